@@ -3,6 +3,7 @@ package buildinfo_test
 import (
 	"io/fs"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -155,4 +156,26 @@ func FuzzBuildFiles(f *testing.F) {
 			}
 		}
 	})
+}
+
+// The results for nvcc are those of "nvcc --dryrun".
+func TestMacrosOfACommand(t *testing.T) {
+	const perThread = "CUDA_API_PER_THREAD_DEFAULT_STREAM=1"
+	for command, want := range map[string][]string{
+		`nvcc -DA,B=2`:                                  {"A", "B=2"},
+		`nvcc -DA,B,C -UA,C`:                            {"B"},
+		`nvcc '-DA=1\,2' '-DB="x,y"'`:                   {"A=1,2", `B="x,y"`},
+		`g++ -DA=1,2`:                                   {"A=1,2"},
+		`nvcc --default-stream per-thread`:              {perThread},
+		`nvcc -default-stream=per-thread`:               {perThread},
+		`nvcc --default-stream legacy`:                  nil,
+		`ccache nvcc.exe --define-macro=A,B -c /p/a.cu`: {"A", "B"},
+	} {
+		text := `[{"directory": "/p", "file": "a.cu", "command": ` + strconv.Quote(command) + `}]`
+		d, err := buildinfo.ParseDatabase("/p/compile_commands.json", text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantTarget(t, command, d.Target("/p/a.cu", files{}), analyzers.Target{Defines: want})
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers"
@@ -96,7 +97,7 @@ func (e *entry) flags(files Files) *flags {
 	if len(args) == 0 {
 		args = splitCommand(e.Command)
 	}
-	f := &flags{dir: e.Directory}
+	f := &flags{dir: e.Directory, hostCompiler: !slices.ContainsFunc(args, isNVCC)}
 	f.read(args, files, maxOptionFiles)
 	return f
 }

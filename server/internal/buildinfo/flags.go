@@ -21,6 +21,8 @@ type flags struct {
 
 	architectures     []int
 	defines, includes []string
+	// hostCompiler is true for a compiler other than nvcc, to which a comma in a macro is text.
+	hostCompiler bool
 	// toolkitPaths may lie in the toolkit, the likeliest first.
 	toolkitPaths []string
 }
@@ -32,7 +34,11 @@ var longOptions = map[string]string{
 	"--gpu-architecture": "-arch", "--gpu-code": "-arch", "-code": "-arch", "--generate-code": "-arch",
 	"-gencode": "-arch", "--cuda-gpu-arch": "-arch", "--offload-arch": "-arch",
 	"-isystem": "-isystem", "-optf": "-optf", "-arch": "-arch", "-D": "-D", "-U": "-U", "-I": "-I",
+	"--default-stream": "-default-stream", "-default-stream": "-default-stream",
 }
+
+// perThreadMacro is what nvcc defines for "--default-stream per-thread".
+const perThreadMacro = "CUDA_API_PER_THREAD_DEFAULT_STREAM"
 
 var (
 	gpuName = regexp.MustCompile(`\b(?:sm|compute|lto)_(\d{2,3})`)
@@ -46,9 +52,16 @@ func (f *flags) read(args []string, files Files, depth int) {
 		name, value, args = nextOption(args)
 		switch name {
 		case "-D":
-			f.defines = append(f.defines, value)
+			f.defines = append(f.defines, f.macros(value)...)
 		case "-U":
-			f.defines = slices.DeleteFunc(f.defines, func(d string) bool { return d == value || strings.HasPrefix(d, value+"=") })
+			for _, macro := range f.macros(value) {
+				f.undefine(macro)
+			}
+		case "-default-stream":
+			f.undefine(perThreadMacro)
+			if value == "per-thread" {
+				f.defines = append(f.defines, perThreadMacro+"=1")
+			}
 		case "-I":
 			for dir := range strings.SplitSeq(value, ",") {
 				f.includes = append(f.includes, absolute(f.dir, dir))
@@ -67,11 +80,38 @@ func (f *flags) read(args []string, files Files, depth int) {
 				}
 			}
 		default:
-			if strings.HasSuffix(strings.TrimSuffix(value, ".exe"), "nvcc") {
+			if isNVCC(value) {
 				f.toolkitPaths = slices.Insert(f.toolkitPaths, 0, value)
 			}
 		}
 	}
+}
+
+func isNVCC(arg string) bool { return strings.HasSuffix(strings.TrimSuffix(arg, ".exe"), "nvcc") }
+
+func (f *flags) undefine(macro string) {
+	f.defines = slices.DeleteFunc(f.defines, func(d string) bool { return d == macro || strings.HasPrefix(d, macro+"=") })
+}
+
+// macros splits the value of -D or -U. To nvcc it is a list, in which a comma is
+// text only inside double quotes or after a backslash.
+func (f *flags) macros(value string) (macros []string) {
+	if f.hostCompiler {
+		return []string{value}
+	}
+	start, quoted := 0, false
+	for i := 0; i < len(value); i++ {
+		switch c := value[i]; {
+		case c == '\\' && strings.HasPrefix(value[i+1:], ","):
+			value = value[:i] + value[i+1:]
+		case c == '"':
+			quoted = !quoted
+		case c == ',' && !quoted:
+			macros = append(macros, value[start:i])
+			start = i + 1
+		}
+	}
+	return slices.DeleteFunc(append(macros, value[start:]), func(macro string) bool { return macro == "" })
 }
 
 // nextOption takes one option and its value, however the two are joined. The
