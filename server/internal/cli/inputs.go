@@ -76,9 +76,11 @@ func (c *checker) folder(files *workspace.Snapshot, arg, dir string) (inputs []b
 		}
 	}
 	if len(inputs) == 0 && c.gitignore {
-		for range files.Discover(dir, false) {
-			say(c.stderr, "%s: git ignores all that could be checked here; add --no-gitignore", arg)
-			break
+		for _, err := range files.Discover(dir, false) {
+			if err == nil {
+				say(c.stderr, "%s: git ignores all that could be checked here; add --no-gitignore", arg)
+				break
+			}
 		}
 	}
 	return inputs

@@ -5,8 +5,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/config"
 )
 
 // foreignFolders hold nothing of the project's own.
@@ -21,6 +23,23 @@ func (s *Snapshot) Discover(root string, gitignore bool) iter.Seq2[string, error
 	})
 }
 
+// Steers reports whether the text of the file at path bears on what Discover yields.
+func Steers(path string) bool {
+	name := filepath.Base(path)
+	inGit := func(parts ...string) bool {
+		return strings.HasSuffix(path, filepath.Join(".git", filepath.Join(parts...)))
+	}
+	return name == ignoreFile || name == config.FileName || inGit() || inGit("info", "exclude") || inGit("config")
+}
+
+// IsForeign reports whether path lies in a folder below root that Discover never enters.
+func IsForeign(root, path string) bool {
+	rel, _ := Within(root, path)
+	return slices.ContainsFunc(strings.Split(rel, string(filepath.Separator)), func(name string) bool {
+		return slices.Contains(foreignFolders, name)
+	})
+}
+
 // excludes lets a user check an excluded folder by naming it as the root.
 func (s *Snapshot) excludes(root, path string) bool {
 	file, _ := s.findConfig(filepath.Dir(path))
@@ -31,34 +50,33 @@ func (s *Snapshot) excludes(root, path string) bool {
 // It follows no link to a folder, so it cannot loop.
 func (s *Snapshot) walk(root string, gitignore bool, wanted func(path string, isDir bool) bool) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
-		w := walker{gitignore, wanted, yield}
-		var rules ignoreRules
+		w := walker{wanted: wanted, yield: yield}
 		if gitignore {
-			rules = s.ignoreRulesAbove(root)
+			w.rules = s.ignoreRulesAbove(root)
 		}
-		w.folder(root, rules)
+		w.folder(root)
 	}
 }
 
 type walker struct {
-	gitignore bool
-	wanted    func(path string, isDir bool) bool
-	yield     func(string, error) bool
+	rules  *ignoreRules
+	wanted func(path string, isDir bool) bool
+	yield  func(string, error) bool
 }
 
 // folder reports whether the walk goes on.
-func (w walker) folder(dir string, rules ignoreRules) bool {
+func (w walker) folder(dir string) bool {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !w.yield(dir, err) {
 		return false
 	}
-	if w.gitignore {
-		rules = rules.with(dir, ".gitignore")
-	}
+	w.rules.add(dir, filepath.Join(dir, ignoreFile))
 	for _, entry := range entries {
-		switch path := filepath.Join(dir, entry.Name()); {
-		case slices.Contains(foreignFolders, entry.Name()) || !w.wanted(path, entry.IsDir()) || rules.ignores(path, entry.IsDir()):
-		case entry.IsDir() && !w.folder(path, rules), isRegular(path, entry) && !w.yield(path, nil):
+		path, isDir := filepath.Join(dir, entry.Name()), entry.IsDir()
+		if slices.Contains(foreignFolders, entry.Name()) || !w.wanted(path, isDir) || w.rules.ignores(path, isDir) {
+			continue
+		}
+		if isDir && !w.folder(path) || isRegular(path, entry) && !w.yield(path, nil) {
 			return false
 		}
 	}

@@ -1,87 +1,83 @@
 package workspace
 
 import (
+	"cmp"
+	"context"
 	"iter"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/git-pkgs/gitignore"
 
 	"github.com/warplint/warplint/server/internal/buildinfo"
 )
 
-// An ignoreRule is one line of a .gitignore.
-type ignoreRule struct {
-	// prefix is the folder of the .gitignore, with a separator.
-	prefix string
-	glob   string
-	// anchored rules match the whole path below prefix, and the others its last name.
-	anchored, negated, foldersOnly bool
+const ignoreFile = ".gitignore"
+
+// ignoreRules are those of git below one folder. Nil rules ignore nothing.
+type ignoreRules struct {
+	top     string
+	matcher gitignore.Matcher
 }
 
-// ignoreRules are in git's order: the last that matches decides.
-type ignoreRules []ignoreRule
-
-// with adds the rules in a file, which may be missing. They apply below dir.
-func (rules ignoreRules) with(dir, file string) ignoreRules {
-	text, _ := load(filepath.Join(dir, file))
-	rules = slices.Clip(rules)
-	for line := range strings.Lines(text) {
-		if rule, ok := parseIgnoreRule(line); ok {
-			rule.prefix = strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
-			rules = append(rules, rule)
-		}
+// add reads the rules in a file, which may be missing. They apply below dir.
+func (r *ignoreRules) add(dir, file string) {
+	if r == nil {
+		return
 	}
-	return rules
+	text, err := load(file)
+	if err == nil {
+		r.matcher.AddPatterns([]byte(text), r.relative(dir))
+	}
 }
 
-// globEscaper keeps braces plain, and "a/**" from matching a itself, as git does.
-var globEscaper = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, `{`, `\{`, `}`, `\}`, "/**\n", "/*/**", "\n", "")
-
-func parseIgnoreRule(line string) (rule ignoreRule, ok bool) {
-	line = strings.TrimRight(line, "\r\n")
-	for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
-		line = line[:len(line)-1]
-	}
-	if strings.HasPrefix(line, "#") {
-		return rule, false
-	}
-	line, rule.negated = strings.CutPrefix(line, "!")
-	line, rule.foldersOnly = strings.CutSuffix(line, "/")
-	rule.anchored = strings.Contains(line, "/")
-	rule.glob = globEscaper.Replace(strings.TrimPrefix(line, "/") + "\n")
-	return rule, rule.glob != "" && doublestar.ValidatePattern(rule.glob)
+func (r *ignoreRules) ignores(path string, isDir bool) bool {
+	return r != nil && r.matcher.MatchPath(r.relative(path), isDir)
 }
 
-func (rules ignoreRules) ignores(path string, isDir bool) bool {
-	for _, rule := range slices.Backward(rules) {
-		name := filepath.Base(path)
-		if rule.anchored {
-			name = filepath.ToSlash(strings.TrimPrefix(path, rule.prefix))
-		}
-		if (isDir || !rule.foldersOnly) && doublestar.MatchUnvalidated(rule.glob, name) {
-			return !rule.negated
-		}
-	}
-	return false
+func (r *ignoreRules) relative(path string) string {
+	return strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(path, r.top)), "/")
 }
 
 // ignoreRulesAbove returns the rules of the repository around root. A user who
 // names an ignored folder wants it checked, so then there are none.
-func (s *Snapshot) ignoreRulesAbove(root string) (rules ignoreRules) {
+func (s *Snapshot) ignoreRulesAbove(root string) *ignoreRules {
 	top, ok := s.repository(root)
 	if !ok {
-		return nil
+		return &ignoreRules{top: root}
 	}
+	rules := &ignoreRules{top: top}
+	rules.add(top, excludesFile(top))
+	rules.add(top, filepath.Join(top, ".git", "info", "exclude"))
 	dirs := slices.Collect(s.repositoryFolders(root))
-	rules = rules.with(top, ".git/info/exclude")
-	for i := len(dirs) - 1; i > 0; i-- {
-		if rules = rules.with(dirs[i], ".gitignore"); rules.ignores(dirs[i-1], true) {
-			return nil
-		}
+	for _, dir := range slices.Backward(dirs[1:]) {
+		rules.add(dir, filepath.Join(dir, ignoreFile))
+	}
+	if root != top && rules.ignores(root, true) {
+		return &ignoreRules{top: root}
 	}
 	return rules
+}
+
+// excludesFile returns the path of the user's own rules for a repository: git's
+// core.excludesFile, or its default.
+func excludesFile(top string) string {
+	const patience = 5 * time.Second // a pipe in the place of git's configuration would block it
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	out, _ := exec.CommandContext(ctx, "git", "-C", top, "config", "--path", "core.excludesFile").Output()
+	switch path := strings.TrimSpace(string(out)); {
+	case filepath.IsAbs(path):
+		return path
+	case path != "":
+		return filepath.Join(top, path)
+	}
+	home, _ := os.UserHomeDir()
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore")
 }
 
 // repository returns the top of the git repository that holds dir.

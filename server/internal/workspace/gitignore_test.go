@@ -15,11 +15,13 @@ import (
 func TestDiscoverAgreesWithGit(t *testing.T) {
 	files := map[string]string{
 		".gitignore":     "# a.cu\n*.log\n!keep.log\n/top.cu  \nbuild/\ngen/**\n!gen/own.cu\n**/deep/*.sh\r\n\\#x.cu\n{a,b}.cu\nrun[0-4].out\nmid/x.cu\nd.cu/\n",
-		"src/.gitignore": "!own.log\n/local.cu\n",
+		"src/.gitignore": "\ufeff!own.log\n/local.cu\nv[[:digit:]].cu\n!mine.cu\n",
+		"my-rules":       "mine.cu\n",
 	}
 	for name := range strings.FieldsSeq(`a.cu top.cu run.log keep.log #x.cu {a,b}.cu run1.out run7.out d.cu mid/x.cu private.cu
 		build/keep.log gen/a.cu gen/own.cu gen/sub/b.cu local.cu src/top.cu src/own.log src/other.log src/local.cu src/private.cu
-		src/build/a.cu src/x/local.cu src/x/deep/a.sh src/x/deep/er/a.sh src/mid/x.cu`) {
+		src/build/a.cu src/x/local.cu src/x/deep/a.sh src/x/deep/er/a.sh src/mid/x.cu
+		src/v1.cu src/vx.cu mine.cu src/mine.cu`) {
 		files[name] = ""
 	}
 	at := tree(t, files)
@@ -33,6 +35,7 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 		return string(out)
 	}
 	git(".", "init")
+	git(".", "config", "core.excludesFile", at("my-rules"))
 	if err := os.WriteFile(at(".git/info/exclude"), []byte("private.cu\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +48,7 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 	}
 
 	for _, dir := range []string{".", "src"} {
-		want := strings.Fields(git(dir, "ls-files", "--others", "--exclude-standard", "--exclude=.gitignore"))
+		want := strings.Fields(git(dir, "ls-files", "--others", "--exclude-standard", "-x.gitignore", "-xmy-rules"))
 		if got := discover(dir, true); !slices.Equal(got, want) {
 			t.Errorf("in %s, found\n%q, and git found\n%q", dir, got, want)
 		}
@@ -53,7 +56,7 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 	if got := discover("src/build", true); !slices.Equal(got, []string{"a.cu"}) {
 		t.Errorf("in an ignored folder that is named, found %q", got)
 	}
-	if got := discover(".", false); len(got) != len(files)-2 {
+	if got := discover(".", false); len(got) != len(files)-3 {
 		t.Errorf("without the rules, found %q", got)
 	}
 }
