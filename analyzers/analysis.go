@@ -23,6 +23,7 @@ type Analysis struct {
 	failures     []Failure
 	inputs       []string
 	kernels      []Symbol
+	functions    []Span
 	opts         Options
 	// log is nil unless the document was read as one.
 	log        *logs.Log
@@ -41,6 +42,7 @@ func (d draft) analysis(log *logs.Log) *Analysis {
 		failures:     pass.Failures,
 		inputs:       d.files.sorted(),
 		kernels:      pass.Kernels,
+		functions:    pass.Functions,
 		opts:         d.opts,
 		log:          log,
 		references:   func() []Reference { return nil },

@@ -9,6 +9,8 @@ type Function struct {
 	Library *Library
 	// Params may be shorter than a call's arguments. The rest are Unlisted.
 	Params []Param
+	// Required is the fewest arguments with which a call compiles, or 0 if that is not known.
+	Required int
 	// Returns is the resource that the result holds, or nil.
 	Returns *Resource
 	Traits  Traits

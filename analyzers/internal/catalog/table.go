@@ -85,6 +85,7 @@ func loadFunctions() map[string]*Function {
 			table[f.Name] = f
 		}
 	}
+	setRequired(table)
 	return table
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/flow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/host"
 	"github.com/warplint/warplint/analyzers/internal/cuda/porting"
-	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -19,14 +18,14 @@ type run struct {
 	*plan
 	*draft
 	out *lint.Pass
+	// defined lists the functions of the main file that the run read.
+	defined []definition
 }
 
 // check takes the run from its tokens to its findings.
 func (r *run) check(ctx context.Context, m *memo) {
 	p := m.understand(ctx, r.draft, r.out, r.concerns)
-	if r.isFirst() {
-		r.describe(p.Info)
-	}
+	r.describe(p.Info)
 	r.noteLimits(p.Program)
 	p.Run(ctx, slices.Concat(host.Rules(), porting.Rules()))
 	if !r.hostSide {
@@ -35,21 +34,6 @@ func (r *run) check(ctx context.Context, m *memo) {
 	host.Explain(p)
 	if !r.out.FindingsOnly {
 		m.remember(r.draft, p, ctx.Err() == nil && len(r.out.Failures) == 0)
-	}
-}
-
-func (r *run) describe(info *sema.Info) {
-	stats := &r.out.Stats
-	stats.Statements, stats.Skipped, stats.MissingIncludes = info.File.Statements, info.File.Skipped, r.unit.Missing
-	for _, f := range info.Funcs {
-		if !f.IsKernel() {
-			stats.Functions++
-			continue
-		}
-		stats.Kernels++
-		r.out.Kernels = append(r.out.Kernels, lint.Symbol{
-			Name: f.QualifiedName(), Kernel: true, Span: info.Extent(f.Decl), NameSpan: info.Written(f.Decl.Name).Span,
-		})
 	}
 }
 
@@ -69,9 +53,11 @@ func (r *run) noteLimits(program *flow.Program) {
 func (r *run) report(pass *lint.Pass) {
 	pass.Failures = append(pass.Failures, r.out.Failures...)
 	if r.isFirst() {
-		pass.Stats, pass.Findings, pass.Notes, pass.Kernels = r.out.Stats, r.out.Findings, r.out.Notes, r.out.Kernels
+		pass.Stats, pass.Findings, pass.Notes = r.out.Stats, r.out.Findings, r.out.Notes
+		r.count(pass)
 		return
 	}
+	r.count(pass)
 	type place struct {
 		rule *lint.Rule
 		span lint.Span

@@ -25,9 +25,11 @@ type Pass struct {
 	Findings []*Finding
 	Notes    []Note
 	// Kernels lists those that a source file defines, in order.
-	Kernels  []Symbol
-	Comments Comments
-	Failures []Failure
+	Kernels []Symbol
+	// Functions locates all the functions that it defines, kernels too.
+	Functions []Span
+	Comments  Comments
+	Failures  []Failure
 }
 
 // A Note is a hover that belongs to no finding. Its text is made on demand.

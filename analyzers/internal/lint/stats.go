@@ -23,6 +23,8 @@ type Stats struct {
 	// Functions and Kernels count the host functions and the kernels defined
 	// in a source file.
 	Functions, Kernels int
+	// DeviceFunctions counts the functions that only device code can call.
+	DeviceFunctions int
 	// Statements counts its statements and declarations, and Skipped those of
 	// them that could not be read.
 	Statements, Skipped int

@@ -12,6 +12,8 @@ import (
 type Stats struct {
 	Kind            analyzers.Kind `json:"kind"`
 	Findings        int            `json:"findings"`
+	Hints           int            `json:"hints"`
+	DeviceFunctions int            `json:"deviceFunctions"`
 	Functions       int            `json:"functions"`
 	Kernels         int            `json:"kernels"`
 	Statements      int            `json:"statements"`
@@ -31,7 +33,7 @@ func NewStats(a *analyzers.Analysis, build string) Stats {
 	s := a.Stats()
 	stats := Stats{
 		Kind:            s.Kind,
-		Findings:        len(a.Findings()),
+		DeviceFunctions: s.DeviceFunctions,
 		Functions:       s.Functions,
 		Kernels:         s.Kernels,
 		Statements:      s.Statements,
@@ -43,6 +45,13 @@ func NewStats(a *analyzers.Analysis, build string) Stats {
 		Commands:        s.Commands,
 		Limits:          append([]string{}, s.Limits...),
 	}
+	for _, f := range a.Findings() {
+		if f.Severity == analyzers.Hint {
+			stats.Hints++
+		} else {
+			stats.Findings++
+		}
+	}
 	if !s.Toolkit.IsZero() {
 		stats.Toolkit = s.Toolkit.String()
 	}
@@ -52,7 +61,11 @@ func NewStats(a *analyzers.Analysis, build string) Stats {
 func (s Stats) describe() string {
 	switch s.Kind {
 	case analyzers.Source:
-		text := fmt.Sprintf("source; %s, %s, %s, %d skipped; toolkit %s", Count(s.Kernels, "kernel"),
+		defined := Count(s.Kernels, "kernel")
+		if s.DeviceFunctions > 0 {
+			defined += ", " + Count(s.DeviceFunctions, "device function")
+		}
+		text := fmt.Sprintf("source; %s, %s, %s, %d skipped; toolkit %s", defined,
 			Count(s.Functions, "host function"), Count(s.Statements, "statement"), s.Skipped, s.Toolkit)
 		if s.ToolkitAssumed {
 			text += " (assumed)"

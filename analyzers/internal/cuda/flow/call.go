@@ -40,7 +40,9 @@ func (in *interpreter) call(x *syntax.Call) Value {
 }
 
 // API returns the table's row for the function that x calls, or nil. A function
-// that the unit defines is the user's own, whatever its name.
+// that the unit defines is the user's own, whatever its name. A call with too
+// few arguments has no row, so that no rule judges it: it is still being typed, or
+// belongs to another API, such as the legacy cuBLAS, which takes no handle.
 func (p *Program) API(x *syntax.Call) *catalog.Function {
 	name := x.Callee()
 	if name == nil || x.Config != nil {
@@ -59,8 +61,8 @@ func (p *Program) API(x *syntax.Call) *catalog.Function {
 		return nil
 	case api.Is(catalog.Clock) && len(x.Args) != len(api.Params):
 		return nil
-	case strings.HasPrefix(name.Ident, "cublas") && len(api.Params) > len(x.Args):
-		return nil // the legacy API, which takes no handle
+	case len(x.Args) < api.Required:
+		return nil
 	}
 	return api
 }

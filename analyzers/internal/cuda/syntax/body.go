@@ -31,6 +31,9 @@ func (f *Func) Body() *Block {
 	return f.body
 }
 
+// Tally says how much of a body that is parsed on its own could be read.
+func (f *Func) Tally() Tally { return f.tally }
+
 // A Shift is how an edit moves tokens: those from one index on, by some distance.
 type Shift struct{ From, By int }
 
