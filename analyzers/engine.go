@@ -10,11 +10,13 @@ import (
 	"context"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/commands"
 	"github.com/warplint/warplint/analyzers/internal/cuda"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs"
+	"github.com/warplint/warplint/analyzers/internal/suppress"
 )
 
 // An Engine analyses documents, and shares work between them. Its zero value is
@@ -60,6 +62,7 @@ func (e *Engine) Analyze(ctx context.Context, doc *Document, opts Options) (*Ana
 			logs.Report([]*lint.Pass{d.pass}, []*logs.Log{log})
 		}
 	})
+	d.pass.Guard(suppress.Unknown, func() { suppress.Check(d.pass, sync.OnceValue(RuleNames)) })
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

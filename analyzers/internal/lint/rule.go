@@ -53,6 +53,7 @@ const (
 	Portability   Category = "portability"
 	Log           Category = "log"
 	Command       Category = "command"
+	Suppression   Category = "suppression"
 )
 
 // A Severity says how much a finding matters. A greater one matters more.

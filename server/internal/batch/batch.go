@@ -106,7 +106,8 @@ func (r *Runner) Run(ctx context.Context, inputs []Input) iter.Seq[*Outcome] {
 				continue
 			}
 			if o.Err == nil {
-				o.Findings = r.tracker.Search(ctx, r.Engine, r.Files, o.Path, o.Scope, r.Roots).Follow(o.Analysis).Findings
+				followed := r.tracker.Search(ctx, r.Engine, r.Files, o.Path, o.Scope, r.Roots).Follow(o.Analysis)
+				o.Findings, o.Inputs = followed.Findings, append(o.Inputs, followed.Inputs...)
 			}
 			if ctx.Err() != nil || !yield(o) {
 				return

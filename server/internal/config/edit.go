@@ -39,6 +39,17 @@ func (f *File) IgnorePath(path, rule string) (edit analyzers.Edit, ok bool) {
 	return edit, silences(edit, path, rule)
 }
 
+// Correct returns the edit that writes the name which was meant. It returns false if there
+// is none, or if the file would be no better, as when that key is there already.
+func (f *File) Correct(p Problem) (analyzers.Edit, bool) {
+	written := f.Doc.Text[p.Span.Start:p.Span.End]
+	edit := analyzers.Edit{Doc: f.Doc, Span: p.Span, NewText: strings.Replace(written, p.Written, p.Meant, 1)}
+	if p.Meant == "" || edit.NewText == written {
+		return edit, false
+	}
+	return edit, validate(fix.Apply(edit)) == nil || validate(f.Doc.Text) != nil
+}
+
 // silences reports whether an edit leaves valid TOML that turns rule off for path.
 func silences(edit analyzers.Edit, path, rule string) bool {
 	text := fix.Apply(edit)

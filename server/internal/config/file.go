@@ -39,6 +39,8 @@ type File struct {
 type Problem struct {
 	Span    analyzers.Span
 	Message string
+	// Meant is the name that was likely meant in the place of Written, or empty.
+	Written, Meant string
 }
 
 // An ignore turns rules or categories off for some paths.
@@ -153,10 +155,15 @@ func listsRules(e entry) bool {
 
 // ok records err, if there is one, as a problem at t.
 func (f *File) ok(t token, err error) bool {
-	if err != nil {
-		f.Problems = append(f.Problems, Problem{t.span, err.Error()})
+	if err == nil {
+		return true
 	}
-	return err == nil
+	problem := Problem{Span: t.span, Message: err.Error()}
+	if misspelt, ok := errors.AsType[*spell.MisspeltError](err); ok {
+		problem.Written, problem.Meant = misspelt.Word, misspelt.Meant
+	}
+	f.Problems = append(f.Problems, problem)
+	return false
 }
 
 // readOne takes a number as it is written, so that 12.10 is not 12.1.

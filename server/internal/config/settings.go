@@ -68,19 +68,8 @@ func (s *Settings) setSeverity(name string, severity analyzers.Severity) {
 	s.Severities[name] = severity
 }
 
-// ruleNames lists the rule ids and the categories.
-func ruleNames() (names []string) {
-	for _, rule := range analyzers.Rules() {
-		names = append(names, rule.ID)
-	}
-	for _, category := range analyzers.Categories() {
-		names = append(names, string(category))
-	}
-	return names
-}
-
 func parseRuleName(name string) (string, error) {
-	if names := ruleNames(); !slices.Contains(names, name) {
+	if names := analyzers.RuleNames(); !slices.Contains(names, name) {
 		return "", spell.Unknown("rule or category", name, names)
 	}
 	return name, nil

@@ -40,6 +40,7 @@ func (s *server) codeAction(ctx context.Context, params *protocol.CodeActionPara
 
 	var selected []*analyzers.Finding
 	if wants(params.Context.Only, protocol.CodeActionKindQuickFix) {
+		m.addCorrections(params.Range)
 		selected = s.selection(res, slices.Concat(res.findings(), m.marks()), params)
 	}
 	for _, f := range selected {

@@ -20,6 +20,7 @@ type capabilities struct {
 
 	nestedSymbols bool
 	refreshLenses bool
+	showDocument  bool
 
 	versionedEdits bool
 	createFiles    bool
@@ -36,6 +37,8 @@ type capabilities struct {
 type extras struct {
 	Status      bool `json:"status"`
 	CopyCommand bool `json:"copyCommand"`
+	SaveCommand bool `json:"saveCommand"`
+	Scan        bool `json:"scan"`
 }
 
 func readCapabilities(c *protocol.ClientCapabilities) capabilities {
@@ -56,6 +59,7 @@ func readCapabilities(c *protocol.ClientCapabilities) capabilities {
 
 		nestedSymbols: orZero(orZero(text.DocumentSymbol).HierarchicalDocumentSymbolSupport),
 		refreshLenses: orZero(orZero(workspace.CodeLens).RefreshSupport),
+		showDocument:  orZero(orZero(c.Window).ShowDocument).Support,
 
 		versionedEdits: orZero(edits.DocumentChanges),
 		createFiles:    orZero(edits.DocumentChanges) && slices.Contains(edits.ResourceOperations, protocol.ResourceOperationKindCreate),

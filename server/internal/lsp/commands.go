@@ -12,7 +12,9 @@ import (
 const (
 	// commandCopyText (text) is run by the client, and copies to the clipboard.
 	commandCopyText = "warplint.copyText"
-	// commandShowText (text) stands in for it in other clients.
+	// commandSaveFile (uri) is run by the client, and saves an edit to a configuration file.
+	commandSaveFile = "warplint.saveFile"
+	// commandShowText (text) stands in for commandCopyText in other clients.
 	commandShowText = "warplint.showText"
 	// commandCreateConfig (uri, text) makes a configuration file for a client
 	// that cannot.
@@ -25,6 +27,8 @@ const (
 	// commandScan checks the whole workspace, and commandForgetScan withdraws its findings.
 	commandScan       = "warplint.scanWorkspace"
 	commandForgetScan = "warplint.forgetScan"
+	// commandAwaitScan answers once those findings are up to date.
+	commandAwaitScan = "warplint.awaitScan"
 	// commandDigest (uri) reports on a file or a folder of logs.
 	commandDigest = "warplint.digest"
 )
@@ -49,6 +53,7 @@ func (s *server) commands() map[string]commandHandler {
 		commandConfigEdited: {2, onConfig(s.configEdited)},
 		commandReveal:       {2, s.reveal},
 		commandScan:         {0, s.scanWorkspace},
+		commandAwaitScan:    {0, s.awaitScan},
 		commandForgetScan:   {0, s.forgetScan},
 		commandDigest:       {1, s.digest},
 	}

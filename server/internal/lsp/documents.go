@@ -21,6 +21,8 @@ type document struct {
 	run *run
 	// last is the result that was last published, or nil.
 	last *result
+	// burst is nil unless the user is typing in it.
+	burst *burst
 	// job belongs to the run whose turn it is.
 	job batch.Job
 	// turn is held by the one run that may analyse.
@@ -63,6 +65,8 @@ func (s *server) didOpen(params *didOpenParams) error {
 		s.documents[key] = doc
 	}
 	doc.buffer = &buffer{uri: uri.URI(item.URI), path: pathOf(key), language: item.LanguageID, version: item.Version, lines: position.NewMap(item.Text)}
+	doc.burst = nil
+	s.rescanBuffer(doc.buffer)
 	s.cache.ForgetListings() // a client without watchers gives no other news
 	delete(s.drafts, doc.path)
 	delete(s.flaggedConfigs, doc.path)
@@ -87,6 +91,7 @@ func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) error {
 			next.lines = next.lines.Replace(span.Start, span.End, edit.Text)
 		}
 	}
+	s.noteEdit(doc, &next)
 	doc.buffer = &next
 	s.schedule(doc)
 	s.invalidate(change{path: doc.path})
@@ -99,12 +104,30 @@ func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) error {
 	if doc == nil {
 		return fmt.Errorf("%s is not open", key)
 	}
+	if s.editing != nil && s.editing.doc == doc {
+		s.finishEditing()
+	}
 	delete(s.documents, key)
+	s.rescanBuffer(doc.buffer)
 	doc.run.cancel()
 	closed, last := doc.buffer, doc.last
-	s.background(func() { s.clear(key, closed, last) })
+	s.afterClosing(func() { s.clear(key, closed, last) })
 	s.invalidate(change{path: doc.path, listing: true})
 	return nil
+}
+
+// afterClosing runs work in the background, after that for the documents that were
+// closed earlier. The caller holds s.mu.
+func (s *server) afterClosing(work func()) {
+	earlier, done := s.closing, make(chan struct{})
+	s.closing = done
+	s.background(func() {
+		defer close(done)
+		if earlier != nil {
+			<-earlier
+		}
+		work()
+	})
 }
 
 // snapshot returns the files as they are now. The caller holds s.mu.

@@ -35,6 +35,7 @@ func (s *server) createConfig(path, text string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.invalidate(change{path: path})
+	s.rescan(change{path: path})
 	return nil
 }
 
@@ -44,6 +45,7 @@ func (s *server) configEdited(path, text string) error {
 	if s.documentAt(path) == nil {
 		s.drafts[path] = draft{text: text, onDisk: onDisk(path)}
 		s.invalidate(change{path: path})
+		s.rescan(change{path: path})
 	}
 	return nil
 }

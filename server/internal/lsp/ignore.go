@@ -65,7 +65,9 @@ func (m *menu) addConfigEdit(f *analyzers.Finding, title string, edit analyzers.
 	}
 	action := m.addQuickFix(f, title)
 	action.Edit = change
-	if t.version == nil {
+	if m.server.client.extras.SaveCommand { // or the command line would not see the edit
+		action.Command = newCommand(title, commandSaveFile, string(t.uri))
+	} else if t.version == nil {
 		action.Command = newCommand(title, commandConfigEdited, string(t.uri), fix.Apply(edit))
 	}
 }

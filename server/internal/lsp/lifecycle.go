@@ -58,6 +58,7 @@ func (s *server) initialize(_ context.Context, params *protocol.InitializeParams
 			TextDocumentSync: &protocol.TextDocumentSyncOptions{
 				OpenClose: new(true),
 				Change:    new(protocol.TextDocumentSyncKindIncremental),
+				Save:      protocol.Boolean(true),
 			},
 			HoverProvider:          protocol.Boolean(true),
 			DefinitionProvider:     protocol.Boolean(true),
@@ -68,7 +69,8 @@ func (s *server) initialize(_ context.Context, params *protocol.InitializeParams
 				CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, kindFixAll},
 			},
 			ExecuteCommandProvider: protocol.ExecuteCommandOptions{
-				Commands: slices.Sorted(maps.Keys(s.commands())),
+				WorkDoneProgressOptions: protocol.WorkDoneProgressOptions{WorkDoneProgress: new(true)},
+				Commands:                slices.Sorted(maps.Keys(s.commands())),
 			},
 			Workspace: &protocol.WorkspaceOptions{
 				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{

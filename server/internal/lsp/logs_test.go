@@ -127,7 +127,7 @@ func TestAnAmbiguousPlaceIsOfferedAndNotMarked(t *testing.T) {
 }
 
 func TestLensesAndOutline(t *testing.T) {
-	e := start(t, `{"workspace": {"codeLens": {"refreshSupport": true}}}`)
+	e := start(t, `{"workspace": {"codeLens": {"refreshSupport": true}}, "window": {"showDocument": {"support": true}}}`)
 	source, log := e.open("scale.cu", "\n"+unguarded), e.open("build.log", compiled)
 	e.expect("workspace/codeLens/refresh", "")
 	lenses := decode[[]struct {

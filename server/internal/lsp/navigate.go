@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -95,12 +96,17 @@ func (s *server) refreshLenses(results ...*result) {
 	}
 }
 
-// reveal has the client show a line, counted from 0, of an open document.
+// reveal has the client show a line, counted from 0, of an open document. A client
+// that cannot is told where to look.
 func (s *server) reveal(_ context.Context, call *invocation) (any, error) {
 	key, err := uri.Parse(call.args[0])
 	line, lineErr := strconv.ParseUint(call.args[1], 10, 31)
 	if err != nil || lineErr != nil || s.currentRun(key) == nil {
 		return nil, requestFailed("%s is no longer open", call.args[0])
+	}
+	if !s.client.showDocument {
+		s.showMessage(protocol.MessageTypeInfo, fmt.Sprintf("See line %d of %s.", line+1, cmp.Or(pathOf(key), string(key))))
+		return nil, nil
 	}
 	at := protocol.Position{Line: uint32(line)}
 	s.background(func() {

@@ -7,7 +7,6 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/warplint/warplint/analyzers"
-	"github.com/warplint/warplint/server/internal/config"
 	"github.com/warplint/warplint/server/internal/report"
 )
 
@@ -23,6 +22,8 @@ type statusParams struct {
 	URI     uri.URI `json:"uri"`
 	Version int32   `json:"version"`
 	Config  string  `json:"config"`
+	// Held counts the findings that wait for the user to stop typing.
+	Held int `json:"held"`
 }
 
 // publish is the one way for a result to reach the client. It drops a result
@@ -34,7 +35,7 @@ func (s *server) publish(ctx context.Context, doc *document, r *run, res *result
 	if !ok {
 		return
 	}
-	s.publishConfigs(res.config)
+	s.publishConfigs()
 	s.publishResult(res)
 	s.publishMarks(last, res)
 	if s.client.extras.Status {
@@ -89,7 +90,7 @@ func (s *server) accept(ctx context.Context, doc *document, r *run, res *result)
 	}
 	last, doc.last = doc.last, res
 	r.result, r.missed = res, nil
-	s.watchOutside(res)
+	s.watchOutside(res.path, res.inputs)
 	return last, true
 }
 
@@ -106,42 +107,7 @@ func (s *server) clear(key uri.URI, closed *buffer, last *result) {
 		s.publishUnversioned(closed.uri, s.closedDiagnostics(closed.path))
 	}
 	s.publishMarks(last)
-	s.publishConfigs(nil)
-}
-
-// publishConfigs keeps diagnostics on the configuration files that open documents
-// use, and that are not open themselves. Latest is the one just read, or nil.
-// The caller holds s.publishing.
-func (s *server) publishConfigs(latest *config.File) {
-	for path, file := range s.changedConfigs(latest) {
-		s.publishUnversioned(uri.File(path), s.configDiagnostics(file))
-	}
-}
-
-// changedConfigs returns the files whose diagnostics must be sent, and nil for
-// those whose diagnostics must go.
-func (s *server) changedConfigs(latest *config.File) map[string]*config.File {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	wanted := map[string]bool{}
-	for _, doc := range s.documents {
-		wanted[doc.last.configPath()] = true
-	}
-	changed := map[string]*config.File{}
-	if latest != nil && s.documentAt(latest.Doc.Path) == nil {
-		path := latest.Doc.Path
-		wanted[path] = len(latest.Problems) > 0
-		if text, flagged := s.flaggedConfigs[path]; wanted[path] && (!flagged || text != latest.Doc.Text) {
-			s.flaggedConfigs[path], changed[path] = latest.Doc.Text, latest
-		}
-	}
-	for path := range s.flaggedConfigs {
-		if !wanted[path] {
-			delete(s.flaggedConfigs, path)
-			changed[path] = nil
-		}
-	}
-	return changed
+	s.publishConfigs()
 }
 
 func (s *server) publishUnversioned(u uri.URI, diagnostics []protocol.Diagnostic) {
@@ -161,6 +127,7 @@ func status(res *result) *statusParams {
 	case res.analysis != nil:
 		params.Stats = report.NewStats(res.analysis, res.build)
 		params.Limits = append(params.Limits, res.problems...)
+		params.Held = res.held
 	case res.excluded:
 		params.Kind = kindExcluded
 	case res.failed:

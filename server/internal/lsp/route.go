@@ -69,6 +69,8 @@ func (s *server) routeNotification(req *jsonrpc2.Request) error {
 		return apply(s, req, s.didOpen)
 	case protocol.MethodTextDocumentDidChange:
 		return apply(s, req, s.didChange)
+	case protocol.MethodTextDocumentDidSave:
+		return apply(s, req, s.didSave)
 	case protocol.MethodTextDocumentDidClose:
 		return apply(s, req, s.didClose)
 	case protocol.MethodWorkspaceDidChangeConfiguration:

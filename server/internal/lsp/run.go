@@ -25,6 +25,8 @@ type run struct {
 	*buffer
 
 	folder folder
+	// burst is nil unless the user was typing.
+	burst  *burst
 	cancel context.CancelFunc
 	done   chan struct{}
 
@@ -56,6 +58,11 @@ type result struct {
 	tracker *trail.Tracker
 	// excluded is true if the user chose that, and failed if a panic did.
 	excluded, failed bool
+	// burst is nil unless the user was typing. Then held counts the findings that were
+	// taken out of analysis, and sightings tells the next result which are new.
+	burst     *burst
+	held      int
+	sightings []sighting
 	// inputs lists the paths on which the result depends.
 	inputs []string
 }
@@ -81,7 +88,10 @@ func (s *server) schedule(doc *document) {
 		doc.run.cancel()
 	}
 	ctx, cancel := context.WithCancel(s.life)
-	r := &run{buffer: doc.buffer, folder: s.settings.folderOf(doc.path), cancel: cancel, done: make(chan struct{}), missed: map[change]bool{}}
+	r := &run{
+		buffer: doc.buffer, folder: s.settings.folderOf(doc.path), burst: doc.burst,
+		cancel: cancel, done: make(chan struct{}), missed: map[change]bool{},
+	}
 	doc.run = r
 	s.background(func() {
 		defer close(r.done)
@@ -99,6 +109,11 @@ func (s *server) schedule(doc *document) {
 			s.publish(ctx, doc, r, res)
 		}
 	})
+}
+
+// newRunner returns a runner for the files as they are now. The caller holds s.mu.
+func (s *server) newRunner() *batch.Runner {
+	return &batch.Runner{Engine: s.engine, Files: s.snapshot(), Roots: s.settings.roots()}
 }
 
 // analyze makes a run's result. Last is the one before it, or nil.
@@ -127,6 +142,7 @@ func (s *server) analyze(ctx context.Context, r *run, runner *batch.Runner, job 
 		if kind := a.Stats().Kind; kind == analyzers.Output || kind == analyzers.Unrelated {
 			res.readAsLog(ctx, runner, job, plan.Options, last)
 		}
+		s.holdBack(ctx, res, r.burst, plan.Options, last)
 		s.logAnalysis(res, time.Since(start))
 	}
 	res.failed = false

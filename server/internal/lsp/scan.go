@@ -7,139 +7,179 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
-	"go.uber.org/zap"
 
-	"github.com/warplint/warplint/analyzers"
-	"github.com/warplint/warplint/server/internal/batch"
-	"github.com/warplint/warplint/server/internal/position"
+	"github.com/warplint/warplint/server/internal/config"
 )
 
-// A scan is the answer to commandScan.
+const methodScan = "warplint/scan"
+
+// A scan keeps the findings of the whole workspace equal to those of "warplint
+// check", from commandScan until it is replaced or forgotten. It works in rounds,
+// each of which checks what the changes since the last have outdated.
 type scan struct {
+	life context.Context
+	end  context.CancelFunc
+	// turn is held by the one round that may run.
+	turn chan struct{}
+
+	// These belong to the round whose turn it is.
+
+	files map[string]*scannedFile
+	// reported is the summary that the client has, or nil.
+	reported *summary
+
+	// These are guarded by the server's mutex.
+
+	pending changes
+	// due is true while a round waits for its turn.
+	due bool
+	// faulty holds the configuration files whose mistakes stop the scan.
+	faulty []*config.File
+}
+
+// A summary says how a scan stands.
+type summary struct {
 	Files    int `json:"files"`
 	Findings int `json:"findings"`
 	Unread   int `json:"unread"`
+	// Problems has a sentence for each reason why the workspace, or a folder of it, is not checked.
+	Problems []string `json:"problems,omitempty"`
 }
 
-// scanWorkspace checks every file of the workspace, and publishes as it goes.
+// scanWorkspace checks every file of the workspace, and publishes as it goes. If it
+// is cancelled it withdraws all, since a part of the list would pass for the whole.
 func (s *server) scanWorkspace(ctx context.Context, call *invocation) (any, error) {
+	sc := &scan{turn: make(chan struct{}, 1), files: map[string]*scannedFile{}, pending: changes{everything: true}}
+	sc.life, sc.end = context.WithCancel(s.life)
+	sc.turn <- struct{}{}
+	defer func() { <-sc.turn }()
+	stale := s.replaceScan(sc)
 	jsonrpc2.Async(ctx)
+	s.withdraw(stale)
+
+	stop := context.AfterFunc(ctx, sc.end)
+	result := s.round(sc, call)
+	stop()
+	if ctx.Err() == nil && sc.life.Err() == nil {
+		return result, nil
+	}
+	if s.isCurrent(sc) {
+		s.withdraw(s.replaceScan(nil))
+		if !s.client.extras.Scan {
+			s.showMessage(protocol.MessageTypeWarning, "The check of the workspace was cancelled, so only open files are listed.")
+		}
+	}
+	return nil, protocol.ErrRequestCancelled
+}
+
+// awaitScan answers once the scan has caught up with all that the client has sent.
+func (s *server) awaitScan(ctx context.Context, _ *invocation) (any, error) {
 	s.mu.Lock()
-	runner, folders := s.newRunner(), s.settings.clone()
+	sc, closing := s.scan, s.closing
 	s.mu.Unlock()
-	s.cache.ForgetListings()
-
-	var (
-		result scan
-		inputs []batch.Input
-	)
-	for _, f := range folders.folders {
-		for path, err := range runner.Files.Discover(f.path, true) {
-			switch owner := folders.folderOf(path); {
-			case ctx.Err() != nil:
-				return nil, cancelled(ctx)
-			case err != nil:
-				s.unread(&result, path, err)
-			case owner.path == f.path && owner.editor.Enable: // folders may nest
-				inputs = append(inputs, batch.Input{Path: path, Scope: owner.scope(), Discovered: true})
-			}
-		}
+	if sc == nil {
+		return nil, nil
 	}
-	s.withdrawScanned()
-
-	defer s.showProgress(call, "Checking the workspace", runner, len(inputs))()
-	for o := range runner.Run(ctx, inputs) {
-		if o.Err != nil {
-			s.unread(&result, o.Path, o.Err)
-			continue
-		}
-		result.Files++
-		result.Findings += s.publishScanned(o, true)
+	jsonrpc2.Async(ctx)
+	if closing != nil {
+		<-closing
 	}
-	return result, cancelled(ctx)
-}
-
-func (s *server) unread(result *scan, path string, err error) {
-	result.Unread++
-	s.log.Warn("cannot check a file", zap.String("path", path), zap.Error(err))
-}
-
-// publishScanned returns the number of findings that a list of problems shows.
-// Unless isNew is set, it passes over a file whose findings have been withdrawn.
-func (s *server) publishScanned(o *batch.Outcome, isNew bool) int {
-	listed := slices.DeleteFunc(slices.Clone(o.Findings), func(f *analyzers.Finding) bool { return f.Severity == analyzers.Hint })
-	var diagnostics []protocol.Diagnostic
-	if len(listed) > 0 {
-		doc := o.Analysis.Document()
-		diagnostics = s.newLocator(&buffer{uri: uri.File(o.Path), path: o.Path, lines: position.NewMap(doc.Text), numbers: doc.LineNumbers}).diagnostics(listed)
-	}
-
-	s.publishing.Lock()
-	defer s.publishing.Unlock()
-	s.mu.Lock()
-	_, wanted := s.scanned[o.Path]
-	if wanted = wanted || isNew && len(listed) > 0; wanted {
-		s.scanned[o.Path] = diagnostics
-	}
-	s.mu.Unlock()
-	if wanted {
-		s.republish(o.Path)
-	}
-	return len(listed)
-}
-
-// rescan brings up to date the scanned files that a change concerns. The caller holds s.mu.
-func (s *server) rescan(concerned func(path string) bool) {
-	idle := len(s.outdated) == 0
-	for path := range s.scanned {
-		if concerned(path) && s.documentAt(path) == nil {
-			s.outdated[path] = true
-		}
-	}
-	if !idle || len(s.outdated) == 0 {
-		return
-	}
-	s.background(func() {
-		s.rescanning.Lock()
-		defer s.rescanning.Unlock()
-		s.mu.Lock()
-		runner, folders, paths := s.newRunner(), s.settings.clone(), slices.Sorted(maps.Keys(s.outdated))
-		clear(s.outdated)
-		s.mu.Unlock()
-
-		inputs := make([]batch.Input, len(paths))
-		for i, path := range paths {
-			inputs[i] = batch.Input{Path: path, Scope: folders.folderOf(path).scope()}
-		}
-		for o := range runner.Run(s.life, inputs) {
-			if o.Excluded || !folders.folderOf(o.Path).editor.Enable {
-				o.Findings = nil
-			}
-			s.publishScanned(o, false) // a file that is gone has no findings either
-		}
-	})
+	result := s.nextRound(sc)
+	return result, cancelled(sc.life)
 }
 
 func (s *server) forgetScan(ctx context.Context, _ *invocation) (any, error) {
+	stale := s.replaceScan(nil)
 	jsonrpc2.Async(ctx)
-	s.withdrawScanned()
+	s.withdraw(stale)
 	return nil, nil
 }
 
-func (s *server) withdrawScanned() {
+// replaceScan ends the current scan, and returns the paths on which it had findings. Next may be nil.
+func (s *server) replaceScan(next *scan) (stale []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.scan != nil {
+		s.scan.end()
+	}
+	s.scan = next
+	stale = slices.Sorted(maps.Keys(s.scanned))
+	clear(s.scanned)
+	return stale
+}
+
+func (s *server) isCurrent(sc *scan) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.scan == sc
+}
+
+// withdraw takes off the screen what an ended scan put on some paths, and on configuration files.
+func (s *server) withdraw(paths []string) {
 	s.publishing.Lock()
 	defer s.publishing.Unlock()
-	s.mu.Lock()
-	paths := slices.Sorted(maps.Keys(s.scanned))
-	clear(s.scanned)
-	s.mu.Unlock()
 	for _, path := range paths {
 		s.republish(path)
 	}
+	s.publishConfigs()
 }
 
-// newRunner returns a runner for the files as they are now. The caller holds s.mu.
-func (s *server) newRunner() *batch.Runner {
-	return &batch.Runner{Engine: s.engine, Files: s.snapshot(), Roots: s.settings.roots()}
+// rescan tells the scan, if there is one, of a change. The caller holds s.mu.
+func (s *server) rescan(c change) {
+	if s.scan != nil && c.path != "" {
+		s.scan.pending.add(c)
+		s.wakeScan()
+	}
+}
+
+// rescanBuffer follows the opening or closing of a buffer, which changes nothing if
+// the disk has the same text. The caller holds s.mu.
+func (s *server) rescanBuffer(b *buffer) {
+	if s.scan != nil && b.path != "" && onDisk(b.path) != b.lines.Text() {
+		s.rescan(change{path: b.path, listing: true})
+	}
+}
+
+// rescanSettings follows a change to the settings or the folders. The caller holds s.mu.
+func (s *server) rescanSettings() {
+	if s.scan != nil {
+		s.scan.pending.settings = true
+		s.wakeScan()
+	}
+}
+
+// wakeScan sees to it that a round follows. The caller holds s.mu.
+func (s *server) wakeScan() {
+	if sc := s.scan; !sc.due {
+		sc.due = true
+		s.background(func() { s.nextRound(sc) })
+	}
+}
+
+func (s *server) nextRound(sc *scan) summary {
+	sc.turn <- struct{}{}
+	defer func() { <-sc.turn }()
+	return s.round(sc, new(invocation))
+}
+
+// reportScan tells the client how the scan stands, if that is news. A client that does
+// not know methodScan gets a message for each new reason why the list is incomplete.
+func (s *server) reportScan(sc *scan, now summary) {
+	before := sc.reported
+	sc.reported = &now
+	if s.client.extras.Scan {
+		if before == nil || !now.equal(*before) {
+			s.notify(methodScan, now)
+		}
+		return
+	}
+	for _, problem := range now.Problems {
+		if !slices.Contains(orZero(before).Problems, problem) {
+			s.showMessage(protocol.MessageTypeWarning, problem)
+		}
+	}
+}
+
+func (a summary) equal(b summary) bool {
+	return a.Files == b.Files && a.Findings == b.Findings && a.Unread == b.Unread && slices.Equal(a.Problems, b.Problems)
 }

@@ -34,11 +34,14 @@ type Options struct {
 	Out, Log io.Writer
 	Version  string
 	Engine   batch.Engine
+	// Clock times the pauses in typing. If it is nil, they are real.
+	Clock Clock
 }
 
 type server struct {
 	version  string
 	engine   batch.Engine
+	clock    Clock
 	cache    workspace.Cache
 	conn     jsonrpc2.Conn
 	log      *zap.Logger
@@ -57,8 +60,6 @@ type server struct {
 	// are sent. It is taken before mu, and never by the reader of messages, so a
 	// client that is slow to read cannot stop the server from reading.
 	publishing sync.Mutex
-	// rescanning keeps an older rescan of a file from ending after a newer one.
-	rescanning sync.Mutex
 
 	mu        sync.Mutex
 	phase     phase
@@ -70,10 +71,13 @@ type server struct {
 	// flaggedConfigs holds the text of each configuration file that has
 	// diagnostics without being open, by path.
 	flaggedConfigs map[string]string
-	// scanned holds the diagnostics that the last scan of the workspace found, by path.
+	// closing is nil, or is closed once the last document to be closed has been cleared.
+	closing chan struct{}
+	// editing is nil unless the user has just edited a document.
+	editing *editing
+	// scan is nil unless the whole workspace is followed, and scanned holds its diagnostics by path.
+	scan    *scan
 	scanned map[string][]protocol.Diagnostic
-	// outdated holds those of them that wait to be checked again.
-	outdated map[string]bool
 	// watched holds the folders outside the workspace that the client watches.
 	watched map[string]bool
 }
@@ -84,14 +88,17 @@ func Serve(ctx context.Context, opts Options) error {
 	s := &server{
 		version:        opts.Version,
 		engine:         opts.Engine,
+		clock:          opts.Clock,
 		logLevel:       zap.NewAtomicLevelAt(zap.InfoLevel),
 		exited:         make(chan struct{}),
 		documents:      map[uri.URI]*document{},
 		drafts:         map[string]draft{},
 		flaggedConfigs: map[string]string{},
 		scanned:        map[string][]protocol.Diagnostic{},
-		outdated:       map[string]bool{},
 		watched:        map[string]bool{},
+	}
+	if s.clock == nil {
+		s.clock = realClock
 	}
 	s.log = newLogger(opts.Log, s.logLevel)
 	s.exit = sync.OnceFunc(func() { close(s.exited) })

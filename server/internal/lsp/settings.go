@@ -41,6 +41,11 @@ func (f folder) scope() workspace.Scope {
 	return workspace.Scope{Root: f.path, Defaults: f.editor.Settings}
 }
 
+// equal reports whether files are checked alike in two folders.
+func (f folder) equal(g folder) bool {
+	return f.path == g.path && f.editor.Enable == g.editor.Enable && reflect.DeepEqual(f.editor.Settings, g.editor.Settings)
+}
+
 // clone returns folders that later changes leave alone.
 func (s *settings) clone() *settings {
 	return &settings{folders: slices.Clone(s.folders), outside: s.outside}
@@ -158,12 +163,11 @@ func (s *server) applySettings() {
 	s.resolveSettings()
 	s.reportSettings()
 	for _, doc := range s.documents {
-		old, now := doc.run.folder, s.settings.folderOf(doc.path)
-		if old.path != now.path || old.editor.Enable != now.editor.Enable || !reflect.DeepEqual(old.editor.Settings, now.editor.Settings) {
+		if !doc.run.folder.equal(s.settings.folderOf(doc.path)) {
 			s.schedule(doc)
 		}
 	}
-	s.rescan(func(string) bool { return true })
+	s.rescanSettings()
 }
 
 func (s *server) resolveSettings() {

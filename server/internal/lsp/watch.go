@@ -45,16 +45,16 @@ func (s *server) invalidate(c change) {
 			s.schedule(doc)
 		}
 	}
-	s.rescan(func(path string) bool { return filepath.Base(c.path) == config.FileName || c.affects([]string{path}) })
 }
 
 func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesParams) error {
 	relisted := false
 	for _, event := range params.Changes {
-		if path := pathOf(event.URI); s.documentAt(path) == nil { // a buffer hides its file
-			c := change{path: path, listing: event.Type != protocol.FileChangeTypeChanged}
+		c := change{path: pathOf(event.URI), listing: event.Type != protocol.FileChangeTypeChanged}
+		s.rescan(c)
+		if s.documentAt(c.path) == nil { // a buffer hides its file
 			s.invalidate(c)
-			relisted = relisted || c.listing && mayBeSought(path)
+			relisted = relisted || c.listing && mayBeSought(c.path)
 		}
 	}
 	if relisted {
@@ -79,24 +79,25 @@ func mayBeSought(path string) bool {
 func (s *server) watchWorkspace() {
 	if s.client.watchFiles {
 		// In some clients a star does not match a leading dot.
-		s.watch("workspace", protocol.Pattern("**/*"), protocol.Pattern("**/"+config.FileName))
+		s.watch("workspace", protocol.Pattern("**/*"), protocol.Pattern("**/"+config.FileName),
+			protocol.Pattern("**/.gitignore"))
 	}
 }
 
-// watchOutside asks for news of the inputs that lie outside the workspace. The
+// watchOutside asks for news of a file's inputs that lie outside the workspace. The
 // caller holds s.mu.
-func (s *server) watchOutside(res *result) {
+func (s *server) watchOutside(path string, inputs []string) {
 	if !s.client.watchAnywhere {
 		return
 	}
-	for _, input := range res.inputs {
+	for _, input := range inputs {
 		dir := filepath.Dir(input)
 		if s.watched[dir] || len(s.watched) >= maxWatched || s.settings.folderOf(input).path != "" {
 			continue
 		}
 		// Watching every folder above the workspace, in case a configuration file
 		// appears in one, is not worth its cost.
-		if _, err := os.Stat(input); err == nil || dir == filepath.Dir(res.path) {
+		if _, err := os.Stat(input); err == nil || dir == filepath.Dir(path) {
 			s.watched[dir] = true
 			s.watch(dir, &protocol.RelativePattern{BaseURI: protocol.URI(uri.File(dir)), Pattern: "*"})
 		}

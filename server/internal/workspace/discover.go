@@ -23,6 +23,12 @@ func (s *Snapshot) Discover(root string, gitignore bool) iter.Seq2[string, error
 	})
 }
 
+// ComparePaths orders paths as Discover does: by one name after another.
+func ComparePaths(a, b string) int {
+	const separator = string(filepath.Separator)
+	return strings.Compare(strings.ReplaceAll(a, separator, "\x00"), strings.ReplaceAll(b, separator, "\x00"))
+}
+
 // Steers reports whether the text of the file at path bears on what Discover yields.
 func Steers(path string) bool {
 	name := filepath.Base(path)

@@ -1,0 +1,84 @@
+package lsp
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/buildinfo"
+	"github.com/warplint/warplint/server/internal/workspace"
+)
+
+// changes is the news that a round of a scan has to act on. A switch of branches
+// brings thousands, so each input is looked up, and not compared with each change.
+type changes struct {
+	everything, settings bool
+	// paths maps what has changed to whether it came or went.
+	paths map[string]bool
+	// folders holds the folders in which something came or went.
+	folders map[string]bool
+	// verdicts remembers what affects has said.
+	verdicts map[string]bool
+}
+
+func (cs *changes) add(c change) {
+	if cs.paths == nil {
+		cs.paths, cs.folders, cs.verdicts = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	}
+	cs.paths[c.path] = cs.paths[c.path] || c.listing
+	if c.listing {
+		cs.folders[filepath.Dir(c.path)] = true
+		// The top of a repository bounds the search for build files.
+		cs.everything = cs.everything || filepath.Base(c.path) == ".git"
+	}
+}
+
+// affects is like [change.affects], for one input and all the changes.
+func (cs *changes) affects(input string) bool {
+	if cs.paths == nil {
+		return false
+	}
+	verdict, known := cs.verdicts[input]
+	if known {
+		return verdict
+	}
+	_, changed := cs.paths[input]
+	verdict = changed || cs.folders[input]
+	for dir := range buildinfo.Ancestors(input) {
+		verdict = verdict || cs.paths[dir]
+	}
+	cs.verdicts[input] = verdict
+	return verdict
+}
+
+// relists reports whether the workspace may now hold other files than those known.
+func (cs *changes) relists(folders *settings, known map[string]*scannedFile) bool {
+	for path, cameOrWent := range cs.paths {
+		if workspace.Steers(path) {
+			return true
+		}
+		if workspace.IsForeign(folders.folderOf(path).path, path) {
+			continue
+		}
+		// A watcher may report a deletion and a creation as one change.
+		if cameOrWent || known[path] == nil && (analyzers.Recognises(path) || isFolder(path)) {
+			return true
+		}
+	}
+	return cs.everything || cs.settings
+}
+
+// movesSources reports whether a file that a log could lead to has come or gone.
+func (cs *changes) movesSources() bool {
+	for path, cameOrWent := range cs.paths {
+		if cameOrWent && mayBeSought(path) {
+			return true
+		}
+	}
+	return false
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -1,0 +1,251 @@
+package lsp
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"unique"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+	"go.uber.org/zap"
+
+	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/batch"
+	"github.com/warplint/warplint/server/internal/config"
+	"github.com/warplint/warplint/server/internal/position"
+	"github.com/warplint/warplint/server/internal/workspace"
+)
+
+// codeNotChecked marks a file or a folder that a scan could not analyse.
+const codeNotChecked = "not-checked"
+
+// A scannedFile is what a scan knows of one file, or of a folder that it cannot list.
+type scannedFile struct {
+	folder folder
+	// inputs are the paths on which its findings depend. Most are shared with other files.
+	inputs   []unique.Handle[string]
+	findings int
+	// checked is false for a binary file, which is passed over.
+	checked, unread bool
+}
+
+// A listing is what "warplint check" would read now.
+type listing struct {
+	files map[string]folder
+	// unreadable holds the folders that cannot be listed.
+	unreadable map[string]error
+	faulty     []*config.File
+	problems   []string
+}
+
+// round brings a scan up to date. The caller holds its turn.
+func (s *server) round(sc *scan, call *invocation) summary {
+	s.mu.Lock()
+	news, runner, folders := sc.pending, s.newRunner(), s.settings.clone()
+	sc.pending, sc.due = changes{}, false
+	s.mu.Unlock()
+
+	problems := orZero(sc.reported).Problems
+	outdated := sc.outdated(&news, folders)
+	if news.relists(folders, sc.files) {
+		s.cache.ForgetListings()
+		l := sc.list(runner.Files, folders)
+		problems = l.problems
+		s.adopt(sc, l, outdated)
+	}
+	inputs := sc.inputs(outdated)
+	defer s.showProgress(call, "Checking the workspace", runner, len(inputs))()
+	s.check(sc, runner, inputs)
+
+	result := summary{Problems: problems}
+	for _, file := range sc.files {
+		result.Findings += file.findings
+		if file.unread {
+			result.Unread++
+		} else if file.checked {
+			result.Files++
+		}
+	}
+	if sc.life.Err() == nil {
+		s.reportScan(sc, result)
+	}
+	return result
+}
+
+// outdated returns the known files that some changes concern.
+func (sc *scan) outdated(news *changes, folders *settings) map[string]bool {
+	outdated, movesSources := map[string]bool{}, news.movesSources()
+	affected := func(input unique.Handle[string]) bool { return news.affects(input.Value()) }
+	for path, file := range sc.files {
+		if news.everything || news.affects(path) || slices.ContainsFunc(file.inputs, affected) ||
+			news.settings && !file.folder.equal(folders.folderOf(path)) || movesSources && file.findings > 0 && mayBeLog(path) {
+			outdated[path] = true
+		}
+	}
+	return outdated
+}
+
+func mayBeLog(path string) bool { return !analyzers.IsSource(path) && !analyzers.IsScript(path) }
+
+// list finds the files. Like the command, it finds none under a configuration that has a
+// mistake, since findings under other rules than the user meant would mislead.
+func (sc *scan) list(files *workspace.Snapshot, folders *settings) listing {
+	l := listing{files: map[string]folder{}, unreadable: map[string]error{}}
+	if len(folders.folders) == 0 {
+		l.problems = append(l.problems, "No folder is open, so there is no workspace to check.")
+	}
+	for _, f := range folders.folders {
+		if !f.editor.Enable {
+			l.problems = append(l.problems, fmt.Sprintf("%s is not checked: warplint.enable is off.", filepath.Base(f.path)))
+			continue
+		}
+		for path, err := range files.Discover(f.path, true) {
+			switch {
+			case sc.life.Err() != nil:
+				return l
+			case folders.folderOf(path).path != f.path: // folders may nest
+			case err != nil:
+				l.unreadable[path] = err
+			default:
+				l.files[path] = f
+				l.vet(files, path, f)
+			}
+		}
+	}
+	if len(l.faulty) > 0 {
+		l.files, l.unreadable = nil, nil
+	}
+	return l
+}
+
+// vet notes the configuration of a file, if it has a mistake.
+func (l *listing) vet(files *workspace.Snapshot, path string, f folder) {
+	file, _ := files.Config(path, f.path)
+	if file == nil || len(file.Problems) == 0 || slices.Contains(l.faulty, file) {
+		return
+	}
+	l.faulty = append(l.faulty, file)
+	l.problems = append(l.problems, fmt.Sprintf("The workspace is not checked until %s is corrected: %s",
+		workspace.Name(f.path, file.Doc.Path), file.Problems[0].Message))
+}
+
+// adopt makes a listing's files the scan's, and adds those that came or went to outdated.
+func (s *server) adopt(sc *scan, l listing, outdated map[string]bool) {
+	for path := range sc.files {
+		if _, listed := l.files[path]; !listed && l.unreadable[path] == nil {
+			delete(sc.files, path)
+			outdated[path] = true // for the rest of its job
+			s.publishScanned(sc, path, nil)
+		}
+	}
+	for path, f := range l.files {
+		if sc.files[path] == nil || outdated[path] {
+			sc.files[path], outdated[path] = &scannedFile{folder: f}, true
+		}
+	}
+	for path, err := range l.unreadable {
+		delete(outdated, path)
+		sc.files[path] = &scannedFile{unread: true}
+		s.publishScanned(sc, path, []protocol.Diagnostic{s.notChecked(path, workspace.Cause(err).Error())})
+	}
+
+	s.publishing.Lock()
+	defer s.publishing.Unlock()
+	s.mu.Lock()
+	sc.faulty = l.faulty
+	s.mu.Unlock()
+	s.publishConfigs()
+}
+
+// inputs returns the outdated files that still exist, each log with the others of its
+// job, in the order in which the command reads them.
+func (sc *scan) inputs(outdated map[string]bool) (inputs []batch.Input) {
+	jobs := map[string]bool{}
+	for path := range outdated {
+		if mayBeLog(path) {
+			jobs[analyzers.JobOf(path)] = true
+		}
+	}
+	delete(jobs, "")
+	for path, file := range sc.files {
+		isFile := file.folder.path != ""
+		if isFile && (outdated[path] || len(jobs) > 0 && mayBeLog(path) && jobs[analyzers.JobOf(path)]) {
+			inputs = append(inputs, batch.Input{Path: path, Scope: file.folder.scope(), Discovered: true})
+		}
+	}
+	slices.SortFunc(inputs, func(a, b batch.Input) int { return workspace.ComparePaths(a.Path, b.Path) })
+	return inputs
+}
+
+// check analyses some of the scan's files, and publishes as it goes.
+func (s *server) check(sc *scan, runner *batch.Runner, inputs []batch.Input) {
+	passedOver := map[string]bool{}
+	for _, in := range inputs {
+		sc.files[in.Path], passedOver[in.Path] = &scannedFile{folder: sc.files[in.Path].folder}, true
+	}
+	for o := range runner.Run(sc.life, inputs) {
+		delete(passedOver, o.Path)
+		s.publishScanned(sc, o.Path, s.record(sc.files[o.Path], o))
+	}
+	for path := range passedOver {
+		s.publishScanned(sc, path, nil)
+	}
+}
+
+// record notes an outcome, and returns what a list of problems shows of it.
+func (s *server) record(file *scannedFile, o *batch.Outcome) (diagnostics []protocol.Diagnostic) {
+	inputs := o.Inputs
+	if o.Err == nil {
+		inputs = slices.Concat(inputs, o.Analysis.Inputs())
+	}
+	for _, input := range inputs {
+		file.inputs = append(file.inputs, unique.Make(input))
+	}
+	s.mu.Lock()
+	s.watchOutside(o.Path, inputs)
+	s.mu.Unlock()
+
+	if o.Err != nil {
+		file.unread = true
+		return []protocol.Diagnostic{s.notChecked(o.Path, workspace.Cause(o.Err).Error())}
+	}
+	listed := slices.DeleteFunc(slices.Clone(o.Findings), isHint)
+	file.checked, file.findings = true, len(listed)
+	if len(listed) > 0 {
+		doc := o.Analysis.Document()
+		own := &buffer{uri: uri.File(o.Path), path: o.Path, lines: position.NewMap(doc.Text), numbers: doc.LineNumbers}
+		diagnostics = s.newLocator(own).diagnostics(listed)
+	}
+	if failures := o.Analysis.Failures(); len(failures) > 0 {
+		file.unread = true
+		diagnostics = append(diagnostics, s.notChecked(o.Path, "an internal error: "+failures[0].Cause))
+	}
+	return diagnostics
+}
+
+func isHint(f *analyzers.Finding) bool { return f.Severity == analyzers.Hint }
+
+func (s *server) notChecked(path, cause string) protocol.Diagnostic {
+	s.log.Warn("cannot check a file", zap.String("path", path), zap.String("cause", cause))
+	message := fmt.Sprintf("%s was not checked: %s", filepath.Base(path), cause)
+	return newDiagnostic(protocol.Range{}, analyzers.Warning, codeNotChecked, message)
+}
+
+// publishScanned replaces what a scan shows on a file, unless the scan has ended.
+func (s *server) publishScanned(sc *scan, path string, diagnostics []protocol.Diagnostic) {
+	s.publishing.Lock()
+	defer s.publishing.Unlock()
+	s.mu.Lock()
+	visible := s.scan == sc && len(diagnostics)+len(s.scanned[path]) > 0
+	if visible && len(diagnostics) == 0 {
+		delete(s.scanned, path)
+	} else if visible {
+		s.scanned[path] = diagnostics
+	}
+	visible = visible && s.documentAt(path) == nil
+	s.mu.Unlock()
+	if visible {
+		s.republish(path)
+	}
+}

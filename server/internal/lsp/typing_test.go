@@ -1,0 +1,179 @@
+package lsp_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestCorrectProgramsShowNoWarningWhileTyped(t *testing.T) {
+	for _, name := range []string{"histogram.cu", "pipeline.cu"} {
+		program, err := os.ReadFile(filepath.Join("testdata", "typed", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, selfClosing := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, "/selfClosing=", selfClosing), func(t *testing.T) {
+				alarms := newTypist(t).replay(name, string(program), selfClosing)
+				for text, shown := range alarms {
+					t.Fatalf("%d keys show a warning, such as %+v in:\n%s", len(alarms), shown, text)
+				}
+			})
+		}
+	}
+}
+
+func TestAReplaySeesAFault(t *testing.T) {
+	if alarms := newTypist(t).replay("a.cu", wrongCopy, true); len(alarms) == 0 {
+		t.Error("a copy in the wrong direction never showed")
+	}
+}
+
+const (
+	leak       = "resource-leak"
+	allocation = "\n  if (cudaMalloc(&d, 4)) return;"
+	unwritten  = "void first() {\n  float *d;\n}\n\nvoid second() {\n  int n;\n}\n"
+	finished   = `__global__ void flip(int *x) {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  x[threadIdx.x] = tile[63 - threadIdx.x];
+}
+
+int run() {
+  int *d;
+  if (cudaMalloc(&d, 256)) return 1;
+  flip<<<1, 64>>>(d);
+  int failed = cudaGetLastError();
+  failed |= cudaFree(d);
+  return failed;
+}
+`
+)
+
+func TestAnOmissionIsHeldUntilTypingEnds(t *testing.T) {
+	for name, end := range map[string]func(ty *typist, uri string){
+		"pause": func(ty *typist, _ string) { ty.pause() },
+		"save": func(ty *typist, uri string) {
+			ty.notify("textDocument/didSave", object{"textDocument": object{"uri": uri}})
+		},
+		"another function":  func(ty *typist, uri string) { ty.typeAt(uri, "int n;", " i") },
+		"between functions": func(ty *typist, uri string) { ty.typeAt(uri, "}\n", "i") },
+		"another file":      func(ty *typist, _ string) { ty.typeAt(ty.open("b.cu", "int n;"), "int n;", " ") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			ty := newTypist(t)
+			uri := ty.open("a.cu", unwritten)
+			ty.typeAt(uri, "float *d;", allocation)
+			ty.wantCodes(uri)
+			end(ty, uri)
+			ty.wantCodes(uri, leak)
+		})
+	}
+}
+
+func TestAHeldFindingHasNoHoverNoActionAndNoCount(t *testing.T) {
+	ty := newTypist(t)
+	uri := ty.open("a.cu", unwritten)
+	ty.typeAt(uri, "float *d;", allocation)
+	ask := func() (hover, actions string) {
+		selection := object{"textDocument": object{"uri": uri}, "range": ty.find(uri, allocation), "context": object{}}
+		return string(ty.call("textDocument/hover", ty.hoverParams(uri, "cudaMalloc"))),
+			string(ty.call("textDocument/codeAction", selection))
+	}
+	heldHover, actions := ask()
+	if strings.Contains(actions, leak) {
+		t.Errorf("while it is held, the actions are %s", actions)
+	}
+	status := ty.expect("warplint/status", fmt.Sprintf(`"version":%d,`, ty.versions[uri])).String()
+	if !strings.Contains(status, `"findings":0,`) || !strings.Contains(status, `"held":1`) {
+		t.Errorf("while it is held, the status is %s", status)
+	}
+
+	ty.pause()
+	hover, actions := ask()
+	if len(hover) <= len(heldHover) || !strings.Contains(actions, leak) {
+		t.Errorf("after a pause, the hover is %s and the actions are %s", hover, actions)
+	}
+	ty.expect("warplint/status", `"findings":1,`)
+}
+
+func TestRemovingFinishedCodeShowsAtOnce(t *testing.T) {
+	for statement, rule := range map[string]string{"__syncthreads();": "shared-race", "failed |= cudaFree(d);": leak} {
+		start := strings.Index(finished, statement)
+		end := start + len(statement)
+		backspace := func(ty *typist, uri string) {
+			for at := end; at > start; at-- {
+				ty.change(uri, ty.splice(uri, at-1, at, ""))
+			}
+		}
+		for name, remove := range map[string]func(ty *typist, uri string){
+			"delete":    func(ty *typist, uri string) { ty.change(uri, ty.splice(uri, start, end, "")) },
+			"backspace": backspace,
+			"comment":   func(ty *typist, uri string) { ty.typeAt(uri, finished[:start], "// ") },
+			"whole":     func(ty *typist, uri string) { ty.set(uri, finished[:start]+finished[end:]) },
+			"after typing": func(ty *typist, uri string) {
+				ty.typeAt(uri, finished[:end+1], "  ;\n")
+				backspace(ty, uri)
+			},
+		} {
+			t.Run(rule+"/"+name, func(t *testing.T) {
+				ty := newTypist(t)
+				uri := ty.open("a.cu", finished)
+				ty.wantCodes(uri)
+				remove(ty, uri)
+				ty.wantCodes(uri, rule)
+			})
+		}
+	}
+}
+
+func TestAFindingThatWasThereStaysWhileTyping(t *testing.T) {
+	ty := newTypist(t)
+	uri := ty.open("a.cu", strings.Replace(unwritten, "float *d;", "float *d;"+allocation, 1))
+	ty.typeAt(uri, "first() {", "\n  int unused = (1 + 2);")
+	ty.wantCodes(uri, leak)
+
+	// A second of its kind is new all the same.
+	ty.typeAt(uri, "2);", "\n  float *e;\n  if (cudaMalloc(&e, 4)) abort();")
+	if d := ty.wantCodes(uri, leak)[0]; d.Range.Start.Line != ty.find(uri, "&d").Start.Line {
+		t.Errorf("the leak that shows is %+v", d)
+	}
+}
+
+func TestAWrongStatementShowsWhenItEnds(t *testing.T) {
+	ty := newTypist(t)
+	uri := ty.open("a.cu", finished)
+	ty.typeAt(uri, "cudaFree(d);", "\n  failed |= cudaFree(d)")
+	ty.wantCodes(uri)
+	ty.typeAt(uri, "cudaFree(d);\n  failed |= cudaFree(d)", ";")
+	ty.wantCodes(uri, "double-free")
+}
+
+func TestABackspaceIsPartOfTyping(t *testing.T) {
+	ty := newTypist(t)
+	uri := ty.open("a.cu", unwritten)
+	ty.typeAt(uri, "float *d;", allocation+"\n  cudq")
+	at := strings.Index(ty.texts[uri], "q")
+	ty.change(uri, ty.splice(uri, at, at+1, ""))
+	ty.typeAt(uri, "\n  cud", " = 1;")
+	ty.wantCodes(uri)
+}
+
+func TestAPasteShowsAtOnce(t *testing.T) {
+	ty := newTypist(t)
+	uri := ty.open("a.cu", "")
+	ty.change(uri, ty.splice(uri, 0, 0, "void f() {\n  float *d;"+allocation+"\n}\n"))
+	ty.wantCodes(uri, leak)
+}
+
+func TestACommandShowsWhenItsLineEnds(t *testing.T) {
+	ty := newTypist(t)
+	uri := ty.open("run.sh", "#!/bin/sh\n")
+	ty.typeAt(uri, "sh\n", "nsys profile ./app --stats=true")
+	ty.wantCodes(uri)
+	ty.typeAt(uri, "true", "\n")
+	ty.wantCodes(uri, "profiler-option-misplaced")
+}
