@@ -45,6 +45,7 @@ var architectures = []Architecture{
 	{Number: 80, Family: "Ampere", First: release(11, 0)},
 	{Number: 86, Family: "Ampere", First: release(11, 1)},
 	{Number: 87, Family: "Ampere", First: release(11, 4)},
+	{Number: 88, Family: "Ampere", First: release(13, 0)},
 	{Number: 89, Family: "Ada", First: release(11, 8)},
 	{Number: 90, Family: "Hopper", First: release(11, 8)},
 	{Number: 100, Family: "Blackwell", First: release(12, 8)},
@@ -54,6 +55,9 @@ var architectures = []Architecture{
 	{Number: 120, Family: "Blackwell", First: release(12, 8)},
 	{Number: 121, Family: "Blackwell", First: release(12, 9)},
 }
+
+// Architectures returns every architecture, ordered by number.
+func Architectures() []Architecture { return slices.Clone(architectures) }
 
 // ArchitectureOf returns the architecture with a number such as 86.
 func ArchitectureOf(number int) (Architecture, bool) {
@@ -69,6 +73,28 @@ func (a Architecture) DroppedBy(toolkit lint.Version) bool {
 	return !a.Removed.IsZero() && toolkit.Compare(a.Removed) >= 0
 }
 
+// Renamed returns the number that a's GPUs have had since a was removed, if they were only renumbered.
+func (a Architecture) Renamed() (number int, ok bool) {
+	number, ok = map[int]int{101: 110}[a.Number]
+	return number, ok
+}
+
+// FirstWith returns the first toolkit that takes a's number with a suffix: "a" for an
+// architecture-specific target, "f" for a family's, or "". It returns false if none does.
+func (a Architecture) FirstWith(suffix string) (lint.Version, bool) {
+	var introduced lint.Version
+	switch {
+	case suffix == "":
+	case suffix == "a" && a.Number >= 90:
+		introduced = release(12, 0)
+	case suffix == "f" && a.Number >= 100:
+		introduced = release(12, 9)
+	default:
+		return lint.Version{}, false
+	}
+	return slices.MaxFunc([]lint.Version{a.First, introduced}, lint.Version.Compare), true
+}
+
 // OldestTarget returns the oldest architecture that toolkit still targets.
 func OldestTarget(toolkit lint.Version) Architecture {
 	return architectures[slices.IndexFunc(architectures, func(a Architecture) bool { return !a.DroppedBy(toolkit) })]
@@ -81,6 +107,7 @@ var driverBranches = map[lint.Version]int{
 	release(11, 5): 495, release(11, 6): 510, release(11, 7): 515, release(11, 8): 520,
 	release(12, 0): 525, release(12, 1): 530, release(12, 2): 535, release(12, 3): 545, release(12, 4): 550,
 	release(12, 5): 555, release(12, 6): 560, release(12, 8): 570, release(12, 9): 575, release(13, 0): 580,
+	release(13, 1): 590, release(13, 2): 595,
 }
 
 // DriverFor returns the oldest driver branch that runs a toolkit's programs,

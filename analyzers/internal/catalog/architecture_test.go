@@ -10,8 +10,29 @@ func TestOldestTarget(t *testing.T) {
 	}
 }
 
+func TestFirstWith(t *testing.T) {
+	for _, c := range []struct {
+		number       int
+		suffix, want string
+	}{
+		{90, "", "11.8"}, {90, "a", "12.0"}, {100, "a", "12.8"}, {120, "f", "12.9"}, {110, "f", "13.0"}, {88, "", "13.0"},
+		{90, "f", "none"}, {86, "a", "none"},
+	} {
+		a, _ := ArchitectureOf(c.number)
+		got := "none"
+		if first, ok := a.FirstWith(c.suffix); ok {
+			got = first.String()
+		}
+		if got != c.want {
+			t.Errorf("sm_%d%s: got %s, want %s", c.number, c.suffix, got, c.want)
+		}
+	}
+}
+
 func TestDriverFor(t *testing.T) {
-	for _, c := range []struct{ major, minor, least, full int }{{10, 2, 440, 440}, {12, 4, 525, 550}, {13, 9, 580, 0}, {99, 0, 0, 0}} {
+	for _, c := range []struct{ major, minor, least, full int }{
+		{10, 2, 440, 440}, {12, 4, 525, 550}, {13, 2, 580, 595}, {13, 9, 580, 0}, {99, 0, 0, 0},
+	} {
 		if least, full := DriverFor(release(c.major, c.minor)); least != c.least || full != c.full {
 			t.Errorf("CUDA %d.%d: got %d and %d, want %d and %d", c.major, c.minor, least, full, c.least, c.full)
 		}

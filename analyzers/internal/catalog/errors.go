@@ -7,9 +7,9 @@ import (
 	"sync"
 )
 
-// An ErrorCode is one value of cudaError_t. Callers must not change it.
+// An ErrorCode is one value of cudaError_t or CUresult. Callers must not change it.
 type ErrorCode struct {
-	// Name is the runtime API's, such as "cudaErrorMemoryAllocation".
+	// Name is the runtime API's, such as "cudaErrorMemoryAllocation". If the runtime has none, it is DriverName.
 	Name string
 	// DriverName is the driver API's for the same number, such as
 	// "CUDA_ERROR_OUT_OF_MEMORY". It is empty if the driver has none.
@@ -19,6 +19,7 @@ type ErrorCode struct {
 	// OldNumber is the runtime's value up to CUDA 10.0, or -1 if it had none.
 	OldNumber int
 	// Messages holds what cudaGetErrorString returns: today's wording, then older ones.
+	// It is empty if the runtime lacks the error.
 	Messages []string
 	// Sticky is true if the process can do no more CUDA work after this error.
 	Sticky bool
@@ -55,7 +56,7 @@ func ErrorNames() []string {
 }
 
 func (e *ErrorCode) names() []string {
-	if e.DriverName == "" {
+	if e.DriverName == "" || e.DriverName == e.Name {
 		return []string{e.Name}
 	}
 	return []string{e.Name, e.DriverName}
@@ -132,7 +133,7 @@ func parseErrorRow(row string) *ErrorCode {
 		}
 		return n
 	}
-	return &ErrorCode{
+	e := &ErrorCode{
 		Number:     number(cells[0]),
 		OldNumber:  number(cells[1]),
 		Name:       cells[2],
@@ -141,4 +142,8 @@ func parseErrorRow(row string) *ErrorCode {
 		Messages:   strings.Split(cells[5], " | "),
 		Meaning:    cells[6],
 	}
+	if e.Name == "-" {
+		e.Name, e.Messages = e.DriverName, nil
+	}
+	return e
 }

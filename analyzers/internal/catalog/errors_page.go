@@ -43,7 +43,9 @@ func (e *ErrorCode) Summary() string {
 
 func (e *ErrorCode) page(note string) string {
 	facts := fmt.Sprintf("- Message: `%s`", strings.Join(e.Messages, "`; in older toolkits, `"))
-	if e.DriverName != "" {
+	if e.DriverName == e.Name {
+		facts = "- Only the driver API has this error."
+	} else if e.DriverName != "" {
 		facts += fmt.Sprintf("\n- In the driver API: `%s`", e.DriverName)
 	}
 	if e.OldNumber >= 0 && e.OldNumber != e.Number {

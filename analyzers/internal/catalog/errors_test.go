@@ -66,6 +66,8 @@ func TestExplainError(t *testing.T) {
 			has:   []string{"# cudaErrorIllegalAddress (700)", "sticky", "`CUDA_ERROR_ILLEGAL_ADDRESS`", "10.0: 77", "## Usual causes", "compute-sanitizer"},
 		},
 		{topic: "CUDAERRORMEMORYALLOCATION", has: []string{"`out of memory`"}, lacks: []string{"sticky", "10.0"}},
+		{topic: "202", has: []string{"# CUDA_ERROR_CONTEXT_ALREADY_CURRENT (202)"}, lacks: []string{"Message"}},
+		{topic: "916", has: []string{"# CUDA_ERROR_KEY_ROTATION (916)", "Only the driver API"}},
 		{topic: "77", has: []string{"# cudaErrorIllegalAddress (700)", "No error has the number 77 today"}},
 		{topic: "4", has: []string{"# cudaErrorCudartUnloading (4)", "4 is `cudaErrorLaunchFailure`"}},
 		{topic: "cudaErrorInvalidTexture", lacks: []string{"## Usual causes", "driver API"}},

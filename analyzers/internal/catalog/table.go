@@ -92,10 +92,24 @@ func loadFunctions() map[string]*Function {
 func annotate(row []*Function, line string) {
 	for _, f := range row {
 		if names, ok := strings.CutPrefix(line, "errors "); ok {
-			f.Errors = strings.Fields(names)
+			f.setErrors(strings.Fields(names))
 		} else {
 			f.Note = strings.TrimSpace(f.Note + " " + line)
 		}
+	}
+}
+
+// setErrors gives f the named errors, as its own API spells them. The driver's names apply only to its functions.
+func (f *Function) setErrors(names []string) {
+	if f.Library != Driver() {
+		if !strings.HasPrefix(names[0], "CUDA_ERROR_") {
+			f.Errors = names
+		}
+		return
+	}
+	f.Errors = nil
+	for _, name := range names {
+		f.Errors = append(f.Errors, ErrorByName(name).DriverName)
 	}
 }
 

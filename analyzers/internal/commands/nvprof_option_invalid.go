@@ -2,14 +2,12 @@ package commands
 
 import (
 	_ "embed"
-	"fmt"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
 	"github.com/warplint/warplint/analyzers/internal/commands/profiler"
 	"github.com/warplint/warplint/analyzers/internal/commands/script"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/markdown"
 )
 
 //go:embed nvprof_option_invalid.md
@@ -51,21 +49,24 @@ func checkUnifiedMemoryValue(pass *lint.Pass, inv *profiler.Invocation, option p
 	var f *lint.Finding
 	switch span := cmdline.SpanOf(option...); {
 	case valid:
-		f = pass.Report(nvprofOptionInvalid, span, "nvprof takes an option's value after a space, not after =")
-		f.Detail = fmt.Sprintf("nvprof 12.9 rejects the form with `=`. Write `%s %s`.", profiler.UnifiedMemory, value)
+		f = pass.Report(nvprofOptionInvalid, span, "nvprof takes the value of %s after a space, not after =",
+			profiler.UnifiedMemory)
+		f.Detail = "nvprof 12.9 stops at this form, and does not run the application."
 		f.Severity = lint.Warning // older releases were not tried
 	case value == "" || option.TookApplication():
 		f = pass.Report(nvprofOptionInvalid, option[0].Span, "%s needs a value: off or per-process-device", profiler.UnifiedMemory)
-		f.Detail = "The value is missing, so nvprof takes the next word for it. Add `off` or `per-process-device`."
+		f.Detail = "nvprof takes the next word for the value, and stops."
 	default:
 		f = pass.Report(nvprofOptionInvalid, option[len(option)-1].Span,
 			"%s takes off or per-process-device, not %s", profiler.UnifiedMemory, value)
-		f.Detail = fmt.Sprintf("%s is no value of this option. Write `off`, or `per-process-device` to turn it on.", markdown.Code(value))
 	}
 
 	choices, level := []string{profiler.Off, profiler.PerProcess}, lint.Review
 	if meant, ok := meantValues[strings.ToLower(value)]; ok {
 		choices, level = []string{meant}, lint.Safe
+	}
+	if option[len(option)-1].Variable != "" {
+		level = lint.Review // the variable's assignment may be the place to correct
 	}
 	for _, choice := range choices {
 		offer(f, level, "Write "+profiler.UnifiedMemory+" "+choice, inv.SetValue(option, choice))

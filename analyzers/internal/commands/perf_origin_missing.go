@@ -30,7 +30,7 @@ func checkPerfOrigins(pass *lint.Pass, s *script.Script) {
 		reads, _ := stat.First(perf.Reads)
 		f := pass.Report(perfOriginMissing, cmdline.SpanOf(stat.Program, stat.Args[0]),
 			"%s also counts the integrated GPU and devices, so it need not match %s", reads.Name, core.Name)
-		f.Detail = fmt.Sprintf("If %s comes out far above %s, this run will not show why. Add the events that split the traffic by origin.",
+		f.Detail = fmt.Sprintf("If %s comes out far above %s, this run will not show why.",
 			markdown.Code(reads.Name), markdown.Code(core.Name))
 		offer(f, lint.Review, perf.OriginTitle, edits...)
 	}

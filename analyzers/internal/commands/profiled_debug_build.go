@@ -26,8 +26,8 @@ func checkDebugBuilds(pass *lint.Pass, s *script.Script) {
 			continue
 		}
 		f := pass.Report(profiledDebugBuild, cmdline.SpanOf(inv.Program, inv.App[0]),
-			"%s is built with %s, so %s measures unoptimised kernels; use -lineinfo", inv.App[0].Text, debug.Text, inv.Tool)
-		f.Detail = "The profile will show kernels that can be many times slower than those of a release build, with other bottlenecks."
+			"%s is built with %s, so %s measures unoptimised kernels", inv.Written(inv.App[0]), debug.Text, inv.Tool)
+		f.Detail = "They can be many times slower than those of a release build, and have other bottlenecks."
 		pass.Relate(f, debug.Span, "this turns off optimisation")
 		offer(f, lint.Review, "Build with -lineinfo in place of "+debug.Text, build.Replace(debug.Word, "-lineinfo"))
 	}

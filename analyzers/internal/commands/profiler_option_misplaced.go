@@ -4,12 +4,12 @@ import (
 	_ "embed"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
 	"github.com/warplint/warplint/analyzers/internal/commands/profiler"
 	"github.com/warplint/warplint/analyzers/internal/commands/script"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/markdown"
 )
 
 //go:embed profiler_option_misplaced.md
@@ -21,27 +21,59 @@ var profilerOptionMisplaced = &lint.Rule{
 
 func checkMisplacedOptions(pass *lint.Pass, s *script.Script) {
 	for _, cmd := range s.Commands {
-		inv, ok := profiler.Parse(cmd)
-		if !ok {
-			continue
-		}
-		misplaced := inv.Misplaced()
-		if len(misplaced) == 0 {
-			continue
-		}
-		first, app := misplaced[0], inv.App[0].Text
-		f := pass.Report(profilerOptionMisplaced, cmdline.SpanOf(first...),
-			"%s goes to %s, not to %s; put it before the application", first.Name(), app, inv.Tool)
-		f.Detail = fmt.Sprintf("%s comes after %s, so %s never sees it. Move it before the application.",
-			markdown.Code(first.Name()), markdown.Code(app), inv.Tool)
-		title := "Move " + first.Name() + " before the application"
-		for _, other := range misplaced[1:] {
-			pass.Relate(f, cmdline.SpanOf(other...), other.Name()+" goes to the application too")
-			title = "Move " + inv.Tool + "'s options before the application"
-		}
-		// Without its value, an option would take the application's name for one.
-		if edits, ok := inv.Adopt(misplaced); ok && !slices.ContainsFunc(misplaced, inv.LacksValue) {
-			offer(f, lint.Safe, title, edits...)
+		if inv, ok := profiler.Parse(cmd); ok {
+			checkApplicationArguments(pass, inv)
 		}
 	}
+}
+
+func checkApplicationArguments(pass *lint.Pass, inv *profiler.Invocation) {
+	likely := inv.Misplaced(profiler.Likely)
+	if len(likely) == 0 {
+		return
+	}
+	certain := inv.Misplaced(profiler.Certain)
+	f := pass.Report(profilerOptionMisplaced, cmdline.SpanOf(likely[0]...),
+		"%s goes to %s, not to %s", likely[0].Name(), inv.Written(inv.App[0]), inv.Tool)
+	f.Detail = fmt.Sprintf("%s reads options only up to the application's name.", inv.Tool)
+	if len(certain) == 0 {
+		f.Detail += " If the application has such an option too, nothing is wrong."
+		if len(inv.Options) > 0 {
+			f.Severity = lint.Info // the author knows where the tool's options go
+		}
+	}
+	for _, other := range likely[1:] {
+		pass.Relate(f, cmdline.SpanOf(other...), other.Name()+" goes to the application too")
+	}
+
+	level := lint.Review
+	if len(certain) == len(likely) {
+		level = lint.Safe
+	}
+	offerMove(f, level, inv, likely)
+	if all := inv.Misplaced(profiler.Common); len(all) > len(likely) {
+		offerMove(f, lint.Review, inv, all)
+	}
+}
+
+// offerMove offers a fix whose title names each option that it moves.
+func offerMove(f *lint.Finding, level lint.FixLevel, inv *profiler.Invocation, options []profiler.Option) {
+	edits, ok := inv.Adopt(options)
+	if !ok {
+		return
+	}
+	var names []string
+	for _, o := range options {
+		names = append(names, o.Name())
+	}
+	offer(f, level, "Move "+inWords(slices.Compact(names))+" before the application", edits...)
+}
+
+// inWords joins items as a sentence lists them. There must be one.
+func inWords(items []string) string {
+	last := len(items) - 1
+	if last == 0 {
+		return items[0]
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
 }

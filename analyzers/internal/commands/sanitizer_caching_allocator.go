@@ -45,8 +45,9 @@ func checkCachingAllocator(pass *lint.Pass, s *script.Script) {
 			continue
 		}
 		f := pass.Report(sanitizerCachingAllocator, inv.Program.Span,
-			"PyTorch's caching allocator hides overruns from %s; set %s=1", inv.Tool, noCaching)
-		f.Detail = "An access past the end of a tensor usually stays inside one of the allocator's large blocks, and so is not reported."
+			"PyTorch's caching allocator hides overruns from %s", inv.Tool)
+		f.Detail = "An access past the end of a tensor usually stays inside one of the allocator's large blocks, " +
+			"where it looks valid."
 		if s.Quoted {
 			f.Severity = lint.Info // it may have been exported earlier in the session
 		}

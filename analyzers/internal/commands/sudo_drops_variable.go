@@ -2,7 +2,6 @@ package commands
 
 import (
 	_ "embed"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/commands/profiler"
 	"github.com/warplint/warplint/analyzers/internal/commands/script"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/markdown"
 )
 
 //go:embed sudo_drops_variable.md
@@ -42,8 +40,7 @@ func checkSudoEnvironment(pass *lint.Pass, s *script.Script) {
 				continue
 			}
 			sudo := call.Wrappers[0][0]
-			f := pass.Report(sudoDropsVariable, sudo.Span, "sudo clears the environment, so the program will probably not see %s", a.Name)
-			f.Detail = fmt.Sprintf("%s is set for sudo, which by default does not pass it on.", markdown.Code(a.Name))
+			f := pass.Report(sudoDropsVariable, sudo.Span, "sudo probably drops %s before the program starts", a.Name)
 			pass.Relate(f, a.Span, "set here")
 			offer(f, lint.Review, "Have sudo keep the environment", cmd.InsertAfter(sudo, "-E"))
 			break

@@ -2,7 +2,6 @@ package commands
 
 import (
 	_ "embed"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -31,11 +30,11 @@ func checkSudo(pass *lint.Pass, s *script.Script) {
 			continue
 		}
 		tool := call.Program.Text
-		f := pass.Report(sudoResetsPath, cmdline.SpanOf(sudo, call.Program), "sudo usually resets PATH, and may not find %s; give its full path", tool)
-		f.Detail = fmt.Sprintf("Unless %s is in a system folder such as `/usr/bin`, this usually ends in \"command not found\". Give sudo the full path.", tool)
+		f := pass.Report(sudoResetsPath, cmdline.SpanOf(sudo, call.Program), "sudo may not find %s, as it usually resets PATH", tool)
+		f.Detail = "Its `secure_path` lists only system folders, and NVIDIA installs the tools in `/usr/local/cuda/bin`."
 		if extension != nil {
 			f.Severity = lint.Warning
-			f.Detail = "The toolkit is added to `PATH` above, but sudo usually discards that `PATH`. Give sudo the full path."
+			f.Detail = "The script adds the toolkit to `PATH`, but sudo searches its own `secure_path`, even with `-E`."
 			pass.Relate(f, *extension, "the toolkit is added to PATH here")
 		}
 		offer(f, lint.Review, "Give sudo the full path of "+tool, FullPath(cmd, tool)...)

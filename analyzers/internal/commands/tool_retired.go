@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/commands/profiler"
 	"github.com/warplint/warplint/analyzers/internal/commands/script"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -19,6 +20,9 @@ var toolRetired = &lint.Rule{
 	ID: "tool-retired", Category: lint.Command, Severity: lint.Warning, Page: toolRetiredPage,
 }
 
+// removedIn gives the first major release of CUDA that lacks each tool.
+var removedIn = map[string]int{profiler.Nvprof: 13, profiler.Memcheck: 12}
+
 func checkRetiredTools(pass *lint.Pass, s *script.Script) {
 	if !slices.ContainsFunc(s.Commands, IsSubject) {
 		return
@@ -28,43 +32,74 @@ func checkRetiredTools(pass *lint.Pass, s *script.Script) {
 	adapts := !s.Quoted && versionTest.MatchString(s.Doc.Text)
 	for _, cmd := range s.Commands {
 		inv, ok := profiler.Parse(cmd)
-		if !ok || inv.Tool != profiler.Nvprof && inv.Tool != profiler.Memcheck || len(inv.Args) == 0 {
+		if !ok || removedIn[inv.Tool] == 0 || len(inv.Args) == 0 {
 			continue
 		}
-		t, removed := inv.Translate(), map[string]int{profiler.Nvprof: 13, profiler.Memcheck: 12}[inv.Tool]
 		if _, imports := inv.Option("-i", "--import-profile"); imports || cmd.Answered || adapts {
 			continue
 		}
+		t, removed := inv.Translate(gpu), removedIn[inv.Tool]
+		span := inv.Program.Span
 		var f *lint.Finding
 		switch nvprof := inv.Tool == profiler.Nvprof; {
 		case toolkit.Major >= removed:
-			f = pass.Report(toolRetired, inv.Program.Span, "CUDA %s has no %s; use %s", toolkit, inv.Tool, t.Tool)
-			f.Detail = fmt.Sprintf("%s was removed in CUDA %d.", inv.Tool, removed)
+			f = pass.Report(toolRetired, span, "CUDA %s has no %s; use %s", toolkit, inv.Tool, t.Tool)
+			f.Detail = fmt.Sprintf("It was removed in CUDA %d.", removed)
 			toolkitClue.relate(pass, f, "the toolkit")
-		case nvprof && (gpu >= 80 || gpu == 75 && inv.CountsEvents()):
-			what := map[bool]string{true: "profile", false: "read the counters of"}[gpu >= 80]
-			f = pass.Report(toolRetired, inv.Program.Span, "nvprof cannot %s an sm_%d GPU; use %s", what, gpu, t.Tool)
-			f.Detail = "nvprof collects no metrics from compute capability 7.5 on, and nothing at all from 8.0 on."
+		case nvprof && gpu >= 80:
+			f = pass.Report(toolRetired, span, "nvprof cannot profile an sm_%d GPU; use %s", gpu, t.Tool)
+			f.Detail = "It collects nothing from compute capability 8.0 on."
+			gpuClue.relate(pass, f, "the GPU")
+		case nvprof && gpu == 75 && inv.CountsEvents():
+			f = pass.Report(toolRetired, span, "nvprof cannot read the counters of an sm_75 GPU; use %s", t.Tool)
+			f.Detail = "On compute capability 7.5 it can only trace."
 			gpuClue.relate(pass, f, "the GPU")
 		default:
-			pass.Explain(inv.Program.Span, func() string {
-				return fmt.Sprintf("**%s**\n\nCUDA %d and later have no %[1]s. There, this command's job is done by `%[3]s`.", inv.Tool, removed, t.Tool)
+			pass.Explain(span, func() string {
+				return fmt.Sprintf("**%s**\n\nCUDA %d and later have no %[1]s. There, use `%[3]s`.", inv.Tool, removed, t.Tool)
 			})
 			continue
 		}
-		if f.Deprecated, f.Detail = true, f.Detail+DescribeLosses(t); t.Edits != nil {
+		f.Deprecated = true
+		f.Detail += DescribeLosses(t)
+		if t.Edits != nil {
 			offer(f, lint.Review, "Translate the command to "+t.Tool, t.Edits...)
 		}
 	}
 }
 
-// DescribeLosses returns sentences of Markdown, each after a space, on what a translation leaves out.
+// DescribeLosses returns Markdown, to follow a sentence, on how a translation differs from the command.
 func DescribeLosses(t profiler.Translation) (text string) {
+	if t.Obstacle != "" {
+		return " The command has no translation: " + t.Obstacle + "."
+	}
 	if len(t.Dropped) > 0 {
-		text += fmt.Sprintf(" The translation leaves out %s, as %s has no counterpart.", markdown.Code(strings.Join(t.Dropped, " ")), t.Tool)
+		text += " The translation leaves out " + markdown.Code(strings.Join(t.Dropped, " ")) + "."
 	}
 	if len(t.Then) > 0 {
-		text += fmt.Sprintf(" For the trace, then run `nsys stats --report %s` on the report.", strings.Join(t.Then, ","))
+		text += fmt.Sprintf(" Afterwards, run `nsys stats --report %s` on the report.", strings.Join(t.Then, ","))
+	}
+	if changes := DescribeMetricChanges(t.Metrics); changes != "" {
+		text += "\n\n" + changes
 	}
 	return text
+}
+
+// DescribeMetricChanges returns sentences of Markdown on the GPUs that rename or lack any of ncu's metrics.
+func DescribeMetricChanges(metrics []string) string {
+	var sentences []string
+	for _, metric := range metrics {
+		for _, change := range catalog.ChangesTo(metric) {
+			var gpus []string
+			for _, number := range change.On {
+				gpus = append(gpus, fmt.Sprintf("sm_%d", number))
+			}
+			fate := "does not exist"
+			if now := change.Apply(metric); now != "" {
+				fate = "is `" + now + "`"
+			}
+			sentences = append(sentences, fmt.Sprintf("On %s, `%s` %s.", inWords(gpus), metric, fate))
+		}
+	}
+	return strings.Join(sentences, " ")
 }

@@ -36,17 +36,20 @@ func checkDeviceCounts(pass *lint.Pass, s *script.Script) {
 		switch {
 		case isGPUCount(a.Value):
 			f = pass.Report(visibleDevicesCount, a.Span, "%s gets the number of GPUs, but takes their indexes, which start at 0", visibleDevices)
-			f.Detail = "With N GPUs the indexes are 0 to N-1, so the value N names none of them. Leave the variable unset to use them all."
+			f.Detail = "With N GPUs the indexes are 0 to N-1, so the value N hides them all."
 			f.Fixes = []lint.Fix{{Title: "Or list the indexes of N GPUs", Level: lint.Shown, Text: visibleDevices + `=$(seq -s, 0 $((N - 1)))`}}
 			continue
 		case literal && requested == a.Value.Text:
-			f = pass.Report(visibleDevicesCount, a.Span, "%s=%d selects the one GPU with index %[2]d; it is not the number of GPUs that the job asks for", visibleDevices, n)
-			f.Detail = fmt.Sprintf("This is probably the job's count of GPUs, %d. As an index it names a GPU that the job may not have been given. "+
-				"Slurm sets the variable itself, so it is best left alone.", n)
+			f = pass.Report(visibleDevicesCount, a.Span, "%s=%d selects the one GPU with index %[2]d, but is probably meant as a count",
+				visibleDevices, n)
+			f.Detail = "It equals the number of GPUs that the job asks for. As an index, it names a GPU that the job " +
+				"may not have been given. Slurm sets the variable itself."
 			pass.Relate(f, request, "the job asks for its GPUs here")
 		case literal && n > 1 && launched == a.Value.Text:
-			f = pass.Report(visibleDevicesCount, a.Span, "%s=%d selects one GPU, but %[2]d processes are started; list an index for each", visibleDevices, n)
-			f.Detail = fmt.Sprintf("This is probably meant as a count. All %d processes see just one GPU, the one with index %[1]d, if there is one.", n)
+			f = pass.Report(visibleDevicesCount, a.Span, "%s=%d selects one GPU, but %[2]d processes are started",
+				visibleDevices, n)
+			f.Detail = fmt.Sprintf("The value is probably meant as a count. Every process sees only the GPU with index %d, "+
+				"if there is one.", n)
 			pass.Relate(f, launch, "the number of processes is set here")
 		default:
 			continue

@@ -23,6 +23,7 @@ var visibleDevicesMalformed = &lint.Rule{
 
 var (
 	number      = lazy.New(`\d+`)
+	firstField  = lazy.New(`^[^\s;&]*`)
 	listPiece   = lazy.New(`^[\d,]+$`)
 	rangeOfGPUs = lazy.New(`^(\d+)-(\d+)$`)
 
@@ -53,10 +54,15 @@ func checkDeviceLists(pass *lint.Pass, s *script.Script) {
 // checkSpacedName finds "CUDA_VISIBLE_DEVICES = 0", which assigns nothing to that name.
 func checkSpacedName(pass *lint.Pass, cmd *cmdline.Command) {
 	report := func(span, gap lint.Span, effect string) {
+		value := firstField.FindString(pass.Doc.Text[gap.End:])
 		f := pass.Report(visibleDevicesMalformed, span, "the space before = keeps %s from being set", visibleDevices)
-		f.Severity, f.Detail = lint.Error, effect+" Remove the spaces around `=`."
+		f.Severity, f.Detail = lint.Error, effect
+		level := lint.Review // the value may be meant to be empty, and the next word to be a command
+		if indexList.MatchString(strings.Trim(value, `"'`)) {
+			level = lint.Safe
+		}
 		if strings.TrimSpace(pass.Doc.Text[gap.Start:gap.End]) == "=" {
-			offer(f, lint.Safe, "Remove the spaces around =", pass.Replace(gap, "="))
+			offer(f, level, "Remove the spaces around =", pass.Replace(gap, "="))
 		}
 	}
 	for _, a := range cmd.Env {
@@ -77,7 +83,7 @@ func checkSpacedName(pass *lint.Pass, cmd *cmdline.Command) {
 	if words[1].Is("=") && len(words) > 2 {
 		gap.End = words[2].Span.Start
 	}
-	report(cmdline.SpanOf(words[:2]...), gap, "With the space, the shell does not read this as an assignment.")
+	report(cmdline.SpanOf(words[:2]...), gap, "The shell reads an assignment only where `=` follows the name directly.")
 }
 
 // checkSplitValue finds "=0, 1" without quotes, and reports whether it did.
@@ -100,12 +106,14 @@ func checkSplitValue(pass *lint.Pass, cmd *cmdline.Command, a cmdline.Assignment
 		return false
 	}
 	meant := strings.Join(indexes, ",")
-	f := pass.Report(visibleDevicesMalformed, whole, "the shell ends the value of %s at the space; write %s", visibleDevices, meant)
+	f := pass.Report(visibleDevicesMalformed, whole, "the shell ends the value of %s at the space", visibleDevices)
 	f.Severity = lint.Error
-	f.Detail = fmt.Sprintf("The variable gets %s, and what follows the space is taken for a command or a name. Write `%s`.",
-		markdown.Code(visibleDevices+"="+a.Value.Text), meant)
+	f.Detail = fmt.Sprintf("It reads %s, and takes what follows for a command or another name.",
+		markdown.Code(visibleDevices+"="+a.Value.Text))
 	a.Value.Span.End = whole.End
-	offer(f, lint.Safe, "Write "+meant, cmd.Assign(a, meant))
+	if expands := strings.Contains(pass.Doc.Text[whole.Start:whole.End], "$"); !expands {
+		offer(f, lint.Safe, "Write "+meant, cmd.Assign(a, meant))
+	}
 	return true
 }
 
@@ -118,9 +126,9 @@ func checkSpelling(pass *lint.Pass, cmd *cmdline.Command, a cmdline.Assignment) 
 		if !ok {
 			return
 		}
-		f := pass.Report(visibleDevicesMalformed, a.Span, "%s is %s, but %s; write %s", visibleDevices, a.Value.Text, m.fault, meant)
-		f.Detail = fmt.Sprintf("The program gets %s, which is not a list of indexes. It will probably see fewer GPUs than you meant, or none. Write `%s`.",
-			markdown.Code(a.Value.Text), meant)
+		f := pass.Report(visibleDevicesMalformed, a.Span, "%s is %s, but %s; write %s",
+			visibleDevices, a.Value.Text, m.fault, meant)
+		f.Detail = "The program will probably see fewer GPUs than you meant, or none."
 		if a.Value.Variable == "" {
 			offer(f, lint.Review, "Write "+meant, cmd.Assign(a, meant))
 		}

@@ -35,10 +35,10 @@ func checkDeviceExports(pass *lint.Pass, s *script.Script) {
 				continue
 			}
 			f := pass.Report(visibleDevicesUnexported, a.Span, "%s is set but never exported, so programs do not see it", visibleDevices)
-			f.Detail = "This makes a variable of the script alone. Unless the caller has exported one of the same name, the programs below see every GPU."
+			f.Detail = "Unless the caller has already exported it, the programs below can use every GPU."
 			switch {
 			case cmd.Dialect == cmdline.PowerShell:
-				f.Detail = "This makes a PowerShell variable, and not one of the environment, so the programs below do not see it."
+				f.Detail = "Without `$env:` this is a PowerShell variable, and not one of the environment."
 				offer(f, lint.Review, "Set it in the environment", pass.Insert(a.Span.Start+len("$"), "env:"))
 			case cmd.Dialect == cmdline.POSIX || s.Comments.FlushLeft && strings.HasPrefix(s.Doc.Text[a.Span.Start:], visibleDevices):
 				offer(f, lint.Review, "Export it", pass.Insert(a.Span.Start, "export "))
@@ -55,8 +55,9 @@ func runsProgram(commands []*cmdline.Command) bool {
 // checkPowerShellSet finds cmd.exe's "set NAME=value", which means something else in PowerShell.
 func checkPowerShellSet(pass *lint.Pass, cmd *cmdline.Command) {
 	if value, ok := strings.CutPrefix(cmd.Words[1].Text, visibleDevices+"="); ok && indexList.MatchString(value) {
-		f := pass.Report(visibleDevicesUnexported, cmd.Span(), "in PowerShell, set does not change the environment; assign to $env:%s", visibleDevices)
-		f.Detail = "Here `set` is `Set-Variable`, and makes a PowerShell variable that no program sees."
-		offer(f, lint.Safe, "Set it in the environment", pass.Replace(cmd.Span(), "$env:"+visibleDevices+" = '"+value+"'"))
+		f := pass.Report(visibleDevicesUnexported, cmd.Span(), "set does not export %s in PowerShell", visibleDevices)
+		f.Detail = "There `set` means `Set-Variable`, which leaves the environment alone."
+		assignment := "$env:" + visibleDevices + " = '" + value + "'"
+		offer(f, lint.Review, "Set it in the environment", pass.Replace(cmd.Span(), assignment))
 	}
 }

@@ -2,10 +2,12 @@ package logs
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/commands"
 	"github.com/warplint/warplint/analyzers/internal/commands/nvcc"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -78,32 +80,54 @@ func whyUndefined(name string) string {
 	return "Check the spelling and the includes. A host variable or function is also undefined in device code."
 }
 
+// targetSuffix captures the "a" of sm_90a, or the "f" of compute_120f.
+var targetSuffix = lazy.New(`\d([af]?)\W*$`)
+
 // adviseRejectedTarget tells an architecture that is too old for the toolkit from one that is too new.
 func adviseRejectedTarget(r *report, f *lint.Finding, m message) {
 	a, ok := catalog.ArchitectureOf(parseArchitecture(m.holes["target"]))
-	if !ok {
+	suffix := targetSuffix.FindStringSubmatch(m.holes["target"])
+	if !ok || suffix == nil {
 		return
 	}
+	target := fmt.Sprintf("sm_%d%s", a.Number, suffix[1])
+	first, exists := a.FirstWith(suffix[1])
 	toolkit := r.toolkit(f)
+	tooOld := !toolkit.IsZero() && toolkit.Compare(first) < 0
+	switch {
+	case !exists:
+		f.Message = fmt.Sprintf("there is no target %s; use sm_%d", target, a.Number)
+		f.Detail = "The suffix `a` exists from sm_90 on, and `f` from sm_100 on."
 	// Without the toolkit's version, an architecture that was never dropped can only be too new.
-	if a.Removed.IsZero() || !toolkit.IsZero() && toolkit.Compare(a.First) < 0 {
-		f.Message = fmt.Sprintf("%s needs CUDA %s or newer, and this nvcc is older", a, a.First)
-		f.Detail = fmt.Sprintf("Upgrade the toolkit, or take `%d` out of the build's architectures. `nvcc --version` shows whether an old nvcc comes first on `PATH`. "+
-			"A build for an earlier architecture runs on the newer GPU if it includes PTX.", a.Number)
-		return
+	case tooOld || a.Removed.IsZero():
+		f.Message = fmt.Sprintf("%s (%s) needs CUDA %s or newer, and this nvcc is older", target, a.Family, first)
+		f.Detail = fmt.Sprintf("Upgrade the toolkit, or take `%d%s` out of the build's architectures. "+
+			"`nvcc --version` shows whether an old nvcc comes first on `PATH`. "+
+			"The GPU can also run the PTX of an earlier architecture that has no suffix.", a.Number, suffix[1])
+		if !tooOld && !toolkit.IsZero() {
+			f.Message = fmt.Sprintf("%s (%s) needs CUDA %s or newer, so the build probably ran an older nvcc than %s",
+				target, a.Family, first, toolkit)
+		}
+	default:
+		adviseDroppedTarget(r, f, a, first)
 	}
-	oldest := catalog.OldestTarget(a.Removed)
-	f.Message = fmt.Sprintf("CUDA %d dropped %s; take it out of the build, or use an older toolkit", a.Removed.Major, a)
-	f.Detail = fmt.Sprintf("The oldest architecture that CUDA %d targets is %s. If your GPU is older than that, stay with an older toolkit. "+
-		"(A toolkit before %s would reject it too, as too new.)", a.Removed.Major, oldest, a.First)
-	dropped := func(t nvcc.Target) bool { return t.Number < oldest.Number }
+}
+
+// adviseDroppedTarget explains an architecture that toolkits took from first on, until one dropped or renamed it.
+func adviseDroppedTarget(r *report, f *lint.Finding, a catalog.Architecture, first lint.Version) {
+	f.Message = commands.DescribeRemoval(a)
+	f.Detail = fmt.Sprintf("Its oldest target is %s. Take `%d` out of the build, or use an older toolkit.",
+		catalog.OldestTarget(a.Removed), a.Number)
+	if number, renamed := a.Renamed(); renamed {
+		f.Detail = fmt.Sprintf("The GPU is still supported. Write `%d` in place of `%d`.", number, a.Number)
+	}
+	f.Detail += fmt.Sprintf(" A toolkit before %s would reject it too, as too new.", first)
 	for _, s := range r.everyScript() {
 		for _, list := range nvcc.Lists(s) {
-			for _, t := range list.Targets {
-				if t.Number == a.Number {
-					r.offer(f, fmt.Sprintf("Build only for sm_%d and later", oldest.Number), t.Span, list.Without(dropped, oldest.Number))
-					break
-				}
+			i := slices.IndexFunc(list.Targets, func(t nvcc.Target) bool { return t.Number == a.Number })
+			if i >= 0 {
+				title, edits := commands.UpdateArchitectures(list, a.Removed)
+				r.offer(f, title, list.Targets[i].Span, edits)
 			}
 		}
 	}
@@ -131,13 +155,18 @@ func adviseSharedSize(_ *report, f *lint.Finding, m message) {
 var libraries = []struct{ prefix, flag string }{
 	{"cublasLt", "-lcublasLt"}, {"cublas", "-lcublas"}, {"cudnn", "-lcudnn"}, {"cufft", "-lcufft"}, {"curand", "-lcurand"},
 	{"cusparse", "-lcusparse"}, {"cusolver", "-lcusolver"}, {"cupti", "-lcupti"}, {"nvrtc", "-lnvrtc"}, {"nvml", "-lnvidia-ml"},
-	{"nccl", "-lnccl"}, {"nvtx", "-lnvToolsExt"}, {"__cuda", "-lcudart"}, {"cuda", "-lcudart"}, {"cu", "-lcuda"},
+	{"nccl", "-lnccl"}, {"__cuda", "-lcudart"}, {"cuda", "-lcudart"}, {"cu", "-lcuda"},
 }
 
 var missingSymbol = lazy.New("(?i)(?:reference to|symbol:?) [`'\"]?([\\w?]+)")
 
 func adviseUndefinedSymbol(_ *report, f *lint.Finding, m message) {
 	symbol := missingSymbol.FindStringSubmatch(m.line + " symbol ?")[1]
+	if strings.HasPrefix(symbol, "nvtx") {
+		f.Message = holeText("", symbol) + " is not linked; include <nvtx3/nvToolsExt.h>, which needs no library"
+		f.Detail = "The old `<nvToolsExt.h>` needs `-lnvToolsExt`, a library that CUDA 12.9 and later lack."
+		return
+	}
 	for _, l := range libraries {
 		if strings.HasPrefix(symbol, l.prefix) {
 			f.Message = fmt.Sprintf("%s is not linked; add %s after the objects that use it", holeText("", symbol), l.flag)

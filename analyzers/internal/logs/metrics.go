@@ -1,9 +1,12 @@
 package logs
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/commands"
+	"github.com/warplint/warplint/analyzers/internal/commands/profiler"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/kernel"
@@ -65,8 +68,8 @@ func (s *scanner) checkMetric(line logtext.Line, name, metric, average string) {
 	t, judged := thresholds[metric]
 	s.note(line.Whole(), func() string {
 		text := paragraphs("**"+markdown.Text(metric)+"**", t.meaning)
-		if now, _ := catalog.SuccessorsOf(metric); len(now) > 0 {
-			return paragraphs(text, "In Nsight Compute, see `"+strings.Join(now, "`, `")+"`.")
+		if now := catalog.SuccessorsOf(metric, 0); len(now) > 0 {
+			return paragraphs(text, "In Nsight Compute, see `"+strings.Join(now, "`, `")+"`.", commands.DescribeMetricChanges(now))
 		}
 		return paragraphs(text, "Nsight Compute has no direct counterpart.")
 	})
@@ -78,5 +81,38 @@ func (s *scanner) checkMetric(line logtext.Line, name, metric, average string) {
 		c.role, c.detail, c.sourceRules = known.Harmless, t.meaning, strings.Fields(t.source)
 		c.say("%s is %s in %s: %s", metric, average, when(name != "", holeText("", name), "this kernel"), t.effect)
 		c.locate(lint.Place{Kernel: name})
+	}
+}
+
+var metricName = lazy.New(`\w+`)
+
+// adviseUnknownMetric gives ncu's name for a metric of nvprof's, or says which GPUs changed one of ncu's own.
+func adviseUnknownMetric(r *report, f *lint.Finding, m message) {
+	name := metricName.FindString(strings.TrimPrefix(m.holes["metric"], "regex:"))
+	f.Message = "ncu has no metric " + holeText("", name) + " for this GPU"
+	gpu, _ := r.gpu(f)
+	successors := catalog.SuccessorsOf(name, gpu.Number)
+	if len(successors) == 0 {
+		lead(f, "%s", commands.DescribeMetricChanges([]string{name}))
+		return
+	}
+	list := strings.Join(successors, ",")
+	f.Message = fmt.Sprintf("%s is nvprof's name; in ncu use %s", name, holeText("", list))
+	f.Detail = paragraphs("ncu has none of nvprof's metric names. `ncu --query-metrics` lists its own.",
+		commands.DescribeMetricChanges(successors))
+	translate := func(inv *profiler.Invocation) []lint.Edit {
+		o, ok := inv.Option("--metrics")
+		if !ok {
+			return nil
+		}
+		old, known := o.Value()
+		metrics, lost := profiler.TranslateMetrics(old, gpu.Number)
+		if now := strings.Join(metrics, ","); known && lost == nil && now != old {
+			return []lint.Edit{inv.SetValue(o, now)}
+		}
+		return nil
+	}
+	if !r.editRun(f, r.runOf(f, profiler.Ncu, ""), "Use ncu's names for the metrics", translate) {
+		show(f, "Ask for it by ncu's name", "--metrics "+list)
 	}
 }

@@ -95,12 +95,13 @@ func adviseFullPath(r *report, f *lint.Finding, m message) {
 // adviseRetiredTool translates the command of nvprof or cuda-memcheck.
 func adviseRetiredTool(r *report, f *lint.Finding, m message) {
 	t := r.runOf(f, when(strings.Contains(strings.ToLower(m.line), "memcheck"), profiler.Memcheck, profiler.Nvprof), pidOf(m.line))
+	gpu, _ := r.gpu(f)
 	if t.typed != nil {
-		f.Detail += commands.DescribeLosses(t.typed.Translate())
+		f.Detail += commands.DescribeLosses(t.typed.Translate(gpu.Number))
 	}
 	translate := func(cmd *cmdline.Command) []lint.Edit {
 		if inv, ok := profiler.ParseAs(cmd, t.tool); ok && (len(t.app) == 0 || t.startedBy(cmd) != nil) {
-			return inv.Translate().Edits
+			return inv.Translate(gpu.Number).Edits
 		}
 		return nil
 	}
@@ -169,30 +170,4 @@ func (r *report) suggestKernel(f *lint.Finding, t toolRun, filter string, availa
 		}
 		return nil
 	})
-}
-
-var metricName = lazy.New(`\w+`)
-
-// adviseUnknownMetric gives ncu's name for a metric of nvprof's.
-func adviseUnknownMetric(r *report, f *lint.Finding, m message) {
-	name := metricName.FindString(strings.TrimPrefix(m.holes["metric"], "regex:"))
-	f.Message = "ncu has no metric " + holeText("", name) + " for this GPU"
-	successors, _ := profiler.TranslateMetrics(name)
-	if successors == "" || successors == name {
-		return
-	}
-	f.Message = fmt.Sprintf("%s is nvprof's name; in ncu use %s", name, holeText("", successors))
-	lead(f, "ncu has none of nvprof's metric names. This one became `%s`.", successors)
-	edited := r.editRun(f, r.runOf(f, profiler.Ncu, ""), "Use ncu's names for the metrics", func(inv *profiler.Invocation) []lint.Edit {
-		if o, ok := inv.Option("--metrics"); ok {
-			list, known := o.Value()
-			if now, lost := profiler.TranslateMetrics(list); known && lost == nil && now != list {
-				return []lint.Edit{inv.SetValue(o, now)}
-			}
-		}
-		return nil
-	})
-	if !edited {
-		show(f, "Ask for it by ncu's name", "--metrics "+successors)
-	}
 }

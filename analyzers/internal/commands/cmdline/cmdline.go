@@ -46,6 +46,17 @@ func (c *Command) Span() lint.Span {
 	return c.Env[0].Span
 }
 
+// Written returns w as a message shows it: with its expansions as the user wrote them, and without quotes.
+func (c *Command) Written(w Word) string {
+	source := c.Doc.Text[w.Span.Start:w.Span.End]
+	if !w.Opaque && !strings.ContainsAny(source, "$%") {
+		return w.Text
+	}
+	return quotes.Replace(source)
+}
+
+var quotes = strings.NewReplacer(`\"`, "", `"`, "", "'", "")
+
 // A Word is a program's name or one of its arguments.
 type Word struct {
 	Span lint.Span

@@ -76,7 +76,8 @@ func assignments(s *script.Script) map[string][]cmdline.Assignment {
 func (b *Build) expand(f Flag, assigned map[string][]cmdline.Assignment, depth int) {
 	values := assigned[f.Variable]
 	if f.Variable == "" || len(values) == 0 || depth == maxDepth || len(b.Flags) > maxFlags {
-		isFile := f.Text == "${_}" || strings.HasPrefix(f.Text, "-") || strings.Contains(f.Text, ".") // Make's $@ and $<, an option's value, a path
+		// Make's $^ and the like, an option's value, a path
+		isFile := f.Text == script.Unknown || strings.HasPrefix(f.Text, "-") || strings.Contains(f.Text, ".")
 		b.Partial = b.Partial || f.Opaque && !isFile || f.Text == "--options-file" || f.Text == "-optf"
 		b.Flags = append(b.Flags, f)
 		return
@@ -134,7 +135,7 @@ func (b *Build) Makes(program string) bool {
 		return strings.TrimSuffix(path.Clean(strings.ReplaceAll(file, `\`, "/")), ".exe")
 	}
 	_, unlinked := b.Flag("-c", "-dc", "-ptx", "--ptx", "-cubin", "--cubin", "--version", "-V")
-	return !unlinked && name(output) == name(program)
+	return !unlinked && name(output) == name(program) && !strings.Contains(output, script.Unknown)
 }
 
 // MakerOf returns the build of the program that cmd runs: the last one above cmd, or else the only one.

@@ -136,29 +136,6 @@ func (inv *Invocation) Option(names ...string) (Option, bool) {
 	return nil, false
 }
 
-// Misplaced returns the options among the application's arguments that can only
-// have been meant for the tool.
-func (inv *Invocation) Misplaced() []Option {
-	var misplaced []Option
-	for i := 1; i < len(inv.App); i++ {
-		if name := inv.App[i].Program(); options[name] != nil {
-			return nil // the application starts a profiler, whose options these are
-		}
-		option, _ := inv.nextOption(inv.App[i:])
-		value, _ := option.Value()
-		if options[inv.Tool][option.Name()].own || inv.ownsValue(option.Name(), value) {
-			misplaced = append(misplaced, option)
-			i += len(option) - 1
-		}
-	}
-	return misplaced
-}
-
-// Adopt returns the edits that move options from the application's arguments to the tool's.
-func (inv *Invocation) Adopt(misplaced []Option) ([]lint.Edit, bool) {
-	return inv.Move(slices.Concat(misplaced...), inv.optionsEnd())
-}
-
 // optionsEnd returns the word before which a last option can go.
 func (inv *Invocation) optionsEnd() cmdline.Word {
 	return inv.Args[min(len(slices.Concat(inv.Options...)), len(inv.Args)-1)]
@@ -200,7 +177,7 @@ func (inv *Invocation) TurnOffUnifiedMemory() []lint.Edit {
 		}
 		return []lint.Edit{inv.SetValue(inv.Options[i], Off)}
 	}
-	stray := slices.DeleteFunc(inv.Misplaced(), func(o Option) bool { return !named(o) })
+	stray := slices.DeleteFunc(inv.Misplaced(Certain), func(o Option) bool { return !named(o) })
 	removals, _ := inv.Remove(slices.Concat(stray...))
 	return append([]lint.Edit{inv.AddOptions(UnifiedMemory, Off)}, removals...)
 }

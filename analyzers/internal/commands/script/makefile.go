@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
@@ -22,12 +23,13 @@ func readMakefile(s *Script, t mapped.Text) {
 	s.Comments = lint.Comments{Opener: "#", Continuation: '\\', FlushLeft: true}
 	sh := shell{Script: s, escape: strings.NewReplacer("$", "$$").Replace}
 	inRule := false
+	var automatic map[byte]string
 	for at := 0; at < len(t.S); {
 		start, end := at, joinedEnd(t.S, at)
 		at = lines.Next(t.S, end)
 		if inRule && t.S[start] == '\t' {
 			sh.ownComments = strings.Contains(t.S[start:end], "#")
-			sh.read(t.Slice(start, end).Trim(" \t").Rewrite(recipeText()))
+			sh.read(t.Slice(start, end).Trim(" \t").Rewrite(recipeText(automatic)))
 			continue
 		}
 		if i := strings.IndexByte(t.S[start:end], '#'); i >= 0 {
@@ -44,6 +46,7 @@ func readMakefile(s *Script, t mapped.Text) {
 			inRule = false
 		} else if line.S != "" && !makeConditional.MatchString(line.S) {
 			inRule = strings.Contains(line.S, ":")
+			automatic = automaticVariables(line.S)
 		}
 	}
 }
@@ -72,8 +75,21 @@ func (s *Script) makeVariable(line mapped.Text, m []string) {
 	s.add(&cmdline.Command{Dialect: cmdline.Direct, Env: []cmdline.Assignment{a}})
 }
 
+// plainRule captures a rule's only target, and its first prerequisite, if each is a path or a variable.
+var plainRule = lazy.New(`^((?:[\w./-]|\$\(\w+\))+)[ \t]*:[ \t]*(?:((?:[\w./-]|\$\(\w+\))+)(?:\s|$))?`)
+
+// automaticVariables returns the values of $@ and $< in a rule's recipe as shell text, where they are known.
+func automaticVariables(rule string) map[byte]string {
+	m := plainRule.FindStringSubmatch(rule)
+	if m == nil || strings.HasPrefix(m[1], ".") && !strings.Contains(m[1], "/") { // a suffix rule, such as .cu.o
+		return nil
+	}
+	braces := strings.NewReplacer("(", "{", ")", "}")
+	return map[byte]string{'@': braces.Replace(m[1]), '<': braces.Replace(m[2])}
+}
+
 // recipeText returns the rewriting that turns one recipe line into shell text.
-func recipeText() func(string) (int, string) {
+func recipeText(automatic map[byte]string) func(string) (int, string) {
 	leading := true
 	return func(rest string) (int, string) {
 		if leading = leading && strings.IndexByte("@-+ \t", rest[0]) >= 0; leading {
@@ -90,9 +106,9 @@ func recipeText() func(string) (int, string) {
 			if name := rest[2:max(2, n-1)]; cmdline.IsName(name) {
 				return n, "${" + name + "}"
 			}
-			return n, "${_}"
+			return n, Unknown
 		}
-		return 2, "${_}"
+		return 2, cmp.Or(automatic[rest[1]], Unknown)
 	}
 }
 

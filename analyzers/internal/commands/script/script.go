@@ -20,6 +20,9 @@ import (
 // MaxSize is the size in bytes of the largest document that Read examines.
 const MaxSize = 4 << 20
 
+// Unknown stands in a word's text for an expansion of Make's or VS Code's that a shell could not parse.
+const Unknown = "${_}"
+
 // A Script holds the commands of one document.
 type Script struct {
 	Doc      *lint.Document

@@ -79,7 +79,7 @@ func editorVariable(rest string) (int, string) {
 	if !strings.HasPrefix(rest, "${") {
 		return 0, ""
 	}
-	return after(rest, 0, "}"), "${_}"
+	return after(rest, 0, "}"), Unknown
 }
 
 func (s *Script) environment(object jsonValue) {

@@ -1,0 +1,49 @@
+package profiler
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+// Misplaced returns the options among the application's arguments that the tool
+// takes too, and that are at least so surely the tool's.
+func (inv *Invocation) Misplaced(least Ownership) []Option {
+	var misplaced []Option
+	for i := 1; i < len(inv.App); i++ {
+		if name := inv.App[i].Program(); options[name] != nil {
+			return nil // the application starts a profiler, whose options these are
+		}
+		option, _ := inv.nextOption(inv.App[i:])
+		if _, taken := options[inv.Tool][option.Name()]; !taken {
+			continue
+		}
+		owned := inv.Ownership(option)
+		// An option that the tool has already is there a second time for the application.
+		if owned == Certain || owned >= least && !inv.holds(inv.Options, option) {
+			misplaced = append(misplaced, option)
+			i += len(option) - 1
+		}
+	}
+	return misplaced
+}
+
+// holds reports whether list has o, under either of its names.
+func (inv *Invocation) holds(list []Option, o Option) bool {
+	short := func(o Option) string { return cmp.Or(shortNames[inv.Tool+" "+o.Name()], o.Name()) }
+	return slices.ContainsFunc(list, func(other Option) bool { return short(other) == short(o) })
+}
+
+// Adopt returns the edits that move options from the application's arguments to the
+// tool's. It returns false if the tool would then refuse its command line.
+func (inv *Invocation) Adopt(misplaced []Option) ([]lint.Edit, bool) {
+	for i, o := range misplaced {
+		repeated := inv.holds(slices.Concat(inv.Options, misplaced[:i]), o) && o.Name() != "--section"
+		// Without its value, an option would take the application's name for one.
+		if repeated || inv.LacksValue(o) {
+			return nil, false
+		}
+	}
+	return inv.Move(slices.Concat(misplaced...), inv.optionsEnd())
+}
