@@ -25,6 +25,8 @@ type Analysis struct {
 	kernels      []Symbol
 	functions    []Span
 	opts         Options
+	// survey is nil unless opts.FindingsOnly is set.
+	survey *survey
 	// log is nil unless the document was read as one.
 	log        *logs.Log
 	references func() []Reference
@@ -46,6 +48,7 @@ func (d draft) analysis(log *logs.Log) *Analysis {
 		opts:         d.opts,
 		log:          log,
 		references:   func() []Reference { return nil },
+		survey:       surveyOf(pass),
 	}
 	if log != nil {
 		a.references = sync.OnceValue(log.References)

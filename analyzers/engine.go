@@ -23,6 +23,8 @@ import (
 // ready to use. It is safe for concurrent use, and must not be copied.
 type Engine struct {
 	source cuda.Analyzer
+	// trials verifies an editor's fixes, so that source keeps what the next keystroke needs.
+	trials cuda.Analyzer
 }
 
 // Options adjusts an analysis. The zero value is valid.

@@ -239,7 +239,7 @@ func (e expectation) checkTexts(t *testing.T, texts []string, said string) {
 func (fx *fixture) applyFixes(t *testing.T, a *analyzers.Analysis) (sections []txtar.File) {
 	t.Helper()
 	doc := a.Document()
-	for _, f := range a.Findings() {
+	for _, f := range verified(t, a) {
 		for _, fix := range f.Fixes {
 			name := fmt.Sprintf("fix %s:%d %s: %s", filepath.ToSlash(doc.Path), lineOf(doc.Text, f.Span.Start), fix.Level, fix.Title)
 			if fix.Level == analyzers.Shown {
@@ -254,6 +254,12 @@ func (fx *fixture) applyFixes(t *testing.T, a *analyzers.Analysis) (sections []t
 		}
 	}
 	return sections
+}
+
+// verified returns a's findings with the fixes that users are offered.
+func verified(t *testing.T, a *analyzers.Analysis) []*analyzers.Finding {
+	t.Helper()
+	return new(analyzers.Engine).Verify(t.Context(), analyzers.FixScope{Analysis: a}, a.Findings())
 }
 
 // checkCured verifies that a fix ends a finding of its rule and starts no other.

@@ -56,7 +56,7 @@ func compiles(t *testing.T, title string, files memFiles, name string) {
 // compileFixes compiles the result of each fix in a document.
 func compileFixes(t *testing.T, files memFiles, a *analyzers.Analysis) {
 	doc := a.Document()
-	for _, f := range a.Findings() {
+	for _, f := range verified(t, a) {
 		for _, fix := range f.Fixes {
 			compiles(t, fmt.Sprintf("%s:%d %s", doc.Path, lineOf(doc.Text, f.Span.Start), fix.Title), applyEdits(t, files, fix.Edits), doc.Path)
 		}

@@ -32,6 +32,9 @@ func (r *run) check(ctx context.Context, m *memo) {
 		p.Run(ctx, slices.Concat(porting.DeviceRules(), device.Rules()))
 	}
 	host.Explain(p)
+	if r.out.FindingsOnly {
+		r.out.Defects = p.Defects()
+	}
 	if !r.out.FindingsOnly {
 		m.remember(r.draft, p, ctx.Err() == nil && len(r.out.Failures) == 0)
 	}
@@ -52,6 +55,7 @@ func (r *run) noteLimits(program *flow.Program) {
 // report hands over what the run found. A later run adds only what lies in the branches that it took.
 func (r *run) report(pass *lint.Pass) {
 	pass.Failures = append(pass.Failures, r.out.Failures...)
+	pass.Defects += r.out.Defects
 	if r.isFirst() {
 		pass.Stats, pass.Findings, pass.Notes = r.out.Stats, r.out.Findings, r.out.Notes
 		r.count(pass)

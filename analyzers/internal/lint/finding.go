@@ -61,6 +61,9 @@ type Fix struct {
 	Edits []Edit
 	// Text is what a Shown fix offers for copying.
 	Text string
+	// Silences is true if the fix only says that the code is meant as it is.
+	// It is never applied in bulk.
+	Silences bool
 }
 
 // An Edit replaces a span of a document, which need not be the analysed one.

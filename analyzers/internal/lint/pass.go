@@ -30,6 +30,9 @@ type Pass struct {
 	Functions []Span
 	Comments  Comments
 	Failures  []Failure
+	// Defects counts what would keep the document from compiling or running, as far as
+	// the front end can tell. Fixes are judged by it, and only if FindingsOnly is set.
+	Defects int
 }
 
 // A Note is a hover that belongs to no finding. Its text is made on demand.

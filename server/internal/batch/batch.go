@@ -27,6 +27,8 @@ import (
 type Engine interface {
 	trail.Engine
 	Digest(ctx context.Context, path string, text io.Reader, opts analyzers.Options) (*analyzers.Analysis, error)
+	Verify(ctx context.Context, scope analyzers.FixScope, findings []*analyzers.Finding) []*analyzers.Finding
+	Repair(ctx context.Context, scope analyzers.FixScope, choices [][]analyzers.Fix) *analyzers.Batch
 }
 
 // An Input is one text to check.
@@ -64,6 +66,8 @@ type Runner struct {
 	Files  *workspace.Snapshot
 	// Roots are searched for the source behind a log, beside the log's own root.
 	Roots []string
+	// ListsFixes is the least severity whose fixes are listed, and so verified. If it is Off, none are.
+	ListsFixes analyzers.Severity
 
 	tracker        trail.Tracker
 	done, streamed atomic.Int64
@@ -108,6 +112,7 @@ func (r *Runner) Run(ctx context.Context, inputs []Input) iter.Seq[*Outcome] {
 			if o.Err == nil {
 				followed := r.tracker.Search(ctx, r.Engine, r.Files, o.Path, o.Scope, r.Roots).Follow(o.Analysis)
 				o.Findings, o.Inputs = followed.Findings, append(o.Inputs, followed.Inputs...)
+				o.Findings = r.withVerifiedFixes(ctx, o.Analysis, o.Findings)
 			}
 			if ctx.Err() != nil || !yield(o) {
 				return
@@ -164,5 +169,8 @@ func (r *Runner) analyze(ctx context.Context, o *Outcome) {
 		o.Plan = r.Files.Plan(o.Path, o.Scope)
 		o.Options.FindingsOnly = true
 		o.Analysis, o.Err = r.read(ctx, o.Input, o.Options)
+	}
+	if o.Err == nil {
+		r.withVerifiedFixes(ctx, o.Analysis, o.Analysis.Findings()) // on this core; the analysis keeps the verdicts
 	}
 }

@@ -101,15 +101,19 @@ func (c *checker) run(cmd *cobra.Command, f *checkFlags, args []string) error {
 	}
 	if f.diff {
 		c.check(ctx, inputs, func(*report.File) {})
-		return c.status(c.diff(out, opts, c.repair(ctx, inputs, levels), !screen.isTerminal && !opts.Color))
+		return c.status(c.diff(out, opts, c.repair(ctx, args, inputs, levels), !screen.isTerminal && !opts.Color))
 	}
 	if f.fix {
-		c.write(c.repair(ctx, inputs, levels))
+		err := c.write(ctx, c.repair(ctx, args, inputs, levels))
+		if err != nil {
+			return err
+		}
 	}
 	if f.writeBaseline != "" {
 		return c.writeBaseline(ctx, inputs, f.writeBaseline)
 	}
 	w := formats[f.format](out, opts)
+	c.listsFixes = leastWithFixes(f.format, opts.Hints)
 	c.check(ctx, inputs, w.Add)
 	return c.status(w.Close())
 }
@@ -125,8 +129,10 @@ func (c *checker) writeBaseline(ctx context.Context, inputs []batch.Input, path 
 	if c.check(ctx, inputs, w.Add); c.troubled || w.Close() != nil {
 		return fmt.Errorf("%s was not written, since the check was not done in full", path)
 	}
-	if err := os.WriteFile(path, []byte(text.String()), 0o666); err != nil {
-		return err
+	_, release := holdSignals(ctx)
+	defer release()
+	if err := workspace.Write(path, []byte(text.String())); err != nil {
+		return fmt.Errorf("%s was not written: %w", path, workspace.Cause(err))
 	}
 	say(c.stderr, "wrote %s to %s", report.Count(w.Count(), "finding"), path)
 	return nil

@@ -28,6 +28,9 @@ type checker struct {
 	stderr                   io.Writer
 	progress                 *progress
 
+	// listsFixes is the least severity whose fixes the report lists, or Off.
+	listsFixes analyzers.Severity
+
 	found    bool // a finding that fails the run was reported
 	troubled bool // some of the job was not done
 }
@@ -65,6 +68,7 @@ func (c *checker) check(ctx context.Context, inputs []batch.Input, add func(*rep
 func (c *checker) analyze(ctx context.Context, texts map[string]string, inputs []batch.Input) iter.Seq[*batch.Outcome] {
 	return func(yield func(*batch.Outcome) bool) {
 		runner := &batch.Runner{Engine: &c.engine, Files: c.cache.Snapshot(texts), Roots: []string{c.dir}}
+		runner.ListsFixes = c.listsFixes
 		defer c.progress.track(func() string {
 			text, _ := runner.Progress(len(inputs))
 			return text

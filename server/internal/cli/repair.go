@@ -2,84 +2,210 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"maps"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/batch"
 	"github.com/warplint/warplint/server/internal/fix"
-	"github.com/warplint/warplint/server/internal/report"
-	"github.com/warplint/warplint/server/internal/workspace"
 )
 
-// maxRounds stops fixes that undo each other.
-const maxRounds = 10
+// maxRevisions bounds how often one file is changed, should fixes undo each other.
+const maxRevisions = 32
 
 // A repair is the effect of fixes, held in memory. Both maps are keyed by path.
 type repair struct {
 	before, after map[string]string
 }
 
-func (r repair) paths() []string { return slices.Sorted(maps.Keys(r.after)) }
+func (r repair) paths() []string {
+	unchanged := func(path string) bool { return r.before[path] == r.after[path] }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.after)), unchanged)
+}
 
-// repair fixes the inputs in rounds, until nothing is left to fix. A fix that
-// overlaps another waits for the next round's analysis of the new text.
-func (c *checker) repair(ctx context.Context, inputs []batch.Input, levels []analyzers.FixLevel) repair {
-	r := repair{before: map[string]string{}, after: map[string]string{}}
-	for round := 0; round < maxRounds && len(inputs) > 0; round++ {
-		var (
-			fixes fix.Batch
-			again []batch.Input
-		)
-		for o := range c.analyze(ctx, maps.Clone(r.after), inputs) {
-			if o.Err == nil && gather(&fixes, o, levels) {
-				again = append(again, o.Input)
+// A repairer fixes inputs in rounds, until nothing is left to fix. The fixes of one
+// round touch nothing that another's were verified against.
+type repairer struct {
+	*checker
+	repair
+
+	levels []analyzers.FixLevel
+	bounds *bounds
+	// jobs holds one for each input, in order, and readers those that read each path.
+	jobs      []*job
+	readers   map[string][]*job
+	revisions map[string]int
+}
+
+// A job is one input of a repair.
+type job struct {
+	batch.Input
+
+	// analysis is nil if the input could not be read.
+	analysis *analyzers.Analysis
+	// choices holds the fixes of each finding, and edited the paths that they edit.
+	choices [][]analyzers.Fix
+	edited  []string
+	// stale is true if the input needs analysing, and settled if none of its choices is sound.
+	stale, settled bool
+}
+
+// repair applies fixes to the inputs that args named.
+func (c *checker) repair(ctx context.Context, args []string, inputs []batch.Input, levels []analyzers.FixLevel) repair {
+	r := &repairer{
+		checker: c, repair: repair{map[string]string{}, map[string]string{}},
+		levels: levels, bounds: newBounds(args, inputs), revisions: map[string]int{},
+	}
+	for _, in := range inputs {
+		r.jobs = append(r.jobs, &job{Input: in, stale: true})
+	}
+	for ctx.Err() == nil {
+		r.refresh(ctx)
+		round := r.nextRound()
+		if len(round) == 0 {
+			break
+		}
+		r.apply(r.verify(ctx, round))
+	}
+	for _, path := range slices.Sorted(maps.Keys(r.bounds.escapes)) {
+		say(c.stderr, "%s: not fixed: it is a link to a file outside the checked folder", c.name(path))
+	}
+	return r.repair
+}
+
+// refresh analyses the inputs that are stale.
+func (r *repairer) refresh(ctx context.Context) {
+	stale := map[string]*job{}
+	var inputs []batch.Input
+	for _, j := range r.jobs {
+		if j.stale {
+			*j = job{Input: j.Input}
+			stale[j.Path], inputs = j, append(inputs, j.Input)
+		}
+	}
+	for o := range r.analyze(ctx, maps.Clone(r.after), inputs) {
+		if o.Err == nil {
+			r.gather(stale[o.Path], o)
+		}
+	}
+	r.readers = map[string][]*job{}
+	for _, j := range r.jobs {
+		for _, path := range j.reads() {
+			r.readers[path] = append(r.readers[path], j)
+		}
+	}
+}
+
+func (r *repairer) gather(j *job, o *batch.Outcome) {
+	j.choices = fix.Gather(o.Findings, func(path string) bool {
+		excluded := o.Config != nil && path != o.Path && o.Config.Excludes(path)
+		return !excluded && r.revisions[path] < maxRevisions && r.bounds.allow(path, o.Scope.Root)
+	}, r.levels...)
+	for _, choice := range slices.Concat(j.choices...) {
+		for _, edit := range choice.Edits {
+			j.edited = append(j.edited, edit.Doc.Path)
+		}
+	}
+	slices.Sort(j.edited)
+	j.edited = slices.Compact(j.edited)
+	if len(j.choices) > 0 || o.Analysis.Stats().Kind == analyzers.Source { // the others are not worth their memory
+		j.analysis = o.Analysis
+	}
+}
+
+// reads returns the paths whose change outdates j's analysis.
+func (j *job) reads() []string {
+	if j.analysis == nil {
+		return []string{j.Path}
+	}
+	paths := slices.Concat([]string{j.Path}, j.edited, j.analysis.Inputs())
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// affected returns the other inputs that read a file which j's fixes edit.
+func (r *repairer) affected(j *job) (others []*job) {
+	for _, path := range j.edited {
+		for _, other := range r.readers[path] {
+			if other != j && other.analysis != nil && !slices.Contains(others, other) {
+				others = append(others, other)
 			}
 		}
-		for _, edits := range fixes.Files() {
-			doc := edits[0].Doc
-			if _, ok := r.before[doc.Path]; !ok {
-				r.before[doc.Path] = doc.Text
-			}
-			r.after[doc.Path] = fix.Apply(edits...)
-		}
-		inputs = again
 	}
-	return r
+	return others
 }
 
-// gather offers an analysis's fixes to the batch, and reports whether it had any.
-func gather(fixes *fix.Batch, o *batch.Outcome, levels []analyzers.FixLevel) (had bool) {
-	isExcluded := func(edit analyzers.Edit) bool {
-		return o.Config != nil && edit.Doc.Path != o.Path && o.Config.Excludes(edit.Doc.Path)
+// nextRound returns jobs with fixes to try, of which none edits a file that another reads.
+func (r *repairer) nextRound() (round []*job) {
+	read, edited := map[string]bool{}, map[string]bool{}
+	anyIn := func(set map[string]bool, paths []string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return set[path] })
 	}
-	for _, f := range o.Findings {
-		if best, ok := fix.Best(f, levels...); ok && !slices.ContainsFunc(best.Edits, isExcluded) {
-			fixes.Add(best.Edits)
-			had = true
+	for _, j := range r.jobs {
+		if j.settled || len(j.choices) == 0 || anyIn(read, j.edited) || anyIn(edited, j.reads()) {
+			continue
+		}
+		round = append(round, j)
+		for _, path := range j.reads() {
+			read[path] = true
+		}
+		for _, path := range j.edited {
+			edited[path] = true
 		}
 	}
-	return had
+	return round
 }
 
-func (c *checker) write(r repair) {
-	for _, path := range r.paths() {
-		if err := workspace.Rewrite(path, r.before[path], r.after[path]); err != nil {
-			c.fail(c.name(path), fmt.Errorf("not fixed: %w", workspace.Cause(err)))
-		} else {
-			say(c.stderr, "fixed %s", c.name(path))
+// verify returns the sound edits of a round, file by file.
+func (r *repairer) verify(ctx context.Context, round []*job) [][]analyzers.Edit {
+	files := make([][][]analyzers.Edit, len(round))
+	var cores errgroup.Group
+	cores.SetLimit(runtime.GOMAXPROCS(0))
+	for i, j := range round {
+		j.settled = true
+		scope := analyzers.FixScope{Analysis: j.analysis}
+		for _, other := range r.affected(j) {
+			scope.Readers = append(scope.Readers, other.analysis)
+		}
+		cores.Go(func() error {
+			files[i] = r.engine.Repair(ctx, scope, j.choices).Files()
+			return nil
+		})
+	}
+	_ = cores.Wait() // none of them fails
+	return slices.Concat(files...)
+}
+
+func (r *repairer) apply(files [][]analyzers.Edit) {
+	for _, edits := range files {
+		doc := edits[0].Doc
+		if r.revisions[doc.Path] == 0 {
+			r.before[doc.Path] = doc.Text
+		}
+		r.revisions[doc.Path]++
+		r.after[doc.Path] = analyzers.Apply(edits...)
+		for _, j := range r.readers[doc.Path] {
+			j.stale = true
+		}
+	}
+	// A fix to a header that harmed one of its readers may no longer do so.
+	for _, j := range r.jobs {
+		if j.settled && slices.ContainsFunc(r.affected(j), func(other *job) bool { return other.stale }) {
+			j.settled = false
 		}
 	}
 }
 
-func (c *checker) diff(out io.Writer, opts report.Options, r repair, exact bool) error {
-	for _, path := range r.paths() {
-		if err := report.Diff(out, opts, c.name(path), r.before[path], r.after[path], exact); err != nil {
-			return err
-		}
+// leastWithFixes returns the least severity whose fixes a report lists, or Off.
+func leastWithFixes(format string, hints bool) analyzers.Severity {
+	switch {
+	case format == "github":
+		return analyzers.Off
+	case format == "text" && !hints:
+		return analyzers.Info
 	}
-	say(c.stderr, "--fix would change %s", report.Count(len(r.after), "file"))
-	return nil
+	return analyzers.Hint
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/warplint/warplint/analyzers"
-	"github.com/warplint/warplint/server/internal/fix"
 )
 
 // TurnOff returns the edit that turns a rule off for the project. It returns
@@ -47,12 +46,12 @@ func (f *File) Correct(p Problem) (analyzers.Edit, bool) {
 	if p.Meant == "" || edit.NewText == written {
 		return edit, false
 	}
-	return edit, validate(fix.Apply(edit)) == nil || validate(f.Doc.Text) != nil
+	return edit, validate(analyzers.Apply(edit)) == nil || validate(f.Doc.Text) != nil
 }
 
 // silences reports whether an edit leaves valid TOML that turns rule off for path.
 func silences(edit analyzers.Edit, path, rule string) bool {
-	text := fix.Apply(edit)
+	text := analyzers.Apply(edit)
 	severity, set := Parse(edit.Doc.Path, text).Settings(path).Severities[rule]
 	return set && severity == analyzers.Off && validate(text) == nil
 }

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/warplint/warplint/analyzers"
-	"github.com/warplint/warplint/server/internal/fix"
 )
 
 func TestTurnOff(t *testing.T) {
@@ -21,13 +20,13 @@ func TestTurnOff(t *testing.T) {
 
 		"[rules]\n  command = 'off' # why\n\n# logs\n[per-path-ignores]\n": "[rules]\n  command = 'off' # why\n  log = \"off\"\n\n# logs\n[per-path-ignores]\n",
 	} {
-		if edit, ok := parse(before).TurnOff("log"); !ok || fix.Apply(edit) != want {
-			t.Errorf("%q becomes %q (%t), want %q", before, fix.Apply(edit), ok, want)
+		if edit, ok := parse(before).TurnOff("log"); !ok || analyzers.Apply(edit) != want {
+			t.Errorf("%q becomes %q (%t), want %q", before, analyzers.Apply(edit), ok, want)
 		}
 	}
 	for _, broken := range []string{"[rules", "rules = 3"} {
 		if edit, ok := parse(broken).TurnOff("log"); ok {
-			t.Errorf("%q becomes %q, want no edit", broken, fix.Apply(edit))
+			t.Errorf("%q becomes %q, want no edit", broken, analyzers.Apply(edit))
 		}
 	}
 }
@@ -41,8 +40,8 @@ func TestIgnorePath(t *testing.T) {
 		{table + "'a/b' = [\n  'command', # why\n]", "a/b", table + "'a/b' = [\n  'command', \"log\", # why\n]"},
 	} {
 		edit, ok := parse(tt.before).IgnorePath(at(tt.name), "log")
-		if !ok || fix.Apply(edit) != tt.want {
-			t.Fatalf("%q becomes %q (%t), want %q", tt.before, fix.Apply(edit), ok, tt.want)
+		if !ok || analyzers.Apply(edit) != tt.want {
+			t.Fatalf("%q becomes %q (%t), want %q", tt.before, analyzers.Apply(edit), ok, tt.want)
 		}
 		after := parse(tt.want)
 		if severity, ok := after.Settings(at(tt.name)).Severities["log"]; !ok || severity != analyzers.Off {
@@ -66,8 +65,8 @@ func FuzzTurnOff(f *testing.F) {
 			}
 		}
 		if edit, ok := file.TurnOff("log"); ok {
-			if severity, ok := parse(fix.Apply(edit)).Settings(at("a")).Severities["log"]; !ok || severity != analyzers.Off {
-				t.Errorf("%q does not turn the rule off", fix.Apply(edit))
+			if severity, ok := parse(analyzers.Apply(edit)).Settings(at("a")).Severities["log"]; !ok || severity != analyzers.Off {
+				t.Errorf("%q does not turn the rule off", analyzers.Apply(edit))
 			}
 		}
 	})

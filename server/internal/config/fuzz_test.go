@@ -3,7 +3,7 @@ package config_test
 import (
 	"testing"
 
-	"github.com/warplint/warplint/server/internal/fix"
+	"github.com/warplint/warplint/analyzers"
 )
 
 // FuzzFile wants each problem to lie in the text, and an edit to add none.
@@ -17,11 +17,11 @@ func FuzzFile(f *testing.F) {
 				t.Errorf("problem %+v", p)
 			}
 		}
-		if edit, ok := file.TurnOff("removed-api"); ok && len(parse(fix.Apply(edit)).Problems) > len(file.Problems) {
-			t.Errorf("turning a rule off gives:\n%s", fix.Apply(edit))
+		if edit, ok := file.TurnOff("removed-api"); ok && len(parse(analyzers.Apply(edit)).Problems) > len(file.Problems) {
+			t.Errorf("turning a rule off gives:\n%s", analyzers.Apply(edit))
 		}
-		if edit, ok := file.IgnorePath(at("a.log"), "log"); ok && len(parse(fix.Apply(edit)).Problems) > len(file.Problems) {
-			t.Errorf("ignoring a file gives:\n%s", fix.Apply(edit))
+		if edit, ok := file.IgnorePath(at("a.log"), "log"); ok && len(parse(analyzers.Apply(edit)).Problems) > len(file.Problems) {
+			t.Errorf("ignoring a file gives:\n%s", analyzers.Apply(edit))
 		}
 	})
 }

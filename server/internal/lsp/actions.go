@@ -24,18 +24,20 @@ type menu struct {
 
 	res *result
 	// files is newer than res.
-	files   *workspace.Snapshot
+	files *workspace.Snapshot
+	// scope is what its fixes are verified against.
+	scope   analyzers.FixScope
 	actions []*protocol.CodeAction
 	offered []analyzers.Fix
 }
 
-func (s *server) codeAction(ctx context.Context, params *protocol.CodeActionParams) ([]*protocol.CodeAction, error) {
+func (s *server) codeAction(ctx context.Context, params *protocol.CodeActionParams) (any, error) {
 	res, err := s.await(ctx, params.TextDocument.URI)
 	if res == nil {
-		return nil, err
+		return []*protocol.CodeAction{}, err
 	}
 	s.mu.Lock()
-	m := &menu{locator: s.newLocator(res.buffer), res: res, files: s.snapshot()}
+	m := &menu{locator: s.newLocator(res.buffer), res: res, files: s.snapshot(), scope: s.fixScope(res)}
 	s.mu.Unlock()
 
 	var selected []*analyzers.Finding
@@ -43,11 +45,13 @@ func (s *server) codeAction(ctx context.Context, params *protocol.CodeActionPara
 		m.addCorrections(params.Range)
 		selected = s.selection(res, slices.Concat(res.findings(), m.marks()), params)
 	}
-	for _, f := range selected {
+	for _, f := range s.engine.Verify(ctx, m.scope, selected) {
 		m.addFixes(f)
 	}
-	if wants(params.Context.Only, kindFixAll) {
-		m.addFixAll()
+	// An editor asks after every move of the cursor, for a light bulb that shows no source action.
+	forBulb := len(params.Context.Only) == 0 && params.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic
+	if wants(params.Context.Only, kindFixAll) && !forBulb {
+		m.addFixAll(ctx)
 	}
 	seen := map[*analyzers.Rule]bool{}
 	for _, f := range selected {
@@ -56,7 +60,22 @@ func (s *server) codeAction(ctx context.Context, params *protocol.CodeActionPara
 			m.addIgnores(f)
 		}
 	}
-	return m.actions, nil
+	if !s.client.actionLiterals {
+		return s.client.asCommands(m.actions), cancelled(ctx)
+	}
+	return m.actions, cancelled(ctx)
+}
+
+// fixScope adds to a result the open files that read its file, as they do a header. The caller holds s.mu.
+func (s *server) fixScope(res *result) analyzers.FixScope {
+	scope := analyzers.FixScope{Analysis: res.analysis}
+	for _, doc := range s.documents {
+		other := doc.last
+		if other != nil && other.analysis != nil && !other.isLog() && slices.Contains(other.analysis.Inputs(), res.path) {
+			scope.Readers = append(scope.Readers, other.analysis)
+		}
+	}
+	return scope
 }
 
 // wants reports whether a request's filter lets kind through. Kinds form a
@@ -119,16 +138,13 @@ func sameFix(a, b analyzers.Fix) bool {
 }
 
 // addFixAll leaves other files alone, since editors run it on saving this one.
-func (m *menu) addFixAll() {
-	elsewhere := func(edit analyzers.Edit) bool { return edit.Doc.Path != m.res.path }
-	var batch fix.Batch
-	for _, f := range m.res.findings() {
-		if best, ok := fix.Best(f, analyzers.Safe); ok && !slices.ContainsFunc(best.Edits, elsewhere) {
-			batch.Add(best.Edits)
-		}
-	}
-	if edits := slices.Concat(batch.Files()...); len(edits) > 0 {
-		m.actions = append(m.actions, &protocol.CodeAction{Title: "Apply all safe warplint fixes", Kind: new(kindFixAll), Edit: m.workspaceEdit(edits...)})
+func (m *menu) addFixAll(ctx context.Context) {
+	choices := fix.Gather(m.res.findings(), func(path string) bool { return path == m.res.path }, analyzers.Safe)
+	edits := slices.Concat(m.server.engine.Repair(ctx, m.scope, choices).Files()...)
+	if len(edits) > 0 {
+		m.actions = append(m.actions, &protocol.CodeAction{
+			Title: "Apply all safe warplint fixes", Kind: new(kindFixAll), Edit: m.workspaceEdit(edits...),
+		})
 	}
 }
 
@@ -144,7 +160,7 @@ func (m *menu) addQuickFix(f *analyzers.Finding, title string) *protocol.CodeAct
 
 // workspaceEdit returns nil if a file has changed since its edits were made.
 func (m *menu) workspaceEdit(edits ...analyzers.Edit) *protocol.WorkspaceEdit {
-	var batch fix.Batch
+	var batch analyzers.Batch
 	batch.Add(edits)
 	out := new(protocol.WorkspaceEdit)
 	for _, edits := range batch.Files() {

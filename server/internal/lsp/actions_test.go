@@ -1,6 +1,7 @@
 package lsp_test
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -236,4 +237,39 @@ func TestFixInAnotherFile(t *testing.T) {
 	open := e.open("run.sh", "\n\n"+script)
 	e.apply(e.actions(uri, "memory")[0])
 	e.wantText(open, "\n\n"+fixed)
+}
+
+func TestAClientWithoutLiteralsGetsCommands(t *testing.T) {
+	t.Parallel()
+	e := newEditor(launch(t), `{"workspace": {"applyEdit": true}}`, nil)
+	uri := e.open("a.cu", removedCall)
+	commands := decode[[]object](t, e.call("textDocument/codeAction", object{
+		"textDocument": object{"uri": uri}, "range": e.find(uri, removedName), "context": object{"diagnostics": []object{}},
+	}))
+	if len(commands) == 0 || commands[0]["command"] != "warplint.applyAction" {
+		t.Fatalf("the actions are %v", commands)
+	}
+
+	id := e.request("workspace/executeCommand", commands[0])
+	asked := e.expect("workspace/applyEdit", "cudaDeviceSynchronize")
+	e.reply(asked, object{"applied": true})
+	reply := e.take("a reply", func(m message) bool { return m.Method == "" && m.ID != nil && *m.ID == id })
+	if reply.Error != nil {
+		t.Errorf("the command failed: %v", reply)
+	}
+}
+
+func TestAFixThatBringsANewErrorIsNotOffered(t *testing.T) {
+	t.Parallel()
+	const freeing = "int run() {\n  float *d;\n  if (cudaMalloc(&d, 4)) return 1;\n  int failed = cudaFree(&d);\n%s}\n"
+	for rest, want := range map[string]bool{"  return failed;\n": true, "  return failed + cudaFree(d);\n": false} {
+		e := newEditor(launch(t), rich, nil)
+		uri := e.open("a.cu", fmt.Sprintf(freeing, rest))
+		actions := e.actions(uri, "&d);\n  return")
+		for _, title := range []string{"Pass d", "Apply all safe warplint fixes"} {
+			if slices.ContainsFunc(actions, func(a action) bool { return a.Title == title }) != want {
+				t.Errorf("before %q, %q must be offered: %t; the actions are %+v", rest, title, want, actions)
+			}
+		}
+	}
 }

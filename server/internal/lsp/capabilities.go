@@ -22,6 +22,8 @@ type capabilities struct {
 	refreshLenses bool
 	showDocument  bool
 
+	actionLiterals bool
+	applyEdit      bool
 	versionedEdits bool
 	createFiles    bool
 
@@ -61,6 +63,8 @@ func readCapabilities(c *protocol.ClientCapabilities) capabilities {
 		refreshLenses: orZero(orZero(workspace.CodeLens).RefreshSupport),
 		showDocument:  orZero(orZero(c.Window).ShowDocument).Support,
 
+		actionLiterals: orZero(text.CodeAction).CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
+		applyEdit:      orZero(workspace.ApplyEdit),
 		versionedEdits: orZero(edits.DocumentChanges),
 		createFiles:    orZero(edits.DocumentChanges) && slices.Contains(edits.ResourceOperations, protocol.ResourceOperationKindCreate),
 

@@ -16,6 +16,8 @@ const (
 	commandSaveFile = "warplint.saveFile"
 	// commandShowText (text) stands in for commandCopyText in other clients.
 	commandShowText = "warplint.showText"
+	// commandApplyAction (action as JSON) stands in for a code action, in a client that takes only commands.
+	commandApplyAction = "warplint.applyAction"
 	// commandCreateConfig (uri, text) makes a configuration file for a client
 	// that cannot.
 	commandCreateConfig = "warplint.createConfig"
@@ -49,6 +51,7 @@ type commandHandler struct {
 func (s *server) commands() map[string]commandHandler {
 	return map[string]commandHandler{
 		commandShowText:     {1, s.showText},
+		commandApplyAction:  {1, s.applyAction},
 		commandCreateConfig: {2, onConfig(s.createConfig)},
 		commandConfigEdited: {2, onConfig(s.configEdited)},
 		commandReveal:       {2, s.reveal},

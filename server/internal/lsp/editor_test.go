@@ -15,7 +15,9 @@ const publishMethod = "textDocument/publishDiagnostics"
 
 // The client capabilities that tests choose from.
 const (
-	bare = `{}`
+	literals = `"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix", "source"]}}}`
+
+	bare = `{"textDocument": {` + literals + `}}`
 	rich = `{
 		"general": {"positionEncodings": ["utf-16"]},
 		"workspace": {
@@ -23,13 +25,14 @@ const (
 			"didChangeWatchedFiles": {"dynamicRegistration": true, "relativePatternSupport": true}
 		},
 		"textDocument": {
+			` + literals + `,
 			"hover": {"contentFormat": ["markdown", "plaintext"]},
 			"publishDiagnostics": {"relatedInformation": true, "codeDescriptionSupport": true, "tagSupport": {"valueSet": [1, 2]}}
 		},
 		"experimental": {"warplint": {"status": true, "copyCommand": true}}
 	}`
 	pulling = `{"workspace": {"configuration": true, "didChangeConfiguration": {"dynamicRegistration": true}}}`
-	inBytes = `{"general": {"positionEncodings": ["utf-8", "utf-16"]}}`
+	inBytes = `{"general": {"positionEncodings": ["utf-8", "utf-16"]}, "textDocument": {` + literals + `}}`
 )
 
 // The texts that tests check, each with one finding.

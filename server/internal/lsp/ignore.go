@@ -8,7 +8,6 @@ import (
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/config"
-	"github.com/warplint/warplint/server/internal/fix"
 )
 
 // addIgnores offers the ways to silence a finding, narrowest first.
@@ -60,7 +59,7 @@ func (m *menu) addConfigEdit(f *analyzers.Finding, title string, edit analyzers.
 		change = &protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{&protocol.CreateFile{Kind: "create", URI: t.uri}}}
 		m.appendEdits(change, edit)
 	default:
-		m.addQuickFix(f, title).Command = newCommand(title, commandCreateConfig, string(t.uri), fix.Apply(edit))
+		m.addQuickFix(f, title).Command = newCommand(title, commandCreateConfig, string(t.uri), analyzers.Apply(edit))
 		return
 	}
 	action := m.addQuickFix(f, title)
@@ -68,6 +67,6 @@ func (m *menu) addConfigEdit(f *analyzers.Finding, title string, edit analyzers.
 	if m.server.client.extras.SaveCommand { // or the command line would not see the edit
 		action.Command = newCommand(title, commandSaveFile, string(t.uri))
 	} else if t.version == nil {
-		action.Command = newCommand(title, commandConfigEdited, string(t.uri), fix.Apply(edit))
+		action.Command = newCommand(title, commandConfigEdited, string(t.uri), analyzers.Apply(edit))
 	}
 }

@@ -65,9 +65,7 @@ func (s *server) initialize(_ context.Context, params *protocol.InitializeParams
 			DocumentSymbolProvider: protocol.Boolean(true),
 			DocumentLinkProvider:   &protocol.DocumentLinkOptions{},
 			CodeLensProvider:       &protocol.CodeLensOptions{},
-			CodeActionProvider: &protocol.CodeActionOptions{
-				CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, kindFixAll},
-			},
+			CodeActionProvider:     s.client.codeActionProvider(),
 			ExecuteCommandProvider: protocol.ExecuteCommandOptions{
 				WorkDoneProgressOptions: protocol.WorkDoneProgressOptions{WorkDoneProgress: new(true)},
 				Commands:                slices.Sorted(maps.Keys(s.commands())),

@@ -1,6 +1,7 @@
 package lsp_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 )
@@ -22,7 +23,7 @@ func TestLifecycle(t *testing.T) {
 	c.wantError(c.request("textDocument/hover", object{}), notInitialized)
 	c.notify("textDocument/didOpen", object{"textDocument": object{"uri": "untitled:early", "text": failedProfile}})
 
-	result := string(c.call("initialize", object{"capabilities": object{}}))
+	result := string(c.call("initialize", object{"capabilities": json.RawMessage(bare)}))
 	for _, want := range []string{`"version":"1.2.3"`, `"positionEncoding":"utf-16"`, `"change":2`, "source.fixAll.warplint"} {
 		if !strings.Contains(result, want) {
 			t.Errorf("the result lacks %s: %s", want, result)

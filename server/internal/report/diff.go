@@ -9,9 +9,12 @@ import (
 )
 
 // Diff writes a unified diff of one file. If exact is set, it is fit for patch
-// but not for a terminal: the file's control codes are left as they are.
+// but not for a terminal: the file's bytes are left as they are.
 func Diff(out io.Writer, opts Options, name, before, after string, exact bool) error {
 	name = filepath.ToSlash(name)
+	if exact && strings.Contains(name, " ") {
+		name += "\t" // or patch takes the rest of the name for a date
+	}
 	diff := udiff.Unified(name, name, before, after)
 	if !exact {
 		var b strings.Builder

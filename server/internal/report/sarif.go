@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers"
-	"github.com/warplint/warplint/server/internal/fix"
 	"github.com/warplint/warplint/server/internal/plaintext"
 )
 
@@ -68,7 +67,7 @@ func (w *sarifWriter) fixes(file *File, fixes []analyzers.Fix) []object {
 	out := []object{}
 	for _, f := range fixes {
 		var (
-			batch   fix.Batch
+			batch   analyzers.Batch
 			changes []object
 		)
 		batch.Add(f.Edits)

@@ -62,62 +62,6 @@ func readAll(r io.Reader, sizeHint int) ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
-// Rewrite changes a file's text from before to after. It keeps the file's mode
-// and encoding, and follows a symbolic link. A reader sees the old file or the
-// new one, never a part of either.
-func Rewrite(path, before, after string) error {
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	data, mode, err := readRegular(path)
-	if err != nil {
-		return err
-	}
-	if mode&0o200 == 0 {
-		return errors.New("it is read-only")
-	}
-	text, encoding, err := charset.Decode(data)
-	if text == after { // the file has two names, and was fixed under the other
-		return nil
-	}
-	if err != nil || text != before {
-		return errors.New("it changed while it was being checked")
-	}
-	if same, err := encoding.Encode(text); err != nil || !bytes.Equal(same, data) {
-		return errors.New("it has bytes that are invalid in its encoding, and they would be lost")
-	}
-	if data, err = encoding.Encode(after); err != nil {
-		return err
-	}
-	return replace(path, data, mode)
-}
-
-func replace(path string, data []byte, mode fs.FileMode) error {
-	temp, err := os.CreateTemp(filepath.Dir(path), ".warplint-*")
-	if err != nil {
-		return err
-	}
-	_, err = temp.Write(data)
-	if err = errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(temp.Name()))
-	}
-	return nil
-}
-
-// Create writes a new file. It fails if there is one at path.
-func Create(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	return errors.Join(err, file.Close())
-}
-
 // Cause returns err without the system call and the path that it may name.
 func Cause(err error) error {
 	if err, ok := errors.AsType[*fs.PathError](err); ok {

@@ -2,8 +2,8 @@
 // so that the editor and the command line agree on both.
 //
 // Paths are absolute and clean. An open buffer hides the file of the same path.
-// Nothing but a regular file is ever opened, and only [Rewrite] and [Create]
-// write.
+// Nothing but a regular file is ever opened, and only [Rewrite], [Write] and
+// [Create] write.
 package workspace
 
 import (
