@@ -9,7 +9,7 @@ import { findProgram, root, vsixPath } from "../scripts/paths.ts";
 import { hostTarget } from "../scripts/target.ts";
 import { CodeServer } from "./codeServer.ts";
 import { patienceMs } from "./eventually.ts";
-import { Workbench } from "./workbench.ts";
+import { Workbench, type Counts } from "./workbench.ts";
 
 type Settings = Record<string, unknown>;
 
@@ -86,6 +86,18 @@ export class Installation {
 
   read(name: string): string {
     return fs.readFileSync(path.join(this.folder, name), "utf8");
+  }
+
+  /** Counts what the installed extension's own `warplint check` finds in the folder. */
+  check(): Counts {
+    const extensions = path.join(this.#profile, "extensions");
+    const installed = fs.readdirSync(extensions).find((name) => name.startsWith("warplint.")) ?? "";
+    const binary = path.join(extensions, installed, "bin", "warplint");
+    const options = { cwd: this.folder, encoding: "utf8", maxBuffer: Infinity } as const;
+    const { stdout } = spawnSync(binary, ["check", "--format", "json", "."], options);
+    const { findings } = JSON.parse(stdout) as { findings: { severity: string }[] };
+    const countOf = (wanted: string): number => findings.filter(({ severity }) => severity === wanted).length;
+    return { error: countOf("error"), warning: countOf("warning"), info: countOf("info") };
   }
 
   /** The process ids of the servers that run from this copy of the extension. */

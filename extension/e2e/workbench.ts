@@ -9,11 +9,14 @@ interface Point {
   readonly y: number;
 }
 
+export type Counts = Record<"error" | "warning" | "info", number>;
+
 // A gesture that VS Code drops, because something was redrawn under it, is made again after this long.
 const briefly = { timeout: 5000 };
 
 export class Workbench {
   readonly status: Locator;
+  readonly workspaceStatus: Locator;
   readonly squiggles: Locator;
   readonly lenses: Locator;
   readonly notifications: Locator;
@@ -25,6 +28,7 @@ export class Workbench {
     this.#editor = page.locator(".part.editor .editor-instance > .monaco-editor");
     this.#hover = this.#editor.locator(".monaco-hover:visible");
     this.status = page.locator('[id="warplint.warplint.status"]:visible');
+    this.workspaceStatus = page.locator('[id="warplint.warplint.workspace"]:visible');
     this.squiggles = this.#editor.locator(".squiggly-error, .squiggly-warning, .squiggly-info");
     this.lenses = this.#editor.locator(".codelens-decoration a");
     this.notifications = page.locator(".notification-list-item");
@@ -78,6 +82,38 @@ export class Workbench {
   /** The row of a file in the Problems panel. */
   problemsOf(name: string): Locator {
     return this.panel.locator(".markers-panel .resource-label-container", { hasText: name });
+  }
+
+  /** The totals of the Problems panel, which draws only some of its rows. */
+  async problemCounts(): Promise<Counts> {
+    const label = (await this.page.locator('[id="status.problems"]').getAttribute("aria-label")) ?? "";
+    const countOf = (noun: string): number => Number(new RegExp(`${noun}: (\\d+)`).exec(label)?.[1] ?? 0);
+    return { error: countOf("Errors"), warning: countOf("Warnings"), info: countOf("Infos") };
+  }
+
+  /** Returns a function that says how often a warning or an error has been drawn from now on. */
+  async recordAlarms(): Promise<() => Promise<number>> {
+    const record = await this.#editor.evaluateHandle((editor) => {
+      const seen = { count: 0 };
+      new MutationObserver(() => {
+        seen.count += editor.querySelectorAll(".squiggly-error, .squiggly-warning").length;
+      }).observe(editor, { childList: true, subtree: true });
+      return seen;
+    });
+    return () => record.evaluate(({ count }) => count);
+  }
+
+  async goToLine(line: number): Promise<void> {
+    await this.page.keyboard.press("Control+g");
+    await this.page.locator(".quick-input-widget input[type=text]").fill(`:${line}`);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async reload(): Promise<void> {
+    const navigated = this.page.waitForEvent("load");
+    await this.run("Developer: Reload Window");
+    await navigated;
+    await this.loaded();
   }
 
   async colorOf(text: string): Promise<string> {

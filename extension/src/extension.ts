@@ -2,12 +2,12 @@
 
 import * as vscode from "vscode";
 import { Digests } from "./digests.ts";
-import { copyCommand } from "./protocol.ts";
+import { copyCommand, saveCommand } from "./protocol.ts";
 import { documentSelector } from "./selector.ts";
 import { Server } from "./server.ts";
 import { StatusItem } from "./statusItem.ts";
 import { explainTerminal } from "./terminal.ts";
-import { checkWorkspace, clearWorkspace } from "./workspaceCheck.ts";
+import { WorkspaceCheck } from "./workspaceCheck.ts";
 
 let active: Server | undefined;
 
@@ -16,6 +16,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const status = new StatusItem();
   const server = (active = new Server(context.extensionPath, log, status));
   const digests = new Digests(server);
+  const workspace = new WorkspaceCheck(server, context.workspaceState);
 
   // No activation event means "an untitled buffer" or "a file of this name", so the extension
   // loads in every window. It starts no process until there is something to read.
@@ -34,15 +35,17 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     status,
     digests,
+    workspace,
     vscode.commands.registerCommand("warplint.restart", () => server.restart()),
     vscode.commands.registerCommand("warplint.showLog", () => {
       log.show(true);
     }),
-    vscode.commands.registerCommand("warplint.checkWorkspace", () => checkWorkspace(server)),
-    vscode.commands.registerCommand("warplint.clearWorkspace", () => clearWorkspace(server)),
+    vscode.commands.registerCommand("warplint.checkWorkspace", () => workspace.check()),
+    vscode.commands.registerCommand("warplint.clearWorkspace", () => workspace.clear()),
     vscode.commands.registerCommand("warplint.explainTerminal", explainTerminal),
     vscode.commands.registerCommand("warplint.digestLog", (log?: vscode.Uri) => digests.show(log)),
     vscode.commands.registerCommand(copyCommand, copy),
+    vscode.commands.registerCommand(saveCommand, save),
     vscode.workspace.onDidOpenTextDocument(startFor),
     vscode.workspace.onDidGrantWorkspaceTrust(onBinaryChange),
     vscode.workspace.onDidChangeConfiguration((change) => {
@@ -51,11 +54,19 @@ export function activate(context: vscode.ExtensionContext): void {
       }
     }),
   );
+  if (workspace.wanted) {
+    void server.restart();
+  }
   vscode.workspace.textDocuments.forEach(startFor);
 }
 
 export async function deactivate(): Promise<void> {
   await active?.stop();
+}
+
+async function save(uri: string): Promise<void> {
+  const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
+  await document.save();
 }
 
 async function copy(text: string): Promise<void> {

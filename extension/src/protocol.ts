@@ -1,10 +1,13 @@
 // What warplint adds to the Language Server Protocol.
 
 /** The client's `experimental` capabilities. */
-export const capabilities = { warplint: { status: true, copyCommand: true } };
+export const capabilities = { warplint: { status: true, copyCommand: true, saveCommand: true, scan: true } };
 
 /** The client-side command behind fixes that are text to copy. Its one argument is the text. */
 export const copyCommand = "warplint.copyText";
+
+/** The client-side command that follows an edit to .warplint.toml. Its one argument is the file's URI. */
+export const saveCommand = "warplint.saveFile";
 
 /** The server's command that checks every file of the workspace. It answers with a Scan. */
 export const scanCommand = "warplint.scanWorkspace";
@@ -12,9 +15,14 @@ export const scanCommand = "warplint.scanWorkspace";
 export interface Scan {
   readonly files: number;
   readonly findings: number;
-  /** Files and folders that could not be read. */
+  /** Files and folders that could not be analysed. */
   readonly unread: number;
+  /** Why the workspace, or a folder of it, is not checked, in a sentence each. */
+  readonly problems?: readonly string[];
 }
+
+/** The notification that brings a Scan, whenever a change to the workspace alters it. */
+export const scanMethod = "warplint/scan";
 
 /** The server's command that withdraws the findings of the last scan. */
 export const forgetScanCommand = "warplint.forgetScan";
@@ -37,9 +45,14 @@ export interface Status {
   readonly uri: string;
   readonly version: number;
   readonly kind: "unrelated" | "source" | "log" | "script" | "excluded";
+  /** Those that Problems lists, which hints are not. */
   readonly findings: number;
+  readonly hints: number;
+  /** Findings that wait for the user to stop typing. */
+  readonly held: number;
   /** Host functions. */
   readonly functions: number;
+  readonly deviceFunctions: number;
   readonly kernels: number;
   readonly statements: number;
   /** Statements that could not be read. */

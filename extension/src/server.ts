@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { State, WorkDoneProgress } from "vscode-languageclient/node";
 import { locate, verify } from "./binary.ts";
 import { Client } from "./client.ts";
-import { statusMethod, type Status } from "./protocol.ts";
+import { scanMethod, statusMethod, type Scan, type Status } from "./protocol.ts";
 import type { StatusItem } from "./statusItem.ts";
 
 /** Starts and stops the server, one step at a time, and tells the user when that fails. */
@@ -11,6 +11,14 @@ export class Server {
   #client: Client | undefined;
   #steps = Promise.resolve();
   #wanted = false;
+  readonly #started = new vscode.EventEmitter<void>();
+  readonly #stopped = new vscode.EventEmitter<void>();
+  readonly #scanned = new vscode.EventEmitter<Scan>();
+
+  /** These two fire for the restart after a crash as well. */
+  readonly onDidStart: vscode.Event<void> = this.#started.event;
+  readonly onDidStop: vscode.Event<void> = this.#stopped.event;
+  readonly onScan: vscode.Event<Scan> = this.#scanned.event;
 
   constructor(
     private readonly extensionPath: string,
@@ -21,6 +29,18 @@ export class Server {
   /** Whether a start has been asked for, with or without success. */
   get wanted(): boolean {
     return this.#wanted;
+  }
+
+  get running(): boolean {
+    return this.#client?.isRunning() ?? false;
+  }
+
+  /** Starts the server unless it runs, or is about to. It never rejects. */
+  async ready(): Promise<void> {
+    await this.#steps;
+    if (!this.running) {
+      await this.restart();
+    }
   }
 
   /** Starts the server, after stopping the one that runs. It never rejects. */
@@ -47,13 +67,23 @@ export class Server {
    * Runs one of the server's commands, with progress that can be cancelled. It
    * returns nothing if the user cancels, or if the server does not run.
    */
-  async work<Result>(title: string, command: string, ...args: string[]): Promise<Result | undefined> {
-    await (this.#client?.isRunning() ? this.#steps : this.restart());
+  work<Result>(title: string, command: string, ...args: string[]): Promise<Result | undefined> {
+    return this.workAt<Result>(vscode.ProgressLocation.Notification, title, command, ...args);
+  }
+
+  /** Is like work, with a choice of where the progress shows. */
+  async workAt<Result>(
+    location: vscode.ProgressLocation,
+    title: string,
+    command: string,
+    ...args: string[]
+  ): Promise<Result | undefined> {
+    await this.ready();
     const client = this.#client;
     if (!client?.isRunning()) {
       return undefined;
     }
-    const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
+    const options = { title, location, cancellable: true };
     return vscode.window.withProgress(options, async (progress, cancellation) => {
       const workDoneToken = randomUUID();
       let shown = 0;
@@ -93,9 +123,16 @@ export class Server {
     this.#client.onNotification(statusMethod, (status: Status) => {
       this.status.update(status);
     });
+    this.#client.onNotification(scanMethod, (scan: Scan) => {
+      this.#scanned.fire(scan);
+    });
     this.#client.onDidChangeState(({ newState }) => {
       if (newState === State.Starting) {
         this.status.reset();
+      } else if (newState === State.Running) {
+        this.#started.fire();
+      } else {
+        this.#stopped.fire();
       }
     });
     await this.#client.start().catch((cause: unknown) => {
@@ -106,6 +143,7 @@ export class Server {
   async #report(failure: string): Promise<void> {
     this.log.error(failure);
     this.status.reset(failure);
+    this.#stopped.fire();
     const choice = await vscode.window.showErrorMessage(
       failure,
       { title: "Show Log", run: ["warplint.showLog"] } as const,

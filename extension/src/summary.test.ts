@@ -8,7 +8,10 @@ const clean: Status = {
   version: 1,
   kind: "source",
   findings: 0,
+  hints: 0,
+  held: 0,
   functions: 3,
+  deviceFunctions: 0,
   kernels: 1,
   statements: 40,
   skipped: 0,
@@ -46,6 +49,8 @@ describe("summarize", () => {
 
   const labels: [Partial<Status>, string][] = [
     [{ findings: 2, kernels: 0 }, "$(search) warplint: 3 functions"],
+    [{ kernels: 0, deviceFunctions: 2 }, "$(check) warplint: 5 functions"],
+    [{ held: 1 }, "$(edit) warplint: 1 kernel"],
     [{ toolkitAssumed: true }, "$(check) warplint: 1 kernel, CUDA 12.4 assumed"],
     [{ skipped: 2 }, "$(question) warplint: 1 kernel, 2 statements skipped"],
     [{ missingIncludes: ["$(bug).h"] }, "$(question) warplint: 1 kernel, 1 include missing"],
@@ -60,6 +65,13 @@ describe("summarize", () => {
       assert.equal(summary(changes).label, label);
     });
   }
+
+  it("counts hints, held findings and device functions apart", () => {
+    assert.match(
+      summary({ hints: 2, held: 1, deviceFunctions: 1 }).tooltip,
+      /^0 findings and 2 hints\.\n1 more will show.*\nAnalysed 1 kernel, 1 device function and 3 host/,
+    );
+  });
 
   it("gives the reason that an analysis was cut short", () => {
     assert.match(summary({ limits: ["Nesting is too deep."] }).tooltip, /^Nesting is too deep\.$/m);

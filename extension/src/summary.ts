@@ -50,15 +50,21 @@ function analysed(status: Status, { brief, full }: Account): Summary {
   const phrases = status.limits.length > 0 ? [...brief, "cut short"] : brief;
   return {
     label: `$(${icon(status)}) warplint: ${phrases.join(", ")}`,
-    tooltip: lines(`${count(status.findings, "finding")}.`, ...full, ...context(status)),
+    tooltip: lines(...tally(status), ...full, ...context(status)),
   };
 }
 
+function tally({ findings, hints, held }: Status): string[] {
+  const found = count(findings, "finding") + (hints > 0 ? ` and ${count(hints, "hint")}` : "");
+  return held > 0 ? [`${found}.`, `${held} more will show when you pause or save.`] : [`${found}.`];
+}
+
 function source(status: Status): Account {
-  const { kernels, functions, statements, skipped, missingIncludes, toolkit } = status;
-  const brief = [kernels > 0 ? count(kernels, "kernel") : count(functions, "function")];
+  const { kernels, functions, deviceFunctions, statements, skipped, missingIncludes, toolkit } = status;
+  const brief = [kernels > 0 ? count(kernels, "kernel") : count(functions + deviceFunctions, "function")];
+  const device = deviceFunctions > 0 ? `, ${count(deviceFunctions, "device function")}` : "";
   const full = [
-    `Analysed ${count(kernels, "kernel")} and ${count(functions, "host function")}.`,
+    `Analysed ${count(kernels, "kernel")}${device} and ${count(functions, "host function")}.`,
     `Skipped ${skipped} of ${count(statements, "statement")}.`,
   ];
   if (skipped > 0) {
@@ -78,9 +84,12 @@ function source(status: Status): Account {
 }
 
 /** The check mark is kept for a file that is both clean and wholly understood. */
-function icon({ skipped, missingIncludes, limits, findings }: Status): string {
+function icon({ skipped, missingIncludes, limits, findings, held }: Status): string {
   if (skipped > 0 || missingIncludes.length > 0 || limits.length > 0) {
     return "question";
+  }
+  if (held > 0) {
+    return "edit";
   }
   return findings === 0 ? "check" : "search";
 }
@@ -103,6 +112,6 @@ export function count(n: number, noun: string): string {
 }
 
 /** Keeps each sentence to one line, whatever a file name in it holds. */
-function lines(...sentences: string[]): string {
+export function lines(...sentences: string[]): string {
   return sentences.map((sentence) => sentence.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ")).join("\n");
 }
