@@ -68,7 +68,7 @@ scenario("a correct program shows no warning while it is typed", async (ui) => {
 scenario("deleting a barrier shows the race", async (ui) => {
   const alarms = await ui.recordAlarms();
   await ui.goToLine(8);
-  await ui.run("Delete Line");
+  await ui.page.keyboard.press("ControlOrMeta+Shift+k");
   await eventually(async () => {
     assert.ok((await alarms()) > 0);
   });

@@ -43,25 +43,33 @@ func (cs *changes) affects(input string) bool {
 		return verdict
 	}
 	_, changed := cs.paths[input]
-	verdict = changed || cs.folders[input]
-	for dir := range buildinfo.Ancestors(input) {
-		verdict = verdict || cs.paths[dir]
-	}
+	verdict = changed || cs.folders[input] || cs.cameOrWent(input)
 	cs.verdicts[input] = verdict
 	return verdict
 }
 
-// relists reports whether the workspace may now hold other files than those known.
-func (cs *changes) relists(folders *settings, known map[string]*scannedFile) bool {
-	for path, cameOrWent := range cs.paths {
-		if workspace.Steers(path) {
+// cameOrWent reports whether path did, or a folder above it.
+func (cs *changes) cameOrWent(path string) bool {
+	for dir := range buildinfo.Ancestors(path) {
+		if cs.paths[dir] {
 			return true
 		}
-		if workspace.IsForeign(folders.folderOf(path).path, path) {
-			continue
+	}
+	return false
+}
+
+// relists reports whether the workspace may now hold other files than those known. A
+// build's products come and go by the thousand, and make no difference.
+func (cs *changes) relists(folders *settings, known map[string]*scannedFile) bool {
+	for path := range cs.paths {
+		// A watcher may report a deletion and a creation as one change, so the kind says little.
+		mayBeNew := known[path] == nil && !workspace.IsForeign(folders.folderOf(path).path, path)
+		if workspace.Steers(path) || mayBeNew && (analyzers.Recognises(path) || isFolder(path)) {
+			return true
 		}
-		// A watcher may report a deletion and a creation as one change.
-		if cameOrWent || known[path] == nil && (analyzers.Recognises(path) || isFolder(path)) {
+	}
+	for path := range known {
+		if len(cs.folders) > 0 && cs.cameOrWent(path) {
 			return true
 		}
 	}

@@ -82,7 +82,10 @@ func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) error {
 	}
 	next := *doc.buffer
 	next.version = params.TextDocument.Version
-	for _, edit := range params.ContentChanges {
+	s.noteEdit(doc)
+	typed := !doc.last.isLog() && !doc.isConfig()
+	for _, edit := range params.ContentChanges { // one for each cursor
+		before := next.lines.Text()
 		switch edit := edit.(type) {
 		case *protocol.TextDocumentContentChangeWholeDocument:
 			next.lines = position.NewMap(edit.Text)
@@ -90,8 +93,14 @@ func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) error {
 			span := s.client.span(next.lines, edit.Range)
 			next.lines = next.lines.Replace(span.Start, span.End, edit.Text)
 		}
+		if typed {
+			doc.burst = doc.burst.after(doc.buffer, before, next.lines.Text())
+			typed = doc.burst != nil
+		}
 	}
-	s.noteEdit(doc, &next)
+	if !typed {
+		doc.burst = nil
+	}
 	doc.buffer = &next
 	s.schedule(doc)
 	s.invalidate(change{path: doc.path})

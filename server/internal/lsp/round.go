@@ -48,7 +48,7 @@ func (s *server) round(sc *scan, call *invocation) summary {
 
 	problems := orZero(sc.reported).Problems
 	outdated := sc.outdated(&news, folders)
-	if news.relists(folders, sc.files) {
+	if len(problems) > 0 || news.relists(folders, sc.files) { // any change may be the end of a problem
 		s.cache.ForgetListings()
 		l := sc.list(runner.Files, folders)
 		problems = l.problems

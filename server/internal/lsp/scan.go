@@ -4,14 +4,24 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/config"
+	"github.com/warplint/warplint/server/internal/workspace"
 )
 
 const methodScan = "warplint/scan"
+
+// A running job writes to its log all the time. Above largeLog bytes, that starts a
+// round only once in largeLogInterval.
+const (
+	largeLog         = 4 << 20
+	largeLogInterval = 10 * time.Second
+)
 
 // A scan keeps the findings of the whole workspace equal to those of "warplint
 // check", from commandScan until it is replaced or forgotten. It works in rounds,
@@ -33,6 +43,8 @@ type scan struct {
 	pending changes
 	// due is true while a round waits for its turn.
 	due bool
+	// resting is true while a change to a large log waits for its round.
+	resting bool
 	// faulty holds the configuration files whose mistakes stop the scan.
 	faulty []*config.File
 }
@@ -126,10 +138,29 @@ func (s *server) withdraw(paths []string) {
 
 // rescan tells the scan, if there is one, of a change. The caller holds s.mu.
 func (s *server) rescan(c change) {
-	if s.scan != nil && c.path != "" {
-		s.scan.pending.add(c)
-		s.wakeScan()
+	sc := s.scan
+	if sc == nil || c.path == "" {
+		return
 	}
+	sc.pending.add(c)
+	switch {
+	case c.listing || !isLargeLog(c.path):
+		s.wakeScan()
+	case !sc.resting:
+		sc.resting = true
+		s.clock(largeLogInterval, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			sc.resting = false
+			if s.scan == sc {
+				s.wakeScan()
+			}
+		})
+	}
+}
+
+func isLargeLog(path string) bool {
+	return mayBeLog(path) && analyzers.Recognises(path) && workspace.NewSnapshot(nil).Size(path) > largeLog
 }
 
 // rescanBuffer follows the opening or closing of a buffer, which changes nothing if

@@ -372,3 +372,15 @@ func TestAnUnreadableFolderIsNamed(t *testing.T) {
 		t.Errorf("the command says %s", stderr)
 	}
 }
+
+func TestALargeLogThatGrowsIsReadAgainAfterAWhile(t *testing.T) {
+	ty := newTypist(t)
+	steps := strings.Repeat("step 1\n", 1<<20)
+	ty.save("train.log", steps)
+	ty.execute("scanWorkspace")
+	ty.save("train.log", steps+failedProfile)
+	ty.announce("train.log", changed)
+	ty.wantCodes(ty.open("untitled:1", ""))
+	ty.pause()
+	ty.shows(ty.uri("train.log"), profileRule)
+}

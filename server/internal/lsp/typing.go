@@ -32,15 +32,13 @@ type editing struct {
 	stopTimer func() bool
 }
 
-// noteEdit follows an edit, after which doc holds next. The caller holds s.mu.
-func (s *server) noteEdit(doc *document, next *buffer) {
+// noteEdit starts the wait for a pause in the edits to doc. The caller holds s.mu.
+func (s *server) noteEdit(doc *document) {
 	if s.editing != nil && s.editing.doc == doc {
 		s.editing.stopTimer()
 	} else {
 		s.finishEditing()
 	}
-	doc.burst = doc.burstAfter(next)
-
 	current := &editing{doc: doc}
 	s.editing = current
 	current.stopTimer = s.clock(pause, func() {
@@ -53,25 +51,22 @@ func (s *server) noteEdit(doc *document, next *buffer) {
 	})
 }
 
-// burstAfter returns the burst that the edit to next begins or continues. It returns
-// nil for a paste into finished code or a deletion from it, which show at once.
-func (doc *document) burstAfter(next *buffer) *burst {
-	if doc.last.isLog() || doc.isConfig() {
-		return nil
-	}
-	before, after := doc.lines.Text(), next.lines.Text()
+// after returns the burst that one change begins or continues, in an edit to the buffer
+// from. It returns nil for a paste into finished code or a deletion from it, which show
+// at once. The receiver may be nil.
+func (b *burst) after(from *buffer, before, after string) *burst {
 	d := differenceOf(before, after)
 	switch {
 	case before == after: // typing over a bracket that the editor closed
-		return doc.burst
-	case doc.burst == nil && (d.added == "" || d.isPaste() || d.removesCode(after)):
+		return b
+	case b == nil && (d.added == "" || d.isPaste() || d.removesCode(after)):
 		return nil
-	case doc.burst == nil:
-		return &burst{from: doc.buffer, cursor: d.cursor()}
-	case d.removesCode(after) && (d.removed == "" || !d.isCorrection(before, doc.burst.cursor)):
+	case b == nil:
+		return &burst{from: from, cursor: d.cursor()}
+	case d.removesCode(after) && (d.removed == "" || !d.isCorrection(before, b.cursor)):
 		return nil
 	}
-	return &burst{from: doc.burst.from, cursor: d.cursor()}
+	return &burst{from: b.from, cursor: d.cursor()}
 }
 
 // finishEditing shows what was held back, and lets the files that are not open

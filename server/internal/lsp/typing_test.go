@@ -9,14 +9,16 @@ import (
 )
 
 func TestCorrectProgramsShowNoWarningWhileTyped(t *testing.T) {
-	for _, name := range []string{"histogram.cu", "pipeline.cu"} {
-		program, err := os.ReadFile(filepath.Join("testdata", "typed", name))
+	for _, tt := range []struct{ name, rest string }{
+		{"histogram.cu", ""}, {"pipeline.cu", ""}, {"histogram.cu", "\n" + finished},
+	} {
+		program, err := os.ReadFile(filepath.Join("testdata", "typed", tt.name))
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, selfClosing := range []bool{false, true} {
-			t.Run(fmt.Sprint(name, "/selfClosing=", selfClosing), func(t *testing.T) {
-				alarms := newTypist(t).replay(name, string(program), selfClosing)
+			t.Run(fmt.Sprint(tt.name, "/above=", tt.rest != "", "/selfClosing=", selfClosing), func(t *testing.T) {
+				alarms := newTypist(t).replay(tt.name, string(program), tt.rest, selfClosing)
 				for text, shown := range alarms {
 					t.Fatalf("%d keys show a warning, such as %+v in:\n%s", len(alarms), shown, text)
 				}
@@ -26,7 +28,7 @@ func TestCorrectProgramsShowNoWarningWhileTyped(t *testing.T) {
 }
 
 func TestAReplaySeesAFault(t *testing.T) {
-	if alarms := newTypist(t).replay("a.cu", wrongCopy, true); len(alarms) == 0 {
+	if alarms := newTypist(t).replay("a.cu", wrongCopy, "", true); len(alarms) == 0 {
 		t.Error("a copy in the wrong direction never showed")
 	}
 }
@@ -176,4 +178,32 @@ func TestACommandShowsWhenItsLineEnds(t *testing.T) {
 	ty.wantCodes(uri)
 	ty.typeAt(uri, "true", "\n")
 	ty.wantCodes(uri, "profiler-option-misplaced")
+}
+
+func TestSeveralCursorsAreTyping(t *testing.T) {
+	ty := newTypist(t)
+	uri := ty.open("a.cu", "void f() {\n  float *d;\n  float *e;\n}\n")
+	ty.typeAt(uri, "float *e;", allocation)
+	lower, upper := strings.Index(ty.texts[uri], "\n}"), strings.Index(ty.texts[uri], "\n  float *e")
+	ty.change(uri, ty.splice(uri, lower, lower, ";"), ty.splice(uri, upper, upper, ";"))
+	ty.wantCodes(uri)
+}
+
+func TestMovingABarrierShowsAtOnce(t *testing.T) {
+	const barrier = "  __syncthreads();\n"
+	ty := newTypist(t)
+	uri := ty.open("a.cu", finished)
+	from, to := strings.Index(finished, barrier), strings.Index(finished, "  tile[")
+	ty.change(uri, ty.splice(uri, from, from+len(barrier), ""), ty.splice(uri, to, to, barrier))
+	ty.wantCodes(uri, "shared-race")
+}
+
+func TestAHeldFindingWithdrawsNoOtherFix(t *testing.T) {
+	ty := newTypist(t)
+	uri := ty.open("a.cu", unwritten+removedCall)
+	ty.typeAt(uri, "float *d;", allocation)
+	ty.wantCodes(uri, "removed-api")
+	if offers := ty.offers(uri, removedName, "cudaDeviceSynchronize"); len(offers) != 1 {
+		t.Errorf("the fixes are %+v", offers)
+	}
 }

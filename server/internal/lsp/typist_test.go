@@ -61,10 +61,10 @@ func (ty *typist) typeAt(uri, after, keys string) {
 	}
 }
 
-// replay types a program into an empty buffer, and returns the text and the
+// replay types a program above the rest of a file, and returns the text and the
 // warnings after each key that shows any.
-func (ty *typist) replay(name, program string, selfClosing bool) map[string][]diagnostic {
-	uri, alarms := ty.open(name, ""), map[string][]diagnostic{}
+func (ty *typist) replay(name, program, rest string, selfClosing bool) map[string][]diagnostic {
+	uri, alarms := ty.open(name, rest), map[string][]diagnostic{}
 	ty.settled(uri)
 	ty.status(uri)
 	var pending closers
