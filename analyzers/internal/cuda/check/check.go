@@ -56,7 +56,7 @@ type Pass struct {
 	// memos holds what Shared has computed, and earlier what it had before the latest edit.
 	memos, earlier map[any]any
 	checkers       map[*catalog.Library][]string
-	newCheckers    []newChecker
+	newCheckers    []*newChecker
 }
 
 // A report is a node or another cause, with the rule that flagged it.

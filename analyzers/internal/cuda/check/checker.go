@@ -2,98 +2,14 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
-	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
-	"github.com/warplint/warplint/analyzers/internal/lint"
 )
-
-// Checker returns the macro or function with which the file checks a status of
-// library, if the code at n can use it, and otherwise "".
-func (p *Pass) Checker(library *catalog.Library, n syntax.Node) string {
-	if p.checkers == nil {
-		p.checkers = p.findCheckers()
-	}
-	for _, name := range p.checkers[library] {
-		m := p.Unit.Macros[name]
-		if m == nil || m.Position <= n.Tokens().First && (!jumps(m) || p.Function(n) != nil && p.MentionsIn(p.Function(n), name)) {
-			return name
-		}
-	}
-	return ""
-}
-
-// Checked returns call as a statement, inside a checker.
-func (p *Pass) Checked(n syntax.Node, call string) string {
-	name, _, _ := strings.Cut(call, "(")
-	return p.NeedChecker(catalog.LibraryOf(name), n) + "(" + call + ");"
-}
-
-// NeedChecker is like Checker, but where the file has none it names a new
-// macro. A fix that uses the name also defines it.
-func (p *Pass) NeedChecker(library *catalog.Library, n syntax.Node) string {
-	if name := p.Checker(library, n); name != "" {
-		return name
-	}
-	name := strings.ToUpper(library.Prefix) + "_CHECK"
-	for p.Unit.Macros[name] != nil || p.Lookup(name) != nil {
-		name += "_CALL"
-	}
-	if !slices.ContainsFunc(p.newCheckers, func(c newChecker) bool { return c.name == name }) {
-		p.newCheckers = append(p.newCheckers, newChecker{name, p.defineChecker(name, library, n)})
-	}
-	return name
-}
-
-// A newChecker is a macro that the file lacks.
-type newChecker struct {
-	name       string
-	definition Change
-}
-
-func (p *Pass) definitionsFor(change Change) (definitions Change) {
-	for _, c := range p.newCheckers {
-		if slices.ContainsFunc(change, func(e lint.Edit) bool { return strings.Contains(e.NewText, c.name+"(") }) {
-			definitions = append(definitions, c.definition...)
-		}
-	}
-	return definitions
-}
-
-func (p *Pass) defineChecker(name string, library *catalog.Library, n syntax.Node) Change {
-	format, description := "error %d", "(int)status_"
-	if library.Describe != "" {
-		format, description = "%s", library.Describe+"(status_)"
-	}
-	var code []string
-	for _, header := range [...]string{"stdio", "stdlib"} {
-		if !p.includes(n, header+".h", "c"+header) {
-			code = append(code, "#include <"+header+".h>")
-		}
-	}
-	return p.preamble(append(code, "",
-		"#define "+name+"(call) \\",
-		"  do { \\",
-		"    "+library.Status+" status_ = (call); \\",
-		"    if (status_ != "+library.Success+") { \\",
-		fmt.Sprintf(`      fprintf(stderr, "%%s:%%d: %s\n", __FILE__, __LINE__, %s); \`, format, description),
-		"      exit(EXIT_FAILURE); \\",
-		"    } \\",
-		"  } while (0)")...)
-}
-
-// jumps reports whether a macro fits only some functions, because it leaves them or names a local.
-func jumps(m *preproc.Macro) bool {
-	return slices.ContainsFunc(m.Body, func(t token.Token) bool {
-		return t.Text == "return" || t.Text == "goto" || t.Text == "break" || t.Text == "continue"
-	})
-}
 
 // findCheckers lists each library's checkers: those that the file uses, the
 // most used first, then the project's, then those that are only defined.
@@ -161,7 +77,7 @@ func (p *Pass) mayCheck(name string) bool {
 	if f := p.Table.Function(name); f != nil {
 		return f.Is(catalog.Checks)
 	}
-	return !slices.Contains([]string{"if", "while", "switch", "return", "void"}, name)
+	return !slices.Contains([]string{"if", "while", "switch", "return", "void", "assert"}, name)
 }
 
 // checkedBy returns the library whose status a macro takes as its argument, or

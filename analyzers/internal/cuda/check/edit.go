@@ -88,12 +88,17 @@ func (p *Pass) InsertBefore(n syntax.Node, code ...string) Change {
 func (p *Pass) InsertAfter(n syntax.Node, code ...string) Change { return p.InsertAround(n, nil, code) }
 
 // InsertAround puts lines of code before and after the written statement that holds n.
+// An empty line stands for code that could not be made.
 func (p *Pass) InsertAround(n syntax.Node, before, after []string) Change {
 	stmt, parent := p.Statement(n)
-	if stmt == nil {
+	if stmt == nil || slices.Contains(before, "") || slices.Contains(after, "") {
 		return nil
 	}
 	span, text := p.statementSpan(stmt), p.Doc.Text
+	_, inBlock := parent.(*syntax.Block)
+	if !inBlock && p.holdsDirective(syntax.Range{First: stmt.Tokens().First - 1, Last: stmt.Tokens().Last}) {
+		return nil // the braces could fall in different builds
+	}
 	separator := " "
 	if p.startsLine(span.Start) {
 		separator = p.eol + lines.Indent(text, span.Start)
@@ -106,7 +111,12 @@ func (p *Pass) InsertAround(n syntax.Node, before, after []string) Change {
 		tail += separator + line
 	}
 	change := Change{}
-	if _, inBlock := parent.(*syntax.Block); !inBlock {
+	if pragma := p.pragmasBefore(span.Start); pragma < span.Start && head != "" {
+		indent := lines.Indent(text, span.Start)
+		change = append(change, p.out.Insert(pragma, indent+strings.TrimSuffix(head, indent)))
+		head = ""
+	}
+	if !inBlock {
 		if separator == " " {
 			head, tail = "{ "+head, tail+" }"
 		} else { // the brace opens on the line of the condition
@@ -122,6 +132,21 @@ func (p *Pass) InsertAround(n syntax.Node, before, after []string) Change {
 	return slices.DeleteFunc(change, func(e lint.Edit) bool { return e.NewText == "" })
 }
 
+// pragmasBefore returns the start of the #pragma lines that lead the statement at offset, or else offset.
+func (p *Pass) pragmasBefore(offset int) int {
+	for i := p.sourceIndex(offset); i > 0 && p.Source[i].Has(token.LineStart); {
+		i--
+		for i > 0 && !p.Source[i].Has(token.LineStart) {
+			i--
+		}
+		if p.Source[i].Text != "#" || p.Source[i+1].Text != "pragma" {
+			break
+		}
+		offset = lines.Start(p.Doc.Text, int(p.Source[i].Start))
+	}
+	return offset
+}
+
 // InsertAtEnd puts lines of code after the last statement of a block.
 func (p *Pass) InsertAtEnd(block *syntax.Block, code ...string) Change {
 	if len(block.List) == 0 {
@@ -134,17 +159,26 @@ func (p *Pass) InsertAtEnd(block *syntax.Block, code ...string) Change {
 	if _, jumps := last.(*syntax.Jump); jumps {
 		return p.InsertBefore(last, code...)
 	}
-	return p.InsertAfter(last, code...)
+	closer := p.Extent(block).End - 1
+	if p.CompiledWith(last, block) || !p.startsLine(closer) {
+		return p.InsertAfter(last, code...)
+	}
+	// The last statement stands under an #if, and the code must not.
+	indent := lines.Indent(p.Doc.Text, p.Extent(last).Start)
+	added := indent + strings.Join(code, p.eol+indent) + p.eol
+	return Change{p.out.Insert(lines.Start(p.Doc.Text, closer), added)}
 }
 
 // Delete removes the written statement that holds n, with its line if nothing else is there.
 func (p *Pass) Delete(n syntax.Node) Change {
 	stmt, parent := p.Statement(n)
-	if stmt == nil {
+	if stmt == nil || p.holdsDirective(stmt) {
 		return nil
 	}
 	span, text := p.statementSpan(stmt), p.Doc.Text
-	if _, inBlock := parent.(*syntax.Block); !inBlock {
+	_, inBlock := parent.(*syntax.Block)
+	labelled := p.Unit.Tokens[stmt.Tokens().First-1].Text == ":"
+	if !inBlock || labelled && p.Unit.Tokens[stmt.Tokens().Last+1].Text == "}" || p.pragmasBefore(span.Start) < span.Start {
 		return Change{p.out.Replace(span, "{}")}
 	}
 	if p.startsLine(span.Start) && strings.TrimSpace(text[span.End:lines.End(text, span.End)]) == "" {
@@ -198,7 +232,7 @@ func (p *Pass) Move(n, anchor syntax.Node) Change {
 	_, block := p.Statement(n)
 	for _, outer := range p.Path(anchor) {
 		if stmt, parent := p.Statement(outer); stmt != nil && parent == block && !stmt.Tokens().Covers(n.Tokens()) {
-			if _, jumps := stmt.(*syntax.Jump); jumps {
+			if _, jumps := stmt.(*syntax.Jump); jumps || !p.compiledTogether(n, stmt) {
 				return nil
 			}
 			return Join(p.Delete(n), p.InsertAfter(stmt, p.StatementText(n)))
@@ -209,9 +243,12 @@ func (p *Pass) Move(n, anchor syntax.Node) Change {
 
 // ReplaceStatement puts code in the place of the written statement that holds n.
 func (p *Pass) ReplaceStatement(n syntax.Node, code string) Change {
-	stmt, _ := p.Statement(n)
-	if stmt == nil {
+	stmt, parent := p.Statement(n)
+	if stmt == nil || p.holdsDirective(stmt) {
 		return nil
+	}
+	if p.goesOn(stmt, parent) {
+		code = "{ " + code + " }" // it may be a macro that is a statement without its semicolon
 	}
 	return Change{p.out.Replace(p.statementSpan(stmt), code)}
 }
@@ -220,7 +257,7 @@ func (p *Pass) ReplaceStatement(n syntax.Node, code string) Change {
 // change, to be compiled in its place under a preprocessor condition.
 func (p *Pass) Alternative(n syntax.Node, condition string, change Change) Change {
 	stmt, _ := p.Statement(n)
-	if stmt == nil || len(change) != 1 {
+	if stmt == nil || len(change) != 1 || p.Unit.Tokens[stmt.Tokens().Last].Flags&(token.InArgument|token.FromMacro) == token.InArgument {
 		return nil
 	}
 	text, edit, span := p.Doc.Text, change[0], p.statementSpan(stmt)

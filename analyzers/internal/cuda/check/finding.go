@@ -146,6 +146,24 @@ func (f *Finding) Fix(level lint.FixLevel, title string, changes ...Change) *Fin
 	return f
 }
 
+// SafeIf returns the level of a fix, given whether the code has no other reading than the fix's.
+func SafeIf(onlyReading bool) lint.FixLevel {
+	if onlyReading {
+		return lint.Safe
+	}
+	return lint.Review
+}
+
+// Silence offers a change that only says that the code is meant as it is.
+func (f *Finding) Silence(title string, change Change) *Finding {
+	offered := len(f.Fixes)
+	f.Fix(lint.Review, title, change)
+	if len(f.Fixes) > offered {
+		f.Fixes[offered].Silences = true
+	}
+	return f
+}
+
 // AlsoFix makes the first fix of the finding that covers cause repair a repeat of it too.
 func (p *Pass) AlsoFix(cause any, change Change) {
 	const most = 64

@@ -120,7 +120,7 @@ func (p *Pass) InScope(o *sema.Object, n syntax.Node) bool {
 	for _, outer := range slices.Backward(p.Path(o.Decl)) {
 		switch outer.(type) {
 		case *syntax.Block, *syntax.Func, *syntax.Loop, *syntax.If:
-			return o.Decl.Last < n.Tokens().First && outer.Tokens().Covers(n.Tokens())
+			return o.Decl.Last < n.Tokens().First && outer.Tokens().Covers(n.Tokens()) && p.CompiledWith(o.Decl, n)
 		}
 	}
 	return false

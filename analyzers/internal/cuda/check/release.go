@@ -31,13 +31,14 @@ func (p *Pass) ReleaseOf(b *flow.Block, name string, n syntax.Node) string {
 		return release + " " + name + ";"
 	}
 	call, library := release+"("+name+")", catalog.LibraryOf(release)
-	switch {
-	case library == nil:
+	if library == nil {
 		return call + ";"
-	case p.Checker(library, n) == "":
+	}
+	c := p.ownChecker(library, n, call)
+	if c == nil {
 		return "(void)" + call + ";" // a release is no reason to bring in a macro that exits
 	}
-	return p.Checked(n, call)
+	return c.statement(call)
 }
 
 func (p *Pass) ownRelease(r *catalog.Resource) string {
@@ -71,7 +72,8 @@ func (p *Pass) ReleaseAt(trace *flow.Trace, leaks ...*flow.Leak) Change {
 	for _, leak := range leaks {
 		b := leak.Block
 		leftItsLoop := b.Acquirer != nil && b.Acquirer.Pass != nil && !leak.Within(b.Acquirer.Pass)
-		if leftItsLoop || !p.InScope(b.Owner, exit) || p.MentionsIn(exit, b.Owner.Name) {
+		if leftItsLoop || !p.InScope(b.Owner, exit) || !p.CompiledWith(b.Handover(), exit) ||
+			p.MentionsIn(exit, b.Owner.Name) {
 			return nil
 		}
 		code = append(code, p.ReleaseOf(b, p.Handle(b), exit))
@@ -92,6 +94,9 @@ func (p *Pass) Hoist(acquire, release *flow.Call) Change {
 	stmt, parent := p.Statement(acquire.Node)
 	if stmt == nil || parent != loop.Body || handle == nil || handle.Decl == nil || !p.Alone(acquire.Expr) ||
 		slices.ContainsFunc(acquire.Args[1:], func(arg flow.Arg) bool { return !p.Visible(arg.Expr, loop) }) {
+		return nil
+	}
+	if !p.compiledTogether(stmt, loop) || release != nil && !p.compiledTogether(release.Node, loop) {
 		return nil
 	}
 	before, changes := []string{p.StatementText(stmt)}, []Change{p.Delete(stmt)}

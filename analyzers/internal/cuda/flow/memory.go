@@ -234,15 +234,30 @@ func pointers(v Value) func(yield func(Pointer) bool) {
 
 // hold notes that v is about to be stored in holder.
 func (in *interpreter) hold(v Value, holder *Block) {
-	outlives := in.state.exposed(holder) || holder.Variable == nil || in.hasDestructor(in.ObjectType(holder.Variable))
+	owns := holder.Variable == nil || !holder.Variable.IsReference() && in.hasDestructor(in.ObjectType(holder.Variable))
+	outlives := owns || in.state.exposed(holder)
 	for p := range pointers(v) {
-		in.state.update(p.Block, func(f *Facts) {
-			f.holders++
-			f.kept = f.kept || outlives
-		})
+		in.state.update(p.Block, func(f *Facts) { f.holders++ })
+	}
+	if outlives {
+		in.keep(v)
 	}
 	if _, isPointer := v.(Pointer); outlives && !isPointer {
 		in.escapeUntracked(v)
+	}
+}
+
+// keep notes that v, and so all that it leads to, can outlive the function.
+func (in *interpreter) keep(v Value) {
+	for p := range pointers(v) {
+		if in.state.Facts(p.Block).kept || !in.state.reachable() {
+			continue
+		}
+		inside := in.state.cells(p.Block)
+		in.state.update(p.Block, func(f *Facts) { f.kept = true })
+		for _, c := range inside {
+			in.keep(c.value)
+		}
 	}
 }
 

@@ -67,9 +67,17 @@ func newForm(p *check.Pass, call *syntax.Call, change *catalog.SignatureChange, 
 		if library == catalog.Driver() {
 			location, device, host = "CUmemLocation", "CU_MEM_LOCATION_TYPE_DEVICE", "CU_MEM_LOCATION_TYPE_HOST"
 		}
-		if args[i] = fmt.Sprintf("%s{%s, %s}", location, device, args[i]); isHost(call.Args[i]) {
-			args[i] = fmt.Sprintf("%s{%s, 0}", location, host)
+		kind, id := device, args[i]
+		switch t := p.TypeOf(call.Args[i]); {
+		case isHost(call.Args[i]):
+			kind, id = host, "0"
+		case t.IsInteger() && (t.Unsigned || t.Size > 4): // braces allow no narrowing
+			id = "(int)(" + id + ")"
 		}
+		if p.IsC() {
+			location = "(" + strings.Replace(location, "cuda", "struct cuda", 1) + ")"
+		}
+		args[i] = fmt.Sprintf("%s{%s, %s}", location, kind, id)
 	}
 	if change.Before >= 0 {
 		args = slices.Insert(args, change.Before, change.Inserted)

@@ -108,9 +108,9 @@ func checkProperty(p *check.Pass, m *syntax.Member) {
 	if t.Name != "cudaDeviceProp" || p.Repeats(field, m.Name) {
 		return
 	}
-	message := "cudaDeviceProp lost " + field + " in CUDA 13"
+	message := field + " was removed from cudaDeviceProp in CUDA 13"
 	if attribute != "" {
-		message += "; ask cudaDeviceGetAttribute for " + attribute
+		message += "; call cudaDeviceGetAttribute with " + attribute
 	}
 	f := grade(p, p.Report(m.Name, "%s", message), lint.Version{Major: 13}, lint.Info)
 	f.Deprecated = true

@@ -23,14 +23,25 @@ type Macro struct {
 }
 
 func (p *preprocessor) define(line []token.Token) {
-	if len(line) == 0 || line[0].Kind != token.Ident || p.cfg.Keep != nil && p.cfg.Keep(line[0].Text) {
+	m := parseMacro(line)
+	if m == nil || p.cfg.Keep != nil && p.cfg.Keep(m.Name) {
 		return
 	}
-	m := &Macro{Name: line[0].Text, Body: line[1:], Position: len(p.Tokens)}
+	m.Position = len(p.Tokens)
+	p.Macros[m.Name] = m
+	p.defined.Add(m.Name)
+}
+
+// parseMacro reads what follows "#define". It returns nil if that is no definition.
+func parseMacro(line []token.Token) *Macro {
+	if len(line) == 0 || line[0].Kind != token.Ident {
+		return nil
+	}
+	m := &Macro{Name: line[0].Text, Body: line[1:]}
 	if len(m.Body) > 0 && m.Body[0].Text == "(" && !m.Body[0].Has(token.Spaced) {
 		end := slices.IndexFunc(m.Body, func(t token.Token) bool { return t.Text == ")" })
 		if end < 0 {
-			return
+			return nil
 		}
 		for i, t := range m.Body[1:end] {
 			m.Variadic = t.Text == "..."
@@ -42,8 +53,7 @@ func (p *preprocessor) define(line []token.Token) {
 		}
 		m.FunctionLike, m.Body = true, m.Body[end+1:]
 	}
-	p.Macros[m.Name] = m
-	p.defined.Add(m.Name)
+	return m
 }
 
 // expand reports whether name starts a macro's invocation. If so, it takes the

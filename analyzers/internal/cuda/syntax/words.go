@@ -42,6 +42,9 @@ func wordClass(word string) class {
 	return plainWord
 }
 
+// IsKeyword reports whether word belongs to the language, or to a compiler's extensions of it.
+func IsKeyword(word string) bool { return wordClass(word) != plainWord }
+
 func specifier(word string) Specs {
 	switch word {
 	case "static", "thread_local":

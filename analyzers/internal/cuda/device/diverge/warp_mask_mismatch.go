@@ -2,6 +2,7 @@ package diverge
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/device/kernel"
@@ -32,15 +33,28 @@ func checkWarpMask(p *check.Pass, k *witness.Kernel) {
 		case d.Test == nil:
 			f = p.Report(shown, "lane %d calls %s, but the mask %#08x leaves it out", lane, e.Name, uint32(d.Absent.Value(e.Mask)))
 		case d.Doubt == witness.ByData:
-			f = p.Report(shown, "the mask %#08x of %s names lanes that their own data can keep from the call", mask, e.Name)
+			f = p.Report(shown, "the mask %#08x of %s names lanes that may skip the call, depending on their data",
+				mask, e.Name)
 		default:
-			f = p.Report(shown, "the mask %#08x of %s names lane %d, but %s does not reach the call%s", mask, e.Name, lane, name(d.Absent), scene.Given(d.Absent, d.Test))
+			f = p.Report(shown, "the mask %#08x of %s names lane %d, but %s does not reach the call%s",
+				mask, e.Name, lane, name(d.Absent), scene.Given(d.Absent, d.Test))
 		}
-		f.Covers(scene.Test(d.Test)).Relate(e.Node, "the call").Relate(scene.Test(d.Test), "the test that parts the lanes")
+		f.Covers(scene.Test(d.Test)).Relate(e.Node, "the call").Relate(scene.Test(d.Test), "the lanes diverge here")
 		scene.Severity(scene.Setting(f, k), d.Doubt)
-		if call, ok := e.Node.(*syntax.Call); ok && shown == e.Node && len(call.Args) > 0 && k.SameLanes(&d) {
+		call, _ := e.Node.(*syntax.Call)
+		if call != nil && shown == e.Node && len(call.Args) > 0 && k.SameLanes(&d) && keepsResult(&d) {
 			mask := fmt.Sprintf("%#08x", d.Active)
 			f.Fix(lint.Review, "Name the lanes that make the call, "+mask, p.Replace(call.Args[0], mask))
 		}
 	}
+}
+
+// keepsResult reports whether a mask of the lanes that make the call leaves its result as it was meant.
+// A vote, a match or a reduction takes in every lane of its mask, so that may only lose absent lanes.
+func keepsResult(d *witness.Divergence) bool {
+	e := d.Event
+	if strings.HasPrefix(e.Name, "__shfl") || e.Name == "__syncwarp" {
+		return true
+	}
+	return !e.Mask.Has(term.Varying) && d.Test != nil && d.Active&^uint32(d.Present.Value(e.Mask)) == 0
 }

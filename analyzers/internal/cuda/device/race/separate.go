@@ -1,7 +1,6 @@
 package race
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -9,7 +8,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/device/witness"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
-	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -20,8 +18,6 @@ type separator struct {
 	// call is the barrier as a statement, and byWarp is true if it waits for one warp only.
 	call   string
 	byWarp bool
-	// temporaries counts the variables that it has introduced.
-	temporaries int
 }
 
 // separate puts a barrier after r's first access and before its second, where every thread reaches it.
@@ -84,18 +80,30 @@ func (s *separator) split(r *witness.Race) check.Change {
 		s.Replace(assign.Y, name))
 }
 
-// temporary returns a name that the step's function does not use.
+// temporaries holds the name of the variable that fixes introduce for each statement.
+type temporaries map[syntax.Stmt]string
+
+// temporary returns a name that neither the step's function nor a fix to another of its statements uses.
 func (s *separator) temporary(step *kernel.Step) string {
-	for {
-		name := "operand"
-		s.temporaries++
-		if s.temporaries > 1 {
-			name += strconv.Itoa(s.temporaries)
+	given := check.Shared(s.Pass, func(*check.Pass) temporaries { return temporaries{} })
+	taken := func(name string) bool {
+		for stmt, other := range given {
+			if other == name && step.Func.Decl.Covers(stmt.Tokens()) {
+				return true
+			}
 		}
-		if !slices.ContainsFunc(s.SourceOf(step.Func.Decl.Range), func(t token.Token) bool { return t.Text == name }) {
-			return name
+		return s.MentionsIn(step.Func.Decl, name)
+	}
+	for n := 1; given[step.Stmt] == ""; n++ {
+		name := "operand"
+		if n > 1 {
+			name += strconv.Itoa(n)
+		}
+		if !taken(name) {
+			given[step.Stmt] = name
 		}
 	}
+	return given[step.Stmt]
 }
 
 // suggestAtomic offers to make an atomic of the statement x += y, x++ or the like that the write e belongs to.

@@ -1,6 +1,8 @@
 package race
 
 import (
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/device/scene"
 	"github.com/warplint/warplint/analyzers/internal/cuda/device/witness"
@@ -17,6 +19,11 @@ func checkWarpLockstep(p *check.Pass, k *witness.Kernel) {
 	for _, races := range groups(p, k, true, func(r *witness.Race) any { return r.Second.Step.Func }) {
 		f := report(p, k, &races[0])
 		f.Message += "; the lanes of a warp need not run in step"
+		if slices.ContainsFunc(races, func(r witness.Race) bool { return k.MayCrossWarps(&r) }) {
+			f.Explain("Threads of different warps may race here too, and `__syncwarp()` does not order those.")
+			separateAll(f, &separator{Pass: p, k: k, call: "__syncthreads();"}, "Add __syncthreads() between the steps", races)
+			continue
+		}
 		separateAll(f, &separator{Pass: p, k: k, call: "__syncwarp();", byWarp: true}, "Add __syncwarp() between the steps", races)
 	}
 }

@@ -18,6 +18,11 @@ type Race struct {
 	InWarp bool
 	// Barrier is a barrier between them that does not order them, or nil.
 	Barrier *kernel.Event
+
+	// warpSynced is true if the lanes of each warp wait for each other between the two.
+	warpSynced bool
+	// byShape is true if the code is right for a smaller block than the one that was assumed.
+	byShape bool
 }
 
 // ByData reports whether the threads collide only for some contents of memory.
@@ -26,6 +31,9 @@ func (r *Race) ByData() bool { return r.First.Offset.Has(term.Data) || r.Second.
 // Doubt says whether r needs data that the kernel may never get. Counting in
 // bins is pointless unless they repeat, but other updates may go by a permutation.
 func (r *Race) Doubt() Doubt {
+	if r.byShape {
+		return BySize
+	}
 	if r.First != r.Second || !r.ByData() {
 		return Certain
 	}

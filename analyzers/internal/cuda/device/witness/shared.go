@@ -19,7 +19,7 @@ func (k *Kernel) SharedRaces() []Race {
 	inSmaller := map[term.Point][]Race{}
 	if shape := k.smaller(false); !k.Settled {
 		if inSmaller[shape] = k.sharedRacesIn(shape); len(inSmaller[shape]) == 0 {
-			return nil
+			return k.racesInLargeBlocks()
 		}
 	}
 	races := k.sharedRacesIn(k.Shape)
@@ -100,7 +100,8 @@ type raceSearch struct {
 // racesOf returns the nearest races of b with earlier accesses: within a warp, and between warps.
 func (s *raceSearch) racesOf(b *kernel.Event) (races []Race) {
 	for a, between := range s.before(b, s.blockFloor) {
-		between.warpSynced = between.warpSynced || a.Seq < s.warpFloor
+		synced := between.warpSynced
+		between.warpSynced = synced || a.Seq < s.warpFloor
 		if !conflict(a, b) || !s.charge(pairCost) {
 			continue
 		}
@@ -113,6 +114,7 @@ func (s *raceSearch) racesOf(b *kernel.Event) (races []Race) {
 		if !ok {
 			continue
 		}
+		race.warpSynced, race.byShape = synced, synced && s.mayBeOneWarp()
 		races = append(races, race)
 		switch floor := max(a.Seq+1, b.Step.First); {
 		case a == b:
@@ -164,7 +166,8 @@ func (c *collider) sharedRace(a, b *kernel.Event, between interval) (Race, bool)
 		return Race{}, false // an update, which is judged as one write
 	}
 	// Lanes that wait for each other are enough if the block, or the part of it that shares, is one warp.
-	if between.warpSynced && (a.Offset.Has(term.Free) || b.Offset.Has(term.Free) || !c.Settled && !c.hasBarrier()) {
+	mayShareInWarp := a.Offset.Has(term.Free) || b.Offset.Has(term.Free)
+	if between.warpSynced && (mayShareInWarp || c.mayBeOneWarp() && !scalesWithBlock(a) && !scalesWithBlock(b)) {
 		return Race{}, false
 	}
 	race, ok := c.raceIn(c.first, a, b, between)

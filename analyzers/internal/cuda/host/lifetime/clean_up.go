@@ -71,7 +71,7 @@ func findCleanUps(p *check.Pass) map[batch]cleanUp {
 
 func reportForgotten(p *check.Pass, home *flow.Home, last cleanUp) {
 	b, o := home.Blocks[0], home.Object
-	f := p.Report(b.Handover(), "%s is never released, though %s releases what is acquired with it", o.Name, last.function.Name).
+	f := p.Report(b.Handover(), "%s is never released, though %s releases the others that were created with it", o.Name, last.function.Name).
 		Relate(last.site, "the others are released here")
 	if o.Kind != sema.Field {
 		f.As(lint.Info) // a global usually lasts as long as the process
@@ -93,7 +93,7 @@ func releaseMember(p *check.Pass, home *flow.Home, body *syntax.Block) check.Cha
 	return p.InsertAtEnd(body, p.ReleaseOf(home.Blocks[0], home.Object.Name, body))
 }
 
-// soleDestructor returns the destructor of a class, if all of the class's code is in sight.
+// soleDestructor returns the destructor of a class, if all of the class's code is visible.
 func soleDestructor(r *sema.Record) *sema.Func {
 	if r == nil || r.Decl == nil || len(r.Decl.Bases) > 0 {
 		return nil

@@ -31,7 +31,7 @@ func checkDoubleFree(p *check.Pass, call *flow.Call) {
 		return
 	}
 	if first.Node == call.Node && first.Frame == call.Frame {
-		p.Report(call.Node, "%s is %s again on the loop's next pass", p.Name(arg), released(call)).Origin(b)
+		p.Report(call.Node, "%s is %s again in the loop's next iteration", p.Name(arg), released(call)).Origin(b)
 		return
 	}
 	message := fmt.Sprintf("%s was already %s%s", p.Name(arg), released(first), onSomePath(severity))

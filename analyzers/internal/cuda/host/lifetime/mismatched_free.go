@@ -26,7 +26,7 @@ func checkFree(p *check.Pass, call *flow.Call) {
 	switch offset, fixed := arg.Pointer.Offset.Const(); {
 	case expected.IsHostHeap() && (b.Space == catalog.Host || b.Space == catalog.AnySpace):
 	case b.MappedFrom != nil:
-		deletable(p, call, p.Report(arg.Expr, "%s belongs to a graphics resource; unmap that, and do not free it", name).Origin(b))
+		deletable(p, call, p.Report(arg.Expr, "%s is mapped from a graphics resource, and must not be freed", name).Origin(b))
 	case b.Variable != nil && b.Space != catalog.AnySpace || b.Container && b.Space != catalog.AnySpace:
 		f := p.Report(arg.Expr, "%s was not allocated by CUDA: it is the storage of %s", name, p.BlockName(b)).Origin(b)
 		if address, ok := syntax.Uncast(arg.Expr).(*syntax.Unary); ok && address.Op == "&" && p.TypeOf(address.X).Kind == sema.Pointer {
@@ -41,11 +41,9 @@ func checkFree(p *check.Pass, call *flow.Call) {
 			f.As(lint.Warning) // another file may store something else there
 		}
 		if stmt, _ := p.Statement(call.Node); stmt != nil && p.Alone(call.Expr) {
-			code, level := p.ReleaseOf(b, p.Text(syntax.Uncast(arg.Expr)), call.Node), lint.Safe
-			if (call.Discarded || !call.IsCUDA()) && !strings.HasPrefix(strings.TrimPrefix(code, "(void)"), p.Releaser(b)) {
-				level = lint.Review // it gains a check, which can end the program
-			}
-			f.Fix(level, "Release it with "+p.Releaser(b), p.ReplaceStatement(stmt, code))
+			// It is a guess, since another variable or another allocator may have been meant.
+			code := p.ReleaseOf(b, p.Text(syntax.Uncast(arg.Expr)), call.Node)
+			f.Fix(lint.Review, "Release it with "+p.Releaser(b), p.ReplaceStatement(stmt, code))
 		}
 	case fixed && offset != 0 && arg.Pointer.Field == "":
 		p.Report(arg.Expr, "%s points %d bytes into %s; only the start of an allocation can be freed", name, offset, p.BlockName(b)).

@@ -93,7 +93,7 @@ func reportOverwrite(p *check.Pass, leak *flow.Leak) {
 	acquiredAgain := leak.Node == b.Origin || leak.Node == b.Given
 	declaration, redeclared := leak.Node.(*syntax.Var)
 	if leak.Pass == nil || !acquiredAgain && !redeclared {
-		f := p.ReportAt(&leak.Point, leak.Node, "%s is overwritten while it is the only handle to its %s; call %s first",
+		f := p.ReportAt(&leak.Point, leak.Node, "%s is overwritten, so its %s leaks; call %s first",
 			name, b.Resource.Noun, release).Origin(b).Covers(b.Handover())
 		if leak.Conditional() && b.Acquirer != nil && !b.Acquirer.Conditional() {
 			f.As(lint.Info) // the condition may mean that the first one is empty
@@ -103,12 +103,12 @@ func reportOverwrite(p *check.Pass, leak *flow.Leak) {
 		}
 		return
 	}
-	f := p.ReportAt(nil, b.Handover(), "%s leaks its %s on every pass of the loop; call %s before the next",
+	f := p.ReportAt(nil, b.Handover(), "%s leaks its %s in every iteration of the loop; call %s before the next",
 		name, b.Resource.Noun, release).Covers(b.Handover())
 	body, _ := leak.Pass.Loop.Body.(*syntax.Block)
 	switch {
 	case redeclared && body != nil && p.Parent(p.Parent(declaration)) == body:
-		f.Fix(lint.Review, "Release "+name+" at the end of each pass",
+		f.Fix(lint.Review, "Release "+name+" at the end of each iteration",
 			p.InsertAtEnd(body, p.ReleaseOf(b, p.Handle(b), body.List[len(body.List)-1])))
 	case !redeclared && b.Space != catalog.AnySpace && startsNull(p, b.Owner):
 		f.Fix(lint.Review, "Release the previous "+name+" first", p.InsertBefore(b.Handover(), p.ReleaseOf(b, p.Handle(b), b.Handover())))

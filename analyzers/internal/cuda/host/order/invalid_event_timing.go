@@ -55,7 +55,7 @@ func checkElapsedTime(p *check.Pass, call *flow.Call) {
 		p.Report(stop.Expr, "%s may not have completed, so %s can fail with \"device not ready\"; synchronise on it first",
 			p.Name(stop), call.Name).
 			Relate(last.Node, "recorded here, and not waited for").
-			Fix(lint.Safe, "Wait for "+p.Name(stop)+" first", p.InsertBefore(call.Node, p.Checked(call.Node, wait)))
+			Fix(lint.Review, "Wait for "+p.Name(stop)+" first", p.InsertBefore(call.Node, p.Checked(call.Node, wait)))
 	}
 }
 

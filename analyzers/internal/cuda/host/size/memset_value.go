@@ -27,8 +27,10 @@ func checkMemset(p *check.Pass, call *flow.Call) {
 		size, _ := bytes.Value.(flow.Int)
 		_, literal := syntax.Unparen(bytes.Expr).(*syntax.Literal)
 		if literal && bytes.Int().Is(0) || bytes.Int().Is(-1) || value.Sizeof != nil && size.Sizeof == nil {
+			// Otherwise the size may be what is wrong, and the value as it is meant.
+			swapped := value.Sizeof != nil && (bytes.Int().Is(0) || bytes.Int().Is(-1))
 			p.Report(fill.Expr, "%s takes the value before the size, so this sets %s bytes", call.Name, p.Code(bytes.Expr)).As(lint.Error).
-				Fix(lint.Safe, "Swap the value and the size", p.Swap(fill.Expr, bytes.Expr))
+				Fix(check.SafeIf(swapped), "Swap the value and the size", p.Swap(fill.Expr, bytes.Expr))
 			return
 		}
 	}

@@ -44,10 +44,10 @@ func checkExtraAddress(p *check.Pass, call *flow.Call) {
 		case (!elements || fixed) && least <= pointerSize:
 		case t.Kind == sema.Pointer:
 			p.Report(address, "&%s is the address of the pointer itself, not of its data", name).
-				Fix(lint.Safe, "Pass "+name, p.Replace(address, p.Text(address.X)))
+				Fix(check.SafeIf(elements), "Pass "+name, p.Replace(address, p.Text(address.X)))
 		case t.Name == "vector" && t.IsContainer() && (n.Sizeof == nil || n.Sizeof.Type != t):
 			p.Report(address, "&%s is the address of the vector object, not of its elements", name).
-				Fix(lint.Safe, "Pass "+name+".data()", p.Replace(address, p.Text(address.X)+".data()"))
+				Fix(check.SafeIf(elements), "Pass "+name+".data()", p.Replace(address, p.Text(address.X)+".data()"))
 		}
 	}
 }

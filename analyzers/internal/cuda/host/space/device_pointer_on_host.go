@@ -133,8 +133,8 @@ func takeAddress(p *check.Pass, array, element *sema.Object) check.Change {
 
 // checked wraps a call that is about to return a runtime status.
 func checked(p *check.Pass, call *flow.Call) check.Change {
-	checker := p.NeedChecker(catalog.Runtime(), call.Node)
-	return p.Wrap(call.Node, checker+"(", ")")
+	_, change := p.Check(catalog.Runtime(), call.Node, call.Node)
+	return change
 }
 
 // readsScalarsOnHost reports whether a cuBLAS handle is known to be in its default pointer mode.

@@ -31,7 +31,8 @@ func checkAddressOf(p *check.Pass, call *flow.Call) {
 	name := p.Code(pointer)
 	f := p.Report(out.Expr, "%s needs the address of %s to store the new pointer in, but gets its value", call.Name, name)
 	if elem.Kind != sema.Pointer {
-		f.Fix(lint.Safe, "Pass &"+name, p.Wrap(pointer, "&", ""))
+		// The caller would not see what is stored in a parameter, so its type may be what is wrong.
+		f.Fix(check.SafeIf(p.ObjectOf(pointer).Kind != sema.Param), "Pass &"+name, p.Wrap(pointer, "&", ""))
 	}
 }
 

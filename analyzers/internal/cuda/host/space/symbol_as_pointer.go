@@ -62,7 +62,10 @@ func checkIsSymbol(p *check.Pass, call *flow.Call, arg *flow.Arg) {
 	case *syntax.Literal:
 		if name := strings.Trim(p.Text(x), `"`); p.TypeOf(x).Kind == sema.Pointer {
 			f := p.Report(x, "%s takes the variable itself, not its name as a string", call.Name)
-			if p.Lookup(name).IsVariable() {
+			if o := p.Lookup(name); o.IsVariable() && o.Has(syntax.Device|syntax.Constant|syntax.Managed) {
+				if function := p.Function(x); function != nil && p.MentionsIn(function, name) {
+					name = "::" + name // a local may have the same name
+				}
 				f.Fix(lint.Safe, "Pass "+name, p.Replace(x, name))
 			}
 		}

@@ -57,7 +57,7 @@ func readsLastError(call *flow.Call) bool {
 	return call.API.Is(catalog.LastError) && (!call.Discarded || call.API.Library == nil)
 }
 
-// mayCheck reports whether call is out of sight, and named like something that checks for errors.
+// mayCheck reports whether call has no visible definition, and named like something that checks for errors.
 func mayCheck(call *flow.Call) bool {
 	if !call.Opaque {
 		return false

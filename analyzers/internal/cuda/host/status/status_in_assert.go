@@ -30,11 +30,10 @@ func checkAsserts(p *check.Pass) {
 }
 
 func reportAssert(p *check.Pass, assert *syntax.Call, status syntax.Expr, library *catalog.Library) {
-	checker := p.NeedChecker(library, assert)
-	var change check.Change
-	if test, _ := syntax.Unparen(assert.Args[0]).(*syntax.Binary); test != nil && test.Op == "==" &&
-		isSuccess(test, library) && !asserts(p, checker) {
-		change = p.Replace(assert, checker+"("+p.Text(status)+")")
+	checker, change := p.Check(library, assert, status)
+	test, _ := syntax.Unparen(assert.Args[0]).(*syntax.Binary)
+	if test == nil || test.Op != "==" || !isSuccess(test, library) || asserts(p, checker) || !isOperand(status, test) {
+		change = nil
 	}
 	switch call, isCall := status.(*syntax.Call); {
 	case isCall && !p.API(call).Is(catalog.LastError):
@@ -50,6 +49,10 @@ func reportAssert(p *check.Pass, assert *syntax.Call, status syntax.Expr, librar
 		p.Report(assert, "%s is checked by assert, so a build with NDEBUG does not check it", p.Code(status)).As(lint.Hint).Covers(library).
 			Fix(lint.Review, "Check it with "+checker, change)
 	}
+}
+
+func isOperand(x syntax.Expr, test *syntax.Binary) bool {
+	return x == syntax.Unparen(test.X) || x == syntax.Unparen(test.Y)
 }
 
 func asserts(p *check.Pass, macro string) bool {

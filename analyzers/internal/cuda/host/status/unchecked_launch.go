@@ -63,17 +63,22 @@ func checkLaunches(p *check.Pass) {
 
 func reportLaunches(p *check.Pass, trace *flow.Trace, launches []*flow.Call) {
 	first := launches[0]
-	f := p.Report(first.Expr.Fun, "nothing reads the error of this launch, so if %s is refused the program goes on without its results",
+	f := p.Report(first.Expr.Fun, "the launch of %s is not checked for errors",
 		p.CallName(first)).AtMost(mostShown)
-	checker := p.NeedChecker(catalog.Runtime(), first.Node)
-	code, definition := checker+"(cudaGetLastError());", check.Change{}
-	if p.TakesTensors(trace.Func) {
-		code, definition = "C10_CUDA_KERNEL_LAUNCH_CHECK();", p.Include(first.Node, "<c10/cuda/CUDAException.h>", "ATen/cuda/CUDAContext.h")
-	}
-	changes := []check.Change{definition}
+	var changes []check.Change
 	for _, launch := range launches {
 		f.Relate(launch.Expr.Fun, "also unchecked")
-		changes = append(changes, p.InsertAfter(launch.Node, code))
+		changes = append(changes, checkLaunch(p, trace, launch))
 	}
 	f.Fix(lint.Review, "Check the launch", changes...)
+}
+
+func checkLaunch(p *check.Pass, trace *flow.Trace, launch *flow.Call) check.Change {
+	if p.TakesTensors(trace.Func) && !p.MustNotFail(launch.Node) {
+		return check.Join(
+			p.Include(launch.Node, "<c10/cuda/CUDAException.h>", "ATen/cuda/CUDAContext.h"),
+			p.InsertAfter(launch.Node, "C10_CUDA_KERNEL_LAUNCH_CHECK();"))
+	}
+	_, code := p.CheckStatement(catalog.Runtime(), launch.Node, "cudaGetLastError()")
+	return p.InsertAfter(launch.Node, code)
 }

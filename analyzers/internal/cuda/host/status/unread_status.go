@@ -35,8 +35,10 @@ func checkStoredStatuses(p *check.Pass, trace *flow.Trace) {
 			f.As(lint.Hint)
 		}
 		f.AtMost(mostShown)
-		checker := p.NeedChecker(call.API.Library, call.Node)
-		f.Fix(lint.Review, "Check "+name+" with "+checker, p.InsertAfter(call.Node, checker+"("+name+");"))
+		if use.Variable.Decl.Type.Builtin == "auto" || libraryOfType(p, use.Variable.Decl.Type) == call.API.Library {
+			checker, code := p.CheckStatement(call.API.Library, call.Node, name)
+			f.Fix(lint.Review, "Check "+name+" with "+checker, p.InsertAfter(call.Node, code))
+		}
 	}
 }
 

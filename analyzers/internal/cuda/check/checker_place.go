@@ -1,0 +1,193 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+)
+
+// fits reports whether c can check the code argument in a statement at n.
+func (p *Pass) fits(c *checker, n syntax.Node, argument string) bool {
+	switch {
+	case c.form == unusable || c.position > n.Tokens().First || hides(c, argument):
+		return false
+	case c.leaves && p.MustNotFail(n):
+		return false
+	case c.local || p.onDevice(n):
+		return p.usedBefore(c.name, n)
+	}
+	// A checker that is used only under some #if may exist only there.
+	uses := slices.DeleteFunc(slices.Clone(p.Occurrences(c.name, 0)), func(i int) bool { return i > 0 && p.Source[i-1].Text == "define" })
+	return len(uses) == 0 || slices.ContainsFunc(uses, func(i int) bool {
+		return p.compiledWith(int(p.Source[i].Start), p.Extent(n).Start)
+	})
+}
+
+// hides reports whether one of c's own variables would take the place of one in the argument.
+func hides(c *checker, argument string) bool {
+	if !slices.ContainsFunc(c.declares, func(name string) bool { return strings.Contains(argument, name) }) {
+		return false
+	}
+	tokens := token.Scan(argument).Tokens
+	for i, t := range tokens {
+		isMember := i > 0 && (tokens[i-1].Text == "." || tokens[i-1].Text == "->")
+		if !isMember && slices.Contains(c.declares, t.Text) {
+			return true
+		}
+	}
+	return false
+}
+
+// usedBefore reports whether a block around n, in the same function, uses a checker
+// before n. Whatever that use could name or return, one at n can too.
+func (p *Pass) usedBefore(name string, n syntax.Node) bool {
+	path, at := p.Path(n), p.Extent(n).Start
+	for _, outer := range slices.Backward(path) {
+		switch outer := outer.(type) {
+		case *syntax.Func:
+			return false
+		case *syntax.Block:
+			for _, stmt := range outer.List {
+				start := p.Extent(stmt).Start
+				i := p.sourceIndex(start)
+				if start <= at && i < len(p.Source) && p.Source[i].Text == name && p.compiledWith(start, at) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// onDevice reports whether n is compiled for the GPU, where a host's checker cannot run.
+func (p *Pass) onDevice(n syntax.Node) bool {
+	if p.Unit.Macros["__CUDA_ARCH__"] == nil { // this configuration is for the branches that only the host compiles
+		return false
+	}
+	return slices.ContainsFunc(p.Path(n), func(outer syntax.Node) bool {
+		f, ok := outer.(*syntax.Func)
+		return ok && f.Specs.Has(syntax.Global|syntax.Device)
+	})
+}
+
+// MustNotFail reports whether n runs where an exception or exit turns a harmless failure into an abort.
+func (p *Pass) MustNotFail(n syntax.Node) bool {
+	unfailing := Shared(p, findUnfailing)
+	return slices.ContainsFunc(p.Path(n), func(outer syntax.Node) bool {
+		f, ok := outer.(*syntax.Func)
+		return ok && (unfailing[f] || p.isNoexcept(f))
+	})
+}
+
+// unfailing holds the functions that must not fail, and all that they call.
+type unfailing map[*syntax.Func]bool
+
+func findUnfailing(p *Pass) unfailing {
+	found := unfailing{}
+	named := map[string][]*sema.Func{}
+	for _, f := range p.Funcs {
+		named[f.Name] = append(named[f.Name], f)
+	}
+	var add func(f *sema.Func)
+	add = func(f *sema.Func) {
+		if found[f.Decl] {
+			return
+		}
+		found[f.Decl] = true
+		for _, n := range f.Nodes() {
+			call, _ := n.(*syntax.Call)
+			if call == nil || p.Callee(call) == nil {
+				continue
+			}
+			callee := p.Callee(call)
+			for _, definition := range named[callee.Name] {
+				if definition.Record == callee.Record {
+					add(definition)
+				}
+			}
+		}
+	}
+	handlers := p.exitHandlers()
+	for _, f := range p.Funcs {
+		if strings.HasPrefix(f.Name, "~") || isDeleter(f) || slices.Contains(handlers, f.Name) || p.isNoexcept(f.Decl) {
+			add(f)
+		}
+	}
+	return found
+}
+
+// isDeleter reports whether f looks like what a smart pointer's destructor calls.
+func isDeleter(f *sema.Func) bool {
+	return f.Name == "operator()" && f.Record != nil && strings.Contains(strings.ToLower(f.Record.Name), "delete")
+}
+
+func (p *Pass) exitHandlers() (names []string) {
+	for _, i := range p.Occurrences("atexit", 0) {
+		for _, t := range p.Source[i:token.ClosingParen(p.Source, min(i+1, len(p.Source)-1))] {
+			names = append(names, t.Text)
+		}
+	}
+	return names
+}
+
+// isNoexcept reports whether f promises not to throw.
+func (p *Pass) isNoexcept(f *syntax.Func) bool {
+	braces, ok := f.Braces()
+	if !ok {
+		return false
+	}
+	head := p.Unit.Tokens[f.First : braces.First+1]
+	for i, t := range head {
+		switch rest := head[i+1:]; t.Text {
+		case "noexcept":
+			return len(rest) < 2 || rest[0].Text != "(" || rest[1].Text != "false"
+		case "throw":
+			return len(rest) > 1 && rest[1].Text == ")"
+		}
+	}
+	return false
+}
+
+// IsMacroArgument reports whether x is written as a whole argument of a macro, or was
+// made a statement by one. Other builds may then use its value.
+func (p *Pass) IsMacroArgument(x syntax.Node) bool {
+	next := p.sourceIndex(p.Extent(x).End)
+	return p.Unit.Tokens[x.Tokens().Last].Has(token.InArgument) && (next == len(p.Source) || p.Source[next].Text != ";")
+}
+
+// IsCheckedInOtherBuilds reports whether x is the argument of a macro that checks it under some other #if.
+func (p *Pass) IsCheckedInOtherBuilds(x syntax.Node) bool {
+	first := p.sourceIndex(p.Extent(x).Start)
+	if !p.IsMacroArgument(x) || first < 2 || p.Source[first-1].Text != "(" {
+		return false
+	}
+	definitions := p.Unit.Definitions(p.Source[first-2].Text)
+	return len(definitions) > 1 && slices.ContainsFunc(definitions, func(m *preproc.Macro) bool {
+		return len(m.Params) > 0 && checksOnce(m)
+	})
+}
+
+// standsAlone reports whether x is all of a statement, outside the header of a for or an if.
+func (p *Pass) standsAlone(x syntax.Node) bool {
+	path := p.Path(x)
+	if len(path) < 3 {
+		return false
+	}
+	stmt, ok := path[len(path)-2].(*syntax.ExprStmt)
+	return ok && holdsStatement(path[len(path)-3], stmt)
+}
+
+// goesOn reports whether stmt is the body of an if or a do, with no braces, and an else or a while follows.
+func (p *Pass) goesOn(stmt syntax.Stmt, parent syntax.Node) bool {
+	next := p.sourceIndex(p.statementSpan(stmt).End)
+	if _, inBlock := parent.(*syntax.Block); inBlock || next == len(p.Source) {
+		return false
+	}
+	loop, isLoop := parent.(*syntax.Loop)
+	return p.Unit.Tokens[stmt.Tokens().Last+1].Text == "else" || p.Source[next].Text == "#" ||
+		isLoop && loop.Kind == syntax.DoWhile
+}

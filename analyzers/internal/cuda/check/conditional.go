@@ -1,0 +1,79 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+)
+
+// A region is the text from one conditional directive of the main file to the next.
+type region struct {
+	start int
+	// conditions spells each branch around it, outermost first, with the directives of its group so far.
+	conditions []string
+}
+
+type regions []region
+
+func findRegions(p *Pass) regions {
+	all := regions{{}}
+	for _, i := range p.Occurrences("#", 0) {
+		if !p.Source[i].Has(token.LineStart) || i+1 == len(p.Source) {
+			continue
+		}
+		open := slices.Clone(all[len(all)-1].conditions)
+		switch word := p.Source[i+1].Text; {
+		case strings.HasPrefix(word, "if"):
+			open = append(open, spell(p.Source[i+1:]))
+		case len(open) == 0:
+			continue
+		case word == "endif":
+			open = open[:len(open)-1]
+		case strings.HasPrefix(word, "el"):
+			open[len(open)-1] += spell(p.Source[i+1:])
+		default:
+			continue
+		}
+		all = append(all, region{int(p.Source[i].Start), open})
+	}
+	return all
+}
+
+// spell returns the words on the line that tokens start.
+func spell(tokens []token.Token) string {
+	var b strings.Builder
+	for i, t := range tokens {
+		if i > 0 && t.Has(token.LineStart) {
+			break
+		}
+		b.WriteString(t.Text + " ")
+	}
+	return b.String()
+}
+
+func (p *Pass) conditionsAt(offset int) []string {
+	all := Shared(p, findRegions)
+	i, _ := slices.BinarySearchFunc(all, offset+1, func(r region, offset int) int { return r.start - offset })
+	return all[i-1].conditions
+}
+
+// compiledWith reports whether every build that has the text at the offset user has that at needed too.
+func (p *Pass) compiledWith(needed, user int) bool {
+	have := p.conditionsAt(user)
+	return !slices.ContainsFunc(p.conditionsAt(needed), func(c string) bool { return !slices.Contains(have, c) })
+}
+
+// CompiledWith reports whether no #if can leave out needed, and keep user.
+func (p *Pass) CompiledWith(needed, user syntax.Node) bool {
+	return !p.InMainFile(needed) || p.compiledWith(p.Extent(needed).Start, p.Extent(user).Start)
+}
+
+// compiledTogether reports whether every build has both a and b, or neither.
+func (p *Pass) compiledTogether(a, b syntax.Node) bool {
+	return p.CompiledWith(a, b) && p.CompiledWith(b, a)
+}
+
+// holdsDirective reports whether a preprocessor directive is written inside n.
+func (p *Pass) holdsDirective(n syntax.Node) bool { return p.MentionsIn(n, "#") }
