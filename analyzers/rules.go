@@ -22,7 +22,8 @@ func Rules() []*Rule {
 // Categories returns every category.
 func Categories() []Category {
 	return []Category{
-		lint.Correctness, lint.ErrorHandling, lint.Performance, lint.Portability, lint.Log, lint.Command, lint.Suppression,
+		lint.Correctness, lint.ErrorHandling, lint.Performance, lint.Portability,
+		lint.Log, lint.Command, lint.Suppression,
 	}
 }
 

@@ -40,6 +40,7 @@ func (a *Analysis) FunctionAt(offset int) (span Span, ok bool) {
 // Without returns the analysis less some of its findings, and their hovers.
 func (a *Analysis) Without(findings []*Finding) *Analysis {
 	b := *a
-	b.findings = slices.DeleteFunc(slices.Clone(a.findings), func(f *Finding) bool { return slices.Contains(findings, f) })
+	unwanted := func(f *Finding) bool { return slices.Contains(findings, f) }
+	b.findings = slices.DeleteFunc(slices.Clone(a.findings), unwanted)
 	return &b
 }

@@ -69,7 +69,7 @@ scenario("a mistake in the configuration stops the check, says so, and has a fix
   await ui.workspaceStatus.getByText("workspace not checked").waitFor();
   await ui.problemsOf(".warplint.toml").waitFor();
   await ui.run("warplint: Check Workspace");
-  await ui.notifications.getByText("not checked until .warplint.toml is corrected").waitFor();
+  await ui.notifications.getByText(".warplint.toml has a mistake").waitFor();
 
   await ui.openFile(".warplint.toml");
   await ui.quickFix("exclud", "Change to exclude");

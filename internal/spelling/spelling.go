@@ -20,7 +20,8 @@ func Nearest(word string, names []string) (name string, likely bool) {
 	if distance(name) <= max(2, len(word)/4) && distance(name) < len(word) {
 		return name, true
 	}
-	whole := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(fold(name), word) })
+	lacksWord := func(name string) bool { return !strings.Contains(fold(name), word) }
+	whole := slices.DeleteFunc(slices.Clone(names), lacksWord)
 	if len(word) >= 3 && len(whole) > 0 {
 		return slices.MinFunc(whole, closer), true
 	}

@@ -76,5 +76,6 @@ func (w *words) checkNames(listed, names []string) {
 
 func (w *words) suggest(span lint.Span, meant, format string) {
 	f := w.pass.Report(Unknown, span, format, w.pass.Doc.Text[span.Start:span.End], meant)
-	f.Fixes = []lint.Fix{{Title: "Change to " + meant, Level: lint.Review, Edits: []lint.Edit{w.pass.Replace(span, meant)}}}
+	edits := []lint.Edit{w.pass.Replace(span, meant)}
+	f.Fixes = []lint.Fix{{Title: "Change to " + meant, Level: lint.Review, Edits: edits}}
 }

@@ -90,7 +90,8 @@ func (f *flags) read(args []string, files Files, depth int) {
 func isNVCC(arg string) bool { return strings.HasSuffix(strings.TrimSuffix(arg, ".exe"), "nvcc") }
 
 func (f *flags) undefine(macro string) {
-	f.defines = slices.DeleteFunc(f.defines, func(d string) bool { return d == macro || strings.HasPrefix(d, macro+"=") })
+	defines := func(d string) bool { return d == macro || strings.HasPrefix(d, macro+"=") }
+	f.defines = slices.DeleteFunc(f.defines, defines)
 }
 
 // macros splits the value of -D or -U. To nvcc it is a list, in which a comma is

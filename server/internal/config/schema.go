@@ -21,7 +21,9 @@ func Schema() ([]byte, error) {
 		"type":                 "object",
 		"additionalProperties": false,
 		"properties":           keySchemas(),
-		"definitions":          object{"name": object{"enum": analyzers.RuleNames()}, "severity": object{"enum": severities}},
+		"definitions": object{
+			"name": object{"enum": analyzers.RuleNames()}, "severity": object{"enum": severities},
+		},
 	}, "", "  ")
 }
 

@@ -30,7 +30,9 @@ func (e *editor) offers(uri, word, title string) (offers []offer) {
 	return offers
 }
 
-const withLiterals = `"textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}}`
+const withLiterals = `"textDocument": {
+	"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}
+}`
 
 func TestAMisspeltNameHasAFix(t *testing.T) {
 	e := start(t, "{"+withLiterals+"}")
@@ -49,7 +51,8 @@ func TestAMisspeltNameHasAFix(t *testing.T) {
 			t.Fatalf("%q: the fixes are %+v", tt.text, offers)
 		}
 		edit := offers[0].Edit.Changes[uri][0]
-		e.change(uri, e.splice(uri, e.offset(tt.text, edit.Range.Start), e.offset(tt.text, edit.Range.End), edit.NewText))
+		start, end := e.offset(tt.text, edit.Range.Start), e.offset(tt.text, edit.Range.End)
+		e.change(uri, e.splice(uri, start, end, edit.NewText))
 		if want := strings.Replace(tt.text, tt.word, tt.meant, 1); e.texts[uri] != want {
 			t.Errorf("the fix gives %q, want %q", e.texts[uri], want)
 		}

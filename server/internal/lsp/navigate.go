@@ -105,7 +105,8 @@ func (s *server) reveal(_ context.Context, call *invocation) (any, error) {
 		return nil, requestFailed("%s is no longer open", call.args[0])
 	}
 	if !s.client.showDocument {
-		s.showMessage(protocol.MessageTypeInfo, fmt.Sprintf("See line %d of %s.", line+1, cmp.Or(pathOf(key), string(key))))
+		name := cmp.Or(pathOf(key), string(key))
+		s.showMessage(protocol.MessageTypeInfo, fmt.Sprintf("See line %d of %s.", line+1, name))
 		return nil, nil
 	}
 	at := protocol.Position{Line: uint32(line)}

@@ -78,8 +78,10 @@ func (sc *scan) outdated(news *changes, folders *settings) map[string]bool {
 	outdated, movesSources := map[string]bool{}, news.movesSources()
 	affected := func(input unique.Handle[string]) bool { return news.affects(input.Value()) }
 	for path, file := range sc.files {
-		if news.everything || news.affects(path) || slices.ContainsFunc(file.inputs, affected) ||
-			news.settings && !file.folder.equal(folders.folderOf(path)) || movesSources && file.findings > 0 && mayBeLog(path) {
+		edited := news.affects(path) || slices.ContainsFunc(file.inputs, affected)
+		reconfigured := news.settings && !file.folder.equal(folders.folderOf(path))
+		mayLeadElsewhere := movesSources && file.findings > 0 && mayBeLog(path)
+		if news.everything || edited || reconfigured || mayLeadElsewhere {
 			outdated[path] = true
 		}
 	}
@@ -97,7 +99,7 @@ func (sc *scan) list(files *workspace.Snapshot, folders *settings) listing {
 	}
 	for _, f := range folders.folders {
 		if !f.editor.Enable {
-			l.problems = append(l.problems, fmt.Sprintf("%s is not checked: warplint.enable is off.", filepath.Base(f.path)))
+			l.problems = append(l.problems, filepath.Base(f.path)+" is not checked: warplint.enable is off.")
 			continue
 		}
 		for path, err := range files.Discover(f.path, true) {
@@ -116,6 +118,9 @@ func (sc *scan) list(files *workspace.Snapshot, folders *settings) listing {
 	if len(l.faulty) > 0 {
 		l.files, l.unreadable = nil, nil
 	}
+	if len(l.files)+len(l.unreadable)+len(l.problems) == 0 {
+		l.problems = []string{"There is no source file, script or log that is neither excluded nor ignored by git."}
+	}
 	return l
 }
 
@@ -126,7 +131,7 @@ func (l *listing) vet(files *workspace.Snapshot, path string, f folder) {
 		return
 	}
 	l.faulty = append(l.faulty, file)
-	l.problems = append(l.problems, fmt.Sprintf("The workspace is not checked until %s is corrected: %s",
+	l.problems = append(l.problems, fmt.Sprintf("%s has a mistake, so nothing is checked: %s",
 		workspace.Name(f.path, file.Doc.Path), file.Problems[0].Message))
 }
 

@@ -78,7 +78,8 @@ func (s *server) scanWorkspace(ctx context.Context, call *invocation) (any, erro
 	if s.isCurrent(sc) {
 		s.withdraw(s.replaceScan(nil))
 		if !s.client.extras.Scan {
-			s.showMessage(protocol.MessageTypeWarning, "The check of the workspace was cancelled, so only open files are listed.")
+			const message = "The check of the workspace was cancelled, so only open files are listed."
+			s.showMessage(protocol.MessageTypeWarning, message)
 		}
 	}
 	return nil, protocol.ErrRequestCancelled

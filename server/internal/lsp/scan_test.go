@@ -52,7 +52,8 @@ func (p *panel) rows() (rows []string) {
 			if d.Severity != severityHint {
 				name := strings.TrimPrefix(uri, p.uri(".")+"/")
 				severity := [...]string{"", "error", "warning", "info"}[d.Severity]
-				rows = append(rows, fmt.Sprintf("%s:%d %s %s: %s", name, d.Range.Start.Line+1, severity, d.Code, d.Message))
+				line := d.Range.Start.Line + 1
+				rows = append(rows, fmt.Sprintf("%s:%d %s %s: %s", name, line, severity, d.Code, d.Message))
 			}
 		}
 	}
@@ -288,8 +289,9 @@ func TestAScanSaysWhyItChecksNothing(t *testing.T) {
 		options object
 		want    string
 	}{
-		"syntax":   {config: `exclude = ["vendor"`, want: "not checked until .warplint.toml is corrected: invalid TOML"},
+		"syntax":   {config: `exclude = ["vendor"`, want: ".warplint.toml has a mistake, so nothing is checked"},
 		"key":      {config: `exclud = ["vendor"]`, want: `did you mean \"exclude\"?`},
+		"excluded": {config: `exclude = ["vendor"]`, want: "There is no source file"},
 		"disabled": {options: object{"enable": false}, want: "warplint.enable is off"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -301,8 +303,8 @@ func TestAScanSaysWhyItChecksNothing(t *testing.T) {
 				t.Errorf("the answer is %s", answer)
 			}
 			p.expect("window/showMessage", tt.want)
-			if rows := strings.Join(p.rows(), "\n"); strings.Contains(rows, "a.cu") ||
-				strings.Contains(rows, "invalid-config") != (tt.config != "") {
+			rows, faulty := strings.Join(p.rows(), "\n"), name == "syntax" || name == "key"
+			if strings.Contains(rows, "a.cu") || strings.Contains(rows, "invalid-config") != faulty {
 				t.Errorf("the panel lists %s", rows)
 			}
 

@@ -43,7 +43,8 @@ func (f folder) scope() workspace.Scope {
 
 // equal reports whether files are checked alike in two folders.
 func (f folder) equal(g folder) bool {
-	return f.path == g.path && f.editor.Enable == g.editor.Enable && reflect.DeepEqual(f.editor.Settings, g.editor.Settings)
+	return f.path == g.path && f.editor.Enable == g.editor.Enable &&
+		reflect.DeepEqual(f.editor.Settings, g.editor.Settings)
 }
 
 // clone returns folders that later changes leave alone.
