@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -32,9 +31,6 @@ type Analysis struct {
 	references func() []Reference
 }
 
-// maxFindings bounds the findings of one document.
-const maxFindings = 2000
-
 func (d draft) analysis(log *logs.Log) *Analysis {
 	pass := d.pass
 	a := &Analysis{
@@ -60,26 +56,40 @@ func (d draft) analysis(log *logs.Log) *Analysis {
 		}
 		pass.Limit(fmt.Sprintf("%s failed on an internal error, so its findings are missing.", what))
 	}
-	for _, f := range pass.Findings {
-		for _, key := range []string{string(f.Rule.Category), f.Rule.ID} {
-			if severity, ok := d.opts.Severities[key]; ok {
-				f.Severity = severity
-			}
-		}
+	for _, f := range distinct(pass.Findings) {
+		f.Severity = d.opts.severity(f.Rule, f.Severity)
 		if f.Severity != Off && !a.suppressions.Covers(f) {
 			a.findings = append(a.findings, f)
 		}
 	}
-	if len(a.findings) > maxFindings {
-		pass.Limit(fmt.Sprintf("Of %d findings, only the %d most severe are reported.", len(a.findings), maxFindings))
-		slices.SortStableFunc(a.findings, func(f, g *Finding) int { return cmp.Compare(g.Severity, f.Severity) })
-		a.findings = a.findings[:maxFindings]
+	for rule, severity := range pass.Dropped {
+		pass.Stats.Dropped = max(pass.Stats.Dropped, d.opts.severity(rule, severity))
 	}
 	a.stats = pass.Stats
 	slices.SortStableFunc(a.findings, func(f, g *Finding) int {
 		return cmp.Or(cmp.Compare(f.Span.Start, g.Span.Start), cmp.Compare(g.Severity, f.Severity))
 	})
 	return a
+}
+
+// distinct keeps the first of the findings that say the same of one span, as those of a macro's expansions do.
+func distinct(findings []*Finding) []*Finding {
+	type statement struct {
+		rule    *Rule
+		span    Span
+		message string
+	}
+	var kept []*Finding
+	first := map[statement]*Finding{}
+	for _, f := range findings {
+		key := statement{f.Rule, f.Span, f.Message}
+		if first[key] == nil {
+			first[key] = f
+			kept = append(kept, f)
+		}
+		first[key].Severity = max(first[key].Severity, f.Severity)
+	}
+	return kept
 }
 
 // Document returns the document that was analysed.
@@ -116,34 +126,6 @@ func (a *Analysis) Outline() []Symbol {
 		return a.kernels
 	}
 	return a.log.Outline()
-}
-
-// Hover explains the text at offset: the findings there, most severe first,
-// and then whatever else is known of it.
-func (a *Analysis) Hover(offset int) (Hover, bool) {
-	var here []*Finding
-	for _, f := range a.findings {
-		if f.Span.Contains(offset) {
-			here = append(here, f)
-		}
-	}
-	slices.SortStableFunc(here, func(f, g *Finding) int { return cmp.Compare(g.Severity, f.Severity) })
-
-	var parts []string
-	common := Span{End: len(a.doc.Text)}
-	add := func(span Span, markdown string) {
-		parts = append(parts, markdown)
-		common = Span{Start: max(common.Start, span.Start), End: min(common.End, span.End)}
-	}
-	for _, f := range here {
-		add(f.Span, f.Explanation())
-	}
-	for _, note := range a.notes {
-		if note.Span.Contains(offset) {
-			add(note.Span, note.Markdown())
-		}
-	}
-	return Hover{Span: common, Markdown: strings.Join(parts, "\n\n---\n\n")}, len(parts) > 0
 }
 
 // IgnoreOnLine returns the edit that adds a comment to silence f's rule on f's

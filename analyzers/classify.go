@@ -6,6 +6,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/commands"
 	"github.com/warplint/warplint/analyzers/internal/cuda"
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/logs"
 )
 
@@ -15,6 +16,10 @@ func classify(doc *Document) Kind {
 	switch {
 	case logs.IsReport(doc.Path):
 		return Output
+	case otherLanguage(doc) != "":
+		return Unsupported
+	case IsOtherLanguage(doc.Path):
+		return Unrelated // its strings are no log
 	case doc.Path == "" && logs.Recognises(doc.Text) && !cuda.Resembles(doc.Text):
 		return Output // an editor only guesses the language of pasted text
 	case cuda.Claims(doc):
@@ -30,7 +35,8 @@ func classify(doc *Document) Kind {
 // Recognises reports whether a file's name marks it as source, a script or a
 // log. It picks the files worth opening in a folder; Analyze takes any.
 func Recognises(path string) bool {
-	return IsSource(path) || IsScript(path) || isLogName(path) || logs.IsReport(path) || strings.EqualFold(filepath.Ext(path), ".txt")
+	return IsSource(path) || IsScript(path) || IsOtherLanguage(path) || isLogName(path) || logs.IsReport(path) ||
+		strings.EqualFold(filepath.Ext(path), ".txt")
 }
 
 // IsSource reports whether a file's name marks it as CUDA, C or C++.
@@ -39,10 +45,17 @@ func IsSource(path string) bool { return cuda.Claims(&Document{Path: path}) }
 // IsScript reports whether a file's name marks it as a script or a build file.
 func IsScript(path string) bool { return commands.Claims(&Document{Path: path}) }
 
+// batchOutput matches the names that PBS and Grid Engine give a job's two streams, such as "job.o1234".
+var batchOutput = lazy.New(`\.[oe]\d{2,}([-.]\d+)?$`)
+
 func isLogName(path string) bool {
-	name := strings.TrimRight(strings.ToLower(filepath.Base(path)), ".0123456789") // run.log.1
+	name := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".gz")
+	if batchOutput.MatchString(name) {
+		return true
+	}
+	name = strings.TrimRight(name, ".0123456789") // run.log.1
 	switch filepath.Ext(name) {
-	case ".log", ".out", ".err", ".stdout", ".stderr", ".csv":
+	case ".log", ".out", ".err", ".stdout", ".stderr", ".csv", ".jsonl", ".ndjson":
 		return true
 	}
 	return name == "stdout" || name == "stderr" || name == "workerlog"

@@ -8,8 +8,8 @@ package analyzers
 
 import (
 	"context"
+	"fmt"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/commands"
@@ -46,6 +46,16 @@ type Options struct {
 	Previous *Analysis
 }
 
+// severity returns what the options make of a finding's own severity.
+func (o Options) severity(rule *Rule, own Severity) Severity {
+	for _, key := range []string{rule.ID, string(rule.Category)} {
+		if severity, ok := o.Severities[key]; ok {
+			return severity
+		}
+	}
+	return own
+}
+
 // Analyze examines doc. It fails only when ctx ends first.
 func (e *Engine) Analyze(ctx context.Context, doc *Document, opts Options) (*Analysis, error) {
 	var log, earlier *logs.Log
@@ -59,9 +69,13 @@ func (e *Engine) Analyze(ctx context.Context, doc *Document, opts Options) (*Ana
 			e.source.Analyze(ctx, d.pass)
 		case Script:
 			commands.Analyze(ctx, d.pass)
+		case Unsupported:
+			d.pass.Stats.Kind = Unsupported
+			d.pass.Skip(fmt.Sprintf("This is GPU code in %s, which warplint does not analyse.", otherLanguage(doc)))
+		case Unrelated:
 		default:
 			log = logs.Scan(ctx, doc, earlier)
-			logs.Report([]*lint.Pass{d.pass}, []*logs.Log{log})
+			logs.Report([]*lint.Pass{d.pass}, []*logs.Log{log}, nil)
 		}
 	})
 	d.pass.Guard(suppress.Unknown, func() { suppress.Check(d.pass, sync.OnceValue(RuleNames)) })
@@ -82,36 +96,9 @@ func (e *Engine) Digest(ctx context.Context, path string, r io.Reader, opts Opti
 		return nil, err
 	}
 	d := newDraft(log.Document(), opts)
-	d.pass.Guard(nil, func() { logs.Report([]*lint.Pass{d.pass}, []*logs.Log{log}) })
+	d.pass.Guard(nil, func() { logs.Report([]*lint.Pass{d.pass}, []*logs.Log{log}, nil) })
 	return d.analysis(log), nil
 }
-
-// Together reads the analyses of one job's logs as a whole, and returns new ones
-// in the same order. A fault that many ranks print is then one finding, and related
-// places may lie in any of the logs. An analysis of something else is returned as it is.
-func Together(analyses []*Analysis) []*Analysis {
-	var passes []*lint.Pass
-	var scanned []*logs.Log
-	drafts := map[int]draft{}
-	for i, a := range analyses {
-		if a.log != nil {
-			drafts[i] = newDraft(a.doc, a.opts)
-			passes, scanned = append(passes, drafts[i].pass), append(scanned, a.log)
-		}
-	}
-	if len(passes) > 0 {
-		passes[0].Guard(nil, func() { logs.Report(passes, scanned) })
-	}
-	joined := slices.Clone(analyses)
-	for i, d := range drafts {
-		joined[i] = d.analysis(analyses[i].log)
-	}
-	return joined
-}
-
-// JobOf returns a key that the logs of one job share, where each rank has a file
-// of its own, such as "rank3.log" or "3/stderr.log". It returns "" if path names no rank.
-func JobOf(path string) string { return logs.JobOf(path) }
 
 // A draft is an analysis in the making.
 type draft struct {

@@ -38,6 +38,7 @@ func TestFixtures(t *testing.T) {
 				a := fx.analyze(t, fx.files, name)
 				fx.checkFindings(t, a)
 				fx.checkHovers(t, a)
+				checkBriefs(t, a)
 				fixes = append(fixes, fx.applyFixes(t, a)...)
 			}
 			fx.checkGoldens(t, fixes)
@@ -250,6 +251,8 @@ func (fx *fixture) applyFixes(t *testing.T, a *analyzers.Analysis) (sections []t
 			sections = append(sections, txtar.File{Name: name, Data: changes(fx.files, fixed, doc.Path)})
 			if f.Rule.Category != "log" { // a log still records the failure once its command is fixed
 				checkCured(t, name, f.Rule, a, fx.analyze(t, fixed, doc.Path))
+			} else {
+				checkNoNewClaim(t, name, f, fx.analyze(t, fixed, doc.Path))
 			}
 		}
 	}

@@ -214,13 +214,6 @@ func TestBinaryFiles(t *testing.T) {
 	}
 }
 
-func TestFindingsAreCapped(t *testing.T) {
-	a := analyzeLog(t, "a.sh", strings.Repeat("sudo nvprof ./a\n", 2100)+"export CUDA_VISIBLE_DEVICES=0, 1\n")
-	if n, limits := len(a.Findings()), a.Stats().Limits; n != 2000 || a.Findings()[n-1].Severity != analyzers.Error || len(limits) != 1 {
-		t.Errorf("%d findings, limits = %q", n, limits)
-	}
-}
-
 func TestFixReachesWorkspaceScripts(t *testing.T) {
 	files := memFiles{"tools/profile.sh": "sudo ncu ./heat\n"}
 	opts := analyzers.Options{Files: files, Scripts: func() []string { return []string{"tools/profile.sh"} }}

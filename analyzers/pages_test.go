@@ -50,6 +50,7 @@ func TestPages(t *testing.T) {
 			if !slices.ContainsFunc(findings(examples[0]), func(f *analyzers.Finding) bool { return f.Rule == rule }) {
 				t.Error("the faulty example is not flagged")
 			}
+			checkBriefs(t, analyze(t, &analyzers.Document{Path: exampleNames[examples[0][1]], Text: examples[0][2]}, analyzers.Options{}))
 			for _, f := range findings(examples[1]) {
 				t.Errorf("the corrected example is flagged: %s: %s", f.Rule.ID, f.Message)
 			}

@@ -77,6 +77,8 @@ const (
 	Source    = lint.Source
 	Output    = lint.Output
 	Script    = lint.Script
+	// Unsupported is GPU code in a language that is not analysed.
+	Unsupported = lint.Unsupported
 )
 
 // The platforms.

@@ -8,7 +8,7 @@ import {
   type InitializeParams,
 } from "vscode-languageclient/node";
 import type { Binary } from "./binary.ts";
-import { capabilities } from "./protocol.ts";
+import { capabilities, openRuleCommand } from "./protocol.ts";
 import { documentSelector } from "./selector.ts";
 
 /** The language client. It shows no message of its own, so that one failure makes one message. */
@@ -42,6 +42,7 @@ export class Client extends LanguageClient {
       { command, args: ["serve"], options: { cwd } },
       {
         documentSelector,
+        markdown: { isTrusted: { enabledCommands: [openRuleCommand] } },
         diagnosticCollectionName: "warplint",
         initializationOptions: () => vscode.workspace.getConfiguration().get<unknown>("warplint"),
         // eslint-disable-next-line @typescript-eslint/no-deprecated -- it tells the server when to pull

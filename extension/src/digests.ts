@@ -3,14 +3,20 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { headings } from "./headings.ts";
-import { digestCommand, type Digest } from "./protocol.ts";
+import { digestCommand, pastedName, type Digest } from "./protocol.ts";
+import { terminalScheme } from "./selector.ts";
 import type { Server } from "./server.ts";
 
 const scheme = "warplint-digest";
 
+/** A digest, with the log or folder that it was asked for. */
+interface Shown extends Digest {
+  readonly log: vscode.Uri;
+}
+
 /** The digests that are open, as read-only documents whose headings lead to the logs. */
 export class Digests implements vscode.Disposable {
-  readonly #open = new Map<string, Digest>();
+  readonly #open = new Map<string, Shown>();
   #count = 0;
   readonly #registrations = vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(scheme, {
@@ -24,9 +30,13 @@ export class Digests implements vscode.Disposable {
 
   constructor(private readonly server: Server) {}
 
-  /** Digests a file or a folder: the one given, or else the active tab's, or else one that the user picks. */
+  /** Digests a log or a folder: the one given, or else the active tab's, or else one that the user picks. */
   async show(chosen?: vscode.Uri): Promise<void> {
-    const log = chosen ?? activeFile() ?? (await vscode.window.showOpenDialog({ openLabel: "Digest" }))?.[0];
+    const log =
+      chosen ??
+      activeFile() ??
+      activePaste() ??
+      (await vscode.window.showOpenDialog({ openLabel: "Digest" }))?.[0];
     if (!log) {
       return;
     }
@@ -34,7 +44,7 @@ export class Digests implements vscode.Disposable {
     const digest = await this.server.work<Digest>("Digesting a log", digestCommand, log.toString());
     if (digest) {
       const uri = vscode.Uri.from({ scheme, path: `/${name}.digest.log`, query: String(this.#count++) });
-      this.#open.set(uri.toString(), digest);
+      this.#open.set(uri.toString(), { ...digest, log });
       await vscode.window.showTextDocument(uri, { preview: false });
     }
   }
@@ -50,12 +60,18 @@ export function activeFile(): vscode.Uri | undefined {
   return input instanceof vscode.TabInputText && input.uri.scheme === "file" ? input.uri : undefined;
 }
 
-function links(digest: Digest | undefined): vscode.DocumentLink[] {
+function activePaste(): vscode.Uri | undefined {
+  const uri = vscode.window.activeTextEditor?.document.uri;
+  return uri?.scheme === "untitled" || uri?.scheme === terminalScheme ? uri : undefined;
+}
+
+function links(digest: Shown | undefined): vscode.DocumentLink[] {
   if (!digest) {
     return [];
   }
   return headings(digest.text).map((heading) => {
-    const file = vscode.Uri.file(path.resolve(digest.root, heading.path));
+    const file =
+      heading.path === pastedName ? digest.log : vscode.Uri.file(path.resolve(digest.root, heading.path));
     const range = new vscode.Range(heading.row, 0, heading.row, heading.length);
     return new vscode.DocumentLink(range, file.with({ fragment: `L${heading.line},${heading.column}` }));
   });

@@ -2,11 +2,13 @@
 
 import * as vscode from "vscode";
 import { Digests } from "./digests.ts";
-import { copyCommand, saveCommand } from "./protocol.ts";
+import { keepPreviewedLogs } from "./previewLogs.ts";
+import { copyCommand, openRuleCommand, saveCommand } from "./protocol.ts";
+import { RulePages } from "./rulePages.ts";
 import { documentSelector } from "./selector.ts";
 import { Server } from "./server.ts";
 import { StatusItem } from "./statusItem.ts";
-import { explainTerminal } from "./terminal.ts";
+import { Terminals } from "./terminal.ts";
 import { WorkspaceCheck } from "./workspaceCheck.ts";
 
 let active: Server | undefined;
@@ -16,6 +18,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const status = new StatusItem();
   const server = (active = new Server(context.extensionPath, log, status));
   const digests = new Digests(server);
+  const pages = new RulePages(server);
+  const terminals = new Terminals();
   const workspace = new WorkspaceCheck(server, context.workspaceState);
 
   // No activation event means "an untitled buffer" or "a file of this name", so the extension
@@ -35,6 +39,9 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     status,
     digests,
+    pages,
+    terminals,
+    keepPreviewedLogs(),
     workspace,
     vscode.commands.registerCommand("warplint.restart", () => server.restart()),
     vscode.commands.registerCommand("warplint.showLog", () => {
@@ -42,7 +49,9 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.commands.registerCommand("warplint.checkWorkspace", () => workspace.check()),
     vscode.commands.registerCommand("warplint.clearWorkspace", () => workspace.clear()),
-    vscode.commands.registerCommand("warplint.explainTerminal", explainTerminal),
+    vscode.commands.registerCommand("warplint.explainTerminal", () => terminals.explainOutput()),
+    vscode.commands.registerCommand("warplint.explainTerminalSelection", () => terminals.explainSelection()),
+    vscode.commands.registerCommand(openRuleCommand, (rule: string) => pages.show(rule)),
     vscode.commands.registerCommand("warplint.digestLog", (log?: vscode.Uri) => digests.show(log)),
     vscode.commands.registerCommand(copyCommand, copy),
     vscode.commands.registerCommand(saveCommand, save),

@@ -1,13 +1,21 @@
 // What warplint adds to the Language Server Protocol.
 
 /** The client's `experimental` capabilities. */
-export const capabilities = { warplint: { status: true, copyCommand: true, saveCommand: true, scan: true } };
+export const capabilities = {
+  warplint: { status: true, copyCommand: true, saveCommand: true, scan: true, rulePages: true },
+};
 
 /** The client-side command behind fixes that are text to copy. Its one argument is the text. */
 export const copyCommand = "warplint.copyText";
 
 /** The client-side command that follows an edit to .warplint.toml. Its one argument is the file's URI. */
 export const saveCommand = "warplint.saveFile";
+
+/** The client-side command behind a hover's link. Its one argument is a rule's id. */
+export const openRuleCommand = "warplint.openRule";
+
+/** The server's command that answers with a rule's page, in Markdown. */
+export const explainCommand = "warplint.explain";
 
 /** The server's command that checks every file of the workspace. It answers with a Scan. */
 export const scanCommand = "warplint.scanWorkspace";
@@ -27,7 +35,7 @@ export const scanMethod = "warplint/scan";
 /** The server's command that withdraws the findings of the last scan. */
 export const forgetScanCommand = "warplint.forgetScan";
 
-/** The server's command that reads the file or folder at a URI. It answers with a Digest. */
+/** The server's command that reads the file, folder or open document at a URI. It answers with a Digest. */
 export const digestCommand = "warplint.digest";
 
 export interface Digest {
@@ -37,6 +45,9 @@ export interface Digest {
   readonly root: string;
 }
 
+/** What a digest calls a document that has no file. */
+export const pastedName = "<pasted>";
+
 /** The notification that follows each analysis. */
 export const statusMethod = "warplint/status";
 
@@ -44,7 +55,7 @@ export const statusMethod = "warplint/status";
 export interface Status {
   readonly uri: string;
   readonly version: number;
-  readonly kind: "unrelated" | "source" | "log" | "script" | "excluded";
+  readonly kind: "unrelated" | "source" | "log" | "script" | "unsupported" | "excluded";
   /** Those that Problems lists, which hints are not. */
   readonly findings: number;
   readonly hints: number;
@@ -68,6 +79,8 @@ export interface Status {
   readonly commands: number;
   /** What cut the analysis short, in a sentence each. */
   readonly limits: readonly string[];
+  /** The limit that kept the whole document from being checked, if one did. */
+  readonly unchecked?: string;
   /** The path of the .warplint.toml that applies, or "". */
   readonly config: string;
 }

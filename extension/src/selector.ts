@@ -9,12 +9,16 @@ export const languages = [
 // Names whose language id depends on which other extensions are installed.
 const patterns = [
   "**/*.{cu,cuh}",
-  "**/*.{log,out,err,stdout,stderr,csv}",
+  "**/*.{log,out,err,stdout,stderr,csv,jsonl,ndjson}",
+  "**/*.{log,out,err,o,e}*[0-9]",
   "**/*.{sbatch,slurm,pbs,cmake}",
   "**/CMakeLists.txt",
   "**/{tasks,launch}.json",
   "**/.warplint.toml",
 ];
+
+/** The scheme of a terminal's output, opened as a read-only log. The server knows it too. */
+export const terminalScheme = "warplint-terminal";
 
 // The schemes leave out a diff's old side, and output channels: they have the language "log",
 // so the server would analyse its own.
@@ -22,4 +26,5 @@ export const documentSelector = [
   ...languages.map((language) => ({ scheme: "file", language })),
   ...patterns.map((pattern) => ({ scheme: "file", pattern })),
   { scheme: "untitled" },
+  { scheme: terminalScheme },
 ];

@@ -13,7 +13,11 @@ const maxIncludesNamed = 8;
 
 /** Returns nothing for a document that does not concern warplint. */
 export function summarize(status: Status): Summary | undefined {
+  if (status.unchecked) {
+    return unchecked(context(status));
+  }
   switch (status.kind) {
+    case "unsupported":
     case "unrelated":
       // With a limit, the server gave up before it could tell.
       return status.limits.length > 0 ? unchecked(context(status)) : undefined;

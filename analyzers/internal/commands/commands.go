@@ -69,7 +69,7 @@ func Analyze(ctx context.Context, pass *lint.Pass) {
 	}
 	pass.Stats.Kind = lint.Script
 	if len(pass.Doc.Text) > script.MaxSize {
-		pass.Limit(fmt.Sprintf("The script is larger than %d MiB, so it was not read.", script.MaxSize>>20))
+		pass.Skip(fmt.Sprintf("The script is larger than %d MiB, so it was not read.", script.MaxSize>>20))
 		return
 	}
 	s := script.Read(pass.Doc)

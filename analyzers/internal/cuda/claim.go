@@ -29,7 +29,7 @@ func isCUDA(doc *lint.Document) bool {
 func Resembles(text string) bool {
 	const sample = 64 << 10
 	text = text[:min(len(text), sample)]
-	if !mayMentionCUDA(text) {
+	if !MayMentionCUDA(text) {
 		return false
 	}
 	file := token.Scan(text)
@@ -50,8 +50,8 @@ func Resembles(text string) bool {
 	return code > 4*other && mentionsCUDA(file.Tokens)
 }
 
-// mayMentionCUDA is a quick test that spares unrelated files a scan.
-func mayMentionCUDA(text string) bool {
+// MayMentionCUDA is a quick test that spares unrelated files a scan.
+func MayMentionCUDA(text string) bool {
 	for _, word := range [...]string{
 		"cuda", "__global__", "__device__", "<<<", "CUresult", "cuMem", "cuCtx", "cuLaunch", "cuGraph", "cuStream",
 		"cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn",

@@ -41,12 +41,12 @@ func Rules() []*lint.Rule {
 // Analyze examines the pass's document as source.
 func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 	text := pass.Doc.Text
-	if !isCUDA(pass.Doc) && !mayMentionCUDA(text) {
+	if !isCUDA(pass.Doc) && !MayMentionCUDA(text) {
 		return
 	}
 	if len(text) > maxFileSize {
 		pass.Stats.Kind = lint.Source
-		pass.Limit(fmt.Sprintf("The file is larger than %d MiB, and was not analysed.", maxFileSize>>20))
+		pass.Skip(fmt.Sprintf("The file is larger than %d MiB, and was not analysed.", maxFileSize>>20))
 		return
 	}
 	source := a.scans.of(pass)

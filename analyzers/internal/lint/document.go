@@ -15,9 +15,14 @@ type Document struct {
 	Language string
 	// Text is UTF-8 without a byte order mark. Its line ends are the file's own.
 	Text string
+	// ReadOnly is true for a log that the user cannot edit, so that its corrected commands are offered for copying.
+	ReadOnly bool
 	// LineNumbers is nil unless the text is an excerpt of the file. It then
 	// holds the number, counted from 1, that each of its lines has there.
 	LineNumbers []int
+	// FeedNumbers is like LineNumbers, but counts as grep does: a carriage return, with which a
+	// progress bar is drawn again, starts no line. It is nil if the file has no line feed.
+	FeedNumbers []int
 }
 
 // A Span is the half-open byte range [Start, End) of a document.

@@ -15,6 +15,10 @@ type Finding struct {
 	Message string
 	// Detail is Markdown about this finding alone. It may be empty.
 	Detail string
+	// Caveat is Markdown that says what in this finding is a guess. It may be empty.
+	Caveat string
+	// Remedy, if it is not empty, is Markdown that a hover shows in place of the remedy on the rule's page.
+	Remedy string
 	// Related lists the other places that prove the fault or follow from it.
 	Related []Related
 	// Fixes lists the repairs, best first.
@@ -23,25 +27,33 @@ type Finding struct {
 	Places []Place
 	// SourceRules lists the ids of the source rules that could explain a log's finding.
 	SourceRules []string
+	// Consequence marks a log's failure that probably follows from another, which is its first related place.
+	Consequence bool
 	// Deprecated marks the span as a name that should no longer be used.
 	Deprecated bool
 	// Unnecessary marks the span as text that has no effect.
 	Unnecessary bool
 }
 
-// Explanation returns the finding's hover in Markdown: what is known of this
-// case, any text to copy, and then the rule's page.
+// Explanation returns the finding's full text in Markdown: what is known of this
+// case, any text to copy, and then the rule's page. A hover shows only [Finding.Brief].
 func (f *Finding) Explanation() string {
 	parts := []string{"**" + f.Rule.Title() + "**"}
 	if f.Detail != "" {
 		parts = append(parts, f.Detail)
+	}
+	if f.Caveat != "" {
+		parts = append(parts, f.Caveat)
+	}
+	if !strings.Contains(f.Detail, f.Remedy) {
+		parts = append(parts, f.Remedy)
 	}
 	for _, fix := range f.Fixes {
 		if fix.Level == Shown {
 			parts = append(parts, markdown.Text(fix.Title)+":", markdown.Block("", fix.Text))
 		}
 	}
-	return strings.Join(append(parts, f.Rule.brief()), "\n\n")
+	return strings.Join(append(parts, f.Rule.body()), "\n\n")
 }
 
 // Related is a place that bears on a finding. It may lie in another document.
@@ -90,4 +102,6 @@ const (
 type Hover struct {
 	Span     Span
 	Markdown string
+	// Rules lists those whose pages say more.
+	Rules []*Rule
 }

@@ -33,12 +33,16 @@ type Pass struct {
 	// Defects counts what would keep the document from compiling or running, as far as
 	// the front end can tell. Fixes are judged by it, and only if FindingsOnly is set.
 	Defects int
+	// Dropped holds, for each rule, the worst severity among its findings that there was no room for.
+	Dropped map[*Rule]Severity
 }
 
 // A Note is a hover that belongs to no finding. Its text is made on demand.
 type Note struct {
 	Span     Span
 	Markdown func() string
+	// Rule is the one whose page says more, or nil.
+	Rule *Rule
 }
 
 // Comments describes a document's comments, in which findings can be suppressed.
@@ -81,7 +85,7 @@ func (p *Pass) Insert(offset int, text string) Edit {
 
 // Explain adds a hover that belongs to no finding.
 func (p *Pass) Explain(span Span, markdown func() string) {
-	p.Notes = append(p.Notes, Note{span, markdown})
+	p.Notes = append(p.Notes, Note{Span: span, Markdown: markdown})
 }
 
 // Limit tells the user, once, that something cut the analysis short.
@@ -89,6 +93,12 @@ func (p *Pass) Limit(sentence string) {
 	if !slices.Contains(p.Stats.Limits, sentence) {
 		p.Stats.Limits = append(p.Stats.Limits, sentence)
 	}
+}
+
+// Skip tells the user, in a sentence, why the document was not checked at all.
+func (p *Pass) Skip(sentence string) {
+	p.Stats.Unchecked = sentence
+	p.Limit(sentence)
 }
 
 // Guard runs check on behalf of rule, or of the whole front end if rule is nil.

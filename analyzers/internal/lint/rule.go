@@ -11,6 +11,7 @@ type Rule struct {
 	Severity Severity
 	// Page documents the rule in Markdown: a "# " title, a summary, and then
 	// the sections "Why", "What to do", "Example", "Exceptions" and "See also".
+	// A hover shows the summary and the first paragraph of "What to do".
 	Page string
 }
 
@@ -28,9 +29,20 @@ func (r *Rule) Link() string {
 	return link
 }
 
-// brief returns the page as a hover shows it: without its title and example,
-// and with headings no larger than the text.
-func (r *Rule) brief() string {
+// Summary returns the paragraph under the page's title.
+func (r *Rule) Summary() string { return r.paragraphAfter("\n\n") }
+
+// remedy returns the first paragraph under "What to do".
+func (r *Rule) remedy() string { return r.paragraphAfter("\n## What to do\n\n") }
+
+func (r *Rule) paragraphAfter(heading string) string {
+	_, rest, _ := strings.Cut(r.Page, heading)
+	paragraph, _, _ := strings.Cut(rest, "\n\n")
+	return paragraph
+}
+
+// body returns the page without its title and example, and with headings no larger than the text.
+func (r *Rule) body() string {
 	_, body, _ := strings.Cut(r.Page, "\n")
 	sections := strings.Split(body, "\n## ")
 	parts := []string{strings.TrimSpace(sections[0])}

@@ -13,6 +13,8 @@ const (
 	Output Kind = "log"
 	// Script is a file of commands, such as a shell script or a Makefile.
 	Script Kind = "script"
+	// Unsupported is GPU code in a language that is not analysed.
+	Unsupported Kind = "unsupported"
 )
 
 // Stats says how much of a document was understood, so that silence can be
@@ -43,6 +45,10 @@ type Stats struct {
 
 	// Limits names, in a sentence each, what cut the analysis short.
 	Limits []string
+	// Unchecked is the one of them that says why nothing could be checked, or is empty.
+	Unchecked string
+	// Dropped is the worst severity among the findings that a limit left out, or Off.
+	Dropped Severity
 }
 
 // A Failure is a panic inside warplint. It cost the findings of one rule, or

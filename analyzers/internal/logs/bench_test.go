@@ -50,6 +50,6 @@ func BenchmarkAppend(b *testing.B) {
 	earlier := logs.Scan(b.Context(), &lint.Document{Text: text}, nil)
 	doc := &lint.Document{Text: text + "CUDA error: out of memory\n"}
 	for b.Loop() {
-		logs.Report([]*lint.Pass{{Doc: doc, Files: noFiles{}}}, []*logs.Log{logs.Scan(b.Context(), doc, earlier)})
+		logs.Report([]*lint.Pass{{Doc: doc, Files: noFiles{}}}, []*logs.Log{logs.Scan(b.Context(), doc, earlier)}, nil)
 	}
 }

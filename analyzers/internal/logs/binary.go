@@ -35,7 +35,7 @@ func (s *scanner) refuse(doc *lint.Document) bool {
 	e, report := exports[strings.ToLower(filepath.Ext(doc.Path))]
 	if binary := isBinary(doc.Text); !report || !binary && doc.Text != "" && e.tool == "nvprof" { // people give its text these names too
 		if binary {
-			s.limit("This is a binary file, so it was not read.")
+			s.unchecked = "This is a binary file, so it was not read."
 		}
 		return binary
 	}

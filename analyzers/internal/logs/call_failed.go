@@ -26,8 +26,8 @@ type treatment struct {
 
 // treatments lists the errors that people meet most, by their names less "cudaError".
 var treatments = map[string]treatment{
-	"IllegalAddress":   {gist: "an earlier kernel used a bad address; find it with compute-sanitizer", source: faultRules},
-	"LaunchFailure":    {gist: "an earlier kernel faulted, most often on a bad address; find it with compute-sanitizer", source: faultRules},
+	"IllegalAddress":   {gist: "an earlier kernel used a bad address", source: faultRules},
+	"LaunchFailure":    {gist: "an earlier kernel faulted, most often on a bad address", source: faultRules},
 	"Assert":           {rule: deviceAssertFailed, gist: "an earlier kernel failed an assertion, often on an index out of range"},
 	"MemoryAllocation": {rule: outOfMemory, gist: "the GPU has too little free memory for the request", source: memoryRules},
 
@@ -76,8 +76,7 @@ var invalidArguments = []struct{ call, advice string }{
 	{"Free", "From a free, this usually means a pointer that was freed already, that came from another allocator, or that is not the start of its allocation."},
 }
 
-const innocent = "Kernels run asynchronously, so the call or the line that reports this is probably innocent. " +
-	"Run with `CUDA_LAUNCH_BLOCKING=1` to have the guilty launch report it, or under `compute-sanitizer` to get the line in the kernel."
+const innocent = "Kernels run asynchronously, so the call or the line that reports this is probably innocent."
 
 func (s *scanner) readError(line logtext.Line) bool {
 	err, ok := reportedError(line)
@@ -146,7 +145,6 @@ func (c *cause) describeError(err mention, call, gist string) {
 	if c.say("%s: %s", err.Name, gist); call != "" && !err.Sticky {
 		c.say("%s failed with %s: %s", call, err.Name, gist)
 	}
-	c.explain("`%s` (%d): %s", err.Name, err.Number, err.Summary())
 	if err.Sticky {
 		c.explain(innocent)
 	}
@@ -156,11 +154,19 @@ func (c *cause) describeError(err mention, call, gist string) {
 			break
 		}
 	}
+	if err.Causes != "" {
+		causes := strings.ReplaceAll(strings.TrimPrefix(err.Causes, "- "), "\n- ", " Or: ")
+		c.explain("Usual causes: %s", causes)
+	}
+	c.explain("`%s` (%d): %s", err.Name, err.Number, err.Summary())
 	if err.numbered {
-		c.explain("%s", otherReading(err))
+		c.caveat = otherReading(err)
+	}
+	if c.rule == cudaCallFailed {
+		c.remedy = err.Remedy
 	}
 	if err.Causes != "" {
-		c.explain("Usual causes:\n\n%s\n\n%s", err.Causes, err.Remedy)
+		c.explain("%s", err.Remedy)
 	}
 }
 

@@ -96,7 +96,7 @@ func (c *cause) describeRecord(rec *sanitizer.Record, site sanitizer.Site) {
 	case sanitizer.Unused:
 		c.severity, c.role = lint.Info, known.Harmless
 		c.say("part of an allocation is never written; it may be larger than it need be")
-		c.explain("This is no leak and no error. Memory pools, such as PyTorch's, always have such parts.")
+		c.advice("This is no leak and no error. Memory pools, such as PyTorch's, always have such parts.")
 	case sanitizer.Barrier:
 		c.role, c.sourceRules = known.Fault, strings.Fields(barrierRules)
 		if c.say("in %s, only some of the threads reach a barrier that all must reach", where(site)); !strings.Contains(rec.Title, "Divergent") {
@@ -144,7 +144,7 @@ func (c *cause) describeAccess(rec *sanitizer.Record, who string) {
 		c.explain("The pointer was never allocated, its allocation failed unchecked, or a structure was copied to the device without it.")
 	case rec.Side == "after" && rec.Distance <= nearby, rec.Side == "inside" && rec.Allocation > 0:
 		c.say("%s %s just past the end of an allocation of %s; a bounds check is probably missing", who, verb, allocation)
-		c.explain("When the grid is rounded up, the last threads need a guard such as `if (i < n)`. Otherwise a loop is off by one, or the allocation counts elements where bytes are due.")
+		c.explain("When the grid is rounded up, the last threads need a guard such as `if (i < n)`. Otherwise a loop is off by one, or the allocation was sized in elements, not bytes.")
 	case rec.Side == "before" && rec.Distance <= nearby:
 		c.say("%s %s %s before an allocation of %s", who, verb, logtext.Counted(rec.Distance, "byte"), allocation)
 		c.explain("The index is probably negative, as at the edge of a stencil. It may also have run past the end of another buffer, or that buffer was freed.")
@@ -172,9 +172,13 @@ func (c *cause) describeRace(rec *sanitizer.Record) {
 	}
 	if level := strings.ToLower(rec.Title); strings.HasPrefix(level, "warn") || strings.HasPrefix(level, "info") {
 		c.severity = lint.Warning
-		c.explain("racecheck gives only a warning when the threads are in one warp. Since Volta a warp need not run in lockstep, so put `__syncwarp()` between the accesses.")
+		c.remedy = "Put `__syncwarp()` between the accesses."
+		c.explain("racecheck gives only a warning when the threads are in one warp, " +
+			"but since Volta a warp need not run in lockstep.")
 	} else {
-		c.explain("Put `__syncthreads()` between the two accesses. In a loop, it takes a second one at the end, before the next pass overwrites what is still being read.")
+		c.remedy = "Put `__syncthreads()` between the two accesses. A loop needs a second one at its end, " +
+			"before the next iteration overwrites what is still being read."
+		c.explain("Which access comes first is up to the scheduler, so the result can change from run to run.")
 	}
 }
 

@@ -3,7 +3,6 @@ package logs
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,18 +13,11 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 )
 
-// maxRanks bounds the ranks of one job.
-const maxRanks = 1 << 16
-
 var (
 	collectivePhrases = []string{"collective operation timeout"}
 	timedOut          = lazy.New(`(?:Rank (\d+)\] )?(?:Watchdog c|C)aught collective operation timeout`)
 	work              = lazy.New(`WorkNCCL\((?:SeqNum=(\d+), )?OpType=(\w+)(?:, NumelIn=(\d+))?`)
 	timeLimit         = lazy.New(`Timeout\(ms\)=(\d+)`)
-
-	// rankInPath matches the ways in which launchers name a rank's log.
-	rankInPath = lazy.New(`(?i)(?:rank|worker|workerlog|proc|task)[-_.]?(\d+)|[/\\](\d+)[/\\]std(?:out|err)|\d_(\d+)_log\.(?:out|err)$`)
-	stream     = lazy.New(`(?:std)?(?:out|err)(\.log)?$`)
 )
 
 // A rankState is the collective that a rank gave up waiting for.
@@ -33,28 +25,6 @@ type rankState struct {
 	// sequence counts the group's collectives, and is 0 if the log leaves it out.
 	sequence            int
 	operation, elements string
-}
-
-// JobOf returns a key that the logs of one job's ranks share, or "" if path names no rank.
-func JobOf(path string) string {
-	job, _ := rankOf(path)
-	return job
-}
-
-func rankOf(path string) (job string, rank int) {
-	// Only the file's name and its folder's count.
-	dir := filepath.Dir(filepath.Dir(path))
-	from := when(strings.HasPrefix(path, dir) && dir != ".", len(dir), 0)
-	all := rankInPath.FindAllStringSubmatchIndex(path[from:], -1)
-	if all == nil {
-		return "", -1
-	}
-	m := slices.DeleteFunc(all[len(all)-1][2:], func(at int) bool { return at < 0 })
-	rank, err := strconv.Atoi(path[from+m[0] : from+m[1]])
-	if err != nil || rank >= maxRanks {
-		return "", -1
-	}
-	return stream.ReplaceAllString(path[:from+m[0]]+"*"+path[from+m[1]:], "*"), rank
 }
 
 func (s *scanner) readCollective(line logtext.Line) bool {
@@ -93,12 +63,12 @@ func (s *scanner) readCollective(line logtext.Line) bool {
 
 // adviseCollective compares what the ranks of the job waited for, and names those that said nothing.
 func (r *report) adviseCollective(f *lint.Finding) {
-	waiting, files, world := map[int]rankState{}, map[int]*report{}, 0
+	waiting, files, world := map[int]rankState{}, filesByRank(r.job), 0
+	for rank := range files {
+		world = max(world, rank+1)
+	}
 	for _, other := range r.job {
 		maps.Copy(waiting, other.ranks)
-		if _, rank := rankOf(other.Doc.Path); rank >= 0 && len(r.job) > 1 {
-			files[rank], world = other, max(world, rank+1)
-		}
 		for _, fact := range other.facts {
 			if n, _ := strconv.Atoi(fact.value); fact.kind == worldFact && n <= maxRanks {
 				world = max(world, n)
@@ -126,9 +96,13 @@ func (r *report) adviseCollective(f *lint.Finding) {
 		other := waiting[ranks[odd]]
 		f.Message = fmt.Sprintf("the ranks called different collectives: rank %d is in %s, and rank %d in %s", ranks[0], first, ranks[odd], other)
 		lead(f, "If they are in one process group, this is a mismatch: look for a branch, a loop count or a shape that depends on the rank or its data.")
+	case len(silent) > 0 && len(r.job) == 1 && r.isOneOfSeveral():
+		f.Caveat = "This log was read alone, and the other ranks probably have their own."
 	case len(silent) > 0 && len(silent) <= len(ranks):
 		f.Message = fmt.Sprintf("%s timed out on %s; %s reported nothing, and so probably never joined it", first.operation, listRanks(ranks), listRanks(silent))
-		lead(f, "Look at what %s did last. A rank that is stuck elsewhere, or was killed, prints no timeout. (That is a guess if its output is just not in this log.)", listRanks(silent))
+		f.Remedy = fmt.Sprintf("Look at what %s did last.", listRanks(silent))
+		f.Caveat = "That is a guess if its output is just not in this log."
+		lead(f, "A rank that is stuck elsewhere, or was killed, prints no timeout.")
 		for _, rank := range silent[:min(len(silent), maxRelated)] {
 			if quiet := files[rank]; quiet != nil {
 				end := len(strings.TrimRight(quiet.Doc.Text, "\r\n"))
@@ -140,6 +114,17 @@ func (r *report) adviseCollective(f *lint.Finding) {
 	case len(silent) == 0 && world > 0:
 		lead(f, "All %d ranks waited in the same collective, so suspect the network or a GPU more than the program.", world)
 	}
+}
+
+// isOneOfSeveral reports whether the log holds one rank, whose number is in its name.
+func (l *Log) isOneOfSeveral() bool {
+	ranks := l.Ranks()
+	for place := range l.numbers() {
+		if len(ranks) == 1 && l.numberAt(place) == ranks[0] {
+			return true
+		}
+	}
+	return false
 }
 
 func (s rankState) String() string {

@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -80,7 +79,6 @@ func (e *event) stopsProcess() bool {
 
 // follow makes e a consequence of root.
 func (e *event) follow(root *event) {
-	f := e.finding
 	if len(root.finding.Related) < 4*maxRelated {
 		e.in.Relate(root.finding, e.span, "this probably follows from it")
 	}
@@ -88,15 +86,24 @@ func (e *event) follow(root *event) {
 		e.shown = root
 		return
 	}
+	e.markConsequence(root)
+}
+
+// markConsequence has e's finding point to root, and no longer be an error.
+func (e *event) markConsequence(root *event) {
+	f := e.finding
+	e.root = root
 	where, which := "", "another failure"
 	if root.in != e.in {
-		where = " in " + filepath.Base(root.in.Doc.Path)
+		where = " in " + root.in.name()
 	} else if root.span.Start < e.span.Start {
 		which = "an earlier failure"
 	}
 	f.Severity = min(f.Severity, lint.Info)
 	f.Message = "probably a consequence of " + which + where + ": " + f.Message
-	f.Related = slices.Insert(f.Related, 0, lint.Related{Doc: root.in.Doc, Span: root.span, Message: "the likely cause: " + root.message})
+	likely := lint.Related{Doc: root.in.Doc, Span: root.span, Message: "the likely cause: " + root.message}
+	f.Related, f.Consequence = slices.Insert(f.Related, 0, likely), true
 	f.Places, f.SourceRules = nil, nil // the line that it names is probably innocent
+	f.Remedy = "Fix that failure first, and see whether this one remains."
 	lead(f, "This probably follows from %s%s, so start there: %s.", which, markdown.Text(where), markdown.Text(root.message))
 }

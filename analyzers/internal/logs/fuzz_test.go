@@ -20,7 +20,7 @@ import (
 func checkWhole(t *testing.T, log *logs.Log) {
 	t.Helper()
 	pass := &lint.Pass{Doc: log.Document(), Files: noFiles{}}
-	logs.Report([]*lint.Pass{pass}, []*logs.Log{log})
+	logs.Report([]*lint.Pass{pass}, []*logs.Log{log}, nil)
 	for _, failure := range pass.Failures {
 		t.Fatalf("panic: %s\n%s\nin %q", failure.Cause, failure.Stack, pass.Doc.Text)
 	}

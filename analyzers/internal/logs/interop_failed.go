@@ -1,10 +1,7 @@
 package logs
 
 import (
-	"fmt"
-
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/markdown"
 )
 
 const (
@@ -46,13 +43,13 @@ if (cudaGLGetDevices(&count, &device, 1, cudaGLDeviceListAll) == cudaSuccess && 
 func (c *cause) describeInterop(found interopFailure) {
 	likely, verb := interopCauses[found.err.Name], when(found.apart, "seems to have failed", "failed")
 	c.say("%s %s with %s: %s", found.call, verb, found.err.Name, likely.message)
-	c.detail = fmt.Sprintf("%s %s with `%s`. %s", markdown.Code(found.call), verb, found.err.Name, likely.detail)
+	c.advice(likely.detail)
 	if found.shared {
-		c.detail += " (This assumes an OpenGL resource; Direct3D interop makes the same call.)"
+		c.caveat = "This assumes an OpenGL resource; Direct3D interop makes the same call."
 	}
 	if found.fallback {
 		c.severity = lint.Warning
-		c.detail += " The program says that it falls back to another way, which may be slower."
+		c.explain("The program says that it falls back to another way, which may be slower.")
 	}
 	c.advise = func(r *report, f *lint.Finding) {
 		switch {

@@ -83,9 +83,12 @@ func (s *scanner) recordCauses(launch *ncu.Launch, lines []logtext.Line) {
 			continue
 		}
 		c.role, c.message, c.detail, c.sourceRules = known.Harmless, subject+" "+found.Message, found.Detail, strings.Fields(treated.source)
+		if found.Kind == ncu.Other || found.Kind == ncu.LowOccupancy {
+			c.remedy = found.Detail
+		}
 		c.locate(lint.Place{Kernel: name})
 		for _, a := range found.Folded {
-			c.relate(spanOf(a), "this restates it, or follows from it")
+			c.relate(spanOf(a), "this follows from it")
 		}
 		if found.Speedup > 0 {
 			c.message += fmt.Sprintf("; ncu estimates %s%% to gain", logtext.Figure(found.Speedup))

@@ -24,7 +24,7 @@ func (noFiles) ReadDir(string) ([]string, error) { return nil, fs.ErrNotExist }
 func analyze(t testing.TB, text string) *lint.Pass {
 	t.Helper()
 	pass := &lint.Pass{Doc: &lint.Document{Text: text}, Files: noFiles{}, Stats: lint.Stats{Kind: lint.Unrelated}}
-	logs.Report([]*lint.Pass{pass}, []*logs.Log{logs.Scan(t.Context(), pass.Doc, nil)})
+	logs.Report([]*lint.Pass{pass}, []*logs.Log{logs.Scan(t.Context(), pass.Doc, nil)}, nil)
 	for _, failure := range pass.Failures {
 		t.Fatalf("panic: %s\n%s", failure.Cause, failure.Stack)
 	}
@@ -94,7 +94,7 @@ func TestSavedForms(t *testing.T) {
 			all = append(all, fmt.Sprintf("%d: %s: %s, %d fixes", lineOf(f.Span), f.Severity, processes.ReplaceAllString(f.Message, ""), len(f.Fixes)))
 		}
 		for _, note := range pass.Notes {
-			all = append(all, fmt.Sprintf("%d: %.300s", lineOf(note.Span), note.Markdown()))
+			all = append(all, fmt.Sprintf("%d: %.300s", lineOf(note.Span), processes.ReplaceAllString(note.Markdown(), "")))
 		}
 		return all
 	}
@@ -139,8 +139,7 @@ func TestLimitsAreStated(t *testing.T) {
 		fmt.Fprintf(&many, "a.cu(%d): error: expected a \";\"\n", i)
 	}
 	for text, want := range map[string]string{
-		many.String():                          "first 1,000 faults",
-		strings.Repeat("x", 20000) + " nvprof": "very long lines",
+		many.String():                          "first 1,000 findings of severity error",
 		strings.Repeat("$ nvprof ./a\n", 1100): "first 1,000 quoted commands",
 	} {
 		if limits := analyze(t, text).Stats.Limits; len(limits) != 1 || !strings.Contains(limits[0], want) {

@@ -102,7 +102,9 @@ func (r *report) adviseDevices(f *lint.Finding) {
 	}
 }
 
-var libraryName = lazy.New(`(?i)\b(?:lib)?(cuda|nvcuda|nvidia-ml|nvml|nvcuvid|nvidia-encode|nvencodeapi|cudart|cublas|cudnn|cupti|nvinfer|nccl)\w*?(?:64_|\.so\.)?(\d*)(?:[._]|$)`)
+// libraryName matches a library of the driver's by its whole name, and any other by the start of its name.
+var libraryName = lazy.New(`(?i)\b(?:lib)?(?:(cuda|nvcuda|nvidia-ml|nvml|nvcuvid|nvidia-encode|nvencodeapi(?:64)?)|` +
+	`(cudart|cublas|cudnn|cupti|nvinfer|nccl)\w*?)(?:64_|\.so\.)?(\d*)(?:\.|$|_\d)`)
 
 // adviseMissingLibrary says where a library comes from, going by its name.
 func adviseMissingLibrary(_ *report, f *lint.Finding, m message) {
@@ -110,10 +112,11 @@ func adviseMissingLibrary(_ *report, f *lint.Finding, m message) {
 	if found == nil {
 		return
 	}
-	switch name, major := strings.ToLower(found[1]), found[2]; name {
+	switch name, major := strings.ToLower(found[2]), found[3]; name {
 	case "cudart", "cublas":
 		if major != "" {
-			lead(f, "This is CUDA %s's library, and one from another major version will not do.", major[:min(len(major), when(major[0] == '1', 2, 1))])
+			lead(f, "This is CUDA %s's library, and one from another major version will not do.",
+				major[:min(len(major), when(major[0] == '1', 2, 1))])
 		}
 	case "cudnn":
 		lead(f, "cuDNN is not part of the toolkit. Install the major version that the name asks for, built for your CUDA.")
@@ -123,7 +126,7 @@ func adviseMissingLibrary(_ *report, f *lint.Finding, m message) {
 		lead(f, "This library is not part of the toolkit, and is installed separately.")
 	default:
 		f.Message = holeText("", m.holes["library"]) + " comes with NVIDIA's driver, which is missing or not on the loader's path"
-		f.Detail = "This library is part of the driver, not of the toolkit. Check that `nvidia-smi` works here, and that `ldconfig -p` lists the library. " +
+		f.Detail = "The toolkit does not install it. Check that `nvidia-smi` works here, and that `ldconfig -p` lists the library. " +
 			"A container gets it only when started with `--gpus all`, and the video libraries only with `video` in `NVIDIA_DRIVER_CAPABILITIES`. " +
 			"Under WSL it is in `/usr/lib/wsl/lib`."
 	}

@@ -140,7 +140,8 @@ func (s *scanner) recordKnown(line logtext.Line, entry *known.Entry, found messa
 		return
 	}
 	c.severity, c.role, c.hearsay, c.fixes, c.sourceRules = cmp.Or(entry.Level, c.severity), entry.Role&^known.Fallback, hearsay, entry.Copy, entry.Source
-	c.message, c.detail = say, m.Holes.Fill(entry.Why, holeMarkdown)
+	c.message = say
+	c.advice(m.Holes.Fill(entry.Why, holeMarkdown))
 	c.detail = paragraphs(c.detail, family.Guess(logtext.Lower(m.Holes["text"])))
 	place := lint.Place{Kernel: kernel.Name(m.Holes["kernel"])}
 	if named := kernel.Locations(text.S); len(named) > 0 && (entry.Source != nil || c.rule == compileFailed) {

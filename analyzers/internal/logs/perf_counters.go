@@ -42,14 +42,14 @@ func (s *scanner) checkCounters(report *perfReport, origin string) {
 		case dead && (row.Missing != "" || basic(row)):
 			if c := flag(perfNotCounted, "no PMU", i, lint.Warning); c != nil {
 				c.say("the hardware counters %s, as in a virtual machine without a PMU", when(row.Zero, "read zero", "are not supported"))
-				c.explain("Not even cycles or instructions were counted. " + noPMU)
+				c.advice("Not even cycles or instructions were counted. " + noPMU)
 			}
 		case row.Missing != "" && (row.Hybrid() && works || strings.HasPrefix(row.Generic(), "stalled-cycles")):
 			s.calm(report.spans[i], "No count, and no fault", "This CPU lacks the event, or the program never ran on this kind of core. The other counts hold.")
 		case row.Missing == "not supported":
 			if c := flag(perfNotCounted, row.Missing, i, when(works, lint.Info, lint.Warning)); c != nil {
 				c.say("this CPU or kernel has no counter for %s; perf list shows what it has", name)
-				c.explain("If no hardware event works, the kernel sees no PMU. " + noPMU + " Uncore events also need `-a`.")
+				c.advice("If no hardware event works, the kernel sees no PMU. " + noPMU + " Uncore events also need `-a`.")
 			}
 		case row.Missing != "":
 			if c := flag(perfNotCounted, row.Missing, i, when(row.Interval == "", lint.Warning, lint.Info)); c != nil {

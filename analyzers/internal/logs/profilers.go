@@ -77,11 +77,15 @@ func (r *report) editRun(f *lint.Finding, t toolRun, title string, edit func(*pr
 	})
 }
 
-// adviseSanitizer offers the command that finds a faulting kernel.
+// adviseSanitizer says how to find a faulting kernel, unless the log is the sanitizer's own.
 func (r *report) adviseSanitizer(f *lint.Finding) {
-	if found, _ := r.announced(f.Span.Start, ""); found.tool != profiler.Sanitizer && found.tool != profiler.Memcheck && f.Rule == kernelFaulted {
-		show(f, "Build with -lineinfo, and find the faulting line", found.command(profiler.Sanitizer))
+	found, _ := r.announced(f.Span.Start, "")
+	if f.Rule != kernelFaulted || found.tool == profiler.Sanitizer || found.tool == profiler.Memcheck {
+		return
 	}
+	f.Remedy = "Run under `compute-sanitizer` to get the line in the kernel, " +
+		"or with `CUDA_LAUNCH_BLOCKING=1` to have the guilty launch report it."
+	show(f, "Build with -lineinfo, and find the faulting line", found.command(profiler.Sanitizer))
 }
 
 func adviseFullPath(r *report, f *lint.Finding, m message) {
@@ -138,12 +142,16 @@ func adviseNothingProfiled(r *report, f *lint.Finding, m message) {
 	switch {
 	case start == "off" || start == "no" || tool == profiler.Nsys && capture == "cudaProfilerApi":
 		f.Message = "nothing was recorded: the command waits for cudaProfilerStart, which the program probably never called"
-		lead(f, "Call `cudaProfilerStart()` (in PyTorch, `torch.cuda.profiler.start()`) in the process that uses the GPU, or drop the option.")
+		f.Detail = "Call `cudaProfilerStart()` (in PyTorch, `torch.cuda.profiler.start()`) " +
+			"in the process that uses the GPU, or drop the option."
 		r.editRun(f, t, "Profile from the start", func(inv *profiler.Invocation) []lint.Edit {
 			o, _ := inv.Option("--profile-from-start", "--capture-range", when(tool == profiler.Nsys, "-c", ""))
 			edits, _ := inv.Remove(o)
 			return edits
 		})
+	case filtered && slices.Contains(available, filter):
+		f.Message = "no kernel was profiled in this run; the program launched " + holeText("", strings.Join(available, ", "))
+		f.Detail = mayBeEdited("names one of them") + " Otherwise check its other filters, such as `--launch-skip`."
 	case filtered && len(available) > 0:
 		r.suggestKernel(f, t, filter, available)
 	case len(available) > 0:
@@ -161,7 +169,8 @@ func (r *report) suggestKernel(f *lint.Finding, t toolRun, filter string, availa
 		return
 	}
 	f.Message += "; did you mean " + nearest + "?"
-	lead(f, "`--kernel-name` must match the whole name, case included, unless it starts with `regex:`. The nearest kernel is %s.", markdown.Code(nearest))
+	f.Detail = "`--kernel-name` must match the whole name, case included, unless it starts with `regex:`."
+	f.Remedy = "Pass " + markdown.Code(nearest) + ", or a pattern."
 	r.editRun(f, t, "Profile "+nearest, func(inv *profiler.Invocation) []lint.Edit {
 		if o, ok := inv.Option("-k", "--kernel-name"); ok {
 			if value, _ := o.Value(); value == filter {

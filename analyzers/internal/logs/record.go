@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	// maxCauses bounds the findings of one log, and maxEntries each of its other lists.
-	maxCauses  = 1000
+	// maxEntries bounds each of a log's lists, but for its causes and hovers.
 	maxEntries = 1000
 	// maxNotes bounds its hovers.
 	maxNotes = 100_000
@@ -29,6 +28,11 @@ const (
 type record struct {
 	causes []cause
 	byKey  map[causeKey]int
+	// counts counts the causes of each severity, and unlisted those of unknown wording.
+	counts   severityCounts
+	unlisted int
+	// dropped holds, for each rule, the worst severity among its causes that there was no room for.
+	dropped map[*lint.Rule]lint.Severity
 	// repeats holds each later place where a cause is printed.
 	repeats []repeat
 	notes   []lint.Note
@@ -45,6 +49,8 @@ type record struct {
 	reports   int
 	onSubject bool
 	limits    []string
+	// unchecked says why the log was not read at all, or is "".
+	unchecked string
 	failure   *lint.Failure
 }
 
@@ -57,10 +63,14 @@ type cause struct {
 	role     known.Role
 	// message is plain text, and detail is Markdown.
 	message, detail string
-	related         []remark
-	places          []lint.Place
-	sourceRules     []string
-	fixes           []lint.Fix
+	// remedy, if it is not empty, is Markdown that a hover shows in place of the remedy on the rule's page.
+	remedy string
+	// caveat says what is a guess.
+	caveat      string
+	related     []remark
+	places      []lint.Place
+	sourceRules []string
+	fixes       []lint.Fix
 	// advise, if it is not nil, completes the finding. It must hold no span, as those of an excerpt move.
 	advise func(*report, *lint.Finding)
 
@@ -95,7 +105,10 @@ type repeat struct {
 }
 
 func newRecord() *record {
-	return &record{byKey: map[causeKey]int{}, ranks: map[int]rankState{}, done: map[string]int{}}
+	return &record{
+		byKey: map[causeKey]int{}, dropped: map[*lint.Rule]lint.Severity{},
+		ranks: map[int]rankState{}, done: map[string]int{},
+	}
 }
 
 // clone returns a record that can grow without changing r.
@@ -104,6 +117,7 @@ func (r *record) clone() *record {
 	c.causes, c.byKey, c.ranks, c.done = slices.Clone(r.causes), maps.Clone(r.byKey), maps.Clone(r.ranks), maps.Clone(r.done)
 	c.repeats, c.notes, c.facts, c.runs = slices.Clip(r.repeats), slices.Clip(r.notes), slices.Clip(r.facts), slices.Clip(r.runs)
 	c.typed, c.kernels, c.limits = slices.Clip(r.typed), slices.Clip(r.kernels), slices.Clip(r.limits)
+	c.dropped = maps.Clone(r.dropped)
 	return &c
 }
 
@@ -113,9 +127,6 @@ func (s *scanner) fault(rule *lint.Rule, key, origin string, span lint.Span) *ca
 	s.reports++
 	i, seen := s.byKey[causeKey{rule, key}]
 	if !seen {
-		if !s.hasRoom(len(s.causes), maxCauses, "faults are reported") {
-			return nil
-		}
 		fresh := cause{causeKey: causeKey{rule, key}, span: span, severity: rule.Severity, count: 1, origin: origin, origins: []string{origin}}
 		s.byKey[fresh.causeKey], s.causes = len(s.causes), append(s.causes, fresh)
 		return &s.causes[len(s.causes)-1]
@@ -143,6 +154,11 @@ func (c *cause) say(format string, args ...any) { c.message = fmt.Sprintf(format
 // explain adds a paragraph of Markdown to c's detail.
 func (c *cause) explain(format string, args ...any) {
 	c.detail = paragraphs(c.detail, fmt.Sprintf(format, args...))
+}
+
+// advice adds a paragraph of Markdown that holds both cause and remedy, so that a hover needs none from the page.
+func (c *cause) advice(paragraph string) {
+	c.detail, c.remedy = paragraphs(c.detail, paragraph), paragraph
 }
 
 func (c *cause) relate(span lint.Span, message string) {

@@ -10,6 +10,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/commands/script"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
+	"github.com/warplint/warplint/analyzers/internal/markdown"
 )
 
 // A report turns one log's record into the findings of a pass.
@@ -33,10 +34,13 @@ type event struct {
 	total, printers int
 	// shown is the event that has the finding for this one, which may be itself.
 	shown *event
+	// root is the failure that this one probably follows from, or nil.
+	root *event
 }
 
 // Report fills each pass with the findings of the log at the same index. The logs are those of one job.
-func Report(passes []*lint.Pass, logs []*Log) {
+// A fault that several logs hold is a finding in the first of them, and in open, which may be nil.
+func Report(passes []*lint.Pass, logs []*Log, open *Log) {
 	job := make([]*report, len(logs))
 	var events []*event
 	for i, pass := range passes {
@@ -53,6 +57,11 @@ func Report(passes []*lint.Pass, logs []*Log) {
 		}
 	}
 	linkConsequences(events)
+	for _, e := range events {
+		if e.in.Log == open && e.shown.in != e.in {
+			e.showHere()
+		}
+	}
 	for _, r := range job {
 		own := len(r.causes)
 		r.finish(events[:own])
@@ -98,6 +107,7 @@ func foldRepeats(events []*event) {
 func (e *event) describe() {
 	e.finding = &lint.Finding{
 		Rule: e.rule, Severity: e.severity, Span: e.span, Message: e.message, Detail: e.detail,
+		Remedy: e.remedy, Caveat: e.caveat,
 		Places: slices.Clip(e.places), SourceRules: slices.Clip(e.sourceRules), Fixes: slices.Clone(e.fixes),
 	}
 	for _, remark := range e.related {
@@ -105,6 +115,10 @@ func (e *event) describe() {
 	}
 	if e.advise != nil {
 		e.in.Guard(e.rule, func() { e.advise(e.in, e.finding) })
+	}
+	replaced := strings.Contains(e.detail, e.remedy) && !strings.Contains(e.finding.Detail, e.remedy)
+	if replaced && e.finding.Remedy == e.remedy { // the adviser knew better than the message's own advice
+		e.finding.Remedy, _, _ = strings.Cut(e.finding.Detail, "\n\n")
 	}
 	switch total := logtext.Grouped(float64(e.total)); {
 	case e.printers > 1:
@@ -114,6 +128,28 @@ func (e *event) describe() {
 	}
 	for _, span := range e.again {
 		e.in.Relate(e.finding, span, "repeated here")
+	}
+}
+
+// showHere gives e a finding of its own, though another log's stands for it, and links the two.
+func (e *event) showHere() {
+	first := e.shown
+	for first.shown != first {
+		first = first.shown
+	}
+	if first.in == e.in {
+		return
+	}
+	e.shown = e
+	e.describe()
+	switch {
+	case first.causeKey != e.causeKey:
+		e.markConsequence(first)
+	case first.root != nil:
+		e.markConsequence(first.root)
+	default:
+		same := lint.Related{Doc: first.in.Doc, Span: first.span, Message: "the same failure, in " + first.in.name()}
+		e.finding.Related = slices.Insert(e.finding.Related, 0, same)
 	}
 }
 
@@ -134,13 +170,13 @@ func (r *report) finish(events []*event) {
 			continue
 		}
 		f := e.standsFor()
-		r.Explain(e.span, func() string { return "This line is counted under another finding.\n\n" + f.Explanation() })
+		r.Notes = append(r.Notes, countedUnder(f, e.span))
 		if e.shown.causeKey == e.causeKey && len(f.Related) < 4*maxRelated {
 			r.Relate(f, e.span, "repeated here")
 		}
 	}
 	for _, again := range r.repeats {
-		r.Explain(again.span, events[again.cause].standsFor().Explanation)
+		r.Notes = append(r.Notes, countedUnder(events[again.cause].standsFor(), again.span))
 	}
 	commands.Check(r.Pass, &r.quoted)
 	for _, f := range r.Findings {
@@ -151,6 +187,10 @@ func (r *report) finish(events []*event) {
 	for _, sentence := range r.limits {
 		r.Limit(sentence)
 	}
+	r.Dropped = r.dropped
+	if r.unchecked != "" {
+		r.Skip(r.unchecked)
+	}
 	if r.failure != nil {
 		r.Failures = append(r.Failures, *r.failure)
 	}
@@ -159,11 +199,19 @@ func (r *report) finish(events []*event) {
 	}
 }
 
-// restrainFixes allows for a log being a record: it is not corrected in bulk, and an excerpt not at all.
+// countedUnder returns the hover of a line that has no finding of its own, because f stands for it.
+func countedUnder(f *lint.Finding, span lint.Span) lint.Note {
+	return lint.Note{Span: span, Rule: f.Rule, Markdown: func() string {
+		heading := "This line is counted under another finding: " + markdown.Text(f.Message) + "."
+		return paragraphs(heading, f.Brief(lint.HoverWords-lint.Words(heading)-lint.LinkWords))
+	}}
+}
+
+// restrainFixes allows for a log being a record: it is not corrected in bulk, and an excerpt or a read-only one not at all.
 func (r *report) restrainFixes(f *lint.Finding) {
 	for i, fix := range f.Fixes {
 		switch {
-		case len(fix.Edits) > 0 && fix.Edits[0].Doc.LineNumbers != nil:
+		case len(fix.Edits) > 0 && (fix.Edits[0].Doc.LineNumbers != nil || fix.Edits[0].Doc.ReadOnly):
 			f.Fixes[i] = lint.Fix{Title: fix.Title, Level: lint.Shown, Text: editedLines(fix.Edits)}
 		case fix.Level == lint.Safe:
 			f.Fixes[i].Level = lint.Review

@@ -101,36 +101,36 @@ func (s *scanner) scan(end int) {
 	}
 	stop := lines.Next(text, end-1-base)
 	var wanted []int
-	lineStart, lineEnd := 0, -1
+	var extent lint.Span
 	for at, phrase := range s.filter.All(text, s.at-base, stop) {
-		if at > lineEnd {
-			s.show(base+lineStart, wanted)
-			lineStart, lineEnd, wanted = lines.Start(text, at), lines.End(text, at), wanted[:0]
+		if base+at >= extent.End {
+			s.show(extent, wanted)
+			extent, wanted = s.window.Extent(base+at), wanted[:0]
 		}
-		if at >= lineStart+logtext.MaxLength {
-			s.limit("Only the start of very long lines was read.")
-		} else if !slices.Contains(wanted, s.owners[phrase]) {
+		if !slices.Contains(wanted, s.owners[phrase]) {
 			wanted = append(wanted, s.owners[phrase])
 		}
 	}
-	s.show(base+lineStart, wanted)
+	s.show(extent, wanted)
 	s.at = base + stop
 }
 
-// show gives the line at offset to the readers that want it.
-func (s *scanner) show(offset int, wanted []int) {
-	if len(wanted) == 0 || offset < s.done[""] {
+// show gives the line in extent to the readers that want it.
+func (s *scanner) show(extent lint.Span, wanted []int) {
+	if len(wanted) == 0 || extent.End <= s.done[""] {
 		return
 	}
-	if onlyUnlisted := len(wanted) == 1 && wanted[0] == len(s.readers)-1; onlyUnlisted && !s.mayBeUnlisted(offset) {
+	onlyUnlisted := len(wanted) == 1 && wanted[0] == len(s.readers)-1
+	if onlyUnlisted && !s.mayBeUnlisted(extent) {
 		return
 	}
+	defer s.capCauses(len(s.causes), len(s.repeats))
 	defer func() {
 		if cause := recover(); cause != nil && s.failure == nil {
 			s.failure = &lint.Failure{Cause: fmt.Sprint(cause), Stack: string(debug.Stack())}
 		}
 	}()
-	line := s.window.At(offset)
+	line := s.window.At(extent.Start)
 	if s.taken(line) {
 		return
 	}

@@ -140,6 +140,12 @@ func (r *report) offer(f *lint.Finding, title string, span lint.Span, edits []li
 	return true
 }
 
+// mayBeEdited is for a quoted command that already holds the remedy for the failure below it. A fix
+// leaves a log so, and nothing may then be said of a run of that command.
+func mayBeEdited(what string) string {
+	return "The quoted command " + what + ". If you changed it after this run, run it again."
+}
+
 // everyScript returns the commands that the log quotes, and then the scripts near it.
 func (r *report) everyScript() []*script.Script {
 	return slices.Concat([]*script.Script{&r.quoted}, r.scripts())

@@ -11,8 +11,8 @@ func adviseUnifiedFailure(r *report, f *lint.Finding, m message) {
 	if r.turnOffUnifiedMemory(f, t) {
 		return
 	}
-	f.Message = "unified-memory profiling failed although the command turns it off, so this run gave no profile"
-	f.Detail = "This run gave no profile, though the quoted command already has `--unified-memory-profiling off`. Try it with more privileges."
+	f.Message = "unified-memory profiling failed, so this run gave no profile"
+	f.Detail = mayBeEdited("has `--unified-memory-profiling off`") + " Otherwise try it with more privileges."
 	if t.windows {
 		show(f, "Run this as an administrator", t.command("nvprof", profiler.UnifiedMemory, profiler.Off))
 	} else {
@@ -35,13 +35,13 @@ func adviseOneGPU(r *report, f *lint.Finding, m message) {
 
 func adviseCrash(r *report, f *lint.Finding, m message) {
 	if t := r.runOf(f, profiler.Nvprof, pidOf(m.line)); !r.turnOffUnifiedMemory(f, t) {
-		f.Detail = "The process crashed with SIGSEGV, with unified-memory profiling already off. Look for the fault in the program."
+		f.Detail = mayBeEdited("has `--unified-memory-profiling off`") + " Otherwise look for the fault in the program."
 		show(f, "Run it in a debugger", t.command("gdb", "--args"))
 	}
 }
 
 // turnOffUnifiedMemory offers t's command with unified-memory profiling off. It
-// returns false if the log shows that it was off already.
+// returns false if the quoted command has it off.
 func (r *report) turnOffUnifiedMemory(f *lint.Finding, t toolRun) bool {
 	if value, _ := t.option(f, profiler.UnifiedMemory); value == profiler.Off {
 		return false

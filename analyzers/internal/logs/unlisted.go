@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/lazy"
-	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/family"
 	"github.com/warplint/warplint/analyzers/internal/logs/known"
@@ -15,7 +14,7 @@ import (
 )
 
 const (
-	// maxUnlisted is the number of causes from which a log gets none of unknown wording, so that those never crowd out the others.
+	// maxUnlisted is the most causes of unknown wording that a log gets.
 	maxUnlisted = 50
 	// maxUnlistedLength is the length of the longest line that is judged by its shape.
 	maxUnlistedLength = 1 << 10
@@ -28,10 +27,10 @@ var (
 	subjects = sync.OnceValue(func() *prefilter.Set { return prefilter.New(family.Subjects()) })
 )
 
-// mayBeUnlisted reports whether the raw line at offset is worth cleaning for readUnlisted. Most lines with the word "error" are not.
-func (s *scanner) mayBeUnlisted(offset int) bool {
-	text, start := s.window.Text, offset-s.window.Base
-	line, marked := text[start:lines.End(text, start)], false
+// mayBeUnlisted reports whether the raw line in extent is worth cleaning for readUnlisted. Most lines with the word "error" are not.
+func (s *scanner) mayBeUnlisted(extent lint.Span) bool {
+	text, start := s.window.Text, extent.Start-s.window.Base
+	line, marked := text[start:extent.End-s.window.Base], false
 	for at := range marks().All(line, 0, len(line)) {
 		marked = marked || !isMeasure(line[at:])
 	}
@@ -68,7 +67,7 @@ func isMeasure(text string) bool {
 // readUnlisted takes a line that is plainly a failure of a GPU tool or library, in words that no other reader knows.
 func (s *scanner) readUnlisted(line logtext.Line) bool {
 	text := line.Full.S
-	if len(text) > maxUnlistedLength || len(s.causes) >= maxUnlisted {
+	if len(text) > maxUnlistedLength || s.unlisted >= maxUnlisted {
 		return false
 	}
 	lower, lead := logtext.Lower(text), line.Lead()
@@ -87,9 +86,12 @@ func (s *scanner) readUnlisted(line logtext.Line) bool {
 	}
 	said := when(f.Labelled && start < lead+len(line.S), text[start:min(lead+len(line.S), len(text))], line.S)
 	if c := s.fault(ruleNamed(f.Rule), withoutNumbers(said), line.Origin, line.Whole()); c != nil {
+		s.unlisted++
 		c.severity, c.role = when(f.Labelled, lint.Warning, lint.Info), known.Echo
 		c.say("%s seems to have failed: %s", f.Name, holeText("", said))
-		c.detail = paragraphs("warplint does not know this wording.", family.Guess(logtext.Lower(said)), f.Advice)
+		c.caveat = "warplint does not know this wording."
+		c.detail = family.Guess(logtext.Lower(said))
+		c.advice(f.Advice)
 	}
 	return true
 }

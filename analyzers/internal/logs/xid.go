@@ -54,7 +54,8 @@ func (s *scanner) readXid(line logtext.Line) bool {
 	if address := xidAddress.FindStringSubmatch(line.S); address != nil && strings.Trim(address[1], "0x_") == "" {
 		facts += " The address is 0, so the pointer was null."
 	}
-	c.explain("%s", paragraphs(facts, xid.Advice, culprit.advice))
+	c.explain("%s", facts)
+	c.advice(strings.TrimSpace(xid.Advice + " " + culprit.advice))
 	switch {
 	case xid.Culprit == catalog.XidAftermath:
 		c.severity, c.role = lint.Info, known.Vague

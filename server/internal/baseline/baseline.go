@@ -44,10 +44,24 @@ func Parse(text string) (Baseline, error) {
 	return b, nil
 }
 
-// Hide removes from file the findings that b holds, and counts them.
-func (b Baseline) Hide(file *report.File) {
+// Hide removes from file the findings that b holds, and counts them. The baseline
+// may know the file by one of its former keys.
+func (b Baseline) Hide(file *report.File, formerKeys []string) {
+	if len(b) == 0 {
+		return
+	}
+	known := map[string]bool{}
+	for _, key := range formerKeys {
+		for i, former := range file.FingerprintsUnder(key) {
+			if b[former] {
+				known[file.Findings[i].Fingerprint] = true
+			}
+		}
+	}
 	all := len(file.Findings)
-	file.Findings = slices.DeleteFunc(file.Findings, func(f report.Finding) bool { return b[f.Fingerprint] })
+	file.Findings = slices.DeleteFunc(file.Findings, func(f report.Finding) bool {
+		return b[f.Fingerprint] || known[f.Fingerprint]
+	})
 	file.Known = all - len(file.Findings)
 }
 

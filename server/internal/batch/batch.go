@@ -3,7 +3,7 @@
 //
 // It analyses on every core, delivers in the order of its inputs, and runs a
 // bounded way ahead of its reader. A large log is streamed, and the logs of one
-// job are read together.
+// job are read together, and delivered with the cause first.
 package batch
 
 import (
@@ -42,6 +42,9 @@ type Input struct {
 	// Discovered is true for a file that the user did not name. If it is binary,
 	// it is passed over: a.out is no log.
 	Discovered bool
+
+	// stream is true for a log that must not be held in memory, whatever its size.
+	stream bool
 }
 
 // An Outcome is the analysis of one input, or why there is none.
@@ -53,11 +56,31 @@ type Outcome struct {
 	// Findings are those of Analysis, with what the source adds to a log's.
 	Findings []*analyzers.Finding
 	Err      error
+	// FormerKeys lists the keys by which an older baseline may know the file.
+	FormerKeys []string
 }
 
 // File returns the outcome as a report takes it. Name says what to call a path.
 func (o *Outcome) File(name func(path string) string) *report.File {
-	return report.NewFile(o.Name, o.Key, o.Analysis.Document(), o.Findings, report.NewStats(o.Analysis, name(o.Build)))
+	stats := report.NewStats(o.Analysis, name(o.Build))
+	file := report.NewFile(o.Name, o.Key, o.Analysis.Document(), o.Findings, stats)
+	file.Fatal = len(o.Analysis.Failures()) > 0 || stats.Unchecked != "" && o.isWanted()
+	return file
+}
+
+// isWanted reports whether the user can expect the input to be checked. A folder may also hold
+// binary files, and code in other languages.
+func (o *Outcome) isWanted() bool {
+	supported := o.Analysis.Stats().Kind != analyzers.Unsupported
+	return !o.Discovered || supported && (analyzers.IsSource(o.Path) || analyzers.IsScript(o.Path))
+}
+
+// isBystander reports whether the input is a file in a folder that turned out to be none of warplint's business.
+func (o *Outcome) isBystander() bool {
+	if o.Err != nil {
+		return o.Discovered && errors.Is(o.Err, charset.ErrBinary)
+	}
+	return o.Discovered && analyzers.IsOtherLanguage(o.Path) && o.Analysis.Stats().Kind == analyzers.Unrelated
 }
 
 // A Runner checks inputs against one state of the files.
@@ -106,7 +129,7 @@ func (r *Runner) Run(ctx context.Context, inputs []Input) iter.Seq[*Outcome] {
 				t.join()
 			}
 			o := &t.outcome
-			if o.Discovered && errors.Is(o.Err, charset.ErrBinary) {
+			if o.isBystander() {
 				continue
 			}
 			if o.Err == nil {
@@ -137,13 +160,13 @@ func (r *Runner) start(ctx context.Context, inputs []Input) <-chan *task {
 	tasks := make(chan *task, 64*cap(cores))
 	go func() {
 		defer close(tasks)
-		jobs, begun := jobsOf(inputs), map[int]*task{}
+		jobs, begun := seriesOf(inputs), map[int]*task{}
 		for i, in := range inputs {
 			switch members := jobs[i]; {
 			case members == nil:
 				begun[i] = begin(in)
-			case begun[i] == nil: // a job begins all at once
-				for j, t := range beginJob(inputs, members, begin) {
+			case begun[i] == nil: // a series begins all at once
+				for j, t := range r.beginSeries(inputs, members, begin) {
 					begun[members[j]] = t
 				}
 			}
@@ -167,6 +190,7 @@ func (r *Runner) analyze(ctx context.Context, o *Outcome) {
 	}()
 	if o.Err = ctx.Err(); o.Err == nil {
 		o.Plan = r.Files.Plan(o.Path, o.Scope)
+		o.FormerKeys = r.Files.FormerKeys(o.Path, o.Scope)
 		o.Options.FindingsOnly = true
 		o.Analysis, o.Err = r.read(ctx, o.Input, o.Options)
 	}

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,46 +11,71 @@ import (
 	"github.com/warplint/warplint/server/internal/workspace"
 )
 
-// jobsOf maps the index of each input that belongs to a job to the indexes of all that do.
-func jobsOf(inputs []Input) map[int][]int {
-	byKey, jobs := map[string][]int{}, map[int][]int{}
+// maxJobSize bounds, in bytes, the logs of a series that are held in memory, or that an open log waits for.
+const maxJobSize = 512 << 20
+
+// seriesOf maps the index of each input that is a numbered log to the indexes of all that are numbered like it.
+func seriesOf(inputs []Input) map[int][]int {
+	byKey, series := map[string][]int{}, map[int][]int{}
 	for i, in := range inputs {
-		if key := analyzers.JobOf(in.Path); key != "" && !analyzers.IsSource(in.Path) && !analyzers.IsScript(in.Path) {
+		if key := analyzers.SeriesOf(in.Path); key != "" {
 			byKey[key] = append(byKey[key], i)
 		}
 	}
 	for _, members := range byKey {
 		for _, i := range members {
-			jobs[i] = members
+			series[i] = members
 		}
 	}
-	return jobs
+	return series
 }
 
-// beginJob begins the inputs at some indexes, as tasks that are joined when all have ended.
-func beginJob(inputs []Input, members []int, begin func(Input) *task) (tasks []*task) {
-	join := sync.OnceFunc(func() {
-		read := slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
-			<-t.done
-			return t.outcome.Err != nil
-		})
-		analyses := make([]*analyzers.Analysis, len(read))
-		for i, t := range read {
-			analyses[i] = t.outcome.Analysis
-		}
-		for i, a := range analyzers.Together(analyses) {
-			read[i].outcome.Analysis = a
-		}
-	})
+// beginSeries begins the inputs at some indexes, as tasks whose jobs are joined when all have ended.
+func (r *Runner) beginSeries(inputs []Input, members []int, begin func(Input) *task) (tasks []*task) {
+	join := sync.OnceFunc(func() { joinJobs(tasks) })
+	var size int64
 	for _, i := range members {
-		t := begin(inputs[i])
+		in := inputs[i]
+		size += min(r.Files.Size(in.Path), streamAbove)
+		in.stream = size > maxJobSize
+		t := begin(in)
 		t.join, tasks = join, append(tasks, t)
 	}
 	return tasks
 }
 
-// maxJobSize bounds the wait for the findings of a log that is open, in bytes.
-const maxJobSize = 512 << 20
+// joinJobs waits for the tasks of a series, and reads the logs of each job in it together.
+func joinJobs(tasks []*task) {
+	var analyses []*analyzers.Analysis
+	owners := map[*analyzers.Analysis]*task{}
+	for _, t := range tasks {
+		<-t.done
+		if t.outcome.Err == nil {
+			analyses, owners[t.outcome.Analysis] = append(analyses, t.outcome.Analysis), t
+		}
+	}
+	for _, job := range analyzers.Jobs(analyses) {
+		var outcomes []Outcome
+		for i, joined := range analyzers.Together(job) {
+			o := owners[job[i]].outcome
+			o.Analysis = joined
+			outcomes = append(outcomes, o)
+		}
+		slices.SortStableFunc(outcomes, func(a, b Outcome) int { return cmp.Compare(worst(b.Analysis), worst(a.Analysis)) })
+		for i, o := range outcomes {
+			owners[job[i]].outcome = o
+		}
+	}
+}
+
+// worst returns the severity of a log's worst finding. Only a cause is an error, never its consequence.
+func worst(a *analyzers.Analysis) analyzers.Severity {
+	severity := analyzers.Off
+	for _, f := range a.Findings() {
+		severity = max(severity, f.Severity)
+	}
+	return severity
+}
 
 // A Job keeps the other logs of one log's job, from one analysis of it to the next.
 type Job struct {
@@ -58,31 +84,70 @@ type Job struct {
 
 // Join returns a log's analysis as it is when its job's other logs are read with
 // it, and the paths on which that depends. With an error, it returns own as it is.
-func (j *Job) Join(ctx context.Context, r *Runner, own *analyzers.Analysis, opts analyzers.Options) (_ *analyzers.Analysis, inputs []string, _ error) {
-	logs, folders := r.Files.JobLogs(own.Document().Path)
-	if len(logs) < 2 {
-		return own, folders, nil
+func (j *Job) Join(
+	ctx context.Context, r *Runner, own *analyzers.Analysis, opts analyzers.Options,
+) (_ *analyzers.Analysis, inputs []string, _ error) {
+	if !own.MayNeedJob() {
+		return own, nil, nil
 	}
+	logs, folders := r.Files.SeriesLogs(own.Document().Path)
 	var size int64
 	for _, path := range logs {
 		size += r.Files.Size(path)
 	}
-	if size > maxJobSize {
-		return own, folders, fmt.Errorf("its job's %d logs hold more than %d MiB", len(logs), maxJobSize>>20)
+	if len(logs) > 1 && size > maxJobSize {
+		return own, folders, fmt.Errorf("the %d logs numbered like it hold more than %d MiB", len(logs), maxJobSize>>20)
 	}
+	job := j.jobOf(ctx, r, own, logs, opts)
+	if len(job) > 1 {
+		own = own.Within(job)
+	}
+	return own, append(logs, folders...), nil
+}
+
+// jobOf returns those of a series of logs that are one job with own, or else own alone.
+func (j *Job) jobOf(
+	ctx context.Context, r *Runner, own *analyzers.Analysis, logs []string, opts analyzers.Options,
+) []*analyzers.Analysis {
 	opts.Previous = nil
-	var all []*analyzers.Analysis
-	position := 0
+	var series []*analyzers.Analysis
 	for _, path := range logs {
 		if path == own.Document().Path {
-			position, all = len(all), append(all, own)
-		} else if ctx.Err() == nil {
+			series = append(series, own)
+			continue
+		}
+		if ctx.Err() != nil {
+			continue
+		}
+		a, err := j.others.Get(r.Files, path, func() (*analyzers.Analysis, error) {
 			// A file that has been begun is finished, since the next analysis will want it.
-			a, err := j.others.Get(r.Files, path, func() (*analyzers.Analysis, error) { return r.digestFile(context.WithoutCancel(ctx), path, opts) })
-			if err == nil {
-				all = append(all, a)
-			}
+			return r.digestFile(context.WithoutCancel(ctx), path, opts)
+		})
+		if err == nil {
+			series = append(series, a)
 		}
 	}
-	return analyzers.Together(all)[position], append(logs, folders...), nil
+	for _, job := range analyzers.Jobs(series) {
+		if slices.Contains(job, own) {
+			return job
+		}
+	}
+	return []*analyzers.Analysis{own}
+}
+
+// JobLogs returns the logs of the job that the log at path belongs to, with path among them.
+func (r *Runner) JobLogs(ctx context.Context, path string) []string {
+	logs, _ := r.Files.SeriesLogs(path)
+	if len(logs) == 1 {
+		return logs
+	}
+	own, err := r.digestFile(ctx, path, analyzers.Options{})
+	if err != nil {
+		return []string{path} // it fails again when it is checked, and is reported then
+	}
+	var paths []string
+	for _, a := range new(Job).jobOf(ctx, r, own, logs, analyzers.Options{}) {
+		paths = append(paths, a.Document().Path)
+	}
+	return paths
 }

@@ -2,9 +2,12 @@ package batch
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/charset"
@@ -18,7 +21,8 @@ func (r *Runner) read(ctx context.Context, in Input, opts analyzers.Options) (a 
 	if in.Stream != nil {
 		return r.readStream(ctx, in.Stream, opts)
 	}
-	if analyzers.IsSource(in.Path) || analyzers.IsScript(in.Path) || r.Files.Size(in.Path) <= streamAbove {
+	isCode := analyzers.IsSource(in.Path) || analyzers.IsScript(in.Path) || analyzers.IsOtherLanguage(in.Path)
+	if isCode || !in.stream && !isGzipped(in.Path) && r.Files.Size(in.Path) <= streamAbove {
 		var text string
 		if text, err = r.Files.ReadOnce(in.Path); err == nil {
 			return r.Engine.Analyze(ctx, &analyzers.Document{Path: in.Path, Text: text}, opts)
@@ -55,9 +59,24 @@ func (r *Runner) digestFile(ctx context.Context, path string, opts analyzers.Opt
 	if err != nil {
 		return nil, err
 	}
-	a, err := r.digest(ctx, path, counted{file, r}, opts)
-	return a, errors.Join(err, file.Close())
+	defer func() { _ = file.Close() }() // it was only read
+	if !isGzipped(path) {
+		return r.digest(ctx, path, counted{file, r}, opts)
+	}
+	var a *analyzers.Analysis
+	text, err := gzip.NewReader(file)
+	if err == nil {
+		a, err = r.digest(ctx, path, counted{text, r}, opts)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return nil, errCutOff
+	}
+	return a, err
 }
+
+var errCutOff = errors.New("is a gzip file that is cut off; pipe it through zcat to check what is there")
+
+func isGzipped(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gz") }
 
 func (r *Runner) digest(ctx context.Context, path string, stream io.Reader, opts analyzers.Options) (*analyzers.Analysis, error) {
 	text, err := charset.NewReader(stream)

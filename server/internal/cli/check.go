@@ -124,6 +124,7 @@ func (c *checker) writeBaseline(ctx context.Context, inputs []batch.Input, path 
 	if _, notOurs := baseline.Parse(old); err == nil && strings.TrimSpace(old) != "" && notOurs != nil {
 		return fmt.Errorf("%s exists and is not a baseline, so it is left alone", path)
 	}
+	c.uncapped = true
 	var text strings.Builder
 	w := baseline.NewWriter(&text)
 	if c.check(ctx, inputs, w.Add); c.troubled || w.Close() != nil {

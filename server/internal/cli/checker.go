@@ -30,6 +30,10 @@ type checker struct {
 
 	// listsFixes is the least severity whose fixes the report lists, or Off.
 	listsFixes analyzers.Severity
+	// uncapped is true where every finding is needed, as in a baseline.
+	uncapped bool
+	// unread holds the arguments that gave no input.
+	unread []*report.File
 
 	found    bool // a finding that fails the run was reported
 	troubled bool // some of the job was not done
@@ -37,17 +41,15 @@ type checker struct {
 
 // check analyses the inputs as they are on disk, and reports each in turn.
 func (c *checker) check(ctx context.Context, inputs []batch.Input, add func(*report.File)) {
+	for _, file := range c.unread {
+		add(file)
+	}
 	said := map[string]bool{}
 	for o := range c.analyze(ctx, nil, inputs) {
 		if o.Err != nil {
 			c.fail(o.Name, o.Err)
+			add(report.Unread(o.Name, workspace.Cause(o.Err)))
 			continue
-		}
-		file := o.File(c.name)
-		c.baseline.Hide(file)
-		add(file)
-		for _, f := range file.Findings {
-			c.found = c.found || f.Severity >= c.failOn
 		}
 		for _, problem := range o.Problems {
 			if !said[problem] {
@@ -55,13 +57,31 @@ func (c *checker) check(ctx context.Context, inputs []batch.Input, add func(*rep
 				say(c.stderr, "%s", problem)
 			}
 		}
+		add(c.judge(o))
+	}
+}
+
+// judge returns an outcome as it is reported, and notes what it means for the exit code.
+func (c *checker) judge(o *batch.Outcome) *report.File {
+	file := o.File(c.name)
+	c.baseline.Hide(file, o.FormerKeys)
+	if !c.uncapped {
+		file.Cap()
+	}
+	c.found = c.found || o.Analysis.Stats().Dropped >= c.failOn
+	for _, f := range file.Findings {
+		c.found = c.found || f.Severity >= c.failOn
+	}
+	c.troubled = c.troubled || file.Fatal
+	if file.Fatal || file.Stats.Kind != analyzers.Unsupported { // the summary counts the others
 		for _, limit := range file.Stats.Limits {
 			say(c.stderr, "%s: %s", o.Name, limit)
 		}
-		for _, failure := range o.Analysis.Failures() {
-			c.fail(o.Name, errors.New("please report this internal error: "+failure.Cause+"\n"+failure.Stack))
-		}
 	}
+	for _, failure := range o.Analysis.Failures() {
+		c.fail(o.Name, errors.New("please report this internal error: "+failure.Cause+"\n"+failure.Stack))
+	}
+	return file
 }
 
 // analyze reads the files from disk, but for those whose texts are given by path.
@@ -84,6 +104,12 @@ func (c *checker) name(path string) string { return workspace.Name(c.dir, path) 
 func (c *checker) fail(name string, err error) {
 	c.troubled = true
 	say(c.stderr, "%s: %v", name, workspace.Cause(err))
+}
+
+// skip is like fail, for an argument or a folder that gives no input. The report lists it too.
+func (c *checker) skip(name string, err error) {
+	c.fail(name, err)
+	c.unread = append(c.unread, report.Unread(name, workspace.Cause(err)))
 }
 
 // status returns the result of the run, given the error in writing its output.

@@ -1,6 +1,8 @@
 package cli_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -23,11 +25,12 @@ func TestMain(m *testing.M) {
 //	unescape FILE...    resolves Go's escapes, such as \r and \x00, in a file
 //	field PATH          prints a value of the JSON in stdout, such as findings.0.rule
 //	repeat N A OUT B    writes N copies of the file A, and then the file B, to OUT
+//	gzip FILE OUT       writes FILE to OUT, compressed
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "unescape": unescape, "field": field, "repeat": repeat},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "unescape": unescape, "field": field, "repeat": repeat, "gzip": compress},
 	})
 }
 
@@ -72,4 +75,13 @@ func repeat(ts *testscript.TestScript, _ bool, args []string) {
 	n, err := strconv.Atoi(args[0])
 	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(strings.Repeat(ts.ReadFile(args[1]), n)+ts.ReadFile(args[3])), 0o600))
+}
+
+func compress(ts *testscript.TestScript, _ bool, args []string) {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, err := w.Write([]byte(ts.ReadFile(args[0])))
+	ts.Check(err)
+	ts.Check(w.Close())
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), out.Bytes(), 0o600))
 }

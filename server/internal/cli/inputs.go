@@ -43,13 +43,13 @@ func (c *checker) expand(files *workspace.Snapshot, arg string) []batch.Input {
 	}
 	info, err := os.Stat(arg)
 	if err != nil {
-		c.fail(arg, err)
+		c.skip(arg, err)
 		return nil
 	}
 	path, err := filepath.Abs(arg)
 	switch {
 	case err != nil:
-		c.fail(arg, err)
+		c.skip(arg, err)
 	case info.IsDir():
 		return c.folder(files, arg, path)
 	case info.Mode().IsRegular():
@@ -59,9 +59,9 @@ func (c *checker) expand(files *workspace.Snapshot, arg string) []batch.Input {
 		if err == nil {
 			return []batch.Input{{Name: arg, Stream: pipe, Scope: c.scope(c.dir)}}
 		}
-		c.fail(arg, err)
+		c.skip(arg, err)
 	default:
-		c.fail(arg, errors.New("is a device or a socket, not a file"))
+		c.skip(arg, errors.New("is a device or a socket, not a file"))
 	}
 	return nil
 }
@@ -70,7 +70,7 @@ func (c *checker) folder(files *workspace.Snapshot, arg, dir string) (inputs []b
 	for path, err := range files.Discover(dir, c.gitignore) {
 		rel, _ := workspace.Within(dir, path)
 		if name := filepath.Join(arg, rel); err != nil {
-			c.fail(name, err)
+			c.skip(name, err)
 		} else {
 			inputs = append(inputs, batch.Input{Name: name, Path: path, Scope: c.scope(dir), Discovered: true})
 		}

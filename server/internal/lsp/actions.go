@@ -43,7 +43,7 @@ func (s *server) codeAction(ctx context.Context, params *protocol.CodeActionPara
 	var selected []*analyzers.Finding
 	if wants(params.Context.Only, protocol.CodeActionKindQuickFix) {
 		m.addCorrections(params.Range)
-		selected = s.selection(res, slices.Concat(res.findings(), m.marks()), params)
+		selected = s.selection(res, m.shown(res), params)
 	}
 	for _, f := range s.engine.Verify(ctx, m.scope, selected) {
 		m.addFixes(f)

@@ -41,6 +41,7 @@ type extras struct {
 	CopyCommand bool `json:"copyCommand"`
 	SaveCommand bool `json:"saveCommand"`
 	Scan        bool `json:"scan"`
+	RulePages   bool `json:"rulePages"`
 }
 
 func readCapabilities(c *protocol.ClientCapabilities) capabilities {

@@ -59,6 +59,7 @@ func (s *server) commands() map[string]commandHandler {
 		commandAwaitScan:    {0, s.awaitScan},
 		commandForgetScan:   {0, s.forgetScan},
 		commandDigest:       {1, s.digest},
+		commandExplain:      {1, s.explain},
 	}
 }
 

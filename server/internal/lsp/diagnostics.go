@@ -13,12 +13,9 @@ import (
 	"github.com/warplint/warplint/server/internal/position"
 )
 
-const (
-	// maxDiagnostics leaves room for other extensions: VS Code underlines at
-	// most 500 places in a file, counted over all of them.
-	maxDiagnostics = 250
-	maxRelated     = 50
-)
+// maxDiagnostics leaves room for other extensions: VS Code underlines at
+// most 500 places in a file, counted over all of them.
+const maxDiagnostics = 250
 
 // The codes of the diagnostics that belong to no rule.
 const (
@@ -39,7 +36,7 @@ func (s *server) diagnostics(res *result) []protocol.Diagnostic {
 		return s.configDiagnostics(res.config)
 	}
 	loc := s.newLocator(res.buffer)
-	return loc.diagnostics(slices.Concat(res.findings(), loc.marks()))
+	return loc.diagnostics(loc.shown(res))
 }
 
 // diagnostics returns the most severe of the findings on the locator's own buffer.
@@ -65,6 +62,9 @@ func (l *locator) diagnostic(f *analyzers.Finding) protocol.Diagnostic {
 	if client.codeDescription {
 		d.CodeDescription.Href = uri.URI(f.Rule.Link())
 	}
+	if client.codeDescription && client.extras.RulePages {
+		d.CodeDescription.Href = uri.URI(pageAddress(f.Rule))
+	}
 	var tags []protocol.DiagnosticTag
 	if f.Unnecessary && slices.Contains(client.tags, protocol.DiagnosticTagUnnecessary) {
 		tags = append(tags, protocol.DiagnosticTagUnnecessary)
@@ -74,7 +74,7 @@ func (l *locator) diagnostic(f *analyzers.Finding) protocol.Diagnostic {
 	}
 	d.Tags = protocol.NewDiagnosticTags(tags...)
 	if client.related {
-		for _, r := range f.Related[:min(len(f.Related), maxRelated)] {
+		for _, r := range f.Proofs() {
 			d.RelatedInformation = append(d.RelatedInformation, protocol.DiagnosticRelatedInformation{Location: l.location(r.Doc, r.Span), Message: r.Message})
 		}
 	}

@@ -20,6 +20,8 @@ import (
 const (
 	digestWidth   = 110
 	digestContext = 2
+	// pastedName is what a digest calls a document that has no file.
+	pastedName = "<pasted>"
 )
 
 // A digest is the answer to commandDigest.
@@ -29,41 +31,46 @@ type digest struct {
 	Root string `json:"root"`
 }
 
-// digest reports on a log of any size, or on the logs in a folder.
+// digest reports on a log of any size, on the logs in a folder, or on an open document that has no file.
 func (s *server) digest(ctx context.Context, call *invocation) (any, error) {
 	jsonrpc2.Async(ctx)
 	u, err := uri.Parse(call.args[0])
-	if err != nil || !u.IsFile() {
+	if err != nil {
 		return nil, requestFailed("%s is not a file or a folder", call.args[0])
 	}
 	path := pathOf(u)
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, requestFailed("cannot read %s: %v", path, workspace.Cause(err))
-	}
 	s.mu.Lock()
 	runner, scope := s.newRunner(), s.settings.folderOf(path).scope()
 	s.mu.Unlock()
 
-	root := cmp.Or(scope.Root, filepath.Dir(path))
+	root := scope.Root
+	if root == "" && path != "" {
+		root = filepath.Dir(path)
+	}
 	name := func(path string) string { return workspace.Name(root, path) }
-	var (
-		text   strings.Builder
-		inputs []batch.Input
-	)
-	for _, log := range logsAt(runner.Files, path, info.IsDir()) {
-		inputs = append(inputs, batch.Input{Name: name(log), Path: log, Scope: scope, Discovered: log != path})
+	inputs, err := s.digestInputs(ctx, runner, u)
+	if err != nil {
+		return nil, err
+	}
+	for i := range inputs {
+		inputs[i].Name, inputs[i].Scope = cmp.Or(inputs[i].Name, name(inputs[i].Path)), scope
 	}
 
-	defer s.showProgress(call, "Digesting "+filepath.Base(path), runner, len(inputs))()
-	w := report.NewText(&text, report.Options{Name: name, Explain: true, Context: digestContext, Width: digestWidth, NoAdvice: true})
+	defer s.showProgress(call, "Digesting "+filepath.Base(cmp.Or(path, pastedName)), runner, len(inputs))()
+	var text strings.Builder
+	w := report.NewText(&text, report.Options{
+		Name: name, Explain: true, Context: digestContext, Width: digestWidth, NoAdvice: true, EditorLines: true,
+	})
 	for o := range runner.Run(ctx, inputs) {
 		if o.Err != nil {
 			fmt.Fprintln(&text, report.Printable(fmt.Sprintf("Cannot read %s: %v", o.Name, workspace.Cause(o.Err))))
+			w.Add(report.Unread(o.Name, o.Err))
 			continue
 		}
-		w.Add(o.File(name))
-		for _, limit := range o.Analysis.Stats().Limits {
+		file := o.File(name)
+		file.Cap()
+		w.Add(file)
+		for _, limit := range file.Stats.Limits {
 			fmt.Fprintln(&text, report.Printable(o.Name+": "+limit))
 		}
 	}
@@ -71,15 +78,38 @@ func (s *server) digest(ctx context.Context, call *invocation) (any, error) {
 	return digest{text.String(), root}, err
 }
 
-// logsAt returns the logs in a folder, or a file with the other logs of its job.
-func logsAt(files *workspace.Snapshot, path string, isDir bool) (logs []string) {
-	if !isDir {
-		logs, _ = files.JobLogs(path)
-		return logs
+// digestInputs returns the logs in a folder, a file with the other logs of its job, or an open document's text.
+func (s *server) digestInputs(ctx context.Context, runner *batch.Runner, u uri.URI) ([]batch.Input, error) {
+	if !u.IsFile() {
+		open := s.currentRun(u)
+		if open == nil {
+			return nil, requestFailed("%s is not a file or a folder", u)
+		}
+		return []batch.Input{{Name: pastedName, Stream: strings.NewReader(open.lines.Text())}}, nil
 	}
-	// Logs are just what git tends to ignore. A folder that cannot be read fails again, and is reported then.
-	for log := range files.Discover(path, false) {
-		if !analyzers.IsSource(log) && !analyzers.IsScript(log) {
+	path := pathOf(u)
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, requestFailed("cannot read %s: %v", path, workspace.Cause(err))
+	}
+	var logs []string
+	if info.IsDir() {
+		logs = logsIn(runner.Files, path)
+	} else {
+		logs = runner.JobLogs(ctx, path)
+	}
+	var inputs []batch.Input
+	for _, log := range logs {
+		inputs = append(inputs, batch.Input{Path: log, Discovered: log != path})
+	}
+	return inputs, nil
+}
+
+// logsIn lists the logs that git ignores too, as it tends to ignore them all. A folder that
+// cannot be read fails again when it is checked, and is reported then.
+func logsIn(files *workspace.Snapshot, dir string) (logs []string) {
+	for log := range files.Discover(dir, false) {
+		if !analyzers.IsSource(log) && !analyzers.IsScript(log) && !analyzers.IsOtherLanguage(log) {
 			logs = append(logs, log)
 		}
 	}

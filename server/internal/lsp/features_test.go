@@ -56,7 +56,7 @@ func TestHover(t *testing.T) {
 			}](t, e.call("textDocument/hover", e.hoverParams(uri, removedName)))
 			text := hover.Contents.Value
 			if hover.Contents.Kind != kind || hover.Range != e.find(uri, removedName) ||
-				!strings.Contains(text, "What to do") || strings.Contains(text, "**") != (kind == "markdown") {
+				!strings.Contains(text, "warplint explain removed-api") || strings.Contains(text, "What to do") {
 				t.Errorf("hover = %+v", hover)
 			}
 			if none := e.call("textDocument/hover", e.hoverParams(uri, "int")); string(none) != "null" {

@@ -3,8 +3,8 @@ package lsp
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"strings"
-	"unicode"
 
 	"go.lsp.dev/protocol"
 
@@ -14,55 +14,77 @@ import (
 	"github.com/warplint/warplint/server/internal/workspace"
 )
 
+const (
+	// commandExplain (topic) answers with the page of a rule or of a CUDA error, in Markdown.
+	commandExplain = "warplint.explain"
+	// commandOpenRule (id) is run by the client, and shows a rule's page.
+	commandOpenRule = "warplint.openRule"
+)
+
 func (s *server) hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
 	res, err := s.await(ctx, params.TextDocument.URI)
 	if res == nil || res.analysis == nil {
 		return nil, err
 	}
 	offset, loc := s.client.offset(res.lines, params.Position), s.newLocator(res.buffer)
-	var parts []string
-	common := analyzers.Span{End: len(res.lines.Text())}
-	add := func(span analyzers.Span, markdown string) {
-		parts = append(parts, markdown)
-		common = analyzers.Span{Start: max(common.Start, span.Start), End: min(common.End, span.End)}
-	}
-
+	hover, ok := res.analysis.HoverAmong(loc.shown(res), offset)
+	parts := []string{hover.Markdown}
 	if res.isLog() {
-		if m, span := s.matchAt(ctx, res, offset); len(m.Sites) > 0 && !m.Certain {
+		m, span := s.matchAt(ctx, res, offset)
+		if len(m.Sites) > 0 && !m.Certain {
 			offer := []string{"**This may be:**\n"}
 			for _, site := range m.Sites {
 				offer = append(offer, "- "+loc.link(res, site.Doc, site.Span))
 			}
-			add(span, strings.Join(offer, "\n"))
+			parts, hover.Span, ok = append(parts, strings.Join(offer, "\n")), span, true
 		}
 	}
-	if hover, ok := res.analysis.Hover(offset); ok {
-		add(hover.Span, hover.Markdown)
-	}
-	for _, mark := range loc.marks() {
-		if mark.Span.Contains(offset) {
-			add(mark.Span, mark.Explanation())
-		}
-	}
-	if len(parts) == 0 {
+	if !ok {
 		return nil, nil
 	}
-	contents := &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: strings.Join(parts, "\n\n---\n\n")}
+	text := strings.TrimSpace(strings.Join(parts, "\n\n") + s.client.pageLinks(hover.Rules))
+	contents := &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}
 	if !s.client.markdown {
-		contents = &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: plaintext.Render(contents.Value, 0)}
+		contents = &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: plaintext.Render(text, 0)}
 	}
-	return &protocol.Hover{Contents: contents, Range: new(s.client.rangeOf(res.lines, common))}, nil
+	return &protocol.Hover{Contents: contents, Range: new(s.client.rangeOf(res.lines, hover.Span))}, nil
+}
+
+// pageLinks returns the paragraph that leads from a hover to the rules' pages. It may be empty.
+func (c capabilities) pageLinks(rules []*analyzers.Rule) string {
+	if len(rules) == 0 {
+		return ""
+	}
+	var links []string
+	for _, rule := range rules {
+		switch {
+		case !c.extras.RulePages:
+			links = append(links, "`warplint explain "+rule.ID+"`")
+		case len(rules) == 1:
+			return "\n\n[Full explanation and example](" + pageAddress(rule) + ")"
+		default:
+			links = append(links, "["+rule.ID+"]("+pageAddress(rule)+")")
+		}
+	}
+	return "\n\nMore: " + strings.Join(links, ", ")
+}
+
+// pageAddress returns the link that has the client show a rule's page.
+func pageAddress(rule *analyzers.Rule) string {
+	return "command:" + commandOpenRule + "?" + url.QueryEscape(string(marshal([]string{rule.ID})))
+}
+
+func (s *server) explain(_ context.Context, call *invocation) (any, error) {
+	page, ok := analyzers.Explain(call.args[0])
+	if !ok {
+		return nil, requestFailed("%q is neither a rule nor a CUDA error", call.args[0])
+	}
+	return page, nil
 }
 
 // link returns a Markdown link to a place in another file.
 func (l *locator) link(from *result, doc *analyzers.Document, span analyzers.Span) string {
-	var label strings.Builder
-	for _, r := range report.Printable(workspace.Name(from.scope.Root, doc.Path)) {
-		if r < unicode.MaxASCII && (unicode.IsPunct(r) || unicode.IsSymbol(r)) {
-			label.WriteByte('\\')
-		}
-		label.WriteRune(r)
-	}
+	label := analyzers.MarkdownText(report.Printable(workspace.Name(from.scope.Root, doc.Path)))
 	at := l.location(doc, span)
-	return fmt.Sprintf("[%s:%d](<%s>)", &label, at.Range.Start.Line+1, linkTo(at))
+	return fmt.Sprintf("[%s:%d](<%s>)", label, at.Range.Start.Line+1, linkTo(at))
 }

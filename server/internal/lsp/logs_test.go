@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"go.lsp.dev/uri"
 )
 
 const (
@@ -59,23 +62,24 @@ func TestALogMarksItsSource(t *testing.T) {
 	log, source := e.open("untitled:1", badWrite), e.uri("src/scale.cu")
 
 	// The file need not be open, and each side leads to the other.
-	mark := e.shows(source, logRule)[0]
-	if mark.Range != (span{position{2, 2}, position{2, 12}}) || mark.RelatedInformation[0].Location.URI != log ||
-		!strings.HasPrefix(mark.RelatedInformation[1].Message, sourceRule+" explains it") {
+	mark := e.shows(source, sourceRule)[0]
+	if !strings.HasSuffix(mark.Message, "(confirmed by pasted log)") || mark.RelatedInformation[0].Location.URI != log {
 		t.Errorf("mark = %+v", mark)
 	}
-	if lead := e.wantCodes(log, logRule)[0].RelatedInformation[0].Location; lead.URI != source || lead.Range.Start != mark.Range.Start {
+	lead := e.wantCodes(log, logRule)[0].RelatedInformation[0].Location
+	if lead.URI != source || lead.Range.Start != mark.Range.Start {
 		t.Errorf("the log leads to %+v", lead)
 	}
 
-	// It joins the file's own findings, and follows its line.
+	// It is one entry with the file's own finding, and follows its line.
 	e.open("src/scale.cu", unguarded)
-	e.shows(source, logRule, sourceRule)
+	e.shows(source, sourceRule)
 	e.set(source, "\n\n"+unguarded)
-	if d := e.shows(source, logRule, sourceRule)[0]; d.Code != logRule || d.Range != e.find(source, "x[i] *= 2;") {
+	if d := e.shows(source, sourceRule)[0]; d.Severity != 1 || d.Range != e.find(source, "x[i]") {
 		t.Errorf("after an edit, the mark is %+v", d)
 	}
-	if hover := string(e.call("textDocument/hover", e.hoverParams(source, "*= 2"))); !strings.Contains(hover, "What to do") {
+	hover := string(e.call("textDocument/hover", e.hoverParams(source, "x[i]")))
+	if strings.Count(hover, "warplint explain") != 1 || strings.Contains(hover, "Coalesced") {
 		t.Errorf("hover = %s", hover)
 	}
 
@@ -96,16 +100,63 @@ func TestALogMarksItsSource(t *testing.T) {
 	e.set(source, strings.Replace(unguarded, "*= 2", "*= 3", 1))
 	e.shows(source, sourceRule)
 	e.set(source, unguarded)
-	e.shows(source, logRule, sourceRule)
+	for e.shows(source, sourceRule)[0].Severity != 1 {
+		t.Log("the log has not yet seen the line come back")
+	}
 	e.close(log)
-	e.shows(source, sourceRule)
+	for e.shows(source, sourceRule)[0].Severity != 2 {
+		t.Log("the log is still open")
+	}
+}
+
+func TestALogThatIsOlderThanItsSourceOnlyLeavesANote(t *testing.T) {
+	e := start(t, rich)
+	e.save("run.log", badWrite)
+	e.save("src/scale.cu", strings.Replace(unguarded, "x[i] *= 2;", "if (i < n) x[i] *= 2;", 1))
+	earlier := time.Now().Add(-time.Hour)
+	if err := os.Chtimes(uri.URI(e.uri("run.log")).FsPath(), earlier, earlier); err != nil {
+		t.Fatal(err)
+	}
+	e.open("run.log", badWrite)
+	note := e.shows(e.uri("src/scale.cu"), logRule)[0]
+	if note.Severity != 3 || !strings.Contains(note.Message, "run.log is older") || strings.Contains(note.Message, "bounds") {
+		t.Errorf("note = %+v", note)
+	}
+}
+
+func TestEveryOpenLogShowsItsOwnFailure(t *testing.T) {
+	e := start(t, rich)
+	const failure = "CUDA error: out of memory\n"
+	e.save("rank0.log", failure)
+	e.save("rank1.log", failure)
+	own := e.wantCodes(e.open("rank1.log", failure), "gpu-out-of-memory")[0]
+	if own.Severity != 1 || own.RelatedInformation[0].Location.URI != e.uri("rank0.log") {
+		t.Errorf("the finding is %+v", own)
+	}
+}
+
+func TestAPastedLogIsDigested(t *testing.T) {
+	e := start(t, rich)
+	pasted := e.open("untitled:1", badWrite)
+	answer := e.call("workspace/executeCommand", object{"command": "warplint.digest", "arguments": []string{pasted}})
+	if text := decode[struct{ Text string }](t, answer).Text; !strings.HasPrefix(text, "<pasted>:1:11: error:") {
+		t.Errorf("digest = %s", text)
+	}
+}
+
+func TestARulesPageIsServed(t *testing.T) {
+	e := start(t, rich)
+	answer := e.call("workspace/executeCommand", object{"command": "warplint.explain", "arguments": []string{logRule}})
+	if page := decode[string](t, answer); !strings.Contains(page, "## Example") {
+		t.Errorf("page = %s", page)
+	}
 }
 
 func TestAnAmbiguousPlaceIsOfferedAndNotMarked(t *testing.T) {
 	e := start(t, rich)
 	e.save("v1/scale.cu", unguarded)
 	log := e.open("run.log", badWrite)
-	e.shows(e.uri("v1/scale.cu"), logRule)
+	e.shows(e.uri("v1/scale.cu"), sourceRule)
 	links := e.ask("documentLink", log)
 	if !strings.Contains(links, e.uri("v1/scale.cu")+`#L3,3"`) || !strings.Contains(links, e.uri("v1/scale.cu")+`#L1,17"`) {
 		t.Errorf("links = %s", links)
@@ -121,7 +172,7 @@ func TestAnAmbiguousPlaceIsOfferedAndNotMarked(t *testing.T) {
 		t.Errorf("definitions = %v", places)
 	}
 	hover := decode[struct{ Contents struct{ Value string } }](t, e.call("textDocument/hover", e.hoverParams(log, "scale.cu")))
-	if !strings.Contains(hover.Contents.Value, `- [v2 \[x\]\(y\)\/scale\.cu:3](<file:`) {
+	if !strings.Contains(hover.Contents.Value, `- [v2 \[x\](y)/scale.cu:3](<file:`) {
 		t.Errorf("hover = %s", hover)
 	}
 }

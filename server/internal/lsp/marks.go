@@ -10,6 +10,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/position"
+	"github.com/warplint/warplint/server/internal/trail"
 )
 
 // openLogs returns the last results of the open logs, in a fixed order.
@@ -39,6 +40,11 @@ func (l *locator) marks() (marks []*analyzers.Finding) {
 	return marks
 }
 
+// shown returns all the findings on the locator's own buffer, of which res is the result.
+func (l *locator) shown(res *result) []*analyzers.Finding {
+	return trail.Merge(res.findings(), l.marks())
+}
+
 // markedPaths returns the files on which any of the results, which may be nil, put marks.
 func markedPaths(results ...*result) (paths []string) {
 	for _, res := range results {
@@ -58,8 +64,16 @@ func (s *server) closedDiagnostics(path string) []protocol.Diagnostic {
 	for _, log := range s.openLogs() {
 		if marks := log.trail.Marks[path]; len(marks) > 0 {
 			loc := s.newLocator(&buffer{uri: uri.File(path), path: path, lines: position.NewMap(marks[0].Text())})
-			return append(diagnostics, loc.diagnostics(loc.marks())...)
+			return withMarks(diagnostics, loc.diagnostics(trail.Merge(nil, loc.marks())))
 		}
 	}
 	return diagnostics
+}
+
+// withMarks is [trail.Merge] for the diagnostics of a file that is not open.
+func withMarks(own, marks []protocol.Diagnostic) []protocol.Diagnostic {
+	confirmed := func(d protocol.Diagnostic) bool {
+		return slices.ContainsFunc(marks, func(m protocol.Diagnostic) bool { return m.Code == d.Code && m.Range == d.Range })
+	}
+	return append(slices.DeleteFunc(own, confirmed), marks...)
 }

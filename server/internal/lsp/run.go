@@ -69,6 +69,11 @@ type result struct {
 
 func (b *buffer) isConfig() bool { return filepath.Base(b.path) == config.FileName }
 
+// isTerminalOutput reports whether b is one of the read-only logs that the VS Code extension makes.
+func (b *buffer) isTerminalOutput() bool {
+	return strings.HasPrefix(string(b.uri), "warplint-terminal:")
+}
+
 // isLog takes a nil result too.
 func (r *result) isLog() bool { return r != nil && r.trail != nil }
 
@@ -133,7 +138,8 @@ func (s *server) analyze(ctx context.Context, r *run, runner *batch.Runner, job 
 		if last != nil {
 			plan.Options.Previous = last.alone
 		}
-		a, err := s.engine.Analyze(ctx, &analyzers.Document{Path: r.path, Language: r.language, Text: r.lines.Text()}, plan.Options)
+		doc := &analyzers.Document{Path: r.path, Language: r.language, Text: r.lines.Text(), ReadOnly: r.isTerminalOutput()}
+		a, err := s.engine.Analyze(ctx, doc, plan.Options)
 		if err != nil {
 			return res
 		}

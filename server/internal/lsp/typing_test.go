@@ -96,7 +96,7 @@ func TestAHeldFindingHasNoHoverNoActionAndNoCount(t *testing.T) {
 
 	ty.pause()
 	hover, actions := ask()
-	if len(hover) <= len(heldHover) || !strings.Contains(actions, leak) {
+	if strings.Contains(heldHover, leak) || !strings.Contains(hover, leak) || !strings.Contains(actions, leak) {
 		t.Errorf("after a pause, the hover is %s and the actions are %s", hover, actions)
 	}
 	ty.expect("warplint/status", `"findings":1,`)

@@ -84,6 +84,12 @@ func appendStarts(starts []int, text string, from, to int) []int {
 	return starts
 }
 
+// ByLineFeeds returns the map of the same text in which a bare CR ends no line.
+func (m *Map) ByLineFeeds() *Map {
+	afterCR := func(start int) bool { return start > 0 && m.text[start-1] == '\r' }
+	return newMap(m.text, slices.DeleteFunc(slices.Clone(m.starts), afterCR))
+}
+
 // Text returns the text that m indexes.
 func (m *Map) Text() string { return m.text }
 

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"strings"
+
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/position"
 )
@@ -15,9 +17,13 @@ type File struct {
 	Stats    Stats
 	// Known counts the findings that a baseline has hidden.
 	Known int
+	// Fatal is true if what was not checked of the file makes the run fail.
+	Fatal bool
 
 	doc  *analyzers.Document
 	maps map[*analyzers.Document]*position.Map
+	// feedMaps is like maps, for lines that only a line feed ends.
+	feedMaps map[*analyzers.Document]*position.Map
 }
 
 // A Finding is one that can be known again in a later run.
@@ -29,10 +35,11 @@ type Finding struct {
 
 // NewFile returns the file whose text is doc.
 func NewFile(name, key string, doc *analyzers.Document, findings []*analyzers.Finding, stats Stats) *File {
-	file := &File{Name: name, Key: key, Stats: stats, doc: doc, maps: map[*analyzers.Document]*position.Map{}}
+	file := &File{Name: name, Key: key, Stats: stats, doc: doc}
+	file.maps, file.feedMaps = map[*analyzers.Document]*position.Map{}, map[*analyzers.Document]*position.Map{}
 	seen := map[string]int{}
 	for _, f := range findings {
-		file.Findings = append(file.Findings, Finding{f, file.fingerprint(f, seen)})
+		file.Findings = append(file.Findings, Finding{f, file.fingerprint(key, f, seen)})
 	}
 	return file
 }
@@ -52,14 +59,36 @@ func (o Options) place(file *File, doc *analyzers.Document, span analyzers.Span)
 	if doc.Path != file.doc.Path {
 		name = o.Name(doc.Path)
 	}
-	start := file.lines(doc).Position(span.Start, position.CodePoints)
-	end := file.lines(doc).Position(span.End, position.CodePoints)
-	return place{name, number(doc, start.Line), start.Column + 1, number(doc, end.Line), end.Column + 1}
+	start := o.position(file, doc, span.Start)
+	end := o.position(file, doc, span.End)
+	return place{name, start.Line + 1, start.Column + 1, end.Line + 1, end.Column + 1}
 }
 
-// number returns the number, in its file, of a line of doc.
-func number(doc *analyzers.Document, line int) int {
-	return position.Original(line, doc.LineNumbers) + 1
+// position returns where an offset of doc lies in its file.
+func (o Options) position(file *File, doc *analyzers.Document, offset int) position.Position {
+	lines, numbers := file.lines(doc), doc.LineNumbers
+	switch {
+	case o.EditorLines || analyzers.IsSource(doc.Path) || analyzers.IsScript(doc.Path):
+	case doc.FeedNumbers != nil:
+		numbers = doc.FeedNumbers
+	case numbers == nil:
+		lines = file.feedLines(doc)
+	}
+	at := lines.Position(offset, position.CodePoints)
+	at.Line = position.Original(at.Line, numbers)
+	return at
+}
+
+// feedLines returns a log's lines as grep counts them. A progress bar redraws itself after a
+// carriage return, which starts no line unless the file has no line feed at all.
+func (f *File) feedLines(doc *analyzers.Document) *position.Map {
+	if f.feedMaps[doc] == nil {
+		f.feedMaps[doc] = f.lines(doc)
+		if strings.Contains(doc.Text, "\n") {
+			f.feedMaps[doc] = f.lines(doc).ByLineFeeds()
+		}
+	}
+	return f.feedMaps[doc]
 }
 
 // line returns the line on which span starts, and the part of span on it.

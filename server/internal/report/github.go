@@ -22,13 +22,19 @@ type githubWriter struct {
 	Options
 
 	out *bufio.Writer
+	// unsupported counts the files whose language is not analysed. They get one notice in all,
+	// since GitHub shows only ten annotations of each level.
+	unsupported int
 }
 
 // NewGitHub returns a writer of the workflow commands that make GitHub Actions
 // annotate a pull request.
-func NewGitHub(out io.Writer, opts Options) Writer { return &githubWriter{opts, bufio.NewWriter(out)} }
+func NewGitHub(out io.Writer, opts Options) Writer {
+	return &githubWriter{Options: opts, out: bufio.NewWriter(out)}
+}
 
 func (w *githubWriter) Add(file *File) {
+	w.addGaps(file)
 	for _, f := range file.Findings {
 		if !w.shows(f) {
 			continue
@@ -51,4 +57,28 @@ func (w *githubWriter) Add(file *File) {
 	_ = w.out.Flush() // the error stays, for Close
 }
 
-func (w *githubWriter) Close() error { return w.out.Flush() }
+func (w *githubWriter) addGaps(file *File) {
+	if file.Stats.Kind == analyzers.Unsupported && !file.Fatal {
+		w.unsupported++
+		return
+	}
+	for _, g := range file.gaps() {
+		level, title := "notice", "not checked"
+		if g.Fatal {
+			level = "error"
+		}
+		if g.Extent == extentPart {
+			title = "checked in part"
+		}
+		path := Printable(filepath.ToSlash(filepath.Clean(g.Path)))
+		message := githubData.Replace(path + ": " + Printable(g.Reason))
+		fmt.Fprintf(w.out, "::%s title=warplint (%s),file=%s::%s\n", level, title, githubProperty.Replace(path), message)
+	}
+}
+
+func (w *githubWriter) Close() error {
+	if w.unsupported > 0 {
+		fmt.Fprintf(w.out, "::notice title=warplint (not checked)::%s\n", unsupportedFiles(w.unsupported))
+	}
+	return w.out.Flush()
+}

@@ -9,7 +9,9 @@ import (
 type jsonReport struct {
 	Version  int           `json:"version"`
 	Findings []jsonFinding `json:"findings"`
-	Stats    []jsonStats   `json:"stats,omitzero"`
+	// Unchecked lists what was not checked, so that no findings are not taken for no faults.
+	Unchecked []gap       `json:"unchecked,omitempty"`
+	Stats     []jsonStats `json:"stats,omitzero"`
 }
 
 type jsonFinding struct {
@@ -59,7 +61,8 @@ type jsonWriter struct {
 
 // NewJSON returns a writer of the JSON report.
 func NewJSON(out io.Writer, opts Options) Writer {
-	w := &jsonWriter{out: out, opts: opts, report: jsonReport{Version: 1, Findings: []jsonFinding{}}}
+	w := &jsonWriter{out: out, opts: opts}
+	w.report = jsonReport{Version: 1, Findings: []jsonFinding{}}
 	if opts.Stats {
 		w.report.Stats = []jsonStats{}
 	}
@@ -80,6 +83,7 @@ func (w *jsonWriter) Add(file *File) {
 			Related:     w.related(file, f.Related),
 		})
 	}
+	w.report.Unchecked = append(w.report.Unchecked, file.gaps()...)
 	if w.opts.Stats {
 		w.report.Stats = append(w.report.Stats, jsonStats{file.Name, file.Stats})
 	}

@@ -24,13 +24,15 @@ type Options struct {
 
 	// The rest is for text alone.
 
-	// Explain adds each finding's hover.
+	// Explain adds each finding's full text.
 	Explain bool
 	// Context is the number of lines shown before and after a finding's own.
 	Context int
 	// NoAdvice leaves out which flags to try next.
 	NoAdvice bool
-	Color    bool
+	// EditorLines numbers a log's lines as editors do, for which a bare carriage return ends one.
+	EditorLines bool
+	Color       bool
 	// Width is the number of columns that source lines and prose must fit.
 	Width int
 }

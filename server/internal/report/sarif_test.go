@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,6 +47,7 @@ func TestSARIFMeetsItsSchema(t *testing.T) {
 	var out bytes.Buffer
 	w := report.NewSARIF(&out, report.Options{Name: func(path string) string { return path }, Version: "1.2.3", Hints: true})
 	w.Add(report.NewFile("./a #1.cu", "", doc, findings, report.Stats{}))
+	w.Add(report.Unread("b.cu", errors.New("is unreadable")))
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
@@ -59,7 +61,8 @@ func TestSARIFMeetsItsSchema(t *testing.T) {
 		t.Errorf("a reader got %+v, %v", log, err)
 	}
 	for _, want := range []string{
-		`"uri": "a%20%231.cu" }, "region": { "endColumn": 6, "endLine": 2, "startColumn": 3, "startLine": 2 }`,
+		`"uri": "a%20%231.cu"`, `"endColumn": 6, "endLine": 2, "startColumn": 3, "startLine": 2 }`, `"fullDescription"`,
+		`"executionSuccessful": false`, `"text": "is unreadable"`,
 		`"uri": "file:///sdk/a.h"`, `"text": "{{0}} [a] (http://b)"`,
 	} {
 		if !strings.Contains(text, want) {

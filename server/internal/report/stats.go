@@ -25,6 +25,8 @@ type Stats struct {
 	Reports         int            `json:"reports"`
 	Commands        int            `json:"commands"`
 	Limits          []string       `json:"limits"`
+	// Unchecked says why nothing of the file was checked, or is empty.
+	Unchecked string `json:"unchecked,omitempty"`
 }
 
 // NewStats returns the statistics of an analysis. Build names the build file
@@ -44,6 +46,7 @@ func NewStats(a *analyzers.Analysis, build string) Stats {
 		Reports:         s.Reports,
 		Commands:        s.Commands,
 		Limits:          append([]string{}, s.Limits...),
+		Unchecked:       s.Unchecked,
 	}
 	for _, f := range a.Findings() {
 		if f.Severity == analyzers.Hint {
@@ -59,6 +62,9 @@ func NewStats(a *analyzers.Analysis, build string) Stats {
 }
 
 func (s Stats) describe() string {
+	if s.Unchecked != "" {
+		return "not checked; " + s.Unchecked
+	}
 	switch s.Kind {
 	case analyzers.Source:
 		defined := Count(s.Kernels, "kernel")

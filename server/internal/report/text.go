@@ -25,9 +25,11 @@ type textWriter struct {
 	out *bufio.Writer
 
 	files, known int
-	found        map[analyzers.Severity]int
-	safe, review int
-	worst        *analyzers.Finding
+	// unchecked, unsupported and partial count the files that were not checked, or not whole.
+	unchecked, unsupported, partial int
+	found                           map[analyzers.Severity]int
+	safe, review                    int
+	worst                           *analyzers.Finding
 }
 
 // NewText returns a writer of the report that people read. Its first line for
@@ -37,9 +39,8 @@ func NewText(out io.Writer, opts Options) Writer {
 }
 
 func (w *textWriter) Add(file *File) {
-	w.files++
-	w.known += file.Known
-	for _, f := range file.Findings {
+	w.count(file)
+	for _, f := range causesFirst(file.Findings) {
 		w.found[f.Severity]++
 		if w.shows(f) {
 			w.finding(file, f.Finding)
@@ -50,6 +51,34 @@ func (w *textWriter) Add(file *File) {
 		fmt.Fprintf(w.out, "%s %s\n", w.paint(bold, file.Name+":"), Printable(file.Stats.describe()))
 	}
 	_ = w.out.Flush() // the error stays, for Close
+}
+
+func (w *textWriter) count(file *File) {
+	w.known += file.Known
+	switch {
+	case file.Stats.Kind == analyzers.Unsupported:
+		w.unsupported++
+	case file.Stats.Unchecked != "":
+		w.unchecked++
+	case len(file.Stats.Limits) > 0:
+		w.files++
+		w.partial++
+	default:
+		w.files++
+	}
+}
+
+// causesFirst puts last the failures that probably follow from another, which a log may well print first.
+func causesFirst(findings []Finding) []Finding {
+	var causes, consequences []Finding
+	for _, f := range findings {
+		if f.Consequence {
+			consequences = append(consequences, f)
+		} else {
+			causes = append(causes, f)
+		}
+	}
+	return append(causes, consequences...)
 }
 
 func (w *textWriter) finding(file *File, f *analyzers.Finding) {
@@ -63,7 +92,11 @@ func (w *textWriter) finding(file *File, f *analyzers.Finding) {
 		w.source(file, r.Doc, r.Span, cyan)
 	}
 	if more := len(f.Related) - maxNotes; more > 0 {
-		fmt.Fprintf(w.out, "%sand %s, which --format json lists\n", margin, Count(more, "more place"))
+		rest := "and " + Count(more, "more place")
+		if !w.NoAdvice {
+			rest += ", which --format json lists"
+		}
+		fmt.Fprintln(w.out, margin+rest)
 	}
 	for _, fix := range f.Fixes {
 		if fix.Level == analyzers.Shown {
@@ -96,9 +129,12 @@ func (w *textWriter) source(file *File, doc *analyzers.Document, span analyzers.
 func (w *textWriter) context(file *File, span analyzers.Span, first, last int) {
 	lines := file.lines(file.doc)
 	own := lines.Position(span.Start, position.Bytes).Line
+	ownNumber := w.position(file, file.doc, span.Start).Line
 	for i := max(own+first, 0); i <= own+last; i++ {
-		if start, end := lines.Line(i); start < len(file.doc.Text) && number(file.doc, i)-number(file.doc, own) == i-own {
-			gutter := fmt.Sprintf("%5d |", number(file.doc, i))
+		start, end := lines.Line(i)
+		number := w.position(file, file.doc, start).Line
+		if start < len(file.doc.Text) && number-ownNumber == i-own {
+			gutter := fmt.Sprintf("%5d |", number+1)
 			line, _ := excerpt("", "", file.doc.Text[start:end], w.Width-len(gutter)-1)
 			fmt.Fprintln(w.out, w.paint(dim, gutter), line)
 		}
@@ -138,7 +174,18 @@ func (w *textWriter) Close() error {
 	if len(counts) == 0 {
 		counts = []string{"no findings"}
 	}
-	fmt.Fprintln(w.out, w.paint(bold, "Checked "+Count(w.files, "file")+": "+strings.Join(counts, ", ")+"."))
+	if w.files > 0 || w.unchecked+w.unsupported == 0 {
+		fmt.Fprintln(w.out, w.paint(bold, "Checked "+Count(w.files, "file")+": "+strings.Join(counts, ", ")+"."))
+	}
+	if w.partial > 0 {
+		fmt.Fprintf(w.out, "Checked only in part: %s.\n", Count(w.partial, "file"))
+	}
+	if w.unchecked > 0 {
+		fmt.Fprintln(w.out, w.paint(bold, "Not checked: "+Count(w.unchecked, "file")+"."))
+	}
+	if w.unsupported > 0 {
+		fmt.Fprintln(w.out, unsupportedFiles(w.unsupported))
+	}
 	if w.known > 0 {
 		fmt.Fprintf(w.out, "The baseline hides %s.\n", Count(w.known, "older finding"))
 	}

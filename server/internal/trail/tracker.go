@@ -10,7 +10,9 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/position"
@@ -25,7 +27,7 @@ type Engine interface {
 // A Tracker remembers the source files of a log, from one search to the next.
 // Its zero value is ready to use. It is safe for concurrent use.
 type Tracker struct {
-	// firstSeen holds a *position.Map of each file's text, by path.
+	// firstSeen holds a *version of each file, by path.
 	firstSeen sync.Map
 	// analyses holds a *kept for each source file, by path.
 	analyses sync.Map
@@ -43,6 +45,8 @@ type Search struct {
 	// dir is the log's folder.
 	dir   string
 	roots []string
+	// written is when the log's file was last changed. It is zero if there is no file.
+	written time.Time
 
 	kernelFiles func() map[string][]string
 	sources     map[string]*source
@@ -61,7 +65,7 @@ func (t *Tracker) Search(ctx context.Context, engine Engine, files *workspace.Sn
 		},
 	}
 	if path != "" {
-		s.dir = filepath.Dir(path)
+		s.dir, s.written = filepath.Dir(path), workspace.ModTime(path)
 	}
 	if own := cmp.Or(scope.Root, s.dir); own != "" && !slices.Contains(s.roots, own) {
 		s.roots = append(s.roots, own)
@@ -73,11 +77,31 @@ func (t *Tracker) Search(ctx context.Context, engine Engine, files *workspace.Sn
 // A source is a file that a log may name.
 type source struct {
 	doc *analyzers.Document
-	// ran is the text for which the log's line numbers hold.
-	ran      *position.Map
+	*version
 	moves    func() moves
 	plan     func() workspace.Plan
 	analysis func() *analyzers.Analysis
+}
+
+// A version is a file as it was when a log first led to it.
+type version struct {
+	// ran is the text for which the log's line numbers are taken to hold.
+	ran *position.Map
+	// newer is true if the file was saved after the log was, so that even ran may not be what ran.
+	newer bool
+}
+
+// copyTime is how much later than a log its source may be written, when both are checked out or copied together.
+const copyTime = 2 * time.Second
+
+// versionOf prefers the saved file to text, since edits that are not saved cannot have run.
+func (s *Search) versionOf(path, text string) *version {
+	saved, err := workspace.NewSnapshot(nil).ReadOnce(path)
+	if err == nil {
+		text = saved
+	}
+	newer := !s.written.IsZero() && workspace.ModTime(path).Sub(s.written) > copyTime
+	return &version{position.NewMap(text), newer}
 }
 
 // source returns nil for a file that cannot be read.
@@ -95,10 +119,10 @@ func (s *Search) source(path string) *source {
 	}
 	first, ok := s.tracker.firstSeen.Load(path)
 	if !ok {
-		first, _ = s.tracker.firstSeen.LoadOrStore(path, position.NewMap(text))
+		first, _ = s.tracker.firstSeen.LoadOrStore(path, s.versionOf(path, text))
 	}
 	src := &source{doc: &analyzers.Document{Path: path, Text: text}}
-	src.ran, _ = first.(*position.Map)
+	src.version, _ = first.(*version)
 	src.moves = sync.OnceValue(func() moves { return movesBetween(src.ran.Text(), text) })
 	src.plan = sync.OnceValue(func() workspace.Plan { return s.files.Plan(path, s.scope) })
 	src.analysis = sync.OnceValue(func() *analyzers.Analysis {
@@ -117,6 +141,22 @@ func (s *Search) source(path string) *source {
 
 // maxSourceSize keeps a log that names another log from having it read.
 const maxSourceSize = 16 << 20
+
+// changedAround reports whether the code around a span may not be what ran: the file is newer than
+// the log, or the span's kernel has been edited.
+func (src *source) changedAround(span analyzers.Span) bool {
+	i := src.kernelAt(span.Start)
+	if src.newer || i < 0 {
+		return src.newer
+	}
+	kernel := src.kernels()[i].Span
+	return !strings.Contains(src.ran.Text(), src.doc.Text[kernel.Start:kernel.End])
+}
+
+// kernelAt returns the index of the kernel that holds offset, or -1.
+func (src *source) kernelAt(offset int) int {
+	return slices.IndexFunc(src.kernels(), func(k analyzers.Symbol) bool { return k.Span.Contains(offset) })
+}
 
 // kernels returns the kernels that the file defines.
 func (src *source) kernels() []analyzers.Symbol {

@@ -110,23 +110,27 @@ func headingWords(text string) (words []string) {
 	return slices.Clone(slices.Compact(words))
 }
 
-// JobLogs returns the logs of the job that the log at path belongs to, in order
-// and with path among them, and the folders in which it looked.
-func (s *Snapshot) JobLogs(path string) (logs, folders []string) {
-	job := analyzers.JobOf(path)
-	if job == "" || analyzers.IsSource(path) || analyzers.IsScript(path) {
+// SeriesLogs returns the logs that are numbered like the one at path, in order and
+// with path among them, and the folders in which it looked.
+func (s *Snapshot) SeriesLogs(path string) (logs, folders []string) {
+	series := analyzers.SeriesOf(path)
+	if series == "" {
 		return []string{path}, nil
 	}
 	dir, parent := filepath.Dir(path), filepath.Dir(filepath.Dir(path))
-	logs = []string{path}
-	names, _ := s.ReadDir(dir)
-	for _, name := range names {
-		logs = append(logs, filepath.Join(dir, name))
+	logs, folders = []string{path}, []string{dir}
+	for _, folder := range subfolders(parent) { // each rank or node may have its own
+		if folder != dir && analyzers.SeriesOf(filepath.Join(folder, filepath.Base(path))) == series {
+			folders = append(folders, folder)
+		}
 	}
-	for _, folder := range subfolders(parent) { // each rank may have its own
-		logs = append(logs, filepath.Join(folder, filepath.Base(path)))
+	for _, folder := range folders {
+		names, _ := s.ReadDir(folder)
+		for _, name := range names {
+			logs = append(logs, filepath.Join(folder, name))
+		}
 	}
-	logs = slices.DeleteFunc(logs, func(log string) bool { return analyzers.JobOf(log) != job || !s.exists(log) })
+	logs = slices.DeleteFunc(logs, func(log string) bool { return analyzers.SeriesOf(log) != series })
 	slices.Sort(logs)
-	return slices.Compact(logs), []string{dir, parent}
+	return slices.Compact(logs), append(folders, parent)
 }

@@ -51,6 +51,8 @@ func (p *Pass) ReportAt(point *flow.Point, n syntax.Node, format string, args ..
 	f.Finding = p.out.Report(&p.rule.Rule, p.underline(shown), format, args...)
 	p.reported[report{p.rule, shown}] = f
 	if f.moved {
+		// The message has the callee's names, which the underlined line does not show.
+		f.Message = "in this call of " + p.Code(shown.(*syntax.Call).Fun) + ", " + f.Message
 		return f.Relate(n, "it happens here")
 	}
 	if point != nil && point.Frame.Site() != nil {
@@ -135,6 +137,18 @@ func (f *Finding) AtMost(n int) *Finding {
 // Explain adds a paragraph of Markdown about this case.
 func (f *Finding) Explain(format string, args ...any) *Finding {
 	f.Detail = strings.TrimSpace(f.Detail + "\n\n" + fmt.Sprintf(format, args...))
+	return f
+}
+
+// Assuming adds a sentence of Markdown that says what in the finding is a guess.
+func (f *Finding) Assuming(sentence string) *Finding {
+	f.Caveat = strings.TrimSpace(f.Caveat + " " + sentence)
+	return f
+}
+
+// Advise gives the finding a remedy in Markdown, which its hover shows in place of the page's.
+func (f *Finding) Advise(format string, args ...any) *Finding {
+	f.Remedy = fmt.Sprintf(format, args...)
 	return f
 }
 

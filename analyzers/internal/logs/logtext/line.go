@@ -2,22 +2,22 @@
 //
 // A line has no colour codes, no prefix that a launcher, a logger or a mail
 // client added, no typographic quotes, and single spaces between its words.
-// Every byte of it maps back to the document. Lines are cleaned on demand, so
-// those that nobody asks for cost nothing, and share no memory with the
-// document. The package knows no tool.
+// The text in a JSON-lines record counts as lines too. Every byte of a line maps
+// back to the document. Lines are cleaned on demand, so those that nobody asks
+// for cost nothing, and share no memory with the document. The package knows no tool.
 package logtext
 
 import (
+	"cmp"
 	"iter"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
-	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
 const (
-	// MaxLength is how many bytes of a line are read.
+	// MaxLength is the length of the longest line that is read in one piece.
 	MaxLength = 16 << 10
 	// Behind bounds, in bytes, how far above a line its neighbours are sought.
 	Behind = 128 << 10
@@ -28,10 +28,14 @@ const (
 )
 
 // A Window is the part of a document that is in memory. It starts at a line's start.
+// It is not safe for concurrent use.
 type Window struct {
 	Text string
 	// Base is the offset of Text in the document.
 	Base int
+
+	// splits remembers the last lines that had several pieces.
+	splits []split
 }
 
 // A Line is one cleaned line.
@@ -45,14 +49,19 @@ type Line struct {
 	Raw lint.Span
 
 	window *Window
+	extent lint.Span
 }
 
 // At returns the line that holds an offset of the document.
 func (w *Window) At(offset int) Line {
-	start, end := lines.Start(w.Text, offset-w.Base), lines.End(w.Text, offset-w.Base)
-	full := clean(mapped.At(strings.Clone(w.Text[start:min(end, start+MaxLength)]), w.Base+start))
+	p := w.pieceAt(offset)
+	full := mapped.At(strings.Clone(w.Text[p.context.Start-w.Base:p.context.End-w.Base]), p.context.Start)
+	if p.escaped {
+		full = full.Rewrite(unescape)
+	}
+	full = clean(full)
 	text, origin := stripPrefixes(full)
-	return Line{Text: unwrap(text), Full: full, Origin: origin, Raw: lint.Span{Start: w.Base + start, End: w.Base + end}, window: w}
+	return Line{Text: unwrap(text), Full: full, Origin: cmp.Or(origin, p.origin), Raw: p.own, window: w, extent: p.extent}
 }
 
 // Lead returns the length of the prefixes in l.Full.
@@ -69,8 +78,8 @@ func (l Line) Mixed() Line {
 func (l Line) Below() iter.Seq[Line] {
 	w := l.window
 	return l.walk(func(from Line) (int, bool) {
-		next := lines.Next(w.Text, from.Raw.End-w.Base)
-		return w.Base + next, next < len(w.Text) && w.Base+next < l.Raw.Start+Ahead
+		next := from.extent.End
+		return next, next < w.Base+len(w.Text) && next < l.Raw.Start+Ahead
 	})
 }
 
@@ -78,8 +87,8 @@ func (l Line) Below() iter.Seq[Line] {
 func (l Line) Above() iter.Seq[Line] {
 	w := l.window
 	return l.walk(func(from Line) (int, bool) {
-		start, _, ok := lines.Previous(w.Text, from.Raw.Start-w.Base)
-		return w.Base + start, ok && w.Base+start > l.Raw.Start-Behind
+		previous := from.extent.Start - 1
+		return previous, previous >= w.Base && w.pieceAt(previous).extent.Start > l.Raw.Start-Behind
 	})
 }
 

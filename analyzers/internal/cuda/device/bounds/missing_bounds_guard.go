@@ -15,7 +15,8 @@ var missingBoundsGuard = &check.Rule{
 func checkMissingGuard(p *check.Pass, k *witness.Kernel) {
 	for o := range overruns(p, k, func(o *witness.Overrun) bool { return !o.Event.Array.Shared && o.Cause == witness.Unguarded }) {
 		if !p.Repeats(k.Func, o.Event.Node) {
-			addGuard(p, k, report(p, k, o, scene.Site(p, o.Event), "nothing stops the last block's spare threads: %s", describe(p, o)).Covers(k.Func), o)
+			f := report(p, k, o, scene.Site(p, o.Event), "%s has no bounds check: %s", p.Code(o.Event.Node), describe(p, o))
+			addGuard(p, k, f.Covers(k.Func), o)
 		}
 	}
 }

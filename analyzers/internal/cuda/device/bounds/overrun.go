@@ -33,7 +33,7 @@ func report(p *check.Pass, k *witness.Kernel, o *witness.Overrun, n syntax.Node,
 	if !p.InMainFile(n) && k.Launch != nil {
 		n = k.Launch.Expr.Fun
 	}
-	f := p.Report(n, format, args...).Relate(o.Event.Node, "the access")
+	f := scene.ReportAt(p, n, o.Event, format, args...).Relate(o.Event.Node, "the access")
 	if array := o.Event.Array; array.Origin != nil {
 		f.Relate(array.Origin, "allocated here")
 	} else if array.Decl != nil && o.Bytes > 0 {
@@ -60,11 +60,20 @@ func describe(p *check.Pass, o *witness.Overrun) string {
 	case o.Thread.Value(e.Offset) < 0:
 		return fmt.Sprintf("%s, before the start of %s", what, e.Array.Name)
 	case o.Bytes == 0:
-		return fmt.Sprintf("%s, past the %d that the grid was rounded up from%s", what, o.Thread.Value(o.Extent.Size), scene.Given(o.Thread, o.Extent.Size))
+		return what + beyondExtent(o)
 	case strings.HasPrefix(element, "byte "):
 		return fmt.Sprintf("%s, which holds %d bytes%s", what, o.Bytes, scene.Given(o.Thread, e.Array.Bytes))
 	}
 	return fmt.Sprintf("%s, but %s holds %d elements%s", what, e.Array.Name, o.Bytes/e.Size, scene.Given(o.Thread, e.Array.Bytes))
+}
+
+// beyondExtent says under which sizes an access lies past the end of data whose allocation is not known.
+func beyondExtent(o *witness.Overrun) string {
+	given := scene.Given(o.Thread, o.Extent.Size, o.Event.Offset)
+	if scene.Given(o.Thread, o.Extent.Size) == "" {
+		return fmt.Sprintf("%s, but the grid was sized for %d", given, o.Thread.Value(o.Extent.Size))
+	}
+	return given
 }
 
 // variable returns the declaration of the local that holds position, or nil.

@@ -29,9 +29,13 @@ func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
 		}
 		switch o.Cause {
 		case witness.Inclusive:
-			excludeBound(p, report(p, k, o, comparison(p, o), "%s lets the index equal its bound: %s", p.Code(comparison(p, o)), consequence).Covers(test), o)
+			guard := comparison(p, o)
+			f := report(p, k, o, guard, "%s is off by one%s; %s", p.Code(guard), correction(guard), consequence)
+			f.Explain("The check lets the index equal its bound, but `n` elements end at index `n - 1`.")
+			excludeBound(p, f.Covers(test), o)
 		case witness.Swapped:
-			f := report(p, k, o, test, "%s tests the index against another size than the grid was made for: %s", p.Code(test), consequence)
+			f := report(p, k, o, test, "%s checks the index against the wrong size: %s", p.Code(test), consequence)
+			f.Explain("The grid was computed from another size on this axis, which goes unnoticed while the two are equal.")
 			f.Covers(test).Covers(k.Func).Fix(lint.Review, "Test each index against its own extent", rebound(p, k, e))
 		default:
 			f := report(p, k, o, scene.Site(p, e), "the guard %s does not protect this access: %s", p.Code(test), consequence)
@@ -58,13 +62,25 @@ func comparison(p *check.Pass, o *witness.Overrun) syntax.Node {
 	return nearest
 }
 
+// offByOne gives, for each comparison, the one that differs from it only where the operands are equal.
+var offByOne = map[string]string{"<=": "<", ">": ">=", ">=": ">", "<": "<="}
+
+// correction names the operator that an inclusive guard needs, as part of a message. It may be "".
+func correction(guard syntax.Node) string {
+	b, _ := guard.(*syntax.Binary)
+	if b == nil || offByOne[b.Op] == "" {
+		return ""
+	}
+	return ", and should use " + offByOne[b.Op]
+}
+
 // excludeBound offers to turn <= into <, or > into >=.
 func excludeBound(p *check.Pass, f *check.Finding, o *witness.Overrun) {
 	b, _ := comparison(p, o).(*syntax.Binary)
 	if b == nil {
 		return
 	}
-	if op := map[string]string{"<=": "<", ">": ">=", ">=": ">", "<": "<="}[b.Op]; op != "" {
+	if op := offByOne[b.Op]; op != "" {
 		f.Fix(lint.Review, "Use "+op+" for "+b.Op, p.Replace(b, p.Text(b.X)+" "+op+" "+p.Text(b.Y)))
 	}
 }

@@ -25,7 +25,9 @@ func checkBankConflict(p *check.Pass, k *witness.Kernel) {
 		if pattern.Ways < notable || e.Kind == kernel.Atomic || !p.InMainFile(e.Node) || p.Repeats(array.Decl, e.Node) {
 			continue
 		}
-		f := p.Report(e.Node, "%d-way bank conflict: so many lanes of a warp %s different words in one bank of %s, and are served in turn", pattern.Ways, scene.Verb(e), array.Name)
+		f := p.Report(e.Node, "%d-way bank conflict in %s", pattern.Ways, p.Code(e.Node))
+		f.Explain("%d threads of a warp %s different words in the same bank of shared memory, so they are serialised.",
+			pattern.Ways, scene.Verb(e))
 		scene.Setting(f, k).Covers(array.Decl)
 		if padded := k.Padded(e); padded > 0 && 2*padded <= pattern.Ways && onlySubscripted(p, e.Step.Func, array) {
 			row := array.Type

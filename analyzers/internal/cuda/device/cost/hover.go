@@ -52,13 +52,14 @@ func array(n syntax.Node) syntax.Node {
 func describe(p *check.Pass, e *kernel.Event, pattern witness.Pattern) string {
 	switch {
 	case pattern.Ways > 1:
-		return fmt.Sprintf("**%d-way bank conflict.** So many lanes of a warp want different words from one bank of shared memory, and are served in turn.", pattern.Ways)
+		return fmt.Sprintf("**%[1]d-way bank conflict.** %[1]d threads of a warp use different words in the same bank "+
+			"of shared memory, so they are serialised.", pattern.Ways)
 	case pattern.Regular && pattern.Stride == 0 && e.Kind == kernel.Read:
 		return "**Broadcast.** Neighbouring threads in x read the same element, which is fetched once for them."
 	case pattern.Regular && pattern.Stride == 0:
 		return "**One address.** Neighbouring threads in x " + scene.Verb(e) + " the same element."
 	case pattern.Ways == 1:
-		return "**No bank conflict.** No two lanes of a warp want different words from one bank of shared memory."
+		return "**No bank conflict.** No two threads of a warp use different words in the same bank of shared memory."
 	case !pattern.Regular:
 		return ""
 	case e.Array.Shared:
@@ -66,7 +67,7 @@ func describe(p *check.Pass, e *kernel.Event, pattern witness.Pattern) string {
 	case max(pattern.Stride, -pattern.Stride) == e.Size:
 		return "**Coalesced.** Neighbouring threads in x touch neighbouring elements of global memory."
 	}
-	return "**Strided by " + markdown.Text(strideText(p, pattern)) + ".** Neighbouring threads in x touch elements of global memory that lie so far apart."
+	return "**Strided by " + markdown.Text(strideText(p, pattern)) + ".** Neighbouring threads in x access global memory that many elements apart."
 }
 
 // strideText writes a stride in elements, with the names of the sizes in it.

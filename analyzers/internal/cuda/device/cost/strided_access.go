@@ -36,11 +36,12 @@ func checkStridedAccess(p *check.Pass, k *witness.Kernel) {
 	}
 	for _, e := range strided {
 		if !p.Repeats(k.Func, e.Node) && p.InMainFile(e.Node) {
-			remedy := "let neighbouring threads take neighbouring elements"
+			f := p.Report(e.Node, "%s is uncoalesced: neighbouring threads %s with a stride of %s elements",
+				p.Code(e.Node), scene.Verb(e), stride).Covers(k.Func)
 			if k.UnitStrideInY(e) {
-				remedy = "let threadIdx.x, not threadIdx.y, run along the rows"
+				f.Explain("`threadIdx.y` runs along the rows here, so each thread of a warp needs a sector of its own.")
+				f.Advise("Swap the roles of `threadIdx.x` and `threadIdx.y`, in the launch too.")
 			}
-			p.Report(e.Node, "neighbouring threads %s %s %s elements apart, so each needs a transaction of its own; %s", scene.Verb(e), e.Array.Name, stride, remedy).Covers(k.Func)
 		}
 	}
 }

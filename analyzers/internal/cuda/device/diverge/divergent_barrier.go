@@ -31,7 +31,7 @@ func checkDivergentBarrier(p *check.Pass, k *witness.Kernel) {
 		} else {
 			f = p.Report(shown, "%s waits at this barrier, but %s does not reach it%s", scene.Thread(d.Present), name(d.Absent), scene.Given(d.Absent, d.Test))
 		}
-		f.Covers(scene.Test(d.Test)).Relate(d.Event.Node, "the barrier").Relate(scene.Test(d.Test), "the test that parts the threads")
+		f.Covers(scene.Test(d.Test)).Relate(d.Event.Node, "the barrier").Relate(scene.Test(d.Test), "the threads diverge here")
 		scene.Severity(scene.Setting(f, k), d.Doubt).Fix(lint.Review, "Move the barrier out of the branch", hoist(p, k, d.Event.Step))
 		if d.Doubt == witness.Certain {
 			scene.Claim(p, scene.Unsynchronised{Kernel: k.Func})

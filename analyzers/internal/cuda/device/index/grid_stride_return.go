@@ -14,8 +14,8 @@ var gridStrideReturn = &check.Rule{
 
 func checkStrideReturn(p *check.Pass, k *witness.Kernel) {
 	for _, r := range scene.Search(p, k, (*witness.Kernel).EarlyReturns) {
-		f := p.Report(r.Jump, "this return skips one element, and with it all of the thread's later passes; continue would skip just the one").
-			Relate(r.Loop.Stmt, "the loop that gives the thread more elements")
+		f := p.Report(r.Jump, "this return skips not just one element, but all of the thread's later iterations").
+			Relate(r.Loop.Stmt, "the grid-stride loop")
 		if r.Loop.Stmt.Post != nil {
 			f.Fix(lint.Review, "Use continue", p.Replace(r.Jump, "continue;"))
 		}

@@ -21,7 +21,7 @@ func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
 	for _, slip := range scene.Search(p, k, (*witness.Kernel).StrideSlips) {
 		l, axis := slip.Loop, scene.Axis(slip.Axis)
 		if l.StrideExpr == nil {
-			p.Report(cmp.Or(l.Stmt.Post, l.Stmt.Cond), "the loop starts at the thread's place in the grid but steps by 1, so every thread runs over the later threads' elements")
+			p.Report(cmp.Or(l.Stmt.Post, l.Stmt.Cond), "the loop starts at the global thread index but steps by 1, so every thread runs over the later threads' elements")
 			scene.Claim(p, scene.Misindexed{Kernel: k.Func})
 			continue
 		}
@@ -29,9 +29,9 @@ func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
 		var f *check.Finding
 		if slip.Local {
 			f = p.Report(l.StrideExpr, "the loop starts at threadIdx.%s in every block but steps over the whole grid, so blocks repeat some elements and all skip the rest", axis)
-			f.Fix(lint.Review, "Start at the thread's place in the grid", p.Replace(definition(p, start(l.Stmt)), fmt.Sprintf("blockIdx.%[1]s * blockDim.%[1]s + threadIdx.%[1]s", axis)))
+			f.Fix(lint.Review, "Start at the global thread index", p.Replace(definition(p, start(l.Stmt)), fmt.Sprintf("blockIdx.%[1]s * blockDim.%[1]s + threadIdx.%[1]s", axis)))
 		} else {
-			f = p.Report(l.StrideExpr, "the loop starts at the thread's place in the grid but steps by %s, not by %s, so threads do not share out the elements", p.Code(stride), whole)
+			f = p.Report(l.StrideExpr, "the loop starts at the global thread index but steps by %s, not by %s, so blocks repeat or skip elements", p.Code(stride), whole)
 			f.Relate(stride, "the stride").Fix(lint.Review, "Step by "+whole, p.Replace(stride, whole))
 		}
 		if k.Launch != nil {
@@ -39,7 +39,7 @@ func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
 		}
 		scene.Claim(p, scene.Misindexed{Kernel: k.Func})
 		if !slip.Sure {
-			f.Explain("No launch in sight shows the grid. The loop may be right for a grid of one block.")
+			f.Assuming("No launch is visible, and the loop may be right for a grid of one block.")
 		}
 	}
 }

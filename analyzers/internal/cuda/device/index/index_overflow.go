@@ -43,7 +43,7 @@ func checkOverflow(p *check.Pass, k *witness.Kernel) {
 		case witness.WideDestination:
 			f = p.Report(n, "%s is computed in 32 bits, and can overflow before it is stored in 64", code)
 		case witness.WideNeighbour:
-			f = p.Report(n, "%s is computed in 32 bits, though the product that it is added to has 64", code)
+			f = p.Report(n, "%s is computed in 32 bits, and can overflow before it is added to a 64-bit product", code)
 		case witness.ManyFactors:
 			f = p.Report(n, "%s multiplies several sizes in 32 bits, and overflows for a large enough array", code)
 		case witness.Apportioned:

@@ -33,7 +33,7 @@ func checkRowStride(p *check.Pass, k *witness.Kernel) {
 			scene.Setting(f, k).Explain("Rows of %d elements start only %d apart, so they overlap.", slip.Columns.Lo, slip.Rows.Hi)
 			scene.Claim(p, scene.Misindexed{Kernel: k.Func})
 		} else {
-			f.As(lint.Info).Explain("This is a guess: it is right for some of the columns of a square matrix.")
+			f.As(lint.Info).Assuming("This is a guess: it is right for some of the columns of a square matrix.")
 		}
 		f.Fix(lint.Review, "Multiply by "+columns, p.Replace(stride, columns))
 	}

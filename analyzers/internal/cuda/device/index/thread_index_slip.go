@@ -22,12 +22,13 @@ func checkIndexSlip(p *check.Pass, k *witness.Kernel) {
 			continue
 		}
 		usual := fmt.Sprintf("blockIdx.%[1]s * blockDim.%[1]s + threadIdx.%[1]s", scene.Axis(slip.Axis))
-		f := p.Report(sum, "%s does not give each thread its own place in the grid; the usual form is %s", p.Code(sum), usual)
+		f := p.Report(sum, "%s is not the global thread index, which is %s", p.Code(sum), usual)
 		if slip.Sure {
-			scene.Setting(f, k).Explain("The block has %s threads.", scene.Shape(k.Shape))
+			scene.Setting(f, k).Explain("With blocks of %s threads, some elements are processed twice or never.",
+				scene.Shape(k.Shape))
 			scene.Claim(p, scene.Misindexed{Kernel: k.Func})
 		} else {
-			f.As(lint.Info).Explain("No launch in sight shows the shapes, for some of which the two forms agree.")
+			f.As(lint.Info).Assuming("No launch is visible, and for some launch shapes the two forms agree.")
 		}
 		f.Fix(lint.Review, "Use "+usual, p.Replace(sum, usual))
 	}

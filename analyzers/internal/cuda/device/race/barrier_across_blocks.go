@@ -18,9 +18,9 @@ func checkBarrierAcrossBlocks(p *check.Pass, k *witness.Kernel) {
 			continue
 		}
 		a, b, first := r.First, r.Second, scene.ThreadOfBlock(r.A)
-		scene.Setting(scene.Report(p, b, "%s can %s %s before %s gets to %s it; the barrier between them waits for one block only",
+		scene.Setting(scene.Report(p, b, "the barrier does not order blocks: %s can %s %s before %s gets to %s it",
 			scene.ThreadOfBlock(r.B), scene.Verb(b), scene.Element(p, b, r.B), first, scene.Verb(a)), k).
 			Relate(a.Node, "%s %ss it here", first, scene.Verb(a)).
-			Relate(r.Barrier.Node, "this barrier does not wait for other blocks")
+			Relate(r.Barrier.Node, "the barrier")
 	}
 }

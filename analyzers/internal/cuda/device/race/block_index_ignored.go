@@ -33,7 +33,7 @@ func checkBlockIndexIgnored(p *check.Pass, k *witness.Kernel) {
 	f := p.Report(shown, "%s never reads blockIdx, so each of its %s blocks writes the same elements of %s", k.Func.Name, blocks, write.Array.Name).
 		Relate(grid, "the grid").Relate(write.Node, "the write")
 	if index := onlyThreadIndex(k); index != nil {
-		f.Fix(lint.Review, "Index by the thread's place in the grid", p.Replace(index, "blockIdx.x * blockDim.x + threadIdx.x"))
+		f.Fix(lint.Review, "Use the global thread index", p.Replace(index, "blockIdx.x * blockDim.x + threadIdx.x"))
 	}
 }
 

@@ -41,9 +41,9 @@ func checkGlobalRace(p *check.Pass, k *witness.Kernel) {
 		case r.Update:
 			f = scene.Report(p, b, "%s and %s can both update %s at once, and one update is lost", first, second, element)
 		case a == b:
-			f = scene.Report(p, b, "%s and %s write different values to %s, and either may stay", first, second, element)
+			f = scene.Report(p, b, "%s and %s write different values to %s at once", first, second, element)
 		default:
-			f = scene.Report(p, b, "%s %ss %s while %s may %s it, and either can come first", second, scene.Verb(b), element, first, scene.Verb(a)).
+			f = scene.Report(p, b, "%s %ss %s while %s may %s it", second, scene.Verb(b), element, first, scene.Verb(a)).
 				Relate(a.Node, "%s %ss it here", first, scene.Verb(a))
 		}
 		scene.Severity(scene.Setting(f, k), r.Doubt())

@@ -32,7 +32,7 @@ func explainBarriers(p *check.Pass, k *witness.Kernel) {
 			items[i] = fmt.Sprintf("- the %s of %s and the %s of %s. Without it, %s.",
 				scene.Verb(r.First), place(p, r.First), scene.Verb(r.Second), place(p, r.Second), markdown.Text(sentence(p, k, &r)))
 		}
-		p.Explain(barrier.Node, func() string { return "**This barrier keeps apart**\n\n" + strings.Join(items, "\n") })
+		p.Explain(barrier.Node, func() string { return "**This barrier separates**\n\n" + strings.Join(items, "\n") })
 	}
 }
 

@@ -24,6 +24,8 @@ func checkSharedRace(p *check.Pass, k *witness.Kernel) {
 		r := &races[0]
 		f := report(p, k, r)
 		if r.First == r.Second {
+			f.Explain("Several threads store to one element, and nothing orders their stores.")
+			f.Advise("Use an atomic such as `atomicAdd`, or let a single thread write.")
 			suggestAtomic(p, f, r.First)
 			if !k.Updates(r.First) {
 				scene.Claim(p, r.First.Array.Decl) // writers that meet leave other elements unwritten
@@ -80,10 +82,11 @@ func isLockstep(k *witness.Kernel, r *witness.Race) bool {
 // report flags the later access of a race in shared memory.
 func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
 	a, b := r.First, r.Second
-	f := p.Report(site(p, r), "%s", sentence(p, k, r)).Relate(b.Node, "%s %ss it here", scene.Thread(r.B), scene.Verb(b))
+	f := scene.ReportAt(p, site(p, r), b, "%s", sentence(p, k, r))
+	f.Relate(b.Node, "%s %ss it here", scene.Thread(r.B), scene.Verb(b))
 	f.Relate(a.Node, "%s %ss it here", scene.Thread(r.A), scene.Verb(a))
 	if r.ByData() {
-		f.Explain("One index comes from data. The example takes the loaded value to be 0.")
+		f.Assuming("One index comes from data, which the example takes to be 0.")
 	}
 	return scene.Severity(scene.Setting(f, k), r.Doubt())
 }
@@ -103,13 +106,13 @@ func sentence(p *check.Pass, k *witness.Kernel, r *witness.Race) string {
 	a, b := r.First, r.Second
 	first, second, element := scene.Thread(r.A), scene.Thread(r.B), scene.Element(p, b, r.B)
 	if r.Loop() != nil {
-		element += " in the next pass"
+		element += " in the next iteration"
 	}
 	switch {
 	case a == b && k.Updates(a):
 		return fmt.Sprintf("%s and %s can both update %s at once, and one update is lost", first, second, element)
 	case a == b:
-		return fmt.Sprintf("%s and %s write different values to %s, and either may stay", first, second, element)
+		return fmt.Sprintf("%s and %s write different values to %s at once", first, second, element)
 	case a.Kind == kernel.Read && b.Kind == kernel.Atomic:
 		return fmt.Sprintf("%s can update %s while %s still reads it", second, element, first)
 	case a.Kind == kernel.Read:

@@ -38,7 +38,7 @@ func checkUnwritten(p *check.Pass, k *witness.Kernel) {
 			}
 			why = fmt.Sprintf("but %s %s%s", scene.ThreadOfBlock(u.Writer), action, scene.Given(u.Writer, u.Test))
 		}
-		f := scene.Report(p, read, "%s, %s", what, why).Relate(scene.Test(u.Test), "the test that the writer fails")
+		f := scene.Report(p, read, "%s, %s", what, why).Relate(scene.Test(u.Test), "the condition that the writer fails")
 		if u.Write != nil {
 			f.Relate(u.Write.Node, "the write")
 		}

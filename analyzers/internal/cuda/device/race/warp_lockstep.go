@@ -14,13 +14,14 @@ var warpLockstep = &check.Rule{
 	OnFile: scene.Each(checkWarpLockstep),
 }
 
-// checkWarpLockstep gives each function one finding, whose fix mends all of its steps.
+// checkWarpLockstep gives each function one finding, whose fix repairs all of its steps.
 func checkWarpLockstep(p *check.Pass, k *witness.Kernel) {
 	for _, races := range groups(p, k, true, func(r *witness.Race) any { return r.Second.Step.Func }) {
 		f := report(p, k, &races[0])
-		f.Message += "; the lanes of a warp need not run in step"
+		f.Message += ", although both are in one warp"
 		if slices.ContainsFunc(races, func(r witness.Race) bool { return k.MayCrossWarps(&r) }) {
-			f.Explain("Threads of different warps may race here too, and `__syncwarp()` does not order those.")
+			f.Advise("Put `__syncthreads()` between the steps: threads of different warps may race here too, " +
+				"and `__syncwarp()` does not order those.")
 			separateAll(f, &separator{Pass: p, k: k, call: "__syncthreads();"}, "Add __syncthreads() between the steps", races)
 			continue
 		}

@@ -4,6 +4,7 @@ package scene
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/device/kernel"
@@ -108,7 +109,16 @@ func Site(p *check.Pass, e *kernel.Event) syntax.Node {
 
 // Report flags e, and points to its own code if it is shown at a call.
 func Report(p *check.Pass, e *kernel.Event, format string, args ...any) *check.Finding {
-	return p.Report(Site(p, e), format, args...).Relate(e.Node, "it happens here")
+	return ReportAt(p, Site(p, e), e, format, args...).Relate(e.Node, "it happens here")
+}
+
+// ReportAt flags n for a fault of e. If e's own code lies elsewhere, the message says where its names come from.
+func ReportAt(p *check.Pass, n syntax.Node, e *kernel.Event, format string, args ...any) *check.Finding {
+	elsewhere := !e.Step.Func.Decl.Covers(n.Tokens())
+	if elsewhere {
+		return p.Report(n, "in %s, %s", e.Step.Func.Name, fmt.Sprintf(format, args...))
+	}
+	return p.Report(n, format, args...)
 }
 
 // Setting adds to f the launch that its threads belong to, or the shape that was assumed.
@@ -117,7 +127,7 @@ func Setting(f *check.Finding, k *witness.Kernel) *check.Finding {
 		f.Relate(k.Launch.Expr, "launched here")
 	}
 	if !k.Known {
-		f.Explain("No launch in sight gives the block's shape, so the example assumes one that the kernel's arrays and bounds allow.")
+		f.Assuming("The block size is a guess, since no visible launch gives it.")
 	}
 	return f
 }
@@ -126,9 +136,9 @@ func Setting(f *check.Finding, k *witness.Kernel) *check.Finding {
 func Severity(f *check.Finding, doubt witness.Doubt) *check.Finding {
 	switch doubt {
 	case witness.BySize:
-		f.As(lint.Info).Explain("Whether this happens depends on sizes that the code does not show.")
+		f.As(lint.Info).Assuming("Whether this happens depends on sizes that the code does not show.")
 	case witness.ByData:
-		f.As(lint.Info).Explain("Whether this happens depends on data that the code does not show.")
+		f.As(lint.Info).Assuming("Whether this happens depends on data that the code does not show.")
 	case witness.Certain:
 	}
 	return f

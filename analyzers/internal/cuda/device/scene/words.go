@@ -92,7 +92,7 @@ func Verb(e *kernel.Event) string {
 	return [...]string{kernel.Read: "read", kernel.Write: "write", kernel.Atomic: "update"}[e.Kind]
 }
 
-// Given says which values of the unknown arguments in the terms t rests on, such as ", if n is 35". It may be "".
+// Given says which values of the unknown arguments in the terms t rests on, such as " when n is 257". It may be "".
 func Given(t witness.Thread, terms ...*term.Term) string {
 	var values []string
 	for _, x := range terms {
@@ -106,7 +106,7 @@ func Given(t witness.Thread, terms ...*term.Term) string {
 	if len(values) == 0 {
 		return ""
 	}
-	return ", if " + strings.Join(values, " and ")
+	return " when " + strings.Join(values, " and ")
 }
 
 // Test returns the comparison or other code that gave a test, or nil.

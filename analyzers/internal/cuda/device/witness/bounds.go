@@ -51,25 +51,44 @@ func (k *Kernel) Overruns() []Overrun {
 			continue
 		}
 		tried[useOf(e)] = true
-		var o Overrun
-		var ok bool
-		switch {
-		case e.Array.Bytes != nil && (e.Unit == "" || e.Array.Shared && !e.Array.Dynamic && e.Type == elementType(e.Array)) && k.measurable(e):
-			if o, ok = k.outside(e); !ok && k.swappedTest(e) != nil {
-				o, ok = k.surplus(e) // the spare threads may spill into the next row, and stay within the array
-			}
-		case !e.Array.Shared:
-			if o, ok = k.surplus(e); !ok {
-				o, ok = k.inconsistent(e)
-			}
-		case !k.Known:
-			o, ok = k.admitted(e)
-		}
+		o, ok := k.overrun(e)
 		if ok {
-			found, done[e.Array] = append(found, o), true
+			found, done[e.Array] = append(found, k.smallestOverrun(o)), true
 		}
 	}
 	return found
+}
+
+func (k *Kernel) overrun(e *kernel.Event) (Overrun, bool) {
+	whole := e.Unit == "" || e.Array.Shared && !e.Array.Dynamic && e.Type == elementType(e.Array)
+	switch {
+	case e.Array.Bytes != nil && whole && k.measurable(e):
+		o, ok := k.outside(e)
+		if !ok && k.swappedTest(e) != nil {
+			return k.surplus(e) // the spare threads may spill into the next row, and stay within the array
+		}
+		return o, ok
+	case !e.Array.Shared:
+		o, ok := k.surplus(e)
+		if !ok {
+			return k.inconsistent(e)
+		}
+		return o, true
+	case !k.Known:
+		return k.admitted(e)
+	}
+	return Overrun{}, false
+}
+
+func (k *Kernel) smallestOverrun(o Overrun) Overrun {
+	if o.Thread.View == nil {
+		return o
+	}
+	return smallest(k, o, func(least *Kernel) (Overrun, bool) {
+		other, ok := least.overrun(o.Event)
+		same := other.Cause == o.Cause && other.Test == o.Test && other.Extent == o.Extent && other.Doubt == o.Doubt
+		return other, ok && same && other.Thread.View != nil
+	})
 }
 
 // measurable reports whether e's offset and its array's size are known in the same terms.

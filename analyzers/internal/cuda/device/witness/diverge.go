@@ -37,10 +37,20 @@ func (k *Kernel) Divergences(kind kernel.Kind) []Divergence {
 		}
 		tried[key] = true
 		if d, ok := k.divergence(e); ok && (kind == kernel.Barrier || !k.metElsewhere(d)) {
-			found, done[at] = append(found, d), true
+			found, done[at] = append(found, k.smallestDivergence(d)), true
 		}
 	}
 	return found
+}
+
+func (k *Kernel) smallestDivergence(d Divergence) Divergence {
+	if d.Test == nil || !d.Test.Has(term.Guessed) {
+		return d
+	}
+	return smallest(k, d, func(least *Kernel) (Divergence, bool) {
+		other, ok := least.divergence(d.Event)
+		return other, ok && other.Test == d.Test && other.Doubt == d.Doubt
+	})
 }
 
 func (k *Kernel) divergence(e *kernel.Event) (Divergence, bool) {

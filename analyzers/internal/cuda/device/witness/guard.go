@@ -90,8 +90,14 @@ func (k *Kernel) surplus(e *kernel.Event) (Overrun, bool) {
 		}
 		corners := k.corners(k.uneven())
 		i := slices.IndexFunc(corners, func(v *term.View) bool { return v.Block[x.Axis] > 0 })
+		if i < 0 {
+			continue
+		}
 		v, step := corners[i], k.rankStep(x.Axis)
 		rank := int(Thread{View: v}.Value(x.Size)%k.Shape[x.Axis]) * step
+		if rank < step { // the last block is full
+			continue
+		}
 		t, before, origin := Thread{v, rank}, Thread{v, rank - step}, Thread{corners[0], 0}
 		stride := t.Value(e.Offset) - before.Value(e.Offset)
 		if t.Value(e.Guard) == 0 || stride <= 0 || t.Value(e.Offset)-origin.Value(e.Offset) != stride*t.position(x.Axis) || !k.assumable(v) {

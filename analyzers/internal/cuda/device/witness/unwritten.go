@@ -38,10 +38,20 @@ func (k *Kernel) Unwritten() []Unwritten {
 		}
 		seen[e.Array] = true
 		if u, ok := k.unwrittenIn(e); ok {
-			found = append(found, u)
+			found = append(found, k.smallestUnwritten(e, u))
 		}
 	}
 	return found
+}
+
+func (k *Kernel) smallestUnwritten(first *kernel.Event, u Unwritten) Unwritten {
+	if u.Test == nil || !u.Test.Has(term.Guessed) {
+		return u
+	}
+	return smallest(k, u, func(least *Kernel) (Unwritten, bool) {
+		other, ok := least.unwrittenIn(first)
+		return other, ok && other.Read.Node == u.Read.Node && other.Test == u.Test && other.Doubt == u.Doubt
+	})
 }
 
 // unwrittenIn examines the array that first is the first access to.

@@ -39,6 +39,8 @@ type Kernel struct {
 	// limits holds the resultTests, once they are needed.
 	limits []*term.Term
 	work   int
+	// least, if it is not nil, gives the symbols their values in place of the uneven and the small sizes.
+	least func(symbol *term.Term) int64
 }
 
 // A start is a shape with a way to choose the unknown sizes.
@@ -124,7 +126,11 @@ func (k *Kernel) charge(work int) bool {
 }
 
 func (k *Kernel) setting(shape term.Point, s sizes) term.Setting {
-	return term.Setting{Shape: shape, Extents: k.Block, Sample: s.sample}
+	setting := term.Setting{Shape: shape, Extents: k.Block, Sample: s.sample}
+	if k.least != nil && s != large {
+		setting.Sample = k.least
+	}
+	return setting
 }
 
 // view returns the first block of the given shape, with values that meet the assertions if it finds any.

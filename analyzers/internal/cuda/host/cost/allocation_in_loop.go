@@ -31,7 +31,7 @@ func checkAllocation(p *check.Pass, call *flow.Call) {
 		p.AlsoFix(call.Pass.Loop, p.Hoist(call, pass[i]))
 		return
 	}
-	p.Report(call.Node, "%s is allocated and freed on every pass, with the same size; allocate it once, before the loop", p.BlockName(b)).
+	p.Report(call.Node, "%s is allocated and freed in every iteration, with the same size", p.BlockName(b)).
 		Relate(pass[i].Node, "freed here").Covers(call.Pass.Loop).
 		Fix(lint.Review, "Allocate once, before the loop", p.Hoist(call, pass[i]))
 }

@@ -38,10 +38,10 @@ func checkCopy(p *check.Pass, call *flow.Call) {
 	uploads := launches(pass) && dst.Space() == catalog.Device
 	switch bytes, fixed := call.Bytes().Const(); {
 	case fixed && bytes <= tiny && alone && moves(call.Bytes()):
-		p.Report(call.Node, "copies %d bytes on each pass, from one array to another; one copy of the whole range is far faster", bytes).
+		p.Report(call.Node, "copies an array only %d bytes at a time, once in each iteration", bytes).
 			Covers(call.Pass.Loop)
 	case uploads && moves(poly.Const(0)) && unchanged(p, call, pass, src.Pointer.Block) && unchanged(p, call, pass, dst.Pointer.Block):
-		f := p.Report(call.Node, "uploads %s on every pass, though nothing in the loop changes it or its copy; upload it once",
+		f := p.Report(call.Node, "uploads %s in every iteration, though nothing in the loop changes it or its copy",
 			p.Name(src)).Covers(call.Pass.Loop)
 		if _, parent := p.Statement(call.Node); parent == call.Pass.Loop.Body &&
 			p.Alone(call.Expr) && p.Visible(call.Expr, call.Pass.Loop) {

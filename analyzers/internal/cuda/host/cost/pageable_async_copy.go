@@ -24,7 +24,7 @@ func checkPageable(p *check.Pass, call *flow.Call) {
 	}
 	for arg := range call.Buffers {
 		if b := arg.Pointer.Block; arg.Space() == catalog.Host && !p.Repeats(call.Frame.Func, arg.Expr) {
-			p.Report(arg.Expr, "%s is pageable, so %s can block the host and need not overlap; allocate it with cudaMallocHost",
+			p.Report(arg.Expr, "%s is pageable, so %s can block the host and need not overlap",
 				p.Name(arg), call.Name).
 				Origin(b).Covers(call.Frame.Func).AtMost(mostShown)
 		}

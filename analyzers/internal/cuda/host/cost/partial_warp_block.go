@@ -20,6 +20,6 @@ func checkWarps(p *check.Pass, call *flow.Call, launch *flow.Launch) {
 		call.State.Range(launch.Grid.Count()).Hi < fewestBlocks || p.Faulty(call.Node) || p.Repeats(threads, launch.Block.Expr) {
 		return
 	}
-	p.Report(launch.Block.Expr, "a block of %d threads leaves %d lanes of its last warp idle; use a multiple of 32",
+	p.Report(launch.Block.Expr, "a block of %d threads leaves %d lanes of its last warp idle",
 		threads, catalog.WarpSize-threads%catalog.WarpSize).Covers(threads).AtMost(mostShown)
 }

@@ -35,7 +35,7 @@ func checkSync(p *check.Pass, call *flow.Call) {
 		call.Pass.Loop.Kind != syntax.For {
 		return
 	}
-	f := p.Report(call.Node, "%s stalls the host on every pass, though launches on one stream already run in order; wait once, after the loop", call.Name).Covers(call.Pass.Loop)
+	f := p.Report(call.Node, "%s stalls the host in every iteration, though the loop reads no result", call.Name).Covers(call.Pass.Loop)
 	if p.Alone(call.Expr) && !slices.ContainsFunc(pass, func(c *flow.Call) bool { return c != call && c.Name == call.Name }) {
 		f.Fix(lint.Review, "Wait once, after the loop", p.Delete(call.Node), p.InsertAfter(call.Pass.Loop, p.StatementText(call.Node)))
 	}

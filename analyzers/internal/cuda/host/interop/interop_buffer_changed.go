@@ -29,9 +29,9 @@ func checkChange(p *check.Pass, call *flow.Call) {
 	if change.Name != nil {
 		name = p.Code(change.Name)
 	}
-	message := "%s is reallocated while it is registered, so CUDA still maps the old storage; unregister it first"
+	message := "%s is reallocated while it is registered, so CUDA still maps the old storage"
 	if change.Deleted {
-		message = "%s is destroyed while it is registered; unregister it first"
+		message = "%s is destroyed while it is registered"
 	}
 	f := p.Report(call.Node, message, name).Relate(registration.Node, "registered here")
 	resource := registration.Acquired

@@ -22,10 +22,10 @@ func checkReady(p *check.Pass, call *flow.Call) {
 	var f *check.Finding
 	switch facts := call.State.Facts(b); {
 	case facts.Created == flow.No || buffer.Int().Is(0) && call.Frame.Site() == nil:
-		f = p.Report(buffer.Expr, "%s names no buffer yet; create the buffer and allocate its storage before registering it",
+		f = p.Report(buffer.Expr, "%s is registered before its buffer is created",
 			p.Name(buffer))
 	case facts.Stored == flow.No:
-		f = p.Report(buffer.Expr, "%s has no storage yet; allocate that before registering it", p.Name(buffer)).
+		f = p.Report(buffer.Expr, "%s is registered while it has no storage yet", p.Name(buffer)).
 			Explain("The call can then fail with \"out of memory\", though nothing is short.")
 	default:
 		return

@@ -36,7 +36,7 @@ func checkResourceState(p *check.Pass, call *flow.Call, resource *flow.Block) {
 	}
 	switch {
 	case call.API == nil && facts.Mapped == flow.Yes && facts.Map != nil:
-		p.Report(call.Node, "%s uses the buffer while %s is still mapped for CUDA; unmap it first", call.Name, name).
+		p.Report(call.Node, "%s uses the buffer while %s is still mapped for CUDA", call.Name, name).
 			As(lint.Warning).Relate(facts.Map.Node, "mapped here").Covers(resource)
 	case call.API.Takes(catalog.Mapped) && (facts.Mapped == flow.No || neverMapped(p, resource)):
 		f := p.Report(call.Node, "%s is not mapped, so %s fails", name, call.Name).Origin(resource).Covers(resource)
@@ -50,7 +50,7 @@ func checkResourceState(p *check.Pass, call *flow.Call, resource *flow.Block) {
 	case call.API.Is(catalog.Unmaps) && facts.Mapped == flow.No:
 		p.Report(call.Node, "%s is not mapped, so %s fails", name, call.Name).Origin(resource).Covers(resource)
 	case call.API.Is(catalog.Maps) && facts.Mapped == flow.Yes && facts.Map != nil:
-		p.Report(call.Node, "%s is still mapped, so mapping it again fails; unmap it when its work is queued", name).
+		p.Report(call.Node, "%s is still mapped, so mapping it again fails", name).
 			Relate(facts.Map.Node, "mapped here").Covers(resource)
 	}
 }
@@ -69,7 +69,7 @@ func checkMappedPointer(p *check.Pass, call *flow.Call, arg *flow.Arg, b *flow.B
 			f.Fix(lint.Review, "Unmap after the last use", p.Move(unmap.Node, last.Node))
 		}
 	case now.Map != nil && then.Map != nil && now.Map != then.Map:
-		p.Report(arg.Expr, "%s was fetched in an earlier mapping, and may have moved; fetch it after each map", p.Name(arg)).
+		p.Report(arg.Expr, "%s was fetched in an earlier mapping, and may have moved", p.Name(arg)).
 			As(lint.Warning).Relate(b.Origin, "fetched here").Relate(now.Map.Node, "mapped again here").Covers(b.MappedFrom)
 	}
 }

@@ -14,6 +14,8 @@ var neverUnregistered = &check.Rule{
 	OnFile:  checkLastingRegistrations,
 }
 
+const unregister = "Call `%s` before the graphics object is deleted, while its context is still current."
+
 func checkLocalRegistrations(p *check.Pass, trace *flow.Trace) {
 	for _, leak := range trace.Leaks {
 		b := leak.Block
@@ -27,7 +29,7 @@ func checkLocalRegistrations(p *check.Pass, trace *flow.Trace) {
 			continue
 		}
 		release := sameAPI(b.Acquirer, "cudaGraphicsUnregisterResource")
-		f := p.Report(b.Handover(), "%s is not unregistered; call %s when it is no longer needed", p.BlockName(b), release).Covers(b.Origin)
+		f := p.Report(b.Handover(), "%s is not unregistered", p.BlockName(b)).Covers(b.Origin).Advise(unregister, release)
 		if leak.Overwritten {
 			f.Relate(leak.Node, "its handle is overwritten here")
 			continue
@@ -45,8 +47,8 @@ func checkLastingRegistrations(p *check.Pass) {
 	for _, home := range p.Homes {
 		b := home.Blocks[0]
 		if b.Resource.Family == "graphics" && !home.Escaped && !everUnregisters(p) && !p.Faulty(b.Origin) && !p.Repeats(b.Origin, nil) {
-			p.Report(b.Origin, "nothing in this file unregisters %s; call %s before its graphics object goes away",
-				home.Object.Name, sameAPI(b.Acquirer, "cudaGraphicsUnregisterResource")).As(lint.Info)
+			p.Report(b.Origin, "nothing in this file unregisters %s", home.Object.Name).As(lint.Info).
+				Advise(unregister, sameAPI(b.Acquirer, "cudaGraphicsUnregisterResource"))
 		}
 	}
 }

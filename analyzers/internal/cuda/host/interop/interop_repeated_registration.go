@@ -23,7 +23,7 @@ func checkRepetition(p *check.Pass, call *flow.Call) {
 	var span []*flow.Call
 	switch first := p.Trace.PreviousPass(call); {
 	case first != nil && call.EveryPass() && first.EveryPass() && object(call).Pointer.Same(object(first).Pointer):
-		when, span = "on every pass of the loop", p.Trace.SamePass(call)
+		when, span = "in every iteration of the loop", p.Trace.SamePass(call)
 	case call.Pass == nil && !call.Conditional() && isFrameCallback(p, p.Trace.Func) &&
 		object(call).Pointer.Block != nil && object(call).Pointer.Block.Home != nil:
 		when, span = "in every frame that "+p.Trace.Func.Name+" draws", flow.Near(p.Trace.Calls, call.Seq)
@@ -37,10 +37,11 @@ func checkRepetition(p *check.Pass, call *flow.Call) {
 	var f *check.Finding
 	i := slices.IndexFunc(span, unregisters)
 	if i >= 0 || slices.ContainsFunc(p.Trace.CallsOn(call.Acquired), func(c *flow.Call) bool { return c.Opaque }) {
-		f = p.Report(call.Node, "%s is registered %s, which is slow; register it once, then only map and unmap", name, when).As(lint.Info)
+		f = p.Report(call.Node, "%s is registered %s, which is slow", name, when).As(lint.Info)
 	} else {
-		f = p.Report(call.Node, "%s is registered %s, and each registration leaks; register it once, and call %s at the end",
-			name, when, sameAPI(call, "cudaGraphicsUnregisterResource"))
+		f = p.Report(call.Node, "%s is registered %s, and each registration leaks", name, when).
+			Advise("Register it once, only map and unmap it for each frame, and call `%s` at the end.",
+				sameAPI(call, "cudaGraphicsUnregisterResource"))
 	}
 	switch {
 	case call.Pass == nil:

@@ -28,11 +28,11 @@ func checkSwap(p *check.Pass, call *flow.Call, launch *flow.Launch) {
 	if !gridIsLikeBlock || !blockIsLikeGrid {
 		return
 	}
-	f := p.Report(block.Expr, "%s counts blocks of %s threads, but stands in the place of the block size; the grid comes first",
+	f := p.Report(block.Expr, "%s counts blocks of %s threads, but is passed as the block size",
 		p.Code(block.Expr), shapeText(p, grid)).
 		Relate(ratio.Expr, "computed here")
 	if n, ok := block.Count().Const(); ok && n > catalog.MaxBlockThreads {
-		f.As(lint.Error).Explain("A block cannot have %d threads, so the launch is refused.", n)
+		f.As(lint.Error).Explain("A block cannot have %d threads, so the launch fails.", n)
 	}
 	if call.API == nil || call.API.Library == catalog.Runtime() && !call.API.Takes(catalog.LaunchConfig) {
 		f.Fix(lint.Review, "Swap the grid and the block", p.Swap(grid.Expr, block.Expr))

@@ -32,14 +32,14 @@ func checkLimits(p *check.Pass, call *flow.Call, launch *flow.Launch) {
 	case least(block.Dims[2].Poly) > catalog.MaxBlockZ:
 		p.Report(block.Expr, "the block's z is %d, over the limit of %d", least(block.Dims[2].Poly), catalog.MaxBlockZ)
 	case block.Count().Is(0):
-		p.Report(block.Expr, "a block of %s has no threads, so the launch is refused", shapeText(p, block))
+		p.Report(block.Expr, "a block of %s has no threads, so the launch fails", shapeText(p, block))
 	}
 	for axis, limit := range [...]int64{catalog.MaxGridX, catalog.MaxGridYZ, catalog.MaxGridYZ} {
 		n := grid.Dims[axis]
 		if least(n.Poly) > limit {
 			p.Report(grid.Expr, "the grid's %s is %d, over the limit of %d", axes[axis], least(n.Poly), limit)
 		} else if n.Is(0) && n.Ratio == nil && call.Frame.Site() == nil && call.Pass == nil {
-			p.Report(grid.Expr, "a grid of %s has no blocks, so the launch is refused", shapeText(p, grid))
+			p.Report(grid.Expr, "a grid of %s has no blocks, so the launch fails", shapeText(p, grid))
 		}
 	}
 	if bound, ok := launch.MaxThreads().Const(); ok && bound > 0 && threads > bound {

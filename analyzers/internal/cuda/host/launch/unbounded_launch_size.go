@@ -25,7 +25,7 @@ func checkBounds(p *check.Pass, call *flow.Call, launch *flow.Launch) {
 	}
 	report := func(x syntax.Expr, what string, n poly.Poly, limit int) {
 		if size := problemSize(p, call, n); size != nil && !p.Repeats(size, x) {
-			p.Report(x, "%s grows with %s, which nothing bounds; past %d the launch is refused", what, p.Amount(poly.Of(size), nil), limit).
+			p.Report(x, "%s grows with %s, and the launch fails past %d", what, p.Amount(poly.Of(size), nil), limit).
 				Covers(size).AtMost(mostShown)
 		}
 	}

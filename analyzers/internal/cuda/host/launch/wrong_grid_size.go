@@ -45,8 +45,9 @@ func (c cover) countsThreads() bool {
 func checkGrid(p *check.Pass, call *flow.Call, launch *flow.Launch) {
 	for axis, blocks := range launch.Grid.Dims {
 		if blocks.Is(0) && blocks.Ratio != nil {
-			f := p.Report(launch.Grid.Expr, "%s rounds down to no blocks, so the launch is refused", p.Code(blocks.Ratio.Expr)).
-				As(lint.Error)
+			quotient := division(p, call, blocks.Ratio)
+			f := p.Report(launch.Grid.Expr, "%s rounds down to no blocks, so the launch fails", quotient).As(lint.Error)
+			f.Relate(blocks.Ratio.Expr, "the grid is computed here")
 			roundUp(p, f, launch.Grid.Expr, blocks.Ratio)
 			return
 		}
@@ -135,6 +136,7 @@ func checkCover(p *check.Pass, c cover) {
 	var f *check.Finding
 	switch {
 	case fixed && missed <= 0 && !c.countsThreads() || relaunched(p, c.call):
+	case ratio != nil && inHelper(p, c.call, ratio) && p.Repeats(ratio.Expr, launch.Grid.Expr):
 	case fixedBlock && divisor > threads:
 		f = p.Report(launch.Grid.Expr, "the grid is computed for blocks of %d threads, but they have %d, so part of the %s elements is never processed",
 			divisor, threads, size)
@@ -146,7 +148,7 @@ func checkCover(p *check.Pass, c cover) {
 		}
 	case ratio != nil && !ratio.Adjusted && ratio.Dividend.Equal(c.size) && ratio.Divisor.Equal(c.threads) && mayLeaveRest(p, c):
 		f = p.Report(launch.Grid.Expr, "%s rounds down, so the last elements are never processed unless %s is a multiple of %s",
-			p.Code(ratio.Expr), size, p.Amount(c.threads, nil))
+			division(p, c.call, ratio), size, p.Amount(c.threads, nil))
 		if size := c.size.Symbol(); size == nil || c.call.State.About(size).Source != flow.Input {
 			f.As(lint.Info) // its callers may know better
 		}
@@ -158,9 +160,22 @@ func checkCover(p *check.Pass, c cover) {
 	if f != nil {
 		f.Relate(c.guard, "each thread takes one element")
 		if ratio != nil {
-			f.Relate(ratio.Expr, "the grid is computed here")
+			f.Covers(ratio.Expr).Relate(ratio.Expr, "the grid is computed here")
 		}
 	}
+}
+
+// inHelper reports whether the grid's division is written in another function than the launch.
+func inHelper(p *check.Pass, call *flow.Call, ratio *flow.Ratio) bool {
+	return p.Function(ratio.Expr) != p.Function(call.Node) && !p.Visible(ratio.Expr, call.Node)
+}
+
+// division returns the grid's division in words that the launch's own function has.
+func division(p *check.Pass, call *flow.Call, ratio *flow.Ratio) string {
+	if inHelper(p, call, ratio) {
+		return p.Code(call.Launch.Grid.Expr)
+	}
+	return p.Code(ratio.Expr)
 }
 
 // onlyLaunch reports whether call can be neither a warm-up nor one part of the work.

@@ -41,8 +41,9 @@ func checkPinned(p *check.Pass, at *flow.Point, n syntax.Node, pointer flow.Poin
 	if write {
 		verb = "changes"
 	}
-	p.Report(n, "the host %s %s while %s may still be %s it; synchronise %s first",
-		verb, p.Code(n), p.CallName(work), doing, streamName(p, work)).
+	p.Report(n, "the host %s %s while %s may still be %s it", verb, p.Code(n), p.CallName(work), doing).
+		Explain("With pinned memory the work is only queued, so the result depends on timing.").
+		Advise("Synchronise its stream first, or wait for an event that is recorded after it.").
 		Relate(work.Node, "queued here, and not waited for").Origin(b).Covers(work.Node).
 		Fix(lint.Review, "Synchronise first", p.InsertBefore(p.Outside(n, work.Node), p.Synchronize(work, n)))
 }

@@ -16,7 +16,7 @@ var callDuringCapture = &check.Rule{
 
 func checkCapture(p *check.Pass, call *flow.Call) {
 	if call.API.Is(catalog.BeginsCapture) && call.Stream.Default && !perThread(p) && len(call.Args) > 0 {
-		p.Report(call.Args[0].Expr, "the default stream cannot be captured, unless the build has --default-stream per-thread; create a stream").
+		p.Report(call.Args[0].Expr, "the default stream cannot be captured, unless the build has --default-stream per-thread").
 			As(lint.Info)
 	}
 	begin := call.State.Capture()
@@ -44,7 +44,7 @@ func checkCapture(p *check.Pass, call *flow.Call) {
 	case call.API.Takes(catalog.Stream) && (call.Stream != begin.Stream || call.Stream.Block == nil):
 	case !call.API.Is(catalog.Waits) && !call.API.Takes(catalog.Stream) && !strict(call.State.Named(begin.Args[1].Value)):
 	default:
-		f = p.Report(call.Node, "%s is not allowed while %s is being captured; it fails, and spoils the capture", name, stream)
+		f = p.Report(call.Node, "%s is not allowed while %s is being captured", name, stream)
 		if call.API.Is(catalog.Waits) && p.Alone(call.Expr) {
 			f.Fix(lint.Review, "Delete the synchronisation", p.Delete(call.Node))
 		}

@@ -52,7 +52,7 @@ func checkElapsedTime(p *check.Pass, call *flow.Call) {
 		}
 	case call.State.Pending(last) && !p.Mentions("cudaErrorNotReady", "CUDA_ERROR_NOT_READY"):
 		wait := strings.Replace(call.Name, "ElapsedTime", "Synchronize", 1) + "(" + p.Text(stop.Expr) + ")"
-		p.Report(stop.Expr, "%s may not have completed, so %s can fail with \"device not ready\"; synchronise on it first",
+		p.Report(stop.Expr, "%s may not have completed, so %s can fail with \"device not ready\"",
 			p.Name(stop), call.Name).
 			Relate(last.Node, "recorded here, and not waited for").
 			Fix(lint.Review, "Wait for "+p.Name(stop)+" first", p.InsertBefore(call.Node, p.Checked(call.Node, wait)))

@@ -36,7 +36,7 @@ func checkTimer(p *check.Pass, stop *flow.Call) {
 		return
 	}
 	at := site(stop)
-	f := p.ReportAt(nil, at, "the timer stops while %s may still be running, so it measures only the launch; synchronise first",
+	f := p.ReportAt(nil, at, "the timer stops while %s may still be running, so it measures only the launch",
 		p.CallName(launch)).
 		Relate(site(start), "the timer starts here").Relate(launch.Node, "launched here, and not waited for")
 	f.Fix(lint.Review, "Synchronise before reading the clock", p.InsertBefore(at, p.Synchronize(launch, at)))

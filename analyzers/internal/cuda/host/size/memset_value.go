@@ -30,6 +30,7 @@ func checkMemset(p *check.Pass, call *flow.Call) {
 			// Otherwise the size may be what is wrong, and the value as it is meant.
 			swapped := value.Sizeof != nil && (bytes.Int().Is(0) || bytes.Int().Is(-1))
 			p.Report(fill.Expr, "%s takes the value before the size, so this sets %s bytes", call.Name, p.Code(bytes.Expr)).As(lint.Error).
+				Explain("No error is raised, and the buffer keeps its old contents.").Advise("Swap the two arguments.").
 				Fix(check.SafeIf(swapped), "Swap the value and the size", p.Swap(fill.Expr, bytes.Expr))
 			return
 		}

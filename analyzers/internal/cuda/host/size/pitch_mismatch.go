@@ -63,7 +63,7 @@ func checkPitches(p *check.Pass, call *flow.Call) {
 		case width != nil:
 			checkPitch(p, call, arg, pitchOf(call, arg))
 		case pitched(b) && call.Bytes().Equal(b.Acquirer.Arg(catalog.Width).Int().Mul(b.Acquirer.Arg(catalog.Height).Int())):
-			p.Report(call.Arg(catalog.Bytes).Expr, "%s treats %s as packed, but its rows are padded to %s bytes; use the 2D form",
+			p.Report(call.Arg(catalog.Bytes).Expr, "%s treats %s as packed, but its rows are padded to %s bytes",
 				call.Name, p.Name(arg), b.Pitch.Name).Origin(b)
 		}
 	}
@@ -136,7 +136,7 @@ func checkRowAddresses(p *check.Pass, call *flow.Call, launch *flow.Launch) {
 				}
 				f := p.Report(at, why, p.BlockName(b), b.Pitch.Name).
 					Origin(b).Relate(call.Node, "launched here").Relate(access.Node, "accessed here").
-					Explain("Row `y` starts at `(char *)base + y * pitch`.")
+					Advise("Row `y` starts at `(char *)base + y * pitch`.")
 				if sum, ok := at.(*syntax.Binary); ok && sum.Op == "+" && why == scaledPitch && p.TypeOf(sum.X).Kind == sema.Pointer {
 					f.Fix(lint.Review, "Step in bytes", p.Wrap(sum, "("+p.TypeOf(sum.X).Elem.String()+" *)((char *)", ")"))
 				}

@@ -65,7 +65,7 @@ func checkImplicitAddress(p *check.Pass, call *flow.Call, i int) {
 		if o := p.Object(arg); sema.IsReference(param.Type) && isDataOnStack(p, o) && used() {
 			p.Report(arg, "%s takes %s by reference, so it reaches into host memory from the device", p.CallName(call), o.Name).
 				Relate(param.Name, "a reference").
-				Explain("Pass it by value, or pass a pointer to device or managed memory.")
+				Advise("Pass it by value, or pass a pointer to device or managed memory.")
 		}
 	}
 }

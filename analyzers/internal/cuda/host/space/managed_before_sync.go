@@ -31,7 +31,7 @@ func checkManaged(p *check.Pass, at *flow.Point, n syntax.Node, pointer flow.Poi
 	if write {
 		verb = "writes"
 	}
-	work, message := at.Conflict(pointer, write), "the host %s %s while %s may still be using it; synchronise first"
+	work, message := at.Conflict(pointer, write), "the host %s %s while %s may still be using it"
 	if work == nil && exclusive(p) {
 		work, message = at.State.Running(), "the host %s %s while %s may still be running, which crashes on Windows and WSL"
 	}

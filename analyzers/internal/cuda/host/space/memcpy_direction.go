@@ -186,7 +186,7 @@ func checkUnwrittenSource(p *check.Pass, call *flow.Call) {
 	if accesses := later[0].Launch.Run().AccessesTo(src.Pointer.Block); len(accesses) == 0 || accesses[0].Write {
 		return
 	}
-	f := p.Report(src.Expr, "copies from %s, which nothing has written yet, and %s then reads it; the destination comes first",
+	f := p.Report(src.Expr, "copies from %s, which nothing has written yet, and %s then reads it",
 		p.Name(src), p.CallName(later[0])).As(lint.Warning).Origin(src.Pointer.Block).Relate(later[0].Node, "read here")
 	if kind := call.Arg(catalog.Kind); kind == nil || call.State.Named(kind.Value) != "cudaMemcpyDeviceToHost" {
 		swapEnds(p, f, call)
