@@ -26,7 +26,7 @@ type scannedFile struct {
 	// inputs are the paths on which its findings depend. Most are shared with other files.
 	inputs   []unique.Handle[string]
 	findings int
-	// checked is false for a binary file, which is passed over.
+	// checked is false for a file that is passed over, such as a binary one.
 	checked, unread bool
 }
 
@@ -163,19 +163,17 @@ func (s *server) adopt(sc *scan, l listing, outdated map[string]bool) {
 	s.publishConfigs()
 }
 
-// inputs returns the outdated files that still exist, each log with the others of its
-// job, in the order in which the command reads them.
+// inputs returns the outdated files that still exist, each log with those that may be of
+// its job, in the order in which the command reads them.
 func (sc *scan) inputs(outdated map[string]bool) (inputs []batch.Input) {
-	jobs := map[string]bool{}
+	series := map[string]bool{}
 	for path := range outdated {
-		if mayBeLog(path) {
-			jobs[analyzers.JobOf(path)] = true
-		}
+		series[analyzers.SeriesOf(path)] = true
 	}
-	delete(jobs, "")
+	delete(series, "")
 	for path, file := range sc.files {
 		isFile := file.folder.path != ""
-		if isFile && (outdated[path] || len(jobs) > 0 && mayBeLog(path) && jobs[analyzers.JobOf(path)]) {
+		if isFile && (outdated[path] || len(series) > 0 && series[analyzers.SeriesOf(path)]) {
 			inputs = append(inputs, batch.Input{Path: path, Scope: file.folder.scope(), Discovered: true})
 		}
 	}
@@ -222,9 +220,15 @@ func (s *server) record(file *scannedFile, o *batch.Outcome) (diagnostics []prot
 		own := &buffer{uri: uri.File(o.Path), path: o.Path, lines: position.NewMap(doc.Text), numbers: doc.LineNumbers}
 		diagnostics = s.newLocator(own).diagnostics(listed)
 	}
-	if failures := o.Analysis.Failures(); len(failures) > 0 {
+	switch failures, why := o.Analysis.Failures(), o.Analysis.Stats().Unchecked; {
+	case len(failures) > 0:
 		file.unread = true
 		diagnostics = append(diagnostics, s.notChecked(o.Path, "an internal error: "+failures[0].Cause))
+	case why != "": // it is listed if the command fails on it, as it does not on other languages
+		file.checked, file.unread = false, o.File(filepath.Base).Fatal
+		if file.unread {
+			diagnostics = append(diagnostics, s.notChecked(o.Path, why))
+		}
 	}
 	return diagnostics
 }

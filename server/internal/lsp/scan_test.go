@@ -117,6 +117,8 @@ var versions = map[string][]string{
 	"run.sh":    {"nsys profile ./app --stats=true\n", "nvcc -arch=sm_35 a.cu\n"},
 	"run.log":   {failedProfile, badWrite, "done\n"},
 	"rank0.log": {rankFault, "step 1\n"},
+	"node1.log": {"[rank1]: " + rankFault, "[rank1]: step 1\n"},
+	"node2.log": {"[rank2]: " + rankFault},
 	"rank1.log": {rankFault, "step 1\n"},
 
 	"CMakeLists.txt":        {"add_compile_definitions(SIZE=32)\n", "find_package(CUDAToolkit 11.8)\n"},
@@ -344,9 +346,11 @@ func TestAFileThatCannotBeAnalysedIsListed(t *testing.T) {
 	p := newPanel(newEditor(launchRigged(t), bare, nil))
 	p.save("outside.cu", removedCall+"// PANIC-OUTSIDE")
 	p.save("inside.cu", "#include \"a.h\"\n"+removedCall+"// PANIC-INSIDE")
-	if answer := string(p.execute("scanWorkspace")); answer != `{"files":0,"findings":0,"unread":2}` {
+	p.save("huge.cu", strings.Repeat(removedCall, 1<<19))
+	if answer := string(p.execute("scanWorkspace")); answer != `{"files":0,"findings":0,"unread":3}` {
 		t.Errorf("the answer is %s", answer)
 	}
+	p.shows(p.uri("huge.cu"), "not-checked")
 	p.shows(p.uri("inside.cu"), "not-checked")
 	p.shows(p.uri("outside.cu"), "not-checked")
 	p.save("outside.cu", removedCall)
@@ -385,4 +389,24 @@ func TestALargeLogThatGrowsIsReadAgainAfterAWhile(t *testing.T) {
 	ty.wantCodes(ty.open("untitled:1", ""))
 	ty.pause()
 	ty.shows(ty.uri("train.log"), profileRule)
+}
+
+func TestAChangeToOneLogChecksItsJobAgain(t *testing.T) {
+	p := newPanel(start(t, rich))
+	p.save("node2.log", "[rank2]: "+rankFault)
+	p.execute("scanWorkspace")
+	alone := p.rows()
+	p.save("node1.log", "[rank1]: "+rankFault)
+	p.announce("node1.log", created)
+	together := p.checkRows()
+	if diff := cmp.Diff(together, p.rows()); diff != "" || len(together) != 1 {
+		t.Errorf("the command finds %q (-command +panel):\n%s", together, diff)
+	}
+	if err := os.Remove(p.path("node1.log")); err != nil {
+		t.Fatal(err)
+	}
+	p.announce("node1.log", deleted)
+	if diff := cmp.Diff(alone, p.rows()); diff != "" {
+		t.Errorf("once the other log is gone (-want +panel):\n%s", diff)
+	}
 }
