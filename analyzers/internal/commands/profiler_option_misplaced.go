@@ -35,7 +35,7 @@ func checkApplicationArguments(pass *lint.Pass, inv *profiler.Invocation) {
 	certain := inv.Misplaced(profiler.Certain)
 	f := pass.Report(profilerOptionMisplaced, cmdline.SpanOf(likely[0]...),
 		"%s goes to %s, not to %s", likely[0].Name(), inv.Written(inv.App[0]), inv.Tool)
-	f.Detail = fmt.Sprintf("%s reads options only up to the application's name.", inv.Tool)
+	f.Detail = fmt.Sprintf("%s reads options only until the first word that is not one.", inv.Tool)
 	if len(certain) == 0 {
 		f.Detail += " If the application has such an option too, nothing is wrong."
 		if len(inv.Options) > 0 {

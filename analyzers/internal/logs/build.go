@@ -14,7 +14,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/logs/kernel"
 	"github.com/warplint/warplint/analyzers/internal/logs/known"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
-	"github.com/warplint/warplint/analyzers/internal/markdown"
 )
 
 var (
@@ -162,15 +161,17 @@ var missingSymbol = lazy.New("(?i)(?:reference to|symbol:?) [`'\"]?([\\w?]+)")
 
 func adviseUndefinedSymbol(_ *report, f *lint.Finding, m message) {
 	symbol := missingSymbol.FindStringSubmatch(m.line + " symbol ?")[1]
-	if strings.HasPrefix(symbol, "nvtx") {
-		f.Message = holeText("", symbol) + " is not linked; include <nvtx3/nvToolsExt.h>, which needs no library"
-		f.Detail = "The old `<nvToolsExt.h>` needs `-lnvToolsExt`, a library that CUDA 12.9 and later lack."
+	if strings.Contains(m.line, symbol+"(") { // the libraries' functions have C linkage, and so show no parameters
+		f.Message = holeText("", symbol) + " is declared as a C++ function, and nothing that is linked defines it"
+		f.Detail = "It is probably the project's own. Link the object that defines it, and check that its declaration " +
+			"and definition agree, `extern \"C\"` included."
 		return
 	}
 	for _, l := range libraries {
 		if strings.HasPrefix(symbol, l.prefix) {
 			f.Message = fmt.Sprintf("%s is not linked; add %s after the objects that use it", holeText("", symbol), l.flag)
-			lead(f, "%s is in the library that `%s` links. If that is there already, the library is of another version than the headers.", markdown.Code(symbol), l.flag)
+			f.Detail = "nvcc links only the runtime by itself, and the host's linker not even that. Give the library's folder " +
+				"too, as `-L/usr/local/cuda/lib64`. If it is linked already, it is of another version than the headers."
 			return
 		}
 	}

@@ -35,6 +35,27 @@ func TestKnownMessages(t *testing.T) {
 	}
 }
 
+// TestKnownMessagesFitAHover checks that each "why" is short, and does not repeat its "say".
+func TestKnownMessagesFitAHover(t *testing.T) {
+	const mostWords, longestEcho = 55, 5
+	for _, entry := range known.Entries() {
+		why := plainWords(entry.Why)
+		if n := len(strings.Fields(entry.Why)); n > mostWords {
+			t.Errorf("%s: why has %d words", entry.Lines[0], n)
+		}
+		say := plainWords(entry.Say)
+		for end := longestEcho; end <= len(say); end++ {
+			if echo := strings.Join(say[end-longestEcho:end], " "); strings.Contains(strings.Join(why, " "), echo) {
+				t.Errorf("%s: why repeats %q", entry.Lines[0], echo)
+			}
+		}
+	}
+}
+
+var wordPattern = regexp.MustCompile(`[\w'-]+`)
+
+func plainWords(text string) []string { return wordPattern.FindAllString(strings.ToLower(text), -1) }
+
 func takes(t *testing.T, entry *known.Entry, line, near []string) bool {
 	t.Helper()
 	l := Scan(t.Context(), &lint.Document{Text: "tool: " + strings.Join(line, " ") + "\n" + strings.Join(near, " ")}, nil)

@@ -11,8 +11,8 @@
 //	level:  "error", "warning" or "info", where it is not the rule's
 //	role:   how the message bears on other failures; see Role
 //	exact:  "yes" if messages that differ only in their numbers are different faults
-//	say:    the finding's message, in plain text, or the title of a calm hover
-//	why:    what is known of the case, in Markdown
+//	say:    the finding's message, in plain text and with the fault first, or the title of a calm hover
+//	why:    the hover, in Markdown: cause and remedy in at most 55 words, without what "say" said
 //	copy:   a title, " | ", and a text to copy
 //	advice: the name of code that adds the log's own facts, or edits a command
 //	source: ids of the source rules that could explain the failure
