@@ -28,14 +28,16 @@ func checkDroppedArchitectures(pass *lint.Pass, s *script.Script) {
 	if assumed {
 		toolkit = lint.AssumedToolkit()
 	}
+	supported := func(t nvcc.Target) bool { return !isDropped(t, toolkit) }
+	oldest := catalog.OldestTarget(toolkit)
 	for _, list := range lists {
-		dropped := slices.DeleteFunc(slices.Clone(list.Targets), func(t nvcc.Target) bool { return !isDropped(t, toolkit) })
+		dropped := slices.DeleteFunc(slices.Clone(list.Targets), supported)
 		if len(dropped) == 0 {
 			continue
 		}
 		a, _ := catalog.ArchitectureOf(dropped[0].Number)
 		f := pass.Report(architectureDropped, dropped[0].Span, "%s, so nvcc rejects it", DescribeRemoval(a))
-		f.Detail = fmt.Sprintf("The oldest architecture that CUDA %s targets is %s.", toolkit, catalog.OldestTarget(toolkit))
+		f.Detail = fmt.Sprintf("The oldest architecture that CUDA %s targets is %s.", toolkit, oldest)
 		if _, renamed := a.Renamed(); renamed {
 			f.Detail = "The GPU is still supported, under its new number."
 		}

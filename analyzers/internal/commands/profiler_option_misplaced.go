@@ -34,7 +34,7 @@ func checkApplicationArguments(pass *lint.Pass, inv *profiler.Invocation) {
 	}
 	certain := inv.Misplaced(profiler.Certain)
 	f := pass.Report(profilerOptionMisplaced, cmdline.SpanOf(likely[0]...),
-		"%s goes to %s, not to %s", likely[0].Name(), inv.Written(inv.App[0]), inv.Tool)
+		"%s goes to %s, not to %s", likely[0].Name(), applicationName(inv), inv.Tool)
 	f.Detail = fmt.Sprintf("%s reads options only until the first word that is not one.", inv.Tool)
 	if len(certain) == 0 {
 		f.Detail += " If the application has such an option too, nothing is wrong."
@@ -54,6 +54,15 @@ func checkApplicationArguments(pass *lint.Pass, inv *profiler.Invocation) {
 	if all := inv.Misplaced(profiler.Common); len(all) > len(likely) {
 		offerMove(f, lint.Review, inv, all)
 	}
+}
+
+// applicationName names the program that gets the arguments, which for an interpreter is its script.
+func applicationName(inv *profiler.Invocation) string {
+	app := inv.App
+	if cmdline.IsInterpreter(app[0].Program()) && len(app) > 1 && !strings.HasPrefix(app[1].Text, "-") {
+		return inv.Written(app[1])
+	}
+	return inv.Written(app[0])
 }
 
 // offerMove offers a fix whose title names each option that it moves.

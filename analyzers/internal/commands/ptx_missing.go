@@ -25,10 +25,10 @@ func checkPTX(pass *lint.Pass, s *script.Script) {
 	for _, list := range WithoutPTX(s) {
 		if t := list.Newest(); !reported[t.Span] {
 			reported[t.Span] = true
-			f := pass.Report(ptxMissing, t.Span, "the build has no PTX, so it cannot run on GPUs after compute capability %d.x",
-				t.Number/10)
-			f.Detail = fmt.Sprintf("Its newest machine code is for sm_%d. On a later generation, every launch fails with "+
-				"\"no kernel image is available\".", t.Number)
+			f := pass.Report(ptxMissing, t.Span,
+				"the build has no PTX, so it cannot run on GPUs after compute capability %d.x", t.Number/10)
+			f.Detail = fmt.Sprintf("Its newest machine code is for sm_%d. On a later generation, "+
+				"every launch fails with \"no kernel image is available\".", t.Number)
 			offer(f, lint.Review, "Add PTX for later GPUs", list.AddPTX())
 		}
 	}

@@ -30,7 +30,8 @@ func checkSudo(pass *lint.Pass, s *script.Script) {
 			continue
 		}
 		tool := call.Program.Text
-		f := pass.Report(sudoResetsPath, cmdline.SpanOf(sudo, call.Program), "sudo may not find %s, as it usually resets PATH", tool)
+		f := pass.Report(sudoResetsPath, cmdline.SpanOf(sudo, call.Program),
+			"sudo may not find %s, as it usually resets PATH", tool)
 		f.Detail = "Its `secure_path` lists only system folders, and NVIDIA installs the tools in `/usr/local/cuda/bin`."
 		if extension != nil {
 			f.Severity = lint.Warning

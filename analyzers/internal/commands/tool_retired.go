@@ -56,7 +56,8 @@ func checkRetiredTools(pass *lint.Pass, s *script.Script) {
 			gpuClue.relate(pass, f, "the GPU")
 		default:
 			pass.Explain(span, func() string {
-				return fmt.Sprintf("**%s**\n\nCUDA %d and later have no %[1]s. There, use `%[3]s`.", inv.Tool, removed, t.Tool)
+				return fmt.Sprintf("**%s**\n\nCUDA %d and later have no %[1]s. There, use `%[3]s`.",
+					inv.Tool, removed, t.Tool)
 			})
 			continue
 		}

@@ -40,16 +40,16 @@ func checkDeviceCounts(pass *lint.Pass, s *script.Script) {
 			f.Fixes = []lint.Fix{{Title: "Or list the indexes of N GPUs", Level: lint.Shown, Text: visibleDevices + `=$(seq -s, 0 $((N - 1)))`}}
 			continue
 		case literal && requested == a.Value.Text:
-			f = pass.Report(visibleDevicesCount, a.Span, "%s=%d selects the one GPU with index %[2]d, but is probably meant as a count",
-				visibleDevices, n)
+			f = pass.Report(visibleDevicesCount, a.Span,
+				"%s=%d selects the one GPU with index %[2]d, but is probably meant as a count", visibleDevices, n)
 			f.Detail = "It equals the number of GPUs that the job asks for. As an index, it names a GPU that the job " +
 				"may not have been given. Slurm sets the variable itself."
 			pass.Relate(f, request, "the job asks for its GPUs here")
 		case literal && n > 1 && launched == a.Value.Text:
 			f = pass.Report(visibleDevicesCount, a.Span, "%s=%d selects one GPU, but %[2]d processes are started",
 				visibleDevices, n)
-			f.Detail = fmt.Sprintf("The value is probably meant as a count. Every process sees only the GPU with index %d, "+
-				"if there is one.", n)
+			f.Detail = fmt.Sprintf("The value is probably meant as a count. "+
+				"Every process sees only the GPU with index %d, if there is one.", n)
 			pass.Relate(f, launch, "the number of processes is set here")
 		default:
 			continue

@@ -170,8 +170,9 @@ func adviseUndefinedSymbol(_ *report, f *lint.Finding, m message) {
 	for _, l := range libraries {
 		if strings.HasPrefix(symbol, l.prefix) {
 			f.Message = fmt.Sprintf("%s is not linked; add %s after the objects that use it", holeText("", symbol), l.flag)
-			f.Detail = "nvcc links only the runtime by itself, and the host's linker not even that. Give the library's folder " +
-				"too, as `-L/usr/local/cuda/lib64`. If it is linked already, it is of another version than the headers."
+			f.Detail = "nvcc links only the runtime by itself, and the host's linker not even that. " +
+				"Give the library's folder too, as `-L/usr/local/cuda/lib64`. " +
+				"If it is linked already, it is of another version than the headers."
 			return
 		}
 	}

@@ -69,7 +69,8 @@ func (s *scanner) checkMetric(line logtext.Line, name, metric, average string) {
 	s.note(line.Whole(), func() string {
 		text := paragraphs("**"+markdown.Text(metric)+"**", t.meaning)
 		if now := catalog.SuccessorsOf(metric, 0); len(now) > 0 {
-			return paragraphs(text, "In Nsight Compute, see `"+strings.Join(now, "`, `")+"`.", commands.DescribeMetricChanges(now))
+			return paragraphs(text, "In Nsight Compute, see `"+strings.Join(now, "`, `")+"`.",
+				commands.DescribeMetricChanges(now))
 		}
 		return paragraphs(text, "Nsight Compute has no direct counterpart.")
 	})

@@ -43,7 +43,7 @@ func runTool(t *testing.T, tool string, args ...string) string {
 const absent = "./absent"
 
 // afterOptions matches what ncu prints once it has accepted its options, with or without a driver.
-var afterOptions = regexp.MustCompile(`.*(connect to the CUDA driver|returned an error code|No kernels were profiled).*`)
+var afterOptions = regexp.MustCompile(`.*(connect to the CUDA driver|returned an error code|No kernels were).*`)
 
 // accepts reports whether a tool gets past its options. For nsys and the sanitizer, that shows
 // as a search for the application. ncu checks some values later, so it is given one to run.
@@ -118,7 +118,8 @@ func sampleCommands() []string {
 		}
 	}
 	together := "nvprof " + strings.Join(all, " ")
-	commands = append(commands, "nvprof --quiet -o run -m ipc", together, together+" -m ipc --analysis-metrics -a branch")
+	commands = append(commands, "nvprof --quiet -o run -m ipc")
+	commands = append(commands, together, together+" -m ipc --analysis-metrics -a branch")
 	for _, option := range memcheckSamples {
 		commands = append(commands, "cuda-memcheck "+option)
 	}

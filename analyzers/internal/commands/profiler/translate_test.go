@@ -7,12 +7,13 @@ import (
 
 func TestTranslate(t *testing.T) {
 	const (
-		nsys = "nsys profile --stats=true "
-		ipc  = "--metrics smsp__inst_executed.avg.per_cycle_active"
-		none = ""
+		nsys   = "nsys profile --stats=true "
+		ipc    = "--metrics smsp__inst_executed.avg.per_cycle_active"
+		ranges = "--capture-range=cudaProfilerApi --capture-range-end=repeat"
+		none   = ""
 	)
 	for command, want := range map[string]string{
-		"nvprof --profile-from-start off":            nsys + "--capture-range=cudaProfilerApi --capture-range-end=repeat",
+		"nvprof --profile-from-start off":            nsys + ranges,
 		"nvprof --profile-from-start on -t 5":        nsys + "--duration 5",
 		"nvprof --profile-from-start $START":         none,
 		"nvprof --trace gpu --annotate-mpi mpich":    nsys + "--trace=cuda,nvtx,mpi",
