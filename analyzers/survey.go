@@ -78,7 +78,8 @@ func (s *survey) compare(after *survey, fixes []*Fix, edits []Edit) (futile []*F
 		}
 		take(f, repeats)
 	}
-	return futile, after.defects > s.defects || slices.ContainsFunc(left, func(g Finding) bool { return g.Severity >= Warning })
+	alarms := slices.ContainsFunc(left, func(g Finding) bool { return g.Severity >= Warning })
+	return futile, alarms || after.defects > s.defects
 }
 
 // offers reports whether one of f's fixes makes the same edits as fix.

@@ -194,6 +194,21 @@ export class Workbench {
     });
   }
 
+  /** Opens the menu of quick fixes in text, waits for one of them, and returns all that it lists. */
+  async quickFixMenu(text: string, title: string): Promise<string> {
+    const menu = this.page.locator(".action-widget").first();
+    return eventually(async () => {
+      await this.#dismiss();
+      const { x, y } = await this.#find(text);
+      await this.page.mouse.click(x, y);
+      await this.page.keyboard.press("ControlOrMeta+.");
+      await menu.getByText(title).first().waitFor(briefly);
+      const listed = await menu.innerText(briefly);
+      await this.page.keyboard.press("Escape");
+      return listed;
+    });
+  }
+
   /** Waits for the active editor to be changed, and saves it. */
   async saveChange(): Promise<void> {
     const unsaved = this.page.locator(".part.editor .tab.active.dirty");

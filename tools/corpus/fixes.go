@@ -42,7 +42,10 @@ func fixes(w io.Writer, clones, build, table string, c *compiler) error {
 			return err
 		}
 		fmt.Fprintf(w, "%s: %s\n", pin[0], t)
-		sum = tally{sum.changed + t.changed, sum.compiled + t.compiled, sum.broken + t.broken, sum.unsettled + t.unsettled}
+		sum.changed += t.changed
+		sum.compiled += t.compiled
+		sum.broken += t.broken
+		sum.unsettled += t.unsettled
 	}
 	fmt.Fprintf(w, "in all: %s\n", sum)
 	if sum.broken+sum.unsettled > 0 {

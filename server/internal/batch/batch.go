@@ -89,8 +89,8 @@ type Runner struct {
 	Files  *workspace.Snapshot
 	// Roots are searched for the source behind a log, beside the log's own root.
 	Roots []string
-	// ListsFixes is the least severity whose fixes are listed, and so verified. If it is Off, none are.
-	ListsFixes analyzers.Severity
+	// ListsFix says which fixes the outcomes are to have, once verified. If it is nil, they have all, unverified.
+	ListsFix func(*analyzers.Finding, analyzers.Fix) bool
 
 	tracker        trail.Tracker
 	done, streamed atomic.Int64

@@ -7,20 +7,19 @@ import (
 	"github.com/warplint/warplint/analyzers"
 )
 
-// withVerifiedFixes returns findings, in which those whose fixes are listed have only fixes that are sound.
+// withVerifiedFixes returns findings with only the fixes that are listed and sound.
 func (r *Runner) withVerifiedFixes(
 	ctx context.Context, a *analyzers.Analysis, findings []*analyzers.Finding,
 ) []*analyzers.Finding {
-	if r.ListsFixes == analyzers.Off {
+	if r.ListsFix == nil {
 		return findings
 	}
-	unlisted := func(f *analyzers.Finding) bool { return f.Severity < r.ListsFixes }
-	verified := r.Engine.Verify(ctx, analyzers.FixScope{Analysis: a}, slices.DeleteFunc(slices.Clone(findings), unlisted))
-	findings = slices.Clone(findings)
+	listed := make([]*analyzers.Finding, len(findings))
 	for i, f := range findings {
-		if !unlisted(f) {
-			findings[i], verified = verified[0], verified[1:]
-		}
+		trimmed := *f
+		unlisted := func(fix analyzers.Fix) bool { return !r.ListsFix(f, fix) }
+		trimmed.Fixes = slices.DeleteFunc(slices.Clone(f.Fixes), unlisted)
+		listed[i] = &trimmed
 	}
-	return findings
+	return r.Engine.Verify(ctx, analyzers.FixScope{Analysis: a}, listed)
 }

@@ -113,7 +113,7 @@ func (c *checker) run(cmd *cobra.Command, f *checkFlags, args []string) error {
 		return c.writeBaseline(ctx, inputs, f.writeBaseline)
 	}
 	w := formats[f.format](out, opts)
-	c.listsFixes = leastWithFixes(f.format, opts.Hints)
+	c.listsFix = listedFixes(f.format, opts.Hints)
 	c.check(ctx, inputs, w.Add)
 	return c.status(w.Close())
 }

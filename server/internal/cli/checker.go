@@ -28,8 +28,8 @@ type checker struct {
 	stderr                   io.Writer
 	progress                 *progress
 
-	// listsFixes is the least severity whose fixes the report lists, or Off.
-	listsFixes analyzers.Severity
+	// listsFix says which fixes the report lists. It is nil if there is no report.
+	listsFix func(*analyzers.Finding, analyzers.Fix) bool
 	// uncapped is true where every finding is needed, as in a baseline.
 	uncapped bool
 	// unread holds the arguments that gave no input.
@@ -88,7 +88,7 @@ func (c *checker) judge(o *batch.Outcome) *report.File {
 func (c *checker) analyze(ctx context.Context, texts map[string]string, inputs []batch.Input) iter.Seq[*batch.Outcome] {
 	return func(yield func(*batch.Outcome) bool) {
 		runner := &batch.Runner{Engine: &c.engine, Files: c.cache.Snapshot(texts), Roots: []string{c.dir}}
-		runner.ListsFixes = c.listsFixes
+		runner.ListsFix = c.listsFix
 		defer c.progress.track(func() string {
 			text, _ := runner.Progress(len(inputs))
 			return text

@@ -199,13 +199,13 @@ func (r *repairer) apply(files [][]analyzers.Edit) {
 	}
 }
 
-// leastWithFixes returns the least severity whose fixes a report lists, or Off.
-func leastWithFixes(format string, hints bool) analyzers.Severity {
-	switch {
-	case format == "github":
-		return analyzers.Off
-	case format == "text" && !hints:
-		return analyzers.Info
+// listedFixes returns a test of whether a report lists a fix. Each costs an analysis to verify, so
+// text leaves out those that no flag applies.
+func listedFixes(format string, hints bool) func(*analyzers.Finding, analyzers.Fix) bool {
+	return func(f *analyzers.Finding, offered analyzers.Fix) bool {
+		if format == "text" {
+			return !offered.Silences && (hints || f.Severity > analyzers.Hint)
+		}
+		return format != "github" || offered.Level == analyzers.Shown
 	}
-	return analyzers.Hint
 }

@@ -37,7 +37,8 @@ func TestASignalLeavesWholeFilesAndNoOthers(t *testing.T) {
 	err = errors.Join(err, cmd.Process.Signal(syscall.SIGTERM))
 	rest, readErr := io.ReadAll(stderr)
 	_ = cmd.Wait() // the code says it all
-	if err != nil || readErr != nil || cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(rest), "interrupted") {
+	stopped := cmd.ProcessState.ExitCode() == 2 && strings.Contains(string(rest), "interrupted")
+	if err != nil || readErr != nil || !stopped {
 		t.Fatalf("the command ended with %v; %v, %v", cmd.ProcessState, err, readErr)
 	}
 

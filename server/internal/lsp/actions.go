@@ -71,7 +71,8 @@ func (s *server) fixScope(res *result) analyzers.FixScope {
 	scope := analyzers.FixScope{Analysis: res.analysis}
 	for _, doc := range s.documents {
 		other := doc.last
-		if other != nil && other.analysis != nil && !other.isLog() && slices.Contains(other.analysis.Inputs(), res.path) {
+		hasSource := other != nil && other.analysis != nil && !other.isLog()
+		if hasSource && slices.Contains(other.analysis.Inputs(), res.path) {
 			scope.Readers = append(scope.Readers, other.analysis)
 		}
 	}

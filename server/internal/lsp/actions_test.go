@@ -244,7 +244,8 @@ func TestAClientWithoutLiteralsGetsCommands(t *testing.T) {
 	e := newEditor(launch(t), `{"workspace": {"applyEdit": true}}`, nil)
 	uri := e.open("a.cu", removedCall)
 	commands := decode[[]object](t, e.call("textDocument/codeAction", object{
-		"textDocument": object{"uri": uri}, "range": e.find(uri, removedName), "context": object{"diagnostics": []object{}},
+		"textDocument": object{"uri": uri}, "range": e.find(uri, removedName),
+		"context": object{"diagnostics": []object{}},
 	}))
 	if len(commands) == 0 || commands[0]["command"] != "warplint.applyAction" {
 		t.Fatalf("the actions are %v", commands)

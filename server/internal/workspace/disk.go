@@ -23,7 +23,7 @@ var (
 // load returns the decoded text of a regular file. It opens nothing else, since
 // opening a pipe or a device can block for ever.
 func load(path string) (string, error) {
-	data, _, err := readRegular(path)
+	data, err := readRegular(path)
 	if err != nil {
 		return "", err
 	}
@@ -31,24 +31,24 @@ func load(path string) (string, error) {
 	return text, err
 }
 
-func readRegular(path string) ([]byte, fs.FileMode, error) {
+func readRegular(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, 0, err
+		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, 0, errNotRegular
+		return nil, errNotRegular
 	case info.Size() > MaxFileSize:
-		return nil, 0, errTooLarge
+		return nil, errTooLarge
 	case info.Size() == 0: // also the files of /proc, some of which never end
-		return nil, info.Mode(), nil
+		return nil, nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	data, err := readAll(file, int(info.Size()))
-	return data, info.Mode(), errors.Join(err, file.Close())
+	return data, errors.Join(err, file.Close())
 }
 
 func readAll(r io.Reader, sizeHint int) ([]byte, error) {

@@ -16,7 +16,7 @@ var errNoCopy = errors.New("the file cannot be replaced by a copy")
 
 // Revise returns the bytes of a file whose text is before, and the bytes that give after in the same encoding.
 func Revise(path, before, after string) (old, revised []byte, err error) {
-	old, _, err = readRegular(path)
+	old, err = readRegular(path)
 	if err != nil {
 		return nil, nil, err
 	}

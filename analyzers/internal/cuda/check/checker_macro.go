@@ -58,7 +58,7 @@ func (p *Pass) examine(name string) *checker {
 		p.addFunction(c, name, map[string]bool{})
 	default:
 		c.form, c.leaves, c.declares = complete, true, p.mayDeclare(name)
-		c.local = p.declaredHere(name)
+		c.local = p.declaredHere(name) || p.resolves(name)
 	}
 	return c
 }
@@ -77,11 +77,24 @@ func (p *Pass) mayDeclare(macro string) []string {
 	return names
 }
 
-// declaredHere reports whether name, which is not global, may be a method or a variable of the main file.
+// declaredHere reports whether name may be a function or a variable that the main file declares.
 func (p *Pass) declaredHere(name string) bool {
 	return slices.ContainsFunc(p.Occurrences(name, 1), func(i int) bool {
-		return i == 0 || i+1 == len(p.Source) || p.Source[i+1].Text != "(" || isTypeEnd(p.Source[i-1]) && !p.Source[i].Has(token.LineStart)
+		isCalled := i+1 < len(p.Source) && p.Source[i+1].Text == "("
+		return !isCalled || i > 0 && isTypeEnd(p.Source[i-1]) && !p.Source[i].Has(token.LineStart)
 	})
+}
+
+// resolves reports whether the first call of name finds a declaration, as in a namespace of a header.
+func (p *Pass) resolves(name string) bool {
+	for _, f := range p.Funcs {
+		for _, n := range f.Nodes() {
+			if call, ok := n.(*syntax.Call); ok && call.Callee() != nil && call.Callee().Ident == name {
+				return p.Object(call.Callee()) != nil
+			}
+		}
+	}
+	return false
 }
 
 func (p *Pass) addDefinition(c *checker, m *preproc.Macro, seen map[string]bool) {
@@ -151,7 +164,8 @@ func (p *Pass) addCallee(c *checker, name string, outermost bool, seen map[strin
 
 // addFunction takes a function that is neither visible nor known to be harmless for one that leaves.
 func (p *Pass) addFunction(c *checker, name string, seen map[string]bool) {
-	if seen[name] || slices.Contains(reporters, name) || catalog.LibraryOf(name) != nil && p.Table.Function(name) != nil {
+	isAPI := catalog.LibraryOf(name) != nil && p.Table.Function(name) != nil
+	if seen[name] || isReporter(name) || isAPI {
 		return
 	}
 	seen[name] = true
@@ -167,8 +181,8 @@ func (p *Pass) addFunction(c *checker, name string, seen map[string]bool) {
 		braces, ok := f.Decl.Braces()
 		for i := braces.First; ok && i < braces.Last; i++ {
 			t := p.Unit.Tokens[i]
-			c.leaves = c.leaves || t.Text == "throw" ||
-				t.Kind == token.Ident && p.Unit.Tokens[i+1].Text == "(" && !syntax.IsKeyword(t.Text) && !isReporter(t.Text)
+			isCall := t.Kind == token.Ident && p.Unit.Tokens[i+1].Text == "(" && !syntax.IsKeyword(t.Text)
+			c.leaves = c.leaves || t.Text == "throw" || isCall && !isReporter(t.Text)
 		}
 	}
 	c.leaves = c.leaves || !defined

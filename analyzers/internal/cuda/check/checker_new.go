@@ -3,11 +3,11 @@ package check
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -19,8 +19,6 @@ type newChecker struct {
 	definition Change
 }
 
-var notInName = regexp.MustCompile(`^[^A-Za-z]+|\W+`)
-
 // newCheckerFor returns the macro that fixes define for library.
 func (p *Pass) newCheckerFor(library *catalog.Library) *newChecker {
 	for _, c := range p.newCheckers {
@@ -30,8 +28,8 @@ func (p *Pass) newCheckerFor(library *catalog.Library) *newChecker {
 	}
 	name := strings.ToUpper(library.Prefix) + "_CHECK"
 	if base := filepath.Base(p.Doc.Path); isHeader(base) { // whoever includes it may have a macro of the usual name
-		stem := notInName.ReplaceAllString(strings.TrimSuffix(base, filepath.Ext(base)), "")
-		name = strings.TrimPrefix(strings.ToUpper(stem)+"_"+name, "_")
+		stem := strings.Map(nameRune, strings.ToUpper(strings.TrimSuffix(base, filepath.Ext(base))))
+		name = strings.TrimLeft(stem+"_"+name, "_0123456789")
 	}
 	for p.Unit.Macros[name] != nil || p.Lookup(name) != nil || p.Mentions(name) || len(p.Unit.Definitions(name)) > 0 {
 		name += "_CALL"
@@ -47,6 +45,14 @@ func (p *Pass) newCheckerFor(library *catalog.Library) *newChecker {
 	return c
 }
 
+// nameRune returns r if it can stand in a macro's name, and otherwise -1.
+func nameRune(r rune) rune {
+	if r == '_' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+		return r
+	}
+	return -1
+}
+
 func isHeader(name string) bool {
 	return slices.Contains([]string{".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc"}, filepath.Ext(name))
 }
@@ -56,12 +62,17 @@ func (p *Pass) IsC() bool { return filepath.Ext(p.Doc.Path) == ".c" }
 
 // declaresStatus reports whether library's status type is declared. C can call a function without its header.
 func (p *Pass) declaresStatus(library *catalog.Library) bool {
-	return !p.IsC() || slices.ContainsFunc(p.Unit.Docs, func(doc *lint.Document) bool {
-		return strings.Contains(doc.Text, library.Status) || includesCUDA.MatchString(doc.Text)
+	if !p.IsC() {
+		return true
+	}
+	included := slices.ContainsFunc(p.Unit.Includes, func(include preproc.Include) bool {
+		return strings.HasPrefix(include.Name, "cu") && include.Name != "cuda.h" && library != catalog.Driver() ||
+			include.Name == "cuda.h" && library == catalog.Driver()
+	})
+	return included || slices.ContainsFunc(p.Unit.Docs, func(doc *lint.Document) bool {
+		return strings.Contains(doc.Text, library.Status) || strings.Contains(doc.Text, "<cuda_runtime")
 	})
 }
-
-var includesCUDA = regexp.MustCompile(`#\s*include\s*(<cu|"cu(da_runtime|blas))`)
 
 func (p *Pass) definitionsFor(change Change) (definitions Change) {
 	for _, c := range p.newCheckers {
@@ -82,6 +93,10 @@ func (p *Pass) defineChecker(name string, library *catalog.Library) Change {
 	if library.Describe != "" {
 		format, description = "%s", library.Describe+"(status_)"
 	}
+	exit := "exit"
+	if p.declaredHere(exit) && !p.IsC() {
+		exit = "::exit"
+	}
 	var code []string
 	for _, header := range [...]string{"stdio", "stdlib"} {
 		if !p.includes(Shared(p, findOpening).offset, header+".h", "c"+header) {
@@ -94,7 +109,7 @@ func (p *Pass) defineChecker(name string, library *catalog.Library) Change {
 		"    "+library.Status+" status_ = (call); \\",
 		"    if (status_ != "+library.Success+") { \\",
 		fmt.Sprintf(`      fprintf(stderr, "%%s:%%d: %s\n", __FILE__, __LINE__, %s); \`, format, description),
-		"      exit(EXIT_FAILURE); \\",
+		"      "+exit+"(EXIT_FAILURE); \\",
 		"    } \\",
 		"  } while (0)")...)
 }

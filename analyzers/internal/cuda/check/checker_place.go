@@ -21,7 +21,8 @@ func (p *Pass) fits(c *checker, n syntax.Node, argument string) bool {
 		return p.usedBefore(c.name, n)
 	}
 	// A checker that is used only under some #if may exist only there.
-	uses := slices.DeleteFunc(slices.Clone(p.Occurrences(c.name, 0)), func(i int) bool { return i > 0 && p.Source[i-1].Text == "define" })
+	isDefinition := func(i int) bool { return i > 0 && p.Source[i-1].Text == "define" }
+	uses := slices.DeleteFunc(slices.Clone(p.Occurrences(c.name, 0)), isDefinition)
 	return len(uses) == 0 || slices.ContainsFunc(uses, func(i int) bool {
 		return p.compiledWith(int(p.Source[i].Start), p.Extent(n).Start)
 	})
@@ -79,8 +80,23 @@ func (p *Pass) MustNotFail(n syntax.Node) bool {
 	unfailing := Shared(p, findUnfailing)
 	return slices.ContainsFunc(p.Path(n), func(outer syntax.Node) bool {
 		f, ok := outer.(*syntax.Func)
-		return ok && (unfailing[f] || p.isNoexcept(f))
+		return ok && (unfailing[f] || p.isNoexcept(f) || f.Name == nil && p.isCleanUp(f))
 	})
+}
+
+// isCleanUp reports whether what its statement says before a lambda marks it as a deleter or an exit handler.
+func (p *Pass) isCleanUp(lambda *syntax.Func) bool {
+	marks := []string{"shared_ptr", "unique_ptr", "reset", "delete", "exit", "guard", "defer", "finally"}
+	for _, t := range slices.Backward(p.Unit.Tokens[:lambda.First]) {
+		if t.Text == ";" || t.Text == "}" {
+			break
+		}
+		word := strings.ToLower(t.Text)
+		if slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(word, mark) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // unfailing holds the functions that must not fail, and all that they call.

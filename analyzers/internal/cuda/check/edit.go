@@ -177,8 +177,8 @@ func (p *Pass) Delete(n syntax.Node) Change {
 	}
 	span, text := p.statementSpan(stmt), p.Doc.Text
 	_, inBlock := parent.(*syntax.Block)
-	labelled := p.Unit.Tokens[stmt.Tokens().First-1].Text == ":"
-	if !inBlock || labelled && p.Unit.Tokens[stmt.Tokens().Last+1].Text == "}" || p.pragmasBefore(span.Start) < span.Start {
+	endsLabel := p.Unit.Tokens[stmt.Tokens().First-1].Text == ":" && p.Unit.Tokens[stmt.Tokens().Last+1].Text == "}"
+	if !inBlock || endsLabel || p.pragmasBefore(span.Start) < span.Start {
 		return Change{p.out.Replace(span, "{}")}
 	}
 	if p.startsLine(span.Start) && strings.TrimSpace(text[span.End:lines.End(text, span.End)]) == "" {
@@ -257,8 +257,11 @@ func (p *Pass) ReplaceStatement(n syntax.Node, code string) Change {
 // change, to be compiled in its place under a preprocessor condition.
 func (p *Pass) Alternative(n syntax.Node, condition string, change Change) Change {
 	stmt, _ := p.Statement(n)
-	if stmt == nil || len(change) != 1 || p.Unit.Tokens[stmt.Tokens().Last].Flags&(token.InArgument|token.FromMacro) == token.InArgument {
+	if stmt == nil || len(change) != 1 {
 		return nil
+	}
+	if last := p.Unit.Tokens[stmt.Tokens().Last]; last.Has(token.InArgument) && !last.Has(token.FromMacro) {
+		return nil // no directive may stand in a macro's argument
 	}
 	text, edit, span := p.Doc.Text, change[0], p.statementSpan(stmt)
 	if _, compound := stmt.(*syntax.If); compound || !p.startsLine(span.Start) || !p.endsLine(span.End) {

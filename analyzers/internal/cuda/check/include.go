@@ -22,7 +22,8 @@ func (p *Pass) Include(n syntax.Node, header string, equivalents ...string) Chan
 // includes reports whether every build has included one of the headers before offset.
 func (p *Pass) includes(offset int, names ...string) bool {
 	return slices.ContainsFunc(p.Unit.Includes, func(include preproc.Include) bool {
-		return include.Span.End <= offset && slices.Contains(names, include.Name) && p.compiledWith(include.Span.Start, offset)
+		return include.Span.End <= offset && slices.Contains(names, include.Name) &&
+			p.compiledWith(include.Span.Start, offset)
 	})
 }
 
@@ -83,7 +84,8 @@ func (p *Pass) nextLine(offset int) int {
 
 // isGuarded reports whether the whole file lies inside an include guard.
 func isGuarded(source []token.Token) bool {
-	opens := len(source) > 6 && source[1].Text == "ifndef" && source[4].Text == "define" && source[2].Text == source[5].Text
+	opens := len(source) > 6 && source[1].Text == "ifndef" && source[4].Text == "define" &&
+		source[2].Text == source[5].Text
 	if !opens {
 		return false
 	}

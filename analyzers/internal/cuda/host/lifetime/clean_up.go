@@ -71,7 +71,8 @@ func findCleanUps(p *check.Pass) map[batch]cleanUp {
 
 func reportForgotten(p *check.Pass, home *flow.Home, last cleanUp) {
 	b, o := home.Blocks[0], home.Object
-	f := p.Report(b.Handover(), "%s is never released, though %s releases the others that were created with it", o.Name, last.function.Name).
+	f := p.Report(b.Handover(), "%s is never released, though %s releases the others that were created with it",
+		o.Name, last.function.Name).
 		Relate(last.site, "the others are released here")
 	if o.Kind != sema.Field {
 		f.As(lint.Info) // a global usually lasts as long as the process

@@ -26,7 +26,8 @@ func checkFree(p *check.Pass, call *flow.Call) {
 	switch offset, fixed := arg.Pointer.Offset.Const(); {
 	case expected.IsHostHeap() && (b.Space == catalog.Host || b.Space == catalog.AnySpace):
 	case b.MappedFrom != nil:
-		deletable(p, call, p.Report(arg.Expr, "%s is mapped from a graphics resource, and must not be freed", name).Origin(b))
+		f := p.Report(arg.Expr, "%s is mapped from a graphics resource, and must not be freed", name).Origin(b)
+		deletable(p, call, f)
 	case b.Variable != nil && b.Space != catalog.AnySpace || b.Container && b.Space != catalog.AnySpace:
 		f := p.Report(arg.Expr, "%s was not allocated by CUDA: it is the storage of %s", name, p.BlockName(b)).Origin(b)
 		if address, ok := syntax.Uncast(arg.Expr).(*syntax.Unary); ok && address.Op == "&" && p.TypeOf(address.X).Kind == sema.Pointer {

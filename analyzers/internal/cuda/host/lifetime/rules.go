@@ -89,7 +89,7 @@ func blameCopy(p *check.Pass, f *check.Finding, release *flow.Call) {
 	for frame := release.Frame; frame != nil; frame = frame.Caller {
 		if frame.Copied != nil {
 			f.Relate(frame.Copied, "passed by value here").
-				Explain("Passing %s by value copies its pointers, and the copy's destructor releases them. Pass a reference.",
+				Explain("Passing %s by value copies its pointers, and the copy's destructor frees them. Pass a reference.",
 					markdown.Code(p.Code(frame.Copied)))
 		}
 	}

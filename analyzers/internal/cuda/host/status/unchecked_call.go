@@ -32,24 +32,28 @@ func checkDiscards(p *check.Pass) {
 				library == catalog.Runtime() && coveredByLastError(trace, call) || p.IsCheckedInOtherBuilds(call.Node) {
 				continue
 			}
-			f := p.Report(call.Expr.Fun, "the status of %s is discarded, so a failure goes unnoticed", call.Name)
-			if call.API != nil && len(call.API.Errors) > 0 {
-				f.Explain("CUDA reports an error only through the returned status, here for example `%s`.", call.API.Errors[0])
-				if len(call.API.Errors) > 1 {
-					f.Explain("It can also fail with `%s`.", strings.Join(call.API.Errors[1:], "`, `"))
-				}
-			}
-			if call.API.Takes(catalog.Free) && !checksReleases(p) {
-				f.As(lint.Hint)
-			} else if call.Acquired == nil || call.Acquired.Resource.Family != "graphics" {
-				f.AtMost(mostShown)
-			}
-			checker, change := p.Check(library, call.Node, call.Node)
-			f.Fix(lint.Review, "Check it with "+checker, change)
-			if !p.IsMacroArgument(call.Node) {
-				f.Silence("Discard it on purpose, with (void)", p.Wrap(call.Node, "(void)", ""))
-			}
+			reportDiscard(p, call, library)
 		}
+	}
+}
+
+func reportDiscard(p *check.Pass, call *flow.Call, library *catalog.Library) {
+	f := p.Report(call.Expr.Fun, "the status of %s is discarded, so a failure goes unnoticed", call.Name)
+	if call.API != nil && len(call.API.Errors) > 0 {
+		f.Explain("CUDA reports an error only through the returned status, here for example `%s`.", call.API.Errors[0])
+		if len(call.API.Errors) > 1 {
+			f.Explain("It can also fail with `%s`.", strings.Join(call.API.Errors[1:], "`, `"))
+		}
+	}
+	if call.API.Takes(catalog.Free) && !checksReleases(p) {
+		f.As(lint.Hint)
+	} else if call.Acquired == nil || call.Acquired.Resource.Family != "graphics" {
+		f.AtMost(mostShown)
+	}
+	checker, change := p.Check(library, call.Node, call.Node)
+	f.Fix(lint.Review, "Check it with "+checker, change)
+	if !p.IsMacroArgument(call.Node) {
+		f.Silence("Discard it on purpose, with (void)", p.Wrap(call.Node, "(void)", ""))
 	}
 }
 

@@ -63,7 +63,8 @@ func checkComparison(p *check.Pass, status, constant syntax.Expr) {
 	}
 	f := p.Report(name, "compares a status of %s with %s, which belongs to %s", own.Name, name.Ident, foreign.Name).Covers(name.Ident)
 	if name.Ident == foreign.Success {
-		f.As(lint.Hint).Explain("Both constants are 0, so this test works, but the two APIs number their errors differently.").
+		f.As(lint.Hint).
+			Explain("Both constants are 0, so this test works, but the two APIs number their errors differently.").
 			Fix(lint.Safe, "Use "+own.Success, p.Replace(name, own.Success))
 	} else if twin := catalog.Twin(name.Ident, own); twin != "" {
 		f.Fix(lint.Review, "Use "+twin, p.Replace(name, twin))
