@@ -101,17 +101,32 @@ func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Ove
 	if v == nil || limit == "" || !k.Func.Decl.Covers(v.Range) || o.Event.Step.Func != k.Func {
 		return
 	}
-	index := v.Name.Ident
+	// A check on one axis would leave the access out of bounds on another.
+	outside, inside := v.Name.Ident+" >= "+limit, v.Name.Ident+" < "+limit
+	for _, axis := range k.OtherOpenAxes(o) {
+		other := variable(p, axis.Position)
+		if other == nil || !k.Func.Decl.Covers(other.Range) {
+			continue
+		}
+		outside += " || " + other.Name.Ident + " >= " + axis.Extent.Name
+		inside += " && " + other.Name.Ident + " < " + axis.Extent.Name
+		if other.First > v.First {
+			v = other
+		}
+	}
+	cooperates := slices.ContainsFunc(k.Events, func(e *kernel.Event) bool {
+		return e.Kind > kernel.Atomic && (e.Kind != kernel.Gap || e.Syncs)
+	})
 	_, parent := p.Statement(v)
-	if parent == k.Func.Body() && !slices.ContainsFunc(k.Events, func(e *kernel.Event) bool { return e.Kind > kernel.Atomic && (e.Kind != kernel.Gap || e.Syncs) }) {
-		f.Fix(lint.Review, fmt.Sprintf("Return if %s >= %s", index, limit), p.InsertAfter(v, fmt.Sprintf("if (%s >= %s) return;", index, limit)))
+	if parent == k.Func.Body() && !cooperates {
+		f.Fix(lint.Review, "Return if "+outside, p.InsertAfter(v, "if ("+outside+") return;"))
 		return
 	}
 	stmt, _ := p.Statement(o.Event.Node)
 	if _, plain := stmt.(*syntax.ExprStmt); o.Event.Kind == kernel.Read {
-		f.Fix(lint.Review, fmt.Sprintf("Read 0 unless %s < %s", index, limit), readOrZero(p, o.Event, index+" < "+limit))
+		f.Fix(lint.Review, "Read 0 unless "+inside, readOrZero(p, o.Event, inside))
 	} else if _, inBlock := p.Parent(stmt).(*syntax.Block); plain && inBlock {
-		f.Fix(lint.Review, fmt.Sprintf("Do it only if %s < %s", index, limit), p.Wrap(stmt, fmt.Sprintf("if (%s < %s) ", index, limit), ""))
+		f.Fix(lint.Review, "Do it only if "+inside, p.Wrap(stmt, "if ("+inside+") ", ""))
 	}
 }
 

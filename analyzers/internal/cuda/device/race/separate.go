@@ -20,6 +20,20 @@ type separator struct {
 	byWarp bool
 }
 
+// separateWithEarlier is like separate, for r and the earlier races that it stands for.
+func (s *separator) separateWithEarlier(r *witness.Race) check.Change {
+	change, ended := check.Change{}, false
+	for _, earlier := range r.Earlier {
+		barrier := s.separate(&earlier)
+		change = append(change, barrier...)
+		ended = ended || barrier != nil && r.Loop() == nil && r.First.Seq <= earlier.First.Seq
+	}
+	if ended {
+		return change
+	}
+	return check.Join(change, s.separate(r))
+}
+
 // separate puts a barrier after r's first access and before its second, where every thread reaches it.
 func (s *separator) separate(r *witness.Race) check.Change {
 	if r.First.Step == r.Second.Step {

@@ -69,7 +69,7 @@ func separateAll(f *check.Finding, s *separator, title string, races []witness.R
 		if i > 0 {
 			f.Relate(r.Second.Node, "also here")
 		}
-		changes = append(changes, s.separate(&r))
+		changes = append(changes, s.separateWithEarlier(&r))
 	}
 	f.Fix(lint.Review, title, changes...)
 }

@@ -18,6 +18,8 @@ type Race struct {
 	InWarp bool
 	// Barrier is a barrier between them that does not order them, or nil.
 	Barrier *kernel.Event
+	// Earlier holds the races that are reported as part of this one, but that a barrier for it comes too late for.
+	Earlier []Race
 
 	// warpSynced is true if the lanes of each warp wait for each other between the two.
 	warpSynced bool

@@ -60,8 +60,15 @@ func causes(races []Race) []Race {
 	var kept []Race
 	for _, inWarp := range [...]bool{false, true} {
 		for _, r := range races {
-			if r.InWarp == inWarp && !slices.ContainsFunc(kept, func(cause Race) bool { return cause.covers(&r) }) {
+			if r.InWarp != inWarp {
+				continue
+			}
+			i := slices.IndexFunc(kept, func(cause Race) bool { return cause.covers(&r) })
+			switch {
+			case i < 0:
 				kept = append(kept, r)
+			case r.First != r.Second && r.Loop() == nil && r.Second.Seq < kept[i].Second.Step.First:
+				kept[i].Earlier = append(kept[i].Earlier, r)
 			}
 		}
 	}
