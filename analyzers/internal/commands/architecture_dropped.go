@@ -38,8 +38,9 @@ func checkDroppedArchitectures(pass *lint.Pass, s *script.Script) {
 		a, _ := catalog.ArchitectureOf(dropped[0].Number)
 		f := pass.Report(architectureDropped, dropped[0].Span, "%s, so nvcc rejects it", DescribeRemoval(a))
 		f.Detail = fmt.Sprintf("The oldest architecture that CUDA %s targets is %s.", toolkit, oldest)
-		if _, renamed := a.Renamed(); renamed {
-			f.Detail = "The GPU is still supported, under its new number."
+		if number, renamed := a.Renamed(); renamed {
+			f.Detail = "The GPU is still supported."
+			f.Remedy = fmt.Sprintf("Write `%d` in place of `%d`.", number, a.Number)
 		}
 		source.relate(pass, f, "the toolkit")
 		if assumed {

@@ -64,6 +64,7 @@ func checkUnifiedMemoryValue(pass *lint.Pass, inv *profiler.Invocation, option p
 	choices, level := []string{profiler.Off, profiler.PerProcess}, lint.Review
 	if meant, ok := meantValues[strings.ToLower(value)]; ok {
 		choices, level = []string{meant}, lint.Safe
+		f.Remedy = "Write `" + profiler.UnifiedMemory + " " + meant + "`."
 	}
 	if option[len(option)-1].Variable != "" {
 		level = lint.Review // the variable's assignment may be the place to correct

@@ -33,6 +33,7 @@ func checkSudo(pass *lint.Pass, s *script.Script) {
 		f := pass.Report(sudoResetsPath, cmdline.SpanOf(sudo, call.Program),
 			"sudo may not find %s, as it usually resets PATH", tool)
 		f.Detail = "Its `secure_path` lists only system folders, and NVIDIA installs the tools in `/usr/local/cuda/bin`."
+		f.Remedy = "Give the full path. Your own shell can look it up: `sudo " + Located(tool) + "`."
 		if extension != nil {
 			f.Severity = lint.Warning
 			f.Detail = "The script adds the toolkit to `PATH`, but sudo searches its own `secure_path`, even with `-E`."

@@ -23,6 +23,13 @@ var toolRetired = &lint.Rule{
 // removedIn gives the first major release of CUDA that lacks each tool.
 var removedIn = map[string]int{profiler.Nvprof: 13, profiler.Memcheck: 12}
 
+// successorJobs says how each successor does the retired tool's job.
+var successorJobs = map[string]string{
+	profiler.Nsys:      "`nsys profile --stats=true` records a timeline and prints the same kind of summary.",
+	profiler.Ncu:       "Nsight Compute reads the counters, and has its own names for the metrics.",
+	profiler.Sanitizer: "Its successor runs the same checks, with nearly the same options.",
+}
+
 func checkRetiredTools(pass *lint.Pass, s *script.Script) {
 	if !slices.ContainsFunc(s.Commands, IsSubject) {
 		return
@@ -61,7 +68,7 @@ func checkRetiredTools(pass *lint.Pass, s *script.Script) {
 			})
 			continue
 		}
-		f.Deprecated = true
+		f.Deprecated, f.Remedy = true, successorJobs[t.Tool]
 		f.Detail += DescribeLosses(t)
 		if t.Edits != nil {
 			offer(f, lint.Review, "Translate the command to "+t.Tool, t.Edits...)

@@ -57,6 +57,7 @@ func checkSpacedName(pass *lint.Pass, cmd *cmdline.Command) {
 		value := firstField.FindString(pass.Doc.Text[gap.End:])
 		f := pass.Report(visibleDevicesMalformed, span, "the space before = keeps %s from being set", visibleDevices)
 		f.Severity, f.Detail = lint.Error, effect
+		f.Remedy = "Remove the spaces around `=`."
 		level := lint.Review // the value may be meant to be empty, and the next word to be a command
 		if indexList.MatchString(strings.Trim(value, `"'`)) {
 			level = lint.Safe
@@ -110,6 +111,7 @@ func checkSplitValue(pass *lint.Pass, cmd *cmdline.Command, a cmdline.Assignment
 	f.Severity = lint.Error
 	f.Detail = fmt.Sprintf("It reads %s, and takes what follows for a command or another name.",
 		markdown.Code(visibleDevices+"="+a.Value.Text))
+	f.Remedy = "Write `" + meant + "`, with no spaces."
 	a.Value.Span.End = whole.End
 	if expands := strings.Contains(pass.Doc.Text[whole.Start:whole.End], "$"); !expands {
 		offer(f, lint.Safe, "Write "+meant, cmd.Assign(a, meant))
@@ -126,9 +128,9 @@ func checkSpelling(pass *lint.Pass, cmd *cmdline.Command, a cmdline.Assignment) 
 		if !ok {
 			return
 		}
-		f := pass.Report(visibleDevicesMalformed, a.Span, "%s is %s, but %s; write %s",
-			visibleDevices, a.Value.Text, m.fault, meant)
+		f := pass.Report(visibleDevicesMalformed, a.Span, "%s is %s, but %s", visibleDevices, a.Value.Text, m.fault)
 		f.Detail = "The program will probably see fewer GPUs than you meant, or none."
+		f.Remedy = "Write `" + meant + "`."
 		if a.Value.Variable == "" {
 			offer(f, lint.Review, "Write "+meant, cmd.Assign(a, meant))
 		}

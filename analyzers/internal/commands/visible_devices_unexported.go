@@ -39,6 +39,7 @@ func checkDeviceExports(pass *lint.Pass, s *script.Script) {
 			switch {
 			case cmd.Dialect == cmdline.PowerShell:
 				f.Detail = "Without `$env:` this is a PowerShell variable, and not one of the environment."
+				f.Remedy = "Put `env:` after the `$`."
 				offer(f, lint.Review, "Set it in the environment", pass.Insert(a.Span.Start+len("$"), "env:"))
 			case cmd.Dialect == cmdline.POSIX || s.Comments.FlushLeft && strings.HasPrefix(s.Doc.Text[a.Span.Start:], visibleDevices):
 				offer(f, lint.Review, "Export it", pass.Insert(a.Span.Start, "export "))
@@ -58,6 +59,7 @@ func checkPowerShellSet(pass *lint.Pass, cmd *cmdline.Command) {
 		f := pass.Report(visibleDevicesUnexported, cmd.Span(), "set does not export %s in PowerShell", visibleDevices)
 		f.Detail = "There `set` means `Set-Variable`, which leaves the environment alone."
 		assignment := "$env:" + visibleDevices + " = '" + value + "'"
+		f.Remedy = "Assign it with `$env:` before its name."
 		offer(f, lint.Review, "Set it in the environment", pass.Replace(cmd.Span(), assignment))
 	}
 }

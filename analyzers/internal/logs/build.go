@@ -50,12 +50,13 @@ func (s *scanner) readDiagnostic(line logtext.Line) bool {
 	c.say("%s", holeText("", text))
 	if c.locate(place); !failed {
 		c.severity = lint.Info
-		c.explain("This is only a warning, and the build goes on.")
+		c.advice("This is only a warning, and the build goes on.")
 	}
 	switch {
 	case removal != nil && !removal.Removed.IsZero():
 		c.say("CUDA %d removed %s%s", removal.Removed.Major, name, when(removal.Use != "", "; use "+removal.Use, ""))
 		c.explain("The code was written for an older toolkit. %s", when(removal.Rename, "The replacement takes the same arguments.", removal.Advice))
+		c.remedy = "Update the code, or build with an earlier release of CUDA."
 		c.sourceRules = strings.Fields(removedRules)
 	case failed && holds(text, "never referenced", "but never used"):
 		c.explain("This is normally a warning, which `-Werror all-warnings` or the like has made an error. Remove the unused name, mark it `[[maybe_unused]]`, or drop that option.")
@@ -229,10 +230,11 @@ func (s *scanner) recordSpills(line logtext.Line, m lint.Measurement, loads floa
 		when(name != "", holeText("", name), "this function"), logtext.Counted(float64(m.SpillBytes), "byte"), logtext.Counted(loads, "byte"))
 	switch {
 	case m.Registers == 255 || m.Registers == 63:
-		c.explain("It uses %d registers, the most that a thread can have on %s. Keep fewer values live: unroll less, or shrink per-thread arrays.",
+		c.explain("It uses %d registers, the most that a thread can have on %s.",
 			m.Registers, when(m.Registers == 63, "compute capability 3.0 and older", "any GPU"))
 	case m.Registers > 0:
-		c.explain("It was held to %d registers, below the hardware's 255, so `__launch_bounds__` or `-maxrregcount` probably caps it. Loosen that, or keep fewer values live.", m.Registers)
+		c.advice(fmt.Sprintf("It was held to %d registers, below the hardware's 255, so `__launch_bounds__` or "+
+			"`-maxrregcount` probably caps it. Loosen that, or keep fewer values live.", m.Registers))
 	}
 	if m.SpillBytes <= 32 {
 		c.explain("A spill this small seldom matters, unless it is in an inner loop.")
