@@ -135,6 +135,10 @@ export class Workbench {
   async run(title: string): Promise<void> {
     const palette = this.page.locator(".quick-input-widget");
     await eventually(async () => {
+      // A palette that opened before the extension had loaded never learns its commands.
+      if (await palette.isVisible()) {
+        await this.page.keyboard.press("Escape");
+      }
       await this.page.keyboard.press("F1");
       await palette.locator("input[type=text]").fill(`>${title}`, briefly);
       await palette.locator(".monaco-list-row.focused").getByText(title, { exact: true }).waitFor(briefly);
