@@ -6,7 +6,7 @@ import path from "node:path";
 import { Installation } from "./installation.ts";
 import { scenariosIn } from "./suite.ts";
 
-const branches: string = `#define VERIFY(x) { report((x), __LINE__); }
+const branches = `#define VERIFY(x) { report((x), __LINE__); }
 void report(cudaError_t status, int line);
 void clear(float *p, bool waits) {
   if (waits)
@@ -16,7 +16,7 @@ void clear(float *p, bool waits) {
 }
 `;
 
-const harmful: string = `#define RAISE(x) do { if ((x) != cudaSuccess) throw 1; } while (0)
+const harmful = `#define RAISE(x) do { if ((x) != cudaSuccess) throw 1; } while (0)
 struct Stream {
   void wait() { RAISE(cudaStreamSynchronize(0)); }
   ~Stream() { cudaDeviceSynchronize(); }
