@@ -24,7 +24,7 @@ scenario("a source file gets a squiggle, a hover and a fix", async (ui) => {
 
   const hover = await ui.hover("cudaThreadSynchronize");
   assert.match(hover, /warplint\(?removed-api/);
-  assert.match(hover, /What to do/);
+  assert.match(hover, /Full explanation and example/);
 
   await ui.quickFix("cudaThreadSynchronize", "Replace with cudaDeviceSynchronize");
   await ui.saveChange();
@@ -38,7 +38,7 @@ scenario("a log gets a squiggle, a hover and a fix to the command that it quotes
   await ui.expectSquiggle("unified memory profiling failed", "error");
   assert.match(
     await ui.hover("unified memory profiling failed"),
-    /What to do[^]*--unified-memory-profiling off/,
+    /--unified-memory-profiling off[^]*Full explanation/,
   );
 
   await ui.quickFix("unified memory profiling failed", /--unified-memory-profiling off/);
@@ -146,5 +146,5 @@ async function expectNewServer(ui: Workbench, end: (pid: number) => unknown): Pr
     assert.equal(pids.length, 1);
     assert.notEqual(pids[0], old);
   });
-  assert.match(await ui.hover("cudaMalloc(&d_out"), /What to do/);
+  assert.match(await ui.hover("cudaMalloc(&d_out"), /Full explanation/);
 }

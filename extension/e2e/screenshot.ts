@@ -35,7 +35,7 @@ try {
   await ui.openFile("brighten.log");
   await ui.followLink("/builds/imaging/brighten.cu:6", "brighten.cu");
   await ui.lenses.first().waitFor();
-  await ui.hover("*= gain");
+  await ui.hover("pixels[i]");
   await shoot("log-to-source.png");
 } finally {
   await vscode.close();

@@ -79,6 +79,12 @@ export class Workbench {
     await this.panel.locator(".terminal-command-decoration.codicon-terminal-decoration-success").waitFor();
   }
 
+  /** Types a line into the terminal that is open. */
+  async typeInTerminal(line: string): Promise<void> {
+    await this.run("Terminal: Focus Terminal");
+    await this.page.keyboard.type(`${line}\n`);
+  }
+
   /** The row of a file in the Problems panel. */
   problemsOf(name: string): Locator {
     return this.panel.locator(".markers-panel .resource-label-container", { hasText: name });
@@ -176,10 +182,23 @@ export class Workbench {
       await this.#dismiss();
       const { x, y } = await this.#find(text);
       await this.page.mouse.move(x, y, { steps: 3 });
-      await this.#hover.locator(".markdown-hover strong").first().waitFor(briefly);
+      await this.#hover.locator(".markdown-hover p").first().waitFor(briefly);
       await this.#hover.getByText("Checking for quick fixes").waitFor({ state: "hidden", ...briefly });
       return this.#hover.innerText(briefly);
     });
+  }
+
+  /** Fails unless the open hover shows all that it holds, "Quick Fix" included, without scrolling. */
+  async expectHoverToFit(): Promise<void> {
+    const hidden = await this.#hover
+      .locator(".monaco-hover-content")
+      .evaluate(({ scrollHeight, clientHeight }) => scrollHeight - clientHeight);
+    assert.ok(hidden <= 1, `${hidden} pixels of the hover are out of view`);
+    await this.#hover.getByText("Quick Fix").waitFor(briefly);
+  }
+
+  async clickInHover(text: string): Promise<void> {
+    await this.#hover.getByText(text, { exact: true }).click(briefly);
   }
 
   /** Puts the cursor in text, and picks a quick fix from the menu. */
