@@ -38,6 +38,13 @@ func (a *Analysis) HoverAmong(findings []*Finding, offset int) (Hover, bool) {
 // MarkdownText escapes text from a user's file for use inside a sentence of a hover.
 func MarkdownText(text string) string { return markdown.Text(text) }
 
+const (
+	// proofWords is about what a related place of a second finding takes of the box.
+	proofWords = 8
+	// leastRoom is enough for the first sentence of a remedy, which even a crowded box shows.
+	leastRoom = 25
+)
+
 // A hoverBox is a hover in the making.
 type hoverBox struct {
 	Hover
@@ -58,10 +65,10 @@ func (b *hoverBox) addFindings(findings []*Finding) {
 		b.narrow(f.Span)
 		b.link(f.Rule)
 		if f != b.worst {
-			b.room -= lint.Words(f.Message) + lint.HoverWords - f.Room()
+			b.room -= lint.Words(f.Message) + len(f.Proofs())*proofWords
 		}
 	}
-	b.addText(b.worst.Brief(b.room))
+	b.addText(b.worst.Brief(max(b.room, leastRoom)))
 }
 
 // addNote adds what else is known of the text, unless it would distract from a fault or overfill the box.

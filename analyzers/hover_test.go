@@ -13,7 +13,7 @@ func checkBriefs(t *testing.T, a *analyzers.Analysis) {
 	t.Helper()
 	for _, f := range a.Findings() {
 		brief := f.Brief(f.Room())
-		words := len(strings.Fields(brief + " Full explanation and example"))
+		words := len(strings.Fields(brief + " More: warplint explain id"))
 		for _, r := range f.Proofs() {
 			words += len(strings.Fields("file (line): " + r.Message))
 		}

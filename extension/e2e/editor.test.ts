@@ -24,7 +24,7 @@ scenario("a source file gets a squiggle, a hover and a fix", async (ui) => {
 
   const hover = await ui.hover("cudaThreadSynchronize");
   assert.match(hover, /warplint\(?removed-api/);
-  assert.match(hover, /Full explanation and example/);
+  assert.match(hover, /Full explanation/);
 
   await ui.quickFix("cudaThreadSynchronize", "Replace with cudaDeviceSynchronize");
   await ui.saveChange();

@@ -16,13 +16,13 @@ scenario("a hover fits in its box, with Quick Fix in view", async (ui) => {
   ] as const) {
     await ui.openFile(file);
     await ui.squiggles.first().waitFor();
-    assert.match(await ui.hover(text), /Full explanation and example/);
+    assert.match(await ui.hover(text), /Full explanation/);
     await ui.expectHoverToFit();
   }
 });
 
 scenario("its link opens the rule's page inside VS Code", async (ui) => {
-  await ui.clickInHover("Full explanation and example");
+  await ui.clickInHover("Full explanation");
   const page = ui.page.frameLocator("iframe.webview").frameLocator("#active-frame");
   await page.getByRole("heading", { name: "An element count is passed as a byte count" }).waitFor();
   await page.getByRole("heading", { name: "Exceptions" }).waitFor();

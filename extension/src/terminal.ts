@@ -29,7 +29,8 @@ export class Terminals implements vscode.Disposable {
         "The middle of this output was too long to keep, and is not checked. Save it to a file to check it all.",
       );
     }
-    await this.#explain(transcript?.text ?? (terminal ? await wholeTerminal() : ""));
+    const shown = terminal ? await wholeTerminal() : "";
+    await this.#explain(transcript?.text(shown) ?? shown);
   }
 
   async explainSelection(): Promise<void> {

@@ -31,10 +31,18 @@ export class Transcript {
     return this.#cut;
   }
 
-  /** The output as plain text, below its command, so that a finding can offer the corrected one. */
-  get text(): string {
+  /**
+   * Returns the output as plain text, below its command, so that a finding can offer the corrected one.
+   * VS Code may withhold the first moments of output, which are all that a quick command has, so the
+   * terminal's own text is taken if it holds no less.
+   */
+  text(terminal: string): string {
     const output = this.#head + (this.#cut ? "\n[…]\n" : "") + this.#tail;
-    const plain = stripVTControlCharacters(output.replace(systemCommand, ""));
-    return `$ ${this.command}\n${plain.replace(/\r+\n/g, "\n")}`;
+    const collected = stripVTControlCharacters(output.replace(systemCommand, "")).replace(/\r+\n/g, "\n");
+    const shown = terminal.split(/\r?\n/);
+    const lastLine = this.command.split("\n").at(-1) ?? "";
+    const start = shown.map((line) => line.trimEnd().endsWith(lastLine)).lastIndexOf(true) + 1;
+    const isWhole = start > 0 && shown.length - start >= collected.trimEnd().split("\n").length;
+    return `$ ${this.command}\n${isWhole ? shown.slice(start).join("\n").trimEnd() : collected}`;
   }
 }

@@ -10,15 +10,25 @@ import (
 )
 
 const (
-	// HoverWords bounds what a hover box shows below a finding's message. With more, VS Code's
-	// Quick Fix link scrolls out of view.
+	// HoverWords bounds what a hover box shows below a finding's message.
 	HoverWords = 80
 	// LinkWords is kept free for the link to the rule's page.
-	LinkWords = 5
+	LinkWords = 4
 	// placeWords is what an editor adds to a related place: its file and position.
 	placeWords = 2
 	// maxProofs bounds the related places that a hover box lists.
-	maxProofs = 3
+	maxProofs = 2
+)
+
+// VS Code's box is 250 pixels high in a small window, and what does not fit pushes its Quick Fix
+// link out of view. These measure the box at its usual width and font size.
+const (
+	// boxHeight is what the row of links leaves, less the margins of two paragraphs.
+	boxHeight, lineHeight, rowMargin = 204, 19, 8
+	// A line holds about rowColumns characters of a message, or lineWords words of prose.
+	rowColumns, lineWords = 86, 15
+	// sourceColumns is taken by "warplint()" after a message, and placeColumns by the place before a related one.
+	sourceColumns, placeColumns = 11, 24
 )
 
 // Proofs returns the related places that an editor lists under the message: the first few that say something new.
@@ -35,12 +45,17 @@ func (f *Finding) Proofs() []Related {
 
 // Room returns how many words f's hover box has left, once an editor has listed the Proofs and the link.
 func (f *Finding) Room() int {
-	room := HoverWords - LinkWords
+	words := HoverWords
+	height := boxHeight - rowHeight(len(f.Message)+len(f.Rule.ID)+sourceColumns)
 	for _, r := range f.Proofs() {
-		room -= placeWords + Words(r.Message)
+		words -= placeWords + Words(r.Message)
+		height -= rowHeight(len(r.Message) + placeColumns)
 	}
-	return room
+	// The first of two paragraphs leaves half a line empty, on average.
+	return min(words, height/lineHeight*lineWords-lineWords/2) - LinkWords
 }
+
+func rowHeight(columns int) int { return (columns+rowColumns-1)/rowColumns*lineHeight + rowMargin }
 
 // Brief returns, in Markdown of at most room words, what a reader of the message still needs: the
 // cause, what is a guess, and the remedy. It leaves out each sentence that repeats the message or an

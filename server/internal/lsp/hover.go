@@ -28,7 +28,7 @@ func (s *server) hover(ctx context.Context, params *protocol.HoverParams) (*prot
 	}
 	offset, loc := s.client.offset(res.lines, params.Position), s.newLocator(res.buffer)
 	hover, ok := res.analysis.HoverAmong(loc.shown(res), offset)
-	parts := []string{hover.Markdown}
+	parts := []string{hover.Markdown + s.client.pageLinks(hover.Rules)}
 	if res.isLog() {
 		m, span := s.matchAt(ctx, res, offset)
 		if len(m.Sites) > 0 && !m.Certain {
@@ -42,7 +42,7 @@ func (s *server) hover(ctx context.Context, params *protocol.HoverParams) (*prot
 	if !ok {
 		return nil, nil
 	}
-	text := strings.TrimSpace(strings.Join(parts, "\n\n") + s.client.pageLinks(hover.Rules))
+	text := strings.TrimSpace(strings.Join(parts, "\n\n"))
 	contents := &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}
 	if !s.client.markdown {
 		contents = &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: plaintext.Render(text, 0)}
@@ -50,7 +50,7 @@ func (s *server) hover(ctx context.Context, params *protocol.HoverParams) (*prot
 	return &protocol.Hover{Contents: contents, Range: new(s.client.rangeOf(res.lines, hover.Span))}, nil
 }
 
-// pageLinks returns the paragraph that leads from a hover to the rules' pages. It may be empty.
+// pageLinks returns the words that end a hover, and lead to the rules' pages. They may be none.
 func (c capabilities) pageLinks(rules []*analyzers.Rule) string {
 	if len(rules) == 0 {
 		return ""
@@ -61,12 +61,12 @@ func (c capabilities) pageLinks(rules []*analyzers.Rule) string {
 		case !c.extras.RulePages:
 			links = append(links, "`warplint explain "+rule.ID+"`")
 		case len(rules) == 1:
-			return "\n\n[Full explanation and example](" + pageAddress(rule) + ")"
+			return " [Full explanation](" + pageAddress(rule) + ")"
 		default:
 			links = append(links, "["+rule.ID+"]("+pageAddress(rule)+")")
 		}
 	}
-	return "\n\nMore: " + strings.Join(links, ", ")
+	return " More: " + strings.Join(links, ", ")
 }
 
 // pageAddress returns the link that has the client show a rule's page.
