@@ -11,10 +11,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/warplint/warplint/analyzers/internal/cuda/device"
-	"github.com/warplint/warplint/analyzers/internal/cuda/host"
-	"github.com/warplint/warplint/analyzers/internal/cuda/porting"
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/porting"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 

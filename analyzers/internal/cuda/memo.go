@@ -5,7 +5,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
-	"github.com/warplint/warplint/analyzers/internal/cuda/flow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -91,7 +91,7 @@ func (m *memo) understand(ctx context.Context, d *draft, out *lint.Pass, wanted 
 		m.headers = syntax.ParsePrefix(m.preamble.Tokens())
 	}
 	info := sema.Check(d.unit, m.headers.Extend(d.unit.Tokens), wanted)
-	return check.NewPass(out, flow.Analyze(ctx, info, catalog.NewTable(out.Target.Functions)), d.source)
+	return check.NewPass(out, hostflow.Analyze(ctx, info, catalog.NewTable(out.Target.Functions)), d.source)
 }
 
 // remember makes d, which p has checked, the base for the next edit.

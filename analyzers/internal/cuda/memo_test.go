@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/warplint/warplint/analyzers/internal/cuda/flow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -26,7 +26,7 @@ void other() { cudaDeviceSynchronize(); }
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			var a Analyzer
-			traces := func(text string) []*flow.Trace {
+			traces := func(text string) []*hostflow.Trace {
 				a.Analyze(t.Context(), &lint.Pass{Doc: &lint.Document{Path: "a.cu", Text: text}})
 				return slices.Clone(a.memos.idle[0].last.Traces)
 			}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/warplint/warplint/analyzers/internal/cuda/device"
-	"github.com/warplint/warplint/analyzers/internal/cuda/flow"
-	"github.com/warplint/warplint/analyzers/internal/cuda/host"
-	"github.com/warplint/warplint/analyzers/internal/cuda/porting"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/porting"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -40,7 +40,7 @@ func (r *run) check(ctx context.Context, m *memo) {
 	}
 }
 
-func (r *run) noteLimits(program *flow.Program) {
+func (r *run) noteLimits(program *hostflow.Program) {
 	for _, limit := range r.unit.Limits {
 		r.out.Limit(limit)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/commands/nvcc"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernel"
+	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/known"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 )
@@ -31,7 +31,7 @@ func (s *scanner) readDiagnostic(line logtext.Line) bool {
 	if m == nil {
 		return false
 	}
-	named := kernel.Locations(line.S[:m[3]+1])
+	named := kernelname.Locations(line.S[:m[3]+1])
 	if len(named) == 0 || !logtext.IsOutput(line.S, named[0].Start, len(line.S)) {
 		return false
 	}
@@ -210,7 +210,7 @@ func (s *scanner) readPtxas(line logtext.Line) bool {
 	}
 	s.see(measured, extent)
 	if stores == 0 {
-		s.calm(line.Whole(), "No spills", "Every value fits in registers."+
+		s.benign(line.Whole(), "No spills", "Every value fits in registers."+
 			when(stack > 0, " The stack frame is in local memory all the same: it holds arrays that are indexed at run time, and the frames of calls.", ""))
 	} else {
 		s.recordSpills(line, measured, loads)
@@ -219,7 +219,7 @@ func (s *scanner) readPtxas(line logtext.Line) bool {
 }
 
 func (s *scanner) recordSpills(line logtext.Line, m lint.Measurement, loads float64) {
-	name := kernel.Name(m.Kernel)
+	name := kernelname.Name(m.Kernel)
 	c := s.fault(registersSpill, name, line.Origin, line.Whole())
 	if c == nil {
 		return

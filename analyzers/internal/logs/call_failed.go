@@ -8,7 +8,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernel"
+	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/known"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/markdown"
@@ -99,12 +99,12 @@ func (s *scanner) readError(line logtext.Line) bool {
 		}
 		return true
 	}
-	c.severity, c.advise, c.sourceRules, c.hearsay = cmp.Or(t.severity, c.severity), t.advise, strings.Fields(t.source), hearsay
+	c.severity, c.advise, c.sourceRules, c.titleOnly = cmp.Or(t.severity, c.severity), t.advise, strings.Fields(t.source), hearsay
 	c.describeError(err, call, t.gist)
 	if interopCauses[err.Name].otherDriver && holds(logtext.Lower(line.S), "opengl", "gl buffer", "gl texture", "interop") {
 		c.explain("The line speaks of graphics interop. %s A laptop with two GPUs often runs OpenGL on the integrated one.", otherDriverDetail)
 	}
-	if named := kernel.Locations(line.Full.S); len(named) > 0 {
+	if named := kernelname.Locations(line.Full.S); len(named) > 0 {
 		c.locate(named[0].Place)
 	}
 	switch {

@@ -54,7 +54,7 @@ func inDriver(f stack.Frame) bool { return apiOf(f.Module) != "" }
 func (s *scanner) readStack(line logtext.Line) bool {
 	if m := faultInModule.FindStringSubmatchIndex(line.S); m != nil && apiOf(line.S[m[2]:m[3]]) != "" {
 		if c := s.driverFault(line.S[m[2]:m[3]], "?", line.Span(m[2], m[3]), lint.Error); c != nil {
-			c.hearsay = true // a stack, if one is given, is the better place
+			c.titleOnly = true // a stack, if one is given, is the better place
 		}
 		return true
 	}
@@ -72,7 +72,7 @@ func (s *scanner) readStack(line logtext.Line) bool {
 		return true
 	}
 	s.reports++
-	s.calm(calls.lines[top].Whole(), "NVIDIA's "+apiOf(calls.Stack[top].Module)+" driver",
+	s.benign(calls.lines[top].Whole(), "NVIDIA's "+apiOf(calls.Stack[top].Module)+" driver",
 		"The driver keeps threads of its own, which spend most of their time waiting. Nothing here shows that this thread failed.")
 	return true
 }
@@ -102,7 +102,7 @@ func (s *scanner) flagStack(calls *callStack, top int, severity lint.Severity) {
 	frame := calls.Stack[top]
 	remark := slices.IndexFunc(calls.remarks, func(l logtext.Line) bool { return strings.Contains(l.S, "no symbols loaded") })
 	if remark >= 0 {
-		s.calm(calls.remarks[remark].Whole(), "No symbols loaded", noSymbols)
+		s.benign(calls.remarks[remark].Whole(), "No symbols loaded", noSymbols)
 	}
 	c := s.driverFault(frame.Module+when(strings.HasPrefix(frame.Module, "lib"), ".so", ".dll"), severity.String(), calls.lines[top].Span(frame.Start, frame.End), severity)
 	if c == nil {

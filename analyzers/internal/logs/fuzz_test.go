@@ -6,7 +6,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernel"
+	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/known"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/ncu"
@@ -163,10 +163,10 @@ func FuzzLine(f *testing.F) {
 			if m, ok := template.Find(line, logtext.Lower(line)); ok {
 				check(m.Start, m.End)
 			}
-			for _, found := range kernel.Locations(line) {
+			for _, found := range kernelname.Locations(line) {
 				check(found.Start, found.End)
 			}
-			if at := kernel.At(line); !strings.Contains(line, at.File) {
+			if at := kernelname.At(line); !strings.Contains(line, at.File) {
 				t.Errorf("%q does not name %q", line, at.File)
 			}
 		}

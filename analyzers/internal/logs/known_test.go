@@ -64,7 +64,7 @@ func takes(t *testing.T, entry *known.Entry, line, near []string) bool {
 		t.Fatal(l.failure.Cause)
 	case entry.Rule == known.Fact:
 		return len(l.facts) > 0
-	case entry.Rule == known.Calm:
+	case entry.Rule == known.Benign:
 		return len(l.notes) > 0 && strings.Contains(l.notes[0].Markdown(), entry.Say)
 	}
 	start, _, _ := strings.Cut(entry.Why, "{")

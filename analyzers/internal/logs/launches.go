@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernel"
+	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/known"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/ncu"
@@ -61,7 +61,7 @@ func (s *scanner) readNcu(first logtext.Line) bool {
 }
 
 func (s *scanner) recordCauses(launch *ncu.Launch, lines []logtext.Line) {
-	name := kernel.Name(launch.Kernel)
+	name := kernelname.Name(launch.Kernel)
 	subject := when(name != "", holeText("", name), "this kernel")
 	spanOf := func(a ncu.Advice) lint.Span {
 		return lint.Span{Start: lines[a.First].Whole().Start, End: lines[a.Last].Whole().End}
@@ -75,7 +75,7 @@ func (s *scanner) recordCauses(launch *ncu.Launch, lines []logtext.Line) {
 		covered[found.Line] = true
 		for _, a := range found.Folded {
 			covered[a.First] = true
-			s.calm(spanOf(a), "Part of another finding", "This restates, or probably follows from, the finding that "+markdown.Text(subject+" "+found.Message)+".")
+			s.benign(spanOf(a), "Part of another finding", "This restates, or probably follows from, the finding that "+markdown.Text(subject+" "+found.Message)+".")
 		}
 		treated := causeRules[found.Kind]
 		c := s.fault(treated.rule, name+when(found.Kind == ncu.Other, found.Message, ""), lines[0].Origin, span)

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/family"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernel"
+	"github.com/warplint/warplint/analyzers/internal/logs/fallback"
+	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/known"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/markdown"
@@ -76,7 +76,7 @@ func (s *scanner) readKnown(line logtext.Line, entry *known.Entry, template know
 	}
 	m, ok := template.Find(text.S, lower)
 	if !ok && isWrapped(text.S, template) {
-		text = mapped.Join(text, slices.Concat(logtext.Take(line.Below(), 1), []logtext.Line{{}})[0].Text)
+		text = sourcemap.Join(text, slices.Concat(logtext.Take(line.Below(), 1), []logtext.Line{{}})[0].Text)
 		m, ok = template.Find(text.S, logtext.Lower(text.S))
 	}
 	if !ok || m.Start >= len(line.Full.S) {
@@ -101,9 +101,9 @@ func (s *scanner) readKnown(line logtext.Line, entry *known.Entry, template know
 	switch entry.Rule {
 	case known.Fact:
 		return false
-	case known.Calm:
+	case known.Benign:
 		s.reports++
-		s.calm(span, entry.Say, m.Holes.Fill(entry.Why, holeMarkdown))
+		s.benign(span, entry.Say, m.Holes.Fill(entry.Why, holeMarkdown))
 	default:
 		s.recordKnown(line, entry, found, m)
 	}
@@ -139,12 +139,12 @@ func (s *scanner) recordKnown(line logtext.Line, entry *known.Entry, found messa
 		}
 		return
 	}
-	c.severity, c.role, c.hearsay, c.fixes, c.sourceRules = cmp.Or(entry.Level, c.severity), entry.Role&^known.Fallback, hearsay, entry.Copy, entry.Source
+	c.severity, c.role, c.titleOnly, c.fixes, c.sourceRules = cmp.Or(entry.Level, c.severity), entry.Role&^known.Fallback, hearsay, entry.Copy, entry.Source
 	c.message = say
 	c.advice(m.Holes.Fill(entry.Why, holeMarkdown))
-	c.detail = paragraphs(c.detail, family.Guess(logtext.Lower(m.Holes["text"])))
-	place := lint.Place{Kernel: kernel.Name(m.Holes["kernel"])}
-	if named := kernel.Locations(text.S); len(named) > 0 && (entry.Source != nil || c.rule == compileFailed) {
+	c.detail = paragraphs(c.detail, fallback.Guess(logtext.Lower(m.Holes["text"])))
+	place := lint.Place{Kernel: kernelname.Name(m.Holes["kernel"])}
+	if named := kernelname.Locations(text.S); len(named) > 0 && (entry.Source != nil || c.rule == compileFailed) {
 		place.File, place.Line = named[0].File, named[0].Line
 	}
 	if c.locate(place); entry.Advice != "" {
@@ -166,9 +166,9 @@ func holeText(name, value string) string {
 	}
 	switch name {
 	case "kernel":
-		value = kernel.Name(value)
+		value = kernelname.Name(value)
 	case "symbol":
-		value = kernel.Signature(value)
+		value = kernelname.Signature(value)
 	}
 	if len(value) > longest {
 		return strings.ToValidUTF8(value[:longest], "") + "…"

@@ -9,7 +9,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/commands/profiler"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernel"
+	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/known"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/markdown"
@@ -55,7 +55,7 @@ func (s *scanner) readMetrics(header logtext.Line) bool {
 			name = printed
 			s.see(lint.Measurement{Kernel: name, Span: line.Span(len(text)-len(name), len(text))}, line.Whole())
 		} else if m := metricRow.FindStringSubmatch(text); m != nil {
-			s.checkMetric(line, kernel.Name(name), m[1], m[2])
+			s.checkMetric(line, kernelname.Name(name), m[1], m[2])
 		} else if !strings.HasPrefix(text, "Device ") {
 			break
 		}

@@ -45,7 +45,7 @@ func (s *scanner) checkCounters(report *perfReport, origin string) {
 				c.advice("Not even cycles or instructions were counted. " + noPMU)
 			}
 		case row.Missing != "" && (row.Hybrid() && works || strings.HasPrefix(row.Generic(), "stalled-cycles")):
-			s.calm(report.spans[i], "No count, and no fault", "This CPU lacks the event, or the program never ran on this kind of core. The other counts hold.")
+			s.benign(report.spans[i], "No count, and no fault", "This CPU lacks the event, or the program never ran on this kind of core. The other counts hold.")
 		case row.Missing == "not supported":
 			if c := flag(perfNotCounted, row.Missing, i, when(works, lint.Info, lint.Warning)); c != nil {
 				c.say("this CPU or kernel has no counter for %s; perf list shows what it has", name)
@@ -62,7 +62,7 @@ func (s *scanner) checkCounters(report *perfReport, origin string) {
 				c.say("%s was counted for only %s%% of the run, so its value is a scaled estimate", name, logtext.Figure(row.Share))
 			}
 		case counterMeanings[row.Generic()] != "":
-			s.calm(report.spans[i], row.Generic(), counterMeanings[row.Generic()])
+			s.benign(report.spans[i], row.Generic(), counterMeanings[row.Generic()])
 		}
 	}
 }

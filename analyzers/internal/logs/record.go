@@ -78,8 +78,8 @@ type cause struct {
 	gain float64
 
 	// hearsay is true while the fault was seen only in words that a person might have typed.
-	hearsay bool
-	count   int
+	titleOnly bool
+	count     int
 	// again holds the first few repeats, and origins the sorted names of the processes that printed any.
 	again   []lint.Span
 	origins []string

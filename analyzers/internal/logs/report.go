@@ -86,13 +86,13 @@ func foldRepeats(events []*event) {
 	first := map[causeKey]*event{}
 	certain := map[*lint.Rule]*event{}
 	for _, e := range slices.Backward(events) {
-		if !e.hearsay {
+		if !e.titleOnly {
 			certain[e.rule] = e
 		}
 	}
 	for _, e := range events {
 		switch earlier := first[e.causeKey]; {
-		case e.hearsay && certain[e.rule] != nil: // the title of a thread that goes on to quote the real thing
+		case e.titleOnly && certain[e.rule] != nil: // the title of a thread that goes on to quote the real thing
 			e.shown = certain[e.rule]
 		case earlier != nil && e.rule != binaryReport:
 			e.shown = earlier

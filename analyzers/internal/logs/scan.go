@@ -10,7 +10,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/commands"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/family"
+	"github.com/warplint/warplint/analyzers/internal/logs/fallback"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/prefilter"
 )
@@ -51,7 +51,7 @@ var index = sync.OnceValue(func() *readerIndex {
 	}, knownReaders(false), []reader{
 		{[]string{"): error", "): warning", "): catastrophic error"}, (*scanner).readDiagnostic},
 		{errorPhrases(), (*scanner).readError},
-	}, knownReaders(true), []reader{{family.Marks(), (*scanner).readUnlisted}})}
+	}, knownReaders(true), []reader{{fallback.Marks(), (*scanner).readUnlisted}})}
 	for i, r := range x.readers {
 		x.phrases = append(x.phrases, r.phrases...)
 		x.owners = append(x.owners, slices.Repeat([]int{i}, len(r.phrases))...)
@@ -197,6 +197,6 @@ func (s *scanner) note(span lint.Span, markdown func() string) {
 }
 
 // calm adds a hover that says why a line is no cause for alarm.
-func (s *scanner) calm(span lint.Span, title, text string) {
+func (s *scanner) benign(span lint.Span, title, text string) {
 	s.note(span, func() string { return "**" + title + "**\n\n" + text })
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernel"
+	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/prefilter"
 	"github.com/warplint/warplint/analyzers/internal/logs/profile"
@@ -29,7 +29,7 @@ type sighting struct {
 // see records that a report names a kernel at m.Span. The name is as it was printed.
 func (s *scanner) see(m lint.Measurement, extent lint.Span) {
 	if !s.streaming && s.hasRoom(len(s.kernels), maxReferences, "kernel names have a link") {
-		if m.Kernel = kernel.Name(m.Kernel); m.Kernel != "" {
+		if m.Kernel = kernelname.Name(m.Kernel); m.Kernel != "" {
 			s.kernels = append(s.kernels, sighting{m, extent})
 		}
 	}
@@ -64,11 +64,11 @@ func (l *Log) References() []lint.Reference {
 			continue
 		}
 		line := window.At(at)
-		for _, found := range kernel.Locations(line.Full.S) {
+		for _, found := range kernelname.Locations(line.Full.S) {
 			all = append(all, lint.Reference{Span: line.Full.Span(found.Start, found.End), Place: found.Place})
 		}
 		for _, m := range mangledName.FindAllStringIndex(line.S, maxRelated) {
-			all = append(all, lint.Reference{Span: line.Span(m[0], m[1]), Place: lint.Place{Kernel: kernel.Name(line.S[m[0]:m[1]])}})
+			all = append(all, lint.Reference{Span: line.Span(m[0], m[1]), Place: lint.Place{Kernel: kernelname.Name(line.S[m[0]:m[1]])}})
 		}
 		if read = line.Raw.End; len(all) > len(l.kernels)+maxReferences {
 			break

@@ -5,7 +5,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernel"
+	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/known"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/profile"
@@ -90,7 +90,7 @@ func (s *scanner) recordTable(table *profile.Table, lines []logtext.Line) {
 		if c := s.fault(bottleneckRules[d.Bottleneck], when(line.Origin == "", d.Message, ""), line.Origin, line.Whole()); c != nil {
 			c.role, c.message, c.detail = known.Harmless, d.Message, d.Detail
 			if row := table.Rows[d.Row]; row.Kind == profile.Kernel {
-				c.locate(lint.Place{Kernel: kernel.Name(row.Name)})
+				c.locate(lint.Place{Kernel: kernelname.Name(row.Name)})
 			}
 		}
 	}
@@ -113,11 +113,11 @@ func (s *scanner) readMigrations(first logtext.Line) bool {
 		switch {
 		case strings.HasSuffix(m[4], "groups"):
 			worst, groups, stalled = line, count, m[3]
-			s.calm(line.Whole(), "GPU page faults", "Each group is a batch of faults that the driver served while the warps that caused them waited. That time is part of the kernels' own.")
+			s.benign(line.Whole(), "GPU page faults", "Each group is a batch of faults that the driver served while the warps that caused them waited. That time is part of the kernels' own.")
 		case m[4] == "Memory thrashes":
 			worst, thrashes = line, count
 		case m[4] != "Page throttles":
-			s.calm(line.Whole(), "Migrations", "Pages of managed memory that the driver moved. A prefetch moves up to 2 MB at a time; a small average size means that they moved on demand.")
+			s.benign(line.Whole(), "Migrations", "Pages of managed memory that the driver moved. A prefetch moves up to 2 MB at a time; a small average size means that they moved on demand.")
 		}
 	}
 	const fewGroups = 100

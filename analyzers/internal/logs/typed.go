@@ -8,8 +8,8 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/commands"
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
 	"github.com/warplint/warplint/analyzers/internal/commands/script"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -50,7 +50,7 @@ func (s *scanner) readTyped(line logtext.Line) bool {
 	return false
 }
 
-func parseTyped(doc *lint.Document, text mapped.Text) []*cmdline.Command {
+func parseTyped(doc *lint.Document, text sourcemap.Text) []*cmdline.Command {
 	if !commands.MayBeSubject(text.S) {
 		return nil
 	}
@@ -71,13 +71,13 @@ func (r *report) parseTyped() {
 }
 
 // joinContinued returns line with those that backslashes join to it, and the last of them.
-func joinContinued(line logtext.Line) (mapped.Text, logtext.Line) {
-	continues := func(t mapped.Text) bool { return strings.HasSuffix(t.S, ` \`) || strings.HasSuffix(t.S, `,\`) }
-	join := func(a, b mapped.Text) mapped.Text {
+func joinContinued(line logtext.Line) (sourcemap.Text, logtext.Line) {
+	continues := func(t sourcemap.Text) bool { return strings.HasSuffix(t.S, ` \`) || strings.HasSuffix(t.S, `,\`) }
+	join := func(a, b sourcemap.Text) sourcemap.Text {
 		if a = a.Slice(0, len(a.S)-1); strings.HasSuffix(a.S, " ") {
-			return mapped.Join(a.Trim(" "), b)
+			return sourcemap.Join(a.Trim(" "), b)
 		}
-		var glued mapped.Builder
+		var glued sourcemap.Builder
 		glued.Copy(a, 0, len(a.S))
 		glued.Copy(b, 0, len(b.S))
 		return glued.Text()

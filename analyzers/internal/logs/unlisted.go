@@ -7,7 +7,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/family"
+	"github.com/warplint/warplint/analyzers/internal/logs/fallback"
 	"github.com/warplint/warplint/analyzers/internal/logs/known"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/prefilter"
@@ -23,8 +23,8 @@ const (
 var (
 	exception = lazy.New(`^[\w.]+Error: \S`)
 
-	marks    = sync.OnceValue(func() *prefilter.Set { return prefilter.New(family.Marks()) })
-	subjects = sync.OnceValue(func() *prefilter.Set { return prefilter.New(family.Subjects()) })
+	marks    = sync.OnceValue(func() *prefilter.Set { return prefilter.New(fallback.Marks()) })
+	subjects = sync.OnceValue(func() *prefilter.Set { return prefilter.New(fallback.Subjects()) })
 )
 
 // mayBeUnlisted reports whether the raw line in extent is worth cleaning for readUnlisted. Most lines with the word "error" are not.
@@ -40,20 +40,20 @@ func (s *scanner) mayBeUnlisted(extent lint.Span) bool {
 		}
 	}
 	const framesReach = 600
-	return marked && strings.Contains(line, "Error") && family.OfFrame(text[max(start-framesReach, 0):start]) != nil
+	return marked && strings.Contains(line, "Error") && fallback.OfFrame(text[max(start-framesReach, 0):start]) != nil
 }
 
 // raisedInPackage returns the failure on a line that ends a Python traceback whose innermost frame is in a GPU package.
-func raisedInPackage(line logtext.Line) (family.Failure, bool) {
+func raisedInPackage(line logtext.Line) (fallback.Failure, bool) {
 	if exception.MatchString(line.S) {
 		for _, above := range logtext.Take(line.Above(), 3) {
 			if strings.HasPrefix(above.S, `File "`) {
-				f := family.OfFrame(above.S)
-				return family.Failure{Family: f, Start: line.Lead()}, f != nil
+				f := fallback.OfFrame(above.S)
+				return fallback.Failure{Family: f, Start: line.Lead()}, f != nil
 			}
 		}
 	}
-	return family.Failure{}, false
+	return fallback.Failure{}, false
 }
 
 // isMeasure reports whether text starts with a name and a fraction, as "error: 0.25" does.
@@ -71,7 +71,7 @@ func (s *scanner) readUnlisted(line logtext.Line) bool {
 		return false
 	}
 	lower, lead := logtext.Lower(text), line.Lead()
-	f, ok := family.Judge(text, lower, lead)
+	f, ok := fallback.Judge(text, lower, lead)
 	if !ok {
 		if f, ok = raisedInPackage(line); !ok {
 			return false
@@ -90,7 +90,7 @@ func (s *scanner) readUnlisted(line logtext.Line) bool {
 		c.severity, c.role = when(f.Labelled, lint.Warning, lint.Info), known.Echo
 		c.say("%s seems to have failed: %s", f.Name, holeText("", said))
 		c.caveat = "warplint does not know this wording."
-		c.detail = family.Guess(logtext.Lower(said))
+		c.detail = fallback.Guess(logtext.Lower(said))
 		c.advice(f.Advice)
 	}
 	return true

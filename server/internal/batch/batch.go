@@ -18,14 +18,14 @@ import (
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/charset"
+	"github.com/warplint/warplint/server/internal/logsource"
 	"github.com/warplint/warplint/server/internal/report"
-	"github.com/warplint/warplint/server/internal/trail"
 	"github.com/warplint/warplint/server/internal/workspace"
 )
 
 // An Engine analyses documents. It is implemented by [analyzers.Engine].
 type Engine interface {
-	trail.Engine
+	logsource.Engine
 	Digest(ctx context.Context, path string, text io.Reader, opts analyzers.Options) (*analyzers.Analysis, error)
 	Verify(ctx context.Context, scope analyzers.FixScope, findings []*analyzers.Finding) []*analyzers.Finding
 	Repair(ctx context.Context, scope analyzers.FixScope, choices [][]analyzers.Fix) *analyzers.Batch
@@ -92,7 +92,7 @@ type Runner struct {
 	// ListsFix says which fixes the outcomes are to have, once verified. If it is nil, they have all, unverified.
 	ListsFix func(*analyzers.Finding, analyzers.Fix) bool
 
-	tracker        trail.Tracker
+	tracker        logsource.Tracker
 	done, streamed atomic.Int64
 }
 

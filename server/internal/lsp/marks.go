@@ -9,8 +9,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/logsource"
 	"github.com/warplint/warplint/server/internal/position"
-	"github.com/warplint/warplint/server/internal/trail"
 )
 
 // openLogs returns the last results of the open logs, in a fixed order.
@@ -42,7 +42,7 @@ func (l *locator) marks() (marks []*analyzers.Finding) {
 
 // shown returns all the findings on the locator's own buffer, of which res is the result.
 func (l *locator) shown(res *result) []*analyzers.Finding {
-	return trail.Merge(res.findings(), l.marks())
+	return logsource.Merge(res.findings(), l.marks())
 }
 
 // markedPaths returns the files on which any of the results, which may be nil, put marks.
@@ -64,13 +64,13 @@ func (s *server) closedDiagnostics(path string) []protocol.Diagnostic {
 	for _, log := range s.openLogs() {
 		if marks := log.trail.Marks[path]; len(marks) > 0 {
 			loc := s.newLocator(&buffer{uri: uri.File(path), path: path, lines: position.NewMap(marks[0].Text())})
-			return withMarks(diagnostics, loc.diagnostics(trail.Merge(nil, loc.marks())))
+			return withMarks(diagnostics, loc.diagnostics(logsource.Merge(nil, loc.marks())))
 		}
 	}
 	return diagnostics
 }
 
-// withMarks is [trail.Merge] for the diagnostics of a file that is not open.
+// withMarks is [logsource.Merge] for the diagnostics of a file that is not open.
 func withMarks(own, marks []protocol.Diagnostic) []protocol.Diagnostic {
 	confirmed := func(d protocol.Diagnostic) bool {
 		return slices.ContainsFunc(marks, func(m protocol.Diagnostic) bool { return m.Code == d.Code && m.Range == d.Range })

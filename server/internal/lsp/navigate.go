@@ -11,11 +11,11 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/warplint/warplint/analyzers"
-	"github.com/warplint/warplint/server/internal/trail"
+	"github.com/warplint/warplint/server/internal/logsource"
 )
 
 // search starts to look for a log's places in the files as they are now.
-func (s *server) search(ctx context.Context, log *result) *trail.Search {
+func (s *server) search(ctx context.Context, log *result) *logsource.Search {
 	s.mu.Lock()
 	files, roots := s.snapshot(), s.settings.roots()
 	s.mu.Unlock()
@@ -58,7 +58,7 @@ func (s *server) definition(ctx context.Context, params *protocol.DefinitionPara
 }
 
 // matchAt returns what the text at an offset of a log refers to, and that text's span.
-func (s *server) matchAt(ctx context.Context, log *result, offset int) (m trail.Match, _ analyzers.Span) {
+func (s *server) matchAt(ctx context.Context, log *result, offset int) (m logsource.Match, _ analyzers.Span) {
 	refs := log.analysis.References()
 	i := slices.IndexFunc(refs, func(ref analyzers.Reference) bool { return ref.Span.Contains(offset) })
 	if i < 0 {

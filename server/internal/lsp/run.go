@@ -16,7 +16,7 @@ import (
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/batch"
 	"github.com/warplint/warplint/server/internal/config"
-	"github.com/warplint/warplint/server/internal/trail"
+	"github.com/warplint/warplint/server/internal/logsource"
 	"github.com/warplint/warplint/server/internal/workspace"
 )
 
@@ -54,8 +54,8 @@ type result struct {
 	// alone is a log's analysis before its job's other logs were read with it.
 	alone *analyzers.Analysis
 	// trail and tracker are nil unless the buffer is a log.
-	trail   *trail.Trail
-	tracker *trail.Tracker
+	trail   *logsource.Trail
+	tracker *logsource.Tracker
 	// excluded is true if the user chose that, and failed if a panic did.
 	excluded, failed bool
 	// burst is nil unless the user was typing. Then held counts the findings that were
@@ -168,7 +168,7 @@ func (r *result) readAsLog(ctx context.Context, runner *batch.Runner, job *batch
 
 	// A log that has only grown is still about the files as they were. One that was
 	// rewritten is about a new run.
-	r.tracker = new(trail.Tracker)
+	r.tracker = new(logsource.Tracker)
 	if last.isLog() && strings.HasPrefix(r.lines.Text(), last.lines.Text()) {
 		r.tracker = last.tracker
 	}

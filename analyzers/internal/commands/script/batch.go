@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-func readBatch(s *Script, text mapped.Text) {
+func readBatch(s *Script, text sourcemap.Text) {
 	s.Comments = lint.Comments{Opener: "@rem", Continuation: '^'}
 	(&batch{Script: s, text: text}).read()
 }
@@ -18,7 +18,7 @@ func readBatch(s *Script, text mapped.Text) {
 // A batch reads the language of cmd.exe.
 type batch struct {
 	*Script
-	text mapped.Text
+	text sourcemap.Text
 	at   int
 	// depth counts the open parentheses. Outside them, ")" is an ordinary character.
 	depth int

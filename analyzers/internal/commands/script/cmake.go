@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -23,7 +23,7 @@ var (
 	cmakeOperators = strings.Fields("&& || | > >> 2> 2>&1 <")
 )
 
-func readCMake(s *Script, text mapped.Text) {
+func readCMake(s *Script, text sourcemap.Text) {
 	s.Comments = lint.Comments{Opener: "#"}
 	c := &cmake{Script: s, text: text}
 	var name string
@@ -52,7 +52,7 @@ func readCMake(s *Script, text mapped.Text) {
 // A cmake reads the CMake language.
 type cmake struct {
 	*Script
-	text mapped.Text
+	text sourcemap.Text
 	at   int
 }
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -20,13 +20,13 @@ var (
 // A dockerfile reads the instructions that run commands or set variables.
 type dockerfile struct {
 	*Script
-	text mapped.Text
+	text sourcemap.Text
 	at   int
 	// otherShell is true while commands go to a shell that is not POSIX.
 	otherShell bool
 }
 
-func readDockerfile(s *Script, text mapped.Text) {
+func readDockerfile(s *Script, text sourcemap.Text) {
 	s.Comments = lint.Comments{Opener: "#", Continuation: '\\'}
 	windows := dockerEscape.MatchString(text.S)
 	if windows {
@@ -57,8 +57,8 @@ func readDockerfile(s *Script, text mapped.Text) {
 }
 
 // logicalLine joins continued lines, less the comments and blank lines among them.
-func (d *dockerfile) logicalLine() mapped.Text {
-	var b mapped.Builder
+func (d *dockerfile) logicalLine() sourcemap.Text {
+	var b sourcemap.Builder
 	for source := d.text.S; d.at < len(source); {
 		start := d.at
 		line := strings.TrimRight(source[start:lines.End(source, start)], " \t")
@@ -76,7 +76,7 @@ func (d *dockerfile) logicalLine() mapped.Text {
 }
 
 // heredocs passes over the here-documents that args open, and returns the last one's body.
-func (d *dockerfile) heredocs(args mapped.Text) (body mapped.Text) {
+func (d *dockerfile) heredocs(args sourcemap.Text) (body sourcemap.Text) {
 	source := d.text.S
 	for _, m := range dockerHeredoc.FindAllStringSubmatch(args.S, -1) {
 		start, end := d.at, d.at
@@ -89,7 +89,7 @@ func (d *dockerfile) heredocs(args mapped.Text) (body mapped.Text) {
 	return body
 }
 
-func (d *dockerfile) run(args, heredoc mapped.Text) {
+func (d *dockerfile) run(args, heredoc sourcemap.Text) {
 	sh := shell{Script: d.Script, escape: unchanged}
 	if list, ok := parseJSON(args); ok {
 		d.direct(list.elements(), "")
@@ -105,7 +105,7 @@ func (d *dockerfile) run(args, heredoc mapped.Text) {
 }
 
 // env reads "ENV A=1 B=2", which quotes as a shell does, and the older "ENV A 1".
-func (d *dockerfile) env(args mapped.Text) {
+func (d *dockerfile) env(args sourcemap.Text) {
 	words := fields(args)
 	if len(words) > 1 && cmdline.IsName(words[0].Text) {
 		value := args.From(len(words[0].Text)).Trim(" \t")

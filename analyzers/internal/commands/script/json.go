@@ -7,7 +7,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 )
 
 // maxBrackets bounds the JSON parser's recursion, which has no limit of its own.
@@ -15,11 +15,11 @@ const maxBrackets = 50_000
 
 // A jsonValue is a value of JSON with comments. The zero value stands for a missing one.
 type jsonValue struct {
-	source mapped.Text
+	source sourcemap.Text
 	value  hujson.Value
 }
 
-func parseJSON(source mapped.Text) (jsonValue, bool) {
+func parseJSON(source sourcemap.Text) (jsonValue, bool) {
 	if strings.Count(source.S, "[")+strings.Count(source.S, "{") > maxBrackets {
 		return jsonValue{}, false
 	}
@@ -62,9 +62,9 @@ func (v jsonValue) elements() (all []jsonValue) {
 func (v jsonValue) isString() bool { return v.exists() && v.value.Value.Kind() == '"' }
 
 // text returns a string without its quotes and escapes, or nothing for any other value.
-func (v jsonValue) text() mapped.Text {
+func (v jsonValue) text() sourcemap.Text {
 	if !v.isString() {
-		return mapped.Text{}
+		return sourcemap.Text{}
 	}
 	return v.source.Slice(v.value.StartOffset+1, v.value.EndOffset-1).Rewrite(func(rest string) (int, string) {
 		if strings.HasPrefix(rest, `\/`) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -19,7 +19,7 @@ var (
 
 // readMakefile reads each recipe line as the shell will get it, with Make's own
 // expansions left opaque.
-func readMakefile(s *Script, t mapped.Text) {
+func readMakefile(s *Script, t sourcemap.Text) {
 	s.Comments = lint.Comments{Opener: "#", Continuation: '\\', FlushLeft: true}
 	sh := shell{Script: s, escape: strings.NewReplacer("$", "$$").Replace}
 	inRule := false
@@ -61,7 +61,7 @@ func joinedEnd(text string, at int) int {
 	return end
 }
 
-func (s *Script) makeVariable(line mapped.Text, m []string) {
+func (s *Script) makeVariable(line sourcemap.Text, m []string) {
 	value := line.From(len(m[0]))
 	a := cmdline.Assignment{
 		Span:     line.Whole(),

@@ -4,12 +4,12 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-func readPowerShell(s *Script, text mapped.Text) {
+func readPowerShell(s *Script, text sourcemap.Text) {
 	s.Comments = lint.Comments{Opener: "#", Continuation: '`'}
 	(&powerShell{Script: s, text: text}).read()
 }
@@ -18,7 +18,7 @@ func readPowerShell(s *Script, text mapped.Text) {
 // are commands or assignments, inside blocks too, and evaluates no expression.
 type powerShell struct {
 	*Script
-	text mapped.Text
+	text sourcemap.Text
 	at   int
 }
 

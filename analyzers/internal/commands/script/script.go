@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -37,7 +37,7 @@ type Script struct {
 }
 
 // A format reads one kind of file into s.
-type format func(s *Script, text mapped.Text)
+type format func(s *Script, text sourcemap.Text)
 
 var shebang = lazy.New(`^#! ?\S*/(env +(-S +)?)?(ba|da|k|z|a|t?c|fi)?sh\b`)
 
@@ -49,7 +49,7 @@ func Claims(doc *lint.Document) bool { return formatOf(doc) != nil }
 func Read(doc *lint.Document) *Script {
 	s := &Script{Doc: doc}
 	if read := formatOf(doc); read != nil && len(doc.Text) <= MaxSize {
-		read(s, mapped.Of(doc.Text, lint.Span{End: len(doc.Text)}))
+		read(s, sourcemap.Of(doc.Text, lint.Span{End: len(doc.Text)}))
 		s.resolve()
 		slices.SortFunc(s.Comments.Spans, func(a, b lint.Span) int { return a.Start - b.Start })
 	}
@@ -106,14 +106,14 @@ func (s *Script) add(cmd *cmdline.Command) {
 }
 
 // comment records the comment that runs from t.S[i] to the end of its line, and returns that end.
-func (s *Script) comment(t mapped.Text, i int) int {
+func (s *Script) comment(t sourcemap.Text, i int) int {
 	end := lines.End(t.S, i)
 	s.Comments.Spans = append(s.Comments.Spans, t.Span(i, end))
 	return end
 }
 
 // verbatim records that a comment inside t.S[i:j] would be data.
-func (s *Script) verbatim(t mapped.Text, i, j int) {
+func (s *Script) verbatim(t sourcemap.Text, i, j int) {
 	if strings.Contains(t.S[i:j], "\n") {
 		s.Comments.Verbatim = append(s.Comments.Verbatim, t.Span(i, j))
 	}

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -40,13 +40,13 @@ var (
 // Typed returns the commands on one line of a log or a message: after a prompt,
 // in backticks, or alone on the line. The line is free of prefixes and runs of
 // spaces. Without a prompt, only what cannot be a sentence counts.
-func Typed(doc *lint.Document, line mapped.Text) []*cmdline.Command {
+func Typed(doc *lint.Document, line sourcemap.Text) []*cmdline.Command {
 	for _, p := range prompts {
 		if n := len(p.pattern.FindString(line.S)); n > 0 {
 			return slices.DeleteFunc(readTyped(doc, line.From(n), p.dialect), isSentence)
 		}
 	}
-	pieces := []mapped.Text{line.From(len(doubtfulPrompt.FindString(line.S)))}
+	pieces := []sourcemap.Text{line.From(len(doubtfulPrompt.FindString(line.S)))}
 	if spans := codeSpan.FindAllStringIndex(line.S, -1); spans != nil && !strings.HasPrefix(line.S, "sudo `") {
 		pieces = nil
 		for _, span := range spans {
@@ -67,7 +67,7 @@ func Typed(doc *lint.Document, line mapped.Text) []*cmdline.Command {
 	return commands
 }
 
-func readTyped(doc *lint.Document, line mapped.Text, dialect cmdline.Dialect) []*cmdline.Command {
+func readTyped(doc *lint.Document, line sourcemap.Text, dialect cmdline.Dialect) []*cmdline.Command {
 	s := &Script{Doc: doc}
 	switch {
 	case dialect == cmdline.PowerShell || strings.HasPrefix(line.S, "$env:"):

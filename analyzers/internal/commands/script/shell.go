@@ -9,7 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -21,9 +21,9 @@ const (
 	maxFrames = 10_000
 )
 
-func readShell(s *Script, text mapped.Text) {
+func readShell(s *Script, text sourcemap.Text) {
 	if !strings.Contains(text.S, "\n") { // the parser knows no bare CR
-		text = mapped.At(strings.ReplaceAll(text.S, "\r", "\n"), 0)
+		text = sourcemap.At(strings.ReplaceAll(text.S, "\r", "\n"), 0)
 	}
 	s.Comments = lint.Comments{Opener: "#", Continuation: '\\'}
 	s.readJob(text)
@@ -33,7 +33,7 @@ func readShell(s *Script, text mapped.Text) {
 func unchanged(text string) string { return text }
 
 // readJob collects the "#SBATCH" lines above the first command.
-func (s *Script) readJob(t mapped.Text) {
+func (s *Script) readJob(t sourcemap.Text) {
 	for at := 0; at < len(t.S); at = lines.Next(t.S, at) {
 		line := t.Slice(at, lines.End(t.S, at))
 		if strings.HasPrefix(line.S, "#SBATCH ") {
@@ -46,7 +46,7 @@ func (s *Script) readJob(t mapped.Text) {
 }
 
 // fields splits t at white space.
-func fields(t mapped.Text) (words []cmdline.Word) {
+func fields(t sourcemap.Text) (words []cmdline.Word) {
 	at := 0
 	for field := range strings.FieldsSeq(t.S) {
 		at = after(t.S, at, field)
@@ -59,13 +59,13 @@ func fields(t mapped.Text) (words []cmdline.Word) {
 // Of csh and fish it reads the lines that bash would take too.
 type shell struct {
 	*Script
-	text   mapped.Text
+	text   sourcemap.Text
 	escape func(string) string
 	// ownComments is true if the shell's comments are those of the document.
 	ownComments bool
 }
 
-func (sh shell) read(text mapped.Text) {
+func (sh shell) read(text sourcemap.Text) {
 	parser := syntax.NewParser(syntax.KeepComments(sh.ownComments), syntax.RecoverErrors(8))
 	for range maxRestarts {
 		sh.text = text

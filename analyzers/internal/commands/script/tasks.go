@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
 // readTasks reads VS Code's tasks.json and launch.json.
-func readTasks(s *Script, text mapped.Text) {
+func readTasks(s *Script, text sourcemap.Text) {
 	s.Comments = lint.Comments{Opener: "//"}
 	s.jsonComments(text)
 	root, ok := parseJSON(text)
@@ -28,7 +28,7 @@ func readTasks(s *Script, text mapped.Text) {
 	}
 }
 
-func (s *Script) jsonComments(t mapped.Text) {
+func (s *Script) jsonComments(t sourcemap.Text) {
 	for at, quoted := 0, false; at < len(t.S); at++ {
 		switch rest := t.S[at:]; {
 		case rest[0] == '"':

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
-	"github.com/warplint/warplint/analyzers/internal/cuda/flow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lines"
@@ -24,17 +24,17 @@ type Rule struct {
 	lint.Rule
 	// OnCall, OnLaunch and OnAccess are given each event of the host's traces
 	// that is not speculative. Calls of which nothing is known are left out.
-	OnCall   func(*Pass, *flow.Call)
-	OnLaunch func(*Pass, *flow.Call, *flow.Launch)
-	OnAccess func(*Pass, *flow.Access)
-	OnTrace  func(*Pass, *flow.Trace)
+	OnCall   func(*Pass, *hostflow.Call)
+	OnLaunch func(*Pass, *hostflow.Call, *hostflow.Launch)
+	OnAccess func(*Pass, *hostflow.Access)
+	OnTrace  func(*Pass, *hostflow.Trace)
 	// OnFile runs once, last.
 	OnFile func(*Pass)
 }
 
 // A Pass is one configuration of a file, being checked by one rule after another.
 type Pass struct {
-	*flow.Program
+	*hostflow.Program
 	Doc    *lint.Document
 	Target lint.Target
 	// Toolkit is the target's toolkit, or the assumed one.
@@ -42,7 +42,7 @@ type Pass struct {
 	// Source holds the main file's tokens as they were written.
 	Source []token.Token
 	// Trace is the trace whose events are being checked.
-	Trace *flow.Trace
+	Trace *hostflow.Trace
 
 	out *lint.Pass
 	// eol is the document's line end.
@@ -51,7 +51,7 @@ type Pass struct {
 	// rationed counts the rule's findings that went through AtMost.
 	rationed int
 	// point is the event that is being checked, or nil.
-	point    *flow.Point
+	point    *hostflow.Point
 	reported map[report]*Finding
 	// memos holds what Shared has computed, and earlier what it had before the latest edit.
 	memos, earlier map[any]any
@@ -66,7 +66,7 @@ type report struct {
 }
 
 // NewPass returns a pass that reports to out.
-func NewPass(out *lint.Pass, program *flow.Program, source []token.Token) *Pass {
+func NewPass(out *lint.Pass, program *hostflow.Program, source []token.Token) *Pass {
 	return &Pass{
 		Program: program, Doc: out.Doc, Target: out.Target, Toolkit: out.Stats.Toolkit, Source: source,
 		out: out, eol: lines.Ending(out.Doc.Text), reported: map[report]*Finding{}, memos: map[any]any{},

@@ -5,7 +5,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
-	"github.com/warplint/warplint/analyzers/internal/cuda/flow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -18,9 +18,9 @@ func TestAPanicCostsOneRule(t *testing.T) {
 	out := &lint.Pass{Doc: &lint.Document{Text: text}}
 	source := token.Scan(text).Tokens
 	unit := preproc.Run(t.Context(), out.Doc, source, preproc.Config{})
-	program := flow.Analyze(t.Context(), sema.Check(unit, syntax.Parse(unit.Tokens), nil), catalog.NewTable(nil))
+	program := hostflow.Analyze(t.Context(), sema.Check(unit, syntax.Parse(unit.Tokens), nil), catalog.NewTable(nil))
 
-	report := func(p *check.Pass, call *flow.Call) { p.Report(call.Node, "found") }
+	report := func(p *check.Pass, call *hostflow.Call) { p.Report(call.Node, "found") }
 	broken := &check.Rule{Rule: lint.Rule{ID: "broken"}, OnCall: report, OnFile: func(*check.Pass) { panic("bug") }}
 	sound := &check.Rule{Rule: lint.Rule{ID: "sound"}, OnCall: report}
 	check.NewPass(out, program, source).Run(t.Context(), []*check.Rule{broken, sound})

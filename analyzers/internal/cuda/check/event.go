@@ -3,14 +3,14 @@ package check
 import (
 	"slices"
 
-	"github.com/warplint/warplint/analyzers/internal/cuda/flow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 )
 
 // A batch is some events of one trace that are not speculative.
 type batch struct {
-	trace    *flow.Trace
-	calls    []*flow.Call
-	accesses []*flow.Access
+	trace    *hostflow.Trace
+	calls    []*hostflow.Call
+	accesses []*hostflow.Access
 }
 
 // sortEvents puts each function's own events before all that happen in callees.
@@ -19,7 +19,7 @@ func sortEvents(p *Pass) []*batch {
 	var own, inlined []*batch
 	for _, trace := range p.Traces {
 		direct, indirect := &batch{trace: trace}, &batch{trace: trace}
-		batchOf := func(point *flow.Point) *batch {
+		batchOf := func(point *hostflow.Point) *batch {
 			if point.Frame.Site() == nil {
 				return direct
 			}

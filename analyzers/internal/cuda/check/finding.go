@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warplint/warplint/analyzers/internal/cuda/flow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
@@ -29,7 +29,7 @@ func (p *Pass) Report(n syntax.Node, format string, args ...any) *Finding {
 
 // ReportAt flags n, a part of the event at point, which may be nil. A fault that
 // a callee has only for one of its callers is shown at that call.
-func (p *Pass) ReportAt(point *flow.Point, n syntax.Node, format string, args ...any) *Finding {
+func (p *Pass) ReportAt(point *hostflow.Point, n syntax.Node, format string, args ...any) *Finding {
 	shown, cause := n, any(n)
 	if point != nil {
 		cause = point.Node
@@ -84,7 +84,7 @@ func (f *Finding) Covers(cause any) *Finding {
 
 // blame returns the outermost call that enters a header or a function with
 // several callers on the way to frame, or nil.
-func (p *Pass) blame(frame *flow.Frame) (site *syntax.Call) {
+func (p *Pass) blame(frame *hostflow.Frame) (site *syntax.Call) {
 	for ; frame.Caller != nil; frame = frame.Caller {
 		if frame.Func.Outer != nil {
 			continue

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
-	"github.com/warplint/warplint/analyzers/internal/cuda/flow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
 // Releaser returns the function or the operator that releases the resource b.
-func (p *Pass) Releaser(b *flow.Block) string {
+func (p *Pass) Releaser(b *hostflow.Block) string {
 	release := b.Resource.Release
 	if call, ok := b.Origin.(*syntax.Call); ok && call.Callee() != nil {
 		origin := call.Callee().Ident
@@ -25,7 +25,7 @@ func (p *Pass) Releaser(b *flow.Block) string {
 }
 
 // ReleaseOf returns the statement that releases b, which the code name names, as it would be written at n.
-func (p *Pass) ReleaseOf(b *flow.Block, name string, n syntax.Node) string {
+func (p *Pass) ReleaseOf(b *hostflow.Block, name string, n syntax.Node) string {
 	release := p.Releaser(b)
 	if strings.HasPrefix(release, "delete") {
 		return release + " " + name + ";"
@@ -51,7 +51,7 @@ func (p *Pass) ownRelease(r *catalog.Resource) string {
 }
 
 // Handle returns the code that names b in the function that acquired it.
-func (p *Pass) Handle(b *flow.Block) string {
+func (p *Pass) Handle(b *hostflow.Block) string {
 	if a := b.Acquirer; a != nil && a.Frame.Site() == nil && a.Arg(catalog.New) != nil {
 		out := syntax.Uncast(a.Arg(catalog.New).Expr)
 		if address, ok := out.(*syntax.Unary); ok && address.Op == "&" {
@@ -66,12 +66,12 @@ func (p *Pass) Handle(b *flow.Block) string {
 }
 
 // ReleaseAt releases what leaks at one exit of the trace's function, just before that exit.
-func (p *Pass) ReleaseAt(trace *flow.Trace, leaks ...*flow.Leak) Change {
+func (p *Pass) ReleaseAt(trace *hostflow.Trace, leaks ...*hostflow.Leak) Change {
 	exit := leaks[0].Node
 	var code []string
 	for _, leak := range leaks {
 		b := leak.Block
-		leftItsLoop := b.Acquirer != nil && b.Acquirer.Pass != nil && !leak.Within(b.Acquirer.Pass)
+		leftItsLoop := b.Acquirer != nil && b.Acquirer.Iteration != nil && !leak.Within(b.Acquirer.Iteration)
 		if leftItsLoop || !p.InScope(b.Owner, exit) || !p.CompiledWith(b.Handover(), exit) ||
 			p.MentionsIn(exit, b.Owner.Name) {
 			return nil
@@ -89,11 +89,11 @@ func (p *Pass) ReleaseAt(trace *flow.Trace, leaks ...*flow.Leak) Change {
 
 // Hoist moves an acquisition, with its variable, to before its loop, and its
 // release, which may be nil, to after it.
-func (p *Pass) Hoist(acquire, release *flow.Call) Change {
-	loop, handle := acquire.Pass.Loop, acquire.Acquired.Owner
+func (p *Pass) Hoist(acquire, release *hostflow.Call) Change {
+	loop, handle := acquire.Iteration.Loop, acquire.Acquired.Owner
 	stmt, parent := p.Statement(acquire.Node)
 	if stmt == nil || parent != loop.Body || handle == nil || handle.Decl == nil || !p.Alone(acquire.Expr) ||
-		slices.ContainsFunc(acquire.Args[1:], func(arg flow.Arg) bool { return !p.Visible(arg.Expr, loop) }) {
+		slices.ContainsFunc(acquire.Args[1:], func(arg hostflow.Arg) bool { return !p.Visible(arg.Expr, loop) }) {
 		return nil
 	}
 	if !p.compiledTogether(stmt, loop) || release != nil && !p.compiledTogether(release.Node, loop) {

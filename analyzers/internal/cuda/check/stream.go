@@ -2,12 +2,12 @@ package check
 
 import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
-	"github.com/warplint/warplint/analyzers/internal/cuda/flow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
 // Synchronize returns the statement that waits for the work that call queued, as it would be written at n.
-func (p *Pass) Synchronize(call *flow.Call, n syntax.Node) string {
+func (p *Pass) Synchronize(call *hostflow.Call, n syntax.Node) string {
 	stream := StreamExpr(call)
 	driver := call.API != nil && call.API.Library == catalog.Driver()
 	switch {
@@ -22,7 +22,7 @@ func (p *Pass) Synchronize(call *flow.Call, n syntax.Node) string {
 }
 
 // StreamExpr returns the code that gives call its stream, or nil if it names none.
-func StreamExpr(call *flow.Call) syntax.Expr {
+func StreamExpr(call *hostflow.Call) syntax.Expr {
 	if len(call.Expr.Config) > 3 {
 		return call.Expr.Config[3]
 	}
@@ -33,7 +33,7 @@ func StreamExpr(call *flow.Call) syntax.Expr {
 }
 
 // UseStream makes call, which is on the default stream, use the given one.
-func (p *Pass) UseStream(call *flow.Call, stream string) Change {
+func (p *Pass) UseStream(call *hostflow.Call, stream string) Change {
 	config, args := call.Expr.Config, call.Expr.Args
 	switch {
 	case StreamExpr(call) != nil:

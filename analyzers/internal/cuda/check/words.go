@@ -4,13 +4,13 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
-	"github.com/warplint/warplint/analyzers/internal/cuda/flow"
-	"github.com/warplint/warplint/analyzers/internal/cuda/poly"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
 // Name returns an argument as a message calls it: its code, without casts.
-func (p *Pass) Name(arg *flow.Arg) string {
+func (p *Pass) Name(arg *hostflow.Arg) string {
 	if x := syntax.Uncast(arg.Expr); p.Editable(x) || !p.Editable(arg.Expr) {
 		return p.Code(x)
 	}
@@ -18,14 +18,14 @@ func (p *Pass) Name(arg *flow.Arg) string {
 }
 
 // BlockName returns the variable that holds b, or else what b is.
-func (p *Pass) BlockName(b *flow.Block) string {
+func (p *Pass) BlockName(b *hostflow.Block) string {
 	switch {
 	case b.Variable != nil:
 		return b.Variable.Name
 	case b.Owner != nil:
 		return b.Owner.Name
-	case b.Home != nil:
-		return b.Home.Object.Name
+	case b.Storage != nil:
+		return b.Storage.Object.Name
 	case b.Acquirer != nil && b.Acquirer.Arg(catalog.New) != nil:
 		return strings.TrimPrefix(p.Name(b.Acquirer.Arg(catalog.New)), "&")
 	case b.Resource != nil:
@@ -38,7 +38,7 @@ func (p *Pass) BlockName(b *flow.Block) string {
 }
 
 // CallName returns the function or the kernel that call runs.
-func (p *Pass) CallName(call *flow.Call) string {
+func (p *Pass) CallName(call *hostflow.Call) string {
 	if call.Launch != nil {
 		if name, ok := call.Launch.Name.(*syntax.Name); ok {
 			return name.Ident
@@ -49,7 +49,7 @@ func (p *Pass) CallName(call *flow.Call) string {
 }
 
 // Origin points to where b, which may be nil, came from.
-func (f *Finding) Origin(b *flow.Block) *Finding {
+func (f *Finding) Origin(b *hostflow.Block) *Finding {
 	switch {
 	case b == nil:
 		return f

@@ -46,7 +46,7 @@ func (s Shift) Of(i int) int {
 }
 
 // Move makes r follow its tokens.
-func (s Shift) Move(r *Range) { *r = Range{s.Of(r.First), s.Of(r.Last)} }
+func (s Shift) Move(r *Range) { *r = Range{First: s.Of(r.First), Last: s.Of(r.Last)} }
 
 // Rebase makes f the tree of tokens, which end with an EOF token, and differ from
 // f's own only in where they were written.
@@ -104,10 +104,8 @@ func (s Shift) moveNode(n Node) {
 }
 
 func rangeOf(n Node) *Range {
-	return n.(interface{ self() *Range }).self() //nolint:forcetypeassert // every node of a tree embeds one
+	return n.(interface{ Movable() *Range }).Movable() //nolint:forcetypeassert // every node of a tree embeds one
 }
-
-func (r *Range) self() *Range { return r }
 
 // parts calls visit for every node that n refers to, and parses nothing.
 func parts(n Node, visit func(Node)) {

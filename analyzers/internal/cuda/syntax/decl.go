@@ -221,7 +221,7 @@ func (p *parser) function(f *Func) {
 		f.body = &Block{Range: body.Tokens(), List: []Stmt{body}}
 	case !p.is("{"):
 	case p.closer(start) != 0 && p.blocks == 0:
-		f.deferred = deferred{file: p.file, braces: Range{start, p.closer(start)}}
+		f.deferred = deferred{file: p.file, braces: Range{First: start, Last: p.closer(start)}}
 		p.skipGroup("{")
 	default:
 		f.body = p.block()

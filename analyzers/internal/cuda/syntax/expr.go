@@ -484,7 +484,7 @@ func (p *parser) templateArgs(end int) []Expr {
 		}
 	}
 	if !p.is(">") || p.pos != end-1 {
-		args = []Expr{&Bad{Range{first, end - 1}}}
+		args = []Expr{&Bad{Range{First: first, Last: end - 1}}}
 	}
 	p.failed, p.pos = false, end
 	return args

@@ -163,7 +163,7 @@ func (p *parser) expect(text string) {
 }
 
 // from returns the range from first to the last token taken.
-func (p *parser) from(first int) Range { return Range{first, max(first, p.pos-1)} }
+func (p *parser) from(first int) Range { return Range{First: first, Last: max(first, p.pos-1)} }
 
 // after returns the index that follows the token at i or, if that token opens
 // a bracket, its partner.

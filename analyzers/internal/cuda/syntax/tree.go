@@ -7,19 +7,14 @@
 // than a fixed limit, so any walk over one may recurse.
 package syntax
 
-// A Range locates a node by the indexes of its first and last tokens.
-type Range struct {
-	First, Last int
-}
+import "github.com/warplint/warplint/analyzers/internal/node"
 
-// Tokens returns r. It makes every node that embeds a Range a Node.
-func (r Range) Tokens() Range { return r }
-
-// Covers reports whether inner lies within r.
-func (r Range) Covers(inner Range) bool { return r.First <= inner.First && inner.Last <= r.Last }
-
-// A Node is any part of the tree.
-type Node interface{ Tokens() Range }
+type (
+	// A Range locates a node by the indexes of its first and last tokens.
+	Range = node.Range
+	// A Node is any part of the tree.
+	Node = node.Node
+)
 
 // An Expr is an expression, or a type where either may stand.
 type Expr interface {

@@ -35,8 +35,8 @@ import (
 
 // The values of Entry.Rule that name no rule.
 const (
-	Calm = "calm"
-	Fact = "fact"
+	Benign = "calm"
+	Fact   = "fact"
 )
 
 // A Role says how a failure bears on the others of its run. Most have none.

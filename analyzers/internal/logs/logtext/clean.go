@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 )
 
@@ -13,7 +13,7 @@ import (
 var escape = lazy.New(`^\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)|\(B)`)
 
 // clean undoes what terminals, web pages and word processors do to a line.
-func clean(t mapped.Text) mapped.Text {
+func clean(t sourcemap.Text) sourcemap.Text {
 	if strings.Contains(t.S, "\x1b") {
 		t = t.Rewrite(func(rest string) (int, string) {
 			if rest[0] != '\x1b' {
@@ -39,7 +39,7 @@ func isPlain(s string) bool {
 }
 
 // unwrap removes Markdown's emphasis or code marks from around a whole line.
-func unwrap(t mapped.Text) mapped.Text {
+func unwrap(t sourcemap.Text) sourcemap.Text {
 	for _, mark := range []string{"**", "_", "`"} {
 		inside, opens := strings.CutPrefix(t.S, mark)
 		if inside, closes := strings.CutSuffix(inside, mark); opens && closes && (mark == "_" || !strings.Contains(inside, mark)) {
@@ -113,7 +113,7 @@ var prefixes = []prefix{
 // stampOnly matches a line that was blank before it got its prefix.
 var stampOnly = lazy.New(`^(?:\[?(?:` + date + `?` + clock + `| ?\d+\.\d+\])\]?:?|[\w.-]+[-_]\d+)$`)
 
-func stripPrefixes(t mapped.Text) (_ mapped.Text, origin string) {
+func stripPrefixes(t sourcemap.Text) (_ sourcemap.Text, origin string) {
 	const mostPrefixes = 12
 	for range mostPrefixes {
 		m := findPrefix(t.S)

@@ -12,7 +12,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -40,9 +40,9 @@ type Window struct {
 
 // A Line is one cleaned line.
 type Line struct {
-	mapped.Text
+	sourcemap.Text
 	// Full is the line with its prefixes, which may hold a word such as "ERROR" or "[cuda]".
-	Full mapped.Text
+	Full sourcemap.Text
 	// Origin is the rank or container that printed the line, if a prefix names one.
 	Origin string
 	// Raw locates the line as it is in the document, without its line end.
@@ -55,7 +55,7 @@ type Line struct {
 // At returns the line that holds an offset of the document.
 func (w *Window) At(offset int) Line {
 	p := w.pieceAt(offset)
-	full := mapped.At(strings.Clone(w.Text[p.context.Start-w.Base:p.context.End-w.Base]), p.context.Start)
+	full := sourcemap.At(strings.Clone(w.Text[p.context.Start-w.Base:p.context.End-w.Base]), p.context.Start)
 	if p.escaped {
 		full = full.Rewrite(unescape)
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warplint/warplint/analyzers/internal/commands/mapped"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -36,7 +36,7 @@ func recordPieces(line string, base int) []piece {
 	if start < 0 || !recordStart.MatchString(line[start:min(len(line), start+maxPrefix)]) {
 		return nil
 	}
-	rest, origin := stripPrefixes(clean(mapped.At(line[:start+1], 0)))
+	rest, origin := stripPrefixes(clean(sourcemap.At(line[:start+1], 0)))
 	if rest.S != "{" {
 		return nil
 	}

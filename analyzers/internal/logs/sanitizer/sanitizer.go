@@ -10,7 +10,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernel"
+	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 )
 
@@ -169,7 +169,7 @@ func (r *Record) addSide(text string) {
 
 func (r *Record) addSite(operation, frame string) {
 	const most = 8
-	site := Site{kernel.At(frame), operation, frame}
+	site := Site{kernelname.At(frame), operation, frame}
 	if n := len(r.Sites); n == 0 || n < most && (r.Sites[n-1].Place != site.Place || r.Sites[n-1].Operation != operation) {
 		r.Sites = append(r.Sites, site)
 	}
@@ -177,10 +177,10 @@ func (r *Record) addSite(operation, frame string) {
 
 func (r *Record) addCaller(frame string) {
 	if r.Allocator == "" && strings.HasPrefix(frame, "cu") {
-		r.Allocator = kernel.Name(frame)
+		r.Allocator = kernelname.Name(frame)
 	}
 	if r.Caller.File == "" && strings.Contains(frame, ":") && !isLibrary(frame) {
-		if at := kernel.At(frame); at.File != "" {
+		if at := kernelname.At(frame); at.File != "" {
 			r.Caller = lint.Place{File: at.File, Line: at.Line}
 		}
 	}

@@ -1,0 +1,263 @@
+package devflow
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// The hardware's limits on a launch.
+const (
+	maxThreads = 1024
+	maxGridX   = math.MaxInt32
+	maxGridYZ  = math.MaxUint16
+)
+
+// launchesOf lists the main file's kernels and those that it launches, each with
+// its launches that differ. A launch that was reached from a caller, and so has
+// that caller's values, hides the same launch in its own function's trace.
+func launchesOf(p *hostflow.Program) ([]*sema.Func, map[*sema.Func][]*hostflow.Call) {
+	kernels := slices.DeleteFunc(slices.Clone(p.Funcs), func(f *sema.Func) bool { return !f.IsKernel() })
+	launches, seen, reached := map[*sema.Func][]*hostflow.Call{}, map[string]bool{}, map[*syntax.Call]bool{}
+	for _, inlined := range [...]bool{true, false} {
+		for _, trace := range p.Traces {
+			for _, call := range trace.Calls {
+				l := call.Launch
+				if l == nil || l.Kernel == nil || !l.Kernel.Decl.HasBody() || call.Speculative ||
+					(call.Frame.Site() != nil) != inlined || !inlined && reached[call.Expr] {
+					continue
+				}
+				reached[call.Expr] = inlined
+				if key := signature(p, l); !seen[key] && len(launches[l.Kernel]) < maxLaunches {
+					if len(launches[l.Kernel]) == 0 && !p.InMainFile(l.Kernel.Decl) {
+						kernels = append(kernels, l.Kernel)
+					}
+					seen[key], launches[l.Kernel] = true, append(launches[l.Kernel], call)
+				}
+			}
+		}
+	}
+	return kernels, launches
+}
+
+// signature writes out what a run takes from a launch, but for type arguments.
+func signature(p *hostflow.Program, l *hostflow.Launch) string {
+	parts := []string{poly.Const(int64(l.Kernel.Decl.First)).String()}
+	for i := range l.Grid.Dims {
+		parts = append(parts, l.Grid.Dims[i].String(), l.Block.Dims[i].String())
+	}
+	for _, param := range l.Kernel.Decl.Template {
+		if n, ok := l.Template(p.Object(param.Name)).(hostflow.Int); ok {
+			parts = append(parts, n.String())
+		}
+	}
+	for i := range l.Args {
+		if arg := &l.Args[i]; arg.Type.IsAddress() {
+			parts = append(parts, arg.Pointer.Room().String())
+		} else {
+			parts = append(parts, arg.Int().String())
+		}
+	}
+	return strings.Join(parts, ";")
+}
+
+// A host translates the host's numbers at a launch into terms.
+type host struct {
+	*term.Builder
+	state   hostflow.State
+	symbols map[*poly.Symbol]*term.Term
+	// instances holds values for the host's own template parameters.
+	instances map[string]*term.Term
+}
+
+// term returns nil for a number that is not known.
+func (h *host) term(p poly.Poly) *term.Term {
+	if !p.Known() {
+		return nil
+	}
+	constant, terms := p.Parts()
+	sum := h.False
+	for _, t := range terms {
+		product := h.Const(t.Coefficient)
+		for _, s := range t.Factors {
+			factor := h.symbol(s)
+			if factor == nil {
+				return nil
+			}
+			product = h.Binary(term.Mul, term.Type{}, product, factor)
+		}
+		sum = h.Binary(term.Add, term.Type{}, sum, product)
+	}
+	return h.Binary(term.Add, term.Type{}, sum, h.Const(constant))
+}
+
+func (h *host) symbol(s *poly.Symbol) *term.Term {
+	t, ok := h.symbols[s]
+	if ok {
+		return t
+	}
+	about := h.state.About(s)
+	op, derived := arithmeticOp(about.Op)
+	switch r := h.state.Range(poly.Of(s)); {
+	case r.Lo == r.Hi:
+		t = h.Const(r.Lo)
+	case h.instances[s.Name] != nil && r.Lo <= h.instances[s.Name].N && h.instances[s.Name].N <= r.Hi:
+		t = h.instances[s.Name]
+	case about.Source == hostflow.Size || len(h.symbols) > 100:
+	case r.Hi <= 0:
+	default:
+		h.symbols[s] = nil
+		if about.Source == hostflow.Derived && derived {
+			if x, y := h.term(about.X), h.term(about.Y); x != nil && y != nil {
+				t = h.Binary(op, term.Type{}, x, y)
+			}
+		}
+		// The quotient of two samples would be no fair sample.
+		if t == nil || t.Has(term.SizeSensitive) || t.Name == term.Unnamed {
+			t = h.Symbol(s.Name, term.UnknownArg, max(r.Lo, 0), min(r.Hi, 1<<40))
+		}
+	}
+	h.symbols[s] = t
+	return t
+}
+
+// extent returns a block's extent as a constant or a symbol, which the launch's other numbers share.
+func (h *host) extent(name string, p poly.Poly) *term.Term {
+	trial := host{h.Builder, h.state, map[*poly.Symbol]*term.Term{}, h.instances}
+	if n := trial.term(p); n != nil && n.Lo == n.Hi && n.Lo >= 1 {
+		return h.Const(n.Lo)
+	}
+	s := p.Symbol()
+	if s == nil {
+		return h.Symbol(name, term.Shaped, 1, maxThreads)
+	}
+	if h.symbols[s] == nil {
+		r := h.state.Range(p).Meet(poly.Interval{Lo: 1, Hi: maxThreads})
+		h.symbols[s] = h.Symbol(s.Name, term.Shaped, r.Lo, r.Hi)
+	}
+	return h.symbols[s]
+}
+
+func hasCallers(p *hostflow.Program, launch *hostflow.Call) bool {
+	return launch != nil && launch.Frame.Caller == nil && p.IsCalled(launch.Frame.Func)
+}
+
+// bindLaunch gives values to the built-in variables, the template parameters and the parameters.
+func (m *machine) bindLaunch() {
+	t, h := m.trace, &host{Builder: m.Builder, symbols: map[*poly.Symbol]*term.Term{}}
+	unknown := hostflow.Int{Poly: poly.Unknown()}
+	shape := hostflow.Shape{Dims: [3]hostflow.Int{unknown, unknown, unknown}}
+	l := &hostflow.Launch{Grid: shape, Block: shape}
+	if LaunchOf(t) != nil {
+		l, h.state, h.instances = LaunchOf(t).Launch, LaunchOf(t).State, m.instances(LaunchOf(t))
+		originOf(t).called = hasCallers(m.Program, LaunchOf(t))
+		t.MayBeMultiple = sync.OnceValue(originOf(t).mayBeMultiple)
+	}
+	for i, axis := range "xyz" {
+		t.Block[i] = h.extent("blockDim."+string(axis), l.Block.Dims[i].Poly)
+	}
+	for i, axis := range "xyz" {
+		if t.Grid[i] = h.term(l.Grid.Dims[i].Poly); t.Grid[i] == nil {
+			t.Grid[i] = m.Symbol("gridDim."+string(axis), term.Gridded, 1, [...]int64{maxGridX, maxGridYZ, maxGridYZ}[i])
+		}
+	}
+	if bytes := h.term(l.Shared.Int()); bytes != nil && !bytes.Is(0) {
+		m.dynamic.Bytes = bytes
+	}
+	m.bindTemplateOfLaunch(h, l)
+	if bounds := KernelOf(t).Decl.LaunchBounds; len(bounds) > 0 {
+		if n, ok := m.number(bounds[0]).Value(); ok && n > 0 {
+			t.MaxThreads = min(n, maxThreads)
+		}
+	}
+	m.bindArguments(h, l)
+}
+
+func (m *machine) bindArguments(h *host, l *hostflow.Launch) {
+	t := m.trace
+	arrays := make([]*simt.Array, len(KernelOf(t).Decl.Params))
+	for i, param := range KernelOf(t).Decl.Params {
+		arg := &hostflow.Arg{}
+		if len(l.Args) <= len(KernelOf(t).Decl.Params) && i < len(l.Args) {
+			arg = &l.Args[i]
+		}
+		if o := m.Object(param.Name); o != nil {
+			v := m.argument(h, o, arg)
+			// One buffer that is passed twice is one array.
+			for j, earlier := range arrays[:min(i, len(l.Args))] {
+				if earlier != nil && v.array != nil && arg.Pointer.Same(l.Args[j].Pointer) && arg.Pointer.Block.Resource != nil {
+					v.array = earlier
+				}
+			}
+			arrays[i] = v.array
+			m.define(o, v)
+		}
+	}
+}
+
+func (m *machine) bindTemplateOfLaunch(h *host, l *hostflow.Launch) {
+	decl := KernelOf(m.trace).Decl
+	for i, param := range decl.Params {
+		if i < len(l.Args) && l.Args[i].Type != nil && l.Args[i].Expr == syntax.Uncast(l.Args[i].Expr) {
+			m.deduce(m.TypeOf(param.Type), l.Args[i].Type)
+		}
+	}
+	written := templateArguments(l.Name)
+	if l.Name == nil {
+		written = m.explicitInstance()
+	}
+	for i, param := range decl.Template {
+		o := m.Object(param.Name)
+		switch {
+		case o == nil:
+		case o.Kind == sema.TypeName && i < len(written):
+			m.bindType(m.ObjectType(o), m.TypeArgument(written[i]))
+		case o.Kind == sema.ValueParam:
+			v := m.guess(o.Name, m.typeOfObject(o))
+			if n, ok := l.Template(o).(hostflow.Int); ok && h.term(n.Poly) != nil {
+				v.term = h.term(n.Poly)
+			} else if l.Name == nil && i < len(written) {
+				v = m.convert(m.eval(written[i]), v.typ)
+			} else if (l.Name != nil || written != nil) && i >= len(written) && param.Init != nil {
+				v = m.eval(param.Init)
+			}
+			m.define(o, v)
+		}
+	}
+}
+
+// argument returns the value of a parameter of the trace's own function.
+func (m *machine) argument(h *host, o *sema.Object, arg *hostflow.Arg) value {
+	typ := m.typeOfObject(o)
+	if !KernelOf(m.trace).IsKernel() {
+		return m.unknown(typ)
+	}
+	v := m.guess(o.Name, typ)
+	switch block := arg.Pointer.Block; {
+	case v.array != nil:
+		memoryOf(v.array).decl = o.Decl
+		if block != nil && block.Pitch == nil {
+			v.array.Bytes = h.term(arg.Pointer.Room())
+			if arg.Pointer.Whole() {
+				v.array.Origin = block.Origin
+			}
+		}
+	case typ.IsInteger() || typ.Kind == sema.Generic && arg.Type != nil && arg.Type.IsInteger():
+		if n := h.term(arg.Int()); n != nil {
+			v.term = n
+			if n.Op == term.Const || typ.Kind == sema.Bool {
+				v = m.convert(v, typ)
+			}
+		}
+		m.trace.Args = append(m.trace.Args, simt.Arg{Name: o.Name, Value: v.term})
+	}
+	return v
+}

@@ -1,0 +1,190 @@
+// Package devflow runs CUDA device code: a kernel's body, once for all of its threads.
+// The result is a [simt.Trace].
+//
+// Calls are followed and loops are unrolled. Budgets count steps, so the same input gives the same trace.
+package devflow
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// Budgets, in evaluated nodes. Each grows with the function's own size.
+const (
+	// Past the soft budget, loops get the fewest passes.
+	softSteps, softStepsPerToken = 2000, 4
+	// Past the hard budget, the rest of the kernel is left out.
+	hardSteps, hardStepsPerToken = 8000, 16
+
+	maxCallDepth = 8
+	// maxLaunches bounds the launches that one kernel is run for.
+	maxLaunches = 3
+)
+
+// A file holds what the runs of one file's kernels share.
+type file struct {
+	*hostflow.Program
+	loops map[*syntax.Loop]*loopShape
+	// templateCalls holds the calls of each host template. It is made when first needed.
+	templateCalls map[*sema.Func][]templateCall
+}
+
+// A start is a function with the launch that it is run for, or nil.
+type start struct {
+	fn     *sema.Func
+	launch *hostflow.Call
+}
+
+// Traces runs each kernel of the main file once for each launch that differs,
+// or once if none is in sight. It also runs the device functions that
+// synchronise or share memory, unless a kernel has called them.
+//
+// Earlier holds the traces from before the edit to p.Edited, if any. Those that it cannot have changed are used again.
+func Traces(p *hostflow.Program, earlier []*simt.Trace) (traces []*simt.Trace) {
+	f, kept, called := &file{Program: p, loops: map[*syntax.Loop]*loopShape{}}, map[start]*simt.Trace{}, map[*sema.Func]bool{}
+	for _, t := range earlier {
+		if originOf(t).survives(p) {
+			kept[start{KernelOf(t), LaunchOf(t)}] = t
+		}
+	}
+	run := func(fn *sema.Func, launch *hostflow.Call) {
+		t := kept[start{fn, launch}]
+		if t == nil {
+			t = f.run(fn, launch)
+		}
+		traces = append(traces, t)
+		maps.Copy(called, originOf(t).inlined)
+	}
+
+	kernels, launches := launchesOf(p)
+	for _, kernel := range kernels {
+		if len(launches[kernel]) == 0 {
+			run(kernel, nil)
+		}
+		for _, call := range launches[kernel] {
+			run(kernel, call)
+		}
+	}
+	r := newReader(p)
+	for _, fn := range slices.Backward(p.Funcs) { // callers follow their callees
+		if fn.Specs.Has(syntax.Device) && !fn.IsKernel() && !called[fn] && r.effectsOf(fn.Body())&cooperates != 0 {
+			run(fn, nil)
+		}
+	}
+	return traces
+}
+
+// survives reports whether the edit to p.Edited, if any, leaves the trace as it is.
+func (o *origin) survives(p *hostflow.Program) bool {
+	if p.Edited == nil {
+		return true
+	}
+	if len(o.sought) > 0 {
+		for callee := range templateCallsIn(p, p.Edited) {
+			if slices.Contains(o.sought, callee) {
+				return false
+			}
+		}
+	}
+	return !o.read[p.Edited] && o.called == hasCallers(p, o.launch)
+}
+
+// A machine is the state of one run.
+type machine struct {
+	*file
+	*reader
+	*term.Builder
+	trace *simt.Trace
+
+	// guard holds for the threads that run the current code, and alive for
+	// those that have not left the kernel.
+	guard, alive *term.Term
+	step         *simt.Step
+	iteration    *simt.Iteration
+	frame        *frame
+	// jumps holds the jumps whose targets have not been reached.
+	jumps []jump
+
+	variables map[*sema.Object]place
+	types     map[*sema.Type]*sema.Type
+	statics   map[static]*simt.Array
+	// unknowns holds the values that stand for names whose values are not known.
+	unknowns map[string]value
+	dynamic  *simt.Array
+	// written lists the cells that were assigned, in order.
+	written []*cell
+	// versions counts the changes of memory, and pruned the branches that no thread takes.
+	versions, pruned int64
+
+	steps, soft, hard int
+	// nesting counts the declarations whose values are being worked out.
+	nesting int
+}
+
+// A static is one instance of a variable that outlives a call.
+type static struct {
+	variable *sema.Object
+	instance string
+}
+
+func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
+	b, r := term.NewBuilder(), newReader(f.Program)
+	body := r.bodyOf(fn)
+	size := body.Last - body.First
+	source := &origin{fn: fn, launch: launch, read: r.read, inlined: map[*sema.Func]bool{}}
+	m := &machine{
+		file: f, reader: r, Builder: b, guard: b.True, alive: b.True,
+		trace:     &simt.Trace{Source: source, IsKernel: fn.IsKernel(), Launched: launch != nil, Terms: b, MaxThreads: maxThreads},
+		frame:     &frame{fn: fn},
+		variables: map[*sema.Object]place{}, types: map[*sema.Type]*sema.Type{},
+		statics: map[static]*simt.Array{}, unknowns: map[string]value{},
+		dynamic: &simt.Array{Source: &memory{}, Shared: true, Dynamic: true},
+		soft:    softSteps + softStepsPerToken*size, hard: hardSteps + hardStepsPerToken*size,
+	}
+	m.bindLaunch()
+	m.trace.Events = nil // no thread runs a template's arguments or the launch bounds
+	m.exec(body)
+	return m.trace
+}
+
+// emit adds an event for the threads that run the current code.
+func (m *machine) emit(e simt.Event) *simt.Event {
+	e.Seq, e.Guard, e.Alive, e.Step, e.Iteration = len(m.trace.Events), m.guard, m.alive, m.step, m.iteration
+	if !m.guard.Is(0) {
+		m.trace.Events = append(m.trace.Events, &e)
+	}
+	if e.Kind == simt.Barrier || e.Kind == simt.WarpSync || e.Syncs {
+		m.versions++
+		memoryOf(m.dynamic).version = m.versions
+		for _, array := range m.statics {
+			memoryOf(array).version = m.versions
+		}
+	}
+	return &e
+}
+
+// unseen records code that may do anything.
+func (m *machine) unseen(n syntax.Node) {
+	m.emit(simt.Event{Kind: simt.Gap, Node: n, Syncs: true, Blind: true})
+}
+
+// stop leaves out the rest of the kernel.
+func (m *machine) stop(n syntax.Node) {
+	m.guard = m.True
+	m.unseen(n)
+	m.guard, m.hard = m.False, -1
+}
+
+func (m *machine) stopped() bool {
+	if m.hard >= 0 && m.steps > m.hard {
+		m.trace.Truncated = true
+		m.stop(KernelOf(m.trace).Decl)
+	}
+	return m.hard < 0
+}

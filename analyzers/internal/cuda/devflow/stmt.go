@@ -1,0 +1,167 @@
+package devflow
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A jump is a break, a continue or a return that some threads have taken.
+type jump struct {
+	// keyword is "exit" for a jump out of the kernel from any depth.
+	keyword string
+	guard   *term.Term
+}
+
+func (m *machine) exec(s syntax.Stmt) {
+	if s == nil || m.stopped() || m.guard.Is(0) {
+		return
+	}
+	m.steps++
+	outer := m.step
+	m.step = &simt.Step{Stmt: s, Func: m.frame.fn, Outer: outer, Guard: m.guard, Alive: m.alive, First: len(m.trace.Events)}
+	_, m.step.Branch = s.(*syntax.If)
+	m.At = s
+	switch s := s.(type) {
+	case *syntax.Block:
+		m.step.Statements = len(s.List)
+		for _, inner := range s.List {
+			m.exec(inner)
+		}
+	case *syntax.ExprStmt:
+		m.discard(s.X)
+	case *syntax.Decl:
+		for _, v := range s.Vars {
+			m.declare(v)
+		}
+	case *syntax.If:
+		m.branch(s)
+	case *syntax.Loop:
+		m.loop(s)
+	case *syntax.Switch:
+		m.cases(s)
+	case *syntax.Jump:
+		m.jump(s)
+	case *syntax.Label:
+		m.stop(s)
+	case *syntax.Asm:
+		m.asm(s)
+	case *syntax.Bad:
+		m.unreadable(s)
+	}
+	m.step = outer
+}
+
+// discard evaluates x, which may be nil, for its effects.
+func (m *machine) discard(x syntax.Expr) {
+	switch x := x.(type) {
+	case nil:
+	case *syntax.Name:
+		if m.Object(x) == nil { // a macro that was not seen
+			m.unseen(x)
+		}
+	case *syntax.Call:
+		m.call(x)
+	default:
+		m.eval(x)
+	}
+}
+
+func (m *machine) branch(s *syntax.If) {
+	m.exec(s.Init)
+	cond := m.test(s.Cond)
+	entry, mark := m.guard, len(m.jumps)
+	arm := func(cond *term.Term, body syntax.Stmt) *term.Term {
+		m.guard = m.Both(entry, cond)
+		if entry.Excludes(cond) {
+			m.guard = m.False
+		}
+		if m.guard.Is(0) && body != nil {
+			m.pruned++
+		}
+		m.exec(body)
+		return m.guard
+	}
+	switch then, otherwise := arm(cond, s.Then), arm(m.Not(cond), s.Else); {
+	case then.Is(0):
+		m.guard = otherwise
+	case otherwise.Is(0):
+		m.guard = then
+	default:
+		m.resume(entry, mark)
+	}
+}
+
+// resume goes on with the threads of entry, but for those whose jumps since mark
+// lead further. The jumps with the given keywords end here.
+func (m *machine) resume(entry *term.Term, mark int, keywords ...string) {
+	pending := slices.DeleteFunc(m.jumps[mark:], func(j jump) bool { return slices.Contains(keywords, j.keyword) })
+	m.jumps, m.guard = m.jumps[:mark+len(pending)], entry
+	for _, j := range pending {
+		m.guard = m.Both(m.guard, m.Not(m.Since(entry, j.guard)))
+	}
+}
+
+func (m *machine) jump(s *syntax.Jump) {
+	switch {
+	case s.Keyword == "goto":
+		m.stop(s)
+		return
+	case s.Keyword != "return":
+		m.leave(s.Keyword)
+		return
+	case s.Result != nil:
+		m.result(s.Result)
+	}
+	if m.frame.caller != nil || !m.frame.fn.IsKernel() {
+		m.leave("return")
+		return
+	}
+	if m.iteration != nil {
+		m.iteration.Loop.Returns = append(m.iteration.Loop.Returns, m.step)
+	}
+	m.leave("exit")
+}
+
+func (m *machine) leave(keyword string) {
+	if keyword == "exit" {
+		m.alive = m.Both(m.alive, m.Not(m.Since(m.alive, m.guard)))
+	}
+	m.jumps = append(m.jumps, jump{keyword, m.guard})
+	m.guard = m.False
+}
+
+// cases runs a switch whose labels all lie directly in its body.
+func (m *machine) cases(s *syntax.Switch) {
+	m.exec(s.Init)
+	tag := m.number(s.Tag)
+	body, _ := s.Body.(*syntax.Block)
+	if body == nil {
+		m.unseen(s)
+		return
+	}
+	entry, mark, others := m.guard, len(m.jumps), m.True
+	matches := map[*syntax.Label]*term.Term{}
+	for _, inner := range body.List {
+		if label, ok := inner.(*syntax.Label); ok && label.Value != nil {
+			matches[label] = m.Compare(term.Equal, term.Type{}, tag, m.number(label.Value))
+			others = m.Both(others, m.Not(matches[label]))
+		}
+	}
+	m.guard = m.False
+	for _, inner := range body.List {
+		label, ok := inner.(*syntax.Label)
+		switch {
+		case !ok || label.Name != "":
+			m.exec(inner)
+		case label.Value == nil:
+			m.guard = m.Either(m.guard, m.Both(entry, others))
+		default:
+			m.guard = m.Either(m.guard, m.Both(entry, matches[label]))
+		}
+	}
+	m.pruned++
+	m.resume(entry, mark, "break")
+}

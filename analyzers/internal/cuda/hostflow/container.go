@@ -1,0 +1,136 @@
+package hostflow
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+// A container is modelled as a struct with these two members.
+const (
+	dataMember = "(data)"
+	sizeMember = "(size)"
+)
+
+// newContainer returns a container of count elements. The count may be unknown.
+func (in *interpreter) newContainer(t *sema.Type, count poly.Poly, at syntax.Node) Value {
+	if t.Name == "array" {
+		count = number(in.eval(t.Len))
+	}
+	if !count.Known() {
+		name := in.describe(at)
+		if v, ok := at.(*syntax.Var); ok {
+			name = v.Name.Ident
+		}
+		count = poly.Of(in.symbols.fresh(name+".size()", Unknown{interval: poly.AtLeast(0)}))
+	}
+	b := in.newBlock(Block{Size: count.Mul(in.sizeOf(t.Elem)), Origin: at, Container: true, inline: t.Name == "array"})
+	_, isLocal := at.(*syntax.Var)
+	switch {
+	case t.Name == "device_vector":
+		b.Space = catalog.Device
+	case t.Len == nil, isLocal && t.Name == "array" && in.kernel == nil: // otherwise an allocator decides, or where the array itself lies
+		b.Space = catalog.Host
+	}
+	return record{{field: "." + dataMember, value: Pointer{Block: b}}, {field: "." + sizeMember, value: Int{Poly: count}}}
+}
+
+// elements returns the first element of the container at p, which x denotes.
+func (in *interpreter) elements(p Pointer, x syntax.Expr) Pointer {
+	if p.Block == nil {
+		return Pointer{}
+	}
+	data, ok := in.state.Load(p.member(dataMember)).(Pointer)
+	if !ok || in.state.Load(p.member(sizeMember)) == nil {
+		t := in.TypeOf(x)
+		if t.Kind == sema.Pointer {
+			t = t.Elem
+		}
+		members := in.newContainer(t, poly.Unknown(), x).(record) //nolint:forcetypeassert // it always is
+		in.store(p, members, nil)
+		data, _ = members[0].value.(Pointer)
+		data.Block.foreign = true
+	}
+	return data
+}
+
+// containerMethod runs a method of the container at p.
+func (in *interpreter) containerMethod(x *syntax.Call, m *syntax.Member, t *sema.Type, p Pointer) Value {
+	args := in.arguments(x.Args, m.Name.Ident == "swap")
+	switch m.Name.Ident {
+	case "data", "begin", "cbegin":
+		if data := in.elements(p, m.X); data.Block != nil && t.Name == "device_vector" {
+			return owning(data) // a device_ptr, which the host may follow
+		} else if data.Block != nil {
+			return data
+		}
+	case "size":
+		in.elements(p, m.X)
+		return in.state.Load(p.member(sizeMember))
+	case "end", "cend", "empty", "capacity":
+	case "at", "front", "back":
+		if data := in.elements(p, m.X); t.Name != "device_vector" {
+			in.forget(data)
+		}
+	case "resize", "assign":
+		count := poly.Unknown()
+		if len(args) > 0 && args[0].Type.IsInteger() {
+			count = args[0].Int()
+		}
+		in.escapeArgs(args[min(1, len(args)):])
+		in.forget(in.elements(p, m.X))
+		in.store(p, in.newContainer(t, count, m.X), nil)
+	default:
+		in.escapeArgs(args)
+		in.forget(p)
+	}
+	if t.Name == "device_vector" && in.state.reachable() {
+		in.state.order.forget(in.tick())
+	}
+	return nil
+}
+
+// isAlgorithm reports whether name is one of the standard functions that run over a range on the host.
+func isAlgorithm(name *syntax.Name) bool {
+	switch name.Ident {
+	case "copy", "copy_n", "fill", "fill_n", "iota", "generate", "sort", "transform", "accumulate", "inner_product", "equal", "mismatch",
+		"count", "count_if", "find", "find_if", "all_of", "any_of", "none_of", "min_element", "max_element", "is_sorted":
+		return len(name.Qualifiers) == 1 && name.Qualifiers[0] == "std"
+	}
+	return false
+}
+
+func (in *interpreter) algorithm(x *syntax.Call, name string) {
+	written := -1
+	switch name {
+	case "fill", "fill_n", "iota", "generate", "sort":
+		written = 0
+	case "copy", "copy_n", "transform":
+		written = 2
+	}
+	args := in.arguments(x.Args, false)
+	if !args[0].Type.IsAddress() { // an iterator, or an execution policy
+		in.escapeArgs(args)
+		return
+	}
+	for i, arg := range args {
+		p, isPointer := arg.Value.(Pointer)
+		if !isPointer {
+			in.escape(arg.Value)
+		} else if i == 0 || i == 2 && name != "fill" && name != "fill_n" && name != "find" && name != "count" {
+			in.accessRange(p, arg.Expr, i == written)
+		}
+		if isPointer && (written >= 0 || p.Block.Resource == nil) {
+			in.forget(p)
+		}
+	}
+}
+
+func (in *interpreter) accessRange(p Pointer, start syntax.Expr, write bool) {
+	n := len(in.trace.Accesses)
+	in.access(p, start, write)
+	for _, access := range in.trace.Accesses[n:] {
+		access.Range, access.Type = true, access.Type.Element()
+	}
+}

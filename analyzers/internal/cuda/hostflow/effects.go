@@ -1,0 +1,214 @@
+package hostflow
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+)
+
+// effects is a set of things that a function is seen to do, itself or through its callees.
+type effects uint8
+
+const (
+	// usesCUDA covers launches, calls of a CUDA API, and graphics buffers.
+	usesCUDA effects = 1 << iota
+	// observes means that it waits for the device, or reads the last error.
+	observes
+	exits
+	readsClock
+	loops
+	callsUnknown
+)
+
+// A callGraph holds the effects of the functions that were asked about, and of their callees.
+type callGraph struct {
+	outlines map[*sema.Func]outline
+	totals   map[*sema.Func]*total
+	// naming holds the answers of namesCUDA.
+	naming map[*sema.Func]bool
+}
+
+// An outline is what a function's own body shows.
+type outline struct {
+	own   effects
+	calls []edge
+}
+
+// An edge is a call through which some of the callee's effects count.
+type edge struct {
+	callee *sema.Func
+	passes effects
+}
+
+// A total is a function's effects with those of its callees. It passes what it learns on to its callers.
+type total struct {
+	effects
+	callers []func(effects)
+}
+
+func (t *total) add(more effects) {
+	if more&^t.effects != 0 {
+		t.effects |= more
+		for _, tell := range t.callers {
+			tell(more)
+		}
+	}
+}
+
+func newCallGraph() callGraph {
+	return callGraph{map[*sema.Func]outline{}, map[*sema.Func]*total{}, map[*sema.Func]bool{}}
+}
+
+// UsesCUDA reports whether f, or a function that it is seen to call, launches a
+// kernel, calls a CUDA API, or handles a graphics buffer.
+func (p *Program) UsesCUDA(f *sema.Func) bool { return p.totalOf(f).effects&usesCUDA != 0 }
+
+// namesCUDA is like UsesCUDA for f's own code, and needs only its tokens.
+func (p *Program) namesCUDA(f *sema.Func) bool {
+	names, known := p.calls.naming[f]
+	tokens := p.Unit.Tokens[f.Decl.First : f.Decl.Last+1]
+	for i := 1; i < len(tokens) && !names && !known; i++ {
+		name := tokens[i-1].Text
+		names = tokens[i].Text == "<<<" || tokens[i].Text == "(" &&
+			(catalog.LibraryOf(name) != nil || handlesBuffer(name) || p.Table.IsOwn(name))
+	}
+	p.calls.naming[f] = names
+	return names
+}
+
+// handlesBuffer reports whether a function may work on a GL buffer or on one of Thrust's.
+func handlesBuffer(function string) bool {
+	return function == "raw_pointer_cast" || function == "bufferId" || function == "allocate" ||
+		strings.HasPrefix(function, "gl") && strings.Contains(function, "Buffer")
+}
+
+func (p *Program) totalOf(f *sema.Func) *total {
+	t := p.calls.totals[f]
+	if t != nil {
+		return t
+	}
+	o := p.outlineOf(f)
+	t = &total{effects: o.own}
+	p.calls.totals[f] = t
+	for _, call := range o.calls {
+		callee, tell := p.totalOf(call.callee), func(e effects) { t.add(e & call.passes) }
+		callee.callers = append(callee.callers, tell)
+		tell(callee.effects)
+	}
+	return t
+}
+
+// reviseEffects follows an edit to f's body, and returns the functions whose effects it changed.
+func (p *Program) reviseEffects(f *sema.Func) (changed []*sema.Func) {
+	delete(p.calls.naming, f)
+	before, known := p.calls.outlines[f]
+	maps.DeleteFunc(p.calls.outlines, func(g *sema.Func, _ outline) bool { return g.Outermost() == f })
+	maps.DeleteFunc(p.calls.totals, func(g *sema.Func, _ *total) bool { return g != f && g.Outermost() == f })
+	if !known {
+		return nil
+	}
+	if after := p.outlineOf(f); after.own == before.own && slices.Equal(after.calls, before.calls) {
+		return nil
+	}
+	totals := p.calls.totals
+	p.calls.totals = map[*sema.Func]*total{}
+	for g, t := range totals {
+		if p.totalOf(g).effects != t.effects {
+			changed = append(changed, g)
+		}
+	}
+	return changed
+}
+
+func (p *Program) outlineOf(f *sema.Func) outline {
+	o, known := p.calls.outlines[f]
+	switch {
+	case known:
+		return o
+	case f.Specs.Has(syntax.NoReturn):
+		return outline{own: exits}
+	case !f.Decl.HasBody():
+		return outline{own: callsUnknown}
+	}
+	for _, n := range f.Nodes() {
+		switch n := n.(type) {
+		case *syntax.Call:
+			does, callee := p.effectsOfCall(n)
+			if o.own |= does; callee != nil {
+				o.calls = append(o.calls, edge{callee, ^effects(0)})
+			}
+		case *syntax.Var:
+			if v := p.Object(n.Name); v != nil && v.Kind == sema.Local && !v.IsReference() {
+				o.calls = appendConstructors(o.calls, p.ObjectType(v))
+			}
+		case *syntax.Loop:
+			if !runsOnce(n) {
+				o.own |= loops
+			}
+		case *syntax.Unary:
+			if n.Op == "throw" {
+				o.own |= exits
+			}
+		case *syntax.Bad:
+			o.own |= callsUnknown
+		}
+	}
+	p.calls.outlines[f] = o
+	return o
+}
+
+func appendConstructors(calls []edge, t *sema.Type) []edge {
+	if t.Kind == sema.Struct {
+		for _, f := range t.Record.Methods {
+			if f.Name == t.Record.Name && f.Decl.HasBody() {
+				calls = append(calls, edge{f, usesCUDA})
+			}
+		}
+	}
+	return calls
+}
+
+// effectsOfCall returns what call does, or else the function whose effects it has.
+func (p *Program) effectsOfCall(call *syntax.Call) (effects, *sema.Func) {
+	name := calleeName(call)
+	switch api := p.API(call); {
+	case call.Config != nil || handlesBuffer(name):
+		return usesCUDA, nil
+	case api.Is(catalog.Waits|catalog.LastError) && !api.Is(catalog.Resets):
+		return usesCUDA | observes, nil
+	case api.Is(catalog.NoReturn):
+		return exits, nil
+	case api.Is(catalog.Clock):
+		return readsClock, nil
+	case api != nil && p.Table.IsOwn(name):
+		return usesCUDA, nil
+	case api != nil && api.Library == nil || p.IsType(call.Fun) || name == "min" || name == "max" || name == "size" || name == "data":
+		return 0, nil
+	}
+	switch callee := p.Callee(call); {
+	case callee == nil:
+	case callee.Specs.Has(syntax.NoReturn):
+		return exits, nil
+	case callee.Decl.HasBody() && !callee.Specs.Has(syntax.Virtual):
+		return 0, callee
+	}
+	if catalog.LibraryOf(name) != nil {
+		return usesCUDA, nil
+	}
+	return callsUnknown, nil
+}
+
+// calleeName returns the last identifier of what call calls, or "".
+func calleeName(call *syntax.Call) string {
+	switch fun := syntax.Unparen(call.Fun).(type) {
+	case *syntax.Name:
+		return fun.Ident
+	case *syntax.Member:
+		return fun.Name.Ident
+	}
+	return ""
+}

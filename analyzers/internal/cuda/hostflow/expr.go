@@ -1,0 +1,384 @@
+package hostflow
+
+import (
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+// eval evaluates x, which may be nil, for its value.
+func (in *interpreter) eval(x syntax.Expr) Value {
+	if x == nil || !in.step() {
+		return nil
+	}
+	switch x := x.(type) {
+	case *syntax.Literal:
+		return literal(x)
+	case *syntax.Paren:
+		return in.eval(x.X)
+	case *syntax.Name:
+		return in.name(x)
+	case *syntax.Index, *syntax.Member:
+		if v, ok := in.builtinVariable(x); ok {
+			return v
+		}
+		return in.read(in.place(x), x)
+	case *syntax.Unary:
+		return in.unary(x)
+	case *syntax.Binary:
+		return in.binary(x)
+	case *syntax.Assign:
+		return in.assignment(x)
+	case *syntax.Choice:
+		return in.choice(x)
+	case *syntax.Cast:
+		return in.construct(in.TypeOf(x), x.X, x)
+	case *syntax.Call:
+		return in.call(x)
+	case *syntax.New:
+		return in.newExpr(x)
+	case *syntax.List:
+		in.escapeArgs(in.arguments(x.Elems, false))
+	case *syntax.Lambda:
+		return in.lambda(x)
+	case *syntax.BlockExpr:
+		in.block(x.Block)
+	case *syntax.Bad:
+		for _, o := range in.Mentioned(x) {
+			in.escape(in.variable(o))
+		}
+	}
+	return nil
+}
+
+func literal(x *syntax.Literal) Value {
+	switch x.Text {
+	case "true":
+		return constant(1)
+	case "false", "nullptr":
+		return constant(0)
+	}
+	if n, _, ok := token.Integer(x.Text); ok {
+		return constant(n)
+	}
+	return nil
+}
+
+func isSuccess(name string) bool {
+	library := catalog.LibraryOfStatus(name)
+	return library != nil && library.Success == name
+}
+
+// object returns what name refers to. A name that was not declared and is not
+// spelled like a constant gets an object of its own, as a global.
+func (in *interpreter) object(name *syntax.Name) *sema.Object {
+	if o := in.Object(name); o != nil || len(name.Qualifiers) > 0 || syntax.IsMacroStyle(name.Ident) ||
+		catalog.LibraryOf(name.Ident) != nil {
+		return o
+	}
+	key := undeclaredName{in.frame.Func.Record, name.Ident}
+	if in.undeclared[key] == nil {
+		in.undeclared[key] = &sema.Object{Name: name.Ident, Kind: sema.Global, Record: key.record}
+	}
+	return in.undeclared[key]
+}
+
+func (in *interpreter) name(x *syntax.Name) Value {
+	switch {
+	case x.Ident == "this" && in.frame.this.Block != nil:
+		return in.frame.this
+	case x.Ident == "NULL" || isSuccess(x.Ident):
+		return constant(0)
+	case x.Ident == "warpSize" && in.Object(x) == nil:
+		return constant(catalog.WarpSize)
+	}
+	o := in.object(x)
+	switch {
+	case o == nil:
+		name := strings.Join(append(x.Qualifiers[:len(x.Qualifiers):len(x.Qualifiers)], x.Ident), "::")
+		if x.Args != nil || len(x.Qualifiers) > 0 && x.Last-x.First > 2*len(x.Qualifiers) {
+			return in.unknown(x, Unknown{}) // it depends on template arguments
+		}
+		return Int{Poly: in.symbols.intern(name, name, Unknown{Source: Named})}
+	case o.Kind == sema.Function && len(o.Overloads) > 0:
+		return Closure{o.Overloads[len(o.Overloads)-1]}
+	case o.Kind == sema.Enumerator || o.Kind == sema.ValueParam || in.isNamedConstant(o):
+		return in.constantValue(o)
+	case o.IsVariable():
+		return in.read(in.place(x), x)
+	}
+	return nil
+}
+
+// isNamedConstant reports whether o has one value for the whole program, or for
+// every run of a function that a lambda is traced without.
+func (in *interpreter) isNamedConstant(o *sema.Object) bool {
+	lasting := o.Kind == sema.Global || o.Kind == sema.Local && (o.Has(syntax.Static) || o.Has(syntax.Constexpr) && !in.running(o.Func))
+	if !lasting || !o.IsConst() || o.Decl.Init == nil || o.IsReference() || hasCalls(in, o.Decl.Init) {
+		return false
+	}
+	t := in.ObjectType(o)
+	return t.IsInteger() || t.Name == "dim3"
+}
+
+// hasCalls reports whether x calls anything that might not be a constant expression.
+func hasCalls(in *interpreter, x syntax.Expr) (found bool) {
+	syntax.Walk(x, func(n syntax.Node) bool {
+		if call, ok := n.(*syntax.Call); ok && !in.IsType(call.Fun) {
+			f := in.Callee(call)
+			found = found || f == nil || !f.Specs.Has(syntax.Constexpr)
+		}
+		return !found
+	})
+	return found
+}
+
+func (in *interpreter) constantValue(o *sema.Object) Value {
+	if v, ok := in.constants[o]; ok {
+		return v
+	}
+	// Until it is known, and if it refers to itself, it is a symbol.
+	var v Value = in.unknown(o.Decl.Name, Unknown{})
+	in.constants[o] = v
+	const deepest = 64
+	if in.depth++; in.depth < deepest {
+		switch {
+		case o.Kind == sema.ValueParam:
+		case o.Decl.Init != nil:
+			v = in.construct(in.ObjectType(o), o.Decl.Init, o.Decl)
+		case o.Previous != nil:
+			v = Int{Poly: number(in.constantValue(o.Previous)).Add(poly.Const(1))}
+		default:
+			v = constant(0)
+		}
+	}
+	in.depth--
+	// A constant of a class template depends on arguments that are not followed.
+	if o.Kind != sema.ValueParam && in.dependsOnSymbols(v) {
+		delete(in.constants, o)
+	} else if v != nil {
+		in.constants[o] = v
+	}
+	return v
+}
+
+func (in *interpreter) dependsOnSymbols(v Value) bool {
+	n, ok := v.(Int)
+	_, isConst := n.Const()
+	return ok && n.Known() && !isConst && n.Symbol() == nil
+}
+
+// place evaluates x for its address. The block is nil if that is not known.
+func (in *interpreter) place(x syntax.Expr) Pointer {
+	if !in.step() {
+		return Pointer{}
+	}
+	switch x := syntax.Unparen(x).(type) {
+	case *syntax.Name:
+		return in.placeOfName(x)
+	case *syntax.Member:
+		if x.Arrow {
+			return in.pointer(in.eval(x.X)).member(x.Name.Ident)
+		}
+		return in.place(x.X).member(x.Name.Ident)
+	case *syntax.Index:
+		return in.element(x)
+	case *syntax.Unary:
+		if x.Op == "*" {
+			return in.pointer(in.eval(x.X))
+		}
+	case *syntax.Cast:
+		if sema.IsReference(x.Type) {
+			return in.place(x.X)
+		}
+	}
+	return in.temporary(in.eval(x))
+}
+
+func (in *interpreter) placeOfName(x *syntax.Name) Pointer {
+	o := in.object(x)
+	switch {
+	case !o.IsVariable() || x.Ident == "this" || in.isNamedConstant(o):
+		return in.temporary(in.name(x))
+	case o.Kind == sema.Field && !o.IsReference():
+		return in.frame.this.member(o.Name)
+	case o.Kind == sema.Field:
+		return Pointer{}
+	case o.IsReference():
+		return in.pointer(in.load(in.variable(o), nil))
+	}
+	return in.variable(o)
+}
+
+// temporary gives a value a place.
+func (in *interpreter) temporary(v Value) Pointer {
+	if v == nil {
+		return Pointer{}
+	}
+	p := Pointer{Block: in.newBlock(Block{Size: poly.Unknown()})}
+	in.store(p, v, nil)
+	return p
+}
+
+func (in *interpreter) element(x *syntax.Index) Pointer {
+	t := in.TypeOf(x.X)
+	var base Pointer
+	switch {
+	case t.IsContainer():
+		base = in.elements(in.place(x.X), x.X)
+	case t.IsSmartPointer():
+		base, _ = in.owned(in.place(x.X))
+	case t.IsAddress() || t.Kind == sema.Unknown || t.Kind == sema.Generic:
+		base = in.pointer(in.eval(x.X))
+	default: // an operator of some class
+		in.escapeArgs(in.arguments([]syntax.Expr{x.I}, false))
+		in.forget(in.place(x.X))
+		return Pointer{}
+	}
+	if t.Name == "device_vector" {
+		in.eval(x.I)
+		in.state.order.forget(in.tick())
+		return Pointer{} // its operator copies the element, and so waits
+	}
+	return in.advance(base, number(in.eval(x.I)), t.Element())
+}
+
+// advance returns the address of the i-th element of type t from p.
+func (in *interpreter) advance(p Pointer, i poly.Poly, t *sema.Type) Pointer {
+	if i.Is(0) {
+		return p
+	}
+	return p.plus(i.Mul(in.sizeOf(t)))
+}
+
+// read returns the value at p, which x denotes.
+func (in *interpreter) read(p Pointer, x syntax.Expr) Value {
+	if in.TypeOf(x).Kind == sema.Array {
+		if p.Block == nil {
+			return nil
+		}
+		return p
+	}
+	in.access(p, x, false)
+	return in.load(p, x)
+}
+
+// access records a read or a write of memory that may be shared with the device.
+func (in *interpreter) access(p Pointer, x syntax.Expr, write bool) {
+	b := p.Block
+	if b == nil || !in.state.reachable() || b.Origin == nil && b.Storage == nil && in.kernel == nil {
+		return
+	}
+	if in.kernel == nil && b.Variable != nil && b.Space == catalog.Host && in.state.Facts(b).Use == nil {
+		return
+	}
+	if b.Variable == nil || b.Space != catalog.AnySpace || b.Variable.Has(syntax.Shared) {
+		in.trace.Accesses = append(in.trace.Accesses, &Access{in.point(x), p, in.actual(in.TypeOf(x)), write, false})
+	}
+}
+
+// reference returns the value of a reference that is bound to x.
+func (in *interpreter) reference(x syntax.Expr) Value {
+	if x == nil {
+		return nil
+	}
+	in.noteExposed(x)
+	if p := in.place(x); p.Block != nil {
+		return p
+	}
+	return nil
+}
+
+func (in *interpreter) unary(x *syntax.Unary) Value {
+	switch x.Op {
+	case "*":
+		return in.read(in.place(x), x)
+	case "&":
+		if o := in.ObjectOf(x.X); o != nil && o.Kind == sema.Function {
+			return in.eval(x.X)
+		}
+		return in.reference(x.X)
+	case "!":
+		return in.truth(x)
+	case "sizeof":
+		return in.sizeofExpr(x)
+	case "++", "--":
+		p := in.place(x.X)
+		old := in.read(p, x.X)
+		updated := in.arithmetic(x.Op[:1], old, constant(1), in.TypeOf(x.X), in.TypeOf(x.X))
+		if in.write(p, x.X, updated, x); x.Postfix {
+			return old
+		}
+		return updated
+	case "delete", "delete[]":
+		in.deleteExpr(x)
+	case "throw":
+		in.throw(x)
+	case "-":
+		return in.arithmetic("-", constant(0), in.eval(x.X), in.TypeOf(x), in.TypeOf(x))
+	case "~":
+		return in.arithmetic("-", constant(-1), in.eval(x.X), in.TypeOf(x), in.TypeOf(x))
+	default:
+		return in.eval(x.X)
+	}
+	return nil
+}
+
+func (in *interpreter) assignment(x *syntax.Assign) Value {
+	t := in.TypeOf(x.X)
+	if x.Op == "" {
+		v := in.construct(t, x.Y, x)
+		in.write(in.place(x.X), x.X, v, x)
+		return v
+	}
+	operand := in.eval(x.Y)
+	p := in.place(x.X)
+	v := in.convert(in.arithmetic(x.Op, in.read(p, x.X), operand, t, in.TypeOf(x.Y)), t)
+	in.write(p, x.X, v, x)
+	return v
+}
+
+// write stores v in the place p, which x denotes.
+func (in *interpreter) write(p Pointer, x syntax.Expr, v Value, at syntax.Node) {
+	in.access(p, x, true)
+	in.noteStore(p, x, v, at)
+	in.assign(p, v, at)
+}
+
+// assign stores v, and notes a status that is put in a local variable.
+func (in *interpreter) assign(p Pointer, v Value, at syntax.Node) {
+	in.store(p, v, at)
+	status, ok := v.(Status)
+	if !ok || p.Block == nil {
+		return
+	}
+	if o := p.Block.Variable; o == nil || o.Kind != sema.Local || !p.Whole() || status.Vague || !in.isStatement(at) {
+		in.markRead(v)
+	} else if use := in.statusUse(status.Calls[0].Expr); use.Variable == nil {
+		use.Variable = o
+	}
+}
+
+// isStatement reports whether n is a declaration, or an expression whose value is not used.
+func (in *interpreter) isStatement(n syntax.Node) bool {
+	_, declares := n.(*syntax.Var)
+	return declares || in.statement != nil && n == in.statement
+}
+
+func (in *interpreter) lambda(x *syntax.Lambda) Value {
+	for _, capture := range x.Captures {
+		in.escape(in.eval(capture.Init))
+	}
+	f := in.Lambda(x)
+	if f == nil {
+		return nil
+	}
+	if f.OnHost() && in.frame.Site() == nil && in.kernel == nil {
+		in.trace.lambdas = append(in.trace.lambdas, f)
+	}
+	return Closure{f}
+}

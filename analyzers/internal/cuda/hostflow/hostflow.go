@@ -1,0 +1,189 @@
+// Package hostflow works out what host code does: which values its variables hold,
+// which resources are alive, and which work the device may still be doing.
+//
+// It runs each function on symbolic values, follows calls into the functions
+// that it can see, and records a Trace. Every event in a trace carries the state
+// in which it happened, and states never change, so rules can read a trace in
+// any order and cannot disturb each other.
+//
+// A state holds only what is true on every path that reaches it. Where paths
+// disagree, and wherever unknown code could have changed something, the fact is
+// dropped. So a missing fact proves nothing, and no rule may report one. All
+// budgets count steps, so the same input always gives the same traces.
+//
+// No trace depends on another having been made. That is why, after an edit, a
+// Program can keep those that never looked at the edited function.
+package hostflow
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+)
+
+// Budgets, in evaluated nodes. Each grows with the function's own size, which
+// keeps the whole analysis linear in the size of the file.
+const (
+	// Past the soft budget, calls are no longer followed and loops run once.
+	softSteps, softStepsPerToken = 4000, 1
+	// In a large file, the functions share this in the place of softSteps each.
+	fileSteps, leastSteps = 16000, 400
+	// Past the hard budget, the rest of the function is left out.
+	hardSteps, hardStepsPerToken = 20000, 100
+
+	maxCallDepth = 6
+)
+
+// A Program is what is known of the host code in one file.
+type Program struct {
+	*sema.Info
+	Table catalog.Table
+	// Traces holds one trace for each host function that was analysed, and one
+	// for each lambda that its function does not call.
+	Traces []*Trace
+	// Homes lists the globals and members that were given resources, in order.
+	Storages []*Storage
+	// Truncated is true if some function ran out of budget.
+	Truncated bool
+
+	// Edited is the function whose body the latest revision replaced, or nil.
+	Edited *sema.Func
+
+	storages map[*sema.Object]*Storage
+	// undeclared stands in for variables whose declarations were not seen.
+	undeclared map[undeclaredName]*sema.Object
+	statuses   map[*syntax.Call]*StatusUse
+	called     map[*sema.Func]bool
+	calls      callGraph
+	// namesHome says which functions have one of the names in sought.
+	namesHome map[*sema.Func]bool
+	sought    []string
+	// allowance is the part of the file's soft budget that each trace gets.
+	allowance int
+	// traced holds the traces that are up to date, whether or not they are among Traces.
+	traced map[*sema.Func]*Trace
+}
+
+// Analyze traces the host functions of info's main file that use CUDA, and
+// then the others that name a global or a member in which those keep a resource.
+func Analyze(ctx context.Context, info *sema.Info, table catalog.Table) *Program {
+	p := &Program{
+		Info: info, Table: table,
+		storages:   map[*sema.Object]*Storage{},
+		undeclared: map[undeclaredName]*sema.Object{},
+		statuses:   map[*syntax.Call]*StatusUse{},
+		called:     map[*sema.Func]bool{},
+		calls:      newCallGraph(),
+		traced:     map[*sema.Func]*Trace{},
+	}
+	p.update(ctx)
+	return p
+}
+
+// Revise follows a revision of p's Info, in which edited, unless it is nil, got a
+// new body. It runs again only the functions that this can matter to.
+func (p *Program) Revise(ctx context.Context, edited *sema.Func, shift syntax.Shift) {
+	if p.Edited = edited; edited != nil {
+		delete(p.namesHome, edited)
+		changed := append(p.reviseEffects(edited), edited)
+		maps.DeleteFunc(p.traced, func(_ *sema.Func, t *Trace) bool {
+			return slices.ContainsFunc(changed, func(f *sema.Func) bool { return t.heap.consulted[f] })
+		})
+		for _, t := range p.traced {
+			for _, r := range t.heap.made {
+				shift.Move(r)
+			}
+		}
+	}
+	p.update(ctx)
+}
+
+// update makes the traces that are missing, and joins what all say about the file.
+func (p *Program) update(ctx context.Context) {
+	roots, others := p.chooseRoots()
+	for settled := false; !settled; settled = p.settle() {
+		p.reset()
+		for _, f := range roots {
+			p.trace(ctx, f)
+		}
+		for _, f := range p.namingStorage(others) {
+			p.trace(ctx, f)
+		}
+	}
+}
+
+// chooseRoots divides the host functions into those that are traced for their own sake, and the rest.
+func (p *Program) chooseRoots() (roots, others []*sema.Func) {
+	for _, f := range p.Funcs {
+		if f.OnHost() && p.namesCUDA(f) {
+			roots = append(roots, f)
+		} else if f.OnHost() {
+			others = append(others, f)
+		}
+	}
+	// With too few steps to follow calls, only a function's own use of CUDA can show anything.
+	if users := len(roots) + len(p.Deferred); users <= fileSteps/leastSteps {
+		roots = slices.DeleteFunc(slices.Clone(p.Funcs), func(f *sema.Func) bool { return !f.OnHost() || !p.UsesCUDA(f) })
+		others = slices.DeleteFunc(others, p.UsesCUDA)
+	}
+	if allowance := min(softSteps, fileSteps/max(len(roots)+len(p.Deferred), 1)); allowance != p.allowance {
+		p.allowance = allowance
+		clear(p.traced)
+	}
+	return roots, append(others, slices.DeleteFunc(slices.Clone(p.Deferred), func(f *sema.Func) bool { return !f.OnHost() })...)
+}
+
+// namingHomes returns those of funcs that name one of the Homes.
+func (p *Program) namingStorage(funcs []*sema.Func) (naming []*sema.Func) {
+	if len(p.Storages) == 0 {
+		return nil
+	}
+	if !slices.EqualFunc(p.Storages, p.sought, func(h *Storage, name string) bool { return h.Object.Name == name }) {
+		p.sought, p.namesHome = nil, map[*sema.Func]bool{}
+		for _, home := range p.Storages {
+			p.sought = append(p.sought, home.Object.Name)
+		}
+	}
+	var names token.Set
+	for _, name := range p.sought {
+		names.Add(name)
+	}
+	for _, f := range funcs {
+		if _, known := p.namesHome[f]; !known {
+			p.namesHome[f] = names.HasAny(p.Unit.Tokens[f.Decl.First:f.Decl.Last])
+		}
+		if p.namesHome[f] {
+			naming = append(naming, f)
+		}
+	}
+	return naming
+}
+
+func (p *Program) trace(ctx context.Context, f *sema.Func) {
+	if ctx.Err() != nil {
+		return
+	}
+	t := p.traced[f]
+	if t == nil {
+		in := newInterpreter(p, f)
+		in.runRoot()
+		t, p.traced[f] = in.trace, in.trace
+	}
+	p.enter(t)
+	for _, lambda := range t.lambdas {
+		if !p.called[lambda] {
+			p.called[lambda] = true
+			p.trace(ctx, lambda)
+		}
+	}
+}
+
+// IsCalled reports whether some trace followed a call into f.
+func (p *Program) IsCalled(f *sema.Func) bool { return p.called[f] }
+
+func size(n syntax.Node) int { return n.Tokens().Last - n.Tokens().First + 1 }

@@ -1,0 +1,254 @@
+package hostflow
+
+import (
+	"math"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+// An interpreter runs one function, and the calls that it follows from there.
+type interpreter struct {
+	*Program
+	*heap
+	trace     *Trace
+	state     State
+	frame     *activation
+	iteration *Iteration
+	// types binds the type parameters of the function that is being run.
+	types map[*sema.Type]*sema.Type
+	// kernel is set while a kernel's body is run for a launch.
+	kernel *KernelRun
+
+	// certainForks is the most forks that a state may have for its points not
+	// to be speculative.
+	certainForks int
+	// tested collects the calls whose status a condition examined.
+	tested []*Call
+	// statement is the expression whose value is being discarded.
+	statement syntax.Expr
+	loops     map[*syntax.Loop]*loopShape
+	// acquired lists the resources that may leak.
+	acquired []*Block
+
+	steps, softLimit, hardLimit int
+	depth                       int
+}
+
+// A world holds what all states of one trace, and the kernel runs made from it, refer to.
+type heap struct {
+	symbols   *symbols
+	blocks    []*Block
+	variables map[*sema.Object]*Block
+	constants map[*sema.Object]Value
+	// lent holds the globals and members whose addresses were passed to callees.
+	lent map[location]lending
+	// managed lists the __managed__ variables, and glBuffers the GL buffers, met so far.
+	managed, glBuffers []*Block
+	// bindings stands for the GL context's bound buffers, one member for each target.
+	bindings *Block
+	// consulted holds the functions whose bodies or effects were looked at.
+	consulted map[*sema.Func]bool
+	// made locates the nodes that were made up, and so are in no tree.
+	made []*syntax.Range
+	// clock gives out sequence numbers and epochs.
+	clock int
+}
+
+// An activation is a Frame that is being run.
+type activation struct {
+	*Frame
+	caller *activation
+	this   Pointer
+	// exit joins the states at the returns so far, and result their values.
+	exit   State
+	result Value
+	// jumps counts the returns and gotos that were taken on a path that had not failed.
+	jumps int
+	// target is the innermost loop or switch.
+	target *target
+	// handlers counts the try blocks that are open.
+	handlers int
+	// objects lists the live variables whose destructors are followed.
+	objects []*sema.Object
+	// gotos holds the states that wait for each label.
+	gotos map[string]State
+}
+
+func newInterpreter(p *Program, f *sema.Func) *interpreter {
+	w := &heap{
+		symbols:   &symbols{interned: map[string]*poly.Symbol{}, divided: map[string]bool{}},
+		variables: map[*sema.Object]*Block{},
+		lent:      map[location]lending{},
+		constants: map[*sema.Object]Value{},
+		consulted: map[*sema.Func]bool{},
+	}
+	return w.interpreter(p, f, State{symbols: w.symbols})
+}
+
+func (w *heap) interpreter(p *Program, f *sema.Func, entry State) *interpreter {
+	w.consult(f)
+	return &interpreter{
+		Program: p, heap: w, trace: &Trace{Func: f, heap: w}, state: entry,
+		loops:        map[*syntax.Loop]*loopShape{},
+		frame:        &activation{Frame: &Frame{Func: f}},
+		certainForks: math.MaxInt,
+		softLimit:    p.allowance + softStepsPerToken*size(f.Decl),
+		hardLimit:    hardSteps + hardStepsPerToken*size(f.Decl),
+	}
+}
+
+// consult notes that the trace depends on f.
+func (w *heap) consult(f *sema.Func) { w.consulted[f], w.consulted[f.Outermost()] = true, true }
+
+// madeCall returns a call for code that acts as one.
+func (w *heap) madeCall(at syntax.Range, fun syntax.Expr, args ...syntax.Expr) *syntax.Call {
+	call := &syntax.Call{Range: at, Fun: fun, Args: args}
+	w.made = append(w.made, &call.Range)
+	return call
+}
+
+// runRoot runs the trace's own function on unknown arguments.
+func (in *interpreter) runRoot() {
+	f := in.trace.Func
+	f.Body()
+	if f.Record != nil {
+		in.frame.this = Pointer{Block: in.newBlock(Block{Size: poly.Unknown(), foreign: true})}
+	}
+	for _, param := range f.Decl.Params {
+		if o := in.Object(param.Name); o != nil && in.ObjectType(o).Kind != sema.Floating {
+			u := Unknown{Source: Parameter}
+			if in.ObjectType(o).Unsigned {
+				u.interval = poly.AtLeast(0)
+			}
+			if t := in.ObjectType(o); o.IsReference() || t.IsInteger() || t.IsAddress() {
+				in.remember(in.variable(o), in.unknown(param.Name, u))
+			}
+		}
+	}
+	in.runBody()
+}
+
+// runBody runs the current frame's function up to all its returns.
+func (in *interpreter) runBody() {
+	f := in.frame.Func
+	body := f.Body()
+	for _, init := range f.Decl.Inits {
+		in.initialiseMember(init)
+	}
+	in.block(body)
+	if body.Open {
+		in.trace.Unreadable = true
+	} else if in.state.reachable() {
+		end := &syntax.Bad{Range: syntax.Range{First: body.Last, Last: body.Last}}
+		in.made = append(in.made, &end.Range)
+		in.leave(nil, end)
+	}
+}
+
+func (in *interpreter) initialiseMember(init *syntax.Call) {
+	if o := in.Object(init.Callee()); o.IsVariable() && len(init.Args) == 1 && !o.IsReference() && !in.hasDestructor(in.ObjectType(o)) {
+		v := in.eval(init.Args[0])
+		in.noteStore(Pointer{}, init.Fun, v, init)
+		in.store(in.place(init.Fun), v, init)
+		return
+	}
+	in.escapeArgs(in.arguments(init.Args, true))
+}
+
+// leave ends the current path of the current function with the given result.
+func (in *interpreter) leave(result Value, at syntax.Node) {
+	if !in.state.reachable() {
+		return
+	}
+	if frame := in.frame; frame.caller == nil {
+		in.escape(result)
+		in.reportLeaks(at, nil)
+	} else {
+		frame.exit, frame.result = in.joinResults(frame.exit, frame.result, in.state, result)
+	}
+	in.state = State{}
+}
+
+// joinResults joins two paths, each with the value that it produced.
+func (in *interpreter) joinResults(a State, x Value, b State, y Value) (State, Value) {
+	switch {
+	case !a.reachable():
+		return b, y
+	case !b.reachable():
+		return a, x
+	}
+	j := joiner{interpreter: in, a: a, b: b}
+	v := j.values(x, y)
+	s := j.finish(in.join(a, b))
+	if a.failed != b.failed { // the result may tell the caller which path it was
+		v = agreeOnFailure(v, x, y, in.tested)
+	}
+	return s, v
+}
+
+// agreeOnFailure returns the result of a function that has an error path.
+func agreeOnFailure(joined, x, y Value, tested []*Call) Value {
+	if _, ok := joined.(Pointer); ok || sameValue(x, y) || len(tested) == 0 {
+		return joined
+	}
+	return vagueStatus(Status{Calls: tested}, joined)
+}
+
+func (in *interpreter) point(n syntax.Node) Point {
+	return Point{n, in.frame.Frame, in.state, in.tick(), in.iteration, in.state.forks > in.certainForks}
+}
+
+func (in *interpreter) tick() int {
+	in.clock++
+	return in.clock
+}
+
+// step counts a node, and reports whether to run it.
+func (in *interpreter) step() bool {
+	if in.steps++; in.steps > in.hardLimit && in.state.reachable() {
+		in.state, in.trace.Unreadable = State{}, true
+		in.trace.truncated = true
+	}
+	return in.state.reachable()
+}
+
+// tentatively makes every further condition speculative, and returns the setting to restore.
+func (in *interpreter) tentatively() int {
+	previous := in.certainForks
+	in.certainForks = min(previous, in.state.forks)
+	return previous
+}
+
+// running reports whether f is on the call stack.
+func (in *interpreter) running(f *sema.Func) bool {
+	for frame := in.frame; frame != nil; frame = frame.caller {
+		if frame.Func == f {
+			return true
+		}
+	}
+	return false
+}
+
+// runUnknown applies the effects that unknown code can have without being given anything.
+func (in *interpreter) runUnknown() {
+	if in.state.reachable() {
+		in.state.epoch = in.tick()
+		in.state.order.forget(in.clock)
+	}
+}
+
+// unreadable stands in for code that could not be parsed.
+func (in *interpreter) unreadable(bad *syntax.Bad) {
+	for _, o := range in.Mentioned(bad) {
+		if o.Kind == sema.Field || o.Kind == sema.Global {
+			in.notes(in.storage(o)).expose()
+		}
+		if o.Kind != sema.Field {
+			in.escape(in.variable(o))
+		}
+	}
+	in.trace.Calls = append(in.trace.Calls, &Call{Point: in.point(bad), Expr: in.madeCall(bad.Range, bad), Opaque: true})
+	in.runUnknown()
+}

@@ -1,0 +1,188 @@
+package hostflow
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+// A Launch is the start of a kernel, however it is spelled.
+type Launch struct {
+	// Kernel is nil if it is not known which function is launched.
+	Kernel *sema.Func
+	// Name is the kernel as the launch writes it.
+	Name        syntax.Expr
+	Grid, Block Shape
+	// Shared is the dynamic shared memory in bytes. Its Expr is nil if it is left out.
+	Shared Arg
+	// Args holds the kernel's arguments, as far as they are known.
+	Args []Arg
+
+	call     *Call
+	in       *interpreter
+	instance instance
+	run      *KernelRun
+}
+
+// A Shape is the extent of a grid or a block.
+type Shape struct {
+	// Expr gives the shape, or its x.
+	Expr syntax.Expr
+	// Dims holds x, y and z. Each may be unknown.
+	Dims [3]Int
+}
+
+// Count returns the product of the dimensions.
+func (s Shape) Count() poly.Poly { return s.Dims[0].Mul(s.Dims[1].Poly).Mul(s.Dims[2].Poly) }
+
+func shapeOf(x syntax.Expr, t *sema.Type, v Value) Shape {
+	unknown := Int{Poly: poly.Unknown()}
+	shape := Shape{x, [3]Int{unknown, unknown, unknown}}
+	if n, ok := v.(Int); ok && (t.IsInteger() || n.Symbol() == nil) {
+		v = dim3(n, constant(1), constant(1))
+	}
+	members, _ := v.(record)
+	for _, m := range members {
+		if n, ok := m.value.(Int); ok && len(m.field) == 2 && 'x' <= m.field[1] && m.field[1] <= 'z' {
+			shape.Dims[m.field[1]-'x'] = n
+		}
+	}
+	return shape
+}
+
+func (in *interpreter) shapeOfArg(arg Arg) Shape {
+	return shapeOf(arg.Expr, in.TypeOf(arg.Expr), arg.Value)
+}
+
+// tripleChevron runs kernel<<<config>>>(args).
+func (in *interpreter) tripleChevron(x *syntax.Call) {
+	config := in.arguments(x.Config, false)
+	kernel := in.Callee(x)
+	if o := in.ObjectOf(x.Fun); o.IsVariable() {
+		closure, _ := in.eval(x.Fun).(Closure)
+		kernel = closure.Func
+	}
+	call := in.record(x, in.arguments(x.Args, false))
+	if !in.state.reachable() || len(config) < 2 {
+		return
+	}
+	l := &Launch{Kernel: kernel, Name: x.Fun, Grid: in.shapeOfArg(config[0]), Block: in.shapeOfArg(config[1]), Args: call.Args}
+	l.Shared, call.Stream = Arg{Value: constant(0)}, in.streamOf(nil)
+	if len(config) > 2 {
+		l.Shared = config[2]
+	}
+	if len(config) > 3 {
+		call.Stream = in.streamOf(&config[3])
+	}
+	in.start(call, l)
+	for i, arg := range l.Args {
+		if _, ok := arg.Value.(record); ok && arg.Type.Kind == sema.Struct && !arg.Type.Record.IsPlain() && l.takesByValue(i) {
+			in.destroyCopy(&l.Args[i], in.temporary(arg.Value))
+		}
+	}
+}
+
+// takesByValue reports whether the kernel gets a copy of its i-th argument, of the same type.
+func (l *Launch) takesByValue(i int) bool {
+	if l.Kernel == nil || i >= len(l.Kernel.Decl.Params) {
+		return false
+	}
+	param := l.Kernel.Decl.Params[i].Type
+	return !sema.IsReference(param) && l.in.TypeOf(param) == l.Args[i].Type
+}
+
+// apiLaunch runs cudaLaunchKernel and its kin.
+func (in *interpreter) apiLaunch(call *Call) {
+	kernel := call.Arg(catalog.Kernel)
+	if kernel == nil {
+		return
+	}
+	closure, _ := kernel.Value.(Closure)
+	l := &Launch{Kernel: closure.Func, Name: syntax.Uncast(kernel.Expr)}
+	if config := call.Arg(catalog.LaunchConfig); config != nil {
+		member := func(name string) Arg {
+			v := in.state.Load(config.Pointer.member(name))
+			return Arg{Expr: config.Expr, Value: v, Pointer: in.pointer(v)}
+		}
+		integer := in.TypeOf(&syntax.Literal{Text: "0"})
+		l.Grid, l.Block = shapeOf(config.Expr, integer, member("gridDim").Value), shapeOf(config.Expr, integer, member("blockDim").Value)
+		l.Shared, l.Args = member("dynamicSmemBytes"), call.Args[call.API.Index(catalog.Kernel)+1:]
+		call.Stream = in.streamOf(new(member("stream")))
+	} else {
+		l.Grid, l.Block, l.Shared = in.apiShape(call, catalog.Grid), in.apiShape(call, catalog.Block), Arg{Value: constant(0)}
+		if shared := call.Arg(catalog.Shared); shared != nil {
+			l.Shared = *shared
+		}
+		l.Args = in.indirectArgs(call.Arg(catalog.KernelArgs))
+	}
+	in.start(call, l)
+}
+
+func (in *interpreter) apiShape(call *Call, role catalog.Role) Shape {
+	i := call.API.Index(role)
+	switch {
+	case i >= len(call.Args):
+		return shapeOf(call.Expr, in.TypeOf(nil), nil)
+	case call.API.Param(i+1).Role == role && i+2 < len(call.Args):
+		return shapeOf(call.Args[i].Expr, in.TypeOf(nil), dim3(call.Args[i].Value, call.Args[i+1].Value, call.Args[i+2].Value))
+	}
+	return in.shapeOfArg(call.Args[i])
+}
+
+// indirectArgs reads an array of pointers to a kernel's arguments.
+func (in *interpreter) indirectArgs(array *Arg) []Arg {
+	var args []Arg
+	const pointerSize = 8
+	for array != nil {
+		p, ok := in.state.Load(array.Pointer.plus(poly.Const(int64(pointerSize * len(args))))).(Pointer)
+		if !ok {
+			break
+		}
+		v := in.state.Load(p)
+		args = append(args, Arg{Expr: array.Expr, Type: in.TypeOf(nil), Value: v, Pointer: in.pointer(v)})
+	}
+	return args
+}
+
+// start applies the effects of a launch on the host's state.
+func (in *interpreter) start(call *Call, l *Launch) {
+	call.Launch, l.call, l.in = l, call, in
+	if l.Kernel != nil && !l.Kernel.IsKernel() {
+		l.Kernel = nil
+	}
+	if l.Kernel != nil {
+		l.Kernel.Body()
+		written := l.Args
+		if call.API.Takes(catalog.KernelArgs) {
+			written = nil // their types are lost
+		}
+		l.instance = in.instantiate(l.Kernel, l.Name, written)
+	}
+	in.state.order.latest = call
+	for i := range l.Args {
+		arg := &l.Args[i]
+		if closure, ok := arg.Value.(Closure); ok {
+			in.escape(closure)
+		}
+		for p := range arg.Pointers {
+			in.use(&Use{Call: call, Arg: arg, Pointer: p, Bytes: poly.Unknown(), Write: !l.readsOnly(i)})
+			in.forgetNumbers(p.Block)
+		}
+	}
+	for _, b := range in.managed {
+		in.forgetNumbers(b)
+	}
+}
+
+// Template returns the value that the launch gives to a template parameter of its kernel, or nil.
+func (l *Launch) Template(param *sema.Object) Value { return l.instance.values[param] }
+
+// readsOnly reports whether the kernel takes its i-th argument as a pointer to constants.
+func (l *Launch) readsOnly(i int) bool {
+	if l.Kernel == nil || i >= len(l.Kernel.Decl.Params) {
+		return false
+	}
+	t := l.Kernel.Decl.Params[i].Type
+	return t.Const && len(t.Derived) == 1
+}

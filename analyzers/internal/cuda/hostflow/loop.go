@@ -1,0 +1,347 @@
+package hostflow
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/trie"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+// maxExactLoops bounds the nesting of loops whose first passes are run one by one.
+const maxExactLoops = 3
+
+// A loopShape is what a loop's syntax tells.
+type loopShape struct {
+	// written lists the variables that the loop assigns to, itself or in part.
+	written []*sema.Object
+	// acts is true if the loop calls something that may concern CUDA.
+	acts bool
+	// counter is a variable that only Post changes, always by stride in the same direction.
+	counter *sema.Object
+	stride  syntax.Expr // nil for 1
+	rising  bool
+}
+
+// loop runs the first two passes exactly, which shows what one pass does to the
+// next. It then runs one pass that stands for all, on what they have in common.
+func (in *interpreter) loop(s *syntax.Loop) {
+	if runsOnce(s) {
+		in.once(s)
+		return
+	}
+	if s.Kind != syntax.RangeFor {
+		in.exec(s.Init)
+	}
+	run := loopRun{interpreter: in, loop: s, shape: in.shape(s), outer: in.iteration}
+	run.over = in.loopRange(s)
+	run.trips = run.countTrips()
+	forks, jumps := in.state.forks, in.jumps()
+	run.target = &target{outer: in.frame.target, body: s.Body}
+	in.frame.target = run.target
+
+	start := run.counterValue()
+	common := in.state
+	for number := 1; number <= 2 && run.shape.acts && run.nesting() < maxExactLoops && in.steps < in.softLimit; number++ {
+		certain := in.tentatively()
+		run.runIteration(number)
+		in.certainForks = certain
+		common = in.join(common, in.state)
+	}
+	if in.state.reachable() {
+		in.state = common
+		run.generalise(start)
+		before := in.state
+		run.runIteration(0)
+		run.finish(before)
+	}
+	in.state = in.join(run.exit, run.target.breaks)
+	in.frame.target, in.iteration = run.target.outer, run.outer
+	in.rejoin(forks, jumps)
+}
+
+func runsOnce(s *syntax.Loop) bool {
+	literal, ok := syntax.Uncast(s.Cond).(*syntax.Literal)
+	return s.Kind == syntax.DoWhile && ok && (literal.Text == "false" || literal.Text == "0")
+}
+
+// once runs do { ... } while (0).
+func (in *interpreter) once(s *syntax.Loop) {
+	forks, jumps := in.state.forks, in.jumps()
+	t := &target{outer: in.frame.target}
+	in.frame.target = t
+	in.exec(s.Body)
+	in.frame.target = t.outer
+	in.state = in.join(in.join(in.state, t.breaks), t.continues)
+	in.rejoin(forks, jumps)
+}
+
+// loopRange evaluates what a range-for or a macro's loop runs over, and returns its elements.
+func (in *interpreter) loopRange(s *syntax.Loop) Pointer {
+	switch {
+	case s.Kind == syntax.MacroLoop:
+		in.eval(s.Over)
+	case s.Kind != syntax.RangeFor:
+	case in.TypeOf(s.Over).Kind == sema.Array:
+		return in.place(s.Over)
+	case in.TypeOf(s.Over).IsContainer():
+		return in.elements(in.place(s.Over), s.Over)
+	default:
+		in.escapeArgs(in.arguments([]syntax.Expr{s.Over}, false))
+	}
+	return Pointer{}
+}
+
+// A loopRun is one run of a whole loop.
+type loopRun struct {
+	*interpreter
+	loop   *syntax.Loop
+	shape  *loopShape
+	outer  *Iteration
+	target *target
+	over   Pointer
+	trips  poly.Poly
+	// exit joins the states in which the loop's condition ended it.
+	exit State
+}
+
+func (r *loopRun) nesting() int {
+	n := 0
+	for pass := r.outer; pass != nil; pass = pass.Outer {
+		n++
+	}
+	return n
+}
+
+// runPass runs the condition, the body and the step. It keeps an exit only if
+// the condition decides on it; finish supplies the others.
+func (r *loopRun) runIteration(number int) {
+	if !r.state.reachable() {
+		return
+	}
+	forks := r.state.forks
+	r.iteration = &Iteration{r.loop, number, r.trips, r.frame.Frame, r.outer, forks}
+	if r.loop.Kind != syntax.DoWhile {
+		r.test(forks)
+	}
+	if r.loop.Kind == syntax.RangeFor {
+		r.bindElement()
+	}
+	if r.loop.Kind == syntax.MacroLoop {
+		r.state.forks++
+	}
+	r.exec(r.loop.Body)
+	r.state, r.target.continues = r.join(r.state, r.target.continues), State{}
+	r.eval(r.loop.Post)
+	if r.loop.Kind == syntax.DoWhile {
+		r.test(forks)
+	}
+	r.state.forks = forks
+}
+
+func (r *loopRun) test(forks int) {
+	if r.loop.Cond == nil {
+		return
+	}
+	yes, no := r.branch(r.loop.Cond)
+	if r.state = yes; !yes.reachable() {
+		r.exit = r.join(r.exit, no)
+	}
+	r.state.forks = forks
+}
+
+func (r *loopRun) bindElement() {
+	d, _ := r.loop.Init.(*syntax.Decl)
+	if d == nil || len(d.Vars) != 1 || r.Object(d.Vars[0].Name) == nil || !r.state.reachable() {
+		return
+	}
+	o := r.Object(d.Vars[0].Name)
+	p := r.renew(o, nil)
+	if r.over.Block == nil {
+		return
+	}
+	if t := r.ObjectType(o); t.Kind != sema.Floating && !t.IsInteger() {
+		r.escape(r.over) // its elements get other names
+	}
+	r.forgetNumbers(r.over.Block)
+	if o.IsReference() {
+		r.store(p, r.over.plus(poly.Unknown()), nil)
+	}
+}
+
+// generalise makes the current state stand for the start of any pass.
+func (r *loopRun) generalise(start poly.Poly) {
+	r.forgetWritten()
+	if o := r.shape.counter; o != nil && r.state.reachable() {
+		u := Unknown{Source: Counter, X: start, interval: poly.AtMost(r.state.Range(start).Hi)}
+		if r.shape.rising {
+			u.interval = poly.AtLeast(r.state.Range(start).Lo)
+		}
+		r.store(r.variable(o), r.unknown(o.Decl.Name, u), nil)
+	}
+}
+
+func (r *loopRun) forgetWritten() {
+	for _, o := range r.shape.written {
+		switch b := r.variables[o]; {
+		case o.Kind == sema.Field:
+			if r.frame.this.Block != nil {
+				r.forget(r.frame.this.member(o.Name))
+			}
+		case b == nil:
+		case r.shape.acts && r.nesting() < maxExactLoops && r.steps < r.softLimit:
+			r.forgetNumbers(b) // the exact passes have shown which pointers change
+		default:
+			r.forget(Pointer{Block: b})
+		}
+	}
+}
+
+// finish adds the exit after any number of passes, given the state before the general one.
+func (r *loopRun) finish(before State) {
+	after := r.state
+	if r.loop.Cond == nil && r.loop.Kind == syntax.For || isTrue(r.loop.Cond) {
+		return
+	}
+	r.state = r.join(before, after)
+	// Unless it can be left early, a loop is there to run: what it does to
+	// resources and streams counts as done.
+	if after.reachable() && !r.target.breaks.reachable() && r.loop.Kind != syntax.MacroLoop {
+		joined := r.state
+		r.state.order = after.order
+		r.state.facts = trie.Merge(joined.facts, after.facts, func(id int, _, _ *Facts) *Facts {
+			f, g := after.Facts(r.blocks[id]), joined.Facts(r.blocks[id])
+			f.escaped, f.holders, f.epoch = g.escaped, g.holders, joined.epoch
+			return &f
+		})
+	}
+	r.exit = r.join(r.exit, r.state)
+}
+
+func isTrue(x syntax.Expr) bool {
+	literal, ok := syntax.Unparen(x).(*syntax.Literal)
+	return ok && (literal.Text == "true" || literal.Text == "1")
+}
+
+func (r *loopRun) counterValue() poly.Poly {
+	if r.shape.counter == nil {
+		return poly.Unknown()
+	}
+	return number(r.state.Load(r.variable(r.shape.counter)))
+}
+
+// countTrips works out how often "for (i = a; i < b; i++)" runs.
+func (r *loopRun) countTrips() poly.Poly {
+	cond, _ := r.loop.Cond.(*syntax.Binary)
+	if cond == nil || r.shape.counter == nil || !r.shape.rising || r.shape.stride != nil ||
+		r.ObjectOf(cond.X) != r.shape.counter || cond.Op != "<" && cond.Op != "<=" || hasEffects(cond.Y) {
+		return poly.Unknown()
+	}
+	trips := number(r.eval(cond.Y)).Sub(r.counterValue())
+	if cond.Op == "<=" {
+		return trips.Add(poly.Const(1))
+	}
+	return trips
+}
+
+func hasEffects(x syntax.Expr) (effects bool) {
+	syntax.Walk(x, func(n syntax.Node) bool {
+		_, isCall := n.(*syntax.Call)
+		effects = effects || isCall || writtenBy(n) != nil
+		return !effects
+	})
+	return effects
+}
+
+// writtenBy returns what n assigns to or takes the address of, or nil.
+func writtenBy(n syntax.Node) syntax.Expr {
+	switch n := n.(type) {
+	case *syntax.Assign:
+		return n.X
+	case *syntax.Unary:
+		if n.Op == "++" || n.Op == "--" || n.Op == "&" {
+			return n.X
+		}
+	case *syntax.Binary:
+		if n.Op == ">>" { // perhaps from a stream
+			return n.Y
+		}
+	}
+	return nil
+}
+
+func (in *interpreter) shape(s *syntax.Loop) *loopShape {
+	shape := in.loops[s]
+	if shape != nil {
+		return shape
+	}
+	shape = &loopShape{}
+	in.loops[s] = shape
+	seen := map[*sema.Object]bool{}
+	visit := func(n syntax.Node) bool {
+		if o := in.storageOf(writtenBy(n)); o != nil && !seen[o] {
+			seen[o], shape.written = true, append(shape.written, o)
+		}
+		shape.acts = shape.acts || in.acts(n)
+		return true
+	}
+	syntax.Walk(s.Cond, visit)
+	syntax.Walk(s.Body, visit)
+	inBody := slices.Clone(shape.written)
+	syntax.Walk(s.Post, visit)
+	in.steps += size(s) / 8
+
+	switch post := s.Post.(type) {
+	case *syntax.Unary:
+		shape.counter, shape.rising = in.ObjectOf(post.X), post.Op == "++"
+	case *syntax.Assign:
+		if post.Op == "+" || post.Op == "-" {
+			shape.counter, shape.stride, shape.rising = in.ObjectOf(post.X), post.Y, post.Op == "+"
+		}
+	}
+	if o := shape.counter; o == nil || o.Kind > sema.Param || o.Decl == nil || o.IsReference() ||
+		in.ObjectType(o).IsAddress() || slices.Contains(inBody, o) {
+		shape.counter = nil
+	}
+	return shape
+}
+
+// acts reports whether n is a call or an operator that may acquire, release,
+// queue or wait, or change a variable unseen.
+func (in *interpreter) acts(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.New:
+		return true
+	case *syntax.Unary:
+		return n.Op == "delete" || n.Op == "delete[]"
+	case *syntax.Call:
+		api := in.API(n)
+		return in.kernel == nil && !in.IsType(n.Fun) &&
+			(api == nil || api.Library != nil || api.Returns != nil || in.Table.IsOwn(api.Name) || api.Name == "free")
+	}
+	return false
+}
+
+// storageOf returns the variable that x is, or is a member or an element of.
+func (in *interpreter) storageOf(x syntax.Expr) *sema.Object {
+	for {
+		switch y := syntax.Unparen(x).(type) {
+		case *syntax.Name:
+			if o := in.object(y); o.IsVariable() {
+				return o
+			}
+			return nil
+		case *syntax.Member:
+			if x = y.X; y.Arrow {
+				return nil
+			}
+		case *syntax.Index:
+			if x = y.X; in.TypeOf(x).Kind != sema.Array {
+				return nil
+			}
+		default:
+			return nil
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package hostflow
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+func joinSizeofs(a, b *Sizeof) *Sizeof {
+	switch {
+	case a == nil:
+		return b
+	case b == nil || a.Mixed || !b.Mixed && a.Bytes.Equal(b.Bytes):
+		return a
+	}
+	mixed := *a
+	mixed.Mixed = true
+	return &mixed
+}
+
+func (in *interpreter) sizeofExpr(x *syntax.Unary) Value {
+	operand := syntax.Unparen(x.X)
+	t := in.TypeOf(operand)
+	if name, ok := operand.(*syntax.Name); ok && in.Object(name) == nil {
+		t = in.NamedType(name)
+	}
+	t = in.actual(t)
+	bytes := in.sizeOf(t)
+	if b := in.variables[in.ObjectOf(operand)]; b != nil && t.Kind == sema.Array {
+		bytes = b.Size // its length was fixed at its declaration
+	}
+	if !bytes.Known() {
+		bytes = in.unknown(x, Unknown{Source: Size, interval: poly.AtLeast(1)}).Poly
+	}
+	return Int{Poly: bytes, Sizeof: &Sizeof{Expr: x, Type: t, Bytes: bytes}}
+}
+
+// sizeOf returns the bytes in a value of type t. It may be a symbol, or unknown.
+func (in *interpreter) sizeOf(t *sema.Type) poly.Poly {
+	if t = in.actual(t); t.Kind != sema.Array || t.Len == nil || hasEffects(t.Len) || in.depth >= syntax.MaxDepth {
+		return in.symbols.sizeOf(t)
+	}
+	in.depth++
+	defer func() { in.depth-- }()
+	return number(in.eval(t.Len)).Mul(in.sizeOf(t.Elem))
+}
+
+// SizeOf returns the bytes in a value of type t, in the terms of s. It is unknown for an array.
+func (s State) SizeOf(t *sema.Type) poly.Poly { return s.symbols.sizeOf(t) }
+
+func (s *symbols) sizeOf(t *sema.Type) poly.Poly {
+	switch {
+	case t.Size > 0:
+		return poly.Const(int64(t.Size))
+	case t.Kind == sema.Unknown || t.Kind == sema.Void || t.Kind == sema.Array || t.String() == "":
+		return poly.Unknown()
+	}
+	name := "sizeof(" + t.String() + ")"
+	return s.intern(name, name, Unknown{Source: Size, interval: poly.AtLeast(1)})
+}

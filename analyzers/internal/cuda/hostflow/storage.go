@@ -1,0 +1,208 @@
+package hostflow
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+// A Home is a global or a member, with all that the file's functions do to it.
+// It carries knowledge from the function that allocates to those that use and free.
+type Storage struct {
+	Object *sema.Object
+	StorageUse
+
+	// initialised is true if its declaration gives it something other than a null pointer.
+	initialised bool
+}
+
+// Holdings says what some code does to a Home.
+type StorageUse struct {
+	// Blocks lists the resources that were stored here.
+	Blocks []*Block
+	// Releases lists the calls that released what was here.
+	Releases []*Call
+	// Mixed is true if anything but a resource or a null pointer was stored here.
+	Mixed bool
+	// Escaped is true if what was here went where it could not be followed.
+	Escaped bool
+
+	// readers lists the blocks that were read from the global, or from *this.
+	readers []*Block
+	// kind is what the readers were told that they are.
+	kind kind
+}
+
+func (h *StorageUse) expose() { h.Mixed, h.Escaped = true, true }
+
+func (h *StorageUse) add(more *StorageUse) {
+	h.Blocks, h.Releases = append(h.Blocks, more.Blocks...), append(h.Releases, more.Releases...)
+	h.Mixed, h.Escaped = h.Mixed || more.Mixed, h.Escaped || more.Escaped
+}
+
+type undeclaredName struct {
+	record *sema.Record
+	name   string
+}
+
+// homeOf returns the global or member that x names or indexes, or nil. It also
+// reports whether that is a global or a member of *this. Only those are trusted
+// to be used in one way: the fields of other objects often hold host pointers in
+// one instance and device pointers in the next.
+func (in *interpreter) storageNamed(x syntax.Expr) (home *Storage, own bool) {
+	x = syntax.Uncast(x)
+	indexed := false
+	for index, ok := x.(*syntax.Index); ok; index, ok = x.(*syntax.Index) {
+		x, indexed = syntax.Uncast(index.X), true
+	}
+	var o *sema.Object
+	switch x := x.(type) {
+	case *syntax.Name:
+		o, own = in.object(x), true
+	case *syntax.Member:
+		this, _ := x.X.(*syntax.Name)
+		o, own = in.ObjectOf(x), this != nil && this.Ident == "this"
+	}
+	if o == nil || o.Kind != sema.Global && o.Kind != sema.Field && !o.Has(syntax.Static) {
+		return nil, false
+	}
+	if indexed && in.ObjectType(o).Kind != sema.Array {
+		return nil, false
+	}
+	return in.storage(o), own
+}
+
+// A location is a variable's storage, or a member in it.
+type location struct {
+	block *Block
+	field string
+}
+
+// A lending is what homeOf said of a location when it still had its name.
+type lending struct {
+	home *Storage
+	own  bool
+}
+
+// lend remembers the home of x, whose place p is about to be known by its address alone.
+func (in *interpreter) lend(p Pointer, x syntax.Expr) {
+	if home, own := in.storageNamed(x); home != nil && p.Block != nil {
+		in.lent[location{p.Block, p.Field}] = lending{home, own}
+	}
+}
+
+// homeAt is like homeOf for the place p, which x, if it is not nil, denotes.
+func (in *interpreter) storageAt(p Pointer, x syntax.Expr) (home *Storage, own bool) {
+	if home, own = in.storageNamed(x); home != nil || len(in.lent) == 0 {
+		return home, own
+	}
+	l := in.lent[location{p.Block, p.Field}]
+	return l.home, l.own
+}
+
+func (p *Program) storage(o *sema.Object) *Storage {
+	home := p.storages[o]
+	if home == nil {
+		home = &Storage{Object: o, initialised: o.Decl != nil && o.Decl.Init != nil && !p.isNullLiteral(o.Decl.Init)}
+		home.Mixed = home.initialised
+		p.storages[o] = home
+	}
+	return home
+}
+
+func (p *Program) isNullLiteral(x syntax.Expr) bool {
+	switch x := syntax.Uncast(x).(type) {
+	case *syntax.List:
+		return !slices.ContainsFunc(x.Elems, func(e syntax.Expr) bool { return !p.isNullLiteral(e) })
+	case *syntax.Literal:
+		return x.Text == "0" || x.Text == "nullptr"
+	case *syntax.Name:
+		return x.Ident == "NULL"
+	}
+	return false
+}
+
+// noteStore records that the code at stored v in a place, which x denotes if it is not nil.
+func (in *interpreter) noteStore(place Pointer, x syntax.Expr, v Value, at syntax.Node) {
+	if in.kernel != nil {
+		return
+	}
+	home, _ := in.storageAt(place, x)
+	p, _ := v.(Pointer)
+	if p.Block != nil && p.Block.Owner == nil && x != nil && in.frame.Site() == nil {
+		if p.Block.Owner, p.Block.Given = in.ObjectOf(x), at; home != nil {
+			p.Block.Owner = home.Object
+		}
+	}
+	switch {
+	case home == nil || IsNull(v):
+	case !p.Whole() || p.Block.Resource == nil:
+		in.notes(home).Mixed = true
+	case p.Block.Storage != nil && p.Block.Storage != home:
+		in.notes(home).Mixed, in.notes(p.Block.Storage).Escaped = true, true
+	default:
+		notes := in.notes(home)
+		if len(notes.Blocks) == 0 {
+			in.trace.filled = append(in.trace.filled, home)
+		}
+		if site := in.frame.Site(); p.Block.Given == nil && site != nil && in.lent[location{place.Block, place.Field}].home == home {
+			p.Block.Given = site
+		}
+		p.Block.Storage, notes.Blocks = home, append(notes.Blocks, p.Block)
+	}
+}
+
+// noteExposed records that unknown code can change the place that x denotes.
+func (in *interpreter) noteExposed(x syntax.Expr) {
+	if home, _ := in.storageNamed(x); home != nil {
+		in.notes(home).expose()
+	}
+}
+
+func (in *interpreter) escapeFromStorage(n Int) {
+	if symbol := n.Symbol(); symbol != nil && in.symbols.all[symbol.ID].home != nil {
+		in.notes(in.symbols.all[symbol.ID].home).Escaped = true
+	}
+}
+
+func (in *interpreter) escapeStorages(b *Block) {
+	if b.Storage != nil && b.Acquirer == nil {
+		in.notes(b.Storage).Escaped = true
+	}
+}
+
+// A kind is what all the resources in a Home have in common. It is zero if they differ.
+type kind struct {
+	space    catalog.Space
+	resource *catalog.Resource
+	origin   syntax.Node
+	// size counts bytes, if it is fixed.
+	size  int64
+	fixed bool
+}
+
+func (h *StorageUse) commonKind() kind {
+	first := h.Blocks[0]
+	if h.Mixed || slices.ContainsFunc(h.Blocks, func(b *Block) bool { return b.Resource != first.Resource }) {
+		return kind{}
+	}
+	size, fixed := first.Size.Const()
+	fixed = fixed && !slices.ContainsFunc(h.Blocks, func(b *Block) bool { return !b.Size.Equal(first.Size) })
+	return kind{first.Space, first.Resource, first.Origin, size, fixed}
+}
+
+// tell says to the blocks that were read from a Home what they are.
+func (h *StorageUse) tell(k kind) {
+	if h.kind = k; k.resource == nil {
+		return
+	}
+	for _, b := range h.readers {
+		b.Space, b.Resource, b.Origin = k.space, k.resource, k.origin
+		if k.fixed {
+			b.Size = poly.Const(k.size)
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package hostflow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+// FirstTensor returns f's first parameter that is one of PyTorch's tensors, or nil.
+func (p *Program) FirstTensor(f *sema.Func) *sema.Object {
+	for _, param := range f.Decl.Params {
+		if o := p.Object(param.Name); o != nil && p.isTensor(p.ObjectType(o)) {
+			return o
+		}
+	}
+	return nil
+}
+
+// TakesTensors reports whether f, or the function around a lambda, has such a parameter.
+func (p *Program) TakesTensors(f *sema.Func) bool {
+	return p.FirstTensor(f) != nil || f.Outer != nil && p.TakesTensors(f.Outer)
+}
+
+func (p *Program) isTensor(t *sema.Type) bool {
+	if t.Kind != sema.Opaque || t.Name != "Tensor" {
+		return false
+	}
+	return t.Namespace == "at" || t.Namespace == "torch" || t.Namespace == "" && slices.ContainsFunc(p.Unit.Includes, func(include preproc.Include) bool {
+		return strings.HasPrefix(include.Name, "torch/") || strings.HasPrefix(include.Name, "ATen/")
+	})
+}
+
+// tensorMethod runs a method of the tensor at p.
+func (in *interpreter) tensorMethod(x *syntax.Call, m *syntax.Member, p Pointer) Value {
+	switch name := m.Name.Ident; {
+	case name == "numel" && len(x.Args) == 0:
+		return in.extent(p.member("numel"), in.describe(x))
+	case name == "size" && len(x.Args) == 1 && isLiteral(x.Args[0]):
+		return in.extent(p.member("size "+in.describe(x.Args[0])), in.describe(x))
+	case strings.HasSuffix(name, "data_ptr") && p.Block != nil:
+		data := p.member(dataMember)
+		if in.state.Load(data) == nil { // nothing says whether the tensor is on a GPU
+			bytes := number(in.extent(p.member("numel"), in.describe(m.X)+".numel()")).Mul(in.sizeOf(in.TypeOf(x).Element()))
+			in.remember(data, Pointer{Block: in.newBlock(Block{Size: bytes, Origin: m.X, Container: true, foreign: true})})
+		}
+		return in.state.Load(data)
+	case name == "item" || name == "cpu" || name == "to" || name == "copy_":
+		in.state.order.forget(in.tick())
+	}
+	return nil
+}
+
+// extent returns the size that is kept at p, so that the same question has the same answer.
+func (in *interpreter) extent(p Pointer, name string) Value {
+	if in.state.Load(p) == nil {
+		in.remember(p, Int{Poly: poly.Of(in.symbols.fresh(name, Unknown{Source: Input}))})
+	}
+	return in.state.Load(p)
+}
+
+func isLiteral(x syntax.Expr) bool {
+	if minus, ok := x.(*syntax.Unary); ok {
+		x = minus.X
+	}
+	_, ok := x.(*syntax.Literal)
+	return ok
+}

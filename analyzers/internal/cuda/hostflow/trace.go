@@ -1,0 +1,285 @@
+package hostflow
+
+import (
+	"cmp"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+// A Trace lists what happens in one function and in the calls that were
+// followed from it. Each list is in the order of execution. A node inside a loop
+// or a callee appears once for each time that it was run.
+type Trace struct {
+	Func      *sema.Func
+	Calls     []*Call
+	Accesses  []*Access
+	Leaks     []*Leak
+	Overflows []*Overflow
+	// Comparisons is kept only for a kernel.
+	Comparisons []*Comparison
+	// Unreadable is true if the function holds code that could not be parsed.
+	Unreadable bool
+
+	traceSummary
+	heap  *heap
+	index *index
+}
+
+// A Point is one moment in a trace.
+type Point struct {
+	Node  syntax.Node
+	Frame *Frame
+	// State is what held just before the event.
+	State State
+	// Seq orders the points of one trace.
+	Seq int
+	// Pass is the innermost pass of a loop that the point lies in, or nil.
+	Iteration *Iteration
+	// Speculative is true under a condition that might rule out what State says:
+	// one inside a callee, or inside a loop's first passes. Such a point shows
+	// what may happen, but is no ground for a finding.
+	Speculative bool
+}
+
+// Conditional reports whether the function can return normally without reaching p.
+func (p *Point) Conditional() bool { return p.State.forks > 0 }
+
+// Polls reports whether p lies in a loop with no counter that began after work, and so may be waiting for it.
+func (p *Point) Polls(work *Call) bool {
+	if p.Iteration == nil || p.Iteration.Loop.Tokens().Covers(work.Node.Tokens()) || work.Within(p.Iteration) {
+		return false
+	}
+	loop := p.Iteration.Loop
+	return loop.Post == nil && loop.Kind != syntax.RangeFor
+}
+
+// A Frame is one run of a function.
+type Frame struct {
+	Func *sema.Func
+	// Caller is nil for the trace's own function. Call is the call in Caller.
+	Caller *Frame
+	Call   *syntax.Call
+	// Copied is the argument whose copy Func is the destructor of, or nil.
+	Copied syntax.Expr
+}
+
+// Site returns the outermost call through which f was reached, or nil if f's
+// code is written inside the trace's own function, as a lambda's is.
+func (f *Frame) Site() *syntax.Call {
+	var site *syntax.Call
+	for ; f.Caller != nil; f = f.Caller {
+		if f.Func.Outer == nil {
+			site = f.Call
+		}
+	}
+	return site
+}
+
+// Root returns the function of the trace that f belongs to.
+func (f *Frame) Root() *sema.Func {
+	for f.Caller != nil {
+		f = f.Caller
+	}
+	return f.Func
+}
+
+// A Pass is one run of a loop's body.
+type Iteration struct {
+	Loop *syntax.Loop
+	// Number is 1 or 2 for those very passes, and 0 for one that stands for any.
+	Number int
+	// Trips is how often the loop runs. It may be unknown.
+	Trips poly.Poly
+	Frame *Frame
+	Outer *Iteration
+
+	forks int
+}
+
+// EveryPass reports whether p lies in a loop, and under no condition there.
+func (p *Point) EveryIteration() bool {
+	return p.Iteration != nil && p.State.forks <= p.Iteration.forks
+}
+
+// A Call is a call of a function, or a kernel's launch.
+type Call struct {
+	Point
+	Expr *syntax.Call
+	Name string
+	// API is the function's row in the table, or nil.
+	API  *catalog.Function
+	Args []Arg
+	// Receiver is the object of a method. It may be unknown.
+	Receiver Arg
+	// Opaque is true if nothing is known of what the call does.
+	Opaque bool
+	// Discarded is true if the call is a statement, so that its result is lost.
+	Discarded bool
+	// Acquired is the resource that the call created, or nil.
+	Acquired *Block
+	// Stream is the stream that the call works on.
+	Stream Stream
+	// Launch is set if the call starts a kernel.
+	Launch *Launch
+	// Graphics lists the registered resources that the call maps, unmaps or uses.
+	Graphics []*Block
+	// GLChange is set if the call replaces or deletes a GL buffer's storage.
+	GLChange *GLChange
+}
+
+// Arg returns the first argument with the given role, or nil.
+func (c *Call) Arg(role catalog.Role) *Arg {
+	if c.API == nil {
+		return nil
+	}
+	if i := c.API.Index(role); i >= 0 && i < len(c.Args) {
+		return &c.Args[i]
+	}
+	return nil
+}
+
+// Params yields each argument of an API call with what the function does to it.
+func (c *Call) Params(yield func(*Arg, catalog.Param) bool) {
+	for i := range c.Args {
+		if c.API == nil || !yield(&c.Args[i], c.API.Param(i)) {
+			return
+		}
+	}
+}
+
+// Buffers yields the arguments that an API call reads or writes as memory.
+func (c *Call) Buffers(yield func(*Arg, catalog.Param) bool) {
+	for arg, param := range c.Params {
+		if (param.Role == catalog.Dst || param.Role == catalog.Src) && !yield(arg, param) {
+			return
+		}
+	}
+}
+
+// Inputs returns the arguments of the call or, for a launch, of the kernel.
+func (c *Call) Inputs() []Arg {
+	if c.Launch != nil {
+		return c.Launch.Args
+	}
+	return c.Args
+}
+
+// IsCUDA reports whether the call is a launch, or goes to one of CUDA's APIs.
+func (c *Call) IsCUDA() bool { return c.Launch != nil || c.API != nil && c.API.Library != nil }
+
+// Bytes returns how many bytes an API call allocates, copies or sets in one run.
+// It is unknown for a call that takes no such count.
+func (c *Call) Bytes() poly.Poly {
+	bytes := c.Arg(catalog.Bytes)
+	if count := c.Arg(catalog.Count); count != nil && c.API.Unit > 0 {
+		return count.Int().Mul(poly.Const(int64(c.API.Unit)))
+	}
+	if bytes == nil {
+		return poly.Unknown()
+	}
+	if count := c.Arg(catalog.Count); count != nil {
+		return bytes.Int().Mul(count.Int())
+	}
+	return bytes.Int()
+}
+
+// An Arg is one evaluated argument.
+type Arg struct {
+	Expr syntax.Expr
+	// Type is the argument's type under any casts.
+	Type  *sema.Type
+	Value Value
+	// Pointer is where the argument points, or the handle that it is. Its block may be nil.
+	Pointer Pointer
+
+	// place is where the argument itself is stored, if anywhere.
+	place Pointer
+	// copied is true for a destructor's receiver that is a copy of Expr.
+	copied bool
+}
+
+// Int returns the argument's number, which may be unknown.
+func (a *Arg) Int() poly.Poly { return number(a.Value) }
+
+// Pointers yields the addresses and handles that the argument is or, as a struct, holds.
+func (a *Arg) Pointers(yield func(Pointer) bool) {
+	if members, ok := a.Value.(record); ok {
+		for _, c := range members {
+			if p, ok := c.pointer(); ok && !yield(p) {
+				return
+			}
+		}
+	} else if a.Pointer.Block != nil && !a.Type.IsInteger() {
+		yield(a.Pointer)
+	}
+}
+
+// Space returns the memory space that the argument points into.
+func (a *Arg) Space() catalog.Space {
+	if a.Pointer.Block == nil {
+		return catalog.AnySpace
+	}
+	return a.Pointer.Block.Space
+}
+
+// An Access is a read or a write through a pointer.
+type Access struct {
+	Point
+	Pointer Pointer
+	Type    *sema.Type
+	Write   bool
+	// Range is true if Node is the start of a range that a library function runs over.
+	Range bool
+}
+
+// A Leak is a resource that can no longer be released.
+type Leak struct {
+	Point
+	Block *Block
+	// Overwritten is true if its last pointer was replaced. Otherwise the function returned.
+	Overwritten bool
+}
+
+// Owned reports whether the leak is the fault of the trace's own function, and not of one that it calls.
+func (l *Leak) Owned(t *Trace) bool {
+	b := l.Block
+	return !t.Unreadable && (b.Owner != nil || b.Acquirer != nil && b.Acquirer.Frame.Site() == nil && l.Frame.Site() == nil)
+}
+
+// An Overflow is a product of constants that does not fit the 32-bit type that
+// it is computed in, or a count of bytes that does not fit the one it is stored in.
+type Overflow struct {
+	Point
+	Expr  *syntax.Binary
+	Type  *sema.Type
+	Value int64
+}
+
+// A Comparison is a test X < Y that decides a branch, either way.
+type Comparison struct {
+	Point
+	X, Y poly.Poly
+}
+
+// A StatusUse says what becomes of the status that one call returns, on all paths together.
+type StatusUse struct {
+	// Variable is the local that the status was stored in, or nil.
+	Variable *sema.Object
+	// Read is true if it may have been looked at there.
+	Read bool
+	// Overwrite is an assignment that replaced it, or nil.
+	Overwrite syntax.Node
+	// LostEachPass is true if a loop's next pass replaces it before anything reads it.
+	LostEachPass bool
+
+	// loaded is true if it was seen to be read, and not just lost track of.
+	loaded bool
+}
+
+// StatusUse returns what becomes of call's status.
+func (p *Program) StatusUse(call *syntax.Call) *StatusUse {
+	return cmp.Or(p.statuses[call], &StatusUse{})
+}

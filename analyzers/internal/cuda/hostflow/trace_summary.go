@@ -1,0 +1,108 @@
+package hostflow
+
+import (
+	"cmp"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+)
+
+// A ledger is what one trace says about the file as a whole. Only the Program joins
+// ledgers, so that a trace cannot see what another has written.
+type traceSummary struct {
+	homes map[*Storage]*StorageUse
+	// filled lists the homes that were given resources, in order.
+	filled   []*Storage
+	statuses map[*syntax.Call]*StatusUse
+	// followed lists the functions that calls were followed into, and lambdas those that the function defines.
+	followed, lambdas []*sema.Func
+	// truncated is true if the budget ran out.
+	truncated bool
+	// settled is true once the blocks that were read from homes have been told what they are.
+	settled bool
+}
+
+// notes returns what the trace has done to home.
+func (in *interpreter) notes(home *Storage) *StorageUse { return entry(&in.trace.homes, home) }
+
+// statusUse returns what the trace has done with call's status.
+func (in *interpreter) statusUse(call *syntax.Call) *StatusUse {
+	return entry(&in.trace.statuses, call)
+}
+
+// entry returns the value of key in *m, and makes either if it is missing.
+func entry[K comparable, V any](m *map[K]*V, key K) *V {
+	v := (*m)[key]
+	if v == nil {
+		if *m == nil {
+			*m = map[K]*V{}
+		}
+		v = new(V)
+		(*m)[key] = v
+	}
+	return v
+}
+
+// reset forgets what the ledgers have said.
+func (p *Program) reset() {
+	p.Traces, p.Storages, p.Truncated = nil, nil, false
+	clear(p.statuses)
+	clear(p.called)
+	for _, home := range p.storages {
+		home.StorageUse = StorageUse{Mixed: home.initialised}
+	}
+}
+
+// enter adds a trace, with all that its ledger says.
+func (p *Program) enter(t *Trace) {
+	p.Traces, p.Truncated = append(p.Traces, t), p.Truncated || t.truncated
+	for _, home := range t.filled {
+		if len(home.Blocks) == 0 {
+			p.Storages = append(p.Storages, home)
+		}
+	}
+	for home, notes := range t.homes {
+		home.add(notes)
+	}
+	for call, use := range t.statuses {
+		p.statuses[call] = p.statuses[call].with(use)
+	}
+	for _, f := range t.followed {
+		p.called[f] = true
+	}
+}
+
+// with returns what u, which may be nil, and a later use say together.
+func (u *StatusUse) with(later *StatusUse) *StatusUse {
+	if u == nil {
+		return later
+	}
+	both := *u
+	both.Variable, both.Read = cmp.Or(u.Variable, later.Variable), u.Read || later.Read
+	if u.Overwrite == nil {
+		both.Overwrite, both.LostEachPass = later.Overwrite, later.LostEachPass && !u.loaded
+	}
+	both.loaded = u.loaded || later.loaded
+	return &both
+}
+
+// settle tells the blocks that were read from each home what they are. It returns
+// false if it had to drop a trace that was once told otherwise.
+func (p *Program) settle() bool {
+	for _, home := range p.Storages {
+		home.kind = home.commonKind()
+	}
+	ok := true
+	for _, t := range p.Traces {
+		for home, notes := range t.homes {
+			if !t.settled {
+				notes.tell(home.kind)
+			} else if notes.kind != home.kind && len(notes.readers) > 0 {
+				delete(p.traced, t.Func)
+				ok = false
+			}
+		}
+		t.settled = true
+	}
+	return ok
+}

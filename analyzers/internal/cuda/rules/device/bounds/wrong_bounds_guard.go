@@ -1,0 +1,110 @@
+package bounds
+
+import (
+	"fmt"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+	"github.com/warplint/warplint/analyzers/internal/simt/witness"
+)
+
+var wrongBoundsGuard = &check.Rule{
+	Rule:   check.Describe(pages, "wrong-bounds-guard", lint.Correctness, lint.Warning),
+	OnFile: kernelpass.Each(checkWrongGuard),
+}
+
+func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
+	for o := range overruns(p, k, func(o *witness.Overrun) bool { return !o.Event.Array.Shared && o.Cause >= witness.Inclusive }) {
+		e, test := o.Event, kernelpass.Test(o.Test)
+		if p.Repeats(test, e.Node) || o.Cause == witness.Swapped && p.Repeats(devflow.KernelOf(k.Trace), test) {
+			continue
+		}
+		consequence := fmt.Sprintf("%s may lie past the end", p.Code(e.Node))
+		if o.Thread.View != nil && (o.Bytes > 0 || o.Extent != nil) {
+			consequence = describe(p, o)
+		}
+		switch o.Cause {
+		case witness.Inclusive:
+			guard := comparison(p, o)
+			f := report(p, k, o, guard, "%s is off by one%s; %s", p.Code(guard), correction(guard), consequence)
+			f.Explain("The check lets the index equal its bound, but `n` elements end at index `n - 1`.")
+			excludeBound(p, f.Covers(test), o)
+		case witness.Swapped:
+			f := report(p, k, o, test, "%s checks the index against the wrong size: %s", p.Code(test), consequence)
+			f.Explain("The grid was computed from another size on this axis, which goes unnoticed while the two are equal.")
+			f.Covers(test).Covers(devflow.KernelOf(k.Trace)).Fix(lint.Review, "Test each index against its own extent", rebound(p, k, e))
+		default:
+			f := report(p, k, o, kernelpass.Site(p, e), "the guard %s does not protect this access: %s", p.Code(test), consequence)
+			f.Covers(test).Relate(test, "the guard")
+			if b, ok := test.(*syntax.Binary); ok && b.Op == "&&" && o.Test.Op == term.Not {
+				f.Fix(lint.Review, "Use || for &&", p.Replace(b, p.Text(b.X)+" || "+p.Text(b.Y)))
+			} else {
+				addGuard(p, k, f, o)
+			}
+		}
+	}
+}
+
+// comparison returns the code of o's test that is nearest before the access. Equal tests share one term.
+func comparison(p *check.Pass, o *witness.Overrun) syntax.Node {
+	test := kernelpass.Test(o.Test)
+	nearest, text := test, p.Text(test)
+	syntax.Walk(devflow.FuncOf(o.Event.Step).Body(), func(n syntax.Node) bool {
+		if b, ok := n.(*syntax.Binary); ok && b.Last-b.First == test.Tokens().Last-test.Tokens().First && p.Text(b) == text && b.Last < o.Event.Node.Tokens().First {
+			nearest = b
+		}
+		return true
+	})
+	return nearest
+}
+
+// offByOne gives, for each comparison, the one that differs from it only where the operands are equal.
+var offByOne = map[string]string{"<=": "<", ">": ">=", ">=": ">", "<": "<="}
+
+// correction names the operator that an inclusive guard needs, as part of a message. It may be "".
+func correction(guard syntax.Node) string {
+	b, _ := guard.(*syntax.Binary)
+	if b == nil || offByOne[b.Op] == "" {
+		return ""
+	}
+	return ", and should use " + offByOne[b.Op]
+}
+
+// excludeBound offers to turn <= into <, or > into >=.
+func excludeBound(p *check.Pass, f *check.Finding, o *witness.Overrun) {
+	b, _ := comparison(p, o).(*syntax.Binary)
+	if b == nil {
+		return
+	}
+	if op := offByOne[b.Op]; op != "" {
+		f.Fix(lint.Review, "Use "+op+" for "+b.Op, p.Replace(b, p.Text(b.X)+" "+op+" "+p.Text(b.Y)))
+	}
+}
+
+// rebound gives each test of an index in the grid the extent of that index's axis.
+func rebound(p *check.Pass, k *witness.Kernel, e *simt.Event) check.Change {
+	var changes []check.Change
+	for test := range e.Guard.Conjuncts {
+		index, bound, _ := witness.Limit(test)
+		b, _ := kernelpass.Test(test).(*syntax.Binary)
+		if index == nil || b == nil {
+			continue
+		}
+		written := b.Y
+		if k.NameOf(bound) == p.Text(b.X) {
+			written = b.X
+		}
+		if x := k.ExtentOf(witness.GridIndex(index)); x != nil && x.Name != "" && x.Size.Bare() != bound {
+			changes = append(changes, p.Replace(written, x.Name))
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	return check.Join(changes...)
+}

@@ -1,0 +1,92 @@
+package cost
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/markdown"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+	"github.com/warplint/warplint/analyzers/internal/simt/witness"
+)
+
+// A hovered is claimed for an access that has its hover.
+type hovered struct{ access syntax.Node }
+
+// explainAccesses adds a hover to each access whose pattern over a warp is known.
+func explainAccesses(p *check.Pass, k *witness.Kernel) {
+	if !p.Explains() {
+		return
+	}
+	for _, pattern := range kernelpass.Search(p, k, (*witness.Kernel).Patterns) {
+		e := pattern.Event
+		if _, subscript := e.Node.(*syntax.Index); !subscript || pattern.Lanes < 2 || !kernelpass.Claim(p, hovered{e.Node}) {
+			continue
+		}
+		text := describe(p, e, pattern)
+		if text == "" {
+			continue
+		}
+		if !k.Known && e.Offset.Has(term.ThreadY|term.ThreadZ) {
+			text += " This assumes blocks of " + kernelpass.Shape(k.Shape) + " threads."
+		}
+		p.Explain(array(e.Node), func() string { return text })
+	}
+}
+
+// array returns what an access subscripts, so that the hovers of nested accesses do not overlap.
+func array(n syntax.Node) syntax.Node {
+	for {
+		index, ok := n.(*syntax.Index)
+		if !ok {
+			return n
+		}
+		n = index.X
+	}
+}
+
+func describe(p *check.Pass, e *simt.Event, pattern witness.Pattern) string {
+	switch {
+	case pattern.Ways > 1:
+		return fmt.Sprintf("**%[1]d-way bank conflict.** %[1]d threads of a warp use different words in the same bank "+
+			"of shared memory, so they are serialised.", pattern.Ways)
+	case pattern.Regular && pattern.Stride == 0 && e.Kind == simt.Read:
+		return "**Broadcast.** Neighbouring threads in x read the same element, which is fetched once for them."
+	case pattern.Regular && pattern.Stride == 0:
+		return "**One address.** Neighbouring threads in x " + kernelpass.Verb(e) + " the same element."
+	case pattern.Ways == 1:
+		return "**No bank conflict.** No two threads of a warp use different words in the same bank of shared memory."
+	case !pattern.Regular:
+		return ""
+	case e.Array.Shared:
+		return "**Strided by " + markdown.Text(strideText(p, pattern)) + ".** Whether the banks of shared memory conflict depends on that stride."
+	case max(pattern.Stride, -pattern.Stride) == e.Size:
+		return "**Coalesced.** Neighbouring threads in x touch neighbouring elements of global memory."
+	}
+	return "**Strided by " + markdown.Text(strideText(p, pattern)) + ".** Neighbouring threads in x access global memory that many elements apart."
+}
+
+// strideText writes a stride in elements, with the names of the sizes in it.
+func strideText(p *check.Pass, pattern witness.Pattern) string {
+	e := pattern.Event
+	if len(pattern.By) == 0 && pattern.Stride%e.Size == 0 {
+		return strconv.FormatInt(pattern.Stride/e.Size, 10)
+	}
+	var names []string
+	for _, size := range pattern.By {
+		switch {
+		case size.Name != "" && size.Name != term.Unnamed:
+			names = append(names, strings.TrimPrefix(size.Name, "::"))
+		case size.Node != nil:
+			names = append(names, "("+p.Code(size.Node)+")")
+		}
+	}
+	if len(names) == 0 || !pattern.Whole {
+		return "many"
+	}
+	return strings.Join(names, " * ")
+}

@@ -1,0 +1,114 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+	"github.com/warplint/warplint/analyzers/internal/simt/witness"
+)
+
+var indexOverflow = &check.Rule{
+	Rule:   check.Describe(pages, "index-overflow", lint.Correctness, lint.Warning),
+	OnFile: kernelpass.Each(checkOverflow),
+}
+
+// mostGuesses bounds the overflows in one file that are only likely.
+const mostGuesses = 3
+
+// checkOverflow reports each overflow that a launch proves, and of the likely ones the first in each kernel.
+func checkOverflow(p *check.Pass, k *witness.Kernel) {
+	for _, l := range kernelpass.Search(p, k, (*witness.Kernel).EndlessLoops) {
+		f := kernelpass.Setting(p.Report(devflow.LoopOf(l).Cond, "%s must count to %d, which does not fit in %s", l.Counter, l.Bound.Lo, width(l.Width)), k)
+		if d, ok := devflow.LoopOf(l).Init.(*syntax.Decl); ok {
+			f.Fix(lint.Review, "Count in 64 bits", widenVariable(p, d, "size_t"))
+		}
+	}
+	for _, o := range kernelpass.Search(p, k, (*witness.Kernel).Overflows) {
+		n := o.Term.Node
+		if n == nil || o.Evidence != witness.Proven && p.Repeats(devflow.KernelOf(k.Trace), n) {
+			continue
+		}
+		var f *check.Finding
+		switch code := p.Code(n); o.Evidence {
+		case witness.Proven:
+			if o.Term.Op == term.Convert && o.Term.X.Node != nil {
+				n, code = o.Term.X.Node, p.Code(o.Term.X.Node)
+			}
+			f = kernelpass.Setting(p.Report(n, "%s is %d for %s, which does not fit in %s", code, o.Value, kernelpass.ThreadOfBlock(o.Thread), width(o.Term.Type)), k)
+			kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
+		case witness.WideDestination:
+			f = p.Report(n, "%s is computed in 32 bits, and can overflow before it is stored in 64", code)
+		case witness.WideNeighbour:
+			f = p.Report(n, "%s is computed in 32 bits, and can overflow before it is added to a 64-bit product", code)
+		case witness.ManyFactors:
+			f = p.Report(n, "%s multiplies several sizes in 32 bits, and overflows for a large enough array", code)
+		case witness.Apportioned:
+			f = p.Report(n, "%s is computed in 32 bits, and can overflow before it is divided by the number of blocks", code)
+		}
+		f.Covers(devflow.KernelOf(k.Trace))
+		if o.Evidence != witness.Proven {
+			kernelpass.Severity(f, witness.BySize).AtMost(mostGuesses)
+		}
+		f.Fix(lint.Review, "Compute it in 64 bits", widen(p, o.Product))
+	}
+}
+
+func width(t term.Type) string {
+	if t.Unsigned {
+		return "32 bits"
+	}
+	return "an int"
+}
+
+// widen casts a product's first factor, and widens the variable that the result starts, if there is one.
+func widen(p *check.Pass, product *term.Term) check.Change {
+	if product == nil {
+		return nil
+	}
+	first, _ := product.Node.(syntax.Expr)
+	for b, ok := first.(*syntax.Binary); ok && (b.Op == "*" || b.Op == "<<"); b, ok = first.(*syntax.Binary) {
+		first = b.X
+	}
+	if first == product.Node {
+		return nil
+	}
+	wide := "long long"
+	if product.Type.Unsigned {
+		wide = "size_t"
+	}
+	cast := p.Wrap(first, "static_cast<"+wide+">(", ")")
+	if _, parenthesised := first.(*syntax.Paren); parenthesised {
+		cast = p.Wrap(first, "static_cast<"+wide+">", "")
+	}
+	for _, outer := range slices.Backward(p.Path(first)) {
+		switch outer := outer.(type) {
+		case *syntax.Index, *syntax.Call:
+			return cast
+		case *syntax.Assign:
+			if t := p.TypeOf(outer.X); t.IsInteger() && t.Size < 8 {
+				return nil
+			}
+		case *syntax.Decl:
+			return check.Join(widenVariable(p, outer, wide), cast)
+		}
+	}
+	return cast
+}
+
+func widenVariable(p *check.Pass, d *syntax.Decl, wide string) check.Change {
+	if t := p.TypeOf(d.Vars[0].Type); !t.IsInteger() || t.Size == 8 {
+		return check.Change{}
+	}
+	if len(d.Vars) > 1 {
+		return nil
+	}
+	if d.Base.Const {
+		wide = "const " + wide
+	}
+	return p.Replace(syntax.Range{First: d.First, Last: d.Vars[0].Name.At - 1}, wide)
+}

@@ -1,0 +1,146 @@
+// Package kernelpass gives the rules for kernels their traces, and words for what
+// happens in them. It finds no fault itself.
+package kernelpass
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/witness"
+)
+
+// A file holds what the rules share about one configuration of a file.
+type file struct {
+	kernels []*witness.Kernel
+	// searched holds what the searches in each kernel have found. It outlasts an edit elsewhere.
+	searched map[*witness.Kernel]results
+	// claims holds the causes that have a finding.
+	claims map[any]bool
+}
+
+// results holds one result for each type.
+type results map[any]any
+
+func fileOf(p *check.Pass) *file {
+	return check.Revised(p, func(p *check.Pass, earlier *file) *file {
+		earlier = cmp.Or(earlier, &file{})
+		var traces []*simt.Trace
+		kept := map[*simt.Trace]*witness.Kernel{}
+		for _, k := range earlier.kernels {
+			traces, kept[k.Trace] = append(traces, k.Trace), k
+		}
+		f := &file{searched: map[*witness.Kernel]results{}, claims: map[any]bool{}}
+		for _, t := range devflow.Traces(p.Program, traces) {
+			k, found := kept[t], earlier.searched[kept[t]]
+			if k == nil {
+				k, found = witness.New(t), results{}
+			}
+			f.kernels, f.searched[k] = append(f.kernels, k), found
+			if t.Truncated {
+				p.Limit("A kernel does too much, and its last part was not analysed.")
+			}
+		}
+		return f
+	})
+}
+
+// Kernels returns one run for each kernel and launch.
+func Kernels(p *check.Pass) []*witness.Kernel { return fileOf(p).kernels }
+
+// Each returns a check of a file that calls visit for each of Kernels.
+func Each(visit func(*check.Pass, *witness.Kernel)) func(*check.Pass) {
+	return func(p *check.Pass) {
+		for _, k := range Kernels(p) {
+			visit(p, k)
+			if k.Exhausted {
+				p.Limit("A kernel has too many accesses, and not all of them were compared.")
+			}
+		}
+	}
+}
+
+// Search returns what search gives for k. It runs once for each type T, so that
+// several rules can share it, and not again until an edit concerns k.
+func Search[T any](p *check.Pass, k *witness.Kernel, search func(*witness.Kernel) T) T {
+	found, key := fileOf(p).searched[k], (*T)(nil)
+	result, ok := found[key].(T)
+	if !ok {
+		result = search(k)
+		found[key] = result
+	}
+	return result
+}
+
+// Claim notes that cause has a finding, and reports whether it had none before.
+func Claim(p *check.Pass, cause any) bool {
+	claimed := Claimed(p, cause)
+	fileOf(p).claims[cause] = true
+	return !claimed
+}
+
+// Claimed reports whether some rule has claimed cause.
+func Claimed(p *check.Pass, cause any) bool { return fileOf(p).claims[cause] }
+
+// Misindexed is claimed for a kernel whose threads compute the wrong indexes, so
+// that their races and overruns in global memory are mere symptoms.
+type Misindexed struct{ Kernel *sema.Func }
+
+// Unguarded is claimed for an array that stray threads reach, so that their races in it are mere symptoms.
+type Unguarded struct{ Array *simt.Array }
+
+// Unsynchronised is claimed for a kernel that has a barrier which not all threads reach.
+type Unsynchronised struct{ Kernel *sema.Func }
+
+// Site returns e's code or, if that lies in a header, the statement of the main
+// file that leads to it. If there is none, it returns e's code all the same.
+func Site(p *check.Pass, e *simt.Event) syntax.Node {
+	for step := e.Step; step != nil && !p.InMainFile(e.Node); step = step.Outer {
+		if p.InMainFile(step.Stmt) {
+			return step.Stmt
+		}
+	}
+	return e.Node
+}
+
+// Report flags e, and points to its own code if it is shown at a call.
+func Report(p *check.Pass, e *simt.Event, format string, args ...any) *check.Finding {
+	return ReportAt(p, Site(p, e), e, format, args...).Relate(e.Node, "it happens here")
+}
+
+// ReportAt flags n for a fault of e. If e's own code lies elsewhere, the message says where its names come from.
+func ReportAt(p *check.Pass, n syntax.Node, e *simt.Event, format string, args ...any) *check.Finding {
+	elsewhere := !devflow.FuncOf(e.Step).Decl.Covers(n.Tokens())
+	if elsewhere {
+		return p.Report(n, "in %s, %s", devflow.FuncOf(e.Step).Name, fmt.Sprintf(format, args...))
+	}
+	return p.Report(n, format, args...)
+}
+
+// Setting adds to f the launch that its threads belong to, or the shape that was assumed.
+func Setting(f *check.Finding, k *witness.Kernel) *check.Finding {
+	if devflow.LaunchOf(k.Trace) != nil {
+		f.Relate(devflow.LaunchOf(k.Trace).Expr, "launched here")
+	}
+	if !k.Known {
+		f.Assuming("The block size is a guess, since no visible launch gives it.")
+	}
+	return f
+}
+
+// Severity lowers f to info if its fault depends on the input.
+func Severity(f *check.Finding, doubt witness.Doubt) *check.Finding {
+	switch doubt {
+	case witness.BySize:
+		f.As(lint.Info).Assuming("Whether this happens depends on sizes that the code does not show.")
+	case witness.ByData:
+		f.As(lint.Info).Assuming("Whether this happens depends on data that the code does not show.")
+	case witness.Certain:
+	}
+	return f
+}

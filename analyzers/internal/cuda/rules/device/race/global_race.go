@@ -1,0 +1,55 @@
+package race
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/simt/witness"
+)
+
+var globalRace = &check.Rule{
+	Rule:   check.Describe(pages, "global-race", lint.Correctness, lint.Warning),
+	OnFile: kernelpass.Each(checkGlobalRace),
+}
+
+// globalRaces returns the races in global memory that are no symptom of another finding.
+func globalRaces(p *check.Pass, k *witness.Kernel) []witness.GlobalRace {
+	if kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(kernelpass.Search(p, k, (*witness.Kernel).GlobalRaces)), func(r witness.GlobalRace) bool {
+		return kernelpass.Claimed(p, kernelpass.Unguarded{Array: r.First.Array})
+	})
+}
+
+func checkGlobalRace(p *check.Pass, k *witness.Kernel) {
+	for _, r := range globalRaces(p, k) {
+		if r.Barrier != nil {
+			continue
+		}
+		a, b, name := r.First, r.Second, kernelpass.Thread
+		if r.A.View.Block != r.B.View.Block {
+			name = kernelpass.ThreadOfBlock
+		}
+		first, second, element := name(r.A), name(r.B), kernelpass.Element(p, b, r.B)
+		var f *check.Finding
+		switch {
+		case r.Update && r.ByData():
+			f = kernelpass.Report(p, b, "%s and %s can both update %s at once if they load the same index, and one update is lost", first, second, p.Code(b.Node))
+		case r.Update:
+			f = kernelpass.Report(p, b, "%s and %s can both update %s at once, and one update is lost", first, second, element)
+		case a == b:
+			f = kernelpass.Report(p, b, "%s and %s write different values to %s at once", first, second, element)
+		default:
+			f = kernelpass.Report(p, b, "%s %ss %s while %s may %s it", second, kernelpass.Verb(b), element, first, kernelpass.Verb(a)).
+				Relate(a.Node, "%s %ss it here", first, kernelpass.Verb(a))
+		}
+		kernelpass.Severity(kernelpass.Setting(f, k), r.Doubt())
+		if r.Update {
+			suggestAtomic(p, f, b)
+		}
+	}
+}

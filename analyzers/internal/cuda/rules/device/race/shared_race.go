@@ -1,0 +1,125 @@
+package race
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+	"github.com/warplint/warplint/analyzers/internal/simt/witness"
+)
+
+var sharedRace = &check.Rule{
+	Rule:   check.Describe(pages, "shared-race", lint.Correctness, lint.Warning),
+	OnFile: kernelpass.Each(checkSharedRace),
+}
+
+func checkSharedRace(p *check.Pass, k *witness.Kernel) {
+	explainBarriers(p, k)
+	for _, races := range groups(p, k, false, volatileArray) {
+		r := &races[0]
+		f := report(p, k, r)
+		if r.First == r.Second {
+			f.Explain("Several threads store to one element, and nothing orders their stores.")
+			f.Advise("Use an atomic such as `atomicAdd`, or let a single thread write.")
+			suggestAtomic(p, f, r.First)
+			if !k.Updates(r.First) {
+				kernelpass.Claim(p, devflow.DeclOf(r.First.Array)) // writers that meet leave other elements unwritten
+			}
+			continue
+		}
+		separateAll(f, &separator{Pass: p, k: k, call: "__syncthreads();"}, "Add __syncthreads() between the two accesses", races)
+	}
+}
+
+// volatileArray groups the races on such an array. It is the mark of code that relies on lockstep, in which every step races.
+func volatileArray(r *witness.Race) any {
+	if array := devflow.DeclOf(r.First.Array); r.First != r.Second && array != nil && array.Specs.Has(syntax.Volatile) {
+		return array
+	}
+	return r.Second
+}
+
+// groups claims the races that are, or are not, a matter of lockstep, and puts those with the same cause together.
+func groups(p *check.Pass, k *witness.Kernel, lockstep bool, cause func(*witness.Race) any) (all [][]witness.Race) {
+	if kernelpass.Claimed(p, kernelpass.Unsynchronised{Kernel: devflow.KernelOf(k.Trace)}) {
+		return nil
+	}
+	for _, r := range kernelpass.Search(p, k, (*witness.Kernel).SharedRaces) {
+		if isLockstep(k, &r) != lockstep || !kernelpass.Claim(p, r.Second.Node) {
+			continue
+		}
+		if i := slices.IndexFunc(all, func(group []witness.Race) bool { return cause(&group[0]) == cause(&r) }); i >= 0 {
+			all[i] = append(all[i], r)
+		} else {
+			all = append(all, []witness.Race{r})
+		}
+	}
+	return all
+}
+
+// separateAll gives f, which reports the first of races, the others and one fix for them all.
+func separateAll(f *check.Finding, s *separator, title string, races []witness.Race) {
+	var changes []check.Change
+	for i, r := range races {
+		if i > 0 {
+			f.Relate(r.Second.Node, "also here")
+		}
+		changes = append(changes, s.separateWithEarlier(&r))
+	}
+	f.Fix(lint.Review, title, changes...)
+}
+
+// isLockstep reports whether r would be no race if the lanes of a warp moved in step.
+func isLockstep(k *witness.Kernel, r *witness.Race) bool {
+	return r.InWarp && r.First != r.Second && (k.Settled || k.Shape.Count() > term.WarpSize)
+}
+
+// report flags the later access of a race in shared memory.
+func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
+	a, b := r.First, r.Second
+	f := kernelpass.ReportAt(p, site(p, r), b, "%s", sentence(p, k, r))
+	f.Relate(b.Node, "%s %ss it here", kernelpass.Thread(r.B), kernelpass.Verb(b))
+	f.Relate(a.Node, "%s %ss it here", kernelpass.Thread(r.A), kernelpass.Verb(a))
+	if r.ByData() {
+		f.Assuming("One index comes from data, which the example takes to be 0.")
+	}
+	return kernelpass.Severity(kernelpass.Setting(f, k), r.Doubt())
+}
+
+// site returns the second access or, if the race is between two calls of one function, the second call.
+func site(p *check.Pass, r *witness.Race) syntax.Node {
+	shown := kernelpass.Site(p, r.Second)
+	for step := r.Second.Step; step.Outer != nil && step.First > r.First.Seq; step = step.Outer {
+		if devflow.FuncOf(step.Outer) != devflow.FuncOf(step) && devflow.FuncOf(r.First.Step) == devflow.FuncOf(r.Second.Step) && p.InMainFile(step.Outer.Stmt) {
+			shown = step.Outer.Stmt
+		}
+	}
+	return shown
+}
+
+func sentence(p *check.Pass, k *witness.Kernel, r *witness.Race) string {
+	a, b := r.First, r.Second
+	first, second, element := kernelpass.Thread(r.A), kernelpass.Thread(r.B), kernelpass.Element(p, b, r.B)
+	if r.Loop() != nil {
+		element += " in the next iteration"
+	}
+	switch {
+	case a == b && k.Updates(a):
+		return fmt.Sprintf("%s and %s can both update %s at once, and one update is lost", first, second, element)
+	case a == b:
+		return fmt.Sprintf("%s and %s write different values to %s at once", first, second, element)
+	case a.Kind == simt.Read && b.Kind == simt.Atomic:
+		return fmt.Sprintf("%s can update %s while %s still reads it", second, element, first)
+	case a.Kind == simt.Read:
+		return fmt.Sprintf("%s can overwrite %s while %s still reads it", second, element, first)
+	case a.Kind == simt.Atomic:
+		return fmt.Sprintf("%s can %s %s before %s has updated it", second, kernelpass.Verb(b), element, first)
+	}
+	return fmt.Sprintf("%s can %s %s before %s has written it", second, kernelpass.Verb(b), element, first)
+}

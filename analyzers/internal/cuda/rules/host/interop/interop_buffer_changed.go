@@ -1,0 +1,108 @@
+package interop
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var bufferChanged = &check.Rule{
+	Rule:   check.Describe(pages, "interop-buffer-changed", lint.Correctness, lint.Warning),
+	OnCall: checkChange,
+}
+
+func checkChange(p *check.Pass, call *hostflow.Call) {
+	change := call.GLChange
+	if change == nil {
+		return
+	}
+	registration := liveRegistration(p, call)
+	if registration == nil || p.Faulty(registration.Node) {
+		return
+	}
+	name := p.Name(object(registration))
+	if change.Name != nil {
+		name = p.Code(change.Name)
+	}
+	message := "%s is reallocated while it is registered, so CUDA still maps the old storage"
+	if change.Deleted {
+		message = "%s is destroyed while it is registered"
+	}
+	f := p.Report(call.Node, message, name).Relate(registration.Node, "registered here")
+	resource := registration.Acquired
+	if resource.Owner == nil || !p.InScope(resource.Owner, call.Node) {
+		return
+	}
+	if later := hostflow.After(p.Trace.Calls, call.Seq); change.Deleted {
+		if i := slices.IndexFunc(later, unregisters); i >= 0 && later[i].Frame == call.Frame && p.Alone(later[i].Expr) {
+			f.Fix(lint.Review, "Unregister it first", p.Delete(later[i].Node), p.InsertBefore(call.Node, p.StatementText(later[i].Node)))
+			return
+		}
+	}
+	release := []string{p.ReleaseOf(resource, resource.Owner.Name, call.Node)}
+	switch {
+	case change.Deleted || slices.ContainsFunc(hostflow.After(p.Trace.Calls, call.Seq), registers):
+		f.Fix(lint.Review, "Unregister it first", p.InsertAround(call.Node, release, nil))
+	case p.Alone(registration.Expr) && p.Visible(registration.Expr, call.Node):
+		f.Fix(lint.Review, "Unregister it first, and register it again",
+			p.InsertAround(call.Node, release, []string{p.StatementText(registration.Node)}))
+	}
+}
+
+// liveRegistration returns the registration that is in force for the buffer that call changes, or nil.
+func liveRegistration(p *check.Pass, call *hostflow.Call) *hostflow.Call {
+	buffer := call.GLChange.Buffer
+	if resource := call.State.Facts(buffer).Registration; resource != nil && call.State.Facts(resource).Life == hostflow.Live {
+		return resource.Acquirer
+	}
+	// A member or a global may have been registered by another function, unless this is the one that sets it up.
+	home := homeOf(buffer)
+	if home == nil || buffer.Origin != nil || p.IsCalled(p.Trace.Func) ||
+		slices.ContainsFunc(hostflow.Before(p.Trace.Calls, call.Seq), setsUp) {
+		return nil
+	}
+	for _, trace := range p.Traces {
+		for _, other := range trace.Calls {
+			if trace == p.Trace || !registersForGood(trace, other) {
+				continue
+			}
+			b := other.Arg(catalog.GLBuffer).Pointer.Block
+			if homeOf(b) == home && other.State.Facts(b).Stored == hostflow.Yes && (!call.GLChange.Deleted || unregistersLater(p, call)) {
+				return other
+			}
+		}
+	}
+	return nil
+}
+
+func homeOf(b *hostflow.Block) *sema.Object {
+	switch {
+	case b == nil:
+		return nil
+	case b.Storage != nil:
+		return b.Storage.Object
+	}
+	return b.Owner
+}
+
+// unregistersLater reports whether a function that deletes a buffer is the one that should have unregistered it.
+func unregistersLater(p *check.Pass, call *hostflow.Call) bool {
+	return !everUnregisters(p) || slices.ContainsFunc(hostflow.After(p.Trace.Calls, call.Seq), unregisters)
+}
+
+// setsUp reports whether call makes a new buffer, or may have ended the registration of an old one.
+func setsUp(call *hostflow.Call) bool {
+	return unregisters(call) || call.Name == "create" || strings.HasPrefix(call.Name, "glGenBuffers") ||
+		call.Opaque && call.Receiver.Expr == nil && call.Name != "makeCurrent"
+}
+
+// registersForGood reports whether call registers a GL buffer as a resource that outlives its function.
+func registersForGood(trace *hostflow.Trace, call *hostflow.Call) bool {
+	return registers(call) && call.Arg(catalog.GLBuffer) != nil && call.Acquired.Storage != nil &&
+		!slices.ContainsFunc(hostflow.After(trace.Calls, call.Seq), unregisters)
+}

@@ -1,0 +1,83 @@
+package interop
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var mappingOrder = &check.Rule{
+	Rule:   check.Describe(pages, "interop-mapping-order", lint.Correctness, lint.Error),
+	OnCall: checkMapping,
+}
+
+func checkMapping(p *check.Pass, call *hostflow.Call) {
+	for _, resource := range call.Graphics {
+		checkResourceState(p, call, resource)
+	}
+	if !call.IsCUDA() {
+		return
+	}
+	inputs := call.Inputs()
+	for i := range inputs {
+		for pointer := range inputs[i].Pointers {
+			if pointer.Block.MappedFrom != nil {
+				checkMappedPointer(p, call, &inputs[i], pointer.Block)
+			}
+		}
+	}
+}
+
+func checkResourceState(p *check.Pass, call *hostflow.Call, resource *hostflow.Block) {
+	facts, name := call.State.Facts(resource), p.BlockName(resource)
+	if facts.Life == hostflow.Released || p.Repeats(resource, call.Node) {
+		return
+	}
+	switch {
+	case call.API == nil && facts.Mapped == hostflow.Yes && facts.Map != nil:
+		p.Report(call.Node, "%s uses the buffer while %s is still mapped for CUDA", call.Name, name).
+			As(lint.Warning).Relate(facts.Map.Node, "mapped here").Covers(resource)
+	case call.API.Takes(catalog.Mapped) && (facts.Mapped == hostflow.No || neverMapped(p, resource)):
+		f := p.Report(call.Node, "%s is not mapped, so %s fails", name, call.Name).Origin(resource).Covers(resource)
+		if facts.Unmap != nil {
+			f.Relate(facts.Unmap.Node, "unmapped here")
+		}
+		if arg := call.Arg(catalog.Graphics); p.ObjectOf(arg.Expr) != nil {
+			f.Fix(lint.Review, "Map it first",
+				p.InsertBefore(call.Node, p.Checked(call.Node, sameAPI(call, "cudaGraphicsMapResources")+"(1, &"+p.Text(arg.Expr)+", 0)")))
+		}
+	case call.API.Is(catalog.Unmaps) && facts.Mapped == hostflow.No:
+		p.Report(call.Node, "%s is not mapped, so %s fails", name, call.Name).Origin(resource).Covers(resource)
+	case call.API.Is(catalog.Maps) && facts.Mapped == hostflow.Yes && facts.Map != nil:
+		p.Report(call.Node, "%s is still mapped, so mapping it again fails", name).
+			Relate(facts.Map.Node, "mapped here").Covers(resource)
+	}
+}
+
+func checkMappedPointer(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b *hostflow.Block) {
+	now, then := call.State.Facts(b.MappedFrom), b.Acquirer.State.Facts(b.MappedFrom)
+	if p.Repeats(b.MappedFrom, arg.Expr) {
+		return
+	}
+	switch unmap := now.Unmap; {
+	case now.Mapped == hostflow.No && unmap != nil:
+		f := p.Report(arg.Expr, "%s uses %s after its resource was unmapped, which is undefined", p.CallName(call), p.Name(arg)).
+			As(lint.Warning).Relate(unmap.Node, "unmapped here").Relate(b.Origin, "fetched here").Covers(b.MappedFrom)
+		uses := p.Trace.CallsOn(b)
+		if last := uses[len(uses)-1]; unmap.Frame == last.Frame && unmap.Iteration == last.Iteration && p.Alone(unmap.Expr) {
+			f.Fix(lint.Review, "Unmap after the last use", p.Move(unmap.Node, last.Node))
+		}
+	case now.Map != nil && then.Map != nil && now.Map != then.Map:
+		p.Report(arg.Expr, "%s was fetched in an earlier mapping, and may have moved", p.Name(arg)).
+			As(lint.Warning).Relate(b.Origin, "fetched here").Relate(now.Map.Node, "mapped again here").Covers(b.MappedFrom)
+	}
+}
+
+// neverMapped reports whether resource is a member or a global that nothing can have mapped. EGL's images need no mapping.
+func neverMapped(p *check.Pass, resource *hostflow.Block) bool {
+	if resource.Storage == nil || resource.Resource == nil || resource.Storage.Escaped || len(p.Unit.Missing) > 0 {
+		return false
+	}
+	return !p.Mentions("cudaGraphicsMapResources", "cuGraphicsMapResources", "cudaGraphicsEGLRegisterImage", "cuGraphicsEGLRegisterImage")
+}

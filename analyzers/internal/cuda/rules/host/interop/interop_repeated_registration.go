@@ -1,0 +1,71 @@
+package interop
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var repeatedRegistration = &check.Rule{
+	Rule:   check.Describe(pages, "interop-repeated-registration", lint.Correctness, lint.Warning),
+	OnCall: checkRepetition,
+}
+
+func checkRepetition(p *check.Pass, call *hostflow.Call) {
+	if !registers(call) || object(call) == nil {
+		return
+	}
+	var when string
+	var span []*hostflow.Call
+	switch first := p.Trace.PreviousIteration(call); {
+	case first != nil && call.EveryIteration() && first.EveryIteration() && object(call).Pointer.Same(object(first).Pointer):
+		when, span = "in every iteration of the loop", p.Trace.SameIteration(call)
+	case call.Iteration == nil && !call.Conditional() && isFrameCallback(p, p.Trace.Func) &&
+		object(call).Pointer.Block != nil && object(call).Pointer.Block.Storage != nil:
+		when, span = "in every frame that "+p.Trace.Func.Name+" draws", hostflow.Near(p.Trace.Calls, call.Seq)
+	default:
+		return
+	}
+	if slices.ContainsFunc(span, func(c *hostflow.Call) bool { return c.GLChange != nil }) {
+		return // new storage must be registered anew
+	}
+	name := p.Name(object(call))
+	var f *check.Finding
+	i := slices.IndexFunc(span, unregisters)
+	if i >= 0 || slices.ContainsFunc(p.Trace.CallsOn(call.Acquired), func(c *hostflow.Call) bool { return c.Opaque }) {
+		f = p.Report(call.Node, "%s is registered %s, which is slow", name, when).As(lint.Info)
+	} else {
+		f = p.Report(call.Node, "%s is registered %s, and each registration leaks", name, when).
+			Advise("Register it once, only map and unmap it for each frame, and call `%s` at the end.",
+				sameAPI(call, "cudaGraphicsUnregisterResource"))
+	}
+	switch {
+	case call.Iteration == nil:
+	case i >= 0:
+		f.Fix(lint.Review, "Register it once, before the loop", p.Hoist(call, span[i]))
+	case everUnregisters(p) || call.Acquired.Owner == nil:
+		f.Fix(lint.Review, "Register it once, before the loop", p.Hoist(call, nil))
+	default:
+		f.Fix(lint.Review, "Register it once, before the loop", p.Hoist(call, nil),
+			p.InsertAfter(call.Iteration.Loop, p.ReleaseOf(call.Acquired, call.Acquired.Owner.Name, call.Iteration.Loop)))
+	}
+}
+
+// isFrameCallback reports whether a toolkit calls f to draw each frame.
+func isFrameCallback(p *check.Pass, f *sema.Func) bool {
+	if f.Record != nil && slices.Contains([]string{"paintGL", "paintEvent", "OnPaint", "OnRender", "onRender"}, f.Name) {
+		return true
+	}
+	for _, setter := range [...]string{"glutDisplayFunc", "glutIdleFunc"} {
+		for _, i := range p.Occurrences(setter, 0) {
+			if slices.ContainsFunc(p.Source[i:min(i+4, len(p.Source))], func(t token.Token) bool { return t.Text == f.Name }) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,46 @@
+package launch
+
+import (
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var gridBlockSwapped = &check.Rule{
+	Rule:     check.Describe(pages, "grid-block-swapped", lint.Correctness, lint.Warning),
+	OnLaunch: checkSwap,
+}
+
+func checkSwap(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
+	grid, block := launch.Grid, launch.Block
+	ratio := block.Dims[0].Ratio
+	// A count of blocks is the data's size divided by the threads in a block.
+	if ratio == nil || grid.Dims[0].Ratio != nil || !ratio.Divisor.Equal(grid.Dims[0].Poly) || grid.Count().Equal(block.Count()) {
+		return
+	}
+	threads, fixed := grid.Count().Const()
+	gridIsLikeBlock := fixed && threads%catalog.WarpSize == 0 && threads <= catalog.MaxBlockThreads
+	blockIsLikeGrid := call.State.Range(block.Count()).Hi > catalog.MaxBlockThreads || namedForBlocks(p, block.Expr)
+	if !gridIsLikeBlock || !blockIsLikeGrid {
+		return
+	}
+	f := p.Report(block.Expr, "%s counts blocks of %s threads, but is passed as the block size",
+		p.Code(block.Expr), shapeText(p, grid)).
+		Relate(ratio.Expr, "computed here")
+	if n, ok := block.Count().Const(); ok && n > catalog.MaxBlockThreads {
+		f.As(lint.Error).Explain("A block cannot have %d threads, so the launch fails.", n)
+	}
+	if call.API == nil || call.API.Library == catalog.Runtime() && !call.API.Takes(catalog.LaunchConfig) {
+		f.Fix(lint.Review, "Swap the grid and the block", p.Swap(grid.Expr, block.Expr))
+	}
+}
+
+// namedForBlocks reports whether x is a variable with a name like numBlocks or gridSize.
+func namedForBlocks(p *check.Pass, x syntax.Expr) bool {
+	name := strings.ToLower(p.Code(x))
+	return p.ObjectOf(x) != nil && (strings.Contains(name, "grid") || strings.Contains(name, "blocks") && !strings.Contains(name, "blocksize"))
+}

@@ -1,0 +1,79 @@
+package launch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/markdown"
+)
+
+// Explain adds to each launch a hover with its shape.
+func Explain(p *check.Pass) {
+	runs := map[syntax.Node][]*hostflow.Call{}
+	var order []syntax.Node
+	for _, trace := range p.Traces {
+		for _, call := range trace.Calls {
+			if call.Launch == nil || !p.InMainFile(call.Node) || call.Iteration != nil && call.Iteration.Number != 0 && len(trace.Runs(call)) > 2 {
+				continue
+			}
+			if runs[call.Node] == nil {
+				order = append(order, call.Node)
+			}
+			runs[call.Node] = append(runs[call.Node], call)
+		}
+	}
+	for _, n := range order {
+		call := representative(runs[n])
+		text := describe(p, call)
+		p.Explain(call.Launch.Name, func() string { return text })
+		for _, x := range call.Expr.Config {
+			p.Explain(x, func() string { return text })
+		}
+	}
+}
+
+// representative returns the only run of a launch that its callers cause, or else the function's own.
+func representative(runs []*hostflow.Call) *hostflow.Call {
+	own := slices.IndexFunc(runs, func(c *hostflow.Call) bool { return c.Frame.Site() == nil })
+	if own >= 0 && len(runs) == 2 && runs[1-own].Frame.Site() != nil {
+		return runs[1-own]
+	}
+	return runs[max(own, 0)]
+}
+
+func describe(p *check.Pass, call *hostflow.Call) string {
+	launch := call.Launch
+	var b strings.Builder
+	fmt.Fprintf(&b, "**Launch of %s**", markdown.Code(p.CallName(call)))
+	if site := call.Frame.Site(); site != nil {
+		fmt.Fprintf(&b, ", as reached from %s", markdown.Code(p.Code(site)))
+	}
+	fmt.Fprintf(&b, "\n\n- Grid: %s blocks\n- Block: %s threads", markdown.Code(shapeText(p, launch.Grid)), markdown.Code(shapeText(p, launch.Block)))
+	if threads, ok := launch.Block.Count().Const(); ok && threads > 0 {
+		fmt.Fprintf(&b, ", in %s", plural((threads+catalog.WarpSize-1)/catalog.WarpSize, "warp"))
+	}
+	if total, ok := launch.Grid.Count().Mul(launch.Block.Count()).Const(); ok {
+		fmt.Fprintf(&b, "\n- In all: %s", plural(total, "thread"))
+	}
+	if shared := &launch.Shared; shared.Expr != nil && !shared.Int().Is(0) {
+		fmt.Fprintf(&b, "\n- Dynamic shared memory: %s bytes", markdown.Code(p.Amount(shared.Int(), shared.Expr)))
+	}
+	if stream := check.StreamExpr(call); stream != nil && !call.Stream.Default {
+		fmt.Fprintf(&b, "\n- Stream: %s", markdown.Code(p.Code(stream)))
+	} else if call.Stream.Default {
+		b.WriteString("\n- Stream: the default stream")
+	}
+	return b.String() + "\n\nThe launch returns at once. A fault inside the kernel shows at a later call."
+}
+
+func plural(n int64, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

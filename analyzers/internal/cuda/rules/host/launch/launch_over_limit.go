@@ -1,0 +1,156 @@
+package launch
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+var launchOverLimit = &check.Rule{
+	Rule:     check.Describe(pages, "launch-over-limit", lint.Correctness, lint.Error),
+	OnLaunch: checkLimits,
+}
+
+func checkLimits(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
+	grid, block := launch.Grid, launch.Block
+	least := func(n poly.Poly) int64 { return call.State.Range(n).Lo }
+	threads := least(block.Count())
+	switch {
+	case threads > catalog.MaxBlockThreads && block.Count().Equal(block.Dims[0].Poly):
+		p.Report(block.Expr, "a block of %s threads is over the limit of %d", shapeText(p, block), catalog.MaxBlockThreads)
+	case threads > catalog.MaxBlockThreads:
+		p.Report(block.Expr, "a block of %s is %d threads, over the limit of %d", shapeText(p, block), threads, catalog.MaxBlockThreads)
+	case least(block.Dims[2].Poly) > catalog.MaxBlockZ:
+		p.Report(block.Expr, "the block's z is %d, over the limit of %d", least(block.Dims[2].Poly), catalog.MaxBlockZ)
+	case block.Count().Is(0):
+		p.Report(block.Expr, "a block of %s has no threads, so the launch fails", shapeText(p, block))
+	}
+	for axis, limit := range [...]int64{catalog.MaxGridX, catalog.MaxGridYZ, catalog.MaxGridYZ} {
+		n := grid.Dims[axis]
+		if least(n.Poly) > limit {
+			p.Report(grid.Expr, "the grid's %s is %d, over the limit of %d", axes[axis], least(n.Poly), limit)
+		} else if n.Is(0) && n.Ratio == nil && call.Frame.Site() == nil && call.Iteration == nil {
+			p.Report(grid.Expr, "a grid of %s has no blocks, so the launch fails", shapeText(p, grid))
+		}
+	}
+	if bound, ok := launch.MaxThreads().Const(); ok && bound > 0 && threads > bound {
+		p.Report(block.Expr, "a block of %d threads is over the %d that the __launch_bounds__ of %s allow",
+			threads, bound, p.CallName(call)).
+			Relate(launch.Kernel.Decl.LaunchBounds[0], "the bound").
+			Fix(lint.Review, fmt.Sprint("Raise the bound to ", threads), raiseBound(p, launch, threads))
+	}
+	checkSharedLimit(p, call, launch)
+}
+
+func raiseBound(p *check.Pass, launch *hostflow.Launch, threads int64) check.Change {
+	bound, isLiteral := launch.Kernel.Decl.LaunchBounds[0].(*syntax.Literal)
+	if !isLiteral {
+		return nil // the kernel may be built around that constant
+	}
+	return p.Replace(bound, fmt.Sprint(threads))
+}
+
+func checkSharedLimit(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
+	shared := &launch.Shared
+	bytes := call.State.Range(shared.Int()).Lo
+	if bytes <= 0 || launch.Kernel == nil || !launch.Kernel.Decl.HasBody() {
+		return
+	}
+	allowed, optIn := allowedShared(p, call, launch)
+	var static int64
+	if optIn == nil {
+		static = staticShared(launch.Run())
+	}
+	if bytes <= allowed-static {
+		return
+	}
+	if optIn != nil {
+		p.Report(shared.Expr, "asks for %d bytes of shared memory, but %s opted in to only %d", bytes, p.CallName(call), allowed).
+			Relate(optIn.Node, "the opt-in").
+			Fix(lint.Review, "Opt in to that size", replaceWithVisible(p, optIn.Args[2].Expr, shared.Expr))
+		return
+	}
+	f := p.Report(shared.Expr, "asks for %d bytes of shared memory, but %s has not opted in to more than 48 KiB",
+		bytes+static, p.CallName(call))
+	if static > 0 {
+		f.Explain("That is %d dynamic bytes and the kernel's %d static ones.", bytes, static)
+	}
+	if call.API == nil {
+		f.Fix(lint.Review, "Opt in with cudaFuncSetAttribute", p.InsertBefore(call.Node, p.Checked(call.Node,
+			fmt.Sprintf("cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %s)", p.Text(launch.Name), p.Text(shared.Expr)))))
+	}
+}
+
+func replaceWithVisible(p *check.Pass, old, x syntax.Expr) check.Change {
+	if !p.Visible(x, old) {
+		return nil
+	}
+	return p.Replace(old, p.Text(x))
+}
+
+// staticShared returns the bytes of the fixed shared arrays that a kernel is seen to use.
+func staticShared(run *hostflow.KernelRun) (total int64) {
+	seen := map[*sema.Object]bool{}
+	for _, access := range run.Accesses {
+		b := access.Pointer.Block
+		if bytes, ok := b.Size.Const(); ok && b.Variable != nil && b.Variable.Has(syntax.Shared) && !seen[b.Variable] {
+			seen[b.Variable], total = true, total+bytes
+		}
+	}
+	return total
+}
+
+// allowedShared returns the most shared memory that a launch may ask for, and the opt-in that says so.
+func allowedShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) (int64, *hostflow.Call) {
+	for _, other := range slices.Backward(hostflow.Before(p.Trace.Calls, call.Seq)) {
+		if other.Name != "cudaFuncSetAttribute" || len(other.Args) != 3 ||
+			!strings.Contains(other.State.Named(other.Args[1].Value), "MaxDynamic") {
+			continue
+		}
+		if p.Text(syntax.Uncast(other.Args[0].Expr)) == p.Text(launch.Name) {
+			if bytes, ok := other.Args[2].Int().Const(); ok {
+				return bytes, other
+			}
+			return math.MaxInt64, other
+		}
+	}
+	if optsIn(p, launch) {
+		return math.MaxInt64, nil
+	}
+	return catalog.DefaultSharedBytes, nil
+}
+
+// optsIn reports whether code anywhere may raise the kernel's limit, by using it other than in a launch.
+func optsIn(p *check.Pass, launch *hostflow.Launch) bool {
+	return !p.InMainFile(launch.Kernel.Decl) || check.Shared(p, findNamedKernels)[launch.Kernel.Name]
+}
+
+type namedKernels map[string]bool
+
+func findNamedKernels(p *check.Pass) namedKernels {
+	named := namedKernels{}
+	launched := map[syntax.Node]bool{}
+	p.Walk(func(n syntax.Node) {
+		switch n := n.(type) {
+		case *syntax.Call:
+			launched[n.Fun] = n.Config != nil
+			if api := p.API(n); api.Is(catalog.Async) && api.Takes(catalog.Kernel) && api.Index(catalog.Kernel) < len(n.Args) {
+				launched[syntax.Uncast(n.Args[api.Index(catalog.Kernel)])] = true
+			}
+		case *syntax.Name:
+			if o := p.Object(n); o != nil && o.Kind == sema.Function && !launched[n] {
+				named[o.Name] = true
+			}
+		}
+	})
+	return named
+}

@@ -1,0 +1,214 @@
+package launch
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+var wrongGridSize = &check.Rule{
+	Rule:     check.Describe(pages, "wrong-grid-size", lint.Correctness, lint.Warning),
+	OnLaunch: checkGrid,
+}
+
+// A cover is one axis of a launch whose kernel gives one element to each thread.
+type cover struct {
+	call    *hostflow.Call
+	axis    int
+	blocks  hostflow.Int
+	threads poly.Poly
+	// size is the number of elements, and guard the kernel's test against it, or nil.
+	size  poly.Poly
+	guard syntax.Node
+}
+
+// countsThreads reports whether the grid has a block for each element, perhaps rounded up to a whole block.
+func (c cover) countsThreads() bool {
+	if c.blocks.Equal(c.size) {
+		return !c.size.Is(1)
+	}
+	state, groups := c.call.State, c.blocks.Div(c.threads)
+	if s := groups.Symbol(); s != nil {
+		u := state.About(s)
+		return u.Op == "/" && u.Y.Equal(c.threads) && u.X.Equal(c.size.Add(c.threads).Sub(poly.Const(1)))
+	}
+	surplus, fixed := c.blocks.Sub(c.size).Const()
+	return fixed && groups.Known() && surplus > 0 && surplus < state.Range(c.threads).Lo
+}
+
+func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
+	for axis, blocks := range launch.Grid.Dims {
+		if blocks.Is(0) && blocks.Ratio != nil {
+			quotient := division(p, call, blocks.Ratio)
+			f := p.Report(launch.Grid.Expr, "%s rounds down to no blocks, so the launch fails", quotient).As(lint.Error)
+			f.Relate(blocks.Ratio.Expr, "the grid is computed here")
+			roundUp(p, f, launch.Grid.Expr, blocks.Ratio)
+			return
+		}
+		if launch.Kernel == nil || !blocks.Known() {
+			continue
+		}
+		unused := blocks.Is(1) && blocks.Ratio == nil && axis > 0 && !readsBlockIndex(p, launch.Kernel, axis)
+		if unused || plainlyFits(call, blocks, launch.Block.Dims[axis].Poly) || p.MentionsIn(launch.Kernel.Decl, "gridDim") {
+			continue
+		}
+		if run := launch.Run(); run != nil && !run.ReadsGridDim && !run.Unreadable {
+			if c, ok := coverOf(call, run, axis); ok {
+				checkCover(p, c)
+			}
+		}
+	}
+}
+
+// readsBlockIndex reports whether kernel itself asks for blockIdx on an axis.
+func readsBlockIndex(p *check.Pass, kernel *sema.Func, axis int) bool {
+	written := p.SourceOf(kernel.Decl.Range)
+	for i := 2; i < len(written); i++ {
+		if written[i].Text == axes[axis] && written[i-2].Text == "blockIdx" {
+			return true
+		}
+	}
+	return false
+}
+
+// plainlyFits reports whether an axis needs no look into the kernel: it leaves no rest,
+// is rounded up from one of the arguments, or has nothing to relate it to any.
+func plainlyFits(call *hostflow.Call, blocks hostflow.Int, threads poly.Poly) bool {
+	_, fixed := blocks.Const()
+	if r := blocks.Ratio; r != nil && fixed && call.State.Range(blocks.Mul(threads).Sub(r.Dividend)).Lo >= 0 {
+		return true
+	}
+	related := fixed || blocks.Ratio != nil
+	for _, arg := range call.Launch.Args {
+		c := cover{call: call, blocks: blocks, threads: threads, size: arg.Int()}
+		if !arg.Type.IsInteger() {
+			continue
+		}
+		if r := blocks.Ratio; r != nil && r.Divisor.Equal(threads) && r.Dividend.Equal(c.size.Add(threads).Sub(poly.Const(1))) {
+			return true
+		}
+		related = related || c.countsThreads()
+	}
+	return !related
+}
+
+// coverOf finds how many elements a kernel is meant to process along an axis.
+func coverOf(call *hostflow.Call, run *hostflow.KernelRun, axis int) (cover, bool) {
+	c := cover{call: call, axis: axis, blocks: call.Launch.Grid.Dims[axis], threads: call.Launch.Block.Dims[axis].Poly}
+	block, thread := run.Block[axis], run.Thread[axis]
+	index := poly.Of(block).Mul(c.threads).Add(poly.Of(thread))
+	for _, test := range run.Comparisons {
+		switch {
+		case test.X.Equal(index) && c.guard == nil && test.Iteration == nil && !test.Y.Has(block) && !test.Y.Has(thread):
+			c.size, c.guard = test.Y, test.Node
+		case test.X.Equal(index) && test.Y.Equal(c.size):
+		case test.X.Has(block), test.Y.Has(block), test.Iteration != nil && (test.Y.Equal(c.size) || test.State.Initially(test.X).Has(block)):
+			return c, false // threads are put to work in some other way
+		}
+	}
+	if c.guard != nil || c.blocks.Ratio == nil {
+		return c, c.guard != nil
+	}
+	// With no guard, a buffer of as many elements as were divided shows the intent.
+	c.size = c.blocks.Ratio.Dividend
+	_, fixed := c.size.Const()
+	return c, fixed && slices.ContainsFunc(run.Accesses, func(a *hostflow.Access) bool {
+		stride := a.State.SizeOf(a.Type)
+		return a.Write && a.Pointer.Offset.Equal(index.Mul(stride)) && a.Pointer.Block.Size.Equal(c.size.Mul(stride))
+	})
+}
+
+func checkCover(p *check.Pass, c cover) {
+	launch, ratio := c.call.Launch, c.blocks.Ratio
+	threads, fixedBlock := c.threads.Const()
+	missed, fixed := c.size.Sub(c.blocks.Mul(c.threads)).Const()
+	divisor := int64(0)
+	if ratio != nil && (ratio.Dividend.Equal(c.size) || ratio.Dividend.Equal(c.size.Add(ratio.Divisor).Sub(poly.Const(1)))) {
+		divisor, _ = ratio.Divisor.Const()
+	}
+	size := p.Amount(c.size, nil)
+	var f *check.Finding
+	switch {
+	case fixed && missed <= 0 && !c.countsThreads() || relaunched(p, c.call):
+	case ratio != nil && inHelper(p, c.call, ratio) && p.Repeats(ratio.Expr, launch.Grid.Expr):
+	case fixedBlock && divisor > threads:
+		f = p.Report(launch.Grid.Expr, "the grid is computed for blocks of %d threads, but they have %d, so part of the %s elements is never processed",
+			divisor, threads, size)
+	case fixed && missed > 0 && (divisor > 0 || ratio == nil && (threads > 1 || c.axis > 0) && onlyLaunch(p, c.call)):
+		f = p.Report(launch.Grid.Expr, "a grid of %s × %s threads%s leaves the last %d of %s elements unprocessed",
+			p.Amount(c.blocks.Poly, nil), p.Amount(c.threads, nil), [...]string{"", " in y", " in z"}[c.axis], missed, size)
+		if ratio != nil && ratio.Divisor.Equal(c.threads) && c.guard != nil {
+			roundUp(p, f, launch.Grid.Expr, ratio)
+		}
+	case ratio != nil && !ratio.Adjusted && ratio.Dividend.Equal(c.size) && ratio.Divisor.Equal(c.threads) && mayLeaveRest(p, c):
+		f = p.Report(launch.Grid.Expr, "%s rounds down, so the last elements are never processed unless %s is a multiple of %s",
+			division(p, c.call, ratio), size, p.Amount(c.threads, nil))
+		if size := c.size.Symbol(); size == nil || c.call.State.About(size).Source != hostflow.Input {
+			f.As(lint.Info) // its callers may know better
+		}
+		roundUp(p, f, launch.Grid.Expr, ratio)
+	case c.countsThreads() && threads >= catalog.WarpSize:
+		f = p.Report(launch.Grid.Expr, "the grid has a block for each of the %s elements, %d times the threads that are needed",
+			size, threads).As(lint.Info)
+	}
+	if f != nil {
+		f.Relate(c.guard, "each thread takes one element")
+		if ratio != nil {
+			f.Covers(ratio.Expr).Relate(ratio.Expr, "the grid is computed here")
+		}
+	}
+}
+
+// inHelper reports whether the grid's division is written in another function than the launch.
+func inHelper(p *check.Pass, call *hostflow.Call, ratio *hostflow.Ratio) bool {
+	return p.Function(ratio.Expr) != p.Function(call.Node) && !p.Visible(ratio.Expr, call.Node)
+}
+
+// division returns the grid's division in words that the launch's own function has.
+func division(p *check.Pass, call *hostflow.Call, ratio *hostflow.Ratio) string {
+	if inHelper(p, call, ratio) {
+		return p.Code(call.Launch.Grid.Expr)
+	}
+	return p.Code(ratio.Expr)
+}
+
+// onlyLaunch reports whether call can be neither a warm-up nor one part of the work.
+func onlyLaunch(p *check.Pass, call *hostflow.Call) bool {
+	return call.Iteration == nil && !slices.ContainsFunc(hostflow.Near(p.Trace.Calls, call.Seq), func(c *hostflow.Call) bool {
+		return c.Launch != nil && c != call && c.Launch.Kernel == call.Launch.Kernel
+	})
+}
+
+// relaunched reports whether other work may take care of the rest: a second launch on the same buffer, after a remainder was taken.
+func relaunched(p *check.Pass, call *hostflow.Call) bool {
+	f := p.Function(call.Node)
+	return f != nil && p.MentionsIn(f, "%") && slices.ContainsFunc(hostflow.After(p.Trace.Calls, call.Seq), func(c *hostflow.Call) bool {
+		return c.Launch != nil && c.Node != call.Node && c.Launch.Kernel == call.Launch.Kernel
+	})
+}
+
+// mayLeaveRest reports whether nothing shows the size to be a multiple of the block.
+func mayLeaveRest(p *check.Pass, c cover) bool {
+	for s := range c.call.State.Roots(c.size) {
+		if source := c.call.State.About(s).Source; source == hostflow.Named || source == hostflow.Parameter && p.IsCalled(p.Trace.Func) {
+			return false
+		}
+	}
+	_, fixed := c.size.Mul(c.threads).Const()
+	return !fixed && !c.call.State.RemainderTaken(c.size) && !c.size.Div(c.threads).Known()
+}
+
+func roundUp(p *check.Pass, f *check.Finding, grid syntax.Expr, ratio *hostflow.Ratio) {
+	if ratio.Adjusted {
+		return
+	}
+	change := p.Wrap(ratio.Expr.X, "(", " + "+p.Operand(ratio.Expr.Y)+" - 1)")
+	f.Fix(lint.Review, "Round the division up", change)
+	p.AlsoFix(grid, change) // an earlier axis may have the finding
+}

@@ -1,0 +1,204 @@
+package lifetime
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/markdown"
+)
+
+var resourceLeak = &check.Rule{
+	Rule:    check.Describe(pages, "resource-leak", lint.Correctness, lint.Warning),
+	OnCall:  checkRegistered,
+	OnTrace: checkLeaks,
+	OnFile:  checkCleanUps,
+}
+
+// checkRegistered looks for host memory that is freed with its pages still locked.
+func checkRegistered(p *check.Pass, call *hostflow.Call) {
+	arg := call.Arg(catalog.Free)
+	if arg == nil || call.IsCUDA() || !arg.Pointer.Whole() || p.Trace.Func.IsMain() {
+		return
+	}
+	pin := call.State.Facts(arg.Pointer.Block).Pin
+	if pin == nil || pin.Name != "cudaHostRegister" || p.Mentions("cudaHostUnregister", "cudaDeviceReset") ||
+		slices.ContainsFunc(hostflow.After(p.Trace.Calls, pin.Seq), func(c *hostflow.Call) bool { return c.Opaque || strings.HasSuffix(c.Name, "Unregister") }) {
+		return
+	}
+	p.Report(call.Node, "%s is freed while it is still registered; call cudaHostUnregister first", p.Name(arg)).Relate(pin.Node, "registered here").
+		Fix(lint.Review, "Unregister it first", p.InsertBefore(call.Node, p.Checked(call.Node, "cudaHostUnregister("+p.Text(arg.Expr)+")")))
+}
+
+func checkLeaks(p *check.Pass, trace *hostflow.Trace) {
+	// A leak on a normal path matters more than the same one on an error path.
+	for _, failing := range [...]bool{false, true} {
+		for _, leak := range trace.Leaks {
+			b := leak.Block
+			if leak.Speculative || b.Resource.Family == "graphics" || !concernsCUDA(trace, b) ||
+				!leak.Owned(trace) || onErrorPath(p, leak) != failing {
+				continue
+			}
+			switch {
+			case p.Faulty(b.Origin) || p.Repeats(b.Handover(), nil):
+			case leak.Overwritten:
+				reportOverwrite(p, leak)
+			case failing:
+				reportErrorPath(p, trace, leak)
+			default:
+				reportReturn(p, trace, leak)
+			}
+		}
+	}
+}
+
+// onErrorPath reports whether a leak happens as its function gives up: after a
+// failed call, from a check macro, or with a message or an error code.
+func onErrorPath(p *check.Pass, leak *hostflow.Leak) bool {
+	jump, returns := leak.Node.(*syntax.Jump)
+	if !returns || leak.State.Failing() || !leak.Conditional() {
+		return leak.State.Failing()
+	}
+	stmt, parent := p.Statement(jump)
+	if _, isBranch := p.Parent(parent).(*syntax.If); stmt != jump ||
+		isBranch && p.MentionsIn(parent, "printf", "fprintf", "cout", "cerr", "perror", "puts", "error") {
+		return true
+	}
+	if jump.Result == nil {
+		return false
+	}
+	result := strings.ToLower(p.Text(jump.Result))
+	return strings.HasPrefix(result, "-") || strings.Contains(result, "fail") || strings.Contains(result, "err")
+}
+
+// severity spares the user a warning for what costs next to nothing.
+func severity(trace *hostflow.Trace, leak *hostflow.Leak) lint.Severity {
+	family := leak.Block.Resource.Family
+	if !leak.Overwritten && (trace.Func.IsMain() || family == "event" || family == "stream") {
+		return lint.Info
+	}
+	return lint.Warning
+}
+
+func reportOverwrite(p *check.Pass, leak *hostflow.Leak) {
+	b := leak.Block
+	name, release := p.Handle(b), p.Releaser(b)
+	acquiredAgain := leak.Node == b.Origin || leak.Node == b.Given
+	declaration, redeclared := leak.Node.(*syntax.Var)
+	if leak.Iteration == nil || !acquiredAgain && !redeclared {
+		f := p.ReportAt(&leak.Point, leak.Node, "%s is overwritten, so its %s leaks; call %s first",
+			name, b.Resource.Noun, release).Origin(b).Covers(b.Handover())
+		if leak.Conditional() && b.Acquirer != nil && !b.Acquirer.Conditional() {
+			f.As(lint.Info) // the condition may mean that the first one is empty
+		}
+		if b.Owner != nil && leak.Frame.Site() == nil && leak.Iteration == nil && p.InScope(b.Owner, leak.Node) {
+			f.Fix(lint.Review, "Release "+name+" first", p.InsertBefore(leak.Node, p.ReleaseOf(b, p.Handle(b), leak.Node)))
+		}
+		return
+	}
+	f := p.ReportAt(nil, b.Handover(), "%s leaks its %s in every iteration of the loop; call %s before the next",
+		name, b.Resource.Noun, release).Covers(b.Handover())
+	body, _ := leak.Iteration.Loop.Body.(*syntax.Block)
+	switch {
+	case redeclared && body != nil && p.Parent(p.Parent(declaration)) == body:
+		f.Fix(lint.Review, "Release "+name+" at the end of each iteration",
+			p.InsertAtEnd(body, p.ReleaseOf(b, p.Handle(b), body.List[len(body.List)-1])))
+	case !redeclared && b.Space != catalog.AnySpace && startsNull(p, b.Owner):
+		f.Fix(lint.Review, "Release the previous "+name+" first", p.InsertBefore(b.Handover(), p.ReleaseOf(b, p.Handle(b), b.Handover())))
+	}
+}
+
+func startsNull(p *check.Pass, o *sema.Object) bool {
+	return o != nil && o.Decl != nil && o.Decl.Init != nil && slices.Contains([]string{"0", "NULL", "nullptr"}, p.Text(o.Decl.Init))
+}
+
+func reportErrorPath(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {
+	if trace.Func.IsMain() {
+		return
+	}
+	if p.Repeats(trace.Func, leak.Node) {
+		_, change := releaseAll(p, trace, leak)
+		p.AlsoFix(trace.Func, change)
+		return
+	}
+	f := p.ReportAt(nil, leak.Node, "%s leaks when %s returns on this error", p.Handle(leak.Block), cmp.Or(trace.Func.Name, "the lambda")).
+		As(lint.Info).Origin(leak.Block).Covers(trace.Func)
+	title, change := releaseAll(p, trace, leak)
+	f.Fix(lint.Review, title, change)
+}
+
+func reportReturn(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {
+	b := leak.Block
+	name := p.Handle(b)
+	if other := releaseOn(trace, b); other != nil {
+		if jump, _ := leak.Node.(*syntax.Jump); (!trace.Func.IsMain() || jump != nil && jump.Keyword != "return") &&
+			!p.Repeats(leak.Node, b.Handover()) {
+			f := p.ReportAt(nil, leak.Node, "%s leaks on this path, which skips its %s", name, other.Name).As(severity(trace, leak)).
+				Origin(b).Relate(other.Node, "released here on other paths").Covers(b.Handover()).Covers(leak.Node)
+			title, change := releaseAll(p, trace, leak)
+			f.Fix(lint.Review, title, change)
+		}
+		return
+	}
+	// The end of the process releases everything, so in main only an omission from a list is worth a word.
+	if trace.Func.IsMain() && !cleansUp(trace) {
+		return
+	}
+	if trace.Func.IsMain() && p.Repeats(trace.Func, b.Handover()) {
+		p.AlsoFix(trace.Func, releaseAtExits(p, trace, b))
+		return
+	}
+	f := p.ReportAt(nil, b.Handover(), "%s is never released; call %s before %s returns",
+		name, p.Releaser(b), cmp.Or(trace.Func.Name, "the lambda")).
+		As(severity(trace, leak)).Covers(b.Handover())
+	if trace.Func.IsMain() {
+		f.Covers(trace.Func)
+	}
+	if parameter := b.Owner; parameter != nil && parameter.Kind == sema.Param {
+		f.Explain("%s is a parameter, passed by value, so the caller never sees the new pointer.", markdown.Code(name))
+		return
+	}
+	f.Fix(lint.Review, "Release "+name, releaseAtExits(p, trace, b))
+}
+
+func releaseAtExits(p *check.Pass, trace *hostflow.Trace, b *hostflow.Block) check.Change {
+	var changes []check.Change
+	for _, exit := range trace.LeaksAt(b.Handover()) {
+		if !exit.Overwritten && (!trace.Func.IsMain() || !onErrorPath(p, exit)) && p.Editable(exit.Node) {
+			changes = append(changes, p.ReleaseAt(trace, exit))
+		}
+	}
+	return check.Join(changes...)
+}
+
+func releaseOn(trace *hostflow.Trace, b *hostflow.Block) *hostflow.Call {
+	for _, call := range trace.CallsOn(b) {
+		if call.API.Takes(catalog.Free) && !call.State.Failing() {
+			return call
+		}
+	}
+	return nil
+}
+
+func cleansUp(trace *hostflow.Trace) bool {
+	return slices.ContainsFunc(hostflow.Before(trace.Calls, math.MaxInt), func(call *hostflow.Call) bool { return call.API.Takes(catalog.Free) })
+}
+
+// releaseAll returns the title and the change of a fix that releases all that leaks where leak does.
+func releaseAll(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) (string, check.Change) {
+	var names []string
+	var leaks []*hostflow.Leak
+	for _, other := range trace.LeaksAt(leak.Node) {
+		if name := p.BlockName(other.Block); !slices.Contains(names, name) && concernsCUDA(trace, other.Block) && other.Owned(trace) {
+			names, leaks = append(names, name), append(leaks, other)
+		}
+	}
+	return "Release " + strings.Join(names, " and ") + " first", p.ReleaseAt(trace, leaks...)
+}

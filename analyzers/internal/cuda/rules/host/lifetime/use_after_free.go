@@ -1,0 +1,115 @@
+package lifetime
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var useAfterFree = &check.Rule{
+	Rule:   check.Describe(pages, "use-after-free", lint.Correctness, lint.Error),
+	OnCall: checkFreedArguments,
+	OnAccess: func(p *check.Pass, access *hostflow.Access) {
+		checkFreed(p, &access.Point, access.Node, access.Pointer.Block, "the host")
+	},
+}
+
+func checkFreedArguments(p *check.Pass, call *hostflow.Call) {
+	if call.API.Takes(catalog.Free) {
+		return
+	}
+	if !call.IsCUDA() {
+		for arg := range call.Buffers {
+			checkFreed(p, &call.Point, arg.Expr, arg.Pointer.Block, call.Name)
+		}
+		return
+	}
+	inputs := call.Inputs()
+	for i := range inputs {
+		for pointer := range inputs[i].Pointers {
+			if pointer.Block == inputs[i].Pointer.Block || follows(call.Launch, pointer.Block) {
+				checkFreed(p, &call.Point, inputs[i].Expr, pointer.Block, p.CallName(call))
+			}
+		}
+	}
+	if stream := check.StreamExpr(call); stream != nil {
+		checkFreed(p, &call.Point, stream, call.Stream.Block, p.CallName(call))
+	}
+	for _, b := range call.Graphics {
+		checkFreed(p, &call.Point, call.Node, b, call.Name)
+	}
+	if launchesGraph(call) {
+		for _, b := range captured(p.Trace, call) {
+			checkFreed(p, &call.Point, call.Node, b, "the graph")
+		}
+	}
+}
+
+// follows reports whether a kernel is seen to read or write b.
+func follows(launch *hostflow.Launch, b *hostflow.Block) bool {
+	return launch != nil && launch.Run() != nil && len(launch.Run().AccessesTo(b)) > 0
+}
+
+// captured returns the memory that was recorded in the graph which call launches.
+func captured(trace *hostflow.Trace, call *hostflow.Call) []*hostflow.Block {
+	executable := call.Args[0].Pointer.Block
+	if executable == nil || executable.Acquirer == nil || len(executable.Acquirer.Args) < 2 ||
+		slices.ContainsFunc(trace.CallsOn(executable), func(c *hostflow.Call) bool {
+			return strings.Contains(c.Name, "Update") || strings.Contains(c.Name, "Params")
+		}) {
+		return nil
+	}
+	graph := executable.Acquirer.Args[1].Pointer.Block
+	if graph == nil || graph.Acquirer == nil || graph.Acquirer.State.Capture() == nil {
+		return nil
+	}
+	var blocks []*hostflow.Block
+	begin := graph.Acquirer.State.Capture()
+	for _, work := range hostflow.After(trace.Calls, begin.Seq) {
+		for _, arg := range work.Inputs() {
+			if b := arg.Pointer.Block; work.State.Capture() == begin && arg.Space() != catalog.AnySpace &&
+				b.Acquirer != nil && b.Acquirer.Seq < begin.Seq {
+				blocks = append(blocks, b)
+			}
+		}
+	}
+	return blocks
+}
+
+func checkFreed(p *check.Pass, at *hostflow.Point, n syntax.Node, b *hostflow.Block, user string) {
+	release, severity := releaseOf(p, at, b)
+	if release == nil || p.Repeats(release.Node, n) {
+		return
+	}
+	name := p.BlockName(b)
+	if b.Origin == nil {
+		name = p.Name(release.Arg(catalog.Free))
+	}
+	f := p.Report(n, "%s uses %s after it was %s%s", user, name, released(release), onSomePath(severity)).As(severity).
+		Relate(release.Node, "%s here", released(release)).Origin(b).Covers(release.Node)
+	blameCopy(p, f, release)
+	if severity == lint.Warning {
+		f.Covers(p.Trace.Func)
+	}
+	if release.API == nil || release.Frame != at.Frame || release.Iteration != nil || !p.Alone(release.Expr) {
+		return
+	}
+	last := at
+	for _, call := range hostflow.After(p.Trace.CallsOn(b), at.Seq) {
+		if last = &call.Point; call.API.Takes(catalog.Free) && release.API.Takes(catalog.Free) {
+			f.Fix(lint.Review, "Delete the early "+release.Name, p.Delete(release.Node))
+			return
+		}
+	}
+	if accesses := p.Trace.AccessesTo(b); len(accesses) > 0 && accesses[len(accesses)-1].Seq > last.Seq {
+		last = &accesses[len(accesses)-1].Point
+	}
+	if last.Frame == at.Frame && user != "the graph" {
+		f.Fix(lint.Review, "Move "+release.Name+" after the last use", p.Move(release.Node, last.Node))
+	}
+}

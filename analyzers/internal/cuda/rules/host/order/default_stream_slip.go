@@ -1,0 +1,62 @@
+package order
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var defaultStreamSlip = &check.Rule{
+	Rule:   check.Describe(pages, "default-stream-slip", lint.Correctness, lint.Info),
+	OnCall: checkStreamSlip,
+}
+
+func checkStreamSlip(p *check.Pass, call *hostflow.Call) {
+	if !queues(call) || !call.Stream.Default || check.StreamExpr(call) != nil || call.Frame.Site() != nil {
+		return
+	}
+	other := neighbour(p.Trace, call)
+	if other == nil || p.Faulty(other.Node) {
+		return
+	}
+	f := p.Report(call.Node, "%s is left on the default stream, while the work on its data runs on %s",
+		p.CallName(call), streamName(p, other)).
+		Relate(other.Node, "runs on %s", streamName(p, other))
+	if other.Stream.Created() == nil && !p.Mentions("cudaStreamCreate") {
+		f.As(lint.Warning) // the caller may well pass a non-blocking stream
+	}
+	joinStream(p, f, call, other)
+}
+
+// neighbour returns the work just before or after call that shares a buffer with
+// it, names a stream, and is not kept apart from it by a wait.
+func neighbour(trace *hostflow.Trace, call *hostflow.Call) *hostflow.Call {
+	for _, arg := range call.Inputs() {
+		b := arg.Pointer.Block
+		if b == nil || !arg.Type.IsAddress() {
+			continue
+		}
+		// After a loop over streams, the default stream joins them.
+		if before := latestUse(call, b); before != nil && onStream(before, call) && before.Iteration == call.Iteration {
+			return before
+		}
+		// Before a stream that is known to be a blocking one, the default stream may just be setting things up.
+		if after := hostflow.After(trace.CallsOn(b), call.Seq); len(after) > 0 && onStream(after[0], call) &&
+			latestUse(after[0], b) == call && after[0].Stream.Created() == nil {
+			return after[0]
+		}
+	}
+	return nil
+}
+
+// latestUse returns the unfinished work that last used b on every path to call, or nil.
+func latestUse(call *hostflow.Call, b *hostflow.Block) *hostflow.Call {
+	for use := range call.State.Busy(b) {
+		return use.Call
+	}
+	return nil
+}
+
+func onStream(other, call *hostflow.Call) bool {
+	return queues(other) && other.Stream.Block != nil && other.Frame == call.Frame && !other.State.Linked() && !call.State.Linked()
+}

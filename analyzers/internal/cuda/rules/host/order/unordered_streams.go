@@ -1,0 +1,145 @@
+package order
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+var unorderedStreams = &check.Rule{
+	Rule:   check.Describe(pages, "unordered-streams", lint.Correctness, lint.Warning),
+	OnCall: checkStreamOrder,
+}
+
+func checkStreamOrder(p *check.Pass, call *hostflow.Call) {
+	copies := call.IsCUDA() && call.API.Takes(catalog.Dst) && call.API.Is(catalog.Waits) && call.API.Library == catalog.Runtime()
+	frees := call.API.Takes(catalog.Free) && call.API.Is(catalog.Async)
+	if !queues(call) && !copies && !frees {
+		return
+	}
+	inputs := call.Inputs()
+	for i := range inputs {
+		arg := &inputs[i]
+		// What two kernels follow is the device's, wherever it came from.
+		if space := arg.Space(); space != catalog.Device && (space != catalog.AnySpace || call.Launch == nil || !arg.Type.IsAddress()) {
+			continue
+		}
+		for use := range call.State.Busy(arg.Pointer.Block) {
+			if p.Faulty(use.Call.Node) || !unordered(p, use.Call, call) {
+				break // this use is ordered, and so perhaps the earlier ones through it
+			}
+			if conflicts(use, call, arg) {
+				reportUnordered(p, call, arg, use)
+				return
+			}
+		}
+	}
+}
+
+// unordered reports whether nothing makes the later call wait for the earlier one.
+func unordered(p *check.Pass, earlier, later *hostflow.Call) bool {
+	a, b := earlier.Stream, later.Stream
+	switch {
+	case a == b || !a.Default && a.Created() == nil || !b.Default && b.Created() == nil || linked(p.Trace, earlier, later):
+		return false
+	case a.NonBlocking() || b.NonBlocking():
+		return true
+	case a.Default || b.Default:
+		return perThread(p)
+	}
+	// Work on the default stream waits for both, and so orders them.
+	return !slices.ContainsFunc(hostflow.After(p.Trace.Calls, earlier.Seq), func(c *hostflow.Call) bool {
+		return c.Seq < later.Seq && c.IsCUDA() && c.Stream.Default &&
+			(c.Launch != nil || c.API.Takes(catalog.Dst) || c.API.Is(catalog.Records))
+	})
+}
+
+// linked reports whether, between two calls, an event may be recorded and then waited for by another stream than the earlier call's.
+func linked(trace *hostflow.Trace, earlier, later *hostflow.Call) bool {
+	var recorded []*hostflow.Block
+	between := hostflow.After(trace.Calls, earlier.Seq)
+	for _, call := range between {
+		switch event := call.Arg(catalog.Event); {
+		case call.Seq >= later.Seq:
+			return false
+		case call.API.Is(catalog.Records) && event != nil:
+			recorded = append(recorded, event.Pointer.Block)
+		case call.API.Is(catalog.Links) && call.Stream != earlier.Stream && event != nil:
+			if slices.ContainsFunc(recorded, func(b *hostflow.Block) bool { return mayBeSame(b, event.Pointer.Block) }) {
+				return true
+			}
+		}
+	}
+	return true // they are too far apart to tell
+}
+
+func mayBeSame(a, b *hostflow.Block) bool {
+	return a == b || a == nil || b == nil || a.Acquirer == nil || b.Acquirer == nil
+}
+
+// conflicts reports whether the two pieces of work surely meet in one buffer, and one of them writes it.
+func conflicts(use *hostflow.Use, call *hostflow.Call, arg *hostflow.Arg) bool {
+	earlier, later := effectOn(use.Call, use.Arg), effectOn(call, arg)
+	if !earlier.touches || !later.touches || !earlier.writes && !later.writes {
+		return false
+	}
+	if earlier.whole || later.whole {
+		return true
+	}
+	// Two kernels may be given one buffer, and numbers that send them to different parts.
+	return use.Pointer.Same(arg.Pointer) && use.Call.Node != call.Node && earlier.fromStart && later.fromStart
+}
+
+// An effect is what one piece of work does to one buffer.
+type effect struct {
+	touches, writes bool
+	// whole is true if it covers the buffer, and fromStart if it begins where its pointer does.
+	whole, fromStart bool
+}
+
+func effectOn(call *hostflow.Call, arg *hostflow.Arg) effect {
+	b := arg.Pointer.Block
+	if call.Launch == nil {
+		frees := arg == call.Arg(catalog.Free)
+		return effect{true, frees || arg == call.Arg(catalog.Dst), frees || arg.Pointer.Whole() && call.Bytes().Equal(b.Size), true}
+	}
+	run := call.Launch.Run()
+	if run == nil || b == nil {
+		return effect{}
+	}
+	var e effect
+	for _, access := range run.AccessesTo(b) {
+		e.touches, e.writes = true, e.writes || access.Write
+		first := access.State.Initially(access.Pointer.Offset).Substitute(func(s *poly.Symbol) poly.Poly {
+			if access.State.About(s).Source == hostflow.Index {
+				return poly.Const(0)
+			}
+			return poly.Of(s)
+		})
+		e.fromStart = e.fromStart || first.Equal(arg.Pointer.Offset)
+	}
+	return e
+}
+
+func reportUnordered(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, use *hostflow.Use) {
+	other := use.Call
+	f := p.Report(call.Node, "%s uses %s on %s, which does not wait for %s on %s",
+		p.CallName(call), p.Name(arg), streamName(p, call), p.CallName(other), streamName(p, other)).Relate(other.Node, "queued here")
+	for _, stream := range [...]hostflow.Stream{other.Stream, call.Stream} {
+		if stream.NonBlocking() {
+			f.Relate(stream.Created().Node, "a non-blocking stream is not ordered with the default stream")
+		}
+	}
+	if call.Stream.Default {
+		joinStream(p, f, call, other)
+	} else if other.Stream.Default {
+		joinStream(p, f, other, call)
+	}
+	if other.Frame == call.Frame {
+		f.Fix(lint.Review, "Wait for "+streamName(p, other)+" first", p.InsertBefore(call.Node, p.Synchronize(other, call.Node)))
+	}
+}

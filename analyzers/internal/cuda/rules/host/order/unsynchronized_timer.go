@@ -1,0 +1,128 @@
+package order
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var unsynchronizedTimer = &check.Rule{
+	Rule:   check.Describe(pages, "unsynchronized-timer", lint.Correctness, lint.Warning),
+	OnCall: checkTimer,
+}
+
+func checkTimer(p *check.Pass, stop *hostflow.Call) {
+	if !stop.API.Is(catalog.Clock) {
+		return
+	}
+	launch := cmp.Or(stop.State.Running(), justQueued(p, stop))
+	if launch == nil {
+		return
+	}
+	var start *hostflow.Call
+	for _, call := range hostflow.Before(p.Trace.Calls, stop.Seq) {
+		if call.API.Is(catalog.Clock) && site(call) != site(stop) {
+			start = call
+		}
+	}
+	if start == nil || start.Seq > launch.Seq || !compared(p, start, stop) || timesLaunchAlone(p, start, stop, launch) {
+		return
+	}
+	at := site(stop)
+	f := p.ReportAt(nil, at, "the timer stops while %s may still be running, so it measures only the launch",
+		p.CallName(launch)).
+		Relate(site(start), "the timer starts here").Relate(launch.Node, "launched here, and not waited for")
+	f.Fix(lint.Review, "Synchronise before reading the clock", p.InsertBefore(at, p.Synchronize(launch, at)))
+}
+
+// justQueued returns the last call before stop that concerns the device, if that only queues a
+// matrix product, or a copy from or to pinned memory.
+func justQueued(p *check.Pass, stop *hostflow.Call) *hostflow.Call {
+	var last *hostflow.Call
+	for _, call := range hostflow.Before(p.Trace.Calls, stop.Seq) {
+		if call.Opaque || call.IsCUDA() && !call.API.Is(catalog.LastError) {
+			last = call
+		}
+	}
+	if last == nil || last.Speculative || last.Frame.Site() != nil || stop.State.MayHaveWaited(last) {
+		return nil
+	}
+	if name := strings.ToLower(last.Name); strings.HasPrefix(name, "cublas") && !strings.HasPrefix(name, "cublasxt") && strings.Contains(name, "gemm") {
+		return last
+	}
+	dst, src := last.Arg(catalog.Dst), last.Arg(catalog.Src)
+	if last.API.Is(catalog.Async) && dst != nil && src != nil && stop.State.Pending(last) &&
+		(dst.Space() == catalog.Pinned) != (src.Space() == catalog.Pinned) && dst.Space() != catalog.Host && src.Space() != catalog.Host {
+		return last
+	}
+	return nil
+}
+
+// site returns the code of the traced function that reads the clock, itself or through a helper.
+func site(clock *hostflow.Call) *syntax.Call { return cmp.Or(clock.Frame.Site(), clock.Expr) }
+
+// holder returns the variable that a reading of the clock is stored in, or nil.
+func holder(p *check.Pass, clock *hostflow.Call) *sema.Object {
+	for _, arg := range site(clock).Args {
+		if address, ok := arg.(*syntax.Unary); ok && address.Op == "&" {
+			return p.ObjectOf(address.X)
+		}
+	}
+	switch outer := p.Parent(site(clock)).(type) {
+	case *syntax.Var:
+		return p.Object(outer.Name)
+	case *syntax.Assign:
+		return p.ObjectOf(outer.X)
+	}
+	return nil
+}
+
+// compared reports whether one statement uses both readings of the clock.
+func compared(p *check.Pass, a, b *hostflow.Call) bool {
+	first, second := holder(p, a), holder(p, b)
+	if first == nil || first == second {
+		return false
+	}
+	const mostTried, longestStatement = 8, 64
+	reading, function := p.Extent(site(b)), p.Extent(p.Trace.Func.Decl)
+	uses := p.Occurrences(first.Name, p.Extent(site(a)).End)
+	for _, i := range uses[:min(len(uses), mostTried)] {
+		for _, step := range [...]int{-1, 1} {
+			for j := i; j >= 0 && j < len(p.Source) && p.Source[j].Text != ";" && (j-i)*step < longestStatement; j += step {
+				at := int(p.Source[j].Start)
+				if at == reading.Start || second != nil && p.Source[j].Text == second.Name && at > reading.Start && at < function.End {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// timesLaunchAlone reports whether the code means to time the launch: it says so,
+// or it times the wait as well.
+func timesLaunchAlone(p *check.Pass, start, stop, launch *hostflow.Call) bool {
+	text := strings.ToLower(p.Trace.Func.Name + p.StatementText(site(start)) + p.StatementText(site(stop)))
+	const heading = 400 // the comments above the timer
+	at := p.Extent(site(start)).Start
+	above := strings.ToLower(p.Doc.Text[max(0, at-heading):min(at, len(p.Doc.Text))])
+	says := func(text string, words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	}
+	if says(text, "launch", "submit", "issue", "dispatch") || says(above+text, "enqueue", "overhead", "latency") {
+		return true
+	}
+	for _, next := range hostflow.After(p.Trace.Calls, stop.Seq) {
+		if next.API.Is(catalog.Clock) && !next.State.Pending(launch) {
+			return holder(p, next) != holder(p, stop) && (compared(p, start, next) || compared(p, stop, next))
+		}
+	}
+	return false
+}

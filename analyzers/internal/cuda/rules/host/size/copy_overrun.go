@@ -1,0 +1,99 @@
+package size
+
+import (
+	"cmp"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+var copyOverrun = &check.Rule{
+	Rule:   check.Describe(pages, "copy-overrun", lint.Correctness, lint.Error),
+	OnCall: checkOverrun,
+}
+
+func checkOverrun(p *check.Pass, call *hostflow.Call) {
+	count := cmp.Or(call.Arg(catalog.Count), call.Arg(catalog.Bytes), call.Arg(catalog.Height))
+	for arg, param := range call.Buffers {
+		b := arg.Pointer.Block
+		if count == nil || b == nil || !concernsCUDA(call, b) || b.Acquirer != nil && p.Faulty(b.Acquirer.Node) {
+			continue
+		}
+		bytes, room := extent(call, arg), arg.Pointer.Room()
+		if param.Space == catalog.Symbol && len(call.Args) > 3 {
+			room = room.Sub(call.Args[3].Int())
+		}
+		certain := exceeds(call.State, bytes, room)
+		if !certain {
+			if room, certain = roomInLastPass(call, room); !certain || !exceeds(call.State, bytes, room) {
+				continue
+			}
+		}
+		preposition := "into"
+		if param.Role == catalog.Src {
+			preposition = "from"
+		} else if !call.API.Takes(catalog.Src) {
+			preposition = "of"
+		}
+		has := "holds"
+		if !room.Equal(b.Size) {
+			has = "is followed by only"
+		}
+		f := p.Report(count.Expr, "%s %s bytes %s %s, which %s %s",
+			verb(call), p.Amount(bytes, count.Expr), preposition, p.Name(arg), has, p.Amount(room, nil)).Origin(b)
+		if b.Acquirer == nil && b.Storage != nil {
+			f.As(lint.Warning)
+		}
+		if size := sizeCode(p, call, arg); size != "" && room.Equal(b.Size) {
+			f.Fix(lint.Review, "Use the size of "+p.BlockName(b), p.Replace(count.Expr, size))
+		}
+	}
+}
+
+func concernsCUDA(call *hostflow.Call, b *hostflow.Block) bool {
+	return call.IsCUDA() || b.Space == catalog.Pinned || b.Space == catalog.Managed
+}
+
+// extent returns the bytes from the start of a buffer to the end of what call touches there.
+func extent(call *hostflow.Call, buffer *hostflow.Arg) poly.Poly {
+	width, height := call.Arg(catalog.Width), call.Arg(catalog.Height)
+	if width == nil || height == nil {
+		return call.Bytes()
+	}
+	return pitchOf(call, buffer).Int().Mul(height.Int().Sub(poly.Const(1))).Add(width.Int())
+}
+
+// roomInLastPass returns room as it is in the last pass of a loop that counts up by one and always reaches call.
+func roomInLastPass(call *hostflow.Call, room poly.Poly) (poly.Poly, bool) {
+	if !call.EveryIteration() || call.Iteration.Number != 0 || !call.Iteration.Trips.Known() || call.Iteration.Outer != nil {
+		return room, false
+	}
+	return room.Substitute(func(s *poly.Symbol) poly.Poly {
+		if u := call.State.About(s); u.Source == hostflow.Counter {
+			return u.X.Add(call.Iteration.Trips).Sub(poly.Const(1))
+		}
+		return poly.Of(s)
+	}), true
+}
+
+// sizeCode returns code that gives the size of arg's buffer at call, or "".
+func sizeCode(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) string {
+	b := arg.Pointer.Block
+	if call.Arg(catalog.Bytes) == nil || call.API.Takes(catalog.Count) {
+		return ""
+	}
+	if b.Variable != nil && p.InScope(b.Variable, call.Node) {
+		return "sizeof(" + b.Variable.Name + ")"
+	}
+	if b.Acquirer == nil || b.Acquirer.Frame != call.Frame || b.Acquirer.API.Takes(catalog.Count) {
+		return ""
+	}
+	if size := b.Acquirer.Arg(catalog.Bytes); size != nil && p.Visible(size.Expr, call.Node) &&
+		p.Text(size.Expr) != p.Text(call.Arg(catalog.Bytes).Expr) {
+		return p.Text(size.Expr)
+	}
+	return ""
+}

@@ -1,0 +1,64 @@
+package size
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var elementCountAsBytes = &check.Rule{
+	Rule:   check.Describe(pages, "element-count-as-bytes", lint.Correctness, lint.Warning),
+	OnCall: checkElementCount,
+}
+
+func checkElementCount(p *check.Pass, call *hostflow.Call) {
+	arg, n, ok := byteCount(call)
+	if !ok || n.Sizeof != nil {
+		return
+	}
+	typed := typedBuffers(p, call)
+	if len(typed) == 0 || !typed[0].wide() || spellsOut(arg.Expr, typed[0].elem.Size) {
+		return
+	}
+	// A buffer that was declared with exactly that many bytes shows that they are bytes.
+	if slices.ContainsFunc(typed, func(b buffer) bool {
+		block := b.pointer.Block
+		return b.pointer.Room().Equal(n.Poly) && (block.Acquirer == nil || block != call.Acquired && scaled(block.Acquirer))
+	}) {
+		return
+	}
+	why, ok := holds(p, call, typed, n.Poly)
+	if !ok {
+		return
+	}
+	b := typed[0]
+	p.Report(arg.Expr, "%s %s bytes, but %s counts elements of %s; multiply it by %s",
+		verb(call), p.Amount(n.Poly, arg.Expr), p.Code(arg.Expr), b.name, b.sizeof()).
+		Relate(why.node, "%s", why.says).
+		Fix(lint.Review, "Multiply by "+b.sizeof(), p.Replace(arg.Expr, p.Operand(arg.Expr)+" * "+b.sizeof()))
+}
+
+func scaled(call *hostflow.Call) bool {
+	arg := call.Arg(catalog.Bytes)
+	if arg == nil {
+		return false
+	}
+	n, _ := arg.Value.(hostflow.Int)
+	return n.Sizeof != nil
+}
+
+// spellsOut reports whether x has an element's size as a literal factor.
+func spellsOut(x syntax.Expr, size int) bool {
+	switch x := syntax.Unparen(x).(type) {
+	case *syntax.Literal:
+		return x.Text == strconv.Itoa(size)
+	case *syntax.Binary:
+		return x.Op == "*" && (spellsOut(x.X, size) || spellsOut(x.Y, size))
+	}
+	return false
+}

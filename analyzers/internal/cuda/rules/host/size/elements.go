@@ -1,0 +1,162 @@
+package size
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+// A buffer is typed memory that a call allocates, copies or fills.
+type buffer struct {
+	name    string
+	pointer hostflow.Pointer
+	elem    *sema.Type
+	// stride is the bytes in an element. It may be unknown.
+	stride poly.Poly
+}
+
+// wide reports whether the buffer's elements are, or as a template's can be, larger than a byte.
+func (b buffer) wide() bool {
+	return b.elem.Size > 1 || (b.elem.Kind == sema.Struct || b.elem.Kind == sema.Generic) && b.stride.Known()
+}
+
+// sizeof returns the code that measures one element.
+func (b buffer) sizeof() string { return "sizeof(" + b.elem.String() + ")" }
+
+func buffers(p *check.Pass, call *hostflow.Call) []buffer {
+	var all []buffer
+	add := func(name string, pointer hostflow.Pointer, elem *sema.Type) {
+		for elem.Kind == sema.Array {
+			elem = elem.Elem
+		}
+		all = append(all, buffer{name, pointer, elem, call.State.SizeOf(elem)})
+	}
+	if out := call.Arg(catalog.New); out != nil && out.Type.Element().Kind == sema.Pointer {
+		add(strings.TrimPrefix(p.Name(out), "&"), hostflow.Pointer{Block: call.Acquired}, out.Type.Element().Elem)
+	}
+	for arg := range call.Buffers {
+		add(p.Name(arg), arg.Pointer, arg.Type.Element())
+	}
+	return all
+}
+
+// typedBuffers returns call's buffers that have a known type, unless they differ
+// in the size of their elements: then the call treats one of them as raw bytes.
+func typedBuffers(p *check.Pass, call *hostflow.Call) []buffer {
+	typed := slices.DeleteFunc(buffers(p, call), func(b buffer) bool { return !b.stride.Known() })
+	for _, b := range typed {
+		if !b.stride.Equal(typed[0].stride) {
+			return nil
+		}
+	}
+	return typed
+}
+
+// byteCount returns the argument of a CUDA call that counts bytes, and its value.
+func byteCount(call *hostflow.Call) (*hostflow.Arg, hostflow.Int, bool) {
+	arg := call.Arg(catalog.Bytes)
+	if arg == nil || call.API.Takes(catalog.Count) || !call.IsCUDA() && !call.API.Takes(catalog.New) {
+		return nil, hostflow.Int{}, false
+	}
+	n, ok := arg.Value.(hostflow.Int)
+	return arg, n, ok && n.Known() && !n.Is(0)
+}
+
+// A proof is the code that shows how many elements a buffer is meant to have.
+type proof struct {
+	node syntax.Node
+	says string
+}
+
+// holds looks for a proof that n is the number of elements in one of call's buffers.
+func holds(p *check.Pass, call *hostflow.Call, all []buffer, n poly.Poly) (proof, bool) {
+	for _, b := range all {
+		block, full := b.pointer.Block, n.Mul(b.stride)
+		if block == nil || !full.Known() {
+			continue
+		}
+		if block != call.Acquired && b.pointer.Room().Equal(full) {
+			return proof{block.Origin, b.name + " has that many elements"}, true
+		}
+		for _, other := range hostflow.Near(p.Trace.CallsOn(block), call.Seq) {
+			if other.Node == call.Node {
+				continue
+			}
+			if why, ok := usesElements(call, other, b, n); ok {
+				return why, true
+			}
+		}
+	}
+	return proof{}, false
+}
+
+func usesElements(call, other *hostflow.Call, b buffer, n poly.Poly) (proof, bool) {
+	full := n.Mul(b.stride)
+	if other.Launch != nil {
+		test := guardOf(other.Launch, b, n)
+		return proof{test, "the kernel indexes that many elements of " + b.name}, test != nil
+	}
+	if _, bytes, ok := byteCount(other); ok && bytes.Equal(full) && bytes.Sizeof != nil {
+		return proof{other.Node, "that many elements are counted here"}, true
+	}
+	// An allocation is meant to match the buffer that is copied to or from it.
+	for peer := range other.Buffers {
+		if call.Acquired != nil && other.Bytes().Equal(call.Bytes()) &&
+			peer.Pointer.Block != b.pointer.Block && peer.Pointer.Room().Equal(full) {
+			return proof{peer.Pointer.Block.Origin, "the buffer that it is copied to or from has that many elements"}, true
+		}
+	}
+	return proof{}, false
+}
+
+// guardOf returns a kernel's test "i < n", where i indexes b, or nil.
+func guardOf(launch *hostflow.Launch, b buffer, n poly.Poly) syntax.Node {
+	run := launch.Run()
+	if run == nil {
+		return nil
+	}
+	const most = 64
+	accesses := run.AccessesTo(b.pointer.Block)
+	for _, test := range run.Comparisons[:min(most, len(run.Comparisons))] {
+		if _, fixed := test.X.Const(); fixed || !test.Y.Equal(n) {
+			continue
+		}
+		offset := b.pointer.Offset.Add(test.X.Mul(b.stride))
+		if slices.ContainsFunc(accesses[:min(most, len(accesses))], func(a *hostflow.Access) bool { return a.Pointer.Offset.Equal(offset) }) {
+			return test.Node
+		}
+	}
+	return nil
+}
+
+func verb(call *hostflow.Call) string {
+	switch {
+	case call.Acquired != nil:
+		return "allocates"
+	case !call.API.Takes(catalog.Src):
+		return "sets"
+	}
+	return "copies"
+}
+
+// exceeds reports whether a is larger than b, taking the sizes that they are made of to be positive.
+func exceeds(state hostflow.State, a, b poly.Poly) bool {
+	excess := a.Sub(b)
+	if r := state.Range(excess); r.Lo > 0 || r.Hi <= 0 || !excess.Known() {
+		return r.Lo > 0
+	}
+	constant, terms := excess.Parts()
+	for _, term := range terms {
+		// A term that b lacks, such as an offset or some padding, may well be zero.
+		if term.Coefficient < 0 || slices.ContainsFunc(term.Factors, func(s *poly.Symbol) bool { return !b.Has(s) && state.About(s).Source != hostflow.Size }) {
+			return false
+		}
+	}
+	return constant >= 0
+}

@@ -1,0 +1,184 @@
+package size
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+var pitchMismatch = &check.Rule{
+	Rule:     check.Describe(pages, "pitch-mismatch", lint.Correctness, lint.Warning),
+	OnCall:   checkPitches,
+	OnLaunch: checkRowAddresses,
+}
+
+// pitchOf returns the pitch that follows a buffer among the arguments of a 2D call.
+func pitchOf(call *hostflow.Call, buffer *hostflow.Arg) *hostflow.Arg {
+	for i := range call.Args[1:] {
+		if &call.Args[i] == buffer {
+			return &call.Args[i+1]
+		}
+	}
+	return &hostflow.Arg{}
+}
+
+func involves(state hostflow.State, n poly.Poly, symbol *poly.Symbol) bool {
+	return slices.Contains(slices.Collect(state.Roots(n)), symbol)
+}
+
+// plain reports whether n is made only of constants and of what b's allocation was given.
+func plain(state hostflow.State, n poly.Poly, b *hostflow.Block) bool {
+	for s := range state.Roots(n) {
+		if !involves(state, b.Acquirer.Arg(catalog.Width).Int(), s) && !involves(state, b.Acquirer.Arg(catalog.Height).Int(), s) {
+			return false
+		}
+	}
+	return n.Known()
+}
+
+// pitched reports whether b has several rows, which may be padded.
+func pitched(b *hostflow.Block) bool {
+	if b == nil || b.Pitch == nil || b.Acquirer.Arg(catalog.Height) == nil {
+		return false
+	}
+	// Rows are aligned to 512 bytes, so such a width gets no padding.
+	const alignment = 512
+	return !b.Acquirer.Arg(catalog.Height).Int().Is(1) && !b.Acquirer.Arg(catalog.Width).Int().Div(poly.Const(alignment)).Known()
+}
+
+func checkPitches(p *check.Pass, call *hostflow.Call) {
+	width := call.Arg(catalog.Width)
+	if width != nil && call.Arg(catalog.Height) != nil {
+		checkWidth(p, call, width)
+	}
+	for arg := range call.Buffers {
+		b := arg.Pointer.Block
+		switch {
+		case width != nil:
+			checkPitch(p, call, arg, pitchOf(call, arg))
+		case pitched(b) && call.Bytes().Equal(b.Acquirer.Arg(catalog.Width).Int().Mul(b.Acquirer.Arg(catalog.Height).Int())):
+			p.Report(call.Arg(catalog.Bytes).Expr, "%s treats %s as packed, but its rows are padded to %s bytes",
+				call.Name, p.Name(arg), b.Pitch.Name).Origin(b)
+		}
+	}
+}
+
+func checkPitch(p *check.Pass, call *hostflow.Call, buffer, pitch *hostflow.Arg) {
+	b, width := buffer.Pointer.Block, call.Arg(catalog.Width)
+	if b == nil || pitch.Expr == nil || call.Arg(catalog.Height) == nil || call.Arg(catalog.Height).Int().Is(1) {
+		return
+	}
+	if pitched(b) && (plain(call.State, pitch.Int(), b) || pitchInElements(call.State, pitch, buffer)) {
+		f := p.Report(pitch.Expr, "the rows of %s are %s bytes apart, not %s", p.Name(buffer), b.Pitch.Name, p.Code(pitch.Expr)).Origin(b)
+		if b.Acquirer.Frame == call.Frame {
+			f.Fix(lint.Review, "Use "+b.Pitch.Name, p.Replace(pitch.Expr, b.Pitch.Name))
+		}
+		return
+	}
+	for other := range call.Buffers {
+		if o := other.Pointer.Block; pitched(o) && b.Pitch == nil && pitch.Int().Equal(poly.Of(o.Pitch)) && plain(call.State, b.Size, o) {
+			p.Report(pitch.Expr, "%s is the pitch of %s; the rows of %s are not padded", p.Code(pitch.Expr), p.Name(other), p.Name(buffer)).
+				Origin(b).
+				Fix(lint.Review, "Use the width of a row", p.Replace(pitch.Expr, p.Text(width.Expr)))
+			return
+		}
+	}
+	if exceeds(call.State, width.Int(), pitch.Int()) {
+		p.Report(pitch.Expr, "the pitch of %s is %s bytes, less than the width of %s",
+			p.Name(buffer), p.Amount(pitch.Int(), pitch.Expr), p.Amount(width.Int(), width.Expr)).
+			As(lint.Error).Fix(lint.Review, "Use the width of a row", p.Replace(pitch.Expr, p.Text(width.Expr)))
+	}
+}
+
+// checkWidth finds a width in elements, by the same row measured in bytes nearby.
+func checkWidth(p *check.Pass, call *hostflow.Call, width *hostflow.Arg) {
+	n, ok := width.Value.(hostflow.Int)
+	typed := typedBuffers(p, call)
+	if !ok || n.Sizeof != nil || len(typed) == 0 || !typed[0].wide() || n.Equal(typed[0].stride) {
+		return
+	}
+	for _, b := range typed {
+		for _, other := range hostflow.Near(p.Trace.CallsOn(b.pointer.Block), call.Seq) {
+			for arg, param := range other.Params {
+				if (param.Role == catalog.Width || param.Role == catalog.Pitch) && arg.Int().Equal(n.Mul(b.stride)) {
+					p.Report(width.Expr, "%s takes the width in bytes, but %s counts elements", call.Name, p.Code(width.Expr)).
+						Relate(arg.Expr, "the same row in bytes").
+						Fix(lint.Review, "Multiply by "+b.sizeof(), p.Replace(width.Expr, p.Operand(width.Expr)+" * "+b.sizeof()))
+					return
+				}
+			}
+		}
+	}
+}
+
+const (
+	scaledPitch  = "steps through %s by %s elements, but a pitch counts bytes"
+	ignoredPitch = "steps through %s by its width, but its rows are padded to %s bytes"
+)
+
+func checkRowAddresses(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
+	for i := range launch.Args {
+		b := launch.Args[i].Pointer.Block
+		if !pitched(b) || launch.Run() == nil {
+			continue
+		}
+		for _, access := range launch.Run().AccessesTo(b) {
+			if why := rowFault(access, b); why != "" {
+				at := launch.Args[i].Expr
+				if p.InMainFile(access.Node) {
+					at = rowCode(p, access)
+				}
+				f := p.Report(at, why, p.BlockName(b), b.Pitch.Name).
+					Origin(b).Relate(call.Node, "launched here").Relate(access.Node, "accessed here").
+					Advise("Row `y` starts at `(char *)base + y * pitch`.")
+				if sum, ok := at.(*syntax.Binary); ok && sum.Op == "+" && why == scaledPitch && p.TypeOf(sum.X).Kind == sema.Pointer {
+					f.Fix(lint.Review, "Step in bytes", p.Wrap(sum, "("+p.TypeOf(sum.X).Elem.String()+" *)((char *)", ")"))
+				}
+				break
+			}
+		}
+	}
+}
+
+// rowFault returns a message about the way in which a kernel steps through b's rows, or "".
+func rowFault(access *hostflow.Access, b *hostflow.Block) string {
+	_, terms := access.Pointer.Offset.Parts()
+	stride, row := access.State.SizeOf(access.Type), b.Acquirer.Arg(catalog.Width).Int()
+	for _, term := range terms {
+		i := slices.IndexFunc(term.Factors, func(s *poly.Symbol) bool { return access.State.About(s).Source == hostflow.Index })
+		if i < 0 {
+			continue
+		}
+		switch step := term.Poly().Div(poly.Of(term.Factors[i])); {
+		case access.Type.Size > 1 && step.Equal(stride.Mul(poly.Of(b.Pitch))):
+			return scaledPitch
+		case step.Equal(row) && !step.Equal(stride) && !involves(access.State, access.Pointer.Offset, b.Pitch):
+			return ignoredPitch
+		}
+	}
+	return ""
+}
+
+// rowCode returns the code that computes an access's row: the access itself, or
+// the initialiser of the local pointer that it goes through.
+func rowCode(p *check.Pass, access *hostflow.Access) syntax.Expr {
+	x, _ := access.Node.(syntax.Expr)
+	if index, ok := x.(*syntax.Index); ok {
+		if o := p.ObjectOf(index.X); o != nil && o.Kind == sema.Local && o.Decl.Init != nil {
+			return o.Decl.Init
+		}
+	}
+	return x
+}
+
+// pitchInElements reports whether pitch is the buffer's own, multiplied by the size of an element.
+func pitchInElements(state hostflow.State, pitch, buffer *hostflow.Arg) bool {
+	factor := pitch.Int().Div(poly.Of(buffer.Pointer.Block.Pitch))
+	return !factor.Is(1) && factor.Equal(state.SizeOf(buffer.Type.Element()))
+}

@@ -1,0 +1,114 @@
+package size
+
+import (
+	"math"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+var sizeOverflow = &check.Rule{
+	Rule:    check.Describe(pages, "size-overflow", lint.Correctness, lint.Error),
+	OnCall:  checkLateWidening,
+	OnTrace: checkOverflows,
+}
+
+func checkOverflows(p *check.Pass, trace *hostflow.Trace) {
+	for _, o := range trace.Overflows {
+		if o.Speculative || !p.UsesCUDA(trace.Func) {
+			continue
+		}
+		if p.TypeOf(o.Expr).Size == 8 {
+			p.ReportAt(&o.Point, o.Expr, "%s is %d bytes, which does not fit the %s that it is stored in", p.Code(o.Expr), o.Value, o.Type)
+			continue
+		}
+		// Unsigned products wrap on purpose in hashes, and shifts make masks.
+		widened := isWidened(p, o.Expr)
+		if (o.Type.Unsigned || o.Expr.Op == "<<") && !widened {
+			continue
+		}
+		f := p.ReportAt(&o.Point, o.Expr, "%s is %d, which does not fit the %s that it is computed in", p.Code(o.Expr), o.Value, o.Type)
+		if widened {
+			f.Fix(lint.Review, "Multiply in size_t", widen(p, o.Expr))
+		}
+	}
+}
+
+// isWidened reports whether x goes on to a 64-bit variable, operation or size.
+func isWidened(p *check.Pass, x syntax.Expr) bool {
+	switch outer := p.Parent(x).(type) {
+	case *syntax.Var:
+		return p.TypeOf(outer.Type).Size == 8
+	case *syntax.Binary:
+		return p.TypeOf(outer).Size == 8 || outer.Op == "*" && isWidened(p, outer)
+	case *syntax.Assign, *syntax.Cast:
+		return p.TypeOf(outer.(syntax.Expr)).Size == 8
+	case *syntax.Call:
+		return p.API(outer).Takes(catalog.Bytes)
+	}
+	return false
+}
+
+func widen(p *check.Pass, product *syntax.Binary) check.Change {
+	first := syntax.Expr(product)
+	for times, ok := product, true; ok && (times.Op == "*" || times.Op == "<<"); times, ok = syntax.Unparen(first).(*syntax.Binary) {
+		first = times.X
+	}
+	return p.Wrap(first, "(size_t)", "")
+}
+
+// checkLateWidening finds a size of three or more run-time factors that are multiplied in 32 bits.
+func checkLateWidening(p *check.Pass, call *hostflow.Call) {
+	const leastFactors = 3
+	_, n, ok := byteCount(call)
+	if !ok || n.Expr == nil || call.State.Range(n.Poly).Hi <= math.MaxInt32 {
+		return
+	}
+	product := n.Expr
+	for product != nil && product.Op == "*" && p.TypeOf(product).Size == 8 {
+		product, _ = syntax.Unparen(product.X).(*syntax.Binary)
+	}
+	if product == nil || product.Op != "*" || p.TypeOf(product).Size != 4 || factors(product) < leastFactors ||
+		degree(call.State, n.Poly) < leastFactors {
+		return
+	}
+	if p.Repeats(call.Frame.Func, product) {
+		p.AlsoFix(call.Frame.Func, widen(p, product))
+		return
+	}
+	p.Report(product, "%s is multiplied in 32 bits before it is widened, so it overflows if the sizes are large", p.Code(product)).
+		As(lint.Info).Relate(call.Node, "used as a size here").Covers(call.Frame.Func).
+		Fix(lint.Review, "Multiply in size_t", widen(p, product))
+}
+
+func factors(x syntax.Expr) int {
+	switch x := syntax.Unparen(x).(type) {
+	case *syntax.Literal:
+		return 0
+	case *syntax.Binary:
+		if x.Op == "*" {
+			return factors(x.X) + factors(x.Y)
+		}
+	}
+	return 1
+}
+
+// degree returns the most run-time factors in any term of n.
+func degree(state hostflow.State, n poly.Poly) int {
+	_, terms := n.Parts()
+	most := 0
+	for _, term := range terms {
+		count := 0
+		for _, s := range term.Factors {
+			if source := state.About(s).Source; source != hostflow.Size && source != hostflow.Named {
+				count++
+			}
+		}
+		most = max(most, count)
+	}
+	return most
+}

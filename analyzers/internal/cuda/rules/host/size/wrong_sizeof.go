@@ -1,0 +1,84 @@
+package size
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var wrongSizeof = &check.Rule{
+	Rule:   check.Describe(pages, "wrong-sizeof", lint.Correctness, lint.Warning),
+	OnCall: checkSizeof,
+}
+
+func checkSizeof(p *check.Pass, call *hostflow.Call) {
+	arg, n, ok := byteCount(call)
+	if !ok || n.Sizeof == nil || n.Sizeof.Mixed || n.Sizeof.Sum != nil {
+		return
+	}
+	typed := typedBuffers(p, call)
+	if len(typed) == 0 || typed[0].elem.Kind == sema.Pointer || p.Repeats(n.Sizeof.Expr, call.Node) {
+		return
+	}
+	at := arg.Expr
+	if arg.Expr.Tokens().Covers(n.Sizeof.Expr.Range) {
+		at = n.Sizeof.Expr
+	}
+	switch t := n.Sizeof.Type; {
+	case t.Kind == sema.Pointer:
+		checkSizeofPointer(p, call, at, n, typed)
+	case t.IsContainer() && t.Name != "array" && call.State.SizeOf(t.Elem).Equal(typed[0].stride):
+		f := p.Report(at, "%s is the size of the vector object, not of its elements", p.Code(n.Sizeof.Expr)).Covers(n.Sizeof.Expr)
+		if n.Equal(n.Sizeof.Bytes) && !p.IsType(n.Sizeof.Expr.X) {
+			f.Fix(lint.Review, "Measure the elements",
+				p.Replace(n.Sizeof.Expr, p.Text(syntax.Unparen(n.Sizeof.Expr.X))+".size() * "+typed[0].sizeof()))
+		}
+	default:
+		checkSizeofType(p, call, at, n, typed)
+	}
+}
+
+func checkSizeofPointer(p *check.Pass, call *hostflow.Call, at syntax.Node, n hostflow.Int, typed []buffer) {
+	b, sizeof := typed[0], n.Sizeof
+	alone := n.Equal(sizeof.Bytes)
+	pointee := call.State.SizeOf(sizeof.Type.Elem)
+	isType := p.IsType(sizeof.Expr.X)
+	larger := slices.ContainsFunc(typed, func(b buffer) bool { return exceeds(call.State, b.pointer.Room(), n.Poly) })
+	// Raw bytes may hold an address, and eight-byte elements come out right by luck.
+	if !pointee.Equal(b.stride) || b.stride.Is(1) && isType || b.stride.Equal(sizeof.Bytes) && (isType || !alone || !larger) {
+		return
+	}
+	f := p.Report(at, "%s is the size of a pointer, 8 bytes, not of what it points to", p.Code(sizeof.Expr)).
+		Relate(sizeof.Expr, "measured here").Covers(sizeof.Expr)
+	if o := p.ObjectOf(sizeof.Expr.X); o != nil && o.Kind == sema.Param && p.TypeOf(o.Decl.Type).Kind == sema.Array {
+		f.Relate(o.Decl.Name, "a parameter that is declared as an array is a pointer")
+		if length := p.TypeOf(o.Decl.Type).Len; length != nil && alone {
+			f.Fix(lint.Review, "Measure the whole array", p.Replace(sizeof.Expr, p.Operand(length)+" * sizeof("+o.Name+"[0])"))
+		}
+	}
+	if !alone || call.Acquired != nil {
+		f.Fix(lint.Review, "Use "+b.sizeof(), p.Replace(sizeof.Expr, b.sizeof()))
+	}
+	if call.Acquired != nil && !alone && b.elem.Size > 0 && b.elem.Size < 8 {
+		f.As(lint.Info) // it only allocates too much
+	}
+}
+
+func checkSizeofType(p *check.Pass, call *hostflow.Call, at syntax.Node, n hostflow.Int, typed []buffer) {
+	b, measured := typed[0], n.Sizeof.Type
+	if measured.Size == 0 || b.elem.Size <= measured.Size {
+		return // too large a size is harmless, or an overrun
+	}
+	count := n.Div(n.Sizeof.Bytes)
+	why, ok := holds(p, call, typed, count)
+	if bytes, fixed := n.Const(); !ok && (!fixed || bytes >= int64(b.elem.Size) || call.Acquired == nil) {
+		return
+	}
+	p.Report(at, "%s is %d, but each %s of %s has %d bytes", p.Code(n.Sizeof.Expr), measured.Size, b.elem, b.name, b.elem.Size).
+		Relate(why.node, "%s", why.says).Relate(n.Sizeof.Expr, "measured here").Covers(n.Sizeof.Expr).
+		Fix(lint.Review, "Use "+b.sizeof(), p.Replace(n.Sizeof.Expr, b.sizeof()))
+}

@@ -1,0 +1,58 @@
+package space
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var addressOfPointer = &check.Rule{
+	Rule:   check.Describe(pages, "address-of-pointer", lint.Correctness, lint.Error),
+	OnCall: checkExtraAddress,
+}
+
+func checkExtraAddress(p *check.Pass, call *hostflow.Call) {
+	const pointerSize = 8
+	count := call.Arg(catalog.Bytes)
+	if count == nil || !call.IsCUDA() {
+		return
+	}
+	n, _ := count.Value.(hostflow.Int)
+	_, fixed := count.Int().Const()
+	for arg, param := range call.Buffers {
+		if t := arg.Type.Element(); arg.Type.IsAddress() && t.IsContainer() && t.Name == "vector" && !isAddressOfVariable(p, arg.Expr) {
+			p.Report(arg.Expr, "%s points to vector objects, not to their elements; keep the rows in one flat vector", p.Name(arg))
+			continue
+		}
+		address, _ := syntax.Uncast(arg.Expr).(*syntax.Unary)
+		if address == nil || address.Op != "&" || param.Space == catalog.Symbol ||
+			!arg.Pointer.Whole() || arg.Pointer.Block.Variable == nil {
+			continue
+		}
+		t, name := p.TypeOf(address.X), p.Code(address.X)
+		// The count must be that of the elements, not of the variable.
+		elements := n.Sizeof != nil && !n.Sizeof.Mixed && n.Sizeof.Type.Kind != sema.Pointer &&
+			n.Sizeof.Bytes.Equal(call.State.SizeOf(t.Element()))
+		least := call.State.Range(count.Int()).Lo
+		switch {
+		case p.ObjectOf(address.X) != arg.Pointer.Block.Variable:
+		case t.Kind == sema.Pointer && elements && fixed && least < pointerSize:
+			p.Report(address, "&%s is the address of the pointer itself, of which this copies only %d bytes", name, least)
+		case (!elements || fixed) && least <= pointerSize:
+		case t.Kind == sema.Pointer:
+			p.Report(address, "&%s is the address of the pointer itself, not of its data", name).
+				Fix(check.SafeIf(elements), "Pass "+name, p.Replace(address, p.Text(address.X)))
+		case t.Name == "vector" && t.IsContainer() && (n.Sizeof == nil || n.Sizeof.Type != t):
+			p.Report(address, "&%s is the address of the vector object, not of its elements", name).
+				Fix(check.SafeIf(elements), "Pass "+name+".data()", p.Replace(address, p.Text(address.X)+".data()"))
+		}
+	}
+}
+
+func isAddressOfVariable(p *check.Pass, x syntax.Expr) bool {
+	address, ok := syntax.Uncast(x).(*syntax.Unary)
+	return ok && address.Op == "&" && p.ObjectOf(address.X) != nil
+}

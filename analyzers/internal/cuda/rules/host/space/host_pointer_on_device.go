@@ -1,0 +1,128 @@
+package space
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var hostPointerOnDevice = &check.Rule{
+	Rule:     check.Describe(pages, "host-pointer-on-device", lint.Correctness, lint.Warning),
+	OnLaunch: checkKernelArguments,
+	OnCall:   checkDeviceBuffers,
+}
+
+// pageable reports whether b is host memory that the device cannot reach.
+func pageable(p *check.Pass, state hostflow.State, b *hostflow.Block) bool {
+	return b != nil && b.Space == catalog.Host && state.Facts(b).Pin == nil && !offloads(p) && !reachesPageable(p) &&
+		(state.Private(b) && !state.Facts(b).Locked || !p.Mentions("cudaHostRegister", "cuMemHostRegister"))
+}
+
+// reachesPageable reports whether the file asks if the device can reach all host memory.
+func reachesPageable(p *check.Pass) bool {
+	return p.Mentions("pageableMemoryAccess", "cudaDevAttrPageableMemoryAccess")
+}
+
+func checkKernelArguments(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
+	for i := range launch.Args {
+		arg := &launch.Args[i]
+		checkImplicitAddress(p, call, i)
+		for pointer := range arg.Pointers {
+			if pageable(p, call.State, pointer.Block) {
+				reportHostArgument(p, call, arg, pointer.Block, pointer.Block != arg.Pointer.Block)
+				continue
+			}
+			for _, inner := range call.State.Stored(pointer.Block) {
+				if pageable(p, call.State, inner.Block) {
+					reportHostArgument(p, call, arg, inner.Block, true)
+				}
+			}
+		}
+	}
+}
+
+// checkImplicitAddress looks at a kernel's i-th argument for a host address that no pointer
+// shows: a string literal, or a local variable that is taken by reference.
+func checkImplicitAddress(p *check.Pass, call *hostflow.Call, i int) {
+	kernel, arg := call.Launch.Kernel, call.Launch.Args[i].Expr
+	if kernel == nil || call.API != nil || i >= len(kernel.Decl.Params) || kernel.Decl.Params[i].Name == nil || !kernel.Decl.HasBody() {
+		return
+	}
+	param := kernel.Decl.Params[i]
+	used := func() bool { return p.MentionsIn(kernel.Body(), param.Name.Ident) && !reachesPageable(p) }
+	switch arg := arg.(type) {
+	case *syntax.Literal:
+		if p.TypeOf(arg).Kind == sema.Pointer && arg.Text != "nullptr" && p.TypeOf(param.Type).Kind == sema.Pointer && used() {
+			p.Report(arg, "%s runs on the device, but this string is in host memory", p.CallName(call))
+		}
+	case *syntax.Name:
+		if o := p.Object(arg); sema.IsReference(param.Type) && isDataOnStack(p, o) && used() {
+			p.Report(arg, "%s takes %s by reference, so it reaches into host memory from the device", p.CallName(call), o.Name).
+				Relate(param.Name, "a reference").
+				Advise("Pass it by value, or pass a pointer to device or managed memory.")
+		}
+	}
+}
+
+// isDataOnStack reports whether o is a local that is known to hold something. A functor with no members is never read.
+func isDataOnStack(p *check.Pass, o *sema.Object) bool {
+	if !o.IsVariable() || o.Kind != sema.Local && o.Kind != sema.Param || o.IsReference() || o.Has(syntax.Extern) {
+		return false
+	}
+	t := p.ObjectType(o)
+	return t.Kind != sema.Unknown && t.Kind != sema.Opaque && t.Kind != sema.Generic && (t.Kind != sema.Struct || len(t.Record.Fields) > 0)
+}
+
+func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b *hostflow.Block, inside bool) {
+	var use syntax.Node
+	if run := call.Launch.Run(); run != nil && len(run.AccessesTo(b)) > 0 {
+		use = run.AccessesTo(b)[0].Node
+	} else if inside || run != nil && !handsOn(run, b) {
+		return // the kernel may never follow that pointer
+	}
+	kernel := p.CallName(call)
+	if inside {
+		p.Report(arg.Expr, "%s holds a pointer to host memory, which %s follows on the device", p.Name(arg), kernel).
+			Origin(b).Relate(use, "followed here").
+			Explain("Copying a struct or an array copies the pointers in it, not what they point to.")
+		return
+	}
+	f := p.Report(arg.Expr, "%s runs on the device, but %s is host memory", kernel, p.Name(arg)).Origin(b).Relate(use, "used here")
+	useTwin(p, f, call, arg)
+}
+
+// handsOn reports whether a kernel gives b to a function, such as an atomic one.
+func handsOn(run *hostflow.KernelRun, b *hostflow.Block) bool {
+	return slices.ContainsFunc(run.CallsOn(b), func(call *hostflow.Call) bool { return strings.HasPrefix(call.Name, "atomic") || call.Name == "__ldg" })
+}
+
+func checkDeviceBuffers(p *check.Pass, call *hostflow.Call) {
+	for arg, param := range call.Buffers {
+		if param.Space != catalog.Device || !pageable(p, call.State, arg.Pointer.Block) {
+			continue
+		}
+		f := p.Report(arg.Expr, "%s works on device memory, but %s is host memory", call.Name, p.Name(arg)).Origin(arg.Pointer.Block)
+		useTwin(p, f, call, arg)
+	}
+}
+
+// useTwin offers the device buffer that arg's host memory is copied to or from.
+func useTwin(p *check.Pass, f *check.Finding, call *hostflow.Call, arg *hostflow.Arg) {
+	if !arg.Pointer.Whole() || call.API.Takes(catalog.KernelArgs) {
+		return
+	}
+	for _, other := range hostflow.Near(p.Trace.CallsOn(arg.Pointer.Block), call.Seq) {
+		for twin := range other.Buffers {
+			if twin.Space() == catalog.Device && other != call && other.Frame == call.Frame && p.Visible(twin.Expr, call.Node) {
+				f.Fix(lint.Review, "Pass "+p.Name(twin), p.Replace(syntax.Uncast(arg.Expr), p.Text(syntax.Uncast(twin.Expr))))
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package space
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var managedBeforeSync = &check.Rule{
+	Rule: check.Describe(pages, "managed-before-sync", lint.Correctness, lint.Warning),
+	OnAccess: func(p *check.Pass, access *hostflow.Access) {
+		checkManaged(p, &access.Point, access.Node, access.Pointer, access.Write)
+	},
+	OnCall: func(p *check.Pass, call *hostflow.Call) {
+		for arg, param := range call.Buffers {
+			if !call.IsCUDA() {
+				checkManaged(p, &call.Point, arg.Expr, arg.Pointer, param.Role == catalog.Dst)
+			}
+		}
+	},
+}
+
+func checkManaged(p *check.Pass, at *hostflow.Point, n syntax.Node, pointer hostflow.Pointer, write bool) {
+	b := pointer.Block
+	if b == nil || b.Space != catalog.Managed || at.Frame.Func.Specs.Has(syntax.Device) {
+		return
+	}
+	verb := "reads"
+	if write {
+		verb = "writes"
+	}
+	work, message := at.Conflict(pointer, write), "the host %s %s while %s may still be using it"
+	if work == nil && exclusive(p) {
+		work, message = at.State.Running(), "the host %s %s while %s may still be running, which crashes on Windows and WSL"
+	}
+	if work == nil || at.Polls(work) || p.Repeats(work.Node, n) {
+		return
+	}
+	f := p.Report(n, message, verb, p.Code(n), p.CallName(work)).
+		Origin(b).Relate(work.Node, "started here, and not waited for").Covers(work.Node)
+	wait := p.Synchronize(work, n)
+	if exclusive(p) {
+		wait = p.Checked(n, "cudaDeviceSynchronize()")
+	}
+	f.Fix(lint.Review, "Synchronise first", p.InsertBefore(p.Outside(n, work.Node), wait))
+}
+
+// exclusive reports whether the host may touch no managed memory while a kernel runs.
+func exclusive(p *check.Pass) bool {
+	return (p.Target.Platform == lint.Windows || p.Target.Platform == lint.WSL) &&
+		!p.Mentions("cudaStreamAttachMemAsync", "cudaMemAttachHost", "concurrentManagedAccess", "cudaDevAttrConcurrentManagedAccess")
+}

@@ -1,0 +1,196 @@
+package space
+
+import (
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var memcpyDirection = &check.Rule{
+	Rule:   check.Describe(pages, "memcpy-direction", lint.Correctness, lint.Error),
+	OnCall: checkDirection,
+}
+
+// An end is the destination or the source of a copy.
+type end struct {
+	arg *hostflow.Arg
+	// said is where the call says that it lies, and found where it does.
+	said, found catalog.Space
+}
+
+// wrong reports whether the call is known to mistake the end's place.
+func (e end) wrong() bool {
+	return e.said == catalog.Host && e.found == catalog.Device ||
+		e.said == catalog.Device && (e.found == catalog.Host || e.found == catalog.Pinned)
+}
+
+// side returns the word for the end's true place in the name of a direction.
+func (e end) side() string {
+	if e.wrong() == (e.said == catalog.Host) {
+		return "Device"
+	}
+	return "Host"
+}
+
+func checkDirection(p *check.Pass, call *hostflow.Call) {
+	if !call.IsCUDA() || call.API == nil {
+		return
+	}
+	dst, src, kind := ends(call)
+	if dst.said == catalog.AnySpace || src.said == catalog.AnySpace {
+		checkUnwrittenSource(p, call)
+		return
+	}
+	guilty := dst
+	if !dst.wrong() || dst.found == catalog.Pinned && src.wrong() {
+		guilty = src
+	}
+	// The device can reach pinned memory, so calling it device memory is a known idiom.
+	if !guilty.wrong() || guilty.arg == nil || guilty.found == catalog.Pinned && dst.wrong() != src.wrong() {
+		checkUnwrittenSource(p, call)
+		return
+	}
+	if offloads(p) {
+		return
+	}
+	f := reportDirection(p, call, guilty, dst, src, kind)
+	// A copy within one side is rare, so an end that is not known is probably mistaken too.
+	for _, e := range [...]*end{&dst, &src} {
+		if e.found == catalog.AnySpace && dst.said != src.said {
+			e.found = guilty.said
+		}
+	}
+	rename := func() {
+		if name := "cudaMemcpy" + src.side() + "To" + dst.side(); kind != nil && kind.Expr != nil {
+			f.Fix(lint.Review, "Use "+name, p.Replace(kind.Expr, name))
+		}
+	}
+	if !dst.wrong() || !src.wrong() || !call.API.Takes(catalog.Dst) || !call.API.Takes(catalog.Src) {
+		rename()
+		return
+	}
+	f.Explain("Either the direction is wrong, or the destination and the source are swapped.")
+	if unwritten(p, call, src.arg.Pointer.Block) || call.State.Facts(dst.arg.Pointer.Block).Use != nil && dst.found == catalog.Device {
+		swapEnds(p, f, call)
+		rename()
+	} else {
+		rename()
+		swapEnds(p, f, call)
+	}
+}
+
+func reportDirection(p *check.Pass, call *hostflow.Call, guilty, dst, src end, kind *hostflow.Arg) *check.Finding {
+	at, claim := guilty.arg.Expr, call.Name
+	if kind != nil {
+		if claim = call.State.Named(kind.Value); kind.Expr != nil {
+			at = kind.Expr
+		}
+	}
+	role := "source"
+	if guilty == dst {
+		role = "destination"
+	}
+	name := p.Name(guilty.arg)
+	if call.API.Takes(catalog.CopyParams) {
+		name = p.BlockName(guilty.arg.Pointer.Block)
+	}
+	f := p.Report(at, "%s needs a %s %s, but %s is %s memory", claim, guilty.said, role, name, guilty.found)
+	if guilty.found == catalog.Device && dst.wrong() != src.wrong() {
+		f.As(lint.Warning) // the driver can tell a device pointer, and often copies anyway
+	}
+	for _, e := range [...]end{dst, src} {
+		if e.arg != nil {
+			f.Origin(e.arg.Pointer.Block)
+		}
+	}
+	return f
+}
+
+// ends returns what a copy says and what is known of its two ends, and its
+// cudaMemcpyKind, if it has one.
+func ends(call *hostflow.Call) (dst, src end, kind *hostflow.Arg) {
+	dst.arg, src.arg, kind = call.Arg(catalog.Dst), call.Arg(catalog.Src), call.Arg(catalog.Kind)
+	if params := call.Arg(catalog.CopyParams); params != nil {
+		member := func(name string) *hostflow.Arg {
+			pointer, _ := call.State.Member(params.Pointer, name, "ptr").(hostflow.Pointer)
+			return &hostflow.Arg{Expr: params.Expr, Pointer: pointer}
+		}
+		dst.arg, src.arg = member("dstPtr"), member("srcPtr")
+		kind = &hostflow.Arg{Value: call.State.Member(params.Pointer, "kind")}
+	}
+	dst.found, src.found = placeOf(call, dst.arg), placeOf(call, src.arg)
+	if kind != nil {
+		from, to, _ := strings.Cut(strings.TrimPrefix(call.State.Named(kind.Value), "cudaMemcpy"), "To")
+		sides := map[string]catalog.Space{"Host": catalog.Host, "Device": catalog.Device}
+		src.said, dst.said = sides[from], sides[to]
+	} else if dst.arg != nil && src.arg != nil {
+		dst.said, src.said = call.API.Param(call.API.Index(catalog.Dst)).Space, call.API.Param(call.API.Index(catalog.Src)).Space
+		if dst.said == src.said || dst.said == catalog.Symbol || src.said == catalog.Symbol {
+			dst.said = catalog.AnySpace // no direction: each end is another rule's business
+		}
+	}
+	return dst, src, kind
+}
+
+// placeOf returns where an end lies. One that is no argument is a CUDA array.
+func placeOf(call *hostflow.Call, arg *hostflow.Arg) catalog.Space {
+	if arg == nil {
+		return catalog.Device
+	}
+	for buffer, param := range call.Buffers {
+		if buffer == arg && param.Space == catalog.Symbol {
+			return catalog.Device
+		}
+	}
+	if facts := call.State.Facts(arg.Pointer.Block); facts.Pin != nil {
+		return catalog.Pinned
+	}
+	return arg.Space()
+}
+
+func swapEnds(p *check.Pass, f *check.Finding, call *hostflow.Call) {
+	dst, src := call.API.Index(catalog.Dst), call.API.Index(catalog.Src)
+	change := p.Swap(call.Args[dst].Expr, call.Args[src].Expr)
+	if call.API.Library == catalog.Driver() { // the casts belong to the parameters
+		change = p.Swap(syntax.Uncast(call.Args[dst].Expr), syntax.Uncast(call.Args[src].Expr))
+	}
+	if call.API.Takes(catalog.Pitch) && src+1 < len(call.Args) {
+		change = check.Join(change, p.Swap(call.Args[dst+1].Expr, call.Args[src+1].Expr))
+	}
+	if call.API.Param(dst).Space != catalog.Symbol && call.API.Param(src).Space != catalog.Symbol {
+		f.Fix(lint.Review, "Swap the destination and the source", change)
+	}
+}
+
+// unwritten reports whether b is device memory that nothing has used between its allocation and call.
+func unwritten(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
+	return b != nil && b.Space == catalog.Device && b.Acquirer != nil && b.Resource != nil && call.State.Private(b) &&
+		len(hostflow.Before(p.Trace.CallsOn(b), call.Seq)) == 1
+}
+
+// checkUnwrittenSource finds a download where an upload was meant: it reads
+// fresh device memory, which a kernel then takes as its input.
+func checkUnwrittenSource(p *check.Pass, call *hostflow.Call) {
+	dst, src := call.Arg(catalog.Dst), call.Arg(catalog.Src)
+	if dst == nil || src == nil || call.Iteration != nil || !unwritten(p, call, src.Pointer.Block) {
+		return
+	}
+	later := hostflow.After(p.Trace.CallsOn(src.Pointer.Block), call.Seq)
+	if len(later) == 0 || later[0].Launch == nil || later[0].Launch.Run() == nil {
+		return
+	}
+	if accesses := later[0].Launch.Run().AccessesTo(src.Pointer.Block); len(accesses) == 0 || accesses[0].Write {
+		return
+	}
+	f := p.Report(src.Expr, "copies from %s, which nothing has written yet, and %s then reads it",
+		p.Name(src), p.CallName(later[0])).As(lint.Warning).Origin(src.Pointer.Block).Relate(later[0].Node, "read here")
+	if kind := call.Arg(catalog.Kind); kind == nil || call.State.Named(kind.Value) != "cudaMemcpyDeviceToHost" {
+		swapEnds(p, f, call)
+	} else if !call.API.Takes(catalog.Pitch) {
+		f.Fix(lint.Review, "Copy to the device", p.Swap(dst.Expr, src.Expr), p.Replace(kind.Expr, "cudaMemcpyHostToDevice"))
+	}
+}

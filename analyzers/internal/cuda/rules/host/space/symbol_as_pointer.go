@@ -1,0 +1,99 @@
+package space
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var symbolAsPointer = &check.Rule{
+	Rule:     check.Describe(pages, "symbol-as-pointer", lint.Correctness, lint.Error),
+	OnCall:   checkSymbolArguments,
+	OnAccess: checkSymbolAccess,
+}
+
+func checkSymbolArguments(p *check.Pass, call *hostflow.Call) {
+	if call.Frame.Func.Specs.Has(syntax.Device) {
+		return
+	}
+	if call.Launch != nil {
+		for i := range call.Launch.Args {
+			checkSymbolAddress(p, call, &call.Launch.Args[i])
+		}
+		return
+	}
+	for arg, param := range call.Buffers {
+		if param.Space == catalog.Symbol {
+			checkIsSymbol(p, call, arg)
+		} else {
+			checkSymbolAddress(p, call, arg)
+		}
+	}
+}
+
+func checkSymbolAddress(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
+	if arg.Space() != catalog.Symbol {
+		return
+	}
+	b := arg.Pointer.Block
+	name := b.Variable.Name
+	f := p.Report(arg.Expr, "%s is a device variable, so in host code its name gives no address that %s can use", name, p.CallName(call)).
+		Origin(b)
+	pointer := "d_" + name
+	if !call.IsCUDA() || !arg.Pointer.Whole() || call.API.Takes(catalog.KernelArgs) ||
+		p.Mentions(pointer) || arg.Type.Element().Name == "" {
+		return
+	}
+	f.Fix(lint.Review, "Get the address with cudaGetSymbolAddress",
+		p.InsertBefore(call.Node, fmt.Sprintf("%s *%s = nullptr;", arg.Type.Element(), pointer),
+			p.Checked(call.Node, fmt.Sprintf("cudaGetSymbolAddress((void **)&%s, %s)", pointer, name))),
+		p.Replace(syntax.Uncast(arg.Expr), pointer))
+}
+
+// checkIsSymbol looks at the argument of cudaMemcpyToSymbol and its kin that must name a variable.
+func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
+	switch x := syntax.Unparen(arg.Expr).(type) {
+	case *syntax.Literal:
+		if name := strings.Trim(p.Text(x), `"`); p.TypeOf(x).Kind == sema.Pointer {
+			f := p.Report(x, "%s takes the variable itself, not its name as a string", call.Name)
+			if o := p.Lookup(name); o.IsVariable() && o.Has(syntax.Device|syntax.Constant|syntax.Managed) {
+				if function := p.Function(x); function != nil && p.MentionsIn(function, name) {
+					name = "::" + name // a local may have the same name
+				}
+				f.Fix(lint.Safe, "Pass "+name, p.Replace(x, name))
+			}
+		}
+	case *syntax.Unary:
+		if o := p.ObjectOf(x.X); x.Op == "&" && arg.Space() == catalog.Symbol && o != nil && o.Kind == sema.Global {
+			p.Report(x, "%s takes %s itself, not its address", call.Name, o.Name).Origin(arg.Pointer.Block).
+				Fix(lint.Safe, "Pass "+o.Name, p.Replace(x, p.Text(x.X)))
+		}
+	case *syntax.Name:
+		if arg.Space() == catalog.Device {
+			p.Report(x, "%s needs a __device__ or __constant__ variable, but %s is an ordinary device pointer; use cudaMemcpy",
+				call.Name, x.Ident).
+				Origin(arg.Pointer.Block)
+		}
+	}
+}
+
+func checkSymbolAccess(p *check.Pass, access *hostflow.Access) {
+	b := access.Pointer.Block
+	if b.Space != catalog.Symbol || b.Variable.IsConst() || access.Frame.Func.Specs.Has(syntax.Device) ||
+		p.Repeats(b.Variable, access.Node) {
+		return
+	}
+	verb, remedy := "reads", "cudaMemcpyFromSymbol"
+	if access.Write {
+		verb, remedy = "writes", "cudaMemcpyToSymbol"
+	}
+	p.Report(access.Node, "%s is a device variable; this %s a host placeholder, not the device's value; use %s",
+		b.Variable.Name, verb, remedy).
+		As(lint.Warning).Origin(b).Covers(b.Variable)
+}

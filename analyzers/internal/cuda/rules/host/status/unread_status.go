@@ -1,0 +1,65 @@
+package status
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var unreadStatus = &check.Rule{
+	Rule:    check.Describe(pages, "unread-status", lint.ErrorHandling, lint.Info),
+	OnTrace: checkStoredStatuses,
+}
+
+func checkStoredStatuses(p *check.Pass, trace *hostflow.Trace) {
+	for _, call := range trace.Calls {
+		if call.API == nil || call.API.Library == nil || call.Frame.Site() != nil || trace.Unreadable {
+			continue
+		}
+		use := p.StatusUse(call.Expr)
+		unread := use.Variable != nil && (!use.Read || use.LostEachPass)
+		excused := call.State.Failing() || call.API.Is(catalog.Optional) && !call.API.Is(catalog.LastError)
+		if !unread || excused ||
+			!p.Editable(use.Variable.Decl) || p.Repeats(call.Node, nil) || mayBeReadUnseen(p, trace, call, use) {
+			continue
+		}
+		name, fate := use.Variable.Name, "is never read"
+		if use.Overwrite != nil {
+			fate = "is overwritten before it is read"
+		}
+		f := p.Report(call.Expr.Fun, "the status of %s, stored in %s, %s", call.Name, name, fate).
+			Relate(use.Overwrite, "overwritten here").Covers(call.Node)
+		if call.API.Takes(catalog.Free) {
+			f.As(lint.Hint)
+		}
+		f.AtMost(mostShown)
+		if use.Variable.Decl.Type.Builtin == "auto" || libraryOfType(p, use.Variable.Decl.Type) == call.API.Library {
+			checker, code := p.CheckStatement(call.API.Library, call.Node, name)
+			f.Fix(lint.Review, "Check "+name+" with "+checker, p.InsertAfter(call.Node, code))
+		}
+	}
+}
+
+// mayBeReadUnseen reports whether the variable occurs, before its next assignment,
+// in text that the analysis did not run: a skipped #if branch, or the argument of
+// a macro that drops it.
+func mayBeReadUnseen(p *check.Pass, trace *hostflow.Trace, call *hostflow.Call, use *hostflow.StatusUse) bool {
+	between := syntax.Range{First: call.Expr.Last, Last: trace.Func.Decl.Last}
+	if use.Overwrite != nil && use.Overwrite.Tokens().First > call.Expr.Last {
+		between.Last = use.Overwrite.Tokens().First - 1
+	} else if use.LostEachPass && call.Iteration != nil {
+		between = call.Iteration.Loop.Range
+	}
+	span := p.Extent(between)
+	for _, i := range p.Occurrences(use.Variable.Name, span.Start) {
+		if int(p.Source[i].End) >= span.End {
+			break
+		}
+		if p.Source[i+1].Text != "=" {
+			return true
+		}
+	}
+	return false
+}

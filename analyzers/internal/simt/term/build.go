@@ -1,0 +1,245 @@
+package term
+
+import (
+	"math"
+
+	"github.com/warplint/warplint/analyzers/internal/node"
+)
+
+// maxDepth bounds a chain of operands, so that any walk over a term may recurse.
+const maxDepth = 200
+
+// A Builder makes the terms of one kernel.
+type Builder struct {
+	// At is the code that new terms are credited to.
+	At node.Node
+	// True and False are the constants 1 and 0.
+	True, False *Term
+
+	// known is a hash table of the forms, and standIns holds the symbols that stand for some of them.
+	known    []*Term
+	standIns map[*Term]*Term
+	chunks   [][]Term
+	count    int32
+	symbols  int64
+}
+
+// NewBuilder returns a Builder with no terms but its constants.
+func NewBuilder() *Builder {
+	b := &Builder{known: make([]*Term, 128), standIns: map[*Term]*Term{}}
+	b.True, b.False = b.Const(1), b.Const(0)
+	return b
+}
+
+// All yields every term, operands first.
+func (b *Builder) All(yield func(*Term) bool) {
+	for _, chunk := range b.chunks {
+		for i := range chunk {
+			if !yield(&chunk[i]) {
+				return
+			}
+		}
+	}
+}
+
+func (b *Builder) add(t Term) *Term {
+	const chunkSize = 32
+	if b.count%chunkSize == 0 {
+		b.chunks = append(b.chunks, make([]Term, 0, chunkSize))
+	}
+	b.count++
+	t.id, t.Node, t.only[0] = b.count, b.At, t.Lo
+	chunk := &b.chunks[len(b.chunks)-1]
+	*chunk = append(*chunk, t)
+	return &(*chunk)[len(*chunk)-1]
+}
+
+// slot returns where the form t is or belongs in the table.
+func (b *Builder) slot(t *Term) **Term {
+	h := mix(int64(t.Op), t.N)
+	for _, operand := range [...]*Term{t.X, t.Y, t.Z} {
+		if operand != nil {
+			h = mix(h, int64(operand.id))
+		}
+	}
+	for ; ; h++ {
+		slot := &b.known[h&int64(len(b.known)-1)]
+		if u := *slot; u == nil || u.Op == t.Op && u.N == t.N && u.X == t.X && u.Y == t.Y && u.Z == t.Z && u.Type == t.Type {
+			return slot
+		}
+	}
+}
+
+// intern returns the one term that looks like t, which inherits from its operands.
+func (b *Builder) intern(t Term) *Term {
+	if 2*int(b.count) >= len(b.known) {
+		old := b.known
+		b.known = make([]*Term, 4*len(old))
+		for _, u := range old {
+			if u != nil {
+				*b.slot(u) = u
+			}
+		}
+	}
+	slot := b.slot(&t)
+	if *slot != nil {
+		return *slot
+	}
+	for _, operand := range [...]*Term{t.X, t.Y, t.Z} {
+		if operand != nil {
+			t.Deps, t.depth = t.Deps|operand.Deps, max(t.depth, operand.depth+1)
+		}
+	}
+	if t.Op == Both || t.Op == Either || t.Op == Not {
+		t.tests = t.X.tests + 1
+		if t.Y != nil {
+			t.tests += t.Y.tests
+		}
+	}
+	switch {
+	case t.tests > maxDepth || t.depth > maxDepth && t.Op >= Less && t.Op != Select:
+		return b.Truth(b.Unknown(t.Deps&Varying, nil))
+	case t.depth > maxDepth:
+		return b.Unknown(t.Deps, nil)
+	case t.Lo == t.Hi:
+		t.Deps = 0
+	case t.Op == Atom:
+		t.Deps &^= Data | Inexact | Opaque | SizeSensitive
+	}
+	*slot = b.add(t)
+	return *slot
+}
+
+// Const returns the number n.
+func (b *Builder) Const(n int64) *Term { return b.intern(Term{Op: Const, N: n, Lo: n, Hi: n}) }
+
+// Symbol returns a new symbol, whose values lie from lo to hi.
+func (b *Builder) Symbol(name string, deps Deps, lo, hi int64) *Term {
+	if lo >= hi {
+		return b.Const(lo)
+	}
+	b.symbols++
+	return b.add(Term{Op: Symbol, Name: name, Deps: deps, N: b.symbols, Lo: lo, Hi: hi})
+}
+
+// Index returns threadIdx or blockIdx on an axis with the given extent.
+func (b *Builder) Index(op Op, axis int, extent *Term) *Term {
+	deps := ThreadX
+	if op == Block {
+		deps = BlockX
+	}
+	return b.intern(Term{Op: op, N: int64(axis), Deps: deps << axis, Hi: max(extent.Hi-1, 0)})
+}
+
+// Extent returns blockDim or gridDim on an axis, which stands for value.
+func (b *Builder) Extent(op Op, axis int, value *Term) *Term {
+	return b.intern(Term{Op: op, N: int64(axis), X: value, Lo: max(value.Lo, 1), Hi: max(min(value.Hi, math.MaxInt32), 1)})
+}
+
+// Unknown returns a new opaque value. It may have been computed from origin, which may be nil.
+func (b *Builder) Unknown(deps Deps, origin *Term) *Term {
+	t := Term{Op: Uninterpreted, Deps: deps | Opaque, N: int64(b.count), Lo: math.MinInt64, Hi: math.MaxInt64}
+	if origin != nil && origin.depth < maxDepth {
+		t.X, t.depth, t.Deps = origin, origin.depth+1, t.Deps|origin.Deps
+	}
+	return b.add(t)
+}
+
+// Exchange returns a new value that the lanes of a warp make from their x. If
+// op is Add or Xor, each gets the x of the lane that op makes of its own and by.
+func (b *Builder) Exchange(op Op, x, by *Term) *Term {
+	t := b.Unknown(Exchanged, x)
+	if op != Const && by != nil && t.X != nil && by.Lo == by.Hi {
+		t.Y, t.Shuffle = by, op
+	}
+	return t
+}
+
+// Load returns what a version of some memory holds at offset. An integer that
+// all threads load alike gives a symbol, the same one each time. Memory that
+// differs between blocks also takes the index of the block, which may be nil.
+func (b *Builder) Load(version int64, offset, block *Term, integer bool) *Term {
+	load := b.intern(Term{Op: Load, N: version, X: offset, Y: block, Deps: Data, Lo: math.MinInt64, Hi: math.MaxInt64})
+	if !integer || offset.Has(Varying) {
+		return load
+	}
+	return b.standIn(load, UniformLoad|load.Deps&Blocks, math.MinInt32, math.MaxInt32)
+}
+
+// Uninterpreted returns the result of the operation named by label on x and y, which may be nil.
+func (b *Builder) Uninterpreted(label string, x, y *Term) *Term {
+	return b.intern(Term{Op: Uninterpreted, N: hashText(label), X: x, Y: y, Deps: Inexact, Lo: math.MinInt64, Hi: math.MaxInt64})
+}
+
+// IsBlend reports whether t is the result of the operation named by label.
+func (t *Term) IsBlend(label string) bool { return t.Op == Uninterpreted && t.N == hashText(label) }
+
+// Convert returns x as a value of type t.
+func (b *Builder) Convert(t Type, x *Term) *Term {
+	lo, hi := t.Bounds()
+	if lo <= x.Lo && x.Hi <= hi {
+		return x
+	}
+	if n, ok := x.Value(); ok {
+		return b.Const(t.wrap(n))
+	}
+	return b.intern(Term{Op: Convert, Type: t, X: x, Lo: lo, Hi: hi})
+}
+
+// Binary returns x op y in type t, for an operation from Add to Max.
+func (b *Builder) Binary(op Op, t Type, x, y *Term) *Term {
+	switch {
+	case x.Op == Const && y.Op == Const:
+		n, ok := apply(op, x.N, y.N)
+		if !ok {
+			return b.Unknown(0, nil)
+		}
+		if op != Mul || n == t.wrap(n) { // a product that overflows is kept, to be found
+			return b.Const(t.wrap(n))
+		}
+	case y.Op == Const && (y.N == 0 && (op == Add || op == Sub || op == Shl || op == Shr) || y.N == 1 && (op == Mul || op == Div)):
+		return x
+	case x.Op == Const && (x.N == 0 && op == Add || x.N == 1 && op == Mul):
+		return y
+	}
+	result := Term{Op: op, Type: t, X: x, Y: y}
+	result.Lo, result.Hi = bounds(op, t, x, y)
+	const guess = UnknownArg | UniformLoad
+	if op >= Div && op <= Xor && (y.Has(guess) || op >= Shl && y.Has(Threads) && x.Has(guess)) {
+		result.Deps = SizeSensitive
+	}
+	form := b.intern(result)
+	if (op == Div || op == Rem) && form.Has(SizeSensitive) && !form.Has(Varying|Blocks|Data) {
+		return b.standIn(form, UnknownArg, max(form.Lo, 0), min(form.Hi, math.MaxInt32)) // the quotient of two samples would be no fair sample
+	}
+	return form
+}
+
+// Unnamed is the name of a symbol that stands for a form, and so has none in the code.
+const Unnamed = "…"
+
+// standIn returns a symbol for t, the same one each time.
+func (b *Builder) standIn(t *Term, deps Deps, lo, hi int64) *Term {
+	symbol := b.standIns[t]
+	if symbol == nil {
+		symbol = b.Symbol(Unnamed, deps, lo, hi)
+		if t.Op == Load {
+			symbol.X = t
+		}
+		b.standIns[t] = symbol
+	}
+	return symbol
+}
+
+func hashText(text string) int64 {
+	var h int64
+	for i := range len(text) {
+		h = mix(h, int64(text[i]))
+	}
+	return h
+}
+
+func mix(h, n int64) int64 {
+	h = (h ^ n + 1) * 0x2545F4914F6CDD1D
+	return h ^ h>>29
+}

@@ -1,0 +1,83 @@
+package term
+
+import "slices"
+
+// Meeting returns a view like v in which some thread meets cond, or nil if it
+// finds none. It changes only the symbols and atoms in tests that no thread passes.
+func (v *View) Meeting(cond *Term) *View {
+	switch lanes := v.Of(cond); {
+	case lanes.Any():
+		return v
+	case lanes == nil || !cond.Has(UnknownArg|UniformLoad|DataTest):
+		return nil
+	}
+	found, ok := v.met[cond]
+	if !ok {
+		if v.met == nil {
+			v.met = map[*Term]*View{}
+		}
+		found = v.search(cond)
+		v.met[cond] = found
+	}
+	return found
+}
+
+func (v *View) search(cond *Term) *View {
+	var found *View
+	if cond.Op != Both {
+		found = v.adjust(cond)
+	} else if found = v.Meeting(cond.X); found != nil {
+		found = found.Meeting(cond.Y)
+	}
+	if found == nil || !found.Of(cond).Any() {
+		return nil
+	}
+	return found
+}
+
+// adjust tries, for one unknown after another, the values that test mentions.
+func (v *View) adjust(test *Term) *View {
+	const mostUnknowns, mostValues = 3, 5
+	if test.Op == Either {
+		if found := v.Meeting(test.X); found != nil {
+			return found
+		}
+		return v.Meeting(test.Y)
+	}
+	var values []int64
+	test.Walk(func(t *Term) bool {
+		if n, ok := t.Value(); ok && !slices.Contains(values, n) {
+			values = append(values, n, n-1, n+1)
+		}
+		return t.Lo != t.Hi && t.Op > Atom
+	})
+	values = append(values[:min(len(values), mostValues-2)], 0, 1)
+	unknowns := test.Unknowns()
+	for _, unknown := range unknowns[:min(len(unknowns), mostUnknowns)] {
+		if _, taken := v.chosen(unknown); taken {
+			continue
+		}
+		for _, n := range values {
+			// A size that only lets a few threads pass says little about real runs.
+			if n < max(unknown.Lo, 0) || n > unknown.Hi || unknown.Hi > 1 && (test.Has(Threads) || test.Has(Blocks) && unknown.Has(UnknownArg)) {
+				continue
+			}
+			if other := v.With(unknown, n); other.Of(test).Any() {
+				return other
+			}
+		}
+	}
+	return nil
+}
+
+// Adjusted reports whether Meeting has changed a symbol of t to reach v.
+func (v *View) Adjusted(t *Term) bool {
+	if v.parent == nil || !t.Has(UnknownArg|UniformLoad) {
+		return false
+	}
+	root := v
+	for root.parent != nil {
+		root = root.parent
+	}
+	return slices.ContainsFunc(t.Unknowns(), func(u *Term) bool { return u.Op == Symbol && v.choice(u) != root.choice(u) })
+}

@@ -1,0 +1,246 @@
+// Package term describes the integers of a kernel as forms in the thread
+// indexes, the block indexes and named unknowns, and evaluates those forms for
+// concrete threads.
+//
+// A Term is immutable, and one Builder makes each form once, so equal forms are
+// equal pointers. A term holds for every thread of every block. It knows an
+// interval for its value and what that value depends on. What was not understood
+// is Opaque, which spreads to every form that uses it and has no value in any View.
+package term
+
+import (
+	"math"
+
+	"github.com/warplint/warplint/analyzers/internal/node"
+)
+
+// An Op is a kind of term.
+type Op uint8
+
+// The leaves, then the operations on X, Y and Z.
+const (
+	Const Op = iota
+	// Symbol is a number that is the same in a whole block, and that a witness may choose.
+	Symbol
+	// Thread, Block, BlockDim and GridDim are the built-in variables on axis N.
+	// The last two stand for X.
+	Thread
+	Block
+	BlockDim
+	GridDim
+	// Load is what memory holds at offset X.
+	Load
+	// Uninterpreted is computed from X and Y in a way that is not followed, as floats are.
+	Uninterpreted
+	// Atom is a test of X and Y whose outcome a witness may choose.
+	Atom
+	Convert
+	Add
+	Sub
+	Mul
+	Div
+	Rem
+	Shl
+	Shr
+	And
+	Or
+	Xor
+	Min
+	Max
+	Less
+	Equal
+	Not
+	// Both and Either join truth values.
+	Both
+	Either
+	// Select is X ? Y : Z.
+	Select
+)
+
+// Deps is a set of things that a value depends on.
+type Deps uint32
+
+// The dependencies.
+const (
+	ThreadX Deps = 1 << iota
+	ThreadY
+	ThreadZ
+	BlockX
+	BlockY
+	BlockZ
+	// UnknownArg marks an argument or a constant whose value is not known.
+	UnknownArg
+	// Shaped and Gridded mark an extent of the block or the grid that is not known.
+	Shaped
+	Gridded
+	// UniformLoad marks an integer that all threads of a block load alike.
+	UniformLoad
+	// Data marks any other value from memory.
+	Data
+	// DataTest marks an Atom, and PerThreadDataTest one that threads may see differently.
+	DataTest
+	PerThreadDataTest
+	// Inexact marks a Uninterpreted.
+	Inexact
+	// Opaque marks what was not understood.
+	Opaque
+	// Exchanged marks a value that threads may have agreed on, as by a shuffle.
+	Exchanged
+	// SizeSensitive marks a form whose pattern over the threads changes with a guess,
+	// such as threadIdx.x / n.
+	SizeSensitive
+	// Undeclared marks a guess for a name from a header that was not read.
+	Undeclared
+
+	Threads = ThreadX | ThreadY | ThreadZ
+	Blocks  = BlockX | BlockY | BlockZ
+	// Varying holds all that can differ between the threads of a block.
+	Varying = Threads | PerThreadDataTest | Opaque | Exchanged
+	// Free holds all that a witness chooses, apart from the launch's shape.
+	Free = UnknownArg | UniformLoad | Data | DataTest
+)
+
+// A Type is the width and sign in which an operation wraps.
+type Type struct {
+	// Bits is 0 for 64 bits, and for a width that is not known.
+	Bits     uint8
+	Unsigned bool
+}
+
+// Bounds returns the least and the greatest value of t. Unsigned 64-bit values
+// are kept as their signed counterparts.
+func (t Type) Bounds() (lo, hi int64) {
+	switch {
+	case t.Bits == 0:
+		return math.MinInt64, math.MaxInt64
+	case t.Unsigned:
+		return 0, 1<<t.Bits - 1
+	}
+	return -1 << (t.Bits - 1), 1<<(t.Bits-1) - 1
+}
+
+func (t Type) wrap(n int64) int64 {
+	switch shift := 64 - t.Bits; {
+	case t.Bits == 0:
+		return n
+	case t.Unsigned:
+		return n & (1<<t.Bits - 1)
+	default:
+		return n << shift >> shift
+	}
+}
+
+// A Term is one form.
+type Term struct {
+	Op   Op
+	Type Type
+	// Shuffle is Add or Xor for a Uninterpreted that is the X of another lane, Y away.
+	Shuffle Op
+	Deps    Deps
+	// X, Y and Z are the operands. Those that Op does not take are nil.
+	X, Y, Z *Term
+	// N is a constant's value, an axis, a symbol's rank, or what tells apart
+	// loads, blends and atoms of the same operands.
+	N int64
+	// Lo and Hi bound the value.
+	Lo, Hi int64
+	// Name is a symbol's name.
+	Name string
+	// Node is the code that first gave the form. It may be nil.
+	Node node.Node
+
+	// only holds Lo, to serve as the lanes of a constant.
+	only     [1]int64
+	unknowns *[]*Term
+	id       int32
+	// depth is the length of the longest chain of operands.
+	depth int32
+	// tests counts the logical operations at the top of the term, as if none were shared.
+	tests int32
+}
+
+// Has reports whether t depends on any of deps.
+func (t *Term) Has(deps Deps) bool { return t.Deps&deps != 0 }
+
+// Value returns t's value, if it has only one.
+func (t *Term) Value() (int64, bool) { return t.Lo, t.Lo == t.Hi }
+
+// Is reports whether t is always n.
+func (t *Term) Is(n int64) bool { return t.Lo == n && t.Hi == n }
+
+// Bare returns t without the conversions around it.
+func (t *Term) Bare() *Term {
+	for t.Op == Convert {
+		t = t.X
+	}
+	return t
+}
+
+// Conjuncts yields the conditions that all hold when t does, the latest first.
+func (t *Term) Conjuncts(yield func(*Term) bool) { t.conjuncts(yield) }
+
+func (t *Term) conjuncts(yield func(*Term) bool) bool {
+	if t.Op == Both {
+		return t.Y.conjuncts(yield) && t.X.conjuncts(yield)
+	}
+	return t.Is(1) || yield(t)
+}
+
+// Summands yields the terms that t adds up, through conversions.
+func (t *Term) Summands(yield func(*Term) bool) { t.operands(Add, new(mostOperands), yield) }
+
+// Factors yields the terms that t multiplies, through conversions.
+func (t *Term) Factors(yield func(*Term) bool) { t.operands(Mul, new(mostOperands), yield) }
+
+// mostOperands bounds a sum or a product, which shared operands can make exponentially long.
+const mostOperands = 64
+
+func (t *Term) operands(op Op, left *int, yield func(*Term) bool) bool {
+	if t = t.Bare(); t.Op == op && *left > 0 {
+		*left--
+		return t.X.operands(op, left, yield) && t.Y.operands(op, left, yield)
+	}
+	return yield(t)
+}
+
+// Walk calls visit once for t and, while visit returns true, for the terms below it.
+func (t *Term) Walk(visit func(*Term) bool) { t.walk(map[*Term]bool{}, visit) }
+
+func (t *Term) walk(seen map[*Term]bool, visit func(*Term) bool) {
+	if t == nil || seen[t] {
+		return
+	}
+	seen[t] = true
+	if visit(t) {
+		t.X.walk(seen, visit)
+		t.Y.walk(seen, visit)
+		t.Z.walk(seen, visit)
+	}
+}
+
+// Contains reports whether part occurs in t.
+func (t *Term) Contains(part *Term) bool {
+	found := false
+	t.Walk(func(u *Term) bool {
+		found = found || u == part
+		return !found && u.id > part.id
+	})
+	return found
+}
+
+// Unknowns lists the symbols and the atoms that t's value is computed from. The caller must not change the list.
+func (t *Term) Unknowns() []*Term {
+	if t.unknowns != nil {
+		return *t.unknowns
+	}
+	var unknowns []*Term
+	t.unknowns = &unknowns
+	t.Walk(func(u *Term) bool {
+		if u.Op == Symbol || u.Op == Atom {
+			unknowns = append(unknowns, u)
+			return false
+		}
+		return u.Has(Free | Shaped | Gridded)
+	})
+	return unknowns
+}

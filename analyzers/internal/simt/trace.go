@@ -1,0 +1,190 @@
+// Package simt describes what the threads of one kernel launch do, as a Trace of
+// accesses and barriers. It knows no source language: a front end fills the trace,
+// and keeps what else it knows in the fields named Source.
+//
+// Each event carries its index and its guard as terms, so a trace holds for any
+// thread of any block, and for any value of the arguments that are not known.
+// Every thread meets the events whose guards it passes in the trace's order.
+// Whatever a front end leaves out, be it iterations of a loop or code that it
+// cannot see, leaves a Gap that says what could have happened there.
+package simt
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/node"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A Trace is what the threads of one launch do.
+type Trace struct {
+	Source any
+	// IsKernel is false for a device function that no kernel is seen to call.
+	IsKernel bool
+	// Launched is true if the trace is for a launch that the front end has seen.
+	Launched bool
+	// MayBeMultiple reports whether the host may have made sure that its sizes are multiples of the block's.
+	// It is nil unless Launched is true.
+	MayBeMultiple func() bool
+
+	Terms *term.Builder
+	// Block and Grid are the launch's extents. Each of Block is a constant or a symbol.
+	Block, Grid [3]*term.Term
+	// MaxThreads is the most threads that a block can have.
+	MaxThreads int64
+	// Uses holds the axes of threadIdx and blockIdx that the code reads.
+	Uses term.Deps
+	// Args holds the kernel's integer arguments.
+	Args []Arg
+	// Assumed holds what the code asserts.
+	Assumed []*term.Term
+
+	Events    []*Event
+	Loops     []*Loop
+	Widenings []Widening
+	// Fenced is true if the code has fences, locks or barriers that can order blocks.
+	Fenced bool
+	// Truncated is true if the budget ran out.
+	Truncated bool
+}
+
+// An Arg is the value of a parameter.
+type Arg struct {
+	Name  string
+	Value *term.Term
+}
+
+// An Array is a piece of shared or global memory.
+type Array struct {
+	Name   string
+	Source any
+	// Scalar is true for a variable that is a single number.
+	Scalar          bool
+	Shared, Dynamic bool
+	// Bytes is the size. It is nil if that is not known.
+	Bytes *term.Term
+	// Extents holds a shared array's declared dimensions, outermost first.
+	Extents []*term.Term
+	// Origin is the allocation that a global array is the whole of, or nil.
+	Origin node.Node
+	// Swapped is true if the array is the target of a compare-and-swap.
+	Swapped bool
+}
+
+// A Kind is a class of events.
+type Kind uint8
+
+// The kinds of event.
+const (
+	Read Kind = iota
+	Write
+	Atomic
+	// Collective is a block-wide library operation that works in Array.
+	Collective
+	// Barrier makes a whole block wait.
+	Barrier
+	// WarpSync makes lanes of a warp wait, as shuffles and votes do too.
+	WarpSync
+	Gap
+)
+
+// An Event is one thing that threads do.
+type Event struct {
+	Kind Kind
+	// Seq is the event's index in the trace.
+	Seq  int
+	Node node.Node
+	// Guard holds for the threads that get here, and Alive for those that have not left the kernel.
+	Guard, Alive *term.Term
+	Step         *Step
+	// Iteration is the innermost iteration of a loop that the event lies in, or nil.
+	Iteration *Iteration
+
+	// Array, Offset and Size say which bytes are accessed.
+	Array  *Array
+	Offset *term.Term
+	Size   int64
+	// Pointer is the code that was subscripted to get there, and Base its offset. Both may be nil.
+	Pointer node.Node
+	Base    *term.Term
+	// Unit names the element's type if Size is assumed, and Field a member of such an element.
+	Unit, Field string
+	// Type is the front end's type of what is accessed. Vector is true if that must be aligned to its size, and
+	// Declared if it is the type of the array's elements.
+	Type             any
+	Vector, Declared bool
+	// Value is what is read or written.
+	Value *term.Term
+	// Result is what an Atomic returns.
+	Result *term.Term
+	// Store is the assignment or increment that a Write belongs to.
+	Store node.Node
+
+	// Name is the function that an Atomic, a Barrier, a WarpSync or a Collective calls.
+	Name string
+	// Mask is the lanes that a WarpSync names, or nil.
+	Mask *term.Term
+	// Bypass is the guard of a continue that jumps over a Barrier, or nil.
+	Bypass *term.Term
+
+	// Syncs is true if a Gap may hold a barrier, and Blind if it may write any memory.
+	Syncs, Blind bool
+	// Repeats is the number of events before a Gap that it stands for more of.
+	Repeats int
+}
+
+// IsAccess reports whether e reads or writes one element.
+func (e *Event) IsAccess() bool { return e.Kind <= Atomic }
+
+// Far reports whether e lies in a loop's last iteration, after some that were left out.
+func (e *Event) Far() bool {
+	for p := e.Iteration; p != nil; p = p.Outer {
+		if p.Last {
+			return true
+		}
+	}
+	return false
+}
+
+// A Step is one run of a statement.
+type Step struct {
+	Stmt node.Node
+	// Func is the front end's function that holds Stmt.
+	Func any
+	// Branch is true for an if statement. Statements counts those in a block, and is 0 for any other statement.
+	Branch     bool
+	Statements int
+	// Outer is the statement around Stmt, or the one that called Func. It may be nil.
+	Outer        *Step
+	Guard, Alive *term.Term
+	// First is the Seq of the first event that does not precede the step.
+	First int
+}
+
+// An Iteration is one run of a loop's body.
+type Iteration struct {
+	Loop  *Loop
+	Outer *Iteration
+	// Last is true for the final iteration, when some before it were left out.
+	Last bool
+}
+
+// A Loop is one run of a loop.
+type Loop struct {
+	Stmt node.Node
+	Step *Step
+	// Start, Stride and Bound describe a counter that goes up in equal steps. They are nil for other loops.
+	Start, Stride, Bound *term.Term
+	// Counter is the counter's name, and Width its type.
+	Counter string
+	Width   term.Type
+	// StrideExpr is the stride as written, or nil.
+	StrideExpr node.Node
+	// Returns lists the first iteration's returns from the kernel, as steps.
+	Returns []*Step
+}
+
+// A Widening is the conversion of a narrower integer to 64 bits.
+type Widening struct {
+	Value, Guard *term.Term
+	// Stored is true if the result initialises a variable, or is assigned to one.
+	Stored bool
+}

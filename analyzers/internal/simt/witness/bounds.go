@@ -1,0 +1,200 @@
+package witness
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A Cause is the reason for an overrun.
+type Cause uint8
+
+// The causes.
+const (
+	// Index is an index that is too large or negative, whatever the launch.
+	Index Cause = iota
+	// Unguarded is a thread past the end of the data that no test stops.
+	Unguarded
+	// Inclusive is a test that lets the index equal its bound.
+	Inclusive
+	// Swapped is a test against the extent of another axis.
+	Swapped
+	// LeftOut is a test that other accesses, or other axes, have.
+	LeftOut
+)
+
+// An Overrun is an access outside its array.
+type Overrun struct {
+	Event *simt.Event
+	// Thread makes the access. Its View is nil if there is no launch to take it from.
+	Thread Thread
+	// Bytes is the array's size, or 0 if that is not known.
+	Bytes int64
+	Cause Cause
+	// Extent is the size that Thread lies beyond, or nil.
+	Extent *Extent
+	// Position is the thread's index in the grid as the access computes it, or nil.
+	Position *term.Term
+	// Test is the test that is wrong, or that the access lacks. It may be nil.
+	Test  *term.Term
+	Doubt Doubt
+}
+
+// Overruns returns the accesses that leave their arrays, at most one for each array.
+func (k *Kernel) Overruns() []Overrun {
+	k.begin()
+	var found []Overrun
+	tried, done := map[use]bool{}, map[*simt.Array]bool{}
+	for _, e := range k.Events {
+		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] || e.Offset.Has(term.Opaque|term.Data|term.UniformLoad|term.DataTest) ||
+			e.Guard.Has(term.Opaque|term.UniformLoad|term.PerThreadDataTest) || k.spent() {
+			continue
+		}
+		tried[useOf(e)] = true
+		o, ok := k.overrun(e)
+		if ok {
+			found, done[e.Array] = append(found, k.smallestOverrun(o)), true
+		}
+	}
+	return found
+}
+
+func (k *Kernel) overrun(e *simt.Event) (Overrun, bool) {
+	whole := e.Unit == "" || e.Array.Shared && !e.Array.Dynamic && e.Declared
+	switch {
+	case e.Array.Bytes != nil && whole && k.measurable(e):
+		o, ok := k.outside(e)
+		if !ok && k.swappedTest(e) != nil {
+			return k.surplus(e) // the spare threads may spill into the next row, and stay within the array
+		}
+		return o, ok
+	case !e.Array.Shared:
+		o, ok := k.surplus(e)
+		if !ok {
+			return k.inconsistent(e)
+		}
+		return o, true
+	case !k.Known:
+		return k.admitted(e)
+	}
+	return Overrun{}, false
+}
+
+func (k *Kernel) smallestOverrun(o Overrun) Overrun {
+	if o.Thread.View == nil {
+		return o
+	}
+	return smallest(k, o, func(least *Kernel) (Overrun, bool) {
+		other, ok := least.overrun(o.Event)
+		same := other.Cause == o.Cause && other.Test == o.Test && other.Extent == o.Extent && other.Doubt == o.Doubt
+		return other, ok && same && other.Thread.View != nil
+	})
+}
+
+// measurable reports whether e's offset and its array's size are known in the same terms.
+func (k *Kernel) measurable(e *simt.Event) bool {
+	bytes, unknown := e.Array.Bytes, term.Gridded
+	if !k.Known && (e.Array.Shared && !bytes.Has(term.Shaped) || !k.Launched) {
+		unknown |= term.Threads | term.Shaped
+	}
+	if !k.gridKnown() {
+		unknown |= term.Blocks
+	}
+	if e.Offset.Has(unknown | term.SizeSensitive) {
+		return false
+	}
+	sizes := guesses(bytes)
+	if e.Array.Shared {
+		return subset(guesses(e.Offset), sizes) && len(sizes) <= 1 && (len(sizes) == 0 || !e.Offset.Has(term.Threads) || bytes.Has(term.Shaped)) &&
+			!tests(e.Guard, func(t *term.Term) bool {
+				return t.Has(term.UnknownArg|unknown) && (!t.Has(term.Blocks) || e.Offset.Has(term.Blocks) || e.Iteration != nil)
+			})
+	}
+	used := guesses(e.Offset, e.Guard)
+	if e.Offset.Has(term.Blocks) {
+		used = append(used, guesses(k.Grid[:]...)...)
+	}
+	return !e.Guard.Has(unknown|term.SizeSensitive) && sameSet(used, sizes) && (len(sizes) == 0 || !k.MayBeMultiple()) &&
+		k.coversAnyShape(e.Offset)
+}
+
+// coversAnyShape reports whether, on each axis that offset depends on, the block's extent is known or the grid makes up for it.
+func (k *Kernel) coversAnyShape(offset *term.Term) bool {
+	for axis, extent := range k.Block {
+		if extent.Lo != extent.Hi && offset.Has(term.ThreadX<<axis) && (!offset.Has(term.BlockX<<axis) || !k.Grid[axis].Contains(extent)) {
+			return false
+		}
+	}
+	return true
+}
+
+// outside looks for a thread whose access lies outside an array of known size.
+func (k *Kernel) outside(e *simt.Event) (Overrun, bool) {
+	if e.Offset.Hi <= e.Array.Bytes.Lo-e.Size && e.Offset.Lo >= 0 {
+		return Overrun{}, false
+	}
+	o, ok := k.outsideFrom(k.uneven(), e)
+	if ok && o.Cause == Index && (e.Array.Bytes.Has(term.UnknownArg) || e.Guard.Has(term.UnknownArg)) {
+		if _, always := k.outsideFrom(k.view(k.Shape, large), e); !always {
+			o.Doubt = BySize
+		}
+	}
+	return o, ok
+}
+
+func (k *Kernel) outsideFrom(first *term.View, e *simt.Event) (Overrun, bool) {
+	mayUnderrun := e.Array.Shared || e.Array.Origin != nil
+	bytes := Thread{View: first}.Value(e.Array.Bytes)
+	views := []*term.View{first}
+	if k.Launched && (e.Offset.Has(term.Blocks) || e.Guard.Has(term.Blocks)) {
+		// The thread whose index in the grid equals the length need not be in the last block.
+		views = append(k.corners(first), first.InBlock(term.Point{max(bytes, 0) / e.Size / k.Shape[0] % k.grid(first)[0]}))
+	}
+	for _, v := range views {
+		guard := v.Of(e.Guard)
+		if !guard.Any() || v.Of(e.Offset) == nil || bytes <= 0 || !k.assumable(v) {
+			continue
+		}
+		offset := v.Of(e.Offset)
+		for i := range max(len(offset), len(guard)) {
+			if n := offset.At(i); guard.At(i) != 0 && (n+e.Size > bytes || n < 0 && mayUnderrun) {
+				o := Overrun{Event: e, Thread: Thread{v, i}, Bytes: bytes}
+				if n >= 0 {
+					k.explain(&o)
+				}
+				return o, o.Cause != Index || !e.Guard.Has(term.DataTest)
+			}
+		}
+	}
+	return Overrun{}, false
+}
+
+// admitted looks, with no launch to go by, for an access outside a shared array by
+// the first thread, or by one that a test against a constant lets through.
+func (k *Kernel) admitted(e *simt.Event) (Overrun, bool) {
+	if e.Array.Bytes == nil || e.Array.Bytes.Has(term.Free) || e.Unit != "" && !e.Declared || e.Offset.Has(term.Free|term.Blocks|term.Shaped|term.ThreadY|term.ThreadZ) {
+		return Overrun{}, false
+	}
+	if !e.Guard.Has(term.Free | term.Blocks | term.Shaped | term.Gridded) {
+		if o, ok := k.outsideFrom(k.view(term.Point{1, 1, 1}, large), e); ok {
+			return o, true // every block has a first thread
+		}
+	}
+	for test := range e.Guard.Conjuncts {
+		if e.Iteration != nil || test.Op != term.Less {
+			continue
+		}
+		index, bound := test.X.Bare(), test.Y.Bare()
+		if index.Op != term.Thread || index.N != 0 || bound.Hi < 1 || bound.Hi >= k.Block[0].Hi {
+			continue
+		}
+		v := k.view(term.Point{bound.Hi, k.Shape[1], k.Shape[2]}, large).Meeting(e.Guard)
+		if v == nil {
+			continue
+		}
+		if o, ok := k.outsideFrom(v, e); ok {
+			o.Doubt = BySize
+			return o, true
+		}
+	}
+	return Overrun{}, false
+}

@@ -1,0 +1,164 @@
+package witness
+
+import (
+	"iter"
+	"math"
+	"math/bits"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A footprint is the bytes that the threads of a view touch in one access.
+type footprint struct {
+	offset, guard term.Lanes
+	lo, hi        int64
+	// apart is true if the offsets go up from thread to thread, and never overlap.
+	apart bool
+	// tables holds, for each logarithm of an element size, a hash table of the threads.
+	tables map[int][]slot
+}
+
+// A slot names the first and the last thread, counting from 1, that touch one element.
+type slot struct{ first, last int16 }
+
+// A collider finds threads whose accesses overlap.
+type collider struct {
+	*Kernel
+	// first is the first block, with large sizes.
+	first      *term.View
+	footprints map[sighting]*footprint
+}
+
+type sighting struct {
+	view *term.View
+	use
+}
+
+func (k *Kernel) collider(shape term.Point) *collider {
+	k.begin()
+	return &collider{k, k.view(shape, large), map[sighting]*footprint{}}
+}
+
+// footprint returns nil if no thread is known to make the access.
+func (c *collider) footprint(v *term.View, u use) *footprint {
+	f, ok := c.footprints[sighting{v, u}]
+	if ok {
+		return f
+	}
+	if guard := v.Of(u.guard); guard.Any() && v.Of(u.offset) != nil && !v.Adjusted(u.offset) {
+		f = &footprint{offset: v.Of(u.offset), guard: guard, lo: math.MaxInt64, hi: math.MinInt64}
+		f.apart = len(f.offset) > 1 || len(guard) > 1
+		for i := range max(len(f.offset), len(guard)) {
+			if n := f.offset.At(i); guard.At(i) != 0 {
+				f.apart = f.apart && n >= f.hi
+				f.lo, f.hi = min(f.lo, n), max(f.hi, n+u.size)
+			}
+		}
+	}
+	c.footprints[sighting{v, u}] = f
+	return f
+}
+
+// misaligned reports whether the guessed sizes are ones for which the vector access e would fault, and so are never used.
+func (f *footprint) misaligned(e *simt.Event) bool {
+	return e.Vector && e.Offset.Has(term.UnknownArg) && e.Size&(e.Size-1) == 0 && f.lo&(e.Size-1) != 0
+}
+
+// find returns where element is or belongs in one of f's tables.
+func (f *footprint) find(table []slot, shift int, element int64) *slot {
+	mask := uint64(len(table) - 1)
+	for i := uint64(element) * 0x9E3779B97F4A7C15 >> 40; ; i++ {
+		if s := &table[i&mask]; s.first == 0 || f.offset.At(int(s.first-1))>>shift == element {
+			return s
+		}
+	}
+}
+
+func (f *footprint) table(threads, shift int) []slot {
+	table := f.tables[shift]
+	if table != nil {
+		return table
+	}
+	elements := threads
+	if span := (f.hi-1)>>shift - f.lo>>shift; 0 <= span && span < int64(threads) {
+		elements = int(span) + 1
+	}
+	table = make([]slot, 1<<bits.Len(uint(2*elements-1)))
+	for i := range threads {
+		if element := f.offset.At(i) >> shift; f.guard.At(i) != 0 {
+			s := f.find(table, shift, element)
+			s.last = int16(i + 1)
+			if s.first == 0 {
+				s.first = s.last
+			}
+		}
+	}
+	if f.tables == nil {
+		f.tables = map[int][]slot{}
+	}
+	f.tables[shift] = table
+	return table
+}
+
+// overlaps yields pairs of different threads, one from each view, in which a and b touch the same byte.
+func (c *collider) overlaps(a, b *simt.Event, va, vb *term.View) iter.Seq[Race] {
+	return func(yield func(Race) bool) {
+		if a.Offset == b.Offset && a.Size == b.Size && va == vb && a.Guard != b.Guard && c.injective(va, a) {
+			return
+		}
+		fa, fb := c.footprint(va, useOf(a)), c.footprint(vb, useOf(b))
+		if fa == nil || fb == nil || fa.hi <= fb.lo || fb.hi <= fa.lo || fa == fb && fa.apart {
+			return
+		}
+		if fa.misaligned(a) || fb.misaligned(b) {
+			return
+		}
+		c.work += va.Size()
+		meet := func(x, y int) bool {
+			apart := x == y && va == vb || fa.offset.At(x) >= fb.offset.At(y)+b.Size || fb.offset.At(y) >= fa.offset.At(x)+a.Size
+			return apart || yield(Race{First: a, Second: b, A: Thread{va, x}, B: Thread{vb, y}})
+		}
+		// The table is kept for the write, which meets many reads.
+		if shift := bits.Len(uint(max(a.Size, b.Size) - 1)); a.Kind == simt.Read {
+			fb.match(fa, va.Size(), shift, func(y, x int) bool { return meet(x, y) })
+		} else {
+			fa.match(fb, va.Size(), shift, meet)
+		}
+	}
+}
+
+// match calls visit, while it returns true, for each thread of other with the first and the last of f's that touch its element.
+func (f *footprint) match(other *footprint, threads, shift int, visit func(own, others int) bool) {
+	table, lowest, highest := f.table(threads, shift), f.lo>>shift, (f.hi-1)>>shift
+	for i := range threads {
+		element := other.offset.At(i) >> shift
+		if element < lowest || element > highest || other.guard.At(i) == 0 {
+			continue
+		}
+		if s := f.find(table, shift, element); s.first != 0 && (!visit(int(s.first-1), i) || s.last != s.first && !visit(int(s.last-1), i)) {
+			return
+		}
+	}
+}
+
+// meeting returns a view like v in which some threads pass each of the guards, or nil.
+func meeting(v *term.View, guards ...*term.Term) *term.View {
+	for _, guard := range guards {
+		if v = v.Meeting(guard); v == nil {
+			return nil
+		}
+	}
+	for _, guard := range guards {
+		if !v.Of(guard).Any() {
+			return nil
+		}
+	}
+	return v
+}
+
+// injective reports whether e's offset is known to be another element for each thread, whatever its guard.
+func (c *collider) injective(v *term.View, e *simt.Event) bool {
+	f := c.footprint(v, use{e.Array, e.Offset, c.Terms.True, e.Size})
+	return f != nil && f.apart
+}

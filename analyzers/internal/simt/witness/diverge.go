@@ -1,0 +1,191 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/node"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A Divergence is a barrier, or a warp's operation, that waits for a thread which does not come.
+type Divergence struct {
+	Event *simt.Event
+	// Present runs the event. Absent does not, and has not left the kernel.
+	Present, Absent Thread
+	// Test is the condition that parts them. It is nil if Absent does run the
+	// event, and the fault is that the mask leaves it out.
+	Test *term.Term
+	// Active holds the lanes of Present's warp that run the event.
+	Active uint32
+	Doubt  Doubt
+}
+
+// Divergences returns the events of the given kind that only some of their threads reach.
+func (k *Kernel) Divergences(kind simt.Kind) []Divergence {
+	type place struct {
+		node node.Node
+		step node.Node
+	}
+	var found []Divergence
+	k.begin()
+	tried, done := map[[2]*term.Term]bool{}, map[place]bool{}
+	for _, e := range k.Events {
+		at, key := place{e.Node, e.Step.Stmt}, [...]*term.Term{e.Guard, e.Mask}
+		if e.Kind != kind || kind == simt.WarpSync && (e.Mask == nil || e.Mask.Has(term.Free|term.Opaque)) || tried[key] || done[at] || k.spent() {
+			continue
+		}
+		tried[key] = true
+		if d, ok := k.divergence(e); ok && (kind == simt.Barrier || !k.metElsewhere(d)) {
+			found, done[at] = append(found, k.smallestDivergence(d)), true
+		}
+	}
+	return found
+}
+
+func (k *Kernel) smallestDivergence(d Divergence) Divergence {
+	if d.Test == nil || !d.Test.Has(term.UnknownArg) {
+		return d
+	}
+	return smallest(k, d, func(least *Kernel) (Divergence, bool) {
+		other, ok := least.divergence(d.Event)
+		return other, ok && other.Test == d.Test && other.Doubt == d.Doubt
+	})
+}
+
+func (k *Kernel) divergence(e *simt.Event) (Divergence, bool) {
+	cond := k.Terms.Since(e.Alive, e.Guard)
+	if e.Guard.Has(term.Opaque) || !cond.Has(term.Varying) && (e.Mask == nil || uint32(e.Mask.Lo) == 1<<term.WarpSize-1) {
+		return Divergence{}, false
+	}
+	views := []*term.View{k.view(k.Shape, large)}
+	if cond.Has(term.Blocks | term.UnknownArg | term.UniformLoad) {
+		views = append(views, k.corners(k.uneven())...)
+		views = append(views, k.view(k.Shape, small))
+	}
+	for _, v := range views {
+		if d, ok := k.divergenceIn(v, e); ok {
+			if e.Kind == simt.Barrier && !k.Settled && d.Doubt == Certain {
+				_, ok = k.divergenceIn(k.view(k.smaller(false), large), e)
+			}
+			return d, ok
+		}
+	}
+	return k.divergenceByData(e, cond)
+}
+
+func (k *Kernel) divergenceIn(v *term.View, e *simt.Event) (Divergence, bool) {
+	if v = v.Meeting(e.Guard); v == nil || v.Of(e.Alive) == nil || !k.assumable(v) {
+		return Divergence{}, false
+	}
+	guard, alive := v.Of(e.Guard), v.Of(e.Alive)
+	group := v.Size()
+	if e.Mask != nil {
+		group = term.WarpSize
+		if v.Of(e.Mask) == nil {
+			return Divergence{}, false
+		}
+	}
+	for first := 0; first < v.Size(); first += group {
+		d, end := Divergence{Event: e}, min(first+group, v.Size())
+		for i := end - 1; i >= first; i-- {
+			if guard.At(i) != 0 {
+				d.Present, d.Active = Thread{v, i}, d.Active|1<<(i%term.WarpSize)
+			}
+		}
+		for i := first; i < end && d.Active != 0; i++ {
+			d.Absent = Thread{v, i}
+			switch lane := i - first; {
+			case e.Mask != nil && guard.At(i) != 0 && d.Absent.Value(e.Mask)>>lane&1 == 0:
+				return d, k.Known || e.Guard.Has(term.Threads) && !e.Guard.Has(term.Free)
+			case guard.At(i) == 0 && alive.At(i) != 0 && (e.Mask == nil || d.Present.Value(e.Mask)>>lane&1 != 0):
+				return d, k.judge(&d)
+			}
+		}
+	}
+	return Divergence{}, false
+}
+
+// judge finds the test that parts d's threads, and reports whether it can be trusted to.
+func (k *Kernel) judge(d *Divergence) bool {
+	for test := range d.Event.Guard.Conjuncts {
+		if d.Absent.View.Of(test) != nil && d.Absent.Value(test) == 0 {
+			d.Test = test
+		}
+	}
+	if d.Test == nil || d.Test.Has(term.SizeSensitive|term.DataTest) {
+		return false
+	}
+	for _, unknown := range d.Test.Unknowns() {
+		isArg := slices.ContainsFunc(k.Args, func(arg simt.Arg) bool { return arg.Value.Contains(unknown) })
+		switch {
+		case unknown.Has(term.Shaped | term.Gridded):
+		case !isArg && !unknown.Has(term.UniformLoad):
+			return false // a constant that was not seen may well fit the block
+		case !slices.ContainsFunc(k.extents, func(x Extent) bool { return x.Sure && x.Size.Contains(unknown) }):
+			d.Doubt = BySize
+		}
+	}
+	return true
+}
+
+func (k *Kernel) divergenceByData(e *simt.Event, cond *term.Term) (Divergence, bool) {
+	v := k.view(k.Shape, large).Meeting(e.Guard)
+	if v == nil || v.Size() < 2 || e.Mask != nil && (e.Mask.Lo != e.Mask.Hi || e.Mask.Lo&3 != 3) {
+		return Divergence{}, false
+	}
+	d := Divergence{Event: e, Present: Thread{v, 0}, Absent: Thread{v, 1}, Doubt: ByData}
+	for test := range cond.Conjuncts {
+		if test.Has(term.PerThreadDataTest) && !test.Has(term.Exchanged) && v.Fingerprint(test, 0) != v.Fingerprint(test, 1) {
+			d.Test = test
+		}
+	}
+	return d, d.Test != nil && d.Present.Value(e.Guard) != 0 && d.Absent.Value(e.Guard) != 0
+}
+
+// metElsewhere reports whether the absent lane makes the same call in the other branch, which is allowed.
+func (k *Kernel) metElsewhere(d Divergence) bool {
+	return d.Test != nil && slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+		return e.Name == d.Event.Name && e.Mask == d.Event.Mask && e.Guard.Implies(k.Terms.Not(d.Test))
+	})
+}
+
+// Reached reports whether all threads that are still in the kernel reach step
+// together. If byWarp is true, it asks that only of the lanes of each warp.
+func (k *Kernel) Reached(step *simt.Step, byWarp bool) bool {
+	return !tests(k.Terms.Since(step.Alive, step.Guard), func(t *term.Term) bool {
+		if !t.Has(term.Varying) || !byWarp || t.Has(term.Free|term.Blocks|term.Opaque) {
+			return t.Has(term.Varying)
+		}
+		lanes := k.view(k.Shape, large).Of(t)
+		for i, n := range lanes {
+			if n != lanes[i-i%term.WarpSize] {
+				return true
+			}
+		}
+		return lanes == nil
+	})
+}
+
+// SameLanes reports whether the same lanes run d's event in every warp that runs it, each time.
+func (k *Kernel) SameLanes(d *Divergence) bool {
+	for _, e := range k.Events {
+		if e.Node != d.Event.Node {
+			continue
+		}
+		v := d.Present.View
+		if k.Terms.Since(e.Alive, e.Guard).Has(term.Free|term.Blocks) || v.Of(e.Guard) == nil {
+			return false
+		}
+		for first := 0; first < v.Size(); first += term.WarpSize {
+			var active uint32
+			for i := first; i < min(first+term.WarpSize, v.Size()); i++ {
+				active |= uint32(v.Of(e.Guard).At(i)) << (i - first)
+			}
+			if active != 0 && active != d.Active {
+				return false
+			}
+		}
+	}
+	return true
+}

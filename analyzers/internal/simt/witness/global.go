@@ -1,0 +1,228 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A GlobalRace is a race on global memory.
+type GlobalRace struct {
+	Race
+	// Update is true if both threads read the element, and then write it.
+	Update bool
+}
+
+// GlobalRaces returns races on global memory, at most one for each array.
+func (k *Kernel) GlobalRaces() []GlobalRace {
+	if k.Fenced || !k.IsKernel {
+		return nil
+	}
+	var races []GlobalRace
+	c, tried, raced := k.collider(k.Shape), map[use]bool{}, map[*simt.Array]bool{}
+	for _, w := range k.Events {
+		if w.Kind != simt.Write || w.Array.Shared || !placed(w) || w.Far() || tried[useOf(w)] || raced[w.Array] || k.spent() {
+			continue
+		}
+		tried[useOf(w)] = true
+		race, ok := c.manyWriters(w)
+		if !ok {
+			race, ok = c.otherReader(w)
+		}
+		if ok {
+			races, raced[w.Array] = append(races, race), true
+		}
+	}
+	return races
+}
+
+// neighbours returns the blocks next to v's on each axis, and the last ones if those are known.
+func (c *collider) neighbours(v *term.View, events ...*simt.Event) []*term.View {
+	// What a block loads is chosen once for all blocks, so it says nothing about two of them.
+	// And a flag may well say that the grid has only one block.
+	flag := func(t *term.Term) bool {
+		return t.Has(term.UnknownArg) && !t.Has(term.Threads|term.Blocks) && t.Op != term.Less
+	}
+	if slices.ContainsFunc(events, func(e *simt.Event) bool {
+		return e.Offset.Has(term.UniformLoad|term.Data) || e.Guard.Has(term.UniformLoad) ||
+			!c.gridFixed() && (tests(e.Guard, flag) || e.Offset.Has(term.UnknownArg) && mentions(e.Offset, term.Select))
+	}) {
+		return nil
+	}
+	var views []*term.View
+	for axis, extent := range c.grid(v) {
+		var block term.Point
+		block[axis] = 1
+		if extent > 1 {
+			views = append(views, v.InBlock(block))
+		}
+		block[axis] = extent - 1
+		if extent > 2 && !c.Grid[axis].Has(term.UnknownArg) {
+			views = append(views, v.InBlock(block))
+		}
+	}
+	return views
+}
+
+// manyWriters looks for two threads that run the write w on one element.
+func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
+	update := c.readBy(w) != nil
+	anyTwo := update || c.storesTicket(w) // two writers are a race, whatever let them through
+	if w.Offset.Has(term.Data) && !scatters(w) || !anyTwo && (w.Guard.Has(term.DataTest|term.UniformLoad) || !w.Value.Has(term.Threads|term.Blocks)) {
+		return GlobalRace{}, false
+	}
+	// The small block goes first, because it is quick and most writes are sound.
+	if !c.Known {
+		if _, ok := c.writersIn(c.smaller(true), w, anyTwo); !ok {
+			return GlobalRace{}, false
+		}
+	}
+	race, ok := c.writersIn(c.Shape, w, anyTwo)
+	return GlobalRace{race, update}, ok
+}
+
+// storesTicket reports whether w stores the number that its thread drew from a
+// counter which all threads share, with no further test to single out one of them.
+func (k *Kernel) storesTicket(w *simt.Event) bool {
+	if !w.Value.Has(term.Exchanged) {
+		return false
+	}
+	number := w.Value
+	if number.IsBlend("float") {
+		number = number.X
+	}
+	if number = number.Bare(); number.Op == term.Add && number.Y.Op == term.Const {
+		number = number.X.Bare()
+	}
+	k.work += w.Seq
+	return slices.ContainsFunc(k.Events[:w.Seq], func(e *simt.Event) bool {
+		return e.Result == number && e.Name == "atomicAdd" && e.Value.Lo > 0 && e.Offset.Op == term.Const && e.Guard == w.Guard
+	})
+}
+
+func (c *collider) writersIn(shape term.Point, w *simt.Event, anyTwo bool) (Race, bool) {
+	v := c.view(shape, large).Meeting(w.Guard)
+	if v == nil || !anyTwo && v != c.view(shape, large) {
+		return Race{}, false
+	}
+	views := []*term.View{v}
+	if c.Settled || w.Offset.Has(term.Shaped) || !w.Offset.Has(term.Threads) {
+		views = append(views, c.neighbours(v, w)...)
+	}
+	for _, other := range views {
+		for race := range c.overlaps(w, w, v, other) {
+			if v == other && race.A.Rank > race.B.Rank {
+				race.A, race.B = race.B, race.A
+			}
+			if anyTwo || race.differ() {
+				return race, true
+			}
+			break
+		}
+	}
+	return Race{}, false
+}
+
+// otherReader looks for a thread that reads what another writes in w.
+func (c *collider) otherReader(w *simt.Event) (GlobalRace, bool) {
+	if w.Offset.Has(term.Data) || w.Guard.Has(term.DataTest) {
+		return GlobalRace{}, false
+	}
+	tried := map[use]bool{}
+	for _, r := range c.Events {
+		if !c.charge(eventCost) {
+			break
+		}
+		if !mayRead(r, w) || tried[useOf(r)] || !c.charge(pairCost+max(r.Seq-w.Seq, w.Seq-r.Seq)) {
+			continue
+		}
+		tried[useOf(r)] = true
+		a, b := w, r
+		if r.Seq < w.Seq {
+			a, b = r, w
+		}
+		if race, ok := c.readAgainstWrite(a, b); ok {
+			return GlobalRace{Race: race}, true
+		}
+	}
+	return GlobalRace{}, false
+}
+
+// mayRead reports whether r reads, at a known place, elements of the kind that w writes, and not just each writer's own.
+func mayRead(r, w *simt.Event) bool {
+	if r.Kind != simt.Read && r.Kind != simt.Atomic || r.Offset == w.Offset && r.Guard == w.Guard {
+		return false
+	}
+	return commensurate(r, w) && r.Size == w.Size && r.Field == w.Field && placed(r) && !r.Offset.Has(term.Data)
+}
+
+func (c *collider) readAgainstWrite(a, b *simt.Event) (Race, bool) {
+	var barrier *simt.Event
+	waits := false
+	for _, e := range c.Events[a.Seq:b.Seq] {
+		if e.Syncs {
+			return Race{}, false
+		}
+		waits = waits || e.Kind > simt.Atomic && e.Kind != simt.Gap
+		if e.Kind == simt.Barrier {
+			barrier = e
+		}
+	}
+	// A small block alone proves nothing: the kernel may well be written for a warp or more.
+	if !c.Settled {
+		if _, ok := c.readAgainstWriteIn(c.smaller(true), a, b, waits); !ok {
+			return Race{}, false
+		}
+	}
+	race, ok := c.readAgainstWriteIn(c.Shape, a, b, waits)
+	race.Barrier = barrier
+	return race, ok
+}
+
+// readAgainstWriteIn looks between blocks, and within one unless its threads wait for each other.
+func (c *collider) readAgainstWriteIn(shape term.Point, a, b *simt.Event, waits bool) (Race, bool) {
+	v := meeting(c.view(shape, large), b.Guard, a.Guard)
+	if v == nil {
+		return Race{}, false
+	}
+	var pairs [][2]*term.View
+	if !waits {
+		pairs = append(pairs, [...]*term.View{v, v})
+	}
+	for _, other := range c.neighbours(v, a, b) {
+		pairs = append(pairs, [...]*term.View{v, other}, [...]*term.View{other, v})
+	}
+	for _, views := range pairs {
+		for race := range c.overlaps(a, b, views[0], views[1]) {
+			// A block that has stored the element itself expects every writer to store the same.
+			twin := Thread{race.B.View, race.A.Rank}
+			if a.Kind == simt.Write && b.Kind == simt.Read && (views[0] != views[1] && twin.does(a, race.A) || race.B.does(a, race.A)) {
+				break
+			}
+			return race, true
+		}
+	}
+	return Race{}, false
+}
+
+// IgnoredGrid returns a write that every block of the launch makes alike, in a
+// kernel that never asks which block it is in. It returns nil if there is none.
+func (k *Kernel) IgnoredGrid() *simt.Event {
+	if !k.Launched || k.Uses&term.Blocks != 0 || k.Uses&term.Threads == 0 || k.Fenced || k.Truncated {
+		return nil
+	}
+	many := slices.ContainsFunc(k.Grid[:], func(extent *term.Term) bool {
+		return extent.Lo > 1 || extent.Op != term.Symbol && extent.Lo != extent.Hi
+	})
+	var write *simt.Event
+	for _, e := range k.Events {
+		switch {
+		case !many || e.Syncs || e.Kind == simt.Atomic && !e.Array.Shared:
+			return nil
+		case write == nil && e.Kind == simt.Write && !e.Array.Shared && !e.Offset.Has(term.Opaque) && !e.Guard.Has(term.DataTest):
+			write = e
+		}
+	}
+	return write
+}

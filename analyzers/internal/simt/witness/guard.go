@@ -1,0 +1,147 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// explain finds the cause of an overrun.
+func (k *Kernel) explain(o *Overrun) {
+	e := o.Event
+	for i, x := range k.extents {
+		if !e.Array.Shared && e.Offset.Has(term.ThreadX<<x.Axis) && o.Thread.position(x.Axis) >= o.Thread.Value(x.Size) {
+			o.Extent, o.Position, o.Cause = &k.extents[i], gridIndexIn(e.Offset, x.Axis), Unguarded
+		}
+	}
+	if test := k.swappedTest(e); test != nil && o.Extent != nil {
+		o.Cause, o.Test = Swapped, test
+		return
+	}
+	for test := range e.Guard.Conjuncts {
+		index, bound, inclusive := Limit(test)
+		switch {
+		case index == nil:
+			if o.Cause == Unguarded && test.Has(term.ThreadX<<o.Extent.Axis) && test.Has(term.Blocks) {
+				o.Cause, o.Test = LeftOut, test
+			}
+		case inclusive && o.Thread.Value(index) == o.Thread.Value(bound) && e.Offset.Contains(index):
+			o.Cause, o.Test = Inclusive, test
+			return
+		case o.Extent == nil:
+		case GridIndex(index) != o.Extent.Axis && !index.Has(term.ThreadX<<o.Extent.Axis):
+			if o.Cause == Unguarded {
+				o.Cause, o.Test = LeftOut, test
+			}
+		case slices.ContainsFunc(k.Args, func(arg simt.Arg) bool { return arg.Value.Bare() == bound }) && GridIndex(index) == o.Extent.Axis:
+			o.Cause, o.Test = Swapped, test
+			return
+		default:
+			o.Cause, o.Test, o.Extent = Index, nil, nil
+		}
+	}
+	if o.Cause == Unguarded && o.Position != nil {
+		if o.Test = k.testOf(o.Position, e); o.Test != nil {
+			o.Cause = LeftOut
+		}
+	}
+}
+
+// swappedTest returns a test of e that holds the index on one axis against the extent of another, or nil.
+func (k *Kernel) swappedTest(e *simt.Event) *term.Term {
+	for test := range e.Guard.Conjuncts {
+		index, bound, _ := Limit(test)
+		if index == nil {
+			continue
+		}
+		own := k.ExtentOf(GridIndex(index))
+		if own != nil && own.Size.Bare() != bound && slices.ContainsFunc(k.extents, func(x Extent) bool { return x.Size.Bare() == bound }) &&
+			!tests(e.Guard, func(t *term.Term) bool { return t.Contains(index) && t.Contains(own.Size) }) {
+			return test
+		}
+	}
+	return nil
+}
+
+// testOf returns a test of index that guards an access to global memory other than e, or nil.
+func (k *Kernel) testOf(index *term.Term, e *simt.Event) *term.Term {
+	for _, other := range k.Events {
+		k.work += eventCost
+		if !other.IsAccess() || other.Array.Shared || other.Guard == e.Guard {
+			continue
+		}
+		for test := range other.Guard.Conjuncts {
+			if limited, bound, inclusive := Limit(test); limited == index && !inclusive && bound.Op != term.Const || limited == index && k.Launched {
+				return test
+			}
+		}
+	}
+	return nil
+}
+
+// surplus looks for a thread past the size that the grid was rounded up from
+// whose access carries on from its neighbour's, in an array of unknown size.
+func (k *Kernel) surplus(e *simt.Event) (Overrun, bool) {
+	for _, x := range k.extents {
+		position := gridIndexIn(e.Offset, x.Axis)
+		if !x.Sure || position == nil || e.Offset.Has(term.SizeSensitive) {
+			continue
+		}
+		corners := k.corners(k.uneven())
+		i := slices.IndexFunc(corners, func(v *term.View) bool { return v.Block[x.Axis] > 0 })
+		if i < 0 {
+			continue
+		}
+		v, step := corners[i], k.rankStep(x.Axis)
+		rank := int(Thread{View: v}.Value(x.Size)%k.Shape[x.Axis]) * step
+		if rank < step { // the last block is full
+			continue
+		}
+		t, before, origin := Thread{v, rank}, Thread{v, rank - step}, Thread{corners[0], 0}
+		stride := t.Value(e.Offset) - before.Value(e.Offset)
+		if t.Value(e.Guard) == 0 || stride <= 0 || t.Value(e.Offset)-origin.Value(e.Offset) != stride*t.position(x.Axis) || !k.assumable(v) {
+			continue
+		}
+		o := Overrun{Event: e, Thread: t}
+		k.explain(&o)
+		switch {
+		case o.Cause == Inclusive:
+			o.Doubt = BySize // the array may have one more element
+		case o.Cause == Swapped:
+			if k.swappedTest(e) == nil {
+				continue
+			}
+		case o.Cause == Index || tests(e.Guard, func(test *term.Term) bool {
+			return test.Has(term.ThreadX<<x.Axis) && test.Has(term.Free) && !stopsOnlyCorner(test)
+		}):
+			continue
+		case o.Cause == LeftOut && !stopsOnlyCorner(o.Test) && k.fillsIn(e):
+			continue
+		case o.Cause == LeftOut && e.Kind == simt.Read:
+			o.Doubt = BySize // a tile may be read whole from a padded array
+		}
+		return o, true
+	}
+	return Overrun{}, false
+}
+
+// fillsIn reports whether the write e picks its value by the thread's place, as code that pads an array does.
+func (k *Kernel) fillsIn(e *simt.Event) bool {
+	return e.Kind == simt.Write && (e.Value.Bare().Op == term.Select || e.Value.Lo == e.Value.Hi || !e.Value.Has(term.Data))
+}
+
+// stopsOnlyCorner reports whether test is !(x >= width && y >= height), for the indexes in the grid on two axes.
+func stopsOnlyCorner(test *term.Term) bool {
+	if test.Op != term.Not || test.X.Op != term.Both {
+		return false
+	}
+	axis := func(past *term.Term) int {
+		if past.Op != term.Not || past.X.Op != term.Less {
+			return -1
+		}
+		return GridIndex(past.X.X)
+	}
+	a, b := axis(test.X.X), axis(test.X.Y)
+	return a >= 0 && b >= 0 && a != b
+}

@@ -1,0 +1,123 @@
+package witness
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/node"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// An interval is what lies between an access and an earlier one, with no barrier.
+type interval struct {
+	// warpSynced is true if the lanes of each warp wait for each other in it.
+	warpSynced bool
+	// bypass is the guard of a continue that must be taken to avoid a barrier, or nil.
+	bypass *term.Term
+}
+
+// before yields the accesses to b's array that no barrier keeps from b, the latest first. It starts with b.
+func (c *collider) before(b *simt.Event, floor int) iter.Seq2[*simt.Event, interval] {
+	return func(yield func(*simt.Event, interval) bool) {
+		var between interval
+		for i := b.Seq; i >= floor && c.charge(eventCost); i-- {
+			switch e := c.Events[i]; {
+			case e.IsAccess():
+				if e.Array == b.Array && !yield(e, between) {
+					return
+				}
+			case e.Kind == simt.Gap && !e.Syncs, c.absent(c.first, e, b):
+			case e.Kind == simt.WarpSync:
+				between.warpSynced = true
+			case between.bypass == nil && c.bypassed(e):
+				between.bypass = e.Bypass
+			default:
+				return
+			}
+		}
+	}
+}
+
+// absent reports whether no thread runs e in a run in which some thread runs b.
+// A test of an unknown is no proof of that, unless b lies in its other branch.
+func (k *Kernel) absent(v *term.View, e, b *simt.Event) bool {
+	return e.Guard != b.Guard && tests(e.Guard, func(t *term.Term) bool {
+		if t.Has(term.Free|term.Blocks|term.Gridded|term.Opaque) || t.Has(term.Shaped) && !k.Settled && e.Iteration == nil {
+			return !t.Has(term.Varying) && b.Guard.Implies(k.Terms.Not(t))
+		}
+		return v.Of(t).None()
+	})
+}
+
+// bypassed reports whether a whole block can jump over the barrier e with a continue.
+func (k *Kernel) bypassed(e *simt.Event) bool {
+	if e.Bypass == nil {
+		return false
+	}
+	test := k.Terms.Since(e.Guard, e.Bypass)
+	return !test.Has(term.Varying) && test.Has(term.UniformLoad|term.DataTest)
+}
+
+func (k *Kernel) hasBarrier() bool {
+	return slices.ContainsFunc(k.Events, func(e *simt.Event) bool { return e.Kind == simt.Barrier })
+}
+
+// A Separation is a barrier with races that it prevents, at most one for each array.
+type Separation struct {
+	Barrier *simt.Event
+	Races   []Race
+}
+
+// Separations returns one for each barrier in the code that is seen to prevent a race.
+func (k *Kernel) Separations() (separations []Separation) {
+	const mostTries = 2
+	if !k.hasBarrier() {
+		return nil
+	}
+	// The first two warps most often have an example, and are quick to search.
+	setting := k.setting(k.Shape, large)
+	setting.Threads = 2 * term.WarpSize
+	few, all := k.collider(k.Shape), k.collider(k.Shape)
+	few.first = term.NewView(setting, &k.work)
+	tries := map[node.Node]int{}
+	for _, e := range k.Events {
+		if e.Kind != simt.Barrier || tries[e.Node] == mostTries {
+			continue
+		}
+		tries[e.Node]++
+		races := few.separated(e)
+		if len(races) == 0 {
+			races = all.separated(e)
+		}
+		if len(races) > 0 {
+			separations, tries[e.Node] = append(separations, Separation{e, races}), mostTries
+		}
+	}
+	return separations
+}
+
+func (c *collider) separated(barrier *simt.Event) []Race {
+	var races []Race
+	tried := map[pair]bool{}
+	for _, b := range c.Events[barrier.Seq+1:] {
+		if b.Kind == simt.Barrier || b.Syncs {
+			break
+		}
+		if !b.IsAccess() || !b.Array.Shared || !placed(b) || slices.ContainsFunc(races, func(r Race) bool { return r.First.Array == b.Array }) {
+			continue
+		}
+		from := *b
+		from.Seq = barrier.Seq - 1
+		for a, between := range c.before(&from, 0) {
+			if p := (pair{first: useOf(a), second: useOf(b)}); conflict(a, b) && c.charge(pairCost) && !tried[p] {
+				tried[p] = true
+				if race, ok := c.sharedRace(a, b, between); ok {
+					races = append(races, race)
+					break
+				}
+			}
+		}
+	}
+	return races
+}

@@ -1,0 +1,207 @@
+package witness
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// Evidence is the reason to think that a 32-bit product overflows.
+type Evidence uint8
+
+// The kinds of evidence, the strongest first.
+const (
+	// Proven means that a thread of the launch overflows.
+	Proven Evidence = iota
+	// WideDestination is a product that is then kept in 64 bits.
+	WideDestination
+	// WideNeighbour is a product that is added to one of 64 bits.
+	WideNeighbour
+	// ManyFactors is a block's index times several sizes.
+	ManyFactors
+	// Apportioned is a block's index times a product of sizes, which is then divided by the number of blocks.
+	Apportioned
+)
+
+// An Overflow is a 32-bit operation on the way to an index.
+type Overflow struct {
+	// Term is the operation, and Product the first product within it. Product may be nil.
+	Term, Product *term.Term
+	Evidence      Evidence
+	// Thread computes Value, which does not fit. Both are set only for what is Proven.
+	Thread Thread
+	Value  int64
+}
+
+// Overflows returns the operations that overflow for the launch, or that look as if they could.
+func (k *Kernel) Overflows() []Overflow {
+	k.begin()
+	s := &overflowSearch{Kernel: k, seen: map[*term.Term]bool{}}
+	for _, w := range k.Widenings {
+		s.evidence = ManyFactors
+		if w.Stored {
+			s.evidence = WideDestination
+		}
+		s.visit(w.Value, w.Guard)
+	}
+	for _, e := range k.Events {
+		if e.IsAccess() && !e.Array.Shared {
+			s.evidence = ManyFactors
+			s.visit(e.Offset, e.Guard)
+		}
+	}
+	for t := range k.Terms.All {
+		if t.Op == term.Div && t.Y.Bare().Op == term.GridDim && !s.seen[t.X.Bare()] && apportions(t.X.Bare()) {
+			s.found = append(s.found, Overflow{Term: t.X.Bare(), Product: t.X.Bare(), Evidence: Apportioned})
+		}
+	}
+	return s.found
+}
+
+// apportions reports whether t multiplies, in 32 bits, a block's index by several sizes.
+func apportions(t *term.Term) bool {
+	if t.Op != term.Mul || t.Type.Bits != 32 || !t.Has(term.Blocks) || t.Has(term.Opaque|term.Data) || t.Fits() {
+		return false
+	}
+	sizes := 0
+	for factor := range t.Factors {
+		if factor.Has(term.UnknownArg) {
+			sizes++
+		}
+	}
+	return sizes > 1
+}
+
+type overflowSearch struct {
+	*Kernel
+	seen     map[*term.Term]bool
+	evidence Evidence
+	found    []Overflow
+}
+
+// visit goes down the sums and products of an index, and reports whether it found a fault in t.
+func (s *overflowSearch) visit(t, guard *term.Term) bool {
+	if found, ok := s.seen[t]; ok || !t.Has(term.Blocks) && !s.Known || t.Op != term.Add && t.Op != term.Mul && t.Op != term.Shl && t.Op != term.Convert {
+		return found
+	}
+	found := s.visit(t.X, guard)
+	if t.Y != nil {
+		found = s.visit(t.Y, guard) || found
+	}
+	if !found {
+		found = s.prove(t, guard) || s.suspect(t)
+	}
+	s.seen[t] = found
+	return found
+}
+
+func (s *overflowSearch) prove(t, guard *term.Term) bool {
+	const unknown = term.Free | term.Opaque | term.Shaped | term.Gridded
+	if t.Type.Bits != 32 || t.Has(unknown) || guard.Has(unknown) || !s.Known || t.Op != term.Convert && t.Fits() || !s.gridFixed() {
+		return false
+	}
+	_, limit := t.Type.Bounds()
+	for _, v := range slices.Backward(append(s.corners(s.view(s.Shape, large)), s.lastPassing(guard))) {
+		for _, rank := range [...]int{0, v.Size() - 1} {
+			thread := Thread{v, rank}
+			if n, ok := v.Unwrapped(t, rank); ok && n > limit && !hasNegativePart(t, thread) && thread.Value(guard) != 0 {
+				s.found = append(s.found, Overflow{t, firstProduct(t), Proven, thread, n})
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// lastPassing returns the last block along x whose first thread passes guard, taking guard for an upper bound.
+func (k *Kernel) lastPassing(guard *term.Term) *term.View {
+	first := k.view(k.Shape, large)
+	fails := func(block int64) bool { return Thread{View: first.InBlock(term.Point{block})}.Value(guard) == 0 }
+	passing, failing := int64(0), k.Grid[0].Lo-1
+	if !fails(failing) {
+		return first
+	}
+	for failing-passing > 1 && !k.spent() {
+		if middle := (passing + failing) / 2; fails(middle) {
+			failing = middle
+		} else {
+			passing = middle
+		}
+	}
+	return first.InBlock(term.Point{passing})
+}
+
+// hasNegativePart reports whether a part of t goes below zero for the thread. If it is unsigned, it wraps there and back.
+func hasNegativePart(t *term.Term, thread Thread) bool {
+	found := false
+	t.Walk(func(part *term.Term) bool {
+		if part.Op == term.Sub || part.Op == term.Add || part.Op == term.Mul {
+			n, _ := thread.View.Unwrapped(part, thread.Rank)
+			found = found || n < 0
+		}
+		return !found
+	})
+	return found
+}
+
+func firstProduct(t *term.Term) *term.Term {
+	for summand := range t.Summands {
+		if (summand.Op == term.Mul || summand.Op == term.Shl) && summand.Type.Bits == 32 && summand.Has(term.Blocks) {
+			return summand
+		}
+	}
+	return nil
+}
+
+// suspect weighs the evidence against a product whose factors are not known.
+func (s *overflowSearch) suspect(t *term.Term) bool {
+	evidence, product := s.evidence, t
+	if t.Op == term.Add && t.Type.Bits == 0 {
+		for _, sides := range [...][2]*term.Term{{t.X, t.Y}, {t.Y, t.X}} {
+			if wide := sides[1].Bare(); wide.Op == term.Mul && wide.Type.Bits == 0 && s.sizeFactors(wide) > 0 && wide.Has(term.Blocks) {
+				evidence, product = WideNeighbour, sides[0].Bare()
+			}
+		}
+	}
+	if product.Op != term.Mul || product.Type.Bits != 32 || !product.Has(term.Blocks) || product.Has(term.Opaque|term.Data) || product.Fits() {
+		return false
+	}
+	const several = 3
+	if n := s.sizeFactors(product); n == 0 && (evidence != WideDestination || !product.Has(term.Shaped|term.Gridded) && !s.hasGuessedGrid()) || n < several && evidence == ManyFactors {
+		return false
+	}
+	s.found = append(s.found, Overflow{Term: product, Product: product, Evidence: evidence})
+	return true
+}
+
+func (k *Kernel) hasGuessedGrid() bool { return k.Grid[0].Has(term.UnknownArg | term.Gridded) }
+
+// sizeFactors counts the sizes chosen at run time that a block's index is multiplied by in t, as in (b * h + y) * w.
+func (k *Kernel) sizeFactors(t *term.Term) int {
+	n := 0
+	for factor := range t.Factors {
+		if factor.Has(term.UnknownArg) && (k.NameOf(factor) != "" || factor.Op == term.Symbol && strings.Contains(factor.Name, ".")) {
+			n++
+		}
+		if factor.Op != term.Add || !factor.Has(term.Blocks) || factor.Has(term.SizeSensitive) {
+			continue
+		}
+		for summand := range factor.Summands {
+			if summand.Op == term.Mul && summand.Has(term.Blocks) {
+				n += k.sizeFactors(summand)
+				break
+			}
+		}
+	}
+	return n
+}
+
+// EndlessLoops returns the loops whose counter is too narrow for a bound that the launch gives.
+func (k *Kernel) EndlessLoops() []*simt.Loop {
+	return slices.DeleteFunc(slices.Clone(k.Loops), func(l *simt.Loop) bool {
+		_, limit := l.Width.Bounds()
+		return l.Width.Bits != 32 || l.Bound.Lo <= limit
+	})
+}

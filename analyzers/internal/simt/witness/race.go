@@ -1,0 +1,159 @@
+package witness
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A Race is two threads that touch one element, with nothing to order them.
+type Race struct {
+	// First precedes Second in the trace, or is the same event.
+	First, Second *simt.Event
+	// A runs First, and B runs Second.
+	A, B Thread
+	// InWarp is true for a race in shared memory that only lanes of one warp were seen to have.
+	InWarp bool
+	// Barrier is a barrier between them that does not order them, or nil.
+	Barrier *simt.Event
+	// Earlier holds the races that are reported as part of this one, but that a barrier for it comes too late for.
+	Earlier []Race
+
+	// warpSynced is true if the lanes of each warp wait for each other between the two.
+	warpSynced bool
+	// byShape is true if the code is right for a smaller block than the one that was assumed.
+	byShape bool
+}
+
+// ByData reports whether the threads collide only for some contents of memory.
+func (r *Race) ByData() bool { return r.First.Offset.Has(term.Data) || r.Second.Offset.Has(term.Data) }
+
+// Doubt says whether r needs data that the kernel may never get. Counting in
+// bins is pointless unless they repeat, but other updates may go by a permutation.
+func (r *Race) Doubt() Doubt {
+	if r.byShape {
+		return BySize
+	}
+	if r.First != r.Second || !r.ByData() {
+		return Certain
+	}
+	e, step := r.First, r.First.Value.Bare().Y
+	if bins := e.Array.Shared || mentions(e.Offset, term.Rem, term.And, term.Div, term.Shr); bins && step != nil && step.Op == term.Const {
+		return Certain
+	}
+	return ByData
+}
+
+// Loop returns the loop in whose earlier pass r's first access lies, or nil.
+func (r *Race) Loop() *simt.Loop {
+	for a := r.First.Iteration; a != nil; a = a.Outer {
+		for b := r.Second.Iteration; b != nil; b = b.Outer {
+			if a != b && a.Loop == b.Loop {
+				return a.Loop
+			}
+		}
+	}
+	return nil
+}
+
+// placed reports whether it can be told which element each thread touches in e.
+func placed(e *simt.Event) bool {
+	if e.Offset.Has(term.Opaque|term.SizeSensitive) || e.Guard.Has(term.Opaque) || e.Kind == simt.Write && brackets(e.Guard) {
+		return false
+	}
+	if e.Kind == simt.Write && e.Offset.Has(term.Undeclared) && !e.Offset.Has(term.Threads) && !e.Guard.Has(term.Threads) {
+		return false // the name may be a macro for the thread's index
+	}
+	return !e.Guard.Has(term.SizeSensitive) || !tests(e.Guard, picksByGuess)
+}
+
+// picksByGuess reports whether the threads that pass test change with an unknown size, as for threadIdx.x % n == 0.
+func picksByGuess(test *term.Term) bool {
+	return test.Has(term.SizeSensitive) && test.Has(term.Threads|term.Blocks) && (test.Op == term.Equal || !test.Has(term.Blocks))
+}
+
+// brackets reports whether guard holds one value between two that each thread
+// loads, as in below < k && k <= above, which in sorted data picks a single thread.
+func brackets(guard *term.Term) bool {
+	var pivots []*term.Term
+	return guard.Has(term.PerThreadDataTest) && tests(guard, func(t *term.Term) bool {
+		if t.Op == term.Not {
+			t = t.X
+		}
+		if t.Op != term.Atom || !t.Has(term.PerThreadDataTest) {
+			return false
+		}
+		pivot := t.X
+		if pivot.Has(term.Varying) {
+			pivot = t.Y
+		}
+		pivots = append(pivots, pivot)
+		return pivot.Lo != pivot.Hi && !pivot.Has(term.Varying) && slices.Index(pivots, pivot) < len(pivots)-1
+	})
+}
+
+// commensurate reports whether the offsets of a and b count the same thing.
+func commensurate(a, b *simt.Event) bool {
+	if a.Array != b.Array || a.Unit != b.Unit {
+		return false
+	}
+	// Far into a loop, one unknown size can outgrow another that in truth bounds it.
+	const guess = term.UnknownArg | term.UniformLoad
+	if (a.Offset.Has(guess) && a.Far() || b.Offset.Has(guess) && b.Far()) &&
+		(a.Offset.Has(term.UniformLoad) || b.Offset.Has(term.UniformLoad) || !oneGuess(a.Offset, b.Offset)) {
+		return false
+	}
+	return a.Field == b.Field || strings.HasPrefix(a.Field, b.Field+".") || strings.HasPrefix(b.Field, a.Field+".")
+}
+
+// differ reports whether the two writes of r store values that are made from different inputs.
+func (r *Race) differ() bool {
+	for _, e := range [...]*simt.Event{r.First, r.Second} {
+		if e.Value == nil || e.Value.Has(term.Exchanged) || e.Value.Has(term.Opaque) && !e.Value.Has(term.Inexact) {
+			return false
+		}
+	}
+	return r.A.View.Fingerprint(r.First.Value, r.A.Rank) != r.B.View.Fingerprint(r.Second.Value, r.B.Rank)
+}
+
+// does reports whether t makes the access e, and at the offset that other does.
+func (t Thread) does(e *simt.Event, other Thread) bool {
+	return t.Value(e.Guard) != 0 && t.Value(e.Offset) == other.Value(e.Offset)
+}
+
+// Updates reports whether the write e depends on what its element held before.
+func (k *Kernel) Updates(e *simt.Event) bool { return k.readBy(e) != nil }
+
+// readBy returns the read whose value the write e changes or tests, or nil.
+func (k *Kernel) readBy(e *simt.Event) *simt.Event {
+	const reach = 64
+	for i := e.Seq - 1; i >= max(e.Seq-reach, 0); i-- {
+		switch read := k.Events[i]; {
+		case read.Kind == simt.Barrier || read.Kind == simt.WarpSync || read.Syncs:
+			return nil
+		case read.Kind == simt.Read && read.Array == e.Array && read.Offset == e.Offset && read.Field == e.Field:
+			if uses(e.Value, read.Value) || uses(e.Guard, read.Value) && e.Value.Has(term.Varying|term.Blocks) {
+				return read
+			}
+		}
+	}
+	return nil
+}
+
+// uses reports whether t is computed from the value loaded, and not just from memory that this leads to.
+func uses(t, loaded *term.Term) bool {
+	found := false
+	t.Walk(func(part *term.Term) bool {
+		found = found || part == loaded
+		return !found && part.Op != term.Load && part.Op != term.Symbol && part.Has(term.Data|term.UniformLoad|term.DataTest)
+	})
+	return found
+}
+
+// scatters reports whether the write e changes an element that the threads' own data picks, as a histogram does.
+func scatters(e *simt.Event) bool {
+	v := e.Value.Bare()
+	return e.Offset.Has(term.Data) && e.Offset.Has(term.Threads) && v.X != nil && v.X.Op == term.Load && v.X.X == e.Offset
+}

@@ -1,0 +1,32 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A Reuse is a collective whose storage the one before it may still be using.
+type Reuse struct{ First, Second *simt.Event }
+
+// Reuses returns the collectives that follow another in the same storage with no barrier.
+func (k *Kernel) Reuses() []Reuse {
+	var reuses []Reuse
+	for _, b := range k.Events {
+		if b.Kind != simt.Collective || b.Offset.Has(term.Opaque) {
+			continue
+		}
+		for _, a := range slices.Backward(k.Events[:b.Seq]) {
+			if a.Kind != simt.Collective && a.Kind != simt.Barrier && !a.Syncs || k.absent(k.view(k.Shape, large), a, b) {
+				continue
+			}
+			if a.Kind == simt.Collective && a.Array == b.Array && a.Offset == b.Offset && a.Field == b.Field &&
+				meeting(k.view(k.Shape, large), b.Guard, a.Guard) != nil {
+				reuses = append(reuses, Reuse{a, b})
+			}
+			break
+		}
+	}
+	return reuses
+}

@@ -1,0 +1,127 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// chooseShape takes the launch's shape or else, among the usual ones that the
+// kernel's bounds, assertions and arrays allow, the first that fills an array.
+func (k *Kernel) chooseShape() {
+	var free []int
+	k.Known = true
+	for axis, extent := range k.Block {
+		k.Shape[axis] = extent.Lo
+		if extent.Lo != extent.Hi {
+			k.Known = false
+			if k.Uses&(term.ThreadX<<axis) != 0 {
+				free = append(free, axis)
+			}
+		}
+	}
+	if k.Shape.Count() > k.MaxThreads || k.Shape.Count() < 1 { // the launch fails, which is another rule's business
+		k.Shape, k.Known, k.Events = term.Point{1, 1, 1}, false, nil
+		return
+	}
+	k.Settled = k.Known || len(free) == 0 && k.Uses&term.Threads != 0
+	if len(free) == 0 {
+		return
+	}
+	const usual = 256
+	base, found := k.Shape, false
+	asserted := slices.ContainsFunc(k.Assumed, func(t *term.Term) bool { return t.Op == term.Equal && t.Has(term.Shaped) && !t.Has(term.Free) })
+	accesses := k.sizedAccesses()
+	for _, extents := range k.candidates(len(free)) {
+		shape := base
+		for i, axis := range free {
+			shape[axis] = extents[i]
+		}
+		fits, fills := k.try(shape, accesses)
+		if fits && (fills || asserted) {
+			k.Shape, k.Settled = shape, true
+			return
+		}
+		if fits && !found && shape.Count() <= usual {
+			k.Shape, found = shape, true
+		}
+	}
+}
+
+// candidates lists extents for n axes, the largest first.
+func (k *Kernel) candidates(n int) []term.Point {
+	switch n {
+	case 2:
+		return []term.Point{{32, 32}, {32, 16}, {32, 8}, {16, 16}, {64, 4}, {32, 4}, {16, 8}, {8, 8}, {32, 2}, {4, 4}, {2, 2}}
+	case 3:
+		return []term.Point{{8, 8, 8}, {32, 4, 2}, {8, 8, 4}, {4, 4, 4}, {2, 2, 2}}
+	}
+	var shapes []term.Point
+	for _, assumed := range k.Assumed {
+		if assumed.Op == term.Equal && assumed.Has(term.Shaped) {
+			shapes = append(shapes, term.Point{max(assumed.X.Lo, assumed.Y.Lo, 1)})
+		}
+	}
+	for extent := k.MaxThreads; extent > 1; extent /= 2 {
+		shapes = append(shapes, term.Point{extent})
+	}
+	return shapes
+}
+
+// sizedAccesses lists the accesses to shared arrays of known size whose index is known for each thread.
+func (k *Kernel) sizedAccesses() []*simt.Event {
+	var accesses []*simt.Event
+	seen := map[use]bool{}
+	for _, e := range k.Events {
+		if e.IsAccess() && e.Array.Shared && e.Array.Bytes != nil && e.Array.Bytes.Lo == e.Array.Bytes.Hi &&
+			e.Offset.Has(term.Threads) && !e.Offset.Has(term.Free|term.Opaque) && !seen[useOf(e)] {
+			accesses, seen[useOf(e)] = append(accesses, e), true
+		}
+	}
+	return accesses
+}
+
+// try reports whether the last thread of a block stays within the shared
+// arrays, and whether it comes near the end of one with no test to hold it back.
+func (k *Kernel) try(shape term.Point, accesses []*simt.Event) (fits, fills bool) {
+	for axis, extent := range k.Block {
+		// One unknown may be the extent on several axes.
+		if shape[axis] < extent.Lo || shape[axis] > extent.Hi || shape[axis] != shape[slices.Index(k.Block[:], extent)] {
+			return false, false
+		}
+	}
+	setting := k.setting(shape, large)
+	setting.First = int(shape.Count() - 1)
+	v := term.NewView(setting, &k.work)
+	if shape.Count() > k.MaxThreads || slices.ContainsFunc(k.Assumed, func(t *term.Term) bool { return !t.Has(term.Free) && v.Of(t).None() }) {
+		return false, false
+	}
+	for _, e := range accesses {
+		if offset := v.Of(e.Offset); offset != nil && v.Of(e.Guard).Any() {
+			end, bytes := offset[0]+e.Size, e.Array.Bytes.Lo
+			if end > bytes || offset[0] < 0 {
+				return false, false
+			}
+			held := tests(e.Guard, func(t *term.Term) bool { return t.Has(term.Threads) && !t.Has(term.Blocks) })
+			fills = fills || !held && e.Kind == simt.Write && 8*end > 7*bytes
+		}
+	}
+	return true, fills
+}
+
+// smaller returns the shape in which a fault must show too if the shape is a guess.
+// A narrow one has a single row.
+func (k *Kernel) smaller(narrow bool) term.Point {
+	limit := term.Point{2 * term.WarpSize, 1, 1}
+	if narrow {
+		limit[0] = 8
+	} else if k.Shape[1]*k.Shape[2] > 1 {
+		limit = term.Point{4, 4, 2}
+	}
+	shape := k.Shape
+	for axis, extent := range k.Block {
+		shape[axis] = max(min(shape[axis], limit[axis]), extent.Lo)
+	}
+	return shape
+}

@@ -1,0 +1,248 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A pair is two accesses with what lies between them.
+type pair struct {
+	first, second use
+	values        [2]*term.Term
+	interval
+}
+
+// SharedRaces returns the races on shared memory.
+func (k *Kernel) SharedRaces() []Race {
+	inSmaller := map[term.Point][]Race{}
+	if shape := k.smaller(false); !k.Settled {
+		if inSmaller[shape] = k.sharedRacesIn(shape); len(inSmaller[shape]) == 0 {
+			return k.racesInLargeBlocks()
+		}
+	}
+	races := k.sharedRacesIn(k.Shape)
+	confirmed := races[:0]
+	for _, r := range races {
+		if k.Known || k.Settled && r.First != r.Second {
+			confirmed = append(confirmed, r)
+			continue
+		}
+		// Writers that meet may differ only on an axis that the real block lacks.
+		shape := k.smaller(r.First.Kind == r.Second.Kind || r.First.Offset == r.Second.Offset && r.B.does(r.First, r.A) && r.A.does(r.Second, r.B))
+		if _, ok := inSmaller[shape]; !ok {
+			inSmaller[shape] = k.sharedRacesIn(shape)
+		}
+		if i := slices.IndexFunc(inSmaller[shape], func(s Race) bool { return s.Second.Node == r.Second.Node }); i >= 0 {
+			inSmaller[shape][i].InWarp = r.InWarp
+			confirmed = append(confirmed, inSmaller[shape][i])
+		}
+	}
+	return confirmed
+}
+
+// sharedRacesIn looks for each race as if those before it had been mended, by a barrier for the block or for the warp.
+func (k *Kernel) sharedRacesIn(shape term.Point) []Race {
+	const mostRaces = 200
+	s := &raceSearch{collider: k.collider(shape), harmless: map[pair]bool{}}
+	var races []Race
+	for _, b := range k.Events {
+		if b.IsAccess() && b.Array.Shared && len(races) < mostRaces && placed(b) {
+			races = append(races, s.racesOf(b)...)
+		}
+	}
+	return causes(races)
+}
+
+// causes leaves out the races that the barrier for another would end too.
+func causes(races []Race) []Race {
+	var kept []Race
+	for _, inWarp := range [...]bool{false, true} {
+		for _, r := range races {
+			if r.InWarp != inWarp {
+				continue
+			}
+			i := slices.IndexFunc(kept, func(cause Race) bool { return cause.covers(&r) })
+			switch {
+			case i < 0:
+				kept = append(kept, r)
+			case r.First != r.Second && r.Loop() == nil && r.Second.Seq < kept[i].Second.Step.First:
+				kept[i].Earlier = append(kept[i].Earlier, r)
+			}
+		}
+	}
+	return kept
+}
+
+func (r *Race) covers(other *Race) bool {
+	if r.Second.Node == other.Second.Node || !r.InWarp && other.InWarp && r.First.Seq < other.Second.Seq && other.First.Seq < r.Second.Seq {
+		return true
+	}
+	// A barrier between the passes of a loop lies after whatever is in one of them.
+	loop := r.Loop()
+	for pass := other.First.Iteration; loop != nil && pass != nil; pass = pass.Outer {
+		if pass.Loop.Stmt == loop.Stmt {
+			return !within(other.Second, pass)
+		}
+	}
+	return false
+}
+
+func within(e *simt.Event, pass *simt.Iteration) bool {
+	p := e.Iteration
+	for p != nil && p != pass {
+		p = p.Outer
+	}
+	return p != nil
+}
+
+type raceSearch struct {
+	*collider
+	harmless map[pair]bool
+	// blockFloor and warpFloor are the events that the latest imagined barriers precede.
+	blockFloor, warpFloor int
+}
+
+// racesOf returns the nearest races of b with earlier accesses: within a warp, and between warps.
+func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
+	for a, between := range s.before(b, s.blockFloor) {
+		synced := between.warpSynced
+		between.warpSynced = synced || a.Seq < s.warpFloor
+		if !conflict(a, b) || !s.charge(pairCost) {
+			continue
+		}
+		p := pair{useOf(a), useOf(b), [...]*term.Term{written(a), written(b)}, between}
+		if s.harmless[p] {
+			continue
+		}
+		race, ok := s.sharedRace(a, b, between)
+		s.harmless[p] = !ok
+		if !ok {
+			continue
+		}
+		race.warpSynced, race.byShape = synced, synced && s.mayBeOneWarp()
+		races = append(races, race)
+		switch floor := max(a.Seq+1, b.Step.First); {
+		case a == b:
+			return races
+		case race.InWarp:
+			s.warpFloor = floor
+		default:
+			s.blockFloor = floor
+			return races
+		}
+	}
+	return races
+}
+
+// written returns a stand-in for what e stores that is the same in each pass of a loop, or nil for a read.
+func written(e *simt.Event) *term.Term {
+	switch {
+	case e.Kind == simt.Read:
+		return nil
+	case e.Value != nil && !e.Value.Has(term.Data):
+		return e.Value
+	}
+	return e.Offset
+}
+
+// conflict reports whether a and b need to be ordered, if they touch one element.
+func conflict(a, b *simt.Event) bool {
+	if a.Kind == b.Kind && a.Kind != simt.Write || !commensurate(a, b) || !placed(a) {
+		return false
+	}
+	switch aByData, bByData := a.Offset.Has(term.Data), b.Offset.Has(term.Data); {
+	case a == b && aByData:
+		return scatters(a)
+	case aByData && bByData,
+		aByData && a.Kind == simt.Read && b.Kind == simt.Atomic,
+		aByData && a.Kind == simt.Write && b.Kind != simt.Read,
+		bByData && a.Kind == simt.Read:
+		return false // where data leads is known only against an access that sweeps the array
+	case a.Kind == simt.Write || b.Kind == simt.Write:
+		return true
+	}
+	// A plain read may seed a compare-and-swap, or spare an atomic.
+	sameLoop := a.Iteration != nil && b.Iteration != nil && a.Iteration.Loop == b.Iteration.Loop
+	return !a.Array.Swapped && (a.Offset != b.Offset || a.Kind == simt.Atomic && !sameLoop)
+}
+
+func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
+	if a.Step == b.Step && a.Kind == simt.Read && a.Offset == b.Offset && a.Guard == b.Guard {
+		return Race{}, false // an update, which is judged as one write
+	}
+	// Lanes that wait for each other are enough if the block, or the part of it that shares, is one warp.
+	mayShareInWarp := a.Offset.Has(term.Free) || b.Offset.Has(term.Free)
+	if between.warpSynced && (mayShareInWarp || c.mayBeOneWarp() && !scalesWithBlock(a) && !scalesWithBlock(b)) {
+		return Race{}, false
+	}
+	race, ok := c.raceIn(c.first, a, b, between)
+	if !ok && (a.Guard.Has(term.Blocks) || b.Guard.Has(term.Blocks)) {
+		inner := c.grid(c.first)
+		for axis := range inner {
+			inner[axis] = min(inner[axis]-1, 1)
+		}
+		return c.raceIn(c.first.InBlock(inner), a, b, between)
+	}
+	return race, ok
+}
+
+// raceIn prefers threads of different warps, and among those the lowest.
+func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (found Race, ok bool) {
+	guards := []*term.Term{b.Guard, a.Guard}
+	if between.bypass != nil {
+		guards = append(guards, between.bypass)
+	}
+	if v = meeting(v, guards...); v == nil {
+		return found, false
+	}
+	const mostJudged = 8
+	judged := 0
+	for race := range c.overlaps(a, b, v, v) {
+		race.InWarp = race.A.Rank/term.WarpSize == race.B.Rank/term.WarpSize
+		if a == b && race.A.Rank > race.B.Rank {
+			race.A, race.B = race.B, race.A
+		}
+		switch {
+		case race.InWarp && (ok || between.warpSynced), a.Kind == simt.Write && b.Kind == simt.Read && !a.Guard.Has(term.PerThreadDataTest) && race.B.does(a, race.A):
+		case !c.harmful(&race):
+			judged++
+			if judged == mostJudged {
+				return found, ok
+			}
+		case !race.InWarp:
+			return race, true
+		default:
+			found, ok = race, true
+		}
+	}
+	return found, ok
+}
+
+// harmful reports whether the order of r's accesses can change a result.
+func (k *Kernel) harmful(r *Race) bool {
+	a, b := r.First, r.Second
+	switch scattered := a.Guard.Has(term.PerThreadDataTest) && b.Guard.Has(term.PerThreadDataTest); {
+	case a == b && k.readBy(a) != nil:
+		return true
+	case a.Kind == simt.Write && b.Kind == simt.Write:
+		// Data may pick a single writer, and if it picks several, any of them may do.
+		return !scattered && r.differ()
+	case scattered && a.Offset == b.Offset:
+		return false
+	case b.Kind == simt.Write:
+		return !k.restores(b)
+	}
+	return a.Kind != simt.Write || !k.restores(a)
+}
+
+// restores reports whether the write e stores what the write before it has left there.
+func (k *Kernel) restores(e *simt.Event) bool {
+	for _, earlier := range slices.Backward(k.Events[:e.Seq]) {
+		if earlier.Array == e.Array && earlier.Kind != simt.Read {
+			return earlier.Kind == simt.Write && earlier.Offset == e.Offset && earlier.Value == e.Value && e.Guard.Implies(earlier.Guard)
+		}
+	}
+	return false
+}

@@ -1,0 +1,174 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A Slip is a near miss of blockIdx * blockDim + threadIdx.
+type Slip struct {
+	// Sum is the whole formula, and Axis the one that it seems to be meant for.
+	Sum  *term.Term
+	Axis int
+	// Sure is true if the launch shows that the formula differs from the usual one.
+	Sure bool
+}
+
+// Slips returns the formulas that make a thread's index in the grid from the wrong parts.
+func (k *Kernel) Slips() []Slip {
+	var slips []Slip
+	for t := range k.Terms.All {
+		if t.Op != term.Add && t.Op != term.Mul || t.Node == nil {
+			continue
+		}
+		axis, ok := k.multiplied(t)
+		if !ok && t.Op == term.Add {
+			if axis, ok = k.misnamed(t); !ok {
+				axis, ok = k.misshapen(t)
+			}
+		}
+		if ok && (k.Known && k.gridKnown() || k.indexes(t)) {
+			slips = append(slips, Slip{t, axis, k.Known && k.gridKnown()})
+		}
+	}
+	return slips
+}
+
+// pick returns t's operands, with one of the given kind first if there is one.
+func pick(t *term.Term, op term.Op) (a, b *term.Term) {
+	if a, b = t.X.Bare(), t.Y.Bare(); a.Op != op && b.Op == op {
+		return b, a
+	}
+	return a, b
+}
+
+// multiplied judges an index that has the usual three parts, but the product of the two indexes among them.
+func (k *Kernel) multiplied(index *term.Term) (axis int, ok bool) {
+	if !index.Has(term.Threads) || !index.Has(term.Blocks) || index.Has(term.Free|term.Opaque) {
+		return 0, false
+	}
+	for summand := range index.Summands {
+		var parts term.Deps
+		for factor := range summand.Factors {
+			if factor.Op == term.Thread || factor.Op == term.Block {
+				axis, parts = int(factor.N), parts|factor.Deps
+			}
+		}
+		if parts == (term.ThreadX|term.BlockX)<<axis {
+			return axis, slices.ContainsFunc(k.Events, func(e *simt.Event) bool { return e.IsAccess() && elementOf(e) == index })
+		}
+	}
+	return 0, false
+}
+
+// misnamed judges a sum of the usual three parts.
+func (k *Kernel) misnamed(sum *term.Term) (axis int, ok bool) {
+	thread, rest := pick(sum, term.Thread)
+	if thread.Op != term.Thread || rest.Op != term.Mul && rest.Op != term.Add {
+		return 0, false
+	}
+	a, b := pick(rest, term.Block)
+	return k.slip(rest.Op, a, b, thread)
+}
+
+// misshapen judges any other sum of a thread's and a block's index, if the kernel
+// guards and stores by it as by an index in a grid that was made for it.
+func (k *Kernel) misshapen(sum *term.Term) (axis int, ok bool) {
+	if sum.Deps&^(term.Threads|term.Blocks) != 0 || !sum.Has(term.Blocks) {
+		return 0, false
+	}
+	for _, x := range k.covered() {
+		deps := (term.ThreadX | term.BlockX) << x.Axis
+		if sum.Deps != deps || !x.Sure || !k.Known || !k.storesBy(sum, x.Size) || k.takesMore(sum) {
+			continue
+		}
+		v := k.view(k.Shape, large)
+		var block term.Point
+		block[x.Axis] = 1
+		origin := Thread{View: v}.Value(sum)
+		byThread, byBlock := Thread{v, k.rankStep(x.Axis)}.Value(sum)-origin, Thread{View: v.InBlock(block)}.Value(sum)-origin
+		return x.Axis, origin == 0 && (byThread == 1 && byBlock != k.Shape[x.Axis] || byBlock == 1 && byThread != Thread{View: v}.Value(k.Grid[x.Axis]))
+	}
+	return 0, false
+}
+
+// covered returns the sizes that the grid was rounded up from, and the arguments that it covers exactly.
+func (k *Kernel) covered() []Extent {
+	sizes := slices.Clip(k.extents)
+	for axis, blocks := range k.Grid {
+		for _, arg := range k.Args {
+			if blocks.Lo > 1 && blocks.Lo == blocks.Hi && arg.Value.Is(blocks.Lo*k.Shape[axis]) {
+				sizes = append(sizes, Extent{Axis: axis, Size: arg.Value, Sure: true})
+			}
+		}
+	}
+	return sizes
+}
+
+// storesBy reports whether the kernel writes the element index of a global array, with no guard but index < size.
+func (k *Kernel) storesBy(index, size *term.Term) bool {
+	return slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+		if e.Kind != simt.Write || e.Array.Shared || e.Iteration != nil || elementOf(e) != index {
+			return false
+		}
+		limited, bound, _ := Limit(e.Guard)
+		return e.Guard.Is(1) && index.Hi < size.Hi || limited == index && bound == size.Bare()
+	})
+}
+
+// takesMore reports whether a thread also touches the element that lies one block's width past index.
+func (k *Kernel) takesMore(index *term.Term) bool {
+	return slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+		if !e.IsAccess() || e.Array.Shared || elementOf(e).Op != term.Add {
+			return false
+		}
+		next := elementOf(e)
+		return next.X.Bare() == index && next.Y.Is(k.Shape[0]) || next.Y.Bare() == index && next.X.Is(k.Shape[0])
+	})
+}
+
+// slip judges (a op b) + thread, and returns the axis that most of its parts name.
+func (k *Kernel) slip(op term.Op, a, b, thread *term.Term) (int, bool) {
+	axis, uses := int(thread.N), func(deps term.Deps, axis int64) bool { return k.Uses&(deps<<axis) != 0 }
+	switch width := k.Block[axis]; {
+	case op == term.Add:
+		return axis, a.Op == term.Block && b.Op == term.BlockDim && a.N == thread.N && b.N == thread.N
+	case a.Op == term.BlockDim && (b.Op == term.BlockDim || b.Op == term.GridDim), a.Op == term.GridDim && b.Op == term.BlockDim:
+		return axis, a.N == thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && !k.Grid[axis].Is(1)
+	case a.Op != term.Block:
+		return axis, false
+	case a.Is(0) && thread.Is(0): // the launch has nothing on this axis
+		return 0, k.Known && k.Uses&term.ThreadX == 0 && k.Shape[0] > 1
+	case a.Is(0) && a.N == thread.N:
+		return axis, false
+	case b.Op == term.GridDim:
+		return axis, a.N == thread.N && b.N == thread.N && !same(b.X, width)
+	case b.Op != term.BlockDim:
+		return axis, false
+	case a.N == thread.N && b.N != thread.N:
+		return axis, !same(b.X, width)
+	case a.N == b.N && b.N != thread.N:
+		return int(a.N), !uses(term.ThreadX, a.N) && !k.Block[a.N].Is(1)
+	}
+	// Another axis of the grid may serve this axis of the block, unless that leaves blocks with nothing to tell them apart.
+	return axis, a.N != thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && k.Grid[axis].Hi > 1 && !k.Grid[axis].Has(term.Gridded)
+}
+
+func same(a, b *term.Term) bool { return a == b || a.Lo == a.Hi && b.Is(a.Lo) }
+
+// indexes reports whether t goes into an index of global memory.
+func (k *Kernel) indexes(t *term.Term) bool {
+	return slices.ContainsFunc(k.Events, func(e *simt.Event) bool { return e.IsAccess() && !e.Array.Shared && e.Offset.Contains(t) })
+}
+
+// mentions reports whether t is computed with any of ops, not counting the addresses of what it loads.
+func mentions(t *term.Term, ops ...term.Op) bool {
+	found := false
+	t.Walk(func(part *term.Term) bool {
+		found = found || slices.Contains(ops, part.Op)
+		return !found && part.Op != term.Load
+	})
+	return found
+}

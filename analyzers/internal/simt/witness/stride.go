@@ -1,0 +1,135 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/node"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A StrideSlip is a loop over a whole grid's work whose stride is not the grid's size.
+type StrideSlip struct {
+	Loop *simt.Loop
+	Axis int
+	// Local is true if the loop strides by the grid, but starts alike in every block.
+	Local bool
+	// Sure is true if the launch is known to have several blocks.
+	Sure bool
+}
+
+// StrideSlips returns the grid-stride loops whose start and stride disagree.
+func (k *Kernel) StrideSlips() []StrideSlip {
+	var slips []StrideSlip
+	for _, l := range k.Loops {
+		if l.Bound.Has(term.Blocks | term.Threads | term.Opaque | term.UniformLoad | term.Data) {
+			continue
+		}
+		if slip, ok := k.strideSlip(l); ok {
+			slip.Sure = k.Grid[slip.Axis].Hi > 1 && !k.Grid[slip.Axis].Has(term.Gridded)
+			slips = append(slips, slip)
+		}
+	}
+	return slips
+}
+
+// builtinParts returns the one or two built-in variables that stride is the product or the sum of, or nil.
+func builtinParts(stride *term.Term) []*term.Term {
+	parts := []*term.Term{stride.Bare()}
+	if t := parts[0]; t.Op == term.Mul || t.Op == term.Add {
+		parts = []*term.Term{t.X.Bare(), t.Y.Bare()}
+	}
+	if slices.ContainsFunc(parts, func(t *term.Term) bool { return !isBuiltin(t) }) {
+		return nil
+	}
+	return parts
+}
+
+func isBuiltin(t *term.Term) bool {
+	return t.Op == term.BlockDim || t.Op == term.GridDim || t.Op == term.Block
+}
+
+func (k *Kernel) strideSlip(l *simt.Loop) (StrideSlip, bool) {
+	parts := builtinParts(l.Stride)
+	whole := func(axis int) bool {
+		has := func(op term.Op) bool {
+			return slices.ContainsFunc(parts, func(t *term.Term) bool { return t.Op == op && t.N == int64(axis) })
+		}
+		return l.Stride.Bare().Op == term.Mul && has(term.BlockDim) && has(term.GridDim)
+	}
+	if start := l.Start.Bare(); start.Op == term.Thread {
+		axis := int(start.N)
+		return StrideSlip{Loop: l, Axis: axis, Local: true}, whole(axis) && !k.Grid[axis].Is(1)
+	}
+	axis := GridIndex(l.Start)
+	if axis < 0 || whole(axis) {
+		return StrideSlip{}, false
+	}
+	v := Thread{View: k.view(k.Shape, large)}
+	stride, threads := v.Value(l.Stride), v.Value(k.Grid[axis])*k.Shape[axis]
+	if parts == nil {
+		return StrideSlip{Loop: l, Axis: axis}, k.Known && k.gridKnown() && l.Stride.Op == term.Const && stride < threads && !l.Step.Guard.Has(term.Threads) && k.writesEach(l)
+	}
+	return StrideSlip{Loop: l, Axis: axis}, !k.Known || stride != threads
+}
+
+// writesEach reports whether the loop writes the global element that its counter names.
+func (k *Kernel) writesEach(l *simt.Loop) bool {
+	var first *simt.Event
+	for _, e := range k.Events {
+		switch {
+		case e.Kind != simt.Write || e.Array.Shared || e.Iteration == nil || e.Iteration.Loop != l:
+		case first == nil && elementOf(e) == l.Start.Bare():
+			first = e
+		case first != nil && e.Node == first.Node:
+			return e.Offset != first.Offset
+		}
+	}
+	return false
+}
+
+// An EarlyReturn is a return that drops a thread's remaining passes of a grid-stride loop because of one element.
+type EarlyReturn struct {
+	Loop *simt.Loop
+	Jump node.Node
+}
+
+// EarlyReturns returns the returns that look as if they were meant to skip one element.
+func (k *Kernel) EarlyReturns() []EarlyReturn {
+	var found []EarlyReturn
+	for _, l := range k.Loops {
+		if GridIndex(l.Start) < 0 && l.Start.Bare().Op != term.Thread || !mentions(l.Stride, term.BlockDim) {
+			continue
+		}
+		for _, step := range l.Returns {
+			branch, statements := step.Outer, 1
+			if branch.Statements > 0 {
+				branch, statements = branch.Outer, branch.Statements
+			}
+			if !branch.Branch || k.ownWrites(branch, step) != statements-1 {
+				continue
+			}
+			test := k.Terms.Since(branch.Guard, step.Guard)
+			if test.Has(term.Threads) && !test.Has(term.Exchanged) && (test.Has(term.PerThreadDataTest) || mentions(test, term.Rem)) {
+				found = append(found, EarlyReturn{l, step.Stmt})
+			}
+		}
+	}
+	return found
+}
+
+// ownWrites counts the writes to the thread's own elements between the starts of
+// two steps. It returns -1 if there is any other, as when a search stores its result.
+func (k *Kernel) ownWrites(from, to *simt.Step) int {
+	n := 0
+	for _, e := range k.Events[min(from.First, len(k.Events)):min(to.First, len(k.Events))] {
+		switch {
+		case e.Kind == simt.Read:
+		case e.Kind == simt.Write && e.Iteration != nil && e.Iteration.Loop.Start != nil && elementOf(e) == e.Iteration.Loop.Start.Bare():
+			n++
+		default:
+			return -1
+		}
+	}
+	return n
+}

@@ -1,0 +1,285 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// An Unwritten is a read of a shared element that no thread has written.
+type Unwritten struct {
+	Read   *simt.Event
+	Reader Thread
+	// Write is the last write to the array before Read, or nil. Writer would have
+	// written the element there, but for Test. Test is nil if no thread would have.
+	Write  *simt.Event
+	Writer Thread
+	Test   *term.Term
+	// Flag is true if Write is the only write, and data decides whether any thread runs it.
+	Flag bool
+	// Use is the write to global memory that the value reaches, or nil if it is not known to.
+	Use   *simt.Event
+	Doubt Doubt
+}
+
+// Unwritten returns, for each shared array, the first read of an element that was
+// never written and whose value goes on to matter.
+func (k *Kernel) Unwritten() []Unwritten {
+	if !k.IsKernel || slices.ContainsFunc(k.Events, func(e *simt.Event) bool { return e.Syncs && e.Repeats == 0 }) {
+		return nil
+	}
+	k.begin()
+	var found []Unwritten
+	seen := map[*simt.Array]bool{}
+	for _, e := range k.Events {
+		if e.Array == nil || !e.Array.Shared || seen[e.Array] {
+			continue
+		}
+		seen[e.Array] = true
+		if u, ok := k.unwrittenIn(e); ok {
+			found = append(found, k.smallestUnwritten(e, u))
+		}
+	}
+	return found
+}
+
+func (k *Kernel) smallestUnwritten(first *simt.Event, u Unwritten) Unwritten {
+	if u.Test == nil || !u.Test.Has(term.UnknownArg) {
+		return u
+	}
+	return smallest(k, u, func(least *Kernel) (Unwritten, bool) {
+		other, ok := least.unwrittenIn(first)
+		return other, ok && other.Read.Node == u.Read.Node && other.Test == u.Test && other.Doubt == u.Doubt
+	})
+}
+
+// unwrittenIn examines the array that first is the first access to.
+func (k *Kernel) unwrittenIn(first *simt.Event) (Unwritten, bool) {
+	if first.Kind == simt.Collective || slices.ContainsFunc(k.Events[:first.Seq], func(e *simt.Event) bool { return e.Blind }) {
+		return Unwritten{}, false
+	}
+	if first.Kind != simt.Write {
+		return k.neverWritten(first)
+	}
+	if u, ok := k.neverCleared(first); ok {
+		return u, true
+	}
+	views := []*term.View{k.view(k.Shape, large)}
+	if !k.Known && (!k.Settled || !first.Guard.Has(term.Threads)) { // then only a test that keeps a writer away can be trusted
+		views = nil
+	}
+	if slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+		return e.Array == first.Array && e.Kind == simt.Write && e.Guard.Has(term.Threads) && e.Guard.Has(term.Blocks|term.UnknownArg)
+	}) {
+		if !k.Launched {
+			views = append(views, k.view(k.Shape, small))
+		} else {
+			corners := k.corners(k.uneven())
+			views = append(views, corners[len(corners)-1])
+		}
+	}
+	for _, v := range views {
+		s := &scan{Kernel: k, view: v, array: first.Array, size: first.Size, seen: map[use]bool{}}
+		if u, ok := s.run(first); ok && k.assumable(v) {
+			return u, true
+		}
+	}
+	return Unwritten{}, false
+}
+
+// neverWritten reports a first access that reads, unless a write races with it, which is a fault of its own.
+func (k *Kernel) neverWritten(read *simt.Event) (Unwritten, bool) {
+	v := k.view(k.Shape, large)
+	if read.Guard.Has(term.Opaque|term.UniformLoad) || !v.Of(read.Guard).Any() || read.Name == "atomicExch" {
+		return Unwritten{}, false
+	}
+	for _, e := range k.Events[read.Seq:] {
+		if e.Kind == simt.Barrier {
+			break
+		}
+		if e.Blind || e.Array == read.Array && e.Kind == simt.Write && e.Step.Stmt != read.Step.Stmt {
+			return Unwritten{}, false
+		}
+	}
+	u := Unwritten{Read: read, Reader: Thread{v, slices.IndexFunc(v.Of(read.Guard), func(n int64) bool { return n != 0 })}}
+	if read.Kind == simt.Read && read.Seq+1 < len(k.Events) {
+		u.Use = k.reaches(read, v, func(int) bool { return true })
+		return u, u.Use != nil || slices.ContainsFunc(k.Events[read.Seq:], func(e *simt.Event) bool {
+			return e.Step == read.Step && e.Array == read.Array && e.Kind == simt.Write
+		})
+	}
+	return u, read.Kind == simt.Atomic
+}
+
+// neverCleared reports the read of a flag that data may set, and that nothing clears.
+func (k *Kernel) neverCleared(set *simt.Event) (Unwritten, bool) {
+	if !set.Array.Scalar || set.Value.Lo != set.Value.Hi {
+		return Unwritten{}, false
+	}
+	for _, e := range k.Events[set.Seq:] {
+		switch {
+		case e.Blind:
+			return Unwritten{}, false
+		case e.Array != set.Array:
+		case e.Kind == simt.Read:
+			v := k.view(k.Shape, large)
+			reader := slices.Index(v.Of(e.Guard), 1)
+			return Unwritten{Read: e, Reader: Thread{v, reader}, Write: set, Flag: true}, reader >= 0 && !e.Guard.Has(term.DataTest|term.UniformLoad)
+		case e.Value != set.Value || !e.Guard.Has(term.PerThreadDataTest):
+			return Unwritten{}, false
+		}
+	}
+	return Unwritten{}, false
+}
+
+// mostElements is more than shared memory can hold.
+const mostElements = 1 << 18
+
+// A scan follows which elements of one array are written in one block.
+type scan struct {
+	*Kernel
+	view  *term.View
+	array *simt.Array
+	size  int64
+	// written says for each element whether it may have been written.
+	written []bool
+	seen    map[use]bool
+	last    *simt.Event
+}
+
+func (s *scan) run(first *simt.Event) (Unwritten, bool) {
+	for _, e := range s.Events[first.Seq:] {
+		switch {
+		case s.spent(), e.Kind == simt.Gap && s.hides(e):
+			return Unwritten{}, false
+		case e.Array != s.array || s.seen[useOf(e)]:
+		case e.Size != s.size || e.Field != "" || e.Kind == simt.Collective:
+			return Unwritten{}, false
+		case e.Kind == simt.Write:
+			if !s.write(e) {
+				return Unwritten{}, false
+			}
+		default:
+			if u, ok := s.read(e); ok {
+				return u, true
+			}
+		}
+	}
+	return Unwritten{}, false
+}
+
+// hides reports whether the array may be written in a gap.
+func (s *scan) hides(gap *simt.Event) bool {
+	return (gap.Guard.Has(term.DataTest) || !s.view.Of(gap.Guard).None()) && (gap.Blind ||
+		slices.ContainsFunc(s.Events[gap.Seq-gap.Repeats:gap.Seq], func(e *simt.Event) bool { return e.Array == s.array && e.Kind == simt.Write }))
+}
+
+// barred returns, for each thread, whether it fails a test of guard that is beyond doubt.
+func (s *scan) barred(guard *term.Term) []bool {
+	barred := make([]bool, s.view.Size())
+	for test := range guard.Conjuncts {
+		if lanes := s.view.Of(test); lanes != nil && s.trusted(test) {
+			for i := range barred {
+				barred[i] = barred[i] || lanes.At(i) == 0
+			}
+		}
+	}
+	return barred
+}
+
+// trusted reports whether test is known, or compares a thread's place in the grid with an argument.
+func (s *scan) trusted(test *term.Term) bool {
+	if !test.Has(term.Free) {
+		return true
+	}
+	unknowns := slices.DeleteFunc(slices.Clone(test.Unknowns()), func(t *term.Term) bool { return !t.Has(term.Free) })
+	return test.Has(term.Threads) && test.Has(term.Blocks) && !test.Has(term.SizeSensitive|term.UniformLoad|term.DataTest) && len(unknowns) == 1 &&
+		slices.ContainsFunc(s.Args, func(arg simt.Arg) bool { return arg.Value == unknowns[0] })
+}
+
+// write marks what e may write. It returns false if that is not known.
+func (s *scan) write(e *simt.Event) bool {
+	offset := s.view.Of(e.Offset)
+	if offset == nil || e.Offset.Has(term.Free) {
+		return false
+	}
+	for i, barred := range s.barred(e.Guard) {
+		n := offset.At(i) / s.size
+		if barred || n < 0 {
+			continue
+		}
+		if n >= mostElements {
+			return false
+		}
+		if int(n) >= len(s.written) {
+			s.written = append(s.written, make([]bool, int(n)+s.view.Size()-len(s.written))...)
+		}
+		s.written[n] = true
+	}
+	s.work += 4 * s.view.Size()
+	s.last, s.seen[useOf(e)] = e, true
+	return true
+}
+
+func (s *scan) read(e *simt.Event) (Unwritten, bool) {
+	offset, guard := s.view.Of(e.Offset), s.view.Of(e.Guard)
+	if offset == nil || guard == nil || e.Offset.Has(term.Free) || tests(e.Guard, func(t *term.Term) bool { return !s.trusted(t) && t.Has(term.Threads) }) {
+		return Unwritten{}, false
+	}
+	missing := func(i int) bool {
+		n := offset.At(i)
+		return guard.At(i) != 0 && n >= 0 && (n/s.size >= int64(len(s.written)) || !s.written[n/s.size]) && (s.array.Bytes == nil || n < s.array.Bytes.Lo || s.array.Bytes.Lo != s.array.Bytes.Hi)
+	}
+	s.work += 2 * s.view.Size()
+	for i := range min(s.view.Size(), max(len(offset), len(guard))) {
+		if !missing(i) {
+			continue
+		}
+		u := Unwritten{Read: e, Reader: Thread{s.view, i}, Write: s.last}
+		if s.raced(e) || !s.blame(&u) {
+			break
+		}
+		if u.Use = s.reaches(e, s.view, missing); u.Use != nil || e.Kind == simt.Atomic {
+			return u, true
+		}
+		break
+	}
+	return Unwritten{}, false
+}
+
+// raced reports whether another statement writes the array after e, before the next barrier.
+func (s *scan) raced(e *simt.Event) bool {
+	for _, later := range s.Events[e.Seq:] {
+		if later.Kind == simt.Barrier {
+			break
+		}
+		if later.Array == s.array && later.Kind == simt.Write && later.Step.Stmt != e.Step.Stmt && !later.Guard.Implies(e.Guard) {
+			return true
+		}
+	}
+	return false
+}
+
+// blame finds the thread that was to write u's element, and reports whether the fault holds for the real shape.
+func (s *scan) blame(u *Unwritten) bool {
+	for _, w := range s.Events[:u.Read.Seq] {
+		if w.Array != s.array || w.Kind != simt.Write || u.Test != nil {
+			continue
+		}
+		if i := slices.Index(s.view.Of(w.Offset), u.Reader.Value(u.Read.Offset)); i >= 0 {
+			for test := range w.Guard.Conjuncts {
+				if writer := (Thread{s.view, i}); s.trusted(test) && s.view.Of(test) != nil && writer.Value(test) == 0 {
+					u.Write, u.Writer, u.Test = w, writer, test
+				}
+			}
+		}
+	}
+	if u.Test == nil || !u.Test.Has(term.UnknownArg) {
+		return s.Known || s.Settled && u.Test != nil
+	}
+	if !slices.ContainsFunc(s.extents, func(x Extent) bool { return x.Sure && u.Test.Contains(x.Size) }) {
+		u.Doubt = BySize
+	}
+	return true
+}

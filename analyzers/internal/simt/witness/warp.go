@@ -1,0 +1,84 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// MayCrossWarps reports whether threads of different warps may race where r was seen
+// within one. That is so if an access to its array, between the same barriers, could not be
+// searched for every thread, unless a single warp makes them all.
+func (k *Kernel) MayCrossWarps(r *Race) bool {
+	isBarrier := func(e *simt.Event) bool { return e.Kind == simt.Barrier }
+	start := r.First.Seq
+	for start > 0 && !isBarrier(k.Events[start-1]) {
+		start--
+	}
+	end := r.Second.Seq
+	for end < len(k.Events) && !isBarrier(k.Events[end]) {
+		end++
+	}
+	unsearched, oneWarp := false, true
+	for _, e := range k.Events[start:end] {
+		if e.IsAccess() && e.Array == r.First.Array {
+			unsearched = unsearched || !placed(e) || e.Offset.Has(term.Free) || k.lacksIterations(e)
+			oneWarp = oneWarp && k.inFirstWarp(e)
+		}
+	}
+	return unsearched && !oneWarp
+}
+
+// lacksIterations reports whether e lies in a loop of which the last iteration was not run.
+func (k *Kernel) lacksIterations(e *simt.Event) bool {
+	if e.Iteration == nil {
+		return false
+	}
+	loop := e.Iteration.Loop
+	skips := slices.ContainsFunc(k.Events, func(gap *simt.Event) bool {
+		return gap.Kind == simt.Gap && gap.Node == loop.Stmt
+	})
+	return skips && !slices.ContainsFunc(k.Events, func(last *simt.Event) bool {
+		return last.Iteration != nil && last.Iteration.Loop == loop && last.Iteration.Last
+	})
+}
+
+func (k *Kernel) inFirstWarp(e *simt.Event) bool {
+	v := k.view(k.Shape, large)
+	return v.Size() <= term.WarpSize || tests(e.Guard, func(test *term.Term) bool {
+		passes := v.Of(test)
+		if passes == nil || test.Has(term.Free|term.Blocks|term.Opaque) {
+			return false
+		}
+		for rank := term.WarpSize; rank < v.Size(); rank++ {
+			if passes.At(rank) != 0 {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// scalesWithBlock reports whether an access is written for any size of block, since it depends on blockDim.
+func scalesWithBlock(e *simt.Event) bool {
+	return e.Offset.Has(term.Shaped) || e.Guard.Has(term.Shaped)
+}
+
+// racesInLargeBlocks returns those between warps that only __syncwarp stands against,
+// in a kernel that is written for any size of block.
+func (k *Kernel) racesInLargeBlocks() (races []Race) {
+	if !slices.ContainsFunc(k.Events, func(e *simt.Event) bool { return e.Name == "__syncwarp" }) {
+		return nil
+	}
+	for _, r := range k.sharedRacesIn(k.Shape) {
+		if !r.InWarp && r.warpSynced && (scalesWithBlock(r.First) || scalesWithBlock(r.Second)) {
+			r.byShape = true
+			races = append(races, r)
+		}
+	}
+	return races
+}
+
+// mayBeOneWarp reports whether nothing shows that the block has several warps.
+func (k *Kernel) mayBeOneWarp() bool { return !k.Settled && !k.hasBarrier() }

@@ -1,0 +1,71 @@
+package logsource
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/report"
+)
+
+// A Gauge is a log's measurement of a kernel that a source file defines.
+type Gauge struct {
+	Site
+	// Summary gives the figures in a line.
+	Summary string
+	// InLog is where the log gives them.
+	InLog analyzers.Span
+}
+
+// Gauges returns the measurements of the kernels in the source file at path.
+func (s *Search) Gauges(log *analyzers.Analysis, path string) (gauges []Gauge) {
+	for _, m := range log.Measurements() {
+		figures := summarize(m)
+		if figures == "" || !s.mayDefine(path, m.Kernel) {
+			continue
+		}
+		match := s.Locate(analyzers.Place{Kernel: m.Kernel})
+		if !match.Certain {
+			figures += " (or of another kernel of this name)"
+		}
+		for _, site := range match.Sites {
+			if site.Doc.Path == path {
+				gauges = append(gauges, Gauge{site, LogName(log.Document().Path) + ": " + figures, m.Span})
+			}
+		}
+	}
+	return gauges
+}
+
+// mayDefine spares a search of the workspace for each kernel of a large profile.
+func (s *Search) mayDefine(path, kernel string) bool {
+	src := s.source(path)
+	return src != nil && strings.Contains(src.doc.Text, lastName(kernel))
+}
+
+func summarize(m analyzers.Measurement) string {
+	var figures []string
+	switch {
+	case m.Time > 0 && m.Calls > 1:
+		figures = append(figures, fmt.Sprintf("%s in %d calls", duration(m.Time), m.Calls))
+	case m.Time > 0:
+		figures = append(figures, duration(m.Time))
+	}
+	if m.Registers > 0 {
+		figures = append(figures, report.Count(m.Registers, "register"))
+	}
+	if m.SpillBytes > 0 {
+		figures = append(figures, report.Count(m.SpillBytes, "byte")+" spilled")
+	}
+	return strings.Join(figures, ", ")
+}
+
+// duration keeps three digits.
+func duration(d time.Duration) string {
+	unit := time.Nanosecond
+	for d/unit >= 1000 {
+		unit *= 10
+	}
+	return d.Round(unit).String()
+}

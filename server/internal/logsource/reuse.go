@@ -1,0 +1,41 @@
+package logsource
+
+import (
+	"maps"
+	"reflect"
+
+	"github.com/warplint/warplint/analyzers"
+)
+
+// A kept is a source file's analysis, with all that it was made from.
+type kept struct {
+	analysis   *analyzers.Analysis
+	target     analyzers.Target
+	severities map[string]analyzers.Severity
+	// inputs has the text of each file that it read, and "" for each that it missed.
+	inputs map[string]string
+}
+
+// analysisOf spares a log that names many files their analysis at each keystroke
+// in one of them. It returns nil if the search was cancelled.
+func (s *Search) analysisOf(doc *analyzers.Document, opts analyzers.Options) *analyzers.Analysis {
+	entry, _ := s.tracker.analyses.Load(doc.Path)
+	if k, ok := entry.(*kept); ok && k.analysis.Document().Text == doc.Text && reflect.DeepEqual(k.target, opts.Target) &&
+		maps.Equal(k.severities, opts.Severities) && maps.Equal(k.inputs, s.textsOf(k.analysis.Inputs())) {
+		return k.analysis
+	}
+	a, err := s.analyze(doc, opts)
+	if err != nil {
+		return nil
+	}
+	s.tracker.analyses.Store(doc.Path, &kept{a, opts.Target, opts.Severities, s.textsOf(a.Inputs())})
+	return a
+}
+
+func (s *Search) textsOf(paths []string) map[string]string {
+	texts := make(map[string]string, len(paths))
+	for _, path := range paths {
+		texts[path], _ = s.files.ReadFile(path)
+	}
+	return texts
+}

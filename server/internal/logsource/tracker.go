@@ -1,0 +1,167 @@
+// Package logsource leads from a log to the source that it names.
+//
+// A log may come from another machine, so paths are matched by their ends. A
+// match that is in doubt is offered, and never acted on. A log's line numbers
+// are taken to hold for a file as it was when first seen, and follow later edits.
+package logsource
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/position"
+	"github.com/warplint/warplint/server/internal/workspace"
+)
+
+// An Engine analyses documents. It is implemented by [analyzers.Engine].
+type Engine interface {
+	Analyze(context.Context, *analyzers.Document, analyzers.Options) (*analyzers.Analysis, error)
+}
+
+// A Tracker remembers the source files of a log, from one search to the next.
+// Its zero value is ready to use. It is safe for concurrent use.
+type Tracker struct {
+	// firstSeen holds a *version of each file, by path.
+	firstSeen sync.Map
+	// analyses holds a *kept for each source file, by path.
+	analyses sync.Map
+	// explained holds each blame that a source finding has once explained.
+	explained sync.Map
+}
+
+// A Search looks for a log's places in one state of the files. It is not safe for
+// concurrent use.
+type Search struct {
+	tracker *Tracker
+	analyze func(*analyzers.Document, analyzers.Options) (*analyzers.Analysis, error)
+	files   *workspace.Snapshot
+	scope   workspace.Scope
+	// dir is the log's folder.
+	dir   string
+	roots []string
+	// written is when the log's file was last changed. It is zero if there is no file.
+	written time.Time
+
+	kernelFiles func() map[string][]string
+	sources     map[string]*source
+	matches     map[analyzers.Place]Match
+	inputs      []string
+}
+
+// Search starts a search for the log at path, which may be empty. It covers the
+// open files, the scope's root or else the log's folder, and the other roots.
+func (t *Tracker) Search(ctx context.Context, engine Engine, files *workspace.Snapshot, path string, scope workspace.Scope, roots []string) *Search {
+	s := &Search{
+		tracker: t, files: files, scope: scope, dir: scope.Root, roots: slices.Clone(roots),
+		sources: map[string]*source{}, matches: map[analyzers.Place]Match{},
+		analyze: func(doc *analyzers.Document, opts analyzers.Options) (*analyzers.Analysis, error) {
+			return engine.Analyze(ctx, doc, opts)
+		},
+	}
+	if path != "" {
+		s.dir, s.written = filepath.Dir(path), workspace.ModTime(path)
+	}
+	if own := cmp.Or(scope.Root, s.dir); own != "" && !slices.Contains(s.roots, own) {
+		s.roots = append(s.roots, own)
+	}
+	s.kernelFiles = sync.OnceValue(func() map[string][]string { return files.KernelFiles(s.roots) })
+	return s
+}
+
+// A source is a file that a log may name.
+type source struct {
+	doc *analyzers.Document
+	*version
+	moves    func() moves
+	plan     func() workspace.Plan
+	analysis func() *analyzers.Analysis
+}
+
+// A version is a file as it was when a log first led to it.
+type version struct {
+	// ran is the text for which the log's line numbers are taken to hold.
+	ran *position.Map
+	// newer is true if the file was saved after the log was, so that even ran may not be what ran.
+	newer bool
+}
+
+// copyTime is how much later than a log its source may be written, when both are checked out or copied together.
+const copyTime = 2 * time.Second
+
+// versionOf prefers the saved file to text, since edits that are not saved cannot have run.
+func (s *Search) versionOf(path, text string) *version {
+	saved, err := workspace.NewSnapshot(nil).ReadOnce(path)
+	if err == nil {
+		text = saved
+	}
+	newer := !s.written.IsZero() && workspace.ModTime(path).Sub(s.written) > copyTime
+	return &version{position.NewMap(text), newer}
+}
+
+// source returns nil for a file that cannot be read.
+func (s *Search) source(path string) *source {
+	if src, ok := s.sources[path]; ok {
+		return src
+	}
+	s.sources[path], s.inputs = nil, append(s.inputs, path)
+	if s.files.Size(path) > maxSourceSize {
+		return nil
+	}
+	text, err := s.files.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	first, ok := s.tracker.firstSeen.Load(path)
+	if !ok {
+		first, _ = s.tracker.firstSeen.LoadOrStore(path, s.versionOf(path, text))
+	}
+	src := &source{doc: &analyzers.Document{Path: path, Text: text}}
+	src.version, _ = first.(*version)
+	src.moves = sync.OnceValue(func() moves { return movesBetween(src.ran.Text(), text) })
+	src.plan = sync.OnceValue(func() workspace.Plan { return s.files.Plan(path, s.scope) })
+	src.analysis = sync.OnceValue(func() *analyzers.Analysis {
+		if !analyzers.IsSource(path) {
+			return nil
+		}
+		a := s.analysisOf(src.doc, src.plan().Options)
+		if a != nil {
+			s.inputs = slices.Concat(s.inputs, src.plan().Inputs, a.Inputs())
+		}
+		return a
+	})
+	s.sources[path] = src
+	return src
+}
+
+// maxSourceSize keeps a log that names another log from having it read.
+const maxSourceSize = 16 << 20
+
+// changedAround reports whether the code around a span may not be what ran: the file is newer than
+// the log, or the span's kernel has been edited.
+func (src *source) changedAround(span analyzers.Span) bool {
+	i := src.kernelAt(span.Start)
+	if src.newer || i < 0 {
+		return src.newer
+	}
+	kernel := src.kernels()[i].Span
+	return !strings.Contains(src.ran.Text(), src.doc.Text[kernel.Start:kernel.End])
+}
+
+// kernelAt returns the index of the kernel that holds offset, or -1.
+func (src *source) kernelAt(offset int) int {
+	return slices.IndexFunc(src.kernels(), func(k analyzers.Symbol) bool { return k.Span.Contains(offset) })
+}
+
+// kernels returns the kernels that the file defines.
+func (src *source) kernels() []analyzers.Symbol {
+	if a := src.analysis(); a != nil {
+		return a.Outline()
+	}
+	return nil
+}
