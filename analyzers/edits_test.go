@@ -70,7 +70,9 @@ func edit(random *rand.Rand, text string) string {
 	case 3:
 		return text[:t.Start] + text[t.End:]
 	case 4:
-		keys := []string{";", " ", "x", "1", "(", "{}", "\"", "/*", "\n", "; typedef int n;", "; struct L { void f() {} };"}
+		keys := []string{
+			";", " ", "x", "1", "(", "{}", "\"", "/*", "\n", "; typedef int n;", "; struct L { void f() {} };",
+		}
 		return text[:t.End] + keys[random.IntN(len(keys))] + text[t.End:]
 	}
 	for range 20 {
@@ -127,13 +129,17 @@ func (disk) ReadFile(path string) (string, error) {
 func TestEditsToAHeaderAreSeen(t *testing.T) {
 	padding := strings.Repeat("inline int unused(int a, int b) { return a * b + 1; }\n", 150)
 	headers := []string{"cudaMalloc", "cudaMallocHost", "cudaMallocManaged"}
-	lines := []string{"free(p);\n", "cudaFree(p);\n", "p[0] = 1;\n", "p = get();\n", "{\n", "}\n", "#define get other\n", "#ifdef X\n", "#endif\n", "float *other();\n"}
+	lines := []string{
+		"free(p);\n", "cudaFree(p);\n", "p[0] = 1;\n", "p = get();\n", "{\n", "}\n", "#define get other\n",
+		"#ifdef X\n", "#endif\n", "float *other();\n",
+	}
 	random := rand.New(rand.NewPCG(2, 2))
 	var warm analyzers.Engine
 	files, findings := memFiles{}, 0
 	for step := range 120 {
 		if step%10 == 0 {
-			files["a.h"] = padding + "inline float *get() { float *p; " + headers[random.IntN(len(headers))] + "(&p, 4); return p; }\n"
+			files["a.h"] = padding + "inline float *get() { float *p; " + headers[random.IntN(len(headers))] +
+				"(&p, 4); return p; }\n"
 		}
 		body := make([]string, random.IntN(5))
 		for i := range body {
@@ -142,7 +148,8 @@ func TestEditsToAHeaderAreSeen(t *testing.T) {
 		text := "#include \"a.h\"\nvoid f() {\nfloat *p = get();\n" + strings.Join(body, "")
 		doc, opts := &analyzers.Document{Path: "a.cu", Text: text + "}\n"}, analyzers.Options{Files: files}
 		got, err := warm.Analyze(t.Context(), doc, opts)
-		if want := analyze(t, doc, opts); err != nil || !slices.Equal(verdicts(got), verdicts(want)) || !slices.Equal(got.Inputs(), want.Inputs()) {
+		if want := analyze(t, doc, opts); err != nil || !slices.Equal(verdicts(got), verdicts(want)) ||
+			!slices.Equal(got.Inputs(), want.Inputs()) {
 			t.Fatalf("step %d: %v, got %q, want %q in:\n%s", step, err, verdicts(got), verdicts(want), doc.Text)
 		}
 		findings += len(got.Findings())
@@ -165,13 +172,15 @@ func TestNeighboursAreCheckedAsIfAlone(t *testing.T) {
 			var engine analyzers.Engine
 			var got []string
 			for _, path := range []string{"a.cu", "b.cu"} {
-				a, err := engine.Analyze(t.Context(), &analyzers.Document{Path: path, Text: files[path]}, analyzers.Options{Files: files, FindingsOnly: true})
+				a, err := engine.Analyze(t.Context(), &analyzers.Document{Path: path, Text: files[path]},
+					analyzers.Options{Files: files, FindingsOnly: true})
 				if err != nil {
 					t.Fatal(err)
 				}
 				got = verdicts(a)
 			}
-			want := verdicts(analyze(t, &analyzers.Document{Path: "b.cu", Text: files["b.cu"]}, analyzers.Options{Files: files}))
+			want := verdicts(analyze(t, &analyzers.Document{Path: "b.cu", Text: files["b.cu"]},
+				analyzers.Options{Files: files}))
 			if len(want) == 0 || !slices.Equal(got, want) {
 				t.Errorf("got %q, want %q", got, want)
 			}

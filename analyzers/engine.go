@@ -111,7 +111,8 @@ func newDraft(doc *Document, opts Options) draft {
 	files := &recordedFiles{files: opts.Files}
 	opts.Previous = nil // or each analysis would keep all those before it alive
 	pass := &lint.Pass{
-		Doc: doc, Target: opts.Target, Files: files, Scripts: opts.Scripts, FindingsOnly: opts.FindingsOnly, Stats: Stats{Kind: Unrelated},
+		Doc: doc, Target: opts.Target, Files: files, Scripts: opts.Scripts, FindingsOnly: opts.FindingsOnly,
+		Stats: Stats{Kind: Unrelated},
 	}
 	return draft{pass, files, opts}
 }

@@ -30,19 +30,20 @@ func TestFixtures(t *testing.T) {
 		t.Fatal("no fixtures")
 	}
 	for _, path := range paths {
-		t.Run(filepath.Base(filepath.Dir(path))+"/"+strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
-			t.Parallel()
-			fx := loadFixture(t, path)
-			var fixes []txtar.File
-			for _, name := range fx.names {
-				a := fx.analyze(t, fx.files, name)
-				fx.checkFindings(t, a)
-				fx.checkHovers(t, a)
-				checkBriefs(t, a)
-				fixes = append(fixes, fx.applyFixes(t, a)...)
-			}
-			fx.checkGoldens(t, fixes)
-		})
+		t.Run(filepath.Base(filepath.Dir(path))+"/"+strings.TrimSuffix(filepath.Base(path), ".txtar"),
+			func(t *testing.T) {
+				t.Parallel()
+				fx := loadFixture(t, path)
+				var fixes []txtar.File
+				for _, name := range fx.names {
+					a := fx.analyze(t, fx.files, name)
+					fx.checkFindings(t, a)
+					fx.checkHovers(t, a)
+					checkBriefs(t, a)
+					fixes = append(fixes, fx.applyFixes(t, a)...)
+				}
+				fx.checkGoldens(t, fixes)
+			})
 	}
 }
 
@@ -173,7 +174,8 @@ func parseTarget(t *testing.T, text string) (target analyzers.Target) {
 
 func (fx *fixture) analyze(t *testing.T, files memFiles, name string) *analyzers.Analysis {
 	t.Helper()
-	return analyze(t, &analyzers.Document{Path: name, Text: files[name]}, analyzers.Options{Target: fx.target, Files: files})
+	return analyze(t, &analyzers.Document{Path: name, Text: files[name]},
+		analyzers.Options{Target: fx.target, Files: files})
 }
 
 func (fx *fixture) checkFindings(t *testing.T, a *analyzers.Analysis) {
@@ -198,7 +200,8 @@ func (fx *fixture) checkFindings(t *testing.T, a *analyzers.Analysis) {
 		}
 		said := []string{"«" + doc.Text[f.Span.Start:f.Span.End] + "»", f.Message, f.Explanation()}
 		for _, r := range f.Related {
-			said = append(said, fmt.Sprintf("%s:%d: %s", filepath.ToSlash(r.Doc.Path), lineOf(r.Doc.Text, r.Span.Start), r.Message))
+			said = append(said, fmt.Sprintf("%s:%d: %s", filepath.ToSlash(r.Doc.Path), lineOf(r.Doc.Text, r.Span.Start),
+				r.Message))
 		}
 		want.checkTexts(t, want.texts, strings.Join(said, "\n"))
 	}
@@ -242,7 +245,8 @@ func (fx *fixture) applyFixes(t *testing.T, a *analyzers.Analysis) (sections []t
 	doc := a.Document()
 	for _, f := range verified(t, a) {
 		for _, fix := range f.Fixes {
-			name := fmt.Sprintf("fix %s:%d %s: %s", filepath.ToSlash(doc.Path), lineOf(doc.Text, f.Span.Start), fix.Level, fix.Title)
+			name := fmt.Sprintf("fix %s:%d %s: %s", filepath.ToSlash(doc.Path), lineOf(doc.Text, f.Span.Start),
+				fix.Level, fix.Title)
 			if fix.Level == analyzers.Shown {
 				sections = append(sections, txtar.File{Name: name, Data: []byte(fix.Text + "\n")})
 				continue
@@ -273,7 +277,8 @@ func checkCured(t *testing.T, fix string, rule *analyzers.Rule, before, after *a
 		gained[f.Rule]--
 	}
 	for _, f := range after.Findings() {
-		if gained[f.Rule]++; gained[f.Rule] > 0 {
+		gained[f.Rule]++
+		if gained[f.Rule] > 0 {
 			t.Errorf("after %s: %s: %s", fix, f.Rule.ID, f.Message)
 		}
 	}

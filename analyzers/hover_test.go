@@ -32,7 +32,9 @@ func checkNoNewClaim(t *testing.T, fix string, before *analyzers.Finding, after 
 			return strings.Contains(f.Message, words)
 		})
 		onSameOutput := f.Rule == before.Rule && f.Span.End-f.Span.Start == before.Span.End-before.Span.Start
-		alone := !slices.ContainsFunc(after.Findings(), func(g *analyzers.Finding) bool { return g != f && g.Rule == f.Rule })
+		alone := !slices.ContainsFunc(after.Findings(), func(g *analyzers.Finding) bool {
+			return g != f && g.Rule == f.Rule
+		})
 		if claims && onSameOutput && alone && f.Message != before.Message {
 			t.Errorf("after %s: %s", fix, f.Message)
 		}
@@ -61,10 +63,12 @@ int run(int n) {
   return cudaGetLastError() | cudaFree(x);
 }`)
 	f, hover := a.Findings()[0], hoverOn(t, a, "i > n")
-	if want := "i > n is off by one, and should use >=; thread 1 of block 1 reads x[257], but x holds 257 elements when n is 257"; f.Message != want {
+	if want := "i > n is off by one, and should use >=; thread 1 of block 1 reads x[257], but x holds 257 elements " +
+		"when n is 257"; f.Message != want {
 		t.Errorf("message = %q", f.Message)
 	}
-	if paragraphs := strings.Split(hover.Markdown, "\n\n"); len(paragraphs) != 2 || !slices.Equal(hover.Rules, []*analyzers.Rule{f.Rule}) {
+	if paragraphs := strings.Split(hover.Markdown, "\n\n"); len(paragraphs) != 2 ||
+		!slices.Equal(hover.Rules, []*analyzers.Rule{f.Rule}) {
 		t.Errorf("hover = %+v", hover)
 	}
 	if !strings.Contains(f.Explanation(), "**Exceptions**") {
@@ -74,18 +78,21 @@ int run(int n) {
 
 func TestABriefDropsWhatTheMessageSaidAndKeepsAGuess(t *testing.T) {
 	f := &analyzers.Finding{
-		Rule:    &analyzers.Rule{Page: "# Title\n\nSummary.\n\n## What to do\n\nCall `a. b` first. " + strings.Repeat("More ", 90) + "words.\n\nRest."},
+		Rule: &analyzers.Rule{Page: "# Title\n\nSummary.\n\n## What to do\n\nCall `a. b` first. " +
+			strings.Repeat("More ", 90) + "words.\n\nRest."},
 		Message: "the buffer is freed twice",
 		Detail:  "The buffer is freed twice. Another path released it.\n\nSecond paragraph.",
 		Caveat:  "The size is a guess.",
 	}
-	if got, want := f.Brief(f.Room()), "Another path released it. The size is a guess.\n\nCall `a. b` first."; got != want {
+	if got, want := f.Brief(f.Room()),
+		"Another path released it. The size is a guess.\n\nCall `a. b` first."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestTheSanitizersLogDoesNotAdviseTheSanitizer(t *testing.T) {
-	const failure = "========= Program hit cudaErrorLaunchFailure (error 719) due to \"unspecified launch failure\" on CUDA API call to cudaFree.\n"
+	const failure = "========= Program hit cudaErrorLaunchFailure (error 719) due to \"unspecified launch failure\" " +
+		"on CUDA API call to cudaFree.\n"
 	for _, text := range []string{overrun + failure, failure} {
 		a := analyzeLog(t, "a.log", "========= COMPUTE-SANITIZER\n"+text)
 		last := a.Findings()[len(a.Findings())-1]

@@ -21,7 +21,8 @@ var (
 	hip = language{"HIP", []string{".hip"},
 		lazy.New(`__global__|__device__|<hip/|\bhip[A-Z]\w+\(`)}
 	python = language{"Python", []string{".py", ".pyw"},
-		lazy.New(`\b(?:import|from) +(?:triton|cupy|pycuda|cuda)\b|\b(?:torch|numba)\.cuda\b|\bnumba import.*\bcuda\b|` +
+		lazy.New(`\b(?:import|from) +(?:triton|cupy|pycuda|cuda)\b|\b(?:torch|numba)\.cuda\b|` +
+			`\bnumba import.*\bcuda\b|` +
 			`\.cuda\(|["']cuda(?::\d+)?["']|__global__`)}
 )
 

@@ -25,15 +25,18 @@ func TestAFailureIsFoundHoweverItsLineIsStored(t *testing.T) {
 	frames := strings.Repeat("  File \"/app/train.py\", line 7, in step\n    loss = model(x)\n", 600)
 	bar := "12/500 [==>....] - loss: 0.31" + strings.Repeat("\b", 29)
 	for name, tt := range map[string]struct{ text, plain string }{
-		"record":          {`{"level": "error", "msg": ` + quote(failure) + "}\n", failure},
-		"nested":          {`{"ts": 1.5, "fields": {"detail": ` + quote("\x1b[31m"+failure) + "}}\n", failure},
-		"prefixed":        {`2024-05-01T10:00:00Z {"message": ` + quote(failure) + "}\n", failure},
-		"cut off":         {`{"msg": ` + strings.TrimSuffix(quote(failure), `"`), failure},
-		"long traceback":  {`{"exc_info": ` + quote(frames+failure) + "}\n", failure},
-		"many records":    {docker.String(), overrun},
-		"backspaces":      {strings.Repeat(bar, 900) + failure, failure},
-		"megabytes of it": {strings.Repeat(bar, 40_000) + "CUDA error: out of memory" + strings.Repeat("\b"+bar, 40_000), "CUDA error: out of memory"},
-		"dots":            {strings.Repeat(".", 24_570) + " " + failure, failure},
+		"record":         {`{"level": "error", "msg": ` + quote(failure) + "}\n", failure},
+		"nested":         {`{"ts": 1.5, "fields": {"detail": ` + quote("\x1b[31m"+failure) + "}}\n", failure},
+		"prefixed":       {`2024-05-01T10:00:00Z {"message": ` + quote(failure) + "}\n", failure},
+		"cut off":        {`{"msg": ` + strings.TrimSuffix(quote(failure), `"`), failure},
+		"long traceback": {`{"exc_info": ` + quote(frames+failure) + "}\n", failure},
+		"many records":   {docker.String(), overrun},
+		"backspaces":     {strings.Repeat(bar, 900) + failure, failure},
+		"megabytes of it": {
+			strings.Repeat(bar, 40_000) + "CUDA error: out of memory" + strings.Repeat("\b"+bar, 40_000),
+			"CUDA error: out of memory",
+		},
+		"dots": {strings.Repeat(".", 24_570) + " " + failure, failure},
 	} {
 		messages := func(a *analyzers.Analysis) (all []string) {
 			for _, f := range a.Findings() {
@@ -41,7 +44,8 @@ func TestAFailureIsFoundHoweverItsLineIsStored(t *testing.T) {
 			}
 			return append(all, a.Stats().Limits...)
 		}
-		streamed, err := new(analyzers.Engine).Digest(t.Context(), "a.log", strings.NewReader(tt.text), analyzers.Options{})
+		streamed, err := new(analyzers.Engine).
+			Digest(t.Context(), "a.log", strings.NewReader(tt.text), analyzers.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -62,7 +66,8 @@ func TestNotesNeverPushAnErrorOutOfALog(t *testing.T) {
 	}
 	a := analyzeLog(t, "a.log", log.String()+"nvcc fatal   : Unsupported gpu architecture 'compute_35'\n")
 	found, stats := a.Findings(), a.Stats()
-	if len(found) != 1001 || found[1000].Severity != analyzers.Error || stats.Dropped != analyzers.Info || len(stats.Limits) != 1 {
+	if len(found) != 1001 || found[1000].Severity != analyzers.Error || stats.Dropped != analyzers.Info ||
+		len(stats.Limits) != 1 {
 		t.Errorf("%d findings, stats = %+v", len(found), stats)
 	}
 }

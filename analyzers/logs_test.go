@@ -62,14 +62,17 @@ func TestPlacesInSource(t *testing.T) {
 
 func TestReferences(t *testing.T) {
 	a := analyzeLog(t, "a.log", overrun+"  File \"/srv/my job/train.py\", line 4, in main\n"+
-		"1>C:\\My Work\\heat.cu(20): error: x\nptxas fatal : Unresolved extern function '_Z5forcef'\nversion 1.2.cu:none\n")
+		"1>C:\\My Work\\heat.cu(20): error: x\nptxas fatal : Unresolved extern function '_Z5forcef'\nversion "+
+		"1.2.cu:none\n")
 	var got []string
 	for _, r := range a.References() {
-		got = append(got, fmt.Sprintf("%s = %s %d %s", a.Document().Text[r.Span.Start:r.Span.End], r.File, r.Line, r.Kernel))
+		got = append(got, fmt.Sprintf("%s = %s %d %s", a.Document().Text[r.Span.Start:r.Span.End], r.File, r.Line,
+			r.Kernel))
 	}
 	want := []string{
-		"phy::relax =  0 phy::relax", "/build/src/heat.cu:17 = /build/src/heat.cu 17 ", `/srv/my job/train.py", line 4 = /srv/my job/train.py 4 `,
-		`C:\My Work\heat.cu(20 = C:\My Work\heat.cu 20 `, "_Z5forcef =  0 force",
+		"phy::relax =  0 phy::relax", "/build/src/heat.cu:17 = /build/src/heat.cu 17 ",
+		`/srv/my job/train.py", line 4 = /srv/my job/train.py 4 `, `C:\My Work\heat.cu(20 = C:\My Work\heat.cu 20 `,
+		"_Z5forcef =  0 force",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
@@ -93,13 +96,15 @@ func TestMeasurementsAndOutline(t *testing.T) {
 	for _, run := range a.Outline() {
 		outline = append(outline, run.Name)
 		for _, k := range run.Children {
-			if outline = append(outline, k.Name+": "+k.Detail); k.Span.Start < run.Span.Start || k.Span.End > run.Span.End || !k.Span.Contains(k.NameSpan.Start) {
+			outline = append(outline, k.Name+": "+k.Detail)
+			if k.Span.Start < run.Span.Start || k.Span.End > run.Span.End || !k.Span.Contains(k.NameSpan.Start) {
 				t.Errorf("%s lies outside its run, or its name outside it", k.Name)
 			}
 		}
 	}
 	if want := []string{
-		"nvcc -Xptxas -v -o heat heat.cu", "phy::relax: 32 registers, 16 bytes spilled", "nvprof ./heat", "phy::relax: 3 ms in 3 calls", "fill: 1 ms in 1 call",
+		"nvcc -Xptxas -v -o heat heat.cu", "phy::relax: 32 registers, 16 bytes spilled", "nvprof ./heat",
+		"phy::relax: 3 ms in 3 calls", "fill: 1 ms in 1 call",
 	}; !slices.Equal(outline, want) {
 		t.Errorf("outline = %q", outline)
 	}
@@ -107,7 +112,8 @@ func TestMeasurementsAndOutline(t *testing.T) {
 
 func TestTogether(t *testing.T) {
 	timeout := func(rank int) string {
-		return fmt.Sprintf("[Rank %d] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9, OpType=ALLREDUCE)\n", rank)
+		return fmt.Sprintf("[Rank %d] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9, "+
+			"OpType=ALLREDUCE)\n", rank)
 	}
 	job := func(texts ...string) (said [][]string) {
 		var analyses []*analyzers.Analysis
@@ -126,11 +132,18 @@ func TestTogether(t *testing.T) {
 	}{
 		{"repeats", job(sticky, sticky, sticky), []string{"(3 times, in 3 processes); rank1.log:1", "", ""}},
 		{"silent", job(timeout(0), timeout(1), noise), []string{"rank 2 reported nothing", "", ""}},
-		{"silent place", job(timeout(0), noise, timeout(2)), []string{"rank1.log:1 «» the log of rank 1 has no timeout", "", ""}},
-		{"died", job(timeout(0), noise+sticky), []string{"info: probably a consequence of another failure in rank1.log", "rank0.log:1"}},
+		{
+			"silent place", job(timeout(0), noise, timeout(2)),
+			[]string{"rank1.log:1 «» the log of rank 1 has no timeout", "", ""},
+		},
+		{
+			"died", job(timeout(0), noise+sticky),
+			[]string{"info: probably a consequence of another failure in rank1.log", "rank0.log:1"},
+		},
 	} {
 		for i, want := range tt.want {
-			if got := tt.said[i]; want == "" && got != nil || want != "" && (len(got) != 1 || !strings.Contains(got[0], want)) {
+			if got := tt.said[i]; want == "" && got != nil ||
+				want != "" && (len(got) != 1 || !strings.Contains(got[0], want)) {
 				t.Errorf("%s: rank %d has %q, want %q", tt.name, i, got, want)
 			}
 		}
@@ -139,13 +152,15 @@ func TestTogether(t *testing.T) {
 
 func TestJobOf(t *testing.T) {
 	for _, same := range [][2]string{
-		{"run7/rank0.log", "run7/rank12.log"}, {"a/0/stdout.log", "a/1/stderr.log"}, {"log/workerlog.0", "log/workerlog.3"}, {"41_0_log.out", "41_1_log.err"},
+		{"run7/rank0.log", "run7/rank12.log"}, {"a/0/stdout.log", "a/1/stderr.log"},
+		{"log/workerlog.0", "log/workerlog.3"}, {"41_0_log.out", "41_1_log.err"},
 	} {
 		if a, b := analyzers.JobOf(same[0]), analyzers.JobOf(same[1]); a == "" || a != b {
 			t.Errorf("%q are of jobs %q and %q", same, a, b)
 		}
 	}
-	if analyzers.JobOf("run1/rank0.log") == analyzers.JobOf("run2/rank0.log") || analyzers.JobOf("/home/worker1/x/y/slurm-41.out") != "" {
+	if analyzers.JobOf("run1/rank0.log") == analyzers.JobOf("run2/rank0.log") ||
+		analyzers.JobOf("/home/worker1/x/y/slurm-41.out") != "" {
 		t.Error("logs of different jobs share a key")
 	}
 }
@@ -154,7 +169,8 @@ func TestJobOf(t *testing.T) {
 func longLog() string {
 	var b strings.Builder
 	for i := range 24 {
-		b.WriteString(strings.Repeat(noise, 9000+i) + []string{sticky, overrun, profiled, fmt.Sprintf("a.cu(%d): error: x\n", i)}[i%4])
+		b.WriteString(strings.Repeat(noise, 9000+i) +
+			[]string{sticky, overrun, profiled, fmt.Sprintf("a.cu(%d): error: x\n", i)}[i%4])
 	}
 	return b.String() + "CUDA error: out of memory"
 }
@@ -162,12 +178,14 @@ func longLog() string {
 func TestDigestAgreesWithAnalyze(t *testing.T) {
 	log := longLog()
 	for name, text := range map[string]string{
-		"LF": log, "CRLF": strings.ReplaceAll(log[len(log)/4:], "\n", "\r\n"), "CR": strings.ReplaceAll(log[:len(log)/8], "\n", "\r"),
+		"LF": log, "CRLF": strings.ReplaceAll(log[len(log)/4:], "\n", "\r\n"),
+		"CR":        strings.ReplaceAll(log[:len(log)/8], "\n", "\r"),
 		"long line": sticky + strings.Repeat("x", 7<<20) + "\n" + overrun, "empty": "",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			digest, err := new(analyzers.Engine).Digest(t.Context(), "a.log", strings.NewReader(text), analyzers.Options{})
+			digest, err := new(analyzers.Engine).
+				Digest(t.Context(), "a.log", strings.NewReader(text), analyzers.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -183,7 +201,8 @@ func TestDigestAgreesWithAnalyze(t *testing.T) {
 
 func TestDigestPassesOnErrors(t *testing.T) {
 	r := io.MultiReader(strings.NewReader(sticky), iotest.ErrReader(io.ErrClosedPipe))
-	if _, err := new(analyzers.Engine).Digest(t.Context(), "", r, analyzers.Options{}); !errors.Is(err, io.ErrClosedPipe) {
+	if _, err := new(analyzers.Engine).
+		Digest(t.Context(), "", r, analyzers.Options{}); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("err = %v", err)
 	}
 }
@@ -206,7 +225,8 @@ func TestAppendAgreesWithAnalyze(t *testing.T) {
 
 func TestBinaryFiles(t *testing.T) {
 	a := analyzeLog(t, "a.out", "\x7fELF\x02\x01\x01\x00\x00\x03\n"+sticky)
-	if limits := a.Stats().Limits; len(a.Findings()) != 0 || len(limits) != 1 || !strings.Contains(limits[0], "binary") {
+	if limits := a.Stats().Limits; len(a.Findings()) != 0 || len(limits) != 1 ||
+		!strings.Contains(limits[0], "binary") {
 		t.Errorf("findings = %q, limits = %q", summarise(a), limits)
 	}
 	if torn := analyzeLog(t, "a.log", strings.Repeat("\x00", 4096)+"\n"+sticky); len(torn.Findings()) != 1 {

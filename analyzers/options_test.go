@@ -12,9 +12,10 @@ import (
 const twoFindings = "void f() {\n  cudaThreadSynchronize();\n}\n"
 
 func TestSeverities(t *testing.T) {
-	a := analyze(t, &analyzers.Document{Path: "a.cu", Text: twoFindings}, analyzers.Options{Severities: map[string]analyzers.Severity{
-		"error-handling": analyzers.Off, "portability": analyzers.Off, "removed-api": analyzers.Hint,
-	}})
+	a := analyze(t, &analyzers.Document{Path: "a.cu", Text: twoFindings},
+		analyzers.Options{Severities: map[string]analyzers.Severity{
+			"error-handling": analyzers.Off, "portability": analyzers.Off, "removed-api": analyzers.Hint,
+		}})
 	if got := verdicts(a); !slices.Equal(got, []string{"removed-api hint"}) {
 		t.Errorf("findings = %q; a rule's entry should win over its category's", got)
 	}
@@ -44,7 +45,8 @@ func TestIgnoringSilencesOneRule(t *testing.T) {
 	for _, ignore := range []func(*analyzers.Finding) (analyzers.Edit, bool){a.IgnoreOnLine, a.IgnoreInFile} {
 		edit, _ := ignore(a.Findings()[0])
 		text := applyEdits(t, memFiles{"a.cu": doc.Text}, []analyzers.Edit{edit})["a.cu"]
-		if got := verdicts(analyze(t, &analyzers.Document{Path: "a.cu", Text: text}, analyzers.Options{})); !slices.Equal(got, verdicts(a)[1:]) {
+		if got := verdicts(analyze(t, &analyzers.Document{Path: "a.cu", Text: text},
+			analyzers.Options{})); !slices.Equal(got, verdicts(a)[1:]) {
 			t.Errorf("%q has %q", text, got)
 		}
 	}
@@ -53,7 +55,8 @@ func TestIgnoringSilencesOneRule(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := new(analyzers.Engine).Analyze(ctx, &analyzers.Document{Path: "a.cu", Text: twoFindings}, analyzers.Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := new(analyzers.Engine).Analyze(ctx, &analyzers.Document{Path: "a.cu", Text: twoFindings},
+		analyzers.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("err = %v", err)
 	}
 }
@@ -63,7 +66,8 @@ func TestPastedSourceIsToldFromProse(t *testing.T) {
 		twoFindings: true,
 		"Hi all,\nI call cudaThreadSynchronize(); after each launch\nand it is slow.\nThanks\n": false,
 	} {
-		if got := analyze(t, &analyzers.Document{Text: text}, analyzers.Options{}).Stats().Kind; (got == analyzers.Source) != want {
+		if got := analyze(t, &analyzers.Document{Text: text}, analyzers.Options{}).
+			Stats().Kind; (got == analyzers.Source) != want {
 			t.Errorf("%q is %s", text, got)
 		}
 	}

@@ -14,7 +14,9 @@ var (
 	pageExample = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
 	ruleID      = regexp.MustCompile(`^[a-z]+(-[a-z0-9]+)+$`)
 
-	exampleNames = map[string]string{"cuda": "a.cu", "cpp": "a.cpp", "log": "a.log", "sh": "a.sh", "bat": "a.bat", "binary": "a.ncu-rep"}
+	exampleNames = map[string]string{
+		"cuda": "a.cu", "cpp": "a.cpp", "log": "a.log", "sh": "a.sh", "bat": "a.bat", "binary": "a.ncu-rep",
+	}
 )
 
 // TestPages holds every rule's page to one shape, and runs its two examples.
@@ -22,7 +24,8 @@ func TestPages(t *testing.T) {
 	seen := map[string]bool{}
 	for _, rule := range analyzers.Rules() {
 		t.Run(rule.ID, func(t *testing.T) {
-			if !ruleID.MatchString(rule.ID) || seen[rule.ID] || slices.Contains(analyzers.Categories(), analyzers.Category(rule.ID)) {
+			if !ruleID.MatchString(rule.ID) || seen[rule.ID] ||
+				slices.Contains(analyzers.Categories(), analyzers.Category(rule.ID)) {
 				t.Error("the id is malformed or taken")
 			}
 			seen[rule.ID] = true
@@ -45,12 +48,14 @@ func TestPages(t *testing.T) {
 				t.Fatalf("%d examples, want a faulty and a corrected one", len(examples))
 			}
 			findings := func(example []string) []*analyzers.Finding {
-				return analyze(t, &analyzers.Document{Path: exampleNames[example[1]], Text: example[2]}, analyzers.Options{}).Findings()
+				return analyze(t, &analyzers.Document{Path: exampleNames[example[1]], Text: example[2]},
+					analyzers.Options{}).Findings()
 			}
 			if !slices.ContainsFunc(findings(examples[0]), func(f *analyzers.Finding) bool { return f.Rule == rule }) {
 				t.Error("the faulty example is not flagged")
 			}
-			checkBriefs(t, analyze(t, &analyzers.Document{Path: exampleNames[examples[0][1]], Text: examples[0][2]}, analyzers.Options{}))
+			checkBriefs(t, analyze(t, &analyzers.Document{Path: exampleNames[examples[0][1]], Text: examples[0][2]},
+				analyzers.Options{}))
 			for _, f := range findings(examples[1]) {
 				t.Errorf("the corrected example is flagged: %s: %s", f.Rule.ID, f.Message)
 			}

@@ -26,7 +26,8 @@ func TestSourceRulesExist(t *testing.T) {
 				m[1] = m[2]
 			}
 			for id := range strings.FieldsSeq(m[1]) {
-				if checked++; !slices.ContainsFunc(analyzers.Rules(), func(r *analyzers.Rule) bool { return r.ID == id }) {
+				checked++
+				if !slices.ContainsFunc(analyzers.Rules(), func(r *analyzers.Rule) bool { return r.ID == id }) {
 					t.Errorf("%s names %s, which is no rule", path, id)
 				}
 			}

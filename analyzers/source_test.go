@@ -64,7 +64,9 @@ func respell(text string, change func(t token.Token, space string) string) strin
 func TestSpellingChangesNoFinding(t *testing.T) {
 	local := regexp.MustCompile(`^(d|h|n|i|v|p|bytes|stream|tile|resource)$`)
 	changes := map[string]func(token.Token, string) string{
-		"renaming": func(t token.Token, space string) string { return space + local.ReplaceAllString(t.Text, "${1}_2") },
+		"renaming": func(t token.Token, space string) string {
+			return space + local.ReplaceAllString(t.Text, "${1}_2")
+		},
 		"comments": func(t token.Token, space string) string {
 			return strings.Replace(space, " ", " /* cudaFree(d); */ ", 1) + t.Text
 		},
@@ -147,7 +149,9 @@ func TestDamagedSourceCanBeAnalysed(t *testing.T) {
 				}
 				return space + t.Text
 			})
-			text = argument.ReplaceAllStringFunc(text, func(arg string) string { return strings.Repeat(arg, min(1, random.IntN(20))) })
+			text = argument.ReplaceAllStringFunc(text, func(arg string) string {
+				return strings.Repeat(arg, min(1, random.IntN(20)))
+			})
 			checkSpans(t, analyze(t, &analyzers.Document{Path: name, Text: text}, analyzers.Options{}))
 		}
 	})

@@ -19,7 +19,8 @@ var declaration = regexp.MustCompile(`(\w+[\s*]+)(\w+)\s*\(([^(){};]*(?:\([^()]*
 
 // readHeaders returns the declarations of each function, under the name that a program writes.
 func readHeaders(t *testing.T) (text string, functions map[string][]prototype) {
-	source := "#include <cuda.h>\n#include <cudaGL.h>\n#include <cuda_gl_interop.h>\n#include <cublas_v2.h>\n#include <cublasLt.h>\n"
+	source := "#include <cuda.h>\n#include <cudaGL.h>\n#include <cuda_gl_interop.h>\n#include <cublas_v2.h>\n" +
+		"#include <cublasLt.h>\n"
 	text, err := runNVCC(t, memFiles{"a.cu": source}, "a.cu", "-E", "-Xcompiler", "-dD,-P")
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
@@ -57,7 +58,8 @@ var roleTypes = map[catalog.Role]*regexp.Regexp{
 
 func (p prototype) fits(f *catalog.Function) bool {
 	for i, param := range f.Params {
-		if pattern := roleTypes[param.Role]; pattern != nil && (i >= len(p.params) || !pattern.MatchString(p.params[i])) {
+		if pattern := roleTypes[param.Role]; pattern != nil &&
+			(i >= len(p.params) || !pattern.MatchString(p.params[i])) {
 			return false
 		}
 	}

@@ -28,7 +28,8 @@ func runNVCC(t *testing.T, files memFiles, name string, flags ...string) (output
 	nvcc, dir := toolkit(t), t.TempDir()
 	for path, text := range files {
 		path = filepath.Join(dir, path)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700),
+			os.WriteFile(path, []byte(text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -36,7 +37,8 @@ func runNVCC(t *testing.T, files memFiles, name string, flags ...string) (output
 	if err != nil {
 		t.Fatal(err)
 	}
-	flags = append(flags, "-x", "cu", "-arch=sm_90", "-w", "-include", "prelude.h", "-I", include, "-I", filepath.Join(nvcc, "../../include"), name)
+	flags = append(flags, "-x", "cu", "-arch=sm_90", "-w", "-include", "prelude.h", "-I", include, "-I",
+		filepath.Join(nvcc, "../../include"), name)
 	cmd := exec.CommandContext(t.Context(), nvcc, flags...)
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
@@ -58,7 +60,8 @@ func compileFixes(t *testing.T, files memFiles, a *analyzers.Analysis) {
 	doc := a.Document()
 	for _, f := range verified(t, a) {
 		for _, fix := range f.Fixes {
-			compiles(t, fmt.Sprintf("%s:%d %s", doc.Path, lineOf(doc.Text, f.Span.Start), fix.Title), applyEdits(t, files, fix.Edits), doc.Path)
+			compiles(t, fmt.Sprintf("%s:%d %s", doc.Path, lineOf(doc.Text, f.Span.Start), fix.Title),
+				applyEdits(t, files, fix.Edits), doc.Path)
 		}
 	}
 }
@@ -76,7 +79,8 @@ func TestToolkitCompilesPages(t *testing.T) {
 			}
 			t.Run(rule.ID, func(t *testing.T) {
 				t.Parallel()
-				compileFixes(t, files, analyze(t, &analyzers.Document{Path: "a.cu", Text: example[2]}, analyzers.Options{}))
+				compileFixes(t, files, analyze(t, &analyzers.Document{Path: "a.cu", Text: example[2]},
+					analyzers.Options{}))
 			})
 		}
 	}

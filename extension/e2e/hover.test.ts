@@ -30,6 +30,6 @@ scenario("its link opens the rule's page inside VS Code", async (ui) => {
 
 scenario("so does the rule's id in Problems", async (ui) => {
   await ui.run("Problems: Focus on Problems View");
-  await ui.panel.getByText("profiler-option-misplaced").click();
-  await ui.page.locator(".tab", { hasText: "profiler-option-misplaced.md" }).waitFor();
+  await ui.panel.getByText("sanitizer-invalid-access").click();
+  await ui.page.locator(".tab", { hasText: "sanitizer-invalid-access.md" }).waitFor();
 });

@@ -31,7 +31,10 @@ func connect(root string, options object, program string, args ...string) *clien
 	in, inErr := c.cmd.StdinPipe()
 	out, outErr := c.cmd.StdoutPipe()
 	c.in, c.out, c.err = in, textproto.NewReader(bufio.NewReader(out)), errors.Join(inErr, outErr, c.cmd.Start())
-	c.send(object{"id": 1, "method": "initialize", "params": object{"rootUri": uriOf(root), "capabilities": object{}, "initializationOptions": options}})
+	c.send(object{
+		"id": 1, "method": "initialize",
+		"params": object{"rootUri": uriOf(root), "capabilities": object{}, "initializationOptions": options},
+	})
 	c.receive()
 	c.send(object{"method": "initialized", "params": object{}})
 	return c
@@ -40,7 +43,8 @@ func connect(root string, options object, program string, args ...string) *clien
 func uriOf(path string) string { return (&url.URL{Scheme: "file", Path: path}).String() }
 
 func (c *client) open(path, language, text string) {
-	c.timed(path, 1, "textDocument/didOpen", object{"textDocument": object{"uri": uriOf(path), "languageId": language, "version": 1, "text": text}})
+	c.timed(path, 1, "textDocument/didOpen",
+		object{"textDocument": object{"uri": uriOf(path), "languageId": language, "version": 1, "text": text}})
 }
 
 // insert returns the time until the diagnostics of the new text arrive.

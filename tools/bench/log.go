@@ -23,11 +23,14 @@ func trainingLog(size int) []byte {
 		fmt.Fprintf(&b, "2025-03-14 %02d:%02d:%02d,%03d ", step/3600%24, step/60%60, step%60, random.IntN(1000))
 		switch rank := step % 8; {
 		case step%100 == 0:
-			fmt.Fprintf(&b, "node1:4711:4790 [%d] NCCL INFO AllReduce: opCount %x count %d datatype 7 op 0 root 0\n", rank, step, random.IntN(1<<20))
+			fmt.Fprintf(&b, "node1:4711:4790 [%d] NCCL INFO AllReduce: opCount %x count %d datatype 7 op 0 root 0\n",
+				rank, step, random.IntN(1<<20))
 		case step%10 == 0:
-			fmt.Fprintf(&b, "INFO [rank %d] loaded shard data/train-%05d.tar on cuda:%d in %.2f s\n", rank, step%4096, rank, random.Float64())
+			fmt.Fprintf(&b, "INFO [rank %d] loaded shard data/train-%05d.tar on cuda:%d in %.2f s\n", rank, step%4096,
+				rank, random.Float64())
 		default:
-			fmt.Fprintf(&b, "INFO [rank %d] step %d | loss %.4f | lr %.2e | %.0f tokens/s\n", rank, step, 2+random.Float64(), random.Float64()/1e3, 4e4*random.Float64())
+			fmt.Fprintf(&b, "INFO [rank %d] step %d | loss %.4f | lr %.2e | %.0f tokens/s\n", rank, step,
+				2+random.Float64(), random.Float64()/1e3, 4e4*random.Float64())
 		}
 	}
 	return b.Bytes()
@@ -36,7 +39,9 @@ func trainingLog(size int) []byte {
 func (b *bench) searchLog() error {
 	log, patterns := filepath.Join(b.temp, "train.log"), filepath.Join(b.temp, "literals")
 	literals, err := exec.Command("go", "run", "./analyzers/internal/logs/literals").Output()
-	if err = errors.Join(err, os.WriteFile(patterns, literals, 0o600), os.WriteFile(log, append(trainingLog(100e6), failure...), 0o600)); err != nil {
+	err = errors.Join(err, os.WriteFile(patterns, literals, 0o600),
+		os.WriteFile(log, append(trainingLog(100e6), failure...), 0o600))
+	if err != nil {
 		return err
 	}
 	ours, ourErr := typical(7, b.warplint, "check", log)
@@ -44,7 +49,8 @@ func (b *bench) searchLog() error {
 	if err := errors.Join(ourErr, theirErr); err != nil {
 		return err
 	}
-	row("`check` on a 100 MB log", ms(ours.wall), fmt.Sprintf("ripgrep, %d literals: %s", bytes.Count(literals, []byte("\n")), ms(theirs.wall)),
+	row("`check` on a 100 MB log", ms(ours.wall),
+		fmt.Sprintf("ripgrep, %d literals: %s", bytes.Count(literals, []byte("\n")), ms(theirs.wall)),
 		fmt.Sprintf("%.1f times the time", ratio(ours.wall, theirs.wall)))
 	return nil
 }
@@ -75,7 +81,8 @@ func (b *bench) appendLog() error {
 	}
 	_, err := c.close()
 	if err == nil {
-		row("An append to an open 40 MB log", ms(median(appends)), "An edit at its start: "+ms(median(rescans)), fmt.Sprintf("%.1f times as fast", ratio(median(rescans), median(appends))))
+		row("An append to an open 40 MB log", ms(median(appends)), "An edit at its start: "+ms(median(rescans)),
+			fmt.Sprintf("%.1f times as fast", ratio(median(rescans), median(appends))))
 	}
 	return err
 }

@@ -54,9 +54,13 @@ func main() {
 		})
 	}
 	path("file", "a `.cu file` of about 5,000 lines", func(p string) { b.file = p })
-	path("I", "a `folder` of that file's headers; may be repeated", func(p string) { b.includes = append(b.includes, p) })
+	path("I", "a `folder` of that file's headers; may be repeated", func(p string) {
+		b.includes = append(b.includes, p)
+	})
 	path("cuda-path", "the `toolkit` whose headers clangd reads", func(p string) { b.cudaPath = p })
-	path("tree", "a `folder` of .cu files, at least 100 in the first; may be repeated", func(p string) { b.trees = append(b.trees, p) })
+	path("tree", "a `folder` of .cu files, at least 100 in the first; may be repeated", func(p string) {
+		b.trees = append(b.trees, p)
+	})
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -71,7 +75,8 @@ func (b *bench) run(names []string) (err error) {
 			return fmt.Errorf("there is no measure %q; docs/performance.md lists them", name)
 		}
 	}
-	if b.temp, err = os.MkdirTemp("", "warplint-bench"); err != nil {
+	b.temp, err = os.MkdirTemp("", "warplint-bench")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.temp)) }()

@@ -42,7 +42,8 @@ func typical(runs int, program string, args ...string) (cost, error) {
 	costs := make([]cost, runs)
 	for i := range costs {
 		var err error
-		if costs[i], err = execute(nil, program, args...); err != nil {
+		costs[i], err = execute(nil, program, args...)
+		if err != nil {
 			return cost{}, err
 		}
 	}

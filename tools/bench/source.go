@@ -41,12 +41,15 @@ func (b *bench) keystroke() error {
 		flags = append(flags, "-I"+dir)
 	}
 	ours, ourPeak, ourErr := typeInto(connect(root, object{"includePaths": b.includes}, b.warplint, "serve"), 41)
-	theirs, theirPeak, theirErr := typeInto(connect(root, object{"fallbackFlags": flags}, "clangd-19", "--background-index=false"), 9)
+	theirs, theirPeak, theirErr := typeInto(connect(root, object{"fallbackFlags": flags}, "clangd-19",
+		"--background-index=false"), 9)
 	if err := errors.Join(ourErr, theirErr); err != nil {
 		return err
 	}
-	row(fmt.Sprintf("Keystroke to diagnostics, %d lines", strings.Count(text, "\n")), fmt.Sprintf("%s, %.0f MB", ms(ours), ourPeak),
-		fmt.Sprintf("clangd: %s, %.0f MB", ms(theirs), theirPeak), fmt.Sprintf("%.0f times as fast", ratio(theirs, ours)))
+	row(fmt.Sprintf("Keystroke to diagnostics, %d lines", strings.Count(text, "\n")),
+		fmt.Sprintf("%s, %.0f MB", ms(ours), ourPeak),
+		fmt.Sprintf("clangd: %s, %.0f MB", ms(theirs), theirPeak),
+		fmt.Sprintf("%.0f times as fast", ratio(theirs, ours)))
 	return nil
 }
 
@@ -95,8 +98,12 @@ func (b *bench) checkTree(tree string) error {
 	if err != nil {
 		return err
 	}
-	cppcheck := []string{"cppcheck", "--quiet", "--language=c++", "--enable=warning,performance,portability", fmt.Sprint("-j", runtime.NumCPU())}
-	theirs, err := execute(nil, "timeout", slices.Concat([]string{fmt.Sprint(patience * ours.wall.Seconds())}, cppcheck, paths)...)
+	cppcheck := []string{
+		"cppcheck", "--quiet", "--language=c++", "--enable=warning,performance,portability",
+		fmt.Sprint("-j", runtime.NumCPU()),
+	}
+	theirs, err := execute(nil, "timeout",
+		slices.Concat([]string{fmt.Sprint(patience * ours.wall.Seconds())}, cppcheck, paths)...)
 	beside := fmt.Sprintf("cppcheck: %s, on %.1f cores", ms(theirs.wall), ratio(theirs.cpu, theirs.wall))
 	speed := fmt.Sprintf("%.0f times as fast", ratio(theirs.wall, ours.wall))
 	const timedOut = 124
@@ -127,7 +134,8 @@ func (b *bench) openFiles() error {
 	}
 	peak, err := c.close()
 	if err == nil {
-		row(fmt.Sprintf("The server with the %d largest files of %s open, %d lines", count, filepath.Base(b.trees[0]), lines),
+		row(fmt.Sprintf("The server with the %d largest files of %s open, %d lines", count, filepath.Base(b.trees[0]),
+			lines),
 			fmt.Sprintf("%.0f MB", peak), "", "")
 	}
 	return err

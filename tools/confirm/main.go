@@ -75,7 +75,8 @@ func trials() ([]*trial, error) {
 		if rule.Category != "correctness" {
 			continue
 		}
-		driver, examples := sections[rule.ID], pageExample.FindAllStringSubmatch(rule.Page[strings.Index(rule.Page, "\n## Example\n")+1:], 2)
+		driver, examples := sections[rule.ID],
+			pageExample.FindAllStringSubmatch(rule.Page[strings.Index(rule.Page, "\n## Example\n")+1:], 2)
 		if driver == "" || len(examples) != 2 {
 			return nil, fmt.Errorf("%s needs two examples, and a section in drivers.txtar", rule.ID)
 		}
@@ -128,7 +129,8 @@ func confirm(ctx context.Context, out io.Writer, only []string) error {
 }
 
 func (t *trial) run(ctx context.Context, build string) {
-	if t.outcome = t.skip; t.skip != "" {
+	t.outcome = t.skip
+	if t.skip != "" {
 		return
 	}
 	var symptoms [2]string
@@ -150,7 +152,8 @@ func (t *trial) run(ctx context.Context, build string) {
 	}
 }
 
-// symptom runs a program alone and under the sanitizers, and says how it first misbehaves. It returns "" if it does not.
+// symptom runs a program alone and under the sanitizers, and says how it first misbehaves. It returns "" if it does
+// not.
 func (t *trial) symptom(ctx context.Context, path string) string {
 	memcheck := []string{"compute-sanitizer", "--tool=memcheck", "--error-exitcode=9"}
 	if t.leaks {

@@ -15,7 +15,8 @@ func TestEveryRuleHasATrial(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, trial := range all {
-		hangs := strings.Contains(trial.faulty, "Managed") || trial.rule == "divergent-barrier" || trial.rule == "warp-mask-mismatch"
+		hangs := strings.Contains(trial.faulty, "Managed") || trial.rule == "divergent-barrier" ||
+			trial.rule == "warp-mask-mismatch"
 		if hangs && trial.skip == "" {
 			t.Errorf("%s could hang a GPU, and must be skipped", trial.rule)
 		}

@@ -22,11 +22,16 @@ func TestExportWritesSourcesOfOneCommit(t *testing.T) {
 	clone := filepath.Join(clones, "owner+name")
 	commit := func(files map[string]string) {
 		for name, text := range files {
-			if err := errors.Join(os.MkdirAll(clone, 0o700), os.WriteFile(filepath.Join(clone, name), []byte(text), 0o600)); err != nil {
+			if err := errors.Join(os.MkdirAll(clone, 0o700),
+				os.WriteFile(filepath.Join(clone, name), []byte(text), 0o600)); err != nil {
 				t.Fatal(err)
 			}
 		}
-		for _, args := range [][]string{{"init"}, {"add", "."}, {"-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "step"}} {
+		for _, args := range [][]string{
+			{"init"}, {"add", "."}, {
+				"-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "step",
+			},
+		} {
 			if _, err := git(clone, "", args...); err != nil {
 				t.Fatal(err)
 			}
@@ -45,7 +50,8 @@ func TestExportWritesSourcesOfOneCommit(t *testing.T) {
 			t.Errorf("%s = %q, want %q", name, got, want)
 		}
 	}
-	if _, err := export(clones, "owner/absent", "HEAD", "."); err == nil || !strings.Contains(err.Error(), "owner+absent") {
+	if _, err := export(clones, "owner/absent", "HEAD", "."); err == nil ||
+		!strings.Contains(err.Error(), "owner+absent") {
 		t.Errorf("a missing clone gives %v", err)
 	}
 }

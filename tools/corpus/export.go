@@ -24,7 +24,8 @@ func export(clones, repository, commit, folder string) (string, error) {
 		return "", err
 	}
 	names := slices.DeleteFunc(strings.Split(string(listing), "\x00"), func(name string) bool {
-		return !slices.Contains(sourceExtensions, path.Ext(name)) || !filepath.IsLocal(name) || strings.Contains(name, "\n")
+		return !slices.Contains(sourceExtensions, path.Ext(name)) || !filepath.IsLocal(name) ||
+			strings.Contains(name, "\n")
 	})
 	var request strings.Builder
 	for _, name := range names {
@@ -38,7 +39,8 @@ func export(clones, repository, commit, folder string) (string, error) {
 	for _, name := range names {
 		header, rest, _ := bytes.Cut(blobs, []byte("\n"))
 		size, missing := strconv.Atoi(string(header))
-		if blobs = rest; missing == nil && err == nil {
+		blobs = rest
+		if missing == nil && err == nil {
 			file := filepath.Join(dir, name)
 			err = errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, rest[:size], 0o600))
 			blobs = rest[size+1:]

@@ -36,7 +36,8 @@ func findings(w io.Writer, clones string, builds []string) error {
 	for _, key := range slices.Sorted(maps.Keys(sum.findings)) {
 		fmt.Fprintf(w, "%6d %s\n", sum.findings[key], key)
 	}
-	fmt.Fprintf(w, "%d files with CUDA, %d lines, %d statements, %d skipped\n", sum.files, sum.lines, sum.statements, sum.skipped)
+	fmt.Fprintf(w, "%d files with CUDA, %d lines, %d statements, %d skipped\n", sum.files, sum.lines, sum.statements,
+		sum.skipped)
 	return nil
 }
 
@@ -44,7 +45,8 @@ func compare(w io.Writer, repository, dir string, builds []string, sum *totals) 
 	var reports [2]report
 	for i, build := range builds {
 		var err error
-		if reports[i], err = analyse(build, dir, "."); err != nil {
+		reports[i], err = analyse(build, dir, ".")
+		if err != nil {
 			return err
 		}
 	}

@@ -78,7 +78,8 @@ func readTable(args []string, builtIn string) (string, error) {
 func rows(table string, columns int) ([][]string, error) {
 	var all [][]string
 	for line := range strings.Lines(table) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		row := strings.Split(line, "\t")

@@ -30,9 +30,10 @@ func recall(w io.Writer, clones, build, table string) error {
 			}
 			versions[i] = r.Findings
 		}
-		cured := slices.DeleteFunc(without(versions[0], versions[1], func(f finding) string { return f.Fingerprint }), func(f finding) bool {
-			return f.Rule != rule || f.Severity == "hint"
-		})
+		cured := slices.DeleteFunc(without(versions[0], versions[1], func(f finding) string { return f.Fingerprint }),
+			func(f finding) bool {
+				return f.Rule != rule || f.Severity == "hint"
+			})
 		// A finding whose line was merely edited has a new fingerprint, but is not cured.
 		fewer := without(versions[0], versions[1], func(f finding) string { return f.Rule })
 		if len(cured) == 0 || !slices.ContainsFunc(fewer, func(f finding) bool { return f.Rule == rule }) {

@@ -28,7 +28,8 @@ func (f finding) String() string {
 
 // analyse runs a build on a path inside dir.
 func analyse(build, dir, path string) (r report, err error) {
-	if build, err = filepath.Abs(build); err != nil {
+	build, err = filepath.Abs(build)
+	if err != nil {
 		return r, err
 	}
 	cmd := exec.Command(build, "check", "--format", "json", "--stats", path)

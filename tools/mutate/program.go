@@ -87,7 +87,8 @@ func (p *program) safe() bool {
 			return false
 		}
 	}
-	return !strings.Contains(text, "Managed") && !strings.Contains(text, "__managed__") && !strings.Contains(text, "this_grid")
+	return !strings.Contains(text, "Managed") && !strings.Contains(text, "__managed__") &&
+		!strings.Contains(text, "this_grid")
 }
 
 // rewrite returns p's text with each barrier's call replaced, unless by "".

@@ -18,7 +18,8 @@ func TestMutants(t *testing.T) {
 			s[threadIdx.x] = v[threadIdx.x];
 			__syncthreads();
 			v[threadIdx.x] = s[63 - threadIdx.x];` + "\n}",
-		"main.cu": "#include \"kernel.h\"\nint main(int argc, char** argv) { int repeat = atoi(argv[2]); k<<<dim3(1, 1), 64>>>(0); }",
+		"main.cu": "#include \"kernel.h\"\nint main(int argc, char** argv) { int repeat = atoi(argv[2]); " +
+			"k<<<dim3(1, 1), 64>>>(0); }",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -28,7 +29,8 @@ func TestMutants(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.Equal(p.places, []string{"kernel.h:3", "kernel.h:5"}) || !slices.Equal(p.args, []string{"1024", "1"}) || !p.safe() {
+	if !slices.Equal(p.places, []string{"kernel.h:3", "kernel.h:5"}) || !slices.Equal(p.args, []string{"1024", "1"}) ||
+		!p.safe() {
 		t.Fatalf("places %q, arguments %q, safe %t", p.places, p.args, p.safe())
 	}
 	for barrier, want := range []bool{false, true} {

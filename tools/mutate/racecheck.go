@@ -68,7 +68,8 @@ func racecheck(ctx context.Context, out, log io.Writer, src string) error {
 			verdicts, err := p.verdicts(ctx, filepath.Join(folder, p.name))
 			mu.Lock()
 			defer mu.Unlock()
-			if fmt.Fprint(out, verdicts); err != nil {
+			fmt.Fprint(out, verdicts)
+			if err != nil {
 				reason, _, _ := strings.Cut(err.Error(), "\n")
 				fmt.Fprintf(log, "%s: %s\n", p.name, reason)
 			}

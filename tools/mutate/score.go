@@ -14,7 +14,8 @@ import (
 
 // rulesIn returns the rule of each finding in text.
 func rulesIn(ctx context.Context, text string) ([]string, error) {
-	analysis, err := new(analyzers.Engine).Analyze(ctx, &analyzers.Document{Path: "main.cu", Text: text}, analyzers.Options{})
+	analysis, err := new(analyzers.Engine).
+		Analyze(ctx, &analyzers.Document{Path: "main.cu", Text: text}, analyzers.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +79,8 @@ func score(ctx context.Context, out io.Writer, src, verdictsPath string) error {
 			fmt.Fprintf(out, "unconfirmed  %s/%s\n", p.name, fields[1])
 		}
 	}
-	fmt.Fprintf(out, "%d mutants of %d programs: warplint flags %d of racecheck's %d hazards, and racecheck confirms %[3]d of warplint's %[5]d\n",
+	fmt.Fprintf(out, "%d mutants of %d programs: warplint flags %d of racecheck's %d hazards, "+
+		"and racecheck confirms %[3]d of warplint's %[5]d\n",
 		mutants, len(programs), both, hazards, findings)
 	return nil
 }

@@ -102,7 +102,8 @@ func OldestTarget(toolkit lint.Version) Architecture {
 
 // driverBranches gives the Linux driver that came with each toolkit.
 var driverBranches = map[lint.Version]int{
-	release(9, 0): 384, release(9, 1): 390, release(9, 2): 396, release(10, 0): 410, release(10, 1): 418, release(10, 2): 440,
+	release(9, 0): 384, release(9, 1): 390, release(9, 2): 396, release(10, 0): 410, release(10, 1): 418,
+	release(10, 2): 440,
 	release(11, 0): 450, release(11, 1): 455, release(11, 2): 460, release(11, 3): 465, release(11, 4): 470,
 	release(11, 5): 495, release(11, 6): 510, release(11, 7): 515, release(11, 8): 520,
 	release(12, 0): 525, release(12, 1): 530, release(12, 2): 535, release(12, 3): 545, release(12, 4): 550,
@@ -113,7 +114,8 @@ var driverBranches = map[lint.Version]int{
 // DriverFor returns the oldest driver branch that runs a toolkit's programs,
 // and the oldest that also compiles its PTX. Either is 0 if it is not known.
 func DriverFor(toolkit lint.Version) (least, full int) {
-	if full = driverBranches[toolkit]; toolkit.Major < 11 {
+	full = driverBranches[toolkit]
+	if toolkit.Major < 11 {
 		return full, full
 	}
 	return driverBranches[release(toolkit.Major, 0)], full
@@ -147,7 +149,9 @@ var models = sync.OnceValue(func() (all []model) {
 		{35, `K[24]0[cmX]?|GTX ?780`},
 		{30, `GTX ?(6[5-9]0|7[67]0)`},
 	} {
-		all = append(all, model{m.capability, regexp.MustCompile(`(?:GeForce|NVIDIA|Tesla|Quadro) (?:` + m.name + `)(?: ?Ti)?\b`)})
+		all = append(all, model{
+			m.capability, regexp.MustCompile(`(?:GeForce|NVIDIA|Tesla|Quadro) (?:` + m.name + `)(?: ?Ti)?\b`),
+		})
 	}
 	return all
 })

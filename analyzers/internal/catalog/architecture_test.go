@@ -41,7 +41,8 @@ func TestDriverFor(t *testing.T) {
 
 func TestCapabilityOf(t *testing.T) {
 	for text, want := range map[string]int{
-		"GPU 0: NVIDIA GeForce RTX 3090 Ti": 86, "NVIDIA A100-SXM4-80GB": 80, "NVIDIA A10G": 86, "Tesla P100-PCIE": 60, "Tesla P4": 61, "road A100": 0,
+		"GPU 0: NVIDIA GeForce RTX 3090 Ti": 86, "NVIDIA A100-SXM4-80GB": 80, "NVIDIA A10G": 86, "Tesla P100-PCIE": 60,
+		"Tesla P4": 61, "road A100": 0,
 	} {
 		if got, _ := CapabilityOf(text); got != want {
 			t.Errorf("%q: got %d, want %d", text, got, want)

@@ -29,7 +29,9 @@ var removals = sync.OnceValue(func() map[string]*Removal {
 	table := map[string]*Removal{}
 	renamed := func(major int, pairs ...string) {
 		for i := 0; i < len(pairs); i += 2 {
-			table[pairs[i]] = &Removal{Name: pairs[i], Removed: lint.Version{Major: major}, Use: pairs[i+1], Rename: true}
+			table[pairs[i]] = &Removal{
+				Name: pairs[i], Removed: lint.Version{Major: major}, Use: pairs[i+1], Rename: true,
+			}
 		}
 	}
 	replaced := func(major int, use, advice string, names ...string) {
@@ -55,27 +57,35 @@ var removals = sync.OnceValue(func() map[string]*Removal {
 		"cudaGraphNodeGetDependentNodes_v2", "cudaGraphNodeGetDependentNodes",
 		"cudaStreamGetCaptureInfo_v3", "cudaStreamGetCaptureInfo",
 		"cudaStreamUpdateCaptureDependencies_v2", "cudaStreamUpdateCaptureDependencies")
-	replaced(13, "cudaStreamGetCaptureInfo", "It has one more parameter, for edge data, before the count of dependencies.",
+	replaced(13, "cudaStreamGetCaptureInfo",
+		"It has one more parameter, for edge data, before the count of dependencies.",
 		"cudaStreamGetCaptureInfo_v2")
-	replaced(13, "cudaLaunchCooperativeKernel", "Launch on each device in turn. No call synchronises a grid across devices any more.",
+	replaced(13, "cudaLaunchCooperativeKernel",
+		"Launch on each device in turn. No call synchronises a grid across devices any more.",
 		"cudaLaunchCooperativeKernelMultiDevice")
-	replaced(13, "", "Delete the call: it served GPUs without double precision.", "cudaSetDoubleForDevice", "cudaSetDoubleForHost")
+	replaced(13, "", "Delete the call: it served GPUs without double precision.", "cudaSetDoubleForDevice",
+		"cudaSetDoubleForHost")
 	replaced(12, "cudaCreateTextureObject", "Create a `cudaTextureObject_t`, and pass it to the kernel as an argument.",
 		"cudaBindTexture", "cudaBindTexture2D", "cudaBindTextureToArray", "cudaBindTextureToMipmappedArray",
 		"cudaGetTextureReference", "cudaGetTextureAlignmentOffset")
-	replaced(12, "cudaDestroyTextureObject", "Texture objects took the place of texture references.", "cudaUnbindTexture")
+	replaced(12, "cudaDestroyTextureObject", "Texture objects took the place of texture references.",
+		"cudaUnbindTexture")
 	replaced(12, "cudaCreateSurfaceObject", "Create a `cudaSurfaceObject_t`, and pass it to the kernel as an argument.",
 		"cudaBindSurfaceToArray", "cudaGetSurfaceReference")
 
 	const deprecated = 0
-	replaced(deprecated, "cudaMemcpy2DToArray", "Give the width of a row in bytes, and the number of rows.", "cudaMemcpyToArray")
-	replaced(deprecated, "cudaMemcpy2DFromArray", "Give the width of a row in bytes, and the number of rows.", "cudaMemcpyFromArray")
-	replaced(deprecated, "cudaSetDevice", "OpenGL interop no longer needs a call of its own to choose the device.", "cudaGLSetGLDevice")
+	replaced(deprecated, "cudaMemcpy2DToArray", "Give the width of a row in bytes, and the number of rows.",
+		"cudaMemcpyToArray")
+	replaced(deprecated, "cudaMemcpy2DFromArray", "Give the width of a row in bytes, and the number of rows.",
+		"cudaMemcpyFromArray")
+	replaced(deprecated, "cudaSetDevice", "OpenGL interop no longer needs a call of its own to choose the device.",
+		"cudaGLSetGLDevice")
 	const resource = "The newer calls work on a `cudaGraphicsResource_t`, not on the buffer's name."
 	replaced(deprecated, "cudaGraphicsGLRegisterBuffer", resource, "cudaGLRegisterBufferObject")
 	replaced(deprecated, "cudaGraphicsUnregisterResource", resource, "cudaGLUnregisterBufferObject")
 	replaced(deprecated, "cudaGraphicsMapResources", resource, "cudaGLMapBufferObject", "cudaGLMapBufferObjectAsync")
-	replaced(deprecated, "cudaGraphicsUnmapResources", resource, "cudaGLUnmapBufferObject", "cudaGLUnmapBufferObjectAsync")
+	replaced(deprecated, "cudaGraphicsUnmapResources", resource, "cudaGLUnmapBufferObject",
+		"cudaGLUnmapBufferObjectAsync")
 	return table
 })
 
@@ -114,7 +124,9 @@ type SignatureChange struct {
 func SignatureChanges() map[string]*SignatureChange { return signatureChanges() }
 
 var signatureChanges = sync.OnceValue(func() map[string]*SignatureChange {
-	table := map[string]*SignatureChange{"cuCtxCreate": {3, 3, -1, 1, "NULL", -1, "creation parameters before the flags"}}
+	table := map[string]*SignatureChange{"cuCtxCreate": {
+		3, 3, -1, 1, "NULL", -1, "creation parameters before the flags",
+	}}
 	both := func(name string, change SignatureChange) { table["cuda"+name], table["cu"+name] = &change, &change }
 	edges := func(name string, least, most, before int) {
 		both(name, SignatureChange{least, most, -1, before, "NULL", -1, "edge data before the count"})

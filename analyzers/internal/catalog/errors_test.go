@@ -22,8 +22,15 @@ func TestErrorLookups(t *testing.T) {
 		{"old number", catalog.ErrorByOldNumber(4), "cudaErrorLaunchFailure"},
 		{"no old number", catalog.ErrorByOldNumber(-1), ""},
 		{"message", catalog.ErrorByMessage("Out of memory."), "cudaErrorMemoryAllocation"},
-		{"message without its stop", catalog.ErrorByMessage("the provided PTX was compiled with an unsupported toolchain"), "cudaErrorUnsupportedPtxVersion"},
-		{"older message", catalog.ErrorByMessage("all CUDA-capable devices are busy or unavailable"), "cudaErrorDevicesUnavailable"},
+		{
+			"message without its stop",
+			catalog.ErrorByMessage("the provided PTX was compiled with an unsupported toolchain"),
+			"cudaErrorUnsupportedPtxVersion",
+		},
+		{
+			"older message", catalog.ErrorByMessage("all CUDA-capable devices are busy or unavailable"),
+			"cudaErrorDevicesUnavailable",
+		},
 		{"shared message", catalog.ErrorByMessage("device kernel image is invalid"), "cudaErrorInvalidKernelImage"},
 		{"part of a message", catalog.ErrorByMessage("invalid"), ""},
 	} {
@@ -63,7 +70,10 @@ func TestExplainError(t *testing.T) {
 	}{
 		{
 			topic: "700",
-			has:   []string{"# cudaErrorIllegalAddress (700)", "sticky", "`CUDA_ERROR_ILLEGAL_ADDRESS`", "10.0: 77", "## Usual causes", "compute-sanitizer"},
+			has: []string{
+				"# cudaErrorIllegalAddress (700)", "sticky", "`CUDA_ERROR_ILLEGAL_ADDRESS`", "10.0: 77",
+				"## Usual causes", "compute-sanitizer",
+			},
 		},
 		{topic: "CUDAERRORMEMORYALLOCATION", has: []string{"`out of memory`"}, lacks: []string{"sticky", "10.0"}},
 		{topic: "202", has: []string{"# CUDA_ERROR_CONTEXT_ALREADY_CURRENT (202)"}, lacks: []string{"Message"}},

@@ -24,7 +24,10 @@ var libraries = [...]Library{
 	{"cuBLAS", "cublas", "cublasStatus_t", "CUBLAS_STATUS_SUCCESS", "CUBLAS_STATUS_", "cublasGetStatusString"},
 	{"cuFFT", "cufft", "cufftResult", "CUFFT_SUCCESS", "CUFFT_", ""},
 	{"cuRAND", "curand", "curandStatus_t", "CURAND_STATUS_SUCCESS", "CURAND_STATUS_", ""},
-	{"cuSPARSE", "cusparse", "cusparseStatus_t", "CUSPARSE_STATUS_SUCCESS", "CUSPARSE_STATUS_", "cusparseGetErrorString"},
+	{
+		"cuSPARSE", "cusparse", "cusparseStatus_t", "CUSPARSE_STATUS_SUCCESS", "CUSPARSE_STATUS_",
+		"cusparseGetErrorString",
+	},
 	{"cuSOLVER", "cusolver", "cusolverStatus_t", "CUSOLVER_STATUS_SUCCESS", "CUSOLVER_STATUS_", ""},
 	{"cuDNN", "cudnn", "cudnnStatus_t", "CUDNN_STATUS_SUCCESS", "CUDNN_STATUS_", "cudnnGetErrorString"},
 	{"NCCL", "nccl", "ncclResult_t", "ncclSuccess", "", "ncclGetErrorString"},
@@ -43,7 +46,8 @@ func LibraryOf(name string) *Library {
 		return nil
 	}
 	for i := range libraries {
-		if rest, ok := strings.CutPrefix(name, libraries[i].Prefix); ok && rest != "" && 'A' <= rest[0] && rest[0] <= 'Z' {
+		if rest, ok := strings.CutPrefix(name, libraries[i].Prefix); ok && rest != "" && 'A' <= rest[0] &&
+			rest[0] <= 'Z' {
 			return &libraries[i]
 		}
 	}
@@ -64,9 +68,18 @@ func LibraryOfStatus(name string) *Library {
 
 // twins lists, for each common failure, its names in several libraries.
 var twins = [...][]string{
-	{"cudaErrorInvalidValue", "CUDA_ERROR_INVALID_VALUE", "CUBLAS_STATUS_INVALID_VALUE", "CUSPARSE_STATUS_INVALID_VALUE", "CUSOLVER_STATUS_INVALID_VALUE", "CUFFT_INVALID_VALUE"},
-	{"cudaErrorMemoryAllocation", "CUDA_ERROR_OUT_OF_MEMORY", "CUBLAS_STATUS_ALLOC_FAILED", "CUSPARSE_STATUS_ALLOC_FAILED", "CUSOLVER_STATUS_ALLOC_FAILED", "CUFFT_ALLOC_FAILED"},
-	{"cudaErrorNotSupported", "CUDA_ERROR_NOT_SUPPORTED", "CUBLAS_STATUS_NOT_SUPPORTED", "CUSPARSE_STATUS_NOT_SUPPORTED", "CUSOLVER_STATUS_NOT_SUPPORTED"},
+	{
+		"cudaErrorInvalidValue", "CUDA_ERROR_INVALID_VALUE", "CUBLAS_STATUS_INVALID_VALUE",
+		"CUSPARSE_STATUS_INVALID_VALUE", "CUSOLVER_STATUS_INVALID_VALUE", "CUFFT_INVALID_VALUE",
+	},
+	{
+		"cudaErrorMemoryAllocation", "CUDA_ERROR_OUT_OF_MEMORY", "CUBLAS_STATUS_ALLOC_FAILED",
+		"CUSPARSE_STATUS_ALLOC_FAILED", "CUSOLVER_STATUS_ALLOC_FAILED", "CUFFT_ALLOC_FAILED",
+	},
+	{
+		"cudaErrorNotSupported", "CUDA_ERROR_NOT_SUPPORTED", "CUBLAS_STATUS_NOT_SUPPORTED",
+		"CUSPARSE_STATUS_NOT_SUPPORTED", "CUSOLVER_STATUS_NOT_SUPPORTED",
+	},
 	{"cudaErrorNotReady", "CUDA_ERROR_NOT_READY"},
 	{"cudaErrorNoDevice", "CUDA_ERROR_NO_DEVICE"},
 	{"cudaErrorInvalidDevice", "CUDA_ERROR_INVALID_DEVICE"},
@@ -75,7 +88,9 @@ var twins = [...][]string{
 // Twin returns library's name for the failure that another library calls status, or "".
 func Twin(status string, library *Library) string {
 	for _, names := range twins {
-		if i := slices.IndexFunc(names, func(name string) bool { return LibraryOfStatus(name) == library }); i >= 0 && slices.Contains(names, status) {
+		if i := slices.IndexFunc(names, func(name string) bool {
+			return LibraryOfStatus(name) == library
+		}); i >= 0 && slices.Contains(names, status) {
 			return names[i]
 		}
 	}

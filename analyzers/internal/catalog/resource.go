@@ -53,7 +53,10 @@ var resources = [...]Resource{
 	{"graph-exec", "executable graph", AnySpace, "graph-exec", "cudaGraphExecDestroy", "cuGraphExecDestroy"},
 	{"texture", "texture object", AnySpace, "texture", "cudaDestroyTextureObject", "cuTexObjectDestroy"},
 	{"surface", "surface object", AnySpace, "surface", "cudaDestroySurfaceObject", "cuSurfObjectDestroy"},
-	{"graphics", "graphics resource", AnySpace, "graphics", "cudaGraphicsUnregisterResource", "cuGraphicsUnregisterResource"},
+	{
+		"graphics", "graphics resource", AnySpace, "graphics", "cudaGraphicsUnregisterResource",
+		"cuGraphicsUnregisterResource",
+	},
 	{"cublas", "cuBLAS handle", AnySpace, "cublas", "cublasDestroy", ""},
 	{"cublaslt", "cuBLASLt handle", AnySpace, "cublaslt", "cublasLtDestroy", ""},
 	{"cufft", "cuFFT plan", AnySpace, "cufft", "cufftDestroy", ""},

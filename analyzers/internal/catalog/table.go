@@ -55,7 +55,9 @@ func (t Table) Own() []*Function { return sorted(t.own) }
 func Functions() []*Function { return sorted(builtIn()) }
 
 func sorted(functions map[string]*Function) []*Function {
-	return slices.SortedFunc(maps.Values(functions), func(a, b *Function) int { return strings.Compare(a.Name, b.Name) })
+	return slices.SortedFunc(maps.Values(functions), func(a, b *Function) int {
+		return strings.Compare(a.Name, b.Name)
+	})
 }
 
 func loadFunctions() map[string]*Function {
@@ -78,7 +80,8 @@ func loadFunctions() map[string]*Function {
 			continue
 		}
 		var err error
-		if row, err = ParseRow(text); err != nil {
+		row, err = ParseRow(text)
+		if err != nil {
 			panic(fmt.Sprintf("functions.txt: %s: %v", text, err))
 		}
 		for _, f := range row {
@@ -119,7 +122,9 @@ func ParseRow(row string) ([]*Function, error) {
 	names, rest, opened := strings.Cut(row, "(")
 	params, traits, closed := strings.Cut(rest, ")")
 	if !opened || !closed || strings.TrimSpace(names) == "" {
-		return nil, errors.New(`write a name, its parameters in parentheses, and any traits, like "poolAlloc(new:device, bytes)"`)
+		return nil,
+			errors.New(`write a name, its parameters in parentheses, and any traits, like "poolAlloc(new:device, ` +
+				`bytes)"`)
 	}
 	var f Function
 	for word := range strings.FieldsSeq(strings.ReplaceAll(params, ",", " ")) {
@@ -144,14 +149,17 @@ func ParseRow(row string) ([]*Function, error) {
 		case isResult && ResourceNamed(key) != nil:
 			f.Returns = ResourceNamed(key)
 		default:
-			return nil, &WordError{"trait", word, append(slices.Sorted(maps.Keys(traitWords)), "status", "no-status", "returns:device")}
+			return nil, &WordError{
+				"trait", word, append(slices.Sorted(maps.Keys(traitWords)), "status", "no-status", "returns:device"),
+			}
 		}
 	}
 	var functions []*Function
 	for name := range strings.FieldsSeq(names) {
 		for _, spelling := range spellings(name) {
 			g := f
-			if g.Name = spelling; g.Library == nil && returnsStatus {
+			g.Name = spelling
+			if g.Library == nil && returnsStatus {
 				g.Library = LibraryOf(spelling)
 			}
 			functions = append(functions, &g)
@@ -177,15 +185,19 @@ func parseParam(word string) (Param, error) {
 	}
 	p := Param{Role: role}
 	if role == New || role == Free {
-		if p.Resource = ResourceNamed(detail); p.Resource == nil {
+		p.Resource = ResourceNamed(detail)
+		if p.Resource == nil {
 			var keys []string
 			for i := range resources {
 				keys = append(keys, resources[i].Key)
 			}
 			return p, &WordError{"resource", detail, keys}
 		}
-	} else if p.Space, ok = spaceWords[detail]; !ok {
-		return p, &WordError{"memory space", detail, []string{"device", "host", "symbol"}}
+	} else {
+		p.Space, ok = spaceWords[detail]
+		if !ok {
+			return p, &WordError{"memory space", detail, []string{"device", "host", "symbol"}}
+		}
 	}
 	return p, nil
 }
@@ -202,7 +214,8 @@ func (e *WordError) Error() string {
 
 var (
 	roleWords = map[string]Role{
-		"_": In, "out": Unlisted, "keep": Keep, "lent": Lent, "scalar": Scalar, "new": New, "free": Free, "dst": Dst, "src": Src, "bytes": Bytes,
+		"_": In, "out": Unlisted, "keep": Keep, "lent": Lent, "scalar": Scalar, "new": New, "free": Free, "dst": Dst,
+		"src": Src, "bytes": Bytes,
 		"count": Count, "kind": Kind, "fill": Fill, "pitch": Pitch, "width": Width, "height": Height,
 		"stream": Stream, "event": Event, "flags": Flags, "pin": Pin, "alias": Alias, "gl-buffer": GLBuffer,
 		"graphics-object": GraphicsObject, "graphics": Graphics, "graphics-list": GraphicsList, "mapped": Mapped,

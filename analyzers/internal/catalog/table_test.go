@@ -10,10 +10,12 @@ import (
 func TestProjectRows(t *testing.T) {
 	table := catalog.NewTable([]string{"grab take(new:pinned, bytes) status", "broken(", "cudaFree(_)"})
 	f := table.Function("take")
-	if f == nil || f.Library != catalog.Runtime() || f.Param(0).Resource.Space != catalog.Pinned || f.Index(catalog.Bytes) != 1 {
+	if f == nil || f.Library != catalog.Runtime() || f.Param(0).Resource.Space != catalog.Pinned ||
+		f.Index(catalog.Bytes) != 1 {
 		t.Errorf("take = %+v", f)
 	}
-	if table.Function("broken") != nil || table.Function("cudaFree").Takes(catalog.Free) || !table.Function("cudaFreeHost").Takes(catalog.Free) {
+	if table.Function("broken") != nil || table.Function("cudaFree").Takes(catalog.Free) ||
+		!table.Function("cudaFreeHost").Takes(catalog.Free) {
 		t.Error("a project's rows should be added where valid, and win over the built-in ones")
 	}
 }

@@ -42,8 +42,9 @@ var checks = []struct {
 }
 
 var phrases = []string{
-	"nvprof", "nsys", "ncu ", "ncu.", "nvcc", "compute-sanitizer", "cuda-memcheck", "cuda-gdb", "perf stat", "uncore_imc",
-	"cuda_visible_devices", "cuda_launch_blocking", "no_cuda_memory_caching", "cuda_architectures", "cuda_arch_list", "gencode", "=sm_",
+	"nvprof", "nsys", "ncu ", "ncu.", "nvcc", "compute-sanitizer", "cuda-memcheck", "cuda-gdb", "perf stat",
+	"uncore_imc", "cuda_visible_devices", "cuda_launch_blocking", "no_cuda_memory_caching", "cuda_architectures",
+	"cuda_arch_list", "gencode", "=sm_",
 }
 
 // Phrases returns texts in lower case. Each command that a rule could flag holds one, in some case.
@@ -103,7 +104,9 @@ func MayBeSubject(line string) bool {
 		if !slices.Contains(toolkitPrograms, phrase) {
 			return strings.Contains(lower, phrase)
 		}
-		return slices.ContainsFunc([]string{" ", ".exe", `"`, "'"}, func(end string) bool { return strings.Contains(lower, phrase+end) })
+		return slices.ContainsFunc([]string{" ", ".exe", `"`, "'"}, func(end string) bool {
+			return strings.Contains(lower, phrase+end)
+		})
 	})
 }
 
@@ -113,7 +116,8 @@ func IsSubject(cmd *cmdline.Command) bool {
 	_, counts := perf.Parse(cmd)
 	isVariable := func(text string) bool {
 		text = strings.TrimPrefix(text, "-D")
-		return strings.HasPrefix(text, visibleDevices) || text == launchBlocking || text == noCaching || nvcc.ListsArchitectures(text)
+		return strings.HasPrefix(text, visibleDevices) || text == launchBlocking || text == noCaching ||
+			nvcc.ListsArchitectures(text)
 	}
 	return profiles || counts || slices.Contains(toolkitPrograms, cmd.Innermost().Program.Program()) ||
 		slices.ContainsFunc(cmd.Env, func(a cmdline.Assignment) bool { return isVariable(a.Name) }) ||

@@ -16,7 +16,9 @@ import (
 // analyze checks a script, and fails if a rule panics or a span lies outside the text.
 func analyze(t testing.TB, name, text string) *lint.Pass {
 	t.Helper()
-	pass := &lint.Pass{Files: noFiles{}, Doc: &lint.Document{Path: name, Text: text}, Stats: lint.Stats{Kind: lint.Unrelated}}
+	pass := &lint.Pass{
+		Files: noFiles{}, Doc: &lint.Document{Path: name, Text: text}, Stats: lint.Stats{Kind: lint.Unrelated},
+	}
 	commands.Analyze(t.Context(), pass)
 	for _, failure := range pass.Failures {
 		t.Fatalf("panic: %s\n%s\nin:\n%s", failure.Cause, failure.Stack, text)
@@ -77,14 +79,16 @@ func TestCRLF(t *testing.T) {
 			b.WriteString(f.Message + " at " + text[f.Span.Start:f.Span.End] + "\n")
 			for _, fix := range f.Fixes {
 				for _, edit := range fix.Edits {
-					b.WriteString(strings.ReplaceAll(text[edit.Span.Start:edit.Span.End], "\r\n", "\n") + " to " + edit.NewText + "\n")
+					b.WriteString(strings.ReplaceAll(text[edit.Span.Start:edit.Span.End], "\r\n", "\n") + " to " +
+						edit.NewText + "\n")
 				}
 			}
 		}
 		return b.String()
 	}
 	for _, doc := range samples(t) {
-		if got, want := said(doc.Path, strings.ReplaceAll(doc.Text, "\n", "\r\n")), said(doc.Path, doc.Text); got != want {
+		if got, want := said(doc.Path, strings.ReplaceAll(doc.Text, "\n", "\r\n")), said(doc.Path,
+			doc.Text); got != want {
 			t.Errorf("%s:\n got %q\nwant %q", doc.Path, got, want)
 		}
 	}
@@ -105,7 +109,8 @@ func TestIgnoreComment(t *testing.T) {
 		for i, f := range before.Findings {
 			edit, ok := suppress.Parse(before.Doc, before.Comments).OnLine(f)
 			after := analyze(t, doc.Path, doc.Text[:edit.Span.Start]+edit.NewText+doc.Text[edit.Span.End:])
-			if !ok || len(after.Findings) != len(before.Findings) || !suppress.Parse(after.Doc, after.Comments).Covers(after.Findings[i]) {
+			if !ok || len(after.Findings) != len(before.Findings) ||
+				!suppress.Parse(after.Doc, after.Comments).Covers(after.Findings[i]) {
 				t.Errorf("%s: %q at %d does not silence: %s", doc.Path, edit.NewText, edit.Span.Start, f.Message)
 			}
 		}
@@ -113,7 +118,9 @@ func TestIgnoreComment(t *testing.T) {
 }
 
 func TestDeepNesting(t *testing.T) {
-	for name, opener := range map[string]string{"a.sh": "$(", "b.sh": "((", "c.sh": "{ ", "tasks.json": "[", "Makefile": "\t(", "a.ps1": "{", "a.bat": "("} {
+	for name, opener := range map[string]string{
+		"a.sh": "$(", "b.sh": "((", "c.sh": "{ ", "tasks.json": "[", "Makefile": "\t(", "a.ps1": "{", "a.bat": "(",
+	} {
 		if pass := analyze(t, name, "a: nvprof\n"+strings.Repeat(opener, 1<<20)); len(pass.Findings) > 0 {
 			t.Errorf("%s: %s", name, pass.Findings[0].Message)
 		}
@@ -124,7 +131,8 @@ func TestStats(t *testing.T) {
 	if stats := analyze(t, "a.sh", "make && ./heat\n").Stats; stats.Kind != lint.Unrelated {
 		t.Errorf("a script with nothing on the subject has %+v", stats)
 	}
-	if stats := analyze(t, "a.sh", "make\nnvprof ./heat\necho )\n").Stats; stats.Kind != lint.Script || stats.Commands != 1 || len(stats.Limits) != 1 {
+	if stats := analyze(t, "a.sh", "make\nnvprof ./heat\necho )\n").Stats; stats.Kind != lint.Script ||
+		stats.Commands != 1 || len(stats.Limits) != 1 {
 		t.Errorf("a script with one profile and one syntax error has %+v", stats)
 	}
 }

@@ -19,7 +19,8 @@ var nvprofOptionInvalid = &lint.Rule{
 
 // meantValues maps what people write for --unified-memory-profiling to what they mean.
 var meantValues = map[string]string{
-	profiler.PerProcess: profiler.PerProcess, "on": profiler.PerProcess, "true": profiler.PerProcess, "yes": profiler.PerProcess, "1": profiler.PerProcess,
+	profiler.PerProcess: profiler.PerProcess, "on": profiler.PerProcess, "true": profiler.PerProcess,
+	"yes": profiler.PerProcess, "1": profiler.PerProcess,
 	profiler.Off: profiler.Off, "false": profiler.Off, "no": profiler.Off, "none": profiler.Off, "0": profiler.Off,
 }
 
@@ -54,7 +55,8 @@ func checkUnifiedMemoryValue(pass *lint.Pass, inv *profiler.Invocation, option p
 		f.Detail = "nvprof 12.9 stops at this form, and does not run the application."
 		f.Severity = lint.Warning // older releases were not tried
 	case value == "" || option.TookApplication():
-		f = pass.Report(nvprofOptionInvalid, option[0].Span, "%s needs a value: off or per-process-device", profiler.UnifiedMemory)
+		f = pass.Report(nvprofOptionInvalid, option[0].Span, "%s needs a value: off or per-process-device",
+			profiler.UnifiedMemory)
 		f.Detail = "nvprof takes the next word for the value, and stops."
 	default:
 		f = pass.Report(nvprofOptionInvalid, option[len(option)-1].Span,

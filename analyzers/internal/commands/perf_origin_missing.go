@@ -14,7 +14,9 @@ import (
 //go:embed perf_origin_missing.md
 var perfOriginMissingPage string
 
-var perfOriginMissing = &lint.Rule{ID: "perf-origin-missing", Category: lint.Command, Severity: lint.Hint, Page: perfOriginMissingPage}
+var perfOriginMissing = &lint.Rule{
+	ID: "perf-origin-missing", Category: lint.Command, Severity: lint.Hint, Page: perfOriginMissingPage,
+}
 
 func checkPerfOrigins(pass *lint.Pass, s *script.Script) {
 	for _, cmd := range s.Commands {

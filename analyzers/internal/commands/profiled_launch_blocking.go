@@ -22,12 +22,14 @@ const launchBlocking = "CUDA_LAUNCH_BLOCKING"
 func checkLaunchBlocking(pass *lint.Pass, s *script.Script) {
 	for cmd, exported := range withExports(s) {
 		inv, ok := profiler.Parse(cmd)
-		traces := ok && len(inv.App) > 0 && (inv.Tool == profiler.Nsys || inv.Tool == profiler.Nvprof && !inv.CountsEvents())
+		traces := ok && len(inv.App) > 0 &&
+			(inv.Tool == profiler.Nsys || inv.Tool == profiler.Nvprof && !inv.CountsEvents())
 		a, set := lastAssignment(slices.Concat(exported, cmd.Assignments()), launchBlocking)
 		if !traces || !set || !a.Value.Is("1") {
 			continue
 		}
-		f := pass.Report(profiledLaunchBlocking, inv.Program.Span, "%s=1 makes every launch wait, so the timeline of %s shows no overlap", launchBlocking, inv.Tool)
+		f := pass.Report(profiledLaunchBlocking, inv.Program.Span,
+			"%s=1 makes every launch wait, so the timeline of %s shows no overlap", launchBlocking, inv.Tool)
 		f.Detail = "Each launch will seem to take as long as its kernel, and the GPU will sit idle between kernels."
 		pass.Relate(f, a.Span, "set here")
 		if a.Value.Variable == "" {

@@ -42,5 +42,7 @@ func WithoutPTX(s *script.Script) []nvcc.List {
 			lists = append(lists, b.Targets())
 		}
 	}
-	return slices.DeleteFunc(lists, func(l nvcc.List) bool { return !l.Whole || len(l.Targets) == 0 || l.HasPTX() || l.Newest().Specific })
+	return slices.DeleteFunc(lists, func(l nvcc.List) bool {
+		return !l.Whole || len(l.Targets) == 0 || l.HasPTX() || l.Newest().Specific
+	})
 }

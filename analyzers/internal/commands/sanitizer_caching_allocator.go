@@ -17,7 +17,8 @@ import (
 var sanitizerCachingAllocatorPage string
 
 var sanitizerCachingAllocator = &lint.Rule{
-	ID: "sanitizer-caching-allocator", Category: lint.Command, Severity: lint.Warning, Page: sanitizerCachingAllocatorPage,
+	ID: "sanitizer-caching-allocator", Category: lint.Command, Severity: lint.Warning,
+	Page: sanitizerCachingAllocatorPage,
 }
 
 const noCaching = "PYTORCH_NO_CUDA_MEMORY_CACHING"
@@ -63,11 +64,15 @@ func usesTorch(pass *lint.Pass, app []cmdline.Word) bool {
 	if program == "torchrun" {
 		return true
 	}
-	return (strings.HasPrefix(program, "python") || program == "pytest") && slices.ContainsFunc(app[1:], func(w cmdline.Word) bool {
-		if strings.Contains(w.Text, "torch") || w.Opaque || !strings.HasSuffix(w.Text, ".py") || pass.Doc.Path == "" || !filepath.IsLocal(w.Text) {
-			return strings.Contains(w.Text, "torch")
-		}
-		text, _ := pass.Files.ReadFile(filepath.Join(filepath.Dir(pass.Doc.Path), w.Text)) // a missing file imports nothing
-		return importsTorch.MatchString(text) && !strings.Contains(text, noCaching)
-	})
+	return (strings.HasPrefix(program, "python") || program == "pytest") &&
+		slices.ContainsFunc(app[1:], func(w cmdline.Word) bool {
+			if strings.Contains(w.Text, "torch") || w.Opaque || !strings.HasSuffix(w.Text, ".py") ||
+				pass.Doc.Path == "" ||
+				!filepath.IsLocal(w.Text) {
+				return strings.Contains(w.Text, "torch")
+			}
+			// A missing file imports nothing.
+			text, _ := pass.Files.ReadFile(filepath.Join(filepath.Dir(pass.Doc.Path), w.Text))
+			return importsTorch.MatchString(text) && !strings.Contains(text, noCaching)
+		})
 }

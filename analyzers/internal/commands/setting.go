@@ -17,8 +17,9 @@ var (
 	// toolkitMention matches a module, an image or a folder that is named for its toolkit.
 	toolkitMention = lazy.New(`(?i)(?:\bcuda(?:toolkit)?[/:-]v?|\\CUDA\\v)(\d{1,2}\.\d)`)
 	// versionTest matches the ways in which a script adapts to its toolkit.
-	versionTest = lazy.New(`(?i)VERSION_(LESS|GREATER)|(CUDA|NVCC)\w*_(VER|MAJOR)|list-gpu-(arch|code)|(command -v|which) nvprof`)
-	slurmModel  = lazy.New(`(?i)(?:gpu:|--gpus(?:-per-node)?=|--constraint=)([a-z]\d{1,3}s?)\b`)
+	versionTest = lazy.New(`(?i)VERSION_(LESS|GREATER)|(CUDA|NVCC)\w*_(VER|MAJOR)|list-gpu-(arch|code)|(command -v|` +
+		`which) nvprof`)
+	slurmModel = lazy.New(`(?i)(?:gpu:|--gpus(?:-per-node)?=|--constraint=)([a-z]\d{1,3}s?)\b`)
 )
 
 // A clue is a part of a script that shows what it runs on. Its span is empty if the configuration says so.
@@ -92,8 +93,11 @@ func withExports(s *script.Script) iter.Seq2[*cmdline.Command, []cmdline.Assignm
 			for _, a := range cmd.Env {
 				const most = 32
 				had := slices.ContainsFunc(exported, func(e cmdline.Assignment) bool { return e.Name == a.Name })
-				exported = slices.DeleteFunc(slices.Clone(exported), func(e cmdline.Assignment) bool { return e.Name == a.Name })
-				if (a.Exported || had && a.Span != lint.Span{}) && steersGPU(a.Name) && cmd.Dialect != cmdline.Direct && len(exported) < most {
+				exported = slices.DeleteFunc(slices.Clone(exported), func(e cmdline.Assignment) bool {
+					return e.Name == a.Name
+				})
+				if (a.Exported || had && a.Span != lint.Span{}) && steersGPU(a.Name) && cmd.Dialect != cmdline.Direct &&
+					len(exported) < most {
 					exported = append(exported, a)
 				}
 			}

@@ -20,13 +20,15 @@ var sudoDropsVariable = &lint.Rule{
 
 // steersGPU reports whether a variable changes what a CUDA program does.
 func steersGPU(name string) bool {
-	return name == visibleDevices || name == launchBlocking || name == "CUDA_DEVICE_ORDER" || strings.HasPrefix(name, "PYTORCH_") || strings.HasPrefix(name, "NCCL_")
+	return name == visibleDevices || name == launchBlocking || name == "CUDA_DEVICE_ORDER" ||
+		strings.HasPrefix(name, "PYTORCH_") || strings.HasPrefix(name, "NCCL_")
 }
 
 func checkSudoEnvironment(pass *lint.Pass, s *script.Script) {
 	for cmd, exported := range withExports(s) {
 		call := cmd.Innermost()
-		if len(call.Wrappers) == 0 || !call.Wrappers[0][0].Is("sudo") || call.Program.Text == "" || hasFlag(call.Wrappers[0], "E", "--preserve-env") {
+		if len(call.Wrappers) == 0 || !call.Wrappers[0][0].Is("sudo") || call.Program.Text == "" ||
+			hasFlag(call.Wrappers[0], "E", "--preserve-env") {
 			continue
 		}
 		// An exported variable is meant for this program only if it is one that uses the GPU.
@@ -36,7 +38,8 @@ func checkSudoEnvironment(pass *lint.Pass, s *script.Script) {
 		}
 		passed := cmd.Assignments()[len(cmd.Env):]
 		for _, a := range meant {
-			if !steersGPU(a.Name) || slices.ContainsFunc(passed, func(p cmdline.Assignment) bool { return p.Name == a.Name }) {
+			if !steersGPU(a.Name) ||
+				slices.ContainsFunc(passed, func(p cmdline.Assignment) bool { return p.Name == a.Name }) {
 				continue
 			}
 			sudo := call.Wrappers[0][0]

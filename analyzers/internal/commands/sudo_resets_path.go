@@ -14,7 +14,9 @@ import (
 var sudoResetsPathPage string
 
 // The command works where the tool is in /usr/bin, so it takes evidence to make this a warning.
-var sudoResetsPath = &lint.Rule{ID: "sudo-resets-path", Category: lint.Command, Severity: lint.Info, Page: sudoResetsPathPage}
+var sudoResetsPath = &lint.Rule{
+	ID: "sudo-resets-path", Category: lint.Command, Severity: lint.Info, Page: sudoResetsPathPage,
+}
 
 func checkSudo(pass *lint.Pass, s *script.Script) {
 	var extension *lint.Span
@@ -32,7 +34,8 @@ func checkSudo(pass *lint.Pass, s *script.Script) {
 		tool := call.Program.Text
 		f := pass.Report(sudoResetsPath, cmdline.SpanOf(sudo, call.Program),
 			"sudo may not find %s, as it usually resets PATH", tool)
-		f.Detail = "Its `secure_path` lists only system folders, and NVIDIA installs the tools in `/usr/local/cuda/bin`."
+		f.Detail = "Its `secure_path` lists only system folders, and NVIDIA installs the tools in " +
+			"`/usr/local/cuda/bin`."
 		f.Remedy = "Give the full path. Your own shell can look it up: `sudo " + Located(tool) + "`."
 		if extension != nil {
 			f.Severity = lint.Warning
@@ -44,12 +47,15 @@ func checkSudo(pass *lint.Pass, s *script.Script) {
 }
 
 // toolkitPrograms lists those that NVIDIA's installers put only in /usr/local/cuda/bin.
-var toolkitPrograms = []string{"nvprof", "ncu", "nsys", "compute-sanitizer", "cuda-memcheck", "cuda-gdb", "nvcc", "nvvp", "ncu-ui"}
+var toolkitPrograms = []string{
+	"nvprof", "ncu", "nsys", "compute-sanitizer", "cuda-memcheck", "cuda-gdb", "nvcc", "nvvp", "ncu-ui",
+}
 
 // sudoLooksFor returns the call of a toolkit's program that sudo has to find on its own PATH, and the word "sudo".
 func sudoLooksFor(cmd *cmdline.Command) (call cmdline.Call, sudo cmdline.Word, ok bool) {
 	call = cmd.Innermost()
-	if len(call.Wrappers) == 0 || !slices.ContainsFunc(toolkitPrograms, call.Program.Is) || cmd.Dialect == cmdline.Cmd || cmd.Dialect == cmdline.PowerShell {
+	if len(call.Wrappers) == 0 || !slices.ContainsFunc(toolkitPrograms, call.Program.Is) ||
+		cmd.Dialect == cmdline.Cmd || cmd.Dialect == cmdline.PowerShell {
 		return call, sudo, false
 	}
 	words := call.Wrappers[len(call.Wrappers)-1]
@@ -57,14 +63,16 @@ func sudoLooksFor(cmd *cmdline.Command) (call cmdline.Call, sudo cmdline.Word, o
 		return strings.Contains(w.Text, "PATH=") && !strings.Contains(w.Text, "_PATH=")
 	}
 	// A shell started by sudo may read a profile that sets PATH.
-	return call, words[0], words[0].Program() == "sudo" && !slices.ContainsFunc(words, setsPath) && !hasFlag(words, "is", "--login", "--shell")
+	return call, words[0], words[0].Program() == "sudo" && !slices.ContainsFunc(words, setsPath) &&
+		!hasFlag(words, "is", "--login", "--shell")
 }
 
 // hasFlag reports whether words hold one of the short flags, alone or in a group, or start with one of the long ones.
 func hasFlag(words []cmdline.Word, short string, long ...string) bool {
 	return slices.ContainsFunc(words, func(w cmdline.Word) bool {
 		name, _, _ := strings.Cut(w.Text, "=")
-		return slices.Contains(long, name) || strings.HasPrefix(name, "-") && !strings.HasPrefix(name, "--") && strings.ContainsAny(name, short)
+		return slices.Contains(long, name) ||
+			strings.HasPrefix(name, "-") && !strings.HasPrefix(name, "--") && strings.ContainsAny(name, short)
 	})
 }
 
@@ -92,7 +100,8 @@ func addsToolkitToPath(cmd *cmdline.Command) (lint.Span, bool) {
 			return a.Span, true
 		}
 	}
-	if w := cmd.Words; len(w) > 2 && w[0].Is("module") && (w[1].Is("load") || w[1].Is("add")) && slices.ContainsFunc(w[2:], namesCUDA) {
+	if w := cmd.Words; len(w) > 2 && w[0].Is("module") && (w[1].Is("load") || w[1].Is("add")) &&
+		slices.ContainsFunc(w[2:], namesCUDA) {
 		return cmdline.SpanOf(w...), true
 	}
 	return lint.Span{}, false

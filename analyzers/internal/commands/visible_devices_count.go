@@ -35,9 +35,13 @@ func checkDeviceCounts(pass *lint.Pass, s *script.Script) {
 		var f *lint.Finding
 		switch {
 		case isGPUCount(a.Value):
-			f = pass.Report(visibleDevicesCount, a.Span, "%s gets the number of GPUs, but takes their indexes, which start at 0", visibleDevices)
+			f = pass.Report(visibleDevicesCount, a.Span,
+				"%s gets the number of GPUs, but takes their indexes, which start at 0", visibleDevices)
 			f.Detail = "With N GPUs the indexes are 0 to N-1, so the value N hides them all."
-			f.Fixes = []lint.Fix{{Title: "Or list the indexes of N GPUs", Level: lint.Shown, Text: visibleDevices + `=$(seq -s, 0 $((N - 1)))`}}
+			f.Fixes = []lint.Fix{{
+				Title: "Or list the indexes of N GPUs", Level: lint.Shown,
+				Text: visibleDevices + `=$(seq -s, 0 $((N - 1)))`,
+			}}
 			continue
 		case literal && requested == a.Value.Text:
 			f = pass.Report(visibleDevicesCount, a.Span,
@@ -85,7 +89,8 @@ func isGPUCount(w cmdline.Word) bool {
 	onePerLine := func(w cmdline.Word) bool {
 		return w.Is("-L") || w.Is("--list-gpus") || strings.HasPrefix(w.Text, "--query-gpu")
 	}
-	return listed && counted && slices.ContainsFunc(list.Args, onePerLine) && len(count.Args) == 1 && count.Args[0].Is("-l")
+	return listed && counted && slices.ContainsFunc(list.Args, onePerLine) && len(count.Args) == 1 &&
+		count.Args[0].Is("-l")
 }
 
 // indexRange lists the indexes from first to last, unless no machine has so many GPUs.

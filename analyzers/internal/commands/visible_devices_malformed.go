@@ -77,7 +77,8 @@ func checkSpacedName(pass *lint.Pass, cmd *cmdline.Command) {
 	if len(words) > 0 && words[0].Is("export") {
 		words = words[1:]
 	}
-	if cmd.Dialect != cmdline.POSIX || len(words) < 2 || !words[0].Is(visibleDevices) || !strings.HasPrefix(words[1].Text, "=") {
+	if cmd.Dialect != cmdline.POSIX || len(words) < 2 || !words[0].Is(visibleDevices) ||
+		!strings.HasPrefix(words[1].Text, "=") {
 		return
 	}
 	gap := lint.Span{Start: words[0].Span.End, End: words[1].Span.Start + 1}
@@ -97,7 +98,8 @@ func checkSplitValue(pass *lint.Pass, cmd *cmdline.Command, a cmdline.Assignment
 		if w.Span.Start < whole.End {
 			continue
 		}
-		if w.Opaque || !listPiece.MatchString(w.Text) || strings.TrimSpace(pass.Doc.Text[whole.End:w.Span.Start]) != "" {
+		if w.Opaque || !listPiece.MatchString(w.Text) ||
+			strings.TrimSpace(pass.Doc.Text[whole.End:w.Span.Start]) != "" {
 			break
 		}
 		whole.End, list = w.Span.End, list+","+w.Text

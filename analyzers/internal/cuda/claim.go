@@ -75,7 +75,8 @@ func mentionsCUDA(tokens []token.Token) bool {
 
 func isDeviceWord(name string) bool {
 	switch name {
-	case "__global__", "__device__", "__shared__", "__constant__", "__managed__", "__syncthreads", "__syncwarp", "threadIdx",
+	case "__global__", "__device__", "__shared__", "__constant__", "__managed__", "__syncthreads", "__syncwarp",
+		"threadIdx",
 		"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all":
 		return true
 	}

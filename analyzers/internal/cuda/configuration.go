@@ -56,7 +56,9 @@ func configure(pass *lint.Pass, source []token.Token) preproc.Config {
 }
 
 func forHost(cfg preproc.Config) preproc.Config {
-	cfg.Defines = slices.DeleteFunc(slices.Clone(cfg.Defines), func(define string) bool { return strings.HasPrefix(define, archMacro+"=") })
+	cfg.Defines = slices.DeleteFunc(slices.Clone(cfg.Defines), func(define string) bool {
+		return strings.HasPrefix(define, archMacro+"=")
+	})
 	cfg.Undefined = append(slices.Clip(cfg.Undefined), archMacro)
 	return cfg
 }
@@ -65,7 +67,8 @@ func forHost(cfg preproc.Config) preproc.Config {
 // that a portability header puts in their place.
 func isKeyword(name string) bool {
 	switch name {
-	case "__global__", "__device__", "__host__", "__shared__", "__constant__", "__managed__", "__launch_bounds__", "assert", "NULL":
+	case "__global__", "__device__", "__host__", "__shared__", "__constant__", "__managed__", "__launch_bounds__",
+		"assert", "NULL":
 		return true
 	}
 	return false

@@ -79,7 +79,8 @@ func isWritten(t token.Token) bool { return t.File == 0 && !t.Has(token.FromMacr
 // holds reports whether the edit left the unit's tokens outside the site as they were.
 // It looks at no token of before.
 func (s site) holds(before, after *preproc.Unit) bool {
-	if !slices.Equal(before.Directives, after.Directives) || !slices.EqualFunc(before.Docs[1:], after.Docs[1:], sameDocument) ||
+	if !slices.Equal(before.Directives, after.Directives) ||
+		!slices.EqualFunc(before.Docs[1:], after.Docs[1:], sameDocument) ||
 		len(before.Limits)+len(after.Limits) > 0 {
 		return false
 	}

@@ -29,7 +29,8 @@ func (c *memos) take(ctx context.Context, pass *lint.Pass, source []token.Token,
 	if pass.FindingsOnly {
 		owner = filepath.Dir(owner)
 	}
-	key := fmt.Sprintf("%q %v", [...][]string{{owner}, cfg.Defines, cfg.Undefined, cfg.IncludePaths}, pass.Target.Functions)
+	key := fmt.Sprintf("%q %v", [...][]string{{owner}, cfg.Defines, cfg.Undefined, cfg.IncludePaths},
+		pass.Target.Functions)
 	if kept := c.remove(key); kept != nil {
 		if kept.preamble.Fits(pass.Doc, source, cfg.Files) {
 			return kept
@@ -37,7 +38,9 @@ func (c *memos) take(ctx context.Context, pass *lint.Pass, source []token.Token,
 		kept.preamble.Discard()
 	}
 	// A keystroke must not cancel the work that would make the next one cheap.
-	return &memo{owner: owner, key: key, preamble: preproc.ReadPreamble(context.WithoutCancel(ctx), pass.Doc, source, cfg)}
+	return &memo{
+		owner: owner, key: key, preamble: preproc.ReadPreamble(context.WithoutCancel(ctx), pass.Doc, source, cfg),
+	}
 }
 
 func (c *memos) remove(key string) *memo {
@@ -62,7 +65,8 @@ func (c *memos) release(m *memo) {
 			older.last = nil // a user types in one file at a time
 		}
 		// The configurations of the latest file all stay, whatever their size.
-		if room, count = room-older.preamble.Room(), count+1; count > mostMemos || room < 0 && older.owner != m.owner {
+		room, count = room-older.preamble.Room(), count+1
+		if count > mostMemos || room < 0 && older.owner != m.owner {
 			older.preamble.Discard()
 			c.idle = slices.Delete(c.idle, i, i+1)
 		}

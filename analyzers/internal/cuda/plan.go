@@ -87,11 +87,15 @@ func isForHost(branch preproc.Branch) bool {
 
 // isForeign reports whether macros select another vendor's API.
 func isForeign(macros string) bool {
-	return slices.ContainsFunc([]string{"HIP", "ROCM", "MUSA", "SYCL"}, func(vendor string) bool { return strings.Contains(macros, vendor) })
+	return slices.ContainsFunc([]string{"HIP", "ROCM", "MUSA", "SYCL"}, func(vendor string) bool {
+		return strings.Contains(macros, vendor)
+	})
 }
 
 func firstEndingAfter(branches []preproc.Branch, offset int) int {
-	i, _ := slices.BinarySearchFunc(branches, offset, func(b preproc.Branch, offset int) int { return b.Span.End - 1 - offset })
+	i, _ := slices.BinarySearchFunc(branches, offset, func(b preproc.Branch, offset int) int {
+		return b.Span.End - 1 - offset
+	})
 	return i
 }
 

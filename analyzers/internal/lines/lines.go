@@ -11,7 +11,8 @@ func Start(text string, offset int) int {
 
 // End returns the offset of the line end that follows offset, or the text's length.
 func End(text string, offset int) int {
-	// A byte is found far faster than either of two. The pieces keep a text with only CRs from being searched to its end.
+	// A byte is found far faster than either of two. The pieces keep a text with only CRs from being searched to its
+	// end.
 	for ; offset < len(text); offset += 512 {
 		piece := text[offset:min(offset+512, len(text))]
 		lf := strings.IndexByte(piece, '\n')

@@ -33,7 +33,8 @@ func IsReport(path string) bool {
 // refuse reports whether doc is no text, and records what the user can do instead.
 func (s *scanner) refuse(doc *lint.Document) bool {
 	e, report := exports[strings.ToLower(filepath.Ext(doc.Path))]
-	if binary := isBinary(doc.Text); !report || !binary && doc.Text != "" && e.tool == "nvprof" { // people give its text these names too
+	// People give its text these names too.
+	if binary := isBinary(doc.Text); !report || !binary && doc.Text != "" && e.tool == "nvprof" {
 		if binary {
 			s.unchecked = "This is a binary file, so it was not read."
 		}

@@ -39,7 +39,8 @@ func (s *scanner) readDiagnostic(line logtext.Line) bool {
 	name := strings.Join(append(undefined.FindStringSubmatch(text), "", "")[1:], "")
 	removal := catalog.RemovalOf(name)
 	if around := (message{line: line.S}); !cudaFile.MatchString(place.File) && removal == nil {
-		if around.look(line); !failed || !around.mentions("nvcc", "cuda", ".cu\"", ".cu(", ".cu.o") && !holds(name, intrinsics...) {
+		around.look(line)
+		if !failed || !around.mentions("nvcc", "cuda", ".cu\"", ".cu(", ".cu.o") && !holds(name, intrinsics...) {
 			return false // other compilers have this layout too
 		}
 	}
@@ -48,20 +49,25 @@ func (s *scanner) readDiagnostic(line logtext.Line) bool {
 		return true
 	}
 	c.say("%s", holeText("", text))
-	if c.locate(place); !failed {
+	c.locate(place)
+	if !failed {
 		c.severity = lint.Info
 		c.advice("This is only a warning, and the build goes on.")
 	}
 	switch {
 	case removal != nil && !removal.Removed.IsZero():
 		c.say("CUDA %d removed %s%s", removal.Removed.Major, name, when(removal.Use != "", "; use "+removal.Use, ""))
-		c.explain("The code was written for an older toolkit. %s", when(removal.Rename, "The replacement takes the same arguments.", removal.Advice))
+		c.explain("The code was written for an older toolkit. %s",
+			when(removal.Rename, "The replacement takes the same arguments.", removal.Advice))
 		c.remedy = "Update the code, or build with an earlier release of CUDA."
 		c.sourceRules = strings.Fields(removedRules)
 	case failed && holds(text, "never referenced", "but never used"):
-		c.explain("This is normally a warning, which `-Werror all-warnings` or the like has made an error. Remove the unused name, mark it `[[maybe_unused]]`, or drop that option.")
+		c.explain("This is normally a warning, which `-Werror all-warnings` or the like has made an error. " +
+			"Remove the unused name, mark it `[[maybe_unused]]`, or drop that option.")
 	case failed && holds(place.File, "/include/c++/", "/lib/gcc/", "/include/bits/", "-linux-gnu/bits/"):
-		c.explain("This is in the host compiler's own headers. Unless the program misuses them, it or glibc is probably newer than this toolkit can read: use an older host compiler (`-ccbin`), or a newer toolkit.")
+		c.explain("This is in the host compiler's own headers. Unless the program misuses them, " +
+			"it or glibc is probably newer than this toolkit can read: use an older host compiler (`-ccbin`), " +
+			"or a newer toolkit.")
 	case failed && name != "":
 		c.explain("%s", whyUndefined(name))
 	}
@@ -71,11 +77,15 @@ func (s *scanner) readDiagnostic(line logtext.Line) bool {
 func whyUndefined(name string) string {
 	switch {
 	case holds(name, "_Float", "__builtin_ia32", "__float128"):
-		return "This is in the host compiler's own headers: it, or glibc, is newer than this toolkit can read. Use an older host compiler (`-ccbin`), or a newer toolkit."
+		return "This is in the host compiler's own headers: it, or glibc, is newer than this toolkit can read. " +
+			"Use an older host compiler (`-ccbin`), or a newer toolkit."
 	case strings.HasPrefix(name, "__") || strings.HasPrefix(name, "atomic"):
-		return "Many intrinsics exist only from some architecture or toolkit on. Check that every `-arch` or `-gencode` of the build is new enough, and that the header, such as `cuda_fp16.h` or `cuda_bf16.h`, is included."
+		return "Many intrinsics exist only from some architecture or toolkit on. Check that every `-arch` or " +
+			"`-gencode` of the build is new enough, and that the header, such as `cuda_fp16.h` or `cuda_bf16.h`, " +
+			"is included."
 	case strings.HasPrefix(name, "cu") || strings.HasPrefix(name, "CU"):
-		return "If this is a name of CUDA's, the code was written for another version of the toolkit or library than the one whose headers were found, or a header is missing."
+		return "If this is a name of CUDA's, the code was written for another version of the toolkit or library " +
+			"than the one whose headers were found, or a header is missing."
 	}
 	return "Check the spelling and the includes. A host variable or function is also undefined in device code."
 }
@@ -153,8 +163,10 @@ func adviseSharedSize(_ *report, f *lint.Finding, m message) {
 
 // libraries gives the library that defines the symbols with each prefix, longest prefix first.
 var libraries = []struct{ prefix, flag string }{
-	{"cublasLt", "-lcublasLt"}, {"cublas", "-lcublas"}, {"cudnn", "-lcudnn"}, {"cufft", "-lcufft"}, {"curand", "-lcurand"},
-	{"cusparse", "-lcusparse"}, {"cusolver", "-lcusolver"}, {"cupti", "-lcupti"}, {"nvrtc", "-lnvrtc"}, {"nvml", "-lnvidia-ml"},
+	{"cublasLt", "-lcublasLt"}, {"cublas", "-lcublas"}, {"cudnn", "-lcudnn"}, {"cufft", "-lcufft"},
+	{"curand", "-lcurand"},
+	{"cusparse", "-lcusparse"}, {"cusolver", "-lcusolver"}, {"cupti", "-lcupti"}, {"nvrtc", "-lnvrtc"},
+	{"nvml", "-lnvidia-ml"},
 	{"nccl", "-lnccl"}, {"__cuda", "-lcudart"}, {"cuda", "-lcudart"}, {"cu", "-lcuda"},
 }
 
@@ -164,13 +176,15 @@ func adviseUndefinedSymbol(_ *report, f *lint.Finding, m message) {
 	symbol := missingSymbol.FindStringSubmatch(m.line + " symbol ?")[1]
 	if strings.Contains(m.line, symbol+"(") { // the libraries' functions have C linkage, and so show no parameters
 		f.Message = holeText("", symbol) + " is declared as a C++ function, and nothing that is linked defines it"
-		f.Detail = "It is probably the project's own. Link the object that defines it, and check that its declaration " +
+		f.Detail = "It is probably the project's own. Link the object that defines it, " +
+			"and check that its declaration " +
 			"and definition agree, `extern \"C\"` included."
 		return
 	}
 	for _, l := range libraries {
 		if strings.HasPrefix(symbol, l.prefix) {
-			f.Message = fmt.Sprintf("%s is not linked; add %s after the objects that use it", holeText("", symbol), l.flag)
+			f.Message = fmt.Sprintf("%s is not linked; add %s after the objects that use it", holeText("", symbol),
+				l.flag)
 			f.Detail = "nvcc links only the runtime by itself, and the host's linker not even that. " +
 				"Give the library's folder too, as `-L/usr/local/cuda/lib64`. " +
 				"If it is linked already, it is of another version than the headers."
@@ -198,7 +212,8 @@ func (s *scanner) readPtxas(line logtext.Line) bool {
 	measured, extent := lint.Measurement{SpillBytes: int(stores)}, line.Whole()
 	for _, above := range logtext.Take(line.Above(), 1) {
 		if at := ptxasFunction.FindStringSubmatchIndex(above.S); at != nil {
-			measured.Kernel, measured.Span, extent.Start = above.S[at[2]:at[3]], above.Span(at[2], at[3]), above.Whole().Start
+			measured.Kernel, measured.Span, extent.Start = above.S[at[2]:at[3]], above.Span(at[2],
+				at[3]), above.Whole().Start
 		}
 	}
 	for _, below := range logtext.Take(line.Below(), 1) {
@@ -211,7 +226,8 @@ func (s *scanner) readPtxas(line logtext.Line) bool {
 	s.see(measured, extent)
 	if stores == 0 {
 		s.benign(line.Whole(), "No spills", "Every value fits in registers."+
-			when(stack > 0, " The stack frame is in local memory all the same: it holds arrays that are indexed at run time, and the frames of calls.", ""))
+			when(stack > 0, " The stack frame is in local memory all the same: it holds arrays that are indexed at "+
+				"run time, and the frames of calls.", ""))
 	} else {
 		s.recordSpills(line, measured, loads)
 	}
@@ -227,7 +243,8 @@ func (s *scanner) recordSpills(line logtext.Line, m lint.Measurement, loads floa
 	c.role = known.Harmless
 	c.locate(lint.Place{Kernel: name})
 	c.say("%s is out of registers, and spills to local memory: %s of stores and %s of loads",
-		when(name != "", holeText("", name), "this function"), logtext.Counted(float64(m.SpillBytes), "byte"), logtext.Counted(loads, "byte"))
+		when(name != "", holeText("", name), "this function"), logtext.Counted(float64(m.SpillBytes), "byte"),
+		logtext.Counted(loads, "byte"))
 	switch {
 	case m.Registers == 255 || m.Registers == 63:
 		c.explain("It uses %d registers, the most that a thread can have on %s.",
@@ -248,6 +265,7 @@ func explainRegisters(n int) string {
 	if threads >= 2048 {
 		return text + "So few do not limit occupancy."
 	}
-	return text + fmt.Sprintf("A multiprocessor's 65,536 registers then hold at most %s threads, of the 1,024 to 2,048 that it can run. A block with more cannot launch.",
+	return text + fmt.Sprintf("A multiprocessor's 65,536 registers then hold at most %s threads, "+
+		"of the 1,024 to 2,048 that it can run. A block with more cannot launch.",
 		logtext.Grouped(float64(threads)))
 }

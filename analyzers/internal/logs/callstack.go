@@ -14,7 +14,8 @@ const maxStackLines = 500
 var (
 	crashedThread = lazy.New(`^Thread \d+.* \(crashed\)|^# Problematic frame:|^STACK_TEXT:|^Native frames:|^Signal: `)
 	// crashAbove matches a debugger's announcement of a fault, some lines above the stack.
-	crashAbove  = lazy.New(`(received|terminated with) signal SIG(SEGV|BUS|ILL|FPE|ABRT)|Segmentation fault|^(Exception thrown|Unhandled exception|First-chance exception) at|Access violation|EXCEPTION_ACCESS_VIOLATION`)
+	crashAbove = lazy.New(`(received|terminated with) signal SIG(SEGV|BUS|ILL|FPE|ABRT)|Segmentation fault|` +
+		`^(Exception thrown|Unhandled exception|First-chance exception) at|Access violation|EXCEPTION_ACCESS_VIOLATION`)
 	otherThread = lazy.New(`^Thread [0-9A-Fa-f]+:?$`)
 )
 
@@ -38,9 +39,11 @@ func readStack(line logtext.Line) *callStack {
 	line = line.Mixed() // a frame's number looks like a rank
 	n := 0
 	for above := range line.Above() {
-		if n++; n > maxStackLines || !s.add(above) {
+		n++
+		if n > maxStackLines || !s.add(above) {
 			s.crashed, s.bystander = crashedThread.MatchString(above.S), otherThread.MatchString(above.S)
-			s.announced = slices.ContainsFunc(append(logtext.Take(above.Above(), 12), above), func(l logtext.Line) bool { return crashAbove.MatchString(l.S) })
+			s.announced = slices.ContainsFunc(append(logtext.Take(above.Above(), 12), above),
+				func(l logtext.Line) bool { return crashAbove.MatchString(l.S) })
 			break
 		}
 	}
@@ -49,7 +52,8 @@ func readStack(line logtext.Line) *callStack {
 	s.add(line)
 	n = 0
 	for below := range line.Below() {
-		if n++; n > maxStackLines || !s.add(below) {
+		n++
+		if n > maxStackLines || !s.add(below) {
 			break
 		}
 		s.last = below

@@ -37,7 +37,8 @@ func (r *record) drop(c cause) {
 		return
 	}
 	r.dropped[c.rule] = c.severity
-	r.limit(fmt.Sprintf("Only the first %s findings of severity %s are reported.", logtext.Grouped(maxCauses), c.severity))
+	r.limit(fmt.Sprintf("Only the first %s findings of severity %s are reported.", logtext.Grouped(maxCauses),
+		c.severity))
 }
 
 // severityCounts holds a count for each severity.

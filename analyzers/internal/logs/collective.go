@@ -53,10 +53,12 @@ func (s *scanner) readCollective(line logtext.Line) bool {
 	c.say("%s timed out: another rank is stuck, has died, or called a different collective", state.operation)
 	if limit := timeLimit.FindStringSubmatch(text); limit != nil {
 		milliseconds, _ := logtext.Count(limit[1])
-		c.explain("The limit was %s. A rank that reports a timeout is one that waited, and is seldom the guilty one.", logtext.Counted(milliseconds/1000, "second"))
+		c.explain("The limit was %s. A rank that reports a timeout is one that waited, and is seldom the guilty one.",
+			logtext.Counted(milliseconds/1000, "second"))
 	}
 	if state.sequence == 1 {
-		c.explain("This is the group's first collective, so the ranks may never have reached each other. Check the network interface (`NCCL_SOCKET_IFNAME`), and try `NCCL_P2P_DISABLE=1`.")
+		c.explain("This is the group's first collective, so the ranks may never have reached each other. " +
+			"Check the network interface (`NCCL_SOCKET_IFNAME`), and try `NCCL_P2P_DISABLE=1`.")
 	}
 	return true
 }
@@ -88,18 +90,23 @@ func (r *report) adviseCollective(f *lint.Finding) {
 	first := waiting[ranks[0]]
 	odd := slices.IndexFunc(ranks, func(rank int) bool {
 		w := waiting[rank]
-		return w.sequence == first.sequence && (w.operation != first.operation || w.elements != first.elements && holds(w.operation, "REDUCE", "BROADCAST"))
+		return w.sequence == first.sequence &&
+			(w.operation != first.operation ||
+				w.elements != first.elements && holds(w.operation, "REDUCE", "BROADCAST"))
 	})
 	behind := slices.MinFunc(ranks, func(a, b int) int { return waiting[a].sequence - waiting[b].sequence })
 	switch {
 	case odd >= 0:
 		other := waiting[ranks[odd]]
-		f.Message = fmt.Sprintf("the ranks called different collectives: rank %d is in %s, and rank %d in %s", ranks[0], first, ranks[odd], other)
-		lead(f, "If they are in one process group, this is a mismatch: look for a branch, a loop count or a shape that depends on the rank or its data.")
+		f.Message = fmt.Sprintf("the ranks called different collectives: rank %d is in %s, and rank %d in %s", ranks[0],
+			first, ranks[odd], other)
+		lead(f, "If they are in one process group, this is a mismatch: look for a branch, a loop count or a shape "+
+			"that depends on the rank or its data.")
 	case len(silent) > 0 && len(r.job) == 1 && r.isOneOfSeveral():
 		f.Caveat = "This log was read alone, and the other ranks probably have their own."
 	case len(silent) > 0 && len(silent) <= len(ranks):
-		f.Message = fmt.Sprintf("%s timed out on %s; %s reported nothing, and so probably never joined it", first.operation, listRanks(ranks), listRanks(silent))
+		f.Message = fmt.Sprintf("%s timed out on %s; %s reported nothing, and so probably never joined it",
+			first.operation, listRanks(ranks), listRanks(silent))
 		f.Remedy = fmt.Sprintf("Look at what %s did last.", listRanks(silent))
 		f.Caveat = "That is a guess if its output is just not in this log."
 		lead(f, "A rank that is stuck elsewhere, or was killed, prints no timeout.")
@@ -110,9 +117,11 @@ func (r *report) adviseCollective(f *lint.Finding) {
 			}
 		}
 	case slices.ContainsFunc(ranks, func(rank int) bool { return waiting[rank].sequence > waiting[behind].sequence }):
-		lead(f, "The ranks are out of step: rank %d is still at collective %d, behind the others, so start with it.", behind, waiting[behind].sequence)
+		lead(f, "The ranks are out of step: rank %d is still at collective %d, behind the others, so start with it.",
+			behind, waiting[behind].sequence)
 	case len(silent) == 0 && world > 0:
-		lead(f, "All %d ranks waited in the same collective, so suspect the network or a GPU more than the program.", world)
+		lead(f, "All %d ranks waited in the same collective, so suspect the network or a GPU more than the program.",
+			world)
 	}
 }
 
@@ -135,5 +144,6 @@ func listRanks(ranks []int) string {
 	if len(ranks) > 8 {
 		return logtext.Counted(float64(len(ranks)), "rank")
 	}
-	return when(len(ranks) == 1, "rank ", "ranks ") + strings.ReplaceAll(strings.Trim(fmt.Sprint(ranks), "[]"), " ", ", ")
+	return when(len(ranks) == 1, "rank ", "ranks ") +
+		strings.ReplaceAll(strings.Trim(fmt.Sprint(ranks), "[]"), " ", ", ")
 }

@@ -57,7 +57,8 @@ func (e *event) causeAmong(failures []*event) *event {
 			if later == nil && fatal && specific && e.role&known.Symptom == 0 && e.in.linesApart(e.span, f.span) <= 3 {
 				later = f
 			}
-		case f.role&known.Fault != 0, e.role&known.Echo != 0, e.role&known.Vague != 0 && fatal && e.in.linesApart(f.span, e.span) <= 200:
+		case f.role&known.Fault != 0, e.role&known.Echo != 0,
+			e.role&known.Vague != 0 && fatal && e.in.linesApart(f.span, e.span) <= 200:
 			return f
 		}
 	}
@@ -105,5 +106,6 @@ func (e *event) markConsequence(root *event) {
 	f.Related, f.Consequence = slices.Insert(f.Related, 0, likely), true
 	f.Places, f.SourceRules = nil, nil // the line that it names is probably innocent
 	f.Remedy = "Fix that failure first, and see whether this one remains."
-	lead(f, "This probably follows from %s%s, so start there: %s.", which, markdown.Text(where), markdown.Text(root.message))
+	lead(f, "This probably follows from %s%s, so start there: %s.", which, markdown.Text(where),
+		markdown.Text(root.message))
 }

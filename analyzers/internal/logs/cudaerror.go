@@ -15,7 +15,8 @@ import (
 
 var (
 	errorName   = lazy.New(`^(cudaError[A-Z]\w+|CUDA_ERROR_\w+)`)
-	errorNumber = lazy.New(`(?i)\b(?:error|err|code|status|result|returned|failed|failure|rc)(?: code| with| no\.?)?[ :=#!(\[]+(\d{1,3})(?:$|[^\w.]|\.$|\. )`)
+	errorNumber = lazy.New(`(?i)\b(?:error|err|code|status|result|returned|failed|failure|rc)(?: code| with|` +
+		` no\.?)?[ :=#!(\[]+(\d{1,3})(?:$|[^\w.]|\.$|\. )`)
 	// failedCheck matches Caffe's "error == cudaSuccess (77 vs. 0)".
 	failedCheck = lazy.New(`(?:cudaSuccess|CUDA_SUCCESS) \((\d+) vs\. 0\)`)
 	// hexNumber matches cuda-gdb's way to give a call's status.
@@ -28,8 +29,10 @@ var (
 		words  string
 		number int
 	}{
-		{"launch failed", 719}, {"launch out of resources", 701}, {"launch exceeded resources", 701}, {"launch timeout", 702}, {"launch exceeded timeout", 702},
-		{"illegal address", 700}, {"illegal instruction", 715}, {"no binary for gpu", 209}, {"invalid value", 1}, {"invalid context", 201},
+		{"launch failed", 719}, {"launch out of resources", 701}, {"launch exceeded resources", 701},
+		{"launch timeout", 702}, {"launch exceeded timeout", 702},
+		{"illegal address", 700}, {"illegal instruction", 715}, {"no binary for gpu", 209}, {"invalid value", 1},
+		{"invalid context", 201},
 		{"invalid handle", 400}, {"not initialized", 3}, {"os call", 304}, {"no device", 100},
 	}
 	ownWordsLead = lazy.New(`(?:\bcu\w+ failed|cuda error(?: at cu\w+)?): $`)
@@ -39,14 +42,19 @@ var (
 
 	// everyday lists the messages that programs with no GPU print too.
 	everyday = []string{
-		"invalid argument", "out of memory", "initialization error", "unknown error", "operation not permitted", "operation not supported",
-		"file not found", "device not ready", "misaligned address", "wait operation timed out", "integrity checks failed", "context is destroyed",
-		"resource already acquired", "resource already mapped", "resource not mapped", "array is mapped", "invalid program counter",
-		"profiler already started", "profiler already stopped", "invalid resource handle", "invalid device context", "api failure base",
-		"feature not yet implemented", "shared object initialization failed", "system not yet initialized", "named symbol not found",
-		"invalid host pointer", "shared object symbol not found",
+		"invalid argument", "out of memory", "initialization error", "unknown error", "operation not permitted",
+		"operation not supported", "file not found", "device not ready", "misaligned address",
+		"wait operation timed out", "integrity checks failed", "context is destroyed", "resource already acquired",
+		"resource already mapped", "resource not mapped", "array is mapped", "invalid program counter",
+		"profiler already started", "profiler already stopped", "invalid resource handle", "invalid device context",
+		"api failure base", "feature not yet implemented", "shared object initialization failed",
+		"system not yet initialized", "named symbol not found", "invalid host pointer",
+		"shared object symbol not found",
 	}
-	gpuWords = []string{"cuda", "gpu", ".cu:", ".cu(", ".cu ", ".cuh", "nccl", "thrust", "kernel launch", "cupy", "nvrtc", "optix", "cublas", "cudnn"}
+	gpuWords = []string{
+		"cuda", "gpu", ".cu:", ".cu(", ".cu ", ".cuh", "nccl", "thrust", "kernel launch", "cupy", "nvrtc", "optix",
+		"cublas", "cudnn",
+	}
 )
 
 // A mention is a CUDA error as one line gives it.
@@ -73,10 +81,11 @@ func errorPhrases() []string {
 	calls := strings.Fields(`cudamalloc cudamem cudafree cudahost cudaevent cudastream cudalaunch cudadevice cudathread cudaget cudaset cudafunc cudagraph
 		cudaipc cudacreate cudabind cuinit cumem culaunch cudevice cuctx custream cumodule cuevent culink`)
 	return slices.Concat(messages, interopPhrases, calls, []string{
-		"cudaerror", "cuda_error", "curesult", "cuda_check", "cuda err", "cuda: error", "cuda] error", "cuda fail", "cuda runtime error", "cuda driver error",
-		"cuda api error", "cuda call", "cudaexception", "cuda initialization fail", "cuda status", "cuda returned", "cuda driver api error", "cuda runtime api error",
-		"vs. 0)", "pycuda._driver", "returned error", "failed with error", "cuda api failed", "cuda kernel failed", "synchronize returned", "synchronize failed",
-		"in cuda queue",
+		"cudaerror", "cuda_error", "curesult", "cuda_check", "cuda err", "cuda: error", "cuda] error", "cuda fail",
+		"cuda runtime error", "cuda driver error", "cuda api error", "cuda call", "cudaexception",
+		"cuda initialization fail", "cuda status", "cuda returned", "cuda driver api error", "cuda runtime api error",
+		"vs. 0)", "pycuda._driver", "returned error", "failed with error", "cuda api failed", "cuda kernel failed",
+		"synchronize returned", "synchronize failed", "in cuda queue",
 	})
 }
 
@@ -85,7 +94,8 @@ func findError(line string) (mention, bool) {
 	for _, prefix := range []string{"cudaError", "CUDA_ERROR_"} {
 		for at := strings.Index(line, prefix); at >= 0; at = indexFrom(line, prefix, at+1) {
 			name := errorName.FindString(line[at:min(at+80, len(line))])
-			if code := catalog.ErrorByName(name); code != nil && !strings.HasSuffix(line[:at], "|| e == ") { // MXNet prints its condition
+			// MXNet prints its condition.
+			if code := catalog.ErrorByName(name); code != nil && !strings.HasSuffix(line[:at], "|| e == ") {
 				return mention{ErrorCode: code, start: at, end: at + len(name)}, true
 			}
 		}
@@ -102,7 +112,8 @@ func findError(line string) (mention, bool) {
 	}
 	if at := strings.Index(logtext.Lower(line), longest); longest != "" && at >= 0 {
 		found := mention{ErrorCode: catalog.ErrorByMessage(longest), start: at, end: at + len(longest)}
-		if m := unknownNumber.FindStringSubmatch(line[at:]); m != nil { // TensorFlow's words for a number that it has no name for
+		// TensorFlow's words for a number that it has no name for.
+		if m := unknownNumber.FindStringSubmatch(line[at:]); m != nil {
 			number, _ := strconv.Atoi(m[1])
 			found.ErrorCode, found.numbered = cmp.Or(catalog.ErrorByNumber(number), found.ErrorCode), true
 		}
@@ -117,8 +128,11 @@ func findError(line string) (mention, bool) {
 func findOwnWords(lower string) (mention, bool) {
 	for _, own := range ownWords {
 		before, after, ok := strings.Cut(lower, own.words)
-		if ok && (strings.HasPrefix(after, " in cuda queue") || ownWordsLead.MatchString(before[max(len(before)-64, 0):])) {
-			return mention{ErrorCode: catalog.ErrorByNumber(own.number), start: len(before), end: len(before) + len(own.words)}, true
+		if ok && (strings.HasPrefix(after, " in cuda queue") ||
+			ownWordsLead.MatchString(before[max(len(before)-64, 0):])) {
+			return mention{
+				ErrorCode: catalog.ErrorByNumber(own.number), start: len(before), end: len(before) + len(own.words),
+			}, true
 		}
 	}
 	return mention{}, false
@@ -144,10 +158,16 @@ func findErrorNumber(line string) (mention, bool) {
 	m, base := failedCheck.FindStringSubmatchIndex(line), 10
 	if m != nil {
 		m[0] = m[2]
-	} else if m = hexNumber.FindStringSubmatchIndex(line); m != nil {
-		base = 0
-	} else if m = numberOfCUDA(line); m == nil {
-		return mention{}, false
+	} else {
+		m = hexNumber.FindStringSubmatchIndex(line)
+		if m != nil {
+			base = 0
+		} else {
+			m = numberOfCUDA(line)
+			if m == nil {
+				return mention{}, false
+			}
+		}
 	}
 	parsed, _ := strconv.ParseInt(line[m[2]:m[3]], base, 32)
 	number := int(parsed)
@@ -187,11 +207,13 @@ func indexFrom(s, sought string, from int) int {
 // failedCall returns the first function of CUDA's that line names, less those that only handle errors.
 func failedCall(line string) string {
 	for at := strings.Index(line, "cu"); at >= 0; at = indexFrom(line, "cu", at+1) {
-		if rest := strings.TrimPrefix(line[at+2:], "da"); rest == "" || rest[0] < 'A' || rest[0] > 'Z' || at > 0 && isLetter(line[at-1]) {
+		if rest := strings.TrimPrefix(line[at+2:], "da"); rest == "" || rest[0] < 'A' || rest[0] > 'Z' ||
+			at > 0 && isLetter(line[at-1]) {
 			continue
 		}
 		name := apiCall.FindString(line[at:min(at+80, len(line))])
-		if name != "" && strings.HasPrefix(line[at:], name) && !isFileName(line[at+len(name):]) && !holds(name, "Error", "Check", "Safe", "Success", "Status", "Assert", "Result", "Exception") {
+		if name != "" && strings.HasPrefix(line[at:], name) && !isFileName(line[at+len(name):]) &&
+			!holds(name, "Error", "Check", "Safe", "Success", "Status", "Assert", "Result", "Exception") {
 			return name
 		}
 	}
@@ -221,14 +243,17 @@ func findWrappedError(line logtext.Line) (mention, bool) {
 	return mention{}, false
 }
 
-// hasGPUHeading reports whether line is the text under a check macro's heading, or that of a C++ exception of a GPU library's type.
+// hasGPUHeading reports whether line is the text under a check macro's heading, or that of a C++ exception of a GPU
+// library's type.
 func hasGPUHeading(line logtext.Line) bool {
 	own := logtext.Lower(line.S)
-	return slices.ContainsFunc(logtext.Take(line.Above(), when(strings.HasPrefix(own, "error"), 5, 1)), func(above logtext.Line) bool {
-		heading := logtext.Lower(above.S)
-		return strings.HasSuffix(strings.TrimRight(heading, ":! "), "cuda error") ||
-			strings.HasPrefix(own, "what():") && strings.Contains(heading, "an instance of") && holds(heading, gpuWords...)
-	})
+	return slices.ContainsFunc(logtext.Take(line.Above(), when(strings.HasPrefix(own, "error"), 5, 1)),
+		func(above logtext.Line) bool {
+			heading := logtext.Lower(above.S)
+			return strings.HasSuffix(strings.TrimRight(heading, ":! "), "cuda error") ||
+				strings.HasPrefix(own, "what():") && strings.Contains(heading, "an instance of") &&
+					holds(heading, gpuWords...)
+		})
 }
 
 // reportedError returns the error that a program printed on line.
@@ -242,12 +267,15 @@ func reportedError(line logtext.Line) (mention, bool) {
 		return err, false
 	}
 	lower := logtext.Lower(text)
-	if slices.Contains(everyday, lower[err.start:err.end]) && !holds(lower, gpuWords...) && failedCall(text) == "" && !hasGPUHeading(line) {
+	if slices.Contains(everyday, lower[err.start:err.end]) && !holds(lower, gpuWords...) && failedCall(text) == "" &&
+		!hasGPUHeading(line) {
 		return err, false
 	}
-	if slices.Contains(everyday, lower[err.start:err.end]) && holds(lower, "errno", "oserror", "ioerror", "permissionerror", "nccl warn call to", "killed process") {
+	if slices.Contains(everyday, lower[err.start:err.end]) &&
+		holds(lower, "errno", "oserror", "ioerror", "permissionerror", "nccl warn call to", "killed process") {
 		return err, false // the operating system's own words
 	}
 	lead := min(line.Lead(), err.start)
-	return err, holds(text, "code=", "Program hit ") && !holds(text, "printf") || logtext.IsOutput(text[lead:], err.start-lead, err.end-lead)
+	return err, holds(text, "code=", "Program hit ") && !holds(text, "printf") ||
+		logtext.IsOutput(text[lead:], err.start-lead, err.end-lead)
 }

@@ -15,7 +15,8 @@ import (
 
 // drivers says which of NVIDIA's drivers a module is, by the start of its name.
 var drivers = []struct{ module, api string }{
-	{"nvoglv", "OpenGL"}, {"libnvidia-glcore", "OpenGL"}, {"libnvidia-eglcore", "OpenGL"}, {"libglx_nvidia", "OpenGL"}, {"libegl_nvidia", "OpenGL"},
+	{"nvoglv", "OpenGL"}, {"libnvidia-glcore", "OpenGL"}, {"libnvidia-eglcore", "OpenGL"}, {"libglx_nvidia", "OpenGL"},
+	{"libegl_nvidia", "OpenGL"},
 	{"nvwgf2um", "Direct3D"}, {"nvd3dum", "Direct3D"}, {"nvlddmkm", "kernel-mode"},
 	{"nvcuda", "CUDA"}, {"libcuda.", "CUDA"}, {"libnvidia-ptxjitcompiler", "CUDA"}, {"nvptxjitcompiler", "CUDA"},
 }
@@ -27,15 +28,20 @@ var (
 		}
 		return all
 	}()
-	// faultInModule matches one line that puts a fault in a module: Visual Studio's, the event log's, WinDbg's or the Linux kernel's.
-	faultInModule = lazy.New(`(?i)(?:^["_*]*(?:Exception thrown|Unhandled exception|First-chance exception) at 0x\w+ \(|^Fault(?:ing)? module name: ?|` +
-		`^IMAGE_NAME: |^Probably caused by ?: |segfault at .* in |general protection.* in |^[RE]IP=0x\w+ |^(?:An? )?Access violation (?:at address \w+ )?in (?:module )?'?|caused an access violation (?:at location \w+ )?in module |^Sig\[\d\]\.Value=|^P4: )([\w.-]+)`)
+	// faultInModule matches one line that puts a fault in a module: Visual Studio's, the event log's, WinDbg's or the
+	// Linux kernel's.
+	faultInModule = lazy.New(`(?i)(?:^["_*]*(?:Exception thrown|Unhandled exception|` +
+		`First-chance exception) at 0x\w+ \(|^Fault(?:ing)? module name: ?|` +
+		`^IMAGE_NAME: |^Probably caused by ?: |segfault at .* in |general protection.* in |^[RE]IP=0x\w+ |` +
+		`^(?:An? )?Access violation (?:at address \w+ )?in (?:module )?'?|` +
+		`caused an access violation (?:at location \w+ )?in module |^Sig\[\d\]\.Value=|^P4: )([\w.-]+)`)
 )
 
 const (
 	noSymbols = "\"No symbols loaded\" is normal, and not the fault: the debugger has none for NVIDIA's driver. " +
 		"Without them it may misread the frames below, so do not trust those."
-	debugOutput = "glEnable(GL_DEBUG_OUTPUT);\nglEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);\nglDebugMessageCallback(yourCallback, nullptr);"
+	debugOutput = "glEnable(GL_DEBUG_OUTPUT);\nglEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);\n" +
+		"glDebugMessageCallback(yourCallback, nullptr);"
 )
 
 // apiOf returns which driver a module is, or "".
@@ -73,7 +79,8 @@ func (s *scanner) readStack(line logtext.Line) bool {
 	}
 	s.reports++
 	s.benign(calls.lines[top].Whole(), "NVIDIA's "+apiOf(calls.Stack[top].Module)+" driver",
-		"The driver keeps threads of its own, which spend most of their time waiting. Nothing here shows that this thread failed.")
+		"The driver keeps threads of its own, which spend most of their time waiting. Nothing here shows that this "+
+			"thread failed.")
 	return true
 }
 
@@ -100,23 +107,28 @@ func (s *callStack) judge(top int) lint.Severity {
 
 func (s *scanner) flagStack(calls *callStack, top int, severity lint.Severity) {
 	frame := calls.Stack[top]
-	remark := slices.IndexFunc(calls.remarks, func(l logtext.Line) bool { return strings.Contains(l.S, "no symbols loaded") })
+	remark := slices.IndexFunc(calls.remarks, func(l logtext.Line) bool {
+		return strings.Contains(l.S, "no symbols loaded")
+	})
 	if remark >= 0 {
 		s.benign(calls.remarks[remark].Whole(), "No symbols loaded", noSymbols)
 	}
-	c := s.driverFault(frame.Module+when(strings.HasPrefix(frame.Module, "lib"), ".so", ".dll"), severity.String(), calls.lines[top].Span(frame.Start, frame.End), severity)
+	c := s.driverFault(frame.Module+when(strings.HasPrefix(frame.Module, "lib"), ".so", ".dll"), severity.String(),
+		calls.lines[top].Span(frame.Start, frame.End), severity)
 	if c == nil {
 		return
 	}
 	if i, ok := calls.Stack[top:].Caller(frame.Module, "opengl32", "d3d11", "d3d9", "libcudart"); ok {
 		caller := calls.Stack[top+i]
 		c.relate(calls.lines[top+i].Span(caller.Start, caller.End), "the nearest caller outside the driver")
-		c.detail += fmt.Sprintf(" The nearest caller outside it is in %s.", markdown.Code(cmp.Or(caller.Module, caller.Symbol)))
+		c.detail += fmt.Sprintf(" The nearest caller outside it is in %s.",
+			markdown.Code(cmp.Or(caller.Module, caller.Symbol)))
 	}
 	if slices.ContainsFunc(calls.Stack, func(f stack.Frame) bool {
 		return holds(f.Symbol, "exit_handlers", "cxa_finalize", "LdrShutdownProcess", "onexit_table")
 	}) {
-		c.explain("The process was exiting. A static or global object's destructor probably made this call after the driver had shut down: release GPU resources before `main` returns.")
+		c.explain("The process was exiting. A static or global object's destructor probably made this call after " +
+			"the driver had shut down: release GPU resources before `main` returns.")
 	}
 	if remark >= 0 {
 		c.explain("%s", noSymbols)
@@ -133,10 +145,12 @@ func (s *scanner) driverFault(module, key string, span lint.Span, severity lint.
 	}
 	driver := fmt.Sprintf("NVIDIA's %s driver (%s)", api, module)
 	advice := " The cause is often in what the program gave it earlier, such as a deleted buffer or a bad pointer."
-	switch c.severity = severity; {
+	c.severity = severity
+	switch {
 	case api == "kernel-mode":
 		c.say("Windows blames %s; the GPU probably hung, or the driver failed", driver)
-		c.explain("A kernel or shader that runs past the TDR time limit, unstable clocks or power, and faults of the display driver all give this. Try a clean install of another driver version.")
+		c.explain("A kernel or shader that runs past the TDR time limit, unstable clocks or power, " +
+			"and faults of the display driver all give this. Try a clean install of another driver version.")
 	case severity == lint.Error:
 		c.say("the fault was raised inside %s; check what the program gave it", driver)
 		c.explain("The fault was raised inside %s.%s", markdown.Text(driver), advice)
@@ -145,13 +159,18 @@ func (s *scanner) driverFault(module, key string, span lint.Span, severity lint.
 		c.explain("This thread stopped inside %s, probably on a fault.%s", markdown.Text(driver), advice)
 	case api == "CUDA":
 		c.say("this thread is inside %s, probably waiting for the GPU", driver)
-		c.explain("Nothing here shows a crash. If the program hangs, a kernel is probably not finishing: look for an endless loop, or a barrier or collective that not all reach. `cuda-gdb` shows where it is.")
+		c.explain("Nothing here shows a crash. If the program hangs, a kernel is probably not finishing: look for " +
+			"an endless loop, or a barrier or collective that not all reach. `cuda-gdb` shows where it is.")
 	default:
 		c.say("this stack passes through %s, but stopped in other code", driver)
-		c.explain("The thread stopped in other code than %s, such as a debug callback, so start with the frames above.", markdown.Text(driver))
+		c.explain("The thread stopped in other code than %s, such as a debug callback, so start with the frames above.",
+			markdown.Text(driver))
 	}
 	if api == "OpenGL" {
-		c.fixes = []lint.Fix{{Title: "Have the driver report bad calls as they are made (OpenGL 4.3)", Level: lint.Shown, Text: debugOutput}}
+		c.fixes = []lint.Fix{{
+			Title: "Have the driver report bad calls as they are made (OpenGL 4.3)", Level: lint.Shown,
+			Text: debugOutput,
+		}}
 	}
 	return c
 }

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// contextLines is how many lines an excerpt keeps on either side of one that matters, and maxContext how much of each.
+	// contextLines is how many lines an excerpt keeps on either side of one that matters, and maxContext how much of
+	// each.
 	contextLines = 2
 	maxContext   = 1 << 10
 	// maxExcerpt is the size past which an excerpt takes only the lines that findings start on.
@@ -68,7 +69,8 @@ func (e *excerpt) add(w *logtext.Window, r *record, breaks []int) {
 		}
 		for range contextLines {
 			first, _, _ = lines.Previous(w.Text, first)
-			if wanted[first] = max(wanted[first], maxContext); at < len(w.Text) {
+			wanted[first] = max(wanted[first], maxContext)
+			if at < len(w.Text) {
 				wanted[at], at = max(wanted[at], maxContext), lines.Next(w.Text, at)
 			}
 		}

@@ -29,8 +29,9 @@ const (
 
 var (
 	factKinds = []string{capabilityFact, builtFact, driverFact, driverCUDAFact, toolkitFact, worldFact, devicesFact}
-	gpuBrands = []string{"geforce ", "tesla ", "nvidia rtx", "nvidia titan", "nvidia a1", "nvidia a3", "nvidia a4", "nvidia a8", "nvidia h1", "nvidia h2", "nvidia h8",
-		"nvidia l4", "nvidia b2", "nvidia b3", "nvidia gh200", "nvidia gb"}
+	gpuBrands = []string{"geforce ", "tesla ", "nvidia rtx", "nvidia titan", "nvidia a1", "nvidia a3", "nvidia a4",
+		"nvidia a8", "nvidia h1", "nvidia h2", "nvidia h8", "nvidia l4", "nvidia b2", "nvidia b3", "nvidia gh200",
+		"nvidia gb"}
 	architectureNumber = lazy.New(`(\d{1,2})[._]?(\d)`)
 )
 
@@ -42,7 +43,8 @@ type fact struct {
 
 func (s *scanner) learn(kind, value string, span lint.Span) {
 	const most = 200
-	if len(s.facts) < most && !slices.ContainsFunc(s.facts, func(f fact) bool { return f.kind == kind && f.value == value }) {
+	if len(s.facts) < most &&
+		!slices.ContainsFunc(s.facts, func(f fact) bool { return f.kind == kind && f.value == value }) {
 		s.facts = append(s.facts, fact{kind, value, span})
 	}
 }

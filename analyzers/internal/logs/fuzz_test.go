@@ -30,7 +30,8 @@ func checkWhole(t *testing.T, log *logs.Log) {
 		}
 	}
 	for _, f := range pass.Findings {
-		if check(f.Span); f.Message == "" || strings.ContainsAny(f.Message, "\r\n") {
+		check(f.Span)
+		if f.Message == "" || strings.ContainsAny(f.Message, "\r\n") {
 			t.Errorf("%s has the message %q", f.Rule.ID, f.Message)
 		}
 		for _, related := range f.Related {
@@ -43,7 +44,8 @@ func checkWhole(t *testing.T, log *logs.Log) {
 		}
 	}
 	for _, note := range pass.Notes {
-		if check(note.Span); note.Markdown() == "" {
+		check(note.Span)
+		if note.Markdown() == "" {
 			t.Error("a hover is empty")
 		}
 	}
@@ -139,8 +141,11 @@ func FuzzSanitizer(f *testing.F) {
 		for _, line := range lines {
 			if next, at, ok := sanitizer.Start(line); !ok {
 				record.Add(line)
-			} else if record = next; line[at:] != record.Title {
-				t.Errorf("the title of %q is %q", line, record.Title)
+			} else {
+				record = next
+				if line[at:] != record.Title {
+					t.Errorf("the title of %q is %q", line, record.Title)
+				}
 			}
 		}
 	})

@@ -14,7 +14,8 @@ var interopPhrases = []string{"cudagraphics", "cugraphics", "cudagl", "cuglgetde
 
 var (
 	// glCall matches the calls that only OpenGL interop makes, and Warp's name for one.
-	glCall = lazy.New(`\b(cu(da)?(GraphicsGLRegister(Buffer|Image)|GL(GetDevices|SetGLDevice|CtxCreate|(Register|Map)BufferObject))(_v2)?|` +
+	glCall = lazy.New(`\b(cu(da)?(GraphicsGLRegister(Buffer|Image)|GL(GetDevices|SetGLDevice|CtxCreate|(Register|` +
+		`Map)BufferObject))(_v2)?|` +
 		`\w*cuda_graphics_register_gl_\w+)\b`)
 	// resourceCall matches those that it shares with other graphics APIs.
 	resourceCall = lazy.New(`\bcu(da)?Graphics((Map|Unmap)Resources|UnregisterResource|(Sub)?ResourceGetMapped\w+)\b`)
@@ -37,7 +38,8 @@ type interopFailure struct {
 // and an interop call returned it. Call is the one that its line names, if any.
 func (s *scanner) readInterop(line logtext.Line, err mention, call string) bool {
 	// A library may put an error of its own before the call and what that returned.
-	if at := strings.Index(line.Full.S, call) + len(call); call != "" && err.end < at && !strings.HasPrefix(line.Full.S[err.start:], "cudaError") {
+	if at := strings.Index(line.Full.S, call) + len(call); call != "" && err.end < at &&
+		!strings.HasPrefix(line.Full.S[err.start:], "cudaError") {
 		if own, ok := findError(line.Full.S[at-len(call):]); ok {
 			err = mention{own.ErrorCode, at - len(call) + own.start, at - len(call) + own.end, own.numbered}
 		}
@@ -54,15 +56,18 @@ func (s *scanner) readInterop(line logtext.Line, err mention, call string) bool 
 	}
 	found := interopFailure{err: err, apart: callLine.Raw != line.Raw}
 	m := glCall.FindStringIndex(callLine.Full.S)
-	if found.shared = m == nil; found.shared {
+	found.shared = m == nil
+	if found.shared {
 		m = resourceCall.FindStringIndex(callLine.Full.S)
 	}
 	span, callSpan := line.Full.Span(err.start, err.end), callLine.Full.Span(m[0], m[1])
-	if found.call = callLine.Full.S[m[0]:m[1]]; !found.apart {
+	found.call = callLine.Full.S[m[0]:m[1]]
+	if !found.apart {
 		span = lint.Span{Start: min(span.Start, callSpan.Start), End: max(span.End, callSpan.End)}
 	}
 	around := message{line: line.S}
-	if around.look(line); found.shared && around.mentions("graphicsd3d", "graphicsegl", "graphicsvdpau") {
+	around.look(line)
+	if found.shared && around.mentions("graphicsd3d", "graphicsegl", "graphicsvdpau") {
 		return false
 	}
 	c := s.fault(interopFailed, err.Name, line.Origin, span)
@@ -73,7 +78,9 @@ func (s *scanner) readInterop(line logtext.Line, err mention, call string) bool 
 		c.relate(callSpan, "the interop call")
 	}
 	found.windows = cmdline.LooksWindows(line.S) || cmdline.LooksWindows(callLine.S)
-	found.fallback = slices.ContainsFunc(around.below[:min(len(around.below), 2)], func(l string) bool { return holds(logtext.Lower(l), "falling back") })
+	found.fallback = slices.ContainsFunc(around.below[:min(len(around.below), 2)], func(l string) bool {
+		return holds(logtext.Lower(l), "falling back")
+	})
 	c.describeInterop(found)
 	return true
 }

@@ -6,7 +6,8 @@ import (
 
 const (
 	otherDriverMessage = "OpenGL is probably not running on NVIDIA's driver"
-	otherDriverDetail  = "The usual cause is that the OpenGL context is not on NVIDIA's driver. Check that `glGetString(GL_VENDOR)` names NVIDIA."
+	otherDriverDetail  = "The usual cause is that the OpenGL context is not on NVIDIA's driver. " +
+		"Check that `glGetString(GL_VENDOR)` names NVIDIA."
 )
 
 // interopCauses holds the errors that say something about interop, each with its likeliest cause.
@@ -19,18 +20,21 @@ var interopCauses = map[string]struct {
 	"cudaErrorOperatingSystem": {otherDriverMessage, otherDriverDetail, true},
 	"cudaErrorDevicesUnavailable": {
 		"check that the GPU is free, and that OpenGL runs on it",
-		"NVIDIA documents this error for an exclusive or prohibited compute mode, and for a GPU that is busy or short of memory; " +
+		"NVIDIA documents this error for an exclusive or prohibited compute mode, and for a GPU that is busy or " +
+			"short of memory; " +
 			"`nvidia-smi` shows those. From an interop call its cause is unconfirmed, so check the OpenGL context too.",
 		true,
 	},
 	"cudaErrorInvalidGraphicsContext": {
 		"probably no OpenGL context is current on this thread",
-		"Most likely no OpenGL context is current on the calling thread. Make it current before the call, and check that doing so succeeded.",
+		"Most likely no OpenGL context is current on the calling thread. Make it current before the call, " +
+			"and check that doing so succeeded.",
 		false,
 	},
 	"cudaErrorInvalidDevice": {
 		"CUDA and OpenGL are probably on different GPUs",
-		"With several GPUs, this usually means that CUDA is on one and OpenGL on another. Give CUDA the GPU that OpenGL uses.",
+		"With several GPUs, this usually means that CUDA is on one and OpenGL on another. Give CUDA the GPU that " +
+			"OpenGL uses.",
 		false,
 	},
 }

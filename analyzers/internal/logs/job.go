@@ -102,7 +102,9 @@ func Jobs(series []*Log) [][]*Log {
 	if len(series) == 0 {
 		return nil
 	}
-	take(func(l *Log) string { return JobOf(l.doc.Path) }, func(group []*Log) bool { return JobOf(group[0].doc.Path) != "" })
+	take(func(l *Log) string { return JobOf(l.doc.Path) }, func(group []*Log) bool {
+		return JobOf(group[0].doc.Path) != ""
+	})
 	for place := range slices.Backward(series[0].numbers()) {
 		otherNumbers := func(l *Log) string { return fmt.Sprint(slices.Delete(l.numbers(), place, place+1)) }
 		take(otherNumbers, func(group []*Log) bool { return ranksFollow(group, place) })

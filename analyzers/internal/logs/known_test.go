@@ -16,7 +16,8 @@ var hole = regexp.MustCompile(`\{([^}]*)\}`)
 // TestKnownMessages fills in each template, and checks that its own entry takes the line.
 func TestKnownMessages(t *testing.T) {
 	for _, entry := range known.Entries() {
-		if entry.Advice != "" && advisers[entry.Advice] == nil || entry.Rule != known.Fact && (entry.Say == "" || entry.Why == "") {
+		if entry.Advice != "" && advisers[entry.Advice] == nil ||
+			entry.Rule != known.Fact && (entry.Say == "" || entry.Why == "") {
 			t.Errorf("%s: no such advice, or no words", entry.Lines[0])
 		}
 		for _, template := range entry.Lines {
@@ -58,7 +59,8 @@ func plainWords(text string) []string { return wordPattern.FindAllString(strings
 
 func takes(t *testing.T, entry *known.Entry, line, near []string) bool {
 	t.Helper()
-	l := Scan(t.Context(), &lint.Document{Text: "tool: " + strings.Join(line, " ") + "\n" + strings.Join(near, " ")}, nil)
+	l := Scan(t.Context(), &lint.Document{Text: "tool: " + strings.Join(line, " ") + "\n" + strings.Join(near, " ")},
+		nil)
 	switch {
 	case l.failure != nil:
 		t.Fatal(l.failure.Cause)

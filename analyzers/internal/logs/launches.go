@@ -14,16 +14,18 @@ import (
 )
 
 var ncuPhrases = []string{
-	", context ", ", invocations ", "section: ", "speedup:", "speed of light", "launch statistics", "command line profiler metrics", "workload analysis", "source counters",
-	"grid is too small", "grid for this launch", "uncoalesced", "theoretical occupancy", "block limit", "memory access pattern for",
+	", context ", ", invocations ", "section: ", "speedup:", "speed of light", "launch statistics",
+	"command line profiler metrics", "workload analysis", "source counters", "grid is too small",
+	"grid for this launch", "uncoalesced", "theoretical occupancy", "block limit", "memory access pattern for",
 }
 
 var causeRules = map[ncu.Kind]struct {
 	rule   *lint.Rule
 	source string
 }{
-	ncu.SmallGrid: {rule: smallGrid}, ncu.Uncoalesced: {uncoalesced, uncoalescedRules}, ncu.BankConflicts: {bankConflicts, bankRules},
-	ncu.Spills: {rule: registersSpill}, ncu.LowOccupancy: {rule: lowOccupancy}, ncu.Other: {rule: profileAdvice},
+	ncu.SmallGrid: {rule: smallGrid}, ncu.Uncoalesced: {uncoalesced, uncoalescedRules},
+	ncu.BankConflicts: {bankConflicts, bankRules},
+	ncu.Spills:        {rule: registersSpill}, ncu.LowOccupancy: {rule: lowOccupancy}, ncu.Other: {rule: profileAdvice},
 }
 
 // readNcu reads the page of one launch.
@@ -38,7 +40,8 @@ func (s *scanner) readNcu(first logtext.Line) bool {
 		}
 		lines = append(lines, line)
 	}
-	if len(launch.Advice) == 0 && !slices.ContainsFunc(launch.Metrics, func(m ncu.Metric) bool { return m.Unit != "" }) {
+	if len(launch.Advice) == 0 &&
+		!slices.ContainsFunc(launch.Metrics, func(m ncu.Metric) bool { return m.Unit != "" }) {
 		return false
 	}
 	s.reports++
@@ -48,7 +51,8 @@ func (s *scanner) readNcu(first logtext.Line) bool {
 	}
 	if at := strings.Index(first.S, launch.Kernel); launch.Kernel != "" && at >= 0 {
 		s.see(lint.Measurement{
-			Kernel: launch.Kernel, Span: first.Span(at, at+len(launch.Kernel)), Time: launch.Duration(), Calls: 1, Registers: launch.Registers(),
+			Kernel: launch.Kernel, Span: first.Span(at, at+len(launch.Kernel)), Time: launch.Duration(), Calls: 1,
+			Registers: launch.Registers(),
 		}, lint.Span{Start: first.Whole().Start, End: lines[len(lines)-1].Whole().End})
 	}
 	for _, m := range launch.Metrics {
@@ -75,14 +79,17 @@ func (s *scanner) recordCauses(launch *ncu.Launch, lines []logtext.Line) {
 		covered[found.Line] = true
 		for _, a := range found.Folded {
 			covered[a.First] = true
-			s.benign(spanOf(a), "Part of another finding", "This restates, or probably follows from, the finding that "+markdown.Text(subject+" "+found.Message)+".")
+			s.benign(spanOf(a), "Part of another finding",
+				"This restates, or probably follows from, the finding that "+markdown.Text(subject+" "+found.Message)+
+					".")
 		}
 		treated := causeRules[found.Kind]
 		c := s.fault(treated.rule, name+when(found.Kind == ncu.Other, found.Message, ""), lines[0].Origin, span)
 		if c == nil {
 			continue
 		}
-		c.role, c.message, c.detail, c.sourceRules = known.Harmless, subject+" "+found.Message, found.Detail, strings.Fields(treated.source)
+		c.role, c.message, c.detail, c.sourceRules = known.Harmless, subject+" "+
+			found.Message, found.Detail, strings.Fields(treated.source)
 		if found.Kind == ncu.Other || found.Kind == ncu.LowOccupancy {
 			c.remedy = found.Detail
 		}

@@ -44,7 +44,8 @@ func Scan(ctx context.Context, doc *lint.Document, earlier *Log) *Log {
 	l := &Log{doc: doc}
 	s := newScanner(doc.Text)
 	defer s.release()
-	if l.record = s.record; s.refuse(doc) {
+	l.record = s.record
+	if s.refuse(doc) {
 		return l
 	}
 	if earlier.leadsTo(doc.Text) {
@@ -78,5 +79,7 @@ func Recognises(text string) bool {
 // mentionsGPU reports whether a log is on the subject, judging by its start.
 func mentionsGPU(text string) bool {
 	head := text[:min(len(text), 256<<10)]
-	return slices.ContainsFunc([]string{"CUDA", "cuda", "NVIDIA", "nvprof"}, func(word string) bool { return strings.Contains(head, word) })
+	return slices.ContainsFunc([]string{"CUDA", "cuda", "NVIDIA", "nvprof"}, func(word string) bool {
+		return strings.Contains(head, word)
+	})
 }

@@ -91,10 +91,12 @@ func TestSavedForms(t *testing.T) {
 			return strings.Count(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text[:span.Start]), "\n") + 1
 		}
 		for _, f := range pass.Findings {
-			all = append(all, fmt.Sprintf("%d: %s: %s, %d fixes", lineOf(f.Span), f.Severity, processes.ReplaceAllString(f.Message, ""), len(f.Fixes)))
+			all = append(all, fmt.Sprintf("%d: %s: %s, %d fixes", lineOf(f.Span), f.Severity,
+				processes.ReplaceAllString(f.Message, ""), len(f.Fixes)))
 		}
 		for _, note := range pass.Notes {
-			all = append(all, fmt.Sprintf("%d: %.300s", lineOf(note.Span), processes.ReplaceAllString(note.Markdown(), "")))
+			all = append(all, fmt.Sprintf("%d: %.300s", lineOf(note.Span),
+				processes.ReplaceAllString(note.Markdown(), "")))
 		}
 		return all
 	}
@@ -102,7 +104,8 @@ func TestSavedForms(t *testing.T) {
 		want := said(text)
 		for form, save := range forms {
 			if got := said(save(text)); !slices.Equal(got, want) {
-				t.Errorf("%s saved with %s:\n%s", name, form, udiff.Unified("want", "got", strings.Join(want, "\n"), strings.Join(got, "\n")))
+				t.Errorf("%s saved with %s:\n%s", name, form,
+					udiff.Unified("want", "got", strings.Join(want, "\n"), strings.Join(got, "\n")))
 			}
 		}
 	}
@@ -110,7 +113,8 @@ func TestSavedForms(t *testing.T) {
 
 func TestRepeatsFold(t *testing.T) {
 	pass := analyze(t, strings.Repeat("cudaGraphicsMapResources failed: cudaErrorUnknown\n", 1100))
-	if len(pass.Findings) != 1 || !strings.HasSuffix(pass.Findings[0].Message, "(1,100 times)") || len(pass.Findings[0].Related) != 5 {
+	if len(pass.Findings) != 1 || !strings.HasSuffix(pass.Findings[0].Message, "(1,100 times)") ||
+		len(pass.Findings[0].Related) != 5 {
 		t.Errorf("%d findings; the first is %+v", len(pass.Findings), pass.Findings[0])
 	}
 }
@@ -127,7 +131,8 @@ func TestKindAndRecognition(t *testing.T) {
 		{"Unified memory profiling failed\n", lint.Output, true},
 		{"GPU activities: 100.00% 2.0ms 1 2.0ms 2.0ms 2.0ms relax(int)\n", lint.Output, true},
 	} {
-		if kind, recognised := analyze(t, tt.text).Stats.Kind, logs.Recognises(tt.text); kind != tt.kind || recognised != tt.recognised {
+		if kind, recognised := analyze(t, tt.text).Stats.Kind, logs.Recognises(tt.text); kind != tt.kind ||
+			recognised != tt.recognised {
 			t.Errorf("%q: kind %s, recognised %t", tt.text, kind, recognised)
 		}
 	}

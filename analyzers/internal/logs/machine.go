@@ -33,7 +33,8 @@ func (r *report) adviseArchitecture(f *lint.Finding) {
 		lead(f, "This GPU is %s. %s", gpu, toolkitsFor(gpu))
 	case len(built) > 0 && !ptx && !known:
 		f.Message = fmt.Sprintf("built for %s only, with no PTX, and this GPU is of another generation", list)
-		lead(f, "The command above builds machine code for %s and no PTX, so the driver has nothing to compile for a newer GPU.", list)
+		lead(f, "The command above builds machine code for %s and no PTX, so the driver has nothing to compile for "+
+			"a newer GPU.", list)
 	}
 	if known && len(built) > 0 && gpu.Number < built[0] {
 		return // PTX does not help an older GPU
@@ -47,12 +48,17 @@ func (r *report) adviseArchitecture(f *lint.Finding) {
 
 // builtFor returns the sorted architectures that the log shows the program to be built for.
 func (r *report) builtFor(f *lint.Finding) (built []int, ptx bool) {
-	listed := agreed(r, f, builtFact, "what the build supports", func(list string) string { return strings.Trim(list, " .") })
+	listed := agreed(r, f, builtFact, "what the build supports", func(list string) string {
+		return strings.Trim(list, " .")
+	})
 	for _, name := range architectureNumber.FindAllString(listed, -1) {
 		built = append(built, parseArchitecture(name))
 	}
-	builds := slices.DeleteFunc(nvcc.Builds(&r.quoted), func(b *nvcc.Build) bool { return b.Span().Start > f.Span.Start })
-	if ptx = true; built == nil && len(builds) > 0 {
+	builds := slices.DeleteFunc(nvcc.Builds(&r.quoted), func(b *nvcc.Build) bool {
+		return b.Span().Start > f.Span.Start
+	})
+	ptx = true
+	if built == nil && len(builds) > 0 {
 		list := builds[len(builds)-1].Targets()
 		for _, t := range list.Targets {
 			built = append(built, t.Number)
@@ -66,9 +72,11 @@ func (r *report) builtFor(f *lint.Finding) (built []int, ptx bool) {
 func toolkitsFor(gpu catalog.Architecture) string {
 	if !gpu.Removed.IsZero() {
 		return fmt.Sprintf("CUDA %d dropped it, and prebuilt packages often drop old GPUs sooner. "+
-			"Install an older build that still has it, or build from source for `sm_%d` with a toolkit before %[1]d.", gpu.Removed.Major, gpu.Number)
+			"Install an older build that still has it, or build from source for `sm_%d` with a toolkit before %[1]d.",
+			gpu.Removed.Major, gpu.Number)
 	}
-	return fmt.Sprintf("Code for it takes CUDA %s or newer. Upgrade to a package built with that (for a Python wheel, `cu%d%d` or later), or rebuild with `-arch=sm_%d`.",
+	return fmt.Sprintf("Code for it takes CUDA %s or newer. Upgrade to a package built with that (for a Python "+
+		"wheel, `cu%d%d` or later), or rebuild with `-arch=sm_%d`.",
 		gpu.First, gpu.First.Major, gpu.First.Minor, gpu.Number)
 }
 
@@ -82,23 +90,31 @@ func (r *report) adviseDriver(f *lint.Finding) {
 		needed := when(strings.Contains(f.Message, "PTX") && full > 0, full, least)
 		sentences = append(sentences, fmt.Sprintf("CUDA %s needs driver %d or newer.", toolkit, needed))
 		if installed > 0 && installed < needed {
-			f.Message = fmt.Sprintf("CUDA %s needs driver %d or newer, but this machine has %d", toolkit, needed, installed)
+			f.Message = fmt.Sprintf("CUDA %s needs driver %d or newer, but this machine has %d", toolkit, needed,
+				installed)
 		} else if installed > 0 {
-			sentences = append(sentences, fmt.Sprintf("Driver %d is enough, so the process probably loads another `libcuda`, or none.", installed))
+			sentences = append(sentences,
+				fmt.Sprintf("Driver %d is enough, so the process probably loads another `libcuda`, or none.",
+					installed))
 		}
 	}
 	if !supported.IsZero() {
-		sentences = append(sentences, fmt.Sprintf("This driver supports CUDA up to %s: update it, or use a build made with CUDA %[1]s or older.", supported))
+		sentences = append(sentences,
+			fmt.Sprintf("This driver supports CUDA up to %s: update it, or use a build made with CUDA %[1]s or older.",
+				supported))
 	}
 	lead(f, "%s", strings.Join(sentences, " "))
 }
 
 // adviseDevices explains what the CUDA_VISIBLE_DEVICES that the log shows leaves visible.
 func (r *report) adviseDevices(f *lint.Finding) {
-	value := agreed(r, f, devicesFact, "the GPUs that are visible", func(s string) string { return strings.Trim(s, `"'`) })
+	value := agreed(r, f, devicesFact, "the GPUs that are visible", func(s string) string {
+		return strings.Trim(s, `"'`)
+	})
 	if strings.Trim(value, "0123456789,") == "" && value != "" {
 		n := strings.Count(value, ",") + 1
-		lead(f, "With %s the program sees at most %d, numbered from 0 to %d.", markdown.Code("CUDA_VISIBLE_DEVICES="+value), n, n-1)
+		lead(f, "With %s the program sees at most %d, numbered from 0 to %d.",
+			markdown.Code("CUDA_VISIBLE_DEVICES="+value), n, n-1)
 	}
 }
 
@@ -119,15 +135,20 @@ func adviseMissingLibrary(_ *report, f *lint.Finding, m message) {
 				major[:min(len(major), when(major[0] == '1', 2, 1))])
 		}
 	case "cudnn":
-		lead(f, "cuDNN is not part of the toolkit. Install the major version that the name asks for, built for your CUDA.")
+		lead(f,
+			"cuDNN is not part of the toolkit. Install the major version that the name asks for, built for your CUDA.")
 	case "cupti":
-		lead(f, "CUPTI is in the toolkit's `extras/CUPTI/lib64`, which is seldom on the loader's path. Only profiling needs it.")
+		lead(f, "CUPTI is in the toolkit's `extras/CUPTI/lib64`, which is seldom on the loader's path. "+
+			"Only profiling needs it.")
 	case "nvinfer", "nccl":
 		lead(f, "This library is not part of the toolkit, and is installed separately.")
 	default:
-		f.Message = holeText("", m.holes["library"]) + " comes with NVIDIA's driver, which is missing or not on the loader's path"
-		f.Detail = "The toolkit does not install it. Check that `nvidia-smi` works here, and that `ldconfig -p` lists the library. " +
-			"A container gets it only when started with `--gpus all`, and the video libraries only with `video` in `NVIDIA_DRIVER_CAPABILITIES`. " +
+		f.Message = holeText("", m.holes["library"]) +
+			" comes with NVIDIA's driver, which is missing or not on the loader's path"
+		f.Detail = "The toolkit does not install it. Check that `nvidia-smi` works here, and that `ldconfig -p` " +
+			"lists the library. " +
+			"A container gets it only when started with `--gpus all`, and the video libraries only with `video` in " +
+			"`NVIDIA_DRIVER_CAPABILITIES`. " +
 			"Under WSL it is in `/usr/lib/wsl/lib`."
 	}
 }

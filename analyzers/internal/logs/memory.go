@@ -21,11 +21,12 @@ var (
 	torchRequest   = lazy.New(`(?:Tried to allocate|Requested ?:) ` + amount)
 	torchCapacity  = lazy.New(`(?:total capaci?ty of|Device limit ?:) ` + amount + `|` + amount + ` total capacity`)
 	torchFree      = lazy.New(amount + ` (?:is )?free|Free \(according to CUDA\) ?: ` + amount)
-	torchAllocated = lazy.New(amount + ` (?:already allocated|is allocated by PyTorch)|Currently allocated ?: ` + amount)
-	torchIdle      = lazy.New(amount + ` (?:is reserved by PyTorch but unallocated|cached)`)
-	torchReserved  = lazy.New(amount + ` reserved in total`)
-	torchProcess   = lazy.New(`this process has ` + amount)
-	torchAllowed   = lazy.New(amount + ` allowed`)
+	torchAllocated = lazy.New(amount + ` (?:already allocated|is allocated by PyTorch)|Currently allocated ?: ` +
+		amount)
+	torchIdle     = lazy.New(amount + ` (?:is reserved by PyTorch but unallocated|cached)`)
+	torchReserved = lazy.New(amount + ` reserved in total`)
+	torchProcess  = lazy.New(`this process has ` + amount)
+	torchAllowed  = lazy.New(amount + ` allowed`)
 
 	xlaTotal = lazy.New(`total allocation: ` + amount)
 	xlaLimit = lazy.New(`Limit: (\d+)|allocated so far: ([\d,]+) bytes`)
@@ -53,7 +54,8 @@ func adviseTorchMemory(_ *report, f *lint.Finding, m message) {
 		return
 	}
 	size := logtext.Bytes
-	if f.Message = fmt.Sprintf("out of GPU memory for a request of %s; use a smaller batch, or free memory", size(request)); capacity < 0 || free < 0 || allocated < 0 {
+	f.Message = fmt.Sprintf("out of GPU memory for a request of %s; use a smaller batch, or free memory", size(request))
+	if capacity < 0 || free < 0 || allocated < 0 {
 		return
 	}
 	const context = 1 << 30 // about the most that a process holds outside the allocator
@@ -63,43 +65,57 @@ func adviseTorchMemory(_ *report, f *lint.Finding, m message) {
 	}
 	switch others, allowed := capacity-free-own, amountIn(text, torchAllowed); {
 	case request > capacity:
-		f.Message = fmt.Sprintf("one request of %s is larger than the whole %s GPU, so no allocator setting can help", size(request), size(capacity))
-		f.Detail = "Look at the shape of the tensor that this line makes: a broadcast, an attention matrix or a size in the wrong unit may have blown it up. If it is meant, split the work. " + useLess
+		f.Message = fmt.Sprintf("one request of %s is larger than the whole %s GPU, so no allocator setting can help",
+			size(request), size(capacity))
+		f.Detail = "Look at the shape of the tensor that this line makes: a broadcast, an attention matrix or a " +
+			"size in the wrong unit may have blown it up. If it is meant, split the work. " + useLess
 	case allowed > 0 && request < free:
-		f.Message = fmt.Sprintf("the process is limited to %s by its memory fraction, though the GPU has %s free", size(allowed), size(free))
+		f.Message = fmt.Sprintf("the process is limited to %s by its memory fraction, though the GPU has %s free",
+			size(allowed), size(free))
 		f.Detail = "Raise the limit given to `torch.cuda.set_per_process_memory_fraction`, or need less. " + useLess
 	case others > capacity/4 && others+free > request:
-		f.Message = fmt.Sprintf("other processes hold about %s of this %s GPU, leaving %s for a request of %s", size(others), size(capacity), size(free), size(request))
-		f.Detail = fmt.Sprintf("PyTorch's tensors here take only %s. The rest is held by other processes, such as an old run, a notebook or several ranks on one GPU, "+
+		f.Message = fmt.Sprintf("other processes hold about %s of this %s GPU, leaving %s for a request of %s",
+			size(others), size(capacity), size(free), size(request))
+		f.Detail = fmt.Sprintf("PyTorch's tensors here take only %s. The rest is held by other processes, "+
+			"such as an old run, a notebook or several ranks on one GPU, "+
 			"or by another library in this one. %s", size(allocated), seeOthers)
 	case idle >= request && idle > capacity/20:
-		f.Message = fmt.Sprintf("probably fragmentation: PyTorch holds %s unused, but in no piece as large as the %s requested", size(idle), size(request))
-		f.Detail = "The memory is there, in pieces. Set `PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True` (before PyTorch 2.1, `max_split_size_mb`). If that is not enough, reduce the batch."
+		f.Message = fmt.Sprintf("probably fragmentation: PyTorch holds %s unused, but in no piece as large as the "+
+			"%s requested", size(idle), size(request))
+		f.Detail = "The memory is there, in pieces. Set `PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True` (before " +
+			"PyTorch 2.1, `max_split_size_mb`). If that is not enough, reduce the batch."
 		show(f, "Let the allocator grow its segments", "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True")
 	case request < free/2:
-		f.Message = fmt.Sprintf("a request of %s failed though %s is free; the driver or the host refused it", size(request), size(free))
-		f.Detail = "Another process may have held the memory just then. On Windows and WSL, too little host memory or page file gives this too. Failing that, reduce the batch."
+		f.Message = fmt.Sprintf("a request of %s failed though %s is free; the driver or the host refused it",
+			size(request), size(free))
+		f.Detail = "Another process may have held the memory just then. On Windows and WSL, too little host memory " +
+			"or page file gives this too. Failing that, reduce the batch."
 	default:
-		f.Message = fmt.Sprintf("the GPU is full: tensors take %s of %s, and %s more was requested", size(allocated), size(capacity), size(request))
+		f.Message = fmt.Sprintf("the GPU is full: tensors take %s of %s, and %s more was requested", size(allocated),
+			size(capacity), size(request))
 		f.Detail = "This is not fragmentation, so allocator settings will do little. " + useLess +
-			" If use grows with each step, look for tensors kept with their graphs, and evaluate under `torch.no_grad()`."
+			" If use grows with each step, look for tensors kept with their graphs, " +
+			"and evaluate under `torch.no_grad()`."
 	}
 }
 
 // adviseRequestedMemory puts the size of a request into words, with any total that the log gives.
 func adviseRequestedMemory(_ *report, f *lint.Finding, m message) {
 	size := m.holes["size"]
-	if unit := strings.Fields(m.line[strings.Index(m.line, size)+len(size):] + " -")[0]; strings.HasSuffix(strings.TrimRight(unit, ".,"), "iB") {
+	if unit := strings.Fields(m.line[strings.Index(m.line, size)+len(size):] +
+		" -")[0]; strings.HasSuffix(strings.TrimRight(unit, ".,"), "iB") {
 		size += strings.TrimRight(unit, ".,")
 	}
 	if request, ok := logtext.Size(size); ok {
-		f.Message = fmt.Sprintf("out of GPU memory for a request of %s; use a smaller batch or problem, or free memory", logtext.Bytes(request))
+		f.Message = fmt.Sprintf("out of GPU memory for a request of %s; use a smaller batch or problem, or free memory",
+			logtext.Bytes(request))
 	}
 	text := m.line + " " + strings.Join(m.below, " ")
 	if total := amountIn(text, xlaTotal); total > 0 {
 		lead(f, "The whole computation needs %s at once.", logtext.Bytes(total))
 	} else if held := amountIn(text, xlaLimit); held > 0 {
-		lead(f, "The allocator %s %s.", when(strings.Contains(text, "Limit: "), "may use up to", "already holds"), logtext.Bytes(held))
+		lead(f, "The allocator %s %s.", when(strings.Contains(text, "Limit: "), "may use up to", "already holds"),
+			logtext.Bytes(held))
 	}
 }
 
@@ -107,15 +123,33 @@ func adviseRequestedMemory(_ *report, f *lint.Finding, m message) {
 var assertions = []struct{ condition, gist, detail string }{
 	{"srcIndex < srcSelectDimSize", "an index is out of range in an embedding or index_select", embeddingDetail},
 	{"vectorized gather kernel index", "an index is out of range in an embedding or gather", embeddingDetail},
-	{"< n_classes", "a target label is outside 0 to the number of classes less 1", "Compare the labels' least and greatest values with the size of the model's last layer. Labels that count from 1, and a padding label other than `ignore_index`, are the usual causes."},
-	{"input_val >= zero", "binary cross-entropy got an input outside 0 to 1, or NaN", "Apply a sigmoid first, or use `BCEWithLogitsLoss`. If there is one already, look for NaN in the model's output."},
+	{
+		"< n_classes", "a target label is outside 0 to the number of classes less 1",
+		"Compare the labels' least and greatest values with the size of the model's last layer. " +
+			"Labels that count from 1, and a padding label other than `ignore_index`, are the usual causes.",
+	},
+	{
+		"input_val >= zero", "binary cross-entropy got an input outside 0 to 1, or NaN",
+		"Apply a sigmoid first, or use `BCEWithLogitsLoss`. If there is one already, look for NaN in the model's " +
+			"output.",
+	},
 	{"target_val >= zero", "binary cross-entropy got a target outside 0 to 1", "Scale the targets into that range."},
-	{"input >= 0. && input <= 1.", "binary cross-entropy got an input outside 0 to 1, or NaN", "Apply a sigmoid first, or use `BCEWithLogitsLoss`."},
-	{"probability tensor", "sampling got probabilities that are NaN, infinite or negative", "The logits have probably overflowed, as they do in float16, or the temperature is 0."},
-	{"index out of bounds", "an index is out of bounds in an indexing, gather or scatter operation", "Compare the index tensor's least and greatest values with the size of the dimension that it indexes."},
+	{
+		"input >= 0. && input <= 1.", "binary cross-entropy got an input outside 0 to 1, or NaN",
+		"Apply a sigmoid first, or use `BCEWithLogitsLoss`.",
+	},
+	{
+		"probability tensor", "sampling got probabilities that are NaN, infinite or negative",
+		"The logits have probably overflowed, as they do in float16, or the temperature is 0.",
+	},
+	{
+		"index out of bounds", "an index is out of bounds in an indexing, gather or scatter operation",
+		"Compare the index tensor's least and greatest values with the size of the dimension that it indexes.",
+	},
 }
 
-const embeddingDetail = "Most often a token id is not below the size of the embedding table, as after adding tokens without resizing it, " +
+const embeddingDetail = "Most often a token id is not below the size of the embedding table, as after adding tokens " +
+	"without resizing it, " +
 	"or the sequence is longer than the position embedding allows."
 
 func adviseAssertion(_ *report, f *lint.Finding, m message) {

@@ -63,7 +63,9 @@ func knownReaders(fallbacks bool) (all []reader) {
 			continue
 		}
 		for _, template := range entry.Lines {
-			all = append(all, reader{[]string{template.Phrase()}, func(s *scanner, line logtext.Line) bool { return s.readKnown(line, entry, template) }})
+			all = append(all, reader{[]string{template.Phrase()}, func(s *scanner, line logtext.Line) bool {
+				return s.readKnown(line, entry, template)
+			}})
 		}
 	}
 	return all
@@ -88,7 +90,8 @@ func (s *scanner) readKnown(line logtext.Line, entry *known.Entry, template know
 	}
 	found := message{holes: m.Holes, line: text.S}
 	if entry.Near != nil || entry.Unless != nil {
-		if found.look(line); entry.Near != nil && !found.mentions(entry.Near...) || found.mentions(entry.Unless...) {
+		found.look(line)
+		if entry.Near != nil && !found.mentions(entry.Near...) || found.mentions(entry.Unless...) {
 			return false
 		}
 	}
@@ -118,13 +121,15 @@ func isWrapped(line string, template known.Template) bool {
 func (s *scanner) recordKnown(line logtext.Line, entry *known.Entry, found message, m known.Match) {
 	text, end := line.Full, min(m.End, len(line.Full.S))
 	before := text.S[max(m.Start-64, 0):m.Start]
-	if strings.HasSuffix(before, "= ") || strings.HasSuffix(before, ": ") || strings.HasSuffix(before, "application. ") {
+	if strings.HasSuffix(before, "= ") || strings.HasSuffix(before, ": ") ||
+		strings.HasSuffix(before, "application. ") {
 		before = toolLabel.FindString(before)
 	} else {
 		before = ""
 	}
 	say := m.Holes.Fill(entry.Say, holeText)
-	hearsay := isAllOf(line, m.Start, end) && len(m.Holes) == 0 && strings.Count(line.S, " ") < 5 && !strings.HasPrefix(line.S, "==")
+	hearsay := isAllOf(line, m.Start, end) && len(m.Holes) == 0 && strings.Count(line.S, " ") < 5 &&
+		!strings.HasPrefix(line.S, "==")
 
 	// Numbers differ between the ranks and the attempts that report one fault.
 	key := when(entry.Exact, say, withoutNumbers(say))
@@ -139,7 +144,8 @@ func (s *scanner) recordKnown(line logtext.Line, entry *known.Entry, found messa
 		}
 		return
 	}
-	c.severity, c.role, c.titleOnly, c.fixes, c.sourceRules = cmp.Or(entry.Level, c.severity), entry.Role&^known.Fallback, hearsay, entry.Copy, entry.Source
+	c.severity, c.role, c.titleOnly, c.fixes, c.sourceRules = cmp.Or(entry.Level,
+		c.severity), entry.Role&^known.Fallback, hearsay, entry.Copy, entry.Source
 	c.message = say
 	c.advice(m.Holes.Fill(entry.Why, holeMarkdown))
 	c.detail = paragraphs(c.detail, fallback.Guess(logtext.Lower(m.Holes["text"])))
@@ -147,7 +153,8 @@ func (s *scanner) recordKnown(line logtext.Line, entry *known.Entry, found messa
 	if named := kernelname.Locations(text.S); len(named) > 0 && (entry.Source != nil || c.rule == compileFailed) {
 		place.File, place.Line = named[0].File, named[0].Line
 	}
-	if c.locate(place); entry.Advice != "" {
+	c.locate(place)
+	if entry.Advice != "" {
 		found.look(line)
 		c.advise = func(r *report, f *lint.Finding) { advisers[entry.Advice](r, f, found) }
 	}
@@ -198,7 +205,9 @@ func (m *message) look(line logtext.Line) {
 
 // mentions reports whether one of texts, which are in lower case, is on the message's line or near it.
 func (m message) mentions(texts ...string) bool {
-	return slices.ContainsFunc(slices.Concat([]string{m.line}, m.above, m.below), func(line string) bool { return holds(logtext.Lower(line), texts...) })
+	return slices.ContainsFunc(slices.Concat([]string{m.line}, m.above, m.below), func(line string) bool {
+		return holds(logtext.Lower(line), texts...)
+	})
 }
 
 // holds reports whether s contains one of texts.

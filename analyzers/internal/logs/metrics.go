@@ -29,14 +29,35 @@ type threshold struct {
 }
 
 var thresholds = map[string]threshold{
-	"gld_efficiency":            {uncoalesced, true, 50, "The share of the bytes loaded from global memory that the threads asked for.", "its global loads are uncoalesced", uncoalescedRules},
-	"gst_efficiency":            {uncoalesced, true, 50, "The share of the bytes stored to global memory that the threads wrote.", "its global stores are uncoalesced", uncoalescedRules},
-	"achieved_occupancy":        {lowOccupancy, true, 0.25, "The share of a multiprocessor's warp slots that were in use, on average.", "few warps are there to hide latency", ""},
-	"sm_efficiency":             {smallGrid, true, 50, "The share of the time that a multiprocessor had at least one warp.", "multiprocessors sit idle, probably for lack of blocks", ""},
-	"warp_execution_efficiency": {profileAdvice, true, 50, "The share of a warp's 32 threads that were active, on average.", "its warps diverge, or its blocks are not a multiple of 32 threads", ""},
+	"gld_efficiency": {
+		uncoalesced, true, 50, "The share of the bytes loaded from global memory that the threads asked for.",
+		"its global loads are uncoalesced", uncoalescedRules,
+	},
+	"gst_efficiency": {
+		uncoalesced, true, 50, "The share of the bytes stored to global memory that the threads wrote.",
+		"its global stores are uncoalesced", uncoalescedRules,
+	},
+	"achieved_occupancy": {
+		lowOccupancy, true, 0.25, "The share of a multiprocessor's warp slots that were in use, on average.",
+		"few warps are there to hide latency", "",
+	},
+	"sm_efficiency": {
+		smallGrid, true, 50, "The share of the time that a multiprocessor had at least one warp.",
+		"multiprocessors sit idle, probably for lack of blocks", "",
+	},
+	"warp_execution_efficiency": {
+		profileAdvice, true, 50, "The share of a warp's 32 threads that were active, on average.",
+		"its warps diverge, or its blocks are not a multiple of 32 threads", "",
+	},
 
-	"shared_load_transactions_per_request":  {bankConflicts, false, 4, "Transactions for each shared load; 1, or 2 for wide types, is ideal.", "its shared loads have bank conflicts", bankRules},
-	"shared_store_transactions_per_request": {bankConflicts, false, 4, "Transactions for each shared store; 1, or 2 for wide types, is ideal.", "its shared stores have bank conflicts", bankRules},
+	"shared_load_transactions_per_request": {
+		bankConflicts, false, 4, "Transactions for each shared load; 1, or 2 for wide types, is ideal.",
+		"its shared loads have bank conflicts", bankRules,
+	},
+	"shared_store_transactions_per_request": {
+		bankConflicts, false, 4, "Transactions for each shared store; 1, or 2 for wide types, is ideal.",
+		"its shared stores have bank conflicts", bankRules,
+	},
 }
 
 // readMetrics reads nvprof's table of metrics, from its header on.

@@ -38,13 +38,15 @@ func (s *scanner) checkTraffic(counts *perfReport, t perfstat.Traffic) int {
 		c.detail += fmt.Sprintf(" It also wrote %s.", perfstat.MiB(writes))
 	}
 	if counts.ownOnly {
-		c.detail += " Here the cores' counters followed only the measured program; `-a` makes them count the whole system too."
+		c.detail += " Here the cores' counters followed only the measured program; `-a` makes them count the whole " +
+			"system too."
 	}
 	if t.UserOnly {
 		c.detail += " The `:u` leaves the kernel's misses out."
 	}
 	for _, name := range t.CoreEvents {
-		c.relate(counts.spans[slices.IndexFunc(counts.rows, func(r perfstat.Row) bool { return r.Name == name })], "the cores' misses")
+		c.relate(counts.spans[slices.IndexFunc(counts.rows, func(r perfstat.Row) bool { return r.Name == name })],
+			"the cores' misses")
 	}
 	// One row of each event is all that the advice needs, however many intervals there are.
 	events, seen := &perfReport{workload: counts.workload}, map[string]bool{}

@@ -25,7 +25,10 @@ type perfReport struct {
 	titled  bool
 }
 
-var perfPhrases = []string{"uncore_imc", "unc_m_cas_count", "<not supported>", "<not counted>", "task-clock", "cycles", "instructions", "-misses"}
+var perfPhrases = []string{
+	"uncore_imc", "unc_m_cas_count", "<not supported>", "<not counted>", "task-clock", "cycles", "instructions",
+	"-misses",
+}
 
 // readPerf reads the report that line is a row of.
 func (s *scanner) readPerf(line logtext.Line) bool {
@@ -62,7 +65,9 @@ func (s *scanner) readPerf(line logtext.Line) bool {
 
 // onlyPerfCounts reports whether a row shows that a report without a title is perf's.
 func onlyPerfCounts(r perfstat.Row) bool {
-	return r.Controller != 0 || r.Missing != "" || slices.Contains([]string{"task-clock", "cpu-clock", "page-faults", "context-switches", "branch-misses"}, r.Generic())
+	return r.Controller != 0 || r.Missing != "" ||
+		slices.Contains([]string{"task-clock", "cpu-clock", "page-faults", "context-switches", "branch-misses"},
+			r.Generic())
 }
 
 // readPerfReport reads the rows around line, and returns the last one's line too.
@@ -70,11 +75,13 @@ func (s *scanner) readPerfReport(line logtext.Line) (report *perfReport, last lo
 	report, last = &perfReport{}, line
 	add := func(line logtext.Line) bool {
 		row, ok := perfstat.ParseRow(line.S)
-		if ok = ok && row.Name != "seconds"; ok {
+		ok = ok && row.Name != "seconds"
+		if ok {
 			report.rows, report.spans = append(report.rows, row), append(report.spans, line.Span(row.Start, row.End))
 		}
 		// Column headings and the second lines of metrics start with "#", and so does a new run in a file.
-		return ok || strings.HasPrefix(line.S, "#") && !strings.HasPrefix(line.S, "# started on") && !strings.Contains(line.S, "perf stat")
+		return ok || strings.HasPrefix(line.S, "#") && !strings.HasPrefix(line.S, "# started on") &&
+			!strings.Contains(line.S, "perf stat")
 	}
 	for above := range line.Above() {
 		if s.taken(above) || !add(above) {
@@ -129,8 +136,10 @@ func compareTraffic(t perfstat.Traffic) string {
 	for _, name := range t.CoreEvents {
 		events = append(events, markdown.Code(name))
 	}
-	return fmt.Sprintf("The memory controller read %s. The cores' misses (%s, at 64 bytes each) come to %s, a ratio of %s.",
-		perfstat.MiB(t.ByRole[perf.Reads]), strings.Join(events, " + "), perfstat.MiB(t.ByRole[perf.CoreMiss]), formatRatio(t.Ratio()))
+	return fmt.Sprintf("The memory controller read %s. The cores' misses (%s, at 64 bytes each) come to %s, "+
+		"a ratio of %s.",
+		perfstat.MiB(t.ByRole[perf.Reads]), strings.Join(events, " + "), perfstat.MiB(t.ByRole[perf.CoreMiss]),
+		formatRatio(t.Ratio()))
 }
 
 func explainOrigins(t perfstat.Traffic) string {

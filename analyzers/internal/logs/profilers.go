@@ -35,7 +35,9 @@ func (r *report) runOf(f *lint.Finding, tool, pid string) toolRun {
 		(cmd.Span().Start >= found.span.Start || len(found.app) == 0) {
 		inv, _ := profiler.ParseAs(cmd, tool)
 		t.app, t.windows, t.typed = cmdline.Texts(inv.App), inv.Dialect != cmdline.POSIX, inv
-	} else if cmd := r.typedFor(f.Span.Start, func(cmd *cmdline.Command) bool { return t.startedBy(cmd) != nil }); cmd != nil {
+	} else if cmd := r.typedFor(f.Span.Start, func(cmd *cmdline.Command) bool {
+		return t.startedBy(cmd) != nil
+	}); cmd != nil {
 		t.typed = t.startedBy(cmd)
 	}
 	return t
@@ -70,7 +72,8 @@ func (r *report) editRun(f *lint.Finding, t toolRun, title string, edit func(*pr
 		typed = t.typed.Command
 	}
 	return r.offerEdits(f, title, typed, func(cmd *cmdline.Command) []lint.Edit {
-		if inv, ok := profiler.ParseAs(cmd, t.tool); ok && len(inv.App) > 0 && (len(t.app) == 0 && t.tool != profiler.Nvprof || t.startedBy(cmd) != nil) {
+		if inv, ok := profiler.ParseAs(cmd, t.tool); ok && len(inv.App) > 0 &&
+			(len(t.app) == 0 && t.tool != profiler.Nvprof || t.startedBy(cmd) != nil) {
 			return edit(inv)
 		}
 		return nil
@@ -98,7 +101,8 @@ func adviseFullPath(r *report, f *lint.Finding, m message) {
 
 // adviseRetiredTool translates the command of nvprof or cuda-memcheck.
 func adviseRetiredTool(r *report, f *lint.Finding, m message) {
-	t := r.runOf(f, when(strings.Contains(strings.ToLower(m.line), "memcheck"), profiler.Memcheck, profiler.Nvprof), pidOf(m.line))
+	t := r.runOf(f, when(strings.Contains(strings.ToLower(m.line), "memcheck"), profiler.Memcheck, profiler.Nvprof),
+		pidOf(m.line))
 	gpu, _ := r.gpu(f)
 	if t.typed != nil {
 		f.Detail += commands.DescribeLosses(t.typed.Translate(gpu.Number))
@@ -141,7 +145,8 @@ func adviseNothingProfiled(r *report, f *lint.Finding, m message) {
 	}
 	switch {
 	case start == "off" || start == "no" || tool == profiler.Nsys && capture == "cudaProfilerApi":
-		f.Message = "nothing was recorded: the command waits for cudaProfilerStart, which the program probably never called"
+		f.Message = "nothing was recorded: the command waits for cudaProfilerStart, which the program probably " +
+			"never called"
 		f.Detail = "Call `cudaProfilerStart()` (in PyTorch, `torch.cuda.profiler.start()`) " +
 			"in the process that uses the GPU, or drop the option."
 		r.editRun(f, t, "Profile from the start", func(inv *profiler.Invocation) []lint.Edit {
@@ -150,22 +155,26 @@ func adviseNothingProfiled(r *report, f *lint.Finding, m message) {
 			return edits
 		})
 	case filtered && slices.Contains(available, filter):
-		f.Message = "no kernel was profiled in this run; the program launched " + holeText("", strings.Join(available, ", "))
+		f.Message = "no kernel was profiled in this run; the program launched " +
+			holeText("", strings.Join(available, ", "))
 		f.Detail = mayBeEdited("names one of them") + " Otherwise check its other filters, such as `--launch-skip`."
 	case filtered && len(available) > 0:
 		r.suggestKernel(f, t, filter, available)
 	case len(available) > 0:
-		f.Message = "no kernel matched ncu's filter; the program launched " + holeText("", strings.Join(available, ", "))
+		f.Message = "no kernel matched ncu's filter; the program launched " +
+			holeText("", strings.Join(available, ", "))
 	}
 }
 
 func (r *report) suggestKernel(f *lint.Finding, t toolRun, filter string, available []string) {
 	plain := func(s string) string { return strings.ToLower(strings.ReplaceAll(holeText("", s), "_", "")) }
 	distance := func(name string) int {
-		return when(strings.Contains(plain(name), plain(filter)), 0, levenshtein.ComputeDistance(plain(filter), plain(name)))
+		return when(strings.Contains(plain(name), plain(filter)), 0,
+			levenshtein.ComputeDistance(plain(filter), plain(name)))
 	}
 	nearest := slices.MinFunc(available, func(a, b string) int { return distance(a) - distance(b) })
-	if f.Message = fmt.Sprintf("no kernel is named %s", holeText("", filter)); distance(nearest) > len(filter)/2 || !cmdline.IsName(nearest) {
+	f.Message = fmt.Sprintf("no kernel is named %s", holeText("", filter))
+	if distance(nearest) > len(filter)/2 || !cmdline.IsName(nearest) {
 		return
 	}
 	f.Message += "; did you mean " + nearest + "?"

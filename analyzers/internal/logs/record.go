@@ -114,8 +114,10 @@ func newRecord() *record {
 // clone returns a record that can grow without changing r.
 func (r *record) clone() *record {
 	c := *r
-	c.causes, c.byKey, c.ranks, c.done = slices.Clone(r.causes), maps.Clone(r.byKey), maps.Clone(r.ranks), maps.Clone(r.done)
-	c.repeats, c.notes, c.facts, c.runs = slices.Clip(r.repeats), slices.Clip(r.notes), slices.Clip(r.facts), slices.Clip(r.runs)
+	c.causes, c.byKey, c.ranks, c.done = slices.Clone(r.causes), maps.Clone(r.byKey), maps.Clone(r.ranks),
+		maps.Clone(r.done)
+	c.repeats, c.notes, c.facts, c.runs = slices.Clip(r.repeats), slices.Clip(r.notes), slices.Clip(r.facts),
+		slices.Clip(r.runs)
 	c.typed, c.kernels, c.limits = slices.Clip(r.typed), slices.Clip(r.kernels), slices.Clip(r.limits)
 	c.dropped = maps.Clone(r.dropped)
 	return &c
@@ -127,7 +129,10 @@ func (s *scanner) fault(rule *lint.Rule, key, origin string, span lint.Span) *ca
 	s.reports++
 	i, seen := s.byKey[causeKey{rule, key}]
 	if !seen {
-		fresh := cause{causeKey: causeKey{rule, key}, span: span, severity: rule.Severity, count: 1, origin: origin, origins: []string{origin}}
+		fresh := cause{
+			causeKey: causeKey{rule, key}, span: span, severity: rule.Severity, count: 1, origin: origin,
+			origins: []string{origin},
+		}
 		s.byKey[fresh.causeKey], s.causes = len(s.causes), append(s.causes, fresh)
 		return &s.causes[len(s.causes)-1]
 	}
@@ -137,14 +142,16 @@ func (s *scanner) fault(rule *lint.Rule, key, origin string, span lint.Span) *ca
 
 func (s *scanner) countRepeat(i int, origin string, span lint.Span) {
 	c := &s.causes[i]
-	if c.count++; len(c.again) < maxRelated {
+	c.count++
+	if len(c.again) < maxRelated {
 		c.again = append(slices.Clip(c.again), span)
 	}
 	if at, known := slices.BinarySearch(c.origins, origin); !known && len(c.origins) < maxOrigins {
 		c.origins = slices.Insert(slices.Clip(c.origins), at, origin)
 	}
 	if !s.streaming && len(s.repeats) < maxNotes {
-		s.repeats = append(s.repeats, repeat{when(s.line.Contains(span.Start) && span.End <= s.line.End, s.line, span), i})
+		s.repeats = append(s.repeats,
+			repeat{when(s.line.Contains(span.Start) && span.End <= s.line.End, s.line, span), i})
 	}
 }
 
@@ -176,7 +183,8 @@ func (c *cause) locate(place lint.Place) {
 
 // hasRoom reports whether a list of length n may grow, and tells the user if it may not.
 func (r *record) hasRoom(n, most int, what string) bool {
-	if n >= most && !slices.ContainsFunc(r.limits, func(limit string) bool { return strings.HasSuffix(limit, what+".") }) {
+	if n >= most && !slices.ContainsFunc(r.limits,
+		func(limit string) bool { return strings.HasSuffix(limit, what+".") }) {
 		r.limit(fmt.Sprintf("Only the first %s %s.", logtext.Grouped(float64(most)), what))
 	}
 	return n < most

@@ -44,7 +44,11 @@ func Report(passes []*lint.Pass, logs []*Log, open *Log) {
 	job := make([]*report, len(logs))
 	var events []*event
 	for i, pass := range passes {
-		job[i] = &report{Pass: pass, Log: logs[i], job: job, scripts: sync.OnceValue(func() []*script.Script { return commands.Near(pass) })}
+		job[i] = &report{
+			Pass: pass, Log: logs[i], job: job, scripts: sync.OnceValue(func() []*script.Script {
+				return commands.Near(pass)
+			}),
+		}
 		job[i].parseTyped()
 	}
 	for _, r := range job {
@@ -207,7 +211,8 @@ func countedUnder(f *lint.Finding, span lint.Span) lint.Note {
 	}}
 }
 
-// restrainFixes allows for a log being a record: it is not corrected in bulk, and an excerpt or a read-only one not at all.
+// restrainFixes allows for a log being a record: it is not corrected in bulk, and an excerpt or a read-only one not at
+// all.
 func (r *report) restrainFixes(f *lint.Finding) {
 	for i, fix := range f.Fixes {
 		switch {

@@ -12,10 +12,14 @@ import (
 )
 
 var (
-	runPhrases = []string{"nvprof is profiling process", "connected to process", "= compute-sanitizer", "= cuda-memcheck"}
-	runStart   = lazy.New(`==\d+== (NVPROF) is profiling process (\d+), command: (.+)|` +
+	runPhrases = []string{
+		"nvprof is profiling process", "connected to process", "= compute-sanitizer", "= cuda-memcheck",
+	}
+	runStart = lazy.New(`==\d+== (NVPROF) is profiling process (\d+), command: (.+)|` +
 		`==(PROF)== Connected to process (\d+)(?: \((.+)\))?|^=+ (COMPUTE-SANITIZER|CUDA-MEMCHECK)()()$`)
-	toolNames = map[string]string{"NVPROF": "nvprof", "PROF": "ncu", "COMPUTE-SANITIZER": "compute-sanitizer", "CUDA-MEMCHECK": "cuda-memcheck"}
+	toolNames = map[string]string{
+		"NVPROF": "nvprof", "PROF": "ncu", "COMPUTE-SANITIZER": "compute-sanitizer", "CUDA-MEMCHECK": "cuda-memcheck",
+	}
 )
 
 // A run is what the log says of one run of a tool.
@@ -39,7 +43,9 @@ func (s *scanner) readRun(line logtext.Line) bool {
 	s.reports++
 	clear(s.familiar) // the same message about another application is another fault
 	if s.hasRoom(len(s.runs), maxEntries, "runs are told apart") {
-		s.runs = append(s.runs, run{line.Whole(), toolNames[m[0]], m[1], cmdline.SplitEcho(m[2]), cmdline.LooksWindows(m[2])})
+		s.runs = append(s.runs, run{
+			line.Whole(), toolNames[m[0]], m[1], cmdline.SplitEcho(m[2]), cmdline.LooksWindows(m[2]),
+		})
 	}
 	return true
 }

@@ -81,7 +81,9 @@ type scanner struct {
 }
 
 func newScanner(text string) *scanner {
-	return &scanner{record: newRecord(), readerIndex: index(), window: &logtext.Window{Text: text}, familiar: map[string]int{}}
+	return &scanner{
+		record: newRecord(), readerIndex: index(), window: &logtext.Window{Text: text}, familiar: map[string]int{},
+	}
 }
 
 // release lets go of the text, which the lines that the record holds would keep alive.
@@ -148,7 +150,8 @@ func (s *scanner) show(extent lint.Span, wanted []int) {
 	}
 }
 
-// appendShape appends what a line has in common with its repeats: its readers, and its text with each number reduced to 0 or 1.
+// appendShape appends what a line has in common with its repeats: its readers, and its text with each number reduced to
+// 0 or 1.
 func appendShape(shape []byte, line string, readers []int) []byte {
 	for _, i := range readers {
 		shape = append(shape, byte(i), byte(i>>8))

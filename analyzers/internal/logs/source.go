@@ -29,7 +29,8 @@ type sighting struct {
 // see records that a report names a kernel at m.Span. The name is as it was printed.
 func (s *scanner) see(m lint.Measurement, extent lint.Span) {
 	if !s.streaming && s.hasRoom(len(s.kernels), maxReferences, "kernel names have a link") {
-		if m.Kernel = kernelname.Name(m.Kernel); m.Kernel != "" {
+		m.Kernel = kernelname.Name(m.Kernel)
+		if m.Kernel != "" {
 			s.kernels = append(s.kernels, sighting{m, extent})
 		}
 	}
@@ -68,14 +69,19 @@ func (l *Log) References() []lint.Reference {
 			all = append(all, lint.Reference{Span: line.Full.Span(found.Start, found.End), Place: found.Place})
 		}
 		for _, m := range mangledName.FindAllStringIndex(line.S, maxRelated) {
-			all = append(all, lint.Reference{Span: line.Span(m[0], m[1]), Place: lint.Place{Kernel: kernelname.Name(line.S[m[0]:m[1]])}})
+			all = append(all, lint.Reference{
+				Span: line.Span(m[0], m[1]), Place: lint.Place{Kernel: kernelname.Name(line.S[m[0]:m[1]])},
+			})
 		}
-		if read = line.Raw.End; len(all) > len(l.kernels)+maxReferences {
+		read = line.Raw.End
+		if len(all) > len(l.kernels)+maxReferences {
 			break
 		}
 	}
 	slices.SortStableFunc(all, func(a, b lint.Reference) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
-	all = slices.CompactFunc(all, func(a, b lint.Reference) bool { return a.Span.Start < b.Span.End && b.Span.Start < a.Span.End })
+	all = slices.CompactFunc(all, func(a, b lint.Reference) bool {
+		return a.Span.Start < b.Span.End && b.Span.Start < a.Span.End
+	})
 	return all[:min(len(all), maxReferences)]
 }
 
@@ -113,19 +119,28 @@ func (l *Log) Outline() []lint.Symbol {
 	}
 	runs := l.runSymbols()
 	var outline []lint.Symbol
-	rest := slices.SortedStableFunc(slices.Values(l.kernels), func(a, b sighting) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	rest := slices.SortedStableFunc(slices.Values(l.kernels), func(a, b sighting) int {
+		return cmp.Compare(a.Span.Start, b.Span.Start)
+	})
 	kernelsBefore := func(end int) (symbols []lint.Symbol) {
-		n, _ := slices.BinarySearchFunc(rest, end, func(k sighting, end int) int { return cmp.Compare(k.Span.Start, end) })
+		n, _ := slices.BinarySearchFunc(rest, end, func(k sighting, end int) int {
+			return cmp.Compare(k.Span.Start, end)
+		})
 		for _, k := range merge(rest[:n]) {
 			extent := lint.Span{Start: k.extent.Start, End: max(min(k.extent.End, end), k.Span.End)}
-			symbols = append(symbols, lint.Symbol{Name: k.Kernel, Detail: describeMeasurement(k.Measurement), Kernel: true, Span: extent, NameSpan: k.Span})
+			symbols = append(symbols,
+				lint.Symbol{
+					Name: k.Kernel, Detail: describeMeasurement(k.Measurement), Kernel: true, Span: extent,
+					NameSpan: k.Span,
+				})
 		}
 		rest = rest[n:]
 		return symbols
 	}
 	for i, run := range runs {
 		outline = append(outline, kernelsBefore(run.Span.Start)...)
-		if run.Span.End = len(l.doc.Text); i+1 < len(runs) {
+		run.Span.End = len(l.doc.Text)
+		if i+1 < len(runs) {
 			run.Span.End = max(runs[i+1].Span.Start, run.NameSpan.End)
 		}
 		run.Children = kernelsBefore(run.Span.End)
@@ -140,11 +155,16 @@ func (l *Log) runSymbols() (all []lint.Symbol) {
 	for _, t := range l.typed {
 		text, _ := joinContinued(window.At(t.span.Start))
 		if found := parseTyped(l.doc, text); len(found) > 0 && len(found[0].Words) > 1 {
-			all = append(all, lint.Symbol{Name: holeText("", strings.Join(cmdline.Texts(found[0].Words), " ")), Span: t.span, NameSpan: t.span})
+			all = append(all, lint.Symbol{
+				Name: holeText("", strings.Join(cmdline.Texts(found[0].Words), " ")), Span: t.span, NameSpan: t.span,
+			})
 		}
 	}
 	for _, r := range l.runs {
-		all = append(all, lint.Symbol{Name: holeText("", strings.Join(append([]string{r.tool}, r.app...), " ")), Detail: r.tool, Span: r.span, NameSpan: r.span})
+		all = append(all, lint.Symbol{
+			Name: holeText("", strings.Join(append([]string{r.tool}, r.app...), " ")), Detail: r.tool, Span: r.span,
+			NameSpan: r.span,
+		})
 	}
 	slices.SortStableFunc(all, func(a, b lint.Symbol) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
 	previous := lint.Symbol{}
@@ -158,7 +178,8 @@ func (l *Log) runSymbols() (all []lint.Symbol) {
 func describeMeasurement(m lint.Measurement) string {
 	var parts []string
 	if m.Time > 0 {
-		parts = append(parts, fmt.Sprintf("%s in %s", profile.Duration(m.Time), logtext.Counted(float64(m.Calls), "call")))
+		parts = append(parts, fmt.Sprintf("%s in %s", profile.Duration(m.Time),
+			logtext.Counted(float64(m.Calls), "call")))
 	}
 	if m.Registers > 0 {
 		parts = append(parts, logtext.Counted(float64(m.Registers), "register"))

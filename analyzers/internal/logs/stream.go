@@ -22,7 +22,8 @@ func Stream(ctx context.Context, path string, r io.Reader) (*Log, error) {
 	kept := &excerpt{lines: map[int]keptLine{}, first: lineCount{all: 1, feeds: 1}}
 	for last := false; !last; {
 		var err error
-		if last, err = in.fill(); err != nil || ctx.Err() != nil {
+		last, err = in.fill()
+		if err != nil || ctx.Err() != nil {
 			return nil, errors.Join(err, ctx.Err())
 		}
 		text := string(in.buffer)

@@ -15,11 +15,14 @@ import (
 const maxBetweenTables = 12
 
 var (
-	tablePhrases = []string{"time(%)", "time (%)", "gpu activities:", "api calls:", "self cpu", "grid size", "grid x", "grdx"}
-	columnName   = lazy.New(`[A-Za-z]+`)
+	tablePhrases = []string{
+		"time(%)", "time (%)", "gpu activities:", "api calls:", "self cpu", "grid size", "grid x", "grdx",
+	}
+	columnName = lazy.New(`[A-Za-z]+`)
 
 	bottleneckRules = map[profile.Bottleneck]*lint.Rule{
-		profile.Transfers: transferBound, profile.Launches: launchBound, profile.Allocations: allocationBound, profile.PageFaults: pageFaults,
+		profile.Transfers: transferBound, profile.Launches: launchBound, profile.Allocations: allocationBound,
+		profile.PageFaults: pageFaults,
 	}
 )
 
@@ -38,7 +41,8 @@ func (s *scanner) readTable(first logtext.Line) bool {
 		case row == profile.Header:
 			s.explainHeader(line)
 		case row >= 0:
-			if s.note(line.Whole(), func() string { return table.Explain(row) }); row == len(rowLines) {
+			s.note(line.Whole(), func() string { return table.Explain(row) })
+			if row == len(rowLines) {
 				rowLines = append(rowLines, line)
 			}
 		}
@@ -52,8 +56,11 @@ func (s *scanner) readTable(first logtext.Line) bool {
 	for line := range first.Below() {
 		if add(line) {
 			gap = 0
-		} else if gap++; gap > maxBetweenTables || endsProfile(line.S) {
-			break
+		} else {
+			gap++
+			if gap > maxBetweenTables || endsProfile(line.S) {
+				break
+			}
 		}
 	}
 	s.recordTable(table, rowLines)
@@ -62,7 +69,8 @@ func (s *scanner) readTable(first logtext.Line) bool {
 
 // endsProfile reports whether a line that is not part of a table shows that no more of this run's will follow.
 func endsProfile(line string) bool {
-	return holds(line, "Profiling result", "Profiling application", "nsys ", "nvprof ", "Time(%)", "Time (%)", "Self CPU")
+	return holds(line, "Profiling result", "Profiling application", "nsys ", "nvprof ", "Time(%)", "Time (%)",
+		"Self CPU")
 }
 
 func (s *scanner) explainHeader(line logtext.Line) {
@@ -80,14 +88,16 @@ func (s *scanner) recordTable(table *profile.Table, lines []logtext.Line) {
 	for i, row := range table.Rows {
 		if at := strings.Index(lines[i].S, row.Name); row.Kind == profile.Kernel && at >= 0 {
 			s.see(lint.Measurement{
-				Kernel: row.Name, Span: lines[i].Span(at, at+len(row.Name)), Time: row.Time, Calls: int(row.Calls), Registers: row.Registers,
+				Kernel: row.Name, Span: lines[i].Span(at, at+len(row.Name)), Time: row.Time, Calls: int(row.Calls),
+				Registers: row.Registers,
 			}, lines[i].Whole())
 		}
 	}
 	for _, d := range table.Diagnose() {
 		line := lines[d.Row]
 		// The ranks of a job show one bottleneck, each with its own numbers.
-		if c := s.fault(bottleneckRules[d.Bottleneck], when(line.Origin == "", d.Message, ""), line.Origin, line.Whole()); c != nil {
+		if c := s.fault(bottleneckRules[d.Bottleneck], when(line.Origin == "", d.Message, ""), line.Origin,
+			line.Whole()); c != nil {
 			c.role, c.message, c.detail = known.Harmless, d.Message, d.Detail
 			if row := table.Rows[d.Row]; row.Kind == profile.Kernel {
 				c.locate(lint.Place{Kernel: kernelname.Name(row.Name)})
@@ -96,7 +106,8 @@ func (s *scanner) recordTable(table *profile.Table, lines []logtext.Line) {
 	}
 }
 
-var migrationRow = lazy.New(`^([\d,.]+) (?:\S+ ){3}(\S+) (\S+) (Host To Device|Device To Host|Gpu page fault groups|GPU Page fault groups|Memory thrashes|Page throttles)$`)
+var migrationRow = lazy.New(`^([\d,.]+) (?:\S+ ){3}(\S+) (\S+) (Host To Device|Device To Host|Gpu page fault groups|` +
+	`GPU Page fault groups|Memory thrashes|Page throttles)$`)
 
 // readMigrations reads nvprof's table of unified memory.
 func (s *scanner) readMigrations(first logtext.Line) bool {
@@ -113,11 +124,13 @@ func (s *scanner) readMigrations(first logtext.Line) bool {
 		switch {
 		case strings.HasSuffix(m[4], "groups"):
 			worst, groups, stalled = line, count, m[3]
-			s.benign(line.Whole(), "GPU page faults", "Each group is a batch of faults that the driver served while the warps that caused them waited. That time is part of the kernels' own.")
+			s.benign(line.Whole(), "GPU page faults", "Each group is a batch of faults that the driver served while "+
+				"the warps that caused them waited. That time is part of the kernels' own.")
 		case m[4] == "Memory thrashes":
 			worst, thrashes = line, count
 		case m[4] != "Page throttles":
-			s.benign(line.Whole(), "Migrations", "Pages of managed memory that the driver moved. A prefetch moves up to 2 MB at a time; a small average size means that they moved on demand.")
+			s.benign(line.Whole(), "Migrations", "Pages of managed memory that the driver moved. "+
+				"A prefetch moves up to 2 MB at a time; a small average size means that they moved on demand.")
 		}
 	}
 	const fewGroups = 100
@@ -126,8 +139,11 @@ func (s *scanner) readMigrations(first logtext.Line) bool {
 	}
 	if c := s.fault(pageFaults, worst.S, worst.Origin, worst.Whole()); c != nil {
 		c.role = known.Harmless
-		if c.say("kernels waited %s for %s groups of page faults in managed memory; prefetch it", holeText("", stalled), logtext.Grouped(groups)); thrashes > 0 {
-			c.say("managed memory is thrashing: %s times a page went back and forth between processors", logtext.Grouped(thrashes))
+		c.say("kernels waited %s for %s groups of page faults in managed memory; prefetch it", holeText("", stalled),
+			logtext.Grouped(groups))
+		if thrashes > 0 {
+			c.say("managed memory is thrashing: %s times a page went back and forth between processors",
+				logtext.Grouped(thrashes))
 		}
 	}
 	return true

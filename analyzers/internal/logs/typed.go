@@ -20,7 +20,8 @@ import (
 const (
 	// maxContinued bounds the lines that one quoted command may take on either side of its phrase.
 	maxContinued = 20
-	// answerLines is how far below a command its answer is sought. A prompt for a password, or a little of the program's own output, may come first.
+	// answerLines is how far below a command its answer is sought. A prompt for a password, or a little of the
+	// program's own output, may come first.
 	answerLines = 3
 )
 
@@ -54,7 +55,9 @@ func parseTyped(doc *lint.Document, text sourcemap.Text) []*cmdline.Command {
 	if !commands.MayBeSubject(text.S) {
 		return nil
 	}
-	return slices.DeleteFunc(script.Typed(doc, text), func(cmd *cmdline.Command) bool { return !commands.IsSubject(cmd) })
+	return slices.DeleteFunc(script.Typed(doc, text), func(cmd *cmdline.Command) bool {
+		return !commands.IsSubject(cmd)
+	})
 }
 
 // parseTyped reads the quoted commands again, now that there is a document for their edits.
@@ -74,7 +77,8 @@ func (r *report) parseTyped() {
 func joinContinued(line logtext.Line) (sourcemap.Text, logtext.Line) {
 	continues := func(t sourcemap.Text) bool { return strings.HasSuffix(t.S, ` \`) || strings.HasSuffix(t.S, `,\`) }
 	join := func(a, b sourcemap.Text) sourcemap.Text {
-		if a = a.Slice(0, len(a.S)-1); strings.HasSuffix(a.S, " ") {
+		a = a.Slice(0, len(a.S)-1)
+		if strings.HasSuffix(a.S, " ") {
 			return sourcemap.Join(a.Trim(" "), b)
 		}
 		var glued sourcemap.Builder
@@ -84,7 +88,8 @@ func joinContinued(line logtext.Line) (sourcemap.Text, logtext.Line) {
 	}
 	text, n := line.Text, 0
 	for above := range line.Above() {
-		if n++; n > maxContinued || !continues(above.Text) {
+		n++
+		if n > maxContinued || !continues(above.Text) {
 			break
 		}
 		text = join(above.Text, text)
@@ -113,7 +118,9 @@ func (r *report) typedFor(offset int, fits func(*cmdline.Command) bool) (found *
 
 // offerEdits adds a fix for the quoted command, if there is one, and for each
 // command in a script near the log, that edit can change. It reports whether it added any.
-func (r *report) offerEdits(f *lint.Finding, title string, typed *cmdline.Command, edit func(*cmdline.Command) []lint.Edit) bool {
+func (r *report) offerEdits(
+	f *lint.Finding, title string, typed *cmdline.Command, edit func(*cmdline.Command) []lint.Edit,
+) bool {
 	before := len(f.Fixes)
 	if typed != nil && r.offer(f, title, typed.Span(), edit(typed)) {
 		typed.Answered = true
@@ -153,13 +160,17 @@ func (r *report) everyScript() []*script.Script {
 
 // offerEdit is like offerEdits, for the last quoted command above f that edit can change.
 func (r *report) offerEdit(f *lint.Finding, title string, edit func(*cmdline.Command) []lint.Edit) bool {
-	typed := r.typedFor(f.Span.Start, func(cmd *cmdline.Command) bool { return cmd.Span().Start < f.Span.Start && len(edit(cmd)) > 0 })
+	typed := r.typedFor(f.Span.Start, func(cmd *cmdline.Command) bool {
+		return cmd.Span().Start < f.Span.Start && len(edit(cmd)) > 0
+	})
 	return r.offerEdits(f, title, typed, edit)
 }
 
 // editedLines returns the lines that edits touch, as they would be afterwards.
 func editedLines(edits []lint.Edit) string {
-	edits = slices.SortedStableFunc(slices.Values(edits), func(a, b lint.Edit) int { return a.Span.Start - b.Span.Start })
+	edits = slices.SortedStableFunc(slices.Values(edits), func(a, b lint.Edit) int {
+		return a.Span.Start - b.Span.Start
+	})
 	text := edits[0].Doc.Text
 	var out strings.Builder
 	at := lines.Start(text, edits[0].Span.Start)

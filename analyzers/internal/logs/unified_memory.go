@@ -26,7 +26,8 @@ func adviseUnifiedOff(r *report, f *lint.Finding, m message) {
 
 func adviseOneGPU(r *report, f *lint.Finding, m message) {
 	t := r.runOf(f, profiler.Nvprof, pidOf(m.line))
-	if r.turnOffUnifiedMemory(f, t); t.windows {
+	r.turnOffUnifiedMemory(f, t)
+	if t.windows {
 		show(f, "With several GPUs, expose only one (in cmd.exe)", t.command("set CUDA_VISIBLE_DEVICES=0\nnvprof"))
 	} else {
 		show(f, "With several GPUs, expose only one", t.command("CUDA_VISIBLE_DEVICES=0", "nvprof"))
@@ -47,7 +48,8 @@ func (r *report) turnOffUnifiedMemory(f *lint.Finding, t toolRun) bool {
 		return false
 	}
 	if !r.editRun(f, t, "Add --unified-memory-profiling off", (*profiler.Invocation).TurnOffUnifiedMemory) {
-		show(f, "Run this, with any other options that you gave nvprof", t.command("nvprof", profiler.UnifiedMemory, profiler.Off))
+		show(f, "Run this, with any other options that you gave nvprof",
+			t.command("nvprof", profiler.UnifiedMemory, profiler.Off))
 	}
 	return true
 }

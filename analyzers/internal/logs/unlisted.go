@@ -27,7 +27,8 @@ var (
 	subjects = sync.OnceValue(func() *prefilter.Set { return prefilter.New(fallback.Subjects()) })
 )
 
-// mayBeUnlisted reports whether the raw line in extent is worth cleaning for readUnlisted. Most lines with the word "error" are not.
+// mayBeUnlisted reports whether the raw line in extent is worth cleaning for readUnlisted. Most lines with the word
+// "error" are not.
 func (s *scanner) mayBeUnlisted(extent lint.Span) bool {
 	text, start := s.window.Text, extent.Start-s.window.Base
 	line, marked := text[start:extent.End-s.window.Base], false
@@ -61,7 +62,8 @@ func isMeasure(text string) bool {
 	end := strings.IndexAny(text, " :=")
 	value := strings.TrimLeft(text[max(end, 0):], " :=")
 	fraction := strings.TrimLeft(value, "0123456789")
-	return len(fraction) < len(value) && len(fraction) > 1 && fraction[0] == '.' && '0' <= fraction[1] && fraction[1] <= '9'
+	return len(fraction) < len(value) && len(fraction) > 1 && fraction[0] == '.' && '0' <= fraction[1] &&
+		fraction[1] <= '9'
 }
 
 // readUnlisted takes a line that is plainly a failure of a GPU tool or library, in words that no other reader knows.
@@ -73,7 +75,8 @@ func (s *scanner) readUnlisted(line logtext.Line) bool {
 	lower, lead := logtext.Lower(text), line.Lead()
 	f, ok := fallback.Judge(text, lower, lead)
 	if !ok {
-		if f, ok = raisedInPackage(line); !ok {
+		f, ok = raisedInPackage(line)
+		if !ok {
 			return false
 		}
 	}

@@ -19,11 +19,14 @@ var (
 
 	culprits = map[catalog.Culprit]struct{ gist, advice string }{
 		catalog.XidProgram: {"usually a bug in the application, not the hardware",
-			"Run the application under `compute-sanitizer`. Suspect the driver or the hardware only if different programs give it, or it stays with one GPU."},
+			"Run the application under `compute-sanitizer`. Suspect the driver or the hardware only if different " +
+				"programs give it, or it stays with one GPU."},
 		catalog.XidHardware: {"this points to the hardware, not the program",
-			"Take the GPU out of service, and test it with `dcgmi diag -r 3`. If it recurs, send the output of `nvidia-bug-report.sh` to the vendor."},
+			"Take the GPU out of service, and test it with `dcgmi diag -r 3`. If it recurs, " +
+				"send the output of `nvidia-bug-report.sh` to the vendor."},
 		catalog.XidDriver: {"this points to the driver or its firmware, or else the hardware",
-			"Try another driver version, and undo any overclocking. If it recurs, report it with the output of `nvidia-bug-report.sh`."},
+			"Try another driver version, and undo any overclocking. If it recurs, report it with the output of " +
+				"`nvidia-bug-report.sh`."},
 		catalog.XidAftermath: {"this is no fault in itself", ""},
 	}
 )

@@ -39,7 +39,8 @@ func (p Poly) Range(of func(*Symbol) Interval) Interval {
 		product := Interval{t.Coefficient, t.Coefficient}
 		for _, s := range t.Factors {
 			f := of(s)
-			a, b, c, d := scale(product.Lo, f.Lo), scale(product.Lo, f.Hi), scale(product.Hi, f.Lo), scale(product.Hi, f.Hi)
+			a, b, c, d := scale(product.Lo, f.Lo), scale(product.Lo, f.Hi), scale(product.Hi, f.Lo), scale(product.Hi,
+				f.Hi)
 			product = Interval{min(a, b, c, d), max(a, b, c, d)}
 		}
 		sum = Interval{shift(sum.Lo, product.Lo, math.MinInt64), shift(sum.Hi, product.Hi, math.MaxInt64)}

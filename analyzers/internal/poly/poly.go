@@ -239,7 +239,8 @@ func normal(constant int64, terms []Term) Poly {
 	for _, t := range terms {
 		if n := len(combined) - 1; n >= 0 && slices.Equal(combined[n].Factors, t.Factors) {
 			var ok bool
-			if t.Coefficient, ok = add(combined[n].Coefficient, t.Coefficient); !ok {
+			t.Coefficient, ok = add(combined[n].Coefficient, t.Coefficient)
+			if !ok {
 				return Unknown()
 			}
 			combined = combined[:n]

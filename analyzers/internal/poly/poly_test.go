@@ -32,7 +32,9 @@ func TestArithmeticAgreesWithNumbers(t *testing.T) {
 		}
 		p, want := build(3)
 		got := p.Substitute(func(s *poly.Symbol) poly.Poly { return poly.Const(values[s.ID]) })
-		r := p.Range(func(s *poly.Symbol) poly.Interval { return poly.Interval{Lo: values[s.ID] - 1, Hi: values[s.ID] + 2} })
+		r := p.Range(func(s *poly.Symbol) poly.Interval {
+			return poly.Interval{Lo: values[s.ID] - 1, Hi: values[s.ID] + 2}
+		})
 		if p.Known() && !got.Is(want) || want < r.Lo || want > r.Hi {
 			t.Fatalf("%s at %v is %s in %v, want %d", p, values, got, r, want)
 		}

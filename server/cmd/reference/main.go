@@ -29,7 +29,8 @@ func main() {
 
 func write(docs string) error {
 	files, err := generate()
-	if err = errors.Join(err, os.RemoveAll(filepath.Join(docs, rulesDir)), os.Mkdir(filepath.Join(docs, rulesDir), 0o777)); err != nil {
+	err = errors.Join(err, os.RemoveAll(filepath.Join(docs, rulesDir)), os.Mkdir(filepath.Join(docs, rulesDir), 0o777))
+	if err != nil {
 		return err
 	}
 	for name, text := range files {
@@ -44,7 +45,9 @@ func generate() (map[string]string, error) {
 	files := map[string]string{"warplint.schema.json": string(schema) + "\n", rulesDir + "/README.md": index()}
 	for _, rule := range analyzers.Rules() {
 		_, body, _ := strings.Cut(rule.Page, "\n")
-		files[rulesDir+"/"+rule.ID+".md"] = fmt.Sprintf("%s# %s\n\nRule `%s`, in the category [%s](README.md#%[4]s). Its default severity is %s.\n%s",
+		files[rulesDir+"/"+rule.ID+
+			".md"] = fmt.Sprintf("%s# %s\n\nRule `%s`, in the category [%s](README.md#%[4]s). "+
+			"Its default severity is %s.\n%s",
 			notice, rule.Title(), rule.ID, rule.Category, rule.Severity, body)
 	}
 	return files, err
@@ -52,13 +55,15 @@ func generate() (map[string]string, error) {
 
 func index() string {
 	var b strings.Builder
-	b.WriteString(notice + "# Rules\n\n`warplint explain RULE` prints a rule's page. A finding may be more or less severe than its rule's\n" +
+	b.WriteString(notice + "# Rules\n\n`warplint explain RULE` prints a rule's page. A finding may be more or less " +
+		"severe than its rule's\n" +
 		"default, and [the configuration](../configuration.md) changes either.\n")
 	for _, category := range analyzers.Categories() {
 		fmt.Fprintf(&b, "\n## %s\n\n| Rule | Severity | Finds |\n|---|---|---|\n", category)
 		for _, rule := range analyzers.Rules() {
 			if rule.Category == category {
-				fmt.Fprintf(&b, "| [%s](%[1]s.md) | %s | %s |\n", rule.ID, rule.Severity, strings.ReplaceAll(rule.Title(), "|", `\|`))
+				fmt.Fprintf(&b, "| [%s](%[1]s.md) | %s | %s |\n", rule.ID, rule.Severity,
+					strings.ReplaceAll(rule.Title(), "|", `\|`))
 			}
 		}
 	}

@@ -62,8 +62,10 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if problems := config.Parse(config.FileName, text).Problems; result.Valid() != valid || (len(problems) == 0) != valid {
-			t.Errorf("%s\nthe schema says %v and the parser %v; want valid = %t", text, result.Errors(), problems, valid)
+		if problems := config.Parse(config.FileName, text).Problems; result.Valid() != valid ||
+			(len(problems) == 0) != valid {
+			t.Errorf("%s\nthe schema says %v and the parser %v; want valid = %t", text, result.Errors(), problems,
+				valid)
 		}
 	}
 }

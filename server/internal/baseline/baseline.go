@@ -81,7 +81,8 @@ func NewWriter(out io.Writer) *Writer {
 // Add accepts all of a file's findings.
 func (w *Writer) Add(file *report.File) {
 	for _, f := range file.Findings {
-		if w.count++; w.count > 1 {
+		w.count++
+		if w.count > 1 {
 			fmt.Fprint(w.out, ",")
 		}
 		line, _ := json.Marshal(entry{file.Key, f.Rule.ID, f.Fingerprint}) // strings always encode

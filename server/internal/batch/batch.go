@@ -125,7 +125,8 @@ func (r *Runner) Run(ctx context.Context, inputs []Input) iter.Seq[*Outcome] {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		for t := range r.start(ctx, inputs) {
-			if <-t.done; t.join != nil {
+			<-t.done
+			if t.join != nil {
 				t.join()
 			}
 			o := &t.outcome
@@ -188,7 +189,8 @@ func (r *Runner) analyze(ctx context.Context, o *Outcome) {
 			o.Err = fmt.Errorf("please report this internal error: %v", cause)
 		}
 	}()
-	if o.Err = ctx.Err(); o.Err == nil {
+	o.Err = ctx.Err()
+	if o.Err == nil {
 		o.Plan = r.Files.Plan(o.Path, o.Scope)
 		o.FormerKeys = r.Files.FormerKeys(o.Path, o.Scope)
 		o.Options.FindingsOnly = true

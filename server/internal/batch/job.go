@@ -61,7 +61,9 @@ func joinJobs(tasks []*task) {
 			o.Analysis = joined
 			outcomes = append(outcomes, o)
 		}
-		slices.SortStableFunc(outcomes, func(a, b Outcome) int { return cmp.Compare(worst(b.Analysis), worst(a.Analysis)) })
+		slices.SortStableFunc(outcomes, func(a, b Outcome) int {
+			return cmp.Compare(worst(b.Analysis), worst(a.Analysis))
+		})
 		for i, o := range outcomes {
 			owners[job[i]].outcome = o
 		}

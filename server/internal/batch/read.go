@@ -24,21 +24,25 @@ func (r *Runner) read(ctx context.Context, in Input, opts analyzers.Options) (a 
 	isCode := analyzers.IsSource(in.Path) || analyzers.IsScript(in.Path) || analyzers.IsOtherLanguage(in.Path)
 	if isCode || !in.stream && !isGzipped(in.Path) && r.Files.Size(in.Path) <= streamAbove {
 		var text string
-		if text, err = r.Files.ReadOnce(in.Path); err == nil {
+		text, err = r.Files.ReadOnce(in.Path)
+		if err == nil {
 			return r.Engine.Analyze(ctx, &analyzers.Document{Path: in.Path, Text: text}, opts)
 		}
 	} else {
 		a, err = r.digestFile(ctx, in.Path, opts)
 	}
 	if errors.Is(err, charset.ErrBinary) { // a profiler's report is known by its name
-		if a, err := r.Engine.Analyze(ctx, &analyzers.Document{Path: in.Path}, opts); err == nil && a.Stats().Kind == analyzers.Output {
+		if a, err := r.Engine.Analyze(ctx, &analyzers.Document{Path: in.Path}, opts); err == nil &&
+			a.Stats().Kind == analyzers.Output {
 			return a, nil
 		}
 	}
 	return a, err
 }
 
-func (r *Runner) readStream(ctx context.Context, stream io.Reader, opts analyzers.Options) (*analyzers.Analysis, error) {
+func (r *Runner) readStream(
+	ctx context.Context, stream io.Reader, opts analyzers.Options,
+) (*analyzers.Analysis, error) {
 	stream = counted{stream, r}
 	head, err := io.ReadAll(io.LimitReader(stream, streamAbove+1))
 	if err != nil {
@@ -78,7 +82,9 @@ var errCutOff = errors.New("is a gzip file that is cut off; pipe it through zcat
 
 func isGzipped(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gz") }
 
-func (r *Runner) digest(ctx context.Context, path string, stream io.Reader, opts analyzers.Options) (*analyzers.Analysis, error) {
+func (r *Runner) digest(
+	ctx context.Context, path string, stream io.Reader, opts analyzers.Options,
+) (*analyzers.Analysis, error) {
 	text, err := charset.NewReader(stream)
 	if err != nil {
 		return nil, err

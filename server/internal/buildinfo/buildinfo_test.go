@@ -52,9 +52,10 @@ const database = `[
 
 func TestDatabase(t *testing.T) {
 	disk := files{
-		"/p/build/CMakeFiles/a.dir/includes_CUDA.rsp": `-I"/p/my headers" -I/opt/cuda/include -isystem /usr/include/x @CMakeFiles/a.dir/includes_CUDA.rsp`,
-		"/opt/cuda/include/cuda_runtime_api.h":        "",
-		"/opt/cuda/version.json":                      `{"cuda": {"name": "CUDA SDK", "version": "12.6.3"}}`,
+		"/p/build/CMakeFiles/a.dir/includes_CUDA.rsp": `-I"/p/my headers" -I/opt/cuda/include -isystem ` +
+			`/usr/include/x @CMakeFiles/a.dir/includes_CUDA.rsp`,
+		"/opt/cuda/include/cuda_runtime_api.h": "",
+		"/opt/cuda/version.json":               `{"cuda": {"name": "CUDA SDK", "version": "12.6.3"}}`,
 	}
 	d, err := buildinfo.ParseDatabase("/p/build/compile_commands.json", database)
 	if err != nil {
@@ -66,11 +67,14 @@ func TestDatabase(t *testing.T) {
 	}
 	host := gpu
 	host.Defines, host.IncludePaths = []string{"HOST"}, []string{"/p/host"}
-	for path, want := range map[string]analyzers.Target{"/p/gpu/a.cu": gpu, "/p/include/a.cuh": gpu, "/p/host/io.cpp": host, "/p/host/io.h": host} {
+	for path, want := range map[string]analyzers.Target{
+		"/p/gpu/a.cu": gpu, "/p/include/a.cuh": gpu, "/p/host/io.cpp": host, "/p/host/io.h": host,
+	} {
 		wantTarget(t, path, d.Target(path, disk), want)
 	}
 
-	disk["/p/build/CMakeFiles/3.28.1/CMakeCUDACompiler.cmake"] = "set(CMAKE_CUDA_COMPILER_ID \"NVIDIA\")\nset(CMAKE_CUDA_COMPILER_VERSION \"11.8.89\")\n"
+	disk["/p/build/CMakeFiles/3.28.1/CMakeCUDACompiler.cmake"] = "set(CMAKE_CUDA_COMPILER_ID \"NVIDIA\")\n" +
+		"set(CMAKE_CUDA_COMPILER_VERSION \"11.8.89\")\n"
 	if got := d.Target("/p/gpu/a.cu", disk).Toolkit.String(); got != "11.8" {
 		t.Errorf("with CMake's record, the toolkit is %s", got)
 	}

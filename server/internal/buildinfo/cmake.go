@@ -65,7 +65,8 @@ func FromCMake(path string, lists []*CMakeFile, files Files) analyzers.Target {
 	p.options(strings.ReplaceAll(p.variables["CMAKE_CUDA_FLAGS"]+" "+p.variables["CUDA_NVCC_FLAGS"], ";", " "))
 	p.addArchitectures(strings.Split(p.variables["CMAKE_CUDA_ARCHITECTURES"], ";"))
 	target := p.target(files)
-	target.Toolkit = cmp.Or(versionInPaths(p.variables["CMAKE_CUDA_COMPILER"], p.variables["CUDAToolkit_ROOT"], p.variables["CUDA_TOOLKIT_ROOT_DIR"]), p.minimum)
+	target.Toolkit = cmp.Or(versionInPaths(p.variables["CMAKE_CUDA_COMPILER"], p.variables["CUDAToolkit_ROOT"],
+		p.variables["CUDA_TOOLKIT_ROOT_DIR"]), p.minimum)
 	return target
 }
 
@@ -74,7 +75,8 @@ func (p *project) block(c command) bool {
 	switch last := len(p.blocks) - 1; c.name {
 	case "if", "foreach", "while", "function", "macro":
 		// if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES) holds the project's default.
-		isDefault := len(c.args) > 1 && len(c.args) <= 3 && c.args[0] == "NOT" && c.args[len(c.args)-1] == "CMAKE_CUDA_ARCHITECTURES"
+		isDefault := len(c.args) > 1 && len(c.args) <= 3 && c.args[0] == "NOT" &&
+			c.args[len(c.args)-1] == "CMAKE_CUDA_ARCHITECTURES"
 		p.blocks = append(p.blocks, !isDefault)
 	case "else", "elseif":
 		p.blocks = append(p.blocks[:max(last, 0)], true)
@@ -140,7 +142,8 @@ func (p *project) configure(name string, args []string) {
 }
 
 func (p *project) set(name string, certain bool, values ...string) {
-	if p.variables[name] = strings.Join(values, ";"); !certain || len(p.variables[name]) > maxValue {
+	p.variables[name] = strings.Join(values, ";")
+	if !certain || len(p.variables[name]) > maxValue {
 		p.variables[name] = unknown
 	}
 }
@@ -170,7 +173,8 @@ func (p *project) substitute(arg string) string {
 	room := maxValue
 	return variable.ReplaceAllStringFunc(arg, func(use string) string {
 		value, ok := p.variables[use[2:len(use)-1]]
-		if room -= len(value); !ok || room < 0 {
+		room -= len(value)
+		if !ok || room < 0 {
 			return unknown
 		}
 		return value

@@ -17,14 +17,16 @@ func commands(text string) iter.Seq[command] {
 	return func(yield func(command) bool) {
 		var c command
 		for depth := 0; ; {
-			if text = strings.TrimLeftFunc(text, unicode.IsSpace); text == "" {
+			text = strings.TrimLeftFunc(text, unicode.IsSpace)
+			if text == "" {
 				return
 			}
 			switch first := text[0]; first {
 			case '(':
 				text, depth = text[1:], depth+1
 			case ')':
-				if text, depth = text[1:], max(depth-1, 0); depth == 0 {
+				text, depth = text[1:], max(depth-1, 0)
+				if depth == 0 {
 					if !yield(c) {
 						return
 					}
@@ -32,7 +34,8 @@ func commands(text string) iter.Seq[command] {
 				}
 			default:
 				var word string
-				switch word, text = nextWord(text); {
+				word, text = nextWord(text)
+				switch {
 				case first == '#':
 				case depth == 0:
 					c.name = strings.ToLower(word)
@@ -64,7 +67,8 @@ func nextWord(text string) (word, rest string) {
 			i++
 			b.WriteByte(text[i])
 		case c == '"' && text[0] == '"':
-			if quoted = !quoted; !quoted {
+			quoted = !quoted
+			if !quoted {
 				return b.String(), text[i+1:]
 			}
 		case !quoted && strings.IndexByte(" \t\r\n()#", c) >= 0:

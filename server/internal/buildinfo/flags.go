@@ -138,9 +138,12 @@ func nextOption(args []string) (name, value string, rest []string) {
 
 // target leaves the toolkit's own headers out: the engine knows its API better.
 func (f *flags) target(files Files) analyzers.Target {
-	t := analyzers.Target{Defines: f.defines, Architectures: slices.Compact(slices.Sorted(slices.Values(f.architectures)))}
+	t := analyzers.Target{
+		Defines: f.defines, Architectures: slices.Compact(slices.Sorted(slices.Values(f.architectures))),
+	}
 	for _, dir := range f.includes {
-		if _, err := files.ReadFile(filepath.Join(dir, "cuda_runtime_api.h")); err != nil && !slices.Contains(t.IncludePaths, dir) {
+		if _, err := files.ReadFile(filepath.Join(dir, "cuda_runtime_api.h")); err != nil &&
+			!slices.Contains(t.IncludePaths, dir) {
 			t.IncludePaths = append(t.IncludePaths, dir)
 		}
 	}

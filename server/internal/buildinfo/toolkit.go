@@ -12,7 +12,8 @@ import (
 var (
 	// versionedFolder matches where NVIDIA's installers put a toolkit: cuda-12.4, CUDA\v12.4.
 	versionedFolder = regexp.MustCompile(`(?i)(?:^|[/\\])cuda(?:-|[/\\]v?)(\d{1,2}\.\d{1,2})(?:\.\d+)?(?:[/\\]|$)`)
-	cmakeRecord     = regexp.MustCompile(`CMAKE_CUDA_COMPILER_TOOLKIT_VERSION "([\d.]+)"|CMAKE_CUDA_COMPILER_ID "NVIDIA"\)\s*set\(CMAKE_CUDA_COMPILER_VERSION "([\d.]+)"`)
+	cmakeRecord     = regexp.MustCompile(`CMAKE_CUDA_COMPILER_TOOLKIT_VERSION "([\d.]+)"|` +
+		`CMAKE_CUDA_COMPILER_ID "NVIDIA"\)\s*set\(CMAKE_CUDA_COMPILER_VERSION "([\d.]+)"`)
 )
 
 // toolkitOf tries the toolkit's path, what CMake recorded in the build folder,

@@ -40,7 +40,10 @@ func TestCutOffUTF8StaysUTF8(t *testing.T) {
 }
 
 func TestBinary(t *testing.T) {
-	for _, data := range []string{"\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x03\x00>\x00", "\x00\x00\x00\x00", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"} {
+	for _, data := range []string{
+		"\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x03\x00>\x00", "\x00\x00\x00\x00",
+		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR",
+	} {
 		if _, _, err := charset.Decode([]byte(data)); !errors.Is(err, charset.ErrBinary) {
 			t.Errorf("Decode(%q): error = %v", data, err)
 		}

@@ -18,7 +18,8 @@ func NewReader(in io.Reader) (io.Reader, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if _, r.enc, err = Decode(sample); err != nil {
+	_, r.enc, err = Decode(sample)
+	if err != nil {
 		return nil, err
 	}
 	_, err = r.in.Discard(len(r.enc.bom))

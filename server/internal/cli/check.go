@@ -60,7 +60,8 @@ func newChecker(cmd *cobra.Command, f *checkFlags) (_ *checker, err error) {
 	}
 	c.stderr = c.progress.beside(cmd.ErrOrStderr())
 	if f.toolkit != "" {
-		if c.overrides.Target.Toolkit, err = analyzers.ParseVersion(f.toolkit); err != nil {
+		c.overrides.Target.Toolkit, err = analyzers.ParseVersion(f.toolkit)
+		if err != nil {
 			return nil, fmt.Errorf("--toolkit: %w", err)
 		}
 	}
@@ -82,10 +83,13 @@ func (c *checker) run(cmd *cobra.Command, f *checkFlags, args []string) error {
 	if !ok {
 		return errTrouble
 	}
-	if i := slices.IndexFunc(inputs, func(in batch.Input) bool { return in.Stream != nil }); i >= 0 && (f.fix || f.diff) {
+	if i := slices.IndexFunc(inputs, func(in batch.Input) bool {
+		return in.Stream != nil
+	}); i >= 0 && (f.fix || f.diff) {
 		return fmt.Errorf("%s is a stream, and only files can be fixed", inputs[i].Name)
 	}
-	if os.Getenv("GOGC") == "" && slices.ContainsFunc(inputs, func(in batch.Input) bool { return analyzers.IsSource(in.Path) }) {
+	if os.Getenv("GOGC") == "" &&
+		slices.ContainsFunc(inputs, func(in batch.Input) bool { return analyzers.IsSource(in.Path) }) {
 		debug.SetGCPercent(sourceGCPercent)
 	}
 
@@ -127,7 +131,8 @@ func (c *checker) writeBaseline(ctx context.Context, inputs []batch.Input, path 
 	c.uncapped = true
 	var text strings.Builder
 	w := baseline.NewWriter(&text)
-	if c.check(ctx, inputs, w.Add); c.troubled || w.Close() != nil {
+	c.check(ctx, inputs, w.Add)
+	if c.troubled || w.Close() != nil {
 		return fmt.Errorf("%s was not written, since the check was not done in full", path)
 	}
 	_, release := holdSignals(ctx)

@@ -30,7 +30,9 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "unescape": unescape, "field": field, "repeat": repeat, "gzip": compress},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "unescape": unescape, "field": field, "repeat": repeat, "gzip": compress,
+		},
 	})
 }
 
@@ -74,7 +76,8 @@ func field(ts *testscript.TestScript, _ bool, args []string) {
 func repeat(ts *testscript.TestScript, _ bool, args []string) {
 	n, err := strconv.Atoi(args[0])
 	ts.Check(err)
-	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(strings.Repeat(ts.ReadFile(args[1]), n)+ts.ReadFile(args[3])), 0o600))
+	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(strings.Repeat(ts.ReadFile(args[1]), n)+ts.ReadFile(args[3])),
+		0o600))
 }
 
 func compress(ts *testscript.TestScript, _ bool, args []string) {

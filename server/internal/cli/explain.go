@@ -59,7 +59,8 @@ func rulesCommand() *cobra.Command {
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			fmt.Fprintln(table, "RULE\tCATEGORY\tSEVERITY\tFINDS")
 			for _, rule := range analyzers.Rules() {
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", rule.ID, rule.Category, rule.Severity, plaintext.Render(rule.Title(), 0))
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", rule.ID, rule.Category, rule.Severity,
+					plaintext.Render(rule.Title(), 0))
 			}
 			return table.Flush()
 		},

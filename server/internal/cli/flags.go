@@ -22,7 +22,8 @@ var formats = map[string]func(io.Writer, report.Options) report.Writer{
 
 // thresholds gives, for each value of --fail-on, the least severity that fails a run.
 var thresholds = map[string]analyzers.Severity{
-	"hint": analyzers.Hint, "info": analyzers.Info, "warning": analyzers.Warning, "error": analyzers.Error, "never": analyzers.Error + 1,
+	"hint": analyzers.Hint, "info": analyzers.Info, "warning": analyzers.Warning, "error": analyzers.Error,
+	"never": analyzers.Error + 1,
 }
 
 type checkFlags struct {
@@ -39,7 +40,8 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.format, "format", "text", "the report's `format`: text, json, sarif or github")
 	flags.StringVar(&f.color, "color", "auto", "`when` to colour text: auto, always or never")
 	flags.StringVar(&f.toolkit, "toolkit", "", "the CUDA toolkit `version` to judge against, such as 12.4")
-	flags.StringVar(&f.failOn, "fail-on", "warning", "the least `severity` that makes the exit code 1: error, warning, info, hint or never")
+	flags.StringVar(&f.failOn, "fail-on", "warning",
+		"the least `severity` that makes the exit code 1: error, warning, info, hint or never")
 	flags.StringVar(&f.baseline, "baseline", "", "report only the findings that this `file` does not hold")
 	flags.StringVar(&f.writeBaseline, "write-baseline", "", "write all findings to this `file`, in place of a report")
 	flags.BoolVar(&f.fix, "fix", false, "apply the safe fixes, and report what is left")
@@ -68,7 +70,8 @@ func (f *checkFlags) validate(args []string) error {
 	case f.diff && (f.format != "text" || f.stats):
 		return errors.New("--diff prints a diff in place of the report, so it takes no --format or --stats")
 	case f.writeBaseline != "" && (f.format != "text" || f.diff || f.baseline != ""):
-		return errors.New("--write-baseline writes in place of the report, so it takes no --format, --diff or --baseline")
+		return errors.New("--write-baseline writes in place of the report, so it takes no --format, " +
+			"--diff or --baseline")
 	}
 	return nil
 }

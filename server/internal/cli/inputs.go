@@ -26,7 +26,8 @@ func (c *checker) collect(args []string) (inputs []batch.Input, ok bool) {
 	for _, arg := range args {
 		for _, in := range c.expand(files, arg) {
 			file, _ := files.Config(in.Path, in.Scope.Root)
-			if id := cmp.Or(in.Path, in.Name); !seen[id] && (!c.honorExcludes || file == nil || !file.Excludes(in.Path)) {
+			if id := cmp.Or(in.Path, in.Name); !seen[id] &&
+				(!c.honorExcludes || file == nil || !file.Excludes(in.Path)) {
 				seen[id], inputs = true, append(inputs, in)
 			}
 			if !configs[file] {

@@ -16,7 +16,8 @@ func serveCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if screenOf(cmd.OutOrStdout()).isTerminal {
-				say(cmd.ErrOrStderr(), `waiting for an editor to speak the Language Server Protocol; to check files, run "warplint check"`)
+				say(cmd.ErrOrStderr(), `waiting for an editor to speak the Language Server Protocol; to check `+
+					`files, run "warplint check"`)
 			}
 			err := lsp.Serve(cmd.Context(), lsp.Options{
 				In:      cmd.InOrStdin(),

@@ -18,7 +18,8 @@ func TestTurnOff(t *testing.T) {
 		"rules = { command = 'off' }":         "rules = { command = 'off', log = \"off\" }",
 		"typo = 1\n":                          "typo = 1\n\n[rules]\nlog = \"off\"\n",
 
-		"[rules]\n  command = 'off' # why\n\n# logs\n[per-path-ignores]\n": "[rules]\n  command = 'off' # why\n  log = \"off\"\n\n# logs\n[per-path-ignores]\n",
+		"[rules]\n  command = 'off' # why\n\n# logs\n[per-path-ignores]\n": "[rules]\n  command = 'off' # why\n  " +
+			"log = \"off\"\n\n# logs\n[per-path-ignores]\n",
 	} {
 		if edit, ok := parse(before).TurnOff("log"); !ok || analyzers.Apply(edit) != want {
 			t.Errorf("%q becomes %q (%t), want %q", before, analyzers.Apply(edit), ok, want)
@@ -54,7 +55,9 @@ func TestIgnorePath(t *testing.T) {
 }
 
 func FuzzTurnOff(f *testing.F) {
-	for _, seed := range []string{"", "[rules]\nlog = [[1], {a = 2}]", "[[rules]]\n[rules.log]", "rules = {log = 1979-05-27}", "a = \"\n", "["} {
+	for _, seed := range []string{
+		"", "[rules]\nlog = [[1], {a = 2}]", "[[rules]]\n[rules.log]", "rules = {log = 1979-05-27}", "a = \"\n", "[",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -65,7 +68,8 @@ func FuzzTurnOff(f *testing.F) {
 			}
 		}
 		if edit, ok := file.TurnOff("log"); ok {
-			if severity, ok := parse(analyzers.Apply(edit)).Settings(at("a")).Severities["log"]; !ok || severity != analyzers.Off {
+			if severity, ok := parse(analyzers.Apply(edit)).Settings(at("a")).Severities["log"]; !ok ||
+				severity != analyzers.Off {
 				t.Errorf("%q does not turn the rule off", analyzers.Apply(edit))
 			}
 		}

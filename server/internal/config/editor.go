@@ -45,7 +45,9 @@ func ParseEditor(root string, sections ...Section) Editor {
 		return pathParser(root)(strings.Replace(path, "${workspaceFolder}", ".", 1))
 	})
 	// Outside a workspace folder, a relative path leads nowhere.
-	e.Target.IncludePaths = slices.DeleteFunc(e.Target.IncludePaths, func(path string) bool { return !filepath.IsAbs(path) })
+	e.Target.IncludePaths = slices.DeleteFunc(e.Target.IncludePaths, func(path string) bool {
+		return !filepath.IsAbs(path)
+	})
 
 	var rules map[string]string
 	r.decode("rules", "an object of strings", &rules)
@@ -80,7 +82,8 @@ func (r *editorReader) decode(key, shape string, into any) {
 
 func readSetting[T any](r *editorReader, key string, into *T, parse func(string) (T, error)) {
 	var text string
-	if r.decode(key, "a string", &text); text == "" {
+	r.decode(key, "a string", &text)
+	if text == "" {
 		return
 	}
 	if value, err := parse(text); r.ok(key, err) {

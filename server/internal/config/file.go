@@ -130,7 +130,8 @@ func (f *File) readTable(e entry) {
 	}
 	switch key := e.key[1]; {
 	case slices.Contains(topKeys, key.text) && (table.text == rulesTable || !listsRules(e)):
-		f.ok(key, fmt.Errorf("%s must stand above the first table; here it is read as part of [%s]", key.text, table.text))
+		f.ok(key, fmt.Errorf("%s must stand above the first table; here it is read as part of [%s]", key.text,
+			table.text))
 	case len(e.key) > 2 || e.isTable():
 		f.ok(key, fmt.Errorf("[%s] holds no tables; a key with a dot in it needs quotes", table.text))
 	case table.text == rulesTable:

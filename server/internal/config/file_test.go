@@ -37,8 +37,9 @@ rules.removed-api = "error"
 `)
 	want := config.Settings{
 		Target: analyzers.Target{
-			Toolkit: analyzers.Version{Major: 12, Minor: 10}, Architectures: []int{86, 90, 120, 75}, Platform: analyzers.WSL,
-			Defines: []string{"A", "B=1", "F(x)=x"}, IncludePaths: []string{at("inc")},
+			Toolkit: analyzers.Version{Major: 12, Minor: 10}, Architectures: []int{86, 90, 120, 75},
+			Platform: analyzers.WSL,
+			Defines:  []string{"A", "B=1", "F(x)=x"}, IncludePaths: []string{at("inc")},
 		},
 		Severities: severities{"performance": analyzers.Hint, "removed-api": analyzers.Error},
 	}
@@ -81,7 +82,8 @@ func TestProblems(t *testing.T) {
 			continue
 		}
 		if p := problems[0]; tt.text[p.Span.Start:p.Span.End] != tt.place || !strings.Contains(p.Message, tt.message) {
-			t.Errorf("%q: at %q: %s\nwant at %q: %s", tt.text, tt.text[p.Span.Start:p.Span.End], p.Message, tt.place, tt.message)
+			t.Errorf("%q: at %q: %s\nwant at %q: %s", tt.text, tt.text[p.Span.Start:p.Span.End], p.Message, tt.place,
+				tt.message)
 		}
 	}
 }
@@ -110,7 +112,8 @@ func TestExcludes(t *testing.T) {
 
 func TestEditorSettings(t *testing.T) {
 	var first, second config.Section
-	if json.Unmarshal([]byte(`{"toolkit": "11.8", "platform": "linux", "rules": {"command": "off"}, "server": {"path": 1}}`), &first) != nil ||
+	if json.Unmarshal([]byte(`{"toolkit": "11.8", "platform": "linux", "rules": {"command": "off"}, `+
+		`"server": {"path": 1}}`), &first) != nil ||
 		json.Unmarshal([]byte(`{"enable": false, "platform": "", "includePaths": ["${workspaceFolder}/inc"], "defines": 3,
 			"architectures": ["sm_86", "fast"], "rules": {"log": "hint", "lgo": "off"}}`), &second) != nil {
 		t.Fatal("bad JSON")
@@ -118,7 +121,10 @@ func TestEditorSettings(t *testing.T) {
 	got := config.ParseEditor(at("."), first, second)
 	want := config.Editor{
 		Settings: config.Settings{
-			Target:     analyzers.Target{Toolkit: analyzers.Version{Major: 11, Minor: 8}, Architectures: []int{86}, IncludePaths: []string{at("inc")}},
+			Target: analyzers.Target{
+				Toolkit: analyzers.Version{Major: 11, Minor: 8}, Architectures: []int{86},
+				IncludePaths: []string{at("inc")},
+			},
 			Severities: severities{"log": analyzers.Hint},
 		},
 		LogLevel: "info",

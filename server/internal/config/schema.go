@@ -40,15 +40,20 @@ func keySchemas() object {
 		},
 		"architectures": list("The GPUs that you build for, such as \"sm_86\".",
 			object{"type": []string{"string", "number"}, "pattern": architecturePattern.String()}),
-		"platform":         object{"description": "Where the program runs.", "enum": platforms},
-		"defines":          list("Macros: NAME or NAME=value.", object{"type": "string", "pattern": definePattern.String()}),
-		"include-paths":    list("Folders of headers, absolute or relative to this file.", text),
-		"functions":        list("The project's own allocators, frees, check macros, barriers and functions that never return.", text),
-		"compile-commands": object{"description": "The path of compile_commands.json, if warplint does not find it.", "type": "string"},
-		"exclude":          list("Patterns of paths that are not checked.", text),
+		"platform": object{"description": "Where the program runs.", "enum": platforms},
+		"defines": list("Macros: NAME or NAME=value.",
+			object{"type": "string", "pattern": definePattern.String()}),
+		"include-paths": list("Folders of headers, absolute or relative to this file.", text),
+		"functions": list("The project's own allocators, frees, check macros, barriers and functions that "+
+			"never return.", text),
+		"compile-commands": object{
+			"description": "The path of compile_commands.json, if warplint does not find it.", "type": "string",
+		},
+		"exclude": list("Patterns of paths that are not checked.", text),
 		rulesTable: object{
 			"description": "A severity, or \"off\", for a rule or a category.",
-			"type":        "object", "propertyNames": name, "additionalProperties": object{"$ref": "#/definitions/severity"},
+			"type":        "object", "propertyNames": name,
+			"additionalProperties": object{"$ref": "#/definitions/severity"},
 		},
 		ignoresTable: object{
 			"description": "For a pattern of paths, the rules and categories that are off there.",

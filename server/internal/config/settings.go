@@ -119,7 +119,8 @@ func parseDefine(define string) (string, error) {
 // pathParser returns a parser of paths that may be relative to dir.
 func pathParser(dir string) func(string) (string, error) {
 	return func(path string) (string, error) {
-		if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		path = filepath.FromSlash(path)
+		if filepath.IsAbs(path) {
 			return filepath.Clean(path), nil
 		}
 		return filepath.Join(dir, path), nil

@@ -45,7 +45,9 @@ func (s *Search) follow(t *Trail, log *analyzers.Document, f *analyzers.Finding)
 				continue
 			}
 			seen = append(seen, site)
-			leads = append(leads, analyzers.Related{Doc: site.Doc, Span: site.Span, Message: s.describe(place, site, m.Certain)})
+			leads = append(leads, analyzers.Related{
+				Doc: site.Doc, Span: site.Span, Message: s.describe(place, site, m.Certain),
+			})
 			if !m.Certain || site.Edited || !s.isOwn(site.Doc.Path) {
 				continue
 			}

@@ -17,14 +17,16 @@ func search(t *testing.T, tracker *logsource.Tracker, root string, buffers map[s
 	for name, text := range buffers {
 		texts[filepath.Join(root, name)] = text
 	}
-	return tracker.Search(t.Context(), new(analyzers.Engine), workspace.NewSnapshot(texts), filepath.Join(root, "logs", "run.log"), workspace.Scope{Root: root}, nil)
+	return tracker.Search(t.Context(), new(analyzers.Engine), workspace.NewSnapshot(texts),
+		filepath.Join(root, "logs", "run.log"), workspace.Scope{Root: root}, nil)
 }
 
 // describe gives each site as its file and text, after a "?" if the match is in doubt.
 func describe(root string, m logsource.Match) string {
 	var sites []string
 	for _, site := range m.Sites {
-		sites = append(sites, fmt.Sprintf("%s %s", filepath.ToSlash(workspace.Name(root, site.Doc.Path)), site.Doc.Text[site.Span.Start:site.Span.End]))
+		sites = append(sites, fmt.Sprintf("%s %s", filepath.ToSlash(workspace.Name(root, site.Doc.Path)),
+			site.Doc.Text[site.Span.Start:site.Span.End]))
 	}
 	if text := strings.Join(sites, " | "); m.Certain || text == "" {
 		return text
@@ -35,9 +37,10 @@ func describe(root string, m logsource.Match) string {
 func TestLocate(t *testing.T) {
 	root := t.TempDir()
 	s := search(t, new(logsource.Tracker), root, map[string]string{
-		"a/main.cu":    "  one;  \n__global__ void twin() {}\n__global__ void onlyA() {}\n",
-		"b/main.cu":    "uno;\n__global__ void twin() {}\n",
-		"src/Loss.cu":  "// __global__ void commented()\nnamespace net { __global__ void loss() {} }\n__global__ void reduce() {}\n",
+		"a/main.cu": "  one;  \n__global__ void twin() {}\n__global__ void onlyA() {}\n",
+		"b/main.cu": "uno;\n__global__ void twin() {}\n",
+		"src/Loss.cu": "// __global__ void commented()\nnamespace net { __global__ void loss() {} }\n__global__ " +
+			"void reduce() {}\n",
 		"pkg/model.py": "import torch\n",
 		"logs/own.cu":  "beside\n",
 		"src/own.cu":   "elsewhere\n",
@@ -93,7 +96,9 @@ func TestLinesFollowEdits(t *testing.T) {
 func TestKernelsFollowAHeader(t *testing.T) {
 	root, tracker := t.TempDir(), new(logsource.Tracker)
 	for _, space := range []string{"one", "two"} {
-		buffers := map[string]string{"a.h": "#define SPACE " + space, "a.cu": "#include \"a.h\"\nnamespace SPACE { __global__ void k() {} }"}
+		buffers := map[string]string{
+			"a.h": "#define SPACE " + space, "a.cu": "#include \"a.h\"\nnamespace SPACE { __global__ void k() {} }",
+		}
 		if m := search(t, tracker, root, buffers).Locate(analyzers.Place{Kernel: space + "::k"}); !m.Certain {
 			t.Errorf("%s::k is at %q", space, describe(root, m))
 		}

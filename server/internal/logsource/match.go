@@ -69,11 +69,13 @@ func (s *Search) locateLine(place analyzers.Place) (m Match) {
 // closest returns the files whose paths end most like a log's, and in how many names.
 func (s *Search) closest(written string, parts []string) (best []*source, shared int) {
 	// Even to look at \\host\share would send the user's credentials to that host.
-	if exact := filepath.FromSlash(strings.ReplaceAll(written, `\`, "/")); len(filepath.VolumeName(exact)) <= len("C:") {
+	if exact := filepath.FromSlash(strings.ReplaceAll(written, `\`,
+		"/")); len(filepath.VolumeName(exact)) <= len("C:") {
 		if !filepath.IsAbs(exact) {
 			exact = filepath.Join(s.dir, exact)
 		}
-		if exact = filepath.Clean(exact); filepath.IsAbs(exact) && s.source(exact) != nil {
+		exact = filepath.Clean(exact)
+		if filepath.IsAbs(exact) && s.source(exact) != nil {
 			return []*source{s.source(exact)}, len(parts) + 1
 		}
 	}
@@ -98,7 +100,8 @@ func (s *Search) closest(written string, parts []string) (best []*source, shared
 func (src *source) site(line int) Site {
 	start, end := src.ran.Line(max(line-1, 0))
 	text := strings.TrimRight(src.ran.Text()[start:end], " \t")
-	span, intact := src.moves().of(analyzers.Span{Start: start + len(text) - len(strings.TrimLeft(text, " \t")), End: start + len(text)})
+	span, intact := src.moves().
+		of(analyzers.Span{Start: start + len(text) - len(strings.TrimLeft(text, " \t")), End: start + len(text)})
 	return Site{src.doc, span, !intact}
 }
 

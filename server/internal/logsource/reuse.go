@@ -20,7 +20,8 @@ type kept struct {
 // in one of them. It returns nil if the search was cancelled.
 func (s *Search) analysisOf(doc *analyzers.Document, opts analyzers.Options) *analyzers.Analysis {
 	entry, _ := s.tracker.analyses.Load(doc.Path)
-	if k, ok := entry.(*kept); ok && k.analysis.Document().Text == doc.Text && reflect.DeepEqual(k.target, opts.Target) &&
+	if k, ok := entry.(*kept); ok && k.analysis.Document().Text == doc.Text &&
+		reflect.DeepEqual(k.target, opts.Target) &&
 		maps.Equal(k.severities, opts.Severities) && maps.Equal(k.inputs, s.textsOf(k.analysis.Inputs())) {
 		return k.analysis
 	}

@@ -56,7 +56,9 @@ type Search struct {
 
 // Search starts a search for the log at path, which may be empty. It covers the
 // open files, the scope's root or else the log's folder, and the other roots.
-func (t *Tracker) Search(ctx context.Context, engine Engine, files *workspace.Snapshot, path string, scope workspace.Scope, roots []string) *Search {
+func (t *Tracker) Search(
+	ctx context.Context, engine Engine, files *workspace.Snapshot, path string, scope workspace.Scope, roots []string,
+) *Search {
 	s := &Search{
 		tracker: t, files: files, scope: scope, dir: scope.Root, roots: slices.Clone(roots),
 		sources: map[string]*source{}, matches: map[analyzers.Place]Match{},

@@ -89,7 +89,9 @@ func wants(only []protocol.CodeActionKind, kind protocol.CodeActionKind) bool {
 
 // selection returns the findings that a request's range touches, or whose
 // diagnostics it names, most severe first.
-func (s *server) selection(res *result, findings []*analyzers.Finding, params *protocol.CodeActionParams) (selected []*analyzers.Finding) {
+func (s *server) selection(
+	res *result, findings []*analyzers.Finding, params *protocol.CodeActionParams,
+) (selected []*analyzers.Finding) {
 	type identity struct {
 		code protocol.String
 		span analyzers.Span

@@ -38,7 +38,8 @@ func (e *editor) actions(uri, word string, only ...string) []action {
 	e.t.Helper()
 	cursor := e.find(uri, word).Start
 	return decode[[]action](e.t, e.call("textDocument/codeAction", object{
-		"textDocument": object{"uri": uri}, "range": span{cursor, cursor}, "context": object{"diagnostics": []object{}, "only": only},
+		"textDocument": object{"uri": uri}, "range": span{cursor, cursor},
+		"context": object{"diagnostics": []object{}, "only": only},
 	}))
 }
 
@@ -84,7 +85,8 @@ func (e *editor) applyEdits(uri string, edits []textEdit) {
 	}
 	var changes []object
 	for _, edit := range slices.Backward(edits) {
-		changes = append(changes, e.splice(uri, e.offset(text, edit.Range.Start), e.offset(text, edit.Range.End), edit.NewText))
+		changes = append(changes,
+			e.splice(uri, e.offset(text, edit.Range.Start), e.offset(text, edit.Range.End), edit.NewText))
 	}
 	if e.versions[uri] > 0 {
 		e.change(uri, changes...)
@@ -103,10 +105,13 @@ func TestActionsComeInOrder(t *testing.T) {
 	uri := e.open("a.cu", removedCall)
 	actions := e.actions(uri, removedName)
 	want := []string{"cudaDeviceSynchronize", "all safe", "on this line", "in this file", "in this project"}
-	if !slices.EqualFunc(actions, want, func(a action, title string) bool { return strings.Contains(a.Title, title) }) || !actions[0].IsPreferred {
+	if !slices.EqualFunc(actions, want,
+		func(a action, title string) bool { return strings.Contains(a.Title, title) }) || !actions[0].IsPreferred {
 		t.Errorf("actions = %+v", actions)
 	}
-	for only, want := range map[string]int{"quickfix": 4, "source": 1, "source.fixAll": 1, "source.fixAll.warplint": 1, "source.fix": 0, "refactor": 0} {
+	for only, want := range map[string]int{
+		"quickfix": 4, "source": 1, "source.fixAll": 1, "source.fixAll.warplint": 1, "source.fix": 0, "refactor": 0,
+	} {
 		if got := e.actions(uri, removedName, only); len(got) != want {
 			t.Errorf("only %s: %d actions, want %d", only, len(got), want)
 		}
@@ -199,7 +204,8 @@ const profileRule = "unified-memory-profiling-failed"
 func TestIgnoreInALog(t *testing.T) {
 	e := start(t, rich)
 	uri, other := e.open("logs/run.log", failedProfile), e.open("logs/other.log", failedProfile)
-	if actions := e.actions(uri, "memory"); slices.ContainsFunc(actions, func(a action) bool { return strings.Contains(a.Title, "this line") }) {
+	if actions := e.actions(uri, "memory"); slices.ContainsFunc(actions,
+		func(a action) bool { return strings.Contains(a.Title, "this line") }) {
 		t.Errorf("a log is offered a comment: %+v", actions)
 	}
 	e.apply(e.choose(uri, "memory", "in this file"))

@@ -67,7 +67,8 @@ func readCapabilities(c *protocol.ClientCapabilities) capabilities {
 		actionLiterals: orZero(text.CodeAction).CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
 		applyEdit:      orZero(workspace.ApplyEdit),
 		versionedEdits: orZero(edits.DocumentChanges),
-		createFiles:    orZero(edits.DocumentChanges) && slices.Contains(edits.ResourceOperations, protocol.ResourceOperationKindCreate),
+		createFiles: orZero(edits.DocumentChanges) &&
+			slices.Contains(edits.ResourceOperations, protocol.ResourceOperationKindCreate),
 
 		configuration:         orZero(workspace.Configuration),
 		registerConfiguration: orZero(orZero(workspace.DidChangeConfiguration).DynamicRegistration),

@@ -73,7 +73,8 @@ func (m *menu) addCorrections(at protocol.Range) {
 		if !ok || problem.Span.Start > span.End || span.Start > problem.Span.End {
 			continue
 		}
-		mistake := newDiagnostic(client.rangeOf(m.res.lines, problem.Span), analyzers.Error, codeConfig, problem.Message)
+		mistake := newDiagnostic(client.rangeOf(m.res.lines, problem.Span), analyzers.Error, codeConfig,
+			problem.Message)
 		m.actions = append(m.actions, &protocol.CodeAction{
 			Title:       "Change to " + problem.Meant,
 			Kind:        new(protocol.CodeActionKindQuickFix),

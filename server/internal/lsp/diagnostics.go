@@ -46,14 +46,19 @@ func (l *locator) diagnostics(findings []*analyzers.Finding) (diagnostics []prot
 		diagnostics = append(diagnostics, l.diagnostic(f))
 	}
 	if rest := findings[len(diagnostics):]; len(rest) > 0 {
-		message := fmt.Sprintf(`%d more of this file's %d findings are not shown, starting with this one; "warplint check" lists them`, len(rest), len(findings))
-		diagnostics = append(diagnostics, newDiagnostic(l.rangeIn(l.own.target(), rest[0].Span), min(rest[0].Severity, analyzers.Info), codeTooMany, message))
+		message := fmt.Sprintf(`%d more of this file's %d findings are not shown, starting with this one; "warplint `+
+			`check" lists them`, len(rest), len(findings))
+		diagnostics = append(diagnostics,
+			newDiagnostic(l.rangeIn(l.own.target(), rest[0].Span), min(rest[0].Severity, analyzers.Info), codeTooMany,
+				message))
 	}
 	return diagnostics
 }
 
 func bySeverity(findings []*analyzers.Finding) []*analyzers.Finding {
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b *analyzers.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b *analyzers.Finding) int {
+		return cmp.Compare(b.Severity, a.Severity)
+	})
 }
 
 func (l *locator) diagnostic(f *analyzers.Finding) protocol.Diagnostic {
@@ -75,7 +80,8 @@ func (l *locator) diagnostic(f *analyzers.Finding) protocol.Diagnostic {
 	d.Tags = protocol.NewDiagnosticTags(tags...)
 	if client.related {
 		for _, r := range f.Proofs() {
-			d.RelatedInformation = append(d.RelatedInformation, protocol.DiagnosticRelatedInformation{Location: l.location(r.Doc, r.Span), Message: r.Message})
+			d.RelatedInformation = append(d.RelatedInformation,
+				protocol.DiagnosticRelatedInformation{Location: l.location(r.Doc, r.Span), Message: r.Message})
 		}
 	}
 	return d
@@ -88,7 +94,8 @@ func (s *server) configDiagnostics(file *config.File) (diagnostics []protocol.Di
 	}
 	lines := position.NewMap(file.Doc.Text)
 	for _, problem := range file.Problems[:min(len(file.Problems), maxDiagnostics)] {
-		diagnostics = append(diagnostics, newDiagnostic(s.client.rangeOf(lines, problem.Span), analyzers.Error, codeConfig, problem.Message))
+		diagnostics = append(diagnostics,
+			newDiagnostic(s.client.rangeOf(lines, problem.Span), analyzers.Error, codeConfig, problem.Message))
 	}
 	return diagnostics
 }

@@ -64,7 +64,10 @@ func (s *server) didOpen(params *didOpenParams) error {
 		doc = &document{turn: make(chan struct{}, 1)}
 		s.documents[key] = doc
 	}
-	doc.buffer = &buffer{uri: uri.URI(item.URI), path: pathOf(key), language: item.LanguageID, version: item.Version, lines: position.NewMap(item.Text)}
+	doc.buffer = &buffer{
+		uri: uri.URI(item.URI), path: pathOf(key), language: item.LanguageID, version: item.Version,
+		lines: position.NewMap(item.Text),
+	}
 	doc.burst = nil
 	s.rescanBuffer(doc.buffer)
 	s.cache.ForgetListings() // a client without watchers gives no other news

@@ -46,7 +46,8 @@ const (
   return cudaFree(d) || failed;
 }
 `
-	failedProfile = "==1== NVPROF is profiling process 1, command: ./app 8\n======== Error: unified memory profiling failed.\n"
+	failedProfile = "==1== NVPROF is profiling process 1, command: ./app 8\n======== Error: unified memory " +
+		"profiling failed.\n"
 )
 
 type (
@@ -105,7 +106,9 @@ func newEditor(c *client, capabilities string, options object, folders ...string
 
 func (e *editor) initialize(capabilities string, options object, folders ...string) {
 	e.texts, e.versions = map[string]string{}, map[string]int{}
-	params := object{"capabilities": json.RawMessage(capabilities), "initializationOptions": options, "rootUri": e.uri(".")}
+	params := object{
+		"capabilities": json.RawMessage(capabilities), "initializationOptions": options, "rootUri": e.uri("."),
+	}
 	if len(folders) > 0 {
 		params["workspaceFolders"] = e.folders(folders...)
 	}
@@ -162,7 +165,8 @@ func (e *editor) announce(name string, kind int) {
 func (e *editor) open(name, text string) (uri string) {
 	uri = e.uri(name)
 	e.texts[uri], e.versions[uri] = text, 1
-	e.notify("textDocument/didOpen", object{"textDocument": object{"uri": uri, "languageId": "plaintext", "version": 1, "text": text}})
+	e.notify("textDocument/didOpen",
+		object{"textDocument": object{"uri": uri, "languageId": "plaintext", "version": 1, "text": text}})
 	return uri
 }
 
@@ -172,7 +176,8 @@ func (e *editor) close(uri string) {
 
 func (e *editor) change(uri string, changes ...object) {
 	e.versions[uri]++
-	e.notify("textDocument/didChange", object{"textDocument": object{"uri": uri, "version": e.versions[uri]}, "contentChanges": changes})
+	e.notify("textDocument/didChange",
+		object{"textDocument": object{"uri": uri, "version": e.versions[uri]}, "contentChanges": changes})
 }
 
 func (e *editor) set(uri, text string) {

@@ -14,14 +14,17 @@ func TestDiagnosticsFollowCapabilities(t *testing.T) {
 			want := name == "rich"
 			uri := e.open("a.cu", removedCall)
 			d := e.wantCodes(uri, "removed-api")[0]
-			if d.Source != "warplint" || d.Range != e.find(uri, removedName) || !strings.Contains(d.Message, removedName) ||
-				slices.Equal(d.Tags, []int{2}) != want || (d.CodeDescription != nil && strings.HasPrefix(d.CodeDescription.Href, "https://")) != want {
+			if d.Source != "warplint" || d.Range != e.find(uri, removedName) ||
+				!strings.Contains(d.Message, removedName) ||
+				slices.Equal(d.Tags, []int{2}) != want ||
+				(d.CodeDescription != nil && strings.HasPrefix(d.CodeDescription.Href, "https://")) != want {
 				t.Errorf("diagnostic = %+v", d)
 			}
 
 			e.set(uri, wrongCopy)
 			related := e.wantCodes(uri, "memcpy-direction")[0].RelatedInformation
-			if (len(related) > 0 && related[0].Location.URI == uri && related[0].Location.Range.Start.Line == 2) != want {
+			if (len(related) > 0 && related[0].Location.URI == uri &&
+				related[0].Location.Range.Start.Line == 2) != want {
 				t.Errorf("related = %+v", related)
 			}
 			if _, ok := e.poll(sent("warplint/status", "")); ok != want {
@@ -40,7 +43,8 @@ func TestDiagnosticsAreCappedMostSevereFirst(t *testing.T) {
 	}
 	diagnostics := e.settled(e.open("a.cu", text.String()+wrongCopy))
 	first, last := diagnostics[0], diagnostics[len(diagnostics)-1]
-	if len(diagnostics) != 251 || first.Code != "memcpy-direction" || last.Code != "too-many-findings" || !strings.HasPrefix(last.Message, "351 more") {
+	if len(diagnostics) != 251 || first.Code != "memcpy-direction" || last.Code != "too-many-findings" ||
+		!strings.HasPrefix(last.Message, "351 more") {
 		t.Errorf("%d diagnostics, from %+v to %+v", len(diagnostics), first, last)
 	}
 }
@@ -69,7 +73,8 @@ func TestHover(t *testing.T) {
 func TestStatus(t *testing.T) {
 	e := start(t, rich)
 	e.save(".warplint.toml", `exclude = ["vendor"]`)
-	if s := e.status(e.open("a.cu", removedCall)); s.Kind != "source" || s.Version != 1 || s.Findings != 1 || s.Functions != 1 ||
+	if s := e.status(e.open("a.cu", removedCall)); s.Kind != "source" || s.Version != 1 || s.Findings != 1 ||
+		s.Functions != 1 ||
 		s.Toolkit != "13.0" || !s.ToolkitAssumed || s.Config != e.path(".warplint.toml") {
 		t.Errorf("status = %+v", s)
 	}

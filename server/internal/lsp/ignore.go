@@ -52,11 +52,13 @@ func (m *menu) addConfigEdit(f *analyzers.Finding, title string, edit analyzers.
 	var change *protocol.WorkspaceEdit
 	switch {
 	case m.res.config != nil:
-		if change = m.workspaceEdit(edit); change == nil {
+		change = m.workspaceEdit(edit)
+		if change == nil {
 			return
 		}
 	case m.server.client.createFiles:
-		change = &protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{&protocol.CreateFile{Kind: "create", URI: t.uri}}}
+		change = &protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{&protocol.CreateFile{Kind: "create",
+			URI: t.uri}}}
 		m.appendEdits(change, edit)
 	default:
 		m.addQuickFix(f, title).Command = newCommand(title, commandCreateConfig, string(t.uri), analyzers.Apply(edit))

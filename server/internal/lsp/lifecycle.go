@@ -105,7 +105,8 @@ func (s *server) initialized() {
 func (s *server) register(id, method string, options any) {
 	s.background(func() {
 		registration := protocol.Registration{ID: id, Method: method, RegisterOptions: marshal(options)}
-		s.call(protocol.MethodClientRegisterCapability, &protocol.RegistrationParams{Registrations: []protocol.Registration{registration}}, nil)
+		s.call(protocol.MethodClientRegisterCapability,
+			&protocol.RegistrationParams{Registrations: []protocol.Registration{registration}}, nil)
 	})
 }
 

@@ -24,13 +24,16 @@ func TestLifecycle(t *testing.T) {
 	c.notify("textDocument/didOpen", object{"textDocument": object{"uri": "untitled:early", "text": failedProfile}})
 
 	result := string(c.call("initialize", object{"capabilities": json.RawMessage(bare)}))
-	for _, want := range []string{`"version":"1.2.3"`, `"positionEncoding":"utf-16"`, `"change":2`, "source.fixAll.warplint"} {
+	for _, want := range []string{
+		`"version":"1.2.3"`, `"positionEncoding":"utf-16"`, `"change":2`, "source.fixAll.warplint",
+	} {
 		if !strings.Contains(result, want) {
 			t.Errorf("the result lacks %s: %s", want, result)
 		}
 	}
 	c.wantError(c.request("initialize", object{"capabilities": object{}}), invalidRequest)
-	if hover := c.call("textDocument/hover", object{"textDocument": object{"uri": "untitled:early"}, "position": position{1, 20}}); string(hover) != "null" {
+	if hover := c.call("textDocument/hover",
+		object{"textDocument": object{"uri": "untitled:early"}, "position": position{1, 20}}); string(hover) != "null" {
 		t.Errorf("a document was opened before initialize: %s", hover)
 	}
 
@@ -77,7 +80,9 @@ func TestBrokenMessagesAreAnsweredAndSurvived(t *testing.T) {
 		"Content-Length: 3\r\n\r\n{\"a\":1}": parseError,
 	} {
 		e.write(raw)
-		if m := e.take("an error", func(m message) bool { return m.Error != nil }); m.ID != nil || m.Error.Code != code {
+		if m := e.take("an error", func(m message) bool {
+			return m.Error != nil
+		}); m.ID != nil || m.Error.Code != code {
 			t.Errorf("%q: answer = %v, want error %d", raw, m, code)
 		}
 		e.wantError(e.request("no/such/method", nil), methodNotFound)
@@ -85,7 +90,8 @@ func TestBrokenMessagesAreAnsweredAndSurvived(t *testing.T) {
 
 	e.wantError(e.request("textDocument/hover", object{"position": "here"}), invalidParams)
 	e.wantError(e.request("textDocument/didOpen", object{}), methodNotFound)
-	e.wantError(e.request("workspace/executeCommand", object{"command": "warplint.createConfig", "arguments": []string{e.uri("a.cu"), ""}}), invalidParams)
+	e.wantError(e.request("workspace/executeCommand",
+		object{"command": "warplint.createConfig", "arguments": []string{e.uri("a.cu"), ""}}), invalidParams)
 	e.notify("no/such/notification", nil)
 	e.notify("textDocument/didOpen", object{"textDocument": 7})
 	e.notify("textDocument/didOpen", nil)

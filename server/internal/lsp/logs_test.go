@@ -45,7 +45,9 @@ func (e *editor) shows(uri string, codes ...string) []diagnostic {
 		for _, d := range p.Diagnostics {
 			got = append(got, d.Code)
 		}
-		if slices.Sort(got); slices.Equal(got, slices.Sorted(slices.Values(codes))) && (p.Version == nil || *p.Version == e.versions[uri]) {
+		slices.Sort(got)
+		if slices.Equal(got, slices.Sorted(slices.Values(codes))) &&
+			(p.Version == nil || *p.Version == e.versions[uri]) {
 			return p.Diagnostics
 		}
 	}
@@ -86,7 +88,8 @@ func TestALogMarksItsSource(t *testing.T) {
 	// The source rule's fix is offered once on the line, and in the log.
 	e.settled(log)
 	actions := e.actions(source, "x[i]")
-	if slices.ContainsFunc(actions[1:], func(a action) bool { return a.Title == actions[0].Title || strings.Contains(a.Title, logRule) }) {
+	if slices.ContainsFunc(actions[1:],
+		func(a action) bool { return a.Title == actions[0].Title || strings.Contains(a.Title, logRule) }) {
 		t.Errorf("actions = %+v", actions)
 	}
 	e.apply(e.choose(log, "Invalid", actions[0].Title+", in scale.cu"))
@@ -119,7 +122,8 @@ func TestALogThatIsOlderThanItsSourceOnlyLeavesANote(t *testing.T) {
 	}
 	e.open("run.log", badWrite)
 	note := e.shows(e.uri("src/scale.cu"), logRule)[0]
-	if note.Severity != 3 || !strings.Contains(note.Message, "run.log is older") || strings.Contains(note.Message, "bounds") {
+	if note.Severity != 3 || !strings.Contains(note.Message, "run.log is older") ||
+		strings.Contains(note.Message, "bounds") {
 		t.Errorf("note = %+v", note)
 	}
 }
@@ -158,7 +162,8 @@ func TestAnAmbiguousPlaceIsOfferedAndNotMarked(t *testing.T) {
 	log := e.open("run.log", badWrite)
 	e.shows(e.uri("v1/scale.cu"), sourceRule)
 	links := e.ask("documentLink", log)
-	if !strings.Contains(links, e.uri("v1/scale.cu")+`#L3,3"`) || !strings.Contains(links, e.uri("v1/scale.cu")+`#L1,17"`) {
+	if !strings.Contains(links, e.uri("v1/scale.cu")+`#L3,3"`) ||
+		!strings.Contains(links, e.uri("v1/scale.cu")+`#L1,17"`) {
 		t.Errorf("links = %s", links)
 	}
 
@@ -168,30 +173,35 @@ func TestAnAmbiguousPlaceIsOfferedAndNotMarked(t *testing.T) {
 	if links := e.ask("documentLink", log); strings.Contains(links, "target") {
 		t.Errorf("links = %s", links)
 	}
-	if places := decode[[]object](t, e.call("textDocument/definition", e.hoverParams(log, "scale.cu"))); len(places) != 2 {
+	if places := decode[[]object](t,
+		e.call("textDocument/definition", e.hoverParams(log, "scale.cu"))); len(places) != 2 {
 		t.Errorf("definitions = %v", places)
 	}
-	hover := decode[struct{ Contents struct{ Value string } }](t, e.call("textDocument/hover", e.hoverParams(log, "scale.cu")))
+	hover := decode[struct{ Contents struct{ Value string } }](t,
+		e.call("textDocument/hover", e.hoverParams(log, "scale.cu")))
 	if !strings.Contains(hover.Contents.Value, `- [v2 \[x\](y)/scale.cu:3](<file:`) {
 		t.Errorf("hover = %s", hover)
 	}
 }
 
 func TestLensesAndOutline(t *testing.T) {
-	e := start(t, `{"workspace": {"codeLens": {"refreshSupport": true}}, "window": {"showDocument": {"support": true}}}`)
+	e := start(t,
+		`{"workspace": {"codeLens": {"refreshSupport": true}}, "window": {"showDocument": {"support": true}}}`)
 	source, log := e.open("scale.cu", "\n"+unguarded), e.open("build.log", compiled)
 	e.expect("workspace/codeLens/refresh", "")
 	lenses := decode[[]struct {
 		Range   span
 		Command object
 	}](t, []byte(e.ask("codeLens", source)))
-	if len(lenses) != 1 || lenses[0].Range != e.find(source, "scale") || lenses[0].Command["title"] != "build.log: 40 registers, 12 bytes spilled" {
+	if len(lenses) != 1 || lenses[0].Range != e.find(source, "scale") ||
+		lenses[0].Command["title"] != "build.log: 40 registers, 12 bytes spilled" {
 		t.Fatalf("lenses = %+v", lenses)
 	}
 	e.call("workspace/executeCommand", lenses[0].Command)
 	e.expect("window/showDocument", log)
 
-	if outline := e.ask("documentSymbol", log); !strings.Contains(outline, `"name":"scale"`) || strings.Contains(e.ask("documentSymbol", source), "scale") {
+	if outline := e.ask("documentSymbol", log); !strings.Contains(outline, `"name":"scale"`) ||
+		strings.Contains(e.ask("documentSymbol", source), "scale") {
 		t.Errorf("the log's outline = %s, and source must have none", outline)
 	}
 	e.close(log)
@@ -224,14 +234,19 @@ func TestDigest(t *testing.T) {
 	e.save("logs/big.log", strings.Repeat("a step that went well\n", 200_000)+"before\n"+badWrite)
 	e.save("logs/run.sh", "nvprof ./app --print-gpu-trace\n")
 	for _, name := range []string{"logs", "logs/big.log"} {
-		got := decode[struct{ Text, Root string }](t, e.call("workspace/executeCommand", object{"command": "warplint.digest", "arguments": []string{e.uri(name)}}))
-		for _, want := range []string{"big.log:200002:", "200001 | before\n", "What to do", "Checked 1 file: 1 error."} {
+		got := decode[struct{ Text, Root string }](t,
+			e.call("workspace/executeCommand",
+				object{"command": "warplint.digest", "arguments": []string{e.uri(name)}}))
+		for _, want := range []string{
+			"big.log:200002:", "200001 | before\n", "What to do", "Checked 1 file: 1 error.",
+		} {
 			if !strings.Contains(got.Text, want) || got.Root != e.root {
 				t.Errorf("the digest of %s lacks %q: %+v", name, want, got)
 			}
 		}
 	}
-	e.wantError(e.request("workspace/executeCommand", object{"command": "warplint.digest", "arguments": []string{e.uri("absent.log")}}), requestFailed)
+	e.wantError(e.request("workspace/executeCommand",
+		object{"command": "warplint.digest", "arguments": []string{e.uri("absent.log")}}), requestFailed)
 }
 
 func TestScan(t *testing.T) {
@@ -242,7 +257,8 @@ func TestScan(t *testing.T) {
 	}
 	e.save("clean.cu", "")
 	scan := object{"command": "warplint.scanWorkspace", "workDoneToken": "t"}
-	if got := fmt.Sprint(decode[object](t, e.call("workspace/executeCommand", scan))); got != "map[files:3 findings:2 unread:0]" {
+	if got := fmt.Sprint(decode[object](t,
+		e.call("workspace/executeCommand", scan))); got != "map[files:3 findings:2 unread:0]" {
 		t.Errorf("scan = %s", got)
 	}
 	e.expect("$/progress", `"begin"`)

@@ -23,7 +23,8 @@ var buildDir string
 
 func TestMain(m *testing.M) {
 	if slices.Contains(os.Args, riggedArg) {
-		if lsp.Serve(context.Background(), lsp.Options{In: os.Stdin, Out: os.Stdout, Log: os.Stderr, Engine: new(riggedEngine)}) != nil {
+		if lsp.Serve(context.Background(),
+			lsp.Options{In: os.Stdin, Out: os.Stdout, Log: os.Stderr, Engine: new(riggedEngine)}) != nil {
 			os.Exit(1)
 		}
 		return
@@ -36,12 +37,14 @@ func TestMain(m *testing.M) {
 
 // binary builds warplint, with the race detector if the tests have it.
 var binary = sync.OnceValues(func() (_ string, err error) {
-	if buildDir, err = os.MkdirTemp("", "warplint"); err != nil {
+	buildDir, err = os.MkdirTemp("", "warplint")
+	if err != nil {
 		return "", err
 	}
 	path := filepath.Join(buildDir, "warplint.exe") // Windows needs the extension
 	args := []string{"build", "-buildvcs=false", "-o", path, "-ldflags", "-X main.version=1.2.3"}
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if info, ok := debug.ReadBuildInfo(); ok &&
+		slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
 	if out, err := exec.Command("go", append(args, "../../cmd/warplint")...).CombinedOutput(); err != nil {
@@ -54,7 +57,9 @@ var binary = sync.OnceValues(func() (_ string, err error) {
 // tests can stage what a correct engine never does, and need no timing.
 type riggedEngine struct{ analyzers.Engine }
 
-func (e *riggedEngine) Analyze(ctx context.Context, doc *analyzers.Document, opts analyzers.Options) (*analyzers.Analysis, error) {
+func (e *riggedEngine) Analyze(
+	ctx context.Context, doc *analyzers.Document, opts analyzers.Options,
+) (*analyzers.Analysis, error) {
 	switch {
 	case strings.Contains(doc.Text, "PANIC-OUTSIDE"):
 		panic("staged outside the engine")

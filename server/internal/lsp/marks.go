@@ -73,7 +73,9 @@ func (s *server) closedDiagnostics(path string) []protocol.Diagnostic {
 // withMarks is [logsource.Merge] for the diagnostics of a file that is not open.
 func withMarks(own, marks []protocol.Diagnostic) []protocol.Diagnostic {
 	confirmed := func(d protocol.Diagnostic) bool {
-		return slices.ContainsFunc(marks, func(m protocol.Diagnostic) bool { return m.Code == d.Code && m.Range == d.Range })
+		return slices.ContainsFunc(marks, func(m protocol.Diagnostic) bool {
+			return m.Code == d.Code && m.Range == d.Range
+		})
 	}
 	return append(slices.DeleteFunc(own, confirmed), marks...)
 }

@@ -24,7 +24,9 @@ func (s *server) search(ctx context.Context, log *result) *logsource.Search {
 
 // documentLinks links the places that are certain. The others are offered by
 // hover and by definition.
-func (s *server) documentLinks(ctx context.Context, params *protocol.DocumentLinkParams) (links []protocol.DocumentLink, _ error) {
+func (s *server) documentLinks(
+	ctx context.Context, params *protocol.DocumentLinkParams,
+) (links []protocol.DocumentLink, _ error) {
 	res, err := s.await(ctx, params.TextDocument.URI)
 	if !res.isLog() {
 		return nil, err
@@ -44,7 +46,9 @@ func linkTo(at protocol.Location) uri.URI {
 	return uri.URI(fmt.Sprintf("%s#L%d,%d", at.URI, at.Range.Start.Line+1, at.Range.Start.Character+1))
 }
 
-func (s *server) definition(ctx context.Context, params *protocol.DefinitionParams) (locations []protocol.Location, _ error) {
+func (s *server) definition(
+	ctx context.Context, params *protocol.DefinitionParams,
+) (locations []protocol.Location, _ error) {
 	res, err := s.await(ctx, params.TextDocument.URI)
 	if !res.isLog() {
 		return nil, err
@@ -67,7 +71,9 @@ func (s *server) matchAt(ctx context.Context, log *result, offset int) (m logsou
 	return s.search(ctx, log).Locate(refs[i].Place), refs[i].Span
 }
 
-func (s *server) codeLenses(ctx context.Context, params *protocol.CodeLensParams) (lenses []protocol.CodeLens, _ error) {
+func (s *server) codeLenses(
+	ctx context.Context, params *protocol.CodeLensParams,
+) (lenses []protocol.CodeLens, _ error) {
 	res, err := s.await(ctx, params.TextDocument.URI)
 	if res == nil || res.analysis == nil || res.analysis.Stats().Kernels == 0 {
 		return nil, err
@@ -138,7 +144,9 @@ func (s *server) symbols(res *result, outline []analyzers.Symbol) (symbols []pro
 			kind = protocol.SymbolKindFunction
 		}
 		// VS Code drops a whole outline for one empty name, or one name outside its entry.
-		whole := analyzers.Span{Start: min(entry.Span.Start, entry.NameSpan.Start), End: max(entry.Span.End, entry.NameSpan.End)}
+		whole := analyzers.Span{
+			Start: min(entry.Span.Start, entry.NameSpan.Start), End: max(entry.Span.End, entry.NameSpan.End),
+		}
 		if entry.Name != "" {
 			symbols = append(symbols, protocol.DocumentSymbol{
 				Name: entry.Name, Detail: &entry.Detail, Kind: kind, Children: s.symbols(res, entry.Children),
@@ -152,8 +160,10 @@ func (s *server) symbols(res *result, outline []analyzers.Symbol) (symbols []pro
 func flatten(u uri.URI, symbols []protocol.DocumentSymbol, container *string) (flat []protocol.SymbolInformation) {
 	for _, symbol := range symbols {
 		flat = append(flat, protocol.SymbolInformation{
-			BaseSymbolInformation: protocol.BaseSymbolInformation{Name: symbol.Name, Kind: symbol.Kind, ContainerName: container},
-			Location:              protocol.Location{URI: u, Range: symbol.Range},
+			BaseSymbolInformation: protocol.BaseSymbolInformation{
+				Name: symbol.Name, Kind: symbol.Kind, ContainerName: container,
+			},
+			Location: protocol.Location{URI: u, Range: symbol.Range},
 		})
 		flat = append(flat, flatten(u, symbol.Children, &symbol.Name)...)
 	}

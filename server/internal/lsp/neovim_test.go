@@ -43,8 +43,14 @@ func TestNeovim(t *testing.T) {
 	setup, _, _ = strings.Cut(setup, "```")
 
 	for name, tt := range map[string]struct{ text, finding, old, fixed string }{
-		"a b.cu":  {"int wait() { /* é😀 */ return " + removedName + "(); }\n", "removed-api at " + removedName, "Thread", "Device"},
-		"run.log": {"$ nvprof ./app 8\n" + failedProfile, "unified-memory-profiling-failed at ", "$ nvprof", "$ nvprof --unified-memory-profiling off"},
+		"a b.cu": {
+			"int wait() { /* é😀 */ return " + removedName + "(); }\n", "removed-api at " + removedName, "Thread",
+			"Device",
+		},
+		"run.log": {
+			"$ nvprof ./app 8\n" + failedProfile, "unified-memory-profiling-failed at ", "$ nvprof",
+			"$ nvprof --unified-memory-profiling off",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -57,11 +63,15 @@ func TestNeovim(t *testing.T) {
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), 4*patience)
 			defer cancel()
-			nvim := exec.CommandContext(ctx, "nvim", "--headless", "-n", "-u", "init.lua", name, "-c", "luafile session.lua", "-c", "qall!")
-			nvim.Dir, nvim.Env = e.root, []string{"HOME=" + e.root, "PATH=" + e.root + string(filepath.ListSeparator) + os.Getenv("PATH")}
+			nvim := exec.CommandContext(ctx, "nvim", "--headless", "-n", "-u", "init.lua", name, "-c",
+				"luafile session.lua", "-c", "qall!")
+			nvim.Dir, nvim.Env = e.root, []string{
+				"HOME=" + e.root, "PATH=" + e.root + string(filepath.ListSeparator) + os.Getenv("PATH"),
+			}
 			said, err := nvim.CombinedOutput()
 			saved, _ := os.ReadFile(e.path(name))
-			if err != nil || !strings.Contains(string(said), tt.finding) || !strings.Contains(string(said), "What to do") ||
+			if err != nil || !strings.Contains(string(said), tt.finding) ||
+				!strings.Contains(string(said), "What to do") ||
 				string(saved) != strings.Replace(tt.text, tt.old, tt.fixed, 1) {
 				t.Errorf("%v; Neovim said:\n%s\nand saved:\n%s", err, said, saved)
 			}

@@ -111,7 +111,8 @@ func (s *server) clear(key uri.URI, closed *buffer, last *result) {
 }
 
 func (s *server) publishUnversioned(u uri.URI, diagnostics []protocol.Diagnostic) {
-	s.notify(protocol.MethodTextDocumentPublishDiagnostics, &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: diagnostics})
+	s.notify(protocol.MethodTextDocumentPublishDiagnostics,
+		&protocol.PublishDiagnosticsParams{URI: u, Diagnostics: diagnostics})
 }
 
 func (r *result) configPath() string {
@@ -122,7 +123,9 @@ func (r *result) configPath() string {
 }
 
 func status(res *result) *statusParams {
-	params := &statusParams{Stats: report.Stats{Kind: analyzers.Unrelated}, URI: res.uri, Version: res.version, Config: res.configPath()}
+	params := &statusParams{
+		Stats: report.Stats{Kind: analyzers.Unrelated}, URI: res.uri, Version: res.version, Config: res.configPath(),
+	}
 	switch {
 	case res.analysis != nil:
 		params.Stats = report.NewStats(res.analysis, res.build)

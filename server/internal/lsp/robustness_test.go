@@ -34,7 +34,8 @@ func TestEditsEqualAFreshAnalysis(t *testing.T) {
 					t.Fatalf("round %d gave\n%+v\nand a fresh server\n%+v\nfor:\n%s", round, got, want, e.texts[uri])
 				}
 				_ = fresh.stdin.Close() // its end is awaited with the test's
-				if found += len(got); round%4 == 3 {
+				found += len(got)
+				if round%4 == 3 {
 					e.set(uri, original)
 				}
 			}
@@ -103,10 +104,15 @@ func TestURIsKeepTheirSpelling(t *testing.T) {
 		"vscode-notebook-cell:/n.ipynb#W0sZmlsZQ%3D%3D",
 	} {
 		e.texts[uri], e.versions[uri] = removedCall, 1
-		e.notify("textDocument/didOpen", object{"textDocument": object{"uri": uri, "languageId": "cuda-cpp", "version": 1, "text": removedCall}})
+		e.notify("textDocument/didOpen",
+			object{"textDocument": object{"uri": uri, "languageId": "cuda-cpp", "version": 1, "text": removedCall}})
 		e.set(uri, "\n"+removedCall)
 		e.wantCodes(uri, "removed-api")
-		actions := e.call("textDocument/codeAction", object{"textDocument": object{"uri": uri}, "range": e.find(uri, removedName), "context": object{"diagnostics": []int{}}})
+		actions := e.call("textDocument/codeAction",
+			object{
+				"textDocument": object{"uri": uri}, "range": e.find(uri, removedName),
+				"context": object{"diagnostics": []int{}},
+			})
 		if !strings.Contains(string(actions), `"uri":"`+uri+`"`) {
 			t.Errorf("no fix edits %s: %s", uri, actions)
 		}

@@ -84,7 +84,9 @@ func (s *server) routeNotification(req *jsonrpc2.Request) error {
 }
 
 // answer runs the handler of a request.
-func answer[P, R any](ctx context.Context, req *jsonrpc2.Request, handle func(context.Context, *P) (R, error)) (any, error) {
+func answer[P, R any](
+	ctx context.Context, req *jsonrpc2.Request, handle func(context.Context, *P) (R, error),
+) (any, error) {
 	params, err := decode[P](req)
 	if err != nil {
 		return nil, err

@@ -122,7 +122,9 @@ func (s *server) newRunner() *batch.Runner {
 }
 
 // analyze makes a run's result. Last is the one before it, or nil.
-func (s *server) analyze(ctx context.Context, r *run, runner *batch.Runner, job *batch.Job, last *result) (res *result) {
+func (s *server) analyze(
+	ctx context.Context, r *run, runner *batch.Runner, job *batch.Job, last *result,
+) (res *result) {
 	res = &result{buffer: r.buffer, scope: r.folder.scope(), excluded: !r.folder.editor.Enable}
 	if res.excluded || ctx.Err() != nil {
 		return res
@@ -138,7 +140,9 @@ func (s *server) analyze(ctx context.Context, r *run, runner *batch.Runner, job 
 		if last != nil {
 			plan.Options.Previous = last.alone
 		}
-		doc := &analyzers.Document{Path: r.path, Language: r.language, Text: r.lines.Text(), ReadOnly: r.isTerminalOutput()}
+		doc := &analyzers.Document{
+			Path: r.path, Language: r.language, Text: r.lines.Text(), ReadOnly: r.isTerminalOutput(),
+		}
 		a, err := s.engine.Analyze(ctx, doc, plan.Options)
 		if err != nil {
 			return res
@@ -156,10 +160,13 @@ func (s *server) analyze(ctx context.Context, r *run, runner *batch.Runner, job 
 }
 
 // readAsLog joins a log to the others of its job, and leads it to its source.
-func (r *result) readAsLog(ctx context.Context, runner *batch.Runner, job *batch.Job, opts analyzers.Options, last *result) {
+func (r *result) readAsLog(
+	ctx context.Context, runner *batch.Runner, job *batch.Job, opts analyzers.Options, last *result,
+) {
 	joined, inputs, err := job.Join(ctx, runner, r.analysis, opts)
 	if err != nil {
-		r.problems = append(r.problems, fmt.Sprintf("This log was read alone, since %v. Digest it to read them together.", err))
+		r.problems = append(r.problems,
+			fmt.Sprintf("This log was read alone, since %v. Digest it to read them together.", err))
 	}
 	r.alone, r.analysis, r.inputs = r.analysis, joined, append(r.inputs, inputs...)
 	if joined.Stats().Kind != analyzers.Output && len(joined.Findings()) == 0 {
@@ -185,7 +192,8 @@ func (s *server) logAnalysis(res *result, took time.Duration) {
 		if failure.Rule != nil {
 			rule = failure.Rule.ID
 		}
-		s.log.Error("internal error in a rule", where, zap.String("rule", rule), zap.String("cause", failure.Cause), zap.String("stack", failure.Stack))
+		s.log.Error("internal error in a rule", where, zap.String("rule", rule), zap.String("cause", failure.Cause),
+			zap.String("stack", failure.Stack))
 	}
 }
 

@@ -213,5 +213,6 @@ func (s *server) reportScan(sc *scan, now summary) {
 }
 
 func (a summary) equal(b summary) bool {
-	return a.Files == b.Files && a.Findings == b.Findings && a.Unread == b.Unread && slices.Equal(a.Problems, b.Problems)
+	return a.Files == b.Files && a.Findings == b.Findings && a.Unread == b.Unread &&
+		slices.Equal(a.Problems, b.Problems)
 }

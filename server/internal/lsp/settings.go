@@ -116,7 +116,9 @@ func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationP
 
 func (s *server) didChangeWorkspaceFolders(params *protocol.DidChangeWorkspaceFoldersParams) error {
 	for _, removed := range params.Event.Removed {
-		s.settings.folders = slices.DeleteFunc(s.settings.folders, func(f folder) bool { return f.path == pathOf(removed.URI) })
+		s.settings.folders = slices.DeleteFunc(s.settings.folders, func(f folder) bool {
+			return f.path == pathOf(removed.URI)
+		})
 	}
 	s.settings.folders = addFolders(s.settings.folders, params.Event.Added...)
 	s.applySettings()

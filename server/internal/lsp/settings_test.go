@@ -64,19 +64,26 @@ func TestSettingsArePulledForEachFolder(t *testing.T) {
 	t.Parallel()
 	e := newEditor(launch(t), pulling, nil, "one", "two")
 	e.expect("client/registerCapability", "workspace/didChangeConfiguration")
-	one, two, inner := e.open("one/a.cu", removedCall), e.open("two/a.cu", removedCall), e.open("two/inner/a.cu", removedCall)
-	outside, untitled := e.open("a.cu", removedCall), e.open("untitled:1", "#include <cuda_runtime.h>\n__global__ void k() {}\n"+removedCall)
+	one, two, inner := e.open("one/a.cu", removedCall), e.open("two/a.cu", removedCall), e.open("two/inner/a.cu",
+		removedCall)
+	outside, untitled := e.open("a.cu", removedCall), e.open("untitled:1",
+		"#include <cuda_runtime.h>\n__global__ void k() {}\n"+removedCall)
 	for uri := range e.texts {
 		e.settled(uri)
 	}
 
-	settings := map[string]object{"": rate("warning"), e.uri("one"): rate("info"), e.uri("two"): rate("hint"), e.uri("two/inner"): rate("error")}
+	settings := map[string]object{
+		"": rate("warning"), e.uri("one"): rate("info"), e.uri("two"): rate("hint"), e.uri("two/inner"): rate("error"),
+	}
 	e.answerPull(settings)
-	for uri, severity := range map[string]int{one: severityInfo, two: severityHint, inner: severityHint, outside: severityWarning, untitled: severityInfo} {
+	for uri, severity := range map[string]int{
+		one: severityInfo, two: severityHint, inner: severityHint, outside: severityWarning, untitled: severityInfo,
+	} {
 		e.wantNext(uri, severity)
 	}
 
-	e.notify("workspace/didChangeWorkspaceFolders", object{"event": object{"added": e.folders("two/inner"), "removed": e.folders("one")}})
+	e.notify("workspace/didChangeWorkspaceFolders",
+		object{"event": object{"added": e.folders("two/inner"), "removed": e.folders("one")}})
 	e.wantSeverity(one, severityWarning)
 	e.settled(inner)
 	e.answerPull(settings)
@@ -112,7 +119,8 @@ func TestConfigProblemsShowOnTheConfig(t *testing.T) {
 	wantProblems := func(n int) {
 		t.Helper()
 		d := e.published(config).Diagnostics
-		if len(d) != n || n > 0 && (d[0].Range != span{position{2, 6}, position{2, 10}} || !strings.Contains(d[0].Message, `"off"`)) {
+		if len(d) != n || n > 0 &&
+			(d[0].Range != span{position{2, 6}, position{2, 10}} || !strings.Contains(d[0].Message, `"off"`)) {
 			t.Fatalf("diagnostics = %+v, want %d", d, n)
 		}
 	}

@@ -84,7 +84,8 @@ func (s *stream) readHeader() (int64, error) {
 		line = strings.ToLower(strings.TrimSpace(line))
 		switch i := strings.LastIndex(line, field); {
 		case i >= 0:
-			if size, err = strconv.ParseInt(strings.TrimSpace(line[i+len(field):]), 10, 64); err != nil {
+			size, err = strconv.ParseInt(strings.TrimSpace(line[i+len(field):]), 10, 64)
+			if err != nil {
 				size = -1
 			}
 		case line == "" && 0 <= size && size <= maxFrameSize:

@@ -29,7 +29,9 @@ func TestStormOfEdits(t *testing.T) {
 					typed := []rune(text[start : start+strings.Index(text[start:], ">")])
 					from := random.IntN(len(typed) + 1)
 					to := min(from+random.IntN(3), len(typed))
-					changes = append(changes, e.splice(uri, start+len(string(typed[:from])), start+len(string(typed[:to])), pieces[random.IntN(len(pieces))]))
+					changes = append(changes,
+						e.splice(uri, start+len(string(typed[:from])), start+len(string(typed[:to])),
+							pieces[random.IntN(len(pieces))]))
 				}
 				e.change(uri, changes...)
 			}

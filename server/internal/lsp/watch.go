@@ -72,7 +72,8 @@ func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesPar
 // build's products come and go by the thousand, and cannot.
 func mayBeSought(path string) bool {
 	ext := filepath.Ext(path)
-	return analyzers.IsSource(path) || analyzers.IsScript(path) || ext == ".py" || ext == "" && !strings.Contains(path, ".git")
+	return analyzers.IsSource(path) || analyzers.IsScript(path) || ext == ".py" ||
+		ext == "" && !strings.Contains(path, ".git")
 }
 
 // watchWorkspace asks for news of every file, since an include can name any.

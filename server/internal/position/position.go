@@ -70,7 +70,8 @@ func NewMap(text string) *Map {
 func appendStarts(starts []int, text string, from, to int) []int {
 	if strings.IndexByte(text[from:to], '\r') < 0 { // nearly always, and much quicker
 		for line := range strings.Lines(text[from:to]) {
-			if from += len(line); line[len(line)-1] == '\n' {
+			from += len(line)
+			if line[len(line)-1] == '\n' {
 				starts = append(starts, from)
 			}
 		}
@@ -129,7 +130,8 @@ func (m *Map) Position(offset int, unit Unit) Position {
 		line--
 	}
 	start, end := m.Line(line)
-	if end = min(offset, end); end-start > 2*milestoneGap {
+	end = min(offset, end)
+	if end-start > 2*milestoneGap {
 		return Position{Line: line, Column: m.prefix(end, unit) - m.prefix(start, unit)}
 	}
 	return Position{Line: line, Column: unit.count(m.text[start:end])}
@@ -147,7 +149,8 @@ func (m *Map) Offset(p Position, unit Unit) int {
 	offset, end := m.Line(max(p.Line, 0))
 	for left := p.Column; offset < end; {
 		_, size := utf8.DecodeRuneInString(m.text[offset:])
-		if left -= unit.count(m.text[offset : offset+size]); left < 0 {
+		left -= unit.count(m.text[offset : offset+size])
+		if left < 0 {
 			break
 		}
 		offset += size

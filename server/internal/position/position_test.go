@@ -59,7 +59,8 @@ func TestReplaceEqualsAFreshMap(t *testing.T) {
 		end := min(start+random.IntN(4), len(m.text))
 		with := pieces[random.IntN(len(pieces))]
 		next := m.Replace(start, end, with)
-		if want := NewMap(m.text[:start] + with + m.text[end:]); next.text != want.text || !slices.Equal(next.starts, want.starts) {
+		if want := NewMap(m.text[:start] + with + m.text[end:]); next.text != want.text ||
+			!slices.Equal(next.starts, want.starts) {
 			t.Fatalf("replacing [%d, %d) of %q with %q gives %v, want %v", start, end, m.text, with, next, want)
 		}
 		m = next

@@ -18,7 +18,8 @@ var colorCode = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
 func excerpt(before, marked, after string, width int) (line, carets string) {
 	// No more than this many bytes of each part can come into view.
 	most, short := 16*width, width+1
-	if isPlain(before[max(0, len(before)-short):]) && isPlain(marked[:min(len(marked), short)]) && isPlain(after[:min(len(after), short)]) {
+	if isPlain(before[max(0, len(before)-short):]) && isPlain(marked[:min(len(marked), short)]) &&
+		isPlain(after[:min(len(after), short)]) {
 		most = short
 	}
 	left := cells(before[max(0, len(before)-most):])
@@ -64,7 +65,8 @@ func clip(cells []string, width int) []string {
 		return cells
 	}
 	for i, cell := range cells {
-		if width -= uniseg.StringWidth(cell); width < 1 {
+		width -= uniseg.StringWidth(cell)
+		if width < 1 {
 			return append(cells[:i], ellipsis)
 		}
 	}

@@ -52,7 +52,8 @@ func (w *githubWriter) Add(file *File) {
 			message = append(message, Printable(fmt.Sprintf("%s:%d: %s", at.Path, at.Line, r.Message)))
 		}
 		fmt.Fprintf(w.out, "::%s title=warplint (%s),file=%s,line=%d,endLine=%d%s::%s\n", githubLevels[f.Severity],
-			f.Rule.ID, githubProperty.Replace(path), at.Line, at.EndLine, columns, githubData.Replace(strings.Join(message, "\n")))
+			f.Rule.ID, githubProperty.Replace(path), at.Line, at.EndLine, columns,
+			githubData.Replace(strings.Join(message, "\n")))
 	}
 	_ = w.out.Flush() // the error stays, for Close
 }
@@ -72,7 +73,8 @@ func (w *githubWriter) addGaps(file *File) {
 		}
 		path := Printable(filepath.ToSlash(filepath.Clean(g.Path)))
 		message := githubData.Replace(path + ": " + Printable(g.Reason))
-		fmt.Fprintf(w.out, "::%s title=warplint (%s),file=%s::%s\n", level, title, githubProperty.Replace(path), message)
+		fmt.Fprintf(w.out, "::%s title=warplint (%s),file=%s::%s\n", level, title, githubProperty.Replace(path),
+			message)
 	}
 }
 

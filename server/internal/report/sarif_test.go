@@ -32,7 +32,9 @@ func officialSchema(t *testing.T) gojsonschema.JSONLoader {
 }
 
 func TestSARIFMeetsItsSchema(t *testing.T) {
-	doc, header := &analyzers.Document{Path: "/p/a #1.cu", Text: "one\né two\n"}, &analyzers.Document{Path: "/sdk/a.h", Text: "x"}
+	doc, header := &analyzers.Document{
+		Path: "/p/a #1.cu", Text: "one\né two\n",
+	}, &analyzers.Document{Path: "/sdk/a.h", Text: "x"}
 	var findings []*analyzers.Finding
 	for _, rule := range analyzers.Rules() {
 		findings = append(findings, &analyzers.Finding{
@@ -40,12 +42,16 @@ func TestSARIFMeetsItsSchema(t *testing.T) {
 			Related: []analyzers.Related{{Doc: header, Message: "here"}, {Doc: header, Message: "here"}},
 			Fixes: []analyzers.Fix{
 				{Title: "Copy", Level: analyzers.Shown, Text: "text"},
-				{Title: "Edit", Level: analyzers.Safe, Edits: []analyzers.Edit{{Doc: doc, NewText: "a"}, {Doc: header, NewText: "b"}}},
+				{
+					Title: "Edit", Level: analyzers.Safe,
+					Edits: []analyzers.Edit{{Doc: doc, NewText: "a"}, {Doc: header, NewText: "b"}},
+				},
 			},
 		})
 	}
 	var out bytes.Buffer
-	w := report.NewSARIF(&out, report.Options{Name: func(path string) string { return path }, Version: "1.2.3", Hints: true})
+	w := report.NewSARIF(&out,
+		report.Options{Name: func(path string) string { return path }, Version: "1.2.3", Hints: true})
 	w.Add(report.NewFile("./a #1.cu", "", doc, findings, report.Stats{}))
 	w.Add(report.Unread("b.cu", errors.New("is unreadable")))
 	if err := w.Close(); err != nil {

@@ -36,7 +36,8 @@ func severityStyle(s analyzers.Severity) style {
 
 // paint returns one line made printable, and coloured if the options say so.
 func (o Options) paint(s style, line string) string {
-	if line = Printable(line); o.Color && line != "" {
+	line = Printable(line)
+	if o.Color && line != "" {
 		return "\x1b[" + string(s) + "m" + line + "\x1b[0m"
 	}
 	return line

@@ -83,7 +83,8 @@ func causesFirst(findings []Finding) []Finding {
 
 func (w *textWriter) finding(file *File, f *analyzers.Finding) {
 	style := severityStyle(f.Severity)
-	fmt.Fprintln(w.out, w.heading(w.place(file, file.doc, f.Span), style, f.Severity.String()), w.paint(bold, f.Message), w.paint(dim, "["+f.Rule.ID+"]"))
+	fmt.Fprintln(w.out, w.heading(w.place(file, file.doc, f.Span), style, f.Severity.String()),
+		w.paint(bold, f.Message), w.paint(dim, "["+f.Rule.ID+"]"))
 	w.context(file, f.Span, -w.Context, -1)
 	w.source(file, file.doc, f.Span, style)
 	w.context(file, f.Span, 1, w.Context)
@@ -200,7 +201,8 @@ func (w *textWriter) advise() {
 		fmt.Fprintf(w.out, "--fix repairs %d; --diff shows how.\n", w.safe)
 	}
 	if w.review > 0 {
-		fmt.Fprintf(w.out, "--fix --review repairs %d whose fix needs your review; --diff --review shows how.\n", w.review)
+		fmt.Fprintf(w.out, "--fix --review repairs %d whose fix needs your review; --diff --review shows how.\n",
+			w.review)
 	}
 	if w.worst != nil && !w.Explain {
 		fmt.Fprintf(w.out, "For causes and remedies, add --explain or run \"warplint explain %s\".\n", w.worst.Rule.ID)

@@ -54,7 +54,9 @@ func (s *Snapshot) excludes(root, path string) bool {
 
 // walk yields the regular files below root that are wanted, in folders that are.
 // It follows no link to a folder, so it cannot loop.
-func (s *Snapshot) walk(root string, gitignore bool, wanted func(path string, isDir bool) bool) iter.Seq2[string, error] {
+func (s *Snapshot) walk(
+	root string, gitignore bool, wanted func(path string, isDir bool) bool,
+) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		w := walker{wanted: wanted, yield: yield}
 		if gitignore {

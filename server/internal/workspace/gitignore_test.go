@@ -14,7 +14,8 @@ import (
 // TestDiscoverAgreesWithGit asks git itself which files are not ignored.
 func TestDiscoverAgreesWithGit(t *testing.T) {
 	files := map[string]string{
-		".gitignore":     "# a.cu\n*.log\n!keep.log\n/top.cu  \nbuild/\ngen/**\n!gen/own.cu\n**/deep/*.sh\r\n\\#x.cu\n{a,b}.cu\nrun[0-4].out\nmid/x.cu\nd.cu/\n",
+		".gitignore": "# a.cu\n*.log\n!keep.log\n/top.cu  \nbuild/\ngen/**\n!gen/own.cu\n**/deep/*.sh\r\n" +
+			"\\#x.cu\n{a,b}.cu\nrun[0-4].out\nmid/x.cu\nd.cu/\n",
 		"src/.gitignore": "\ufeff!own.log\n/local.cu\nv[[:digit:]].cu\n!mine.cu\n",
 		"my-rules":       "mine.cu\n",
 	}

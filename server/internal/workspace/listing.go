@@ -37,7 +37,8 @@ func (s *Snapshot) listAll(root string) (*listing, error) {
 	l, seen := &listing{byName: map[string][]string{}}, 0
 	wanted := func(path string, isDir bool) bool {
 		seen++
-		return seen <= maxListed && (!isDir || !strings.HasPrefix(filepath.Base(path), ".") || filepath.Base(path) == ".vscode")
+		return seen <= maxListed &&
+			(!isDir || !strings.HasPrefix(filepath.Base(path), ".") || filepath.Base(path) == ".vscode")
 	}
 	for path, err := range s.walk(root, true, wanted) {
 		if err != nil {
@@ -79,7 +80,9 @@ func (s *Snapshot) Named(roots []string, name string) []string {
 
 // Scripts returns the scripts and build files below root that are not excluded.
 func (s *Snapshot) Scripts(root string) []string {
-	return slices.DeleteFunc(slices.Clone(s.listingOf(root).scripts), func(path string) bool { return s.excludes(root, path) })
+	return slices.DeleteFunc(slices.Clone(s.listingOf(root).scripts), func(path string) bool {
+		return s.excludes(root, path)
+	})
 }
 
 // KernelFiles maps a name to the open files, and those below the roots, that may
@@ -102,7 +105,9 @@ func (s *Snapshot) KernelFiles(roots []string) map[string][]string {
 func headingWords(text string) (words []string) {
 	for _, rest := range strings.Split(text, "__global__")[1:] {
 		heading, _, _ := strings.Cut(rest[:min(len(rest), maxHeading)], "{")
-		for word := range strings.FieldsFuncSeq(heading, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for word := range strings.FieldsFuncSeq(heading, func(r rune) bool {
+			return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		}) {
 			words = append(words, strings.Clone(word))
 		}
 	}

@@ -57,7 +57,8 @@ func (s *Snapshot) Plan(path string, scope Scope) Plan {
 	}
 	for _, root := range slices.Compact(roots) {
 		if root != "" {
-			settings.Target.IncludePaths = slices.Concat(settings.Target.IncludePaths, []string{root, filepath.Join(root, "include")})
+			settings.Target.IncludePaths = slices.Concat(settings.Target.IncludePaths,
+				[]string{root, filepath.Join(root, "include")})
 		}
 	}
 	plan.Options = analyzers.Options{Target: settings.Target, Severities: settings.Severities, Files: s}

@@ -14,7 +14,8 @@ import (
 
 func TestPipesAndLinkCyclesAreLeftAlone(t *testing.T) {
 	at := tree(t, map[string]string{"a.log": "text"})
-	if err := errors.Join(syscall.Mkfifo(at("pipe.log"), 0o600), os.Symlink(".", at("loop")), os.Symlink("self.log", at("self.log"))); err != nil {
+	if err := errors.Join(syscall.Mkfifo(at("pipe.log"), 0o600), os.Symlink(".", at("loop")),
+		os.Symlink("self.log", at("self.log"))); err != nil {
 		t.Fatal(err)
 	}
 	files := workspace.NewSnapshot(nil)
@@ -35,7 +36,8 @@ func TestPipesAndLinkCyclesAreLeftAlone(t *testing.T) {
 
 func TestRewriteKeepsModeAndLink(t *testing.T) {
 	at := tree(t, map[string]string{"run.sh": "old"})
-	if err := errors.Join(os.Chmod(at("run.sh"), 0o750), os.Symlink("run.sh", at("link")), workspace.Rewrite(at("link"), "old", "new")); err != nil {
+	if err := errors.Join(os.Chmod(at("run.sh"), 0o750), os.Symlink("run.sh", at("link")),
+		workspace.Rewrite(at("link"), "old", "new")); err != nil {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(at("run.sh"))

@@ -52,7 +52,9 @@ func TestPlan(t *testing.T) {
 	scope := workspace.Scope{Root: at(".")}
 	scope.Defaults.Target = analyzers.Target{Toolkit: analyzers.Version{Major: 12}, Platform: analyzers.Linux}
 	files := workspace.NewSnapshot(nil)
-	for path, want := range map[string]string{at("x/a.cu"): "11.0 linux", at("sub/x/a.cu"): "12.0 wsl", "": "11.0 linux"} {
+	for path, want := range map[string]string{
+		at("x/a.cu"): "11.0 linux", at("sub/x/a.cu"): "12.0 wsl", "": "11.0 linux",
+	} {
 		target := files.Plan(path, scope).Options.Target
 		if got := target.Toolkit.String() + " " + string(target.Platform); got != want {
 			t.Errorf("the target of %q is %s, want %s", path, got, want)
@@ -97,7 +99,8 @@ func TestACacheSeesEveryChange(t *testing.T) {
 		text     string
 		modified time.Time
 	}{{"one", old}, {"longer", old}, {"latest", now}, {"a tick", now}} {
-		if err := errors.Join(os.WriteFile(at("a.h"), []byte(version.text), 0o600), os.Chtimes(at("a.h"), now, version.modified)); err != nil {
+		if err := errors.Join(os.WriteFile(at("a.h"), []byte(version.text), 0o600),
+			os.Chtimes(at("a.h"), now, version.modified)); err != nil {
 			t.Fatal(err)
 		}
 		if text, err := cache.Snapshot(nil).ReadFile(at("a.h")); text != version.text {

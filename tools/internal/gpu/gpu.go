@@ -32,7 +32,8 @@ func describe(ctx context.Context) (string, error) {
 	if _, err := exec.LookPath("compute-sanitizer"); err != nil {
 		return "", err
 	}
-	device, err := exec.CommandContext(ctx, "nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader", "--id=0").Output()
+	device, err := exec.CommandContext(ctx, "nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader",
+		"--id=0").Output()
 	if err != nil {
 		return "", fmt.Errorf("no GPU: nvidia-smi: %w", err)
 	}

@@ -29,7 +29,8 @@ type wrapper struct {
 
 var wrappers = map[string]wrapper{
 	"sudo": {assigns: true, valued: strings.Fields(
-		"-C -D -g -h -p -R -r -T -t -U -u --chdir --chroot --close-from --command-timeout --group --host --prompt --role --type --user")},
+		"-C -D -g -h -p -R -r -T -t -U -u --chdir --chroot --close-from --command-timeout --group --host --prompt " +
+			"--role --type --user")},
 	"env":      {assigns: true, valued: strings.Fields("-C -u --chdir --unset")},
 	"time":     {valued: strings.Fields("-f -o --format --output")},
 	"timeout":  {operands: 1, valued: strings.Fields("-k -s --kill-after --signal")},

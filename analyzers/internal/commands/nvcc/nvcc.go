@@ -86,7 +86,10 @@ func (b *Build) expand(f Flag, assigned map[string][]cmdline.Assignment, depth i
 		text := b.Doc.Text[a.Value.Span.Start:a.Value.Span.End]
 		b.Partial = b.Partial || a.Span == lint.Span{} || a.Value.Pipeline != nil
 		for _, at := range field.FindAllStringIndex(text, maxFlags) {
-			w := cmdline.Word{Span: lint.Span{Start: a.Value.Span.Start + at[0], End: a.Value.Span.Start + at[1]}, Text: text[at[0]:at[1]]}
+			w := cmdline.Word{
+				Span: lint.Span{Start: a.Value.Span.Start + at[0], End: a.Value.Span.Start + at[1]},
+				Text: text[at[0]:at[1]],
+			}
 			w.Opaque = strings.ContainsAny(w.Text, "$%`")
 			if m := reference.FindStringSubmatch(w.Text); m != nil {
 				w.Variable = m[1] + m[2]
@@ -110,14 +113,18 @@ func (b *Build) Flag(names ...string) (Flag, bool) {
 // Debug returns the flag that turns off the optimisation of device code.
 func (b *Build) Debug() (Flag, bool) {
 	f, ok := b.Flag("-G", "--device-debug")
-	optimised := slices.ContainsFunc(b.Flags, func(f Flag) bool { return strings.HasPrefix(strings.TrimLeft(f.Text, "-"), "dopt") })
+	optimised := slices.ContainsFunc(b.Flags, func(f Flag) bool {
+		return strings.HasPrefix(strings.TrimLeft(f.Text, "-"), "dopt")
+	})
 	return f, ok && !optimised
 }
 
 // LacksLines reports whether b is known to compile CUDA source without line information.
 func (b *Build) LacksLines() bool {
 	_, has := b.Flag("-lineinfo", "--generate-line-info", "-G", "--device-debug")
-	return !has && !b.Partial && slices.ContainsFunc(b.Flags, func(f Flag) bool { return strings.HasSuffix(f.Text, ".cu") })
+	return !has && !b.Partial && slices.ContainsFunc(b.Flags, func(f Flag) bool {
+		return strings.HasSuffix(f.Text, ".cu")
+	})
 }
 
 // AddLines returns the edit that makes b record line information. There must be a flag.
@@ -142,7 +149,8 @@ func (b *Build) Makes(program string) bool {
 func MakerOf(builds []*Build, cmd *cmdline.Command, program string) (maker *Build) {
 	makers := slices.DeleteFunc(slices.Clone(builds), func(b *Build) bool { return !b.Makes(program) })
 	for _, b := range makers {
-		if b.Span().Start < cmd.Span().Start || len(makers) == 1 && b.Escape != nil && b.Escape("$") != "$" { // Make's recipes have no order
+		// Make's recipes have no order.
+		if b.Span().Start < cmd.Span().Start || len(makers) == 1 && b.Escape != nil && b.Escape("$") != "$" {
 			maker = b
 		}
 	}

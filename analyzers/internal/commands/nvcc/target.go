@@ -31,7 +31,8 @@ type Target struct {
 	// Span covers the whole entry, and Digits each place in it that gives the number.
 	Span   lint.Span
 	Digits []lint.Span
-	// Machine and PTX say which kinds of code it asks for. Specific is true of sm_90a and its like, which never run on a later GPU.
+	// Machine and PTX say which kinds of code it asks for. Specific is true of sm_90a and its like, which never run on
+	// a later GPU.
 	Machine, PTX, Specific bool
 }
 
@@ -49,8 +50,10 @@ const gap = `(?:[= \t\x{a0}]|\\\r?\n|\x1b\[[\d;]*m)+`
 
 var (
 	patterns = map[Syntax]*lazy.Regexp{
-		Flags: lazy.New(`(?:-gencode|--generate-code)` + gap + `\\?["']?arch=compute_\d+[af]?\\?,\\?["']?code=[\\"'\[]*` +
-			`(?:(?:sm|compute|lto)_\d+[af]?,?)+[\\"'\]]*?(?:["']|\])*|(?:-arch|--gpu-architecture)` + gap + `(?:sm|compute)_\d+[af]?(?: +--?(?:gpu-)?code` + gap + `[\w,]+)?`),
+		Flags: lazy.New(`(?:-gencode|--generate-code)` + gap +
+			`\\?["']?arch=compute_\d+[af]?\\?,\\?["']?code=[\\"'\[]*` +
+			`(?:(?:sm|compute|lto)_\d+[af]?,?)+[\\"'\]]*?(?:["']|\])*|(?:-arch|--gpu-architecture)` + gap +
+			`(?:sm|compute)_\d+[af]?(?: +--?(?:gpu-)?code` + gap + `[\w,]+)?`),
 		CMake: lazy.New(`\b\d{2,3}[af]?(?:-real|-virtual)?\b`),
 		Torch: lazy.New(`\b\d{1,2}\.\d[af]?(?:\+PTX)?`),
 	}
@@ -62,7 +65,8 @@ func ListsArchitectures(text string) bool { return syntaxOf(text) != Flags }
 
 func syntaxOf(text string) Syntax {
 	name, _, _ := strings.Cut(strings.TrimPrefix(text, "-D"), "=")
-	switch name, _, _ = strings.Cut(name, ":"); name {
+	name, _, _ = strings.Cut(name, ":")
+	switch name {
 	case "CMAKE_CUDA_ARCHITECTURES", "CUDA_ARCHITECTURES", "CUDAARCHS":
 		return CMake
 	case "TORCH_CUDA_ARCH_LIST":
@@ -112,7 +116,8 @@ func (b *Build) Targets() List {
 		const longest = 200
 		text := b.Doc.Text[f.Span.Start:min(f.Span.Start+longest, len(b.Doc.Text))]
 		at := patterns[Flags].FindStringIndex(text)
-		if at == nil || at[0] > 1 || f.Doubtful || f.Listed || i+1 < len(b.Flags) && b.Flags[i+1].Opaque && !strings.Contains(f.Text, "=") {
+		if at == nil || at[0] > 1 || f.Doubtful || f.Listed ||
+			i+1 < len(b.Flags) && b.Flags[i+1].Opaque && !strings.Contains(f.Text, "=") {
 			list.Whole = false
 			continue
 		}
@@ -164,7 +169,8 @@ func (l List) AddPTX() lint.Edit {
 	case Torch:
 		edit.NewText = "+PTX"
 	default:
-		if edit.NewText = " -gencode arch=compute_" + n + ",code=compute_" + n; !strings.Contains(l.Doc.Text[t.Span.Start:t.Span.End], "-gen") {
+		edit.NewText = " -gencode arch=compute_" + n + ",code=compute_" + n
+		if !strings.Contains(l.Doc.Text[t.Span.Start:t.Span.End], "-gen") {
 			edit.NewText = ",compute_" + n // after -code
 		}
 	}

@@ -54,7 +54,8 @@ type Event struct {
 }
 
 var (
-	retiredMiss = lazy.New(`^mem_load(_uops)?(_misc)?_retired\.(l3|llc)_miss$|^mem_load(_uops)?_(l3|llc)_miss_retired\.local_dram$`)
+	retiredMiss = lazy.New(`^mem_load(_uops)?(_misc)?_retired\.(l3|llc)_miss$|^mem_load(_uops)?_(l3|` +
+		`llc)_miss_retired\.local_dram$`)
 	offcoreMiss = lazy.New(`^(?:offcore_response(?:_[01])?|ocr)[.:](\w+)[.:](?:l3_miss|llc_miss|(?:local_)?dram)`)
 	userOnly    = lazy.New(`[:/][pPHGSDW]*u[pPHGSDW]*$`)
 
@@ -80,7 +81,8 @@ func ParseEvent(written string) Event {
 		pmu, name = parts[0], parts[1]
 	}
 	bare, _, _ := strings.Cut(name, ":")
-	if e, ok := controllerEvents[bare]; ok && (strings.HasPrefix(pmu, "uncore_imc") || strings.HasPrefix(bare, "unc_m_")) {
+	if e, ok := controllerEvents[bare]; ok &&
+		(strings.HasPrefix(pmu, "uncore_imc") || strings.HasPrefix(bare, "unc_m_")) {
 		e.Name = written
 		return e
 	}

@@ -16,7 +16,8 @@ import (
 const OriginEvents = "uncore_imc/gt_requests/,uncore_imc/ia_requests/,uncore_imc/io_requests/"
 
 // OriginTitle is the title of the fix that adds them, and says who has them.
-const OriginTitle = "Split the traffic by origin (Linux 5.9+; Intel client CPUs from Sandy Bridge to Comet, Ice and Rocket Lake)"
+const OriginTitle = "Split the traffic by origin (Linux 5.9+; Intel client CPUs from Sandy Bridge to Comet, " +
+	"Ice and Rocket Lake)"
 
 // The options of "perf stat" that take a value.
 const valuedLetters = "CDeGIMoprtx"
@@ -106,7 +107,8 @@ func (s *Stat) First(role Role) (Event, bool) {
 // command may have one of them already, or its controller has none.
 func (s *Stat) SplitByOrigin() []lint.Edit {
 	reads, _ := s.First(Reads)
-	if reads.Controller != Client || s.Partial || slices.ContainsFunc(s.Events, func(e Event) bool { return e.Role >= FromGraphics }) {
+	if reads.Controller != Client || s.Partial ||
+		slices.ContainsFunc(s.Events, func(e Event) bool { return e.Role >= FromGraphics }) {
 		return nil
 	}
 	return []lint.Edit{s.InsertAfter(s.Lists[len(s.Lists)-1], "-e", OriginEvents)}

@@ -161,7 +161,9 @@ func (inv *Invocation) SetValue(o Option, value string) lint.Edit {
 
 // UnifiedMemoryOff reports whether nvprof is told not to profile unified memory.
 func (inv *Invocation) UnifiedMemoryOff() bool {
-	return slices.ContainsFunc(inv.Options, func(o Option) bool { return len(o) > 1 && o[0].Is(UnifiedMemory) && o[1].Is(Off) })
+	return slices.ContainsFunc(inv.Options, func(o Option) bool {
+		return len(o) > 1 && o[0].Is(UnifiedMemory) && o[1].Is(Off)
+	})
 }
 
 // TurnOffUnifiedMemory returns the edits that tell nvprof not to profile unified

@@ -37,7 +37,8 @@ func TestTranslate(t *testing.T) {
 		"cuda-memcheck --track-unused-memory yes":    "compute-sanitizer --track-unused-memory",
 	} {
 		got := strings.Join(translate(command+" ./app"), " ")
-		if got = strings.TrimSuffix(got, " ./app"); got != want {
+		got = strings.TrimSuffix(got, " ./app")
+		if got != want {
 			t.Errorf("%s\n got %s\nwant %s", command, got, want)
 		}
 	}

@@ -35,7 +35,8 @@ func readCMake(s *Script, text sourcemap.Text) {
 			depth++
 		case ')':
 			c.at++
-			if depth = max(depth-1, 0); depth == 0 {
+			depth = max(depth-1, 0)
+			if depth == 0 {
 				c.invocation(strings.ToLower(name), args)
 				name, args = "", nil
 			}
@@ -70,7 +71,9 @@ func (c *cmake) invocation(name string, args []cmdline.Word) {
 	case "set":
 		c.set(args)
 	case "set_target_properties", "set_property":
-		if i := slices.IndexFunc(args, func(w cmdline.Word) bool { return w.Is("CUDA_ARCHITECTURES") }); i >= 0 && name == "set_property" {
+		if i := slices.IndexFunc(args, func(w cmdline.Word) bool {
+			return w.Is("CUDA_ARCHITECTURES")
+		}); i >= 0 && name == "set_property" {
 			c.set(args[i:])
 		} else if i >= 0 {
 			c.set(args[i:min(i+2, len(args))])
@@ -82,7 +85,10 @@ func (c *cmake) invocation(name string, args []cmdline.Word) {
 	case "list", "string":
 		if len(args) > 2 && args[0].Is("APPEND") {
 			value := cmdline.Word{Span: cmdline.SpanOf(args[2:]...), Opaque: true}
-			c.add(&cmdline.Command{Dialect: cmdline.Direct, Env: []cmdline.Assignment{{Span: value.Span, Name: args[1].Text, Value: value, Appends: true}}})
+			c.add(&cmdline.Command{
+				Dialect: cmdline.Direct,
+				Env:     []cmdline.Assignment{{Span: value.Span, Name: args[1].Text, Value: value, Appends: true}},
+			})
 		} else if len(args) > 1 {
 			c.forget(args[1].Text)
 		}
@@ -109,16 +115,21 @@ func (c *cmake) commands(args []cmdline.Word, open bool) {
 
 func (c *cmake) set(args []cmdline.Word) {
 	name, exported := strings.CutPrefix(args[0].Text, "ENV{")
-	if i := slices.IndexFunc(args[1:], func(w cmdline.Word) bool { return w.Is("CACHE") || w.Is("PARENT_SCOPE") }); i >= 0 {
+	if i := slices.IndexFunc(args[1:], func(w cmdline.Word) bool {
+		return w.Is("CACHE") || w.Is("PARENT_SCOPE")
+	}); i >= 0 {
 		args = args[:1+i]
 	}
-	if name = strings.TrimSuffix(name, "}"); len(args) < 2 {
+	name = strings.TrimSuffix(name, "}")
+	if len(args) < 2 {
 		c.forget(name)
 		return
 	}
 	a := cmdline.Assignment{Span: cmdline.SpanOf(args...), Name: name, Value: args[1], Exported: exported}
 	if len(args) > 2 {
-		a.Value = cmdline.Word{Span: cmdline.SpanOf(args[1:]...), Text: strings.Join(cmdline.Texts(args[1:]), ";"), Opaque: true}
+		a.Value = cmdline.Word{
+			Span: cmdline.SpanOf(args[1:]...), Text: strings.Join(cmdline.Texts(args[1:]), ";"), Opaque: true,
+		}
 	}
 	c.add(&cmdline.Command{Dialect: cmdline.Direct, Env: []cmdline.Assignment{a}})
 }
@@ -140,7 +151,9 @@ func (c *cmake) argument() cmdline.Word {
 		closer := "]" + m[1] + "]"
 		c.at = after(source, start+len(m[0]), closer)
 		c.verbatim(c.text, start, c.at)
-		return cmdline.Word{Span: c.text.Span(start, c.at), Text: strings.TrimSuffix(source[start+len(m[0]):c.at], closer)}
+		return cmdline.Word{
+			Span: c.text.Span(start, c.at), Text: strings.TrimSuffix(source[start+len(m[0]):c.at], closer),
+		}
 	}
 	var text strings.Builder
 	for quoted := false; c.at < len(source) && (quoted || strings.IndexByte(" \t\r\n()#", source[c.at]) < 0); c.at++ {

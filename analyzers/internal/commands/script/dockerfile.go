@@ -67,7 +67,8 @@ func (d *dockerfile) logicalLine() sourcemap.Text {
 			d.comment(d.text, start+len(line)-len(code))
 		} else if code != "" {
 			line, continued := strings.CutSuffix(line, string(d.Comments.Continuation))
-			if b.Copy(d.text, start, start+len(line)); !continued {
+			b.Copy(d.text, start, start+len(line))
+			if !continued {
 				break
 			}
 		}
@@ -84,7 +85,8 @@ func (d *dockerfile) heredocs(args sourcemap.Text) (body sourcemap.Text) {
 			end = lines.Next(source, end)
 		}
 		body, d.at = d.text.Slice(start, end), lines.Next(source, end)
-		d.Comments.Verbatim = append(d.Comments.Verbatim, lint.Span{Start: args.Whole().Start, End: d.text.Span(end, end).End + 1})
+		d.Comments.Verbatim = append(d.Comments.Verbatim,
+			lint.Span{Start: args.Whole().Start, End: d.text.Span(end, end).End + 1})
 	}
 	return body
 }
@@ -99,7 +101,8 @@ func (d *dockerfile) run(args, heredoc sourcemap.Text) {
 	case d.otherShell:
 	case heredoc.S == "":
 		sh.read(args)
-	case dockerBareHeredoc.MatchString(args.S) && (!strings.HasPrefix(heredoc.S, "#!") || shebang.MatchString(heredoc.S)):
+	case dockerBareHeredoc.MatchString(args.S) &&
+		(!strings.HasPrefix(heredoc.S, "#!") || shebang.MatchString(heredoc.S)):
 		sh.read(heredoc)
 	}
 }

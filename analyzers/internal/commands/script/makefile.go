@@ -92,7 +92,8 @@ func automaticVariables(rule string) map[byte]string {
 func recipeText(automatic map[byte]string) func(string) (int, string) {
 	leading := true
 	return func(rest string) (int, string) {
-		if leading = leading && strings.IndexByte("@-+ \t", rest[0]) >= 0; leading {
+		leading = leading && strings.IndexByte("@-+ \t", rest[0]) >= 0
+		if leading {
 			return 1, ""
 		}
 		if rest[0] != '$' || len(rest) < 2 {
@@ -124,7 +125,8 @@ func balanced(text string) int {
 		case text[0]:
 			depth++
 		case closer:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

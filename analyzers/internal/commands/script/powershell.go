@@ -87,9 +87,12 @@ func (p *powerShell) words() (words []cmdline.Word) {
 		m := psRedirection.FindStringSubmatch(p.text.S[p.at:])
 		if m == nil {
 			words = append(words, p.word())
-		} else if p.at += len(m[0]); m[1] == "" {
-			p.skip()
-			p.word()
+		} else {
+			p.at += len(m[0])
+			if m[1] == "" {
+				p.skip()
+				p.word()
+			}
 		}
 	}
 	return words
@@ -99,7 +102,8 @@ func (p *powerShell) word() cmdline.Word {
 	source, start := p.text.S, p.at
 	var text strings.Builder
 	expands := strings.HasPrefix(source[start:], "@")
-	for p.at < len(source) && strings.IndexByte(" \t\r\n;|&(){}", source[p.at]) < 0 && continuation(source[p.at:], '`') == 0 {
+	for p.at < len(source) && strings.IndexByte(" \t\r\n;|&(){}", source[p.at]) < 0 &&
+		continuation(source[p.at:], '`') == 0 {
 		rest, from := source[p.at:], p.at
 		switch {
 		case strings.HasPrefix(rest, `@"`) || strings.HasPrefix(rest, "@'"):

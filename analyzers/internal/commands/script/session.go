@@ -56,13 +56,16 @@ func Typed(doc *lint.Document, line sourcemap.Text) []*cmdline.Command {
 	}
 	var commands []*cmdline.Command
 	for _, piece := range pieces {
-		if found := readTyped(doc, piece, cmdline.POSIX); !sentenceEnd.MatchString(piece.S) && !slices.ContainsFunc(found, isSentence) {
+		if found := readTyped(doc, piece, cmdline.POSIX); !sentenceEnd.MatchString(piece.S) &&
+			!slices.ContainsFunc(found, isSentence) {
 			commands = append(commands, slices.DeleteFunc(found, isFragment)...)
 		}
 	}
 	if strings.HasPrefix(line.S, "#") {
 		// Settings are far more often commented out than typed at root's bare prompt.
-		return slices.DeleteFunc(commands, func(cmd *cmdline.Command) bool { return len(cmd.Env) > 0 || cmd.Words[0].Is("export") })
+		return slices.DeleteFunc(commands, func(cmd *cmdline.Command) bool {
+			return len(cmd.Env) > 0 || cmd.Words[0].Is("export")
+		})
 	}
 	return commands
 }
@@ -85,8 +88,11 @@ func isSentence(cmd *cmdline.Command) bool {
 	for i, w := range cmd.Words {
 		bare := w.Span.End-w.Span.Start == len(w.Text)
 		isValue := i > 0 && strings.HasPrefix(cmd.Words[i-1].Text, "-") && len(w.Text) == 1
-		foreign := !pathLike.MatchString(w.Text) && strings.ContainsFunc(w.Text, func(r rune) bool { return r > unicode.MaxASCII })
-		if bare && !isValue && (foreign || slices.Contains(smallWords, strings.ToLower(strings.TrimRight(w.Text, ",.")))) {
+		foreign := !pathLike.MatchString(w.Text) && strings.ContainsFunc(w.Text, func(r rune) bool {
+			return r > unicode.MaxASCII
+		})
+		if bare && !isValue && (foreign ||
+			slices.Contains(smallWords, strings.ToLower(strings.TrimRight(w.Text, ",.")))) {
 			return true
 		}
 	}

@@ -172,13 +172,16 @@ func (sh shell) call(n *syntax.CallExpr) {
 	switch program := cmd.Innermost().Program.Program(); {
 	case program == "setenv" && len(cmd.Words) >= 3: // csh
 		name, value := cmd.Words[1], cmd.Words[2]
-		cmd.Env = append(cmd.Env, cmdline.Assignment{Span: cmdline.SpanOf(name, value), Name: name.Text, Value: value, Exported: true})
+		cmd.Env = append(cmd.Env,
+			cmdline.Assignment{Span: cmdline.SpanOf(name, value), Name: name.Text, Value: value, Exported: true})
 	case program == "read" || program == "getopts" || program == "unset":
 		for _, w := range cmd.Words[1:] {
 			sh.forget(w.Text)
 		}
 	case program == "sh" || program == "bash":
-		if i := slices.IndexFunc(cmd.Words, func(w cmdline.Word) bool { return w.Is("-c") || w.Is("-lc") }); i > 0 && i+1 < len(n.Args) {
+		if i := slices.IndexFunc(cmd.Words, func(w cmdline.Word) bool {
+			return w.Is("-c") || w.Is("-lc")
+		}); i > 0 && i+1 < len(n.Args) {
 			defer sh.nested(n.Args[i+1])
 		}
 	}

@@ -91,7 +91,9 @@ func (s *Script) environment(object jsonValue) {
 func (s *Script) variable(name, value jsonValue) {
 	if name.isString() && value.isString() {
 		key, w := name.word(""), value.word("$")
-		a := cmdline.Assignment{Span: cmdline.SpanOf(key, w), Name: key.Text, Value: w, Before: `"`, After: `"`, Exported: true}
+		a := cmdline.Assignment{
+			Span: cmdline.SpanOf(key, w), Name: key.Text, Value: w, Before: `"`, After: `"`, Exported: true,
+		}
 		s.add(&cmdline.Command{Dialect: cmdline.Direct, Env: []cmdline.Assignment{a}})
 	}
 }

@@ -162,7 +162,8 @@ func (t Text) Rewrite(replace func(rest string) (length int, with string)) Text 
 	if kept == 0 {
 		return t
 	}
-	if b.Copy(t, kept, len(t.S)); len(b.runs) == 0 {
+	b.Copy(t, kept, len(t.S))
+	if len(b.runs) == 0 {
 		return t.Slice(0, 0)
 	}
 	return b.Text()

@@ -91,7 +91,8 @@ func (p *Pass) Run(ctx context.Context, rules []*Rule) {
 					rule.OnTrace(p, p.Trace)
 				}
 			}
-			if p.Trace = nil; rule.OnFile != nil {
+			p.Trace = nil
+			if rule.OnFile != nil {
 				rule.OnFile(p)
 			}
 		})

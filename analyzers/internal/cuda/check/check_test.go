@@ -25,7 +25,8 @@ func TestAPanicCostsOneRule(t *testing.T) {
 	sound := &check.Rule{Rule: lint.Rule{ID: "sound"}, OnCall: report}
 	check.NewPass(out, program, source).Run(t.Context(), []*check.Rule{broken, sound})
 
-	if len(out.Findings) != 1 || out.Findings[0].Rule.ID != "sound" || len(out.Failures) != 1 || out.Failures[0].Rule.ID != "broken" {
+	if len(out.Findings) != 1 || out.Findings[0].Rule.ID != "sound" || len(out.Failures) != 1 ||
+		out.Failures[0].Rule.ID != "broken" {
 		t.Errorf("findings %v, failures %v", out.Findings, out.Failures)
 	}
 }

@@ -31,7 +31,9 @@ func (p *Pass) findCheckers() map[*catalog.Library][]string {
 			defined = append(defined, m)
 		}
 	}
-	slices.SortFunc(defined, func(a, b *preproc.Macro) int { return cmp.Or(len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name)) })
+	slices.SortFunc(defined, func(a, b *preproc.Macro) int {
+		return cmp.Or(len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
+	})
 	for _, m := range defined {
 		library := p.checkedBy(m)
 		checkers[library] = append(checkers[library], m.Name)

@@ -209,7 +209,9 @@ func (p *Pass) statementSpan(stmt syntax.Stmt) lint.Span {
 
 // sourceIndex returns the index of the first written token at or after offset.
 func (p *Pass) sourceIndex(offset int) int {
-	i, _ := slices.BinarySearchFunc(p.Source, offset, func(t token.Token, offset int) int { return int(t.Start) - offset })
+	i, _ := slices.BinarySearchFunc(p.Source, offset, func(t token.Token, offset int) int {
+		return int(t.Start) - offset
+	})
 	return i
 }
 

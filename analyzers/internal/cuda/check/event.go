@@ -45,7 +45,8 @@ func (p *Pass) checkEvents(b *batch) {
 	p.Trace = b.trace
 	if p.rule.OnCall != nil || p.rule.OnLaunch != nil {
 		for _, call := range b.calls {
-			if p.point = &call.Point; p.rule.OnCall != nil {
+			p.point = &call.Point
+			if p.rule.OnCall != nil {
 				p.rule.OnCall(p, call)
 			}
 			if p.rule.OnLaunch != nil && call.Launch != nil {

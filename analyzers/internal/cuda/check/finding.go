@@ -89,7 +89,8 @@ func (p *Pass) blame(frame *hostflow.Frame) (site *syntax.Call) {
 		if frame.Func.Outer != nil {
 			continue
 		}
-		if o := p.ObjectOf(frame.Call.Fun); o == nil || o.Kind != sema.Function || o.Mentions != 1 || !p.InMainFile(frame.Func.Decl) {
+		if o := p.ObjectOf(frame.Call.Fun); o == nil || o.Kind != sema.Function || o.Mentions != 1 ||
+			!p.InMainFile(frame.Func.Decl) {
 			site = frame.Call
 		}
 	}
@@ -110,7 +111,9 @@ func (f *Finding) Relate(n syntax.Node, format string, args ...any) *Finding {
 	if n == nil || len(f.Related) >= most {
 		return f
 	}
-	related := lint.Related{Doc: f.pass.Written(n).Doc, Span: f.pass.underline(n), Message: fmt.Sprintf(format, args...)}
+	related := lint.Related{
+		Doc: f.pass.Written(n).Doc, Span: f.pass.underline(n), Message: fmt.Sprintf(format, args...),
+	}
 	if (related.Doc != f.pass.Doc || related.Span != f.Span) && !slices.Contains(f.Related, related) {
 		f.Related = append(f.Related, related)
 	}
@@ -127,7 +130,8 @@ func (f *Finding) As(severity lint.Severity) *Finding {
 // to ask. It keeps a habit that runs through a file out of the Problems panel.
 func (f *Finding) AtMost(n int) *Finding {
 	if f.Severity > lint.Hint {
-		if f.pass.rationed++; f.pass.rationed > n {
+		f.pass.rationed++
+		if f.pass.rationed > n {
 			f.Severity = lint.Hint
 		}
 	}
@@ -197,7 +201,9 @@ func (p *Pass) merge(change Change) []lint.Edit {
 			edits = append(edits, edit)
 		}
 	}
-	slices.SortStableFunc(edits, func(a, b lint.Edit) int { return cmp.Or(a.Span.Start-b.Span.Start, a.Span.End-b.Span.End) })
+	slices.SortStableFunc(edits, func(a, b lint.Edit) int {
+		return cmp.Or(a.Span.Start-b.Span.Start, a.Span.End-b.Span.End)
+	})
 	for i := 1; i < len(edits); i++ {
 		if edits[i-1].Span.End > edits[i].Span.Start {
 			return nil

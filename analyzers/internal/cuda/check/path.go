@@ -64,7 +64,8 @@ func (p *Pass) Statement(n syntax.Node) (stmt syntax.Stmt, parent syntax.Node) {
 	path := p.Path(n)
 	for i := len(path) - 1; i > 0; i-- {
 		stmt, ok := path[i].(syntax.Stmt)
-		if ok && holdsStatement(path[i-1], stmt) && !p.Unit.Tokens[path[i-1].Tokens().First].Has(token.FromMacro) && p.Editable(stmt) {
+		if ok && holdsStatement(path[i-1], stmt) && !p.Unit.Tokens[path[i-1].Tokens().First].Has(token.FromMacro) &&
+			p.Editable(stmt) {
 			return stmt, path[i-1]
 		}
 	}

@@ -104,7 +104,8 @@ func (p *Pass) Hoist(acquire, release *hostflow.Call) Change {
 		if declaration, ok := p.Parent(handle.Decl).(*syntax.Decl); !ok || len(declaration.Vars) != 1 {
 			return nil
 		}
-		before, changes = append([]string{p.StatementText(handle.Decl)}, before...), append(changes, p.Delete(handle.Decl))
+		before, changes = append([]string{p.StatementText(handle.Decl)}, before...), append(changes,
+			p.Delete(handle.Decl))
 	}
 	var after []string
 	if release != nil {

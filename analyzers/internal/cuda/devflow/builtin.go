@@ -29,7 +29,8 @@ func (m *machine) builtin(x *syntax.Call, name string) (value, bool) {
 		m.trace.Fenced = true
 	case api.Is(catalog.NoReturn) || name == "__trap":
 		m.leave("exit")
-	case len(x.Args) > 0 && (api.Is(catalog.Asserts) || name == "CUDA_KERNEL_ASSERT" || name == "static_assert" || name == "__builtin_assume"):
+	case len(x.Args) > 0 && (api.Is(catalog.Asserts) || name == "CUDA_KERNEL_ASSERT" || name == "static_assert" ||
+		name == "__builtin_assume"):
 		m.assume(x.Args[0])
 	default:
 		if v, ok := m.libraryFunction(x, name); ok {
@@ -121,7 +122,9 @@ func (m *machine) atomic(x *syntax.Call, name string) value {
 }
 
 // operators holds the functions that are exact arithmetic.
-var operators = map[string]string{"min": "min", "max": "max", "umin": "min", "umax": "max", "__mul24": "*", "__umul24": "*"}
+var operators = map[string]string{
+	"min": "min", "max": "max", "umin": "min", "umax": "max", "__mul24": "*", "__umul24": "*",
+}
 
 // computation runs a function that only computes, or loads.
 func (m *machine) computation(x *syntax.Call, name string) (value, bool) {
@@ -142,7 +145,10 @@ func (m *machine) computation(x *syntax.Call, name string) (value, bool) {
 		}
 	case hasPrefix(name, "curand", "tex", "surf", "clock"):
 		m.versions++
-		return value{term: m.Load(m.versions, m.Uninterpreted(name, m.blend(name, x), m.threadIdx(0)), nil, false), typ: unknownType}, true
+		return value{
+			term: m.Load(m.versions, m.Uninterpreted(name, m.blend(name, x), m.threadIdx(0)), nil, false),
+			typ:  unknownType,
+		}, true
 	}
 	if !isPure(name) && !isFunctor(x) {
 		return value{}, false
@@ -180,9 +186,11 @@ func (m *machine) asm(s *syntax.Asm) {
 		}
 	}
 	switch {
-	case len(words) > 1 && (words[0] == "bar.sync" || words[0] == "barrier.sync") && words[1] == "0" && len(s.Operands) == 0:
+	case len(words) > 1 && (words[0] == "bar.sync" || words[0] == "barrier.sync") && words[1] == "0" &&
+		len(s.Operands) == 0:
 		m.barrier(s, words[0])
-	case containsAny(s.Text, "shfl.", "vote.", "mma.sync", "matrix.sync", "bar.warp", "redux.") && !containsAny(s.Text, "bar.sync", "barrier"):
+	case containsAny(s.Text, "shfl.", "vote.", "mma.sync", "matrix.sync", "bar.warp", "redux.") &&
+		!containsAny(s.Text, "bar.sync", "barrier"):
 		m.emit(simt.Event{Kind: simt.WarpSync, Node: s, Name: "asm"})
 	case mayWait(s.Text):
 		m.unseen(s)

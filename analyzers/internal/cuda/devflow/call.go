@@ -84,7 +84,8 @@ func (m *machine) callVariable(x *syntax.Call) place {
 		return m.inline(f.lambda, m.frame.this, args, x.Fun, x)
 	}
 	// A functor or an accessor that is given plain values is taken to work on them alone.
-	return m.unseenCall(x, args, len(args) == 0 || slices.ContainsFunc(args, func(p place) bool { return p.typ.IsAddress() }))
+	return m.unseenCall(x, args,
+		len(args) == 0 || slices.ContainsFunc(args, func(p place) bool { return p.typ.IsAddress() }))
 }
 
 func (m *machine) callMethod(x *syntax.Call, this place) place {
@@ -158,7 +159,8 @@ func (m *machine) isMutable(p place) bool {
 		return false
 	}
 	o := m.ObjectOf(p.node)
-	return (o == nil || !o.IsConst()) && (len(p.cell.writes) == 0 || !p.typ.IsAddress() && m.get(p.cell, p.typ).name == "")
+	return (o == nil || !o.IsConst()) &&
+		(len(p.cell.writes) == 0 || !p.typ.IsAddress() && m.get(p.cell, p.typ).name == "")
 }
 
 // escape records that code which is not followed has the pointer v.

@@ -12,8 +12,10 @@ import (
 
 func formula(t *term.Term) string {
 	operators := map[term.Op]string{
-		term.Add: "+", term.Sub: "-", term.Mul: "*", term.Div: "/", term.Rem: "%", term.Shl: "<<", term.Shr: ">>", term.And: "&", term.Or: "|",
-		term.Xor: "^", term.Min: " min ", term.Max: " max ", term.Less: "<", term.Equal: "==", term.Both: " && ", term.Either: " || ",
+		term.Add: "+", term.Sub: "-", term.Mul: "*", term.Div: "/", term.Rem: "%", term.Shl: "<<", term.Shr: ">>",
+		term.And: "&", term.Or: "|",
+		term.Xor: "^", term.Min: " min ", term.Max: " max ", term.Less: "<", term.Equal: "==", term.Both: " && ",
+		term.Either: " || ",
 	}
 	builtins := map[term.Op]string{term.Thread: "t", term.Block: "b", term.BlockDim: "T", term.GridDim: "B"}
 	t = t.Bare()
@@ -67,7 +69,10 @@ func TestEvents(t *testing.T) {
 		{"if (x >= n) return; s[x] = 0;", "write s@tx if (tx<n)"},
 		{"int i = 1; if (x < 4) i = 2; else s[i] = 0; s[i] = 0;", "write s@1 if !(tx<4); write s@((tx<4) ? 2 : 1)"},
 		{"x < 4 && (s[0] = 1);", "write s@0 if (tx<4)"},
-		{"switch (x) { case 0: s[0] = 0; break; default: s[1] = 0; } s[2] = 0;", "write s@0 if (tx==0); write s@1 if !(tx==0); write s@2"},
+		{
+			"switch (x) { case 0: s[0] = 0; break; default: s[1] = 0; } s[2] = 0;",
+			"write s@0 if (tx==0); write s@1 if !(tx==0); write s@2",
+		},
 		{"put(s + 1, x); s[0] = 0;", "write s@(1+tx) if !(tx==3); write s@0"},
 		{"slot<5>(s) = 0; Cursor c(s); c.clear();", "write s@5; write s@2"},
 		{"auto f = [&](int i) { s[i + x] = 0; }; f(1);", "write s@(1+tx)"},
@@ -75,14 +80,18 @@ func TestEvents(t *testing.T) {
 		{"__shared__ Pair p[4]; p[1].b = 0; __shared__ Both u; u.words[1] = 0;", "write p@12; write u@4"},
 		{"for (int h = 4; h > 0; h /= 2) s[h] = 0;", "write s@4; write s@2; write s@1"},
 		{"for (int i = 0; i < 50; i++) s[i] = 0;", "write s@0; write s@1; gap; write s@49"},
-		{"for (int i = 0; i < 2; i++) { if (x == i) continue; s[i] = 0; }", "write s@0 if !(tx==0); write s@1 if !(tx==1)"},
+		{
+			"for (int i = 0; i < 2; i++) { if (x == i) continue; s[i] = 0; }",
+			"write s@0 if !(tx==0); write s@1 if !(tx==1)",
+		},
 		{"int i = 0; while (g[0] > 0) i++; s[i] = 0;", "read g@0; read g@0 if (0<data); gap if (0<data); write s@?"},
 		{"unseen(); s[mystery(x)] = 0;", "gap that syncs; gap that syncs; write s@?"},
 		{`asm volatile("bar.sync 0;"); asm("cp.async.wait_all;"); __syncwarp();`, "barrier; gap that syncs; warp"},
 		{"auto b = cg::this_thread_block(); cg::tiled_partition<32>(b).sync(); cg::sync(b);", "warp; barrier"},
 		{"goto end; s[0] = 0; end: s[1] = 0;", "gap that syncs"},
 	} {
-		source := helpers + "__global__ void k(int* g, int n) { __shared__ char s[64]; int x = threadIdx.x; " + c[0] + "}"
+		source := helpers + "__global__ void k(int* g, int n) { __shared__ char s[64]; int x = threadIdx.x; " + c[0] +
+			"}"
 		if got := events(devflowtest.Read(t, source).Traces[0]); got != c[1] {
 			t.Errorf("%s\n got %s\nwant %s", c[0], got, c[1])
 		}

@@ -80,7 +80,8 @@ func (m *machine) literal(x *syntax.Literal) value {
 	default:
 		if n, _, ok := token.Integer(x.Text); ok {
 			v.term = m.Const(n)
-		} else if f, err := strconv.ParseFloat(strings.TrimRight(x.Text, "fF"), 64); err == nil && f == float64(int32(f)) {
+		} else if f, err := strconv.ParseFloat(strings.TrimRight(x.Text, "fF"), 64); err == nil &&
+			f == float64(int32(f)) {
 			v.term = m.Const(int64(f))
 		} else {
 			v.term = m.Uninterpreted(x.Text, nil, nil)
@@ -147,7 +148,8 @@ func (m *machine) binary(x *syntax.Binary) value {
 // testIf tests x in the threads for which cond holds.
 func (m *machine) testIf(cond *term.Term, x syntax.Expr) *term.Term {
 	entry, result := m.guard, m.False
-	if m.guard = m.Both(entry, cond); !m.guard.Is(0) {
+	m.guard = m.Both(entry, cond)
+	if !m.guard.Is(0) {
 		result = m.test(x)
 	}
 	m.guard = entry

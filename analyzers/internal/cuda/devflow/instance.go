@@ -32,7 +32,9 @@ func (m *machine) instance(fn *sema.Func, i, depth int) *term.Term {
 	}
 	call := calls[len(calls)-1]
 	o := m.ObjectOf(call.args[i])
-	if j := slices.IndexFunc(call.caller.Decl.Template, func(v *syntax.Var) bool { return o != nil && v == o.Decl }); j >= 0 {
+	if j := slices.IndexFunc(call.caller.Decl.Template, func(v *syntax.Var) bool {
+		return o != nil && v == o.Decl
+	}); j >= 0 {
 		return m.instance(call.caller, j, depth+1)
 	}
 	if n, ok := m.quietly(call.args[i]).Value(); ok {

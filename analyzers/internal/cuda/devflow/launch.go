@@ -165,8 +165,10 @@ func (m *machine) bindLaunch() {
 		t.Block[i] = h.extent("blockDim."+string(axis), l.Block.Dims[i].Poly)
 	}
 	for i, axis := range "xyz" {
-		if t.Grid[i] = h.term(l.Grid.Dims[i].Poly); t.Grid[i] == nil {
-			t.Grid[i] = m.Symbol("gridDim."+string(axis), term.Gridded, 1, [...]int64{maxGridX, maxGridYZ, maxGridYZ}[i])
+		t.Grid[i] = h.term(l.Grid.Dims[i].Poly)
+		if t.Grid[i] == nil {
+			t.Grid[i] = m.Symbol("gridDim."+string(axis), term.Gridded, 1,
+				[...]int64{maxGridX, maxGridYZ, maxGridYZ}[i])
 		}
 	}
 	if bytes := h.term(l.Shared.Int()); bytes != nil && !bytes.Is(0) {
@@ -193,7 +195,8 @@ func (m *machine) bindArguments(h *host, l *hostflow.Launch) {
 			v := m.argument(h, o, arg)
 			// One buffer that is passed twice is one array.
 			for j, earlier := range arrays[:min(i, len(l.Args))] {
-				if earlier != nil && v.array != nil && arg.Pointer.Same(l.Args[j].Pointer) && arg.Pointer.Block.Resource != nil {
+				if earlier != nil && v.array != nil && arg.Pointer.Same(l.Args[j].Pointer) &&
+					arg.Pointer.Block.Resource != nil {
 					v.array = earlier
 				}
 			}

@@ -51,7 +51,8 @@ func (m *machine) libraryObject(t *sema.Type, args []place) (value, bool) {
 			v.typ = sema.PointerTo(t.Elem)
 		}
 		return v, true
-	case t.Kind == sema.Opaque && strings.HasPrefix(name, "Block") && len(args) == 1 && args[0].array != nil && args[0].array.Shared:
+	case t.Kind == sema.Opaque && strings.HasPrefix(name, "Block") && len(args) == 1 && args[0].array != nil &&
+		args[0].array.Shared:
 		v := m.address(args[0])
 		v.group.kind, v.name = collective, name
 		return v, true
@@ -160,7 +161,8 @@ func (m *machine) threadRank() *term.Term {
 	m.trace.Uses |= term.ThreadX
 	rank := m.threadIdx(2)
 	for _, axis := range [...]int{1, 0} {
-		rank = m.Binary(term.Add, term.Type{}, m.Binary(term.Mul, term.Type{}, rank, m.blockDim(axis)), m.threadIdx(axis))
+		rank = m.Binary(term.Add, term.Type{}, m.Binary(term.Mul, term.Type{}, rank, m.blockDim(axis)),
+			m.threadIdx(axis))
 	}
 	return rank
 }

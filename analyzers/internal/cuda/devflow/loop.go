@@ -36,7 +36,9 @@ func (m *machine) loop(s *syntax.Loop) {
 	}
 	m.exec(s.Init)
 	entry := m.guard
-	l := &looping{&simt.Loop{Stmt: s, Step: m.step}, m.shapeOf(s), len(m.trace.Events), len(m.written), len(m.jumps), m.pruned}
+	l := &looping{
+		&simt.Loop{Stmt: s, Step: m.step}, m.shapeOf(s), len(m.trace.Events), len(m.written), len(m.jumps), m.pruned,
+	}
 	m.describe(l)
 	for n := 0; !m.stopped(); n++ {
 		if s.Cond != nil && (n > 0 || s.Kind != syntax.DoWhile) {
@@ -136,7 +138,8 @@ func (m *machine) passesLeft(l *looping) *term.Term {
 	if l.down {
 		from, to = to, from
 	}
-	if now.typ.IsAddress() || stride.Hi < 1 || (from.Deps|to.Deps|stride.Deps)&(term.Opaque|term.Data|term.Inexact) != 0 {
+	if now.typ.IsAddress() || stride.Hi < 1 ||
+		(from.Deps|to.Deps|stride.Deps)&(term.Opaque|term.Data|term.Inexact) != 0 {
 		return nil
 	}
 	distance := m.Binary(term.Sub, term.Type{}, to, from)
@@ -151,14 +154,18 @@ func (m *machine) skip(l *looping) {
 	events := m.trace.Events[l.events:]
 	gap := simt.Event{Kind: simt.Gap, Node: LoopOf(l.Loop), Repeats: len(events), Blind: m.pruned > l.pruned}
 	gap.Syncs = m.pruned > l.pruned && m.effectsOf(LoopOf(l.Loop))&synchronises != 0 ||
-		slices.ContainsFunc(events, func(e *simt.Event) bool { return e.Kind == simt.Collective || e.Kind == simt.Barrier || e.Syncs })
+		slices.ContainsFunc(events, func(e *simt.Event) bool {
+			return e.Kind == simt.Collective || e.Kind == simt.Barrier || e.Syncs
+		})
 	matters := len(events) > 0 && (LaunchOf(m.trace) != nil || !l.nests) || m.passes(l, 0) > plainPasses
 	entry, left := m.guard, m.passesLeft(l)
 	if left == nil || l.leaves || !matters || m.steps > m.soft {
 		m.emit(gap)
 		m.havocLoop(l)
 		// Some threads may have left in the passes that were not run.
-		if i := slices.IndexFunc(m.jumps[l.jumps:], func(j jump) bool { return j.keyword != "break" && !j.guard.Has(term.DataTest) }); i >= 0 {
+		if i := slices.IndexFunc(m.jumps[l.jumps:], func(j jump) bool {
+			return j.keyword != "break" && !j.guard.Has(term.DataTest)
+		}); i >= 0 {
 			m.guard = m.Both(entry, m.Truth(m.Unknown(0, nil)))
 			m.leave(m.jumps[l.jumps+i].keyword)
 		}
@@ -210,7 +217,9 @@ func (m *machine) havocLoop(l *looping) {
 // unknownLoop runs the body of a loop whose passes cannot be followed.
 func (m *machine) unknownLoop(s *syntax.Loop) {
 	entry := m.guard
-	l := &looping{Loop: &simt.Loop{Stmt: s, Step: m.step}, loopShape: m.shapeOf(s), written: len(m.written), jumps: len(m.jumps)}
+	l := &looping{
+		Loop: &simt.Loop{Stmt: s, Step: m.step}, loopShape: m.shapeOf(s), written: len(m.written), jumps: len(m.jumps),
+	}
 	m.unseen(s)
 	m.havocLoop(l)
 	m.guard = m.Both(entry, m.Truth(m.Unknown(0, nil)))

@@ -186,7 +186,10 @@ func (m *machine) load(p place) value {
 		m.versions++
 		memoryOf(p.array).version = m.versions
 	}
-	v := value{term: m.Load(memoryOf(p.array).version, p.offset, memoryOf(p.array).block, p.typ.IsInteger() && p.field == ""), typ: p.typ}
+	v := value{
+		term: m.Load(memoryOf(p.array).version, p.offset, memoryOf(p.array).block, p.typ.IsInteger() && p.field == ""),
+		typ:  p.typ,
+	}
 	if p.field != "" {
 		v.term = m.Uninterpreted(p.field, v.term, nil)
 	}
@@ -198,7 +201,9 @@ func (m *machine) load(p place) value {
 func (m *machine) store(p place, v value, x syntax.Expr) {
 	switch {
 	case p.vague:
-		m.setWhole(p.cell, value{term: m.Unknown(0, m.Uninterpreted("", m.summary(p.cell), m.whole(v))), typ: p.cell.typ()})
+		m.setWhole(p.cell, value{
+			term: m.Unknown(0, m.Uninterpreted("", m.summary(p.cell), m.whole(v))), typ: p.cell.typ(),
+		})
 	case p.cell != nil:
 		m.set(p.cell, v)
 	case p.array != nil:
@@ -210,7 +215,10 @@ func (m *machine) store(p place, v value, x syntax.Expr) {
 }
 
 func (m *machine) access(kind simt.Kind, p place, content *term.Term) *simt.Event {
-	e := simt.Event{Kind: kind, Node: p.node, Array: p.array, Offset: p.offset, Pointer: p.pointer, Base: p.base, Field: p.field, Type: p.typ, Value: content}
+	e := simt.Event{
+		Kind: kind, Node: p.node, Array: p.array, Offset: p.offset, Pointer: p.pointer, Base: p.base, Field: p.field,
+		Type: p.typ, Value: content,
+	}
 	e.Vector, e.Declared = p.typ != nil && p.typ.Kind == sema.Vector, p.typ == elementType(p.array)
 	if p.node == nil {
 		e.Node = m.At

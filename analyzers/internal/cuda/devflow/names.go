@@ -23,7 +23,8 @@ func isWarpSync(name string) bool {
 }
 
 func isAtomic(name string) bool {
-	return len(name) > len("atomic") && strings.HasPrefix(name, "atomic") && name[len("atomic")] < 'a' || strings.HasPrefix(name, "gpuAtomic")
+	return len(name) > len("atomic") && strings.HasPrefix(name, "atomic") && name[len("atomic")] < 'a' ||
+		strings.HasPrefix(name, "gpuAtomic")
 }
 
 // isIntrinsic reports the names that keep their meaning where the file defines them for old hardware.
@@ -49,9 +50,11 @@ func isPure(name string) bool {
 		return !containsAny(name, "pipeline", "barrier")
 	}
 	if intrinsic, ok := strings.CutPrefix(name, "__"); ok {
-		return !containsAny(intrinsic, "sync", "barrier", "pipeline", "cluster", "fence", "sleep") && intrinsic != strings.ToUpper(intrinsic)
+		return !containsAny(intrinsic, "sync", "barrier", "pipeline", "cluster", "fence", "sleep") &&
+			intrinsic != strings.ToUpper(intrinsic)
 	}
-	return mathFunctions[name] || mathFunctions[strings.TrimSuffix(name, "f")] || mathFunctions[strings.TrimPrefix(name, "h")]
+	return mathFunctions[name] || mathFunctions[strings.TrimSuffix(name, "f")] ||
+		mathFunctions[strings.TrimPrefix(name, "h")]
 }
 
 var mathFunctions = func() map[string]bool {
@@ -67,16 +70,22 @@ var mathFunctions = func() map[string]bool {
 	return set
 }()
 
-// mayNameThread reports whether a macro that was not seen sounds as if it stood for a thread's index, not for a constant.
+// mayNameThread reports whether a macro that was not seen sounds as if it stood for a thread's index, not for a
+// constant.
 func mayNameThread(macro string) bool {
-	extent := containsAny(macro, "THREADS", "DIM", "SIZE") // THREADS_X is an extent on an axis, and THREAD_X a place on it
+	// THREADS_X is an extent on an axis, and THREAD_X a place on it.
+	extent := containsAny(macro, "THREADS", "DIM", "SIZE")
 	return slices.ContainsFunc(strings.Split(macro, "_"), func(word string) bool {
-		return strings.HasSuffix(word, "ID") || strings.HasSuffix(word, "IDX") || !extent && (word == "X" || word == "Y") ||
+		return strings.HasSuffix(word, "ID") || strings.HasSuffix(word, "IDX") ||
+			!extent && (word == "X" || word == "Y") ||
 			slices.Contains([]string{"INDEX", "RANK", "LANE", "TX", "TY", "TZ", "BX", "BY", "BZ", "I", "J"}, word)
 	})
 }
 
 // isFunctor reports whether x makes one of the libraries' operators, as cub::Sum() does.
 func isFunctor(x *syntax.Call) bool {
-	return len(x.Args) == 0 && slices.Contains([]string{"Sum", "Max", "Min", "ArgMax", "ArgMin", "plus", "maximum", "minimum", "greater", "less"}, calleeName(x))
+	return len(x.Args) == 0 &&
+		slices.Contains([]string{
+			"Sum", "Max", "Min", "ArgMax", "ArgMin", "plus", "maximum", "minimum", "greater", "less",
+		}, calleeName(x))
 }

@@ -47,7 +47,9 @@ type start struct {
 //
 // Earlier holds the traces from before the edit to p.Edited, if any. Those that it cannot have changed are used again.
 func Traces(p *hostflow.Program, earlier []*simt.Trace) (traces []*simt.Trace) {
-	f, kept, called := &file{Program: p, loops: map[*syntax.Loop]*loopShape{}}, map[start]*simt.Trace{}, map[*sema.Func]bool{}
+	f, kept, called := &file{
+		Program: p, loops: map[*syntax.Loop]*loopShape{},
+	}, map[start]*simt.Trace{}, map[*sema.Func]bool{}
 	for _, t := range earlier {
 		if originOf(t).survives(p) {
 			kept[start{KernelOf(t), LaunchOf(t)}] = t
@@ -140,7 +142,9 @@ func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
 	source := &origin{fn: fn, launch: launch, read: r.read, inlined: map[*sema.Func]bool{}}
 	m := &machine{
 		file: f, reader: r, Builder: b, guard: b.True, alive: b.True,
-		trace:     &simt.Trace{Source: source, IsKernel: fn.IsKernel(), Launched: launch != nil, Terms: b, MaxThreads: maxThreads},
+		trace: &simt.Trace{
+			Source: source, IsKernel: fn.IsKernel(), Launched: launch != nil, Terms: b, MaxThreads: maxThreads,
+		},
 		frame:     &frame{fn: fn},
 		variables: map[*sema.Object]place{}, types: map[*sema.Type]*sema.Type{},
 		statics: map[static]*simt.Array{}, unknowns: map[string]value{},

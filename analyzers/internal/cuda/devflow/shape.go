@@ -89,7 +89,8 @@ func (f *file) target(n syntax.Node) *sema.Object {
 				return nil
 			}
 		case *syntax.Index:
-			if x = part.X; f.TypeOf(x).Kind != sema.Array {
+			x = part.X
+			if f.TypeOf(x).Kind != sema.Array {
 				return nil
 			}
 		default:
@@ -127,7 +128,8 @@ func (f *file) invariant(s *syntax.Loop, shape *loopShape, x syntax.Expr) bool {
 		switch n := n.(type) {
 		case *syntax.Name:
 			o := f.Object(n)
-			steady = steady && !slices.Contains(shape.assigned, o) && (o == nil || o.Decl == nil || !s.Body.Tokens().Covers(o.Decl.Range))
+			steady = steady && !slices.Contains(shape.assigned, o) &&
+				(o == nil || o.Decl == nil || !s.Body.Tokens().Covers(o.Decl.Range))
 		case *syntax.Call:
 			name := calleeName(n)
 			steady = steady && (name == "min" || name == "max" || name == "size" || name == "num_threads")
@@ -173,8 +175,10 @@ func (f *file) findCounter(s *syntax.Loop, shape *loopShape) {
 		return
 	}
 	for i, induction := range shape.inductions {
-		if down := cond.Op[0] == '>'; induction.variable == f.ObjectOf(syntax.Uncast(cond.X)) && down == (induction.operator == "-") {
-			shape.counter, shape.bound, shape.down, shape.inclusive = &shape.inductions[i], cond.Y, down, len(cond.Op) == 2
+		if down := cond.Op[0] == '>'; induction.variable == f.ObjectOf(syntax.Uncast(cond.X)) &&
+			down == (induction.operator == "-") {
+			shape.counter, shape.bound, shape.down, shape.inclusive = &shape.inductions[i], cond.Y, down,
+				len(cond.Op) == 2
 		}
 	}
 }

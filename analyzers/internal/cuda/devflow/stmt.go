@@ -21,7 +21,9 @@ func (m *machine) exec(s syntax.Stmt) {
 	}
 	m.steps++
 	outer := m.step
-	m.step = &simt.Step{Stmt: s, Func: m.frame.fn, Outer: outer, Guard: m.guard, Alive: m.alive, First: len(m.trace.Events)}
+	m.step = &simt.Step{
+		Stmt: s, Func: m.frame.fn, Outer: outer, Guard: m.guard, Alive: m.alive, First: len(m.trace.Events),
+	}
 	_, m.step.Branch = s.(*syntax.If)
 	m.At = s
 	switch s := s.(type) {

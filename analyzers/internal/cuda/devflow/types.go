@@ -25,7 +25,8 @@ func (m *machine) typeOf(x syntax.Expr) *sema.Type        { return m.resolve(m.T
 func (m *machine) typeOfObject(o *sema.Object) *sema.Type { return m.resolve(m.ObjectType(o)) }
 
 func (m *machine) bindType(param, arg *sema.Type) {
-	if arg = m.resolve(arg); param.Kind == sema.Generic && arg.Kind != sema.Unknown && arg != param {
+	arg = m.resolve(arg)
+	if param.Kind == sema.Generic && arg.Kind != sema.Unknown && arg != param {
 		m.types[param] = arg
 	}
 }
@@ -212,7 +213,8 @@ func (m *machine) assignable(v value, to *sema.Type) value {
 
 // widen records the conversion of a 32-bit result to 64 bits.
 func (m *machine) widen(v value, to *sema.Type, stored bool) {
-	if v.typ.Kind == sema.Integer && v.typ.Size == 4 && to.Kind == sema.Integer && to.Size == 8 && v.term.Has(term.Blocks) {
+	if v.typ.Kind == sema.Integer && v.typ.Size == 4 && to.Kind == sema.Integer && to.Size == 8 &&
+		v.term.Has(term.Blocks) {
 		m.trace.Widenings = append(m.trace.Widenings, simt.Widening{Value: v.term, Guard: m.guard, Stored: stored})
 	}
 }

@@ -54,7 +54,8 @@ func (m *machine) global(o *sema.Object) place {
 		return m.temporary(m.convert(m.eval(o.Decl.Init), intType))
 	case o.IsConst() && o.Decl.Init != nil && typ.Kind != sema.Array:
 		return m.temporary(m.initial(typ, o.Decl.Init))
-	case o.Has(syntax.Device|syntax.Managed) && !o.Has(syntax.Constant) && typ.Kind != sema.Pointer, typ.Kind == sema.Array:
+	case o.Has(syntax.Device|syntax.Managed) && !o.Has(syntax.Constant) && typ.Kind != sema.Pointer,
+		typ.Kind == sema.Array:
 		array := newArray(o.Name, o.Decl, typ)
 		if size, assumed := m.sizeOf(typ); !assumed && !size.Has(term.Opaque) {
 			array.Bytes = size
@@ -79,7 +80,8 @@ func (m *machine) enumerator(o *sema.Object) value {
 // undeclared returns the value of a name from a header that was not read.
 func (m *machine) undeclared(name *syntax.Name) value {
 	switch text := name.Ident; {
-	case text == "warpSize" || strings.HasSuffix(text, "WARP_SIZE") && !strings.Contains(text, "HALF") || text == "kWarpSize":
+	case text == "warpSize" || strings.HasSuffix(text, "WARP_SIZE") && !strings.Contains(text, "HALF") ||
+		text == "kWarpSize":
 		return value{term: m.Const(term.WarpSize), typ: intType}
 	case text == "NULL":
 		return value{term: m.False, typ: intType}
@@ -87,7 +89,10 @@ func (m *machine) undeclared(name *syntax.Name) value {
 		return m.guess(m.Written(name).Text(), unknownType)
 	case text == strings.ToUpper(text) && len(name.Args) == 0 && !mayNameThread(text):
 		if _, known := m.unknowns[text]; !known {
-			m.unknowns[text] = value{typ: unknownType, name: text, term: m.Symbol(text, term.UnknownArg|term.Undeclared, math.MinInt32, 1<<40)}
+			m.unknowns[text] = value{
+				typ: unknownType, name: text,
+				term: m.Symbol(text, term.UnknownArg|term.Undeclared, math.MinInt32, 1<<40),
+			}
 		}
 		return m.unknowns[text]
 	}
@@ -131,12 +136,14 @@ func (m *machine) gridDim(axis int) *term.Term {
 func (m *machine) shared(o *sema.Object, instance string) place {
 	p := place{typ: m.typeOfObject(o), offset: m.False}
 	if o.Has(syntax.Extern) {
-		if p.array = m.dynamic; DeclOf(p.array) == nil {
+		p.array = m.dynamic
+		if DeclOf(p.array) == nil {
 			declareArray(p.array, o.Name, o.Decl, p.typ)
 		}
 		return p
 	}
-	if p.array = m.statics[static{o, instance}]; p.array == nil {
+	p.array = m.statics[static{o, instance}]
+	if p.array == nil {
 		p.array = newArray(o.Name, o.Decl, p.typ)
 		p.array.Shared = true
 		if size, _ := m.sizeOf(p.typ); !size.Has(term.Opaque) {

@@ -63,10 +63,13 @@ func (in *interpreter) reset(call *Call) {
 		}
 	}
 	for _, b := range in.acquired {
-		ends := call.API.Library == catalog.Runtime() && call.Iteration == nil && b.Acquirer != nil && b.Acquirer.Seq > selected &&
-			b.Acquirer.API.Library == catalog.Runtime() && b.Acquirer.Arg(catalog.Stream) == nil // a pool's memory outlives it
+		ends := call.API.Library == catalog.Runtime() && call.Iteration == nil && b.Acquirer != nil &&
+			b.Acquirer.Seq > selected &&
+			// A pool's memory outlives it.
+			b.Acquirer.API.Library == catalog.Runtime() && b.Acquirer.Arg(catalog.Stream) == nil
 		in.state.update(b, func(f *Facts) {
-			if f.escaped = f.escaped || b.Space != catalog.Host; ends && f.Life == Live {
+			f.escaped = f.escaped || b.Space != catalog.Host
+			if ends && f.Life == Live {
 				f.Life, f.Release, f.Use = Released, call, nil
 			}
 		})

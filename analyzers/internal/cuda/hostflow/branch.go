@@ -146,7 +146,8 @@ func (s State) assume(p poly.Poly, interval poly.Interval) State {
 		return s
 	}
 	// With p in the interval, the symbol is sign * (p - offset).
-	allowed := poly.Of(symbol).Sub(poly.Const(offset)).Mul(poly.Const(sign)).Range(func(*poly.Symbol) poly.Interval { return interval })
+	allowed := poly.Of(symbol).Sub(poly.Const(offset)).Mul(poly.Const(sign)).
+		Range(func(*poly.Symbol) poly.Interval { return interval })
 	s.bounds = s.bounds.Set(symbol.ID, bound{s.Range(poly.Of(symbol)).Meet(allowed), true})
 	return s
 }

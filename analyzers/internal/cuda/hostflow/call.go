@@ -55,7 +55,8 @@ func (p *Program) API(x *syntax.Call) *catalog.Function {
 		return p.libraryFunction(x, name)
 	case p.Table.IsOwn(name.Ident):
 		return api
-	case o != nil && (catalog.LibraryOf(name.Ident) == nil || o.Kind != sema.Function || p.Callee(x) != nil && p.Callee(x).Decl.HasBody()):
+	case o != nil && (catalog.LibraryOf(name.Ident) == nil || o.Kind != sema.Function ||
+		p.Callee(x) != nil && p.Callee(x).Decl.HasBody()):
 		return nil
 	case len(name.Qualifiers) > 0 && name.Qualifiers[0] != "std" && !api.Is(catalog.Clock):
 		return nil
@@ -70,7 +71,8 @@ func (p *Program) API(x *syntax.Call) *catalog.Function {
 // libraryFunction recognises a function of cuBLAS or its kin by its prefix and its handle.
 func (p *Program) libraryFunction(x *syntax.Call, name *syntax.Name) *catalog.Function {
 	library := catalog.LibraryOf(name.Ident)
-	if library == nil || library == catalog.Runtime() || library == catalog.Driver() || p.Object(name) != nil || len(x.Args) == 0 {
+	if library == nil || library == catalog.Runtime() || library == catalog.Driver() || p.Object(name) != nil ||
+		len(x.Args) == 0 {
 		return nil
 	}
 	t := p.TypeOf(x.Args[0])
@@ -98,7 +100,8 @@ func (in *interpreter) standardCall(x *syntax.Call) (Value, bool) {
 			return Int{Poly: n}, true
 		}
 		return nil, true
-	case len(x.Args) == 1 && slices.Contains([]string{"ceil", "ceilf", "floor", "floorf", "move", "forward", "__builtin_expect"}, word):
+	case len(x.Args) == 1 &&
+		slices.Contains([]string{"ceil", "ceilf", "floor", "floorf", "move", "forward", "__builtin_expect"}, word):
 		return in.eval(x.Args[0]), true // rounding changes nothing in a whole number
 	case word == "raw_pointer_cast" && len(x.Args) == 1:
 		v := in.eval(x.Args[0])
@@ -162,7 +165,8 @@ func (in *interpreter) method(x *syntax.Call, m *syntax.Member) Value {
 func (in *interpreter) inertMethod(x *syntax.Call, m *syntax.Member, receiver Arg) Value {
 	call := in.record(x, in.arguments(x.Args, false))
 	call.Receiver = receiver
-	if name := m.Name.Ident; (name == "read" || name == "write") && len(x.Args) == 2 && strings.HasSuffix(receiver.Type.Name, "stream") {
+	if name := m.Name.Ident; (name == "read" || name == "write") && len(x.Args) == 2 &&
+		strings.HasSuffix(receiver.Type.Name, "stream") {
 		in.accessRange(call.Args[0].Pointer, syntax.Uncast(x.Args[0]), name == "read")
 	}
 	in.escapeArgs(call.Args)
@@ -294,14 +298,17 @@ func (in *interpreter) invoke(x *syntax.Call, f *sema.Func, receiver Arg) Value 
 	case f != nil && in.worthFollowing(f, args):
 		return in.follow(call, f)
 	}
-	return in.opaqueCall(call, f != nil && in.kernel == nil && in.steps < in.softLimit && in.effectsOf(f)&(usesCUDA|callsUnknown) == 0)
+	return in.opaqueCall(call,
+		f != nil && in.kernel == nil && in.steps < in.softLimit && in.effectsOf(f)&(usesCUDA|callsUnknown) == 0)
 }
 
 // follow runs f's body for call.
 func (in *interpreter) follow(call *Call, f *sema.Func) Value {
 	in.trace.followed = append(in.trace.followed, f)
 	forks, certain, statement, tested := in.state.forks, in.certainForks, in.statement, in.tested
-	frame := &activation{Frame: &Frame{Func: f, Caller: in.frame.Frame, Call: call.Expr}, caller: in.frame, this: call.Receiver.Pointer}
+	frame := &activation{
+		Frame: &Frame{Func: f, Caller: in.frame.Frame, Call: call.Expr}, caller: in.frame, this: call.Receiver.Pointer,
+	}
 	if call.Receiver.copied {
 		frame.Copied = call.Receiver.Expr
 	}

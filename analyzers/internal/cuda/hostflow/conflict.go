@@ -14,7 +14,8 @@ func (p *Point) Conflict(pointer Pointer, write bool) *Call {
 		// Host and device may work on different parts, unless both start at the same place.
 		start := p.State.Initially(pointer.Offset)
 		oneRead := !write && use.Pointer.Whole() && start.Equal(pointer.Offset) && p.Iteration == nil
-		if !start.Equal(use.Pointer.Offset) && !oneRead && pointer.Offset.Known() || !pointer.Offset.Known() && !use.Pointer.Whole() {
+		if !start.Equal(use.Pointer.Offset) && !oneRead && pointer.Offset.Known() ||
+			!pointer.Offset.Known() && !use.Pointer.Whole() {
 			continue
 		}
 		if use.Call.Launch == nil || touches(use.Call.Launch, pointer, write, true) {
@@ -22,7 +23,8 @@ func (p *Point) Conflict(pointer Pointer, write bool) *Call {
 		}
 	}
 	// A kernel can use a __managed__ variable, or a buffer that a struct points to, without being given it.
-	if work := p.State.Running(); work != nil && p.State.Facts(pointer.Block).Use == nil && touches(work.Launch, pointer, write, false) {
+	if work := p.State.Running(); work != nil && p.State.Facts(pointer.Block).Use == nil &&
+		touches(work.Launch, pointer, write, false) {
 		return work
 	}
 	return nil
@@ -42,6 +44,7 @@ func touches(launch *Launch, pointer Pointer, write, given bool) bool {
 		}
 	}
 	return slices.ContainsFunc(run.CallsOn(pointer.Block), func(call *Call) bool {
-		return strings.HasPrefix(call.Name, "atomic") && len(call.Args) > 0 && member(call.Args[0].Pointer) == member(pointer)
+		return strings.HasPrefix(call.Name, "atomic") && len(call.Args) > 0 &&
+			member(call.Args[0].Pointer) == member(pointer)
 	})
 }

@@ -101,7 +101,8 @@ func dim3(x, y, z Value) record {
 func (in *interpreter) constructDim3(args []syntax.Expr) Value {
 	parts := [3]Value{constant(1), constant(1), constant(1)}
 	for i, arg := range args[:min(len(args), len(parts))] {
-		if parts[i] = in.eval(arg); in.TypeOf(arg).Kind == sema.Vector {
+		parts[i] = in.eval(arg)
+		if in.TypeOf(arg).Kind == sema.Vector {
 			return parts[i]
 		}
 		if _, ok := parts[i].(Int); !ok && in.state.reachable() {
@@ -165,12 +166,14 @@ func (in *interpreter) hasDestructor(t *sema.Type) bool {
 	for t.Kind == sema.Array {
 		t = t.Elem
 	}
-	return t.Kind == sema.Struct && !t.Record.IsPlain() || t.Kind == sema.Opaque && !isHandle(t) || t.Kind == sema.Generic
+	return t.Kind == sema.Struct && !t.Record.IsPlain() || t.Kind == sema.Opaque && !isHandle(t) ||
+		t.Kind == sema.Generic
 }
 
 // mayWaitUnseen reports whether making or destroying a t may run code that waits for the device.
 func (in *interpreter) mayWaitUnseen(t *sema.Type) bool {
-	return in.hasDestructor(t) && t.Kind != sema.Generic && t.Namespace != "std" && (!t.IsContainer() || strings.HasSuffix(t.Name, "_vector")) &&
+	return in.hasDestructor(t) && t.Kind != sema.Generic && t.Namespace != "std" &&
+		(!t.IsContainer() || strings.HasSuffix(t.Name, "_vector")) &&
 		t.Name != "string" && !strings.HasSuffix(t.Name, "_t") && !strings.HasPrefix(t.Name, "time")
 }
 
@@ -183,7 +186,8 @@ func (in *interpreter) newExpr(x *syntax.New) Value {
 	args := in.arguments(slices.Concat(x.Placement, x.Args), true)
 	in.escapeArgs(args)
 	// A class can have its own operator new, which often gives managed memory.
-	if x.Placement != nil || t.Kind == sema.Opaque && !isQtBuffer(t) && !isHandle(t) || t.Kind == sema.Struct && !t.Record.IsPlain() {
+	if x.Placement != nil || t.Kind == sema.Opaque && !isQtBuffer(t) && !isHandle(t) ||
+		t.Kind == sema.Struct && !t.Record.IsPlain() {
 		in.runUnknown()
 		return nil
 	}

@@ -30,10 +30,13 @@ func (in *interpreter) newContainer(t *sema.Type, count poly.Poly, at syntax.Nod
 	switch {
 	case t.Name == "device_vector":
 		b.Space = catalog.Device
-	case t.Len == nil, isLocal && t.Name == "array" && in.kernel == nil: // otherwise an allocator decides, or where the array itself lies
+	// Otherwise an allocator decides, or where the array itself lies.
+	case t.Len == nil, isLocal && t.Name == "array" && in.kernel == nil:
 		b.Space = catalog.Host
 	}
-	return record{{field: "." + dataMember, value: Pointer{Block: b}}, {field: "." + sizeMember, value: Int{Poly: count}}}
+	return record{
+		{field: "." + dataMember, value: Pointer{Block: b}}, {field: "." + sizeMember, value: Int{Poly: count}},
+	}
 }
 
 // elements returns the first element of the container at p, which x denotes.
@@ -94,8 +97,10 @@ func (in *interpreter) containerMethod(x *syntax.Call, m *syntax.Member, t *sema
 // isAlgorithm reports whether name is one of the standard functions that run over a range on the host.
 func isAlgorithm(name *syntax.Name) bool {
 	switch name.Ident {
-	case "copy", "copy_n", "fill", "fill_n", "iota", "generate", "sort", "transform", "accumulate", "inner_product", "equal", "mismatch",
-		"count", "count_if", "find", "find_if", "all_of", "any_of", "none_of", "min_element", "max_element", "is_sorted":
+	case "copy", "copy_n", "fill", "fill_n", "iota", "generate", "sort", "transform", "accumulate", "inner_product",
+		"equal", "mismatch",
+		"count", "count_if", "find", "find_if", "all_of", "any_of", "none_of", "min_element", "max_element",
+		"is_sorted":
 		return len(name.Qualifiers) == 1 && name.Qualifiers[0] == "std"
 	}
 	return false

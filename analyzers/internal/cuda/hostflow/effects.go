@@ -138,7 +138,8 @@ func (p *Program) outlineOf(f *sema.Func) outline {
 		switch n := n.(type) {
 		case *syntax.Call:
 			does, callee := p.effectsOfCall(n)
-			if o.own |= does; callee != nil {
+			o.own |= does
+			if callee != nil {
 				o.calls = append(o.calls, edge{callee, ^effects(0)})
 			}
 		case *syntax.Var:
@@ -186,7 +187,8 @@ func (p *Program) effectsOfCall(call *syntax.Call) (effects, *sema.Func) {
 		return readsClock, nil
 	case api != nil && p.Table.IsOwn(name):
 		return usesCUDA, nil
-	case api != nil && api.Library == nil || p.IsType(call.Fun) || name == "min" || name == "max" || name == "size" || name == "data":
+	case api != nil && api.Library == nil || p.IsType(call.Fun) || name == "min" || name == "max" || name == "size" ||
+		name == "data":
 		return 0, nil
 	}
 	switch callee := p.Callee(call); {

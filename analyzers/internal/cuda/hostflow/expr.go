@@ -117,7 +117,8 @@ func (in *interpreter) name(x *syntax.Name) Value {
 // isNamedConstant reports whether o has one value for the whole program, or for
 // every run of a function that a lambda is traced without.
 func (in *interpreter) isNamedConstant(o *sema.Object) bool {
-	lasting := o.Kind == sema.Global || o.Kind == sema.Local && (o.Has(syntax.Static) || o.Has(syntax.Constexpr) && !in.running(o.Func))
+	lasting := o.Kind == sema.Global ||
+		o.Kind == sema.Local && (o.Has(syntax.Static) || o.Has(syntax.Constexpr) && !in.running(o.Func))
 	if !lasting || !o.IsConst() || o.Decl.Init == nil || o.IsReference() || hasCalls(in, o.Decl.Init) {
 		return false
 	}
@@ -145,7 +146,8 @@ func (in *interpreter) constantValue(o *sema.Object) Value {
 	var v Value = in.unknown(o.Decl.Name, Unknown{})
 	in.constants[o] = v
 	const deepest = 64
-	if in.depth++; in.depth < deepest {
+	in.depth++
+	if in.depth < deepest {
 		switch {
 		case o.Kind == sema.ValueParam:
 		case o.Decl.Init != nil:
@@ -310,7 +312,8 @@ func (in *interpreter) unary(x *syntax.Unary) Value {
 		p := in.place(x.X)
 		old := in.read(p, x.X)
 		updated := in.arithmetic(x.Op[:1], old, constant(1), in.TypeOf(x.X), in.TypeOf(x.X))
-		if in.write(p, x.X, updated, x); x.Postfix {
+		in.write(p, x.X, updated, x)
+		if x.Postfix {
 			return old
 		}
 		return updated

@@ -22,7 +22,8 @@ func (in *interpreter) worthFollowing(f *sema.Func, args []Arg) bool {
 		depth++
 	}
 	switch {
-	case !f.Decl.HasBody() || f.Specs.Has(syntax.Virtual) || f.IsKernel() || in.running(f) || len(args) > len(f.Decl.Params):
+	case !f.Decl.HasBody() || f.Specs.Has(syntax.Virtual) || f.IsKernel() || in.running(f) ||
+		len(args) > len(f.Decl.Params):
 		return false
 	case f.Outer != nil:
 		return in.steps < in.hardLimit/2 && depth < 2*maxCallDepth && in.running(f.Outer)
@@ -37,10 +38,12 @@ func (in *interpreter) worthFollowing(f *sema.Func, args []Arg) bool {
 		return does&observes != 0 // otherwise it is a checker, and no more
 	case does&(usesCUDA|readsClock) != 0:
 		return true
-	case slices.ContainsFunc(args, func(a Arg) bool { return a.Pointer.Block != nil && a.Pointer.Block.Resource != nil }):
+	case slices.ContainsFunc(args,
+		func(a Arg) bool { return a.Pointer.Block != nil && a.Pointer.Block.Resource != nil }):
 		return true
 	}
-	return size(f.Decl) <= small && (does&loops == 0 || result.Kind == sema.Pointer) && (result.Kind != sema.Void || does&exits != 0)
+	return size(f.Decl) <= small && (does&loops == 0 || result.Kind == sema.Pointer) &&
+		(result.Kind != sema.Void || does&exits != 0)
 }
 
 // endsProgram reports whether s is a block that only reports an error and

@@ -54,7 +54,8 @@ func (in *interpreter) mapResources(call *Call, list *Arg) {
 			v = in.load(p, object)
 		}
 		b := in.pointer(v).Block
-		if known = b != nil && (b.Resource != nil || count == 1); known {
+		known = b != nil && (b.Resource != nil || count == 1)
+		if known {
 			call.Graphics = append(call.Graphics, b)
 		}
 	}
@@ -87,14 +88,16 @@ func (in *interpreter) glCall(call *Call) bool {
 		in.bindings = in.newBlock(Block{Size: poly.Unknown(), foreign: true})
 	}
 	args := call.Args
-	switch rest = strings.TrimSuffix(strings.TrimSuffix(rest, "ARB"), "EXT"); {
+	rest = strings.TrimSuffix(strings.TrimSuffix(rest, "ARB"), "EXT")
+	switch {
 	case len(args) < 2:
 	case (rest == "GenBuffers" || rest == "CreateBuffers") && args[0].Int().Is(1):
 		in.output(call, &args[1], Pointer{Block: in.newGLBuffer(call.Expr, Yes)})
 		return true
 	case rest == "BindBuffer" && in.state.Named(args[0].Value) != "":
 		binding := Pointer{Block: in.bindings}.member(in.state.Named(args[0].Value))
-		in.state.setCells(in.bindings, withCell(in.state.cells(in.bindings), cell{field: binding.Field, value: args[1].Value}))
+		in.state.setCells(in.bindings,
+			withCell(in.state.cells(in.bindings), cell{field: binding.Field, value: args[1].Value}))
 		return true
 	case rest == "BufferData" || rest == "BufferStorage":
 		bound := in.state.Load(Pointer{Block: in.bindings}.member(in.state.Named(args[0].Value)))
@@ -171,7 +174,8 @@ func (in *interpreter) changeGLBuffer(call *Call, b *Block, name syntax.Expr, de
 	}
 	call.GLChange = &GLChange{b, name, deleted}
 	in.state.update(b, func(f *Facts) {
-		if f.Stored, f.Registration = Yes, nil; deleted {
+		f.Stored, f.Registration = Yes, nil
+		if deleted {
 			f.Created, f.Stored = No, No
 		}
 	})

@@ -88,7 +88,8 @@ func Analyze(ctx context.Context, info *sema.Info, table catalog.Table) *Program
 // Revise follows a revision of p's Info, in which edited, unless it is nil, got a
 // new body. It runs again only the functions that this can matter to.
 func (p *Program) Revise(ctx context.Context, edited *sema.Func, shift syntax.Shift) {
-	if p.Edited = edited; edited != nil {
+	p.Edited = edited
+	if edited != nil {
 		delete(p.namesHome, edited)
 		changed := append(p.reviseEffects(edited), edited)
 		maps.DeleteFunc(p.traced, func(_ *sema.Func, t *Trace) bool {
@@ -128,14 +129,17 @@ func (p *Program) chooseRoots() (roots, others []*sema.Func) {
 	}
 	// With too few steps to follow calls, only a function's own use of CUDA can show anything.
 	if users := len(roots) + len(p.Deferred); users <= fileSteps/leastSteps {
-		roots = slices.DeleteFunc(slices.Clone(p.Funcs), func(f *sema.Func) bool { return !f.OnHost() || !p.UsesCUDA(f) })
+		roots = slices.DeleteFunc(slices.Clone(p.Funcs), func(f *sema.Func) bool {
+			return !f.OnHost() || !p.UsesCUDA(f)
+		})
 		others = slices.DeleteFunc(others, p.UsesCUDA)
 	}
 	if allowance := min(softSteps, fileSteps/max(len(roots)+len(p.Deferred), 1)); allowance != p.allowance {
 		p.allowance = allowance
 		clear(p.traced)
 	}
-	return roots, append(others, slices.DeleteFunc(slices.Clone(p.Deferred), func(f *sema.Func) bool { return !f.OnHost() })...)
+	return roots, append(others,
+		slices.DeleteFunc(slices.Clone(p.Deferred), func(f *sema.Func) bool { return !f.OnHost() })...)
 }
 
 // namingHomes returns those of funcs that name one of the Homes.

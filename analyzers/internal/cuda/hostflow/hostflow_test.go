@@ -27,7 +27,8 @@ const declarations = `
 // probe runs code, and describes the first argument of its last cudaStreamQuery.
 func probe(t *testing.T, code string) string {
 	t.Helper()
-	text := declarations + "void test(int n, bool c, cudaStream_t s) { float *p; " + strings.ReplaceAll(code, "probe", "cudaStreamQuery") + " }"
+	text := declarations + "void test(int n, bool c, cudaStream_t s) { float *p; " +
+		strings.ReplaceAll(code, "probe", "cudaStreamQuery") + " }"
 	unit := preproc.Run(t.Context(), &lint.Document{Text: text}, token.Scan(text).Tokens, preproc.Config{})
 	program := hostflow.Analyze(t.Context(), sema.Check(unit, syntax.Parse(unit.Tokens), nil), catalog.NewTable(nil))
 	for _, call := range slices.Backward(program.Traces[len(program.Traces)-1].Calls) {

@@ -124,7 +124,8 @@ func (t *Trace) PreviousIteration(call *Call) *Call {
 		return nil
 	}
 	for _, other := range slices.Backward(Before(t.Runs(call), call.Seq)) {
-		if other.Iteration != nil && other.Iteration.Loop == call.Iteration.Loop && other.Iteration.Number == 1 && other.Frame.Call == call.Frame.Call {
+		if other.Iteration != nil && other.Iteration.Loop == call.Iteration.Loop && other.Iteration.Number == 1 &&
+			other.Frame.Call == call.Frame.Call {
 			return other
 		}
 	}

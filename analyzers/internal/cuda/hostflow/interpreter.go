@@ -148,7 +148,8 @@ func (in *interpreter) runBody() {
 }
 
 func (in *interpreter) initialiseMember(init *syntax.Call) {
-	if o := in.Object(init.Callee()); o.IsVariable() && len(init.Args) == 1 && !o.IsReference() && !in.hasDestructor(in.ObjectType(o)) {
+	if o := in.Object(init.Callee()); o.IsVariable() && len(init.Args) == 1 && !o.IsReference() &&
+		!in.hasDestructor(in.ObjectType(o)) {
 		v := in.eval(init.Args[0])
 		in.noteStore(Pointer{}, init.Fun, v, init)
 		in.store(in.place(init.Fun), v, init)
@@ -207,7 +208,8 @@ func (in *interpreter) tick() int {
 
 // step counts a node, and reports whether to run it.
 func (in *interpreter) step() bool {
-	if in.steps++; in.steps > in.hardLimit && in.state.reachable() {
+	in.steps++
+	if in.steps > in.hardLimit && in.state.reachable() {
 		in.state, in.trace.Unreadable = State{}, true
 		in.trace.truncated = true
 	}
@@ -249,6 +251,7 @@ func (in *interpreter) unreadable(bad *syntax.Bad) {
 			in.escape(in.variable(o))
 		}
 	}
-	in.trace.Calls = append(in.trace.Calls, &Call{Point: in.point(bad), Expr: in.madeCall(bad.Range, bad), Opaque: true})
+	in.trace.Calls = append(in.trace.Calls,
+		&Call{Point: in.point(bad), Expr: in.madeCall(bad.Range, bad), Opaque: true})
 	in.runUnknown()
 }

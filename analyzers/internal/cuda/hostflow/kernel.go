@@ -52,7 +52,8 @@ func (l *Launch) Run() *KernelRun {
 		return in.symbols.fresh(name, Unknown{Source: Index, X: extent.Poly, interval: interval})
 	}
 	for i, axis := range [...]string{"x", "y", "z"} {
-		l.run.Thread[i], l.run.Block[i] = index("threadIdx."+axis, l.Block.Dims[i]), index("blockIdx."+axis, l.Grid.Dims[i])
+		l.run.Thread[i], l.run.Block[i] = index("threadIdx."+axis, l.Block.Dims[i]), index("blockIdx."+axis,
+			l.Grid.Dims[i])
 	}
 
 	defer in.bind(l.Kernel, l.instance)()

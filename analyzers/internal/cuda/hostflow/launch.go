@@ -67,7 +67,9 @@ func (in *interpreter) tripleChevron(x *syntax.Call) {
 	if !in.state.reachable() || len(config) < 2 {
 		return
 	}
-	l := &Launch{Kernel: kernel, Name: x.Fun, Grid: in.shapeOfArg(config[0]), Block: in.shapeOfArg(config[1]), Args: call.Args}
+	l := &Launch{
+		Kernel: kernel, Name: x.Fun, Grid: in.shapeOfArg(config[0]), Block: in.shapeOfArg(config[1]), Args: call.Args,
+	}
 	l.Shared, call.Stream = Arg{Value: constant(0)}, in.streamOf(nil)
 	if len(config) > 2 {
 		l.Shared = config[2]
@@ -77,7 +79,8 @@ func (in *interpreter) tripleChevron(x *syntax.Call) {
 	}
 	in.start(call, l)
 	for i, arg := range l.Args {
-		if _, ok := arg.Value.(record); ok && arg.Type.Kind == sema.Struct && !arg.Type.Record.IsPlain() && l.takesByValue(i) {
+		if _, ok := arg.Value.(record); ok && arg.Type.Kind == sema.Struct && !arg.Type.Record.IsPlain() &&
+			l.takesByValue(i) {
 			in.destroyCopy(&l.Args[i], in.temporary(arg.Value))
 		}
 	}
@@ -106,11 +109,13 @@ func (in *interpreter) apiLaunch(call *Call) {
 			return Arg{Expr: config.Expr, Value: v, Pointer: in.pointer(v)}
 		}
 		integer := in.TypeOf(&syntax.Literal{Text: "0"})
-		l.Grid, l.Block = shapeOf(config.Expr, integer, member("gridDim").Value), shapeOf(config.Expr, integer, member("blockDim").Value)
+		l.Grid, l.Block = shapeOf(config.Expr, integer, member("gridDim").Value), shapeOf(config.Expr, integer,
+			member("blockDim").Value)
 		l.Shared, l.Args = member("dynamicSmemBytes"), call.Args[call.API.Index(catalog.Kernel)+1:]
 		call.Stream = in.streamOf(new(member("stream")))
 	} else {
-		l.Grid, l.Block, l.Shared = in.apiShape(call, catalog.Grid), in.apiShape(call, catalog.Block), Arg{Value: constant(0)}
+		l.Grid, l.Block, l.Shared = in.apiShape(call, catalog.Grid), in.apiShape(call,
+			catalog.Block), Arg{Value: constant(0)}
 		if shared := call.Arg(catalog.Shared); shared != nil {
 			l.Shared = *shared
 		}
@@ -125,7 +130,8 @@ func (in *interpreter) apiShape(call *Call, role catalog.Role) Shape {
 	case i >= len(call.Args):
 		return shapeOf(call.Expr, in.TypeOf(nil), nil)
 	case call.API.Param(i+1).Role == role && i+2 < len(call.Args):
-		return shapeOf(call.Args[i].Expr, in.TypeOf(nil), dim3(call.Args[i].Value, call.Args[i+1].Value, call.Args[i+2].Value))
+		return shapeOf(call.Args[i].Expr, in.TypeOf(nil),
+			dim3(call.Args[i].Value, call.Args[i+1].Value, call.Args[i+2].Value))
 	}
 	return in.shapeOfArg(call.Args[i])
 }

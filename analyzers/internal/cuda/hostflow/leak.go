@@ -12,7 +12,8 @@ func (in *interpreter) reportLeaks(at, scope syntax.Node) {
 	const mostChecked, mostExits = 256, 16
 	for _, b := range in.acquired[max(0, len(in.acquired)-mostChecked):] {
 		f := in.state.Facts(b)
-		if b.leaks >= mostExits || f.Life != Live || f.escaped || f.kept || f.user != nil && in.state.Facts(f.user).Life != Released {
+		if b.leaks >= mostExits || f.Life != Live || f.escaped || f.kept ||
+			f.user != nil && in.state.Facts(f.user).Life != Released {
 			continue
 		}
 		if scope == nil || f.holders == 1 && in.heldInside(b, scope) {
@@ -34,7 +35,8 @@ func (in *interpreter) heldInside(b *Block, scope syntax.Node) bool {
 // throw ends the current path. One that the trace's own function spells out, with no handler around it, can leak.
 func (in *interpreter) throw(x *syntax.Unary) {
 	in.escape(in.eval(x.X))
-	if in.state.reachable() && in.frame.caller == nil && in.frame.handlers == 0 && !in.Unit.Tokens[x.First].Has(token.FromMacro) {
+	if in.state.reachable() && in.frame.caller == nil && in.frame.handlers == 0 &&
+		!in.Unit.Tokens[x.First].Has(token.FromMacro) {
 		in.state.failed = true
 		in.reportLeaks(x, nil)
 	}

@@ -43,7 +43,8 @@ func (in *interpreter) loop(s *syntax.Loop) {
 
 	start := run.counterValue()
 	common := in.state
-	for number := 1; number <= 2 && run.shape.acts && run.nesting() < maxExactLoops && in.steps < in.softLimit; number++ {
+	for number := 1; number <= 2 && run.shape.acts && run.nesting() < maxExactLoops &&
+		in.steps < in.softLimit; number++ {
 		certain := in.tentatively()
 		run.runIteration(number)
 		in.certainForks = certain
@@ -145,7 +146,8 @@ func (r *loopRun) test(forks int) {
 		return
 	}
 	yes, no := r.branch(r.loop.Cond)
-	if r.state = yes; !yes.reachable() {
+	r.state = yes
+	if !yes.reachable() {
 		r.exit = r.join(r.exit, no)
 	}
 	r.state.forks = forks
@@ -333,11 +335,13 @@ func (in *interpreter) storageOf(x syntax.Expr) *sema.Object {
 			}
 			return nil
 		case *syntax.Member:
-			if x = y.X; y.Arrow {
+			x = y.X
+			if y.Arrow {
 				return nil
 			}
 		case *syntax.Index:
-			if x = y.X; in.TypeOf(x).Kind != sema.Array {
+			x = y.X
+			if in.TypeOf(x).Kind != sema.Array {
 				return nil
 			}
 		default:

@@ -267,7 +267,8 @@ func (in *interpreter) drop(v Value, at syntax.Node) {
 		for _, call := range status.Calls {
 			if use := in.statusUse(call.Expr); use.Overwrite == nil {
 				use.Overwrite = at
-				use.LostEachPass = !use.loaded && in.iteration != nil && in.iteration.Number == 2 && at.Tokens().Covers(call.Expr.Range)
+				use.LostEachPass = !use.loaded && in.iteration != nil && in.iteration.Number == 2 &&
+					at.Tokens().Covers(call.Expr.Range)
 			}
 		}
 	}
@@ -360,7 +361,8 @@ func (in *interpreter) variable(o *sema.Object) Pointer {
 		b = in.newBlock(Block{Variable: o, Space: in.spaceOf(o), Size: poly.Unknown()})
 		// A lambda that is traced alone shares the variables around it with unknown code.
 		b.foreign = o.Kind == sema.Global || o.Has(syntax.Static|syntax.Extern) || o.Func != nil && !in.running(o.Func)
-		if in.variables[o] = b; b.Space == catalog.Managed {
+		in.variables[o] = b
+		if b.Space == catalog.Managed {
 			in.managed = append(in.managed, b)
 		}
 		if o.Decl != nil {

@@ -12,7 +12,8 @@ import (
 func (in *interpreter) constructorOf(o *sema.Object) *sema.Func {
 	t := in.ObjectType(o)
 	list, isList := o.Decl.Init.(*syntax.List)
-	if t.Kind != sema.Struct || o.IsReference() || in.kernel != nil || o.Decl.Init != nil && (!isList || list.Designated) ||
+	if t.Kind != sema.Struct || o.IsReference() || in.kernel != nil ||
+		o.Decl.Init != nil && (!isList || list.Designated) ||
 		t.Record.Decl == nil || len(t.Record.Decl.Bases) > 0 {
 		return nil
 	}
@@ -25,7 +26,8 @@ func (in *interpreter) constructorOf(o *sema.Object) *sema.Func {
 		return f.Name == t.Record.Name && len(f.Decl.Params) == len(args) &&
 			(len(args) != 1 || copies == sema.IsReference(f.Decl.Params[0].Type))
 	})
-	if f == nil || copies && in.TypeOf(args[0]).Record == t.Record || in.effectsOf(f)&usesCUDA == 0 || !in.worthFollowing(f, nil) {
+	if f == nil || copies && in.TypeOf(args[0]).Record == t.Record || in.effectsOf(f)&usesCUDA == 0 ||
+		!in.worthFollowing(f, nil) {
 		return nil
 	}
 	return f
@@ -82,14 +84,17 @@ func destructorOf(r *sema.Record) *sema.Func {
 // made, if its class leaves copying to the compiler, so that both share their pointers.
 func (in *interpreter) destroyCopy(arg *Arg, p Pointer) {
 	r := arg.Type.Record
-	if arg.Type.Kind != sema.Struct || r.Decl == nil || len(r.Decl.Bases) > 0 || in.kernel != nil || !in.isObject(arg.Expr) ||
+	if arg.Type.Kind != sema.Struct || r.Decl == nil || len(r.Decl.Bases) > 0 || in.kernel != nil ||
+		!in.isObject(arg.Expr) ||
 		p.Block == nil || !in.state.reachable() {
 		return
 	}
 	copies := func(f *sema.Func) bool {
-		return f.Name == r.Name && len(f.Decl.Params) > 0 && sema.IsReference(f.Decl.Params[0].Type) && in.TypeOf(f.Decl.Params[0].Type).Record == r
+		return f.Name == r.Name && len(f.Decl.Params) > 0 && sema.IsReference(f.Decl.Params[0].Type) &&
+			in.TypeOf(f.Decl.Params[0].Type).Record == r
 	}
-	if destructor := destructorOf(r); destructor != nil && !slices.ContainsFunc(r.Methods, copies) && in.effectsOf(destructor)&usesCUDA != 0 {
+	if destructor := destructorOf(r); destructor != nil && !slices.ContainsFunc(r.Methods, copies) &&
+		in.effectsOf(destructor)&usesCUDA != 0 {
 		in.invoke(in.madeCall(arg.Expr.Tokens(), arg.Expr), destructor, Arg{Expr: arg.Expr, Pointer: p, copied: true})
 	}
 }

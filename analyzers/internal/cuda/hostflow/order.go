@@ -41,7 +41,8 @@ func (in *interpreter) streamOf(arg *Arg) Stream {
 	case arg == nil || arg.Int().Is(0):
 		return Stream{Default: true}
 	case in.state.Named(arg.Value) != "":
-		return Stream{Default: in.state.Named(arg.Value) == "cudaStreamLegacy" || in.state.Named(arg.Value) == "cudaStreamDefault"}
+		return Stream{Default: in.state.Named(arg.Value) == "cudaStreamLegacy" ||
+			in.state.Named(arg.Value) == "cudaStreamDefault"}
 	}
 	return Stream{Block: arg.Pointer.Block}
 }

@@ -37,7 +37,8 @@ func (in *interpreter) sizeofExpr(x *syntax.Unary) Value {
 
 // sizeOf returns the bytes in a value of type t. It may be a symbol, or unknown.
 func (in *interpreter) sizeOf(t *sema.Type) poly.Poly {
-	if t = in.actual(t); t.Kind != sema.Array || t.Len == nil || hasEffects(t.Len) || in.depth >= syntax.MaxDepth {
+	t = in.actual(t)
+	if t.Kind != sema.Array || t.Len == nil || hasEffects(t.Len) || in.depth >= syntax.MaxDepth {
 		return in.symbols.sizeOf(t)
 	}
 	in.depth++

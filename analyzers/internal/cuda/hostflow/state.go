@@ -125,7 +125,8 @@ func (s State) Facts(b *Block) Facts {
 // no condition since could have set that path apart. Otherwise it returns nil.
 func (s State) SometimesReleased(b *Block) *Call {
 	f := s.Facts(b)
-	if f.doubt == nil || f.Life != Uncertain || f.doubted != s.tests || f.escaped || f.doubt.Speculative || f.doubt.Iteration != nil {
+	if f.doubt == nil || f.Life != Uncertain || f.doubted != s.tests || f.escaped || f.doubt.Speculative ||
+		f.doubt.Iteration != nil {
 		return nil
 	}
 	return f.doubt
@@ -239,8 +240,11 @@ func (j *joiner) cells(a, b []cell) []cell {
 		i := slices.IndexFunc(b, x.samePlace)
 		if i < 0 {
 			j.lose(x.value)
-		} else if x.value = j.values(x.value, b[i].value); x.value != nil {
-			joined = append(joined, x)
+		} else {
+			x.value = j.values(x.value, b[i].value)
+			if x.value != nil {
+				joined = append(joined, x)
+			}
 		}
 	}
 	for _, y := range b {
@@ -296,7 +300,10 @@ func (j *joiner) pointers(x Pointer, other Value) Value {
 	case IsNull(other) && x.Block.Resource != nil:
 		return x // if it is used at all, it is x
 	case ok && x.Whole() && y.Whole() && x.Block.Resource != nil && x.Block.Resource == y.Block.Resource:
-		b := j.newBlock(Block{Space: x.Block.Space, Resource: x.Block.Resource, Origin: x.Block.Origin, Size: poly.Unknown(), foreign: true})
+		b := j.newBlock(Block{
+			Space: x.Block.Space, Resource: x.Block.Resource, Origin: x.Block.Origin, Size: poly.Unknown(),
+			foreign: true,
+		})
 		if x.Block.Size.Equal(y.Block.Size) {
 			b.Size = x.Block.Size
 		}

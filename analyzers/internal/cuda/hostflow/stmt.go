@@ -79,7 +79,8 @@ func (in *interpreter) block(b *syntax.Block) {
 		}
 	}
 	in.destroy(outer)
-	if in.frame.objects = in.frame.objects[:outer]; destructs && in.state.reachable() {
+	in.frame.objects = in.frame.objects[:outer]
+	if destructs && in.state.reachable() {
 		in.state.order.forget(in.tick())
 	}
 }
@@ -166,14 +167,16 @@ func (in *interpreter) ifStmt(s *syntax.If) {
 	forks, jumps, chosen := in.state.forks, in.jumps(), in.state.chosen
 	yes, no := in.branch(s.Cond)
 	decided := !yes.reachable() || !no.reachable()
-	if in.state = yes; in.endsProgram(s.Then) && in.Unit.Tokens[s.First].Has(token.FromMacro) {
+	in.state = yes
+	if in.endsProgram(s.Then) && in.Unit.Tokens[s.First].Has(token.FromMacro) {
 		in.state = State{}
 	}
 	in.exec(s.Then)
 	yes, in.state = in.state, no
 	in.exec(s.Else)
 	in.state = in.join(yes, in.state)
-	if in.state.chosen = chosen || in.state.chosen && in.jumps() > jumps; !decided {
+	in.state.chosen = chosen || in.state.chosen && in.jumps() > jumps
+	if !decided {
 		in.rejoin(forks, jumps)
 	}
 }
@@ -190,7 +193,8 @@ func (in *interpreter) jumps() int {
 // rejoin sets the forks after a statement, given the counts before it. What
 // follows is conditional only if some path has jumped away.
 func (in *interpreter) rejoin(forks, jumps int) {
-	if in.state.forks = forks; in.jumps() > jumps {
+	in.state.forks = forks
+	if in.jumps() > jumps {
 		in.state.forks++
 	}
 }
@@ -233,7 +237,8 @@ func (in *interpreter) label(l *syntax.Label) {
 	difference := number(in.eval(l.Value)).Sub(number(c.tag))
 	in.state = current
 	_, known := difference.Const()
-	if c.decided = difference.Is(0); c.decided || !known {
+	c.decided = difference.Is(0)
+	if c.decided || !known {
 		in.state = in.join(current, c.entry.assume(difference, poly.Interval{}))
 	}
 }
@@ -267,7 +272,8 @@ func (in *interpreter) jump(j *syntax.Jump) {
 	for j.Keyword == "continue" && t != nil && t.cases != nil {
 		t = t.outer
 	}
-	if t != nil && t.body != nil && (j.Keyword == "break" || j.Keyword == "continue") && in.frame.caller == nil && in.iteration.Number == 0 {
+	if t != nil && t.body != nil && (j.Keyword == "break" || j.Keyword == "continue") && in.frame.caller == nil &&
+		in.iteration.Number == 0 {
 		in.reportLeaks(j, t.body)
 	}
 	switch {
@@ -276,7 +282,8 @@ func (in *interpreter) jump(j *syntax.Jump) {
 		in.frame.jumps += taken
 		in.leave(result, j)
 	case j.Keyword == "goto":
-		if in.frame.jumps += taken; in.frame.gotos == nil {
+		in.frame.jumps += taken
+		if in.frame.gotos == nil {
 			in.frame.gotos = map[string]State{}
 		}
 		in.frame.gotos[j.Label] = in.join(in.frame.gotos[j.Label], in.state)

@@ -96,7 +96,8 @@ func (in *interpreter) lend(p Pointer, x syntax.Expr) {
 
 // homeAt is like homeOf for the place p, which x, if it is not nil, denotes.
 func (in *interpreter) storageAt(p Pointer, x syntax.Expr) (home *Storage, own bool) {
-	if home, own = in.storageNamed(x); home != nil || len(in.lent) == 0 {
+	home, own = in.storageNamed(x)
+	if home != nil || len(in.lent) == 0 {
 		return home, own
 	}
 	l := in.lent[location{p.Block, p.Field}]
@@ -133,7 +134,8 @@ func (in *interpreter) noteStore(place Pointer, x syntax.Expr, v Value, at synta
 	home, _ := in.storageAt(place, x)
 	p, _ := v.(Pointer)
 	if p.Block != nil && p.Block.Owner == nil && x != nil && in.frame.Site() == nil {
-		if p.Block.Owner, p.Block.Given = in.ObjectOf(x), at; home != nil {
+		p.Block.Owner, p.Block.Given = in.ObjectOf(x), at
+		if home != nil {
 			p.Block.Owner = home.Object
 		}
 	}
@@ -148,7 +150,8 @@ func (in *interpreter) noteStore(place Pointer, x syntax.Expr, v Value, at synta
 		if len(notes.Blocks) == 0 {
 			in.trace.filled = append(in.trace.filled, home)
 		}
-		if site := in.frame.Site(); p.Block.Given == nil && site != nil && in.lent[location{place.Block, place.Field}].home == home {
+		if site := in.frame.Site(); p.Block.Given == nil && site != nil &&
+			in.lent[location{place.Block, place.Field}].home == home {
 			p.Block.Given = site
 		}
 		p.Block.Storage, notes.Blocks = home, append(notes.Blocks, p.Block)
@@ -196,7 +199,8 @@ func (h *StorageUse) commonKind() kind {
 
 // tell says to the blocks that were read from a Home what they are.
 func (h *StorageUse) tell(k kind) {
-	if h.kind = k; k.resource == nil {
+	h.kind = k
+	if k.resource == nil {
 		return
 	}
 	for _, b := range h.readers {

@@ -29,9 +29,10 @@ func (p *Program) isTensor(t *sema.Type) bool {
 	if t.Kind != sema.Opaque || t.Name != "Tensor" {
 		return false
 	}
-	return t.Namespace == "at" || t.Namespace == "torch" || t.Namespace == "" && slices.ContainsFunc(p.Unit.Includes, func(include preproc.Include) bool {
-		return strings.HasPrefix(include.Name, "torch/") || strings.HasPrefix(include.Name, "ATen/")
-	})
+	return t.Namespace == "at" || t.Namespace == "torch" ||
+		t.Namespace == "" && slices.ContainsFunc(p.Unit.Includes, func(include preproc.Include) bool {
+			return strings.HasPrefix(include.Name, "torch/") || strings.HasPrefix(include.Name, "ATen/")
+		})
 }
 
 // tensorMethod runs a method of the tensor at p.
@@ -44,8 +45,10 @@ func (in *interpreter) tensorMethod(x *syntax.Call, m *syntax.Member, p Pointer)
 	case strings.HasSuffix(name, "data_ptr") && p.Block != nil:
 		data := p.member(dataMember)
 		if in.state.Load(data) == nil { // nothing says whether the tensor is on a GPU
-			bytes := number(in.extent(p.member("numel"), in.describe(m.X)+".numel()")).Mul(in.sizeOf(in.TypeOf(x).Element()))
-			in.remember(data, Pointer{Block: in.newBlock(Block{Size: bytes, Origin: m.X, Container: true, foreign: true})})
+			bytes := number(in.extent(p.member("numel"), in.describe(m.X)+".numel()")).
+				Mul(in.sizeOf(in.TypeOf(x).Element()))
+			in.remember(data,
+				Pointer{Block: in.newBlock(Block{Size: bytes, Origin: m.X, Container: true, foreign: true})})
 		}
 		return in.state.Load(data)
 	case name == "item" || name == "cpu" || name == "to" || name == "copy_":

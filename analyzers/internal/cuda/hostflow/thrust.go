@@ -13,7 +13,8 @@ func (in *interpreter) thrustOnHost(x *syntax.Call) {
 		return
 	}
 	switch name.Ident {
-	case "sort", "stable_sort", "reduce", "transform_reduce", "fill", "sequence", "count", "count_if", "min_element", "max_element",
+	case "sort", "stable_sort", "reduce", "transform_reduce", "fill", "sequence", "count", "count_if", "min_element",
+		"max_element",
 		"minmax_element", "unique", "reverse", "for_each":
 	default:
 		return
@@ -28,7 +29,8 @@ func (in *interpreter) thrustOnHost(x *syntax.Call) {
 // destroyVector frees the elements of the local device_vector o, unless they may have been moved out of it.
 func (in *interpreter) destroyVector(o *sema.Object) {
 	this, result := in.variable(o), in.TypeOf(in.frame.Func.Decl.Result)
-	if data, ok := in.owned(this); ok && in.state.Private(this.Block) && !in.state.Facts(data.Block).escaped && !data.Block.foreign &&
+	if data, ok := in.owned(this); ok && in.state.Private(this.Block) && !in.state.Facts(data.Block).escaped &&
+		!data.Block.foreign &&
 		(result.Kind == sema.Void || result.Kind == sema.Pointer || isNumeric(result)) {
 		x := in.madeCall(o.Decl.Name.Range, o.Decl.Name)
 		in.release(&Call{Point: in.point(x), Expr: x, Name: "~device_vector"}, data)

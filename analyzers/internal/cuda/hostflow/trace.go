@@ -246,7 +246,8 @@ type Leak struct {
 // Owned reports whether the leak is the fault of the trace's own function, and not of one that it calls.
 func (l *Leak) Owned(t *Trace) bool {
 	b := l.Block
-	return !t.Unreadable && (b.Owner != nil || b.Acquirer != nil && b.Acquirer.Frame.Site() == nil && l.Frame.Site() == nil)
+	return !t.Unreadable && (b.Owner != nil ||
+		b.Acquirer != nil && b.Acquirer.Frame.Site() == nil && l.Frame.Site() == nil)
 }
 
 // An Overflow is a product of constants that does not fit the 32-bit type that

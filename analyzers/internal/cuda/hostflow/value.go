@@ -211,5 +211,6 @@ func (p Pointer) aliases(field string, offset poly.Poly) bool {
 		distance, ok := p.Offset.Sub(offset).Const()
 		return !ok || distance == 0
 	}
-	return lastMember(p.Field) == lastMember(field) && (strings.ContainsAny(p.Field, "$?") || strings.ContainsAny(field, "$?"))
+	return lastMember(p.Field) == lastMember(field) &&
+		(strings.ContainsAny(p.Field, "$?") || strings.ContainsAny(field, "$?"))
 }

@@ -51,7 +51,8 @@ func (c *Cache) put(h *header) {
 	if c.recent[h.doc.Path] == h {
 		return
 	}
-	if c.tokens += len(h.tokens); c.recent == nil || c.tokens > cacheTokens {
+	c.tokens += len(h.tokens)
+	if c.recent == nil || c.tokens > cacheTokens {
 		c.recent, c.older, c.tokens = map[string]*header{}, c.recent, len(h.tokens)
 	}
 	c.recent[h.doc.Path] = h

@@ -45,7 +45,8 @@ func (p *preprocessor) branch(f *file, line []token.Token) {
 		}
 	}
 	if !group.taken {
-		if group.taken, group.needs = p.condition(f, line[1].Text, line[2:]); group.taken {
+		group.taken, group.needs = p.condition(f, line[1].Text, line[2:])
+		if group.taken {
 			return
 		}
 	}
@@ -127,7 +128,8 @@ func (p *preprocessor) resolveOperators(f *file, args []token.Token) []token.Tok
 			out = append(out, t)
 			continue
 		}
-		if i++; operand[0].Text == "(" {
+		i++
+		if operand[0].Text == "(" {
 			end := token.ClosingParen(args, i)
 			operand, i = args[i+1:end], end
 		}

@@ -29,7 +29,8 @@ func (e *evaluator) accept(text string) bool {
 
 // enter guards the recursion; past the limit it drops the rest of the condition.
 func (e *evaluator) enter() {
-	if e.depth++; e.depth > maxMacroDepth {
+	e.depth++
+	if e.depth > maxMacroDepth {
 		e.rest = nil
 	}
 }

@@ -91,7 +91,8 @@ func (p *preprocessor) find(f *file, name string, quoted bool) *header {
 	}
 	for _, path := range p.candidates(key, f.doc.Path != "") {
 		text, err := p.cfg.Files.ReadFile(path)
-		if p.readings = append(p.readings, reading{path, text, err == nil}); err == nil {
+		p.readings = append(p.readings, reading{path, text, err == nil})
+		if err == nil {
 			h = p.cfg.Cache.header(path, text)
 			break
 		}

@@ -181,7 +181,9 @@ func (v *invocation) substitute(out, body []token.Token) []token.Token {
 			continue
 		case t.Text == "#" && v.param(following) >= 0:
 			i++
-			out = append(out, v.produced(token.Token{Kind: token.String, Text: strconv.Quote(spell(v.args[v.param(following)]))}))
+			out = append(out, v.produced(token.Token{
+				Kind: token.String, Text: strconv.Quote(spell(v.args[v.param(following)])),
+			}))
 		case t.Text == "__VA_OPT__" && v.macro.Variadic && following == "(":
 			end := token.ClosingParen(body, i+1)
 			if len(v.args[len(v.args)-1]) > 0 {

@@ -61,7 +61,8 @@ func (pre *Preamble) Discard() { pre.state.cfg.Cache.recycle(pre.state.Tokens) }
 // Fits reports whether doc opens with the same directives, and every file that
 // they read, or looked for, is as it was. It may be another file of the same folder.
 func (pre *Preamble) Fits(doc *lint.Document, tokens []token.Token, files lint.Files) bool {
-	if doc.Path != pre.path && (filepath.Dir(doc.Path) != filepath.Dir(pre.path) || pre.concerns(doc.Path) || pre.concerns(pre.path)) {
+	if doc.Path != pre.path &&
+		(filepath.Dir(doc.Path) != filepath.Dir(pre.path) || pre.concerns(doc.Path) || pre.concerns(pre.path)) {
 		return false
 	}
 	n := pre.consumed
@@ -81,7 +82,9 @@ func (pre *Preamble) Fits(doc *lint.Document, tokens []token.Token, files lint.F
 
 // concerns reports whether the directives may do something else in the file at path than in its neighbours.
 func (pre *Preamble) concerns(path string) bool {
-	return path == "" || pre.state.once[path] || slices.ContainsFunc(pre.state.readings, func(r reading) bool { return r.path == path })
+	return path == "" || pre.state.once[path] || slices.ContainsFunc(pre.state.readings, func(r reading) bool {
+		return r.path == path
+	})
 }
 
 // Run preprocesses the rest of doc, which the preamble must fit.
@@ -94,7 +97,9 @@ func (pre *Preamble) Run(ctx context.Context, doc *lint.Document, tokens []token
 	return pre.finish(p, append(p.Tokens, token.Token{Start: end, End: end, Flags: token.LineStart}))
 }
 
-func (pre *Preamble) resume(ctx context.Context, doc *lint.Document, tokens []token.Token, files lint.Files) (*preprocessor, *file) {
+func (pre *Preamble) resume(
+	ctx context.Context, doc *lint.Document, tokens []token.Token, files lint.Files,
+) (*preprocessor, *file) {
 	p := pre.state.clone()
 	p.ctx, p.cfg.Files, p.Docs[0], p.open = ctx, files, doc, nil
 	return p, &file{doc: doc, rest: tokens[pre.consumed:], conditionals: slices.Clone(pre.conditionals)}

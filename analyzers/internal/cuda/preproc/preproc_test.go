@@ -25,7 +25,8 @@ func (f files) ReadFile(path string) (string, error) {
 func (files) ReadDir(string) ([]string, error) { return nil, fs.ErrNotExist }
 
 func run(t *testing.T, text string, headers files) *preproc.Unit {
-	return preproc.Run(t.Context(), &lint.Document{Path: "src/a.cu", Text: text}, token.Scan(text).Tokens, preproc.Config{Defines: []string{"V=3"}, Files: headers})
+	return preproc.Run(t.Context(), &lint.Document{Path: "src/a.cu", Text: text}, token.Scan(text).Tokens,
+		preproc.Config{Defines: []string{"V=3"}, Files: headers})
 }
 
 func spelled(u *preproc.Unit) string {

@@ -13,7 +13,9 @@ import (
 // directives again, but expands nothing outside those braces.
 //
 // It spends last. It returns nil if the edit may reach further, and only Run can tell.
-func (pre *Preamble) Rerun(ctx context.Context, doc *lint.Document, tokens []token.Token, files lint.Files, last *Unit, opener, closer int) *Unit {
+func (pre *Preamble) Rerun(
+	ctx context.Context, doc *lint.Document, tokens []token.Token, files lint.Files, last *Unit, opener, closer int,
+) *Unit {
 	from, to := last.Tokens[opener].Start, last.Tokens[closer].Start
 	by := int32(len(doc.Text) - len(last.Docs[0].Text))
 	body := between(tokens, from, to+by)

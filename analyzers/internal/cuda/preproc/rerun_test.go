@@ -15,11 +15,13 @@ import (
 // Whatever is typed between two braces, Rerun gives what Run does, or nothing.
 func TestRerunAgreesWithRun(t *testing.T) {
 	const before = "#define F(x) (x + A)\nint i = F(1);\n#define A 1\n#include \"h.h\"\nvoid f() {"
-	const after = "}\n#undef A\n#define A 2\n#ifdef X\nskipped\n#endif\n#include \"h.h\"\nint j = F(A);\n#define LATE rare\n"
+	const after = "}\n#undef A\n#define A 2\n#ifdef X\nskipped\n#endif\n#include \"h.h\"\nint j = F(A);\n#define " +
+		"LATE rare\n"
 	pieces := []string{"a;", " F(b) ", " F(", ")", "{", "}", " A ", "\n#undef F\n", "/*", "*/", " H ", " LATE ", "\n"}
 	headers := files{"src/h.h": "#define H header\nint h = A;"}
 	describe := func(u *preproc.Unit) string {
-		return fmt.Sprint(u.Tokens, u.Includes, u.Skipped, u.Directives, u.Macros["LATE"], u.UsedMacrosName("header"), u.UsedMacrosName("2"))
+		return fmt.Sprint(u.Tokens, u.Includes, u.Skipped, u.Directives, u.Macros["LATE"], u.UsedMacrosName("header"),
+			u.UsedMacrosName("2"))
 	}
 	random, reruns := rand.New(rand.NewPCG(1, 1)), 0
 	version := func() (*lint.Document, []token.Token) {

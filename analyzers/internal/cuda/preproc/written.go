@@ -48,7 +48,8 @@ func balanced(text string) bool {
 		case "(":
 			depth++
 		case ")":
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return false
 			}
 		}

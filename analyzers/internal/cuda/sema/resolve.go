@@ -30,7 +30,8 @@ func (r *resolver) node(n syntax.Node) {
 		syntax.Children(n, r.nested().node)
 	case *syntax.Loop:
 		syntax.Children(n, r.nested().node)
-		if d, ok := n.Init.(*syntax.Decl); ok && n.Kind == syntax.RangeFor && len(d.Vars) == 1 && d.Vars[0].Name != nil {
+		if d, ok := n.Init.(*syntax.Decl); ok && n.Kind == syntax.RangeFor && len(d.Vars) == 1 &&
+			d.Vars[0].Name != nil {
 			r.Object(d.Vars[0].Name).over = n.Over
 		}
 	case *syntax.Lambda:
@@ -197,7 +198,8 @@ func (r *resolver) record(n *syntax.Record, sight *resolver) *Record {
 		if previous := r.scope.names[record.Name]; n.Name.Args == nil {
 			r.scope.declare(&Object{Name: record.Name, Kind: TypeName, typ: record.typ, members: record.scope})
 		} else if previous != nil && previous.Kind == TypeName {
-			previous.typ, previous.members = &Type{Kind: Opaque, Name: record.Name}, nil // which one applies is not known
+			// Which one applies is not known.
+			previous.typ, previous.members = &Type{Kind: Opaque, Name: record.Name}, nil
 		}
 	}
 	for _, name := range n.Bases {
@@ -212,7 +214,9 @@ func (r *resolver) record(n *syntax.Record, sight *resolver) *Record {
 func (r *resolver) enum(n *syntax.Enum) {
 	inner := r.nested()
 	if n.Name != nil {
-		r.scope.declare(&Object{Name: n.Name.Ident, Kind: TypeName, typ: &Type{Kind: Enum, Name: n.Name.Ident}, members: inner.scope})
+		r.scope.declare(&Object{
+			Name: n.Name.Ident, Kind: TypeName, typ: &Type{Kind: Enum, Name: n.Name.Ident}, members: inner.scope,
+		})
 	}
 	var previous *Object
 	for _, item := range n.Items {
@@ -227,7 +231,8 @@ func (r *resolver) enum(n *syntax.Enum) {
 func (r *resolver) declareFunc(n *syntax.Func) {
 	home := r.scope
 	if len(n.Name.Qualifiers) > 0 && r.fn == nil { // a function's body adds to no other scope
-		if home = r.scope.qualifier(n.Name); home == nil {
+		home = r.scope.qualifier(n.Name)
+		if home == nil {
 			home = r.unseenClass(n.Name.Qualifiers[len(n.Name.Qualifiers)-1])
 		}
 	}

@@ -15,8 +15,11 @@ func (info *Info) Revise(unit *preproc.Unit, f *Func, wanted func(lint.Span) boo
 	info.Unit, info.wanted = unit, wanted
 	if f == nil {
 		info.File.Rebase(unit.Tokens)
-	} else if shift, ok = info.replaceBody(f); !ok {
-		return shift, false
+	} else {
+		shift, ok = info.replaceBody(f)
+		if !ok {
+			return shift, false
+		}
 	}
 	unwanted := func(f *Func) bool { return !info.wants(f) }
 	return shift, !slices.ContainsFunc(info.Funcs, unwanted) && !slices.ContainsFunc(info.Deferred, info.wants)
@@ -34,7 +37,8 @@ func (info *Info) replaceBody(f *Func) (shift syntax.Shift, ok bool) {
 	if f.params != nil {
 		info.forgetBody(f)
 	}
-	if shift, ok = info.File.Replace(info.Unit.Tokens, f.Decl); !ok {
+	shift, ok = info.File.Replace(info.Unit.Tokens, f.Decl)
+	if !ok {
 		return shift, false
 	}
 	info.objects = info.objects.moved(len(info.Unit.Tokens), braces.First, shift)

@@ -31,7 +31,8 @@ func probed(t *testing.T, text string) (*sema.Info, syntax.Expr) {
 }
 
 func TestTypes(t *testing.T) {
-	const declarations = "typedef double real; struct P { real *v; int n; }; namespace a { float x; } int x; long f(int);"
+	const declarations = "typedef double real; struct P { real *v; int n; }; namespace a { float x; } int x; long " +
+		"f(int);"
 	for code, want := range map[string]string{
 		"P p; probe(p.v[0]);":                        "double",
 		"P *p; auto q = &p->n; probe(q);":            "int*",

@@ -98,7 +98,8 @@ func (t *Type) Element() *Type {
 func (t *Type) IsContainer() bool {
 	switch t.Name {
 	case "vector", "array", "host_vector", "device_vector":
-		return t.Kind == Opaque && t.Elem != nil && (t.Namespace == "" || t.Namespace == "std" || t.Namespace == "thrust")
+		return t.Kind == Opaque && t.Elem != nil &&
+			(t.Namespace == "" || t.Namespace == "std" || t.Namespace == "thrust")
 	}
 	return false
 }

@@ -46,7 +46,8 @@ func (info *Info) ObjectType(o *Object) *Type {
 		return o.typ
 	}
 	o.typ = unknownType // for a declaration that refers to itself
-	if info.depth++; o.Decl != nil && info.depth < syntax.MaxDepth {
+	info.depth++
+	if o.Decl != nil && info.depth < syntax.MaxDepth {
 		o.typ = info.declaredType(o)
 	}
 	info.depth--
@@ -301,7 +302,8 @@ func (info *Info) methodType(m *syntax.Member) *Type {
 		t = t.Element()
 	}
 	switch name := m.Name.Ident; {
-	case (name == "data_ptr" || name == "data" || name == "mutable_data_ptr" || name == "const_data_ptr") && len(m.Name.Args) == 1:
+	case (name == "data_ptr" || name == "data" || name == "mutable_data_ptr" || name == "const_data_ptr") &&
+		len(m.Name.Args) == 1:
 		return PointerTo(info.TypeArgument(m.Name.Args[0]))
 	case t.Name == "Tensor" && (name == "numel" || name == "size" || name == "stride" || name == "dim"):
 		return longType

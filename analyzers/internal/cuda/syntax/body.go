@@ -24,7 +24,8 @@ func (f *Func) Body() *Block {
 		p := newParser(f.file.tokens[:f.braces.Last+1], f.braces.First, f.file.names)
 		f.body = p.block()
 		f.tally = p.Tally
-		if f.file.add(1, f.tally); f.file.typedIn != f {
+		f.file.add(1, f.tally)
+		if f.file.typedIn != f {
 			f.file.typedIn = nil // there are new nodes
 		}
 	}

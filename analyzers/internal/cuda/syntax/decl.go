@@ -41,7 +41,8 @@ func (p *parser) declaration(where place) Stmt {
 	var template []*Var
 	for p.is("template") || p.is("extern") && p.peek(1) == "template" {
 		p.accept("extern")
-		if p.pos++; p.is("<") {
+		p.pos++
+		if p.is("<") {
 			template = append(template, p.templateParams()...)
 			p.noteTemplate()
 		}
@@ -106,7 +107,8 @@ func (p *parser) namespace() Stmt {
 
 func (p *parser) using() Stmt {
 	first := p.pos
-	if p.pos++; p.peek(1) == "=" {
+	p.pos++
+	if p.peek(1) == "=" {
 		alias := &Var{Name: p.name(false), Specs: Typedef}
 		p.names.add(alias.Name.Ident, typeName)
 		p.expect("=")
@@ -116,7 +118,8 @@ func (p *parser) using() Stmt {
 		return &Decl{Range: alias.Range, Base: alias.Type, Vars: []*Var{alias}}
 	}
 	u := &Using{Namespace: p.accept("namespace")}
-	if p.accept("typename"); p.nameEnd(p.pos) == 0 {
+	p.accept("typename")
+	if p.nameEnd(p.pos) == 0 {
 		return p.ignored(first)
 	}
 	u.Name = p.name(true)
@@ -137,10 +140,14 @@ func (p *parser) declarators(first int, template []*Var, where place) Stmt {
 		start := p.pos
 		t, name := p.declarator(base, &mods, where)
 		if n := len(t.Derived) - 1; n >= 0 && t.Derived[n].Kind == Function && name != nil && !mods.specs.Has(Typedef) {
-			f := &Func{Name: name, Result: t, Params: t.Derived[n].Params, Specs: mods.specs, Template: template, LaunchBounds: mods.launchBounds}
+			f := &Func{
+				Name: name, Result: t, Params: t.Derived[n].Params, Specs: mods.specs, Template: template,
+				LaunchBounds: mods.launchBounds,
+			}
 			t.Derived = t.Derived[:n]
 			p.function(f)
-			if f.Range = p.from(first); f.HasBody() {
+			f.Range = p.from(first)
+			if f.HasBody() {
 				return f
 			}
 			d.Funcs = append(d.Funcs, f)

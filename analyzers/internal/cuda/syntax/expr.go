@@ -94,13 +94,15 @@ func (p *parser) unary() Expr {
 		}
 		x = p.sizeofOperand()
 	case "delete":
-		if p.pos++; p.is("[") {
+		p.pos++
+		if p.is("[") {
 			p.skipGroup("[")
 			op = "delete[]"
 		}
 		x = p.unary()
 	case "throw":
-		if p.pos++; !p.is(";") {
+		p.pos++
+		if !p.is(";") {
 			x = p.assignment()
 		}
 	case "new":
@@ -150,7 +152,8 @@ func (p *parser) typeOrExpr() Expr {
 func (p *parser) newExpr() Expr {
 	n := &New{}
 	first := p.pos
-	if p.pos++; p.is("(") && p.at(p.after(p.pos)).Kind == token.Ident {
+	p.pos++
+	if p.is("(") && p.at(p.after(p.pos)).Kind == token.Ident {
 		n.Placement = p.arguments(")", false)
 	}
 	if p.accept("(") {
@@ -272,7 +275,8 @@ func (p *parser) arguments(closer string, lenient bool) []Expr {
 			}
 			arg = &Bad{p.from(first)}
 		}
-		if args = append(args, arg); !p.accept(",") {
+		args = append(args, arg)
+		if !p.accept(",") {
 			break
 		}
 	}
@@ -295,7 +299,8 @@ func (p *parser) list() *List {
 			p.pos, l.Designated = p.after(p.pos), true
 			p.accept("=")
 		}
-		if l.Elems = append(l.Elems, p.assignment()); !p.accept(",") {
+		l.Elems = append(l.Elems, p.assignment())
+		if !p.accept(",") {
 			break
 		}
 	}
@@ -388,7 +393,8 @@ func (p *parser) lambda() Expr {
 	}
 	for p.tok().Kind == token.Ident { // __device__, or a macro for it
 		word := p.next()
-		if l.Func.Specs |= specifier(word); wordClass(word) == plainWord {
+		l.Func.Specs |= specifier(word)
+		if wordClass(word) == plainWord {
 			l.Func.Specs |= Unread
 		}
 	}
@@ -409,7 +415,8 @@ func (p *parser) captures() []*Var {
 		if p.accept("&") || p.is("this") {
 			v.Type.Derived = []Derivation{{Kind: Reference}}
 		}
-		if p.accept("*"); p.isName(p.pos) {
+		p.accept("*")
+		if p.isName(p.pos) {
 			v.Name = p.name(false)
 			p.accept("...")
 			p.initialiser(v)
@@ -479,7 +486,8 @@ func (p *parser) templateArgs(end int) []Expr {
 	first, args := p.pos, []Expr{}
 	for p.pos++; !p.is(">") && !p.done(); {
 		args = append(args, p.typeOrExpr())
-		if p.accept("..."); !p.accept(",") {
+		p.accept("...")
+		if !p.accept(",") {
 			break
 		}
 	}

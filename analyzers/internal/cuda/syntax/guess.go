@@ -24,7 +24,8 @@ func IsMacroStyle(name string) bool {
 }
 
 func (p *parser) isKnownType(name string) bool {
-	return p.names.has(name, typeName) || strings.HasSuffix(name, "_t") || name == "uint" || name == "dim3" || name == "half" || name == "CUdeviceptr"
+	return p.names.has(name, typeName) || strings.HasSuffix(name, "_t") || name == "uint" || name == "dim3" ||
+		name == "half" || name == "CUdeviceptr"
 }
 
 // angleEnd returns the index after the ">" that closes the "<" at i, or 0.
@@ -38,7 +39,8 @@ func (p *parser) angleEnd(i int, sure bool) int {
 				depth++
 			}
 		case ">":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		case "", ";", ")", "]", "}", "<<<":
@@ -88,7 +90,8 @@ func (p *parser) nameEnd(i int) int {
 		if !p.isName(i) {
 			break
 		}
-		if i++; p.at(i).Text == "<" {
+		i++
+		if p.at(i).Text == "<" {
 			i = max(i, p.angleEnd(i, p.names.has(p.at(i-1).Text, templateName) || i > 2 && p.at(i-3).Text == "std"))
 		}
 		if p.at(i).Text != "::" {
@@ -130,7 +133,8 @@ func (p *parser) atDeclaration(inCondition bool) bool {
 	switch {
 	case name == end && p.at(end).Text == "(": // T (*p)[4]
 		following := p.at(p.after(end)).Text
-		return !inCondition && p.at(end+1).Text == "*" && p.closer(end) == end+3 && (following == "[" || following == "(")
+		return !inCondition && p.at(end+1).Text == "*" && p.closer(end) == end+3 &&
+			(following == "[" || following == "(")
 	case name == end && !inCondition:
 		return p.isName(end) || p.atTypeWord(end)
 	case !p.isName(name):
@@ -237,7 +241,8 @@ func (p *parser) atDeclaratorName() bool {
 		if !p.isName(i) {
 			break
 		}
-		if i = max(i+1, p.templateArgsEnd(i, true)); p.at(i).Text != "::" {
+		i = max(i+1, p.templateArgsEnd(i, true))
+		if p.at(i).Text != "::" {
 			return p.at(i).Text == "(" && !p.atGroupedDeclarator(i)
 		}
 		i++
@@ -266,7 +271,8 @@ func (p *parser) unreadEnd(hasType bool) int {
 	}
 	word, end := p.peek(0), p.pos+1
 	if p.peek(1) == "(" {
-		if end = p.after(end); !hasType && IsMacroStyle(word) && p.atTypeAndName(end) {
+		end = p.after(end)
+		if !hasType && IsMacroStyle(word) && p.atTypeAndName(end) {
 			return end
 		}
 		return 0
@@ -321,7 +327,8 @@ func (p *parser) loneMacroEnd(where place) int {
 	case following.Text == "." && hasArguments: // REGISTER(x).option(y);
 		return p.resume(end, len(p.tokens))
 	case following.Has(token.LineStart) && following.Kind == token.Ident:
-		if hasArguments || !p.isName(end) || p.atTypeAndName(end) || IsMacroStyle(following.Text) { // not a result type above its function
+		// Not a result type above its function.
+		if hasArguments || !p.isName(end) || p.atTypeAndName(end) || IsMacroStyle(following.Text) {
 			return end
 		}
 	}

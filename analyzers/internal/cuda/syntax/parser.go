@@ -63,7 +63,9 @@ type parser struct {
 
 // newParser returns a parser for the tokens from start on, which also knows the names in outer.
 func newParser(tokens []token.Token, start int, outer *names) *parser {
-	return &parser{names: &names{outer: outer}, tokens: tokens, partners: matchBrackets(tokens, start), start: start, pos: start}
+	return &parser{
+		names: &names{outer: outer}, tokens: tokens, partners: matchBrackets(tokens, start), start: start, pos: start,
+	}
 }
 
 // Parse parses tokens, which end with an EOF token.
@@ -192,7 +194,8 @@ func (p *parser) skipGroup(opener string) {
 
 // descend counts a level of the tree, and returns the depth to restore.
 func (p *parser) descend() int {
-	if p.depth++; p.depth > MaxDepth && !p.failed {
+	p.depth++
+	if p.depth > MaxDepth && !p.failed {
 		p.failed = true
 		p.TooDeep++
 	}
@@ -220,7 +223,8 @@ func (p *parser) recovering(limit int, parse func() Stmt) Stmt {
 			p.Skipped++
 			p.Statements++
 		}
-	} else if t := p.tokens[start]; t.File == 0 && (!t.Has(token.FromMacro) || start == 0 || p.tokens[start-1].Start != t.Start) {
+	} else if t := p.tokens[start]; t.File == 0 &&
+		(!t.Has(token.FromMacro) || start == 0 || p.tokens[start-1].Start != t.Start) {
 		p.Statements++ // the statements inside one macro count once
 	}
 	return s

@@ -74,7 +74,8 @@ func TestDepthIsBounded(t *testing.T) {
 }
 
 func FuzzExpressionsCoverTheirOperands(f *testing.F) {
-	f.Add("template <class T> struct S : B { T v[2]; S() : v{} {} }; int f(int a) { for (auto x : y) k<<<a * 2 + 1, b ? c : d>>>(x = 1, [&] { return -a; }); }")
+	f.Add("template <class T> struct S : B { T v[2]; S() : v{} {} }; int f(int a) { for (auto x : y) k<<<a * 2 + 1, " +
+		"b ? c : d>>>(x = 1, [&] { return -a; }); }")
 	f.Fuzz(func(t *testing.T, text string) {
 		file, _ := parse(text)
 		for _, decl := range file.Decls {

@@ -90,7 +90,8 @@ func (p *parser) simpleStatement() Stmt {
 
 func (p *parser) ifStmt() Stmt {
 	first, s := p.pos, &If{}
-	if p.pos++; p.tok().Kind == token.Ident {
+	p.pos++
+	if p.tok().Kind == token.Ident {
 		p.pos++ // constexpr, or a macro for it
 	}
 	s.Init, s.Cond = p.condition()
@@ -113,7 +114,8 @@ func (p *parser) condition() (init Stmt, cond Expr) {
 		base, mods := p.specifiers(inBlock)
 		t, name := p.declarator(base, &mods, inBlock)
 		v := p.variable(first, t, name, mods, inBlock)
-		if p.expect(")"); p.failed {
+		p.expect(")")
+		if p.failed {
 			return nil, &Bad{v.Range}
 		}
 		return &Decl{Range: v.Range, Base: base, Vars: []*Var{v}}, name
@@ -141,7 +143,8 @@ func (p *parser) whileStmt() Stmt {
 		s.Cond = p.parenthesised()
 		p.accept(";")
 	} else {
-		if s.Init, s.Cond = p.condition(); s.Init != nil {
+		s.Init, s.Cond = p.condition()
+		if s.Init != nil {
 			s.Cond = &Bad{s.Cond.Tokens()} // the variable is declared anew on each pass
 		}
 		s.Body = p.statement()
@@ -154,11 +157,14 @@ func (p *parser) forStmt() Stmt {
 	first, s := p.pos, &Loop{}
 	p.pos++
 	end := p.after(p.pos) - 1
-	if p.expect("("); p.find(";", end) {
-		if s.Init = p.statement(); !p.is(";") {
+	p.expect("(")
+	if p.find(";", end) {
+		s.Init = p.statement()
+		if !p.is(";") {
 			s.Cond = p.expression()
 		}
-		if p.expect(";"); !p.is(")") {
+		p.expect(";")
+		if !p.is(")") {
 			s.Post = p.expression()
 		}
 	} else {
@@ -190,7 +196,8 @@ func (p *parser) label() Stmt {
 	first, l := p.pos, &Label{}
 	switch word := p.next(); word {
 	case "case":
-		if l.Value = p.assignment(); !p.is(":") {
+		l.Value = p.assignment()
+		if !p.is(":") {
 			p.assignment() // the end of a GNU range, whose start was read as a pack
 		}
 	case "default":

@@ -58,7 +58,8 @@ func (p *parser) specifiers(where place) (*Type, modifiers) {
 		if hasType || class == reservedWord || class == plainWord && where <= inRecord && p.atDeclaratorName() {
 			break
 		}
-		if hasType = true; class == tagWord {
+		hasType = true
+		if class == tagWord {
 			p.taggedType(t)
 		} else {
 			t.Name = p.name(true)
@@ -81,7 +82,8 @@ func (p *parser) attributes(mods *modifiers) {
 			continue
 		case t.Text == "[" && p.peek(1) == "[":
 		case t.Kind == token.Ident && wordClass(t.Text) == attributeWord:
-			if p.pos++; !p.is("(") {
+			p.pos++
+			if !p.is("(") {
 				continue
 			}
 		default:
@@ -117,7 +119,8 @@ func (p *parser) taggedType(t *Type) {
 		if p.peek(1) == "(" {
 			end = p.after(end)
 		}
-		if following := p.at(end + 1).Text; !p.isName(end) || following != "{" && following != ":" && following != "final" {
+		if following := p.at(end + 1).Text; !p.isName(end) ||
+			following != "{" && following != ":" && following != "final" {
 			break
 		}
 		p.pos = end
@@ -168,7 +171,8 @@ func (p *parser) enumerators() []*Var {
 		p.attributes(&modifiers{})
 		p.initialiser(item)
 		item.Range = p.from(first)
-		if items = append(items, item); !p.accept(",") {
+		items = append(items, item)
+		if !p.accept(",") {
 			break
 		}
 	}
@@ -256,7 +260,8 @@ func (p *parser) arrays() []Derivation {
 	var derived []Derivation
 	for p.is("[") && p.peek(1) != "[" {
 		d := Derivation{Kind: Array}
-		if p.pos++; !p.is("]") {
+		p.pos++
+		if !p.is("]") {
 			d.Len = p.expression()
 		}
 		p.expect("]")
@@ -270,11 +275,13 @@ func (p *parser) arrays() []Derivation {
 func (p *parser) parameters() []*Var {
 	defer p.setAngled(p.setAngled(false))
 	var params []*Var
-	if p.expect("("); p.is("void") && p.peek(1) == ")" {
+	p.expect("(")
+	if p.is("void") && p.peek(1) == ")" {
 		p.pos++
 	}
 	for !p.is(")") && !p.accept("...") && !p.done() {
-		if params = append(params, p.parameter()); !p.accept(",") {
+		params = append(params, p.parameter())
+		if !p.accept(",") {
 			break
 		}
 	}
@@ -286,7 +293,8 @@ func (p *parser) parameter() *Var {
 	first, v := p.pos, &Var{}
 	base, mods := p.specifiers(inParameters)
 	v.Type, v.Name = p.declarator(base, &mods, inParameters)
-	if p.attributes(&mods); p.accept("=") {
+	p.attributes(&mods)
+	if p.accept("=") {
 		v.Init = p.typeOrExpr()
 	}
 	v.Range, v.Specs = p.from(first), mods.specs
@@ -303,7 +311,8 @@ func (p *parser) templateParams() []*Var {
 	}
 	params := []*Var{}
 	for p.pos++; p.pos < end-1 && !p.done(); {
-		if params = append(params, p.templateParam()); p.failed {
+		params = append(params, p.templateParam())
+		if p.failed {
 			params = params[:len(params)-1]
 		}
 		if !p.accept(",") {

@@ -44,7 +44,8 @@ func (x *Index) search(text string) (positions []int) {
 		if n < 0 {
 			return positions
 		}
-		if i += n; x.tokens[i].Text == text {
+		i += n
+		if x.tokens[i].Text == text {
 			positions = append(positions, i)
 		}
 	}

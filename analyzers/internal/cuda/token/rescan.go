@@ -44,7 +44,8 @@ func (f *File) copy(old *File, text string, tokens []Token, part lint.Span, by i
 		t.Text = text[t.Start:t.End]
 		f.Tokens = append(f.Tokens, t)
 	}
-	f.Comments, f.Verbatim = appendSpans(f.Comments, old.Comments, part, by), appendSpans(f.Verbatim, old.Verbatim, part, by)
+	f.Comments, f.Verbatim = appendSpans(f.Comments, old.Comments, part, by), appendSpans(f.Verbatim, old.Verbatim,
+		part, by)
 }
 
 func appendSpans(out, spans []lint.Span, part lint.Span, by int) []lint.Span {

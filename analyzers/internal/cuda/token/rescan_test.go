@@ -10,7 +10,10 @@ import (
 )
 
 func TestRescanAgreesWithScan(t *testing.T) {
-	pieces := []string{"name", "1.5", " ", "\n", "\r\n", "\n  x;\n", "/*", "*/", "//", `"`, "'", "\\", `R"(`, `)"`, "<<", "=", "#", "long_enough_to_pass_the_lookahead\n"}
+	pieces := []string{
+		"name", "1.5", " ", "\n", "\r\n", "\n  x;\n", "/*", "*/", "//", `"`, "'", "\\", `R"(`, `)"`, "<<", "=", "#",
+		"long_enough_to_pass_the_lookahead\n",
+	}
 	random := rand.New(rand.NewPCG(3, 3))
 	some := func(most int) string {
 		var b strings.Builder

@@ -42,10 +42,12 @@ func (f *File) scan(text string, i, end int, flags Flags) (int, Flags) {
 			f.noteVerbatim(text, start, i)
 		default:
 			var kind Kind
-			if kind, i = next(text, i); kind == String {
+			kind, i = next(text, i)
+			if kind == String {
 				f.noteVerbatim(text, start, i)
 			}
-			f.Tokens = append(f.Tokens, Token{Text: text[start:i], Start: int32(start), End: int32(i), Kind: kind, Flags: flags})
+			f.Tokens = append(f.Tokens,
+				Token{Text: text[start:i], Start: int32(start), End: int32(i), Kind: kind, Flags: flags})
 			flags = 0
 		}
 	}

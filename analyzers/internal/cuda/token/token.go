@@ -58,7 +58,8 @@ func ClosingParen(tokens []Token, open int) int {
 		case "(":
 			depth++
 		case ")":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}

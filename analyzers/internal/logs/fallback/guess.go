@@ -9,7 +9,8 @@ var guesses = []struct {
 }{
 	{
 		lazy.New(`permission|privilege|access (?:is )?denied|not permitted|administrator`),
-		"missing permission. Try it as root or an administrator (`sudo`); a container may also need the devices, or `--cap-add=SYS_ADMIN` for profiling",
+		"missing permission. Try it as root or an administrator (`sudo`); a container may also need the devices, " +
+			"or `--cap-add=SYS_ADMIN` for profiling",
 	},
 	{
 		lazy.New(`no space left|disk (?:is )?full|read-only file|(?:tmp|temp|temporary) (?:dir|file|folder)`),
@@ -20,36 +21,48 @@ var guesses = []struct {
 		"too little free memory. Use a smaller batch or problem, and look for other processes in `nvidia-smi`",
 	},
 	{
-		lazy.New(`compute.capabilit|architecture|\bsm_?\d\d|\bcompute_\d|\barch\b|kernel image|ampere|hopper|blackwell|(?:unsupported|not supported on this) (?:gpu|device)`),
-		"a GPU whose architecture (compute capability) this build or version does not support. Use one that was built for it, or a newer GPU if the feature needs one",
+		lazy.New(`compute.capabilit|architecture|\bsm_?\d\d|\bcompute_\d|\barch\b|kernel image|ampere|hopper|` +
+			`blackwell|(?:unsupported|not supported on this) (?:gpu|device)`),
+		"a GPU whose architecture (compute capability) this build or version does not support. " +
+			"Use one that was built for it, or a newer GPU if the feature needs one",
 	},
 	{
-		lazy.New(`version|mismatch|incompatible|not compatible|too old|newer|older|upgrade|undefined symbol|symbol not found`),
-		"versions that do not match. Compare the driver's (`nvidia-smi`), the toolkit's (`nvcc --version`) and the one that the program was built for, then upgrade or rebuild",
+		lazy.New(`version|mismatch|incompatible|not compatible|too old|newer|older|upgrade|undefined symbol|` +
+			`symbol not found`),
+		"versions that do not match. Compare the driver's (`nvidia-smi`), the toolkit's (`nvcc --version`) and the " +
+			"one that the program was built for, then upgrade or rebuild",
 	},
 	{
-		lazy.New(`(?:compiled|built|linked) without|not (?:compiled|built|linked) with|(?:cuda|gpu|nccl|cudnn) support|not (?:been )?enabled`),
+		lazy.New(`(?:compiled|built|linked) without|not (?:compiled|built|linked) with|(?:cuda|gpu|nccl|` +
+			`cudnn) support|not (?:been )?enabled`),
 		"a build without this GPU support. Install the package's CUDA build, or rebuild it with the toolkit in place",
 	},
 	{
 		lazy.New(`\.so\b|\.dll\b|dlopen|shared (?:object|librar)|(?:load|find|locate|open)\w* (?:\S+ ){0,3}librar`),
-		"a library that is not installed, or not on the loader's path (`LD_LIBRARY_PATH` and `ldconfig`; `PATH` on Windows)",
+		"a library that is not installed, or not on the loader's path (`LD_LIBRARY_PATH` and `ldconfig`; `PATH` on " +
+			"Windows)",
 	},
 	{
-		lazy.New(`\bno (?:\S+ ){0,3}(?:gpu|device)|(?:gpu|device|cuda|driver)s? (?:\w+ )?(?:not |un)(?:available|found|detected)|(?:find|detect) (?:\S+ ){0,3}(?:gpu|device)`),
-		"a process that sees no GPU. Check the driver with `nvidia-smi`, `CUDA_VISIBLE_DEVICES`, a container's `--gpus`, and that this is not a CPU-only build",
+		lazy.New(`\bno (?:\S+ ){0,3}(?:gpu|device)|(?:gpu|device|cuda|driver)s? (?:\w+ )?(?:not |un)(?:available|` +
+			`found|detected)|(?:find|detect) (?:\S+ ){0,3}(?:gpu|device)`),
+		"a process that sees no GPU. Check the driver with `nvidia-smi`, `CUDA_VISIBLE_DEVICES`, " +
+			"a container's `--gpus`, and that this is not a CPU-only build",
 	},
 	{
-		lazy.New(`not found|no such file|(?:not|n't|unable to|failed to) (?:be )?(?:find|found|locate)|not installed|missing|no module named|not set|does not exist`),
-		"something that is not installed, or not where it is sought. Install it, or give its path (`PATH`, `CUDA_HOME`)",
+		lazy.New(`not found|no such file|(?:not|n't|unable to|failed to) (?:be )?(?:find|found|locate)|` +
+			`not installed|missing|no module named|not set|does not exist`),
+		"something that is not installed, or not where it is sought. Install it, or give its path (`PATH`, " +
+			"`CUDA_HOME`)",
 	},
 	{
-		lazy.New(`(?:un(?:known|recogni[sz]ed|supported)|invalid|ambiguous|illegal) (?:command.line )?(?:option|flag|switch)|argument for option|expected a number`),
+		lazy.New(`(?:un(?:known|recogni[sz]ed|supported)|invalid|ambiguous|illegal) (?:command.line )?(?:option|` +
+			`flag|switch)|argument for option|expected a number`),
 		"an option, or a value for one, that this version of the tool does not take. Compare it with `--help`",
 	},
 	{
 		lazy.New(`\bbusy\b|in use|already (?:running|active|attached)|another (?:process|instance|client)`),
-		"another process that holds the GPU or the tool. `nvidia-smi` and `fuser -v /dev/nvidia*` list those on the GPU",
+		"another process that holds the GPU or the tool. `nvidia-smi` and `fuser -v /dev/nvidia*` list those on " +
+			"the GPU",
 	},
 	{
 		lazy.New(`timed? ?out|\bhang|\bstuck`),
@@ -57,7 +70,8 @@ var guesses = []struct {
 	},
 	{
 		lazy.New(`captur`),
-		"an operation that is not allowed while a CUDA graph is being captured, such as a synchronization. Try it without graphs",
+		"an operation that is not allowed while a CUDA graph is being captured, such as a synchronization. " +
+			"Try it without graphs",
 	},
 	{
 		lazy.New(`opengl|\begl|\bglx|interop`),

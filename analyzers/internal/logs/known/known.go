@@ -60,7 +60,10 @@ const (
 	Fallback
 )
 
-var roles = map[string]Role{"fault": Fault, "symptom": Symptom, "vague": Vague, "echo": Echo, "peer": Peer, "harmless": Harmless, "fallback": Fallback}
+var roles = map[string]Role{
+	"fault": Fault, "symptom": Symptom, "vague": Vague, "echo": Echo, "peer": Peer, "harmless": Harmless,
+	"fallback": Fallback,
+}
 
 // An Entry is one message, in all its wordings. Callers must not change it.
 type Entry struct {
@@ -87,7 +90,8 @@ var Entries = sync.OnceValue(func() (all []*Entry) {
 		text, _ := files.ReadFile(name)
 		e := &Entry{}
 		for line := range strings.SplitSeq(string(text)+"\n", "\n") {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			line = strings.TrimSpace(line)
+			if line != "" && line[0] != '#' {
 				e.set(line)
 			} else if e.Lines != nil {
 				all, e = append(all, e), &Entry{Rule: e.Rule}
@@ -116,7 +120,8 @@ func (e *Entry) set(line string) {
 		e.Level = lint.Severity(slices.Index([]string{"off", "hint", "info", "warning", "error"}, value))
 	case "role":
 		for name := range strings.FieldsSeq(value) {
-			if e.Role |= roles[name]; roles[name] == 0 {
+			e.Role |= roles[name]
+			if roles[name] == 0 {
 				panic("known: no such role in " + line)
 			}
 		}

@@ -33,12 +33,14 @@ var oneQuote = strings.NewReplacer(`"`, "'", "`", "'")
 // NewTemplate reads a template.
 func NewTemplate(text string) Template {
 	var t Template
-	if start, _, found := strings.Cut(text, "_{"); found && start == strings.ToUpper(start) && !strings.ContainsAny(start, " {") {
+	if start, _, found := strings.Cut(text, "_{"); found && start == strings.ToUpper(start) &&
+		!strings.ContainsAny(start, " {") {
 		t.constant = start + "_"
 	}
 	for {
 		fixed, rest, found := strings.Cut(text, "{")
-		if t.fixed = append(t.fixed, oneQuote.Replace(logtext.Lower(fixed))); !found {
+		t.fixed = append(t.fixed, oneQuote.Replace(logtext.Lower(fixed)))
+		if !found {
 			return t
 		}
 		var hole string
@@ -53,7 +55,8 @@ func NewTemplate(text string) Template {
 func (t Template) Phrase() (longest string) {
 	for _, fixed := range t.fixed {
 		for piece := range strings.FieldsFuncSeq(fixed, func(r rune) bool { return r == '\'' || r == '>' }) {
-			if piece = strings.Trim(piece, " :.,"); len(piece) > len(longest) {
+			piece = strings.Trim(piece, " :.,")
+			if len(piece) > len(longest) {
 				longest = piece
 			}
 		}
@@ -61,7 +64,8 @@ func (t Template) Phrase() (longest string) {
 	if longest == "error" { // too many lines have it
 		return t.fixed[0]
 	}
-	if cut := strings.LastIndexByte(longest[:min(len(longest), maxPhrase)], ' '); len(longest) > maxPhrase && cut > maxPhrase/2 {
+	if cut := strings.LastIndexByte(longest[:min(len(longest), maxPhrase)], ' '); len(longest) > maxPhrase &&
+		cut > maxPhrase/2 {
 		return longest[:cut]
 	}
 	return longest
@@ -80,7 +84,8 @@ type Match struct {
 func (t Template) Find(line, lower string) (Match, bool) {
 	var m Match
 	lower = oneQuote.Replace(lower)
-	if m.Start = strings.Index(lower, t.fixed[0]); t.constant != "" {
+	m.Start = strings.Index(lower, t.fixed[0])
+	if t.constant != "" {
 		m.Start = strings.Index(line, t.constant) // in lower case it may be a file's name
 	}
 	if m.Start < 0 {
@@ -102,10 +107,12 @@ func (t Template) Find(line, lower string) (Match, bool) {
 			m.Start = strings.LastIndexByte(line[:length], ' ') + 1
 			from, length = m.Start, length-m.Start
 		}
-		if length < 0 || length > maxHole && !rest || length == 0 && name != "" || numeric && !isCount(line[from:from+length]) {
+		if length < 0 || length > maxHole && !rest || length == 0 && name != "" ||
+			numeric && !isCount(line[from:from+length]) {
 			return m, false
 		}
-		if m.End = from + length + len(next); name != "" {
+		m.End = from + length + len(next)
+		if name != "" {
 			if m.Holes == nil {
 				m.Holes = Holes{}
 			}
@@ -125,7 +132,8 @@ func (h Holes) Fill(text string, write func(name, value string) string) string {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(text, "{")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		var name string

@@ -61,7 +61,9 @@ func (w *Window) At(offset int) Line {
 	}
 	full = clean(full)
 	text, origin := stripPrefixes(full)
-	return Line{Text: unwrap(text), Full: full, Origin: cmp.Or(origin, p.origin), Raw: p.own, window: w, extent: p.extent}
+	return Line{
+		Text: unwrap(text), Full: full, Origin: cmp.Or(origin, p.origin), Raw: p.own, window: w, extent: p.extent,
+	}
 }
 
 // Lead returns the length of the prefixes in l.Full.
@@ -103,7 +105,8 @@ func (l Line) walk(step func(from Line) (offset int, ok bool)) iter.Seq[Line] {
 			if line.S == "" || l.Origin != "" && line.Origin != l.Origin {
 				continue
 			}
-			if skipped = -1; !yield(line) {
+			skipped = -1
+			if !yield(line) {
 				return
 			}
 		}
@@ -114,7 +117,8 @@ func (l Line) walk(step func(from Line) (offset int, ok bool)) iter.Seq[Line] {
 func Take(seq iter.Seq[Line], n int) []Line {
 	var taken []Line
 	for line := range seq {
-		if taken = append(taken, line); len(taken) == n {
+		taken = append(taken, line)
+		if len(taken) == n {
 			break
 		}
 	}

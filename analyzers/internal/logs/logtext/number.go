@@ -44,7 +44,8 @@ func Number(s string, decimalMark byte) (float64, bool) {
 	case strings.ContainsAny(s, "eE"):
 		n, err := strconv.ParseFloat(strings.Replace(s, ",", ".", 1), 64)
 		return n, err == nil && n >= 0
-	case mark >= 0 && len(s)-mark == 4 && s[0] != '0' && (s[mark] != decimalMark || strings.IndexByte(s, s[mark]) < mark):
+	case mark >= 0 && len(s)-mark == 4 && s[0] != '0' &&
+		(s[mark] != decimalMark || strings.IndexByte(s, s[mark]) < mark):
 		return Count(s)
 	}
 	return Decimal(s)
@@ -52,9 +53,12 @@ func Number(s string, decimalMark byte) (float64, bool) {
 
 // DecimalMark returns the decimal mark that a line's numbers show, or 0 if they show none.
 func DecimalMark(line string) byte {
-	for field := range strings.FieldsFuncSeq(line, func(r rune) bool { return !strings.ContainsRune(digits+".,'", r) }) {
+	for field := range strings.FieldsFuncSeq(line, func(r rune) bool {
+		return !strings.ContainsRune(digits+".,'", r)
+	}) {
 		field = strings.Trim(field, ".,")
-		if mark := strings.LastIndexAny(field, ".,"); mark >= 0 && len(field)-mark != 4 && strings.IndexByte(field, field[mark]) == mark {
+		if mark := strings.LastIndexAny(field, ".,"); mark >= 0 && len(field)-mark != 4 &&
+			strings.IndexByte(field, field[mark]) == mark {
 			return field[mark]
 		}
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// overlap is how much of its neighbours a section of a very long line is read with, so that no message is cut in two.
+	// overlap is how much of its neighbours a section of a very long line is read with, so that no message is cut in
+	// two.
 	overlap = 2 << 10
 	// section is the length of such a section.
 	section = MaxLength - 2*overlap

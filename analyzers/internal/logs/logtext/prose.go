@@ -14,8 +14,10 @@ const longestLead = 12
 
 var (
 	// statement matches the start of source code that holds a message or an error's name.
-	statement = lazy.New(`^(//|/\*|\* |# ?[a-zA-Z]|(raise|throw|return|assert|case|except|if|elif|grep|echo)\b|[-+] {0,8}\w+ ?\()|` +
-		`\b(\w*print\w*|puts|warn|cout|cerr|(log|logger|logging|warnings)\.\w+|raises\w*|[Cc]ontains)( ?\(| <<| ")|([^=A-Z\d][=!]=|\bcase|\breturn) [\w:.]*$|^[A-Z_]+ = \(?f?["']`)
+	statement = lazy.New(`^(//|/\*|\* |# ?[a-zA-Z]|(raise|throw|return|assert|case|except|if|elif|grep|echo)\b|` +
+		`[-+] {0,8}\w+ ?\()|` +
+		`\b(\w*print\w*|puts|warn|cout|cerr|(log|logger|logging|warnings)\.\w+|raises\w*|[Cc]ontains)( ?\(| <<| ")|` +
+		`([^=A-Z\d][=!]=|\bcase|\breturn) [\w:.]*$|^[A-Z_]+ = \(?f?["']`)
 	// quotedLabel matches the start of a message that a sentence quotes whole.
 	quotedLabel = lazy.New(`"(Warning|[\w.]*Error): ([\w ]+: ?)?$|"==\w*=+ (\w+: )?$`)
 
@@ -47,8 +49,10 @@ func IsOutput(line string, start, end int) bool {
 	if !strings.Contains(line[start:end], " ") && (isCited(before, after) || isParagraph(before, after)) {
 		return false
 	}
-	quoted := strings.HasSuffix(before, ": ") || strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "`") || strings.HasSuffix(before, "'")
-	if strings.HasSuffix(before, " `") && !reporting.MatchString(before) && (strings.Count(before, " ") >= longestLead && isSentence(before) || goesOnAfterQuote(after)) {
+	quoted := strings.HasSuffix(before, ": ") || strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "`") ||
+		strings.HasSuffix(before, "'")
+	if strings.HasSuffix(before, " `") && !reporting.MatchString(before) &&
+		(strings.Count(before, " ") >= longestLead && isSentence(before) || goesOnAfterQuote(after)) {
 		return false
 	}
 	if endsInQuotedLabel(before) || before == "Got error " && !isPersonal(after) {
@@ -66,7 +70,8 @@ func IsOutput(line string, start, end int) bool {
 	// What a logger or a check macro prints has signs that a sentence lacks.
 	lead := before[strings.LastIndexAny(before, `:=()[]/\|>`)+1:]
 	labelled := len(lead) < len(before)
-	if isSentence(lead) && !strings.Contains(Lower(lead), "fail") && (!labelled || !long && (continues(after) || strings.Count(lead, " ") > 8)) {
+	if isSentence(lead) && !strings.Contains(Lower(lead), "fail") &&
+		(!labelled || !long && (continues(after) || strings.Count(lead, " ") > 8)) {
 		return long && quoted
 	}
 	return labelled && !strings.HasSuffix(after, "?") || long || !continues(after) && !strings.HasSuffix(after, "?")
@@ -77,16 +82,20 @@ func IsSpeech(line string) bool {
 	return isPersonal(line) || !strings.ContainsAny(line, ":=([") && isSentence(line)
 }
 
-// isCited reports whether the name between before and after is part of an address or a sentence, or is marked up as documentation has it.
+// isCited reports whether the name between before and after is part of an address or a sentence, or is marked up as
+// documentation has it.
 func isCited(before, after string) bool {
 	word := before[strings.LastIndexByte(before, ' ')+1:]
 	last, _ := utf8.DecodeLastRuneInString(before) // some scripts put no space between words
 	inHelp := strings.HasPrefix(before, "--") && !strings.HasPrefix(before, "-- ") && !strings.HasPrefix(before, "---")
-	return inHelp || strings.Contains(word, "://") || unicode.In(last, unicode.Han, unicode.Hiragana) || strings.HasPrefix(after, "</") || strings.HasSuffix(after, "</p></td>") ||
-		word == "`" && strings.HasPrefix(after, "`") && (strings.Contains(before, "| ") || strings.Contains(after, " | "))
+	return inHelp || strings.Contains(word, "://") || unicode.In(last, unicode.Han, unicode.Hiragana) ||
+		strings.HasPrefix(after, "</") || strings.HasSuffix(after, "</p></td>") ||
+		word == "`" && strings.HasPrefix(after, "`") &&
+			(strings.Contains(before, "| ") || strings.Contains(after, " | "))
 }
 
-// isParagraph reports whether a name stands in running text: many binding words, and none of the signs of a logger or a check macro.
+// isParagraph reports whether a name stands in running text: many binding words, and none of the signs of a logger or a
+// check macro.
 func isParagraph(before, after string) bool {
 	const fewest = 4
 	if strings.ContainsAny(before, ":=[") || strings.ContainsAny(after, ":=") {
@@ -97,27 +106,34 @@ func isParagraph(before, after string) bool {
 }
 
 func isCode(before, after string) bool {
-	if strings.HasSuffix(after, ") {") || strings.HasSuffix(after, `");`) && (strings.Contains(before, `("`) || strings.HasPrefix(before, `"`)) {
+	if strings.HasSuffix(after, ") {") ||
+		strings.HasSuffix(after, `");`) && (strings.Contains(before, `("`) || strings.HasPrefix(before, `"`)) {
 		return true
 	}
-	if tableRow := before == `{"` && strings.HasSuffix(after, ","); tableRow || strings.HasPrefix(before, "message(") || strings.HasSuffix(before, " ::") {
+	if tableRow := before == `{"` && strings.HasSuffix(after, ","); tableRow || strings.HasPrefix(before, "message(") ||
+		strings.HasSuffix(before, " ::") {
 		return true
 	}
-	enumerator := strings.HasSuffix(after, ",") && (before == "" && strings.HasPrefix(after, " = ") || after == "," && strings.HasSuffix(before, " = ") && strings.Count(before, " ") == 2)
-	if assigned := strings.HasSuffix(before, " = ") && strings.Count(before, " ") <= 3 && strings.HasPrefix(after, ";"); enumerator || assigned {
+	enumerator := strings.HasSuffix(after, ",") &&
+		(before == "" && strings.HasPrefix(after, " = ") ||
+			after == "," && strings.HasSuffix(before, " = ") && strings.Count(before, " ") == 2)
+	if assigned := strings.HasSuffix(before, " = ") && strings.Count(before, " ") <= 3 &&
+		strings.HasPrefix(after, ";"); enumerator || assigned {
 		return true
 	}
 	const reach = 120
 	if len(before) > reach {
 		before = "…" + before[len(before)-reach:]
 	}
-	return before != "" && (strings.ContainsAny(before, `"'=/*#`) || strings.Count(before, " ") <= 2) && statement.MatchString(before)
+	return before != "" && (strings.ContainsAny(before, `"'=/*#`) || strings.Count(before, " ") <= 2) &&
+		statement.MatchString(before)
 }
 
 func endsInQuotedLabel(text string) bool {
 	const longestLabel = 80
 	trimmed := strings.TrimSuffix(text, " ")
-	return (strings.HasSuffix(trimmed, ":") || strings.HasSuffix(trimmed, "=")) && quotedLabel.MatchString(text[max(len(text)-longestLabel, 0):])
+	return (strings.HasSuffix(trimmed, ":") || strings.HasSuffix(trimmed, "=")) &&
+		quotedLabel.MatchString(text[max(len(text)-longestLabel, 0):])
 }
 
 // goesOnAfterQuote reports whether a sentence continues where the code marks around a message close.
@@ -129,14 +145,16 @@ func goesOnAfterQuote(after string) bool {
 // isQuestion reports whether text starts by asking about something.
 func isQuestion(text string) bool {
 	first, _, _ := strings.Cut(text, " ")
-	return slices.Contains([]string{"Do", "Does", "Did", "Have", "Are", "Is", "What", "Why", "How"}, first) && !strings.Contains(text, ": ")
+	return slices.Contains([]string{"Do", "Does", "Did", "Have", "Are", "Is", "What", "Why", "How"}, first) &&
+		!strings.Contains(text, ": ")
 }
 
 func isPersonal(text string) bool {
 	previous := ""
 	for word := range strings.FieldsSeq(text) {
 		// A logger's level "I" comes before a file name.
-		if (previous == "I" || previous == "i") && isWord(word) || len(word) < 9 && slices.Contains(personal, Lower(strings.TrimRight(word, ",.:!"))) {
+		if (previous == "I" || previous == "i") && isWord(word) ||
+			len(word) < 9 && slices.Contains(personal, Lower(strings.TrimRight(word, ",.:!"))) {
 			return true
 		}
 		previous = word
@@ -152,7 +170,9 @@ func isSentence(text string) bool {
 			foreign++
 		}
 	}
-	return foreign >= 9 || slices.ContainsFunc(strings.Fields(Lower(text)), func(word string) bool { return slices.Contains(binding, word) })
+	return foreign >= 9 || slices.ContainsFunc(strings.Fields(Lower(text)), func(word string) bool {
+		return slices.Contains(binding, word)
+	})
 }
 
 // continues reports whether what follows a message goes on with a sentence.
@@ -161,7 +181,11 @@ func continues(after string) bool {
 	if len(words) < 3 || words[0] != "" || !isWord(words[1]) || !isWord(words[2]) {
 		return false
 	}
-	return !strings.ContainsAny(after, ":=([/") && !slices.Contains([]string{"at line", "on line", "in file", "on device", "in function", "in func", "after launching", "in call", "in kernel", "at file", "in stream", "on gpu"}, words[1]+" "+words[2])
+	return !strings.ContainsAny(after, ":=([/") &&
+		!slices.Contains([]string{
+			"at line", "on line", "in file", "on device", "in function", "in func", "after launching", "in call",
+			"in kernel", "at file", "in stream", "on gpu",
+		}, words[1]+" "+words[2])
 }
 
 func isWord(s string) bool {
@@ -174,5 +198,6 @@ func isWord(s string) bool {
 func IsRemark(line string, start int) bool {
 	const longestLabel = 5
 	lead := line[strings.LastIndexAny(line[:start], `:=)]`)+1 : start]
-	return isPersonal(line) || strings.HasSuffix(line, "?") || isSentence(lead) || strings.Count(lead, " ") > longestLabel || strings.Count(line[:start], "`")%2 == 1
+	return isPersonal(line) || strings.HasSuffix(line, "?") || isSentence(lead) ||
+		strings.Count(lead, " ") > longestLabel || strings.Count(line[:start], "`")%2 == 1
 }

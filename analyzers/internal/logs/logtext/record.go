@@ -104,7 +104,8 @@ func stringEnd(line string, start int) int {
 	return len(line)
 }
 
-// stringPieces splits the inside of a JSON string, which starts at offset base, at its escaped line ends and backspaces.
+// stringPieces splits the inside of a JSON string, which starts at offset base, at its escaped line ends and
+// backspaces.
 func stringPieces(value string, base int) []piece {
 	var pieces []piece
 	start := 0

@@ -49,9 +49,11 @@ type Advice struct {
 }
 
 var (
-	header = lazy.New(`^(.+?)(?: \(\d[^)]*\) ?x ?\(\d[^)]*\)|, \d{4}-\w{3}-\d\d [\d:]+)?, (?:Block Size .*, )?(?:Context \d+, Stream \d+|Device \d+)(?:.*CC (\d+[.,]\d))?`)
+	header = lazy.New(`^(.+?)(?: \(\d[^)]*\) ?x ?\(\d[^)]*\)|` +
+		`, \d{4}-\w{3}-\d\d [\d:]+)?, (?:Block Size .*, )?(?:Context \d+, Stream \d+|Device \d+)(?:.*CC (\d+[.,]\d))?`)
 	advice = lazy.New(`^(OPT|INF|WRN|ERR)(?: |$)(?:Est(?:\.|imated) (Local )?Speedup: ([\d.,e-]+) ?%)?`)
-	row    = lazy.New(`^([A-Za-z#].*?)(?: (%|[\w/]*(?:byte|cycle|second|warp|block|thread|inst|sector|hz|request|branches|cluster)[\w/]*|[num]?s|SM))? ` +
+	row    = lazy.New(`^([A-Za-z#].*?)(?: (%|[\w/]*(?:byte|cycle|second|warp|block|thread|inst|sector|hz|request|` +
+		`branches|cluster)[\w/]*|[num]?s|SM))? ` +
 		`(\d[\d.,']*(?: \d{3}(?:[.,]\d+)?)*|\(!\) \S+|(?:Cache|Policy|cudaFunc)\w+|all|n/a)$`)
 	filler = lazy.New(`^([- ]{5,}$|Metric Name |Warning: Data collection|NVTX |<default domain>)`)
 )
@@ -66,7 +68,8 @@ func (l *Launch) Add(line string) bool {
 }
 
 func (l *Launch) addText(line string) bool {
-	if strings.HasPrefix(line, `"`) || strings.Count(line, ",")+strings.Count(line, ";") > 10 && '0' <= line[0] && line[0] <= '9' && !l.open {
+	if strings.HasPrefix(line, `"`) ||
+		strings.Count(line, ",")+strings.Count(line, ";") > 10 && '0' <= line[0] && line[0] <= '9' && !l.open {
 		return l.addCells(logtext.Cells(line, 11))
 	}
 	wasOpen := l.open
@@ -122,10 +125,12 @@ func (l *Launch) addCells(cells []string) bool {
 	if i := slices.IndexFunc(cells[kernel+1:], func(cell string) bool { return strings.HasPrefix(cell, "(") }); i >= 0 {
 		section = kernel + 1 + i + 4
 	}
-	if cells = append(cells, make([]string, 16)...); section > 8 {
+	cells = append(cells, make([]string, 16)...)
+	if section > 8 {
 		l.Capability = cells[section-1]
 	}
-	if l.sections = append(l.sections, cells[section]); cells[section+1] != "" {
+	l.sections = append(l.sections, cells[section])
+	if cells[section+1] != "" {
 		l.addMetric(cells[section+1], cells[section+2], cells[section+3])
 		return true
 	}
@@ -138,7 +143,8 @@ func (l *Launch) addCells(cells []string) bool {
 }
 
 func (l *Launch) addMetric(name, unit, value string) {
-	if l.Metrics = append(l.Metrics, Metric{l.lines, name, unit, value}); l.decimalMark == 0 {
+	l.Metrics = append(l.Metrics, Metric{l.lines, name, unit, value})
+	if l.decimalMark == 0 {
 		l.decimalMark = logtext.DecimalMark(value)
 	}
 }

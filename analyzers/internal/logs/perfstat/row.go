@@ -47,7 +47,8 @@ func layout(sep, value, unit string) *lazy.Regexp {
 	interval := `(?:(\d+[.,]\d{9})` + sep + `)?`
 	hardware := `(?:(CPU\d+|[SN]\d+[\w-]*` + sep + `\d+)` + sep + `)?`
 	event := `([\w.-]+/[^/ ]*/[a-zA-Z]*|[a-zA-Z][\w.:=-]*)`
-	return lazy.New(`^` + interval + hardware + `(<not \w+>|` + value + `)` + sep + unit + event + `(?:$| [#(]| \[| \d|[,;|])`)
+	return lazy.New(`^` + interval + hardware + `(<not \w+>|` + value + `)` + sep + unit + event +
+		`(?:$| [#(]| \[| \d|[,;|])`)
 }
 
 // ParseRow reads line as a counter.

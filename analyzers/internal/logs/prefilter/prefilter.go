@@ -54,7 +54,8 @@ func New(phrases []string) *Set {
 const common = " 0e1tao2irnscd.lu:p/-m345_6789hf,gb=vy[]w()kx"
 
 // frequent holds words that fill logs, and so make poor anchors however rare their letters.
-const frequent = "cuda: gpu_ nccl info warning error memory python torch loss epoch step time rank failed with from device kernel batch layer block"
+const frequent = "cuda: gpu_ nccl info warning error memory python torch loss epoch step time rank failed with from " +
+	"device kernel batch layer block"
 
 func rarest(phrase string) int {
 	best, most := -1, math.MinInt
@@ -105,7 +106,8 @@ func (s *Set) next(text string, at int) int {
 		t := text[at : at+8]
 		w := uint64(t[0]) | uint64(t[1])<<8 | uint64(t[2])<<16 | uint64(t[3])<<24 |
 			uint64(t[4])<<32 | uint64(t[5])<<40 | uint64(t[6])<<48 | uint64(t[7])<<56 | 0x2020202020202020
-		if s.buckets[hash(uint32(w))]|s.buckets[hash(uint32(w>>8))]|s.buckets[hash(uint32(w>>16))]|s.buckets[hash(uint32(w>>24))] != 0 {
+		if s.buckets[hash(uint32(w))]|s.buckets[hash(uint32(w>>8))]|s.buckets[hash(uint32(w>>16))]|
+			s.buckets[hash(uint32(w>>24))] != 0 {
 			break
 		}
 	}

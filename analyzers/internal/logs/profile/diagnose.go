@@ -52,7 +52,8 @@ func of(kinds ...Kind) func(Row) bool {
 
 func calls(prefixes ...string) func(Row) bool {
 	return func(r Row) bool {
-		return r.Kind == Call && !strings.Contains(r.Name, "Async") && slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(r.Name, p) })
+		return r.Kind == Call && !strings.Contains(r.Name, "Async") &&
+			slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(r.Name, p) })
 	}
 }
 
@@ -77,13 +78,17 @@ func (t *Table) Diagnose() (all []Diagnosis) {
 		all = append(all, t.transfers(copies, work))
 	}
 	if small := t.sum(of(Activity)); small.Calls >= manyLaunches && small.average() < tinyKernel && small.Time > work {
-		all = append(all, Diagnosis{Launches, small.largest, fmt.Sprintf("launch-bound: %s tiny copies or memsets on the GPU, of %s on average, outweigh the kernels",
-			logtext.Grouped(small.Calls), Duration(small.average())), "Do them in one call, such as `cudaMemcpy2D`, or in a kernel."})
+		all = append(all, Diagnosis{Launches, small.largest,
+			fmt.Sprintf("launch-bound: %s tiny copies or memsets on the GPU, of %s on average, outweigh the kernels",
+				logtext.Grouped(small.Calls), Duration(small.average())),
+			"Do them in one call, such as `cudaMemcpy2D`, or in a kernel."})
 	} else if kernels.Calls >= manyLaunches && work < time.Duration(kernels.Calls*float64(tinyKernel)) {
-		d := Diagnosis{Launches, kernels.largest, fmt.Sprintf("launch-bound: %s kernels run for %s on average, no longer than it takes to launch one",
-			logtext.Grouped(kernels.Calls), Duration(kernels.average())), ""}
+		d := Diagnosis{Launches, kernels.largest,
+			fmt.Sprintf("launch-bound: %s kernels run for %s on average, no longer than it takes to launch one",
+				logtext.Grouped(kernels.Calls), Duration(kernels.average())), ""}
 		if launches := t.sum(calls("cudaLaunch", "cuLaunch")); launches.Calls > 0 {
-			d.Detail = fmt.Sprintf("The host spent %s in launch calls, for %s of work on the GPU.", Duration(launches.Time), Duration(work))
+			d.Detail = fmt.Sprintf("The host spent %s in launch calls, for %s of work on the GPU.",
+				Duration(launches.Time), Duration(work))
 		}
 		if t.sum(calls("cudaGraphLaunch", "cuGraphLaunch")).Calls == 0 {
 			all = append(all, d)
@@ -92,24 +97,31 @@ func (t *Table) Diagnose() (all []Diagnosis) {
 	// The slowest request may have created the context.
 	requests := t.sum(calls("cudaMalloc", "cudaHostAlloc", "cudaHostRegister", "cuMemAlloc", "cuMemHostAlloc"))
 	frees := t.sum(calls("cudaFree", "cudaHostUnregister", "cuMemFree"))
-	if spent := requests.Time - requests.Max; requests.Calls >= manyRequests && frees.Calls >= manyRequests && spent > max(t.gpuTime()/10, leastTime) {
+	if spent := requests.Time - requests.Max; requests.Calls >= manyRequests && frees.Calls >= manyRequests &&
+		spent > max(t.gpuTime()/10, leastTime) {
 		all = append(all, Diagnosis{Allocations, requests.largest,
-			fmt.Sprintf("memory is allocated in the hot path: %s allocations took %s; allocate once and reuse", logtext.Grouped(requests.Calls), Duration(spent)),
-			fmt.Sprintf("That leaves out the slowest call. The %s frees took %s more, which can include waiting for the GPU.", logtext.Grouped(frees.Calls), Duration(frees.Time))})
+			fmt.Sprintf("memory is allocated in the hot path: %s allocations took %s; allocate once and reuse",
+				logtext.Grouped(requests.Calls), Duration(spent)),
+			fmt.Sprintf("That leaves out the slowest call. The %s frees took %s more, which can include waiting for "+
+				"the GPU.", logtext.Grouped(frees.Calls), Duration(frees.Time))})
 	}
-	if migrations.Calls >= manyMigration && migrations.Time/time.Duration(migrations.Calls) < 5*tinyKernel && migrations.Time > work/10 {
+	if migrations.Calls >= manyMigration && migrations.Time/time.Duration(migrations.Calls) < 5*tinyKernel &&
+		migrations.Time > work/10 {
 		all = append(all, Diagnosis{PageFaults, migrations.largest,
-			fmt.Sprintf("managed memory moved in %s small pieces, taking %s, which points to page faults; prefetch it", logtext.Grouped(migrations.Calls), Duration(migrations.Time)), ""})
+			fmt.Sprintf("managed memory moved in %s small pieces, taking %s, which points to page faults; prefetch it",
+				logtext.Grouped(migrations.Calls), Duration(migrations.Time)), ""})
 	}
 	return all
 }
 
 func (t *Table) transfers(copies total, work time.Duration) Diagnosis {
-	d := Diagnosis{Transfers, copies.largest, fmt.Sprintf("transfers outweigh the kernels: %s of copying between host and GPU, for %s of compute",
-		Duration(copies.Time), Duration(work)), ""}
+	d := Diagnosis{Transfers, copies.largest,
+		fmt.Sprintf("transfers outweigh the kernels: %s of copying between host and GPU, for %s of compute",
+			Duration(copies.Time), Duration(work)), ""}
 	switch name := t.Rows[copies.largest].Name; {
 	case copies.Calls >= manyRequests && copies.average() < tinyKernel:
-		d.Detail = fmt.Sprintf("The %s copies take %s on average, which is mostly overhead. Batch them into fewer, larger ones.", logtext.Grouped(copies.Calls), Duration(copies.average()))
+		d.Detail = fmt.Sprintf("The %s copies take %s on average, which is mostly overhead. Batch them into fewer, "+
+			"larger ones.", logtext.Grouped(copies.Calls), Duration(copies.average()))
 	case strings.Contains(name, "Pageable"):
 		d.Detail = "The host's side is pageable memory, which is staged through another buffer. Pin it (`pin_memory`)."
 	}

@@ -12,27 +12,33 @@ import (
 // ExplainColumn returns Markdown about the column that a word of a header names, or "".
 func ExplainColumn(word string) string {
 	meaning := map[string]string{
-		"Time":     "The total of all the row's calls. As a percentage it is the row's share of its own section, not of the run.",
-		"Calls":    "How many launches, copies or calls the row totals.",
-		"Avg":      "The mean time of one call. A first call that sets things up can raise it far above the usual.",
-		"Med":      "The median time of one call, which a slow first call does not move.",
-		"Min":      "The time of the fastest call.",
-		"Max":      "The time of the slowest call. Where it is nearly the total, one call did something special, such as creating the context.",
+		"Time": "The total of all the row's calls. As a percentage it is the row's share of its own section, " +
+			"not of the run.",
+		"Calls": "How many launches, copies or calls the row totals.",
+		"Avg":   "The mean time of one call. A first call that sets things up can raise it far above the usual.",
+		"Med":   "The median time of one call, which a slow first call does not move.",
+		"Min":   "The time of the fastest call.",
+		"Max": "The time of the slowest call. Where it is nearly the total, one call did something special, " +
+			"such as creating the context.",
 		"StdDev":   "How much the calls' times vary.",
 		"Duration": "How long this one kernel or copy ran on the GPU.",
-		"Regs":     "Registers for each thread. With the block's size, they limit how many blocks share a multiprocessor.",
-		"SSMem":    "Shared memory that the kernel declares, for each block.",
-		"DSMem":    "Shared memory that the launch asks for, for each block.",
-		"Self":     "The time in this row itself, without the operators that it calls. Only these columns add up.",
-		"total":    "The time in this row and all that it calls, so that nested rows count twice.",
+		"Regs": "Registers for each thread. With the block's size, they limit how many blocks share a " +
+			"multiprocessor.",
+		"SSMem": "Shared memory that the kernel declares, for each block.",
+		"DSMem": "Shared memory that the launch asks for, for each block.",
+		"Self":  "The time in this row itself, without the operators that it calls. Only these columns add up.",
+		"total": "The time in this row and all that it calls, so that nested rows count twice.",
 	}
-	for alias, name := range map[string]string{"Instances": "Calls", "Count": "Calls", "Average": "Avg", "Minimum": "Min", "Maximum": "Max"} {
+	for alias, name := range map[string]string{
+		"Instances": "Calls", "Count": "Calls", "Average": "Avg", "Minimum": "Min", "Maximum": "Max",
+	} {
 		meaning[alias] = meaning[name]
 	}
 	if meaning[word] == "" {
 		return ""
 	}
-	return "**" + word + "**\n\n" + meaning[word] + " Work on the GPU and calls on the host overlap, so do not add them up."
+	return "**" + word + "**\n\n" + meaning[word] +
+		" Work on the GPU and calls on the host overlap, so do not add them up."
 }
 
 // leastContextTime is well below what creating a context takes, and far above an ordinary call.
@@ -46,7 +52,8 @@ func (t *Table) Explain(i int) string {
 	case Kernel, Copy, Migration, Activity:
 		return text + "\n\n" + explainActivity(r)
 	case Operator:
-		return text + "\n\nThis is the host's time in the operator itself. The work that it launched took " + Duration(r.OnGPU) + " on the GPU."
+		return text + "\n\nThis is the host's time in the operator itself. The work that it launched took " +
+			Duration(r.OnGPU) + " on the GPU."
 	case Call:
 		return text + "\n\n" + t.explainCall(r)
 	}
@@ -61,7 +68,8 @@ func numbers(r Row) string {
 	if r.Calls == 1 {
 		return fmt.Sprintf("One call took %s%s.", Duration(r.Time), share)
 	}
-	text := fmt.Sprintf("%s calls took %s%s: %s on average", logtext.Grouped(r.Calls), Duration(r.Time), share, Duration(r.average()))
+	text := fmt.Sprintf("%s calls took %s%s: %s on average", logtext.Grouped(r.Calls), Duration(r.Time), share,
+		Duration(r.average()))
 	if r.Max == 0 {
 		return text + "."
 	}
@@ -92,15 +100,18 @@ func (t *Table) explainCall(r Row) string {
 	case strings.HasSuffix(name, "Synchronize"):
 		return "This is the host waiting for the GPU to finish, not a cost of the call itself." + t.comparedToGPU()
 	case t.paidForContext(r):
-		text := "This call most likely paid for creating the CUDA context, which the first call that needs one does once in each process."
+		text := "This call most likely paid for creating the CUDA context, which the first call that needs one does " +
+			"once in each process."
 		if r.Calls > 1 {
-			text = fmt.Sprintf("The slowest call took %s, %.1f%% of the row. It most likely paid for creating the CUDA context, "+
+			text = fmt.Sprintf("The slowest call took %s, %.1f%% of the row. It most likely paid for creating the "+
+				"CUDA context, "+
 				"which the first call that needs one does once in each process. The rest took %s in all.",
 				Duration(r.Max), 100*min(r.Max.Seconds()/r.Time.Seconds(), 1), Duration(max(r.Time-r.Max, 0)))
 		}
 		return text + " To time that apart, call `cudaFree(0)` first."
 	case strings.HasPrefix(name, "Memcpy") && !strings.Contains(name, "Async"):
-		return "A blocking copy can wait for earlier GPU work before it starts, so this may be more than the copying. " +
+		return "A blocking copy can wait for earlier GPU work before it starts, so this may be more than the " +
+			"copying. " +
 			"The copies themselves are the `[CUDA memcpy …]` rows."
 	case strings.HasPrefix(name, "Launch"):
 		return "This is the host's time to queue kernels. It does not normally include their run on the GPU."

@@ -20,9 +20,11 @@ type layout struct {
 	parse func(*Table, string) (Row, bool)
 	// cells names the columns of a table in CSV. It is nil for text.
 	cells []string
-	// numbers names the columns of numbers that start a row of a summary: "%", "total", "calls", "avg", "med", "min", "max" or "stddev".
+	// numbers names the columns of numbers that start a row of a summary: "%", "total", "calls", "avg", "med", "min",
+	// "max" or "stddev".
 	numbers []string
-	// units holds the unit of the total, or of a trace's durations, and then that of the other times. It is 0 where each time has its own.
+	// units holds the unit of the total, or of a trace's durations, and then that of the other times. It is 0 where
+	// each time has its own.
 	units [2]time.Duration
 	// lists is what the rows are, where their names do not say.
 	lists Kind
@@ -31,14 +33,16 @@ type layout struct {
 }
 
 var (
-	summaryHeader = lazy.New(`^(?:Type )?Time ?\(%\) (?:Total )?Time(?: \((\S+)\))? (Num Calls|Calls|Instances|Count|Operations) (Av.*) (Name|Operation|Range)$`)
+	summaryHeader = lazy.New(`^(?:Type )?Time ?\(%\) (?:Total )?Time(?: \((\S+)\))? (Num Calls|Calls|Instances|` +
+		`Count|Operations) (Av.*) (Name|Operation|Range)$`)
 	summaryColumn = lazy.New(`Av|Med|Min|Max|StdDev`)
 	traceHeader   = lazy.New(`^Start(?: ?\(\S+\))? Duration(?: ?\((\S+)\))? .*(Grid|GrdX).* Name\b`)
 	label         = lazy.New(`^([A-Z][A-Za-z ()]*?):? \d`)
 	// traceName follows the numbers of the context and the stream.
 	traceName      = lazy.New(` (?:\d+|-) (?:\d+|-) ([A-Za-z_\[].*?)(?: \[\d+\])?$`)
 	traceRegisters = lazy.New(`\) \(\d+ \d+ \d+\) (\d+) `)
-	torchRow       = lazy.New(`^(.+?) (\d+[.,]\d+)% (\S+s) (?:\d+[.,]\d+%|0) \S+s \S+s(?: (\S+s) (\d+[.,]\d+)% \S+s \S+s)?(?: -?[\d.,]+ [KMGT]?[bB])* (\d+)(?: |$)`)
+	torchRow       = lazy.New(`^(.+?) (\d+[.,]\d+)% (\S+s) (?:\d+[.,]\d+%|` +
+		`0) \S+s \S+s(?: (\S+s) (\d+[.,]\d+)% \S+s \S+s)?(?: -?[\d.,]+ [KMGT]?[bB])* (\d+)(?: |$)`)
 )
 
 func nvprofLayout() *layout {
@@ -73,7 +77,8 @@ func parseHeader(line string) *layout {
 		l.numbers = append(l.numbers, strings.Replace(strings.ToLower(column), "av", "avg", 1))
 	}
 	if strings.Contains(line, "Total Time") || strings.Contains(line, "Average") { // nsys
-		if l.units[0] = units[m[1]]; m[1] == "" {
+		l.units[0] = units[m[1]]
+		if m[1] == "" {
 			l.units[0] = time.Nanosecond
 		}
 		l.units[1] = l.units[0]
@@ -99,7 +104,8 @@ func (l *layout) readUnits(line string) bool {
 	if len(found) < 2 {
 		return false
 	}
-	if l.units = [2]time.Duration{found[0], found[len(found)-1]}; l.numbers == nil {
+	l.units = [2]time.Duration{found[0], found[len(found)-1]}
+	if l.numbers == nil {
 		l.units[0] = found[1] // a trace's first time is the start
 	}
 	return true
@@ -168,7 +174,9 @@ func (l *layout) traceRow(_ *Table, line string) (row Row, ok bool) {
 			return row, false
 		}
 		row.Name, duration = cells[name], cells[1]
-		if i := slices.IndexFunc(l.cells, func(cell string) bool { return strings.HasPrefix(cell, "Reg") }); i >= 0 && i < len(cells) {
+		if i := slices.IndexFunc(l.cells, func(cell string) bool {
+			return strings.HasPrefix(cell, "Reg")
+		}); i >= 0 && i < len(cells) {
 			registers = cells[i]
 		}
 	} else {
@@ -201,7 +209,8 @@ func torchTableRow(_ *Table, line string) (Row, bool) {
 	onlyGPU := row.Time == 0 && row.OnGPU > 0
 	row.Kind = kindOf(row.Name, Operator)
 	if onlyGPU && row.Kind == Operator && (strings.ContainsAny(row.Name, "(<") || strings.HasSuffix(row.Name, "...") ||
-		slices.ContainsFunc([]string{"kernel", "gemm", "triton_", "nvjet"}, func(part string) bool { return strings.Contains(strings.ToLower(row.Name), part) })) {
+		slices.ContainsFunc([]string{"kernel", "gemm", "triton_", "nvjet"},
+			func(part string) bool { return strings.Contains(strings.ToLower(row.Name), part) })) {
 		row.Kind = Kernel
 	}
 	if onlyGPU && row.Kind != Operator {

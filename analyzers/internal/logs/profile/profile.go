@@ -146,7 +146,8 @@ func kindOf(name string, otherwise Kind) Kind {
 	switch bracketed := strings.HasPrefix(name, "[") || strings.HasPrefix(name, "Mem"); {
 	case bracketed && strings.Contains(lower, "unified"):
 		return Migration
-	case bracketed && slices.ContainsFunc([]string{"htod", "dtoh", "host-to-device", "device-to-host"}, func(way string) bool { return strings.Contains(lower, way) }):
+	case bracketed && slices.ContainsFunc([]string{"htod", "dtoh", "host-to-device", "device-to-host"},
+		func(way string) bool { return strings.Contains(lower, way) }):
 		return Copy
 	case strings.HasPrefix(name, "[") || strings.HasPrefix(name, "Memcpy ") || strings.HasPrefix(name, "Memset "):
 		return Activity
@@ -157,7 +158,8 @@ func kindOf(name string, otherwise Kind) Kind {
 }
 
 var units = map[string]time.Duration{
-	"ns": time.Nanosecond, "us": time.Microsecond, "µs": time.Microsecond, "μs": time.Microsecond, "ms": time.Millisecond, "s": time.Second, "sec": time.Second,
+	"ns": time.Nanosecond, "us": time.Microsecond, "µs": time.Microsecond, "μs": time.Microsecond,
+	"ms": time.Millisecond, "s": time.Second, "sec": time.Second,
 	"nsecond": time.Nanosecond, "usecond": time.Microsecond, "msecond": time.Millisecond, "second": time.Second,
 }
 

@@ -72,23 +72,35 @@ var (
 		kind    Kind
 		pattern *lazy.Regexp
 	}{
-		{Access, lazy.New(`^Invalid (?:__|\*\*)?(global|shared|local)(?:__|\*\*)? (?:(read|write|atomic)|\?) of size (\d+)`)},
+		{
+			Access,
+			lazy.New(`^Invalid (?:__|\*\*)?(global|shared|local)(?:__|\*\*)? (?:(read|write|atomic)|\?) of size (\d+)`),
+		},
 		{Access, lazy.New(`^(?:Error: )?(?:Invalid (?:managed|access)|Address Out of Bounds)`)},
 		{Access, lazy.New(`^(?:Error: )?(?i:(?:out-of-range|misaligned) (shared) or local address)()()$`)},
-		{Race, lazy.New(`^(?i:(?:error|warn|warning|info) ?: ?)?(?:\(Warp Level Programming\) )?(?:Race reported between|Potential \w+ hazard detected)`)},
+		{
+			Race, lazy.New(`^(?i:(?:error|warn|warning|` +
+				`info) ?: ?)?(?:\(Warp Level Programming\) )?(?:Race reported between|Potential \w+ hazard detected)`),
+		},
 		{Uninitialized, lazy.New(`^Uninitialized (?:__|\*\*)?(global|shared)(?:__|\*\*)? memory (read) of size (\d+)`)},
 		{Uninitialized, lazy.New(`^Host API (?:memory access error|uninitialized memory access)`)},
 		{Unused, lazy.New(`^Unused memory in allocation`)},
 		{Barrier, lazy.New(`^Barrier error detected`)},
 		{Leak, lazy.New(`^Leaked ()()` + count + ` bytes at`)},
 		{Heap, lazy.New(`^Malloc/Free (?:error|warning) encountered`)},
-		{Exception, lazy.New(`^(?:Error: )?(?:Warp (?:illegal|out|misaligned|invalid|assert|hardware)|Illegal [Ii]nstruction|Trace/breakpoint trap|Stack overflow|Hardware [Ss]tack [Oo]verflow|Invalid PC|Lane User Stack)`)},
+		{
+			Exception, lazy.New(`^(?:Error: )?(?:Warp (?:illegal|out|misaligned|invalid|assert|hardware)|` +
+				`Illegal [Ii]nstruction|Trace/breakpoint trap|Stack overflow|Hardware [Ss]tack [Oo]verflow|` +
+				`Invalid PC|Lane User Stack)`),
+		},
 	}
 
-	raceSide = lazy.New(`(Read|Write) (?:access|Thread \(.*?\)(?: \(block rank \d+\))?) at (.*?)(?: \[[\d,. ]+ hazards?\])?$`)
-	thread   = lazy.New(`^by thread (\(.*?\)) in block (\(.*?\))`)
-	address  = lazy.New(`^(?:Address|Access (?:at|to)) 0x([0-9a-fA-F]+)`)
-	nearest  = lazy.New(`^and is (?:` + count + ` bytes )?(after|before|inside) the nearest allocation at \w+ of size ` + count)
+	raceSide = lazy.New(`(Read|Write) (?:access|` +
+		`Thread \(.*?\)(?: \(block rank \d+\))?) at (.*?)(?: \[[\d,. ]+ hazards?\])?$`)
+	thread  = lazy.New(`^by thread (\(.*?\)) in block (\(.*?\))`)
+	address = lazy.New(`^(?:Address|Access (?:at|to)) 0x([0-9a-fA-F]+)`)
+	nearest = lazy.New(`^and is (?:` + count +
+		` bytes )?(after|before|inside) the nearest allocation at \w+ of size ` + count)
 )
 
 // prefixLength measures the tool's prefix, with any of the program's own output before it.
@@ -170,7 +182,8 @@ func (r *Record) addSide(text string) {
 func (r *Record) addSite(operation, frame string) {
 	const most = 8
 	site := Site{kernelname.At(frame), operation, frame}
-	if n := len(r.Sites); n == 0 || n < most && (r.Sites[n-1].Place != site.Place || r.Sites[n-1].Operation != operation) {
+	if n := len(r.Sites); n == 0 ||
+		n < most && (r.Sites[n-1].Place != site.Place || r.Sites[n-1].Operation != operation) {
 		r.Sites = append(r.Sites, site)
 	}
 }
@@ -187,5 +200,6 @@ func (r *Record) addCaller(frame string) {
 }
 
 func isLibrary(frame string) bool {
-	return strings.Contains(frame, "cuda_runtime") || strings.Contains(frame, ".stub.") || strings.Contains(frame, "/include/") || strings.Contains(frame, "libc")
+	return strings.Contains(frame, "cuda_runtime") || strings.Contains(frame, ".stub.") ||
+		strings.Contains(frame, "/include/") || strings.Contains(frame, "libc")
 }

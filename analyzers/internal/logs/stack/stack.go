@@ -28,20 +28,26 @@ var (
 	// Columns of frame numbers, addresses and arguments may come before the module.
 	frame = lazy.New("^(?:#?\\d+:? |C |(?:0x)?[0-9a-fA-F`]{2,17} |: |\\(Inline[^)]*\\) |[-`]{8,} )*" +
 		`\[?(([\w.-]+?)(?i:\.dll|\.exe)?(?:!(\S.*?)(?: Unknown| C\+\+| C)?|( ?)\+ ?0x[0-9a-fA-F]+)\]?)$`)
-	// gdbFrame has a library only where there is no source, and unixFrame is the layout of backtrace_symbols, Java and coredumpctl.
-	gdbFrame  = lazy.New(`^#\d+ (?:0x[0-9a-fA-F]+ (?:in )?)?([^ (]*).*?(?:(?:from|at|\() ?(?:\S*/)?([\w.+-]+?)\.so[\w.]*(?: \+ \w+)?\)?)?$`)
+	// gdbFrame has a library only where there is no source, and unixFrame is the layout of backtrace_symbols, Java and
+	// coredumpctl.
+	gdbFrame = lazy.New(`^#\d+ (?:0x[0-9a-fA-F]+ (?:in )?)?([^ (]*).*?(?:(?:from|at|` +
+		`\() ?(?:\S*/)?([\w.+-]+?)\.so[\w.]*(?: \+ \w+)?\)?)?$`)
 	unixFrame = lazy.New(`^(?:#?\d+:? |C )?\[?(?:\S*/)?([\w.+-]+?)\.so[\d.]*(?:\((\w*)|\+0x)`)
 	// pathFrame is the layout of crash handlers that give a module's path and an offset.
 	pathFrame = lazy.New(`^(?:\(\d+\) |#?\d+:? )?[A-Za-z]:\\.*\\([\w.-]+?)(?i:\.dll|\.exe) ?[ +\[]0x[0-9a-fA-F]+`)
 	address   = lazy.New(`^(?:0x)?[0-9a-fA-F]{8,16}(\(\))?( \S+)?$`)
 	// bucket matches WinDbg's name for a kind of failure, which ends like a frame.
 	bucket = lazy.New(`_[0-9a-f]{8}_`)
-	filler = lazy.New(`^(\[.*\]( \S+)?$|No symbol table|Found by: |WARNING: (Stack unwind|Frame IP)|\w{2,3} = 0x[0-9a-f]+\b)`)
+	filler = lazy.New(`^(\[.*\]( \S+)?$|No symbol table|Found by: |WARNING: (Stack unwind|Frame IP)|` +
+		`\w{2,3} = 0x[0-9a-f]+\b)`)
 
-	raising = lazy.New(`Raise\w*Exception|ExceptionDispatcher|UnhandledExceptionFilter|CxxThrowException|ReportCriticalFailure|ReportException|^_?abort\b|^(__GI_)?(raise|abort)$|pthread_kill|^<signal`)
-	waiting = lazy.New(`WaitFor|Sleep|DelayExecution|RemoveIoCompletion|GetMessage|GetQueuedCompletion|poll$|futex|_cond_|sem_\w*wait|nanosleep|accept4?$|select$`)
+	raising = lazy.New(`Raise\w*Exception|ExceptionDispatcher|UnhandledExceptionFilter|CxxThrowException|` +
+		`ReportCriticalFailure|ReportException|^_?abort\b|^(__GI_)?(raise|abort)$|pthread_kill|^<signal`)
+	waiting = lazy.New(`WaitFor|Sleep|DelayExecution|RemoveIoCompletion|GetMessage|GetQueuedCompletion|poll$|futex|` +
+		`_cond_|sem_\w*wait|nanosleep|accept4?$|select$`)
 
-	systemModules = strings.Fields("gdi32 kernel32 kernelbase msvcrt ntdll ucrtbase ucrtbased user32 vcruntime140 vcruntime140d win32u wow64 wow64cpu libc libpthread librt linux-vdso")
+	systemModules = strings.Fields("gdi32 kernel32 kernelbase msvcrt ntdll ucrtbase ucrtbased user32 vcruntime140 " +
+		"vcruntime140d win32u wow64 wow64cpu libc libpthread librt linux-vdso")
 )
 
 // ParseFrame reads line as a frame.
@@ -72,7 +78,8 @@ func parseUnixFrame(line string) (Frame, bool) {
 	} else {
 		return f, false
 	}
-	if f.Module == "" && (strings.Contains(line, "sysdeps/") || strings.Contains(line, "nptl/") || strings.Contains(line, "pthread_create.c") || strings.HasPrefix(f.Symbol, "<signal")) {
+	if f.Module == "" && (strings.Contains(line, "sysdeps/") || strings.Contains(line, "nptl/") ||
+		strings.Contains(line, "pthread_create.c") || strings.HasPrefix(f.Symbol, "<signal")) {
 		f.Module = "libc"
 	}
 	f.Start = max(strings.LastIndex(line, f.Module+".so"), 0)

@@ -63,7 +63,8 @@ func bounds(op Op, t Type, x, y *Term) (lo, hi int64) {
 		}
 	}
 	r := exactBounds(op, x, y)
-	if lo, hi = t.Bounds(); r.Lo < lo || r.Hi > hi {
+	lo, hi = t.Bounds()
+	if r.Lo < lo || r.Hi > hi {
 		return lo, hi
 	}
 	return r.Lo, r.Hi

@@ -64,7 +64,8 @@ func (b *Builder) slot(t *Term) **Term {
 	}
 	for ; ; h++ {
 		slot := &b.known[h&int64(len(b.known)-1)]
-		if u := *slot; u == nil || u.Op == t.Op && u.N == t.N && u.X == t.X && u.Y == t.Y && u.Z == t.Z && u.Type == t.Type {
+		if u := *slot; u == nil ||
+			u.Op == t.Op && u.N == t.N && u.X == t.X && u.Y == t.Y && u.Z == t.Z && u.Type == t.Type {
 			return slot
 		}
 	}
@@ -133,7 +134,9 @@ func (b *Builder) Index(op Op, axis int, extent *Term) *Term {
 
 // Extent returns blockDim or gridDim on an axis, which stands for value.
 func (b *Builder) Extent(op Op, axis int, value *Term) *Term {
-	return b.intern(Term{Op: op, N: int64(axis), X: value, Lo: max(value.Lo, 1), Hi: max(min(value.Hi, math.MaxInt32), 1)})
+	return b.intern(Term{
+		Op: op, N: int64(axis), X: value, Lo: max(value.Lo, 1), Hi: max(min(value.Hi, math.MaxInt32), 1),
+	})
 }
 
 // Unknown returns a new opaque value. It may have been computed from origin, which may be nil.
@@ -168,7 +171,9 @@ func (b *Builder) Load(version int64, offset, block *Term, integer bool) *Term {
 
 // Uninterpreted returns the result of the operation named by label on x and y, which may be nil.
 func (b *Builder) Uninterpreted(label string, x, y *Term) *Term {
-	return b.intern(Term{Op: Uninterpreted, N: hashText(label), X: x, Y: y, Deps: Inexact, Lo: math.MinInt64, Hi: math.MaxInt64})
+	return b.intern(Term{
+		Op: Uninterpreted, N: hashText(label), X: x, Y: y, Deps: Inexact, Lo: math.MinInt64, Hi: math.MaxInt64,
+	})
 }
 
 // IsBlend reports whether t is the result of the operation named by label.
@@ -197,7 +202,8 @@ func (b *Builder) Binary(op Op, t Type, x, y *Term) *Term {
 		if op != Mul || n == t.wrap(n) { // a product that overflows is kept, to be found
 			return b.Const(t.wrap(n))
 		}
-	case y.Op == Const && (y.N == 0 && (op == Add || op == Sub || op == Shl || op == Shr) || y.N == 1 && (op == Mul || op == Div)):
+	case y.Op == Const && (y.N == 0 && (op == Add || op == Sub || op == Shl || op == Shr) ||
+		y.N == 1 && (op == Mul || op == Div)):
 		return x
 	case x.Op == Const && (x.N == 0 && op == Add || x.N == 1 && op == Mul):
 		return y
@@ -210,7 +216,8 @@ func (b *Builder) Binary(op Op, t Type, x, y *Term) *Term {
 	}
 	form := b.intern(result)
 	if (op == Div || op == Rem) && form.Has(SizeSensitive) && !form.Has(Varying|Blocks|Data) {
-		return b.standIn(form, UnknownArg, max(form.Lo, 0), min(form.Hi, math.MaxInt32)) // the quotient of two samples would be no fair sample
+		// The quotient of two samples would be no fair sample.
+		return b.standIn(form, UnknownArg, max(form.Lo, 0), min(form.Hi, math.MaxInt32))
 	}
 	return form
 }

@@ -26,8 +26,11 @@ func (v *View) search(cond *Term) *View {
 	var found *View
 	if cond.Op != Both {
 		found = v.adjust(cond)
-	} else if found = v.Meeting(cond.X); found != nil {
-		found = found.Meeting(cond.Y)
+	} else {
+		found = v.Meeting(cond.X)
+		if found != nil {
+			found = found.Meeting(cond.Y)
+		}
 	}
 	if found == nil || !found.Of(cond).Any() {
 		return nil
@@ -59,7 +62,8 @@ func (v *View) adjust(test *Term) *View {
 		}
 		for _, n := range values {
 			// A size that only lets a few threads pass says little about real runs.
-			if n < max(unknown.Lo, 0) || n > unknown.Hi || unknown.Hi > 1 && (test.Has(Threads) || test.Has(Blocks) && unknown.Has(UnknownArg)) {
+			if n < max(unknown.Lo, 0) || n > unknown.Hi ||
+				unknown.Hi > 1 && (test.Has(Threads) || test.Has(Blocks) && unknown.Has(UnknownArg)) {
 				continue
 			}
 			if other := v.With(unknown, n); other.Of(test).Any() {
@@ -79,5 +83,7 @@ func (v *View) Adjusted(t *Term) bool {
 	for root.parent != nil {
 		root = root.parent
 	}
-	return slices.ContainsFunc(t.Unknowns(), func(u *Term) bool { return u.Op == Symbol && v.choice(u) != root.choice(u) })
+	return slices.ContainsFunc(t.Unknowns(), func(u *Term) bool {
+		return u.Op == Symbol && v.choice(u) != root.choice(u)
+	})
 }

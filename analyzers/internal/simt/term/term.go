@@ -196,7 +196,8 @@ func (t *Term) Factors(yield func(*Term) bool) { t.operands(Mul, new(mostOperand
 const mostOperands = 64
 
 func (t *Term) operands(op Op, left *int, yield func(*Term) bool) bool {
-	if t = t.Bare(); t.Op == op && *left > 0 {
+	t = t.Bare()
+	if t.Op == op && *left > 0 {
 		*left--
 		return t.X.operands(op, left, yield) && t.Y.operands(op, left, yield)
 	}

@@ -8,7 +8,8 @@ import (
 )
 
 func view(threads int64) *term.View {
-	return term.NewView(term.Setting{Shape: term.Point{threads, 1, 1}, Sample: func(*term.Term) int64 { return 1000 }}, new(0))
+	return term.NewView(term.Setting{Shape: term.Point{threads, 1, 1}, Sample: func(*term.Term) int64 { return 1000 }},
+		new(0))
 }
 
 // Random forms agree with Go's own 32-bit arithmetic, and stay within their bounds.
@@ -45,7 +46,9 @@ func TestFormsAgreeWithArithmetic(t *testing.T) {
 		}
 		x, ofX := form(depth - 1)
 		y, ofY := form(right)
-		return b.Binary(o.op, term.Type{Bits: 32, Unsigned: true}, x, y), func(i uint32) uint32 { return o.apply(ofX(i), ofY(i)) }
+		return b.Binary(o.op, term.Type{Bits: 32, Unsigned: true}, x, y), func(i uint32) uint32 {
+			return o.apply(ofX(i), ofY(i))
+		}
 	}
 	for n := range 5000 {
 		x, want := form(4)
@@ -63,7 +66,8 @@ func TestPathsJoin(t *testing.T) {
 	below := func(n int64) *term.Term { return b.Compare(term.Less, term.Type{}, thread, b.Const(n)) }
 	outer := b.Both(below(48), below(32))
 	then, otherwise := b.Both(outer, below(8)), b.Both(outer, b.Not(below(8)))
-	if b.Either(then, otherwise) != outer || b.Since(outer, then) != below(8) || !then.Implies(outer) || outer.Implies(then) || !then.Excludes(otherwise) {
+	if b.Either(then, otherwise) != outer || b.Since(outer, then) != below(8) || !then.Implies(outer) ||
+		outer.Implies(then) || !then.Excludes(otherwise) {
 		t.Error("two branches do not relate to their path as they should")
 	}
 }

@@ -109,7 +109,8 @@ func (v *View) Of(t *Term) Lanes {
 	if t.Lo == t.Hi {
 		return t.only[:]
 	}
-	if p := v.parent; p != nil && (p.Block == v.Block && !t.Has(Free|Shaped|Gridded) || p.Block != v.Block && !t.Has(Blocks)) {
+	if p := v.parent; p != nil &&
+		(p.Block == v.Block && !t.Has(Free|Shaped|Gridded) || p.Block != v.Block && !t.Has(Blocks)) {
 		return p.Of(t)
 	}
 	lanes, ok := v.lanes[t]
@@ -266,7 +267,8 @@ func combine(op Op, x, y Lanes) Lanes {
 	default:
 		for i := range lanes {
 			var ok bool
-			if lanes[i], ok = apply(op, x[i*dx], y[i*dy]); !ok {
+			lanes[i], ok = apply(op, x[i*dx], y[i*dy])
+			if !ok {
 				return nil
 			}
 		}

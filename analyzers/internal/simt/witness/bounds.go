@@ -45,7 +45,8 @@ func (k *Kernel) Overruns() []Overrun {
 	var found []Overrun
 	tried, done := map[use]bool{}, map[*simt.Array]bool{}
 	for _, e := range k.Events {
-		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] || e.Offset.Has(term.Opaque|term.Data|term.UniformLoad|term.DataTest) ||
+		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] ||
+			e.Offset.Has(term.Opaque|term.Data|term.UniformLoad|term.DataTest) ||
 			e.Guard.Has(term.Opaque|term.UniformLoad|term.PerThreadDataTest) || k.spent() {
 			continue
 		}
@@ -104,23 +105,28 @@ func (k *Kernel) measurable(e *simt.Event) bool {
 	}
 	sizes := guesses(bytes)
 	if e.Array.Shared {
-		return subset(guesses(e.Offset), sizes) && len(sizes) <= 1 && (len(sizes) == 0 || !e.Offset.Has(term.Threads) || bytes.Has(term.Shaped)) &&
+		return subset(guesses(e.Offset), sizes) && len(sizes) <= 1 &&
+			(len(sizes) == 0 || !e.Offset.Has(term.Threads) || bytes.Has(term.Shaped)) &&
 			!tests(e.Guard, func(t *term.Term) bool {
-				return t.Has(term.UnknownArg|unknown) && (!t.Has(term.Blocks) || e.Offset.Has(term.Blocks) || e.Iteration != nil)
+				return t.Has(term.UnknownArg|unknown) &&
+					(!t.Has(term.Blocks) || e.Offset.Has(term.Blocks) || e.Iteration != nil)
 			})
 	}
 	used := guesses(e.Offset, e.Guard)
 	if e.Offset.Has(term.Blocks) {
 		used = append(used, guesses(k.Grid[:]...)...)
 	}
-	return !e.Guard.Has(unknown|term.SizeSensitive) && sameSet(used, sizes) && (len(sizes) == 0 || !k.MayBeMultiple()) &&
+	return !e.Guard.Has(unknown|term.SizeSensitive) && sameSet(used, sizes) &&
+		(len(sizes) == 0 || !k.MayBeMultiple()) &&
 		k.coversAnyShape(e.Offset)
 }
 
-// coversAnyShape reports whether, on each axis that offset depends on, the block's extent is known or the grid makes up for it.
+// coversAnyShape reports whether, on each axis that offset depends on, the block's extent is known or the grid makes up
+// for it.
 func (k *Kernel) coversAnyShape(offset *term.Term) bool {
 	for axis, extent := range k.Block {
-		if extent.Lo != extent.Hi && offset.Has(term.ThreadX<<axis) && (!offset.Has(term.BlockX<<axis) || !k.Grid[axis].Contains(extent)) {
+		if extent.Lo != extent.Hi && offset.Has(term.ThreadX<<axis) &&
+			(!offset.Has(term.BlockX<<axis) || !k.Grid[axis].Contains(extent)) {
 			return false
 		}
 	}
@@ -147,7 +153,8 @@ func (k *Kernel) outsideFrom(first *term.View, e *simt.Event) (Overrun, bool) {
 	views := []*term.View{first}
 	if k.Launched && (e.Offset.Has(term.Blocks) || e.Guard.Has(term.Blocks)) {
 		// The thread whose index in the grid equals the length need not be in the last block.
-		views = append(k.corners(first), first.InBlock(term.Point{max(bytes, 0) / e.Size / k.Shape[0] % k.grid(first)[0]}))
+		views = append(k.corners(first),
+			first.InBlock(term.Point{max(bytes, 0) / e.Size / k.Shape[0] % k.grid(first)[0]}))
 	}
 	for _, v := range views {
 		guard := v.Of(e.Guard)
@@ -171,7 +178,8 @@ func (k *Kernel) outsideFrom(first *term.View, e *simt.Event) (Overrun, bool) {
 // admitted looks, with no launch to go by, for an access outside a shared array by
 // the first thread, or by one that a test against a constant lets through.
 func (k *Kernel) admitted(e *simt.Event) (Overrun, bool) {
-	if e.Array.Bytes == nil || e.Array.Bytes.Has(term.Free) || e.Unit != "" && !e.Declared || e.Offset.Has(term.Free|term.Blocks|term.Shaped|term.ThreadY|term.ThreadZ) {
+	if e.Array.Bytes == nil || e.Array.Bytes.Has(term.Free) || e.Unit != "" && !e.Declared ||
+		e.Offset.Has(term.Free|term.Blocks|term.Shaped|term.ThreadY|term.ThreadZ) {
 		return Overrun{}, false
 	}
 	if !e.Guard.Has(term.Free | term.Blocks | term.Shaped | term.Gridded) {

@@ -60,7 +60,8 @@ func (c *collider) footprint(v *term.View, u use) *footprint {
 	return f
 }
 
-// misaligned reports whether the guessed sizes are ones for which the vector access e would fault, and so are never used.
+// misaligned reports whether the guessed sizes are ones for which the vector access e would fault, and so are never
+// used.
 func (f *footprint) misaligned(e *simt.Event) bool {
 	return e.Vector && e.Offset.Has(term.UnknownArg) && e.Size&(e.Size-1) == 0 && f.lo&(e.Size-1) != 0
 }
@@ -116,7 +117,8 @@ func (c *collider) overlaps(a, b *simt.Event, va, vb *term.View) iter.Seq[Race] 
 		}
 		c.work += va.Size()
 		meet := func(x, y int) bool {
-			apart := x == y && va == vb || fa.offset.At(x) >= fb.offset.At(y)+b.Size || fb.offset.At(y) >= fa.offset.At(x)+a.Size
+			apart := x == y && va == vb || fa.offset.At(x) >= fb.offset.At(y)+b.Size ||
+				fb.offset.At(y) >= fa.offset.At(x)+a.Size
 			return apart || yield(Race{First: a, Second: b, A: Thread{va, x}, B: Thread{vb, y}})
 		}
 		// The table is kept for the write, which meets many reads.
@@ -128,7 +130,8 @@ func (c *collider) overlaps(a, b *simt.Event, va, vb *term.View) iter.Seq[Race] 
 	}
 }
 
-// match calls visit, while it returns true, for each thread of other with the first and the last of f's that touch its element.
+// match calls visit, while it returns true, for each thread of other with the first and the last of f's that touch its
+// element.
 func (f *footprint) match(other *footprint, threads, shift int, visit func(own, others int) bool) {
 	table, lowest, highest := f.table(threads, shift), f.lo>>shift, (f.hi-1)>>shift
 	for i := range threads {
@@ -136,7 +139,8 @@ func (f *footprint) match(other *footprint, threads, shift int, visit func(own, 
 		if element < lowest || element > highest || other.guard.At(i) == 0 {
 			continue
 		}
-		if s := f.find(table, shift, element); s.first != 0 && (!visit(int(s.first-1), i) || s.last != s.first && !visit(int(s.last-1), i)) {
+		if s := f.find(table, shift, element); s.first != 0 &&
+			(!visit(int(s.first-1), i) || s.last != s.first && !visit(int(s.last-1), i)) {
 			return
 		}
 	}
@@ -145,7 +149,8 @@ func (f *footprint) match(other *footprint, threads, shift int, visit func(own, 
 // meeting returns a view like v in which some threads pass each of the guards, or nil.
 func meeting(v *term.View, guards ...*term.Term) *term.View {
 	for _, guard := range guards {
-		if v = v.Meeting(guard); v == nil {
+		v = v.Meeting(guard)
+		if v == nil {
 			return nil
 		}
 	}

@@ -32,7 +32,8 @@ func (k *Kernel) Divergences(kind simt.Kind) []Divergence {
 	tried, done := map[[2]*term.Term]bool{}, map[place]bool{}
 	for _, e := range k.Events {
 		at, key := place{e.Node, e.Step.Stmt}, [...]*term.Term{e.Guard, e.Mask}
-		if e.Kind != kind || kind == simt.WarpSync && (e.Mask == nil || e.Mask.Has(term.Free|term.Opaque)) || tried[key] || done[at] || k.spent() {
+		if e.Kind != kind || kind == simt.WarpSync && (e.Mask == nil || e.Mask.Has(term.Free|term.Opaque)) ||
+			tried[key] || done[at] || k.spent() {
 			continue
 		}
 		tried[key] = true
@@ -55,7 +56,8 @@ func (k *Kernel) smallestDivergence(d Divergence) Divergence {
 
 func (k *Kernel) divergence(e *simt.Event) (Divergence, bool) {
 	cond := k.Terms.Since(e.Alive, e.Guard)
-	if e.Guard.Has(term.Opaque) || !cond.Has(term.Varying) && (e.Mask == nil || uint32(e.Mask.Lo) == 1<<term.WarpSize-1) {
+	if e.Guard.Has(term.Opaque) ||
+		!cond.Has(term.Varying) && (e.Mask == nil || uint32(e.Mask.Lo) == 1<<term.WarpSize-1) {
 		return Divergence{}, false
 	}
 	views := []*term.View{k.view(k.Shape, large)}
@@ -75,7 +77,8 @@ func (k *Kernel) divergence(e *simt.Event) (Divergence, bool) {
 }
 
 func (k *Kernel) divergenceIn(v *term.View, e *simt.Event) (Divergence, bool) {
-	if v = v.Meeting(e.Guard); v == nil || v.Of(e.Alive) == nil || !k.assumable(v) {
+	v = v.Meeting(e.Guard)
+	if v == nil || v.Of(e.Alive) == nil || !k.assumable(v) {
 		return Divergence{}, false
 	}
 	guard, alive := v.Of(e.Guard), v.Of(e.Alive)
@@ -136,7 +139,8 @@ func (k *Kernel) divergenceByData(e *simt.Event, cond *term.Term) (Divergence, b
 	}
 	d := Divergence{Event: e, Present: Thread{v, 0}, Absent: Thread{v, 1}, Doubt: ByData}
 	for test := range cond.Conjuncts {
-		if test.Has(term.PerThreadDataTest) && !test.Has(term.Exchanged) && v.Fingerprint(test, 0) != v.Fingerprint(test, 1) {
+		if test.Has(term.PerThreadDataTest) && !test.Has(term.Exchanged) &&
+			v.Fingerprint(test, 0) != v.Fingerprint(test, 1) {
 			d.Test = test
 		}
 	}

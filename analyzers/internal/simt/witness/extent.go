@@ -81,7 +81,8 @@ func (t Thread) position(axis int) int64 {
 
 // GridIndex returns the axis on which t is blockIdx * blockDim + threadIdx, or -1.
 func GridIndex(t *term.Term) int {
-	if t = t.Bare(); t.Op != term.Add {
+	t = t.Bare()
+	if t.Op != term.Add {
 		return -1
 	}
 	thread, product := t.X.Bare(), t.Y.Bare()
@@ -95,7 +96,8 @@ func GridIndex(t *term.Term) int {
 	if block.Op != term.Block {
 		block, width = width, block
 	}
-	if block.Op == term.Block && block.N == thread.N && (width.Op == term.BlockDim && width.N == thread.N || width.Is(thread.Hi+1)) {
+	if block.Op == term.Block && block.N == thread.N &&
+		(width.Op == term.BlockDim && width.N == thread.N || width.Is(thread.Hi+1)) {
 		return int(thread.N)
 	}
 	return -1
@@ -129,7 +131,9 @@ func Limit(test *term.Term) (index, bound *term.Term, inclusive bool) {
 // isCount reports whether a parameter's name says that it counts elements, and so is one more than the last index.
 func isCount(name string) bool {
 	name = strings.ToLower(name)
-	return name == "n" || slices.ContainsFunc([]string{"num", "size", "count", "len", "total", "elem", "rows", "cols", "columns", "width", "height"}, func(word string) bool { return strings.Contains(name, word) })
+	return name == "n" || slices.ContainsFunc([]string{
+		"num", "size", "count", "len", "total", "elem", "rows", "cols", "columns", "width", "height",
+	}, func(word string) bool { return strings.Contains(name, word) })
 }
 
 // NameOf returns the parameter whose value is t, or "".

@@ -22,7 +22,8 @@ func (k *Kernel) GlobalRaces() []GlobalRace {
 	var races []GlobalRace
 	c, tried, raced := k.collider(k.Shape), map[use]bool{}, map[*simt.Array]bool{}
 	for _, w := range k.Events {
-		if w.Kind != simt.Write || w.Array.Shared || !placed(w) || w.Far() || tried[useOf(w)] || raced[w.Array] || k.spent() {
+		if w.Kind != simt.Write || w.Array.Shared || !placed(w) || w.Far() || tried[useOf(w)] || raced[w.Array] ||
+			k.spent() {
 			continue
 		}
 		tried[useOf(w)] = true
@@ -69,7 +70,8 @@ func (c *collider) neighbours(v *term.View, events ...*simt.Event) []*term.View 
 func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
 	update := c.readBy(w) != nil
 	anyTwo := update || c.storesTicket(w) // two writers are a race, whatever let them through
-	if w.Offset.Has(term.Data) && !scatters(w) || !anyTwo && (w.Guard.Has(term.DataTest|term.UniformLoad) || !w.Value.Has(term.Threads|term.Blocks)) {
+	if w.Offset.Has(term.Data) && !scatters(w) ||
+		!anyTwo && (w.Guard.Has(term.DataTest|term.UniformLoad) || !w.Value.Has(term.Threads|term.Blocks)) {
 		return GlobalRace{}, false
 	}
 	// The small block goes first, because it is quick and most writes are sound.
@@ -92,12 +94,14 @@ func (k *Kernel) storesTicket(w *simt.Event) bool {
 	if number.IsBlend("float") {
 		number = number.X
 	}
-	if number = number.Bare(); number.Op == term.Add && number.Y.Op == term.Const {
+	number = number.Bare()
+	if number.Op == term.Add && number.Y.Op == term.Const {
 		number = number.X.Bare()
 	}
 	k.work += w.Seq
 	return slices.ContainsFunc(k.Events[:w.Seq], func(e *simt.Event) bool {
-		return e.Result == number && e.Name == "atomicAdd" && e.Value.Lo > 0 && e.Offset.Op == term.Const && e.Guard == w.Guard
+		return e.Result == number && e.Name == "atomicAdd" && e.Value.Lo > 0 && e.Offset.Op == term.Const &&
+			e.Guard == w.Guard
 	})
 }
 
@@ -149,7 +153,8 @@ func (c *collider) otherReader(w *simt.Event) (GlobalRace, bool) {
 	return GlobalRace{}, false
 }
 
-// mayRead reports whether r reads, at a known place, elements of the kind that w writes, and not just each writer's own.
+// mayRead reports whether r reads, at a known place, elements of the kind that w writes, and not just each writer's
+// own.
 func mayRead(r, w *simt.Event) bool {
 	if r.Kind != simt.Read && r.Kind != simt.Atomic || r.Offset == w.Offset && r.Guard == w.Guard {
 		return false
@@ -197,7 +202,8 @@ func (c *collider) readAgainstWriteIn(shape term.Point, a, b *simt.Event, waits 
 		for race := range c.overlaps(a, b, views[0], views[1]) {
 			// A block that has stored the element itself expects every writer to store the same.
 			twin := Thread{race.B.View, race.A.Rank}
-			if a.Kind == simt.Write && b.Kind == simt.Read && (views[0] != views[1] && twin.does(a, race.A) || race.B.does(a, race.A)) {
+			if a.Kind == simt.Write && b.Kind == simt.Read &&
+				(views[0] != views[1] && twin.does(a, race.A) || race.B.does(a, race.A)) {
 				break
 			}
 			return race, true
@@ -220,7 +226,8 @@ func (k *Kernel) IgnoredGrid() *simt.Event {
 		switch {
 		case !many || e.Syncs || e.Kind == simt.Atomic && !e.Array.Shared:
 			return nil
-		case write == nil && e.Kind == simt.Write && !e.Array.Shared && !e.Offset.Has(term.Opaque) && !e.Guard.Has(term.DataTest):
+		case write == nil && e.Kind == simt.Write && !e.Array.Shared && !e.Offset.Has(term.Opaque) &&
+			!e.Guard.Has(term.DataTest):
 			write = e
 		}
 	}

@@ -11,7 +11,8 @@ import (
 func (k *Kernel) explain(o *Overrun) {
 	e := o.Event
 	for i, x := range k.extents {
-		if !e.Array.Shared && e.Offset.Has(term.ThreadX<<x.Axis) && o.Thread.position(x.Axis) >= o.Thread.Value(x.Size) {
+		if !e.Array.Shared && e.Offset.Has(term.ThreadX<<x.Axis) &&
+			o.Thread.position(x.Axis) >= o.Thread.Value(x.Size) {
 			o.Extent, o.Position, o.Cause = &k.extents[i], gridIndexIn(e.Offset, x.Axis), Unguarded
 		}
 	}
@@ -34,7 +35,8 @@ func (k *Kernel) explain(o *Overrun) {
 			if o.Cause == Unguarded {
 				o.Cause, o.Test = LeftOut, test
 			}
-		case slices.ContainsFunc(k.Args, func(arg simt.Arg) bool { return arg.Value.Bare() == bound }) && GridIndex(index) == o.Extent.Axis:
+		case slices.ContainsFunc(k.Args, func(arg simt.Arg) bool { return arg.Value.Bare() == bound }) &&
+			GridIndex(index) == o.Extent.Axis:
 			o.Cause, o.Test = Swapped, test
 			return
 		default:
@@ -42,7 +44,8 @@ func (k *Kernel) explain(o *Overrun) {
 		}
 	}
 	if o.Cause == Unguarded && o.Position != nil {
-		if o.Test = k.testOf(o.Position, e); o.Test != nil {
+		o.Test = k.testOf(o.Position, e)
+		if o.Test != nil {
 			o.Cause = LeftOut
 		}
 	}
@@ -56,7 +59,8 @@ func (k *Kernel) swappedTest(e *simt.Event) *term.Term {
 			continue
 		}
 		own := k.ExtentOf(GridIndex(index))
-		if own != nil && own.Size.Bare() != bound && slices.ContainsFunc(k.extents, func(x Extent) bool { return x.Size.Bare() == bound }) &&
+		if own != nil && own.Size.Bare() != bound &&
+			slices.ContainsFunc(k.extents, func(x Extent) bool { return x.Size.Bare() == bound }) &&
 			!tests(e.Guard, func(t *term.Term) bool { return t.Contains(index) && t.Contains(own.Size) }) {
 			return test
 		}
@@ -72,7 +76,8 @@ func (k *Kernel) testOf(index *term.Term, e *simt.Event) *term.Term {
 			continue
 		}
 		for test := range other.Guard.Conjuncts {
-			if limited, bound, inclusive := Limit(test); limited == index && !inclusive && bound.Op != term.Const || limited == index && k.Launched {
+			if limited, bound, inclusive := Limit(test); limited == index && !inclusive && bound.Op != term.Const ||
+				limited == index && k.Launched {
 				return test
 			}
 		}
@@ -100,7 +105,8 @@ func (k *Kernel) surplus(e *simt.Event) (Overrun, bool) {
 		}
 		t, before, origin := Thread{v, rank}, Thread{v, rank - step}, Thread{corners[0], 0}
 		stride := t.Value(e.Offset) - before.Value(e.Offset)
-		if t.Value(e.Guard) == 0 || stride <= 0 || t.Value(e.Offset)-origin.Value(e.Offset) != stride*t.position(x.Axis) || !k.assumable(v) {
+		if t.Value(e.Guard) == 0 || stride <= 0 ||
+			t.Value(e.Offset)-origin.Value(e.Offset) != stride*t.position(x.Axis) || !k.assumable(v) {
 			continue
 		}
 		o := Overrun{Event: e, Thread: t}
@@ -128,7 +134,8 @@ func (k *Kernel) surplus(e *simt.Event) (Overrun, bool) {
 
 // fillsIn reports whether the write e picks its value by the thread's place, as code that pads an array does.
 func (k *Kernel) fillsIn(e *simt.Event) bool {
-	return e.Kind == simt.Write && (e.Value.Bare().Op == term.Select || e.Value.Lo == e.Value.Hi || !e.Value.Has(term.Data))
+	return e.Kind == simt.Write &&
+		(e.Value.Bare().Op == term.Select || e.Value.Lo == e.Value.Hi || !e.Value.Has(term.Data))
 }
 
 // stopsOnlyCorner reports whether test is !(x >= width && y >= height), for the indexes in the grid on two axes.

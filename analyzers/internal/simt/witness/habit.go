@@ -17,17 +17,20 @@ func (k *Kernel) inconsistent(e *simt.Event) (Overrun, bool) {
 	o := Overrun{Event: e, Doubt: BySize}
 	for test := range e.Guard.Conjuncts {
 		index, bound, inclusive := Limit(test)
-		if !inclusive || GridIndex(index) < 0 || !isCount(cmp.Or(k.NameOf(bound), bound.Name)) || !e.Offset.Contains(index) {
+		if !inclusive || GridIndex(index) < 0 || !isCount(cmp.Or(k.NameOf(bound), bound.Name)) ||
+			!e.Offset.Contains(index) {
 			continue
 		}
 		// The index may count from 1, or have a stricter test too.
 		subtracts := mentions(e.Offset, term.Sub)
-		if !subtracts && !tests(e.Guard, func(t *term.Term) bool { return t != test && t.Contains(index) && t.Contains(bound) }) {
+		if !subtracts && !tests(e.Guard,
+			func(t *term.Term) bool { return t != test && t.Contains(index) && t.Contains(bound) }) {
 			o.Cause, o.Test = Inclusive, test
 			return o, true
 		}
 	}
-	if o.Position = elementOf(e); GridIndex(o.Position) >= 0 && e.Kind == simt.Write && !e.Guard.Has(term.Threads|term.Blocks) && !k.fillsIn(e) {
+	o.Position = elementOf(e)
+	if GridIndex(o.Position) >= 0 && e.Kind == simt.Write && !e.Guard.Has(term.Threads|term.Blocks) && !k.fillsIn(e) {
 		if test := k.testOf(o.Position, e); test != nil && !k.strides(test) {
 			o.Cause, o.Test = LeftOut, test
 		}
@@ -76,8 +79,10 @@ func (k *Kernel) resultTests() []*term.Term {
 		}
 		for test := range w.Guard.Conjuncts {
 			index, bound, inclusive := Limit(test)
-			if index != nil && !inclusive && bound.Has(term.UnknownArg) && index.Has(term.Threads) && index.Has(term.Blocks) &&
-				!slices.Contains(k.limits, test) && !k.strides(test) && k.charge(pairCost) && growsWith(w.Offset, index) {
+			if index != nil && !inclusive && bound.Has(term.UnknownArg) && index.Has(term.Threads) &&
+				index.Has(term.Blocks) &&
+				!slices.Contains(k.limits, test) && !k.strides(test) && k.charge(pairCost) &&
+				growsWith(w.Offset, index) {
 				k.limits = append(k.limits, test)
 			}
 		}
@@ -89,7 +94,9 @@ func (k *Kernel) resultTests() []*term.Term {
 // That says nothing of arrays with an element for each thread.
 func (k *Kernel) strides(test *term.Term) bool {
 	index, bound, _ := Limit(test)
-	return slices.ContainsFunc(k.Loops, func(l *simt.Loop) bool { return l.Start.Bare() == index && l.Bound.Bare() == bound })
+	return slices.ContainsFunc(k.Loops, func(l *simt.Loop) bool {
+		return l.Start.Bare() == index && l.Bound.Bare() == bound
+	})
 }
 
 // growsWith reports whether t is made from index by sums and products alone.
@@ -97,7 +104,8 @@ func growsWith(t, index *term.Term) bool {
 	found := false
 	t.Walk(func(part *term.Term) bool {
 		found = found || part == index
-		return !found && (part.Op == term.Add || part.Op == term.Mul || part.Op == term.Convert || part.Op == term.Sub && !part.Y.Has(term.Threads|term.Blocks))
+		return !found && (part.Op == term.Add || part.Op == term.Mul || part.Op == term.Convert ||
+			part.Op == term.Sub && !part.Y.Has(term.Threads|term.Blocks))
 	})
 	return found
 }

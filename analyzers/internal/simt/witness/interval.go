@@ -43,7 +43,8 @@ func (c *collider) before(b *simt.Event, floor int) iter.Seq2[*simt.Event, inter
 // A test of an unknown is no proof of that, unless b lies in its other branch.
 func (k *Kernel) absent(v *term.View, e, b *simt.Event) bool {
 	return e.Guard != b.Guard && tests(e.Guard, func(t *term.Term) bool {
-		if t.Has(term.Free|term.Blocks|term.Gridded|term.Opaque) || t.Has(term.Shaped) && !k.Settled && e.Iteration == nil {
+		if t.Has(term.Free|term.Blocks|term.Gridded|term.Opaque) ||
+			t.Has(term.Shaped) && !k.Settled && e.Iteration == nil {
 			return !t.Has(term.Varying) && b.Guard.Implies(k.Terms.Not(t))
 		}
 		return v.Of(t).None()
@@ -104,7 +105,8 @@ func (c *collider) separated(barrier *simt.Event) []Race {
 		if b.Kind == simt.Barrier || b.Syncs {
 			break
 		}
-		if !b.IsAccess() || !b.Array.Shared || !placed(b) || slices.ContainsFunc(races, func(r Race) bool { return r.First.Array == b.Array }) {
+		if !b.IsAccess() || !b.Array.Shared || !placed(b) ||
+			slices.ContainsFunc(races, func(r Race) bool { return r.First.Array == b.Array }) {
 			continue
 		}
 		from := *b

@@ -83,7 +83,8 @@ type overflowSearch struct {
 
 // visit goes down the sums and products of an index, and reports whether it found a fault in t.
 func (s *overflowSearch) visit(t, guard *term.Term) bool {
-	if found, ok := s.seen[t]; ok || !t.Has(term.Blocks) && !s.Known || t.Op != term.Add && t.Op != term.Mul && t.Op != term.Shl && t.Op != term.Convert {
+	if found, ok := s.seen[t]; ok || !t.Has(term.Blocks) && !s.Known ||
+		t.Op != term.Add && t.Op != term.Mul && t.Op != term.Shl && t.Op != term.Convert {
 		return found
 	}
 	found := s.visit(t.X, guard)
@@ -99,14 +100,16 @@ func (s *overflowSearch) visit(t, guard *term.Term) bool {
 
 func (s *overflowSearch) prove(t, guard *term.Term) bool {
 	const unknown = term.Free | term.Opaque | term.Shaped | term.Gridded
-	if t.Type.Bits != 32 || t.Has(unknown) || guard.Has(unknown) || !s.Known || t.Op != term.Convert && t.Fits() || !s.gridFixed() {
+	if t.Type.Bits != 32 || t.Has(unknown) || guard.Has(unknown) || !s.Known || t.Op != term.Convert && t.Fits() ||
+		!s.gridFixed() {
 		return false
 	}
 	_, limit := t.Type.Bounds()
 	for _, v := range slices.Backward(append(s.corners(s.view(s.Shape, large)), s.lastPassing(guard))) {
 		for _, rank := range [...]int{0, v.Size() - 1} {
 			thread := Thread{v, rank}
-			if n, ok := v.Unwrapped(t, rank); ok && n > limit && !hasNegativePart(t, thread) && thread.Value(guard) != 0 {
+			if n, ok := v.Unwrapped(t, rank); ok && n > limit && !hasNegativePart(t, thread) &&
+				thread.Value(guard) != 0 {
 				s.found = append(s.found, Overflow{t, firstProduct(t), Proven, thread, n})
 				return true
 			}
@@ -133,7 +136,8 @@ func (k *Kernel) lastPassing(guard *term.Term) *term.View {
 	return first.InBlock(term.Point{passing})
 }
 
-// hasNegativePart reports whether a part of t goes below zero for the thread. If it is unsigned, it wraps there and back.
+// hasNegativePart reports whether a part of t goes below zero for the thread. If it is unsigned, it wraps there and
+// back.
 func hasNegativePart(t *term.Term, thread Thread) bool {
 	found := false
 	t.Walk(func(part *term.Term) bool {
@@ -160,16 +164,20 @@ func (s *overflowSearch) suspect(t *term.Term) bool {
 	evidence, product := s.evidence, t
 	if t.Op == term.Add && t.Type.Bits == 0 {
 		for _, sides := range [...][2]*term.Term{{t.X, t.Y}, {t.Y, t.X}} {
-			if wide := sides[1].Bare(); wide.Op == term.Mul && wide.Type.Bits == 0 && s.sizeFactors(wide) > 0 && wide.Has(term.Blocks) {
+			if wide := sides[1].Bare(); wide.Op == term.Mul && wide.Type.Bits == 0 && s.sizeFactors(wide) > 0 &&
+				wide.Has(term.Blocks) {
 				evidence, product = WideNeighbour, sides[0].Bare()
 			}
 		}
 	}
-	if product.Op != term.Mul || product.Type.Bits != 32 || !product.Has(term.Blocks) || product.Has(term.Opaque|term.Data) || product.Fits() {
+	if product.Op != term.Mul || product.Type.Bits != 32 || !product.Has(term.Blocks) ||
+		product.Has(term.Opaque|term.Data) || product.Fits() {
 		return false
 	}
 	const several = 3
-	if n := s.sizeFactors(product); n == 0 && (evidence != WideDestination || !product.Has(term.Shaped|term.Gridded) && !s.hasGuessedGrid()) || n < several && evidence == ManyFactors {
+	if n := s.sizeFactors(product); n == 0 &&
+		(evidence != WideDestination || !product.Has(term.Shaped|term.Gridded) && !s.hasGuessedGrid()) ||
+		n < several && evidence == ManyFactors {
 		return false
 	}
 	s.found = append(s.found, Overflow{Term: product, Product: product, Evidence: evidence})
@@ -182,7 +190,8 @@ func (k *Kernel) hasGuessedGrid() bool { return k.Grid[0].Has(term.UnknownArg | 
 func (k *Kernel) sizeFactors(t *term.Term) int {
 	n := 0
 	for factor := range t.Factors {
-		if factor.Has(term.UnknownArg) && (k.NameOf(factor) != "" || factor.Op == term.Symbol && strings.Contains(factor.Name, ".")) {
+		if factor.Has(term.UnknownArg) &&
+			(k.NameOf(factor) != "" || factor.Op == term.Symbol && strings.Contains(factor.Name, ".")) {
 			n++
 		}
 		if factor.Op != term.Add || !factor.Has(term.Blocks) || factor.Has(term.SizeSensitive) {

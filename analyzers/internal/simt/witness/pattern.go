@@ -76,7 +76,8 @@ func (k *Kernel) pattern(e *simt.Event) (Pattern, bool) {
 		p.Regular, p.Stride = p.Regular && (steps == 0 || stride == p.Stride), stride
 		steps++
 	}
-	if p.Regular = p.Regular && steps > 0; p.Regular && p.Stride != 0 {
+	p.Regular = p.Regular && steps > 0
+	if p.Regular && p.Stride != 0 {
 		product := e.Size
 		p.By = strideSizes(e.Offset)
 		for _, size := range p.By {
@@ -84,7 +85,8 @@ func (k *Kernel) pattern(e *simt.Event) (Pattern, bool) {
 		}
 		p.Whole = product == p.Stride
 	}
-	if e.Array.Shared && len(p.By) == 0 && (k.Settled && !e.Offset.Has(term.UnknownArg|term.UniformLoad) || p.Regular && k.Shape[0] >= term.WarpSize) {
+	if e.Array.Shared && len(p.By) == 0 &&
+		(k.Settled && !e.Offset.Has(term.UnknownArg|term.UniformLoad) || p.Regular && k.Shape[0] >= term.WarpSize) {
 		p.Ways = ways(offset, active, e.Size, func(n int64) int64 { return n })
 	}
 	return p, p.Lanes > 0
@@ -158,7 +160,9 @@ func (k *Kernel) Padded(e *simt.Event) int {
 	if !ok || length < 1 {
 		return 0
 	}
-	return ways(k.warp().Of(e.Offset), k.activeLanes(e), e.Size, func(n int64) int64 { return n + n/(length*e.Size)*e.Size })
+	return ways(k.warp().Of(e.Offset), k.activeLanes(e), e.Size, func(n int64) int64 {
+		return n + n/(length*e.Size)*e.Size
+	})
 }
 
 // UnitStrideInY reports whether neighbours in y, unlike those in x, touch adjacent elements in e.
@@ -180,7 +184,8 @@ func (k *Kernel) UnitStrideInLoop(e *simt.Event) bool {
 	loop, first := e.Iteration.Loop.Stmt, Thread{View: k.warp()}
 	const reach = 64
 	for _, later := range k.Events[e.Seq+1 : min(e.Seq+reach, len(k.Events))] {
-		if later.Node == e.Node && later.Iteration != nil && later.Iteration.Loop.Stmt == loop && later.Array == e.Array {
+		if later.Node == e.Node && later.Iteration != nil && later.Iteration.Loop.Stmt == loop &&
+			later.Array == e.Array {
 			passes := int64(1)
 			if later.Iteration.Last {
 				passes = first.Value(e.Iteration.Loop.Bound) - first.Value(e.Iteration.Loop.Start) - 1

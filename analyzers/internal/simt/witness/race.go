@@ -40,7 +40,8 @@ func (r *Race) Doubt() Doubt {
 		return Certain
 	}
 	e, step := r.First, r.First.Value.Bare().Y
-	if bins := e.Array.Shared || mentions(e.Offset, term.Rem, term.And, term.Div, term.Shr); bins && step != nil && step.Op == term.Const {
+	if bins := e.Array.Shared || mentions(e.Offset, term.Rem, term.And, term.Div, term.Shr); bins && step != nil &&
+		step.Op == term.Const {
 		return Certain
 	}
 	return ByData
@@ -60,10 +61,12 @@ func (r *Race) Loop() *simt.Loop {
 
 // placed reports whether it can be told which element each thread touches in e.
 func placed(e *simt.Event) bool {
-	if e.Offset.Has(term.Opaque|term.SizeSensitive) || e.Guard.Has(term.Opaque) || e.Kind == simt.Write && brackets(e.Guard) {
+	if e.Offset.Has(term.Opaque|term.SizeSensitive) || e.Guard.Has(term.Opaque) ||
+		e.Kind == simt.Write && brackets(e.Guard) {
 		return false
 	}
-	if e.Kind == simt.Write && e.Offset.Has(term.Undeclared) && !e.Offset.Has(term.Threads) && !e.Guard.Has(term.Threads) {
+	if e.Kind == simt.Write && e.Offset.Has(term.Undeclared) && !e.Offset.Has(term.Threads) &&
+		!e.Guard.Has(term.Threads) {
 		return false // the name may be a macro for the thread's index
 	}
 	return !e.Guard.Has(term.SizeSensitive) || !tests(e.Guard, picksByGuess)
@@ -71,7 +74,8 @@ func placed(e *simt.Event) bool {
 
 // picksByGuess reports whether the threads that pass test change with an unknown size, as for threadIdx.x % n == 0.
 func picksByGuess(test *term.Term) bool {
-	return test.Has(term.SizeSensitive) && test.Has(term.Threads|term.Blocks) && (test.Op == term.Equal || !test.Has(term.Blocks))
+	return test.Has(term.SizeSensitive) && test.Has(term.Threads|term.Blocks) &&
+		(test.Op == term.Equal || !test.Has(term.Blocks))
 }
 
 // brackets reports whether guard holds one value between two that each thread
@@ -147,7 +151,8 @@ func uses(t, loaded *term.Term) bool {
 	found := false
 	t.Walk(func(part *term.Term) bool {
 		found = found || part == loaded
-		return !found && part.Op != term.Load && part.Op != term.Symbol && part.Has(term.Data|term.UniformLoad|term.DataTest)
+		return !found && part.Op != term.Load && part.Op != term.Symbol &&
+			part.Has(term.Data|term.UniformLoad|term.DataTest)
 	})
 	return found
 }
@@ -155,5 +160,6 @@ func uses(t, loaded *term.Term) bool {
 // scatters reports whether the write e changes an element that the threads' own data picks, as a histogram does.
 func scatters(e *simt.Event) bool {
 	v := e.Value.Bare()
-	return e.Offset.Has(term.Data) && e.Offset.Has(term.Threads) && v.X != nil && v.X.Op == term.Load && v.X.X == e.Offset
+	return e.Offset.Has(term.Data) && e.Offset.Has(term.Threads) && v.X != nil && v.X.Op == term.Load &&
+		v.X.X == e.Offset
 }

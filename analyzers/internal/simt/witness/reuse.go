@@ -18,7 +18,8 @@ func (k *Kernel) Reuses() []Reuse {
 			continue
 		}
 		for _, a := range slices.Backward(k.Events[:b.Seq]) {
-			if a.Kind != simt.Collective && a.Kind != simt.Barrier && !a.Syncs || k.absent(k.view(k.Shape, large), a, b) {
+			if a.Kind != simt.Collective && a.Kind != simt.Barrier && !a.Syncs ||
+				k.absent(k.view(k.Shape, large), a, b) {
 				continue
 			}
 			if a.Kind == simt.Collective && a.Array == b.Array && a.Offset == b.Offset && a.Field == b.Field &&

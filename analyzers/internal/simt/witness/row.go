@@ -37,7 +37,8 @@ func (k *Kernel) RowSlips() []RowSlip {
 		}
 		columns := k.boundOf(column, e.Guard)
 		sound[product] = sound[product] || columns == stride
-		if k.boundOf(row, e.Guard) == stride && columns != nil && columns != stride && columns.Hi > stride.Lo && k.swappedTest(e) == nil {
+		if k.boundOf(row, e.Guard) == stride && columns != nil && columns != stride && columns.Hi > stride.Lo &&
+			k.swappedTest(e) == nil {
 			slips = append(slips, RowSlip{e, product, stride, columns})
 		}
 	}

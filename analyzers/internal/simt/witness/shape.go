@@ -31,7 +31,9 @@ func (k *Kernel) chooseShape() {
 	}
 	const usual = 256
 	base, found := k.Shape, false
-	asserted := slices.ContainsFunc(k.Assumed, func(t *term.Term) bool { return t.Op == term.Equal && t.Has(term.Shaped) && !t.Has(term.Free) })
+	asserted := slices.ContainsFunc(k.Assumed, func(t *term.Term) bool {
+		return t.Op == term.Equal && t.Has(term.Shaped) && !t.Has(term.Free)
+	})
 	accesses := k.sizedAccesses()
 	for _, extents := range k.candidates(len(free)) {
 		shape := base
@@ -53,7 +55,9 @@ func (k *Kernel) chooseShape() {
 func (k *Kernel) candidates(n int) []term.Point {
 	switch n {
 	case 2:
-		return []term.Point{{32, 32}, {32, 16}, {32, 8}, {16, 16}, {64, 4}, {32, 4}, {16, 8}, {8, 8}, {32, 2}, {4, 4}, {2, 2}}
+		return []term.Point{
+			{32, 32}, {32, 16}, {32, 8}, {16, 16}, {64, 4}, {32, 4}, {16, 8}, {8, 8}, {32, 2}, {4, 4}, {2, 2},
+		}
 	case 3:
 		return []term.Point{{8, 8, 8}, {32, 4, 2}, {8, 8, 4}, {4, 4, 4}, {2, 2, 2}}
 	}
@@ -87,14 +91,16 @@ func (k *Kernel) sizedAccesses() []*simt.Event {
 func (k *Kernel) try(shape term.Point, accesses []*simt.Event) (fits, fills bool) {
 	for axis, extent := range k.Block {
 		// One unknown may be the extent on several axes.
-		if shape[axis] < extent.Lo || shape[axis] > extent.Hi || shape[axis] != shape[slices.Index(k.Block[:], extent)] {
+		if shape[axis] < extent.Lo || shape[axis] > extent.Hi ||
+			shape[axis] != shape[slices.Index(k.Block[:], extent)] {
 			return false, false
 		}
 	}
 	setting := k.setting(shape, large)
 	setting.First = int(shape.Count() - 1)
 	v := term.NewView(setting, &k.work)
-	if shape.Count() > k.MaxThreads || slices.ContainsFunc(k.Assumed, func(t *term.Term) bool { return !t.Has(term.Free) && v.Of(t).None() }) {
+	if shape.Count() > k.MaxThreads ||
+		slices.ContainsFunc(k.Assumed, func(t *term.Term) bool { return !t.Has(term.Free) && v.Of(t).None() }) {
 		return false, false
 	}
 	for _, e := range accesses {

@@ -18,7 +18,8 @@ type pair struct {
 func (k *Kernel) SharedRaces() []Race {
 	inSmaller := map[term.Point][]Race{}
 	if shape := k.smaller(false); !k.Settled {
-		if inSmaller[shape] = k.sharedRacesIn(shape); len(inSmaller[shape]) == 0 {
+		inSmaller[shape] = k.sharedRacesIn(shape)
+		if len(inSmaller[shape]) == 0 {
 			return k.racesInLargeBlocks()
 		}
 	}
@@ -30,11 +31,14 @@ func (k *Kernel) SharedRaces() []Race {
 			continue
 		}
 		// Writers that meet may differ only on an axis that the real block lacks.
-		shape := k.smaller(r.First.Kind == r.Second.Kind || r.First.Offset == r.Second.Offset && r.B.does(r.First, r.A) && r.A.does(r.Second, r.B))
+		shape := k.smaller(r.First.Kind == r.Second.Kind ||
+			r.First.Offset == r.Second.Offset && r.B.does(r.First, r.A) && r.A.does(r.Second, r.B))
 		if _, ok := inSmaller[shape]; !ok {
 			inSmaller[shape] = k.sharedRacesIn(shape)
 		}
-		if i := slices.IndexFunc(inSmaller[shape], func(s Race) bool { return s.Second.Node == r.Second.Node }); i >= 0 {
+		if i := slices.IndexFunc(inSmaller[shape], func(s Race) bool {
+			return s.Second.Node == r.Second.Node
+		}); i >= 0 {
 			inSmaller[shape][i].InWarp = r.InWarp
 			confirmed = append(confirmed, inSmaller[shape][i])
 		}
@@ -76,7 +80,8 @@ func causes(races []Race) []Race {
 }
 
 func (r *Race) covers(other *Race) bool {
-	if r.Second.Node == other.Second.Node || !r.InWarp && other.InWarp && r.First.Seq < other.Second.Seq && other.First.Seq < r.Second.Seq {
+	if r.Second.Node == other.Second.Node ||
+		!r.InWarp && other.InWarp && r.First.Seq < other.Second.Seq && other.First.Seq < r.Second.Seq {
 		return true
 	}
 	// A barrier between the passes of a loop lies after whatever is in one of them.
@@ -194,7 +199,8 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 	if between.bypass != nil {
 		guards = append(guards, between.bypass)
 	}
-	if v = meeting(v, guards...); v == nil {
+	v = meeting(v, guards...)
+	if v == nil {
 		return found, false
 	}
 	const mostJudged = 8
@@ -205,7 +211,9 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 			race.A, race.B = race.B, race.A
 		}
 		switch {
-		case race.InWarp && (ok || between.warpSynced), a.Kind == simt.Write && b.Kind == simt.Read && !a.Guard.Has(term.PerThreadDataTest) && race.B.does(a, race.A):
+		case race.InWarp && (ok || between.warpSynced),
+			a.Kind == simt.Write && b.Kind == simt.Read && !a.Guard.Has(term.PerThreadDataTest) &&
+				race.B.does(a, race.A):
 		case !c.harmful(&race):
 			judged++
 			if judged == mostJudged {
@@ -241,7 +249,8 @@ func (k *Kernel) harmful(r *Race) bool {
 func (k *Kernel) restores(e *simt.Event) bool {
 	for _, earlier := range slices.Backward(k.Events[:e.Seq]) {
 		if earlier.Array == e.Array && earlier.Kind != simt.Read {
-			return earlier.Kind == simt.Write && earlier.Offset == e.Offset && earlier.Value == e.Value && e.Guard.Implies(earlier.Guard)
+			return earlier.Kind == simt.Write && earlier.Offset == e.Offset && earlier.Value == e.Value &&
+				e.Guard.Implies(earlier.Guard)
 		}
 	}
 	return false

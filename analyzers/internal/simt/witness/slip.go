@@ -25,7 +25,8 @@ func (k *Kernel) Slips() []Slip {
 		}
 		axis, ok := k.multiplied(t)
 		if !ok && t.Op == term.Add {
-			if axis, ok = k.misnamed(t); !ok {
+			axis, ok = k.misnamed(t)
+			if !ok {
 				axis, ok = k.misshapen(t)
 			}
 		}
@@ -38,7 +39,8 @@ func (k *Kernel) Slips() []Slip {
 
 // pick returns t's operands, with one of the given kind first if there is one.
 func pick(t *term.Term, op term.Op) (a, b *term.Term) {
-	if a, b = t.X.Bare(), t.Y.Bare(); a.Op != op && b.Op == op {
+	a, b = t.X.Bare(), t.Y.Bare()
+	if a.Op != op && b.Op == op {
 		return b, a
 	}
 	return a, b
@@ -57,7 +59,9 @@ func (k *Kernel) multiplied(index *term.Term) (axis int, ok bool) {
 			}
 		}
 		if parts == (term.ThreadX|term.BlockX)<<axis {
-			return axis, slices.ContainsFunc(k.Events, func(e *simt.Event) bool { return e.IsAccess() && elementOf(e) == index })
+			return axis, slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+				return e.IsAccess() && elementOf(e) == index
+			})
 		}
 	}
 	return 0, false
@@ -88,8 +92,11 @@ func (k *Kernel) misshapen(sum *term.Term) (axis int, ok bool) {
 		var block term.Point
 		block[x.Axis] = 1
 		origin := Thread{View: v}.Value(sum)
-		byThread, byBlock := Thread{v, k.rankStep(x.Axis)}.Value(sum)-origin, Thread{View: v.InBlock(block)}.Value(sum)-origin
-		return x.Axis, origin == 0 && (byThread == 1 && byBlock != k.Shape[x.Axis] || byBlock == 1 && byThread != Thread{View: v}.Value(k.Grid[x.Axis]))
+		byThread, byBlock := Thread{v, k.rankStep(x.Axis)}.Value(sum)-origin,
+			Thread{View: v.InBlock(block)}.Value(sum)-origin
+		return x.Axis, origin == 0 &&
+			(byThread == 1 && byBlock != k.Shape[x.Axis] ||
+				byBlock == 1 && byThread != Thread{View: v}.Value(k.Grid[x.Axis]))
 	}
 	return 0, false
 }
@@ -135,7 +142,8 @@ func (k *Kernel) slip(op term.Op, a, b, thread *term.Term) (int, bool) {
 	switch width := k.Block[axis]; {
 	case op == term.Add:
 		return axis, a.Op == term.Block && b.Op == term.BlockDim && a.N == thread.N && b.N == thread.N
-	case a.Op == term.BlockDim && (b.Op == term.BlockDim || b.Op == term.GridDim), a.Op == term.GridDim && b.Op == term.BlockDim:
+	case a.Op == term.BlockDim && (b.Op == term.BlockDim || b.Op == term.GridDim),
+		a.Op == term.GridDim && b.Op == term.BlockDim:
 		return axis, a.N == thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && !k.Grid[axis].Is(1)
 	case a.Op != term.Block:
 		return axis, false
@@ -152,15 +160,19 @@ func (k *Kernel) slip(op term.Op, a, b, thread *term.Term) (int, bool) {
 	case a.N == b.N && b.N != thread.N:
 		return int(a.N), !uses(term.ThreadX, a.N) && !k.Block[a.N].Is(1)
 	}
-	// Another axis of the grid may serve this axis of the block, unless that leaves blocks with nothing to tell them apart.
-	return axis, a.N != thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && k.Grid[axis].Hi > 1 && !k.Grid[axis].Has(term.Gridded)
+	// Another axis of the grid may serve this axis of the block, unless that leaves blocks with nothing to tell them
+	// apart.
+	return axis, a.N != thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && k.Grid[axis].Hi > 1 &&
+		!k.Grid[axis].Has(term.Gridded)
 }
 
 func same(a, b *term.Term) bool { return a == b || a.Lo == a.Hi && b.Is(a.Lo) }
 
 // indexes reports whether t goes into an index of global memory.
 func (k *Kernel) indexes(t *term.Term) bool {
-	return slices.ContainsFunc(k.Events, func(e *simt.Event) bool { return e.IsAccess() && !e.Array.Shared && e.Offset.Contains(t) })
+	return slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+		return e.IsAccess() && !e.Array.Shared && e.Offset.Contains(t)
+	})
 }
 
 // mentions reports whether t is computed with any of ops, not counting the addresses of what it loads.

@@ -68,7 +68,8 @@ func (k *Kernel) strideSlip(l *simt.Loop) (StrideSlip, bool) {
 	v := Thread{View: k.view(k.Shape, large)}
 	stride, threads := v.Value(l.Stride), v.Value(k.Grid[axis])*k.Shape[axis]
 	if parts == nil {
-		return StrideSlip{Loop: l, Axis: axis}, k.Known && k.gridKnown() && l.Stride.Op == term.Const && stride < threads && !l.Step.Guard.Has(term.Threads) && k.writesEach(l)
+		return StrideSlip{Loop: l, Axis: axis}, k.Known && k.gridKnown() && l.Stride.Op == term.Const &&
+			stride < threads && !l.Step.Guard.Has(term.Threads) && k.writesEach(l)
 	}
 	return StrideSlip{Loop: l, Axis: axis}, !k.Known || stride != threads
 }
@@ -110,7 +111,8 @@ func (k *Kernel) EarlyReturns() []EarlyReturn {
 				continue
 			}
 			test := k.Terms.Since(branch.Guard, step.Guard)
-			if test.Has(term.Threads) && !test.Has(term.Exchanged) && (test.Has(term.PerThreadDataTest) || mentions(test, term.Rem)) {
+			if test.Has(term.Threads) && !test.Has(term.Exchanged) &&
+				(test.Has(term.PerThreadDataTest) || mentions(test, term.Rem)) {
 				found = append(found, EarlyReturn{l, step.Stmt})
 			}
 		}
@@ -125,7 +127,8 @@ func (k *Kernel) ownWrites(from, to *simt.Step) int {
 	for _, e := range k.Events[min(from.First, len(k.Events)):min(to.First, len(k.Events))] {
 		switch {
 		case e.Kind == simt.Read:
-		case e.Kind == simt.Write && e.Iteration != nil && e.Iteration.Loop.Start != nil && elementOf(e) == e.Iteration.Loop.Start.Bare():
+		case e.Kind == simt.Write && e.Iteration != nil && e.Iteration.Loop.Start != nil &&
+			elementOf(e) == e.Iteration.Loop.Start.Bare():
 			n++
 		default:
 			return -1

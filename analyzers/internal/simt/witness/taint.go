@@ -35,7 +35,8 @@ func (k *Kernel) reaches(read *simt.Event, v *term.View, source func(thread int)
 		if k.spent() {
 			return nil
 		}
-		known := guard != nil && !e.Guard.Has(term.PerThreadDataTest) && (!e.Array.Shared || offset != nil && !e.Offset.Has(term.Data))
+		known := guard != nil && !e.Guard.Has(term.PerThreadDataTest) &&
+			(!e.Array.Shared || offset != nil && !e.Offset.Has(term.Data))
 		switch garbage := t.of(e.Value); {
 		case !known && e.Kind == simt.Write && e.Array.Shared:
 			clear(t.elements)
@@ -96,14 +97,16 @@ func (t *taint) of(x *term.Term) []bool {
 	}
 	a, b, pick := t.of(x.X), t.of(x.Y), term.Lanes(nil)
 	if x.Op == term.Select {
-		if a, b, pick = t.of(x.Y), t.of(x.Z), t.view.Of(x.X); pick == nil || x.X.Has(term.DataTest) {
+		a, b, pick = t.of(x.Y), t.of(x.Z), t.view.Of(x.X)
+		if pick == nil || x.X.Has(term.DataTest) {
 			a, b = nil, nil
 		}
 	}
 	t.threads[x] = nil
 	if a != nil || b != nil {
 		t.mark(x, func(i int) bool {
-			return a != nil && a[i] && (pick == nil || pick.At(i) != 0) || b != nil && b[i] && (pick == nil || pick.At(i) == 0)
+			return a != nil && a[i] && (pick == nil || pick.At(i) != 0) ||
+				b != nil && b[i] && (pick == nil || pick.At(i) == 0)
 		})
 	}
 	return t.threads[x]

@@ -56,7 +56,8 @@ func (k *Kernel) smallestUnwritten(first *simt.Event, u Unwritten) Unwritten {
 
 // unwrittenIn examines the array that first is the first access to.
 func (k *Kernel) unwrittenIn(first *simt.Event) (Unwritten, bool) {
-	if first.Kind == simt.Collective || slices.ContainsFunc(k.Events[:first.Seq], func(e *simt.Event) bool { return e.Blind }) {
+	if first.Kind == simt.Collective ||
+		slices.ContainsFunc(k.Events[:first.Seq], func(e *simt.Event) bool { return e.Blind }) {
 		return Unwritten{}, false
 	}
 	if first.Kind != simt.Write {
@@ -66,11 +67,13 @@ func (k *Kernel) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 		return u, true
 	}
 	views := []*term.View{k.view(k.Shape, large)}
-	if !k.Known && (!k.Settled || !first.Guard.Has(term.Threads)) { // then only a test that keeps a writer away can be trusted
+	// Then only a test that keeps a writer away can be trusted.
+	if !k.Known && (!k.Settled || !first.Guard.Has(term.Threads)) {
 		views = nil
 	}
 	if slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
-		return e.Array == first.Array && e.Kind == simt.Write && e.Guard.Has(term.Threads) && e.Guard.Has(term.Blocks|term.UnknownArg)
+		return e.Array == first.Array && e.Kind == simt.Write && e.Guard.Has(term.Threads) &&
+			e.Guard.Has(term.Blocks|term.UnknownArg)
 	}) {
 		if !k.Launched {
 			views = append(views, k.view(k.Shape, small))
@@ -102,7 +105,9 @@ func (k *Kernel) neverWritten(read *simt.Event) (Unwritten, bool) {
 			return Unwritten{}, false
 		}
 	}
-	u := Unwritten{Read: read, Reader: Thread{v, slices.IndexFunc(v.Of(read.Guard), func(n int64) bool { return n != 0 })}}
+	u := Unwritten{
+		Read: read, Reader: Thread{v, slices.IndexFunc(v.Of(read.Guard), func(n int64) bool { return n != 0 })},
+	}
 	if read.Kind == simt.Read && read.Seq+1 < len(k.Events) {
 		u.Use = k.reaches(read, v, func(int) bool { return true })
 		return u, u.Use != nil || slices.ContainsFunc(k.Events[read.Seq:], func(e *simt.Event) bool {
@@ -125,7 +130,9 @@ func (k *Kernel) neverCleared(set *simt.Event) (Unwritten, bool) {
 		case e.Kind == simt.Read:
 			v := k.view(k.Shape, large)
 			reader := slices.Index(v.Of(e.Guard), 1)
-			return Unwritten{Read: e, Reader: Thread{v, reader}, Write: set, Flag: true}, reader >= 0 && !e.Guard.Has(term.DataTest|term.UniformLoad)
+			return Unwritten{
+				Read: e, Reader: Thread{v, reader}, Write: set, Flag: true,
+			}, reader >= 0 && !e.Guard.Has(term.DataTest|term.UniformLoad)
 		case e.Value != set.Value || !e.Guard.Has(term.PerThreadDataTest):
 			return Unwritten{}, false
 		}
@@ -172,7 +179,9 @@ func (s *scan) run(first *simt.Event) (Unwritten, bool) {
 // hides reports whether the array may be written in a gap.
 func (s *scan) hides(gap *simt.Event) bool {
 	return (gap.Guard.Has(term.DataTest) || !s.view.Of(gap.Guard).None()) && (gap.Blind ||
-		slices.ContainsFunc(s.Events[gap.Seq-gap.Repeats:gap.Seq], func(e *simt.Event) bool { return e.Array == s.array && e.Kind == simt.Write }))
+		slices.ContainsFunc(s.Events[gap.Seq-gap.Repeats:gap.Seq], func(e *simt.Event) bool {
+			return e.Array == s.array && e.Kind == simt.Write
+		}))
 }
 
 // barred returns, for each thread, whether it fails a test of guard that is beyond doubt.
@@ -194,7 +203,8 @@ func (s *scan) trusted(test *term.Term) bool {
 		return true
 	}
 	unknowns := slices.DeleteFunc(slices.Clone(test.Unknowns()), func(t *term.Term) bool { return !t.Has(term.Free) })
-	return test.Has(term.Threads) && test.Has(term.Blocks) && !test.Has(term.SizeSensitive|term.UniformLoad|term.DataTest) && len(unknowns) == 1 &&
+	return test.Has(term.Threads) && test.Has(term.Blocks) &&
+		!test.Has(term.SizeSensitive|term.UniformLoad|term.DataTest) && len(unknowns) == 1 &&
 		slices.ContainsFunc(s.Args, func(arg simt.Arg) bool { return arg.Value == unknowns[0] })
 }
 
@@ -224,12 +234,14 @@ func (s *scan) write(e *simt.Event) bool {
 
 func (s *scan) read(e *simt.Event) (Unwritten, bool) {
 	offset, guard := s.view.Of(e.Offset), s.view.Of(e.Guard)
-	if offset == nil || guard == nil || e.Offset.Has(term.Free) || tests(e.Guard, func(t *term.Term) bool { return !s.trusted(t) && t.Has(term.Threads) }) {
+	if offset == nil || guard == nil || e.Offset.Has(term.Free) ||
+		tests(e.Guard, func(t *term.Term) bool { return !s.trusted(t) && t.Has(term.Threads) }) {
 		return Unwritten{}, false
 	}
 	missing := func(i int) bool {
 		n := offset.At(i)
-		return guard.At(i) != 0 && n >= 0 && (n/s.size >= int64(len(s.written)) || !s.written[n/s.size]) && (s.array.Bytes == nil || n < s.array.Bytes.Lo || s.array.Bytes.Lo != s.array.Bytes.Hi)
+		return guard.At(i) != 0 && n >= 0 && (n/s.size >= int64(len(s.written)) || !s.written[n/s.size]) &&
+			(s.array.Bytes == nil || n < s.array.Bytes.Lo || s.array.Bytes.Lo != s.array.Bytes.Hi)
 	}
 	s.work += 2 * s.view.Size()
 	for i := range min(s.view.Size(), max(len(offset), len(guard))) {
@@ -240,7 +252,8 @@ func (s *scan) read(e *simt.Event) (Unwritten, bool) {
 		if s.raced(e) || !s.blame(&u) {
 			break
 		}
-		if u.Use = s.reaches(e, s.view, missing); u.Use != nil || e.Kind == simt.Atomic {
+		u.Use = s.reaches(e, s.view, missing)
+		if u.Use != nil || e.Kind == simt.Atomic {
 			return u, true
 		}
 		break
@@ -254,7 +267,8 @@ func (s *scan) raced(e *simt.Event) bool {
 		if later.Kind == simt.Barrier {
 			break
 		}
-		if later.Array == s.array && later.Kind == simt.Write && later.Step.Stmt != e.Step.Stmt && !later.Guard.Implies(e.Guard) {
+		if later.Array == s.array && later.Kind == simt.Write && later.Step.Stmt != e.Step.Stmt &&
+			!later.Guard.Implies(e.Guard) {
 			return true
 		}
 	}

@@ -152,7 +152,8 @@ func (k *Kernel) view(shape term.Point, s sizes) *term.View {
 // They are small if a grid of their products would be out of all proportion.
 func (k *Kernel) uneven() *term.View {
 	v := k.view(k.Shape, uneven)
-	if grid := k.grid(v); !k.gridFixed() && float64(grid[0])*float64(grid[1])*float64(grid[2])*float64(k.Shape.Count()) > 1<<30 {
+	if grid := k.grid(v); !k.gridFixed() &&
+		float64(grid[0])*float64(grid[1])*float64(grid[2])*float64(k.Shape.Count()) > 1<<30 {
 		return k.view(k.Shape, small)
 	}
 	return v

@@ -68,7 +68,9 @@ func (g *generator) expr(c context, depth int, uniform bool) expr {
 	case choice < 2 && !uniform:
 		return expr{"x", func(t *thread) int { return t.x }}
 	case choice == 2 && !uniform:
-		return [...]expr{{"y", func(t *thread) int { return t.y }}, {"v", func(t *thread) int { return t.variables[0] }}}[g.IntN(2)]
+		return [...]expr{
+			{"y", func(t *thread) int { return t.y }}, {"v", func(t *thread) int { return t.variables[0] }},
+		}[g.IntN(2)]
 	case choice < 4 && c.loops > 0:
 		i := 1 + g.IntN(c.loops)
 		return expr{fmt.Sprint("i", i), func(t *thread) int { return t.variables[i] }}
@@ -95,7 +97,9 @@ func (g *generator) test(c context, uniform bool) (string, func(*thread) bool) {
 		return a.text + " >= " + b.text, func(t *thread) bool { return a.eval(t) >= b.eval(t) }
 	case 2:
 		text, other := g.test(c, uniform)
-		return fmt.Sprintf("%s < %s || (%s)", a.text, b.text, text), func(t *thread) bool { return a.eval(t) < b.eval(t) || other(t) }
+		return fmt.Sprintf("%s < %s || (%s)", a.text, b.text, text), func(t *thread) bool {
+			return a.eval(t) < b.eval(t) || other(t)
+		}
 	}
 	return a.text + " < " + b.text, func(t *thread) bool { return a.eval(t) < b.eval(t) }
 }
@@ -215,7 +219,8 @@ func (g *generator) loop(c context) func(*thread) flow {
 func generate(seed uint64) (string, []thread) {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 	shape := [...][2]int{{64, 1}, {16, 4}, {40, 1}}[g.IntN(3)]
-	g.line("__global__ void k() { __shared__ int s[%d]; int x = threadIdx.x, y = threadIdx.y, v = x, sum = 0;", elements)
+	g.line("__global__ void k() { __shared__ int s[%d]; int x = threadIdx.x, y = threadIdx.y, v = x, sum = 0;",
+		elements)
 	body := g.block(context{uniform: true}, 2+g.IntN(5))
 	g.line("} void run() { k<<<1, dim3(%d, %d)>>>(); }", shape[0], shape[1])
 	threads := make([]thread, shape[0]*shape[1])
@@ -252,7 +257,8 @@ func races(threads []thread) bool {
 func phases(source devflowtest.Source, threads []thread, e *simt.Event, claimed witness.Thread) map[int]bool {
 	found := map[int]bool{}
 	for _, a := range threads[claimed.Rank].touches {
-		if a.line == source.Line(e.Node) && a.write == (e.Kind == simt.Write) && int64(a.element) == claimed.Value(e.Offset)/e.Size {
+		if a.line == source.Line(e.Node) && a.write == (e.Kind == simt.Write) &&
+			int64(a.element) == claimed.Value(e.Offset)/e.Size {
 			found[a.phase] = true
 		}
 	}

@@ -27,7 +27,8 @@ type Source struct {
 // Read analyses a file that includes nothing.
 func Read(tb testing.TB, text string) Source {
 	tb.Helper()
-	unit := preproc.Run(tb.Context(), &lint.Document{Path: "a.cu", Text: text}, token.Scan(text).Tokens, preproc.Config{Cache: &preproc.Cache{}})
+	unit := preproc.Run(tb.Context(), &lint.Document{Path: "a.cu", Text: text}, token.Scan(text).Tokens,
+		preproc.Config{Cache: &preproc.Cache{}})
 	s := Source{text: text, info: sema.Check(unit, syntax.Parse(unit.Tokens), nil)}
 	s.Traces = devflow.Traces(hostflow.Analyze(tb.Context(), s.info, catalog.NewTable(nil)), nil)
 	return s

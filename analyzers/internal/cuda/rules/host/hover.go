@@ -13,7 +13,9 @@ func Explain(p *check.Pass) {
 	if !p.Explains() {
 		return
 	}
-	check.Pick(p, check.Calls(func(name string) bool { return catalog.LibraryOf(name) != nil }), func(_ *sema.Func, call *syntax.Call) {
+	check.Pick(p, check.Calls(func(name string) bool {
+		return catalog.LibraryOf(name) != nil
+	}), func(_ *sema.Func, call *syntax.Call) {
 		if api := p.API(call); api != nil && api.Library != nil && p.Table.Function(api.Name) == api {
 			p.Explain(call.Fun, api.Summary)
 		}

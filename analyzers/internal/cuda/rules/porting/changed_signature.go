@@ -31,7 +31,8 @@ func checkSignatures(p *check.Pass) {
 		if !hasOldForm(p, call, change) || !p.Editable(call) && p.Repeats(name, call) {
 			return
 		}
-		f := grade(p, p.Report(call.Fun, "since CUDA 13, %s takes %s", name, change.Summary).Covers(name), lint.Version{Major: 13}, lint.Info)
+		f := grade(p, p.Report(call.Fun, "since CUDA 13, %s takes %s", name, change.Summary).Covers(name),
+			lint.Version{Major: 13}, lint.Info)
 		library := catalog.LibraryOf(name)
 		edit := newForm(p, call, change, library)
 		f.Fix(lint.Review, "Keep both forms, under a version guard", guarded(p, call, library, edit))

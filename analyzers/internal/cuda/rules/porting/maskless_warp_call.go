@@ -21,7 +21,9 @@ func checkWarpCalls(p *check.Pass) {
 	if archs := p.Target.Architectures; p.Toolkit.Major < 9 || len(archs) > 0 && slices.Max(archs) < volta {
 		return
 	}
-	check.Pick(p, check.Calls(func(name string) bool { return slices.Contains(maskless, name) }), func(_ *sema.Func, call *syntax.Call) {
+	check.Pick(p, check.Calls(func(name string) bool {
+		return slices.Contains(maskless, name)
+	}), func(_ *sema.Func, call *syntax.Call) {
 		if len(call.Args) == 0 || p.Object(call.Callee()) != nil {
 			return
 		}
@@ -29,7 +31,8 @@ func checkWarpCalls(p *check.Pass) {
 		if !p.Editable(call.Fun) && p.Repeats(name, call) {
 			return
 		}
-		f := p.Report(call.Fun, "%s does not compile for sm_70 or later; use %[1]s_sync, with a mask of the lanes that take part", name).
+		f := p.Report(call.Fun,
+			"%s does not compile for sm_70 or later; use %[1]s_sync, with a mask of the lanes that take part", name).
 			Covers(name)
 		f.Deprecated = true
 		f.Fix(lint.Review, "Use "+name+"_sync with the whole warp", p.Replace(call.Fun, name+"_sync"),

@@ -76,7 +76,8 @@ func checkFunction(p *check.Pass, name *syntax.Name) {
 	if removal.Use != "" {
 		message += "; use " + removal.Use
 	}
-	f := grade(p, p.Report(name, "%s", message).Explain("%s", removal.Advice).Covers(cause), removal.Removed, lint.Warning)
+	f := grade(p, p.Report(name, "%s", message).Explain("%s", removal.Advice).Covers(cause), removal.Removed,
+		lint.Warning)
 	f.Deprecated = true
 	if removal.Rename {
 		f.Fix(lint.Safe, "Replace with "+removal.Use, p.Replace(name, removal.Use))
@@ -85,13 +86,15 @@ func checkFunction(p *check.Pass, name *syntax.Name) {
 
 func checkReference(p *check.Pass, v *syntax.Var) {
 	t := v.Type.Name
-	if t == nil || t.Ident != "texture" && t.Ident != "surface" || len(t.Args) == 0 || len(t.Qualifiers) > 0 || p.Object(t) != nil {
+	if t == nil || t.Ident != "texture" && t.Ident != "surface" || len(t.Args) == 0 || len(t.Qualifiers) > 0 ||
+		p.Object(t) != nil {
 		return
 	}
 	if v.Name == nil || p.Repeats(references{}, v.Name) {
 		return
 	}
-	f := p.Report(v.Name, "%s is a %s reference, and CUDA 12 removed those; use a %[2]s object", v.Name.Ident, t.Ident).Covers(references{})
+	f := p.Report(v.Name, "%s is a %s reference, and CUDA 12 removed those; use a %[2]s object", v.Name.Ident, t.Ident).
+		Covers(references{})
 	grade(p, f, lint.Version{Major: 12}, lint.Warning).Deprecated = true
 }
 
@@ -116,8 +119,9 @@ func checkProperty(p *check.Pass, m *syntax.Member) {
 	f.Deprecated = true
 	if device := deviceOf(p, m); device != nil && attribute != "" && !p.Mentions(field+"Attribute") {
 		variable := field + "Attribute"
-		f.Fix(lint.Review, "Use cudaDeviceGetAttribute", p.Replace(m, variable), p.InsertBefore(m, "int "+variable+" = 0;",
-			p.Checked(m, fmt.Sprintf("cudaDeviceGetAttribute(&%s, %s, %s)", variable, attribute, p.Text(device)))))
+		f.Fix(lint.Review, "Use cudaDeviceGetAttribute", p.Replace(m, variable),
+			p.InsertBefore(m, "int "+variable+" = 0;",
+				p.Checked(m, fmt.Sprintf("cudaDeviceGetAttribute(&%s, %s, %s)", variable, attribute, p.Text(device)))))
 	}
 }
 

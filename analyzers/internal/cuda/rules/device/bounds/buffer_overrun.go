@@ -13,9 +13,12 @@ var bufferOverrun = &check.Rule{
 }
 
 func checkBufferOverrun(p *check.Pass, k *witness.Kernel) {
-	for o := range overruns(p, k, func(o *witness.Overrun) bool { return !o.Event.Array.Shared && o.Cause == witness.Index }) {
+	for o := range overruns(p, k, func(o *witness.Overrun) bool {
+		return !o.Event.Array.Shared && o.Cause == witness.Index
+	}) {
 		// A buffer whose size is itself at fault has a finding where it is allocated.
-		if origin := o.Event.Array.Origin; (origin == nil || !p.Faulty(origin)) && !p.Repeats(o.Event.Step.Stmt, o.Event.Node) {
+		if origin := o.Event.Array.Origin; (origin == nil || !p.Faulty(origin)) &&
+			!p.Repeats(o.Event.Step.Stmt, o.Event.Node) {
 			report(p, k, o, kernelpass.Site(p, o.Event), "%s", describe(p, o)).Covers(o.Event.Step.Stmt)
 		}
 	}

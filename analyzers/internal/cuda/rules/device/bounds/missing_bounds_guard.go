@@ -14,9 +14,12 @@ var missingBoundsGuard = &check.Rule{
 }
 
 func checkMissingGuard(p *check.Pass, k *witness.Kernel) {
-	for o := range overruns(p, k, func(o *witness.Overrun) bool { return !o.Event.Array.Shared && o.Cause == witness.Unguarded }) {
+	for o := range overruns(p, k, func(o *witness.Overrun) bool {
+		return !o.Event.Array.Shared && o.Cause == witness.Unguarded
+	}) {
 		if !p.Repeats(devflow.KernelOf(k.Trace), o.Event.Node) {
-			f := report(p, k, o, kernelpass.Site(p, o.Event), "%s has no bounds check: %s", p.Code(o.Event.Node), describe(p, o))
+			f := report(p, k, o, kernelpass.Site(p, o.Event), "%s has no bounds check: %s", p.Code(o.Event.Node),
+				describe(p, o))
 			addGuard(p, k, f.Covers(devflow.KernelOf(k.Trace)), o)
 		}
 	}

@@ -21,7 +21,8 @@ import (
 func overruns(p *check.Pass, k *witness.Kernel, wanted func(*witness.Overrun) bool) iter.Seq[*witness.Overrun] {
 	return func(yield func(*witness.Overrun) bool) {
 		for _, o := range kernelpass.Search(p, k, (*witness.Kernel).Overruns) {
-			symptom := !o.Event.Array.Shared && kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
+			symptom := !o.Event.Array.Shared &&
+				kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 			if !symptom && wanted(&o) && kernelpass.Claim(p, o.Event.Node) && !yield(&o) {
 				return
 			}
@@ -30,7 +31,9 @@ func overruns(p *check.Pass, k *witness.Kernel, wanted func(*witness.Overrun) bo
 }
 
 // report flags an overrun at n or, if that lies in a header, at the launch.
-func report(p *check.Pass, k *witness.Kernel, o *witness.Overrun, n syntax.Node, format string, args ...any) *check.Finding {
+func report(
+	p *check.Pass, k *witness.Kernel, o *witness.Overrun, n syntax.Node, format string, args ...any,
+) *check.Finding {
 	if !p.InMainFile(n) && devflow.LaunchOf(k.Trace) != nil {
 		n = devflow.LaunchOf(k.Trace).Expr.Fun
 	}
@@ -65,7 +68,8 @@ func describe(p *check.Pass, o *witness.Overrun) string {
 	case strings.HasPrefix(element, "byte "):
 		return fmt.Sprintf("%s, which holds %d bytes%s", what, o.Bytes, kernelpass.Given(o.Thread, e.Array.Bytes))
 	}
-	return fmt.Sprintf("%s, but %s holds %d elements%s", what, e.Array.Name, o.Bytes/e.Size, kernelpass.Given(o.Thread, e.Array.Bytes))
+	return fmt.Sprintf("%s, but %s holds %d elements%s", what, e.Array.Name, o.Bytes/e.Size,
+		kernelpass.Given(o.Thread, e.Array.Bytes))
 }
 
 // beyondExtent says under which sizes an access lies past the end of data whose allocation is not known.
@@ -99,7 +103,8 @@ func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Ove
 	} else if _, bound, _ := witness.Limit(o.Test); bound != nil {
 		limit = k.NameOf(bound)
 	}
-	if v == nil || limit == "" || !devflow.KernelOf(k.Trace).Decl.Covers(v.Range) || devflow.FuncOf(o.Event.Step) != devflow.KernelOf(k.Trace) {
+	if v == nil || limit == "" || !devflow.KernelOf(k.Trace).Decl.Covers(v.Range) ||
+		devflow.FuncOf(o.Event.Step) != devflow.KernelOf(k.Trace) {
 		return
 	}
 	// A check on one axis would leave the access out of bounds on another.
@@ -133,7 +138,8 @@ func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Ove
 
 func readOrZero(p *check.Pass, e *simt.Event, cond string) check.Change {
 	assign, _ := p.Parent(e.Node).(*syntax.Assign)
-	if _, steps := p.Parent(e.Node).(*syntax.Unary); steps || assign != nil && assign.X == e.Node || !devflow.TypeOf(e).IsInteger() && (devflow.TypeOf(e).Kind != sema.Floating || devflow.TypeOf(e).Size < 4) {
+	if _, steps := p.Parent(e.Node).(*syntax.Unary); steps || assign != nil && assign.X == e.Node ||
+		!devflow.TypeOf(e).IsInteger() && (devflow.TypeOf(e).Kind != sema.Floating || devflow.TypeOf(e).Size < 4) {
 		return nil
 	}
 	return p.Wrap(e.Node, "("+cond+" ? ", " : 0)")

@@ -21,11 +21,13 @@ var sharedOverrun = &check.Rule{
 func checkSharedOverrun(p *check.Pass, k *witness.Kernel) {
 	for o := range overruns(p, k, func(o *witness.Overrun) bool { return o.Event.Array.Shared }) {
 		e, array := o.Event, o.Event.Array
-		if devflow.DeclOf(array) != nil && !kernelpass.Claim(p, devflow.DeclOf(array)) || array.Dynamic && p.Faulty(devflow.LaunchOf(k.Trace).Node) {
+		if devflow.DeclOf(array) != nil && !kernelpass.Claim(p, devflow.DeclOf(array)) ||
+			array.Dynamic && p.Faulty(devflow.LaunchOf(k.Trace).Node) {
 			continue
 		}
 		message := describe(p, o)
-		tooLarge := k.Known && len(array.Extents) == 1 && o.Thread.Value(e.Offset) == int64(o.Thread.Rank)*e.Size && o.Test == nil
+		tooLarge := k.Known && len(array.Extents) == 1 && o.Thread.Value(e.Offset) == int64(o.Thread.Rank)*e.Size &&
+			o.Test == nil
 		if tooLarge {
 			message = fmt.Sprintf("the block has %s threads, so %s", kernelpass.Shape(k.Shape), message)
 		}
@@ -37,7 +39,8 @@ func checkSharedOverrun(p *check.Pass, k *witness.Kernel) {
 			excludeBound(p, f, o)
 		} else if tooLarge {
 			length := strconv.FormatInt(k.Shape.Count(), 10)
-			f.Fix(lint.Review, "Give "+array.Name+" "+length+" elements", p.Replace(devflow.ArrayType(array).Len, length))
+			f.Fix(lint.Review, "Give "+array.Name+" "+length+" elements",
+				p.Replace(devflow.ArrayType(array).Len, length))
 		}
 	}
 }

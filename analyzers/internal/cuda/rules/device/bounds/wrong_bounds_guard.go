@@ -19,7 +19,9 @@ var wrongBoundsGuard = &check.Rule{
 }
 
 func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
-	for o := range overruns(p, k, func(o *witness.Overrun) bool { return !o.Event.Array.Shared && o.Cause >= witness.Inclusive }) {
+	for o := range overruns(p, k, func(o *witness.Overrun) bool {
+		return !o.Event.Array.Shared && o.Cause >= witness.Inclusive
+	}) {
 		e, test := o.Event, kernelpass.Test(o.Test)
 		if p.Repeats(test, e.Node) || o.Cause == witness.Swapped && p.Repeats(devflow.KernelOf(k.Trace), test) {
 			continue
@@ -36,10 +38,13 @@ func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
 			excludeBound(p, f.Covers(test), o)
 		case witness.Swapped:
 			f := report(p, k, o, test, "%s checks the index against the wrong size: %s", p.Code(test), consequence)
-			f.Explain("The grid was computed from another size on this axis, which goes unnoticed while the two are equal.")
-			f.Covers(test).Covers(devflow.KernelOf(k.Trace)).Fix(lint.Review, "Test each index against its own extent", rebound(p, k, e))
+			f.Explain("The grid was computed from another size on this axis, which goes unnoticed while the two are " +
+				"equal.")
+			f.Covers(test).Covers(devflow.KernelOf(k.Trace)).
+				Fix(lint.Review, "Test each index against its own extent", rebound(p, k, e))
 		default:
-			f := report(p, k, o, kernelpass.Site(p, e), "the guard %s does not protect this access: %s", p.Code(test), consequence)
+			f := report(p, k, o, kernelpass.Site(p, e), "the guard %s does not protect this access: %s", p.Code(test),
+				consequence)
 			f.Covers(test).Relate(test, "the guard")
 			if b, ok := test.(*syntax.Binary); ok && b.Op == "&&" && o.Test.Op == term.Not {
 				f.Fix(lint.Review, "Use || for &&", p.Replace(b, p.Text(b.X)+" || "+p.Text(b.Y)))
@@ -55,7 +60,8 @@ func comparison(p *check.Pass, o *witness.Overrun) syntax.Node {
 	test := kernelpass.Test(o.Test)
 	nearest, text := test, p.Text(test)
 	syntax.Walk(devflow.FuncOf(o.Event.Step).Body(), func(n syntax.Node) bool {
-		if b, ok := n.(*syntax.Binary); ok && b.Last-b.First == test.Tokens().Last-test.Tokens().First && p.Text(b) == text && b.Last < o.Event.Node.Tokens().First {
+		if b, ok := n.(*syntax.Binary); ok && b.Last-b.First == test.Tokens().Last-test.Tokens().First &&
+			p.Text(b) == text && b.Last < o.Event.Node.Tokens().First {
 			nearest = b
 		}
 		return true

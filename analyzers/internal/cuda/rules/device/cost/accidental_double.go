@@ -16,7 +16,8 @@ var accidentalDouble = &check.Rule{
 	OnFile: checkAccidentalDouble,
 }
 
-// checkAccidentalDouble gives one finding to each device function that keeps all its numbers in floats, yet computes in double.
+// checkAccidentalDouble gives one finding to each device function that keeps all its numbers in floats, yet computes in
+// double.
 func checkAccidentalDouble(p *check.Pass) {
 	for _, fn := range p.Funcs {
 		if fn.OnHost() || !slices.ContainsFunc(p.Unit.Tokens[fn.Decl.First:fn.Decl.Last], isDoubleLiteral) {
@@ -115,7 +116,8 @@ func isArithmetic(op string) bool { return op == "+" || op == "-" || op == "*" |
 func isMath(call *syntax.Call) bool {
 	name := call.Callee()
 	return name != nil && slices.Contains([]string{
-		"pow", "sqrt", "rsqrt", "cbrt", "exp", "exp2", "log", "log2", "log10", "sin", "cos", "tan", "tanh", "atan", "atan2", "erf", "fabs", "fmax", "fmin", "fmod", "hypot",
+		"pow", "sqrt", "rsqrt", "cbrt", "exp", "exp2", "log", "log2", "log10", "sin", "cos", "tan", "tanh", "atan",
+		"atan2", "erf", "fabs", "fmax", "fmin", "fmod", "hypot",
 	}, name.Ident)
 }
 

@@ -23,24 +23,28 @@ func checkBankConflict(p *check.Pass, k *witness.Kernel) {
 	for _, pattern := range kernelpass.Search(p, k, (*witness.Kernel).Patterns) {
 		e := pattern.Event
 		array := e.Array
-		if pattern.Ways < notable || e.Kind == simt.Atomic || !p.InMainFile(e.Node) || p.Repeats(devflow.DeclOf(array), e.Node) {
+		if pattern.Ways < notable || e.Kind == simt.Atomic || !p.InMainFile(e.Node) ||
+			p.Repeats(devflow.DeclOf(array), e.Node) {
 			continue
 		}
 		f := p.Report(e.Node, "%d-way bank conflict in %s", pattern.Ways, p.Code(e.Node))
 		f.Explain("%d threads of a warp %s different words in the same bank of shared memory, so they are serialised.",
 			pattern.Ways, kernelpass.Verb(e))
 		kernelpass.Setting(f, k).Covers(devflow.DeclOf(array))
-		if padded := k.Padded(e); padded > 0 && 2*padded <= pattern.Ways && onlySubscripted(p, devflow.FuncOf(e.Step), array) {
+		if padded := k.Padded(e); padded > 0 && 2*padded <= pattern.Ways &&
+			onlySubscripted(p, devflow.FuncOf(e.Step), array) {
 			row := devflow.ArrayType(array)
 			for row.Elem.Kind == sema.Array {
 				row = row.Elem
 			}
-			f.Relate(devflow.DeclOf(array), "declared here").Fix(lint.Review, "Pad each row of "+array.Name+" by one element", p.Replace(row.Len, p.Operand(row.Len)+" + 1"))
+			f.Relate(devflow.DeclOf(array), "declared here").Fix(lint.Review,
+				"Pad each row of "+array.Name+" by one element", p.Replace(row.Len, p.Operand(row.Len)+" + 1"))
 		}
 	}
 }
 
-// onlySubscripted reports whether the code reaches the array only through all of its subscripts, so that its layout can change.
+// onlySubscripted reports whether the code reaches the array only through all of its subscripts, so that its layout can
+// change.
 func onlySubscripted(p *check.Pass, fn *sema.Func, array *simt.Array) bool {
 	o, uses := p.Object(devflow.DeclOf(array).Name), 0
 	syntax.Walk(fn.Body(), func(n syntax.Node) bool {

@@ -24,7 +24,8 @@ func explainAccesses(p *check.Pass, k *witness.Kernel) {
 	}
 	for _, pattern := range kernelpass.Search(p, k, (*witness.Kernel).Patterns) {
 		e := pattern.Event
-		if _, subscript := e.Node.(*syntax.Index); !subscript || pattern.Lanes < 2 || !kernelpass.Claim(p, hovered{e.Node}) {
+		if _, subscript := e.Node.(*syntax.Index); !subscript || pattern.Lanes < 2 ||
+			!kernelpass.Claim(p, hovered{e.Node}) {
 			continue
 		}
 		text := describe(p, e, pattern)
@@ -63,11 +64,13 @@ func describe(p *check.Pass, e *simt.Event, pattern witness.Pattern) string {
 	case !pattern.Regular:
 		return ""
 	case e.Array.Shared:
-		return "**Strided by " + markdown.Text(strideText(p, pattern)) + ".** Whether the banks of shared memory conflict depends on that stride."
+		return "**Strided by " + markdown.Text(strideText(p, pattern)) +
+			".** Whether the banks of shared memory conflict depends on that stride."
 	case max(pattern.Stride, -pattern.Stride) == e.Size:
 		return "**Coalesced.** Neighbouring threads in x touch neighbouring elements of global memory."
 	}
-	return "**Strided by " + markdown.Text(strideText(p, pattern)) + ".** Neighbouring threads in x access global memory that many elements apart."
+	return "**Strided by " + markdown.Text(strideText(p, pattern)) +
+		".** Neighbouring threads in x access global memory that many elements apart."
 }
 
 // strideText writes a stride in elements, with the names of the sizes in it.

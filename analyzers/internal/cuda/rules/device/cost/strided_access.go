@@ -28,7 +28,8 @@ func checkStridedAccess(p *check.Pass, k *witness.Kernel) {
 		case e.Array.Shared || !pattern.Regular || pattern.Lanes < term.WarpSize/2 || pattern.Stride == 0:
 		case pattern.Stride == e.Size && e.Offset.Has(term.ThreadY):
 			return // as in a transpose, swapping the axes would only move the stride
-		case pattern.Stride >= max(2*sector, 8*e.Size) && e.Kind != simt.Atomic && (k.UnitStrideInY(e) || k.UnitStrideInLoop(e)):
+		case pattern.Stride >= max(2*sector, 8*e.Size) && e.Kind != simt.Atomic &&
+			(k.UnitStrideInY(e) || k.UnitStrideInLoop(e)):
 			strided = append(strided, e)
 			if stride == "" {
 				stride = strideText(p, pattern)

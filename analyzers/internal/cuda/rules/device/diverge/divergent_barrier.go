@@ -28,12 +28,16 @@ func checkDivergentBarrier(p *check.Pass, k *witness.Kernel) {
 		}
 		var f *check.Finding
 		if d.Doubt == witness.ByData {
-			f = p.Report(shown, "%s can reach this barrier while %s does not, because each tests its own data", kernelpass.Thread(d.Present), kernelpass.Thread(d.Absent))
+			f = p.Report(shown, "%s can reach this barrier while %s does not, because each tests its own data",
+				kernelpass.Thread(d.Present), kernelpass.Thread(d.Absent))
 		} else {
-			f = p.Report(shown, "%s waits at this barrier, but %s does not reach it%s", kernelpass.Thread(d.Present), name(d.Absent), kernelpass.Given(d.Absent, d.Test))
+			f = p.Report(shown, "%s waits at this barrier, but %s does not reach it%s", kernelpass.Thread(d.Present),
+				name(d.Absent), kernelpass.Given(d.Absent, d.Test))
 		}
-		f.Covers(kernelpass.Test(d.Test)).Relate(d.Event.Node, "the barrier").Relate(kernelpass.Test(d.Test), "the threads diverge here")
-		kernelpass.Severity(kernelpass.Setting(f, k), d.Doubt).Fix(lint.Review, "Move the barrier out of the branch", hoist(p, k, d.Event.Step))
+		f.Covers(kernelpass.Test(d.Test)).Relate(d.Event.Node, "the barrier").
+			Relate(kernelpass.Test(d.Test), "the threads diverge here")
+		kernelpass.Severity(kernelpass.Setting(f, k), d.Doubt).
+			Fix(lint.Review, "Move the barrier out of the branch", hoist(p, k, d.Event.Step))
 		if d.Doubt == witness.Certain {
 			kernelpass.Claim(p, kernelpass.Unsynchronised{Kernel: devflow.KernelOf(k.Trace)})
 		}
@@ -51,7 +55,8 @@ func name(t witness.Thread) string {
 func site(p *check.Pass, d *witness.Divergence) syntax.Node {
 	shown := kernelpass.Site(p, d.Event)
 	for step := d.Event.Step; step.Outer != nil && d.Test != nil; step = step.Outer {
-		if devflow.FuncOf(step.Outer) != devflow.FuncOf(step) && step.Guard.Contains(d.Test) && p.InMainFile(step.Outer.Stmt) {
+		if devflow.FuncOf(step.Outer) != devflow.FuncOf(step) && step.Guard.Contains(d.Test) &&
+			p.InMainFile(step.Outer.Stmt) {
 			shown = step.Outer.Stmt
 		}
 	}

@@ -31,7 +31,8 @@ func checkWarpMask(p *check.Pass, k *witness.Kernel) {
 		var f *check.Finding
 		switch mask := uint32(d.Present.Value(e.Mask)); {
 		case d.Test == nil:
-			f = p.Report(shown, "lane %d calls %s, but the mask %#08x leaves it out", lane, e.Name, uint32(d.Absent.Value(e.Mask)))
+			f = p.Report(shown, "lane %d calls %s, but the mask %#08x leaves it out", lane, e.Name,
+				uint32(d.Absent.Value(e.Mask)))
 		case d.Doubt == witness.ByData:
 			f = p.Report(shown, "the mask %#08x of %s names lanes that may skip the call, depending on their data",
 				mask, e.Name)
@@ -39,7 +40,8 @@ func checkWarpMask(p *check.Pass, k *witness.Kernel) {
 			f = p.Report(shown, "the mask %#08x of %s names lane %d, but %s does not reach the call%s",
 				mask, e.Name, lane, name(d.Absent), kernelpass.Given(d.Absent, d.Test))
 		}
-		f.Covers(kernelpass.Test(d.Test)).Relate(e.Node, "the call").Relate(kernelpass.Test(d.Test), "the lanes diverge here")
+		f.Covers(kernelpass.Test(d.Test)).Relate(e.Node, "the call").
+			Relate(kernelpass.Test(d.Test), "the lanes diverge here")
 		kernelpass.Severity(kernelpass.Setting(f, k), d.Doubt)
 		call, _ := e.Node.(*syntax.Call)
 		if call != nil && shown == e.Node && len(call.Args) > 0 && k.SameLanes(&d) && keepsResult(&d) {

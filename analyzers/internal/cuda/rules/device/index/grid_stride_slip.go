@@ -22,17 +22,23 @@ func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
 	for _, slip := range kernelpass.Search(p, k, (*witness.Kernel).StrideSlips) {
 		l, axis := slip.Loop, kernelpass.Axis(slip.Axis)
 		if l.StrideExpr == nil {
-			p.Report(cmp.Or(devflow.LoopOf(l).Post, devflow.LoopOf(l).Cond), "the loop starts at the global thread index but steps by 1, so every thread runs over the later threads' elements")
+			p.Report(cmp.Or(devflow.LoopOf(l).Post, devflow.LoopOf(l).Cond),
+				"the loop starts at the global thread index but steps by 1, so every thread runs over the later "+
+					"threads' elements")
 			kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 			continue
 		}
 		stride, whole := definition(p, l.StrideExpr.(syntax.Expr)), fmt.Sprintf("blockDim.%[1]s * gridDim.%[1]s", axis)
 		var f *check.Finding
 		if slip.Local {
-			f = p.Report(l.StrideExpr, "the loop starts at threadIdx.%s in every block but steps over the whole grid, so blocks repeat some elements and all skip the rest", axis)
-			f.Fix(lint.Review, "Start at the global thread index", p.Replace(definition(p, start(devflow.LoopOf(l))), fmt.Sprintf("blockIdx.%[1]s * blockDim.%[1]s + threadIdx.%[1]s", axis)))
+			f = p.Report(l.StrideExpr, "the loop starts at threadIdx.%s in every block but steps over the whole "+
+				"grid, so blocks repeat some elements and all skip the rest", axis)
+			f.Fix(lint.Review, "Start at the global thread index",
+				p.Replace(definition(p, start(devflow.LoopOf(l))),
+					fmt.Sprintf("blockIdx.%[1]s * blockDim.%[1]s + threadIdx.%[1]s", axis)))
 		} else {
-			f = p.Report(l.StrideExpr, "the loop starts at the global thread index but steps by %s, not by %s, so blocks repeat or skip elements", p.Code(stride), whole)
+			f = p.Report(l.StrideExpr, "the loop starts at the global thread index but steps by %s, not by %s, "+
+				"so blocks repeat or skip elements", p.Code(stride), whole)
 			f.Relate(stride, "the stride").Fix(lint.Review, "Step by "+whole, p.Replace(stride, whole))
 		}
 		if devflow.LaunchOf(k.Trace) != nil {

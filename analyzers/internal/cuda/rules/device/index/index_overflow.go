@@ -23,7 +23,8 @@ const mostGuesses = 3
 // checkOverflow reports each overflow that a launch proves, and of the likely ones the first in each kernel.
 func checkOverflow(p *check.Pass, k *witness.Kernel) {
 	for _, l := range kernelpass.Search(p, k, (*witness.Kernel).EndlessLoops) {
-		f := kernelpass.Setting(p.Report(devflow.LoopOf(l).Cond, "%s must count to %d, which does not fit in %s", l.Counter, l.Bound.Lo, width(l.Width)), k)
+		f := kernelpass.Setting(p.Report(devflow.LoopOf(l).Cond, "%s must count to %d, which does not fit in %s",
+			l.Counter, l.Bound.Lo, width(l.Width)), k)
 		if d, ok := devflow.LoopOf(l).Init.(*syntax.Decl); ok {
 			f.Fix(lint.Review, "Count in 64 bits", widenVariable(p, d, "size_t"))
 		}
@@ -39,7 +40,8 @@ func checkOverflow(p *check.Pass, k *witness.Kernel) {
 			if o.Term.Op == term.Convert && o.Term.X.Node != nil {
 				n, code = o.Term.X.Node, p.Code(o.Term.X.Node)
 			}
-			f = kernelpass.Setting(p.Report(n, "%s is %d for %s, which does not fit in %s", code, o.Value, kernelpass.ThreadOfBlock(o.Thread), width(o.Term.Type)), k)
+			f = kernelpass.Setting(p.Report(n, "%s is %d for %s, which does not fit in %s", code, o.Value,
+				kernelpass.ThreadOfBlock(o.Thread), width(o.Term.Type)), k)
 			kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 		case witness.WideDestination:
 			f = p.Report(n, "%s is computed in 32 bits, and can overflow before it is stored in 64", code)
@@ -48,7 +50,8 @@ func checkOverflow(p *check.Pass, k *witness.Kernel) {
 		case witness.ManyFactors:
 			f = p.Report(n, "%s multiplies several sizes in 32 bits, and overflows for a large enough array", code)
 		case witness.Apportioned:
-			f = p.Report(n, "%s is computed in 32 bits, and can overflow before it is divided by the number of blocks", code)
+			f = p.Report(n, "%s is computed in 32 bits, and can overflow before it is divided by the number of blocks",
+				code)
 		}
 		f.Covers(devflow.KernelOf(k.Trace))
 		if o.Evidence != witness.Proven {

@@ -28,10 +28,12 @@ func checkRowStride(p *check.Pass, k *witness.Kernel) {
 		if p.Text(stride) != rows { // another number may only happen to be equal
 			continue
 		}
-		f := p.Report(product, "%s is multiplied by its own bound %s, but each row has %s elements", p.Code(row), rows, columns).
+		f := p.Report(product, "%s is multiplied by its own bound %s, but each row has %s elements", p.Code(row), rows,
+			columns).
 			Relate(slip.Event.Node, "used here")
 		if slip.Columns.Lo > slip.Rows.Hi {
-			kernelpass.Setting(f, k).Explain("Rows of %d elements start only %d apart, so they overlap.", slip.Columns.Lo, slip.Rows.Hi)
+			kernelpass.Setting(f, k).
+				Explain("Rows of %d elements start only %d apart, so they overlap.", slip.Columns.Lo, slip.Rows.Hi)
 			kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 		} else {
 			f.As(lint.Info).Assuming("This is a guess: it is right for some of the columns of a square matrix.")

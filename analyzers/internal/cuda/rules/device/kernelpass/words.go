@@ -63,9 +63,11 @@ func Element(p *check.Pass, e *simt.Event, t witness.Thread) string {
 		elem = elem.Element()
 	}
 	switch plain := e.Pointer != nil && !e.Offset.Has(term.Opaque); {
-	case plain && (array.Dynamic || devflow.ArrayType(array).Kind == sema.Struct || elem.Size != 0 && int64(elem.Size) != e.Size) && !e.Base.Has(term.Threads):
+	case plain && (array.Dynamic || devflow.ArrayType(array).Kind == sema.Struct ||
+		elem.Size != 0 && int64(elem.Size) != e.Size) && !e.Base.Has(term.Threads):
 		return fmt.Sprintf("%s[%d]", p.Code(e.Pointer), (offset-t.Value(e.Base))/e.Size)
-	case e.Offset.Has(term.Data|term.UniformLoad|term.UnknownArg) && offset != 0 && len(array.Extents) > 0, devflow.ArrayType(array).Kind == sema.Struct:
+	case e.Offset.Has(term.Data|term.UniformLoad|term.UnknownArg) && offset != 0 && len(array.Extents) > 0,
+		devflow.ArrayType(array).Kind == sema.Struct:
 		if !e.Offset.Has(term.Threads) {
 			return p.Code(e.Node)
 		}
@@ -74,7 +76,8 @@ func Element(p *check.Pass, e *simt.Event, t witness.Thread) string {
 		return name
 	case !array.Shared && elem.Kind == sema.Vector && int64(elem.Size) > e.Size:
 		return fmt.Sprintf("%s[%d]", name, offset/int64(elem.Size))
-	case elem.Size != 0 && int64(elem.Size) != e.Size || elem.Kind == sema.Struct && elem != devflow.TypeOf(e) || elem.Kind == sema.Unknown:
+	case elem.Size != 0 && int64(elem.Size) != e.Size || elem.Kind == sema.Struct && elem != devflow.TypeOf(e) ||
+		elem.Kind == sema.Unknown:
 		if !e.Offset.Has(term.Threads|term.Blocks) && e.Iteration == nil {
 			return p.Code(e.Node)
 		}
@@ -99,7 +102,8 @@ func Given(t witness.Thread, terms ...*term.Term) string {
 	for _, x := range terms {
 		for _, unknown := range x.Unknowns() {
 			value := fmt.Sprintf("%s is %d", strings.TrimPrefix(unknown.Name, "::"), t.Value(unknown))
-			if unknown.Has(term.UnknownArg) && unknown.Op == term.Symbol && unknown.Hi > 1 && !strings.Contains(value, term.Unnamed) && !slices.Contains(values, value) {
+			if unknown.Has(term.UnknownArg) && unknown.Op == term.Symbol && unknown.Hi > 1 &&
+				!strings.Contains(value, term.Unnamed) && !slices.Contains(values, value) {
 				values = append(values, value)
 			}
 		}

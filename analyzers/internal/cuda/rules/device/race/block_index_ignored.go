@@ -18,7 +18,8 @@ var blockIndexIgnored = &check.Rule{
 
 func checkBlockIndexIgnored(p *check.Pass, k *witness.Kernel) {
 	write := k.IgnoredGrid()
-	if write == nil || kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) || !p.InMainFile(devflow.LaunchOf(k.Trace).Expr) {
+	if write == nil || kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) ||
+		!p.InMainFile(devflow.LaunchOf(k.Trace).Expr) {
 		return
 	}
 	kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
@@ -31,14 +32,16 @@ func checkBlockIndexIgnored(p *check.Pass, k *witness.Kernel) {
 	if !p.InMainFile(shown) {
 		shown = grid
 	}
-	f := p.Report(shown, "%s never reads blockIdx, so each of its %s blocks writes the same elements of %s", devflow.KernelOf(k.Trace).Name, blocks, write.Array.Name).
+	f := p.Report(shown, "%s never reads blockIdx, so each of its %s blocks writes the same elements of %s",
+		devflow.KernelOf(k.Trace).Name, blocks, write.Array.Name).
 		Relate(grid, "the grid").Relate(write.Node, "the write")
 	if index := onlyThreadIndex(k); index != nil {
 		f.Fix(lint.Review, "Use the global thread index", p.Replace(index, "blockIdx.x * blockDim.x + threadIdx.x"))
 	}
 }
 
-// onlyThreadIndex returns the threadIdx.x that starts a variable, if the kernel has no other use for the block's geometry.
+// onlyThreadIndex returns the threadIdx.x that starts a variable, if the kernel has no other use for the block's
+// geometry.
 func onlyThreadIndex(k *witness.Kernel) syntax.Expr {
 	var index syntax.Expr
 	mentions := 0

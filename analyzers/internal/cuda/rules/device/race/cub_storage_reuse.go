@@ -24,9 +24,11 @@ func checkStorageReuse(p *check.Pass, k *witness.Kernel) {
 		if !usesStorage(p, a) || !usesStorage(p, b) {
 			continue
 		}
-		kernelpass.Report(p, b, "%s reuses %s while slower threads may still be in the previous %s", b.Name, b.Array.Name, a.Name).
+		kernelpass.Report(p, b, "%s reuses %s while slower threads may still be in the previous %s", b.Name,
+			b.Array.Name, a.Name).
 			Relate(a.Node, "the earlier use").
-			Fix(lint.Review, "Add __syncthreads() between the two uses", (&separator{Pass: p, k: k, call: "__syncthreads();"}).separate(&witness.Race{First: a, Second: b}))
+			Fix(lint.Review, "Add __syncthreads() between the two uses",
+				(&separator{Pass: p, k: k, call: "__syncthreads();"}).separate(&witness.Race{First: a, Second: b}))
 	}
 }
 

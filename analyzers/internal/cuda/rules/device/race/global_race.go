@@ -20,9 +20,10 @@ func globalRaces(p *check.Pass, k *witness.Kernel) []witness.GlobalRace {
 	if kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(kernelpass.Search(p, k, (*witness.Kernel).GlobalRaces)), func(r witness.GlobalRace) bool {
-		return kernelpass.Claimed(p, kernelpass.Unguarded{Array: r.First.Array})
-	})
+	return slices.DeleteFunc(slices.Clone(kernelpass.Search(p, k, (*witness.Kernel).GlobalRaces)),
+		func(r witness.GlobalRace) bool {
+			return kernelpass.Claimed(p, kernelpass.Unguarded{Array: r.First.Array})
+		})
 }
 
 func checkGlobalRace(p *check.Pass, k *witness.Kernel) {
@@ -38,13 +39,17 @@ func checkGlobalRace(p *check.Pass, k *witness.Kernel) {
 		var f *check.Finding
 		switch {
 		case r.Update && r.ByData():
-			f = kernelpass.Report(p, b, "%s and %s can both update %s at once if they load the same index, and one update is lost", first, second, p.Code(b.Node))
+			f = kernelpass.Report(p, b,
+				"%s and %s can both update %s at once if they load the same index, and one update is lost", first,
+				second, p.Code(b.Node))
 		case r.Update:
-			f = kernelpass.Report(p, b, "%s and %s can both update %s at once, and one update is lost", first, second, element)
+			f = kernelpass.Report(p, b, "%s and %s can both update %s at once, and one update is lost", first, second,
+				element)
 		case a == b:
 			f = kernelpass.Report(p, b, "%s and %s write different values to %s at once", first, second, element)
 		default:
-			f = kernelpass.Report(p, b, "%s %ss %s while %s may %s it", second, kernelpass.Verb(b), element, first, kernelpass.Verb(a)).
+			f = kernelpass.Report(p, b, "%s %ss %s while %s may %s it", second, kernelpass.Verb(b), element, first,
+				kernelpass.Verb(a)).
 				Relate(a.Node, "%s %ss it here", first, kernelpass.Verb(a))
 		}
 		kernelpass.Severity(kernelpass.Setting(f, k), r.Doubt())

@@ -30,7 +30,8 @@ func explainBarriers(p *check.Pass, k *witness.Kernel) {
 		items := make([]string, len(races))
 		for i, r := range races {
 			items[i] = fmt.Sprintf("- the %s of %s and the %s of %s. Without it, %s.",
-				kernelpass.Verb(r.First), place(p, r.First), kernelpass.Verb(r.Second), place(p, r.Second), markdown.Text(sentence(p, k, &r)))
+				kernelpass.Verb(r.First), place(p, r.First), kernelpass.Verb(r.Second), place(p, r.Second),
+				markdown.Text(sentence(p, k, &r)))
 		}
 		p.Explain(barrier.Node, func() string { return "**This barrier separates**\n\n" + strings.Join(items, "\n") })
 	}

@@ -12,5 +12,7 @@ var pages embed.FS
 
 // Rules returns the package's rules.
 func Rules() []*check.Rule {
-	return []*check.Rule{sharedRace, warpLockstep, cubStorageReuse, sharedUnwritten, blockIndexIgnored, globalRace, barrierAcrossBlocks}
+	return []*check.Rule{
+		sharedRace, warpLockstep, cubStorageReuse, sharedUnwritten, blockIndexIgnored, globalRace, barrierAcrossBlocks,
+	}
 }

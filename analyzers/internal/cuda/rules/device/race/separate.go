@@ -46,7 +46,8 @@ func (s *separator) separate(r *witness.Race) check.Change {
 			continue
 		}
 		block, isBlock := step.Stmt.(*syntax.Block)
-		if loop := r.Loop(); isBlock && loop != nil && devflow.LoopOf(loop).Body == block && !continues(block) && r.First.Step != loop.Step {
+		if loop := r.Loop(); isBlock && loop != nil && devflow.LoopOf(loop).Body == block && !continues(block) &&
+			r.First.Step != loop.Step {
 			return s.InsertAtEnd(block, s.call)
 		}
 		if stmt, _ := s.Statement(step.Stmt); stmt == step.Stmt && !isBlock {
@@ -87,11 +88,13 @@ func (s *separator) split(r *witness.Race) check.Change {
 	}
 	branch, _ := outer.Stmt.(*syntax.If)
 	typ := s.TypeOf(assign.X)
-	if branch == nil || branch.Else != nil || branch.Init != nil || typ.Name == "" || outer.First != step.First || !s.k.Reached(outer, s.byWarp) {
+	if branch == nil || branch.Else != nil || branch.Init != nil || typ.Name == "" || outer.First != step.First ||
+		!s.k.Reached(outer, s.byWarp) {
 		return nil
 	}
 	return check.Join(
-		s.InsertBefore(branch, typ.String()+" "+name+"{};", "if ("+s.Text(branch.Cond)+") "+name+" = "+operand+";", s.call),
+		s.InsertBefore(branch, typ.String()+" "+name+"{};", "if ("+s.Text(branch.Cond)+") "+name+" = "+operand+";",
+			s.call),
 		s.Replace(assign.Y, name))
 }
 
@@ -130,9 +133,12 @@ func suggestAtomic(p *check.Pass, f *check.Finding, e *simt.Event) {
 	case *syntax.Unary:
 		op, operand = store.Op[:1], "1"
 	}
-	name := map[string]string{"+": "atomicAdd", "-": "atomicSub", "|": "atomicOr", "&": "atomicAnd", "^": "atomicXor"}[op]
+	name := map[string]string{
+		"+": "atomicAdd", "-": "atomicSub", "|": "atomicOr", "&": "atomicAnd", "^": "atomicXor",
+	}[op]
 	narrow := devflow.TypeOf(e).Kind == sema.Integer && devflow.TypeOf(e).Size == 4
-	adds := op == "+" && (devflow.TypeOf(e).Kind == sema.Floating && devflow.TypeOf(e).Size >= 4 || devflow.TypeOf(e).Name == "unsigned long long")
+	adds := op == "+" && (devflow.TypeOf(e).Kind == sema.Floating && devflow.TypeOf(e).Size >= 4 ||
+		devflow.TypeOf(e).Name == "unsigned long long")
 	if stmt, ok := e.Step.Stmt.(*syntax.ExprStmt); !ok || stmt.X != e.Store || name == "" || !narrow && !adds {
 		return
 	}

@@ -33,11 +33,13 @@ func checkSharedRace(p *check.Pass, k *witness.Kernel) {
 			}
 			continue
 		}
-		separateAll(f, &separator{Pass: p, k: k, call: "__syncthreads();"}, "Add __syncthreads() between the two accesses", races)
+		separateAll(f, &separator{Pass: p, k: k, call: "__syncthreads();"},
+			"Add __syncthreads() between the two accesses", races)
 	}
 }
 
-// volatileArray groups the races on such an array. It is the mark of code that relies on lockstep, in which every step races.
+// volatileArray groups the races on such an array. It is the mark of code that relies on lockstep, in which every step
+// races.
 func volatileArray(r *witness.Race) any {
 	if array := devflow.DeclOf(r.First.Array); r.First != r.Second && array != nil && array.Specs.Has(syntax.Volatile) {
 		return array
@@ -54,7 +56,9 @@ func groups(p *check.Pass, k *witness.Kernel, lockstep bool, cause func(*witness
 		if isLockstep(k, &r) != lockstep || !kernelpass.Claim(p, r.Second.Node) {
 			continue
 		}
-		if i := slices.IndexFunc(all, func(group []witness.Race) bool { return cause(&group[0]) == cause(&r) }); i >= 0 {
+		if i := slices.IndexFunc(all, func(group []witness.Race) bool {
+			return cause(&group[0]) == cause(&r)
+		}); i >= 0 {
 			all[i] = append(all[i], r)
 		} else {
 			all = append(all, []witness.Race{r})
@@ -96,7 +100,8 @@ func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
 func site(p *check.Pass, r *witness.Race) syntax.Node {
 	shown := kernelpass.Site(p, r.Second)
 	for step := r.Second.Step; step.Outer != nil && step.First > r.First.Seq; step = step.Outer {
-		if devflow.FuncOf(step.Outer) != devflow.FuncOf(step) && devflow.FuncOf(r.First.Step) == devflow.FuncOf(r.Second.Step) && p.InMainFile(step.Outer.Stmt) {
+		if devflow.FuncOf(step.Outer) != devflow.FuncOf(step) &&
+			devflow.FuncOf(r.First.Step) == devflow.FuncOf(r.Second.Step) && p.InMainFile(step.Outer.Stmt) {
 			shown = step.Outer.Stmt
 		}
 	}

@@ -29,7 +29,8 @@ func checkUnwritten(p *check.Pass, k *witness.Kernel) {
 		if read.Offset.Has(term.Opaque | term.Data) {
 			element = "an element of " + read.Array.Name
 		}
-		what, why := fmt.Sprintf("%s %ss %s", kernelpass.Thread(u.Reader), kernelpass.Verb(read), element), "which no thread has written"
+		what, why := fmt.Sprintf("%s %ss %s", kernelpass.Thread(u.Reader), kernelpass.Verb(read),
+			element), "which no thread has written"
 		if u.Flag {
 			why = "which holds garbage unless some thread sets it"
 		} else if u.Test != nil {
@@ -37,30 +38,37 @@ func checkUnwritten(p *check.Pass, k *witness.Kernel) {
 			if u.Writer.Value(u.Write.Alive) == 0 {
 				action = "has returned without writing it"
 			}
-			why = fmt.Sprintf("but %s %s%s", kernelpass.ThreadOfBlock(u.Writer), action, kernelpass.Given(u.Writer, u.Test))
+			why = fmt.Sprintf("but %s %s%s", kernelpass.ThreadOfBlock(u.Writer), action,
+				kernelpass.Given(u.Writer, u.Test))
 		}
-		f := kernelpass.Report(p, read, "%s, %s", what, why).Relate(kernelpass.Test(u.Test), "the condition that the writer fails")
+		f := kernelpass.Report(p, read, "%s, %s", what, why).
+			Relate(kernelpass.Test(u.Test), "the condition that the writer fails")
 		if u.Write != nil {
 			f.Relate(u.Write.Node, "the write")
 		}
 		if u.Use != nil {
 			f.Relate(u.Use.Node, "the garbage reaches global memory here")
 		}
-		kernelpass.Severity(kernelpass.Setting(f, k), u.Doubt).Fix(lint.Review, "Set "+read.Array.Name+" to zero first", clearArray(p, k, read.Array))
+		kernelpass.Severity(kernelpass.Setting(f, k), u.Doubt).
+			Fix(lint.Review, "Set "+read.Array.Name+" to zero first", clearArray(p, k, read.Array))
 	}
 }
 
 // clearArray fills a scalar or a plain array of numbers with zeros, right after its declaration.
 func clearArray(p *check.Pass, k *witness.Kernel, array *simt.Array) check.Change {
-	if array.Bytes == nil || array.Dynamic || len(array.Extents) > 1 || k.Uses&(term.ThreadY|term.ThreadZ) != 0 || !devflow.KernelOf(k.Trace).Decl.Covers(devflow.DeclOf(array).Range) {
+	if array.Bytes == nil || array.Dynamic || len(array.Extents) > 1 || k.Uses&(term.ThreadY|term.ThreadZ) != 0 ||
+		!devflow.KernelOf(k.Trace).Decl.Covers(devflow.DeclOf(array).Range) {
 		return nil
 	}
 	stmt, parent := p.Statement(devflow.DeclOf(array))
 	typ, fill := devflow.ArrayType(array), "if (threadIdx.x == 0) "+array.Name+" = 0;"
 	if typ.Kind == sema.Array {
-		typ, fill = typ.Elem, fmt.Sprintf("for (unsigned slot = threadIdx.x; slot < %s; slot += blockDim.x) %s[slot] = 0;", p.Operand(typ.Len), array.Name)
+		typ, fill = typ.Elem,
+			fmt.Sprintf("for (unsigned slot = threadIdx.x; slot < %s; slot += blockDim.x) %s[slot] = 0;",
+				p.Operand(typ.Len), array.Name)
 	}
-	if parent != devflow.KernelOf(k.Trace).Body() || !typ.IsInteger() && typ.Kind != sema.Floating || returnsBefore(devflow.KernelOf(k.Trace).Body(), stmt) {
+	if parent != devflow.KernelOf(k.Trace).Body() || !typ.IsInteger() && typ.Kind != sema.Floating ||
+		returnsBefore(devflow.KernelOf(k.Trace).Body(), stmt) {
 		return nil
 	}
 	return p.InsertAfter(stmt, fill, "__syncthreads();")

@@ -27,6 +27,7 @@ func checkWarpLockstep(p *check.Pass, k *witness.Kernel) {
 			separateAll(f, byBlock, "Add __syncthreads() between the steps", races)
 			continue
 		}
-		separateAll(f, &separator{Pass: p, k: k, call: "__syncwarp();", byWarp: true}, "Add __syncwarp() between the steps", races)
+		separateAll(f, &separator{Pass: p, k: k, call: "__syncwarp();", byWarp: true},
+			"Add __syncwarp() between the steps", races)
 	}
 }

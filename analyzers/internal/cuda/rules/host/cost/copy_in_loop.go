@@ -40,7 +40,8 @@ func checkCopy(p *check.Pass, call *hostflow.Call) {
 	case fixed && bytes <= tiny && alone && moves(call.Bytes()):
 		p.Report(call.Node, "copies an array only %d bytes at a time, once in each iteration", bytes).
 			Covers(call.Iteration.Loop)
-	case uploads && moves(poly.Const(0)) && unchanged(p, call, pass, src.Pointer.Block) && unchanged(p, call, pass, dst.Pointer.Block):
+	case uploads && moves(poly.Const(0)) && unchanged(p, call, pass, src.Pointer.Block) &&
+		unchanged(p, call, pass, dst.Pointer.Block):
 		f := p.Report(call.Node, "uploads %s in every iteration, though nothing in the loop changes it or its copy",
 			p.Name(src)).Covers(call.Iteration.Loop)
 		if _, parent := p.Statement(call.Node); parent == call.Iteration.Loop.Body &&
@@ -57,7 +58,8 @@ func unchanged(p *check.Pass, upload *hostflow.Call, pass []*hostflow.Call, b *h
 		return false
 	}
 	if b.Origin == nil ||
-		slices.ContainsFunc(hostflow.Near(p.Trace.AccessesTo(b), upload.Seq), func(a *hostflow.Access) bool { return a.Write && a.Within(upload.Iteration) }) {
+		slices.ContainsFunc(hostflow.Near(p.Trace.AccessesTo(b), upload.Seq),
+			func(a *hostflow.Access) bool { return a.Write && a.Within(upload.Iteration) }) {
 		return false
 	}
 	for _, call := range pass {

@@ -17,7 +17,8 @@ func checkWarps(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	const fewestBlocks = 8
 	threads, fixed := launch.Block.Count().Const()
 	if !fixed || threads <= 1 || threads > catalog.MaxBlockThreads || threads%catalog.WarpSize == 0 ||
-		call.State.Range(launch.Grid.Count()).Hi < fewestBlocks || p.Faulty(call.Node) || p.Repeats(threads, launch.Block.Expr) {
+		call.State.Range(launch.Grid.Count()).Hi < fewestBlocks || p.Faulty(call.Node) ||
+		p.Repeats(threads, launch.Block.Expr) {
 		return
 	}
 	p.Report(launch.Block.Expr, "a block of %d threads leaves %d lanes of its last warp idle",

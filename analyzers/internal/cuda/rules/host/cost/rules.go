@@ -26,7 +26,8 @@ const mostShown = 3
 func hotPass(p *check.Pass, call *hostflow.Call) (pass []*hostflow.Call, previous *hostflow.Call) {
 	const fewest = 16
 	previous = p.Trace.PreviousIteration(call)
-	if previous == nil || !call.EveryIteration() || !previous.EveryIteration() || call.Frame.Site() != nil && call.Iteration.Frame == call.Frame {
+	if previous == nil || !call.EveryIteration() || !previous.EveryIteration() ||
+		call.Frame.Site() != nil && call.Iteration.Frame == call.Frame {
 		return nil, nil
 	}
 	if trips := call.State.Range(call.Iteration.Trips); trips.Hi < fewest {
@@ -34,7 +35,8 @@ func hotPass(p *check.Pass, call *hostflow.Call) (pass []*hostflow.Call, previou
 	}
 	pass = p.Trace.SameIteration(call)
 	// A loop over devices is short, and one that reads a clock is measuring this very cost.
-	if slices.ContainsFunc(pass, func(c *hostflow.Call) bool { return c.API.Is(catalog.SelectsDevice | catalog.Clock | catalog.Records) }) {
+	if slices.ContainsFunc(pass,
+		func(c *hostflow.Call) bool { return c.API.Is(catalog.SelectsDevice | catalog.Clock | catalog.Records) }) {
 		return nil, nil
 	}
 	return pass, previous

@@ -31,12 +31,16 @@ func checkSync(p *check.Pass, call *hostflow.Call) {
 			return
 		}
 	}
-	if slices.ContainsFunc(hostflow.Near(p.Trace.Accesses, call.Seq), func(a *hostflow.Access) bool { return a.Within(call.Iteration) }) ||
+	if slices.ContainsFunc(hostflow.Near(p.Trace.Accesses, call.Seq),
+		func(a *hostflow.Access) bool { return a.Within(call.Iteration) }) ||
 		call.Iteration.Loop.Kind != syntax.For {
 		return
 	}
-	f := p.Report(call.Node, "%s stalls the host in every iteration, though the loop reads no result", call.Name).Covers(call.Iteration.Loop)
-	if p.Alone(call.Expr) && !slices.ContainsFunc(pass, func(c *hostflow.Call) bool { return c != call && c.Name == call.Name }) {
-		f.Fix(lint.Review, "Wait once, after the loop", p.Delete(call.Node), p.InsertAfter(call.Iteration.Loop, p.StatementText(call.Node)))
+	f := p.Report(call.Node, "%s stalls the host in every iteration, though the loop reads no result", call.Name).
+		Covers(call.Iteration.Loop)
+	if p.Alone(call.Expr) &&
+		!slices.ContainsFunc(pass, func(c *hostflow.Call) bool { return c != call && c.Name == call.Name }) {
+		f.Fix(lint.Review, "Wait once, after the loop", p.Delete(call.Node),
+			p.InsertAfter(call.Iteration.Loop, p.StatementText(call.Node)))
 	}
 }

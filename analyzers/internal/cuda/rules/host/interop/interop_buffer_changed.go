@@ -40,7 +40,8 @@ func checkChange(p *check.Pass, call *hostflow.Call) {
 	}
 	if later := hostflow.After(p.Trace.Calls, call.Seq); change.Deleted {
 		if i := slices.IndexFunc(later, unregisters); i >= 0 && later[i].Frame == call.Frame && p.Alone(later[i].Expr) {
-			f.Fix(lint.Review, "Unregister it first", p.Delete(later[i].Node), p.InsertBefore(call.Node, p.StatementText(later[i].Node)))
+			f.Fix(lint.Review, "Unregister it first", p.Delete(later[i].Node),
+				p.InsertBefore(call.Node, p.StatementText(later[i].Node)))
 			return
 		}
 	}
@@ -57,7 +58,8 @@ func checkChange(p *check.Pass, call *hostflow.Call) {
 // liveRegistration returns the registration that is in force for the buffer that call changes, or nil.
 func liveRegistration(p *check.Pass, call *hostflow.Call) *hostflow.Call {
 	buffer := call.GLChange.Buffer
-	if resource := call.State.Facts(buffer).Registration; resource != nil && call.State.Facts(resource).Life == hostflow.Live {
+	if resource := call.State.Facts(buffer).Registration; resource != nil &&
+		call.State.Facts(resource).Life == hostflow.Live {
 		return resource.Acquirer
 	}
 	// A member or a global may have been registered by another function, unless this is the one that sets it up.
@@ -72,7 +74,8 @@ func liveRegistration(p *check.Pass, call *hostflow.Call) *hostflow.Call {
 				continue
 			}
 			b := other.Arg(catalog.GLBuffer).Pointer.Block
-			if homeOf(b) == home && other.State.Facts(b).Stored == hostflow.Yes && (!call.GLChange.Deleted || unregistersLater(p, call)) {
+			if homeOf(b) == home && other.State.Facts(b).Stored == hostflow.Yes &&
+				(!call.GLChange.Deleted || unregistersLater(p, call)) {
 				return other
 			}
 		}

@@ -25,19 +25,23 @@ func checkLocalRegistrations(p *check.Pass, trace *hostflow.Trace) {
 		if p.Faulty(b.Origin) || p.Faulty(leak.Node) || p.Repeats(b.Origin, nil) {
 			continue
 		}
-		if slices.ContainsFunc(hostflow.After(trace.Calls, b.Acquirer.Seq), func(c *hostflow.Call) bool { return c.GLChange != nil && p.Faulty(c.Node) }) {
+		if slices.ContainsFunc(hostflow.After(trace.Calls, b.Acquirer.Seq),
+			func(c *hostflow.Call) bool { return c.GLChange != nil && p.Faulty(c.Node) }) {
 			continue
 		}
 		release := sameAPI(b.Acquirer, "cudaGraphicsUnregisterResource")
-		f := p.Report(b.Handover(), "%s is not unregistered", p.BlockName(b)).Covers(b.Origin).Advise(unregister, release)
+		f := p.Report(b.Handover(), "%s is not unregistered", p.BlockName(b)).Covers(b.Origin).
+			Advise(unregister, release)
 		if leak.Overwritten {
 			f.Relate(leak.Node, "its handle is overwritten here")
 			continue
 		}
-		if f.Relate(leak.Node, "%s returns here", trace.Func.Name); trace.Func.IsMain() {
+		f.Relate(leak.Node, "%s returns here", trace.Func.Name)
+		if trace.Func.IsMain() {
 			f.As(lint.Info)
 		}
-		if !slices.ContainsFunc(hostflow.After(trace.Calls, b.Acquirer.Seq), func(c *hostflow.Call) bool { return c.GLChange != nil }) {
+		if !slices.ContainsFunc(hostflow.After(trace.Calls, b.Acquirer.Seq),
+			func(c *hostflow.Call) bool { return c.GLChange != nil }) {
 			f.Fix(lint.Review, "Unregister "+p.BlockName(b), p.ReleaseAt(trace, leak))
 		}
 	}
@@ -46,7 +50,8 @@ func checkLocalRegistrations(p *check.Pass, trace *hostflow.Trace) {
 func checkLastingRegistrations(p *check.Pass) {
 	for _, home := range p.Storages {
 		b := home.Blocks[0]
-		if b.Resource.Family == "graphics" && !home.Escaped && !everUnregisters(p) && !p.Faulty(b.Origin) && !p.Repeats(b.Origin, nil) {
+		if b.Resource.Family == "graphics" && !home.Escaped && !everUnregisters(p) && !p.Faulty(b.Origin) &&
+			!p.Repeats(b.Origin, nil) {
 			p.Report(b.Origin, "nothing in this file unregisters %s", home.Object.Name).As(lint.Info).
 				Advise(unregister, sameAPI(b.Acquirer, "cudaGraphicsUnregisterResource"))
 		}

@@ -22,7 +22,8 @@ func checkRepetition(p *check.Pass, call *hostflow.Call) {
 	var when string
 	var span []*hostflow.Call
 	switch first := p.Trace.PreviousIteration(call); {
-	case first != nil && call.EveryIteration() && first.EveryIteration() && object(call).Pointer.Same(object(first).Pointer):
+	case first != nil && call.EveryIteration() && first.EveryIteration() &&
+		object(call).Pointer.Same(object(first).Pointer):
 		when, span = "in every iteration of the loop", p.Trace.SameIteration(call)
 	case call.Iteration == nil && !call.Conditional() && isFrameCallback(p, p.Trace.Func) &&
 		object(call).Pointer.Block != nil && object(call).Pointer.Block.Storage != nil:
@@ -51,18 +52,21 @@ func checkRepetition(p *check.Pass, call *hostflow.Call) {
 		f.Fix(lint.Review, "Register it once, before the loop", p.Hoist(call, nil))
 	default:
 		f.Fix(lint.Review, "Register it once, before the loop", p.Hoist(call, nil),
-			p.InsertAfter(call.Iteration.Loop, p.ReleaseOf(call.Acquired, call.Acquired.Owner.Name, call.Iteration.Loop)))
+			p.InsertAfter(call.Iteration.Loop,
+				p.ReleaseOf(call.Acquired, call.Acquired.Owner.Name, call.Iteration.Loop)))
 	}
 }
 
 // isFrameCallback reports whether a toolkit calls f to draw each frame.
 func isFrameCallback(p *check.Pass, f *sema.Func) bool {
-	if f.Record != nil && slices.Contains([]string{"paintGL", "paintEvent", "OnPaint", "OnRender", "onRender"}, f.Name) {
+	if f.Record != nil && slices.Contains([]string{"paintGL", "paintEvent", "OnPaint", "OnRender", "onRender"},
+		f.Name) {
 		return true
 	}
 	for _, setter := range [...]string{"glutDisplayFunc", "glutIdleFunc"} {
 		for _, i := range p.Occurrences(setter, 0) {
-			if slices.ContainsFunc(p.Source[i:min(i+4, len(p.Source))], func(t token.Token) bool { return t.Text == f.Name }) {
+			if slices.ContainsFunc(p.Source[i:min(i+4, len(p.Source))],
+				func(t token.Token) bool { return t.Text == f.Name }) {
 				return true
 			}
 		}

@@ -24,7 +24,8 @@ func registers(call *hostflow.Call) bool {
 }
 
 func unregisters(call *hostflow.Call) bool {
-	return call.API.Takes(catalog.Free) && call.API.Param(0).Resource != nil && call.API.Param(0).Resource.Family == "graphics"
+	return call.API.Takes(catalog.Free) && call.API.Param(0).Resource != nil &&
+		call.API.Param(0).Resource.Family == "graphics"
 }
 
 // object returns the argument of a registration that names the graphics API's object.

@@ -39,15 +39,18 @@ func checkDynamicShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Lau
 		case given.Is(0):
 			f = p.Report(call.Expr.Fun, "%s uses the extern __shared__ array %s, but the launch gives it no bytes",
 				p.CallName(call), array.Name)
-			if config := call.Expr.Config; perThread && len(config) >= 2 && p.TypeOf(config[1]).IsInteger() && access.Type.Size > 0 {
-				f.Fix(lint.Review, "Give each thread one element", sharedSize(p, config, p.Operand(config[1])+" * "+sizeof))
+			if config := call.Expr.Config; perThread && len(config) >= 2 && p.TypeOf(config[1]).IsInteger() &&
+				access.Type.Size > 0 {
+				f.Fix(lint.Review, "Give each thread one element",
+					sharedSize(p, config, p.Operand(config[1])+" * "+sizeof))
 			}
 		case given.Sizeof == nil && access.Type.Size > 1 &&
 			(needed.Equal(given.Mul(stride)) || perThread && given.Equal(launch.Block.Dims[0].Poly)):
 			f = p.Report(launch.Shared.Expr, "gives %s %s bytes, but that counts its elements; multiply it by %s",
 				array.Name, p.Amount(given.Poly, launch.Shared.Expr), sizeof)
 			if !call.API.Takes(catalog.LaunchConfig) {
-				f.Fix(lint.Review, "Multiply by "+sizeof, p.Replace(launch.Shared.Expr, p.Operand(launch.Shared.Expr)+" * "+sizeof))
+				f.Fix(lint.Review, "Multiply by "+sizeof,
+					p.Replace(launch.Shared.Expr, p.Operand(launch.Shared.Expr)+" * "+sizeof))
 			}
 		case call.State.Range(needed.Sub(given.Poly)).Lo > 0 && needed.Known():
 			f = p.Report(launch.Shared.Expr, "gives %s %s bytes, but %s uses at least %s",
@@ -78,7 +81,8 @@ func bytesNeeded(launch *hostflow.Launch, access *hostflow.Access, stride poly.P
 		if axis := slices.Index(launch.Run().Thread[:], s); axis >= 0 {
 			return launch.Block.Dims[axis].Sub(poly.Const(1))
 		}
-		if source := access.State.About(s).Source; source != hostflow.Parameter && source != hostflow.Input && source != hostflow.Size {
+		if source := access.State.About(s).Source; source != hostflow.Parameter && source != hostflow.Input &&
+			source != hostflow.Size {
 			return poly.Unknown()
 		}
 		return poly.Of(s)
@@ -128,7 +132,8 @@ func externShared(tokens []token.Token, start int) iter.Seq[int] {
 	isExtern := func(t token.Token) bool { return t.Text == "extern" }
 	return func(yield func(int) bool) {
 		for i := start; i < len(tokens); i++ {
-			if tokens[i].Text == "__shared__" && slices.ContainsFunc(tokens[max(0, i-reach):min(i+2, len(tokens))], isExtern) && !yield(i) {
+			if tokens[i].Text == "__shared__" &&
+				slices.ContainsFunc(tokens[max(0, i-reach):min(i+2, len(tokens))], isExtern) && !yield(i) {
 				return
 			}
 		}

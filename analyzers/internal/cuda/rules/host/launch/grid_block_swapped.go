@@ -19,7 +19,8 @@ func checkSwap(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	grid, block := launch.Grid, launch.Block
 	ratio := block.Dims[0].Ratio
 	// A count of blocks is the data's size divided by the threads in a block.
-	if ratio == nil || grid.Dims[0].Ratio != nil || !ratio.Divisor.Equal(grid.Dims[0].Poly) || grid.Count().Equal(block.Count()) {
+	if ratio == nil || grid.Dims[0].Ratio != nil || !ratio.Divisor.Equal(grid.Dims[0].Poly) ||
+		grid.Count().Equal(block.Count()) {
 		return
 	}
 	threads, fixed := grid.Count().Const()
@@ -42,5 +43,6 @@ func checkSwap(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 // namedForBlocks reports whether x is a variable with a name like numBlocks or gridSize.
 func namedForBlocks(p *check.Pass, x syntax.Expr) bool {
 	name := strings.ToLower(p.Code(x))
-	return p.ObjectOf(x) != nil && (strings.Contains(name, "grid") || strings.Contains(name, "blocks") && !strings.Contains(name, "blocksize"))
+	return p.ObjectOf(x) != nil &&
+		(strings.Contains(name, "grid") || strings.Contains(name, "blocks") && !strings.Contains(name, "blocksize"))
 }

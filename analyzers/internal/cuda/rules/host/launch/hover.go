@@ -18,7 +18,8 @@ func Explain(p *check.Pass) {
 	var order []syntax.Node
 	for _, trace := range p.Traces {
 		for _, call := range trace.Calls {
-			if call.Launch == nil || !p.InMainFile(call.Node) || call.Iteration != nil && call.Iteration.Number != 0 && len(trace.Runs(call)) > 2 {
+			if call.Launch == nil || !p.InMainFile(call.Node) ||
+				call.Iteration != nil && call.Iteration.Number != 0 && len(trace.Runs(call)) > 2 {
 				continue
 			}
 			if runs[call.Node] == nil {
@@ -53,7 +54,8 @@ func describe(p *check.Pass, call *hostflow.Call) string {
 	if site := call.Frame.Site(); site != nil {
 		fmt.Fprintf(&b, ", as reached from %s", markdown.Code(p.Code(site)))
 	}
-	fmt.Fprintf(&b, "\n\n- Grid: %s blocks\n- Block: %s threads", markdown.Code(shapeText(p, launch.Grid)), markdown.Code(shapeText(p, launch.Block)))
+	fmt.Fprintf(&b, "\n\n- Grid: %s blocks\n- Block: %s threads", markdown.Code(shapeText(p, launch.Grid)),
+		markdown.Code(shapeText(p, launch.Block)))
 	if threads, ok := launch.Block.Count().Const(); ok && threads > 0 {
 		fmt.Fprintf(&b, ", in %s", plural((threads+catalog.WarpSize-1)/catalog.WarpSize, "warp"))
 	}

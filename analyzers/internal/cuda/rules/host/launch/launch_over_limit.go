@@ -26,9 +26,11 @@ func checkLimits(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	threads := least(block.Count())
 	switch {
 	case threads > catalog.MaxBlockThreads && block.Count().Equal(block.Dims[0].Poly):
-		p.Report(block.Expr, "a block of %s threads is over the limit of %d", shapeText(p, block), catalog.MaxBlockThreads)
+		p.Report(block.Expr, "a block of %s threads is over the limit of %d", shapeText(p, block),
+			catalog.MaxBlockThreads)
 	case threads > catalog.MaxBlockThreads:
-		p.Report(block.Expr, "a block of %s is %d threads, over the limit of %d", shapeText(p, block), threads, catalog.MaxBlockThreads)
+		p.Report(block.Expr, "a block of %s is %d threads, over the limit of %d", shapeText(p, block), threads,
+			catalog.MaxBlockThreads)
 	case least(block.Dims[2].Poly) > catalog.MaxBlockZ:
 		p.Report(block.Expr, "the block's z is %d, over the limit of %d", least(block.Dims[2].Poly), catalog.MaxBlockZ)
 	case block.Count().Is(0):
@@ -74,7 +76,8 @@ func checkSharedLimit(p *check.Pass, call *hostflow.Call, launch *hostflow.Launc
 		return
 	}
 	if optIn != nil {
-		p.Report(shared.Expr, "asks for %d bytes of shared memory, but %s opted in to only %d", bytes, p.CallName(call), allowed).
+		p.Report(shared.Expr, "asks for %d bytes of shared memory, but %s opted in to only %d", bytes, p.CallName(call),
+			allowed).
 			Relate(optIn.Node, "the opt-in").
 			Fix(lint.Review, "Opt in to that size", replaceWithVisible(p, optIn.Args[2].Expr, shared.Expr))
 		return
@@ -86,7 +89,8 @@ func checkSharedLimit(p *check.Pass, call *hostflow.Call, launch *hostflow.Launc
 	}
 	if call.API == nil {
 		f.Fix(lint.Review, "Opt in with cudaFuncSetAttribute", p.InsertBefore(call.Node, p.Checked(call.Node,
-			fmt.Sprintf("cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %s)", p.Text(launch.Name), p.Text(shared.Expr)))))
+			fmt.Sprintf("cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %s)",
+				p.Text(launch.Name), p.Text(shared.Expr)))))
 	}
 }
 
@@ -143,7 +147,8 @@ func findNamedKernels(p *check.Pass) namedKernels {
 		switch n := n.(type) {
 		case *syntax.Call:
 			launched[n.Fun] = n.Config != nil
-			if api := p.API(n); api.Is(catalog.Async) && api.Takes(catalog.Kernel) && api.Index(catalog.Kernel) < len(n.Args) {
+			if api := p.API(n); api.Is(catalog.Async) && api.Takes(catalog.Kernel) &&
+				api.Index(catalog.Kernel) < len(n.Args) {
 				launched[syntax.Uncast(n.Args[api.Index(catalog.Kernel)])] = true
 			}
 		case *syntax.Name:

@@ -14,7 +14,9 @@ var pages embed.FS
 
 // Rules returns the rules in the order in which they run.
 func Rules() []*check.Rule {
-	return []*check.Rule{streamAsSharedSize, gridBlockSwapped, launchOverLimit, wrongGridSize, dynamicSharedSize, unboundedLaunchSize}
+	return []*check.Rule{
+		streamAsSharedSize, gridBlockSwapped, launchOverLimit, wrongGridSize, dynamicSharedSize, unboundedLaunchSize,
+	}
 }
 
 var axes = [...]string{"x", "y", "z"}
@@ -27,7 +29,8 @@ func shapeText(p *check.Pass, s hostflow.Shape) string {
 	}
 	parts := make([]string, len(dims))
 	for i, n := range dims {
-		if parts[i] = p.Amount(n.Poly, nil); strings.ContainsAny(parts[i], "?…") {
+		parts[i] = p.Amount(n.Poly, nil)
+		if strings.ContainsAny(parts[i], "?…") {
 			return p.Code(s.Expr)
 		}
 	}

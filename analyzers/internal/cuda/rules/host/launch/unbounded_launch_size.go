@@ -33,7 +33,8 @@ func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	for axis := 1; axis < len(axes); axis++ {
 		report(launch.Grid.Expr, "the grid's "+axes[axis], launch.Grid.Dims[axis].Poly, catalog.MaxGridYZ)
 	}
-	if launch.Kernel != nil && launch.Shared.Expr != nil && problemSize(p, call, launch.Shared.Int()) != nil && !optsIn(p, launch) {
+	if launch.Kernel != nil && launch.Shared.Expr != nil && problemSize(p, call, launch.Shared.Int()) != nil &&
+		!optsIn(p, launch) {
 		report(launch.Shared.Expr, "the shared memory", launch.Shared.Int(), catalog.DefaultSharedBytes)
 	}
 }

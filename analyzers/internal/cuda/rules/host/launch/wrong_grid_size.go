@@ -55,7 +55,8 @@ func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 			continue
 		}
 		unused := blocks.Is(1) && blocks.Ratio == nil && axis > 0 && !readsBlockIndex(p, launch.Kernel, axis)
-		if unused || plainlyFits(call, blocks, launch.Block.Dims[axis].Poly) || p.MentionsIn(launch.Kernel.Decl, "gridDim") {
+		if unused || plainlyFits(call, blocks, launch.Block.Dims[axis].Poly) ||
+			p.MentionsIn(launch.Kernel.Decl, "gridDim") {
 			continue
 		}
 		if run := launch.Run(); run != nil && !run.ReadsGridDim && !run.Unreadable {
@@ -90,7 +91,8 @@ func plainlyFits(call *hostflow.Call, blocks hostflow.Int, threads poly.Poly) bo
 		if !arg.Type.IsInteger() {
 			continue
 		}
-		if r := blocks.Ratio; r != nil && r.Divisor.Equal(threads) && r.Dividend.Equal(c.size.Add(threads).Sub(poly.Const(1))) {
+		if r := blocks.Ratio; r != nil && r.Divisor.Equal(threads) &&
+			r.Dividend.Equal(c.size.Add(threads).Sub(poly.Const(1))) {
 			return true
 		}
 		related = related || c.countsThreads()
@@ -105,10 +107,12 @@ func coverOf(call *hostflow.Call, run *hostflow.KernelRun, axis int) (cover, boo
 	index := poly.Of(block).Mul(c.threads).Add(poly.Of(thread))
 	for _, test := range run.Comparisons {
 		switch {
-		case test.X.Equal(index) && c.guard == nil && test.Iteration == nil && !test.Y.Has(block) && !test.Y.Has(thread):
+		case test.X.Equal(index) && c.guard == nil && test.Iteration == nil && !test.Y.Has(block) &&
+			!test.Y.Has(thread):
 			c.size, c.guard = test.Y, test.Node
 		case test.X.Equal(index) && test.Y.Equal(c.size):
-		case test.X.Has(block), test.Y.Has(block), test.Iteration != nil && (test.Y.Equal(c.size) || test.State.Initially(test.X).Has(block)):
+		case test.X.Has(block), test.Y.Has(block),
+			test.Iteration != nil && (test.Y.Equal(c.size) || test.State.Initially(test.X).Has(block)):
 			return c, false // threads are put to work in some other way
 		}
 	}
@@ -129,7 +133,8 @@ func checkCover(p *check.Pass, c cover) {
 	threads, fixedBlock := c.threads.Const()
 	missed, fixed := c.size.Sub(c.blocks.Mul(c.threads)).Const()
 	divisor := int64(0)
-	if ratio != nil && (ratio.Dividend.Equal(c.size) || ratio.Dividend.Equal(c.size.Add(ratio.Divisor).Sub(poly.Const(1)))) {
+	if ratio != nil && (ratio.Dividend.Equal(c.size) ||
+		ratio.Dividend.Equal(c.size.Add(ratio.Divisor).Sub(poly.Const(1)))) {
 		divisor, _ = ratio.Divisor.Const()
 	}
 	size := p.Amount(c.size, nil)
@@ -138,23 +143,28 @@ func checkCover(p *check.Pass, c cover) {
 	case fixed && missed <= 0 && !c.countsThreads() || relaunched(p, c.call):
 	case ratio != nil && inHelper(p, c.call, ratio) && p.Repeats(ratio.Expr, launch.Grid.Expr):
 	case fixedBlock && divisor > threads:
-		f = p.Report(launch.Grid.Expr, "the grid is computed for blocks of %d threads, but they have %d, so part of the %s elements is never processed",
+		f = p.Report(launch.Grid.Expr, "the grid is computed for blocks of %d threads, but they have %d, "+
+			"so part of the %s elements is never processed",
 			divisor, threads, size)
 	case fixed && missed > 0 && (divisor > 0 || ratio == nil && (threads > 1 || c.axis > 0) && onlyLaunch(p, c.call)):
 		f = p.Report(launch.Grid.Expr, "a grid of %s × %s threads%s leaves the last %d of %s elements unprocessed",
-			p.Amount(c.blocks.Poly, nil), p.Amount(c.threads, nil), [...]string{"", " in y", " in z"}[c.axis], missed, size)
+			p.Amount(c.blocks.Poly, nil), p.Amount(c.threads, nil), [...]string{"", " in y", " in z"}[c.axis], missed,
+			size)
 		if ratio != nil && ratio.Divisor.Equal(c.threads) && c.guard != nil {
 			roundUp(p, f, launch.Grid.Expr, ratio)
 		}
-	case ratio != nil && !ratio.Adjusted && ratio.Dividend.Equal(c.size) && ratio.Divisor.Equal(c.threads) && mayLeaveRest(p, c):
-		f = p.Report(launch.Grid.Expr, "%s rounds down, so the last elements are never processed unless %s is a multiple of %s",
+	case ratio != nil && !ratio.Adjusted && ratio.Dividend.Equal(c.size) && ratio.Divisor.Equal(c.threads) &&
+		mayLeaveRest(p, c):
+		f = p.Report(launch.Grid.Expr,
+			"%s rounds down, so the last elements are never processed unless %s is a multiple of %s",
 			division(p, c.call, ratio), size, p.Amount(c.threads, nil))
 		if size := c.size.Symbol(); size == nil || c.call.State.About(size).Source != hostflow.Input {
 			f.As(lint.Info) // its callers may know better
 		}
 		roundUp(p, f, launch.Grid.Expr, ratio)
 	case c.countsThreads() && threads >= catalog.WarpSize:
-		f = p.Report(launch.Grid.Expr, "the grid has a block for each of the %s elements, %d times the threads that are needed",
+		f = p.Report(launch.Grid.Expr,
+			"the grid has a block for each of the %s elements, %d times the threads that are needed",
 			size, threads).As(lint.Info)
 	}
 	if f != nil {
@@ -180,23 +190,27 @@ func division(p *check.Pass, call *hostflow.Call, ratio *hostflow.Ratio) string 
 
 // onlyLaunch reports whether call can be neither a warm-up nor one part of the work.
 func onlyLaunch(p *check.Pass, call *hostflow.Call) bool {
-	return call.Iteration == nil && !slices.ContainsFunc(hostflow.Near(p.Trace.Calls, call.Seq), func(c *hostflow.Call) bool {
-		return c.Launch != nil && c != call && c.Launch.Kernel == call.Launch.Kernel
-	})
+	return call.Iteration == nil &&
+		!slices.ContainsFunc(hostflow.Near(p.Trace.Calls, call.Seq), func(c *hostflow.Call) bool {
+			return c.Launch != nil && c != call && c.Launch.Kernel == call.Launch.Kernel
+		})
 }
 
-// relaunched reports whether other work may take care of the rest: a second launch on the same buffer, after a remainder was taken.
+// relaunched reports whether other work may take care of the rest: a second launch on the same buffer, after a
+// remainder was taken.
 func relaunched(p *check.Pass, call *hostflow.Call) bool {
 	f := p.Function(call.Node)
-	return f != nil && p.MentionsIn(f, "%") && slices.ContainsFunc(hostflow.After(p.Trace.Calls, call.Seq), func(c *hostflow.Call) bool {
-		return c.Launch != nil && c.Node != call.Node && c.Launch.Kernel == call.Launch.Kernel
-	})
+	return f != nil && p.MentionsIn(f, "%") &&
+		slices.ContainsFunc(hostflow.After(p.Trace.Calls, call.Seq), func(c *hostflow.Call) bool {
+			return c.Launch != nil && c.Node != call.Node && c.Launch.Kernel == call.Launch.Kernel
+		})
 }
 
 // mayLeaveRest reports whether nothing shows the size to be a multiple of the block.
 func mayLeaveRest(p *check.Pass, c cover) bool {
 	for s := range c.call.State.Roots(c.size) {
-		if source := c.call.State.About(s).Source; source == hostflow.Named || source == hostflow.Parameter && p.IsCalled(p.Trace.Func) {
+		if source := c.call.State.About(s).Source; source == hostflow.Named ||
+			source == hostflow.Parameter && p.IsCalled(p.Trace.Func) {
 			return false
 		}
 	}

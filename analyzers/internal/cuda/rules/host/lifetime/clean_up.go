@@ -40,7 +40,8 @@ func checkCleanUps(p *check.Pass) {
 		}
 		if last, ok := cleanUps[batchOf(p, home)]; ok && !mentions(p, last.function, o) {
 			reportForgotten(p, home, last)
-		} else if destructor := soleDestructor(o.Record); destructor != nil && o.Kind == sema.Field && !mentions(p, destructor, o) {
+		} else if destructor := soleDestructor(o.Record); destructor != nil && o.Kind == sema.Field &&
+			!mentions(p, destructor, o) {
 			p.Report(b.Handover(), "%s is never released, not even by %s", o.Name, destructor.Name).
 				Relate(destructor.Decl.Name, "the destructor").
 				Fix(lint.Review, "Release "+o.Name+" in the destructor", releaseMember(p, home, destructor.Body()))
@@ -58,10 +59,12 @@ func findCleanUps(p *check.Pass) map[batch]cleanUp {
 				c.site = site
 			}
 			// A function that calls the clean-up does not name what it releases.
-			if release.State.Failing() || c.function.Decl == key.acquirer || !release.IsCUDA() || !p.MentionsIn(c.site, home.Object.Name) {
+			if release.State.Failing() || c.function.Decl == key.acquirer || !release.IsCUDA() ||
+				!p.MentionsIn(c.site, home.Object.Name) {
 				continue
 			}
-			if last, ok := cleanUps[key]; !ok || c.function == last.function && c.site.Tokens().First > last.site.Tokens().First {
+			if last, ok := cleanUps[key]; !ok ||
+				c.function == last.function && c.site.Tokens().First > last.site.Tokens().First {
 				cleanUps[key] = c
 			}
 		}
@@ -101,7 +104,9 @@ func soleDestructor(r *sema.Record) *sema.Func {
 	}
 	var destructor *sema.Func
 	for _, m := range r.Methods {
-		defined := slices.ContainsFunc(r.Methods, func(f *sema.Func) bool { return f.Name == m.Name && f.Decl.HasBody() })
+		defined := slices.ContainsFunc(r.Methods, func(f *sema.Func) bool {
+			return f.Name == m.Name && f.Decl.HasBody()
+		})
 		if !defined && m.Name != r.Name && !strings.HasPrefix(m.Name, "operator") {
 			return nil
 		}

@@ -26,7 +26,8 @@ func checkDoubleFree(p *check.Pass, call *hostflow.Call) {
 	}
 	if first.Arg(catalog.Free) == nil {
 		if first.API != nil && !p.Repeats(first.Node, call.Node) {
-			p.Report(call.Node, "%s was already %s", p.Name(arg), released(first)).As(lint.Info).Relate(first.Node, "reset here").Covers(first.Node)
+			p.Report(call.Node, "%s was already %s", p.Name(arg), released(first)).As(lint.Info).
+				Relate(first.Node, "reset here").Covers(first.Node)
 		}
 		return
 	}

@@ -30,14 +30,16 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 		deletable(p, call, f)
 	case b.Variable != nil && b.Space != catalog.AnySpace || b.Container && b.Space != catalog.AnySpace:
 		f := p.Report(arg.Expr, "%s was not allocated by CUDA: it is the storage of %s", name, p.BlockName(b)).Origin(b)
-		if address, ok := syntax.Uncast(arg.Expr).(*syntax.Unary); ok && address.Op == "&" && p.TypeOf(address.X).Kind == sema.Pointer {
+		if address, ok := syntax.Uncast(arg.Expr).(*syntax.Unary); ok && address.Op == "&" &&
+			p.TypeOf(address.X).Kind == sema.Pointer {
 			f.Fix(lint.Safe, "Pass "+p.Code(address.X), p.Replace(arg.Expr, p.Text(address.X)))
 		} else {
 			deletable(p, call, f)
 		}
 	case b.Resource == nil:
 	case b.Resource.Family != expected.Family:
-		f := p.Report(call.Node, "%s cannot release %s, which is %s; use %s", call.Name, name, origin(b), p.Releaser(b)).Origin(b)
+		f := p.Report(call.Node, "%s cannot release %s, which is %s; use %s", call.Name, name, origin(b),
+			p.Releaser(b)).Origin(b)
 		if b.Acquirer == nil && b.Storage != nil {
 			f.As(lint.Warning) // another file may store something else there
 		}
@@ -47,7 +49,8 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 			f.Fix(lint.Review, "Release it with "+p.Releaser(b), p.ReplaceStatement(stmt, code))
 		}
 	case fixed && offset != 0 && arg.Pointer.Field == "":
-		p.Report(arg.Expr, "%s points %d bytes into %s; only the start of an allocation can be freed", name, offset, p.BlockName(b)).
+		p.Report(arg.Expr, "%s points %d bytes into %s; only the start of an allocation can be freed", name, offset,
+			p.BlockName(b)).
 			Origin(b)
 	}
 }

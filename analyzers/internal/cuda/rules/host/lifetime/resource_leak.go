@@ -30,11 +30,14 @@ func checkRegistered(p *check.Pass, call *hostflow.Call) {
 	}
 	pin := call.State.Facts(arg.Pointer.Block).Pin
 	if pin == nil || pin.Name != "cudaHostRegister" || p.Mentions("cudaHostUnregister", "cudaDeviceReset") ||
-		slices.ContainsFunc(hostflow.After(p.Trace.Calls, pin.Seq), func(c *hostflow.Call) bool { return c.Opaque || strings.HasSuffix(c.Name, "Unregister") }) {
+		slices.ContainsFunc(hostflow.After(p.Trace.Calls, pin.Seq),
+			func(c *hostflow.Call) bool { return c.Opaque || strings.HasSuffix(c.Name, "Unregister") }) {
 		return
 	}
-	p.Report(call.Node, "%s is freed while it is still registered; call cudaHostUnregister first", p.Name(arg)).Relate(pin.Node, "registered here").
-		Fix(lint.Review, "Unregister it first", p.InsertBefore(call.Node, p.Checked(call.Node, "cudaHostUnregister("+p.Text(arg.Expr)+")")))
+	p.Report(call.Node, "%s is freed while it is still registered; call cudaHostUnregister first", p.Name(arg)).
+		Relate(pin.Node, "registered here").
+		Fix(lint.Review, "Unregister it first",
+			p.InsertBefore(call.Node, p.Checked(call.Node, "cudaHostUnregister("+p.Text(arg.Expr)+")")))
 }
 
 func checkLeaks(p *check.Pass, trace *hostflow.Trace) {
@@ -99,7 +102,8 @@ func reportOverwrite(p *check.Pass, leak *hostflow.Leak) {
 			f.As(lint.Info) // the condition may mean that the first one is empty
 		}
 		if b.Owner != nil && leak.Frame.Site() == nil && leak.Iteration == nil && p.InScope(b.Owner, leak.Node) {
-			f.Fix(lint.Review, "Release "+name+" first", p.InsertBefore(leak.Node, p.ReleaseOf(b, p.Handle(b), leak.Node)))
+			f.Fix(lint.Review, "Release "+name+" first",
+				p.InsertBefore(leak.Node, p.ReleaseOf(b, p.Handle(b), leak.Node)))
 		}
 		return
 	}
@@ -111,12 +115,14 @@ func reportOverwrite(p *check.Pass, leak *hostflow.Leak) {
 		f.Fix(lint.Review, "Release "+name+" at the end of each iteration",
 			p.InsertAtEnd(body, p.ReleaseOf(b, p.Handle(b), body.List[len(body.List)-1])))
 	case !redeclared && b.Space != catalog.AnySpace && startsNull(p, b.Owner):
-		f.Fix(lint.Review, "Release the previous "+name+" first", p.InsertBefore(b.Handover(), p.ReleaseOf(b, p.Handle(b), b.Handover())))
+		f.Fix(lint.Review, "Release the previous "+name+" first",
+			p.InsertBefore(b.Handover(), p.ReleaseOf(b, p.Handle(b), b.Handover())))
 	}
 }
 
 func startsNull(p *check.Pass, o *sema.Object) bool {
-	return o != nil && o.Decl != nil && o.Decl.Init != nil && slices.Contains([]string{"0", "NULL", "nullptr"}, p.Text(o.Decl.Init))
+	return o != nil && o.Decl != nil && o.Decl.Init != nil &&
+		slices.Contains([]string{"0", "NULL", "nullptr"}, p.Text(o.Decl.Init))
 }
 
 func reportErrorPath(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {
@@ -128,7 +134,8 @@ func reportErrorPath(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) 
 		p.AlsoFix(trace.Func, change)
 		return
 	}
-	f := p.ReportAt(nil, leak.Node, "%s leaks when %s returns on this error", p.Handle(leak.Block), cmp.Or(trace.Func.Name, "the lambda")).
+	f := p.ReportAt(nil, leak.Node, "%s leaks when %s returns on this error", p.Handle(leak.Block),
+		cmp.Or(trace.Func.Name, "the lambda")).
 		As(lint.Info).Origin(leak.Block).Covers(trace.Func)
 	title, change := releaseAll(p, trace, leak)
 	f.Fix(lint.Review, title, change)
@@ -140,7 +147,8 @@ func reportReturn(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {
 	if other := releaseOn(trace, b); other != nil {
 		if jump, _ := leak.Node.(*syntax.Jump); (!trace.Func.IsMain() || jump != nil && jump.Keyword != "return") &&
 			!p.Repeats(leak.Node, b.Handover()) {
-			f := p.ReportAt(nil, leak.Node, "%s leaks on this path, which skips its %s", name, other.Name).As(severity(trace, leak)).
+			f := p.ReportAt(nil, leak.Node, "%s leaks on this path, which skips its %s", name, other.Name).
+				As(severity(trace, leak)).
 				Origin(b).Relate(other.Node, "released here on other paths").Covers(b.Handover()).Covers(leak.Node)
 			title, change := releaseAll(p, trace, leak)
 			f.Fix(lint.Review, title, change)
@@ -188,7 +196,9 @@ func releaseOn(trace *hostflow.Trace, b *hostflow.Block) *hostflow.Call {
 }
 
 func cleansUp(trace *hostflow.Trace) bool {
-	return slices.ContainsFunc(hostflow.Before(trace.Calls, math.MaxInt), func(call *hostflow.Call) bool { return call.API.Takes(catalog.Free) })
+	return slices.ContainsFunc(hostflow.Before(trace.Calls, math.MaxInt), func(call *hostflow.Call) bool {
+		return call.API.Takes(catalog.Free)
+	})
 }
 
 // releaseAll returns the title and the change of a fix that releases all that leaks where leak does.
@@ -196,7 +206,8 @@ func releaseAll(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) (stri
 	var names []string
 	var leaks []*hostflow.Leak
 	for _, other := range trace.LeaksAt(leak.Node) {
-		if name := p.BlockName(other.Block); !slices.Contains(names, name) && concernsCUDA(trace, other.Block) && other.Owned(trace) {
+		if name := p.BlockName(other.Block); !slices.Contains(names, name) && concernsCUDA(trace, other.Block) &&
+			other.Owned(trace) {
 			names, leaks = append(names, name), append(leaks, other)
 		}
 	}

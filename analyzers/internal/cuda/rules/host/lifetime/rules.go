@@ -24,9 +24,11 @@ func Rules() []*check.Rule {
 // concernsCUDA reports whether b comes from CUDA, is released by it, or is host
 // memory that is staged for it. Other host memory is another tool's business.
 func concernsCUDA(trace *hostflow.Trace, b *hostflow.Block) bool {
-	return b.Resource != nil && !b.Resource.IsHostHeap() || slices.ContainsFunc(trace.CallsOn(b), func(call *hostflow.Call) bool {
-		return call.IsCUDA() || call.API.Takes(catalog.Free) && !call.API.Param(call.API.Index(catalog.Free)).Resource.IsHostHeap()
-	})
+	return b.Resource != nil && !b.Resource.IsHostHeap() ||
+		slices.ContainsFunc(trace.CallsOn(b), func(call *hostflow.Call) bool {
+			return call.IsCUDA() || call.API.Takes(catalog.Free) &&
+				!call.API.Param(call.API.Index(catalog.Free)).Resource.IsHostHeap()
+		})
 }
 
 // released returns the past participle for what release does.
@@ -69,7 +71,9 @@ func revivedByGraph(p *check.Pass, b *hostflow.Block, release *hostflow.Call, at
 		return false
 	}
 	return p.Mentions("cudaGraphAddMemAllocNode", "cuGraphAddMemAllocNode") ||
-		slices.ContainsFunc(hostflow.After(p.Trace.Calls, release.Seq), func(c *hostflow.Call) bool { return c.Seq < at.Seq && launchesGraph(c) })
+		slices.ContainsFunc(hostflow.After(p.Trace.Calls, release.Seq), func(c *hostflow.Call) bool {
+			return c.Seq < at.Seq && launchesGraph(c)
+		})
 }
 
 // onSomePath ends a message about a release of the given severity.
@@ -89,7 +93,8 @@ func blameCopy(p *check.Pass, f *check.Finding, release *hostflow.Call) {
 	for frame := release.Frame; frame != nil; frame = frame.Caller {
 		if frame.Copied != nil {
 			f.Relate(frame.Copied, "passed by value here").
-				Explain("Passing %s by value copies its pointers, and the copy's destructor frees them. Pass a reference.",
+				Explain("Passing %s by value copies its pointers, and the copy's destructor frees them. "+
+					"Pass a reference.",
 					markdown.Code(p.Code(frame.Copied)))
 		}
 	}

@@ -101,7 +101,8 @@ func checkFreed(p *check.Pass, at *hostflow.Point, n syntax.Node, b *hostflow.Bl
 	}
 	last := at
 	for _, call := range hostflow.After(p.Trace.CallsOn(b), at.Seq) {
-		if last = &call.Point; call.API.Takes(catalog.Free) && release.API.Takes(catalog.Free) {
+		last = &call.Point
+		if call.API.Takes(catalog.Free) && release.API.Takes(catalog.Free) {
 			f.Fix(lint.Review, "Delete the early "+release.Name, p.Delete(release.Node))
 			return
 		}

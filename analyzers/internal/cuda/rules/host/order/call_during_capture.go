@@ -16,7 +16,8 @@ var callDuringCapture = &check.Rule{
 
 func checkCapture(p *check.Pass, call *hostflow.Call) {
 	if call.API.Is(catalog.BeginsCapture) && call.Stream.Default && !perThread(p) && len(call.Args) > 0 {
-		p.Report(call.Args[0].Expr, "the default stream cannot be captured, unless the build has --default-stream per-thread").
+		p.Report(call.Args[0].Expr,
+			"the default stream cannot be captured, unless the build has --default-stream per-thread").
 			As(lint.Info)
 	}
 	begin := call.State.Capture()
@@ -24,11 +25,13 @@ func checkCapture(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	name, stream := p.CallName(call), streamName(p, begin)
-	onDefault := call.Stream.Default && (queues(call) || call.API.Takes(catalog.Dst) && call.API.Library == catalog.Runtime())
+	onDefault := call.Stream.Default &&
+		(queues(call) || call.API.Takes(catalog.Dst) && call.API.Library == catalog.Runtime())
 	var f *check.Finding
 	switch event := call.Arg(catalog.Event); {
 	case onDefault && !begin.Stream.Default && begin.Stream.Block != nil:
-		f = p.Report(call.Node, "%s runs on the default stream while %s is being captured, so it fails or stays out of the graph",
+		f = p.Report(call.Node,
+			"%s runs on the default stream while %s is being captured, so it fails or stays out of the graph",
 			name, stream)
 		if begin.Stream.Created() == nil || begin.Stream.NonBlocking() {
 			f.As(lint.Warning)
@@ -38,11 +41,13 @@ func checkCapture(p *check.Pass, call *hostflow.Call) {
 	case event != nil && call.API.Is(catalog.Waits|catalog.MayWait):
 		if record := call.State.Facts(event.Pointer.Block).Record; record != nil &&
 			record.State.Capture() == begin && record.Stream == begin.Stream {
-			f = p.Report(call.Node, "%s fails: %s was recorded in the capture of %s, where nothing runs", name, p.Name(event), stream)
+			f = p.Report(call.Node, "%s fails: %s was recorded in the capture of %s, where nothing runs", name,
+				p.Name(event), stream)
 		}
 	case !call.API.Is(catalog.NoCapture) || onDefault:
 	case call.API.Takes(catalog.Stream) && (call.Stream != begin.Stream || call.Stream.Block == nil):
-	case !call.API.Is(catalog.Waits) && !call.API.Takes(catalog.Stream) && !strict(call.State.Named(begin.Args[1].Value)):
+	case !call.API.Is(catalog.Waits) && !call.API.Takes(catalog.Stream) &&
+		!strict(call.State.Named(begin.Args[1].Value)):
 	default:
 		f = p.Report(call.Node, "%s is not allowed while %s is being captured", name, stream)
 		if call.API.Is(catalog.Waits) && p.Alone(call.Expr) {
@@ -63,7 +68,8 @@ func strict(mode string) bool {
 func makeAsync(p *check.Pass, f *check.Finding, call, begin *hostflow.Call) {
 	async := p.Table.Function(call.Name + "Async")
 	stream := check.StreamExpr(begin)
-	if async == nil || call.Launch != nil || async.Index(catalog.Stream) != len(call.Args) || begin.Frame != call.Frame {
+	if async == nil || call.Launch != nil || async.Index(catalog.Stream) != len(call.Args) ||
+		begin.Frame != call.Frame {
 		return
 	}
 	f.Fix(lint.Review, "Use "+async.Name, p.Replace(call.Expr.Fun, async.Name),

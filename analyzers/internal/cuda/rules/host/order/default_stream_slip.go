@@ -58,5 +58,6 @@ func latestUse(call *hostflow.Call, b *hostflow.Block) *hostflow.Call {
 }
 
 func onStream(other, call *hostflow.Call) bool {
-	return queues(other) && other.Stream.Block != nil && other.Frame == call.Frame && !other.State.Linked() && !call.State.Linked()
+	return queues(other) && other.Stream.Block != nil && other.Frame == call.Frame && !other.State.Linked() &&
+		!call.State.Linked()
 }

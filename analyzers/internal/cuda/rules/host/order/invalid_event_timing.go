@@ -26,12 +26,14 @@ func checkElapsedTime(p *check.Pass, call *hostflow.Call) {
 			continue
 		}
 		if flags := b.Acquirer.Arg(catalog.Flags); flags != nil && disablesTiming(call.State.Named(flags.Value)) {
-			f := p.Report(event.Expr, "%s was created without timing, so %s fails", p.Name(event), call.Name).As(lint.Error).Origin(b)
+			f := p.Report(event.Expr, "%s was created without timing, so %s fails", p.Name(event), call.Name).
+				As(lint.Error).Origin(b)
 			f.Fix(lint.Review, "Create it with timing", p.Replace(flags.Expr, "0"))
 			return
 		}
 		if call.State.Private(b) && !mayBeRecorded(p.Trace, call, b) {
-			p.Report(event.Expr, "%s was never recorded, so %s fails", p.Name(event), call.Name).As(lint.Error).Origin(b)
+			p.Report(event.Expr, "%s was never recorded, so %s fails", p.Name(event), call.Name).As(lint.Error).
+				Origin(b)
 			return
 		}
 	}
@@ -60,7 +62,8 @@ func checkElapsedTime(p *check.Pass, call *hostflow.Call) {
 }
 
 func mayBeRecorded(trace *hostflow.Trace, call *hostflow.Call, event *hostflow.Block) bool {
-	return len(hostflow.Before(trace.Calls, call.Seq)) == 0 || hostflow.Before(trace.Calls, call.Seq)[0].Seq > event.Acquirer.Seq ||
+	return len(hostflow.Before(trace.Calls, call.Seq)) == 0 ||
+		hostflow.Before(trace.Calls, call.Seq)[0].Seq > event.Acquirer.Seq ||
 		slices.ContainsFunc(hostflow.Near(trace.Calls, call.Seq), func(c *hostflow.Call) bool {
 			if arg := c.Arg(catalog.Event); arg != nil && c.API.Is(catalog.Records) {
 				return arg.Pointer.Block == event || arg.Pointer.Block == nil || arg.Pointer.Block.Acquirer == nil

@@ -15,7 +15,10 @@ var pages embed.FS
 
 // Rules returns the rules in the order in which they run.
 func Rules() []*check.Rule {
-	return []*check.Rule{callDuringCapture, asyncBufferRace, unorderedStreams, defaultStreamSlip, invalidEventTiming, unsynchronizedTimer}
+	return []*check.Rule{
+		callDuringCapture, asyncBufferRace, unorderedStreams, defaultStreamSlip, invalidEventTiming,
+		unsynchronizedTimer,
+	}
 }
 
 // queues reports whether call puts work on a stream: a launch, a copy or a fill.

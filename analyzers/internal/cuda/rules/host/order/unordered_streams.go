@@ -16,7 +16,8 @@ var unorderedStreams = &check.Rule{
 }
 
 func checkStreamOrder(p *check.Pass, call *hostflow.Call) {
-	copies := call.IsCUDA() && call.API.Takes(catalog.Dst) && call.API.Is(catalog.Waits) && call.API.Library == catalog.Runtime()
+	copies := call.IsCUDA() && call.API.Takes(catalog.Dst) && call.API.Is(catalog.Waits) &&
+		call.API.Library == catalog.Runtime()
 	frees := call.API.Takes(catalog.Free) && call.API.Is(catalog.Async)
 	if !queues(call) && !copies && !frees {
 		return
@@ -25,7 +26,8 @@ func checkStreamOrder(p *check.Pass, call *hostflow.Call) {
 	for i := range inputs {
 		arg := &inputs[i]
 		// What two kernels follow is the device's, wherever it came from.
-		if space := arg.Space(); space != catalog.Device && (space != catalog.AnySpace || call.Launch == nil || !arg.Type.IsAddress()) {
+		if space := arg.Space(); space != catalog.Device &&
+			(space != catalog.AnySpace || call.Launch == nil || !arg.Type.IsAddress()) {
 			continue
 		}
 		for use := range call.State.Busy(arg.Pointer.Block) {
@@ -44,7 +46,8 @@ func checkStreamOrder(p *check.Pass, call *hostflow.Call) {
 func unordered(p *check.Pass, earlier, later *hostflow.Call) bool {
 	a, b := earlier.Stream, later.Stream
 	switch {
-	case a == b || !a.Default && a.Created() == nil || !b.Default && b.Created() == nil || linked(p.Trace, earlier, later):
+	case a == b || !a.Default && a.Created() == nil || !b.Default && b.Created() == nil ||
+		linked(p.Trace, earlier, later):
 		return false
 	case a.NonBlocking() || b.NonBlocking():
 		return true
@@ -58,7 +61,8 @@ func unordered(p *check.Pass, earlier, later *hostflow.Call) bool {
 	})
 }
 
-// linked reports whether, between two calls, an event may be recorded and then waited for by another stream than the earlier call's.
+// linked reports whether, between two calls, an event may be recorded and then waited for by another stream than the
+// earlier call's.
 func linked(trace *hostflow.Trace, earlier, later *hostflow.Call) bool {
 	var recorded []*hostflow.Block
 	between := hostflow.After(trace.Calls, earlier.Seq)
@@ -69,7 +73,8 @@ func linked(trace *hostflow.Trace, earlier, later *hostflow.Call) bool {
 		case call.API.Is(catalog.Records) && event != nil:
 			recorded = append(recorded, event.Pointer.Block)
 		case call.API.Is(catalog.Links) && call.Stream != earlier.Stream && event != nil:
-			if slices.ContainsFunc(recorded, func(b *hostflow.Block) bool { return mayBeSame(b, event.Pointer.Block) }) {
+			if slices.ContainsFunc(recorded,
+				func(b *hostflow.Block) bool { return mayBeSame(b, event.Pointer.Block) }) {
 				return true
 			}
 		}
@@ -105,7 +110,10 @@ func effectOn(call *hostflow.Call, arg *hostflow.Arg) effect {
 	b := arg.Pointer.Block
 	if call.Launch == nil {
 		frees := arg == call.Arg(catalog.Free)
-		return effect{true, frees || arg == call.Arg(catalog.Dst), frees || arg.Pointer.Whole() && call.Bytes().Equal(b.Size), true}
+		return effect{
+			true, frees || arg == call.Arg(catalog.Dst), frees || arg.Pointer.Whole() && call.Bytes().Equal(b.Size),
+			true,
+		}
 	}
 	run := call.Launch.Run()
 	if run == nil || b == nil {
@@ -128,7 +136,8 @@ func effectOn(call *hostflow.Call, arg *hostflow.Arg) effect {
 func reportUnordered(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, use *hostflow.Use) {
 	other := use.Call
 	f := p.Report(call.Node, "%s uses %s on %s, which does not wait for %s on %s",
-		p.CallName(call), p.Name(arg), streamName(p, call), p.CallName(other), streamName(p, other)).Relate(other.Node, "queued here")
+		p.CallName(call), p.Name(arg), streamName(p, call), p.CallName(other), streamName(p, other)).
+		Relate(other.Node, "queued here")
 	for _, stream := range [...]hostflow.Stream{other.Stream, call.Stream} {
 		if stream.NonBlocking() {
 			f.Relate(stream.Created().Node, "a non-blocking stream is not ordered with the default stream")
@@ -140,6 +149,7 @@ func reportUnordered(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, use 
 		joinStream(p, f, other, call)
 	}
 	if other.Frame == call.Frame {
-		f.Fix(lint.Review, "Wait for "+streamName(p, other)+" first", p.InsertBefore(call.Node, p.Synchronize(other, call.Node)))
+		f.Fix(lint.Review, "Wait for "+streamName(p, other)+" first",
+			p.InsertBefore(call.Node, p.Synchronize(other, call.Node)))
 	}
 }

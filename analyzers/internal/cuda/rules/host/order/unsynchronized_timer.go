@@ -54,12 +54,14 @@ func justQueued(p *check.Pass, stop *hostflow.Call) *hostflow.Call {
 	if last == nil || last.Speculative || last.Frame.Site() != nil || stop.State.MayHaveWaited(last) {
 		return nil
 	}
-	if name := strings.ToLower(last.Name); strings.HasPrefix(name, "cublas") && !strings.HasPrefix(name, "cublasxt") && strings.Contains(name, "gemm") {
+	if name := strings.ToLower(last.Name); strings.HasPrefix(name, "cublas") && !strings.HasPrefix(name, "cublasxt") &&
+		strings.Contains(name, "gemm") {
 		return last
 	}
 	dst, src := last.Arg(catalog.Dst), last.Arg(catalog.Src)
 	if last.API.Is(catalog.Async) && dst != nil && src != nil && stop.State.Pending(last) &&
-		(dst.Space() == catalog.Pinned) != (src.Space() == catalog.Pinned) && dst.Space() != catalog.Host && src.Space() != catalog.Host {
+		(dst.Space() == catalog.Pinned) != (src.Space() == catalog.Pinned) && dst.Space() != catalog.Host &&
+		src.Space() != catalog.Host {
 		return last
 	}
 	return nil
@@ -95,9 +97,11 @@ func compared(p *check.Pass, a, b *hostflow.Call) bool {
 	uses := p.Occurrences(first.Name, p.Extent(site(a)).End)
 	for _, i := range uses[:min(len(uses), mostTried)] {
 		for _, step := range [...]int{-1, 1} {
-			for j := i; j >= 0 && j < len(p.Source) && p.Source[j].Text != ";" && (j-i)*step < longestStatement; j += step {
+			for j := i; j >= 0 && j < len(p.Source) && p.Source[j].Text != ";" &&
+				(j-i)*step < longestStatement; j += step {
 				at := int(p.Source[j].Start)
-				if at == reading.Start || second != nil && p.Source[j].Text == second.Name && at > reading.Start && at < function.End {
+				if at == reading.Start ||
+					second != nil && p.Source[j].Text == second.Name && at > reading.Start && at < function.End {
 					return true
 				}
 			}

@@ -28,7 +28,8 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 		}
 		certain := exceeds(call.State, bytes, room)
 		if !certain {
-			if room, certain = roomInLastPass(call, room); !certain || !exceeds(call.State, bytes, room) {
+			room, certain = roomInLastPass(call, room)
+			if !certain || !exceeds(call.State, bytes, room) {
 				continue
 			}
 		}
@@ -68,7 +69,8 @@ func extent(call *hostflow.Call, buffer *hostflow.Arg) poly.Poly {
 
 // roomInLastPass returns room as it is in the last pass of a loop that counts up by one and always reaches call.
 func roomInLastPass(call *hostflow.Call, room poly.Poly) (poly.Poly, bool) {
-	if !call.EveryIteration() || call.Iteration.Number != 0 || !call.Iteration.Trips.Known() || call.Iteration.Outer != nil {
+	if !call.EveryIteration() || call.Iteration.Number != 0 || !call.Iteration.Trips.Known() ||
+		call.Iteration.Outer != nil {
 		return room, false
 	}
 	return room.Substitute(func(s *poly.Symbol) poly.Poly {

@@ -28,7 +28,8 @@ func checkElementCount(p *check.Pass, call *hostflow.Call) {
 	// A buffer that was declared with exactly that many bytes shows that they are bytes.
 	if slices.ContainsFunc(typed, func(b buffer) bool {
 		block := b.pointer.Block
-		return b.pointer.Room().Equal(n.Poly) && (block.Acquirer == nil || block != call.Acquired && scaled(block.Acquirer))
+		return b.pointer.Room().Equal(n.Poly) &&
+			(block.Acquirer == nil || block != call.Acquired && scaled(block.Acquirer))
 	}) {
 		return
 	}

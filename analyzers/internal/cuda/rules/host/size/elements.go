@@ -109,7 +109,9 @@ func usesElements(call, other *hostflow.Call, b buffer, n poly.Poly) (proof, boo
 	for peer := range other.Buffers {
 		if call.Acquired != nil && other.Bytes().Equal(call.Bytes()) &&
 			peer.Pointer.Block != b.pointer.Block && peer.Pointer.Room().Equal(full) {
-			return proof{peer.Pointer.Block.Origin, "the buffer that it is copied to or from has that many elements"}, true
+			return proof{
+				peer.Pointer.Block.Origin, "the buffer that it is copied to or from has that many elements",
+			}, true
 		}
 	}
 	return proof{}, false
@@ -128,7 +130,8 @@ func guardOf(launch *hostflow.Launch, b buffer, n poly.Poly) syntax.Node {
 			continue
 		}
 		offset := b.pointer.Offset.Add(test.X.Mul(b.stride))
-		if slices.ContainsFunc(accesses[:min(most, len(accesses))], func(a *hostflow.Access) bool { return a.Pointer.Offset.Equal(offset) }) {
+		if slices.ContainsFunc(accesses[:min(most, len(accesses))],
+			func(a *hostflow.Access) bool { return a.Pointer.Offset.Equal(offset) }) {
 			return test.Node
 		}
 	}
@@ -154,7 +157,9 @@ func exceeds(state hostflow.State, a, b poly.Poly) bool {
 	constant, terms := excess.Parts()
 	for _, term := range terms {
 		// A term that b lacks, such as an offset or some padding, may well be zero.
-		if term.Coefficient < 0 || slices.ContainsFunc(term.Factors, func(s *poly.Symbol) bool { return !b.Has(s) && state.About(s).Source != hostflow.Size }) {
+		if term.Coefficient < 0 ||
+			slices.ContainsFunc(term.Factors,
+				func(s *poly.Symbol) bool { return !b.Has(s) && state.About(s).Source != hostflow.Size }) {
 			return false
 		}
 	}

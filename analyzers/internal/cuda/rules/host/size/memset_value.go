@@ -29,7 +29,8 @@ func checkMemset(p *check.Pass, call *hostflow.Call) {
 		if literal && bytes.Int().Is(0) || bytes.Int().Is(-1) || value.Sizeof != nil && size.Sizeof == nil {
 			// Otherwise the size may be what is wrong, and the value as it is meant.
 			swapped := value.Sizeof != nil && (bytes.Int().Is(0) || bytes.Int().Is(-1))
-			p.Report(fill.Expr, "%s takes the value before the size, so this sets %s bytes", call.Name, p.Code(bytes.Expr)).As(lint.Error).
+			p.Report(fill.Expr, "%s takes the value before the size, so this sets %s bytes", call.Name,
+				p.Code(bytes.Expr)).As(lint.Error).
 				Explain("No error is raised, and the buffer keeps its old contents.").Advise("Swap the two arguments.").
 				Fix(check.SafeIf(swapped), "Swap the value and the size", p.Swap(fill.Expr, bytes.Expr))
 			return
@@ -39,13 +40,16 @@ func checkMemset(p *check.Pass, call *hostflow.Call) {
 	n, fixed := fill.Int().Const()
 	switch {
 	case isFraction(p, fill.Expr) || isLimit(p, fill.Expr, elem):
-		p.Report(fill.Expr, "%s sets every byte to one value, so it cannot fill %s with %s", call.Name, p.Name(dst), p.Code(fill.Expr))
+		p.Report(fill.Expr, "%s sets every byte to one value, so it cannot fill %s with %s", call.Name, p.Name(dst),
+			p.Code(fill.Expr))
 	case fill.Type.Kind == sema.Floating && constantOf(p, fill.Expr) == nil:
-		p.Report(fill.Expr, "%s sets every byte to one value, so this is right only while %s is 0", call.Name, p.Code(fill.Expr)).
+		p.Report(fill.Expr, "%s sets every byte to one value, so this is right only while %s is 0", call.Name,
+			p.Code(fill.Expr)).
 			As(lint.Info)
 	case !fixed || repeatsByte(n):
 	case n < -128 || n > 255:
-		p.Report(fill.Expr, "%s uses only the low byte of %d, so every byte of %s becomes %#02x", call.Name, n, p.Name(dst), byte(n))
+		p.Report(fill.Expr, "%s uses only the low byte of %d, so every byte of %s becomes %#02x", call.Name, n,
+			p.Name(dst), byte(n))
 	case elem.Size > 1 && elem.Size <= 8 && elem.Kind != sema.Vector && !meantAsByte(p.Text(fill.Expr), n):
 		// Tests and benchmarks do this on purpose, to get any pattern but zero.
 		p.Report(fill.Expr, "%s sets bytes, so each %s of %s becomes 0x%s, not %d",
@@ -68,7 +72,8 @@ func isFraction(p *check.Pass, x syntax.Expr) bool {
 // constantOf returns the literal that x is, apart from its sign, or that initialises a variable which nothing changes.
 func constantOf(p *check.Pass, x syntax.Expr) *syntax.Literal {
 	x = syntax.Uncast(x)
-	if o := p.ObjectOf(x); o != nil && o.Decl != nil && o.Kind != sema.Param && (o.IsConst() || o.Kind == sema.Local && !isAssigned(p, o)) {
+	if o := p.ObjectOf(x); o != nil && o.Decl != nil && o.Kind != sema.Param &&
+		(o.IsConst() || o.Kind == sema.Local && !isAssigned(p, o)) {
 		x = syntax.Uncast(o.Decl.Init)
 	}
 	if minus, ok := x.(*syntax.Unary); ok && minus.Op == "-" {
@@ -93,8 +98,9 @@ func isAssigned(p *check.Pass, o *sema.Object) (assigned bool) {
 
 // isLimit reports whether x names the largest or least value of a type whose bytes then differ.
 func isLimit(p *check.Pass, x syntax.Expr, elem *sema.Type) bool {
-	return p.Editable(x) && (p.MentionsIn(x, "INT_MAX", "INT_MIN", "INT32_MAX", "INT32_MIN", "FLT_MAX", "FLT_MIN", "DBL_MAX", "INFINITY") ||
-		elem.Size > 1 && !elem.Unsigned && p.MentionsIn(x, elem.Name) && p.MentionsIn(x, "numeric_limits"))
+	return p.Editable(x) &&
+		(p.MentionsIn(x, "INT_MAX", "INT_MIN", "INT32_MAX", "INT32_MIN", "FLT_MAX", "FLT_MIN", "DBL_MAX", "INFINITY") ||
+			elem.Size > 1 && !elem.Unsigned && p.MentionsIn(x, elem.Name) && p.MentionsIn(x, "numeric_limits"))
 }
 
 // meantAsByte reports whether n is written in hexadecimal, or makes a nearly extreme int.

@@ -40,13 +40,15 @@ func checkScaling(p *check.Pass, call *hostflow.Call) {
 		times, _ = times.X.(*syntax.Binary)
 	}
 	if !ok && times != nil && times.Tokens().Covers(sizeof.Expr.Range) {
-		ok = shareName(p, times, syntax.Range{First: times.Last + 1, Last: sum.Last}) || shareName(p, times, bare.Tokens())
+		ok = shareName(p, times, syntax.Range{First: times.Last + 1, Last: sum.Last}) ||
+			shareName(p, times, bare.Tokens())
 	}
 	// Nobody multiplies by one on purpose, and one more byte holds no element.
 	if !ok && (times == nil || !scaledCount.Is(1)) && !sizeof.Unscaled.Is(1) {
 		return
 	}
-	f := p.Report(arg.Expr, "%s scales only one term of %s, so %s counts as bytes", p.Code(sizeof.Expr), p.Code(sum), p.Code(bare)).
+	f := p.Report(arg.Expr, "%s scales only one term of %s, so %s counts as bytes", p.Code(sizeof.Expr), p.Code(sum),
+		p.Code(bare)).
 		Relate(why.node, "%s", why.says).Relate(sum, "computed here").Covers(sum)
 	switch {
 	case chain:

@@ -35,7 +35,8 @@ func involves(state hostflow.State, n poly.Poly, symbol *poly.Symbol) bool {
 // plain reports whether n is made only of constants and of what b's allocation was given.
 func plain(state hostflow.State, n poly.Poly, b *hostflow.Block) bool {
 	for s := range state.Roots(n) {
-		if !involves(state, b.Acquirer.Arg(catalog.Width).Int(), s) && !involves(state, b.Acquirer.Arg(catalog.Height).Int(), s) {
+		if !involves(state, b.Acquirer.Arg(catalog.Width).Int(), s) &&
+			!involves(state, b.Acquirer.Arg(catalog.Height).Int(), s) {
 			return false
 		}
 	}
@@ -49,7 +50,8 @@ func pitched(b *hostflow.Block) bool {
 	}
 	// Rows are aligned to 512 bytes, so such a width gets no padding.
 	const alignment = 512
-	return !b.Acquirer.Arg(catalog.Height).Int().Is(1) && !b.Acquirer.Arg(catalog.Width).Int().Div(poly.Const(alignment)).Known()
+	return !b.Acquirer.Arg(catalog.Height).Int().Is(1) &&
+		!b.Acquirer.Arg(catalog.Width).Int().Div(poly.Const(alignment)).Known()
 }
 
 func checkPitches(p *check.Pass, call *hostflow.Call) {
@@ -62,7 +64,8 @@ func checkPitches(p *check.Pass, call *hostflow.Call) {
 		switch {
 		case width != nil:
 			checkPitch(p, call, arg, pitchOf(call, arg))
-		case pitched(b) && call.Bytes().Equal(b.Acquirer.Arg(catalog.Width).Int().Mul(b.Acquirer.Arg(catalog.Height).Int())):
+		case pitched(b) && call.Bytes().
+			Equal(b.Acquirer.Arg(catalog.Width).Int().Mul(b.Acquirer.Arg(catalog.Height).Int())):
 			p.Report(call.Arg(catalog.Bytes).Expr, "%s treats %s as packed, but its rows are padded to %s bytes",
 				call.Name, p.Name(arg), b.Pitch.Name).Origin(b)
 		}
@@ -75,15 +78,18 @@ func checkPitch(p *check.Pass, call *hostflow.Call, buffer, pitch *hostflow.Arg)
 		return
 	}
 	if pitched(b) && (plain(call.State, pitch.Int(), b) || pitchInElements(call.State, pitch, buffer)) {
-		f := p.Report(pitch.Expr, "the rows of %s are %s bytes apart, not %s", p.Name(buffer), b.Pitch.Name, p.Code(pitch.Expr)).Origin(b)
+		f := p.Report(pitch.Expr, "the rows of %s are %s bytes apart, not %s", p.Name(buffer), b.Pitch.Name,
+			p.Code(pitch.Expr)).Origin(b)
 		if b.Acquirer.Frame == call.Frame {
 			f.Fix(lint.Review, "Use "+b.Pitch.Name, p.Replace(pitch.Expr, b.Pitch.Name))
 		}
 		return
 	}
 	for other := range call.Buffers {
-		if o := other.Pointer.Block; pitched(o) && b.Pitch == nil && pitch.Int().Equal(poly.Of(o.Pitch)) && plain(call.State, b.Size, o) {
-			p.Report(pitch.Expr, "%s is the pitch of %s; the rows of %s are not padded", p.Code(pitch.Expr), p.Name(other), p.Name(buffer)).
+		if o := other.Pointer.Block; pitched(o) && b.Pitch == nil && pitch.Int().Equal(poly.Of(o.Pitch)) &&
+			plain(call.State, b.Size, o) {
+			p.Report(pitch.Expr, "%s is the pitch of %s; the rows of %s are not padded", p.Code(pitch.Expr),
+				p.Name(other), p.Name(buffer)).
 				Origin(b).
 				Fix(lint.Review, "Use the width of a row", p.Replace(pitch.Expr, p.Text(width.Expr)))
 			return
@@ -107,9 +113,11 @@ func checkWidth(p *check.Pass, call *hostflow.Call, width *hostflow.Arg) {
 		for _, other := range hostflow.Near(p.Trace.CallsOn(b.pointer.Block), call.Seq) {
 			for arg, param := range other.Params {
 				if (param.Role == catalog.Width || param.Role == catalog.Pitch) && arg.Int().Equal(n.Mul(b.stride)) {
-					p.Report(width.Expr, "%s takes the width in bytes, but %s counts elements", call.Name, p.Code(width.Expr)).
+					p.Report(width.Expr, "%s takes the width in bytes, but %s counts elements", call.Name,
+						p.Code(width.Expr)).
 						Relate(arg.Expr, "the same row in bytes").
-						Fix(lint.Review, "Multiply by "+b.sizeof(), p.Replace(width.Expr, p.Operand(width.Expr)+" * "+b.sizeof()))
+						Fix(lint.Review, "Multiply by "+b.sizeof(),
+							p.Replace(width.Expr, p.Operand(width.Expr)+" * "+b.sizeof()))
 					return
 				}
 			}
@@ -137,8 +145,10 @@ func checkRowAddresses(p *check.Pass, call *hostflow.Call, launch *hostflow.Laun
 				f := p.Report(at, why, p.BlockName(b), b.Pitch.Name).
 					Origin(b).Relate(call.Node, "launched here").Relate(access.Node, "accessed here").
 					Advise("Row `y` starts at `(char *)base + y * pitch`.")
-				if sum, ok := at.(*syntax.Binary); ok && sum.Op == "+" && why == scaledPitch && p.TypeOf(sum.X).Kind == sema.Pointer {
-					f.Fix(lint.Review, "Step in bytes", p.Wrap(sum, "("+p.TypeOf(sum.X).Elem.String()+" *)((char *)", ")"))
+				if sum, ok := at.(*syntax.Binary); ok && sum.Op == "+" && why == scaledPitch &&
+					p.TypeOf(sum.X).Kind == sema.Pointer {
+					f.Fix(lint.Review, "Step in bytes",
+						p.Wrap(sum, "("+p.TypeOf(sum.X).Elem.String()+" *)((char *)", ")"))
 				}
 				break
 			}
@@ -151,7 +161,9 @@ func rowFault(access *hostflow.Access, b *hostflow.Block) string {
 	_, terms := access.Pointer.Offset.Parts()
 	stride, row := access.State.SizeOf(access.Type), b.Acquirer.Arg(catalog.Width).Int()
 	for _, term := range terms {
-		i := slices.IndexFunc(term.Factors, func(s *poly.Symbol) bool { return access.State.About(s).Source == hostflow.Index })
+		i := slices.IndexFunc(term.Factors, func(s *poly.Symbol) bool {
+			return access.State.About(s).Source == hostflow.Index
+		})
 		if i < 0 {
 			continue
 		}

@@ -12,5 +12,7 @@ var pages embed.FS
 
 // Rules returns the rules in the order in which they run.
 func Rules() []*check.Rule {
-	return []*check.Rule{memsetValue, pitchMismatch, elementCountAsBytes, wrongSizeof, partlyScaledSize, copyOverrun, sizeOverflow}
+	return []*check.Rule{
+		memsetValue, pitchMismatch, elementCountAsBytes, wrongSizeof, partlyScaledSize, copyOverrun, sizeOverflow,
+	}
 }

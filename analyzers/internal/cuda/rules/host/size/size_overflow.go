@@ -23,7 +23,8 @@ func checkOverflows(p *check.Pass, trace *hostflow.Trace) {
 			continue
 		}
 		if p.TypeOf(o.Expr).Size == 8 {
-			p.ReportAt(&o.Point, o.Expr, "%s is %d bytes, which does not fit the %s that it is stored in", p.Code(o.Expr), o.Value, o.Type)
+			p.ReportAt(&o.Point, o.Expr, "%s is %d bytes, which does not fit the %s that it is stored in",
+				p.Code(o.Expr), o.Value, o.Type)
 			continue
 		}
 		// Unsigned products wrap on purpose in hashes, and shifts make masks.
@@ -31,7 +32,8 @@ func checkOverflows(p *check.Pass, trace *hostflow.Trace) {
 		if (o.Type.Unsigned || o.Expr.Op == "<<") && !widened {
 			continue
 		}
-		f := p.ReportAt(&o.Point, o.Expr, "%s is %d, which does not fit the %s that it is computed in", p.Code(o.Expr), o.Value, o.Type)
+		f := p.ReportAt(&o.Point, o.Expr, "%s is %d, which does not fit the %s that it is computed in", p.Code(o.Expr),
+			o.Value, o.Type)
 		if widened {
 			f.Fix(lint.Review, "Multiply in size_t", widen(p, o.Expr))
 		}
@@ -55,7 +57,8 @@ func isWidened(p *check.Pass, x syntax.Expr) bool {
 
 func widen(p *check.Pass, product *syntax.Binary) check.Change {
 	first := syntax.Expr(product)
-	for times, ok := product, true; ok && (times.Op == "*" || times.Op == "<<"); times, ok = syntax.Unparen(first).(*syntax.Binary) {
+	for times, ok := product, true; ok &&
+		(times.Op == "*" || times.Op == "<<"); times, ok = syntax.Unparen(first).(*syntax.Binary) {
 		first = times.X
 	}
 	return p.Wrap(first, "(size_t)", "")
@@ -80,7 +83,8 @@ func checkLateWidening(p *check.Pass, call *hostflow.Call) {
 		p.AlsoFix(call.Frame.Func, widen(p, product))
 		return
 	}
-	p.Report(product, "%s is multiplied in 32 bits before it is widened, so it overflows if the sizes are large", p.Code(product)).
+	p.Report(product, "%s is multiplied in 32 bits before it is widened, so it overflows if the sizes are large",
+		p.Code(product)).
 		As(lint.Info).Relate(call.Node, "used as a size here").Covers(call.Frame.Func).
 		Fix(lint.Review, "Multiply in size_t", widen(p, product))
 }

@@ -23,8 +23,10 @@ func checkExtraAddress(p *check.Pass, call *hostflow.Call) {
 	n, _ := count.Value.(hostflow.Int)
 	_, fixed := count.Int().Const()
 	for arg, param := range call.Buffers {
-		if t := arg.Type.Element(); arg.Type.IsAddress() && t.IsContainer() && t.Name == "vector" && !isAddressOfVariable(p, arg.Expr) {
-			p.Report(arg.Expr, "%s points to vector objects, not to their elements; keep the rows in one flat vector", p.Name(arg))
+		if t := arg.Type.Element(); arg.Type.IsAddress() && t.IsContainer() && t.Name == "vector" &&
+			!isAddressOfVariable(p, arg.Expr) {
+			p.Report(arg.Expr, "%s points to vector objects, not to their elements; keep the rows in one flat vector",
+				p.Name(arg))
 			continue
 		}
 		address, _ := syntax.Uncast(arg.Expr).(*syntax.Unary)
@@ -40,7 +42,8 @@ func checkExtraAddress(p *check.Pass, call *hostflow.Call) {
 		switch {
 		case p.ObjectOf(address.X) != arg.Pointer.Block.Variable:
 		case t.Kind == sema.Pointer && elements && fixed && least < pointerSize:
-			p.Report(address, "&%s is the address of the pointer itself, of which this copies only %d bytes", name, least)
+			p.Report(address, "&%s is the address of the pointer itself, of which this copies only %d bytes", name,
+				least)
 		case (!elements || fixed) && least <= pointerSize:
 		case t.Kind == sema.Pointer:
 			p.Report(address, "&%s is the address of the pointer itself, not of its data", name).

@@ -20,7 +20,8 @@ var devicePointerOnHost = &check.Rule{
 
 func checkHostAccess(p *check.Pass, access *hostflow.Access) {
 	b := access.Pointer.Block
-	if b.Space != catalog.Device || access.Frame.Func.Specs.Has(syntax.Device) || offloads(p) || p.Repeats(b.Origin, access.Node) {
+	if b.Space != catalog.Device || access.Frame.Func.Specs.Has(syntax.Device) || offloads(p) ||
+		p.Repeats(b.Origin, access.Node) {
 		return
 	}
 	verb := "reads"
@@ -54,10 +55,12 @@ func copyOneValue(p *check.Pass, f *check.Finding, access *hostflow.Access) {
 	if access.Write || access.Range || isLoop || access.Type.Name == "" || p.Mentions(value) {
 		return
 	}
-	fetch := fmt.Sprintf("cudaMemcpy(&%[1]s, &%[2]s, sizeof(%[1]s), cudaMemcpyDeviceToHost)", value, p.Text(access.Node))
+	fetch := fmt.Sprintf("cudaMemcpy(&%[1]s, &%[2]s, sizeof(%[1]s), cudaMemcpyDeviceToHost)", value,
+		p.Text(access.Node))
 	fetch = strings.Replace(fetch, "&*", "", 1)
 	f.Fix(lint.Review, "Copy the value to the host",
-		p.InsertBefore(access.Node, access.Type.String()+" "+value+";", p.Checked(access.Node, fetch)), p.Replace(access.Node, value))
+		p.InsertBefore(access.Node, access.Type.String()+" "+value+";", p.Checked(access.Node, fetch)),
+		p.Replace(access.Node, value))
 }
 
 func checkHostBuffers(p *check.Pass, call *hostflow.Call) {
@@ -72,7 +75,8 @@ func checkHostBuffers(p *check.Pass, call *hostflow.Call) {
 		if param.Space != catalog.Host || arg.Space() != catalog.Device {
 			continue
 		}
-		f := p.Report(arg.Expr, "%s works on host memory, but %s is device memory", call.Name, p.Name(arg)).Origin(arg.Pointer.Block)
+		f := p.Report(arg.Expr, "%s works on host memory, but %s is device memory", call.Name, p.Name(arg)).
+			Origin(arg.Pointer.Block)
 		switch last := call.Args[len(call.Args)-1].Expr; {
 		case call.Name == "memcpy" && call.Discarded:
 			f.Fix(lint.Review, "Use cudaMemcpy", p.Replace(call.Expr.Fun, "cudaMemcpy"),
@@ -95,7 +99,8 @@ func checkHostOperands(p *check.Pass, call *hostflow.Call) {
 				call.Name, p.Name(arg), p.BlockName(b)).Origin(b).
 				Explain("Allocate into a host variable, and copy that pointer to the device.")
 		case param.Role == catalog.Scalar && readsScalarsOnHost(p, call.Args[0].Pointer.Block):
-			p.Report(arg.Expr, "%s reads %s on the host, but it is device memory; pass a host pointer, or set CUBLAS_POINTER_MODE_DEVICE",
+			p.Report(arg.Expr, "%s reads %s on the host, but it is device memory; pass a host pointer, "+
+				"or set CUBLAS_POINTER_MODE_DEVICE",
 				call.Name, p.Name(arg)).
 				As(lint.Warning).Origin(b)
 		}

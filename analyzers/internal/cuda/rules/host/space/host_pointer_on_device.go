@@ -51,19 +51,22 @@ func checkKernelArguments(p *check.Pass, call *hostflow.Call, launch *hostflow.L
 // shows: a string literal, or a local variable that is taken by reference.
 func checkImplicitAddress(p *check.Pass, call *hostflow.Call, i int) {
 	kernel, arg := call.Launch.Kernel, call.Launch.Args[i].Expr
-	if kernel == nil || call.API != nil || i >= len(kernel.Decl.Params) || kernel.Decl.Params[i].Name == nil || !kernel.Decl.HasBody() {
+	if kernel == nil || call.API != nil || i >= len(kernel.Decl.Params) || kernel.Decl.Params[i].Name == nil ||
+		!kernel.Decl.HasBody() {
 		return
 	}
 	param := kernel.Decl.Params[i]
 	used := func() bool { return p.MentionsIn(kernel.Body(), param.Name.Ident) && !reachesPageable(p) }
 	switch arg := arg.(type) {
 	case *syntax.Literal:
-		if p.TypeOf(arg).Kind == sema.Pointer && arg.Text != "nullptr" && p.TypeOf(param.Type).Kind == sema.Pointer && used() {
+		if p.TypeOf(arg).Kind == sema.Pointer && arg.Text != "nullptr" && p.TypeOf(param.Type).Kind == sema.Pointer &&
+			used() {
 			p.Report(arg, "%s runs on the device, but this string is in host memory", p.CallName(call))
 		}
 	case *syntax.Name:
 		if o := p.Object(arg); sema.IsReference(param.Type) && isDataOnStack(p, o) && used() {
-			p.Report(arg, "%s takes %s by reference, so it reaches into host memory from the device", p.CallName(call), o.Name).
+			p.Report(arg, "%s takes %s by reference, so it reaches into host memory from the device", p.CallName(call),
+				o.Name).
 				Relate(param.Name, "a reference").
 				Advise("Pass it by value, or pass a pointer to device or managed memory.")
 		}
@@ -76,7 +79,8 @@ func isDataOnStack(p *check.Pass, o *sema.Object) bool {
 		return false
 	}
 	t := p.ObjectType(o)
-	return t.Kind != sema.Unknown && t.Kind != sema.Opaque && t.Kind != sema.Generic && (t.Kind != sema.Struct || len(t.Record.Fields) > 0)
+	return t.Kind != sema.Unknown && t.Kind != sema.Opaque && t.Kind != sema.Generic &&
+		(t.Kind != sema.Struct || len(t.Record.Fields) > 0)
 }
 
 func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b *hostflow.Block, inside bool) {
@@ -93,13 +97,16 @@ func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 			Explain("Copying a struct or an array copies the pointers in it, not what they point to.")
 		return
 	}
-	f := p.Report(arg.Expr, "%s runs on the device, but %s is host memory", kernel, p.Name(arg)).Origin(b).Relate(use, "used here")
+	f := p.Report(arg.Expr, "%s runs on the device, but %s is host memory", kernel, p.Name(arg)).Origin(b).
+		Relate(use, "used here")
 	useTwin(p, f, call, arg)
 }
 
 // handsOn reports whether a kernel gives b to a function, such as an atomic one.
 func handsOn(run *hostflow.KernelRun, b *hostflow.Block) bool {
-	return slices.ContainsFunc(run.CallsOn(b), func(call *hostflow.Call) bool { return strings.HasPrefix(call.Name, "atomic") || call.Name == "__ldg" })
+	return slices.ContainsFunc(run.CallsOn(b), func(call *hostflow.Call) bool {
+		return strings.HasPrefix(call.Name, "atomic") || call.Name == "__ldg"
+	})
 }
 
 func checkDeviceBuffers(p *check.Pass, call *hostflow.Call) {
@@ -107,7 +114,8 @@ func checkDeviceBuffers(p *check.Pass, call *hostflow.Call) {
 		if param.Space != catalog.Device || !pageable(p, call.State, arg.Pointer.Block) {
 			continue
 		}
-		f := p.Report(arg.Expr, "%s works on device memory, but %s is host memory", call.Name, p.Name(arg)).Origin(arg.Pointer.Block)
+		f := p.Report(arg.Expr, "%s works on device memory, but %s is host memory", call.Name, p.Name(arg)).
+			Origin(arg.Pointer.Block)
 		useTwin(p, f, call, arg)
 	}
 }
@@ -119,8 +127,10 @@ func useTwin(p *check.Pass, f *check.Finding, call *hostflow.Call, arg *hostflow
 	}
 	for _, other := range hostflow.Near(p.Trace.CallsOn(arg.Pointer.Block), call.Seq) {
 		for twin := range other.Buffers {
-			if twin.Space() == catalog.Device && other != call && other.Frame == call.Frame && p.Visible(twin.Expr, call.Node) {
-				f.Fix(lint.Review, "Pass "+p.Name(twin), p.Replace(syntax.Uncast(arg.Expr), p.Text(syntax.Uncast(twin.Expr))))
+			if twin.Space() == catalog.Device && other != call && other.Frame == call.Frame &&
+				p.Visible(twin.Expr, call.Node) {
+				f.Fix(lint.Review, "Pass "+p.Name(twin),
+					p.Replace(syntax.Uncast(arg.Expr), p.Text(syntax.Uncast(twin.Expr))))
 				return
 			}
 		}

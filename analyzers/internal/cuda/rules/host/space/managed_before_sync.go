@@ -33,7 +33,8 @@ func checkManaged(p *check.Pass, at *hostflow.Point, n syntax.Node, pointer host
 	}
 	work, message := at.Conflict(pointer, write), "the host %s %s while %s may still be using it"
 	if work == nil && exclusive(p) {
-		work, message = at.State.Running(), "the host %s %s while %s may still be running, which crashes on Windows and WSL"
+		work, message = at.State.Running(),
+			"the host %s %s while %s may still be running, which crashes on Windows and WSL"
 	}
 	if work == nil || at.Polls(work) || p.Repeats(work.Node, n) {
 		return
@@ -50,5 +51,6 @@ func checkManaged(p *check.Pass, at *hostflow.Point, n syntax.Node, pointer host
 // exclusive reports whether the host may touch no managed memory while a kernel runs.
 func exclusive(p *check.Pass) bool {
 	return (p.Target.Platform == lint.Windows || p.Target.Platform == lint.WSL) &&
-		!p.Mentions("cudaStreamAttachMemAsync", "cudaMemAttachHost", "concurrentManagedAccess", "cudaDevAttrConcurrentManagedAccess")
+		!p.Mentions("cudaStreamAttachMemAsync", "cudaMemAttachHost", "concurrentManagedAccess",
+			"cudaDevAttrConcurrentManagedAccess")
 }

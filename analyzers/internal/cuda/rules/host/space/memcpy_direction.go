@@ -74,7 +74,8 @@ func checkDirection(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	f.Explain("Either the direction is wrong, or the destination and the source are swapped.")
-	if unwritten(p, call, src.arg.Pointer.Block) || call.State.Facts(dst.arg.Pointer.Block).Use != nil && dst.found == catalog.Device {
+	if unwritten(p, call, src.arg.Pointer.Block) ||
+		call.State.Facts(dst.arg.Pointer.Block).Use != nil && dst.found == catalog.Device {
 		swapEnds(p, f, call)
 		rename()
 	} else {
@@ -86,7 +87,8 @@ func checkDirection(p *check.Pass, call *hostflow.Call) {
 func reportDirection(p *check.Pass, call *hostflow.Call, guilty, dst, src end, kind *hostflow.Arg) *check.Finding {
 	at, claim := guilty.arg.Expr, call.Name
 	if kind != nil {
-		if claim = call.State.Named(kind.Value); kind.Expr != nil {
+		claim = call.State.Named(kind.Value)
+		if kind.Expr != nil {
 			at = kind.Expr
 		}
 	}
@@ -128,7 +130,8 @@ func ends(call *hostflow.Call) (dst, src end, kind *hostflow.Arg) {
 		sides := map[string]catalog.Space{"Host": catalog.Host, "Device": catalog.Device}
 		src.said, dst.said = sides[from], sides[to]
 	} else if dst.arg != nil && src.arg != nil {
-		dst.said, src.said = call.API.Param(call.API.Index(catalog.Dst)).Space, call.API.Param(call.API.Index(catalog.Src)).Space
+		dst.said, src.said = call.API.Param(call.API.Index(catalog.Dst)).Space,
+			call.API.Param(call.API.Index(catalog.Src)).Space
 		if dst.said == src.said || dst.said == catalog.Symbol || src.said == catalog.Symbol {
 			dst.said = catalog.AnySpace // no direction: each end is another rule's business
 		}
@@ -191,6 +194,7 @@ func checkUnwrittenSource(p *check.Pass, call *hostflow.Call) {
 	if kind := call.Arg(catalog.Kind); kind == nil || call.State.Named(kind.Value) != "cudaMemcpyDeviceToHost" {
 		swapEnds(p, f, call)
 	} else if !call.API.Takes(catalog.Pitch) {
-		f.Fix(lint.Review, "Copy to the device", p.Swap(dst.Expr, src.Expr), p.Replace(kind.Expr, "cudaMemcpyHostToDevice"))
+		f.Fix(lint.Review, "Copy to the device", p.Swap(dst.Expr, src.Expr),
+			p.Replace(kind.Expr, "cudaMemcpyHostToDevice"))
 	}
 }

@@ -24,12 +24,14 @@ func checkAddressOf(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	elem := out.Type.Elem
-	holdsNoPointer := elem.Kind == sema.Floating || elem.Kind == sema.Vector || elem.Kind == sema.Integer && elem.Size < 8
+	holdsNoPointer := elem.Kind == sema.Floating || elem.Kind == sema.Vector ||
+		elem.Kind == sema.Integer && elem.Size < 8
 	if !holdsNoPointer && !hostflow.IsNull(out.Value) || holdsNoPointer && pointsToPointer(p, out) {
 		return
 	}
 	name := p.Code(pointer)
-	f := p.Report(out.Expr, "%s needs the address of %s to store the new pointer in, but gets its value", call.Name, name)
+	f := p.Report(out.Expr, "%s needs the address of %s to store the new pointer in, but gets its value", call.Name,
+		name)
 	if elem.Kind != sema.Pointer {
 		// The caller would not see what is stored in a parameter, so its type may be what is wrong.
 		f.Fix(check.SafeIf(p.ObjectOf(pointer).Kind != sema.Param), "Pass &"+name, p.Wrap(pointer, "&", ""))

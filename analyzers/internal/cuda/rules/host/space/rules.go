@@ -13,7 +13,8 @@ var pages embed.FS
 // Rules returns the rules in the order in which they run.
 func Rules() []*check.Rule {
 	return []*check.Rule{
-		missingAddressOf, addressOfPointer, memcpyDirection, symbolAsPointer, devicePointerOnHost, hostPointerOnDevice, managedBeforeSync,
+		missingAddressOf, addressOfPointer, memcpyDirection, symbolAsPointer, devicePointerOnHost, hostPointerOnDevice,
+		managedBeforeSync,
 	}
 }
 

@@ -43,7 +43,8 @@ func checkSymbolAddress(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 	}
 	b := arg.Pointer.Block
 	name := b.Variable.Name
-	f := p.Report(arg.Expr, "%s is a device variable, so in host code its name gives no address that %s can use", name, p.CallName(call)).
+	f := p.Report(arg.Expr, "%s is a device variable, so in host code its name gives no address that %s can use", name,
+		p.CallName(call)).
 		Origin(b)
 	pointer := "d_" + name
 	if !call.IsCUDA() || !arg.Pointer.Whole() || call.API.Takes(catalog.KernelArgs) ||
@@ -76,7 +77,8 @@ func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 		}
 	case *syntax.Name:
 		if arg.Space() == catalog.Device {
-			p.Report(x, "%s needs a __device__ or __constant__ variable, but %s is an ordinary device pointer; use cudaMemcpy",
+			p.Report(x,
+				"%s needs a __device__ or __constant__ variable, but %s is an ordinary device pointer; use cudaMemcpy",
 				call.Name, x.Ident).
 				Origin(arg.Pointer.Block)
 		}

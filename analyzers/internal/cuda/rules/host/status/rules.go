@@ -63,5 +63,6 @@ func mayCheck(call *hostflow.Call) bool {
 		return false
 	}
 	name := strings.ToLower(call.Name)
-	return strings.Contains(name, "check") || strings.Contains(name, "err") || strings.Contains(name, "chk") || name == ""
+	return strings.Contains(name, "check") || strings.Contains(name, "err") || strings.Contains(name, "chk") ||
+		name == ""
 }

@@ -17,12 +17,15 @@ var statusInAssert = &check.Rule{
 }
 
 func checkAsserts(p *check.Pass) {
-	check.Pick(p, check.Calls(func(name string) bool { return name == "assert" }), func(f *sema.Func, assert *syntax.Call) {
+	check.Pick(p, check.Calls(func(name string) bool {
+		return name == "assert"
+	}), func(f *sema.Func, assert *syntax.Call) {
 		if len(assert.Args) != 1 || !f.OnHost() {
 			return
 		}
 		status, library := testedStatus(p, assert.Args[0])
-		if library == nil || p.Mentions("NDEBUG") || !p.Editable(assert) && (evaluatedBefore(p, assert, status) || p.Repeats(p.Doc, assert)) {
+		if library == nil || p.Mentions("NDEBUG") ||
+			!p.Editable(assert) && (evaluatedBefore(p, assert, status) || p.Repeats(p.Doc, assert)) {
 			return
 		}
 		reportAssert(p, assert, status, library)
@@ -37,7 +40,8 @@ func reportAssert(p *check.Pass, assert *syntax.Call, status syntax.Expr, librar
 	}
 	switch call, isCall := status.(*syntax.Call); {
 	case isCall && !p.API(call).Is(catalog.LastError):
-		f := p.Report(call.Fun, "%s is called inside assert, so a build with NDEBUG does not call it at all", p.Code(call.Fun)).
+		f := p.Report(call.Fun, "%s is called inside assert, so a build with NDEBUG does not call it at all",
+			p.Code(call.Fun)).
 			Fix(lint.Review, "Check it with "+checker, change)
 		if !p.Editable(assert) {
 			f.Covers(p.Doc) // the macro is the one cause
@@ -46,7 +50,8 @@ func reportAssert(p *check.Pass, assert *syntax.Call, status syntax.Expr, librar
 	case p.Repeats(library, assert):
 		p.AlsoFix(library, change)
 	default:
-		p.Report(assert, "%s is checked by assert, so a build with NDEBUG does not check it", p.Code(status)).As(lint.Hint).Covers(library).
+		p.Report(assert, "%s is checked by assert, so a build with NDEBUG does not check it", p.Code(status)).
+			As(lint.Hint).Covers(library).
 			Fix(lint.Review, "Check it with "+checker, change)
 	}
 }
@@ -85,7 +90,8 @@ func isSuccess(test *syntax.Binary, library *catalog.Library) bool {
 func evaluatedBefore(p *check.Pass, assert *syntax.Call, status syntax.Expr) bool {
 	stmt, _ := p.Statement(assert)
 	first := p.Unit.Tokens[status.Tokens().First]
-	return stmt != nil && slices.ContainsFunc(p.Unit.Tokens[stmt.Tokens().First:assert.First], func(t token.Token) bool {
-		return t.Start == first.Start && t.Text == first.Text
-	})
+	return stmt != nil && slices.ContainsFunc(p.Unit.Tokens[stmt.Tokens().First:assert.First],
+		func(t token.Token) bool {
+			return t.Start == first.Start && t.Text == first.Text
+		})
 }

@@ -28,7 +28,8 @@ func checkDiscards(p *check.Pass) {
 			}
 			seen[call.Node] = true
 			library := libraryOf(p, call.Expr)
-			if library == nil || call.API.Is(catalog.Optional) || call.API == nil && checksItself(p, trace, call) || call.State.Failing() ||
+			if library == nil || call.API.Is(catalog.Optional) || call.API == nil && checksItself(p, trace, call) ||
+				call.State.Failing() ||
 				library == catalog.Runtime() && coveredByLastError(trace, call) || p.IsCheckedInOtherBuilds(call.Node) {
 				continue
 			}
@@ -68,7 +69,8 @@ func checksItself(p *check.Pass, trace *hostflow.Trace, call *hostflow.Call) boo
 	syntax.Walk(f.Decl, func(n syntax.Node) bool {
 		if jump, ok := n.(*syntax.Jump); ok && jump.Result != nil {
 			name, _ := jump.Result.(*syntax.Name)
-			fails = fails || name == nil || p.Object(name) != nil || !strings.Contains(strings.ToLower(name.Ident), "success")
+			fails = fails || name == nil || p.Object(name) != nil ||
+				!strings.Contains(strings.ToLower(name.Ident), "success")
 		}
 		return !fails
 	})
@@ -97,7 +99,8 @@ func checksReleases(p *check.Pass) bool {
 		for _, trace := range p.Traces {
 			for _, call := range trace.Calls {
 				if call.IsCUDA() && call.API.Takes(catalog.Free) && call.Frame.Site() == nil {
-					if balance++; call.Discarded {
+					balance++
+					if call.Discarded {
 						balance -= 2
 					}
 				}

@@ -51,7 +51,8 @@ func checkLaunches(p *check.Pass) {
 		var unchecked []*hostflow.Call
 		for _, call := range trace.Calls {
 			fate := fates[call.Node]
-			if call.Frame.Site() == nil && (fate == lost || fate == left && p.TakesTensors(trace.Func) && !trace.Unreadable) {
+			if call.Frame.Site() == nil &&
+				(fate == lost || fate == left && p.TakesTensors(trace.Func) && !trace.Unreadable) {
 				unchecked, fates[call.Node] = append(unchecked, call), 0
 			}
 		}

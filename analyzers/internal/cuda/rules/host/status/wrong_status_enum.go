@@ -61,7 +61,8 @@ func checkComparison(p *check.Pass, status, constant syntax.Expr) {
 	if own == nil || own == foreign || !p.Editable(name) && p.Repeats(name.Ident, name) {
 		return
 	}
-	f := p.Report(name, "compares a status of %s with %s, which belongs to %s", own.Name, name.Ident, foreign.Name).Covers(name.Ident)
+	f := p.Report(name, "compares a status of %s with %s, which belongs to %s", own.Name, name.Ident, foreign.Name).
+		Covers(name.Ident)
 	if name.Ident == foreign.Success {
 		f.As(lint.Hint).
 			Explain("Both constants are 0, so this test works, but the two APIs number their errors differently.").
@@ -71,7 +72,8 @@ func checkComparison(p *check.Pass, status, constant syntax.Expr) {
 	}
 }
 
-// checkCast finds a library's status dressed up as another's. The driver's and the runtime's mostly share their numbers.
+// checkCast finds a library's status dressed up as another's. The driver's and the runtime's mostly share their
+// numbers.
 func checkCast(p *check.Pass, cast *syntax.Cast) {
 	to := libraryOfType(p, cast.Type)
 	if to == nil {
@@ -79,6 +81,7 @@ func checkCast(p *check.Pass, cast *syntax.Cast) {
 	}
 	if from := libraryOf(p, cast.X); from != nil && from != to && from != catalog.Driver() &&
 		to != catalog.Driver() && !p.Repeats(from, cast) {
-		p.Report(cast, "casts a status of %s to %s, so a failure gets the wrong name", from.Name, to.Status).As(lint.Info).Covers(from)
+		p.Report(cast, "casts a status of %s to %s, so a failure gets the wrong name", from.Name, to.Status).
+			As(lint.Info).Covers(from)
 	}
 }

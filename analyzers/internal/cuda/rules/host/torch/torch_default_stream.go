@@ -16,10 +16,13 @@ func checkStreams(p *check.Pass) {
 			continue
 		}
 		for _, call := range trace.Calls {
-			if call.Launch == nil || call.API != nil || !call.Stream.Default || call.Frame.Site() != nil || p.Faulty(call.Node) {
+			if call.Launch == nil || call.API != nil || !call.Stream.Default || call.Frame.Site() != nil ||
+				p.Faulty(call.Node) {
 				continue
 			}
-			f := p.ReportAt(&call.Point, call.Expr.Fun, "%s runs on the default stream, not on PyTorch's current one, so it can race with other operations", p.CallName(call))
+			f := p.ReportAt(&call.Point, call.Expr.Fun,
+				"%s runs on the default stream, not on PyTorch's current one, so it can race with other operations",
+				p.CallName(call))
 			// An extension that never asks for the stream works until someone uses another.
 			if !p.Mentions("getCurrentCUDAStream") {
 				f.As(lint.Info).AtMost(mostShown)

@@ -17,7 +17,10 @@ var missingDeviceGuard = &check.Rule{
 	OnFile: checkGuards,
 }
 
-var guards = []string{"CUDAGuard", "OptionalCUDAGuard", "DeviceGuard", "OptionalDeviceGuard", "CUDAStreamGuard", "cudaSetDevice", "set_device"}
+var guards = []string{
+	"CUDAGuard", "OptionalCUDAGuard", "DeviceGuard", "OptionalDeviceGuard", "CUDAStreamGuard", "cudaSetDevice",
+	"set_device",
+}
 
 func checkGuards(p *check.Pass) {
 	for _, trace := range p.Traces {
@@ -36,11 +39,13 @@ func checkGuards(p *check.Pass) {
 		if p.Mentions(guards...) || p.Mentions("PYBIND11_MODULE", "TORCH_LIBRARY", "TORCH_LIBRARY_IMPL") {
 			most = mostShown
 		}
-		finding := p.Report(trace.Calls[i].Expr.Fun, "%s launches on the current device, which need not be the one that holds %s",
+		finding := p.Report(trace.Calls[i].Expr.Fun,
+			"%s launches on the current device, which need not be the one that holds %s",
 			f.Name, tensor.Name).Relate(tensor.Decl.Name, "no guard selects its device").AtMost(most)
 		if body := f.Body(); len(body.List) > 0 {
 			finding.Fix(lint.Review, "Guard the device of "+tensor.Name, p.Include(body, "<c10/cuda/CUDAGuard.h>"),
-				p.InsertBefore(body.List[0], "const c10::cuda::OptionalCUDAGuard device_guard(device_of("+tensor.Name+"));"))
+				p.InsertBefore(body.List[0],
+					"const c10::cuda::OptionalCUDAGuard device_guard(device_of("+tensor.Name+"));"))
 		}
 	}
 }
