@@ -50,9 +50,9 @@ func (e edit) locate(before *version, source []token.Token) (site, bool) {
 	if e.liesBetweenStatements(before.source, source) {
 		return site{}, true
 	}
-	for _, f := range slices.Concat(before.Funcs, before.Deferred) {
+	for _, f := range slices.Concat(before.Info.Funcs, before.Info.Deferred) {
 		if braces, ok := f.Decl.Braces(); ok {
-			opener, closer := before.Unit.Tokens[braces.First], before.Unit.Tokens[braces.Last]
+			opener, closer := before.Info.Unit.Tokens[braces.First], before.Info.Unit.Tokens[braces.Last]
 			if isWritten(opener) && isWritten(closer) && int(opener.End) <= e.start && e.oldEnd <= int(closer.Start) {
 				return site{f, opener, e.moved(closer)}, true
 			}

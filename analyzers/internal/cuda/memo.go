@@ -62,12 +62,12 @@ func (m *memo) preprocess(ctx context.Context, pass *lint.Pass, source []token.T
 	found = found && (len(last.revised) < maxRevised || site.fn == nil || last.revised[site.fn])
 	if found && site.fn != nil {
 		braces, _ := site.fn.Decl.Braces()
-		d.unit = m.preamble.Rerun(ctx, pass.Doc, source, pass.Files, last.Unit, braces.First, braces.Last)
+		d.unit = m.preamble.Rerun(ctx, pass.Doc, source, pass.Files, last.Info.Unit, braces.First, braces.Last)
 	}
 	if d.unit == nil {
 		d.unit = m.preamble.Run(ctx, pass.Doc, source, pass.Files)
 	}
-	if found && site.holds(last.Unit, d.unit) {
+	if found && site.holds(last.Info.Unit, d.unit) {
 		d.base, d.edited = last, site.fn
 	}
 	return d
@@ -78,8 +78,8 @@ func (m *memo) preprocess(ctx context.Context, pass *lint.Pass, source []token.T
 func (m *memo) understand(ctx context.Context, d *draft, out *lint.Pass, wanted func(lint.Span) bool) *check.Pass {
 	if base := d.base; base != nil {
 		if shift, ok := base.Info.Revise(d.unit, d.edited, wanted); ok {
-			base.Revise(ctx, d.edited, shift)
-			p := check.NewPass(out, base.Program, d.source)
+			base.Host.Revise(ctx, d.edited, shift)
+			p := check.NewPass(out, base.Host, d.source)
 			if base.checked {
 				p.Succeed(base.Pass)
 			}

@@ -28,7 +28,7 @@ void other() { cudaDeviceSynchronize(); }
 			var a Analyzer
 			traces := func(text string) []*hostflow.Trace {
 				a.Analyze(t.Context(), &lint.Pass{Doc: &lint.Document{Path: "a.cu", Text: text}})
-				return slices.Clone(a.memos.idle[0].last.Traces)
+				return slices.Clone(a.memos.idle[0].last.Host.Traces)
 			}
 			before := traces(text)
 			var rerun []string

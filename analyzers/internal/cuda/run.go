@@ -26,14 +26,14 @@ type run struct {
 func (r *run) check(ctx context.Context, m *memo) {
 	p := m.understand(ctx, r.draft, r.out, r.concerns)
 	r.describe(p.Info)
-	r.noteLimits(p.Program)
+	r.noteLimits(p.Host)
 	p.Run(ctx, slices.Concat(host.Rules(), porting.Rules()))
 	if !r.hostSide {
 		p.Run(ctx, slices.Concat(porting.DeviceRules(), device.Rules()))
 	}
 	host.Explain(p)
 	if r.out.FindingsOnly {
-		r.out.Defects = p.Defects()
+		r.out.Defects = p.Tree.Defects()
 	}
 	if !r.out.FindingsOnly {
 		m.remember(r.draft, p, ctx.Err() == nil && len(r.out.Failures) == 0)

@@ -11,11 +11,10 @@ import (
 	"embed"
 	"strings"
 
-	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
-	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -34,19 +33,22 @@ type Rule struct {
 
 // A Pass is one configuration of a file, being checked by one rule after another.
 type Pass struct {
-	*hostflow.Program
+	Info   *sema.Info
+	Host   *hostflow.Program
 	Doc    *lint.Document
 	Target lint.Target
 	// Toolkit is the target's toolkit, or the assumed one.
 	Toolkit lint.Version
-	// Source holds the main file's tokens as they were written.
-	Source []token.Token
 	// Trace is the trace whose events are being checked.
 	Trace *hostflow.Trace
 
-	out *lint.Pass
-	// eol is the document's line end.
-	eol  string
+	Tree   *Tree
+	Words  *Words
+	Edit   *Editor
+	Checks *Checks
+	Calls  *CallWriter
+
+	out  *lint.Pass
 	rule *Rule
 	// rationed counts the rule's findings that went through AtMost.
 	rationed int
@@ -55,8 +57,6 @@ type Pass struct {
 	reported map[report]*Finding
 	// memos holds what Shared has computed, and earlier what it had before the latest edit.
 	memos, earlier map[any]any
-	checkers       map[*catalog.Library][]string
-	newCheckers    []*newChecker
 }
 
 // A report is a node or another cause, with the rule that flagged it.
@@ -67,9 +67,16 @@ type report struct {
 
 // NewPass returns a pass that reports to out.
 func NewPass(out *lint.Pass, program *hostflow.Program, source []token.Token) *Pass {
+	info, doc := program.Info, out.Doc
+	tree := newTree(info, doc, source)
+	words := &Words{Info: info, Tree: tree}
+	edit := newEditor(tree, words)
+	checks := newChecks(program, edit)
 	return &Pass{
-		Program: program, Doc: out.Doc, Target: out.Target, Toolkit: out.Stats.Toolkit, Source: source,
-		out: out, eol: lines.Ending(out.Doc.Text), reported: map[report]*Finding{}, memos: map[any]any{},
+		Info: info, Host: program, Doc: doc, Target: out.Target, Toolkit: out.Stats.Toolkit,
+		Tree: tree, Words: words, Edit: edit, Checks: checks,
+		Calls: &CallWriter{Host: program, Tree: tree, Words: words, Edit: edit, Checks: checks},
+		out:   out, reported: map[report]*Finding{}, memos: map[any]any{},
 	}
 }
 
@@ -86,7 +93,7 @@ func (p *Pass) Run(ctx context.Context, rules []*Rule) {
 				p.checkEvents(batch)
 			}
 			p.point = nil
-			for _, p.Trace = range p.Traces {
+			for _, p.Trace = range p.Host.Traces {
 				if rule.OnTrace != nil {
 					rule.OnTrace(p, p.Trace)
 				}
@@ -132,7 +139,7 @@ func (p *Pass) Explains() bool { return !p.out.FindingsOnly }
 // Explain adds a hover for n, unless n lies in a header or a macro's body.
 // The analysis outlives the tree, so markdown must not hold on to any of it.
 func (p *Pass) Explain(n syntax.Node, markdown func() string) {
-	if w := p.Written(n); w.Exact && w.Doc == p.Doc {
+	if w := p.Info.Written(n); w.Exact && w.Doc == p.Doc {
 		p.out.Explain(w.Span, markdown)
 	}
 }

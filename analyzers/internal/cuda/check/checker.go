@@ -5,29 +5,59 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+	"github.com/warplint/warplint/analyzers/internal/lint"
 )
+
+// Checks knows the error-checking macros and functions of a file, and wraps calls in them.
+type Checks struct {
+	Info  *sema.Info
+	Host  *hostflow.Program
+	Doc   *lint.Document
+	Tree  *Tree
+	Words *Words
+	Edit  *Editor
+
+	// checkers lists the names that check each library's status, and examined says what each name is.
+	checkers map[*catalog.Library][]string
+	examined map[string]*checker
+	// newCheckers holds the macros that fixes would add.
+	newCheckers []*newChecker
+	unfailing   func() unfailing
+}
+
+func newChecks(program *hostflow.Program, edit *Editor) *Checks {
+	checks := &Checks{
+		Info: edit.Info, Host: program, Doc: edit.Doc, Tree: edit.Tree, Words: edit.Words, Edit: edit,
+		examined: map[string]*checker{},
+	}
+	checks.unfailing = sync.OnceValue(checks.findUnfailing)
+	return checks
+}
 
 // findCheckers lists each library's checkers: those that the file uses, the
 // most used first, then the project's, then those that are only defined.
-func (p *Pass) findCheckers() map[*catalog.Library][]string {
+func (checks *Checks) findCheckers() map[*catalog.Library][]string {
 	checkers := map[*catalog.Library][]string{}
-	for library, uses := range p.checkerUses() {
+	for library, uses := range checks.checkerUses() {
 		checkers[library] = slices.SortedFunc(maps.Keys(uses), func(a, b string) int {
 			return cmp.Or(uses[b]-uses[a], strings.Compare(a, b))
 		})
 	}
-	for _, f := range p.Table.Own() {
+	for _, f := range checks.Host.Table.Own() {
 		if f.Is(catalog.Checks) {
 			checkers[catalog.Runtime()] = append(checkers[catalog.Runtime()], f.Name)
 		}
 	}
 	var defined []*preproc.Macro
-	for _, m := range p.Unit.Macros {
-		if len(m.Params) == 1 && p.checkedBy(m) != nil {
+	for _, m := range checks.Info.Unit.Macros {
+		if len(m.Params) == 1 && checks.checkedBy(m) != nil {
 			defined = append(defined, m)
 		}
 	}
@@ -35,27 +65,29 @@ func (p *Pass) findCheckers() map[*catalog.Library][]string {
 		return cmp.Or(len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
 	})
 	for _, m := range defined {
-		library := p.checkedBy(m)
+		library := checks.checkedBy(m)
 		checkers[library] = append(checkers[library], m.Name)
 	}
 	return checkers
 }
 
 // checkerUses counts the statements of the form CHECKER(cudaCall(...)).
-func (p *Pass) checkerUses() map[*catalog.Library]map[string]int {
+func (checks *Checks) checkerUses() map[*catalog.Library]map[string]int {
 	const longestCall = 400
 	uses := map[*catalog.Library]map[string]int{}
-	for i := 1; i+3 < len(p.Source); i++ {
-		t := p.Source[i : i+4]
-		if t[1].Text != "(" || t[3].Text != "(" || t[0].Kind != token.Ident || !startsStatement(p.Source[i-1], t[0]) {
+	for i := 1; i+3 < len(checks.Tree.Source); i++ {
+		t := checks.Tree.Source[i : i+4]
+		if t[1].Text != "(" || t[3].Text != "(" || t[0].Kind != token.Ident ||
+			!startsStatement(checks.Tree.Source[i-1], t[0]) {
 			continue
 		}
-		library, api := catalog.LibraryOf(t[2].Text), p.Table.Function(t[2].Text)
-		if library == nil || api != nil && api.Library == nil || !p.mayCheck(t[0].Text) {
+		library, api := catalog.LibraryOf(t[2].Text), checks.Host.Table.Function(t[2].Text)
+		if library == nil || api != nil && api.Library == nil || !checks.mayCheck(t[0].Text) {
 			continue
 		}
-		if end := token.ClosingParen(p.Source[:min(i+longestCall, len(p.Source))], i+3); end+1 < len(p.Source) &&
-			p.Source[end+1].Text == ")" {
+		if end := token.ClosingParen(checks.Tree.Source[:min(i+longestCall, len(checks.Tree.Source))],
+			i+3); end+1 < len(checks.Tree.Source) &&
+			checks.Tree.Source[end+1].Text == ")" {
 			if uses[library] == nil {
 				uses[library] = map[string]int{}
 			}
@@ -75,8 +107,8 @@ func startsStatement(previous, t token.Token) bool {
 	return t.Has(token.LineStart)
 }
 
-func (p *Pass) mayCheck(name string) bool {
-	if f := p.Table.Function(name); f != nil {
+func (checks *Checks) mayCheck(name string) bool {
+	if f := checks.Host.Table.Function(name); f != nil {
 		return f.Is(catalog.Checks)
 	}
 	return !slices.Contains([]string{"if", "while", "switch", "return", "void", "assert"}, name)
@@ -85,7 +117,7 @@ func (p *Pass) mayCheck(name string) bool {
 // checkedBy returns the library whose status a macro takes as its argument, or
 // nil. The macro stores it in a variable of the status type, or passes it first
 // to a function that takes that type.
-func (p *Pass) checkedBy(m *preproc.Macro) *catalog.Library {
+func (checks *Checks) checkedBy(m *preproc.Macro) *catalog.Library {
 	body := slices.DeleteFunc(slices.Clone(m.Body), func(t token.Token) bool { return t.Text == "(" || t.Text == ")" })
 	i := slices.IndexFunc(body, func(t token.Token) bool { return t.Text == m.Params[0] })
 	if i < 1 {
@@ -94,7 +126,8 @@ func (p *Pass) checkedBy(m *preproc.Macro) *catalog.Library {
 	if i >= 3 && body[i-1].Text == "=" {
 		return catalog.LibraryOfStatus(body[i-3].Text)
 	}
-	if o := p.Lookup(body[i-1].Text); o != nil && len(o.Overloads) > 0 && len(o.Overloads[0].Decl.Params) > 0 {
+	if o := checks.Info.Lookup(body[i-1].Text); o != nil && len(o.Overloads) > 0 &&
+		len(o.Overloads[0].Decl.Params) > 0 {
 		if name := o.Overloads[0].Decl.Params[0].Type.Name; name != nil {
 			return catalog.LibraryOfStatus(name.Ident)
 		}

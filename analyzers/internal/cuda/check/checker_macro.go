@@ -42,35 +42,35 @@ type checker struct {
 var usualNames = []string{"e", "err", "error", "status", "stat", "result", "res", "ret", "rc", "code"}
 
 // examine describes the checker with the given name.
-func (p *Pass) examine(name string) *checker {
+func (checks *Checks) examine(name string) *checker {
 	c := &checker{name: name, isMacro: true}
-	active, definitions := p.Unit.Macros[name], p.Unit.Definitions(name)
+	active, definitions := checks.Info.Unit.Macros[name], checks.Info.Unit.Definitions(name)
 	switch {
 	case active != nil:
 		c.position = active.Position
 		for _, m := range append(definitions, active) {
-			p.addDefinition(c, m, map[string]bool{name: true})
+			checks.addDefinition(c, m, map[string]bool{name: true})
 		}
 	case len(definitions) > 0: // it is undefined again, or defined in other builds only
 		c.form = unusable
-	case p.Lookup(name) != nil:
+	case checks.Info.Lookup(name) != nil:
 		c.isMacro = false
-		p.addFunction(c, name, map[string]bool{})
+		checks.addFunction(c, name, map[string]bool{})
 	default:
-		c.form, c.leaves, c.declares = complete, true, p.mayDeclare(name)
-		c.local = p.declaredHere(name) || p.resolves(name)
+		c.form, c.leaves, c.declares = complete, true, checks.mayDeclare(name)
+		c.local = checks.declaredHere(name) || checks.resolves(name)
 	}
 	return c
 }
 
 // mayDeclare returns the usual names, less those that the file already passes to the macro.
-func (p *Pass) mayDeclare(macro string) []string {
+func (checks *Checks) mayDeclare(macro string) []string {
 	names := slices.Clone(usualNames)
-	for _, i := range p.Occurrences(macro, 0) {
-		if i+1 == len(p.Source) || p.Source[i+1].Text != "(" {
+	for _, i := range checks.Tree.Occurrences(macro, 0) {
+		if i+1 == len(checks.Tree.Source) || checks.Tree.Source[i+1].Text != "(" {
 			continue
 		}
-		for _, t := range p.Source[i:token.ClosingParen(p.Source, i+1)] {
+		for _, t := range checks.Tree.Source[i:token.ClosingParen(checks.Tree.Source, i+1)] {
 			names = slices.DeleteFunc(names, func(name string) bool { return name == t.Text })
 		}
 	}
@@ -78,28 +78,28 @@ func (p *Pass) mayDeclare(macro string) []string {
 }
 
 // declaredHere reports whether name may be a function or a variable that the main file declares.
-func (p *Pass) declaredHere(name string) bool {
-	return slices.ContainsFunc(p.Occurrences(name, 1), func(i int) bool {
-		isCalled := i+1 < len(p.Source) && p.Source[i+1].Text == "("
-		return !isCalled || i > 0 && isTypeEnd(p.Source[i-1]) && !p.Source[i].Has(token.LineStart)
+func (checks *Checks) declaredHere(name string) bool {
+	return slices.ContainsFunc(checks.Tree.Occurrences(name, 1), func(i int) bool {
+		isCalled := i+1 < len(checks.Tree.Source) && checks.Tree.Source[i+1].Text == "("
+		return !isCalled || i > 0 && isTypeEnd(checks.Tree.Source[i-1]) && !checks.Tree.Source[i].Has(token.LineStart)
 	})
 }
 
 // resolves reports whether the first call of name finds a declaration, as in a namespace of a header.
-func (p *Pass) resolves(name string) bool {
-	for _, f := range p.Funcs {
+func (checks *Checks) resolves(name string) bool {
+	for _, f := range checks.Info.Funcs {
 		for _, n := range f.Nodes() {
 			if call, ok := n.(*syntax.Call); ok && call.Callee() != nil && call.Callee().Ident == name {
-				return p.Object(call.Callee()) != nil
+				return checks.Info.Object(call.Callee()) != nil
 			}
 		}
 	}
 	return false
 }
 
-func (p *Pass) addDefinition(c *checker, m *preproc.Macro, seen map[string]bool) {
+func (checks *Checks) addDefinition(c *checker, m *preproc.Macro, seen map[string]bool) {
 	if !m.FunctionLike && len(m.Body) == 1 { // another name for a checker
-		p.addCallee(c, m.Body[0].Text, true, seen)
+		checks.addCallee(c, m.Body[0].Text, true, seen)
 		return
 	}
 	if len(m.Params) == 0 || len(m.Params) > 2 || len(m.Params) == 2 && !m.Variadic || !checksOnce(m) {
@@ -107,11 +107,11 @@ func (p *Pass) addDefinition(c *checker, m *preproc.Macro, seen map[string]bool)
 		return
 	}
 	c.form = max(c.form, formOf(m.Body))
-	p.addBody(c, m, true, seen)
+	checks.addBody(c, m, true, seen)
 }
 
 // addBody adds what a macro's body does. If outermost is set, the macro is all that the checker expands to.
-func (p *Pass) addBody(c *checker, m *preproc.Macro, outermost bool, seen map[string]bool) {
+func (checks *Checks) addBody(c *checker, m *preproc.Macro, outermost bool, seen map[string]bool) {
 	text := func(i int) string {
 		if i < 0 || i >= len(m.Body) {
 			return ""
@@ -132,23 +132,23 @@ func (p *Pass) addBody(c *checker, m *preproc.Macro, outermost bool, seen map[st
 		case syntax.IsKeyword(t.Text):
 		case i > 0 && isTypeEnd(m.Body[i-1]) && slices.Contains([]string{"=", ";", "(", "{", "["}, next):
 			c.declares = append(c.declares, t.Text)
-		case next == "(" || p.Unit.Macros[t.Text] != nil:
+		case next == "(" || checks.Info.Unit.Macros[t.Text] != nil:
 			whole := outermost && i == 0 && token.ClosingParen(m.Body, 1) == len(m.Body)-1
-			p.addCallee(c, t.Text, whole, seen)
+			checks.addCallee(c, t.Text, whole, seen)
 		case previous != "::" && next != "::" && !isTypeUse(m.Body[i+1:]):
-			c.local = c.local || !slices.Contains(c.declares, t.Text) && !p.isGlobal(t.Text)
+			c.local = c.local || !slices.Contains(c.declares, t.Text) && !checks.isGlobal(t.Text)
 		}
 	}
 }
 
 // addCallee adds what a macro or a function that the checker uses does.
-func (p *Pass) addCallee(c *checker, name string, outermost bool, seen map[string]bool) {
-	m := p.Unit.Macros[name]
+func (checks *Checks) addCallee(c *checker, name string, outermost bool, seen map[string]bool) {
+	m := checks.Info.Unit.Macros[name]
 	if m == nil {
-		if outermost && p.Lookup(name) == nil {
+		if outermost && checks.Info.Lookup(name) == nil {
 			c.form = max(c.form, complete)
 		}
-		p.addFunction(c, name, seen)
+		checks.addFunction(c, name, seen)
 		return
 	}
 	if seen[name] {
@@ -159,17 +159,17 @@ func (p *Pass) addCallee(c *checker, name string, outermost bool, seen map[strin
 	if outermost {
 		c.form = max(c.form, formOf(m.Body))
 	}
-	p.addBody(c, m, outermost, seen)
+	checks.addBody(c, m, outermost, seen)
 }
 
 // addFunction takes a function that is neither visible nor known to be harmless for one that leaves.
-func (p *Pass) addFunction(c *checker, name string, seen map[string]bool) {
-	isAPI := catalog.LibraryOf(name) != nil && p.Table.Function(name) != nil
+func (checks *Checks) addFunction(c *checker, name string, seen map[string]bool) {
+	isAPI := catalog.LibraryOf(name) != nil && checks.Host.Table.Function(name) != nil
 	if seen[name] || isReporter(name) || isAPI {
 		return
 	}
 	seen[name] = true
-	o := p.Lookup(name)
+	o := checks.Info.Lookup(name)
 	if o == nil || len(o.Overloads) == 0 {
 		c.leaves = true
 		return
@@ -180,8 +180,8 @@ func (p *Pass) addFunction(c *checker, name string, seen map[string]bool) {
 		defined = defined || f.Decl.HasBody()
 		braces, ok := f.Decl.Braces()
 		for i := braces.First; ok && i < braces.Last; i++ {
-			t := p.Unit.Tokens[i]
-			isCall := t.Kind == token.Ident && p.Unit.Tokens[i+1].Text == "(" && !syntax.IsKeyword(t.Text)
+			t := checks.Info.Unit.Tokens[i]
+			isCall := t.Kind == token.Ident && checks.Info.Unit.Tokens[i+1].Text == "(" && !syntax.IsKeyword(t.Text)
 			c.leaves = c.leaves || t.Text == "throw" || isCall && !isReporter(t.Text)
 		}
 	}
@@ -196,10 +196,10 @@ func isReporter(name string) bool {
 }
 
 // isGlobal reports whether a name in a macro means the same in every function.
-func (p *Pass) isGlobal(name string) bool {
+func (checks *Checks) isGlobal(name string) bool {
 	standard := []string{"stderr", "stdout", "cerr", "cout", "endl", "errno", "size_t", "__func__"}
 	return slices.Contains(standard, name) || name == strings.ToUpper(name) || catalog.LibraryOf(name) != nil ||
-		catalog.LibraryOfStatus(name) != nil || p.Lookup(name) != nil
+		catalog.LibraryOfStatus(name) != nil || checks.Info.Lookup(name) != nil
 }
 
 // isTypeEnd reports whether t can be the last word of a type, before the name that is declared.

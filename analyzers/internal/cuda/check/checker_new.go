@@ -20,28 +20,30 @@ type newChecker struct {
 }
 
 // newCheckerFor returns the macro that fixes define for library.
-func (p *Pass) newCheckerFor(library *catalog.Library) *newChecker {
-	for _, c := range p.newCheckers {
+func (checks *Checks) newCheckerFor(library *catalog.Library) *newChecker {
+	for _, c := range checks.newCheckers {
 		if c.library == library {
 			return c
 		}
 	}
 	name := strings.ToUpper(library.Prefix) + "_CHECK"
-	if base := filepath.Base(p.Doc.Path); isHeader(base) { // whoever includes it may have a macro of the usual name
+	// Whoever includes it may have a macro of the usual name.
+	if base := filepath.Base(checks.Doc.Path); isHeader(base) {
 		stem := strings.Map(nameRune, strings.ToUpper(strings.TrimSuffix(base, filepath.Ext(base))))
 		name = strings.TrimLeft(stem+"_"+name, "_0123456789")
 	}
-	for p.Unit.Macros[name] != nil || p.Lookup(name) != nil || p.Mentions(name) || len(p.Unit.Definitions(name)) > 0 {
+	for checks.Info.Unit.Macros[name] != nil || checks.Info.Lookup(name) != nil || checks.Tree.Mentions(name) ||
+		len(checks.Info.Unit.Definitions(name)) > 0 {
 		name += "_CALL"
 	}
 	c := &newChecker{
 		checker: checker{name: name, isMacro: true, form: statement, leaves: true, declares: []string{"status_"}},
-		library: library, definition: p.defineChecker(name, library),
+		library: library, definition: checks.defineChecker(name, library),
 	}
-	if !p.declaresStatus(library) {
+	if !checks.declaresStatus(library) {
 		c.form = unusable
 	}
-	p.newCheckers = append(p.newCheckers, c)
+	checks.newCheckers = append(checks.newCheckers, c)
 	return c
 }
 
@@ -58,24 +60,24 @@ func isHeader(name string) bool {
 }
 
 // IsC reports whether the file is C, not C++.
-func (p *Pass) IsC() bool { return filepath.Ext(p.Doc.Path) == ".c" }
+func (checks *Checks) IsC() bool { return filepath.Ext(checks.Doc.Path) == ".c" }
 
 // declaresStatus reports whether library's status type is declared. C can call a function without its header.
-func (p *Pass) declaresStatus(library *catalog.Library) bool {
-	if !p.IsC() {
+func (checks *Checks) declaresStatus(library *catalog.Library) bool {
+	if !checks.IsC() {
 		return true
 	}
-	included := slices.ContainsFunc(p.Unit.Includes, func(include preproc.Include) bool {
+	included := slices.ContainsFunc(checks.Info.Unit.Includes, func(include preproc.Include) bool {
 		return strings.HasPrefix(include.Name, "cu") && include.Name != "cuda.h" && library != catalog.Driver() ||
 			include.Name == "cuda.h" && library == catalog.Driver()
 	})
-	return included || slices.ContainsFunc(p.Unit.Docs, func(doc *lint.Document) bool {
+	return included || slices.ContainsFunc(checks.Info.Unit.Docs, func(doc *lint.Document) bool {
 		return strings.Contains(doc.Text, library.Status) || strings.Contains(doc.Text, "<cuda_runtime")
 	})
 }
 
-func (p *Pass) definitionsFor(change Change) (definitions Change) {
-	for _, c := range p.newCheckers {
+func (checks *Checks) definitionsFor(change Change) (definitions Change) {
+	for _, c := range checks.newCheckers {
 		if slices.ContainsFunc(change, func(e lint.Edit) bool { return c.isUsedIn(e.NewText) }) {
 			definitions = append(definitions, c.definition...)
 		}
@@ -88,22 +90,22 @@ func (c *newChecker) isUsedIn(code string) bool {
 	return strings.Count(code, c.name+"(") > strings.Count(code, "_"+c.name+"(")
 }
 
-func (p *Pass) defineChecker(name string, library *catalog.Library) Change {
+func (checks *Checks) defineChecker(name string, library *catalog.Library) Change {
 	format, description := "error %d", "(int)status_"
 	if library.Describe != "" {
 		format, description = "%s", library.Describe+"(status_)"
 	}
 	exit := "exit"
-	if p.declaredHere(exit) && !p.IsC() {
+	if checks.declaredHere(exit) && !checks.IsC() {
 		exit = "::exit"
 	}
 	var code []string
 	for _, header := range [...]string{"stdio", "stdlib"} {
-		if !p.includes(Shared(p, findOpening).offset, header+".h", "c"+header) {
+		if !checks.Edit.includes(checks.Edit.opening().offset, header+".h", "c"+header) {
 			code = append(code, "#include <"+header+".h>")
 		}
 	}
-	return p.preamble(append(code, "",
+	return checks.Edit.preamble(append(code, "",
 		"#define "+name+"(call) \\",
 		"  do { \\",
 		"    "+library.Status+" status_ = (call); \\",

@@ -11,20 +11,20 @@ import (
 )
 
 // fits reports whether c can check the code argument in a statement at n.
-func (p *Pass) fits(c *checker, n syntax.Node, argument string) bool {
+func (checks *Checks) fits(c *checker, n syntax.Node, argument string) bool {
 	switch {
 	case c.form == unusable || c.position > n.Tokens().First || hides(c, argument):
 		return false
-	case c.leaves && p.MustNotFail(n):
+	case c.leaves && checks.MustNotFail(n):
 		return false
-	case c.local || p.onDevice(n):
-		return p.usedBefore(c.name, n)
+	case c.local || checks.onDevice(n):
+		return checks.usedBefore(c.name, n)
 	}
 	// A checker that is used only under some #if may exist only there.
-	isDefinition := func(i int) bool { return i > 0 && p.Source[i-1].Text == "define" }
-	uses := slices.DeleteFunc(slices.Clone(p.Occurrences(c.name, 0)), isDefinition)
+	isDefinition := func(i int) bool { return i > 0 && checks.Tree.Source[i-1].Text == "define" }
+	uses := slices.DeleteFunc(slices.Clone(checks.Tree.Occurrences(c.name, 0)), isDefinition)
 	return len(uses) == 0 || slices.ContainsFunc(uses, func(i int) bool {
-		return p.compiledWith(int(p.Source[i].Start), p.Extent(n).Start)
+		return checks.Tree.compiledWith(int(checks.Tree.Source[i].Start), checks.Info.Extent(n).Start)
 	})
 }
 
@@ -45,17 +45,18 @@ func hides(c *checker, argument string) bool {
 
 // usedBefore reports whether a block around n, in the same function, uses a checker
 // before n. Whatever that use could name or return, one at n can too.
-func (p *Pass) usedBefore(name string, n syntax.Node) bool {
-	path, at := p.Path(n), p.Extent(n).Start
+func (checks *Checks) usedBefore(name string, n syntax.Node) bool {
+	path, at := checks.Tree.Path(n), checks.Info.Extent(n).Start
 	for _, outer := range slices.Backward(path) {
 		switch outer := outer.(type) {
 		case *syntax.Func:
 			return false
 		case *syntax.Block:
 			for _, stmt := range outer.List {
-				start := p.Extent(stmt).Start
-				i := p.sourceIndex(start)
-				if start <= at && i < len(p.Source) && p.Source[i].Text == name && p.compiledWith(start, at) {
+				start := checks.Info.Extent(stmt).Start
+				i := checks.Tree.sourceIndex(start)
+				if start <= at && i < len(checks.Tree.Source) && checks.Tree.Source[i].Text == name &&
+					checks.Tree.compiledWith(start, at) {
 					return true
 				}
 			}
@@ -65,29 +66,30 @@ func (p *Pass) usedBefore(name string, n syntax.Node) bool {
 }
 
 // onDevice reports whether n is compiled for the GPU, where a host's checker cannot run.
-func (p *Pass) onDevice(n syntax.Node) bool {
-	if p.Unit.Macros["__CUDA_ARCH__"] == nil { // this configuration is for the branches that only the host compiles
+func (checks *Checks) onDevice(n syntax.Node) bool {
+	// This configuration is for the branches that only the host compiles.
+	if checks.Info.Unit.Macros["__CUDA_ARCH__"] == nil {
 		return false
 	}
-	return slices.ContainsFunc(p.Path(n), func(outer syntax.Node) bool {
+	return slices.ContainsFunc(checks.Tree.Path(n), func(outer syntax.Node) bool {
 		f, ok := outer.(*syntax.Func)
 		return ok && f.Specs.Has(syntax.Global|syntax.Device)
 	})
 }
 
 // MustNotFail reports whether n runs where an exception or exit turns a harmless failure into an abort.
-func (p *Pass) MustNotFail(n syntax.Node) bool {
-	unfailing := Shared(p, findUnfailing)
-	return slices.ContainsFunc(p.Path(n), func(outer syntax.Node) bool {
+func (checks *Checks) MustNotFail(n syntax.Node) bool {
+	unfailing := checks.unfailing()
+	return slices.ContainsFunc(checks.Tree.Path(n), func(outer syntax.Node) bool {
 		f, ok := outer.(*syntax.Func)
-		return ok && (unfailing[f] || p.isNoexcept(f) || f.Name == nil && p.isCleanUp(f))
+		return ok && (unfailing[f] || checks.isNoexcept(f) || f.Name == nil && checks.isCleanUp(f))
 	})
 }
 
 // isCleanUp reports whether what its statement says before a lambda marks it as a deleter or an exit handler.
-func (p *Pass) isCleanUp(lambda *syntax.Func) bool {
+func (checks *Checks) isCleanUp(lambda *syntax.Func) bool {
 	marks := []string{"shared_ptr", "unique_ptr", "reset", "delete", "exit", "guard", "defer", "finally"}
-	for _, t := range slices.Backward(p.Unit.Tokens[:lambda.First]) {
+	for _, t := range slices.Backward(checks.Info.Unit.Tokens[:lambda.First]) {
 		if t.Text == ";" || t.Text == "}" {
 			break
 		}
@@ -102,10 +104,10 @@ func (p *Pass) isCleanUp(lambda *syntax.Func) bool {
 // unfailing holds the functions that must not fail, and all that they call.
 type unfailing map[*syntax.Func]bool
 
-func findUnfailing(p *Pass) unfailing {
+func (checks *Checks) findUnfailing() unfailing {
 	found := unfailing{}
 	named := map[string][]*sema.Func{}
-	for _, f := range p.Funcs {
+	for _, f := range checks.Info.Funcs {
 		named[f.Name] = append(named[f.Name], f)
 	}
 	var add func(f *sema.Func)
@@ -116,10 +118,10 @@ func findUnfailing(p *Pass) unfailing {
 		found[f.Decl] = true
 		for _, n := range f.Nodes() {
 			call, _ := n.(*syntax.Call)
-			if call == nil || p.Callee(call) == nil {
+			if call == nil || checks.Info.Callee(call) == nil {
 				continue
 			}
-			callee := p.Callee(call)
+			callee := checks.Info.Callee(call)
 			for _, definition := range named[callee.Name] {
 				if definition.Record == callee.Record {
 					add(definition)
@@ -127,9 +129,10 @@ func findUnfailing(p *Pass) unfailing {
 			}
 		}
 	}
-	handlers := p.exitHandlers()
-	for _, f := range p.Funcs {
-		if strings.HasPrefix(f.Name, "~") || isDeleter(f) || slices.Contains(handlers, f.Name) || p.isNoexcept(f.Decl) {
+	handlers := checks.exitHandlers()
+	for _, f := range checks.Info.Funcs {
+		if strings.HasPrefix(f.Name, "~") || isDeleter(f) || slices.Contains(handlers, f.Name) ||
+			checks.isNoexcept(f.Decl) {
 			add(f)
 		}
 	}
@@ -141,9 +144,10 @@ func isDeleter(f *sema.Func) bool {
 	return f.Name == "operator()" && f.Record != nil && strings.Contains(strings.ToLower(f.Record.Name), "delete")
 }
 
-func (p *Pass) exitHandlers() (names []string) {
-	for _, i := range p.Occurrences("atexit", 0) {
-		for _, t := range p.Source[i:token.ClosingParen(p.Source, min(i+1, len(p.Source)-1))] {
+func (checks *Checks) exitHandlers() (names []string) {
+	for _, i := range checks.Tree.Occurrences("atexit", 0) {
+		for _, t := range checks.Tree.Source[i:token.ClosingParen(checks.Tree.Source,
+			min(i+1, len(checks.Tree.Source)-1))] {
 			names = append(names, t.Text)
 		}
 	}
@@ -151,12 +155,12 @@ func (p *Pass) exitHandlers() (names []string) {
 }
 
 // isNoexcept reports whether f promises not to throw.
-func (p *Pass) isNoexcept(f *syntax.Func) bool {
+func (checks *Checks) isNoexcept(f *syntax.Func) bool {
 	braces, ok := f.Braces()
 	if !ok {
 		return false
 	}
-	head := p.Unit.Tokens[f.First : braces.First+1]
+	head := checks.Info.Unit.Tokens[f.First : braces.First+1]
 	for i, t := range head {
 		switch rest := head[i+1:]; t.Text {
 		case "noexcept":
@@ -170,40 +174,30 @@ func (p *Pass) isNoexcept(f *syntax.Func) bool {
 
 // IsMacroArgument reports whether x is written as a whole argument of a macro, or was
 // made a statement by one. Other builds may then use its value.
-func (p *Pass) IsMacroArgument(x syntax.Node) bool {
-	next := p.sourceIndex(p.Extent(x).End)
-	return p.Unit.Tokens[x.Tokens().Last].Has(token.InArgument) && (next == len(p.Source) || p.Source[next].Text != ";")
+func (checks *Checks) IsMacroArgument(x syntax.Node) bool {
+	next := checks.Tree.sourceIndex(checks.Info.Extent(x).End)
+	return checks.Info.Unit.Tokens[x.Tokens().Last].Has(token.InArgument) &&
+		(next == len(checks.Tree.Source) || checks.Tree.Source[next].Text != ";")
 }
 
 // IsCheckedInOtherBuilds reports whether x is the argument of a macro that checks it under some other #if.
-func (p *Pass) IsCheckedInOtherBuilds(x syntax.Node) bool {
-	first := p.sourceIndex(p.Extent(x).Start)
-	if !p.IsMacroArgument(x) || first < 2 || p.Source[first-1].Text != "(" {
+func (checks *Checks) IsCheckedInOtherBuilds(x syntax.Node) bool {
+	first := checks.Tree.sourceIndex(checks.Info.Extent(x).Start)
+	if !checks.IsMacroArgument(x) || first < 2 || checks.Tree.Source[first-1].Text != "(" {
 		return false
 	}
-	definitions := p.Unit.Definitions(p.Source[first-2].Text)
+	definitions := checks.Info.Unit.Definitions(checks.Tree.Source[first-2].Text)
 	return len(definitions) > 1 && slices.ContainsFunc(definitions, func(m *preproc.Macro) bool {
 		return len(m.Params) > 0 && checksOnce(m)
 	})
 }
 
 // standsAlone reports whether x is all of a statement, outside the header of a for or an if.
-func (p *Pass) standsAlone(x syntax.Node) bool {
-	path := p.Path(x)
+func (checks *Checks) standsAlone(x syntax.Node) bool {
+	path := checks.Tree.Path(x)
 	if len(path) < 3 {
 		return false
 	}
 	stmt, ok := path[len(path)-2].(*syntax.ExprStmt)
 	return ok && holdsStatement(path[len(path)-3], stmt)
-}
-
-// goesOn reports whether stmt is the body of an if or a do, with no braces, and an else or a while follows.
-func (p *Pass) goesOn(stmt syntax.Stmt, parent syntax.Node) bool {
-	next := p.sourceIndex(p.statementSpan(stmt).End)
-	if _, inBlock := parent.(*syntax.Block); inBlock || next == len(p.Source) {
-		return false
-	}
-	loop, isLoop := parent.(*syntax.Loop)
-	return p.Unit.Tokens[stmt.Tokens().Last+1].Text == "else" || p.Source[next].Text == "#" ||
-		isLoop && loop.Kind == syntax.DoWhile
 }

@@ -17,26 +17,26 @@ type region struct {
 
 type regions []region
 
-func findRegions(p *Pass) regions {
+func (tree *Tree) findRegions() regions {
 	all := regions{{}}
-	for _, i := range p.Occurrences("#", 0) {
-		if !p.Source[i].Has(token.LineStart) || i+1 == len(p.Source) {
+	for _, i := range tree.Occurrences("#", 0) {
+		if !tree.Source[i].Has(token.LineStart) || i+1 == len(tree.Source) {
 			continue
 		}
 		open := slices.Clone(all[len(all)-1].conditions)
-		switch word := p.Source[i+1].Text; {
+		switch word := tree.Source[i+1].Text; {
 		case strings.HasPrefix(word, "if"):
-			open = append(open, spell(p.Source[i+1:]))
+			open = append(open, spell(tree.Source[i+1:]))
 		case len(open) == 0:
 			continue
 		case word == "endif":
 			open = open[:len(open)-1]
 		case strings.HasPrefix(word, "el"):
-			open[len(open)-1] += spell(p.Source[i+1:])
+			open[len(open)-1] += spell(tree.Source[i+1:])
 		default:
 			continue
 		}
-		all = append(all, region{int(p.Source[i].Start), open})
+		all = append(all, region{int(tree.Source[i].Start), open})
 	}
 	return all
 }
@@ -53,27 +53,28 @@ func spell(tokens []token.Token) string {
 	return b.String()
 }
 
-func (p *Pass) conditionsAt(offset int) []string {
-	all := Shared(p, findRegions)
+func (tree *Tree) conditionsAt(offset int) []string {
+	all := tree.regions()
 	i, _ := slices.BinarySearchFunc(all, offset+1, func(r region, offset int) int { return r.start - offset })
 	return all[i-1].conditions
 }
 
 // compiledWith reports whether every build that has the text at the offset user has that at needed too.
-func (p *Pass) compiledWith(needed, user int) bool {
-	have := p.conditionsAt(user)
-	return !slices.ContainsFunc(p.conditionsAt(needed), func(c string) bool { return !slices.Contains(have, c) })
+func (tree *Tree) compiledWith(needed, user int) bool {
+	have := tree.conditionsAt(user)
+	return !slices.ContainsFunc(tree.conditionsAt(needed), func(c string) bool { return !slices.Contains(have, c) })
 }
 
 // CompiledWith reports whether no #if can leave out needed, and keep user.
-func (p *Pass) CompiledWith(needed, user syntax.Node) bool {
-	return !p.InMainFile(needed) || p.compiledWith(p.Extent(needed).Start, p.Extent(user).Start)
+func (tree *Tree) CompiledWith(needed, user syntax.Node) bool {
+	return !tree.Info.InMainFile(needed) ||
+		tree.compiledWith(tree.Info.Extent(needed).Start, tree.Info.Extent(user).Start)
 }
 
 // compiledTogether reports whether every build has both a and b, or neither.
-func (p *Pass) compiledTogether(a, b syntax.Node) bool {
-	return p.CompiledWith(a, b) && p.CompiledWith(b, a)
+func (tree *Tree) compiledTogether(a, b syntax.Node) bool {
+	return tree.CompiledWith(a, b) && tree.CompiledWith(b, a)
 }
 
 // holdsDirective reports whether a preprocessor directive is written inside n.
-func (p *Pass) holdsDirective(n syntax.Node) bool { return p.MentionsIn(n, "#") }
+func (tree *Tree) holdsDirective(n syntax.Node) bool { return tree.MentionsIn(n, "#") }

@@ -8,15 +8,15 @@ import (
 // Defects counts the compile errors of the kinds that an edit can cause: code that does
 // not parse, a local that is declared twice, used outside its scope or initialised from itself,
 // and a jump past an initialisation. Some may be false, so only a rise in the count means anything.
-func (p *Pass) Defects() int {
-	count := p.File.Skipped
-	for _, f := range p.Funcs {
-		count += p.defectsIn(f)
+func (tree *Tree) Defects() int {
+	count := tree.Info.File.Skipped
+	for _, f := range tree.Info.Funcs {
+		count += tree.defectsIn(f)
 	}
 	return count
 }
 
-func (p *Pass) defectsIn(f *sema.Func) (count int) {
+func (tree *Tree) defectsIn(f *sema.Func) (count int) {
 	locals := map[string]bool{}
 	var unbound []*syntax.Name
 	var gotos []*syntax.Jump
@@ -26,12 +26,12 @@ func (p *Pass) defectsIn(f *sema.Func) (count int) {
 		case *syntax.Var:
 			if n.Name != nil {
 				locals[n.Name.Ident] = true
-				count += p.selfReferences(n)
+				count += tree.selfReferences(n)
 			}
 		case *syntax.Member:
 			members[n.Name] = true
 		case *syntax.Name:
-			if len(n.Qualifiers) == 0 && p.Object(n) == nil && !members[n] {
+			if len(n.Qualifiers) == 0 && tree.Info.Object(n) == nil && !members[n] {
 				unbound = append(unbound, n)
 			}
 		case *syntax.Jump:
@@ -53,7 +53,7 @@ func (p *Pass) defectsIn(f *sema.Func) (count int) {
 	return count
 }
 
-func (p *Pass) selfReferences(v *syntax.Var) (count int) {
+func (tree *Tree) selfReferences(v *syntax.Var) (count int) {
 	if v.Init == nil {
 		return 0
 	}

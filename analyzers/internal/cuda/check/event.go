@@ -17,7 +17,7 @@ type batch struct {
 // So a fault that a function has by itself is reported there, not at its callers.
 func sortEvents(p *Pass) []*batch {
 	var own, inlined []*batch
-	for _, trace := range p.Traces {
+	for _, trace := range p.Host.Traces {
 		direct, indirect := &batch{trace: trace}, &batch{trace: trace}
 		batchOf := func(point *hostflow.Point) *batch {
 			if point.Frame.Site() == nil {

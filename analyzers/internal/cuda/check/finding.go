@@ -9,7 +9,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
-	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -38,7 +37,7 @@ func (p *Pass) ReportAt(point *hostflow.Point, n syntax.Node, format string, arg
 		}
 	}
 	f := &Finding{Finding: &lint.Finding{Rule: &p.rule.Rule}, pass: p, moved: shown != n}
-	if !p.InMainFile(shown) || p.reported[report{p.rule, n}] != nil || p.reported[report{p.rule, shown}] != nil {
+	if !p.Info.InMainFile(shown) || p.reported[report{p.rule, n}] != nil || p.reported[report{p.rule, shown}] != nil {
 		return f
 	}
 	// The first correctness rule to flag an event names its cause.
@@ -52,7 +51,7 @@ func (p *Pass) ReportAt(point *hostflow.Point, n syntax.Node, format string, arg
 	p.reported[report{p.rule, shown}] = f
 	if f.moved {
 		// The message has the callee's names, which the underlined line does not show.
-		f.Message = "in this call of " + p.Code(shown.(*syntax.Call).Fun) + ", " + f.Message
+		f.Message = "in this call of " + p.Words.Code(shown.(*syntax.Call).Fun) + ", " + f.Message
 		return f.Relate(n, "it happens here")
 	}
 	if point != nil && point.Frame.Site() != nil {
@@ -89,8 +88,8 @@ func (p *Pass) blame(frame *hostflow.Frame) (site *syntax.Call) {
 		if frame.Func.Outer != nil {
 			continue
 		}
-		if o := p.ObjectOf(frame.Call.Fun); o == nil || o.Kind != sema.Function || o.Mentions != 1 ||
-			!p.InMainFile(frame.Func.Decl) {
+		if o := p.Info.ObjectOf(frame.Call.Fun); o == nil || o.Kind != sema.Function || o.Mentions != 1 ||
+			!p.Info.InMainFile(frame.Func.Decl) {
 			site = frame.Call
 		}
 	}
@@ -99,7 +98,7 @@ func (p *Pass) blame(frame *hostflow.Frame) (site *syntax.Call) {
 
 // underline returns the part of n's text to mark: no more than its first line.
 func (p *Pass) underline(n syntax.Node) lint.Span {
-	w := p.Written(n)
+	w := p.Info.Written(n)
 	line, _, _ := strings.Cut(w.Text(), "\n")
 	line, _, _ = strings.Cut(line, "\r")
 	return lint.Span{Start: w.Span.Start, End: w.Span.Start + len(strings.TrimRight(line, " \t\\"))}
@@ -112,7 +111,7 @@ func (f *Finding) Relate(n syntax.Node, format string, args ...any) *Finding {
 		return f
 	}
 	related := lint.Related{
-		Doc: f.pass.Written(n).Doc, Span: f.pass.underline(n), Message: fmt.Sprintf(format, args...),
+		Doc: f.pass.Info.Written(n).Doc, Span: f.pass.underline(n), Message: fmt.Sprintf(format, args...),
 	}
 	if (related.Doc != f.pass.Doc || related.Span != f.Span) && !slices.Contains(f.Related, related) {
 		f.Related = append(f.Related, related)
@@ -196,7 +195,7 @@ func (p *Pass) AlsoFix(cause any, change Change) {
 // any check macro that they bring in. It returns nil if they overlap.
 func (p *Pass) merge(change Change) []lint.Edit {
 	var edits []lint.Edit
-	for _, edit := range slices.Concat(p.definitionsFor(change), change) {
+	for _, edit := range slices.Concat(p.Checks.definitionsFor(change), change) {
 		if !slices.Contains(edits, edit) {
 			edits = append(edits, edit)
 		}
@@ -210,29 +209,4 @@ func (p *Pass) merge(change Change) []lint.Edit {
 		}
 	}
 	return edits
-}
-
-// Code returns n as a message may quote it: on one line, and not too long.
-func (p *Pass) Code(n syntax.Node) string {
-	const longest = 60
-	text := strings.Join(strings.Fields(p.Text(n)), " ")
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest-1]) + "…"
-	}
-	return text
-}
-
-// Text returns n as it was written or, inside a macro's body, as it was expanded.
-func (p *Pass) Text(n syntax.Node) string {
-	if w := p.Written(n); w.Exact {
-		return w.Text()
-	}
-	var b strings.Builder
-	for i, t := range p.Unit.Tokens[n.Tokens().First : n.Tokens().Last+1] {
-		if i > 0 && t.Has(token.Spaced) {
-			b.WriteByte(' ')
-		}
-		b.WriteString(t.Text)
-	}
-	return b.String()
 }

@@ -12,31 +12,31 @@ import (
 
 // Include adds a header, such as "<stdio.h>", before n, unless the file
 // includes it or one of its equivalents there.
-func (p *Pass) Include(n syntax.Node, header string, equivalents ...string) Change {
-	if p.includes(p.Extent(n).Start, append(equivalents, strings.Trim(header, `<>"`))...) {
+func (ed *Editor) Include(n syntax.Node, header string, equivalents ...string) Change {
+	if ed.includes(ed.Info.Extent(n).Start, append(equivalents, strings.Trim(header, `<>"`))...) {
 		return Change{}
 	}
-	return p.preamble("#include " + header)
+	return ed.preamble("#include " + header)
 }
 
 // includes reports whether every build has included one of the headers before offset.
-func (p *Pass) includes(offset int, names ...string) bool {
-	return slices.ContainsFunc(p.Unit.Includes, func(include preproc.Include) bool {
+func (ed *Editor) includes(offset int, names ...string) bool {
+	return slices.ContainsFunc(ed.Info.Unit.Includes, func(include preproc.Include) bool {
 		return include.Span.End <= offset && slices.Contains(names, include.Name) &&
-			p.compiledWith(include.Span.Start, offset)
+			ed.Tree.compiledWith(include.Span.Start, offset)
 	})
 }
 
 // preamble adds lines after the includes that open the file.
-func (p *Pass) preamble(code ...string) Change {
-	at := Shared(p, findOpening)
+func (ed *Editor) preamble(code ...string) Change {
+	at := ed.opening()
 	if !at.afterInclude {
 		code = slices.Concat(code, []string{""})
 		if code[0] == "" {
 			code = code[1:]
 		}
 	}
-	return Change{p.out.Insert(at.offset, strings.Join(code, p.eol)+p.eol)}
+	return Change{ed.insert(at.offset, strings.Join(code, ed.eol)+ed.eol)}
 }
 
 // An opening is where a file takes new includes and macros.
@@ -45,31 +45,33 @@ type opening struct {
 	afterInclude bool
 }
 
-func findOpening(p *Pass) opening {
-	at, limit := opening{offset: int(p.Source[0].Start)}, len(p.Doc.Text)
+func (ed *Editor) findOpening() opening {
+	at, limit := opening{offset: int(ed.Tree.Source[0].Start)}, len(ed.Doc.Text)
 	switch {
-	case isGuarded(p.Source):
-		at.offset = p.nextLine(int(p.Source[5].End))
-	case len(p.Source) > 3 && p.Source[1].Text == "pragma" && p.Source[2].Text == "once":
-		at.offset = p.nextLine(int(p.Source[2].End))
-	case p.startsLine(at.offset):
-		at.offset = lines.Start(p.Doc.Text, at.offset)
+	case isGuarded(ed.Tree.Source):
+		at.offset = ed.nextLine(int(ed.Tree.Source[5].End))
+	case len(ed.Tree.Source) > 3 && ed.Tree.Source[1].Text == "pragma" && ed.Tree.Source[2].Text == "once":
+		at.offset = ed.nextLine(int(ed.Tree.Source[2].End))
+	case ed.startsLine(at.offset):
+		at.offset = lines.Start(ed.Doc.Text, at.offset)
 	}
-	if i := slices.IndexFunc(p.File.Decls, func(decl syntax.Stmt) bool { return p.InMainFile(decl) }); i >= 0 {
-		limit = p.Extent(p.File.Decls[i]).Start
+	if i := slices.IndexFunc(ed.Info.File.Decls, func(decl syntax.Stmt) bool {
+		return ed.Info.InMainFile(decl)
+	}); i >= 0 {
+		limit = ed.Info.Extent(ed.Info.File.Decls[i]).Start
 	}
 	top := at.offset
-	for _, include := range p.Unit.Includes {
-		if include.Span.End <= limit && p.compiledWith(include.Span.Start, top) {
-			at = opening{p.nextLine(include.Span.End), true}
+	for _, include := range ed.Info.Unit.Includes {
+		if include.Span.End <= limit && ed.Tree.compiledWith(include.Span.Start, top) {
+			at = opening{ed.nextLine(include.Span.End), true}
 		}
 	}
 	return at
 }
 
 // nextLine returns the start of the line after a directive that ends at offset, past a comment that it opens.
-func (p *Pass) nextLine(offset int) int {
-	text := p.Doc.Text
+func (ed *Editor) nextLine(offset int) int {
+	text := ed.Doc.Text
 	for {
 		rest := text[offset:lines.End(text, offset)]
 		code, _, _ := strings.Cut(rest, "//")

@@ -12,7 +12,7 @@ func revisePicks(p *Pass, earlier picks) picks {
 	if earlier == nil {
 		return picks{}
 	}
-	delete(earlier, p.Edited)
+	delete(earlier, p.Host.Edited)
 	return earlier
 }
 
@@ -20,7 +20,7 @@ func revisePicks(p *Pass, earlier picks) picks {
 // Each rule, and the hovers, may pick once, and by syntax alone: a function is not searched again until it is edited.
 func Pick[N syntax.Node](p *Pass, wanted func(N) bool, do func(*sema.Func, N)) {
 	all := Revised(p, revisePicks)
-	for _, f := range p.Funcs {
+	for _, f := range p.Info.Funcs {
 		picked, known := all[f][p.rule]
 		if !known {
 			for _, n := range f.Nodes() {

@@ -5,20 +5,28 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
+// Words puts code and values into the words of a message.
+type Words struct {
+	Info *sema.Info
+	Tree *Tree
+}
+
 // Name returns an argument as a message calls it: its code, without casts.
-func (p *Pass) Name(arg *hostflow.Arg) string {
-	if x := syntax.Uncast(arg.Expr); p.Editable(x) || !p.Editable(arg.Expr) {
-		return p.Code(x)
+func (w *Words) Name(arg *hostflow.Arg) string {
+	if x := syntax.Uncast(arg.Expr); w.Tree.Editable(x) || !w.Tree.Editable(arg.Expr) {
+		return w.Code(x)
 	}
-	return p.Code(arg.Expr)
+	return w.Code(arg.Expr)
 }
 
 // BlockName returns the variable that holds b, or else what b is.
-func (p *Pass) BlockName(b *hostflow.Block) string {
+func (w *Words) BlockName(b *hostflow.Block) string {
 	switch {
 	case b.Variable != nil:
 		return b.Variable.Name
@@ -27,7 +35,7 @@ func (p *Pass) BlockName(b *hostflow.Block) string {
 	case b.Storage != nil:
 		return b.Storage.Object.Name
 	case b.Acquirer != nil && b.Acquirer.Arg(catalog.New) != nil:
-		return strings.TrimPrefix(p.Name(b.Acquirer.Arg(catalog.New)), "&")
+		return strings.TrimPrefix(w.Name(b.Acquirer.Arg(catalog.New)), "&")
 	case b.Resource != nil:
 		return "the " + b.Resource.Noun
 	}
@@ -38,12 +46,12 @@ func (p *Pass) BlockName(b *hostflow.Block) string {
 }
 
 // CallName returns the function or the kernel that call runs.
-func (p *Pass) CallName(call *hostflow.Call) string {
+func (w *Words) CallName(call *hostflow.Call) string {
 	if call.Launch != nil {
 		if name, ok := call.Launch.Name.(*syntax.Name); ok {
 			return name.Ident
 		}
-		return p.Code(call.Launch.Name)
+		return w.Code(call.Launch.Name)
 	}
 	return call.Name
 }
@@ -54,19 +62,44 @@ func (f *Finding) Origin(b *hostflow.Block) *Finding {
 	case b == nil:
 		return f
 	case b.Resource == nil && b.MappedFrom == nil:
-		return f.Relate(b.Origin, "%s is declared here", f.pass.BlockName(b))
+		return f.Relate(b.Origin, "%s is declared here", f.pass.Words.BlockName(b))
 	case b.Space == catalog.AnySpace || b.Resource == nil:
-		return f.Relate(b.Origin, "%s is created here", f.pass.BlockName(b))
+		return f.Relate(b.Origin, "%s is created here", f.pass.Words.BlockName(b))
 	}
-	return f.Relate(b.Origin, "%s is allocated here, as %s", f.pass.BlockName(b), b.Resource.Noun)
+	return f.Relate(b.Origin, "%s is allocated here, as %s", f.pass.Words.BlockName(b), b.Resource.Noun)
 }
 
 // Amount returns n as a message writes it. Where the analysis has no short name
 // for a part of n, it is the code x, which may be nil.
-func (p *Pass) Amount(n poly.Poly, x syntax.Expr) string {
+func (w *Words) Amount(n poly.Poly, x syntax.Expr) string {
 	const longest = 60
 	if s := n.String(); x == nil || n.Known() && !strings.Contains(s, "…") && len(s) <= longest {
 		return strings.Join(strings.Fields(s), " ")
 	}
-	return p.Code(x)
+	return w.Code(x)
+}
+
+// Code returns n as a message may quote it: on one line, and not too long.
+func (w *Words) Code(n syntax.Node) string {
+	const longest = 60
+	text := strings.Join(strings.Fields(w.Text(n)), " ")
+	if runes := []rune(text); len(runes) > longest {
+		return string(runes[:longest-1]) + "…"
+	}
+	return text
+}
+
+// Text returns n as it was written or, inside a macro's body, as it was expanded.
+func (w *Words) Text(n syntax.Node) string {
+	if w := w.Info.Written(n); w.Exact {
+		return w.Text()
+	}
+	var b strings.Builder
+	for i, t := range w.Info.Unit.Tokens[n.Tokens().First : n.Tokens().Last+1] {
+		if i > 0 && t.Has(token.Spaced) {
+			b.WriteByte(' ')
+		}
+		b.WriteString(t.Text)
+	}
+	return b.String()
 }

@@ -9,16 +9,16 @@ import (
 )
 
 // ownChecker returns the file's best checker of library that can check the code argument at n, or nil.
-func (p *Pass) ownChecker(library *catalog.Library, n syntax.Node, argument string) *checker {
-	if p.checkers == nil {
-		p.checkers = p.findCheckers()
+func (checks *Checks) ownChecker(library *catalog.Library, n syntax.Node, argument string) *checker {
+	if checks.checkers == nil {
+		checks.checkers = checks.findCheckers()
 	}
-	for _, name := range p.checkers[library] {
-		known := Shared(p, func(*Pass) map[string]*checker { return map[string]*checker{} })
+	for _, name := range checks.checkers[library] {
+		known := checks.examined
 		if known[name] == nil {
-			known[name] = p.examine(name)
+			known[name] = checks.examine(name)
 		}
-		if p.fits(known[name], n, argument) {
+		if checks.fits(known[name], n, argument) {
 			return known[name]
 		}
 	}
@@ -26,13 +26,13 @@ func (p *Pass) ownChecker(library *catalog.Library, n syntax.Node, argument stri
 }
 
 // anyChecker is like ownChecker, but falls back on a new macro.
-func (p *Pass) anyChecker(library *catalog.Library, n syntax.Node, argument string) *checker {
-	own := p.ownChecker(library, n, argument)
+func (checks *Checks) anyChecker(library *catalog.Library, n syntax.Node, argument string) *checker {
+	own := checks.ownChecker(library, n, argument)
 	if own != nil {
 		return own
 	}
-	fresh := &p.newCheckerFor(library).checker
-	if !p.fits(fresh, n, argument) {
+	fresh := &checks.newCheckerFor(library).checker
+	if !checks.fits(fresh, n, argument) {
 		return nil
 	}
 	return fresh
@@ -64,8 +64,8 @@ func (c *checker) statement(argument string) string {
 
 // CheckStatement returns a checker's name, and a statement for a block at n in which it
 // checks the code status. Both are empty if no checker can stand there.
-func (p *Pass) CheckStatement(library *catalog.Library, n syntax.Node, status string) (name, code string) {
-	c := p.anyChecker(library, n, status)
+func (checks *Checks) CheckStatement(library *catalog.Library, n syntax.Node, status string) (name, code string) {
+	c := checks.anyChecker(library, n, status)
 	if c == nil {
 		return "", ""
 	}
@@ -73,9 +73,9 @@ func (p *Pass) CheckStatement(library *catalog.Library, n syntax.Node, status st
 }
 
 // Checked returns call as a statement for a block at n: inside a checker or, if none can stand there, cast to void.
-func (p *Pass) Checked(n syntax.Node, call string) string {
+func (checks *Checks) Checked(n syntax.Node, call string) string {
 	callee, _, _ := strings.Cut(call, "(")
-	_, code := p.CheckStatement(catalog.LibraryOf(callee), n, call)
+	_, code := checks.CheckStatement(catalog.LibraryOf(callee), n, call)
 	if code == "" {
 		return "(void)" + call + ";"
 	}
@@ -84,24 +84,24 @@ func (p *Pass) Checked(n syntax.Node, call string) string {
 
 // Check returns a checker's name, and the change that puts a check of status in the
 // place of x. X is status itself or holds it, and its value is not used.
-func (p *Pass) Check(library *catalog.Library, x, status syntax.Node) (string, Change) {
-	argument := p.Text(status)
-	c := p.anyChecker(library, x, argument)
-	if c == nil || p.IsMacroArgument(x) || c.isMacro && p.holdsDirective(status) {
+func (checks *Checks) Check(library *catalog.Library, x, status syntax.Node) (string, Change) {
+	argument := checks.Words.Text(status)
+	c := checks.anyChecker(library, x, argument)
+	if c == nil || checks.IsMacroArgument(x) || c.isMacro && checks.Tree.holdsDirective(status) {
 		return "", nil
 	}
 	before, after := c.brackets(argument)
-	change := p.Replace(x, before+argument+after)
+	change := checks.Edit.Replace(x, before+argument+after)
 	if x == status {
-		change = p.Wrap(x, before, after)
+		change = checks.Edit.Wrap(x, before, after)
 	}
-	stmt, parent := p.Statement(x)
+	stmt, parent := checks.Tree.Statement(x)
 	switch {
 	case c.form == expression:
-	case stmt == nil || !p.standsAlone(x):
+	case stmt == nil || !checks.standsAlone(x):
 		return "", nil
-	case c.form == complete && p.goesOn(stmt, parent):
-		change = Join(p.Wrap(stmt, "{ ", ""), change, p.Wrap(stmt, "", " }"))
+	case c.form == complete && checks.Edit.goesOn(stmt, parent):
+		change = Join(checks.Edit.Wrap(stmt, "{ ", ""), change, checks.Edit.Wrap(stmt, "", " }"))
 	}
 	return c.name, change
 }

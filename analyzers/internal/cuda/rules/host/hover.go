@@ -16,7 +16,7 @@ func Explain(p *check.Pass) {
 	check.Pick(p, check.Calls(func(name string) bool {
 		return catalog.LibraryOf(name) != nil
 	}), func(_ *sema.Func, call *syntax.Call) {
-		if api := p.API(call); api != nil && api.Library != nil && p.Table.Function(api.Name) == api {
+		if api := p.Host.API(call); api != nil && api.Library != nil && p.Host.Table.Function(api.Name) == api {
 			p.Explain(call.Fun, api.Summary)
 		}
 	})

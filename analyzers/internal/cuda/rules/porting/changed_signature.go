@@ -23,12 +23,12 @@ func checkSignatures(p *check.Pass) {
 	}
 	changed := func(name string) bool { return catalog.SignatureChanges()[name] != nil }
 	check.Pick(p, check.Calls(changed), func(_ *sema.Func, call *syntax.Call) {
-		if p.Object(call.Callee()) != nil {
+		if p.Info.Object(call.Callee()) != nil {
 			return
 		}
 		name := call.Callee().Ident
 		change := catalog.SignatureChanges()[name]
-		if !hasOldForm(p, call, change) || !p.Editable(call) && p.Repeats(name, call) {
+		if !hasOldForm(p, call, change) || !p.Tree.Editable(call) && p.Repeats(name, call) {
 			return
 		}
 		f := grade(p, p.Report(call.Fun, "since CUDA 13, %s takes %s", name, change.Summary).Covers(name),
@@ -45,10 +45,10 @@ func hasOldForm(p *check.Pass, call *syntax.Call, change *catalog.SignatureChang
 	case n < change.Least || n > change.Most:
 		return false
 	case change.Location >= 0:
-		return p.TypeOf(call.Args[change.Location]).IsInteger() || isHost(call.Args[change.Location]) ||
-			p.TypeOf(call.Args[change.Location]).Name == "CUdevice"
+		return p.Info.TypeOf(call.Args[change.Location]).IsInteger() || isHost(call.Args[change.Location]) ||
+			p.Info.TypeOf(call.Args[change.Location]).Name == "CUdevice"
 	case n > change.Least: // with its default argument, the new form has as many
-		return p.TypeOf(call.Args[change.Before]).IsInteger() && p.Text(call.Args[change.Before]) != "0"
+		return p.Info.TypeOf(call.Args[change.Before]).IsInteger() && p.Words.Text(call.Args[change.Before]) != "0"
 	}
 	return true
 }
@@ -61,7 +61,7 @@ func isHost(device syntax.Expr) bool {
 func newForm(p *check.Pass, call *syntax.Call, change *catalog.SignatureChange, library *catalog.Library) check.Change {
 	args := make([]string, len(call.Args))
 	for i, arg := range call.Args {
-		args[i] = p.Text(arg)
+		args[i] = p.Words.Text(arg)
 	}
 	if i := change.Location; i >= 0 {
 		location, device, host := "cudaMemLocation", "cudaMemLocationTypeDevice", "cudaMemLocationTypeHost"
@@ -69,13 +69,13 @@ func newForm(p *check.Pass, call *syntax.Call, change *catalog.SignatureChange, 
 			location, device, host = "CUmemLocation", "CU_MEM_LOCATION_TYPE_DEVICE", "CU_MEM_LOCATION_TYPE_HOST"
 		}
 		kind, id := device, args[i]
-		switch t := p.TypeOf(call.Args[i]); {
+		switch t := p.Info.TypeOf(call.Args[i]); {
 		case isHost(call.Args[i]):
 			kind, id = host, "0"
 		case t.IsInteger() && (t.Unsigned || t.Size > 4): // braces allow no narrowing
 			id = "(int)(" + id + ")"
 		}
-		if p.IsC() {
+		if p.Checks.IsC() {
 			location = "(" + strings.Replace(location, "cuda", "struct cuda", 1) + ")"
 		}
 		args[i] = fmt.Sprintf("%s{%s, %s}", location, kind, id)
@@ -86,5 +86,5 @@ func newForm(p *check.Pass, call *syntax.Call, change *catalog.SignatureChange, 
 	if change.Dropped >= 0 {
 		args = slices.Delete(args, change.Dropped, change.Dropped+1)
 	}
-	return p.Replace(call, p.Text(call.Fun)+"("+strings.Join(args, ", ")+")")
+	return p.Edit.Replace(call, p.Words.Text(call.Fun)+"("+strings.Join(args, ", ")+")")
 }

@@ -24,18 +24,18 @@ func checkWarpCalls(p *check.Pass) {
 	check.Pick(p, check.Calls(func(name string) bool {
 		return slices.Contains(maskless, name)
 	}), func(_ *sema.Func, call *syntax.Call) {
-		if len(call.Args) == 0 || p.Object(call.Callee()) != nil {
+		if len(call.Args) == 0 || p.Info.Object(call.Callee()) != nil {
 			return
 		}
 		name := call.Callee().Ident
-		if !p.Editable(call.Fun) && p.Repeats(name, call) {
+		if !p.Tree.Editable(call.Fun) && p.Repeats(name, call) {
 			return
 		}
 		f := p.Report(call.Fun,
 			"%s does not compile for sm_70 or later; use %[1]s_sync, with a mask of the lanes that take part", name).
 			Covers(name)
 		f.Deprecated = true
-		f.Fix(lint.Review, "Use "+name+"_sync with the whole warp", p.Replace(call.Fun, name+"_sync"),
-			p.Wrap(call.Args[0], "0xffffffff, ", ""))
+		f.Fix(lint.Review, "Use "+name+"_sync with the whole warp", p.Edit.Replace(call.Fun, name+"_sync"),
+			p.Edit.Wrap(call.Args[0], "0xffffffff, ", ""))
 	})
 }

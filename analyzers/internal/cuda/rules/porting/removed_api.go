@@ -17,7 +17,7 @@ var removedAPI = &check.Rule{
 }
 
 func checkRemovals(p *check.Pass) {
-	checkReferences(p, p.File.Decls)
+	checkReferences(p, p.Info.File.Decls)
 	check.Pick(p, namesRemoval, func(_ *sema.Func, n syntax.Node) {
 		switch n := n.(type) {
 		case *syntax.Name:
@@ -40,7 +40,7 @@ func namesRemoval(n syntax.Node) (removed bool) {
 
 func checkReferences(p *check.Pass, decls []syntax.Stmt) {
 	for _, decl := range decls {
-		if !p.InMainFile(decl) {
+		if !p.Info.InMainFile(decl) {
 			continue
 		}
 		switch decl := decl.(type) {
@@ -59,14 +59,14 @@ type references struct{}
 
 func checkFunction(p *check.Pass, name *syntax.Name) {
 	removal := catalog.RemovalOf(name.Ident)
-	if p.Object(name) != nil || strings.Contains(name.Ident, "_v") && p.Toolkit.Compare(removal.Removed) < 0 {
+	if p.Info.Object(name) != nil || strings.Contains(name.Ident, "_v") && p.Toolkit.Compare(removal.Removed) < 0 {
 		return
 	}
 	cause := any(name.Ident)
 	if removal.Removed.Major == 12 {
 		cause = references{}
 	}
-	if (!removal.Rename || !p.Editable(name)) && p.Repeats(cause, name) {
+	if (!removal.Rename || !p.Tree.Editable(name)) && p.Repeats(cause, name) {
 		return
 	}
 	message := name.Ident + " is deprecated"
@@ -80,14 +80,14 @@ func checkFunction(p *check.Pass, name *syntax.Name) {
 		lint.Warning)
 	f.Deprecated = true
 	if removal.Rename {
-		f.Fix(lint.Safe, "Replace with "+removal.Use, p.Replace(name, removal.Use))
+		f.Fix(lint.Safe, "Replace with "+removal.Use, p.Edit.Replace(name, removal.Use))
 	}
 }
 
 func checkReference(p *check.Pass, v *syntax.Var) {
 	t := v.Type.Name
 	if t == nil || t.Ident != "texture" && t.Ident != "surface" || len(t.Args) == 0 || len(t.Qualifiers) > 0 ||
-		p.Object(t) != nil {
+		p.Info.Object(t) != nil {
 		return
 	}
 	if v.Name == nil || p.Repeats(references{}, v.Name) {
@@ -104,7 +104,7 @@ func checkProperty(p *check.Pass, m *syntax.Member) {
 	if p.Toolkit.Major < 13 {
 		return
 	}
-	t := p.TypeOf(m.X)
+	t := p.Info.TypeOf(m.X)
 	if m.Arrow {
 		t = t.Element()
 	}
@@ -117,29 +117,31 @@ func checkProperty(p *check.Pass, m *syntax.Member) {
 	}
 	f := grade(p, p.Report(m.Name, "%s", message), lint.Version{Major: 13}, lint.Info)
 	f.Deprecated = true
-	if device := deviceOf(p, m); device != nil && attribute != "" && !p.Mentions(field+"Attribute") {
+	if device := deviceOf(p, m); device != nil && attribute != "" && !p.Tree.Mentions(field+"Attribute") {
 		variable := field + "Attribute"
-		f.Fix(lint.Review, "Use cudaDeviceGetAttribute", p.Replace(m, variable),
-			p.InsertBefore(m, "int "+variable+" = 0;",
-				p.Checked(m, fmt.Sprintf("cudaDeviceGetAttribute(&%s, %s, %s)", variable, attribute, p.Text(device)))))
+		f.Fix(lint.Review, "Use cudaDeviceGetAttribute", p.Edit.Replace(m, variable),
+			p.Edit.InsertBefore(m, "int "+variable+" = 0;",
+				p.Checks.Checked(m, fmt.Sprintf("cudaDeviceGetAttribute(&%s, %s, %s)", variable, attribute,
+					p.Words.Text(device)))))
 	}
 }
 
 // deviceOf returns the device whose properties m reads, if its function asks for them just once.
 func deviceOf(p *check.Pass, m *syntax.Member) syntax.Expr {
 	var devices []syntax.Expr
-	if f := p.Function(m); f != nil && p.ObjectOf(m.X) != nil {
+	if f := p.Tree.Function(m); f != nil && p.Info.ObjectOf(m.X) != nil {
 		syntax.Walk(f, func(n syntax.Node) bool {
 			if call, ok := n.(*syntax.Call); ok && len(call.Args) == 2 && call.Callee() != nil &&
 				call.Callee().Ident == "cudaGetDeviceProperties" {
-				if address, ok := call.Args[0].(*syntax.Unary); ok && p.ObjectOf(address.X) == p.ObjectOf(m.X) {
+				if address, ok := call.Args[0].(*syntax.Unary); ok &&
+					p.Info.ObjectOf(address.X) == p.Info.ObjectOf(m.X) {
 					devices = append(devices, call.Args[1])
 				}
 			}
 			return true
 		})
 	}
-	if len(devices) != 1 || !p.Visible(devices[0], m) {
+	if len(devices) != 1 || !p.Tree.Visible(devices[0], m) {
 		return nil
 	}
 	return devices[0]

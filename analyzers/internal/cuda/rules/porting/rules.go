@@ -38,5 +38,5 @@ func guarded(p *check.Pass, n syntax.Node, library *catalog.Library, change chec
 	if library == catalog.Driver() {
 		macro = "CUDA_VERSION"
 	}
-	return p.Alternative(n, macro+" >= 13000", change)
+	return p.Edit.Alternative(n, macro+" >= 13000", change)
 }

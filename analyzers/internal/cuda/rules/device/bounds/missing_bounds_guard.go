@@ -18,7 +18,7 @@ func checkMissingGuard(p *check.Pass, k *witness.Kernel) {
 		return !o.Event.Array.Shared && o.Cause == witness.Unguarded
 	}) {
 		if !p.Repeats(devflow.KernelOf(k.Trace), o.Event.Node) {
-			f := report(p, k, o, kernelpass.Site(p, o.Event), "%s has no bounds check: %s", p.Code(o.Event.Node),
+			f := report(p, k, o, kernelpass.Site(p, o.Event), "%s has no bounds check: %s", p.Words.Code(o.Event.Node),
 				describe(p, o))
 			addGuard(p, k, f.Covers(devflow.KernelOf(k.Trace)), o)
 		}

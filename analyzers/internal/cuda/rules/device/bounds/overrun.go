@@ -34,7 +34,7 @@ func overruns(p *check.Pass, k *witness.Kernel, wanted func(*witness.Overrun) bo
 func report(
 	p *check.Pass, k *witness.Kernel, o *witness.Overrun, n syntax.Node, format string, args ...any,
 ) *check.Finding {
-	if !p.InMainFile(n) && devflow.LaunchOf(k.Trace) != nil {
+	if !p.Info.InMainFile(n) && devflow.LaunchOf(k.Trace) != nil {
 		n = devflow.LaunchOf(k.Trace).Expr.Fun
 	}
 	f := kernelpass.ReportAt(p, n, o.Event, format, args...).Relate(o.Event.Node, "the access")
@@ -86,7 +86,7 @@ func variable(p *check.Pass, position *term.Term) *syntax.Var {
 	if position == nil || position.Node == nil {
 		return nil
 	}
-	for _, outer := range slices.Backward(p.Path(position.Node)) {
+	for _, outer := range slices.Backward(p.Tree.Path(position.Node)) {
 		if v, ok := outer.(*syntax.Var); ok && v.Name != nil && syntax.Uncast(v.Init) == position.Node {
 			return v
 		}
@@ -123,24 +123,24 @@ func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Ove
 	cooperates := slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
 		return e.Kind > simt.Atomic && (e.Kind != simt.Gap || e.Syncs)
 	})
-	_, parent := p.Statement(v)
+	_, parent := p.Tree.Statement(v)
 	if parent == devflow.KernelOf(k.Trace).Body() && !cooperates {
-		f.Fix(lint.Review, "Return if "+outside, p.InsertAfter(v, "if ("+outside+") return;"))
+		f.Fix(lint.Review, "Return if "+outside, p.Edit.InsertAfter(v, "if ("+outside+") return;"))
 		return
 	}
-	stmt, _ := p.Statement(o.Event.Node)
+	stmt, _ := p.Tree.Statement(o.Event.Node)
 	if _, plain := stmt.(*syntax.ExprStmt); o.Event.Kind == simt.Read {
 		f.Fix(lint.Review, "Read 0 unless "+inside, readOrZero(p, o.Event, inside))
-	} else if _, inBlock := p.Parent(stmt).(*syntax.Block); plain && inBlock {
-		f.Fix(lint.Review, "Do it only if "+inside, p.Wrap(stmt, "if ("+inside+") ", ""))
+	} else if _, inBlock := p.Tree.Parent(stmt).(*syntax.Block); plain && inBlock {
+		f.Fix(lint.Review, "Do it only if "+inside, p.Edit.Wrap(stmt, "if ("+inside+") ", ""))
 	}
 }
 
 func readOrZero(p *check.Pass, e *simt.Event, cond string) check.Change {
-	assign, _ := p.Parent(e.Node).(*syntax.Assign)
-	if _, steps := p.Parent(e.Node).(*syntax.Unary); steps || assign != nil && assign.X == e.Node ||
+	assign, _ := p.Tree.Parent(e.Node).(*syntax.Assign)
+	if _, steps := p.Tree.Parent(e.Node).(*syntax.Unary); steps || assign != nil && assign.X == e.Node ||
 		!devflow.TypeOf(e).IsInteger() && (devflow.TypeOf(e).Kind != sema.Floating || devflow.TypeOf(e).Size < 4) {
 		return nil
 	}
-	return p.Wrap(e.Node, "("+cond+" ? ", " : 0)")
+	return p.Edit.Wrap(e.Node, "("+cond+" ? ", " : 0)")
 }

@@ -40,7 +40,7 @@ func checkSharedOverrun(p *check.Pass, k *witness.Kernel) {
 		} else if tooLarge {
 			length := strconv.FormatInt(k.Shape.Count(), 10)
 			f.Fix(lint.Review, "Give "+array.Name+" "+length+" elements",
-				p.Replace(devflow.ArrayType(array).Len, length))
+				p.Edit.Replace(devflow.ArrayType(array).Len, length))
 		}
 	}
 }

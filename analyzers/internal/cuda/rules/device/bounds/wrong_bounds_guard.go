@@ -26,28 +26,30 @@ func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
 		if p.Repeats(test, e.Node) || o.Cause == witness.Swapped && p.Repeats(devflow.KernelOf(k.Trace), test) {
 			continue
 		}
-		consequence := fmt.Sprintf("%s may lie past the end", p.Code(e.Node))
+		consequence := fmt.Sprintf("%s may lie past the end", p.Words.Code(e.Node))
 		if o.Thread.View != nil && (o.Bytes > 0 || o.Extent != nil) {
 			consequence = describe(p, o)
 		}
 		switch o.Cause {
 		case witness.Inclusive:
 			guard := comparison(p, o)
-			f := report(p, k, o, guard, "%s is off by one%s; %s", p.Code(guard), correction(guard), consequence)
+			f := report(p, k, o, guard, "%s is off by one%s; %s", p.Words.Code(guard), correction(guard), consequence)
 			f.Explain("The check lets the index equal its bound, but `n` elements end at index `n - 1`.")
 			excludeBound(p, f.Covers(test), o)
 		case witness.Swapped:
-			f := report(p, k, o, test, "%s checks the index against the wrong size: %s", p.Code(test), consequence)
+			f := report(p, k, o, test, "%s checks the index against the wrong size: %s", p.Words.Code(test),
+				consequence)
 			f.Explain("The grid was computed from another size on this axis, which goes unnoticed while the two are " +
 				"equal.")
 			f.Covers(test).Covers(devflow.KernelOf(k.Trace)).
 				Fix(lint.Review, "Test each index against its own extent", rebound(p, k, e))
 		default:
-			f := report(p, k, o, kernelpass.Site(p, e), "the guard %s does not protect this access: %s", p.Code(test),
+			f := report(p, k, o, kernelpass.Site(p, e), "the guard %s does not protect this access: %s",
+				p.Words.Code(test),
 				consequence)
 			f.Covers(test).Relate(test, "the guard")
 			if b, ok := test.(*syntax.Binary); ok && b.Op == "&&" && o.Test.Op == term.Not {
-				f.Fix(lint.Review, "Use || for &&", p.Replace(b, p.Text(b.X)+" || "+p.Text(b.Y)))
+				f.Fix(lint.Review, "Use || for &&", p.Edit.Replace(b, p.Words.Text(b.X)+" || "+p.Words.Text(b.Y)))
 			} else {
 				addGuard(p, k, f, o)
 			}
@@ -58,10 +60,10 @@ func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
 // comparison returns the code of o's test that is nearest before the access. Equal tests share one term.
 func comparison(p *check.Pass, o *witness.Overrun) syntax.Node {
 	test := kernelpass.Test(o.Test)
-	nearest, text := test, p.Text(test)
+	nearest, text := test, p.Words.Text(test)
 	syntax.Walk(devflow.FuncOf(o.Event.Step).Body(), func(n syntax.Node) bool {
 		if b, ok := n.(*syntax.Binary); ok && b.Last-b.First == test.Tokens().Last-test.Tokens().First &&
-			p.Text(b) == text && b.Last < o.Event.Node.Tokens().First {
+			p.Words.Text(b) == text && b.Last < o.Event.Node.Tokens().First {
 			nearest = b
 		}
 		return true
@@ -88,7 +90,7 @@ func excludeBound(p *check.Pass, f *check.Finding, o *witness.Overrun) {
 		return
 	}
 	if op := offByOne[b.Op]; op != "" {
-		f.Fix(lint.Review, "Use "+op+" for "+b.Op, p.Replace(b, p.Text(b.X)+" "+op+" "+p.Text(b.Y)))
+		f.Fix(lint.Review, "Use "+op+" for "+b.Op, p.Edit.Replace(b, p.Words.Text(b.X)+" "+op+" "+p.Words.Text(b.Y)))
 	}
 }
 
@@ -102,11 +104,11 @@ func rebound(p *check.Pass, k *witness.Kernel, e *simt.Event) check.Change {
 			continue
 		}
 		written := b.Y
-		if k.NameOf(bound) == p.Text(b.X) {
+		if k.NameOf(bound) == p.Words.Text(b.X) {
 			written = b.X
 		}
 		if x := k.ExtentOf(witness.GridIndex(index)); x != nil && x.Name != "" && x.Size.Bare() != bound {
-			changes = append(changes, p.Replace(written, x.Name))
+			changes = append(changes, p.Edit.Replace(written, x.Name))
 		}
 	}
 	if len(changes) == 0 {

@@ -19,8 +19,8 @@ var accidentalDouble = &check.Rule{
 // checkAccidentalDouble gives one finding to each device function that keeps all its numbers in floats, yet computes in
 // double.
 func checkAccidentalDouble(p *check.Pass) {
-	for _, fn := range p.Funcs {
-		if fn.OnHost() || !slices.ContainsFunc(p.Unit.Tokens[fn.Decl.First:fn.Decl.Last], isDoubleLiteral) {
+	for _, fn := range p.Info.Funcs {
+		if fn.OnHost() || !slices.ContainsFunc(p.Info.Unit.Tokens[fn.Decl.First:fn.Decl.Last], isDoubleLiteral) {
 			continue
 		}
 		d := &doubles{Pass: p}
@@ -29,7 +29,8 @@ func checkAccidentalDouble(p *check.Pass) {
 			continue
 		}
 		first := d.literals[0]
-		f := p.Report(first, "%s is a double, so %s is computed in double precision", p.Code(first), p.Code(d.first))
+		f := p.Report(first, "%s is a double, so %s is computed in double precision", p.Words.Code(first),
+			p.Words.Code(d.first))
 		var changes []check.Change
 		for _, literal := range d.literals {
 			f.Relate(literal, "also here")
@@ -53,7 +54,7 @@ func (d *doubles) visit(n syntax.Node) bool {
 	var operands []syntax.Expr
 	switch n := n.(type) {
 	case *syntax.Type:
-		t := d.TypeOf(n)
+		t := d.Info.TypeOf(n)
 		d.deliberate = d.deliberate || isFloating(t, 8) || isFloating(t.Element(), 8)
 	case *syntax.Binary:
 		if isArithmetic(n.Op) {
@@ -86,7 +87,7 @@ func (d *doubles) gather(operands []syntax.Expr, literals *[]*syntax.Literal) bo
 		var parts []syntax.Expr
 		switch x := syntax.Unparen(x).(type) {
 		case *syntax.Literal:
-			if isFloating(d.TypeOf(x), 8) {
+			if isFloating(d.Info.TypeOf(x), 8) {
 				*literals = append(*literals, x)
 			}
 			continue
@@ -103,7 +104,7 @@ func (d *doubles) gather(operands []syntax.Expr, literals *[]*syntax.Literal) bo
 				parts = x.Args
 			}
 		}
-		float = d.gather(parts, literals) || float || parts == nil && isFloating(d.TypeOf(x), 4)
+		float = d.gather(parts, literals) || float || parts == nil && isFloating(d.Info.TypeOf(x), 4)
 	}
 	return float
 }
@@ -123,10 +124,10 @@ func isMath(call *syntax.Call) bool {
 
 // suffix makes a float of a constant, or of the macro that stands for one.
 func suffix(p *check.Pass, literal *syntax.Literal) check.Change {
-	if p.Text(literal) != literal.Text {
-		return p.Wrap(literal, "float(", ")")
+	if p.Words.Text(literal) != literal.Text {
+		return p.Edit.Wrap(literal, "float(", ")")
 	}
-	return p.Wrap(literal, "", "f")
+	return p.Edit.Wrap(literal, "", "f")
 }
 
 func isDoubleLiteral(t token.Token) bool {

@@ -23,11 +23,11 @@ func checkBankConflict(p *check.Pass, k *witness.Kernel) {
 	for _, pattern := range kernelpass.Search(p, k, (*witness.Kernel).Patterns) {
 		e := pattern.Event
 		array := e.Array
-		if pattern.Ways < notable || e.Kind == simt.Atomic || !p.InMainFile(e.Node) ||
+		if pattern.Ways < notable || e.Kind == simt.Atomic || !p.Info.InMainFile(e.Node) ||
 			p.Repeats(devflow.DeclOf(array), e.Node) {
 			continue
 		}
-		f := p.Report(e.Node, "%d-way bank conflict in %s", pattern.Ways, p.Code(e.Node))
+		f := p.Report(e.Node, "%d-way bank conflict in %s", pattern.Ways, p.Words.Code(e.Node))
 		f.Explain("%d threads of a warp %s different words in the same bank of shared memory, so they are serialised.",
 			pattern.Ways, kernelpass.Verb(e))
 		kernelpass.Setting(f, k).Covers(devflow.DeclOf(array))
@@ -38,7 +38,8 @@ func checkBankConflict(p *check.Pass, k *witness.Kernel) {
 				row = row.Elem
 			}
 			f.Relate(devflow.DeclOf(array), "declared here").Fix(lint.Review,
-				"Pad each row of "+array.Name+" by one element", p.Replace(row.Len, p.Operand(row.Len)+" + 1"))
+				"Pad each row of "+array.Name+" by one element",
+				p.Edit.Replace(row.Len, p.Edit.Operand(row.Len)+" + 1"))
 		}
 	}
 }
@@ -46,7 +47,7 @@ func checkBankConflict(p *check.Pass, k *witness.Kernel) {
 // onlySubscripted reports whether the code reaches the array only through all of its subscripts, so that its layout can
 // change.
 func onlySubscripted(p *check.Pass, fn *sema.Func, array *simt.Array) bool {
-	o, uses := p.Object(devflow.DeclOf(array).Name), 0
+	o, uses := p.Info.Object(devflow.DeclOf(array).Name), 0
 	syntax.Walk(fn.Body(), func(n syntax.Node) bool {
 		if u, ok := n.(*syntax.Unary); ok && u.Op == "&" {
 			return false
@@ -59,7 +60,7 @@ func onlySubscripted(p *check.Pass, fn *sema.Func, array *simt.Array) bool {
 			}
 			x = index.X
 		}
-		if p.ObjectOf(x) == o {
+		if p.Info.ObjectOf(x) == o {
 			uses++
 		}
 		return true

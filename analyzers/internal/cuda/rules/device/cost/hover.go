@@ -85,7 +85,7 @@ func strideText(p *check.Pass, pattern witness.Pattern) string {
 		case size.Name != "" && size.Name != term.Unnamed:
 			names = append(names, strings.TrimPrefix(size.Name, "::"))
 		case size.Node != nil:
-			names = append(names, "("+p.Code(size.Node)+")")
+			names = append(names, "("+p.Words.Code(size.Node)+")")
 		}
 	}
 	if len(names) == 0 || !pattern.Whole {

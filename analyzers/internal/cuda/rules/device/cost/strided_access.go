@@ -37,9 +37,9 @@ func checkStridedAccess(p *check.Pass, k *witness.Kernel) {
 		}
 	}
 	for _, e := range strided {
-		if !p.Repeats(devflow.KernelOf(k.Trace), e.Node) && p.InMainFile(e.Node) {
+		if !p.Repeats(devflow.KernelOf(k.Trace), e.Node) && p.Info.InMainFile(e.Node) {
 			f := p.Report(e.Node, "%s is uncoalesced: neighbouring threads %s with a stride of %s elements",
-				p.Code(e.Node), kernelpass.Verb(e), stride).Covers(devflow.KernelOf(k.Trace))
+				p.Words.Code(e.Node), kernelpass.Verb(e), stride).Covers(devflow.KernelOf(k.Trace))
 			if k.UnitStrideInY(e) {
 				f.Explain("`threadIdx.y` runs along the rows here, so each thread of a warp needs a sector of its own.")
 				f.Advise("Swap the roles of `threadIdx.x` and `threadIdx.y`, in the launch too.")

@@ -56,7 +56,7 @@ func site(p *check.Pass, d *witness.Divergence) syntax.Node {
 	shown := kernelpass.Site(p, d.Event)
 	for step := d.Event.Step; step.Outer != nil && d.Test != nil; step = step.Outer {
 		if devflow.FuncOf(step.Outer) != devflow.FuncOf(step) && step.Guard.Contains(d.Test) &&
-			p.InMainFile(step.Outer.Stmt) {
+			p.Info.InMainFile(step.Outer.Stmt) {
 			shown = step.Outer.Stmt
 		}
 	}
@@ -73,11 +73,11 @@ func hoist(p *check.Pass, k *witness.Kernel, barrier *simt.Step) check.Change {
 	if branch, ok := outer.Stmt.(*syntax.If); !ok || branch.Else != nil {
 		return nil
 	}
-	switch text := p.StatementText(barrier.Stmt); barrier.Stmt {
+	switch text := p.Edit.StatementText(barrier.Stmt); barrier.Stmt {
 	case block.List[len(block.List)-1]:
-		return check.Join(p.Delete(barrier.Stmt), p.InsertAfter(outer.Stmt, text))
+		return check.Join(p.Edit.Delete(barrier.Stmt), p.Edit.InsertAfter(outer.Stmt, text))
 	case block.List[0]:
-		return check.Join(p.InsertBefore(outer.Stmt, text), p.Delete(barrier.Stmt))
+		return check.Join(p.Edit.InsertBefore(outer.Stmt, text), p.Edit.Delete(barrier.Stmt))
 	}
 	return nil
 }

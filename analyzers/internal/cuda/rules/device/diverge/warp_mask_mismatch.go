@@ -46,7 +46,7 @@ func checkWarpMask(p *check.Pass, k *witness.Kernel) {
 		call, _ := e.Node.(*syntax.Call)
 		if call != nil && shown == e.Node && len(call.Args) > 0 && k.SameLanes(&d) && keepsResult(&d) {
 			mask := fmt.Sprintf("%#08x", d.Active)
-			f.Fix(lint.Review, "Name the lanes that make the call, "+mask, p.Replace(call.Args[0], mask))
+			f.Fix(lint.Review, "Name the lanes that make the call, "+mask, p.Edit.Replace(call.Args[0], mask))
 		}
 	}
 }

@@ -18,7 +18,7 @@ func checkStrideReturn(p *check.Pass, k *witness.Kernel) {
 		f := p.Report(r.Jump, "this return skips not just one element, but all of the thread's later iterations").
 			Relate(devflow.LoopOf(r.Loop), "the grid-stride loop")
 		if devflow.LoopOf(r.Loop).Post != nil {
-			f.Fix(lint.Review, "Use continue", p.Replace(r.Jump, "continue;"))
+			f.Fix(lint.Review, "Use continue", p.Edit.Replace(r.Jump, "continue;"))
 		}
 	}
 }

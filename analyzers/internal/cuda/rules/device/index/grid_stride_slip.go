@@ -34,12 +34,12 @@ func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
 			f = p.Report(l.StrideExpr, "the loop starts at threadIdx.%s in every block but steps over the whole "+
 				"grid, so blocks repeat some elements and all skip the rest", axis)
 			f.Fix(lint.Review, "Start at the global thread index",
-				p.Replace(definition(p, start(devflow.LoopOf(l))),
+				p.Edit.Replace(definition(p, start(devflow.LoopOf(l))),
 					fmt.Sprintf("blockIdx.%[1]s * blockDim.%[1]s + threadIdx.%[1]s", axis)))
 		} else {
 			f = p.Report(l.StrideExpr, "the loop starts at the global thread index but steps by %s, not by %s, "+
-				"so blocks repeat or skip elements", p.Code(stride), whole)
-			f.Relate(stride, "the stride").Fix(lint.Review, "Step by "+whole, p.Replace(stride, whole))
+				"so blocks repeat or skip elements", p.Words.Code(stride), whole)
+			f.Relate(stride, "the stride").Fix(lint.Review, "Step by "+whole, p.Edit.Replace(stride, whole))
 		}
 		if devflow.LaunchOf(k.Trace) != nil {
 			f.Relate(devflow.LaunchOf(k.Trace).Expr, "launched here")
@@ -61,7 +61,7 @@ func start(loop *syntax.Loop) syntax.Expr {
 
 // definition returns the initialiser of the local that x names, if that is its only use, and otherwise x.
 func definition(p *check.Pass, x syntax.Expr) syntax.Expr {
-	if o := p.ObjectOf(x); o != nil && o.Kind == sema.Local && o.Mentions == 1 && o.Decl.Init != nil {
+	if o := p.Info.ObjectOf(x); o != nil && o.Kind == sema.Local && o.Mentions == 1 && o.Decl.Init != nil {
 		if _, braced := o.Decl.Init.(*syntax.List); !braced {
 			return o.Decl.Init
 		}

@@ -35,10 +35,10 @@ func checkOverflow(p *check.Pass, k *witness.Kernel) {
 			continue
 		}
 		var f *check.Finding
-		switch code := p.Code(n); o.Evidence {
+		switch code := p.Words.Code(n); o.Evidence {
 		case witness.Proven:
 			if o.Term.Op == term.Convert && o.Term.X.Node != nil {
-				n, code = o.Term.X.Node, p.Code(o.Term.X.Node)
+				n, code = o.Term.X.Node, p.Words.Code(o.Term.X.Node)
 			}
 			f = kernelpass.Setting(p.Report(n, "%s is %d for %s, which does not fit in %s", code, o.Value,
 				kernelpass.ThreadOfBlock(o.Thread), width(o.Term.Type)), k)
@@ -84,16 +84,16 @@ func widen(p *check.Pass, product *term.Term) check.Change {
 	if product.Type.Unsigned {
 		wide = "size_t"
 	}
-	cast := p.Wrap(first, "static_cast<"+wide+">(", ")")
+	cast := p.Edit.Wrap(first, "static_cast<"+wide+">(", ")")
 	if _, parenthesised := first.(*syntax.Paren); parenthesised {
-		cast = p.Wrap(first, "static_cast<"+wide+">", "")
+		cast = p.Edit.Wrap(first, "static_cast<"+wide+">", "")
 	}
-	for _, outer := range slices.Backward(p.Path(first)) {
+	for _, outer := range slices.Backward(p.Tree.Path(first)) {
 		switch outer := outer.(type) {
 		case *syntax.Index, *syntax.Call:
 			return cast
 		case *syntax.Assign:
-			if t := p.TypeOf(outer.X); t.IsInteger() && t.Size < 8 {
+			if t := p.Info.TypeOf(outer.X); t.IsInteger() && t.Size < 8 {
 				return nil
 			}
 		case *syntax.Decl:
@@ -104,7 +104,7 @@ func widen(p *check.Pass, product *term.Term) check.Change {
 }
 
 func widenVariable(p *check.Pass, d *syntax.Decl, wide string) check.Change {
-	if t := p.TypeOf(d.Vars[0].Type); !t.IsInteger() || t.Size == 8 {
+	if t := p.Info.TypeOf(d.Vars[0].Type); !t.IsInteger() || t.Size == 8 {
 		return check.Change{}
 	}
 	if len(d.Vars) > 1 {
@@ -113,5 +113,5 @@ func widenVariable(p *check.Pass, d *syntax.Decl, wide string) check.Change {
 	if d.Base.Const {
 		wide = "const " + wide
 	}
-	return p.Replace(syntax.Range{First: d.First, Last: d.Vars[0].Name.At - 1}, wide)
+	return p.Edit.Replace(syntax.Range{First: d.First, Last: d.Vars[0].Name.At - 1}, wide)
 }

@@ -22,13 +22,14 @@ func checkRowStride(p *check.Pass, k *witness.Kernel) {
 			continue
 		}
 		row, stride := product.X, product.Y
-		if p.Text(row) == rows {
+		if p.Words.Text(row) == rows {
 			row, stride = stride, row
 		}
-		if p.Text(stride) != rows { // another number may only happen to be equal
+		if p.Words.Text(stride) != rows { // another number may only happen to be equal
 			continue
 		}
-		f := p.Report(product, "%s is multiplied by its own bound %s, but each row has %s elements", p.Code(row), rows,
+		f := p.Report(product, "%s is multiplied by its own bound %s, but each row has %s elements", p.Words.Code(row),
+			rows,
 			columns).
 			Relate(slip.Event.Node, "used here")
 		if slip.Columns.Lo > slip.Rows.Hi {
@@ -38,6 +39,6 @@ func checkRowStride(p *check.Pass, k *witness.Kernel) {
 		} else {
 			f.As(lint.Info).Assuming("This is a guess: it is right for some of the columns of a square matrix.")
 		}
-		f.Fix(lint.Review, "Multiply by "+columns, p.Replace(stride, columns))
+		f.Fix(lint.Review, "Multiply by "+columns, p.Edit.Replace(stride, columns))
 	}
 }

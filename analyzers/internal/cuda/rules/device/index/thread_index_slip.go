@@ -23,7 +23,7 @@ func checkIndexSlip(p *check.Pass, k *witness.Kernel) {
 			continue
 		}
 		usual := fmt.Sprintf("blockIdx.%[1]s * blockDim.%[1]s + threadIdx.%[1]s", kernelpass.Axis(slip.Axis))
-		f := p.Report(sum, "%s is not the global thread index, which is %s", p.Code(sum), usual)
+		f := p.Report(sum, "%s is not the global thread index, which is %s", p.Words.Code(sum), usual)
 		if slip.Sure {
 			kernelpass.Setting(f, k).Explain("With blocks of %s threads, some elements are processed twice or never.",
 				kernelpass.Shape(k.Shape))
@@ -31,6 +31,6 @@ func checkIndexSlip(p *check.Pass, k *witness.Kernel) {
 		} else {
 			f.As(lint.Info).Assuming("No launch is visible, and for some launch shapes the two forms agree.")
 		}
-		f.Fix(lint.Review, "Use "+usual, p.Replace(sum, usual))
+		f.Fix(lint.Review, "Use "+usual, p.Edit.Replace(sum, usual))
 	}
 }

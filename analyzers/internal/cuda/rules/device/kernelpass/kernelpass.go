@@ -36,7 +36,7 @@ func fileOf(p *check.Pass) *file {
 			traces, kept[k.Trace] = append(traces, k.Trace), k
 		}
 		f := &file{searched: map[*witness.Kernel]results{}, claims: map[any]bool{}}
-		for _, t := range devflow.Traces(p.Program, traces) {
+		for _, t := range devflow.Traces(p.Host, traces) {
 			k, found := kept[t], earlier.searched[kept[t]]
 			if k == nil {
 				k, found = witness.New(t), results{}
@@ -100,8 +100,8 @@ type Unsynchronised struct{ Kernel *sema.Func }
 // Site returns e's code or, if that lies in a header, the statement of the main
 // file that leads to it. If there is none, it returns e's code all the same.
 func Site(p *check.Pass, e *simt.Event) syntax.Node {
-	for step := e.Step; step != nil && !p.InMainFile(e.Node); step = step.Outer {
-		if p.InMainFile(step.Stmt) {
+	for step := e.Step; step != nil && !p.Info.InMainFile(e.Node); step = step.Outer {
+		if p.Info.InMainFile(step.Stmt) {
 			return step.Stmt
 		}
 	}

@@ -65,11 +65,11 @@ func Element(p *check.Pass, e *simt.Event, t witness.Thread) string {
 	switch plain := e.Pointer != nil && !e.Offset.Has(term.Opaque); {
 	case plain && (array.Dynamic || devflow.ArrayType(array).Kind == sema.Struct ||
 		elem.Size != 0 && int64(elem.Size) != e.Size) && !e.Base.Has(term.Threads):
-		return fmt.Sprintf("%s[%d]", p.Code(e.Pointer), (offset-t.Value(e.Base))/e.Size)
+		return fmt.Sprintf("%s[%d]", p.Words.Code(e.Pointer), (offset-t.Value(e.Base))/e.Size)
 	case e.Offset.Has(term.Data|term.UniformLoad|term.UnknownArg) && offset != 0 && len(array.Extents) > 0,
 		devflow.ArrayType(array).Kind == sema.Struct:
 		if !e.Offset.Has(term.Threads) {
-			return p.Code(e.Node)
+			return p.Words.Code(e.Node)
 		}
 		return "an element of " + name
 	case !devflow.ArrayType(array).IsAddress() && !array.Dynamic:
@@ -79,7 +79,7 @@ func Element(p *check.Pass, e *simt.Event, t witness.Thread) string {
 	case elem.Size != 0 && int64(elem.Size) != e.Size || elem.Kind == sema.Struct && elem != devflow.TypeOf(e) ||
 		elem.Kind == sema.Unknown:
 		if !e.Offset.Has(term.Threads|term.Blocks) && e.Iteration == nil {
-			return p.Code(e.Node)
+			return p.Words.Code(e.Node)
 		}
 		return fmt.Sprintf("byte %d of %s", offset, name)
 	}

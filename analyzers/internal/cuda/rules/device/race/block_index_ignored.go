@@ -19,24 +19,25 @@ var blockIndexIgnored = &check.Rule{
 func checkBlockIndexIgnored(p *check.Pass, k *witness.Kernel) {
 	write := k.IgnoredGrid()
 	if write == nil || kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) ||
-		!p.InMainFile(devflow.LaunchOf(k.Trace).Expr) {
+		!p.Info.InMainFile(devflow.LaunchOf(k.Trace).Expr) {
 		return
 	}
 	kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 	grid := devflow.LaunchOf(k.Trace).Launch.Grid.Expr
-	blocks := p.Code(grid)
+	blocks := p.Words.Code(grid)
 	if n, ok := devflow.LaunchOf(k.Trace).Launch.Grid.Count().Const(); ok {
 		blocks = strconv.FormatInt(n, 10)
 	}
 	shown := kernelpass.Site(p, write)
-	if !p.InMainFile(shown) {
+	if !p.Info.InMainFile(shown) {
 		shown = grid
 	}
 	f := p.Report(shown, "%s never reads blockIdx, so each of its %s blocks writes the same elements of %s",
 		devflow.KernelOf(k.Trace).Name, blocks, write.Array.Name).
 		Relate(grid, "the grid").Relate(write.Node, "the write")
 	if index := onlyThreadIndex(k); index != nil {
-		f.Fix(lint.Review, "Use the global thread index", p.Replace(index, "blockIdx.x * blockDim.x + threadIdx.x"))
+		f.Fix(lint.Review, "Use the global thread index",
+			p.Edit.Replace(index, "blockIdx.x * blockDim.x + threadIdx.x"))
 	}
 }
 

@@ -38,7 +38,7 @@ func usesStorage(p *check.Pass, e *simt.Event) bool {
 		return true
 	}
 	r, algorithm := devflow.FuncOf(e.Step).Decl.Range, "BLOCK_"+strings.ToUpper(strings.TrimPrefix(e.Name, "Block"))
-	return slices.ContainsFunc(p.Unit.Tokens[r.First:r.Last], func(t token.Token) bool {
+	return slices.ContainsFunc(p.Info.Unit.Tokens[r.First:r.Last], func(t token.Token) bool {
 		return strings.HasPrefix(t.Text, algorithm) && strings.Contains(t.Text, "TRANSPOSE")
 	})
 }

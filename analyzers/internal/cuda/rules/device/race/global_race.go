@@ -41,7 +41,7 @@ func checkGlobalRace(p *check.Pass, k *witness.Kernel) {
 		case r.Update && r.ByData():
 			f = kernelpass.Report(p, b,
 				"%s and %s can both update %s at once if they load the same index, and one update is lost", first,
-				second, p.Code(b.Node))
+				second, p.Words.Code(b.Node))
 		case r.Update:
 			f = kernelpass.Report(p, b, "%s and %s can both update %s at once, and one update is lost", first, second,
 				element)

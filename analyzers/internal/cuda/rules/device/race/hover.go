@@ -24,7 +24,7 @@ func explainBarriers(p *check.Pass, k *witness.Kernel) {
 	}
 	for _, s := range kernelpass.Search(p, k, (*witness.Kernel).Separations) {
 		barrier, races := s.Barrier, s.Races
-		if !p.Editable(barrier.Node) || !kernelpass.Claim(p, hovered{barrier.Node}) {
+		if !p.Tree.Editable(barrier.Node) || !kernelpass.Claim(p, hovered{barrier.Node}) {
 			continue
 		}
 		items := make([]string, len(races))
@@ -38,7 +38,7 @@ func explainBarriers(p *check.Pass, k *witness.Kernel) {
 }
 
 func place(p *check.Pass, e *simt.Event) string {
-	code, w := markdown.Code(p.Code(e.Node)), p.Written(e.Node)
+	code, w := markdown.Code(p.Words.Code(e.Node)), p.Info.Written(e.Node)
 	if w.Doc != p.Doc {
 		return code + " in a header"
 	}

@@ -48,16 +48,16 @@ func (s *separator) separate(r *witness.Race) check.Change {
 		block, isBlock := step.Stmt.(*syntax.Block)
 		if loop := r.Loop(); isBlock && loop != nil && devflow.LoopOf(loop).Body == block && !continues(block) &&
 			r.First.Step != loop.Step {
-			return s.InsertAtEnd(block, s.call)
+			return s.Edit.InsertAtEnd(block, s.call)
 		}
-		if stmt, _ := s.Statement(step.Stmt); stmt == step.Stmt && !isBlock {
+		if stmt, _ := s.Tree.Statement(step.Stmt); stmt == step.Stmt && !isBlock {
 			outermost = step
 		}
 	}
 	if outermost == nil {
 		return nil
 	}
-	return s.InsertBefore(outermost.Stmt, s.call)
+	return s.Edit.InsertBefore(outermost.Stmt, s.call)
 }
 
 func continues(body syntax.Stmt) bool {
@@ -78,24 +78,26 @@ func (s *separator) split(r *witness.Race) check.Change {
 	if stmt == nil || assign == nil || stmt.X != assign || !assign.Y.Tokens().Covers(r.First.Node.Tokens()) {
 		return nil
 	}
-	name, operand := s.temporary(step), s.Text(assign.Y)
+	name, operand := s.temporary(step), s.Words.Text(assign.Y)
 	if s.k.Reached(step, s.byWarp) {
-		return check.Join(s.InsertBefore(stmt, "const auto "+name+" = "+operand+";", s.call), s.Replace(assign.Y, name))
+		return check.Join(s.Edit.InsertBefore(stmt, "const auto "+name+" = "+operand+";", s.call),
+			s.Edit.Replace(assign.Y, name))
 	}
 	outer := step.Outer
 	if block, ok := outer.Stmt.(*syntax.Block); ok && len(block.List) == 1 {
 		outer = outer.Outer
 	}
 	branch, _ := outer.Stmt.(*syntax.If)
-	typ := s.TypeOf(assign.X)
+	typ := s.Info.TypeOf(assign.X)
 	if branch == nil || branch.Else != nil || branch.Init != nil || typ.Name == "" || outer.First != step.First ||
 		!s.k.Reached(outer, s.byWarp) {
 		return nil
 	}
 	return check.Join(
-		s.InsertBefore(branch, typ.String()+" "+name+"{};", "if ("+s.Text(branch.Cond)+") "+name+" = "+operand+";",
+		s.Edit.InsertBefore(branch, typ.String()+" "+name+"{};",
+			"if ("+s.Words.Text(branch.Cond)+") "+name+" = "+operand+";",
 			s.call),
-		s.Replace(assign.Y, name))
+		s.Edit.Replace(assign.Y, name))
 }
 
 // temporaries holds the name of the variable that fixes introduce for each statement.
@@ -110,7 +112,7 @@ func (s *separator) temporary(step *simt.Step) string {
 				return true
 			}
 		}
-		return s.MentionsIn(devflow.FuncOf(step).Decl, name)
+		return s.Tree.MentionsIn(devflow.FuncOf(step).Decl, name)
 	}
 	for n := 1; given[step.Stmt] == ""; n++ {
 		name := "operand"
@@ -129,7 +131,7 @@ func suggestAtomic(p *check.Pass, f *check.Finding, e *simt.Event) {
 	var op, operand string
 	switch store := e.Store.(type) {
 	case *syntax.Assign:
-		op, operand = store.Op, p.Text(store.Y)
+		op, operand = store.Op, p.Words.Text(store.Y)
 	case *syntax.Unary:
 		op, operand = store.Op[:1], "1"
 	}
@@ -142,9 +144,9 @@ func suggestAtomic(p *check.Pass, f *check.Finding, e *simt.Event) {
 	if stmt, ok := e.Step.Stmt.(*syntax.ExprStmt); !ok || stmt.X != e.Store || name == "" || !narrow && !adds {
 		return
 	}
-	address := "&" + p.Text(e.Node)
+	address := "&" + p.Words.Text(e.Node)
 	if deref, ok := e.Node.(*syntax.Unary); ok {
-		address = p.Text(deref.X)
+		address = p.Words.Text(deref.X)
 	}
-	f.Fix(lint.Review, "Use "+name, p.Replace(e.Store, name+"("+address+", "+operand+")"))
+	f.Fix(lint.Review, "Use "+name, p.Edit.Replace(e.Store, name+"("+address+", "+operand+")"))
 }

@@ -101,7 +101,7 @@ func site(p *check.Pass, r *witness.Race) syntax.Node {
 	shown := kernelpass.Site(p, r.Second)
 	for step := r.Second.Step; step.Outer != nil && step.First > r.First.Seq; step = step.Outer {
 		if devflow.FuncOf(step.Outer) != devflow.FuncOf(step) &&
-			devflow.FuncOf(r.First.Step) == devflow.FuncOf(r.Second.Step) && p.InMainFile(step.Outer.Stmt) {
+			devflow.FuncOf(r.First.Step) == devflow.FuncOf(r.Second.Step) && p.Info.InMainFile(step.Outer.Stmt) {
 			shown = step.Outer.Stmt
 		}
 	}

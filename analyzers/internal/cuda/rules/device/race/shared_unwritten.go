@@ -60,18 +60,18 @@ func clearArray(p *check.Pass, k *witness.Kernel, array *simt.Array) check.Chang
 		!devflow.KernelOf(k.Trace).Decl.Covers(devflow.DeclOf(array).Range) {
 		return nil
 	}
-	stmt, parent := p.Statement(devflow.DeclOf(array))
+	stmt, parent := p.Tree.Statement(devflow.DeclOf(array))
 	typ, fill := devflow.ArrayType(array), "if (threadIdx.x == 0) "+array.Name+" = 0;"
 	if typ.Kind == sema.Array {
 		typ, fill = typ.Elem,
 			fmt.Sprintf("for (unsigned slot = threadIdx.x; slot < %s; slot += blockDim.x) %s[slot] = 0;",
-				p.Operand(typ.Len), array.Name)
+				p.Edit.Operand(typ.Len), array.Name)
 	}
 	if parent != devflow.KernelOf(k.Trace).Body() || !typ.IsInteger() && typ.Kind != sema.Floating ||
 		returnsBefore(devflow.KernelOf(k.Trace).Body(), stmt) {
 		return nil
 	}
-	return p.InsertAfter(stmt, fill, "__syncthreads();")
+	return p.Edit.InsertAfter(stmt, fill, "__syncthreads();")
 }
 
 func returnsBefore(body *syntax.Block, stmt syntax.Stmt) bool {

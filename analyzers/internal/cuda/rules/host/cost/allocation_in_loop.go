@@ -30,10 +30,10 @@ func checkAllocation(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	if p.Repeats(call.Iteration.Loop, call.Node) {
-		p.AlsoFix(call.Iteration.Loop, p.Hoist(call, pass[i]))
+		p.AlsoFix(call.Iteration.Loop, p.Calls.Hoist(call, pass[i]))
 		return
 	}
-	p.Report(call.Node, "%s is allocated and freed in every iteration, with the same size", p.BlockName(b)).
+	p.Report(call.Node, "%s is allocated and freed in every iteration, with the same size", p.Words.BlockName(b)).
 		Relate(pass[i].Node, "freed here").Covers(call.Iteration.Loop).
-		Fix(lint.Review, "Allocate once, before the loop", p.Hoist(call, pass[i]))
+		Fix(lint.Review, "Allocate once, before the loop", p.Calls.Hoist(call, pass[i]))
 }

@@ -43,18 +43,18 @@ func checkCopy(p *check.Pass, call *hostflow.Call) {
 	case uploads && moves(poly.Const(0)) && unchanged(p, call, pass, src.Pointer.Block) &&
 		unchanged(p, call, pass, dst.Pointer.Block):
 		f := p.Report(call.Node, "uploads %s in every iteration, though nothing in the loop changes it or its copy",
-			p.Name(src)).Covers(call.Iteration.Loop)
-		if _, parent := p.Statement(call.Node); parent == call.Iteration.Loop.Body &&
-			p.Alone(call.Expr) && p.Visible(call.Expr, call.Iteration.Loop) {
-			f.Fix(lint.Review, "Copy once, before the loop", p.Delete(call.Node),
-				p.InsertBefore(call.Iteration.Loop, p.StatementText(call.Node)))
+			p.Words.Name(src)).Covers(call.Iteration.Loop)
+		if _, parent := p.Tree.Statement(call.Node); parent == call.Iteration.Loop.Body &&
+			p.Tree.Alone(call.Expr) && p.Tree.Visible(call.Expr, call.Iteration.Loop) {
+			f.Fix(lint.Review, "Copy once, before the loop", p.Edit.Delete(call.Node),
+				p.Edit.InsertBefore(call.Iteration.Loop, p.Edit.StatementText(call.Node)))
 		}
 	}
 }
 
 // unchanged reports whether nothing in a pass but the upload can write b.
 func unchanged(p *check.Pass, upload *hostflow.Call, pass []*hostflow.Call, b *hostflow.Block) bool {
-	if o := b.Variable; o != nil && (p.ObjectType(o).Kind != sema.Array || mentionedElsewhere(p, upload, o)) {
+	if o := b.Variable; o != nil && (p.Info.ObjectType(o).Kind != sema.Array || mentionedElsewhere(p, upload, o)) {
 		return false
 	}
 	if b.Origin == nil ||
@@ -81,7 +81,7 @@ func unchanged(p *check.Pass, upload *hostflow.Call, pass []*hostflow.Call, b *h
 func mentionedElsewhere(p *check.Pass, upload *hostflow.Call, o *sema.Object) (found bool) {
 	syntax.Walk(upload.Iteration.Loop, func(n syntax.Node) bool {
 		name, ok := n.(*syntax.Name)
-		found = found || ok && p.Object(name) == o
+		found = found || ok && p.Info.Object(name) == o
 		return n != upload.Node && !found
 	})
 	return found

@@ -16,7 +16,7 @@ var syncInLoop = &check.Rule{
 }
 
 func checkSync(p *check.Pass, call *hostflow.Call) {
-	if !call.API.Is(catalog.Waits) || len(call.Args) > 0 || call.API.Is(catalog.Resets) || !p.Editable(call.Node) {
+	if !call.API.Is(catalog.Waits) || len(call.Args) > 0 || call.API.Is(catalog.Resets) || !p.Tree.Editable(call.Node) {
 		return
 	}
 	pass, _ := hotPass(p, call)
@@ -38,9 +38,9 @@ func checkSync(p *check.Pass, call *hostflow.Call) {
 	}
 	f := p.Report(call.Node, "%s stalls the host in every iteration, though the loop reads no result", call.Name).
 		Covers(call.Iteration.Loop)
-	if p.Alone(call.Expr) &&
+	if p.Tree.Alone(call.Expr) &&
 		!slices.ContainsFunc(pass, func(c *hostflow.Call) bool { return c != call && c.Name == call.Name }) {
-		f.Fix(lint.Review, "Wait once, after the loop", p.Delete(call.Node),
-			p.InsertAfter(call.Iteration.Loop, p.StatementText(call.Node)))
+		f.Fix(lint.Review, "Wait once, after the loop", p.Edit.Delete(call.Node),
+			p.Edit.InsertAfter(call.Iteration.Loop, p.Edit.StatementText(call.Node)))
 	}
 }

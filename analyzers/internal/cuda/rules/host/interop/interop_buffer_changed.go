@@ -25,9 +25,9 @@ func checkChange(p *check.Pass, call *hostflow.Call) {
 	if registration == nil || p.Faulty(registration.Node) {
 		return
 	}
-	name := p.Name(object(registration))
+	name := p.Words.Name(object(registration))
 	if change.Name != nil {
-		name = p.Code(change.Name)
+		name = p.Words.Code(change.Name)
 	}
 	message := "%s is reallocated while it is registered, so CUDA still maps the old storage"
 	if change.Deleted {
@@ -35,23 +35,24 @@ func checkChange(p *check.Pass, call *hostflow.Call) {
 	}
 	f := p.Report(call.Node, message, name).Relate(registration.Node, "registered here")
 	resource := registration.Acquired
-	if resource.Owner == nil || !p.InScope(resource.Owner, call.Node) {
+	if resource.Owner == nil || !p.Tree.InScope(resource.Owner, call.Node) {
 		return
 	}
 	if later := hostflow.After(p.Trace.Calls, call.Seq); change.Deleted {
-		if i := slices.IndexFunc(later, unregisters); i >= 0 && later[i].Frame == call.Frame && p.Alone(later[i].Expr) {
-			f.Fix(lint.Review, "Unregister it first", p.Delete(later[i].Node),
-				p.InsertBefore(call.Node, p.StatementText(later[i].Node)))
+		if i := slices.IndexFunc(later, unregisters); i >= 0 && later[i].Frame == call.Frame &&
+			p.Tree.Alone(later[i].Expr) {
+			f.Fix(lint.Review, "Unregister it first", p.Edit.Delete(later[i].Node),
+				p.Edit.InsertBefore(call.Node, p.Edit.StatementText(later[i].Node)))
 			return
 		}
 	}
-	release := []string{p.ReleaseOf(resource, resource.Owner.Name, call.Node)}
+	release := []string{p.Calls.ReleaseOf(resource, resource.Owner.Name, call.Node)}
 	switch {
 	case change.Deleted || slices.ContainsFunc(hostflow.After(p.Trace.Calls, call.Seq), registers):
-		f.Fix(lint.Review, "Unregister it first", p.InsertAround(call.Node, release, nil))
-	case p.Alone(registration.Expr) && p.Visible(registration.Expr, call.Node):
+		f.Fix(lint.Review, "Unregister it first", p.Edit.InsertAround(call.Node, release, nil))
+	case p.Tree.Alone(registration.Expr) && p.Tree.Visible(registration.Expr, call.Node):
 		f.Fix(lint.Review, "Unregister it first, and register it again",
-			p.InsertAround(call.Node, release, []string{p.StatementText(registration.Node)}))
+			p.Edit.InsertAround(call.Node, release, []string{p.Edit.StatementText(registration.Node)}))
 	}
 }
 
@@ -64,11 +65,11 @@ func liveRegistration(p *check.Pass, call *hostflow.Call) *hostflow.Call {
 	}
 	// A member or a global may have been registered by another function, unless this is the one that sets it up.
 	home := homeOf(buffer)
-	if home == nil || buffer.Origin != nil || p.IsCalled(p.Trace.Func) ||
+	if home == nil || buffer.Origin != nil || p.Host.IsCalled(p.Trace.Func) ||
 		slices.ContainsFunc(hostflow.Before(p.Trace.Calls, call.Seq), setsUp) {
 		return nil
 	}
-	for _, trace := range p.Traces {
+	for _, trace := range p.Host.Traces {
 		for _, other := range trace.Calls {
 			if trace == p.Trace || !registersForGood(trace, other) {
 				continue

@@ -23,9 +23,9 @@ func checkReady(p *check.Pass, call *hostflow.Call) {
 	switch facts := call.State.Facts(b); {
 	case facts.Created == hostflow.No || buffer.Int().Is(0) && call.Frame.Site() == nil:
 		f = p.Report(buffer.Expr, "%s is registered before its buffer is created",
-			p.Name(buffer))
+			p.Words.Name(buffer))
 	case facts.Stored == hostflow.No:
-		f = p.Report(buffer.Expr, "%s is registered while it has no storage yet", p.Name(buffer)).
+		f = p.Report(buffer.Expr, "%s is registered while it has no storage yet", p.Words.Name(buffer)).
 			Explain("The call can then fail with \"out of memory\", though nothing is short.")
 	default:
 		return
@@ -35,8 +35,8 @@ func checkReady(p *check.Pass, call *hostflow.Call) {
 		if change := next.GLChange; change != nil && !change.Deleted && next.Frame == call.Frame &&
 			(change.Buffer == b || sameObject(p, change.Name, buffer.Expr)) {
 			f.Relate(next.Node, "the storage is allocated here")
-			if p.Alone(call.Expr) {
-				f.Fix(lint.Review, "Register it after its storage is allocated", p.Move(call.Node, next.Node))
+			if p.Tree.Alone(call.Expr) {
+				f.Fix(lint.Review, "Register it after its storage is allocated", p.Edit.Move(call.Node, next.Node))
 			}
 			return
 		}
@@ -50,5 +50,5 @@ func sameObject(p *check.Pass, buffer, id syntax.Expr) bool {
 		return false
 	}
 	method, ok := call.Fun.(*syntax.Member)
-	return ok && p.Text(method.X) == p.Text(buffer)
+	return ok && p.Words.Text(method.X) == p.Words.Text(buffer)
 }

@@ -30,7 +30,7 @@ func checkMapping(p *check.Pass, call *hostflow.Call) {
 }
 
 func checkResourceState(p *check.Pass, call *hostflow.Call, resource *hostflow.Block) {
-	facts, name := call.State.Facts(resource), p.BlockName(resource)
+	facts, name := call.State.Facts(resource), p.Words.BlockName(resource)
 	if facts.Life == hostflow.Released || p.Repeats(resource, call.Node) {
 		return
 	}
@@ -43,10 +43,11 @@ func checkResourceState(p *check.Pass, call *hostflow.Call, resource *hostflow.B
 		if facts.Unmap != nil {
 			f.Relate(facts.Unmap.Node, "unmapped here")
 		}
-		if arg := call.Arg(catalog.Graphics); p.ObjectOf(arg.Expr) != nil {
+		if arg := call.Arg(catalog.Graphics); p.Info.ObjectOf(arg.Expr) != nil {
 			f.Fix(lint.Review, "Map it first",
-				p.InsertBefore(call.Node,
-					p.Checked(call.Node, sameAPI(call, "cudaGraphicsMapResources")+"(1, &"+p.Text(arg.Expr)+", 0)")))
+				p.Edit.InsertBefore(call.Node,
+					p.Checks.Checked(call.Node,
+						sameAPI(call, "cudaGraphicsMapResources")+"(1, &"+p.Words.Text(arg.Expr)+", 0)")))
 		}
 	case call.API.Is(catalog.Unmaps) && facts.Mapped == hostflow.No:
 		p.Report(call.Node, "%s is not mapped, so %s fails", name, call.Name).Origin(resource).Covers(resource)
@@ -63,16 +64,17 @@ func checkMappedPointer(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 	}
 	switch unmap := now.Unmap; {
 	case now.Mapped == hostflow.No && unmap != nil:
-		f := p.Report(arg.Expr, "%s uses %s after its resource was unmapped, which is undefined", p.CallName(call),
-			p.Name(arg)).
+		f := p.Report(arg.Expr, "%s uses %s after its resource was unmapped, which is undefined",
+			p.Words.CallName(call),
+			p.Words.Name(arg)).
 			As(lint.Warning).Relate(unmap.Node, "unmapped here").Relate(b.Origin, "fetched here").Covers(b.MappedFrom)
 		uses := p.Trace.CallsOn(b)
 		if last := uses[len(uses)-1]; unmap.Frame == last.Frame && unmap.Iteration == last.Iteration &&
-			p.Alone(unmap.Expr) {
-			f.Fix(lint.Review, "Unmap after the last use", p.Move(unmap.Node, last.Node))
+			p.Tree.Alone(unmap.Expr) {
+			f.Fix(lint.Review, "Unmap after the last use", p.Edit.Move(unmap.Node, last.Node))
 		}
 	case now.Map != nil && then.Map != nil && now.Map != then.Map:
-		p.Report(arg.Expr, "%s was fetched in an earlier mapping, and may have moved", p.Name(arg)).
+		p.Report(arg.Expr, "%s was fetched in an earlier mapping, and may have moved", p.Words.Name(arg)).
 			As(lint.Warning).Relate(b.Origin, "fetched here").Relate(now.Map.Node, "mapped again here").
 			Covers(b.MappedFrom)
 	}
@@ -81,9 +83,9 @@ func checkMappedPointer(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 // neverMapped reports whether resource is a member or a global that nothing can have mapped. EGL's images need no
 // mapping.
 func neverMapped(p *check.Pass, resource *hostflow.Block) bool {
-	if resource.Storage == nil || resource.Resource == nil || resource.Storage.Escaped || len(p.Unit.Missing) > 0 {
+	if resource.Storage == nil || resource.Resource == nil || resource.Storage.Escaped || len(p.Info.Unit.Missing) > 0 {
 		return false
 	}
-	return !p.Mentions("cudaGraphicsMapResources", "cuGraphicsMapResources", "cudaGraphicsEGLRegisterImage",
+	return !p.Tree.Mentions("cudaGraphicsMapResources", "cuGraphicsMapResources", "cudaGraphicsEGLRegisterImage",
 		"cuGraphicsEGLRegisterImage")
 }

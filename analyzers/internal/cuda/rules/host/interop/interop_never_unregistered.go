@@ -30,7 +30,7 @@ func checkLocalRegistrations(p *check.Pass, trace *hostflow.Trace) {
 			continue
 		}
 		release := sameAPI(b.Acquirer, "cudaGraphicsUnregisterResource")
-		f := p.Report(b.Handover(), "%s is not unregistered", p.BlockName(b)).Covers(b.Origin).
+		f := p.Report(b.Handover(), "%s is not unregistered", p.Words.BlockName(b)).Covers(b.Origin).
 			Advise(unregister, release)
 		if leak.Overwritten {
 			f.Relate(leak.Node, "its handle is overwritten here")
@@ -42,13 +42,13 @@ func checkLocalRegistrations(p *check.Pass, trace *hostflow.Trace) {
 		}
 		if !slices.ContainsFunc(hostflow.After(trace.Calls, b.Acquirer.Seq),
 			func(c *hostflow.Call) bool { return c.GLChange != nil }) {
-			f.Fix(lint.Review, "Unregister "+p.BlockName(b), p.ReleaseAt(trace, leak))
+			f.Fix(lint.Review, "Unregister "+p.Words.BlockName(b), p.Calls.ReleaseAt(trace, leak))
 		}
 	}
 }
 
 func checkLastingRegistrations(p *check.Pass) {
-	for _, home := range p.Storages {
+	for _, home := range p.Host.Storages {
 		b := home.Blocks[0]
 		if b.Resource.Family == "graphics" && !home.Escaped && !everUnregisters(p) && !p.Faulty(b.Origin) &&
 			!p.Repeats(b.Origin, nil) {

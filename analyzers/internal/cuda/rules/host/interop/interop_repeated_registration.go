@@ -34,7 +34,7 @@ func checkRepetition(p *check.Pass, call *hostflow.Call) {
 	if slices.ContainsFunc(span, func(c *hostflow.Call) bool { return c.GLChange != nil }) {
 		return // new storage must be registered anew
 	}
-	name := p.Name(object(call))
+	name := p.Words.Name(object(call))
 	var f *check.Finding
 	i := slices.IndexFunc(span, unregisters)
 	if i >= 0 || slices.ContainsFunc(p.Trace.CallsOn(call.Acquired), func(c *hostflow.Call) bool { return c.Opaque }) {
@@ -47,13 +47,13 @@ func checkRepetition(p *check.Pass, call *hostflow.Call) {
 	switch {
 	case call.Iteration == nil:
 	case i >= 0:
-		f.Fix(lint.Review, "Register it once, before the loop", p.Hoist(call, span[i]))
+		f.Fix(lint.Review, "Register it once, before the loop", p.Calls.Hoist(call, span[i]))
 	case everUnregisters(p) || call.Acquired.Owner == nil:
-		f.Fix(lint.Review, "Register it once, before the loop", p.Hoist(call, nil))
+		f.Fix(lint.Review, "Register it once, before the loop", p.Calls.Hoist(call, nil))
 	default:
-		f.Fix(lint.Review, "Register it once, before the loop", p.Hoist(call, nil),
-			p.InsertAfter(call.Iteration.Loop,
-				p.ReleaseOf(call.Acquired, call.Acquired.Owner.Name, call.Iteration.Loop)))
+		f.Fix(lint.Review, "Register it once, before the loop", p.Calls.Hoist(call, nil),
+			p.Edit.InsertAfter(call.Iteration.Loop,
+				p.Calls.ReleaseOf(call.Acquired, call.Acquired.Owner.Name, call.Iteration.Loop)))
 	}
 }
 
@@ -64,8 +64,8 @@ func isFrameCallback(p *check.Pass, f *sema.Func) bool {
 		return true
 	}
 	for _, setter := range [...]string{"glutDisplayFunc", "glutIdleFunc"} {
-		for _, i := range p.Occurrences(setter, 0) {
-			if slices.ContainsFunc(p.Source[i:min(i+4, len(p.Source))],
+		for _, i := range p.Tree.Occurrences(setter, 0) {
+			if slices.ContainsFunc(p.Tree.Source[i:min(i+4, len(p.Tree.Source))],
 				func(t token.Token) bool { return t.Text == f.Name }) {
 				return true
 			}

@@ -42,5 +42,5 @@ func sameAPI(like *hostflow.Call, name string) string {
 }
 
 func everUnregisters(p *check.Pass) bool {
-	return p.Mentions("cudaGraphicsUnregisterResource", "cuGraphicsUnregisterResource")
+	return p.Tree.Mentions("cudaGraphicsUnregisterResource", "cuGraphicsUnregisterResource")
 }

@@ -38,23 +38,24 @@ func checkDynamicShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Lau
 		switch {
 		case given.Is(0):
 			f = p.Report(call.Expr.Fun, "%s uses the extern __shared__ array %s, but the launch gives it no bytes",
-				p.CallName(call), array.Name)
-			if config := call.Expr.Config; perThread && len(config) >= 2 && p.TypeOf(config[1]).IsInteger() &&
+				p.Words.CallName(call), array.Name)
+			if config := call.Expr.Config; perThread && len(config) >= 2 && p.Info.TypeOf(config[1]).IsInteger() &&
 				access.Type.Size > 0 {
 				f.Fix(lint.Review, "Give each thread one element",
-					sharedSize(p, config, p.Operand(config[1])+" * "+sizeof))
+					sharedSize(p, config, p.Edit.Operand(config[1])+" * "+sizeof))
 			}
 		case given.Sizeof == nil && access.Type.Size > 1 &&
 			(needed.Equal(given.Mul(stride)) || perThread && given.Equal(launch.Block.Dims[0].Poly)):
 			f = p.Report(launch.Shared.Expr, "gives %s %s bytes, but that counts its elements; multiply it by %s",
-				array.Name, p.Amount(given.Poly, launch.Shared.Expr), sizeof)
+				array.Name, p.Words.Amount(given.Poly, launch.Shared.Expr), sizeof)
 			if !call.API.Takes(catalog.LaunchConfig) {
 				f.Fix(lint.Review, "Multiply by "+sizeof,
-					p.Replace(launch.Shared.Expr, p.Operand(launch.Shared.Expr)+" * "+sizeof))
+					p.Edit.Replace(launch.Shared.Expr, p.Edit.Operand(launch.Shared.Expr)+" * "+sizeof))
 			}
 		case call.State.Range(needed.Sub(given.Poly)).Lo > 0 && needed.Known():
 			f = p.Report(launch.Shared.Expr, "gives %s %s bytes, but %s uses at least %s",
-				array.Name, p.Amount(given.Poly, launch.Shared.Expr), p.CallName(call), p.Amount(needed, nil))
+				array.Name, p.Words.Amount(given.Poly, launch.Shared.Expr), p.Words.CallName(call),
+				p.Words.Amount(needed, nil))
 		default:
 			continue
 		}
@@ -65,9 +66,9 @@ func checkDynamicShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Lau
 
 func sharedSize(p *check.Pass, config []syntax.Expr, size string) check.Change {
 	if len(config) == 2 {
-		return p.Wrap(config[1], "", ", "+size)
+		return p.Edit.Wrap(config[1], "", ", "+size)
 	}
-	return p.Replace(config[2], size)
+	return p.Edit.Replace(config[2], size)
 }
 
 // bytesNeeded returns where an access that every thread makes ends for the last thread. It may be unknown.
@@ -100,10 +101,10 @@ type dynamicSharedUsers map[*syntax.Func]bool
 
 func findDynamicShared(p *check.Pass) dynamicSharedUsers {
 	users := dynamicSharedUsers{}
-	for i := range externShared(p.Unit.Tokens, p.Unit.Headers) {
+	for i := range externShared(p.Info.Unit.Tokens, p.Info.Unit.Headers) {
 		var user *syntax.Func
-		if p.Unit.Tokens[i].File == 0 {
-			user = p.Function(syntax.Range{First: i, Last: i})
+		if p.Info.Unit.Tokens[i].File == 0 {
+			user = p.Tree.Function(syntax.Range{First: i, Last: i})
 		}
 		if user != nil && !user.Specs.Has(syntax.Global) {
 			user = nil
@@ -120,7 +121,7 @@ func searchHeaders(p *check.Pass, earlier *headerSearch) *headerSearch {
 	if earlier != nil {
 		return earlier
 	}
-	for range externShared(p.Unit.Tokens[:p.Unit.Headers], 0) {
+	for range externShared(p.Info.Unit.Tokens[:p.Info.Unit.Headers], 0) {
 		return &headerSearch{true}
 	}
 	return &headerSearch{}

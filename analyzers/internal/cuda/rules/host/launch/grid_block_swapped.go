@@ -30,19 +30,19 @@ func checkSwap(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 		return
 	}
 	f := p.Report(block.Expr, "%s counts blocks of %s threads, but is passed as the block size",
-		p.Code(block.Expr), shapeText(p, grid)).
+		p.Words.Code(block.Expr), shapeText(p, grid)).
 		Relate(ratio.Expr, "computed here")
 	if n, ok := block.Count().Const(); ok && n > catalog.MaxBlockThreads {
 		f.As(lint.Error).Explain("A block cannot have %d threads, so the launch fails.", n)
 	}
 	if call.API == nil || call.API.Library == catalog.Runtime() && !call.API.Takes(catalog.LaunchConfig) {
-		f.Fix(lint.Review, "Swap the grid and the block", p.Swap(grid.Expr, block.Expr))
+		f.Fix(lint.Review, "Swap the grid and the block", p.Edit.Swap(grid.Expr, block.Expr))
 	}
 }
 
 // namedForBlocks reports whether x is a variable with a name like numBlocks or gridSize.
 func namedForBlocks(p *check.Pass, x syntax.Expr) bool {
-	name := strings.ToLower(p.Code(x))
-	return p.ObjectOf(x) != nil &&
+	name := strings.ToLower(p.Words.Code(x))
+	return p.Info.ObjectOf(x) != nil &&
 		(strings.Contains(name, "grid") || strings.Contains(name, "blocks") && !strings.Contains(name, "blocksize"))
 }

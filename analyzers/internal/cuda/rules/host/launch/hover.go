@@ -16,9 +16,9 @@ import (
 func Explain(p *check.Pass) {
 	runs := map[syntax.Node][]*hostflow.Call{}
 	var order []syntax.Node
-	for _, trace := range p.Traces {
+	for _, trace := range p.Host.Traces {
 		for _, call := range trace.Calls {
-			if call.Launch == nil || !p.InMainFile(call.Node) ||
+			if call.Launch == nil || !p.Info.InMainFile(call.Node) ||
 				call.Iteration != nil && call.Iteration.Number != 0 && len(trace.Runs(call)) > 2 {
 				continue
 			}
@@ -50,9 +50,9 @@ func representative(runs []*hostflow.Call) *hostflow.Call {
 func describe(p *check.Pass, call *hostflow.Call) string {
 	launch := call.Launch
 	var b strings.Builder
-	fmt.Fprintf(&b, "**Launch of %s**", markdown.Code(p.CallName(call)))
+	fmt.Fprintf(&b, "**Launch of %s**", markdown.Code(p.Words.CallName(call)))
 	if site := call.Frame.Site(); site != nil {
-		fmt.Fprintf(&b, ", as reached from %s", markdown.Code(p.Code(site)))
+		fmt.Fprintf(&b, ", as reached from %s", markdown.Code(p.Words.Code(site)))
 	}
 	fmt.Fprintf(&b, "\n\n- Grid: %s blocks\n- Block: %s threads", markdown.Code(shapeText(p, launch.Grid)),
 		markdown.Code(shapeText(p, launch.Block)))
@@ -63,10 +63,10 @@ func describe(p *check.Pass, call *hostflow.Call) string {
 		fmt.Fprintf(&b, "\n- In all: %s", plural(total, "thread"))
 	}
 	if shared := &launch.Shared; shared.Expr != nil && !shared.Int().Is(0) {
-		fmt.Fprintf(&b, "\n- Dynamic shared memory: %s bytes", markdown.Code(p.Amount(shared.Int(), shared.Expr)))
+		fmt.Fprintf(&b, "\n- Dynamic shared memory: %s bytes", markdown.Code(p.Words.Amount(shared.Int(), shared.Expr)))
 	}
 	if stream := check.StreamExpr(call); stream != nil && !call.Stream.Default {
-		fmt.Fprintf(&b, "\n- Stream: %s", markdown.Code(p.Code(stream)))
+		fmt.Fprintf(&b, "\n- Stream: %s", markdown.Code(p.Words.Code(stream)))
 	} else if call.Stream.Default {
 		b.WriteString("\n- Stream: the default stream")
 	}

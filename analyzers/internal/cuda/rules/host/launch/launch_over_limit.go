@@ -46,7 +46,7 @@ func checkLimits(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	}
 	if bound, ok := launch.MaxThreads().Const(); ok && bound > 0 && threads > bound {
 		p.Report(block.Expr, "a block of %d threads is over the %d that the __launch_bounds__ of %s allow",
-			threads, bound, p.CallName(call)).
+			threads, bound, p.Words.CallName(call)).
 			Relate(launch.Kernel.Decl.LaunchBounds[0], "the bound").
 			Fix(lint.Review, fmt.Sprint("Raise the bound to ", threads), raiseBound(p, launch, threads))
 	}
@@ -58,7 +58,7 @@ func raiseBound(p *check.Pass, launch *hostflow.Launch, threads int64) check.Cha
 	if !isLiteral {
 		return nil // the kernel may be built around that constant
 	}
-	return p.Replace(bound, fmt.Sprint(threads))
+	return p.Edit.Replace(bound, fmt.Sprint(threads))
 }
 
 func checkSharedLimit(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
@@ -76,29 +76,31 @@ func checkSharedLimit(p *check.Pass, call *hostflow.Call, launch *hostflow.Launc
 		return
 	}
 	if optIn != nil {
-		p.Report(shared.Expr, "asks for %d bytes of shared memory, but %s opted in to only %d", bytes, p.CallName(call),
+		p.Report(shared.Expr, "asks for %d bytes of shared memory, but %s opted in to only %d", bytes,
+			p.Words.CallName(call),
 			allowed).
 			Relate(optIn.Node, "the opt-in").
 			Fix(lint.Review, "Opt in to that size", replaceWithVisible(p, optIn.Args[2].Expr, shared.Expr))
 		return
 	}
 	f := p.Report(shared.Expr, "asks for %d bytes of shared memory, but %s has not opted in to more than 48 KiB",
-		bytes+static, p.CallName(call))
+		bytes+static, p.Words.CallName(call))
 	if static > 0 {
 		f.Explain("That is %d dynamic bytes and the kernel's %d static ones.", bytes, static)
 	}
 	if call.API == nil {
-		f.Fix(lint.Review, "Opt in with cudaFuncSetAttribute", p.InsertBefore(call.Node, p.Checked(call.Node,
-			fmt.Sprintf("cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %s)",
-				p.Text(launch.Name), p.Text(shared.Expr)))))
+		f.Fix(lint.Review, "Opt in with cudaFuncSetAttribute",
+			p.Edit.InsertBefore(call.Node, p.Checks.Checked(call.Node,
+				fmt.Sprintf("cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %s)",
+					p.Words.Text(launch.Name), p.Words.Text(shared.Expr)))))
 	}
 }
 
 func replaceWithVisible(p *check.Pass, old, x syntax.Expr) check.Change {
-	if !p.Visible(x, old) {
+	if !p.Tree.Visible(x, old) {
 		return nil
 	}
-	return p.Replace(old, p.Text(x))
+	return p.Edit.Replace(old, p.Words.Text(x))
 }
 
 // staticShared returns the bytes of the fixed shared arrays that a kernel is seen to use.
@@ -120,7 +122,7 @@ func allowedShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) 
 			!strings.Contains(other.State.Named(other.Args[1].Value), "MaxDynamic") {
 			continue
 		}
-		if p.Text(syntax.Uncast(other.Args[0].Expr)) == p.Text(launch.Name) {
+		if p.Words.Text(syntax.Uncast(other.Args[0].Expr)) == p.Words.Text(launch.Name) {
 			if bytes, ok := other.Args[2].Int().Const(); ok {
 				return bytes, other
 			}
@@ -135,7 +137,7 @@ func allowedShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) 
 
 // optsIn reports whether code anywhere may raise the kernel's limit, by using it other than in a launch.
 func optsIn(p *check.Pass, launch *hostflow.Launch) bool {
-	return !p.InMainFile(launch.Kernel.Decl) || check.Shared(p, findNamedKernels)[launch.Kernel.Name]
+	return !p.Info.InMainFile(launch.Kernel.Decl) || check.Shared(p, findNamedKernels)[launch.Kernel.Name]
 }
 
 type namedKernels map[string]bool
@@ -143,16 +145,16 @@ type namedKernels map[string]bool
 func findNamedKernels(p *check.Pass) namedKernels {
 	named := namedKernels{}
 	launched := map[syntax.Node]bool{}
-	p.Walk(func(n syntax.Node) {
+	p.Tree.Walk(func(n syntax.Node) {
 		switch n := n.(type) {
 		case *syntax.Call:
 			launched[n.Fun] = n.Config != nil
-			if api := p.API(n); api.Is(catalog.Async) && api.Takes(catalog.Kernel) &&
+			if api := p.Host.API(n); api.Is(catalog.Async) && api.Takes(catalog.Kernel) &&
 				api.Index(catalog.Kernel) < len(n.Args) {
 				launched[syntax.Uncast(n.Args[api.Index(catalog.Kernel)])] = true
 			}
 		case *syntax.Name:
-			if o := p.Object(n); o != nil && o.Kind == sema.Function && !launched[n] {
+			if o := p.Info.Object(n); o != nil && o.Kind == sema.Function && !launched[n] {
 				named[o.Name] = true
 			}
 		}

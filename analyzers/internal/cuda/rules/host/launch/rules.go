@@ -29,9 +29,9 @@ func shapeText(p *check.Pass, s hostflow.Shape) string {
 	}
 	parts := make([]string, len(dims))
 	for i, n := range dims {
-		parts[i] = p.Amount(n.Poly, nil)
+		parts[i] = p.Words.Amount(n.Poly, nil)
 		if strings.ContainsAny(parts[i], "?…") {
-			return p.Code(s.Expr)
+			return p.Words.Code(s.Expr)
 		}
 	}
 	return strings.Join(parts, " × ")

@@ -20,7 +20,8 @@ func checkThirdSlot(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch)
 	if t, b := shared.Type, shared.Pointer.Block; t.Name == "cudaStream_t" || t.Name == "CUstream" ||
 		b != nil && b.Resource != nil && b.Resource.Family == "stream" {
 		p.Report(shared.Expr, "%s is a stream, but the launch's third argument is the size of shared memory",
-			p.Name(shared)).
-			Fix(lint.Safe, "Pass it as the stream", p.Replace(shared.Expr, "0, "+p.Text(syntax.Uncast(shared.Expr))))
+			p.Words.Name(shared)).
+			Fix(lint.Safe, "Pass it as the stream",
+				p.Edit.Replace(shared.Expr, "0, "+p.Words.Text(syntax.Uncast(shared.Expr))))
 	}
 }

@@ -25,7 +25,8 @@ func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	}
 	report := func(x syntax.Expr, what string, n poly.Poly, limit int) {
 		if size := problemSize(p, call, n); size != nil && !p.Repeats(size, x) {
-			p.Report(x, "%s grows with %s, and the launch fails past %d", what, p.Amount(poly.Of(size), nil), limit).
+			p.Report(x, "%s grows with %s, and the launch fails past %d", what, p.Words.Amount(poly.Of(size), nil),
+				limit).
 				Covers(size).AtMost(mostShown)
 		}
 	}
@@ -44,7 +45,7 @@ func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 func problemSize(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 	for s := range n.Symbols {
 		source := call.State.About(s).Source
-		if source != hostflow.Input && (source != hostflow.Parameter || p.IsCalled(p.Trace.Func)) ||
+		if source != hostflow.Input && (source != hostflow.Parameter || p.Host.IsCalled(p.Trace.Func)) ||
 			call.State.Tested(s) || strings.Contains(s.Name, "…") {
 			continue
 		}

@@ -56,7 +56,7 @@ func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 		}
 		unused := blocks.Is(1) && blocks.Ratio == nil && axis > 0 && !readsBlockIndex(p, launch.Kernel, axis)
 		if unused || plainlyFits(call, blocks, launch.Block.Dims[axis].Poly) ||
-			p.MentionsIn(launch.Kernel.Decl, "gridDim") {
+			p.Tree.MentionsIn(launch.Kernel.Decl, "gridDim") {
 			continue
 		}
 		if run := launch.Run(); run != nil && !run.ReadsGridDim && !run.Unreadable {
@@ -69,7 +69,7 @@ func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 
 // readsBlockIndex reports whether kernel itself asks for blockIdx on an axis.
 func readsBlockIndex(p *check.Pass, kernel *sema.Func, axis int) bool {
-	written := p.SourceOf(kernel.Decl.Range)
+	written := p.Tree.SourceOf(kernel.Decl.Range)
 	for i := 2; i < len(written); i++ {
 		if written[i].Text == axes[axis] && written[i-2].Text == "blockIdx" {
 			return true
@@ -137,7 +137,7 @@ func checkCover(p *check.Pass, c cover) {
 		ratio.Dividend.Equal(c.size.Add(ratio.Divisor).Sub(poly.Const(1)))) {
 		divisor, _ = ratio.Divisor.Const()
 	}
-	size := p.Amount(c.size, nil)
+	size := p.Words.Amount(c.size, nil)
 	var f *check.Finding
 	switch {
 	case fixed && missed <= 0 && !c.countsThreads() || relaunched(p, c.call):
@@ -148,7 +148,8 @@ func checkCover(p *check.Pass, c cover) {
 			divisor, threads, size)
 	case fixed && missed > 0 && (divisor > 0 || ratio == nil && (threads > 1 || c.axis > 0) && onlyLaunch(p, c.call)):
 		f = p.Report(launch.Grid.Expr, "a grid of %s × %s threads%s leaves the last %d of %s elements unprocessed",
-			p.Amount(c.blocks.Poly, nil), p.Amount(c.threads, nil), [...]string{"", " in y", " in z"}[c.axis], missed,
+			p.Words.Amount(c.blocks.Poly, nil), p.Words.Amount(c.threads, nil),
+			[...]string{"", " in y", " in z"}[c.axis], missed,
 			size)
 		if ratio != nil && ratio.Divisor.Equal(c.threads) && c.guard != nil {
 			roundUp(p, f, launch.Grid.Expr, ratio)
@@ -157,7 +158,7 @@ func checkCover(p *check.Pass, c cover) {
 		mayLeaveRest(p, c):
 		f = p.Report(launch.Grid.Expr,
 			"%s rounds down, so the last elements are never processed unless %s is a multiple of %s",
-			division(p, c.call, ratio), size, p.Amount(c.threads, nil))
+			division(p, c.call, ratio), size, p.Words.Amount(c.threads, nil))
 		if size := c.size.Symbol(); size == nil || c.call.State.About(size).Source != hostflow.Input {
 			f.As(lint.Info) // its callers may know better
 		}
@@ -177,15 +178,15 @@ func checkCover(p *check.Pass, c cover) {
 
 // inHelper reports whether the grid's division is written in another function than the launch.
 func inHelper(p *check.Pass, call *hostflow.Call, ratio *hostflow.Ratio) bool {
-	return p.Function(ratio.Expr) != p.Function(call.Node) && !p.Visible(ratio.Expr, call.Node)
+	return p.Tree.Function(ratio.Expr) != p.Tree.Function(call.Node) && !p.Tree.Visible(ratio.Expr, call.Node)
 }
 
 // division returns the grid's division in words that the launch's own function has.
 func division(p *check.Pass, call *hostflow.Call, ratio *hostflow.Ratio) string {
 	if inHelper(p, call, ratio) {
-		return p.Code(call.Launch.Grid.Expr)
+		return p.Words.Code(call.Launch.Grid.Expr)
 	}
-	return p.Code(ratio.Expr)
+	return p.Words.Code(ratio.Expr)
 }
 
 // onlyLaunch reports whether call can be neither a warm-up nor one part of the work.
@@ -199,8 +200,8 @@ func onlyLaunch(p *check.Pass, call *hostflow.Call) bool {
 // relaunched reports whether other work may take care of the rest: a second launch on the same buffer, after a
 // remainder was taken.
 func relaunched(p *check.Pass, call *hostflow.Call) bool {
-	f := p.Function(call.Node)
-	return f != nil && p.MentionsIn(f, "%") &&
+	f := p.Tree.Function(call.Node)
+	return f != nil && p.Tree.MentionsIn(f, "%") &&
 		slices.ContainsFunc(hostflow.After(p.Trace.Calls, call.Seq), func(c *hostflow.Call) bool {
 			return c.Launch != nil && c.Node != call.Node && c.Launch.Kernel == call.Launch.Kernel
 		})
@@ -210,7 +211,7 @@ func relaunched(p *check.Pass, call *hostflow.Call) bool {
 func mayLeaveRest(p *check.Pass, c cover) bool {
 	for s := range c.call.State.Roots(c.size) {
 		if source := c.call.State.About(s).Source; source == hostflow.Named ||
-			source == hostflow.Parameter && p.IsCalled(p.Trace.Func) {
+			source == hostflow.Parameter && p.Host.IsCalled(p.Trace.Func) {
 			return false
 		}
 	}
@@ -222,7 +223,7 @@ func roundUp(p *check.Pass, f *check.Finding, grid syntax.Expr, ratio *hostflow.
 	if ratio.Adjusted {
 		return
 	}
-	change := p.Wrap(ratio.Expr.X, "(", " + "+p.Operand(ratio.Expr.Y)+" - 1)")
+	change := p.Edit.Wrap(ratio.Expr.X, "(", " + "+p.Edit.Operand(ratio.Expr.Y)+" - 1)")
 	f.Fix(lint.Review, "Round the division up", change)
 	p.AlsoFix(grid, change) // an earlier axis may have the finding
 }

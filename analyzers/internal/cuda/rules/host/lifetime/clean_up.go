@@ -19,7 +19,7 @@ type batch struct {
 }
 
 func batchOf(p *check.Pass, home *hostflow.Storage) batch {
-	return batch{p.Function(home.Blocks[0].Handover()), home.Object.Record}
+	return batch{p.Tree.Function(home.Blocks[0].Handover()), home.Object.Record}
 }
 
 // A cleanUp is the last release of anything in a batch, as its function writes it.
@@ -32,7 +32,7 @@ type cleanUp struct {
 // checkCleanUps finds the member or global that a destructor or a clean-up function forgets.
 func checkCleanUps(p *check.Pass) {
 	cleanUps := findCleanUps(p)
-	for _, home := range p.Storages {
+	for _, home := range p.Host.Storages {
 		b, o := home.Blocks[0], home.Object
 		if len(home.Releases) > 0 || home.Escaped || home.Mixed || b.Resource.IsHostHeap() ||
 			b.Resource.Family == "graphics" || o.Decl == nil {
@@ -51,7 +51,7 @@ func checkCleanUps(p *check.Pass) {
 
 func findCleanUps(p *check.Pass) map[batch]cleanUp {
 	cleanUps := map[batch]cleanUp{}
-	for _, home := range p.Storages {
+	for _, home := range p.Host.Storages {
 		key := batchOf(p, home)
 		for _, release := range home.Releases {
 			c := cleanUp{release, release.Frame.Root(), release.Node}
@@ -60,7 +60,7 @@ func findCleanUps(p *check.Pass) map[batch]cleanUp {
 			}
 			// A function that calls the clean-up does not name what it releases.
 			if release.State.Failing() || c.function.Decl == key.acquirer || !release.IsCUDA() ||
-				!p.MentionsIn(c.site, home.Object.Name) {
+				!p.Tree.MentionsIn(c.site, home.Object.Name) {
 				continue
 			}
 			if last, ok := cleanUps[key]; !ok ||
@@ -80,21 +80,23 @@ func reportForgotten(p *check.Pass, home *hostflow.Storage, last cleanUp) {
 	if o.Kind != sema.Field {
 		f.As(lint.Info) // a global usually lasts as long as the process
 	}
-	if last.site != last.Node || p.ObjectType(o).Kind == sema.Array || last.Conditional() || last.Iteration != nil {
+	if last.site != last.Node || p.Info.ObjectType(o).Kind == sema.Array || last.Conditional() ||
+		last.Iteration != nil {
 		return
 	}
 	sibling, name := syntax.Uncast(last.Arg(catalog.Free).Expr), o.Name
 	if member, ok := sibling.(*syntax.Member); ok {
-		name = strings.TrimSuffix(p.Text(sibling), member.Name.Ident) + name
+		name = strings.TrimSuffix(p.Words.Text(sibling), member.Name.Ident) + name
 	}
-	f.Fix(lint.Review, "Release "+o.Name+" with the others", p.InsertAfter(last.Node, p.ReleaseOf(b, name, last.Node)))
+	f.Fix(lint.Review, "Release "+o.Name+" with the others",
+		p.Edit.InsertAfter(last.Node, p.Calls.ReleaseOf(b, name, last.Node)))
 }
 
 func releaseMember(p *check.Pass, home *hostflow.Storage, body *syntax.Block) check.Change {
-	if p.ObjectType(home.Object).Kind == sema.Array {
+	if p.Info.ObjectType(home.Object).Kind == sema.Array {
 		return nil
 	}
-	return p.InsertAtEnd(body, p.ReleaseOf(home.Blocks[0], home.Object.Name, body))
+	return p.Edit.InsertAtEnd(body, p.Calls.ReleaseOf(home.Blocks[0], home.Object.Name, body))
 }
 
 // soleDestructor returns the destructor of a class, if all of the class's code is visible.
@@ -119,5 +121,5 @@ func soleDestructor(r *sema.Record) *sema.Func {
 
 // mentions reports whether f names o, perhaps in a branch that was not followed.
 func mentions(p *check.Pass, f *sema.Func, o *sema.Object) bool {
-	return !p.InMainFile(f.Decl) || p.MentionsIn(f.Decl, o.Name)
+	return !p.Info.InMainFile(f.Decl) || p.Tree.MentionsIn(f.Decl, o.Name)
 }

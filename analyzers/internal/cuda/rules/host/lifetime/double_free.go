@@ -26,17 +26,17 @@ func checkDoubleFree(p *check.Pass, call *hostflow.Call) {
 	}
 	if first.Arg(catalog.Free) == nil {
 		if first.API != nil && !p.Repeats(first.Node, call.Node) {
-			p.Report(call.Node, "%s was already %s", p.Name(arg), released(first)).As(lint.Info).
+			p.Report(call.Node, "%s was already %s", p.Words.Name(arg), released(first)).As(lint.Info).
 				Relate(first.Node, "reset here").Covers(first.Node)
 		}
 		return
 	}
 	if first.Node == call.Node && first.Frame == call.Frame {
-		p.Report(call.Node, "%s is %s again in the loop's next iteration", p.Name(arg), released(call)).Origin(b)
+		p.Report(call.Node, "%s is %s again in the loop's next iteration", p.Words.Name(arg), released(call)).Origin(b)
 		return
 	}
-	message := fmt.Sprintf("%s was already %s%s", p.Name(arg), released(first), onSomePath(severity))
-	if alias := p.Name(first.Arg(catalog.Free)); alias != p.Name(arg) && first.Frame == call.Frame {
+	message := fmt.Sprintf("%s was already %s%s", p.Words.Name(arg), released(first), onSomePath(severity))
+	if alias := p.Words.Name(first.Arg(catalog.Free)); alias != p.Words.Name(arg) && first.Frame == call.Frame {
 		message += ", as " + alias
 	}
 	f := p.Report(call.Node, "%s", message).As(severity).Relate(first.Node, "first %s here", released(first)).Origin(b)
@@ -46,7 +46,7 @@ func checkDoubleFree(p *check.Pass, call *hostflow.Call) {
 	}
 	if severity == lint.Error && first.Node != call.Node {
 		deletable(p, call, f)
-	} else if severity == lint.Warning && first.Frame == call.Frame && p.Alone(first.Expr) {
-		f.Fix(lint.Review, "Delete the earlier "+first.Name, p.Delete(first.Node))
+	} else if severity == lint.Warning && first.Frame == call.Frame && p.Tree.Alone(first.Expr) {
+		f.Fix(lint.Review, "Delete the earlier "+first.Name, p.Edit.Delete(first.Node))
 	}
 }

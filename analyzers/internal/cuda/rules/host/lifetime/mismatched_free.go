@@ -22,35 +22,36 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	b, expected := arg.Pointer.Block, call.API.Param(call.API.Index(catalog.Free)).Resource
-	name := p.Name(arg)
+	name := p.Words.Name(arg)
 	switch offset, fixed := arg.Pointer.Offset.Const(); {
 	case expected.IsHostHeap() && (b.Space == catalog.Host || b.Space == catalog.AnySpace):
 	case b.MappedFrom != nil:
 		f := p.Report(arg.Expr, "%s is mapped from a graphics resource, and must not be freed", name).Origin(b)
 		deletable(p, call, f)
 	case b.Variable != nil && b.Space != catalog.AnySpace || b.Container && b.Space != catalog.AnySpace:
-		f := p.Report(arg.Expr, "%s was not allocated by CUDA: it is the storage of %s", name, p.BlockName(b)).Origin(b)
+		f := p.Report(arg.Expr, "%s was not allocated by CUDA: it is the storage of %s", name, p.Words.BlockName(b)).
+			Origin(b)
 		if address, ok := syntax.Uncast(arg.Expr).(*syntax.Unary); ok && address.Op == "&" &&
-			p.TypeOf(address.X).Kind == sema.Pointer {
-			f.Fix(lint.Safe, "Pass "+p.Code(address.X), p.Replace(arg.Expr, p.Text(address.X)))
+			p.Info.TypeOf(address.X).Kind == sema.Pointer {
+			f.Fix(lint.Safe, "Pass "+p.Words.Code(address.X), p.Edit.Replace(arg.Expr, p.Words.Text(address.X)))
 		} else {
 			deletable(p, call, f)
 		}
 	case b.Resource == nil:
 	case b.Resource.Family != expected.Family:
 		f := p.Report(call.Node, "%s cannot release %s, which is %s; use %s", call.Name, name, origin(b),
-			p.Releaser(b)).Origin(b)
+			p.Calls.Releaser(b)).Origin(b)
 		if b.Acquirer == nil && b.Storage != nil {
 			f.As(lint.Warning) // another file may store something else there
 		}
-		if stmt, _ := p.Statement(call.Node); stmt != nil && p.Alone(call.Expr) {
+		if stmt, _ := p.Tree.Statement(call.Node); stmt != nil && p.Tree.Alone(call.Expr) {
 			// It is a guess, since another variable or another allocator may have been meant.
-			code := p.ReleaseOf(b, p.Text(syntax.Uncast(arg.Expr)), call.Node)
-			f.Fix(lint.Review, "Release it with "+p.Releaser(b), p.ReplaceStatement(stmt, code))
+			code := p.Calls.ReleaseOf(b, p.Words.Text(syntax.Uncast(arg.Expr)), call.Node)
+			f.Fix(lint.Review, "Release it with "+p.Calls.Releaser(b), p.Edit.ReplaceStatement(stmt, code))
 		}
 	case fixed && offset != 0 && arg.Pointer.Field == "":
 		p.Report(arg.Expr, "%s points %d bytes into %s; only the start of an allocation can be freed", name, offset,
-			p.BlockName(b)).
+			p.Words.BlockName(b)).
 			Origin(b)
 	}
 }
@@ -67,7 +68,7 @@ func origin(b *hostflow.Block) string {
 }
 
 func deletable(p *check.Pass, call *hostflow.Call, f *check.Finding) {
-	if p.Alone(call.Expr) {
-		f.Fix(lint.Review, "Delete this call", p.Delete(call.Node))
+	if p.Tree.Alone(call.Expr) {
+		f.Fix(lint.Review, "Delete this call", p.Edit.Delete(call.Node))
 	}
 }

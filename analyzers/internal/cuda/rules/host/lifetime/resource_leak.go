@@ -29,15 +29,16 @@ func checkRegistered(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	pin := call.State.Facts(arg.Pointer.Block).Pin
-	if pin == nil || pin.Name != "cudaHostRegister" || p.Mentions("cudaHostUnregister", "cudaDeviceReset") ||
+	if pin == nil || pin.Name != "cudaHostRegister" || p.Tree.Mentions("cudaHostUnregister", "cudaDeviceReset") ||
 		slices.ContainsFunc(hostflow.After(p.Trace.Calls, pin.Seq),
 			func(c *hostflow.Call) bool { return c.Opaque || strings.HasSuffix(c.Name, "Unregister") }) {
 		return
 	}
-	p.Report(call.Node, "%s is freed while it is still registered; call cudaHostUnregister first", p.Name(arg)).
+	p.Report(call.Node, "%s is freed while it is still registered; call cudaHostUnregister first", p.Words.Name(arg)).
 		Relate(pin.Node, "registered here").
 		Fix(lint.Review, "Unregister it first",
-			p.InsertBefore(call.Node, p.Checked(call.Node, "cudaHostUnregister("+p.Text(arg.Expr)+")")))
+			p.Edit.InsertBefore(call.Node,
+				p.Checks.Checked(call.Node, "cudaHostUnregister("+p.Words.Text(arg.Expr)+")")))
 }
 
 func checkLeaks(p *check.Pass, trace *hostflow.Trace) {
@@ -69,15 +70,15 @@ func onErrorPath(p *check.Pass, leak *hostflow.Leak) bool {
 	if !returns || leak.State.Failing() || !leak.Conditional() {
 		return leak.State.Failing()
 	}
-	stmt, parent := p.Statement(jump)
-	if _, isBranch := p.Parent(parent).(*syntax.If); stmt != jump ||
-		isBranch && p.MentionsIn(parent, "printf", "fprintf", "cout", "cerr", "perror", "puts", "error") {
+	stmt, parent := p.Tree.Statement(jump)
+	if _, isBranch := p.Tree.Parent(parent).(*syntax.If); stmt != jump ||
+		isBranch && p.Tree.MentionsIn(parent, "printf", "fprintf", "cout", "cerr", "perror", "puts", "error") {
 		return true
 	}
 	if jump.Result == nil {
 		return false
 	}
-	result := strings.ToLower(p.Text(jump.Result))
+	result := strings.ToLower(p.Words.Text(jump.Result))
 	return strings.HasPrefix(result, "-") || strings.Contains(result, "fail") || strings.Contains(result, "err")
 }
 
@@ -92,7 +93,7 @@ func severity(trace *hostflow.Trace, leak *hostflow.Leak) lint.Severity {
 
 func reportOverwrite(p *check.Pass, leak *hostflow.Leak) {
 	b := leak.Block
-	name, release := p.Handle(b), p.Releaser(b)
+	name, release := p.Calls.Handle(b), p.Calls.Releaser(b)
 	acquiredAgain := leak.Node == b.Origin || leak.Node == b.Given
 	declaration, redeclared := leak.Node.(*syntax.Var)
 	if leak.Iteration == nil || !acquiredAgain && !redeclared {
@@ -101,9 +102,9 @@ func reportOverwrite(p *check.Pass, leak *hostflow.Leak) {
 		if leak.Conditional() && b.Acquirer != nil && !b.Acquirer.Conditional() {
 			f.As(lint.Info) // the condition may mean that the first one is empty
 		}
-		if b.Owner != nil && leak.Frame.Site() == nil && leak.Iteration == nil && p.InScope(b.Owner, leak.Node) {
+		if b.Owner != nil && leak.Frame.Site() == nil && leak.Iteration == nil && p.Tree.InScope(b.Owner, leak.Node) {
 			f.Fix(lint.Review, "Release "+name+" first",
-				p.InsertBefore(leak.Node, p.ReleaseOf(b, p.Handle(b), leak.Node)))
+				p.Edit.InsertBefore(leak.Node, p.Calls.ReleaseOf(b, p.Calls.Handle(b), leak.Node)))
 		}
 		return
 	}
@@ -111,18 +112,18 @@ func reportOverwrite(p *check.Pass, leak *hostflow.Leak) {
 		name, b.Resource.Noun, release).Covers(b.Handover())
 	body, _ := leak.Iteration.Loop.Body.(*syntax.Block)
 	switch {
-	case redeclared && body != nil && p.Parent(p.Parent(declaration)) == body:
+	case redeclared && body != nil && p.Tree.Parent(p.Tree.Parent(declaration)) == body:
 		f.Fix(lint.Review, "Release "+name+" at the end of each iteration",
-			p.InsertAtEnd(body, p.ReleaseOf(b, p.Handle(b), body.List[len(body.List)-1])))
+			p.Edit.InsertAtEnd(body, p.Calls.ReleaseOf(b, p.Calls.Handle(b), body.List[len(body.List)-1])))
 	case !redeclared && b.Space != catalog.AnySpace && startsNull(p, b.Owner):
 		f.Fix(lint.Review, "Release the previous "+name+" first",
-			p.InsertBefore(b.Handover(), p.ReleaseOf(b, p.Handle(b), b.Handover())))
+			p.Edit.InsertBefore(b.Handover(), p.Calls.ReleaseOf(b, p.Calls.Handle(b), b.Handover())))
 	}
 }
 
 func startsNull(p *check.Pass, o *sema.Object) bool {
 	return o != nil && o.Decl != nil && o.Decl.Init != nil &&
-		slices.Contains([]string{"0", "NULL", "nullptr"}, p.Text(o.Decl.Init))
+		slices.Contains([]string{"0", "NULL", "nullptr"}, p.Words.Text(o.Decl.Init))
 }
 
 func reportErrorPath(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {
@@ -134,7 +135,7 @@ func reportErrorPath(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) 
 		p.AlsoFix(trace.Func, change)
 		return
 	}
-	f := p.ReportAt(nil, leak.Node, "%s leaks when %s returns on this error", p.Handle(leak.Block),
+	f := p.ReportAt(nil, leak.Node, "%s leaks when %s returns on this error", p.Calls.Handle(leak.Block),
 		cmp.Or(trace.Func.Name, "the lambda")).
 		As(lint.Info).Origin(leak.Block).Covers(trace.Func)
 	title, change := releaseAll(p, trace, leak)
@@ -143,7 +144,7 @@ func reportErrorPath(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) 
 
 func reportReturn(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {
 	b := leak.Block
-	name := p.Handle(b)
+	name := p.Calls.Handle(b)
 	if other := releaseOn(trace, b); other != nil {
 		if jump, _ := leak.Node.(*syntax.Jump); (!trace.Func.IsMain() || jump != nil && jump.Keyword != "return") &&
 			!p.Repeats(leak.Node, b.Handover()) {
@@ -164,7 +165,7 @@ func reportReturn(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {
 		return
 	}
 	f := p.ReportAt(nil, b.Handover(), "%s is never released; call %s before %s returns",
-		name, p.Releaser(b), cmp.Or(trace.Func.Name, "the lambda")).
+		name, p.Calls.Releaser(b), cmp.Or(trace.Func.Name, "the lambda")).
 		As(severity(trace, leak)).Covers(b.Handover())
 	if trace.Func.IsMain() {
 		f.Covers(trace.Func)
@@ -179,8 +180,8 @@ func reportReturn(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {
 func releaseAtExits(p *check.Pass, trace *hostflow.Trace, b *hostflow.Block) check.Change {
 	var changes []check.Change
 	for _, exit := range trace.LeaksAt(b.Handover()) {
-		if !exit.Overwritten && (!trace.Func.IsMain() || !onErrorPath(p, exit)) && p.Editable(exit.Node) {
-			changes = append(changes, p.ReleaseAt(trace, exit))
+		if !exit.Overwritten && (!trace.Func.IsMain() || !onErrorPath(p, exit)) && p.Tree.Editable(exit.Node) {
+			changes = append(changes, p.Calls.ReleaseAt(trace, exit))
 		}
 	}
 	return check.Join(changes...)
@@ -206,10 +207,10 @@ func releaseAll(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) (stri
 	var names []string
 	var leaks []*hostflow.Leak
 	for _, other := range trace.LeaksAt(leak.Node) {
-		if name := p.BlockName(other.Block); !slices.Contains(names, name) && concernsCUDA(trace, other.Block) &&
+		if name := p.Words.BlockName(other.Block); !slices.Contains(names, name) && concernsCUDA(trace, other.Block) &&
 			other.Owned(trace) {
 			names, leaks = append(names, name), append(leaks, other)
 		}
 	}
-	return "Release " + strings.Join(names, " and ") + " first", p.ReleaseAt(trace, leaks...)
+	return "Release " + strings.Join(names, " and ") + " first", p.Calls.ReleaseAt(trace, leaks...)
 }

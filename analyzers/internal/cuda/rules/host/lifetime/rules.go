@@ -54,7 +54,7 @@ func releaseOf(p *check.Pass, at *hostflow.Point, b *hostflow.Block) (*hostflow.
 	if facts.Life != hostflow.Released {
 		release, severity = at.State.SometimesReleased(b), lint.Warning
 		// One branch that forgets to return is one cause, however much it releases.
-		if release != nil && (!p.Editable(release.Node) || p.Repeats(p.Trace.Func, at.Node)) {
+		if release != nil && (!p.Tree.Editable(release.Node) || p.Repeats(p.Trace.Func, at.Node)) {
 			return nil, lint.Off
 		}
 	}
@@ -70,7 +70,7 @@ func revivedByGraph(p *check.Pass, b *hostflow.Block, release *hostflow.Call, at
 	if b.Acquirer != nil && b.Acquirer.State.Capture() == nil {
 		return false
 	}
-	return p.Mentions("cudaGraphAddMemAllocNode", "cuGraphAddMemAllocNode") ||
+	return p.Tree.Mentions("cudaGraphAddMemAllocNode", "cuGraphAddMemAllocNode") ||
 		slices.ContainsFunc(hostflow.After(p.Trace.Calls, release.Seq), func(c *hostflow.Call) bool {
 			return c.Seq < at.Seq && launchesGraph(c)
 		})
@@ -95,7 +95,7 @@ func blameCopy(p *check.Pass, f *check.Finding, release *hostflow.Call) {
 			f.Relate(frame.Copied, "passed by value here").
 				Explain("Passing %s by value copies its pointers, and the copy's destructor frees them. "+
 					"Pass a reference.",
-					markdown.Code(p.Code(frame.Copied)))
+					markdown.Code(p.Words.Code(frame.Copied)))
 		}
 	}
 }

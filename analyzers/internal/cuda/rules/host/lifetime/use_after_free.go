@@ -33,12 +33,12 @@ func checkFreedArguments(p *check.Pass, call *hostflow.Call) {
 	for i := range inputs {
 		for pointer := range inputs[i].Pointers {
 			if pointer.Block == inputs[i].Pointer.Block || follows(call.Launch, pointer.Block) {
-				checkFreed(p, &call.Point, inputs[i].Expr, pointer.Block, p.CallName(call))
+				checkFreed(p, &call.Point, inputs[i].Expr, pointer.Block, p.Words.CallName(call))
 			}
 		}
 	}
 	if stream := check.StreamExpr(call); stream != nil {
-		checkFreed(p, &call.Point, stream, call.Stream.Block, p.CallName(call))
+		checkFreed(p, &call.Point, stream, call.Stream.Block, p.Words.CallName(call))
 	}
 	for _, b := range call.Graphics {
 		checkFreed(p, &call.Point, call.Node, b, call.Name)
@@ -86,9 +86,9 @@ func checkFreed(p *check.Pass, at *hostflow.Point, n syntax.Node, b *hostflow.Bl
 	if release == nil || p.Repeats(release.Node, n) {
 		return
 	}
-	name := p.BlockName(b)
+	name := p.Words.BlockName(b)
 	if b.Origin == nil {
-		name = p.Name(release.Arg(catalog.Free))
+		name = p.Words.Name(release.Arg(catalog.Free))
 	}
 	f := p.Report(n, "%s uses %s after it was %s%s", user, name, released(release), onSomePath(severity)).As(severity).
 		Relate(release.Node, "%s here", released(release)).Origin(b).Covers(release.Node)
@@ -96,14 +96,14 @@ func checkFreed(p *check.Pass, at *hostflow.Point, n syntax.Node, b *hostflow.Bl
 	if severity == lint.Warning {
 		f.Covers(p.Trace.Func)
 	}
-	if release.API == nil || release.Frame != at.Frame || release.Iteration != nil || !p.Alone(release.Expr) {
+	if release.API == nil || release.Frame != at.Frame || release.Iteration != nil || !p.Tree.Alone(release.Expr) {
 		return
 	}
 	last := at
 	for _, call := range hostflow.After(p.Trace.CallsOn(b), at.Seq) {
 		last = &call.Point
 		if call.API.Takes(catalog.Free) && release.API.Takes(catalog.Free) {
-			f.Fix(lint.Review, "Delete the early "+release.Name, p.Delete(release.Node))
+			f.Fix(lint.Review, "Delete the early "+release.Name, p.Edit.Delete(release.Node))
 			return
 		}
 	}
@@ -111,6 +111,6 @@ func checkFreed(p *check.Pass, at *hostflow.Point, n syntax.Node, b *hostflow.Bl
 		last = &accesses[len(accesses)-1].Point
 	}
 	if last.Frame == at.Frame && user != "the graph" {
-		f.Fix(lint.Review, "Move "+release.Name+" after the last use", p.Move(release.Node, last.Node))
+		f.Fix(lint.Review, "Move "+release.Name+" after the last use", p.Edit.Move(release.Node, last.Node))
 	}
 }

@@ -41,11 +41,12 @@ func checkPinned(p *check.Pass, at *hostflow.Point, n syntax.Node, pointer hostf
 	if write {
 		verb = "changes"
 	}
-	p.Report(n, "the host %s %s while %s may still be %s it", verb, p.Code(n), p.CallName(work), doing).
+	p.Report(n, "the host %s %s while %s may still be %s it", verb, p.Words.Code(n), p.Words.CallName(work), doing).
 		Explain("With pinned memory the work is only queued, so the result depends on timing.").
 		Advise("Synchronise its stream first, or wait for an event that is recorded after it.").
 		Relate(work.Node, "queued here, and not waited for").Origin(b).Covers(work.Node).
-		Fix(lint.Review, "Synchronise first", p.InsertBefore(p.Outside(n, work.Node), p.Synchronize(work, n)))
+		Fix(lint.Review, "Synchronise first",
+			p.Edit.InsertBefore(p.Calls.Outside(n, work.Node), p.Calls.Synchronize(work, n)))
 }
 
 // unfinished returns the copy or the kernel that races with the host's access, and what it does there.

@@ -24,7 +24,7 @@ func checkCapture(p *check.Pass, call *hostflow.Call) {
 	if begin == nil || !call.IsCUDA() || call.State.Failing() || len(begin.Args) < 2 {
 		return
 	}
-	name, stream := p.CallName(call), streamName(p, begin)
+	name, stream := p.Words.CallName(call), streamName(p, begin)
 	onDefault := call.Stream.Default &&
 		(queues(call) || call.API.Takes(catalog.Dst) && call.API.Library == catalog.Runtime())
 	var f *check.Finding
@@ -42,7 +42,7 @@ func checkCapture(p *check.Pass, call *hostflow.Call) {
 		if record := call.State.Facts(event.Pointer.Block).Record; record != nil &&
 			record.State.Capture() == begin && record.Stream == begin.Stream {
 			f = p.Report(call.Node, "%s fails: %s was recorded in the capture of %s, where nothing runs", name,
-				p.Name(event), stream)
+				p.Words.Name(event), stream)
 		}
 	case !call.API.Is(catalog.NoCapture) || onDefault:
 	case call.API.Takes(catalog.Stream) && (call.Stream != begin.Stream || call.Stream.Block == nil):
@@ -50,8 +50,8 @@ func checkCapture(p *check.Pass, call *hostflow.Call) {
 		!strict(call.State.Named(begin.Args[1].Value)):
 	default:
 		f = p.Report(call.Node, "%s is not allowed while %s is being captured", name, stream)
-		if call.API.Is(catalog.Waits) && p.Alone(call.Expr) {
-			f.Fix(lint.Review, "Delete the synchronisation", p.Delete(call.Node))
+		if call.API.Is(catalog.Waits) && p.Tree.Alone(call.Expr) {
+			f.Fix(lint.Review, "Delete the synchronisation", p.Edit.Delete(call.Node))
 		}
 	}
 	if f != nil {
@@ -66,12 +66,12 @@ func strict(mode string) bool {
 }
 
 func makeAsync(p *check.Pass, f *check.Finding, call, begin *hostflow.Call) {
-	async := p.Table.Function(call.Name + "Async")
+	async := p.Host.Table.Function(call.Name + "Async")
 	stream := check.StreamExpr(begin)
 	if async == nil || call.Launch != nil || async.Index(catalog.Stream) != len(call.Args) ||
 		begin.Frame != call.Frame {
 		return
 	}
-	f.Fix(lint.Review, "Use "+async.Name, p.Replace(call.Expr.Fun, async.Name),
-		p.Wrap(call.Args[len(call.Args)-1].Expr, "", ", "+p.Text(stream)))
+	f.Fix(lint.Review, "Use "+async.Name, p.Edit.Replace(call.Expr.Fun, async.Name),
+		p.Edit.Wrap(call.Args[len(call.Args)-1].Expr, "", ", "+p.Words.Text(stream)))
 }

@@ -20,9 +20,9 @@ func checkStreamSlip(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	f := p.Report(call.Node, "%s is left on the default stream, while the work on its data runs on %s",
-		p.CallName(call), streamName(p, other)).
+		p.Words.CallName(call), streamName(p, other)).
 		Relate(other.Node, "runs on %s", streamName(p, other))
-	if other.Stream.Created() == nil && !p.Mentions("cudaStreamCreate") {
+	if other.Stream.Created() == nil && !p.Tree.Mentions("cudaStreamCreate") {
 		f.As(lint.Warning) // the caller may well pass a non-blocking stream
 	}
 	joinStream(p, f, call, other)

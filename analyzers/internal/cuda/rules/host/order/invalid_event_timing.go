@@ -26,13 +26,13 @@ func checkElapsedTime(p *check.Pass, call *hostflow.Call) {
 			continue
 		}
 		if flags := b.Acquirer.Arg(catalog.Flags); flags != nil && disablesTiming(call.State.Named(flags.Value)) {
-			f := p.Report(event.Expr, "%s was created without timing, so %s fails", p.Name(event), call.Name).
+			f := p.Report(event.Expr, "%s was created without timing, so %s fails", p.Words.Name(event), call.Name).
 				As(lint.Error).Origin(b)
-			f.Fix(lint.Review, "Create it with timing", p.Replace(flags.Expr, "0"))
+			f.Fix(lint.Review, "Create it with timing", p.Edit.Replace(flags.Expr, "0"))
 			return
 		}
 		if call.State.Private(b) && !mayBeRecorded(p.Trace, call, b) {
-			p.Report(event.Expr, "%s was never recorded, so %s fails", p.Name(event), call.Name).As(lint.Error).
+			p.Report(event.Expr, "%s was never recorded, so %s fails", p.Words.Name(event), call.Name).As(lint.Error).
 				Origin(b)
 			return
 		}
@@ -41,23 +41,25 @@ func checkElapsedTime(p *check.Pass, call *hostflow.Call) {
 	switch {
 	case last == nil:
 	case first != nil && first.Seq > last.Seq && first.Stream == last.Stream:
-		p.Report(start.Expr, "%s was recorded after %s, so the time is negative", p.Name(start), p.Name(stop)).
+		p.Report(start.Expr, "%s was recorded after %s, so the time is negative", p.Words.Name(start),
+			p.Words.Name(stop)).
 			Relate(first.Node, "recorded last").
-			Fix(lint.Review, "Swap the events", p.Swap(start.Expr, stop.Expr))
+			Fix(lint.Review, "Swap the events", p.Edit.Swap(start.Expr, stop.Expr))
 	case first != nil && missedWork(p.Trace, first, last, call) != nil:
 		work := missedWork(p.Trace, first, last, call)
 		f := p.Report(last.Node, "nothing runs between the records of %s and %s, so the time leaves out %s",
-			p.Name(start), p.Name(stop), p.CallName(work)).
+			p.Words.Name(start), p.Words.Name(stop), p.Words.CallName(work)).
 			Relate(first.Node, "the first record").Relate(work.Node, "launched here")
-		if work.Frame == last.Frame && p.Alone(last.Expr) {
-			f.Fix(lint.Review, "Record "+p.Name(stop)+" after the launch", p.Move(last.Node, work.Node))
+		if work.Frame == last.Frame && p.Tree.Alone(last.Expr) {
+			f.Fix(lint.Review, "Record "+p.Words.Name(stop)+" after the launch", p.Edit.Move(last.Node, work.Node))
 		}
-	case call.State.Pending(last) && !p.Mentions("cudaErrorNotReady", "CUDA_ERROR_NOT_READY"):
-		wait := strings.Replace(call.Name, "ElapsedTime", "Synchronize", 1) + "(" + p.Text(stop.Expr) + ")"
+	case call.State.Pending(last) && !p.Tree.Mentions("cudaErrorNotReady", "CUDA_ERROR_NOT_READY"):
+		wait := strings.Replace(call.Name, "ElapsedTime", "Synchronize", 1) + "(" + p.Words.Text(stop.Expr) + ")"
 		p.Report(stop.Expr, "%s may not have completed, so %s can fail with \"device not ready\"",
-			p.Name(stop), call.Name).
+			p.Words.Name(stop), call.Name).
 			Relate(last.Node, "recorded here, and not waited for").
-			Fix(lint.Review, "Wait for "+p.Name(stop)+" first", p.InsertBefore(call.Node, p.Checked(call.Node, wait)))
+			Fix(lint.Review, "Wait for "+p.Words.Name(stop)+" first",
+				p.Edit.InsertBefore(call.Node, p.Checks.Checked(call.Node, wait)))
 	}
 }
 

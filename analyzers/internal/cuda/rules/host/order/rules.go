@@ -27,18 +27,21 @@ func queues(call *hostflow.Call) bool {
 }
 
 // perThread reports whether each host thread is known to have a default stream of its own.
-func perThread(p *check.Pass) bool { return p.Unit.Macros["CUDA_API_PER_THREAD_DEFAULT_STREAM"] != nil }
+func perThread(p *check.Pass) bool {
+	return p.Info.Unit.Macros["CUDA_API_PER_THREAD_DEFAULT_STREAM"] != nil
+}
 
 // joinStream offers to put call, which is on the default stream, on the stream of other.
 func joinStream(p *check.Pass, f *check.Finding, call, other *hostflow.Call) {
-	if stream := check.StreamExpr(other); stream != nil && other.Frame == call.Frame && p.Visible(stream, call.Node) {
-		f.Fix(lint.Review, "Run it on "+p.Code(stream), p.UseStream(call, p.Text(stream)))
+	if stream := check.StreamExpr(other); stream != nil && other.Frame == call.Frame &&
+		p.Tree.Visible(stream, call.Node) {
+		f.Fix(lint.Review, "Run it on "+p.Words.Code(stream), p.Calls.UseStream(call, p.Words.Text(stream)))
 	}
 }
 
 func streamName(p *check.Pass, call *hostflow.Call) string {
 	if stream := check.StreamExpr(call); stream != nil && !call.Stream.Default {
-		return p.Code(stream)
+		return p.Words.Code(stream)
 	}
 	return "the default stream"
 }

@@ -136,7 +136,7 @@ func effectOn(call *hostflow.Call, arg *hostflow.Arg) effect {
 func reportUnordered(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, use *hostflow.Use) {
 	other := use.Call
 	f := p.Report(call.Node, "%s uses %s on %s, which does not wait for %s on %s",
-		p.CallName(call), p.Name(arg), streamName(p, call), p.CallName(other), streamName(p, other)).
+		p.Words.CallName(call), p.Words.Name(arg), streamName(p, call), p.Words.CallName(other), streamName(p, other)).
 		Relate(other.Node, "queued here")
 	for _, stream := range [...]hostflow.Stream{other.Stream, call.Stream} {
 		if stream.NonBlocking() {
@@ -150,6 +150,6 @@ func reportUnordered(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, use 
 	}
 	if other.Frame == call.Frame {
 		f.Fix(lint.Review, "Wait for "+streamName(p, other)+" first",
-			p.InsertBefore(call.Node, p.Synchronize(other, call.Node)))
+			p.Edit.InsertBefore(call.Node, p.Calls.Synchronize(other, call.Node)))
 	}
 }

@@ -37,9 +37,9 @@ func checkTimer(p *check.Pass, stop *hostflow.Call) {
 	}
 	at := site(stop)
 	f := p.ReportAt(nil, at, "the timer stops while %s may still be running, so it measures only the launch",
-		p.CallName(launch)).
+		p.Words.CallName(launch)).
 		Relate(site(start), "the timer starts here").Relate(launch.Node, "launched here, and not waited for")
-	f.Fix(lint.Review, "Synchronise before reading the clock", p.InsertBefore(at, p.Synchronize(launch, at)))
+	f.Fix(lint.Review, "Synchronise before reading the clock", p.Edit.InsertBefore(at, p.Calls.Synchronize(launch, at)))
 }
 
 // justQueued returns the last call before stop that concerns the device, if that only queues a
@@ -74,14 +74,14 @@ func site(clock *hostflow.Call) *syntax.Call { return cmp.Or(clock.Frame.Site(),
 func holder(p *check.Pass, clock *hostflow.Call) *sema.Object {
 	for _, arg := range site(clock).Args {
 		if address, ok := arg.(*syntax.Unary); ok && address.Op == "&" {
-			return p.ObjectOf(address.X)
+			return p.Info.ObjectOf(address.X)
 		}
 	}
-	switch outer := p.Parent(site(clock)).(type) {
+	switch outer := p.Tree.Parent(site(clock)).(type) {
 	case *syntax.Var:
-		return p.Object(outer.Name)
+		return p.Info.Object(outer.Name)
 	case *syntax.Assign:
-		return p.ObjectOf(outer.X)
+		return p.Info.ObjectOf(outer.X)
 	}
 	return nil
 }
@@ -93,15 +93,15 @@ func compared(p *check.Pass, a, b *hostflow.Call) bool {
 		return false
 	}
 	const mostTried, longestStatement = 8, 64
-	reading, function := p.Extent(site(b)), p.Extent(p.Trace.Func.Decl)
-	uses := p.Occurrences(first.Name, p.Extent(site(a)).End)
+	reading, function := p.Info.Extent(site(b)), p.Info.Extent(p.Trace.Func.Decl)
+	uses := p.Tree.Occurrences(first.Name, p.Info.Extent(site(a)).End)
 	for _, i := range uses[:min(len(uses), mostTried)] {
 		for _, step := range [...]int{-1, 1} {
-			for j := i; j >= 0 && j < len(p.Source) && p.Source[j].Text != ";" &&
+			for j := i; j >= 0 && j < len(p.Tree.Source) && p.Tree.Source[j].Text != ";" &&
 				(j-i)*step < longestStatement; j += step {
-				at := int(p.Source[j].Start)
+				at := int(p.Tree.Source[j].Start)
 				if at == reading.Start ||
-					second != nil && p.Source[j].Text == second.Name && at > reading.Start && at < function.End {
+					second != nil && p.Tree.Source[j].Text == second.Name && at > reading.Start && at < function.End {
 					return true
 				}
 			}
@@ -113,9 +113,9 @@ func compared(p *check.Pass, a, b *hostflow.Call) bool {
 // timesLaunchAlone reports whether the code means to time the launch: it says so,
 // or it times the wait as well.
 func timesLaunchAlone(p *check.Pass, start, stop, launch *hostflow.Call) bool {
-	text := strings.ToLower(p.Trace.Func.Name + p.StatementText(site(start)) + p.StatementText(site(stop)))
+	text := strings.ToLower(p.Trace.Func.Name + p.Edit.StatementText(site(start)) + p.Edit.StatementText(site(stop)))
 	const heading = 400 // the comments above the timer
-	at := p.Extent(site(start)).Start
+	at := p.Info.Extent(site(start)).Start
 	above := strings.ToLower(p.Doc.Text[max(0, at-heading):min(at, len(p.Doc.Text))])
 	says := func(text string, words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })

@@ -44,12 +44,13 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 			has = "is followed by only"
 		}
 		f := p.Report(count.Expr, "%s %s bytes %s %s, which %s %s",
-			verb(call), p.Amount(bytes, count.Expr), preposition, p.Name(arg), has, p.Amount(room, nil)).Origin(b)
+			verb(call), p.Words.Amount(bytes, count.Expr), preposition, p.Words.Name(arg), has,
+			p.Words.Amount(room, nil)).Origin(b)
 		if b.Acquirer == nil && b.Storage != nil {
 			f.As(lint.Warning)
 		}
 		if size := sizeCode(p, call, arg); size != "" && room.Equal(b.Size) {
-			f.Fix(lint.Review, "Use the size of "+p.BlockName(b), p.Replace(count.Expr, size))
+			f.Fix(lint.Review, "Use the size of "+p.Words.BlockName(b), p.Edit.Replace(count.Expr, size))
 		}
 	}
 }
@@ -87,15 +88,15 @@ func sizeCode(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) string {
 	if call.Arg(catalog.Bytes) == nil || call.API.Takes(catalog.Count) {
 		return ""
 	}
-	if b.Variable != nil && p.InScope(b.Variable, call.Node) {
+	if b.Variable != nil && p.Tree.InScope(b.Variable, call.Node) {
 		return "sizeof(" + b.Variable.Name + ")"
 	}
 	if b.Acquirer == nil || b.Acquirer.Frame != call.Frame || b.Acquirer.API.Takes(catalog.Count) {
 		return ""
 	}
-	if size := b.Acquirer.Arg(catalog.Bytes); size != nil && p.Visible(size.Expr, call.Node) &&
-		p.Text(size.Expr) != p.Text(call.Arg(catalog.Bytes).Expr) {
-		return p.Text(size.Expr)
+	if size := b.Acquirer.Arg(catalog.Bytes); size != nil && p.Tree.Visible(size.Expr, call.Node) &&
+		p.Words.Text(size.Expr) != p.Words.Text(call.Arg(catalog.Bytes).Expr) {
+		return p.Words.Text(size.Expr)
 	}
 	return ""
 }

@@ -39,9 +39,9 @@ func checkElementCount(p *check.Pass, call *hostflow.Call) {
 	}
 	b := typed[0]
 	p.Report(arg.Expr, "%s %s bytes, but %s counts elements of %s; multiply it by %s",
-		verb(call), p.Amount(n.Poly, arg.Expr), p.Code(arg.Expr), b.name, b.sizeof()).
+		verb(call), p.Words.Amount(n.Poly, arg.Expr), p.Words.Code(arg.Expr), b.name, b.sizeof()).
 		Relate(why.node, "%s", why.says).
-		Fix(lint.Review, "Multiply by "+b.sizeof(), p.Replace(arg.Expr, p.Operand(arg.Expr)+" * "+b.sizeof()))
+		Fix(lint.Review, "Multiply by "+b.sizeof(), p.Edit.Replace(arg.Expr, p.Edit.Operand(arg.Expr)+" * "+b.sizeof()))
 }
 
 func scaled(call *hostflow.Call) bool {

@@ -38,10 +38,10 @@ func buffers(p *check.Pass, call *hostflow.Call) []buffer {
 		all = append(all, buffer{name, pointer, elem, call.State.SizeOf(elem)})
 	}
 	if out := call.Arg(catalog.New); out != nil && out.Type.Element().Kind == sema.Pointer {
-		add(strings.TrimPrefix(p.Name(out), "&"), hostflow.Pointer{Block: call.Acquired}, out.Type.Element().Elem)
+		add(strings.TrimPrefix(p.Words.Name(out), "&"), hostflow.Pointer{Block: call.Acquired}, out.Type.Element().Elem)
 	}
 	for arg := range call.Buffers {
-		add(p.Name(arg), arg.Pointer, arg.Type.Element())
+		add(p.Words.Name(arg), arg.Pointer, arg.Type.Element())
 	}
 	return all
 }

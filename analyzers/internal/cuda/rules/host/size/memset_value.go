@@ -30,9 +30,9 @@ func checkMemset(p *check.Pass, call *hostflow.Call) {
 			// Otherwise the size may be what is wrong, and the value as it is meant.
 			swapped := value.Sizeof != nil && (bytes.Int().Is(0) || bytes.Int().Is(-1))
 			p.Report(fill.Expr, "%s takes the value before the size, so this sets %s bytes", call.Name,
-				p.Code(bytes.Expr)).As(lint.Error).
+				p.Words.Code(bytes.Expr)).As(lint.Error).
 				Explain("No error is raised, and the buffer keeps its old contents.").Advise("Swap the two arguments.").
-				Fix(check.SafeIf(swapped), "Swap the value and the size", p.Swap(fill.Expr, bytes.Expr))
+				Fix(check.SafeIf(swapped), "Swap the value and the size", p.Edit.Swap(fill.Expr, bytes.Expr))
 			return
 		}
 	}
@@ -40,20 +40,22 @@ func checkMemset(p *check.Pass, call *hostflow.Call) {
 	n, fixed := fill.Int().Const()
 	switch {
 	case isFraction(p, fill.Expr) || isLimit(p, fill.Expr, elem):
-		p.Report(fill.Expr, "%s sets every byte to one value, so it cannot fill %s with %s", call.Name, p.Name(dst),
-			p.Code(fill.Expr))
+		p.Report(fill.Expr, "%s sets every byte to one value, so it cannot fill %s with %s", call.Name,
+			p.Words.Name(dst),
+			p.Words.Code(fill.Expr))
 	case fill.Type.Kind == sema.Floating && constantOf(p, fill.Expr) == nil:
 		p.Report(fill.Expr, "%s sets every byte to one value, so this is right only while %s is 0", call.Name,
-			p.Code(fill.Expr)).
+			p.Words.Code(fill.Expr)).
 			As(lint.Info)
 	case !fixed || repeatsByte(n):
 	case n < -128 || n > 255:
 		p.Report(fill.Expr, "%s uses only the low byte of %d, so every byte of %s becomes %#02x", call.Name, n,
-			p.Name(dst), byte(n))
-	case elem.Size > 1 && elem.Size <= 8 && elem.Kind != sema.Vector && !meantAsByte(p.Text(fill.Expr), n):
+			p.Words.Name(dst), byte(n))
+	case elem.Size > 1 && elem.Size <= 8 && elem.Kind != sema.Vector && !meantAsByte(p.Words.Text(fill.Expr), n):
 		// Tests and benchmarks do this on purpose, to get any pattern but zero.
 		p.Report(fill.Expr, "%s sets bytes, so each %s of %s becomes 0x%s, not %d",
-			call.Name, elem, p.Name(dst), strings.Repeat(fmt.Sprintf("%02x", byte(n)), elem.Size), n).As(lint.Info)
+			call.Name, elem, p.Words.Name(dst), strings.Repeat(fmt.Sprintf("%02x", byte(n)), elem.Size), n).
+			As(lint.Info)
 	}
 }
 
@@ -66,13 +68,13 @@ func repeatsByte(n int64) bool {
 // isFraction reports whether x is a floating-point constant other than zero.
 func isFraction(p *check.Pass, x syntax.Expr) bool {
 	literal := constantOf(p, x)
-	return literal != nil && p.TypeOf(literal).Kind == sema.Floating && strings.Trim(literal.Text, "0.fFlL") != ""
+	return literal != nil && p.Info.TypeOf(literal).Kind == sema.Floating && strings.Trim(literal.Text, "0.fFlL") != ""
 }
 
 // constantOf returns the literal that x is, apart from its sign, or that initialises a variable which nothing changes.
 func constantOf(p *check.Pass, x syntax.Expr) *syntax.Literal {
 	x = syntax.Uncast(x)
-	if o := p.ObjectOf(x); o != nil && o.Decl != nil && o.Kind != sema.Param &&
+	if o := p.Info.ObjectOf(x); o != nil && o.Decl != nil && o.Kind != sema.Param &&
 		(o.IsConst() || o.Kind == sema.Local && !isAssigned(p, o)) {
 		x = syntax.Uncast(o.Decl.Init)
 	}
@@ -87,9 +89,9 @@ func isAssigned(p *check.Pass, o *sema.Object) (assigned bool) {
 	syntax.Walk(o.Func.Decl, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Assign:
-			assigned = assigned || p.ObjectOf(n.X) == o
+			assigned = assigned || p.Info.ObjectOf(n.X) == o
 		case *syntax.Unary:
-			assigned = assigned || n.Op != "-" && p.ObjectOf(n.X) == o
+			assigned = assigned || n.Op != "-" && p.Info.ObjectOf(n.X) == o
 		}
 		return !assigned
 	})
@@ -98,9 +100,11 @@ func isAssigned(p *check.Pass, o *sema.Object) (assigned bool) {
 
 // isLimit reports whether x names the largest or least value of a type whose bytes then differ.
 func isLimit(p *check.Pass, x syntax.Expr, elem *sema.Type) bool {
-	return p.Editable(x) &&
-		(p.MentionsIn(x, "INT_MAX", "INT_MIN", "INT32_MAX", "INT32_MIN", "FLT_MAX", "FLT_MIN", "DBL_MAX", "INFINITY") ||
-			elem.Size > 1 && !elem.Unsigned && p.MentionsIn(x, elem.Name) && p.MentionsIn(x, "numeric_limits"))
+	return p.Tree.Editable(x) &&
+		(p.Tree.MentionsIn(x, "INT_MAX", "INT_MIN", "INT32_MAX", "INT32_MIN", "FLT_MAX", "FLT_MIN", "DBL_MAX",
+			"INFINITY") ||
+			elem.Size > 1 && !elem.Unsigned && p.Tree.MentionsIn(x, elem.Name) &&
+				p.Tree.MentionsIn(x, "numeric_limits"))
 }
 
 // meantAsByte reports whether n is written in hexadecimal, or makes a nearly extreme int.

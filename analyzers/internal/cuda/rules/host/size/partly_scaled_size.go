@@ -47,23 +47,25 @@ func checkScaling(p *check.Pass, call *hostflow.Call) {
 	if !ok && (times == nil || !scaledCount.Is(1)) && !sizeof.Unscaled.Is(1) {
 		return
 	}
-	f := p.Report(arg.Expr, "%s scales only one term of %s, so %s counts as bytes", p.Code(sizeof.Expr), p.Code(sum),
-		p.Code(bare)).
+	f := p.Report(arg.Expr, "%s scales only one term of %s, so %s counts as bytes", p.Words.Code(sizeof.Expr),
+		p.Words.Code(sum),
+		p.Words.Code(bare)).
 		Relate(why.node, "%s", why.says).Relate(sum, "computed here").Covers(sum)
 	switch {
 	case chain:
 	case times != nil && times.Y == sizeof.Expr && product == sum.Y:
-		f.Fix(lint.Review, "Scale the whole sum", p.Wrap(sum.X, "(", ""), p.Wrap(times.X, "", ")"))
+		f.Fix(lint.Review, "Scale the whole sum", p.Edit.Wrap(sum.X, "(", ""), p.Edit.Wrap(times.X, "", ")"))
 	case times != nil && times.X == sizeof.Expr && product == sum.X:
-		f.Fix(lint.Review, "Scale the whole sum", p.Wrap(times.Y, "(", ""), p.Wrap(sum.Y, "", ")"))
+		f.Fix(lint.Review, "Scale the whole sum", p.Edit.Wrap(times.Y, "(", ""), p.Edit.Wrap(sum.Y, "", ")"))
 	default:
-		f.Fix(lint.Review, "Scale both terms", p.Replace(bare, p.Operand(bare)+" * "+p.Text(sizeof.Expr)))
+		f.Fix(lint.Review, "Scale both terms",
+			p.Edit.Replace(bare, p.Edit.Operand(bare)+" * "+p.Words.Text(sizeof.Expr)))
 	}
 }
 
 // shareName reports whether a count of the scaled product is named in the other code too.
 func shareName(p *check.Pass, product syntax.Expr, other syntax.Range) bool {
-	return other.First <= other.Last && slices.ContainsFunc(p.SourceOf(other), func(t token.Token) bool {
-		return t.Kind == token.Ident && p.MentionsIn(product, t.Text) && t.Text != "size" && t.Text != "size_t"
+	return other.First <= other.Last && slices.ContainsFunc(p.Tree.SourceOf(other), func(t token.Token) bool {
+		return t.Kind == token.Ident && p.Tree.MentionsIn(product, t.Text) && t.Text != "size" && t.Text != "size_t"
 	})
 }

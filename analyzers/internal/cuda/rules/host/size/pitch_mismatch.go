@@ -67,7 +67,7 @@ func checkPitches(p *check.Pass, call *hostflow.Call) {
 		case pitched(b) && call.Bytes().
 			Equal(b.Acquirer.Arg(catalog.Width).Int().Mul(b.Acquirer.Arg(catalog.Height).Int())):
 			p.Report(call.Arg(catalog.Bytes).Expr, "%s treats %s as packed, but its rows are padded to %s bytes",
-				call.Name, p.Name(arg), b.Pitch.Name).Origin(b)
+				call.Name, p.Words.Name(arg), b.Pitch.Name).Origin(b)
 		}
 	}
 }
@@ -78,27 +78,28 @@ func checkPitch(p *check.Pass, call *hostflow.Call, buffer, pitch *hostflow.Arg)
 		return
 	}
 	if pitched(b) && (plain(call.State, pitch.Int(), b) || pitchInElements(call.State, pitch, buffer)) {
-		f := p.Report(pitch.Expr, "the rows of %s are %s bytes apart, not %s", p.Name(buffer), b.Pitch.Name,
-			p.Code(pitch.Expr)).Origin(b)
+		f := p.Report(pitch.Expr, "the rows of %s are %s bytes apart, not %s", p.Words.Name(buffer), b.Pitch.Name,
+			p.Words.Code(pitch.Expr)).Origin(b)
 		if b.Acquirer.Frame == call.Frame {
-			f.Fix(lint.Review, "Use "+b.Pitch.Name, p.Replace(pitch.Expr, b.Pitch.Name))
+			f.Fix(lint.Review, "Use "+b.Pitch.Name, p.Edit.Replace(pitch.Expr, b.Pitch.Name))
 		}
 		return
 	}
 	for other := range call.Buffers {
 		if o := other.Pointer.Block; pitched(o) && b.Pitch == nil && pitch.Int().Equal(poly.Of(o.Pitch)) &&
 			plain(call.State, b.Size, o) {
-			p.Report(pitch.Expr, "%s is the pitch of %s; the rows of %s are not padded", p.Code(pitch.Expr),
-				p.Name(other), p.Name(buffer)).
+			p.Report(pitch.Expr, "%s is the pitch of %s; the rows of %s are not padded", p.Words.Code(pitch.Expr),
+				p.Words.Name(other), p.Words.Name(buffer)).
 				Origin(b).
-				Fix(lint.Review, "Use the width of a row", p.Replace(pitch.Expr, p.Text(width.Expr)))
+				Fix(lint.Review, "Use the width of a row", p.Edit.Replace(pitch.Expr, p.Words.Text(width.Expr)))
 			return
 		}
 	}
 	if exceeds(call.State, width.Int(), pitch.Int()) {
 		p.Report(pitch.Expr, "the pitch of %s is %s bytes, less than the width of %s",
-			p.Name(buffer), p.Amount(pitch.Int(), pitch.Expr), p.Amount(width.Int(), width.Expr)).
-			As(lint.Error).Fix(lint.Review, "Use the width of a row", p.Replace(pitch.Expr, p.Text(width.Expr)))
+			p.Words.Name(buffer), p.Words.Amount(pitch.Int(), pitch.Expr), p.Words.Amount(width.Int(), width.Expr)).
+			As(lint.Error).Fix(lint.Review, "Use the width of a row",
+			p.Edit.Replace(pitch.Expr, p.Words.Text(width.Expr)))
 	}
 }
 
@@ -114,10 +115,10 @@ func checkWidth(p *check.Pass, call *hostflow.Call, width *hostflow.Arg) {
 			for arg, param := range other.Params {
 				if (param.Role == catalog.Width || param.Role == catalog.Pitch) && arg.Int().Equal(n.Mul(b.stride)) {
 					p.Report(width.Expr, "%s takes the width in bytes, but %s counts elements", call.Name,
-						p.Code(width.Expr)).
+						p.Words.Code(width.Expr)).
 						Relate(arg.Expr, "the same row in bytes").
 						Fix(lint.Review, "Multiply by "+b.sizeof(),
-							p.Replace(width.Expr, p.Operand(width.Expr)+" * "+b.sizeof()))
+							p.Edit.Replace(width.Expr, p.Edit.Operand(width.Expr)+" * "+b.sizeof()))
 					return
 				}
 			}
@@ -139,16 +140,16 @@ func checkRowAddresses(p *check.Pass, call *hostflow.Call, launch *hostflow.Laun
 		for _, access := range launch.Run().AccessesTo(b) {
 			if why := rowFault(access, b); why != "" {
 				at := launch.Args[i].Expr
-				if p.InMainFile(access.Node) {
+				if p.Info.InMainFile(access.Node) {
 					at = rowCode(p, access)
 				}
-				f := p.Report(at, why, p.BlockName(b), b.Pitch.Name).
+				f := p.Report(at, why, p.Words.BlockName(b), b.Pitch.Name).
 					Origin(b).Relate(call.Node, "launched here").Relate(access.Node, "accessed here").
 					Advise("Row `y` starts at `(char *)base + y * pitch`.")
 				if sum, ok := at.(*syntax.Binary); ok && sum.Op == "+" && why == scaledPitch &&
-					p.TypeOf(sum.X).Kind == sema.Pointer {
+					p.Info.TypeOf(sum.X).Kind == sema.Pointer {
 					f.Fix(lint.Review, "Step in bytes",
-						p.Wrap(sum, "("+p.TypeOf(sum.X).Elem.String()+" *)((char *)", ")"))
+						p.Edit.Wrap(sum, "("+p.Info.TypeOf(sum.X).Elem.String()+" *)((char *)", ")"))
 				}
 				break
 			}
@@ -182,7 +183,7 @@ func rowFault(access *hostflow.Access, b *hostflow.Block) string {
 func rowCode(p *check.Pass, access *hostflow.Access) syntax.Expr {
 	x, _ := access.Node.(syntax.Expr)
 	if index, ok := x.(*syntax.Index); ok {
-		if o := p.ObjectOf(index.X); o != nil && o.Kind == sema.Local && o.Decl.Init != nil {
+		if o := p.Info.ObjectOf(index.X); o != nil && o.Kind == sema.Local && o.Decl.Init != nil {
 			return o.Decl.Init
 		}
 	}

@@ -19,12 +19,12 @@ var sizeOverflow = &check.Rule{
 
 func checkOverflows(p *check.Pass, trace *hostflow.Trace) {
 	for _, o := range trace.Overflows {
-		if o.Speculative || !p.UsesCUDA(trace.Func) {
+		if o.Speculative || !p.Host.UsesCUDA(trace.Func) {
 			continue
 		}
-		if p.TypeOf(o.Expr).Size == 8 {
+		if p.Info.TypeOf(o.Expr).Size == 8 {
 			p.ReportAt(&o.Point, o.Expr, "%s is %d bytes, which does not fit the %s that it is stored in",
-				p.Code(o.Expr), o.Value, o.Type)
+				p.Words.Code(o.Expr), o.Value, o.Type)
 			continue
 		}
 		// Unsigned products wrap on purpose in hashes, and shifts make masks.
@@ -32,7 +32,8 @@ func checkOverflows(p *check.Pass, trace *hostflow.Trace) {
 		if (o.Type.Unsigned || o.Expr.Op == "<<") && !widened {
 			continue
 		}
-		f := p.ReportAt(&o.Point, o.Expr, "%s is %d, which does not fit the %s that it is computed in", p.Code(o.Expr),
+		f := p.ReportAt(&o.Point, o.Expr, "%s is %d, which does not fit the %s that it is computed in",
+			p.Words.Code(o.Expr),
 			o.Value, o.Type)
 		if widened {
 			f.Fix(lint.Review, "Multiply in size_t", widen(p, o.Expr))
@@ -42,15 +43,15 @@ func checkOverflows(p *check.Pass, trace *hostflow.Trace) {
 
 // isWidened reports whether x goes on to a 64-bit variable, operation or size.
 func isWidened(p *check.Pass, x syntax.Expr) bool {
-	switch outer := p.Parent(x).(type) {
+	switch outer := p.Tree.Parent(x).(type) {
 	case *syntax.Var:
-		return p.TypeOf(outer.Type).Size == 8
+		return p.Info.TypeOf(outer.Type).Size == 8
 	case *syntax.Binary:
-		return p.TypeOf(outer).Size == 8 || outer.Op == "*" && isWidened(p, outer)
+		return p.Info.TypeOf(outer).Size == 8 || outer.Op == "*" && isWidened(p, outer)
 	case *syntax.Assign, *syntax.Cast:
-		return p.TypeOf(outer.(syntax.Expr)).Size == 8
+		return p.Info.TypeOf(outer.(syntax.Expr)).Size == 8
 	case *syntax.Call:
-		return p.API(outer).Takes(catalog.Bytes)
+		return p.Host.API(outer).Takes(catalog.Bytes)
 	}
 	return false
 }
@@ -61,7 +62,7 @@ func widen(p *check.Pass, product *syntax.Binary) check.Change {
 		(times.Op == "*" || times.Op == "<<"); times, ok = syntax.Unparen(first).(*syntax.Binary) {
 		first = times.X
 	}
-	return p.Wrap(first, "(size_t)", "")
+	return p.Edit.Wrap(first, "(size_t)", "")
 }
 
 // checkLateWidening finds a size of three or more run-time factors that are multiplied in 32 bits.
@@ -72,10 +73,10 @@ func checkLateWidening(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	product := n.Expr
-	for product != nil && product.Op == "*" && p.TypeOf(product).Size == 8 {
+	for product != nil && product.Op == "*" && p.Info.TypeOf(product).Size == 8 {
 		product, _ = syntax.Unparen(product.X).(*syntax.Binary)
 	}
-	if product == nil || product.Op != "*" || p.TypeOf(product).Size != 4 || factors(product) < leastFactors ||
+	if product == nil || product.Op != "*" || p.Info.TypeOf(product).Size != 4 || factors(product) < leastFactors ||
 		degree(call.State, n.Poly) < leastFactors {
 		return
 	}
@@ -84,7 +85,7 @@ func checkLateWidening(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	p.Report(product, "%s is multiplied in 32 bits before it is widened, so it overflows if the sizes are large",
-		p.Code(product)).
+		p.Words.Code(product)).
 		As(lint.Info).Relate(call.Node, "used as a size here").Covers(call.Frame.Func).
 		Fix(lint.Review, "Multiply in size_t", widen(p, product))
 }

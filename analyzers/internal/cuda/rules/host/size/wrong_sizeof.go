@@ -32,11 +32,12 @@ func checkSizeof(p *check.Pass, call *hostflow.Call) {
 	case t.Kind == sema.Pointer:
 		checkSizeofPointer(p, call, at, n, typed)
 	case t.IsContainer() && t.Name != "array" && call.State.SizeOf(t.Elem).Equal(typed[0].stride):
-		f := p.Report(at, "%s is the size of the vector object, not of its elements", p.Code(n.Sizeof.Expr)).
+		f := p.Report(at, "%s is the size of the vector object, not of its elements", p.Words.Code(n.Sizeof.Expr)).
 			Covers(n.Sizeof.Expr)
-		if n.Equal(n.Sizeof.Bytes) && !p.IsType(n.Sizeof.Expr.X) {
+		if n.Equal(n.Sizeof.Bytes) && !p.Info.IsType(n.Sizeof.Expr.X) {
 			f.Fix(lint.Review, "Measure the elements",
-				p.Replace(n.Sizeof.Expr, p.Text(syntax.Unparen(n.Sizeof.Expr.X))+".size() * "+typed[0].sizeof()))
+				p.Edit.Replace(n.Sizeof.Expr,
+					p.Words.Text(syntax.Unparen(n.Sizeof.Expr.X))+".size() * "+typed[0].sizeof()))
 		}
 	default:
 		checkSizeofType(p, call, at, n, typed)
@@ -47,24 +48,25 @@ func checkSizeofPointer(p *check.Pass, call *hostflow.Call, at syntax.Node, n ho
 	b, sizeof := typed[0], n.Sizeof
 	alone := n.Equal(sizeof.Bytes)
 	pointee := call.State.SizeOf(sizeof.Type.Elem)
-	isType := p.IsType(sizeof.Expr.X)
+	isType := p.Info.IsType(sizeof.Expr.X)
 	larger := slices.ContainsFunc(typed, func(b buffer) bool { return exceeds(call.State, b.pointer.Room(), n.Poly) })
 	// Raw bytes may hold an address, and eight-byte elements come out right by luck.
 	if !pointee.Equal(b.stride) || b.stride.Is(1) && isType ||
 		b.stride.Equal(sizeof.Bytes) && (isType || !alone || !larger) {
 		return
 	}
-	f := p.Report(at, "%s is the size of a pointer, 8 bytes, not of what it points to", p.Code(sizeof.Expr)).
+	f := p.Report(at, "%s is the size of a pointer, 8 bytes, not of what it points to", p.Words.Code(sizeof.Expr)).
 		Relate(sizeof.Expr, "measured here").Covers(sizeof.Expr)
-	if o := p.ObjectOf(sizeof.Expr.X); o != nil && o.Kind == sema.Param && p.TypeOf(o.Decl.Type).Kind == sema.Array {
+	if o := p.Info.ObjectOf(sizeof.Expr.X); o != nil && o.Kind == sema.Param &&
+		p.Info.TypeOf(o.Decl.Type).Kind == sema.Array {
 		f.Relate(o.Decl.Name, "a parameter that is declared as an array is a pointer")
-		if length := p.TypeOf(o.Decl.Type).Len; length != nil && alone {
+		if length := p.Info.TypeOf(o.Decl.Type).Len; length != nil && alone {
 			f.Fix(lint.Review, "Measure the whole array",
-				p.Replace(sizeof.Expr, p.Operand(length)+" * sizeof("+o.Name+"[0])"))
+				p.Edit.Replace(sizeof.Expr, p.Edit.Operand(length)+" * sizeof("+o.Name+"[0])"))
 		}
 	}
 	if !alone || call.Acquired != nil {
-		f.Fix(lint.Review, "Use "+b.sizeof(), p.Replace(sizeof.Expr, b.sizeof()))
+		f.Fix(lint.Review, "Use "+b.sizeof(), p.Edit.Replace(sizeof.Expr, b.sizeof()))
 	}
 	if call.Acquired != nil && !alone && b.elem.Size > 0 && b.elem.Size < 8 {
 		f.As(lint.Info) // it only allocates too much
@@ -81,8 +83,8 @@ func checkSizeofType(p *check.Pass, call *hostflow.Call, at syntax.Node, n hostf
 	if bytes, fixed := n.Const(); !ok && (!fixed || bytes >= int64(b.elem.Size) || call.Acquired == nil) {
 		return
 	}
-	p.Report(at, "%s is %d, but each %s of %s has %d bytes", p.Code(n.Sizeof.Expr), measured.Size, b.elem, b.name,
+	p.Report(at, "%s is %d, but each %s of %s has %d bytes", p.Words.Code(n.Sizeof.Expr), measured.Size, b.elem, b.name,
 		b.elem.Size).
 		Relate(why.node, "%s", why.says).Relate(n.Sizeof.Expr, "measured here").Covers(n.Sizeof.Expr).
-		Fix(lint.Review, "Use "+b.sizeof(), p.Replace(n.Sizeof.Expr, b.sizeof()))
+		Fix(lint.Review, "Use "+b.sizeof(), p.Edit.Replace(n.Sizeof.Expr, b.sizeof()))
 }

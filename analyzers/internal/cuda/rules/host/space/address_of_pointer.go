@@ -26,7 +26,7 @@ func checkExtraAddress(p *check.Pass, call *hostflow.Call) {
 		if t := arg.Type.Element(); arg.Type.IsAddress() && t.IsContainer() && t.Name == "vector" &&
 			!isAddressOfVariable(p, arg.Expr) {
 			p.Report(arg.Expr, "%s points to vector objects, not to their elements; keep the rows in one flat vector",
-				p.Name(arg))
+				p.Words.Name(arg))
 			continue
 		}
 		address, _ := syntax.Uncast(arg.Expr).(*syntax.Unary)
@@ -34,28 +34,29 @@ func checkExtraAddress(p *check.Pass, call *hostflow.Call) {
 			!arg.Pointer.Whole() || arg.Pointer.Block.Variable == nil {
 			continue
 		}
-		t, name := p.TypeOf(address.X), p.Code(address.X)
+		t, name := p.Info.TypeOf(address.X), p.Words.Code(address.X)
 		// The count must be that of the elements, not of the variable.
 		elements := n.Sizeof != nil && !n.Sizeof.Mixed && n.Sizeof.Type.Kind != sema.Pointer &&
 			n.Sizeof.Bytes.Equal(call.State.SizeOf(t.Element()))
 		least := call.State.Range(count.Int()).Lo
 		switch {
-		case p.ObjectOf(address.X) != arg.Pointer.Block.Variable:
+		case p.Info.ObjectOf(address.X) != arg.Pointer.Block.Variable:
 		case t.Kind == sema.Pointer && elements && fixed && least < pointerSize:
 			p.Report(address, "&%s is the address of the pointer itself, of which this copies only %d bytes", name,
 				least)
 		case (!elements || fixed) && least <= pointerSize:
 		case t.Kind == sema.Pointer:
 			p.Report(address, "&%s is the address of the pointer itself, not of its data", name).
-				Fix(check.SafeIf(elements), "Pass "+name, p.Replace(address, p.Text(address.X)))
+				Fix(check.SafeIf(elements), "Pass "+name, p.Edit.Replace(address, p.Words.Text(address.X)))
 		case t.Name == "vector" && t.IsContainer() && (n.Sizeof == nil || n.Sizeof.Type != t):
 			p.Report(address, "&%s is the address of the vector object, not of its elements", name).
-				Fix(check.SafeIf(elements), "Pass "+name+".data()", p.Replace(address, p.Text(address.X)+".data()"))
+				Fix(check.SafeIf(elements), "Pass "+name+".data()",
+					p.Edit.Replace(address, p.Words.Text(address.X)+".data()"))
 		}
 	}
 }
 
 func isAddressOfVariable(p *check.Pass, x syntax.Expr) bool {
 	address, ok := syntax.Uncast(x).(*syntax.Unary)
-	return ok && address.Op == "&" && p.ObjectOf(address.X) != nil
+	return ok && address.Op == "&" && p.Info.ObjectOf(address.X) != nil
 }

@@ -31,7 +31,8 @@ func checkHostAccess(p *check.Pass, access *hostflow.Access) {
 	if access.Range {
 		verb += " the range at"
 	}
-	f := p.Report(access.Node, "the host %s %s, but %s is device memory", verb, p.Code(access.Node), p.BlockName(b)).
+	f := p.Report(access.Node, "the host %s %s, but %s is device memory", verb, p.Words.Code(access.Node),
+		p.Words.BlockName(b)).
 		Origin(b).Covers(b.Origin)
 	if b.Acquirer == nil && b.Storage != nil {
 		f.As(lint.Warning) // another file may store something else there
@@ -43,24 +44,25 @@ func checkHostAccess(p *check.Pass, access *hostflow.Access) {
 		copyOneValue(p, f, access)
 	}
 	if a := b.Acquirer; a != nil && a.Name == "cudaMalloc" && access.State.Running() == nil {
-		f.Fix(lint.Review, "Allocate "+p.BlockName(b)+" as managed memory", p.Replace(a.Expr.Fun, "cudaMallocManaged"))
+		f.Fix(lint.Review, "Allocate "+p.Words.BlockName(b)+" as managed memory",
+			p.Edit.Replace(a.Expr.Fun, "cudaMallocManaged"))
 	}
 }
 
 // copyOneValue offers to fetch the value that the host reads.
 func copyOneValue(p *check.Pass, f *check.Finding, access *hostflow.Access) {
 	const value = "h_value"
-	stmt, _ := p.Statement(access.Node)
+	stmt, _ := p.Tree.Statement(access.Node)
 	_, isLoop := stmt.(*syntax.Loop)
-	if access.Write || access.Range || isLoop || access.Type.Name == "" || p.Mentions(value) {
+	if access.Write || access.Range || isLoop || access.Type.Name == "" || p.Tree.Mentions(value) {
 		return
 	}
 	fetch := fmt.Sprintf("cudaMemcpy(&%[1]s, &%[2]s, sizeof(%[1]s), cudaMemcpyDeviceToHost)", value,
-		p.Text(access.Node))
+		p.Words.Text(access.Node))
 	fetch = strings.Replace(fetch, "&*", "", 1)
 	f.Fix(lint.Review, "Copy the value to the host",
-		p.InsertBefore(access.Node, access.Type.String()+" "+value+";", p.Checked(access.Node, fetch)),
-		p.Replace(access.Node, value))
+		p.Edit.InsertBefore(access.Node, access.Type.String()+" "+value+";", p.Checks.Checked(access.Node, fetch)),
+		p.Edit.Replace(access.Node, value))
 }
 
 func checkHostBuffers(p *check.Pass, call *hostflow.Call) {
@@ -75,14 +77,14 @@ func checkHostBuffers(p *check.Pass, call *hostflow.Call) {
 		if param.Space != catalog.Host || arg.Space() != catalog.Device {
 			continue
 		}
-		f := p.Report(arg.Expr, "%s works on host memory, but %s is device memory", call.Name, p.Name(arg)).
+		f := p.Report(arg.Expr, "%s works on host memory, but %s is device memory", call.Name, p.Words.Name(arg)).
 			Origin(arg.Pointer.Block)
 		switch last := call.Args[len(call.Args)-1].Expr; {
 		case call.Name == "memcpy" && call.Discarded:
-			f.Fix(lint.Review, "Use cudaMemcpy", p.Replace(call.Expr.Fun, "cudaMemcpy"),
-				p.Wrap(last, "", ", cudaMemcpyDefault"), checked(p, call))
+			f.Fix(lint.Review, "Use cudaMemcpy", p.Edit.Replace(call.Expr.Fun, "cudaMemcpy"),
+				p.Edit.Wrap(last, "", ", cudaMemcpyDefault"), checked(p, call))
 		case call.Name == "memset" && call.Discarded:
-			f.Fix(lint.Review, "Use cudaMemset", p.Replace(call.Expr.Fun, "cudaMemset"), checked(p, call))
+			f.Fix(lint.Review, "Use cudaMemset", p.Edit.Replace(call.Expr.Fun, "cudaMemset"), checked(p, call))
 		}
 	}
 }
@@ -96,12 +98,12 @@ func checkHostOperands(p *check.Pass, call *hostflow.Call) {
 		case arg.Space() != catalog.Device:
 		case param.Role == catalog.New:
 			p.Report(arg.Expr, "%s stores its result from the host, but %s lies in the device memory of %s",
-				call.Name, p.Name(arg), p.BlockName(b)).Origin(b).
+				call.Name, p.Words.Name(arg), p.Words.BlockName(b)).Origin(b).
 				Explain("Allocate into a host variable, and copy that pointer to the device.")
 		case param.Role == catalog.Scalar && readsScalarsOnHost(p, call.Args[0].Pointer.Block):
 			p.Report(arg.Expr, "%s reads %s on the host, but it is device memory; pass a host pointer, "+
 				"or set CUBLAS_POINTER_MODE_DEVICE",
-				call.Name, p.Name(arg)).
+				call.Name, p.Words.Name(arg)).
 				As(lint.Warning).Origin(b)
 		}
 	}
@@ -114,9 +116,9 @@ func checkArgumentArray(p *check.Pass, call *hostflow.Call, array *hostflow.Arg)
 		if b.Space != catalog.Device {
 			continue
 		}
-		name := p.BlockName(b)
+		name := p.Words.BlockName(b)
 		p.Report(array.Expr, "%s holds the device pointer %s, which %s reads on the host; it must hold its address",
-			p.Name(array), name, call.Name).
+			p.Words.Name(array), name, call.Name).
 			Origin(b).Fix(lint.Safe, "Pass &"+name, takeAddress(p, array.Pointer.Block.Variable, b.Owner))
 		return
 	}
@@ -129,8 +131,8 @@ func takeAddress(p *check.Pass, array, element *sema.Object) check.Change {
 	}
 	list, _ := array.Decl.Init.(*syntax.List)
 	for i := 0; list != nil && i < len(list.Elems); i++ {
-		if x := syntax.Uncast(list.Elems[i]); p.ObjectOf(x) == element {
-			return p.Wrap(x, "&", "")
+		if x := syntax.Uncast(list.Elems[i]); p.Info.ObjectOf(x) == element {
+			return p.Edit.Wrap(x, "&", "")
 		}
 	}
 	return nil
@@ -138,11 +140,11 @@ func takeAddress(p *check.Pass, array, element *sema.Object) check.Change {
 
 // checked wraps a call that is about to return a runtime status.
 func checked(p *check.Pass, call *hostflow.Call) check.Change {
-	_, change := p.Check(catalog.Runtime(), call.Node, call.Node)
+	_, change := p.Checks.Check(catalog.Runtime(), call.Node, call.Node)
 	return change
 }
 
 // readsScalarsOnHost reports whether a cuBLAS handle is known to be in its default pointer mode.
 func readsScalarsOnHost(p *check.Pass, handle *hostflow.Block) bool {
-	return handle != nil && handle.Acquirer != nil && !p.Mentions("cublasSetPointerMode")
+	return handle != nil && handle.Acquirer != nil && !p.Tree.Mentions("cublasSetPointerMode")
 }

@@ -21,12 +21,12 @@ var hostPointerOnDevice = &check.Rule{
 // pageable reports whether b is host memory that the device cannot reach.
 func pageable(p *check.Pass, state hostflow.State, b *hostflow.Block) bool {
 	return b != nil && b.Space == catalog.Host && state.Facts(b).Pin == nil && !offloads(p) && !reachesPageable(p) &&
-		(state.Private(b) && !state.Facts(b).Locked || !p.Mentions("cudaHostRegister", "cuMemHostRegister"))
+		(state.Private(b) && !state.Facts(b).Locked || !p.Tree.Mentions("cudaHostRegister", "cuMemHostRegister"))
 }
 
 // reachesPageable reports whether the file asks if the device can reach all host memory.
 func reachesPageable(p *check.Pass) bool {
-	return p.Mentions("pageableMemoryAccess", "cudaDevAttrPageableMemoryAccess")
+	return p.Tree.Mentions("pageableMemoryAccess", "cudaDevAttrPageableMemoryAccess")
 }
 
 func checkKernelArguments(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
@@ -56,16 +56,18 @@ func checkImplicitAddress(p *check.Pass, call *hostflow.Call, i int) {
 		return
 	}
 	param := kernel.Decl.Params[i]
-	used := func() bool { return p.MentionsIn(kernel.Body(), param.Name.Ident) && !reachesPageable(p) }
+	used := func() bool { return p.Tree.MentionsIn(kernel.Body(), param.Name.Ident) && !reachesPageable(p) }
 	switch arg := arg.(type) {
 	case *syntax.Literal:
-		if p.TypeOf(arg).Kind == sema.Pointer && arg.Text != "nullptr" && p.TypeOf(param.Type).Kind == sema.Pointer &&
+		if p.Info.TypeOf(arg).Kind == sema.Pointer && arg.Text != "nullptr" &&
+			p.Info.TypeOf(param.Type).Kind == sema.Pointer &&
 			used() {
-			p.Report(arg, "%s runs on the device, but this string is in host memory", p.CallName(call))
+			p.Report(arg, "%s runs on the device, but this string is in host memory", p.Words.CallName(call))
 		}
 	case *syntax.Name:
-		if o := p.Object(arg); sema.IsReference(param.Type) && isDataOnStack(p, o) && used() {
-			p.Report(arg, "%s takes %s by reference, so it reaches into host memory from the device", p.CallName(call),
+		if o := p.Info.Object(arg); sema.IsReference(param.Type) && isDataOnStack(p, o) && used() {
+			p.Report(arg, "%s takes %s by reference, so it reaches into host memory from the device",
+				p.Words.CallName(call),
 				o.Name).
 				Relate(param.Name, "a reference").
 				Advise("Pass it by value, or pass a pointer to device or managed memory.")
@@ -78,7 +80,7 @@ func isDataOnStack(p *check.Pass, o *sema.Object) bool {
 	if !o.IsVariable() || o.Kind != sema.Local && o.Kind != sema.Param || o.IsReference() || o.Has(syntax.Extern) {
 		return false
 	}
-	t := p.ObjectType(o)
+	t := p.Info.ObjectType(o)
 	return t.Kind != sema.Unknown && t.Kind != sema.Opaque && t.Kind != sema.Generic &&
 		(t.Kind != sema.Struct || len(t.Record.Fields) > 0)
 }
@@ -90,14 +92,15 @@ func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 	} else if inside || run != nil && !handsOn(run, b) {
 		return // the kernel may never follow that pointer
 	}
-	kernel := p.CallName(call)
+	kernel := p.Words.CallName(call)
 	if inside {
-		p.Report(arg.Expr, "%s holds a pointer to host memory, which %s follows on the device", p.Name(arg), kernel).
+		p.Report(arg.Expr, "%s holds a pointer to host memory, which %s follows on the device", p.Words.Name(arg),
+			kernel).
 			Origin(b).Relate(use, "followed here").
 			Explain("Copying a struct or an array copies the pointers in it, not what they point to.")
 		return
 	}
-	f := p.Report(arg.Expr, "%s runs on the device, but %s is host memory", kernel, p.Name(arg)).Origin(b).
+	f := p.Report(arg.Expr, "%s runs on the device, but %s is host memory", kernel, p.Words.Name(arg)).Origin(b).
 		Relate(use, "used here")
 	useTwin(p, f, call, arg)
 }
@@ -114,7 +117,7 @@ func checkDeviceBuffers(p *check.Pass, call *hostflow.Call) {
 		if param.Space != catalog.Device || !pageable(p, call.State, arg.Pointer.Block) {
 			continue
 		}
-		f := p.Report(arg.Expr, "%s works on device memory, but %s is host memory", call.Name, p.Name(arg)).
+		f := p.Report(arg.Expr, "%s works on device memory, but %s is host memory", call.Name, p.Words.Name(arg)).
 			Origin(arg.Pointer.Block)
 		useTwin(p, f, call, arg)
 	}
@@ -128,9 +131,9 @@ func useTwin(p *check.Pass, f *check.Finding, call *hostflow.Call, arg *hostflow
 	for _, other := range hostflow.Near(p.Trace.CallsOn(arg.Pointer.Block), call.Seq) {
 		for twin := range other.Buffers {
 			if twin.Space() == catalog.Device && other != call && other.Frame == call.Frame &&
-				p.Visible(twin.Expr, call.Node) {
-				f.Fix(lint.Review, "Pass "+p.Name(twin),
-					p.Replace(syntax.Uncast(arg.Expr), p.Text(syntax.Uncast(twin.Expr))))
+				p.Tree.Visible(twin.Expr, call.Node) {
+				f.Fix(lint.Review, "Pass "+p.Words.Name(twin),
+					p.Edit.Replace(syntax.Uncast(arg.Expr), p.Words.Text(syntax.Uncast(twin.Expr))))
 				return
 			}
 		}

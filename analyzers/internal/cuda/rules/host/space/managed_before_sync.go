@@ -39,18 +39,18 @@ func checkManaged(p *check.Pass, at *hostflow.Point, n syntax.Node, pointer host
 	if work == nil || at.Polls(work) || p.Repeats(work.Node, n) {
 		return
 	}
-	f := p.Report(n, message, verb, p.Code(n), p.CallName(work)).
+	f := p.Report(n, message, verb, p.Words.Code(n), p.Words.CallName(work)).
 		Origin(b).Relate(work.Node, "started here, and not waited for").Covers(work.Node)
-	wait := p.Synchronize(work, n)
+	wait := p.Calls.Synchronize(work, n)
 	if exclusive(p) {
-		wait = p.Checked(n, "cudaDeviceSynchronize()")
+		wait = p.Checks.Checked(n, "cudaDeviceSynchronize()")
 	}
-	f.Fix(lint.Review, "Synchronise first", p.InsertBefore(p.Outside(n, work.Node), wait))
+	f.Fix(lint.Review, "Synchronise first", p.Edit.InsertBefore(p.Calls.Outside(n, work.Node), wait))
 }
 
 // exclusive reports whether the host may touch no managed memory while a kernel runs.
 func exclusive(p *check.Pass) bool {
 	return (p.Target.Platform == lint.Windows || p.Target.Platform == lint.WSL) &&
-		!p.Mentions("cudaStreamAttachMemAsync", "cudaMemAttachHost", "concurrentManagedAccess",
+		!p.Tree.Mentions("cudaStreamAttachMemAsync", "cudaMemAttachHost", "concurrentManagedAccess",
 			"cudaDevAttrConcurrentManagedAccess")
 }

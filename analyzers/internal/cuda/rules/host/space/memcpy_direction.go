@@ -66,7 +66,7 @@ func checkDirection(p *check.Pass, call *hostflow.Call) {
 	}
 	rename := func() {
 		if name := "cudaMemcpy" + src.side() + "To" + dst.side(); kind != nil && kind.Expr != nil {
-			f.Fix(lint.Review, "Use "+name, p.Replace(kind.Expr, name))
+			f.Fix(lint.Review, "Use "+name, p.Edit.Replace(kind.Expr, name))
 		}
 	}
 	if !dst.wrong() || !src.wrong() || !call.API.Takes(catalog.Dst) || !call.API.Takes(catalog.Src) {
@@ -96,9 +96,9 @@ func reportDirection(p *check.Pass, call *hostflow.Call, guilty, dst, src end, k
 	if guilty == dst {
 		role = "destination"
 	}
-	name := p.Name(guilty.arg)
+	name := p.Words.Name(guilty.arg)
 	if call.API.Takes(catalog.CopyParams) {
-		name = p.BlockName(guilty.arg.Pointer.Block)
+		name = p.Words.BlockName(guilty.arg.Pointer.Block)
 	}
 	f := p.Report(at, "%s needs a %s %s, but %s is %s memory", claim, guilty.said, role, name, guilty.found)
 	if guilty.found == catalog.Device && dst.wrong() != src.wrong() {
@@ -157,12 +157,12 @@ func placeOf(call *hostflow.Call, arg *hostflow.Arg) catalog.Space {
 
 func swapEnds(p *check.Pass, f *check.Finding, call *hostflow.Call) {
 	dst, src := call.API.Index(catalog.Dst), call.API.Index(catalog.Src)
-	change := p.Swap(call.Args[dst].Expr, call.Args[src].Expr)
+	change := p.Edit.Swap(call.Args[dst].Expr, call.Args[src].Expr)
 	if call.API.Library == catalog.Driver() { // the casts belong to the parameters
-		change = p.Swap(syntax.Uncast(call.Args[dst].Expr), syntax.Uncast(call.Args[src].Expr))
+		change = p.Edit.Swap(syntax.Uncast(call.Args[dst].Expr), syntax.Uncast(call.Args[src].Expr))
 	}
 	if call.API.Takes(catalog.Pitch) && src+1 < len(call.Args) {
-		change = check.Join(change, p.Swap(call.Args[dst+1].Expr, call.Args[src+1].Expr))
+		change = check.Join(change, p.Edit.Swap(call.Args[dst+1].Expr, call.Args[src+1].Expr))
 	}
 	if call.API.Param(dst).Space != catalog.Symbol && call.API.Param(src).Space != catalog.Symbol {
 		f.Fix(lint.Review, "Swap the destination and the source", change)
@@ -190,11 +190,12 @@ func checkUnwrittenSource(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	f := p.Report(src.Expr, "copies from %s, which nothing has written yet, and %s then reads it",
-		p.Name(src), p.CallName(later[0])).As(lint.Warning).Origin(src.Pointer.Block).Relate(later[0].Node, "read here")
+		p.Words.Name(src), p.Words.CallName(later[0])).As(lint.Warning).Origin(src.Pointer.Block).
+		Relate(later[0].Node, "read here")
 	if kind := call.Arg(catalog.Kind); kind == nil || call.State.Named(kind.Value) != "cudaMemcpyDeviceToHost" {
 		swapEnds(p, f, call)
 	} else if !call.API.Takes(catalog.Pitch) {
-		f.Fix(lint.Review, "Copy to the device", p.Swap(dst.Expr, src.Expr),
-			p.Replace(kind.Expr, "cudaMemcpyHostToDevice"))
+		f.Fix(lint.Review, "Copy to the device", p.Edit.Swap(dst.Expr, src.Expr),
+			p.Edit.Replace(kind.Expr, "cudaMemcpyHostToDevice"))
 	}
 }

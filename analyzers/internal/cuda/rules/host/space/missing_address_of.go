@@ -20,7 +20,7 @@ func checkAddressOf(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	pointer := syntax.Uncast(out.Expr)
-	if unary, ok := pointer.(*syntax.Unary); ok && unary.Op == "&" || p.ObjectOf(pointer) == nil {
+	if unary, ok := pointer.(*syntax.Unary); ok && unary.Op == "&" || p.Info.ObjectOf(pointer) == nil {
 		return
 	}
 	elem := out.Type.Elem
@@ -29,17 +29,17 @@ func checkAddressOf(p *check.Pass, call *hostflow.Call) {
 	if !holdsNoPointer && !hostflow.IsNull(out.Value) || holdsNoPointer && pointsToPointer(p, out) {
 		return
 	}
-	name := p.Code(pointer)
+	name := p.Words.Code(pointer)
 	f := p.Report(out.Expr, "%s needs the address of %s to store the new pointer in, but gets its value", call.Name,
 		name)
 	if elem.Kind != sema.Pointer {
 		// The caller would not see what is stored in a parameter, so its type may be what is wrong.
-		f.Fix(check.SafeIf(p.ObjectOf(pointer).Kind != sema.Param), "Pass &"+name, p.Wrap(pointer, "&", ""))
+		f.Fix(check.SafeIf(p.Info.ObjectOf(pointer).Kind != sema.Param), "Pass &"+name, p.Edit.Wrap(pointer, "&", ""))
 	}
 }
 
 // pointsToPointer reports whether arg was cast from the address of a pointer.
 func pointsToPointer(p *check.Pass, arg *hostflow.Arg) bool {
 	b := arg.Pointer.Block
-	return b != nil && b.Variable != nil && p.ObjectType(b.Variable).Kind == sema.Pointer
+	return b != nil && b.Variable != nil && p.Info.ObjectType(b.Variable).Kind == sema.Pointer
 }

@@ -20,6 +20,7 @@ func Rules() []*check.Rule {
 
 // offloads reports whether OpenACC or OpenMP directives make some of the file's plain code or pointers the device's.
 func offloads(p *check.Pass) bool {
-	return p.Mentions("pragma") && p.Mentions("acc", "omp") &&
-		p.Mentions("deviceptr", "use_device", "is_device_ptr", "has_device_addr", "use_device_ptr", "use_device_addr")
+	return p.Tree.Mentions("pragma") && p.Tree.Mentions("acc", "omp") &&
+		p.Tree.Mentions("deviceptr", "use_device", "is_device_ptr", "has_device_addr", "use_device_ptr",
+			"use_device_addr")
 }

@@ -44,36 +44,37 @@ func checkSymbolAddress(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 	b := arg.Pointer.Block
 	name := b.Variable.Name
 	f := p.Report(arg.Expr, "%s is a device variable, so in host code its name gives no address that %s can use", name,
-		p.CallName(call)).
+		p.Words.CallName(call)).
 		Origin(b)
 	pointer := "d_" + name
 	if !call.IsCUDA() || !arg.Pointer.Whole() || call.API.Takes(catalog.KernelArgs) ||
-		p.Mentions(pointer) || arg.Type.Element().Name == "" {
+		p.Tree.Mentions(pointer) || arg.Type.Element().Name == "" {
 		return
 	}
 	f.Fix(lint.Review, "Get the address with cudaGetSymbolAddress",
-		p.InsertBefore(call.Node, fmt.Sprintf("%s *%s = nullptr;", arg.Type.Element(), pointer),
-			p.Checked(call.Node, fmt.Sprintf("cudaGetSymbolAddress((void **)&%s, %s)", pointer, name))),
-		p.Replace(syntax.Uncast(arg.Expr), pointer))
+		p.Edit.InsertBefore(call.Node, fmt.Sprintf("%s *%s = nullptr;", arg.Type.Element(), pointer),
+			p.Checks.Checked(call.Node, fmt.Sprintf("cudaGetSymbolAddress((void **)&%s, %s)", pointer, name))),
+		p.Edit.Replace(syntax.Uncast(arg.Expr), pointer))
 }
 
 // checkIsSymbol looks at the argument of cudaMemcpyToSymbol and its kin that must name a variable.
 func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 	switch x := syntax.Unparen(arg.Expr).(type) {
 	case *syntax.Literal:
-		if name := strings.Trim(p.Text(x), `"`); p.TypeOf(x).Kind == sema.Pointer {
+		if name := strings.Trim(p.Words.Text(x), `"`); p.Info.TypeOf(x).Kind == sema.Pointer {
 			f := p.Report(x, "%s takes the variable itself, not its name as a string", call.Name)
-			if o := p.Lookup(name); o.IsVariable() && o.Has(syntax.Device|syntax.Constant|syntax.Managed) {
-				if function := p.Function(x); function != nil && p.MentionsIn(function, name) {
+			if o := p.Info.Lookup(name); o.IsVariable() && o.Has(syntax.Device|syntax.Constant|syntax.Managed) {
+				if function := p.Tree.Function(x); function != nil && p.Tree.MentionsIn(function, name) {
 					name = "::" + name // a local may have the same name
 				}
-				f.Fix(lint.Safe, "Pass "+name, p.Replace(x, name))
+				f.Fix(lint.Safe, "Pass "+name, p.Edit.Replace(x, name))
 			}
 		}
 	case *syntax.Unary:
-		if o := p.ObjectOf(x.X); x.Op == "&" && arg.Space() == catalog.Symbol && o != nil && o.Kind == sema.Global {
+		if o := p.Info.ObjectOf(x.X); x.Op == "&" && arg.Space() == catalog.Symbol && o != nil &&
+			o.Kind == sema.Global {
 			p.Report(x, "%s takes %s itself, not its address", call.Name, o.Name).Origin(arg.Pointer.Block).
-				Fix(lint.Safe, "Pass "+o.Name, p.Replace(x, p.Text(x.X)))
+				Fix(lint.Safe, "Pass "+o.Name, p.Edit.Replace(x, p.Words.Text(x.X)))
 		}
 	case *syntax.Name:
 		if arg.Space() == catalog.Device {

@@ -26,14 +26,14 @@ func libraryOf(p *check.Pass, x syntax.Expr) *catalog.Library {
 	case *syntax.Assign:
 		return libraryOf(p, x.X)
 	case *syntax.Call:
-		if api := p.API(x); api != nil {
+		if api := p.Host.API(x); api != nil {
 			return api.Library
 		}
-		if f := p.Callee(x); f != nil {
+		if f := p.Info.Callee(x); f != nil {
 			return libraryOfType(p, f.Decl.Result)
 		}
 	default:
-		o := p.ObjectOf(x)
+		o := p.Info.ObjectOf(x)
 		if !o.IsVariable() || o.Decl == nil {
 			return nil
 		}
@@ -46,7 +46,7 @@ func libraryOf(p *check.Pass, x syntax.Expr) *catalog.Library {
 }
 
 func libraryOfType(p *check.Pass, written *syntax.Type) *catalog.Library {
-	if t := p.TypeOf(written); t.Kind == sema.Opaque {
+	if t := p.Info.TypeOf(written); t.Kind == sema.Opaque {
 		return catalog.LibraryOfStatus(t.Name)
 	}
 	return nil

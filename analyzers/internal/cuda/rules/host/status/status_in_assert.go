@@ -24,8 +24,8 @@ func checkAsserts(p *check.Pass) {
 			return
 		}
 		status, library := testedStatus(p, assert.Args[0])
-		if library == nil || p.Mentions("NDEBUG") ||
-			!p.Editable(assert) && (evaluatedBefore(p, assert, status) || p.Repeats(p.Doc, assert)) {
+		if library == nil || p.Tree.Mentions("NDEBUG") ||
+			!p.Tree.Editable(assert) && (evaluatedBefore(p, assert, status) || p.Repeats(p.Doc, assert)) {
 			return
 		}
 		reportAssert(p, assert, status, library)
@@ -33,24 +33,24 @@ func checkAsserts(p *check.Pass) {
 }
 
 func reportAssert(p *check.Pass, assert *syntax.Call, status syntax.Expr, library *catalog.Library) {
-	checker, change := p.Check(library, assert, status)
+	checker, change := p.Checks.Check(library, assert, status)
 	test, _ := syntax.Unparen(assert.Args[0]).(*syntax.Binary)
 	if test == nil || test.Op != "==" || !isSuccess(test, library) || asserts(p, checker) || !isOperand(status, test) {
 		change = nil
 	}
 	switch call, isCall := status.(*syntax.Call); {
-	case isCall && !p.API(call).Is(catalog.LastError):
+	case isCall && !p.Host.API(call).Is(catalog.LastError):
 		f := p.Report(call.Fun, "%s is called inside assert, so a build with NDEBUG does not call it at all",
-			p.Code(call.Fun)).
+			p.Words.Code(call.Fun)).
 			Fix(lint.Review, "Check it with "+checker, change)
-		if !p.Editable(assert) {
+		if !p.Tree.Editable(assert) {
 			f.Covers(p.Doc) // the macro is the one cause
 		}
-	case !p.Editable(assert):
+	case !p.Tree.Editable(assert):
 	case p.Repeats(library, assert):
 		p.AlsoFix(library, change)
 	default:
-		p.Report(assert, "%s is checked by assert, so a build with NDEBUG does not check it", p.Code(status)).
+		p.Report(assert, "%s is checked by assert, so a build with NDEBUG does not check it", p.Words.Code(status)).
 			As(lint.Hint).Covers(library).
 			Fix(lint.Review, "Check it with "+checker, change)
 	}
@@ -61,7 +61,7 @@ func isOperand(x syntax.Expr, test *syntax.Binary) bool {
 }
 
 func asserts(p *check.Pass, macro string) bool {
-	m := p.Unit.Macros[macro]
+	m := p.Info.Unit.Macros[macro]
 	return m != nil && slices.ContainsFunc(m.Body, func(t token.Token) bool { return t.Text == "assert" })
 }
 
@@ -88,9 +88,9 @@ func isSuccess(test *syntax.Binary, library *catalog.Library) bool {
 
 // evaluatedBefore reports whether the macro that holds an assert has already run the argument that it asserts.
 func evaluatedBefore(p *check.Pass, assert *syntax.Call, status syntax.Expr) bool {
-	stmt, _ := p.Statement(assert)
-	first := p.Unit.Tokens[status.Tokens().First]
-	return stmt != nil && slices.ContainsFunc(p.Unit.Tokens[stmt.Tokens().First:assert.First],
+	stmt, _ := p.Tree.Statement(assert)
+	first := p.Info.Unit.Tokens[status.Tokens().First]
+	return stmt != nil && slices.ContainsFunc(p.Info.Unit.Tokens[stmt.Tokens().First:assert.First],
 		func(t token.Token) bool {
 			return t.Start == first.Start && t.Text == first.Text
 		})

@@ -21,16 +21,17 @@ const mostShown = 5
 
 func checkDiscards(p *check.Pass) {
 	seen := map[syntax.Node]bool{}
-	for _, trace := range p.Traces {
+	for _, trace := range p.Host.Traces {
 		for _, call := range trace.Calls {
-			if !call.Discarded || call.Frame.Site() != nil || seen[call.Node] || !p.Editable(call.Node) {
+			if !call.Discarded || call.Frame.Site() != nil || seen[call.Node] || !p.Tree.Editable(call.Node) {
 				continue
 			}
 			seen[call.Node] = true
 			library := libraryOf(p, call.Expr)
 			if library == nil || call.API.Is(catalog.Optional) || call.API == nil && checksItself(p, trace, call) ||
 				call.State.Failing() ||
-				library == catalog.Runtime() && coveredByLastError(trace, call) || p.IsCheckedInOtherBuilds(call.Node) {
+				library == catalog.Runtime() && coveredByLastError(trace, call) ||
+				p.Checks.IsCheckedInOtherBuilds(call.Node) {
 				continue
 			}
 			reportDiscard(p, call, library)
@@ -51,17 +52,17 @@ func reportDiscard(p *check.Pass, call *hostflow.Call, library *catalog.Library)
 	} else if call.Acquired == nil || call.Acquired.Resource.Family != "graphics" {
 		f.AtMost(mostShown)
 	}
-	checker, change := p.Check(library, call.Node, call.Node)
+	checker, change := p.Checks.Check(library, call.Node, call.Node)
 	f.Fix(lint.Review, "Check it with "+checker, change)
-	if !p.IsMacroArgument(call.Node) {
-		f.Silence("Discard it on purpose, with (void)", p.Wrap(call.Node, "(void)", ""))
+	if !p.Checks.IsMacroArgument(call.Node) {
+		f.Silence("Discard it on purpose, with (void)", p.Edit.Wrap(call.Node, "(void)", ""))
 	}
 }
 
 // checksItself reports whether one of the project's functions is a checker, or
 // returns a status that cannot be a failure or that it may have acted on.
 func checksItself(p *check.Pass, trace *hostflow.Trace, call *hostflow.Call) bool {
-	f := p.Callee(call.Expr)
+	f := p.Info.Callee(call.Expr)
 	if slices.ContainsFunc(f.Decl.Params, func(v *syntax.Var) bool { return libraryOfType(p, v.Type) != nil }) {
 		return true
 	}
@@ -69,7 +70,7 @@ func checksItself(p *check.Pass, trace *hostflow.Trace, call *hostflow.Call) boo
 	syntax.Walk(f.Decl, func(n syntax.Node) bool {
 		if jump, ok := n.(*syntax.Jump); ok && jump.Result != nil {
 			name, _ := jump.Result.(*syntax.Name)
-			fails = fails || name == nil || p.Object(name) != nil ||
+			fails = fails || name == nil || p.Info.Object(name) != nil ||
 				!strings.Contains(strings.ToLower(name.Ident), "success")
 		}
 		return !fails
@@ -96,7 +97,7 @@ type releasesChecked bool
 func checksReleases(p *check.Pass) bool {
 	return bool(check.Shared(p, func(p *check.Pass) releasesChecked {
 		balance := 0
-		for _, trace := range p.Traces {
+		for _, trace := range p.Host.Traces {
 			for _, call := range trace.Calls {
 				if call.IsCUDA() && call.API.Takes(catalog.Free) && call.Frame.Site() == nil {
 					balance++

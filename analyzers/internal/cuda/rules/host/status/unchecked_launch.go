@@ -28,7 +28,7 @@ const (
 
 func checkLaunches(p *check.Pass) {
 	fates := map[syntax.Node]fate{}
-	for _, trace := range p.Traces {
+	for _, trace := range p.Host.Traces {
 		next := left
 		if trace.Func.IsMain() {
 			next = lost
@@ -47,12 +47,12 @@ func checkLaunches(p *check.Pass) {
 			}
 		}
 	}
-	for _, trace := range p.Traces {
+	for _, trace := range p.Host.Traces {
 		var unchecked []*hostflow.Call
 		for _, call := range trace.Calls {
 			fate := fates[call.Node]
 			if call.Frame.Site() == nil &&
-				(fate == lost || fate == left && p.TakesTensors(trace.Func) && !trace.Unreadable) {
+				(fate == lost || fate == left && p.Host.TakesTensors(trace.Func) && !trace.Unreadable) {
 				unchecked, fates[call.Node] = append(unchecked, call), 0
 			}
 		}
@@ -65,7 +65,7 @@ func checkLaunches(p *check.Pass) {
 func reportLaunches(p *check.Pass, trace *hostflow.Trace, launches []*hostflow.Call) {
 	first := launches[0]
 	f := p.Report(first.Expr.Fun, "the launch of %s is not checked for errors",
-		p.CallName(first)).AtMost(mostShown)
+		p.Words.CallName(first)).AtMost(mostShown)
 	var changes []check.Change
 	for _, launch := range launches {
 		f.Relate(launch.Expr.Fun, "also unchecked")
@@ -75,11 +75,11 @@ func reportLaunches(p *check.Pass, trace *hostflow.Trace, launches []*hostflow.C
 }
 
 func checkLaunch(p *check.Pass, trace *hostflow.Trace, launch *hostflow.Call) check.Change {
-	if p.TakesTensors(trace.Func) && !p.MustNotFail(launch.Node) {
+	if p.Host.TakesTensors(trace.Func) && !p.Checks.MustNotFail(launch.Node) {
 		return check.Join(
-			p.Include(launch.Node, "<c10/cuda/CUDAException.h>", "ATen/cuda/CUDAContext.h"),
-			p.InsertAfter(launch.Node, "C10_CUDA_KERNEL_LAUNCH_CHECK();"))
+			p.Edit.Include(launch.Node, "<c10/cuda/CUDAException.h>", "ATen/cuda/CUDAContext.h"),
+			p.Edit.InsertAfter(launch.Node, "C10_CUDA_KERNEL_LAUNCH_CHECK();"))
 	}
-	_, code := p.CheckStatement(catalog.Runtime(), launch.Node, "cudaGetLastError()")
-	return p.InsertAfter(launch.Node, code)
+	_, code := p.Checks.CheckStatement(catalog.Runtime(), launch.Node, "cudaGetLastError()")
+	return p.Edit.InsertAfter(launch.Node, code)
 }

@@ -18,11 +18,11 @@ func checkStoredStatuses(p *check.Pass, trace *hostflow.Trace) {
 		if call.API == nil || call.API.Library == nil || call.Frame.Site() != nil || trace.Unreadable {
 			continue
 		}
-		use := p.StatusUse(call.Expr)
+		use := p.Host.StatusUse(call.Expr)
 		unread := use.Variable != nil && (!use.Read || use.LostEachPass)
 		excused := call.State.Failing() || call.API.Is(catalog.Optional) && !call.API.Is(catalog.LastError)
 		if !unread || excused ||
-			!p.Editable(use.Variable.Decl) || p.Repeats(call.Node, nil) || mayBeReadUnseen(p, trace, call, use) {
+			!p.Tree.Editable(use.Variable.Decl) || p.Repeats(call.Node, nil) || mayBeReadUnseen(p, trace, call, use) {
 			continue
 		}
 		name, fate := use.Variable.Name, "is never read"
@@ -36,8 +36,8 @@ func checkStoredStatuses(p *check.Pass, trace *hostflow.Trace) {
 		}
 		f.AtMost(mostShown)
 		if use.Variable.Decl.Type.Builtin == "auto" || libraryOfType(p, use.Variable.Decl.Type) == call.API.Library {
-			checker, code := p.CheckStatement(call.API.Library, call.Node, name)
-			f.Fix(lint.Review, "Check "+name+" with "+checker, p.InsertAfter(call.Node, code))
+			checker, code := p.Checks.CheckStatement(call.API.Library, call.Node, name)
+			f.Fix(lint.Review, "Check "+name+" with "+checker, p.Edit.InsertAfter(call.Node, code))
 		}
 	}
 }
@@ -52,12 +52,12 @@ func mayBeReadUnseen(p *check.Pass, trace *hostflow.Trace, call *hostflow.Call, 
 	} else if use.LostEachPass && call.Iteration != nil {
 		between = call.Iteration.Loop.Range
 	}
-	span := p.Extent(between)
-	for _, i := range p.Occurrences(use.Variable.Name, span.Start) {
-		if int(p.Source[i].End) >= span.End {
+	span := p.Info.Extent(between)
+	for _, i := range p.Tree.Occurrences(use.Variable.Name, span.Start) {
+		if int(p.Tree.Source[i].End) >= span.End {
 			break
 		}
-		if p.Source[i+1].Text != "=" {
+		if p.Tree.Source[i+1].Text != "=" {
 			return true
 		}
 	}

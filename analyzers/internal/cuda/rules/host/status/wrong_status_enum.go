@@ -50,7 +50,7 @@ func mayMixStatuses(n syntax.Node) bool {
 
 func checkComparison(p *check.Pass, status, constant syntax.Expr) {
 	name, ok := syntax.Unparen(constant).(*syntax.Name)
-	if !ok || p.Object(name) != nil {
+	if !ok || p.Info.Object(name) != nil {
 		return
 	}
 	foreign := catalog.LibraryOfStatus(name.Ident)
@@ -58,7 +58,7 @@ func checkComparison(p *check.Pass, status, constant syntax.Expr) {
 		return
 	}
 	own := libraryOf(p, status)
-	if own == nil || own == foreign || !p.Editable(name) && p.Repeats(name.Ident, name) {
+	if own == nil || own == foreign || !p.Tree.Editable(name) && p.Repeats(name.Ident, name) {
 		return
 	}
 	f := p.Report(name, "compares a status of %s with %s, which belongs to %s", own.Name, name.Ident, foreign.Name).
@@ -66,9 +66,9 @@ func checkComparison(p *check.Pass, status, constant syntax.Expr) {
 	if name.Ident == foreign.Success {
 		f.As(lint.Hint).
 			Explain("Both constants are 0, so this test works, but the two APIs number their errors differently.").
-			Fix(lint.Safe, "Use "+own.Success, p.Replace(name, own.Success))
+			Fix(lint.Safe, "Use "+own.Success, p.Edit.Replace(name, own.Success))
 	} else if twin := catalog.Twin(name.Ident, own); twin != "" {
-		f.Fix(lint.Review, "Use "+twin, p.Replace(name, twin))
+		f.Fix(lint.Review, "Use "+twin, p.Edit.Replace(name, twin))
 	}
 }
 

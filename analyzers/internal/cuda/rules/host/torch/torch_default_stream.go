@@ -11,8 +11,8 @@ var defaultStream = &check.Rule{
 }
 
 func checkStreams(p *check.Pass) {
-	for _, trace := range p.Traces {
-		if !p.TakesTensors(trace.Func) {
+	for _, trace := range p.Host.Traces {
+		if !p.Host.TakesTensors(trace.Func) {
 			continue
 		}
 		for _, call := range trace.Calls {
@@ -22,13 +22,14 @@ func checkStreams(p *check.Pass) {
 			}
 			f := p.ReportAt(&call.Point, call.Expr.Fun,
 				"%s runs on the default stream, not on PyTorch's current one, so it can race with other operations",
-				p.CallName(call))
+				p.Words.CallName(call))
 			// An extension that never asks for the stream works until someone uses another.
-			if !p.Mentions("getCurrentCUDAStream") {
+			if !p.Tree.Mentions("getCurrentCUDAStream") {
 				f.As(lint.Info).AtMost(mostShown)
 			}
-			f.Fix(lint.Review, "Launch on the current stream", p.UseStream(call, "at::cuda::getCurrentCUDAStream()"),
-				p.Include(call.Node, "<ATen/cuda/CUDAContext.h>"))
+			f.Fix(lint.Review, "Launch on the current stream",
+				p.Calls.UseStream(call, "at::cuda::getCurrentCUDAStream()"),
+				p.Edit.Include(call.Node, "<ATen/cuda/CUDAContext.h>"))
 		}
 	}
 }

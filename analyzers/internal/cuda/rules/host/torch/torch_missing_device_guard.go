@@ -23,28 +23,28 @@ var guards = []string{
 }
 
 func checkGuards(p *check.Pass) {
-	for _, trace := range p.Traces {
+	for _, trace := range p.Host.Traces {
 		f := trace.Func
-		tensor := p.FirstTensor(f)
-		if tensor == nil || p.IsCalled(f) || f.Specs.Has(syntax.Static) || f.Outer != nil ||
-			p.Mentions("REGISTER_DISPATCH") || guarded(p, trace) {
+		tensor := p.Host.FirstTensor(f)
+		if tensor == nil || p.Host.IsCalled(f) || f.Specs.Has(syntax.Static) || f.Outer != nil ||
+			p.Tree.Mentions("REGISTER_DISPATCH") || guarded(p, trace) {
 			continue
 		}
 		i := slices.IndexFunc(trace.Calls, func(c *hostflow.Call) bool { return c.Launch != nil })
-		if i < 0 || !p.InMainFile(trace.Calls[i].Node) {
+		if i < 0 || !p.Info.InMainFile(trace.Calls[i].Node) {
 			continue
 		}
 		// PyTorch guards its own operators. Elsewhere the guard may be in the file that binds this one.
 		most := 1
-		if p.Mentions(guards...) || p.Mentions("PYBIND11_MODULE", "TORCH_LIBRARY", "TORCH_LIBRARY_IMPL") {
+		if p.Tree.Mentions(guards...) || p.Tree.Mentions("PYBIND11_MODULE", "TORCH_LIBRARY", "TORCH_LIBRARY_IMPL") {
 			most = mostShown
 		}
 		finding := p.Report(trace.Calls[i].Expr.Fun,
 			"%s launches on the current device, which need not be the one that holds %s",
 			f.Name, tensor.Name).Relate(tensor.Decl.Name, "no guard selects its device").AtMost(most)
 		if body := f.Body(); len(body.List) > 0 {
-			finding.Fix(lint.Review, "Guard the device of "+tensor.Name, p.Include(body, "<c10/cuda/CUDAGuard.h>"),
-				p.InsertBefore(body.List[0],
+			finding.Fix(lint.Review, "Guard the device of "+tensor.Name, p.Edit.Include(body, "<c10/cuda/CUDAGuard.h>"),
+				p.Edit.InsertBefore(body.List[0],
 					"const c10::cuda::OptionalCUDAGuard device_guard(device_of("+tensor.Name+"));"))
 		}
 	}
@@ -52,8 +52,9 @@ func checkGuards(p *check.Pass) {
 
 func guarded(p *check.Pass, trace *hostflow.Trace) bool {
 	return slices.ContainsFunc(trace.Calls, func(call *hostflow.Call) bool {
-		return call.API.Is(catalog.SelectsDevice) || call.Launch != nil && p.MentionsIn(call.Frame.Func.Decl, guards...)
-	}) || slices.ContainsFunc(p.SourceOf(trace.Func.Decl.Range), func(t token.Token) bool {
+		return call.API.Is(catalog.SelectsDevice) ||
+			call.Launch != nil && p.Tree.MentionsIn(call.Frame.Func.Decl, guards...)
+	}) || slices.ContainsFunc(p.Tree.SourceOf(trace.Func.Decl.Range), func(t token.Token) bool {
 		name := strings.ToLower(t.Text)
 		return t.Kind == token.Ident && (strings.Contains(name, "guard") || name == "set_device")
 	})
