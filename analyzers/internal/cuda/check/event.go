@@ -28,12 +28,14 @@ func sortEvents(p *Pass) []*batch {
 		own, inlined = append(own, direct), append(inlined, indirect)
 		for _, call := range trace.Calls {
 			known := call.API != nil || call.Launch != nil || call.GLChange != nil || call.Graphics != nil
-			if b := batchOf(&call.Point); known && !call.Speculative {
+			b := batchOf(&call.Point)
+			if known && !call.Speculative {
 				b.calls = append(b.calls, call)
 			}
 		}
 		for _, access := range trace.Accesses {
-			if b := batchOf(&access.Point); !access.Speculative {
+			b := batchOf(&access.Point)
+			if !access.Speculative {
 				b.accesses = append(b.accesses, access)
 			}
 		}

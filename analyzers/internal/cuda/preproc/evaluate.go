@@ -44,7 +44,8 @@ func (e *evaluator) conditional() int64 {
 	}
 	yes := e.conditional()
 	e.accept(":")
-	if no := e.conditional(); test == 0 {
+	no := e.conditional()
+	if test == 0 {
 		return no
 	}
 	return yes

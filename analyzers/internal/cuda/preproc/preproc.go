@@ -189,7 +189,8 @@ func (p *preprocessor) directive(f *file) {
 	if len(line) < 2 {
 		return
 	}
-	if span := spanOf(line); f.index == 0 && (line[1].Text != "pragma" || len(line) > 2 && line[2].Text == "once") {
+	span := spanOf(line)
+	if f.index == 0 && (line[1].Text != "pragma" || len(line) > 2 && line[2].Text == "once") {
 		p.Directives = append(p.Directives, f.doc.Text[span.Start:span.End])
 	}
 	switch args := line[2:]; line[1].Text {

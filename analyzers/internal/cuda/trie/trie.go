@@ -59,7 +59,8 @@ func (m Map[V]) Set(key int, value V) Map[V] {
 
 func (n *node[V]) set(key, level int, value V) *node[V] {
 	changed := n.copy()
-	if i := slot(key, level); level == 0 {
+	i := slot(key, level)
+	if level == 0 {
 		changed.values[i] = value
 	} else {
 		changed.children[i] = changed.children[i].set(key, level-1, value)
@@ -100,7 +101,8 @@ func merge[V comparable](a, b *node[V], prefix, level int, resolve func(int, V, 
 	}
 	merged := x
 	for i := range width {
-		if key := prefix<<bits | i; level > 0 {
+		key := prefix<<bits | i
+		if level > 0 {
 			merged.children[i] = merge(x.children[i], y.children[i], key, level-1, resolve)
 		} else if x.values[i] != y.values[i] {
 			merged.values[i] = resolve(key, x.values[i], y.values[i])

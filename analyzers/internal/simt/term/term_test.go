@@ -37,7 +37,8 @@ func TestFormsAgreeWithArithmetic(t *testing.T) {
 		if depth == 0 && r.IntN(2) == 0 {
 			return b.Index(term.Thread, 0, b.Const(threads)), func(i uint32) uint32 { return i }
 		}
-		if n := 1 + r.Uint32N(31); depth <= 0 {
+		n := 1 + r.Uint32N(31)
+		if depth <= 0 {
 			return b.Const(int64(n)), func(uint32) uint32 { return n }
 		}
 		o, right := operations[r.IntN(len(operations))], r.IntN(depth)

@@ -39,65 +39,69 @@ type Overrun struct {
 	Doubt Doubt
 }
 
+// A boundsSearch looks for accesses outside their arrays, and for the guards that are to blame.
+type boundsSearch struct{ k *Kernel }
+
 // Overruns returns the accesses that leave their arrays, at most one for each array.
-func (k *Kernel) Overruns() []Overrun {
+func Overruns(k *Kernel) []Overrun {
+	search := boundsSearch{k}
 	k.begin()
 	var found []Overrun
 	tried, done := map[use]bool{}, map[*simt.Array]bool{}
-	for _, e := range k.Events {
+	for _, e := range k.Trace.Events {
 		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] ||
 			e.Offset.Has(term.Opaque|term.Data|term.UniformLoad|term.DataTest) ||
 			e.Guard.Has(term.Opaque|term.UniformLoad|term.PerThreadDataTest) || k.spent() {
 			continue
 		}
 		tried[useOf(e)] = true
-		o, ok := k.overrun(e)
+		o, ok := search.overrun(e)
 		if ok {
-			found, done[e.Array] = append(found, k.smallestOverrun(o)), true
+			found, done[e.Array] = append(found, search.smallestOverrun(o)), true
 		}
 	}
 	return found
 }
 
-func (k *Kernel) overrun(e *simt.Event) (Overrun, bool) {
+func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 	whole := e.Unit == "" || e.Array.Shared && !e.Array.Dynamic && e.Declared
 	switch {
-	case e.Array.Bytes != nil && whole && k.measurable(e):
-		o, ok := k.outside(e)
-		if !ok && k.swappedTest(e) != nil {
-			return k.surplus(e) // the spare threads may spill into the next row, and stay within the array
+	case e.Array.Bytes != nil && whole && s.measurable(e):
+		o, ok := s.outside(e)
+		if !ok && s.k.swappedTest(e) != nil {
+			return s.surplus(e) // the spare threads may spill into the next row, and stay within the array
 		}
 		return o, ok
 	case !e.Array.Shared:
-		o, ok := k.surplus(e)
+		o, ok := s.surplus(e)
 		if !ok {
-			return k.inconsistent(e)
+			return s.inconsistent(e)
 		}
 		return o, true
-	case !k.Known:
-		return k.admitted(e)
+	case !s.k.Known:
+		return s.admitted(e)
 	}
 	return Overrun{}, false
 }
 
-func (k *Kernel) smallestOverrun(o Overrun) Overrun {
+func (s boundsSearch) smallestOverrun(o Overrun) Overrun {
 	if o.Thread.View == nil {
 		return o
 	}
-	return smallest(k, o, func(least *Kernel) (Overrun, bool) {
-		other, ok := least.overrun(o.Event)
+	return smallest(s.k, o, func(least *Kernel) (Overrun, bool) {
+		other, ok := boundsSearch{least}.overrun(o.Event)
 		same := other.Cause == o.Cause && other.Test == o.Test && other.Extent == o.Extent && other.Doubt == o.Doubt
 		return other, ok && same && other.Thread.View != nil
 	})
 }
 
 // measurable reports whether e's offset and its array's size are known in the same terms.
-func (k *Kernel) measurable(e *simt.Event) bool {
+func (s boundsSearch) measurable(e *simt.Event) bool {
 	bytes, unknown := e.Array.Bytes, term.Gridded
-	if !k.Known && (e.Array.Shared && !bytes.Has(term.Shaped) || !k.Launched) {
+	if !s.k.Known && (e.Array.Shared && !bytes.Has(term.Shaped) || !s.k.Trace.Launched) {
 		unknown |= term.Threads | term.Shaped
 	}
-	if !k.gridKnown() {
+	if !s.k.gridKnown() {
 		unknown |= term.Blocks
 	}
 	if e.Offset.Has(unknown | term.SizeSensitive) {
@@ -114,19 +118,19 @@ func (k *Kernel) measurable(e *simt.Event) bool {
 	}
 	used := guesses(e.Offset, e.Guard)
 	if e.Offset.Has(term.Blocks) {
-		used = append(used, guesses(k.Grid[:]...)...)
+		used = append(used, guesses(s.k.Trace.Grid[:]...)...)
 	}
 	return !e.Guard.Has(unknown|term.SizeSensitive) && sameSet(used, sizes) &&
-		(len(sizes) == 0 || !k.MayBeMultiple()) &&
-		k.coversAnyShape(e.Offset)
+		(len(sizes) == 0 || !s.k.Trace.MayBeMultiple()) &&
+		s.coversAnyShape(e.Offset)
 }
 
 // coversAnyShape reports whether, on each axis that offset depends on, the block's extent is known or the grid makes up
 // for it.
-func (k *Kernel) coversAnyShape(offset *term.Term) bool {
-	for axis, extent := range k.Block {
+func (s boundsSearch) coversAnyShape(offset *term.Term) bool {
+	for axis, extent := range s.k.Trace.Block {
 		if extent.Lo != extent.Hi && offset.Has(term.ThreadX<<axis) &&
-			(!offset.Has(term.BlockX<<axis) || !k.Grid[axis].Contains(extent)) {
+			(!offset.Has(term.BlockX<<axis) || !s.k.Trace.Grid[axis].Contains(extent)) {
 			return false
 		}
 	}
@@ -134,31 +138,31 @@ func (k *Kernel) coversAnyShape(offset *term.Term) bool {
 }
 
 // outside looks for a thread whose access lies outside an array of known size.
-func (k *Kernel) outside(e *simt.Event) (Overrun, bool) {
+func (s boundsSearch) outside(e *simt.Event) (Overrun, bool) {
 	if e.Offset.Hi <= e.Array.Bytes.Lo-e.Size && e.Offset.Lo >= 0 {
 		return Overrun{}, false
 	}
-	o, ok := k.outsideFrom(k.uneven(), e)
+	o, ok := s.outsideFrom(s.k.uneven(), e)
 	if ok && o.Cause == Index && (e.Array.Bytes.Has(term.UnknownArg) || e.Guard.Has(term.UnknownArg)) {
-		if _, always := k.outsideFrom(k.view(k.Shape, large), e); !always {
+		if _, always := s.outsideFrom(s.k.view(s.k.Shape, large), e); !always {
 			o.Doubt = BySize
 		}
 	}
 	return o, ok
 }
 
-func (k *Kernel) outsideFrom(first *term.View, e *simt.Event) (Overrun, bool) {
+func (s boundsSearch) outsideFrom(first *term.View, e *simt.Event) (Overrun, bool) {
 	mayUnderrun := e.Array.Shared || e.Array.Origin != nil
 	bytes := Thread{View: first}.Value(e.Array.Bytes)
 	views := []*term.View{first}
-	if k.Launched && (e.Offset.Has(term.Blocks) || e.Guard.Has(term.Blocks)) {
+	if s.k.Trace.Launched && (e.Offset.Has(term.Blocks) || e.Guard.Has(term.Blocks)) {
 		// The thread whose index in the grid equals the length need not be in the last block.
-		views = append(k.corners(first),
-			first.InBlock(term.Point{max(bytes, 0) / e.Size / k.Shape[0] % k.grid(first)[0]}))
+		views = append(s.k.corners(first),
+			first.InBlock(term.Point{max(bytes, 0) / e.Size / s.k.Shape[0] % s.k.grid(first)[0]}))
 	}
 	for _, v := range views {
 		guard := v.Of(e.Guard)
-		if !guard.Any() || v.Of(e.Offset) == nil || bytes <= 0 || !k.assumable(v) {
+		if !guard.Any() || v.Of(e.Offset) == nil || bytes <= 0 || !s.k.assumable(v) {
 			continue
 		}
 		offset := v.Of(e.Offset)
@@ -166,7 +170,7 @@ func (k *Kernel) outsideFrom(first *term.View, e *simt.Event) (Overrun, bool) {
 			if n := offset.At(i); guard.At(i) != 0 && (n+e.Size > bytes || n < 0 && mayUnderrun) {
 				o := Overrun{Event: e, Thread: Thread{v, i}, Bytes: bytes}
 				if n >= 0 {
-					k.explain(&o)
+					s.explain(&o)
 				}
 				return o, o.Cause != Index || !e.Guard.Has(term.DataTest)
 			}
@@ -177,13 +181,13 @@ func (k *Kernel) outsideFrom(first *term.View, e *simt.Event) (Overrun, bool) {
 
 // admitted looks, with no launch to go by, for an access outside a shared array by
 // the first thread, or by one that a test against a constant lets through.
-func (k *Kernel) admitted(e *simt.Event) (Overrun, bool) {
+func (s boundsSearch) admitted(e *simt.Event) (Overrun, bool) {
 	if e.Array.Bytes == nil || e.Array.Bytes.Has(term.Free) || e.Unit != "" && !e.Declared ||
 		e.Offset.Has(term.Free|term.Blocks|term.Shaped|term.ThreadY|term.ThreadZ) {
 		return Overrun{}, false
 	}
 	if !e.Guard.Has(term.Free | term.Blocks | term.Shaped | term.Gridded) {
-		if o, ok := k.outsideFrom(k.view(term.Point{1, 1, 1}, large), e); ok {
+		if o, ok := s.outsideFrom(s.k.view(term.Point{1, 1, 1}, large), e); ok {
 			return o, true // every block has a first thread
 		}
 	}
@@ -192,14 +196,14 @@ func (k *Kernel) admitted(e *simt.Event) (Overrun, bool) {
 			continue
 		}
 		index, bound := test.X.Bare(), test.Y.Bare()
-		if index.Op != term.Thread || index.N != 0 || bound.Hi < 1 || bound.Hi >= k.Block[0].Hi {
+		if index.Op != term.Thread || index.N != 0 || bound.Hi < 1 || bound.Hi >= s.k.Trace.Block[0].Hi {
 			continue
 		}
-		v := k.view(term.Point{bound.Hi, k.Shape[1], k.Shape[2]}, large).Meeting(e.Guard)
+		v := s.k.view(term.Point{bound.Hi, s.k.Shape[1], s.k.Shape[2]}, large).Meeting(e.Guard)
 		if v == nil {
 			continue
 		}
-		if o, ok := k.outsideFrom(v, e); ok {
+		if o, ok := s.outsideFrom(v, e); ok {
 			o.Doubt = BySize
 			return o, true
 		}

@@ -24,7 +24,7 @@ type slot struct{ first, last int16 }
 
 // A collider finds threads whose accesses overlap.
 type collider struct {
-	*Kernel
+	k *Kernel
 	// first is the first block, with large sizes.
 	first      *term.View
 	footprints map[sighting]*footprint
@@ -50,7 +50,8 @@ func (c *collider) footprint(v *term.View, u use) *footprint {
 		f = &footprint{offset: v.Of(u.offset), guard: guard, lo: math.MaxInt64, hi: math.MinInt64}
 		f.apart = len(f.offset) > 1 || len(guard) > 1
 		for i := range max(len(f.offset), len(guard)) {
-			if n := f.offset.At(i); guard.At(i) != 0 {
+			n := f.offset.At(i)
+			if guard.At(i) != 0 {
 				f.apart = f.apart && n >= f.hi
 				f.lo, f.hi = min(f.lo, n), max(f.hi, n+u.size)
 			}
@@ -87,7 +88,8 @@ func (f *footprint) table(threads, shift int) []slot {
 	}
 	table = make([]slot, 1<<bits.Len(uint(2*elements-1)))
 	for i := range threads {
-		if element := f.offset.At(i) >> shift; f.guard.At(i) != 0 {
+		element := f.offset.At(i) >> shift
+		if f.guard.At(i) != 0 {
 			s := f.find(table, shift, element)
 			s.last = int16(i + 1)
 			if s.first == 0 {
@@ -115,14 +117,15 @@ func (c *collider) overlaps(a, b *simt.Event, va, vb *term.View) iter.Seq[Race] 
 		if fa.misaligned(a) || fb.misaligned(b) {
 			return
 		}
-		c.work += va.Size()
+		c.k.work += va.Size()
 		meet := func(x, y int) bool {
 			apart := x == y && va == vb || fa.offset.At(x) >= fb.offset.At(y)+b.Size ||
 				fb.offset.At(y) >= fa.offset.At(x)+a.Size
 			return apart || yield(Race{First: a, Second: b, A: Thread{va, x}, B: Thread{vb, y}})
 		}
 		// The table is kept for the write, which meets many reads.
-		if shift := bits.Len(uint(max(a.Size, b.Size) - 1)); a.Kind == simt.Read {
+		shift := bits.Len(uint(max(a.Size, b.Size) - 1))
+		if a.Kind == simt.Read {
 			fb.match(fa, va.Size(), shift, func(y, x int) bool { return meet(x, y) })
 		} else {
 			fa.match(fb, va.Size(), shift, meet)
@@ -164,6 +167,6 @@ func meeting(v *term.View, guards ...*term.Term) *term.View {
 
 // injective reports whether e's offset is known to be another element for each thread, whatever its guard.
 func (c *collider) injective(v *term.View, e *simt.Event) bool {
-	f := c.footprint(v, use{e.Array, e.Offset, c.Terms.True, e.Size})
+	f := c.footprint(v, use{e.Array, e.Offset, c.k.Trace.Terms.True, e.Size})
 	return f != nil && f.apart
 }

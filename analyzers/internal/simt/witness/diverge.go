@@ -21,8 +21,12 @@ type Divergence struct {
 	Doubt  Doubt
 }
 
+// A divergenceSearch looks for two threads of which only one reaches a barrier.
+type divergenceSearch struct{ k *Kernel }
+
 // Divergences returns the events of the given kind that only some of their threads reach.
-func (k *Kernel) Divergences(kind simt.Kind) []Divergence {
+func Divergences(k *Kernel, kind simt.Kind) []Divergence {
+	search := divergenceSearch{k}
 	type place struct {
 		node node.Node
 		step node.Node
@@ -30,55 +34,55 @@ func (k *Kernel) Divergences(kind simt.Kind) []Divergence {
 	var found []Divergence
 	k.begin()
 	tried, done := map[[2]*term.Term]bool{}, map[place]bool{}
-	for _, e := range k.Events {
+	for _, e := range k.Trace.Events {
 		at, key := place{e.Node, e.Step.Stmt}, [...]*term.Term{e.Guard, e.Mask}
 		if e.Kind != kind || kind == simt.WarpSync && (e.Mask == nil || e.Mask.Has(term.Free|term.Opaque)) ||
 			tried[key] || done[at] || k.spent() {
 			continue
 		}
 		tried[key] = true
-		if d, ok := k.divergence(e); ok && (kind == simt.Barrier || !k.metElsewhere(d)) {
-			found, done[at] = append(found, k.smallestDivergence(d)), true
+		if d, ok := search.divergence(e); ok && (kind == simt.Barrier || !search.metElsewhere(d)) {
+			found, done[at] = append(found, search.smallestDivergence(d)), true
 		}
 	}
 	return found
 }
 
-func (k *Kernel) smallestDivergence(d Divergence) Divergence {
+func (s divergenceSearch) smallestDivergence(d Divergence) Divergence {
 	if d.Test == nil || !d.Test.Has(term.UnknownArg) {
 		return d
 	}
-	return smallest(k, d, func(least *Kernel) (Divergence, bool) {
-		other, ok := least.divergence(d.Event)
+	return smallest(s.k, d, func(least *Kernel) (Divergence, bool) {
+		other, ok := divergenceSearch{least}.divergence(d.Event)
 		return other, ok && other.Test == d.Test && other.Doubt == d.Doubt
 	})
 }
 
-func (k *Kernel) divergence(e *simt.Event) (Divergence, bool) {
-	cond := k.Terms.Since(e.Alive, e.Guard)
+func (s divergenceSearch) divergence(e *simt.Event) (Divergence, bool) {
+	cond := s.k.Trace.Terms.Since(e.Alive, e.Guard)
 	if e.Guard.Has(term.Opaque) ||
 		!cond.Has(term.Varying) && (e.Mask == nil || uint32(e.Mask.Lo) == 1<<term.WarpSize-1) {
 		return Divergence{}, false
 	}
-	views := []*term.View{k.view(k.Shape, large)}
+	views := []*term.View{s.k.view(s.k.Shape, large)}
 	if cond.Has(term.Blocks | term.UnknownArg | term.UniformLoad) {
-		views = append(views, k.corners(k.uneven())...)
-		views = append(views, k.view(k.Shape, small))
+		views = append(views, s.k.corners(s.k.uneven())...)
+		views = append(views, s.k.view(s.k.Shape, small))
 	}
 	for _, v := range views {
-		if d, ok := k.divergenceIn(v, e); ok {
-			if e.Kind == simt.Barrier && !k.Settled && d.Doubt == Certain {
-				_, ok = k.divergenceIn(k.view(k.smaller(false), large), e)
+		if d, ok := s.divergenceIn(v, e); ok {
+			if e.Kind == simt.Barrier && !s.k.Settled && d.Doubt == Certain {
+				_, ok = s.divergenceIn(s.k.view(s.k.smaller(false), large), e)
 			}
 			return d, ok
 		}
 	}
-	return k.divergenceByData(e, cond)
+	return s.divergenceByData(e, cond)
 }
 
-func (k *Kernel) divergenceIn(v *term.View, e *simt.Event) (Divergence, bool) {
+func (s divergenceSearch) divergenceIn(v *term.View, e *simt.Event) (Divergence, bool) {
 	v = v.Meeting(e.Guard)
-	if v == nil || v.Of(e.Alive) == nil || !k.assumable(v) {
+	if v == nil || v.Of(e.Alive) == nil || !s.k.assumable(v) {
 		return Divergence{}, false
 	}
 	guard, alive := v.Of(e.Guard), v.Of(e.Alive)
@@ -100,9 +104,9 @@ func (k *Kernel) divergenceIn(v *term.View, e *simt.Event) (Divergence, bool) {
 			d.Absent = Thread{v, i}
 			switch lane := i - first; {
 			case e.Mask != nil && guard.At(i) != 0 && d.Absent.Value(e.Mask)>>lane&1 == 0:
-				return d, k.Known || e.Guard.Has(term.Threads) && !e.Guard.Has(term.Free)
+				return d, s.k.Known || e.Guard.Has(term.Threads) && !e.Guard.Has(term.Free)
 			case guard.At(i) == 0 && alive.At(i) != 0 && (e.Mask == nil || d.Present.Value(e.Mask)>>lane&1 != 0):
-				return d, k.judge(&d)
+				return d, s.judge(&d)
 			}
 		}
 	}
@@ -110,7 +114,7 @@ func (k *Kernel) divergenceIn(v *term.View, e *simt.Event) (Divergence, bool) {
 }
 
 // judge finds the test that parts d's threads, and reports whether it can be trusted to.
-func (k *Kernel) judge(d *Divergence) bool {
+func (s divergenceSearch) judge(d *Divergence) bool {
 	for test := range d.Event.Guard.Conjuncts {
 		if d.Absent.View.Of(test) != nil && d.Absent.Value(test) == 0 {
 			d.Test = test
@@ -120,20 +124,20 @@ func (k *Kernel) judge(d *Divergence) bool {
 		return false
 	}
 	for _, unknown := range d.Test.Unknowns() {
-		isArg := slices.ContainsFunc(k.Args, func(arg simt.Arg) bool { return arg.Value.Contains(unknown) })
+		isArg := slices.ContainsFunc(s.k.Trace.Args, func(arg simt.Arg) bool { return arg.Value.Contains(unknown) })
 		switch {
 		case unknown.Has(term.Shaped | term.Gridded):
 		case !isArg && !unknown.Has(term.UniformLoad):
 			return false // a constant that was not seen may well fit the block
-		case !slices.ContainsFunc(k.extents, func(x Extent) bool { return x.Sure && x.Size.Contains(unknown) }):
+		case !slices.ContainsFunc(s.k.extents, func(x Extent) bool { return x.Sure && x.Size.Contains(unknown) }):
 			d.Doubt = BySize
 		}
 	}
 	return true
 }
 
-func (k *Kernel) divergenceByData(e *simt.Event, cond *term.Term) (Divergence, bool) {
-	v := k.view(k.Shape, large).Meeting(e.Guard)
+func (s divergenceSearch) divergenceByData(e *simt.Event, cond *term.Term) (Divergence, bool) {
+	v := s.k.view(s.k.Shape, large).Meeting(e.Guard)
 	if v == nil || v.Size() < 2 || e.Mask != nil && (e.Mask.Lo != e.Mask.Hi || e.Mask.Lo&3 != 3) {
 		return Divergence{}, false
 	}
@@ -148,16 +152,16 @@ func (k *Kernel) divergenceByData(e *simt.Event, cond *term.Term) (Divergence, b
 }
 
 // metElsewhere reports whether the absent lane makes the same call in the other branch, which is allowed.
-func (k *Kernel) metElsewhere(d Divergence) bool {
-	return d.Test != nil && slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
-		return e.Name == d.Event.Name && e.Mask == d.Event.Mask && e.Guard.Implies(k.Terms.Not(d.Test))
+func (s divergenceSearch) metElsewhere(d Divergence) bool {
+	return d.Test != nil && slices.ContainsFunc(s.k.Trace.Events, func(e *simt.Event) bool {
+		return e.Name == d.Event.Name && e.Mask == d.Event.Mask && e.Guard.Implies(s.k.Trace.Terms.Not(d.Test))
 	})
 }
 
 // Reached reports whether all threads that are still in the kernel reach step
 // together. If byWarp is true, it asks that only of the lanes of each warp.
 func (k *Kernel) Reached(step *simt.Step, byWarp bool) bool {
-	return !tests(k.Terms.Since(step.Alive, step.Guard), func(t *term.Term) bool {
+	return !tests(k.Trace.Terms.Since(step.Alive, step.Guard), func(t *term.Term) bool {
 		if !t.Has(term.Varying) || !byWarp || t.Has(term.Free|term.Blocks|term.Opaque) {
 			return t.Has(term.Varying)
 		}
@@ -173,12 +177,12 @@ func (k *Kernel) Reached(step *simt.Step, byWarp bool) bool {
 
 // SameLanes reports whether the same lanes run d's event in every warp that runs it, each time.
 func (k *Kernel) SameLanes(d *Divergence) bool {
-	for _, e := range k.Events {
+	for _, e := range k.Trace.Events {
 		if e.Node != d.Event.Node {
 			continue
 		}
 		v := d.Present.View
-		if k.Terms.Since(e.Alive, e.Guard).Has(term.Free|term.Blocks) || v.Of(e.Guard) == nil {
+		if k.Trace.Terms.Since(e.Alive, e.Guard).Has(term.Free|term.Blocks) || v.Of(e.Guard) == nil {
 			return false
 		}
 		for first := 0; first < v.Size(); first += term.WarpSize {

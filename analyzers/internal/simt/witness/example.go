@@ -25,7 +25,7 @@ func smallest[Fault any](k *Kernel, found Fault, again func(*Kernel) (Fault, boo
 // size sets, and all other sizes are 1. Distinct sizes are a little larger, and differ from one another.
 func (k *Kernel) withLeastSizes(distinct bool) *Kernel {
 	least := map[*term.Term]int64{}
-	for axis, extent := range k.Grid {
+	for axis, extent := range k.Trace.Grid {
 		unknowns := guesses(extent)
 		if len(unknowns) == 0 || least[unknowns[0]] != 0 {
 			continue

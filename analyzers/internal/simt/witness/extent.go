@@ -19,18 +19,18 @@ type Extent struct {
 }
 
 func (k *Kernel) findExtents() []Extent {
-	if !k.Launched {
+	if !k.Trace.Launched {
 		return nil
 	}
 	var extents []Extent
 	v := k.uneven()
 	for axis, blocks := range k.grid(v) {
-		grid, threads := k.Grid[axis], k.Shape[axis]
+		grid, threads := k.Trace.Grid[axis], k.Shape[axis]
 		if grid.Has(term.Gridded) || threads == 1 {
 			continue
 		}
-		candidates := make([]Extent, 0, len(k.Args)+1)
-		for _, arg := range k.Args {
+		candidates := make([]Extent, 0, len(k.Trace.Args)+1)
+		for _, arg := range k.Trace.Args {
 			candidates = append(candidates, Extent{Size: arg.Value, Name: arg.Name})
 		}
 		if sizes := guesses(grid); len(sizes) == 1 {
@@ -40,12 +40,12 @@ func (k *Kernel) findExtents() []Extent {
 			n := Thread{View: v}.Value(x.Size)
 			return (blocks-1)*threads < n && n < blocks*threads && sameSet(guesses(x.Size), guesses(grid))
 		})
-		padded := slices.ContainsFunc(k.Args, func(arg simt.Arg) bool {
+		padded := slices.ContainsFunc(k.Trace.Args, func(arg simt.Arg) bool {
 			return Thread{View: v}.Value(arg.Value) == blocks*threads && arg.Value.Has(term.UnknownArg)
 		})
 		if i >= 0 && !padded {
 			x := candidates[i]
-			x.Axis, x.Sure = axis, blocks > 1 && (!x.Size.Has(term.UnknownArg) || !k.MayBeMultiple())
+			x.Axis, x.Sure = axis, blocks > 1 && (!x.Size.Has(term.UnknownArg) || !k.Trace.MayBeMultiple())
 			extents = append(extents, x)
 		}
 	}
@@ -138,7 +138,7 @@ func isCount(name string) bool {
 
 // NameOf returns the parameter whose value is t, or "".
 func (k *Kernel) NameOf(t *term.Term) string {
-	for _, arg := range k.Args {
+	for _, arg := range k.Trace.Args {
 		if arg.Value.Bare() == t {
 			return arg.Name
 		}

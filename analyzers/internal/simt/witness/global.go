@@ -15,13 +15,13 @@ type GlobalRace struct {
 }
 
 // GlobalRaces returns races on global memory, at most one for each array.
-func (k *Kernel) GlobalRaces() []GlobalRace {
-	if k.Fenced || !k.IsKernel {
+func GlobalRaces(k *Kernel) []GlobalRace {
+	if k.Trace.Fenced || !k.Trace.IsKernel {
 		return nil
 	}
 	var races []GlobalRace
 	c, tried, raced := k.collider(k.Shape), map[use]bool{}, map[*simt.Array]bool{}
-	for _, w := range k.Events {
+	for _, w := range k.Trace.Events {
 		if w.Kind != simt.Write || w.Array.Shared || !placed(w) || w.Far() || tried[useOf(w)] || raced[w.Array] ||
 			k.spent() {
 			continue
@@ -47,19 +47,20 @@ func (c *collider) neighbours(v *term.View, events ...*simt.Event) []*term.View 
 	}
 	if slices.ContainsFunc(events, func(e *simt.Event) bool {
 		return e.Offset.Has(term.UniformLoad|term.Data) || e.Guard.Has(term.UniformLoad) ||
-			!c.gridFixed() && (tests(e.Guard, flag) || e.Offset.Has(term.UnknownArg) && mentions(e.Offset, term.Select))
+			!c.k.gridFixed() && (tests(e.Guard, flag) ||
+				e.Offset.Has(term.UnknownArg) && mentions(e.Offset, term.Select))
 	}) {
 		return nil
 	}
 	var views []*term.View
-	for axis, extent := range c.grid(v) {
+	for axis, extent := range c.k.grid(v) {
 		var block term.Point
 		block[axis] = 1
 		if extent > 1 {
 			views = append(views, v.InBlock(block))
 		}
 		block[axis] = extent - 1
-		if extent > 2 && !c.Grid[axis].Has(term.UnknownArg) {
+		if extent > 2 && !c.k.Trace.Grid[axis].Has(term.UnknownArg) {
 			views = append(views, v.InBlock(block))
 		}
 	}
@@ -68,19 +69,19 @@ func (c *collider) neighbours(v *term.View, events ...*simt.Event) []*term.View 
 
 // manyWriters looks for two threads that run the write w on one element.
 func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
-	update := c.readBy(w) != nil
-	anyTwo := update || c.storesTicket(w) // two writers are a race, whatever let them through
+	update := c.k.readBy(w) != nil
+	anyTwo := update || c.k.storesTicket(w) // two writers are a race, whatever let them through
 	if w.Offset.Has(term.Data) && !scatters(w) ||
 		!anyTwo && (w.Guard.Has(term.DataTest|term.UniformLoad) || !w.Value.Has(term.Threads|term.Blocks)) {
 		return GlobalRace{}, false
 	}
 	// The small block goes first, because it is quick and most writes are sound.
-	if !c.Known {
-		if _, ok := c.writersIn(c.smaller(true), w, anyTwo); !ok {
+	if !c.k.Known {
+		if _, ok := c.writersIn(c.k.smaller(true), w, anyTwo); !ok {
 			return GlobalRace{}, false
 		}
 	}
-	race, ok := c.writersIn(c.Shape, w, anyTwo)
+	race, ok := c.writersIn(c.k.Shape, w, anyTwo)
 	return GlobalRace{race, update}, ok
 }
 
@@ -99,19 +100,19 @@ func (k *Kernel) storesTicket(w *simt.Event) bool {
 		number = number.X.Bare()
 	}
 	k.work += w.Seq
-	return slices.ContainsFunc(k.Events[:w.Seq], func(e *simt.Event) bool {
+	return slices.ContainsFunc(k.Trace.Events[:w.Seq], func(e *simt.Event) bool {
 		return e.Result == number && e.Name == "atomicAdd" && e.Value.Lo > 0 && e.Offset.Op == term.Const &&
 			e.Guard == w.Guard
 	})
 }
 
 func (c *collider) writersIn(shape term.Point, w *simt.Event, anyTwo bool) (Race, bool) {
-	v := c.view(shape, large).Meeting(w.Guard)
-	if v == nil || !anyTwo && v != c.view(shape, large) {
+	v := c.k.view(shape, large).Meeting(w.Guard)
+	if v == nil || !anyTwo && v != c.k.view(shape, large) {
 		return Race{}, false
 	}
 	views := []*term.View{v}
-	if c.Settled || w.Offset.Has(term.Shaped) || !w.Offset.Has(term.Threads) {
+	if c.k.Settled || w.Offset.Has(term.Shaped) || !w.Offset.Has(term.Threads) {
 		views = append(views, c.neighbours(v, w)...)
 	}
 	for _, other := range views {
@@ -134,11 +135,11 @@ func (c *collider) otherReader(w *simt.Event) (GlobalRace, bool) {
 		return GlobalRace{}, false
 	}
 	tried := map[use]bool{}
-	for _, r := range c.Events {
-		if !c.charge(eventCost) {
+	for _, r := range c.k.Trace.Events {
+		if !c.k.charge(eventCost) {
 			break
 		}
-		if !mayRead(r, w) || tried[useOf(r)] || !c.charge(pairCost+max(r.Seq-w.Seq, w.Seq-r.Seq)) {
+		if !mayRead(r, w) || tried[useOf(r)] || !c.k.charge(pairCost+max(r.Seq-w.Seq, w.Seq-r.Seq)) {
 			continue
 		}
 		tried[useOf(r)] = true
@@ -165,7 +166,7 @@ func mayRead(r, w *simt.Event) bool {
 func (c *collider) readAgainstWrite(a, b *simt.Event) (Race, bool) {
 	var barrier *simt.Event
 	waits := false
-	for _, e := range c.Events[a.Seq:b.Seq] {
+	for _, e := range c.k.Trace.Events[a.Seq:b.Seq] {
 		if e.Syncs {
 			return Race{}, false
 		}
@@ -175,19 +176,19 @@ func (c *collider) readAgainstWrite(a, b *simt.Event) (Race, bool) {
 		}
 	}
 	// A small block alone proves nothing: the kernel may well be written for a warp or more.
-	if !c.Settled {
-		if _, ok := c.readAgainstWriteIn(c.smaller(true), a, b, waits); !ok {
+	if !c.k.Settled {
+		if _, ok := c.readAgainstWriteIn(c.k.smaller(true), a, b, waits); !ok {
 			return Race{}, false
 		}
 	}
-	race, ok := c.readAgainstWriteIn(c.Shape, a, b, waits)
+	race, ok := c.readAgainstWriteIn(c.k.Shape, a, b, waits)
 	race.Barrier = barrier
 	return race, ok
 }
 
 // readAgainstWriteIn looks between blocks, and within one unless its threads wait for each other.
 func (c *collider) readAgainstWriteIn(shape term.Point, a, b *simt.Event, waits bool) (Race, bool) {
-	v := meeting(c.view(shape, large), b.Guard, a.Guard)
+	v := meeting(c.k.view(shape, large), b.Guard, a.Guard)
 	if v == nil {
 		return Race{}, false
 	}
@@ -214,15 +215,16 @@ func (c *collider) readAgainstWriteIn(shape term.Point, a, b *simt.Event, waits 
 
 // IgnoredGrid returns a write that every block of the launch makes alike, in a
 // kernel that never asks which block it is in. It returns nil if there is none.
-func (k *Kernel) IgnoredGrid() *simt.Event {
-	if !k.Launched || k.Uses&term.Blocks != 0 || k.Uses&term.Threads == 0 || k.Fenced || k.Truncated {
+func IgnoredGrid(k *Kernel) *simt.Event {
+	if !k.Trace.Launched || k.Trace.Uses&term.Blocks != 0 || k.Trace.Uses&term.Threads == 0 || k.Trace.Fenced ||
+		k.Trace.Truncated {
 		return nil
 	}
-	many := slices.ContainsFunc(k.Grid[:], func(extent *term.Term) bool {
+	many := slices.ContainsFunc(k.Trace.Grid[:], func(extent *term.Term) bool {
 		return extent.Lo > 1 || extent.Op != term.Symbol && extent.Lo != extent.Hi
 	})
 	var write *simt.Event
-	for _, e := range k.Events {
+	for _, e := range k.Trace.Events {
 		switch {
 		case !many || e.Syncs || e.Kind == simt.Atomic && !e.Array.Shared:
 			return nil

@@ -8,15 +8,15 @@ import (
 )
 
 // explain finds the cause of an overrun.
-func (k *Kernel) explain(o *Overrun) {
+func (s boundsSearch) explain(o *Overrun) {
 	e := o.Event
-	for i, x := range k.extents {
+	for i, x := range s.k.extents {
 		if !e.Array.Shared && e.Offset.Has(term.ThreadX<<x.Axis) &&
 			o.Thread.position(x.Axis) >= o.Thread.Value(x.Size) {
-			o.Extent, o.Position, o.Cause = &k.extents[i], gridIndexIn(e.Offset, x.Axis), Unguarded
+			o.Extent, o.Position, o.Cause = &s.k.extents[i], gridIndexIn(e.Offset, x.Axis), Unguarded
 		}
 	}
-	if test := k.swappedTest(e); test != nil && o.Extent != nil {
+	if test := s.k.swappedTest(e); test != nil && o.Extent != nil {
 		o.Cause, o.Test = Swapped, test
 		return
 	}
@@ -35,7 +35,7 @@ func (k *Kernel) explain(o *Overrun) {
 			if o.Cause == Unguarded {
 				o.Cause, o.Test = LeftOut, test
 			}
-		case slices.ContainsFunc(k.Args, func(arg simt.Arg) bool { return arg.Value.Bare() == bound }) &&
+		case slices.ContainsFunc(s.k.Trace.Args, func(arg simt.Arg) bool { return arg.Value.Bare() == bound }) &&
 			GridIndex(index) == o.Extent.Axis:
 			o.Cause, o.Test = Swapped, test
 			return
@@ -44,7 +44,7 @@ func (k *Kernel) explain(o *Overrun) {
 		}
 	}
 	if o.Cause == Unguarded && o.Position != nil {
-		o.Test = k.testOf(o.Position, e)
+		o.Test = s.testOf(o.Position, e)
 		if o.Test != nil {
 			o.Cause = LeftOut
 		}
@@ -69,15 +69,15 @@ func (k *Kernel) swappedTest(e *simt.Event) *term.Term {
 }
 
 // testOf returns a test of index that guards an access to global memory other than e, or nil.
-func (k *Kernel) testOf(index *term.Term, e *simt.Event) *term.Term {
-	for _, other := range k.Events {
-		k.work += eventCost
+func (s boundsSearch) testOf(index *term.Term, e *simt.Event) *term.Term {
+	for _, other := range s.k.Trace.Events {
+		s.k.work += eventCost
 		if !other.IsAccess() || other.Array.Shared || other.Guard == e.Guard {
 			continue
 		}
 		for test := range other.Guard.Conjuncts {
 			if limited, bound, inclusive := Limit(test); limited == index && !inclusive && bound.Op != term.Const ||
-				limited == index && k.Launched {
+				limited == index && s.k.Trace.Launched {
 				return test
 			}
 		}
@@ -87,42 +87,42 @@ func (k *Kernel) testOf(index *term.Term, e *simt.Event) *term.Term {
 
 // surplus looks for a thread past the size that the grid was rounded up from
 // whose access carries on from its neighbour's, in an array of unknown size.
-func (k *Kernel) surplus(e *simt.Event) (Overrun, bool) {
-	for _, x := range k.extents {
+func (s boundsSearch) surplus(e *simt.Event) (Overrun, bool) {
+	for _, x := range s.k.extents {
 		position := gridIndexIn(e.Offset, x.Axis)
 		if !x.Sure || position == nil || e.Offset.Has(term.SizeSensitive) {
 			continue
 		}
-		corners := k.corners(k.uneven())
+		corners := s.k.corners(s.k.uneven())
 		i := slices.IndexFunc(corners, func(v *term.View) bool { return v.Block[x.Axis] > 0 })
 		if i < 0 {
 			continue
 		}
-		v, step := corners[i], k.rankStep(x.Axis)
-		rank := int(Thread{View: v}.Value(x.Size)%k.Shape[x.Axis]) * step
+		v, step := corners[i], s.k.rankStep(x.Axis)
+		rank := int(Thread{View: v}.Value(x.Size)%s.k.Shape[x.Axis]) * step
 		if rank < step { // the last block is full
 			continue
 		}
 		t, before, origin := Thread{v, rank}, Thread{v, rank - step}, Thread{corners[0], 0}
 		stride := t.Value(e.Offset) - before.Value(e.Offset)
 		if t.Value(e.Guard) == 0 || stride <= 0 ||
-			t.Value(e.Offset)-origin.Value(e.Offset) != stride*t.position(x.Axis) || !k.assumable(v) {
+			t.Value(e.Offset)-origin.Value(e.Offset) != stride*t.position(x.Axis) || !s.k.assumable(v) {
 			continue
 		}
 		o := Overrun{Event: e, Thread: t}
-		k.explain(&o)
+		s.explain(&o)
 		switch {
 		case o.Cause == Inclusive:
 			o.Doubt = BySize // the array may have one more element
 		case o.Cause == Swapped:
-			if k.swappedTest(e) == nil {
+			if s.k.swappedTest(e) == nil {
 				continue
 			}
 		case o.Cause == Index || tests(e.Guard, func(test *term.Term) bool {
 			return test.Has(term.ThreadX<<x.Axis) && test.Has(term.Free) && !stopsOnlyCorner(test)
 		}):
 			continue
-		case o.Cause == LeftOut && !stopsOnlyCorner(o.Test) && k.fillsIn(e):
+		case o.Cause == LeftOut && !stopsOnlyCorner(o.Test) && s.fillsIn(e):
 			continue
 		case o.Cause == LeftOut && e.Kind == simt.Read:
 			o.Doubt = BySize // a tile may be read whole from a padded array
@@ -133,7 +133,7 @@ func (k *Kernel) surplus(e *simt.Event) (Overrun, bool) {
 }
 
 // fillsIn reports whether the write e picks its value by the thread's place, as code that pads an array does.
-func (k *Kernel) fillsIn(e *simt.Event) bool {
+func (s boundsSearch) fillsIn(e *simt.Event) bool {
 	return e.Kind == simt.Write &&
 		(e.Value.Bare().Op == term.Select || e.Value.Lo == e.Value.Hi || !e.Value.Has(term.Data))
 }

@@ -10,14 +10,14 @@ import (
 
 // inconsistent looks, with no launch to go by, for an access by the thread's
 // index in the grid whose guard is at odds with the kernel's own habits.
-func (k *Kernel) inconsistent(e *simt.Event) (Overrun, bool) {
-	if !e.Offset.Has(term.Blocks) || k.Known && k.gridFixed() {
+func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
+	if !e.Offset.Has(term.Blocks) || s.k.Known && s.k.gridFixed() {
 		return Overrun{}, false
 	}
 	o := Overrun{Event: e, Doubt: BySize}
 	for test := range e.Guard.Conjuncts {
 		index, bound, inclusive := Limit(test)
-		if !inclusive || GridIndex(index) < 0 || !isCount(cmp.Or(k.NameOf(bound), bound.Name)) ||
+		if !inclusive || GridIndex(index) < 0 || !isCount(cmp.Or(s.k.NameOf(bound), bound.Name)) ||
 			!e.Offset.Contains(index) {
 			continue
 		}
@@ -30,31 +30,31 @@ func (k *Kernel) inconsistent(e *simt.Event) (Overrun, bool) {
 		}
 	}
 	o.Position = elementOf(e)
-	if GridIndex(o.Position) >= 0 && e.Kind == simt.Write && !e.Guard.Has(term.Threads|term.Blocks) && !k.fillsIn(e) {
-		if test := k.testOf(o.Position, e); test != nil && !k.strides(test) {
+	if GridIndex(o.Position) >= 0 && e.Kind == simt.Write && !e.Guard.Has(term.Threads|term.Blocks) && !s.fillsIn(e) {
+		if test := s.testOf(o.Position, e); test != nil && !s.strides(test) {
 			o.Cause, o.Test = LeftOut, test
 		}
 	}
-	if o.Test == nil && !k.fillsIn(e) {
+	if o.Test == nil && !s.fillsIn(e) {
 		o.Cause = LeftOut
-		o.Position, o.Test = k.missingTest(e)
+		o.Position, o.Test = s.missingTest(e)
 	}
 	return o, o.Test != nil
 }
 
 // missingTest returns a test by which the kernel keeps its results in bounds, if
 // e's offset grows with the tested index and nothing holds that index back at e.
-func (k *Kernel) missingTest(e *simt.Event) (position, missing *term.Term) {
+func (s boundsSearch) missingTest(e *simt.Event) (position, missing *term.Term) {
 	if e.Guard.Has(term.Blocks) {
 		return nil, nil
 	}
-	for _, test := range k.resultTests() {
+	for _, test := range s.resultTests() {
 		index, _, _ := Limit(test)
 		// A loop's own condition leaves a whole row of threads at work, but any other test may pick the first.
 		picks := func(t *term.Term) bool {
 			return t.Has(index.Deps&term.Threads) && (e.Iteration == nil || t.Op != term.Less)
 		}
-		if k.charge(pairCost) && growsWith(e.Offset, index) && !tests(e.Guard, picks) {
+		if s.k.charge(pairCost) && growsWith(e.Offset, index) && !tests(e.Guard, picks) {
 			return index, test
 		}
 	}
@@ -63,17 +63,17 @@ func (k *Kernel) missingTest(e *simt.Event) (position, missing *term.Term) {
 
 // resultTests lists the tests that hold a thread's place in the grid below an unknown size, where it
 // stores by that place. A grid that is seen to be made from the arguments is left to the search for a witness.
-func (k *Kernel) resultTests() []*term.Term {
-	if k.limits != nil {
-		return k.limits
+func (s boundsSearch) resultTests() []*term.Term {
+	if s.k.limits != nil {
+		return s.k.limits
 	}
-	k.limits = []*term.Term{}
-	for _, size := range guesses(k.Grid[:]...) {
-		if slices.ContainsFunc(k.Args, func(arg simt.Arg) bool { return arg.Value.Contains(size) }) {
-			return k.limits
+	s.k.limits = []*term.Term{}
+	for _, size := range guesses(s.k.Trace.Grid[:]...) {
+		if slices.ContainsFunc(s.k.Trace.Args, func(arg simt.Arg) bool { return arg.Value.Contains(size) }) {
+			return s.k.limits
 		}
 	}
-	for _, w := range k.Events {
+	for _, w := range s.k.Trace.Events {
 		if w.Kind != simt.Write || w.Array.Shared {
 			continue
 		}
@@ -81,20 +81,20 @@ func (k *Kernel) resultTests() []*term.Term {
 			index, bound, inclusive := Limit(test)
 			if index != nil && !inclusive && bound.Has(term.UnknownArg) && index.Has(term.Threads) &&
 				index.Has(term.Blocks) &&
-				!slices.Contains(k.limits, test) && !k.strides(test) && k.charge(pairCost) &&
+				!slices.Contains(s.k.limits, test) && !s.strides(test) && s.k.charge(pairCost) &&
 				growsWith(w.Offset, index) {
-				k.limits = append(k.limits, test)
+				s.k.limits = append(s.k.limits, test)
 			}
 		}
 	}
-	return k.limits
+	return s.k.limits
 }
 
 // strides reports whether test is the condition of a loop that starts at the tested index.
 // That says nothing of arrays with an element for each thread.
-func (k *Kernel) strides(test *term.Term) bool {
+func (s boundsSearch) strides(test *term.Term) bool {
 	index, bound, _ := Limit(test)
-	return slices.ContainsFunc(k.Loops, func(l *simt.Loop) bool {
+	return slices.ContainsFunc(s.k.Trace.Loops, func(l *simt.Loop) bool {
 		return l.Start.Bare() == index && l.Bound.Bare() == bound
 	})
 }

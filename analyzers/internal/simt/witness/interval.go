@@ -21,16 +21,16 @@ type interval struct {
 func (c *collider) before(b *simt.Event, floor int) iter.Seq2[*simt.Event, interval] {
 	return func(yield func(*simt.Event, interval) bool) {
 		var between interval
-		for i := b.Seq; i >= floor && c.charge(eventCost); i-- {
-			switch e := c.Events[i]; {
+		for i := b.Seq; i >= floor && c.k.charge(eventCost); i-- {
+			switch e := c.k.Trace.Events[i]; {
 			case e.IsAccess():
 				if e.Array == b.Array && !yield(e, between) {
 					return
 				}
-			case e.Kind == simt.Gap && !e.Syncs, c.absent(c.first, e, b):
+			case e.Kind == simt.Gap && !e.Syncs, c.k.absent(c.first, e, b):
 			case e.Kind == simt.WarpSync:
 				between.warpSynced = true
-			case between.bypass == nil && c.bypassed(e):
+			case between.bypass == nil && c.k.bypassed(e):
 				between.bypass = e.Bypass
 			default:
 				return
@@ -45,7 +45,7 @@ func (k *Kernel) absent(v *term.View, e, b *simt.Event) bool {
 	return e.Guard != b.Guard && tests(e.Guard, func(t *term.Term) bool {
 		if t.Has(term.Free|term.Blocks|term.Gridded|term.Opaque) ||
 			t.Has(term.Shaped) && !k.Settled && e.Iteration == nil {
-			return !t.Has(term.Varying) && b.Guard.Implies(k.Terms.Not(t))
+			return !t.Has(term.Varying) && b.Guard.Implies(k.Trace.Terms.Not(t))
 		}
 		return v.Of(t).None()
 	})
@@ -56,12 +56,12 @@ func (k *Kernel) bypassed(e *simt.Event) bool {
 	if e.Bypass == nil {
 		return false
 	}
-	test := k.Terms.Since(e.Guard, e.Bypass)
+	test := k.Trace.Terms.Since(e.Guard, e.Bypass)
 	return !test.Has(term.Varying) && test.Has(term.UniformLoad|term.DataTest)
 }
 
 func (k *Kernel) hasBarrier() bool {
-	return slices.ContainsFunc(k.Events, func(e *simt.Event) bool { return e.Kind == simt.Barrier })
+	return slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool { return e.Kind == simt.Barrier })
 }
 
 // A Separation is a barrier with races that it prevents, at most one for each array.
@@ -71,7 +71,7 @@ type Separation struct {
 }
 
 // Separations returns one for each barrier in the code that is seen to prevent a race.
-func (k *Kernel) Separations() (separations []Separation) {
+func Separations(k *Kernel) (separations []Separation) {
 	const mostTries = 2
 	if !k.hasBarrier() {
 		return nil
@@ -82,7 +82,7 @@ func (k *Kernel) Separations() (separations []Separation) {
 	few, all := k.collider(k.Shape), k.collider(k.Shape)
 	few.first = term.NewView(setting, &k.work)
 	tries := map[node.Node]int{}
-	for _, e := range k.Events {
+	for _, e := range k.Trace.Events {
 		if e.Kind != simt.Barrier || tries[e.Node] == mostTries {
 			continue
 		}
@@ -101,7 +101,7 @@ func (k *Kernel) Separations() (separations []Separation) {
 func (c *collider) separated(barrier *simt.Event) []Race {
 	var races []Race
 	tried := map[pair]bool{}
-	for _, b := range c.Events[barrier.Seq+1:] {
+	for _, b := range c.k.Trace.Events[barrier.Seq+1:] {
 		if b.Kind == simt.Barrier || b.Syncs {
 			break
 		}
@@ -112,7 +112,7 @@ func (c *collider) separated(barrier *simt.Event) []Race {
 		from := *b
 		from.Seq = barrier.Seq - 1
 		for a, between := range c.before(&from, 0) {
-			if p := (pair{first: useOf(a), second: useOf(b)}); conflict(a, b) && c.charge(pairCost) && !tried[p] {
+			if p := (pair{first: useOf(a), second: useOf(b)}); conflict(a, b) && c.k.charge(pairCost) && !tried[p] {
 				tried[p] = true
 				if race, ok := c.sharedRace(a, b, between); ok {
 					races = append(races, race)

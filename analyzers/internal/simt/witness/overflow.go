@@ -36,23 +36,23 @@ type Overflow struct {
 }
 
 // Overflows returns the operations that overflow for the launch, or that look as if they could.
-func (k *Kernel) Overflows() []Overflow {
+func Overflows(k *Kernel) []Overflow {
 	k.begin()
-	s := &overflowSearch{Kernel: k, seen: map[*term.Term]bool{}}
-	for _, w := range k.Widenings {
+	s := &overflowSearch{k: k, seen: map[*term.Term]bool{}}
+	for _, w := range k.Trace.Widenings {
 		s.evidence = ManyFactors
 		if w.Stored {
 			s.evidence = WideDestination
 		}
 		s.visit(w.Value, w.Guard)
 	}
-	for _, e := range k.Events {
+	for _, e := range k.Trace.Events {
 		if e.IsAccess() && !e.Array.Shared {
 			s.evidence = ManyFactors
 			s.visit(e.Offset, e.Guard)
 		}
 	}
-	for t := range k.Terms.All {
+	for t := range k.Trace.Terms.All {
 		if t.Op == term.Div && t.Y.Bare().Op == term.GridDim && !s.seen[t.X.Bare()] && apportions(t.X.Bare()) {
 			s.found = append(s.found, Overflow{Term: t.X.Bare(), Product: t.X.Bare(), Evidence: Apportioned})
 		}
@@ -75,7 +75,7 @@ func apportions(t *term.Term) bool {
 }
 
 type overflowSearch struct {
-	*Kernel
+	k        *Kernel
 	seen     map[*term.Term]bool
 	evidence Evidence
 	found    []Overflow
@@ -83,7 +83,7 @@ type overflowSearch struct {
 
 // visit goes down the sums and products of an index, and reports whether it found a fault in t.
 func (s *overflowSearch) visit(t, guard *term.Term) bool {
-	if found, ok := s.seen[t]; ok || !t.Has(term.Blocks) && !s.Known ||
+	if found, ok := s.seen[t]; ok || !t.Has(term.Blocks) && !s.k.Known ||
 		t.Op != term.Add && t.Op != term.Mul && t.Op != term.Shl && t.Op != term.Convert {
 		return found
 	}
@@ -100,12 +100,12 @@ func (s *overflowSearch) visit(t, guard *term.Term) bool {
 
 func (s *overflowSearch) prove(t, guard *term.Term) bool {
 	const unknown = term.Free | term.Opaque | term.Shaped | term.Gridded
-	if t.Type.Bits != 32 || t.Has(unknown) || guard.Has(unknown) || !s.Known || t.Op != term.Convert && t.Fits() ||
-		!s.gridFixed() {
+	if t.Type.Bits != 32 || t.Has(unknown) || guard.Has(unknown) || !s.k.Known || t.Op != term.Convert && t.Fits() ||
+		!s.k.gridFixed() {
 		return false
 	}
 	_, limit := t.Type.Bounds()
-	for _, v := range slices.Backward(append(s.corners(s.view(s.Shape, large)), s.lastPassing(guard))) {
+	for _, v := range slices.Backward(append(s.k.corners(s.k.view(s.k.Shape, large)), s.k.lastPassing(guard))) {
 		for _, rank := range [...]int{0, v.Size() - 1} {
 			thread := Thread{v, rank}
 			if n, ok := v.Unwrapped(t, rank); ok && n > limit && !hasNegativePart(t, thread) &&
@@ -122,7 +122,7 @@ func (s *overflowSearch) prove(t, guard *term.Term) bool {
 func (k *Kernel) lastPassing(guard *term.Term) *term.View {
 	first := k.view(k.Shape, large)
 	fails := func(block int64) bool { return Thread{View: first.InBlock(term.Point{block})}.Value(guard) == 0 }
-	passing, failing := int64(0), k.Grid[0].Lo-1
+	passing, failing := int64(0), k.Trace.Grid[0].Lo-1
 	if !fails(failing) {
 		return first
 	}
@@ -164,7 +164,7 @@ func (s *overflowSearch) suspect(t *term.Term) bool {
 	evidence, product := s.evidence, t
 	if t.Op == term.Add && t.Type.Bits == 0 {
 		for _, sides := range [...][2]*term.Term{{t.X, t.Y}, {t.Y, t.X}} {
-			if wide := sides[1].Bare(); wide.Op == term.Mul && wide.Type.Bits == 0 && s.sizeFactors(wide) > 0 &&
+			if wide := sides[1].Bare(); wide.Op == term.Mul && wide.Type.Bits == 0 && s.k.sizeFactors(wide) > 0 &&
 				wide.Has(term.Blocks) {
 				evidence, product = WideNeighbour, sides[0].Bare()
 			}
@@ -175,8 +175,8 @@ func (s *overflowSearch) suspect(t *term.Term) bool {
 		return false
 	}
 	const several = 3
-	if n := s.sizeFactors(product); n == 0 &&
-		(evidence != WideDestination || !product.Has(term.Shaped|term.Gridded) && !s.hasGuessedGrid()) ||
+	if n := s.k.sizeFactors(product); n == 0 &&
+		(evidence != WideDestination || !product.Has(term.Shaped|term.Gridded) && !s.k.hasGuessedGrid()) ||
 		n < several && evidence == ManyFactors {
 		return false
 	}
@@ -184,7 +184,7 @@ func (s *overflowSearch) suspect(t *term.Term) bool {
 	return true
 }
 
-func (k *Kernel) hasGuessedGrid() bool { return k.Grid[0].Has(term.UnknownArg | term.Gridded) }
+func (k *Kernel) hasGuessedGrid() bool { return k.Trace.Grid[0].Has(term.UnknownArg | term.Gridded) }
 
 // sizeFactors counts the sizes chosen at run time that a block's index is multiplied by in t, as in (b * h + y) * w.
 func (k *Kernel) sizeFactors(t *term.Term) int {
@@ -208,8 +208,8 @@ func (k *Kernel) sizeFactors(t *term.Term) int {
 }
 
 // EndlessLoops returns the loops whose counter is too narrow for a bound that the launch gives.
-func (k *Kernel) EndlessLoops() []*simt.Loop {
-	return slices.DeleteFunc(slices.Clone(k.Loops), func(l *simt.Loop) bool {
+func EndlessLoops(k *Kernel) []*simt.Loop {
+	return slices.DeleteFunc(slices.Clone(k.Trace.Loops), func(l *simt.Loop) bool {
 		_, limit := l.Width.Bounds()
 		return l.Width.Bits != 32 || l.Bound.Lo <= limit
 	})

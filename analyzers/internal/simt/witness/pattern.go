@@ -30,6 +30,9 @@ type Pattern struct {
 	Ways int
 }
 
+// A patternSearch works out how the lanes of a warp spread over memory.
+type patternSearch struct{ k *Kernel }
+
 // warp returns the view of the first warp.
 func (k *Kernel) warp() *term.View {
 	if k.firstWarp == nil {
@@ -41,35 +44,36 @@ func (k *Kernel) warp() *term.View {
 }
 
 // Patterns returns the pattern of each access, where that is known, for the first time that it runs.
-func (k *Kernel) Patterns() []Pattern {
+func Patterns(k *Kernel) []Pattern {
+	search := patternSearch{k}
 	var patterns []Pattern
 	seen := map[node.Node]bool{}
-	for _, e := range k.Events {
+	for _, e := range k.Trace.Events {
 		if !e.IsAccess() || seen[e.Node] {
 			continue
 		}
 		seen[e.Node] = true
-		if p, ok := k.pattern(e); ok {
+		if p, ok := search.pattern(e); ok {
 			patterns = append(patterns, p)
 		}
 	}
 	return patterns
 }
 
-func (k *Kernel) pattern(e *simt.Event) (Pattern, bool) {
+func (s patternSearch) pattern(e *simt.Event) (Pattern, bool) {
 	if e.Offset.Has(term.Opaque|term.Data|term.SizeSensitive|term.PerThreadDataTest) || e.Unit != "" {
 		return Pattern{}, false
 	}
-	v := k.warp()
+	v := s.k.warp()
 	offset := v.Of(e.Offset)
 	if offset == nil || v.Size() < 2 {
 		return Pattern{}, false
 	}
-	active := k.activeLanes(e)
+	active := s.activeLanes(e)
 	p := Pattern{Event: e, Lanes: len(active), Regular: true}
 	steps := 0
 	for n, i := range active {
-		if n == 0 || active[n-1] != i-1 || int64(i)%k.Shape[0] == 0 {
+		if n == 0 || active[n-1] != i-1 || int64(i)%s.k.Shape[0] == 0 {
 			continue
 		}
 		stride := offset.At(i) - offset.At(i-1)
@@ -86,15 +90,15 @@ func (k *Kernel) pattern(e *simt.Event) (Pattern, bool) {
 		p.Whole = product == p.Stride
 	}
 	if e.Array.Shared && len(p.By) == 0 &&
-		(k.Settled && !e.Offset.Has(term.UnknownArg|term.UniformLoad) || p.Regular && k.Shape[0] >= term.WarpSize) {
+		(s.k.Settled && !e.Offset.Has(term.UnknownArg|term.UniformLoad) || p.Regular && s.k.Shape[0] >= term.WarpSize) {
 		p.Ways = ways(offset, active, e.Size, func(n int64) int64 { return n })
 	}
 	return p, p.Lanes > 0
 }
 
 // activeLanes lists the lanes of the first warp that no known test keeps from e.
-func (k *Kernel) activeLanes(e *simt.Event) []int {
-	v := k.warp()
+func (s patternSearch) activeLanes(e *simt.Event) []int {
+	v := s.k.warp()
 	active := make([]int, v.Size())
 	for i := range active {
 		active[i] = i
@@ -152,6 +156,7 @@ func ways(offset term.Lanes, active []int, size int64, move func(int64) int64) i
 // Padded returns the degree of e's bank conflict if each row of its array had one more element.
 // It returns 0 if e does not pick a row of an array that has rows.
 func (k *Kernel) Padded(e *simt.Event) int {
+	search := patternSearch{k}
 	extents := e.Array.Extents
 	if len(extents) < 2 {
 		return 0
@@ -160,7 +165,7 @@ func (k *Kernel) Padded(e *simt.Event) int {
 	if !ok || length < 1 {
 		return 0
 	}
-	return ways(k.warp().Of(e.Offset), k.activeLanes(e), e.Size, func(n int64) int64 {
+	return ways(k.warp().Of(e.Offset), search.activeLanes(e), e.Size, func(n int64) int64 {
 		return n + n/(length*e.Size)*e.Size
 	})
 }
@@ -183,7 +188,7 @@ func (k *Kernel) UnitStrideInLoop(e *simt.Event) bool {
 	}
 	loop, first := e.Iteration.Loop.Stmt, Thread{View: k.warp()}
 	const reach = 64
-	for _, later := range k.Events[e.Seq+1 : min(e.Seq+reach, len(k.Events))] {
+	for _, later := range k.Trace.Events[e.Seq+1 : min(e.Seq+reach, len(k.Trace.Events))] {
 		if later.Node == e.Node && later.Iteration != nil && later.Iteration.Loop.Stmt == loop &&
 			later.Array == e.Array {
 			passes := int64(1)

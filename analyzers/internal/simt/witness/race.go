@@ -47,7 +47,7 @@ func (r *Race) Doubt() Doubt {
 	return ByData
 }
 
-// Loop returns the loop in whose earlier pass r's first access lies, or nil.
+// Loop returns the loop in whose earlier iteration r's first access lies, or nil.
 func (r *Race) Loop() *simt.Loop {
 	for a := r.First.Iteration; a != nil; a = a.Outer {
 		for b := r.Second.Iteration; b != nil; b = b.Outer {
@@ -134,7 +134,7 @@ func (k *Kernel) Updates(e *simt.Event) bool { return k.readBy(e) != nil }
 func (k *Kernel) readBy(e *simt.Event) *simt.Event {
 	const reach = 64
 	for i := e.Seq - 1; i >= max(e.Seq-reach, 0); i-- {
-		switch read := k.Events[i]; {
+		switch read := k.Trace.Events[i]; {
 		case read.Kind == simt.Barrier || read.Kind == simt.WarpSync || read.Syncs:
 			return nil
 		case read.Kind == simt.Read && read.Array == e.Array && read.Offset == e.Offset && read.Field == e.Field:

@@ -11,13 +11,13 @@ import (
 type Reuse struct{ First, Second *simt.Event }
 
 // Reuses returns the collectives that follow another in the same storage with no barrier.
-func (k *Kernel) Reuses() []Reuse {
+func Reuses(k *Kernel) []Reuse {
 	var reuses []Reuse
-	for _, b := range k.Events {
+	for _, b := range k.Trace.Events {
 		if b.Kind != simt.Collective || b.Offset.Has(term.Opaque) {
 			continue
 		}
-		for _, a := range slices.Backward(k.Events[:b.Seq]) {
+		for _, a := range slices.Backward(k.Trace.Events[:b.Seq]) {
 			if a.Kind != simt.Collective && a.Kind != simt.Barrier && !a.Syncs ||
 				k.absent(k.view(k.Shape, large), a, b) {
 				continue

@@ -17,10 +17,11 @@ type RowSlip struct {
 
 // RowSlips returns the indexes of global memory that take the number of rows for
 // the length of one, unless a row is known to be no longer than that.
-func (k *Kernel) RowSlips() []RowSlip {
+func RowSlips(k *Kernel) []RowSlip {
+	search := slipSearch{k}
 	var slips []RowSlip
 	sound := map[*term.Term]bool{} // a product that one guard agrees with is right, and the other guard is what slipped
-	for _, e := range k.Events {
+	for _, e := range k.Trace.Events {
 		if !e.IsAccess() || e.Array.Shared || elementOf(e).Op != term.Add {
 			continue
 		}
@@ -35,9 +36,9 @@ func (k *Kernel) RowSlips() []RowSlip {
 		if GridIndex(row) < 0 || GridIndex(row) == GridIndex(column) {
 			continue
 		}
-		columns := k.boundOf(column, e.Guard)
+		columns := search.boundOf(column, e.Guard)
 		sound[product] = sound[product] || columns == stride
-		if k.boundOf(row, e.Guard) == stride && columns != nil && columns != stride && columns.Hi > stride.Lo &&
+		if search.boundOf(row, e.Guard) == stride && columns != nil && columns != stride && columns.Hi > stride.Lo &&
 			k.swappedTest(e) == nil {
 			slips = append(slips, RowSlip{e, product, stride, columns})
 		}
@@ -47,7 +48,7 @@ func (k *Kernel) RowSlips() []RowSlip {
 
 // boundOf returns what keeps an index in the grid down: one test of guard's or, with
 // none, an argument that the grid covers exactly. Otherwise it returns nil.
-func (k *Kernel) boundOf(index, guard *term.Term) (found *term.Term) {
+func (s slipSearch) boundOf(index, guard *term.Term) (found *term.Term) {
 	for test := range guard.Conjuncts {
 		if !test.Contains(index) {
 			continue
@@ -58,7 +59,7 @@ func (k *Kernel) boundOf(index, guard *term.Term) (found *term.Term) {
 		}
 		found = bound
 	}
-	for _, x := range k.covered() {
+	for _, x := range s.k.covered() {
 		if found == nil && x.Axis == GridIndex(index) && x.Size.Is(index.Hi+1) {
 			return x.Size
 		}

@@ -12,26 +12,27 @@ import (
 func (k *Kernel) chooseShape() {
 	var free []int
 	k.Known = true
-	for axis, extent := range k.Block {
+	for axis, extent := range k.Trace.Block {
 		k.Shape[axis] = extent.Lo
 		if extent.Lo != extent.Hi {
 			k.Known = false
-			if k.Uses&(term.ThreadX<<axis) != 0 {
+			if k.Trace.Uses&(term.ThreadX<<axis) != 0 {
 				free = append(free, axis)
 			}
 		}
 	}
-	if k.Shape.Count() > k.MaxThreads || k.Shape.Count() < 1 { // the launch fails, which is another rule's business
-		k.Shape, k.Known, k.Events = term.Point{1, 1, 1}, false, nil
+	// The launch fails, which is another rule's business.
+	if k.Shape.Count() > k.Trace.MaxThreads || k.Shape.Count() < 1 {
+		k.Shape, k.Known, k.Trace.Events = term.Point{1, 1, 1}, false, nil
 		return
 	}
-	k.Settled = k.Known || len(free) == 0 && k.Uses&term.Threads != 0
+	k.Settled = k.Known || len(free) == 0 && k.Trace.Uses&term.Threads != 0
 	if len(free) == 0 {
 		return
 	}
 	const usual = 256
 	base, found := k.Shape, false
-	asserted := slices.ContainsFunc(k.Assumed, func(t *term.Term) bool {
+	asserted := slices.ContainsFunc(k.Trace.Assumed, func(t *term.Term) bool {
 		return t.Op == term.Equal && t.Has(term.Shaped) && !t.Has(term.Free)
 	})
 	accesses := k.sizedAccesses()
@@ -62,12 +63,12 @@ func (k *Kernel) candidates(n int) []term.Point {
 		return []term.Point{{8, 8, 8}, {32, 4, 2}, {8, 8, 4}, {4, 4, 4}, {2, 2, 2}}
 	}
 	var shapes []term.Point
-	for _, assumed := range k.Assumed {
+	for _, assumed := range k.Trace.Assumed {
 		if assumed.Op == term.Equal && assumed.Has(term.Shaped) {
 			shapes = append(shapes, term.Point{max(assumed.X.Lo, assumed.Y.Lo, 1)})
 		}
 	}
-	for extent := k.MaxThreads; extent > 1; extent /= 2 {
+	for extent := k.Trace.MaxThreads; extent > 1; extent /= 2 {
 		shapes = append(shapes, term.Point{extent})
 	}
 	return shapes
@@ -77,7 +78,7 @@ func (k *Kernel) candidates(n int) []term.Point {
 func (k *Kernel) sizedAccesses() []*simt.Event {
 	var accesses []*simt.Event
 	seen := map[use]bool{}
-	for _, e := range k.Events {
+	for _, e := range k.Trace.Events {
 		if e.IsAccess() && e.Array.Shared && e.Array.Bytes != nil && e.Array.Bytes.Lo == e.Array.Bytes.Hi &&
 			e.Offset.Has(term.Threads) && !e.Offset.Has(term.Free|term.Opaque) && !seen[useOf(e)] {
 			accesses, seen[useOf(e)] = append(accesses, e), true
@@ -89,18 +90,18 @@ func (k *Kernel) sizedAccesses() []*simt.Event {
 // try reports whether the last thread of a block stays within the shared
 // arrays, and whether it comes near the end of one with no test to hold it back.
 func (k *Kernel) try(shape term.Point, accesses []*simt.Event) (fits, fills bool) {
-	for axis, extent := range k.Block {
+	for axis, extent := range k.Trace.Block {
 		// One unknown may be the extent on several axes.
 		if shape[axis] < extent.Lo || shape[axis] > extent.Hi ||
-			shape[axis] != shape[slices.Index(k.Block[:], extent)] {
+			shape[axis] != shape[slices.Index(k.Trace.Block[:], extent)] {
 			return false, false
 		}
 	}
 	setting := k.setting(shape, large)
 	setting.First = int(shape.Count() - 1)
 	v := term.NewView(setting, &k.work)
-	if shape.Count() > k.MaxThreads ||
-		slices.ContainsFunc(k.Assumed, func(t *term.Term) bool { return !t.Has(term.Free) && v.Of(t).None() }) {
+	if shape.Count() > k.Trace.MaxThreads ||
+		slices.ContainsFunc(k.Trace.Assumed, func(t *term.Term) bool { return !t.Has(term.Free) && v.Of(t).None() }) {
 		return false, false
 	}
 	for _, e := range accesses {
@@ -126,7 +127,7 @@ func (k *Kernel) smaller(narrow bool) term.Point {
 		limit = term.Point{4, 4, 2}
 	}
 	shape := k.Shape
-	for axis, extent := range k.Block {
+	for axis, extent := range k.Trace.Block {
 		shape[axis] = max(min(shape[axis], limit[axis]), extent.Lo)
 	}
 	return shape

@@ -15,9 +15,10 @@ type pair struct {
 }
 
 // SharedRaces returns the races on shared memory.
-func (k *Kernel) SharedRaces() []Race {
+func SharedRaces(k *Kernel) []Race {
 	inSmaller := map[term.Point][]Race{}
-	if shape := k.smaller(false); !k.Settled {
+	shape := k.smaller(false)
+	if !k.Settled {
 		inSmaller[shape] = k.sharedRacesIn(shape)
 		if len(inSmaller[shape]) == 0 {
 			return k.racesInLargeBlocks()
@@ -46,12 +47,12 @@ func (k *Kernel) SharedRaces() []Race {
 	return confirmed
 }
 
-// sharedRacesIn looks for each race as if those before it had been mended, by a barrier for the block or for the warp.
+// sharedRacesIn looks for each race as if those before it had been fixed, by a barrier for the block or for the warp.
 func (k *Kernel) sharedRacesIn(shape term.Point) []Race {
 	const mostRaces = 200
 	s := &raceSearch{collider: k.collider(shape), harmless: map[pair]bool{}}
 	var races []Race
-	for _, b := range k.Events {
+	for _, b := range k.Trace.Events {
 		if b.IsAccess() && b.Array.Shared && len(races) < mostRaces && placed(b) {
 			races = append(races, s.racesOf(b)...)
 		}
@@ -84,26 +85,26 @@ func (r *Race) covers(other *Race) bool {
 		!r.InWarp && other.InWarp && r.First.Seq < other.Second.Seq && other.First.Seq < r.Second.Seq {
 		return true
 	}
-	// A barrier between the passes of a loop lies after whatever is in one of them.
+	// A barrier between the iterations of a loop lies after whatever is in one of them.
 	loop := r.Loop()
-	for pass := other.First.Iteration; loop != nil && pass != nil; pass = pass.Outer {
-		if pass.Loop.Stmt == loop.Stmt {
-			return !within(other.Second, pass)
+	for iteration := other.First.Iteration; loop != nil && iteration != nil; iteration = iteration.Outer {
+		if iteration.Loop.Stmt == loop.Stmt {
+			return !within(other.Second, iteration)
 		}
 	}
 	return false
 }
 
-func within(e *simt.Event, pass *simt.Iteration) bool {
+func within(e *simt.Event, iteration *simt.Iteration) bool {
 	p := e.Iteration
-	for p != nil && p != pass {
+	for p != nil && p != iteration {
 		p = p.Outer
 	}
 	return p != nil
 }
 
 type raceSearch struct {
-	*collider
+	collider *collider
 	harmless map[pair]bool
 	// blockFloor and warpFloor are the events that the latest imagined barriers precede.
 	blockFloor, warpFloor int
@@ -111,22 +112,22 @@ type raceSearch struct {
 
 // racesOf returns the nearest races of b with earlier accesses: within a warp, and between warps.
 func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
-	for a, between := range s.before(b, s.blockFloor) {
+	for a, between := range s.collider.before(b, s.blockFloor) {
 		synced := between.warpSynced
 		between.warpSynced = synced || a.Seq < s.warpFloor
-		if !conflict(a, b) || !s.charge(pairCost) {
+		if !conflict(a, b) || !s.collider.k.charge(pairCost) {
 			continue
 		}
 		p := pair{useOf(a), useOf(b), [...]*term.Term{written(a), written(b)}, between}
 		if s.harmless[p] {
 			continue
 		}
-		race, ok := s.sharedRace(a, b, between)
+		race, ok := s.collider.sharedRace(a, b, between)
 		s.harmless[p] = !ok
 		if !ok {
 			continue
 		}
-		race.warpSynced, race.byShape = synced, synced && s.mayBeOneWarp()
+		race.warpSynced, race.byShape = synced, synced && s.collider.k.mayBeOneWarp()
 		races = append(races, race)
 		switch floor := max(a.Seq+1, b.Step.First); {
 		case a == b:
@@ -141,7 +142,7 @@ func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
 	return races
 }
 
-// written returns a stand-in for what e stores that is the same in each pass of a loop, or nil for a read.
+// written returns a stand-in for what e stores that is the same in each iteration of a loop, or nil for a read.
 func written(e *simt.Event) *term.Term {
 	switch {
 	case e.Kind == simt.Read:
@@ -179,12 +180,12 @@ func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
 	}
 	// Lanes that wait for each other are enough if the block, or the part of it that shares, is one warp.
 	mayShareInWarp := a.Offset.Has(term.Free) || b.Offset.Has(term.Free)
-	if between.warpSynced && (mayShareInWarp || c.mayBeOneWarp() && !scalesWithBlock(a) && !scalesWithBlock(b)) {
+	if between.warpSynced && (mayShareInWarp || c.k.mayBeOneWarp() && !scalesWithBlock(a) && !scalesWithBlock(b)) {
 		return Race{}, false
 	}
 	race, ok := c.raceIn(c.first, a, b, between)
 	if !ok && (a.Guard.Has(term.Blocks) || b.Guard.Has(term.Blocks)) {
-		inner := c.grid(c.first)
+		inner := c.k.grid(c.first)
 		for axis := range inner {
 			inner[axis] = min(inner[axis]-1, 1)
 		}
@@ -214,7 +215,7 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 		case race.InWarp && (ok || between.warpSynced),
 			a.Kind == simt.Write && b.Kind == simt.Read && !a.Guard.Has(term.PerThreadDataTest) &&
 				race.B.does(a, race.A):
-		case !c.harmful(&race):
+		case !c.k.harmful(&race):
 			judged++
 			if judged == mostJudged {
 				return found, ok
@@ -247,7 +248,7 @@ func (k *Kernel) harmful(r *Race) bool {
 
 // restores reports whether the write e stores what the write before it has left there.
 func (k *Kernel) restores(e *simt.Event) bool {
-	for _, earlier := range slices.Backward(k.Events[:e.Seq]) {
+	for _, earlier := range slices.Backward(k.Trace.Events[:e.Seq]) {
 		if earlier.Array == e.Array && earlier.Kind != simt.Read {
 			return earlier.Kind == simt.Write && earlier.Offset == e.Offset && earlier.Value == e.Value &&
 				e.Guard.Implies(earlier.Guard)

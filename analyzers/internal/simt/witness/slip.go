@@ -16,21 +16,25 @@ type Slip struct {
 	Sure bool
 }
 
+// A slipSearch looks for mistakes in the formulas that give each thread its elements.
+type slipSearch struct{ k *Kernel }
+
 // Slips returns the formulas that make a thread's index in the grid from the wrong parts.
-func (k *Kernel) Slips() []Slip {
+func Slips(k *Kernel) []Slip {
+	search := slipSearch{k}
 	var slips []Slip
-	for t := range k.Terms.All {
+	for t := range k.Trace.Terms.All {
 		if t.Op != term.Add && t.Op != term.Mul || t.Node == nil {
 			continue
 		}
-		axis, ok := k.multiplied(t)
+		axis, ok := search.multiplied(t)
 		if !ok && t.Op == term.Add {
-			axis, ok = k.misnamed(t)
+			axis, ok = search.misnamed(t)
 			if !ok {
-				axis, ok = k.misshapen(t)
+				axis, ok = search.misshapen(t)
 			}
 		}
-		if ok && (k.Known && k.gridKnown() || k.indexes(t)) {
+		if ok && (k.Known && k.gridKnown() || search.indexes(t)) {
 			slips = append(slips, Slip{t, axis, k.Known && k.gridKnown()})
 		}
 	}
@@ -47,7 +51,7 @@ func pick(t *term.Term, op term.Op) (a, b *term.Term) {
 }
 
 // multiplied judges an index that has the usual three parts, but the product of the two indexes among them.
-func (k *Kernel) multiplied(index *term.Term) (axis int, ok bool) {
+func (s slipSearch) multiplied(index *term.Term) (axis int, ok bool) {
 	if !index.Has(term.Threads) || !index.Has(term.Blocks) || index.Has(term.Free|term.Opaque) {
 		return 0, false
 	}
@@ -59,7 +63,7 @@ func (k *Kernel) multiplied(index *term.Term) (axis int, ok bool) {
 			}
 		}
 		if parts == (term.ThreadX|term.BlockX)<<axis {
-			return axis, slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+			return axis, slices.ContainsFunc(s.k.Trace.Events, func(e *simt.Event) bool {
 				return e.IsAccess() && elementOf(e) == index
 			})
 		}
@@ -68,35 +72,35 @@ func (k *Kernel) multiplied(index *term.Term) (axis int, ok bool) {
 }
 
 // misnamed judges a sum of the usual three parts.
-func (k *Kernel) misnamed(sum *term.Term) (axis int, ok bool) {
+func (s slipSearch) misnamed(sum *term.Term) (axis int, ok bool) {
 	thread, rest := pick(sum, term.Thread)
 	if thread.Op != term.Thread || rest.Op != term.Mul && rest.Op != term.Add {
 		return 0, false
 	}
 	a, b := pick(rest, term.Block)
-	return k.slip(rest.Op, a, b, thread)
+	return s.slip(rest.Op, a, b, thread)
 }
 
 // misshapen judges any other sum of a thread's and a block's index, if the kernel
 // guards and stores by it as by an index in a grid that was made for it.
-func (k *Kernel) misshapen(sum *term.Term) (axis int, ok bool) {
+func (s slipSearch) misshapen(sum *term.Term) (axis int, ok bool) {
 	if sum.Deps&^(term.Threads|term.Blocks) != 0 || !sum.Has(term.Blocks) {
 		return 0, false
 	}
-	for _, x := range k.covered() {
+	for _, x := range s.k.covered() {
 		deps := (term.ThreadX | term.BlockX) << x.Axis
-		if sum.Deps != deps || !x.Sure || !k.Known || !k.storesBy(sum, x.Size) || k.takesMore(sum) {
+		if sum.Deps != deps || !x.Sure || !s.k.Known || !s.storesBy(sum, x.Size) || s.takesMore(sum) {
 			continue
 		}
-		v := k.view(k.Shape, large)
+		v := s.k.view(s.k.Shape, large)
 		var block term.Point
 		block[x.Axis] = 1
 		origin := Thread{View: v}.Value(sum)
-		byThread, byBlock := Thread{v, k.rankStep(x.Axis)}.Value(sum)-origin,
+		byThread, byBlock := Thread{v, s.k.rankStep(x.Axis)}.Value(sum)-origin,
 			Thread{View: v.InBlock(block)}.Value(sum)-origin
 		return x.Axis, origin == 0 &&
-			(byThread == 1 && byBlock != k.Shape[x.Axis] ||
-				byBlock == 1 && byThread != Thread{View: v}.Value(k.Grid[x.Axis]))
+			(byThread == 1 && byBlock != s.k.Shape[x.Axis] ||
+				byBlock == 1 && byThread != Thread{View: v}.Value(s.k.Trace.Grid[x.Axis]))
 	}
 	return 0, false
 }
@@ -104,8 +108,8 @@ func (k *Kernel) misshapen(sum *term.Term) (axis int, ok bool) {
 // covered returns the sizes that the grid was rounded up from, and the arguments that it covers exactly.
 func (k *Kernel) covered() []Extent {
 	sizes := slices.Clip(k.extents)
-	for axis, blocks := range k.Grid {
-		for _, arg := range k.Args {
+	for axis, blocks := range k.Trace.Grid {
+		for _, arg := range k.Trace.Args {
 			if blocks.Lo > 1 && blocks.Lo == blocks.Hi && arg.Value.Is(blocks.Lo*k.Shape[axis]) {
 				sizes = append(sizes, Extent{Axis: axis, Size: arg.Value, Sure: true})
 			}
@@ -115,8 +119,8 @@ func (k *Kernel) covered() []Extent {
 }
 
 // storesBy reports whether the kernel writes the element index of a global array, with no guard but index < size.
-func (k *Kernel) storesBy(index, size *term.Term) bool {
-	return slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+func (s slipSearch) storesBy(index, size *term.Term) bool {
+	return slices.ContainsFunc(s.k.Trace.Events, func(e *simt.Event) bool {
 		if e.Kind != simt.Write || e.Array.Shared || e.Iteration != nil || elementOf(e) != index {
 			return false
 		}
@@ -126,29 +130,29 @@ func (k *Kernel) storesBy(index, size *term.Term) bool {
 }
 
 // takesMore reports whether a thread also touches the element that lies one block's width past index.
-func (k *Kernel) takesMore(index *term.Term) bool {
-	return slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+func (s slipSearch) takesMore(index *term.Term) bool {
+	return slices.ContainsFunc(s.k.Trace.Events, func(e *simt.Event) bool {
 		if !e.IsAccess() || e.Array.Shared || elementOf(e).Op != term.Add {
 			return false
 		}
 		next := elementOf(e)
-		return next.X.Bare() == index && next.Y.Is(k.Shape[0]) || next.Y.Bare() == index && next.X.Is(k.Shape[0])
+		return next.X.Bare() == index && next.Y.Is(s.k.Shape[0]) || next.Y.Bare() == index && next.X.Is(s.k.Shape[0])
 	})
 }
 
 // slip judges (a op b) + thread, and returns the axis that most of its parts name.
-func (k *Kernel) slip(op term.Op, a, b, thread *term.Term) (int, bool) {
-	axis, uses := int(thread.N), func(deps term.Deps, axis int64) bool { return k.Uses&(deps<<axis) != 0 }
-	switch width := k.Block[axis]; {
+func (s slipSearch) slip(op term.Op, a, b, thread *term.Term) (int, bool) {
+	axis, uses := int(thread.N), func(deps term.Deps, axis int64) bool { return s.k.Trace.Uses&(deps<<axis) != 0 }
+	switch width := s.k.Trace.Block[axis]; {
 	case op == term.Add:
 		return axis, a.Op == term.Block && b.Op == term.BlockDim && a.N == thread.N && b.N == thread.N
 	case a.Op == term.BlockDim && (b.Op == term.BlockDim || b.Op == term.GridDim),
 		a.Op == term.GridDim && b.Op == term.BlockDim:
-		return axis, a.N == thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && !k.Grid[axis].Is(1)
+		return axis, a.N == thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && !s.k.Trace.Grid[axis].Is(1)
 	case a.Op != term.Block:
 		return axis, false
 	case a.Is(0) && thread.Is(0): // the launch has nothing on this axis
-		return 0, k.Known && k.Uses&term.ThreadX == 0 && k.Shape[0] > 1
+		return 0, s.k.Known && s.k.Trace.Uses&term.ThreadX == 0 && s.k.Shape[0] > 1
 	case a.Is(0) && a.N == thread.N:
 		return axis, false
 	case b.Op == term.GridDim:
@@ -158,19 +162,19 @@ func (k *Kernel) slip(op term.Op, a, b, thread *term.Term) (int, bool) {
 	case a.N == thread.N && b.N != thread.N:
 		return axis, !same(b.X, width)
 	case a.N == b.N && b.N != thread.N:
-		return int(a.N), !uses(term.ThreadX, a.N) && !k.Block[a.N].Is(1)
+		return int(a.N), !uses(term.ThreadX, a.N) && !s.k.Trace.Block[a.N].Is(1)
 	}
 	// Another axis of the grid may serve this axis of the block, unless that leaves blocks with nothing to tell them
 	// apart.
-	return axis, a.N != thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && k.Grid[axis].Hi > 1 &&
-		!k.Grid[axis].Has(term.Gridded)
+	return axis, a.N != thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && s.k.Trace.Grid[axis].Hi > 1 &&
+		!s.k.Trace.Grid[axis].Has(term.Gridded)
 }
 
 func same(a, b *term.Term) bool { return a == b || a.Lo == a.Hi && b.Is(a.Lo) }
 
 // indexes reports whether t goes into an index of global memory.
-func (k *Kernel) indexes(t *term.Term) bool {
-	return slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+func (s slipSearch) indexes(t *term.Term) bool {
+	return slices.ContainsFunc(s.k.Trace.Events, func(e *simt.Event) bool {
 		return e.IsAccess() && !e.Array.Shared && e.Offset.Contains(t)
 	})
 }

@@ -19,14 +19,15 @@ type StrideSlip struct {
 }
 
 // StrideSlips returns the grid-stride loops whose start and stride disagree.
-func (k *Kernel) StrideSlips() []StrideSlip {
+func StrideSlips(k *Kernel) []StrideSlip {
+	search := slipSearch{k}
 	var slips []StrideSlip
-	for _, l := range k.Loops {
+	for _, l := range k.Trace.Loops {
 		if l.Bound.Has(term.Blocks | term.Threads | term.Opaque | term.UniformLoad | term.Data) {
 			continue
 		}
-		if slip, ok := k.strideSlip(l); ok {
-			slip.Sure = k.Grid[slip.Axis].Hi > 1 && !k.Grid[slip.Axis].Has(term.Gridded)
+		if slip, ok := search.strideSlip(l); ok {
+			slip.Sure = k.Trace.Grid[slip.Axis].Hi > 1 && !k.Trace.Grid[slip.Axis].Has(term.Gridded)
 			slips = append(slips, slip)
 		}
 	}
@@ -49,7 +50,7 @@ func isBuiltin(t *term.Term) bool {
 	return t.Op == term.BlockDim || t.Op == term.GridDim || t.Op == term.Block
 }
 
-func (k *Kernel) strideSlip(l *simt.Loop) (StrideSlip, bool) {
+func (s slipSearch) strideSlip(l *simt.Loop) (StrideSlip, bool) {
 	parts := builtinParts(l.Stride)
 	whole := func(axis int) bool {
 		has := func(op term.Op) bool {
@@ -59,25 +60,25 @@ func (k *Kernel) strideSlip(l *simt.Loop) (StrideSlip, bool) {
 	}
 	if start := l.Start.Bare(); start.Op == term.Thread {
 		axis := int(start.N)
-		return StrideSlip{Loop: l, Axis: axis, Local: true}, whole(axis) && !k.Grid[axis].Is(1)
+		return StrideSlip{Loop: l, Axis: axis, Local: true}, whole(axis) && !s.k.Trace.Grid[axis].Is(1)
 	}
 	axis := GridIndex(l.Start)
 	if axis < 0 || whole(axis) {
 		return StrideSlip{}, false
 	}
-	v := Thread{View: k.view(k.Shape, large)}
-	stride, threads := v.Value(l.Stride), v.Value(k.Grid[axis])*k.Shape[axis]
+	v := Thread{View: s.k.view(s.k.Shape, large)}
+	stride, threads := v.Value(l.Stride), v.Value(s.k.Trace.Grid[axis])*s.k.Shape[axis]
 	if parts == nil {
-		return StrideSlip{Loop: l, Axis: axis}, k.Known && k.gridKnown() && l.Stride.Op == term.Const &&
-			stride < threads && !l.Step.Guard.Has(term.Threads) && k.writesEach(l)
+		return StrideSlip{Loop: l, Axis: axis}, s.k.Known && s.k.gridKnown() && l.Stride.Op == term.Const &&
+			stride < threads && !l.Step.Guard.Has(term.Threads) && s.writesEach(l)
 	}
-	return StrideSlip{Loop: l, Axis: axis}, !k.Known || stride != threads
+	return StrideSlip{Loop: l, Axis: axis}, !s.k.Known || stride != threads
 }
 
 // writesEach reports whether the loop writes the global element that its counter names.
-func (k *Kernel) writesEach(l *simt.Loop) bool {
+func (s slipSearch) writesEach(l *simt.Loop) bool {
 	var first *simt.Event
-	for _, e := range k.Events {
+	for _, e := range s.k.Trace.Events {
 		switch {
 		case e.Kind != simt.Write || e.Array.Shared || e.Iteration == nil || e.Iteration.Loop != l:
 		case first == nil && elementOf(e) == l.Start.Bare():
@@ -89,16 +90,17 @@ func (k *Kernel) writesEach(l *simt.Loop) bool {
 	return false
 }
 
-// An EarlyReturn is a return that drops a thread's remaining passes of a grid-stride loop because of one element.
+// An EarlyReturn is a return that drops a thread's remaining iterations of a grid-stride loop because of one element.
 type EarlyReturn struct {
 	Loop *simt.Loop
 	Jump node.Node
 }
 
 // EarlyReturns returns the returns that look as if they were meant to skip one element.
-func (k *Kernel) EarlyReturns() []EarlyReturn {
+func EarlyReturns(k *Kernel) []EarlyReturn {
+	search := slipSearch{k}
 	var found []EarlyReturn
-	for _, l := range k.Loops {
+	for _, l := range k.Trace.Loops {
 		if GridIndex(l.Start) < 0 && l.Start.Bare().Op != term.Thread || !mentions(l.Stride, term.BlockDim) {
 			continue
 		}
@@ -107,10 +109,10 @@ func (k *Kernel) EarlyReturns() []EarlyReturn {
 			if branch.Statements > 0 {
 				branch, statements = branch.Outer, branch.Statements
 			}
-			if !branch.Branch || k.ownWrites(branch, step) != statements-1 {
+			if !branch.Branch || search.ownWrites(branch, step) != statements-1 {
 				continue
 			}
-			test := k.Terms.Since(branch.Guard, step.Guard)
+			test := k.Trace.Terms.Since(branch.Guard, step.Guard)
 			if test.Has(term.Threads) && !test.Has(term.Exchanged) &&
 				(test.Has(term.PerThreadDataTest) || mentions(test, term.Rem)) {
 				found = append(found, EarlyReturn{l, step.Stmt})
@@ -122,9 +124,9 @@ func (k *Kernel) EarlyReturns() []EarlyReturn {
 
 // ownWrites counts the writes to the thread's own elements between the starts of
 // two steps. It returns -1 if there is any other, as when a search stores its result.
-func (k *Kernel) ownWrites(from, to *simt.Step) int {
+func (s slipSearch) ownWrites(from, to *simt.Step) int {
 	n := 0
-	for _, e := range k.Events[min(from.First, len(k.Events)):min(to.First, len(k.Events))] {
+	for _, e := range s.k.Trace.Events[min(from.First, len(s.k.Trace.Events)):min(to.First, len(s.k.Trace.Events))] {
 		switch {
 		case e.Kind == simt.Read:
 		case e.Kind == simt.Write && e.Iteration != nil && e.Iteration.Loop.Start != nil &&

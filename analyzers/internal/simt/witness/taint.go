@@ -26,7 +26,7 @@ type element struct {
 func (k *Kernel) reaches(read *simt.Event, v *term.View, source func(thread int) bool) *simt.Event {
 	t := &taint{v, map[*term.Term][]bool{}, map[element]bool{}}
 	t.mark(read.Value, source)
-	for _, e := range k.Events[read.Seq+1:] {
+	for _, e := range k.Trace.Events[read.Seq+1:] {
 		if !e.IsAccess() || e.Kind == simt.Read && (!e.Array.Shared || len(t.elements) == 0) {
 			continue
 		}

@@ -23,68 +23,73 @@ type Unwritten struct {
 	Doubt Doubt
 }
 
-// Unwritten returns, for each shared array, the first read of an element that was
+// An unwrittenSearch looks for reads of shared memory that nothing has written.
+type unwrittenSearch struct{ k *Kernel }
+
+// FindUnwritten returns, for each shared array, the first read of an element that was
 // never written and whose value goes on to matter.
-func (k *Kernel) Unwritten() []Unwritten {
-	if !k.IsKernel || slices.ContainsFunc(k.Events, func(e *simt.Event) bool { return e.Syncs && e.Repeats == 0 }) {
+func FindUnwritten(k *Kernel) []Unwritten {
+	search := unwrittenSearch{k}
+	if !k.Trace.IsKernel || slices.ContainsFunc(k.Trace.Events,
+		func(e *simt.Event) bool { return e.Syncs && e.Repeats == 0 }) {
 		return nil
 	}
 	k.begin()
 	var found []Unwritten
 	seen := map[*simt.Array]bool{}
-	for _, e := range k.Events {
+	for _, e := range k.Trace.Events {
 		if e.Array == nil || !e.Array.Shared || seen[e.Array] {
 			continue
 		}
 		seen[e.Array] = true
-		if u, ok := k.unwrittenIn(e); ok {
-			found = append(found, k.smallestUnwritten(e, u))
+		if u, ok := search.unwrittenIn(e); ok {
+			found = append(found, search.smallestUnwritten(e, u))
 		}
 	}
 	return found
 }
 
-func (k *Kernel) smallestUnwritten(first *simt.Event, u Unwritten) Unwritten {
+func (s unwrittenSearch) smallestUnwritten(first *simt.Event, u Unwritten) Unwritten {
 	if u.Test == nil || !u.Test.Has(term.UnknownArg) {
 		return u
 	}
-	return smallest(k, u, func(least *Kernel) (Unwritten, bool) {
-		other, ok := least.unwrittenIn(first)
+	return smallest(s.k, u, func(least *Kernel) (Unwritten, bool) {
+		other, ok := unwrittenSearch{least}.unwrittenIn(first)
 		return other, ok && other.Read.Node == u.Read.Node && other.Test == u.Test && other.Doubt == u.Doubt
 	})
 }
 
 // unwrittenIn examines the array that first is the first access to.
-func (k *Kernel) unwrittenIn(first *simt.Event) (Unwritten, bool) {
+func (s unwrittenSearch) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 	if first.Kind == simt.Collective ||
-		slices.ContainsFunc(k.Events[:first.Seq], func(e *simt.Event) bool { return e.Blind }) {
+		slices.ContainsFunc(s.k.Trace.Events[:first.Seq], func(e *simt.Event) bool { return e.Blind }) {
 		return Unwritten{}, false
 	}
 	if first.Kind != simt.Write {
-		return k.neverWritten(first)
+		return s.neverWritten(first)
 	}
-	if u, ok := k.neverCleared(first); ok {
+	if u, ok := s.neverCleared(first); ok {
 		return u, true
 	}
-	views := []*term.View{k.view(k.Shape, large)}
+	views := []*term.View{s.k.view(s.k.Shape, large)}
 	// Then only a test that keeps a writer away can be trusted.
-	if !k.Known && (!k.Settled || !first.Guard.Has(term.Threads)) {
+	if !s.k.Known && (!s.k.Settled || !first.Guard.Has(term.Threads)) {
 		views = nil
 	}
-	if slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+	if slices.ContainsFunc(s.k.Trace.Events, func(e *simt.Event) bool {
 		return e.Array == first.Array && e.Kind == simt.Write && e.Guard.Has(term.Threads) &&
 			e.Guard.Has(term.Blocks|term.UnknownArg)
 	}) {
-		if !k.Launched {
-			views = append(views, k.view(k.Shape, small))
+		if !s.k.Trace.Launched {
+			views = append(views, s.k.view(s.k.Shape, small))
 		} else {
-			corners := k.corners(k.uneven())
+			corners := s.k.corners(s.k.uneven())
 			views = append(views, corners[len(corners)-1])
 		}
 	}
 	for _, v := range views {
-		s := &scan{Kernel: k, view: v, array: first.Array, size: first.Size, seen: map[use]bool{}}
-		if u, ok := s.run(first); ok && k.assumable(v) {
+		scan := &scan{k: s.k, view: v, array: first.Array, size: first.Size, seen: map[use]bool{}}
+		if u, ok := scan.run(first); ok && s.k.assumable(v) {
 			return u, true
 		}
 	}
@@ -92,12 +97,12 @@ func (k *Kernel) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 }
 
 // neverWritten reports a first access that reads, unless a write races with it, which is a fault of its own.
-func (k *Kernel) neverWritten(read *simt.Event) (Unwritten, bool) {
-	v := k.view(k.Shape, large)
+func (s unwrittenSearch) neverWritten(read *simt.Event) (Unwritten, bool) {
+	v := s.k.view(s.k.Shape, large)
 	if read.Guard.Has(term.Opaque|term.UniformLoad) || !v.Of(read.Guard).Any() || read.Name == "atomicExch" {
 		return Unwritten{}, false
 	}
-	for _, e := range k.Events[read.Seq:] {
+	for _, e := range s.k.Trace.Events[read.Seq:] {
 		if e.Kind == simt.Barrier {
 			break
 		}
@@ -108,9 +113,9 @@ func (k *Kernel) neverWritten(read *simt.Event) (Unwritten, bool) {
 	u := Unwritten{
 		Read: read, Reader: Thread{v, slices.IndexFunc(v.Of(read.Guard), func(n int64) bool { return n != 0 })},
 	}
-	if read.Kind == simt.Read && read.Seq+1 < len(k.Events) {
-		u.Use = k.reaches(read, v, func(int) bool { return true })
-		return u, u.Use != nil || slices.ContainsFunc(k.Events[read.Seq:], func(e *simt.Event) bool {
+	if read.Kind == simt.Read && read.Seq+1 < len(s.k.Trace.Events) {
+		u.Use = s.k.reaches(read, v, func(int) bool { return true })
+		return u, u.Use != nil || slices.ContainsFunc(s.k.Trace.Events[read.Seq:], func(e *simt.Event) bool {
 			return e.Step == read.Step && e.Array == read.Array && e.Kind == simt.Write
 		})
 	}
@@ -118,17 +123,17 @@ func (k *Kernel) neverWritten(read *simt.Event) (Unwritten, bool) {
 }
 
 // neverCleared reports the read of a flag that data may set, and that nothing clears.
-func (k *Kernel) neverCleared(set *simt.Event) (Unwritten, bool) {
+func (s unwrittenSearch) neverCleared(set *simt.Event) (Unwritten, bool) {
 	if !set.Array.Scalar || set.Value.Lo != set.Value.Hi {
 		return Unwritten{}, false
 	}
-	for _, e := range k.Events[set.Seq:] {
+	for _, e := range s.k.Trace.Events[set.Seq:] {
 		switch {
 		case e.Blind:
 			return Unwritten{}, false
 		case e.Array != set.Array:
 		case e.Kind == simt.Read:
-			v := k.view(k.Shape, large)
+			v := s.k.view(s.k.Shape, large)
 			reader := slices.Index(v.Of(e.Guard), 1)
 			return Unwritten{
 				Read: e, Reader: Thread{v, reader}, Write: set, Flag: true,
@@ -145,7 +150,7 @@ const mostElements = 1 << 18
 
 // A scan follows which elements of one array are written in one block.
 type scan struct {
-	*Kernel
+	k     *Kernel
 	view  *term.View
 	array *simt.Array
 	size  int64
@@ -156,9 +161,9 @@ type scan struct {
 }
 
 func (s *scan) run(first *simt.Event) (Unwritten, bool) {
-	for _, e := range s.Events[first.Seq:] {
+	for _, e := range s.k.Trace.Events[first.Seq:] {
 		switch {
-		case s.spent(), e.Kind == simt.Gap && s.hides(e):
+		case s.k.spent(), e.Kind == simt.Gap && s.hides(e):
 			return Unwritten{}, false
 		case e.Array != s.array || s.seen[useOf(e)]:
 		case e.Size != s.size || e.Field != "" || e.Kind == simt.Collective:
@@ -179,7 +184,7 @@ func (s *scan) run(first *simt.Event) (Unwritten, bool) {
 // hides reports whether the array may be written in a gap.
 func (s *scan) hides(gap *simt.Event) bool {
 	return (gap.Guard.Has(term.DataTest) || !s.view.Of(gap.Guard).None()) && (gap.Blind ||
-		slices.ContainsFunc(s.Events[gap.Seq-gap.Repeats:gap.Seq], func(e *simt.Event) bool {
+		slices.ContainsFunc(s.k.Trace.Events[gap.Seq-gap.Repeats:gap.Seq], func(e *simt.Event) bool {
 			return e.Array == s.array && e.Kind == simt.Write
 		}))
 }
@@ -205,7 +210,7 @@ func (s *scan) trusted(test *term.Term) bool {
 	unknowns := slices.DeleteFunc(slices.Clone(test.Unknowns()), func(t *term.Term) bool { return !t.Has(term.Free) })
 	return test.Has(term.Threads) && test.Has(term.Blocks) &&
 		!test.Has(term.SizeSensitive|term.UniformLoad|term.DataTest) && len(unknowns) == 1 &&
-		slices.ContainsFunc(s.Args, func(arg simt.Arg) bool { return arg.Value == unknowns[0] })
+		slices.ContainsFunc(s.k.Trace.Args, func(arg simt.Arg) bool { return arg.Value == unknowns[0] })
 }
 
 // write marks what e may write. It returns false if that is not known.
@@ -227,7 +232,7 @@ func (s *scan) write(e *simt.Event) bool {
 		}
 		s.written[n] = true
 	}
-	s.work += 4 * s.view.Size()
+	s.k.work += 4 * s.view.Size()
 	s.last, s.seen[useOf(e)] = e, true
 	return true
 }
@@ -243,7 +248,7 @@ func (s *scan) read(e *simt.Event) (Unwritten, bool) {
 		return guard.At(i) != 0 && n >= 0 && (n/s.size >= int64(len(s.written)) || !s.written[n/s.size]) &&
 			(s.array.Bytes == nil || n < s.array.Bytes.Lo || s.array.Bytes.Lo != s.array.Bytes.Hi)
 	}
-	s.work += 2 * s.view.Size()
+	s.k.work += 2 * s.view.Size()
 	for i := range min(s.view.Size(), max(len(offset), len(guard))) {
 		if !missing(i) {
 			continue
@@ -252,7 +257,7 @@ func (s *scan) read(e *simt.Event) (Unwritten, bool) {
 		if s.raced(e) || !s.blame(&u) {
 			break
 		}
-		u.Use = s.reaches(e, s.view, missing)
+		u.Use = s.k.reaches(e, s.view, missing)
 		if u.Use != nil || e.Kind == simt.Atomic {
 			return u, true
 		}
@@ -263,7 +268,7 @@ func (s *scan) read(e *simt.Event) (Unwritten, bool) {
 
 // raced reports whether another statement writes the array after e, before the next barrier.
 func (s *scan) raced(e *simt.Event) bool {
-	for _, later := range s.Events[e.Seq:] {
+	for _, later := range s.k.Trace.Events[e.Seq:] {
 		if later.Kind == simt.Barrier {
 			break
 		}
@@ -277,7 +282,7 @@ func (s *scan) raced(e *simt.Event) bool {
 
 // blame finds the thread that was to write u's element, and reports whether the fault holds for the real shape.
 func (s *scan) blame(u *Unwritten) bool {
-	for _, w := range s.Events[:u.Read.Seq] {
+	for _, w := range s.k.Trace.Events[:u.Read.Seq] {
 		if w.Array != s.array || w.Kind != simt.Write || u.Test != nil {
 			continue
 		}
@@ -290,9 +295,9 @@ func (s *scan) blame(u *Unwritten) bool {
 		}
 	}
 	if u.Test == nil || !u.Test.Has(term.UnknownArg) {
-		return s.Known || s.Settled && u.Test != nil
+		return s.k.Known || s.k.Settled && u.Test != nil
 	}
-	if !slices.ContainsFunc(s.extents, func(x Extent) bool { return x.Sure && u.Test.Contains(x.Size) }) {
+	if !slices.ContainsFunc(s.k.extents, func(x Extent) bool { return x.Sure && u.Test.Contains(x.Size) }) {
 		u.Doubt = BySize
 	}
 	return true

@@ -13,15 +13,15 @@ import (
 func (k *Kernel) MayCrossWarps(r *Race) bool {
 	isBarrier := func(e *simt.Event) bool { return e.Kind == simt.Barrier }
 	start := r.First.Seq
-	for start > 0 && !isBarrier(k.Events[start-1]) {
+	for start > 0 && !isBarrier(k.Trace.Events[start-1]) {
 		start--
 	}
 	end := r.Second.Seq
-	for end < len(k.Events) && !isBarrier(k.Events[end]) {
+	for end < len(k.Trace.Events) && !isBarrier(k.Trace.Events[end]) {
 		end++
 	}
 	unsearched, oneWarp := false, true
-	for _, e := range k.Events[start:end] {
+	for _, e := range k.Trace.Events[start:end] {
 		if e.IsAccess() && e.Array == r.First.Array {
 			unsearched = unsearched || !placed(e) || e.Offset.Has(term.Free) || k.lacksIterations(e)
 			oneWarp = oneWarp && k.inFirstWarp(e)
@@ -36,10 +36,10 @@ func (k *Kernel) lacksIterations(e *simt.Event) bool {
 		return false
 	}
 	loop := e.Iteration.Loop
-	skips := slices.ContainsFunc(k.Events, func(gap *simt.Event) bool {
+	skips := slices.ContainsFunc(k.Trace.Events, func(gap *simt.Event) bool {
 		return gap.Kind == simt.Gap && gap.Node == loop.Stmt
 	})
-	return skips && !slices.ContainsFunc(k.Events, func(last *simt.Event) bool {
+	return skips && !slices.ContainsFunc(k.Trace.Events, func(last *simt.Event) bool {
 		return last.Iteration != nil && last.Iteration.Loop == loop && last.Iteration.Last
 	})
 }
@@ -68,7 +68,7 @@ func scalesWithBlock(e *simt.Event) bool {
 // racesInLargeBlocks returns those between warps that only __syncwarp stands against,
 // in a kernel that is written for any size of block.
 func (k *Kernel) racesInLargeBlocks() (races []Race) {
-	if !slices.ContainsFunc(k.Events, func(e *simt.Event) bool { return e.Name == "__syncwarp" }) {
+	if !slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool { return e.Name == "__syncwarp" }) {
 		return nil
 	}
 	for _, r := range k.sharedRacesIn(k.Shape) {

@@ -24,7 +24,7 @@ const (
 
 // A Kernel is a trace with a shape for its blocks.
 type Kernel struct {
-	*simt.Trace
+	Trace *simt.Trace
 	// Shape is the block's extents. Known is true if the launch gives them, and
 	// Settled also if the kernel's arrays or assertions leave no other choice.
 	Shape          term.Point
@@ -43,28 +43,29 @@ type Kernel struct {
 	least func(symbol *term.Term) int64
 }
 
-// A start is a shape with a way to choose the unknown sizes.
+// A start identifies a view that searches start from: the block's shape, and the values of the unknown sizes.
 type start struct {
 	shape term.Point
-	sizes sizes
+	sizes sampling
 }
 
-// A sizes is a way to choose values for the symbols.
-type sizes uint8
+// A sampling assigns a sample value to each unknown size.
+type sampling uint8
 
 const (
 	// large sizes are multiples of the warp size, and far apart.
-	large sizes = iota
+	large sampling = iota
 	// uneven sizes fill several blocks, and the last one in part.
 	uneven
 	// small sizes end within the first block.
 	small
 )
 
-func (s sizes) sample(symbol *term.Term) int64 {
+func (s sampling) sample(symbol *term.Term) int64 {
+	// The polynomials keep the samples of different symbols, and small multiples of them, from coinciding.
 	switch rank := symbol.N % 64; {
 	case symbol.Has(term.Gridded):
-		return 4
+		return 4 // a few blocks, so that there is an inner one
 	case s == large:
 		return term.WarpSize * (131 + 2*rank*(37*rank+61))
 	case s == uneven:
@@ -120,13 +121,13 @@ func (k *Kernel) spent() bool { return !k.charge(0) }
 // charge adds to the work done, and reports whether the search may go on.
 func (k *Kernel) charge(work int) bool {
 	k.work += work
-	over := k.work > min(baseWork+workPerEvent*len(k.Events), maxWork)
+	over := k.work > min(baseWork+workPerEvent*len(k.Trace.Events), maxWork)
 	k.Exhausted = k.Exhausted || over
 	return !over
 }
 
-func (k *Kernel) setting(shape term.Point, s sizes) term.Setting {
-	setting := term.Setting{Shape: shape, Extents: k.Block, Sample: s.sample}
+func (k *Kernel) setting(shape term.Point, s sampling) term.Setting {
+	setting := term.Setting{Shape: shape, Extents: k.Trace.Block, Sample: s.sample}
 	if k.least != nil && s != large {
 		setting.Sample = k.least
 	}
@@ -134,11 +135,11 @@ func (k *Kernel) setting(shape term.Point, s sizes) term.Setting {
 }
 
 // view returns the first block of the given shape, with values that meet the assertions if it finds any.
-func (k *Kernel) view(shape term.Point, s sizes) *term.View {
+func (k *Kernel) view(shape term.Point, s sampling) *term.View {
 	v := k.views[start{shape, s}]
 	if v == nil {
 		v = term.NewView(k.setting(shape, s), &k.work)
-		for _, assumed := range k.Assumed {
+		for _, assumed := range k.Trace.Assumed {
 			if met := v.Meeting(assumed); met != nil {
 				v = met
 			}
@@ -161,14 +162,14 @@ func (k *Kernel) uneven() *term.View {
 
 // assumable reports whether the kernel's assertions hold in v.
 func (k *Kernel) assumable(v *term.View) bool {
-	return !slices.ContainsFunc(k.Assumed, func(t *term.Term) bool { return !v.Of(t).Any() })
+	return !slices.ContainsFunc(k.Trace.Assumed, func(t *term.Term) bool { return !v.Of(t).Any() })
 }
 
 // grid returns the grid's extents in v. An extent that is not known is 1 on an axis that the kernel ignores.
 func (k *Kernel) grid(v *term.View) term.Point {
 	grid := term.Point{1, 1, 1}
-	for axis, extent := range k.Grid {
-		if lanes := v.Of(extent); lanes != nil && (!extent.Has(term.Gridded) || k.Uses&(term.BlockX<<axis) != 0) {
+	for axis, extent := range k.Trace.Grid {
+		if lanes := v.Of(extent); lanes != nil && (!extent.Has(term.Gridded) || k.Trace.Uses&(term.BlockX<<axis) != 0) {
 			grid[axis] = max(lanes[0], 1)
 		}
 	}
@@ -212,10 +213,10 @@ func useOf(e *simt.Event) use { return use{e.Array, e.Offset, e.Guard, e.Size} }
 
 // gridKnown reports whether the launch gives the grid, if only in terms of unknown sizes.
 func (k *Kernel) gridKnown() bool {
-	return !slices.ContainsFunc(k.Grid[:], func(t *term.Term) bool { return t.Has(term.Gridded) })
+	return !slices.ContainsFunc(k.Trace.Grid[:], func(t *term.Term) bool { return t.Has(term.Gridded) })
 }
 
 // gridFixed reports whether the grid's extents are constants.
 func (k *Kernel) gridFixed() bool {
-	return !slices.ContainsFunc(k.Grid[:], func(t *term.Term) bool { return t.Lo != t.Hi })
+	return !slices.ContainsFunc(k.Trace.Grid[:], func(t *term.Term) bool { return t.Lo != t.Hi })
 }

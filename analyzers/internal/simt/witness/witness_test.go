@@ -271,7 +271,7 @@ func TestEveryWitnessCollides(t *testing.T) {
 	for seed := range uint64(kernels) {
 		text, threads := generate(seed)
 		source := devflowtest.Read(t, text)
-		found := witness.New(source.Traces[0]).SharedRaces()
+		found := witness.SharedRaces(witness.New(source.Traces[0]))
 		for _, r := range found {
 			together, second := false, phases(source, threads, r.Second, r.B)
 			for phase := range phases(source, threads, r.First, r.A) {

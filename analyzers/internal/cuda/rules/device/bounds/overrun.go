@@ -20,7 +20,7 @@ import (
 // overruns yields k's overruns that are as wanted, and have no finding yet.
 func overruns(p *check.Pass, k *witness.Kernel, wanted func(*witness.Overrun) bool) iter.Seq[*witness.Overrun] {
 	return func(yield func(*witness.Overrun) bool) {
-		for _, o := range kernelpass.Search(p, k, (*witness.Kernel).Overruns) {
+		for _, o := range kernelpass.Search(p, k, witness.Overruns) {
 			symptom := !o.Event.Array.Shared &&
 				kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 			if !symptom && wanted(&o) && kernelpass.Claim(p, o.Event.Node) && !yield(&o) {
@@ -120,7 +120,7 @@ func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Ove
 			v = other
 		}
 	}
-	cooperates := slices.ContainsFunc(k.Events, func(e *simt.Event) bool {
+	cooperates := slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool {
 		return e.Kind > simt.Atomic && (e.Kind != simt.Gap || e.Syncs)
 	})
 	_, parent := p.Tree.Statement(v)
@@ -129,7 +129,8 @@ func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Ove
 		return
 	}
 	stmt, _ := p.Tree.Statement(o.Event.Node)
-	if _, plain := stmt.(*syntax.ExprStmt); o.Event.Kind == simt.Read {
+	_, plain := stmt.(*syntax.ExprStmt)
+	if o.Event.Kind == simt.Read {
 		f.Fix(lint.Review, "Read 0 unless "+inside, readOrZero(p, o.Event, inside))
 	} else if _, inBlock := p.Tree.Parent(stmt).(*syntax.Block); plain && inBlock {
 		f.Fix(lint.Review, "Do it only if "+inside, p.Edit.Wrap(stmt, "if ("+inside+") ", ""))

@@ -20,7 +20,7 @@ var bankConflict = &check.Rule{
 const notable = 4
 
 func checkBankConflict(p *check.Pass, k *witness.Kernel) {
-	for _, pattern := range kernelpass.Search(p, k, (*witness.Kernel).Patterns) {
+	for _, pattern := range kernelpass.Search(p, k, witness.Patterns) {
 		e := pattern.Event
 		array := e.Array
 		if pattern.Ways < notable || e.Kind == simt.Atomic || !p.Info.InMainFile(e.Node) ||

@@ -22,7 +22,7 @@ func explainAccesses(p *check.Pass, k *witness.Kernel) {
 	if !p.Explains() {
 		return
 	}
-	for _, pattern := range kernelpass.Search(p, k, (*witness.Kernel).Patterns) {
+	for _, pattern := range kernelpass.Search(p, k, witness.Patterns) {
 		e := pattern.Event
 		if _, subscript := e.Node.(*syntax.Index); !subscript || pattern.Lanes < 2 ||
 			!kernelpass.Claim(p, hovered{e.Node}) {

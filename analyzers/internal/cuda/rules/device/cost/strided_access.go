@@ -22,7 +22,7 @@ func checkStridedAccess(p *check.Pass, k *witness.Kernel) {
 	const sector = 32 // the bytes that global memory is fetched in
 	var strided []*simt.Event
 	var stride string
-	for _, pattern := range kernelpass.Search(p, k, (*witness.Kernel).Patterns) {
+	for _, pattern := range kernelpass.Search(p, k, witness.Patterns) {
 		e := pattern.Event
 		switch {
 		case e.Array.Shared || !pattern.Regular || pattern.Lanes < term.WarpSize/2 || pattern.Stride == 0:

@@ -18,7 +18,9 @@ var divergentBarrier = &check.Rule{
 
 type divergentBarriers []witness.Divergence
 
-func findDivergentBarriers(k *witness.Kernel) divergentBarriers { return k.Divergences(simt.Barrier) }
+func findDivergentBarriers(k *witness.Kernel) divergentBarriers {
+	return witness.Divergences(k, simt.Barrier)
+}
 
 func checkDivergentBarrier(p *check.Pass, k *witness.Kernel) {
 	for _, d := range kernelpass.Search(p, k, findDivergentBarriers) {

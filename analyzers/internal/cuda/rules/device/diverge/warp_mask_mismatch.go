@@ -20,7 +20,7 @@ var warpMaskMismatch = &check.Rule{
 
 type mismatches []witness.Divergence
 
-func findMismatches(k *witness.Kernel) mismatches { return k.Divergences(simt.WarpSync) }
+func findMismatches(k *witness.Kernel) mismatches { return witness.Divergences(k, simt.WarpSync) }
 
 func checkWarpMask(p *check.Pass, k *witness.Kernel) {
 	for _, d := range kernelpass.Search(p, k, findMismatches) {

@@ -14,7 +14,7 @@ var gridStrideReturn = &check.Rule{
 }
 
 func checkStrideReturn(p *check.Pass, k *witness.Kernel) {
-	for _, r := range kernelpass.Search(p, k, (*witness.Kernel).EarlyReturns) {
+	for _, r := range kernelpass.Search(p, k, witness.EarlyReturns) {
 		f := p.Report(r.Jump, "this return skips not just one element, but all of the thread's later iterations").
 			Relate(devflow.LoopOf(r.Loop), "the grid-stride loop")
 		if devflow.LoopOf(r.Loop).Post != nil {

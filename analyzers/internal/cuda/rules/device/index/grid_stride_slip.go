@@ -19,7 +19,7 @@ var gridStrideSlip = &check.Rule{
 }
 
 func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
-	for _, slip := range kernelpass.Search(p, k, (*witness.Kernel).StrideSlips) {
+	for _, slip := range kernelpass.Search(p, k, witness.StrideSlips) {
 		l, axis := slip.Loop, kernelpass.Axis(slip.Axis)
 		if l.StrideExpr == nil {
 			p.Report(cmp.Or(devflow.LoopOf(l).Post, devflow.LoopOf(l).Cond),

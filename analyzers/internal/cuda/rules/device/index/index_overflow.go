@@ -22,14 +22,14 @@ const mostGuesses = 3
 
 // checkOverflow reports each overflow that a launch proves, and of the likely ones the first in each kernel.
 func checkOverflow(p *check.Pass, k *witness.Kernel) {
-	for _, l := range kernelpass.Search(p, k, (*witness.Kernel).EndlessLoops) {
+	for _, l := range kernelpass.Search(p, k, witness.EndlessLoops) {
 		f := kernelpass.Setting(p.Report(devflow.LoopOf(l).Cond, "%s must count to %d, which does not fit in %s",
 			l.Counter, l.Bound.Lo, width(l.Width)), k)
 		if d, ok := devflow.LoopOf(l).Init.(*syntax.Decl); ok {
 			f.Fix(lint.Review, "Count in 64 bits", widenVariable(p, d, "size_t"))
 		}
 	}
-	for _, o := range kernelpass.Search(p, k, (*witness.Kernel).Overflows) {
+	for _, o := range kernelpass.Search(p, k, witness.Overflows) {
 		n := o.Term.Node
 		if n == nil || o.Evidence != witness.Proven && p.Repeats(devflow.KernelOf(k.Trace), n) {
 			continue

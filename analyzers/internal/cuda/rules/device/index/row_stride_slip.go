@@ -15,7 +15,7 @@ var rowStrideSlip = &check.Rule{
 }
 
 func checkRowStride(p *check.Pass, k *witness.Kernel) {
-	for _, slip := range kernelpass.Search(p, k, (*witness.Kernel).RowSlips) {
+	for _, slip := range kernelpass.Search(p, k, witness.RowSlips) {
 		product, _ := slip.Product.Node.(*syntax.Binary)
 		rows, columns := k.NameOf(slip.Rows), k.NameOf(slip.Columns)
 		if product == nil || rows == "" || columns == "" {

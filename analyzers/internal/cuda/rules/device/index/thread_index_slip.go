@@ -17,7 +17,7 @@ var threadIndexSlip = &check.Rule{
 }
 
 func checkIndexSlip(p *check.Pass, k *witness.Kernel) {
-	for _, slip := range kernelpass.Search(p, k, (*witness.Kernel).Slips) {
+	for _, slip := range kernelpass.Search(p, k, witness.Slips) {
 		sum, ok := slip.Sum.Node.(*syntax.Binary)
 		if !ok {
 			continue

@@ -17,7 +17,7 @@ var blockIndexIgnored = &check.Rule{
 }
 
 func checkBlockIndexIgnored(p *check.Pass, k *witness.Kernel) {
-	write := k.IgnoredGrid()
+	write := witness.IgnoredGrid(k)
 	if write == nil || kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) ||
 		!p.Info.InMainFile(devflow.LaunchOf(k.Trace).Expr) {
 		return

@@ -19,7 +19,7 @@ var cubStorageReuse = &check.Rule{
 }
 
 func checkStorageReuse(p *check.Pass, k *witness.Kernel) {
-	for _, r := range kernelpass.Search(p, k, (*witness.Kernel).Reuses) {
+	for _, r := range kernelpass.Search(p, k, witness.Reuses) {
 		a, b := r.First, r.Second
 		if !usesStorage(p, a) || !usesStorage(p, b) {
 			continue

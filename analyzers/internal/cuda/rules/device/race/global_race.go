@@ -20,7 +20,7 @@ func globalRaces(p *check.Pass, k *witness.Kernel) []witness.GlobalRace {
 	if kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(kernelpass.Search(p, k, (*witness.Kernel).GlobalRaces)),
+	return slices.DeleteFunc(slices.Clone(kernelpass.Search(p, k, witness.GlobalRaces)),
 		func(r witness.GlobalRace) bool {
 			return kernelpass.Claimed(p, kernelpass.Unguarded{Array: r.First.Array})
 		})

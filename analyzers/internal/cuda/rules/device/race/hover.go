@@ -22,7 +22,7 @@ func explainBarriers(p *check.Pass, k *witness.Kernel) {
 	if !p.Explains() {
 		return
 	}
-	for _, s := range kernelpass.Search(p, k, (*witness.Kernel).Separations) {
+	for _, s := range kernelpass.Search(p, k, witness.Separations) {
 		barrier, races := s.Barrier, s.Races
 		if !p.Tree.Editable(barrier.Node) || !kernelpass.Claim(p, hovered{barrier.Node}) {
 			continue

@@ -52,7 +52,7 @@ func groups(p *check.Pass, k *witness.Kernel, lockstep bool, cause func(*witness
 	if kernelpass.Claimed(p, kernelpass.Unsynchronised{Kernel: devflow.KernelOf(k.Trace)}) {
 		return nil
 	}
-	for _, r := range kernelpass.Search(p, k, (*witness.Kernel).SharedRaces) {
+	for _, r := range kernelpass.Search(p, k, witness.SharedRaces) {
 		if isLockstep(k, &r) != lockstep || !kernelpass.Claim(p, r.Second.Node) {
 			continue
 		}

@@ -20,7 +20,7 @@ var sharedUnwritten = &check.Rule{
 }
 
 func checkUnwritten(p *check.Pass, k *witness.Kernel) {
-	for _, u := range kernelpass.Search(p, k, (*witness.Kernel).Unwritten) {
+	for _, u := range kernelpass.Search(p, k, witness.FindUnwritten) {
 		read := u.Read
 		if kernelpass.Claimed(p, devflow.DeclOf(read.Array)) || !kernelpass.Claim(p, read.Node) {
 			continue
@@ -56,7 +56,7 @@ func checkUnwritten(p *check.Pass, k *witness.Kernel) {
 
 // clearArray fills a scalar or a plain array of numbers with zeros, right after its declaration.
 func clearArray(p *check.Pass, k *witness.Kernel, array *simt.Array) check.Change {
-	if array.Bytes == nil || array.Dynamic || len(array.Extents) > 1 || k.Uses&(term.ThreadY|term.ThreadZ) != 0 ||
+	if array.Bytes == nil || array.Dynamic || len(array.Extents) > 1 || k.Trace.Uses&(term.ThreadY|term.ThreadZ) != 0 ||
 		!devflow.KernelOf(k.Trace).Decl.Covers(devflow.DeclOf(array).Range) {
 		return nil
 	}
