@@ -2,6 +2,7 @@
 
 import path from "node:path";
 import * as vscode from "vscode";
+import { activeFile } from "./activeFile.ts";
 import { headings } from "./headings.ts";
 import { digestCommand, pastedName, type Digest } from "./protocol.ts";
 import { terminalScheme } from "./selector.ts";
@@ -52,12 +53,6 @@ export class Digests implements vscode.Disposable {
   dispose(): void {
     this.#registrations.dispose();
   }
-}
-
-/** A tab knows its file even when the file is too large to become a document. */
-export function activeFile(): vscode.Uri | undefined {
-  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-  return input instanceof vscode.TabInputText && input.uri.scheme === "file" ? input.uri : undefined;
 }
 
 function activePaste(): vscode.Uri | undefined {

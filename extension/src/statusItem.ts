@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import * as vscode from "vscode";
-import { activeFile } from "./digests.ts";
+import { activeFile } from "./activeFile.ts";
 import type { Status } from "./protocol.ts";
 import { documentSelector } from "./selector.ts";
 import { summarize, type Summary } from "./summary.ts";
