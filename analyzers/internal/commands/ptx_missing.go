@@ -8,6 +8,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/commands/nvcc"
 	"github.com/warplint/warplint/analyzers/internal/commands/script"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/internal/nvccflag"
 )
 
 //go:embed ptx_missing.md
@@ -38,7 +39,7 @@ func checkPTX(pass *lint.Pass, s *script.Script) {
 func WithoutPTX(s *script.Script) []nvcc.List {
 	lists := nvcc.Lists(s)
 	for _, b := range nvcc.Builds(s) {
-		if _, cubin := b.Flag("-cubin", "--cubin"); !cubin {
+		if _, cubin := b.Flag(nvccflag.Cubin); !cubin {
 			lists = append(lists, b.Targets())
 		}
 	}

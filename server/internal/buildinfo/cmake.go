@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/internal/cmake"
 )
 
 // CMakeName is the name of a folder's CMake file.
@@ -42,9 +43,22 @@ type CMakeFile struct {
 	commands []command
 }
 
+type command struct {
+	name string
+	args []string
+}
+
 // ParseCMake reads as much as it can of the CMake file at path, whose text is given.
 func ParseCMake(path, text string) *CMakeFile {
-	return &CMakeFile{filepath.Dir(path), slices.Collect(commands(text))}
+	file := &CMakeFile{dir: filepath.Dir(path)}
+	for _, c := range cmake.Parse(text).Commands {
+		args := make([]string, len(c.Args))
+		for i, arg := range c.Args {
+			args[i] = arg.Text
+		}
+		file.commands = append(file.commands, command{c.Name, args})
+	}
+	return file
 }
 
 // FromCMake returns how the file at path is built, going by lists, the outermost first.

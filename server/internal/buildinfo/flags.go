@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/internal/nvccflag"
 )
 
 // maxOptionFiles bounds how deep option files may name one another.
@@ -27,16 +28,6 @@ type flags struct {
 	toolkitPaths []string
 }
 
-// longOptions maps the other names of an option to the one that read knows.
-var longOptions = map[string]string{
-	"--define-macro": "-D", "--undefine-macro": "-U", "--include-path": "-I", "-iquote": "-I",
-	"--system-include": "-isystem", "--cuda-path": "-isystem", "--options-file": "-optf",
-	"--gpu-architecture": "-arch", "--gpu-code": "-arch", "-code": "-arch", "--generate-code": "-arch",
-	"-gencode": "-arch", "--cuda-gpu-arch": "-arch", "--offload-arch": "-arch",
-	"-isystem": "-isystem", "-optf": "-optf", "-arch": "-arch", "-D": "-D", "-U": "-U", "-I": "-I",
-	"--default-stream": "-default-stream", "-default-stream": "-default-stream",
-}
-
 // perThreadMacro is what nvcc defines for "--default-stream per-thread".
 const perThreadMacro = "CUDA_API_PER_THREAD_DEFAULT_STREAM"
 
@@ -47,39 +38,37 @@ var (
 )
 
 func (f *flags) read(args []string, files Files, depth int) {
-	for len(args) > 0 {
-		var name, value string
-		name, value, args = nextOption(args)
-		switch name {
-		case "-D":
+	for _, option := range nvccflag.All(withDashes(args)) {
+		switch value := option.Value; option.Name {
+		case nvccflag.Define:
 			f.defines = append(f.defines, f.macros(value)...)
-		case "-U":
+		case nvccflag.Undefine:
 			for _, macro := range f.macros(value) {
 				f.undefine(macro)
 			}
-		case "-default-stream":
+		case nvccflag.DefaultStream:
 			f.undefine(perThreadMacro)
 			if value == "per-thread" {
 				f.defines = append(f.defines, perThreadMacro+"=1")
 			}
-		case "-I":
+		case nvccflag.Include:
 			for dir := range strings.SplitSeq(value, ",") {
 				f.includes = append(f.includes, absolute(f.dir, dir))
 			}
-		case "-isystem": // not the project's own headers, but a clue to the toolkit
+		case nvccflag.SystemInclude: // not the project's own headers, but a clue to the toolkit
 			f.toolkitPaths = append(f.toolkitPaths, value)
-		case "-arch":
+		case nvccflag.Architecture, nvccflag.Code, nvccflag.GenerateCode:
 			for _, m := range gpuName.FindAllStringSubmatch(value, -1) {
 				number, _ := strconv.Atoi(m[1])
 				f.architectures = append(f.architectures, number)
 			}
-		case "-optf":
+		case nvccflag.OptionsFile:
 			for file := range strings.SplitSeq(value, ",") {
 				if text, err := files.ReadFile(absolute(f.dir, file)); err == nil && depth > 0 {
 					f.read(splitCommand(text), files, depth-1)
 				}
 			}
-		default:
+		case "":
 			if isNVCC(value) {
 				f.toolkitPaths = slices.Insert(f.toolkitPaths, 0, value)
 			}
@@ -94,46 +83,23 @@ func (f *flags) undefine(macro string) {
 	f.defines = slices.DeleteFunc(f.defines, defines)
 }
 
-// macros splits the value of -D or -U. To nvcc it is a list, in which a comma is
-// text only inside double quotes or after a backslash.
-func (f *flags) macros(value string) (macros []string) {
+// macros splits the value of -D or -U, which only nvcc takes for a list.
+func (f *flags) macros(value string) []string {
 	if f.hostCompiler {
 		return []string{value}
 	}
-	start, quoted := 0, false
-	for i := 0; i < len(value); i++ {
-		switch c := value[i]; {
-		case c == '\\' && strings.HasPrefix(value[i+1:], ","):
-			value = value[:i] + value[i+1:]
-		case c == '"':
-			quoted = !quoted
-		case c == ',' && !quoted:
-			macros = append(macros, value[start:i])
-			start = i + 1
-		}
-	}
-	return slices.DeleteFunc(append(macros, value[start:]), func(macro string) bool { return macro == "" })
+	return nvccflag.List(value)
 }
 
-// nextOption takes one option and its value, however the two are joined. The
-// name is empty for any other argument.
-func nextOption(args []string) (name, value string, rest []string) {
-	arg, rest := args[0], args[1:]
-	if msvcOption.MatchString(arg) {
-		arg = "-" + arg[1:]
+// withDashes returns args with MSVC's /D and /I spelt as other compilers spell them.
+func withDashes(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if msvcOption.MatchString(arg) {
+			args[i] = "-" + arg[1:]
+		}
 	}
-	long, value, joined := strings.Cut(arg, "=")
-	switch name, known := longOptions[long]; {
-	case known && joined:
-		return name, value, rest
-	case known && len(rest) > 0:
-		return name, rest[0], rest[1:]
-	case strings.HasPrefix(arg, "@"):
-		return "-optf", arg[1:], rest
-	case len(arg) > 2 && longOptions[arg[:2]] != "":
-		return arg[:2], arg[2:], rest
-	}
-	return "", arg, rest
+	return args
 }
 
 // target leaves the toolkit's own headers out: the engine knows its API better.

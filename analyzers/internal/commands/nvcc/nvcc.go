@@ -6,6 +6,7 @@
 package nvcc
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/commands/script"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/internal/nvccflag"
 )
 
 // maxFlags bounds the flags of one command, and maxDepth the variables that one comes through.
@@ -57,6 +59,9 @@ func Builds(s *script.Script) (all []*Build) {
 		for _, w := range call.Args {
 			b.expand(Flag{Word: w}, assigned, 0)
 		}
+		if _, ok := b.Flag(nvccflag.OptionsFile); ok {
+			b.Partial = true
+		}
 		all = append(all, b)
 	}
 	return all
@@ -78,7 +83,7 @@ func (b *Build) expand(f Flag, assigned map[string][]cmdline.Assignment, depth i
 	if f.Variable == "" || len(values) == 0 || depth == maxDepth || len(b.Flags) > maxFlags {
 		// Make's $^ and the like, an option's value, a path
 		isFile := f.Text == script.Unknown || strings.HasPrefix(f.Text, "-") || strings.Contains(f.Text, ".")
-		b.Partial = b.Partial || f.Opaque && !isFile || f.Text == "--options-file" || f.Text == "-optf"
+		b.Partial = b.Partial || f.Opaque && !isFile
 		b.Flags = append(b.Flags, f)
 		return
 	}
@@ -101,27 +106,35 @@ func (b *Build) expand(f Flag, assigned map[string][]cmdline.Assignment, depth i
 	}
 }
 
-// Flag returns the first flag with one of the names.
-func (b *Build) Flag(names ...string) (Flag, bool) {
-	i := slices.IndexFunc(b.Flags, func(f Flag) bool { return slices.Contains(names, f.Text) })
-	if i < 0 {
-		return Flag{}, false
+// options yields the options that b's flags spell, each with the index of its first flag.
+func (b *Build) options() iter.Seq2[int, nvccflag.Option] {
+	args := make([]string, len(b.Flags))
+	for i, f := range b.Flags {
+		args[i] = f.Text
 	}
-	return b.Flags[i], true
+	return nvccflag.All(args)
+}
+
+// Flag returns the first flag that spells one of the options.
+func (b *Build) Flag(names ...nvccflag.Name) (Flag, bool) {
+	for i, option := range b.options() {
+		if slices.Contains(names, option.Name) {
+			return b.Flags[i], true
+		}
+	}
+	return Flag{}, false
 }
 
 // Debug returns the flag that turns off the optimisation of device code.
 func (b *Build) Debug() (Flag, bool) {
-	f, ok := b.Flag("-G", "--device-debug")
-	optimised := slices.ContainsFunc(b.Flags, func(f Flag) bool {
-		return strings.HasPrefix(strings.TrimLeft(f.Text, "-"), "dopt")
-	})
+	f, ok := b.Flag(nvccflag.DeviceDebug)
+	_, optimised := b.Flag(nvccflag.DeviceOpt)
 	return f, ok && !optimised
 }
 
 // LacksLines reports whether b is known to compile CUDA source without line information.
 func (b *Build) LacksLines() bool {
-	_, has := b.Flag("-lineinfo", "--generate-line-info", "-G", "--device-debug")
+	_, has := b.Flag(nvccflag.LineInfo, nvccflag.DeviceDebug)
 	return !has && !b.Partial && slices.ContainsFunc(b.Flags, func(f Flag) bool {
 		return strings.HasSuffix(f.Text, ".cu")
 	})
@@ -133,15 +146,15 @@ func (b *Build) AddLines() lint.Edit { return b.InsertBefore(b.Args[0], "-linein
 // Makes reports whether b writes the program at a path.
 func (b *Build) Makes(program string) bool {
 	output := "a.out"
-	for i, f := range b.Flags {
-		if (f.Text == "-o" || f.Text == "--output-file") && i+1 < len(b.Flags) {
-			output = b.Flags[i+1].Text
+	for _, option := range b.options() {
+		if option.Name == nvccflag.Output {
+			output = option.Value
 		}
 	}
 	name := func(file string) string {
 		return strings.TrimSuffix(path.Clean(strings.ReplaceAll(file, `\`, "/")), ".exe")
 	}
-	_, unlinked := b.Flag("-c", "-dc", "-ptx", "--ptx", "-cubin", "--cubin", "--version", "-V")
+	_, unlinked := b.Flag(nvccflag.Compile, nvccflag.DeviceCompile, nvccflag.PTX, nvccflag.Cubin, nvccflag.Version)
 	return !unlinked && name(output) == name(program) && !strings.Contains(output, script.Unknown)
 }
 

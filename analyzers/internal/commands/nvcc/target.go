@@ -9,6 +9,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/commands/script"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/internal/nvccflag"
 )
 
 // A Syntax is a way to list architectures.
@@ -109,8 +110,11 @@ func Lists(s *script.Script) (all []List) {
 // Targets returns the architectures that b's flags name, wherever they are written.
 func (b *Build) Targets() List {
 	list := List{Doc: b.Doc, Whole: !b.Partial}
-	for i, f := range b.Flags {
-		if !strings.Contains(f.Text, "-gen") && !strings.Contains(f.Text, "-arch") {
+	for i, option := range b.options() {
+		f := b.Flags[i]
+		// A function of Make, such as $(foreach …), is one opaque word that may hold such options.
+		hidden := f.Opaque && (strings.Contains(f.Text, "-gen") || strings.Contains(f.Text, "-arch"))
+		if option.Name != nvccflag.GenerateCode && option.Name != nvccflag.Architecture && !hidden {
 			continue
 		}
 		const longest = 200

@@ -6,12 +6,11 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
-	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/internal/cmake"
 )
 
 var (
-	cmakeBracket = lazy.New(`^#?\[(=*)\[`)
 	// cmakeKeywords end a COMMAND.
 	cmakeKeywords = strings.Fields(`APPEND BYPRODUCTS CODEGEN COMMAND COMMAND_ECHO COMMAND_ERROR_IS_FATAL
 		COMMAND_EXPAND_LISTS COMMENT CONFIGURATIONS DEPENDS DEPENDS_EXPLICIT_ONLY DEPFILE ECHO_ERROR_VARIABLE
@@ -25,39 +24,45 @@ var (
 
 func readCMake(s *Script, text sourcemap.Text) {
 	s.Comments = lint.Comments{Opener: "#"}
-	c := &cmake{Script: s, text: text}
-	var name string
-	var args []cmdline.Word
-	for depth := 0; c.skip(); {
-		switch c.text.S[c.at] {
-		case '(':
-			c.at++
-			depth++
-		case ')':
-			c.at++
-			depth = max(depth-1, 0)
-			if depth == 0 {
-				c.invocation(strings.ToLower(name), args)
-				name, args = "", nil
-			}
-		default:
-			if w := c.argument(); depth == 0 {
-				name = w.Text
-			} else {
-				args = append(args, w)
-			}
+	file := cmake.Parse(text.S)
+	for _, token := range file.Tokens {
+		if token.Comment && !token.Bracket {
+			s.comment(text, token.Start)
+		} else {
+			s.verbatim(text, token.Start, token.End)
 		}
+	}
+	reader := &cmakeReader{s}
+	for _, command := range file.Commands {
+		args := make([]cmdline.Word, len(command.Args))
+		for i, arg := range command.Args {
+			args[i] = cmakeWord(text, arg)
+		}
+		reader.invocation(command.Name, args)
 	}
 }
 
-// A cmake reads the CMake language.
-type cmake struct {
-	*Script
-	text sourcemap.Text
-	at   int
+func cmakeWord(text sourcemap.Text, arg cmake.Token) cmdline.Word {
+	w := cmdline.Word{Span: text.Span(arg.Start, arg.End), Text: arg.Text}
+	if arg.Bracket {
+		return w
+	}
+	if text.S[arg.Start] != '"' {
+		w.Text = strings.ReplaceAll(w.Text, `"`, "") // the shell that runs the command removes them
+	}
+	w = expanding(w, "$;")
+	if target, ok := strings.CutPrefix(w.Text, "$<TARGET_FILE:"); ok {
+		w.Text = "./" + strings.TrimSuffix(target, ">")
+	}
+	return w
 }
 
-func (c *cmake) invocation(name string, args []cmdline.Word) {
+// A cmakeReader adds the programs that CMake's commands run, and the variables that they set, to a script.
+type cmakeReader struct {
+	*Script
+}
+
+func (c *cmakeReader) invocation(name string, args []cmdline.Word) {
 	if len(args) == 0 {
 		return
 	}
@@ -96,7 +101,7 @@ func (c *cmake) invocation(name string, args []cmdline.Word) {
 }
 
 // commands reads each COMMAND among args. If open is set, one starts at once.
-func (c *cmake) commands(args []cmdline.Word, open bool) {
+func (c *cmakeReader) commands(args []cmdline.Word, open bool) {
 	var words []cmdline.Word
 	for _, w := range append(slices.Clip(args), cmdline.Word{Text: "COMMAND"}) {
 		if !slices.Contains(cmakeKeywords, w.Text) && !slices.Contains(cmakeOperators, w.Text) {
@@ -113,7 +118,7 @@ func (c *cmake) commands(args []cmdline.Word, open bool) {
 	}
 }
 
-func (c *cmake) set(args []cmdline.Word) {
+func (c *cmakeReader) set(args []cmdline.Word) {
 	name, exported := strings.CutPrefix(args[0].Text, "ENV{")
 	if i := slices.IndexFunc(args[1:], func(w cmdline.Word) bool {
 		return w.Is("CACHE") || w.Is("PARENT_SCOPE")
@@ -135,7 +140,7 @@ func (c *cmake) set(args []cmdline.Word) {
 }
 
 // findProgram reads a search for one name, whose result is that program in some folder.
-func (c *cmake) findProgram(args []cmdline.Word) {
+func (c *cmakeReader) findProgram(args []cmdline.Word) {
 	names := slices.DeleteFunc(args[1:], func(w cmdline.Word) bool { return w.Is("NAMES") })
 	if len(names) == 0 || len(names) > 1 && names[1].Text != strings.ToUpper(names[1].Text) {
 		c.forget(args[0].Text)
@@ -143,53 +148,4 @@ func (c *cmake) findProgram(args []cmdline.Word) {
 	}
 	names[0].Text = "/" + names[0].Text
 	c.set([]cmdline.Word{args[0], names[0]})
-}
-
-func (c *cmake) argument() cmdline.Word {
-	source, start := c.text.S, c.at
-	if m := cmakeBracket.FindStringSubmatch(source[start:]); m != nil {
-		closer := "]" + m[1] + "]"
-		c.at = after(source, start+len(m[0]), closer)
-		c.verbatim(c.text, start, c.at)
-		return cmdline.Word{
-			Span: c.text.Span(start, c.at), Text: strings.TrimSuffix(source[start+len(m[0]):c.at], closer),
-		}
-	}
-	var text strings.Builder
-	for quoted := false; c.at < len(source) && (quoted || strings.IndexByte(" \t\r\n()#", source[c.at]) < 0); c.at++ {
-		if source[c.at] == '"' {
-			quoted = !quoted
-			continue
-		}
-		if source[c.at] == '\\' && c.at+1 < len(source) {
-			c.at++
-		}
-		text.WriteByte(source[c.at])
-	}
-	c.verbatim(c.text, start, c.at)
-	w := expanding(cmdline.Word{Span: c.text.Span(start, c.at), Text: text.String()}, "$;")
-	if target, ok := strings.CutPrefix(w.Text, "$<TARGET_FILE:"); ok {
-		w.Text = "./" + strings.TrimSuffix(target, ">")
-	}
-	return w
-}
-
-// skip passes over white space and comments, and reports whether text is left.
-func (c *cmake) skip() bool {
-	for c.at < len(c.text.S) {
-		switch from := c.at; c.text.S[from] {
-		case ' ', '\t', '\r', '\n':
-			c.at++
-		case '#':
-			if m := cmakeBracket.FindStringSubmatch(c.text.S[from:]); m != nil {
-				c.at = after(c.text.S, from, "]"+m[1]+"]")
-				c.verbatim(c.text, from, c.at)
-			} else {
-				c.at = c.comment(c.text, from)
-			}
-		default:
-			return true
-		}
-	}
-	return false
 }
