@@ -13,7 +13,7 @@ type Document struct {
 	// Language is the editor's language id, such as "cuda-cpp", or empty.
 	// It is a hint only.
 	Language string
-	// Text is UTF-8 without a byte order mark. Its line ends are the file's own.
+	// Text is UTF-8 without a byte order mark. Its line ends are the file's own, and so are any invalid bytes.
 	Text string
 	// ReadOnly is true for a log that the user cannot edit, so that its corrected commands are offered for copying.
 	ReadOnly bool

@@ -6,6 +6,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/internal/rawtext"
 )
 
 // An export is the way to turn a profiler's binary report into text.
@@ -34,7 +35,7 @@ func IsReport(path string) bool {
 func (s *scanner) refuse(doc *lint.Document) bool {
 	e, report := exports[strings.ToLower(filepath.Ext(doc.Path))]
 	// People give its text these names too.
-	if binary := isBinary(doc.Text); !report || !binary && doc.Text != "" && e.tool == "nvprof" {
+	if binary := rawtext.IsBinary(doc.Text); !report || !binary && doc.Text != "" && e.tool == "nvprof" {
 		if binary {
 			s.unchecked = "This is a binary file, so it was not read."
 		}
@@ -49,16 +50,4 @@ func (s *scanner) refuse(doc *lint.Document) bool {
 	c.say("this is a binary %s report; export it as text with: %s", e.tool, command)
 	c.fixes = []lint.Fix{{Title: "Export the report, then open the log", Level: lint.Shown, Text: command}}
 	return true
-}
-
-// isBinary judges by the start of text. A log may hold colour codes, and the runs of NULs that a crash leaves.
-func isBinary(text string) bool {
-	head := text[:min(len(text), 8<<10)]
-	controls := 0
-	for i := range len(head) {
-		if c := head[i]; c != 0 && c < ' ' && !strings.ContainsRune("\a\b\t\n\v\f\r\x1b", rune(c)) {
-			controls++
-		}
-	}
-	return strings.Contains(head, "\x00") && controls > len(head)/200
 }

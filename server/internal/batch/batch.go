@@ -17,7 +17,6 @@ import (
 	"sync/atomic"
 
 	"github.com/warplint/warplint/analyzers"
-	"github.com/warplint/warplint/server/internal/charset"
 	"github.com/warplint/warplint/server/internal/logsource"
 	"github.com/warplint/warplint/server/internal/report"
 	"github.com/warplint/warplint/server/internal/workspace"
@@ -78,7 +77,7 @@ func (o *Outcome) isWanted() bool {
 // isBystander reports whether the input is a file in a folder that turned out to be none of warplint's business.
 func (o *Outcome) isBystander() bool {
 	if o.Err != nil {
-		return o.Discovered && errors.Is(o.Err, charset.ErrBinary)
+		return o.Discovered && errors.Is(o.Err, workspace.ErrBinary)
 	}
 	return o.Discovered && analyzers.IsOtherLanguage(o.Path) && o.Analysis.Stats().Kind == analyzers.Unrelated
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers"
-	"github.com/warplint/warplint/server/internal/charset"
+	"github.com/warplint/warplint/server/internal/workspace"
 )
 
 // streamAbove is the size in bytes above which a log is streamed, not held.
@@ -31,7 +31,7 @@ func (r *Runner) read(ctx context.Context, in Input, opts analyzers.Options) (a 
 	} else {
 		a, err = r.digestFile(ctx, in.Path, opts)
 	}
-	if errors.Is(err, charset.ErrBinary) { // a profiler's report is known by its name
+	if errors.Is(err, workspace.ErrBinary) { // a profiler's report is known by its name
 		if a, err := r.Engine.Analyze(ctx, &analyzers.Document{Path: in.Path}, opts); err == nil &&
 			a.Stats().Kind == analyzers.Output {
 			return a, nil
@@ -51,7 +51,7 @@ func (r *Runner) readStream(
 	if len(head) > streamAbove {
 		return r.digest(ctx, "", io.MultiReader(bytes.NewReader(head), stream), opts)
 	}
-	text, _, err := charset.Decode(head)
+	text, err := workspace.Decode(head)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func isGzipped(path string) bool { return strings.EqualFold(filepath.Ext(path), 
 func (r *Runner) digest(
 	ctx context.Context, path string, stream io.Reader, opts analyzers.Options,
 ) (*analyzers.Analysis, error) {
-	text, err := charset.NewReader(stream)
+	text, err := workspace.DecodeStream(stream)
 	if err != nil {
 		return nil, err
 	}

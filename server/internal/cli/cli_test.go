@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -26,12 +27,14 @@ func TestMain(m *testing.M) {
 //	field PATH          prints a value of the JSON in stdout, such as findings.0.rule
 //	repeat N A OUT B    writes N copies of the file A, and then the file B, to OUT
 //	gzip FILE OUT       writes FILE to OUT, compressed
+//	utf8                checks that stdout is valid UTF-8
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "unescape": unescape, "field": field, "repeat": repeat, "gzip": compress,
+			"utf8": validUTF8,
 		},
 	})
 }
@@ -87,4 +90,10 @@ func compress(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	ts.Check(w.Close())
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), out.Bytes(), 0o600))
+}
+
+func validUTF8(ts *testscript.TestScript, _ bool, _ []string) {
+	if !utf8.ValidString(ts.ReadFile("stdout")) {
+		ts.Fatalf("stdout is not valid UTF-8")
+	}
 }

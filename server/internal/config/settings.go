@@ -3,6 +3,9 @@
 // It touches no file. Reading never fails: a bad entry becomes a problem that
 // names its place and the nearest valid spelling, and every other entry holds.
 // An edit changes nothing but the entry that it is about.
+//
+// The editing is our own, on the positions that go-toml's parser gives, because
+// the library can only encode a file anew, which loses its comments and layout.
 package config
 
 import (

@@ -10,6 +10,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/position"
+	"github.com/warplint/warplint/internal/rawtext"
 )
 
 // A token is a key's part or a value, with its place in the file.
@@ -40,7 +41,7 @@ func scan(text string) ([]entry, *Problem) {
 		entries []entry
 		table   []token
 	)
-	for parser.Reset([]byte(text)); parser.NextExpression(); {
+	for parser.Reset([]byte(rawtext.Mask(text, '?'))); parser.NextExpression(); {
 		node := parser.Expression()
 		if node.Kind == unstable.KeyValue {
 			entries = appendValue(entries, table, node)
@@ -89,7 +90,7 @@ func tokenOf(node *unstable.Node) token {
 
 // validate finds what the parser alone does not, such as a key given twice.
 func validate(text string) *Problem {
-	err := toml.Unmarshal([]byte(text), new(map[string]any))
+	err := toml.Unmarshal([]byte(rawtext.Mask(text, '?')), new(map[string]any))
 	if err == nil {
 		return nil
 	}

@@ -1,8 +1,9 @@
-// Package fix chooses the fixes that are applied in bulk.
+// Package fix chooses the fixes that are applied in bulk, and those that are sent to other programs.
 package fix
 
 import (
 	"slices"
+	"unicode/utf8"
 
 	"github.com/warplint/warplint/analyzers"
 )
@@ -37,4 +38,12 @@ func Gather(
 		}
 	}
 	return all
+}
+
+// Sendable returns the fixes that JSON can carry. A fix that moves or copies text in a legacy
+// encoding would arrive with U+FFFD in place of its bytes, so only --fix applies it.
+func Sendable(fixes []analyzers.Fix) []analyzers.Fix {
+	return slices.DeleteFunc(slices.Clone(fixes), func(fix analyzers.Fix) bool {
+		return slices.ContainsFunc(fix.Edits, func(edit analyzers.Edit) bool { return !utf8.ValidString(edit.NewText) })
+	})
 }

@@ -111,7 +111,7 @@ func (s *server) selection(
 }
 
 func (m *menu) addFixes(f *analyzers.Finding) {
-	for i, fix := range f.Fixes {
+	for i, fix := range fix.Sendable(f.Fixes) {
 		// A log's mark carries the fixes of the finding that explains it, which may be selected too.
 		if slices.ContainsFunc(m.offered, func(other analyzers.Fix) bool { return sameFix(fix, other) }) {
 			continue

@@ -6,6 +6,9 @@
 // lets later messages pass. Analyses run in the background, at most one for each
 // document; one that an edit has outdated is cancelled, and never published. No
 // message, however malformed, and no panic ends the server.
+//
+// The JSON-RPC framing of incoming messages is our own, because the library's
+// reader ends the connection at the first broken header or body.
 package lsp
 
 import (

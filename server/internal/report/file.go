@@ -2,6 +2,7 @@ package report
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/position"
@@ -24,6 +25,8 @@ type File struct {
 	maps map[*analyzers.Document]*position.Map
 	// feedMaps is like maps, for lines that only a line feed ends.
 	feedMaps map[*analyzers.Document]*position.Map
+	// legacyDecoder is only called for a file with findings.
+	legacyDecoder func() func(string) string
 }
 
 // A Finding is one that can be known again in a later run.
@@ -37,6 +40,7 @@ type Finding struct {
 func NewFile(name, key string, doc *analyzers.Document, findings []*analyzers.Finding, stats Stats) *File {
 	file := &File{Name: name, Key: key, Stats: stats, doc: doc}
 	file.maps, file.feedMaps = map[*analyzers.Document]*position.Map{}, map[*analyzers.Document]*position.Map{}
+	file.legacyDecoder = sync.OnceValue(func() func(string) string { return legacyDecoder(doc.Text) })
 	seen := map[string]int{}
 	for _, f := range findings {
 		file.Findings = append(file.Findings, Finding{f, file.fingerprint(key, f, seen)})

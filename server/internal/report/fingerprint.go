@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers"
+	"golang.org/x/text/encoding/charmap"
+	"unicode/utf8"
 )
 
 // fingerprintContext bounds the bytes hashed on each side of a finding.
@@ -18,6 +20,12 @@ const fingerprintContext = 200
 func (f *File) fingerprint(key string, finding *analyzers.Finding, seen map[string]int) string {
 	before, inside, after := f.line(f.doc, finding.Span)
 	before, after = strings.TrimSpace(before), strings.TrimSpace(after)
+	if decode := f.legacyDecoder(); decode != nil {
+		const enough = 2 * fingerprintContext // decoding shortens nothing
+		before = strings.TrimSpace(decode(before[max(0, len(before)-enough):]))
+		inside = decode(inside)
+		after = strings.TrimSpace(decode(after[:min(len(after), enough)]))
+	}
 	before, after = before[max(0, len(before)-fingerprintContext):], after[:min(len(after), fingerprintContext)]
 	identity := fmt.Sprintf("%q", []string{key, finding.Rule.ID, squeeze(before), squeeze(inside), squeeze(after)})
 	sum := sha256.Sum256(fmt.Append(nil, identity, seen[identity]))
@@ -36,3 +44,35 @@ func (f *File) FingerprintsUnder(key string) []string {
 }
 
 func squeeze(s string) string { return strings.Join(strings.Fields(s), "") }
+
+// legacyDecoder returns what turns text into the characters that its fingerprints hash, or nil for valid UTF-8.
+// Version 1 of the baseline fixes the choice: Windows-1252 if most of the non-ASCII characters are invalid.
+func legacyDecoder(text string) func(string) string {
+	if utf8.ValidString(text) {
+		return nil
+	}
+	balance := 0
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], "\ufffd") {
+			balance--
+		} else if r >= utf8.RuneSelf {
+			balance++
+		}
+	}
+	if balance >= 0 {
+		return func(s string) string { return string([]rune(s)) }
+	}
+	return fromWindows1252
+}
+
+// fromWindows1252 gives the five bytes that the code page leaves out their values in Latin-1.
+func fromWindows1252(s string) string {
+	runes := make([]rune, len(s))
+	for i := range runes {
+		runes[i] = charmap.Windows1252.DecodeByte(s[i])
+		if runes[i] == utf8.RuneError {
+			runes[i] = rune(s[i])
+		}
+	}
+	return string(runes)
+}

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/fix"
 )
 
 type jsonReport struct {
@@ -79,7 +80,7 @@ func (w *jsonWriter) Add(file *File) {
 			Fingerprint: f.Fingerprint,
 			Message:     f.Message,
 			Explanation: f.Explanation(),
-			Fixes:       w.fixes(file, f.Fixes),
+			Fixes:       w.fixes(file, fix.Sendable(f.Fixes)),
 			Related:     w.related(file, f.Related),
 		})
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/fix"
 	"github.com/warplint/warplint/server/internal/plaintext"
 )
 
@@ -87,7 +88,7 @@ func (w *sarifWriter) result(file *File, f Finding) *sarif.Result {
 		at := sarifLocation(w.opts.place(file, r.Doc, r.Span))
 		result.AddRelatedLocation(at.WithID(i + 1).WithMessage(sarifMessage(r.Message)))
 	}
-	for _, repair := range f.Fixes {
+	for _, repair := range fix.Sendable(f.Fixes) {
 		if len(repair.Edits) > 0 {
 			result.AddFixe(w.fix(file, repair))
 		}

@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/warplint/warplint/server/internal/charset"
 )
 
 // MaxFileSize is the most that is read from one file or stream, in bytes.
@@ -27,8 +25,7 @@ func load(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, _, err := charset.Decode(data)
-	return text, err
+	return Decode(data)
 }
 
 func readRegular(path string) ([]byte, error) {

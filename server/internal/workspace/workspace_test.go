@@ -72,10 +72,12 @@ func TestPlan(t *testing.T) {
 
 func TestRewrite(t *testing.T) {
 	for name, tt := range map[string]struct{ data, before, want, refusal string }{
-		"UTF-16":       {"\xff\xfea\x00", "a", "\xff\xfe\xe9\x00\r\x00\n\x00", ""},
-		"Latin-1":      {"\xe8", "è", "\xe9\r\n", ""},
-		"a later edit": {"b", "a", "b", "changed"},
-		"damaged":      {"éé\xff", "éé\ufffd", "éé\xff", "invalid"},
+		"UTF-16":              {"\xff\xfea\x00", "a", "\xff\xfe\xe9\x00\r\x00\n\x00", ""},
+		"UTF-16BE":            {"\xfe\xff\x00a", "a", "\xfe\xff\x00\xe9\x00\r\x00\n", ""},
+		"UTF-8 with a mark":   {"\ufeffa", "a", "\ufeffé\r\n", ""},
+		"UTF-16 with no mark": {"a\x00", "a", "a\x00", "NULs"},
+		"a later edit":        {"b", "a", "b", "changed"},
+		"damaged":             {"\xff\xfe\x00\xd8", "\ufffd", "\xff\xfe\x00\xd8", "invalid"},
 	} {
 		at := tree(t, map[string]string{"a": tt.data})
 		err := workspace.Rewrite(at("a"), tt.before, "é\r\n")

@@ -7,8 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/warplint/warplint/server/internal/charset"
 )
 
 // errNoCopy means that no new file can stand in for the old one.
@@ -20,18 +18,18 @@ func Revise(path, before, after string) (old, revised []byte, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	text, encoding, err := charset.Decode(old)
+	text, err := Decode(old)
 	if text == after { // the file has two names, and was fixed under the other
 		return old, old, nil
 	}
 	if err != nil || text != before {
 		return nil, nil, errors.New("it changed while it was being checked")
 	}
-	same, err := encoding.Encode(text)
+	same, err := encodeLike(old, text)
 	if err != nil || !bytes.Equal(same, old) {
-		return nil, nil, errors.New("it has bytes that are invalid in its encoding, and they would be lost")
+		return nil, nil, errors.New("it has NULs, or bytes that are invalid in UTF-16, and they would be lost")
 	}
-	revised, err = encoding.Encode(after)
+	revised, err = encodeLike(old, after)
 	return old, revised, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
+	"github.com/warplint/warplint/internal/rawtext"
 )
 
 // maxBrackets bounds the JSON parser's recursion, which has no limit of its own.
@@ -23,7 +24,7 @@ func parseJSON(source sourcemap.Text) (jsonValue, bool) {
 	if strings.Count(source.S, "[")+strings.Count(source.S, "{") > maxBrackets {
 		return jsonValue{}, false
 	}
-	value, err := hujson.Parse([]byte(source.S))
+	value, err := hujson.Parse([]byte(rawtext.Mask(source.S, '?')))
 	_, literal := value.Value.(hujson.Literal)
 	return jsonValue{source, value}, err == nil && !literal
 }

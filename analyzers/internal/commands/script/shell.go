@@ -12,6 +12,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/internal/rawtext"
 )
 
 const (
@@ -69,7 +70,7 @@ func (sh shell) read(text sourcemap.Text) {
 	parser := syntax.NewParser(syntax.KeepComments(sh.ownComments), syntax.RecoverErrors(8))
 	for range maxRestarts {
 		sh.text = text
-		file, err := parser.Parse(shallowReader{strings.NewReader(text.S)}, "")
+		file, err := parser.Parse(shallowReader{strings.NewReader(rawtext.Mask(text.S, invalidByte))}, "")
 		if err == nil {
 			sh.walk(file)
 			break

@@ -6,6 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
+	"github.com/warplint/warplint/internal/rawtext"
 )
 
 // maxPipeline bounds the length of text that is read as a word's pipeline, and
@@ -44,10 +45,10 @@ func (sh shell) unquote(text *strings.Builder, parts []syntax.WordPart, quoted b
 	for _, part := range parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
-			text.WriteString(unescape(p.Value, quoted))
+			text.WriteString(unescape(sh.unmask(p, p.Value), quoted))
 			known = known && (quoted || !strings.ContainsAny(p.Value, "*?{"))
 		case *syntax.SglQuoted:
-			text.WriteString(p.Value)
+			text.WriteString(sh.unmask(p, p.Value))
 			known = known && !p.Dollar && p.Right.IsValid()
 		case *syntax.DblQuoted:
 			known = sh.unquote(text, p.Parts, true) && known && p.Right.IsValid()
@@ -58,6 +59,29 @@ func (sh shell) unquote(text *strings.Builder, parts []syntax.WordPart, quoted b
 		}
 	}
 	return known
+}
+
+// invalidByte stands for each byte that is not UTF-8, which the shell's parser rejects.
+const invalidByte = '\x1a'
+
+// unmask returns the value of a literal with the source's own bytes in place of invalidByte.
+func (sh shell) unmask(literal syntax.Node, value string) string {
+	if strings.IndexByte(value, invalidByte) < 0 {
+		return value
+	}
+	start, end := sh.bounds(literal)
+	source := sh.text.S[start:end]
+	restored, from := []byte(value), 0
+	for i, c := range []byte(rawtext.Mask(source, invalidByte)) {
+		if c != invalidByte {
+			continue
+		}
+		if n := strings.IndexByte(value[from:], invalidByte); n >= 0 {
+			restored[from+n] = source[i]
+			from += n + 1
+		}
+	}
+	return string(restored)
 }
 
 func unescape(literal string, quoted bool) string {

@@ -5,6 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 )
@@ -21,6 +23,9 @@ func clean(t sourcemap.Text) sourcemap.Text {
 			}
 			return len(escape.FindString(rest)), ""
 		})
+	}
+	if !utf8.ValidString(t.S) {
+		t = t.Rewrite(legacyTypography)
 	}
 	if !isPlain(t.S) {
 		t = t.Rewrite(plain)
@@ -48,6 +53,17 @@ func unwrap(t sourcemap.Text) sourcemap.Text {
 		}
 	}
 	return t
+}
+
+// legacyTypography turns the hard space, the dash and the quotes of Windows-1252 into UTF-8, at the start of rest.
+func legacyTypography(rest string) (int, string) {
+	if _, size := utf8.DecodeRuneInString(rest); size > 1 {
+		return size, rest[:size]
+	}
+	if strings.IndexByte("\xa0\x96\x91\x92\x93\x94", rest[0]) < 0 {
+		return 0, ""
+	}
+	return 1, string(charmap.Windows1252.DecodeByte(rest[0]))
 }
 
 // plain rewrites the typography or the blanks at the start of rest.

@@ -6,8 +6,9 @@ const (
 	// maxGap bounds the blanks and colour codes that one space stands for.
 	maxGap = 256
 	// maxCode bounds the length of a colour code.
-	maxCode   = 24
-	hardSpace = "\u00a0"
+	maxCode         = 24
+	hardSpace       = "\u00a0"
+	latin1HardSpace = 0xa0
 )
 
 func startsWith(text, phrase string) bool {
@@ -53,6 +54,8 @@ func leadingGap(text string) (n int) {
 			n++
 		case strings.HasPrefix(rest, hardSpace):
 			n += len(hardSpace)
+		case rest[0] == latin1HardSpace:
+			n++
 		case rest[0] == '\x1b':
 			n += max(strings.IndexAny(rest[:min(len(rest), maxCode)], "mK")+1, 1)
 		default:
@@ -70,6 +73,8 @@ func trailingGap(text string) (n int) {
 			n++
 		case strings.HasSuffix(rest, hardSpace):
 			n += len(hardSpace)
+		case last == latin1HardSpace:
+			n++
 		case last == 'm' || last == 'K':
 			tail := rest[max(len(rest)-maxCode, 0) : len(rest)-1]
 			opened := strings.TrimRight(tail, "0123456789;")

@@ -4,6 +4,10 @@
 // colour codes. No occurrence is missed, and the cost hardly grows with the
 // set: each phrase is known by its rarest four bytes, and is compared only where
 // those stand.
+//
+// The search is our own because it sets the speed of every scan. An Aho-Corasick
+// library (coregx/ahocorasick) was two to four times as slow on these phrases,
+// and matches only fixed bytes, where a space here has many forms.
 package prefilter
 
 import (
