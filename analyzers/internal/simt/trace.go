@@ -42,8 +42,31 @@ type Trace struct {
 	Widenings []Widening
 	// Fenced is true if the code has fences, locks or barriers that can order blocks.
 	Fenced bool
-	// Truncated is true if the budget ran out.
-	Truncated bool
+	// Truncated is true if the budget ran out. Incomplete is true if statements were left out, for any reason.
+	Truncated, Incomplete bool
+
+	// Bindings gives the values of the inputs, and Tests the comparisons of integers.
+	Bindings []Binding
+	Tests    []Test
+	// Indirect holds the accesses through pointers that were loaded from memory. They have no Offset.
+	Indirect []*Event
+	// Escaped lists the arrays whose addresses went where they were not followed.
+	Escaped []*Array
+}
+
+// A Binding is the number that an input has, or the array that it points to.
+type Binding struct {
+	Input Input
+	Name  string
+	Value *term.Term
+	Array *Array
+}
+
+// A Test is one evaluation of X < Y, or of its opposite.
+type Test struct {
+	X, Y   *term.Term
+	Node   node.Node
+	InLoop bool
 }
 
 // An Arg is the value of a parameter.
@@ -67,6 +90,10 @@ type Array struct {
 	Origin node.Node
 	// Swapped is true if the array is the target of a compare-and-swap.
 	Swapped bool
+	// Variable is the front end's global variable that the array is, or nil.
+	Variable any
+	// LoadedBy is the Read that gave the array's address, or nil.
+	LoadedBy *Event
 }
 
 // A Kind is a class of events.

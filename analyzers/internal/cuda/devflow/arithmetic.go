@@ -56,6 +56,7 @@ func (m *machine) arithmetic(x syntax.Expr, operator string, a, b value) value {
 		if isRatio(q) { // as in threadIdx.x < blockDim.x / 32.f
 			p, q = m.Binary(term.Mul, term.Type{}, p, q.Y), q.X
 		}
+		m.noteTest(x, operator, p, q)
 		return value{term: m.compare(operator, t, p, q), typ: boolType}
 	case inexact:
 		return value{term: m.Uninterpreted(operator, p, q), typ: typ}

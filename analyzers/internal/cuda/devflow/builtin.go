@@ -112,6 +112,8 @@ func (m *machine) atomic(x *syntax.Call, name string) value {
 	m.trace.Fenced = m.trace.Fenced || swaps || name == "atomicInc"
 	result := m.Unknown(term.Exchanged, nil)
 	if p.array == nil {
+		m.accessLoaded(simt.Atomic, p)
+		p.loaded = nil
 		m.store(p, m.unknown(p.typ), x)
 	} else {
 		p.array.Swapped = p.array.Swapped || swaps

@@ -67,6 +67,7 @@ func (m *machine) unreadable(bad *syntax.Bad) {
 		}
 	}
 	m.unseen(bad)
+	m.trace.Incomplete = true
 	// Half-typed code may be a guard or a return.
 	m.guard = m.Both(m.guard, m.Truth(m.Unknown(0, nil)))
 }

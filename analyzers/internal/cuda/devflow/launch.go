@@ -2,8 +2,6 @@ package devflow
 
 import (
 	"math"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
@@ -20,54 +18,6 @@ const (
 	maxGridX   = math.MaxInt32
 	maxGridYZ  = math.MaxUint16
 )
-
-// launchesOf lists the main file's kernels and those that it launches, each with
-// its launches that differ. A launch that was reached from a caller, and so has
-// that caller's values, hides the same launch in its own function's trace.
-func launchesOf(p *hostflow.Program) ([]*sema.Func, map[*sema.Func][]*hostflow.Call) {
-	kernels := slices.DeleteFunc(slices.Clone(p.Funcs), func(f *sema.Func) bool { return !f.IsKernel() })
-	launches, seen, reached := map[*sema.Func][]*hostflow.Call{}, map[string]bool{}, map[*syntax.Call]bool{}
-	for _, inlined := range [...]bool{true, false} {
-		for _, trace := range p.Traces {
-			for _, call := range trace.Calls {
-				l := call.Launch
-				if l == nil || l.Kernel == nil || !l.Kernel.Decl.HasBody() || call.Speculative ||
-					(call.Frame.Site() != nil) != inlined || !inlined && reached[call.Expr] {
-					continue
-				}
-				reached[call.Expr] = inlined
-				if key := signature(p, l); !seen[key] && len(launches[l.Kernel]) < maxLaunches {
-					if len(launches[l.Kernel]) == 0 && !p.InMainFile(l.Kernel.Decl) {
-						kernels = append(kernels, l.Kernel)
-					}
-					seen[key], launches[l.Kernel] = true, append(launches[l.Kernel], call)
-				}
-			}
-		}
-	}
-	return kernels, launches
-}
-
-// signature writes out what a run takes from a launch, but for type arguments.
-func signature(p *hostflow.Program, l *hostflow.Launch) string {
-	parts := []string{poly.Const(int64(l.Kernel.Decl.First)).String()}
-	for i := range l.Grid.Dims {
-		parts = append(parts, l.Grid.Dims[i].String(), l.Block.Dims[i].String())
-	}
-	for _, param := range l.Kernel.Decl.Template {
-		if n, ok := l.Template(p.Object(param.Name)).(hostflow.Int); ok {
-			parts = append(parts, n.String())
-		}
-	}
-	for i := range l.Args {
-		if arg := &l.Args[i]; arg.Type.IsAddress() {
-			parts = append(parts, arg.Pointer.Room().String())
-		} else {
-			parts = append(parts, arg.Int().String())
-		}
-	}
-	return strings.Join(parts, ";")
-}
 
 // A host translates the host's numbers at a launch into terms.
 type host struct {
@@ -181,6 +131,7 @@ func (m *machine) bindLaunch() {
 		}
 	}
 	m.bindArguments(h, l)
+	m.bindInputs()
 }
 
 func (m *machine) bindArguments(h *host, l *hostflow.Launch) {
@@ -195,8 +146,7 @@ func (m *machine) bindArguments(h *host, l *hostflow.Launch) {
 			v := m.argument(h, o, arg)
 			// One buffer that is passed twice is one array.
 			for j, earlier := range arrays[:min(i, len(l.Args))] {
-				if earlier != nil && v.array != nil && arg.Pointer.Same(l.Args[j].Pointer) &&
-					arg.Pointer.Block.Resource != nil {
+				if earlier != nil && v.array != nil && isOneBuffer(arg, &l.Args[j]) {
 					v.array = earlier
 				}
 			}

@@ -17,6 +17,8 @@ type place struct {
 	// vague is true if it is not known which part of cell is meant.
 	vague bool
 	array *simt.Array
+	// loaded is as in the pointer that led to an unknown place.
+	loaded *simt.Array
 	// offset counts bytes into array. In an unknown place it is what the address was made from, or nil.
 	offset *term.Term
 	// pointer is the code that was subscripted, and base its offset. Both may be nil.
@@ -93,7 +95,7 @@ func (m *machine) offset(p value, op term.Op, n value) value {
 	case p.cell != nil && p.typ.IsAddress():
 		p.term = m.Binary(op, term.Type{}, p.term, n.term)
 	default:
-		return value{term: m.Unknown(0, m.Uninterpreted("[]", p.term, n.term)), typ: p.typ}
+		return value{term: m.Unknown(0, m.Uninterpreted("[]", p.term, n.term)), typ: p.typ, loaded: p.loaded}
 	}
 	return p
 }
@@ -105,7 +107,7 @@ func (m *machine) deref(p value) place {
 	case p.array != nil:
 		return place{array: p.array, offset: p.term, typ: typ}
 	case p.cell == nil || !p.typ.IsAddress():
-		return place{typ: typ, offset: p.term}
+		return place{typ: typ, offset: p.term, loaded: p.loaded}
 	case p.whole && constant && n == 0:
 		return place{cell: p.cell, typ: typ}
 	case p.whole || !constant:
@@ -115,7 +117,7 @@ func (m *machine) deref(p value) place {
 }
 
 func (m *machine) address(p place) value {
-	v := value{typ: sema.PointerTo(p.typ), term: m.False, cell: p.cell, whole: true}
+	v := value{typ: sema.PointerTo(p.typ), term: m.False, cell: p.cell, whole: true, loaded: p.loaded}
 	switch {
 	case p.array != nil && p.element == nil:
 		v.array, v.term = p.array, p.offset
@@ -170,6 +172,7 @@ func (m *machine) load(p place) value {
 		v.typ, v.whole = p.typ.Decay(), false
 		return v
 	case p.vague:
+		m.notePartsEscape(p.cell)
 		return value{term: m.Unknown(0, m.summary(p.cell)), typ: p.typ}
 	case p.cell != nil:
 		v := m.get(p.cell, p.typ)
@@ -180,7 +183,8 @@ func (m *machine) load(p place) value {
 	case p.array == nil && p.offset == nil:
 		return m.unknown(p.typ)
 	case p.array == nil:
-		return value{term: m.Unknown(term.Data, p.offset), typ: p.typ}
+		read := m.accessLoaded(simt.Read, p)
+		return value{term: m.Unknown(term.Data, p.offset), typ: p.typ, loaded: pointee(read, p.typ)}
 	}
 	if memoryOf(p.array).version == 0 {
 		m.versions++
@@ -193,7 +197,7 @@ func (m *machine) load(p place) value {
 	if p.field != "" {
 		v.term = m.Uninterpreted(p.field, v.term, nil)
 	}
-	m.access(simt.Read, p, v.term)
+	v.loaded = pointee(m.access(simt.Read, p, v.term), p.typ)
 	return v
 }
 
@@ -201,6 +205,7 @@ func (m *machine) load(p place) value {
 func (m *machine) store(p place, v value, x syntax.Expr) {
 	switch {
 	case p.vague:
+		m.noteEscape(v)
 		m.setWhole(p.cell, value{
 			term: m.Unknown(0, m.Uninterpreted("", m.summary(p.cell), m.whole(v))), typ: p.cell.typ(),
 		})
@@ -210,6 +215,7 @@ func (m *machine) store(p place, v value, x syntax.Expr) {
 		m.forget(v)
 		m.access(simt.Write, p, m.whole(v)).Store = x
 	default:
+		m.accessLoaded(simt.Write, p)
 		m.emit(simt.Event{Kind: simt.Gap, Node: x, Blind: true, Value: m.whole(v)})
 	}
 }

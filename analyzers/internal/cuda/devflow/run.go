@@ -5,8 +5,8 @@
 package devflow
 
 import (
-	"maps"
 	"slices"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -33,53 +33,6 @@ type file struct {
 	loops map[*syntax.Loop]*loopShape
 	// templateCalls holds the calls of each host template. It is made when first needed.
 	templateCalls map[*sema.Func][]templateCall
-}
-
-// A start is a function with the launch that it is run for, or nil.
-type start struct {
-	fn     *sema.Func
-	launch *hostflow.Call
-}
-
-// Traces runs each kernel of the main file once for each launch that differs,
-// or once if none is in sight. It also runs the device functions that
-// synchronise or share memory, unless a kernel has called them.
-//
-// Earlier holds the traces from before the edit to p.Edited, if any. Those that it cannot have changed are used again.
-func Traces(p *hostflow.Program, earlier []*simt.Trace) (traces []*simt.Trace) {
-	f, kept, called := &file{
-		Program: p, loops: map[*syntax.Loop]*loopShape{},
-	}, map[start]*simt.Trace{}, map[*sema.Func]bool{}
-	for _, t := range earlier {
-		if originOf(t).survives(p) {
-			kept[start{KernelOf(t), LaunchOf(t)}] = t
-		}
-	}
-	run := func(fn *sema.Func, launch *hostflow.Call) {
-		t := kept[start{fn, launch}]
-		if t == nil {
-			t = f.run(fn, launch)
-		}
-		traces = append(traces, t)
-		maps.Copy(called, originOf(t).inlined)
-	}
-
-	kernels, launches := launchesOf(p)
-	for _, kernel := range kernels {
-		if len(launches[kernel]) == 0 {
-			run(kernel, nil)
-		}
-		for _, call := range launches[kernel] {
-			run(kernel, call)
-		}
-	}
-	r := newReader(p)
-	for _, fn := range slices.Backward(p.Funcs) { // callers follow their callees
-		if fn.Specs.Has(syntax.Device) && !fn.IsKernel() && !called[fn] && r.effectsOf(fn.Body())&cooperates != 0 {
-			run(fn, nil)
-		}
-	}
-	return traces
 }
 
 // survives reports whether the edit to p.Edited, if any, leaves the trace as it is.
@@ -119,6 +72,8 @@ type machine struct {
 	// unknowns holds the values that stand for names whose values are not known.
 	unknowns map[string]value
 	dynamic  *simt.Array
+	// roots holds the parameters and the globals by the names that they have in unknowns.
+	roots map[string]simt.Input
 	// written lists the cells that were assigned, in order.
 	written []*cell
 	// versions counts the changes of memory, and pruned the branches that no thread takes.
@@ -147,13 +102,16 @@ func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
 		},
 		frame:     &frame{fn: fn},
 		variables: map[*sema.Object]place{}, types: map[*sema.Type]*sema.Type{},
-		statics: map[static]*simt.Array{}, unknowns: map[string]value{},
+		statics: map[static]*simt.Array{}, unknowns: map[string]value{}, roots: map[string]simt.Input{},
 		dynamic: &simt.Array{Source: &memory{}, Shared: true, Dynamic: true},
 		soft:    softSteps + softStepsPerToken*size, hard: hardSteps + hardStepsPerToken*size,
 	}
 	m.bindLaunch()
-	m.trace.Events = nil // no thread runs a template's arguments or the launch bounds
+	m.trace.Events, m.trace.Tests = nil, nil // no thread runs a template's arguments or the launch bounds
 	m.exec(body)
+	m.bindMembers()
+	asRun := *m.trace // a search drops the events of a launch that fails
+	source.summary = sync.OnceValue(func() *simt.Summary { return simt.Summarize(&asRun) })
 	return m.trace
 }
 
@@ -180,7 +138,7 @@ func (m *machine) unseen(n syntax.Node) {
 
 // stop leaves out the rest of the kernel.
 func (m *machine) stop(n syntax.Node) {
-	m.guard = m.True
+	m.guard, m.trace.Incomplete = m.True, true
 	m.unseen(n)
 	m.guard, m.hard = m.False, -1
 }

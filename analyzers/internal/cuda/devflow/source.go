@@ -18,6 +18,8 @@ type origin struct {
 	read, inlined map[*sema.Func]bool
 	// sought lists the templates whose calls were searched for their arguments.
 	sought []*sema.Func
+	// summary works out the trace's summary, once.
+	summary func() *simt.Summary
 }
 
 // A memory is the Source of an array.
@@ -63,6 +65,9 @@ func LoopOf(l *simt.Loop) *syntax.Loop { return l.Stmt.(*syntax.Loop) }
 
 // DeclOf returns an array's declaration, or nil if it has none of its own.
 func DeclOf(array *simt.Array) *syntax.Var { return memoryOf(array).decl }
+
+// DeclOfPointer is DeclOf for the memory that a summary names.
+func DeclOfPointer(p *simt.Pointer) *syntax.Var { return p.Source.(*memory).decl }
 
 // ArrayType returns the type that an array was declared with.
 func ArrayType(array *simt.Array) *sema.Type { return memoryOf(array).typ }

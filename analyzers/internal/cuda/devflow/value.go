@@ -16,6 +16,8 @@ type value struct {
 	term  *term.Term
 	typ   *sema.Type
 	array *simt.Array
+	// loaded is the memory behind a pointer that was read from memory. Offsets into it are not followed.
+	loaded *simt.Array
 	// cell is the local that a pointer points into, or that holds a struct's members.
 	cell *cell
 	// whole is true if a pointer points to cell itself.
@@ -195,6 +197,9 @@ func (m *machine) choose(cond *term.Term, a, b value) value {
 		m.forget(b)
 		return value{term: m.Unknown(0, m.Uninterpreted("?", a.term, b.term)), typ: a.typ}
 	}
+	if a.loaded != b.loaded {
+		m.noteEscape(b)
+	}
 	if a.name != b.name {
 		a.name = ""
 	}
@@ -225,15 +230,17 @@ func (m *machine) whole(v value) *term.Term {
 // havoc makes c's value unknown. A pointer stays within its array.
 func (m *machine) havoc(c *cell, deps term.Deps) {
 	old := m.get(c, unknownType)
-	v := value{term: m.Unknown(deps, m.summary(c)), typ: old.typ, array: old.array}
+	v := value{term: m.Unknown(deps, m.summary(c)), typ: old.typ, array: old.array, loaded: old.loaded}
 	if slices.ContainsFunc(c.writes, func(w write) bool { return w.value.array != v.array }) {
 		v.array = nil
+		m.notePartsEscape(c)
 	}
 	m.setWhole(c, v)
 }
 
-// forget makes unknown the local that v points to, once code that is not followed has v.
+// forget notes that v escapes, and havocs the local that it points to.
 func (m *machine) forget(v value) {
+	m.noteEscape(v)
 	if v.cell != nil && v.typ.IsAddress() {
 		m.havoc(v.cell, term.Exchanged)
 	}

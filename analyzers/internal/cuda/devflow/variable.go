@@ -57,12 +57,13 @@ func (m *machine) global(o *sema.Object) place {
 	case o.Has(syntax.Device|syntax.Managed) && !o.Has(syntax.Constant) && typ.Kind != sema.Pointer,
 		typ.Kind == sema.Array:
 		array := newArray(o.Name, o.Decl, typ)
+		array.Variable = o
 		if size, assumed := m.sizeOf(typ); !assumed && !size.Has(term.Opaque) {
 			array.Bytes = size
 		}
 		return place{array: array, offset: m.False, typ: typ}
 	}
-	return m.temporary(m.guess("::"+o.Name, typ))
+	return m.temporary(m.globalInput(o, typ))
 }
 
 func (m *machine) enumerator(o *sema.Object) value {

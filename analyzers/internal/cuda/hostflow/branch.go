@@ -29,28 +29,28 @@ func (in *interpreter) branch(cond syntax.Expr) (yes, no State) {
 			return in.join(yes, rest), no
 		case "==", "!=", "<", ">", "<=", ">=":
 			a, b := in.eval(x.X), in.eval(x.Y)
-			return in.compare(x.Op, a, b, x)
+			return in.compare(x.Op, a, b)
 		}
 	}
-	return in.compare("!=", in.eval(cond), constant(0), cond)
+	return in.compare("!=", in.eval(cond), constant(0))
 }
 
 // compare splits the current state on a op b.
-func (in *interpreter) compare(op string, a, b Value, at syntax.Node) (yes, no State) {
+func (in *interpreter) compare(op string, a, b Value) (yes, no State) {
 	if !in.state.reachable() {
 		return yes, no
 	}
 	switch op {
 	case "==":
-		no, yes = in.compare("!=", a, b, at)
+		no, yes = in.compare("!=", a, b)
 		return yes, no
 	case ">":
-		return in.compare("<", b, a, at)
+		return in.compare("<", b, a)
 	case ">=":
-		no, yes = in.compare("<", a, b, at)
+		no, yes = in.compare("<", a, b)
 		return yes, no
 	case "<=":
-		no, yes = in.compare("<", b, a, at)
+		no, yes = in.compare("<", b, a)
 		return yes, no
 	}
 	if op == "!=" && number(a).Is(0) {
@@ -70,9 +70,6 @@ func (in *interpreter) compare(op string, a, b Value, at syntax.Node) (yes, no S
 	}
 	if status, ok := vagueStatus(a, b).(Status); ok {
 		in.doubt(status)
-	}
-	if in.kernel != nil && op == "<" {
-		in.trace.Comparisons = append(in.trace.Comparisons, &Comparison{in.point(at), number(a), number(b)})
 	}
 	return in.splitOnNumbers(op, number(a), number(b))
 }
@@ -115,7 +112,6 @@ func (in *interpreter) splitOnNumbers(op string, x, y poly.Poly) (yes, no State)
 	}
 	both := in.state.noteTested(x).noteTested(y)
 	both.forks, both.tests = both.forks+1, in.tick()
-	both.chosen = both.chosen || in.kernel != nil && !in.variesByThread(difference)
 	switch {
 	case op == "<":
 		return both.assume(difference, poly.AtMost(-1)), both.assume(difference, poly.AtLeast(0))

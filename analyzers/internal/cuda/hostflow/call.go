@@ -228,10 +228,7 @@ func (in *interpreter) isObject(x syntax.Expr) bool {
 	case *syntax.Name:
 		o := in.object(x)
 		return o.IsVariable() && x.Ident != "this" && !in.isNamedConstant(o)
-	case *syntax.Member:
-		name, _ := x.X.(*syntax.Name)
-		return name == nil || !isBuiltinVariable(name.Ident)
-	case *syntax.Index:
+	case *syntax.Member, *syntax.Index:
 		return true
 	case *syntax.Unary:
 		return x.Op == "*"
@@ -299,7 +296,7 @@ func (in *interpreter) invoke(x *syntax.Call, f *sema.Func, receiver Arg) Value 
 		return in.follow(call, f)
 	}
 	return in.opaqueCall(call,
-		f != nil && in.kernel == nil && in.steps < in.softLimit && in.effectsOf(f)&(usesCUDA|callsUnknown) == 0)
+		f != nil && in.steps < in.softLimit && in.effectsOf(f)&(usesCUDA|callsUnknown) == 0)
 }
 
 // follow runs f's body for call.

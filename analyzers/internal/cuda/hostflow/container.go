@@ -31,7 +31,7 @@ func (in *interpreter) newContainer(t *sema.Type, count poly.Poly, at syntax.Nod
 	case t.Name == "device_vector":
 		b.Space = catalog.Device
 	// Otherwise an allocator decides, or where the array itself lies.
-	case t.Len == nil, isLocal && t.Name == "array" && in.kernel == nil:
+	case t.Len == nil, isLocal && t.Name == "array":
 		b.Space = catalog.Host
 	}
 	return record{

@@ -23,9 +23,6 @@ func (in *interpreter) eval(x syntax.Expr) Value {
 	case *syntax.Name:
 		return in.name(x)
 	case *syntax.Index, *syntax.Member:
-		if v, ok := in.builtinVariable(x); ok {
-			return v
-		}
 		return in.read(in.place(x), x)
 	case *syntax.Unary:
 		return in.unary(x)
@@ -272,13 +269,13 @@ func (in *interpreter) read(p Pointer, x syntax.Expr) Value {
 // access records a read or a write of memory that may be shared with the device.
 func (in *interpreter) access(p Pointer, x syntax.Expr, write bool) {
 	b := p.Block
-	if b == nil || !in.state.reachable() || b.Origin == nil && b.Storage == nil && in.kernel == nil {
+	if b == nil || !in.state.reachable() || b.Origin == nil && b.Storage == nil {
 		return
 	}
-	if in.kernel == nil && b.Variable != nil && b.Space == catalog.Host && in.state.Facts(b).Use == nil {
+	if b.Variable != nil && b.Space == catalog.Host && in.state.Facts(b).Use == nil {
 		return
 	}
-	if b.Variable == nil || b.Space != catalog.AnySpace || b.Variable.Has(syntax.Shared) {
+	if b.Variable == nil || b.Space != catalog.AnySpace {
 		in.trace.Accesses = append(in.trace.Accesses, &Access{in.point(x), p, in.actual(in.TypeOf(x)), write, false})
 	}
 }
@@ -380,7 +377,7 @@ func (in *interpreter) lambda(x *syntax.Lambda) Value {
 	if f == nil {
 		return nil
 	}
-	if f.OnHost() && in.frame.Site() == nil && in.kernel == nil {
+	if f.OnHost() && in.frame.Site() == nil {
 		in.trace.lambdas = append(in.trace.lambdas, f)
 	}
 	return Closure{f}

@@ -29,8 +29,6 @@ func (in *interpreter) worthFollowing(f *sema.Func, args []Arg) bool {
 		return in.steps < in.hardLimit/2 && depth < 2*maxCallDepth && in.running(f.Outer)
 	case in.steps+size(f.Decl)/2 > in.softLimit || depth >= maxCallDepth || size(f.Decl) > large:
 		return false
-	case in.kernel != nil:
-		return true
 	}
 	does, result := in.effectsOf(f), in.TypeOf(f.Decl.Result)
 	switch {

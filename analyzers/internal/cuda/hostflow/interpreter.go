@@ -18,8 +18,6 @@ type interpreter struct {
 	iteration *Iteration
 	// types binds the type parameters of the function that is being run.
 	types map[*sema.Type]*sema.Type
-	// kernel is set while a kernel's body is run for a launch.
-	kernel *KernelRun
 
 	// certainForks is the most forks that a state may have for its points not
 	// to be speculative.
@@ -36,7 +34,7 @@ type interpreter struct {
 	depth                       int
 }
 
-// A world holds what all states of one trace, and the kernel runs made from it, refer to.
+// A heap holds what all states of one trace refer to.
 type heap struct {
 	symbols   *symbols
 	blocks    []*Block
@@ -84,13 +82,9 @@ func newInterpreter(p *Program, f *sema.Func) *interpreter {
 		constants: map[*sema.Object]Value{},
 		consulted: map[*sema.Func]bool{},
 	}
-	return w.interpreter(p, f, State{symbols: w.symbols})
-}
-
-func (w *heap) interpreter(p *Program, f *sema.Func, entry State) *interpreter {
 	w.consult(f)
 	return &interpreter{
-		Program: p, heap: w, trace: &Trace{Func: f, heap: w}, state: entry,
+		Program: p, heap: w, trace: &Trace{Func: f, heap: w}, state: State{symbols: w.symbols},
 		loops:        map[*syntax.Loop]*loopShape{},
 		frame:        &activation{Frame: &Frame{Func: f}},
 		certainForks: math.MaxInt,

@@ -19,10 +19,8 @@ type Launch struct {
 	// Args holds the kernel's arguments, as far as they are known.
 	Args []Arg
 
-	call     *Call
 	in       *interpreter
 	instance instance
-	run      *KernelRun
 }
 
 // A Shape is the extent of a grid or a block.
@@ -153,7 +151,7 @@ func (in *interpreter) indirectArgs(array *Arg) []Arg {
 
 // start applies the effects of a launch on the host's state.
 func (in *interpreter) start(call *Call, l *Launch) {
-	call.Launch, l.call, l.in = l, call, in
+	call.Launch, l.in = l, in
 	if l.Kernel != nil && !l.Kernel.IsKernel() {
 		l.Kernel = nil
 	}
@@ -183,6 +181,9 @@ func (in *interpreter) start(call *Call, l *Launch) {
 
 // Template returns the value that the launch gives to a template parameter of its kernel, or nil.
 func (l *Launch) Template(param *sema.Object) Value { return l.instance.values[param] }
+
+// Variable returns the address of a global variable. Its block is nil if the trace never names the variable.
+func (l *Launch) Variable(o *sema.Object) Pointer { return Pointer{Block: l.in.variables[o]} }
 
 // readsOnly reports whether the kernel takes its i-th argument as a pointer to constants.
 func (l *Launch) readsOnly(i int) bool {

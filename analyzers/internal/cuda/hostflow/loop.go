@@ -319,7 +319,7 @@ func (in *interpreter) acts(n syntax.Node) bool {
 		return n.Op == "delete" || n.Op == "delete[]"
 	case *syntax.Call:
 		api := in.API(n)
-		return in.kernel == nil && !in.IsType(n.Fun) &&
+		return !in.IsType(n.Fun) &&
 			(api == nil || api.Library != nil || api.Returns != nil || in.Table.IsOwn(api.Name) || api.Name == "free")
 	}
 	return false

@@ -381,7 +381,7 @@ func (in *interpreter) spaceOf(o *sema.Object) catalog.Space {
 		return catalog.Managed
 	case o.Has(syntax.Device | syntax.Constant):
 		return catalog.Symbol
-	case o.Decl == nil || o.Has(syntax.Unread|syntax.Shared) || o.Kind != sema.Global && in.kernel != nil:
+	case o.Decl == nil || o.Has(syntax.Unread|syntax.Shared):
 		return catalog.AnySpace
 	}
 	return catalog.Host

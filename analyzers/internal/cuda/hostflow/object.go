@@ -12,7 +12,7 @@ import (
 func (in *interpreter) constructorOf(o *sema.Object) *sema.Func {
 	t := in.ObjectType(o)
 	list, isList := o.Decl.Init.(*syntax.List)
-	if t.Kind != sema.Struct || o.IsReference() || in.kernel != nil ||
+	if t.Kind != sema.Struct || o.IsReference() ||
 		o.Decl.Init != nil && (!isList || list.Designated) ||
 		t.Record.Decl == nil || len(t.Record.Decl.Bases) > 0 {
 		return nil
@@ -84,7 +84,7 @@ func destructorOf(r *sema.Record) *sema.Func {
 // made, if its class leaves copying to the compiler, so that both share their pointers.
 func (in *interpreter) destroyCopy(arg *Arg, p Pointer) {
 	r := arg.Type.Record
-	if arg.Type.Kind != sema.Struct || r.Decl == nil || len(r.Decl.Bases) > 0 || in.kernel != nil ||
+	if arg.Type.Kind != sema.Struct || r.Decl == nil || len(r.Decl.Bases) > 0 ||
 		!in.isObject(arg.Expr) ||
 		p.Block == nil || !in.state.reachable() {
 		return

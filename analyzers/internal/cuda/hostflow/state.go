@@ -25,18 +25,12 @@ type State struct {
 	tests int
 	// failed is true after a test has found that some call failed.
 	failed bool
-	// chosen is true under a condition in which no thread index or loop counter takes part.
-	chosen bool
 }
 
 func (s State) reachable() bool { return s.symbols != nil }
 
 // Failing reports whether the state lies on the error path of a failed call.
 func (s State) Failing() bool { return s.failed }
-
-// DependsOnArguments reports whether, in a kernel, a condition that is the same
-// for all threads leads here, so that a launch may never get this far.
-func (s State) DependsOnArguments() bool { return s.chosen }
 
 // A bound is what conditions say of a symbol.
 type bound struct {
@@ -193,8 +187,8 @@ func (in *interpreter) join(a, b State) State {
 	j := joiner{interpreter: in, a: a, b: b}
 	s := State{
 		symbols: a.symbols, order: a.order.join(b.order),
-		tests: max(a.tests, b.tests), epoch: max(a.epoch, b.epoch), forks: min(a.forks, b.forks), failed: a.failed &&
-			b.failed, chosen: a.chosen && b.chosen,
+		tests: max(a.tests, b.tests), epoch: max(a.epoch, b.epoch), forks: min(a.forks, b.forks),
+		failed: a.failed && b.failed,
 	}
 	s.facts = trie.Merge(a.facts, b.facts, func(id int, _, _ *Facts) *Facts {
 		x, y := a.Facts(in.blocks[id]), b.Facts(in.blocks[id])

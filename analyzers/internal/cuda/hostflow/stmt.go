@@ -164,7 +164,7 @@ func (in *interpreter) initialiseArray(p Pointer, t *sema.Type, list *syntax.Lis
 
 func (in *interpreter) ifStmt(s *syntax.If) {
 	in.exec(s.Init)
-	forks, jumps, chosen := in.state.forks, in.jumps(), in.state.chosen
+	forks, jumps := in.state.forks, in.jumps()
 	yes, no := in.branch(s.Cond)
 	decided := !yes.reachable() || !no.reachable()
 	in.state = yes
@@ -175,7 +175,6 @@ func (in *interpreter) ifStmt(s *syntax.If) {
 	yes, in.state = in.state, no
 	in.exec(s.Else)
 	in.state = in.join(yes, in.state)
-	in.state.chosen = chosen || in.state.chosen && in.jumps() > jumps
 	if !decided {
 		in.rejoin(forks, jumps)
 	}

@@ -128,9 +128,6 @@ func (p *Program) isNullLiteral(x syntax.Expr) bool {
 
 // noteStore records that the code at stored v in a place, which x denotes if it is not nil.
 func (in *interpreter) noteStore(place Pointer, x syntax.Expr, v Value, at syntax.Node) {
-	if in.kernel != nil {
-		return
-	}
 	home, _ := in.storageAt(place, x)
 	p, _ := v.(Pointer)
 	if p.Block != nil && p.Block.Owner == nil && x != nil && in.frame.Site() == nil {

@@ -40,8 +40,6 @@ const (
 	// Counter is a loop's variable.
 	Counter
 	Derived
-	// Index is threadIdx or blockIdx, in a kernel.
-	Index
 )
 
 // symbols holds the symbols of one trace. It only grows.
@@ -88,7 +86,21 @@ func (s *symbols) derive(op string, x, y poly.Poly) poly.Poly {
 	if op == "%" || op == "&" {
 		s.divided[x.Key()] = true
 	}
-	return s.intern(x.Key()+" "+op+" ("+y.Key()+")", name, Unknown{Source: Derived, Op: op, X: x, Y: y})
+	return s.intern(derivedKey(op, x, y), name, Unknown{Source: Derived, Op: op, X: x, Y: y})
+}
+
+func derivedKey(op string, x, y poly.Poly) string { return x.Key() + " " + op + " (" + y.Key() + ")" }
+
+// Quotient returns x / y if that is exact, or if the trace divides them too. Otherwise it is unknown.
+func (s State) Quotient(x, y poly.Poly) poly.Poly {
+	exact := x.Div(y)
+	if exact.Known() || !x.Known() {
+		return exact
+	}
+	if symbol := s.symbols.interned[derivedKey("/", x, y)]; symbol != nil {
+		return poly.Of(symbol)
+	}
+	return poly.Unknown()
 }
 
 func grouped(p poly.Poly) string {

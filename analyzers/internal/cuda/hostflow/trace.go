@@ -18,8 +18,6 @@ type Trace struct {
 	Accesses  []*Access
 	Leaks     []*Leak
 	Overflows []*Overflow
-	// Comparisons is kept only for a kernel.
-	Comparisons []*Comparison
 	// Unreadable is true if the function holds code that could not be parsed.
 	Unreadable bool
 
@@ -204,6 +202,26 @@ type Arg struct {
 // Int returns the argument's number, which may be unknown.
 func (a *Arg) Int() poly.Poly { return number(a.Value) }
 
+// ArgOf returns an argument that has only a value.
+func ArgOf(v Value) Arg {
+	p, _ := v.(Pointer)
+	return Arg{Value: v, Pointer: p}
+}
+
+// Member returns the member of a struct argument at a path such as ".a.b". An empty path gives a itself.
+func (a *Arg) Member(path string) Arg {
+	if path == "" {
+		return *a
+	}
+	members, _ := a.Value.(record)
+	for _, c := range members {
+		if c.field == path && c.offset.Is(0) {
+			return ArgOf(c.value)
+		}
+	}
+	return Arg{}
+}
+
 // Pointers yields the addresses and handles that the argument is or, as a struct, holds.
 func (a *Arg) Pointers(yield func(Pointer) bool) {
 	if members, ok := a.Value.(record); ok {
@@ -257,12 +275,6 @@ type Overflow struct {
 	Expr  *syntax.Binary
 	Type  *sema.Type
 	Value int64
-}
-
-// A Comparison is a test X < Y that decides a branch, either way.
-type Comparison struct {
-	Point
-	X, Y poly.Poly
 }
 
 // A StatusUse says what becomes of the status that one call returns, on all paths together.

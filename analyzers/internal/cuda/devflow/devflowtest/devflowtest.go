@@ -30,7 +30,7 @@ func Read(tb testing.TB, text string) Source {
 	unit := preproc.Run(tb.Context(), &lint.Document{Path: "a.cu", Text: text}, token.Scan(text).Tokens,
 		preproc.Config{Cache: &preproc.Cache{}})
 	s := Source{text: text, info: sema.Check(unit, syntax.Parse(unit.Tokens), nil)}
-	s.Traces = devflow.Traces(hostflow.Analyze(tb.Context(), s.info, catalog.NewTable(nil)), nil)
+	s.Traces = devflow.NewRuns(hostflow.Analyze(tb.Context(), s.info, catalog.NewTable(nil)), nil).Traces()
 	return s
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -30,13 +31,12 @@ type results map[any]any
 func fileOf(p *check.Pass) *file {
 	return check.Revised(p, func(p *check.Pass, earlier *file) *file {
 		earlier = cmp.Or(earlier, &file{})
-		var traces []*simt.Trace
 		kept := map[*simt.Trace]*witness.Kernel{}
 		for _, k := range earlier.kernels {
-			traces, kept[k.Trace] = append(traces, k.Trace), k
+			kept[k.Trace] = k
 		}
 		f := &file{searched: map[*witness.Kernel]results{}, claims: map[any]bool{}}
-		for _, t := range devflow.Traces(p.Host, traces) {
+		for _, t := range kernelrun.Runs(p).Traces() {
 			k, found := kept[t], earlier.searched[kept[t]]
 			if k == nil {
 				k, found = witness.New(t), results{}

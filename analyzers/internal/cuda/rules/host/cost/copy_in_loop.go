@@ -6,6 +6,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -69,8 +70,7 @@ func unchanged(p *check.Pass, upload *hostflow.Call, pass []*hostflow.Call, b *h
 		if call == upload || !slices.Contains(hostflow.Near(p.Trace.CallsOn(b), call.Seq), call) {
 			continue
 		}
-		if call.Launch == nil || call.Launch.Run() == nil || len(call.Launch.Run().CallsOn(b)) > 0 ||
-			slices.ContainsFunc(call.Launch.Run().AccessesTo(b), func(a *hostflow.Access) bool { return a.Write }) {
+		if !kernelrun.Of(p, call).OnlyReads(b) {
 			return false
 		}
 	}

@@ -1,17 +1,13 @@
 package launch
 
 import (
-	"iter"
-	"slices"
-
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
-	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
-	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
 var dynamicSharedSize = &check.Rule{
@@ -20,48 +16,52 @@ var dynamicSharedSize = &check.Rule{
 }
 
 func checkDynamicShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
-	given, _ := launch.Shared.Value.(hostflow.Int)
-	if launch.Shared.Value == nil || !given.Known() || launch.Kernel == nil ||
-		!mayUseDynamicShared(p, launch.Kernel) || launch.Run() == nil {
+	given, isNumber := launch.Shared.Value.(hostflow.Int)
+	if !isNumber || !given.Known() {
 		return
 	}
-	for _, access := range launch.Run().Accesses {
-		array := access.Pointer.Block.Variable
-		if array == nil || !array.Has(syntax.Shared) || !array.Has(syntax.Extern) || access.State.DependsOnArguments() {
-			continue
+	run := kernelrun.Of(p, call)
+	for _, access := range run.DynamicShared() {
+		if access.Optional {
+			continue // the launch may rightly give no bytes to a feature that its arguments turn off
 		}
-		stride := access.State.SizeOf(access.Type)
-		perThread := access.Pointer.Offset.Equal(poly.Of(launch.Run().Thread[0]).Mul(stride))
-		sizeof := "sizeof(" + access.Type.String() + ")"
-		needed := bytesNeeded(launch, access, stride)
-		var f *check.Finding
-		switch {
-		case given.Is(0):
-			f = p.Report(call.Expr.Fun, "%s uses the extern __shared__ array %s, but the launch gives it no bytes",
-				p.Words.CallName(call), array.Name)
-			if config := call.Expr.Config; perThread && len(config) >= 2 && p.Info.TypeOf(config[1]).IsInteger() &&
-				access.Type.Size > 0 {
-				f.Fix(lint.Review, "Give each thread one element",
-					sharedSize(p, config, p.Edit.Operand(config[1])+" * "+sizeof))
+		array := run.Summary.DynamicShared
+		if f := reportDynamicShared(p, call, array.Name, given, access); f != nil {
+			if decl := devflow.DeclOfPointer(array); decl != nil {
+				f.Relate(decl.Name, "sized by the launch")
 			}
-		case given.Sizeof == nil && access.Type.Size > 1 &&
-			(needed.Equal(given.Mul(stride)) || perThread && given.Equal(launch.Block.Dims[0].Poly)):
-			f = p.Report(launch.Shared.Expr, "gives %s %s bytes, but that counts its elements; multiply it by %s",
-				array.Name, p.Words.Amount(given.Poly, launch.Shared.Expr), sizeof)
-			if !call.API.Takes(catalog.LaunchConfig) {
-				f.Fix(lint.Review, "Multiply by "+sizeof,
-					p.Edit.Replace(launch.Shared.Expr, p.Edit.Operand(launch.Shared.Expr)+" * "+sizeof))
-			}
-		case call.State.Range(needed.Sub(given.Poly)).Lo > 0 && needed.Known():
-			f = p.Report(launch.Shared.Expr, "gives %s %s bytes, but %s uses at least %s",
-				array.Name, p.Words.Amount(given.Poly, launch.Shared.Expr), p.Words.CallName(call),
-				p.Words.Amount(needed, nil))
-		default:
-			continue
+			f.Relate(access.Node, "used here")
+			return
 		}
-		f.Relate(array.Decl.Name, "sized by the launch").Relate(access.Node, "used here")
-		return
 	}
+}
+
+// reportDynamicShared returns a finding if the bytes given are too few for an access to array, and otherwise nil.
+func reportDynamicShared(
+	p *check.Pass, call *hostflow.Call, array string, given hostflow.Int, access kernelrun.Access,
+) (f *check.Finding) {
+	size, config := call.Launch.Shared.Expr, call.Expr.Config
+	sizeof := "sizeof(" + access.Type.String() + ")"
+	switch {
+	case given.Is(0):
+		f = p.Report(call.Expr.Fun, "%s uses the extern __shared__ array %s, but the launch gives it no bytes",
+			p.Words.CallName(call), array)
+		onePerThread := access.End.Equal(call.Launch.Block.Count().Mul(access.Stride))
+		if onePerThread && len(config) >= 2 && p.Info.TypeOf(config[1]).IsInteger() && access.Type.Size > 0 {
+			f.Fix(lint.Review, "Give each thread one element",
+				sharedSize(p, config, p.Edit.Operand(config[1])+" * "+sizeof))
+		}
+	case countsElements(given, access):
+		f = p.Report(size, "gives %s %s bytes, but that counts its elements; multiply it by %s",
+			array, p.Words.Amount(given.Poly, size), sizeof)
+		if !call.API.Takes(catalog.LaunchConfig) {
+			f.Fix(lint.Review, "Multiply by "+sizeof, p.Edit.Replace(size, p.Edit.Operand(size)+" * "+sizeof))
+		}
+	case isUnconditional(access) && kernelrun.OnHost(access.End) && call.State.Range(access.End.Sub(given.Poly)).Lo > 0:
+		f = p.Report(size, "gives %s %s bytes, but %s uses at least %s",
+			array, p.Words.Amount(given.Poly, size), p.Words.CallName(call), p.Words.Amount(access.End, nil))
+	}
+	return f
 }
 
 func sharedSize(p *check.Pass, config []syntax.Expr, size string) check.Change {
@@ -71,72 +71,11 @@ func sharedSize(p *check.Pass, config []syntax.Expr, size string) check.Change {
 	return p.Edit.Replace(config[2], size)
 }
 
-// bytesNeeded returns where an access that every thread makes ends for the last thread. It may be unknown.
-func bytesNeeded(launch *hostflow.Launch, access *hostflow.Access, stride poly.Poly) poly.Poly {
-	_, terms := access.Pointer.Offset.Parts()
-	if access.Conditional() || access.Iteration != nil || access.Pointer.Field != "" ||
-		slices.ContainsFunc(terms, func(t poly.Term) bool { return t.Coefficient < 0 }) {
-		return poly.Unknown()
-	}
-	return access.Pointer.Offset.Substitute(func(s *poly.Symbol) poly.Poly {
-		if axis := slices.Index(launch.Run().Thread[:], s); axis >= 0 {
-			return launch.Block.Dims[axis].Sub(poly.Const(1))
-		}
-		if source := access.State.About(s).Source; source != hostflow.Parameter && source != hostflow.Input &&
-			source != hostflow.Size {
-			return poly.Unknown()
-		}
-		return poly.Of(s)
-	}).Add(stride)
-}
+// isUnconditional reports whether every thread makes the access once. For any other, a guard or a loop
+// bound may be at fault instead of the launch, so it is left to shared-overrun.
+func isUnconditional(access kernelrun.Access) bool { return !access.Guarded && !access.InLoop }
 
-// mayUseDynamicShared spares most kernels a run: it looks for an extern __shared__
-// array in the kernel, or outside every kernel of the main file.
-func mayUseDynamicShared(p *check.Pass, kernel *sema.Func) bool {
-	users := check.Shared(p, findDynamicShared)
-	return users[nil] || users[kernel.Decl] || check.Revised(p, searchHeaders).found
-}
-
-type dynamicSharedUsers map[*syntax.Func]bool
-
-func findDynamicShared(p *check.Pass) dynamicSharedUsers {
-	users := dynamicSharedUsers{}
-	for i := range externShared(p.Info.Unit.Tokens, p.Info.Unit.Headers) {
-		var user *syntax.Func
-		if p.Info.Unit.Tokens[i].File == 0 {
-			user = p.Tree.Function(syntax.Range{First: i, Last: i})
-		}
-		if user != nil && !user.Specs.Has(syntax.Global) {
-			user = nil
-		}
-		users[user] = true
-	}
-	return users
-}
-
-// A headerSearch says whether the headers that open the file have such an array. No edit changes it.
-type headerSearch struct{ found bool }
-
-func searchHeaders(p *check.Pass, earlier *headerSearch) *headerSearch {
-	if earlier != nil {
-		return earlier
-	}
-	for range externShared(p.Info.Unit.Tokens[:p.Info.Unit.Headers], 0) {
-		return &headerSearch{true}
-	}
-	return &headerSearch{}
-}
-
-// externShared yields the index of each __shared__ from start on that has an extern beside it.
-func externShared(tokens []token.Token, start int) iter.Seq[int] {
-	const reach = 8 // past an alignment
-	isExtern := func(t token.Token) bool { return t.Text == "extern" }
-	return func(yield func(int) bool) {
-		for i := start; i < len(tokens); i++ {
-			if tokens[i].Text == "__shared__" &&
-				slices.ContainsFunc(tokens[max(0, i-reach):min(i+2, len(tokens))], isExtern) && !yield(i) {
-				return
-			}
-		}
-	}
+// countsElements reports whether the size given is the number of elements that the access reaches, and has no sizeof.
+func countsElements(given hostflow.Int, access kernelrun.Access) bool {
+	return given.Sizeof == nil && access.Type.Size > 1 && access.End.Equal(given.Mul(access.Stride))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -44,13 +45,22 @@ func checkLimits(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 			p.Report(grid.Expr, "a grid of %s has no blocks, so the launch fails", shapeText(p, grid))
 		}
 	}
-	if bound, ok := launch.MaxThreads().Const(); ok && bound > 0 && threads > bound {
+	if bound := launchBound(p, call); threads > bound {
 		p.Report(block.Expr, "a block of %d threads is over the %d that the __launch_bounds__ of %s allow",
 			threads, bound, p.Words.CallName(call)).
 			Relate(launch.Kernel.Decl.LaunchBounds[0], "the bound").
 			Fix(lint.Review, fmt.Sprint("Raise the bound to ", threads), raiseBound(p, launch, threads))
 	}
 	checkSharedLimit(p, call, launch)
+}
+
+// launchBound returns the most threads that the kernel's __launch_bounds__ allow, if they narrow the hardware's limit.
+func launchBound(p *check.Pass, call *hostflow.Call) int64 {
+	run := kernelrun.Of(p, call)
+	if run == nil || run.Summary.MaxThreads == catalog.MaxBlockThreads {
+		return math.MaxInt64
+	}
+	return run.Summary.MaxThreads
 }
 
 func raiseBound(p *check.Pass, launch *hostflow.Launch, threads int64) check.Change {
@@ -70,7 +80,7 @@ func checkSharedLimit(p *check.Pass, call *hostflow.Call, launch *hostflow.Launc
 	allowed, optIn := allowedShared(p, call, launch)
 	var static int64
 	if optIn == nil {
-		static = staticShared(launch.Run())
+		static = kernelrun.Of(p, call).Summary.StaticShared
 	}
 	if bytes <= allowed-static {
 		return
@@ -101,18 +111,6 @@ func replaceWithVisible(p *check.Pass, old, x syntax.Expr) check.Change {
 		return nil
 	}
 	return p.Edit.Replace(old, p.Words.Text(x))
-}
-
-// staticShared returns the bytes of the fixed shared arrays that a kernel is seen to use.
-func staticShared(run *hostflow.KernelRun) (total int64) {
-	seen := map[*sema.Object]bool{}
-	for _, access := range run.Accesses {
-		b := access.Pointer.Block
-		if bytes, ok := b.Size.Const(); ok && b.Variable != nil && b.Variable.Has(syntax.Shared) && !seen[b.Variable] {
-			seen[b.Variable], total = true, total+bytes
-		}
-	}
-	return total
 }
 
 // allowedShared returns the most shared memory that a launch may ask for, and the opt-in that says so.

@@ -6,10 +6,11 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
-	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/simt"
 )
 
 var wrongGridSize = &check.Rule{
@@ -54,28 +55,13 @@ func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 		if launch.Kernel == nil || !blocks.Known() {
 			continue
 		}
-		unused := blocks.Is(1) && blocks.Ratio == nil && axis > 0 && !readsBlockIndex(p, launch.Kernel, axis)
-		if unused || plainlyFits(call, blocks, launch.Block.Dims[axis].Poly) ||
-			p.Tree.MentionsIn(launch.Kernel.Decl, "gridDim") {
+		if plainlyFits(call, blocks, launch.Block.Dims[axis].Poly) {
 			continue
 		}
-		if run := launch.Run(); run != nil && !run.ReadsGridDim && !run.Unreadable {
-			if c, ok := coverOf(call, run, axis); ok {
-				checkCover(p, c)
-			}
+		if c, ok := coverOf(call, kernelrun.Of(p, call), axis); ok {
+			checkCover(p, c)
 		}
 	}
-}
-
-// readsBlockIndex reports whether kernel itself asks for blockIdx on an axis.
-func readsBlockIndex(p *check.Pass, kernel *sema.Func, axis int) bool {
-	written := p.Tree.SourceOf(kernel.Decl.Range)
-	for i := 2; i < len(written); i++ {
-		if written[i].Text == axes[axis] && written[i-2].Text == "blockIdx" {
-			return true
-		}
-	}
-	return false
 }
 
 // plainlyFits reports whether an axis needs no look into the kernel: it leaves no rest,
@@ -101,31 +87,74 @@ func plainlyFits(call *hostflow.Call, blocks hostflow.Int, threads poly.Poly) bo
 }
 
 // coverOf finds how many elements a kernel is meant to process along an axis.
-func coverOf(call *hostflow.Call, run *hostflow.KernelRun, axis int) (cover, bool) {
+func coverOf(call *hostflow.Call, run *kernelrun.Run, axis int) (cover, bool) {
 	c := cover{call: call, axis: axis, blocks: call.Launch.Grid.Dims[axis], threads: call.Launch.Block.Dims[axis].Poly}
-	block, thread := run.Block[axis], run.Thread[axis]
-	index := poly.Of(block).Mul(c.threads).Add(poly.Of(thread))
-	for _, test := range run.Comparisons {
+	if run == nil || run.Summary.Incomplete {
+		return c, false
+	}
+	block := simt.BlockIdx[axis]
+	for _, test := range run.Tests() {
+		guards := test.X.Has(block) && c.flatten(test.X).Equal(c.index())
 		switch {
-		case test.X.Equal(index) && c.guard == nil && test.Iteration == nil && !test.Y.Has(block) &&
-			!test.Y.Has(thread):
+		case guards && c.guard == nil && !test.InLoop && kernelrun.OnHost(test.Y):
 			c.size, c.guard = test.Y, test.Node
-		case test.X.Equal(index) && test.Y.Equal(c.size):
-		case test.X.Has(block), test.Y.Has(block),
-			test.Iteration != nil && (test.Y.Equal(c.size) || test.State.Initially(test.X).Has(block)):
+		case guards && !test.InLoop && test.Y.Equal(c.size):
+		case test.X.Has(block), test.Y.Has(block), test.InLoop && c.guard != nil && test.Y.Equal(c.size):
 			return c, false // threads are put to work in some other way
 		}
 	}
-	if c.guard != nil || c.blocks.Ratio == nil {
-		return c, c.guard != nil
+	if c.guard == nil && c.blocks.Ratio != nil {
+		c.size = c.blocks.Ratio.Dividend
 	}
-	// With no guard, a buffer of as many elements as were divided shows the intent.
-	c.size = c.blocks.Ratio.Dividend
-	_, fixed := c.size.Const()
-	return c, fixed && slices.ContainsFunc(run.Accesses, func(a *hostflow.Access) bool {
-		stride := a.State.SizeOf(a.Type)
-		return a.Write && a.Pointer.Offset.Equal(index.Mul(stride)) && a.Pointer.Block.Size.Equal(c.size.Mul(stride))
+	return c, (c.guard != nil || c.fillsBuffer(run)) && !c.adaptsToGrid(run.Summary)
+}
+
+// index returns a thread's position in the grid, along the axis.
+func (c cover) index() poly.Poly {
+	return poly.Of(simt.BlockIdx[c.axis]).Mul(c.threads).Add(poly.Of(simt.ThreadIdx[c.axis]))
+}
+
+// flatten drops from n the block's index on each other axis where the grid has one block.
+func (c cover) flatten(n poly.Poly) poly.Poly {
+	return n.Substitute(func(s *poly.Symbol) poly.Poly {
+		axis := slices.Index(simt.BlockIdx[:], s)
+		if axis >= 0 && axis != c.axis && c.call.Launch.Grid.Dims[axis].Is(1) {
+			return poly.Const(0)
+		}
+		return poly.Of(s)
 	})
+}
+
+// fillsBuffer reports whether each thread writes its element of a buffer that has as many elements
+// as the grid was divided from. That shows the intent of a kernel with no guard.
+func (c cover) fillsBuffer(run *kernelrun.Run) bool {
+	if _, fixed := c.size.Const(); !fixed || c.blocks.Ratio == nil {
+		return false
+	}
+	for i := range c.call.Launch.Args {
+		for pointer := range c.call.Launch.Args[i].Pointers {
+			for _, a := range run.AccessesTo(pointer.Block) {
+				ownElement := c.flatten(a.Offset).Equal(c.index().Mul(a.Stride))
+				if a.Kind == simt.Write && ownElement && pointer.Block.Size.Equal(c.size.Mul(a.Stride)) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// adaptsToGrid reports whether the grid's extent goes into an address, so that the kernel may reach the rest that way.
+func (c cover) adaptsToGrid(summary *simt.Summary) bool {
+	extent := simt.GridDim[c.axis]
+	for _, pointer := range summary.Pointers {
+		for _, a := range pointer.Accesses {
+			if summary.DependsOn(a.Offset, extent) && summary.DependsOn(c.flatten(a.Offset), extent) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func checkCover(p *check.Pass, c cover) {

@@ -7,6 +7,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -32,7 +33,7 @@ func checkFreedArguments(p *check.Pass, call *hostflow.Call) {
 	inputs := call.Inputs()
 	for i := range inputs {
 		for pointer := range inputs[i].Pointers {
-			if pointer.Block == inputs[i].Pointer.Block || follows(call.Launch, pointer.Block) {
+			if pointer.Block == inputs[i].Pointer.Block || follows(p, call, pointer.Block) {
 				checkFreed(p, &call.Point, inputs[i].Expr, pointer.Block, p.Words.CallName(call))
 			}
 		}
@@ -50,9 +51,9 @@ func checkFreedArguments(p *check.Pass, call *hostflow.Call) {
 	}
 }
 
-// follows reports whether a kernel is seen to read or write b.
-func follows(launch *hostflow.Launch, b *hostflow.Block) bool {
-	return launch != nil && launch.Run() != nil && len(launch.Run().AccessesTo(b)) > 0
+// follows reports whether call launches a kernel that is seen to read or write b.
+func follows(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
+	return len(kernelrun.Of(p, call).AccessesTo(b)) > 0
 }
 
 // captured returns the memory that was recorded in the graph which call launches.

@@ -4,6 +4,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -33,7 +34,7 @@ func checkPinned(p *check.Pass, at *hostflow.Point, n syntax.Node, pointer hostf
 	if b == nil || b.Space != catalog.Pinned && at.State.Facts(b).Pin == nil {
 		return
 	}
-	work, doing := unfinished(at, pointer, write)
+	work, doing := unfinished(p, at, pointer, write)
 	if work == nil || at.Polls(work) || p.Repeats(work.Node, n) {
 		return
 	}
@@ -50,7 +51,7 @@ func checkPinned(p *check.Pass, at *hostflow.Point, n syntax.Node, pointer hostf
 }
 
 // unfinished returns the copy or the kernel that races with the host's access, and what it does there.
-func unfinished(at *hostflow.Point, pointer hostflow.Pointer, write bool) (*hostflow.Call, string) {
+func unfinished(p *check.Pass, at *hostflow.Point, pointer hostflow.Pointer, write bool) (*hostflow.Call, string) {
 	for use := range at.State.Busy(pointer.Block) {
 		switch {
 		case use.Call.Launch != nil || !overlaps(at.State, use, pointer):
@@ -61,7 +62,7 @@ func unfinished(at *hostflow.Point, pointer hostflow.Pointer, write bool) (*host
 		}
 	}
 	// A running kernel may be meant to see a flag that the host sets.
-	if work := at.Conflict(pointer, write); work != nil && work.Launch != nil && !write {
+	if work := kernelrun.Conflict(p, at, pointer, write); work != nil && work.Launch != nil && !write {
 		return work, "writing"
 	}
 	return nil, ""

@@ -6,8 +6,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/simt"
 )
 
 var unorderedStreams = &check.Rule{
@@ -34,7 +35,7 @@ func checkStreamOrder(p *check.Pass, call *hostflow.Call) {
 			if p.Faulty(use.Call.Node) || !unordered(p, use.Call, call) {
 				break // this use is ordered, and so perhaps the earlier ones through it
 			}
-			if conflicts(use, call, arg) {
+			if conflicts(p, use, call, arg) {
 				reportUnordered(p, call, arg, use)
 				return
 			}
@@ -87,8 +88,8 @@ func mayBeSame(a, b *hostflow.Block) bool {
 }
 
 // conflicts reports whether the two pieces of work surely meet in one buffer, and one of them writes it.
-func conflicts(use *hostflow.Use, call *hostflow.Call, arg *hostflow.Arg) bool {
-	earlier, later := effectOn(use.Call, use.Arg), effectOn(call, arg)
+func conflicts(p *check.Pass, use *hostflow.Use, call *hostflow.Call, arg *hostflow.Arg) bool {
+	earlier, later := effectOn(p, use.Call, use.Arg), effectOn(p, call, arg)
 	if !earlier.touches || !later.touches || !earlier.writes && !later.writes {
 		return false
 	}
@@ -106,7 +107,7 @@ type effect struct {
 	whole, fromStart bool
 }
 
-func effectOn(call *hostflow.Call, arg *hostflow.Arg) effect {
+func effectOn(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) effect {
 	b := arg.Pointer.Block
 	if call.Launch == nil {
 		frees := arg == call.Arg(catalog.Free)
@@ -115,23 +116,19 @@ func effectOn(call *hostflow.Call, arg *hostflow.Arg) effect {
 			true,
 		}
 	}
-	run := call.Launch.Run()
-	if run == nil || b == nil {
-		return effect{}
-	}
 	var e effect
-	for _, access := range run.AccessesTo(b) {
-		e.touches, e.writes = true, e.writes || access.Write
-		first := access.State.Initially(access.Pointer.Offset).Substitute(func(s *poly.Symbol) poly.Poly {
-			if access.State.About(s).Source == hostflow.Index {
-				return poly.Const(0)
-			}
-			return poly.Of(s)
-		})
-		e.fromStart = e.fromStart || first.Equal(arg.Pointer.Offset)
+	for _, access := range kernelrun.Of(p, call).AccessesTo(b) {
+		if needsNoOrder(access) {
+			continue
+		}
+		e.touches, e.writes = true, e.writes || access.Writes()
+		e.fromStart = e.fromStart || kernelrun.ForFirstThread(access.Offset).Equal(arg.Pointer.Offset)
 	}
 	return e
 }
+
+// needsNoOrder reports whether an access is atomic: kernels on several streams may share a counter on purpose.
+func needsNoOrder(access kernelrun.Access) bool { return access.Kind == simt.Atomic }
 
 func reportUnordered(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, use *hostflow.Use) {
 	other := use.Call

@@ -7,6 +7,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/poly"
@@ -88,7 +89,7 @@ func holds(p *check.Pass, call *hostflow.Call, all []buffer, n poly.Poly) (proof
 			if other.Node == call.Node {
 				continue
 			}
-			if why, ok := usesElements(call, other, b, n); ok {
+			if why, ok := usesElements(p, call, other, b, n); ok {
 				return why, true
 			}
 		}
@@ -96,10 +97,10 @@ func holds(p *check.Pass, call *hostflow.Call, all []buffer, n poly.Poly) (proof
 	return proof{}, false
 }
 
-func usesElements(call, other *hostflow.Call, b buffer, n poly.Poly) (proof, bool) {
+func usesElements(p *check.Pass, call, other *hostflow.Call, b buffer, n poly.Poly) (proof, bool) {
 	full := n.Mul(b.stride)
 	if other.Launch != nil {
-		test := guardOf(other.Launch, b, n)
+		test := guardOf(kernelrun.Of(p, other), b, n)
 		return proof{test, "the kernel indexes that many elements of " + b.name}, test != nil
 	}
 	if _, bytes, ok := byteCount(other); ok && bytes.Equal(full) && bytes.Sizeof != nil {
@@ -118,20 +119,20 @@ func usesElements(call, other *hostflow.Call, b buffer, n poly.Poly) (proof, boo
 }
 
 // guardOf returns a kernel's test "i < n", where i indexes b, or nil.
-func guardOf(launch *hostflow.Launch, b buffer, n poly.Poly) syntax.Node {
-	run := launch.Run()
-	if run == nil {
+func guardOf(run *kernelrun.Run, b buffer, n poly.Poly) syntax.Node {
+	accesses := run.AccessesTo(b.pointer.Block)
+	if len(accesses) == 0 {
 		return nil
 	}
-	const most = 64
-	accesses := run.AccessesTo(b.pointer.Block)
-	for _, test := range run.Comparisons[:min(most, len(run.Comparisons))] {
-		if _, fixed := test.X.Const(); fixed || !test.Y.Equal(n) {
+	for _, test := range run.Tests() {
+		if !test.Y.Equal(n) {
 			continue
 		}
+		// An index that all threads share shows the extent only as the last value of a loop's counter.
+		shared, last := kernelrun.OnHost(test.X), test.X.Equal(n.Sub(poly.Const(1)))
 		offset := b.pointer.Offset.Add(test.X.Mul(b.stride))
-		if slices.ContainsFunc(accesses[:min(most, len(accesses))],
-			func(a *hostflow.Access) bool { return a.Pointer.Offset.Equal(offset) }) {
+		indexes := func(a kernelrun.Access) bool { return a.Offset.Equal(offset) && (!shared || last && a.InLoop) }
+		if slices.ContainsFunc(accesses, indexes) {
 			return test.Node
 		}
 	}

@@ -6,10 +6,12 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/simt"
 )
 
 var pitchMismatch = &check.Rule{
@@ -134,11 +136,12 @@ const (
 func checkRowAddresses(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	for i := range launch.Args {
 		b := launch.Args[i].Pointer.Block
-		if !pitched(b) || launch.Run() == nil {
+		if !pitched(b) {
 			continue
 		}
-		for _, access := range launch.Run().AccessesTo(b) {
-			if why := rowFault(access, b); why != "" {
+		run := kernelrun.Of(p, call)
+		for _, access := range run.AccessesTo(b) {
+			if why := rowFault(run, access, b); why != "" {
 				at := launch.Args[i].Expr
 				if p.Info.InMainFile(access.Node) {
 					at = rowCode(p, access)
@@ -158,20 +161,18 @@ func checkRowAddresses(p *check.Pass, call *hostflow.Call, launch *hostflow.Laun
 }
 
 // rowFault returns a message about the way in which a kernel steps through b's rows, or "".
-func rowFault(access *hostflow.Access, b *hostflow.Block) string {
-	_, terms := access.Pointer.Offset.Parts()
-	stride, row := access.State.SizeOf(access.Type), b.Acquirer.Arg(catalog.Width).Int()
+func rowFault(run *kernelrun.Run, access kernelrun.Access, b *hostflow.Block) string {
+	_, terms := access.Offset.Parts()
+	stride, row := access.Stride, b.Acquirer.Arg(catalog.Width).Int()
 	for _, term := range terms {
-		i := slices.IndexFunc(term.Factors, func(s *poly.Symbol) bool {
-			return access.State.About(s).Source == hostflow.Index
-		})
+		i := slices.IndexFunc(term.Factors, simt.IsIndex)
 		if i < 0 {
 			continue
 		}
 		switch step := term.Poly().Div(poly.Of(term.Factors[i])); {
 		case access.Type.Size > 1 && step.Equal(stride.Mul(poly.Of(b.Pitch))):
 			return scaledPitch
-		case step.Equal(row) && !step.Equal(stride) && !involves(access.State, access.Pointer.Offset, b.Pitch):
+		case step.Equal(row) && !step.Equal(stride) && !run.Involves(access.Offset, b.Pitch):
 			return ignoredPitch
 		}
 	}
@@ -180,7 +181,7 @@ func rowFault(access *hostflow.Access, b *hostflow.Block) string {
 
 // rowCode returns the code that computes an access's row: the access itself, or
 // the initialiser of the local pointer that it goes through.
-func rowCode(p *check.Pass, access *hostflow.Access) syntax.Expr {
+func rowCode(p *check.Pass, access kernelrun.Access) syntax.Expr {
 	x, _ := access.Node.(syntax.Expr)
 	if index, ok := x.(*syntax.Index); ok {
 		if o := p.Info.ObjectOf(index.X); o != nil && o.Kind == sema.Local && o.Decl.Init != nil {

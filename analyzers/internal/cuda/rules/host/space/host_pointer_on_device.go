@@ -1,12 +1,10 @@
 package space
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -87,9 +85,10 @@ func isDataOnStack(p *check.Pass, o *sema.Object) bool {
 
 func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b *hostflow.Block, inside bool) {
 	var use syntax.Node
-	if run := call.Launch.Run(); run != nil && len(run.AccessesTo(b)) > 0 {
-		use = run.AccessesTo(b)[0].Node
-	} else if inside || run != nil && !handsOn(run, b) {
+	run := kernelrun.Of(p, call)
+	if accesses := run.AccessesTo(b); len(accesses) > 0 {
+		use = accesses[0].Node
+	} else if inside || run != nil {
 		return // the kernel may never follow that pointer
 	}
 	kernel := p.Words.CallName(call)
@@ -103,13 +102,6 @@ func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 	f := p.Report(arg.Expr, "%s runs on the device, but %s is host memory", kernel, p.Words.Name(arg)).Origin(b).
 		Relate(use, "used here")
 	useTwin(p, f, call, arg)
-}
-
-// handsOn reports whether a kernel gives b to a function, such as an atomic one.
-func handsOn(run *hostflow.KernelRun, b *hostflow.Block) bool {
-	return slices.ContainsFunc(run.CallsOn(b), func(call *hostflow.Call) bool {
-		return strings.HasPrefix(call.Name, "atomic") || call.Name == "__ldg"
-	})
 }
 
 func checkDeviceBuffers(p *check.Pass, call *hostflow.Call) {

@@ -4,6 +4,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -31,7 +32,7 @@ func checkManaged(p *check.Pass, at *hostflow.Point, n syntax.Node, pointer host
 	if write {
 		verb = "writes"
 	}
-	work, message := at.Conflict(pointer, write), "the host %s %s while %s may still be using it"
+	work, message := kernelrun.Conflict(p, at, pointer, write), "the host %s %s while %s may still be using it"
 	if work == nil && exclusive(p) {
 		work, message = at.State.Running(),
 			"the host %s %s while %s may still be running, which crashes on Windows and WSL"

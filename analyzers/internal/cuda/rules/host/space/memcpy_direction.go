@@ -6,6 +6,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -175,6 +176,12 @@ func unwritten(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
 		len(hostflow.Before(p.Trace.CallsOn(b), call.Seq)) == 1
 }
 
+// readsFirst reports whether a kernel takes b as its input. One that writes it first does not need the upload.
+func readsFirst(run *kernelrun.Run, b *hostflow.Block) bool {
+	accesses := run.AccessesTo(b)
+	return len(accesses) > 0 && !accesses[0].Writes()
+}
+
 // checkUnwrittenSource finds a download where an upload was meant: it reads
 // fresh device memory, which a kernel then takes as its input.
 func checkUnwrittenSource(p *check.Pass, call *hostflow.Call) {
@@ -183,10 +190,7 @@ func checkUnwrittenSource(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	later := hostflow.After(p.Trace.CallsOn(src.Pointer.Block), call.Seq)
-	if len(later) == 0 || later[0].Launch == nil || later[0].Launch.Run() == nil {
-		return
-	}
-	if accesses := later[0].Launch.Run().AccessesTo(src.Pointer.Block); len(accesses) == 0 || accesses[0].Write {
+	if len(later) == 0 || !readsFirst(kernelrun.Of(p, later[0]), src.Pointer.Block) {
 		return
 	}
 	f := p.Report(src.Expr, "copies from %s, which nothing has written yet, and %s then reads it",

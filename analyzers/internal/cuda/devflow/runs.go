@@ -1,0 +1,215 @@
+package devflow
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+)
+
+// Runs holds the runs of one file's kernels. Launches that do not differ share
+// one run, which is made when it is first asked for.
+type Runs struct {
+	file *file
+	// launches lists the launches of kernels that have bodies, those reached from a caller first.
+	launches []*hostflow.Call
+	// signatures holds each launch's signature, and first the first launch with each.
+	signatures map[*hostflow.Call]signature
+	first      map[signature]*hostflow.Call
+	traces     map[start]*simt.Trace
+}
+
+// A start is a function with the launch that it is run for, or nil.
+type start struct {
+	fn     *sema.Func
+	launch *hostflow.Call
+}
+
+// NewRuns returns the runs of p. Earlier holds those from before the edit to
+// p.Edited, or is nil. The ones that the edit cannot have changed are used again.
+func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
+	r := &Runs{
+		file:       &file{Program: p, loops: map[*syntax.Loop]*loopShape{}},
+		launches:   launchesIn(p),
+		signatures: map[*hostflow.Call]signature{},
+		first:      map[signature]*hostflow.Call{},
+		traces:     map[start]*simt.Trace{},
+	}
+	if earlier == nil {
+		earlier = &Runs{}
+	}
+	for _, call := range r.launches {
+		key, ok := earlier.signatures[call]
+		if !ok {
+			key = signatureOf(p, call)
+		}
+		r.signatures[call] = key
+		if r.first[key] == nil {
+			r.first[key] = call
+		}
+	}
+	for from, t := range earlier.traces {
+		stillFirst := from.launch == r.first[r.signatures[from.launch]]
+		if stillFirst && originOf(t).survives(p) {
+			r.traces[from] = t
+		}
+	}
+	return r
+}
+
+// launchesIn lists first the launches that were reached from a caller, then those
+// in their own functions' traces, and last the speculative ones.
+func launchesIn(p *hostflow.Program) []*hostflow.Call {
+	var reached, own, speculative []*hostflow.Call
+	for _, trace := range p.Traces {
+		for _, call := range trace.Calls {
+			switch l := call.Launch; {
+			case l == nil || l.Kernel == nil || !l.Kernel.Decl.HasBody():
+			case call.Speculative:
+				speculative = append(speculative, call)
+			case call.Frame.Site() != nil:
+				reached = append(reached, call)
+			default:
+				own = append(own, call)
+			}
+		}
+	}
+	return slices.Concat(reached, own, speculative)
+}
+
+func (r *Runs) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
+	from := start{fn, launch}
+	if r.traces[from] == nil {
+		r.traces[from] = r.file.run(fn, launch)
+	}
+	return r.traces[from]
+}
+
+// Summary returns the summary of the kernel that call launches, or nil if its body is not visible.
+func (r *Runs) Summary(call *hostflow.Call) *simt.Summary {
+	key, ok := r.signatures[call]
+	if !ok {
+		return nil
+	}
+	return originOf(r.run(key.kernel, r.first[key])).summary()
+}
+
+// Traces runs each kernel of the main file once for each launch that differs,
+// or once if none is visible. It also runs the device functions that
+// synchronise or share memory, unless a kernel has called them.
+func (r *Runs) Traces() (traces []*simt.Trace) {
+	p, called := r.file.Program, map[*sema.Func]bool{}
+	run := func(fn *sema.Func, launch *hostflow.Call) {
+		t := r.run(fn, launch)
+		traces = append(traces, t)
+		maps.Copy(called, originOf(t).inlined)
+	}
+	kernels, launches := r.distinctLaunches()
+	for _, kernel := range kernels {
+		if len(launches[kernel]) == 0 {
+			run(kernel, nil)
+		}
+		for _, call := range launches[kernel] {
+			run(kernel, call)
+		}
+	}
+	reader := newReader(p)
+	for _, fn := range slices.Backward(p.Funcs) { // callers follow their callees
+		if fn.Specs.Has(syntax.Device) && !fn.IsKernel() && !called[fn] && reader.effectsOf(fn.Body())&cooperates != 0 {
+			run(fn, nil)
+		}
+	}
+	return traces
+}
+
+// distinctLaunches lists the main file's kernels and those that it launches, each with
+// its launches that differ. A launch that was reached from a caller, and so has
+// that caller's values, hides the same launch in its own function's trace.
+func (r *Runs) distinctLaunches() ([]*sema.Func, map[*sema.Func][]*hostflow.Call) {
+	p := r.file.Program
+	kernels := slices.DeleteFunc(slices.Clone(p.Funcs), func(f *sema.Func) bool { return !f.IsKernel() })
+	launches, seen, reached := map[*sema.Func][]*hostflow.Call{}, map[signature]bool{}, map[*syntax.Call]bool{}
+	for _, call := range r.launches {
+		key, inlined := r.signatures[call], call.Frame.Site() != nil
+		if call.Speculative || !inlined && reached[call.Expr] {
+			continue
+		}
+		reached[call.Expr] = inlined
+		if seen[key] || len(launches[key.kernel]) == maxLaunches {
+			continue
+		}
+		if len(launches[key.kernel]) == 0 && !p.InMainFile(key.kernel.Decl) {
+			kernels = append(kernels, key.kernel)
+		}
+		seen[key], launches[key.kernel] = true, append(launches[key.kernel], r.first[key])
+	}
+	return kernels, launches
+}
+
+// A signature is all that a run takes from a launch.
+type signature struct {
+	kernel *sema.Func
+	values string
+}
+
+// A signer writes out numbers so that they look alike if their symbols have the same names, ranges and repeats.
+type signer struct {
+	strings.Builder
+	state   hostflow.State
+	symbols []*poly.Symbol
+}
+
+func (s *signer) number(n poly.Poly) {
+	s.WriteString(n.String())
+	for symbol := range n.Symbols {
+		i := slices.Index(s.symbols, symbol)
+		if i < 0 {
+			i, s.symbols = len(s.symbols), append(s.symbols, symbol)
+			fmt.Fprint(s, s.state.Range(poly.Of(symbol)))
+		}
+		fmt.Fprint(s, "#", i)
+	}
+	s.WriteByte(';')
+}
+
+func signatureOf(p *hostflow.Program, call *hostflow.Call) signature {
+	l, s := call.Launch, &signer{state: call.State}
+	for i := range l.Grid.Dims {
+		s.number(l.Grid.Dims[i].Poly)
+		s.number(l.Block.Dims[i].Poly)
+	}
+	s.number(l.Shared.Int())
+	written := templateArguments(l.Name)
+	for i, param := range l.Kernel.Decl.Template {
+		if n, ok := l.Template(p.Object(param.Name)).(hostflow.Int); ok {
+			s.number(n.Poly)
+		} else if i < len(written) {
+			s.WriteString(p.TypeArgument(written[i]).String() + ";")
+		}
+	}
+	for i := range l.Args {
+		arg := &l.Args[i]
+		if len(l.Kernel.Decl.Template) > 0 {
+			s.WriteString(arg.Type.String() + ";")
+		}
+		if !arg.Type.IsAddress() {
+			s.number(arg.Int())
+			continue
+		}
+		s.number(arg.Pointer.Room())
+		alias := slices.IndexFunc(l.Args[:i], func(other hostflow.Arg) bool { return isOneBuffer(arg, &other) })
+		fmt.Fprint(s, alias, ";")
+	}
+	return signature{l.Kernel, s.String()}
+}
+
+// isOneBuffer reports whether two arguments are the same address in one allocation.
+func isOneBuffer(a, b *hostflow.Arg) bool {
+	return a.Pointer.Same(b.Pointer) && a.Pointer.Block.Resource != nil
+}
