@@ -31,7 +31,7 @@ func (tree *Tree) defectsIn(f *sema.Func) (count int) {
 		case *syntax.Member:
 			members[n.Name] = true
 		case *syntax.Name:
-			if len(n.Qualifiers) == 0 && tree.Info.Object(n) == nil && !members[n] {
+			if n.Qualifier == nil && tree.Info.Object(n) == nil && !members[n] {
 				unbound = append(unbound, n)
 			}
 		case *syntax.Jump:
@@ -58,7 +58,7 @@ func (tree *Tree) selfReferences(v *syntax.Var) (count int) {
 		return 0
 	}
 	syntax.Walk(v.Init, func(n syntax.Node) bool {
-		if name, ok := n.(*syntax.Name); ok && name.Ident == v.Name.Ident && len(name.Qualifiers) == 0 {
+		if name, ok := n.(*syntax.Name); ok && name.Ident == v.Name.Ident && name.Qualifier == nil {
 			count++
 		}
 		unary, ok := n.(*syntax.Unary)

@@ -2,8 +2,6 @@ package devflow
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -14,36 +12,14 @@ import (
 
 // A frame is one run of a function.
 type frame struct {
-	fn     *sema.Func
-	caller *frame
-	depth  int
-	this   *place
-	// instance tells apart the instantiations of a template.
-	instance string
+	fn       *sema.Func
+	caller   *frame
+	depth    int
+	this     *place
+	instance *sema.Instance
 	result   cell
 	// referent is the place that a function returns a reference to, or nil.
 	referent *place
-}
-
-// calleeName returns the last identifier of what x calls, or "".
-func calleeName(x *syntax.Call) string {
-	switch fun := syntax.Unparen(x.Fun).(type) {
-	case *syntax.Name:
-		return fun.Ident
-	case *syntax.Member:
-		return fun.Name.Ident
-	}
-	return ""
-}
-
-func templateArguments(fun syntax.Expr) []syntax.Expr {
-	switch fun := syntax.Unparen(fun).(type) {
-	case *syntax.Name:
-		return fun.Args
-	case *syntax.Member:
-		return fun.Name.Args
-	}
-	return nil
 }
 
 func (m *machine) places(args []syntax.Expr) []place {
@@ -56,13 +32,13 @@ func (m *machine) places(args []syntax.Expr) []place {
 
 // call runs a call, and returns the place of its result.
 func (m *machine) call(x *syntax.Call) place {
-	name, o := calleeName(x), m.ObjectOf(x.Fun)
+	name, o := x.Ident(), m.ObjectOf(x.Fun)
 	method, _ := syntax.Unparen(x.Fun).(*syntax.Member)
 	switch {
 	case x.Config != nil:
 		return m.unseenCall(x, m.places(x.Args), true)
 	case m.IsType(x.Fun):
-		return m.temporary(m.construct(m.typeOf(x.Fun), x.Args, x))
+		return m.temporary(m.construct(m.TypeOf(x.Fun), x.Args, x))
 	case m.Table.IsOwn(name) && m.Table.Function(name).Is(catalog.Barrier):
 		m.barrier(x, name)
 		return m.temporary(m.unknown(unknownType))
@@ -94,7 +70,7 @@ func (m *machine) callMethod(x *syntax.Call, this place) place {
 			return m.temporary(v)
 		}
 	}
-	if m.ObjectOf(x.Fun) == nil && isQuery(calleeName(x)) {
+	if m.ObjectOf(x.Fun) == nil && isQuery(x.Ident()) {
 		m.places(x.Args)
 		return m.temporary(m.unknown(unknownType))
 	}
@@ -149,7 +125,7 @@ func (m *machine) unseenCall(x syntax.Expr, args []place, syncs bool, byValue ..
 	if syncs {
 		m.unseen(x)
 	}
-	return m.temporary(value{term: m.Unknown(term.Exchanged, inputs), typ: m.typeOf(x)})
+	return m.temporary(value{term: m.Unknown(term.Exchanged, inputs), typ: m.TypeOf(x)})
 }
 
 // isMutable reports whether a callee could change the local at p through a reference.
@@ -185,21 +161,20 @@ func (m *machine) inline(f *sema.Func, this *place, args []place, fun, x syntax.
 		return m.unseenCall(x, args, body == nil || m.effectsOf(body) != 0)
 	}
 	originOf(m.trace).inlined[f] = true
+	caller := m.Instance
 	callee := &frame{fn: f, caller: m.frame, depth: m.frame.depth + 1, this: this}
-	callee.instance = m.bindTemplate(f, templateArguments(fun), args)
-	if f.Outer != nil {
-		callee.instance = m.frame.instance
-	}
+	callee.instance = m.calledInstance(f, this, fun, args)
+	m.Instance = callee.instance
 	m.bindParams(f, args)
 	entry, mark := m.guard, len(m.jumps)
 	m.frame = callee
 	for _, init := range f.Decl.Inits {
 		if o := m.Object(init.Callee()); o != nil && this != nil {
-			m.store(m.member(*this, o.Name), m.construct(m.typeOfObject(o), init.Args, init), init)
+			m.store(m.member(*this, o.Name), m.construct(m.ObjectType(o), init.Args, init), init)
 		}
 	}
 	m.exec(body)
-	m.frame = callee.caller
+	m.frame, m.Instance = callee.caller, caller
 	m.resume(entry, mark, "return")
 	if callee.referent != nil {
 		callee.referent.node = x
@@ -208,41 +183,26 @@ func (m *machine) inline(f *sema.Func, this *place, args []place, fun, x syntax.
 	return m.temporary(m.load(place{cell: &callee.result, typ: callee.result.typ()}))
 }
 
-// bindTemplate binds f's template parameters, and returns a name for the instantiation.
-func (m *machine) bindTemplate(f *sema.Func, written []syntax.Expr, args []place) string {
-	if len(f.Decl.Template) == 0 {
-		return ""
-	}
-	var instance []string
-	for i, param := range f.Decl.Template {
-		o, given := m.Object(param.Name), param.Init
-		if i < len(written) {
-			given = written[i]
-			instance = append(instance, m.Written(given).Text())
+// calledInstance returns the instance of f that a call runs. Fun is nil for a constructor.
+func (m *machine) calledInstance(f *sema.Func, this *place, fun syntax.Expr, args []place) *sema.Instance {
+	in := m.Instance
+	switch {
+	case f.Outer != nil:
+		frame := m.frame
+		for frame.caller != nil && frame.fn != f.Outer {
+			frame = frame.caller
 		}
-		switch {
-		case o == nil:
-		case o.Kind == sema.TypeName:
-			delete(m.types, m.ObjectType(o))
-			if i < len(written) {
-				m.bindType(m.ObjectType(o), m.TypeArgument(given))
-			}
-		case given != nil:
-			m.define(o, m.convert(m.eval(given), m.typeOfObject(o)))
-			instance = append(instance, strconv.FormatInt(m.load(m.variables[o]).term.Lo, 10))
-		default:
-			delete(m.variables, o)
+		in = frame.instance
+	case fun == nil:
+		in = this.typ.In
+	}
+	var types []*sema.Type
+	if len(f.Decl.Template) > 0 {
+		for _, arg := range args {
+			types = append(types, arg.typ)
 		}
 	}
-	for i, param := range f.Decl.Params[:min(len(args), len(f.Decl.Params))] {
-		m.deduce(m.TypeOf(param.Type), args[i].typ)
-		t := m.typeOf(param.Type)
-		instance = append(instance, t.String())
-		if args[i].typ.Kind == sema.Unknown && t.Kind == sema.Generic {
-			instance = append(instance, strconv.Itoa(m.steps)) // it may be any type
-		}
-	}
-	return strings.Join(instance, ",")
+	return in.Instantiate(f, fun, types)
 }
 
 func (m *machine) bindParams(f *sema.Func, args []place) {
@@ -251,11 +211,11 @@ func (m *machine) bindParams(f *sema.Func, args []place) {
 		switch {
 		case o == nil:
 		case i >= len(args):
-			m.define(o, m.convert(m.eval(param.Init), m.typeOfObject(o)))
+			m.define(o, m.convert(m.eval(param.Init), m.ObjectType(o)))
 		case o.IsReference():
 			m.variables[o] = args[i]
 		default:
-			m.define(o, m.assignable(m.load(args[i]), m.typeOfObject(o)))
+			m.define(o, m.assignable(m.load(args[i]), m.ObjectType(o)))
 		}
 	}
 }
@@ -273,7 +233,7 @@ func (m *machine) result(x syntax.Expr) {
 	}
 	typ := unknownType
 	if written != nil {
-		typ = m.typeOf(written)
+		typ = m.TypeOf(written)
 	}
 	m.set(&f.result, m.initial(typ, x))
 }

@@ -71,7 +71,7 @@ func (r *reader) effectsOf(n syntax.Node) effects {
 }
 
 func (r *reader) effectsOfCall(x *syntax.Call) effects {
-	name, o := calleeName(x), r.program.ObjectOf(x.Fun)
+	name, o := x.Ident(), r.program.ObjectOf(x.Fun)
 	switch {
 	case isWarpSync(name):
 		return shuffles | cooperates

@@ -44,7 +44,7 @@ func (m *machine) eval(x syntax.Expr) value {
 		if sema.IsReference(x.Type) {
 			return m.load(m.place(x))
 		}
-		v, to := m.eval(x.X), m.typeOf(x.Type)
+		v, to := m.eval(x.X), m.TypeOf(x.Type)
 		m.At = x
 		m.widen(v, to, false)
 		return m.convert(v, to)
@@ -115,11 +115,8 @@ func (m *machine) unary(x *syntax.Unary) value {
 		}
 		return v
 	case "sizeof":
-		t := m.TypeOf(x.X)
-		if name, ok := syntax.Unparen(x.X).(*syntax.Name); ok && m.Object(name) == nil {
-			t = m.NamedType(name)
-		}
-		if size, assumed := m.sizeOf(t); !assumed || m.resolve(t).Kind == sema.Generic {
+		t := m.Measured(x.X)
+		if size, assumed := m.sizeOf(t); !assumed || t.Kind == sema.Generic {
 			return value{term: size, typ: sizeType}
 		}
 	}

@@ -1,12 +1,12 @@
 package devflow
 
 import (
+	"cmp"
 	"math"
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
-	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
@@ -124,7 +124,7 @@ func (m *machine) bindLaunch() {
 	if bytes := h.term(l.Shared.Int()); bytes != nil && !bytes.Is(0) {
 		m.dynamic.Bytes = bytes
 	}
-	m.bindTemplateOfLaunch(h, l)
+	m.bindTemplate(h, l)
 	if bounds := KernelOf(t).Decl.LaunchBounds; len(bounds) > 0 {
 		if n, ok := m.number(bounds[0]).Value(); ok && n > 0 {
 			t.MaxThreads = min(n, maxThreads)
@@ -156,40 +156,30 @@ func (m *machine) bindArguments(h *host, l *hostflow.Launch) {
 	}
 }
 
-func (m *machine) bindTemplateOfLaunch(h *host, l *hostflow.Launch) {
-	decl := KernelOf(m.trace).Decl
-	for i, param := range decl.Params {
-		if i < len(l.Args) && l.Args[i].Type != nil && l.Args[i].Expr == syntax.Uncast(l.Args[i].Expr) {
-			m.deduce(m.TypeOf(param.Type), l.Args[i].Type)
-		}
+// bindTemplate chooses the kernel's instance, and gives the host's symbols to the parameters that are no constants.
+func (m *machine) bindTemplate(h *host, l *hostflow.Launch) {
+	kernel := KernelOf(m.trace)
+	m.Instance = l.Instance
+	if m.Instance == nil {
+		m.Instance = cmp.Or(m.ExplicitInstance(kernel), m.Generic())
 	}
-	written := templateArguments(l.Name)
-	if l.Name == nil {
-		written = m.explicitInstance()
-	}
-	for i, param := range decl.Template {
+	m.frame.instance = m.Instance
+	for _, param := range kernel.Decl.Template {
 		o := m.Object(param.Name)
-		switch {
-		case o == nil:
-		case o.Kind == sema.TypeName && i < len(written):
-			m.bindType(m.ObjectType(o), m.TypeArgument(written[i]))
-		case o.Kind == sema.ValueParam:
-			v := m.guess(o.Name, m.typeOfObject(o))
-			if n, ok := l.Template(o).(hostflow.Int); ok && h.term(n.Poly) != nil {
-				v.term = h.term(n.Poly)
-			} else if l.Name == nil && i < len(written) {
-				v = m.convert(m.eval(written[i]), v.typ)
-			} else if (l.Name != nil || written != nil) && i >= len(written) && param.Init != nil {
-				v = m.eval(param.Init)
-			}
-			m.define(o, v)
+		if o == nil || o.Kind != sema.ValueParam || m.Argument(o).Constant {
+			continue
 		}
+		v := m.guess(o.Name, m.ObjectType(o))
+		if n, ok := l.Template(o).(hostflow.Int); ok {
+			v.term = cmp.Or(h.term(n.Poly), v.term)
+		}
+		m.define(o, v)
 	}
 }
 
 // argument returns the value of a parameter of the trace's own function.
 func (m *machine) argument(h *host, o *sema.Object, arg *hostflow.Arg) value {
-	typ := m.typeOfObject(o)
+	typ := m.ObjectType(o)
 	if !KernelOf(m.trace).IsKernel() {
 		return m.unknown(typ)
 	}

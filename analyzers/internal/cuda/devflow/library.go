@@ -74,7 +74,7 @@ func (m *machine) libraryFunction(x *syntax.Call, name string) (value, bool) {
 	case name == "coalesced_threads":
 		return m.groupValue(group{kind: laneGroup}), true
 	case name == "tiled_partition":
-		sizes := slices.Concat(templateArguments(x.Fun), x.Args[min(1, len(x.Args)):])
+		sizes := slices.Concat(syntax.CalleeName(x.Fun).Args, x.Args[min(1, len(x.Args)):])
 		if len(sizes) > 0 {
 			if n, ok := m.number(sizes[0]).Value(); ok && 0 < n && n <= term.WarpSize {
 				return m.groupValue(group{tileGroup, n}), true
@@ -107,7 +107,7 @@ func (m *machine) groupSync(x *syntax.Call, g group, name string, args []syntax.
 
 // libraryMethod runs a method of a group. It returns false, having done nothing, for any other object.
 func (m *machine) libraryMethod(x *syntax.Call, this value) (value, bool) {
-	name, g := calleeName(x), this.group
+	name, g := x.Ident(), this.group
 	switch {
 	case g.kind == noGroup:
 		return value{}, false

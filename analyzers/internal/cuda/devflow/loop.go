@@ -3,6 +3,7 @@ package devflow
 import (
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
@@ -23,7 +24,7 @@ const (
 // A looping is a loop while it runs.
 type looping struct {
 	*simt.Loop
-	*loopShape
+	shape *sema.LoopShape
 	// The lengths of the machine's lists when the loop began.
 	events, written, jumps int
 	pruned                 int64
@@ -37,7 +38,7 @@ func (m *machine) loop(s *syntax.Loop) {
 	m.exec(s.Init)
 	entry := m.guard
 	l := &looping{
-		&simt.Loop{Stmt: s, Step: m.step}, m.shapeOf(s), len(m.trace.Events), len(m.written), len(m.jumps), m.pruned,
+		&simt.Loop{Stmt: s, Step: m.step}, m.Loop(s), len(m.trace.Events), len(m.written), len(m.jumps), m.pruned,
 	}
 	m.describe(l)
 	for n := 0; !m.stopped(); n++ {
@@ -87,7 +88,7 @@ func (m *machine) passes(l *looping, n int) int {
 		return plainPasses
 	case m.steps > m.soft:
 		return sharingPasses
-	case l.geometric:
+	case l.shape.Geometric:
 		return halvings
 	}
 	if left := m.passesLeft(l); left != nil && left.Hi < int64(shortLoop-n) {
@@ -101,15 +102,16 @@ func (m *machine) passes(l *looping, n int) int {
 
 // describe notes a loop whose counter goes up.
 func (m *machine) describe(l *looping) {
-	if l.counter == nil || l.down || m.variables[l.counter.variable].cell == nil {
+	counter := l.shape.Counter
+	if counter == nil || !counter.Rises() || m.variables[counter.Variable].cell == nil {
 		return
 	}
-	start := m.load(m.variables[l.counter.variable])
+	start := m.load(m.variables[counter.Variable])
 	if start.typ.IsAddress() {
 		return
 	}
-	l.Start, l.Stride, l.StrideExpr, l.Bound = start.term, m.stride(*l.counter), l.counter.by, m.quietly(l.bound)
-	l.Counter, l.Width = l.counter.variable.Name, wrapping(start.typ)
+	l.Start, l.Stride, l.StrideExpr, l.Bound = start.term, m.stride(*counter), counter.By, m.quietly(l.shape.Bound)
+	l.Counter, l.Width = counter.Variable.Name, wrapping(start.typ)
 	m.trace.Loops = append(m.trace.Loops, l.Loop)
 }
 
@@ -121,21 +123,21 @@ func (m *machine) quietly(x syntax.Expr) *term.Term {
 	return n
 }
 
-func (m *machine) stride(i induction) *term.Term {
-	if i.by == nil {
+func (m *machine) stride(i sema.Induction) *term.Term {
+	if i.By == nil {
 		return m.True
 	}
-	return m.quietly(i.by)
+	return m.quietly(i.By)
 }
 
 // passesLeft returns how many passes follow the one that is about to run, or nil.
 func (m *machine) passesLeft(l *looping) *term.Term {
-	if l.counter == nil || m.variables[l.counter.variable].cell == nil {
+	if l.shape.Counter == nil || m.variables[l.shape.Counter.Variable].cell == nil {
 		return nil
 	}
-	now := m.load(m.variables[l.counter.variable])
-	from, to, stride := now.term, m.quietly(l.bound), m.stride(*l.counter)
-	if l.down {
+	now := m.load(m.variables[l.shape.Counter.Variable])
+	from, to, stride := now.term, m.quietly(l.shape.Bound), m.stride(*l.shape.Counter)
+	if !l.shape.Counter.Rises() {
 		from, to = to, from
 	}
 	if now.typ.IsAddress() || stride.Hi < 1 ||
@@ -143,7 +145,7 @@ func (m *machine) passesLeft(l *looping) *term.Term {
 		return nil
 	}
 	distance := m.Binary(term.Sub, term.Type{}, to, from)
-	if !l.inclusive {
+	if !l.shape.Inclusive {
 		distance = m.Binary(term.Sub, term.Type{}, distance, m.True)
 	}
 	return m.Binary(term.Div, term.Type{}, m.Binary(term.Max, term.Type{}, distance, m.False), stride)
@@ -157,9 +159,9 @@ func (m *machine) skip(l *looping) {
 		slices.ContainsFunc(events, func(e *simt.Event) bool {
 			return e.Kind == simt.Collective || e.Kind == simt.Barrier || e.Syncs
 		})
-	matters := len(events) > 0 && (LaunchOf(m.trace) != nil || !l.nests) || m.passes(l, 0) > plainPasses
+	matters := len(events) > 0 && (LaunchOf(m.trace) != nil || !l.shape.Nests) || m.passes(l, 0) > plainPasses
 	entry, left := m.guard, m.passesLeft(l)
-	if left == nil || l.leaves || !matters || m.steps > m.soft {
+	if left == nil || l.shape.Leaves || !matters || m.steps > m.soft {
 		m.emit(gap)
 		m.havocLoop(l)
 		// Some threads may have left in the passes that were not run.
@@ -183,16 +185,16 @@ func (m *machine) skip(l *looping) {
 
 // advance moves the variables on by n passes.
 func (m *machine) advance(l *looping, n *term.Term) {
-	values := make([]value, len(l.inductions))
-	for i, induction := range l.inductions {
-		if p := m.variables[induction.variable]; p.cell != nil {
+	values := make([]value, len(l.shape.Inductions))
+	for i, induction := range l.shape.Inductions {
+		if p := m.variables[induction.Variable]; p.cell != nil {
 			distance := value{term: m.Binary(term.Mul, term.Type{}, n, m.stride(induction)), typ: unknownType}
-			values[i] = m.convert(m.arithmetic(nil, induction.operator, m.load(p), distance), p.typ)
+			values[i] = m.convert(m.arithmetic(nil, induction.Operator, m.load(p), distance), p.typ)
 		}
 	}
 	m.havocLoop(l)
-	for i, induction := range l.inductions {
-		if p := m.variables[induction.variable]; p.cell != nil {
+	for i, induction := range l.shape.Inductions {
+		if p := m.variables[induction.Variable]; p.cell != nil {
 			m.store(p, values[i], nil)
 		}
 	}
@@ -202,7 +204,7 @@ func (m *machine) advance(l *looping, n *term.Term) {
 func (m *machine) havocLoop(l *looping) {
 	seen := map[*cell]bool{nil: true}
 	cells := slices.Clone(m.written[l.written:])
-	for _, o := range l.assigned {
+	for _, o := range l.shape.Assigned {
 		cells = append(cells, m.variables[o].cell)
 	}
 	for _, c := range cells {
@@ -218,7 +220,7 @@ func (m *machine) havocLoop(l *looping) {
 func (m *machine) unknownLoop(s *syntax.Loop) {
 	entry := m.guard
 	l := &looping{
-		Loop: &simt.Loop{Stmt: s, Step: m.step}, loopShape: m.shapeOf(s), written: len(m.written), jumps: len(m.jumps),
+		Loop: &simt.Loop{Stmt: s, Step: m.step}, shape: m.Loop(s), written: len(m.written), jumps: len(m.jumps),
 	}
 	m.unseen(s)
 	m.havocLoop(l)

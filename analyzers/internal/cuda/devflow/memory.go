@@ -68,7 +68,7 @@ func (m *machine) place(x syntax.Expr) place {
 		if !sema.IsReference(x.Type) {
 			return m.temporary(m.eval(x))
 		}
-		p = m.deref(m.convert(m.address(m.place(x.X)), sema.PointerTo(m.typeOf(x.Type))))
+		p = m.deref(m.convert(m.address(m.place(x.X)), sema.PointerTo(m.TypeOf(x.Type))))
 	case *syntax.Call:
 		return m.call(x)
 	default:
@@ -101,7 +101,7 @@ func (m *machine) offset(p value, op term.Op, n value) value {
 }
 
 func (m *machine) deref(p value) place {
-	typ := m.resolve(p.typ.Element())
+	typ := p.typ.Element()
 	n, constant := p.term.Value()
 	switch {
 	case p.array != nil:
@@ -128,21 +128,21 @@ func (m *machine) address(p place) value {
 }
 
 func (m *machine) member(p place, name string) place {
-	field, offset := m.fieldOf(p.typ, name)
+	field := p.typ.Member(name)
 	switch {
 	case p.cell != nil && (p.vague || p.typ.Record != nil && p.typ.Record.Decl != nil && p.typ.Record.Decl.Union):
 		p.vague = true
 	case p.cell != nil:
-		return m.part(p.cell, name, field)
-	case p.array != nil && offset != nil && p.element == nil:
-		p.offset = m.Binary(term.Add, term.Type{}, p.offset, offset)
+		return m.part(p.cell, name, field.Type)
+	case p.array != nil && field.Offset >= 0 && p.element == nil:
+		p.offset = m.Binary(term.Add, term.Type{}, p.offset, m.Const(field.Offset))
 	case p.array != nil:
 		p.field += "." + name
 		if p.element == nil {
 			p.element = p.typ
 		}
 	}
-	p.typ, p.pointer = field, nil
+	p.typ, p.pointer = field.Type, nil
 	return p
 }
 

@@ -87,5 +87,5 @@ func isFunctor(x *syntax.Call) bool {
 	return len(x.Args) == 0 &&
 		slices.Contains([]string{
 			"Sum", "Max", "Min", "ArgMax", "ArgMin", "plus", "maximum", "minimum", "greater", "less",
-		}, calleeName(x))
+		}, x.Ident())
 }

@@ -30,9 +30,8 @@ const (
 // A file holds what the runs of one file's kernels share.
 type file struct {
 	*hostflow.Program
-	loops map[*syntax.Loop]*loopShape
-	// templateCalls holds the calls of each host template. It is made when first needed.
-	templateCalls map[*sema.Func][]templateCall
+	// templateCalls holds the last call of each host template. It is made when first needed.
+	templateCalls map[*sema.Func]templateCall
 }
 
 // survives reports whether the edit to p.Edited, if any, leaves the trace as it is.
@@ -55,6 +54,8 @@ type machine struct {
 	*file
 	*reader
 	*term.Builder
+	// Instance is the one that code is being read in. It says what types and constants are.
+	*sema.Instance
 	trace *simt.Trace
 
 	// guard holds for the threads that run the current code, and alive for
@@ -67,7 +68,7 @@ type machine struct {
 	jumps []jump
 
 	variables map[*sema.Object]place
-	types     map[*sema.Type]*sema.Type
+	globals   map[static]place
 	statics   map[static]*simt.Array
 	// unknowns holds the values that stand for names whose values are not known.
 	unknowns map[string]value
@@ -87,7 +88,7 @@ type machine struct {
 // A static is one instance of a variable that outlives a call.
 type static struct {
 	variable *sema.Object
-	instance string
+	instance *sema.Instance
 }
 
 func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
@@ -101,7 +102,7 @@ func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
 			Source: source, IsKernel: fn.IsKernel(), Launched: launch != nil, Terms: b, MaxThreads: maxThreads,
 		},
 		frame:     &frame{fn: fn},
-		variables: map[*sema.Object]place{}, types: map[*sema.Type]*sema.Type{},
+		variables: map[*sema.Object]place{}, globals: map[static]place{},
 		statics: map[static]*simt.Array{}, unknowns: map[string]value{}, roots: map[string]simt.Input{},
 		dynamic: &simt.Array{Source: &memory{}, Shared: true, Dynamic: true},
 		soft:    softSteps + softStepsPerToken*size, hard: hardSteps + hardStepsPerToken*size,

@@ -35,7 +35,7 @@ type start struct {
 // p.Edited, or is nil. The ones that the edit cannot have changed are used again.
 func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 	r := &Runs{
-		file:       &file{Program: p, loops: map[*syntax.Loop]*loopShape{}},
+		file:       &file{Program: p},
 		launches:   launchesIn(p),
 		signatures: map[*hostflow.Call]signature{},
 		first:      map[signature]*hostflow.Call{},
@@ -154,8 +154,9 @@ func (r *Runs) distinctLaunches() ([]*sema.Func, map[*sema.Func][]*hostflow.Call
 
 // A signature is all that a run takes from a launch.
 type signature struct {
-	kernel *sema.Func
-	values string
+	kernel   *sema.Func
+	instance *sema.Instance
+	values   string
 }
 
 // A signer writes out numbers so that they look alike if their symbols have the same names, ranges and repeats.
@@ -185,19 +186,13 @@ func signatureOf(p *hostflow.Program, call *hostflow.Call) signature {
 		s.number(l.Block.Dims[i].Poly)
 	}
 	s.number(l.Shared.Int())
-	written := templateArguments(l.Name)
-	for i, param := range l.Kernel.Decl.Template {
+	for _, param := range l.Kernel.Decl.Template {
 		if n, ok := l.Template(p.Object(param.Name)).(hostflow.Int); ok {
 			s.number(n.Poly)
-		} else if i < len(written) {
-			s.WriteString(p.TypeArgument(written[i]).String() + ";")
 		}
 	}
 	for i := range l.Args {
 		arg := &l.Args[i]
-		if len(l.Kernel.Decl.Template) > 0 {
-			s.WriteString(arg.Type.String() + ";")
-		}
 		if !arg.Type.IsAddress() {
 			s.number(arg.Int())
 			continue
@@ -206,7 +201,7 @@ func signatureOf(p *hostflow.Program, call *hostflow.Call) signature {
 		alias := slices.IndexFunc(l.Args[:i], func(other hostflow.Arg) bool { return isOneBuffer(arg, &other) })
 		fmt.Fprint(s, alias, ";")
 	}
-	return signature{l.Kernel, s.String()}
+	return signature{l.Kernel, l.Instance, s.String()}
 }
 
 // isOneBuffer reports whether two arguments are the same address in one allocation.

@@ -14,12 +14,15 @@ const maxNesting = 12
 
 // variable returns the place that a name stands for.
 func (m *machine) variable(name *syntax.Name) place {
-	o := m.Object(name)
+	o, owner := m.Resolve(name)
 	if o == nil {
 		return m.temporary(m.undeclared(name))
 	}
 	if p, ok := m.variables[o]; ok {
 		return p
+	}
+	if n, ok := owner.Value(o); ok {
+		return m.temporary(value{term: m.Const(n), typ: owner.ObjectType(o)})
 	}
 	switch {
 	case o.Name == "this" && m.frame.this != nil:
@@ -27,29 +30,62 @@ func (m *machine) variable(name *syntax.Name) place {
 	case o.Kind == sema.Field && m.frame.this != nil:
 		return m.member(*m.frame.this, o.Name)
 	case o.Has(syntax.Shared):
-		return m.shared(o, "")
+		return m.shared(o)
 	case o.Kind == sema.ValueParam:
-		return m.temporary(m.guess(o.Name, m.typeOfObject(o)))
+		return m.temporary(m.symbolicArgument(o, owner))
 	case o.Kind != sema.Global && o.Kind != sema.Enumerator:
-		return place{typ: m.typeOfObject(o)}
+		return place{typ: m.ObjectType(o)}
 	}
-	guard := m.guard
-	m.guard = m.True
-	m.variables[o] = place{typ: m.typeOfObject(o)} // for a declaration that refers to itself
+	key := static{o, owner}
+	if p, ok := m.globals[key]; ok {
+		return p
+	}
+	guard, in := m.guard, m.Instance
+	m.guard, m.Instance = m.True, owner
+	m.globals[key] = place{typ: m.ObjectType(o)} // for a declaration that refers to itself
 	m.nesting++
 	if m.nesting < maxNesting {
-		m.variables[o] = m.global(o)
+		m.globals[key] = m.global(o)
 	}
 	m.nesting--
-	m.guard = guard
-	return m.variables[o]
+	m.guard, m.Instance = guard, in
+	return m.globals[key]
+}
+
+// symbolicArgument returns the value of a template parameter that is not bound to a constant.
+func (m *machine) symbolicArgument(param *sema.Object, owner *sema.Instance) value {
+	typ, arg := owner.ObjectType(param), owner.Argument(param)
+	if p, ok := m.variables[param]; ok { // the kernel's own, to which the host gave a value
+		return m.load(p)
+	}
+	switch {
+	case arg.Param != nil:
+		return m.convert(m.symbolicArgument(arg.Param, arg.In), typ)
+	case arg.Expr != nil:
+		return m.convert(m.evalIn(arg.In, arg.Expr), typ)
+	}
+	return m.guess(param.Name, typ)
+}
+
+// evalIn evaluates a constant expression from a declaration in another instance.
+func (m *machine) evalIn(in *sema.Instance, x syntax.Expr) value {
+	if m.nesting >= maxNesting {
+		return m.unknown(unknownType)
+	}
+	at, outer := m.At, m.Instance
+	m.Instance = in
+	m.nesting++
+	v := m.eval(x)
+	m.nesting--
+	m.At, m.Instance = at, outer
+	return v
 }
 
 func (m *machine) global(o *sema.Object) place {
-	typ := m.typeOfObject(o)
+	typ := m.ObjectType(o)
 	switch {
 	case o.Kind == sema.Enumerator && o.Decl.Init == nil:
-		return m.temporary(m.enumerator(o))
+		return m.temporary(m.guess("::"+o.Name, typ))
 	case o.Kind == sema.Enumerator:
 		return m.temporary(m.convert(m.eval(o.Decl.Init), intType))
 	case o.IsConst() && o.Decl.Init != nil && typ.Kind != sema.Array:
@@ -66,27 +102,18 @@ func (m *machine) global(o *sema.Object) place {
 	return m.temporary(m.globalInput(o, typ))
 }
 
-func (m *machine) enumerator(o *sema.Object) value {
-	var n int64
-	for ; o.Decl.Init == nil && o.Previous != nil; o = o.Previous {
-		n++
-	}
-	first := m.False
-	if o.Decl.Init != nil {
-		first = m.number(o.Decl.Init)
-	}
-	return value{term: m.Binary(term.Add, term.Type{}, first, m.Const(n)), typ: intType}
-}
-
 // undeclared returns the value of a name from a header that was not read.
 func (m *machine) undeclared(name *syntax.Name) value {
+	if n, ok := m.Constant(name); ok {
+		return value{term: m.Const(n), typ: boolType} // a standard trait
+	}
 	switch text := name.Ident; {
 	case text == "warpSize" || strings.HasSuffix(text, "WARP_SIZE") && !strings.Contains(text, "HALF") ||
 		text == "kWarpSize":
 		return value{term: m.Const(term.WarpSize), typ: intType}
 	case text == "NULL":
 		return value{term: m.False, typ: intType}
-	case len(name.Qualifiers) > 0 && m.Written(name).Exact:
+	case name.Qualifier != nil && m.Written(name).Exact:
 		return m.guess(m.Written(name).Text(), unknownType)
 	case text == strings.ToUpper(text) && len(name.Args) == 0 && !mayNameThread(text):
 		if _, known := m.unknowns[text]; !known {
@@ -134,8 +161,8 @@ func (m *machine) gridDim(axis int) *term.Term {
 }
 
 // shared returns the place of a __shared__ variable. All extern ones are one array.
-func (m *machine) shared(o *sema.Object, instance string) place {
-	p := place{typ: m.typeOfObject(o), offset: m.False}
+func (m *machine) shared(o *sema.Object) place {
+	p := place{typ: m.ObjectType(o), offset: m.False}
 	if o.Has(syntax.Extern) {
 		p.array = m.dynamic
 		if DeclOf(p.array) == nil {
@@ -143,17 +170,18 @@ func (m *machine) shared(o *sema.Object, instance string) place {
 		}
 		return p
 	}
-	p.array = m.statics[static{o, instance}]
+	key := static{o, m.Owner(o)}
+	p.array = m.statics[key]
 	if p.array == nil {
 		p.array = newArray(o.Name, o.Decl, p.typ)
 		p.array.Shared = true
 		if size, _ := m.sizeOf(p.typ); !size.Has(term.Opaque) {
 			p.array.Bytes = size
 		}
-		for t := p.typ; t.Kind == sema.Array; t = m.resolve(t.Elem) {
+		for t := p.typ; t.Kind == sema.Array; t = t.Elem {
 			p.array.Extents = append(p.array.Extents, m.length(t))
 		}
-		m.statics[static{o, instance}] = p.array
+		m.statics[key] = p.array
 	}
 	return p
 }
@@ -164,13 +192,13 @@ func (m *machine) declare(v *syntax.Var) {
 	if o == nil || !o.IsVariable() {
 		return
 	}
-	typ, init := m.typeOfObject(o), v.Init
+	typ, init := m.ObjectType(o), v.Init
 	if v.Type.Builtin == "auto" {
 		typ = unknownType
 	}
 	switch {
 	case v.Specs.Has(syntax.Shared):
-		m.variables[o] = m.shared(o, m.frame.instance)
+		m.variables[o] = m.shared(o)
 	case v.Specs.Has(syntax.Unread), v.Specs.Has(syntax.Static|syntax.Extern) && !o.IsConst():
 		m.variables[o] = place{typ: typ}
 	case o.IsReference() && init != nil:
@@ -233,7 +261,7 @@ func (m *machine) construct(typ *sema.Type, args []syntax.Expr, x syntax.Expr) v
 	}
 	for i, p := range places {
 		element := m.load(p)
-		if name, t := m.nthField(typ, i); name != "" && (len(args) > 1 || element.typ.Kind != typ.Kind) {
+		if name, t := nthField(typ, i); name != "" && (len(args) > 1 || element.typ.Kind != typ.Kind) {
 			m.set(v.cell.part(name), m.convert(element, t))
 		} else {
 			m.escape(element, x)

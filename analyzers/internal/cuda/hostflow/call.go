@@ -26,6 +26,10 @@ func (in *interpreter) call(x *syntax.Call) Value {
 	if v, ok := in.standardCall(x); ok {
 		return v
 	}
+	if d := in.Dispatch(x); d != nil && in.worthFollowing(d.Body, nil) {
+		in.dispatch(x, d)
+		return nil
+	}
 	in.thrustOnHost(x)
 	f := in.Callee(x)
 	if o := in.ObjectOf(x.Fun); o.IsVariable() || x.Callee() == nil {
@@ -58,7 +62,7 @@ func (p *Program) API(x *syntax.Call) *catalog.Function {
 	case o != nil && (catalog.LibraryOf(name.Ident) == nil || o.Kind != sema.Function ||
 		p.Callee(x) != nil && p.Callee(x).Decl.HasBody()):
 		return nil
-	case len(name.Qualifiers) > 0 && name.Qualifiers[0] != "std" && !api.Is(catalog.Clock):
+	case name.Qualifier != nil && name.Namespace() != "std" && !api.Is(catalog.Clock):
 		return nil
 	case api.Is(catalog.Clock) && len(x.Args) != len(api.Params):
 		return nil
@@ -181,7 +185,7 @@ func (in *interpreter) inertMethod(x *syntax.Call, m *syntax.Member, receiver Ar
 
 // record adds a call to the trace.
 func (in *interpreter) record(x *syntax.Call, args []Arg) *Call {
-	call := &Call{Point: in.point(x), Expr: x, Name: calleeName(x), Args: args, Discarded: in.statement == x}
+	call := &Call{Point: in.point(x), Expr: x, Name: x.Ident(), Args: args, Discarded: in.statement == x}
 	if in.state.reachable() {
 		in.trace.Calls = append(in.trace.Calls, call)
 	}
@@ -201,7 +205,7 @@ func (in *interpreter) arguments(exprs []syntax.Expr, byReference bool) []Arg {
 }
 
 func (in *interpreter) argument(x syntax.Expr, byReference bool) Arg {
-	arg := Arg{Expr: x, Type: in.actual(in.TypeOf(syntax.Uncast(x)))}
+	arg := Arg{Expr: x, Type: in.TypeOf(syntax.Uncast(x))}
 	switch address, _ := syntax.Uncast(x).(*syntax.Unary); {
 	case address != nil && address.Op == "&" && in.isObject(address.X):
 		// Whoever gets the address says what it does to the object's home.
@@ -227,7 +231,7 @@ func (in *interpreter) isObject(x syntax.Expr) bool {
 	switch x := syntax.Unparen(x).(type) {
 	case *syntax.Name:
 		o := in.object(x)
-		return o.IsVariable() && x.Ident != "this" && !in.isNamedConstant(o)
+		return o.IsVariable() && x.Ident != "this" && !in.namesConstant(x)
 	case *syntax.Member, *syntax.Index:
 		return true
 	case *syntax.Unary:
@@ -293,18 +297,19 @@ func (in *interpreter) invoke(x *syntax.Call, f *sema.Func, receiver Arg) Value 
 		in.state = State{}
 		return nil
 	case f != nil && in.worthFollowing(f, args):
-		return in.follow(call, f)
+		return in.follow(call, f, in.calledInstance(f, x))
 	}
 	return in.opaqueCall(call,
 		f != nil && in.steps < in.softLimit && in.effectsOf(f)&(usesCUDA|callsUnknown) == 0)
 }
 
-// follow runs f's body for call.
-func (in *interpreter) follow(call *Call, f *sema.Func) Value {
+// follow runs the body of an instance of f for call.
+func (in *interpreter) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
 	in.trace.followed = append(in.trace.followed, f)
 	forks, certain, statement, tested := in.state.forks, in.certainForks, in.statement, in.tested
 	frame := &activation{
-		Frame: &Frame{Func: f, Caller: in.frame.Frame, Call: call.Expr}, caller: in.frame, this: call.Receiver.Pointer,
+		Frame:  &Frame{Func: f, Instance: inst, Caller: in.frame.Frame, Call: call.Expr},
+		caller: in.frame, this: call.Receiver.Pointer,
 	}
 	if call.Receiver.copied {
 		frame.Copied = call.Receiver.Expr
@@ -317,17 +322,17 @@ func (in *interpreter) follow(call *Call, f *sema.Func) Value {
 	if f.Record != nil && frame.this.Block == nil {
 		frame.this = in.pointer(in.unknown(nil, Unknown{}))
 	}
-	unbind := in.bind(f, in.instantiate(f, call.Expr.Fun, call.Args))
+	restore := in.readIn(inst)
 	in.frame, in.tested = frame, nil
 	in.bindParams(f, call.Args)
 	in.runBody()
-	unbind()
+	restore()
 
 	in.frame, in.certainForks, in.statement, in.tested = frame.caller, certain, statement, tested
 	in.state = frame.exit
 	in.state.forks, in.state.failed = forks, call.State.failed
 	for i, param := range f.Decl.Params[:min(len(f.Decl.Params), len(call.Args))] {
-		if o := in.Object(param.Name); o != nil && !o.IsReference() && in.ObjectType(o) == call.Args[i].Type {
+		if o := in.Object(param.Name); o != nil && !o.IsReference() && inst.ObjectType(o) == call.Args[i].Type {
 			in.destroyCopy(&call.Args[i], in.variable(o))
 		}
 	}
@@ -388,7 +393,7 @@ func (in *interpreter) opaqueCall(call *Call, harmless bool) Value {
 		in.markRead(status)
 		return status // a checker, which does no more than check
 	}
-	if in.runDispatch(call) {
+	if in.runUnlistedDispatch(call) {
 		return nil
 	}
 	in.escapeArgs(call.Args)
@@ -397,7 +402,7 @@ func (in *interpreter) opaqueCall(call *Call, harmless bool) Value {
 	}
 	if name := call.Expr.Callee(); harmless {
 		in.state.epoch = in.tick()
-	} else if name == nil || len(name.Qualifiers) == 0 || name.Qualifiers[0] != "std" ||
+	} else if name == nil || name.Namespace() != "std" ||
 		slices.ContainsFunc(values, func(v Value) bool { _, ok := v.(Closure); return ok }) {
 		call.Opaque = true
 		in.runUnknown()
@@ -407,21 +412,6 @@ func (in *interpreter) opaqueCall(call *Call, harmless bool) Value {
 		return status
 	}
 	return in.unknown(call.Expr, Unknown{})
-}
-
-// runDispatch runs the lambda of a macro such as AT_DISPATCH_FLOATING_TYPES,
-// which calls it once with a type of its choice.
-func (in *interpreter) runDispatch(call *Call) bool {
-	if len(call.Args) == 0 || !syntax.IsMacroStyle(call.Name) ||
-		!strings.Contains(call.Name, "DISPATCH") && !strings.Contains(call.Name, "SWITCH") {
-		return false
-	}
-	closure, ok := call.Args[len(call.Args)-1].Value.(Closure)
-	if !ok || closure.Func.Outer == nil || !in.worthFollowing(closure.Func, nil) {
-		return false
-	}
-	in.follow(&Call{Point: call.Point, Expr: call.Expr}, closure.Func)
-	return true
 }
 
 // isInert reports whether t is a library type whose methods run none of the program's code.

@@ -16,7 +16,7 @@ const (
 // newContainer returns a container of count elements. The count may be unknown.
 func (in *interpreter) newContainer(t *sema.Type, count poly.Poly, at syntax.Node) Value {
 	if t.Name == "array" {
-		count = number(in.eval(t.Len))
+		count = in.length(t)
 	}
 	if !count.Known() {
 		name := in.describe(at)
@@ -101,7 +101,7 @@ func isAlgorithm(name *syntax.Name) bool {
 		"equal", "mismatch",
 		"count", "count_if", "find", "find_if", "all_of", "any_of", "none_of", "min_element", "max_element",
 		"is_sorted":
-		return len(name.Qualifiers) == 1 && name.Qualifiers[0] == "std"
+		return name.In("std")
 	}
 	return false
 }

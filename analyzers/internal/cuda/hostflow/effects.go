@@ -147,7 +147,7 @@ func (p *Program) outlineOf(f *sema.Func) outline {
 				o.calls = appendConstructors(o.calls, p.ObjectType(v))
 			}
 		case *syntax.Loop:
-			if !runsOnce(n) {
+			if !sema.RunsOnce(n) {
 				o.own |= loops
 			}
 		case *syntax.Unary:
@@ -175,7 +175,7 @@ func appendConstructors(calls []edge, t *sema.Type) []edge {
 
 // effectsOfCall returns what call does, or else the function whose effects it has.
 func (p *Program) effectsOfCall(call *syntax.Call) (effects, *sema.Func) {
-	name := calleeName(call)
+	name := call.Ident()
 	switch api := p.API(call); {
 	case call.Config != nil || handlesBuffer(name):
 		return usesCUDA, nil
@@ -202,15 +202,4 @@ func (p *Program) effectsOfCall(call *syntax.Call) (effects, *sema.Func) {
 		return usesCUDA, nil
 	}
 	return callsUnknown, nil
-}
-
-// calleeName returns the last identifier of what call calls, or "".
-func calleeName(call *syntax.Call) string {
-	switch fun := syntax.Unparen(call.Fun).(type) {
-	case *syntax.Name:
-		return fun.Ident
-	case *syntax.Member:
-		return fun.Name.Ident
-	}
-	return ""
 }

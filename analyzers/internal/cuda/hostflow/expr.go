@@ -1,8 +1,6 @@
 package hostflow
 
 import (
-	"strings"
-
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -73,7 +71,7 @@ func isSuccess(name string) bool {
 // object returns what name refers to. A name that was not declared and is not
 // spelled like a constant gets an object of its own, as a global.
 func (in *interpreter) object(name *syntax.Name) *sema.Object {
-	if o := in.Object(name); o != nil || len(name.Qualifiers) > 0 || syntax.IsMacroStyle(name.Ident) ||
+	if o := in.ObjectOf(name); o != nil || name.Qualifier != nil || syntax.IsMacroStyle(name.Ident) ||
 		catalog.LibraryOf(name.Ident) != nil {
 		return o
 	}
@@ -96,79 +94,26 @@ func (in *interpreter) name(x *syntax.Name) Value {
 	o := in.object(x)
 	switch {
 	case o == nil:
-		name := strings.Join(append(x.Qualifiers[:len(x.Qualifiers):len(x.Qualifiers)], x.Ident), "::")
-		if x.Args != nil || len(x.Qualifiers) > 0 && x.Last-x.First > 2*len(x.Qualifiers) {
-			return in.unknown(x, Unknown{}) // it depends on template arguments
-		}
-		return Int{Poly: in.symbols.intern(name, name, Unknown{Source: Named})}
+		return in.undeclaredConstant(x)
 	case o.Kind == sema.Function && len(o.Overloads) > 0:
-		return Closure{o.Overloads[len(o.Overloads)-1]}
-	case o.Kind == sema.Enumerator || o.Kind == sema.ValueParam || in.isNamedConstant(o):
-		return in.constantValue(o)
+		return in.closure(x, o)
+	case o.Kind == sema.Enumerator || o.Kind == sema.ValueParam || in.namesConstant(x):
+		return in.constantValue(in.Resolve(x))
 	case o.IsVariable():
 		return in.read(in.place(x), x)
 	}
 	return nil
 }
 
-// isNamedConstant reports whether o has one value for the whole program, or for
-// every run of a function that a lambda is traced without.
-func (in *interpreter) isNamedConstant(o *sema.Object) bool {
-	lasting := o.Kind == sema.Global ||
-		o.Kind == sema.Local && (o.Has(syntax.Static) || o.Has(syntax.Constexpr) && !in.running(o.Func))
-	if !lasting || !o.IsConst() || o.Decl.Init == nil || o.IsReference() || hasCalls(in, o.Decl.Init) {
-		return false
+// undeclaredConstant returns the value of a name from a header that was not read.
+func (in *interpreter) undeclaredConstant(x *syntax.Name) Value {
+	if n, ok := in.Constant(x); ok {
+		return constant(n)
 	}
-	t := in.ObjectType(o)
-	return t.IsInteger() || t.Name == "dim3"
-}
-
-// hasCalls reports whether x calls anything that might not be a constant expression.
-func hasCalls(in *interpreter, x syntax.Expr) (found bool) {
-	syntax.Walk(x, func(n syntax.Node) bool {
-		if call, ok := n.(*syntax.Call); ok && !in.IsType(call.Fun) {
-			f := in.Callee(call)
-			found = found || f == nil || !f.Specs.Has(syntax.Constexpr)
-		}
-		return !found
-	})
-	return found
-}
-
-func (in *interpreter) constantValue(o *sema.Object) Value {
-	if v, ok := in.constants[o]; ok {
-		return v
+	if x.HasArgs() {
+		return in.unknown(x, Unknown{}) // it depends on template arguments
 	}
-	// Until it is known, and if it refers to itself, it is a symbol.
-	var v Value = in.unknown(o.Decl.Name, Unknown{})
-	in.constants[o] = v
-	const deepest = 64
-	in.depth++
-	if in.depth < deepest {
-		switch {
-		case o.Kind == sema.ValueParam:
-		case o.Decl.Init != nil:
-			v = in.construct(in.ObjectType(o), o.Decl.Init, o.Decl)
-		case o.Previous != nil:
-			v = Int{Poly: number(in.constantValue(o.Previous)).Add(poly.Const(1))}
-		default:
-			v = constant(0)
-		}
-	}
-	in.depth--
-	// A constant of a class template depends on arguments that are not followed.
-	if o.Kind != sema.ValueParam && in.dependsOnSymbols(v) {
-		delete(in.constants, o)
-	} else if v != nil {
-		in.constants[o] = v
-	}
-	return v
-}
-
-func (in *interpreter) dependsOnSymbols(v Value) bool {
-	n, ok := v.(Int)
-	_, isConst := n.Const()
-	return ok && n.Known() && !isConst && n.Symbol() == nil
+	return Int{Poly: in.symbols.intern(x.Path(), x.Path(), Unknown{Source: Named})}
 }
 
 // place evaluates x for its address. The block is nil if that is not known.
@@ -201,7 +146,7 @@ func (in *interpreter) place(x syntax.Expr) Pointer {
 func (in *interpreter) placeOfName(x *syntax.Name) Pointer {
 	o := in.object(x)
 	switch {
-	case !o.IsVariable() || x.Ident == "this" || in.isNamedConstant(o):
+	case !o.IsVariable() || x.Ident == "this" || in.namesConstant(x):
 		return in.temporary(in.name(x))
 	case o.Kind == sema.Field && !o.IsReference():
 		return in.frame.this.member(o.Name)
@@ -276,7 +221,7 @@ func (in *interpreter) access(p Pointer, x syntax.Expr, write bool) {
 		return
 	}
 	if b.Variable == nil || b.Space != catalog.AnySpace {
-		in.trace.Accesses = append(in.trace.Accesses, &Access{in.point(x), p, in.actual(in.TypeOf(x)), write, false})
+		in.trace.Accesses = append(in.trace.Accesses, &Access{in.point(x), p, in.TypeOf(x), write, false})
 	}
 }
 
@@ -380,5 +325,5 @@ func (in *interpreter) lambda(x *syntax.Lambda) Value {
 	if f.OnHost() && in.frame.Site() == nil {
 		in.trace.lambdas = append(in.trace.lambdas, f)
 	}
-	return Closure{f}
+	return Closure{Func: f}
 }

@@ -12,12 +12,12 @@ import (
 type interpreter struct {
 	*Program
 	*heap
+	// Instance is the one that code is being read in. It says what types and constants are.
+	*sema.Instance
 	trace     *Trace
 	state     State
 	frame     *activation
 	iteration *Iteration
-	// types binds the type parameters of the function that is being run.
-	types map[*sema.Type]*sema.Type
 
 	// certainForks is the most forks that a state may have for its points not
 	// to be speculative.
@@ -26,7 +26,7 @@ type interpreter struct {
 	tested []*Call
 	// statement is the expression whose value is being discarded.
 	statement syntax.Expr
-	loops     map[*syntax.Loop]*loopShape
+	loops     map[*sema.LoopShape]*loopShape
 	// acquired lists the resources that may leak.
 	acquired []*Block
 
@@ -39,7 +39,7 @@ type heap struct {
 	symbols   *symbols
 	blocks    []*Block
 	variables map[*sema.Object]*Block
-	constants map[*sema.Object]Value
+	constants map[constantKey]Value
 	// lent holds the globals and members whose addresses were passed to callees.
 	lent map[location]lending
 	// managed lists the __managed__ variables, and glBuffers the GL buffers, met so far.
@@ -79,14 +79,14 @@ func newInterpreter(p *Program, f *sema.Func) *interpreter {
 		symbols:   &symbols{interned: map[string]*poly.Symbol{}, divided: map[string]bool{}},
 		variables: map[*sema.Object]*Block{},
 		lent:      map[location]lending{},
-		constants: map[*sema.Object]Value{},
+		constants: map[constantKey]Value{},
 		consulted: map[*sema.Func]bool{},
 	}
 	w.consult(f)
 	return &interpreter{
-		Program: p, heap: w, trace: &Trace{Func: f, heap: w}, state: State{symbols: w.symbols},
-		loops:        map[*syntax.Loop]*loopShape{},
-		frame:        &activation{Frame: &Frame{Func: f}},
+		Program: p, heap: w, Instance: p.Generic(), trace: &Trace{Func: f, heap: w}, state: State{symbols: w.symbols},
+		loops:        map[*sema.LoopShape]*loopShape{},
+		frame:        &activation{Frame: &Frame{Func: f, Instance: p.Generic()}},
 		certainForks: math.MaxInt,
 		softLimit:    p.allowance + softStepsPerToken*size(f.Decl),
 		hardLimit:    hardSteps + hardStepsPerToken*size(f.Decl),

@@ -18,9 +18,12 @@ type Launch struct {
 	Shared Arg
 	// Args holds the kernel's arguments, as far as they are known.
 	Args []Arg
+	// Instance binds Kernel's template parameters. It is nil if Kernel is.
+	Instance *sema.Instance
 
-	in       *interpreter
-	instance instance
+	in *interpreter
+	// templateArgs holds the values of the kernel's template parameters, which may be symbolic.
+	templateArgs map[*sema.Object]Value
 }
 
 // A Shape is the extent of a grid or a block.
@@ -56,17 +59,17 @@ func (in *interpreter) shapeOfArg(arg Arg) Shape {
 // tripleChevron runs kernel<<<config>>>(args).
 func (in *interpreter) tripleChevron(x *syntax.Call) {
 	config := in.arguments(x.Config, false)
-	kernel := in.Callee(x)
-	if o := in.ObjectOf(x.Fun); o.IsVariable() {
-		closure, _ := in.eval(x.Fun).(Closure)
-		kernel = closure.Func
+	kernel := Closure{Func: in.Callee(x)}
+	if in.ObjectOf(x.Fun).IsVariable() {
+		kernel, _ = in.eval(x.Fun).(Closure)
 	}
 	call := in.record(x, in.arguments(x.Args, false))
 	if !in.state.reachable() || len(config) < 2 {
 		return
 	}
 	l := &Launch{
-		Kernel: kernel, Name: x.Fun, Grid: in.shapeOfArg(config[0]), Block: in.shapeOfArg(config[1]), Args: call.Args,
+		Kernel: kernel.Func, Instance: kernel.instance, Name: x.Fun, Args: call.Args,
+		Grid: in.shapeOfArg(config[0]), Block: in.shapeOfArg(config[1]),
 	}
 	l.Shared, call.Stream = Arg{Value: constant(0)}, in.streamOf(nil)
 	if len(config) > 2 {
@@ -90,7 +93,7 @@ func (l *Launch) takesByValue(i int) bool {
 		return false
 	}
 	param := l.Kernel.Decl.Params[i].Type
-	return !sema.IsReference(param) && l.in.TypeOf(param) == l.Args[i].Type
+	return !sema.IsReference(param) && l.Instance.TypeOf(param) == l.Args[i].Type
 }
 
 // apiLaunch runs cudaLaunchKernel and its kin.
@@ -100,7 +103,7 @@ func (in *interpreter) apiLaunch(call *Call) {
 		return
 	}
 	closure, _ := kernel.Value.(Closure)
-	l := &Launch{Kernel: closure.Func, Name: syntax.Uncast(kernel.Expr)}
+	l := &Launch{Kernel: closure.Func, Instance: closure.instance, Name: syntax.Uncast(kernel.Expr)}
 	if config := call.Arg(catalog.LaunchConfig); config != nil {
 		member := func(name string) Arg {
 			v := in.state.Load(config.Pointer.member(name))
@@ -153,15 +156,10 @@ func (in *interpreter) indirectArgs(array *Arg) []Arg {
 func (in *interpreter) start(call *Call, l *Launch) {
 	call.Launch, l.in = l, in
 	if l.Kernel != nil && !l.Kernel.IsKernel() {
-		l.Kernel = nil
+		l.Kernel, l.Instance = nil, nil
 	}
 	if l.Kernel != nil {
-		l.Kernel.Body()
-		written := l.Args
-		if call.API.Takes(catalog.KernelArgs) {
-			written = nil // their types are lost
-		}
-		l.instance = in.instantiate(l.Kernel, l.Name, written)
+		in.instantiate(call, l)
 	}
 	in.state.order.latest = call
 	for i := range l.Args {
@@ -179,8 +177,33 @@ func (in *interpreter) start(call *Call, l *Launch) {
 	}
 }
 
+// instantiate finds the instance of the kernel, unless a variable held that.
+func (in *interpreter) instantiate(call *Call, l *Launch) {
+	l.Kernel.Body()
+	if l.Instance == nil || !in.ObjectOf(l.Name).IsVariable() {
+		var types []*sema.Type
+		for _, arg := range l.Args {
+			types = append(types, in.TypeOf(arg.Expr))
+		}
+		if call.API.Takes(catalog.KernelArgs) {
+			types = nil // they are lost
+		}
+		fun := l.Name
+		if function := addressed(fun); function != nil {
+			fun = function
+		}
+		l.Instance = in.Instantiate(l.Kernel, fun, types)
+	}
+	l.templateArgs = map[*sema.Object]Value{}
+	for _, param := range l.Kernel.Decl.Template {
+		if o := in.Object(param.Name); o != nil && o.Kind == sema.ValueParam && l.Instance.Argument(o).IsKnown() {
+			l.templateArgs[o] = in.constantValue(o, l.Instance)
+		}
+	}
+}
+
 // Template returns the value that the launch gives to a template parameter of its kernel, or nil.
-func (l *Launch) Template(param *sema.Object) Value { return l.instance.values[param] }
+func (l *Launch) Template(param *sema.Object) Value { return l.templateArgs[param] }
 
 // Variable returns the address of a global variable. Its block is nil if the trace never names the variable.
 func (l *Launch) Variable(o *sema.Object) Pointer { return Pointer{Block: l.in.variables[o]} }

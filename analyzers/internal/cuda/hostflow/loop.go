@@ -1,8 +1,6 @@
 package hostflow
 
 import (
-	"slices"
-
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/trie"
@@ -12,22 +10,20 @@ import (
 // maxExactLoops bounds the nesting of loops whose first passes are run one by one.
 const maxExactLoops = 3
 
-// A loopShape is what a loop's syntax tells.
+// A loopShape is what a loop's syntax means for host code.
 type loopShape struct {
 	// written lists the variables that the loop assigns to, itself or in part.
 	written []*sema.Object
 	// acts is true if the loop calls something that may concern CUDA.
 	acts bool
-	// counter is a variable that only Post changes, always by stride in the same direction.
-	counter *sema.Object
-	stride  syntax.Expr // nil for 1
-	rising  bool
+	// counter is the loop's stepped variable, if that is a local number, or nil.
+	counter *sema.Induction
 }
 
 // loop runs the first two passes exactly, which shows what one pass does to the
 // next. It then runs one pass that stands for all, on what they have in common.
 func (in *interpreter) loop(s *syntax.Loop) {
-	if runsOnce(s) {
+	if sema.RunsOnce(s) {
 		in.once(s)
 		return
 	}
@@ -60,11 +56,6 @@ func (in *interpreter) loop(s *syntax.Loop) {
 	in.state = in.join(run.exit, run.target.breaks)
 	in.frame.target, in.iteration = run.target.outer, run.outer
 	in.rejoin(forks, jumps)
-}
-
-func runsOnce(s *syntax.Loop) bool {
-	literal, ok := syntax.Uncast(s.Cond).(*syntax.Literal)
-	return s.Kind == syntax.DoWhile && ok && (literal.Text == "false" || literal.Text == "0")
 }
 
 // once runs do { ... } while (0).
@@ -175,12 +166,12 @@ func (r *loopRun) bindElement() {
 // generalise makes the current state stand for the start of any pass.
 func (r *loopRun) generalise(start poly.Poly) {
 	r.forgetWritten()
-	if o := r.shape.counter; o != nil && r.state.reachable() {
+	if c := r.shape.counter; c != nil && r.state.reachable() {
 		u := Unknown{Source: Counter, X: start, interval: poly.AtMost(r.state.Range(start).Hi)}
-		if r.shape.rising {
+		if c.Rises() {
 			u.interval = poly.AtLeast(r.state.Range(start).Lo)
 		}
-		r.store(r.variable(o), r.unknown(o.Decl.Name, u), nil)
+		r.store(r.variable(c.Variable), r.unknown(c.Variable.Decl.Name, u), nil)
 	}
 }
 
@@ -230,14 +221,15 @@ func (r *loopRun) counterValue() poly.Poly {
 	if r.shape.counter == nil {
 		return poly.Unknown()
 	}
-	return number(r.state.Load(r.variable(r.shape.counter)))
+	return number(r.state.Load(r.variable(r.shape.counter.Variable)))
 }
 
 // countTrips works out how often "for (i = a; i < b; i++)" runs.
 func (r *loopRun) countTrips() poly.Poly {
 	cond, _ := r.loop.Cond.(*syntax.Binary)
-	if cond == nil || r.shape.counter == nil || !r.shape.rising || r.shape.stride != nil ||
-		r.ObjectOf(cond.X) != r.shape.counter || cond.Op != "<" && cond.Op != "<=" || hasEffects(cond.Y) {
+	c := r.shape.counter
+	if cond == nil || c == nil || !c.Rises() || c.By != nil || r.ObjectOf(cond.X) != c.Variable ||
+		cond.Op != "<" && cond.Op != "<=" || r.HasEffects(cond.Y) {
 		return poly.Unknown()
 	}
 	trips := number(r.eval(cond.Y)).Sub(r.counterValue())
@@ -247,66 +239,35 @@ func (r *loopRun) countTrips() poly.Poly {
 	return trips
 }
 
-func hasEffects(x syntax.Expr) (effects bool) {
-	syntax.Walk(x, func(n syntax.Node) bool {
-		_, isCall := n.(*syntax.Call)
-		effects = effects || isCall || writtenBy(n) != nil
-		return !effects
-	})
-	return effects
-}
-
-// writtenBy returns what n assigns to or takes the address of, or nil.
-func writtenBy(n syntax.Node) syntax.Expr {
-	switch n := n.(type) {
-	case *syntax.Assign:
-		return n.X
-	case *syntax.Unary:
-		if n.Op == "++" || n.Op == "--" || n.Op == "&" {
-			return n.X
-		}
-	case *syntax.Binary:
-		if n.Op == ">>" { // perhaps from a stream
-			return n.Y
-		}
-	}
-	return nil
-}
-
 func (in *interpreter) shape(s *syntax.Loop) *loopShape {
-	shape := in.loops[s]
+	text := in.Loop(s)
+	shape := in.loops[text]
 	if shape != nil {
 		return shape
 	}
 	shape = &loopShape{}
-	in.loops[s] = shape
+	in.loops[text] = shape
 	seen := map[*sema.Object]bool{}
-	visit := func(n syntax.Node) bool {
-		if o := in.storageOf(writtenBy(n)); o != nil && !seen[o] {
+	for _, name := range text.Written {
+		if o := in.object(name); o.IsVariable() && !seen[o] {
 			seen[o], shape.written = true, append(shape.written, o)
 		}
-		shape.acts = shape.acts || in.acts(n)
-		return true
 	}
-	syntax.Walk(s.Cond, visit)
-	syntax.Walk(s.Body, visit)
-	inBody := slices.Clone(shape.written)
-	syntax.Walk(s.Post, visit)
+	for _, part := range [...]syntax.Node{s.Cond, s.Body, s.Post} {
+		syntax.Walk(part, func(n syntax.Node) bool {
+			shape.acts = shape.acts || in.acts(n)
+			return !shape.acts
+		})
+	}
 	in.steps += size(s) / 8
-
-	switch post := s.Post.(type) {
-	case *syntax.Unary:
-		shape.counter, shape.rising = in.ObjectOf(post.X), post.Op == "++"
-	case *syntax.Assign:
-		if post.Op == "+" || post.Op == "-" {
-			shape.counter, shape.stride, shape.rising = in.ObjectOf(post.X), post.Y, post.Op == "+"
-		}
-	}
-	if o := shape.counter; o == nil || o.Kind > sema.Param || o.Decl == nil || o.IsReference() ||
-		in.ObjectType(o).IsAddress() || slices.Contains(inBody, o) {
-		shape.counter = nil
+	if text.Stepped != nil && in.isLocalNumber(text.Stepped.Variable) {
+		shape.counter = text.Stepped
 	}
 	return shape
+}
+
+func (in *interpreter) isLocalNumber(o *sema.Object) bool {
+	return o.Kind <= sema.Param && o.Decl != nil && !o.IsReference() && !in.ObjectType(o).IsAddress()
 }
 
 // acts reports whether n is a call or an operator that may acquire, release,
@@ -323,29 +284,4 @@ func (in *interpreter) acts(n syntax.Node) bool {
 			(api == nil || api.Library != nil || api.Returns != nil || in.Table.IsOwn(api.Name) || api.Name == "free")
 	}
 	return false
-}
-
-// storageOf returns the variable that x is, or is a member or an element of.
-func (in *interpreter) storageOf(x syntax.Expr) *sema.Object {
-	for {
-		switch y := syntax.Unparen(x).(type) {
-		case *syntax.Name:
-			if o := in.object(y); o.IsVariable() {
-				return o
-			}
-			return nil
-		case *syntax.Member:
-			x = y.X
-			if y.Arrow {
-				return nil
-			}
-		case *syntax.Index:
-			x = y.X
-			if in.TypeOf(x).Kind != sema.Array {
-				return nil
-			}
-		default:
-			return nil
-		}
-	}
 }

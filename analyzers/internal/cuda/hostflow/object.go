@@ -44,7 +44,7 @@ func soleMethod(r *sema.Record, matches func(*sema.Func) bool) *sema.Func {
 			declared++
 		}
 	}
-	if len(defined) != 1 || declared > 1 || declared == 1 && len(defined[0].Decl.Name.Qualifiers) == 0 {
+	if len(defined) != 1 || declared > 1 || declared == 1 && defined[0].Decl.Name.Qualifier == nil {
 		return nil
 	}
 	return defined[0]

@@ -20,11 +20,7 @@ func joinSizeofs(a, b *Sizeof) *Sizeof {
 
 func (in *interpreter) sizeofExpr(x *syntax.Unary) Value {
 	operand := syntax.Unparen(x.X)
-	t := in.TypeOf(operand)
-	if name, ok := operand.(*syntax.Name); ok && in.Object(name) == nil {
-		t = in.NamedType(name)
-	}
-	t = in.actual(t)
+	t := in.Measured(operand)
 	bytes := in.sizeOf(t)
 	if b := in.variables[in.ObjectOf(operand)]; b != nil && t.Kind == sema.Array {
 		bytes = b.Size // its length was fixed at its declaration
@@ -37,22 +33,33 @@ func (in *interpreter) sizeofExpr(x *syntax.Unary) Value {
 
 // sizeOf returns the bytes in a value of type t. It may be a symbol, or unknown.
 func (in *interpreter) sizeOf(t *sema.Type) poly.Poly {
-	t = in.actual(t)
-	if t.Kind != sema.Array || t.Len == nil || hasEffects(t.Len) || in.depth >= syntax.MaxDepth {
+	if t.Kind != sema.Array {
 		return in.symbols.sizeOf(t)
 	}
-	in.depth++
-	defer func() { in.depth-- }()
-	return number(in.eval(t.Len)).Mul(in.sizeOf(t.Elem))
+	return in.length(t).Mul(in.sizeOf(t.Elem))
 }
 
-// SizeOf returns the bytes in a value of type t, in the terms of s. It is unknown for an array.
+// length returns the length of an array or a std::array. It may be symbolic, or unknown.
+func (in *interpreter) length(t *sema.Type) poly.Poly {
+	switch {
+	case t.Count > 0:
+		return poly.Const(t.Count)
+	case t.Len == nil || t.In.HasEffects(t.Len) || in.depth >= syntax.MaxDepth:
+		return poly.Unknown()
+	}
+	defer in.readIn(t.In)()
+	in.depth++
+	defer func() { in.depth-- }()
+	return number(in.eval(t.Len))
+}
+
+// SizeOf returns the bytes in a value of type t, in the terms of s. It may be unknown.
 func (s State) SizeOf(t *sema.Type) poly.Poly { return s.symbols.sizeOf(t) }
 
 func (s *symbols) sizeOf(t *sema.Type) poly.Poly {
-	switch {
-	case t.Size > 0:
-		return poly.Const(int64(t.Size))
+	switch layout := t.Layout(); {
+	case layout.IsExact():
+		return poly.Const(layout.Size)
 	case t.Kind == sema.Unknown || t.Kind == sema.Void || t.Kind == sema.Array || t.String() == "":
 		return poly.Unknown()
 	}

@@ -9,7 +9,7 @@ import (
 // pointers, and with no execution policy. Thrust takes those for the host's.
 func (in *interpreter) thrustOnHost(x *syntax.Call) {
 	name := x.Callee()
-	if name == nil || len(name.Qualifiers) != 1 || name.Qualifiers[0] != "thrust" || len(x.Args) < 2 {
+	if name == nil || !name.In("thrust") || len(x.Args) < 2 {
 		return
 	}
 	switch name.Ident {

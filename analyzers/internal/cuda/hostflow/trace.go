@@ -57,6 +57,8 @@ func (p *Point) Polls(work *Call) bool {
 // A Frame is one run of a function.
 type Frame struct {
 	Func *sema.Func
+	// Instance binds the parameters of the templates that Func lies in.
+	Instance *sema.Instance
 	// Caller is nil for the trace's own function. Call is the call in Caller.
 	Caller *Frame
 	Call   *syntax.Call

@@ -67,7 +67,11 @@ type Status struct {
 }
 
 // A Closure is a function or a lambda.
-type Closure struct{ Func *sema.Func }
+type Closure struct {
+	Func *sema.Func
+	// instance holds the template arguments that a function's name was written with.
+	instance *sema.Instance
+}
 
 // Unset is the value of a variable that was never initialised.
 type Unset struct{}

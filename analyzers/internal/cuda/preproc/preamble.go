@@ -117,7 +117,7 @@ func (p *preprocessor) clone() *preprocessor {
 	c.Unit = &Unit{
 		Tokens: p.Tokens, Docs: slices.Clone(p.Docs), Macros: maps.Clone(p.Macros), Includes: slices.Clip(p.Includes),
 		Missing: slices.Clip(p.Missing), Skipped: slices.Clone(p.Skipped), Limits: slices.Clip(p.Limits),
-		Directives: slices.Clip(p.Directives),
+		Directives: slices.Clip(p.Directives), Packs: p.Packs,
 	}
 	c.active = nil
 	c.decided, c.once, c.resolved, c.readings = maps.Clone(p.decided), maps.Clone(p.once), maps.Clone(p.resolved), nil

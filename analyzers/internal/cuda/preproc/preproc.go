@@ -63,6 +63,8 @@ type Unit struct {
 	Skipped []Branch
 	// Limits names, in a sentence each, what cut the run short.
 	Limits []string
+	// Packs is true if any file has a #pragma pack.
+	Packs bool
 
 	// uses lists the expansions in the main file, and used the words in their macros once they are asked for.
 	uses []use
@@ -190,7 +192,8 @@ func (p *preprocessor) directive(f *file) {
 		return
 	}
 	span := spanOf(line)
-	if f.index == 0 && (line[1].Text != "pragma" || len(line) > 2 && line[2].Text == "once") {
+	idle := line[1].Text == "pragma" && (len(line) == 2 || line[2].Text != "once" && line[2].Text != "pack")
+	if f.index == 0 && !idle {
 		p.Directives = append(p.Directives, f.doc.Text[span.Start:span.End])
 	}
 	switch args := line[2:]; line[1].Text {
@@ -207,6 +210,7 @@ func (p *preprocessor) directive(f *file) {
 		if len(args) > 0 && args[0].Text == "once" {
 			p.once[f.doc.Path] = true
 		}
+		p.Packs = p.Packs || len(args) > 0 && args[0].Text == "pack"
 	case "if", "ifdef", "ifndef":
 		f.conditionals = append(f.conditionals, conditional{start: int(line[0].Start)})
 		p.branch(f, line)

@@ -16,7 +16,7 @@ type resolver struct {
 
 // nested returns a resolver for a new scope inside r's.
 func (r *resolver) nested() *resolver {
-	return &resolver{Info: r.Info, scope: &scope{parent: r.scope}, fn: r.fn}
+	return &resolver{Info: r.Info, scope: r.scope.nested(), fn: r.fn}
 }
 
 func (r *resolver) node(n syntax.Node) {
@@ -24,6 +24,8 @@ func (r *resolver) node(n syntax.Node) {
 	case *syntax.Name:
 		r.use(n)
 		syntax.Children(n, r.node)
+	case *syntax.Call:
+		r.call(n)
 	case *syntax.Bad:
 		r.unreadable(n)
 	case *syntax.Block, *syntax.If, *syntax.Switch:
@@ -49,13 +51,21 @@ func (r *resolver) node(n syntax.Node) {
 	}
 }
 
+// use binds name and its qualifiers. What depends on template arguments is left to [Instance.Resolve].
 func (r *resolver) use(name *syntax.Name) {
-	o := r.scope.resolve(name)
-	if o == nil || r.objects.get(name.At) == o {
-		return
+	var o *Object
+	if name.Qualifier == nil {
+		o = r.scope.lookup(name.Ident)
+	} else {
+		r.use(name.Qualifier)
+		if outer := r.Object(name.Qualifier); outer != nil && outer.members != nil {
+			o = outer.members.member(name.Ident, 0)
+		}
 	}
-	r.objects.set(name.At, o)
-	r.mention(o)
+	if o != nil && r.objects.get(name.At) != o {
+		r.objects.set(name.At, o)
+		r.mention(o)
+	}
 }
 
 func (r *resolver) mention(o *Object) {
@@ -113,9 +123,10 @@ func (r *resolver) withTemplate(params []*syntax.Var) *resolver {
 	if len(params) == 0 {
 		return r
 	}
-	inner := r.nested()
+	inner, t := r.nested(), &template{decls: params, outer: r.scope.template}
+	inner.scope.template = t
 	for _, p := range params {
-		inner.variable(p, ValueParam, inner)
+		t.params = append(t.params, inner.variable(p, ValueParam, inner))
 	}
 	return inner
 }
@@ -128,6 +139,9 @@ func (r *resolver) declaration(d *syntax.Decl) {
 		if d.Base.Record.Name == nil && len(d.Vars) == 0 { // an anonymous union lends its members
 			r.scope.usings = append(r.scope.usings, record.scope)
 		}
+	}
+	if sight != r && d.Base.Name != nil && len(d.Vars)+len(d.Funcs) == 0 {
+		r.announce(d.Base.Name, sight)
 	}
 	if d.Base.Enum != nil {
 		r.enum(d.Base.Enum)
@@ -152,12 +166,15 @@ func (r *resolver) declaration(d *syntax.Decl) {
 // variable declares v in r's scope, and resolves its parts as sight sees them.
 func (r *resolver) variable(v *syntax.Var, kind ObjectKind, sight *resolver) *Object {
 	sight.node(v.Type)
+	for _, x := range v.Align {
+		sight.node(x)
+	}
 	var o *Object
 	if v.Name != nil {
 		if v.Specs.Has(syntax.Typedef | syntax.TypeParam) {
 			kind = TypeName
 		}
-		o = &Object{Name: v.Name.Ident, Kind: kind, Decl: v}
+		o = &Object{Name: v.Name.Ident, Kind: kind, Decl: v, template: sight.scope.template, isTemplate: sight != r}
 		r.introduce(o)
 		r.objects.set(v.Name.At, o)
 	}
@@ -183,27 +200,28 @@ func (r *resolver) introduce(o *Object) {
 		}
 	default:
 	}
-	if len(o.Decl.Name.Qualifiers) == 0 {
+	if o.Decl.Name.Qualifier == nil {
 		r.scope.declare(o)
 	}
 }
 
+// announce declares a class template that is not defined yet, and perhaps only ever specialised.
+func (r *resolver) announce(name *syntax.Name, sight *resolver) {
+	if name.Qualifier == nil && name.Args == nil && r.scope.lookup(name.Ident) == nil {
+		r.scope.declare(&Object{Name: name.Ident, Kind: TypeName, template: sight.scope.template, isTemplate: true})
+	}
+}
+
 func (r *resolver) record(n *syntax.Record, sight *resolver) *Record {
-	record := &Record{Decl: n, scope: &scope{parent: sight.scope}}
-	record.scope.record, r.records[n] = record, record
-	record.typ = &Type{Kind: Struct, Record: record}
+	record := r.newRecord(n, sight.scope)
+	r.records[n] = record
 	if n.Name != nil {
 		record.Name = n.Name.Ident
-		// A specialisation leaves the name to the primary template.
-		if previous := r.scope.names[record.Name]; n.Name.Args == nil {
-			r.scope.declare(&Object{Name: record.Name, Kind: TypeName, typ: record.typ, members: record.scope})
-		} else if previous != nil && previous.Kind == TypeName {
-			// Which one applies is not known.
-			previous.typ, previous.members = &Type{Kind: Opaque, Name: record.Name}, nil
-		}
+		r.declareRecord(record, sight)
 	}
 	for _, name := range n.Bases {
-		if base := sight.scope.resolve(name); base != nil && base.members != nil {
+		sight.node(name)
+		if base := r.Object(name); base != nil && base.members != nil {
 			record.scope.usings = append(record.scope.usings, base.members)
 		}
 	}
@@ -211,17 +229,51 @@ func (r *resolver) record(n *syntax.Record, sight *resolver) *Record {
 	return record
 }
 
+func (r *resolver) newRecord(n *syntax.Record, around *scope) *Record {
+	record := &Record{Decl: n, scope: around.nested()}
+	record.scope.record = record
+	return record
+}
+
+// declareRecord gives a record its name. A specialisation leaves that to the primary template.
+func (r *resolver) declareRecord(record *Record, sight *resolver) {
+	name, previous := record.Decl.Name, r.scope.names[record.Name]
+	if name.Args != nil {
+		syntax.Children(name, sight.node)
+		if primary := r.scope.resolve(name); primary != nil && primary.Kind == TypeName {
+			primary.specialisations, primary.members = append(primary.specialisations, record), nil
+		}
+		return
+	}
+	record.isTemplate = sight != r
+	o := &Object{
+		Name: record.Name, Kind: TypeName, record: record, members: record.scope,
+		template: sight.scope.template, isTemplate: sight != r,
+	}
+	if previous != nil && previous.isTemplate && previous.record == nil && previous.Decl == nil {
+		o.specialisations = previous.specialisations
+		*previous, o = *o, previous // earlier declarations refer to the one that was announced
+	}
+	if len(o.specialisations) > 0 {
+		o.members = nil
+	}
+	r.scope.declare(o)
+}
+
 func (r *resolver) enum(n *syntax.Enum) {
 	inner := r.nested()
+	if n.Base != nil {
+		r.node(n.Base)
+	}
 	if n.Name != nil {
 		r.scope.declare(&Object{
-			Name: n.Name.Ident, Kind: TypeName, typ: &Type{Kind: Enum, Name: n.Name.Ident}, members: inner.scope,
+			Name: n.Name.Ident, Kind: TypeName, enum: n, members: inner.scope, template: r.scope.template,
 		})
 	}
 	var previous *Object
 	for _, item := range n.Items {
 		o := inner.variable(item, Enumerator, inner)
-		o.Previous, previous = previous, o
+		o.previous, o.enum, previous = previous, n, o
 		if !n.Scoped {
 			r.scope.declare(o)
 		}
@@ -230,10 +282,10 @@ func (r *resolver) enum(n *syntax.Enum) {
 
 func (r *resolver) declareFunc(n *syntax.Func) {
 	home := r.scope
-	if len(n.Name.Qualifiers) > 0 && r.fn == nil { // a function's body adds to no other scope
+	if n.Name.Qualifier != nil && r.fn == nil { // a function's body adds to no other scope
 		home = r.scope.qualifier(n.Name)
 		if home == nil {
-			home = r.unseenClass(n.Name.Qualifiers[len(n.Name.Qualifiers)-1])
+			home = r.unseenClass(n.Name.Qualifier.Ident)
 		}
 	}
 	f := &Func{Name: n.Name.Ident, Decl: n, Specs: n.Specs, Record: home.record, info: r.Info, scope: home}
@@ -252,14 +304,14 @@ func (r *resolver) declareFunc(n *syntax.Func) {
 	}
 	o := home.names[f.Name]
 	if o == nil || o.Kind != Function {
-		o = &Object{Name: f.Name, Kind: Function}
+		o = &Object{Name: f.Name, Kind: Function, template: home.template}
 		home.declare(o)
 	}
 	r.objects.set(n.Name.At, o)
 	const mostCompared = 16
 	for _, earlier := range o.Overloads[max(0, len(o.Overloads)-mostCompared):] {
 		if !earlier.Decl.HasBody() && len(earlier.Decl.Params) == len(n.Params) {
-			f.Specs |= earlier.Specs
+			f.Specs |= earlier.Specs &^ (syntax.Specialisation | syntax.Instantiation)
 		}
 	}
 	o.Overloads = append(o.Overloads, f)
@@ -268,9 +320,9 @@ func (r *resolver) declareFunc(n *syntax.Func) {
 // unseenClass stands in for a class whose methods are defined here, though its
 // header is missing.
 func (r *resolver) unseenClass(name string) *scope {
-	record := &Record{Name: name, scope: &scope{parent: r.scope}}
-	record.scope.record, record.typ = record, &Type{Kind: Struct, Record: record}
-	r.scope.declare(&Object{Name: name, Kind: TypeName, typ: record.typ, members: record.scope})
+	record := r.newRecord(nil, r.scope)
+	record.Name = name
+	r.scope.declare(&Object{Name: name, Kind: TypeName, record: record, members: record.scope})
 	return record.scope
 }
 
@@ -278,7 +330,7 @@ func (r *resolver) lambda(n *syntax.Lambda) {
 	inner := r.nested()
 	for _, capture := range n.Captures {
 		r.node(capture.Init)
-		o := &Object{Name: capture.Name.Ident, Kind: Local, Decl: capture, typ: unknownType}
+		o := &Object{Name: capture.Name.Ident, Kind: Local, Decl: capture, template: r.scope.template, typ: unknownType}
 		inner.introduce(o)
 		r.objects.set(capture.Name.At, o)
 	}
@@ -287,15 +339,22 @@ func (r *resolver) lambda(n *syntax.Lambda) {
 		f.Record = r.fn.Record
 	}
 	r.lambdas[n] = f
-	inner.function(f)
+	f.scope = inner.scope
+	f.Body()
 }
 
-// function resolves the signature and the body of f.
-func (r *resolver) function(f *Func) {
+// signature resolves all of f but its member initialisers and its body.
+func (r *resolver) signature(f *Func) {
 	r = r.withTemplate(f.Decl.Template).nested()
 	r.fn, f.params = f, r.scope
+	if len(f.Decl.Template) > 0 {
+		f.template = r.scope.template
+	}
+	if f.Decl.Name != nil {
+		syntax.Children(f.Decl.Name, r.node)
+	}
 	if f.Record != nil && f.Outer == nil {
-		r.scope.declare(&Object{Name: "this", Kind: Param, typ: PointerTo(f.Record.typ)})
+		r.scope.declare(&Object{Name: "this", Kind: Param, record: f.Record, template: f.Record.scope.template})
 	}
 	for _, p := range f.Decl.Params {
 		r.variable(p, Param, r)
@@ -304,6 +363,10 @@ func (r *resolver) function(f *Func) {
 	for _, bound := range f.Decl.LaunchBounds {
 		r.node(bound)
 	}
+}
+
+// body resolves the rest of f, given a resolver for the scope of its parameters.
+func (r *resolver) body(f *Func) {
 	for _, init := range f.Decl.Inits {
 		if name := init.Callee(); f.Record != nil {
 			r.objects.set(name.At, f.Record.scope.names[name.Ident])
@@ -315,52 +378,4 @@ func (r *resolver) function(f *Func) {
 	if body := f.Decl.Body(); body != nil {
 		r.node(body)
 	}
-}
-
-// Callee returns the one function that call can be calling, or nil. It prefers
-// a definition to its prototypes.
-func (info *Info) Callee(call *syntax.Call) *Func {
-	o := info.ObjectOf(call.Fun)
-	if o == nil {
-		return nil
-	}
-	const mostOverloads = 32
-	if len(o.Overloads) > mostOverloads {
-		return nil
-	}
-	var defined, declared []*Func
-	for _, f := range o.Overloads {
-		switch {
-		case !accepts(f.Decl, len(call.Args), o.Overloads):
-		case f.Decl.HasBody():
-			defined = append(defined, f)
-		default:
-			declared = append(declared, f)
-		}
-	}
-	switch {
-	case len(defined) == 1 && len(declared) <= 1 && (len(declared) == 0 || info.sameParams(declared[0], defined[0])):
-		return defined[0]
-	case len(defined) == 0 && len(declared) > 0:
-		return declared[0]
-	}
-	return nil
-}
-
-// accepts reports whether f takes n arguments, given the defaults on any of its prototypes.
-func accepts(f *syntax.Func, n int, overloads []*Func) bool {
-	if n >= len(f.Params) {
-		return n == len(f.Params)
-	}
-	return slices.ContainsFunc(overloads, func(g *Func) bool {
-		return len(g.Decl.Params) == len(f.Params) && g.Decl.Params[n].Init != nil
-	})
-}
-
-func (info *Info) sameParams(f, g *Func) bool {
-	f.Body()
-	g.Body()
-	return slices.EqualFunc(f.Decl.Params, g.Decl.Params, func(a, b *syntax.Var) bool {
-		return info.TypeOf(a.Type).Decay().String() == info.TypeOf(b.Type).Decay().String()
-	})
 }

@@ -25,8 +25,12 @@ func (info *Info) Revise(unit *preproc.Unit, f *Func, wanted func(lint.Span) boo
 	return shift, !slices.ContainsFunc(info.Funcs, unwanted) && !slices.ContainsFunc(info.Deferred, info.wants)
 }
 
-// replaceBody fails for a body with a local class, whose methods are among the file's functions.
+// replaceBody fails for a body with a local class, whose methods are among the file's functions,
+// and for one that constants were computed with, on which any type may depend.
 func (info *Info) replaceBody(f *Func) (shift syntax.Shift, ok bool) {
+	if f.folded {
+		return shift, false
+	}
 	braces, _ := f.Decl.Braces()
 	local := func(g *Func) bool { return braces.Covers(g.Decl.Range) }
 	if slices.ContainsFunc(info.Funcs, local) || slices.ContainsFunc(info.Deferred, local) {
@@ -34,7 +38,7 @@ func (info *Info) replaceBody(f *Func) (shift syntax.Shift, ok bool) {
 	}
 	info.eager = slices.Contains(info.Funcs, f)
 	defer func() { info.eager = false }()
-	if f.params != nil {
+	if f.resolved {
 		info.forgetBody(f)
 	}
 	shift, ok = info.File.Replace(info.Unit.Tokens, f.Decl)
@@ -42,8 +46,9 @@ func (info *Info) replaceBody(f *Func) (shift syntax.Shift, ok bool) {
 		return shift, false
 	}
 	info.objects = info.objects.moved(len(info.Unit.Tokens), braces.First, shift)
+	info.memo = newMemo()
 	before := len(info.Funcs) + len(info.Deferred)
-	if f.params != nil {
+	if f.resolved {
 		(&resolver{Info: info, scope: f.params, fn: f}).node(f.Decl.Body())
 	}
 	return shift, len(info.Funcs)+len(info.Deferred) == before
@@ -67,6 +72,8 @@ func (info *Info) forgetBody(f *Func) {
 				unmention(o)
 			}
 			delete(info.mentions, n)
+		case *syntax.Call:
+			delete(info.dispatches, n)
 		case *syntax.Lambda:
 			delete(info.lambdas, n)
 		case *syntax.Record:

@@ -16,7 +16,11 @@ type scope struct {
 	name string
 	// record is set in a record's own scope.
 	record *Record
+	// template is the innermost template that the scope lies in, or nil.
+	template *template
 }
+
+func (s *scope) nested() *scope { return &scope{parent: s, template: s.template} }
 
 func (s *scope) declare(o *Object) {
 	if s.names == nil {
@@ -47,23 +51,16 @@ func (s *scope) lookup(name string) *Object {
 	return nil
 }
 
-// qualifier returns the scope that name's qualifiers lead to from s, or nil.
+// qualifier returns the scope that name's qualifier leads to from s, or nil.
 func (s *scope) qualifier(name *syntax.Name) *scope {
-	o := s.lookup(name.Qualifiers[0])
-	for _, next := range name.Qualifiers[1:] {
-		if o == nil || o.members == nil {
-			return nil
-		}
-		o = o.members.member(next, 0)
+	if o := s.resolve(name.Qualifier); o != nil {
+		return o.members
 	}
-	if o == nil {
-		return nil
-	}
-	return o.members
+	return nil
 }
 
 func (s *scope) resolve(name *syntax.Name) *Object {
-	if len(name.Qualifiers) == 0 {
+	if name.Qualifier == nil {
 		return s.lookup(name.Ident)
 	}
 	if inner := s.qualifier(name); inner != nil {

@@ -1,11 +1,15 @@
-// Package sema says what each name in a syntax tree refers to, and what type
-// each expression has.
+// Package sema is the one model of C++: what each name refers to, each expression's
+// type and constant value, which overload a call chooses, how a type is laid out,
+// and what shape a loop has.
+//
+// A template's tree is never copied. An [Instance] binds its parameters, and answers
+// the same questions about the same nodes. An Info answers them with nothing bound.
 //
 // It answers only what the unit itself shows. A name that is not declared there
 // has no object, and a type that is not declared there is opaque: it has a name
-// and nothing else, unless it is one of the few that this package knows. No
-// template is instantiated. Work on a header's function is put off until someone
-// asks for its body, so an Info is not safe for concurrent use.
+// and nothing else, unless it is one of the few that this package knows. Where
+// it is unsure, the answer is unknown. Work on a header's function is put off
+// until someone asks for its body, so an Info is not safe for concurrent use.
 package sema
 
 import (
@@ -31,9 +35,16 @@ type Info struct {
 	lambdas map[*syntax.Lambda]*Func
 	records map[*syntax.Record]*Record
 	// mentions holds the variables that each unreadable piece of code names.
-	mentions map[*syntax.Bad][]*Object
-	types    map[syntax.Expr]*Type
-	depth    int
+	mentions   map[*syntax.Bad][]*Object
+	types      map[syntax.Expr]*Type
+	dispatches map[*syntax.Call]*dispatch
+
+	// root binds nothing. Instances holds all the others, each once.
+	root      *Instance
+	instances map[instanceKey]*Instance
+	memo      memo
+	// depth and steps measure the question that is being answered.
+	depth, steps int
 }
 
 // An ObjectKind says what sort of thing an Object is.
@@ -66,12 +77,20 @@ type Object struct {
 	Record *Record
 	// Overloads holds the declarations of a Function.
 	Overloads []*Func
-	// Previous is the enumerator before this one.
-	Previous *Object
 	// Mentions counts the uses of the object in its own function or, if it has none, in declarations and in Funcs.
 	Mentions int
 
+	// typ is the object's type with nothing bound, once it is known.
 	typ *Type
+	// template is the innermost one that the declaration lies in, or nil. If isTemplate is set, it is the object's own.
+	template   *template
+	isTemplate bool
+	// record is the class that the object names, or that "this" points to.
+	record          *Record
+	specialisations []*Record
+	// enum is the enumeration that the object names or belongs to, and previous the enumerator before this one.
+	enum     *syntax.Enum
+	previous *Object
 	// over is the range whose elements a range-for's variable takes.
 	over    syntax.Expr
 	members *scope
@@ -120,18 +139,30 @@ type Func struct {
 
 	info  *Info
 	scope *scope
-	// params is the scope of the parameters. It is nil until the function is resolved.
+	// params is the scope of the parameters. It is nil until the signature is resolved.
 	params *scope
-	nodes  []syntax.Node
+	// template is the function's own, or nil. It is set with params.
+	template *template
+	// resolved is true once the body is resolved, and folded once a constant was computed with it.
+	resolved, folded bool
+	nodes            []syntax.Node
 }
 
 // Body returns the function's body, or nil, after resolving the names in the
 // body and in the signature.
 func (f *Func) Body() *syntax.Block {
-	if f.params == nil {
-		(&resolver{Info: f.info, scope: f.scope}).function(f)
+	if !f.resolved {
+		f.resolveSignature()
+		f.resolved = true
+		(&resolver{Info: f.info, scope: f.params, fn: f}).body(f)
 	}
 	return f.Decl.Body()
+}
+
+func (f *Func) resolveSignature() {
+	if f.params == nil {
+		(&resolver{Info: f.info, scope: f.scope}).signature(f)
+	}
 }
 
 // Nodes lists the nodes of f and of its lambdas, in source order. The caller must not change the list.
@@ -161,7 +192,7 @@ func (f *Func) Outermost() *Func {
 // QualifiedName returns f's name with those of the namespaces around it.
 func (f *Func) QualifiedName() string {
 	name := f.Name
-	for s := f.scope; s != nil; s = s.parent {
+	for s := f.scope; s != nil && f.Outer == nil; s = s.parent {
 		if s.name != "" {
 			name = s.name + "::" + name
 		}
@@ -196,7 +227,12 @@ func Check(unit *preproc.Unit, file *syntax.File, wanted func(lint.Span) bool) *
 		records:  map[*syntax.Record]*Record{},
 		mentions: map[*syntax.Bad][]*Object{},
 		types:    map[syntax.Expr]*Type{},
+
+		dispatches: map[*syntax.Call]*dispatch{},
+		instances:  map[instanceKey]*Instance{},
+		memo:       newMemo(),
 	}
+	info.root = &Instance{info: info}
 	r := &resolver{Info: info, scope: info.global}
 	for _, decl := range file.Decls {
 		r.node(decl)
@@ -222,22 +258,23 @@ func (info *Info) Object(name *syntax.Name) *Object {
 	return info.objects.get(name.At)
 }
 
-// ObjectOf returns the variable, function or member that x names, or nil.
-func (info *Info) ObjectOf(x syntax.Expr) *Object {
-	switch x := syntax.Unparen(x).(type) {
-	case *syntax.Name:
-		return info.Object(x)
-	case *syntax.Member:
-		t := info.TypeOf(x.X)
-		if x.Arrow {
-			t = t.Element()
-		}
-		if t.Record != nil {
-			return t.Record.scope.member(x.Name.Ident, 0)
-		}
-	}
-	return nil
-}
+// Generic returns the instance that binds nothing. Code outside templates is read in it.
+func (info *Info) Generic() *Instance { return info.root }
+
+// ObjectOf is [Instance.ObjectOf] with nothing bound.
+func (info *Info) ObjectOf(x syntax.Expr) *Object { return info.root.ObjectOf(x) }
+
+// TypeOf is [Instance.TypeOf] with nothing bound.
+func (info *Info) TypeOf(x syntax.Expr) *Type { return info.root.TypeOf(x) }
+
+// IsType is [Instance.IsType] with nothing bound.
+func (info *Info) IsType(x syntax.Expr) bool { return info.root.IsType(x) }
+
+// ObjectType is [Instance.ObjectType] with nothing bound.
+func (info *Info) ObjectType(o *Object) *Type { return info.root.ObjectType(o) }
+
+// Callee is [Instance.Callee] with nothing bound.
+func (info *Info) Callee(call *syntax.Call) *Func { return info.root.Callee(call) }
 
 // Lookup returns the object with the given name in the global namespace, or nil.
 func (info *Info) Lookup(name string) *Object { return info.global.member(name, 0) }

@@ -55,10 +55,10 @@ func TestTypes(t *testing.T) {
 
 func TestAnAmbiguousCallHasNoCallee(t *testing.T) {
 	for overloads, resolved := range map[string]bool{
-		"void f(int); void f(int) {}":          true,
-		"void f(int) {} void f(int, int) {}":   true,
-		"void f(int) {} void f(float) {}":      false,
-		"void f(int) {} void f(const char *);": false,
+		"void f(int); void f(int) {}":        true,
+		"void f(int) {} void f(int, int) {}": true,
+		"void f(int) {} void f(float) {}":    true,
+		"void f(long) {} void f(float) {}":   false,
 	} {
 		info, x := probed(t, overloads+" void test() { probe(f(1)); }")
 		if got := info.Callee(x.(*syntax.Call)) != nil; got != resolved {

@@ -35,17 +35,26 @@ type Type struct {
 	Kind TypeKind
 	// Name is set for all but pointers, arrays and structs. It has no qualifiers.
 	Name string
-	// Size is in bytes, and 0 if it is not known or not constant.
+	// Size is in bytes, for a number, a pointer or a vector. Other types have 0, and a [Type.Layout].
 	Size     int
 	Unsigned bool
-	// Elem is the element of a pointer, an array or a vector, or an opaque
-	// template's first argument.
+	// Elem is the element of a pointer, an array or a vector, an enumeration's
+	// underlying type, or an opaque template's first argument.
 	Elem *Type
 	// Len is an array's length, or an opaque template's second argument. It may be nil.
 	Len syntax.Expr
+	// Count is the value of Len, or 0 if that is not a constant.
+	Count int64
+	// In is the instance in which Len, or a struct's members, are read.
+	In *Instance
 	// Namespace is the first qualifier of an opaque type, such as "std".
 	Namespace string
 	Record    *Record
+
+	// args holds an opaque template's arguments, or is nil.
+	args *Instance
+	// param is the template parameter that a generic type is.
+	param *Object
 }
 
 // A Record is a class, struct or union.
@@ -56,8 +65,9 @@ type Record struct {
 	Fields  []*Object
 	Methods []*Func
 
-	scope *scope
-	typ   *Type
+	// isTemplate is true for a primary template.
+	isTemplate bool
+	scope      *scope
 }
 
 // IsPlain reports whether r is data alone: it has no methods and no bases, so
@@ -65,6 +75,9 @@ type Record struct {
 func (r *Record) IsPlain() bool {
 	return r.Decl != nil && len(r.Methods) == 0 && len(r.Decl.Bases) == 0
 }
+
+// IsAggregate reports whether a list in braces sets r's Fields, in order.
+func (r *Record) IsAggregate() bool { return r.IsPlain() && len(r.scope.usings) == 0 }
 
 // PointerTo returns the type of a pointer to t.
 func PointerTo(t *Type) *Type { return &Type{Kind: Pointer, Size: 8, Elem: t} }
@@ -110,14 +123,25 @@ func (t *Type) IsSmartPointer() bool {
 }
 
 func (t *Type) String() string {
+	const deepest = 8
+	return t.spell(deepest)
+}
+
+func (t *Type) spell(depth int) string {
+	if depth == 0 {
+		return "…"
+	}
 	switch t.Kind {
 	case Unknown:
 		return "?"
 	case Pointer:
-		return t.Elem.String() + "*"
+		return t.Elem.spell(depth-1) + "*"
 	case Array:
-		return t.Elem.String() + "[]"
+		return t.Elem.spell(depth-1) + "[]"
 	case Struct:
+		if t.Record.isTemplate {
+			return t.Record.Name + t.In.spell(depth/2)
+		}
 		return t.Record.Name
 	default:
 	}
@@ -126,7 +150,7 @@ func (t *Type) String() string {
 		name = t.Namespace + "::" + name
 	}
 	if t.Kind == Opaque && t.Elem != nil {
-		name += "<" + t.Elem.String() + ">"
+		name += "<" + t.Elem.spell(depth-1) + ">"
 	}
 	return name
 }

@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -9,127 +10,181 @@ import (
 )
 
 // TypeOf returns the type of x or, if x is a type, the type that it names.
-func (info *Info) TypeOf(x syntax.Expr) *Type {
+func (in *Instance) TypeOf(x syntax.Expr) *Type {
 	switch x := x.(type) { // not worth remembering
 	case nil:
 		return unknownType
 	case *syntax.Literal:
 		return literalType(x.Text)
 	case *syntax.Name:
-		return info.nameType(x)
+		return in.nameType(x)
 	}
-	t, ok := info.types[x]
+	if in != in.info.root {
+		return remember(in.info.memo.types, in, x, unknownType, in.typeOf)
+	}
+	t, ok := in.info.types[x]
 	if !ok {
-		t = info.typeOf(x)
-		info.types[x] = t
+		t = in.typeOf(x)
+		in.info.types[x] = t
 	}
 	return t
 }
 
 // IsType reports whether x names a type, as far as can be told.
-func (info *Info) IsType(x syntax.Expr) bool {
+func (in *Instance) IsType(x syntax.Expr) bool {
 	switch x := syntax.Unparen(x).(type) {
 	case *syntax.Type:
 		return true
 	case *syntax.Name:
-		if o := info.Object(x); o != nil {
+		if o, _ := in.Resolve(x); o != nil {
 			return o.Kind == TypeName
 		}
-		return x.Ident != "" && wellKnownType(x.Ident) != nil
+		return libraryType(x) != nil
 	}
 	return false
 }
 
 // ObjectType returns the type of a variable, or the type that o names.
-func (info *Info) ObjectType(o *Object) *Type {
-	if o.typ != nil {
-		return o.typ
+func (in *Instance) ObjectType(o *Object) *Type {
+	owner := in.owner(o.template)
+	if owner != in.info.root {
+		return remember(in.info.memo.objectTypes, owner, o, unknownType, owner.declaredType)
 	}
-	o.typ = unknownType // for a declaration that refers to itself
-	info.depth++
-	if o.Decl != nil && info.depth < syntax.MaxDepth {
-		o.typ = info.declaredType(o)
+	if o.typ == nil {
+		o.typ = unknownType // for a declaration that refers to itself
+		o.typ = owner.declaredType(o)
 	}
-	info.depth--
 	return o.typ
 }
 
-func (info *Info) declaredType(o *Object) *Type {
+func (in *Instance) declaredType(o *Object) *Type {
+	defer in.info.leave()
+	if !in.info.enter() {
+		return unknownType
+	}
 	v := o.Decl
 	switch {
+	case o.record != nil && o.Kind == Param:
+		return PointerTo(in.recordType(o.record))
+	case v == nil && o.enum != nil:
+		return in.enumType(o.enum)
+	case v == nil && o.Kind == TypeName:
+		return in.classType(o)
+	case v == nil:
+		return unknownType
 	case v.Specs.Has(syntax.TypeParam):
-		return &Type{Kind: Generic, Name: o.Name}
+		return in.paramType(o)
 	case v.Type.Builtin != "auto":
 		if o.Kind == Param && !o.IsReference() {
-			return info.TypeOf(v.Type).Decay()
+			return in.TypeOf(v.Type).Decay()
 		}
-		return info.TypeOf(v.Type)
+		return in.TypeOf(v.Type)
 	case o.over != nil:
-		return info.TypeOf(o.over).Element()
+		return in.TypeOf(o.over).Element()
 	case o.IsReference():
-		return info.TypeOf(v.Init)
+		return in.TypeOf(v.Init)
 	}
-	if list, ok := v.Init.(*syntax.List); ok && len(list.Elems) == 1 {
-		return info.TypeOf(list.Elems[0]).Decay()
-	}
-	return info.TypeOf(v.Init).Decay()
+	return in.TypeOf(soleElement(v.Init)).Decay()
 }
 
-func (info *Info) nameType(name *syntax.Name) *Type {
-	if o := info.Object(name); o != nil {
-		return info.ObjectType(o)
+// soleElement returns the one element of a list in braces or parentheses, or else x itself.
+func soleElement(x syntax.Expr) syntax.Expr {
+	if list, ok := x.(*syntax.List); ok && len(list.Elems) == 1 {
+		return list.Elems[0]
+	}
+	return x
+}
+
+func (in *Instance) paramType(o *Object) *Type {
+	if in == in.info.root {
+		return &Type{Kind: Generic, Name: o.Name, param: o}
+	}
+	if t := in.Argument(o).Type; t != nil {
+		return t
+	}
+	return in.info.ObjectType(o)
+}
+
+func (in *Instance) enumType(e *syntax.Enum) *Type {
+	t := &Type{Kind: Enum, Name: "enum", Elem: intType}
+	if e.Name != nil {
+		t.Name = e.Name.Ident
+	}
+	if e.Base != nil {
+		t.Elem = in.TypeOf(e.Base)
+	}
+	return t
+}
+
+func (in *Instance) nameType(name *syntax.Name) *Type {
+	if o, owner := in.Resolve(name); o != nil {
+		return owner.ObjectType(o)
 	}
 	switch name.Ident {
 	case "threadIdx", "blockIdx", "blockDim", "gridDim":
 		return dim3Type
 	case "warpSize":
 		return intType
-	case "":
-		return unknownType
 	}
-	if t := wellKnownType(name.Ident); t != nil {
+	if t := libraryType(name); t != nil {
 		return t
 	}
 	return unknownType
 }
 
 // NamedType returns the type that name stands for where only a type can stand.
-func (info *Info) NamedType(name *syntax.Name) *Type {
-	if o := info.Object(name); o != nil && o.Kind == TypeName || o == nil && info.IsType(name) {
-		return info.nameType(name)
+func (in *Instance) NamedType(name *syntax.Name) *Type {
+	o, owner := in.Resolve(name)
+	if o == nil {
+		if t := cmp.Or(libraryType(name), in.traitType(name)); t != nil {
+			return t
+		}
 	}
-	t := &Type{Kind: Opaque, Name: name.Ident}
-	if len(name.Qualifiers) > 0 {
-		t.Namespace = name.Qualifiers[0]
+	// A parameter with arguments of its own stands for a template, which is not followed.
+	if o != nil && o.Kind == TypeName && (name.Args == nil || !o.Has(syntax.TypeParam)) {
+		return owner.ObjectType(o)
+	}
+	t := &Type{Kind: Opaque, Name: name.Ident, Namespace: name.Namespace(), In: in}
+	if name.HasArgs() || name.Qualifier != nil && in.info.Object(name.Qualifier) != nil {
+		t.args = in.opaqueArguments(name)
 	}
 	if len(name.Args) > 0 {
-		t.Elem = info.TypeArgument(name.Args[0])
+		t.Elem = in.TypeArgument(name.Args[0])
 	}
 	if len(name.Args) > 1 {
 		t.Len = name.Args[1]
+		t.Count, _ = in.Constant(t.Len)
 	}
 	return t
 }
 
 // TypeArgument returns the type that a template argument names.
-func (info *Info) TypeArgument(arg syntax.Expr) *Type {
+func (in *Instance) TypeArgument(arg syntax.Expr) *Type {
 	if name, ok := arg.(*syntax.Name); ok {
-		return info.NamedType(name)
+		return in.NamedType(name)
 	}
-	return info.TypeOf(arg)
+	return in.TypeOf(arg)
 }
 
-func (info *Info) writtenType(w *syntax.Type) *Type {
+// Measured returns the type that sizeof measures, given its operand.
+func (in *Instance) Measured(operand syntax.Expr) *Type {
+	if name, ok := syntax.Unparen(operand).(*syntax.Name); ok && in.ObjectOf(name) == nil {
+		return in.NamedType(name)
+	}
+	return in.TypeOf(operand)
+}
+
+func (in *Instance) writtenType(w *syntax.Type) *Type {
 	var t *Type
 	switch {
 	case w.Name != nil:
-		t = info.NamedType(w.Name)
-	case w.Record != nil && info.records[w.Record] != nil:
-		t = info.records[w.Record].typ
+		t = in.NamedType(w.Name)
+	case w.Record != nil && in.info.records[w.Record] != nil:
+		t = in.recordType(in.info.records[w.Record])
 	case w.Enum != nil:
-		t = &Type{Kind: Enum, Name: "enum"}
+		t = in.enumType(w.Enum)
 	case w.Decltype != nil:
-		t = info.TypeOf(w.Decltype)
+		t = in.TypeOf(w.Decltype)
 	default:
 		t = builtinType(w.Builtin)
 	}
@@ -138,7 +193,8 @@ func (info *Info) writtenType(w *syntax.Type) *Type {
 		case syntax.Pointer:
 			t = PointerTo(t)
 		case syntax.Array:
-			t = &Type{Kind: Array, Elem: t, Len: d.Len}
+			t = &Type{Kind: Array, Elem: t, Len: d.Len, In: in}
+			t.Count, _ = in.Constant(d.Len)
 		case syntax.Function:
 			t = unknownType
 		case syntax.Reference:
@@ -147,66 +203,66 @@ func (info *Info) writtenType(w *syntax.Type) *Type {
 	return t
 }
 
-func (info *Info) typeOf(x syntax.Expr) *Type {
+func (in *Instance) typeOf(x syntax.Expr) *Type {
 	switch x := x.(type) {
 	case *syntax.Type:
-		return info.writtenType(x)
+		return in.writtenType(x)
 	case *syntax.Paren:
-		return info.TypeOf(x.X)
+		return in.TypeOf(x.X)
 	case *syntax.Cast:
-		return info.TypeOf(x.Type)
+		return in.TypeOf(x.Type)
 	case *syntax.New:
-		return PointerTo(info.TypeOf(x.Type))
+		return PointerTo(in.TypeOf(x.Type))
 	case *syntax.Assign:
-		return info.TypeOf(x.X)
+		return in.TypeOf(x.X)
 	case *syntax.Index:
-		return info.TypeOf(x.X).Element()
+		return in.TypeOf(x.X).Element()
 	case *syntax.Unary:
-		return info.unaryType(x)
+		return in.unaryType(x)
 	case *syntax.Binary:
-		return info.binaryType(x)
+		return in.binaryType(x)
 	case *syntax.Choice:
-		a, b := info.TypeOf(x.Then).Decay(), info.TypeOf(x.Else).Decay()
+		a, b := in.TypeOf(x.Then).Decay(), in.TypeOf(x.Else).Decay()
 		if a.Kind == Pointer || a == b {
 			return a
 		}
 		return Arithmetic(a, b)
 	case *syntax.Member:
-		return info.memberType(x)
+		return in.memberType(x)
 	case *syntax.Call:
-		return info.resultType(x)
+		return in.resultType(x)
 	}
 	return unknownType
 }
 
-func (info *Info) unaryType(x *syntax.Unary) *Type {
+func (in *Instance) unaryType(x *syntax.Unary) *Type {
 	switch x.Op {
 	case "!":
 		return boolType
 	case "sizeof":
 		return sizeType
 	case "&":
-		return PointerTo(info.TypeOf(x.X))
+		return PointerTo(in.TypeOf(x.X))
 	case "*":
-		return info.TypeOf(x.X).Element()
+		return in.TypeOf(x.X).Element()
 	case "++", "--":
-		return info.TypeOf(x.X)
+		return in.TypeOf(x.X)
 	case "+", "-", "~":
-		return Arithmetic(info.TypeOf(x.X), intType)
+		return Arithmetic(in.TypeOf(x.X), intType)
 	}
 	return voidType
 }
 
-func (info *Info) binaryType(x *syntax.Binary) *Type {
+func (in *Instance) binaryType(x *syntax.Binary) *Type {
 	switch x.Op {
 	case "&&", "||", "==", "!=", "<", ">", "<=", ">=":
 		return boolType
 	case ",":
-		return info.TypeOf(x.Y)
+		return in.TypeOf(x.Y)
 	case "<<", ">>":
-		return Arithmetic(info.TypeOf(x.X), intType)
+		return Arithmetic(in.TypeOf(x.X), intType)
 	}
-	a, b := info.TypeOf(x.X), info.TypeOf(x.Y)
+	a, b := in.TypeOf(x.X), in.TypeOf(x.Y)
 	switch {
 	case a.IsAddress() && b.IsAddress():
 		return longType
@@ -236,41 +292,48 @@ func Arithmetic(a, b *Type) *Type {
 	return a
 }
 
-func (info *Info) memberType(x *syntax.Member) *Type {
-	if o := info.ObjectOf(x); o != nil {
-		return info.ObjectType(o)
+func (in *Instance) memberType(x *syntax.Member) *Type {
+	if o, owner := in.Resolve(x); o != nil {
+		return owner.ObjectType(o)
 	}
-	t := info.TypeOf(x.X)
-	if x.Arrow {
-		t = t.Element()
-	}
-	if t.Kind == Vector {
+	if t := in.receiverType(x); t.Kind == Vector {
 		return t.Elem
 	}
 	return unknownType
 }
 
-func (info *Info) resultType(call *syntax.Call) *Type {
-	if info.IsType(call.Fun) {
-		return info.TypeOf(call.Fun)
+// receiverType returns the type whose member x names.
+func (in *Instance) receiverType(x *syntax.Member) *Type {
+	if x.Arrow {
+		return in.TypeOf(x.X).Element()
 	}
-	if f := info.Callee(call); f != nil {
-		f.Body()
-		return info.instantiate(info.TypeOf(f.Decl.Result), f, call.Callee())
+	return in.TypeOf(x.X)
+}
+
+func (in *Instance) resultType(call *syntax.Call) *Type {
+	if in.IsType(call.Fun) {
+		return in.TypeOf(call.Fun)
+	}
+	if f := in.Callee(call); f != nil {
+		t := in.Called(f, call).TypeOf(f.Decl.Result)
+		if f.template.declares(t.param) || f.template.declares(t.Element().param) {
+			return unknownType // it was not deduced
+		}
+		return t
 	}
 	switch fun := syntax.Unparen(call.Fun).(type) {
 	case *syntax.Member:
-		return info.methodType(fun)
+		return in.methodType(fun)
 	case *syntax.Name:
-		switch t := info.NamedType(fun); {
+		switch t := in.NamedType(fun); {
 		case t.IsContainer():
 			return t
 		case fun.Ident == "make_unique" && t.Elem != nil:
 			return &Type{Kind: Opaque, Name: "unique_ptr", Namespace: t.Namespace, Elem: t.Elem}
 		case (fun.Ident == "min" || fun.Ident == "max") && len(call.Args) == 2:
-			return Arithmetic(info.TypeOf(call.Args[0]), info.TypeOf(call.Args[1]))
+			return Arithmetic(in.TypeOf(call.Args[0]), in.TypeOf(call.Args[1]))
 		case fun.Ident == "raw_pointer_cast" && len(call.Args) == 1:
-			return info.TypeOf(call.Args[0])
+			return in.TypeOf(call.Args[0])
 		case fun.Ident == "atoi" || fun.Ident == "stoi":
 			return intType
 		}
@@ -278,33 +341,13 @@ func (info *Info) resultType(call *syntax.Call) *Type {
 	return unknownType
 }
 
-// instantiate returns t, or a pointer to it, with f's type parameter as name spells it out.
-func (info *Info) instantiate(t *Type, f *Func, name *syntax.Name) *Type {
-	if t.Kind != Generic && t.Element().Kind != Generic {
-		return t
-	}
-	for i, param := range f.Decl.Template {
-		if o := info.Object(param.Name); o != nil && name != nil && i < len(name.Args) {
-			if formal := info.ObjectType(o); t == formal {
-				return info.TypeArgument(name.Args[i])
-			} else if t.Kind == Pointer && t.Elem == formal {
-				return PointerTo(info.TypeArgument(name.Args[i]))
-			}
-		}
-	}
-	return unknownType
-}
-
 // methodType knows the methods of containers, smart pointers and PyTorch's tensors.
-func (info *Info) methodType(m *syntax.Member) *Type {
-	t := info.TypeOf(m.X)
-	if m.Arrow {
-		t = t.Element()
-	}
+func (in *Instance) methodType(m *syntax.Member) *Type {
+	t := in.receiverType(m)
 	switch name := m.Name.Ident; {
 	case (name == "data_ptr" || name == "data" || name == "mutable_data_ptr" || name == "const_data_ptr") &&
 		len(m.Name.Args) == 1:
-		return PointerTo(info.TypeArgument(m.Name.Args[0]))
+		return PointerTo(in.TypeArgument(m.Name.Args[0]))
 	case t.Name == "Tensor" && (name == "numel" || name == "size" || name == "stride" || name == "dim"):
 		return longType
 	case t.IsContainer() && name == "data", t.IsSmartPointer() && name == "get":

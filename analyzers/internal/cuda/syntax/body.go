@@ -120,6 +120,8 @@ func parts(n Node, visit func(Node)) {
 	}
 	Children(n, visit)
 	switch n := n.(type) {
+	case *Name:
+		present(n.Qualifier, visit)
 	case *Member:
 		visit(n.Name)
 	case *Type:
@@ -139,6 +141,7 @@ func parts(n Node, visit func(Node)) {
 		each(n.Bases, visit)
 	case *Enum:
 		present(n.Name, visit)
+		present(n.Base, visit)
 	case *Using:
 		visit(n.Name)
 	}

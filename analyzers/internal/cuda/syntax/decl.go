@@ -39,13 +39,19 @@ func (p *parser) declaration(where place) Stmt {
 	defer p.ascend(p.descend())
 	first := p.pos
 	var template []*Var
+	var specs Specs
 	for p.is("template") || p.is("extern") && p.peek(1) == "template" {
 		p.accept("extern")
 		p.pos++
-		if p.is("<") {
-			template = append(template, p.templateParams()...)
-			p.noteTemplate()
+		if !p.is("<") {
+			specs |= Instantiation
+			continue
 		}
+		if p.peek(1) == ">" {
+			specs |= Specialisation
+		}
+		template = append(template, p.templateParams()...)
+		p.noteTemplate()
 	}
 	if p.is("inline") && p.peek(1) == "namespace" {
 		p.pos++
@@ -54,7 +60,7 @@ func (p *parser) declaration(where place) Stmt {
 	case "namespace":
 		return p.namespace()
 	case "using":
-		return p.using()
+		return p.using(template)
 	case "static_assert", "_Static_assert", "concept":
 		return p.ignored(first)
 	case "extern":
@@ -63,7 +69,7 @@ func (p *parser) declaration(where place) Stmt {
 			return p.namespace()
 		}
 	}
-	return p.declarators(first, template, where)
+	return p.declarators(first, template, specs, where)
 }
 
 // noteTemplate records the name that the template header just read introduces.
@@ -105,7 +111,7 @@ func (p *parser) namespace() Stmt {
 	return n
 }
 
-func (p *parser) using() Stmt {
+func (p *parser) using(template []*Var) Stmt {
 	first := p.pos
 	p.pos++
 	if p.peek(1) == "=" {
@@ -115,7 +121,7 @@ func (p *parser) using() Stmt {
 		alias.Type = p.typeID()
 		p.expect(";")
 		alias.Range = p.from(first)
-		return &Decl{Range: alias.Range, Base: alias.Type, Vars: []*Var{alias}}
+		return &Decl{Range: alias.Range, Base: alias.Type, Vars: []*Var{alias}, Template: template}
 	}
 	u := &Using{Namespace: p.accept("namespace")}
 	p.accept("typename")
@@ -129,8 +135,9 @@ func (p *parser) using() Stmt {
 
 // declarators reads specifiers and all that they declare, through the ";" or
 // the function's body.
-func (p *parser) declarators(first int, template []*Var, where place) Stmt {
+func (p *parser) declarators(first int, template []*Var, specs Specs, where place) Stmt {
 	base, mods := p.specifiers(where)
+	mods.specs |= specs
 	d := &Decl{Base: base, Template: template}
 	for ok := !p.is(";"); ok; ok = p.accept(",") {
 		if p.is("[") || p.is("&") && p.peek(1) == "[" || p.is("&&") && p.peek(1) == "[" {
@@ -153,7 +160,8 @@ func (p *parser) declarators(first int, template []*Var, where place) Stmt {
 			d.Funcs = append(d.Funcs, f)
 			continue
 		}
-		if v := p.variable(start, t, name, mods, where); v.Name != nil {
+		v := p.variable(start, t, name, mods, where)
+		if v.Name != nil || v.Specs.Has(Irregular) {
 			d.Vars = append(d.Vars, v)
 		}
 	}
@@ -167,9 +175,12 @@ func (p *parser) variable(first int, t *Type, name *Name, mods modifiers, where 
 	for p.attributes(&mods); p.isName(p.pos) && IsMacroStyle(p.peek(0)) && !p.tok().Has(token.LineStart); {
 		p.pos++
 		p.skipGroup("(")
+		mods.specs |= Irregular
 	}
+	irregular := Specs(0)
 	if where == inRecord && p.accept(":") {
 		p.binary(1) // a bit field's width
+		irregular = Irregular
 	} else if name == nil {
 		p.failed = true
 	}
@@ -177,7 +188,7 @@ func (p *parser) variable(first int, t *Type, name *Name, mods modifiers, where 
 		p.names.add(name.Ident, typeName)
 	}
 	p.initialiser(v)
-	v.Range, v.Specs = p.from(first), mods.specs
+	v.Range, v.Specs, v.Align = p.from(first), mods.specs|irregular, mods.align
 	return v
 }
 
@@ -238,7 +249,7 @@ func (p *parser) function(f *Func) {
 // functionSuffix reads the qualifiers, attributes and trailing result type of a function.
 func (p *parser) functionSuffix(f *Func) {
 	for {
-		mods := modifiers{f.Specs, f.LaunchBounds}
+		mods := modifiers{specs: f.Specs, launchBounds: f.LaunchBounds}
 		p.attributes(&mods)
 		f.Specs, f.LaunchBounds = mods.specs, mods.launchBounds
 		switch word := p.peek(0); {

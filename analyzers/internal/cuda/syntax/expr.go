@@ -432,11 +432,12 @@ func (p *parser) captures() []*Var {
 
 // name reads a qualified name. In a type, every "<" opens template arguments.
 func (p *parser) name(inType bool) *Name {
+	defer p.ascend(p.depth)
 	first, n := p.pos, &Name{}
 	p.accept("::")
 	for {
 		p.accept("template")
-		n.At, n.Args = min(p.pos, len(p.tokens)-1), nil
+		n.At = min(p.pos, len(p.tokens)-1)
 		switch {
 		case p.is("operator"):
 			n.Ident = p.operatorName()
@@ -452,12 +453,13 @@ func (p *parser) name(inType bool) *Name {
 				n.Args = p.templateArgs(end)
 			}
 		}
+		n.Range = p.from(first)
 		if !p.is("::") || p.peek(1) == "*" {
-			n.Range = p.from(first)
 			return n
 		}
 		p.pos++
-		n.Qualifiers = append(n.Qualifiers, n.Ident)
+		p.descend()
+		n = &Name{Qualifier: n}
 	}
 }
 

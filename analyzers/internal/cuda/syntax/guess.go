@@ -122,6 +122,9 @@ func (p *parser) atTypeWord(i int) bool {
 // atDeclaration reports whether the statement that comes next is a declaration.
 // In a condition, a declaration needs an initialiser.
 func (p *parser) atDeclaration(inCondition bool) bool {
+	if p.is("typename") && p.atConstruction(p.pos+1) {
+		return false
+	}
 	if p.atTypeWord(p.pos) {
 		return !inCondition || p.peek(1) != "("
 	}
@@ -147,6 +150,12 @@ func (p *parser) atDeclaration(inCondition bool) bool {
 		return !inCondition && p.at(end).Text != "&&"
 	}
 	return false
+}
+
+// atConstruction reports whether the name of a type at i is followed by a constructor's arguments.
+func (p *parser) atConstruction(i int) bool {
+	end := p.nameEnd(i)
+	return end > 0 && (p.at(end).Text == "{" || p.at(end).Text == "(" && !p.atGroupedDeclarator(end))
 }
 
 // atType reports whether a type comes next, and nothing that could also be an

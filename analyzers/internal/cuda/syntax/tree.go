@@ -36,10 +36,10 @@ type (
 	// A Name is an identifier, perhaps qualified, perhaps with template arguments.
 	Name struct {
 		Range
-		Qualifiers []string // "a" and "b" in a::b::c
-		Ident      string   // also "~T", "operator+" and "this"
-		At         int      // the index of Ident's first token
-		Args       []Expr
+		Qualifier *Name  // a::b<int> in a::b<int>::c, or nil
+		Ident     string // also "~T", "operator+" and "this"
+		At        int    // the index of Ident's first token
+		Args      []Expr
 	}
 	// A Literal is a number, a character, a string, true, false or nullptr.
 	Literal struct {
@@ -167,7 +167,7 @@ const (
 )
 
 // Specs is a set of declaration specifiers.
-type Specs uint16
+type Specs uint32
 
 // The specifiers that matter to the analysis.
 const (
@@ -190,6 +190,13 @@ const (
 	// Unread marks a declaration with a word that was passed over, presumably a
 	// macro from a missing header. It could stand for any other specifier.
 	Unread
+	// Pack marks a parameter that stands for any number of arguments.
+	Pack
+	// Irregular marks a layout that the tree does not describe: a bit field, or an attribute such as packed.
+	Irregular
+	// Specialisation marks a declaration after "template <>", and Instantiation one after "template" alone.
+	Specialisation
+	Instantiation
 )
 
 // Has reports whether s has any of specs.
@@ -215,6 +222,8 @@ type (
 		Init Expr
 		// Parens is true if Init is a List that was written in parentheses.
 		Parens bool
+		// Align holds the arguments of alignas and its kin.
+		Align []Expr
 	}
 	// A Func declares or defines a function.
 	Func struct {
@@ -239,12 +248,17 @@ type (
 		Union   bool
 		Bases   []*Name
 		Members []Stmt
+		// Align holds the arguments of alignas and its kin.
+		Align []Expr
+		// Irregular is true if another attribute, or a macro that was not seen, may change the layout.
+		Irregular bool
 	}
 	// An Enum is an enumeration with its enumerators.
 	Enum struct {
 		Range
 		Name   *Name // may be nil
 		Scoped bool
+		Base   *Type // the underlying type; may be nil
 		Items  []*Var
 	}
 	// A Namespace is a namespace, or with an empty Path also an extern "C" block.

@@ -21,6 +21,7 @@ const (
 type modifiers struct {
 	specs        Specs
 	launchBounds []Expr
+	align        []Expr
 }
 
 // specifiers reads the words that open a declaration.
@@ -68,6 +69,9 @@ func (p *parser) specifiers(where place) (*Type, modifiers) {
 	if !hasType && where > inRecord {
 		p.failed = true
 	}
+	if t.Record != nil && (mods.align != nil || mods.specs.Has(Irregular|Unread)) {
+		t.Record.Irregular = true // compilers differ on whether that is said of the type or of a variable
+	}
 	t.Range = p.from(first)
 	return t, mods
 }
@@ -79,6 +83,10 @@ func (p *parser) attributes(mods *modifiers) {
 		case t.Text == "__launch_bounds__" && p.peek(1) == "(":
 			p.pos++
 			mods.launchBounds = p.arguments(")", true)
+			continue
+		case (t.Text == "alignas" || t.Text == "__align__") && p.peek(1) == "(":
+			p.pos++
+			mods.align = append(mods.align, p.arguments(")", true)...)
 			continue
 		case t.Text == "[" && p.peek(1) == "[":
 		case t.Kind == token.Ident && wordClass(t.Text) == attributeWord:
@@ -92,7 +100,7 @@ func (p *parser) attributes(mods *modifiers) {
 		first := p.pos
 		p.skipGroup(p.peek(0))
 		for i := first; i < p.pos; i++ {
-			mods.specs |= specifier(p.at(i).Text) & NoReturn
+			mods.specs |= specifier(p.at(i).Text) & (NoReturn | Irregular)
 		}
 	}
 }
@@ -113,7 +121,8 @@ func (p *parser) taggedType(t *Type) {
 		return
 	}
 	scoped := tag == "enum" && (p.accept("class") || p.accept("struct"))
-	p.attributes(&modifiers{})
+	var mods modifiers
+	p.attributes(&mods)
 	for p.isName(p.pos) && IsMacroStyle(p.peek(0)) { // class EXPORT Widget {
 		end := p.pos + 1
 		if p.peek(1) == "(" {
@@ -123,7 +132,7 @@ func (p *parser) taggedType(t *Type) {
 			following != "{" && following != ":" && following != "final" {
 			break
 		}
-		p.pos = end
+		p.pos, mods.specs = end, mods.specs|Irregular
 	}
 	var name *Name
 	if p.isName(p.pos) || p.is("::") {
@@ -135,31 +144,32 @@ func (p *parser) taggedType(t *Type) {
 	case !p.is("{") && !p.is(":"):
 		t.Name, p.failed = name, p.failed || name == nil
 	case tag == "enum":
-		t.Enum = &Enum{Name: name, Scoped: scoped, Items: p.enumerators()}
+		t.Enum = &Enum{Name: name, Scoped: scoped}
+		if p.accept(":") {
+			t.Enum.Base, _ = p.specifiers(inType)
+		}
+		t.Enum.Items = p.enumerators()
 		t.Enum.Range = p.from(first)
 	default:
-		t.Record = &Record{Name: name, Union: tag == "union", Bases: p.bases()}
+		t.Record = &Record{Name: name, Union: tag == "union", Align: mods.align, Irregular: mods.specs.Has(Irregular)}
+		p.bases(t.Record)
 		p.braced(func(limit int) { t.Record.Members = p.declarations(limit, inRecord) })
 		t.Record.Range = p.from(first)
 	}
 }
 
-func (p *parser) bases() []*Name {
-	var bases []*Name
+func (p *parser) bases(r *Record) {
 	for ok := p.accept(":"); ok; ok = p.accept(",") {
 		for p.is("public") || p.is("private") || p.is("protected") || p.is("virtual") {
+			r.Irregular = r.Irregular || p.is("virtual")
 			p.pos++
 		}
-		bases = append(bases, p.name(true))
+		r.Bases = append(r.Bases, p.name(true))
 		p.accept("...")
 	}
-	return bases
 }
 
 func (p *parser) enumerators() []*Var {
-	if p.accept(":") {
-		p.specifiers(inType)
-	}
 	if !p.accept("{") {
 		return nil
 	}
@@ -213,7 +223,9 @@ func (p *parser) derivations(mods *modifiers, where place) (derived []Derivation
 		}
 		derived = append(derived, p.pointers()...)
 	}
-	p.accept("...")
+	if p.accept("...") {
+		mods.specs |= Pack
+	}
 	var inner []Derivation
 	switch {
 	case p.is("(") && p.atGroupedDeclarator(p.pos):
@@ -332,8 +344,10 @@ func (p *parser) templateParam() *Var {
 		return p.parameter()
 	}
 	p.pos++
-	p.accept("...")
 	v := &Var{Type: &Type{Range: p.from(first)}, Specs: TypeParam}
+	if p.accept("...") {
+		v.Specs |= Pack
+	}
 	if p.isName(p.pos) {
 		v.Name = p.name(false)
 		p.names.add(v.Name.Ident, typeName)

@@ -15,7 +15,8 @@ func Walk(n Node, visit func(Node) bool) {
 }
 
 // Children calls visit for each node directly below n, in source order. The
-// name that a declaration introduces is not among them, nor is a member's name.
+// name that a declaration introduces is not among them, nor is a member's name,
+// nor a qualifier, though their template arguments are.
 func Children(n Node, visit func(Node)) { //nolint:cyclop,gocyclo,funlen // one case for each kind of node
 	some := func(nodes ...Node) {
 		for _, n := range nodes {
@@ -26,6 +27,9 @@ func Children(n Node, visit func(Node)) { //nolint:cyclop,gocyclo,funlen // one 
 	}
 	switch n := n.(type) {
 	case *Name:
+		if n.Qualifier != nil {
+			Children(n.Qualifier, visit)
+		}
 		each(n.Args, visit)
 	case *Paren:
 		visit(n.X)
@@ -76,6 +80,7 @@ func Children(n Node, visit func(Node)) { //nolint:cyclop,gocyclo,funlen // one 
 		}
 		each(n.Vars, visit)
 	case *Var:
+		each(n.Align, visit)
 		some(n.Type, n.Init)
 	case *Func:
 		signature(n, visit)
@@ -83,6 +88,7 @@ func Children(n Node, visit func(Node)) { //nolint:cyclop,gocyclo,funlen // one 
 			visit(n.Body())
 		}
 	case *Record:
+		each(n.Align, visit)
 		each(n.Members, visit)
 	case *Enum:
 		each(n.Items, visit)
@@ -150,3 +156,47 @@ func (call *Call) Callee() *Name {
 	name, _ := Unparen(call.Fun).(*Name)
 	return name
 }
+
+// CalleeName returns the name that x ends in, if it is a name or a member, and otherwise nil.
+func CalleeName(x Expr) *Name {
+	switch x := Unparen(x).(type) {
+	case *Name:
+		return x
+	case *Member:
+		return x.Name
+	}
+	return nil
+}
+
+// Ident returns the last identifier of what call calls, or "".
+func (call *Call) Ident() string {
+	if name := CalleeName(call.Fun); name != nil {
+		return name.Ident
+	}
+	return ""
+}
+
+// Namespace returns the first of n's qualifiers, such as "std" in std::chrono::now, or "".
+func (n *Name) Namespace() string {
+	first := ""
+	for q := n.Qualifier; q != nil; q = q.Qualifier {
+		first = q.Ident
+	}
+	return first
+}
+
+// In reports whether n is qualified by the given namespace alone.
+func (n *Name) In(namespace string) bool {
+	return n.Qualifier != nil && n.Qualifier.Ident == namespace && n.Qualifier.Qualifier == nil
+}
+
+// Path returns n with its qualifiers, and without template arguments.
+func (n *Name) Path() string {
+	if n.Qualifier == nil {
+		return n.Ident
+	}
+	return n.Qualifier.Path() + "::" + n.Ident
+}
+
+// HasArgs reports whether n or one of its qualifiers has template arguments.
+func (n *Name) HasArgs() bool { return n.Args != nil || n.Qualifier != nil && n.Qualifier.HasArgs() }

@@ -75,6 +75,8 @@ func specifier(word string) Specs {
 		return Constant
 	case "__managed__":
 		return Managed
+	case "packed", "__packed__", "aligned", "__aligned__", "align", "no_unique_address", "vector_size":
+		return Irregular
 	}
 	return 0
 }

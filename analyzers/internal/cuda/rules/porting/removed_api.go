@@ -86,7 +86,7 @@ func checkFunction(p *check.Pass, name *syntax.Name) {
 
 func checkReference(p *check.Pass, v *syntax.Var) {
 	t := v.Type.Name
-	if t == nil || t.Ident != "texture" && t.Ident != "surface" || len(t.Args) == 0 || len(t.Qualifiers) > 0 ||
+	if t == nil || t.Ident != "texture" && t.Ident != "surface" || len(t.Args) == 0 || t.Qualifier != nil ||
 		p.Info.Object(t) != nil {
 		return
 	}

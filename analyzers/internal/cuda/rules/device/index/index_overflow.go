@@ -90,7 +90,7 @@ func widen(p *check.Pass, product *term.Term) check.Change {
 	}
 	for _, outer := range slices.Backward(p.Tree.Path(first)) {
 		switch outer := outer.(type) {
-		case *syntax.Index, *syntax.Call:
+		case *syntax.Index, *syntax.Call, *syntax.Func:
 			return cast
 		case *syntax.Assign:
 			if t := p.Info.TypeOf(outer.X); t.IsInteger() && t.Size < 8 {

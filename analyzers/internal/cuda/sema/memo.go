@@ -1,0 +1,60 @@
+package sema
+
+import "github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+
+// Limits on one question, which templates and constexpr functions can make endless.
+const (
+	maxDepth = 256
+	maxSteps = 20000
+)
+
+// enter counts a step into another declaration, and reports whether to take it. Each call needs a leave.
+func (info *Info) enter() bool {
+	if info.depth == 0 {
+		info.steps = 0
+	}
+	info.depth++
+	info.steps++
+	return info.depth <= maxDepth && info.steps <= maxSteps
+}
+
+func (info *Info) leave() { info.depth-- }
+
+// A memo holds answers that can be worked out again. An edit empties it.
+type memo struct {
+	types       answers[syntax.Expr, *Type]
+	objectTypes answers[*Object, *Type]
+	names       answers[*syntax.Name, reference]
+	values      answers[*Object, number]
+	callees     answers[*syntax.Call, *Func]
+	records     answers[*Record, *recordLayout]
+	loops       answers[*syntax.Loop, *LoopShape]
+}
+
+type answers[K comparable, V any] map[question[K]]V
+
+type question[K comparable] struct {
+	in    *Instance
+	about K
+}
+
+func newMemo() memo {
+	return memo{
+		types: answers[syntax.Expr, *Type]{}, objectTypes: answers[*Object, *Type]{},
+		names: answers[*syntax.Name, reference]{}, values: answers[*Object, number]{},
+		callees: answers[*syntax.Call, *Func]{}, records: answers[*Record, *recordLayout]{},
+		loops: answers[*syntax.Loop, *LoopShape]{},
+	}
+}
+
+// remember computes an answer once. A question that leads back to itself gets the answer circular.
+func remember[K comparable, V any](known answers[K, V], in *Instance, about K, circular V, compute func(K) V) V {
+	q := question[K]{in, about}
+	answer, ok := known[q]
+	if !ok {
+		known[q] = circular
+		answer = compute(about)
+		known[q] = answer
+	}
+	return answer
+}
