@@ -82,6 +82,61 @@ linters:
           deny:
             - pkg: github.com/warplint/warplint/analyzers/internal/cuda
               desc: facts about CUDA come from the catalog
+        logs-core:
+          files:
+            - "**/analyzers/internal/logs/advice/**"
+            - "**/analyzers/internal/logs/job/**"
+            - "**/analyzers/internal/logs/messages/**"
+            - "**/analyzers/internal/logs/record/**"
+            - "**/analyzers/internal/logs/report/**"
+            - "**/analyzers/internal/logs/scan/**"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/logs/readers
+              desc: only package logs lists the formats
+        logs-no-wording:
+          files:
+            - "**/analyzers/internal/logs/advice/**"
+            - "**/analyzers/internal/logs/job/**"
+            - "**/analyzers/internal/logs/record/**"
+            - "**/analyzers/internal/logs/report/**"
+            - "**/analyzers/internal/logs/scan/**"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/logs/messages
+              desc: only readers know what tools print
+        logs-reading:
+          files:
+            - "**/analyzers/internal/logs/advice/**"
+            - "**/analyzers/internal/logs/messages/**"
+            - "**/analyzers/internal/logs/readers/**"
+            - "**/analyzers/internal/logs/record/**"
+            - "**/analyzers/internal/logs/scan/**"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/logs/report
+              desc: findings are made after the scan, from the record
+        logs-reporting:
+          files:
+            - "**/analyzers/internal/logs/advice/**"
+            - "**/analyzers/internal/logs/job/**"
+            - "**/analyzers/internal/logs/messages/**"
+            - "**/analyzers/internal/logs/record/**"
+            - "**/analyzers/internal/logs/report/**"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/logs/scan
+              desc: a finished record is all that they need
+        logs-text:
+          files:
+            - "**/analyzers/internal/logs/kernelname/**"
+            - "**/analyzers/internal/logs/logtext/**"
+            - "**/analyzers/internal/logs/prefilter/**"
+            - "**/analyzers/internal/logs/quoted/**"
+            - "**/analyzers/internal/logs/rules/**"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/logs/record
+              desc: these packages lie below the record
+            - pkg: github.com/warplint/warplint/analyzers/internal/logs/readers
+              desc: these packages lie below the record
+            - pkg: github.com/warplint/warplint/analyzers/internal/logs/messages
+              desc: these packages lie below the record
         vocabulary:
           files: ["**/analyzers/internal/lint/**", "**/analyzers/internal/catalog/**"]
           deny:

@@ -47,7 +47,7 @@ func (d draft) analysis(log *logs.Log) *Analysis {
 		survey:       surveyOf(pass),
 	}
 	if log != nil {
-		a.references = sync.OnceValue(log.References)
+		a.references = sync.OnceValue(func() []Reference { return logs.References(log) })
 	}
 	for _, failure := range pass.Failures {
 		what := "The analysis"
@@ -117,7 +117,7 @@ func (a *Analysis) Measurements() []Measurement {
 	if a.log == nil {
 		return nil
 	}
-	return a.log.Measurements()
+	return logs.Measurements(a.log)
 }
 
 // Outline lists the runs and kernels of a log, or the kernels that a source file defines.
@@ -125,7 +125,7 @@ func (a *Analysis) Outline() []Symbol {
 	if a.log == nil {
 		return a.kernels
 	}
-	return a.log.Outline()
+	return logs.Outline(a.log)
 }
 
 // IgnoreOnLine returns the edit that adds a comment to silence f's rule on f's

@@ -14,9 +14,9 @@ import (
 // TestSourceRulesExist checks each id that a log's finding can point to.
 func TestSourceRulesExist(t *testing.T) {
 	lists := regexp.MustCompile(`(?m)^source: (.*)$|"([a-z -]+)"`)
-	paths, _ := filepath.Glob("internal/logs/known/messages/*.txt")
+	paths, _ := filepath.Glob("internal/logs/messages/*.txt")
 	checked := 0
-	for _, path := range append(paths, "internal/logs/source_rules.go") {
+	for _, path := range append(paths, "internal/logs/rules/source.go") {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

@@ -7,13 +7,13 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs"
 	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
-	"github.com/warplint/warplint/analyzers/internal/logs/known"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
-	"github.com/warplint/warplint/analyzers/internal/logs/ncu"
-	"github.com/warplint/warplint/analyzers/internal/logs/perfstat"
-	"github.com/warplint/warplint/analyzers/internal/logs/profile"
-	"github.com/warplint/warplint/analyzers/internal/logs/sanitizer"
-	"github.com/warplint/warplint/analyzers/internal/logs/stack"
+	"github.com/warplint/warplint/analyzers/internal/logs/messages"
+	"github.com/warplint/warplint/analyzers/internal/logs/readers/ncu"
+	"github.com/warplint/warplint/analyzers/internal/logs/readers/perfstat"
+	"github.com/warplint/warplint/analyzers/internal/logs/readers/profile"
+	"github.com/warplint/warplint/analyzers/internal/logs/readers/sanitizer"
+	"github.com/warplint/warplint/analyzers/internal/logs/readers/stack"
 )
 
 // checkWhole asks all that can be asked of a log, and checks that each span lies in its text.
@@ -49,10 +49,10 @@ func checkWhole(t *testing.T, log *logs.Log) {
 			t.Error("a hover is empty")
 		}
 	}
-	for _, reference := range log.References() {
+	for _, reference := range logs.References(log) {
 		check(reference.Span)
 	}
-	for _, symbol := range log.Outline() {
+	for _, symbol := range logs.Outline(log) {
 		check(symbol.Span)
 	}
 }
@@ -153,7 +153,7 @@ func FuzzSanitizer(f *testing.F) {
 
 // FuzzLine drives the parsers that take one line.
 func FuzzLine(f *testing.F) {
-	template := known.NewTemplate("{a}: rank {#b} and {} of {c...}")
+	template := messages.NewTemplate("{a}: rank {#b} and {} of {c...}")
 	fuzzLines(f, func(t *testing.T, lines []string) {
 		for _, line := range lines {
 			check := func(start, end int) {

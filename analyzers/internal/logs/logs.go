@@ -1,85 +1,70 @@
 // Package logs reads what GPU tools and profilers print.
 //
-// Reading has two steps. A scan looks for phrases, and shows only the lines that
-// hold one to the readers, which may look a bounded way around them. All that the
-// readers learn goes into a record of bounded size, so a scan can pass over a
-// stream, or stop and go on later. A report then turns the records of one log, or
-// of a job's logs, into findings: it joins cause to consequence, and adds the
-// log's own facts.
+// Reading has two steps. Package scan looks for phrases, and shows only the lines that hold one to the readers,
+// one for each format. All that they learn goes into a record of bounded size, so a scan can pass over a stream,
+// or stop and resume. Package report then turns the records of one log, or of a job's logs, into findings.
 //
-// Prose that talks about a tool is not its output. One cause gives one finding,
-// however often it is printed. A fix may edit a command that the log quotes,
-// never a tool's output.
+// Prose that talks about a tool is not its output. One cause gives one finding, however often it is printed.
+// A fix may edit a command that the log quotes, never a tool's output.
 package logs
 
 import (
 	"context"
-	"slices"
-	"strings"
+	"io"
 
-	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
-)
-
-const (
-	// chunk is how much text is scanned between two looks at the context.
-	chunk = 2 << 20
-	// margin is how much must follow a line for more text not to change what is made of it.
-	margin = logtext.Ahead + 2*logtext.MaxLength
+	"github.com/warplint/warplint/analyzers/internal/logs/job"
+	"github.com/warplint/warplint/analyzers/internal/logs/record"
+	"github.com/warplint/warplint/analyzers/internal/logs/report"
+	"github.com/warplint/warplint/analyzers/internal/logs/rules"
+	"github.com/warplint/warplint/analyzers/internal/logs/scan"
 )
 
 // A Log is a scanned document. It never changes.
-type Log struct {
-	doc *lint.Document
-	*record
-	// settled is the record as it was at offset settledAt, before any line that appended text could bear on.
-	settled   *record
-	settledAt int
-}
+type Log = record.Log
+
+// Rules returns the rules for tool output.
+func Rules() []*lint.Rule { return rules.All() }
 
 // Scan reads doc. If earlier is not nil, and doc only adds text to what it
-// read, Scan goes on from there. Its result is incomplete if ctx ends first.
+// read, Scan resumes from there. Its result is incomplete if ctx ends first.
 func Scan(ctx context.Context, doc *lint.Document, earlier *Log) *Log {
-	l := &Log{doc: doc}
-	s := newScanner(doc.Text)
-	defer s.release()
-	l.record = s.record
-	if s.refuse(doc) {
-		return l
-	}
-	if earlier.leadsTo(doc.Text) {
-		s.record, s.at = earlier.settled.clone(), earlier.settledAt
-		l.record, l.settled, l.settledAt = s.record, earlier.settled, earlier.settledAt
-	}
-	if end := len(doc.Text) - margin; end > s.at {
-		s.scanAll(ctx, lines.Start(doc.Text, end))
-		l.settled, l.settledAt = s.clone(), s.at
-	}
-	s.scanAll(ctx, len(doc.Text))
-	return l
+	return index().Scan(ctx, doc, earlier)
 }
 
-func (l *Log) leadsTo(text string) bool {
-	return l != nil && l.settled != nil && strings.HasPrefix(text, l.doc.Text)
+// Stream reads a log of any size in bounded memory. The document of the result
+// is an excerpt, which holds the lines that matter.
+func Stream(ctx context.Context, path string, r io.Reader) (*Log, error) {
+	return index().Stream(ctx, path, r)
 }
 
-// Document returns the document that l's spans lie in.
-func (l *Log) Document() *lint.Document { return l.doc }
+// Recognises reports whether text holds output of a tool that a reader knows.
+func Recognises(text string) bool { return index().Recognises(text) }
 
-// Recognises reports whether text holds output of a tool that this package knows.
-func Recognises(text string) bool {
-	s := newScanner(text)
-	for s.reports == 0 && s.at < len(text) {
-		s.scan(min(s.at+chunk, len(text)))
-	}
-	return s.reports > 0
-}
+// IsReport reports whether path names a profiler's binary report.
+func IsReport(path string) bool { return scan.IsReport(path) }
 
-// mentionsGPU reports whether a log is on the subject, judging by its start.
-func mentionsGPU(text string) bool {
-	head := text[:min(len(text), 256<<10)]
-	return slices.ContainsFunc([]string{"CUDA", "cuda", "NVIDIA", "nvprof"}, func(word string) bool {
-		return strings.Contains(head, word)
-	})
-}
+// Phrases returns what a scan looks for, in lower case and sorted. Case does not count in a log.
+func Phrases() []string { return index().Phrases() }
+
+// Report fills each pass with the findings of the log at the same index. The logs are those of one job.
+// A fault that several logs hold is a finding in the first of them, and in open, which may be nil.
+func Report(passes []*lint.Pass, logs []*Log, open *Log) { report.Fill(passes, logs, open) }
+
+// References returns the places in source that a log names, in its order.
+func References(l *Log) []lint.Reference { return report.References(l) }
+
+// Measurements returns what a log measures of each kernel.
+func Measurements(l *Log) []lint.Measurement { return report.Measurements(l) }
+
+// Outline lists a log's runs with their kernels.
+func Outline(l *Log) []lint.Symbol { return report.Outline(l) }
+
+// JobOf returns a key that the logs of one job's ranks share, or "" if path names no rank.
+func JobOf(path string) string { return job.Of(path) }
+
+// SeriesOf returns a key that paths share if they differ only in their numbers, or "" if path has none.
+func SeriesOf(path string) string { return job.SeriesOf(path) }
+
+// Jobs sorts the logs of one series into jobs of two or more, and leaves out the rest.
+func Jobs(series []*Log) [][]*Log { return job.Group(series) }

@@ -3,6 +3,7 @@ package logtext
 import (
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Count reads a whole number, with its digits grouped in any locale's way.
@@ -105,4 +106,18 @@ func Bytes(n float64) string {
 		units = units[1:]
 	}
 	return Figure(n) + " " + units[0]
+}
+
+// Duration writes d to five figures, in the largest unit up to the second that suits it.
+func Duration(d time.Duration) string {
+	for _, unit := range []struct {
+		name string
+		size time.Duration
+	}{{"s", time.Second}, {"ms", time.Millisecond}, {"µs", time.Microsecond}} {
+		if d >= unit.size {
+			rounded, _ := strconv.ParseFloat(strconv.FormatFloat(float64(d)/float64(unit.size), 'g', 5, 64), 64)
+			return strconv.FormatFloat(rounded, 'f', -1, 64) + " " + unit.name
+		}
+	}
+	return strconv.FormatInt(d.Nanoseconds(), 10) + " ns"
 }

@@ -30,9 +30,9 @@ var (
 	// personal words show a person speaking, wherever they stand.
 	personal = strings.Fields("i'm i've i'd my me anyone anybody someone thanks subject re")
 	// binding words make a sentence of what stands around a message.
-	binding = strings.Fields(`a about an and are because but can error's errors fails fix fixed fixes gave get gets getting gives got happens
-		how if is it like may means might occurs on or our return returns says see seeing should so that the this throws was we when
-		why will would you your`)
+	binding = strings.Fields(`a about an and are because but can error's errors fails fix fixed fixes gave get gets
+		getting gives got happens how if is it like may means might occurs on or our return returns says see seeing
+		should so that the this throws was we when why will would you your`)
 )
 
 // IsOutput reports whether a program printed line[start:end], as opposed to a

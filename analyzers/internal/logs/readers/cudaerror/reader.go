@@ -1,0 +1,93 @@
+// Package cudaerror reads CUDA's errors, which programs print by name, by message or by number, and those of
+// OpenGL interop.
+package cudaerror
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/lazy"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/logs/advice"
+	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
+	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
+	"github.com/warplint/warplint/analyzers/internal/logs/record"
+	"github.com/warplint/warplint/analyzers/internal/logs/rules"
+	"github.com/warplint/warplint/analyzers/internal/logs/scan"
+)
+
+// Reader returns the reader of CUDA's errors, which a line may give by name, message or number.
+func Reader() scan.Reader { return scan.Reader{Phrases: phrases(), Read: read} }
+
+func read(s *scan.Scanner, line logtext.Line) bool {
+	err, ok := reportedError(line)
+	if !ok {
+		return err.Code == nil && readUnnamedError(s, line)
+	}
+	call := failedCall(line.Full.S)
+	if readInterop(s, line, err, call) {
+		return true
+	}
+	t := treatments[strings.TrimPrefix(err.Code.Name, "cudaError")]
+	rule := cmp.Or(t.rule, defaultRule(err))
+	id := record.CauseID{Rule: rule, Key: err.Code.Name}
+	if rule == rules.CudaCallFailed && !err.Code.Sticky {
+		id.Key += call
+	}
+	titleOnly := line.IsOnly(err.Start, err.End)
+	if titleOnly {
+		id.Key += "?"
+	}
+	c := s.Fault(rule, id.Key, line.Origin, line.Full.Span(err.Start, err.End))
+	if c == nil {
+		_, interop := interopCauses[err.Code.Name]
+		if !interop && !err.numbered &&
+			(err.Code.Sticky || logtext.HasAny(logtext.Lower(line.S), gpuWords...)) {
+			s.CountLikeThis(id)
+		}
+		return true
+	}
+	c.Severity = cmp.Or(t.severity, c.Severity)
+	c.Adviser = t.advise
+	c.SourceRules = strings.Fields(t.source)
+	c.TitleOnly = titleOnly
+	describeError(c, err, call, t.gist)
+	if interopCauses[err.Code.Name].otherDriver &&
+		logtext.HasAny(logtext.Lower(line.S), "opengl", "gl buffer", "gl texture", "interop") {
+		c.Explain("The line speaks of graphics interop. %s A laptop with two GPUs often runs OpenGL on the "+
+			"integrated one.", otherDriverDetail)
+	}
+	if named := kernelname.Locations(line.Full.S); len(named) > 0 {
+		c.Locate(named[0].Place)
+	}
+	switch {
+	case err.Code.Sticky:
+		c.Role, c.Adviser = record.Fault|record.Symptom, advice.Sanitizer
+	case logtext.HasAny(line.S, "Program hit ", "API error detected") &&
+		logtext.HasAny(err.Code.Name, "AlreadyEnabled", "NotReady", "CudartUnloading"):
+		c.Severity, c.Role = lint.Info, record.Harmless
+	case err.Code.Name == "cudaErrorUnknown" || err.Code.Name == "cudaErrorStreamCaptureInvalidated":
+		c.Role = record.Vague
+	case logtext.HasAny(call, "Free", "Destroy", "Unregister", "Unmap") ||
+		strings.Contains(line.S, "what():") && rule == rules.CudaCallFailed:
+		c.Role = record.Vague // cleaning up after a failure
+	}
+	return true
+}
+
+// unnamedError matches a check macro's line that gives a place or a call, but no error that is known.
+var unnamedError = lazy.New(`(?i)^\[?cuda(?: runtime| driver)?\]? (?:error|failure)\b.*(?:\.cuh?\b|\.cpp\b)|` +
+	`\.cuh?:\d+: CUDA error$`)
+
+func readUnnamedError(s *scan.Scanner, line logtext.Line) bool {
+	if !unnamedError.MatchString(line.Full.S) && !unnamedError.MatchString(line.S) ||
+		logtext.HasAny(logtext.Lower(line.S), "no error", "success", "%") || logtext.IsSpeech(line.S) {
+		return false
+	}
+	if c := s.Fault(rules.CudaCallFailed, "unnamed", line.Origin, line.Whole()); c != nil {
+		c.Role = record.Echo
+		c.Say("a CUDA call failed, and this line does not say how")
+		c.Explain("Look at the call at that place in the source, and have the program print `cudaGetErrorName`.")
+	}
+	return true
+}

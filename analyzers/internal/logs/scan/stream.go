@@ -1,0 +1,101 @@
+package scan
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/lines"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
+	"github.com/warplint/warplint/analyzers/internal/logs/record"
+)
+
+// Stream reads a log through a sliding window, and keeps an excerpt as its document.
+func (x *Index) Stream(ctx context.Context, path string, r io.Reader) (*record.Log, error) {
+	s := newScanner(x, "")
+	s.streaming = true
+	defer s.release()
+	in := &lineReader{r: r, buffer: make([]byte, 0, 2*chunk+margin+logtext.Behind)}
+	kept := &excerpt{lines: map[int]keptLine{}, first: lineCount{all: 1, feeds: 1}}
+	for last := false; !last; {
+		var err error
+		last, err = in.fill()
+		if err != nil || ctx.Err() != nil {
+			return nil, errors.Join(err, ctx.Err())
+		}
+		text := string(in.buffer)
+		*s.window = logtext.Window{Text: text, Base: s.window.Base}
+		if s.at == 0 && s.refuse(&lint.Document{Path: path, Text: text}) {
+			return &record.Log{Doc: &lint.Document{Path: path, LineNumbers: []int{1}}, Record: s.Record}, nil
+		}
+		end := len(text)
+		if !last {
+			end = lines.Start(text, end-margin)
+		}
+		s.scanAll(ctx, s.window.Base+end)
+		kept.add(s.window, s.Record, in.breaks)
+
+		read := lines.Start(text, max(end-logtext.Behind, 0))
+		if strings.HasSuffix(text[:read], "\r") && strings.HasPrefix(text[read:], "\n") {
+			read++
+		}
+		kept.first = kept.first.after(text[:read])
+		s.window.Base += read
+		in.discard(read)
+	}
+	kept.first = kept.first.after(string(in.buffer))
+	return &record.Log{Doc: kept.assemble(path, s.Record), Record: s.Record}, ctx.Err()
+}
+
+// A lineReader fills a buffer, and breaks the lines that would take too much of it.
+type lineReader struct {
+	r      io.Reader
+	buffer []byte
+	// base is the buffer's offset in the log, and breaks holds the offsets of the line ends that were put in.
+	base   int
+	breaks []int
+}
+
+// fill reads until the buffer is full, and reports whether the input has ended.
+func (in *lineReader) fill() (last bool, _ error) {
+	const longest = chunk / 2
+	lineStart := bytes.LastIndexAny(in.buffer, "\r\n") + 1
+	for len(in.buffer) < cap(in.buffer) {
+		filled := len(in.buffer)
+		n, err := in.r.Read(in.buffer[filled:min(filled+longest/2, cap(in.buffer))])
+		in.buffer = in.buffer[:filled+n]
+		if end := bytes.LastIndexAny(in.buffer[filled:], "\r\n"); end >= 0 {
+			lineStart = filled + end + 1
+		}
+		if len(in.buffer)-lineStart > longest {
+			lineStart = in.breakLine() + 1
+		}
+		if errors.Is(err, io.EOF) {
+			return true, nil
+		}
+		if err != nil {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// breakLine turns a blank near the end of the buffer into a line end, and returns its offset. What
+// follows it is still a very long line, and is read as one.
+func (in *lineReader) breakLine() int {
+	end := len(in.buffer) - 2*logtext.MaxLength
+	start := end - logtext.MaxLength
+	at := start + max(bytes.LastIndexAny(in.buffer[start:end], " \b"), 0)
+	in.buffer[at] = '\r'
+	in.breaks = append(in.breaks, in.base+at)
+	return at
+}
+
+// discard drops the first n bytes of the buffer.
+func (in *lineReader) discard(n int) {
+	in.buffer = in.buffer[:copy(in.buffer, in.buffer[n:])]
+	in.base += n
+}
