@@ -45,6 +45,10 @@ type Point struct {
 // Conditional reports whether the function can return normally without reaching p.
 func (p *Point) Conditional() bool { return p.State.forks > 0 }
 
+// InCallee reports whether p lies in a call that was followed. What does not depend on the
+// caller's values is left to the callee's own trace.
+func (p *Point) InCallee() bool { return p.Frame.Site() != nil }
+
 // Polls reports whether p lies in a loop with no counter that began after work, and so may be waiting for it.
 func (p *Point) Polls(work *Call) bool {
 	if p.Iteration == nil || p.Iteration.Loop.Tokens().Covers(work.Node.Tokens()) || work.Within(p.Iteration) {

@@ -201,6 +201,10 @@ type Block struct {
 	inline bool
 }
 
+// IsInferred reports whether b's kind comes from what this file stores in a global or a member.
+// Another file may store something else there, so a fault is not certain.
+func (b *Block) IsInferred() bool { return b.Acquirer == nil && b.Storage != nil }
+
 // Handover returns the code that gives b to the trace's own function.
 func (b *Block) Handover() syntax.Node {
 	if v, ok := b.Given.(*syntax.Var); ok && v.Init != nil {

@@ -1,7 +1,7 @@
 // Package host gathers the rules for host code. Below it is a package for each
 // theme, in which each rule has a file, with its page beside it.
 //
-// Rules read the values and states that package flow recorded, and the roles
+// Rules read the values and states that package hostflow recorded, and the roles
 // that the catalog gives to arguments. They report only facts that hold on
 // every path to a point, so what is unknown stays quiet.
 package host

@@ -18,12 +18,12 @@ var changedSignature = &check.Rule{
 }
 
 func checkSignatures(p *check.Pass) {
-	if p.Toolkit.Major < 13 {
+	if p.Toolkit.Major < cuda13.Major {
 		return
 	}
 	changed := func(name string) bool { return catalog.SignatureChanges()[name] != nil }
 	check.Pick(p, check.Calls(changed), func(_ *sema.Func, call *syntax.Call) {
-		if p.Info.Object(call.Callee()) != nil {
+		if isOwn(p, call.Callee()) {
 			return
 		}
 		name := call.Callee().Ident
@@ -32,7 +32,7 @@ func checkSignatures(p *check.Pass) {
 			return
 		}
 		f := grade(p, p.Report(call.Fun, "since CUDA 13, %s takes %s", name, change.Summary).Covers(name),
-			lint.Version{Major: 13}, lint.Info)
+			cuda13, lint.Info)
 		library := catalog.LibraryOf(name)
 		edit := newForm(p, call, change, library)
 		f.Fix(lint.Review, "Keep both forms, under a version guard", guarded(p, call, library, edit))
@@ -68,11 +68,12 @@ func newForm(p *check.Pass, call *syntax.Call, change *catalog.SignatureChange, 
 		if library == catalog.Driver() {
 			location, device, host = "CUmemLocation", "CU_MEM_LOCATION_TYPE_DEVICE", "CU_MEM_LOCATION_TYPE_HOST"
 		}
+		const intSize = 4
 		kind, id := device, args[i]
 		switch t := p.Info.TypeOf(call.Args[i]); {
 		case isHost(call.Args[i]):
 			kind, id = host, "0"
-		case t.IsInteger() && (t.Unsigned || t.Size > 4): // braces allow no narrowing
+		case t.IsInteger() && (t.Unsigned || t.Size > intSize): // braces allow no narrowing
 			id = "(int)(" + id + ")"
 		}
 		if p.Checks.IsC() {

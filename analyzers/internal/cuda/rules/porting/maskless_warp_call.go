@@ -17,14 +17,14 @@ var masklessWarpCall = &check.Rule{
 var maskless = []string{"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"}
 
 func checkWarpCalls(p *check.Pass) {
-	const volta = 70
-	if archs := p.Target.Architectures; p.Toolkit.Major < 9 || len(archs) > 0 && slices.Max(archs) < volta {
+
+	if targetsOldHardware(p) {
 		return
 	}
 	check.Pick(p, check.Calls(func(name string) bool {
 		return slices.Contains(maskless, name)
 	}), func(_ *sema.Func, call *syntax.Call) {
-		if len(call.Args) == 0 || p.Info.Object(call.Callee()) != nil {
+		if len(call.Args) == 0 || isOwn(p, call.Callee()) {
 			return
 		}
 		name := call.Callee().Ident
@@ -38,4 +38,11 @@ func checkWarpCalls(p *check.Pass) {
 		f.Fix(lint.Review, "Use "+name+"_sync with the whole warp", p.Edit.Replace(call.Fun, name+"_sync"),
 			p.Edit.Wrap(call.Args[0], "0xffffffff, ", ""))
 	})
+}
+
+// targetsOldHardware reports whether the build is for toolkits or GPUs from before Volta, where these calls are right.
+func targetsOldHardware(p *check.Pass) bool {
+	const volta, firstToolkit = 70, 9
+	archs := p.Target.Architectures
+	return p.Toolkit.Major < firstToolkit || len(archs) > 0 && slices.Max(archs) < volta
 }

@@ -59,11 +59,11 @@ type references struct{}
 
 func checkFunction(p *check.Pass, name *syntax.Name) {
 	removal := catalog.RemovalOf(name.Ident)
-	if p.Info.Object(name) != nil || strings.Contains(name.Ident, "_v") && p.Toolkit.Compare(removal.Removed) < 0 {
+	if isOwn(p, name) || isCurrentVersion(p, name, removal) {
 		return
 	}
 	cause := any(name.Ident)
-	if removal.Removed.Major == 12 {
+	if removal.Removed.Major == cuda12.Major {
 		cause = references{}
 	}
 	if (!removal.Rename || !p.Tree.Editable(name)) && p.Repeats(cause, name) {
@@ -87,7 +87,7 @@ func checkFunction(p *check.Pass, name *syntax.Name) {
 func checkReference(p *check.Pass, v *syntax.Var) {
 	t := v.Type.Name
 	if t == nil || t.Ident != "texture" && t.Ident != "surface" || len(t.Args) == 0 || t.Qualifier != nil ||
-		p.Info.Object(t) != nil {
+		isOwn(p, t) {
 		return
 	}
 	if v.Name == nil || p.Repeats(references{}, v.Name) {
@@ -95,13 +95,13 @@ func checkReference(p *check.Pass, v *syntax.Var) {
 	}
 	f := p.Report(v.Name, "%s is a %s reference, and CUDA 12 removed those; use a %[2]s object", v.Name.Ident, t.Ident).
 		Covers(references{})
-	grade(p, f, lint.Version{Major: 12}, lint.Warning).Deprecated = true
+	grade(p, f, cuda12, lint.Warning).Deprecated = true
 }
 
 func checkProperty(p *check.Pass, m *syntax.Member) {
 	field := m.Name.Ident
 	attribute := catalog.RemovedProperties()[field]
-	if p.Toolkit.Major < 13 {
+	if p.Toolkit.Major < cuda13.Major {
 		return
 	}
 	t := p.Info.TypeOf(m.X)
@@ -115,7 +115,7 @@ func checkProperty(p *check.Pass, m *syntax.Member) {
 	if attribute != "" {
 		message += "; call cudaDeviceGetAttribute with " + attribute
 	}
-	f := grade(p, p.Report(m.Name, "%s", message), lint.Version{Major: 13}, lint.Info)
+	f := grade(p, p.Report(m.Name, "%s", message), cuda13, lint.Info)
 	f.Deprecated = true
 	if device := deviceOf(p, m); device != nil && attribute != "" && !p.Tree.Mentions(field+"Attribute") {
 		variable := field + "Attribute"
@@ -145,4 +145,10 @@ func deviceOf(p *check.Pass, m *syntax.Member) syntax.Expr {
 		return nil
 	}
 	return devices[0]
+}
+
+// isCurrentVersion reports whether name has a version suffix, and the toolkit still needs that to choose the newer
+// form.
+func isCurrentVersion(p *check.Pass, name *syntax.Name, removal *catalog.Removal) bool {
+	return strings.Contains(name.Ident, "_v") && p.Toolkit.Compare(removal.Removed) < 0
 }

@@ -40,3 +40,9 @@ func guarded(p *check.Pass, n syntax.Node, library *catalog.Library, change chec
 	}
 	return p.Edit.Alternative(n, macro+" >= 13000", change)
 }
+
+// CUDA 12 removed texture and surface references. CUDA 13 changed signatures, and removed members of cudaDeviceProp.
+var cuda12, cuda13 = lint.Version{Major: 12}, lint.Version{Major: 13}
+
+// isOwn reports whether the project declares name itself, as a shim for newer toolkits does.
+func isOwn(p *check.Pass, name *syntax.Name) bool { return p.Info.Object(name) != nil }

@@ -13,20 +13,37 @@ var pageableAsyncCopy = &check.Rule{
 }
 
 func checkPageable(p *check.Pass, call *hostflow.Call) {
-	// Pinning costs more than it saves on a small copy, and without a loop there is little to overlap.
-	const smallest = 64 << 10
-	if !call.API.Is(catalog.Async) || call.Stream.Default || call.State.Range(call.Bytes()).Hi < smallest ||
-		p.Tree.Mentions("cudaHostRegister", "cuMemHostRegister") {
-		return
-	}
-	if _, fixed := call.Bytes().Const(); !fixed && call.Iteration == nil {
+	if !call.API.Is(catalog.Async) || cannotOverlap(call) || isSmallCopy(call) || isSingleCopyOfUnknownSize(call) ||
+		registersHostMemory(p) {
 		return
 	}
 	for arg := range call.Buffers {
-		if b := arg.Pointer.Block; arg.Space() == catalog.Host && !p.Repeats(call.Frame.Func, arg.Expr) {
+		if arg.Space() == catalog.Host && !p.Repeats(call.Frame.Func, arg.Expr) {
 			p.Report(arg.Expr, "%s is pageable, so %s can block the host and need not overlap",
 				p.Words.Name(arg), call.Name).
-				Origin(b).Covers(call.Frame.Func).AtMost(mostShown)
+				Origin(arg.Pointer.Block).Covers(call.Frame.Func).AtMost(mostShown)
 		}
 	}
+}
+
+// cannotOverlap reports whether the copy is on the default stream, where pinning would gain no overlap.
+func cannotOverlap(call *hostflow.Call) bool {
+	return call.Stream.Default
+}
+
+// isSmallCopy reports whether pinning would cost more than it saves.
+func isSmallCopy(call *hostflow.Call) bool {
+	const smallest = 64 << 10
+	return call.State.Range(call.Bytes()).Hi < smallest
+}
+
+// isSingleCopyOfUnknownSize reports whether nothing shows that there is much to overlap.
+func isSingleCopyOfUnknownSize(call *hostflow.Call) bool {
+	_, fixed := call.Bytes().Const()
+	return !fixed && call.Iteration == nil
+}
+
+// registersHostMemory reports whether the file pins memory in place, which may include this buffer.
+func registersHostMemory(p *check.Pass) bool {
+	return p.Tree.Mentions("cudaHostRegister", "cuMemHostRegister")
 }

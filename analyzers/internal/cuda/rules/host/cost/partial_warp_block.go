@@ -13,14 +13,23 @@ var partialWarpBlock = &check.Rule{
 }
 
 func checkWarps(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
-	// A small grid is no hot spot, and one thread in a block is a choice.
-	const fewestBlocks = 8
 	threads, fixed := launch.Block.Count().Const()
-	if !fixed || threads <= 1 || threads > catalog.MaxBlockThreads || threads%catalog.WarpSize == 0 ||
-		call.State.Range(launch.Grid.Count()).Hi < fewestBlocks || p.Faulty(call.Node) ||
+	if !fixed || isSerial(threads) || threads%catalog.WarpSize == 0 ||
+		isSmallGrid(call) || p.Faulty(call.Node) ||
 		p.Repeats(threads, launch.Block.Expr) {
 		return
 	}
 	p.Report(launch.Block.Expr, "a block of %d threads leaves %d lanes of its last warp idle",
 		threads, catalog.WarpSize-threads%catalog.WarpSize).Covers(threads).AtMost(mostShown)
+}
+
+// isSerial reports whether a block has one thread, which is a choice.
+func isSerial(threads int64) bool {
+	return threads <= 1
+}
+
+// isSmallGrid reports whether the launch has too few blocks to be a hot spot.
+func isSmallGrid(call *hostflow.Call) bool {
+	const fewestBlocks = 8
+	return call.State.Range(call.Launch.Grid.Count()).Hi < fewestBlocks
 }

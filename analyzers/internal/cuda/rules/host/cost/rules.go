@@ -21,27 +21,37 @@ func Rules() []*check.Rule {
 // mostShown bounds the findings of one rule and file that reach the Problems panel.
 const mostShown = 3
 
-// hotPass returns the calls of call's pass, and call's run in the pass before, if
-// call is in the second pass of a loop that runs often and always reaches it.
-func hotPass(p *check.Pass, call *hostflow.Call) (pass []*hostflow.Call, previous *hostflow.Call) {
-	const fewest = 16
+// hotIteration returns the calls of call's iteration, and call's run in the iteration before, if
+// call is in the second iteration of a loop that runs often and always reaches it.
+func hotIteration(p *check.Pass, call *hostflow.Call) (iteration []*hostflow.Call, previous *hostflow.Call) {
 	previous = p.Trace.PreviousIteration(call)
-	if previous == nil || !call.EveryIteration() || !previous.EveryIteration() ||
-		call.Frame.Site() != nil && call.Iteration.Frame == call.Frame {
+	if previous == nil || loopsInCallee(call) || isShortLoop(call) {
 		return nil, nil
 	}
-	if trips := call.State.Range(call.Iteration.Trips); trips.Hi < fewest {
+	iteration = p.Trace.SameIteration(call)
+	if slices.ContainsFunc(iteration, changesDevice) || slices.ContainsFunc(iteration, measuresTime) {
 		return nil, nil
 	}
-	pass = p.Trace.SameIteration(call)
-	// A loop over devices is short, and one that reads a clock is measuring this very cost.
-	if slices.ContainsFunc(pass,
-		func(c *hostflow.Call) bool { return c.API.Is(catalog.SelectsDevice | catalog.Clock | catalog.Records) }) {
-		return nil, nil
-	}
-	return pass, previous
+	return iteration, previous
 }
+
+// changesDevice reports whether call selects a device. A loop over devices is short.
+func changesDevice(call *hostflow.Call) bool { return call.API.Is(catalog.SelectsDevice) }
+
+// measuresTime reports whether call reads a clock or records an event. Its loop may be measuring this very cost.
+func measuresTime(call *hostflow.Call) bool { return call.API.Is(catalog.Clock | catalog.Records) }
 
 func launches(calls []*hostflow.Call) bool {
 	return slices.ContainsFunc(calls, func(c *hostflow.Call) bool { return c.Launch != nil })
+}
+
+// loopsInCallee reports whether the loop belongs to a callee, whose own trace judges it for all callers.
+func loopsInCallee(call *hostflow.Call) bool {
+	return call.InCallee() && call.Iteration.Frame == call.Frame
+}
+
+// isShortLoop reports whether the loop runs too few times for its overhead to matter.
+func isShortLoop(call *hostflow.Call) bool {
+	const fewestTrips = 16
+	return call.State.Range(call.Iteration.Trips).Hi < fewestTrips
 }

@@ -38,7 +38,8 @@ func checkChange(p *check.Pass, call *hostflow.Call) {
 	if resource.Owner == nil || !p.Tree.InScope(resource.Owner, call.Node) {
 		return
 	}
-	if later := hostflow.After(p.Trace.Calls, call.Seq); change.Deleted {
+	later := hostflow.After(p.Trace.Calls, call.Seq)
+	if change.Deleted {
 		if i := slices.IndexFunc(later, unregisters); i >= 0 && later[i].Frame == call.Frame &&
 			p.Tree.Alone(later[i].Expr) {
 			f.Fix(lint.Review, "Unregister it first", p.Edit.Delete(later[i].Node),
@@ -48,7 +49,7 @@ func checkChange(p *check.Pass, call *hostflow.Call) {
 	}
 	release := []string{p.Calls.ReleaseOf(resource, resource.Owner.Name, call.Node)}
 	switch {
-	case change.Deleted || slices.ContainsFunc(hostflow.After(p.Trace.Calls, call.Seq), registers):
+	case change.Deleted || slices.ContainsFunc(later, registers):
 		f.Fix(lint.Review, "Unregister it first", p.Edit.InsertAround(call.Node, release, nil))
 	case p.Tree.Alone(registration.Expr) && p.Tree.Visible(registration.Expr, call.Node):
 		f.Fix(lint.Review, "Unregister it first, and register it again",
@@ -64,8 +65,8 @@ func liveRegistration(p *check.Pass, call *hostflow.Call) *hostflow.Call {
 		return resource.Acquirer
 	}
 	// A member or a global may have been registered by another function, unless this is the one that sets it up.
-	home := homeOf(buffer)
-	if home == nil || buffer.Origin != nil || p.Host.IsCalled(p.Trace.Func) ||
+	storage := variableOf(buffer)
+	if storage == nil || buffer.Origin != nil || callerMayUnregister(p) ||
 		slices.ContainsFunc(hostflow.Before(p.Trace.Calls, call.Seq), setsUp) {
 		return nil
 	}
@@ -75,8 +76,8 @@ func liveRegistration(p *check.Pass, call *hostflow.Call) *hostflow.Call {
 				continue
 			}
 			b := other.Arg(catalog.GLBuffer).Pointer.Block
-			if homeOf(b) == home && other.State.Facts(b).Stored == hostflow.Yes &&
-				(!call.GLChange.Deleted || unregistersLater(p, call)) {
+			if variableOf(b) == storage && other.State.Facts(b).Stored == hostflow.Yes &&
+				!isUnregisteredElsewhere(p, call) {
 				return other
 			}
 		}
@@ -84,7 +85,7 @@ func liveRegistration(p *check.Pass, call *hostflow.Call) *hostflow.Call {
 	return nil
 }
 
-func homeOf(b *hostflow.Block) *sema.Object {
+func variableOf(b *hostflow.Block) *sema.Object {
 	switch {
 	case b == nil:
 		return nil
@@ -92,11 +93,6 @@ func homeOf(b *hostflow.Block) *sema.Object {
 		return b.Storage.Object
 	}
 	return b.Owner
-}
-
-// unregistersLater reports whether a function that deletes a buffer is the one that should have unregistered it.
-func unregistersLater(p *check.Pass, call *hostflow.Call) bool {
-	return !everUnregisters(p) || slices.ContainsFunc(hostflow.After(p.Trace.Calls, call.Seq), unregisters)
 }
 
 // setsUp reports whether call makes a new buffer, or may have ended the registration of an old one.
@@ -109,4 +105,17 @@ func setsUp(call *hostflow.Call) bool {
 func registersForGood(trace *hostflow.Trace, call *hostflow.Call) bool {
 	return registers(call) && call.Arg(catalog.GLBuffer) != nil && call.Acquired.Storage != nil &&
 		!slices.ContainsFunc(hostflow.After(trace.Calls, call.Seq), unregisters)
+}
+
+// callerMayUnregister reports whether the function has callers, whose traces show whether they unregister the buffer
+// first.
+func callerMayUnregister(p *check.Pass) bool {
+	return p.Host.IsCalled(p.Trace.Func)
+}
+
+// isUnregisteredElsewhere reports whether call deletes a buffer that another function of the file may have
+// unregistered.
+func isUnregisteredElsewhere(p *check.Pass, call *hostflow.Call) bool {
+	return call.GLChange.Deleted && everUnregisters(p) &&
+		!slices.ContainsFunc(hostflow.After(p.Trace.Calls, call.Seq), unregisters)
 }

@@ -21,7 +21,7 @@ func checkReady(p *check.Pass, call *hostflow.Call) {
 	b := buffer.Pointer.Block
 	var f *check.Finding
 	switch facts := call.State.Facts(b); {
-	case facts.Created == hostflow.No || buffer.Int().Is(0) && call.Frame.Site() == nil:
+	case facts.Created == hostflow.No || isNameZero(call, buffer):
 		f = p.Report(buffer.Expr, "%s is registered before its buffer is created",
 			p.Words.Name(buffer))
 	case facts.Stored == hostflow.No:
@@ -51,4 +51,9 @@ func sameObject(p *check.Pass, buffer, id syntax.Expr) bool {
 	}
 	method, ok := call.Fun.(*syntax.Member)
 	return ok && p.Words.Text(method.X) == p.Words.Text(buffer)
+}
+
+// isNameZero reports whether the buffer's name is 0 in the function's own code. A caller's 0 may stand for no buffer.
+func isNameZero(call *hostflow.Call, buffer *hostflow.Arg) bool {
+	return buffer.Int().Is(0) && !call.InCallee()
 }

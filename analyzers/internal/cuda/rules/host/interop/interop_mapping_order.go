@@ -83,9 +83,14 @@ func checkMappedPointer(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 // neverMapped reports whether resource is a member or a global that nothing can have mapped. EGL's images need no
 // mapping.
 func neverMapped(p *check.Pass, resource *hostflow.Block) bool {
-	if resource.Storage == nil || resource.Resource == nil || resource.Storage.Escaped || len(p.Info.Unit.Missing) > 0 {
+	if resource.Storage == nil || resource.Resource == nil || mayBeMappedUnseen(p, resource) {
 		return false
 	}
 	return !p.Tree.Mentions("cudaGraphicsMapResources", "cuGraphicsMapResources", "cudaGraphicsEGLRegisterImage",
 		"cuGraphicsEGLRegisterImage")
+}
+
+// mayBeMappedUnseen reports whether the handle escapes, or a header that might map it was not read.
+func mayBeMappedUnseen(p *check.Pass, resource *hostflow.Block) bool {
+	return resource.Storage.Escaped || len(p.Info.Unit.Missing) > 0
 }

@@ -25,8 +25,7 @@ func checkLocalRegistrations(p *check.Pass, trace *hostflow.Trace) {
 		if p.Faulty(b.Origin) || p.Faulty(leak.Node) || p.Repeats(b.Origin, nil) {
 			continue
 		}
-		if slices.ContainsFunc(hostflow.After(trace.Calls, b.Acquirer.Seq),
-			func(c *hostflow.Call) bool { return c.GLChange != nil && p.Faulty(c.Node) }) {
+		if hasReportedChange(p, trace, b) {
 			continue
 		}
 		release := sameAPI(b.Acquirer, "cudaGraphicsUnregisterResource")
@@ -48,12 +47,18 @@ func checkLocalRegistrations(p *check.Pass, trace *hostflow.Trace) {
 }
 
 func checkLastingRegistrations(p *check.Pass) {
-	for _, home := range p.Host.Storages {
-		b := home.Blocks[0]
-		if b.Resource.Family == "graphics" && !home.Escaped && !everUnregisters(p) && !p.Faulty(b.Origin) &&
+	for _, storage := range p.Host.Storages {
+		b := storage.Blocks[0]
+		if b.Resource.Family == "graphics" && !storage.Escaped && !everUnregisters(p) && !p.Faulty(b.Origin) &&
 			!p.Repeats(b.Origin, nil) {
-			p.Report(b.Origin, "nothing in this file unregisters %s", home.Object.Name).As(lint.Info).
+			p.Report(b.Origin, "nothing in this file unregisters %s", storage.Object.Name).As(lint.Info).
 				Advise(unregister, sameAPI(b.Acquirer, "cudaGraphicsUnregisterResource"))
 		}
 	}
+}
+
+// hasReportedChange reports whether interop-buffer-changed has already asked for the missing call.
+func hasReportedChange(p *check.Pass, trace *hostflow.Trace, b *hostflow.Block) bool {
+	return slices.ContainsFunc(hostflow.After(trace.Calls, b.Acquirer.Seq),
+		func(c *hostflow.Call) bool { return c.GLChange != nil && p.Faulty(c.Node) })
 }

@@ -25,14 +25,14 @@ func checkRepetition(p *check.Pass, call *hostflow.Call) {
 	case first != nil && call.EveryIteration() && first.EveryIteration() &&
 		object(call).Pointer.Same(object(first).Pointer):
 		when, span = "in every iteration of the loop", p.Trace.SameIteration(call)
-	case call.Iteration == nil && !call.Conditional() && isFrameCallback(p, p.Trace.Func) &&
+	case call.Iteration == nil && !mayRegisterOnce(call) && isFrameCallback(p, p.Trace.Func) &&
 		object(call).Pointer.Block != nil && object(call).Pointer.Block.Storage != nil:
 		when, span = "in every frame that "+p.Trace.Func.Name+" draws", hostflow.Near(p.Trace.Calls, call.Seq)
 	default:
 		return
 	}
-	if slices.ContainsFunc(span, func(c *hostflow.Call) bool { return c.GLChange != nil }) {
-		return // new storage must be registered anew
+	if slices.ContainsFunc(span, replacesStorage) {
+		return
 	}
 	name := p.Words.Name(object(call))
 	var f *check.Finding
@@ -63,13 +63,22 @@ func isFrameCallback(p *check.Pass, f *sema.Func) bool {
 		f.Name) {
 		return true
 	}
+	const reach = 4 // the setter, a parenthesis, perhaps an ampersand, and the name
 	for _, setter := range [...]string{"glutDisplayFunc", "glutIdleFunc"} {
 		for _, i := range p.Tree.Occurrences(setter, 0) {
-			if slices.ContainsFunc(p.Tree.Source[i:min(i+4, len(p.Tree.Source))],
+			if slices.ContainsFunc(p.Tree.Source[i:min(i+reach, len(p.Tree.Source))],
 				func(t token.Token) bool { return t.Text == f.Name }) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// replacesStorage reports whether call gives a GL buffer new storage, which must be registered anew.
+func replacesStorage(call *hostflow.Call) bool { return call.GLChange != nil }
+
+// mayRegisterOnce reports whether a condition guards the registration, as a test for the first frame does.
+func mayRegisterOnce(call *hostflow.Call) bool {
+	return call.Conditional()
 }

@@ -22,8 +22,8 @@ func checkDynamicShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Lau
 	}
 	run := kernelrun.Of(p, call)
 	for _, access := range run.DynamicShared() {
-		if access.Optional {
-			continue // the launch may rightly give no bytes to a feature that its arguments turn off
+		if mayBeTurnedOff(access) {
+			continue
 		}
 		array := run.Summary.DynamicShared
 		if f := reportDynamicShared(p, call, array.Name, given, access); f != nil {
@@ -78,4 +78,10 @@ func isUnconditional(access kernelrun.Access) bool { return !access.Guarded && !
 // countsElements reports whether the size given is the number of elements that the access reaches, and has no sizeof.
 func countsElements(given hostflow.Int, access kernelrun.Access) bool {
 	return given.Sizeof == nil && access.Type.Size > 1 && access.End.Equal(given.Mul(access.Stride))
+}
+
+// mayBeTurnedOff reports whether the kernel's arguments may keep every thread from the access, which then needs no
+// bytes.
+func mayBeTurnedOff(access kernelrun.Access) bool {
+	return access.Optional
 }

@@ -20,13 +20,10 @@ func checkSwap(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	ratio := block.Dims[0].Ratio
 	// A count of blocks is the data's size divided by the threads in a block.
 	if ratio == nil || grid.Dims[0].Ratio != nil || !ratio.Divisor.Equal(grid.Dims[0].Poly) ||
-		grid.Count().Equal(block.Count()) {
+		isSquare(launch) {
 		return
 	}
-	threads, fixed := grid.Count().Const()
-	gridIsLikeBlock := fixed && threads%catalog.WarpSize == 0 && threads <= catalog.MaxBlockThreads
-	blockIsLikeGrid := call.State.Range(block.Count()).Hi > catalog.MaxBlockThreads || namedForBlocks(p, block.Expr)
-	if !gridIsLikeBlock || !blockIsLikeGrid {
+	if !isLikeBlock(grid) || !isLikeGrid(p, call, block) {
 		return
 	}
 	f := p.Report(block.Expr, "%s counts blocks of %s threads, but is passed as the block size",
@@ -45,4 +42,20 @@ func namedForBlocks(p *check.Pass, x syntax.Expr) bool {
 	name := strings.ToLower(p.Words.Code(x))
 	return p.Info.ObjectOf(x) != nil &&
 		(strings.Contains(name, "grid") || strings.Contains(name, "blocks") && !strings.Contains(name, "blocksize"))
+}
+
+// isSquare reports whether the grid and the block are equal, so that their order makes no difference.
+func isSquare(launch *hostflow.Launch) bool {
+	return launch.Grid.Count().Equal(launch.Block.Count())
+}
+
+// isLikeBlock reports whether grid is whole warps that fit a block. Any other may be a chosen number of blocks.
+func isLikeBlock(grid hostflow.Shape) bool {
+	threads, fixed := grid.Count().Const()
+	return fixed && threads%catalog.WarpSize == 0 && threads <= catalog.MaxBlockThreads
+}
+
+// isLikeGrid reports whether block may be too large for one, or is named as a grid. Any other may be meant.
+func isLikeGrid(p *check.Pass, call *hostflow.Call, block hostflow.Shape) bool {
+	return call.State.Range(block.Count()).Hi > catalog.MaxBlockThreads || namedForBlocks(p, block.Expr)
 }

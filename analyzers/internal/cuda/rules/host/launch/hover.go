@@ -40,8 +40,8 @@ func Explain(p *check.Pass) {
 
 // representative returns the only run of a launch that its callers cause, or else the function's own.
 func representative(runs []*hostflow.Call) *hostflow.Call {
-	own := slices.IndexFunc(runs, func(c *hostflow.Call) bool { return c.Frame.Site() == nil })
-	if own >= 0 && len(runs) == 2 && runs[1-own].Frame.Site() != nil {
+	own := slices.IndexFunc(runs, func(c *hostflow.Call) bool { return !c.InCallee() })
+	if own >= 0 && len(runs) == 2 && runs[1-own].InCallee() {
 		return runs[1-own]
 	}
 	return runs[max(own, 0)]

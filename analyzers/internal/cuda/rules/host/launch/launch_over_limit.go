@@ -41,7 +41,7 @@ func checkLimits(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 		n := grid.Dims[axis]
 		if least(n.Poly) > limit {
 			p.Report(grid.Expr, "the grid's %s is %d, over the limit of %d", axes[axis], least(n.Poly), limit)
-		} else if n.Is(0) && n.Ratio == nil && call.Frame.Site() == nil && call.Iteration == nil {
+		} else if n.Is(0) && n.Ratio == nil && !mayBeEmptyOnPurpose(call) {
 			p.Report(grid.Expr, "a grid of %s has no blocks, so the launch fails", shapeText(p, grid))
 		}
 	}
@@ -54,10 +54,13 @@ func checkLimits(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	checkSharedLimit(p, call, launch)
 }
 
-// launchBound returns the most threads that the kernel's __launch_bounds__ allow, if they narrow the hardware's limit.
+// launchBound returns the most threads that the kernel's __launch_bounds__ allow.
 func launchBound(p *check.Pass, call *hostflow.Call) int64 {
+	if call.Launch.Kernel == nil || len(call.Launch.Kernel.Decl.LaunchBounds) == 0 {
+		return math.MaxInt64
+	}
 	run := kernelrun.Of(p, call)
-	if run == nil || run.Summary.MaxThreads == catalog.MaxBlockThreads {
+	if run == nil {
 		return math.MaxInt64
 	}
 	return run.Summary.MaxThreads
@@ -158,4 +161,10 @@ func findNamedKernels(p *check.Pass) namedKernels {
 		}
 	})
 	return named
+}
+
+// mayBeEmptyOnPurpose reports whether an empty grid comes from one caller's arguments or from one iteration, where
+// there may be no work.
+func mayBeEmptyOnPurpose(call *hostflow.Call) bool {
+	return call.InCallee() || call.Iteration != nil
 }

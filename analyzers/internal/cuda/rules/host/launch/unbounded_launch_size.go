@@ -17,10 +17,11 @@ var unboundedLaunchSize = &check.Rule{
 	OnLaunch: checkBounds,
 }
 
+// mostShown bounds the findings of one file that reach the Problems panel.
 const mostShown = 3
 
 func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
-	if call.Frame.Site() != nil {
+	if call.InCallee() {
 		return
 	}
 	report := func(x syntax.Expr, what string, n poly.Poly, limit int) {
@@ -41,17 +42,22 @@ func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 }
 
 // problemSize returns a factor of n that is an untested size of the data, or nil.
-// A parameter that the kernel is not given too is taken for a tuning knob.
 func problemSize(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 	for s := range n.Symbols {
-		source := call.State.About(s).Source
-		if source != hostflow.Input && (source != hostflow.Parameter || p.Host.IsCalled(p.Trace.Func)) ||
-			call.State.Tested(s) || strings.Contains(s.Name, "…") {
-			continue
-		}
-		if slices.ContainsFunc(call.Launch.Args, func(a hostflow.Arg) bool { return a.Int().Symbol() == s }) {
+		if comesFromOutside(p, call.State.About(s).Source) && !call.State.Tested(s) && !strings.Contains(s.Name, "…") &&
+			!isTuningKnob(call, s) {
 			return s
 		}
 	}
 	return nil
+}
+
+// comesFromOutside reports whether a number is input, or a parameter that no visible caller bounds.
+func comesFromOutside(p *check.Pass, source hostflow.Source) bool {
+	return source == hostflow.Input || source == hostflow.Parameter && !p.Host.IsCalled(p.Trace.Func)
+}
+
+// isTuningKnob reports whether s shapes the launch, but is not given to the kernel as a size is.
+func isTuningKnob(call *hostflow.Call, s *poly.Symbol) bool {
+	return !slices.ContainsFunc(call.Launch.Args, func(a hostflow.Arg) bool { return a.Int().Symbol() == s })
 }

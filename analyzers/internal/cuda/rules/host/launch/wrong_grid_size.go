@@ -52,38 +52,10 @@ func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 			roundUp(p, f, launch.Grid.Expr, blocks.Ratio)
 			return
 		}
-		if launch.Kernel == nil || !blocks.Known() {
-			continue
-		}
-		if plainlyFits(call, blocks, launch.Block.Dims[axis].Poly) {
-			continue
-		}
 		if c, ok := coverOf(call, kernelrun.Of(p, call), axis); ok {
 			checkCover(p, c)
 		}
 	}
-}
-
-// plainlyFits reports whether an axis needs no look into the kernel: it leaves no rest,
-// is rounded up from one of the arguments, or has nothing to relate it to any.
-func plainlyFits(call *hostflow.Call, blocks hostflow.Int, threads poly.Poly) bool {
-	_, fixed := blocks.Const()
-	if r := blocks.Ratio; r != nil && fixed && call.State.Range(blocks.Mul(threads).Sub(r.Dividend)).Lo >= 0 {
-		return true
-	}
-	related := fixed || blocks.Ratio != nil
-	for _, arg := range call.Launch.Args {
-		c := cover{call: call, blocks: blocks, threads: threads, size: arg.Int()}
-		if !arg.Type.IsInteger() {
-			continue
-		}
-		if r := blocks.Ratio; r != nil && r.Divisor.Equal(threads) &&
-			r.Dividend.Equal(c.size.Add(threads).Sub(poly.Const(1))) {
-			return true
-		}
-		related = related || c.countsThreads()
-	}
-	return !related
 }
 
 // coverOf finds how many elements a kernel is meant to process along an axis.
@@ -100,7 +72,7 @@ func coverOf(call *hostflow.Call, run *kernelrun.Run, axis int) (cover, bool) {
 			c.size, c.guard = test.Y, test.Node
 		case guards && !test.InLoop && test.Y.Equal(c.size):
 		case test.X.Has(block), test.Y.Has(block), test.InLoop && c.guard != nil && test.Y.Equal(c.size):
-			return c, false // threads are put to work in some other way
+			return c, false // the kernel maps threads to elements in some other way
 		}
 	}
 	if c.guard == nil && c.blocks.Ratio != nil {
@@ -175,7 +147,7 @@ func checkCover(p *check.Pass, c cover) {
 		f = p.Report(launch.Grid.Expr, "the grid is computed for blocks of %d threads, but they have %d, "+
 			"so part of the %s elements is never processed",
 			divisor, threads, size)
-	case fixed && missed > 0 && (divisor > 0 || ratio == nil && (threads > 1 || c.axis > 0) && onlyLaunch(p, c.call)):
+	case fixed && missed > 0 && (divisor > 0 || ratio == nil && !isSmokeTest(c) && onlyLaunch(p, c.call)):
 		f = p.Report(launch.Grid.Expr, "a grid of %s × %s threads%s leaves the last %d of %s elements unprocessed",
 			p.Words.Amount(c.blocks.Poly, nil), p.Words.Amount(c.threads, nil),
 			[...]string{"", " in y", " in z"}[c.axis], missed,
@@ -184,7 +156,7 @@ func checkCover(p *check.Pass, c cover) {
 			roundUp(p, f, launch.Grid.Expr, ratio)
 		}
 	case ratio != nil && !ratio.Adjusted && ratio.Dividend.Equal(c.size) && ratio.Divisor.Equal(c.threads) &&
-		mayLeaveRest(p, c):
+		!c.isTestedForRest() && !sizeIsSetElsewhere(p, c):
 		f = p.Report(launch.Grid.Expr,
 			"%s rounds down, so the last elements are never processed unless %s is a multiple of %s",
 			division(p, c.call, ratio), size, p.Words.Amount(c.threads, nil))
@@ -192,7 +164,7 @@ func checkCover(p *check.Pass, c cover) {
 			f.As(lint.Info) // its callers may know better
 		}
 		roundUp(p, f, launch.Grid.Expr, ratio)
-	case c.countsThreads() && threads >= catalog.WarpSize:
+	case c.countsThreads() && !wastesLittle(threads):
 		f = p.Report(launch.Grid.Expr,
 			"the grid has a block for each of the %s elements, %d times the threads that are needed",
 			size, threads).As(lint.Info)
@@ -210,7 +182,7 @@ func inHelper(p *check.Pass, call *hostflow.Call, ratio *hostflow.Ratio) bool {
 	return p.Tree.Function(ratio.Expr) != p.Tree.Function(call.Node) && !p.Tree.Visible(ratio.Expr, call.Node)
 }
 
-// division returns the grid's division in words that the launch's own function has.
+// division returns the grid's division as code that is visible at the launch.
 func division(p *check.Pass, call *hostflow.Call, ratio *hostflow.Ratio) string {
 	if inHelper(p, call, ratio) {
 		return p.Words.Code(call.Launch.Grid.Expr)
@@ -236,18 +208,6 @@ func relaunched(p *check.Pass, call *hostflow.Call) bool {
 		})
 }
 
-// mayLeaveRest reports whether nothing shows the size to be a multiple of the block.
-func mayLeaveRest(p *check.Pass, c cover) bool {
-	for s := range c.call.State.Roots(c.size) {
-		if source := c.call.State.About(s).Source; source == hostflow.Named ||
-			source == hostflow.Parameter && p.Host.IsCalled(p.Trace.Func) {
-			return false
-		}
-	}
-	_, fixed := c.size.Mul(c.threads).Const()
-	return !fixed && !c.call.State.RemainderTaken(c.size) && !c.size.Div(c.threads).Known()
-}
-
 func roundUp(p *check.Pass, f *check.Finding, grid syntax.Expr, ratio *hostflow.Ratio) {
 	if ratio.Adjusted {
 		return
@@ -255,4 +215,29 @@ func roundUp(p *check.Pass, f *check.Finding, grid syntax.Expr, ratio *hostflow.
 	change := p.Edit.Wrap(ratio.Expr.X, "(", " + "+p.Edit.Operand(ratio.Expr.Y)+" - 1)")
 	f.Fix(lint.Review, "Round the division up", change)
 	p.AlsoFix(grid, change) // an earlier axis may have the finding
+}
+
+// sizeIsSetElsewhere reports whether an unread header or a visible caller gives the size, and so may make it a
+// multiple of the block.
+func sizeIsSetElsewhere(p *check.Pass, c cover) bool {
+	for s := range c.call.State.Roots(c.size) {
+		source := c.call.State.About(s).Source
+		if source == hostflow.Named || source == hostflow.Parameter && p.Host.IsCalled(p.Trace.Func) {
+			return true
+		}
+	}
+	return false
+}
+
+// isTestedForRest reports whether the host takes a remainder of the size, as a test for a multiple does.
+func (c cover) isTestedForRest() bool { return c.call.State.RemainderTaken(c.size) }
+
+// isSmokeTest reports whether the launch has blocks of one thread, as a first trial or a serial run has.
+func isSmokeTest(c cover) bool {
+	return c.threads.Is(1) && c.axis == 0
+}
+
+// wastesLittle reports whether a block is less than a warp, so that spare blocks cost few lanes.
+func wastesLittle(threads int64) bool {
+	return threads < catalog.WarpSize
 }

@@ -18,8 +18,8 @@ type batch struct {
 	record   *sema.Record
 }
 
-func batchOf(p *check.Pass, home *hostflow.Storage) batch {
-	return batch{p.Tree.Function(home.Blocks[0].Handover()), home.Object.Record}
+func batchOf(p *check.Pass, storage *hostflow.Storage) batch {
+	return batch{p.Tree.Function(storage.Blocks[0].Handover()), storage.Object.Record}
 }
 
 // A cleanUp is the last release of anything in a batch, as its function writes it.
@@ -32,35 +32,34 @@ type cleanUp struct {
 // checkCleanUps finds the member or global that a destructor or a clean-up function forgets.
 func checkCleanUps(p *check.Pass) {
 	cleanUps := findCleanUps(p)
-	for _, home := range p.Host.Storages {
-		b, o := home.Blocks[0], home.Object
-		if len(home.Releases) > 0 || home.Escaped || home.Mixed || b.Resource.IsHostHeap() ||
-			b.Resource.Family == "graphics" || o.Decl == nil {
+	for _, storage := range p.Host.Storages {
+		b, o := storage.Blocks[0], storage.Object
+		if len(storage.Releases) > 0 || mayBeReleasedElsewhere(storage) || isAnotherRulesBusiness(b) || o.Decl == nil {
 			continue
 		}
-		if last, ok := cleanUps[batchOf(p, home)]; ok && !mentions(p, last.function, o) {
-			reportForgotten(p, home, last)
+		if last, ok := cleanUps[batchOf(p, storage)]; ok && !mentions(p, last.function, o) {
+			reportForgotten(p, storage, last)
 		} else if destructor := soleDestructor(o.Record); destructor != nil && o.Kind == sema.Field &&
 			!mentions(p, destructor, o) {
 			p.Report(b.Handover(), "%s is never released, not even by %s", o.Name, destructor.Name).
 				Relate(destructor.Decl.Name, "the destructor").
-				Fix(lint.Review, "Release "+o.Name+" in the destructor", releaseMember(p, home, destructor.Body()))
+				Fix(lint.Review, "Release "+o.Name+" in the destructor", releaseMember(p, storage, destructor.Body()))
 		}
 	}
 }
 
 func findCleanUps(p *check.Pass) map[batch]cleanUp {
 	cleanUps := map[batch]cleanUp{}
-	for _, home := range p.Host.Storages {
-		key := batchOf(p, home)
-		for _, release := range home.Releases {
+	for _, storage := range p.Host.Storages {
+		key := batchOf(p, storage)
+		for _, release := range storage.Releases {
 			c := cleanUp{release, release.Frame.Root(), release.Node}
 			if site := release.Frame.Site(); site != nil {
 				c.site = site
 			}
-			// A function that calls the clean-up does not name what it releases.
-			if release.State.Failing() || c.function.Decl == key.acquirer || !release.IsCUDA() ||
-				!p.Tree.MentionsIn(c.site, home.Object.Name) {
+			// A caller of the clean-up function is not one itself: it does not name what is released.
+			if undoesSetUp(c, key) || !release.IsCUDA() ||
+				!p.Tree.MentionsIn(c.site, storage.Object.Name) {
 				continue
 			}
 			if last, ok := cleanUps[key]; !ok ||
@@ -72,8 +71,8 @@ func findCleanUps(p *check.Pass) map[batch]cleanUp {
 	return cleanUps
 }
 
-func reportForgotten(p *check.Pass, home *hostflow.Storage, last cleanUp) {
-	b, o := home.Blocks[0], home.Object
+func reportForgotten(p *check.Pass, storage *hostflow.Storage, last cleanUp) {
+	b, o := storage.Blocks[0], storage.Object
 	f := p.Report(b.Handover(), "%s is never released, though %s releases the others that were created with it",
 		o.Name, last.function.Name).
 		Relate(last.site, "the others are released here")
@@ -92,24 +91,21 @@ func reportForgotten(p *check.Pass, home *hostflow.Storage, last cleanUp) {
 		p.Edit.InsertAfter(last.Node, p.Calls.ReleaseOf(b, name, last.Node)))
 }
 
-func releaseMember(p *check.Pass, home *hostflow.Storage, body *syntax.Block) check.Change {
-	if p.Info.ObjectType(home.Object).Kind == sema.Array {
+func releaseMember(p *check.Pass, storage *hostflow.Storage, body *syntax.Block) check.Change {
+	if p.Info.ObjectType(storage.Object).Kind == sema.Array {
 		return nil
 	}
-	return p.Edit.InsertAtEnd(body, p.Calls.ReleaseOf(home.Blocks[0], home.Object.Name, body))
+	return p.Edit.InsertAtEnd(body, p.Calls.ReleaseOf(storage.Blocks[0], storage.Object.Name, body))
 }
 
 // soleDestructor returns the destructor of a class, if all of the class's code is visible.
 func soleDestructor(r *sema.Record) *sema.Func {
-	if r == nil || r.Decl == nil || len(r.Decl.Bases) > 0 {
+	if r == nil || r.Decl == nil || hasBases(r) {
 		return nil
 	}
 	var destructor *sema.Func
 	for _, m := range r.Methods {
-		defined := slices.ContainsFunc(r.Methods, func(f *sema.Func) bool {
-			return f.Name == m.Name && f.Decl.HasBody()
-		})
-		if !defined && m.Name != r.Name && !strings.HasPrefix(m.Name, "operator") {
+		if mayReleaseUnseen(r, m) {
 			return nil
 		}
 		if strings.HasPrefix(m.Name, "~") && m.Decl.HasBody() {
@@ -122,4 +118,32 @@ func soleDestructor(r *sema.Record) *sema.Func {
 // mentions reports whether f names o, perhaps in a branch that was not followed.
 func mentions(p *check.Pass, f *sema.Func, o *sema.Object) bool {
 	return !p.Info.InMainFile(f.Decl) || p.Tree.MentionsIn(f.Decl, o.Name)
+}
+
+// mayBeReleasedElsewhere reports whether the resource escapes, or its variable also holds memory that it may not own.
+func mayBeReleasedElsewhere(storage *hostflow.Storage) bool {
+	return storage.Escaped || storage.Mixed
+}
+
+// isAnotherRulesBusiness reports whether b is plain host memory, or a registration, which interop-never-unregistered
+// covers.
+func isAnotherRulesBusiness(b *hostflow.Block) bool {
+	return b.Resource.IsHostHeap() || b.Resource.Family == "graphics"
+}
+
+// undoesSetUp reports whether a release is on an error path or in the function that acquires, and so is no clean-up.
+func undoesSetUp(c cleanUp, key batch) bool {
+	return c.State.Failing() || c.function.Decl == key.acquirer
+}
+
+// hasBases reports whether r has a base class, whose destructor may do the release.
+func hasBases(r *sema.Record) bool {
+	return len(r.Decl.Bases) > 0
+}
+
+// mayReleaseUnseen reports whether m has no visible body. A constructor or an operator without one is as a rule
+// deleted.
+func mayReleaseUnseen(r *sema.Record, m *sema.Func) bool {
+	defined := slices.ContainsFunc(r.Methods, func(f *sema.Func) bool { return f.Name == m.Name && f.Decl.HasBody() })
+	return !defined && m.Name != r.Name && !strings.HasPrefix(m.Name, "operator")
 }

@@ -24,7 +24,7 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 	b, expected := arg.Pointer.Block, call.API.Param(call.API.Index(catalog.Free)).Resource
 	name := p.Words.Name(arg)
 	switch offset, fixed := arg.Pointer.Offset.Const(); {
-	case expected.IsHostHeap() && (b.Space == catalog.Host || b.Space == catalog.AnySpace):
+	case isPlainHostCode(expected, b):
 	case b.MappedFrom != nil:
 		f := p.Report(arg.Expr, "%s is mapped from a graphics resource, and must not be freed", name).Origin(b)
 		deletable(p, call, f)
@@ -41,8 +41,8 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 	case b.Resource.Family != expected.Family:
 		f := p.Report(call.Node, "%s cannot release %s, which is %s; use %s", call.Name, name, origin(b),
 			p.Calls.Releaser(b)).Origin(b)
-		if b.Acquirer == nil && b.Storage != nil {
-			f.As(lint.Warning) // another file may store something else there
+		if b.IsInferred() {
+			f.As(lint.Warning)
 		}
 		if stmt, _ := p.Tree.Statement(call.Node); stmt != nil && p.Tree.Alone(call.Expr) {
 			// It is a guess, since another variable or another allocator may have been meant.
@@ -71,4 +71,9 @@ func deletable(p *check.Pass, call *hostflow.Call, f *check.Finding) {
 	if p.Tree.Alone(call.Expr) {
 		f.Fix(lint.Review, "Delete this call", p.Edit.Delete(call.Node))
 	}
+}
+
+// isPlainHostCode reports whether free or delete is given host memory, which is another tool's business.
+func isPlainHostCode(expected *catalog.Resource, b *hostflow.Block) bool {
+	return expected.IsHostHeap() && (b.Space == catalog.Host || b.Space == catalog.AnySpace)
 }

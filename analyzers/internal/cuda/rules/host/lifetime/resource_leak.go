@@ -25,13 +25,11 @@ var resourceLeak = &check.Rule{
 // checkRegistered looks for host memory that is freed with its pages still locked.
 func checkRegistered(p *check.Pass, call *hostflow.Call) {
 	arg := call.Arg(catalog.Free)
-	if arg == nil || call.IsCUDA() || !arg.Pointer.Whole() || p.Trace.Func.IsMain() {
+	if arg == nil || call.IsCUDA() || !arg.Pointer.Whole() || endsWithProcess(p) {
 		return
 	}
 	pin := call.State.Facts(arg.Pointer.Block).Pin
-	if pin == nil || pin.Name != "cudaHostRegister" || p.Tree.Mentions("cudaHostUnregister", "cudaDeviceReset") ||
-		slices.ContainsFunc(hostflow.After(p.Trace.Calls, pin.Seq),
-			func(c *hostflow.Call) bool { return c.Opaque || strings.HasSuffix(c.Name, "Unregister") }) {
+	if pin == nil || pin.Name != "cudaHostRegister" || mayBeUnregistered(p, pin) {
 		return
 	}
 	p.Report(call.Node, "%s is freed while it is still registered; call cudaHostUnregister first", p.Words.Name(arg)).
@@ -84,8 +82,7 @@ func onErrorPath(p *check.Pass, leak *hostflow.Leak) bool {
 
 // severity spares the user a warning for what costs next to nothing.
 func severity(trace *hostflow.Trace, leak *hostflow.Leak) lint.Severity {
-	family := leak.Block.Resource.Family
-	if !leak.Overwritten && (trace.Func.IsMain() || family == "event" || family == "stream") {
+	if !leak.Overwritten && (trace.Func.IsMain() || isCheapHandle(leak)) {
 		return lint.Info
 	}
 	return lint.Warning
@@ -99,10 +96,10 @@ func reportOverwrite(p *check.Pass, leak *hostflow.Leak) {
 	if leak.Iteration == nil || !acquiredAgain && !redeclared {
 		f := p.ReportAt(&leak.Point, leak.Node, "%s is overwritten, so its %s leaks; call %s first",
 			name, b.Resource.Noun, release).Origin(b).Covers(b.Handover())
-		if leak.Conditional() && b.Acquirer != nil && !b.Acquirer.Conditional() {
-			f.As(lint.Info) // the condition may mean that the first one is empty
+		if mayReplaceEmpty(leak, b) {
+			f.As(lint.Info)
 		}
-		if b.Owner != nil && leak.Frame.Site() == nil && leak.Iteration == nil && p.Tree.InScope(b.Owner, leak.Node) {
+		if b.Owner != nil && !leak.InCallee() && leak.Iteration == nil && p.Tree.InScope(b.Owner, leak.Node) {
 			f.Fix(lint.Review, "Release "+name+" first",
 				p.Edit.InsertBefore(leak.Node, p.Calls.ReleaseOf(b, p.Calls.Handle(b), leak.Node)))
 		}
@@ -146,7 +143,7 @@ func reportReturn(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {
 	b := leak.Block
 	name := p.Calls.Handle(b)
 	if other := releaseOn(trace, b); other != nil {
-		if jump, _ := leak.Node.(*syntax.Jump); (!trace.Func.IsMain() || jump != nil && jump.Keyword != "return") &&
+		if !exitsEarly(trace, leak) &&
 			!p.Repeats(leak.Node, b.Handover()) {
 			f := p.ReportAt(nil, leak.Node, "%s leaks on this path, which skips its %s", name, other.Name).
 				As(severity(trace, leak)).
@@ -156,8 +153,7 @@ func reportReturn(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {
 		}
 		return
 	}
-	// The end of the process releases everything, so in main only an omission from a list is worth a word.
-	if trace.Func.IsMain() && !cleansUp(trace) {
+	if leavesAllToExit(trace) {
 		return
 	}
 	if trace.Func.IsMain() && p.Repeats(trace.Func, b.Handover()) {
@@ -213,4 +209,40 @@ func releaseAll(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) (stri
 		}
 	}
 	return "Release " + strings.Join(names, " and ") + " first", p.Calls.ReleaseAt(trace, leaks...)
+}
+
+// endsWithProcess reports whether the code is in main, after which the locked pages are released anyway.
+func endsWithProcess(p *check.Pass) bool {
+	return p.Trace.Func.IsMain()
+}
+
+// mayBeUnregistered reports whether the file unregisters memory anywhere, or unknown code runs after pin.
+func mayBeUnregistered(p *check.Pass, pin *hostflow.Call) bool {
+	return p.Tree.Mentions("cudaHostUnregister", "cudaDeviceReset") ||
+		slices.ContainsFunc(hostflow.After(p.Trace.Calls, pin.Seq),
+			func(c *hostflow.Call) bool { return c.Opaque || strings.HasSuffix(c.Name, "Unregister") })
+}
+
+// isCheapHandle reports whether an event or a stream leaks, which holds next to no memory.
+func isCheapHandle(leak *hostflow.Leak) bool {
+	family := leak.Block.Resource.Family
+	return family == "event" || family == "stream"
+}
+
+// mayReplaceEmpty reports whether only the second acquisition has a condition, which may mean that the first one is
+// empty.
+func mayReplaceEmpty(leak *hostflow.Leak, b *hostflow.Block) bool {
+	return leak.Conditional() && b.Acquirer != nil && !b.Acquirer.Conditional()
+}
+
+// leavesAllToExit reports whether main releases nothing. The end of the process does, so only an omission from a list
+// is worth a word.
+func leavesAllToExit(trace *hostflow.Trace) bool {
+	return trace.Func.IsMain() && !cleansUp(trace)
+}
+
+// exitsEarly reports whether the leak is at a return from main, which ends the process.
+func exitsEarly(trace *hostflow.Trace, leak *hostflow.Leak) bool {
+	jump, _ := leak.Node.(*syntax.Jump)
+	return trace.Func.IsMain() && (jump == nil || jump.Keyword == "return")
 }

@@ -53,8 +53,8 @@ func releaseOf(p *check.Pass, at *hostflow.Point, b *hostflow.Block) (*hostflow.
 	release, severity := facts.Release, lint.Error
 	if facts.Life != hostflow.Released {
 		release, severity = at.State.SometimesReleased(b), lint.Warning
-		// One branch that forgets to return is one cause, however much it releases.
-		if release != nil && (!p.Tree.Editable(release.Node) || p.Repeats(p.Trace.Func, at.Node)) {
+		// A branch that lacks its return gets one finding, however many resources it releases before the join.
+		if release != nil && (releasesInMacro(p, release) || p.Repeats(p.Trace.Func, at.Node)) {
 			return nil, lint.Off
 		}
 	}
@@ -98,4 +98,9 @@ func blameCopy(p *check.Pass, f *check.Finding, release *hostflow.Call) {
 					markdown.Code(p.Words.Code(frame.Copied)))
 		}
 	}
+}
+
+// releasesInMacro reports whether a macro releases on one path, as one that cleans up after an error does.
+func releasesInMacro(p *check.Pass, release *hostflow.Call) bool {
+	return !p.Tree.Editable(release.Node)
 }

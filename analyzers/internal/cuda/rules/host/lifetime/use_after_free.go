@@ -60,9 +60,7 @@ func follows(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
 func captured(trace *hostflow.Trace, call *hostflow.Call) []*hostflow.Block {
 	executable := call.Args[0].Pointer.Block
 	if executable == nil || executable.Acquirer == nil || len(executable.Acquirer.Args) < 2 ||
-		slices.ContainsFunc(trace.CallsOn(executable), func(c *hostflow.Call) bool {
-			return strings.Contains(c.Name, "Update") || strings.Contains(c.Name, "Params")
-		}) {
+		slices.ContainsFunc(trace.CallsOn(executable), updatesGraph) {
 		return nil
 	}
 	graph := executable.Acquirer.Args[1].Pointer.Block
@@ -114,4 +112,9 @@ func checkFreed(p *check.Pass, at *hostflow.Point, n syntax.Node, b *hostflow.Bl
 	if last.Frame == at.Frame && user != "the graph" {
 		f.Fix(lint.Review, "Move "+release.Name+" after the last use", p.Edit.Move(release.Node, last.Node))
 	}
+}
+
+// updatesGraph reports whether call may give an executable graph other buffers than those it captured.
+func updatesGraph(call *hostflow.Call) bool {
+	return strings.Contains(call.Name, "Update") || strings.Contains(call.Name, "Params")
 }

@@ -61,8 +61,11 @@ func unfinished(p *check.Pass, at *hostflow.Point, pointer hostflow.Pointer, wri
 			return use.Call, "reading"
 		}
 	}
-	// A running kernel may be meant to see a flag that the host sets.
-	if work := kernelrun.Conflict(p, at, pointer, write); work != nil && work.Launch != nil && !write {
+	maySignalKernel := write // a running kernel may be meant to see a flag that the host sets
+	if maySignalKernel {
+		return nil, ""
+	}
+	if work := kernelrun.Conflict(p, at, pointer, write); work != nil && work.Launch != nil {
 		return work, "writing"
 	}
 	return nil, ""

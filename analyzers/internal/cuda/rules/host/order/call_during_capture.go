@@ -45,9 +45,8 @@ func checkCapture(p *check.Pass, call *hostflow.Call) {
 				p.Words.Name(event), stream)
 		}
 	case !call.API.Is(catalog.NoCapture) || onDefault:
-	case call.API.Takes(catalog.Stream) && (call.Stream != begin.Stream || call.Stream.Block == nil):
-	case !call.API.Is(catalog.Waits) && !call.API.Takes(catalog.Stream) &&
-		!strict(call.State.Named(begin.Args[1].Value)):
+	case isOnOtherStream(call, begin):
+	case isAllowedByMode(call, begin):
 	default:
 		f = p.Report(call.Node, "%s is not allowed while %s is being captured", name, stream)
 		if call.API.Is(catalog.Waits) && p.Tree.Alone(call.Expr) {
@@ -74,4 +73,15 @@ func makeAsync(p *check.Pass, f *check.Finding, call, begin *hostflow.Call) {
 	}
 	f.Fix(lint.Review, "Use "+async.Name, p.Edit.Replace(call.Expr.Fun, async.Name),
 		p.Edit.Wrap(call.Args[len(call.Args)-1].Expr, "", ", "+p.Words.Text(stream)))
+}
+
+// isOnOtherStream reports whether call names a stream that is not known to be the captured one.
+func isOnOtherStream(call *hostflow.Call, begin *hostflow.Call) bool {
+	return call.API.Takes(catalog.Stream) && (call.Stream != begin.Stream || call.Stream.Block == nil)
+}
+
+// isAllowedByMode reports whether call only allocates or frees, which a relaxed capture allows.
+func isAllowedByMode(call *hostflow.Call, begin *hostflow.Call) bool {
+	return !call.API.Is(catalog.Waits) && !call.API.Takes(catalog.Stream) &&
+		!strict(call.State.Named(begin.Args[1].Value))
 }

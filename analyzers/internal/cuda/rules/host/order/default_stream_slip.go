@@ -12,7 +12,7 @@ var defaultStreamSlip = &check.Rule{
 }
 
 func checkStreamSlip(p *check.Pass, call *hostflow.Call) {
-	if !queues(call) || !call.Stream.Default || check.StreamExpr(call) != nil || call.Frame.Site() != nil {
+	if !queues(call) || !call.Stream.Default || choosesDefault(call) || call.InCallee() {
 		return
 	}
 	other := neighbour(p.Trace, call)
@@ -29,20 +29,18 @@ func checkStreamSlip(p *check.Pass, call *hostflow.Call) {
 }
 
 // neighbour returns the work just before or after call that shares a buffer with
-// it, names a stream, and is not kept apart from it by a wait.
+// it, names a stream, and is not ordered with it by a wait.
 func neighbour(trace *hostflow.Trace, call *hostflow.Call) *hostflow.Call {
 	for _, arg := range call.Inputs() {
 		b := arg.Pointer.Block
 		if b == nil || !arg.Type.IsAddress() {
 			continue
 		}
-		// After a loop over streams, the default stream joins them.
-		if before := latestUse(call, b); before != nil && onStream(before, call) && before.Iteration == call.Iteration {
+		if before := latestUse(call, b); before != nil && onStream(before, call) && !joinsLoop(call, before) {
 			return before
 		}
-		// Before a stream that is known to be a blocking one, the default stream may just be setting things up.
 		if after := hostflow.After(trace.CallsOn(b), call.Seq); len(after) > 0 && onStream(after[0], call) &&
-			latestUse(after[0], b) == call && after[0].Stream.Created() == nil {
+			latestUse(after[0], b) == call && !maySetUpFor(after[0]) {
 			return after[0]
 		}
 	}
@@ -58,6 +56,26 @@ func latestUse(call *hostflow.Call, b *hostflow.Block) *hostflow.Call {
 }
 
 func onStream(other, call *hostflow.Call) bool {
-	return queues(other) && other.Stream.Block != nil && other.Frame == call.Frame && !other.State.Linked() &&
-		!call.State.Linked()
+	return queues(other) && other.Stream.Block != nil && other.Frame == call.Frame && !ordersByEvents(other, call)
+}
+
+// choosesDefault reports whether call spells out the default stream, and so means it.
+func choosesDefault(call *hostflow.Call) bool {
+	return check.StreamExpr(call) != nil
+}
+
+// joinsLoop reports whether call follows a loop over streams, which the default stream then joins.
+func joinsLoop(call *hostflow.Call, before *hostflow.Call) bool {
+	return before.Iteration != call.Iteration
+}
+
+// maySetUpFor reports whether next's stream was created here, so that the default stream may just be setting things up
+// for it.
+func maySetUpFor(next *hostflow.Call) bool {
+	return next.Stream.Created() != nil
+}
+
+// ordersByEvents reports whether a stream waits for an event, so that the streams may be mixed on purpose.
+func ordersByEvents(other *hostflow.Call, call *hostflow.Call) bool {
+	return other.State.Linked() || call.State.Linked()
 }

@@ -53,7 +53,7 @@ func checkElapsedTime(p *check.Pass, call *hostflow.Call) {
 		if work.Frame == last.Frame && p.Tree.Alone(last.Expr) {
 			f.Fix(lint.Review, "Record "+p.Words.Name(stop)+" after the launch", p.Edit.Move(last.Node, work.Node))
 		}
-	case call.State.Pending(last) && !p.Tree.Mentions("cudaErrorNotReady", "CUDA_ERROR_NOT_READY"):
+	case call.State.Pending(last) && !expectsNotReady(p):
 		wait := strings.Replace(call.Name, "ElapsedTime", "Synchronize", 1) + "(" + p.Words.Text(stop.Expr) + ")"
 		p.Report(stop.Expr, "%s may not have completed, so %s can fail with \"device not ready\"",
 			p.Words.Name(stop), call.Name).
@@ -63,6 +63,7 @@ func checkElapsedTime(p *check.Pass, call *hostflow.Call) {
 	}
 }
 
+// mayBeRecorded reports whether a record or a graph may reach event, or its creation lies too far back to tell.
 func mayBeRecorded(trace *hostflow.Trace, call *hostflow.Call, event *hostflow.Block) bool {
 	return len(hostflow.Before(trace.Calls, call.Seq)) == 0 ||
 		hostflow.Before(trace.Calls, call.Seq)[0].Seq > event.Acquirer.Seq ||
@@ -93,4 +94,9 @@ func missedWork(trace *hostflow.Trace, first, last, query *hostflow.Call) *hostf
 
 func disablesTiming(flag string) bool {
 	return flag == "cudaEventDisableTiming" || flag == "CU_EVENT_DISABLE_TIMING"
+}
+
+// expectsNotReady reports whether the file handles the error of an event that has not completed.
+func expectsNotReady(p *check.Pass) bool {
+	return p.Tree.Mentions("cudaErrorNotReady", "CUDA_ERROR_NOT_READY")
 }

@@ -26,9 +26,7 @@ func checkStreamOrder(p *check.Pass, call *hostflow.Call) {
 	inputs := call.Inputs()
 	for i := range inputs {
 		arg := &inputs[i]
-		// What two kernels follow is the device's, wherever it came from.
-		if space := arg.Space(); space != catalog.Device &&
-			(space != catalog.AnySpace || call.Launch == nil || !arg.Type.IsAddress()) {
+		if !isDeviceMemory(call, arg) {
 			continue
 		}
 		for use := range call.State.Busy(arg.Pointer.Block) {
@@ -47,7 +45,7 @@ func checkStreamOrder(p *check.Pass, call *hostflow.Call) {
 func unordered(p *check.Pass, earlier, later *hostflow.Call) bool {
 	a, b := earlier.Stream, later.Stream
 	switch {
-	case a == b || !a.Default && a.Created() == nil || !b.Default && b.Created() == nil ||
+	case a == b || isForeign(a) || isForeign(b) ||
 		linked(p.Trace, earlier, later):
 		return false
 	case a.NonBlocking() || b.NonBlocking():
@@ -55,11 +53,7 @@ func unordered(p *check.Pass, earlier, later *hostflow.Call) bool {
 	case a.Default || b.Default:
 		return perThread(p)
 	}
-	// Work on the default stream waits for both, and so orders them.
-	return !slices.ContainsFunc(hostflow.After(p.Trace.Calls, earlier.Seq), func(c *hostflow.Call) bool {
-		return c.Seq < later.Seq && c.IsCUDA() && c.Stream.Default &&
-			(c.Launch != nil || c.API.Takes(catalog.Dst) || c.API.Is(catalog.Records))
-	})
+	return !defaultStreamIntervenes(p, earlier, later)
 }
 
 // linked reports whether, between two calls, an event may be recorded and then waited for by another stream than the
@@ -96,8 +90,7 @@ func conflicts(p *check.Pass, use *hostflow.Use, call *hostflow.Call, arg *hostf
 	if earlier.whole || later.whole {
 		return true
 	}
-	// Two kernels may be given one buffer, and numbers that send them to different parts.
-	return use.Pointer.Same(arg.Pointer) && use.Call.Node != call.Node && earlier.fromStart && later.fromStart
+	return use.Pointer.Same(arg.Pointer) && !mayTakeOwnParts(use, call, earlier, later)
 }
 
 // An effect is what one piece of work does to one buffer.
@@ -149,4 +142,29 @@ func reportUnordered(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, use 
 		f.Fix(lint.Review, "Wait for "+streamName(p, other)+" first",
 			p.Edit.InsertBefore(call.Node, p.Calls.Synchronize(other, call.Node)))
 	}
+}
+
+// isDeviceMemory reports whether arg is known to be device memory, or is an address of unknown origin that a kernel is
+// given.
+func isDeviceMemory(call *hostflow.Call, arg *hostflow.Arg) bool {
+	space := arg.Space()
+	return space == catalog.Device || space == catalog.AnySpace && call.Launch != nil && arg.Type.IsAddress()
+}
+
+// isForeign reports whether a stream came from elsewhere, and so may be the same as any other.
+func isForeign(s hostflow.Stream) bool { return !s.Default && s.Created() == nil }
+
+// defaultStreamIntervenes reports whether work on the default stream lies between two calls, and so orders their
+// blocking streams.
+func defaultStreamIntervenes(p *check.Pass, earlier *hostflow.Call, later *hostflow.Call) bool {
+	return slices.ContainsFunc(hostflow.After(p.Trace.Calls, earlier.Seq), func(c *hostflow.Call) bool {
+		return c.Seq < later.Seq && c.IsCUDA() && c.Stream.Default &&
+			(c.Launch != nil || c.API.Takes(catalog.Dst) || c.API.Is(catalog.Records))
+	})
+}
+
+// mayTakeOwnParts reports whether two kernels that share a buffer may be sent to different parts of it by their other
+// arguments.
+func mayTakeOwnParts(use *hostflow.Use, call *hostflow.Call, earlier effect, later effect) bool {
+	return use.Call.Node == call.Node || !earlier.fromStart || !later.fromStart
 }

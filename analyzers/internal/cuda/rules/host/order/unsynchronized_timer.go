@@ -51,17 +51,15 @@ func justQueued(p *check.Pass, stop *hostflow.Call) *hostflow.Call {
 			last = call
 		}
 	}
-	if last == nil || last.Speculative || last.Frame.Site() != nil || stop.State.MayHaveWaited(last) {
+	if last == nil || last.Speculative || last.InCallee() || stop.State.MayHaveWaited(last) {
 		return nil
 	}
-	if name := strings.ToLower(last.Name); strings.HasPrefix(name, "cublas") && !strings.HasPrefix(name, "cublasxt") &&
-		strings.Contains(name, "gemm") {
+	if queuesMatrixProduct(last) {
 		return last
 	}
 	dst, src := last.Arg(catalog.Dst), last.Arg(catalog.Src)
 	if last.API.Is(catalog.Async) && dst != nil && src != nil && stop.State.Pending(last) &&
-		(dst.Space() == catalog.Pinned) != (src.Space() == catalog.Pinned) && dst.Space() != catalog.Host &&
-		src.Space() != catalog.Host {
+		isPinnedTransfer(dst, src) {
 		return last
 	}
 	return nil
@@ -92,7 +90,7 @@ func compared(p *check.Pass, a, b *hostflow.Call) bool {
 	if first == nil || first == second {
 		return false
 	}
-	const mostTried, longestStatement = 8, 64
+	const mostTried, longestStatement = 8, 64 // uses and tokens, which keep the search linear
 	reading, function := p.Info.Extent(site(b)), p.Info.Extent(p.Trace.Func.Decl)
 	uses := p.Tree.Occurrences(first.Name, p.Info.Extent(site(a)).End)
 	for _, i := range uses[:min(len(uses), mostTried)] {
@@ -114,7 +112,7 @@ func compared(p *check.Pass, a, b *hostflow.Call) bool {
 // or it times the wait as well.
 func timesLaunchAlone(p *check.Pass, start, stop, launch *hostflow.Call) bool {
 	text := strings.ToLower(p.Trace.Func.Name + p.Edit.StatementText(site(start)) + p.Edit.StatementText(site(stop)))
-	const heading = 400 // the comments above the timer
+	const heading = 400 // bytes, for the few lines of comment above the timer
 	at := p.Info.Extent(site(start)).Start
 	above := strings.ToLower(p.Doc.Text[max(0, at-heading):min(at, len(p.Doc.Text))])
 	says := func(text string, words ...string) bool {
@@ -129,4 +127,17 @@ func timesLaunchAlone(p *check.Pass, start, stop, launch *hostflow.Call) bool {
 		}
 	}
 	return false
+}
+
+// queuesMatrixProduct reports whether last is a GEMM that returns at once. Those of cuBLASXt, and other routines, may
+// wait for their results.
+func queuesMatrixProduct(last *hostflow.Call) bool {
+	name := strings.ToLower(last.Name)
+	return strings.HasPrefix(name, "cublas") && !strings.HasPrefix(name, "cublasxt") && strings.Contains(name, "gemm")
+}
+
+// isPinnedTransfer reports whether a copy is between pinned memory and the device. Any other may block the host.
+func isPinnedTransfer(dst *hostflow.Arg, src *hostflow.Arg) bool {
+	return (dst.Space() == catalog.Pinned) != (src.Space() == catalog.Pinned) && dst.Space() != catalog.Host &&
+		src.Space() != catalog.Host
 }

@@ -28,7 +28,7 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 		}
 		certain := exceeds(call.State, bytes, room)
 		if !certain {
-			room, certain = roomInLastPass(call, room)
+			room, certain = roomInLastIteration(call, room)
 			if !certain || !exceeds(call.State, bytes, room) {
 				continue
 			}
@@ -46,7 +46,7 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 		f := p.Report(count.Expr, "%s %s bytes %s %s, which %s %s",
 			verb(call), p.Words.Amount(bytes, count.Expr), preposition, p.Words.Name(arg), has,
 			p.Words.Amount(room, nil)).Origin(b)
-		if b.Acquirer == nil && b.Storage != nil {
+		if b.IsInferred() {
 			f.As(lint.Warning)
 		}
 		if size := sizeCode(p, call, arg); size != "" && room.Equal(b.Size) {
@@ -55,6 +55,7 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 	}
 }
 
+// concernsCUDA reports whether CUDA makes the call or owns the memory. Other overruns are another tool's business.
 func concernsCUDA(call *hostflow.Call, b *hostflow.Block) bool {
 	return call.IsCUDA() || b.Space == catalog.Pinned || b.Space == catalog.Managed
 }
@@ -68,8 +69,9 @@ func extent(call *hostflow.Call, buffer *hostflow.Arg) poly.Poly {
 	return pitchOf(call, buffer).Int().Mul(height.Int().Sub(poly.Const(1))).Add(width.Int())
 }
 
-// roomInLastPass returns room as it is in the last pass of a loop that counts up by one and always reaches call.
-func roomInLastPass(call *hostflow.Call, room poly.Poly) (poly.Poly, bool) {
+// roomInLastIteration returns room as it is in the last iteration of a loop that counts up by one and always reaches
+// call.
+func roomInLastIteration(call *hostflow.Call, room poly.Poly) (poly.Poly, bool) {
 	if !call.EveryIteration() || call.Iteration.Number != 0 || !call.Iteration.Trips.Known() ||
 		call.Iteration.Outer != nil {
 		return room, false

@@ -9,6 +9,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
 var elementCountAsBytes = &check.Rule{
@@ -25,12 +26,7 @@ func checkElementCount(p *check.Pass, call *hostflow.Call) {
 	if len(typed) == 0 || !typed[0].wide() || spellsOut(arg.Expr, typed[0].elem.Size) {
 		return
 	}
-	// A buffer that was declared with exactly that many bytes shows that they are bytes.
-	if slices.ContainsFunc(typed, func(b buffer) bool {
-		block := b.pointer.Block
-		return b.pointer.Room().Equal(n.Poly) &&
-			(block.Acquirer == nil || block != call.Acquired && scaled(block.Acquirer))
-	}) {
+	if fillsBufferInBytes(call, typed, n.Poly) {
 		return
 	}
 	why, ok := holds(p, call, typed, n.Poly)
@@ -62,4 +58,12 @@ func spellsOut(x syntax.Expr, size int) bool {
 		return x.Op == "*" && (spellsOut(x.X, size) || spellsOut(x.Y, size))
 	}
 	return false
+}
+
+// fillsBufferInBytes reports whether a buffer was declared with exactly n bytes, which shows that n counts bytes.
+func fillsBufferInBytes(call *hostflow.Call, typed []buffer, n poly.Poly) bool {
+	return slices.ContainsFunc(typed, func(b buffer) bool {
+		block := b.pointer.Block
+		return b.pointer.Room().Equal(n) && (block.Acquirer == nil || block != call.Acquired && scaled(block.Acquirer))
+	})
 }

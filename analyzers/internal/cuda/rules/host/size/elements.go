@@ -157,12 +157,16 @@ func exceeds(state hostflow.State, a, b poly.Poly) bool {
 	}
 	constant, terms := excess.Parts()
 	for _, term := range terms {
-		// A term that b lacks, such as an offset or some padding, may well be zero.
 		if term.Coefficient < 0 ||
-			slices.ContainsFunc(term.Factors,
-				func(s *poly.Symbol) bool { return !b.Has(s) && state.About(s).Source != hostflow.Size }) {
+			mayBeZero(state, term, b) {
 			return false
 		}
 	}
 	return constant >= 0
+}
+
+// mayBeZero reports whether term has a factor that b lacks, such as an offset or some padding.
+func mayBeZero(state hostflow.State, term poly.Term, b poly.Poly) bool {
+	return slices.ContainsFunc(term.Factors,
+		func(s *poly.Symbol) bool { return !b.Has(s) && state.About(s).Source != hostflow.Size })
 }

@@ -2,6 +2,7 @@ package size
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -27,7 +28,7 @@ func checkMemset(p *check.Pass, call *hostflow.Call) {
 		size, _ := bytes.Value.(hostflow.Int)
 		_, literal := syntax.Unparen(bytes.Expr).(*syntax.Literal)
 		if literal && bytes.Int().Is(0) || bytes.Int().Is(-1) || value.Sizeof != nil && size.Sizeof == nil {
-			// Otherwise the size may be what is wrong, and the value as it is meant.
+			// The swap is safe only if each argument looks like the other.
 			swapped := value.Sizeof != nil && (bytes.Int().Is(0) || bytes.Int().Is(-1))
 			p.Report(fill.Expr, "%s takes the value before the size, so this sets %s bytes", call.Name,
 				p.Words.Code(bytes.Expr)).As(lint.Error).
@@ -48,10 +49,10 @@ func checkMemset(p *check.Pass, call *hostflow.Call) {
 			p.Words.Code(fill.Expr)).
 			As(lint.Info)
 	case !fixed || repeatsByte(n):
-	case n < -128 || n > 255:
+	case n < math.MinInt8 || n > math.MaxUint8:
 		p.Report(fill.Expr, "%s uses only the low byte of %d, so every byte of %s becomes %#02x", call.Name, n,
 			p.Words.Name(dst), byte(n))
-	case elem.Size > 1 && elem.Size <= 8 && elem.Kind != sema.Vector && !meantAsByte(p.Words.Text(fill.Expr), n):
+	case isWideNumber(elem) && !meantAsByte(p.Words.Text(fill.Expr), n):
 		// Tests and benchmarks do this on purpose, to get any pattern but zero.
 		p.Report(fill.Expr, "%s sets bytes, so each %s of %s becomes 0x%s, not %d",
 			call.Name, elem, p.Words.Name(dst), strings.Repeat(fmt.Sprintf("%02x", byte(n)), elem.Size), n).
@@ -62,7 +63,7 @@ func checkMemset(p *check.Pass, call *hostflow.Call) {
 // repeatsByte reports whether n is a pattern such as 0, -1 or 0x7f7f7f7f, which a memset can make.
 func repeatsByte(n int64) bool {
 	low := n & 0xff
-	return n == 0 || n == -1 || n == 0xff || n == low*0x0101 || n == low*0x01010101
+	return n == -1 || n == 0xff || n == low*0x0101 || n == low*0x01010101
 }
 
 // isFraction reports whether x is a floating-point constant other than zero.
@@ -109,5 +110,11 @@ func isLimit(p *check.Pass, x syntax.Expr, elem *sema.Type) bool {
 
 // meantAsByte reports whether n is written in hexadecimal, or makes a nearly extreme int.
 func meantAsByte(text string, n int64) bool {
-	return strings.HasPrefix(strings.ToLower(text), "0x") || n == 127 || n == 128
+	return strings.HasPrefix(strings.ToLower(text), "0x") || n == math.MaxInt8 || n == -math.MinInt8
+}
+
+// isWideNumber reports whether elem is one number of several bytes. A vector such as uchar4 may be meant bytewise.
+func isWideNumber(elem *sema.Type) bool {
+	const widest = 8
+	return elem.Size > 1 && elem.Size <= widest && elem.Kind != sema.Vector
 }

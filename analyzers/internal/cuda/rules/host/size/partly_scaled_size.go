@@ -43,7 +43,7 @@ func checkScaling(p *check.Pass, call *hostflow.Call) {
 		ok = shareName(p, times, syntax.Range{First: times.Last + 1, Last: sum.Last}) ||
 			shareName(p, times, bare.Tokens())
 	}
-	// Nobody multiplies by one on purpose, and one more byte holds no element.
+	// With no other evidence, only two forms are surely slips: "n + 1 * sizeof(T)" and "n * sizeof(T) + 1".
 	if !ok && (times == nil || !scaledCount.Is(1)) && !sizeof.Unscaled.Is(1) {
 		return
 	}

@@ -50,10 +50,8 @@ func pitched(b *hostflow.Block) bool {
 	if b == nil || b.Pitch == nil || b.Acquirer.Arg(catalog.Height) == nil {
 		return false
 	}
-	// Rows are aligned to 512 bytes, so such a width gets no padding.
-	const alignment = 512
-	return !b.Acquirer.Arg(catalog.Height).Int().Is(1) &&
-		!b.Acquirer.Arg(catalog.Width).Int().Div(poly.Const(alignment)).Known()
+	return !hasOneRow(b.Acquirer) &&
+		!needsNoPadding(b)
 }
 
 func checkPitches(p *check.Pass, call *hostflow.Call) {
@@ -76,7 +74,7 @@ func checkPitches(p *check.Pass, call *hostflow.Call) {
 
 func checkPitch(p *check.Pass, call *hostflow.Call, buffer, pitch *hostflow.Arg) {
 	b, width := buffer.Pointer.Block, call.Arg(catalog.Width)
-	if b == nil || pitch.Expr == nil || call.Arg(catalog.Height) == nil || call.Arg(catalog.Height).Int().Is(1) {
+	if b == nil || pitch.Expr == nil || call.Arg(catalog.Height) == nil || hasOneRow(call) {
 		return
 	}
 	if pitched(b) && (plain(call.State, pitch.Int(), b) || pitchInElements(call.State, pitch, buffer)) {
@@ -109,7 +107,7 @@ func checkPitch(p *check.Pass, call *hostflow.Call, buffer, pitch *hostflow.Arg)
 func checkWidth(p *check.Pass, call *hostflow.Call, width *hostflow.Arg) {
 	n, ok := width.Value.(hostflow.Int)
 	typed := typedBuffers(p, call)
-	if !ok || n.Sizeof != nil || len(typed) == 0 || !typed[0].wide() || n.Equal(typed[0].stride) {
+	if !ok || n.Sizeof != nil || len(typed) == 0 || !typed[0].wide() || isOneColumn(n.Poly, typed[0]) {
 		return
 	}
 	for _, b := range typed {
@@ -195,4 +193,20 @@ func rowCode(p *check.Pass, access kernelrun.Access) syntax.Expr {
 func pitchInElements(state hostflow.State, pitch, buffer *hostflow.Arg) bool {
 	factor := pitch.Int().Div(poly.Of(buffer.Pointer.Block.Pitch))
 	return !factor.Is(1) && factor.Equal(state.SizeOf(buffer.Type.Element()))
+}
+
+// hasOneRow reports whether call allocates or copies a single row, for which the pitch does not matter.
+func hasOneRow(call *hostflow.Call) bool {
+	return call.Arg(catalog.Height).Int().Is(1)
+}
+
+// needsNoPadding reports whether b's width is a multiple of the alignment of rows.
+func needsNoPadding(b *hostflow.Block) bool {
+	const alignment = 512
+	return b.Acquirer.Arg(catalog.Width).Int().Div(poly.Const(alignment)).Known()
+}
+
+// isOneColumn reports whether a width of n is the bytes in one element, and so no count of elements.
+func isOneColumn(n poly.Poly, b buffer) bool {
+	return n.Equal(b.stride)
 }

@@ -22,14 +22,14 @@ func checkOverflows(p *check.Pass, trace *hostflow.Trace) {
 		if o.Speculative || !p.Host.UsesCUDA(trace.Func) {
 			continue
 		}
-		if p.Info.TypeOf(o.Expr).Size == 8 {
+		if p.Info.TypeOf(o.Expr).Size == wide {
 			p.ReportAt(&o.Point, o.Expr, "%s is %d bytes, which does not fit the %s that it is stored in",
 				p.Words.Code(o.Expr), o.Value, o.Type)
 			continue
 		}
-		// Unsigned products wrap on purpose in hashes, and shifts make masks.
+
 		widened := isWidened(p, o.Expr)
-		if (o.Type.Unsigned || o.Expr.Op == "<<") && !widened {
+		if mayWrapOnPurpose(o) && !widened {
 			continue
 		}
 		f := p.ReportAt(&o.Point, o.Expr, "%s is %d, which does not fit the %s that it is computed in",
@@ -45,11 +45,11 @@ func checkOverflows(p *check.Pass, trace *hostflow.Trace) {
 func isWidened(p *check.Pass, x syntax.Expr) bool {
 	switch outer := p.Tree.Parent(x).(type) {
 	case *syntax.Var:
-		return p.Info.TypeOf(outer.Type).Size == 8
+		return p.Info.TypeOf(outer.Type).Size == wide
 	case *syntax.Binary:
-		return p.Info.TypeOf(outer).Size == 8 || outer.Op == "*" && isWidened(p, outer)
+		return p.Info.TypeOf(outer).Size == wide || outer.Op == "*" && isWidened(p, outer)
 	case *syntax.Assign, *syntax.Cast:
-		return p.Info.TypeOf(outer.(syntax.Expr)).Size == 8
+		return p.Info.TypeOf(outer.(syntax.Expr)).Size == wide
 	case *syntax.Call:
 		return p.Host.API(outer).Takes(catalog.Bytes)
 	}
@@ -58,26 +58,26 @@ func isWidened(p *check.Pass, x syntax.Expr) bool {
 
 func widen(p *check.Pass, product *syntax.Binary) check.Change {
 	first := syntax.Expr(product)
-	for times, ok := product, true; ok &&
-		(times.Op == "*" || times.Op == "<<"); times, ok = syntax.Unparen(first).(*syntax.Binary) {
+	for times := product; times != nil && (times.Op == "*" || times.Op == "<<"); {
 		first = times.X
+		times, _ = syntax.Unparen(first).(*syntax.Binary)
 	}
 	return p.Edit.Wrap(first, "(size_t)", "")
 }
 
 // checkLateWidening finds a size of three or more run-time factors that are multiplied in 32 bits.
 func checkLateWidening(p *check.Pass, call *hostflow.Call) {
-	const leastFactors = 3
+
 	_, n, ok := byteCount(call)
-	if !ok || n.Expr == nil || call.State.Range(n.Poly).Hi <= math.MaxInt32 {
+	if !ok || n.Expr == nil || isBounded(call, n.Poly) {
 		return
 	}
 	product := n.Expr
-	for product != nil && product.Op == "*" && p.Info.TypeOf(product).Size == 8 {
+	for product != nil && product.Op == "*" && p.Info.TypeOf(product).Size == wide {
 		product, _ = syntax.Unparen(product.X).(*syntax.Binary)
 	}
-	if product == nil || product.Op != "*" || p.Info.TypeOf(product).Size != 4 || factors(product) < leastFactors ||
-		degree(call.State, n.Poly) < leastFactors {
+	if product == nil || product.Op != "*" || p.Info.TypeOf(product).Size != narrow ||
+		hasFewFactors(call, product, n.Poly) {
 		return
 	}
 	if p.Repeats(call.Frame.Func, product) {
@@ -116,4 +116,25 @@ func degree(state hostflow.State, n poly.Poly) int {
 		most = max(most, count)
 	}
 	return most
+}
+
+// mayWrapOnPurpose reports whether o is an unsigned product, as in a hash, or a shift, as in a mask.
+func mayWrapOnPurpose(o *hostflow.Overflow) bool {
+	return o.Type.Unsigned || o.Expr.Op == "<<"
+}
+
+// The bytes in the integers that a product is computed in.
+const narrow, wide = 4, 8
+
+// leastFactors is how many run-time sizes it takes for a product of everyday ones to pass 2^31.
+const leastFactors = 3
+
+// isBounded reports whether the path condition keeps n within an int.
+func isBounded(call *hostflow.Call, n poly.Poly) bool {
+	return call.State.Range(n).Hi <= math.MaxInt32
+}
+
+// hasFewFactors reports whether too few run-time sizes are multiplied for an overflow to be likely.
+func hasFewFactors(call *hostflow.Call, product syntax.Expr, n poly.Poly) bool {
+	return factors(product) < leastFactors || degree(call.State, n) < leastFactors
 }

@@ -49,10 +49,8 @@ func checkSizeofPointer(p *check.Pass, call *hostflow.Call, at syntax.Node, n ho
 	alone := n.Equal(sizeof.Bytes)
 	pointee := call.State.SizeOf(sizeof.Type.Elem)
 	isType := p.Info.IsType(sizeof.Expr.X)
-	larger := slices.ContainsFunc(typed, func(b buffer) bool { return exceeds(call.State, b.pointer.Room(), n.Poly) })
-	// Raw bytes may hold an address, and eight-byte elements come out right by luck.
-	if !pointee.Equal(b.stride) || b.stride.Is(1) && isType ||
-		b.stride.Equal(sizeof.Bytes) && (isType || !alone || !larger) {
+	if !pointee.Equal(b.stride) || mayHoldAddress(b, isType) ||
+		comesOutRight(call, n, typed, isType) {
 		return
 	}
 	f := p.Report(at, "%s is the size of a pointer, 8 bytes, not of what it points to", p.Words.Code(sizeof.Expr)).
@@ -68,7 +66,7 @@ func checkSizeofPointer(p *check.Pass, call *hostflow.Call, at syntax.Node, n ho
 	if !alone || call.Acquired != nil {
 		f.Fix(lint.Review, "Use "+b.sizeof(), p.Edit.Replace(sizeof.Expr, b.sizeof()))
 	}
-	if call.Acquired != nil && !alone && b.elem.Size > 0 && b.elem.Size < 8 {
+	if call.Acquired != nil && !alone && b.elem.Size > 0 && b.elem.Size < sizeof.Type.Size {
 		f.As(lint.Info) // it only allocates too much
 	}
 }
@@ -76,7 +74,7 @@ func checkSizeofPointer(p *check.Pass, call *hostflow.Call, at syntax.Node, n ho
 func checkSizeofType(p *check.Pass, call *hostflow.Call, at syntax.Node, n hostflow.Int, typed []buffer) {
 	b, measured := typed[0], n.Sizeof.Type
 	if measured.Size == 0 || b.elem.Size <= measured.Size {
-		return // too large a size is harmless, or an overrun
+		return // a size that is too large is harmless, or is left to copy-overrun
 	}
 	count := n.Div(n.Sizeof.Bytes)
 	why, ok := holds(p, call, typed, count)
@@ -87,4 +85,17 @@ func checkSizeofType(p *check.Pass, call *hostflow.Call, at syntax.Node, n hostf
 		b.elem.Size).
 		Relate(why.node, "%s", why.says).Relate(n.Sizeof.Expr, "measured here").Covers(n.Sizeof.Expr).
 		Fix(lint.Review, "Use "+b.sizeof(), p.Edit.Replace(n.Sizeof.Expr, b.sizeof()))
+}
+
+// mayHoldAddress reports whether b is raw bytes and a pointer type is measured, so that an address may be what is
+// stored.
+func mayHoldAddress(b buffer, isType bool) bool {
+	return b.stride.Is(1) && isType
+}
+
+// comesOutRight reports whether the elements are as large as a pointer, and nothing shows that a whole array was
+// meant.
+func comesOutRight(call *hostflow.Call, n hostflow.Int, typed []buffer, isType bool) bool {
+	larger := slices.ContainsFunc(typed, func(b buffer) bool { return exceeds(call.State, b.pointer.Room(), n.Poly) })
+	return typed[0].stride.Equal(n.Sizeof.Bytes) && (isType || !n.Equal(n.Sizeof.Bytes) || !larger)
 }

@@ -15,7 +15,7 @@ var addressOfPointer = &check.Rule{
 }
 
 func checkExtraAddress(p *check.Pass, call *hostflow.Call) {
-	const pointerSize = 8
+
 	count := call.Arg(catalog.Bytes)
 	if count == nil || !call.IsCUDA() {
 		return
@@ -44,11 +44,11 @@ func checkExtraAddress(p *check.Pass, call *hostflow.Call) {
 		case t.Kind == sema.Pointer && elements && fixed && least < pointerSize:
 			p.Report(address, "&%s is the address of the pointer itself, of which this copies only %d bytes", name,
 				least)
-		case (!elements || fixed) && least <= pointerSize:
+		case mayCopyPointer(elements, fixed, least):
 		case t.Kind == sema.Pointer:
 			p.Report(address, "&%s is the address of the pointer itself, not of its data", name).
 				Fix(check.SafeIf(elements), "Pass "+name, p.Edit.Replace(address, p.Words.Text(address.X)))
-		case t.Name == "vector" && t.IsContainer() && (n.Sizeof == nil || n.Sizeof.Type != t):
+		case t.Name == "vector" && t.IsContainer():
 			p.Report(address, "&%s is the address of the vector object, not of its elements", name).
 				Fix(check.SafeIf(elements), "Pass "+name+".data()",
 					p.Edit.Replace(address, p.Words.Text(address.X)+".data()"))
@@ -60,3 +60,11 @@ func isAddressOfVariable(p *check.Pass, x syntax.Expr) bool {
 	address, ok := syntax.Uncast(x).(*syntax.Unary)
 	return ok && address.Op == "&" && p.Info.ObjectOf(address.X) != nil
 }
+
+// mayCopyPointer reports whether the count may be that of one pointer, which is then what is meant.
+func mayCopyPointer(elements bool, fixed bool, least int64) bool {
+	return (!elements || fixed) && least <= pointerSize
+}
+
+// pointerSize is the bytes in an address.
+const pointerSize = 8

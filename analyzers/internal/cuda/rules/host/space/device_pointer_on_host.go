@@ -20,7 +20,7 @@ var devicePointerOnHost = &check.Rule{
 
 func checkHostAccess(p *check.Pass, access *hostflow.Access) {
 	b := access.Pointer.Block
-	if b.Space != catalog.Device || access.Frame.Func.Specs.Has(syntax.Device) || offloads(p) ||
+	if b.Space != catalog.Device || mayRunOnDevice(access.Frame) || offloads(p) ||
 		p.Repeats(b.Origin, access.Node) {
 		return
 	}
@@ -34,8 +34,8 @@ func checkHostAccess(p *check.Pass, access *hostflow.Access) {
 	f := p.Report(access.Node, "the host %s %s, but %s is device memory", verb, p.Words.Code(access.Node),
 		p.Words.BlockName(b)).
 		Origin(b).Covers(b.Origin)
-	if b.Acquirer == nil && b.Storage != nil {
-		f.As(lint.Warning) // another file may store something else there
+	if b.IsInferred() {
+		f.As(lint.Warning)
 	}
 	if access.State.Facts(b).Life == hostflow.Released {
 		return
@@ -66,7 +66,7 @@ func copyOneValue(p *check.Pass, f *check.Finding, access *hostflow.Access) {
 }
 
 func checkHostBuffers(p *check.Pass, call *hostflow.Call) {
-	if call.Frame.Func.Specs.Has(syntax.Device) {
+	if mayRunOnDevice(call.Frame) {
 		return
 	}
 	if call.IsCUDA() {

@@ -19,7 +19,7 @@ var hostPointerOnDevice = &check.Rule{
 // pageable reports whether b is host memory that the device cannot reach.
 func pageable(p *check.Pass, state hostflow.State, b *hostflow.Block) bool {
 	return b != nil && b.Space == catalog.Host && state.Facts(b).Pin == nil && !offloads(p) && !reachesPageable(p) &&
-		(state.Private(b) && !state.Facts(b).Locked || !p.Tree.Mentions("cudaHostRegister", "cuMemHostRegister"))
+		!mayBeRegistered(p, state, b)
 }
 
 // reachesPageable reports whether the file asks if the device can reach all host memory.
@@ -130,4 +130,9 @@ func useTwin(p *check.Pass, f *check.Finding, call *hostflow.Call, arg *hostflow
 			}
 		}
 	}
+}
+
+// mayBeRegistered reports whether the file pins memory in place, and b has escaped or was pinned on some path.
+func mayBeRegistered(p *check.Pass, state hostflow.State, b *hostflow.Block) bool {
+	return (!state.Private(b) || state.Facts(b).Locked) && p.Tree.Mentions("cudaHostRegister", "cuMemHostRegister")
 }

@@ -25,7 +25,7 @@ var managedBeforeSync = &check.Rule{
 
 func checkManaged(p *check.Pass, at *hostflow.Point, n syntax.Node, pointer hostflow.Pointer, write bool) {
 	b := pointer.Block
-	if b == nil || b.Space != catalog.Managed || at.Frame.Func.Specs.Has(syntax.Device) {
+	if b == nil || b.Space != catalog.Managed || mayRunOnDevice(at.Frame) {
 		return
 	}
 	verb := "reads"

@@ -19,7 +19,7 @@ var memcpyDirection = &check.Rule{
 // An end is the destination or the source of a copy.
 type end struct {
 	arg *hostflow.Arg
-	// said is where the call says that it lies, and found where it does.
+	// said is the memory space that the call's direction names, and found the one that the pointer is in.
 	said, found catalog.Space
 }
 
@@ -50,8 +50,7 @@ func checkDirection(p *check.Pass, call *hostflow.Call) {
 	if !dst.wrong() || dst.found == catalog.Pinned && src.wrong() {
 		guilty = src
 	}
-	// The device can reach pinned memory, so calling it device memory is a known idiom.
-	if !guilty.wrong() || guilty.arg == nil || guilty.found == catalog.Pinned && dst.wrong() != src.wrong() {
+	if !guilty.wrong() || guilty.arg == nil || isZeroCopyIdiom(guilty, dst, src) {
 		checkUnwrittenSource(p, call)
 		return
 	}
@@ -59,14 +58,15 @@ func checkDirection(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	f := reportDirection(p, call, guilty, dst, src, kind)
-	// A copy within one side is rare, so an end that is not known is probably mistaken too.
+	// Copies within one memory space are rare, so an end in an unknown space is probably wrong too.
 	for _, e := range [...]*end{&dst, &src} {
 		if e.found == catalog.AnySpace && dst.said != src.said {
 			e.found = guilty.said
 		}
 	}
 	rename := func() {
-		if name := "cudaMemcpy" + src.side() + "To" + dst.side(); kind != nil && kind.Expr != nil {
+		if kind != nil && kind.Expr != nil {
+			name := "cudaMemcpy" + src.side() + "To" + dst.side()
 			f.Fix(lint.Review, "Use "+name, p.Edit.Replace(kind.Expr, name))
 		}
 	}
@@ -102,8 +102,8 @@ func reportDirection(p *check.Pass, call *hostflow.Call, guilty, dst, src end, k
 		name = p.Words.BlockName(guilty.arg.Pointer.Block)
 	}
 	f := p.Report(at, "%s needs a %s %s, but %s is %s memory", claim, guilty.said, role, name, guilty.found)
-	if guilty.found == catalog.Device && dst.wrong() != src.wrong() {
-		f.As(lint.Warning) // the driver can tell a device pointer, and often copies anyway
+	if oftenWorks(guilty, dst, src) {
+		f.As(lint.Warning)
 	}
 	for _, e := range [...]end{dst, src} {
 		if e.arg != nil {
@@ -140,7 +140,7 @@ func ends(call *hostflow.Call) (dst, src end, kind *hostflow.Arg) {
 	return dst, src, kind
 }
 
-// placeOf returns where an end lies. One that is no argument is a CUDA array.
+// placeOf returns where an end lies. An end that has no buffer argument is a CUDA array.
 func placeOf(call *hostflow.Call, arg *hostflow.Arg) catalog.Space {
 	if arg == nil {
 		return catalog.Device
@@ -186,7 +186,7 @@ func readsFirst(run *kernelrun.Run, b *hostflow.Block) bool {
 // fresh device memory, which a kernel then takes as its input.
 func checkUnwrittenSource(p *check.Pass, call *hostflow.Call) {
 	dst, src := call.Arg(catalog.Dst), call.Arg(catalog.Src)
-	if dst == nil || src == nil || call.Iteration != nil || !unwritten(p, call, src.Pointer.Block) {
+	if dst == nil || src == nil || mayReadEarlierIteration(call) || !unwritten(p, call, src.Pointer.Block) {
 		return
 	}
 	later := hostflow.After(p.Trace.CallsOn(src.Pointer.Block), call.Seq)
@@ -202,4 +202,21 @@ func checkUnwrittenSource(p *check.Pass, call *hostflow.Call) {
 		f.Fix(lint.Review, "Copy to the device", p.Edit.Swap(dst.Expr, src.Expr),
 			p.Edit.Replace(kind.Expr, "cudaMemcpyHostToDevice"))
 	}
+}
+
+// isZeroCopyIdiom reports whether the only mistake is to call pinned memory device memory, which the device can reach.
+func isZeroCopyIdiom(guilty end, dst end, src end) bool {
+	return guilty.found == catalog.Pinned && dst.wrong() != src.wrong()
+}
+
+// oftenWorks reports whether the only mistake is to call device memory host memory. The driver can tell, and often
+// copies anyway.
+func oftenWorks(guilty end, dst end, src end) bool {
+	return guilty.found == catalog.Device && dst.wrong() != src.wrong()
+}
+
+// mayReadEarlierIteration reports whether the copy is in a loop, where it fetches what the iteration before has
+// written.
+func mayReadEarlierIteration(call *hostflow.Call) bool {
+	return call.Iteration != nil
 }

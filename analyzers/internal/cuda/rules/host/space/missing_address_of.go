@@ -25,7 +25,7 @@ func checkAddressOf(p *check.Pass, call *hostflow.Call) {
 	}
 	elem := out.Type.Elem
 	holdsNoPointer := elem.Kind == sema.Floating || elem.Kind == sema.Vector ||
-		elem.Kind == sema.Integer && elem.Size < 8
+		elem.Kind == sema.Integer && elem.Size < pointerSize
 	if !holdsNoPointer && !hostflow.IsNull(out.Value) || holdsNoPointer && pointsToPointer(p, out) {
 		return
 	}

@@ -5,6 +5,8 @@ import (
 	"embed"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
 //go:embed *.md
@@ -24,3 +26,6 @@ func offloads(p *check.Pass) bool {
 		p.Tree.Mentions("deviceptr", "use_device", "is_device_ptr", "has_device_addr", "use_device_ptr",
 			"use_device_addr")
 }
+
+// mayRunOnDevice reports whether a frame's function is __host__ __device__, so that its code may be for the device.
+func mayRunOnDevice(frame *hostflow.Frame) bool { return frame.Func.Specs.Has(syntax.Device) }

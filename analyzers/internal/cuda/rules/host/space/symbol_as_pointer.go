@@ -19,7 +19,7 @@ var symbolAsPointer = &check.Rule{
 }
 
 func checkSymbolArguments(p *check.Pass, call *hostflow.Call) {
-	if call.Frame.Func.Specs.Has(syntax.Device) {
+	if mayRunOnDevice(call.Frame) {
 		return
 	}
 	if call.Launch != nil {
@@ -61,7 +61,8 @@ func checkSymbolAddress(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 	switch x := syntax.Unparen(arg.Expr).(type) {
 	case *syntax.Literal:
-		if name := strings.Trim(p.Words.Text(x), `"`); p.Info.TypeOf(x).Kind == sema.Pointer {
+		if p.Info.TypeOf(x).Kind == sema.Pointer {
+			name := strings.Trim(p.Words.Text(x), `"`)
 			f := p.Report(x, "%s takes the variable itself, not its name as a string", call.Name)
 			if o := p.Info.Lookup(name); o.IsVariable() && o.Has(syntax.Device|syntax.Constant|syntax.Managed) {
 				if function := p.Tree.Function(x); function != nil && p.Tree.MentionsIn(function, name) {
@@ -88,7 +89,7 @@ func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 
 func checkSymbolAccess(p *check.Pass, access *hostflow.Access) {
 	b := access.Pointer.Block
-	if b.Space != catalog.Symbol || b.Variable.IsConst() || access.Frame.Func.Specs.Has(syntax.Device) ||
+	if b.Space != catalog.Symbol || hasValueOnHost(b) || mayRunOnDevice(access.Frame) ||
 		p.Repeats(b.Variable, access.Node) {
 		return
 	}
@@ -99,4 +100,9 @@ func checkSymbolAccess(p *check.Pass, access *hostflow.Access) {
 	p.Report(access.Node, "%s is a device variable; this %s a host placeholder, not the device's value; use %s",
 		b.Variable.Name, verb, remedy).
 		As(lint.Warning).Origin(b).Covers(b.Variable)
+}
+
+// hasValueOnHost reports whether b is a constant, whose initialiser the host's copy has too.
+func hasValueOnHost(b *hostflow.Block) bool {
+	return b.Variable.IsConst()
 }

@@ -57,7 +57,7 @@ func readsLastError(call *hostflow.Call) bool {
 	return call.API.Is(catalog.LastError) && (!call.Discarded || call.API.Library == nil)
 }
 
-// mayCheck reports whether call has no visible definition, and named like something that checks for errors.
+// mayCheck reports whether call has no visible definition, and is named like something that checks for errors.
 func mayCheck(call *hostflow.Call) bool {
 	if !call.Opaque {
 		return false

@@ -24,7 +24,7 @@ func checkAsserts(p *check.Pass) {
 			return
 		}
 		status, library := testedStatus(p, assert.Args[0])
-		if library == nil || p.Tree.Mentions("NDEBUG") ||
+		if library == nil || controlsAsserts(p) ||
 			!p.Tree.Editable(assert) && (evaluatedBefore(p, assert, status) || p.Repeats(p.Doc, assert)) {
 			return
 		}
@@ -94,4 +94,9 @@ func evaluatedBefore(p *check.Pass, assert *syntax.Call, status syntax.Expr) boo
 		func(t token.Token) bool {
 			return t.Start == first.Start && t.Text == first.Text
 		})
+}
+
+// controlsAsserts reports whether the file names NDEBUG, and so knows when its assertions run.
+func controlsAsserts(p *check.Pass) bool {
+	return p.Tree.Mentions("NDEBUG")
 }

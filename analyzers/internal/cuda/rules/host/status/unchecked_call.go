@@ -23,12 +23,12 @@ func checkDiscards(p *check.Pass) {
 	seen := map[syntax.Node]bool{}
 	for _, trace := range p.Host.Traces {
 		for _, call := range trace.Calls {
-			if !call.Discarded || call.Frame.Site() != nil || seen[call.Node] || !p.Tree.Editable(call.Node) {
+			if !call.Discarded || call.InCallee() || seen[call.Node] || !p.Tree.Editable(call.Node) {
 				continue
 			}
 			seen[call.Node] = true
 			library := libraryOf(p, call.Expr)
-			if library == nil || call.API.Is(catalog.Optional) || call.API == nil && checksItself(p, trace, call) ||
+			if library == nil || call.API.Is(catalog.Optional) || call.API == nil && checksItself(p, call) ||
 				call.State.Failing() ||
 				library == catalog.Runtime() && coveredByLastError(trace, call) ||
 				p.Checks.IsCheckedInOtherBuilds(call.Node) {
@@ -61,7 +61,7 @@ func reportDiscard(p *check.Pass, call *hostflow.Call, library *catalog.Library)
 
 // checksItself reports whether one of the project's functions is a checker, or
 // returns a status that cannot be a failure or that it may have acted on.
-func checksItself(p *check.Pass, trace *hostflow.Trace, call *hostflow.Call) bool {
+func checksItself(p *check.Pass, call *hostflow.Call) bool {
 	f := p.Info.Callee(call.Expr)
 	if slices.ContainsFunc(f.Decl.Params, func(v *syntax.Var) bool { return libraryOfType(p, v.Type) != nil }) {
 		return true
@@ -75,7 +75,7 @@ func checksItself(p *check.Pass, trace *hostflow.Trace, call *hostflow.Call) boo
 		}
 		return !fails
 	})
-	return !fails || trace.Func == f
+	return !fails
 }
 
 // coveredByLastError reports whether the last error is read before anything could be blamed instead.
@@ -99,10 +99,11 @@ func checksReleases(p *check.Pass) bool {
 		balance := 0
 		for _, trace := range p.Host.Traces {
 			for _, call := range trace.Calls {
-				if call.IsCUDA() && call.API.Takes(catalog.Free) && call.Frame.Site() == nil {
-					balance++
+				if call.IsCUDA() && call.API.Takes(catalog.Free) && !call.InCallee() {
 					if call.Discarded {
-						balance -= 2
+						balance--
+					} else {
+						balance++
 					}
 				}
 			}

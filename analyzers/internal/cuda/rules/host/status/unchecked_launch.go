@@ -15,7 +15,7 @@ var uncheckedLaunch = &check.Rule{
 	OnFile: checkLaunches,
 }
 
-// A fate is what becomes of a launch's error, on one trace. A later one in this order outweighs an earlier one.
+// A fate is what becomes of a launch's error, on one trace. Traces are joined by taking the greatest.
 type fate int
 
 const (
@@ -51,7 +51,7 @@ func checkLaunches(p *check.Pass) {
 		var unchecked []*hostflow.Call
 		for _, call := range trace.Calls {
 			fate := fates[call.Node]
-			if call.Frame.Site() == nil &&
+			if !call.InCallee() &&
 				(fate == lost || fate == left && p.Host.TakesTensors(trace.Func) && !trace.Unreadable) {
 				unchecked, fates[call.Node] = append(unchecked, call), 0
 			}

@@ -15,13 +15,12 @@ var unreadStatus = &check.Rule{
 
 func checkStoredStatuses(p *check.Pass, trace *hostflow.Trace) {
 	for _, call := range trace.Calls {
-		if call.API == nil || call.API.Library == nil || call.Frame.Site() != nil || trace.Unreadable {
+		if call.API == nil || call.API.Library == nil || call.InCallee() || trace.Unreadable {
 			continue
 		}
 		use := p.Host.StatusUse(call.Expr)
 		unread := use.Variable != nil && (!use.Read || use.LostEachPass)
-		excused := call.State.Failing() || call.API.Is(catalog.Optional) && !call.API.Is(catalog.LastError)
-		if !unread || excused ||
+		if !unread || call.State.Failing() || needsNoCheck(call) ||
 			!p.Tree.Editable(use.Variable.Decl) || p.Repeats(call.Node, nil) || mayBeReadUnseen(p, trace, call, use) {
 			continue
 		}
@@ -62,4 +61,9 @@ func mayBeReadUnseen(p *check.Pass, trace *hostflow.Trace, call *hostflow.Call, 
 		}
 	}
 	return false
+}
+
+// needsNoCheck reports whether call is one whose status may be ignored, and whose purpose is not to fetch an error.
+func needsNoCheck(call *hostflow.Call) bool {
+	return call.API.Is(catalog.Optional) && !call.API.Is(catalog.LastError)
 }

@@ -72,16 +72,19 @@ func checkComparison(p *check.Pass, status, constant syntax.Expr) {
 	}
 }
 
-// checkCast finds a library's status dressed up as another's. The driver's and the runtime's mostly share their
-// numbers.
+// checkCast finds a library's status dressed up as another's.
 func checkCast(p *check.Pass, cast *syntax.Cast) {
 	to := libraryOfType(p, cast.Type)
 	if to == nil {
 		return
 	}
-	if from := libraryOf(p, cast.X); from != nil && from != to && from != catalog.Driver() &&
-		to != catalog.Driver() && !p.Repeats(from, cast) {
+	if from := libraryOf(p, cast.X); from != nil && from != to && !shareNumbers(from, to) && !p.Repeats(from, cast) {
 		p.Report(cast, "casts a status of %s to %s, so a failure gets the wrong name", from.Name, to.Status).
 			As(lint.Info).Covers(from)
 	}
+}
+
+// shareNumbers reports whether either status is the driver's, whose numbers the runtime mostly shares.
+func shareNumbers(from *catalog.Library, to *catalog.Library) bool {
+	return from == catalog.Driver() || to == catalog.Driver()
 }

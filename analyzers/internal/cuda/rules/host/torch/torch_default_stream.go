@@ -16,7 +16,7 @@ func checkStreams(p *check.Pass) {
 			continue
 		}
 		for _, call := range trace.Calls {
-			if call.Launch == nil || call.API != nil || !call.Stream.Default || call.Frame.Site() != nil ||
+			if call.Launch == nil || call.API != nil || !call.Stream.Default || call.InCallee() ||
 				p.Faulty(call.Node) {
 				continue
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -26,15 +27,15 @@ func checkGuards(p *check.Pass) {
 	for _, trace := range p.Host.Traces {
 		f := trace.Func
 		tensor := p.Host.FirstTensor(f)
-		if tensor == nil || p.Host.IsCalled(f) || f.Specs.Has(syntax.Static) || f.Outer != nil ||
-			p.Tree.Mentions("REGISTER_DISPATCH") || guarded(p, trace) {
+		if tensor == nil || isHelper(p, f) ||
+			isGuardedByDispatcher(p) || guarded(p, trace) {
 			continue
 		}
 		i := slices.IndexFunc(trace.Calls, func(c *hostflow.Call) bool { return c.Launch != nil })
 		if i < 0 || !p.Info.InMainFile(trace.Calls[i].Node) {
 			continue
 		}
-		// PyTorch guards its own operators. Elsewhere the guard may be in the file that binds this one.
+		// Unless this file binds its functions or has other guards, the guard may be in the file that does.
 		most := 1
 		if p.Tree.Mentions(guards...) || p.Tree.Mentions("PYBIND11_MODULE", "TORCH_LIBRARY", "TORCH_LIBRARY_IMPL") {
 			most = mostShown
@@ -58,4 +59,14 @@ func guarded(p *check.Pass, trace *hostflow.Trace) bool {
 		name := strings.ToLower(t.Text)
 		return t.Kind == token.Ident && (strings.Contains(name, "guard") || name == "set_device")
 	})
+}
+
+// isHelper reports whether f is only reached through other code of the file, which may hold the guard.
+func isHelper(p *check.Pass, f *sema.Func) bool {
+	return p.Host.IsCalled(f) || f.Specs.Has(syntax.Static) || f.Outer != nil
+}
+
+// isGuardedByDispatcher reports whether the file is one of PyTorch's own, whose operators its dispatcher guards.
+func isGuardedByDispatcher(p *check.Pass) bool {
+	return p.Tree.Mentions("REGISTER_DISPATCH")
 }
