@@ -72,7 +72,7 @@ scenario(
   "long output opens at its cause, after a bare Enter too, and closes without a question",
   async (ui) => {
     await ui.closeEditor();
-    await ui.typeInTerminal("seq 1500; echo 'CUDA error:' 'out of memory'; seq 1500; echo 'all' 'done'");
+    await ui.typeInTerminal("seq 1500; tail -n 1 huge.log; seq 1500; echo 'all' 'done'");
     await ui.panel.locator(".xterm-rows").getByText("all done").waitFor();
     await ui.typeInTerminal("");
     await ui.run("warplint: Explain Terminal Output");
@@ -95,7 +95,7 @@ scenario("a command that still runs is explained, and clean output is said to be
 });
 
 scenario("the terminal's selection is explained in place of the last command", async (ui) => {
-  await ui.run("Terminal: Focus Terminal");
+  await ui.focusTerminal();
   await ui.run("Terminal: Select All");
   await ui.run("warplint: Explain Terminal Output");
   await ui.notifications.getByText("found no failure").waitFor();

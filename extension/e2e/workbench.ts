@@ -79,9 +79,14 @@ export class Workbench {
     await this.panel.locator(".terminal-command-decoration.codicon-terminal-decoration-success").waitFor();
   }
 
+  async focusTerminal(): Promise<void> {
+    await this.panel.locator(".terminal-wrapper.active .xterm-screen").click();
+    await this.panel.locator(".xterm.focus").waitFor();
+  }
+
   /** Types a line into the terminal that is open. */
   async typeInTerminal(line: string): Promise<void> {
-    await this.run("Terminal: Focus Terminal");
+    await this.focusTerminal();
     await this.page.keyboard.type(`${line}\n`);
   }
 
@@ -194,7 +199,7 @@ export class Workbench {
       .locator(".monaco-hover-content")
       .evaluate(({ scrollHeight, clientHeight }) => scrollHeight - clientHeight);
     assert.ok(hidden <= 1, `${hidden} pixels of the hover are out of view`);
-    await this.#hover.getByText("Quick Fix").waitFor(briefly);
+    await this.#hover.getByRole("button", { name: /^Quick Fix/ }).waitFor(briefly);
   }
 
   async clickInHover(text: string): Promise<void> {
