@@ -137,10 +137,12 @@ func (in *interpreter) apiShape(call *Call, role catalog.Role) Shape {
 	return in.shapeOfArg(call.Args[i])
 }
 
+// pointerSize is the bytes in an address.
+const pointerSize = 8
+
 // indirectArgs reads an array of pointers to a kernel's arguments.
 func (in *interpreter) indirectArgs(array *Arg) []Arg {
 	var args []Arg
-	const pointerSize = 8
 	for array != nil {
 		p, ok := in.state.Load(array.Pointer.plus(poly.Const(int64(pointerSize * len(args))))).(Pointer)
 		if !ok {

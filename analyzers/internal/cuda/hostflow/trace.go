@@ -2,6 +2,8 @@ package hostflow
 
 import (
 	"cmp"
+	"strconv"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -214,14 +216,20 @@ func ArgOf(v Value) Arg {
 	return Arg{Value: v, Pointer: p}
 }
 
-// Member returns the member of a struct argument at a path such as ".a.b". An empty path gives a itself.
+// Member returns the member of a struct argument at a path such as ".a.b", or ".a.2" in an array of pointers.
+// An empty path gives a itself.
 func (a *Arg) Member(path string) Arg {
 	if path == "" {
 		return *a
 	}
+	index, err := strconv.Atoi(lastMember(path))
+	if err == nil {
+		path = path[:strings.LastIndexByte(path, '.')]
+	}
 	members, _ := a.Value.(record)
 	for _, c := range members {
-		if c.field == path && c.offset.Is(0) {
+		_, isPointer := c.value.(Pointer)
+		if c.field == path && c.offset.Is(int64(index*pointerSize)) && (isPointer || index == 0) {
 			return ArgOf(c.value)
 		}
 	}

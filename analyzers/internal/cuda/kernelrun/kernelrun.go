@@ -65,6 +65,9 @@ func Of(p *check.Pass, call *hostflow.Call) *Run {
 	return run
 }
 
+// Complete reports whether r is not nil, and no statement of the kernel was left out.
+func (r *Run) Complete() bool { return r != nil && !r.Summary.Incomplete }
+
 // Tests returns the summary's tests.
 func (r *Run) Tests() []simt.Condition {
 	if r.tests == nil {

@@ -60,7 +60,7 @@ func (r *Run) DynamicShared() []Access {
 
 // OnlyReads reports whether the kernel is known to leave b as it is.
 func (r *Run) OnlyReads(b *hostflow.Block) bool {
-	if r == nil || r.Summary.Incomplete || slices.ContainsFunc(r.AccessesTo(b), Access.Writes) {
+	if !r.Complete() || slices.ContainsFunc(r.AccessesTo(b), Access.Writes) {
 		return false
 	}
 	return len(r.Summary.Unseen) == 0 && !slices.ContainsFunc(r.Summary.Pointers, func(p *simt.Pointer) bool {
@@ -164,9 +164,9 @@ func Conflict(p *check.Pass, at *hostflow.Point, pointer hostflow.Pointer, write
 		if !use.Write && !write || !overlaps(at, pointer, write, use) {
 			continue
 		}
-		// A kernel whose body is not visible is taken to use a buffer that it is given, but not each member.
+		// A kernel that was not run to its end is taken to use a buffer that it is given, but not each member.
 		run := Of(p, use.Call)
-		if use.Call.Launch == nil || run == nil && pointer.Field == "" || run.races(pointer, write) {
+		if use.Call.Launch == nil || !run.Complete() && pointer.Field == "" || run.races(pointer, write) {
 			return use.Call
 		}
 	}

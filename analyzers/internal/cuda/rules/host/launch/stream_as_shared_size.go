@@ -14,7 +14,8 @@ var streamAsSharedSize = &check.Rule{
 
 func checkThirdSlot(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	shared := &launch.Shared
-	if len(call.Expr.Config) != 3 {
+	const withoutStream = 3 // the grid, the block and the shared bytes
+	if len(call.Expr.Config) != withoutStream {
 		return
 	}
 	if t, b := shared.Type, shared.Pointer.Block; t.Name == "cudaStream_t" || t.Name == "CUstream" ||

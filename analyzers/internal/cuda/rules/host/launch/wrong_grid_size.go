@@ -61,7 +61,7 @@ func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 // coverOf finds how many elements a kernel is meant to process along an axis.
 func coverOf(call *hostflow.Call, run *kernelrun.Run, axis int) (cover, bool) {
 	c := cover{call: call, axis: axis, blocks: call.Launch.Grid.Dims[axis], threads: call.Launch.Block.Dims[axis].Poly}
-	if run == nil || run.Summary.Incomplete {
+	if !run.Complete() {
 		return c, false
 	}
 	block := simt.BlockIdx[axis]

@@ -15,6 +15,9 @@ var copyOverrun = &check.Rule{
 	OnCall: checkOverrun,
 }
 
+// symbolOffset is the position of the offset among the arguments of cudaMemcpyToSymbol and its kin.
+const symbolOffset = 3
+
 func checkOverrun(p *check.Pass, call *hostflow.Call) {
 	count := cmp.Or(call.Arg(catalog.Count), call.Arg(catalog.Bytes), call.Arg(catalog.Height))
 	for arg, param := range call.Buffers {
@@ -23,8 +26,8 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 			continue
 		}
 		bytes, room := extent(call, arg), arg.Pointer.Room()
-		if param.Space == catalog.Symbol && len(call.Args) > 3 {
-			room = room.Sub(call.Args[3].Int())
+		if param.Space == catalog.Symbol && len(call.Args) > symbolOffset {
+			room = room.Sub(call.Args[symbolOffset].Int())
 		}
 		certain := exceeds(call.State, bytes, room)
 		if !certain {

@@ -88,7 +88,7 @@ func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 	run := kernelrun.Of(p, call)
 	if accesses := run.AccessesTo(b); len(accesses) > 0 {
 		use = accesses[0].Node
-	} else if inside || run != nil {
+	} else if inside || run.Complete() {
 		return // the kernel may never follow that pointer
 	}
 	kernel := p.Words.CallName(call)
