@@ -193,14 +193,18 @@ func (in *Instance) writtenType(w *syntax.Type) *Type {
 		case syntax.Pointer:
 			t = PointerTo(t)
 		case syntax.Array:
-			t = &Type{Kind: Array, Elem: t, Len: d.Len, In: in}
-			t.Count, _ = in.Constant(d.Len)
+			t = in.arrayOf(t, d.Len)
 		case syntax.Function:
 			t = unknownType
 		case syntax.Reference:
 		}
 	}
 	return t
+}
+
+func (in *Instance) arrayOf(elem *Type, length syntax.Expr) *Type {
+	count, _ := in.Constant(length)
+	return &Type{Kind: Array, Elem: elem, Len: length, Count: count, In: in}
 }
 
 func (in *Instance) typeOf(x syntax.Expr) *Type {
@@ -216,6 +220,12 @@ func (in *Instance) typeOf(x syntax.Expr) *Type {
 	case *syntax.Assign:
 		return in.TypeOf(x.X)
 	case *syntax.Index:
+		if in.IsType(x.X) { // T[4], where an expression could stand too
+			return in.arrayOf(in.TypeOf(x.X), x.I)
+		}
+		if inner, ok := x.X.(*syntax.Index); ok && in.IsType(inner.X) {
+			return in.arrayOf(in.arrayOf(in.TypeOf(inner.X), x.I), inner.I)
+		}
 		return in.TypeOf(x.X).Element()
 	case *syntax.Unary:
 		return in.unaryType(x)

@@ -1,0 +1,94 @@
+package sema_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+)
+
+func TestInstancesAreCanonical(t *testing.T) {
+	const declarations = `
+		template <int N> struct Config {};
+		template <class T, int N = 4> void k(T *);
+		typedef float real;
+		const int four = 4;
+		float *floats; double *doubles; Unseen *unseen;`
+	for calls, same := range map[string]bool{
+		"k(floats), k<real, four>(floats)":             true,
+		"k<int32_t>(0), k<int, 2 + 2>(0)":              true,
+		"k<Config<four>>(0), k<Config<4>>(0)":          true,
+		"k(unseen), k<Unseen>(0)":                      true,
+		"k<float[2]>(0), k<real[1 + 1]>(0)":            true,
+		"k(floats), k(doubles)":                        false,
+		"k<int>(0), k<unsigned>(0)":                    false,
+		"k<float, 4>(0), k<float, 8>(0)":               false,
+		"k<Config<4>>(0), k<Config<8>>(0)":             false,
+		"k<lib::Int<4>>(0), k<lib::Int<8>>(0)":         false,
+		"k<lib::A<4>::type>(0), k<lib::A<8>::type>(0)": false,
+		"k<float, ONE>(0), k<float, OTHER>(0)":         false,
+		"k(one), k(other)":                             false,
+	} {
+		info, x := probed(t, declarations+"void test() { probe(both("+calls+")); }")
+		var instances []*sema.Instance
+		for _, arg := range x.(*syntax.Call).Args {
+			call := arg.(*syntax.Call)
+			instances = append(instances, info.Generic().Called(info.Callee(call), call))
+		}
+		if got := instances[0] == instances[1]; got != same {
+			t.Errorf("%s: %s and %s are the same: %t", calls, instances[0], instances[1], got)
+		}
+	}
+}
+
+func TestDispatch(t *testing.T) {
+	const body = "[&] { k<scalar_t>(); }"
+	for code, want := range map[string]string{
+		`AT_DISPATCH_FLOATING_TYPES(t, "k", BODY)`:            "<float> <double>",
+		`AT_DISPATCH_FLOATING_TYPES_AND_HALF(t, "k", (BODY))`: "<float> <double> <at::Half>",
+		`AT_DISPATCH_INDEX_TYPES(t, "k", BODY)`:               "<int32_t> <int64_t>",
+		`AT_DISPATCH_COMPLEX_TYPES_AND2(at::kBool, ScalarType::Byte, t, "k", BODY)`: "<c10::complex<float>> " +
+			"<c10::complex<double>> <bool> <uint8_t>",
+		`AT_DISPATCH_FLOATING_TYPES(at::kFloat, "k", BODY)`:                          "<float>",
+		`AT_DISPATCH_V2(t, "k", AT_WRAP(BODY), AT_EXPAND(AT_FLOATING_TYPES), kHalf)`: "<float> <double> <at::Half>",
+		`AT_DISPATCH_V2(t, "k", AT_WRAP(BODY), OUR_TYPES)`:                           "<?>",
+		`BOOL_SWITCH(n > 0, kEven, BODY)`:                                            "<1> <0>",
+		`OUR_DISPATCH(t, "k", BODY)`:                                                 "",
+	} {
+		info, x := probed(t, "void test() { probe("+strings.Replace(code, "BODY", body, 1)+"); }")
+		var cases []string
+		if d := info.Generic().Dispatch(x.(*syntax.Call)); d != nil {
+			for _, inst := range d.Cases {
+				cases = append(cases, inst.String())
+			}
+		}
+		if got := strings.Join(cases, " "); got != want {
+			t.Errorf("%s dispatches %s, want %s", code, got, want)
+		}
+	}
+}
+
+func TestMembers(t *testing.T) {
+	const declarations = `
+		struct Base { int first; };
+		template <class T, int N> struct S : Base { char tag; T data[N]; union { short low; double wide; }; };`
+	for _, test := range []struct {
+		typ, member, wantType string
+		offset                int64
+	}{
+		{"S<float, 3>", "first", "int", 0},
+		{"S<float, 3>", "data", "float[]", 8},
+		{"S<float, 3>", "low", "short", 24},
+		{"S<char, 3>", "wide", "double", 8},
+		{"S<float, UNSEEN>", "data", "float[]", 8},
+		{"S<float, UNSEEN>", "low", "short", -1},
+		{"S<float, 3>", "missing", "?", -1},
+		{"float4", "z", "float", 8},
+	} {
+		info, x := probed(t, declarations+"void test() { "+test.typ+" s; probe(s); }")
+		if m := info.TypeOf(x).Member(test.member); m.Type.String() != test.wantType || m.Offset != test.offset {
+			t.Errorf("%+v: got %s at %d", test, m.Type, m.Offset)
+		}
+	}
+}
