@@ -2,7 +2,6 @@ package catalog
 
 import (
 	_ "embed"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -11,24 +10,13 @@ import (
 type Dispatch struct {
 	// Binds is the name of the type. If it is empty, the macro binds its second argument to the truth of its first.
 	Binds string
-	// Types holds the names of ScalarTypes. The macro's arguments may add to them.
+	// Types holds the names of types in C++. The macro's arguments may add to them.
 	Types []string
 	// Tests is true if the first argument is a condition that chooses between two Types.
 	Tests bool
 }
 
-// A ScalarType is a type that a dispatch macro can bind.
-type ScalarType struct {
-	// Name and Aliases spell it in C++.
-	Name    string
-	Aliases []string
-	Size    int
-	// Part is the type of a complex number's parts, or empty.
-	Part string
-}
-
 type dispatchTable struct {
-	scalars  []ScalarType
 	named    map[string][]string
 	macros   map[string]*Dispatch
 	wrappers map[string]bool
@@ -55,26 +43,19 @@ func IsDispatchWrapper(name string) bool { return dispatches().wrappers[name] }
 // DispatchedTypes returns the names of the types that an argument such as kHalf or AT_ALL_TYPES adds.
 func DispatchedTypes(argument string) []string { return dispatches().named[argument] }
 
-// ScalarTypes lists the types that dispatch macros bind.
-func ScalarTypes() []ScalarType { return dispatches().scalars }
-
 func loadDispatches() *dispatchTable {
 	t := &dispatchTable{named: map[string][]string{}, macros: map[string]*Dispatch{}, wrappers: map[string]bool{}}
-	for line := range strings.Lines(dispatchRows) {
-		line = strings.TrimSpace(line)
-		if line == "" || line[0] == '#' {
-			continue
-		}
-		head, tail, _ := strings.Cut(line+" ", ": ")
-		words := strings.Fields(head)
-		t.add(words[0], words[1:], strings.Fields(tail))
+	for head, tail := range rows(dispatchRows) {
+		t.add(head[0], head[1:], tail)
 	}
 	return t
 }
 
 func (t *dispatchTable) add(kind string, names, values []string) {
 	if kind == "type" {
-		t.addScalar(names, values)
+		for _, spelling := range values {
+			t.named[spelling] = names
+		}
 		return
 	}
 	for _, name := range names {
@@ -93,22 +74,6 @@ func (t *dispatchTable) add(kind string, names, values []string) {
 	}
 }
 
-func (t *dispatchTable) addScalar(head, spellings []string) {
-	size, err := strconv.Atoi(head[1])
-	if err != nil {
-		panic("dispatch.txt: " + err.Error())
-	}
-	s := ScalarType{Name: head[0], Size: size, Part: strings.Join(head[2:], " ")}
-	for _, spelling := range spellings {
-		if strings.Contains(spelling, "::") {
-			s.Aliases = append(s.Aliases, spelling)
-		} else {
-			t.named[spelling] = []string{s.Name}
-		}
-	}
-	t.scalars = append(t.scalars, s)
-}
-
 func (t *dispatchTable) expand(spellings []string) (types []string) {
 	for _, spelling := range spellings {
 		if t.named[spelling] == nil {
@@ -117,9 +82,4 @@ func (t *dispatchTable) expand(spellings []string) (types []string) {
 		types = append(types, t.named[spelling]...)
 	}
 	return types
-}
-
-// IsSteady reports whether a function or a method gives the same result for the same operands, and changes nothing.
-func IsSteady(name string) bool {
-	return name == "min" || name == "max" || name == "size" || name == "num_threads"
 }

@@ -14,23 +14,22 @@ import (
 // builtin runs a function of CUDA's own. It returns false, having done nothing, for any other.
 func (m *machine) builtin(x *syntax.Call, name string) (value, bool) {
 	switch api := m.Table.Function(name); {
-	case isBlockBarrier(name):
+	case catalog.BlockBarriers.Has(name):
 		vote := m.blend(name, x)
 		m.barrier(x, name)
 		if len(x.Args) == 0 {
 			return value{term: vote, typ: intType}, true
 		}
 		return value{term: m.Symbol(name, term.UniformLoad, 0, maxThreads), typ: intType}, true
-	case isWarpSync(name):
+	case catalog.WarpSyncs.Has(name):
 		return m.warpSync(x, name), true
-	case isAtomic(name) && len(x.Args) > 1:
+	case catalog.Atomics.Has(name) && len(x.Args) > 1:
 		return m.atomic(x, name), true
-	case strings.HasPrefix(name, "__threadfence"):
+	case catalog.Fences.Has(name):
 		m.trace.Fenced = true
-	case api.Is(catalog.NoReturn) || name == "__trap":
+	case api.Is(catalog.NoReturn) || catalog.Traps.Has(name):
 		m.leave("exit")
-	case len(x.Args) > 0 && (api.Is(catalog.Asserts) || name == "CUDA_KERNEL_ASSERT" || name == "static_assert" ||
-		name == "__builtin_assume"):
+	case len(x.Args) > 0 && (api.Is(catalog.Asserts) || catalog.Assumptions.Has(name)):
 		m.assume(x.Args[0])
 	default:
 		if v, ok := m.libraryFunction(x, name); ok {
@@ -80,7 +79,7 @@ func (m *machine) warpSync(x *syntax.Call, name string) value {
 			e.Mask = v.term
 		case input == nil:
 			input = m.whole(v)
-			if strings.HasPrefix(name, "__shfl") {
+			if catalog.Shuffles.Has(name) {
 				result.typ = v.typ
 			}
 		case len(x.Args) == 3 || len(x.Args) == 4 && i == 2:
@@ -108,8 +107,8 @@ func (m *machine) atomic(x *syntax.Call, name string) value {
 	if address, ok := syntax.Uncast(x.Args[0]).(*syntax.Unary); ok && address.Op == "&" {
 		p.node = address.X
 	}
-	swaps := containsAny(name, "CAS", "Exch")
-	m.trace.Fenced = m.trace.Fenced || swaps || name == "atomicInc"
+	swaps := catalog.SwappingAtomics.Has(name)
+	m.trace.Fenced = m.trace.Fenced || catalog.OrderingAtomics.Has(name)
 	result := m.Unknown(term.Exchanged, nil)
 	if p.array == nil {
 		m.accessLoaded(simt.Atomic, p)
@@ -123,36 +122,32 @@ func (m *machine) atomic(x *syntax.Call, name string) value {
 	return value{term: result, typ: p.typ}
 }
 
-// operators holds the functions that are exact arithmetic.
-var operators = map[string]string{
-	"min": "min", "max": "max", "umin": "min", "umax": "max", "__mul24": "*", "__umul24": "*",
-}
-
 // computation runs a function that only computes, or loads.
 func (m *machine) computation(x *syntax.Call, name string) (value, bool) {
-	operator := operators[name]
+	operator := catalog.Operator(name)
 	switch {
 	case operator != "" && len(x.Args) == 2:
 		a := m.eval(x.Args[0])
 		return m.arithmetic(x, operator, a, m.eval(x.Args[1])), true
-	case len(x.Args) == 1 && strings.HasPrefix(name, "__ld"):
+	case len(x.Args) == 1 && catalog.CachedLoads.Has(name):
 		p := m.deref(m.eval(x.Args[0]))
 		p.node = x
 		return m.load(p), true
-	case name == "__builtin_expect" && len(x.Args) == 2:
+	case catalog.BranchHints.Has(name) && len(x.Args) == 2:
 		return m.eval(x.Args[0]), true
 	case strings.HasPrefix(name, "make_"):
 		if t := m.NamedType(&syntax.Name{Ident: name[len("make_"):], At: x.Last}); t.Kind == sema.Vector {
 			return m.construct(t, x.Args, x), true
 		}
-	case hasPrefix(name, "curand", "tex", "surf", "clock"):
+	case catalog.VaryingSources.Has(name):
 		m.versions++
 		return value{
 			term: m.Load(m.versions, m.Uninterpreted(name, m.blend(name, x), m.threadIdx(0)), nil, false),
 			typ:  unknownType,
 		}, true
 	}
-	if !isPure(name) && !isFunctor(x) {
+	makesFunctor := len(x.Args) == 0 && catalog.Functors.Has(name)
+	if !catalog.IsPure(name) && !makesFunctor {
 		return value{}, false
 	}
 	v := value{term: m.blend(name, x), typ: unknownType}
@@ -188,19 +183,17 @@ func (m *machine) asm(s *syntax.Asm) {
 		}
 	}
 	switch {
-	case len(words) > 1 && (words[0] == "bar.sync" || words[0] == "barrier.sync") && words[1] == "0" &&
-		len(s.Operands) == 0:
+	case len(words) > 1 && catalog.PTXBarriers.Has(words[0]) && words[1] == "0" && len(s.Operands) == 0:
 		m.barrier(s, words[0])
-	case containsAny(s.Text, "shfl.", "vote.", "mma.sync", "matrix.sync", "bar.warp", "redux.") &&
-		!containsAny(s.Text, "bar.sync", "barrier"):
+	case catalog.PTXWarpSyncs.OccursIn(s.Text) && !catalog.PTXBlockWaits.OccursIn(s.Text):
 		m.emit(simt.Event{Kind: simt.WarpSync, Node: s, Name: "asm"})
-	case mayWait(s.Text):
+	case catalog.PTXWaits.OccursIn(s.Text):
 		m.unseen(s)
 	}
-	if containsAny(s.Text, "%ctaid", "%smid", "%cluster") {
+	if catalog.PTXBlockIndexes.OccursIn(s.Text) {
 		m.trace.Uses |= term.Blocks
 	}
-	m.trace.Fenced = m.trace.Fenced || containsAny(s.Text, "fence", "membar", "acquire", "release")
+	m.trace.Fenced = m.trace.Fenced || catalog.PTXFences.OccursIn(s.Text)
 	for _, p := range outputs {
 		v := value{term: m.Unknown(term.Exchanged, inputs), typ: p.typ}
 		if len(outputs) == 1 && strings.Contains(s.Text, "%laneid") {

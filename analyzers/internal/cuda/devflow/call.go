@@ -46,7 +46,7 @@ func (m *machine) call(x *syntax.Call) place {
 		return m.callVariable(x)
 	case method != nil:
 		return m.callMethod(x, m.object(method))
-	case o == nil || isIntrinsic(name):
+	case o == nil || catalog.ReservedIntrinsics.Has(name):
 		if v, ok := m.builtin(x, name); ok {
 			return m.temporary(v)
 		}
@@ -70,7 +70,7 @@ func (m *machine) callMethod(x *syntax.Call, this place) place {
 			return m.temporary(v)
 		}
 	}
-	if m.ObjectOf(x.Fun) == nil && isQuery(x.Ident()) {
+	if m.ObjectOf(x.Fun) == nil && catalog.Queries.Has(x.Ident()) {
 		m.places(x.Args)
 		return m.temporary(m.unknown(unknownType))
 	}

@@ -57,7 +57,7 @@ func (r *reader) effectsOf(n syntax.Node) effects {
 		case *syntax.Call:
 			found |= r.effectsOfCall(n)
 		case *syntax.Asm:
-			if mayWait(n.Text) {
+			if catalog.PTXWaits.OccursIn(n.Text) {
 				found |= synchronises
 			}
 		case *syntax.Bad:
@@ -73,11 +73,12 @@ func (r *reader) effectsOf(n syntax.Node) effects {
 func (r *reader) effectsOfCall(x *syntax.Call) effects {
 	name, o := x.Ident(), r.program.ObjectOf(x.Fun)
 	switch {
-	case isWarpSync(name):
+	case catalog.WarpSyncs.Has(name):
 		return shuffles | cooperates
-	case isBlockBarrier(name) || r.program.Table.Function(name).Is(catalog.Barrier):
+	case catalog.BlockBarriers.Has(name) || r.program.Table.Function(name).Is(catalog.Barrier):
 		return synchronises | cooperates
-	case r.program.IsType(x.Fun) || o == nil && (isPure(name) || isAtomic(name) || isQuery(name)):
+	case r.program.IsType(x.Fun),
+		o == nil && (catalog.IsPure(name) || catalog.Atomics.Has(name) || catalog.Queries.Has(name)):
 		return 0
 	case o == nil || o.Kind != sema.Function:
 		return synchronises

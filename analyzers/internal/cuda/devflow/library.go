@@ -2,8 +2,8 @@ package devflow
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/simt"
@@ -41,7 +41,7 @@ func (m *machine) libraryObject(t *sema.Type, args []place) (value, bool) {
 		name = t.Record.Name
 	}
 	switch {
-	case name == "SharedMemory" && len(args) == 0:
+	case catalog.SharedMemoryClasses.Has(name) && len(args) == 0:
 		if m.dynamic.Name == "" {
 			declareArray(m.dynamic, "shared memory", nil, unknownType)
 		}
@@ -51,7 +51,7 @@ func (m *machine) libraryObject(t *sema.Type, args []place) (value, bool) {
 			v.typ = sema.PointerTo(t.Elem)
 		}
 		return v, true
-	case t.Kind == sema.Opaque && strings.HasPrefix(name, "Block") && len(args) == 1 && args[0].array != nil &&
+	case t.Kind == sema.Opaque && catalog.BlockCollectives.Has(name) && len(args) == 1 && args[0].array != nil &&
 		args[0].array.Shared:
 		v := m.address(args[0])
 		v.group.kind, v.name = collective, name
@@ -66,14 +66,14 @@ func (m *machine) libraryObject(t *sema.Type, args []place) (value, bool) {
 // libraryFunction runs a function of the cooperative groups library, or a constructor that looks like one.
 func (m *machine) libraryFunction(x *syntax.Call, name string) (value, bool) {
 	switch {
-	case name == "this_thread_block":
+	case catalog.BlockGroups.Has(name):
 		return m.groupValue(group{kind: blockGroup}), true
-	case name == "this_grid":
+	case catalog.GridGroups.Has(name):
 		m.trace.Fenced, m.trace.Uses = true, m.trace.Uses|term.Blocks
 		return m.groupValue(group{kind: gridGroup}), true
-	case name == "coalesced_threads":
+	case catalog.LaneGroups.Has(name):
 		return m.groupValue(group{kind: laneGroup}), true
-	case name == "tiled_partition":
+	case catalog.TileGroups.Has(name):
 		sizes := slices.Concat(syntax.CalleeName(x.Fun).Args, x.Args[min(1, len(x.Args)):])
 		if len(sizes) > 0 {
 			if n, ok := m.number(sizes[0]).Value(); ok && 0 < n && n <= term.WarpSize {
@@ -81,9 +81,10 @@ func (m *machine) libraryFunction(x *syntax.Call, name string) (value, bool) {
 			}
 		}
 		return m.unknown(unknownType), true
-	case (name == "sync" || name == "synchronize" || name == "reduce") && len(x.Args) > 0:
+	case catalog.GroupSyncFunctions.Has(name) && len(x.Args) > 0:
 		return m.groupSync(x, m.eval(x.Args[0]).group, name, x.Args[1:]), true
-	case x.Callee() != nil && (name == "SharedMemory" || strings.HasPrefix(name, "Block") && len(x.Callee().Args) > 0):
+	case x.Callee() != nil &&
+		(catalog.SharedMemoryClasses.Has(name) || catalog.BlockCollectives.Has(name) && len(x.Callee().Args) > 0):
 		return m.construct(m.NamedType(x.Callee()), x.Args, x), true
 	}
 	return value{}, false
@@ -95,7 +96,7 @@ func (m *machine) groupSync(x *syntax.Call, g group, name string, args []syntax.
 		result = m.eval(args[0])
 	}
 	switch {
-	case g.kind == blockGroup && name != "reduce", g.kind == gridGroup:
+	case g.kind == blockGroup && !catalog.GroupReductions.Has(name), g.kind == gridGroup:
 		m.barrier(x, name)
 	case g.kind == tileGroup || g.kind == laneGroup:
 		m.emit(simt.Event{Kind: simt.WarpSync, Node: x, Name: name})
@@ -119,9 +120,9 @@ func (m *machine) libraryMethod(x *syntax.Call, this value) (value, bool) {
 		storage.node = x
 		m.access(simt.Collective, storage, result.term).Name = this.name
 		return result, true
-	case hasPrefix(name, "sync", "shfl", "ballot", "any", "all", "match"):
+	case catalog.GroupSyncMethods.Has(name):
 		return m.groupSync(x, g, name, x.Args), true
-	case containsAny(name, "barrier", "arrive", "wait"):
+	case catalog.SplitBarrierMethods.Has(name):
 		return value{}, false
 	}
 	if n := m.groupNumber(g, name); n != nil {
@@ -133,7 +134,7 @@ func (m *machine) libraryMethod(x *syntax.Call, this value) (value, bool) {
 
 // groupNumber returns a group's size or a rank in it, or nil.
 func (m *machine) groupNumber(g group, name string) *term.Term {
-	size := name == "size" || name == "num_threads"
+	size := catalog.GroupSizes.Has(name)
 	switch {
 	case g.kind == blockGroup && size:
 		return m.blockSize()

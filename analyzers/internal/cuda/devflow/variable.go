@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
@@ -108,8 +109,7 @@ func (m *machine) undeclared(name *syntax.Name) value {
 		return value{term: m.Const(n), typ: boolType} // a standard trait
 	}
 	switch text := name.Ident; {
-	case text == "warpSize" || strings.HasSuffix(text, "WARP_SIZE") && !strings.Contains(text, "HALF") ||
-		text == "kWarpSize":
+	case catalog.WarpSizes.Has(text):
 		return value{term: m.Const(term.WarpSize), typ: intType}
 	case text == "NULL":
 		return value{term: m.False, typ: intType}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
@@ -72,11 +73,7 @@ func (in *interpreter) isInputStream(x syntax.Expr) bool {
 	if name, ok := x.(*syntax.Name); ok && name.Ident == "cin" {
 		return true
 	}
-	switch in.TypeOf(x).Name {
-	case "istream", "ifstream", "fstream", "istringstream", "stringstream":
-		return true
-	}
-	return false
+	return catalog.InputStreams.Has(in.TypeOf(x).Name)
 }
 
 // fits reports whether a type can hold n. An unknown type can hold anything.

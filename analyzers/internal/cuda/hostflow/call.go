@@ -97,33 +97,32 @@ func (in *interpreter) standardCall(x *syntax.Call) (Value, bool) {
 	if name == nil || in.Object(name) != nil {
 		return nil, false
 	}
-	switch word := strings.ToLower(name.Ident); {
-	case (word == "min" || word == "max") && len(x.Args) == 2:
+	switch word, operator := name.Ident, catalog.Operator(name.Ident); {
+	case (operator == "min" || operator == "max") && len(x.Args) == 2:
 		a, b := number(in.eval(x.Args[0])), number(in.eval(x.Args[1]))
-		if n := in.extreme(word, a, b); in.state.reachable() && n.Known() {
+		if n := in.extreme(operator, a, b); in.state.reachable() && n.Known() {
 			return Int{Poly: n}, true
 		}
 		return nil, true
-	case len(x.Args) == 1 &&
-		slices.Contains([]string{"ceil", "ceilf", "floor", "floorf", "move", "forward", "__builtin_expect"}, word):
+	case catalog.Identities.Has(word) && len(x.Args) == 1:
 		return in.eval(x.Args[0]), true // rounding changes nothing in a whole number
-	case word == "raw_pointer_cast" && len(x.Args) == 1:
+	case catalog.RawPointerCasts.Has(word) && len(x.Args) == 1:
 		v := in.eval(x.Args[0])
 		if members, ok := v.(record); ok && len(members) == 1 {
 			return members[0].value, true
 		}
 		return v, true
-	case word == "make_cudapitchedptr" && len(x.Args) > 0:
+	case catalog.PitchedPointerMakers.Has(word) && len(x.Args) > 0:
 		if p := in.arguments(x.Args, false)[0].Pointer; p.Block != nil {
 			return record{{field: ".ptr", value: p}}, true
 		}
 		return nil, true
-	case word == "make_unique" && len(x.Args) == 1 && isArrayOwner(in.TypeOf(x)):
+	case catalog.OwnerMakers.Has(word) && len(x.Args) == 1 && isArrayOwner(in.TypeOf(x)):
 		return in.makeUnique(x, in.TypeOf(x)), true
-	case isAlgorithm(name) && len(x.Args) > 1:
+	case name.In("std") && catalog.StdAlgorithms.Has(word) && len(x.Args) > 1:
 		in.algorithm(x, word)
 		return nil, true
-	case word == "swap" && len(x.Args) == 2:
+	case catalog.Swaps.Has(word) && len(x.Args) == 2:
 		p, q := in.place(x.Args[0]), in.place(x.Args[1])
 		a, b := in.load(p, x.Args[0]), in.load(q, x.Args[1])
 		in.noteExposed(x.Args[0])
@@ -416,11 +415,5 @@ func (in *interpreter) opaqueCall(call *Call, harmless bool) Value {
 
 // isInert reports whether t is a library type whose methods run none of the program's code.
 func isInert(t *sema.Type) bool {
-	switch t.Name {
-	case "Tensor", "string":
-		return true
-	case "function", "thread", "future":
-		return false
-	}
-	return t.Namespace == "std"
+	return catalog.InertTypes.Has(t.Name) || t.Namespace == "std" && !catalog.CallingTypes.Has(t.Name)
 }

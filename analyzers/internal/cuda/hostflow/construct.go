@@ -20,7 +20,7 @@ func (in *interpreter) construct(t *sema.Type, init syntax.Expr, at syntax.Node)
 		return in.defaultValue(t, at)
 	}
 	v := in.eval(init)
-	if t.IsContainer() && (t.Name == "host_vector" || t.Name == "device_vector") && in.state.reachable() {
+	if t.IsContainer() && catalog.ThrustContainers.Has(t.Name) && in.state.reachable() {
 		in.state.order.forget(in.tick()) // a copy from or to the device waits for it
 	}
 	if _, isCast := at.(*syntax.Cast); t.IsContainer() || in.hasDestructor(t) && !isCast {
@@ -173,7 +173,7 @@ func (in *interpreter) hasDestructor(t *sema.Type) bool {
 // mayWaitUnseen reports whether making or destroying a t may run code that waits for the device.
 func (in *interpreter) mayWaitUnseen(t *sema.Type) bool {
 	return in.hasDestructor(t) && t.Kind != sema.Generic && t.Namespace != "std" &&
-		(!t.IsContainer() || strings.HasSuffix(t.Name, "_vector")) &&
+		(!t.IsContainer() || catalog.ThrustContainers.Has(t.Name)) &&
 		t.Name != "string" && !strings.HasSuffix(t.Name, "_t") && !strings.HasPrefix(t.Name, "time")
 }
 

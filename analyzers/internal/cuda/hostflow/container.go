@@ -28,7 +28,7 @@ func (in *interpreter) newContainer(t *sema.Type, count poly.Poly, at syntax.Nod
 	b := in.newBlock(Block{Size: count.Mul(in.sizeOf(t.Elem)), Origin: at, Container: true, inline: t.Name == "array"})
 	_, isLocal := at.(*syntax.Var)
 	switch {
-	case t.Name == "device_vector":
+	case t.IsDeviceContainer():
 		b.Space = catalog.Device
 	// Otherwise an allocator decides, or where the array itself lies.
 	case t.Len == nil, isLocal && t.Name == "array":
@@ -60,23 +60,24 @@ func (in *interpreter) elements(p Pointer, x syntax.Expr) Pointer {
 
 // containerMethod runs a method of the container at p.
 func (in *interpreter) containerMethod(x *syntax.Call, m *syntax.Member, t *sema.Type, p Pointer) Value {
-	args := in.arguments(x.Args, m.Name.Ident == "swap")
-	switch m.Name.Ident {
-	case "data", "begin", "cbegin":
-		if data := in.elements(p, m.X); data.Block != nil && t.Name == "device_vector" {
+	name := m.Name.Ident
+	args := in.arguments(x.Args, catalog.Swaps.Has(name))
+	switch {
+	case catalog.ContainerStarts.Has(name):
+		if data := in.elements(p, m.X); data.Block != nil && t.IsDeviceContainer() {
 			return owning(data) // a device_ptr, which the host may follow
 		} else if data.Block != nil {
 			return data
 		}
-	case "size":
+	case name == "size":
 		in.elements(p, m.X)
 		return in.state.Load(p.member(sizeMember))
-	case "end", "cend", "empty", "capacity":
-	case "at", "front", "back":
-		if data := in.elements(p, m.X); t.Name != "device_vector" {
+	case catalog.ContainerQueries.Has(name):
+	case catalog.ContainerElements.Has(name):
+		if data := in.elements(p, m.X); !t.IsDeviceContainer() {
 			in.forget(data)
 		}
-	case "resize", "assign":
+	case catalog.ContainerResizes.Has(name):
 		count := poly.Unknown()
 		if len(args) > 0 && args[0].Type.IsInteger() {
 			count = args[0].Int()
@@ -88,30 +89,18 @@ func (in *interpreter) containerMethod(x *syntax.Call, m *syntax.Member, t *sema
 		in.escapeArgs(args)
 		in.forget(p)
 	}
-	if t.Name == "device_vector" && in.state.reachable() {
+	if t.IsDeviceContainer() && in.state.reachable() {
 		in.state.order.forget(in.tick())
 	}
 	return nil
 }
 
-// isAlgorithm reports whether name is one of the standard functions that run over a range on the host.
-func isAlgorithm(name *syntax.Name) bool {
-	switch name.Ident {
-	case "copy", "copy_n", "fill", "fill_n", "iota", "generate", "sort", "transform", "accumulate", "inner_product",
-		"equal", "mismatch",
-		"count", "count_if", "find", "find_if", "all_of", "any_of", "none_of", "min_element", "max_element",
-		"is_sorted":
-		return name.In("std")
-	}
-	return false
-}
-
 func (in *interpreter) algorithm(x *syntax.Call, name string) {
 	written := -1
-	switch name {
-	case "fill", "fill_n", "iota", "generate", "sort":
+	switch {
+	case catalog.StdWritesFirst.Has(name):
 		written = 0
-	case "copy", "copy_n", "transform":
+	case catalog.StdWritesThird.Has(name):
 		written = 2
 	}
 	args := in.arguments(x.Args, false)
@@ -123,7 +112,7 @@ func (in *interpreter) algorithm(x *syntax.Call, name string) {
 		p, isPointer := arg.Value.(Pointer)
 		if !isPointer {
 			in.escape(arg.Value)
-		} else if i == 0 || i == 2 && name != "fill" && name != "fill_n" && name != "find" && name != "count" {
+		} else if i == 0 || i == 2 && !catalog.StdValueThird.Has(name) {
 			in.accessRange(p, arg.Expr, i == written)
 		}
 		if isPointer && (written >= 0 || p.Block.Resource == nil) {

@@ -3,7 +3,6 @@ package hostflow
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -74,16 +73,10 @@ func (p *Program) namesCUDA(f *sema.Func) bool {
 	for i := 1; i < len(tokens) && !names && !known; i++ {
 		name := tokens[i-1].Text
 		names = tokens[i].Text == "<<<" || tokens[i].Text == "(" &&
-			(catalog.LibraryOf(name) != nil || handlesBuffer(name) || p.Table.IsOwn(name))
+			(catalog.LibraryOf(name) != nil || catalog.BufferFunctions.Has(name) || p.Table.IsOwn(name))
 	}
 	p.calls.naming[f] = names
 	return names
-}
-
-// handlesBuffer reports whether a function may work on a GL buffer or on one of Thrust's.
-func handlesBuffer(function string) bool {
-	return function == "raw_pointer_cast" || function == "bufferId" || function == "allocate" ||
-		strings.HasPrefix(function, "gl") && strings.Contains(function, "Buffer")
 }
 
 func (p *Program) totalOf(f *sema.Func) *total {
@@ -177,7 +170,7 @@ func appendConstructors(calls []edge, t *sema.Type) []edge {
 func (p *Program) effectsOfCall(call *syntax.Call) (effects, *sema.Func) {
 	name := call.Ident()
 	switch api := p.API(call); {
-	case call.Config != nil || handlesBuffer(name):
+	case call.Config != nil || catalog.BufferFunctions.Has(name):
 		return usesCUDA, nil
 	case api.Is(catalog.Waits|catalog.LastError) && !api.Is(catalog.Resets):
 		return usesCUDA | observes, nil
@@ -187,8 +180,7 @@ func (p *Program) effectsOfCall(call *syntax.Call) (effects, *sema.Func) {
 		return readsClock, nil
 	case api != nil && p.Table.IsOwn(name):
 		return usesCUDA, nil
-	case api != nil && api.Library == nil || p.IsType(call.Fun) || name == "min" || name == "max" || name == "size" ||
-		name == "data":
+	case api != nil && api.Library == nil || p.IsType(call.Fun) || catalog.HarmlessFunctions.Has(name):
 		return 0, nil
 	}
 	switch callee := p.Callee(call); {

@@ -183,7 +183,7 @@ func (in *interpreter) element(x *syntax.Index) Pointer {
 		in.forget(in.place(x.X))
 		return Pointer{}
 	}
-	if t.Name == "device_vector" {
+	if t.IsDeviceContainer() {
 		in.eval(x.I)
 		in.state.order.forget(in.tick())
 		return Pointer{} // its operator copies the element, and so waits

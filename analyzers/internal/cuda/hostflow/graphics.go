@@ -80,43 +80,39 @@ func (in *interpreter) mapResources(call *Call, list *Arg) {
 
 // glCall runs call if it is one of OpenGL's, which never touch CUDA's state.
 func (in *interpreter) glCall(call *Call) bool {
-	rest, ok := strings.CutPrefix(call.Name, "gl")
-	if !ok || rest == "" || rest[0] < 'A' || rest[0] > 'Z' {
+	if !catalog.GLFunctions.Has(call.Name) {
 		return false
 	}
 	if in.bindings == nil {
 		in.bindings = in.newBlock(Block{Size: poly.Unknown(), foreign: true})
 	}
 	args := call.Args
-	rest = strings.TrimSuffix(strings.TrimSuffix(rest, "ARB"), "EXT")
+	name := strings.TrimSuffix(strings.TrimSuffix(call.Name, "ARB"), "EXT")
 	switch {
 	case len(args) < 2:
-	case (rest == "GenBuffers" || rest == "CreateBuffers") && args[0].Int().Is(1):
+	case catalog.GLCreates.Has(name) && args[0].Int().Is(1):
 		in.output(call, &args[1], Pointer{Block: in.newGLBuffer(call.Expr, Yes)})
 		return true
-	case rest == "BindBuffer" && in.state.Named(args[0].Value) != "":
+	case catalog.GLBinds.Has(name) && in.state.Named(args[0].Value) != "":
 		binding := Pointer{Block: in.bindings}.member(in.state.Named(args[0].Value))
 		in.state.setCells(in.bindings,
 			withCell(in.state.cells(in.bindings), cell{field: binding.Field, value: args[1].Value}))
 		return true
-	case rest == "BufferData" || rest == "BufferStorage":
+	case catalog.GLStoresBound.Has(name):
 		bound := in.state.Load(Pointer{Block: in.bindings}.member(in.state.Named(args[0].Value)))
 		in.changeGLBuffer(call, in.pointer(bound).Block, nil, false)
 		return true
-	case rest == "NamedBufferData" || rest == "NamedBufferStorage":
+	case catalog.GLStoresNamed.Has(name):
 		in.changeGLBuffer(call, args[0].Pointer.Block, args[0].Expr, false)
 		return true
-	case rest == "DeleteBuffers" && args[0].Int().Is(1) && addressed(args[1].Expr) != nil:
-		name := addressed(args[1].Expr)
-		in.changeGLBuffer(call, in.pointer(in.load(args[1].Pointer, name)).Block, name, true)
+	case catalog.GLDeletes.Has(name) && args[0].Int().Is(1) && addressed(args[1].Expr) != nil:
+		buffer := addressed(args[1].Expr)
+		in.changeGLBuffer(call, in.pointer(in.load(args[1].Pointer, buffer)).Block, buffer, true)
 		return true
-	case strings.HasPrefix(rest, "BindBuffer"):
+	case catalog.GLBinds.Has(name) || catalog.GLOtherBinds.Has(name):
 		in.forget(Pointer{Block: in.bindings})
 	}
-	if strings.HasPrefix(rest, "Draw") || strings.HasSuffix(rest, "BufferSubData") ||
-		rest == "MapBuffer" || strings.HasPrefix(rest, "TexSubImage") {
-		call.Graphics = in.boundResources(rest, args)
-	}
+	call.Graphics = in.boundResources(name, args)
 	for i := range args {
 		in.applyRole(&Call{API: &catalog.Function{Library: catalog.Runtime()}}, &args[i], catalog.Param{})
 	}
@@ -127,11 +123,11 @@ func (in *interpreter) glCall(call *Call) bool {
 func (in *interpreter) boundResources(name string, args []Arg) []*Block {
 	target := "GL_ARRAY_BUFFER"
 	switch {
-	case strings.HasPrefix(name, "Tex") || name == "DrawPixels":
+	case catalog.GLReadsPixels.Has(name):
 		target = "GL_PIXEL_UNPACK_BUFFER"
-	case !strings.HasPrefix(name, "Draw") && len(args) > 0:
+	case catalog.GLUsesTarget.Has(name) && len(args) > 0:
 		target = in.state.Named(args[0].Value)
-	case name != "DrawArrays" && name != "DrawElements":
+	case !catalog.GLReadsVertices.Has(name):
 		return nil
 	}
 	bound := in.pointer(in.state.Load(Pointer{Block: in.bindings}.member(target)))
@@ -185,7 +181,7 @@ func (in *interpreter) changeGLBuffer(call *Call, b *Block, name syntax.Expr, de
 const glNameMember = "(name)"
 
 func isQtBuffer(t *sema.Type) bool {
-	return t.Kind == sema.Opaque && (t.Name == "QGLBuffer" || t.Name == "QOpenGLBuffer")
+	return t.Kind == sema.Opaque && catalog.QtBuffers.Has(t.Name)
 }
 
 func (in *interpreter) newQtBuffer(at syntax.Node) Value {

@@ -120,7 +120,7 @@ func (in *interpreter) declare(v *syntax.Var) {
 	} else {
 		in.assign(p, value, v)
 	}
-	if t.IsContainer() && t.Name == "device_vector" && !o.IsReference() {
+	if t.IsDeviceContainer() && !o.IsReference() {
 		in.frame.objects = append(in.frame.objects, o)
 	}
 }

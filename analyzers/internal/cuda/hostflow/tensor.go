@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -31,7 +32,8 @@ func (p *Program) isTensor(t *sema.Type) bool {
 	}
 	return t.Namespace == "at" || t.Namespace == "torch" ||
 		t.Namespace == "" && slices.ContainsFunc(p.Unit.Includes, func(include preproc.Include) bool {
-			return strings.HasPrefix(include.Name, "torch/") || strings.HasPrefix(include.Name, "ATen/")
+			folder, _, nested := strings.Cut(include.Name, "/")
+			return nested && catalog.TensorHeaders.Has(folder)
 		})
 }
 
@@ -42,7 +44,7 @@ func (in *interpreter) tensorMethod(x *syntax.Call, m *syntax.Member, p Pointer)
 		return in.extent(p.member("numel"), in.describe(x))
 	case name == "size" && len(x.Args) == 1 && isLiteral(x.Args[0]):
 		return in.extent(p.member("size "+in.describe(x.Args[0])), in.describe(x))
-	case strings.HasSuffix(name, "data_ptr") && p.Block != nil:
+	case catalog.TensorPointers.Has(name) && p.Block != nil:
 		data := p.member(dataMember)
 		if in.state.Load(data) == nil { // nothing says whether the tensor is on a GPU
 			bytes := number(in.extent(p.member("numel"), in.describe(m.X)+".numel()")).
@@ -51,7 +53,7 @@ func (in *interpreter) tensorMethod(x *syntax.Call, m *syntax.Member, p Pointer)
 				Pointer{Block: in.newBlock(Block{Size: bytes, Origin: m.X, Container: true, foreign: true})})
 		}
 		return in.state.Load(data)
-	case name == "item" || name == "cpu" || name == "to" || name == "copy_":
+	case catalog.TensorWaits.Has(name):
 		in.state.order.forget(in.tick())
 	}
 	return nil

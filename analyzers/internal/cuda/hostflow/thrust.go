@@ -1,6 +1,7 @@
 package hostflow
 
 import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
@@ -12,16 +13,12 @@ func (in *interpreter) thrustOnHost(x *syntax.Call) {
 	if name == nil || !name.In("thrust") || len(x.Args) < 2 {
 		return
 	}
-	switch name.Ident {
-	case "sort", "stable_sort", "reduce", "transform_reduce", "fill", "sequence", "count", "count_if", "min_element",
-		"max_element",
-		"minmax_element", "unique", "reverse", "for_each":
-	default:
+	if !catalog.ThrustAlgorithms.Has(name.Ident) {
 		return
 	}
 	if o := in.ObjectOf(x.Args[0]); o.IsVariable() && in.ObjectType(o).Kind == sema.Pointer {
 		if p, ok := in.eval(x.Args[0]).(Pointer); ok {
-			in.accessRange(p, x.Args[0], name.Ident == "fill" || name.Ident == "sequence")
+			in.accessRange(p, x.Args[0], catalog.ThrustWrites.Has(name.Ident))
 		}
 	}
 }

@@ -272,7 +272,8 @@ func (f folder) run(s syntax.Stmt) (result number, ended bool) {
 		return number{}, s.X != nil
 	case *syntax.Block:
 		for _, inner := range s.List {
-			if result, ended = f.run(inner); ended {
+			result, ended = f.run(inner)
+			if ended {
 				break
 			}
 		}

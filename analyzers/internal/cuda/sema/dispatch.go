@@ -1,10 +1,7 @@
 package sema
 
 import (
-	"cmp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -103,7 +100,7 @@ func (in *Instance) Dispatch(call *syntax.Call) *Dispatch {
 	if d.macro.Binds != "" {
 		args = nil
 		for _, name := range dispatchedTypes(d.macro, call) {
-			args = append(args, Argument{Type: scalarTypes()[name]})
+			args = append(args, Argument{Type: typeNamed(libraryTypes, name)})
 		}
 	}
 	if len(args) == 0 {
@@ -140,22 +137,3 @@ func isString(x syntax.Expr) bool {
 	literal, ok := x.(*syntax.Literal)
 	return ok && literal.Text == `"`
 }
-
-// scalarTypes holds the types that dispatch macros bind, by their names in C++.
-var scalarTypes = sync.OnceValue(func() map[string]*Type {
-	types := map[string]*Type{}
-	for _, s := range catalog.ScalarTypes() {
-		t := cmp.Or(wellKnownType(s.Name), builtinType(s.Name))
-		if namespace, name, ok := strings.Cut(s.Name, "::"); ok {
-			t = &Type{Kind: Floating, Name: name, Namespace: namespace, Size: s.Size}
-			if s.Part != "" {
-				t.Kind, t.Elem = Vector, builtinType(s.Part)
-			}
-		}
-		types[s.Name] = t
-		for _, alias := range s.Aliases {
-			types[alias] = t
-		}
-	}
-	return types
-})

@@ -118,7 +118,7 @@ var layouts = topic{
 		"sizeof(Wide)": 32, "sizeof(Triple)": 16, "sizeof(Field)": 24, "sizeof(Either)": 8, "sizeof(Anonymous)": 16,
 		"sizeof(Derived)": 24, "sizeof(OnEmpty)": 4, "sizeof(Members)": 12, "sizeof(Links)": 32, "sizeof(Small)": 1,
 		"sizeof(Plain)": 4, "sizeof(Old)": 14, "sizeof(Point[10])": 120, "sizeof(dim3)": 12, "sizeof(short3)": 6,
-"sizeof(Point[2][3])": 72,
+		"sizeof(Point[2][3])": 72,
 	},
 }
 

@@ -88,8 +88,12 @@ func (t *Type) key() string {
 	switch t.Kind {
 	case Integer:
 		return integerName(t)
-	case Floating, Vector:
-		return strings.TrimLeft(t.Name, "_")
+	case Floating:
+		return strings.TrimLeft(t.Name, "_") // half is __half
+	case Vector:
+		if t != dim3Type && t.Namespace == "" { // cuComplex is float2
+			return t.Elem.key() + "x" + strconv.Itoa(t.Size)
+		}
 	case Pointer:
 		return t.Elem.key() + "*"
 	case Array:

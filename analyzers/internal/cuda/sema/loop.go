@@ -193,7 +193,7 @@ func (r *loopReader) invariant(x syntax.Expr) bool {
 			o := r.in.info.Object(n)
 			steady = steady && !slices.Contains(r.shape.Assigned, o) && !r.declares(o)
 		case *syntax.Call:
-			steady = steady && catalog.IsSteady(n.Ident())
+			steady = steady && catalog.SteadyFunctions.Has(n.Ident())
 		default:
 			steady = steady && r.in.storageOf(assignedBy(n)) == nil
 		}

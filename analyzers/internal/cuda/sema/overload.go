@@ -72,11 +72,22 @@ func (info *Info) addCandidate(list []*Func, f *Func) []*Func {
 	return append(list, f)
 }
 
-// sameParams goes by the names of template parameters, which each declaration has its own of.
 func (info *Info) sameParams(f, g *Func) bool {
-	return slices.EqualFunc(info.root.paramTypes(f), info.root.paramTypes(g), func(a, b *Type) bool {
-		return a.String() == b.String() || sameType(a, b) == yes
-	})
+	return slices.EqualFunc(info.root.paramTypes(f), info.root.paramTypes(g), redeclares)
+}
+
+// redeclares reports whether two declarations of one function can have these types for a parameter.
+// Each has template parameters of its own, so any two of those are alike.
+func redeclares(a, b *Type) bool {
+	switch {
+	case a.Kind != b.Kind:
+		return false
+	case a.IsAddress():
+		return redeclares(a.Elem, b.Elem)
+	case a.Kind == Struct && a.Record == b.Record:
+		return sameType(a, b) != no
+	}
+	return a.Kind == Generic || a.String() == b.String() || sameType(a, b) == yes
 }
 
 // A rank says how well an argument fits a parameter. The lower is the better.
@@ -161,7 +172,8 @@ func rankOf(from, to *Type, x syntax.Expr) rank {
 	case same == maybe || from.Kind == Enum || to.Kind == Enum:
 		return unranked
 	case from.isArithmetic() && to.isArithmetic():
-		if from.Size < 4 && sameType(to, intType) == yes || from.Kind == Floating && to.Kind == Floating && to.Size == 8 {
+		if from.Size < 4 && sameType(to, intType) == yes ||
+			from.Kind == Floating && to.Kind == Floating && to.Size == 8 {
 			return promoted
 		}
 		return converted

@@ -7,19 +7,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
-// libraryType returns the type that a library gives an undeclared name, or nil.
-func libraryType(name *syntax.Name) *Type {
-	if name.Ident == "" {
-		return nil
-	}
-	if name.Qualifier != nil {
-		if t := scalarTypes()[name.Qualifier.Ident+"::"+name.Ident]; t != nil {
-			return t
-		}
-	}
-	return wellKnownType(name.Ident)
-}
-
 // trait returns the standard type trait that name uses, as in std::is_same<A, B>::value
 // or std::is_same_v<A, B>, and its arguments. It returns "" for any other name.
 func trait(name *syntax.Name, member, suffix string) (string, []syntax.Expr) {

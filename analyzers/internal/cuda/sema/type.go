@@ -3,6 +3,7 @@ package sema
 import (
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
@@ -109,17 +110,18 @@ func (t *Type) Element() *Type {
 
 // IsContainer reports whether t is a library type that keeps its elements in one array.
 func (t *Type) IsContainer() bool {
-	switch t.Name {
-	case "vector", "array", "host_vector", "device_vector":
-		return t.Kind == Opaque && t.Elem != nil &&
-			(t.Namespace == "" || t.Namespace == "std" || t.Namespace == "thrust")
-	}
-	return false
+	return t.Kind == Opaque && t.Elem != nil && catalog.Containers.Has(t.Name) &&
+		(t.Namespace == "" || t.Namespace == "std" || t.Namespace == "thrust")
+}
+
+// IsDeviceContainer reports whether t is a container whose elements lie on the device.
+func (t *Type) IsDeviceContainer() bool {
+	return t.IsContainer() && catalog.DeviceContainers.Has(t.Name)
 }
 
 // IsSmartPointer reports whether t is a unique_ptr or a shared_ptr.
 func (t *Type) IsSmartPointer() bool {
-	return t.Kind == Opaque && t.Elem != nil && (t.Name == "unique_ptr" || t.Name == "shared_ptr")
+	return t.Kind == Opaque && t.Elem != nil && catalog.SmartPointers.Has(t.Name)
 }
 
 func (t *Type) String() string {
@@ -202,50 +204,4 @@ func builtinType(words string) *Type {
 		size = 8
 	}
 	return integer(words, size, has("unsigned"))
-}
-
-// wellKnownType returns the type that standard, CUDA and OpenGL headers give a name, or nil.
-func wellKnownType(name string) *Type {
-	unsigned := name[0] == 'u' || strings.HasPrefix(name, "GLu")
-	switch name {
-	case "int8_t", "uint8_t", "uchar", "GLbyte", "GLubyte":
-		return integer(name, 1, unsigned)
-	case "int16_t", "uint16_t", "ushort", "GLshort", "GLushort":
-		return integer(name, 2, unsigned)
-	case "int32_t", "uint32_t", "uint", "GLint", "GLuint", "GLsizei":
-		return integer(name, 4, unsigned)
-	case "int64_t", "uint64_t", "ptrdiff_t", "ssize_t", "intptr_t", "uintptr_t", "ulong":
-		return integer(name, 8, unsigned)
-	case "size_t":
-		return sizeType
-	case "half", "__half", "nv_bfloat16", "__nv_bfloat16":
-		return &Type{Kind: Floating, Name: name, Size: 2}
-	case "GLfloat":
-		return floatType
-	case "dim3":
-		return dim3Type
-	case "half2", "__half2", "nv_bfloat162", "__nv_bfloat162":
-		return &Type{Kind: Vector, Name: name, Size: 4, Elem: wellKnownType("half")}
-	case "cuComplex", "cuFloatComplex", "cufftComplex":
-		return &Type{Kind: Vector, Name: name, Size: 8, Elem: floatType}
-	case "cuDoubleComplex", "cufftDoubleComplex":
-		return &Type{Kind: Vector, Name: name, Size: 16, Elem: doubleType}
-	}
-	return vectorType(name)
-}
-
-func vectorType(name string) *Type {
-	base, lanes := name[:len(name)-1], int(name[len(name)-1])-'0'
-	if lanes < 1 || lanes > 4 {
-		return nil
-	}
-	switch base {
-	case "uchar", "ushort", "uint", "ulong", "ulonglong":
-		base = "unsigned " + base[1:]
-	case "char", "short", "int", "long", "longlong", "float", "double":
-	default:
-		return nil
-	}
-	lane := builtinType(base)
-	return &Type{Kind: Vector, Name: name, Size: lanes * lane.Size, Elem: lane}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 )
@@ -338,13 +339,13 @@ func (in *Instance) resultType(call *syntax.Call) *Type {
 		switch t := in.NamedType(fun); {
 		case t.IsContainer():
 			return t
-		case fun.Ident == "make_unique" && t.Elem != nil:
+		case catalog.OwnerMakers.Has(fun.Ident) && t.Elem != nil:
 			return &Type{Kind: Opaque, Name: "unique_ptr", Namespace: t.Namespace, Elem: t.Elem}
 		case (fun.Ident == "min" || fun.Ident == "max") && len(call.Args) == 2:
 			return Arithmetic(in.TypeOf(call.Args[0]), in.TypeOf(call.Args[1]))
-		case fun.Ident == "raw_pointer_cast" && len(call.Args) == 1:
+		case catalog.RawPointerCasts.Has(fun.Ident) && len(call.Args) == 1:
 			return in.TypeOf(call.Args[0])
-		case fun.Ident == "atoi" || fun.Ident == "stoi":
+		case catalog.IntegerParsers.Has(fun.Ident):
 			return intType
 		}
 	}
@@ -355,16 +356,15 @@ func (in *Instance) resultType(call *syntax.Call) *Type {
 func (in *Instance) methodType(m *syntax.Member) *Type {
 	t := in.receiverType(m)
 	switch name := m.Name.Ident; {
-	case (name == "data_ptr" || name == "data" || name == "mutable_data_ptr" || name == "const_data_ptr") &&
-		len(m.Name.Args) == 1:
+	case (catalog.TensorPointers.Has(name) || name == "data") && len(m.Name.Args) == 1:
 		return PointerTo(in.TypeArgument(m.Name.Args[0]))
-	case t.Name == "Tensor" && (name == "numel" || name == "size" || name == "stride" || name == "dim"):
+	case t.Name == "Tensor" && catalog.TensorExtents.Has(name):
 		return longType
 	case t.IsContainer() && name == "data", t.IsSmartPointer() && name == "get":
 		return PointerTo(t.Element())
 	case t.IsContainer() && name == "size":
 		return sizeType
-	case t.IsContainer() && (name == "at" || name == "front" || name == "back"):
+	case t.IsContainer() && catalog.ContainerElements.Has(name):
 		return t.Elem
 	}
 	return unknownType

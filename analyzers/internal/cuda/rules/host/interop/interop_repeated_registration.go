@@ -3,6 +3,7 @@ package interop
 import (
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -59,8 +60,7 @@ func checkRepetition(p *check.Pass, call *hostflow.Call) {
 
 // isFrameCallback reports whether a toolkit calls f to draw each frame.
 func isFrameCallback(p *check.Pass, f *sema.Func) bool {
-	if f.Record != nil && slices.Contains([]string{"paintGL", "paintEvent", "OnPaint", "OnRender", "onRender"},
-		f.Name) {
+	if f.Record != nil && catalog.PaintHandlers.Has(f.Name) {
 		return true
 	}
 	const reach = 4 // the setter, a parenthesis, perhaps an ampersand, and the name

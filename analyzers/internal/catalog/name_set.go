@@ -1,0 +1,94 @@
+package catalog
+
+import (
+	_ "embed"
+	"path"
+	"slices"
+	"strings"
+)
+
+//go:embed names.txt
+var nameRows string
+
+// A NameSet holds the names of the functions, methods or types that have something in common.
+type NameSet struct {
+	words              []string
+	included, excluded []wildcard
+}
+
+// A wildcard is a pattern for path.Match, with its longest literal part, which rules out most names quickly.
+type wildcard struct{ pattern, literal string }
+
+func newWildcard(pattern string) wildcard {
+	w := wildcard{pattern: pattern}
+	beforeClass, _, _ := strings.Cut(pattern, "[")
+	for _, part := range strings.FieldsFunc(beforeClass, func(r rune) bool { return r == '*' || r == '?' }) {
+		if len(part) > len(w.literal) {
+			w.literal = part
+		}
+	}
+	return w
+}
+
+func matchesAny(wildcards []wildcard, name string) bool {
+	for _, w := range wildcards {
+		if !strings.Contains(name, w.literal) {
+			continue
+		}
+		if matches, _ := path.Match(w.pattern, name); matches {
+			return true
+		}
+	}
+	return false
+}
+
+// Has reports whether name is in the set.
+func (s *NameSet) Has(name string) bool {
+	return (slices.Contains(s.words, name) || matchesAny(s.included, name)) && !matchesAny(s.excluded, name)
+}
+
+// OccursIn reports whether text contains one of the set's words.
+func (s *NameSet) OccursIn(text string) bool {
+	return slices.ContainsFunc(s.words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+var nameSets = loadNameSets()
+
+func nameSet(key string) *NameSet {
+	if nameSets[key] == nil {
+		panic("names.txt has no set " + key)
+	}
+	return nameSets[key]
+}
+
+func loadNameSets() map[string]*NameSet {
+	sets := map[string]*NameSet{}
+	var set *NameSet
+	for line := range strings.Lines(nameRows) {
+		switch line[0] {
+		case '#':
+		case '[':
+			set = &NameSet{}
+			sets[strings.Trim(line, "[]\r\n")] = set
+		default:
+			for word := range strings.FieldsSeq(line) {
+				set.add(word, sets)
+			}
+		}
+	}
+	return sets
+}
+
+func (s *NameSet) add(word string, earlier map[string]*NameSet) {
+	switch {
+	case word[0] == '@':
+		other := earlier[word[1:]]
+		s.words, s.included = append(s.words, other.words...), append(s.included, other.included...)
+	case word[0] == '!':
+		s.excluded = append(s.excluded, newWildcard(word[1:]))
+	case strings.ContainsAny(word, "*?["):
+		s.included = append(s.included, newWildcard(word))
+	default:
+		s.words = append(s.words, word)
+	}
+}

@@ -1,0 +1,46 @@
+package sema
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+)
+
+// libraryTypes holds the numeric types of the catalog by name.
+var libraryTypes = loadLibraryTypes()
+
+func loadLibraryTypes() map[string]*Type {
+	types := map[string]*Type{"size_t": sizeType, "dim3": dim3Type}
+	for _, row := range catalog.NumericTypes() {
+		t := &Type{Kind: Integer, Name: row.Name, Size: row.Size, Unsigned: row.Unsigned}
+		if namespace, name, ok := strings.Cut(row.Name, "::"); ok {
+			t.Namespace, t.Name = namespace, name
+		}
+		switch {
+		case row.Floating:
+			t.Kind = Floating
+		case row.Lanes > 0:
+			t.Kind, t.Elem = Vector, typeNamed(types, row.Of)
+			t.Size = row.Lanes * t.Elem.Size
+		case row.Of != "":
+			t = typeNamed(types, row.Of)
+		}
+		types[row.Name] = t
+	}
+	return types
+}
+
+// typeNamed returns one of types, or else the type that keywords spell.
+func typeNamed(types map[string]*Type, name string) *Type {
+	return cmp.Or(types[name], builtinType(name))
+}
+
+// libraryType returns the type that a library gives an undeclared name, or nil.
+func libraryType(name *syntax.Name) *Type {
+	if t := libraryTypes[name.Ident]; t != nil || name.Qualifier == nil {
+		return t
+	}
+	return libraryTypes[name.Qualifier.Ident+"::"+name.Ident]
+}
