@@ -30,7 +30,7 @@ func checkPerfOrigins(pass *lint.Pass, s *script.Script) {
 			continue
 		}
 		reads, _ := stat.First(perf.Reads)
-		f := pass.Report(perfOriginMissing, cmdline.SpanOf(stat.Program, stat.Args[0]),
+		f := pass.Report(perfOriginMissing, cmdline.SpanOf(stat.Call.Program, stat.Call.Args[0]),
 			"%s also counts the integrated GPU and devices, so it need not match %s", reads.Name, core.Name)
 		f.Detail = fmt.Sprintf("If %s comes out far above %s, this run will not show why.",
 			markdown.Code(reads.Name), markdown.Code(core.Name))

@@ -25,11 +25,13 @@ func checkDebugBuilds(pass *lint.Pass, s *script.Script) {
 		if !ok || debug.Doubtful {
 			continue
 		}
-		f := pass.Report(profiledDebugBuild, cmdline.SpanOf(inv.Program, inv.App[0]),
-			"%s is built with %s, so %s measures unoptimised kernels", inv.Written(inv.App[0]), debug.Text, inv.Tool)
+		f := pass.Report(profiledDebugBuild, cmdline.SpanOf(inv.Call.Program, inv.App[0]),
+			"%s is built with %s, so %s measures unoptimised kernels", inv.Call.Written(inv.App[0]), debug.Text,
+			inv.Tool)
 		f.Detail = "They can be many times slower than those of a release build, and have other bottlenecks."
 		pass.Relate(f, debug.Span, "this turns off optimisation")
-		offer(f, lint.Review, "Build with -lineinfo in place of "+debug.Text, build.Replace(debug.Word, "-lineinfo"))
+		offer(f, lint.Review, "Build with -lineinfo in place of "+debug.Text,
+			build.Call.Replace(debug.Word, "-lineinfo"))
 	}
 }
 

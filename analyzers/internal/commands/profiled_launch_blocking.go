@@ -28,7 +28,7 @@ func checkLaunchBlocking(pass *lint.Pass, s *script.Script) {
 		if !traces || !set || !a.Value.Is("1") {
 			continue
 		}
-		f := pass.Report(profiledLaunchBlocking, inv.Program.Span,
+		f := pass.Report(profiledLaunchBlocking, inv.Call.Program.Span,
 			"%s=1 makes every launch wait, so the timeline of %s shows no overlap", launchBlocking, inv.Tool)
 		f.Detail = "Each launch will seem to take as long as its kernel, and the GPU will sit idle between kernels."
 		pass.Relate(f, a.Span, "set here")

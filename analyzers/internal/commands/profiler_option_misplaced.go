@@ -60,9 +60,9 @@ func checkApplicationArguments(pass *lint.Pass, inv *profiler.Invocation) {
 func applicationName(inv *profiler.Invocation) string {
 	app := inv.App
 	if cmdline.IsInterpreter(app[0].Program()) && len(app) > 1 && !strings.HasPrefix(app[1].Text, "-") {
-		return inv.Written(app[1])
+		return inv.Call.Written(app[1])
 	}
-	return inv.Written(app[0])
+	return inv.Call.Written(app[0])
 }
 
 // offerMove offers a fix whose title names each option that it moves.

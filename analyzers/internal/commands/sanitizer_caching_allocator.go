@@ -45,7 +45,7 @@ func checkCachingAllocator(pass *lint.Pass, s *script.Script) {
 		if !usesTorch(pass, inv.App) {
 			continue
 		}
-		f := pass.Report(sanitizerCachingAllocator, inv.Program.Span,
+		f := pass.Report(sanitizerCachingAllocator, inv.Call.Program.Span,
 			"PyTorch's caching allocator hides overruns from %s", inv.Tool)
 		f.Detail = "An access past the end of a tensor usually stays inside one of the allocator's large blocks, " +
 			"where it looks valid."

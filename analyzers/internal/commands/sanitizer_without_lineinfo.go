@@ -22,10 +22,11 @@ func checkLineinfo(pass *lint.Pass, s *script.Script) {
 	}
 	for inv, build := range builtAndRun(s, profiler.Sanitizer, profiler.Memcheck) {
 		if build.LacksLines() {
-			f := pass.Report(sanitizerWithoutLineinfo, cmdline.SpanOf(inv.Program, inv.App[0]),
-				"%s is built without -lineinfo, so %s will name no source lines", inv.Written(inv.App[0]), inv.Tool)
+			f := pass.Report(sanitizerWithoutLineinfo, cmdline.SpanOf(inv.Call.Program, inv.App[0]),
+				"%s is built without -lineinfo, so %s will name no source lines", inv.Call.Written(inv.App[0]),
+				inv.Tool)
 			f.Detail = "Each error will give only a kernel and an offset in its machine code."
-			pass.Relate(f, build.Span(), "built here")
+			pass.Relate(f, build.Call.Span(), "built here")
 			offer(f, lint.Safe, "Build with -lineinfo", build.AddLines())
 		}
 	}

@@ -39,14 +39,14 @@ func checkRetiredTools(pass *lint.Pass, s *script.Script) {
 	adapts := !s.Quoted && versionTest.MatchString(s.Doc.Text)
 	for _, cmd := range s.Commands {
 		inv, ok := profiler.Parse(cmd)
-		if !ok || removedIn[inv.Tool] == 0 || len(inv.Args) == 0 {
+		if !ok || removedIn[inv.Tool] == 0 || len(inv.Call.Args) == 0 {
 			continue
 		}
 		if _, imports := inv.Option("-i", "--import-profile"); imports || cmd.Answered || adapts {
 			continue
 		}
 		t, removed := inv.Translate(gpu), removedIn[inv.Tool]
-		span := inv.Program.Span
+		span := inv.Call.Program.Span
 		var f *lint.Finding
 		switch nvprof := inv.Tool == profiler.Nvprof; {
 		case toolkit.Major >= removed:

@@ -48,9 +48,8 @@ type Input struct {
 
 // An Outcome is the analysis of one input, or why there is none.
 type Outcome struct {
-	Input
-	workspace.Plan
-
+	Input    Input
+	Plan     workspace.Plan
 	Analysis *analyzers.Analysis
 	// Findings are those of Analysis, with what the source adds to a log's.
 	Findings []*analyzers.Finding
@@ -61,8 +60,8 @@ type Outcome struct {
 
 // File returns the outcome as a report takes it. Name says what to call a path.
 func (o *Outcome) File(name func(path string) string) *report.File {
-	stats := report.NewStats(o.Analysis, name(o.Build))
-	file := report.NewFile(o.Name, o.Key, o.Analysis.Document(), o.Findings, stats)
+	stats := report.NewStats(o.Analysis, name(o.Plan.Build))
+	file := report.NewFile(o.Input.Name, o.Plan.Key, o.Analysis.Document(), o.Findings, stats)
 	file.Fatal = len(o.Analysis.Failures()) > 0 || stats.Unchecked != "" && o.isWanted()
 	return file
 }
@@ -71,15 +70,16 @@ func (o *Outcome) File(name func(path string) string) *report.File {
 // binary files, and code in other languages.
 func (o *Outcome) isWanted() bool {
 	supported := o.Analysis.Stats().Kind != analyzers.Unsupported
-	return !o.Discovered || supported && (analyzers.IsSource(o.Path) || analyzers.IsScript(o.Path))
+	return !o.Input.Discovered || supported && (analyzers.IsSource(o.Input.Path) || analyzers.IsScript(o.Input.Path))
 }
 
 // isBystander reports whether the input is a file in a folder that turned out to be none of warplint's business.
 func (o *Outcome) isBystander() bool {
 	if o.Err != nil {
-		return o.Discovered && errors.Is(o.Err, workspace.ErrBinary)
+		return o.Input.Discovered && errors.Is(o.Err, workspace.ErrBinary)
 	}
-	return o.Discovered && analyzers.IsOtherLanguage(o.Path) && o.Analysis.Stats().Kind == analyzers.Unrelated
+	return o.Input.Discovered && analyzers.IsOtherLanguage(o.Input.Path) &&
+		o.Analysis.Stats().Kind == analyzers.Unrelated
 }
 
 // A Runner checks inputs against one state of the files.
@@ -133,8 +133,9 @@ func (r *Runner) Run(ctx context.Context, inputs []Input) iter.Seq[*Outcome] {
 				continue
 			}
 			if o.Err == nil {
-				followed := r.tracker.Search(ctx, r.Engine, r.Files, o.Path, o.Scope, r.Roots).Follow(o.Analysis)
-				o.Findings, o.Inputs = followed.Findings, append(o.Inputs, followed.Inputs...)
+				followed := r.tracker.Search(ctx, r.Engine, r.Files, o.Input.Path, o.Input.Scope, r.Roots).
+					Follow(o.Analysis)
+				o.Findings, o.Plan.Inputs = followed.Findings, append(o.Plan.Inputs, followed.Inputs...)
 				o.Findings = r.withVerifiedFixes(ctx, o.Analysis, o.Findings)
 			}
 			if ctx.Err() != nil || !yield(o) {
@@ -190,10 +191,10 @@ func (r *Runner) analyze(ctx context.Context, o *Outcome) {
 	}()
 	o.Err = ctx.Err()
 	if o.Err == nil {
-		o.Plan = r.Files.Plan(o.Path, o.Scope)
-		o.FormerKeys = r.Files.FormerKeys(o.Path, o.Scope)
-		o.Options.FindingsOnly = true
-		o.Analysis, o.Err = r.read(ctx, o.Input, o.Options)
+		o.Plan = r.Files.Plan(o.Input.Path, o.Input.Scope)
+		o.FormerKeys = r.Files.FormerKeys(o.Input.Path, o.Input.Scope)
+		o.Plan.Options.FindingsOnly = true
+		o.Analysis, o.Err = r.read(ctx, o.Input, o.Plan.Options)
 	}
 	if o.Err == nil {
 		r.withVerifiedFixes(ctx, o.Analysis, o.Analysis.Findings()) // on this core; the analysis keeps the verdicts

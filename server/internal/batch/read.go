@@ -94,13 +94,12 @@ func (r *Runner) digest(
 
 // A counted is a stream whose bytes show in a runner's progress.
 type counted struct {
-	io.Reader
-
+	stream io.Reader
 	runner *Runner
 }
 
 func (c counted) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
+	n, err := c.stream.Read(p)
 	c.runner.streamed.Add(int64(n))
 	return n, err
 }

@@ -25,8 +25,7 @@ const (
 // A project follows the CMake files that lead to one source file. It takes no
 // branch, so a macro or an architecture counts only if it is set on every path.
 type project struct {
-	flags
-
+	flags     flags
 	source    string
 	files     Files
 	variables map[string]string
@@ -65,10 +64,10 @@ func ParseCMake(path, text string) *CMakeFile {
 func FromCMake(path string, lists []*CMakeFile, files Files) analyzers.Target {
 	p := &project{source: path, files: files, variables: map[string]string{}, targets: map[string]bool{}}
 	for i, list := range lists {
-		p.dir, p.blocks = list.dir, nil
-		p.variables["CMAKE_CURRENT_SOURCE_DIR"], p.variables["CMAKE_CURRENT_LIST_DIR"] = p.dir, p.dir
+		p.flags.dir, p.blocks = list.dir, nil
+		p.variables["CMAKE_CURRENT_SOURCE_DIR"], p.variables["CMAKE_CURRENT_LIST_DIR"] = p.flags.dir, p.flags.dir
 		if i == 0 {
-			p.variables["CMAKE_SOURCE_DIR"] = p.dir
+			p.variables["CMAKE_SOURCE_DIR"] = p.flags.dir
 		}
 		for _, c := range list.commands {
 			if !p.block(c) && len(c.args) > 0 {
@@ -78,7 +77,7 @@ func FromCMake(path string, lists []*CMakeFile, files Files) analyzers.Target {
 	}
 	p.options(strings.ReplaceAll(p.variables["CMAKE_CUDA_FLAGS"]+" "+p.variables["CUDA_NVCC_FLAGS"], ";", " "))
 	p.addArchitectures(strings.Split(p.variables["CMAKE_CUDA_ARCHITECTURES"], ";"))
-	target := p.target(files)
+	target := p.flags.target(files)
 	target.Toolkit = cmp.Or(versionInPaths(p.variables["CMAKE_CUDA_COMPILER"], p.variables["CUDAToolkit_ROOT"],
 		p.variables["CUDA_TOOLKIT_ROOT_DIR"]), p.minimum)
 	return target
@@ -106,7 +105,7 @@ func (p *project) run(name string, args []string) {
 	certain := !slices.Contains(p.blocks, true)
 	switch first, rest := args[0], args[1:]; name {
 	case "project":
-		p.variables["PROJECT_NAME"], p.variables["PROJECT_SOURCE_DIR"] = first, p.dir
+		p.variables["PROJECT_NAME"], p.variables["PROJECT_SOURCE_DIR"] = first, p.flags.dir
 	case "set":
 		if i := slices.Index(rest, "CACHE"); i >= 0 {
 			rest = rest[:i]
@@ -122,7 +121,7 @@ func (p *project) run(name string, args []string) {
 		}
 	case "add_executable", "add_library", "cuda_add_executable", "cuda_add_library", "target_sources":
 		p.targets[first] = p.targets[first] ||
-			slices.ContainsFunc(rest, func(file string) bool { return absolute(p.dir, file) == p.source })
+			slices.ContainsFunc(rest, func(file string) bool { return absolute(p.flags.dir, file) == p.source })
 	case "include_directories", "cuda_include_directories":
 		p.addIncludes(args)
 	case "target_include_directories": // another target may pass its folders on to this file's
@@ -141,7 +140,7 @@ func (p *project) configure(name string, args []string) {
 	}
 	switch name {
 	case "add_definitions", "add_compile_options", "target_compile_options":
-		p.read(known(args), p.files, 0)
+		p.flags.read(known(args), p.files, 0)
 	case "add_compile_definitions":
 		p.addDefines(args)
 	case "target_compile_definitions":
@@ -203,19 +202,19 @@ func known(words []string) []string {
 	})
 }
 
-func (p *project) options(line string) { p.read(known(splitCommand(line)), p.files, 0) }
+func (p *project) options(line string) { p.flags.read(known(splitCommand(line)), p.files, 0) }
 
 func (p *project) addIncludes(dirs []string) {
 	if !slices.Contains(dirs, "SYSTEM") {
 		for _, dir := range known(dirs) {
-			p.includes = append(p.includes, absolute(p.dir, dir))
+			p.flags.includes = append(p.flags.includes, absolute(p.flags.dir, dir))
 		}
 	}
 }
 
 func (p *project) addDefines(defines []string) {
 	for _, define := range known(defines) {
-		p.defines = append(p.defines, strings.TrimPrefix(define, "-D"))
+		p.flags.defines = append(p.flags.defines, strings.TrimPrefix(define, "-D"))
 	}
 }
 
@@ -227,6 +226,6 @@ func (p *project) addArchitectures(words []string) {
 			return
 		}
 		number, _ := strconv.Atoi(m[1])
-		p.architectures = append(p.architectures, number)
+		p.flags.architectures = append(p.flags.architectures, number)
 	}
 }

@@ -47,11 +47,11 @@ func (c *checker) check(ctx context.Context, inputs []batch.Input, add func(*rep
 	said := map[string]bool{}
 	for o := range c.analyze(ctx, nil, inputs) {
 		if o.Err != nil {
-			c.fail(o.Name, o.Err)
-			add(report.Unread(o.Name, workspace.Cause(o.Err)))
+			c.fail(o.Input.Name, o.Err)
+			add(report.Unread(o.Input.Name, workspace.Cause(o.Err)))
 			continue
 		}
-		for _, problem := range o.Problems {
+		for _, problem := range o.Plan.Problems {
 			if !said[problem] {
 				said[problem] = true
 				say(c.stderr, "%s", problem)
@@ -75,11 +75,11 @@ func (c *checker) judge(o *batch.Outcome) *report.File {
 	c.troubled = c.troubled || file.Fatal
 	if file.Fatal || file.Stats.Kind != analyzers.Unsupported { // the summary counts the others
 		for _, limit := range file.Stats.Limits {
-			say(c.stderr, "%s: %s", o.Name, limit)
+			say(c.stderr, "%s: %s", o.Input.Name, limit)
 		}
 	}
 	for _, failure := range o.Analysis.Failures() {
-		c.fail(o.Name, errors.New("please report this internal error: "+failure.Cause+"\n"+failure.Stack))
+		c.fail(o.Input.Name, errors.New("please report this internal error: "+failure.Cause+"\n"+failure.Stack))
 	}
 	return file
 }

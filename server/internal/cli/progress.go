@@ -64,17 +64,16 @@ func (p *progress) draw(text string) {
 func (p *progress) beside(out io.Writer) io.Writer { return besideProgress{p, out} }
 
 type besideProgress struct {
-	*progress
-
-	out io.Writer
+	progress *progress
+	out      io.Writer
 }
 
 func (b besideProgress) Write(data []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.draw("")
+	b.progress.mu.Lock()
+	defer b.progress.mu.Unlock()
+	b.progress.draw("")
 	if len(data) > 0 {
-		b.midLine = data[len(data)-1] != '\n'
+		b.progress.midLine = data[len(data)-1] != '\n'
 	}
 	return b.out.Write(data)
 }

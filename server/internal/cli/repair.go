@@ -29,11 +29,10 @@ func (r repair) paths() []string {
 // A repairer fixes inputs in rounds, until nothing is left to fix. The fixes of one
 // round touch nothing that another's were verified against.
 type repairer struct {
-	*checker
-	repair
-
-	levels []analyzers.FixLevel
-	bounds *bounds
+	checker *checker
+	request repair
+	levels  []analyzers.FixLevel
+	bounds  *bounds
 	// jobs holds one for each input, in order, and readers those that read each path.
 	jobs      []*job
 	readers   map[string][]*job
@@ -42,8 +41,7 @@ type repairer struct {
 
 // A job is one input of a repair.
 type job struct {
-	batch.Input
-
+	input batch.Input
 	// analysis is nil if the input could not be read.
 	analysis *analyzers.Analysis
 	// choices holds the fixes of each finding, and edited the paths that they edit.
@@ -56,11 +54,11 @@ type job struct {
 // repair applies fixes to the inputs that args named.
 func (c *checker) repair(ctx context.Context, args []string, inputs []batch.Input, levels []analyzers.FixLevel) repair {
 	r := &repairer{
-		checker: c, repair: repair{map[string]string{}, map[string]string{}},
+		checker: c, request: repair{map[string]string{}, map[string]string{}},
 		levels: levels, bounds: newBounds(args, inputs), revisions: map[string]int{},
 	}
 	for _, in := range inputs {
-		r.jobs = append(r.jobs, &job{Input: in, stale: true})
+		r.jobs = append(r.jobs, &job{input: in, stale: true})
 	}
 	for ctx.Err() == nil {
 		r.refresh(ctx)
@@ -73,7 +71,7 @@ func (c *checker) repair(ctx context.Context, args []string, inputs []batch.Inpu
 	for _, path := range slices.Sorted(maps.Keys(r.bounds.escapes)) {
 		say(c.stderr, "%s: not fixed: it is a link to a file outside the checked folder", c.name(path))
 	}
-	return r.repair
+	return r.request
 }
 
 // refresh analyses the inputs that are stale.
@@ -82,13 +80,13 @@ func (r *repairer) refresh(ctx context.Context) {
 	var inputs []batch.Input
 	for _, j := range r.jobs {
 		if j.stale {
-			*j = job{Input: j.Input}
-			stale[j.Path], inputs = j, append(inputs, j.Input)
+			*j = job{input: j.input}
+			stale[j.input.Path], inputs = j, append(inputs, j.input)
 		}
 	}
-	for o := range r.analyze(ctx, maps.Clone(r.after), inputs) {
+	for o := range r.checker.analyze(ctx, maps.Clone(r.request.after), inputs) {
 		if o.Err == nil {
-			r.gather(stale[o.Path], o)
+			r.gather(stale[o.Input.Path], o)
 		}
 	}
 	r.readers = map[string][]*job{}
@@ -101,8 +99,8 @@ func (r *repairer) refresh(ctx context.Context) {
 
 func (r *repairer) gather(j *job, o *batch.Outcome) {
 	j.choices = fix.Gather(o.Findings, func(path string) bool {
-		excluded := o.Config != nil && path != o.Path && o.Config.Excludes(path)
-		return !excluded && r.revisions[path] < maxRevisions && r.bounds.allow(path, o.Scope.Root)
+		excluded := o.Plan.Config != nil && path != o.Input.Path && o.Plan.Config.Excludes(path)
+		return !excluded && r.revisions[path] < maxRevisions && r.bounds.allow(path, o.Input.Scope.Root)
 	}, r.levels...)
 	for _, choice := range slices.Concat(j.choices...) {
 		for _, edit := range choice.Edits {
@@ -119,9 +117,9 @@ func (r *repairer) gather(j *job, o *batch.Outcome) {
 // reads returns the paths whose change outdates j's analysis.
 func (j *job) reads() []string {
 	if j.analysis == nil {
-		return []string{j.Path}
+		return []string{j.input.Path}
 	}
-	paths := slices.Concat([]string{j.Path}, j.edited, j.analysis.Inputs())
+	paths := slices.Concat([]string{j.input.Path}, j.edited, j.analysis.Inputs())
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
@@ -171,7 +169,7 @@ func (r *repairer) verify(ctx context.Context, round []*job) [][]analyzers.Edit 
 			scope.Readers = append(scope.Readers, other.analysis)
 		}
 		cores.Go(func() error {
-			files[i] = r.engine.Repair(ctx, scope, j.choices).Files()
+			files[i] = r.checker.engine.Repair(ctx, scope, j.choices).Files()
 			return nil
 		})
 	}
@@ -183,10 +181,10 @@ func (r *repairer) apply(files [][]analyzers.Edit) {
 	for _, edits := range files {
 		doc := edits[0].Doc
 		if r.revisions[doc.Path] == 0 {
-			r.before[doc.Path] = doc.Text
+			r.request.before[doc.Path] = doc.Text
 		}
 		r.revisions[doc.Path]++
-		r.after[doc.Path] = analyzers.Apply(edits...)
+		r.request.after[doc.Path] = analyzers.Apply(edits...)
 		for _, j := range r.readers[doc.Path] {
 			j.stale = true
 		}

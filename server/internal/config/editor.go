@@ -17,9 +17,8 @@ type Section map[string]json.RawMessage
 
 // Editor is what an editor's settings choose for one workspace folder.
 type Editor struct {
-	Settings
-
-	Enable bool
+	Settings Settings
+	Enable   bool
 	// LogLevel is error, warn, info or debug.
 	LogLevel string
 	// Problems has a sentence for each value that was left out.
@@ -37,15 +36,15 @@ func ParseEditor(root string, sections ...Section) Editor {
 	e := Editor{Enable: true, LogLevel: "info"}
 	r.decode("enable", "true or false", &e.Enable)
 	readSetting(&r, "logLevel", &e.LogLevel, parseLogLevel)
-	readSetting(&r, "toolkit", &e.Target.Toolkit, analyzers.ParseVersion)
-	readSetting(&r, "platform", &e.Target.Platform, parsePlatform)
-	e.Target.Architectures = readSettings(&r, "architectures", parseArchitecture)
-	e.Target.Defines = readSettings(&r, "defines", parseDefine)
-	e.Target.IncludePaths = readSettings(&r, "includePaths", func(path string) (string, error) {
+	readSetting(&r, "toolkit", &e.Settings.Target.Toolkit, analyzers.ParseVersion)
+	readSetting(&r, "platform", &e.Settings.Target.Platform, parsePlatform)
+	e.Settings.Target.Architectures = readSettings(&r, "architectures", parseArchitecture)
+	e.Settings.Target.Defines = readSettings(&r, "defines", parseDefine)
+	e.Settings.Target.IncludePaths = readSettings(&r, "includePaths", func(path string) (string, error) {
 		return pathParser(root)(strings.Replace(path, "${workspaceFolder}", ".", 1))
 	})
 	// Outside a workspace folder, a relative path leads nowhere.
-	e.Target.IncludePaths = slices.DeleteFunc(e.Target.IncludePaths, func(path string) bool {
+	e.Settings.Target.IncludePaths = slices.DeleteFunc(e.Settings.Target.IncludePaths, func(path string) bool {
 		return !filepath.IsAbs(path)
 	})
 
@@ -54,7 +53,7 @@ func ParseEditor(root string, sections ...Section) Editor {
 	for _, name := range slices.Sorted(maps.Keys(rules)) {
 		_, nameErr := parseRuleName(name)
 		if severity, err := parseSeverity(rules[name]); r.ok("rules", nameErr) && r.ok("rules", err) {
-			e.setSeverity(name, severity)
+			e.Settings.setSeverity(name, severity)
 		}
 	}
 	e.Problems = r.problems

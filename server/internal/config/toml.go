@@ -9,8 +9,8 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/warplint/warplint/analyzers"
-	"github.com/warplint/warplint/server/internal/position"
 	"github.com/warplint/warplint/internal/rawtext"
+	"github.com/warplint/warplint/server/internal/position"
 )
 
 // A token is a key's part or a value, with its place in the file.

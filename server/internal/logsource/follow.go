@@ -77,7 +77,7 @@ func (s *Search) describe(place analyzers.Place, site Site, certain bool) string
 		return "this may be " + what
 	case site.Edited:
 		return what + ", edited since"
-	case s.source(site.Doc.Path).newer:
+	case s.source(site.Doc.Path).version.newer:
 		return what + ", in a file that is newer than the log"
 	}
 	return what

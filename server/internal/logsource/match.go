@@ -48,10 +48,10 @@ func (s *Search) locateLine(place analyzers.Place) (m Match) {
 	}
 	candidates, shared := s.closest(place.File, parts)
 	candidates = slices.DeleteFunc(candidates, func(src *source) bool {
-		start, _ := src.ran.Line(max(place.Line-1, 0))
-		return start == len(src.ran.Text()) // too short to be the file
+		start, _ := src.version.ran.Line(max(place.Line-1, 0))
+		return start == len(src.version.ran.Text()) // too short to be the file
 	})
-	mentions := func(src *source) bool { return strings.Contains(src.ran.Text(), lastName(place.Kernel)) }
+	mentions := func(src *source) bool { return strings.Contains(src.version.ran.Text(), lastName(place.Kernel)) }
 	if slices.ContainsFunc(candidates, mentions) {
 		candidates = slices.DeleteFunc(candidates, func(src *source) bool { return !mentions(src) })
 	}
@@ -98,8 +98,8 @@ func (s *Search) closest(written string, parts []string) (best []*source, shared
 
 // site returns a line, counted from 1, without its indent. For line 0 it returns the first.
 func (src *source) site(line int) Site {
-	start, end := src.ran.Line(max(line-1, 0))
-	text := strings.TrimRight(src.ran.Text()[start:end], " \t")
+	start, end := src.version.ran.Line(max(line-1, 0))
+	text := strings.TrimRight(src.version.ran.Text()[start:end], " \t")
 	span, intact := src.moves().
 		of(analyzers.Span{Start: start + len(text) - len(strings.TrimLeft(text, " \t")), End: start + len(text)})
 	return Site{src.doc, span, !intact}

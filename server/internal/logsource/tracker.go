@@ -78,8 +78,8 @@ func (t *Tracker) Search(
 
 // A source is a file that a log may name.
 type source struct {
-	doc *analyzers.Document
-	*version
+	doc      *analyzers.Document
+	version  *version
 	moves    func() moves
 	plan     func() workspace.Plan
 	analysis func() *analyzers.Analysis
@@ -125,7 +125,7 @@ func (s *Search) source(path string) *source {
 	}
 	src := &source{doc: &analyzers.Document{Path: path, Text: text}}
 	src.version, _ = first.(*version)
-	src.moves = sync.OnceValue(func() moves { return movesBetween(src.ran.Text(), text) })
+	src.moves = sync.OnceValue(func() moves { return movesBetween(src.version.ran.Text(), text) })
 	src.plan = sync.OnceValue(func() workspace.Plan { return s.files.Plan(path, s.scope) })
 	src.analysis = sync.OnceValue(func() *analyzers.Analysis {
 		if !analyzers.IsSource(path) {
@@ -148,11 +148,11 @@ const maxSourceSize = 16 << 20
 // the log, or the span's kernel has been edited.
 func (src *source) changedAround(span analyzers.Span) bool {
 	i := src.kernelAt(span.Start)
-	if src.newer || i < 0 {
-		return src.newer
+	if src.version.newer || i < 0 {
+		return src.version.newer
 	}
 	kernel := src.kernels()[i].Span
-	return !strings.Contains(src.ran.Text(), src.doc.Text[kernel.Start:kernel.End])
+	return !strings.Contains(src.version.ran.Text(), src.doc.Text[kernel.Start:kernel.End])
 }
 
 // kernelAt returns the index of the kernel that holds offset, or -1.

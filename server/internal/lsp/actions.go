@@ -20,9 +20,8 @@ const maxSelected = 20
 
 // A menu collects the code actions of one request.
 type menu struct {
-	*locator
-
-	res *result
+	locator *locator
+	res     *result
 	// files is newer than res.
 	files *workspace.Snapshot
 	// scope is what its fixes are verified against.
@@ -43,7 +42,7 @@ func (s *server) codeAction(ctx context.Context, params *protocol.CodeActionPara
 	var selected []*analyzers.Finding
 	if wants(params.Context.Only, protocol.CodeActionKindQuickFix) {
 		m.addCorrections(params.Range)
-		selected = s.selection(res, m.shown(res), params)
+		selected = s.selection(res, m.locator.shown(res), params)
 	}
 	for _, f := range s.engine.Verify(ctx, m.scope, selected) {
 		m.addFixes(f)
@@ -72,7 +71,7 @@ func (s *server) fixScope(res *result) analyzers.FixScope {
 	for _, doc := range s.documents {
 		other := doc.last
 		hasSource := other != nil && other.analysis != nil && !other.isLog()
-		if hasSource && slices.Contains(other.analysis.Inputs(), res.path) {
+		if hasSource && slices.Contains(other.analysis.Inputs(), res.buffer.path) {
 			scope.Readers = append(scope.Readers, other.analysis)
 		}
 	}
@@ -99,9 +98,9 @@ func (s *server) selection(
 	named := map[identity]bool{}
 	for _, d := range params.Context.Diagnostics {
 		code, _ := d.Code.(protocol.String)
-		named[identity{code, s.client.span(res.lines, d.Range)}] = true
+		named[identity{code, s.client.span(res.buffer.lines, d.Range)}] = true
 	}
-	span := s.client.span(res.lines, params.Range)
+	span := s.client.span(res.buffer.lines, params.Range)
 	for _, f := range findings {
 		if f.Span.Start <= span.End && span.Start <= f.Span.End || named[identity{protocol.String(f.Rule.ID), f.Span}] {
 			selected = append(selected, f)
@@ -120,7 +119,7 @@ func (m *menu) addFixes(f *analyzers.Finding) {
 		if fix.Level == analyzers.Shown {
 			// A title such as "Run this" must not promise that choosing it runs anything.
 			title, name := fix.Title+" (show the text)", commandShowText
-			if m.server.client.extras.CopyCommand {
+			if m.locator.server.client.extras.CopyCommand {
 				title, name = fix.Title+" (copy to the clipboard)", commandCopyText
 			}
 			m.addQuickFix(f, title).Command = newCommand(title, name, fix.Text)
@@ -142,8 +141,8 @@ func sameFix(a, b analyzers.Fix) bool {
 
 // addFixAll leaves other files alone, since editors run it on saving this one.
 func (m *menu) addFixAll(ctx context.Context) {
-	choices := fix.Gather(m.res.findings(), func(path string) bool { return path == m.res.path }, analyzers.Safe)
-	edits := slices.Concat(m.server.engine.Repair(ctx, m.scope, choices).Files()...)
+	choices := fix.Gather(m.res.findings(), func(path string) bool { return path == m.res.buffer.path }, analyzers.Safe)
+	edits := slices.Concat(m.locator.server.engine.Repair(ctx, m.scope, choices).Files()...)
 	if len(edits) > 0 {
 		m.actions = append(m.actions, &protocol.CodeAction{
 			Title: "Apply all safe warplint fixes", Kind: new(kindFixAll), Edit: m.workspaceEdit(edits...),
@@ -155,7 +154,7 @@ func (m *menu) addQuickFix(f *analyzers.Finding, title string) *protocol.CodeAct
 	action := &protocol.CodeAction{
 		Title:       title,
 		Kind:        new(protocol.CodeActionKindQuickFix),
-		Diagnostics: []protocol.Diagnostic{m.diagnostic(f)},
+		Diagnostics: []protocol.Diagnostic{m.locator.diagnostic(f)},
 	}
 	m.actions = append(m.actions, action)
 	return action
@@ -168,7 +167,7 @@ func (m *menu) workspaceEdit(edits ...analyzers.Edit) *protocol.WorkspaceEdit {
 	out := new(protocol.WorkspaceEdit)
 	for _, edits := range batch.Files() {
 		doc := edits[0].Doc
-		if doc.Path != m.res.path {
+		if doc.Path != m.res.buffer.path {
 			if text, err := m.files.ReadFile(doc.Path); err != nil || text != doc.Text {
 				return nil
 			}
@@ -180,16 +179,18 @@ func (m *menu) workspaceEdit(edits ...analyzers.Edit) *protocol.WorkspaceEdit {
 
 // appendEdits adds the edits of one document.
 func (m *menu) appendEdits(out *protocol.WorkspaceEdit, edits ...analyzers.Edit) {
-	t := m.target(edits[0].Doc)
+	t := m.locator.target(edits[0].Doc)
 	var (
 		plain     []protocol.TextEdit
 		versioned protocol.TextDocumentEdit
 	)
 	for _, edit := range edits {
-		converted := protocol.TextEdit{Range: m.server.client.rangeOf(t.lines, edit.Span), NewText: edit.NewText}
+		converted := protocol.TextEdit{
+			Range: m.locator.server.client.rangeOf(t.lines, edit.Span), NewText: edit.NewText,
+		}
 		plain, versioned.Edits = append(plain, converted), append(versioned.Edits, &converted)
 	}
-	if m.server.client.versionedEdits {
+	if m.locator.server.client.versionedEdits {
 		versioned.TextDocument.URI, versioned.TextDocument.Version = t.uri, t.version
 		out.DocumentChanges = append(out.DocumentChanges, &versioned)
 		return

@@ -63,17 +63,17 @@ func (s *server) faultyConfigs() (faulty map[string]*config.File, undecided map[
 // addCorrections offers the names that were meant, for the mistakes that a range of
 // a configuration file touches.
 func (m *menu) addCorrections(at protocol.Range) {
-	if !m.res.isConfig() || m.res.config == nil {
+	if !m.res.buffer.isConfig() || m.res.config == nil {
 		return
 	}
-	client := &m.server.client
-	span := client.span(m.res.lines, at)
+	client := &m.locator.server.client
+	span := client.span(m.res.buffer.lines, at)
 	for _, problem := range m.res.config.Problems {
 		edit, ok := m.res.config.Correct(problem)
 		if !ok || problem.Span.Start > span.End || span.Start > problem.Span.End {
 			continue
 		}
-		mistake := newDiagnostic(client.rangeOf(m.res.lines, problem.Span), analyzers.Error, codeConfig,
+		mistake := newDiagnostic(client.rangeOf(m.res.buffer.lines, problem.Span), analyzers.Error, codeConfig,
 			problem.Message)
 		m.actions = append(m.actions, &protocol.CodeAction{
 			Title:       "Change to " + problem.Meant,

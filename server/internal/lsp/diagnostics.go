@@ -32,7 +32,7 @@ var severities = map[analyzers.Severity]protocol.DiagnosticSeverity{
 
 // diagnostics returns all that is shown on a buffer, most severe first.
 func (s *server) diagnostics(res *result) []protocol.Diagnostic {
-	if res.isConfig() {
+	if res.buffer.isConfig() {
 		return s.configDiagnostics(res.config)
 	}
 	loc := s.newLocator(res.buffer)

@@ -63,15 +63,16 @@ func (s *server) digest(ctx context.Context, call *invocation) (any, error) {
 	})
 	for o := range runner.Run(ctx, inputs) {
 		if o.Err != nil {
-			fmt.Fprintln(&text, report.Printable(fmt.Sprintf("Cannot read %s: %v", o.Name, workspace.Cause(o.Err))))
-			w.Add(report.Unread(o.Name, o.Err))
+			fmt.Fprintln(&text, report.Printable(fmt.Sprintf("Cannot read %s: %v", o.Input.Name,
+				workspace.Cause(o.Err))))
+			w.Add(report.Unread(o.Input.Name, o.Err))
 			continue
 		}
 		file := o.File(name)
 		file.Cap()
 		w.Add(file)
 		for _, limit := range file.Stats.Limits {
-			fmt.Fprintln(&text, report.Printable(o.Name+": "+limit))
+			fmt.Fprintln(&text, report.Printable(o.Input.Name+": "+limit))
 		}
 	}
 	err = cmp.Or(cancelled(ctx), w.Close())
@@ -85,7 +86,7 @@ func (s *server) digestInputs(ctx context.Context, runner *batch.Runner, u uri.U
 		if open == nil {
 			return nil, requestFailed("%s is not a file or a folder", u)
 		}
-		return []batch.Input{{Name: pastedName, Stream: strings.NewReader(open.lines.Text())}}, nil
+		return []batch.Input{{Name: pastedName, Stream: strings.NewReader(open.buffer.lines.Text())}}, nil
 	}
 	path := pathOf(u)
 	info, err := os.Stat(path)

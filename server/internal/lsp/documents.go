@@ -15,8 +15,7 @@ import (
 // A document is open in the editor. Its buffer and its run are guarded by the
 // server's mutex.
 type document struct {
-	*buffer
-
+	buffer *buffer
 	// run is the latest analysis, finished or not.
 	run *run
 	// last is the result that was last published, or nil.
@@ -71,9 +70,9 @@ func (s *server) didOpen(params *didOpenParams) error {
 	doc.burst = nil
 	s.rescanBuffer(doc.buffer)
 	s.cache.ForgetListings() // a client without watchers gives no other news
-	delete(s.drafts, doc.path)
-	delete(s.flaggedConfigs, doc.path)
-	s.invalidate(change{path: doc.path, listing: true})
+	delete(s.drafts, doc.buffer.path)
+	delete(s.flaggedConfigs, doc.buffer.path)
+	s.invalidate(change{path: doc.buffer.path, listing: true})
 	s.schedule(doc)
 	return nil
 }
@@ -86,7 +85,7 @@ func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) error {
 	next := *doc.buffer
 	next.version = params.TextDocument.Version
 	s.noteEdit(doc)
-	typed := !doc.last.isLog() && !doc.isConfig()
+	typed := !doc.last.isLog() && !doc.buffer.isConfig()
 	for _, edit := range params.ContentChanges { // one for each cursor
 		before := next.lines.Text()
 		switch edit := edit.(type) {
@@ -106,7 +105,7 @@ func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) error {
 	}
 	doc.buffer = &next
 	s.schedule(doc)
-	s.invalidate(change{path: doc.path})
+	s.invalidate(change{path: doc.buffer.path})
 	return nil
 }
 
@@ -124,7 +123,7 @@ func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) error {
 	doc.run.cancel()
 	closed, last := doc.buffer, doc.last
 	s.afterClosing(func() { s.clear(key, closed, last) })
-	s.invalidate(change{path: doc.path, listing: true})
+	s.invalidate(change{path: doc.buffer.path, listing: true})
 	return nil
 }
 
@@ -146,8 +145,8 @@ func (s *server) afterClosing(work func()) {
 func (s *server) snapshot() *workspace.Snapshot {
 	texts := s.liveDrafts()
 	for _, doc := range s.documents {
-		if doc.path != "" {
-			texts[doc.path] = doc.lines.Text()
+		if doc.buffer.path != "" {
+			texts[doc.buffer.path] = doc.buffer.lines.Text()
 		}
 	}
 	return s.cache.Snapshot(texts)
@@ -156,7 +155,7 @@ func (s *server) snapshot() *workspace.Snapshot {
 // documentAt returns the open document of the file at path, or nil. The caller holds s.mu.
 func (s *server) documentAt(path string) *document {
 	for _, doc := range s.documents {
-		if doc.path == path {
+		if doc.buffer.path == path {
 			return doc
 		}
 	}

@@ -26,7 +26,7 @@ func (s *server) hover(ctx context.Context, params *protocol.HoverParams) (*prot
 	if res == nil || res.analysis == nil {
 		return nil, err
 	}
-	offset, loc := s.client.offset(res.lines, params.Position), s.newLocator(res.buffer)
+	offset, loc := s.client.offset(res.buffer.lines, params.Position), s.newLocator(res.buffer)
 	hover, ok := res.analysis.HoverAmong(loc.shown(res), offset)
 	parts := []string{hover.Markdown + s.client.pageLinks(hover.Rules)}
 	if res.isLog() {
@@ -47,7 +47,7 @@ func (s *server) hover(ctx context.Context, params *protocol.HoverParams) (*prot
 	if !s.client.markdown {
 		contents = &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: plaintext.Render(text, 0)}
 	}
-	return &protocol.Hover{Contents: contents, Range: new(s.client.rangeOf(res.lines, hover.Span))}, nil
+	return &protocol.Hover{Contents: contents, Range: new(s.client.rangeOf(res.buffer.lines, hover.Span))}, nil
 }
 
 // pageLinks returns the words that end a hover, and lead to the rules' pages. They may be none.

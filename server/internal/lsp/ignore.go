@@ -25,7 +25,7 @@ func (m *menu) addIgnores(f *analyzers.Finding) {
 		return
 	}
 	if !takesComments {
-		if edit, ok := file.IgnorePath(m.res.path, f.Rule.ID); ok {
+		if edit, ok := file.IgnorePath(m.res.buffer.path, f.Rule.ID); ok {
 			m.addConfigEdit(f, title+" in this file", edit)
 		}
 	}
@@ -40,15 +40,15 @@ func (m *menu) config() *config.File {
 	switch res := m.res; {
 	case res.config != nil:
 		return res.config
-	case res.scope.Root == "" && res.path == "":
+	case res.scope.Root == "" && res.buffer.path == "":
 		return nil
 	default:
-		return config.Parse(filepath.Join(cmp.Or(res.scope.Root, filepath.Dir(res.path)), config.FileName), "")
+		return config.Parse(filepath.Join(cmp.Or(res.scope.Root, filepath.Dir(res.buffer.path)), config.FileName), "")
 	}
 }
 
 func (m *menu) addConfigEdit(f *analyzers.Finding, title string, edit analyzers.Edit) {
-	t := m.target(edit.Doc)
+	t := m.locator.target(edit.Doc)
 	var change *protocol.WorkspaceEdit
 	switch {
 	case m.res.config != nil:
@@ -56,7 +56,7 @@ func (m *menu) addConfigEdit(f *analyzers.Finding, title string, edit analyzers.
 		if change == nil {
 			return
 		}
-	case m.server.client.createFiles:
+	case m.locator.server.client.createFiles:
 		change = &protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{&protocol.CreateFile{Kind: "create",
 			URI: t.uri}}}
 		m.appendEdits(change, edit)
@@ -66,7 +66,7 @@ func (m *menu) addConfigEdit(f *analyzers.Finding, title string, edit analyzers.
 	}
 	action := m.addQuickFix(f, title)
 	action.Edit = change
-	if m.server.client.extras.SaveCommand { // or the command line would not see the edit
+	if m.locator.server.client.extras.SaveCommand { // or the command line would not see the edit
 		action.Command = newCommand(title, commandSaveFile, string(t.uri))
 	} else if t.version == nil {
 		action.Command = newCommand(title, commandConfigEdited, string(t.uri), analyzers.Apply(edit))

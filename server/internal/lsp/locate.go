@@ -59,7 +59,7 @@ func (l *locator) target(doc *analyzers.Document) target {
 		t = target{uri: uri.File(doc.Path), lines: position.NewMap(doc.Text), numbers: doc.LineNumbers}
 		l.server.mu.Lock()
 		if open := l.server.documentAt(doc.Path); open != nil {
-			t.uri, t.version = open.uri, &open.version
+			t.uri, t.version = open.buffer.uri, &open.buffer.version
 		}
 		l.server.mu.Unlock()
 		l.others[doc] = t

@@ -22,7 +22,7 @@ func (s *server) openLogs() (logs []*result) {
 			logs = append(logs, doc.last)
 		}
 	}
-	slices.SortFunc(logs, func(a, b *result) int { return cmp.Compare(a.uri, b.uri) })
+	slices.SortFunc(logs, func(a, b *result) int { return cmp.Compare(a.buffer.uri, b.buffer.uri) })
 	return logs
 }
 
@@ -32,7 +32,7 @@ func (l *locator) marks() (marks []*analyzers.Finding) {
 	for _, log := range l.server.openLogs() {
 		for _, mark := range log.trail.Marks[l.own.path] {
 			if f, ok := mark.In(l.own.lines.Text()); ok {
-				l.others[f.Related[0].Doc] = log.target()
+				l.others[f.Related[0].Doc] = log.buffer.target()
 				marks = append(marks, f)
 			}
 		}

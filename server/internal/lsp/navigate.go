@@ -19,7 +19,7 @@ func (s *server) search(ctx context.Context, log *result) *logsource.Search {
 	s.mu.Lock()
 	files, roots := s.snapshot(), s.settings.roots()
 	s.mu.Unlock()
-	return log.tracker.Search(ctx, s.engine, files, log.path, log.scope, roots)
+	return log.tracker.Search(ctx, s.engine, files, log.buffer.path, log.scope, roots)
 }
 
 // documentLinks links the places that are certain. The others are offered by
@@ -35,7 +35,9 @@ func (s *server) documentLinks(
 	for _, ref := range res.analysis.References() {
 		if m := search.Locate(ref.Place); m.Certain {
 			target := linkTo(loc.location(m.Sites[0].Doc, m.Sites[0].Span))
-			links = append(links, protocol.DocumentLink{Range: s.client.rangeOf(res.lines, ref.Span), Target: &target})
+			links = append(links, protocol.DocumentLink{
+				Range: s.client.rangeOf(res.buffer.lines, ref.Span), Target: &target,
+			})
 		}
 	}
 	return links, cancelled(ctx)
@@ -54,7 +56,7 @@ func (s *server) definition(
 		return nil, err
 	}
 	loc := s.newLocator(res.buffer)
-	m, _ := s.matchAt(ctx, res, s.client.offset(res.lines, params.Position))
+	m, _ := s.matchAt(ctx, res, s.client.offset(res.buffer.lines, params.Position))
 	for _, site := range m.Sites {
 		locations = append(locations, loc.location(site.Doc, site.Span))
 	}
@@ -80,14 +82,14 @@ func (s *server) codeLenses(
 	}
 	loc := s.newLocator(res.buffer)
 	for _, log := range s.openLogs() {
-		for _, gauge := range s.search(ctx, log).Gauges(log.analysis, res.path) {
-			if gauge.Doc.Text != res.lines.Text() {
+		for _, gauge := range s.search(ctx, log).Gauges(log.analysis, res.buffer.path) {
+			if gauge.Doc.Text != res.buffer.lines.Text() {
 				return nil, protocol.ErrContentModified
 			}
-			line := s.client.rangeOf(log.lines, gauge.InLog).Start.Line
+			line := s.client.rangeOf(log.buffer.lines, gauge.InLog).Start.Line
 			lenses = append(lenses, protocol.CodeLens{
 				Range:   loc.location(gauge.Doc, gauge.Span).Range,
-				Command: newCommand(gauge.Summary, commandReveal, string(log.uri), strconv.Itoa(int(line))),
+				Command: newCommand(gauge.Summary, commandReveal, string(log.buffer.uri), strconv.Itoa(int(line))),
 			})
 		}
 	}
@@ -134,7 +136,7 @@ func (s *server) outline(ctx context.Context, params *protocol.DocumentSymbolPar
 	if s.client.nestedSymbols {
 		return symbols, nil
 	}
-	return flatten(res.uri, symbols, nil), nil
+	return flatten(res.buffer.uri, symbols, nil), nil
 }
 
 func (s *server) symbols(res *result, outline []analyzers.Symbol) (symbols []protocol.DocumentSymbol) {
@@ -150,7 +152,8 @@ func (s *server) symbols(res *result, outline []analyzers.Symbol) (symbols []pro
 		if entry.Name != "" {
 			symbols = append(symbols, protocol.DocumentSymbol{
 				Name: entry.Name, Detail: &entry.Detail, Kind: kind, Children: s.symbols(res, entry.Children),
-				Range: s.client.rangeOf(res.lines, whole), SelectionRange: s.client.rangeOf(res.lines, entry.NameSpan),
+				Range:          s.client.rangeOf(res.buffer.lines, whole),
+				SelectionRange: s.client.rangeOf(res.buffer.lines, entry.NameSpan),
 			})
 		}
 	}

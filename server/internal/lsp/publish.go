@@ -45,7 +45,7 @@ func (s *server) publish(ctx context.Context, doc *document, r *run, res *result
 
 func (s *server) publishResult(res *result) {
 	s.notify(protocol.MethodTextDocumentPublishDiagnostics, &protocol.PublishDiagnosticsParams{
-		URI: res.uri, Version: protocol.NewOptional(res.version), Diagnostics: s.diagnostics(res),
+		URI: res.buffer.uri, Version: protocol.NewOptional(res.buffer.version), Diagnostics: s.diagnostics(res),
 	})
 }
 
@@ -90,7 +90,7 @@ func (s *server) accept(ctx context.Context, doc *document, r *run, res *result)
 	}
 	last, doc.last = doc.last, res
 	r.result, r.missed = res, nil
-	s.watchOutside(res.path, res.inputs)
+	s.watchOutside(res.buffer.path, res.inputs)
 	return last, true
 }
 
@@ -124,7 +124,8 @@ func (r *result) configPath() string {
 
 func status(res *result) *statusParams {
 	params := &statusParams{
-		Stats: report.Stats{Kind: analyzers.Unrelated}, URI: res.uri, Version: res.version, Config: res.configPath(),
+		Stats: report.Stats{Kind: analyzers.Unrelated}, URI: res.buffer.uri, Version: res.buffer.version,
+		Config: res.configPath(),
 	}
 	switch {
 	case res.analysis != nil:

@@ -188,8 +188,8 @@ func (s *server) check(sc *scan, runner *batch.Runner, inputs []batch.Input) {
 		sc.files[in.Path], passedOver[in.Path] = &scannedFile{folder: sc.files[in.Path].folder}, true
 	}
 	for o := range runner.Run(sc.life, inputs) {
-		delete(passedOver, o.Path)
-		s.publishScanned(sc, o.Path, s.record(sc.files[o.Path], o))
+		delete(passedOver, o.Input.Path)
+		s.publishScanned(sc, o.Input.Path, s.record(sc.files[o.Input.Path], o))
 	}
 	for path := range passedOver {
 		s.publishScanned(sc, path, nil)
@@ -198,7 +198,7 @@ func (s *server) check(sc *scan, runner *batch.Runner, inputs []batch.Input) {
 
 // record notes an outcome, and returns what a list of problems shows of it.
 func (s *server) record(file *scannedFile, o *batch.Outcome) (diagnostics []protocol.Diagnostic) {
-	inputs := o.Inputs
+	inputs := o.Plan.Inputs
 	if o.Err == nil {
 		inputs = slices.Concat(inputs, o.Analysis.Inputs())
 	}
@@ -206,28 +206,30 @@ func (s *server) record(file *scannedFile, o *batch.Outcome) (diagnostics []prot
 		file.inputs = append(file.inputs, unique.Make(input))
 	}
 	s.mu.Lock()
-	s.watchOutside(o.Path, inputs)
+	s.watchOutside(o.Input.Path, inputs)
 	s.mu.Unlock()
 
 	if o.Err != nil {
 		file.unread = true
-		return []protocol.Diagnostic{s.notChecked(o.Path, workspace.Cause(o.Err).Error())}
+		return []protocol.Diagnostic{s.notChecked(o.Input.Path, workspace.Cause(o.Err).Error())}
 	}
 	listed := slices.DeleteFunc(slices.Clone(o.Findings), isHint)
 	file.checked, file.findings = true, len(listed)
 	if len(listed) > 0 {
 		doc := o.Analysis.Document()
-		own := &buffer{uri: uri.File(o.Path), path: o.Path, lines: position.NewMap(doc.Text), numbers: doc.LineNumbers}
+		own := &buffer{
+			uri: uri.File(o.Input.Path), path: o.Input.Path, lines: position.NewMap(doc.Text), numbers: doc.LineNumbers,
+		}
 		diagnostics = s.newLocator(own).diagnostics(listed)
 	}
 	switch failures, why := o.Analysis.Failures(), o.Analysis.Stats().Unchecked; {
 	case len(failures) > 0:
 		file.unread = true
-		diagnostics = append(diagnostics, s.notChecked(o.Path, "an internal error: "+failures[0].Cause))
+		diagnostics = append(diagnostics, s.notChecked(o.Input.Path, "an internal error: "+failures[0].Cause))
 	case why != "": // it is listed if the command fails on it, as it does not on other languages
 		file.checked, file.unread = false, o.File(filepath.Base).Fatal
 		if file.unread {
-			diagnostics = append(diagnostics, s.notChecked(o.Path, why))
+			diagnostics = append(diagnostics, s.notChecked(o.Input.Path, why))
 		}
 	}
 	return diagnostics

@@ -22,8 +22,7 @@ import (
 
 // A run is one attempt to analyse a buffer.
 type run struct {
-	*buffer
-
+	buffer *buffer
 	folder folder
 	// burst is nil unless the user was typing.
 	burst  *burst
@@ -41,9 +40,8 @@ type run struct {
 
 // A result is what is known of one buffer. It never changes.
 type result struct {
-	*buffer
-
-	scope workspace.Scope
+	buffer *buffer
+	scope  workspace.Scope
 	// config is the configuration file in force, or nil.
 	config *config.File
 	// build is the build file that was consulted, and problems says why others were not.
@@ -94,7 +92,7 @@ func (s *server) schedule(doc *document) {
 	}
 	ctx, cancel := context.WithCancel(s.life)
 	r := &run{
-		buffer: doc.buffer, folder: s.settings.folderOf(doc.path), burst: doc.burst,
+		buffer: doc.buffer, folder: s.settings.folderOf(doc.buffer.path), burst: doc.burst,
 		cancel: cancel, done: make(chan struct{}), missed: map[change]bool{},
 	}
 	doc.run = r
@@ -132,16 +130,17 @@ func (s *server) analyze(
 	res.failed = true // until the end is reached
 	defer s.survive(nil)
 
-	plan := runner.Files.Plan(r.path, res.scope)
-	res.config, res.inputs, res.excluded = plan.Config, plan.Inputs, plan.Excluded && !r.isConfig()
+	plan := runner.Files.Plan(r.buffer.path, res.scope)
+	res.config, res.inputs, res.excluded = plan.Config, plan.Inputs, plan.Excluded && !r.buffer.isConfig()
 	res.build, res.problems = plan.Build, plan.Problems
-	if !res.excluded && !r.isConfig() {
+	if !res.excluded && !r.buffer.isConfig() {
 		start := time.Now()
 		if last != nil {
 			plan.Options.Previous = last.alone
 		}
 		doc := &analyzers.Document{
-			Path: r.path, Language: r.language, Text: r.lines.Text(), ReadOnly: r.isTerminalOutput(),
+			Path: r.buffer.path, Language: r.buffer.language, Text: r.buffer.lines.Text(),
+			ReadOnly: r.buffer.isTerminalOutput(),
 		}
 		a, err := s.engine.Analyze(ctx, doc, plan.Options)
 		if err != nil {
@@ -176,16 +175,17 @@ func (r *result) readAsLog(
 	// A log that has only grown is still about the files as they were. One that was
 	// rewritten is about a new run.
 	r.tracker = new(logsource.Tracker)
-	if last.isLog() && strings.HasPrefix(r.lines.Text(), last.lines.Text()) {
+	if last.isLog() && strings.HasPrefix(r.buffer.lines.Text(), last.buffer.lines.Text()) {
 		r.tracker = last.tracker
 	}
-	r.trail = r.tracker.Search(ctx, runner.Engine, runner.Files, r.path, r.scope, runner.Roots).Follow(r.analysis)
+	r.trail = r.tracker.Search(ctx, runner.Engine, runner.Files, r.buffer.path, r.scope, runner.Roots).
+		Follow(r.analysis)
 	r.inputs = append(r.inputs, r.trail.Inputs...)
 }
 
 func (s *server) logAnalysis(res *result, took time.Duration) {
-	where := zap.String("uri", string(res.uri))
-	s.log.Debug("analysed", where, zap.Int32("version", res.version), zap.Int("findings", len(res.findings())),
+	where := zap.String("uri", string(res.buffer.uri))
+	s.log.Debug("analysed", where, zap.Int32("version", res.buffer.version), zap.Int("findings", len(res.findings())),
 		zap.Strings("limits", res.analysis.Stats().Limits), zap.Duration("took", took))
 	for _, failure := range res.analysis.Failures() {
 		rule := "all"

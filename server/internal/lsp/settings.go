@@ -166,7 +166,7 @@ func (s *server) applySettings() {
 	s.resolveSettings()
 	s.reportSettings()
 	for _, doc := range s.documents {
-		if !doc.run.folder.equal(s.settings.folderOf(doc.path)) {
+		if !doc.run.folder.equal(s.settings.folderOf(doc.buffer.path)) {
 			s.schedule(doc)
 		}
 	}

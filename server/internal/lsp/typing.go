@@ -81,7 +81,7 @@ func (s *server) finishEditing() {
 	if res := doc.run.result; doc.run.burst != nil && (res == nil || res.held > 0) {
 		s.schedule(doc)
 	}
-	s.rescan(change{path: doc.path})
+	s.rescan(change{path: doc.buffer.path})
 }
 
 func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) error {
@@ -116,7 +116,7 @@ func (s *server) holdBack(ctx context.Context, res *result, b *burst, opts analy
 	if b == nil || kind != analyzers.Source && kind != analyzers.Script {
 		return
 	}
-	text, a := res.lines.Text(), res.analysis
+	text, a := res.buffer.lines.Text(), res.analysis
 	earlier := s.sightings(ctx, text, b, opts, last)
 	midStatement, here := isMidStatement(text, b.cursor, kind), functionAt(a, b.cursor)
 

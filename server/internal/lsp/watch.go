@@ -38,7 +38,7 @@ func (c change) affects(inputs []string) bool {
 func (s *server) invalidate(c change) {
 	for _, doc := range s.documents {
 		switch {
-		case c.path == "" || c.path == doc.path:
+		case c.path == "" || c.path == doc.buffer.path:
 		case doc.run.result == nil:
 			doc.run.missed[c] = true
 		case c.affects(doc.run.result.inputs):

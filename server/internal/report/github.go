@@ -19,9 +19,8 @@ var (
 )
 
 type githubWriter struct {
-	Options
-
-	out *bufio.Writer
+	opts Options
+	out  *bufio.Writer
 	// unsupported counts the files whose language is not analysed. They get one notice in all,
 	// since GitHub shows only ten annotations of each level.
 	unsupported int
@@ -30,16 +29,16 @@ type githubWriter struct {
 // NewGitHub returns a writer of the workflow commands that make GitHub Actions
 // annotate a pull request.
 func NewGitHub(out io.Writer, opts Options) Writer {
-	return &githubWriter{Options: opts, out: bufio.NewWriter(out)}
+	return &githubWriter{opts: opts, out: bufio.NewWriter(out)}
 }
 
 func (w *githubWriter) Add(file *File) {
 	w.addGaps(file)
 	for _, f := range file.Findings {
-		if !w.shows(f) {
+		if !w.opts.shows(f) {
 			continue
 		}
-		at := w.place(file, file.doc, f.Span)
+		at := w.opts.place(file, file.doc, f.Span)
 		path := Printable(filepath.ToSlash(filepath.Clean(at.Path)))
 		columns := ""
 		if at.Line == at.EndLine { // GitHub takes columns for one line only
@@ -48,7 +47,7 @@ func (w *githubWriter) Add(file *File) {
 		// The job's log shows only the message, so that names the place too.
 		message := []string{fmt.Sprintf("%s:%d:%d: %s", path, at.Line, at.Column, Printable(f.Message))}
 		for _, r := range f.Related[:min(len(f.Related), maxNotes)] {
-			at := w.place(file, r.Doc, r.Span)
+			at := w.opts.place(file, r.Doc, r.Span)
 			message = append(message, Printable(fmt.Sprintf("%s:%d: %s", at.Path, at.Line, r.Message)))
 		}
 		fmt.Fprintf(w.out, "::%s title=warplint (%s),file=%s,line=%d,endLine=%d%s::%s\n", githubLevels[f.Severity],

@@ -20,9 +20,8 @@ const (
 )
 
 type textWriter struct {
-	Options
-
-	out *bufio.Writer
+	opts Options
+	out  *bufio.Writer
 
 	files, known int
 	// unchecked, unsupported and partial count the files that were not checked, or not whole.
@@ -35,20 +34,20 @@ type textWriter struct {
 // NewText returns a writer of the report that people read. Its first line for
 // each finding is in the form that compilers use.
 func NewText(out io.Writer, opts Options) Writer {
-	return &textWriter{Options: opts, out: bufio.NewWriter(out), found: map[analyzers.Severity]int{}}
+	return &textWriter{opts: opts, out: bufio.NewWriter(out), found: map[analyzers.Severity]int{}}
 }
 
 func (w *textWriter) Add(file *File) {
 	w.count(file)
 	for _, f := range causesFirst(file.Findings) {
 		w.found[f.Severity]++
-		if w.shows(f) {
+		if w.opts.shows(f) {
 			w.finding(file, f.Finding)
 			w.tally(f.Finding)
 		}
 	}
-	if w.Stats {
-		fmt.Fprintf(w.out, "%s %s\n", w.paint(bold, file.Name+":"), Printable(file.Stats.describe()))
+	if w.opts.Stats {
+		fmt.Fprintf(w.out, "%s %s\n", w.opts.paint(bold, file.Name+":"), Printable(file.Stats.describe()))
 	}
 	_ = w.out.Flush() // the error stays, for Close
 }
@@ -83,61 +82,61 @@ func causesFirst(findings []Finding) []Finding {
 
 func (w *textWriter) finding(file *File, f *analyzers.Finding) {
 	style := severityStyle(f.Severity)
-	fmt.Fprintln(w.out, w.heading(w.place(file, file.doc, f.Span), style, f.Severity.String()),
-		w.paint(bold, f.Message), w.paint(dim, "["+f.Rule.ID+"]"))
-	w.context(file, f.Span, -w.Context, -1)
+	fmt.Fprintln(w.out, w.heading(w.opts.place(file, file.doc, f.Span), style, f.Severity.String()),
+		w.opts.paint(bold, f.Message), w.opts.paint(dim, "["+f.Rule.ID+"]"))
+	w.context(file, f.Span, -w.opts.Context, -1)
 	w.source(file, file.doc, f.Span, style)
-	w.context(file, f.Span, 1, w.Context)
+	w.context(file, f.Span, 1, w.opts.Context)
 	for _, r := range f.Related[:min(len(f.Related), maxNotes)] {
-		fmt.Fprintln(w.out, w.heading(w.place(file, r.Doc, r.Span), cyan, "note"), Printable(r.Message))
+		fmt.Fprintln(w.out, w.heading(w.opts.place(file, r.Doc, r.Span), cyan, "note"), Printable(r.Message))
 		w.source(file, r.Doc, r.Span, cyan)
 	}
 	if more := len(f.Related) - maxNotes; more > 0 {
 		rest := "and " + Count(more, "more place")
-		if !w.NoAdvice {
+		if !w.opts.NoAdvice {
 			rest += ", which --format json lists"
 		}
 		fmt.Fprintln(w.out, margin+rest)
 	}
 	for _, fix := range f.Fixes {
 		if fix.Level == analyzers.Shown {
-			fmt.Fprintln(w.out, margin+w.paint(green, "try:"), Printable(fix.Title))
+			fmt.Fprintln(w.out, margin+w.opts.paint(green, "try:"), Printable(fix.Title))
 			w.block(fix.Text, margin+"  ")
 		} else {
-			fmt.Fprintln(w.out, margin+w.paint(green, "fix ("+string(fix.Level)+"):"), Printable(fix.Title))
+			fmt.Fprintln(w.out, margin+w.opts.paint(green, "fix ("+string(fix.Level)+"):"), Printable(fix.Title))
 		}
 	}
-	if w.Explain {
+	if w.opts.Explain {
 		fmt.Fprintln(w.out)
-		w.block(plaintext.Render(f.Explanation(), w.Width-len(margin)), margin)
+		w.block(plaintext.Render(f.Explanation(), w.opts.Width-len(margin)), margin)
 	}
 	fmt.Fprintln(w.out)
 }
 
 func (w *textWriter) heading(at place, s style, label string) string {
-	return w.paint(bold, fmt.Sprintf("%s:%d:%d:", at.Path, at.Line, at.Column)) + " " + w.paint(s, label+":")
+	return w.opts.paint(bold, fmt.Sprintf("%s:%d:%d:", at.Path, at.Line, at.Column)) + " " + w.opts.paint(s, label+":")
 }
 
 func (w *textWriter) source(file *File, doc *analyzers.Document, span analyzers.Span, s style) {
-	gutter := fmt.Sprintf("%5d |", w.place(file, doc, span).Line)
+	gutter := fmt.Sprintf("%5d |", w.opts.place(file, doc, span).Line)
 	before, marked, after := file.line(doc, span)
-	line, carets := excerpt(before, marked, after, w.Width-len(gutter)-1)
-	fmt.Fprintln(w.out, w.paint(dim, gutter), line)
-	fmt.Fprintln(w.out, w.paint(dim, fmt.Sprintf("%*s", len(gutter), "|")), w.paint(s, carets))
+	line, carets := excerpt(before, marked, after, w.opts.Width-len(gutter)-1)
+	fmt.Fprintln(w.out, w.opts.paint(dim, gutter), line)
+	fmt.Fprintln(w.out, w.opts.paint(dim, fmt.Sprintf("%*s", len(gutter), "|")), w.opts.paint(s, carets))
 }
 
 // context prints the lines at distances from first to last from that of span.
 func (w *textWriter) context(file *File, span analyzers.Span, first, last int) {
 	lines := file.lines(file.doc)
 	own := lines.Position(span.Start, position.Bytes).Line
-	ownNumber := w.position(file, file.doc, span.Start).Line
+	ownNumber := w.opts.position(file, file.doc, span.Start).Line
 	for i := max(own+first, 0); i <= own+last; i++ {
 		start, end := lines.Line(i)
-		number := w.position(file, file.doc, start).Line
+		number := w.opts.position(file, file.doc, start).Line
 		if start < len(file.doc.Text) && number-ownNumber == i-own {
 			gutter := fmt.Sprintf("%5d |", number+1)
-			line, _ := excerpt("", "", file.doc.Text[start:end], w.Width-len(gutter)-1)
-			fmt.Fprintln(w.out, w.paint(dim, gutter), line)
+			line, _ := excerpt("", "", file.doc.Text[start:end], w.opts.Width-len(gutter)-1)
+			fmt.Fprintln(w.out, w.opts.paint(dim, gutter), line)
 		}
 	}
 }
@@ -166,7 +165,7 @@ func (w *textWriter) Close() error {
 		case n == 0:
 		case severity == analyzers.Info:
 			counts = append(counts, fmt.Sprintf("%d info", n))
-		case severity == analyzers.Hint && !w.Hints:
+		case severity == analyzers.Hint && !w.opts.Hints:
 			counts = append(counts, Count(n, "hint")+" (shown by --hints)")
 		default:
 			counts = append(counts, Count(n, severity.String()))
@@ -176,13 +175,13 @@ func (w *textWriter) Close() error {
 		counts = []string{"no findings"}
 	}
 	if w.files > 0 || w.unchecked+w.unsupported == 0 {
-		fmt.Fprintln(w.out, w.paint(bold, "Checked "+Count(w.files, "file")+": "+strings.Join(counts, ", ")+"."))
+		fmt.Fprintln(w.out, w.opts.paint(bold, "Checked "+Count(w.files, "file")+": "+strings.Join(counts, ", ")+"."))
 	}
 	if w.partial > 0 {
 		fmt.Fprintf(w.out, "Checked only in part: %s.\n", Count(w.partial, "file"))
 	}
 	if w.unchecked > 0 {
-		fmt.Fprintln(w.out, w.paint(bold, "Not checked: "+Count(w.unchecked, "file")+"."))
+		fmt.Fprintln(w.out, w.opts.paint(bold, "Not checked: "+Count(w.unchecked, "file")+"."))
 	}
 	if w.unsupported > 0 {
 		fmt.Fprintln(w.out, unsupportedFiles(w.unsupported))
@@ -190,7 +189,7 @@ func (w *textWriter) Close() error {
 	if w.known > 0 {
 		fmt.Fprintf(w.out, "The baseline hides %s.\n", Count(w.known, "older finding"))
 	}
-	if !w.NoAdvice {
+	if !w.opts.NoAdvice {
 		w.advise()
 	}
 	return w.out.Flush()
@@ -204,7 +203,7 @@ func (w *textWriter) advise() {
 		fmt.Fprintf(w.out, "--fix --review repairs %d whose fix needs your review; --diff --review shows how.\n",
 			w.review)
 	}
-	if w.worst != nil && !w.Explain {
+	if w.worst != nil && !w.opts.Explain {
 		fmt.Fprintf(w.out, "For causes and remedies, add --explain or run \"warplint explain %s\".\n", w.worst.Rule.ID)
 	}
 }

@@ -16,8 +16,7 @@ var buildFolders = []string{".", "build", "cmake-build-debug", "cmake-build-rele
 
 // A build is what the build system says of one file.
 type build struct {
-	*Snapshot
-
+	files  *Snapshot
 	target analyzers.Target
 	// source is the file that said it, or empty.
 	source string
@@ -29,7 +28,7 @@ type build struct {
 // findBuild prefers a compilation database, which records a real build, to
 // CMake files. Named is the database that the user chose, or empty.
 func (s *Snapshot) findBuild(path, named string) *build {
-	b := &build{Snapshot: s}
+	b := &build{files: s}
 	if named != "" && b.useDatabase(named, path) {
 		return b
 	}
@@ -54,8 +53,8 @@ func (s *Snapshot) findBuild(path, named string) *build {
 func (b *build) useCMake(lists []string, path string) {
 	var parsed []*buildinfo.CMakeFile
 	for _, list := range lists {
-		file, err := b.cache.cmake.Get(b.Snapshot, list, func() (*buildinfo.CMakeFile, error) {
-			text, err := b.ReadOnce(list)
+		file, err := b.files.cache.cmake.Get(b.files, list, func() (*buildinfo.CMakeFile, error) {
+			text, err := b.files.ReadOnce(list)
 			return buildinfo.ParseCMake(list, text), err
 		})
 		if err == nil {
@@ -67,8 +66,8 @@ func (b *build) useCMake(lists []string, path string) {
 
 func (b *build) useDatabase(database, path string) bool {
 	b.inputs = append(b.inputs, database)
-	d, err := b.cache.databases.Get(b.Snapshot, database, func() (*buildinfo.Database, error) {
-		text, err := b.ReadOnce(database)
+	d, err := b.files.cache.databases.Get(b.files, database, func() (*buildinfo.Database, error) {
+		text, err := b.files.ReadOnce(database)
 		if err != nil {
 			return nil, err
 		}
@@ -84,18 +83,18 @@ func (b *build) useDatabase(database, path string) bool {
 
 func (b *build) exists(path string) bool {
 	b.inputs = append(b.inputs, path)
-	return b.Snapshot.exists(path)
+	return b.files.exists(path)
 }
 
 // ReadFile notes what the build's files refer to.
 func (b *build) ReadFile(path string) (string, error) {
 	b.inputs = append(b.inputs, path)
-	return b.Snapshot.ReadFile(path)
+	return b.files.ReadFile(path)
 }
 
 // Glob returns the paths below dir that match pattern.
 func (b *build) Glob(dir, pattern string) []string {
-	paths, _ := b.globs.get(filepath.Join(dir, pattern), func(string) (paths []string, _ error) {
+	paths, _ := b.files.globs.get(filepath.Join(dir, pattern), func(string) (paths []string, _ error) {
 		names, err := fs.Glob(os.DirFS(dir), pattern)
 		for _, name := range names {
 			paths = append(paths, filepath.Join(dir, name))

@@ -30,7 +30,7 @@ type Flag struct {
 
 // A Build is one run of nvcc.
 type Build struct {
-	cmdline.Call
+	Call  cmdline.Call
 	Flags []Flag
 	// Partial is true if an unknown word may hold more flags.
 	Partial bool
@@ -88,7 +88,7 @@ func (b *Build) expand(f Flag, assigned map[string][]cmdline.Assignment, depth i
 		return
 	}
 	for _, a := range values {
-		text := b.Doc.Text[a.Value.Span.Start:a.Value.Span.End]
+		text := b.Call.Doc.Text[a.Value.Span.Start:a.Value.Span.End]
 		b.Partial = b.Partial || a.Span == lint.Span{} || a.Value.Pipeline != nil
 		for _, at := range field.FindAllStringIndex(text, maxFlags) {
 			w := cmdline.Word{
@@ -141,7 +141,7 @@ func (b *Build) LacksLines() bool {
 }
 
 // AddLines returns the edit that makes b record line information. There must be a flag.
-func (b *Build) AddLines() lint.Edit { return b.InsertBefore(b.Args[0], "-lineinfo") }
+func (b *Build) AddLines() lint.Edit { return b.Call.InsertBefore(b.Call.Args[0], "-lineinfo") }
 
 // Makes reports whether b writes the program at a path.
 func (b *Build) Makes(program string) bool {
@@ -163,7 +163,8 @@ func MakerOf(builds []*Build, cmd *cmdline.Command, program string) (maker *Buil
 	makers := slices.DeleteFunc(slices.Clone(builds), func(b *Build) bool { return !b.Makes(program) })
 	for _, b := range makers {
 		// Make's recipes have no order.
-		if b.Span().Start < cmd.Span().Start || len(makers) == 1 && b.Escape != nil && b.Escape("$") != "$" {
+		if b.Call.Span().Start < cmd.Span().Start ||
+			len(makers) == 1 && b.Call.Escape != nil && b.Call.Escape("$") != "$" {
 			maker = b
 		}
 	}

@@ -100,8 +100,8 @@ func Lists(s *script.Script) (all []List) {
 		}
 	}
 	for _, b := range Builds(s) {
-		if len(b.Args) > 0 {
-			add(Flags, cmdline.SpanOf(b.Args...), false)
+		if len(b.Call.Args) > 0 {
+			add(Flags, cmdline.SpanOf(b.Call.Args...), false)
 		}
 	}
 	return all
@@ -109,7 +109,7 @@ func Lists(s *script.Script) (all []List) {
 
 // Targets returns the architectures that b's flags name, wherever they are written.
 func (b *Build) Targets() List {
-	list := List{Doc: b.Doc, Whole: !b.Partial}
+	list := List{Doc: b.Call.Doc, Whole: !b.Partial}
 	for i, option := range b.options() {
 		f := b.Flags[i]
 		// A function of Make, such as $(foreach …), is one opaque word that may hold such options.
@@ -118,7 +118,7 @@ func (b *Build) Targets() List {
 			continue
 		}
 		const longest = 200
-		text := b.Doc.Text[f.Span.Start:min(f.Span.Start+longest, len(b.Doc.Text))]
+		text := b.Call.Doc.Text[f.Span.Start:min(f.Span.Start+longest, len(b.Call.Doc.Text))]
 		at := patterns[Flags].FindStringIndex(text)
 		if at == nil || at[0] > 1 || f.Doubtful || f.Listed ||
 			i+1 < len(b.Flags) && b.Flags[i+1].Opaque && !strings.Contains(f.Text, "=") {

@@ -28,7 +28,7 @@ var valuedNames = strings.Fields(`--cgroup --control --cpu --cputype --delay --e
 
 // A Stat is one run of "perf stat".
 type Stat struct {
-	cmdline.Call
+	Call   cmdline.Call
 	Events []Event
 	// Lists holds the words that name the events.
 	Lists []cmdline.Word
@@ -111,5 +111,5 @@ func (s *Stat) SplitByOrigin() []lint.Edit {
 		slices.ContainsFunc(s.Events, func(e Event) bool { return e.Role >= FromGraphics }) {
 		return nil
 	}
-	return []lint.Edit{s.InsertAfter(s.Lists[len(s.Lists)-1], "-e", OriginEvents)}
+	return []lint.Edit{s.Call.InsertAfter(s.Lists[len(s.Lists)-1], "-e", OriginEvents)}
 }

@@ -45,5 +45,5 @@ func (inv *Invocation) Adopt(misplaced []Option) ([]lint.Edit, bool) {
 			return nil, false
 		}
 	}
-	return inv.Move(slices.Concat(misplaced...), inv.optionsEnd())
+	return inv.Call.Move(slices.Concat(misplaced...), inv.optionsEnd())
 }

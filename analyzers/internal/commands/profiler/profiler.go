@@ -32,7 +32,7 @@ const (
 
 // An Invocation is one run of a tool. Its Args leave out nsys's subcommand.
 type Invocation struct {
-	cmdline.Call
+	Call cmdline.Call
 	Tool string
 	// Options holds the options that are known to reach the tool.
 	Options []Option
@@ -90,9 +90,9 @@ func ParseAs(cmd *cmdline.Command, tool string) (*Invocation, bool) {
 		if len(call.Args) == 0 || !call.Args[0].Is("profile") && !call.Args[0].Is("launch") {
 			return inv, true
 		}
-		inv.Args = call.Args[1:]
+		inv.Call.Args = call.Args[1:]
 	}
-	for args := inv.Args; len(args) > 0; {
+	for args := inv.Call.Args; len(args) > 0; {
 		switch first := args[0]; {
 		case first.Is("--"):
 			inv.App = args[1:]
@@ -138,25 +138,25 @@ func (inv *Invocation) Option(names ...string) (Option, bool) {
 
 // optionsEnd returns the word before which a last option can go.
 func (inv *Invocation) optionsEnd() cmdline.Word {
-	return inv.Args[min(len(slices.Concat(inv.Options...)), len(inv.Args)-1)]
+	return inv.Call.Args[min(len(slices.Concat(inv.Options...)), len(inv.Call.Args)-1)]
 }
 
 // AddOptions returns the edit that puts plain words before the application, which must be known.
 func (inv *Invocation) AddOptions(plain ...string) lint.Edit {
-	return inv.InsertBefore(inv.optionsEnd(), plain...)
+	return inv.Call.InsertBefore(inv.optionsEnd(), plain...)
 }
 
 // SetValue returns the edit that gives an option a plain value.
 func (inv *Invocation) SetValue(o Option, value string) lint.Edit {
 	switch {
 	case len(o) == 1 && inv.Tool != Nvprof && o.Name() != o[0].Text:
-		return inv.Replace(o[0], o.Name()+"="+value)
+		return inv.Call.Replace(o[0], o.Name()+"="+value)
 	case len(o) == 1:
-		return inv.Replace(o[0], o.Name(), value)
+		return inv.Call.Replace(o[0], o.Name(), value)
 	case o.Name() == UnifiedMemory && o.TookApplication():
-		return inv.InsertBefore(o[1], value)
+		return inv.Call.InsertBefore(o[1], value)
 	}
-	return inv.Replace(o[1], value)
+	return inv.Call.Replace(o[1], value)
 }
 
 // UnifiedMemoryOff reports whether nvprof is told not to profile unified memory.
@@ -180,6 +180,6 @@ func (inv *Invocation) TurnOffUnifiedMemory() []lint.Edit {
 		return []lint.Edit{inv.SetValue(inv.Options[i], Off)}
 	}
 	stray := slices.DeleteFunc(inv.Misplaced(Certain), func(o Option) bool { return !named(o) })
-	removals, _ := inv.Remove(slices.Concat(stray...))
+	removals, _ := inv.Call.Remove(slices.Concat(stray...))
 	return append([]lint.Edit{inv.AddOptions(UnifiedMemory, Off)}, removals...)
 }

@@ -28,7 +28,7 @@ var plainFolder = lazy.New(`^[\w./-]*/bin/$`)
 // Translate returns the command of nvprof or cuda-memcheck for today's tools,
 // on a GPU of the given architecture, which is 0 if it is unknown.
 func (inv *Invocation) Translate(architecture int) Translation {
-	t := &translator{Invocation: inv, architecture: architecture, given: map[string]string{}}
+	t := &translator{inv: inv, architecture: architecture, given: map[string]string{}}
 	t.unknown = len(inv.App) == 0
 	program, translate := []string{Nsys, "profile", "--stats=true"}, t.forNsys
 	switch {
@@ -38,13 +38,13 @@ func (inv *Invocation) Translate(architecture int) Translation {
 		program, translate = []string{Ncu}, t.forNcu
 	}
 	t.out.Tool = program[0]
-	if folder := strings.TrimSuffix(inv.Program.Text, inv.Tool); plainFolder.MatchString(folder) {
+	if folder := strings.TrimSuffix(inv.Call.Program.Text, inv.Tool); plainFolder.MatchString(folder) {
 		program[0] = folder + program[0] // a toolkit keeps them side by side
 	}
 	translate()
 
 	slices.SortFunc(t.removed, func(a, b cmdline.Word) int { return a.Span.Start - b.Span.Start })
-	removals, ok := inv.Remove(t.removed)
+	removals, ok := inv.Call.Remove(t.removed)
 	t.edit(removals...)
 	if !ok || t.unknown || t.out.Obstacle != "" {
 		t.out.Edits = nil
@@ -57,11 +57,11 @@ func (inv *Invocation) Translate(architecture int) Translation {
 // replaceProgram writes the successor's name and first arguments. In JSON those go with the other
 // arguments, as a task keeps its program apart.
 func (t *translator) replaceProgram(words []string) {
-	if !t.Program.Listed || len(words) == 1 {
-		t.out.Edits = slices.Insert(t.out.Edits, 0, t.Replace(t.Program, words...))
+	if !t.inv.Call.Program.Listed || len(words) == 1 {
+		t.out.Edits = slices.Insert(t.out.Edits, 0, t.inv.Call.Replace(t.inv.Call.Program, words...))
 		return
 	}
-	first := t.InsertBefore(t.Args[0], words[1:]...)
+	first := t.inv.Call.InsertBefore(t.inv.Call.Args[0], words[1:]...)
 	at := first.Span.Start
 	i := slices.IndexFunc(t.out.Edits, func(e lint.Edit) bool { return e.Span.Start <= at && at < e.Span.End })
 	if i < 0 {
@@ -69,11 +69,11 @@ func (t *translator) replaceProgram(words []string) {
 	} else {
 		t.out.Edits[i].NewText = first.NewText + t.out.Edits[i].NewText
 	}
-	t.out.Edits = slices.Insert(t.out.Edits, 0, t.Replace(t.Program, words[0]))
+	t.out.Edits = slices.Insert(t.out.Edits, 0, t.inv.Call.Replace(t.inv.Call.Program, words[0]))
 }
 
 type translator struct {
-	*Invocation
+	inv          *Invocation
 	architecture int
 	out          Translation
 	// given holds the value of each of the successor's options so far, as it takes each only once.
@@ -120,7 +120,7 @@ func (t *translator) claim(o Option, name, value string) bool {
 func (t *translator) write(o Option, plain ...string) {
 	name, _, _ := strings.Cut(plain[0], "=")
 	if t.claim(o, name, strings.Join(plain, " ")) {
-		t.edit(t.Replace(o[0], plain...))
+		t.edit(t.inv.Call.Replace(o[0], plain...))
 		t.omit(o[1:])
 	}
 }
@@ -131,7 +131,7 @@ func (t *translator) carry(o Option, name string) {
 	switch {
 	case !t.claim(o, name, value) || name == o.Name():
 	case o.Name() == o[0].Text:
-		t.edit(t.Replace(o[0], name))
+		t.edit(t.inv.Call.Replace(o[0], name))
 	default:
 		t.unknown = true // joined by "=", which the retired tools do not document
 	}
@@ -159,7 +159,7 @@ var nsysReports = map[string]string{
 func (t *translator) forNsys() {
 	traces := []string{"cuda", "nvtx"}
 	var tracing []Option
-	for _, o := range t.Options {
+	for _, o := range t.inv.Options {
 		trace := nsysTraces[o.Name()]
 		switch {
 		case trace == "":
@@ -217,10 +217,10 @@ func (t *translator) writeIf(o Option, value string, plain ...string) {
 }
 
 func (t *translator) forSanitizer() {
-	for _, o := range t.Options {
+	for _, o := range t.inv.Options {
 		switch name := o.Name(); name {
 		case "--filter":
-			t.edit(t.Replace(o[0], "--kernel-name")) // which takes the same keys, and may be repeated
+			t.edit(t.inv.Call.Replace(o[0], "--kernel-name")) // which takes the same keys, and may be repeated
 			t.unknown = t.unknown || len(o) == 1
 		case "--binary-patching", "--check-deprecated-instr", "--flush-to-disk":
 			t.drop(o)

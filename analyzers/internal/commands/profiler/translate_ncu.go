@@ -24,7 +24,7 @@ func (inv *Invocation) CountsEvents() bool {
 
 func (t *translator) forNcu() {
 	var lists []Option
-	for i, o := range t.Options {
+	for i, o := range t.inv.Options {
 		name := o.Name()
 		if (name == "-m" || name == "--metrics") && t.choice(o) != "all" {
 			lists = append(lists, o)
@@ -33,7 +33,7 @@ func (t *translator) forNcu() {
 		t.optionForNcu(o)
 		// In nvprof these apply only to the counters after them.
 		scopes := name == "--kernels" || name == "--devices"
-		before, after := t.Options[:i], t.Options[i:]
+		before, after := t.inv.Options[:i], t.inv.Options[i:]
 		if scopes && slices.ContainsFunc(before, readsCounters) && slices.ContainsFunc(after, readsCounters) {
 			t.out.Obstacle = "ncu applies one filter to all metrics, so each `" + name + "` needs a run of its own"
 		}
@@ -86,12 +86,14 @@ func (t *translator) optionForNcu(o Option) {
 	case "--replay-mode":
 		t.carryUnless(value == "disabled", o, t.drop)
 	case "--quiet":
-		_, exported := t.Option("-o", "--export-profile")
-		_, logged := t.Option("--log-file")
+		_, exported := t.inv.Option("-o", "--export-profile")
+		_, logged := t.inv.Option("--log-file")
 		t.carryUnless(!exported || logged, o, t.drop) // ncu takes it only with a report, and with no log
 	case "--log-file":
 		channel := map[string]string{"%1": "stdout", "%2": "stderr"}[value]
-		t.carryUnless(channel != "" && t.Dialect != cmdline.Cmd, o, func(o Option) { t.write(o, name, channel) })
+		t.carryUnless(channel != "" && t.inv.Call.Dialect != cmdline.Cmd, o, func(o Option) {
+			t.write(o, name, channel)
+		})
 	case "--demangling":
 		t.writeIf(o, Off, "--print-kernel-base", "mangled")
 	case "-s", "--print-summary", "--print-gpu-summary":
@@ -118,7 +120,7 @@ func (t *translator) carryUnless(differs bool, o Option, instead func(Option)) {
 func (t *translator) translateKernels(o Option) {
 	value, known := o.Value()
 	last := o[len(o)-1]
-	start := strings.Index(t.Doc.Text[last.Span.Start:last.Span.End], value)
+	start := strings.Index(t.inv.Call.Doc.Text[last.Span.Start:last.Span.End], value)
 	parts := strings.Split(value, ":") // context, stream, name and invocation
 	name, before := "--kernel-name", 0
 	switch {
@@ -134,10 +136,10 @@ func (t *translator) translateKernels(o Option) {
 	if !t.claim(o, name, value) {
 		return
 	}
-	t.edit(t.Replace(o[0], name))
+	t.edit(t.inv.Call.Replace(o[0], name))
 	if len(parts) == 1 || parts[2] != "" {
 		at := last.Span.Start + start + before
-		t.edit(lint.Edit{Doc: t.Doc, Span: lint.Span{Start: at, End: at}, NewText: "regex:"})
+		t.edit(lint.Edit{Doc: t.inv.Call.Doc, Span: lint.Span{Start: at, End: at}, NewText: "regex:"})
 	}
 }
 

@@ -12,14 +12,14 @@ import (
 
 func readBatch(s *Script, text sourcemap.Text) {
 	s.Comments = lint.Comments{Opener: "@rem", Continuation: '^'}
-	(&batch{Script: s, text: text}).read()
+	(&batch{script: s, text: text}).read()
 }
 
 // A batch reads the language of cmd.exe.
 type batch struct {
-	*Script
-	text sourcemap.Text
-	at   int
+	script *Script
+	text   sourcemap.Text
+	at     int
 	// depth counts the open parentheses. Outside them, ")" is an ordinary character.
 	depth int
 }
@@ -34,7 +34,7 @@ func (b *batch) read() {
 			b.depth = max(b.depth-1, 0)
 			b.at++
 		case ':':
-			b.at = b.comment(b.text, b.at)
+			b.at = b.script.comment(b.text, b.at)
 		default:
 			b.statement()
 		}
@@ -50,7 +50,7 @@ func (b *batch) statement() {
 	}
 	switch strings.ToLower(first.Text) {
 	case "rem":
-		b.at = b.comment(b.text, len(strings.TrimSuffix(b.text.S[:start], "@")))
+		b.at = b.script.comment(b.text, len(strings.TrimSuffix(b.text.S[:start], "@")))
 	case "call", "else", "do":
 	case "if":
 		b.condition()
@@ -59,7 +59,7 @@ func (b *batch) statement() {
 	case "set":
 		b.set()
 	default:
-		b.add(&cmdline.Command{Dialect: cmdline.Cmd, Words: append([]cmdline.Word{first}, b.words()...)})
+		b.script.add(&cmdline.Command{Dialect: cmdline.Cmd, Words: append([]cmdline.Word{first}, b.words()...)})
 	}
 }
 
@@ -102,11 +102,11 @@ func (b *batch) set() {
 		return
 	}
 	if strings.HasPrefix(name, "/") { // "/a" computes the value, and "/p" asks for it
-		b.forget(strings.ToUpper(strings.Trim(name[min(2, len(name)):], ` "+-*`)))
+		b.script.forget(strings.ToUpper(strings.Trim(name[min(2, len(name)):], ` "+-*`)))
 		return
 	}
 	value := rest.From(len(name) + 1)
-	b.add(&cmdline.Command{Dialect: cmdline.Cmd, Env: []cmdline.Assignment{{
+	b.script.add(&cmdline.Command{Dialect: cmdline.Cmd, Env: []cmdline.Assignment{{
 		Span:     rest.Whole(),
 		Name:     strings.ToUpper(name),
 		Value:    batchWord(value.Whole(), value.S),

@@ -59,7 +59,7 @@ func cmakeWord(text sourcemap.Text, arg cmake.Token) cmdline.Word {
 
 // A cmakeReader adds the programs that CMake's commands run, and the variables that they set, to a script.
 type cmakeReader struct {
-	*Script
+	script *Script
 }
 
 func (c *cmakeReader) invocation(name string, args []cmdline.Word) {
@@ -86,16 +86,16 @@ func (c *cmakeReader) invocation(name string, args []cmdline.Word) {
 	case "find_program":
 		c.findProgram(args)
 	case "foreach", "option":
-		c.forget(args[0].Text)
+		c.script.forget(args[0].Text)
 	case "list", "string":
 		if len(args) > 2 && args[0].Is("APPEND") {
 			value := cmdline.Word{Span: cmdline.SpanOf(args[2:]...), Opaque: true}
-			c.add(&cmdline.Command{
+			c.script.add(&cmdline.Command{
 				Dialect: cmdline.Direct,
 				Env:     []cmdline.Assignment{{Span: value.Span, Name: args[1].Text, Value: value, Appends: true}},
 			})
 		} else if len(args) > 1 {
-			c.forget(args[1].Text)
+			c.script.forget(args[1].Text)
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (c *cmakeReader) commands(args []cmdline.Word, open bool) {
 		if len(words) > 2 && words[1].Is("-E") && words[2].Is("env") {
 			words = words[2:]
 		}
-		c.add(&cmdline.Command{Dialect: cmdline.Direct, Words: words})
+		c.script.add(&cmdline.Command{Dialect: cmdline.Direct, Words: words})
 		words, open = nil, slices.Contains([]string{"COMMAND", "&&", "||", "|"}, w.Text)
 	}
 }
@@ -127,7 +127,7 @@ func (c *cmakeReader) set(args []cmdline.Word) {
 	}
 	name = strings.TrimSuffix(name, "}")
 	if len(args) < 2 {
-		c.forget(name)
+		c.script.forget(name)
 		return
 	}
 	a := cmdline.Assignment{Span: cmdline.SpanOf(args...), Name: name, Value: args[1], Exported: exported}
@@ -136,14 +136,14 @@ func (c *cmakeReader) set(args []cmdline.Word) {
 			Span: cmdline.SpanOf(args[1:]...), Text: strings.Join(cmdline.Texts(args[1:]), ";"), Opaque: true,
 		}
 	}
-	c.add(&cmdline.Command{Dialect: cmdline.Direct, Env: []cmdline.Assignment{a}})
+	c.script.add(&cmdline.Command{Dialect: cmdline.Direct, Env: []cmdline.Assignment{a}})
 }
 
 // findProgram reads a search for one name, whose result is that program in some folder.
 func (c *cmakeReader) findProgram(args []cmdline.Word) {
 	names := slices.DeleteFunc(args[1:], func(w cmdline.Word) bool { return w.Is("NAMES") })
 	if len(names) == 0 || len(names) > 1 && names[1].Text != strings.ToUpper(names[1].Text) {
-		c.forget(args[0].Text)
+		c.script.forget(args[0].Text)
 		return
 	}
 	names[0].Text = "/" + names[0].Text

@@ -19,9 +19,9 @@ var (
 
 // A dockerfile reads the instructions that run commands or set variables.
 type dockerfile struct {
-	*Script
-	text sourcemap.Text
-	at   int
+	script *Script
+	text   sourcemap.Text
+	at     int
 	// otherShell is true while commands go to a shell that is not POSIX.
 	otherShell bool
 }
@@ -32,7 +32,7 @@ func readDockerfile(s *Script, text sourcemap.Text) {
 	if windows {
 		s.Comments.Continuation = '`'
 	}
-	d := &dockerfile{Script: s, text: text, otherShell: windows}
+	d := &dockerfile{script: s, text: text, otherShell: windows}
 	for d.at < len(text.S) {
 		line := d.logicalLine()
 		m := dockerInstruction.FindStringSubmatch(line.S)
@@ -49,7 +49,7 @@ func readDockerfile(s *Script, text sourcemap.Text) {
 			d.env(args)
 		case "ARG":
 			name, _, _ := strings.Cut(args.S, "=")
-			d.forget(name)
+			d.script.forget(name)
 		case "SHELL":
 			d.otherShell = !strings.Contains(args.S, `sh"`) || strings.Contains(args.S, "pwsh")
 		}
@@ -64,9 +64,9 @@ func (d *dockerfile) logicalLine() sourcemap.Text {
 		line := strings.TrimRight(source[start:lines.End(source, start)], " \t")
 		d.at = lines.Next(source, start)
 		if code := strings.TrimLeft(line, " \t"); strings.HasPrefix(code, "#") {
-			d.comment(d.text, start+len(line)-len(code))
+			d.script.comment(d.text, start+len(line)-len(code))
 		} else if code != "" {
-			line, continued := strings.CutSuffix(line, string(d.Comments.Continuation))
+			line, continued := strings.CutSuffix(line, string(d.script.Comments.Continuation))
 			b.Copy(d.text, start, start+len(line))
 			if !continued {
 				break
@@ -85,16 +85,16 @@ func (d *dockerfile) heredocs(args sourcemap.Text) (body sourcemap.Text) {
 			end = lines.Next(source, end)
 		}
 		body, d.at = d.text.Slice(start, end), lines.Next(source, end)
-		d.Comments.Verbatim = append(d.Comments.Verbatim,
+		d.script.Comments.Verbatim = append(d.script.Comments.Verbatim,
 			lint.Span{Start: args.Whole().Start, End: d.text.Span(end, end).End + 1})
 	}
 	return body
 }
 
 func (d *dockerfile) run(args, heredoc sourcemap.Text) {
-	sh := shell{Script: d.Script, escape: unchanged}
+	sh := shell{script: d.script, escape: unchanged}
 	if list, ok := parseJSON(args); ok {
-		d.direct(list.elements(), "")
+		d.script.direct(list.elements(), "")
 		return
 	}
 	switch {
@@ -113,14 +113,14 @@ func (d *dockerfile) env(args sourcemap.Text) {
 	if len(words) > 1 && cmdline.IsName(words[0].Text) {
 		value := args.From(len(words[0].Text)).Trim(" \t")
 		w := expanding(cmdline.Word{Span: value.Whole(), Text: strings.Trim(value.S, `"'`)}, "$")
-		d.add(&cmdline.Command{Dialect: cmdline.Direct, Env: []cmdline.Assignment{
+		d.script.add(&cmdline.Command{Dialect: cmdline.Direct, Env: []cmdline.Assignment{
 			{Span: args.Whole(), Name: words[0].Text, Value: w, Exported: true},
 		}})
 		return
 	}
-	first := len(d.Commands)
-	shell{Script: d.Script}.read(args)
-	for _, cmd := range d.Commands[first:] {
+	first := len(d.script.Commands)
+	shell{script: d.script}.read(args)
+	for _, cmd := range d.script.Commands[first:] {
 		cmd.Dialect = cmdline.Direct
 		for i := range cmd.Env {
 			cmd.Env[i].Exported = true

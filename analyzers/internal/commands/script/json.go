@@ -101,7 +101,7 @@ func (s *Script) direct(list []jsonValue, signs string) {
 	cmd := &cmdline.Command{Dialect: cmdline.Direct, Words: jsonWords(list, signs)}
 	s.add(cmd)
 	if w := cmd.Words; len(w) > 2 && (w[0].Program() == "sh" || w[0].Program() == "bash") && w[1].Is("-c") {
-		shell{Script: s, escape: escapeJSON}.read(list[2].text())
+		shell{script: s, escape: escapeJSON}.read(list[2].text())
 	}
 }
 

@@ -21,7 +21,7 @@ var (
 // expansions left opaque.
 func readMakefile(s *Script, t sourcemap.Text) {
 	s.Comments = lint.Comments{Opener: "#", Continuation: '\\', FlushLeft: true}
-	sh := shell{Script: s, escape: strings.NewReplacer("$", "$$").Replace}
+	sh := shell{script: s, escape: strings.NewReplacer("$", "$$").Replace}
 	inRule := false
 	var automatic map[byte]string
 	for at := 0; at < len(t.S); {

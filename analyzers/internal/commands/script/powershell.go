@@ -11,15 +11,15 @@ import (
 
 func readPowerShell(s *Script, text sourcemap.Text) {
 	s.Comments = lint.Comments{Opener: "#", Continuation: '`'}
-	(&powerShell{Script: s, text: text}).read()
+	(&powerShell{script: s, text: text}).read()
 }
 
 // A powerShell reads PowerShell as a flat run of statements. It keeps those that
 // are commands or assignments, inside blocks too, and evaluates no expression.
 type powerShell struct {
-	*Script
-	text sourcemap.Text
-	at   int
+	script *Script
+	text   sourcemap.Text
+	at     int
 }
 
 var (
@@ -50,7 +50,7 @@ func (p *powerShell) command() {
 	// Without the call operator, a string or a variable is only a value.
 	isValue := !called && p.at < len(p.text.S) && strings.IndexByte(`'"$@`, p.text.S[p.at]) >= 0
 	if words := p.words(); !isValue {
-		p.add(&cmdline.Command{Dialect: cmdline.PowerShell, Words: words})
+		p.script.add(&cmdline.Command{Dialect: cmdline.PowerShell, Words: words})
 	}
 }
 
@@ -61,7 +61,7 @@ func (p *powerShell) assignment(target []string) {
 	a := cmdline.Assignment{Name: strings.ToUpper(target[2]), Exported: target[1] != "", Before: "'", After: "'"}
 	rest := p.text.S[p.at:]
 	if target[3] != "" || rest == "" || strings.IndexByte(`'"$-0123456789`, rest[0]) < 0 {
-		p.forget(a.Name) // a command's output, which the next statement reads
+		p.script.forget(a.Name) // a command's output, which the next statement reads
 		return
 	}
 	words := p.words()
@@ -78,7 +78,7 @@ func (p *powerShell) assignment(target []string) {
 	} else if len(words) > 1 {
 		a.Value = cmdline.Word{Span: a.Value.Span, Text: source, Opaque: true}
 	}
-	p.add(&cmdline.Command{Dialect: cmdline.PowerShell, Env: []cmdline.Assignment{a}})
+	p.script.add(&cmdline.Command{Dialect: cmdline.PowerShell, Env: []cmdline.Assignment{a}})
 }
 
 // words reads up to the end of the statement, or to a bracket that opens another.
@@ -124,7 +124,7 @@ func (p *powerShell) word() cmdline.Word {
 			expands = expands || rest[0] == '$'
 			p.at++
 		}
-		p.verbatim(p.text, from, p.at)
+		p.script.verbatim(p.text, from, p.at)
 	}
 	w := cmdline.Word{Span: p.text.Span(start, p.at), Text: text.String(), Opaque: expands}
 	if expands {
@@ -160,10 +160,10 @@ func (p *powerShell) skip() {
 		case continuation(rest, '`') > 0:
 			p.at += continuation(rest, '`')
 		case rest[0] == '#':
-			p.at = p.comment(p.text, p.at)
+			p.at = p.script.comment(p.text, p.at)
 		case strings.HasPrefix(rest, "<#"):
 			p.at = after(p.text.S, p.at, "#>")
-			p.verbatim(p.text, from, p.at)
+			p.script.verbatim(p.text, from, p.at)
 		default:
 			return
 		}

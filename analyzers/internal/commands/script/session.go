@@ -78,7 +78,7 @@ func readTyped(doc *lint.Document, line sourcemap.Text, dialect cmdline.Dialect)
 	case dialect == cmdline.Cmd || cmdline.LooksWindows(line.S) || strings.HasPrefix(line.S, "set "):
 		readBatch(s, line)
 	default:
-		shell{Script: s, escape: unchanged}.read(line)
+		shell{script: s, escape: unchanged}.read(line)
 	}
 	return s.Commands
 }

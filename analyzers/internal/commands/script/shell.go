@@ -28,7 +28,7 @@ func readShell(s *Script, text sourcemap.Text) {
 	}
 	s.Comments = lint.Comments{Opener: "#", Continuation: '\\'}
 	s.readJob(text)
-	shell{Script: s, escape: unchanged, ownComments: true}.read(text)
+	shell{script: s, escape: unchanged, ownComments: true}.read(text)
 }
 
 func unchanged(text string) string { return text }
@@ -59,7 +59,7 @@ func fields(t sourcemap.Text) (words []cmdline.Word) {
 // A shell reads POSIX shell and bash, in a file of its own or inside another.
 // Of csh and fish it reads the lines that bash would take too.
 type shell struct {
-	*Script
+	script *Script
 	text   sourcemap.Text
 	escape func(string) string
 	// ownComments is true if the shell's comments are those of the document.
@@ -75,7 +75,7 @@ func (sh shell) read(text sourcemap.Text) {
 			sh.walk(file)
 			break
 		}
-		sh.Skipped++
+		sh.script.Skipped++
 		at, ok := errorOffset(err)
 		if !ok || at >= len(text.S) {
 			break
@@ -120,14 +120,14 @@ func (sh shell) walk(file *syntax.File) {
 		case *syntax.DeclClause:
 			sh.declaration(n)
 		case *syntax.WordIter:
-			sh.forget(n.Name.Value)
+			sh.script.forget(n.Name.Value)
 		case *syntax.BinaryArithm:
 			sh.forgetOperand(n.X)
 		case *syntax.UnaryArithm:
 			sh.forgetOperand(n.X)
 		case *syntax.Comment:
 			if i, j := sh.bounds(n); sh.ownComments && i < j {
-				sh.comment(sh.text, i)
+				sh.script.comment(sh.text, i)
 			}
 		case *syntax.SglQuoted, *syntax.DblQuoted:
 			sh.data(n, n)
@@ -143,14 +143,14 @@ func (sh shell) walk(file *syntax.File) {
 // forgetOperand allows for arithmetic such as "i++" and "i = j", which assigns.
 func (sh shell) forgetOperand(x syntax.ArithmExpr) {
 	if w, ok := x.(*syntax.Word); ok && cmdline.IsName(w.Lit()) {
-		sh.forget(w.Lit())
+		sh.script.forget(w.Lit())
 	}
 }
 
 func (sh shell) data(first, last syntax.Node) {
 	i, _ := sh.bounds(first)
 	if _, j := sh.bounds(last); sh.ownComments && i < j {
-		sh.verbatim(sh.text, i, j)
+		sh.script.verbatim(sh.text, i, j)
 	}
 }
 
@@ -177,7 +177,7 @@ func (sh shell) call(n *syntax.CallExpr) {
 			cmdline.Assignment{Span: cmdline.SpanOf(name, value), Name: name.Text, Value: value, Exported: true})
 	case program == "read" || program == "getopts" || program == "unset":
 		for _, w := range cmd.Words[1:] {
-			sh.forget(w.Text)
+			sh.script.forget(w.Text)
 		}
 	case program == "sh" || program == "bash":
 		if i := slices.IndexFunc(cmd.Words, func(w cmdline.Word) bool {
@@ -186,7 +186,7 @@ func (sh shell) call(n *syntax.CallExpr) {
 			defer sh.nested(n.Args[i+1])
 		}
 	}
-	sh.add(cmd)
+	sh.script.add(cmd)
 }
 
 // nested reads the argument of "sh -c", if its quotes change nothing inside it.
@@ -197,12 +197,12 @@ func (sh shell) nested(arg *syntax.Word) {
 		return
 	}
 	if source[0] == '\'' || source[0] == '"' && !strings.ContainsAny(source, "\\`") {
-		shell{Script: sh.Script}.read(sh.text.Slice(i+1, j-1))
+		shell{script: sh.script}.read(sh.text.Slice(i+1, j-1))
 	}
 }
 
 func (sh shell) command(n *syntax.CallExpr) *cmdline.Command {
-	cmd := &cmdline.Command{Doc: sh.Doc, Escape: sh.escape}
+	cmd := &cmdline.Command{Doc: sh.script.Doc, Escape: sh.escape}
 	for _, a := range n.Assigns {
 		cmd.Env = append(cmd.Env, sh.assignment(a, len(n.Args) > 0))
 	}
@@ -226,7 +226,7 @@ func (sh shell) declaration(n *syntax.DeclClause) {
 			cmd.Words = append(cmd.Words, sh.word(a.Value))
 		}
 	}
-	sh.add(cmd)
+	sh.script.add(cmd)
 }
 
 func (sh shell) assignment(n *syntax.Assign, exported bool) cmdline.Assignment {

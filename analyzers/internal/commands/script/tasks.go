@@ -67,10 +67,10 @@ func (s *Script) task(task jsonValue, inShell, windows bool) {
 	case windows || cmdline.LooksWindows(line.S):
 		// The shell is a setting: PowerShell by default, or cmd.exe. Both split words alike.
 		inner := &Script{Doc: s.Doc}
-		(&powerShell{Script: inner, text: line}).read()
+		(&powerShell{script: inner, text: line}).read()
 		s.Commands = append(s.Commands, inner.Commands...)
 	default:
-		shell{Script: s, escape: escapeJSON}.read(line)
+		shell{script: s, escape: escapeJSON}.read(line)
 	}
 }
 

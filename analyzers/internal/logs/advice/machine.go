@@ -55,7 +55,7 @@ func builtFor(cx *record.Context, f *lint.Finding) (built []int, ptx bool) {
 		built = append(built, ParseArchitecture(name))
 	}
 	builds := slices.DeleteFunc(nvcc.Builds(&cx.Quoted), func(b *nvcc.Build) bool {
-		return b.Span().Start > f.Span.Start
+		return b.Call.Span().Start > f.Span.Start
 	})
 	ptx = true
 	if built == nil && len(builds) > 0 {

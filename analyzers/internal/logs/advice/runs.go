@@ -28,7 +28,7 @@ func RunOf(cx *record.Context, f *lint.Finding, tool, pid string) ToolRun {
 	if above && !certain && (cmd.Span().Start >= found.Span.Start || len(found.App) == 0) {
 		t.Quoted, _ = profiler.ParseAs(cmd, tool)
 		t.Run.App = cmdline.Texts(t.Quoted.App)
-		t.Run.Windows = t.Quoted.Dialect != cmdline.POSIX
+		t.Run.Windows = t.Quoted.Call.Dialect != cmdline.POSIX
 		return t
 	}
 	cmd = QuotedFor(cx, f.Span.Start, func(cmd *cmdline.Command) bool { return t.StartedBy(cmd) != nil })
@@ -48,7 +48,7 @@ func (t ToolRun) StartedBy(cmd *cmdline.Command) *profiler.Invocation {
 
 // Option returns the value of an option in the quoted command, if that is above f and has it.
 func (t ToolRun) Option(f *lint.Finding, names ...string) (string, bool) {
-	if t.Quoted == nil || t.Quoted.Span().Start > f.Span.Start { // a command further down answers the message
+	if t.Quoted == nil || t.Quoted.Call.Span().Start > f.Span.Start { // a command further down answers the message
 		return "", false
 	}
 	o, ok := t.Quoted.Option(names...)
@@ -66,7 +66,7 @@ func EditRun(
 ) bool {
 	var typed *cmdline.Command
 	if t.Quoted != nil {
-		typed = t.Quoted.Command
+		typed = t.Quoted.Call.Command
 	}
 	return OfferEdits(cx, f, title, typed, func(cmd *cmdline.Command) []lint.Edit {
 		if inv, ok := profiler.ParseAs(cmd, t.Run.Tool); ok && len(inv.App) > 0 &&

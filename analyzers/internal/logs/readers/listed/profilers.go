@@ -120,7 +120,7 @@ func adviseNothingProfiled(cx *record.Context, f *lint.Finding, m message) {
 				names = append(names, "-c")
 			}
 			o, _ := inv.Option(names...)
-			edits, _ := inv.Remove(o)
+			edits, _ := inv.Call.Remove(o)
 			return edits
 		})
 	case filtered && slices.Contains(available, filter):

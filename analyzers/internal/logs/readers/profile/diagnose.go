@@ -41,7 +41,7 @@ const (
 
 // A total adds up some rows.
 type total struct {
-	Row
+	sum Row
 	// largest is the index of the one with the most time.
 	largest int
 }
@@ -62,10 +62,10 @@ func (t *Table) sum(counts func(Row) bool) (sum total) {
 		if !counts(r) {
 			continue
 		}
-		if sum.Calls == 0 || r.Time > t.Rows[sum.largest].Time {
+		if sum.sum.Calls == 0 || r.Time > t.Rows[sum.largest].Time {
 			sum.largest = i
 		}
-		sum.Time, sum.Calls, sum.Max = sum.Time+r.Time, sum.Calls+r.Calls, max(sum.Max, r.Max)
+		sum.sum.Time, sum.sum.Calls, sum.sum.Max = sum.sum.Time+r.Time, sum.sum.Calls+r.Calls, max(sum.sum.Max, r.Max)
 	}
 	return sum
 }
@@ -73,43 +73,46 @@ func (t *Table) sum(counts func(Row) bool) (sum total) {
 // Diagnose returns the run's bottlenecks.
 func (t *Table) Diagnose() (all []Diagnosis) {
 	kernels, copies, migrations := t.sum(of(Kernel)), t.sum(of(Copy)), t.sum(of(Migration))
-	work := max(kernels.Time, t.GPUTime-copies.Time) // a footer counts the rows that a table leaves out
-	if kernels.Calls > 0 && copies.Time > work && copies.Time >= leastTime {
+	work := max(kernels.sum.Time, t.GPUTime-copies.sum.Time) // a footer counts the rows that a table leaves out
+	if kernels.sum.Calls > 0 && copies.sum.Time > work && copies.sum.Time >= leastTime {
 		all = append(all, t.transfers(copies, work))
 	}
-	if small := t.sum(of(Activity)); small.Calls >= manyLaunches && small.average() < tinyKernel && small.Time > work {
+	if small := t.sum(of(Activity)); small.sum.Calls >= manyLaunches && small.sum.average() < tinyKernel &&
+		small.sum.Time > work {
 		all = append(all, Diagnosis{Launches, small.largest,
 			fmt.Sprintf("launch-bound: %s tiny copies or memsets on the GPU, of %s on average, outweigh the kernels",
-				logtext.Grouped(small.Calls), logtext.Duration(small.average())),
+				logtext.Grouped(small.sum.Calls), logtext.Duration(small.sum.average())),
 			"Do them in one call, such as `cudaMemcpy2D`, or in a kernel."})
-	} else if kernels.Calls >= manyLaunches && work < time.Duration(kernels.Calls*float64(tinyKernel)) {
+	} else if kernels.sum.Calls >= manyLaunches && work < time.Duration(kernels.sum.Calls*float64(tinyKernel)) {
 		d := Diagnosis{Launches, kernels.largest,
 			fmt.Sprintf("launch-bound: %s kernels run for %s on average, no longer than it takes to launch one",
-				logtext.Grouped(kernels.Calls), logtext.Duration(kernels.average())), ""}
-		if launches := t.sum(calls("cudaLaunch", "cuLaunch")); launches.Calls > 0 {
+				logtext.Grouped(kernels.sum.Calls), logtext.Duration(kernels.sum.average())), ""}
+		if launches := t.sum(calls("cudaLaunch", "cuLaunch")); launches.sum.Calls > 0 {
 			d.Detail = fmt.Sprintf("The host spent %s in launch calls, for %s of work on the GPU.",
-				logtext.Duration(launches.Time), logtext.Duration(work))
+				logtext.Duration(launches.sum.Time), logtext.Duration(work))
 		}
-		if t.sum(calls("cudaGraphLaunch", "cuGraphLaunch")).Calls == 0 {
+		if t.sum(calls("cudaGraphLaunch", "cuGraphLaunch")).sum.Calls == 0 {
 			all = append(all, d)
 		}
 	}
 	// The slowest request may have created the context.
 	requests := t.sum(calls("cudaMalloc", "cudaHostAlloc", "cudaHostRegister", "cuMemAlloc", "cuMemHostAlloc"))
 	frees := t.sum(calls("cudaFree", "cudaHostUnregister", "cuMemFree"))
-	if spent := requests.Time - requests.Max; requests.Calls >= manyRequests && frees.Calls >= manyRequests &&
+	if spent := requests.sum.Time - requests.sum.Max; requests.sum.Calls >= manyRequests &&
+		frees.sum.Calls >= manyRequests &&
 		spent > max(t.gpuTime()/10, leastTime) {
 		all = append(all, Diagnosis{Allocations, requests.largest,
 			fmt.Sprintf("memory is allocated in the hot path: %s allocations took %s; allocate once and reuse",
-				logtext.Grouped(requests.Calls), logtext.Duration(spent)),
+				logtext.Grouped(requests.sum.Calls), logtext.Duration(spent)),
 			fmt.Sprintf("That leaves out the slowest call. The %s frees took %s more, which can include waiting for "+
-				"the GPU.", logtext.Grouped(frees.Calls), logtext.Duration(frees.Time))})
+				"the GPU.", logtext.Grouped(frees.sum.Calls), logtext.Duration(frees.sum.Time))})
 	}
-	if migrations.Calls >= manyMigration && migrations.Time/time.Duration(migrations.Calls) < 5*tinyKernel &&
-		migrations.Time > work/10 {
+	if migrations.sum.Calls >= manyMigration &&
+		migrations.sum.Time/time.Duration(migrations.sum.Calls) < 5*tinyKernel &&
+		migrations.sum.Time > work/10 {
 		all = append(all, Diagnosis{PageFaults, migrations.largest,
 			fmt.Sprintf("managed memory moved in %s small pieces, taking %s, which points to page faults; prefetch it",
-				logtext.Grouped(migrations.Calls), logtext.Duration(migrations.Time)), ""})
+				logtext.Grouped(migrations.sum.Calls), logtext.Duration(migrations.sum.Time)), ""})
 	}
 	return all
 }
@@ -117,11 +120,11 @@ func (t *Table) Diagnose() (all []Diagnosis) {
 func (t *Table) transfers(copies total, work time.Duration) Diagnosis {
 	d := Diagnosis{Transfers, copies.largest,
 		fmt.Sprintf("transfers outweigh the kernels: %s of copying between host and GPU, for %s of compute",
-			logtext.Duration(copies.Time), logtext.Duration(work)), ""}
+			logtext.Duration(copies.sum.Time), logtext.Duration(work)), ""}
 	switch name := t.Rows[copies.largest].Name; {
-	case copies.Calls >= manyRequests && copies.average() < tinyKernel:
+	case copies.sum.Calls >= manyRequests && copies.sum.average() < tinyKernel:
 		d.Detail = fmt.Sprintf("The %s copies take %s on average, which is mostly overhead. Batch them into fewer, "+
-			"larger ones.", logtext.Grouped(copies.Calls), logtext.Duration(copies.average()))
+			"larger ones.", logtext.Grouped(copies.sum.Calls), logtext.Duration(copies.sum.average()))
 	case strings.Contains(name, "Pageable"):
 		d.Detail = "The host's side is pageable memory, which is staged through another buffer. Pin it (`pin_memory`)."
 	}

@@ -125,7 +125,7 @@ func (t *Table) explainCall(r Row) string {
 }
 
 func (t *Table) gpuTime() time.Duration {
-	return max(t.GPUTime, t.sum(of(Kernel, Copy, Migration, Activity)).Time)
+	return max(t.GPUTime, t.sum(of(Kernel, Copy, Migration, Activity)).sum.Time)
 }
 
 func (t *Table) comparedToGPU() string {

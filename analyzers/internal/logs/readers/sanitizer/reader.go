@@ -97,7 +97,7 @@ func adviseLineinfo(cx *record.Context, f *lint.Finding) {
 	for _, s := range advice.EveryScript(cx) {
 		for _, b := range nvcc.Builds(s) {
 			if b.LacksLines() && (len(app) == 0 || b.Makes(app[0])) {
-				advice.Offer(cx, f, "Build with -lineinfo", b.Span(), []lint.Edit{b.AddLines()})
+				advice.Offer(cx, f, "Build with -lineinfo", b.Call.Span(), []lint.Edit{b.AddLines()})
 			}
 		}
 	}

@@ -171,7 +171,7 @@ var (
 
 // A Failure is a line that reports a failure of one family.
 type Failure struct {
-	*Family
+	Family *Family
 	// Start is the offset of its mark.
 	Start int
 	// Labelled is true if the program itself calls it an error.

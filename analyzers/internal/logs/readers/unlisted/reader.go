@@ -99,13 +99,13 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	if end := lead + len(line.S); f.Labelled && start < end {
 		said = text[start:min(end, len(text))]
 	}
-	if c := s.Fault(rules.Named(f.Rule), logtext.WithoutNumbers(said), line.Origin, line.Whole()); c != nil {
+	if c := s.Fault(rules.Named(f.Family.Rule), logtext.WithoutNumbers(said), line.Origin, line.Whole()); c != nil {
 		s.Record.Unlisted++
 		c.Severity, c.Role = severity, record.Echo
-		c.Say("%s seems to have failed: %s", f.Name, logtext.Clip(said))
+		c.Say("%s seems to have failed: %s", f.Family.Name, logtext.Clip(said))
 		c.Caveat = "warplint does not know this wording."
 		c.Detail = Guess(logtext.Lower(said))
-		c.Advise(f.Advice)
+		c.Advise(f.Family.Advice)
 	}
 	return true
 }
