@@ -2,6 +2,7 @@ package cmake_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/warplint/warplint/internal/cmake"
@@ -16,16 +17,16 @@ func TestParse(t *testing.T) {
 		"if((a OR b) AND c)\nendif()":     `if["a" "OR" "b" "AND" "c"]endif[]`,
 		"set(a)\nset(unfinished \"string": `set["a"]`,
 	} {
-		got := ""
+		var got strings.Builder
 		for _, command := range cmake.Parse(text).Commands {
 			var args []string
 			for _, arg := range command.Args {
 				args = append(args, arg.Text)
 			}
-			got += fmt.Sprintf("%s%q", command.Name, args)
+			fmt.Fprintf(&got, "%s%q", command.Name, args)
 		}
-		if got != want {
-			t.Errorf("Parse(%q) = %s, want %s", text, got, want)
+		if got.String() != want {
+			t.Errorf("Parse(%q) = %s, want %s", text, got.String(), want)
 		}
 	}
 }

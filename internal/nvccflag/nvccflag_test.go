@@ -16,12 +16,12 @@ func TestAll(t *testing.T) {
 		"-gencode arch=compute_80,code=sm_80": "0{-gencode arch=compute_80,code=sm_80} ",
 		"-o -G":                               "0{-o -G} ",
 	} {
-		got := ""
+		var got strings.Builder
 		for i, option := range nvccflag.All(strings.Fields(line)) {
-			got += fmt.Sprintf("%d%v ", i, option)
+			fmt.Fprintf(&got, "%d%v ", i, option)
 		}
-		if got != want {
-			t.Errorf("All(%s) = %s, want %s", line, got, want)
+		if got.String() != want {
+			t.Errorf("All(%s) = %s, want %s", line, got.String(), want)
 		}
 	}
 }

@@ -75,8 +75,10 @@ func (a Architecture) DroppedBy(toolkit lint.Version) bool {
 
 // Renamed returns the number that a's GPUs have had since a was removed, if they were only renumbered.
 func (a Architecture) Renamed() (number int, ok bool) {
-	number, ok = map[int]int{101: 110}[a.Number]
-	return number, ok
+	if a.Number == 101 {
+		return 110, true
+	}
+	return 0, false
 }
 
 // FirstWith returns the first toolkit that takes a's number with a suffix: "a" for an

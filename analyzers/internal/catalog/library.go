@@ -46,7 +46,8 @@ func LibraryOf(name string) *Library {
 		return nil
 	}
 	for i := range libraries {
-		if rest, ok := strings.CutPrefix(name, libraries[i].Prefix); ok && rest != "" && 'A' <= rest[0] &&
+		rest, ok := strings.CutPrefix(name, libraries[i].Prefix)
+		if ok && rest != "" && 'A' <= rest[0] &&
 			rest[0] <= 'Z' {
 			return &libraries[i]
 		}
@@ -88,9 +89,10 @@ var twins = [...][]string{
 // Twin returns library's name for the failure that another library calls status, or "".
 func Twin(status string, library *Library) string {
 	for _, names := range twins {
-		if i := slices.IndexFunc(names, func(name string) bool {
+		i := slices.IndexFunc(names, func(name string) bool {
 			return LibraryOfStatus(name) == library
-		}); i >= 0 && slices.Contains(names, status) {
+		})
+		if i >= 0 && slices.Contains(names, status) {
 			return names[i]
 		}
 	}

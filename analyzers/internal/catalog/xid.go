@@ -7,7 +7,7 @@ type Culprit int
 const (
 	XidProgram Culprit = iota + 1
 	XidHardware
-	// XidDriver takes in the GPU's firmware.
+	// XidDriver includes the GPU's firmware.
 	XidDriver
 	// XidAftermath marks an Xid that only records the clean-up after another failure.
 	XidAftermath

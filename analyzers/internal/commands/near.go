@@ -15,7 +15,8 @@ const maxNeighbours = 500
 // and then those of the workspace. A script is known by its name.
 func Near(pass *lint.Pass) []*script.Script {
 	var paths []string
-	if folder := filepath.Dir(pass.Doc.Path); pass.Doc.Path != "" {
+	folder := filepath.Dir(pass.Doc.Path)
+	if pass.Doc.Path != "" {
 		for _, dir := range []string{folder, filepath.Join(folder, ".vscode")} {
 			names, _ := pass.Files.ReadDir(dir) // a folder that cannot be listed has no scripts to offer
 			for _, name := range names {

@@ -79,7 +79,7 @@ func oldestGPU(pass *lint.Pass, s *script.Script) (oldest int, source clue) {
 }
 
 // withExports yields each command of s, with the variables for GPU programs that those above it have exported.
-// A script whose order says little, such as a Makefile or a list of tasks, exports nothing.
+// A script that does not run from top to bottom, such as a Makefile or a list of tasks, exports nothing.
 func withExports(s *script.Script) iter.Seq2[*cmdline.Command, []cmdline.Assignment] {
 	return func(yield func(*cmdline.Command, []cmdline.Assignment) bool) {
 		var exported []cmdline.Assignment

@@ -100,9 +100,10 @@ func addsToolkitToPath(cmd *cmdline.Command) (lint.Span, bool) {
 			return a.Span, true
 		}
 	}
-	if w := cmd.Words; len(w) > 2 && w[0].Is("module") && (w[1].Is("load") || w[1].Is("add")) &&
-		slices.ContainsFunc(w[2:], namesCUDA) {
-		return cmdline.SpanOf(w...), true
+	words := cmd.Words
+	if len(words) > 2 && words[0].Is("module") && (words[1].Is("load") || words[1].Is("add")) &&
+		slices.ContainsFunc(words[2:], namesCUDA) {
+		return cmdline.SpanOf(words...), true
 	}
 	return lint.Span{}, false
 }

@@ -73,7 +73,7 @@ func (o *Outcome) isWanted() bool {
 	return !o.Input.Discovered || supported && (analyzers.IsSource(o.Input.Path) || analyzers.IsScript(o.Input.Path))
 }
 
-// isBystander reports whether the input is a file in a folder that turned out to be none of warplint's business.
+// isBystander reports whether the input was found in a folder, and is binary or unrelated code in another language.
 func (o *Outcome) isBystander() bool {
 	if o.Err != nil {
 		return o.Input.Discovered && errors.Is(o.Err, workspace.ErrBinary)
@@ -96,7 +96,7 @@ type Runner struct {
 }
 
 // Progress says how far a run of total inputs has come, in words and in percent.
-// It has no words for one small input, which may be a user who types. It may be
+// The text is empty for one small input, which may be a user typing at the terminal. It may be
 // called during the run.
 func (r *Runner) Progress(total int) (text string, percent int) {
 	done := int(r.done.Load())
@@ -197,6 +197,7 @@ func (r *Runner) analyze(ctx context.Context, o *Outcome) {
 		o.Analysis, o.Err = r.read(ctx, o.Input, o.Plan.Options)
 	}
 	if o.Err == nil {
-		r.withVerifiedFixes(ctx, o.Analysis, o.Analysis.Findings()) // on this core; the analysis keeps the verdicts
+		// Verify in this goroutine; the analysis caches the results.
+		r.withVerifiedFixes(ctx, o.Analysis, o.Analysis.Findings())
 	}
 }

@@ -122,7 +122,7 @@ func (j *Job) jobOf(
 			continue
 		}
 		a, err := j.others.Get(r.Files, path, func() (*analyzers.Analysis, error) {
-			// A file that has been begun is finished, since the next analysis will want it.
+			// Cancellation does not interrupt a file, since the next analysis will reuse it.
 			return r.digestFile(context.WithoutCancel(ctx), path, opts)
 		})
 		if err == nil {

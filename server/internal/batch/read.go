@@ -32,8 +32,8 @@ func (r *Runner) read(ctx context.Context, in Input, opts analyzers.Options) (a 
 		a, err = r.digestFile(ctx, in.Path, opts)
 	}
 	if errors.Is(err, workspace.ErrBinary) { // a profiler's report is known by its name
-		if a, err := r.Engine.Analyze(ctx, &analyzers.Document{Path: in.Path}, opts); err == nil &&
-			a.Stats().Kind == analyzers.Output {
+		a, err := r.Engine.Analyze(ctx, &analyzers.Document{Path: in.Path}, opts)
+		if err == nil && a.Stats().Kind == analyzers.Output {
 			return a, nil
 		}
 	}

@@ -16,9 +16,9 @@ import (
 const CMakeName = "CMakeLists.txt"
 
 const (
-	// unknown stands for a value that is not known, and spoils any word that holds it.
+	// unknown stands for a value that is not known, and taints any word that holds it.
 	unknown = "$?"
-	// maxValue stops a variable that doubles itself.
+	// maxValue bounds a variable's length, which a few self-references would make exponential.
 	maxValue = 64 << 10
 )
 
@@ -85,7 +85,8 @@ func FromCMake(path string, lists []*CMakeFile, files Files) analyzers.Target {
 
 // block reports whether c opens or closes a block.
 func (p *project) block(c command) bool {
-	switch last := len(p.blocks) - 1; c.name {
+	last := len(p.blocks) - 1
+	switch c.name {
 	case "if", "foreach", "while", "function", "macro":
 		// if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES) holds the project's default.
 		isDefault := len(c.args) > 1 && len(c.args) <= 3 && c.args[0] == "NOT" &&
@@ -103,7 +104,8 @@ func (p *project) block(c command) bool {
 
 func (p *project) run(name string, args []string) {
 	certain := !slices.Contains(p.blocks, true)
-	switch first, rest := args[0], args[1:]; name {
+	first, rest := args[0], args[1:]
+	switch name {
 	case "project":
 		p.variables["PROJECT_NAME"], p.variables["PROJECT_SOURCE_DIR"] = first, p.flags.dir
 	case "set":
@@ -146,8 +148,8 @@ func (p *project) configure(name string, args []string) {
 	case "target_compile_definitions":
 		p.addDefines(args[1:])
 	case "set_target_properties", "set_property":
-		if i := slices.Index(args, "CUDA_ARCHITECTURES"); i >= 0 &&
-			slices.ContainsFunc(args[:i], func(a string) bool { return p.targets[a] }) {
+		i := slices.Index(args, "CUDA_ARCHITECTURES")
+		if i >= 0 && slices.ContainsFunc(args[:i], func(a string) bool { return p.targets[a] }) {
 			delete(p.variables, "CMAKE_CUDA_ARCHITECTURES")
 			p.addArchitectures(args[i+1:])
 		}

@@ -33,13 +33,14 @@ const perThreadMacro = "CUDA_API_PER_THREAD_DEFAULT_STREAM"
 
 var (
 	gpuName = regexp.MustCompile(`\b(?:sm|compute|lto)_(\d{2,3})`)
-	// msvcOption leaves out /Developer/a.cu, which is a path.
+	// msvcOption matches /DNAME and /Idir, but not a path such as /Developer/a.cu.
 	msvcOption = regexp.MustCompile(`^/(D\w+(=|$)|I[A-Za-z]:|I\.)`)
 )
 
 func (f *flags) read(args []string, files Files, depth int) {
 	for _, option := range nvccflag.All(withDashes(args)) {
-		switch value := option.Value; option.Name {
+		value := option.Value
+		switch option.Name {
 		case nvccflag.Define:
 			f.defines = append(f.defines, f.macros(value)...)
 		case nvccflag.Undefine:
@@ -108,8 +109,8 @@ func (f *flags) target(files Files) analyzers.Target {
 		Defines: f.defines, Architectures: slices.Compact(slices.Sorted(slices.Values(f.architectures))),
 	}
 	for _, dir := range f.includes {
-		if _, err := files.ReadFile(filepath.Join(dir, "cuda_runtime_api.h")); err != nil &&
-			!slices.Contains(t.IncludePaths, dir) {
+		_, err := files.ReadFile(filepath.Join(dir, "cuda_runtime_api.h"))
+		if err != nil && !slices.Contains(t.IncludePaths, dir) {
 			t.IncludePaths = append(t.IncludePaths, dir)
 		}
 	}

@@ -83,9 +83,10 @@ func (c *checker) run(cmd *cobra.Command, f *checkFlags, args []string) error {
 	if !ok {
 		return errTrouble
 	}
-	if i := slices.IndexFunc(inputs, func(in batch.Input) bool {
+	i := slices.IndexFunc(inputs, func(in batch.Input) bool {
 		return in.Stream != nil
-	}); i >= 0 && (f.fix || f.diff) {
+	})
+	if i >= 0 && (f.fix || f.diff) {
 		return fmt.Errorf("%s is a stream, and only files can be fixed", inputs[i].Name)
 	}
 	if os.Getenv("GOGC") == "" &&

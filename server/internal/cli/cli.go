@@ -18,7 +18,7 @@ import (
 	"github.com/warplint/warplint/server/internal/report"
 )
 
-// An exitError ends, with its code, a command that has said all there is to say.
+// An exitError sets the exit code of a command that has already printed its messages.
 type exitError int
 
 const (

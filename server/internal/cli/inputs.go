@@ -26,8 +26,8 @@ func (c *checker) collect(args []string) (inputs []batch.Input, ok bool) {
 	for _, arg := range args {
 		for _, in := range c.expand(files, arg) {
 			file, _ := files.Config(in.Path, in.Scope.Root)
-			if id := cmp.Or(in.Path, in.Name); !seen[id] &&
-				(!c.honorExcludes || file == nil || !file.Excludes(in.Path)) {
+			id := cmp.Or(in.Path, in.Name)
+			if !seen[id] && (!c.honorExcludes || file == nil || !file.Excludes(in.Path)) {
 				seen[id], inputs = true, append(inputs, in)
 			}
 			if !configs[file] {
@@ -70,7 +70,8 @@ func (c *checker) expand(files *workspace.Snapshot, arg string) []batch.Input {
 func (c *checker) folder(files *workspace.Snapshot, arg, dir string) (inputs []batch.Input) {
 	for path, err := range files.Discover(dir, c.gitignore) {
 		rel, _ := workspace.Within(dir, path)
-		if name := filepath.Join(arg, rel); err != nil {
+		name := filepath.Join(arg, rel)
+		if err != nil {
 			c.skip(name, err)
 		} else {
 			inputs = append(inputs, batch.Input{Name: name, Path: path, Scope: c.scope(dir), Discovered: true})

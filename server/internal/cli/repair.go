@@ -109,7 +109,8 @@ func (r *repairer) gather(j *job, o *batch.Outcome) {
 	}
 	slices.Sort(j.edited)
 	j.edited = slices.Compact(j.edited)
-	if len(j.choices) > 0 || o.Analysis.Stats().Kind == analyzers.Source { // the others are not worth their memory
+	// The other analyses are dropped, to save memory.
+	if len(j.choices) > 0 || o.Analysis.Stats().Kind == analyzers.Source {
 		j.analysis = o.Analysis
 	}
 }
@@ -189,7 +190,7 @@ func (r *repairer) apply(files [][]analyzers.Edit) {
 			j.stale = true
 		}
 	}
-	// A fix to a header that harmed one of its readers may no longer do so.
+	// A header's fix that was rejected for harming a file that includes it may be sound now.
 	for _, j := range r.jobs {
 		if j.settled && slices.ContainsFunc(r.affected(j), func(other *job) bool { return other.stale }) {
 			j.settled = false

@@ -100,7 +100,8 @@ func (f *File) read(e entry) {
 }
 
 func (f *File) readValue(e entry) {
-	switch target := &f.settings.Target; e.key[0].text {
+	target := &f.settings.Target
+	switch e.key[0].text {
 	case "toolkit":
 		target.Toolkit, _ = readOne(f, e.value, analyzers.ParseVersion)
 	case "platform":
@@ -146,7 +147,7 @@ func (f *File) readTable(e entry) {
 	}
 }
 
-// listsRules tells a folder that happens to be named like a key from that key.
+// listsRules reports whether e's value names a rule. Its key is then a folder, even if a top-level key has that name.
 func listsRules(e entry) bool {
 	return slices.ContainsFunc(e.elements, func(t token) bool {
 		_, err := parseRuleName(t.text)

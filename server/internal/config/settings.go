@@ -34,8 +34,8 @@ type Settings struct {
 func (s Settings) Over(base Settings) Settings {
 	severities := map[string]analyzers.Severity{}
 	maps.Copy(severities, base.Severities)
-	// The engine prefers a rule's entry to its category's, so a category can
-	// win only if the entries below it go.
+	// The engine prefers a rule's entry to its category's, so a category that s sets removes base's entries for its
+	// rules.
 	for _, rule := range analyzers.Rules() {
 		if _, ok := s.Severities[string(rule.Category)]; ok {
 			delete(severities, rule.ID)
@@ -46,22 +46,22 @@ func (s Settings) Over(base Settings) Settings {
 		Target: analyzers.Target{
 			Toolkit:       cmp.Or(s.Target.Toolkit, base.Target.Toolkit),
 			Platform:      cmp.Or(s.Target.Platform, base.Target.Platform),
-			Architectures: either(s.Target.Architectures, base.Target.Architectures),
-			Defines:       either(s.Target.Defines, base.Target.Defines),
-			Functions:     either(s.Target.Functions, base.Target.Functions),
-			IncludePaths:  either(s.Target.IncludePaths, base.Target.IncludePaths),
+			Architectures: orInherited(s.Target.Architectures, base.Target.Architectures),
+			Defines:       orInherited(s.Target.Defines, base.Target.Defines),
+			Functions:     orInherited(s.Target.Functions, base.Target.Functions),
+			IncludePaths:  orInherited(s.Target.IncludePaths, base.Target.IncludePaths),
 		},
 		Database:   cmp.Or(s.Database, base.Database),
 		Severities: severities,
 	}
 }
 
-// either counts an empty list as a choice, and a nil one as none.
-func either[T any](list, otherwise []T) []T {
+// orInherited returns list, or inherited if list is unset. An empty list is set.
+func orInherited[T any](list, inherited []T) []T {
 	if list != nil {
 		return list
 	}
-	return otherwise
+	return inherited
 }
 
 func (s *Settings) setSeverity(name string, severity analyzers.Severity) {

@@ -8,10 +8,10 @@ import (
 	"github.com/warplint/warplint/server/internal/workspace"
 )
 
-// A Trail is what a log and its source say of one another. It never changes.
+// A Trail links the findings of a log with the source files that it names. It never changes.
 type Trail struct {
-	// Findings are the log's. Those that lead to source have it among their related
-	// places, and the fixes of a source finding that explains them.
+	// Findings are the log's. One that names a source line has it as a related place,
+	// and has the fixes of the source finding that explains it.
 	Findings []*analyzers.Finding
 	// Marks has the log's findings as they show on source lines, by path.
 	Marks map[string][]Mark
@@ -19,7 +19,7 @@ type Trail struct {
 	Inputs []string
 }
 
-// Follow leads each finding of an analysis to the source that it names.
+// Follow resolves the source location that each finding of an analysis names.
 func (s *Search) Follow(log *analyzers.Analysis) *Trail {
 	t := &Trail{Findings: slices.Clone(log.Findings()), Marks: map[string][]Mark{}}
 	for i, f := range t.Findings {

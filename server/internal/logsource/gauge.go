@@ -38,7 +38,7 @@ func (s *Search) Gauges(log *analyzers.Analysis, path string) (gauges []Gauge) {
 	return gauges
 }
 
-// mayDefine spares a search of the workspace for each kernel of a large profile.
+// mayDefine is a cheap filter, which saves a search of the workspace for each kernel of a large profile.
 func (s *Search) mayDefine(path, kernel string) bool {
 	src := s.source(path)
 	return src != nil && strings.Contains(src.doc.Text, lastName(kernel))
@@ -61,7 +61,7 @@ func summarize(m analyzers.Measurement) string {
 	return strings.Join(figures, ", ")
 }
 
-// duration keeps three digits.
+// duration formats a time to three significant digits.
 func duration(d time.Duration) string {
 	unit := time.Nanosecond
 	for d/unit >= 1000 {

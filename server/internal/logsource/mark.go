@@ -94,7 +94,7 @@ func (s *Search) mark(log *analyzers.Document, f *analyzers.Finding, place analy
 	return m
 }
 
-// doubt makes m a note, because the log is about code that has changed since.
+// doubt lowers m to a note, because the code has changed since the log was written.
 func (m Mark) doubt(message string) {
 	m.Severity, m.Message = min(m.Severity, analyzers.Info), message
 	m.Detail, m.Caveat, m.Remedy = "", "", "Run the program again to see whether the failure remains."
@@ -123,8 +123,8 @@ func (m Mark) explanation() analyzers.Related {
 	return analyzers.Related{Doc: m.doc, Span: m.cause.Span, Message: message}
 }
 
-// explain looks for a finding of the rules that could explain f: for certain on the site's
-// line, or else the only one in its kernel, or else the only one outside kernels.
+// explain looks for a source finding that could explain f. One on the site's line is certain. Failing that,
+// it takes the only candidate in the kernel, or else the only one outside kernels.
 func (s *Search) explain(f *analyzers.Finding, site Site) (cause *analyzers.Finding, certain bool) {
 	src := s.source(site.Doc.Path)
 	if len(f.SourceRules) == 0 || src.analysis() == nil {

@@ -66,11 +66,11 @@ func (s *Search) locateLine(place analyzers.Place) (m Match) {
 	return m
 }
 
-// closest returns the files whose paths end most like a log's, and in how many names.
+// closest returns the files whose paths share the longest suffix with a log's, and its length in components.
 func (s *Search) closest(written string, parts []string) (best []*source, shared int) {
 	// Even to look at \\host\share would send the user's credentials to that host.
-	if exact := filepath.FromSlash(strings.ReplaceAll(written, `\`,
-		"/")); len(filepath.VolumeName(exact)) <= len("C:") {
+	exact := filepath.FromSlash(strings.ReplaceAll(written, `\`, "/"))
+	if len(filepath.VolumeName(exact)) <= len("C:") {
 		if !filepath.IsAbs(exact) {
 			exact = filepath.Join(s.dir, exact)
 		}
@@ -124,7 +124,7 @@ func (s *Search) locateKernel(name string) (m Match) {
 
 var anonymous = strings.NewReplacer("(anonymous namespace)::", "", "<unnamed>::", "")
 
-// isKernel lets a log leave namespaces out, as some tools do. It may not add any:
+// isKernel compares kernel names. A log may leave namespaces out, as some tools do. It may not add any:
 // at::native::reduce_kernel is not the user's reduce_kernel.
 func isKernel(defined, logged string) bool {
 	return strings.HasSuffix("::"+anonymous.Replace(defined), "::"+anonymous.Replace(logged))
@@ -155,8 +155,8 @@ func sharedEnd(a, b []string) (n int) {
 // project's own files may share by chance.
 var libraries = strings.Fields("ATen c10 torch tensorflow xla jax cupy numba thrust cub cutlass nccl")
 
-// libraryTail returns how many of a path's last names a file must share to be
-// the same: all that lie in a library, or else none.
+// libraryTail returns how many trailing components of a path a file must match:
+// all those inside a library's folder, or else none.
 func libraryTail(parts []string) int {
 	for i, part := range slices.Backward(parts[:len(parts)-1]) {
 		switch {

@@ -7,7 +7,7 @@ import (
 	"github.com/warplint/warplint/analyzers"
 )
 
-// A kept is a source file's analysis, with all that it was made from.
+// A kept is a cached analysis of a source file, with the inputs that decide whether it is still valid.
 type kept struct {
 	analysis   *analyzers.Analysis
 	target     analyzers.Target
@@ -16,11 +16,12 @@ type kept struct {
 	inputs map[string]string
 }
 
-// analysisOf spares a log that names many files their analysis at each keystroke
-// in one of them. It returns nil if the search was cancelled.
+// analysisOf returns a file's analysis, from the cache if it can, so that a keystroke in one file does not
+// analyse all that the log names. It returns nil if the search was cancelled.
 func (s *Search) analysisOf(doc *analyzers.Document, opts analyzers.Options) *analyzers.Analysis {
 	entry, _ := s.tracker.analyses.Load(doc.Path)
-	if k, ok := entry.(*kept); ok && k.analysis.Document().Text == doc.Text &&
+	k, ok := entry.(*kept)
+	if ok && k.analysis.Document().Text == doc.Text &&
 		reflect.DeepEqual(k.target, opts.Target) &&
 		maps.Equal(k.severities, opts.Severities) && maps.Equal(k.inputs, s.textsOf(k.analysis.Inputs())) {
 		return k.analysis

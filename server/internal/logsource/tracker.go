@@ -87,9 +87,9 @@ type source struct {
 
 // A version is a file as it was when a log first led to it.
 type version struct {
-	// ran is the text for which the log's line numbers are taken to hold.
+	// ran is the text that the program was presumably built from. The log's line numbers refer to it.
 	ran *position.Map
-	// newer is true if the file was saved after the log was, so that even ran may not be what ran.
+	// newer is true if the file was saved after the log was, so that even that text may be too new.
 	newer bool
 }
 
@@ -141,7 +141,7 @@ func (s *Search) source(path string) *source {
 	return src
 }
 
-// maxSourceSize keeps a log that names another log from having it read.
+// maxSourceSize bounds the files that are read as source, since a log may name another, huge log.
 const maxSourceSize = 16 << 20
 
 // changedAround reports whether the code around a span may not be what ran: the file is newer than

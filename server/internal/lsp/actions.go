@@ -47,7 +47,7 @@ func (s *server) codeAction(ctx context.Context, params *protocol.CodeActionPara
 	for _, f := range s.engine.Verify(ctx, m.scope, selected) {
 		m.addFixes(f)
 	}
-	// An editor asks after every move of the cursor, for a light bulb that shows no source action.
+	// Editors request actions at every cursor move, but their light bulb lists no source actions.
 	forBulb := len(params.Context.Only) == 0 && params.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic
 	if wants(params.Context.Only, kindFixAll) && !forBulb {
 		m.addFixAll(ctx)
@@ -65,7 +65,7 @@ func (s *server) codeAction(ctx context.Context, params *protocol.CodeActionPara
 	return m.actions, cancelled(ctx)
 }
 
-// fixScope adds to a result the open files that read its file, as they do a header. The caller holds s.mu.
+// fixScope adds to a result the open files that include its file. The caller holds s.mu.
 func (s *server) fixScope(res *result) analyzers.FixScope {
 	scope := analyzers.FixScope{Analysis: res.analysis}
 	for _, doc := range s.documents {
@@ -126,7 +126,7 @@ func (m *menu) addFixes(f *analyzers.Finding) {
 		} else if edit := m.workspaceEdit(fix.Edits...); edit != nil {
 			action := m.addQuickFix(f, fix.Title)
 			action.Edit = edit
-			if i == 0 && fix.Level == analyzers.Safe { // editors apply a preferred fix unseen
+			if i == 0 && fix.Level == analyzers.Safe { // editors apply a preferred fix without showing it
 				action.IsPreferred = new(true)
 			}
 		}

@@ -9,15 +9,15 @@ import (
 	"github.com/warplint/warplint/server/internal/workspace"
 )
 
-// changes is the news that a round of a scan has to act on. A switch of branches
+// changes holds the file events that the next round of a scan must handle. A switch of branches
 // brings thousands, so each input is looked up, and not compared with each change.
 type changes struct {
 	everything, settings bool
-	// paths maps what has changed to whether it came or went.
+	// paths maps each changed path to whether it was created or deleted.
 	paths map[string]bool
 	// folders holds the folders in which something came or went.
 	folders map[string]bool
-	// verdicts remembers what affects has said.
+	// verdicts caches the results of affects.
 	verdicts map[string]bool
 }
 
@@ -58,8 +58,8 @@ func (cs *changes) cameOrWent(path string) bool {
 	return false
 }
 
-// relists reports whether the workspace may now hold other files than those known. A
-// build's products come and go by the thousand, and make no difference.
+// relists reports whether the workspace may now hold other files than those known. A build creates and deletes
+// thousands of files that do not count.
 func (cs *changes) relists(folders *settings, known map[string]*scannedFile) bool {
 	for path := range cs.paths {
 		// A watcher may report a deletion and a creation as one change, so the kind says little.
@@ -76,7 +76,7 @@ func (cs *changes) relists(folders *settings, known map[string]*scannedFile) boo
 	return cs.everything || cs.settings
 }
 
-// movesSources reports whether a file that a log could lead to has come or gone.
+// movesSources reports whether a file that a log could lead to was created or deleted.
 func (cs *changes) movesSources() bool {
 	for path, cameOrWent := range cs.paths {
 		if cameOrWent && mayBeSought(path) {

@@ -22,7 +22,7 @@ type document struct {
 	last *result
 	// burst is nil unless the user is typing in it.
 	burst *burst
-	// job belongs to the run whose turn it is.
+	// job is used only by the current run. Runs of one document never overlap.
 	job batch.Job
 	// turn is held by the one run that may analyse.
 	turn chan struct{}
@@ -69,7 +69,7 @@ func (s *server) didOpen(params *didOpenParams) error {
 	}
 	doc.burst = nil
 	s.rescanBuffer(doc.buffer)
-	s.cache.ForgetListings() // a client without watchers gives no other news
+	s.cache.ForgetListings() // a client without file watchers sends no other event
 	delete(s.drafts, doc.buffer.path)
 	delete(s.flaggedConfigs, doc.buffer.path)
 	s.invalidate(change{path: doc.buffer.path, listing: true})
@@ -127,8 +127,7 @@ func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) error {
 	return nil
 }
 
-// afterClosing runs work in the background, after that for the documents that were
-// closed earlier. The caller holds s.mu.
+// afterClosing runs work in the background, once the work for documents closed earlier is done. The caller holds s.mu.
 func (s *server) afterClosing(work func()) {
 	earlier, done := s.closing, make(chan struct{})
 	s.closing = done

@@ -50,7 +50,7 @@ func (s *server) configEdited(path, text string) error {
 	return nil
 }
 
-// liveDrafts drops the drafts that the disk has overtaken, and returns the texts
+// liveDrafts drops the drafts whose files have changed on disk, and returns the texts
 // of the rest. The caller holds s.mu.
 func (s *server) liveDrafts() map[string]string {
 	texts := map[string]string{}
@@ -64,7 +64,7 @@ func (s *server) liveDrafts() map[string]string {
 	return texts
 }
 
-// onDisk takes a file that is missing for an empty one.
+// onDisk returns the text of a file, or "" if it is missing.
 func onDisk(path string) string {
 	text, _ := workspace.NewSnapshot(nil).ReadOnce(path)
 	return text

@@ -12,7 +12,7 @@ func (c capabilities) offset(lines *position.Map, p protocol.Position) int {
 	return lines.Offset(position.Position{Line: int(p.Line), Column: int(p.Character)}, c.unit)
 }
 
-// span takes a range that is back to front as the same range.
+// span converts a range to byte offsets. Its ends may come in either order.
 func (c capabilities) span(lines *position.Map, r protocol.Range) analyzers.Span {
 	start, end := c.offset(lines, r.Start), c.offset(lines, r.End)
 	return analyzers.Span{Start: min(start, end), End: max(start, end)}

@@ -96,7 +96,7 @@ func (s *server) codeLenses(
 	return lenses, cancelled(ctx)
 }
 
-// refreshLenses is called when any of the results, which may be nil, has come or gone.
+// refreshLenses is called when results, which may be nil, are published or withdrawn.
 func (s *server) refreshLenses(results ...*result) {
 	measures := func(res *result) bool { return res.isLog() && len(res.analysis.Measurements()) > 0 }
 	if s.client.refreshLenses && slices.ContainsFunc(results, measures) {

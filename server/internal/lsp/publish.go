@@ -49,7 +49,7 @@ func (s *server) publishResult(res *result) {
 	})
 }
 
-// publishMarks follows the coming or going of results, which may be nil.
+// publishMarks updates the files on which results, which may be nil, put marks or took them away.
 func (s *server) publishMarks(results ...*result) {
 	for _, path := range markedPaths(results...) {
 		s.republish(path)
@@ -57,8 +57,8 @@ func (s *server) publishMarks(results ...*result) {
 	s.refreshLenses(results...)
 }
 
-// republish sends all that is shown on a file, unless an analysis of it is under
-// way and will. The caller holds s.publishing.
+// republish sends all that is shown on a file, unless a running analysis of it will do so. The caller holds
+// s.publishing.
 func (s *server) republish(path string) {
 	s.mu.Lock()
 	var res *result

@@ -39,7 +39,7 @@ type listing struct {
 	problems   []string
 }
 
-// round brings a scan up to date. The caller holds its turn.
+// round brings a scan up to date. Only one round runs at a time.
 func (s *server) round(sc *scan, call *invocation) summary {
 	s.mu.Lock()
 	news, runner, folders := sc.pending, s.newRunner(), s.settings.clone()
@@ -48,7 +48,7 @@ func (s *server) round(sc *scan, call *invocation) summary {
 
 	problems := orZero(sc.reported).Problems
 	outdated := sc.outdated(&news, folders)
-	if len(problems) > 0 || news.relists(folders, sc.files) { // any change may be the end of a problem
+	if len(problems) > 0 || news.relists(folders, sc.files) { // any change may have fixed a problem
 		s.cache.ForgetListings()
 		l := sc.list(runner.Files, folders)
 		problems = l.problems
@@ -124,7 +124,7 @@ func (sc *scan) list(files *workspace.Snapshot, folders *settings) listing {
 	return l
 }
 
-// vet notes the configuration of a file, if it has a mistake.
+// vet records a file's configuration if it is invalid.
 func (l *listing) vet(files *workspace.Snapshot, path string, f folder) {
 	file, _ := files.Config(path, f.path)
 	if file == nil || len(file.Problems) == 0 || slices.Contains(l.faulty, file) {
@@ -135,7 +135,7 @@ func (l *listing) vet(files *workspace.Snapshot, path string, f folder) {
 		workspace.Name(f.path, file.Doc.Path), file.Problems[0].Message))
 }
 
-// adopt makes a listing's files the scan's, and adds those that came or went to outdated.
+// adopt replaces the scan's files by a listing's, and marks the created and deleted ones as outdated.
 func (s *server) adopt(sc *scan, l listing, outdated map[string]bool) {
 	for path := range sc.files {
 		if _, listed := l.files[path]; !listed && l.unreadable[path] == nil {
@@ -226,7 +226,7 @@ func (s *server) record(file *scannedFile, o *batch.Outcome) (diagnostics []prot
 	case len(failures) > 0:
 		file.unread = true
 		diagnostics = append(diagnostics, s.notChecked(o.Input.Path, "an internal error: "+failures[0].Cause))
-	case why != "": // it is listed if the command fails on it, as it does not on other languages
+	case why != "": // listed only if the command would fail on it, which it does not for other languages
 		file.checked, file.unread = false, o.File(filepath.Base).Fatal
 		if file.unread {
 			diagnostics = append(diagnostics, s.notChecked(o.Input.Path, why))

@@ -33,8 +33,7 @@ type run struct {
 
 	// result stays nil if the run is outdated before it ends.
 	result *result
-	// missed holds the changes to other files since the run began. Until it
-	// ends, nobody knows whether they matter.
+	// missed holds the changes to other files since the run began. Its inputs are known only when it ends.
 	missed map[change]bool
 }
 
@@ -72,7 +71,7 @@ func (b *buffer) isTerminalOutput() bool {
 	return strings.HasPrefix(string(b.uri), "warplint-terminal:")
 }
 
-// isLog takes a nil result too.
+// isLog reports whether the result, which may be nil, is a log's.
 func (r *result) isLog() bool { return r != nil && r.trail != nil }
 
 func (r *result) findings() []*analyzers.Finding {
@@ -108,7 +107,8 @@ func (s *server) schedule(doc *document) {
 		s.mu.Lock()
 		runner, last := s.newRunner(), doc.last
 		s.mu.Unlock()
-		if res := s.analyze(ctx, r, runner, &doc.job, last); ctx.Err() == nil {
+		res := s.analyze(ctx, r, runner, &doc.job, last)
+		if ctx.Err() == nil {
 			s.publish(ctx, doc, r, res)
 		}
 	})
@@ -158,7 +158,7 @@ func (s *server) analyze(
 	return res
 }
 
-// readAsLog joins a log to the others of its job, and leads it to its source.
+// readAsLog joins a log with the others of its job, and resolves its source locations.
 func (r *result) readAsLog(
 	ctx context.Context, runner *batch.Runner, job *batch.Job, opts analyzers.Options, last *result,
 ) {

@@ -32,7 +32,7 @@ type scan struct {
 	// turn is held by the one round that may run.
 	turn chan struct{}
 
-	// These belong to the round whose turn it is.
+	// Only the current round uses these.
 
 	files map[string]*scannedFile
 	// reported is the summary that the client has, or nil.
@@ -127,7 +127,7 @@ func (s *server) isCurrent(sc *scan) bool {
 	return s.scan == sc
 }
 
-// withdraw takes off the screen what an ended scan put on some paths, and on configuration files.
+// withdraw clears the diagnostics that an ended scan published on some paths, and on configuration files.
 func (s *server) withdraw(paths []string) {
 	s.publishing.Lock()
 	defer s.publishing.Unlock()
@@ -180,7 +180,7 @@ func (s *server) rescanSettings() {
 	}
 }
 
-// wakeScan sees to it that a round follows. The caller holds s.mu.
+// wakeScan schedules a round. The caller holds s.mu.
 func (s *server) wakeScan() {
 	if sc := s.scan; !sc.due {
 		sc.due = true
@@ -194,7 +194,7 @@ func (s *server) nextRound(sc *scan) summary {
 	return s.round(sc, new(invocation))
 }
 
-// reportScan tells the client how the scan stands, if that is news. A client that does
+// reportScan sends the scan's state to the client, if it has changed. A client that does
 // not know methodScan gets a message for each new reason why the list is incomplete.
 func (s *server) reportScan(sc *scan, now summary) {
 	before := sc.reported

@@ -16,8 +16,8 @@ import (
 // section is the name of warplint's part of the editor's settings.
 const section = "warplint"
 
-// settings holds what the editor has said. For each key, what was pulled wins
-// over what was pushed, and that over the initialization options.
+// settings holds what the editor has said. For each key, workspace/configuration wins over
+// didChangeConfiguration, and that over the initialization options.
 type settings struct {
 	initial, pushed config.Section
 	folders         []folder

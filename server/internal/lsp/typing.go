@@ -26,7 +26,7 @@ type burst struct {
 	cursor int
 }
 
-// An editing is the document that was edited last, until the user pauses.
+// An editing tracks the document that the user is typing in, until they pause.
 type editing struct {
 	doc       *document
 	stopTimer func() bool
@@ -91,7 +91,7 @@ func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) error {
 	return nil
 }
 
-// A sighting is a finding that was made during a burst, or before it.
+// A sighting records a finding that was seen during a burst or before it, so that it does not count as new.
 type sighting struct {
 	rule *analyzers.Rule
 	// start holds the offsets at which the finding may start, both ends included.

@@ -19,7 +19,7 @@ const maxWatched = 256
 // A change is news of a file or a folder.
 type change struct {
 	path string
-	// listing is true if path came or went, which changes the folder around it
+	// listing is true if path was created or deleted, which changes the folder around it
 	// and all that lies below it.
 	listing bool
 }
@@ -68,15 +68,15 @@ func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesPar
 	return nil
 }
 
-// mayBeSought reports whether a log could lead to path, or to a file below it. A
-// build's products come and go by the thousand, and cannot.
+// mayBeSought reports whether a log could lead to path, or to a file below it. That rules out the thousands of files
+// that a build writes.
 func mayBeSought(path string) bool {
 	ext := filepath.Ext(path)
 	return analyzers.IsSource(path) || analyzers.IsScript(path) || ext == ".py" ||
 		ext == "" && !strings.Contains(path, ".git")
 }
 
-// watchWorkspace asks for news of every file, since an include can name any.
+// watchWorkspace registers a watcher for every file, since an include can name any.
 func (s *server) watchWorkspace() {
 	if s.client.watchFiles {
 		// In some clients a star does not match a leading dot.
@@ -85,7 +85,7 @@ func (s *server) watchWorkspace() {
 	}
 }
 
-// watchOutside asks for news of a file's inputs that lie outside the workspace. The
+// watchOutside registers watchers for a file's inputs that lie outside the workspace. The
 // caller holds s.mu.
 func (s *server) watchOutside(path string, inputs []string) {
 	if !s.client.watchAnywhere {

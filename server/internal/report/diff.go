@@ -8,6 +8,9 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
+// diffStyles gives a line's style by its first byte.
+var diffStyles = map[byte]style{'-': red, '+': green, '@': cyan}
+
 // Diff writes a unified diff of one file. If exact is set, it is fit for patch
 // but not for a terminal: the file's bytes are left as they are.
 func Diff(out io.Writer, opts Options, name, before, after string, exact bool) error {
@@ -20,7 +23,7 @@ func Diff(out io.Writer, opts Options, name, before, after string, exact bool) e
 		var b strings.Builder
 		for line := range strings.Lines(diff) {
 			line = strings.TrimRight(line, "\r\n")
-			if s, ok := map[byte]style{'-': red, '+': green, '@': cyan}[line[0]]; ok {
+			if s, ok := diffStyles[line[0]]; ok {
 				b.WriteString(opts.paint(s, line) + "\n")
 			} else {
 				b.WriteString(Printable(line) + "\n")

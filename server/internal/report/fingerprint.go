@@ -5,10 +5,11 @@ import (
 	"encoding/hex"
 	"fmt"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/warplint/warplint/analyzers"
-	"golang.org/x/text/encoding/charmap"
-	"unicode/utf8"
 )
 
 // fingerprintContext bounds the bytes hashed on each side of a finding.

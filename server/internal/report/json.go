@@ -10,7 +10,7 @@ import (
 type jsonReport struct {
 	Version  int           `json:"version"`
 	Findings []jsonFinding `json:"findings"`
-	// Unchecked lists what was not checked, so that no findings are not taken for no faults.
+	// Unchecked lists what was not checked, so that an empty list of findings is not mistaken for clean code.
 	Unchecked []gap       `json:"unchecked,omitempty"`
 	Stats     []jsonStats `json:"stats,omitzero"`
 }

@@ -35,8 +35,8 @@ func (s *Snapshot) findBuild(path, named string) *build {
 	var lists []string
 	for dir := range s.repositoryFolders(filepath.Dir(path)) {
 		for _, folder := range buildFolders {
-			if database := filepath.Join(dir, folder, buildinfo.DatabaseName); b.exists(database) &&
-				b.useDatabase(database, path) {
+			database := filepath.Join(dir, folder, buildinfo.DatabaseName)
+			if b.exists(database) && b.useDatabase(database, path) {
 				return b
 			}
 		}

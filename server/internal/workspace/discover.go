@@ -11,7 +11,7 @@ import (
 	"github.com/warplint/warplint/server/internal/config"
 )
 
-// foreignFolders hold nothing of the project's own.
+// foreignFolders belong to version control, package managers and build tools, and are never entered.
 var foreignFolders = []string{".git", ".hg", ".svn", ".venv", "node_modules", "site-packages", "CMakeFiles"}
 
 // Discover yields the files below root that are worth checking, in lexical
@@ -29,7 +29,7 @@ func ComparePaths(a, b string) int {
 	return strings.Compare(strings.ReplaceAll(a, separator, "\x00"), strings.ReplaceAll(b, separator, "\x00"))
 }
 
-// Steers reports whether the text of the file at path bears on what Discover yields.
+// Steers reports whether the file at path, such as a .gitignore, affects what Discover yields.
 func Steers(path string) bool {
 	name := filepath.Base(path)
 	inGit := func(parts ...string) bool {

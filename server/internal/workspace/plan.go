@@ -80,8 +80,8 @@ func withBuild(chosen, built analyzers.Target) analyzers.Target {
 	return chosen
 }
 
-// key takes for the project the folder of its configuration, or else its
-// repository, or else the workspace folder.
+// key returns a path relative to its project's root: the folder of its configuration, or else its repository,
+// or else the workspace folder.
 func (s *Snapshot) key(path, root string, file *config.File) string {
 	if file != nil {
 		root = file.Dir()

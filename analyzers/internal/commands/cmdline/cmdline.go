@@ -30,8 +30,8 @@ type Command struct {
 	// Env holds the assignments that the syntax itself makes.
 	Env   []Assignment
 	Words []Word
-	// Escape turns POSIX shell text into what must be written in this command's
-	// place, as a Makefile doubles "$". It is nil where only plain words fit.
+	// Escape escapes POSIX shell text for the file that holds this command; a Makefile, for one, doubles "$". It is nil
+	// where only plain words fit.
 	Escape func(string) string
 	// Answered is true where a log shows what the command printed, which is
 	// better evidence than its words.

@@ -12,8 +12,7 @@ import (
 // trailingBlanks matches spaces, and line ends that any dialect continues.
 var trailingBlanks = lazy.New("([ \t]|[\\\\^`][ \t]*\r?\n)*$")
 
-// The words that these methods write must be plain: free of anything that a
-// dialect would have to quote.
+// The words that these methods write must be plain, that is, need no quoting in any dialect.
 
 // InsertBefore returns the edit that puts plain words before the argument w.
 func (c *Command) InsertBefore(w Word, plain ...string) lint.Edit {

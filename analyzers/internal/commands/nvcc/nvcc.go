@@ -81,7 +81,7 @@ func assignments(s *script.Script) map[string][]cmdline.Assignment {
 func (b *Build) expand(f Flag, assigned map[string][]cmdline.Assignment, depth int) {
 	values := assigned[f.Variable]
 	if f.Variable == "" || len(values) == 0 || depth == maxDepth || len(b.Flags) > maxFlags {
-		// Make's $^ and the like, an option's value, a path
+		// These unknown words hide no flags: Make's $^ and the like, an option's value, and a path.
 		isFile := f.Text == script.Unknown || strings.HasPrefix(f.Text, "-") || strings.Contains(f.Text, ".")
 		b.Partial = b.Partial || f.Opaque && !isFile
 		b.Flags = append(b.Flags, f)

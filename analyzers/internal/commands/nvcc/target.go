@@ -46,7 +46,7 @@ type List struct {
 	Whole bool
 }
 
-// gap parts an option from its value, in a script or in a log with colours.
+// gap separates an option from its value, in a script or in a log with colours.
 const gap = `(?:[= \t\x{a0}]|\\\r?\n|\x1b\[[\d;]*m)+`
 
 var (
@@ -167,7 +167,8 @@ func (l List) HasPTX() bool {
 func (l List) AddPTX() lint.Edit {
 	t := l.Newest()
 	edit := lint.Edit{Doc: l.Doc, Span: lint.Span{Start: t.Span.End, End: t.Span.End}}
-	switch n := strconv.Itoa(t.Number); l.Syntax {
+	n := strconv.Itoa(t.Number)
+	switch l.Syntax {
 	case CMake:
 		edit.Span.Start -= len("-real")
 	case Torch:
@@ -205,7 +206,7 @@ func (l List) Without(unwanted func(Target) bool, otherwise int) (edits []lint.E
 		if !unwanted(t) || i == first {
 			continue
 		}
-		// The separator goes too: the one after an entry that is before the first kept one, else the one before.
+		// Remove a separator too: the following one for a leading entry, and otherwise the preceding one.
 		var gap lint.Span
 		if i < first {
 			gap = lint.Span{Start: t.Span.End, End: l.Targets[i+1].Span.Start}

@@ -81,10 +81,10 @@ func ParseEvent(written string) Event {
 		pmu, name = parts[0], parts[1]
 	}
 	bare, _, _ := strings.Cut(name, ":")
-	if e, ok := controllerEvents[bare]; ok &&
-		(strings.HasPrefix(pmu, "uncore_imc") || strings.HasPrefix(bare, "unc_m_")) {
-		e.Name = written
-		return e
+	event, known := controllerEvents[bare]
+	if known && (strings.HasPrefix(pmu, "uncore_imc") || strings.HasPrefix(bare, "unc_m_")) {
+		event.Name = written
+		return event
 	}
 
 	e := Event{Name: written, Role: CoreMiss, Part: pmu, UserOnly: userOnly.MatchString(written)}

@@ -7,8 +7,8 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-// Misplaced returns the options among the application's arguments that the tool
-// takes too, and that are at least so surely the tool's.
+// Misplaced returns the options among the application's arguments that the tool takes too,
+// and whose Ownership is at least the given one.
 func (inv *Invocation) Misplaced(least Ownership) []Option {
 	var misplaced []Option
 	for i := 1; i < len(inv.App); i++ {
@@ -20,7 +20,7 @@ func (inv *Invocation) Misplaced(least Ownership) []Option {
 			continue
 		}
 		owned := inv.Ownership(option)
-		// An option that the tool has already is there a second time for the application.
+		// If the tool already has the option, the second one is meant for the application.
 		if owned == Certain || owned >= least && !inv.holds(inv.Options, option) {
 			misplaced = append(misplaced, option)
 			i += len(option) - 1
@@ -40,7 +40,7 @@ func (inv *Invocation) holds(list []Option, o Option) bool {
 func (inv *Invocation) Adopt(misplaced []Option) ([]lint.Edit, bool) {
 	for i, o := range misplaced {
 		repeated := inv.holds(slices.Concat(inv.Options, misplaced[:i]), o) && o.Name() != "--section"
-		// Without its value, an option would take the application's name for one.
+		// Without its value, an option would consume the application's name.
 		if repeated || inv.LacksValue(o) {
 			return nil, false
 		}

@@ -35,8 +35,8 @@ var sanitizerOptions = optionTable(map[optionSpec]string{
 	{false, Likely}: `--force-blocking-launches --generate-coredump --track-unused-memory`,
 	{true, Common}: `-c -s --binary-patching --check-exit-code --coredump-name --demangle --filter --kernel-name
 		--kernel-name-exclude --kernel-regex --language --launch-count --launch-skip --launch-timeout --log-file --mode
-		--num-callers-device --num-callers-host --num-cuda-barriers --nvtx --padding --port --prefix --print-level --read
-		--save --strip-paths --suppressions --target-processes-filter --tool`,
+		--num-callers-device --num-callers-host --num-cuda-barriers --nvtx --padding --port --prefix --print-level
+		--read --save --strip-paths --suppressions --target-processes-filter --tool`,
 	{false, Common}: `-h -q -v --help --kill --quiet --version --xml`,
 })
 
@@ -73,8 +73,8 @@ var options = map[string]map[string]optionSpec{
 			--profile-all-processes --query-events --query-metrics --quiet --version`,
 	}),
 	Nsys: optionTable(map[optionSpec]string{
-		{true, Certain}: `--cpuctxsw --cuda-um-cpu-page-faults --cuda-um-gpu-page-faults --cudabacktrace --osrt-threshold
-			--trace-fork-before-exec`,
+		{true, Certain}: `--cpuctxsw --cuda-um-cpu-page-faults --cuda-um-gpu-page-faults --cudabacktrace
+			--osrt-threshold --trace-fork-before-exec`,
 		{true, Likely}: `--capture-range --capture-range-end --cuda-graph-trace --cuda-memory-usage --gpu-metrics-device
 			--gpu-metrics-devices --gpu-metrics-frequency --nvtx-capture --python-backtrace --python-sampling`,
 		{true, Common}: `-b -c -d -e -f -n -o -p -s -t -w -x -y --backtrace --cuda-flush-interval --delay --duration

@@ -102,7 +102,8 @@ func (t *translator) lose(names ...string) {
 	}
 }
 
-// claim reports whether o may become the successor's option of that name. It removes a repetition.
+// claim reserves the successor's option of that name for o, and reports whether it was free.
+// If o only repeats it, o is removed.
 func (t *translator) claim(o Option, name, value string) bool {
 	earlier, repeated := t.given[name]
 	if !repeated {

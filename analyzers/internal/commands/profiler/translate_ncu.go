@@ -9,6 +9,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
+// logChannels gives ncu's names for the special values of nvprof's --log-file.
+var logChannels = map[string]string{"%1": "stdout", "%2": "stderr"}
+
 // counterOptions lists the options with which nvprof reads hardware counters.
 var counterOptions = []string{
 	"-m", "--metrics", "-e", "--events", "--analysis-metrics", "-a", "--source-level-analysis",
@@ -90,7 +93,7 @@ func (t *translator) optionForNcu(o Option) {
 		_, logged := t.inv.Option("--log-file")
 		t.carryUnless(!exported || logged, o, t.drop) // ncu takes it only with a report, and with no log
 	case "--log-file":
-		channel := map[string]string{"%1": "stdout", "%2": "stderr"}[value]
+		channel := logChannels[value]
 		t.carryUnless(channel != "" && t.inv.Call.Dialect != cmdline.Cmd, o, func(o Option) {
 			t.write(o, name, channel)
 		})

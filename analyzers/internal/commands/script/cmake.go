@@ -76,9 +76,10 @@ func (c *cmakeReader) invocation(name string, args []cmdline.Word) {
 	case "set":
 		c.set(args)
 	case "set_target_properties", "set_property":
-		if i := slices.IndexFunc(args, func(w cmdline.Word) bool {
+		i := slices.IndexFunc(args, func(w cmdline.Word) bool {
 			return w.Is("CUDA_ARCHITECTURES")
-		}); i >= 0 && name == "set_property" {
+		})
+		if i >= 0 && name == "set_property" {
 			c.set(args[i:])
 		} else if i >= 0 {
 			c.set(args[i:min(i+2, len(args))])
@@ -120,9 +121,10 @@ func (c *cmakeReader) commands(args []cmdline.Word, open bool) {
 
 func (c *cmakeReader) set(args []cmdline.Word) {
 	name, exported := strings.CutPrefix(args[0].Text, "ENV{")
-	if i := slices.IndexFunc(args[1:], func(w cmdline.Word) bool {
+	i := slices.IndexFunc(args[1:], func(w cmdline.Word) bool {
 		return w.Is("CACHE") || w.Is("PARENT_SCOPE")
-	}); i >= 0 {
+	})
+	if i >= 0 {
 		args = args[:1+i]
 	}
 	name = strings.TrimSuffix(name, "}")

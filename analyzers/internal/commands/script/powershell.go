@@ -49,7 +49,8 @@ func (p *powerShell) command() {
 	}
 	// Without the call operator, a string or a variable is only a value.
 	isValue := !called && p.at < len(p.text.S) && strings.IndexByte(`'"$@`, p.text.S[p.at]) >= 0
-	if words := p.words(); !isValue {
+	words := p.words()
+	if !isValue {
 		p.script.add(&cmdline.Command{Dialect: cmdline.PowerShell, Words: words})
 	}
 }

@@ -112,7 +112,7 @@ func (s *Script) comment(t sourcemap.Text, i int) int {
 	return end
 }
 
-// verbatim records that a comment inside t.S[i:j] would be data.
+// verbatim records that t.S[i:j] is a literal, so that no suppression comment is inserted in it.
 func (s *Script) verbatim(t sourcemap.Text, i, j int) {
 	if strings.Contains(t.S[i:j], "\n") {
 		s.Comments.Verbatim = append(s.Comments.Verbatim, t.Span(i, j))

@@ -31,10 +31,11 @@ var (
 	codeSpan       = lazy.New("`[^`]+`")
 	pathLike       = lazy.New(`[/\\]|\w\.\w`)
 	sentenceEnd    = lazy.New(`[\pL)"][.,:]$|[?!]$`)
-	// smallWords bind sentences together, and are rare in commands.
-	smallWords = strings.Fields(`a after also an and are as at because before but by can did does fails for from gave gives has
-		how i if in instead is it its my not of or prints says should so than that the then this to was we when which while will
-		with without work worked works would you`)
+	// smallWords are the function words of English, which are rare in commands.
+	smallWords = strings.Fields(`a after also an and are as at because before but by can did does fails for from gave
+		gives has how i if in instead is it its my not of or prints says should so than that
+		the then this to was we when which while will with without work worked works would
+		you`)
 )
 
 // Typed returns the commands on one line of a log or a message: after a prompt,
@@ -56,8 +57,8 @@ func Typed(doc *lint.Document, line sourcemap.Text) []*cmdline.Command {
 	}
 	var commands []*cmdline.Command
 	for _, piece := range pieces {
-		if found := readTyped(doc, piece, cmdline.POSIX); !sentenceEnd.MatchString(piece.S) &&
-			!slices.ContainsFunc(found, isSentence) {
+		found := readTyped(doc, piece, cmdline.POSIX)
+		if !sentenceEnd.MatchString(piece.S) && !slices.ContainsFunc(found, isSentence) {
 			commands = append(commands, slices.DeleteFunc(found, isFragment)...)
 		}
 	}

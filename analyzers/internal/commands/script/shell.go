@@ -140,7 +140,7 @@ func (sh shell) walk(file *syntax.File) {
 	})
 }
 
-// forgetOperand allows for arithmetic such as "i++" and "i = j", which assigns.
+// forgetOperand invalidates a variable that arithmetic such as "i++" or "i = j" may assign.
 func (sh shell) forgetOperand(x syntax.ArithmExpr) {
 	if w, ok := x.(*syntax.Word); ok && cmdline.IsName(w.Lit()) {
 		sh.script.forget(w.Lit())
@@ -180,9 +180,10 @@ func (sh shell) call(n *syntax.CallExpr) {
 			sh.script.forget(w.Text)
 		}
 	case program == "sh" || program == "bash":
-		if i := slices.IndexFunc(cmd.Words, func(w cmdline.Word) bool {
+		i := slices.IndexFunc(cmd.Words, func(w cmdline.Word) bool {
 			return w.Is("-c") || w.Is("-lc")
-		}); i > 0 && i+1 < len(n.Args) {
+		})
+		if i > 0 && i+1 < len(n.Args) {
 			defer sh.nested(n.Args[i+1])
 		}
 	}
@@ -212,7 +213,7 @@ func (sh shell) command(n *syntax.CallExpr) *cmdline.Command {
 	return cmd
 }
 
-// declaration reads "export" and its kin. What is no assignment stays a word.
+// declaration reads "export" and the like. An argument that is no assignment stays a word.
 func (sh shell) declaration(n *syntax.DeclClause) {
 	cmd := &cmdline.Command{Escape: sh.escape}
 	cmd.Words = []cmdline.Word{{Span: sh.text.Span(sh.bounds(n.Variant)), Text: n.Variant.Value}}

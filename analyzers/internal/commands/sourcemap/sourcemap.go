@@ -18,8 +18,8 @@ type Text struct {
 	runs []run
 }
 
-// A run says where the bytes from at up to the next run came from. If they are
-// as many as the span's they map one to one. Otherwise each stands for all of it.
+// A run says where the bytes from at up to the next run came from. If the run is as long as its span, bytes map one to
+// one. Otherwise each maps to the whole span.
 type run struct {
 	at   int
 	from lint.Span

@@ -69,8 +69,8 @@ func EditRun(
 		typed = t.Quoted.Call.Command
 	}
 	return OfferEdits(cx, f, title, typed, func(cmd *cmdline.Command) []lint.Edit {
-		if inv, ok := profiler.ParseAs(cmd, t.Run.Tool); ok && len(inv.App) > 0 &&
-			(len(t.Run.App) == 0 && t.Run.Tool != profiler.Nvprof || t.StartedBy(cmd) != nil) {
+		inv, ok := profiler.ParseAs(cmd, t.Run.Tool)
+		if ok && len(inv.App) > 0 && (len(t.Run.App) == 0 && t.Run.Tool != profiler.Nvprof || t.StartedBy(cmd) != nil) {
 			return edit(inv)
 		}
 		return nil

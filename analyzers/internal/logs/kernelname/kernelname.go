@@ -90,8 +90,8 @@ func At(frame string) lint.Place {
 	for _, text := range []string{where, name} {
 		for at := strings.IndexByte(text, ':'); at > 0 && place.File == ""; at = nextColon(text, at) {
 			rest := strings.TrimLeft(text[at+1:], "0123456789")
-			if line, err := strconv.Atoi(text[at+1 : len(text)-len(rest)]); err == nil &&
-				strings.Contains(text[:at], ".") {
+			line, err := strconv.Atoi(text[at+1 : len(text)-len(rest)])
+			if err == nil && strings.Contains(text[:at], ".") {
 				place.File, place.Line = text[:at], line
 				if text == name {
 					name = strings.TrimPrefix(rest, ":")

@@ -47,7 +47,8 @@ func isPlain(s string) bool {
 func unwrap(t sourcemap.Text) sourcemap.Text {
 	for _, mark := range []string{"**", "_", "`"} {
 		inside, opens := strings.CutPrefix(t.S, mark)
-		if inside, closes := strings.CutSuffix(inside, mark); opens && closes &&
+		inside, closes := strings.CutSuffix(inside, mark)
+		if opens && closes &&
 			(mark == "_" || !strings.Contains(inside, mark)) {
 			t = t.Slice(len(mark), len(mark)+len(inside)).Trim(" ")
 		}

@@ -14,8 +14,8 @@ func Cells(line string, least int) []string {
 		}
 		r := csv.NewReader(strings.NewReader(line))
 		r.Comma, r.LazyQuotes = separator, true
-		if cells, err := r.Read(); err == nil && len(cells) >= least &&
-			(separator == ';' || !strings.Contains(cells[0], ";")) {
+		cells, err := r.Read()
+		if err == nil && len(cells) >= least && (separator == ';' || !strings.Contains(cells[0], ";")) {
 			return cells
 		}
 	}

@@ -23,7 +23,7 @@ const (
 	Behind = 128 << 10
 	// Ahead bounds how far below it they are.
 	Ahead = 1 << 20
-	// maxInterleaved is how many lines of other processes may part two lines of one.
+	// maxInterleaved is how many lines of other processes may come between two lines of one process.
 	maxInterleaved = 128
 )
 

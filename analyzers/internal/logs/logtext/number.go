@@ -58,8 +58,8 @@ func DecimalMark(line string) byte {
 		return !strings.ContainsRune(digits+".,'", r)
 	}) {
 		field = strings.Trim(field, ".,")
-		if mark := strings.LastIndexAny(field, ".,"); mark >= 0 && len(field)-mark != 4 &&
-			strings.IndexByte(field, field[mark]) == mark {
+		mark := strings.LastIndexAny(field, ".,")
+		if mark >= 0 && len(field)-mark != 4 && strings.IndexByte(field, field[mark]) == mark {
 			return field[mark]
 		}
 	}

@@ -112,7 +112,7 @@ func newSplit(extent lint.Span, whole []piece) split {
 		}
 	}
 	end := extent.End
-	for i := len(pieces) - 1; i >= 0; i-- {
+	for i := range slices.Backward(pieces) {
 		pieces[i].extent = lint.Span{Start: pieces[i].own.Start, End: end}
 		end = pieces[i].own.Start
 	}

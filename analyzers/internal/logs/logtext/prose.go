@@ -9,7 +9,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 )
 
-// longestLead is the number of words from which a sentence must say that the message it quotes was printed.
+// longestLead is the number of words before a message from which the line must also match reporting.
 const longestLead = 12
 
 var (
@@ -29,7 +29,7 @@ var (
 
 	// personal words show a person speaking, wherever they stand.
 	personal = strings.Fields("i'm i've i'd my me anyone anybody someone thanks subject re")
-	// binding words make a sentence of what stands around a message.
+	// binding holds the function words and verbs that show a message to be quoted in a sentence.
 	binding = strings.Fields(`a about an and are because but can error's errors fails fix fixed fixes gave get gets
 		getting gives got happens how if is it like may means might occurs on or our return returns says see seeing
 		should so that the this throws was we when why will would you your`)
@@ -110,15 +110,17 @@ func isCode(before, after string) bool {
 		strings.HasSuffix(after, `");`) && (strings.Contains(before, `("`) || strings.HasPrefix(before, `"`)) {
 		return true
 	}
-	if tableRow := before == `{"` && strings.HasSuffix(after, ","); tableRow || strings.HasPrefix(before, "message(") ||
+	tableRow := before == `{"` && strings.HasSuffix(after, ",")
+	if tableRow || strings.HasPrefix(before, "message(") ||
 		strings.HasSuffix(before, " ::") {
 		return true
 	}
 	enumerator := strings.HasSuffix(after, ",") &&
 		(before == "" && strings.HasPrefix(after, " = ") ||
 			after == "," && strings.HasSuffix(before, " = ") && strings.Count(before, " ") == 2)
-	if assigned := strings.HasSuffix(before, " = ") && strings.Count(before, " ") <= 3 &&
-		strings.HasPrefix(after, ";"); enumerator || assigned {
+	assigned := strings.HasSuffix(before, " = ") && strings.Count(before, " ") <= 3 &&
+		strings.HasPrefix(after, ";")
+	if enumerator || assigned {
 		return true
 	}
 	const reach = 120
@@ -162,7 +164,7 @@ func isPersonal(text string) bool {
 	return false
 }
 
-// isSentence reports whether text has a word that binds a sentence, or is in another script.
+// isSentence reports whether text has one of the words in binding, or is in another script.
 func isSentence(text string) bool {
 	foreign := 0
 	for _, r := range text {

@@ -33,8 +33,8 @@ var oneQuote = strings.NewReplacer(`"`, "'", "`", "'")
 // NewTemplate reads a template.
 func NewTemplate(text string) Template {
 	var t Template
-	if start, _, found := strings.Cut(text, "_{"); found && start == strings.ToUpper(start) &&
-		!strings.ContainsAny(start, " {") {
+	start, _, found := strings.Cut(text, "_{")
+	if found && start == strings.ToUpper(start) && !strings.ContainsAny(start, " {") {
 		t.constant = start + "_"
 	}
 	for {
@@ -64,8 +64,8 @@ func (t Template) Phrase() (longest string) {
 	if longest == "error" { // too many lines have it
 		return t.fixed[0]
 	}
-	if cut := strings.LastIndexByte(longest[:min(len(longest), maxPhrase)], ' '); len(longest) > maxPhrase &&
-		cut > maxPhrase/2 {
+	cut := strings.LastIndexByte(longest[:min(len(longest), maxPhrase)], ' ')
+	if len(longest) > maxPhrase && cut > maxPhrase/2 {
 		return longest[:cut]
 	}
 	return longest

@@ -44,7 +44,7 @@ func startOfSuffix(text, phrase string) int {
 	return len(text)
 }
 
-// isBlank takes in the line ends and the quotation marks of a mail that wrapped a phrase.
+// isBlank counts line ends and ">" as blanks, since a quoted mail may wrap a phrase.
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' || c == '>' }
 
 func leadingGap(text string) (n int) {

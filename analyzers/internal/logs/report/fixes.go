@@ -6,11 +6,10 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/record"
 )
 
 // restrainFixes makes every edit to a log need review. In an excerpt or a read-only log, an edit is only shown.
-func restrainFixes(cx *record.Context, f *lint.Finding) {
+func restrainFixes(f *lint.Finding) {
 	for i, fix := range f.Fixes {
 		switch {
 		case len(fix.Edits) > 0 && (fix.Edits[0].Doc.LineNumbers != nil || fix.Edits[0].Doc.ReadOnly):

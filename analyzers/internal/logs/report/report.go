@@ -176,7 +176,7 @@ func finish(cx *record.Context, events []*event) {
 	}
 	commands.Check(cx.Pass, &cx.Quoted)
 	for _, f := range cx.Pass.Findings {
-		restrainFixes(cx, f)
+		restrainFixes(f)
 	}
 
 	cx.Pass.Stats.Reports = cx.Log.Record.Reports

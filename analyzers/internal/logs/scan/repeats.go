@@ -27,8 +27,8 @@ func appendShape(shape []byte, line string, readers []int) []byte {
 // CountLikeThis caches the current line's shape once its fault is frequent, so that lines like it are only counted.
 // The caller guarantees that neither their numbers nor their neighbours matter.
 func (s *Scanner) CountLikeThis(key record.CauseID) {
-	if i, seen := s.Record.ByID[key]; seen && s.Record.Causes[i].Count > record.MaxRelated &&
-		len(s.familiar) < record.MaxEntries {
+	i, seen := s.Record.ByID[key]
+	if seen && s.Record.Causes[i].Count > record.MaxRelated && len(s.familiar) < record.MaxEntries {
 		s.familiar[string(s.shape)] = i
 	}
 }

@@ -210,8 +210,8 @@ func indexFrom(s, sought string, from int) int {
 // failedCall returns the first function of CUDA's that line names, less those that only handle errors.
 func failedCall(line string) string {
 	for at := strings.Index(line, "cu"); at >= 0; at = indexFrom(line, "cu", at+1) {
-		if rest := strings.TrimPrefix(line[at+2:], "da"); rest == "" || rest[0] < 'A' || rest[0] > 'Z' ||
-			at > 0 && isLetter(line[at-1]) {
+		rest := strings.TrimPrefix(line[at+2:], "da")
+		if rest == "" || rest[0] < 'A' || rest[0] > 'Z' || at > 0 && isLetter(line[at-1]) {
 			continue
 		}
 		name := apiCall.FindString(line[at:min(at+80, len(line))])

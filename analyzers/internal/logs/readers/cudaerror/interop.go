@@ -40,8 +40,8 @@ type interopFailure struct {
 // and an interop call returned it. Call is the one that its line names, if any.
 func readInterop(s *scan.Scanner, line logtext.Line, err Mention, call string) bool {
 	// A library may put an error of its own before the call and what that returned.
-	if at := strings.Index(line.Full.S, call) + len(call); call != "" && err.End < at &&
-		!strings.HasPrefix(line.Full.S[err.Start:], "cudaError") {
+	at := strings.Index(line.Full.S, call) + len(call)
+	if call != "" && err.End < at && !strings.HasPrefix(line.Full.S[err.Start:], "cudaError") {
 		if own, ok := Find(line.Full.S[at-len(call):]); ok {
 			err = Mention{own.Code, at - len(call) + own.Start, at - len(call) + own.End, own.numbered}
 		}

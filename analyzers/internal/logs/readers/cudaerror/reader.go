@@ -41,8 +41,7 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	c := s.Fault(rule, id.Key, line.Origin, line.Full.Span(err.Start, err.End))
 	if c == nil {
 		_, interop := interopCauses[err.Code.Name]
-		if !interop && !err.numbered &&
-			(err.Code.Sticky || logtext.HasAny(logtext.Lower(line.S), gpuWords...)) {
+		if !interop && !err.numbered && (err.Code.Sticky || logtext.HasAny(logtext.Lower(line.S), gpuWords...)) {
 			s.CountLikeThis(id)
 		}
 		return true

@@ -163,8 +163,8 @@ func recordMessage(s *scan.Scanner, line logtext.Line, entry *messages.Entry, fo
 	c.Advise(m.Holes.Fill(entry.Why, holeMarkdown))
 	c.Detail = markdown.Paragraphs(c.Detail, unlisted.Guess(logtext.Lower(m.Holes["text"])))
 	place := lint.Place{Kernel: kernelname.Name(m.Holes["kernel"])}
-	if named := kernelname.Locations(text.S); len(named) > 0 &&
-		(entry.Source != nil || c.ID.Rule == rules.CompileFailed) {
+	named := kernelname.Locations(text.S)
+	if len(named) > 0 && (entry.Source != nil || c.ID.Rule == rules.CompileFailed) {
 		place.File, place.Line = named[0].File, named[0].Line
 	}
 	c.Locate(place)

@@ -129,7 +129,7 @@ func (l *Launch) find(pattern *lazy.Regexp) (Advice, float64, []string) {
 	return Advice{}, 0, nil
 }
 
-// support has c stand on a paragraph, and folds in those that the other patterns match.
+// support anchors c at a paragraph of advice, and folds in those that the other patterns match.
 func (l *Launch) support(c Cause, main Advice, patterns ...*lazy.Regexp) Cause {
 	if main.Text != "" {
 		c.Line, c.Speedup = main.First, main.Speedup
@@ -256,7 +256,8 @@ func (l *Launch) lowOccupancy() (Cause, bool) {
 	}
 	fewest, resource := 0.0, ""
 	for _, limiter := range limiters {
-		if blocks, _, ok := l.value(limiter.metric); ok && (resource == "" || blocks < fewest) ||
+		blocks, _, ok := l.value(limiter.metric)
+		if ok && (resource == "" || blocks < fewest) ||
 			resource == "" && m != nil && strings.HasPrefix(m[2], limiter.resource) {
 			fewest, resource, c.Detail = blocks, limiter.resource, limiter.remedy
 		}
@@ -267,7 +268,8 @@ func (l *Launch) lowOccupancy() (Cause, bool) {
 	return l.support(c, a), percent > 0 && percent <= 50
 }
 
-// otherAdvice returns the remaining paragraphs that promise much. A symptom counts only if it has no known cause.
+// otherAdvice returns the remaining paragraphs with a large estimated speedup. A symptom counts only if it has no known
+// cause.
 func (l *Launch) otherAdvice(explained bool) (causes []Cause) {
 	ranked := slices.SortedStableFunc(slices.Values(l.Advice), func(a, b Advice) int {
 		return cmp.Compare(b.Speedup, a.Speedup)

@@ -46,8 +46,7 @@ func read(s *scan.Scanner, first logtext.Line) bool {
 		}
 		lines = append(lines, line)
 	}
-	if len(launch.Advice) == 0 &&
-		!slices.ContainsFunc(launch.Metrics, func(m Metric) bool { return m.Unit != "" }) {
+	if len(launch.Advice) == 0 && !slices.ContainsFunc(launch.Metrics, func(m Metric) bool { return m.Unit != "" }) {
 		return false
 	}
 	s.Record.Reports++

@@ -34,22 +34,30 @@ var counterMeanings = map[string]string{
 		"the CPU.",
 }
 
+// isBasic reports whether r counts an event that every PMU has.
+func isBasic(r Row) bool { return r.Generic() == "cycles" || r.Generic() == "instructions" }
+
+// lacksPMU reports whether a basic event is unsupported, or reads zero for a whole program.
+func (p *perfReport) lacksPMU() bool {
+	return slices.ContainsFunc(p.rows, func(r Row) bool {
+		zero := r.Zero && r.Interval == "" && r.Unit == "" && p.ownOnly
+		return isBasic(r) && (r.Missing == "not supported" || zero)
+	})
+}
+
 // checkCounters records the events of a report that were counted only in part, or not at all.
 func checkCounters(s *scan.Scanner, report *perfReport, origin string) {
-	basic := func(r Row) bool { return r.Generic() == "cycles" || r.Generic() == "instructions" }
+
 	works := slices.ContainsFunc(report.rows, func(r Row) bool {
-		return basic(r) && r.Missing == "" && !r.Zero
+		return isBasic(r) && r.Missing == "" && !r.Zero
 	})
 	flag := func(rule *lint.Rule, key string, i int, severity lint.Severity) *record.Cause {
 		return flagCounter(s, record.CauseID{Rule: rule, Key: key}, origin, report.spans[:i+1], severity)
 	}
-	dead := !works && slices.ContainsFunc(report.rows, func(r Row) bool {
-		return basic(r) && (r.Missing == "not supported" ||
-			r.Zero && r.Interval == "" && r.Unit == "" && report.ownOnly)
-	})
+	dead := !works && report.lacksPMU()
 	for i, row := range report.rows {
 		switch name := logtext.Clip(row.Name); {
-		case dead && (row.Missing != "" || basic(row)):
+		case dead && (row.Missing != "" || isBasic(row)):
 			if c := flag(rules.PerfNotCounted, "no PMU", i, lint.Warning); c != nil {
 				c.Say("the hardware counters are not supported, as in a virtual machine without a PMU")
 				if row.Zero {

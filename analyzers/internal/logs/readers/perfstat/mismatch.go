@@ -17,7 +17,7 @@ import (
 const (
 	// leastRatio leaves room for the stores and prefetches of an ordinary program.
 	leastRatio = 4
-	// leastGap keeps a run quiet that is too short to measure anything.
+	// leastGap is the difference in bytes below which a run is too short to judge.
 	leastGap = 16 << 20
 )
 

@@ -30,7 +30,7 @@ type Diagnosis struct {
 }
 
 const (
-	// leastTime keeps a run quiet that is too short for its profile to matter.
+	// leastTime is the duration below which a run is too short to diagnose.
 	leastTime = time.Millisecond
 	// tinyKernel is about what a launch costs the host.
 	tinyKernel    = 10 * time.Microsecond
@@ -77,8 +77,8 @@ func (t *Table) Diagnose() (all []Diagnosis) {
 	if kernels.sum.Calls > 0 && copies.sum.Time > work && copies.sum.Time >= leastTime {
 		all = append(all, t.transfers(copies, work))
 	}
-	if small := t.sum(of(Activity)); small.sum.Calls >= manyLaunches && small.sum.average() < tinyKernel &&
-		small.sum.Time > work {
+	small := t.sum(of(Activity))
+	if small.sum.Calls >= manyLaunches && small.sum.average() < tinyKernel && small.sum.Time > work {
 		all = append(all, Diagnosis{Launches, small.largest,
 			fmt.Sprintf("launch-bound: %s tiny copies or memsets on the GPU, of %s on average, outweigh the kernels",
 				logtext.Grouped(small.sum.Calls), logtext.Duration(small.sum.average())),
@@ -98,7 +98,8 @@ func (t *Table) Diagnose() (all []Diagnosis) {
 	// The slowest request may have created the context.
 	requests := t.sum(calls("cudaMalloc", "cudaHostAlloc", "cudaHostRegister", "cuMemAlloc", "cuMemHostAlloc"))
 	frees := t.sum(calls("cudaFree", "cudaHostUnregister", "cuMemFree"))
-	if spent := requests.sum.Time - requests.sum.Max; requests.sum.Calls >= manyRequests &&
+	spent := requests.sum.Time - requests.sum.Max
+	if requests.sum.Calls >= manyRequests &&
 		frees.sum.Calls >= manyRequests &&
 		spent > max(t.gpuTime()/10, leastTime) {
 		all = append(all, Diagnosis{Allocations, requests.largest,

@@ -146,7 +146,8 @@ func (l *layout) summaryRow(t *Table, line string) (Row, bool) {
 func (l *layout) readNumbers(fields []string) (row Row, ok bool) {
 	mark := logtext.DecimalMark(fields[0])
 	for i, column := range l.numbers {
-		switch field := fields[i]; column {
+		field := fields[i]
+		switch column {
 		case "%":
 			row.Percent, ok = logtext.Decimal(strings.TrimSuffix(field, "%"))
 		case "calls":
@@ -174,9 +175,10 @@ func (l *layout) traceRow(_ *Table, line string) (row Row, ok bool) {
 			return row, false
 		}
 		row.Name, duration = cells[name], cells[1]
-		if i := slices.IndexFunc(l.cells, func(cell string) bool {
+		i := slices.IndexFunc(l.cells, func(cell string) bool {
 			return strings.HasPrefix(cell, "Reg")
-		}); i >= 0 && i < len(cells) {
+		})
+		if i >= 0 && i < len(cells) {
 			registers = cells[i]
 		}
 	} else {

@@ -87,8 +87,7 @@ func describeRecord(c *record.Cause, rec *Record, site Site) {
 func describeAccess(c *record.Cause, rec *Record, who string) {
 	const (
 		nullPage = 64 << 10
-		// nearby is farther than a missing guard or an index that is off by a row would reach, and wild than any 32-bit
-		// index.
+		// A missing guard, or an index that is off by a row, stays within nearby bytes. No 32-bit index reaches wild.
 		nearby, wild = 64 << 10, 1 << 36
 	)
 	verb := verbs[rec.Operation]

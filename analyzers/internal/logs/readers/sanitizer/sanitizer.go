@@ -182,8 +182,8 @@ func (r *Record) addSide(text string) {
 func (r *Record) addSite(operation, frame string) {
 	const most = 8
 	site := Site{kernelname.At(frame), operation, frame}
-	if n := len(r.Sites); n == 0 ||
-		n < most && (r.Sites[n-1].Place != site.Place || r.Sites[n-1].Operation != operation) {
+	n := len(r.Sites)
+	if n == 0 || n < most && (r.Sites[n-1].Place != site.Place || r.Sites[n-1].Operation != operation) {
 		r.Sites = append(r.Sites, site)
 	}
 }

@@ -126,8 +126,7 @@ func flagStack(s *scan.Scanner, calls *callStack, top int, severity lint.Severit
 	if strings.HasPrefix(frame.Module, "lib") {
 		file = frame.Module + ".so"
 	}
-	c := driverFault(s, file, severity.String(),
-		calls.lines[top].Span(frame.Start, frame.End), severity)
+	c := driverFault(s, file, severity.String(), calls.lines[top].Span(frame.Start, frame.End), severity)
 	if c == nil {
 		return
 	}

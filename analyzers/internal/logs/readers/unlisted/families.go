@@ -219,8 +219,9 @@ func startsWord(text, word string) bool {
 			return false
 		}
 		inside := before != "" && 'a' <= before[len(before)-1] && before[len(before)-1] <= 'z'
-		if device := word == "cuda" && len(after) > 1 && after[0] == ':' && '0' <= after[1] &&
-			after[1] <= '9'; !inside && !device {
+		device := word == "cuda" && len(after) > 1 && after[0] == ':' && '0' <= after[1] &&
+			after[1] <= '9'
+		if !inside && !device {
 			return true
 		}
 		text = after
