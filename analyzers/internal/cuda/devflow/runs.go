@@ -23,6 +23,7 @@ type Runs struct {
 	signatures map[*hostflow.Call]signature
 	first      map[signature]*hostflow.Call
 	traces     map[start]*simt.Trace
+	features   map[*sema.Func]*Features
 }
 
 // A start is a function with the launch that it is run for, or nil.
@@ -40,6 +41,7 @@ func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 		signatures: map[*hostflow.Call]signature{},
 		first:      map[signature]*hostflow.Call{},
 		traces:     map[start]*simt.Trace{},
+		features:   map[*sema.Func]*Features{},
 	}
 	if earlier == nil {
 		earlier = &Runs{}
@@ -52,6 +54,11 @@ func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 		r.signatures[call] = key
 		if r.first[key] == nil {
 			r.first[key] = call
+		}
+	}
+	for kernel, f := range earlier.features {
+		if !f.read[p.Edited] {
+			r.features[kernel] = f
 		}
 	}
 	for from, t := range earlier.traces {

@@ -17,7 +17,7 @@ var dynamicSharedSize = &check.Rule{
 
 func checkDynamicShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	given, isNumber := launch.Shared.Value.(hostflow.Int)
-	if !isNumber || !given.Known() {
+	if !isNumber || !given.Known() || launch.Kernel == nil || !kernelrun.Runs(p).Features(launch.Kernel).DynamicShared {
 		return
 	}
 	run := kernelrun.Of(p, call)

@@ -45,7 +45,7 @@ func checkLimits(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 			p.Report(grid.Expr, "a grid of %s has no blocks, so the launch fails", shapeText(p, grid))
 		}
 	}
-	if bound := launchBound(p, call); threads > bound {
+	if bound, ok := launchBound(launch); ok && threads > bound {
 		p.Report(block.Expr, "a block of %d threads is over the %d that the __launch_bounds__ of %s allow",
 			threads, bound, p.Words.CallName(call)).
 			Relate(launch.Kernel.Decl.LaunchBounds[0], "the bound").
@@ -54,16 +54,13 @@ func checkLimits(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	checkSharedLimit(p, call, launch)
 }
 
-// launchBound returns the most threads that the kernel's __launch_bounds__ allow.
-func launchBound(p *check.Pass, call *hostflow.Call) int64 {
-	if call.Launch.Kernel == nil || len(call.Launch.Kernel.Decl.LaunchBounds) == 0 {
-		return math.MaxInt64
+// launchBound returns the most threads that the kernel's __launch_bounds__ allow, if that is known.
+func launchBound(launch *hostflow.Launch) (int64, bool) {
+	if launch.Kernel == nil || len(launch.Kernel.Decl.LaunchBounds) == 0 || !launch.Kernel.Decl.HasBody() {
+		return 0, false
 	}
-	run := kernelrun.Of(p, call)
-	if run == nil {
-		return math.MaxInt64
-	}
-	return run.Summary.MaxThreads
+	bound, ok := launch.Instance.Constant(launch.Kernel.Decl.LaunchBounds[0])
+	return bound, ok && bound > 0
 }
 
 func raiseBound(p *check.Pass, launch *hostflow.Launch, threads int64) check.Change {
@@ -82,7 +79,7 @@ func checkSharedLimit(p *check.Pass, call *hostflow.Call, launch *hostflow.Launc
 	}
 	allowed, optIn := allowedShared(p, call, launch)
 	var static int64
-	if optIn == nil {
+	if optIn == nil && allowed == catalog.DefaultSharedBytes {
 		static = kernelrun.Of(p, call).Summary.StaticShared
 	}
 	if bytes <= allowed-static {

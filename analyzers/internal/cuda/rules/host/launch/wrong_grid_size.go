@@ -52,10 +52,38 @@ func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 			roundUp(p, f, launch.Grid.Expr, blocks.Ratio)
 			return
 		}
+		if !worthARun(p, call, axis) {
+			continue
+		}
 		if c, ok := coverOf(call, kernelrun.Of(p, call), axis); ok {
 			checkCover(p, c)
 		}
 	}
+}
+
+// worthARun reports whether checkCover could find fault with an axis, which spares most launches a summary.
+func worthARun(p *check.Pass, call *hostflow.Call, axis int) bool {
+	launch := call.Launch
+	blocks, threads := launch.Grid.Dims[axis], launch.Block.Dims[axis].Poly
+	if launch.Kernel == nil || !blocks.Known() {
+		return false
+	}
+	_, fixed := blocks.Const()
+	suspect := fixed || blocks.Ratio != nil
+	for _, arg := range launch.Args {
+		c := cover{call: call, blocks: blocks, threads: threads, size: arg.Int()}
+		suspect = suspect || arg.Type.IsInteger() && c.countsThreads()
+	}
+	if r := blocks.Ratio; r != nil && r.Divisor.Equal(threads) && isRoundedUp(r, launch.Args) {
+		return false
+	}
+	return suspect && kernelrun.Runs(p).Features(launch.Kernel).BlockIdx[axis]
+}
+
+// isRoundedUp reports whether r is one of the arguments, divided and rounded up.
+func isRoundedUp(r *hostflow.Ratio, args []hostflow.Arg) bool {
+	size := r.Dividend.Sub(r.Divisor).Add(poly.Const(1))
+	return slices.ContainsFunc(args, func(arg hostflow.Arg) bool { return arg.Int().Equal(size) })
 }
 
 // coverOf finds how many elements a kernel is meant to process along an axis.
