@@ -54,6 +54,9 @@ func (p *Pass) ReportAt(point *hostflow.Point, n syntax.Node, format string, arg
 		f.Message = "in this call of " + p.Words.Code(shown.(*syntax.Call).Fun) + ", " + f.Message
 		return f.Relate(n, "it happens here")
 	}
+	if point != nil {
+		f.RelateCases(point.Frame)
+	}
 	if point != nil && point.Frame.Site() != nil {
 		f.Relate(point.Frame.Site(), "called from here")
 	}
@@ -115,6 +118,14 @@ func (f *Finding) Relate(n syntax.Node, format string, args ...any) *Finding {
 	}
 	if (related.Doc != f.pass.Doc || related.Span != f.Span) && !slices.Contains(f.Related, related) {
 		f.Related = append(f.Related, related)
+	}
+	return f
+}
+
+// RelateCases points to the dispatch macros around frame that chose the faulty case.
+func (f *Finding) RelateCases(frame *hostflow.Frame) *Finding {
+	for macro, binding := range frame.LaterCases {
+		f.Relate(macro.Fun, "dispatched with %s", binding)
 	}
 	return f
 }

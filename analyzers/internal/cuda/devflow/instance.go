@@ -26,7 +26,7 @@ func templateCallsIn(p *hostflow.Program, caller *sema.Func) iter.Seq2[*sema.Fun
 			if call == nil || call.Config != nil {
 				continue
 			}
-			if name := syntax.CalleeName(call.Fun); name != nil && len(name.Args) > 0 && !yield(p.Callee(call), call) {
+			if name := syntax.FinalName(call.Fun); name != nil && len(name.Args) > 0 && !yield(p.Callee(call), call) {
 				return
 			}
 		}

@@ -74,7 +74,7 @@ func (m *machine) libraryFunction(x *syntax.Call, name string) (value, bool) {
 	case catalog.LaneGroups.Has(name):
 		return m.groupValue(group{kind: laneGroup}), true
 	case catalog.TileGroups.Has(name):
-		sizes := slices.Concat(syntax.CalleeName(x.Fun).Args, x.Args[min(1, len(x.Args)):])
+		sizes := slices.Concat(syntax.FinalName(x.Fun).Args, x.Args[min(1, len(x.Args)):])
 		if len(sizes) > 0 {
 			if n, ok := m.number(sizes[0]).Value(); ok && 0 < n && n <= term.WarpSize {
 				return m.groupValue(group{tileGroup, n}), true

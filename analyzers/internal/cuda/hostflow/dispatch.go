@@ -53,3 +53,14 @@ func (in *interpreter) runUnlistedDispatch(call *Call) bool {
 	in.follow(&Call{Point: call.Point, Expr: call.Expr}, closure.Func, in.calledInstance(closure.Func, call.Expr))
 	return true
 }
+
+// LaterCases yields the dispatch macros around f that are past their first case, each with what it binds.
+// A fault that is first found there belongs to that case.
+func (f *Frame) LaterCases(yield func(macro *syntax.Call, binding string) bool) {
+	for ; f.Caller != nil; f = f.Caller {
+		d := f.Caller.Instance.Dispatch(f.Call)
+		if d != nil && slices.Index(d.Cases, f.Instance) > 0 && !yield(f.Call, d.Describe(f.Instance)) {
+			return
+		}
+	}
+}

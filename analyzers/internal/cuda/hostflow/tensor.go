@@ -46,9 +46,13 @@ func (in *interpreter) tensorMethod(x *syntax.Call, m *syntax.Member, p Pointer)
 		return in.extent(p.member("size "+in.describe(x.Args[0])), in.describe(x))
 	case catalog.TensorPointers.Has(name) && p.Block != nil:
 		data := p.member(dataMember)
+		count := number(in.extent(p.member("numel"), in.describe(m.X)+".numel()"))
+		bytes := count.Mul(in.sizeOf(in.TypeOf(x).Element()))
+		earlier, _ := in.state.Load(data).(Pointer)
+		if earlier.Block != nil && bytes.Known() && earlier.Block.Size.Known() && !bytes.Equal(earlier.Block.Size) {
+			return nil // a tensor has one type, so this case of a dispatch does not run for it
+		}
 		if in.state.Load(data) == nil { // nothing says whether the tensor is on a GPU
-			bytes := number(in.extent(p.member("numel"), in.describe(m.X)+".numel()")).
-				Mul(in.sizeOf(in.TypeOf(x).Element()))
 			in.remember(data,
 				Pointer{Block: in.newBlock(Block{Size: bytes, Origin: m.X, Container: true, foreign: true})})
 		}

@@ -76,6 +76,9 @@ func (in *Instance) complete(t *template, args []Argument, site syntax.Expr) *In
 	return in.bind(t, args)
 }
 
+// maxNesting bounds how deep a deduction looks into the arguments of arguments.
+const maxNesting = 4
+
 // A deduction finds arguments for a template by matching types in which its parameters occur.
 type deduction struct {
 	template *template
@@ -91,7 +94,7 @@ func (d deduction) set(param *Object, arg Argument) {
 
 func (d deduction) fromType(pattern, actual *Type, depth int) {
 	switch {
-	case !actual.isKnown() || depth > maxUsings:
+	case !actual.isKnown() || depth > maxNesting:
 	case pattern.Kind == Generic:
 		d.set(pattern.param, Argument{Type: actual})
 	case pattern.IsAddress() && actual.IsAddress():
@@ -105,8 +108,6 @@ func (d deduction) fromType(pattern, actual *Type, depth int) {
 		d.match(pattern.args.args, actual.args.args, depth+1)
 	}
 }
-
-func (d deduction) fromArguments(patterns, actuals []Argument) { d.match(patterns, actuals, 0) }
 
 func (d deduction) match(patterns, actuals []Argument, depth int) {
 	for i, pattern := range patterns[:min(len(patterns), len(actuals))] {
@@ -157,7 +158,7 @@ func (in *Instance) Instantiate(f *Func, fun syntax.Expr, args []*Type) *Instanc
 		return around
 	}
 	var written []syntax.Expr
-	if name := syntax.CalleeName(fun); name != nil {
+	if name := syntax.FinalName(fun); name != nil {
 		written = name.Args
 	}
 	d := deduction{t, make([]Argument, len(t.decls))}

@@ -2,6 +2,8 @@ package sema
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -19,6 +21,8 @@ type dispatch struct {
 type Dispatch struct {
 	Body  *Func
 	Cases []*Instance
+	// Name is what the cases bind.
+	Name string
 	// Tests is true if the macro's first argument is a condition, which chooses the first of two cases if it holds.
 	Tests bool
 }
@@ -107,12 +111,21 @@ func (in *Instance) Dispatch(call *syntax.Call) *Dispatch {
 		args = []Argument{{site: call, In: in}}
 	}
 	result := &Dispatch{Body: in.info.Lambda(d.body), Tests: d.macro.Binds == "" || d.macro.Tests && len(args) == 2}
+	result.Name = d.template.params[0].Name
 	for _, arg := range args {
 		if inner := in.bind(d.template, []Argument{arg}); !slices.Contains(result.Cases, inner) {
 			result.Cases = append(result.Cases, inner)
 		}
 	}
 	return result
+}
+
+// Describe says what one of the cases binds, as in "scalar_t = double".
+func (d *Dispatch) Describe(bound *Instance) string {
+	if arg := bound.args[0]; arg.Constant {
+		return d.Name + " = " + strconv.FormatBool(arg.Value != 0)
+	}
+	return d.Name + " = " + strings.TrimSuffix(strings.TrimPrefix(bound.String(), "<"), ">")
 }
 
 // dispatchedTypes lists the macro's own types, and those that the arguments of call add.

@@ -105,6 +105,9 @@ func (t *Type) key() string {
 		return address(t)
 	default:
 	}
+	if t.IsContainer() && t.Len != nil && t.Count == 0 {
+		return address(t.Len) + address(t.In) // its length is evaluated later, so it must be this code's
+	}
 	if t.args != nil {
 		return t.Namespace + "::" + t.Name + "#" + strconv.Itoa(t.args.id)
 	}
@@ -190,6 +193,18 @@ func (in *Instance) spell(depth int) string {
 		}
 	}
 	return "<" + strings.Join(words, ", ") + ">"
+}
+
+// NameOf returns the name of the innermost template parameter that is bound to t, or "".
+func (in *Instance) NameOf(t *Type) string {
+	for ; in.template != nil; in = in.outer {
+		for i, param := range in.template.params {
+			if arg := in.args[i].Type; param != nil && arg != nil && sameType(arg, t) == yes {
+				return param.Name
+			}
+		}
+	}
+	return ""
 }
 
 // recordType returns the one type that r has in this instance.

@@ -129,7 +129,7 @@ func (in *Instance) matchClass(primary *template, r *Record) (*Instance, verdict
 	pattern, inner := r.Decl.Name.Args, in.outer
 	if own := r.scope.template; own != nil && own != primary.outer {
 		d := deduction{own, make([]Argument, len(own.decls))}
-		d.fromArguments(in.outer.explicit(primary, pattern), in.args)
+		d.match(in.outer.explicit(primary, pattern), in.args, 0)
 		inner = in.outer.bind(own, d.args)
 	}
 	wanted := in.outer.complete(primary, inner.explicit(primary, pattern), r.Decl.Name)

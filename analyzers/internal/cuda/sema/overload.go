@@ -46,7 +46,7 @@ func (in *Instance) chooseOverload(call *syntax.Call) *Func {
 			candidates = in.info.addCandidate(candidates, f)
 		}
 	}
-	if syntax.CalleeName(call.Fun).Args != nil {
+	if syntax.FinalName(call.Fun).Args != nil {
 		candidates = slices.DeleteFunc(candidates, func(f *Func) bool { return len(f.Decl.Template) == 0 })
 	}
 	f := in.best(candidates, call)

@@ -368,7 +368,8 @@ func (r *resolver) signature(f *Func) {
 // body resolves the rest of f, given a resolver for the scope of its parameters.
 func (r *resolver) body(f *Func) {
 	for _, init := range f.Decl.Inits {
-		if name := init.Callee(); f.Record != nil {
+		if f.Record != nil {
+			name := init.Callee()
 			r.objects.set(name.At, f.Record.scope.names[name.Ident])
 		}
 		for _, arg := range init.Args {

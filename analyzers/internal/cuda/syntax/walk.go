@@ -157,8 +157,8 @@ func (call *Call) Callee() *Name {
 	return name
 }
 
-// CalleeName returns the name that x ends in, if it is a name or a member, and otherwise nil.
-func CalleeName(x Expr) *Name {
+// FinalName returns the name that x ends in, if it is a name or a member, and otherwise nil.
+func FinalName(x Expr) *Name {
 	switch x := Unparen(x).(type) {
 	case *Name:
 		return x
@@ -170,7 +170,7 @@ func CalleeName(x Expr) *Name {
 
 // Ident returns the last identifier of what call calls, or "".
 func (call *Call) Ident() string {
-	if name := CalleeName(call.Fun); name != nil {
+	if name := FinalName(call.Fun); name != nil {
 		return name.Ident
 	}
 	return ""

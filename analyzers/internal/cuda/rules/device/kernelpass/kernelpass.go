@@ -125,7 +125,7 @@ func ReportAt(p *check.Pass, n syntax.Node, e *simt.Event, format string, args .
 // Setting adds to f the launch that its threads belong to, or the shape that was assumed.
 func Setting(f *check.Finding, k *witness.Kernel) *check.Finding {
 	if devflow.LaunchOf(k.Trace) != nil {
-		f.Relate(devflow.LaunchOf(k.Trace).Expr, "launched here")
+		f.Relate(devflow.LaunchOf(k.Trace).Expr, "launched here").RelateCases(devflow.LaunchOf(k.Trace).Frame)
 	}
 	if !k.Known {
 		f.Assuming("The block size is a guess, since no visible launch gives it.")

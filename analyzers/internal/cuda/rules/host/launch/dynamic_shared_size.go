@@ -1,11 +1,14 @@
 package launch
 
 import (
+	"cmp"
+
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -41,7 +44,7 @@ func reportDynamicShared(
 	p *check.Pass, call *hostflow.Call, array string, given hostflow.Int, access kernelrun.Access,
 ) (f *check.Finding) {
 	size, config := call.Launch.Shared.Expr, call.Expr.Config
-	sizeof := "sizeof(" + access.Type.String() + ")"
+	sizeof := "sizeof(" + elementName(p, call, access) + ")"
 	switch {
 	case given.Is(0):
 		f = p.Report(call.Expr.Fun, "%s uses the extern __shared__ array %s, but the launch gives it no bytes",
@@ -62,6 +65,14 @@ func reportDynamicShared(
 			array, p.Words.Amount(given.Poly, size), p.Words.CallName(call), p.Words.Amount(access.End, nil))
 	}
 	return f
+}
+
+// elementName spells the type of an access at the launch, so that a fix holds for each instance of a template.
+func elementName(p *check.Pass, call *hostflow.Call, access kernelrun.Access) string {
+	if x, ok := access.Node.(syntax.Expr); ok && p.Info.TypeOf(x).Kind == sema.Generic {
+		return cmp.Or(call.Frame.Instance.NameOf(access.Type), access.Type.String())
+	}
+	return access.Type.String()
 }
 
 func sharedSize(p *check.Pass, config []syntax.Expr, size string) check.Change {

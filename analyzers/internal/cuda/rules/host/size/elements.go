@@ -1,6 +1,7 @@
 package size
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ type buffer struct {
 	elem    *sema.Type
 	// stride is the bytes in an element. It may be unknown.
 	stride poly.Poly
+	// parameter is the template parameter that elem is written as, or empty.
+	parameter string
 }
 
 // wide reports whether the buffer's elements are, or as a template's can be, larger than a byte.
@@ -28,21 +31,34 @@ func (b buffer) wide() bool {
 }
 
 // sizeof returns the code that measures one element.
-func (b buffer) sizeof() string { return "sizeof(" + b.elem.String() + ")" }
+func (b buffer) sizeof() string { return "sizeof(" + cmp.Or(b.parameter, b.elem.String()) + ")" }
+
+// parameterOf returns the template parameter that arg leads to through pointers, or "".
+func parameterOf(p *check.Pass, arg *hostflow.Arg) string {
+	t := p.Info.TypeOf(syntax.Uncast(arg.Expr))
+	for t.IsAddress() {
+		t = t.Elem
+	}
+	if t.Kind != sema.Generic {
+		return ""
+	}
+	return t.Name
+}
 
 func buffers(p *check.Pass, call *hostflow.Call) []buffer {
 	var all []buffer
-	add := func(name string, pointer hostflow.Pointer, elem *sema.Type) {
+	add := func(arg *hostflow.Arg, name string, pointer hostflow.Pointer, elem *sema.Type) {
 		for elem.Kind == sema.Array {
 			elem = elem.Elem
 		}
-		all = append(all, buffer{name, pointer, elem, call.State.SizeOf(elem)})
+		all = append(all, buffer{name, pointer, elem, call.State.SizeOf(elem), parameterOf(p, arg)})
 	}
 	if out := call.Arg(catalog.New); out != nil && out.Type.Element().Kind == sema.Pointer {
-		add(strings.TrimPrefix(p.Words.Name(out), "&"), hostflow.Pointer{Block: call.Acquired}, out.Type.Element().Elem)
+		name := strings.TrimPrefix(p.Words.Name(out), "&")
+		add(out, name, hostflow.Pointer{Block: call.Acquired}, out.Type.Element().Elem)
 	}
 	for arg := range call.Buffers {
-		add(p.Words.Name(arg), arg.Pointer, arg.Type.Element())
+		add(arg, p.Words.Name(arg), arg.Pointer, arg.Type.Element())
 	}
 	return all
 }
