@@ -33,6 +33,8 @@ func Decode(data []byte) (string, error) {
 
 // DecodeStream is like [Decode], for text that is decoded as it arrives.
 func DecodeStream(data io.Reader) (io.Reader, error) {
+	const readSize = 128 << 10 // the decoder alone would ask the system for 4 KiB at a time
+	data = bufio.NewReaderSize(data, readSize)
 	text := bufio.NewReaderSize(transform.NewReader(data, unicode.BOMOverride(transform.Nop)), rawtext.SampleSize)
 	sample, err := text.Peek(rawtext.SampleSize)
 	if err != nil && !errors.Is(err, io.EOF) {

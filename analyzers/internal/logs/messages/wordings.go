@@ -12,14 +12,16 @@ import (
 type Wording struct {
 	Entry    *Entry
 	Template Template
+	// Earlier holds the entry's templates before this one.
+	Earlier []Template
 }
 
 // Wordings returns the wordings of entries in the order of [Compare], in which a line is tried against them.
 // The order of entries has no effect.
 func Wordings(entries []*Entry) (all []Wording) {
 	for _, entry := range entries {
-		for _, template := range entry.Lines {
-			all = append(all, Wording{entry, template})
+		for i, template := range entry.Lines {
+			all = append(all, Wording{Entry: entry, Template: template, Earlier: entry.Lines[:i]})
 		}
 	}
 	slices.SortFunc(all, func(a, b Wording) int {

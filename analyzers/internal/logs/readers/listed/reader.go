@@ -63,22 +63,24 @@ func locate(line logtext.Line, lower string, w messages.Wording) (text sourcemap
 	if !ok || m.Start >= len(line.Full.S) {
 		return text, m, false
 	}
-	lead := min(line.Lead(), m.Start)
-	return text, m, w.Entry.Rule == messages.Fact || logtext.IsOutput(text.S[lead:], m.Start-lead, m.End-lead)
+	return text, m, w.Entry.Rule == messages.Fact || isOutput(line, text, m)
 }
 
-// preferred returns the first of an entry's templates that matches the line unwrapped, or else w.
-func preferred(line logtext.Line, lower string, w messages.Wording) messages.Wording {
-	for _, template := range w.Entry.Lines {
-		earlier := messages.Wording{Entry: w.Entry, Template: template}
-		if _, found := template.Find(line.Full.S, lower); !found {
-			continue
-		}
-		if _, _, ok := locate(line, lower, earlier); ok {
-			return earlier
+// locateEarlier is like locate, for the first template before w's that matches the line unwrapped.
+func locateEarlier(line logtext.Line, lower string, w messages.Wording) (messages.Match, bool) {
+	for _, template := range w.Earlier {
+		m, ok := template.Find(line.Full.S, lower)
+		if ok && isOutput(line, line.Full, m) {
+			return m, true
 		}
 	}
-	return w
+	return messages.Match{}, false
+}
+
+// isOutput reports whether a tool printed a match in text, which starts with line.
+func isOutput(line logtext.Line, text sourcemap.Text, m messages.Match) bool {
+	lead := min(line.Lead(), m.Start)
+	return logtext.IsOutput(text.S[lead:], m.Start-lead, m.End-lead)
 }
 
 func read(s *scan.Scanner, line logtext.Line, w messages.Wording) bool {
@@ -90,8 +92,8 @@ func read(s *scan.Scanner, line logtext.Line, w messages.Wording) bool {
 	if !ok {
 		return false
 	}
-	if entry.Rule != messages.Fact && len(entry.Lines) > 1 {
-		text, m, _ = locate(line, lower, preferred(line, lower, w))
+	if earlier, ok := locateEarlier(line, lower, w); ok && entry.Rule != messages.Fact {
+		text, m = line.Full, earlier
 	}
 	found := message{holes: m.Holes, nearby: logtext.Nearby{Line: text.S}}
 	if entry.Near != nil || entry.Unless != nil {
