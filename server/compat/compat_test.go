@@ -21,6 +21,8 @@ import (
 	"testing"
 
 	"golang.org/x/tools/txtar"
+
+	_ "github.com/warplint/warplint/server/internal/cli" // so that a change to the product voids a cached result
 )
 
 var record = flag.String("record", "", "record testdata/release from the checkout of the release in this `folder`")
