@@ -114,5 +114,9 @@ func newDraft(doc *Document, opts Options) draft {
 		Doc: doc, Target: opts.Target, Files: files, Scripts: opts.Scripts, FindingsOnly: opts.FindingsOnly,
 		Stats: Stats{Kind: Unrelated},
 	}
+	comments := sync.OnceValue(func() *suppress.Set { return suppress.Parse(doc, pass.Comments) })
+	pass.Silences = func(rule *Rule, span Span) bool {
+		return opts.severity(rule, rule.Severity) == Off || comments().Covers(&Finding{Rule: rule, Span: span})
+	}
 	return draft{pass, files, opts}
 }

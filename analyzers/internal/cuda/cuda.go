@@ -67,8 +67,16 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 		cfg.Cache = &a.headers
 		m := a.memos.take(ctx, pass, source.Tokens, cfg)
 		r := &run{plan: plan, draft: m.preprocess(ctx, pass, source.Tokens)}
-		r.out = &lint.Pass{Doc: pass.Doc, Target: pass.Target, FindingsOnly: pass.FindingsOnly, Stats: pass.Stats}
+		r.out = &lint.Pass{
+			Doc: pass.Doc, Target: pass.Target, Silences: pass.Silences, FindingsOnly: pass.FindingsOnly,
+			Stats: pass.Stats,
+		}
 		runs, plan = append(runs, r), plan.next(r.unit.Skipped)
+		if plan != nil && plan.count > maxAlternatives {
+			r.out.Limit(fmt.Sprintf("The file has more than %d configurations, so some #if branches were not checked.",
+				maxAlternatives+1))
+			plan = nil
+		}
 		running.Go(func() {
 			r.out.Guard(nil, func() { r.check(ctx, m) })
 			a.memos.release(m)

@@ -43,9 +43,6 @@ func (p *plan) concerns(span lint.Span) bool {
 
 // next returns the plan that follows p, whose run skipped the given branches, or nil.
 func (p *plan) next(skipped []preproc.Branch) *plan {
-	if p.count == maxAlternatives {
-		return nil
-	}
 	untaken := slices.DeleteFunc(slices.Clone(skipped), func(b preproc.Branch) bool {
 		return !p.isFirst() && branchAt(p.branches, b.Span.Start) == nil || !mentionsCUDA(b.Tokens)
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device"
@@ -47,9 +48,29 @@ func (r *run) noteLimits(program *hostflow.Program) {
 	if program.File.TooDeep > 0 {
 		r.out.Limit(fmt.Sprintf("Code that nests more than %d deep was skipped.", syntax.MaxDepth))
 	}
-	if program.Truncated {
-		r.out.Limit("A function has too many paths, and its last part was not analysed.")
+	var abridged []string
+	for _, t := range program.Traces {
+		name := t.Func.Outermost().Name
+		switch {
+		case t.Truncated:
+			r.out.Limit(name + " has too many paths, and its last part was not analysed.")
+		case t.Abridged && !slices.Contains(abridged, name):
+			abridged = append(abridged, name)
+		}
 	}
+	if len(abridged) > 0 {
+		r.out.Limit("Not every call and loop could be followed in " + someOf(abridged) +
+			", so a fault that spans several functions may be missed there.")
+	}
+}
+
+// someOf names the first few of some functions, and counts the rest.
+func someOf(names []string) string {
+	const most = 3
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 // report hands over what the run found. A later run adds only what lies in the branches that it took.
@@ -62,6 +83,9 @@ func (r *run) report(pass *lint.Pass) {
 		return
 	}
 	r.count(pass)
+	for _, limit := range r.out.Stats.Limits {
+		pass.Limit(limit)
+	}
 	type place struct {
 		rule *lint.Rule
 		span lint.Span

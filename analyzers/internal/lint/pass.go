@@ -16,6 +16,10 @@ type Pass struct {
 	// Scripts, if it is not nil, returns the paths of the workspace's scripts.
 	Scripts func() []string
 
+	// Silences reports whether the user has turned a rule off, or suppressed it at a span. It may be
+	// nil. A front end asks so that such a finding hides no other, and reports it all the same.
+	Silences func(rule *Rule, span Span) bool
+
 	// FindingsOnly is true if nobody will read the Notes.
 	FindingsOnly bool
 

@@ -44,6 +44,10 @@ type Trace struct {
 	Fenced bool
 	// Truncated is true if the budget ran out. Incomplete is true if statements were left out, for any reason.
 	Truncated, Incomplete bool
+	// Abridged is true if the budget ran short, so that some calls were not followed, or loops got fewer iterations.
+	Abridged bool
+	// UncheckedLaunches counts the kernel's distinct launches that got no trace, because it has too many.
+	UncheckedLaunches int
 
 	// Bindings gives the values of the inputs, and Tests the comparisons of integers.
 	Bindings []Binding

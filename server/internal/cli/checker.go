@@ -35,6 +35,9 @@ type checker struct {
 	// unread holds the arguments that gave no input.
 	unread []*report.File
 
+	// partlyChecked counts the files so far that met a limit.
+	partlyChecked int
+
 	found    bool // a finding that fails the run was reported
 	troubled bool // some of the job was not done
 }
@@ -73,15 +76,33 @@ func (c *checker) judge(o *batch.Outcome) *report.File {
 		c.found = c.found || f.Severity >= c.failOn
 	}
 	c.troubled = c.troubled || file.Fatal
-	if file.Fatal || file.Stats.Kind != analyzers.Unsupported { // the summary counts the others
-		for _, limit := range file.Stats.Limits {
-			say(c.stderr, "%s: %s", o.Input.Name, limit)
-		}
-	}
+	c.sayLimits(o.Input.Name, file)
 	for _, failure := range o.Analysis.Failures() {
 		c.fail(o.Input.Name, errors.New("please report this internal error: "+failure.Cause+"\n"+failure.Stack))
 	}
 	return file
+}
+
+// maxPartlyChecked bounds the files whose limits are printed, so that they do not bury the findings.
+const maxPartlyChecked = 10
+
+// sayLimits prints what kept a file from being checked in full. The report's summary counts all such files.
+func (c *checker) sayLimits(name string, file *report.File) {
+	if !file.Fatal {
+		if len(file.Stats.Limits) == 0 || file.Stats.Kind == analyzers.Unsupported {
+			return
+		}
+		c.partlyChecked++
+		if c.partlyChecked == maxPartlyChecked+1 {
+			say(c.stderr, "more files were checked only in part; --format json lists them all")
+		}
+		if c.partlyChecked > maxPartlyChecked {
+			return
+		}
+	}
+	for _, limit := range file.Stats.Limits {
+		say(c.stderr, "%s: %s", name, limit)
+	}
 }
 
 // analyze reads the files from disk, but for those whose texts are given by path.

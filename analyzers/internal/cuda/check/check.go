@@ -55,6 +55,7 @@ type Pass struct {
 	// point is the event that is being checked, or nil.
 	point    *hostflow.Point
 	reported map[report]*Finding
+	claims   claims
 	// memos holds what Shared has computed, and earlier what it had before the latest edit.
 	memos, earlier map[any]any
 }
@@ -77,6 +78,7 @@ func NewPass(out *lint.Pass, program *hostflow.Program, source []token.Token) *P
 		Tree: tree, Words: words, Edit: edit, Checks: checks,
 		Calls: &CallWriter{Host: program, Tree: tree, Words: words, Edit: edit, Checks: checks},
 		out:   out, reported: map[report]*Finding{}, memos: map[any]any{},
+		claims: claims{owners: map[report]bool{}},
 	}
 }
 
@@ -87,6 +89,7 @@ func (p *Pass) Run(ctx context.Context, rules []*Rule) {
 		if ctx.Err() != nil {
 			return
 		}
+		p.Settle()
 		p.rule, p.rationed = rule, 0
 		p.out.Guard(&rule.Rule, func() {
 			for _, batch := range Shared(p, sortEvents) {
@@ -131,7 +134,7 @@ func Revised[T any](p *Pass, compute func(p *Pass, earlier T) T) T {
 func (p *Pass) Succeed(earlier *Pass) { p.earlier = earlier.memos }
 
 // Finish lets go of what only the running rules need, so that p can be kept.
-func (p *Pass) Finish() { p.out, p.earlier, p.reported = nil, nil, nil }
+func (p *Pass) Finish() { p.out, p.earlier, p.reported, p.claims = nil, nil, nil, claims{} }
 
 // Explains reports whether hovers that belong to no finding are wanted.
 func (p *Pass) Explains() bool { return !p.out.FindingsOnly }

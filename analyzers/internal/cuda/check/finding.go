@@ -40,18 +40,22 @@ func (p *Pass) ReportAt(point *hostflow.Point, n syntax.Node, format string, arg
 	if !p.Info.InMainFile(shown) || p.reported[report{p.rule, n}] != nil || p.reported[report{p.rule, shown}] != nil {
 		return f
 	}
-	// The first correctness rule to flag an event names its cause.
+	// The first correctness rule to flag an event names its cause, unless the user has silenced it.
+	silenced := p.isSilenced(shown)
 	if p.rule.Category == lint.Correctness && point != nil {
-		if p.Faulty(point.Node) || p.reported[report{nil, cause}] != nil {
+		if p.Faulty(point.Node) || p.reported[report{nil, cause}] != nil || !p.claimOwn(cause) {
 			return f
 		}
-		p.reported[report{nil, cause}] = f
+		if !silenced {
+			p.reported[report{nil, cause}] = f
+		}
 	}
+	p.claims.count(silenced)
 	f.Finding = p.out.Report(&p.rule.Rule, p.underline(shown), format, args...)
 	p.reported[report{p.rule, shown}] = f
 	if f.moved {
 		// The message has the callee's names, which the underlined line does not show.
-		f.Message = "in this call of " + p.Words.Code(shown.(*syntax.Call).Fun) + ", " + f.Message
+		f.Message = "in this call of " + p.calleeName(shown.(*syntax.Call)) + ", " + f.Message
 		return f.Relate(n, "it happens here")
 	}
 	if point != nil {
@@ -63,8 +67,19 @@ func (p *Pass) ReportAt(point *hostflow.Point, n syntax.Node, format string, arg
 	return f
 }
 
-// Faulty reports whether a correctness rule has flagged the event at n.
-func (p *Pass) Faulty(n syntax.Node) bool { return p.reported[report{nil, n}] != nil }
+// calleeName returns the function that call names, without qualifiers and template arguments.
+func (p *Pass) calleeName(call *syntax.Call) string {
+	if name := call.Callee(); name != nil {
+		return name.Ident
+	}
+	return p.Words.Code(call.Fun)
+}
+
+// Faulty reports whether a correctness rule has flagged the event at n, where the user sees it, or the current rule
+// has.
+func (p *Pass) Faulty(n syntax.Node) bool {
+	return p.reported[report{nil, n}] != nil || p.claims.owners[report{p.rule, event{n}}]
+}
 
 // Repeats reports whether a finding of the current rule covers cause. If one
 // does, n becomes one of its related places.

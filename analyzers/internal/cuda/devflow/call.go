@@ -157,7 +157,7 @@ func (m *machine) inline(f *sema.Func, this *place, args []place, fun, x syntax.
 	if x == nil {
 		x = f.Decl.Name
 	}
-	if recursive || m.frame.depth >= maxCallDepth || body == nil || m.steps > m.soft && m.effectsOf(body) == 0 {
+	if recursive || body == nil || !m.canAffordCall(body) {
 		return m.unseenCall(x, args, body == nil || m.effectsOf(body) != 0)
 	}
 	originOf(m.trace).inlined[f] = true

@@ -86,7 +86,7 @@ func (m *machine) passes(l *looping, n int) int {
 	switch {
 	case !shares && !syncs:
 		return plainPasses
-	case m.steps > m.soft:
+	case !m.canAfford():
 		return sharingPasses
 	case l.shape.Geometric:
 		return halvings
@@ -161,7 +161,7 @@ func (m *machine) skip(l *looping) {
 		})
 	matters := len(events) > 0 && (LaunchOf(m.trace) != nil || !l.shape.Nests) || m.passes(l, 0) > plainPasses
 	entry, left := m.guard, m.passesLeft(l)
-	if left == nil || l.shape.Leaves || !matters || m.steps > m.soft {
+	if left == nil || l.shape.Leaves || !matters || !m.canAfford() {
 		m.emit(gap)
 		m.havocLoop(l)
 		// Some threads may have left in the passes that were not run.

@@ -23,8 +23,8 @@ const (
 	hardSteps, hardStepsPerToken = 8000, 16
 
 	maxCallDepth = 8
-	// maxLaunches bounds the launches that one kernel is run for.
-	maxLaunches = 3
+	// maxLaunches bounds the distinct launches that one kernel is run for. Each has the whole budget.
+	maxLaunches = 32
 )
 
 // A file holds what the runs of one file's kernels share.
@@ -135,6 +135,20 @@ func (m *machine) emit(e simt.Event) *simt.Event {
 // unseen records code that may do anything.
 func (m *machine) unseen(n syntax.Node) {
 	m.emit(simt.Event{Kind: simt.Gap, Node: n, Syncs: true, Blind: true})
+}
+
+// canAfford reports whether the soft budget has room left, and notes the cut if it has not.
+func (m *machine) canAfford() bool {
+	short := m.steps > m.soft
+	m.trace.Abridged = m.trace.Abridged || short
+	return !short
+}
+
+// canAffordCall is like canAfford, for a call of body. One that shares memory or synchronises is always worth its cost.
+func (m *machine) canAffordCall(body *syntax.Block) bool {
+	tooDeep := m.frame.depth >= maxCallDepth
+	m.trace.Abridged = m.trace.Abridged || tooDeep
+	return !tooDeep && (m.steps <= m.soft || m.effectsOf(body) != 0 || m.canAfford())
 }
 
 // stop leaves out the rest of the kernel.

@@ -122,8 +122,10 @@ func (r *Runs) Traces() (traces []*simt.Trace) {
 		if len(launches[kernel]) == 0 {
 			run(kernel, nil)
 		}
-		for _, call := range launches[kernel] {
+		all := launches[kernel]
+		for _, call := range all[:min(len(all), maxLaunches)] {
 			run(kernel, call)
+			traces[len(traces)-1].UncheckedLaunches = max(len(all)-maxLaunches, 0)
 		}
 	}
 	reader := newReader(p)
@@ -148,7 +150,7 @@ func (r *Runs) distinctLaunches() ([]*sema.Func, map[*sema.Func][]*hostflow.Call
 			continue
 		}
 		reached[call.Expr] = inlined
-		if seen[key] || len(launches[key.kernel]) == maxLaunches {
+		if seen[key] {
 			continue
 		}
 		if len(launches[key.kernel]) == 0 && !p.InMainFile(key.kernel.Decl) {

@@ -29,7 +29,7 @@ func (in *interpreter) dispatch(x *syntax.Call, d *sema.Dispatch) {
 		switch {
 		case !in.state.reachable():
 		case exit.reachable() && in.steps > in.hardLimit/2:
-			in.trace.truncated = true
+			in.trace.Truncated = true
 		default:
 			in.follow(call, d.Body, inst)
 			exit = in.join(exit, in.state)

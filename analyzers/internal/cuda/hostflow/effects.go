@@ -27,8 +27,6 @@ const (
 type callGraph struct {
 	outlines map[*sema.Func]outline
 	totals   map[*sema.Func]*total
-	// naming holds the answers of namesCUDA.
-	naming map[*sema.Func]bool
 }
 
 // An outline is what a function's own body shows.
@@ -59,25 +57,12 @@ func (t *total) add(more effects) {
 }
 
 func newCallGraph() callGraph {
-	return callGraph{map[*sema.Func]outline{}, map[*sema.Func]*total{}, map[*sema.Func]bool{}}
+	return callGraph{map[*sema.Func]outline{}, map[*sema.Func]*total{}}
 }
 
 // UsesCUDA reports whether f, or a function that it is seen to call, launches a
 // kernel, calls a CUDA API, or handles a graphics buffer.
 func (p *Program) UsesCUDA(f *sema.Func) bool { return p.totalOf(f).effects&usesCUDA != 0 }
-
-// namesCUDA is like UsesCUDA for f's own code, and needs only its tokens.
-func (p *Program) namesCUDA(f *sema.Func) bool {
-	names, known := p.calls.naming[f]
-	tokens := p.Unit.Tokens[f.Decl.First : f.Decl.Last+1]
-	for i := 1; i < len(tokens) && !names && !known; i++ {
-		name := tokens[i-1].Text
-		names = tokens[i].Text == "<<<" || tokens[i].Text == "(" &&
-			(catalog.LibraryOf(name) != nil || catalog.BufferFunctions.Has(name) || p.Table.IsOwn(name))
-	}
-	p.calls.naming[f] = names
-	return names
-}
 
 func (p *Program) totalOf(f *sema.Func) *total {
 	t := p.calls.totals[f]
@@ -97,7 +82,6 @@ func (p *Program) totalOf(f *sema.Func) *total {
 
 // reviseEffects follows an edit to f's body, and returns the functions whose effects it changed.
 func (p *Program) reviseEffects(f *sema.Func) (changed []*sema.Func) {
-	delete(p.calls.naming, f)
 	before, known := p.calls.outlines[f]
 	maps.DeleteFunc(p.calls.outlines, func(g *sema.Func, _ outline) bool { return g.Outermost() == f })
 	maps.DeleteFunc(p.calls.totals, func(g *sema.Func, _ *total) bool { return g != f && g.Outermost() == f })

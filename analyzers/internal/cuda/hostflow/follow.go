@@ -26,8 +26,11 @@ func (in *interpreter) worthFollowing(f *sema.Func, args []Arg) bool {
 		len(args) > len(f.Decl.Params):
 		return false
 	case f.Outer != nil:
-		return in.steps < in.hardLimit/2 && depth < 2*maxCallDepth && in.running(f.Outer)
+		affordable := in.steps < in.hardLimit/2 && depth < 2*maxCallDepth
+		in.trace.Abridged = in.trace.Abridged || !affordable && in.running(f.Outer)
+		return affordable && in.running(f.Outer)
 	case in.steps+size(f.Decl)/2 > in.softLimit || depth >= maxCallDepth || size(f.Decl) > large:
+		in.trace.Abridged = in.trace.Abridged || in.effectsOf(f)&usesCUDA != 0
 		return false
 	}
 	does, result := in.effectsOf(f), in.TypeOf(f.Decl.Result)

@@ -26,13 +26,11 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 )
 
-// Budgets, in evaluated nodes. Each grows with the function's own size, which
-// keeps the whole analysis linear in the size of the file.
+// Budgets, in evaluated nodes. Each function has its own, so that no result depends on unrelated
+// code. They grow with its size, which keeps the whole analysis linear in the size of the file.
 const (
 	// Past the soft budget, calls are no longer followed and loops run once.
 	softSteps, softStepsPerToken = 4000, 1
-	// In a large file, the functions share this in the place of softSteps each.
-	fileSteps, leastSteps = 16000, 400
 	// Past the hard budget, the rest of the function is left out.
 	hardSteps, hardStepsPerToken = 20000, 100
 
@@ -46,10 +44,8 @@ type Program struct {
 	// Traces holds one trace for each host function that was analysed, and one
 	// for each lambda that its function does not call.
 	Traces []*Trace
-	// Homes lists the globals and members that were given resources, in order.
+	// Storages lists the globals and members that were given resources, in order.
 	Storages []*Storage
-	// Truncated is true if some function ran out of budget.
-	Truncated bool
 
 	// Edited is the function whose body the latest revision replaced, or nil.
 	Edited *sema.Func
@@ -63,8 +59,6 @@ type Program struct {
 	// namesHome says which functions have one of the names in sought.
 	namesHome map[*sema.Func]bool
 	sought    []string
-	// allowance is the part of the file's soft budget that each trace gets.
-	allowance int
 	// traced holds the traces that are up to date, whether or not they are among Traces.
 	traced map[*sema.Func]*Trace
 }
@@ -121,28 +115,19 @@ func (p *Program) update(ctx context.Context) {
 // chooseRoots divides the host functions into those that are traced for their own sake, and the rest.
 func (p *Program) chooseRoots() (roots, others []*sema.Func) {
 	for _, f := range p.Funcs {
-		if f.OnHost() && p.namesCUDA(f) {
+		switch {
+		case !f.OnHost():
+		case p.UsesCUDA(f):
 			roots = append(roots, f)
-		} else if f.OnHost() {
+		default:
 			others = append(others, f)
 		}
-	}
-	// With too few steps to follow calls, only a function's own use of CUDA can show anything.
-	if users := len(roots) + len(p.Deferred); users <= fileSteps/leastSteps {
-		roots = slices.DeleteFunc(slices.Clone(p.Funcs), func(f *sema.Func) bool {
-			return !f.OnHost() || !p.UsesCUDA(f)
-		})
-		others = slices.DeleteFunc(others, p.UsesCUDA)
-	}
-	if allowance := min(softSteps, fileSteps/max(len(roots)+len(p.Deferred), 1)); allowance != p.allowance {
-		p.allowance = allowance
-		clear(p.traced)
 	}
 	return roots, append(others,
 		slices.DeleteFunc(slices.Clone(p.Deferred), func(f *sema.Func) bool { return !f.OnHost() })...)
 }
 
-// namingHomes returns those of funcs that name one of the Homes.
+// namingStorage returns those of funcs that name one of the Storages.
 func (p *Program) namingStorage(funcs []*sema.Func) (naming []*sema.Func) {
 	if len(p.Storages) == 0 {
 		return nil

@@ -88,7 +88,7 @@ func newInterpreter(p *Program, f *sema.Func) *interpreter {
 		loops:        map[*sema.LoopShape]*loopShape{},
 		frame:        &activation{Frame: &Frame{Func: f, Instance: p.Generic()}},
 		certainForks: math.MaxInt,
-		softLimit:    p.allowance + softStepsPerToken*size(f.Decl),
+		softLimit:    softSteps + softStepsPerToken*size(f.Decl),
 		hardLimit:    hardSteps + hardStepsPerToken*size(f.Decl),
 	}
 }
@@ -205,9 +205,16 @@ func (in *interpreter) step() bool {
 	in.steps++
 	if in.steps > in.hardLimit && in.state.reachable() {
 		in.state, in.trace.Unreadable = State{}, true
-		in.trace.truncated = true
+		in.trace.Truncated = true
 	}
 	return in.state.reachable()
+}
+
+// canAfford reports whether the soft budget has room for more steps, and notes the cut if it has not.
+func (in *interpreter) canAfford(steps int) bool {
+	short := in.steps+steps > in.softLimit
+	in.trace.Abridged = in.trace.Abridged || short
+	return !short
 }
 
 // tentatively makes every further condition speculative, and returns the setting to restore.

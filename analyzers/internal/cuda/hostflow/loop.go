@@ -40,7 +40,7 @@ func (in *interpreter) loop(s *syntax.Loop) {
 	start := run.counterValue()
 	common := in.state
 	for number := 1; number <= 2 && run.shape.acts && run.nesting() < maxExactLoops &&
-		in.steps < in.softLimit; number++ {
+		in.canAfford(0); number++ {
 		certain := in.tentatively()
 		run.runIteration(number)
 		in.certainForks = certain

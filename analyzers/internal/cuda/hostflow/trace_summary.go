@@ -16,8 +16,9 @@ type traceSummary struct {
 	statuses map[*syntax.Call]*StatusUse
 	// followed lists the functions that calls were followed into, and lambdas those that the function defines.
 	followed, lambdas []*sema.Func
-	// truncated is true if the budget ran out.
-	truncated bool
+	// Truncated is true if the budget ran out, and the rest of the function is missing. Abridged is
+	// true if it ran short, so that calls which use CUDA were not followed, or loops were run only once.
+	Truncated, Abridged bool
 	// settled is true once the blocks that were read from homes have been told what they are.
 	settled bool
 }
@@ -45,7 +46,7 @@ func entry[K comparable, V any](m *map[K]*V, key K) *V {
 
 // reset forgets what the ledgers have said.
 func (p *Program) reset() {
-	p.Traces, p.Storages, p.Truncated = nil, nil, false
+	p.Traces, p.Storages = nil, nil
 	clear(p.statuses)
 	clear(p.called)
 	for _, home := range p.storages {
@@ -55,7 +56,7 @@ func (p *Program) reset() {
 
 // enter adds a trace, with all that its ledger says.
 func (p *Program) enter(t *Trace) {
-	p.Traces, p.Truncated = append(p.Traces, t), p.Truncated || t.truncated
+	p.Traces = append(p.Traces, t)
 	for _, home := range t.filled {
 		if len(home.Blocks) == 0 {
 			p.Storages = append(p.Storages, home)

@@ -22,8 +22,8 @@ func overruns(p *check.Pass, k *witness.Kernel, wanted func(*witness.Overrun) bo
 	return func(yield func(*witness.Overrun) bool) {
 		for _, o := range kernelpass.Search(p, k, witness.Overruns) {
 			symptom := !o.Event.Array.Shared &&
-				kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
-			if !symptom && wanted(&o) && kernelpass.Claim(p, o.Event.Node) && !yield(&o) {
+				p.Claimed(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
+			if !symptom && wanted(&o) && p.Claim(o.Event.Node) && !yield(&o) {
 				return
 			}
 		}
@@ -47,7 +47,7 @@ func report(
 		kernelpass.Setting(f, k)
 	}
 	if o.Doubt == witness.Certain {
-		kernelpass.Claim(p, kernelpass.Unguarded{Array: o.Event.Array})
+		p.Claim(kernelpass.Unguarded{Array: o.Event.Array})
 	}
 	return kernelpass.Severity(f, o.Doubt)
 }

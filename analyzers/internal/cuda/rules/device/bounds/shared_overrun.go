@@ -21,7 +21,7 @@ var sharedOverrun = &check.Rule{
 func checkSharedOverrun(p *check.Pass, k *witness.Kernel) {
 	for o := range overruns(p, k, func(o *witness.Overrun) bool { return o.Event.Array.Shared }) {
 		e, array := o.Event, o.Event.Array
-		if devflow.DeclOf(array) != nil && !kernelpass.Claim(p, devflow.DeclOf(array)) ||
+		if devflow.DeclOf(array) != nil && !p.Claim(devflow.DeclOf(array)) ||
 			array.Dynamic && p.Faulty(devflow.LaunchOf(k.Trace).Node) {
 			continue
 		}

@@ -25,7 +25,7 @@ func explainAccesses(p *check.Pass, k *witness.Kernel) {
 	for _, pattern := range kernelpass.Search(p, k, witness.Patterns) {
 		e := pattern.Event
 		if _, subscript := e.Node.(*syntax.Index); !subscript || pattern.Lanes < 2 ||
-			!kernelpass.Claim(p, hovered{e.Node}) {
+			!p.Claim(hovered{e.Node}) {
 			continue
 		}
 		text := describe(p, e, pattern)

@@ -41,7 +41,7 @@ func checkDivergentBarrier(p *check.Pass, k *witness.Kernel) {
 		kernelpass.Severity(kernelpass.Setting(f, k), d.Doubt).
 			Fix(lint.Review, "Move the barrier out of the branch", hoist(p, k, d.Event.Step))
 		if d.Doubt == witness.Certain {
-			kernelpass.Claim(p, kernelpass.Unsynchronised{Kernel: devflow.KernelOf(k.Trace)})
+			p.Claim(kernelpass.Unsynchronised{Kernel: devflow.KernelOf(k.Trace)})
 		}
 	}
 }

@@ -25,7 +25,7 @@ func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
 			p.Report(cmp.Or(devflow.LoopOf(l).Post, devflow.LoopOf(l).Cond),
 				"the loop starts at the global thread index but steps by 1, so every thread runs over the later "+
 					"threads' elements")
-			kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
+			p.Claim(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 			continue
 		}
 		stride, whole := definition(p, l.StrideExpr.(syntax.Expr)), fmt.Sprintf("blockDim.%[1]s * gridDim.%[1]s", axis)
@@ -44,7 +44,7 @@ func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
 		if devflow.LaunchOf(k.Trace) != nil {
 			f.Relate(devflow.LaunchOf(k.Trace).Expr, "launched here")
 		}
-		kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
+		p.Claim(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 		if !slip.Sure {
 			f.Assuming("No launch is visible, and the loop may be right for a grid of one block.")
 		}

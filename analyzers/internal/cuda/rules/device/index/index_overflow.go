@@ -42,7 +42,7 @@ func checkOverflow(p *check.Pass, k *witness.Kernel) {
 			}
 			f = kernelpass.Setting(p.Report(n, "%s is %d for %s, which does not fit in %s", code, o.Value,
 				kernelpass.ThreadOfBlock(o.Thread), width(o.Term.Type)), k)
-			kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
+			p.Claim(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 		case witness.WideDestination:
 			f = p.Report(n, "%s is computed in 32 bits, and can overflow before it is stored in 64", code)
 		case witness.WideNeighbour:

@@ -35,7 +35,7 @@ func checkRowStride(p *check.Pass, k *witness.Kernel) {
 		if slip.Columns.Lo > slip.Rows.Hi {
 			kernelpass.Setting(f, k).
 				Explain("Rows of %d elements start only %d apart, so they overlap.", slip.Columns.Lo, slip.Rows.Hi)
-			kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
+			p.Claim(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 		} else {
 			f.As(lint.Info).Assuming("This is a guess: it is right for some of the columns of a square matrix.")
 		}

@@ -27,7 +27,7 @@ func checkIndexSlip(p *check.Pass, k *witness.Kernel) {
 		if slip.Sure {
 			kernelpass.Setting(f, k).Explain("With blocks of %s threads, some elements are processed twice or never.",
 				kernelpass.Shape(k.Shape))
-			kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
+			p.Claim(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 		} else {
 			f.As(lint.Info).Assuming("No launch is visible, and for some launch shapes the two forms agree.")
 		}

@@ -21,8 +21,6 @@ type file struct {
 	kernels []*witness.Kernel
 	// searched holds what the searches in each kernel have found. It outlasts an edit elsewhere.
 	searched map[*witness.Kernel]results
-	// claims holds the causes that have a finding.
-	claims map[any]bool
 }
 
 // results holds one result for each type.
@@ -35,19 +33,32 @@ func fileOf(p *check.Pass) *file {
 		for _, k := range earlier.kernels {
 			kept[k.Trace] = k
 		}
-		f := &file{searched: map[*witness.Kernel]results{}, claims: map[any]bool{}}
+		f := &file{searched: map[*witness.Kernel]results{}}
 		for _, t := range kernelrun.Runs(p).Traces() {
 			k, found := kept[t], earlier.searched[kept[t]]
 			if k == nil {
 				k, found = witness.New(t), results{}
 			}
 			f.kernels, f.searched[k] = append(f.kernels, k), found
-			if t.Truncated {
-				p.Limit("A kernel does too much, and its last part was not analysed.")
-			}
+			noteCuts(p, t)
 		}
 		return f
 	})
+}
+
+// noteCuts tells the user what a budget left out of a kernel's run.
+func noteCuts(p *check.Pass, t *simt.Trace) {
+	name := devflow.KernelOf(t).Name
+	if t.UncheckedLaunches > 0 {
+		p.Limit(fmt.Sprintf("%s has too many different launches, and its last %d were not checked.", name,
+			t.UncheckedLaunches))
+	}
+	switch {
+	case t.Truncated:
+		p.Limit(name + " does too much, and its last part was not analysed.")
+	case t.Abridged:
+		p.Limit(name + " does too much for all of its calls and loops to be followed.")
+	}
 }
 
 // Kernels returns one run for each kernel and launch.
@@ -58,8 +69,10 @@ func Each(visit func(*check.Pass, *witness.Kernel)) func(*check.Pass) {
 	return func(p *check.Pass) {
 		for _, k := range Kernels(p) {
 			visit(p, k)
+			p.Settle()
 			if k.Exhausted {
-				p.Limit("A kernel has too many accesses, and not all of them were compared.")
+				name := devflow.KernelOf(k.Trace).Name
+				p.Limit(name + " has too many accesses, and not all of them were compared.")
 			}
 		}
 	}
@@ -76,16 +89,6 @@ func Search[T any](p *check.Pass, k *witness.Kernel, search func(*witness.Kernel
 	}
 	return result
 }
-
-// Claim notes that cause has a finding, and reports whether it had none before.
-func Claim(p *check.Pass, cause any) bool {
-	claimed := Claimed(p, cause)
-	fileOf(p).claims[cause] = true
-	return !claimed
-}
-
-// Claimed reports whether some rule has claimed cause.
-func Claimed(p *check.Pass, cause any) bool { return fileOf(p).claims[cause] }
 
 // Misindexed is claimed for a kernel whose threads compute the wrong indexes, so
 // that their races and overruns in global memory are mere symptoms.

@@ -18,11 +18,11 @@ var blockIndexIgnored = &check.Rule{
 
 func checkBlockIndexIgnored(p *check.Pass, k *witness.Kernel) {
 	write := witness.IgnoredGrid(k)
-	if write == nil || kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) ||
+	if write == nil || p.Claimed(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) ||
 		!p.Info.InMainFile(devflow.LaunchOf(k.Trace).Expr) {
 		return
 	}
-	kernelpass.Claim(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
+	p.Claim(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 	grid := devflow.LaunchOf(k.Trace).Launch.Grid.Expr
 	blocks := p.Words.Code(grid)
 	if n, ok := devflow.LaunchOf(k.Trace).Launch.Grid.Count().Const(); ok {

@@ -17,12 +17,12 @@ var globalRace = &check.Rule{
 
 // globalRaces returns the races in global memory that are no symptom of another finding.
 func globalRaces(p *check.Pass, k *witness.Kernel) []witness.GlobalRace {
-	if kernelpass.Claimed(p, kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) {
+	if p.Claimed(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(kernelpass.Search(p, k, witness.GlobalRaces)),
 		func(r witness.GlobalRace) bool {
-			return kernelpass.Claimed(p, kernelpass.Unguarded{Array: r.First.Array})
+			return p.Claimed(kernelpass.Unguarded{Array: r.First.Array})
 		})
 }
 

@@ -24,7 +24,7 @@ func explainBarriers(p *check.Pass, k *witness.Kernel) {
 	}
 	for _, s := range kernelpass.Search(p, k, witness.Separations) {
 		barrier, races := s.Barrier, s.Races
-		if !p.Tree.Editable(barrier.Node) || !kernelpass.Claim(p, hovered{barrier.Node}) {
+		if !p.Tree.Editable(barrier.Node) || !p.Claim(hovered{barrier.Node}) {
 			continue
 		}
 		items := make([]string, len(races))

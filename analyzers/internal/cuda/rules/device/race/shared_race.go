@@ -29,7 +29,7 @@ func checkSharedRace(p *check.Pass, k *witness.Kernel) {
 			f.Advise("Use an atomic such as `atomicAdd`, or let a single thread write.")
 			suggestAtomic(p, f, r.First)
 			if !k.Updates(r.First) {
-				kernelpass.Claim(p, devflow.DeclOf(r.First.Array)) // writers that meet leave other elements unwritten
+				p.Claim(devflow.DeclOf(r.First.Array)) // writers that meet leave other elements unwritten
 			}
 			continue
 		}
@@ -49,11 +49,11 @@ func volatileArray(r *witness.Race) any {
 
 // groups claims the races that are, or are not, a matter of lockstep, and puts those with the same cause together.
 func groups(p *check.Pass, k *witness.Kernel, lockstep bool, cause func(*witness.Race) any) (all [][]witness.Race) {
-	if kernelpass.Claimed(p, kernelpass.Unsynchronised{Kernel: devflow.KernelOf(k.Trace)}) {
+	if p.Claimed(kernelpass.Unsynchronised{Kernel: devflow.KernelOf(k.Trace)}) {
 		return nil
 	}
 	for _, r := range kernelpass.Search(p, k, witness.SharedRaces) {
-		if isLockstep(k, &r) != lockstep || !kernelpass.Claim(p, r.Second.Node) {
+		if isLockstep(k, &r) != lockstep || !p.Claim(r.Second.Node) {
 			continue
 		}
 		if i := slices.IndexFunc(all, func(group []witness.Race) bool {

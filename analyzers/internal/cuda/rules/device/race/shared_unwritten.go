@@ -22,7 +22,7 @@ var sharedUnwritten = &check.Rule{
 func checkUnwritten(p *check.Pass, k *witness.Kernel) {
 	for _, u := range kernelpass.Search(p, k, witness.FindUnwritten) {
 		read := u.Read
-		if kernelpass.Claimed(p, devflow.DeclOf(read.Array)) || !kernelpass.Claim(p, read.Node) {
+		if p.Claimed(devflow.DeclOf(read.Array)) || !p.Claim(read.Node) {
 			continue
 		}
 		element := kernelpass.Element(p, read, u.Reader)
