@@ -46,6 +46,13 @@ func (p *plan) next(skipped []preproc.Branch) *plan {
 	untaken := slices.DeleteFunc(slices.Clone(skipped), func(b preproc.Branch) bool {
 		return !p.isFirst() && branchAt(p.branches, b.Span.Start) == nil || !mentionsCUDA(b.Tokens)
 	})
+	for i, b := range untaken {
+		// This run's macros may have taken an earlier branch of the group, which hides what a later one needs.
+		before := branchAt(p.branches, b.Span.Start)
+		if len(b.Needs) == 0 && before != nil && before.Span == b.Span {
+			untaken[i] = *before
+		}
+	}
 	next := &plan{config: p.first.config, branches: untaken, first: p.first, tried: p.tried, count: p.count + 1}
 	if defines := p.defines(untaken); len(defines) > 0 {
 		next.config.Defines = slices.Concat(next.config.Defines, defines)
