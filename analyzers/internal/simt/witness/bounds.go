@@ -49,9 +49,7 @@ func Overruns(k *Kernel) []Overrun {
 	var found []Overrun
 	tried, done := map[use]bool{}, map[*simt.Array]bool{}
 	for _, e := range k.Trace.Events {
-		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] ||
-			e.Offset.Has(term.Opaque|term.Data|term.UniformLoad|term.DataTest) ||
-			e.Guard.Has(term.Opaque|term.UniformLoad|term.PerThreadDataTest) || k.spent() {
+		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] || indexedByData(e) || guardedByData(e) || k.spent() {
 			continue
 		}
 		tried[useOf(e)] = true
@@ -61,6 +59,16 @@ func Overruns(k *Kernel) []Overrun {
 		}
 	}
 	return found
+}
+
+// indexedByData reports whether e's offset depends on what memory holds, or on code that was not understood.
+func indexedByData(e *simt.Event) bool {
+	return e.Offset.Has(term.Opaque | term.Data | term.UniformLoad | term.DataTest)
+}
+
+// guardedByData reports whether what memory holds, or code that was not understood, may keep e in bounds.
+func guardedByData(e *simt.Event) bool {
+	return e.Guard.Has(term.Opaque | term.UniformLoad | term.PerThreadDataTest)
 }
 
 func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
@@ -109,20 +117,44 @@ func (s boundsSearch) measurable(e *simt.Event) bool {
 	}
 	sizes := guesses(bytes)
 	if e.Array.Shared {
-		return subset(guesses(e.Offset), sizes) && len(sizes) <= 1 &&
-			(len(sizes) == 0 || !e.Offset.Has(term.Threads) || bytes.Has(term.Shaped)) &&
-			!tests(e.Guard, func(t *term.Term) bool {
-				return t.Has(term.UnknownArg|unknown) &&
-					(!t.Has(term.Blocks) || e.Offset.Has(term.Blocks) || e.Iteration != nil)
-			})
+		return !hasUnrelatedSizes(e, sizes) && !mayMatchBlock(e, sizes) && !guardedByUnknown(e, unknown)
 	}
+	return !e.Guard.Has(unknown|term.SizeSensitive) && s.usesOnly(e, sizes) && !s.mayFitExactly(sizes) &&
+		s.coversAnyShape(e.Offset)
+}
+
+// hasUnrelatedSizes reports whether e's offset and its array's sizes rest on several unknowns, which the host may
+// relate.
+func hasUnrelatedSizes(e *simt.Event, sizes []*term.Term) bool {
+	return len(sizes) > 1 || !subset(guesses(e.Offset), sizes)
+}
+
+// mayMatchBlock reports whether a shared array's unknown size may be one element for each thread.
+func mayMatchBlock(e *simt.Event, sizes []*term.Term) bool {
+	return len(sizes) > 0 && e.Offset.Has(term.Threads) && !e.Array.Bytes.Has(term.Shaped)
+}
+
+// guardedByUnknown reports whether a test of an unknown may keep the shared access e in bounds. A test of the
+// index in the grid does not, since it lets the whole of an inner block through.
+func guardedByUnknown(e *simt.Event, unknown term.Deps) bool {
+	return tests(e.Guard, func(t *term.Term) bool {
+		passesInnerBlocks := t.Has(term.Blocks) && !e.Offset.Has(term.Blocks) && e.Iteration == nil
+		return t.Has(term.UnknownArg|unknown) && !passesInnerBlocks
+	})
+}
+
+// usesOnly reports whether sizes are exactly the unknowns that decide which elements e touches.
+func (s boundsSearch) usesOnly(e *simt.Event, sizes []*term.Term) bool {
 	used := guesses(e.Offset, e.Guard)
 	if e.Offset.Has(term.Blocks) {
 		used = append(used, guesses(s.k.Trace.Grid[:]...)...)
 	}
-	return !e.Guard.Has(unknown|term.SizeSensitive) && sameSet(used, sizes) &&
-		(len(sizes) == 0 || !s.k.Trace.MayBeMultiple()) &&
-		s.coversAnyShape(e.Offset)
+	return sameSet(used, sizes)
+}
+
+// mayFitExactly reports whether the host may have checked that an unknown size is a multiple of the block's.
+func (s boundsSearch) mayFitExactly(sizes []*term.Term) bool {
+	return len(sizes) > 0 && s.k.Trace.MayBeMultiple()
 }
 
 // coversAnyShape reports whether, on each axis that offset depends on, the block's extent is known or the grid makes up
@@ -152,7 +184,6 @@ func (s boundsSearch) outside(e *simt.Event) (Overrun, bool) {
 }
 
 func (s boundsSearch) outsideFrom(first *term.View, e *simt.Event) (Overrun, bool) {
-	mayUnderrun := e.Array.Shared || e.Array.Origin != nil
 	bytes := Thread{View: first}.Value(e.Array.Bytes)
 	views := []*term.View{first}
 	if s.k.Trace.Launched && (e.Offset.Has(term.Blocks) || e.Guard.Has(term.Blocks)) {
@@ -167,17 +198,23 @@ func (s boundsSearch) outsideFrom(first *term.View, e *simt.Event) (Overrun, boo
 		}
 		offset := v.Of(e.Offset)
 		for i := range max(len(offset), len(guard)) {
-			if n := offset.At(i); guard.At(i) != 0 && (n+e.Size > bytes || n < 0 && mayUnderrun) {
+			if n := offset.At(i); guard.At(i) != 0 && (n+e.Size > bytes || n < 0 && !mayStartEarlier(e.Array)) {
 				o := Overrun{Event: e, Thread: Thread{v, i}, Bytes: bytes}
 				if n >= 0 {
 					s.explain(&o)
 				}
-				return o, o.Cause != Index || !e.Guard.Has(term.DataTest)
+				return o, !dataMayExclude(&o)
 			}
 		}
 	}
 	return Overrun{}, false
 }
+
+// mayStartEarlier reports whether the pointer to an array may point into the middle of its allocation.
+func mayStartEarlier(array *simt.Array) bool { return !array.Shared && array.Origin == nil }
+
+// dataMayExclude reports whether a test of data may be what keeps o's index from being reached.
+func dataMayExclude(o *Overrun) bool { return o.Cause == Index && o.Event.Guard.Has(term.DataTest) }
 
 // admitted looks, with no launch to go by, for an access outside a shared array by
 // the first thread, or by one that a test against a constant lets through.

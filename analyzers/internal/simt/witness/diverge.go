@@ -124,11 +124,10 @@ func (s divergenceSearch) judge(d *Divergence) bool {
 		return false
 	}
 	for _, unknown := range d.Test.Unknowns() {
-		isArg := slices.ContainsFunc(s.k.Trace.Args, func(arg simt.Arg) bool { return arg.Value.Contains(unknown) })
 		switch {
 		case unknown.Has(term.Shaped | term.Gridded):
-		case !isArg && !unknown.Has(term.UniformLoad):
-			return false // a constant that was not seen may well fit the block
+		case s.k.isUnseenConstant(unknown):
+			return false
 		case !slices.ContainsFunc(s.k.extents, func(x Extent) bool { return x.Sure && x.Size.Contains(unknown) }):
 			d.Doubt = BySize
 		}
@@ -136,14 +135,25 @@ func (s divergenceSearch) judge(d *Divergence) bool {
 	return true
 }
 
+// isUnseenConstant reports whether an unknown is neither passed nor loaded. Its value may well fit the block.
+func (k *Kernel) isUnseenConstant(unknown *term.Term) bool {
+	isArg := slices.ContainsFunc(k.Trace.Args, func(arg simt.Arg) bool { return arg.Value.Contains(unknown) })
+	return !isArg && !unknown.Has(term.UniformLoad)
+}
+
+// lanesMayAgree reports whether test reads a value that the threads have exchanged, as by a vote or a shuffle.
+func lanesMayAgree(test *term.Term) bool { return test.Has(term.Exchanged) }
+
 func (s divergenceSearch) divergenceByData(e *simt.Event, cond *term.Term) (Divergence, bool) {
+	const firstTwoLanes = 0b11
 	v := s.k.view(s.k.Shape, large).Meeting(e.Guard)
-	if v == nil || v.Size() < 2 || e.Mask != nil && (e.Mask.Lo != e.Mask.Hi || e.Mask.Lo&3 != 3) {
+	namesBoth := e.Mask == nil || e.Mask.Lo == e.Mask.Hi && e.Mask.Lo&firstTwoLanes == firstTwoLanes
+	if v == nil || v.Size() < 2 || !namesBoth {
 		return Divergence{}, false
 	}
 	d := Divergence{Event: e, Present: Thread{v, 0}, Absent: Thread{v, 1}, Doubt: ByData}
 	for test := range cond.Conjuncts {
-		if test.Has(term.PerThreadDataTest) && !test.Has(term.Exchanged) &&
+		if test.Has(term.PerThreadDataTest) && !lanesMayAgree(test) &&
 			v.Fingerprint(test, 0) != v.Fingerprint(test, 1) {
 			d.Test = test
 		}

@@ -40,16 +40,20 @@ func (k *Kernel) findExtents() []Extent {
 			n := Thread{View: v}.Value(x.Size)
 			return (blocks-1)*threads < n && n < blocks*threads && sameSet(guesses(x.Size), guesses(grid))
 		})
-		padded := slices.ContainsFunc(k.Trace.Args, func(arg simt.Arg) bool {
-			return Thread{View: v}.Value(arg.Value) == blocks*threads && arg.Value.Has(term.UnknownArg)
-		})
-		if i >= 0 && !padded {
+		if i >= 0 && !k.takesPaddedSize(v, blocks*threads) {
 			x := candidates[i]
 			x.Axis, x.Sure = axis, blocks > 1 && (!x.Size.Has(term.UnknownArg) || !k.Trace.MayBeMultiple())
 			extents = append(extents, x)
 		}
 	}
 	return extents
+}
+
+// takesPaddedSize reports whether an argument is the size rounded up to whole blocks, as it is for a padded array.
+func (k *Kernel) takesPaddedSize(v *term.View, threads int64) bool {
+	return slices.ContainsFunc(k.Trace.Args, func(arg simt.Arg) bool {
+		return Thread{View: v}.Value(arg.Value) == threads && arg.Value.Has(term.UnknownArg)
+	})
 }
 
 // guesses lists the unknown arguments and constants in the terms.

@@ -40,16 +40,7 @@ func GlobalRaces(k *Kernel) []GlobalRace {
 
 // neighbours returns the blocks next to v's on each axis, and the last ones if those are known.
 func (c *collider) neighbours(v *term.View, events ...*simt.Event) []*term.View {
-	// What a block loads is chosen once for all blocks, so it says nothing about two of them.
-	// And a flag may well say that the grid has only one block.
-	flag := func(t *term.Term) bool {
-		return t.Has(term.UnknownArg) && !t.Has(term.Threads|term.Blocks) && t.Op != term.Less
-	}
-	if slices.ContainsFunc(events, func(e *simt.Event) bool {
-		return e.Offset.Has(term.UniformLoad|term.Data) || e.Guard.Has(term.UniformLoad) ||
-			!c.k.gridFixed() && (tests(e.Guard, flag) ||
-				e.Offset.Has(term.UnknownArg) && mentions(e.Offset, term.Select))
-	}) {
+	if slices.ContainsFunc(events, blocksLoadTheirPlace) || slices.ContainsFunc(events, c.k.mayBeForOneBlock) {
 		return nil
 	}
 	var views []*term.View
@@ -67,12 +58,32 @@ func (c *collider) neighbours(v *term.View, events ...*simt.Event) []*term.View 
 	return views
 }
 
+// blocksLoadTheirPlace reports whether e depends on a value from memory. A view has one sample of
+// that for all blocks, which says nothing about two of them.
+func blocksLoadTheirPlace(e *simt.Event) bool {
+	return e.Offset.Has(term.UniformLoad|term.Data) || e.Guard.Has(term.UniformLoad)
+}
+
+// mayBeForOneBlock reports whether e depends on a flag, which may be set only for a grid of one block.
+func (k *Kernel) mayBeForOneBlock(e *simt.Event) bool {
+	isFlag := func(t *term.Term) bool {
+		return t.Has(term.UnknownArg) && !t.Has(term.Threads|term.Blocks) && t.Op != term.Less
+	}
+	selects := e.Offset.Has(term.UnknownArg) && mentions(e.Offset, term.Select)
+	return !k.gridFixed() && (selects || tests(e.Guard, isFlag))
+}
+
+// dataMayPickWriter reports whether a test of memory may let only one thread run w.
+func dataMayPickWriter(w *simt.Event) bool { return w.Guard.Has(term.DataTest | term.UniformLoad) }
+
+// dataMaySeparate reports whether w's index is loaded, and so may be a permutation.
+func dataMaySeparate(w *simt.Event) bool { return w.Offset.Has(term.Data) && !scatters(w) }
+
 // manyWriters looks for two threads that run the write w on one element.
 func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
 	update := c.k.readBy(w) != nil
 	anyTwo := update || c.k.storesTicket(w) // two writers are a race, whatever let them through
-	if w.Offset.Has(term.Data) && !scatters(w) ||
-		!anyTwo && (w.Guard.Has(term.DataTest|term.UniformLoad) || !w.Value.Has(term.Threads|term.Blocks)) {
+	if dataMaySeparate(w) || !anyTwo && (dataMayPickWriter(w) || !w.Value.Has(term.Threads|term.Blocks)) {
 		return GlobalRace{}, false
 	}
 	// The small block goes first, because it is quick and most writes are sound.
@@ -201,16 +212,23 @@ func (c *collider) readAgainstWriteIn(shape term.Point, a, b *simt.Event, waits 
 	}
 	for _, views := range pairs {
 		for race := range c.overlaps(a, b, views[0], views[1]) {
-			// A block that has stored the element itself expects every writer to store the same.
-			twin := Thread{race.B.View, race.A.Rank}
-			if a.Kind == simt.Write && b.Kind == simt.Read &&
-				(views[0] != views[1] && twin.does(a, race.A) || race.B.does(a, race.A)) {
+			if race.readerStoredIt() {
 				break
 			}
 			return race, true
 		}
 	}
 	return Race{}, false
+}
+
+// readerStoredIt reports whether r's reader, or the writer's counterpart in the reader's block, has stored
+// the element too. Such code expects every writer to store the same.
+func (r *Race) readerStoredIt() bool {
+	if r.First.Kind != simt.Write || r.Second.Kind != simt.Read {
+		return false
+	}
+	counterpart := Thread{r.B.View, r.A.Rank}
+	return r.B.does(r.First, r.A) || r.A.View != r.B.View && counterpart.does(r.First, r.A)
 }
 
 // IgnoredGrid returns a write that every block of the launch makes alike, in a

@@ -118,9 +118,7 @@ func (s boundsSearch) surplus(e *simt.Event) (Overrun, bool) {
 			if s.k.swappedTest(e) == nil {
 				continue
 			}
-		case o.Cause == Index || tests(e.Guard, func(test *term.Term) bool {
-			return test.Has(term.ThreadX<<x.Axis) && test.Has(term.Free) && !stopsOnlyCorner(test)
-		}):
+		case o.Cause == Index || hasOtherBound(e, x.Axis):
 			continue
 		case o.Cause == LeftOut && !stopsOnlyCorner(o.Test) && s.fillsIn(e):
 			continue
@@ -130,6 +128,13 @@ func (s boundsSearch) surplus(e *simt.Event) (Overrun, bool) {
 		return o, true
 	}
 	return Overrun{}, false
+}
+
+// hasOtherBound reports whether e tests the thread's index on an axis against some unknown, which may be the true size.
+func hasOtherBound(e *simt.Event, axis int) bool {
+	return tests(e.Guard, func(test *term.Term) bool {
+		return test.Has(term.ThreadX<<axis) && test.Has(term.Free) && !stopsOnlyCorner(test)
+	})
 }
 
 // fillsIn reports whether the write e picks its value by the thread's place, as code that pads an array does.

@@ -174,14 +174,26 @@ func (s *overflowSearch) suspect(t *term.Term) bool {
 		product.Has(term.Opaque|term.Data) || product.Fits() {
 		return false
 	}
-	const several = 3
-	if n := s.k.sizeFactors(product); n == 0 &&
-		(evidence != WideDestination || !product.Has(term.Shaped|term.Gridded) && !s.k.hasGuessedGrid()) ||
-		n < several && evidence == ManyFactors {
+	if s.k.looksSmall(product, evidence) {
 		return false
 	}
 	s.found = append(s.found, Overflow{Term: product, Product: product, Evidence: evidence})
 	return true
+}
+
+// looksSmall reports whether product has too few sizes among its factors for the evidence against it.
+func (k *Kernel) looksSmall(product *term.Term, evidence Evidence) bool {
+	// Sizes in the thousands pass 2^31 only from the third factor on.
+	const several = 3
+	sizes := k.sizeFactors(product)
+	switch evidence {
+	case ManyFactors:
+		return sizes < several
+	case WideDestination:
+		return sizes == 0 && !product.Has(term.Shaped|term.Gridded) && !k.hasGuessedGrid()
+	default:
+		return sizes == 0
+	}
 }
 
 func (k *Kernel) hasGuessedGrid() bool { return k.Trace.Grid[0].Has(term.UnknownArg | term.Gridded) }

@@ -61,15 +61,19 @@ func (r *Race) Loop() *simt.Loop {
 
 // placed reports whether it can be told which element each thread touches in e.
 func placed(e *simt.Event) bool {
-	if e.Offset.Has(term.Opaque|term.SizeSensitive) || e.Guard.Has(term.Opaque) ||
-		e.Kind == simt.Write && brackets(e.Guard) {
+	switch {
+	case e.Offset.Has(term.Opaque | term.SizeSensitive), e.Guard.Has(term.Opaque):
+		return false
+	case e.Kind == simt.Write && (brackets(e.Guard) || mayNameThread(e)):
 		return false
 	}
-	if e.Kind == simt.Write && e.Offset.Has(term.Undeclared) && !e.Offset.Has(term.Threads) &&
-		!e.Guard.Has(term.Threads) {
-		return false // the name may be a macro for the thread's index
-	}
 	return !e.Guard.Has(term.SizeSensitive) || !tests(e.Guard, picksByGuess)
+}
+
+// mayNameThread reports whether only an undeclared name, which may be a macro for threadIdx, could tell e's threads
+// apart.
+func mayNameThread(e *simt.Event) bool {
+	return e.Offset.Has(term.Undeclared) && !e.Offset.Has(term.Threads) && !e.Guard.Has(term.Threads)
 }
 
 // picksByGuess reports whether the threads that pass test change with an unknown size, as for threadIdx.x % n == 0.
@@ -100,16 +104,19 @@ func brackets(guard *term.Term) bool {
 
 // commensurate reports whether the offsets of a and b count the same thing.
 func commensurate(a, b *simt.Event) bool {
-	if a.Array != b.Array || a.Unit != b.Unit {
-		return false
-	}
-	// Far into a loop, one unknown size can outgrow another that in truth bounds it.
-	const guess = term.UnknownArg | term.UniformLoad
-	if (a.Offset.Has(guess) && a.Far() || b.Offset.Has(guess) && b.Far()) &&
-		(a.Offset.Has(term.UniformLoad) || b.Offset.Has(term.UniformLoad) || !oneGuess(a.Offset, b.Offset)) {
+	if a.Array != b.Array || a.Unit != b.Unit || mayOutgrow(a, b) {
 		return false
 	}
 	return a.Field == b.Field || strings.HasPrefix(a.Field, b.Field+".") || strings.HasPrefix(b.Field, a.Field+".")
+}
+
+// mayOutgrow reports whether one access is so far into a loop that the sample
+// of one unknown size may have passed that of another, which in truth bounds it.
+func mayOutgrow(a, b *simt.Event) bool {
+	const guess = term.UnknownArg | term.UniformLoad
+	far := a.Offset.Has(guess) && a.Far() || b.Offset.Has(guess) && b.Far()
+	loaded := a.Offset.Has(term.UniformLoad) || b.Offset.Has(term.UniformLoad)
+	return far && (loaded || !oneGuess(a.Offset, b.Offset))
 }
 
 // differ reports whether the two writes of r store values that are made from different inputs.
@@ -132,7 +139,7 @@ func (k *Kernel) Updates(e *simt.Event) bool { return k.readBy(e) != nil }
 
 // readBy returns the read whose value the write e changes or tests, or nil.
 func (k *Kernel) readBy(e *simt.Event) *simt.Event {
-	const reach = 64
+	const reach = 64 // events, which keeps the search linear; an update's read is close to its write
 	for i := e.Seq - 1; i >= max(e.Seq-reach, 0); i-- {
 		switch read := k.Trace.Events[i]; {
 		case read.Kind == simt.Barrier || read.Kind == simt.WarpSync || read.Syncs:

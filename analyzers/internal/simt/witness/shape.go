@@ -30,7 +30,7 @@ func (k *Kernel) chooseShape() {
 	if len(free) == 0 {
 		return
 	}
-	const usual = 256
+	const usual = 256 // the largest block to assume where no array fixes the size
 	base, found := k.Shape, false
 	asserted := slices.ContainsFunc(k.Trace.Assumed, func(t *term.Term) bool {
 		return t.Op == term.Equal && t.Has(term.Shaped) && !t.Has(term.Free)
@@ -111,18 +111,21 @@ func (k *Kernel) try(shape term.Point, accesses []*simt.Event) (fits, fills bool
 				return false, false
 			}
 			held := tests(e.Guard, func(t *term.Term) bool { return t.Has(term.Threads) && !t.Has(term.Blocks) })
-			fills = fills || !held && e.Kind == simt.Write && 8*end > 7*bytes
+			fills = fills || !held && e.Kind == simt.Write && isNearEnd(end, bytes)
 		}
 	}
 	return true, fills
 }
+
+// isNearEnd reports whether offset lies in the last eighth of an array, which leaves room for a halo or padding.
+func isNearEnd(offset, bytes int64) bool { return 8*offset > 7*bytes }
 
 // smaller returns the shape in which a fault must show too if the shape is a guess.
 // A narrow one has a single row.
 func (k *Kernel) smaller(narrow bool) term.Point {
 	limit := term.Point{2 * term.WarpSize, 1, 1}
 	if narrow {
-		limit[0] = 8
+		limit[0] = term.WarpSize / 4
 	} else if k.Shape[1]*k.Shape[2] > 1 {
 		limit = term.Point{4, 4, 2}
 	}

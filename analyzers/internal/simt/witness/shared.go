@@ -49,7 +49,7 @@ func SharedRaces(k *Kernel) []Race {
 
 // sharedRacesIn looks for each race as if those before it had been fixed, by a barrier for the block or for the warp.
 func (k *Kernel) sharedRacesIn(shape term.Point) []Race {
-	const mostRaces = 200
+	const mostRaces = 200 // far more than causes keeps, whose cost is quadratic
 	s := &raceSearch{collider: k.collider(shape), harmless: map[pair]bool{}}
 	var races []Race
 	for _, b := range k.Trace.Events {
@@ -158,29 +158,50 @@ func conflict(a, b *simt.Event) bool {
 	if a.Kind == b.Kind && a.Kind != simt.Write || !commensurate(a, b) || !placed(a) {
 		return false
 	}
-	switch aByData, bByData := a.Offset.Has(term.Data), b.Offset.Has(term.Data); {
-	case a == b && aByData:
+	switch {
+	case a == b && a.Offset.Has(term.Data):
 		return scatters(a)
-	case aByData && bByData,
-		aByData && a.Kind == simt.Read && b.Kind == simt.Atomic,
-		aByData && a.Kind == simt.Write && b.Kind != simt.Read,
-		bByData && a.Kind == simt.Read:
-		return false // where data leads is known only against an access that sweeps the array
+	case dataMayKeepApart(a, b):
+		return false
 	case a.Kind == simt.Write || b.Kind == simt.Write:
 		return true
 	}
-	// A plain read may seed a compare-and-swap, or spare an atomic.
+	return !servesAtomic(a, b)
+}
+
+// dataMayKeepApart reports whether a loaded index may keep a and b from one element. Only
+// against an access that sweeps the array does it not matter where the index leads.
+func dataMayKeepApart(a, b *simt.Event) bool {
+	if !a.Offset.Has(term.Data) {
+		return b.Offset.Has(term.Data) && a.Kind == simt.Read
+	}
+	return b.Offset.Has(term.Data) || a.Kind == simt.Read && b.Kind == simt.Atomic ||
+		a.Kind == simt.Write && b.Kind != simt.Read
+}
+
+// servesAtomic reports whether a plain read beside an atomic may seed a compare-and-swap, or spare the atomic.
+func servesAtomic(a, b *simt.Event) bool {
 	sameLoop := a.Iteration != nil && b.Iteration != nil && a.Iteration.Loop == b.Iteration.Loop
-	return !a.Array.Swapped && (a.Offset != b.Offset || a.Kind == simt.Atomic && !sameLoop)
+	return a.Array.Swapped || a.Offset == b.Offset && (a.Kind != simt.Atomic || sameLoop)
+}
+
+// mayShareInOneWarp reports whether the block, or the part of it that shares an element in a and b, may be one warp.
+func (k *Kernel) mayShareInOneWarp(a, b *simt.Event) bool {
+	return a.Offset.Has(term.Free) || b.Offset.Has(term.Free) ||
+		k.mayBeOneWarp() && !scalesWithBlock(a) && !scalesWithBlock(b)
+}
+
+// readsOwnWrite reports whether r's reader is sure to have written the element too.
+func (r *Race) readsOwnWrite() bool {
+	return r.First.Kind == simt.Write && r.Second.Kind == simt.Read && !r.First.Guard.Has(term.PerThreadDataTest) &&
+		r.B.does(r.First, r.A)
 }
 
 func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
 	if a.Step == b.Step && a.Kind == simt.Read && a.Offset == b.Offset && a.Guard == b.Guard {
 		return Race{}, false // an update, which is judged as one write
 	}
-	// Lanes that wait for each other are enough if the block, or the part of it that shares, is one warp.
-	mayShareInWarp := a.Offset.Has(term.Free) || b.Offset.Has(term.Free)
-	if between.warpSynced && (mayShareInWarp || c.k.mayBeOneWarp() && !scalesWithBlock(a) && !scalesWithBlock(b)) {
+	if between.warpSynced && c.k.mayShareInOneWarp(a, b) {
 		return Race{}, false
 	}
 	race, ok := c.raceIn(c.first, a, b, between)
@@ -204,6 +225,7 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 	if v == nil {
 		return found, false
 	}
+	// The pairs of threads in two accesses are mostly alike, so a few harmless ones stand for all.
 	const mostJudged = 8
 	judged := 0
 	for race := range c.overlaps(a, b, v, v) {
@@ -212,9 +234,7 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 			race.A, race.B = race.B, race.A
 		}
 		switch {
-		case race.InWarp && (ok || between.warpSynced),
-			a.Kind == simt.Write && b.Kind == simt.Read && !a.Guard.Has(term.PerThreadDataTest) &&
-				race.B.does(a, race.A):
+		case race.InWarp && (ok || between.warpSynced), race.readsOwnWrite():
 		case !c.k.harmful(&race):
 			judged++
 			if judged == mostJudged {
@@ -232,11 +252,11 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 // harmful reports whether the order of r's accesses can change a result.
 func (k *Kernel) harmful(r *Race) bool {
 	a, b := r.First, r.Second
-	switch scattered := a.Guard.Has(term.PerThreadDataTest) && b.Guard.Has(term.PerThreadDataTest); {
+	scattered := r.dataPicksThreads()
+	switch {
 	case a == b && k.readBy(a) != nil:
 		return true
 	case a.Kind == simt.Write && b.Kind == simt.Write:
-		// Data may pick a single writer, and if it picks several, any of them may do.
 		return !scattered && r.differ()
 	case scattered && a.Offset == b.Offset:
 		return false
@@ -244,6 +264,12 @@ func (k *Kernel) harmful(r *Race) bool {
 		return !k.restores(b)
 	}
 	return a.Kind != simt.Write || !k.restores(a)
+}
+
+// dataPicksThreads reports whether each thread's data decides if it makes r's accesses.
+// That may pick a single thread, and if it picks several, any of their values may do.
+func (r *Race) dataPicksThreads() bool {
+	return r.First.Guard.Has(term.PerThreadDataTest) && r.Second.Guard.Has(term.PerThreadDataTest)
 }
 
 // restores reports whether the write e stores what the write before it has left there.

@@ -152,9 +152,11 @@ func (k *Kernel) view(shape term.Point, s sampling) *term.View {
 // uneven returns the first block for sizes that leave the last one partly filled.
 // They are small if a grid of their products would be out of all proportion.
 func (k *Kernel) uneven() *term.View {
+	const mostThreads = 1 << 30 // a sample must not itself overflow an int
 	v := k.view(k.Shape, uneven)
-	if grid := k.grid(v); !k.gridFixed() &&
-		float64(grid[0])*float64(grid[1])*float64(grid[2])*float64(k.Shape.Count()) > 1<<30 {
+	grid := k.grid(v)
+	threads := float64(grid[0]) * float64(grid[1]) * float64(grid[2]) * float64(k.Shape.Count())
+	if !k.gridFixed() && threads > mostThreads {
 		return k.view(k.Shape, small)
 	}
 	return v

@@ -9,7 +9,7 @@ import (
 )
 
 // inconsistent looks, with no launch to go by, for an access by the thread's
-// index in the grid whose guard is at odds with the kernel's own habits.
+// index in the grid whose guard disagrees with the guards of the kernel's other accesses.
 func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
 	if !e.Offset.Has(term.Blocks) || s.k.Known && s.k.gridFixed() {
 		return Overrun{}, false
@@ -21,10 +21,7 @@ func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
 			!e.Offset.Contains(index) {
 			continue
 		}
-		// The index may count from 1, or have a stricter test too.
-		subtracts := mentions(e.Offset, term.Sub)
-		if !subtracts && !tests(e.Guard,
-			func(t *term.Term) bool { return t != test && t.Contains(index) && t.Contains(bound) }) {
+		if !mayCountFromOne(e) && !hasSecondTest(e, test) {
 			o.Cause, o.Test = Inclusive, test
 			return o, true
 		}
@@ -42,6 +39,23 @@ func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
 	return o, o.Test != nil
 }
 
+// mayCountFromOne reports whether e subtracts from its index, as it would from one that runs from 1 to n.
+func mayCountFromOne(e *simt.Event) bool { return mentions(e.Offset, term.Sub) }
+
+// hasSecondTest reports whether e compares the index and the bound of test once more, perhaps strictly.
+func hasSecondTest(e *simt.Event, test *term.Term) bool {
+	index, bound, _ := Limit(test)
+	return tests(e.Guard, func(t *term.Term) bool { return t != test && t.Contains(index) && t.Contains(bound) })
+}
+
+// mayPickThreads reports whether a test of e may single out threads that are in bounds.
+// A loop's own condition does not, since it leaves a whole row of threads at work.
+func mayPickThreads(e *simt.Event, index *term.Term) bool {
+	return tests(e.Guard, func(t *term.Term) bool {
+		return t.Has(index.Deps&term.Threads) && (e.Iteration == nil || t.Op != term.Less)
+	})
+}
+
 // missingTest returns a test by which the kernel keeps its results in bounds, if
 // e's offset grows with the tested index and nothing holds that index back at e.
 func (s boundsSearch) missingTest(e *simt.Event) (position, missing *term.Term) {
@@ -50,11 +64,7 @@ func (s boundsSearch) missingTest(e *simt.Event) (position, missing *term.Term) 
 	}
 	for _, test := range s.resultTests() {
 		index, _, _ := Limit(test)
-		// A loop's own condition leaves a whole row of threads at work, but any other test may pick the first.
-		picks := func(t *term.Term) bool {
-			return t.Has(index.Deps&term.Threads) && (e.Iteration == nil || t.Op != term.Less)
-		}
-		if s.k.charge(pairCost) && growsWith(e.Offset, index) && !tests(e.Guard, picks) {
+		if s.k.charge(pairCost) && growsWith(e.Offset, index) && !mayPickThreads(e, index) {
 			return index, test
 		}
 	}
