@@ -129,7 +129,7 @@ func hasUnrelatedSizes(e *simt.Event, sizes []*term.Term) bool {
 	return len(sizes) > 1 || !subset(guesses(e.Offset), sizes)
 }
 
-// mayMatchBlock reports whether a shared array's unknown size may be one element for each thread.
+// mayMatchBlock reports whether a shared array's unknown size may have been chosen to fit the block.
 func mayMatchBlock(e *simt.Event, sizes []*term.Term) bool {
 	return len(sizes) > 0 && e.Offset.Has(term.Threads) && !e.Array.Bytes.Has(term.Shaped)
 }
