@@ -57,7 +57,7 @@ __global__ void stage(float *out) {
 `
 
 func TestEachDistinctLaunchIsChecked(t *testing.T) {
-	for _, before := range []int{0, 3, 31} {
+	for _, before := range []int{0, 3, 15} {
 		launches := numbered("stage<<<1, @>>>(out);\n", before) + "stage<<<1, 256>>>(out);\n"
 		a := analyzeSource(t, stagingKernel+"void run(float *out) {\n"+launches+"}\n", analyzers.Options{})
 		if !slices.Equal(faults(a), []string{"shared-overrun"}) {
@@ -78,7 +78,7 @@ func TestEveryCutIsReported(t *testing.T) {
 	tests := []struct{ name, text, want string }{
 		{
 			"launches",
-			stagingKernel + "void run(float *out) {\n" + numbered("stage<<<1, @>>>(out);\n", 35) + "}\n",
+			stagingKernel + "void run(float *out) {\n" + numbered("stage<<<1, @>>>(out);\n", 19) + "}\n",
 			"stage has too many different launches, and its last 3 were not checked.",
 		},
 		{

@@ -24,7 +24,7 @@ const (
 
 	maxCallDepth = 8
 	// maxLaunches bounds the distinct launches that one kernel is run for. Each has the whole budget.
-	maxLaunches = 32
+	maxLaunches = 16
 )
 
 // A file holds what the runs of one file's kernels share.
