@@ -92,3 +92,27 @@ func TestMembers(t *testing.T) {
 		}
 	}
 }
+
+// Each of these would take for ever, or overflow the stack, if it were followed to its end.
+func TestEndlessDeclarationsHaveNoValue(t *testing.T) {
+	for declarations, x := range map[string]string{
+		"struct S { S inner; };": "sizeof(S)",
+		"struct S : S {};":       "S::k",
+		"using T = " + strings.Repeat("lib::A<", 60) + "int" + strings.Repeat(">", 60): "sizeof(T)",
+		"const int a = a + 1;":    "a",
+		"typedef T T[sizeof(T)];": "sizeof(T)",
+		"template <int N> struct S { S<2 * N> a; S<2 * N + 1> b; };":                    "sizeof(S<1>)",
+		"template <int N> struct S : S<N + 1>, S<N + 2> {};":                            "S<0>::k",
+		"template <class T> struct S : S<S<T>>::type {};":                               "S<int>::k",
+		"template <class T> using A = typename A<P<T, T>>::type;":                       "sizeof(A<int>)",
+		"template <class T = decltype(f())> T f();":                                     "sizeof(f())",
+		"template <int N = S<>::k> struct S { static const int k = N; };":               "S<>::k",
+		"template <class T> auto f(T t) -> decltype(f(&t));":                            "sizeof(f(1))",
+		"template <class T> auto f(T t, decltype(f(&t, 0))) -> T; long f(char *, int);": "sizeof(f(unseen, 1))",
+	} {
+		info, arg := probed(t, declarations+"; void test() { probe("+x+"); }")
+		if n, ok := info.Generic().Constant(arg); ok {
+			t.Errorf("%s %s = %d", declarations, x, n)
+		}
+	}
+}

@@ -24,6 +24,7 @@ func (info *Info) leave() { info.depth-- }
 type memo struct {
 	types       answers[syntax.Expr, *Type]
 	objectTypes answers[*Object, *Type]
+	undeclared  answers[*syntax.Name, *Type]
 	names       answers[*syntax.Name, reference]
 	values      answers[*Object, number]
 	callees     answers[*syntax.Call, *Func]
@@ -43,7 +44,7 @@ func newMemo() memo {
 		types: answers[syntax.Expr, *Type]{}, objectTypes: answers[*Object, *Type]{},
 		names: answers[*syntax.Name, reference]{}, values: answers[*Object, number]{},
 		callees: answers[*syntax.Call, *Func]{}, records: answers[*Record, *recordLayout]{},
-		loops: answers[*syntax.Loop, *LoopShape]{},
+		loops: answers[*syntax.Loop, *LoopShape]{}, undeclared: answers[*syntax.Name, *Type]{},
 	}
 }
 

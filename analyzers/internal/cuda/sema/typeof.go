@@ -136,17 +136,22 @@ func (in *Instance) nameType(name *syntax.Name) *Type {
 // NamedType returns the type that name stands for where only a type can stand.
 func (in *Instance) NamedType(name *syntax.Name) *Type {
 	o, owner := in.Resolve(name)
-	if o == nil {
-		if t := cmp.Or(libraryType(name), in.traitType(name)); t != nil {
-			return t
-		}
-	}
 	// A parameter with arguments of its own stands for a template, which is not followed.
 	if o != nil && o.Kind == TypeName && (name.Args == nil || !o.Has(syntax.TypeParam)) {
 		return owner.ObjectType(o)
 	}
+	if name.Qualifier == nil && name.Args == nil { // not worth remembering
+		return in.undeclaredType(name)
+	}
+	return remember(in.info.memo.undeclared, in, name, unknownType, in.undeclaredType)
+}
+
+func (in *Instance) undeclaredType(name *syntax.Name) *Type {
+	if t := cmp.Or(libraryType(name), in.traitType(name)); t != nil && in.ObjectOf(name) == nil {
+		return t
+	}
 	t := &Type{Kind: Opaque, Name: name.Ident, Namespace: name.Namespace(), In: in}
-	if name.HasArgs() || name.Qualifier != nil && in.info.Object(name.Qualifier) != nil {
+	if name.HasArgs() || in.mayBeClass(name.Qualifier) {
 		t.args = in.opaqueArguments(name)
 	}
 	if len(name.Args) > 0 {
@@ -322,6 +327,10 @@ func (in *Instance) receiverType(x *syntax.Member) *Type {
 }
 
 func (in *Instance) resultType(call *syntax.Call) *Type {
+	defer in.info.leave()
+	if !in.info.enter() {
+		return unknownType
+	}
 	if in.IsType(call.Fun) {
 		return in.TypeOf(call.Fun)
 	}
