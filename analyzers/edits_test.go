@@ -205,3 +205,22 @@ void second(float *o) { %s }
 		}
 	}
 }
+
+// The size of s comes from the body of another function, which no trace has followed.
+func TestAnEditToAConstexprFunctionChangesItsConstants(t *testing.T) {
+	const rest = `
+		__global__ void k(float *out) { __shared__ float s[tile()]; s[threadIdx.x] = 1; out[0] = s[threadIdx.x]; }
+		void run(float *out) { k<<<1, 64>>>(out); }`
+	var warm analyzers.Engine
+	for _, size := range []string{"64", "32", "64"} {
+		doc := &analyzers.Document{Path: "a.cu", Text: "constexpr int tile() { return " + size + "; }" + rest}
+		got, err := warm.Analyze(t.Context(), doc, analyzers.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		overruns := strings.Contains(strings.Join(verdicts(got), " "), "shared-overrun")
+		if overruns != (size == "32") {
+			t.Errorf("with %s elements, got %q", size, verdicts(got))
+		}
+	}
+}

@@ -24,6 +24,13 @@ type modifiers struct {
 	align        []Expr
 }
 
+// mark notes attributes around a record, which may be nil. Compilers differ on whether they apply to the type.
+func (mods modifiers) mark(r *Record) {
+	if r != nil && (mods.align != nil || mods.specs.Has(Irregular|Unread)) {
+		r.Irregular = true
+	}
+}
+
 // specifiers reads the words that open a declaration.
 func (p *parser) specifiers(where place) (*Type, modifiers) {
 	defer p.ascend(p.descend())
@@ -69,9 +76,7 @@ func (p *parser) specifiers(where place) (*Type, modifiers) {
 	if !hasType && where > inRecord {
 		p.failed = true
 	}
-	if t.Record != nil && (mods.align != nil || mods.specs.Has(Irregular|Unread)) {
-		t.Record.Irregular = true // compilers differ on whether that is said of the type or of a variable
-	}
+	mods.mark(t.Record)
 	t.Range = p.from(first)
 	return t, mods
 }
