@@ -38,7 +38,7 @@ func arithmeticOp(op string) (term.Op, bool) {
 
 // arithmetic applies a binary operator, as written at x.
 func (m *machine) arithmetic(x syntax.Expr, operator string, a, b value) value {
-	m.At = x
+	m.terms.At = x
 	op, isArithmetic := arithmeticOp(operator)
 	if a.typ.IsAddress() || b.typ.IsAddress() {
 		return m.pointerArithmetic(operator, a, b)
@@ -50,22 +50,22 @@ func (m *machine) arithmetic(x syntax.Expr, operator string, a, b value) value {
 		m.widen(a, typ, false)
 		m.widen(b, typ, false)
 	}
-	p, q, t := m.whole(a), m.whole(b), wrapping(typ)
+	p, q, t := m.memory.whole(a), m.memory.whole(b), wrapping(typ)
 	switch inexact := typ.Kind == sema.Floating || !typ.IsInteger() && (p.Has(term.Inexact) || q.Has(term.Inexact)); {
 	case !isArithmetic:
 		if isRatio(q) { // as in threadIdx.x < blockDim.x / 32.f
-			p, q = m.Binary(term.Mul, term.Type{}, p, q.Y), q.X
+			p, q = m.terms.Binary(term.Mul, term.Type{}, p, q.Y), q.X
 		}
-		m.noteTest(x, operator, p, q)
+		m.inputs.noteTest(x, operator, p, q)
 		return value{term: m.compare(operator, t, p, q), typ: boolType}
 	case inexact:
-		return value{term: m.Uninterpreted(operator, p, q), typ: typ}
+		return value{term: m.terms.Uninterpreted(operator, p, q), typ: typ}
 	case a.typ.Kind == sema.Bool && b.typ.Kind == sema.Bool && op == term.And:
-		return value{term: m.Both(m.Truth(p), m.Truth(q)), typ: boolType}
+		return value{term: m.terms.Both(m.terms.Truth(p), m.terms.Truth(q)), typ: boolType}
 	case op >= term.Div && op != term.Shl && t.Unsigned:
-		p, q = m.Convert(t, p), m.Convert(t, q)
+		p, q = m.terms.Convert(t, p), m.terms.Convert(t, q)
 	}
-	return value{term: m.Binary(op, t, p, q), typ: typ}
+	return value{term: m.terms.Binary(op, t, p, q), typ: typ}
 }
 
 // isRatio reports whether t is an integer divided by a whole float.
@@ -75,42 +75,42 @@ func isRatio(t *term.Term) bool {
 
 func (m *machine) compare(operator string, t term.Type, p, q *term.Term) *term.Term {
 	if t.Unsigned && !p.Has(term.Data|term.Inexact) && !q.Has(term.Data|term.Inexact) {
-		p, q = m.Convert(t, p), m.Convert(t, q)
+		p, q = m.terms.Convert(t, p), m.terms.Convert(t, q)
 	}
 	switch operator {
 	case "<":
-		return m.Compare(term.Less, t, p, q)
+		return m.terms.Compare(term.Less, t, p, q)
 	case ">":
-		return m.Compare(term.Less, t, q, p)
+		return m.terms.Compare(term.Less, t, q, p)
 	case "<=":
-		return m.Not(m.Compare(term.Less, t, q, p))
+		return m.terms.Not(m.terms.Compare(term.Less, t, q, p))
 	case ">=":
-		return m.Not(m.Compare(term.Less, t, p, q))
+		return m.terms.Not(m.terms.Compare(term.Less, t, p, q))
 	case "==":
-		return m.Compare(term.Equal, t, p, q)
+		return m.terms.Compare(term.Equal, t, p, q)
 	case "!=":
-		return m.Not(m.Compare(term.Equal, t, p, q))
+		return m.terms.Not(m.terms.Compare(term.Equal, t, p, q))
 	}
-	return m.Unknown(0, nil)
+	return m.terms.Unknown(0, nil)
 }
 
 func (m *machine) pointerArithmetic(operator string, a, b value) value {
 	if !a.typ.IsAddress() || a.array == nil && a.term.Is(0) && b.array != nil {
 		if operator != "+" && operator != "==" && operator != "!=" {
-			return m.unknown(unknownType)
+			return m.memory.unknown(unknownType)
 		}
 		a, b = b, a
 	}
 	op, isArithmetic := arithmeticOp(operator)
 	switch null := b.array == nil && b.cell == nil && b.term.Is(0); {
 	case isArithmetic && op <= term.Sub && !b.typ.IsAddress():
-		return m.offset(a, op, b)
+		return m.memory.offset(a, op, b)
 	case operator == "!=" && null:
 		return value{term: m.truth(a), typ: boolType}
 	case operator == "==" && null:
-		return value{term: m.Not(m.truth(a)), typ: boolType}
+		return value{term: m.terms.Not(m.truth(a)), typ: boolType}
 	case !isArithmetic && a.array != nil && a.array == b.array:
 		return value{term: m.compare(operator, term.Type{}, a.term, b.term), typ: boolType}
 	}
-	return m.unknown(unknownType)
+	return m.memory.unknown(unknownType)
 }

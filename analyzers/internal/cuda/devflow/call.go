@@ -10,6 +10,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
+// An inliner runs calls of functions whose bodies are visible, and havocs what the others may touch.
+type inliner struct{ m *machine }
+
 // A frame is one run of a function.
 type frame struct {
 	fn       *sema.Func
@@ -22,74 +25,74 @@ type frame struct {
 	referent *place
 }
 
-func (m *machine) places(args []syntax.Expr) []place {
+func (il *inliner) places(args []syntax.Expr) []place {
 	places := make([]place, len(args))
 	for i, arg := range args {
-		places[i] = m.place(arg)
+		places[i] = il.m.memory.place(arg)
 	}
 	return places
 }
 
 // call runs a call, and returns the place of its result.
-func (m *machine) call(x *syntax.Call) place {
-	name, o := x.Ident(), m.ObjectOf(x.Fun)
+func (il *inliner) call(x *syntax.Call) place {
+	name, o := x.Ident(), il.m.instance.ObjectOf(x.Fun)
 	method, _ := syntax.Unparen(x.Fun).(*syntax.Member)
 	switch {
 	case x.Config != nil:
-		return m.unseenCall(x, m.places(x.Args), true)
-	case m.IsType(x.Fun):
-		return m.temporary(m.construct(m.TypeOf(x.Fun), x.Args, x))
-	case m.Table.IsOwn(name) && m.Table.Function(name).Is(catalog.Barrier):
-		m.barrier(x, name)
-		return m.temporary(m.unknown(unknownType))
+		return il.unseenCall(x, il.places(x.Args), true)
+	case il.m.instance.IsType(x.Fun):
+		return il.m.memory.temporary(il.m.scope.construct(il.m.instance.TypeOf(x.Fun), x.Args, x))
+	case il.m.file.Table.IsOwn(name) && il.m.file.Table.Function(name).Is(catalog.Barrier):
+		il.m.library.barrier(x, name)
+		return il.m.memory.temporary(il.m.memory.unknown(unknownType))
 	case o.IsVariable():
-		return m.callVariable(x)
+		return il.callVariable(x)
 	case method != nil:
-		return m.callMethod(x, m.object(method))
+		return il.callMethod(x, il.m.memory.object(method))
 	case o == nil || catalog.ReservedIntrinsics.Has(name):
-		if v, ok := m.builtin(x, name); ok {
-			return m.temporary(v)
+		if v, ok := il.m.library.builtin(x, name); ok {
+			return il.m.memory.temporary(v)
 		}
 	}
-	return m.callFunction(x, m.frame.this, m.places(x.Args))
+	return il.callFunction(x, il.m.frame.this, il.places(x.Args))
 }
 
-func (m *machine) callVariable(x *syntax.Call) place {
-	f, args := m.eval(x.Fun), m.places(x.Args)
+func (il *inliner) callVariable(x *syntax.Call) place {
+	f, args := il.m.eval(x.Fun), il.places(x.Args)
 	if f.lambda != nil {
-		return m.inline(f.lambda, m.frame.this, args, x.Fun, x)
+		return il.inline(f.lambda, il.m.frame.this, args, x.Fun, x)
 	}
 	// A functor or an accessor that is given plain values is taken to work on them alone.
-	return m.unseenCall(x, args,
+	return il.unseenCall(x, args,
 		len(args) == 0 || slices.ContainsFunc(args, func(p place) bool { return p.typ.IsAddress() }))
 }
 
-func (m *machine) callMethod(x *syntax.Call, this place) place {
+func (il *inliner) callMethod(x *syntax.Call, this place) place {
 	if this.cell != nil && !this.vague {
-		if v, ok := m.libraryMethod(x, m.load(this)); ok {
-			return m.temporary(v)
+		if v, ok := il.m.library.libraryMethod(x, il.m.memory.load(this)); ok {
+			return il.m.memory.temporary(v)
 		}
 	}
-	if m.ObjectOf(x.Fun) == nil && catalog.Queries.Has(x.Ident()) {
-		m.places(x.Args)
-		return m.temporary(m.unknown(unknownType))
+	if il.m.instance.ObjectOf(x.Fun) == nil && catalog.Queries.Has(x.Ident()) {
+		il.places(x.Args)
+		return il.m.memory.temporary(il.m.memory.unknown(unknownType))
 	}
-	if m.Callee(x) == nil {
-		m.escape(m.address(this), x)
+	if il.m.instance.Callee(x) == nil {
+		il.escape(il.m.memory.address(this), x)
 	}
-	return m.callFunction(x, &this, m.places(x.Args))
+	return il.callFunction(x, &this, il.places(x.Args))
 }
 
-func (m *machine) callFunction(x *syntax.Call, this *place, args []place) place {
-	o := m.ObjectOf(x.Fun)
-	if f := m.Callee(x); f != nil && f.Decl.HasBody() {
-		return m.inline(f, this, args, x.Fun, x)
+func (il *inliner) callFunction(x *syntax.Call, this *place, args []place) place {
+	o := il.m.instance.ObjectOf(x.Fun)
+	if f := il.m.instance.Callee(x); f != nil && f.Decl.HasBody() {
+		return il.inline(f, this, args, x.Fun, x)
 	}
-	found := m.effectsOfCall(x)
+	found := il.m.reader.effectsOfCall(x)
 	if found&shuffles != 0 {
-		m.emit(simt.Event{Kind: simt.WarpSync, Node: x})
+		il.m.emit(simt.Event{Kind: simt.WarpSync, Node: x})
 	}
-	return m.unseenCall(x, args, o == nil || found&synchronises != 0, passedByValue(o)...)
+	return il.unseenCall(x, args, o == nil || found&synchronises != 0, passedByValue(o)...)
 }
 
 // passedByValue lists the parameters that no overload of o takes by reference.
@@ -106,89 +109,90 @@ func passedByValue(o *sema.Object) []int {
 }
 
 // unseenCall assumes the most that a function can do to the arguments that it is given.
-func (m *machine) unseenCall(x syntax.Expr, args []place, syncs bool, byValue ...int) place {
+func (il *inliner) unseenCall(x syntax.Expr, args []place, syncs bool, byValue ...int) place {
 	var inputs *term.Term
 	for i, p := range args {
 		if p.cell == nil && p.typ.Kind != sema.Array && !slices.Contains(byValue, i) {
-			m.escape(m.address(p), x)
-			inputs = m.Uninterpreted("", inputs, m.Unknown(term.Data, p.offset))
+			il.escape(il.m.memory.address(p), x)
+			inputs = il.m.terms.Uninterpreted("", inputs, il.m.terms.Unknown(term.Data, p.offset))
 			continue
 		}
-		v := m.load(p)
-		inputs = m.Uninterpreted("", inputs, m.whole(v))
-		m.escape(v, x)
+		v := il.m.memory.load(p)
+		inputs = il.m.terms.Uninterpreted("", inputs, il.m.memory.whole(v))
+		il.escape(v, x)
 		syncs = syncs || v.lambda != nil || v.group.kind != noGroup
-		if !slices.Contains(byValue, i) && m.isMutable(p) {
-			m.havoc(p.cell, term.Exchanged)
+		if !slices.Contains(byValue, i) && il.isMutable(p) {
+			il.m.memory.havoc(p.cell, term.Exchanged)
 		}
 	}
 	if syncs {
-		m.unseen(x)
+		il.m.unseen(x)
 	}
-	return m.temporary(value{term: m.Unknown(term.Exchanged, inputs), typ: m.TypeOf(x)})
+	return il.m.memory.temporary(value{term: il.m.terms.Unknown(term.Exchanged, inputs), typ: il.m.instance.TypeOf(x)})
 }
 
 // isMutable reports whether a callee could change the local at p through a reference.
 // Indexes and pointers are taken to be passed by value.
-func (m *machine) isMutable(p place) bool {
+func (il *inliner) isMutable(p place) bool {
 	if p.node == nil || p.cell == nil {
 		return false
 	}
-	o := m.ObjectOf(p.node)
+	o := il.m.instance.ObjectOf(p.node)
 	return (o == nil || !o.IsConst()) &&
-		(len(p.cell.writes) == 0 || !p.typ.IsAddress() && m.get(p.cell, p.typ).name == "")
+		(len(p.cell.writes) == 0 || !p.typ.IsAddress() && il.m.memory.get(p.cell, p.typ).name == "")
 }
 
 // escape records that code which is not followed has the pointer v.
-func (m *machine) escape(v value, n syntax.Node) {
-	m.forget(v)
+func (il *inliner) escape(v value, n syntax.Node) {
+	il.m.memory.forget(v)
 	if v.array != nil && v.array.Shared {
-		m.emit(simt.Event{Kind: simt.Gap, Node: n, Blind: true})
+		il.m.emit(simt.Event{Kind: simt.Gap, Node: n, Blind: true})
 	}
 }
 
 // inline runs f's body. fun is the callee as written, and x the call. Both may be nil.
-func (m *machine) inline(f *sema.Func, this *place, args []place, fun, x syntax.Expr) place {
-	body := m.bodyOf(f)
+func (il *inliner) inline(f *sema.Func, this *place, args []place, fun, x syntax.Expr) place {
+	body := il.m.reader.bodyOf(f)
 	recursive := false
-	for outer := m.frame; outer != nil; outer = outer.caller {
+	for outer := il.m.frame; outer != nil; outer = outer.caller {
 		recursive = recursive || outer.fn == f
 	}
 	if x == nil {
 		x = f.Decl.Name
 	}
-	if recursive || body == nil || !m.canAffordCall(body) {
-		return m.unseenCall(x, args, body == nil || m.effectsOf(body) != 0)
+	if recursive || body == nil || !il.m.canAffordCall(body) {
+		return il.unseenCall(x, args, body == nil || il.m.reader.effectsOf(body) != 0)
 	}
-	originOf(m.trace).inlined[f] = true
-	caller := m.Instance
-	callee := &frame{fn: f, caller: m.frame, depth: m.frame.depth + 1, this: this}
-	callee.instance = m.calledInstance(f, this, fun, args)
-	m.Instance = callee.instance
-	m.bindParams(f, args)
-	entry, mark := m.guard, len(m.jumps)
-	m.frame = callee
+	originOf(il.m.trace).inlined[f] = true
+	caller := il.m.instance
+	callee := &frame{fn: f, caller: il.m.frame, depth: il.m.frame.depth + 1, this: this}
+	callee.instance = il.calledInstance(f, this, fun, args)
+	il.m.instance = callee.instance
+	il.bindParams(f, args)
+	entry, mark := il.m.guard, len(il.m.jumps)
+	il.m.frame = callee
 	for _, init := range f.Decl.Inits {
-		if o := m.Object(init.Callee()); o != nil && this != nil {
-			m.store(m.member(*this, o.Name), m.construct(m.ObjectType(o), init.Args, init), init)
+		if o := il.m.file.Object(init.Callee()); o != nil && this != nil {
+			il.m.memory.store(il.m.memory.member(*this, o.Name),
+				il.m.scope.construct(il.m.instance.ObjectType(o), init.Args, init), init)
 		}
 	}
-	m.exec(body)
-	m.frame, m.Instance = callee.caller, caller
-	m.resume(entry, mark, "return")
+	il.m.exec(body)
+	il.m.frame, il.m.instance = callee.caller, caller
+	il.m.resume(entry, mark, "return")
 	if callee.referent != nil {
 		callee.referent.node = x
 		return *callee.referent
 	}
-	return m.temporary(m.load(place{cell: &callee.result, typ: callee.result.typ()}))
+	return il.m.memory.temporary(il.m.memory.load(place{cell: &callee.result, typ: callee.result.typ()}))
 }
 
 // calledInstance returns the instance of f that a call runs. Fun is nil for a constructor.
-func (m *machine) calledInstance(f *sema.Func, this *place, fun syntax.Expr, args []place) *sema.Instance {
-	in := m.Instance
+func (il *inliner) calledInstance(f *sema.Func, this *place, fun syntax.Expr, args []place) *sema.Instance {
+	in := il.m.instance
 	switch {
 	case f.Outer != nil:
-		frame := m.frame
+		frame := il.m.frame
 		for frame.caller != nil && frame.fn != f.Outer {
 			frame = frame.caller
 		}
@@ -205,26 +209,26 @@ func (m *machine) calledInstance(f *sema.Func, this *place, fun syntax.Expr, arg
 	return in.Instantiate(f, fun, types)
 }
 
-func (m *machine) bindParams(f *sema.Func, args []place) {
+func (il *inliner) bindParams(f *sema.Func, args []place) {
 	for i, param := range f.Decl.Params {
-		o := m.Object(param.Name)
+		o := il.m.file.Object(param.Name)
 		switch {
 		case o == nil:
 		case i >= len(args):
-			m.define(o, m.convert(m.eval(param.Init), m.ObjectType(o)))
+			il.m.memory.define(o, il.m.convert(il.m.eval(param.Init), il.m.instance.ObjectType(o)))
 		case o.IsReference():
-			m.variables[o] = args[i]
+			il.m.variables[o] = args[i]
 		default:
-			m.define(o, m.assignable(m.load(args[i]), m.ObjectType(o)))
+			il.m.memory.define(o, il.m.assignable(il.m.memory.load(args[i]), il.m.instance.ObjectType(o)))
 		}
 	}
 }
 
 // result runs the expression of a return statement.
-func (m *machine) result(x syntax.Expr) {
-	f, written := m.frame, m.frame.fn.Decl.Result
+func (il *inliner) result(x syntax.Expr) {
+	f, written := il.m.frame, il.m.frame.fn.Decl.Result
 	if written != nil && sema.IsReference(written) {
-		p := m.place(x)
+		p := il.m.memory.place(x)
 		if f.referent != nil {
 			p = place{typ: p.typ}
 		}
@@ -233,7 +237,7 @@ func (m *machine) result(x syntax.Expr) {
 	}
 	typ := unknownType
 	if written != nil {
-		typ = m.TypeOf(written)
+		typ = il.m.instance.TypeOf(written)
 	}
-	m.set(&f.result, m.initial(typ, x))
+	il.m.memory.set(&f.result, il.m.scope.initial(typ, x))
 }

@@ -14,7 +14,7 @@ func (m *machine) number(x syntax.Expr) *term.Term { return m.eval(x).term }
 
 func (m *machine) test(x syntax.Expr) *term.Term {
 	v := m.eval(x)
-	m.At = x
+	m.terms.At = x
 	return m.truth(v)
 }
 
@@ -26,12 +26,12 @@ func (m *machine) eval(x syntax.Expr) value {
 	case *syntax.Literal:
 		return m.literal(x)
 	case *syntax.Member:
-		if v, ok := m.builtinVariable(x); ok {
+		if v, ok := m.scope.builtinVariable(x); ok {
 			return v
 		}
-		return m.load(m.place(x))
+		return m.memory.load(m.memory.place(x))
 	case *syntax.Name, *syntax.Index, *syntax.Call:
-		return m.load(m.place(x))
+		return m.memory.load(m.memory.place(x))
 	case *syntax.Unary:
 		return m.unary(x)
 	case *syntax.Binary:
@@ -42,50 +42,50 @@ func (m *machine) eval(x syntax.Expr) value {
 		return m.choice(x)
 	case *syntax.Cast:
 		if sema.IsReference(x.Type) {
-			return m.load(m.place(x))
+			return m.memory.load(m.memory.place(x))
 		}
-		v, to := m.eval(x.X), m.TypeOf(x.Type)
-		m.At = x
+		v, to := m.eval(x.X), m.instance.TypeOf(x.Type)
+		m.terms.At = x
 		m.widen(v, to, false)
 		return m.convert(v, to)
 	case *syntax.List:
-		return m.construct(unknownType, x.Elems, x)
+		return m.scope.construct(unknownType, x.Elems, x)
 	case *syntax.Lambda:
-		return value{term: m.True, typ: unknownType, lambda: m.Lambda(x)}
+		return value{term: m.terms.True, typ: unknownType, lambda: m.file.Lambda(x)}
 	case *syntax.BlockExpr:
 		m.exec(x.Block)
 	case *syntax.Bad:
 		m.unreadable(x)
 	}
-	return m.unknown(unknownType)
+	return m.memory.unknown(unknownType)
 }
 
 func (m *machine) unreadable(bad *syntax.Bad) {
-	for _, o := range m.Mentioned(bad) {
+	for _, o := range m.file.Mentioned(bad) {
 		if p := m.variables[o]; p.cell != nil {
-			m.havoc(p.cell, term.Exchanged)
+			m.memory.havoc(p.cell, term.Exchanged)
 		}
 	}
 	m.unseen(bad)
 	m.trace.Incomplete = true
 	// Half-typed code may be a guard or a return.
-	m.guard = m.Both(m.guard, m.Truth(m.Unknown(0, nil)))
+	m.guard = m.terms.Both(m.guard, m.terms.Truth(m.terms.Unknown(0, nil)))
 }
 
 func (m *machine) literal(x *syntax.Literal) value {
-	v := value{term: m.False, typ: m.TypeOf(x)}
+	v := value{term: m.terms.False, typ: m.instance.TypeOf(x)}
 	switch x.Text {
 	case "true":
-		v.term = m.True
+		v.term = m.terms.True
 	case "false", "nullptr":
 	default:
 		if n, _, ok := token.Integer(x.Text); ok {
-			v.term = m.Const(n)
+			v.term = m.terms.Const(n)
 		} else if f, err := strconv.ParseFloat(strings.TrimRight(x.Text, "fF"), 64); err == nil &&
 			f == float64(int32(f)) {
-			v.term = m.Const(int64(f))
+			v.term = m.terms.Const(int64(f))
 		} else {
-			v.term = m.Uninterpreted(x.Text, nil, nil)
+			v.term = m.terms.Uninterpreted(x.Text, nil, nil)
 		}
 	}
 	return v
@@ -94,33 +94,33 @@ func (m *machine) literal(x *syntax.Literal) value {
 func (m *machine) unary(x *syntax.Unary) value {
 	switch x.Op {
 	case "*":
-		return m.load(m.place(x))
+		return m.memory.load(m.memory.place(x))
 	case "&":
-		return m.address(m.place(x.X))
+		return m.memory.address(m.memory.place(x.X))
 	case "!":
-		return value{term: m.Not(m.test(x.X)), typ: boolType}
+		return value{term: m.terms.Not(m.test(x.X)), typ: boolType}
 	case "+":
 		return m.eval(x.X)
 	case "-":
-		return m.arithmetic(x, "-", value{term: m.False, typ: intType}, m.eval(x.X))
+		return m.arithmetic(x, "-", value{term: m.terms.False, typ: intType}, m.eval(x.X))
 	case "~":
-		return m.arithmetic(x, "-", value{term: m.Const(-1), typ: intType}, m.eval(x.X))
+		return m.arithmetic(x, "-", value{term: m.terms.Const(-1), typ: intType}, m.eval(x.X))
 	case "++", "--":
-		p := m.place(x.X)
-		old := m.load(p)
-		v := m.convert(m.arithmetic(x, x.Op[:1], old, value{term: m.True, typ: intType}), p.typ)
-		m.store(p, v, x)
+		p := m.memory.place(x.X)
+		old := m.memory.load(p)
+		v := m.convert(m.arithmetic(x, x.Op[:1], old, value{term: m.terms.True, typ: intType}), p.typ)
+		m.memory.store(p, v, x)
 		if x.Postfix {
 			return old
 		}
 		return v
 	case "sizeof":
-		t := m.Measured(x.X)
+		t := m.instance.Measured(x.X)
 		if size, assumed := m.sizeOf(t); !assumed || t.Kind == sema.Generic {
 			return value{term: size, typ: sizeType}
 		}
 	}
-	return m.unknown(sizeType)
+	return m.memory.unknown(sizeType)
 }
 
 func (m *machine) binary(x *syntax.Binary) value {
@@ -131,13 +131,13 @@ func (m *machine) binary(x *syntax.Binary) value {
 	case "&&":
 		first := m.test(x.X)
 		second := m.testIf(first, x.Y)
-		m.At = x
-		return value{term: m.Both(first, second), typ: boolType}
+		m.terms.At = x
+		return value{term: m.terms.Both(first, second), typ: boolType}
 	case "||":
 		first := m.test(x.X)
-		second := m.testIf(m.Not(first), x.Y)
-		m.At = x
-		return value{term: m.Either(first, second), typ: boolType}
+		second := m.testIf(m.terms.Not(first), x.Y)
+		m.terms.At = x
+		return value{term: m.terms.Either(first, second), typ: boolType}
 	}
 	a := m.eval(x.X)
 	return m.arithmetic(x, x.Op, a, m.eval(x.Y))
@@ -145,8 +145,8 @@ func (m *machine) binary(x *syntax.Binary) value {
 
 // testIf tests x in the threads for which cond holds.
 func (m *machine) testIf(cond *term.Term, x syntax.Expr) *term.Term {
-	entry, result := m.guard, m.False
-	m.guard = m.Both(entry, cond)
+	entry, result := m.guard, m.terms.False
+	m.guard = m.terms.Both(entry, cond)
 	if !m.guard.Is(0) {
 		result = m.test(x)
 	}
@@ -157,31 +157,31 @@ func (m *machine) testIf(cond *term.Term, x syntax.Expr) *term.Term {
 func (m *machine) choice(x *syntax.Choice) value {
 	cond, entry := m.test(x.Cond), m.guard
 	if x.Then == nil {
-		return m.unknown(unknownType)
+		return m.memory.unknown(unknownType)
 	}
 	if n, ok := cond.Value(); ok {
 		return m.eval([...]syntax.Expr{x.Else, x.Then}[n])
 	}
-	m.guard = m.Both(entry, cond)
+	m.guard = m.terms.Both(entry, cond)
 	a := m.eval(x.Then)
-	m.guard = m.Both(entry, m.Not(cond))
+	m.guard = m.terms.Both(entry, m.terms.Not(cond))
 	b := m.eval(x.Else)
-	m.guard, m.At = entry, x
+	m.guard, m.terms.At = entry, x
 	if t := sema.Arithmetic(a.typ, b.typ); t.Kind != sema.Unknown {
 		a, b = m.convert(a, t), m.convert(b, t)
 	}
-	return m.choose(cond, a, b)
+	return m.memory.choose(cond, a, b)
 }
 
 func (m *machine) assign(x *syntax.Assign) value {
 	v := m.eval(x.Y)
-	p := m.place(x.X)
+	p := m.memory.place(x.X)
 	if x.Op != "" {
-		v = m.arithmetic(x, x.Op, m.load(p), v)
+		v = m.arithmetic(x, x.Op, m.memory.load(p), v)
 	}
-	m.At = x
+	m.terms.At = x
 	m.widen(v, p.typ, p.cell != nil)
 	v = m.convert(v, p.typ)
-	m.store(p, v, x)
+	m.memory.store(p, v, x)
 	return v
 }

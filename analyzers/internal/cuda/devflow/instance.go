@@ -35,35 +35,35 @@ func templateCallsIn(p *hostflow.Program, caller *sema.Func) iter.Seq2[*sema.Fun
 
 // sampleInstance returns the instance of the host function fn that the main file calls last,
 // which as a rule has the largest sizes. It binds nothing if there is no such call.
-func (m *machine) sampleInstance(fn *sema.Func, depth int) *sema.Instance {
+func (ib *inputBinder) sampleInstance(fn *sema.Func, depth int) *sema.Instance {
 	if len(fn.Decl.Template) == 0 || depth == maxCallDepth {
-		return m.Generic()
+		return ib.m.file.Generic()
 	}
-	if m.templateCalls == nil {
-		m.templateCalls = map[*sema.Func]templateCall{}
-		for _, caller := range m.Funcs {
-			for callee, call := range templateCallsIn(m.Program, caller) {
-				m.templateCalls[callee] = templateCall{caller, call}
+	if ib.m.file.templateCalls == nil {
+		ib.m.file.templateCalls = map[*sema.Func]templateCall{}
+		for _, caller := range ib.m.file.Funcs {
+			for callee, call := range templateCallsIn(ib.m.file.Program, caller) {
+				ib.m.file.templateCalls[callee] = templateCall{caller, call}
 			}
 		}
 	}
-	source := originOf(m.trace)
+	source := originOf(ib.m.trace)
 	source.sought = append(source.sought, fn)
-	last, found := m.templateCalls[fn]
+	last, found := ib.m.file.templateCalls[fn]
 	if !found {
-		return m.Generic()
+		return ib.m.file.Generic()
 	}
 	source.read[last.caller] = true
-	return m.sampleInstance(last.caller, depth+1).Called(fn, last.call)
+	return ib.sampleInstance(last.caller, depth+1).Called(fn, last.call)
 }
 
 // instances returns values, by name, for the template parameters of the function whose trace holds the launch.
-func (m *machine) instances(launch *hostflow.Call) map[string]*term.Term {
+func (ib *inputBinder) instances(launch *hostflow.Call) map[string]*term.Term {
 	root, values := launch.Frame.Root(), map[string]*term.Term{}
-	sample := m.sampleInstance(root, 0)
+	sample := ib.sampleInstance(root, 0)
 	for _, param := range root.Decl.Template {
-		if o := m.Object(param.Name); o != nil && sample.Argument(o).Constant {
-			values[o.Name] = m.Const(sample.Argument(o).Value)
+		if o := ib.m.file.Object(param.Name); o != nil && sample.Argument(o).Constant {
+			values[o.Name] = ib.m.terms.Const(sample.Argument(o).Value)
 		}
 	}
 	return values

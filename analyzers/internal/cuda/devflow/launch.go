@@ -101,14 +101,14 @@ func hasCallers(p *hostflow.Program, launch *hostflow.Call) bool {
 }
 
 // bindLaunch gives values to the built-in variables, the template parameters and the parameters.
-func (m *machine) bindLaunch() {
-	t, h := m.trace, &host{Builder: m.Builder, symbols: map[*poly.Symbol]*term.Term{}}
+func (ib *inputBinder) bindLaunch() {
+	t, h := ib.m.trace, &host{Builder: ib.m.terms, symbols: map[*poly.Symbol]*term.Term{}}
 	unknown := hostflow.Int{Poly: poly.Unknown()}
 	shape := hostflow.Shape{Dims: [3]hostflow.Int{unknown, unknown, unknown}}
 	l := &hostflow.Launch{Grid: shape, Block: shape}
 	if LaunchOf(t) != nil {
-		l, h.state, h.instances = LaunchOf(t).Launch, LaunchOf(t).State, m.instances(LaunchOf(t))
-		originOf(t).called = hasCallers(m.Program, LaunchOf(t))
+		l, h.state, h.instances = LaunchOf(t).Launch, LaunchOf(t).State, ib.instances(LaunchOf(t))
+		originOf(t).called = hasCallers(ib.m.file.Program, LaunchOf(t))
 		t.MayBeMultiple = sync.OnceValue(originOf(t).mayBeMultiple)
 	}
 	for i, axis := range "xyz" {
@@ -117,33 +117,33 @@ func (m *machine) bindLaunch() {
 	for i, axis := range "xyz" {
 		t.Grid[i] = h.term(l.Grid.Dims[i].Poly)
 		if t.Grid[i] == nil {
-			t.Grid[i] = m.Symbol("gridDim."+string(axis), term.Gridded, 1,
+			t.Grid[i] = ib.m.terms.Symbol("gridDim."+string(axis), term.Gridded, 1,
 				[...]int64{maxGridX, maxGridYZ, maxGridYZ}[i])
 		}
 	}
 	if bytes := h.term(l.Shared.Int()); bytes != nil && !bytes.Is(0) {
-		m.dynamic.Bytes = bytes
+		ib.m.dynamic.Bytes = bytes
 	}
-	m.bindTemplate(h, l)
+	ib.bindTemplate(h, l)
 	if bounds := KernelOf(t).Decl.LaunchBounds; len(bounds) > 0 {
-		if n, ok := m.number(bounds[0]).Value(); ok && n > 0 {
+		if n, ok := ib.m.number(bounds[0]).Value(); ok && n > 0 {
 			t.MaxThreads = min(n, maxThreads)
 		}
 	}
-	m.bindArguments(h, l)
-	m.bindInputs()
+	ib.bindArguments(h, l)
+	ib.bindInputs()
 }
 
-func (m *machine) bindArguments(h *host, l *hostflow.Launch) {
-	t := m.trace
+func (ib *inputBinder) bindArguments(h *host, l *hostflow.Launch) {
+	t := ib.m.trace
 	arrays := make([]*simt.Array, len(KernelOf(t).Decl.Params))
 	for i, param := range KernelOf(t).Decl.Params {
 		arg := &hostflow.Arg{}
 		if len(l.Args) <= len(KernelOf(t).Decl.Params) && i < len(l.Args) {
 			arg = &l.Args[i]
 		}
-		if o := m.Object(param.Name); o != nil {
-			v := m.argument(h, o, arg)
+		if o := ib.m.file.Object(param.Name); o != nil {
+			v := ib.argument(h, o, arg)
 			// One buffer that is passed twice is one array.
 			for j, earlier := range arrays[:min(i, len(l.Args))] {
 				if earlier != nil && v.array != nil && isOneBuffer(arg, &l.Args[j]) {
@@ -151,39 +151,39 @@ func (m *machine) bindArguments(h *host, l *hostflow.Launch) {
 				}
 			}
 			arrays[i] = v.array
-			m.define(o, v)
+			ib.m.memory.define(o, v)
 		}
 	}
 }
 
 // bindTemplate chooses the kernel's instance, and gives the host's symbols to the parameters that are no constants.
-func (m *machine) bindTemplate(h *host, l *hostflow.Launch) {
-	kernel := KernelOf(m.trace)
-	m.Instance = l.Instance
-	if m.Instance == nil {
-		m.Instance = cmp.Or(m.ExplicitInstance(kernel), m.Generic())
+func (ib *inputBinder) bindTemplate(h *host, l *hostflow.Launch) {
+	kernel := KernelOf(ib.m.trace)
+	ib.m.instance = l.Instance
+	if ib.m.instance == nil {
+		ib.m.instance = cmp.Or(ib.m.file.ExplicitInstance(kernel), ib.m.file.Generic())
 	}
-	m.frame.instance = m.Instance
+	ib.m.frame.instance = ib.m.instance
 	for _, param := range kernel.Decl.Template {
-		o := m.Object(param.Name)
-		if o == nil || o.Kind != sema.ValueParam || m.Argument(o).Constant {
+		o := ib.m.file.Object(param.Name)
+		if o == nil || o.Kind != sema.ValueParam || ib.m.instance.Argument(o).Constant {
 			continue
 		}
-		v := m.guess(o.Name, m.ObjectType(o))
+		v := ib.m.memory.guess(o.Name, ib.m.instance.ObjectType(o))
 		if n, ok := l.Template(o).(hostflow.Int); ok {
 			v.term = cmp.Or(h.term(n.Poly), v.term)
 		}
-		m.define(o, v)
+		ib.m.memory.define(o, v)
 	}
 }
 
 // argument returns the value of a parameter of the trace's own function.
-func (m *machine) argument(h *host, o *sema.Object, arg *hostflow.Arg) value {
-	typ := m.ObjectType(o)
-	if !KernelOf(m.trace).IsKernel() {
-		return m.unknown(typ)
+func (ib *inputBinder) argument(h *host, o *sema.Object, arg *hostflow.Arg) value {
+	typ := ib.m.instance.ObjectType(o)
+	if !KernelOf(ib.m.trace).IsKernel() {
+		return ib.m.memory.unknown(typ)
 	}
-	v := m.guess(o.Name, typ)
+	v := ib.m.memory.guess(o.Name, typ)
 	switch block := arg.Pointer.Block; {
 	case v.array != nil:
 		memoryOf(v.array).decl = o.Decl
@@ -197,10 +197,10 @@ func (m *machine) argument(h *host, o *sema.Object, arg *hostflow.Arg) value {
 		if n := h.term(arg.Int()); n != nil {
 			v.term = n
 			if n.Op == term.Const || typ.Kind == sema.Bool {
-				v = m.convert(v, typ)
+				v = ib.m.convert(v, typ)
 			}
 		}
-		m.trace.Args = append(m.trace.Args, simt.Arg{Name: o.Name, Value: v.term})
+		ib.m.trace.Args = append(ib.m.trace.Args, simt.Arg{Name: o.Name, Value: v.term})
 	}
 	return v
 }

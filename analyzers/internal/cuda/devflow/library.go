@@ -32,82 +32,84 @@ const (
 	sharedMemory
 )
 
-func (m *machine) groupValue(g group) value { return value{term: m.True, typ: unknownType, group: g} }
+func (lib *libraryModel) groupValue(g group) value {
+	return value{term: lib.m.terms.True, typ: unknownType, group: g}
+}
 
 // libraryObject constructs one of the few classes that are known by name.
-func (m *machine) libraryObject(t *sema.Type, args []place) (value, bool) {
+func (lib *libraryModel) libraryObject(t *sema.Type, args []place) (value, bool) {
 	name := t.Name
 	if t.Record != nil {
 		name = t.Record.Name
 	}
 	switch {
 	case catalog.SharedMemoryClasses.Has(name) && len(args) == 0:
-		if m.dynamic.Name == "" {
-			declareArray(m.dynamic, "shared memory", nil, unknownType)
+		if lib.m.dynamic.Name == "" {
+			declareArray(lib.m.dynamic, "shared memory", nil, unknownType)
 		}
-		v := m.groupValue(group{kind: sharedMemory})
-		v.term, v.array, v.typ = m.False, m.dynamic, sema.PointerTo(unknownType)
+		v := lib.groupValue(group{kind: sharedMemory})
+		v.term, v.array, v.typ = lib.m.terms.False, lib.m.dynamic, sema.PointerTo(unknownType)
 		if t.Elem != nil {
 			v.typ = sema.PointerTo(t.Elem)
 		}
 		return v, true
 	case t.Kind == sema.Opaque && catalog.BlockCollectives.Has(name) && len(args) == 1 && args[0].array != nil &&
 		args[0].array.Shared:
-		v := m.address(args[0])
+		v := lib.m.memory.address(args[0])
 		v.group.kind, v.name = collective, name
 		return v, true
 	case t.Kind == sema.Opaque && len(args) == 1 && args[0].cell != nil:
-		v := m.load(args[0])
+		v := lib.m.memory.load(args[0])
 		return v, v.group.kind != noGroup
 	}
 	return value{}, false
 }
 
 // libraryFunction runs a function of the cooperative groups library, or a constructor that looks like one.
-func (m *machine) libraryFunction(x *syntax.Call, name string) (value, bool) {
+func (lib *libraryModel) libraryFunction(x *syntax.Call, name string) (value, bool) {
 	switch {
 	case catalog.BlockGroups.Has(name):
-		return m.groupValue(group{kind: blockGroup}), true
+		return lib.groupValue(group{kind: blockGroup}), true
 	case catalog.GridGroups.Has(name):
-		m.trace.Fenced, m.trace.Uses = true, m.trace.Uses|term.Blocks
-		return m.groupValue(group{kind: gridGroup}), true
+		lib.m.trace.Fenced, lib.m.trace.Uses = true, lib.m.trace.Uses|term.Blocks
+		return lib.groupValue(group{kind: gridGroup}), true
 	case catalog.LaneGroups.Has(name):
-		return m.groupValue(group{kind: laneGroup}), true
+		return lib.groupValue(group{kind: laneGroup}), true
 	case catalog.TileGroups.Has(name):
 		sizes := slices.Concat(syntax.FinalName(x.Fun).Args, x.Args[min(1, len(x.Args)):])
 		if len(sizes) > 0 {
-			if n, ok := m.number(sizes[0]).Value(); ok && 0 < n && n <= term.WarpSize {
-				return m.groupValue(group{tileGroup, n}), true
+			if n, ok := lib.m.number(sizes[0]).Value(); ok && 0 < n && n <= term.WarpSize {
+				return lib.groupValue(group{tileGroup, n}), true
 			}
 		}
-		return m.unknown(unknownType), true
+		return lib.m.memory.unknown(unknownType), true
 	case catalog.GroupSyncFunctions.Has(name) && len(x.Args) > 0:
-		return m.groupSync(x, m.eval(x.Args[0]).group, name, x.Args[1:]), true
+		return lib.groupSync(x, lib.m.eval(x.Args[0]).group, name, x.Args[1:]), true
 	case x.Callee() != nil &&
 		(catalog.SharedMemoryClasses.Has(name) || catalog.BlockCollectives.Has(name) && len(x.Callee().Args) > 0):
-		return m.construct(m.NamedType(x.Callee()), x.Args, x), true
+		return lib.m.scope.construct(lib.m.instance.NamedType(x.Callee()), x.Args, x), true
 	}
 	return value{}, false
 }
 
-func (m *machine) groupSync(x *syntax.Call, g group, name string, args []syntax.Expr) value {
+func (lib *libraryModel) groupSync(x *syntax.Call, g group, name string, args []syntax.Expr) value {
 	result := value{typ: unknownType}
 	if len(args) > 0 {
-		result = m.eval(args[0])
+		result = lib.m.eval(args[0])
 	}
 	switch {
 	case g.kind == blockGroup && !catalog.GroupReductions.Has(name), g.kind == gridGroup:
-		m.barrier(x, name)
+		lib.barrier(x, name)
 	case g.kind == tileGroup || g.kind == laneGroup:
-		m.emit(simt.Event{Kind: simt.WarpSync, Node: x, Name: name})
+		lib.m.emit(simt.Event{Kind: simt.WarpSync, Node: x, Name: name})
 	default:
-		m.unseen(x)
+		lib.m.unseen(x)
 	}
-	return value{term: m.Unknown(term.Exchanged, result.term), typ: result.typ}
+	return value{term: lib.m.terms.Unknown(term.Exchanged, result.term), typ: result.typ}
 }
 
 // libraryMethod runs a method of a group. It returns false, having done nothing, for any other object.
-func (m *machine) libraryMethod(x *syntax.Call, this value) (value, bool) {
+func (lib *libraryModel) libraryMethod(x *syntax.Call, this value) (value, bool) {
 	name, g := x.Ident(), this.group
 	switch {
 	case g.kind == noGroup:
@@ -115,55 +117,57 @@ func (m *machine) libraryMethod(x *syntax.Call, this value) (value, bool) {
 	case g.kind == sharedMemory:
 		return this, true
 	case g.kind == collective:
-		result := m.load(m.unseenCall(x, m.places(x.Args), false))
-		storage := m.deref(this)
+		result := lib.m.memory.load(lib.m.inliner.unseenCall(x, lib.m.inliner.places(x.Args), false))
+		storage := lib.m.memory.deref(this)
 		storage.node = x
-		m.access(simt.Collective, storage, result.term).Name = this.name
+		lib.m.memory.access(simt.Collective, storage, result.term).Name = this.name
 		return result, true
 	case catalog.GroupSyncMethods.Has(name):
-		return m.groupSync(x, g, name, x.Args), true
+		return lib.groupSync(x, g, name, x.Args), true
 	case catalog.SplitBarrierMethods.Has(name):
 		return value{}, false
 	}
-	if n := m.groupNumber(g, name); n != nil {
+	if n := lib.groupNumber(g, name); n != nil {
 		return value{term: n, typ: uintType}, true
 	}
-	m.trace.Uses |= term.Blocks
-	return m.unknown(unknownType), true
+	lib.m.trace.Uses |= term.Blocks
+	return lib.m.memory.unknown(unknownType), true
 }
 
 // groupNumber returns a group's size or a rank in it, or nil.
-func (m *machine) groupNumber(g group, name string) *term.Term {
+func (lib *libraryModel) groupNumber(g group, name string) *term.Term {
 	size := catalog.GroupSizes.Has(name)
 	switch {
 	case g.kind == blockGroup && size:
-		return m.blockSize()
+		return lib.blockSize()
 	case g.kind == blockGroup && name == "thread_rank":
-		return m.threadRank()
+		return lib.threadRank()
 	case g.kind != tileGroup:
 		return nil
 	case size:
-		return m.Const(g.size)
+		return lib.m.terms.Const(g.size)
 	case name == "thread_rank":
-		return m.Binary(term.Rem, term.Type{}, m.threadRank(), m.Const(g.size))
+		return lib.m.terms.Binary(term.Rem, term.Type{}, lib.threadRank(), lib.m.terms.Const(g.size))
 	case name == "meta_group_rank":
-		return m.Binary(term.Div, term.Type{}, m.threadRank(), m.Const(g.size))
+		return lib.m.terms.Binary(term.Div, term.Type{}, lib.threadRank(), lib.m.terms.Const(g.size))
 	case name == "meta_group_size":
-		return m.Binary(term.Div, term.Type{}, m.blockSize(), m.Const(g.size))
+		return lib.m.terms.Binary(term.Div, term.Type{}, lib.blockSize(), lib.m.terms.Const(g.size))
 	}
 	return nil
 }
 
-func (m *machine) blockSize() *term.Term {
-	return m.Binary(term.Mul, term.Type{}, m.blockDim(0), m.Binary(term.Mul, term.Type{}, m.blockDim(1), m.blockDim(2)))
+func (lib *libraryModel) blockSize() *term.Term {
+	return lib.m.terms.Binary(term.Mul, term.Type{}, lib.m.scope.blockDim(0),
+		lib.m.terms.Binary(term.Mul, term.Type{}, lib.m.scope.blockDim(1), lib.m.scope.blockDim(2)))
 }
 
-func (m *machine) threadRank() *term.Term {
-	m.trace.Uses |= term.ThreadX
-	rank := m.threadIdx(2)
+func (lib *libraryModel) threadRank() *term.Term {
+	lib.m.trace.Uses |= term.ThreadX
+	rank := lib.m.scope.threadIdx(2)
 	for _, axis := range [...]int{1, 0} {
-		rank = m.Binary(term.Add, term.Type{}, m.Binary(term.Mul, term.Type{}, rank, m.blockDim(axis)),
-			m.threadIdx(axis))
+		rank = lib.m.terms.Binary(term.Add, term.Type{},
+			lib.m.terms.Binary(term.Mul, term.Type{}, rank, lib.m.scope.blockDim(axis)),
+			lib.m.scope.threadIdx(axis))
 	}
 	return rank
 }

@@ -49,14 +49,14 @@ func (o *origin) survives(p *hostflow.Program) bool {
 	return !o.read[p.Edited] && o.called == hasCallers(p, o.launch)
 }
 
-// A machine is the state of one run.
+// A machine is the state of one run. It runs statements and expressions, and its parts do the rest.
 type machine struct {
-	*file
-	*reader
-	*term.Builder
-	// Instance is the one that code is being read in. It says what types and constants are.
-	*sema.Instance
-	trace *simt.Trace
+	file   *file
+	reader *reader
+	terms  *term.Builder
+	// instance is the template instance that code is being read in. It says what types and constants are.
+	instance *sema.Instance
+	trace    *simt.Trace
 
 	// guard holds for the threads that run the current code, and alive for
 	// those that have not left the kernel.
@@ -68,13 +68,10 @@ type machine struct {
 	jumps []jump
 
 	variables map[*sema.Object]place
-	globals   map[static]place
 	statics   map[static]*simt.Array
 	// unknowns holds the values that stand for names whose values are not known.
 	unknowns map[string]value
 	dynamic  *simt.Array
-	// roots holds the parameters and the globals by the names that they have in unknowns.
-	roots map[string]simt.Input
 	// written lists the cells that were assigned, in order.
 	written []*cell
 	// versions counts the changes of memory, and pruned the branches that no thread takes.
@@ -83,6 +80,13 @@ type machine struct {
 	steps, soft, hard int
 	// nesting counts the declarations whose values are being worked out.
 	nesting int
+
+	inputs  inputBinder
+	scope   scope
+	memory  memoryModel
+	looper  looper
+	inliner inliner
+	library libraryModel
 }
 
 // A static is one instance of a variable that outlives a call.
@@ -97,20 +101,23 @@ func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
 	size := body.Last - body.First
 	source := &origin{fn: fn, launch: launch, read: r.read, inlined: map[*sema.Func]bool{}}
 	m := &machine{
-		file: f, reader: r, Builder: b, guard: b.True, alive: b.True,
+		file: f, reader: r, terms: b, guard: b.True, alive: b.True,
 		trace: &simt.Trace{
 			Source: source, IsKernel: fn.IsKernel(), Launched: launch != nil, Terms: b, MaxThreads: maxThreads,
 		},
 		frame:     &frame{fn: fn},
-		variables: map[*sema.Object]place{}, globals: map[static]place{},
-		statics: map[static]*simt.Array{}, unknowns: map[string]value{}, roots: map[string]simt.Input{},
+		variables: map[*sema.Object]place{},
+		statics:   map[static]*simt.Array{}, unknowns: map[string]value{},
 		dynamic: &simt.Array{Source: &memory{}, Shared: true, Dynamic: true},
 		soft:    softSteps + softStepsPerToken*size, hard: hardSteps + hardStepsPerToken*size,
 	}
-	m.bindLaunch()
+	m.inputs = inputBinder{m: m, roots: map[string]simt.Input{}}
+	m.scope = scope{m: m, globals: map[static]place{}}
+	m.memory, m.looper, m.inliner, m.library = memoryModel{m}, looper{m}, inliner{m}, libraryModel{m}
+	m.inputs.bindLaunch()
 	m.trace.Events, m.trace.Tests = nil, nil // no thread runs a template's arguments or the launch bounds
 	m.exec(body)
-	m.bindMembers()
+	m.inputs.bindMembers()
 	asRun := *m.trace // a search drops the events of a launch that fails
 	source.summary = sync.OnceValue(func() *simt.Summary { return simt.Summarize(&asRun) })
 	return m.trace
@@ -148,14 +155,14 @@ func (m *machine) canAfford() bool {
 func (m *machine) canAffordCall(body *syntax.Block) bool {
 	tooDeep := m.frame.depth >= maxCallDepth
 	m.trace.Abridged = m.trace.Abridged || tooDeep
-	return !tooDeep && (m.steps <= m.soft || m.effectsOf(body) != 0 || m.canAfford())
+	return !tooDeep && (m.steps <= m.soft || m.reader.effectsOf(body) != 0 || m.canAfford())
 }
 
 // stop leaves out the rest of the kernel.
 func (m *machine) stop(n syntax.Node) {
-	m.guard, m.trace.Incomplete = m.True, true
+	m.guard, m.trace.Incomplete = m.terms.True, true
 	m.unseen(n)
-	m.guard, m.hard = m.False, -1
+	m.guard, m.hard = m.terms.False, -1
 }
 
 func (m *machine) stopped() bool {

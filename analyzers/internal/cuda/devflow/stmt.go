@@ -25,7 +25,7 @@ func (m *machine) exec(s syntax.Stmt) {
 		Stmt: s, Func: m.frame.fn, Outer: outer, Guard: m.guard, Alive: m.alive, First: len(m.trace.Events),
 	}
 	_, m.step.Branch = s.(*syntax.If)
-	m.At = s
+	m.terms.At = s
 	switch s := s.(type) {
 	case *syntax.Block:
 		m.step.Statements = len(s.List)
@@ -36,12 +36,12 @@ func (m *machine) exec(s syntax.Stmt) {
 		m.discard(s.X)
 	case *syntax.Decl:
 		for _, v := range s.Vars {
-			m.declare(v)
+			m.scope.declare(v)
 		}
 	case *syntax.If:
 		m.branch(s)
 	case *syntax.Loop:
-		m.loop(s)
+		m.looper.loop(s)
 	case *syntax.Switch:
 		m.cases(s)
 	case *syntax.Jump:
@@ -49,7 +49,7 @@ func (m *machine) exec(s syntax.Stmt) {
 	case *syntax.Label:
 		m.stop(s)
 	case *syntax.Asm:
-		m.asm(s)
+		m.library.asm(s)
 	case *syntax.Bad:
 		m.unreadable(s)
 	}
@@ -61,11 +61,11 @@ func (m *machine) discard(x syntax.Expr) {
 	switch x := x.(type) {
 	case nil:
 	case *syntax.Name:
-		if m.Object(x) == nil { // a macro that was not seen
+		if m.file.Object(x) == nil { // a macro that was not seen
 			m.unseen(x)
 		}
 	case *syntax.Call:
-		m.call(x)
+		m.inliner.call(x)
 	default:
 		m.eval(x)
 	}
@@ -76,9 +76,9 @@ func (m *machine) branch(s *syntax.If) {
 	cond := m.test(s.Cond)
 	entry, mark := m.guard, len(m.jumps)
 	arm := func(cond *term.Term, body syntax.Stmt) *term.Term {
-		m.guard = m.Both(entry, cond)
+		m.guard = m.terms.Both(entry, cond)
 		if entry.Excludes(cond) {
-			m.guard = m.False
+			m.guard = m.terms.False
 		}
 		if m.guard.Is(0) && body != nil {
 			m.pruned++
@@ -86,7 +86,7 @@ func (m *machine) branch(s *syntax.If) {
 		m.exec(body)
 		return m.guard
 	}
-	switch then, otherwise := arm(cond, s.Then), arm(m.Not(cond), s.Else); {
+	switch then, otherwise := arm(cond, s.Then), arm(m.terms.Not(cond), s.Else); {
 	case then.Is(0):
 		m.guard = otherwise
 	case otherwise.Is(0):
@@ -102,7 +102,7 @@ func (m *machine) resume(entry *term.Term, mark int, keywords ...string) {
 	pending := slices.DeleteFunc(m.jumps[mark:], func(j jump) bool { return slices.Contains(keywords, j.keyword) })
 	m.jumps, m.guard = m.jumps[:mark+len(pending)], entry
 	for _, j := range pending {
-		m.guard = m.Both(m.guard, m.Not(m.Since(entry, j.guard)))
+		m.guard = m.terms.Both(m.guard, m.terms.Not(m.terms.Since(entry, j.guard)))
 	}
 }
 
@@ -115,7 +115,7 @@ func (m *machine) jump(s *syntax.Jump) {
 		m.leave(s.Keyword)
 		return
 	case s.Result != nil:
-		m.result(s.Result)
+		m.inliner.result(s.Result)
 	}
 	if m.frame.caller != nil || !m.frame.fn.IsKernel() {
 		m.leave("return")
@@ -129,10 +129,10 @@ func (m *machine) jump(s *syntax.Jump) {
 
 func (m *machine) leave(keyword string) {
 	if keyword == "exit" {
-		m.alive = m.Both(m.alive, m.Not(m.Since(m.alive, m.guard)))
+		m.alive = m.terms.Both(m.alive, m.terms.Not(m.terms.Since(m.alive, m.guard)))
 	}
 	m.jumps = append(m.jumps, jump{keyword, m.guard})
-	m.guard = m.False
+	m.guard = m.terms.False
 }
 
 // cases runs a switch whose labels all lie directly in its body.
@@ -144,24 +144,24 @@ func (m *machine) cases(s *syntax.Switch) {
 		m.unseen(s)
 		return
 	}
-	entry, mark, others := m.guard, len(m.jumps), m.True
+	entry, mark, others := m.guard, len(m.jumps), m.terms.True
 	matches := map[*syntax.Label]*term.Term{}
 	for _, inner := range body.List {
 		if label, ok := inner.(*syntax.Label); ok && label.Value != nil {
-			matches[label] = m.Compare(term.Equal, term.Type{}, tag, m.number(label.Value))
-			others = m.Both(others, m.Not(matches[label]))
+			matches[label] = m.terms.Compare(term.Equal, term.Type{}, tag, m.number(label.Value))
+			others = m.terms.Both(others, m.terms.Not(matches[label]))
 		}
 	}
-	m.guard = m.False
+	m.guard = m.terms.False
 	for _, inner := range body.List {
 		label, ok := inner.(*syntax.Label)
 		switch {
 		case !ok || label.Name != "":
 			m.exec(inner)
 		case label.Value == nil:
-			m.guard = m.Either(m.guard, m.Both(entry, others))
+			m.guard = m.terms.Either(m.guard, m.terms.Both(entry, others))
 		default:
-			m.guard = m.Either(m.guard, m.Both(entry, matches[label]))
+			m.guard = m.terms.Either(m.guard, m.terms.Both(entry, matches[label]))
 		}
 	}
 	m.pruned++

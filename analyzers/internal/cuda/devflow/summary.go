@@ -11,14 +11,21 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
+// An inputBinder gives a kernel's inputs the values of a launch, and notes for the summary how they are used.
+type inputBinder struct {
+	m *machine
+	// roots holds the parameters and the globals by the names that they have in unknowns.
+	roots map[string]simt.Input
+}
+
 // This file records what only a trace's summary reads.
 
 // bindInputs notes the values that the parameters have on entry.
-func (m *machine) bindInputs() {
-	decl := KernelOf(m.trace).Decl
+func (ib *inputBinder) bindInputs() {
+	decl := KernelOf(ib.m.trace).Decl
 	for i, param := range slices.Concat(decl.Params, decl.Template) {
-		o := m.Object(param.Name)
-		p := m.variables[o]
+		o := ib.m.file.Object(param.Name)
+		p := ib.m.variables[o]
 		if p.cell == nil {
 			continue
 		}
@@ -26,36 +33,37 @@ func (m *machine) bindInputs() {
 		if i >= len(decl.Params) {
 			input.Param = simt.NoParam
 		}
-		m.roots[o.Name] = input
-		m.bind(o.Name, input, m.get(p.cell, p.typ))
+		ib.roots[o.Name] = input
+		ib.bind(o.Name, input, ib.m.memory.get(p.cell, p.typ))
 	}
 }
 
 // bindMembers notes the members of inputs that the run has met.
-func (m *machine) bindMembers() {
-	for _, name := range slices.Sorted(maps.Keys(m.unknowns)) {
+func (ib *inputBinder) bindMembers() {
+	for _, name := range slices.Sorted(maps.Keys(ib.m.unknowns)) {
 		root, _, _ := strings.Cut(name, ".")
-		input, ok := m.roots[root]
+		input, ok := ib.roots[root]
 		if isGlobal := strings.HasPrefix(root, "::"); ok && (name != root || isGlobal) {
 			input.Path = strings.TrimSuffix(name[len(root):], "[]")
-			m.bind(name, input, m.unknowns[name])
+			ib.bind(name, input, ib.m.unknowns[name])
 		}
 	}
 }
 
-func (m *machine) bind(name string, input simt.Input, v value) {
-	m.trace.Bindings = append(m.trace.Bindings, simt.Binding{Input: input, Name: name, Value: v.term, Array: v.array})
+func (ib *inputBinder) bind(name string, input simt.Input, v value) {
+	ib.m.trace.Bindings = append(ib.m.trace.Bindings,
+		simt.Binding{Input: input, Name: name, Value: v.term, Array: v.array})
 }
 
 // globalInput returns the value of a global variable that the host may have set.
-func (m *machine) globalInput(o *sema.Object, typ *sema.Type) value {
+func (ib *inputBinder) globalInput(o *sema.Object, typ *sema.Type) value {
 	name := "::" + o.Name
-	m.roots[name] = simt.Input{Param: simt.NoParam, Variable: o}
-	return m.guess(name, typ)
+	ib.roots[name] = simt.Input{Param: simt.NoParam, Variable: o}
+	return ib.m.memory.guess(name, typ)
 }
 
 // noteTest records a comparison of integers, which its term forgets if the launch decides it.
-func (m *machine) noteTest(x syntax.Expr, operator string, p, q *term.Term) {
+func (ib *inputBinder) noteTest(x syntax.Expr, operator string, p, q *term.Term) {
 	switch operator {
 	case "<", ">=":
 	case ">", "<=":
@@ -64,26 +72,26 @@ func (m *machine) noteTest(x syntax.Expr, operator string, p, q *term.Term) {
 		return
 	}
 	if !p.Has(term.Inexact) && !q.Has(term.Inexact) {
-		m.trace.Tests = append(m.trace.Tests, simt.Test{X: p, Y: q, Node: x, InLoop: m.iteration != nil})
+		ib.m.trace.Tests = append(ib.m.trace.Tests, simt.Test{X: p, Y: q, Node: x, InLoop: ib.m.iteration != nil})
 	}
 }
 
 // noteEscape records that the run loses track of the memory that v points to.
-func (m *machine) noteEscape(v value) {
+func (ib *inputBinder) noteEscape(v value) {
 	for _, array := range [...]*simt.Array{v.array, v.loaded} {
-		if array != nil && !slices.Contains(m.trace.Escaped, array) {
-			m.trace.Escaped = append(m.trace.Escaped, array)
+		if array != nil && !slices.Contains(ib.m.trace.Escaped, array) {
+			ib.m.trace.Escaped = append(ib.m.trace.Escaped, array)
 		}
 	}
 }
 
 // notePartsEscape is noteEscape for all that c holds, when it is not known which part is read.
-func (m *machine) notePartsEscape(c *cell) {
+func (ib *inputBinder) notePartsEscape(c *cell) {
 	for _, w := range c.writes {
-		m.noteEscape(w.value)
+		ib.noteEscape(w.value)
 	}
 	for _, name := range c.order {
-		m.notePartsEscape(c.parts[name])
+		ib.notePartsEscape(c.parts[name])
 	}
 }
 
@@ -98,11 +106,13 @@ func pointee(load *simt.Event, typ *sema.Type) *simt.Array {
 }
 
 // accessLoaded records an access through a pointer that was loaded from memory. It returns nil for any other place.
-func (m *machine) accessLoaded(kind simt.Kind, p place) *simt.Event {
-	if p.loaded == nil || p.node == nil || m.guard.Is(0) {
+func (ib *inputBinder) accessLoaded(kind simt.Kind, p place) *simt.Event {
+	if p.loaded == nil || p.node == nil || ib.m.guard.Is(0) {
 		return nil
 	}
-	e := &simt.Event{Kind: kind, Node: p.node, Array: p.loaded, Type: p.typ, Guard: m.guard, Iteration: m.iteration}
-	m.trace.Indirect = append(m.trace.Indirect, e)
+	e := &simt.Event{
+		Kind: kind, Node: p.node, Array: p.loaded, Type: p.typ, Guard: ib.m.guard, Iteration: ib.m.iteration,
+	}
+	ib.m.trace.Indirect = append(ib.m.trace.Indirect, e)
 	return e
 }

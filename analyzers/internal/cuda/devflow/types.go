@@ -19,26 +19,26 @@ func wrapping(t *sema.Type) term.Type {
 // length returns the length of an array, which may be symbolic.
 func (m *machine) length(array *sema.Type) *term.Term {
 	if array.Count > 0 {
-		return m.Const(array.Count)
+		return m.terms.Const(array.Count)
 	}
 	if array.Len == nil {
-		return m.Unknown(0, nil)
+		return m.terms.Unknown(0, nil)
 	}
-	return m.evalIn(array.In, array.Len).term
+	return m.scope.evalIn(array.In, array.Len).term
 }
 
 // sizeOf returns t's size in bytes, and whether that takes an unknown type for one of four bytes.
 func (m *machine) sizeOf(t *sema.Type) (size *term.Term, assumed bool) {
 	switch layout := t.Layout(); {
 	case t.Kind == sema.Void:
-		return m.True, false
+		return m.terms.True, false
 	case !layout.Variable:
-		return m.Const(layout.Size), layout.Assumed
+		return m.terms.Const(layout.Size), layout.Assumed
 	case t.Kind == sema.Array:
 		size, assumed = m.sizeOf(t.Elem)
-		return m.Binary(term.Mul, term.Type{}, m.length(t), size), assumed
+		return m.terms.Binary(term.Mul, term.Type{}, m.length(t), size), assumed
 	}
-	return m.Unknown(0, nil), true
+	return m.terms.Unknown(0, nil), true
 }
 
 // nthField returns the part of t that the i-th element of a braced list sets, or "".
@@ -64,20 +64,20 @@ func (m *machine) convert(v value, to *sema.Type) value {
 		return value{term: m.truth(v), typ: to}
 	case to.IsAddress() && v.cell != nil:
 		if !from.IsAddress() || from.Elem.String() != to.Elem.String() {
-			v.term = m.Unknown(0, v.term)
+			v.term = m.terms.Unknown(0, v.term)
 		}
 	case to.IsAddress() && v.isUnseenMember():
 		name := v.name
-		v = m.guess(name+"[]", to)
+		v = m.memory.guess(name+"[]", to)
 		v.array.Name = name
 	case to.IsAddress():
 	case from.IsAddress() && to.IsInteger():
-		m.escape(v, m.At)
-		return value{term: m.Unknown(0, v.term), typ: to}
+		m.inliner.escape(v, m.terms.At)
+		return value{term: m.terms.Unknown(0, v.term), typ: to}
 	case to.Kind == sema.Integer && !v.term.Has(term.Inexact|term.Opaque):
-		v.term = m.Convert(wrapping(to), v.term)
+		v.term = m.terms.Convert(wrapping(to), v.term)
 	case to.Kind == sema.Floating && from.Kind != sema.Floating:
-		v.term = m.Uninterpreted("float", m.whole(v), nil)
+		v.term = m.terms.Uninterpreted("float", m.memory.whole(v), nil)
 		v.cell = nil
 	}
 	v.typ = to
@@ -102,9 +102,9 @@ func (m *machine) widen(v value, to *sema.Type, stored bool) {
 func (m *machine) truth(v value) *term.Term {
 	switch {
 	case v.array != nil && !v.array.Shared:
-		return m.guess(v.array.Name+" != nullptr", boolType).term
+		return m.memory.guess(v.array.Name+" != nullptr", boolType).term
 	case v.array != nil || v.cell != nil && v.typ.IsAddress():
-		return m.True
+		return m.terms.True
 	}
-	return m.Truth(v.term)
+	return m.terms.Truth(v.term)
 }

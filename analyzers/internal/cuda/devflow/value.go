@@ -66,74 +66,76 @@ var (
 	floatType   = &sema.Type{Kind: sema.Floating, Name: "float", Size: 4}
 )
 
-func (m *machine) unknown(typ *sema.Type) value { return value{term: m.Unknown(0, nil), typ: typ} }
+func (mem *memoryModel) unknown(typ *sema.Type) value {
+	return value{term: mem.m.terms.Unknown(0, nil), typ: typ}
+}
 
 // guess returns the value of something that is the same for all threads, and has only a name.
-func (m *machine) guess(name string, typ *sema.Type) value {
-	v, ok := m.unknowns[name]
+func (mem *memoryModel) guess(name string, typ *sema.Type) value {
+	v, ok := mem.m.unknowns[name]
 	if ok {
 		return v
 	}
 	v = value{typ: typ, name: name}
 	switch typ.Kind {
 	case sema.Pointer, sema.Array:
-		v.term, v.typ, v.array = m.False, typ.Decay(), newArray(name, nil, typ)
+		v.term, v.typ, v.array = mem.m.terms.False, typ.Decay(), newArray(name, nil, typ)
 	case sema.Bool:
-		v.term = m.Symbol(name, term.UnknownArg, 0, 1)
+		v.term = mem.m.terms.Symbol(name, term.UnknownArg, 0, 1)
 	case sema.Floating, sema.Struct, sema.Vector:
-		v.term = m.Uninterpreted(name, nil, nil)
+		v.term = mem.m.terms.Uninterpreted(name, nil, nil)
 	default:
 		lo, hi := wrapping(typ).Bounds()
 		if typ.Unsigned {
 			lo = 0
 		}
-		v.term = m.Symbol(name, term.UnknownArg, max(lo, math.MinInt32), min(hi, 1<<40))
+		v.term = mem.m.terms.Symbol(name, term.UnknownArg, max(lo, math.MinInt32), min(hi, 1<<40))
 	}
-	m.unknowns[name] = v
+	mem.m.unknowns[name] = v
 	return v
 }
 
 // define makes a new variable.
-func (m *machine) define(o *sema.Object, v value) {
-	c := newCell(m.guard, v)
+func (mem *memoryModel) define(o *sema.Object, v value) {
+	c := newCell(mem.m.guard, v)
 	if v.cell != nil && !v.typ.IsAddress() {
 		c.writes = nil
-		m.set(c, v)
+		mem.set(c, v)
 	}
-	m.variables[o] = place{cell: c, typ: v.typ}
+	mem.m.variables[o] = place{cell: c, typ: v.typ}
 }
 
 // set assigns v to c for the threads that run the current code.
-func (m *machine) set(c *cell, v value) {
+func (mem *memoryModel) set(c *cell, v value) {
 	if v.cell == c && !v.typ.IsAddress() {
 		return
 	}
 	if v.cell != nil && !v.typ.IsAddress() { // a struct
 		source := v.cell
-		v = m.get(source, v.typ)
-		m.setWhole(c, v)
-		m.nesting++
-		if m.nesting < maxNesting {
+		v = mem.get(source, v.typ)
+		mem.setWhole(c, v)
+		mem.m.nesting++
+		if mem.m.nesting < maxNesting {
 			for _, name := range source.order {
-				m.set(c.part(name), m.load(place{cell: source.parts[name], typ: source.parts[name].typ()}))
+				mem.set(c.part(name), mem.load(place{cell: source.parts[name], typ: source.parts[name].typ()}))
 			}
 		}
-		m.nesting--
+		mem.m.nesting--
 		return
 	}
-	m.setWhole(c, v)
+	mem.setWhole(c, v)
 }
 
-func (m *machine) setWhole(c *cell, v value) {
+func (mem *memoryModel) setWhole(c *cell, v value) {
 	c.parts, c.order = nil, nil
 	if len(c.writes) > 0 {
-		m.written = append(m.written, c)
+		mem.m.written = append(mem.m.written, c)
 	}
 	const mostWrites = 32
 	if len(c.writes) > mostWrites {
-		c.writes = append(c.writes[:0], write{m.True, m.unknown(v.typ)})
+		c.writes = append(c.writes[:0], write{mem.m.terms.True, mem.unknown(v.typ)})
 	}
-	c.push(m.guard, v)
+	c.push(mem.m.guard, v)
 }
 
 func (c *cell) push(guard *term.Term, v value) {
@@ -161,87 +163,87 @@ func (c *cell) part(name string) *cell {
 }
 
 // get returns what c holds for the threads that run the current code.
-func (m *machine) get(c *cell, typ *sema.Type) value {
+func (mem *memoryModel) get(c *cell, typ *sema.Type) value {
 	if len(c.writes) == 0 {
-		return m.unknown(typ)
+		return mem.unknown(typ)
 	}
 	first := len(c.writes) - 1
-	for first > 0 && !m.guard.Implies(c.writes[first].guard) {
+	for first > 0 && !mem.m.guard.Implies(c.writes[first].guard) {
 		first--
 	}
 	v := c.writes[first].value
 	if first == len(c.writes)-1 {
 		return v
 	}
-	m.steps += len(c.writes) - first
+	mem.m.steps += len(c.writes) - first
 	for _, w := range c.writes[first+1:] {
-		if cond := m.Since(m.guard, w.guard); !m.guard.Excludes(cond) {
-			v = m.choose(cond, w.value, v)
+		if cond := mem.m.terms.Since(mem.m.guard, w.guard); !mem.m.guard.Excludes(cond) {
+			v = mem.choose(cond, w.value, v)
 		}
 	}
 	if v != c.writes[first].value {
-		c.push(m.guard, v)
+		c.push(mem.m.guard, v)
 	}
 	return v
 }
 
 // choose returns cond ? a : b. A null pointer gives way to the other.
-func (m *machine) choose(cond *term.Term, a, b value) value {
+func (mem *memoryModel) choose(cond *term.Term, a, b value) value {
 	switch {
 	case cond.Is(1), a.array != nil && b.array == nil && b.term.Is(0):
 		return a
 	case cond.Is(0), b.array != nil && a.array == nil && a.term.Is(0):
 		return b
 	case a.array != b.array || a.cell != b.cell || a.lambda != b.lambda || a.group != b.group:
-		m.forget(a)
-		m.forget(b)
-		return value{term: m.Unknown(0, m.Uninterpreted("?", a.term, b.term)), typ: a.typ}
+		mem.forget(a)
+		mem.forget(b)
+		return value{term: mem.m.terms.Unknown(0, mem.m.terms.Uninterpreted("?", a.term, b.term)), typ: a.typ}
 	}
 	if a.loaded != b.loaded {
-		m.noteEscape(b)
+		mem.m.inputs.noteEscape(b)
 	}
 	if a.name != b.name {
 		a.name = ""
 	}
-	a.term = m.Select(cond, a.term, b.term)
+	a.term = mem.m.terms.Select(cond, a.term, b.term)
 	return a
 }
 
 // summary returns one term for all that c and its parts hold.
-func (m *machine) summary(c *cell) *term.Term {
+func (mem *memoryModel) summary(c *cell) *term.Term {
 	var sum *term.Term
 	if len(c.writes) > 0 {
-		sum = m.get(c, unknownType).term
+		sum = mem.get(c, unknownType).term
 	}
 	for _, name := range c.order {
-		sum = m.Uninterpreted("", sum, m.summary(c.parts[name]))
+		sum = mem.m.terms.Uninterpreted("", sum, mem.summary(c.parts[name]))
 	}
 	return sum
 }
 
 // whole returns one term for v, with the members of a struct.
-func (m *machine) whole(v value) *term.Term {
+func (mem *memoryModel) whole(v value) *term.Term {
 	if v.cell != nil && !v.typ.IsAddress() && len(v.cell.order) > 0 {
-		return m.summary(v.cell)
+		return mem.summary(v.cell)
 	}
 	return v.term
 }
 
 // havoc makes c's value unknown. A pointer stays within its array.
-func (m *machine) havoc(c *cell, deps term.Deps) {
-	old := m.get(c, unknownType)
-	v := value{term: m.Unknown(deps, m.summary(c)), typ: old.typ, array: old.array, loaded: old.loaded}
+func (mem *memoryModel) havoc(c *cell, deps term.Deps) {
+	old := mem.get(c, unknownType)
+	v := value{term: mem.m.terms.Unknown(deps, mem.summary(c)), typ: old.typ, array: old.array, loaded: old.loaded}
 	if slices.ContainsFunc(c.writes, func(w write) bool { return w.value.array != v.array }) {
 		v.array = nil
-		m.notePartsEscape(c)
+		mem.m.inputs.notePartsEscape(c)
 	}
-	m.setWhole(c, v)
+	mem.setWhole(c, v)
 }
 
 // forget notes that v escapes, and havocs the local that it points to.
-func (m *machine) forget(v value) {
-	m.noteEscape(v)
+func (mem *memoryModel) forget(v value) {
+	mem.m.inputs.noteEscape(v)
 	if v.cell != nil && v.typ.IsAddress() {
-		m.havoc(v.cell, term.Exchanged)
+		mem.havoc(v.cell, term.Exchanged)
 	}
 }

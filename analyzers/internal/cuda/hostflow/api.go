@@ -10,64 +10,67 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
+// A runtimeModel applies what the catalog says of a CUDA call, and orders the work on streams.
+type runtimeModel struct{ in *interpreter }
+
 // apiCall applies a row of the table.
-func (in *interpreter) apiCall(x *syntax.Call, api *catalog.Function) Value {
+func (rt *runtimeModel) apiCall(x *syntax.Call, api *catalog.Function) Value {
 	if api.Is(catalog.Asserts) && len(x.Args) > 0 {
-		forks := in.state.forks
-		in.state, _ = in.branch(x.Args[0])
-		in.state.forks = forks
+		forks := rt.in.state.forks
+		rt.in.state, _ = rt.in.conditions.branch(x.Args[0])
+		rt.in.state.forks = forks
 		return nil
 	}
-	if failed := in.failedAlready(x); failed != nil {
+	if failed := rt.failedAlready(x); failed != nil {
 		return Status{Calls: []*Call{failed}}
 	}
-	call := in.record(x, in.apiArguments(x, api))
+	call := rt.in.inliner.record(x, rt.apiArguments(x, api))
 	call.API = api
-	if !in.state.reachable() || api.Is(catalog.NoReturn) {
-		in.state = State{}
+	if !rt.in.state.reachable() || api.Is(catalog.NoReturn) {
+		rt.in.state = State{}
 		return nil
 	}
-	call.Stream = in.streamOf(call.Arg(catalog.Stream))
+	call.Stream = rt.streamOf(call.Arg(catalog.Stream))
 	if api.Takes(catalog.Grid) || api.Takes(catalog.LaunchConfig) {
-		in.apiLaunch(call)
+		rt.apiLaunch(call)
 	} else {
-		in.orderCall(call)
+		rt.orderCall(call)
 		for arg, param := range call.Params {
-			in.applyRole(call, arg, param)
+			rt.applyRole(call, arg, param)
 		}
-		in.graphicsCall(call)
+		rt.in.graphics.graphicsCall(call)
 	}
 	if api.Is(catalog.Resets) {
-		in.reset(call)
+		rt.reset(call)
 	}
 	switch {
 	case api.Returns != nil:
-		call.Acquired = in.acquire(api.Returns, call.Bytes(), x, call)
+		call.Acquired = rt.acquire(api.Returns, call.Bytes(), x, call)
 		return Pointer{Block: call.Acquired}
 	case api.Library != nil:
 		return Status{Calls: []*Call{call}}
 	case api.Is(catalog.Input):
-		return in.unknown(x, Unknown{Source: Input})
+		return rt.in.unknown(x, Unknown{Source: Input})
 	case api.Is(catalog.Clock):
-		return in.unknown(x, Unknown{})
+		return rt.in.unknown(x, Unknown{})
 	}
 	return nil
 }
 
 // reset ends what the device holds. It is sure of that only for what the runtime made on the one device in sight.
-func (in *interpreter) reset(call *Call) {
+func (rt *runtimeModel) reset(call *Call) {
 	selected := 0
-	for _, c := range in.trace.Calls {
+	for _, c := range rt.in.trace.Calls {
 		if c.API.Is(catalog.SelectsDevice) || c.Opaque {
 			selected = c.Seq
 		}
 	}
-	for _, b := range in.acquired {
+	for _, b := range rt.in.acquired {
 		ends := call.API.Library == catalog.Runtime() && call.Iteration == nil && b.Acquirer != nil &&
 			b.Acquirer.Seq > selected &&
 			// A pool's memory outlives it.
 			b.Acquirer.API.Library == catalog.Runtime() && b.Acquirer.Arg(catalog.Stream) == nil
-		in.state.update(b, func(f *Facts) {
+		rt.in.state.update(b, func(f *Facts) {
 			f.escaped = f.escaped || b.Space != catalog.Host
 			if ends && f.Life == Live {
 				f.Life, f.Release, f.Use = Released, call, nil
@@ -78,12 +81,12 @@ func (in *interpreter) reset(call *Call) {
 
 // failedAlready returns the call that x repeats, if a check macro evaluates its
 // argument again to report its failure. The repeat is taken to fail in the same way.
-func (in *interpreter) failedAlready(x *syntax.Call) *Call {
-	if !in.state.failed || len(in.tested) == 0 {
+func (rt *runtimeModel) failedAlready(x *syntax.Call) *Call {
+	if !rt.in.state.failed || len(rt.in.tested) == 0 {
 		return nil
 	}
-	last := in.tested[len(in.tested)-1]
-	a, b := &in.Unit.Tokens[x.First], &in.Unit.Tokens[last.Expr.First]
+	last := rt.in.tested[len(rt.in.tested)-1]
+	a, b := &rt.in.program.Unit.Tokens[x.First], &rt.in.program.Unit.Tokens[last.Expr.First]
 	if x != last.Expr && a.Has(token.InArgument) && a.Start == b.Start && a.File == b.File && a.Text == b.Text {
 		return last
 	}
@@ -91,66 +94,71 @@ func (in *interpreter) failedAlready(x *syntax.Call) *Call {
 }
 
 // apiArguments evaluates x's arguments. One that names a device symbol stands for its address.
-func (in *interpreter) apiArguments(x *syntax.Call, api *catalog.Function) []Arg {
-	statement := in.statement
+func (rt *runtimeModel) apiArguments(x *syntax.Call, api *catalog.Function) []Arg {
+	statement := rt.in.statement
 	args := make([]Arg, len(x.Args))
 	for i, expr := range x.Args {
-		o := in.ObjectOf(expr)
+		o := rt.in.instance.ObjectOf(expr)
 		if api.Param(i).Space == catalog.Symbol && o.IsVariable() && o.Kind == sema.Global {
-			args[i] = Arg{Expr: expr, Type: in.TypeOf(expr), Pointer: in.variable(o), Value: in.variable(o)}
+			args[i] = Arg{
+				Expr: expr, Type: rt.in.instance.TypeOf(expr), Pointer: rt.in.memory.variable(o),
+				Value: rt.in.memory.variable(o),
+			}
 			if args[i].Type.Kind != sema.Array {
 				args[i].Type = sema.PointerTo(args[i].Type)
 			}
 		} else {
-			args[i] = in.argument(expr, false)
+			args[i] = rt.in.inliner.argument(expr, false)
 		}
 	}
-	in.statement = statement
+	rt.in.statement = statement
 	return args
 }
 
-func (in *interpreter) applyRole(call *Call, arg *Arg, param catalog.Param) {
+func (rt *runtimeModel) applyRole(call *Call, arg *Arg, param catalog.Param) {
 	switch param.Role {
 	case catalog.New:
-		call.Acquired = in.acquire(param.Resource, call.Bytes(), call.Expr, call)
-		in.output(call, arg, Pointer{Block: call.Acquired})
+		call.Acquired = rt.acquire(param.Resource, call.Bytes(), call.Expr, call)
+		rt.output(call, arg, Pointer{Block: call.Acquired})
 	case catalog.Pitch:
 		if call.Acquired != nil {
-			pitch := in.unknown(addressed(arg.Expr), Unknown{interval: poly.AtLeast(1)})
+			pitch := rt.in.unknown(addressed(arg.Expr), Unknown{interval: poly.AtLeast(1)})
 			call.Acquired.Pitch = pitch.Symbol()
 			if height := call.Arg(catalog.Height); height != nil {
 				call.Acquired.Size = pitch.Mul(height.Int())
 			}
-			in.output(call, arg, pitch)
+			rt.output(call, arg, pitch)
 		}
 	case catalog.Free:
-		in.release(call, arg.Pointer)
+		rt.release(call, arg.Pointer)
 	case catalog.Dst:
-		in.overwrite(call, arg)
+		rt.overwrite(call, arg)
 	case catalog.CopyParams:
-		dst, _ := in.state.Member(arg.Pointer, "dstPtr", "ptr").(Pointer)
-		in.forget(dst)
+		dst, _ := rt.in.state.Member(arg.Pointer, "dstPtr", "ptr").(Pointer)
+		rt.in.memory.forget(dst)
 	case catalog.Pin:
-		in.state.update(arg.Pointer.Block, func(f *Facts) { f.Locked, f.Pin = true, call })
+		rt.in.state.update(arg.Pointer.Block, func(f *Facts) { f.Locked, f.Pin = true, call })
 	case catalog.Alias:
 		var alias Value
 		if len(call.Args) > 1 && call.Args[1].Space() == catalog.Pinned {
 			alias = call.Args[1].Pointer
 		}
-		in.noteExposed(addressed(arg.Expr))
-		in.store(arg.Pointer, alias, nil)
+		rt.in.memory.noteExposed(addressed(arg.Expr))
+		rt.in.memory.store(arg.Pointer, alias, nil)
 	case catalog.Lent:
-		in.lendTo(cmp.Or(call.Acquired, call.Args[0].Pointer.Block), arg.Pointer.Block)
+		rt.lendTo(cmp.Or(call.Acquired, call.Args[0].Pointer.Block), arg.Pointer.Block)
 	case catalog.Keep:
-		in.escapeArgs([]Arg{*arg})
+		rt.in.inliner.escapeArgs([]Arg{*arg})
 	case catalog.Unlisted:
 		if p, ok := arg.Value.(Pointer); ok {
 			if object := addressed(arg.Expr); object != nil {
-				in.noteExposed(object)
+				rt.in.memory.noteExposed(object)
 			}
-			in.forget(p)
-			if call.API.Library == nil && addressed(arg.Expr) != nil && in.TypeOf(addressed(arg.Expr)).IsInteger() {
-				in.store(p, in.unknown(addressed(arg.Expr), Unknown{Source: Input}), nil) // scanf and its kin
+			rt.in.memory.forget(p)
+			if call.API.Library == nil && addressed(arg.Expr) != nil &&
+				rt.in.instance.TypeOf(addressed(arg.Expr)).IsInteger() {
+				// Scanf and its kin.
+				rt.in.memory.store(p, rt.in.unknown(addressed(arg.Expr), Unknown{Source: Input}), nil)
 			}
 		}
 	default:
@@ -158,105 +166,106 @@ func (in *interpreter) applyRole(call *Call, arg *Arg, param catalog.Param) {
 }
 
 // lendTo notes that user needs b, and what b points to.
-func (in *interpreter) lendTo(user, b *Block) {
+func (rt *runtimeModel) lendTo(user, b *Block) {
 	if b == nil {
 		return
 	}
 	lend := func(f *Facts) { f.user, f.kept = user, f.kept || user == nil }
-	for _, inner := range in.state.Stored(b) {
-		in.state.update(inner.Block, lend)
+	for _, inner := range rt.in.state.Stored(b) {
+		rt.in.state.update(inner.Block, lend)
 	}
 	if b.Resource != nil {
-		in.state.update(b, lend)
+		rt.in.state.update(b, lend)
 	}
 }
 
 // output stores v through an argument that points to where a result goes.
-func (in *interpreter) output(call *Call, arg *Arg, v Value) {
+func (rt *runtimeModel) output(call *Call, arg *Arg, v Value) {
 	object := addressed(arg.Expr)
 	if arg.Type.Element().Name == "cudaPitchedPtr" {
-		in.noteExposed(object)
-		in.store(arg.Pointer, record{{field: ".ptr", value: v}}, call.Expr)
+		rt.in.memory.noteExposed(object)
+		rt.in.memory.store(arg.Pointer, record{{field: ".ptr", value: v}}, call.Expr)
 		return
 	}
-	in.noteStore(arg.Pointer, object, v, call.Expr)
+	rt.in.memory.noteStore(arg.Pointer, object, v, call.Expr)
 	if p, ok := v.(Pointer); ok && object == nil {
-		in.noteOutput(arg.Pointer, p.Block)
+		rt.noteOutput(arg.Pointer, p.Block)
 	}
-	in.store(arg.Pointer, v, call.Expr)
+	rt.in.memory.store(arg.Pointer, v, call.Expr)
 }
 
 // noteOutput records the owner of a block that a callee stored through a pointer to its caller's variable.
-func (in *interpreter) noteOutput(to Pointer, b *Block) {
+func (rt *runtimeModel) noteOutput(to Pointer, b *Block) {
 	if to.Block == nil || to.Block.Variable == nil {
 		return
 	}
-	if o := to.Block.Variable; o.Func == in.trace.Func && to.Whole() && in.frame.Site() != nil {
-		b.Owner, b.Given = o, in.frame.Site()
+	if o := to.Block.Variable; o.Func == rt.in.trace.Func && to.Whole() && rt.in.frame.Site() != nil {
+		b.Owner, b.Given = o, rt.in.frame.Site()
 	}
 }
 
-func (in *interpreter) acquire(r *catalog.Resource, bytes poly.Poly, origin syntax.Node, call *Call) *Block {
-	b := in.newBlock(Block{Space: r.Space, Size: bytes, Resource: r, Origin: origin, Acquirer: call})
-	in.state.update(b, func(f *Facts) { f.Life, f.Mapped = Live, No })
-	in.acquired = append(in.acquired, b)
+func (rt *runtimeModel) acquire(r *catalog.Resource, bytes poly.Poly, origin syntax.Node, call *Call) *Block {
+	b := rt.in.memory.newBlock(Block{Space: r.Space, Size: bytes, Resource: r, Origin: origin, Acquirer: call})
+	rt.in.state.update(b, func(f *Facts) { f.Life, f.Graphics.Mapped = Live, No })
+	rt.in.acquired = append(rt.in.acquired, b)
 	return b
 }
 
-func (in *interpreter) release(call *Call, p Pointer) {
+func (rt *runtimeModel) release(call *Call, p Pointer) {
 	b := p.Block
 	if b == nil {
 		return
 	}
 	if b.Storage != nil {
-		notes := in.notes(b.Storage)
+		notes := rt.in.notes(b.Storage)
 		notes.Releases = append(notes.Releases, call)
 	}
 	if !p.Whole() {
-		in.escape(p)
+		rt.in.memory.escape(p)
 		return
 	}
-	in.state.update(b, func(f *Facts) { f.Life, f.Release, f.Use = Released, call, nil })
-	in.forget(p)
+	rt.in.state.update(b, func(f *Facts) { f.Life, f.Release, f.Use = Released, call, nil })
+	rt.in.memory.forget(p)
 }
 
 // overwrite handles a copy or a fill of the memory at dst.
-func (in *interpreter) overwrite(call *Call, dst *Arg) {
+func (rt *runtimeModel) overwrite(call *Call, dst *Arg) {
 	if object := addressed(dst.Expr); object != nil {
-		in.noteExposed(object)
+		rt.in.memory.noteExposed(object)
 	}
 	if dst.Pointer.Block == nil {
 		if src := call.Arg(catalog.Src); src != nil {
-			in.forgetPointersIn(src.Pointer.Block)
+			rt.forgetPointersIn(src.Pointer.Block)
 		}
 		return
 	}
-	in.forget(dst.Pointer)
+	rt.in.memory.forget(dst.Pointer)
 	src := call.Arg(catalog.Src)
 	if src == nil || src.Pointer.Block == nil {
 		return
 	}
 	// A whole struct keeps its members, which matters when they are pointers.
-	if members, ok := in.state.Load(src.Pointer).(record); ok && call.Bytes().Equal(in.sizeOf(src.Type.Element())) {
-		in.store(dst.Pointer, members, nil)
+	if members, ok := rt.in.state.Load(src.Pointer).(record); ok &&
+		call.Bytes().Equal(rt.in.operators.sizeOf(src.Type.Element())) {
+		rt.in.memory.store(dst.Pointer, members, nil)
 		return
 	}
-	in.forgetPointersIn(src.Pointer.Block)
+	rt.forgetPointersIn(src.Pointer.Block)
 	// So does a whole array of pointers.
 	if src.Pointer.Whole() && dst.Pointer.Whole() && call.Bytes().Equal(src.Pointer.Room()) {
-		for _, c := range in.state.cells(src.Pointer.Block) {
+		for _, c := range rt.in.state.cells(src.Pointer.Block) {
 			if _, ok := c.value.(Pointer); ok && c.field == "" {
-				in.store(dst.Pointer.plus(c.offset), c.value, nil)
+				rt.in.memory.store(dst.Pointer.plus(c.offset), c.value, nil)
 			}
 		}
 	}
 }
 
 // forgetPointersIn gives up on the pointers stored in b, which were copied to an unknown place.
-func (in *interpreter) forgetPointersIn(b *Block) {
+func (rt *runtimeModel) forgetPointersIn(b *Block) {
 	if b != nil {
-		for _, c := range in.state.cells(b) {
-			in.loseTrack([]Value{c.value})
+		for _, c := range rt.in.state.cells(b) {
+			rt.in.memory.loseTrack([]Value{c.value})
 		}
 	}
 }

@@ -11,22 +11,28 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
-func (in *interpreter) binary(x *syntax.Binary) Value {
+// operators evaluates arithmetic, conversions, sizeof and named constants.
+type operators struct {
+	in        *interpreter
+	constants map[constantKey]Value
+}
+
+func (ops *operators) binary(x *syntax.Binary) Value {
 	switch x.Op {
 	case "&&", "||", "==", "!=", "<", ">", "<=", ">=":
-		return in.truth(x)
+		return ops.in.conditions.truth(x)
 	case ",":
-		in.eval(x.X)
-		return in.eval(x.Y)
+		ops.in.eval(x.X)
+		return ops.in.eval(x.Y)
 	case ">>":
-		if t := in.TypeOf(x.X); !t.IsInteger() && in.isInputStream(x.X) {
-			in.eval(x.X)
-			in.write(in.place(x.Y), x.Y, in.unknown(x.Y, Unknown{Source: Input}), x)
+		if t := ops.in.instance.TypeOf(x.X); !t.IsInteger() && ops.isInputStream(x.X) {
+			ops.in.eval(x.X)
+			ops.in.write(ops.in.place(x.Y), x.Y, ops.in.unknown(x.Y, Unknown{Source: Input}), x)
 			return nil
 		}
 	}
-	a, b := in.eval(x.X), in.eval(x.Y)
-	v := in.arithmetic(x.Op, a, b, in.TypeOf(x.X), in.TypeOf(x.Y))
+	a, b := ops.in.eval(x.X), ops.in.eval(x.Y)
+	v := ops.arithmetic(x.Op, a, b, ops.in.instance.TypeOf(x.X), ops.in.instance.TypeOf(x.Y))
 	n, ok := v.(Int)
 	if !ok {
 		return v
@@ -36,9 +42,10 @@ func (in *interpreter) binary(x *syntax.Binary) Value {
 		right, _ := b.(Int)
 		n.noteOperands(left, right)
 	}
-	if value, isConst := n.Const(); isConst && !fits(value, in.TypeOf(x)) {
-		if (x.Op == "*" || x.Op == "<<") && value > 0 && in.state.reachable() {
-			in.trace.Overflows = append(in.trace.Overflows, &Overflow{in.point(x), x, in.TypeOf(x), value})
+	if value, isConst := n.Const(); isConst && !fits(value, ops.in.instance.TypeOf(x)) {
+		if (x.Op == "*" || x.Op == "<<") && value > 0 && ops.in.state.reachable() {
+			ops.in.trace.Overflows = append(ops.in.trace.Overflows,
+				&Overflow{ops.in.point(x), x, ops.in.instance.TypeOf(x), value})
 		}
 		return nil
 	}
@@ -66,14 +73,14 @@ func (n *Int) noteOperands(x, y Int) {
 }
 
 // isInputStream reports whether x, the left side of ">>", is a stream or a chain of reads from one.
-func (in *interpreter) isInputStream(x syntax.Expr) bool {
+func (ops *operators) isInputStream(x syntax.Expr) bool {
 	for chain, ok := x.(*syntax.Binary); ok && chain.Op == ">>"; chain, ok = x.(*syntax.Binary) {
 		x = chain.X
 	}
 	if name, ok := x.(*syntax.Name); ok && name.Ident == "cin" {
 		return true
 	}
-	return catalog.InputStreams.Has(in.TypeOf(x).Name)
+	return catalog.InputStreams.Has(ops.in.instance.TypeOf(x).Name)
 }
 
 // fits reports whether a type can hold n. An unknown type can hold anything.
@@ -88,22 +95,22 @@ func fits(n int64, t *sema.Type) bool {
 }
 
 // arithmetic applies a binary operator to values of the types ta and tb.
-func (in *interpreter) arithmetic(op string, a, b Value, ta, tb *sema.Type) Value {
+func (ops *operators) arithmetic(op string, a, b Value, ta, tb *sema.Type) Value {
 	if op == "+" && tb.IsAddress() {
 		a, b, ta, tb = b, a, tb, ta
 	}
 	if _, isPointer := a.(Pointer); (isPointer || ta.IsAddress()) && (op == "+" || op == "-") && !tb.IsAddress() {
-		return in.pointerArithmetic(op, in.pointer(a), number(b), ta)
+		return ops.pointerArithmetic(op, ops.in.memory.pointer(a), number(b), ta)
 	}
 	x, xOK := a.(Int)
 	y, yOK := b.(Int)
 	if !xOK || !yOK || ta.Kind == sema.Floating || tb.Kind == sema.Floating || ta.IsAddress() {
 		if op != "<<" && op != "-" { // not printed, nor compared
-			in.loseTrack([]Value{a, b})
+			ops.in.memory.loseTrack([]Value{a, b})
 		}
 		return vagueStatus(a, b)
 	}
-	result := in.integers(op, x.Poly, y.Poly)
+	result := ops.integers(op, x.Poly, y.Poly)
 	if !result.Known() {
 		return nil
 	}
@@ -114,7 +121,7 @@ func (in *interpreter) arithmetic(op string, a, b Value, ta, tb *sema.Type) Valu
 	return n
 }
 
-func (in *interpreter) pointerArithmetic(op string, p Pointer, i poly.Poly, t *sema.Type) Value {
+func (ops *operators) pointerArithmetic(op string, p Pointer, i poly.Poly, t *sema.Type) Value {
 	if p.Block == nil {
 		return nil
 	}
@@ -123,14 +130,14 @@ func (in *interpreter) pointerArithmetic(op string, p Pointer, i poly.Poly, t *s
 	}
 	switch {
 	case t.IsAddress() && t.Elem.Kind != sema.Void:
-		return in.advance(p, i, t.Elem)
+		return ops.in.advance(p, i, t.Elem)
 	case t.IsAddress() || t.IsInteger() || t.Name == "CUdeviceptr":
 		return p.plus(i)
 	}
 	return p.plus(poly.Unknown())
 }
 
-func (in *interpreter) integers(op string, x, y poly.Poly) poly.Poly {
+func (ops *operators) integers(op string, x, y poly.Poly) poly.Poly {
 	a, aConst := x.Const()
 	b, bConst := y.Const()
 	switch {
@@ -148,28 +155,28 @@ func (in *interpreter) integers(op string, x, y poly.Poly) poly.Poly {
 		}
 		return poly.Unknown()
 	case op == ">>" && bConst && 0 <= b && b < 63:
-		return in.integers("/", x, poly.Const(1<<b))
+		return ops.integers("/", x, poly.Const(1<<b))
 	case op == "/" && x.Div(y).Known():
 		return x.Div(y)
 	case op == "%" && x.Div(y).Known():
 		return poly.Const(0)
 	}
-	return in.symbols.derive(op, x, y)
+	return ops.in.heap.symbols.derive(op, x, y)
 }
 
 // extreme returns min(x, y) or max(x, y).
-func (in *interpreter) extreme(op string, x, y poly.Poly) poly.Poly {
-	switch r := in.state.Range(x.Sub(y)); {
+func (ops *operators) extreme(op string, x, y poly.Poly) poly.Poly {
+	switch r := ops.in.state.Range(x.Sub(y)); {
 	case r.Hi <= 0 && op == "min", r.Lo >= 0 && op == "max":
 		return x
 	case r.Hi <= 0, r.Lo >= 0:
 		return y
 	}
-	return in.symbols.derive(op, x, y)
+	return ops.in.heap.symbols.derive(op, x, y)
 }
 
 // convert returns v as a value of type t.
-func (in *interpreter) convert(v Value, t *sema.Type) Value {
+func (ops *operators) convert(v Value, t *sema.Type) Value {
 	n, isInt := v.(Int)
 	value, isConst := number(v).Const()
 	switch {
@@ -179,11 +186,11 @@ func (in *interpreter) convert(v Value, t *sema.Type) Value {
 		return dim3(n, constant(1), constant(1))
 	case t.Kind == sema.Bool && isConst:
 		return constant(min(1, max(value, -value)))
-	case t.Kind == sema.Bool && isInt && in.state.reachable() && in.state.Range(n.Poly).Hi > 1:
+	case t.Kind == sema.Bool && isInt && ops.in.state.reachable() && ops.in.state.Range(n.Poly).Hi > 1:
 		return nil
 	case isConst && !fits(value, t) && (value != -1 || !t.Unsigned || t.Size < 4), value == math.MinInt64:
-		if n.Sizeof != nil && n.Expr != nil && value > 0 && t.Size == 4 && in.state.reachable() {
-			in.trace.Overflows = append(in.trace.Overflows, &Overflow{in.point(n.Expr), n.Expr, t, value})
+		if n.Sizeof != nil && n.Expr != nil && value > 0 && t.Size == 4 && ops.in.state.reachable() {
+			ops.in.trace.Overflows = append(ops.in.trace.Overflows, &Overflow{ops.in.point(n.Expr), n.Expr, t, value})
 		}
 		return nil
 	}

@@ -9,38 +9,42 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
-func (in *interpreter) call(x *syntax.Call) Value {
+// An inliner runs calls. It follows those that are worth it, and lets the arguments of the others escape.
+type inliner struct{ in *interpreter }
+
+func (il *inliner) call(x *syntax.Call) Value {
 	if x.Config != nil {
-		in.tripleChevron(x)
+		il.in.runtime.tripleChevron(x)
 		return nil
 	}
-	if in.IsType(x.Fun) {
-		return in.constructFrom(in.TypeOf(x.Fun), x.Args, in.Unit.Tokens[x.Last].Text == ")", x)
+	if il.in.instance.IsType(x.Fun) {
+		return il.in.objects.constructFrom(il.in.instance.TypeOf(x.Fun), x.Args,
+			il.in.program.Unit.Tokens[x.Last].Text == ")", x)
 	}
 	if m, ok := syntax.Unparen(x.Fun).(*syntax.Member); ok {
-		return in.method(x, m)
+		return il.method(x, m)
 	}
-	if api := in.API(x); api != nil {
-		return in.apiCall(x, api)
+	if api := il.in.program.API(x); api != nil {
+		return il.in.runtime.apiCall(x, api)
 	}
-	if v, ok := in.standardCall(x); ok {
+	if v, ok := il.standardCall(x); ok {
 		return v
 	}
-	if d := in.Dispatch(x); d != nil && in.worthFollowing(d.Body, nil) {
-		in.dispatch(x, d)
+	if d := il.in.instance.Dispatch(x); d != nil && il.worthFollowing(d.Body, nil) {
+		il.dispatch(x, d)
 		return nil
 	}
-	in.thrustOnHost(x)
-	f := in.Callee(x)
-	if o := in.ObjectOf(x.Fun); o.IsVariable() || x.Callee() == nil {
-		closure, _ := in.eval(x.Fun).(Closure)
+	il.in.library.thrustOnHost(x)
+	f := il.in.instance.Callee(x)
+	if o := il.in.instance.ObjectOf(x.Fun); o.IsVariable() || x.Callee() == nil {
+		closure, _ := il.in.eval(x.Fun).(Closure)
 		f = closure.Func
 	}
 	this := Pointer{}
 	if f != nil && f.Record != nil {
-		this = in.frame.this
+		this = il.in.frame.this
 	}
-	return in.invoke(x, f, Arg{Pointer: this})
+	return il.invoke(x, f, Arg{Pointer: this})
 }
 
 // API returns the table's row for the function that x calls, or nil. A function
@@ -92,145 +96,145 @@ func (p *Program) libraryFunction(x *syntax.Call, name *syntax.Name) *catalog.Fu
 }
 
 // standardCall runs the standard functions whose results matter.
-func (in *interpreter) standardCall(x *syntax.Call) (Value, bool) {
+func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 	name := x.Callee()
-	if name == nil || in.Object(name) != nil {
+	if name == nil || il.in.program.Object(name) != nil {
 		return nil, false
 	}
 	switch word, operator := name.Ident, catalog.Operator(name.Ident); {
 	case (operator == "min" || operator == "max") && len(x.Args) == 2:
-		a, b := number(in.eval(x.Args[0])), number(in.eval(x.Args[1]))
-		if n := in.extreme(operator, a, b); in.state.reachable() && n.Known() {
+		a, b := number(il.in.eval(x.Args[0])), number(il.in.eval(x.Args[1]))
+		if n := il.in.operators.extreme(operator, a, b); il.in.state.reachable() && n.Known() {
 			return Int{Poly: n}, true
 		}
 		return nil, true
 	case catalog.Identities.Has(word) && len(x.Args) == 1:
-		return in.eval(x.Args[0]), true // rounding changes nothing in a whole number
+		return il.in.eval(x.Args[0]), true // rounding changes nothing in a whole number
 	case catalog.RawPointerCasts.Has(word) && len(x.Args) == 1:
-		v := in.eval(x.Args[0])
+		v := il.in.eval(x.Args[0])
 		if members, ok := v.(record); ok && len(members) == 1 {
 			return members[0].value, true
 		}
 		return v, true
 	case catalog.PitchedPointerMakers.Has(word) && len(x.Args) > 0:
-		if p := in.arguments(x.Args, false)[0].Pointer; p.Block != nil {
+		if p := il.arguments(x.Args, false)[0].Pointer; p.Block != nil {
 			return record{{field: ".ptr", value: p}}, true
 		}
 		return nil, true
-	case catalog.OwnerMakers.Has(word) && len(x.Args) == 1 && isArrayOwner(in.TypeOf(x)):
-		return in.makeUnique(x, in.TypeOf(x)), true
+	case catalog.OwnerMakers.Has(word) && len(x.Args) == 1 && isArrayOwner(il.in.instance.TypeOf(x)):
+		return il.in.library.makeUnique(x, il.in.instance.TypeOf(x)), true
 	case name.In("std") && catalog.StdAlgorithms.Has(word) && len(x.Args) > 1:
-		in.algorithm(x, word)
+		il.in.library.algorithm(x, word)
 		return nil, true
 	case catalog.Swaps.Has(word) && len(x.Args) == 2:
-		p, q := in.place(x.Args[0]), in.place(x.Args[1])
-		a, b := in.load(p, x.Args[0]), in.load(q, x.Args[1])
-		in.noteExposed(x.Args[0])
-		in.noteExposed(x.Args[1])
-		in.store(p, b, nil)
-		in.store(q, a, nil)
+		p, q := il.in.place(x.Args[0]), il.in.place(x.Args[1])
+		a, b := il.in.memory.load(p, x.Args[0]), il.in.memory.load(q, x.Args[1])
+		il.in.memory.noteExposed(x.Args[0])
+		il.in.memory.noteExposed(x.Args[1])
+		il.in.memory.store(p, b, nil)
+		il.in.memory.store(q, a, nil)
 		return nil, true
 	}
-	if t := in.NamedType(name); t.IsContainer() {
-		return in.constructFrom(t, x.Args, in.Unit.Tokens[x.Last].Text == ")", x), true
+	if t := il.in.instance.NamedType(name); t.IsContainer() {
+		return il.in.objects.constructFrom(t, x.Args, il.in.program.Unit.Tokens[x.Last].Text == ")", x), true
 	}
 	return nil, false
 }
 
-func (in *interpreter) method(x *syntax.Call, m *syntax.Member) Value {
-	receiver := Arg{Expr: m.X, Type: in.TypeOf(m.X)}
+func (il *inliner) method(x *syntax.Call, m *syntax.Member) Value {
+	receiver := Arg{Expr: m.X, Type: il.in.instance.TypeOf(m.X)}
 	if m.Arrow {
-		receiver.Type, receiver.Pointer = receiver.Type.Element(), in.pointer(in.eval(m.X))
+		receiver.Type, receiver.Pointer = receiver.Type.Element(), il.in.memory.pointer(il.in.eval(m.X))
 	} else {
-		receiver.Pointer = in.place(m.X)
+		receiver.Pointer = il.in.place(m.X)
 	}
 	switch t := receiver.Type; {
 	case t.IsContainer():
-		return in.containerMethod(x, m, t, receiver.Pointer)
+		return il.in.library.containerMethod(x, m, t, receiver.Pointer)
 	case t.IsSmartPointer():
-		if owned, ok := in.owned(receiver.Pointer); ok && m.Name.Ident == "get" {
+		if owned, ok := il.in.library.owned(receiver.Pointer); ok && m.Name.Ident == "get" {
 			return owned
 		}
-		in.forget(receiver.Pointer)
-		in.escapeArgs(in.arguments(x.Args, true))
+		il.in.memory.forget(receiver.Pointer)
+		il.escapeArgs(il.arguments(x.Args, true))
 		return nil
 	case isQtBuffer(t):
-		call := in.record(x, in.arguments(x.Args, false))
+		call := il.record(x, il.arguments(x.Args, false))
 		call.Receiver = receiver
-		return in.qtMethod(call, receiver.Pointer, m.Name.Ident)
+		return il.in.graphics.qtMethod(call, receiver.Pointer, m.Name.Ident)
 	case isInert(t) || m.Name.Ident == "count" && t.Kind == sema.Unknown: // of a duration
-		return in.inertMethod(x, m, receiver)
+		return il.inertMethod(x, m, receiver)
 	}
-	return in.invoke(x, in.Callee(x), receiver)
+	return il.invoke(x, il.in.instance.Callee(x), receiver)
 }
 
 // inertMethod runs a library method that leaves other objects alone.
-func (in *interpreter) inertMethod(x *syntax.Call, m *syntax.Member, receiver Arg) Value {
-	call := in.record(x, in.arguments(x.Args, false))
+func (il *inliner) inertMethod(x *syntax.Call, m *syntax.Member, receiver Arg) Value {
+	call := il.record(x, il.arguments(x.Args, false))
 	call.Receiver = receiver
 	if name := m.Name.Ident; (name == "read" || name == "write") && len(x.Args) == 2 &&
 		strings.HasSuffix(receiver.Type.Name, "stream") {
-		in.accessRange(call.Args[0].Pointer, syntax.Uncast(x.Args[0]), name == "read")
+		il.in.library.accessRange(call.Args[0].Pointer, syntax.Uncast(x.Args[0]), name == "read")
 	}
-	in.escapeArgs(call.Args)
-	if !in.state.reachable() {
+	il.escapeArgs(call.Args)
+	if !il.in.state.reachable() {
 		return nil
 	}
 	if receiver.Type.Name == "Tensor" {
-		return in.tensorMethod(x, m, receiver.Pointer)
+		return il.in.library.tensorMethod(x, m, receiver.Pointer)
 	}
 	return nil
 }
 
 // record adds a call to the trace.
-func (in *interpreter) record(x *syntax.Call, args []Arg) *Call {
-	call := &Call{Point: in.point(x), Expr: x, Name: x.Ident(), Args: args, Discarded: in.statement == x}
-	if in.state.reachable() {
-		in.trace.Calls = append(in.trace.Calls, call)
+func (il *inliner) record(x *syntax.Call, args []Arg) *Call {
+	call := &Call{Point: il.in.point(x), Expr: x, Name: x.Ident(), Args: args, Discarded: il.in.statement == x}
+	if il.in.state.reachable() {
+		il.in.trace.Calls = append(il.in.trace.Calls, call)
 	}
 	return call
 }
 
 // arguments evaluates expressions as arguments. If they may be bound to
 // references, an object is not read, and its place is kept.
-func (in *interpreter) arguments(exprs []syntax.Expr, byReference bool) []Arg {
-	statement := in.statement
+func (il *inliner) arguments(exprs []syntax.Expr, byReference bool) []Arg {
+	statement := il.in.statement
 	args := make([]Arg, len(exprs))
 	for i, x := range exprs {
-		args[i] = in.argument(x, byReference)
+		args[i] = il.argument(x, byReference)
 	}
-	in.statement = statement
+	il.in.statement = statement
 	return args
 }
 
-func (in *interpreter) argument(x syntax.Expr, byReference bool) Arg {
-	arg := Arg{Expr: x, Type: in.TypeOf(syntax.Uncast(x))}
+func (il *inliner) argument(x syntax.Expr, byReference bool) Arg {
+	arg := Arg{Expr: x, Type: il.in.instance.TypeOf(syntax.Uncast(x))}
 	switch address, _ := syntax.Uncast(x).(*syntax.Unary); {
-	case address != nil && address.Op == "&" && in.isObject(address.X):
+	case address != nil && address.Op == "&" && il.isObject(address.X):
 		// Whoever gets the address says what it does to the object's home.
-		if p := in.place(address.X); p.Block != nil {
+		if p := il.in.place(address.X); p.Block != nil {
 			arg.Value = p
-			in.lend(p, address.X)
+			il.in.memory.lend(p, address.X)
 		}
-	case byReference && in.isObject(x) && in.TypeOf(x).Kind != sema.Array:
-		arg.place = in.place(x)
-		in.lend(arg.place, x)
-		arg.Value = in.load(arg.place, x)
+	case byReference && il.isObject(x) && il.in.instance.TypeOf(x).Kind != sema.Array:
+		arg.place = il.in.place(x)
+		il.in.memory.lend(arg.place, x)
+		arg.Value = il.in.memory.load(arg.place, x)
 	default:
-		arg.Value = in.eval(x)
+		arg.Value = il.in.eval(x)
 	}
 	if arg.Type.Kind != sema.Floating && arg.Type.Kind != sema.Bool {
-		arg.Pointer = in.pointer(arg.Value)
+		arg.Pointer = il.in.memory.pointer(arg.Value)
 	}
 	return arg
 }
 
 // isObject reports whether x denotes storage.
-func (in *interpreter) isObject(x syntax.Expr) bool {
+func (il *inliner) isObject(x syntax.Expr) bool {
 	switch x := syntax.Unparen(x).(type) {
 	case *syntax.Name:
-		o := in.object(x)
-		return o.IsVariable() && x.Ident != "this" && !in.namesConstant(x)
+		o := il.in.object(x)
+		return o.IsVariable() && x.Ident != "this" && !il.in.operators.namesConstant(x)
 	case *syntax.Member, *syntax.Index:
 		return true
 	case *syntax.Unary:
@@ -248,17 +252,17 @@ func addressed(x syntax.Expr) syntax.Expr {
 }
 
 // surrender hands arguments to unknown code, which may keep, free or change them.
-func (in *interpreter) escapeArgs(args []Arg) {
+func (il *inliner) escapeArgs(args []Arg) {
 	for _, arg := range args {
-		in.escape(arg.Value)
+		il.in.memory.escape(arg.Value)
 		if object := addressed(arg.Expr); object != nil {
-			in.noteExposed(object)
+			il.in.memory.noteExposed(object)
 		}
 		if p, ok := arg.Value.(Pointer); ok {
-			in.forget(p)
+			il.in.memory.forget(p)
 		}
-		if o := in.ObjectOf(arg.Expr); arg.place.Block != nil && (o == nil || !o.IsConst()) {
-			in.mayRebind(arg)
+		if o := il.in.instance.ObjectOf(arg.Expr); arg.place.Block != nil && (o == nil || !o.IsConst()) {
+			il.mayRebind(arg)
 		}
 	}
 }
@@ -266,121 +270,123 @@ func (in *interpreter) escapeArgs(args []Arg) {
 // mayRebind handles an object that an unknown function may take by reference.
 // Such functions rarely change a number or a pointer that is already set, and
 // assuming that they do would lose most of what is known.
-func (in *interpreter) mayRebind(arg Arg) {
+func (il *inliner) mayRebind(arg Arg) {
 	p, isPointer := arg.Value.(Pointer)
 	_, isConst := number(arg.Value).Const()
-	if isPointer && in.state.Facts(p.Block).Life != Released || arg.Int().Known() && !isConst {
+	if isPointer && il.in.state.Facts(p.Block).Life != Released || arg.Int().Known() && !isConst {
 		return
 	}
-	in.noteExposed(arg.Expr)
-	in.store(arg.place, nil, nil)
+	il.in.memory.noteExposed(arg.Expr)
+	il.in.memory.store(arg.place, nil, nil)
 }
 
 // invoke calls f, which is nil if it is not known.
-func (in *interpreter) invoke(x *syntax.Call, f *sema.Func, receiver Arg) Value {
+func (il *inliner) invoke(x *syntax.Call, f *sema.Func, receiver Arg) Value {
 	if f != nil {
 		f.Body()
 	}
 	args := make([]Arg, len(x.Args))
-	statement := in.statement
+	statement := il.in.statement
 	for i, arg := range x.Args {
-		args[i] = in.argument(arg, f == nil || i >= len(f.Decl.Params) || sema.IsReference(f.Decl.Params[i].Type))
+		args[i] = il.argument(arg, f == nil || i >= len(f.Decl.Params) || sema.IsReference(f.Decl.Params[i].Type))
 	}
-	in.statement = statement
-	call := in.record(x, args)
+	il.in.statement = statement
+	call := il.record(x, args)
 	call.Receiver = receiver
 	switch {
-	case !in.state.reachable():
+	case !il.in.state.reachable():
 		return nil
 	case f != nil && f.Specs.Has(syntax.NoReturn):
-		in.state = State{}
+		il.in.state = State{}
 		return nil
-	case f != nil && in.worthFollowing(f, args):
-		return in.follow(call, f, in.calledInstance(f, x))
+	case f != nil && il.worthFollowing(f, args):
+		return il.follow(call, f, il.in.operators.calledInstance(f, x))
 	}
-	return in.opaqueCall(call,
-		f != nil && in.steps < in.softLimit && in.effectsOf(f)&(usesCUDA|callsUnknown) == 0)
+	return il.opaqueCall(call,
+		f != nil && il.in.steps < il.in.softLimit && il.effectsOf(f)&(usesCUDA|callsUnknown) == 0)
 }
 
 // follow runs the body of an instance of f for call.
-func (in *interpreter) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
-	in.trace.followed = append(in.trace.followed, f)
-	forks, certain, statement, tested := in.state.forks, in.certainForks, in.statement, in.tested
+func (il *inliner) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
+	il.in.trace.followed = append(il.in.trace.followed, f)
+	forks, certain, statement, tested := il.in.state.forks, il.in.certainForks, il.in.statement, il.in.tested
 	frame := &activation{
-		Frame:  &Frame{Func: f, Instance: inst, Caller: in.frame.Frame, Call: call.Expr},
-		caller: in.frame, this: call.Receiver.Pointer,
+		Frame:  &Frame{Func: f, Instance: inst, Caller: il.in.frame.Frame, Call: call.Expr},
+		caller: il.in.frame, this: call.Receiver.Pointer,
 	}
 	if call.Receiver.copied {
 		frame.Copied = call.Receiver.Expr
 	}
 	if f.Outer != nil {
-		frame.this = in.frame.this
+		frame.this = il.in.frame.this
 	} else {
-		in.tentatively()
+		il.in.tentatively()
 	}
 	if f.Record != nil && frame.this.Block == nil {
-		frame.this = in.pointer(in.unknown(nil, Unknown{}))
+		frame.this = il.in.memory.pointer(il.in.unknown(nil, Unknown{}))
 	}
-	restore := in.readIn(inst)
-	in.frame, in.tested = frame, nil
-	in.bindParams(f, call.Args)
-	in.runBody()
+	restore := il.in.operators.readIn(inst)
+	il.in.frame, il.in.tested = frame, nil
+	il.bindParams(f, call.Args)
+	il.in.runBody()
 	restore()
 
-	in.frame, in.certainForks, in.statement, in.tested = frame.caller, certain, statement, tested
-	in.state = frame.exit
-	in.state.forks, in.state.failed = forks, call.State.failed
+	il.in.frame, il.in.certainForks, il.in.statement, il.in.tested = frame.caller, certain, statement, tested
+	il.in.state = frame.exit
+	il.in.state.forks, il.in.state.failed = forks, call.State.failed
 	for i, param := range f.Decl.Params[:min(len(f.Decl.Params), len(call.Args))] {
-		if o := in.Object(param.Name); o != nil && !o.IsReference() && inst.ObjectType(o) == call.Args[i].Type {
-			in.destroyCopy(&call.Args[i], in.variable(o))
+		if o := il.in.program.Object(param.Name); o != nil && !o.IsReference() &&
+			inst.ObjectType(o) == call.Args[i].Type {
+			il.in.objects.destroyCopy(&call.Args[i], il.in.memory.variable(o))
 		}
 	}
-	in.unbindParams(f)
+	il.unbindParams(f)
 	if sema.IsReference(f.Decl.Result) {
-		in.escape(frame.result)
+		il.in.memory.escape(frame.result)
 		return nil
 	}
 	return frame.result
 }
 
-func (in *interpreter) bindParams(f *sema.Func, args []Arg) {
+func (il *inliner) bindParams(f *sema.Func, args []Arg) {
 	for i, param := range f.Decl.Params {
-		o := in.Object(param.Name)
+		o := il.in.program.Object(param.Name)
 		if o == nil {
 			continue
 		}
 		var v Value
 		switch {
 		case i >= len(args):
-			v = in.construct(in.ObjectType(o), param.Init, param)
+			v = il.in.objects.construct(il.in.instance.ObjectType(o), param.Init, param)
 		case !o.IsReference():
-			v = in.convert(args[i].Value, in.ObjectType(o))
+			v = il.in.operators.convert(args[i].Value, il.in.instance.ObjectType(o))
 		case args[i].place.Block != nil:
 			v = args[i].place
-		case in.ObjectType(o).Kind == sema.Array:
+		case il.in.instance.ObjectType(o).Kind == sema.Array:
 			v = args[i].Value
 		default:
-			if p := in.temporary(args[i].Value); p.Block != nil {
+			if p := il.in.temporary(args[i].Value); p.Block != nil {
 				v = p
 			}
 		}
-		in.store(in.renew(o, nil), v, nil)
+		il.in.memory.store(il.in.statements.renew(o, nil), v, nil)
 	}
 }
 
 // unbindParams ends the parameters' hold on what they point to.
-func (in *interpreter) unbindParams(f *sema.Func) {
+func (il *inliner) unbindParams(f *sema.Func) {
 	for _, param := range f.Decl.Params {
-		if b := in.variables[in.Object(param.Name)]; b != nil && in.state.reachable() && !in.state.exposed(b) {
-			in.store(Pointer{Block: b}, nil, nil)
+		if b := il.in.heap.variables[il.in.program.Object(param.Name)]; b != nil && il.in.state.reachable() &&
+			!il.in.state.exposed(b) {
+			il.in.memory.store(Pointer{Block: b}, nil, nil)
 		}
 	}
 }
 
 // opaqueCall assumes the most that a function which cannot be seen into may do. A harmless
 // one is known to leave the device alone.
-func (in *interpreter) opaqueCall(call *Call, harmless bool) Value {
-	if in.glCall(call) {
+func (il *inliner) opaqueCall(call *Call, harmless bool) Value {
+	if il.in.graphics.glCall(call) {
 		return nil
 	}
 	values := make([]Value, len(call.Args))
@@ -389,28 +395,28 @@ func (in *interpreter) opaqueCall(call *Call, harmless bool) Value {
 	}
 	status := vagueStatus(values...)
 	if status != nil && call.Receiver.Expr == nil && len(call.Args) > 0 && vagueStatus(values[0]) != nil {
-		in.markRead(status)
+		il.in.memory.markRead(status)
 		return status // a checker, which does no more than check
 	}
-	if in.runUnlistedDispatch(call) {
+	if il.runUnlistedDispatch(call) {
 		return nil
 	}
-	in.escapeArgs(call.Args)
+	il.escapeArgs(call.Args)
 	if call.Receiver.Pointer.Block != nil {
-		in.escape(call.Receiver.Pointer)
+		il.in.memory.escape(call.Receiver.Pointer)
 	}
 	if name := call.Expr.Callee(); harmless {
-		in.state.epoch = in.tick()
+		il.in.state.epoch = il.in.tick()
 	} else if name == nil || name.Namespace() != "std" ||
 		slices.ContainsFunc(values, func(v Value) bool { _, ok := v.(Closure); return ok }) {
 		call.Opaque = true
-		in.runUnknown()
+		il.in.runUnknown()
 	}
-	if t := in.TypeOf(call.Expr); status != nil || t.Kind == sema.Void || t.Kind == sema.Floating ||
+	if t := il.in.instance.TypeOf(call.Expr); status != nil || t.Kind == sema.Void || t.Kind == sema.Floating ||
 		t.Kind == sema.Vector || t.Kind == sema.Struct || call.Discarded {
 		return status
 	}
-	return in.unknown(call.Expr, Unknown{})
+	return il.in.unknown(call.Expr, Unknown{})
 }
 
 // isInert reports whether t is a library type whose methods run none of the program's code.

@@ -12,18 +12,18 @@ type constantKey struct {
 }
 
 // readIn makes inst the instance that code is read in, and returns a function that undoes it.
-func (in *interpreter) readIn(inst *sema.Instance) (restore func()) {
-	outer := in.Instance
-	in.Instance = inst
-	return func() { in.Instance = outer }
+func (ops *operators) readIn(inst *sema.Instance) (restore func()) {
+	outer := ops.in.instance
+	ops.in.instance = inst
+	return func() { ops.in.instance = outer }
 }
 
 // calledInstance returns the instance of f that call runs.
-func (in *interpreter) calledInstance(f *sema.Func, call *syntax.Call) *sema.Instance {
+func (ops *operators) calledInstance(f *sema.Func, call *syntax.Call) *sema.Instance {
 	if f.Outer == nil {
-		return in.Called(f, call)
+		return ops.in.instance.Called(f, call)
 	}
-	frame := in.frame
+	frame := ops.in.frame
 	for frame.caller != nil && frame.Func != f.Outer {
 		frame = frame.caller
 	}
@@ -31,20 +31,20 @@ func (in *interpreter) calledInstance(f *sema.Func, call *syntax.Call) *sema.Ins
 }
 
 // closure returns the function that name stands for, which is declared as o.
-func (in *interpreter) closure(name *syntax.Name, o *sema.Object) Closure {
+func (ops *operators) closure(name *syntax.Name, o *sema.Object) Closure {
 	f := o.Overloads[len(o.Overloads)-1]
-	return Closure{Func: f, instance: in.Instantiate(f, name, nil)}
+	return Closure{Func: f, instance: ops.in.instance.Instantiate(f, name, nil)}
 }
 
 // namesConstant reports whether name is a variable that has one value for the whole program,
 // or for every run of a function that a lambda is traced without.
-func (in *interpreter) namesConstant(name *syntax.Name) bool {
-	o, owner := in.Resolve(name)
+func (ops *operators) namesConstant(name *syntax.Name) bool {
+	o, owner := ops.in.instance.Resolve(name)
 	if o == nil {
 		return false
 	}
 	lasting := o.Kind == sema.Global ||
-		o.Kind == sema.Local && (o.Has(syntax.Static) || o.Has(syntax.Constexpr) && !in.running(o.Func))
+		o.Kind == sema.Local && (o.Has(syntax.Static) || o.Has(syntax.Constexpr) && !ops.in.running(o.Func))
 	if !lasting || !o.IsConst() || o.Decl.Init == nil || o.IsReference() {
 		return false
 	}
@@ -52,14 +52,14 @@ func (in *interpreter) namesConstant(name *syntax.Name) bool {
 		return true
 	}
 	t := owner.ObjectType(o)
-	return (t.IsInteger() || t.Name == "dim3") && !hasCalls(in, o.Decl.Init)
+	return (t.IsInteger() || t.Name == "dim3") && !hasCalls(ops.in, o.Decl.Init)
 }
 
 // hasCalls reports whether x calls anything that might not be a constant expression.
 func hasCalls(in *interpreter, x syntax.Expr) (found bool) {
 	syntax.Walk(x, func(n syntax.Node) bool {
-		if call, ok := n.(*syntax.Call); ok && !in.IsType(call.Fun) {
-			f := in.Callee(call)
+		if call, ok := n.(*syntax.Call); ok && !in.instance.IsType(call.Fun) {
+			f := in.instance.Callee(call)
 			found = found || f == nil || !f.Specs.Has(syntax.Constexpr)
 		}
 		return !found
@@ -68,46 +68,46 @@ func hasCalls(in *interpreter, x syntax.Expr) (found bool) {
 }
 
 // constantValue returns the value of a constant that is declared in owner.
-func (in *interpreter) constantValue(o *sema.Object, owner *sema.Instance) Value {
+func (ops *operators) constantValue(o *sema.Object, owner *sema.Instance) Value {
 	key := constantKey{o, owner}
-	if v, ok := in.constants[key]; ok {
+	if v, ok := ops.constants[key]; ok {
 		return v
 	}
 	// Until it is known, and if it refers to itself, it is a symbol.
 	n, folds := owner.Value(o)
-	in.constants[key] = constant(n)
+	ops.constants[key] = constant(n)
 	if !folds {
-		in.constants[key] = in.unknown(o.Decl.Name, Unknown{})
+		ops.constants[key] = ops.in.unknown(o.Decl.Name, Unknown{})
 	}
 	const deepest = 64
-	in.depth++
-	if in.depth < deepest {
-		v := in.definition(o, owner)
+	ops.in.depth++
+	if ops.in.depth < deepest {
+		v := ops.definition(o, owner)
 		if v != nil && (!folds || number(v).Is(n)) {
-			in.constants[key] = v
+			ops.constants[key] = v
 		}
 	}
-	in.depth--
-	return in.constants[key]
+	ops.in.depth--
+	return ops.constants[key]
 }
 
 // definition runs the code that defines a constant. Unlike the constant's plain value,
 // the result can be symbolic, and tells rules which sizeof or division it came from.
-func (in *interpreter) definition(o *sema.Object, owner *sema.Instance) Value {
-	defer in.readIn(owner)()
+func (ops *operators) definition(o *sema.Object, owner *sema.Instance) Value {
+	defer ops.readIn(owner)()
 	if o.Kind != sema.ValueParam {
-		if o.Decl.Init == nil || hasCalls(in, o.Decl.Init) {
+		if o.Decl.Init == nil || hasCalls(ops.in, o.Decl.Init) {
 			return nil
 		}
-		return in.construct(in.ObjectType(o), o.Decl.Init, o.Decl)
+		return ops.in.objects.construct(ops.in.instance.ObjectType(o), o.Decl.Init, o.Decl)
 	}
 	arg := owner.Argument(o)
 	switch {
 	case arg.Param != nil:
-		return in.constantValue(arg.Param, arg.In)
+		return ops.constantValue(arg.Param, arg.In)
 	case arg.Expr != nil:
-		in.Instance = arg.In
-		if n, ok := in.eval(arg.Expr).(Int); ok {
+		ops.in.instance = arg.In
+		if n, ok := ops.in.eval(arg.Expr).(Int); ok {
 			return n
 		}
 	}

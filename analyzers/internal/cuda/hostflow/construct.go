@@ -10,63 +10,66 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
+// An objectModel constructs and destroys objects.
+type objectModel struct{ in *interpreter }
+
 // construct evaluates init, which may be nil, as a value of type t.
-func (in *interpreter) construct(t *sema.Type, init syntax.Expr, at syntax.Node) Value {
+func (om *objectModel) construct(t *sema.Type, init syntax.Expr, at syntax.Node) Value {
 	if list, ok := init.(*syntax.List); ok && !list.Designated {
 		v, _ := at.(*syntax.Var)
-		return in.constructFrom(t, list.Elems, v != nil && v.Parens, at)
+		return om.constructFrom(t, list.Elems, v != nil && v.Parens, at)
 	}
 	if init == nil {
-		return in.defaultValue(t, at)
+		return om.defaultValue(t, at)
 	}
-	v := in.eval(init)
-	if t.IsContainer() && catalog.ThrustContainers.Has(t.Name) && in.state.reachable() {
-		in.state.order.forget(in.tick()) // a copy from or to the device waits for it
+	v := om.in.eval(init)
+	if t.IsContainer() && catalog.ThrustContainers.Has(t.Name) && om.in.state.reachable() {
+		om.in.state.order.forget(om.in.tick()) // a copy from or to the device waits for it
 	}
-	if _, isCast := at.(*syntax.Cast); t.IsContainer() || in.hasDestructor(t) && !isCast {
+	if _, isCast := at.(*syntax.Cast); t.IsContainer() || om.hasDestructor(t) && !isCast {
 		if t.IsContainer() || t.Kind == sema.Struct {
-			in.loseTrack([]Value{v})
+			om.in.memory.loseTrack([]Value{v})
 			return nil // a copy of its own
 		}
 		if _, isPointer := v.(Pointer); isPointer {
-			in.escape(v)
+			om.in.memory.escape(v)
 		}
 	}
-	return in.convert(v, t)
+	return om.in.operators.convert(v, t)
 }
 
-func (in *interpreter) defaultValue(t *sema.Type, at syntax.Node) Value {
+func (om *objectModel) defaultValue(t *sema.Type, at syntax.Node) Value {
 	switch {
 	case t.Name == "dim3":
 		return dim3(constant(1), constant(1), constant(1))
 	case isQtBuffer(t):
-		return in.newQtBuffer(at)
+		return om.in.graphics.newQtBuffer(at)
 	case t.IsContainer():
-		return in.newContainer(t, poly.Unknown(), at)
+		return om.in.library.newContainer(t, poly.Unknown(), at)
 	}
 	return nil
 }
 
 // constructFrom evaluates T(args) or T{args}.
-func (in *interpreter) constructFrom(t *sema.Type, args []syntax.Expr, parens bool, at syntax.Node) Value {
+func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bool, at syntax.Node) Value {
 	switch {
 	case t.Name == "dim3":
-		return in.constructDim3(args)
+		return om.constructDim3(args)
 	case t.Kind == sema.Array:
-		return in.arrayElements(t, args)
+		return om.arrayElements(t, args)
 	case t.Kind == sema.Struct && t.Record.IsPlain() && !t.Record.Decl.Union && !parens:
-		return in.aggregate(t.Record, args)
+		return om.aggregate(t.Record, args)
 	case t.IsInteger() || t.Kind == sema.Pointer || t.Kind == sema.Floating || isHandle(t):
 		if len(args) == 0 {
-			return in.convert(constant(0), t)
+			return om.in.operators.convert(constant(0), t)
 		}
 		if len(args) == 1 {
-			return in.convert(in.eval(args[0]), t)
+			return om.in.operators.convert(om.in.eval(args[0]), t)
 		}
 	}
-	values := in.arguments(args, in.hasDestructor(t) && !t.IsContainer())
+	values := om.in.inliner.arguments(args, om.hasDestructor(t) && !t.IsContainer())
 	if t.IsSmartPointer() {
-		return in.newOwner(t, values, at)
+		return om.in.library.newOwner(t, values, at)
 	}
 	if t.IsContainer() {
 		count := poly.Unknown()
@@ -76,19 +79,19 @@ func (in *interpreter) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 			count = poly.Const(int64(len(values)))
 		}
 		if len(values) == 2 && values[0].Type.IsAddress() && t.Name == "vector" && (parens || !t.Elem.IsAddress()) {
-			in.accessRange(values[0].Pointer, values[0].Expr, false)
+			om.in.library.accessRange(values[0].Pointer, values[0].Expr, false)
 		}
 		if t.Elem.Kind != sema.Floating && !t.Elem.IsInteger() {
-			in.escapeArgs(values)
+			om.in.inliner.escapeArgs(values)
 		}
-		return in.newContainer(t, count, at)
+		return om.in.library.newContainer(t, count, at)
 	}
-	in.escapeArgs(values)
-	if in.mayWaitUnseen(t) && in.state.reachable() {
-		in.state.order.forget(in.tick())
+	om.in.inliner.escapeArgs(values)
+	if om.mayWaitUnseen(t) && om.in.state.reachable() {
+		om.in.state.order.forget(om.in.tick())
 	}
 	if isQtBuffer(t) && (len(values) == 0 || !isQtBuffer(values[0].Type)) {
-		return in.newQtBuffer(at)
+		return om.in.graphics.newQtBuffer(at)
 	}
 	return nil
 }
@@ -98,17 +101,17 @@ func dim3(x, y, z Value) record {
 	return slices.DeleteFunc(all, func(c cell) bool { return c.value == nil })
 }
 
-func (in *interpreter) constructDim3(args []syntax.Expr) Value {
+func (om *objectModel) constructDim3(args []syntax.Expr) Value {
 	parts := [3]Value{constant(1), constant(1), constant(1)}
 	for i, arg := range args[:min(len(args), len(parts))] {
-		parts[i] = in.eval(arg)
-		if in.TypeOf(arg).Kind == sema.Vector {
+		parts[i] = om.in.eval(arg)
+		if om.in.instance.TypeOf(arg).Kind == sema.Vector {
 			return parts[i]
 		}
-		if _, ok := parts[i].(Int); !ok && in.state.reachable() {
-			parts[i] = in.unknown(arg, Unknown{})
+		if _, ok := parts[i].(Int); !ok && om.in.state.reachable() {
+			parts[i] = om.in.unknown(arg, Unknown{})
 		}
-		if i == 0 && len(args) == 1 && !in.TypeOf(arg).IsInteger() && number(parts[0]).Symbol() != nil {
+		if i == 0 && len(args) == 1 && !om.in.instance.TypeOf(arg).IsInteger() && number(parts[0]).Symbol() != nil {
 			return nil // it may be a dim3 itself
 		}
 	}
@@ -116,15 +119,15 @@ func (in *interpreter) constructDim3(args []syntax.Expr) Value {
 }
 
 // arrayElements returns the pointers in an array's initialiser, each with its index as its offset.
-func (in *interpreter) arrayElements(t *sema.Type, args []syntax.Expr) Value {
+func (om *objectModel) arrayElements(t *sema.Type, args []syntax.Expr) Value {
 	var elements record
 	for i, arg := range args {
 		if _, plain := arg.(*syntax.Literal); plain {
 			continue
 		}
-		v := in.construct(t.Elem, arg, arg)
+		v := om.construct(t.Elem, arg, arg)
 		if _, isPointer := v.(Pointer); t.Elem.Kind == sema.Array || !isPointer && t.Elem.Kind != sema.Pointer {
-			in.loseTrack([]Value{v})
+			om.in.memory.loseTrack([]Value{v})
 		} else if v != nil {
 			elements = append(elements, cell{offset: poly.Const(int64(i)), value: v})
 		}
@@ -132,23 +135,23 @@ func (in *interpreter) arrayElements(t *sema.Type, args []syntax.Expr) Value {
 	return elements
 }
 
-func (in *interpreter) aggregate(r *sema.Record, args []syntax.Expr) Value {
+func (om *objectModel) aggregate(r *sema.Record, args []syntax.Expr) Value {
 	var members record
 	inStep := true // an array takes any number of the values
 	for i, arg := range args {
-		inStep = inStep && i < len(r.Fields) && in.ObjectType(r.Fields[i]).Kind != sema.Array &&
-			in.ObjectType(r.Fields[i]).Kind != sema.Struct
+		inStep = inStep && i < len(r.Fields) && om.in.instance.ObjectType(r.Fields[i]).Kind != sema.Array &&
+			om.in.instance.ObjectType(r.Fields[i]).Kind != sema.Struct
 		if !inStep {
-			in.escape(in.eval(arg))
+			om.in.memory.escape(om.in.eval(arg))
 			continue
 		}
-		in.notes(in.storage(r.Fields[i])).Mixed = true
-		switch v := in.construct(in.ObjectType(r.Fields[i]), arg, arg).(type) {
+		om.in.notes(om.in.program.storage(r.Fields[i])).Mixed = true
+		switch v := om.construct(om.in.instance.ObjectType(r.Fields[i]), arg, arg).(type) {
 		case nil:
 		case record:
-			in.escape(v)
+			om.in.memory.escape(v)
 		default:
-			in.escapeUntracked(v)
+			om.in.memory.escapeUntracked(v)
 			members = append(members, cell{field: "." + r.Fields[i].Name, value: v})
 		}
 	}
@@ -162,7 +165,7 @@ func isHandle(t *sema.Type) bool {
 }
 
 // hasDestructor reports whether a value of type t may own what it points to.
-func (in *interpreter) hasDestructor(t *sema.Type) bool {
+func (om *objectModel) hasDestructor(t *sema.Type) bool {
 	for t.Kind == sema.Array {
 		t = t.Elem
 	}
@@ -171,47 +174,47 @@ func (in *interpreter) hasDestructor(t *sema.Type) bool {
 }
 
 // mayWaitUnseen reports whether making or destroying a t may run code that waits for the device.
-func (in *interpreter) mayWaitUnseen(t *sema.Type) bool {
-	return in.hasDestructor(t) && t.Kind != sema.Generic && t.Namespace != "std" &&
+func (om *objectModel) mayWaitUnseen(t *sema.Type) bool {
+	return om.hasDestructor(t) && t.Kind != sema.Generic && t.Namespace != "std" &&
 		(!t.IsContainer() || catalog.ThrustContainers.Has(t.Name)) &&
 		t.Name != "string" && !strings.HasSuffix(t.Name, "_t") && !strings.HasPrefix(t.Name, "time")
 }
 
-func (in *interpreter) newExpr(x *syntax.New) Value {
-	t, key := in.TypeOf(x.Type), "new"
-	bytes := in.sizeOf(t)
+func (om *objectModel) newExpr(x *syntax.New) Value {
+	t, key := om.in.instance.TypeOf(x.Type), "new"
+	bytes := om.in.operators.sizeOf(t)
 	if x.Count != nil {
-		key, bytes = "new[]", bytes.Mul(number(in.eval(x.Count)))
+		key, bytes = "new[]", bytes.Mul(number(om.in.eval(x.Count)))
 	}
-	args := in.arguments(slices.Concat(x.Placement, x.Args), true)
-	in.escapeArgs(args)
+	args := om.in.inliner.arguments(slices.Concat(x.Placement, x.Args), true)
+	om.in.inliner.escapeArgs(args)
 	// A class can have its own operator new, which often gives managed memory.
 	if x.Placement != nil || t.Kind == sema.Opaque && !isQtBuffer(t) && !isHandle(t) ||
 		t.Kind == sema.Struct && !t.Record.IsPlain() {
-		in.runUnknown()
+		om.in.runUnknown()
 		return nil
 	}
-	p := Pointer{Block: in.acquire(catalog.ResourceNamed(key), bytes, x, nil)}
+	p := Pointer{Block: om.in.runtime.acquire(catalog.ResourceNamed(key), bytes, x, nil)}
 	if isQtBuffer(t) {
-		in.store(p, in.newQtBuffer(x), nil)
+		om.in.memory.store(p, om.in.graphics.newQtBuffer(x), nil)
 	}
 	return p
 }
 
 // deleteExpr treats delete as a call of a function that frees.
-func (in *interpreter) deleteExpr(x *syntax.Unary) {
-	args := in.arguments([]syntax.Expr{x.X}, false)
-	if !in.state.reachable() {
+func (om *objectModel) deleteExpr(x *syntax.Unary) {
+	args := om.in.inliner.arguments([]syntax.Expr{x.X}, false)
+	if !om.in.state.reachable() {
 		return
 	}
 	resource := catalog.ResourceNamed("new" + strings.TrimPrefix(x.Op, "delete"))
-	call := in.record(in.madeCall(x.Range, x, x.X), args)
+	call := om.in.inliner.record(om.in.heap.madeCall(x.Range, x, x.X), args)
 	call.Node, call.Name = x, x.Op
 	call.API = releaser(x.Op, resource)
 	if t := args[0].Type.Element(); isQtBuffer(t) {
-		in.qtMethod(call, args[0].Pointer, "destroy")
-	} else if in.hasDestructor(t) {
-		in.runUnknown()
+		om.in.graphics.qtMethod(call, args[0].Pointer, "destroy")
+	} else if om.hasDestructor(t) {
+		om.in.runUnknown()
 	}
-	in.release(call, args[0].Pointer)
+	om.in.runtime.release(call, args[0].Pointer)
 }

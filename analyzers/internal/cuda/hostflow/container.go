@@ -7,6 +7,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
+// A libraryModel stands in for containers, smart pointers and tensors, whose headers are not read.
+type libraryModel struct{ in *interpreter }
+
 // A container is modelled as a struct with these two members.
 const (
 	dataMember = "(data)"
@@ -14,18 +17,20 @@ const (
 )
 
 // newContainer returns a container of count elements. The count may be unknown.
-func (in *interpreter) newContainer(t *sema.Type, count poly.Poly, at syntax.Node) Value {
+func (lib *libraryModel) newContainer(t *sema.Type, count poly.Poly, at syntax.Node) Value {
 	if t.Name == "array" {
-		count = in.length(t)
+		count = lib.in.operators.length(t)
 	}
 	if !count.Known() {
-		name := in.describe(at)
+		name := lib.in.describe(at)
 		if v, ok := at.(*syntax.Var); ok {
 			name = v.Name.Ident
 		}
-		count = poly.Of(in.symbols.fresh(name+".size()", Unknown{interval: poly.AtLeast(0)}))
+		count = poly.Of(lib.in.heap.symbols.fresh(name+".size()", Unknown{interval: poly.AtLeast(0)}))
 	}
-	b := in.newBlock(Block{Size: count.Mul(in.sizeOf(t.Elem)), Origin: at, Container: true, inline: t.Name == "array"})
+	b := lib.in.memory.newBlock(Block{
+		Size: count.Mul(lib.in.operators.sizeOf(t.Elem)), Origin: at, Container: true, inline: t.Name == "array",
+	})
 	_, isLocal := at.(*syntax.Var)
 	switch {
 	case t.IsDeviceContainer():
@@ -40,18 +45,18 @@ func (in *interpreter) newContainer(t *sema.Type, count poly.Poly, at syntax.Nod
 }
 
 // elements returns the first element of the container at p, which x denotes.
-func (in *interpreter) elements(p Pointer, x syntax.Expr) Pointer {
+func (lib *libraryModel) elements(p Pointer, x syntax.Expr) Pointer {
 	if p.Block == nil {
 		return Pointer{}
 	}
-	data, ok := in.state.Load(p.member(dataMember)).(Pointer)
-	if !ok || in.state.Load(p.member(sizeMember)) == nil {
-		t := in.TypeOf(x)
+	data, ok := lib.in.state.Load(p.member(dataMember)).(Pointer)
+	if !ok || lib.in.state.Load(p.member(sizeMember)) == nil {
+		t := lib.in.instance.TypeOf(x)
 		if t.Kind == sema.Pointer {
 			t = t.Elem
 		}
-		members := in.newContainer(t, poly.Unknown(), x).(record) //nolint:forcetypeassert // it always is
-		in.store(p, members, nil)
+		members := lib.newContainer(t, poly.Unknown(), x).(record) //nolint:forcetypeassert // it always is
+		lib.in.memory.store(p, members, nil)
 		data, _ = members[0].value.(Pointer)
 		data.Block.foreign = true
 	}
@@ -59,43 +64,43 @@ func (in *interpreter) elements(p Pointer, x syntax.Expr) Pointer {
 }
 
 // containerMethod runs a method of the container at p.
-func (in *interpreter) containerMethod(x *syntax.Call, m *syntax.Member, t *sema.Type, p Pointer) Value {
+func (lib *libraryModel) containerMethod(x *syntax.Call, m *syntax.Member, t *sema.Type, p Pointer) Value {
 	name := m.Name.Ident
-	args := in.arguments(x.Args, catalog.Swaps.Has(name))
+	args := lib.in.inliner.arguments(x.Args, catalog.Swaps.Has(name))
 	switch {
 	case catalog.ContainerStarts.Has(name):
-		if data := in.elements(p, m.X); data.Block != nil && t.IsDeviceContainer() {
+		if data := lib.elements(p, m.X); data.Block != nil && t.IsDeviceContainer() {
 			return owning(data) // a device_ptr, which the host may follow
 		} else if data.Block != nil {
 			return data
 		}
 	case name == "size":
-		in.elements(p, m.X)
-		return in.state.Load(p.member(sizeMember))
+		lib.elements(p, m.X)
+		return lib.in.state.Load(p.member(sizeMember))
 	case catalog.ContainerQueries.Has(name):
 	case catalog.ContainerElements.Has(name):
-		if data := in.elements(p, m.X); !t.IsDeviceContainer() {
-			in.forget(data)
+		if data := lib.elements(p, m.X); !t.IsDeviceContainer() {
+			lib.in.memory.forget(data)
 		}
 	case catalog.ContainerResizes.Has(name):
 		count := poly.Unknown()
 		if len(args) > 0 && args[0].Type.IsInteger() {
 			count = args[0].Int()
 		}
-		in.escapeArgs(args[min(1, len(args)):])
-		in.forget(in.elements(p, m.X))
-		in.store(p, in.newContainer(t, count, m.X), nil)
+		lib.in.inliner.escapeArgs(args[min(1, len(args)):])
+		lib.in.memory.forget(lib.elements(p, m.X))
+		lib.in.memory.store(p, lib.newContainer(t, count, m.X), nil)
 	default:
-		in.escapeArgs(args)
-		in.forget(p)
+		lib.in.inliner.escapeArgs(args)
+		lib.in.memory.forget(p)
 	}
-	if t.IsDeviceContainer() && in.state.reachable() {
-		in.state.order.forget(in.tick())
+	if t.IsDeviceContainer() && lib.in.state.reachable() {
+		lib.in.state.order.forget(lib.in.tick())
 	}
 	return nil
 }
 
-func (in *interpreter) algorithm(x *syntax.Call, name string) {
+func (lib *libraryModel) algorithm(x *syntax.Call, name string) {
 	written := -1
 	switch {
 	case catalog.StdWritesFirst.Has(name):
@@ -103,28 +108,28 @@ func (in *interpreter) algorithm(x *syntax.Call, name string) {
 	case catalog.StdWritesThird.Has(name):
 		written = 2
 	}
-	args := in.arguments(x.Args, false)
+	args := lib.in.inliner.arguments(x.Args, false)
 	if !args[0].Type.IsAddress() { // an iterator, or an execution policy
-		in.escapeArgs(args)
+		lib.in.inliner.escapeArgs(args)
 		return
 	}
 	for i, arg := range args {
 		p, isPointer := arg.Value.(Pointer)
 		if !isPointer {
-			in.escape(arg.Value)
+			lib.in.memory.escape(arg.Value)
 		} else if i == 0 || i == 2 && !catalog.StdValueThird.Has(name) {
-			in.accessRange(p, arg.Expr, i == written)
+			lib.accessRange(p, arg.Expr, i == written)
 		}
 		if isPointer && (written >= 0 || p.Block.Resource == nil) {
-			in.forget(p)
+			lib.in.memory.forget(p)
 		}
 	}
 }
 
-func (in *interpreter) accessRange(p Pointer, start syntax.Expr, write bool) {
-	n := len(in.trace.Accesses)
-	in.access(p, start, write)
-	for _, access := range in.trace.Accesses[n:] {
+func (lib *libraryModel) accessRange(p Pointer, start syntax.Expr, write bool) {
+	n := len(lib.in.trace.Accesses)
+	lib.in.access(p, start, write)
+	for _, access := range lib.in.trace.Accesses[n:] {
 		access.Range, access.Type = true, access.Type.Element()
 	}
 }

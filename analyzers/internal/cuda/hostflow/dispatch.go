@@ -9,48 +9,49 @@ import (
 )
 
 // dispatch runs the lambda of a dispatch macro once for each case, as the branches of a switch are run.
-func (in *interpreter) dispatch(x *syntax.Call, d *sema.Dispatch) {
+func (il *inliner) dispatch(x *syntax.Call, d *sema.Dispatch) {
 	args := make([]Arg, len(x.Args))
 	for i, arg := range x.Args {
-		args[i] = Arg{Expr: arg, Type: in.TypeOf(nil)}
+		args[i] = Arg{Expr: arg, Type: il.in.instance.TypeOf(nil)}
 		if !arg.Tokens().Covers(d.Body.Decl.Range) {
-			args[i] = in.argument(arg, false)
+			args[i] = il.argument(arg, false)
 		}
 	}
-	call := &Call{Point: in.record(x, args).Point, Expr: x}
-	forks := in.state.forks
-	entries := slices.Repeat([]State{in.state}, len(d.Cases))
+	call := &Call{Point: il.record(x, args).Point, Expr: x}
+	forks := il.in.state.forks
+	entries := slices.Repeat([]State{il.in.state}, len(d.Cases))
 	if d.Tests {
-		entries[0], entries[1] = in.compare("!=", args[0].Value, constant(0))
+		entries[0], entries[1] = il.in.conditions.compare("!=", args[0].Value, constant(0))
 	}
 	var exit State
 	for i, inst := range d.Cases {
-		in.state = entries[i]
+		il.in.state = entries[i]
 		switch {
-		case !in.state.reachable():
-		case exit.reachable() && in.steps > in.hardLimit/2:
-			in.trace.Truncated = true
+		case !il.in.state.reachable():
+		case exit.reachable() && il.in.steps > il.in.hardLimit/2:
+			il.in.trace.Truncated = true
 		default:
-			in.follow(call, d.Body, inst)
-			exit = in.join(exit, in.state)
+			il.follow(call, d.Body, inst)
+			exit = il.in.join(exit, il.in.state)
 		}
 	}
-	in.state = exit
-	in.state.forks = forks
+	il.in.state = exit
+	il.in.state.forks = forks
 }
 
 // runUnlistedDispatch runs the lambda of a macro that the catalog lacks, but that is named like
 // one which calls it once. What the macro binds stays unknown.
-func (in *interpreter) runUnlistedDispatch(call *Call) bool {
+func (il *inliner) runUnlistedDispatch(call *Call) bool {
 	if len(call.Args) == 0 || !syntax.IsMacroStyle(call.Name) ||
 		!strings.Contains(call.Name, "DISPATCH") && !strings.Contains(call.Name, "SWITCH") {
 		return false
 	}
 	closure, ok := call.Args[len(call.Args)-1].Value.(Closure)
-	if !ok || closure.Func.Outer == nil || !in.worthFollowing(closure.Func, nil) {
+	if !ok || closure.Func.Outer == nil || !il.worthFollowing(closure.Func, nil) {
 		return false
 	}
-	in.follow(&Call{Point: call.Point, Expr: call.Expr}, closure.Func, in.calledInstance(closure.Func, call.Expr))
+	il.follow(&Call{Point: call.Point, Expr: call.Expr}, closure.Func,
+		il.in.operators.calledInstance(closure.Func, call.Expr))
 	return true
 }
 

@@ -25,26 +25,26 @@ func (in *interpreter) eval(x syntax.Expr) Value {
 	case *syntax.Unary:
 		return in.unary(x)
 	case *syntax.Binary:
-		return in.binary(x)
+		return in.operators.binary(x)
 	case *syntax.Assign:
 		return in.assignment(x)
 	case *syntax.Choice:
-		return in.choice(x)
+		return in.conditions.choice(x)
 	case *syntax.Cast:
-		return in.construct(in.TypeOf(x), x.X, x)
+		return in.objects.construct(in.instance.TypeOf(x), x.X, x)
 	case *syntax.Call:
-		return in.call(x)
+		return in.inliner.call(x)
 	case *syntax.New:
-		return in.newExpr(x)
+		return in.objects.newExpr(x)
 	case *syntax.List:
-		in.escapeArgs(in.arguments(x.Elems, false))
+		in.inliner.escapeArgs(in.inliner.arguments(x.Elems, false))
 	case *syntax.Lambda:
 		return in.lambda(x)
 	case *syntax.BlockExpr:
-		in.block(x.Block)
+		in.statements.block(x.Block)
 	case *syntax.Bad:
-		for _, o := range in.Mentioned(x) {
-			in.escape(in.variable(o))
+		for _, o := range in.program.Mentioned(x) {
+			in.memory.escape(in.memory.variable(o))
 		}
 	}
 	return nil
@@ -71,15 +71,15 @@ func isSuccess(name string) bool {
 // object returns what name refers to. A name that was not declared and is not
 // spelled like a constant gets an object of its own, as a global.
 func (in *interpreter) object(name *syntax.Name) *sema.Object {
-	if o := in.ObjectOf(name); o != nil || name.Qualifier != nil || syntax.IsMacroStyle(name.Ident) ||
+	if o := in.instance.ObjectOf(name); o != nil || name.Qualifier != nil || syntax.IsMacroStyle(name.Ident) ||
 		catalog.LibraryOf(name.Ident) != nil {
 		return o
 	}
 	key := undeclaredName{in.frame.Func.Record, name.Ident}
-	if in.undeclared[key] == nil {
-		in.undeclared[key] = &sema.Object{Name: name.Ident, Kind: sema.Global, Record: key.record}
+	if in.program.undeclared[key] == nil {
+		in.program.undeclared[key] = &sema.Object{Name: name.Ident, Kind: sema.Global, Record: key.record}
 	}
-	return in.undeclared[key]
+	return in.program.undeclared[key]
 }
 
 func (in *interpreter) name(x *syntax.Name) Value {
@@ -88,7 +88,7 @@ func (in *interpreter) name(x *syntax.Name) Value {
 		return in.frame.this
 	case x.Ident == "NULL" || isSuccess(x.Ident):
 		return constant(0)
-	case x.Ident == "warpSize" && in.Object(x) == nil:
+	case x.Ident == "warpSize" && in.program.Object(x) == nil:
 		return constant(catalog.WarpSize)
 	}
 	o := in.object(x)
@@ -96,9 +96,9 @@ func (in *interpreter) name(x *syntax.Name) Value {
 	case o == nil:
 		return in.undeclaredConstant(x)
 	case o.Kind == sema.Function && len(o.Overloads) > 0:
-		return in.closure(x, o)
-	case o.Kind == sema.Enumerator || o.Kind == sema.ValueParam || in.namesConstant(x):
-		return in.constantValue(in.Resolve(x))
+		return in.operators.closure(x, o)
+	case o.Kind == sema.Enumerator || o.Kind == sema.ValueParam || in.operators.namesConstant(x):
+		return in.operators.constantValue(in.instance.Resolve(x))
 	case o.IsVariable():
 		return in.read(in.place(x), x)
 	}
@@ -107,13 +107,13 @@ func (in *interpreter) name(x *syntax.Name) Value {
 
 // undeclaredConstant returns the value of a name from a header that was not read.
 func (in *interpreter) undeclaredConstant(x *syntax.Name) Value {
-	if n, ok := in.Constant(x); ok {
+	if n, ok := in.instance.Constant(x); ok {
 		return constant(n)
 	}
 	if x.HasArgs() {
 		return in.unknown(x, Unknown{}) // it depends on template arguments
 	}
-	return Int{Poly: in.symbols.intern(x.Path(), x.Path(), Unknown{Source: Named})}
+	return Int{Poly: in.heap.symbols.intern(x.Path(), x.Path(), Unknown{Source: Named})}
 }
 
 // place evaluates x for its address. The block is nil if that is not known.
@@ -126,14 +126,14 @@ func (in *interpreter) place(x syntax.Expr) Pointer {
 		return in.placeOfName(x)
 	case *syntax.Member:
 		if x.Arrow {
-			return in.pointer(in.eval(x.X)).member(x.Name.Ident)
+			return in.memory.pointer(in.eval(x.X)).member(x.Name.Ident)
 		}
 		return in.place(x.X).member(x.Name.Ident)
 	case *syntax.Index:
 		return in.element(x)
 	case *syntax.Unary:
 		if x.Op == "*" {
-			return in.pointer(in.eval(x.X))
+			return in.memory.pointer(in.eval(x.X))
 		}
 	case *syntax.Cast:
 		if sema.IsReference(x.Type) {
@@ -146,16 +146,16 @@ func (in *interpreter) place(x syntax.Expr) Pointer {
 func (in *interpreter) placeOfName(x *syntax.Name) Pointer {
 	o := in.object(x)
 	switch {
-	case !o.IsVariable() || x.Ident == "this" || in.namesConstant(x):
+	case !o.IsVariable() || x.Ident == "this" || in.operators.namesConstant(x):
 		return in.temporary(in.name(x))
 	case o.Kind == sema.Field && !o.IsReference():
 		return in.frame.this.member(o.Name)
 	case o.Kind == sema.Field:
 		return Pointer{}
 	case o.IsReference():
-		return in.pointer(in.load(in.variable(o), nil))
+		return in.memory.pointer(in.memory.load(in.memory.variable(o), nil))
 	}
-	return in.variable(o)
+	return in.memory.variable(o)
 }
 
 // temporary gives a value a place.
@@ -163,24 +163,24 @@ func (in *interpreter) temporary(v Value) Pointer {
 	if v == nil {
 		return Pointer{}
 	}
-	p := Pointer{Block: in.newBlock(Block{Size: poly.Unknown()})}
-	in.store(p, v, nil)
+	p := Pointer{Block: in.memory.newBlock(Block{Size: poly.Unknown()})}
+	in.memory.store(p, v, nil)
 	return p
 }
 
 func (in *interpreter) element(x *syntax.Index) Pointer {
-	t := in.TypeOf(x.X)
+	t := in.instance.TypeOf(x.X)
 	var base Pointer
 	switch {
 	case t.IsContainer():
-		base = in.elements(in.place(x.X), x.X)
+		base = in.library.elements(in.place(x.X), x.X)
 	case t.IsSmartPointer():
-		base, _ = in.owned(in.place(x.X))
+		base, _ = in.library.owned(in.place(x.X))
 	case t.IsAddress() || t.Kind == sema.Unknown || t.Kind == sema.Generic:
-		base = in.pointer(in.eval(x.X))
+		base = in.memory.pointer(in.eval(x.X))
 	default: // an operator of some class
-		in.escapeArgs(in.arguments([]syntax.Expr{x.I}, false))
-		in.forget(in.place(x.X))
+		in.inliner.escapeArgs(in.inliner.arguments([]syntax.Expr{x.I}, false))
+		in.memory.forget(in.place(x.X))
 		return Pointer{}
 	}
 	if t.IsDeviceContainer() {
@@ -196,19 +196,19 @@ func (in *interpreter) advance(p Pointer, i poly.Poly, t *sema.Type) Pointer {
 	if i.Is(0) {
 		return p
 	}
-	return p.plus(i.Mul(in.sizeOf(t)))
+	return p.plus(i.Mul(in.operators.sizeOf(t)))
 }
 
 // read returns the value at p, which x denotes.
 func (in *interpreter) read(p Pointer, x syntax.Expr) Value {
-	if in.TypeOf(x).Kind == sema.Array {
+	if in.instance.TypeOf(x).Kind == sema.Array {
 		if p.Block == nil {
 			return nil
 		}
 		return p
 	}
 	in.access(p, x, false)
-	return in.load(p, x)
+	return in.memory.load(p, x)
 }
 
 // access records a read or a write of memory that may be shared with the device.
@@ -221,7 +221,7 @@ func (in *interpreter) access(p Pointer, x syntax.Expr, write bool) {
 		return
 	}
 	if b.Variable == nil || b.Space != catalog.AnySpace {
-		in.trace.Accesses = append(in.trace.Accesses, &Access{in.point(x), p, in.TypeOf(x), write, false})
+		in.trace.Accesses = append(in.trace.Accesses, &Access{in.point(x), p, in.instance.TypeOf(x), write, false})
 	}
 }
 
@@ -230,7 +230,7 @@ func (in *interpreter) reference(x syntax.Expr) Value {
 	if x == nil {
 		return nil
 	}
-	in.noteExposed(x)
+	in.memory.noteExposed(x)
 	if p := in.place(x); p.Block != nil {
 		return p
 	}
@@ -242,31 +242,31 @@ func (in *interpreter) unary(x *syntax.Unary) Value {
 	case "*":
 		return in.read(in.place(x), x)
 	case "&":
-		if o := in.ObjectOf(x.X); o != nil && o.Kind == sema.Function {
+		if o := in.instance.ObjectOf(x.X); o != nil && o.Kind == sema.Function {
 			return in.eval(x.X)
 		}
 		return in.reference(x.X)
 	case "!":
-		return in.truth(x)
+		return in.conditions.truth(x)
 	case "sizeof":
-		return in.sizeofExpr(x)
+		return in.operators.sizeofExpr(x)
 	case "++", "--":
 		p := in.place(x.X)
 		old := in.read(p, x.X)
-		updated := in.arithmetic(x.Op[:1], old, constant(1), in.TypeOf(x.X), in.TypeOf(x.X))
+		updated := in.operators.arithmetic(x.Op[:1], old, constant(1), in.instance.TypeOf(x.X), in.instance.TypeOf(x.X))
 		in.write(p, x.X, updated, x)
 		if x.Postfix {
 			return old
 		}
 		return updated
 	case "delete", "delete[]":
-		in.deleteExpr(x)
+		in.objects.deleteExpr(x)
 	case "throw":
-		in.throw(x)
+		in.memory.throw(x)
 	case "-":
-		return in.arithmetic("-", constant(0), in.eval(x.X), in.TypeOf(x), in.TypeOf(x))
+		return in.operators.arithmetic("-", constant(0), in.eval(x.X), in.instance.TypeOf(x), in.instance.TypeOf(x))
 	case "~":
-		return in.arithmetic("-", constant(-1), in.eval(x.X), in.TypeOf(x), in.TypeOf(x))
+		return in.operators.arithmetic("-", constant(-1), in.eval(x.X), in.instance.TypeOf(x), in.instance.TypeOf(x))
 	default:
 		return in.eval(x.X)
 	}
@@ -274,15 +274,15 @@ func (in *interpreter) unary(x *syntax.Unary) Value {
 }
 
 func (in *interpreter) assignment(x *syntax.Assign) Value {
-	t := in.TypeOf(x.X)
+	t := in.instance.TypeOf(x.X)
 	if x.Op == "" {
-		v := in.construct(t, x.Y, x)
+		v := in.objects.construct(t, x.Y, x)
 		in.write(in.place(x.X), x.X, v, x)
 		return v
 	}
 	operand := in.eval(x.Y)
 	p := in.place(x.X)
-	v := in.convert(in.arithmetic(x.Op, in.read(p, x.X), operand, t, in.TypeOf(x.Y)), t)
+	v := in.operators.convert(in.operators.arithmetic(x.Op, in.read(p, x.X), operand, t, in.instance.TypeOf(x.Y)), t)
 	in.write(p, x.X, v, x)
 	return v
 }
@@ -290,19 +290,19 @@ func (in *interpreter) assignment(x *syntax.Assign) Value {
 // write stores v in the place p, which x denotes.
 func (in *interpreter) write(p Pointer, x syntax.Expr, v Value, at syntax.Node) {
 	in.access(p, x, true)
-	in.noteStore(p, x, v, at)
+	in.memory.noteStore(p, x, v, at)
 	in.assign(p, v, at)
 }
 
 // assign stores v, and notes a status that is put in a local variable.
 func (in *interpreter) assign(p Pointer, v Value, at syntax.Node) {
-	in.store(p, v, at)
+	in.memory.store(p, v, at)
 	status, ok := v.(Status)
 	if !ok || p.Block == nil {
 		return
 	}
 	if o := p.Block.Variable; o == nil || o.Kind != sema.Local || !p.Whole() || status.Vague || !in.isStatement(at) {
-		in.markRead(v)
+		in.memory.markRead(v)
 	} else if use := in.statusUse(status.Calls[0].Expr); use.Variable == nil {
 		use.Variable = o
 	}
@@ -316,9 +316,9 @@ func (in *interpreter) isStatement(n syntax.Node) bool {
 
 func (in *interpreter) lambda(x *syntax.Lambda) Value {
 	for _, capture := range x.Captures {
-		in.escape(in.eval(capture.Init))
+		in.memory.escape(in.eval(capture.Init))
 	}
-	f := in.Lambda(x)
+	f := in.program.Lambda(x)
 	if f == nil {
 		return nil
 	}

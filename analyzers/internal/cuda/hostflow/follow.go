@@ -8,32 +8,32 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
-func (in *interpreter) effectsOf(f *sema.Func) effects {
-	in.consult(f)
-	return in.totalOf(f).effects
+func (il *inliner) effectsOf(f *sema.Func) effects {
+	il.in.heap.consult(f)
+	return il.in.program.totalOf(f).effects
 }
 
 // worthFollowing reports whether running f's body can tell more than its effects do.
-func (in *interpreter) worthFollowing(f *sema.Func, args []Arg) bool {
+func (il *inliner) worthFollowing(f *sema.Func, args []Arg) bool {
 	const small, large = 200, 4000
-	in.consult(f)
+	il.in.heap.consult(f)
 	depth := 0
-	for frame := in.frame; frame.caller != nil; frame = frame.caller {
+	for frame := il.in.frame; frame.caller != nil; frame = frame.caller {
 		depth++
 	}
 	switch {
-	case !f.Decl.HasBody() || f.Specs.Has(syntax.Virtual) || f.IsKernel() || in.running(f) ||
+	case !f.Decl.HasBody() || f.Specs.Has(syntax.Virtual) || f.IsKernel() || il.in.running(f) ||
 		len(args) > len(f.Decl.Params):
 		return false
 	case f.Outer != nil:
-		affordable := in.steps < in.hardLimit/2 && depth < 2*maxCallDepth
-		in.trace.Abridged = in.trace.Abridged || !affordable && in.running(f.Outer)
-		return affordable && in.running(f.Outer)
-	case in.steps+size(f.Decl)/2 > in.softLimit || depth >= maxCallDepth || size(f.Decl) > large:
-		in.trace.Abridged = in.trace.Abridged || in.effectsOf(f)&usesCUDA != 0
+		affordable := il.in.steps < il.in.hardLimit/2 && depth < 2*maxCallDepth
+		il.in.trace.Abridged = il.in.trace.Abridged || !affordable && il.in.running(f.Outer)
+		return affordable && il.in.running(f.Outer)
+	case il.in.steps+size(f.Decl)/2 > il.in.softLimit || depth >= maxCallDepth || size(f.Decl) > large:
+		il.in.trace.Abridged = il.in.trace.Abridged || il.effectsOf(f)&usesCUDA != 0
 		return false
 	}
-	does, result := in.effectsOf(f), in.TypeOf(f.Decl.Result)
+	does, result := il.effectsOf(f), il.in.instance.TypeOf(f.Decl.Result)
 	switch {
 	case len(args) > 0 && vagueStatus(args[0].Value) != nil && result.Kind == sema.Void:
 		return does&observes != 0 // otherwise it is a checker, and no more
@@ -49,7 +49,7 @@ func (in *interpreter) worthFollowing(f *sema.Func, args []Arg) bool {
 
 // endsProgram reports whether s is a block that only reports an error and
 // exits, so that there is nothing to learn from running it.
-func (in *interpreter) endsProgram(s syntax.Stmt) bool {
+func (il *inliner) endsProgram(s syntax.Stmt) bool {
 	list := []syntax.Stmt{s}
 	if block, ok := s.(*syntax.Block); ok {
 		list = block.List
@@ -63,13 +63,13 @@ func (in *interpreter) endsProgram(s syntax.Stmt) bool {
 		if call == nil {
 			continue
 		}
-		does, callee := in.effectsOfCall(call)
+		does, callee := il.in.program.effectsOfCall(call)
 		if callee != nil {
-			does = in.effectsOf(callee)
+			does = il.effectsOf(callee)
 		}
 		if does != callsUnknown && does != 0 {
-			callee := in.Callee(call)
-			return in.API(call).Is(catalog.NoReturn) || callee != nil && callee.Specs.Has(syntax.NoReturn)
+			callee := il.in.instance.Callee(call)
+			return il.in.program.API(call).Is(catalog.NoReturn) || callee != nil && callee.Specs.Has(syntax.NoReturn)
 		}
 	}
 	return false

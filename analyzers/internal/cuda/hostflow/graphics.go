@@ -9,6 +9,14 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
+// A graphicsModel tracks OpenGL buffers, and the CUDA resources that they are registered as.
+type graphicsModel struct {
+	in      *interpreter
+	buffers []*Block
+	// bindings stands for the GL context's bound buffers, one member for each target.
+	bindings *Block
+}
+
 // A GLChange is a call that replaces or deletes the storage of a GL buffer.
 type GLChange struct {
 	Buffer *Block
@@ -18,42 +26,42 @@ type GLChange struct {
 }
 
 // graphicsCall applies what a call does to registered resources.
-func (in *interpreter) graphicsCall(call *Call) {
+func (gl *graphicsModel) graphicsCall(call *Call) {
 	if buffer := call.Arg(catalog.GLBuffer); buffer != nil {
-		in.state.update(buffer.Pointer.Block, func(f *Facts) { f.Registration = call.Acquired })
+		gl.in.state.update(buffer.Pointer.Block, func(f *Facts) { f.Graphics.Registration = call.Acquired })
 	}
 	if strings.Contains(call.Name, "EGL") { // its images need no mapping
-		in.state.update(call.Acquired, func(f *Facts) { f.Mapped = Maybe })
+		gl.in.state.update(call.Acquired, func(f *Facts) { f.Graphics.Mapped = Maybe })
 	}
 	if resource := call.Arg(catalog.Graphics); resource != nil && resource.Pointer.Block != nil {
 		call.Graphics = []*Block{resource.Pointer.Block}
 	}
 	if list := call.Arg(catalog.GraphicsList); list != nil {
-		in.mapResources(call, list)
+		gl.mapResources(call, list)
 	}
 	if out := call.Arg(catalog.Mapped); out != nil {
-		b := in.newBlock(Block{Size: poly.Unknown(), Origin: call.Expr, Acquirer: call})
+		b := gl.in.memory.newBlock(Block{Size: poly.Unknown(), Origin: call.Expr, Acquirer: call})
 		if strings.HasSuffix(call.Name, "Pointer") {
 			b.Space = catalog.Device
 		}
 		if len(call.Graphics) > 0 {
 			b.MappedFrom = call.Graphics[0]
 		}
-		in.output(call, out, Pointer{Block: b})
+		gl.in.runtime.output(call, out, Pointer{Block: b})
 	}
 }
 
-func (in *interpreter) mapResources(call *Call, list *Arg) {
+func (gl *graphicsModel) mapResources(call *Call, list *Arg) {
 	const handleSize, most = 8, 16
 	count, ok := call.Arg(catalog.Count).Int().Const()
 	known := ok && count <= most && list.Pointer.Block != nil
 	for i := int64(0); known && i < count; i++ {
 		p := list.Pointer.plus(poly.Const(i * handleSize))
-		v := in.state.Load(p)
+		v := gl.in.state.Load(p)
 		if object := addressed(list.Expr); v == nil && count == 1 {
-			v = in.load(p, object)
+			v = gl.in.memory.load(p, object)
 		}
-		b := in.pointer(v).Block
+		b := gl.in.memory.pointer(v).Block
 		known = b != nil && (b.Resource != nil || count == 1)
 		if known {
 			call.Graphics = append(call.Graphics, b)
@@ -61,77 +69,77 @@ func (in *interpreter) mapResources(call *Call, list *Arg) {
 	}
 	if !known { // any resource may be among them
 		call.Graphics = nil
-		in.escape(list.Pointer)
-		for _, b := range in.acquired {
-			in.state.update(b, func(f *Facts) { f.Mapped, f.Unmap = Maybe, nil })
+		gl.in.memory.escape(list.Pointer)
+		for _, b := range gl.in.acquired {
+			gl.in.state.update(b, func(f *Facts) { f.Graphics.Mapped, f.Graphics.Unmap = Maybe, nil })
 		}
-		in.runUnknown()
+		gl.in.runUnknown()
 	}
 	for _, b := range call.Graphics {
-		in.state.update(b, func(f *Facts) {
+		gl.in.state.update(b, func(f *Facts) {
 			if call.API.Is(catalog.Unmaps) {
-				f.Mapped, f.Unmap = No, call
+				f.Graphics.Mapped, f.Graphics.Unmap = No, call
 			} else {
-				f.Mapped, f.Unmap, f.Map = Yes, nil, call
+				f.Graphics.Mapped, f.Graphics.Unmap, f.Graphics.Map = Yes, nil, call
 			}
 		})
 	}
 }
 
 // glCall runs call if it is one of OpenGL's, which never touch CUDA's state.
-func (in *interpreter) glCall(call *Call) bool {
+func (gl *graphicsModel) glCall(call *Call) bool {
 	if !catalog.GLFunctions.Has(call.Name) {
 		return false
 	}
-	if in.bindings == nil {
-		in.bindings = in.newBlock(Block{Size: poly.Unknown(), foreign: true})
+	if gl.bindings == nil {
+		gl.bindings = gl.in.memory.newBlock(Block{Size: poly.Unknown(), foreign: true})
 	}
 	args := call.Args
 	name := strings.TrimSuffix(strings.TrimSuffix(call.Name, "ARB"), "EXT")
 	switch {
 	case len(args) < 2:
 	case catalog.GLCreates.Has(name) && args[0].Int().Is(1):
-		in.output(call, &args[1], Pointer{Block: in.newGLBuffer(call.Expr, Yes)})
+		gl.in.runtime.output(call, &args[1], Pointer{Block: gl.newGLBuffer(call.Expr, Yes)})
 		return true
-	case catalog.GLBinds.Has(name) && in.state.Named(args[0].Value) != "":
-		binding := Pointer{Block: in.bindings}.member(in.state.Named(args[0].Value))
-		in.state.setCells(in.bindings,
-			withCell(in.state.cells(in.bindings), cell{field: binding.Field, value: args[1].Value}))
+	case catalog.GLBinds.Has(name) && gl.in.state.Named(args[0].Value) != "":
+		binding := Pointer{Block: gl.bindings}.member(gl.in.state.Named(args[0].Value))
+		gl.in.state.setCells(gl.bindings,
+			withCell(gl.in.state.cells(gl.bindings), cell{field: binding.Field, value: args[1].Value}))
 		return true
 	case catalog.GLStoresBound.Has(name):
-		bound := in.state.Load(Pointer{Block: in.bindings}.member(in.state.Named(args[0].Value)))
-		in.changeGLBuffer(call, in.pointer(bound).Block, nil, false)
+		bound := gl.in.state.Load(Pointer{Block: gl.bindings}.member(gl.in.state.Named(args[0].Value)))
+		gl.changeGLBuffer(call, gl.in.memory.pointer(bound).Block, nil, false)
 		return true
 	case catalog.GLStoresNamed.Has(name):
-		in.changeGLBuffer(call, args[0].Pointer.Block, args[0].Expr, false)
+		gl.changeGLBuffer(call, args[0].Pointer.Block, args[0].Expr, false)
 		return true
 	case catalog.GLDeletes.Has(name) && args[0].Int().Is(1) && addressed(args[1].Expr) != nil:
 		buffer := addressed(args[1].Expr)
-		in.changeGLBuffer(call, in.pointer(in.load(args[1].Pointer, buffer)).Block, buffer, true)
+		gl.changeGLBuffer(call, gl.in.memory.pointer(gl.in.memory.load(args[1].Pointer, buffer)).Block, buffer, true)
 		return true
 	case catalog.GLBinds.Has(name) || catalog.GLOtherBinds.Has(name):
-		in.forget(Pointer{Block: in.bindings})
+		gl.in.memory.forget(Pointer{Block: gl.bindings})
 	}
-	call.Graphics = in.boundResources(name, args)
+	call.Graphics = gl.boundResources(name, args)
 	for i := range args {
-		in.applyRole(&Call{API: &catalog.Function{Library: catalog.Runtime()}}, &args[i], catalog.Param{})
+		gl.in.runtime.applyRole(&Call{API: &catalog.Function{Library: catalog.Runtime()}}, &args[i], catalog.Param{})
 	}
 	return true
 }
 
 // boundResources returns the registered buffer that a GL call reads or writes through its binding.
-func (in *interpreter) boundResources(name string, args []Arg) []*Block {
+func (gl *graphicsModel) boundResources(name string, args []Arg) []*Block {
 	target := "GL_ARRAY_BUFFER"
 	switch {
 	case catalog.GLReadsPixels.Has(name):
 		target = "GL_PIXEL_UNPACK_BUFFER"
 	case catalog.GLUsesTarget.Has(name) && len(args) > 0:
-		target = in.state.Named(args[0].Value)
+		target = gl.in.state.Named(args[0].Value)
 	case !catalog.GLReadsVertices.Has(name):
 		return nil
 	}
-	bound := in.pointer(in.state.Load(Pointer{Block: in.bindings}.member(target)))
-	if resource := in.state.Facts(bound.Block).Registration; resource != nil {
+	bound := gl.in.memory.pointer(gl.in.state.Load(Pointer{Block: gl.bindings}.member(target)))
+	if resource := gl.in.state.Facts(bound.Block).Graphics.Registration; resource != nil {
 		return []*Block{resource}
 	}
 	return nil
@@ -151,28 +159,28 @@ func withCell(cells []cell, c cell) []cell {
 	return append(result, c)
 }
 
-func (in *interpreter) newGLBuffer(origin syntax.Node, created Fact) *Block {
-	b := in.newBlock(Block{Size: poly.Unknown(), Origin: origin})
-	in.state.update(b, func(f *Facts) { f.Created, f.Stored = created, No })
-	in.glBuffers = append(in.glBuffers, b)
+func (gl *graphicsModel) newGLBuffer(origin syntax.Node, created Fact) *Block {
+	b := gl.in.memory.newBlock(Block{Size: poly.Unknown(), Origin: origin})
+	gl.in.state.update(b, func(f *Facts) { f.Graphics.Created, f.Graphics.Stored = created, No })
+	gl.buffers = append(gl.buffers, b)
 	return b
 }
 
 // changeGLBuffer notes that the storage of b, which is nil if it is not known, was replaced or deleted.
-func (in *interpreter) changeGLBuffer(call *Call, b *Block, name syntax.Expr, deleted bool) {
+func (gl *graphicsModel) changeGLBuffer(call *Call, b *Block, name syntax.Expr, deleted bool) {
 	if b == nil || b.foreign {
-		for _, other := range in.glBuffers {
-			in.state.update(other, func(f *Facts) { f.Stored = agree(f.Stored, Yes) })
+		for _, other := range gl.buffers {
+			gl.in.state.update(other, func(f *Facts) { f.Graphics.Stored = agree(f.Graphics.Stored, Yes) })
 		}
 	}
 	if b == nil {
 		return
 	}
 	call.GLChange = &GLChange{b, name, deleted}
-	in.state.update(b, func(f *Facts) {
-		f.Stored, f.Registration = Yes, nil
+	gl.in.state.update(b, func(f *Facts) {
+		f.Graphics.Stored, f.Graphics.Registration = Yes, nil
 		if deleted {
-			f.Created, f.Stored = No, No
+			f.Graphics.Created, f.Graphics.Stored = No, No
 		}
 	})
 }
@@ -184,18 +192,18 @@ func isQtBuffer(t *sema.Type) bool {
 	return t.Kind == sema.Opaque && catalog.QtBuffers.Has(t.Name)
 }
 
-func (in *interpreter) newQtBuffer(at syntax.Node) Value {
-	return record{{field: "." + glNameMember, value: Pointer{Block: in.newGLBuffer(at, No)}}}
+func (gl *graphicsModel) newQtBuffer(at syntax.Node) Value {
+	return record{{field: "." + glNameMember, value: Pointer{Block: gl.newGLBuffer(at, No)}}}
 }
 
 // qtMethod runs a method of the Qt buffer at p.
-func (in *interpreter) qtMethod(call *Call, p Pointer, method string) Value {
+func (gl *graphicsModel) qtMethod(call *Call, p Pointer, method string) Value {
 	object := call.Receiver.Expr
 	if object == nil {
 		object = call.Args[0].Expr
 	}
 	p = p.member(glNameMember)
-	b := in.pointer(in.load(p, object)).Block
+	b := gl.in.memory.pointer(gl.in.memory.load(p, object)).Block
 	if b == nil {
 		return nil
 	}
@@ -203,15 +211,15 @@ func (in *interpreter) qtMethod(call *Call, p Pointer, method string) Value {
 	case "bufferId":
 		return Pointer{Block: b}
 	case "create":
-		if in.state.Facts(b).Created == No { // an id that was read before stays 0
-			in.store(p, Pointer{Block: in.newGLBuffer(call.Expr, Yes)}, nil)
+		if gl.in.state.Facts(b).Graphics.Created == No { // an id that was read before stays 0
+			gl.in.memory.store(p, Pointer{Block: gl.newGLBuffer(call.Expr, Yes)}, nil)
 		}
 	case "bind":
-		if in.bindings != nil {
-			in.forget(Pointer{Block: in.bindings})
+		if gl.bindings != nil {
+			gl.in.memory.forget(Pointer{Block: gl.bindings})
 		}
 	case "allocate", "destroy":
-		in.changeGLBuffer(call, b, object, method == "destroy")
+		gl.changeGLBuffer(call, b, object, method == "destroy")
 	}
 	return nil
 }

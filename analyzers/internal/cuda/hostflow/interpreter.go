@@ -9,11 +9,12 @@ import (
 )
 
 // An interpreter runs one function, and the calls that it follows from there.
+// It holds the current state and evaluates expressions, and its parts do the rest.
 type interpreter struct {
-	*Program
-	*heap
-	// Instance is the one that code is being read in. It says what types and constants are.
-	*sema.Instance
+	program *Program
+	heap    *heap
+	// instance is the template instance that code is being read in. It says what types and constants are.
+	instance  *sema.Instance
 	trace     *Trace
 	state     State
 	frame     *activation
@@ -26,12 +27,24 @@ type interpreter struct {
 	tested []*Call
 	// statement is the expression whose value is being discarded.
 	statement syntax.Expr
-	loops     map[*sema.LoopShape]*loopShape
 	// acquired lists the resources that may leak.
 	acquired []*Block
 
 	steps, softLimit, hardLimit int
 	depth                       int
+
+	// These parts know C++.
+	statements statements
+	conditions conditions
+	looper     looper
+	operators  operators
+	inliner    inliner
+	// These know what the program works on.
+	memory   memoryModel
+	objects  objectModel
+	library  libraryModel
+	runtime  runtimeModel
+	graphics graphicsModel
 }
 
 // A heap holds what all states of one trace refer to.
@@ -39,13 +52,8 @@ type heap struct {
 	symbols   *symbols
 	blocks    []*Block
 	variables map[*sema.Object]*Block
-	constants map[constantKey]Value
-	// lent holds the globals and members whose addresses were passed to callees.
-	lent map[location]lending
-	// managed lists the __managed__ variables, and glBuffers the GL buffers, met so far.
-	managed, glBuffers []*Block
-	// bindings stands for the GL context's bound buffers, one member for each target.
-	bindings *Block
+	// managed lists the __managed__ variables that have been used so far.
+	managed []*Block
 	// consulted holds the functions whose bodies or effects were looked at.
 	consulted map[*sema.Func]bool
 	// made locates the nodes that were made up, and so are in no tree.
@@ -78,19 +86,23 @@ func newInterpreter(p *Program, f *sema.Func) *interpreter {
 	w := &heap{
 		symbols:   &symbols{interned: map[string]*poly.Symbol{}, divided: map[string]bool{}},
 		variables: map[*sema.Object]*Block{},
-		lent:      map[location]lending{},
-		constants: map[constantKey]Value{},
 		consulted: map[*sema.Func]bool{},
 	}
 	w.consult(f)
-	return &interpreter{
-		Program: p, heap: w, Instance: p.Generic(), trace: &Trace{Func: f, heap: w}, state: State{symbols: w.symbols},
-		loops:        map[*sema.LoopShape]*loopShape{},
+	in := &interpreter{
+		program: p, heap: w, instance: p.Generic(), trace: &Trace{Func: f, heap: w}, state: State{symbols: w.symbols},
 		frame:        &activation{Frame: &Frame{Func: f, Instance: p.Generic()}},
 		certainForks: math.MaxInt,
 		softLimit:    softSteps + softStepsPerToken*size(f.Decl),
 		hardLimit:    hardSteps + hardStepsPerToken*size(f.Decl),
 	}
+	in.statements, in.conditions, in.inliner = statements{in}, conditions{in}, inliner{in}
+	in.looper = looper{in: in, shapes: map[*sema.LoopShape]*loopShape{}}
+	in.operators = operators{in: in, constants: map[constantKey]Value{}}
+	in.memory = memoryModel{in: in, lent: map[location]lending{}}
+	in.runtime, in.graphics = runtimeModel{in}, graphicsModel{in: in}
+	in.objects, in.library = objectModel{in}, libraryModel{in}
+	return in
 }
 
 // consult notes that the trace depends on f.
@@ -108,16 +120,16 @@ func (in *interpreter) runRoot() {
 	f := in.trace.Func
 	f.Body()
 	if f.Record != nil {
-		in.frame.this = Pointer{Block: in.newBlock(Block{Size: poly.Unknown(), foreign: true})}
+		in.frame.this = Pointer{Block: in.memory.newBlock(Block{Size: poly.Unknown(), foreign: true})}
 	}
 	for _, param := range f.Decl.Params {
-		if o := in.Object(param.Name); o != nil && in.ObjectType(o).Kind != sema.Floating {
+		if o := in.program.Object(param.Name); o != nil && in.instance.ObjectType(o).Kind != sema.Floating {
 			u := Unknown{Source: Parameter}
-			if in.ObjectType(o).Unsigned {
+			if in.instance.ObjectType(o).Unsigned {
 				u.interval = poly.AtLeast(0)
 			}
-			if t := in.ObjectType(o); o.IsReference() || t.IsInteger() || t.IsAddress() {
-				in.remember(in.variable(o), in.unknown(param.Name, u))
+			if t := in.instance.ObjectType(o); o.IsReference() || t.IsInteger() || t.IsAddress() {
+				in.memory.remember(in.memory.variable(o), in.unknown(param.Name, u))
 			}
 		}
 	}
@@ -131,25 +143,25 @@ func (in *interpreter) runBody() {
 	for _, init := range f.Decl.Inits {
 		in.initialiseMember(init)
 	}
-	in.block(body)
+	in.statements.block(body)
 	if body.Open {
 		in.trace.Unreadable = true
 	} else if in.state.reachable() {
 		end := &syntax.Bad{Range: syntax.Range{First: body.Last, Last: body.Last}}
-		in.made = append(in.made, &end.Range)
+		in.heap.made = append(in.heap.made, &end.Range)
 		in.leave(nil, end)
 	}
 }
 
 func (in *interpreter) initialiseMember(init *syntax.Call) {
-	if o := in.Object(init.Callee()); o.IsVariable() && len(init.Args) == 1 && !o.IsReference() &&
-		!in.hasDestructor(in.ObjectType(o)) {
+	if o := in.program.Object(init.Callee()); o.IsVariable() && len(init.Args) == 1 && !o.IsReference() &&
+		!in.objects.hasDestructor(in.instance.ObjectType(o)) {
 		v := in.eval(init.Args[0])
-		in.noteStore(Pointer{}, init.Fun, v, init)
-		in.store(in.place(init.Fun), v, init)
+		in.memory.noteStore(Pointer{}, init.Fun, v, init)
+		in.memory.store(in.place(init.Fun), v, init)
 		return
 	}
-	in.escapeArgs(in.arguments(init.Args, true))
+	in.inliner.escapeArgs(in.inliner.arguments(init.Args, true))
 }
 
 // leave ends the current path of the current function with the given result.
@@ -158,8 +170,8 @@ func (in *interpreter) leave(result Value, at syntax.Node) {
 		return
 	}
 	if frame := in.frame; frame.caller == nil {
-		in.escape(result)
-		in.reportLeaks(at, nil)
+		in.memory.escape(result)
+		in.memory.reportLeaks(at, nil)
 	} else {
 		frame.exit, frame.result = in.joinResults(frame.exit, frame.result, in.state, result)
 	}
@@ -196,8 +208,8 @@ func (in *interpreter) point(n syntax.Node) Point {
 }
 
 func (in *interpreter) tick() int {
-	in.clock++
-	return in.clock
+	in.heap.clock++
+	return in.heap.clock
 }
 
 // step counts a node, and reports whether to run it.
@@ -238,21 +250,21 @@ func (in *interpreter) running(f *sema.Func) bool {
 func (in *interpreter) runUnknown() {
 	if in.state.reachable() {
 		in.state.epoch = in.tick()
-		in.state.order.forget(in.clock)
+		in.state.order.forget(in.heap.clock)
 	}
 }
 
 // unreadable stands in for code that could not be parsed.
 func (in *interpreter) unreadable(bad *syntax.Bad) {
-	for _, o := range in.Mentioned(bad) {
+	for _, o := range in.program.Mentioned(bad) {
 		if o.Kind == sema.Field || o.Kind == sema.Global {
-			in.notes(in.storage(o)).expose()
+			in.notes(in.program.storage(o)).expose()
 		}
 		if o.Kind != sema.Field {
-			in.escape(in.variable(o))
+			in.memory.escape(in.memory.variable(o))
 		}
 	}
 	in.trace.Calls = append(in.trace.Calls,
-		&Call{Point: in.point(bad), Expr: in.madeCall(bad.Range, bad), Opaque: true})
+		&Call{Point: in.point(bad), Expr: in.heap.madeCall(bad.Range, bad), Opaque: true})
 	in.runUnknown()
 }

@@ -52,37 +52,37 @@ func shapeOf(x syntax.Expr, t *sema.Type, v Value) Shape {
 	return shape
 }
 
-func (in *interpreter) shapeOfArg(arg Arg) Shape {
-	return shapeOf(arg.Expr, in.TypeOf(arg.Expr), arg.Value)
+func (rt *runtimeModel) shapeOfArg(arg Arg) Shape {
+	return shapeOf(arg.Expr, rt.in.instance.TypeOf(arg.Expr), arg.Value)
 }
 
 // tripleChevron runs kernel<<<config>>>(args).
-func (in *interpreter) tripleChevron(x *syntax.Call) {
-	config := in.arguments(x.Config, false)
-	kernel := Closure{Func: in.Callee(x)}
-	if in.ObjectOf(x.Fun).IsVariable() {
-		kernel, _ = in.eval(x.Fun).(Closure)
+func (rt *runtimeModel) tripleChevron(x *syntax.Call) {
+	config := rt.in.inliner.arguments(x.Config, false)
+	kernel := Closure{Func: rt.in.instance.Callee(x)}
+	if rt.in.instance.ObjectOf(x.Fun).IsVariable() {
+		kernel, _ = rt.in.eval(x.Fun).(Closure)
 	}
-	call := in.record(x, in.arguments(x.Args, false))
-	if !in.state.reachable() || len(config) < 2 {
+	call := rt.in.inliner.record(x, rt.in.inliner.arguments(x.Args, false))
+	if !rt.in.state.reachable() || len(config) < 2 {
 		return
 	}
 	l := &Launch{
 		Kernel: kernel.Func, Instance: kernel.instance, Name: x.Fun, Args: call.Args,
-		Grid: in.shapeOfArg(config[0]), Block: in.shapeOfArg(config[1]),
+		Grid: rt.shapeOfArg(config[0]), Block: rt.shapeOfArg(config[1]),
 	}
-	l.Shared, call.Stream = Arg{Value: constant(0)}, in.streamOf(nil)
+	l.Shared, call.Stream = Arg{Value: constant(0)}, rt.streamOf(nil)
 	if len(config) > 2 {
 		l.Shared = config[2]
 	}
 	if len(config) > 3 {
-		call.Stream = in.streamOf(&config[3])
+		call.Stream = rt.streamOf(&config[3])
 	}
-	in.start(call, l)
+	rt.start(call, l)
 	for i, arg := range l.Args {
 		if _, ok := arg.Value.(record); ok && arg.Type.Kind == sema.Struct && !arg.Type.Record.IsPlain() &&
 			l.takesByValue(i) {
-			in.destroyCopy(&l.Args[i], in.temporary(arg.Value))
+			rt.in.objects.destroyCopy(&l.Args[i], rt.in.temporary(arg.Value))
 		}
 	}
 }
@@ -97,7 +97,7 @@ func (l *Launch) takesByValue(i int) bool {
 }
 
 // apiLaunch runs cudaLaunchKernel and its kin.
-func (in *interpreter) apiLaunch(call *Call) {
+func (rt *runtimeModel) apiLaunch(call *Call) {
 	kernel := call.Arg(catalog.Kernel)
 	if kernel == nil {
 		return
@@ -106,86 +106,88 @@ func (in *interpreter) apiLaunch(call *Call) {
 	l := &Launch{Kernel: closure.Func, Instance: closure.instance, Name: syntax.Uncast(kernel.Expr)}
 	if config := call.Arg(catalog.LaunchConfig); config != nil {
 		member := func(name string) Arg {
-			v := in.state.Load(config.Pointer.member(name))
-			return Arg{Expr: config.Expr, Value: v, Pointer: in.pointer(v)}
+			v := rt.in.state.Load(config.Pointer.member(name))
+			return Arg{Expr: config.Expr, Value: v, Pointer: rt.in.memory.pointer(v)}
 		}
-		integer := in.TypeOf(&syntax.Literal{Text: "0"})
+		integer := rt.in.instance.TypeOf(&syntax.Literal{Text: "0"})
 		l.Grid, l.Block = shapeOf(config.Expr, integer, member("gridDim").Value), shapeOf(config.Expr, integer,
 			member("blockDim").Value)
 		l.Shared, l.Args = member("dynamicSmemBytes"), call.Args[call.API.Index(catalog.Kernel)+1:]
-		call.Stream = in.streamOf(new(member("stream")))
+		call.Stream = rt.streamOf(new(member("stream")))
 	} else {
-		l.Grid, l.Block, l.Shared = in.apiShape(call, catalog.Grid), in.apiShape(call,
+		l.Grid, l.Block, l.Shared = rt.apiShape(call, catalog.Grid), rt.apiShape(call,
 			catalog.Block), Arg{Value: constant(0)}
 		if shared := call.Arg(catalog.Shared); shared != nil {
 			l.Shared = *shared
 		}
-		l.Args = in.indirectArgs(call.Arg(catalog.KernelArgs))
+		l.Args = rt.indirectArgs(call.Arg(catalog.KernelArgs))
 	}
-	in.start(call, l)
+	rt.start(call, l)
 }
 
-func (in *interpreter) apiShape(call *Call, role catalog.Role) Shape {
+func (rt *runtimeModel) apiShape(call *Call, role catalog.Role) Shape {
 	i := call.API.Index(role)
 	switch {
 	case i >= len(call.Args):
-		return shapeOf(call.Expr, in.TypeOf(nil), nil)
+		return shapeOf(call.Expr, rt.in.instance.TypeOf(nil), nil)
 	case call.API.Param(i+1).Role == role && i+2 < len(call.Args):
-		return shapeOf(call.Args[i].Expr, in.TypeOf(nil),
+		return shapeOf(call.Args[i].Expr, rt.in.instance.TypeOf(nil),
 			dim3(call.Args[i].Value, call.Args[i+1].Value, call.Args[i+2].Value))
 	}
-	return in.shapeOfArg(call.Args[i])
+	return rt.shapeOfArg(call.Args[i])
 }
 
 // pointerSize is the bytes in an address.
 const pointerSize = 8
 
 // indirectArgs reads an array of pointers to a kernel's arguments.
-func (in *interpreter) indirectArgs(array *Arg) []Arg {
+func (rt *runtimeModel) indirectArgs(array *Arg) []Arg {
 	var args []Arg
 	for array != nil {
-		p, ok := in.state.Load(array.Pointer.plus(poly.Const(int64(pointerSize * len(args))))).(Pointer)
+		p, ok := rt.in.state.Load(array.Pointer.plus(poly.Const(int64(pointerSize * len(args))))).(Pointer)
 		if !ok {
 			break
 		}
-		v := in.state.Load(p)
-		args = append(args, Arg{Expr: array.Expr, Type: in.TypeOf(nil), Value: v, Pointer: in.pointer(v)})
+		v := rt.in.state.Load(p)
+		args = append(args, Arg{
+			Expr: array.Expr, Type: rt.in.instance.TypeOf(nil), Value: v, Pointer: rt.in.memory.pointer(v),
+		})
 	}
 	return args
 }
 
 // start applies the effects of a launch on the host's state.
-func (in *interpreter) start(call *Call, l *Launch) {
-	call.Launch, l.in = l, in
+func (rt *runtimeModel) start(call *Call, l *Launch) {
+	call.Launch, l.in = l, rt.in
 	if l.Kernel != nil && !l.Kernel.IsKernel() {
 		l.Kernel, l.Instance = nil, nil
 	}
 	if l.Kernel != nil {
-		in.instantiate(call, l)
+		rt.instantiate(call, l)
 	}
-	in.state.order.latest = call
+	rt.in.state.order.latest = call
 	for i := range l.Args {
 		arg := &l.Args[i]
 		if closure, ok := arg.Value.(Closure); ok {
-			in.escape(closure)
+			rt.in.memory.escape(closure)
 		}
 		for p := range arg.Pointers {
-			in.use(&Use{Call: call, Arg: arg, Pointer: p, Bytes: poly.Unknown(), Write: !l.readsOnly(i)})
-			in.forgetNumbers(p.Block)
+			rt.use(&Use{Call: call, Arg: arg, Pointer: p, Bytes: poly.Unknown(), Write: !l.readsOnly(i)})
+			rt.in.memory.forgetNumbers(p.Block)
 		}
 	}
-	for _, b := range in.managed {
-		in.forgetNumbers(b)
+	for _, b := range rt.in.heap.managed {
+		rt.in.memory.forgetNumbers(b)
 	}
 }
 
 // instantiate finds the instance of the kernel, unless a variable held that.
-func (in *interpreter) instantiate(call *Call, l *Launch) {
+func (rt *runtimeModel) instantiate(call *Call, l *Launch) {
 	l.Kernel.Body()
-	if l.Instance == nil || !in.ObjectOf(l.Name).IsVariable() {
+	if l.Instance == nil || !rt.in.instance.ObjectOf(l.Name).IsVariable() {
 		var types []*sema.Type
 		for _, arg := range l.Args {
-			types = append(types, in.TypeOf(arg.Expr))
+			types = append(types, rt.in.instance.TypeOf(arg.Expr))
 		}
 		if call.API.Takes(catalog.KernelArgs) {
 			types = nil // they are lost
@@ -194,12 +196,13 @@ func (in *interpreter) instantiate(call *Call, l *Launch) {
 		if function := addressed(fun); function != nil {
 			fun = function
 		}
-		l.Instance = in.Instantiate(l.Kernel, fun, types)
+		l.Instance = rt.in.instance.Instantiate(l.Kernel, fun, types)
 	}
 	l.templateArgs = map[*sema.Object]Value{}
 	for _, param := range l.Kernel.Decl.Template {
-		if o := in.Object(param.Name); o != nil && o.Kind == sema.ValueParam && l.Instance.Argument(o).IsKnown() {
-			l.templateArgs[o] = in.constantValue(o, l.Instance)
+		if o := rt.in.program.Object(param.Name); o != nil && o.Kind == sema.ValueParam &&
+			l.Instance.Argument(o).IsKnown() {
+			l.templateArgs[o] = rt.in.operators.constantValue(o, l.Instance)
 		}
 	}
 }
@@ -208,7 +211,7 @@ func (in *interpreter) instantiate(call *Call, l *Launch) {
 func (l *Launch) Template(param *sema.Object) Value { return l.templateArgs[param] }
 
 // Variable returns the address of a global variable. Its block is nil if the trace never names the variable.
-func (l *Launch) Variable(o *sema.Object) Pointer { return Pointer{Block: l.in.variables[o]} }
+func (l *Launch) Variable(o *sema.Object) Pointer { return Pointer{Block: l.in.heap.variables[o]} }
 
 // readsOnly reports whether the kernel takes its i-th argument as a pointer to constants.
 func (l *Launch) readsOnly(i int) bool {

@@ -7,6 +7,12 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
+// A looper runs loops: their first iterations exactly, and the rest as one.
+type looper struct {
+	in     *interpreter
+	shapes map[*sema.LoopShape]*loopShape
+}
+
 // maxExactLoops bounds the nesting of loops whose first passes are run one by one.
 const maxExactLoops = 3
 
@@ -22,65 +28,65 @@ type loopShape struct {
 
 // loop runs the first two passes exactly, which shows what one pass does to the
 // next. It then runs one pass that stands for all, on what they have in common.
-func (in *interpreter) loop(s *syntax.Loop) {
+func (lr *looper) loop(s *syntax.Loop) {
 	if sema.RunsOnce(s) {
-		in.once(s)
+		lr.once(s)
 		return
 	}
 	if s.Kind != syntax.RangeFor {
-		in.exec(s.Init)
+		lr.in.statements.exec(s.Init)
 	}
-	run := loopRun{interpreter: in, loop: s, shape: in.shape(s), outer: in.iteration}
-	run.over = in.loopRange(s)
+	run := loopRun{interpreter: lr.in, loop: s, shape: lr.shape(s), outer: lr.in.iteration}
+	run.over = lr.loopRange(s)
 	run.trips = run.countTrips()
-	forks, jumps := in.state.forks, in.jumps()
-	run.target = &target{outer: in.frame.target, body: s.Body}
-	in.frame.target = run.target
+	forks, jumps := lr.in.state.forks, lr.in.statements.jumps()
+	run.target = &target{outer: lr.in.frame.target, body: s.Body}
+	lr.in.frame.target = run.target
 
 	start := run.counterValue()
-	common := in.state
+	common := lr.in.state
 	for number := 1; number <= 2 && run.shape.acts && run.nesting() < maxExactLoops &&
-		in.canAfford(0); number++ {
-		certain := in.tentatively()
+		lr.in.canAfford(0); number++ {
+		certain := lr.in.tentatively()
 		run.runIteration(number)
-		in.certainForks = certain
-		common = in.join(common, in.state)
+		lr.in.certainForks = certain
+		common = lr.in.join(common, lr.in.state)
 	}
-	if in.state.reachable() {
-		in.state = common
+	if lr.in.state.reachable() {
+		lr.in.state = common
 		run.generalise(start)
-		before := in.state
+		before := lr.in.state
 		run.runIteration(0)
 		run.finish(before)
 	}
-	in.state = in.join(run.exit, run.target.breaks)
-	in.frame.target, in.iteration = run.target.outer, run.outer
-	in.rejoin(forks, jumps)
+	lr.in.state = lr.in.join(run.exit, run.target.breaks)
+	lr.in.frame.target, lr.in.iteration = run.target.outer, run.outer
+	lr.in.statements.rejoin(forks, jumps)
 }
 
 // once runs do { ... } while (0).
-func (in *interpreter) once(s *syntax.Loop) {
-	forks, jumps := in.state.forks, in.jumps()
-	t := &target{outer: in.frame.target}
-	in.frame.target = t
-	in.exec(s.Body)
-	in.frame.target = t.outer
-	in.state = in.join(in.join(in.state, t.breaks), t.continues)
-	in.rejoin(forks, jumps)
+func (lr *looper) once(s *syntax.Loop) {
+	forks, jumps := lr.in.state.forks, lr.in.statements.jumps()
+	t := &target{outer: lr.in.frame.target}
+	lr.in.frame.target = t
+	lr.in.statements.exec(s.Body)
+	lr.in.frame.target = t.outer
+	lr.in.state = lr.in.join(lr.in.join(lr.in.state, t.breaks), t.continues)
+	lr.in.statements.rejoin(forks, jumps)
 }
 
 // loopRange evaluates what a range-for or a macro's loop runs over, and returns its elements.
-func (in *interpreter) loopRange(s *syntax.Loop) Pointer {
+func (lr *looper) loopRange(s *syntax.Loop) Pointer {
 	switch {
 	case s.Kind == syntax.MacroLoop:
-		in.eval(s.Over)
+		lr.in.eval(s.Over)
 	case s.Kind != syntax.RangeFor:
-	case in.TypeOf(s.Over).Kind == sema.Array:
-		return in.place(s.Over)
-	case in.TypeOf(s.Over).IsContainer():
-		return in.elements(in.place(s.Over), s.Over)
+	case lr.in.instance.TypeOf(s.Over).Kind == sema.Array:
+		return lr.in.place(s.Over)
+	case lr.in.instance.TypeOf(s.Over).IsContainer():
+		return lr.in.library.elements(lr.in.place(s.Over), s.Over)
 	default:
-		in.escapeArgs(in.arguments([]syntax.Expr{s.Over}, false))
+		lr.in.inliner.escapeArgs(lr.in.inliner.arguments([]syntax.Expr{s.Over}, false))
 	}
 	return Pointer{}
 }
@@ -123,7 +129,7 @@ func (r *loopRun) runIteration(number int) {
 	if r.loop.Kind == syntax.MacroLoop {
 		r.state.forks++
 	}
-	r.exec(r.loop.Body)
+	r.statements.exec(r.loop.Body)
 	r.state, r.target.continues = r.join(r.state, r.target.continues), State{}
 	r.eval(r.loop.Post)
 	if r.loop.Kind == syntax.DoWhile {
@@ -136,7 +142,7 @@ func (r *loopRun) test(forks int) {
 	if r.loop.Cond == nil {
 		return
 	}
-	yes, no := r.branch(r.loop.Cond)
+	yes, no := r.conditions.branch(r.loop.Cond)
 	r.state = yes
 	if !yes.reachable() {
 		r.exit = r.join(r.exit, no)
@@ -146,20 +152,20 @@ func (r *loopRun) test(forks int) {
 
 func (r *loopRun) bindElement() {
 	d, _ := r.loop.Init.(*syntax.Decl)
-	if d == nil || len(d.Vars) != 1 || r.Object(d.Vars[0].Name) == nil || !r.state.reachable() {
+	if d == nil || len(d.Vars) != 1 || r.program.Object(d.Vars[0].Name) == nil || !r.state.reachable() {
 		return
 	}
-	o := r.Object(d.Vars[0].Name)
-	p := r.renew(o, nil)
+	o := r.program.Object(d.Vars[0].Name)
+	p := r.statements.renew(o, nil)
 	if r.over.Block == nil {
 		return
 	}
-	if t := r.ObjectType(o); t.Kind != sema.Floating && !t.IsInteger() {
-		r.escape(r.over) // its elements get other names
+	if t := r.instance.ObjectType(o); t.Kind != sema.Floating && !t.IsInteger() {
+		r.memory.escape(r.over) // its elements get other names
 	}
-	r.forgetNumbers(r.over.Block)
+	r.memory.forgetNumbers(r.over.Block)
 	if o.IsReference() {
-		r.store(p, r.over.plus(poly.Unknown()), nil)
+		r.memory.store(p, r.over.plus(poly.Unknown()), nil)
 	}
 }
 
@@ -171,22 +177,22 @@ func (r *loopRun) generalise(start poly.Poly) {
 		if c.Rises() {
 			u.interval = poly.AtLeast(r.state.Range(start).Lo)
 		}
-		r.store(r.variable(c.Variable), r.unknown(c.Variable.Decl.Name, u), nil)
+		r.memory.store(r.memory.variable(c.Variable), r.unknown(c.Variable.Decl.Name, u), nil)
 	}
 }
 
 func (r *loopRun) forgetWritten() {
 	for _, o := range r.shape.written {
-		switch b := r.variables[o]; {
+		switch b := r.heap.variables[o]; {
 		case o.Kind == sema.Field:
 			if r.frame.this.Block != nil {
-				r.forget(r.frame.this.member(o.Name))
+				r.memory.forget(r.frame.this.member(o.Name))
 			}
 		case b == nil:
 		case r.shape.acts && r.nesting() < maxExactLoops && r.steps < r.softLimit:
-			r.forgetNumbers(b) // the exact passes have shown which pointers change
+			r.memory.forgetNumbers(b) // the exact passes have shown which pointers change
 		default:
-			r.forget(Pointer{Block: b})
+			r.memory.forget(Pointer{Block: b})
 		}
 	}
 }
@@ -204,7 +210,7 @@ func (r *loopRun) finish(before State) {
 		joined := r.state
 		r.state.order = after.order
 		r.state.facts = trie.Merge(joined.facts, after.facts, func(id int, _, _ *Facts) *Facts {
-			f, g := after.Facts(r.blocks[id]), joined.Facts(r.blocks[id])
+			f, g := after.Facts(r.heap.blocks[id]), joined.Facts(r.heap.blocks[id])
 			f.escaped, f.holders, f.epoch = g.escaped, g.holders, joined.epoch
 			return &f
 		})
@@ -221,15 +227,15 @@ func (r *loopRun) counterValue() poly.Poly {
 	if r.shape.counter == nil {
 		return poly.Unknown()
 	}
-	return number(r.state.Load(r.variable(r.shape.counter.Variable)))
+	return number(r.state.Load(r.memory.variable(r.shape.counter.Variable)))
 }
 
 // countTrips works out how often "for (i = a; i < b; i++)" runs.
 func (r *loopRun) countTrips() poly.Poly {
 	cond, _ := r.loop.Cond.(*syntax.Binary)
 	c := r.shape.counter
-	if cond == nil || c == nil || !c.Rises() || c.By != nil || r.ObjectOf(cond.X) != c.Variable ||
-		cond.Op != "<" && cond.Op != "<=" || r.HasEffects(cond.Y) {
+	if cond == nil || c == nil || !c.Rises() || c.By != nil || r.instance.ObjectOf(cond.X) != c.Variable ||
+		cond.Op != "<" && cond.Op != "<=" || r.instance.HasEffects(cond.Y) {
 		return poly.Unknown()
 	}
 	trips := number(r.eval(cond.Y)).Sub(r.counterValue())
@@ -239,49 +245,50 @@ func (r *loopRun) countTrips() poly.Poly {
 	return trips
 }
 
-func (in *interpreter) shape(s *syntax.Loop) *loopShape {
-	text := in.Loop(s)
-	shape := in.loops[text]
+func (lr *looper) shape(s *syntax.Loop) *loopShape {
+	text := lr.in.instance.Loop(s)
+	shape := lr.shapes[text]
 	if shape != nil {
 		return shape
 	}
 	shape = &loopShape{}
-	in.loops[text] = shape
+	lr.shapes[text] = shape
 	seen := map[*sema.Object]bool{}
 	for _, name := range text.Written {
-		if o := in.object(name); o.IsVariable() && !seen[o] {
+		if o := lr.in.object(name); o.IsVariable() && !seen[o] {
 			seen[o], shape.written = true, append(shape.written, o)
 		}
 	}
 	for _, part := range [...]syntax.Node{s.Cond, s.Body, s.Post} {
 		syntax.Walk(part, func(n syntax.Node) bool {
-			shape.acts = shape.acts || in.acts(n)
+			shape.acts = shape.acts || lr.acts(n)
 			return !shape.acts
 		})
 	}
-	in.steps += size(s) / 8
-	if text.Stepped != nil && in.isLocalNumber(text.Stepped.Variable) {
+	lr.in.steps += size(s) / 8
+	if text.Stepped != nil && lr.isLocalNumber(text.Stepped.Variable) {
 		shape.counter = text.Stepped
 	}
 	return shape
 }
 
-func (in *interpreter) isLocalNumber(o *sema.Object) bool {
-	return o.Kind <= sema.Param && o.Decl != nil && !o.IsReference() && !in.ObjectType(o).IsAddress()
+func (lr *looper) isLocalNumber(o *sema.Object) bool {
+	return o.Kind <= sema.Param && o.Decl != nil && !o.IsReference() && !lr.in.instance.ObjectType(o).IsAddress()
 }
 
 // acts reports whether n is a call or an operator that may acquire, release,
 // queue or wait, or change a variable unseen.
-func (in *interpreter) acts(n syntax.Node) bool {
+func (lr *looper) acts(n syntax.Node) bool {
 	switch n := n.(type) {
 	case *syntax.New:
 		return true
 	case *syntax.Unary:
 		return n.Op == "delete" || n.Op == "delete[]"
 	case *syntax.Call:
-		api := in.API(n)
-		return !in.IsType(n.Fun) &&
-			(api == nil || api.Library != nil || api.Returns != nil || in.Table.IsOwn(api.Name) || api.Name == "free")
+		api := lr.in.program.API(n)
+		return !lr.in.instance.IsType(n.Fun) &&
+			(api == nil || api.Library != nil || api.Returns != nil || lr.in.program.Table.IsOwn(api.Name) ||
+				api.Name == "free")
 	}
 	return false
 }

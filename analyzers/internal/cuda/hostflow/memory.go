@@ -11,6 +11,13 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
+// A memoryModel loads and stores values, and tracks who holds each block.
+type memoryModel struct {
+	in *interpreter
+	// lent holds the globals and members whose addresses were passed to callees.
+	lent map[location]lending
+}
+
 // maxCells bounds the values remembered for one block. The oldest go first.
 const maxCells = 48
 
@@ -97,52 +104,52 @@ func (s State) Stored(b *Block) iter.Seq2[string, Pointer] {
 
 // load reads p, which x denotes. What was never stored becomes a symbol, so
 // that reading it again gives the same value.
-func (in *interpreter) load(p Pointer, x syntax.Expr) Value {
-	if v := in.state.Load(p); v != nil {
+func (mem *memoryModel) load(p Pointer, x syntax.Expr) Value {
+	if v := mem.in.state.Load(p); v != nil {
 		if status, ok := v.(Status); ok {
 			for _, call := range status.Calls {
-				use := in.statusUse(call.Expr)
+				use := mem.in.statusUse(call.Expr)
 				use.Read, use.loaded = true, true
 			}
 		}
 		return v
 	}
-	t := in.TypeOf(x)
-	if !in.state.reachable() || t.Kind == sema.Floating || t.Kind == sema.Struct || t.Kind == sema.Vector {
+	t := mem.in.instance.TypeOf(x)
+	if !mem.in.state.reachable() || t.Kind == sema.Floating || t.Kind == sema.Struct || t.Kind == sema.Vector {
 		return nil
 	}
 	u := Unknown{}
 	if t.Unsigned || t.Kind == sema.Bool {
 		u.interval = poly.AtLeast(0)
 	}
-	u.home, u.own = in.storageAt(p, x)
-	v := in.unknown(x, u)
-	in.remember(p, v)
+	u.home, u.own = mem.storageAt(p, x)
+	v := mem.in.unknown(x, u)
+	mem.remember(p, v)
 	return v
 }
 
 // remember notes that p already held v.
-func (in *interpreter) remember(p Pointer, v Value) {
+func (mem *memoryModel) remember(p Pointer, v Value) {
 	if p.Block == nil || !p.Offset.Known() {
 		return
 	}
-	if cells := in.state.cells(p.Block); len(cells) < maxCells {
-		in.state.setCells(p.Block, append(slices.Clip(cells), cell{p.Field, p.Offset, v}))
+	if cells := mem.in.state.cells(p.Block); len(cells) < maxCells {
+		mem.in.state.setCells(p.Block, append(slices.Clip(cells), cell{p.Field, p.Offset, v}))
 	}
 }
 
 // store writes v to p. The write is made by the code at.
-func (in *interpreter) store(p Pointer, v Value, at syntax.Node) {
+func (mem *memoryModel) store(p Pointer, v Value, at syntax.Node) {
 	if p.Block == nil || !p.Offset.Known() {
-		in.escape(v)
+		mem.escape(v)
 		v = nil
 	}
-	if p.Block == nil || !in.state.reachable() {
+	if p.Block == nil || !mem.in.state.reachable() {
 		return
 	}
-	in.hold(v, p.Block)
+	mem.hold(v, p.Block)
 
-	old := in.state.cells(p.Block)
+	old := mem.in.state.cells(p.Block)
 	cells := make([]cell, 0, len(old)+1)
 	var replaced, doubtful []Value
 	for _, c := range old {
@@ -167,41 +174,41 @@ func (in *interpreter) store(p Pointer, v Value, at syntax.Node) {
 		doubtful = append(doubtful, cells[0].value)
 	}
 	for _, v := range replaced {
-		in.drop(v, at)
+		mem.drop(v, at)
 	}
-	in.state.setCells(p.Block, cells)
-	in.loseTrack(doubtful)
+	mem.in.state.setCells(p.Block, cells)
+	mem.loseTrack(doubtful)
 }
 
 // loseTrack gives up on values that are no longer remembered where they were stored.
-func (in *interpreter) loseTrack(values []Value) {
+func (mem *memoryModel) loseTrack(values []Value) {
 	for _, v := range values {
 		if _, ok := v.(Int); !ok {
-			in.escape(v)
+			mem.escape(v)
 		}
 	}
 }
 
 // forget drops what is known of the memory at and after p, because something wrote there.
-func (in *interpreter) forget(p Pointer) {
-	in.forgetIf(p.Block, func(c cell) bool { return strings.HasPrefix(c.field, p.Field) })
+func (mem *memoryModel) forget(p Pointer) {
+	mem.forgetIf(p.Block, func(c cell) bool { return strings.HasPrefix(c.field, p.Field) })
 }
 
 // forgetNumbers drops the numbers stored in b, and keeps the pointers.
-func (in *interpreter) forgetNumbers(b *Block) {
-	in.forgetIf(b, func(c cell) bool {
+func (mem *memoryModel) forgetNumbers(b *Block) {
+	mem.forgetIf(b, func(c cell) bool {
 		_, isPointer := c.value.(Pointer)
 		return !isPointer
 	})
 }
 
-func (in *interpreter) forgetIf(b *Block, unwanted func(cell) bool) {
+func (mem *memoryModel) forgetIf(b *Block, unwanted func(cell) bool) {
 	if b == nil {
 		return
 	}
 	var cells []cell
 	var lost []Value
-	for _, c := range in.state.cells(b) {
+	for _, c := range mem.in.state.cells(b) {
 		if unwanted(c) {
 			lost = append(lost, c.value)
 		} else {
@@ -209,8 +216,8 @@ func (in *interpreter) forgetIf(b *Block, unwanted func(cell) bool) {
 		}
 	}
 	if lost != nil {
-		in.state.setCells(b, cells)
-		in.loseTrack(lost)
+		mem.in.state.setCells(b, cells)
+		mem.loseTrack(lost)
 	}
 }
 
@@ -233,41 +240,42 @@ func pointers(v Value) func(yield func(Pointer) bool) {
 }
 
 // hold notes that v is about to be stored in holder.
-func (in *interpreter) hold(v Value, holder *Block) {
-	owns := holder.Variable == nil || !holder.Variable.IsReference() && in.hasDestructor(in.ObjectType(holder.Variable))
-	outlives := owns || in.state.exposed(holder)
+func (mem *memoryModel) hold(v Value, holder *Block) {
+	owns := holder.Variable == nil ||
+		!holder.Variable.IsReference() && mem.in.objects.hasDestructor(mem.in.instance.ObjectType(holder.Variable))
+	outlives := owns || mem.in.state.exposed(holder)
 	for p := range pointers(v) {
-		in.state.update(p.Block, func(f *Facts) { f.holders++ })
+		mem.in.state.update(p.Block, func(f *Facts) { f.holders++ })
 	}
 	if outlives {
-		in.keep(v)
+		mem.keep(v)
 	}
 	if _, isPointer := v.(Pointer); outlives && !isPointer {
-		in.escapeUntracked(v)
+		mem.escapeUntracked(v)
 	}
 }
 
 // keep notes that v, and so all that it leads to, can outlive the function.
-func (in *interpreter) keep(v Value) {
+func (mem *memoryModel) keep(v Value) {
 	for p := range pointers(v) {
-		if in.state.Facts(p.Block).kept || !in.state.reachable() {
+		if mem.in.state.Facts(p.Block).kept || !mem.in.state.reachable() {
 			continue
 		}
-		inside := in.state.cells(p.Block)
-		in.state.update(p.Block, func(f *Facts) { f.kept = true })
+		inside := mem.in.state.cells(p.Block)
+		mem.in.state.update(p.Block, func(f *Facts) { f.kept = true })
 		for _, c := range inside {
-			in.keep(c.value)
+			mem.keep(c.value)
 		}
 	}
 }
 
 // drop notes that a place no longer holds v, because of the code at.
-func (in *interpreter) drop(v Value, at syntax.Node) {
+func (mem *memoryModel) drop(v Value, at syntax.Node) {
 	if status, ok := v.(Status); ok && at != nil {
 		for _, call := range status.Calls {
-			if use := in.statusUse(call.Expr); use.Overwrite == nil {
+			if use := mem.in.statusUse(call.Expr); use.Overwrite == nil {
 				use.Overwrite = at
-				use.LostEachPass = !use.loaded && in.iteration != nil && in.iteration.Number == 2 &&
+				use.LostEachPass = !use.loaded && mem.in.iteration != nil && mem.in.iteration.Number == 2 &&
 					at.Tokens().Covers(call.Expr.Range)
 			}
 		}
@@ -276,66 +284,66 @@ func (in *interpreter) drop(v Value, at syntax.Node) {
 		if p.Block.Resource == nil {
 			continue
 		}
-		in.state.update(p.Block, func(f *Facts) { f.holders-- })
-		if f := in.state.Facts(p.Block); f.holders == 0 && f.Life == Live && !f.escaped && at != nil {
-			in.trace.Leaks = append(in.trace.Leaks, &Leak{in.point(at), p.Block, true})
-			in.escape(p) // one report is enough
+		mem.in.state.update(p.Block, func(f *Facts) { f.holders-- })
+		if f := mem.in.state.Facts(p.Block); f.holders == 0 && f.Life == Live && !f.escaped && at != nil {
+			mem.in.trace.Leaks = append(mem.in.trace.Leaks, &Leak{mem.in.point(at), p.Block, true})
+			mem.escape(p) // one report is enough
 		}
 	}
 }
 
 // escape notes that unknown code has v, and so all that v leads to.
-func (in *interpreter) escape(v Value) {
+func (mem *memoryModel) escape(v Value) {
 	for p := range pointers(v) {
-		if in.state.Facts(p.Block).escaped || !in.state.reachable() || in.depth > syntax.MaxDepth {
+		if mem.in.state.Facts(p.Block).escaped || !mem.in.state.reachable() || mem.in.depth > syntax.MaxDepth {
 			continue
 		}
-		in.escapeStorages(p.Block)
-		inside := in.state.cells(p.Block)
-		in.state.update(p.Block, func(f *Facts) { f.escaped = true })
-		in.depth++
+		mem.escapeStorages(p.Block)
+		inside := mem.in.state.cells(p.Block)
+		mem.in.state.update(p.Block, func(f *Facts) { f.escaped = true })
+		mem.in.depth++
 		for _, c := range inside {
 			if !p.Block.foreign || p.Block.Variable != nil {
-				in.escape(c.value)
+				mem.escape(c.value)
 			} else {
-				in.loseTrack([]Value{c.value})
+				mem.loseTrack([]Value{c.value})
 			}
 		}
-		in.depth--
+		mem.in.depth--
 	}
-	in.escapeUntracked(v)
+	mem.escapeUntracked(v)
 }
 
 // escapeUntracked handles the values that have no block to carry the mark.
-func (in *interpreter) escapeUntracked(v Value) {
+func (mem *memoryModel) escapeUntracked(v Value) {
 	switch v := v.(type) {
 	case Int:
-		in.escapeFromStorage(v)
+		mem.escapeFromStorage(v)
 	case Status:
-		in.markRead(v)
+		mem.markRead(v)
 	case Closure:
 		for _, o := range v.Func.Captured {
-			in.escape(in.variable(o))
+			mem.escape(mem.variable(o))
 		}
 	}
 }
 
-func (in *interpreter) markRead(v Value) {
+func (mem *memoryModel) markRead(v Value) {
 	if status, ok := v.(Status); ok {
 		for _, call := range status.Calls {
-			in.statusUse(call.Expr).Read = true
+			mem.in.statusUse(call.Expr).Read = true
 		}
 	}
 }
 
-func (in *interpreter) newBlock(b Block) *Block {
-	b.id = len(in.blocks)
-	in.blocks = append(in.blocks, &b)
+func (mem *memoryModel) newBlock(b Block) *Block {
+	b.id = len(mem.in.heap.blocks)
+	mem.in.heap.blocks = append(mem.in.heap.blocks, &b)
 	return &b
 }
 
 // pointer returns v as an address. A symbol gets a block of its own to point to.
-func (in *interpreter) pointer(v Value) Pointer {
+func (mem *memoryModel) pointer(v Value) Pointer {
 	if p, ok := v.(Pointer); ok {
 		return p
 	}
@@ -343,11 +351,11 @@ func (in *interpreter) pointer(v Value) Pointer {
 	if symbol == nil {
 		return Pointer{}
 	}
-	u := in.symbols.all[symbol.ID]
+	u := mem.in.heap.symbols.all[symbol.ID]
 	if u.block == nil {
-		u.block = in.newBlock(Block{Size: poly.Unknown(), Storage: u.home, foreign: true})
+		u.block = mem.newBlock(Block{Size: poly.Unknown(), Storage: u.home, foreign: true})
 		if u.own {
-			notes := in.notes(u.home)
+			notes := mem.in.notes(u.home)
 			notes.readers = append(notes.readers, u.block)
 		}
 	}
@@ -355,27 +363,28 @@ func (in *interpreter) pointer(v Value) Pointer {
 }
 
 // variable returns the address of o's own storage.
-func (in *interpreter) variable(o *sema.Object) Pointer {
-	b := in.variables[o]
+func (mem *memoryModel) variable(o *sema.Object) Pointer {
+	b := mem.in.heap.variables[o]
 	if b == nil {
-		b = in.newBlock(Block{Variable: o, Space: in.spaceOf(o), Size: poly.Unknown()})
+		b = mem.newBlock(Block{Variable: o, Space: mem.spaceOf(o), Size: poly.Unknown()})
 		// A lambda that is traced alone shares the variables around it with unknown code.
-		b.foreign = o.Kind == sema.Global || o.Has(syntax.Static|syntax.Extern) || o.Func != nil && !in.running(o.Func)
-		in.variables[o] = b
+		b.foreign = o.Kind == sema.Global || o.Has(syntax.Static|syntax.Extern) ||
+			o.Func != nil && !mem.in.running(o.Func)
+		mem.in.heap.variables[o] = b
 		if b.Space == catalog.Managed {
-			in.managed = append(in.managed, b)
+			mem.in.heap.managed = append(mem.in.heap.managed, b)
 		}
 		if o.Decl != nil {
 			b.Origin = o.Decl.Name
 			if o.Kind == sema.Global && !o.Has(syntax.Extern) {
-				b.Size = in.sizeOf(in.ObjectType(o))
+				b.Size = mem.in.operators.sizeOf(mem.in.instance.ObjectType(o))
 			}
 		}
 	}
 	return Pointer{Block: b}
 }
 
-func (in *interpreter) spaceOf(o *sema.Object) catalog.Space {
+func (mem *memoryModel) spaceOf(o *sema.Object) catalog.Space {
 	switch {
 	case o.Has(syntax.Managed):
 		return catalog.Managed

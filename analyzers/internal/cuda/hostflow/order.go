@@ -36,13 +36,13 @@ func (s Stream) NonBlocking() bool {
 	return flags.Int().Is(1) || strings.HasSuffix(name, "NonBlocking") || strings.HasSuffix(name, "NON_BLOCKING")
 }
 
-func (in *interpreter) streamOf(arg *Arg) Stream {
+func (rt *runtimeModel) streamOf(arg *Arg) Stream {
 	switch {
 	case arg == nil || arg.Int().Is(0):
 		return Stream{Default: true}
-	case in.state.Named(arg.Value) != "":
-		return Stream{Default: in.state.Named(arg.Value) == "cudaStreamLegacy" ||
-			in.state.Named(arg.Value) == "cudaStreamDefault"}
+	case rt.in.state.Named(arg.Value) != "":
+		return Stream{Default: rt.in.state.Named(arg.Value) == "cudaStreamLegacy" ||
+			rt.in.state.Named(arg.Value) == "cudaStreamDefault"}
 	}
 	return Stream{Block: arg.Pointer.Block}
 }
@@ -127,22 +127,22 @@ func (s State) Capture() *Call { return s.order.capture }
 func (s State) Linked() bool { return s.order.linked }
 
 // orderCall applies what an API call waits for and queues.
-func (in *interpreter) orderCall(call *Call) {
-	api, o := call.API, &in.state.order
+func (rt *runtimeModel) orderCall(call *Call) {
+	api, o := call.API, &rt.in.state.order
 	event := call.Arg(catalog.Event)
 	switch {
 	case api.Is(catalog.Waits) && event != nil:
-		if record := in.state.Facts(event.Pointer.Block).Record; record != nil {
-			in.wait(record.Stream, record.Seq)
+		if record := rt.in.state.Facts(event.Pointer.Block).Record; record != nil {
+			rt.wait(record.Stream, record.Seq)
 		} else {
 			o.all = call.Seq
 		}
 	case api.Is(catalog.Waits) && (api.Takes(catalog.Stream) || api.Takes(catalog.Src) || api.Takes(catalog.Dst)):
-		in.wait(call.Stream, call.Seq)
+		rt.wait(call.Stream, call.Seq)
 	case api.Is(catalog.Waits | catalog.MayWait):
 		o.all = call.Seq
 	case api.Is(catalog.Records) && event != nil:
-		in.state.update(event.Pointer.Block, func(f *Facts) { f.Record = call })
+		rt.in.state.update(event.Pointer.Block, func(f *Facts) { f.Record = call })
 	case api.Is(catalog.Links):
 		o.linked = true
 	case api.Is(catalog.BeginsCapture):
@@ -150,19 +150,19 @@ func (in *interpreter) orderCall(call *Call) {
 	case api.Is(catalog.EndsCapture):
 		o.capture, o.capturing = nil, false
 	case api.Is(catalog.Async):
-		in.queueCopy(call)
+		rt.queueCopy(call)
 	}
 }
 
 // wait notes that the host has waited for stream's work up to seq.
-func (in *interpreter) wait(stream Stream, seq int) {
-	switch o := &in.state.order; {
+func (rt *runtimeModel) wait(stream Stream, seq int) {
+	switch o := &rt.in.state.order; {
 	case o.linked || !stream.Default && stream.Created() == nil:
 		o.all = max(o.all, seq)
 	case stream.Default:
 		o.blocking = max(o.blocking, seq)
 	default:
-		in.state.update(stream.Block, func(f *Facts) { f.waited = max(f.waited, seq) })
+		rt.in.state.update(stream.Block, func(f *Facts) { f.waited = max(f.waited, seq) })
 		if !stream.NonBlocking() && o.latest != nil && o.latest.Stream.Default {
 			o.blocking = max(o.blocking, min(seq, o.latest.Seq)) // which waited for all before it
 		}
@@ -172,23 +172,23 @@ func (in *interpreter) wait(stream Stream, seq int) {
 	}
 }
 
-func (in *interpreter) queueCopy(call *Call) {
+func (rt *runtimeModel) queueCopy(call *Call) {
 	for arg, param := range call.Params {
 		if param.Role != catalog.Dst && param.Role != catalog.Src {
 			continue
 		}
-		in.use(&Use{Call: call, Arg: arg, Pointer: arg.Pointer, Bytes: call.Bytes(), Write: param.Role == catalog.Dst})
+		rt.use(&Use{Call: call, Arg: arg, Pointer: arg.Pointer, Bytes: call.Bytes(), Write: param.Role == catalog.Dst})
 		// A copy to or from memory that is not pinned may wait for its stream.
-		if space := arg.Space(); space == catalog.Host && in.state.Facts(arg.Pointer.Block).Pin == nil ||
+		if space := arg.Space(); space == catalog.Host && rt.in.state.Facts(arg.Pointer.Block).Pin == nil ||
 			space == catalog.AnySpace && param.Role == catalog.Dst {
-			in.wait(call.Stream, call.Seq-1)
+			rt.wait(call.Stream, call.Seq-1)
 		}
 	}
 }
 
-func (in *interpreter) use(use *Use) {
-	in.state.update(use.Pointer.Block, func(f *Facts) {
+func (rt *runtimeModel) use(use *Use) {
+	rt.in.state.update(use.Pointer.Block, func(f *Facts) {
 		f.Use, use.Earlier = use, f.Use
-		f.kept = f.kept || in.state.order.capturing // by the graph
+		f.kept = f.kept || rt.in.state.order.capturing // by the graph
 	})
 }

@@ -12,7 +12,7 @@ import (
 func owning(p Pointer) Value { return record{{field: "." + dataMember, value: p}} }
 
 // newOwner returns a smart pointer of type t, made from args.
-func (in *interpreter) newOwner(t *sema.Type, args []Arg, at syntax.Node) Value {
+func (lib *libraryModel) newOwner(t *sema.Type, args []Arg, at syntax.Node) Value {
 	var p Pointer
 	if len(args) > 0 {
 		p, _ = args[0].Value.(Pointer)
@@ -20,11 +20,11 @@ func (in *interpreter) newOwner(t *sema.Type, args []Arg, at syntax.Node) Value 
 	// A class may have an operator delete, or a default_delete, of its own.
 	if len(args) == 1 && t.Len == nil && isNumeric(t.Element()) &&
 		p.Block != nil && p.Block.Resource != nil && !p.Block.Resource.IsHostHeap() {
-		call := in.record(in.madeCall(at.Tokens(), args[0].Expr, args[0].Expr), args)
+		call := lib.in.inliner.record(lib.in.heap.madeCall(at.Tokens(), args[0].Expr, args[0].Expr), args)
 		call.Node, call.Name = args[0].Expr, t.Name+"'s default deleter"
 		call.API = releaser(call.Name, catalog.ResourceNamed("new"))
 	}
-	in.escapeArgs(args)
+	lib.in.inliner.escapeArgs(args)
 	if p.Block == nil || !args[0].Type.IsAddress() || len(args) > 1 && args[1].Type.IsAddress() {
 		return nil
 	}
@@ -32,15 +32,15 @@ func (in *interpreter) newOwner(t *sema.Type, args []Arg, at syntax.Node) Value 
 }
 
 // makeUnique runs std::make_unique<T[]>(n), whose type is t.
-func (in *interpreter) makeUnique(x *syntax.Call, t *sema.Type) Value {
-	size := number(in.eval(x.Args[0])).Mul(in.sizeOf(t.Element()))
-	b := in.newBlock(Block{Space: catalog.Host, Size: size, Origin: x, Container: true})
+func (lib *libraryModel) makeUnique(x *syntax.Call, t *sema.Type) Value {
+	size := number(lib.in.eval(x.Args[0])).Mul(lib.in.operators.sizeOf(t.Element()))
+	b := lib.in.memory.newBlock(Block{Space: catalog.Host, Size: size, Origin: x, Container: true})
 	return owning(Pointer{Block: b})
 }
 
 // owned returns what the smart pointer at p is known to own.
-func (in *interpreter) owned(p Pointer) (Pointer, bool) {
-	owned, ok := in.state.Load(p.member(dataMember)).(Pointer)
+func (lib *libraryModel) owned(p Pointer) (Pointer, bool) {
+	owned, ok := lib.in.state.Load(p.member(dataMember)).(Pointer)
 	return owned, ok
 }
 

@@ -18,39 +18,39 @@ func joinSizeofs(a, b *Sizeof) *Sizeof {
 	return &mixed
 }
 
-func (in *interpreter) sizeofExpr(x *syntax.Unary) Value {
+func (ops *operators) sizeofExpr(x *syntax.Unary) Value {
 	operand := syntax.Unparen(x.X)
-	t := in.Measured(operand)
-	bytes := in.sizeOf(t)
-	if b := in.variables[in.ObjectOf(operand)]; b != nil && t.Kind == sema.Array {
+	t := ops.in.instance.Measured(operand)
+	bytes := ops.sizeOf(t)
+	if b := ops.in.heap.variables[ops.in.instance.ObjectOf(operand)]; b != nil && t.Kind == sema.Array {
 		bytes = b.Size // its length was fixed at its declaration
 	}
 	if !bytes.Known() {
-		bytes = in.unknown(x, Unknown{Source: Size, interval: poly.AtLeast(1)}).Poly
+		bytes = ops.in.unknown(x, Unknown{Source: Size, interval: poly.AtLeast(1)}).Poly
 	}
 	return Int{Poly: bytes, Sizeof: &Sizeof{Expr: x, Type: t, Bytes: bytes}}
 }
 
 // sizeOf returns the bytes in a value of type t. It may be a symbol, or unknown.
-func (in *interpreter) sizeOf(t *sema.Type) poly.Poly {
+func (ops *operators) sizeOf(t *sema.Type) poly.Poly {
 	if t.Kind != sema.Array {
-		return in.symbols.sizeOf(t)
+		return ops.in.heap.symbols.sizeOf(t)
 	}
-	return in.length(t).Mul(in.sizeOf(t.Elem))
+	return ops.length(t).Mul(ops.sizeOf(t.Elem))
 }
 
 // length returns the length of an array or a std::array. It may be symbolic, or unknown.
-func (in *interpreter) length(t *sema.Type) poly.Poly {
+func (ops *operators) length(t *sema.Type) poly.Poly {
 	switch {
 	case t.Count > 0:
 		return poly.Const(t.Count)
-	case t.Len == nil || t.In.HasEffects(t.Len) || in.depth >= syntax.MaxDepth:
+	case t.Len == nil || t.In.HasEffects(t.Len) || ops.in.depth >= syntax.MaxDepth:
 		return poly.Unknown()
 	}
-	defer in.readIn(t.In)()
-	in.depth++
-	defer func() { in.depth-- }()
-	return number(in.eval(t.Len))
+	defer ops.readIn(t.In)()
+	ops.in.depth++
+	defer func() { ops.in.depth-- }()
+	return number(ops.in.eval(t.Len))
 }
 
 // SizeOf returns the bytes in a value of type t, in the terms of s. It may be unknown.

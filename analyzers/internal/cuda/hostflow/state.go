@@ -74,17 +74,8 @@ type Facts struct {
 	// Use is the latest asynchronous work on the block. It may be done by now.
 	Use *Use
 	// Record is the latest record of an event.
-	Record *Call
-
-	// Mapped says whether a graphics resource is mapped, and Unmap is the call that unmapped it.
-	Mapped Fact
-	Unmap  *Call
-	// Map is the latest call that mapped it.
-	Map *Call
-	// Created and Stored say whether a GL buffer has a name and storage.
-	Created, Stored Fact
-	// Registration is the graphics resource that a GL buffer was registered as.
-	Registration *Block
+	Record   *Call
+	Graphics GraphicsFacts
 
 	// escaped is true if unknown code may use or release the block.
 	escaped bool
@@ -102,6 +93,19 @@ type Facts struct {
 	epoch  int
 }
 
+// GraphicsFacts says what is known of a GL buffer, or of the graphics resource that it is registered as.
+type GraphicsFacts struct {
+	// Mapped says whether a graphics resource is mapped, and Unmap is the call that unmapped it.
+	Mapped Fact
+	Unmap  *Call
+	// Map is the latest call that mapped it.
+	Map *Call
+	// Created and Stored say whether a GL buffer has a name and storage.
+	Created, Stored Fact
+	// Registration is the graphics resource that a GL buffer was registered as.
+	Registration *Block
+}
+
 // Facts returns what is known of b, which may be nil.
 func (s State) Facts(b *Block) Facts {
 	if b == nil || s.facts.Get(b.id) == nil {
@@ -109,8 +113,8 @@ func (s State) Facts(b *Block) Facts {
 	}
 	f := *s.facts.Get(b.id)
 	if f.epoch != s.epoch && (b.foreign || f.escaped || f.kept) {
-		f.Mapped, f.Unmap, f.Created, f.Stored, f.Registration, f.Record = Maybe, nil, Maybe, Maybe, nil, nil
-		f.Locked, f.Map = true, nil
+		f.Graphics.Mapped, f.Graphics.Unmap, f.Graphics.Created, f.Graphics.Stored, f.Graphics.Registration, f.Record = Maybe, nil, Maybe, Maybe, nil, nil
+		f.Locked, f.Graphics.Map = true, nil
 	}
 	return f
 }
@@ -165,14 +169,20 @@ func joinFacts(a, b Facts) Facts {
 	}
 	return Facts{
 		Life: agree(a.Life, b.Life), Release: either(a.Release, b.Release),
-		Pin: agree(a.Pin, b.Pin), Map: agree(a.Map, b.Map),
-		Locked: a.Locked || b.Locked, Use: either(a.Use, b.Use), Record: agree(a.Record, b.Record),
-		Mapped: agree(a.Mapped, b.Mapped), Unmap: either(a.Unmap, b.Unmap),
-		Created: agree(a.Created, b.Created), Stored: agree(a.Stored, b.Stored),
-		Registration: agree(a.Registration, b.Registration),
-		escaped:      a.escaped || b.escaped, kept: a.kept || b.kept,
+		Pin: agree(a.Pin, b.Pin), Locked: a.Locked || b.Locked,
+		Use: either(a.Use, b.Use), Record: agree(a.Record, b.Record),
+		Graphics: a.Graphics.join(b.Graphics),
+		escaped: a.escaped || b.escaped, kept: a.kept || b.kept,
 		user: cmp.Or(a.user, b.user), doubt: agree(a.doubt, b.doubt), doubted: a.doubted,
 		holders: max(a.holders, b.holders), waited: max(a.waited, b.waited),
+	}
+}
+
+func (a GraphicsFacts) join(b GraphicsFacts) GraphicsFacts {
+	return GraphicsFacts{
+		Mapped: agree(a.Mapped, b.Mapped), Map: agree(a.Map, b.Map), Unmap: either(a.Unmap, b.Unmap),
+		Created: agree(a.Created, b.Created), Stored: agree(a.Stored, b.Stored),
+		Registration: agree(a.Registration, b.Registration),
 	}
 }
 
@@ -191,7 +201,7 @@ func (in *interpreter) join(a, b State) State {
 		failed: a.failed && b.failed,
 	}
 	s.facts = trie.Merge(a.facts, b.facts, func(id int, _, _ *Facts) *Facts {
-		x, y := a.Facts(in.blocks[id]), b.Facts(in.blocks[id])
+		x, y := a.Facts(in.heap.blocks[id]), b.Facts(in.heap.blocks[id])
 		f := joinFacts(x, y)
 		if x.Life == Live && y.Life == Released || x.Life == Released && y.Life == Live {
 			f.doubt, f.doubted = cmp.Or(x.Release, y.Release), s.tests
@@ -206,7 +216,7 @@ func (in *interpreter) join(a, b State) State {
 		return bound{poly.Any(), true}
 	})
 	s.memory = trie.Merge(a.memory, b.memory, func(id int, _, _ *contents) *contents {
-		return &contents{s.epoch, j.cells(a.cells(in.blocks[id]), b.cells(in.blocks[id]))}
+		return &contents{s.epoch, j.cells(a.cells(in.heap.blocks[id]), b.cells(in.heap.blocks[id]))}
 	})
 	return j.finish(s)
 }
@@ -222,7 +232,7 @@ func (j *joiner) finish(s State) State {
 	current := j.state
 	j.state = s
 	for _, v := range j.lost {
-		j.escape(v)
+		j.memory.escape(v)
 	}
 	s, j.state = j.state, current
 	return s
@@ -273,8 +283,8 @@ func (j *joiner) values(a, b Value) Value {
 		}
 	case Int:
 		if y, ok := b.(Int); ok {
-			j.escapeFromStorage(x)
-			j.escapeFromStorage(y)
+			j.memory.escapeFromStorage(x)
+			j.memory.escapeFromStorage(y)
 			n := j.a.symbols.fresh("…", Unknown{interval: j.a.Range(x.Poly).Hull(j.b.Range(y.Poly))})
 			return Int{Poly: poly.Of(n), Sizeof: joinSizeofs(x.Sizeof, y.Sizeof)}
 		}
@@ -294,7 +304,7 @@ func (j *joiner) pointers(x Pointer, other Value) Value {
 	case IsNull(other) && x.Block.Resource != nil:
 		return x // if it is used at all, it is x
 	case ok && x.Whole() && y.Whole() && x.Block.Resource != nil && x.Block.Resource == y.Block.Resource:
-		b := j.newBlock(Block{
+		b := j.memory.newBlock(Block{
 			Space: x.Block.Space, Resource: x.Block.Resource, Origin: x.Block.Origin, Size: poly.Unknown(),
 			foreign: true,
 		})

@@ -52,7 +52,7 @@ type undeclaredName struct {
 // reports whether that is a global or a member of *this. Only those are trusted
 // to be used in one way: the fields of other objects often hold host pointers in
 // one instance and device pointers in the next.
-func (in *interpreter) storageNamed(x syntax.Expr) (home *Storage, own bool) {
+func (mem *memoryModel) storageNamed(x syntax.Expr) (home *Storage, own bool) {
 	x = syntax.Uncast(x)
 	indexed := false
 	for index, ok := x.(*syntax.Index); ok; index, ok = x.(*syntax.Index) {
@@ -61,18 +61,18 @@ func (in *interpreter) storageNamed(x syntax.Expr) (home *Storage, own bool) {
 	var o *sema.Object
 	switch x := x.(type) {
 	case *syntax.Name:
-		o, own = in.object(x), true
+		o, own = mem.in.object(x), true
 	case *syntax.Member:
 		this, _ := x.X.(*syntax.Name)
-		o, own = in.ObjectOf(x), this != nil && this.Ident == "this"
+		o, own = mem.in.instance.ObjectOf(x), this != nil && this.Ident == "this"
 	}
 	if o == nil || o.Kind != sema.Global && o.Kind != sema.Field && !o.Has(syntax.Static) {
 		return nil, false
 	}
-	if indexed && in.ObjectType(o).Kind != sema.Array {
+	if indexed && mem.in.instance.ObjectType(o).Kind != sema.Array {
 		return nil, false
 	}
-	return in.storage(o), own
+	return mem.in.program.storage(o), own
 }
 
 // A location is a variable's storage, or a member in it.
@@ -88,19 +88,19 @@ type lending struct {
 }
 
 // lend remembers the home of x, whose place p is about to be known by its address alone.
-func (in *interpreter) lend(p Pointer, x syntax.Expr) {
-	if home, own := in.storageNamed(x); home != nil && p.Block != nil {
-		in.lent[location{p.Block, p.Field}] = lending{home, own}
+func (mem *memoryModel) lend(p Pointer, x syntax.Expr) {
+	if home, own := mem.storageNamed(x); home != nil && p.Block != nil {
+		mem.lent[location{p.Block, p.Field}] = lending{home, own}
 	}
 }
 
 // homeAt is like homeOf for the place p, which x, if it is not nil, denotes.
-func (in *interpreter) storageAt(p Pointer, x syntax.Expr) (home *Storage, own bool) {
-	home, own = in.storageNamed(x)
-	if home != nil || len(in.lent) == 0 {
+func (mem *memoryModel) storageAt(p Pointer, x syntax.Expr) (home *Storage, own bool) {
+	home, own = mem.storageNamed(x)
+	if home != nil || len(mem.lent) == 0 {
 		return home, own
 	}
-	l := in.lent[location{p.Block, p.Field}]
+	l := mem.lent[location{p.Block, p.Field}]
 	return l.home, l.own
 }
 
@@ -127,11 +127,11 @@ func (p *Program) isNullLiteral(x syntax.Expr) bool {
 }
 
 // noteStore records that the code at stored v in a place, which x denotes if it is not nil.
-func (in *interpreter) noteStore(place Pointer, x syntax.Expr, v Value, at syntax.Node) {
-	home, _ := in.storageAt(place, x)
+func (mem *memoryModel) noteStore(place Pointer, x syntax.Expr, v Value, at syntax.Node) {
+	home, _ := mem.storageAt(place, x)
 	p, _ := v.(Pointer)
-	if p.Block != nil && p.Block.Owner == nil && x != nil && in.frame.Site() == nil {
-		p.Block.Owner, p.Block.Given = in.ObjectOf(x), at
+	if p.Block != nil && p.Block.Owner == nil && x != nil && mem.in.frame.Site() == nil {
+		p.Block.Owner, p.Block.Given = mem.in.instance.ObjectOf(x), at
 		if home != nil {
 			p.Block.Owner = home.Object
 		}
@@ -139,16 +139,16 @@ func (in *interpreter) noteStore(place Pointer, x syntax.Expr, v Value, at synta
 	switch {
 	case home == nil || IsNull(v):
 	case !p.Whole() || p.Block.Resource == nil:
-		in.notes(home).Mixed = true
+		mem.in.notes(home).Mixed = true
 	case p.Block.Storage != nil && p.Block.Storage != home:
-		in.notes(home).Mixed, in.notes(p.Block.Storage).Escaped = true, true
+		mem.in.notes(home).Mixed, mem.in.notes(p.Block.Storage).Escaped = true, true
 	default:
-		notes := in.notes(home)
+		notes := mem.in.notes(home)
 		if len(notes.Blocks) == 0 {
-			in.trace.filled = append(in.trace.filled, home)
+			mem.in.trace.filled = append(mem.in.trace.filled, home)
 		}
-		if site := in.frame.Site(); p.Block.Given == nil && site != nil &&
-			in.lent[location{place.Block, place.Field}].home == home {
+		if site := mem.in.frame.Site(); p.Block.Given == nil && site != nil &&
+			mem.lent[location{place.Block, place.Field}].home == home {
 			p.Block.Given = site
 		}
 		p.Block.Storage, notes.Blocks = home, append(notes.Blocks, p.Block)
@@ -156,21 +156,21 @@ func (in *interpreter) noteStore(place Pointer, x syntax.Expr, v Value, at synta
 }
 
 // noteExposed records that unknown code can change the place that x denotes.
-func (in *interpreter) noteExposed(x syntax.Expr) {
-	if home, _ := in.storageNamed(x); home != nil {
-		in.notes(home).expose()
+func (mem *memoryModel) noteExposed(x syntax.Expr) {
+	if home, _ := mem.storageNamed(x); home != nil {
+		mem.in.notes(home).expose()
 	}
 }
 
-func (in *interpreter) escapeFromStorage(n Int) {
-	if symbol := n.Symbol(); symbol != nil && in.symbols.all[symbol.ID].home != nil {
-		in.notes(in.symbols.all[symbol.ID].home).Escaped = true
+func (mem *memoryModel) escapeFromStorage(n Int) {
+	if symbol := n.Symbol(); symbol != nil && mem.in.heap.symbols.all[symbol.ID].home != nil {
+		mem.in.notes(mem.in.heap.symbols.all[symbol.ID].home).Escaped = true
 	}
 }
 
-func (in *interpreter) escapeStorages(b *Block) {
+func (mem *memoryModel) escapeStorages(b *Block) {
 	if b.Storage != nil && b.Acquirer == nil {
-		in.notes(b.Storage).Escaped = true
+		mem.in.notes(b.Storage).Escaped = true
 	}
 }
 

@@ -215,5 +215,5 @@ func (in *interpreter) describe(n syntax.Node) string {
 	if n == nil || size(n) > longest {
 		return "…"
 	}
-	return in.Written(n).Text()
+	return in.program.Written(n).Text()
 }

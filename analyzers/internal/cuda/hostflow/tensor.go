@@ -38,37 +38,37 @@ func (p *Program) isTensor(t *sema.Type) bool {
 }
 
 // tensorMethod runs a method of the tensor at p.
-func (in *interpreter) tensorMethod(x *syntax.Call, m *syntax.Member, p Pointer) Value {
+func (lib *libraryModel) tensorMethod(x *syntax.Call, m *syntax.Member, p Pointer) Value {
 	switch name := m.Name.Ident; {
 	case name == "numel" && len(x.Args) == 0:
-		return in.extent(p.member("numel"), in.describe(x))
+		return lib.extent(p.member("numel"), lib.in.describe(x))
 	case name == "size" && len(x.Args) == 1 && isLiteral(x.Args[0]):
-		return in.extent(p.member("size "+in.describe(x.Args[0])), in.describe(x))
+		return lib.extent(p.member("size "+lib.in.describe(x.Args[0])), lib.in.describe(x))
 	case catalog.TensorPointers.Has(name) && p.Block != nil:
 		data := p.member(dataMember)
-		count := number(in.extent(p.member("numel"), in.describe(m.X)+".numel()"))
-		bytes := count.Mul(in.sizeOf(in.TypeOf(x).Element()))
-		earlier, _ := in.state.Load(data).(Pointer)
+		count := number(lib.extent(p.member("numel"), lib.in.describe(m.X)+".numel()"))
+		bytes := count.Mul(lib.in.operators.sizeOf(lib.in.instance.TypeOf(x).Element()))
+		earlier, _ := lib.in.state.Load(data).(Pointer)
 		if earlier.Block != nil && bytes.Known() && earlier.Block.Size.Known() && !bytes.Equal(earlier.Block.Size) {
 			return nil // a tensor has one type, so this case of a dispatch does not run for it
 		}
-		if in.state.Load(data) == nil { // nothing says whether the tensor is on a GPU
-			in.remember(data,
-				Pointer{Block: in.newBlock(Block{Size: bytes, Origin: m.X, Container: true, foreign: true})})
+		if lib.in.state.Load(data) == nil { // nothing says whether the tensor is on a GPU
+			lib.in.memory.remember(data,
+				Pointer{Block: lib.in.memory.newBlock(Block{Size: bytes, Origin: m.X, Container: true, foreign: true})})
 		}
-		return in.state.Load(data)
+		return lib.in.state.Load(data)
 	case catalog.TensorWaits.Has(name):
-		in.state.order.forget(in.tick())
+		lib.in.state.order.forget(lib.in.tick())
 	}
 	return nil
 }
 
 // extent returns the size that is kept at p, so that the same question has the same answer.
-func (in *interpreter) extent(p Pointer, name string) Value {
-	if in.state.Load(p) == nil {
-		in.remember(p, Int{Poly: poly.Of(in.symbols.fresh(name, Unknown{Source: Input}))})
+func (lib *libraryModel) extent(p Pointer, name string) Value {
+	if lib.in.state.Load(p) == nil {
+		lib.in.memory.remember(p, Int{Poly: poly.Of(lib.in.heap.symbols.fresh(name, Unknown{Source: Input}))})
 	}
-	return in.state.Load(p)
+	return lib.in.state.Load(p)
 }
 
 func isLiteral(x syntax.Expr) bool {

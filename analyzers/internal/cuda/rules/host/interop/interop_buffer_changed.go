@@ -60,7 +60,7 @@ func checkChange(p *check.Pass, call *hostflow.Call) {
 // liveRegistration returns the registration that is in force for the buffer that call changes, or nil.
 func liveRegistration(p *check.Pass, call *hostflow.Call) *hostflow.Call {
 	buffer := call.GLChange.Buffer
-	if resource := call.State.Facts(buffer).Registration; resource != nil &&
+	if resource := call.State.Facts(buffer).Graphics.Registration; resource != nil &&
 		call.State.Facts(resource).Life == hostflow.Live {
 		return resource.Acquirer
 	}
@@ -76,7 +76,7 @@ func liveRegistration(p *check.Pass, call *hostflow.Call) *hostflow.Call {
 				continue
 			}
 			b := other.Arg(catalog.GLBuffer).Pointer.Block
-			if variableOf(b) == storage && other.State.Facts(b).Stored == hostflow.Yes &&
+			if variableOf(b) == storage && other.State.Facts(b).Graphics.Stored == hostflow.Yes &&
 				!isUnregisteredElsewhere(p, call) {
 				return other
 			}

@@ -21,10 +21,10 @@ func checkReady(p *check.Pass, call *hostflow.Call) {
 	b := buffer.Pointer.Block
 	var f *check.Finding
 	switch facts := call.State.Facts(b); {
-	case facts.Created == hostflow.No || isNameZero(call, buffer):
+	case facts.Graphics.Created == hostflow.No || isNameZero(call, buffer):
 		f = p.Report(buffer.Expr, "%s is registered before its buffer is created",
 			p.Words.Name(buffer))
-	case facts.Stored == hostflow.No:
+	case facts.Graphics.Stored == hostflow.No:
 		f = p.Report(buffer.Expr, "%s is registered while it has no storage yet", p.Words.Name(buffer)).
 			Explain("The call can then fail with \"out of memory\", though nothing is short.")
 	default:

@@ -35,13 +35,13 @@ func checkResourceState(p *check.Pass, call *hostflow.Call, resource *hostflow.B
 		return
 	}
 	switch {
-	case call.API == nil && facts.Mapped == hostflow.Yes && facts.Map != nil:
+	case call.API == nil && facts.Graphics.Mapped == hostflow.Yes && facts.Graphics.Map != nil:
 		p.Report(call.Node, "%s uses the buffer while %s is still mapped for CUDA", call.Name, name).
-			As(lint.Warning).Relate(facts.Map.Node, "mapped here").Covers(resource)
-	case call.API.Takes(catalog.Mapped) && (facts.Mapped == hostflow.No || neverMapped(p, resource)):
+			As(lint.Warning).Relate(facts.Graphics.Map.Node, "mapped here").Covers(resource)
+	case call.API.Takes(catalog.Mapped) && (facts.Graphics.Mapped == hostflow.No || neverMapped(p, resource)):
 		f := p.Report(call.Node, "%s is not mapped, so %s fails", name, call.Name).Origin(resource).Covers(resource)
-		if facts.Unmap != nil {
-			f.Relate(facts.Unmap.Node, "unmapped here")
+		if facts.Graphics.Unmap != nil {
+			f.Relate(facts.Graphics.Unmap.Node, "unmapped here")
 		}
 		if arg := call.Arg(catalog.Graphics); p.Info.ObjectOf(arg.Expr) != nil {
 			f.Fix(lint.Review, "Map it first",
@@ -49,11 +49,11 @@ func checkResourceState(p *check.Pass, call *hostflow.Call, resource *hostflow.B
 					p.Checks.Checked(call.Node,
 						sameAPI(call, "cudaGraphicsMapResources")+"(1, &"+p.Words.Text(arg.Expr)+", 0)")))
 		}
-	case call.API.Is(catalog.Unmaps) && facts.Mapped == hostflow.No:
+	case call.API.Is(catalog.Unmaps) && facts.Graphics.Mapped == hostflow.No:
 		p.Report(call.Node, "%s is not mapped, so %s fails", name, call.Name).Origin(resource).Covers(resource)
-	case call.API.Is(catalog.Maps) && facts.Mapped == hostflow.Yes && facts.Map != nil:
+	case call.API.Is(catalog.Maps) && facts.Graphics.Mapped == hostflow.Yes && facts.Graphics.Map != nil:
 		p.Report(call.Node, "%s is still mapped, so mapping it again fails", name).
-			Relate(facts.Map.Node, "mapped here").Covers(resource)
+			Relate(facts.Graphics.Map.Node, "mapped here").Covers(resource)
 	}
 }
 
@@ -62,8 +62,8 @@ func checkMappedPointer(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 	if p.Repeats(b.MappedFrom, arg.Expr) {
 		return
 	}
-	switch unmap := now.Unmap; {
-	case now.Mapped == hostflow.No && unmap != nil:
+	switch unmap := now.Graphics.Unmap; {
+	case now.Graphics.Mapped == hostflow.No && unmap != nil:
 		f := p.Report(arg.Expr, "%s uses %s after its resource was unmapped, which is undefined",
 			p.Words.CallName(call),
 			p.Words.Name(arg)).
@@ -73,9 +73,9 @@ func checkMappedPointer(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 			p.Tree.Alone(unmap.Expr) {
 			f.Fix(lint.Review, "Unmap after the last use", p.Edit.Move(unmap.Node, last.Node))
 		}
-	case now.Map != nil && then.Map != nil && now.Map != then.Map:
+	case now.Graphics.Map != nil && then.Graphics.Map != nil && now.Graphics.Map != then.Graphics.Map:
 		p.Report(arg.Expr, "%s was fetched in an earlier mapping, and may have moved", p.Words.Name(arg)).
-			As(lint.Warning).Relate(b.Origin, "fetched here").Relate(now.Map.Node, "mapped again here").
+			As(lint.Warning).Relate(b.Origin, "fetched here").Relate(now.Graphics.Map.Node, "mapped again here").
 			Covers(b.MappedFrom)
 	}
 }
