@@ -21,7 +21,7 @@ const (
 
 // A host translates the host's numbers at a launch into terms.
 type host struct {
-	*term.Builder
+	terms *term.Builder
 	state   hostflow.State
 	symbols map[*poly.Symbol]*term.Term
 	// instances holds values for the host's own template parameters.
@@ -34,19 +34,19 @@ func (h *host) term(p poly.Poly) *term.Term {
 		return nil
 	}
 	constant, terms := p.Parts()
-	sum := h.False
+	sum := h.terms.False
 	for _, t := range terms {
-		product := h.Const(t.Coefficient)
+		product := h.terms.Const(t.Coefficient)
 		for _, s := range t.Factors {
 			factor := h.symbol(s)
 			if factor == nil {
 				return nil
 			}
-			product = h.Binary(term.Mul, term.Type{}, product, factor)
+			product = h.terms.Binary(term.Mul, term.Type{}, product, factor)
 		}
-		sum = h.Binary(term.Add, term.Type{}, sum, product)
+		sum = h.terms.Binary(term.Add, term.Type{}, sum, product)
 	}
-	return h.Binary(term.Add, term.Type{}, sum, h.Const(constant))
+	return h.terms.Binary(term.Add, term.Type{}, sum, h.terms.Const(constant))
 }
 
 func (h *host) symbol(s *poly.Symbol) *term.Term {
@@ -58,7 +58,7 @@ func (h *host) symbol(s *poly.Symbol) *term.Term {
 	op, derived := arithmeticOp(about.Op)
 	switch r := h.state.Range(poly.Of(s)); {
 	case r.Lo == r.Hi:
-		t = h.Const(r.Lo)
+		t = h.terms.Const(r.Lo)
 	case h.instances[s.Name] != nil && r.Lo <= h.instances[s.Name].N && h.instances[s.Name].N <= r.Hi:
 		t = h.instances[s.Name]
 	case about.Source == hostflow.Size || len(h.symbols) > 100:
@@ -67,12 +67,12 @@ func (h *host) symbol(s *poly.Symbol) *term.Term {
 		h.symbols[s] = nil
 		if about.Source == hostflow.Derived && derived {
 			if x, y := h.term(about.X), h.term(about.Y); x != nil && y != nil {
-				t = h.Binary(op, term.Type{}, x, y)
+				t = h.terms.Binary(op, term.Type{}, x, y)
 			}
 		}
 		// The quotient of two samples would be no fair sample.
 		if t == nil || t.Has(term.SizeSensitive) || t.Name == term.Unnamed {
-			t = h.Symbol(s.Name, term.UnknownArg, max(r.Lo, 0), min(r.Hi, 1<<40))
+			t = h.terms.Symbol(s.Name, term.UnknownArg, max(r.Lo, 0), min(r.Hi, 1<<40))
 		}
 	}
 	h.symbols[s] = t
@@ -81,17 +81,17 @@ func (h *host) symbol(s *poly.Symbol) *term.Term {
 
 // extent returns a block's extent as a constant or a symbol, which the launch's other numbers share.
 func (h *host) extent(name string, p poly.Poly) *term.Term {
-	trial := host{h.Builder, h.state, map[*poly.Symbol]*term.Term{}, h.instances}
+	trial := host{h.terms, h.state, map[*poly.Symbol]*term.Term{}, h.instances}
 	if n := trial.term(p); n != nil && n.Lo == n.Hi && n.Lo >= 1 {
-		return h.Const(n.Lo)
+		return h.terms.Const(n.Lo)
 	}
 	s := p.Symbol()
 	if s == nil {
-		return h.Symbol(name, term.Shaped, 1, maxThreads)
+		return h.terms.Symbol(name, term.Shaped, 1, maxThreads)
 	}
 	if h.symbols[s] == nil {
 		r := h.state.Range(p).Meet(poly.Interval{Lo: 1, Hi: maxThreads})
-		h.symbols[s] = h.Symbol(s.Name, term.Shaped, r.Lo, r.Hi)
+		h.symbols[s] = h.terms.Symbol(s.Name, term.Shaped, r.Lo, r.Hi)
 	}
 	return h.symbols[s]
 }
@@ -102,7 +102,7 @@ func hasCallers(p *hostflow.Program, launch *hostflow.Call) bool {
 
 // bindLaunch gives values to the built-in variables, the template parameters and the parameters.
 func (ib *inputBinder) bindLaunch() {
-	t, h := ib.m.trace, &host{Builder: ib.m.terms, symbols: map[*poly.Symbol]*term.Term{}}
+	t, h := ib.m.trace, &host{terms: ib.m.terms, symbols: map[*poly.Symbol]*term.Term{}}
 	unknown := hostflow.Int{Poly: poly.Unknown()}
 	shape := hostflow.Shape{Dims: [3]hostflow.Int{unknown, unknown, unknown}}
 	l := &hostflow.Launch{Grid: shape, Block: shape}

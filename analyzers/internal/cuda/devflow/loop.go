@@ -12,14 +12,14 @@ import (
 // A looper unrolls the first iterations of a loop and its last, and havocs what lies between.
 type looper struct{ m *machine }
 
-// How many passes of a loop are run before the rest are left out.
+// How many iterations of a loop are run before the rest are left out.
 const (
-	// plainPasses is for a loop that threads do not cooperate in.
-	plainPasses = 1
-	// sharingPasses shows how one pass meets the next, and barrierPasses how it
+	// plainIterations is for a loop that threads do not cooperate in.
+	plainIterations = 1
+	// sharingIterations shows how one iteration meets the next, and barrierIterations how it
 	// meets the one after that, as double buffers need.
-	sharingPasses, barrierPasses = 2, 3
-	// shortLoop is the most passes of a loop that is run in full, and halvings
+	sharingIterations, barrierIterations = 2, 3
+	// shortLoop is the most iterations of a loop that is run in full, and halvings
 	// the most where the counter halves or doubles.
 	shortLoop, halvings = 8, 13
 )
@@ -47,15 +47,15 @@ func (lr *looper) loop(s *syntax.Loop) {
 	lr.describe(l)
 	for n := 0; !lr.m.stopped(); n++ {
 		if s.Cond != nil && (n > 0 || s.Kind != syntax.DoWhile) {
-			pass := lr.m.iteration
-			lr.m.iteration = &simt.Iteration{Loop: l.Loop, Outer: pass}
+			iteration := lr.m.iteration
+			lr.m.iteration = &simt.Iteration{Loop: l.Loop, Outer: iteration}
 			cond := lr.m.test(s.Cond)
-			lr.m.guard, lr.m.iteration = lr.m.terms.Both(lr.m.guard, cond), pass
+			lr.m.guard, lr.m.iteration = lr.m.terms.Both(lr.m.guard, cond), iteration
 		}
 		if lr.m.guard.Is(0) {
 			break
 		}
-		if n > 0 && n >= lr.passes(l, n) {
+		if n > 0 && n >= lr.iterations(l, n) {
 			lr.skip(l)
 			break
 		}
@@ -80,8 +80,8 @@ func (lr *looper) runIteration(l *looping, last bool) {
 	}
 }
 
-// passes returns how many passes to run in all, after n of them.
-func (lr *looper) passes(l *looping, n int) int {
+// iterations returns how many to run in all, after n of them.
+func (lr *looper) iterations(l *looping, n int) int {
 	var shares, syncs bool
 	for _, e := range lr.m.trace.Events[l.events:] {
 		shares = shares || e.Array != nil && e.Array.Shared
@@ -89,19 +89,19 @@ func (lr *looper) passes(l *looping, n int) int {
 	}
 	switch {
 	case !shares && !syncs:
-		return plainPasses
+		return plainIterations
 	case !lr.m.canAfford():
-		return sharingPasses
+		return sharingIterations
 	case l.shape.Geometric:
 		return halvings
 	}
-	if left := lr.passesLeft(l); left != nil && left.Hi < int64(shortLoop-n) {
+	if left := lr.iterationsLeft(l); left != nil && left.Hi < int64(shortLoop-n) {
 		return shortLoop
 	}
 	if syncs {
-		return barrierPasses
+		return barrierIterations
 	}
-	return sharingPasses
+	return sharingIterations
 }
 
 // describe notes a loop whose counter goes up.
@@ -134,8 +134,8 @@ func (lr *looper) stride(i sema.Induction) *term.Term {
 	return lr.quietly(i.By)
 }
 
-// passesLeft returns how many passes follow the one that is about to run, or nil.
-func (lr *looper) passesLeft(l *looping) *term.Term {
+// iterationsLeft returns how many iterations follow the one that is about to run, or nil.
+func (lr *looper) iterationsLeft(l *looping) *term.Term {
 	if l.shape.Counter == nil || lr.m.variables[l.shape.Counter.Variable].cell == nil {
 		return nil
 	}
@@ -156,7 +156,7 @@ func (lr *looper) passesLeft(l *looping) *term.Term {
 		lr.m.terms.Binary(term.Max, term.Type{}, distance, lr.m.terms.False), stride)
 }
 
-// skip leaves out the remaining passes, but runs the last one if it can tell which that is.
+// skip leaves out the remaining iterations, but runs the last one if it can tell which that is.
 func (lr *looper) skip(l *looping) {
 	events := lr.m.trace.Events[l.events:]
 	gap := simt.Event{Kind: simt.Gap, Node: LoopOf(l.Loop), Repeats: len(events), Blind: lr.m.pruned > l.pruned}
@@ -164,12 +164,13 @@ func (lr *looper) skip(l *looping) {
 		slices.ContainsFunc(events, func(e *simt.Event) bool {
 			return e.Kind == simt.Collective || e.Kind == simt.Barrier || e.Syncs
 		})
-	matters := len(events) > 0 && (LaunchOf(lr.m.trace) != nil || !l.shape.Nests) || lr.passes(l, 0) > plainPasses
-	entry, left := lr.m.guard, lr.passesLeft(l)
+	matters := len(events) > 0 && (LaunchOf(lr.m.trace) != nil || !l.shape.Nests) ||
+		lr.iterations(l, 0) > plainIterations
+	entry, left := lr.m.guard, lr.iterationsLeft(l)
 	if left == nil || l.shape.Leaves || !matters || !lr.m.canAfford() {
 		lr.m.emit(gap)
 		lr.havocLoop(l)
-		// Some threads may have left in the passes that were not run.
+		// Some threads may have left in the iterations that were not run.
 		if i := slices.IndexFunc(lr.m.jumps[l.jumps:], func(j jump) bool {
 			return j.keyword != "break" && !j.guard.Has(term.DataTest)
 		}); i >= 0 {
@@ -188,7 +189,7 @@ func (lr *looper) skip(l *looping) {
 	lr.runIteration(l, !left.Is(0))
 }
 
-// advance moves the variables on by n passes.
+// advance moves the variables on by n iterations.
 func (lr *looper) advance(l *looping, n *term.Term) {
 	values := make([]value, len(l.shape.Inductions))
 	for i, induction := range l.shape.Inductions {
@@ -205,7 +206,7 @@ func (lr *looper) advance(l *looping, n *term.Term) {
 	}
 }
 
-// havocLoop makes unknown all that the loop assigns, be it in passes that were not run.
+// havocLoop makes unknown all that the loop assigns, be it in iterations that were not run.
 func (lr *looper) havocLoop(l *looping) {
 	seen := map[*cell]bool{nil: true}
 	cells := slices.Clone(lr.m.written[l.written:])
@@ -221,7 +222,7 @@ func (lr *looper) havocLoop(l *looping) {
 	lr.m.steps += len(cells)
 }
 
-// unknownLoop runs the body of a loop whose passes cannot be followed.
+// unknownLoop runs the body of a loop whose iterations cannot be followed.
 func (lr *looper) unknownLoop(s *syntax.Loop) {
 	entry := lr.m.guard
 	l := &looping{

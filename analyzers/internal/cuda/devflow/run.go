@@ -17,7 +17,7 @@ import (
 
 // Budgets, in evaluated nodes. Each grows with the function's own size.
 const (
-	// Past the soft budget, loops get the fewest passes.
+	// Past the soft budget, loops get the fewest iterations.
 	softSteps, softStepsPerToken = 2000, 4
 	// Past the hard budget, the rest of the kernel is left out.
 	hardSteps, hardStepsPerToken = 8000, 16

@@ -57,7 +57,7 @@ func (rt *runtimeModel) apiCall(x *syntax.Call, api *catalog.Function) Value {
 	return nil
 }
 
-// reset ends what the device holds. It is sure of that only for what the runtime made on the one device in sight.
+// reset ends what the device holds. That is certain only for what the runtime API made, with one device in use.
 func (rt *runtimeModel) reset(call *Call) {
 	selected := 0
 	for _, c := range rt.in.trace.Calls {

@@ -88,10 +88,11 @@ func fits(n int64, t *sema.Type) bool {
 	if t.Kind != sema.Integer || t.Size == 8 && !t.Unsigned {
 		return true
 	}
-	if bits := 8 * t.Size; t.Unsigned {
+	bits := 8 * t.Size
+	if t.Unsigned {
 		return n >= 0 && (bits == 64 || n < 1<<bits)
 	}
-	return -1<<(8*t.Size-1) <= n && n < 1<<(8*t.Size-1)
+	return -1<<(bits-1) <= n && n < 1<<(bits-1)
 }
 
 // arithmetic applies a binary operator to values of the types ta and tb.

@@ -192,9 +192,9 @@ func (cd *conditions) statusTest(cond syntax.Expr) (Value, bool) {
 	return status, true
 }
 
-// abandonLatest gives up on the resources acquired last.
+// abandonLatest lets the resources that were acquired last escape, since a test may have been about their failure.
 func (cd *conditions) abandonLatest() {
-	const latest = 8
+	const latest = 8 // a check follows its allocations closely, and the bound keeps the cost constant
 	for _, b := range cd.in.acquired[max(0, len(cd.in.acquired)-latest):] {
 		cd.in.state.update(b, func(f *Facts) { f.escaped = true })
 	}

@@ -211,7 +211,7 @@ func (il *inliner) argument(x syntax.Expr, byReference bool) Arg {
 	arg := Arg{Expr: x, Type: il.in.instance.TypeOf(syntax.Uncast(x))}
 	switch address, _ := syntax.Uncast(x).(*syntax.Unary); {
 	case address != nil && address.Op == "&" && il.isObject(address.X):
-		// Whoever gets the address says what it does to the object's home.
+		// Whoever gets the address says what it does to the object's storage.
 		if p := il.in.place(address.X); p.Block != nil {
 			arg.Value = p
 			il.in.memory.lend(p, address.X)
@@ -251,7 +251,7 @@ func addressed(x syntax.Expr) syntax.Expr {
 	return nil
 }
 
-// surrender hands arguments to unknown code, which may keep, free or change them.
+// escapeArgs hands arguments to unknown code, which may keep, free or change them.
 func (il *inliner) escapeArgs(args []Arg) {
 	for _, arg := range args {
 		il.in.memory.escape(arg.Value)
@@ -405,7 +405,8 @@ func (il *inliner) opaqueCall(call *Call, harmless bool) Value {
 	if call.Receiver.Pointer.Block != nil {
 		il.in.memory.escape(call.Receiver.Pointer)
 	}
-	if name := call.Expr.Callee(); harmless {
+	name := call.Expr.Callee()
+	if harmless {
 		il.in.state.epoch = il.in.tick()
 	} else if name == nil || name.Namespace() != "std" ||
 		slices.ContainsFunc(values, func(v Value) bool { _, ok := v.(Closure); return ok }) {

@@ -79,7 +79,8 @@ func (lib *libraryModel) containerMethod(x *syntax.Call, m *syntax.Member, t *se
 		return lib.in.state.Load(p.member(sizeMember))
 	case catalog.ContainerQueries.Has(name):
 	case catalog.ContainerElements.Has(name):
-		if data := lib.elements(p, m.X); !t.IsDeviceContainer() {
+		data := lib.elements(p, m.X)
+		if !t.IsDeviceContainer() {
 			lib.in.memory.forget(data)
 		}
 	case catalog.ContainerResizes.Has(name):

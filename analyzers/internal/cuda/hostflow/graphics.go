@@ -58,7 +58,8 @@ func (gl *graphicsModel) mapResources(call *Call, list *Arg) {
 	for i := int64(0); known && i < count; i++ {
 		p := list.Pointer.plus(poly.Const(i * handleSize))
 		v := gl.in.state.Load(p)
-		if object := addressed(list.Expr); v == nil && count == 1 {
+		object := addressed(list.Expr)
+		if v == nil && count == 1 {
 			v = gl.in.memory.load(p, object)
 		}
 		b := gl.in.memory.pointer(v).Block

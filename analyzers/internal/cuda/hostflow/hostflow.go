@@ -56,8 +56,8 @@ type Program struct {
 	statuses   map[*syntax.Call]*StatusUse
 	called     map[*sema.Func]bool
 	calls      callGraph
-	// namesHome says which functions have one of the names in sought.
-	namesHome map[*sema.Func]bool
+	// namesStorage says which functions have one of the names in sought.
+	namesStorage map[*sema.Func]bool
 	sought    []string
 	// traced holds the traces that are up to date, whether or not they are among Traces.
 	traced map[*sema.Func]*Trace
@@ -84,7 +84,7 @@ func Analyze(ctx context.Context, info *sema.Info, table catalog.Table) *Program
 func (p *Program) Revise(ctx context.Context, edited *sema.Func, shift syntax.Shift) {
 	p.Edited = edited
 	if edited != nil {
-		delete(p.namesHome, edited)
+		delete(p.namesStorage, edited)
 		changed := append(p.reviseEffects(edited), edited)
 		maps.DeleteFunc(p.traced, func(_ *sema.Func, t *Trace) bool {
 			return slices.ContainsFunc(changed, func(f *sema.Func) bool { return t.heap.consulted[f] })
@@ -133,9 +133,9 @@ func (p *Program) namingStorage(funcs []*sema.Func) (naming []*sema.Func) {
 		return nil
 	}
 	if !slices.EqualFunc(p.Storages, p.sought, func(h *Storage, name string) bool { return h.Object.Name == name }) {
-		p.sought, p.namesHome = nil, map[*sema.Func]bool{}
-		for _, home := range p.Storages {
-			p.sought = append(p.sought, home.Object.Name)
+		p.sought, p.namesStorage = nil, map[*sema.Func]bool{}
+		for _, storage := range p.Storages {
+			p.sought = append(p.sought, storage.Object.Name)
 		}
 	}
 	var names token.Set
@@ -143,10 +143,10 @@ func (p *Program) namingStorage(funcs []*sema.Func) (naming []*sema.Func) {
 		names.Add(name)
 	}
 	for _, f := range funcs {
-		if _, known := p.namesHome[f]; !known {
-			p.namesHome[f] = names.HasAny(p.Unit.Tokens[f.Decl.First:f.Decl.Last])
+		if _, known := p.namesStorage[f]; !known {
+			p.namesStorage[f] = names.HasAny(p.Unit.Tokens[f.Decl.First:f.Decl.Last])
 		}
-		if p.namesHome[f] {
+		if p.namesStorage[f] {
 			naming = append(naming, f)
 		}
 	}

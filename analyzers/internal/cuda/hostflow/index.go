@@ -97,7 +97,7 @@ func position[E Event](events []E, seq int) int {
 	return i
 }
 
-// SamePass returns the calls that run in the same pass of a loop as call, itself included.
+// SameIteration returns the calls that run in the same iteration of a loop as call, itself included.
 func (t *Trace) SameIteration(call *Call) []*Call {
 	var calls []*Call
 	for _, other := range Near(t.Calls, call.Seq) {
@@ -108,17 +108,17 @@ func (t *Trace) SameIteration(call *Call) []*Call {
 	return calls
 }
 
-// Within reports whether p lies in pass, or in a loop inside it.
-func (p *Point) Within(pass *Iteration) bool {
+// Within reports whether p lies in the iteration, or in a loop inside it.
+func (p *Point) Within(iteration *Iteration) bool {
 	for inner := p.Iteration; inner != nil; inner = inner.Outer {
-		if inner == pass {
+		if inner == iteration {
 			return true
 		}
 	}
 	return false
 }
 
-// PreviousPass returns the run of call in a loop's first pass, if call is its run in the second.
+// PreviousIteration returns the run of call in a loop's first iteration, if call is its run in the second.
 func (t *Trace) PreviousIteration(call *Call) *Call {
 	if call.Iteration == nil || call.Iteration.Number != 2 {
 		return nil

@@ -186,7 +186,7 @@ func (in *interpreter) joinResults(a State, x Value, b State, y Value) (State, V
 	case !b.reachable():
 		return a, x
 	}
-	j := joiner{interpreter: in, a: a, b: b}
+	j := joiner{in: in, a: a, b: b}
 	v := j.values(x, y)
 	s := j.finish(in.join(a, b))
 	if a.failed != b.failed { // the result may tell the caller which path it was

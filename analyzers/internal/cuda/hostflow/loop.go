@@ -13,7 +13,7 @@ type looper struct {
 	shapes map[*sema.LoopShape]*loopShape
 }
 
-// maxExactLoops bounds the nesting of loops whose first passes are run one by one.
+// maxExactLoops bounds the nesting of loops whose first iterations are run one by one.
 const maxExactLoops = 3
 
 // A loopShape is what a loop's syntax means for host code.
@@ -26,8 +26,8 @@ type loopShape struct {
 	counter *sema.Induction
 }
 
-// loop runs the first two passes exactly, which shows what one pass does to the
-// next. It then runs one pass that stands for all, on what they have in common.
+// loop runs the first two iterations exactly, which shows what one iteration does to the
+// next. It then runs one iteration that stands for all, on what they have in common.
 func (lr *looper) loop(s *syntax.Loop) {
 	if sema.RunsOnce(s) {
 		lr.once(s)
@@ -36,7 +36,7 @@ func (lr *looper) loop(s *syntax.Loop) {
 	if s.Kind != syntax.RangeFor {
 		lr.in.statements.exec(s.Init)
 	}
-	run := loopRun{interpreter: lr.in, loop: s, shape: lr.shape(s), outer: lr.in.iteration}
+	run := loopRun{in: lr.in, loop: s, shape: lr.shape(s), outer: lr.in.iteration}
 	run.over = lr.loopRange(s)
 	run.trips = run.countTrips()
 	forks, jumps := lr.in.state.forks, lr.in.statements.jumps()
@@ -93,7 +93,7 @@ func (lr *looper) loopRange(s *syntax.Loop) Pointer {
 
 // A loopRun is one run of a whole loop.
 type loopRun struct {
-	*interpreter
+	in *interpreter
 	loop   *syntax.Loop
 	shape  *loopShape
 	outer  *Iteration
@@ -106,20 +106,20 @@ type loopRun struct {
 
 func (r *loopRun) nesting() int {
 	n := 0
-	for pass := r.outer; pass != nil; pass = pass.Outer {
+	for iteration := r.outer; iteration != nil; iteration = iteration.Outer {
 		n++
 	}
 	return n
 }
 
-// runPass runs the condition, the body and the step. It keeps an exit only if
+// runIteration runs the condition, the body and the step. It keeps an exit only if
 // the condition decides on it; finish supplies the others.
 func (r *loopRun) runIteration(number int) {
-	if !r.state.reachable() {
+	if !r.in.state.reachable() {
 		return
 	}
-	forks := r.state.forks
-	r.iteration = &Iteration{r.loop, number, r.trips, r.frame.Frame, r.outer, forks}
+	forks := r.in.state.forks
+	r.in.iteration = &Iteration{r.loop, number, r.trips, r.in.frame.Frame, r.outer, forks}
 	if r.loop.Kind != syntax.DoWhile {
 		r.test(forks)
 	}
@@ -127,95 +127,95 @@ func (r *loopRun) runIteration(number int) {
 		r.bindElement()
 	}
 	if r.loop.Kind == syntax.MacroLoop {
-		r.state.forks++
+		r.in.state.forks++
 	}
-	r.statements.exec(r.loop.Body)
-	r.state, r.target.continues = r.join(r.state, r.target.continues), State{}
-	r.eval(r.loop.Post)
+	r.in.statements.exec(r.loop.Body)
+	r.in.state, r.target.continues = r.in.join(r.in.state, r.target.continues), State{}
+	r.in.eval(r.loop.Post)
 	if r.loop.Kind == syntax.DoWhile {
 		r.test(forks)
 	}
-	r.state.forks = forks
+	r.in.state.forks = forks
 }
 
 func (r *loopRun) test(forks int) {
 	if r.loop.Cond == nil {
 		return
 	}
-	yes, no := r.conditions.branch(r.loop.Cond)
-	r.state = yes
+	yes, no := r.in.conditions.branch(r.loop.Cond)
+	r.in.state = yes
 	if !yes.reachable() {
-		r.exit = r.join(r.exit, no)
+		r.exit = r.in.join(r.exit, no)
 	}
-	r.state.forks = forks
+	r.in.state.forks = forks
 }
 
 func (r *loopRun) bindElement() {
 	d, _ := r.loop.Init.(*syntax.Decl)
-	if d == nil || len(d.Vars) != 1 || r.program.Object(d.Vars[0].Name) == nil || !r.state.reachable() {
+	if d == nil || len(d.Vars) != 1 || r.in.program.Object(d.Vars[0].Name) == nil || !r.in.state.reachable() {
 		return
 	}
-	o := r.program.Object(d.Vars[0].Name)
-	p := r.statements.renew(o, nil)
+	o := r.in.program.Object(d.Vars[0].Name)
+	p := r.in.statements.renew(o, nil)
 	if r.over.Block == nil {
 		return
 	}
-	if t := r.instance.ObjectType(o); t.Kind != sema.Floating && !t.IsInteger() {
-		r.memory.escape(r.over) // its elements get other names
+	if t := r.in.instance.ObjectType(o); t.Kind != sema.Floating && !t.IsInteger() {
+		r.in.memory.escape(r.over) // its elements get other names
 	}
-	r.memory.forgetNumbers(r.over.Block)
+	r.in.memory.forgetNumbers(r.over.Block)
 	if o.IsReference() {
-		r.memory.store(p, r.over.plus(poly.Unknown()), nil)
+		r.in.memory.store(p, r.over.plus(poly.Unknown()), nil)
 	}
 }
 
-// generalise makes the current state stand for the start of any pass.
+// generalise makes the current state stand for the start of any iteration.
 func (r *loopRun) generalise(start poly.Poly) {
 	r.forgetWritten()
-	if c := r.shape.counter; c != nil && r.state.reachable() {
-		u := Unknown{Source: Counter, X: start, interval: poly.AtMost(r.state.Range(start).Hi)}
+	if c := r.shape.counter; c != nil && r.in.state.reachable() {
+		u := Unknown{Source: Counter, X: start, interval: poly.AtMost(r.in.state.Range(start).Hi)}
 		if c.Rises() {
-			u.interval = poly.AtLeast(r.state.Range(start).Lo)
+			u.interval = poly.AtLeast(r.in.state.Range(start).Lo)
 		}
-		r.memory.store(r.memory.variable(c.Variable), r.unknown(c.Variable.Decl.Name, u), nil)
+		r.in.memory.store(r.in.memory.variable(c.Variable), r.in.unknown(c.Variable.Decl.Name, u), nil)
 	}
 }
 
 func (r *loopRun) forgetWritten() {
 	for _, o := range r.shape.written {
-		switch b := r.heap.variables[o]; {
+		switch b := r.in.heap.variables[o]; {
 		case o.Kind == sema.Field:
-			if r.frame.this.Block != nil {
-				r.memory.forget(r.frame.this.member(o.Name))
+			if r.in.frame.this.Block != nil {
+				r.in.memory.forget(r.in.frame.this.member(o.Name))
 			}
 		case b == nil:
-		case r.shape.acts && r.nesting() < maxExactLoops && r.steps < r.softLimit:
-			r.memory.forgetNumbers(b) // the exact passes have shown which pointers change
+		case r.shape.acts && r.nesting() < maxExactLoops && r.in.steps < r.in.softLimit:
+			r.in.memory.forgetNumbers(b) // the exact iterations have shown which pointers change
 		default:
-			r.memory.forget(Pointer{Block: b})
+			r.in.memory.forget(Pointer{Block: b})
 		}
 	}
 }
 
-// finish adds the exit after any number of passes, given the state before the general one.
+// finish adds the exit after any number of iterations, given the state before the general one.
 func (r *loopRun) finish(before State) {
-	after := r.state
+	after := r.in.state
 	if r.loop.Cond == nil && r.loop.Kind == syntax.For || isTrue(r.loop.Cond) {
 		return
 	}
-	r.state = r.join(before, after)
+	r.in.state = r.in.join(before, after)
 	// Unless it can be left early, a loop is there to run: what it does to
 	// resources and streams counts as done.
 	if after.reachable() && !r.target.breaks.reachable() && r.loop.Kind != syntax.MacroLoop {
-		joined := r.state
-		r.state.order = after.order
-		r.state.facts = trie.Merge(joined.facts, after.facts, func(id int, _, _ *Facts) *Facts {
-			f, g := after.Facts(r.heap.blocks[id]), joined.Facts(r.heap.blocks[id])
+		joined := r.in.state
+		r.in.state.order = after.order
+		r.in.state.facts = trie.Merge(joined.facts, after.facts, func(id int, _, _ *Facts) *Facts {
+			f, g := after.Facts(r.in.heap.blocks[id]), joined.Facts(r.in.heap.blocks[id])
 			f.escaped, f.holders, f.epoch = g.escaped, g.holders, joined.epoch
 			return &f
 		})
 	}
-	r.exit = r.join(r.exit, r.state)
+	r.exit = r.in.join(r.exit, r.in.state)
 }
 
 func isTrue(x syntax.Expr) bool {
@@ -227,18 +227,18 @@ func (r *loopRun) counterValue() poly.Poly {
 	if r.shape.counter == nil {
 		return poly.Unknown()
 	}
-	return number(r.state.Load(r.memory.variable(r.shape.counter.Variable)))
+	return number(r.in.state.Load(r.in.memory.variable(r.shape.counter.Variable)))
 }
 
 // countTrips works out how often "for (i = a; i < b; i++)" runs.
 func (r *loopRun) countTrips() poly.Poly {
 	cond, _ := r.loop.Cond.(*syntax.Binary)
 	c := r.shape.counter
-	if cond == nil || c == nil || !c.Rises() || c.By != nil || r.instance.ObjectOf(cond.X) != c.Variable ||
-		cond.Op != "<" && cond.Op != "<=" || r.instance.HasEffects(cond.Y) {
+	if cond == nil || c == nil || !c.Rises() || c.By != nil || r.in.instance.ObjectOf(cond.X) != c.Variable ||
+		cond.Op != "<" && cond.Op != "<=" || r.in.instance.HasEffects(cond.Y) {
 		return poly.Unknown()
 	}
-	trips := number(r.eval(cond.Y)).Sub(r.counterValue())
+	trips := number(r.in.eval(cond.Y)).Sub(r.counterValue())
 	if cond.Op == "<=" {
 		return trips.Add(poly.Const(1))
 	}

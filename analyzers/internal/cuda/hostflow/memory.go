@@ -122,7 +122,7 @@ func (mem *memoryModel) load(p Pointer, x syntax.Expr) Value {
 	if t.Unsigned || t.Kind == sema.Bool {
 		u.interval = poly.AtLeast(0)
 	}
-	u.home, u.own = mem.storageAt(p, x)
+	u.storage, u.own = mem.storageAt(p, x)
 	v := mem.in.unknown(x, u)
 	mem.remember(p, v)
 	return v
@@ -275,7 +275,7 @@ func (mem *memoryModel) drop(v Value, at syntax.Node) {
 		for _, call := range status.Calls {
 			if use := mem.in.statusUse(call.Expr); use.Overwrite == nil {
 				use.Overwrite = at
-				use.LostEachPass = !use.loaded && mem.in.iteration != nil && mem.in.iteration.Number == 2 &&
+				use.LostEachIteration = !use.loaded && mem.in.iteration != nil && mem.in.iteration.Number == 2 &&
 					at.Tokens().Covers(call.Expr.Range)
 			}
 		}
@@ -353,9 +353,9 @@ func (mem *memoryModel) pointer(v Value) Pointer {
 	}
 	u := mem.in.heap.symbols.all[symbol.ID]
 	if u.block == nil {
-		u.block = mem.newBlock(Block{Size: poly.Unknown(), Storage: u.home, foreign: true})
+		u.block = mem.newBlock(Block{Size: poly.Unknown(), Storage: u.storage, foreign: true})
 		if u.own {
-			notes := mem.in.notes(u.home)
+			notes := mem.in.notes(u.storage)
 			notes.readers = append(notes.readers, u.block)
 		}
 	}

@@ -83,7 +83,7 @@ type Facts struct {
 	kept bool
 	// user is a handle that needs the block.
 	user *Block
-	// doubt is a release on only some paths, and doubted the state's tests when those met the others.
+	// doubt is a release on only some paths, and doubted is the number of conditions tested when the paths joined.
 	doubt   *Call
 	doubted int
 	// holders counts the places that are known to point to it.
@@ -113,8 +113,7 @@ func (s State) Facts(b *Block) Facts {
 	}
 	f := *s.facts.Get(b.id)
 	if f.epoch != s.epoch && (b.foreign || f.escaped || f.kept) {
-		f.Graphics.Mapped, f.Graphics.Unmap, f.Graphics.Created, f.Graphics.Stored, f.Graphics.Registration, f.Record = Maybe, nil, Maybe, Maybe, nil, nil
-		f.Locked, f.Graphics.Map = true, nil
+		f.Graphics, f.Record, f.Locked = GraphicsFacts{}, nil, true
 	}
 	return f
 }
@@ -194,7 +193,7 @@ func (in *interpreter) join(a, b State) State {
 	case !b.reachable():
 		return a
 	}
-	j := joiner{interpreter: in, a: a, b: b}
+	j := joiner{in: in, a: a, b: b}
 	s := State{
 		symbols: a.symbols, order: a.order.join(b.order),
 		tests: max(a.tests, b.tests), epoch: max(a.epoch, b.epoch), forks: min(a.forks, b.forks),
@@ -223,18 +222,18 @@ func (in *interpreter) join(a, b State) State {
 
 // A joiner joins the values of two states, and collects those that it loses track of.
 type joiner struct {
-	*interpreter
+	in *interpreter
 	a, b State
 	lost []Value
 }
 
 func (j *joiner) finish(s State) State {
-	current := j.state
-	j.state = s
+	current := j.in.state
+	j.in.state = s
 	for _, v := range j.lost {
-		j.memory.escape(v)
+		j.in.memory.escape(v)
 	}
-	s, j.state = j.state, current
+	s, j.in.state = j.in.state, current
 	return s
 }
 
@@ -283,8 +282,8 @@ func (j *joiner) values(a, b Value) Value {
 		}
 	case Int:
 		if y, ok := b.(Int); ok {
-			j.memory.escapeFromStorage(x)
-			j.memory.escapeFromStorage(y)
+			j.in.memory.escapeFromStorage(x)
+			j.in.memory.escapeFromStorage(y)
 			n := j.a.symbols.fresh("…", Unknown{interval: j.a.Range(x.Poly).Hull(j.b.Range(y.Poly))})
 			return Int{Poly: poly.Of(n), Sizeof: joinSizeofs(x.Sizeof, y.Sizeof)}
 		}
@@ -304,7 +303,7 @@ func (j *joiner) pointers(x Pointer, other Value) Value {
 	case IsNull(other) && x.Block.Resource != nil:
 		return x // if it is used at all, it is x
 	case ok && x.Whole() && y.Whole() && x.Block.Resource != nil && x.Block.Resource == y.Block.Resource:
-		b := j.memory.newBlock(Block{
+		b := j.in.memory.newBlock(Block{
 			Space: x.Block.Space, Resource: x.Block.Resource, Origin: x.Block.Origin, Size: poly.Unknown(),
 			foreign: true,
 		})

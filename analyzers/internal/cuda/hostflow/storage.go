@@ -9,7 +9,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
-// A Home is a global or a member, with all that the file's functions do to it.
+// A Storage is a global or a member, with all that the file's functions do to it.
 // It carries knowledge from the function that allocates to those that use and free.
 type Storage struct {
 	Object *sema.Object
@@ -19,7 +19,7 @@ type Storage struct {
 	initialised bool
 }
 
-// Holdings says what some code does to a Home.
+// StorageUse says what some code does to a Storage.
 type StorageUse struct {
 	// Blocks lists the resources that were stored here.
 	Blocks []*Block
@@ -48,11 +48,11 @@ type undeclaredName struct {
 	name   string
 }
 
-// homeOf returns the global or member that x names or indexes, or nil. It also
+// storageNamed returns the global or member that x names or indexes, or nil. It also
 // reports whether that is a global or a member of *this. Only those are trusted
 // to be used in one way: the fields of other objects often hold host pointers in
 // one instance and device pointers in the next.
-func (mem *memoryModel) storageNamed(x syntax.Expr) (home *Storage, own bool) {
+func (mem *memoryModel) storageNamed(x syntax.Expr) (storage *Storage, own bool) {
 	x = syntax.Uncast(x)
 	indexed := false
 	for index, ok := x.(*syntax.Index); ok; index, ok = x.(*syntax.Index) {
@@ -81,37 +81,37 @@ type location struct {
 	field string
 }
 
-// A lending is what homeOf said of a location when it still had its name.
+// A lending is the Storage of a location whose address was passed to a callee, where it has no name.
 type lending struct {
-	home *Storage
+	storage *Storage
 	own  bool
 }
 
-// lend remembers the home of x, whose place p is about to be known by its address alone.
+// lend remembers the storage of x, whose place p is about to be known by its address alone.
 func (mem *memoryModel) lend(p Pointer, x syntax.Expr) {
-	if home, own := mem.storageNamed(x); home != nil && p.Block != nil {
-		mem.lent[location{p.Block, p.Field}] = lending{home, own}
+	if storage, own := mem.storageNamed(x); storage != nil && p.Block != nil {
+		mem.lent[location{p.Block, p.Field}] = lending{storage, own}
 	}
 }
 
-// homeAt is like homeOf for the place p, which x, if it is not nil, denotes.
-func (mem *memoryModel) storageAt(p Pointer, x syntax.Expr) (home *Storage, own bool) {
-	home, own = mem.storageNamed(x)
-	if home != nil || len(mem.lent) == 0 {
-		return home, own
+// storageAt is like storageNamed for the place p, which x, if it is not nil, denotes.
+func (mem *memoryModel) storageAt(p Pointer, x syntax.Expr) (storage *Storage, own bool) {
+	storage, own = mem.storageNamed(x)
+	if storage != nil || len(mem.lent) == 0 {
+		return storage, own
 	}
 	l := mem.lent[location{p.Block, p.Field}]
-	return l.home, l.own
+	return l.storage, l.own
 }
 
 func (p *Program) storage(o *sema.Object) *Storage {
-	home := p.storages[o]
-	if home == nil {
-		home = &Storage{Object: o, initialised: o.Decl != nil && o.Decl.Init != nil && !p.isNullLiteral(o.Decl.Init)}
-		home.Mixed = home.initialised
-		p.storages[o] = home
+	storage := p.storages[o]
+	if storage == nil {
+		storage = &Storage{Object: o, initialised: o.Decl != nil && o.Decl.Init != nil && !p.isNullLiteral(o.Decl.Init)}
+		storage.Mixed = storage.initialised
+		p.storages[o] = storage
 	}
-	return home
+	return storage
 }
 
 func (p *Program) isNullLiteral(x syntax.Expr) bool {
@@ -128,43 +128,43 @@ func (p *Program) isNullLiteral(x syntax.Expr) bool {
 
 // noteStore records that the code at stored v in a place, which x denotes if it is not nil.
 func (mem *memoryModel) noteStore(place Pointer, x syntax.Expr, v Value, at syntax.Node) {
-	home, _ := mem.storageAt(place, x)
+	storage, _ := mem.storageAt(place, x)
 	p, _ := v.(Pointer)
 	if p.Block != nil && p.Block.Owner == nil && x != nil && mem.in.frame.Site() == nil {
 		p.Block.Owner, p.Block.Given = mem.in.instance.ObjectOf(x), at
-		if home != nil {
-			p.Block.Owner = home.Object
+		if storage != nil {
+			p.Block.Owner = storage.Object
 		}
 	}
 	switch {
-	case home == nil || IsNull(v):
+	case storage == nil || IsNull(v):
 	case !p.Whole() || p.Block.Resource == nil:
-		mem.in.notes(home).Mixed = true
-	case p.Block.Storage != nil && p.Block.Storage != home:
-		mem.in.notes(home).Mixed, mem.in.notes(p.Block.Storage).Escaped = true, true
+		mem.in.notes(storage).Mixed = true
+	case p.Block.Storage != nil && p.Block.Storage != storage:
+		mem.in.notes(storage).Mixed, mem.in.notes(p.Block.Storage).Escaped = true, true
 	default:
-		notes := mem.in.notes(home)
+		notes := mem.in.notes(storage)
 		if len(notes.Blocks) == 0 {
-			mem.in.trace.filled = append(mem.in.trace.filled, home)
+			mem.in.trace.filled = append(mem.in.trace.filled, storage)
 		}
 		if site := mem.in.frame.Site(); p.Block.Given == nil && site != nil &&
-			mem.lent[location{place.Block, place.Field}].home == home {
+			mem.lent[location{place.Block, place.Field}].storage == storage {
 			p.Block.Given = site
 		}
-		p.Block.Storage, notes.Blocks = home, append(notes.Blocks, p.Block)
+		p.Block.Storage, notes.Blocks = storage, append(notes.Blocks, p.Block)
 	}
 }
 
 // noteExposed records that unknown code can change the place that x denotes.
 func (mem *memoryModel) noteExposed(x syntax.Expr) {
-	if home, _ := mem.storageNamed(x); home != nil {
-		mem.in.notes(home).expose()
+	if storage, _ := mem.storageNamed(x); storage != nil {
+		mem.in.notes(storage).expose()
 	}
 }
 
 func (mem *memoryModel) escapeFromStorage(n Int) {
-	if symbol := n.Symbol(); symbol != nil && mem.in.heap.symbols.all[symbol.ID].home != nil {
-		mem.in.notes(mem.in.heap.symbols.all[symbol.ID].home).Escaped = true
+	if symbol := n.Symbol(); symbol != nil && mem.in.heap.symbols.all[symbol.ID].storage != nil {
+		mem.in.notes(mem.in.heap.symbols.all[symbol.ID].storage).Escaped = true
 	}
 }
 
@@ -174,7 +174,7 @@ func (mem *memoryModel) escapeStorages(b *Block) {
 	}
 }
 
-// A kind is what all the resources in a Home have in common. It is zero if they differ.
+// A kind is what all the resources in a Storage have in common. It is zero if they differ.
 type kind struct {
 	space    catalog.Space
 	resource *catalog.Resource
@@ -194,7 +194,7 @@ func (h *StorageUse) commonKind() kind {
 	return kind{first.Space, first.Resource, first.Origin, size, fixed}
 }
 
-// tell says to the blocks that were read from a Home what they are.
+// tell gives the blocks that were read from a Storage the kind of the resources that it holds.
 func (h *StorageUse) tell(k kind) {
 	h.kind = k
 	if k.resource == nil {

@@ -15,9 +15,9 @@ type Unknown struct {
 	X, Y poly.Poly
 
 	interval poly.Interval
-	// home is the global or member that the symbol was read from, and own says
+	// storage is the global or member that the symbol was read from, and own says
 	// that it was a global or a member of *this.
-	home *Storage
+	storage *Storage
 	own  bool
 	// block is what the symbol points to, once it has been used as a pointer.
 	block *Block
@@ -178,7 +178,7 @@ func (s State) roots(p poly.Poly, depth int, yield func(*poly.Symbol) bool) bool
 	return true
 }
 
-// Initially returns p as it is in the first pass of each loop whose counter it has.
+// Initially returns p as it is in the first iteration of each loop whose counter it has.
 func (s State) Initially(p poly.Poly) poly.Poly {
 	return p.Substitute(func(symbol *poly.Symbol) poly.Poly {
 		if u := s.About(symbol); u.Source == Counter {

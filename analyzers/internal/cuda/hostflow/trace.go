@@ -36,10 +36,10 @@ type Point struct {
 	State State
 	// Seq orders the points of one trace.
 	Seq int
-	// Pass is the innermost pass of a loop that the point lies in, or nil.
+	// Iteration is the innermost iteration of a loop that the point lies in, or nil.
 	Iteration *Iteration
 	// Speculative is true under a condition that might rule out what State says:
-	// one inside a callee, or inside a loop's first passes. Such a point shows
+	// one inside a callee, or inside a loop's first iterations. Such a point shows
 	// what may happen, but is no ground for a finding.
 	Speculative bool
 }
@@ -92,10 +92,10 @@ func (f *Frame) Root() *sema.Func {
 	return f.Func
 }
 
-// A Pass is one run of a loop's body.
+// An Iteration is one run of a loop's body.
 type Iteration struct {
 	Loop *syntax.Loop
-	// Number is 1 or 2 for those very passes, and 0 for one that stands for any.
+	// Number is 1 or 2 for those very iterations, and 0 for one that stands for any.
 	Number int
 	// Trips is how often the loop runs. It may be unknown.
 	Trips poly.Poly
@@ -105,7 +105,7 @@ type Iteration struct {
 	forks int
 }
 
-// EveryPass reports whether p lies in a loop, and under no condition there.
+// EveryIteration reports whether p lies in a loop, and under no condition there.
 func (p *Point) EveryIteration() bool {
 	return p.Iteration != nil && p.State.forks <= p.Iteration.forks
 }
@@ -299,8 +299,8 @@ type StatusUse struct {
 	Read bool
 	// Overwrite is an assignment that replaced it, or nil.
 	Overwrite syntax.Node
-	// LostEachPass is true if a loop's next pass replaces it before anything reads it.
-	LostEachPass bool
+	// LostEachIteration is true if a loop's next iteration replaces it before anything reads it.
+	LostEachIteration bool
 
 	// loaded is true if it was seen to be read, and not just lost track of.
 	loaded bool

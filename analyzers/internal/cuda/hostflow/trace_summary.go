@@ -7,11 +7,11 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
-// A ledger is what one trace says about the file as a whole. Only the Program joins
-// ledgers, so that a trace cannot see what another has written.
+// A traceSummary is what one trace says about the file as a whole. Only the Program joins
+// summaries, so that a trace cannot see what another has written.
 type traceSummary struct {
-	homes map[*Storage]*StorageUse
-	// filled lists the homes that were given resources, in order.
+	uses map[*Storage]*StorageUse
+	// filled lists the globals and members that were given resources, in order.
 	filled   []*Storage
 	statuses map[*syntax.Call]*StatusUse
 	// followed lists the functions that calls were followed into, and lambdas those that the function defines.
@@ -19,12 +19,12 @@ type traceSummary struct {
 	// Truncated is true if the budget ran out, and the rest of the function is missing. Abridged is
 	// true if it ran short, so that calls which use CUDA were not followed, or loops were run only once.
 	Truncated, Abridged bool
-	// settled is true once the blocks that were read from homes have been told what they are.
+	// settled is true once the blocks that were read from globals and members have been told what they are.
 	settled bool
 }
 
-// notes returns what the trace has done to home.
-func (in *interpreter) notes(home *Storage) *StorageUse { return entry(&in.trace.homes, home) }
+// notes returns what the trace has done to storage.
+func (in *interpreter) notes(storage *Storage) *StorageUse { return entry(&in.trace.uses, storage) }
 
 // statusUse returns what the trace has done with call's status.
 func (in *interpreter) statusUse(call *syntax.Call) *StatusUse {
@@ -44,26 +44,26 @@ func entry[K comparable, V any](m *map[K]*V, key K) *V {
 	return v
 }
 
-// reset forgets what the ledgers have said.
+// reset forgets what the summaries have said.
 func (p *Program) reset() {
 	p.Traces, p.Storages = nil, nil
 	clear(p.statuses)
 	clear(p.called)
-	for _, home := range p.storages {
-		home.StorageUse = StorageUse{Mixed: home.initialised}
+	for _, storage := range p.storages {
+		storage.StorageUse = StorageUse{Mixed: storage.initialised}
 	}
 }
 
-// enter adds a trace, with all that its ledger says.
+// enter adds a trace, with all that its summary says.
 func (p *Program) enter(t *Trace) {
 	p.Traces = append(p.Traces, t)
-	for _, home := range t.filled {
-		if len(home.Blocks) == 0 {
-			p.Storages = append(p.Storages, home)
+	for _, storage := range t.filled {
+		if len(storage.Blocks) == 0 {
+			p.Storages = append(p.Storages, storage)
 		}
 	}
-	for home, notes := range t.homes {
-		home.add(notes)
+	for storage, notes := range t.uses {
+		storage.add(notes)
 	}
 	for call, use := range t.statuses {
 		p.statuses[call] = p.statuses[call].with(use)
@@ -81,24 +81,24 @@ func (u *StatusUse) with(later *StatusUse) *StatusUse {
 	both := *u
 	both.Variable, both.Read = cmp.Or(u.Variable, later.Variable), u.Read || later.Read
 	if u.Overwrite == nil {
-		both.Overwrite, both.LostEachPass = later.Overwrite, later.LostEachPass && !u.loaded
+		both.Overwrite, both.LostEachIteration = later.Overwrite, later.LostEachIteration && !u.loaded
 	}
 	both.loaded = u.loaded || later.loaded
 	return &both
 }
 
-// settle tells the blocks that were read from each home what they are. It returns
+// settle tells the blocks that were read from each storage what they are. It returns
 // false if it had to drop a trace that was once told otherwise.
 func (p *Program) settle() bool {
-	for _, home := range p.Storages {
-		home.kind = home.commonKind()
+	for _, storage := range p.Storages {
+		storage.kind = storage.commonKind()
 	}
 	ok := true
 	for _, t := range p.Traces {
-		for home, notes := range t.homes {
+		for storage, notes := range t.uses {
 			if !t.settled {
-				notes.tell(home.kind)
-			} else if notes.kind != home.kind && len(notes.readers) > 0 {
+				notes.tell(storage.kind)
+			} else if notes.kind != storage.kind && len(notes.readers) > 0 {
 				delete(p.traced, t.Func)
 				ok = false
 			}

@@ -183,7 +183,7 @@ type Block struct {
 	// the block, and Given the code that put it there. Both may be nil.
 	Owner *sema.Object
 	Given syntax.Node
-	// Home is the global or the member that a block of unknown origin was read from.
+	// Storage is the global or the member that a block of unknown origin was read from.
 	Storage *Storage
 	// Pitch is the bytes in a row of pitched memory, or nil.
 	Pitch *poly.Symbol

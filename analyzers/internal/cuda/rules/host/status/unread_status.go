@@ -19,7 +19,7 @@ func checkStoredStatuses(p *check.Pass, trace *hostflow.Trace) {
 			continue
 		}
 		use := p.Host.StatusUse(call.Expr)
-		unread := use.Variable != nil && (!use.Read || use.LostEachPass)
+		unread := use.Variable != nil && (!use.Read || use.LostEachIteration)
 		if !unread || call.State.Failing() || needsNoCheck(call) ||
 			!p.Tree.Editable(use.Variable.Decl) || p.Repeats(call.Node, nil) || mayBeReadUnseen(p, trace, call, use) {
 			continue
@@ -48,7 +48,7 @@ func mayBeReadUnseen(p *check.Pass, trace *hostflow.Trace, call *hostflow.Call, 
 	between := syntax.Range{First: call.Expr.Last, Last: trace.Func.Decl.Last}
 	if use.Overwrite != nil && use.Overwrite.Tokens().First > call.Expr.Last {
 		between.Last = use.Overwrite.Tokens().First - 1
-	} else if use.LostEachPass && call.Iteration != nil {
+	} else if use.LostEachIteration && call.Iteration != nil {
 		between = call.Iteration.Loop.Range
 	}
 	span := p.Info.Extent(between)
