@@ -20,6 +20,7 @@ type dispatchTable struct {
 	named    map[string][]string
 	macros   map[string]*Dispatch
 	wrappers map[string]bool
+	switches map[string]bool
 }
 
 var (
@@ -31,11 +32,15 @@ var (
 
 // DispatchMacro returns the macro with the given name, or nil.
 func DispatchMacro(name string) *Dispatch {
+	name = strings.Replace(name, "_CASE_", "_", 1)
 	if macro := dispatches().macros[name]; macro != nil {
 		return macro
 	}
 	return dispatches().macros[strings.TrimSuffix(strings.TrimRight(name, "0123456789"), "_AND")]
 }
+
+// JoinsDispatches reports whether a macro runs one of the cases of the dispatch macros among its arguments.
+func JoinsDispatches(name string) bool { return dispatches().switches[name] }
 
 // IsDispatchWrapper reports whether a macro among the arguments of a dispatch macro stands for its own argument.
 func IsDispatchWrapper(name string) bool { return dispatches().wrappers[name] }
@@ -44,7 +49,10 @@ func IsDispatchWrapper(name string) bool { return dispatches().wrappers[name] }
 func DispatchedTypes(argument string) []string { return dispatches().named[argument] }
 
 func loadDispatches() *dispatchTable {
-	t := &dispatchTable{named: map[string][]string{}, macros: map[string]*Dispatch{}, wrappers: map[string]bool{}}
+	t := &dispatchTable{
+		named: map[string][]string{}, macros: map[string]*Dispatch{},
+		wrappers: map[string]bool{}, switches: map[string]bool{},
+	}
 	for head, tail := range rows(dispatchRows) {
 		t.add(head[0], head[1:], tail)
 	}
@@ -66,6 +74,8 @@ func (t *dispatchTable) add(kind string, names, values []string) {
 			t.macros[name] = &Dispatch{Binds: values[0], Types: t.expand(values[1:]), Tests: kind == "choice"}
 		case "switch":
 			t.macros[name] = &Dispatch{}
+		case "cases":
+			t.switches[name] = true
 		case "wrapper":
 			t.wrappers[name] = true
 		default:

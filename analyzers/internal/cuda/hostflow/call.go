@@ -30,7 +30,7 @@ func (il *inliner) call(x *syntax.Call) Value {
 	if v, ok := il.standardCall(x); ok {
 		return v
 	}
-	if d := il.in.instance.Dispatch(x); d != nil && il.worthFollowing(d.Body, nil) {
+	if d := il.in.instance.Dispatch(x); len(d.Cases) > 0 && il.worthFollowing(d.Cases[0].Body, nil) {
 		il.dispatch(x, d)
 		return nil
 	}

@@ -9,11 +9,12 @@ import (
 )
 
 // dispatch runs the lambda of a dispatch macro once for each case, as the branches of a switch are run.
-func (il *inliner) dispatch(x *syntax.Call, d *sema.Dispatch) {
+func (il *inliner) dispatch(x *syntax.Call, d sema.Dispatch) {
 	args := make([]Arg, len(x.Args))
 	for i, arg := range x.Args {
 		args[i] = Arg{Expr: arg, Type: il.in.instance.TypeOf(nil)}
-		if !arg.Tokens().Covers(d.Body.Decl.Range) {
+		holds := func(c sema.Case) bool { return arg.Tokens().Covers(c.Body.Decl.Range) }
+		if !slices.ContainsFunc(d.Cases, holds) {
 			args[i] = il.argument(arg, false)
 		}
 	}
@@ -24,14 +25,14 @@ func (il *inliner) dispatch(x *syntax.Call, d *sema.Dispatch) {
 		entries[0], entries[1] = il.in.conditions.compare("!=", args[0].Value, constant(0))
 	}
 	var exit State
-	for i, inst := range d.Cases {
+	for i, c := range d.Cases {
 		il.in.state = entries[i]
 		switch {
 		case !il.in.state.reachable():
 		case exit.reachable() && il.in.steps > il.in.hardLimit/2:
 			il.in.trace.Truncated = true
 		default:
-			il.follow(call, d.Body, inst)
+			il.follow(call, c.Body, c.Instance)
 			exit = il.in.join(exit, il.in.state)
 		}
 	}
@@ -59,8 +60,8 @@ func (il *inliner) runUnlistedDispatch(call *Call) bool {
 // A fault that is first found there belongs to that case.
 func (f *Frame) LaterCases(yield func(macro *syntax.Call, binding string) bool) {
 	for ; f.Caller != nil; f = f.Caller {
-		d := f.Caller.Instance.Dispatch(f.Call)
-		if d != nil && slices.Index(d.Cases, f.Instance) > 0 && !yield(f.Call, d.Describe(f.Instance)) {
+		c := sema.Case{Body: f.Func, Instance: f.Instance}
+		if slices.Index(f.Caller.Instance.Dispatch(f.Call).Cases, c) > 0 && !yield(f.Call, c.String()) {
 			return
 		}
 	}

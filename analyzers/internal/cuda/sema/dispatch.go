@@ -3,7 +3,6 @@ package sema
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -16,15 +15,30 @@ type dispatch struct {
 	body     *syntax.Lambda
 }
 
-// A Dispatch is what a macro such as AT_DISPATCH_FLOATING_TYPES or BOOL_SWITCH does: it runs Body in one of Cases.
+// A Dispatch is what a macro such as AT_DISPATCH_FLOATING_TYPES or BOOL_SWITCH does: it runs one of Cases.
 // A macro whose definition is visible is expanded like any other, and is no Dispatch.
 type Dispatch struct {
-	Body  *Func
-	Cases []*Instance
-	// Name is what the cases bind.
-	Name string
+	Cases []Case
 	// Tests is true if the macro's first argument is a condition, which chooses the first of two cases if it holds.
 	Tests bool
+}
+
+// A Case is a dispatch macro's lambda with one type or constant bound.
+type Case struct {
+	Body     *Func
+	Instance *Instance
+}
+
+// String says what c binds, as in "scalar_t = double".
+func (c Case) String() string {
+	name, arg := c.Instance.template.params[0].Name, c.Instance.args[0]
+	switch {
+	case arg.Constant:
+		return name + " = " + strconv.FormatBool(arg.Value != 0)
+	case arg.Type != nil:
+		return name + " = " + arg.Type.String()
+	}
+	return name + " unknown"
 }
 
 // call resolves a call. Inside the lambda of a dispatch macro, it declares the name that the macro binds.
@@ -94,12 +108,25 @@ func boundName(macro *catalog.Dispatch, x *syntax.Call) string {
 	return ""
 }
 
-// Dispatch returns what call dispatches, or nil if it is no use of a dispatch macro.
-func (in *Instance) Dispatch(call *syntax.Call) *Dispatch {
-	d := in.info.dispatches[call]
-	if d == nil {
-		return nil
+// Dispatch returns what call dispatches. It has no cases if call is no use of a dispatch macro.
+func (in *Instance) Dispatch(call *syntax.Call) (result Dispatch) {
+	if len(in.info.dispatches) == 0 {
+		return result
 	}
+	if d := in.info.dispatches[call]; d != nil {
+		result.Cases = in.cases(d, call)
+		result.Tests = d.macro.Binds == "" || d.macro.Tests && len(result.Cases) == 2
+	} else if catalog.JoinsDispatches(call.Ident()) {
+		for _, arg := range call.Args {
+			if inner, ok := arg.(*syntax.Call); ok {
+				result.Cases = append(result.Cases, in.Dispatch(inner).Cases...)
+			}
+		}
+	}
+	return result
+}
+
+func (in *Instance) cases(d *dispatch, call *syntax.Call) (cases []Case) {
 	args := []Argument{{Value: 1, Constant: true}, {Constant: true}}
 	if d.macro.Binds != "" {
 		args = nil
@@ -110,22 +137,13 @@ func (in *Instance) Dispatch(call *syntax.Call) *Dispatch {
 	if len(args) == 0 {
 		args = []Argument{{site: call, In: in}}
 	}
-	result := &Dispatch{Body: in.info.Lambda(d.body), Tests: d.macro.Binds == "" || d.macro.Tests && len(args) == 2}
-	result.Name = d.template.params[0].Name
 	for _, arg := range args {
-		if inner := in.bind(d.template, []Argument{arg}); !slices.Contains(result.Cases, inner) {
-			result.Cases = append(result.Cases, inner)
+		c := Case{in.info.Lambda(d.body), in.bind(d.template, []Argument{arg})}
+		if !slices.Contains(cases, c) {
+			cases = append(cases, c)
 		}
 	}
-	return result
-}
-
-// Describe says what one of the cases binds, as in "scalar_t = double".
-func (d *Dispatch) Describe(bound *Instance) string {
-	if arg := bound.args[0]; arg.Constant {
-		return d.Name + " = " + strconv.FormatBool(arg.Value != 0)
-	}
-	return d.Name + " = " + strings.TrimSuffix(strings.TrimPrefix(bound.String(), "<"), ">")
+	return cases
 }
 
 // dispatchedTypes lists the macro's own types, and those that the arguments of call add.

@@ -54,14 +54,14 @@ func TestDispatch(t *testing.T) {
 		`AT_DISPATCH_V2(t, "k", AT_WRAP(BODY), AT_EXPAND(AT_FLOATING_TYPES), kHalf)`: "<float> <double> <at::Half>",
 		`AT_DISPATCH_V2(t, "k", AT_WRAP(BODY), OUR_TYPES)`:                           "<?>",
 		`BOOL_SWITCH(n > 0, kEven, BODY)`:                                            "<1> <0>",
-		`OUR_DISPATCH(t, "k", BODY)`:                                                 "",
+		`AT_DISPATCH_SWITCH(t, "k", AT_DISPATCH_CASE(kInt, BODY) AT_DISPATCH_CASE_FLOATING_TYPES(BODY))`: "<int32_t> " +
+			"<float> <double>",
+		`OUR_DISPATCH(t, "k", BODY)`: "",
 	} {
-		info, x := probed(t, "void test() { probe("+strings.Replace(code, "BODY", body, 1)+"); }")
+		info, x := probed(t, "void test() { probe("+strings.ReplaceAll(code, "BODY", body)+"); }")
 		var cases []string
-		if d := info.Generic().Dispatch(x.(*syntax.Call)); d != nil {
-			for _, inst := range d.Cases {
-				cases = append(cases, inst.String())
-			}
+		for _, c := range info.Generic().Dispatch(x.(*syntax.Call)).Cases {
+			cases = append(cases, c.Instance.String())
 		}
 		if got := strings.Join(cases, " "); got != want {
 			t.Errorf("%s dispatches %s, want %s", code, got, want)

@@ -257,7 +257,8 @@ func (p *parser) closesLaunch() bool {
 }
 
 // arguments reads a bracketed list whose opener comes next. If lenient is set,
-// as for a macro that was not seen, an argument that is no expression becomes Bad.
+// as for a macro that was not seen, an argument that is no expression becomes Bad,
+// and macros that stand side by side become an argument each.
 func (p *parser) arguments(closer string, lenient bool) []Expr {
 	defer p.setAngled(p.setAngled(false))
 	end := 0
@@ -269,6 +270,10 @@ func (p *parser) arguments(closer string, lenient bool) []Expr {
 	for !p.is(closer) && !p.done() {
 		first := p.pos
 		arg := p.typeOrExpr()
+		if lenient && p.atAdjacentMacro(arg) {
+			args = append(args, arg)
+			continue
+		}
 		if lenient && end != 0 && !p.is(",") && !p.is(closer) {
 			for p.failed, p.pos = false, first; p.pos < end && !p.is(","); {
 				p.pos = p.after(p.pos)

@@ -152,6 +152,12 @@ func (p *parser) atDeclaration(inCondition bool) bool {
 	return false
 }
 
+// atAdjacentMacro reports whether previous is the call of a macro, and another comes next.
+func (p *parser) atAdjacentMacro(previous Expr) bool {
+	call, ok := previous.(*Call)
+	return ok && IsMacroStyle(call.Ident()) && p.isName(p.pos) && IsMacroStyle(p.peek(0)) && p.peek(1) == "("
+}
+
 // atConstruction reports whether the name of a type at i is followed by a constructor's arguments.
 func (p *parser) atConstruction(i int) bool {
 	end := p.nameEnd(i)
