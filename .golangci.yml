@@ -22,6 +22,7 @@ linters:
     - gocritic
     - godot
     - intrange
+    - lll
     - makezero
     - mirror
     - modernize
@@ -70,6 +71,58 @@ linters:
               desc: source analysis stands alone
             - pkg: github.com/warplint/warplint/analyzers/internal/commands
               desc: source analysis stands alone
+        simt:
+          files:
+            - "**/analyzers/internal/simt/**"
+            - "**/analyzers/internal/node/**"
+            - "**/analyzers/internal/poly/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/cuda
+              desc: traces know no source language
+            - pkg: github.com/warplint/warplint/analyzers/internal/catalog
+              desc: traces know no source language
+            - pkg: github.com/warplint/warplint/analyzers/internal/lint
+              desc: traces know no source language
+        # The layers of source analysis. The compiler holds the rest of their order, as the reverse would be a cycle.
+        front-end:
+          files:
+            - "**/analyzers/internal/cuda/token/**"
+            - "**/analyzers/internal/cuda/preproc/**"
+            - "**/analyzers/internal/cuda/syntax/**"
+            - "**/analyzers/internal/cuda/sema/**"
+            - "**/analyzers/internal/cuda/hostflow/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/simt
+              desc: only devflow runs kernels
+        interpreters:
+          files:
+            - "**/analyzers/internal/cuda/hostflow/**"
+            - "**/analyzers/internal/cuda/devflow/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/cuda/check
+              desc: interpreters know no rule
+            - pkg: github.com/warplint/warplint/analyzers/internal/cuda/rules
+              desc: interpreters know no rule
+        host-rules:
+          files:
+            - "**/analyzers/internal/cuda/rules/host/**"
+            - "**/analyzers/internal/cuda/rules/porting/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/cuda/rules/device
+              desc: host rules read a kernel's summary, through kernelrun
+            - pkg: github.com/warplint/warplint/analyzers/internal/simt/witness
+              desc: host rules read a kernel's summary, through kernelrun
+        kernel-rules:
+          files:
+            - "**/analyzers/internal/cuda/rules/device/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/cuda/rules/host
+              desc: what rules share is in check
         commands:
           files: ["**/analyzers/internal/commands/**"]
           deny:
@@ -155,8 +208,13 @@ linters:
           msg: standard output carries the protocol; write to the io.Writer that was passed in
     gocognit:
       min-complexity: 30
+    gocritic:
+      enabled-checks: [initClause]
     govet:
       enable: [nilness, sortslice, unusedwrite]
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
