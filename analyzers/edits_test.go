@@ -191,7 +191,8 @@ func TestNeighboursAreCheckedAsIfAlone(t *testing.T) {
 // A kernel's run depends on the calls that give its launcher a template argument, wherever those are.
 func TestEditsToATemplatesCallersAreSeen(t *testing.T) {
 	const text = `
-template <int N> __global__ void k(float *o) { __shared__ float s[N]; s[threadIdx.x] = 1; o[threadIdx.x] = s[threadIdx.x]; }
+template <int N>
+__global__ void k(float *o) { __shared__ float s[N]; s[threadIdx.x] = 1; o[threadIdx.x] = s[threadIdx.x]; }
 template <int N> void launch(float *o) { k<N><<<1, 128>>>(o); }
 void first(float *o) { launch<128>(o); }
 void second(float *o) { %s }

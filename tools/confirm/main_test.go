@@ -29,7 +29,8 @@ func TestEveryRuleHasATrial(t *testing.T) {
 func TestDescribe(t *testing.T) {
 	for output, want := range map[string]string{
 		"/tmp/a.cu:4: error 700\n": "CUDA error 700",
-		"========= COMPUTE-SANITIZER\n========= Invalid __global__ read of size 4 bytes\n=========     at k+0x70\n": "Invalid __global__ read of size 4 bytes",
+		"========= COMPUTE-SANITIZER\n========= Invalid __global__ read of size 4 bytes\n" +
+			"=========     at k+0x70\n": "Invalid __global__ read of size 4 bytes",
 		"": "signal: segmentation fault",
 	} {
 		if got := describe(gpu.Result{Output: output, Failure: errors.New("signal: segmentation fault")}); got != want {

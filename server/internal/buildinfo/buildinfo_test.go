@@ -45,9 +45,13 @@ func wantTarget(t *testing.T, name string, got, want analyzers.Target) {
 }
 
 const database = `[
-{"directory": "/p/build", "file": "/p/host/io.cpp", "arguments": ["c++", "-DHOST", "-I", "../host", "-c", "/p/host/io.cpp"]},
+{"directory": "/p/build", "file": "/p/host/io.cpp",
+ "arguments": ["c++", "-DHOST", "-I", "../host", "-c", "/p/host/io.cpp"]},
 {"directory": "/p/build", "file": "../gpu/a.cu",
- "command": "ccache /opt/cuda/bin/nvcc -DNAME=\\\"a\\ b\\\" -DGONE=1 -UGONE --options-file CMakeFiles/a.dir/includes_CUDA.rsp \"--generate-code=arch=compute_90a,code=[compute_90a,sm_90a]\" -gencode arch=compute_80,code=sm_80 -x cu -c ../gpu/a.cu"}
+ "command": "ccache /opt/cuda/bin/nvcc -DNAME=\\\"a\\ b\\\" -DGONE=1 -UGONE ` +
+	`--options-file CMakeFiles/a.dir/includes_CUDA.rsp ` +
+	`\"--generate-code=arch=compute_90a,code=[compute_90a,sm_90a]\" ` +
+	`-gencode arch=compute_80,code=sm_80 -x cu -c ../gpu/a.cu"}
 ]`
 
 func TestDatabase(t *testing.T) {

@@ -19,8 +19,9 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 		"src/.gitignore": "\ufeff!own.log\n/local.cu\nv[[:digit:]].cu\n!mine.cu\n",
 		"my-rules":       "mine.cu\n",
 	}
-	for name := range strings.FieldsSeq(`a.cu top.cu run.log keep.log #x.cu {a,b}.cu run1.out run7.out d.cu mid/x.cu private.cu
-		build/keep.log gen/a.cu gen/own.cu gen/sub/b.cu local.cu src/top.cu src/own.log src/other.log src/local.cu src/private.cu
+	for name := range strings.FieldsSeq(`a.cu top.cu run.log keep.log #x.cu {a,b}.cu run1.out run7.out d.cu
+		mid/x.cu private.cu build/keep.log gen/a.cu gen/own.cu gen/sub/b.cu local.cu
+		src/top.cu src/own.log src/other.log src/local.cu src/private.cu
 		src/build/a.cu src/x/local.cu src/x/deep/a.sh src/x/deep/er/a.sh src/mid/x.cu
 		src/v1.cu src/vx.cu mine.cu src/mine.cu`) {
 		files[name] = ""
