@@ -69,11 +69,12 @@ func TestEachDistinctLaunchIsChecked(t *testing.T) {
 func TestEveryCutIsReported(t *testing.T) {
 	// Each function calls the one before it twice, so the last costs more than any budget.
 	doubling := func(specifiers, leaf string) string {
-		text := specifiers + " void step0(float *p) { " + leaf + " }\n"
+		var b strings.Builder
+		fmt.Fprintf(&b, "%s void step0(float *p) { %s }\n", specifiers, leaf)
 		for i := 1; i <= 14; i++ {
-			text += fmt.Sprintf("%s void step%d(float *p) { step%d(p); step%[3]d(p + 1); }\n", specifiers, i, i-1)
+			fmt.Fprintf(&b, "%s void step%d(float *p) { step%d(p); step%[3]d(p + 1); }\n", specifiers, i, i-1)
 		}
-		return text
+		return b.String()
 	}
 	tests := []struct{ name, text, want string }{
 		{

@@ -115,7 +115,8 @@ func TestEditorSettings(t *testing.T) {
 	if json.Unmarshal([]byte(`{"toolkit": "11.8", "platform": "linux", "rules": {"command": "off"}, `+
 		`"server": {"path": 1}}`), &first) != nil ||
 		json.Unmarshal([]byte(`{"enable": false, "platform": "", "includePaths": ["${workspaceFolder}/inc"],
-			"defines": 3, "architectures": ["sm_86", "fast"], "rules": {"log": "hint", "lgo": "off"}}`), &second) != nil {
+			"defines": 3, "architectures": ["sm_86", "fast"],
+			"rules": {"log": "hint", "lgo": "off"}}`), &second) != nil {
 		t.Fatal("bad JSON")
 	}
 	got := config.ParseEditor(at("."), first, second)

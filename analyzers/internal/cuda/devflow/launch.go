@@ -21,7 +21,7 @@ const (
 
 // A host translates the host's numbers at a launch into terms.
 type host struct {
-	terms *term.Builder
+	terms   *term.Builder
 	state   hostflow.State
 	symbols map[*poly.Symbol]*term.Term
 	// instances holds values for the host's own template parameters.

@@ -58,7 +58,7 @@ type Program struct {
 	calls      callGraph
 	// namesStorage says which functions have one of the names in sought.
 	namesStorage map[*sema.Func]bool
-	sought    []string
+	sought       []string
 	// traced holds the traces that are up to date, whether or not they are among Traces.
 	traced map[*sema.Func]*Trace
 }

@@ -93,7 +93,7 @@ func (lr *looper) loopRange(s *syntax.Loop) Pointer {
 
 // A loopRun is one run of a whole loop.
 type loopRun struct {
-	in *interpreter
+	in     *interpreter
 	loop   *syntax.Loop
 	shape  *loopShape
 	outer  *Iteration

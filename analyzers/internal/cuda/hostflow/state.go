@@ -171,7 +171,7 @@ func joinFacts(a, b Facts) Facts {
 		Pin: agree(a.Pin, b.Pin), Locked: a.Locked || b.Locked,
 		Use: either(a.Use, b.Use), Record: agree(a.Record, b.Record),
 		Graphics: a.Graphics.join(b.Graphics),
-		escaped: a.escaped || b.escaped, kept: a.kept || b.kept,
+		escaped:  a.escaped || b.escaped, kept: a.kept || b.kept,
 		user: cmp.Or(a.user, b.user), doubt: agree(a.doubt, b.doubt), doubted: a.doubted,
 		holders: max(a.holders, b.holders), waited: max(a.waited, b.waited),
 	}
@@ -222,7 +222,7 @@ func (in *interpreter) join(a, b State) State {
 
 // A joiner joins the values of two states, and collects those that it loses track of.
 type joiner struct {
-	in *interpreter
+	in   *interpreter
 	a, b State
 	lost []Value
 }

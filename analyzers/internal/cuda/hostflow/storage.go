@@ -84,7 +84,7 @@ type location struct {
 // A lending is the Storage of a location whose address was passed to a callee, where it has no name.
 type lending struct {
 	storage *Storage
-	own  bool
+	own     bool
 }
 
 // lend remembers the storage of x, whose place p is about to be known by its address alone.

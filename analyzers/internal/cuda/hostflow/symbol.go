@@ -18,7 +18,7 @@ type Unknown struct {
 	// storage is the global or member that the symbol was read from, and own says
 	// that it was a global or a member of *this.
 	storage *Storage
-	own  bool
+	own     bool
 	// block is what the symbol points to, once it has been used as a pointer.
 	block *Block
 }

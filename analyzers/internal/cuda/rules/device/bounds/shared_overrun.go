@@ -37,10 +37,17 @@ func checkSharedOverrun(p *check.Pass, k *witness.Kernel) {
 		}
 		if o.Cause == witness.Inclusive {
 			excludeBound(p, f, o)
-		} else if tooLarge {
+		} else if tooLarge && hasOneLength(p, array) {
 			length := strconv.FormatInt(k.Shape.Count(), 10)
 			f.Fix(lint.Review, "Give "+array.Name+" "+length+" elements",
 				p.Edit.Replace(devflow.ArrayType(array).Len, length))
 		}
 	}
+}
+
+// hasOneLength reports whether array's length is the same in every instance of its template, so that a number can
+// replace it.
+func hasOneLength(p *check.Pass, array *simt.Array) bool {
+	_, ok := p.Info.Generic().Constant(devflow.ArrayType(array).Len)
+	return ok
 }
