@@ -24,10 +24,13 @@ func isCUDA(doc *lint.Document) bool {
 	return ext == ".cu" || ext == ".cuh" || doc.Language == "cuda-cpp" || doc.Language == "cuda"
 }
 
-// Resembles reports whether text with no telling name reads as CUDA source,
+// Resembles reports whether text whose file name gives no hint reads as CUDA source,
 // rather than as prose or a log that quotes some.
 func Resembles(text string) bool {
-	const sample = 64 << 10
+	const (
+		sample            = 64 << 10 // bytes: enough to get past a licence and the includes
+		codeLinesPerOther = 4        // nearly all lines of source are directives or end in punctuation; few of prose do
+	)
 	text = text[:min(len(text), sample)]
 	if !MayMentionCUDA(text) {
 		return false
@@ -47,7 +50,7 @@ func Resembles(text string) bool {
 			other++
 		}
 	}
-	return code > 4*other && mentionsCUDA(file.Tokens)
+	return code > codeLinesPerOther*other && mentionsCUDA(file.Tokens)
 }
 
 // MayMentionCUDA is a quick test that spares unrelated files a scan.

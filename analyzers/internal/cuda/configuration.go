@@ -12,22 +12,22 @@ import (
 
 const (
 	archMacro = "__CUDA_ARCH__"
-	// assumedArch is the architecture that device code is read for when the target names none.
+	// assumedArch is the compute capability, sm_80, that is assumed when the target names none.
 	assumedArch = 80
 )
 
 // configure returns what a compiler defines for a file. One with device code is
-// read as nvcc's device pass reads it, which takes in the host code too.
+// read as nvcc's device pass reads it, which parses the host code too.
 func configure(pass *lint.Pass, source []token.Token) preproc.Config {
 	v := pass.Stats.Toolkit
-	version := 1000*v.Major + 10*v.Minor
+	version := 1000*v.Major + 10*v.Minor // the encoding of CUDART_VERSION
 	cfg := preproc.Config{
 		Defines: []string{
 			"__cplusplus=201703L", "__CUDACC__", "__NVCC__",
 			fmt.Sprint("CUDART_VERSION=", version), fmt.Sprint("CUDA_VERSION=", version),
 			fmt.Sprint("__CUDACC_VER_MAJOR__=", v.Major), fmt.Sprint("__CUDACC_VER_MINOR__=", v.Minor),
 		},
-		// Branches for other vendors' compilers are no CUDA.
+		// Branches for other vendors' compilers are not CUDA.
 		Undefined: []string{
 			"__CUDACC_RTC__", "__HIPCC__", "__HIP__", "__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_HCC__",
 			"__HIP_DEVICE_COMPILE__", "USE_ROCM", "USE_HIP", "GGML_USE_HIP", "GGML_USE_MUSA", "__MUSACC__",
@@ -63,8 +63,8 @@ func forHost(cfg preproc.Config) preproc.Config {
 	return cfg
 }
 
-// isKeyword reports the names that mean more to the analysis than any macro
-// that a portability header puts in their place.
+// isKeyword reports whether the parser must see name itself, even if
+// a portability header defines it as a macro.
 func isKeyword(name string) bool {
 	switch name {
 	case "__global__", "__device__", "__host__", "__shared__", "__constant__", "__managed__", "__launch_bounds__",

@@ -11,22 +11,20 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/porting"
+	"github.com/warplint/warplint/analyzers/internal/cuda/unitcache"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
 // maxFileSize bounds a source file, in bytes.
 const maxFileSize = 16 << 20
 
-// An Analyzer checks source files, and keeps between checks what an edit may leave
-// as it was. Its zero value is ready, and safe for concurrent use.
+// An Analyzer checks source files, and caches their analyses between
+// edits. Its zero value is ready, and safe for concurrent use.
 type Analyzer struct {
-	headers preproc.Cache
-	scans   scans
-	memos   memos
+	cache unitcache.Cache
 }
 
 // Rules returns the rules for source.
@@ -49,7 +47,7 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 		pass.Skip(fmt.Sprintf("The file is larger than %d MiB, and was not analysed.", maxFileSize>>20))
 		return
 	}
-	source := a.scans.of(pass)
+	source := a.cache.Scan(pass)
 	if !isCUDA(pass.Doc) && !mentionsCUDA(source.Tokens) {
 		return
 	}
@@ -63,23 +61,20 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	for plan := newPlan(pass, source.Tokens); plan != nil && ctx.Err() == nil; {
-		cfg := plan.config
-		cfg.Cache = &a.headers
-		m := a.memos.take(ctx, pass, source.Tokens, cfg)
-		r := &run{plan: plan, draft: m.preprocess(ctx, pass, source.Tokens)}
+		r := &run{plan: plan, session: a.cache.Open(ctx, pass, source.Tokens, plan.config)}
 		r.out = &lint.Pass{
 			Doc: pass.Doc, Target: pass.Target, Silences: pass.Silences, FindingsOnly: pass.FindingsOnly,
 			Stats: pass.Stats,
 		}
-		runs, plan = append(runs, r), plan.next(r.unit.Skipped)
+		runs, plan = append(runs, r), plan.next(r.session.Unit().Skipped)
 		if plan != nil && plan.count > maxAlternatives {
 			r.out.Limit(fmt.Sprintf("The file has more than %d configurations, so some #if branches were not checked.",
 				maxAlternatives+1))
 			plan = nil
 		}
 		running.Go(func() {
-			r.out.Guard(nil, func() { r.check(ctx, m) })
-			a.memos.release(m)
+			r.out.Guard(nil, func() { r.check(ctx) })
+			r.session.Close()
 		})
 	}
 	running.Wait()

@@ -10,20 +10,21 @@ import (
 
 // A definition is a function of the main file. It holds on to no part of the tree.
 type definition struct {
-	lint.Symbol
+	symbol lint.Symbol
 	onHost bool
 	tally  syntax.Tally
 }
 
-// describe notes what the run has read.
+// describe records the run's statistics, and the functions that the main file defines.
 func (r *run) describe(info *sema.Info) {
 	stats := &r.out.Stats
-	stats.Statements, stats.Skipped, stats.MissingIncludes = info.File.Statements, info.File.Skipped, r.unit.Missing
+	stats.Statements, stats.Skipped = info.File.Statements, info.File.Skipped
+	stats.MissingIncludes = info.Unit.Missing
 	for _, f := range info.Funcs {
 		d := definition{onHost: f.OnHost(), tally: f.Decl.Tally()}
-		d.Span, d.Kernel = info.Extent(f.Decl), f.IsKernel()
-		if d.Kernel {
-			d.Name, d.NameSpan = f.QualifiedName(), info.Written(f.Decl.Name).Span
+		d.symbol.Span, d.symbol.Kernel = info.Extent(f.Decl), f.IsKernel()
+		if d.symbol.Kernel {
+			d.symbol.Name, d.symbol.NameSpan = f.QualifiedName(), info.Written(f.Decl.Name).Span
 		}
 		r.defined = append(r.defined, d)
 	}
@@ -34,18 +35,18 @@ func (r *run) describe(info *sema.Info) {
 func (r *run) count(pass *lint.Pass) {
 	stats := &pass.Stats
 	for _, d := range r.defined {
-		if !r.isFirst() {
-			if branchAt(r.branches, d.Span.Start) == nil || slices.Contains(pass.Functions, d.Span) {
+		if !r.plan.isFirst() {
+			if branchAt(r.plan.branches, d.symbol.Span.Start) == nil || slices.Contains(pass.Functions, d.symbol.Span) {
 				continue
 			}
 			stats.Statements += 1 + d.tally.Statements
 			stats.Skipped += d.tally.Skipped
 		}
-		pass.Functions = append(pass.Functions, d.Span)
+		pass.Functions = append(pass.Functions, d.symbol.Span)
 		switch {
-		case d.Kernel:
+		case d.symbol.Kernel:
 			stats.Kernels++
-			pass.Kernels = append(pass.Kernels, d.Symbol)
+			pass.Kernels = append(pass.Kernels, d.symbol)
 		case d.onHost:
 			stats.Functions++
 		default:

@@ -16,13 +16,13 @@ const maxAlternatives = 3
 // A plan says which configuration a run reads, and what it is for.
 type plan struct {
 	config preproc.Config
-	// branches lists those that no earlier run took. It is nil for the first run.
+	// branches lists the #if branches that no earlier run took. It is nil for the first run.
 	branches []preproc.Branch
 	// hostSide is true if the run is for code that device compilation leaves out.
 	hostSide bool
 
 	first *plan
-	// tried holds the sets of macros that have had their run.
+	// tried holds the sets of macros that an earlier run defined.
 	tried map[string]bool
 	count int
 }
@@ -83,7 +83,7 @@ func (p *plan) defines(untaken []preproc.Branch) []string {
 	return defines
 }
 
-// isForHost reports whether branch was left out for the device's sake, and calls an API.
+// isForHost reports whether branch was skipped because of __CUDA_ARCH__, and calls a CUDA API.
 func isForHost(branch preproc.Branch) bool {
 	return slices.Contains(branch.Tested, archMacro) &&
 		slices.ContainsFunc(branch.Tokens, func(t token.Token) bool { return catalog.LibraryOf(t.Text) != nil })

@@ -11,38 +11,38 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/porting"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/unitcache"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
 // A run is the analysis of one configuration.
 type run struct {
-	*plan
-	*draft
-	out *lint.Pass
+	plan    *plan
+	session *unitcache.Session
+	out     *lint.Pass
 	// defined lists the functions of the main file that the run read.
 	defined []definition
 }
 
 // check takes the run from its tokens to its findings.
-func (r *run) check(ctx context.Context, m *memo) {
-	p := m.understand(ctx, r.draft, r.out, r.concerns)
+func (r *run) check(ctx context.Context) {
+	p := r.session.Analyze(ctx, r.out, r.plan.concerns)
 	r.describe(p.Info)
 	r.noteLimits(p.Host)
 	p.Run(ctx, slices.Concat(host.Rules(), porting.Rules()))
-	if !r.hostSide {
+	if !r.plan.hostSide {
 		p.Run(ctx, slices.Concat(porting.DeviceRules(), device.Rules()))
 	}
 	host.Explain(p)
 	if r.out.FindingsOnly {
 		r.out.Defects = p.Tree.Defects()
-	}
-	if !r.out.FindingsOnly {
-		m.remember(r.draft, p, ctx.Err() == nil && len(r.out.Failures) == 0)
+	} else {
+		r.session.Save(p, ctx.Err() == nil && len(r.out.Failures) == 0)
 	}
 }
 
 func (r *run) noteLimits(program *hostflow.Program) {
-	for _, limit := range r.unit.Limits {
+	for _, limit := range r.session.Unit().Limits {
 		r.out.Limit(limit)
 	}
 	if program.File.TooDeep > 0 {
@@ -66,7 +66,7 @@ func (r *run) noteLimits(program *hostflow.Program) {
 
 // someOf names the first few of some functions, and counts the rest.
 func someOf(names []string) string {
-	const most = 3
+	const most = 3 // enough to locate the problem, and the sentence stays short
 	if len(names) <= most {
 		return strings.Join(names, ", ")
 	}
@@ -77,7 +77,7 @@ func someOf(names []string) string {
 func (r *run) report(pass *lint.Pass) {
 	pass.Failures = append(pass.Failures, r.out.Failures...)
 	pass.Defects += r.out.Defects
-	if r.isFirst() {
+	if r.plan.isFirst() {
 		pass.Stats, pass.Findings, pass.Notes = r.out.Stats, r.out.Findings, r.out.Notes
 		r.count(pass)
 		return
@@ -95,14 +95,14 @@ func (r *run) report(pass *lint.Pass) {
 		known[place{f.Rule, f.Span}] = true
 	}
 	for _, f := range r.out.Findings {
-		// A branch with a rival may well be the one for older toolkits.
-		branch := branchAt(r.branches, f.Span.Start)
+		// A branch with an alternative may well be the one for older toolkits.
+		branch := branchAt(r.plan.branches, f.Span.Start)
 		if branch != nil && !known[place{f.Rule, f.Span}] && (!branch.HasRival || f.Rule.Category != lint.Portability) {
 			pass.Findings = append(pass.Findings, f)
 		}
 	}
 	for _, note := range r.out.Notes {
-		if branchAt(r.branches, note.Span.Start) != nil {
+		if branchAt(r.plan.branches, note.Span.Start) != nil {
 			pass.Notes = append(pass.Notes, note)
 		}
 	}

@@ -1,4 +1,4 @@
-package cuda
+package unitcache
 
 import (
 	"context"
@@ -13,13 +13,13 @@ import (
 )
 
 // Bounds on the memos that are kept. The tokens of their units take about 32 MB.
-const mostMemos, memoTokens = 8, 1_000_000
+const maxMemos, maxTokens = 8, 1_000_000
 
-// memos keeps those of the files that were analysed last. One that is in use
+// memos holds the idle memos of the most recently analysed files. A memo that is in use
 // is not among them. The zero value is ready, and safe for concurrent use.
 type memos struct {
 	mu   sync.Mutex
-	idle []*memo // the latest last
+	idle []*memo // most recently used last
 }
 
 // take returns a memo whose preamble fits the document. The caller has it to itself until it calls release.
@@ -59,14 +59,14 @@ func (c *memos) release(m *memo) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.idle = append(c.idle, m)
-	room, count := memoTokens, 0
+	room, count := maxTokens, 0
 	for i, older := range slices.Backward(c.idle) {
 		if older.owner != m.owner {
 			older.last = nil // a user types in one file at a time
 		}
 		// The configurations of the latest file all stay, whatever their size.
 		room, count = room-older.preamble.Room(), count+1
-		if count > mostMemos || room < 0 && older.owner != m.owner {
+		if count > maxMemos || room < 0 && older.owner != m.owner {
 			older.preamble.Discard()
 			c.idle = slices.Delete(c.idle, i, i+1)
 		}

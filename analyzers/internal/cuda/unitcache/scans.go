@@ -1,4 +1,4 @@
-package cuda
+package unitcache
 
 import (
 	"sync/atomic"
@@ -11,8 +11,8 @@ import (
 type scans struct{ last atomic.Pointer[scan] }
 
 type scan struct {
-	doc *lint.Document
-	*token.File
+	doc  *lint.Document
+	file *token.File
 }
 
 // of returns the tokens of the pass's document.
@@ -21,7 +21,7 @@ func (s *scans) of(pass *lint.Pass) *token.File {
 	var file *token.File
 	if last != nil && last.doc.Path == doc.Path {
 		e := compare(last.doc.Text, doc.Text)
-		file = last.Rescan(doc.Text, e.start, e.oldEnd, e.newEnd-e.oldEnd)
+		file = last.file.Rescan(doc.Text, e.start, e.oldEnd, e.newEnd-e.oldEnd)
 	} else {
 		file = token.Scan(doc.Text)
 	}

@@ -1,4 +1,4 @@
-package cuda
+package unitcache
 
 import (
 	"slices"
@@ -10,7 +10,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-// An edit is the one stretch in which two texts differ.
+// An edit is the byte range in which two texts differ.
 type edit struct{ start, oldEnd, newEnd int }
 
 func compare(before, after string) edit {
@@ -30,7 +30,7 @@ func compare(before, after string) edit {
 	return e
 }
 
-// moved returns a token that follows the edit as it is afterwards.
+// moved returns t, a token after the edit, at its new offsets.
 func (e edit) moved(t token.Token) token.Token {
 	by := int32(e.newEnd - e.oldEnd)
 	t.Start, t.End = t.Start+by, t.End+by
@@ -50,9 +50,9 @@ func (e edit) locate(before *version, source []token.Token) (site, bool) {
 	if e.liesBetweenStatements(before.source, source) {
 		return site{}, true
 	}
-	for _, f := range slices.Concat(before.Info.Funcs, before.Info.Deferred) {
+	for _, f := range slices.Concat(before.pass.Info.Funcs, before.pass.Info.Deferred) {
 		if braces, ok := f.Decl.Braces(); ok {
-			opener, closer := before.Info.Unit.Tokens[braces.First], before.Info.Unit.Tokens[braces.Last]
+			opener, closer := before.pass.Info.Unit.Tokens[braces.First], before.pass.Info.Unit.Tokens[braces.Last]
 			if isWritten(opener) && isWritten(closer) && int(opener.End) <= e.start && e.oldEnd <= int(closer.Start) {
 				return site{f, opener, e.moved(closer)}, true
 			}
@@ -76,9 +76,9 @@ func (e edit) liesBetweenStatements(before, after []token.Token) bool {
 // isWritten reports whether t stands in the main file, outside any macro.
 func isWritten(t token.Token) bool { return t.File == 0 && !t.Has(token.FromMacro|token.InArgument) }
 
-// holds reports whether the edit left the unit's tokens outside the site as they were.
-// It looks at no token of before.
-func (s site) holds(before, after *preproc.Unit) bool {
+// confines reports whether the edit left the unit's tokens outside the site unchanged.
+// It reads no token of before, since those have been overwritten.
+func (s site) confines(before, after *preproc.Unit) bool {
 	if !slices.Equal(before.Directives, after.Directives) ||
 		!slices.EqualFunc(before.Docs[1:], after.Docs[1:], sameDocument) ||
 		len(before.Limits)+len(after.Limits) > 0 {

@@ -1,4 +1,4 @@
-package cuda
+package unitcache
 
 import (
 	"context"
@@ -13,8 +13,8 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-// maxRevised bounds the functions that one analysis is revised in. Each keeps the
-// text of its version alive.
+// maxRevised bounds the functions that may be reanalysed in place before a full analysis is due.
+// Each one keeps the whole text of its version alive.
 const maxRevised = 32
 
 // A memo is what the analysis of one file, in one configuration, keeps between edits.
@@ -28,12 +28,12 @@ type memo struct {
 	last *version
 }
 
-// A version is a text with what was understood of it.
+// A version is one text of a file, with its analysis.
 type version struct {
 	text   string
 	source []token.Token
-	*check.Pass
-	// checked is true if all rules ran to their ends.
+	pass   *check.Pass
+	// checked is true if all rules ran to completion.
 	checked bool
 	// revised holds the functions whose bodies were replaced since the last full analysis.
 	revised map[*sema.Func]bool
@@ -44,13 +44,13 @@ type draft struct {
 	text   string
 	source []token.Token
 	unit   *preproc.Unit
-	// base is the version that differs from it in no token outside the body of edited,
-	// or in none at all if edited is nil. It is nil if there is no such version.
+	// base is the previous version if all changed tokens lie in the body of edited, and otherwise nil.
+	// If no token changed, edited is nil.
 	base   *version
 	edited *sema.Func
 }
 
-// preprocess begins a version. It spends the last one, whose tokens it overwrites.
+// preprocess starts a new version. It consumes the previous one, whose tokens it overwrites.
 func (m *memo) preprocess(ctx context.Context, pass *lint.Pass, source []token.Token) *draft {
 	d, last := &draft{text: pass.Doc.Text, source: source}, m.last
 	m.last = nil
@@ -62,26 +62,26 @@ func (m *memo) preprocess(ctx context.Context, pass *lint.Pass, source []token.T
 	found = found && (len(last.revised) < maxRevised || site.fn == nil || last.revised[site.fn])
 	if found && site.fn != nil {
 		braces, _ := site.fn.Decl.Braces()
-		d.unit = m.preamble.Rerun(ctx, pass.Doc, source, pass.Files, last.Info.Unit, braces.First, braces.Last)
+		d.unit = m.preamble.Rerun(ctx, pass.Doc, source, pass.Files, last.pass.Info.Unit, braces.First, braces.Last)
 	}
 	if d.unit == nil {
 		d.unit = m.preamble.Run(ctx, pass.Doc, source, pass.Files)
 	}
-	if found && site.holds(last.Info.Unit, d.unit) {
+	if found && site.confines(last.pass.Info.Unit, d.unit) {
 		d.base, d.edited = last, site.fn
 	}
 	return d
 }
 
-// understand returns a pass over d that reports to out. It revises d's base if it
+// analyze returns a pass over d that reports to out. It revises d's base if it
 // can, and otherwise starts from the headers.
-func (m *memo) understand(ctx context.Context, d *draft, out *lint.Pass, wanted func(lint.Span) bool) *check.Pass {
+func (m *memo) analyze(ctx context.Context, d *draft, out *lint.Pass, wanted func(lint.Span) bool) *check.Pass {
 	if base := d.base; base != nil {
-		if shift, ok := base.Info.Revise(d.unit, d.edited, wanted); ok {
-			base.Host.Revise(ctx, d.edited, shift)
-			p := check.NewPass(out, base.Host, d.source)
+		if shift, ok := base.pass.Info.Revise(d.unit, d.edited, wanted); ok {
+			base.pass.Host.Revise(ctx, d.edited, shift)
+			p := check.NewPass(out, base.pass.Host, d.source)
 			if base.checked {
-				p.Succeed(base.Pass)
+				p.Succeed(base.pass)
 			}
 			return p
 		}
@@ -94,8 +94,8 @@ func (m *memo) understand(ctx context.Context, d *draft, out *lint.Pass, wanted 
 	return check.NewPass(out, hostflow.Analyze(ctx, info, catalog.NewTable(out.Target.Functions)), d.source)
 }
 
-// remember makes d, which p has checked, the base for the next edit.
-func (m *memo) remember(d *draft, p *check.Pass, checked bool) {
+// save makes d, which p has checked, the base for the next edit.
+func (m *memo) save(d *draft, p *check.Pass, checked bool) {
 	m.last = &version{d.text, d.source, p, checked, map[*sema.Func]bool{}}
 	if d.base != nil {
 		m.last.revised = d.base.revised

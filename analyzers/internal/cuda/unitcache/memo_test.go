@@ -1,4 +1,4 @@
-package cuda
+package unitcache
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -25,10 +26,14 @@ void other() { cudaDeviceSynchronize(); }
 		{"a signature", "void other()", "void other(int n)", []string{"helper", "caller", "other"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			var a Analyzer
+			var cache Cache
 			traces := func(text string) []*hostflow.Trace {
-				a.Analyze(t.Context(), &lint.Pass{Doc: &lint.Document{Path: "a.cu", Text: text}})
-				return slices.Clone(a.memos.idle[0].last.Host.Traces)
+				pass := &lint.Pass{Doc: &lint.Document{Path: "a.cu", Text: text}}
+				session := cache.Open(t.Context(), pass, cache.Scan(pass).Tokens, preproc.Config{})
+				defer session.Close()
+				p := session.Analyze(t.Context(), pass, func(lint.Span) bool { return true })
+				session.Save(p, true)
+				return slices.Clone(p.Host.Traces)
 			}
 			before := traces(text)
 			var rerun []string
