@@ -11,10 +11,11 @@ func Start(text string, offset int) int {
 
 // End returns the offset of the line end that follows offset, or the text's length.
 func End(text string, offset int) int {
-	// A byte is found far faster than either of two. The pieces keep a text with only CRs from being searched to its
-	// end.
-	for ; offset < len(text); offset += 512 {
-		piece := text[offset:min(offset+512, len(text))]
+	// IndexByte is far faster than IndexAny. Searching in chunks keeps a text with only CRs from being scanned to its
+	// end for each line.
+	const chunk = 512 // longer than nearly every line
+	for ; offset < len(text); offset += chunk {
+		piece := text[offset:min(offset+chunk, len(text))]
 		lf := strings.IndexByte(piece, '\n')
 		if cr := strings.IndexByte(piece[:max(lf, 0)], '\r'); cr >= 0 {
 			return offset + cr

@@ -31,7 +31,7 @@ const (
 	sourceColumns, placeColumns = 11, 24
 )
 
-// Proofs returns the related places that an editor lists under the message: the first few that say something new.
+// Proofs returns the related places that an editor lists under the message: the first few with distinct messages.
 func (f *Finding) Proofs() []Related {
 	var proofs []Related
 	for _, r := range f.Related {
@@ -152,7 +152,7 @@ func repeats(sentence string, said []string) bool {
 
 // contentWords returns a text's names and its longer words, in lower case and without a final s.
 func contentWords(text string) []string {
-	const shortest = 4
+	const shortest = 4 // letters; most shorter words are articles and prepositions
 	var words []string
 	isBreak := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for word := range strings.FieldsFuncSeq(strings.ToLower(strings.ReplaceAll(text, `\`, "")), isBreak) {

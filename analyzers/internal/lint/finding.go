@@ -23,7 +23,7 @@ type Finding struct {
 	Related []Related
 	// Fixes lists the repairs, best first.
 	Fixes []Fix
-	// Places lists where in source a log's finding belongs, guiltiest first.
+	// Places lists where in source a log's finding belongs, the likeliest first.
 	Places []Place
 	// SourceRules lists the ids of the source rules that could explain a log's finding.
 	SourceRules []string
@@ -73,8 +73,7 @@ type Fix struct {
 	Edits []Edit
 	// Text is what a Shown fix offers for copying.
 	Text string
-	// Silences is true if the fix only says that the code is meant as it is.
-	// It is never applied in bulk.
+	// Silences is true if the fix only marks the code as intended. It is never applied in bulk.
 	Silences bool
 }
 

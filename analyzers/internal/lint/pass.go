@@ -16,8 +16,8 @@ type Pass struct {
 	// Scripts, if it is not nil, returns the paths of the workspace's scripts.
 	Scripts func() []string
 
-	// Silences reports whether the user has turned a rule off, or suppressed it at a span. It may be
-	// nil. A front end asks so that such a finding hides no other, and reports it all the same.
+	// Silences reports whether the user has turned a rule off, or suppressed it at a span. It may be nil. A front end
+	// still reports such a finding, and uses Silences only to keep it from hiding others.
 	Silences func(rule *Rule, span Span) bool
 
 	// FindingsOnly is true if nobody will read the Notes.
@@ -28,7 +28,7 @@ type Pass struct {
 	Stats    Stats
 	Findings []*Finding
 	Notes    []Note
-	// Kernels lists those that a source file defines, in order.
+	// Kernels lists the kernels that a source file defines, in order.
 	Kernels []Symbol
 	// Functions locates all the functions that it defines, kernels too.
 	Functions []Span

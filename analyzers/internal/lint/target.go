@@ -43,11 +43,12 @@ func AssumedToolkit() Version { return Version{Major: 13} }
 
 // ParseVersion reads "12", "12.4" or "12.4.1". It drops the patch level.
 func ParseVersion(s string) (Version, error) {
+	const partBits, maxMajor = 10, 99 // ample for any release, and they reject a CUDART_VERSION such as 12040
 	var numbers [3]int
 	parts := strings.SplitN(s, ".", len(numbers))
 	for i, part := range parts {
-		n, err := strconv.ParseUint(part, 10, 10)
-		if err != nil || i == 0 && (n == 0 || n > 99) {
+		n, err := strconv.ParseUint(part, 10, partBits)
+		if err != nil || i == 0 && (n == 0 || n > maxMajor) {
 			return Version{}, fmt.Errorf("%q is not a CUDA toolkit version; write it like 12 or 12.4", s)
 		}
 		numbers[i] = int(n)

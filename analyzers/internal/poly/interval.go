@@ -61,7 +61,7 @@ func scale(a, b int64) int64 {
 	return math.MinInt64
 }
 
-// shift adds two bounds of the same side, whose absence is written none.
+// shift adds two lower bounds, or two upper bounds. It returns none if the sum is unbounded.
 func shift(a, b, none int64) int64 {
 	if sum, ok := add(a, b); ok && !infinite(a) && !infinite(b) {
 		return sum

@@ -13,6 +13,7 @@ import (
 	"strings"
 )
 
+// Bounds on the size of a polynomial, which keep each operation cheap. Sizes and offsets in real code are far simpler.
 const (
 	maxTerms  = 12
 	maxDegree = 8

@@ -15,9 +15,11 @@ func TestArithmeticAgreesWithNumbers(t *testing.T) {
 		values := [...]int64{random.Int64N(19) - 9, random.Int64N(19) - 9}
 		var build func(depth int) (poly.Poly, int64)
 		build = func(depth int) (poly.Poly, int64) {
-			if i := random.IntN(3); depth == 0 && i < len(symbols) {
-				return poly.Of(symbols[i]), values[i]
-			} else if n := random.Int64N(7) - 3; depth == 0 {
+			if depth == 0 {
+				if i := random.IntN(3); i < len(symbols) {
+					return poly.Of(symbols[i]), values[i]
+				}
+				n := random.Int64N(7) - 3
 				return poly.Const(n), n
 			}
 			p, x := build(depth - 1)

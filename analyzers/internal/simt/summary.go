@@ -30,7 +30,7 @@ type Summary struct {
 	MaxThreads int64
 	Assumed    []Condition
 
-	// Unseen lists the code that was not followed, and may write any memory.
+	// Unseen lists the code that was not analysed, and may write any memory.
 	Unseen []node.Node
 	// Incomplete is true if statements of the kernel itself were left out.
 	Incomplete bool
@@ -52,7 +52,7 @@ const NoParam = -1
 // A Pointer is one piece of memory, with all that the kernel does to it.
 type Pointer struct {
 	Name string
-	// Source is that of the Array.
+	// Source is the front end's object, copied from Array.Source.
 	Source any
 	// Inputs lists the inputs that point to the memory. Variable is set instead if it is a global's own storage.
 	Inputs   []Input
@@ -63,7 +63,7 @@ type Pointer struct {
 
 	// Accesses is in the order of execution. A loop contributes its first iterations, and often its last.
 	Accesses []Access
-	// Escapes is true if the pointer goes where it was not followed.
+	// Escapes is true if the pointer escapes to code or memory that the analysis does not track.
 	Escapes bool
 }
 
@@ -76,13 +76,13 @@ type Access struct {
 	// Offset and Size count bytes. Offset may be unknown.
 	Offset poly.Poly
 	Size   int64
-	// Guard holds for the threads that make the access.
+	// Guard is the path condition of the access, as a conjunction.
 	Guard  []Condition
 	InLoop bool
 	// Optional is true if data or an unknown argument may keep every thread from the access.
 	Optional bool
-	// End is how far into dynamic shared memory the first block gets, if its Guard is met wherever the
-	// thread's index does not decide. It is unknown for other memory, and if it cannot be worked out.
+	// End is the end offset of the first block's highest access to dynamic shared memory, assuming that the tests in
+	// Guard that do not depend on the thread index hold. It is unknown for other memory, and if it cannot be computed.
 	End poly.Poly
 }
 
@@ -109,7 +109,7 @@ const (
 // A Symbol says what a symbol stands for: a built-in variable, an input, or a value that is no polynomial.
 type Symbol struct {
 	*poly.Symbol
-	// Input is nil unless the symbol is one.
+	// Input is the input that the symbol stands for, or nil.
 	Input *Input
 	// Dividend and Divisor are unknown unless the symbol is their quotient.
 	Dividend, Divisor poly.Poly
@@ -120,7 +120,9 @@ type Symbol struct {
 // A SymbolSet has a bit for each position in Symbols. All positions from the last bit on share it.
 type SymbolSet uint64
 
-func setOf(s *poly.Symbol) SymbolSet { return 1 << min(position(s), 63) }
+const lastBit = 63 // of a SymbolSet
+
+func setOf(s *poly.Symbol) SymbolSet { return 1 << min(position(s), lastBit) }
 
 // The built-in variables, on each axis.
 var (

@@ -8,7 +8,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// A summarizer holds what has been translated of one trace.
+// A summarizer translates one trace into a Summary, and caches the terms that it has translated.
 type summarizer struct {
 	trace    *Trace
 	summary  *Summary

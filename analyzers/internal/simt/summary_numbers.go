@@ -7,7 +7,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// poly returns t as a polynomial, taking no operation to wrap. A part that is none becomes a symbol.
+// poly returns t as a polynomial, assuming that no operation wraps. A non-polynomial subterm becomes a symbol.
 func (s *summarizer) poly(t *term.Term) poly.Poly {
 	p, ok := s.polys[t]
 	if ok {
@@ -21,7 +21,7 @@ func (s *summarizer) poly(t *term.Term) poly.Poly {
 	return p
 }
 
-// widestShift is the most bits that a left shift can move and still be a product in 64 bits.
+// widestShift is the largest shift count n for which 1 << n is a positive int64.
 const widestShift = 62
 
 func (s *summarizer) exact(t *term.Term) poly.Poly {
@@ -86,7 +86,7 @@ func (s *summarizer) sources(t *term.Term) SymbolSet {
 	return from
 }
 
-// end returns where the furthest access that the first block makes for e ends.
+// end returns the end offset of the highest access that the first block makes in e.
 func (s *summarizer) end(e *Event) poly.Poly {
 	end := poly.Unknown()
 	if !narrowsThreads(e.Guard) {
@@ -98,7 +98,7 @@ func (s *summarizer) end(e *Event) poly.Poly {
 	return s.evaluatedEnd(e)
 }
 
-// byIndex holds what a term may depend on and still have a value for each thread of a given block.
+// byIndex holds the dependencies that still let a term be evaluated for each thread of a given block.
 const byIndex = term.Threads | term.Blocks | term.Shaped | term.SizeSensitive
 
 func narrowsThreads(guard *term.Term) bool {
@@ -110,8 +110,8 @@ func narrowsThreads(guard *term.Term) bool {
 	return false
 }
 
-// atLastThread returns the greatest value of offset in the first block, taking inputs to be positive.
-// It is unknown unless offset only rises or only falls along each axis.
+// atLastThread returns the greatest value of offset in the first block, assuming that inputs are positive. It is
+// unknown unless offset is monotonic along each axis.
 func atLastThread(offset poly.Poly, summary *Summary) poly.Poly {
 	_, terms := offset.Parts()
 	return offset.Substitute(func(symbol *poly.Symbol) poly.Poly {
@@ -148,8 +148,8 @@ func furthestIndex(terms []poly.Term, axis int) poly.Poly {
 	return poly.Of(BlockDim[axis]).Sub(poly.Const(1))
 }
 
-// evaluatedEnd finds the end by evaluating e for each thread. If the block's x is not known,
-// the end must be the same linear function of it for every power of two from one warp up.
+// evaluatedEnd finds the end by evaluating e for each thread. If blockDim.x is not known, the end must be the same
+// linear function of it for every power of two from one warp up.
 func (s *summarizer) evaluatedEnd(e *Event) poly.Poly {
 	var shape term.Point
 	for axis, extent := range s.trace.Block {
@@ -174,7 +174,7 @@ func (s *summarizer) evaluatedEnd(e *Event) poly.Poly {
 	return base.Add(perWarp.Div(poly.Const(term.WarpSize)).Mul(poly.Of(BlockDim[0])))
 }
 
-// endIn returns where the furthest access ends in the first block of the given shape.
+// endIn returns the end offset of the highest access in the first block of the given shape.
 func (s *summarizer) endIn(shape term.Point, e *Event) poly.Poly {
 	if shape.Count() < 1 || shape.Count() > s.trace.MaxThreads {
 		return poly.Unknown()

@@ -1,12 +1,10 @@
-// Package simt describes what the threads of one kernel launch do, as a Trace of
-// accesses and barriers. It knows no source language: a front end fills the trace,
-// and keeps what else it knows in the fields named Source.
+// Package simt describes what the threads of one kernel launch do, as a Trace of accesses and barriers. It knows no
+// source language: a front end fills the trace, and keeps its own objects in the fields named Source.
 //
-// Each event carries its index and its guard as terms, so a trace holds for any
-// thread of any block, and for any value of the arguments that are not known.
-// Every thread meets the events whose guards it passes in the trace's order.
-// Whatever a front end leaves out, be it iterations of a loop or code that it
-// cannot see, leaves a Gap that says what could have happened there.
+// Each event carries its offset and its guard, or path condition, as terms. So a trace holds for any thread of any
+// block, and for any value of the unknown arguments. A thread executes, in trace order, the events whose guards are
+// true for it. Where a front end skips loop iterations or code that is not visible, it adds a Gap that says what
+// effects they may have.
 package simt
 
 import (
@@ -17,16 +15,16 @@ import (
 // A Trace is what the threads of one launch do.
 type Trace struct {
 	Source any
-	// IsKernel is false for a device function that no kernel is seen to call.
+	// IsKernel is false for a device function that no visible kernel calls.
 	IsKernel bool
-	// Launched is true if the trace is for a launch that the front end has seen.
+	// Launched is true if the trace is for a visible launch.
 	Launched bool
 	// MayBeMultiple reports whether the host may have made sure that its sizes are multiples of the block's.
 	// It is nil unless Launched is true.
 	MayBeMultiple func() bool
 
 	Terms *term.Builder
-	// Block and Grid are the launch's extents. Each of Block is a constant or a symbol.
+	// Block and Grid are blockDim and gridDim. Each extent of Block is a constant or a symbol.
 	Block, Grid [3]*term.Term
 	// MaxThreads is the most threads that a block can have.
 	MaxThreads int64
@@ -44,7 +42,7 @@ type Trace struct {
 	Fenced bool
 	// Truncated is true if the budget ran out. Incomplete is true if statements were left out, for any reason.
 	Truncated, Incomplete bool
-	// Abridged is true if the budget ran short, so that some calls were not followed, or loops got fewer iterations.
+	// Abridged is true if, to save budget, some calls were not inlined or loops were unrolled less.
 	Abridged bool
 	// UncheckedLaunches counts the kernel's distinct launches that got no trace, because it has too many.
 	UncheckedLaunches int
@@ -54,7 +52,7 @@ type Trace struct {
 	Tests    []Test
 	// Indirect holds the accesses through pointers that were loaded from memory. They have no Offset.
 	Indirect []*Event
-	// Escaped lists the arrays whose addresses went where they were not followed.
+	// Escaped lists the arrays whose addresses escape.
 	Escaped []*Array
 }
 
@@ -90,7 +88,7 @@ type Array struct {
 	Bytes *term.Term
 	// Extents holds a shared array's declared dimensions, outermost first.
 	Extents []*term.Term
-	// Origin is the allocation that a global array is the whole of, or nil.
+	// Origin is the allocation, if a global array covers exactly one. Otherwise it is nil.
 	Origin node.Node
 	// Swapped is true if the array is the target of a compare-and-swap.
 	Swapped bool
@@ -108,12 +106,13 @@ const (
 	Read Kind = iota
 	Write
 	Atomic
-	// Collective is a block-wide library operation that works in Array.
+	// Collective is a block-wide library operation, such as one of CUB's, whose temporary storage is Array.
 	Collective
 	// Barrier makes a whole block wait.
 	Barrier
-	// WarpSync makes lanes of a warp wait, as shuffles and votes do too.
+	// WarpSync makes lanes of a warp wait: __syncwarp, a shuffle or a vote.
 	WarpSync
+	// Gap stands for skipped iterations, or for code that is not visible.
 	Gap
 )
 
@@ -123,7 +122,7 @@ type Event struct {
 	// Seq is the event's index in the trace.
 	Seq  int
 	Node node.Node
-	// Guard holds for the threads that get here, and Alive for those that have not left the kernel.
+	// Guard is the event's path condition. Alive holds for the threads that have not returned from the kernel.
 	Guard, Alive *term.Term
 	Step         *Step
 	// Iteration is the innermost iteration of a loop that the event lies in, or nil.
@@ -133,7 +132,7 @@ type Event struct {
 	Array  *Array
 	Offset *term.Term
 	Size   int64
-	// Pointer is the code that was subscripted to get there, and Base its offset. Both may be nil.
+	// Pointer is the expression that was subscripted, and Base its offset in Array. Both may be nil.
 	Pointer node.Node
 	Base    *term.Term
 	// Unit names the element's type if Size is assumed, and Field a member of such an element.
@@ -156,16 +155,16 @@ type Event struct {
 	// Bypass is the guard of a continue that jumps over a Barrier, or nil.
 	Bypass *term.Term
 
-	// Syncs is true if a Gap may hold a barrier, and Blind if it may write any memory.
+	// Syncs is true if a Gap may contain a barrier, and Clobbers if it may write any memory.
 	Syncs, Blind bool
-	// Repeats is the number of events before a Gap that it stands for more of.
+	// Repeats is set for a Gap of skipped iterations. It counts the preceding events that those may repeat.
 	Repeats int
 }
 
 // IsAccess reports whether e reads or writes one element.
 func (e *Event) IsAccess() bool { return e.Kind <= Atomic }
 
-// Far reports whether e lies in a loop's last iteration, after some that were left out.
+// InLastIteration reports whether e lies in a loop's last iteration, and earlier ones were skipped.
 func (e *Event) Far() bool {
 	for p := e.Iteration; p != nil; p = p.Outer {
 		if p.Last {
@@ -175,7 +174,7 @@ func (e *Event) Far() bool {
 	return false
 }
 
-// A Step is one run of a statement.
+// A Step is one execution of a statement.
 type Step struct {
 	Stmt node.Node
 	// Func is the front end's function that holds Stmt.
@@ -186,11 +185,11 @@ type Step struct {
 	// Outer is the statement around Stmt, or the one that called Func. It may be nil.
 	Outer        *Step
 	Guard, Alive *term.Term
-	// First is the Seq of the first event that does not precede the step.
+	// First is the Seq of the first event in or after the step.
 	First int
 }
 
-// An Iteration is one run of a loop's body.
+// An Iteration is one execution of a loop's body.
 type Iteration struct {
 	Loop  *Loop
 	Outer *Iteration
@@ -198,11 +197,11 @@ type Iteration struct {
 	Last bool
 }
 
-// A Loop is one run of a loop.
+// A Loop is one execution of a loop statement.
 type Loop struct {
 	Stmt node.Node
 	Step *Step
-	// Start, Stride and Bound describe a counter that goes up in equal steps. They are nil for other loops.
+	// Start, Stride and Bound describe an increasing induction variable. They are nil if the loop has none.
 	Start, Stride, Bound *term.Term
 	// Counter is the counter's name, and Width its type.
 	Counter string

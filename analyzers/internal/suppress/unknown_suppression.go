@@ -54,7 +54,8 @@ func (w *words) locate(word string) lint.Span {
 	return lint.Span{Start: start, End: start + len(word)}
 }
 
-// checkNames takes a plain word after the first for the start of a reason that lacks its " --".
+// checkNames reports the listed words that are not among names. It stops at a plain word after the first, which it
+// treats as a reason that lacks its " --".
 func (w *words) checkNames(listed, names []string) {
 	for i, name := range listed {
 		span := w.locate(name)

@@ -50,13 +50,13 @@ type Pass struct {
 
 	out  *lint.Pass
 	rule *Rule
-	// rationed counts the rule's findings that went through AtMost.
+	// rationed counts the current rule's findings that went through AtMost.
 	rationed int
 	// point is the event that is being checked, or nil.
 	point    *hostflow.Point
 	reported map[report]*Finding
 	claims   claims
-	// memos holds what Shared has computed, and earlier what it had before the latest edit.
+	// memos holds the results of Shared, and earlier those from before the latest edit.
 	memos, earlier map[any]any
 }
 
@@ -121,8 +121,7 @@ func Shared[T any](p *Pass, compute func(*Pass) T) T {
 	return value
 }
 
-// Revised is like Shared, but also gives compute its result from before the edit
-// to p.Edited, or else the zero T.
+// Revised is like Shared, but also gives compute its result from before the edit of p.Host.Edited, or else the zero T.
 func Revised[T any](p *Pass, compute func(p *Pass, earlier T) T) T {
 	return Shared(p, func(p *Pass) T {
 		earlier, _ := p.earlier[(*T)(nil)].(T)
@@ -130,10 +129,10 @@ func Revised[T any](p *Pass, compute func(p *Pass, earlier T) T) T {
 	})
 }
 
-// Succeed makes p the pass that follows earlier, whose program has been revised once since.
+// Inherit gives p the results of earlier, for Revised. The program must have been revised exactly once in between.
 func (p *Pass) Succeed(earlier *Pass) { p.earlier = earlier.memos }
 
-// Finish lets go of what only the running rules need, so that p can be kept.
+// Finish releases the state that only running rules need, so that p can be cached.
 func (p *Pass) Finish() { p.out, p.earlier, p.reported, p.claims = nil, nil, nil, claims{} }
 
 // Explains reports whether hovers that belong to no finding are wanted.

@@ -73,7 +73,7 @@ func (checks *Checks) findCheckers() map[*catalog.Library][]string {
 
 // checkerUses counts the statements of the form CHECKER(cudaCall(...)).
 func (checks *Checks) checkerUses() map[*catalog.Library]map[string]int {
-	const longestCall = 400
+	const longestCall = 400 // tokens, which keeps the scan linear if a parenthesis is unclosed
 	uses := map[*catalog.Library]map[string]int{}
 	for i := 1; i+3 < len(checks.Tree.Source); i++ {
 		t := checks.Tree.Source[i : i+4]

@@ -10,20 +10,20 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 )
 
-// A form is what a checker expands to. A later one fits fewer places.
+// A form is the syntactic form of a checker's expansion. Each fits fewer places than the one before.
 type form int
 
 const (
 	expression form = iota
 	// statement is one statement once the semicolon follows, as do { } while (0) is.
 	statement
-	// complete is a statement without the semicolon, such as a block, so no else can follow it.
+	// complete is a whole statement without the semicolon, such as a block. The semicolon would detach an else.
 	complete
 	// unusable is several statements, or does not run its argument exactly once and check it in every build.
 	unusable
 )
 
-// A checker is a macro or a function that checks a status, as all of its definitions have it.
+// A checker is a macro or a function that checks a status. Its fields are the worst case over all its definitions.
 type checker struct {
 	name    string
 	isMacro bool
@@ -38,7 +38,7 @@ type checker struct {
 	position int
 }
 
-// usualNames are what a macro whose definition is missing may well call its variable.
+// usualNames are common names for a check macro's local variable. A macro with no visible definition may use any.
 var usualNames = []string{"e", "err", "error", "status", "stat", "result", "res", "ret", "rc", "code"}
 
 // examine describes the checker with the given name.
@@ -63,7 +63,7 @@ func (checks *Checks) examine(name string) *checker {
 	return c
 }
 
-// mayDeclare returns the usual names, less those that the file already passes to the macro.
+// mayDeclare returns usualNames, without those that the file already passes to the macro.
 func (checks *Checks) mayDeclare(macro string) []string {
 	names := slices.Clone(usualNames)
 	for _, i := range checks.Tree.Occurrences(macro, 0) {
@@ -162,7 +162,8 @@ func (checks *Checks) addCallee(c *checker, name string, outermost bool, seen ma
 	checks.addBody(c, m, outermost, seen)
 }
 
-// addFunction takes a function that is neither visible nor known to be harmless for one that leaves.
+// addFunction adds the effects of a call of name. A function that is neither visible nor known to be harmless is
+// assumed to throw or exit.
 func (checks *Checks) addFunction(c *checker, name string, seen map[string]bool) {
 	isAPI := catalog.LibraryOf(name) != nil && checks.Host.Table.Function(name) != nil
 	if seen[name] || isReporter(name) || isAPI {
@@ -188,7 +189,7 @@ func (checks *Checks) addFunction(c *checker, name string, seen map[string]bool)
 	c.leaves = c.leaves || !defined
 }
 
-// reporters are the standard functions with which a checker tells of an error, and goes on.
+// reporters are the standard functions that print an error and return.
 var reporters = []string{"printf", "fprintf", "puts", "fputs", "fflush", "perror"}
 
 func isReporter(name string) bool {

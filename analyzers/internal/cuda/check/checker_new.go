@@ -27,7 +27,7 @@ func (checks *Checks) newCheckerFor(library *catalog.Library) *newChecker {
 		}
 	}
 	name := strings.ToUpper(library.Prefix) + "_CHECK"
-	// Whoever includes it may have a macro of the usual name.
+	// A file that includes this header may define a macro of the usual name.
 	if base := filepath.Base(checks.Doc.Path); isHeader(base) {
 		stem := strings.Map(nameRune, strings.ToUpper(strings.TrimSuffix(base, filepath.Ext(base))))
 		name = strings.TrimLeft(stem+"_"+name, "_0123456789")
@@ -41,7 +41,7 @@ func (checks *Checks) newCheckerFor(library *catalog.Library) *newChecker {
 		library: library, definition: checks.defineChecker(name, library),
 	}
 	if !checks.declaresStatus(library) {
-		c.form = unusable
+		c.checker.form = unusable
 	}
 	checks.newCheckers = append(checks.newCheckers, c)
 	return c
@@ -87,7 +87,7 @@ func (checks *Checks) definitionsFor(change Change) (definitions Change) {
 
 // isUsedIn reports whether code invokes c, and not just a macro whose name ends like c's.
 func (c *newChecker) isUsedIn(code string) bool {
-	return strings.Count(code, c.name+"(") > strings.Count(code, "_"+c.name+"(")
+	return strings.Count(code, c.checker.name+"(") > strings.Count(code, "_"+c.checker.name+"(")
 }
 
 func (checks *Checks) defineChecker(name string, library *catalog.Library) Change {

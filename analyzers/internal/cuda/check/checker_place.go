@@ -28,7 +28,7 @@ func (checks *Checks) fits(c *checker, n syntax.Node, argument string) bool {
 	})
 }
 
-// hides reports whether one of c's own variables would take the place of one in the argument.
+// shadows reports whether one of c's local variables would shadow a variable in the argument.
 func hides(c *checker, argument string) bool {
 	if !slices.ContainsFunc(c.declares, func(name string) bool { return strings.Contains(argument, name) }) {
 		return false
@@ -43,8 +43,8 @@ func hides(c *checker, argument string) bool {
 	return false
 }
 
-// usedBefore reports whether a block around n, in the same function, uses a checker
-// before n. Whatever that use could name or return, one at n can too.
+// usedBefore reports whether a block around n, in the same function, uses the checker name before n. If its returns and
+// variable references compile there, they do at n too.
 func (checks *Checks) usedBefore(name string, n syntax.Node) bool {
 	path, at := checks.Tree.Path(n), checks.Info.Extent(n).Start
 	for _, outer := range slices.Backward(path) {
@@ -79,14 +79,14 @@ func (checks *Checks) onDevice(n syntax.Node) bool {
 
 // MustNotFail reports whether n runs where an exception or exit turns a harmless failure into an abort.
 func (checks *Checks) MustNotFail(n syntax.Node) bool {
-	unfailing := checks.unfailing()
+	noFail := checks.unfailing()
 	return slices.ContainsFunc(checks.Tree.Path(n), func(outer syntax.Node) bool {
 		f, ok := outer.(*syntax.Func)
-		return ok && (unfailing[f] || checks.isNoexcept(f) || f.Name == nil && checks.isCleanUp(f))
+		return ok && (noFail[f] || checks.isNoexcept(f) || f.Name == nil && checks.isCleanUp(f))
 	})
 }
 
-// isCleanUp reports whether what its statement says before a lambda marks it as a deleter or an exit handler.
+// isCleanUp reports whether the words before a lambda, in its statement, mark it as a deleter or an exit handler.
 func (checks *Checks) isCleanUp(lambda *syntax.Func) bool {
 	marks := []string{"shared_ptr", "unique_ptr", "reset", "delete", "exit", "guard", "defer", "finally"}
 	for _, t := range slices.Backward(checks.Info.Unit.Tokens[:lambda.First]) {
@@ -101,7 +101,7 @@ func (checks *Checks) isCleanUp(lambda *syntax.Func) bool {
 	return false
 }
 
-// unfailing holds the functions that must not fail, and all that they call.
+// noFailSet holds the functions that must not throw or exit, and all that they call.
 type unfailing map[*syntax.Func]bool
 
 func (checks *Checks) findUnfailing() unfailing {

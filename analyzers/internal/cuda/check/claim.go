@@ -2,10 +2,10 @@ package check
 
 import "github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 
-// claims keeps one fault from getting a finding of several rules: the first rule to report a cause
-// claims it. A finding that the user has silenced claims its cause from its own rule alone.
+// claims keeps several rules from reporting one fault: the first rule to report a cause claims it. The claim of a
+// finding that the user has silenced binds only its own rule.
 type claims struct {
-	// owners has a nil rule in the key of a claim that holds for all rules.
+	// owners holds the claims. A key with a nil rule binds all rules.
 	owners map[report]bool
 	// pending holds the claims since the last call of Settle, and shown and silenced count the findings since then.
 	pending         []any
@@ -60,7 +60,7 @@ func (p *Pass) isSilenced(n syntax.Node) bool {
 // An event is the cause of a finding about host code.
 type event struct{ cause any }
 
-// claimOwn keeps the current rule from reporting one event twice, and reports whether it had not yet.
+// claimOwn claims an event for the current rule alone, and reports whether the claim is new.
 func (p *Pass) claimOwn(cause any) bool {
 	key := report{p.rule, event{cause}}
 	fresh := !p.claims.owners[key]

@@ -11,7 +11,7 @@ import (
 // A region is the text from one conditional directive of the main file to the next.
 type region struct {
 	start int
-	// conditions spells each branch around it, outermost first, with the directives of its group so far.
+	// conditions has an entry for each enclosing #if group, outermost first: its directives up to the current branch.
 	conditions []string
 }
 
@@ -59,13 +59,13 @@ func (tree *Tree) conditionsAt(offset int) []string {
 	return all[i-1].conditions
 }
 
-// compiledWith reports whether every build that has the text at the offset user has that at needed too.
+// compiledWith reports whether every build that compiles the text at offset user also compiles that at offset needed.
 func (tree *Tree) compiledWith(needed, user int) bool {
 	have := tree.conditionsAt(user)
 	return !slices.ContainsFunc(tree.conditionsAt(needed), func(c string) bool { return !slices.Contains(have, c) })
 }
 
-// CompiledWith reports whether no #if can leave out needed, and keep user.
+// CompiledWith reports whether every build that compiles user also compiles needed.
 func (tree *Tree) CompiledWith(needed, user syntax.Node) bool {
 	return !tree.Info.InMainFile(needed) ||
 		tree.compiledWith(tree.Info.Extent(needed).Start, tree.Info.Extent(user).Start)

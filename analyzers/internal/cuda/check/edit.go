@@ -277,7 +277,7 @@ func (ed *Editor) Alternative(n syntax.Node, condition string, change Change) Ch
 	return Change{ed.insert(start, "#if "+condition+eol+changed+eol+"#else"+eol), ed.insert(end, eol+"#endif")}
 }
 
-// goesOn reports whether stmt is the body of an if or a do, with no braces, and an else or a while follows.
+// isContinued reports whether stmt is the unbraced body of an if or a do, and an else or a while may follow.
 func (ed *Editor) goesOn(stmt syntax.Stmt, parent syntax.Node) bool {
 	next := ed.Tree.sourceIndex(ed.statementSpan(stmt).End)
 	if _, inBlock := parent.(*syntax.Block); inBlock || next == len(ed.Tree.Source) {

@@ -13,8 +13,8 @@ type batch struct {
 	accesses []*hostflow.Access
 }
 
-// sortEvents puts each function's own events before all that happen in callees.
-// So a fault that a function has by itself is reported there, not at its callers.
+// sortEvents puts each function's own events before those of inlined callees. So a fault that does not depend on the
+// caller is reported in the function itself, not at its calls.
 func sortEvents(p *Pass) []*batch {
 	var own, inlined []*batch
 	for _, trace := range p.Host.Traces {

@@ -99,8 +99,8 @@ func (f *Finding) Covers(cause any) *Finding {
 	return f
 }
 
-// blame returns the outermost call that enters a header or a function with
-// several callers on the way to frame, or nil.
+// blame returns the call at which a fault in frame is shown, or nil. It is the outermost call on the stack whose callee
+// lies in a header or has several callers.
 func (p *Pass) blame(frame *hostflow.Frame) (site *syntax.Call) {
 	for ; frame.Caller != nil; frame = frame.Caller {
 		if frame.Func.Outer != nil {
@@ -124,7 +124,7 @@ func (p *Pass) underline(n syntax.Node) lint.Span {
 
 // Relate points to another place that proves the fault. It ignores a nil n.
 func (f *Finding) Relate(n syntax.Node, format string, args ...any) *Finding {
-	const most = 20
+	const most = 20 // a fault that repeats throughout a file must not list every repeat
 	if n == nil || len(f.Related) >= most {
 		return f
 	}
@@ -151,8 +151,8 @@ func (f *Finding) As(severity lint.Severity) *Finding {
 	return f
 }
 
-// AtMost makes f a hint, unless it is among the first n of the rule's findings
-// to ask. It keeps a habit that runs through a file out of the Problems panel.
+// AtMost demotes f to a hint if the rule has already passed n findings through AtMost. It keeps a pattern that repeats
+// throughout a file out of the Problems panel.
 func (f *Finding) AtMost(n int) *Finding {
 	if f.Severity > lint.Hint {
 		f.pass.rationed++
@@ -189,7 +189,7 @@ func (f *Finding) Fix(level lint.FixLevel, title string, changes ...Change) *Fin
 	return f
 }
 
-// SafeIf returns the level of a fix, given whether the code has no other reading than the fix's.
+// SafeIf returns lint.Safe if the fix is the only possible reading of the code, and otherwise lint.Review.
 func SafeIf(onlyReading bool) lint.FixLevel {
 	if onlyReading {
 		return lint.Safe
@@ -197,7 +197,7 @@ func SafeIf(onlyReading bool) lint.FixLevel {
 	return lint.Review
 }
 
-// Silence offers a change that only says that the code is meant as it is.
+// Silence offers a change that only marks the code as intended, such as a cast to void.
 func (f *Finding) Silence(title string, change Change) *Finding {
 	offered := len(f.Fixes)
 	f.Fix(lint.Review, title, change)
@@ -207,9 +207,9 @@ func (f *Finding) Silence(title string, change Change) *Finding {
 	return f
 }
 
-// AlsoFix makes the first fix of the finding that covers cause repair a repeat of it too.
+// AlsoFix adds change, which repairs a repeat of cause, to the first fix of the finding that covers cause.
 func (p *Pass) AlsoFix(cause any, change Change) {
-	const most = 64
+	const most = 64 // edits, since each merge takes quadratic time
 	if f := p.reported[report{p.rule, cause}]; f != nil && len(f.Fixes) > 0 && len(f.Fixes[0].Edits) < most {
 		if edits := p.merge(Join(f.Fixes[0].Edits, change)); edits != nil {
 			f.Fixes[0].Edits = edits

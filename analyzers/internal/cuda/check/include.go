@@ -10,6 +10,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lines"
 )
 
+// guardTokens counts the tokens that open an include guard: # ifndef NAME # define NAME.
+const guardTokens = 6
+
 // Include adds a header, such as "<stdio.h>", before n, unless the file
 // includes it or one of its equivalents there.
 func (ed *Editor) Include(n syntax.Node, header string, equivalents ...string) Change {
@@ -49,7 +52,7 @@ func (ed *Editor) findOpening() opening {
 	at, limit := opening{offset: int(ed.Tree.Source[0].Start)}, len(ed.Doc.Text)
 	switch {
 	case isGuarded(ed.Tree.Source):
-		at.offset = ed.nextLine(int(ed.Tree.Source[5].End))
+		at.offset = ed.nextLine(int(ed.Tree.Source[guardTokens-1].End))
 	case len(ed.Tree.Source) > 3 && ed.Tree.Source[1].Text == "pragma" && ed.Tree.Source[2].Text == "once":
 		at.offset = ed.nextLine(int(ed.Tree.Source[2].End))
 	case ed.startsLine(at.offset):
@@ -86,7 +89,7 @@ func (ed *Editor) nextLine(offset int) int {
 
 // isGuarded reports whether the whole file lies inside an include guard.
 func isGuarded(source []token.Token) bool {
-	opens := len(source) > 6 && source[1].Text == "ifndef" && source[4].Text == "define" &&
+	opens := len(source) > guardTokens && source[1].Text == "ifndef" && source[4].Text == "define" &&
 		source[2].Text == source[5].Text
 	if !opens {
 		return false

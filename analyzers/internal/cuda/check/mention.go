@@ -27,7 +27,7 @@ func (tree *Tree) SourceOf(r syntax.Range) []token.Token {
 
 // MentionsIn reports whether any of the tokens is written in n.
 func (tree *Tree) MentionsIn(n syntax.Node, tokens ...string) bool {
-	const short = 256
+	const short = 256 // tokens, up to which a linear search beats the index
 	written := tree.SourceOf(n.Tokens())
 	if len(written) <= short {
 		return slices.ContainsFunc(written, func(t token.Token) bool { return slices.Contains(tokens, t.Text) })

@@ -16,8 +16,9 @@ func revisePicks(p *Pass, earlier picks) picks {
 	return earlier
 }
 
-// Pick calls do for those nodes of type N in the main file's functions that are wanted.
-// Each rule, and the hovers, may pick once, and by syntax alone: a function is not searched again until it is edited.
+// Pick calls do for each node of type N in the main file's functions that satisfies wanted. The matches are cached for
+// each rule until the function is edited. So a rule may call Pick only once, as may the hovers, and wanted must depend
+// on syntax alone.
 func Pick[N syntax.Node](p *Pass, wanted func(N) bool, do func(*sema.Func, N)) {
 	all := Revised(p, revisePicks)
 	for _, f := range p.Info.Funcs {

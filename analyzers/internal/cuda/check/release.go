@@ -33,7 +33,7 @@ func (calls *CallWriter) Releaser(b *hostflow.Block) string {
 	return release
 }
 
-// ReleaseOf returns the statement that releases b, which the code name names, as it would be written at n.
+// ReleaseOf returns the statement that releases b through the expression name, as it would be written at n.
 func (calls *CallWriter) ReleaseOf(b *hostflow.Block, name string, n syntax.Node) string {
 	release := calls.Releaser(b)
 	if strings.HasPrefix(release, "delete") {
@@ -45,7 +45,7 @@ func (calls *CallWriter) ReleaseOf(b *hostflow.Block, name string, n syntax.Node
 	}
 	c := calls.Checks.ownChecker(library, n, call)
 	if c == nil {
-		return "(void)" + call + ";" // a release is no reason to bring in a macro that exits
+		return "(void)" + call + ";" // a release does not justify adding a macro that exits
 	}
 	return c.statement(call)
 }

@@ -23,8 +23,9 @@ func (calls *CallWriter) Synchronize(call *hostflow.Call, n syntax.Node) string 
 
 // StreamExpr returns the code that gives call its stream, or nil if it names none.
 func StreamExpr(call *hostflow.Call) syntax.Expr {
-	if len(call.Expr.Config) > 3 {
-		return call.Expr.Config[3]
+	const position = 3 // in <<<grid, block, sharedBytes, stream>>>
+	if len(call.Expr.Config) > position {
+		return call.Expr.Config[position]
 	}
 	if arg := call.Arg(catalog.Stream); arg != nil {
 		return arg.Expr
@@ -48,8 +49,8 @@ func (calls *CallWriter) UseStream(call *hostflow.Call, stream string) Change {
 	return nil
 }
 
-// Outside returns the outermost loop around n that does not hold start, or else n.
-// It is where a wait for start belongs.
+// Outside returns the outermost loop around n that does not contain start, or else n. A synchronisation with start
+// belongs before it.
 func (calls *CallWriter) Outside(n, start syntax.Node) syntax.Node {
 	for _, outer := range calls.Tree.Path(n) {
 		if _, isLoop := outer.(*syntax.Loop); isLoop && !outer.Tokens().Covers(start.Tokens()) &&

@@ -11,7 +11,10 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
-// Words puts code and values into the words of a message.
+// maxQuoted bounds the length of the code that a message quotes, so that the fault itself stays in view.
+const maxQuoted = 60
+
+// Words formats code and values for messages.
 type Words struct {
 	Info *sema.Info
 	Tree *Tree
@@ -72,8 +75,7 @@ func (f *Finding) Origin(b *hostflow.Block) *Finding {
 // Amount returns n as a message writes it. Where the analysis has no short name
 // for a part of n, it is the code x, which may be nil.
 func (w *Words) Amount(n poly.Poly, x syntax.Expr) string {
-	const longest = 60
-	if s := n.String(); x == nil || n.Known() && !strings.Contains(s, "…") && len(s) <= longest {
+	if s := n.String(); x == nil || n.Known() && !strings.Contains(s, "…") && len(s) <= maxQuoted {
 		return strings.Join(strings.Fields(s), " ")
 	}
 	return w.Code(x)
@@ -81,10 +83,9 @@ func (w *Words) Amount(n poly.Poly, x syntax.Expr) string {
 
 // Code returns n as a message may quote it: on one line, and not too long.
 func (w *Words) Code(n syntax.Node) string {
-	const longest = 60
 	text := strings.Join(strings.Fields(w.Text(n)), " ")
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest-1]) + "…"
+	if runes := []rune(text); len(runes) > maxQuoted {
+		return string(runes[:maxQuoted-1]) + "…"
 	}
 	return text
 }

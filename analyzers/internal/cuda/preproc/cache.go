@@ -14,7 +14,7 @@ const cacheTokens = 400_000
 // header's text is unchanged. The zero value is ready, and safe for concurrent use.
 type Cache struct {
 	mu sync.Mutex
-	// A header that is not asked for while recent fills up twice is dropped.
+	// recent and older are the generations. A header that goes unused while recent fills up twice is evicted.
 	recent, older map[string]*header
 	tokens        int
 	// arrays holds the token arrays of discarded preambles.
@@ -58,7 +58,7 @@ func (c *Cache) put(h *header) {
 	c.recent[h.doc.Path] = h
 }
 
-// array returns an empty list of tokens, with room if some can be had.
+// array returns an empty slice of tokens, on a recycled array if there is one.
 func (c *Cache) array() []token.Token {
 	if c != nil {
 		if tokens, ok := c.arrays.Get().(*[]token.Token); ok {

@@ -12,14 +12,13 @@ import (
 type Branch struct {
 	Span   lint.Span
 	Tokens []token.Token
-	// Needs lists the macros that nothing defined, and whose absence decided
-	// against the branch. It is empty if no definition would change that.
+	// Needs lists the undefined macros that, if defined, would select the branch. It is empty if no definition would.
 	Needs []string
 	// Tested lists the names in the conditions of the group, up to this branch.
 	Tested []string
 	// Group is the offset of the #if that opens the group.
 	Group int
-	// HasRival is true if the group has another branch.
+	// HasAlternative is true if the group has another branch.
 	HasRival bool
 }
 
@@ -27,7 +26,7 @@ type Branch struct {
 type conditional struct {
 	start int
 	taken bool
-	// needs lists the unseen macros whose absence chose the taken branch.
+	// needs lists the unseen macros that, if defined, would reverse the latest condition evaluated.
 	needs    []string
 	tested   []string
 	branches int
@@ -36,7 +35,7 @@ type conditional struct {
 // branch handles a directive that opens a branch, and skips the branch unless
 // it is the one to take.
 func (p *preprocessor) branch(f *file, line []token.Token) {
-	const mostTested = 32
+	const mostTested = 32 // each branch copies the list, so a long #elif chain would be quadratic
 	group := &f.conditionals[len(f.conditionals)-1]
 	group.branches++
 	for _, t := range line[2:] {
@@ -53,8 +52,8 @@ func (p *preprocessor) branch(f *file, line []token.Token) {
 	tokens := f.skipBranch()
 	p.endedInBranch = f.index == 0 && len(f.rest) == 0
 	if f.index == 0 && len(tokens) > 0 {
-		rival := group.branches > 1 || len(f.rest) > 1 && f.rest[1].Text != "endif"
-		p.Skipped = append(p.Skipped, Branch{spanOf(tokens), tokens, group.needs, group.tested, group.start, rival})
+		hasAlternative := group.branches > 1 || len(f.rest) > 1 && f.rest[1].Text != "endif"
+		p.Skipped = append(p.Skipped, Branch{spanOf(tokens), tokens, group.needs, group.tested, group.start, hasAlternative})
 	}
 }
 
@@ -102,7 +101,7 @@ func (p *preprocessor) condition(f *file, directive string, args []token.Token) 
 			unseen = append(unseen, t.Text)
 		}
 	}
-	const mostTried = 8
+	const mostTried = 8 // each attempt evaluates the whole condition
 	for i := range min(len(unseen), mostTried) {
 		if evaluate(tokens, unseen[i:i+1]) != holds {
 			return holds, unseen[i : i+1]

@@ -28,7 +28,7 @@ func (u *Unit) Definitions(name string) (all []*Macro) {
 
 // definitionAt returns the macro whose name stands at offset in a #define, or nil.
 func definitionAt(text string, offset int) *Macro {
-	const longestPrefix = 200
+	const longestPrefix = 200 // bytes before the name, which bounds the work in a very long line
 	from := max(offset-longestPrefix, 0)
 	prefix := text[from+lines.Start(text[from:], offset-from) : offset]
 	if !strings.Contains(prefix, "define") {
@@ -51,7 +51,7 @@ func definitionAt(text string, offset int) *Macro {
 	return parseMacro(line)
 }
 
-// goesOn reports whether a directive may continue on the next line, after a backslash or inside a comment.
+// continues reports whether a directive may continue on the next line, after a backslash or inside a comment.
 func goesOn(directive string) bool {
 	spliced := strings.HasSuffix(strings.TrimRight(directive, " \t"), `\`)
 	return spliced || strings.LastIndex(directive, "/*") > strings.LastIndex(directive, "*/")

@@ -112,7 +112,7 @@ func (p *preprocessor) candidates(key includeKey, hasFolder bool) []string {
 	for _, dir := range p.cfg.IncludePaths {
 		paths = append(paths, filepath.Join(dir, key.name))
 	}
-	const levels = 3
+	const levels = 3 // parent folders, which usually reaches the project's root
 	for dir, n := key.dir, 0; key.quoted && hasFolder && n <= levels; dir, n = filepath.Dir(dir), n+1 {
 		if n > 0 {
 			paths = append(paths, filepath.Join(dir, key.name))

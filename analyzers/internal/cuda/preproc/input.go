@@ -13,11 +13,11 @@ type input struct {
 type frame struct {
 	macro *Macro // nil for tokens that were put back
 	rest  []token.Token
-	// array is what rest lies in, if that may be used again once it is read.
+	// array is the backing array of rest, if it can be recycled once it is read.
 	array []token.Token
 }
 
-// push takes tokens over, to be read next.
+// push takes ownership of tokens, which are read next.
 func (in *input) push(m *Macro, tokens []token.Token) {
 	if m != nil {
 		in.p.active = append(in.p.active, m)
@@ -82,7 +82,7 @@ func (in *input) drain(out *[]token.Token) {
 	}
 }
 
-// copyPlain is the quick way for the tokens before the next one that may be a macro or a directive.
+// copyPlain is the fast path: it copies the tokens before the next possible macro or directive.
 func (in *input) copyPlain(out *[]token.Token) {
 	if in.peek() == nil {
 		return
@@ -109,7 +109,7 @@ func (p *preprocessor) mayBeMacro(t *token.Token) bool {
 	return t.Kind == token.Ident && p.defined.MayHave(t.Text)
 }
 
-// array returns an empty list of tokens, with room if some can be had.
+// array returns an empty slice of tokens, on a recycled array if there is one.
 func (p *preprocessor) array() (tokens []token.Token) {
 	if last := len(p.spare) - 1; last >= 0 {
 		tokens, p.spare = p.spare[last], p.spare[:last]

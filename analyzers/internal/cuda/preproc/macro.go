@@ -104,7 +104,7 @@ func (p *preprocessor) expandAll(tokens []token.Token) []token.Token {
 type invocation struct {
 	p     *preprocessor
 	macro *Macro
-	// site is the macro's name, stretched over the arguments.
+	// site is the macro's name, with its span extended over the arguments.
 	site token.Token
 	// read holds the list of arguments, of which args are parts.
 	read           []token.Token
@@ -245,7 +245,7 @@ func (v *invocation) paste(out []token.Token, hasLeft bool, right token.Token) [
 	case len(out) == at:
 		return out
 	}
-	const longestToken = 4096
+	const longestToken = 4096 // bytes, since nested pastes can double a token at each level
 	text := out[at-1].Text + out[at].Text
 	if len(text) > longestToken {
 		return out

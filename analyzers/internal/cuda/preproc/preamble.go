@@ -52,7 +52,7 @@ func ReadPreamble(ctx context.Context, doc *lint.Document, tokens []token.Token,
 // Tokens returns the tokens of the headers that the preamble includes.
 func (pre *Preamble) Tokens() []token.Token { return slices.Clip(pre.state.Tokens) }
 
-// Room returns how many tokens the preamble keeps memory for, those of its runs included.
+// Room returns the capacity of the preamble's token array, which its runs share.
 func (pre *Preamble) Room() int { return cap(pre.state.Tokens) }
 
 // Discard gives the memory of the tokens back to the cache. Neither the preamble nor its units may be used again.
@@ -80,7 +80,7 @@ func (pre *Preamble) Fits(doc *lint.Document, tokens []token.Token, files lint.F
 	return true
 }
 
-// concerns reports whether the directives may do something else in the file at path than in its neighbours.
+// concerns reports whether the directives may behave differently in the file at path than in others of its folder.
 func (pre *Preamble) concerns(path string) bool {
 	return path == "" || pre.state.once[path] || slices.ContainsFunc(pre.state.readings, func(r reading) bool {
 		return r.path == path
@@ -90,7 +90,8 @@ func (pre *Preamble) concerns(path string) bool {
 // Run preprocesses the rest of doc, which the preamble must fit.
 func (pre *Preamble) Run(ctx context.Context, doc *lint.Document, tokens []token.Token, files lint.Files) *Unit {
 	rest := len(tokens) - pre.consumed
-	pre.state.Tokens = slices.Grow(pre.state.Tokens, rest+rest/4+1)
+	forMacros := rest / 4 // an estimate of what expansion adds
+	pre.state.Tokens = slices.Grow(pre.state.Tokens, rest+forMacros+1)
 	p, f := pre.resume(ctx, doc, tokens, files)
 	p.read(f)
 	end := int32(len(doc.Text))

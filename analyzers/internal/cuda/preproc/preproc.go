@@ -47,7 +47,7 @@ type Config struct {
 type Unit struct {
 	// Tokens ends with one EOF token.
 	Tokens []token.Token
-	// Headers counts the tokens at the start that the preamble gave.
+	// Headers counts the leading tokens that came from the preamble.
 	Headers int
 	// Docs holds the main file and then its headers. Token.File indexes it.
 	Docs []*lint.Document
@@ -55,7 +55,7 @@ type Unit struct {
 	Macros map[string]*Macro
 	// Includes lists the main file's #include directives.
 	Includes []Include
-	// Directives holds the text of each directive of the main file that was run, but for idle pragmas.
+	// Directives holds the text of each directive of the main file that was run, except the pragmas that are ignored.
 	Directives []string
 	// Missing lists the quoted includes, of any file, that were not found.
 	Missing []string
@@ -66,12 +66,13 @@ type Unit struct {
 	// Packs is true if any file has a #pragma pack.
 	Packs bool
 
-	// uses lists the expansions in the main file, and used the words in their macros once they are asked for.
+	// uses lists the expansions in the main file, and used caches the words in those macros' bodies.
 	uses []use
 	used map[string]bool
 	// marks holds, for each directive after the preamble, the number of tokens before it.
 	marks []int
-	// entangled is true if a list of arguments that came to nothing held an opening brace.
+	// braceInFailedCall is true if a macro's argument list was unclosed or of the wrong length, and held an opening
+	// brace. An edit between braces may then change the expansion outside them.
 	entangled bool
 }
 
@@ -192,8 +193,8 @@ func (p *preprocessor) directive(f *file) {
 		return
 	}
 	span := spanOf(line)
-	idle := line[1].Text == "pragma" && (len(line) == 2 || line[2].Text != "once" && line[2].Text != "pack")
-	if f.index == 0 && !idle {
+	ignored := line[1].Text == "pragma" && (len(line) == 2 || line[2].Text != "once" && line[2].Text != "pack")
+	if f.index == 0 && !ignored {
 		p.Directives = append(p.Directives, f.doc.Text[span.Start:span.End])
 	}
 	switch args := line[2:]; line[1].Text {

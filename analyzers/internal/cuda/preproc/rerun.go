@@ -8,11 +8,10 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-// Rerun is like Run, for a text that differs from that of last, the preamble's latest
-// unit, only between the written braces that are its tokens opener and closer. It runs the
-// directives again, but expands nothing outside those braces.
+// Rerun is like Run after an edit within one pair of braces. The previous unit is last, and opener and closer index the
+// braces in its tokens. Rerun runs the directives again, but expands nothing outside those braces.
 //
-// It spends last. It returns nil if the edit may reach further, and only Run can tell.
+// It consumes last. It returns nil if the edit may have effects outside the braces; the caller must then use Run.
 func (pre *Preamble) Rerun(
 	ctx context.Context, doc *lint.Document, tokens []token.Token, files lint.Files, last *Unit, opener, closer int,
 ) *Unit {

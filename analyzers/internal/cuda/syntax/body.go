@@ -2,12 +2,12 @@ package syntax
 
 import "github.com/warplint/warplint/analyzers/internal/cuda/token"
 
-// A deferred is a function's body that the parser put off.
+// A deferred is a function body whose parsing is deferred until it is needed.
 type deferred struct {
 	// file is nil for a body that was parsed at once, and for a prototype.
 	file   *File
 	braces Range
-	// tally is the body's part of the file's.
+	// tally is the body's contribution to the file's Tally.
 	tally Tally
 }
 
@@ -35,7 +35,7 @@ func (f *Func) Body() *Block {
 // Tally says how much of a body that is parsed on its own could be read.
 func (f *Func) Tally() Tally { return f.tally }
 
-// A Shift is how an edit moves tokens: those from one index on, by some distance.
+// A Shift is how an edit moves tokens: the indexes from From on change by By.
 type Shift struct{ From, By int }
 
 // Of returns where the token at index i goes.
@@ -49,13 +49,11 @@ func (s Shift) Of(i int) int {
 // Move makes r follow its tokens.
 func (s Shift) Move(r *Range) { *r = Range{First: s.Of(r.First), Last: s.Of(r.Last)} }
 
-// Rebase makes f the tree of tokens, which end with an EOF token, and differ from
-// f's own only in where they were written.
+// Rebase points f at new tokens, which end with an EOF token, and differ from the old ones only in their offsets.
 func (f *File) Rebase(tokens []token.Token) { f.tokens = tokens[:len(tokens)-1] }
 
-// Replace makes f the tree of tokens, which end with an EOF token, and differ from
-// f's own only between the braces of fn. Every node outside those stays. If the
-// braces no longer match, it returns false and changes nothing.
+// Replace points f at new tokens, which end with an EOF token, and differ from the old ones only between the braces of
+// fn. It keeps every node outside those. If the braces no longer match, it returns false and changes nothing.
 func (f *File) Replace(tokens []token.Token, fn *Func) (Shift, bool) {
 	tokens = tokens[:len(tokens)-1]
 	shift := Shift{From: fn.braces.Last, By: len(tokens) - len(f.tokens)}
@@ -79,7 +77,7 @@ func (f *File) Replace(tokens []token.Token, fn *Func) (Shift, bool) {
 
 // reaching lists the nodes of decls that end at or after a token.
 func reaching(decls []Stmt, token int) (nodes []Node) {
-	// Declarators share parts, which must be listed once. A negative First marks those that are.
+	// Declarators share nodes, which must be listed once. A negative First marks a node as visited.
 	var visit func(Node)
 	visit = func(n Node) {
 		if r := rangeOf(n); r.First >= 0 && r.Last >= token {

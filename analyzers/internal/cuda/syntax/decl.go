@@ -88,7 +88,7 @@ func (p *parser) noteTemplate() {
 	}
 }
 
-// ignored passes over a declaration that means nothing to the analysis.
+// ignored skips a declaration that means nothing to the analysis.
 func (p *parser) ignored(first int) Stmt {
 	for !p.is(";") && !p.is("}") && !p.done() {
 		p.pos = p.after(p.pos)

@@ -77,8 +77,8 @@ func (p *parser) templateArgsEnd(i int, inType bool) int {
 	return 0
 }
 
-// nameEnd returns the index after the qualified name at i, or 0 if there is
-// none. It takes every "<" that can be closed for the start of template arguments.
+// nameEnd returns the index after the qualified name at i, or 0 if there is none. It treats every "<" that can be
+// closed as the start of template arguments.
 func (p *parser) nameEnd(i int) int {
 	if p.at(i).Text == "::" {
 		i++

@@ -19,9 +19,9 @@ type File struct {
 
 	tokens []token.Token
 	names  *names
-	// shared counts the declarations at the start that a prefix gave.
+	// shared counts the leading declarations that are shared with a prefix.
 	shared int
-	// later lists the nodes that an edit to the body of typedIn moves, unless that is nil.
+	// typedIn is the function that was edited last, or nil. Later caches the nodes that an edit of its body moves.
 	typedIn *Func
 	later   []Node
 }
@@ -55,7 +55,7 @@ type parser struct {
 	// only the end of the file, so that every loop stops.
 	failed bool
 	depth  int
-	// blocks counts those that are open. Inside one, no function's body is put off.
+	// blocks counts the open blocks. Inside one, no function body is deferred.
 	blocks int
 	// angled is true where ">" closes a list, and so is no operator.
 	angled bool
@@ -184,7 +184,7 @@ func (p *parser) closer(i int) int {
 	return int(p.partners[i-p.start])
 }
 
-// skipGroup passes over a bracketed group, if opener comes next.
+// skipGroup skips a bracketed group, if opener comes next.
 func (p *parser) skipGroup(opener string) {
 	if p.is(opener) {
 		p.failed = p.closer(p.pos) == 0

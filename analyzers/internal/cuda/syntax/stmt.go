@@ -110,7 +110,8 @@ func (p *parser) condition() (init Stmt, cond Expr) {
 	if p.find(";", end) {
 		init = p.statement()
 	}
-	if first := p.pos; init == nil && p.atDeclaration(true) {
+	if init == nil && p.atDeclaration(true) {
+		first := p.pos
 		base, mods := p.specifiers(inBlock)
 		t, name := p.declarator(base, &mods, inBlock)
 		v := p.variable(first, t, name, mods, inBlock)
@@ -145,7 +146,7 @@ func (p *parser) whileStmt() Stmt {
 	} else {
 		s.Init, s.Cond = p.condition()
 		if s.Init != nil {
-			s.Cond = &Bad{s.Cond.Tokens()} // the variable is declared anew on each pass
+			s.Cond = &Bad{s.Cond.Tokens()} // the variable is declared anew in each iteration
 		}
 		s.Body = p.statement()
 	}

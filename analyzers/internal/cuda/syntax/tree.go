@@ -187,8 +187,8 @@ const (
 	Managed
 	// TypeParam marks a template parameter that stands for a type.
 	TypeParam
-	// Unread marks a declaration with a word that was passed over, presumably a
-	// macro from a missing header. It could stand for any other specifier.
+	// Unread marks a declaration with a word that was skipped, presumably a macro from a missing header. It could stand
+	// for any other specifier.
 	Unread
 	// Pack marks a parameter that stands for any number of arguments.
 	Pack

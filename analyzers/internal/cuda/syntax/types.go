@@ -17,7 +17,7 @@ const (
 	inType // a type on its own, as in a cast
 )
 
-// modifiers is what a declaration says beside its type.
+// modifiers holds a declaration's specifiers and attributes.
 type modifiers struct {
 	specs        Specs
 	launchBounds []Expr

@@ -102,7 +102,7 @@ func symbolFor(word string) string {
 
 func isWordOperator(word string) bool { return word != "not" && symbolFor(word) != word }
 
-// A role is what a name was seen declared as.
+// A role is what a name was declared as.
 type role uint8
 
 const (

@@ -2,11 +2,10 @@ package token
 
 import "bytes"
 
-// An Index finds the tokens that have a given text. It is cheap to make, since
-// most files are asked for only a few.
+// An Index finds the tokens that have a given text. It is cheap to build, since most files get only a few queries.
 type Index struct {
 	tokens []Token
-	// marks has a short hash of each token. It is nil once found is complete.
+	// marks has a one-byte hash of each token. It is nil once found is complete.
 	marks []byte
 	found map[string][]int
 }
@@ -24,7 +23,7 @@ func mark(text string) byte { return byte(glance(text) >> 24) }
 
 // Find returns the positions of text, in order. The caller must not change them.
 func (x *Index) Find(text string) []int {
-	const mostSearches = 256 // as costly as listing all tokens
+	const mostSearches = 256 // this many searches cost as much as indexing every token
 	switch _, known := x.found[text]; {
 	case known || x.marks == nil || text == "":
 	case len(x.found) < mostSearches:

@@ -16,7 +16,7 @@ func Integer(text string) (value int64, suffix string, ok bool) {
 
 // IsFloat reports whether the text of a Number token is a floating literal.
 func IsFloat(text string) bool {
-	if len(text) > 1 && text[1]|0x20 == 'x' {
+	if len(text) > 1 && (text[1] == 'x' || text[1] == 'X') {
 		return strings.ContainsAny(text, "pP")
 	}
 	return strings.ContainsAny(text, ".eE")

@@ -7,8 +7,8 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-// Rescan is like Scan, for a text that differs from f's only from start to oldEnd,
-// where it has by more bytes. It leaves f as it is.
+// Rescan is like Scan, for a text in which f's bytes from start to oldEnd were replaced, and the length changed by the
+// given amount. It does not modify f.
 func (f *File) Rescan(text string, start, oldEnd, by int) *File {
 	// A token's end depends on only a few bytes after it, so scanning can go on from a line's first token.
 	const lookahead = 32
@@ -25,7 +25,7 @@ func (f *File) Rescan(text string, start, oldEnd, by int) *File {
 	}
 	from, to := int(f.Tokens[first].Start), int(f.Tokens[next].Start)
 
-	const room = 64
+	const room = 64 // spare capacity for the tokens that an edit adds
 	g := &File{Tokens: make([]Token, 0, len(f.Tokens)+room)}
 	g.copy(f, text, f.Tokens[:first], lint.Span{End: from}, 0)
 	if stop, flags := g.scan(text, from, to+by, f.Tokens[first].Flags); stop != to+by || flags != f.Tokens[next].Flags {
@@ -36,7 +36,8 @@ func (f *File) Rescan(text string, start, oldEnd, by int) *File {
 	return g
 }
 
-// copy adds the tokens and spans of a part of old, moved by some bytes. Their texts must not keep the old one alive.
+// copy appends the tokens and spans of a part of old, shifted by the given number of bytes. It slices their texts from
+// the new text, so that the old one can be collected.
 func (f *File) copy(old *File, text string, tokens []Token, part lint.Span, by int) {
 	f.Tokens = slices.Grow(f.Tokens, len(tokens))
 	for _, t := range tokens {

@@ -2,6 +2,7 @@ package token
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -15,9 +16,9 @@ type File struct {
 	Verbatim []lint.Span
 }
 
-// Scan cuts text into tokens. The text must be shorter than 2 GiB.
+// Scan splits text into tokens. The text must be shorter than 2 GiB.
 func Scan(text string) *File {
-	const bytesPerToken = 5
+	const bytesPerToken = 5 // a rough average, to size the slice
 	f := &File{Tokens: make([]Token, 0, len(text)/bytesPerToken+1)}
 	f.scan(text, 0, len(text), LineStart)
 	return f
@@ -123,7 +124,7 @@ func word(text string, start int) (Kind, int) {
 	case "L", "u", "U", "u8":
 		return next(text, i)
 	case "R", "LR", "uR", "UR", "u8R":
-		const longestDelimiter = 16
+		const longestDelimiter = 16 // the limit that C++ sets for a raw string
 		if n := strings.IndexByte(text[i:min(i+longestDelimiter+2, len(text))], '('); n > 0 && text[i] == '"' {
 			return String, through(text, i+n, ")"+text[i+1:i+n]+`"`)
 		}
@@ -182,7 +183,8 @@ func IsWordByte(c byte) bool { return wordBytes[c] }
 
 var wordBytes = func() (table [256]bool) {
 	for c := range table {
-		table[c] = 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(byte(c)) || c == '_' || c == '$' || c >= 0x80
+		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		table[c] = isLetter || isDigit(byte(c)) || c == '_' || c == '$' || c >= utf8.RuneSelf
 	}
 	return table
 }()

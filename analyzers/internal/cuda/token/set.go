@@ -1,6 +1,6 @@
 package token
 
-// A Set is a set of words that is quick to say no. Its zero value is empty.
+// A Set is a set of words, optimised for look-ups that miss. Its zero value is empty.
 type Set struct {
 	words map[string]bool
 	sieve Sieve
@@ -25,19 +25,22 @@ func (s *Set) HasAny(tokens []Token) bool {
 	return false
 }
 
-// A Sieve rules out most of the words that were never added to it, without hashing
-// them whole. No word may be empty. Its zero value is ready.
-type Sieve [128]uint64
+// A Sieve is a Bloom filter of words with one cheap hash function. No word may be empty. Its zero value is ready.
+type Sieve [1 << sieveBits / 64]uint64
+
+// sieveBits is the width of a hash. It makes a Sieve 1 KiB, which is cheap to copy.
+const sieveBits = 13
 
 func (s *Sieve) place(word string) (index int, bit uint64) {
-	h := glance(word) >> 19
+	h := glance(word) >> (32 - sieveBits)
 	return int(h / 64), 1 << (h % 64)
 }
 
-// glance hashes a word's length and three of its bytes. The high bits are the best.
+// quickHash hashes a word's length and three of its bytes. The high bits are the best mixed.
 func glance(word string) uint32 {
+	const multiplier = 0x9E3779B1 // a prime near 2^32 over the golden ratio, for Fibonacci hashing
 	n := len(word)
-	return (uint32(word[0]) | uint32(word[n/2])<<8 | uint32(word[n-1])<<16 | uint32(n)<<24) * 0x9E3779B1
+	return (uint32(word[0]) | uint32(word[n/2])<<8 | uint32(word[n-1])<<16 | uint32(n)<<24) * multiplier
 }
 
 // Add notes word.

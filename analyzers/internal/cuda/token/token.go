@@ -1,9 +1,8 @@
-// Package token cuts CUDA C++ text into tokens.
+// Package token splits CUDA C++ text into tokens.
 //
-// Scanning never fails: a byte that fits nothing becomes a token of its own, and
-// a literal that is not closed ends with its line. The package knows no macro
-// and no keyword. It never joins two ">" characters, because only the parser
-// can tell a shift from the end of a template or of a launch.
+// Scanning never fails: a byte that fits nothing becomes a token of its own, and a literal that is not closed ends with
+// its line. The package knows no macro and no keyword. It never joins two ">" characters, because only the parser can
+// tell a shift from the end of a template or of a launch.
 package token
 
 // A Kind is a class of token.
@@ -31,7 +30,7 @@ const (
 	FromMacro
 	// InArgument marks a token that passed through a macro as an argument.
 	InArgument
-	// Painted marks a macro's name that must not be expanded again.
+	// Painted marks a macro's name that must not be expanded again: it is "painted blue".
 	Painted
 )
 

@@ -5,6 +5,7 @@
 // costs in proportion to their difference, not to their size.
 package trie
 
+// Each level of the trie consumes this many bits of a key. Narrow nodes keep the copying in Set cheap.
 const (
 	bits  = 3
 	width = 1 << bits
@@ -75,8 +76,8 @@ func (n *node[V]) copy() *node[V] {
 	return new(*n)
 }
 
-// Merge returns a map that has the value of a and b for each key where they
-// agree, and the result of resolve where they differ. It asks in order of key.
+// Merge returns a map that has the value of a and b for each key where they agree, and the result of resolve where they
+// differ. It calls resolve in order of key.
 func Merge[V comparable](a, b Map[V], resolve func(key int, a, b V) V) Map[V] {
 	for a.levels < b.levels {
 		a = a.deeper()

@@ -7,6 +7,13 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
+const (
+	// safeMagnitude is half the range of an int64, which leaves a margin for the rounding of a float64 estimate.
+	safeMagnitude = 1 << 62
+	// intBits is the width of an int. A shift by that much or more may be undefined.
+	intBits = 32
+)
+
 // apply computes a binary operation in 64 bits. It returns false where C++
 // leaves the result undefined.
 func apply(op Op, x, y int64) (int64, bool) {
@@ -92,7 +99,7 @@ func exactBounds(op Op, x, y *Term) poly.Interval {
 		return poly.Interval{Hi: y.Hi - 1}
 	case (op == Or || op == Xor) && natural:
 		return poly.Interval{Hi: 1<<bits.Len64(uint64(x.Hi|y.Hi)) - 1}
-	case op <= Mul, op == Div && y.Lo > 0, (op == Shl || op == Shr) && y.Lo >= 0 && y.Hi < 32:
+	case op <= Mul, op == Div && y.Lo > 0, (op == Shl || op == Shr) && y.Lo >= 0 && y.Hi < intBits:
 		return corners(op, x, y)
 	}
 	return poly.Any()
@@ -113,7 +120,7 @@ func corners(op Op, x, y *Term) poly.Interval {
 				size = 0
 			default:
 			}
-			if size > 1<<62 {
+			if size > safeMagnitude {
 				return poly.Any()
 			}
 			n, _ := apply(op, a, b)

@@ -11,12 +11,12 @@ const maxDepth = 200
 
 // A Builder makes the terms of one kernel.
 type Builder struct {
-	// At is the code that new terms are credited to.
+	// At becomes the Node of each new term.
 	At node.Node
 	// True and False are the constants 1 and 0.
 	True, False *Term
 
-	// known is a hash table of the forms, and standIns holds the symbols that stand for some of them.
+	// known is an open-addressed hash table of the terms, and standIns holds the symbols that replace some of them.
 	known    []*Term
 	standIns map[*Term]*Term
 	chunks   [][]Term
@@ -26,7 +26,8 @@ type Builder struct {
 
 // NewBuilder returns a Builder with no terms but its constants.
 func NewBuilder() *Builder {
-	b := &Builder{known: make([]*Term, 128), standIns: map[*Term]*Term{}}
+	const initialSlots = 128 // a power of two, since slot masks the hash
+	b := &Builder{known: make([]*Term, initialSlots), standIns: map[*Term]*Term{}}
 	b.True, b.False = b.Const(1), b.Const(0)
 	return b
 }
@@ -43,7 +44,7 @@ func (b *Builder) All(yield func(*Term) bool) {
 }
 
 func (b *Builder) add(t Term) *Term {
-	const chunkSize = 32
+	const chunkSize = 32 // terms are allocated in chunks, which never move
 	if b.count%chunkSize == 0 {
 		b.chunks = append(b.chunks, make([]Term, 0, chunkSize))
 	}
@@ -54,7 +55,7 @@ func (b *Builder) add(t Term) *Term {
 	return &(*chunk)[len(*chunk)-1]
 }
 
-// slot returns where the form t is or belongs in the table.
+// slot returns the slot of the table that holds t, or where t would be inserted.
 func (b *Builder) slot(t *Term) **Term {
 	h := mix(int64(t.Op), t.N)
 	for _, operand := range [...]*Term{t.X, t.Y, t.Z} {
@@ -71,11 +72,12 @@ func (b *Builder) slot(t *Term) **Term {
 	}
 }
 
-// intern returns the one term that looks like t, which inherits from its operands.
+// intern returns the canonical term equal to t. A new term inherits the dependencies of its operands.
 func (b *Builder) intern(t Term) *Term {
-	if 2*int(b.count) >= len(b.known) {
+	const growth = 4                    // a power of two, large enough to make rehashing rare
+	if 2*int(b.count) >= len(b.known) { // linear probing slows down in a table that is over half full
 		old := b.known
-		b.known = make([]*Term, 4*len(old))
+		b.known = make([]*Term, growth*len(old))
 		for _, u := range old {
 			if u != nil {
 				*b.slot(u) = u
@@ -148,8 +150,8 @@ func (b *Builder) Unknown(deps Deps, origin *Term) *Term {
 	return b.add(t)
 }
 
-// Exchange returns a new value that the lanes of a warp make from their x. If
-// op is Add or Xor, each gets the x of the lane that op makes of its own and by.
+// Exchange returns a new opaque value that the lanes of a warp compute from their x. If op is Add or Xor, it is a
+// shuffle: each lane gets the x of lane + by, or of lane ^ by.
 func (b *Builder) Exchange(op Op, x, by *Term) *Term {
 	t := b.Unknown(Exchanged, x)
 	if op != Const && by != nil && t.X != nil && by.Lo == by.Hi {
@@ -158,9 +160,8 @@ func (b *Builder) Exchange(op Op, x, by *Term) *Term {
 	return t
 }
 
-// Load returns what a version of some memory holds at offset. An integer that
-// all threads load alike gives a symbol, the same one each time. Memory that
-// differs between blocks also takes the index of the block, which may be nil.
+// Load returns what a version of some memory holds at offset. A uniform load of an integer gives a symbol, the same one
+// each time. For memory that differs between blocks, block is the block's index; otherwise it is nil.
 func (b *Builder) Load(version int64, offset, block *Term, integer bool) *Term {
 	load := b.intern(Term{Op: Load, N: version, X: offset, Y: block, Deps: Data, Lo: math.MinInt64, Hi: math.MaxInt64})
 	if !integer || offset.Has(Varying) {
@@ -199,7 +200,7 @@ func (b *Builder) Binary(op Op, t Type, x, y *Term) *Term {
 		if !ok {
 			return b.Unknown(0, nil)
 		}
-		if op != Mul || n == t.wrap(n) { // a product that overflows is kept, to be found
+		if op != Mul || n == t.wrap(n) { // an overflowing product is not folded, so that it can be reported
 			return b.Const(t.wrap(n))
 		}
 	case y.Op == Const && (y.N == 0 && (op == Add || op == Sub || op == Shl || op == Shr) ||
@@ -210,19 +211,19 @@ func (b *Builder) Binary(op Op, t Type, x, y *Term) *Term {
 	}
 	result := Term{Op: op, Type: t, X: x, Y: y}
 	result.Lo, result.Hi = bounds(op, t, x, y)
-	const guess = UnknownArg | UniformLoad
-	if op >= Div && op <= Xor && (y.Has(guess) || op >= Shl && y.Has(Threads) && x.Has(guess)) {
+	const sampled = UnknownArg | UniformLoad
+	if op >= Div && op <= Xor && (y.Has(sampled) || op >= Shl && y.Has(Threads) && x.Has(sampled)) {
 		result.Deps = SizeSensitive
 	}
 	form := b.intern(result)
 	if (op == Div || op == Rem) && form.Has(SizeSensitive) && !form.Has(Varying|Blocks|Data) {
-		// The quotient of two samples would be no fair sample.
+		// The quotient of two unrelated samples is often 0, so it gets a sample of its own.
 		return b.standIn(form, UnknownArg, max(form.Lo, 0), min(form.Hi, math.MaxInt32))
 	}
 	return form
 }
 
-// Unnamed is the name of a symbol that stands for a form, and so has none in the code.
+// Unnamed is the name of a symbol that replaces a term, and so has no name in the code.
 const Unnamed = "…"
 
 // standIn returns a symbol for t, the same one each time.
@@ -246,7 +247,9 @@ func hashText(text string) int64 {
 	return h
 }
 
+// mix adds n to the hash h. The multiplication carries low bits upwards, and the shift brings high bits back down.
 func mix(h, n int64) int64 {
-	h = (h ^ n + 1) * 0x2545F4914F6CDD1D
-	return h ^ h>>29
+	const multiplier, shift = 0x2545F4914F6CDD1D, 29
+	h = (h ^ n + 1) * multiplier
+	return h ^ h>>shift
 }

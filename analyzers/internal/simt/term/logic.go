@@ -14,8 +14,8 @@ func (b *Builder) Compare(op Op, t Type, x, y *Term) *Term {
 	return b.intern(Term{Op: op, Type: Type{Unsigned: !signed}, X: x, Y: y, Hi: 1})
 }
 
-// atom returns a test that data decides. It is opaque if the threads' indexes
-// may decide it instead, as in owner[i] == threadIdx.x.
+// atom returns a comparison that loaded data decides. It is opaque if the thread index may decide it instead, as in
+// owner[i] == threadIdx.x.
 func (b *Builder) atom(op Op, x, y *Term) *Term {
 	computed := func(t *Term) bool { return t.Has(Varying) && !t.Has(Data) }
 	deps := x.Deps | y.Deps
@@ -50,7 +50,7 @@ func (b *Builder) Not(x *Term) *Term {
 	return b.intern(Term{Op: Not, X: x, Hi: 1})
 }
 
-// Both returns x && y. A path's condition grows by Both(path, test).
+// Both returns x && y. A path condition is extended by Both(path, test).
 func (b *Builder) Both(x, y *Term) *Term {
 	switch {
 	case x.Is(0) || y.Is(0):
@@ -63,7 +63,8 @@ func (b *Builder) Both(x, y *Term) *Term {
 	return b.intern(Term{Op: Both, X: x, Y: y, Hi: 1})
 }
 
-// Implies reports whether the path's condition t grew from other, or by it.
+// Implies reports whether other is a prefix or a conjunct of the path condition t. The check is syntactic, so false
+// proves nothing.
 func (t *Term) Implies(other *Term) bool {
 	for ; t.Op == Both && t.id > other.id; t = t.X {
 		if t.Y == other {
@@ -73,7 +74,7 @@ func (t *Term) Implies(other *Term) bool {
 	return t == other || other.Is(1)
 }
 
-// Excludes reports whether the path's condition t has a test whose opposite is among those of other.
+// Excludes reports whether the path condition t has a conjunct whose negation is a conjunct of other.
 func (t *Term) Excludes(other *Term) bool {
 	if other.Op == Both {
 		return t.Excludes(other.X) || t.Excludes(other.Y)
@@ -90,7 +91,7 @@ func (t *Term) opposes(other *Term) bool {
 	return t.Op == Not && t.X == other || other.Op == Not && other.X == t
 }
 
-// Either returns x || y, with what two paths have in common factored out.
+// Either returns x || y, the join of two path conditions, with their common prefix factored out.
 func (b *Builder) Either(x, y *Term) *Term {
 	switch {
 	case x.Is(0) || x.Implies(y):
@@ -106,7 +107,7 @@ func (b *Builder) Either(x, y *Term) *Term {
 	return b.Both(common, b.intern(Term{Op: Either, X: x, Y: y, Hi: 1}))
 }
 
-// common returns the latest condition that both paths grew from.
+// common returns the longest common prefix of two path conditions.
 func (b *Builder) common(x, y *Term) *Term {
 	for x != y {
 		if x.id < y.id {
@@ -120,7 +121,7 @@ func (b *Builder) common(x, y *Term) *Term {
 	return x
 }
 
-// Since returns the tests on path that are not on base.
+// Since returns the conjuncts that the path condition path adds to base.
 func (b *Builder) Since(base, path *Term) *Term {
 	switch {
 	case base.Implies(path):

@@ -2,8 +2,8 @@ package term
 
 import "slices"
 
-// Meeting returns a view like v in which some thread meets cond, or nil if it
-// finds none. It changes only the symbols and atoms in tests that no thread passes.
+// Satisfying returns a view like v in which cond is true for some thread, or nil if it finds none. It changes only the
+// symbols and atoms in tests that no thread passes.
 func (v *View) Meeting(cond *Term) *View {
 	switch lanes := v.Of(cond); {
 	case lanes.Any():
@@ -38,8 +38,10 @@ func (v *View) search(cond *Term) *View {
 	return found
 }
 
-// adjust tries, for one unknown after another, the values that test mentions.
+// adjust looks for a view that satisfies test by changing one unknown. It tries the constants in test, their
+// neighbours, 0 and 1.
 func (v *View) adjust(test *Term) *View {
+	// Each attempt evaluates test for a whole block, so only a few are made.
 	const mostUnknowns, mostValues = 3, 5
 	if test.Op == Either {
 		if found := v.Meeting(test.X); found != nil {
@@ -74,7 +76,7 @@ func (v *View) adjust(test *Term) *View {
 	return nil
 }
 
-// Adjusted reports whether Meeting has changed a symbol of t to reach v.
+// Adjusted reports whether Satisfying changed a symbol of t to produce v.
 func (v *View) Adjusted(t *Term) bool {
 	if v.parent == nil || !t.Has(UnknownArg|UniformLoad) {
 		return false

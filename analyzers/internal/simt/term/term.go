@@ -1,11 +1,9 @@
-// Package term describes the integers of a kernel as forms in the thread
-// indexes, the block indexes and named unknowns, and evaluates those forms for
-// concrete threads.
+// Package term represents the integers of a kernel as symbolic expressions over the thread indexes, the block indexes
+// and named unknowns, and evaluates them for concrete threads.
 //
-// A Term is immutable, and one Builder makes each form once, so equal forms are
-// equal pointers. A term holds for every thread of every block. It knows an
-// interval for its value and what that value depends on. What was not understood
-// is Opaque, which spreads to every form that uses it and has no value in any View.
+// Terms are immutable and hash-consed: within one Builder, equal expressions are equal pointers. A term holds for every
+// thread of every block. It carries an interval for its value, and the set of its dependencies. A value that cannot be
+// modelled is Opaque, which propagates to the terms that use it and has no value in any View.
 package term
 
 import (
@@ -30,9 +28,9 @@ const (
 	GridDim
 	// Load is what memory holds at offset X.
 	Load
-	// Uninterpreted is computed from X and Y in a way that is not followed, as floats are.
+	// Uninterpreted is an uninterpreted function of X and Y, such as a floating-point operation.
 	Uninterpreted
-	// Atom is a test of X and Y whose outcome a witness may choose.
+	// Atom is a comparison of loaded or uninterpreted values, X and Y. A witness may choose its outcome.
 	Atom
 	Convert
 	Add
@@ -50,7 +48,7 @@ const (
 	Less
 	Equal
 	Not
-	// Both and Either join truth values.
+	// Both and Either are && and ||.
 	Both
 	Either
 	// Select is X ? Y : Z.
@@ -70,26 +68,25 @@ const (
 	BlockZ
 	// UnknownArg marks an argument or a constant whose value is not known.
 	UnknownArg
-	// Shaped and Gridded mark an extent of the block or the grid that is not known.
+	// UnknownBlock and UnknownGrid mark an extent of blockDim or gridDim that is not known.
 	Shaped
 	Gridded
-	// UniformLoad marks an integer that all threads of a block load alike.
+	// UniformLoad marks a loaded integer that is uniform across a block.
 	UniformLoad
 	// Data marks any other value from memory.
 	Data
-	// DataTest marks an Atom, and PerThreadDataTest one that threads may see differently.
+	// DataTest marks an Atom, and PerThreadDataTest one that may differ between threads.
 	DataTest
 	PerThreadDataTest
-	// Inexact marks a Uninterpreted.
+	// Inexact marks the result of an uninterpreted function.
 	Inexact
-	// Opaque marks what was not understood.
+	// Opaque marks a value that could not be modelled.
 	Opaque
-	// Exchanged marks a value that threads may have agreed on, as by a shuffle.
+	// Exchanged marks a value that came from other threads, as by a shuffle or a vote, and so may be uniform.
 	Exchanged
-	// SizeSensitive marks a form whose pattern over the threads changes with a guess,
-	// such as threadIdx.x / n.
+	// SizeSensitive marks a term whose pattern over the threads changes with an unknown size, such as threadIdx.x / n.
 	SizeSensitive
-	// Undeclared marks a guess for a name from a header that was not read.
+	// Undeclared marks the unknown value of a name with no visible declaration.
 	Undeclared
 
 	Threads = ThreadX | ThreadY | ThreadZ
@@ -130,23 +127,23 @@ func (t Type) wrap(n int64) int64 {
 	}
 }
 
-// A Term is one form.
+// A Term is one symbolic expression.
 type Term struct {
 	Op   Op
 	Type Type
-	// Shuffle is Add or Xor for a Uninterpreted that is the X of another lane, Y away.
+	// Shuffle is Add or Xor for an Uninterpreted term that is a shuffle: the X of lane + Y, or of lane ^ Y.
 	Shuffle Op
 	Deps    Deps
 	// X, Y and Z are the operands. Those that Op does not take are nil.
 	X, Y, Z *Term
-	// N is a constant's value, an axis, a symbol's rank, or what tells apart
-	// loads, blends and atoms of the same operands.
+	// N is a constant's value, an axis or a symbol's serial number. It also distinguishes loads, uninterpreted
+	// functions and atoms that have the same operands.
 	N int64
 	// Lo and Hi bound the value.
 	Lo, Hi int64
 	// Name is a symbol's name.
 	Name string
-	// Node is the code that first gave the form. It may be nil.
+	// Node is the code that first produced the term. It may be nil.
 	Node node.Node
 
 	// only holds Lo, to serve as the lanes of a constant.
@@ -155,7 +152,7 @@ type Term struct {
 	id       int32
 	// depth is the length of the longest chain of operands.
 	depth int32
-	// tests counts the logical operations at the top of the term, as if none were shared.
+	// tests counts the logical operations at the top of the term, as if it were a tree with no sharing.
 	tests int32
 }
 

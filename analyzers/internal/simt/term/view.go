@@ -14,13 +14,13 @@ type Point [3]int64
 // Count returns the product of p's extents.
 func (p Point) Count() int64 { return p[0] * p[1] * p[2] }
 
-// A Setting fixes all that a term can depend on, but for the thread.
+// A Setting fixes everything that a term can depend on, except threadIdx.
 type Setting struct {
 	Shape Point
 	// Extents holds the terms that Shape gives values to. They may be nil.
 	Extents [3]*Term
 	Block   Point
-	// First and Threads, if that is not 0, keep only so many threads from the first on.
+	// First is the rank of the first thread in view. Threads, unless it is 0, limits their number.
 	First, Threads int
 	// Values holds the symbols and atoms that have been chosen. Any other atom
 	// is true, any other symbol has its Sample, and all other data is 0.
@@ -115,7 +115,7 @@ func (v *View) Of(t *Term) Lanes {
 	}
 	lanes, ok := v.lanes[t]
 	if !ok {
-		const overhead = 32 // what a term costs, in lanes
+		const overhead = 32 // the fixed cost of evaluating a term, in lanes
 		lanes = v.compute(t)
 		v.lanes[t] = lanes
 		*v.work += len(lanes) + overhead
@@ -154,7 +154,7 @@ func (v *View) compute(t *Term) Lanes {
 	}
 }
 
-// chosen returns the value that the setting fixes for a symbol or an atom, if it does.
+// chosen returns the value that the setting fixes for a symbol or an atom, and whether it fixes one.
 func (v *View) chosen(t *Term) (int64, bool) {
 	for axis, extent := range slices.Backward(v.Extents[:]) {
 		if extent == t {
@@ -276,8 +276,8 @@ func combine(op Op, x, y Lanes) Lanes {
 	return lanes
 }
 
-// wrap brings lanes into t's type. A sample that is too large for it is left
-// as it is, because it is only the sample's size that would make it wrap.
+// wrap truncates lanes to t's type. It leaves alone a value that is too large and depends on a sample, since that
+// overflow is an artefact of sampling.
 func wrap(t *Term, lanes Lanes) Lanes {
 	if lo, hi := t.Type.Bounds(); t.Type.Bits == 0 || t.Lo > lo && t.Hi < hi {
 		return lanes
@@ -291,7 +291,7 @@ func wrap(t *Term, lanes Lanes) Lanes {
 	return lanes
 }
 
-// Unwrapped returns what the last operation of t gives for a thread before it wraps.
+// Unwrapped returns the result of t's outermost operation for a thread, before it is truncated to t's type.
 func (v *View) Unwrapped(t *Term, thread int) (int64, bool) {
 	x := v.Of(t.X)
 	switch {

@@ -2,13 +2,13 @@ package witness
 
 import "github.com/warplint/warplint/analyzers/internal/simt/term"
 
-// An OpenAxis is an index in the grid that nothing keeps below the size that the grid was rounded up from.
+// An OpenAxis is a global thread index with no check against the size that the grid was rounded up from.
 type OpenAxis struct {
 	Position *term.Term
 	Extent   *Extent
 }
 
-// OtherOpenAxes returns those on which o's access depends, apart from the one that o shows.
+// OtherOpenAxes returns the open axes on which o's access depends, apart from o's own.
 func (k *Kernel) OtherOpenAxes(o *Overrun) (open []OpenAxis) {
 	for axis := range k.Shape {
 		position, extent := gridIndexIn(o.Event.Offset, axis), k.ExtentOf(axis)

@@ -12,13 +12,13 @@ type Cause uint8
 const (
 	// Index is an index that is too large or negative, whatever the launch.
 	Index Cause = iota
-	// Unguarded is a thread past the end of the data that no test stops.
+	// Unguarded is a thread past the end of the data, with no bounds check.
 	Unguarded
-	// Inclusive is a test that lets the index equal its bound.
+	// Inclusive is a bounds check that lets the index equal its bound.
 	Inclusive
-	// Swapped is a test against the extent of another axis.
+	// Swapped is a bounds check against the extent of another axis.
 	Swapped
-	// LeftOut is a test that other accesses, or other axes, have.
+	// LeftOut is a missing bounds check that other accesses, or other axes, have.
 	LeftOut
 )
 
@@ -32,7 +32,7 @@ type Overrun struct {
 	Cause Cause
 	// Extent is the size that Thread lies beyond, or nil.
 	Extent *Extent
-	// Position is the thread's index in the grid as the access computes it, or nil.
+	// Position is the global thread index as the access computes it, or nil.
 	Position *term.Term
 	// Test is the test that is wrong, or that the access lacks. It may be nil.
 	Test  *term.Term
@@ -61,12 +61,12 @@ func Overruns(k *Kernel) []Overrun {
 	return found
 }
 
-// indexedByData reports whether e's offset depends on what memory holds, or on code that was not understood.
+// indexedByData reports whether e's offset depends on loaded or opaque values.
 func indexedByData(e *simt.Event) bool {
 	return e.Offset.Has(term.Opaque | term.Data | term.UniformLoad | term.DataTest)
 }
 
-// guardedByData reports whether what memory holds, or code that was not understood, may keep e in bounds.
+// guardedByData reports whether a test of loaded or opaque values may keep e in bounds.
 func guardedByData(e *simt.Event) bool {
 	return e.Guard.Has(term.Opaque | term.UniformLoad | term.PerThreadDataTest)
 }
@@ -77,7 +77,7 @@ func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 	case e.Array.Bytes != nil && whole && s.measurable(e):
 		o, ok := s.outside(e)
 		if !ok && s.k.swappedTest(e) != nil {
-			return s.surplus(e) // the spare threads may spill into the next row, and stay within the array
+			return s.surplus(e) // the excess threads may run into the next row, and stay within the array
 		}
 		return o, ok
 	case !e.Array.Shared:
@@ -103,7 +103,7 @@ func (s boundsSearch) smallestOverrun(o Overrun) Overrun {
 	})
 }
 
-// measurable reports whether e's offset and its array's size are known in the same terms.
+// measurable reports whether e's offset can be compared with its array's size, since both depend on the same unknowns.
 func (s boundsSearch) measurable(e *simt.Event) bool {
 	bytes, unknown := e.Array.Bytes, term.Gridded
 	if !s.k.Known && (e.Array.Shared && !bytes.Has(term.Shaped) || !s.k.Trace.Launched) {
@@ -123,7 +123,7 @@ func (s boundsSearch) measurable(e *simt.Event) bool {
 		s.coversAnyShape(e.Offset)
 }
 
-// hasUnrelatedSizes reports whether e's offset and its array's sizes rest on several unknowns, which the host may
+// hasUnrelatedSizes reports whether e's offset and its array's size depend on several unknowns, which only the host may
 // relate.
 func hasUnrelatedSizes(e *simt.Event, sizes []*term.Term) bool {
 	return len(sizes) > 1 || !subset(guesses(e.Offset), sizes)
@@ -134,8 +134,8 @@ func mayMatchBlock(e *simt.Event, sizes []*term.Term) bool {
 	return len(sizes) > 0 && e.Offset.Has(term.Threads) && !e.Array.Bytes.Has(term.Shaped)
 }
 
-// guardedByUnknown reports whether a test of an unknown may keep the shared access e in bounds. A test of the
-// index in the grid does not, since it lets the whole of an inner block through.
+// guardedByUnknown reports whether a test of an unknown may keep the shared access e in bounds. A test of the global
+// thread index does not, since all threads of an interior block pass it.
 func guardedByUnknown(e *simt.Event, unknown term.Deps) bool {
 	return tests(e.Guard, func(t *term.Term) bool {
 		passesInnerBlocks := t.Has(term.Blocks) && !e.Offset.Has(term.Blocks) && e.Iteration == nil
@@ -157,8 +157,8 @@ func (s boundsSearch) mayFitExactly(sizes []*term.Term) bool {
 	return len(sizes) > 0 && s.k.Trace.MayBeMultiple()
 }
 
-// coversAnyShape reports whether, on each axis that offset depends on, the block's extent is known or the grid makes up
-// for it.
+// coversAnyShape reports whether, on each axis that offset depends on, blockDim is known or gridDim is computed from
+// it.
 func (s boundsSearch) coversAnyShape(offset *term.Term) bool {
 	for axis, extent := range s.k.Trace.Block {
 		if extent.Lo != extent.Hi && offset.Has(term.ThreadX<<axis) &&
@@ -187,7 +187,7 @@ func (s boundsSearch) outsideFrom(first *term.View, e *simt.Event) (Overrun, boo
 	bytes := Thread{View: first}.Value(e.Array.Bytes)
 	views := []*term.View{first}
 	if s.k.Trace.Launched && (e.Offset.Has(term.Blocks) || e.Guard.Has(term.Blocks)) {
-		// The thread whose index in the grid equals the length need not be in the last block.
+		// The thread whose global index equals the length need not be in the last block.
 		views = append(s.k.corners(first),
 			first.InBlock(term.Point{max(bytes, 0) / e.Size / s.k.Shape[0] % s.k.grid(first)[0]}))
 	}
@@ -216,8 +216,8 @@ func mayStartEarlier(array *simt.Array) bool { return !array.Shared && array.Ori
 // dataMayExclude reports whether a test of data may be what keeps o's index from being reached.
 func dataMayExclude(o *Overrun) bool { return o.Cause == Index && o.Event.Guard.Has(term.DataTest) }
 
-// admitted looks, with no launch to go by, for an access outside a shared array by
-// the first thread, or by one that a test against a constant lets through.
+// outsideInAnyLaunch looks for an access outside a shared array when the block shape is unknown. The witness is the
+// first thread, or one that passes a test of threadIdx.x against a constant.
 func (s boundsSearch) admitted(e *simt.Event) (Overrun, bool) {
 	if e.Array.Bytes == nil || e.Array.Bytes.Has(term.Free) || e.Unit != "" && !e.Declared ||
 		e.Offset.Has(term.Free|term.Blocks|term.Shaped|term.ThreadY|term.ThreadZ) {

@@ -13,9 +13,9 @@ import (
 type footprint struct {
 	offset, guard term.Lanes
 	lo, hi        int64
-	// apart is true if the offsets go up from thread to thread, and never overlap.
+	// apart is true if the offsets increase from thread to thread, and never overlap.
 	apart bool
-	// tables holds, for each logarithm of an element size, a hash table of the threads.
+	// tables holds hash tables from element to threads, keyed by log2 of the element size.
 	tables map[int][]slot
 }
 
@@ -32,7 +32,7 @@ type collider struct {
 
 type sighting struct {
 	view *term.View
-	use
+	use  use
 }
 
 func (k *Kernel) collider(shape term.Point) *collider {
@@ -61,8 +61,7 @@ func (c *collider) footprint(v *term.View, u use) *footprint {
 	return f
 }
 
-// misaligned reports whether the guessed sizes are ones for which the vector access e would fault, and so are never
-// used.
+// misaligned reports whether the sampled sizes would misalign the vector access e. No working program uses such sizes.
 func (f *footprint) misaligned(e *simt.Event) bool {
 	return e.Vector && e.Offset.Has(term.UnknownArg) && e.Size&(e.Size-1) == 0 && f.lo&(e.Size-1) != 0
 }
@@ -70,7 +69,9 @@ func (f *footprint) misaligned(e *simt.Event) bool {
 // find returns where element is or belongs in one of f's tables.
 func (f *footprint) find(table []slot, shift int, element int64) *slot {
 	mask := uint64(len(table) - 1)
-	for i := uint64(element) * 0x9E3779B97F4A7C15 >> 40; ; i++ {
+	// This is Fibonacci hashing: multiply by 2^64 over the golden ratio, and keep the well-mixed high bits.
+	const multiplier, lowBits = 0x9E3779B97F4A7C15, 40
+	for i := uint64(element) * multiplier >> lowBits; ; i++ {
 		if s := &table[i&mask]; s.first == 0 || f.offset.At(int(s.first-1))>>shift == element {
 			return s
 		}
@@ -86,7 +87,7 @@ func (f *footprint) table(threads, shift int) []slot {
 	if span := (f.hi-1)>>shift - f.lo>>shift; 0 <= span && span < int64(threads) {
 		elements = int(span) + 1
 	}
-	table = make([]slot, 1<<bits.Len(uint(2*elements-1)))
+	table = make([]slot, 1<<bits.Len(uint(2*elements-1))) // a power of two, at most half full
 	for i := range threads {
 		element := f.offset.At(i) >> shift
 		if f.guard.At(i) != 0 {
@@ -123,7 +124,7 @@ func (c *collider) overlaps(a, b *simt.Event, va, vb *term.View) iter.Seq[Race] 
 				fb.offset.At(y) >= fa.offset.At(x)+a.Size
 			return apart || yield(Race{First: a, Second: b, A: Thread{va, x}, B: Thread{vb, y}})
 		}
-		// The table is kept for the write, which meets many reads.
+		// The hash table is built for the write, which is compared with many reads.
 		shift := bits.Len(uint(max(a.Size, b.Size) - 1))
 		if a.Kind == simt.Read {
 			fb.match(fa, va.Size(), shift, func(y, x int) bool { return meet(x, y) })
@@ -133,8 +134,8 @@ func (c *collider) overlaps(a, b *simt.Event, va, vb *term.View) iter.Seq[Race] 
 	}
 }
 
-// match calls visit, while it returns true, for each thread of other with the first and the last of f's that touch its
-// element.
+// match calls visit for each thread of other, with the first and the last of f's threads that touch the same element.
+// It stops when visit returns false.
 func (f *footprint) match(other *footprint, threads, shift int, visit func(own, others int) bool) {
 	table, lowest, highest := f.table(threads, shift), f.lo>>shift, (f.hi-1)>>shift
 	for i := range threads {
@@ -149,7 +150,7 @@ func (f *footprint) match(other *footprint, threads, shift int, visit func(own, 
 	}
 }
 
-// meeting returns a view like v in which some threads pass each of the guards, or nil.
+// satisfying returns a view like v in which each of the guards is true for some thread, or nil.
 func meeting(v *term.View, guards ...*term.Term) *term.View {
 	for _, guard := range guards {
 		v = v.Meeting(guard)
@@ -165,7 +166,7 @@ func meeting(v *term.View, guards ...*term.Term) *term.View {
 	return v
 }
 
-// injective reports whether e's offset is known to be another element for each thread, whatever its guard.
+// injective reports whether e's offset is known to differ for every thread, ignoring its guard.
 func (c *collider) injective(v *term.View, e *simt.Event) bool {
 	f := c.footprint(v, use{e.Array, e.Offset, c.k.Trace.Terms.True, e.Size})
 	return f != nil && f.apart

@@ -8,13 +8,13 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// A Divergence is a barrier, or a warp's operation, that waits for a thread which does not come.
+// A Divergence is a barrier or a warp-level primitive that waits for a thread which does not reach it.
 type Divergence struct {
 	Event *simt.Event
 	// Present runs the event. Absent does not, and has not left the kernel.
 	Present, Absent Thread
-	// Test is the condition that parts them. It is nil if Absent does run the
-	// event, and the fault is that the mask leaves it out.
+	// Test is the condition at which they diverge. It is nil if Absent does run the event, and the fault is that the
+	// mask leaves it out.
 	Test *term.Term
 	// Active holds the lanes of Present's warp that run the event.
 	Active uint32
@@ -113,7 +113,7 @@ func (s divergenceSearch) divergenceIn(v *term.View, e *simt.Event) (Divergence,
 	return Divergence{}, false
 }
 
-// judge finds the test that parts d's threads, and reports whether it can be trusted to.
+// findTest sets d.Test to the condition at which d's threads diverge, and reports whether it is reliable.
 func (s divergenceSearch) judge(d *Divergence) bool {
 	for test := range d.Event.Guard.Conjuncts {
 		if d.Absent.View.Of(test) != nil && d.Absent.Value(test) == 0 {
@@ -135,7 +135,8 @@ func (s divergenceSearch) judge(d *Divergence) bool {
 	return true
 }
 
-// isUnseenConstant reports whether an unknown is neither passed nor loaded. Its value may well fit the block.
+// isUnseenConstant reports whether an unknown is neither an argument nor loaded. Such a constant may well be a multiple
+// of the block size.
 func (k *Kernel) isUnseenConstant(unknown *term.Term) bool {
 	isArg := slices.ContainsFunc(k.Trace.Args, func(arg simt.Arg) bool { return arg.Value.Contains(unknown) })
 	return !isArg && !unknown.Has(term.UniformLoad)
@@ -161,15 +162,16 @@ func (s divergenceSearch) divergenceByData(e *simt.Event, cond *term.Term) (Dive
 	return d, d.Test != nil && d.Present.Value(e.Guard) != 0 && d.Absent.Value(e.Guard) != 0
 }
 
-// metElsewhere reports whether the absent lane makes the same call in the other branch, which is allowed.
+// metElsewhere reports whether the absent lane makes the same call, with the same mask, in the other branch. CUDA
+// allows that.
 func (s divergenceSearch) metElsewhere(d Divergence) bool {
 	return d.Test != nil && slices.ContainsFunc(s.k.Trace.Events, func(e *simt.Event) bool {
 		return e.Name == d.Event.Name && e.Mask == d.Event.Mask && e.Guard.Implies(s.k.Trace.Terms.Not(d.Test))
 	})
 }
 
-// Reached reports whether all threads that are still in the kernel reach step
-// together. If byWarp is true, it asks that only of the lanes of each warp.
+// Reached reports whether step is in uniform control flow: all threads that have not returned reach it together. If
+// byWarp is true, it need only be uniform within each warp.
 func (k *Kernel) Reached(step *simt.Step, byWarp bool) bool {
 	return !tests(k.Trace.Terms.Since(step.Alive, step.Guard), func(t *term.Term) bool {
 		if !t.Has(term.Varying) || !byWarp || t.Has(term.Free|term.Blocks|term.Opaque) {

@@ -6,11 +6,11 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// smallest restates a fault that rests on unknown sizes with the smallest sizes that still show it,
-// such as one element more than a block has threads. The search itself uses large and unrelated
-// sizes, so that nothing coincides; they prove the fault, but make a poor example.
+// smallest minimises a witness: it restates a fault with the smallest unknown sizes that still show it, such as one
+// element more than a block has threads. The search itself uses large and unrelated sizes, so that nothing coincides;
+// they prove the fault, but make a poor example.
 //
-// Again searches for the fault in another kernel, and reports whether it found the same one.
+// The function again repeats the search in another kernel, and reports whether it found the same fault.
 func smallest[Fault any](k *Kernel, found Fault, again func(*Kernel) (Fault, bool)) Fault {
 	for _, distinct := range []bool{false, true} {
 		other, same := again(k.withLeastSizes(distinct))

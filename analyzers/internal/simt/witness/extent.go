@@ -56,7 +56,7 @@ func (k *Kernel) takesPaddedSize(v *term.View, threads int64) bool {
 	})
 }
 
-// guesses lists the unknown arguments and constants in the terms.
+// unknownArgs lists the unknown arguments and constants in the terms.
 func guesses(terms ...*term.Term) []*term.Term {
 	var found []*term.Term
 	for _, t := range terms {
@@ -78,7 +78,7 @@ func subset(a, b []*term.Term) bool {
 
 func sameSet(a, b []*term.Term) bool { return subset(a, b) && subset(b, a) }
 
-// position returns t's place in the whole grid, on one axis.
+// position returns t's global index on one axis.
 func (t Thread) position(axis int) int64 {
 	return t.View.Block[axis]*t.View.Shape[axis] + t.Index()[axis]
 }
@@ -107,7 +107,7 @@ func GridIndex(t *term.Term) int {
 	return -1
 }
 
-// gridIndexIn returns the thread's index in the grid on one axis, as it occurs in t, or nil.
+// gridIndexIn returns the subterm of t that is the global thread index on an axis, or nil.
 func gridIndexIn(t *term.Term, axis int) (index *term.Term) {
 	t.Walk(func(part *term.Term) bool {
 		if part.Op == term.Add && GridIndex(part) == axis {
@@ -118,7 +118,7 @@ func gridIndexIn(t *term.Term, axis int) (index *term.Term) {
 	return index
 }
 
-// Limit takes apart a test that keeps an index below a bound, or at most at it.
+// Limit decomposes a bounds check: index < bound, or index <= bound. It returns nil for any other test.
 func Limit(test *term.Term) (index, bound *term.Term, inclusive bool) {
 	switch {
 	case test.Op == term.Less:
@@ -158,13 +158,13 @@ func (k *Kernel) ExtentOf(axis int) *Extent {
 	return nil
 }
 
-// oneGuess reports whether a and b rest on one and the same unknown size.
+// sameUnknownArg reports whether a and b depend on exactly one unknown size, the same in both.
 func oneGuess(a, b *term.Term) bool {
 	sizes := guesses(a)
 	return len(sizes) == 1 && sameSet(sizes, guesses(b))
 }
 
-// rankStep returns how far apart in a block two threads are that are neighbours on an axis.
+// rankStep returns the difference in rank between neighbouring threads on an axis.
 func (k *Kernel) rankStep(axis int) int {
 	return int([...]int64{1, k.Shape[0], k.Shape[0] * k.Shape[1]}[axis])
 }

@@ -58,8 +58,8 @@ func (c *collider) neighbours(v *term.View, events ...*simt.Event) []*term.View 
 	return views
 }
 
-// blocksLoadTheirPlace reports whether e depends on a value from memory. A view has one sample of
-// that for all blocks, which says nothing about two of them.
+// dependsOnLoad reports whether e's offset or guard depends on a loaded value. A view has one sample of that for all
+// blocks, so it cannot show that two blocks collide.
 func blocksLoadTheirPlace(e *simt.Event) bool {
 	return e.Offset.Has(term.UniformLoad|term.Data) || e.Guard.Has(term.UniformLoad)
 }
@@ -82,11 +82,11 @@ func dataMaySeparate(w *simt.Event) bool { return w.Offset.Has(term.Data) && !sc
 // manyWriters looks for two threads that run the write w on one element.
 func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
 	update := c.k.readBy(w) != nil
-	anyTwo := update || c.k.storesTicket(w) // two writers are a race, whatever let them through
+	anyTwo := update || c.k.storesTicket(w) // any two writers race, whatever their guards and values
 	if dataMaySeparate(w) || !anyTwo && (dataMayPickWriter(w) || !w.Value.Has(term.Threads|term.Blocks)) {
 		return GlobalRace{}, false
 	}
-	// The small block goes first, because it is quick and most writes are sound.
+	// The small block goes first, because it is quick and most writes do not race.
 	if !c.k.Known {
 		if _, ok := c.writersIn(c.k.smaller(true), w, anyTwo); !ok {
 			return GlobalRace{}, false
@@ -96,8 +96,8 @@ func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
 	return GlobalRace{race, update}, ok
 }
 
-// storesTicket reports whether w stores the number that its thread drew from a
-// counter which all threads share, with no further test to single out one of them.
+// storesTicket reports whether w stores the result of an atomicAdd on a counter that all threads share, with no further
+// test that selects one thread.
 func (k *Kernel) storesTicket(w *simt.Event) bool {
 	if !w.Value.Has(term.Exchanged) {
 		return false
@@ -165,8 +165,7 @@ func (c *collider) otherReader(w *simt.Event) (GlobalRace, bool) {
 	return GlobalRace{}, false
 }
 
-// mayRead reports whether r reads, at a known place, elements of the kind that w writes, and not just each writer's
-// own.
+// mayRead reports whether r may read, at an evaluable offset, an element that another thread writes in w.
 func mayRead(r, w *simt.Event) bool {
 	if r.Kind != simt.Read && r.Kind != simt.Atomic || r.Offset == w.Offset && r.Guard == w.Guard {
 		return false
@@ -221,8 +220,8 @@ func (c *collider) readAgainstWriteIn(shape term.Point, a, b *simt.Event, waits 
 	return Race{}, false
 }
 
-// readerStoredIt reports whether r's reader, or the writer's counterpart in the reader's block, has stored
-// the element too. Such code expects every writer to store the same.
+// readerStoredIt reports whether r's reader, or the thread of the writer's rank in the reader's block, has stored the
+// element too. Such code expects every writer to store the same value.
 func (r *Race) readerStoredIt() bool {
 	if r.First.Kind != simt.Write || r.Second.Kind != simt.Read {
 		return false
@@ -231,8 +230,8 @@ func (r *Race) readerStoredIt() bool {
 	return r.B.does(r.First, r.A) || r.A.View != r.B.View && counterpart.does(r.First, r.A)
 }
 
-// IgnoredGrid returns a write that every block of the launch makes alike, in a
-// kernel that never asks which block it is in. It returns nil if there is none.
+// IgnoredGrid returns a write that every block of the launch repeats, in a kernel that never reads blockIdx. It returns
+// nil if there is none.
 func IgnoredGrid(k *Kernel) *simt.Event {
 	if !k.Trace.Launched || k.Trace.Uses&term.Blocks != 0 || k.Trace.Uses&term.Threads == 0 || k.Trace.Fenced ||
 		k.Trace.Truncated {

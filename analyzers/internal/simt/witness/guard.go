@@ -51,7 +51,7 @@ func (s boundsSearch) explain(o *Overrun) {
 	}
 }
 
-// swappedTest returns a test of e that holds the index on one axis against the extent of another, or nil.
+// swappedTest returns a test in e's guard that compares the index on one axis with the extent of another, or nil.
 func (k *Kernel) swappedTest(e *simt.Event) *term.Term {
 	for test := range e.Guard.Conjuncts {
 		index, bound, _ := Limit(test)
@@ -85,8 +85,8 @@ func (s boundsSearch) testOf(index *term.Term, e *simt.Event) *term.Term {
 	return nil
 }
 
-// surplus looks for a thread past the size that the grid was rounded up from
-// whose access carries on from its neighbour's, in an array of unknown size.
+// excessThread looks for an overrun of an array of unknown size. The witness is the first thread past the size that the
+// grid was rounded up from, if its offset is linear in its global index.
 func (s boundsSearch) surplus(e *simt.Event) (Overrun, bool) {
 	for _, x := range s.k.extents {
 		position := gridIndexIn(e.Offset, x.Axis)
@@ -137,13 +137,14 @@ func hasOtherBound(e *simt.Event, axis int) bool {
 	})
 }
 
-// fillsIn reports whether the write e picks its value by the thread's place, as code that pads an array does.
+// mayPad reports whether e stores a constant, a conditional value or one that is not loaded, as code that pads an array
+// does.
 func (s boundsSearch) fillsIn(e *simt.Event) bool {
 	return e.Kind == simt.Write &&
 		(e.Value.Bare().Op == term.Select || e.Value.Lo == e.Value.Hi || !e.Value.Has(term.Data))
 }
 
-// stopsOnlyCorner reports whether test is !(x >= width && y >= height), for the indexes in the grid on two axes.
+// stopsOnlyCorner reports whether test is !(x >= width && y >= height), for the global thread indexes on two axes.
 func stopsOnlyCorner(test *term.Term) bool {
 	if test.Op != term.Not || test.X.Op != term.Both {
 		return false

@@ -8,8 +8,8 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// inconsistent looks, with no launch to go by, for an access by the thread's
-// index in the grid whose guard disagrees with the guards of the kernel's other accesses.
+// inconsistent looks for an access by the global thread index whose guard disagrees with those of the kernel's other
+// accesses. It needs no launch.
 func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
 	if !e.Offset.Has(term.Blocks) || s.k.Known && s.k.gridFixed() {
 		return Overrun{}, false
@@ -48,16 +48,16 @@ func hasSecondTest(e *simt.Event, test *term.Term) bool {
 	return tests(e.Guard, func(t *term.Term) bool { return t != test && t.Contains(index) && t.Contains(bound) })
 }
 
-// mayPickThreads reports whether a test of e may single out threads that are in bounds.
-// A loop's own condition does not, since it leaves a whole row of threads at work.
+// mayPickThreads reports whether a test in e's guard may select only threads that are in bounds. A loop condition does
+// not, since a whole row of threads passes it.
 func mayPickThreads(e *simt.Event, index *term.Term) bool {
 	return tests(e.Guard, func(t *term.Term) bool {
 		return t.Has(index.Deps&term.Threads) && (e.Iteration == nil || t.Op != term.Less)
 	})
 }
 
-// missingTest returns a test by which the kernel keeps its results in bounds, if
-// e's offset grows with the tested index and nothing holds that index back at e.
+// missingTest returns a bounds check that guards the kernel's stores, if e's offset grows with the checked index and
+// e's own guard does not bound that index.
 func (s boundsSearch) missingTest(e *simt.Event) (position, missing *term.Term) {
 	if e.Guard.Has(term.Blocks) {
 		return nil, nil
@@ -71,8 +71,8 @@ func (s boundsSearch) missingTest(e *simt.Event) (position, missing *term.Term) 
 	return nil, nil
 }
 
-// resultTests lists the tests that hold a thread's place in the grid below an unknown size, where it
-// stores by that place. A grid that is seen to be made from the arguments is left to the search for a witness.
+// resultTests lists the bounds checks of a global thread index against an unknown size that guard a store by that
+// index. It is empty if the grid is computed from the arguments, since excessThread handles that case.
 func (s boundsSearch) resultTests() []*term.Term {
 	if s.k.limits != nil {
 		return s.k.limits
@@ -100,8 +100,8 @@ func (s boundsSearch) resultTests() []*term.Term {
 	return s.k.limits
 }
 
-// strides reports whether test is the condition of a loop that starts at the tested index.
-// That says nothing of arrays with an element for each thread.
+// isLoopCondition reports whether test is the condition of a loop that starts at the tested index. Such a test does not
+// bound arrays that have an element for each thread.
 func (s boundsSearch) strides(test *term.Term) bool {
 	index, bound, _ := Limit(test)
 	return slices.ContainsFunc(s.k.Trace.Loops, func(l *simt.Loop) bool {

@@ -9,7 +9,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// An interval is what lies between an access and an earlier one, with no barrier.
+// An interval describes the code between an access and an earlier one, when no barrier separates them.
 type interval struct {
 	// warpSynced is true if the lanes of each warp wait for each other in it.
 	warpSynced bool
@@ -17,7 +17,8 @@ type interval struct {
 	bypass *term.Term
 }
 
-// before yields the accesses to b's array that no barrier keeps from b, the latest first. It starts with b.
+// before yields the accesses to b's array that no barrier separates from b, in reverse order from b down to the event
+// numbered floor.
 func (c *collider) before(b *simt.Event, floor int) iter.Seq2[*simt.Event, interval] {
 	return func(yield func(*simt.Event, interval) bool) {
 		var between interval
@@ -39,8 +40,8 @@ func (c *collider) before(b *simt.Event, floor int) iter.Seq2[*simt.Event, inter
 	}
 }
 
-// absent reports whether no thread runs e in a run in which some thread runs b.
-// A test of an unknown is no proof of that, unless b lies in its other branch.
+// absent reports whether e cannot execute in a launch in which b does. A test of an unknown proves that only if b lies
+// in its other branch.
 func (k *Kernel) absent(v *term.View, e, b *simt.Event) bool {
 	return e.Guard != b.Guard && tests(e.Guard, func(t *term.Term) bool {
 		if t.Has(term.Free|term.Blocks|term.Gridded|term.Opaque) ||
@@ -70,13 +71,13 @@ type Separation struct {
 	Races   []Race
 }
 
-// Separations returns one for each barrier in the code that is seen to prevent a race.
+// Separations returns a Separation for each barrier without which a race can be shown.
 func Separations(k *Kernel) (separations []Separation) {
-	const mostTries = 2
+	const mostTries = 2 // executions of one barrier: in a loop, the first may have nothing to separate yet
 	if !k.hasBarrier() {
 		return nil
 	}
-	// The first two warps most often have an example, and are quick to search.
+	// A witness is usually among the first two warps, which are quick to search.
 	setting := k.setting(k.Shape, large)
 	setting.Threads = 2 * term.WarpSize
 	few, all := k.collider(k.Shape), k.collider(k.Shape)

@@ -21,11 +21,11 @@ const (
 	WideNeighbour
 	// ManyFactors is a block's index times several sizes.
 	ManyFactors
-	// Apportioned is a block's index times a product of sizes, which is then divided by the number of blocks.
+	// Apportioned is a block's index times a product of sizes, which is then divided by gridDim to split work evenly.
 	Apportioned
 )
 
-// An Overflow is a 32-bit operation on the way to an index.
+// An Overflow is a 32-bit operation in the computation of an index.
 type Overflow struct {
 	// Term is the operation, and Product the first product within it. Product may be nil.
 	Term, Product *term.Term
@@ -81,7 +81,7 @@ type overflowSearch struct {
 	found    []Overflow
 }
 
-// visit goes down the sums and products of an index, and reports whether it found a fault in t.
+// visit walks the sums and products of an index, and reports whether it found an overflow in t.
 func (s *overflowSearch) visit(t, guard *term.Term) bool {
 	if found, ok := s.seen[t]; ok || !t.Has(term.Blocks) && !s.k.Known ||
 		t.Op != term.Add && t.Op != term.Mul && t.Op != term.Shl && t.Op != term.Convert {
@@ -118,7 +118,8 @@ func (s *overflowSearch) prove(t, guard *term.Term) bool {
 	return false
 }
 
-// lastPassing returns the last block along x whose first thread passes guard, taking guard for an upper bound.
+// lastPassing finds by binary search the last block along x whose first thread passes guard, assuming that guard is an
+// upper bound.
 func (k *Kernel) lastPassing(guard *term.Term) *term.View {
 	first := k.view(k.Shape, large)
 	fails := func(block int64) bool { return Thread{View: first.InBlock(term.Point{block})}.Value(guard) == 0 }
@@ -136,8 +137,8 @@ func (k *Kernel) lastPassing(guard *term.Term) *term.View {
 	return first.InBlock(term.Point{passing})
 }
 
-// hasNegativePart reports whether a part of t goes below zero for the thread. If it is unsigned, it wraps there and
-// back.
+// hasNegativePart reports whether a subterm of t is negative for the thread. In unsigned arithmetic it wraps, and a
+// later operation wraps back, which is harmless.
 func hasNegativePart(t *term.Term, thread Thread) bool {
 	found := false
 	t.Walk(func(part *term.Term) bool {

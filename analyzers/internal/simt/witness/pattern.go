@@ -11,10 +11,12 @@ import (
 // The layout of shared memory.
 const (
 	banks     = 32
-	bankWidth = 4
+	bankWidth = 4 // bytes
+	// widestAccess is the most bytes that a lane loads or stores in one instruction.
+	widestAccess = 16
 )
 
-// A Pattern is how the lanes of the first warp spread over memory in one access.
+// A Pattern is the memory access pattern of the first warp in one access.
 type Pattern struct {
 	Event *simt.Event
 	// Lanes is the number of lanes that make the access.
@@ -26,11 +28,11 @@ type Pattern struct {
 	By []*term.Term
 	// Whole is true if the stride in elements is the product of By.
 	Whole bool
-	// Ways is the most words that lanes want from one bank of shared memory at once.
+	// Ways is the degree of the bank conflict: the most distinct words that are requested from one bank at once.
 	Ways int
 }
 
-// A patternSearch works out how the lanes of a warp spread over memory.
+// A patternSearch computes the access patterns of a warp.
 type patternSearch struct{ k *Kernel }
 
 // warp returns the view of the first warp.
@@ -132,10 +134,10 @@ func strideSizes(offset *term.Term) []*term.Term {
 	return sizes
 }
 
-// ways returns the degree of the bank conflict, after moving each offset. Wide
-// elements are served to a half or a quarter of the warp at a time.
+// ways returns the degree of the bank conflict, after applying move to each offset. Accesses of 8 or 16 bytes are
+// served for half or a quarter of the warp at a time.
 func ways(offset term.Lanes, active []int, size int64, move func(int64) int64) int {
-	phase := int(term.WarpSize * bankWidth / min(max(size, bankWidth), 4*bankWidth))
+	phase := int(term.WarpSize * bankWidth / min(max(size, bankWidth), widestAccess))
 	most := 1
 	var words [term.WarpSize]int64
 	var count [banks]int
@@ -187,15 +189,15 @@ func (k *Kernel) UnitStrideInLoop(e *simt.Event) bool {
 		return false
 	}
 	loop, first := e.Iteration.Loop.Stmt, Thread{View: k.warp()}
-	const reach = 64
+	const reach = 64 // events, which keeps the search linear; a short loop's next iteration is that close
 	for _, later := range k.Trace.Events[e.Seq+1 : min(e.Seq+reach, len(k.Trace.Events))] {
 		if later.Node == e.Node && later.Iteration != nil && later.Iteration.Loop.Stmt == loop &&
 			later.Array == e.Array {
-			passes := int64(1)
+			iterations := int64(1)
 			if later.Iteration.Last {
-				passes = first.Value(e.Iteration.Loop.Bound) - first.Value(e.Iteration.Loop.Start) - 1
+				iterations = first.Value(e.Iteration.Loop.Bound) - first.Value(e.Iteration.Loop.Start) - 1
 			}
-			return first.Value(later.Offset)-first.Value(e.Offset) == passes*e.Size
+			return first.Value(later.Offset)-first.Value(e.Offset) == iterations*e.Size
 		}
 	}
 	return false

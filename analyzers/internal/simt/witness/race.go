@@ -8,17 +8,17 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// A Race is two threads that touch one element, with nothing to order them.
+// A Race is a pair of unordered, conflicting accesses to one element by two threads.
 type Race struct {
 	// First precedes Second in the trace, or is the same event.
 	First, Second *simt.Event
 	// A runs First, and B runs Second.
 	A, B Thread
-	// InWarp is true for a race in shared memory that only lanes of one warp were seen to have.
+	// InWarp is true for a race in shared memory whose only witnesses are lanes of one warp.
 	InWarp bool
 	// Barrier is a barrier between them that does not order them, or nil.
 	Barrier *simt.Event
-	// Earlier holds the races that are reported as part of this one, but that a barrier for it comes too late for.
+	// Earlier holds the races that are reported as part of this one, but need a barrier at an earlier place.
 	Earlier []Race
 
 	// warpSynced is true if the lanes of each warp wait for each other between the two.
@@ -30,8 +30,8 @@ type Race struct {
 // ByData reports whether the threads collide only for some contents of memory.
 func (r *Race) ByData() bool { return r.First.Offset.Has(term.Data) || r.Second.Offset.Has(term.Data) }
 
-// Doubt says whether r needs data that the kernel may never get. Counting in
-// bins is pointless unless they repeat, but other updates may go by a permutation.
+// Doubt says what r depends on that the code does not show. An update at a loaded index races only if the indexes
+// repeat. They do in a histogram, but for other updates they may be a permutation.
 func (r *Race) Doubt() Doubt {
 	if r.byShape {
 		return BySize
@@ -59,7 +59,7 @@ func (r *Race) Loop() *simt.Loop {
 	return nil
 }
 
-// placed reports whether it can be told which element each thread touches in e.
+// evaluable reports whether the element that each thread accesses in e can be computed reliably.
 func placed(e *simt.Event) bool {
 	switch {
 	case e.Offset.Has(term.Opaque | term.SizeSensitive), e.Guard.Has(term.Opaque):
@@ -70,20 +70,20 @@ func placed(e *simt.Event) bool {
 	return !e.Guard.Has(term.SizeSensitive) || !tests(e.Guard, picksByGuess)
 }
 
-// mayNameThread reports whether only an undeclared name, which may be a macro for threadIdx, could tell e's threads
-// apart.
+// mayNameThread reports whether e's threads could differ only through an undeclared name, which may be a macro for
+// threadIdx.
 func mayNameThread(e *simt.Event) bool {
 	return e.Offset.Has(term.Undeclared) && !e.Offset.Has(term.Threads) && !e.Guard.Has(term.Threads)
 }
 
-// picksByGuess reports whether the threads that pass test change with an unknown size, as for threadIdx.x % n == 0.
+// selectsByUnknownSize reports whether an unknown size decides which threads pass test, as in threadIdx.x % n == 0.
 func picksByGuess(test *term.Term) bool {
 	return test.Has(term.SizeSensitive) && test.Has(term.Threads|term.Blocks) &&
 		(test.Op == term.Equal || !test.Has(term.Blocks))
 }
 
-// brackets reports whether guard holds one value between two that each thread
-// loads, as in below < k && k <= above, which in sorted data picks a single thread.
+// bracketsValue reports whether guard tests a uniform value against two that each thread loads, as in below < k && k <=
+// above. In sorted data, that selects a single thread.
 func brackets(guard *term.Term) bool {
 	var pivots []*term.Term
 	return guard.Has(term.PerThreadDataTest) && tests(guard, func(t *term.Term) bool {
@@ -102,7 +102,8 @@ func brackets(guard *term.Term) bool {
 	})
 }
 
-// commensurate reports whether the offsets of a and b count the same thing.
+// commensurate reports whether the offsets of a and b can be compared: they are in one array, in the same unit, and for
+// overlapping members.
 func commensurate(a, b *simt.Event) bool {
 	if a.Array != b.Array || a.Unit != b.Unit || mayOutgrow(a, b) {
 		return false
@@ -110,16 +111,16 @@ func commensurate(a, b *simt.Event) bool {
 	return a.Field == b.Field || strings.HasPrefix(a.Field, b.Field+".") || strings.HasPrefix(b.Field, a.Field+".")
 }
 
-// mayOutgrow reports whether one access is so far into a loop that the sample
-// of one unknown size may have passed that of another, which in truth bounds it.
+// mayOutgrow reports whether a and b may overlap only as an artefact of sampling. In a loop's last iteration, the
+// sample of one unknown size may exceed that of another, which bounds it in every real run.
 func mayOutgrow(a, b *simt.Event) bool {
-	const guess = term.UnknownArg | term.UniformLoad
-	far := a.Offset.Has(guess) && a.Far() || b.Offset.Has(guess) && b.Far()
+	const sampled = term.UnknownArg | term.UniformLoad
+	far := a.Offset.Has(sampled) && a.Far() || b.Offset.Has(sampled) && b.Far()
 	loaded := a.Offset.Has(term.UniformLoad) || b.Offset.Has(term.UniformLoad)
 	return far && (loaded || !oneGuess(a.Offset, b.Offset))
 }
 
-// differ reports whether the two writes of r store values that are made from different inputs.
+// storesDiffer reports whether the two writes of r store values that are computed from different inputs.
 func (r *Race) differ() bool {
 	for _, e := range [...]*simt.Event{r.First, r.Second} {
 		if e.Value == nil || e.Value.Has(term.Exchanged) || e.Value.Has(term.Opaque) && !e.Value.Has(term.Inexact) {
@@ -129,7 +130,7 @@ func (r *Race) differ() bool {
 	return r.A.View.Fingerprint(r.First.Value, r.A.Rank) != r.B.View.Fingerprint(r.Second.Value, r.B.Rank)
 }
 
-// does reports whether t makes the access e, and at the offset that other does.
+// accessesLike reports whether t executes the access e, at the same offset as other.
 func (t Thread) does(e *simt.Event, other Thread) bool {
 	return t.Value(e.Guard) != 0 && t.Value(e.Offset) == other.Value(e.Offset)
 }
@@ -137,7 +138,7 @@ func (t Thread) does(e *simt.Event, other Thread) bool {
 // Updates reports whether the write e depends on what its element held before.
 func (k *Kernel) Updates(e *simt.Event) bool { return k.readBy(e) != nil }
 
-// readBy returns the read whose value the write e changes or tests, or nil.
+// readBy returns the read that makes the write e a read-modify-write, or nil.
 func (k *Kernel) readBy(e *simt.Event) *simt.Event {
 	const reach = 64 // events, which keeps the search linear; an update's read is close to its write
 	for i := e.Seq - 1; i >= max(e.Seq-reach, 0); i-- {
@@ -153,7 +154,7 @@ func (k *Kernel) readBy(e *simt.Event) *simt.Event {
 	return nil
 }
 
-// uses reports whether t is computed from the value loaded, and not just from memory that this leads to.
+// uses reports whether t is computed from the value loaded. A use in the address of another load does not count.
 func uses(t, loaded *term.Term) bool {
 	found := false
 	t.Walk(func(part *term.Term) bool {
@@ -164,7 +165,7 @@ func uses(t, loaded *term.Term) bool {
 	return found
 }
 
-// scatters reports whether the write e changes an element that the threads' own data picks, as a histogram does.
+// scatters reports whether the write e is a read-modify-write at an index that each thread loads, as in a histogram.
 func scatters(e *simt.Event) bool {
 	v := e.Value.Bare()
 	return e.Offset.Has(term.Data) && e.Offset.Has(term.Threads) && v.X != nil && v.X.Op == term.Load &&

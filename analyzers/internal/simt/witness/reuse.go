@@ -7,7 +7,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// A Reuse is a collective whose storage the one before it may still be using.
+// A Reuse is a collective whose temporary storage the previous collective may still be using.
 type Reuse struct{ First, Second *simt.Event }
 
 // Reuses returns the collectives that follow another in the same storage with no barrier.

@@ -20,7 +20,7 @@ type RowSlip struct {
 func RowSlips(k *Kernel) []RowSlip {
 	search := slipSearch{k}
 	var slips []RowSlip
-	sound := map[*term.Term]bool{} // a product that one guard agrees with is right, and the other guard is what slipped
+	sound := map[*term.Term]bool{} // if any guard agrees with a product, the product is right and the other guard is wrong
 	for _, e := range k.Trace.Events {
 		if !e.IsAccess() || e.Array.Shared || elementOf(e).Op != term.Add {
 			continue
@@ -46,8 +46,8 @@ func RowSlips(k *Kernel) []RowSlip {
 	return slices.DeleteFunc(slips, func(s RowSlip) bool { return sound[s.Product] })
 }
 
-// boundOf returns what keeps an index in the grid down: one test of guard's or, with
-// none, an argument that the grid covers exactly. Otherwise it returns nil.
+// boundOf returns the upper bound of a global thread index: that of guard's only test of it or, with no test, an
+// argument that the grid covers exactly. Otherwise it returns nil.
 func (s slipSearch) boundOf(index, guard *term.Term) (found *term.Term) {
 	for test := range guard.Conjuncts {
 		if !test.Contains(index) {

@@ -7,8 +7,8 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// chooseShape takes the launch's shape or else, among the usual ones that the
-// kernel's bounds, assertions and arrays allow, the first that fills an array.
+// chooseShape sets the block shape from the launch. Without one, it tries the common shapes that the kernel's launch
+// bounds, assertions and shared arrays allow, and prefers the first that fills a shared array.
 func (k *Kernel) chooseShape() {
 	var free []int
 	k.Known = true
@@ -21,7 +21,7 @@ func (k *Kernel) chooseShape() {
 			}
 		}
 	}
-	// The launch fails, which is another rule's business.
+	// The launch is invalid, which another rule reports.
 	if k.Shape.Count() > k.Trace.MaxThreads || k.Shape.Count() < 1 {
 		k.Shape, k.Known, k.Trace.Events = term.Point{1, 1, 1}, false, nil
 		return
@@ -52,7 +52,7 @@ func (k *Kernel) chooseShape() {
 	}
 }
 
-// candidates lists extents for n axes, the largest first.
+// candidates lists common block shapes with n axes, the largest first.
 func (k *Kernel) candidates(n int) []term.Point {
 	switch n {
 	case 2:
@@ -87,8 +87,8 @@ func (k *Kernel) sizedAccesses() []*simt.Event {
 	return accesses
 }
 
-// try reports whether the last thread of a block stays within the shared
-// arrays, and whether it comes near the end of one with no test to hold it back.
+// try reports whether the last thread of a block of the given shape stays within the shared arrays, and whether it
+// writes near the end of one, unguarded by any test of threadIdx.
 func (k *Kernel) try(shape term.Point, accesses []*simt.Event) (fits, fills bool) {
 	for axis, extent := range k.Trace.Block {
 		// One unknown may be the extent on several axes.
@@ -120,14 +120,15 @@ func (k *Kernel) try(shape term.Point, accesses []*simt.Event) (fits, fills bool
 // isNearEnd reports whether offset lies in the last eighth of an array, which leaves room for a halo or padding.
 func isNearEnd(offset, bytes int64) bool { return 8*offset > 7*bytes }
 
-// smaller returns the shape in which a fault must show too if the shape is a guess.
-// A narrow one has a single row.
+// smaller returns the shape in which a fault must be confirmed if the block shape is assumed. A narrow one has a single
+// row, shorter than a warp.
 func (k *Kernel) smaller(narrow bool) term.Point {
-	limit := term.Point{2 * term.WarpSize, 1, 1}
+	const narrowWidth = term.WarpSize / 4
+	limit := term.Point{2 * term.WarpSize, 1, 1} // the fewest whole warps that can race with each other
 	if narrow {
-		limit[0] = term.WarpSize / 4
+		limit[0] = narrowWidth
 	} else if k.Shape[1]*k.Shape[2] > 1 {
-		limit = term.Point{4, 4, 2}
+		limit = term.Point{4, 4, 2} // one warp, with more than one thread on every axis
 	}
 	shape := k.Shape
 	for axis, extent := range k.Trace.Block {

@@ -11,7 +11,7 @@ import (
 type pair struct {
 	first, second use
 	values        [2]*term.Term
-	interval
+	between       interval
 }
 
 // SharedRaces returns the races on shared memory.
@@ -31,7 +31,7 @@ func SharedRaces(k *Kernel) []Race {
 			confirmed = append(confirmed, r)
 			continue
 		}
-		// Writers that meet may differ only on an axis that the real block lacks.
+		// Colliding writers may differ only on an axis that the real block lacks.
 		shape := k.smaller(r.First.Kind == r.Second.Kind ||
 			r.First.Offset == r.Second.Offset && r.B.does(r.First, r.A) && r.A.does(r.Second, r.B))
 		if _, ok := inSmaller[shape]; !ok {
@@ -47,9 +47,10 @@ func SharedRaces(k *Kernel) []Race {
 	return confirmed
 }
 
-// sharedRacesIn looks for each race as if those before it had been fixed, by a barrier for the block or for the warp.
+// sharedRacesIn returns the races in a block of the given shape. It looks for each as if a barrier had fixed the
+// earlier ones.
 func (k *Kernel) sharedRacesIn(shape term.Point) []Race {
-	const mostRaces = 200 // far more than causes keeps, whose cost is quadratic
+	const mostRaces = 200 // bounds the quadratic cost of causes, which keeps far fewer
 	s := &raceSearch{collider: k.collider(shape), harmless: map[pair]bool{}}
 	var races []Race
 	for _, b := range k.Trace.Events {
@@ -60,7 +61,7 @@ func (k *Kernel) sharedRacesIn(shape term.Point) []Race {
 	return causes(races)
 }
 
-// causes leaves out the races that the barrier for another would end too.
+// causes drops each race that the barrier which fixes another would fix too.
 func causes(races []Race) []Race {
 	var kept []Race
 	for _, inWarp := range [...]bool{false, true} {
@@ -85,7 +86,7 @@ func (r *Race) covers(other *Race) bool {
 		!r.InWarp && other.InWarp && r.First.Seq < other.Second.Seq && other.First.Seq < r.Second.Seq {
 		return true
 	}
-	// A barrier between the iterations of a loop lies after whatever is in one of them.
+	// A barrier between the iterations of a loop orders everything in one iteration before all later code.
 	loop := r.Loop()
 	for iteration := other.First.Iteration; loop != nil && iteration != nil; iteration = iteration.Outer {
 		if iteration.Loop.Stmt == loop.Stmt {
@@ -106,7 +107,7 @@ func within(e *simt.Event, iteration *simt.Iteration) bool {
 type raceSearch struct {
 	collider *collider
 	harmless map[pair]bool
-	// blockFloor and warpFloor are the events that the latest imagined barriers precede.
+	// blockFloor and warpFloor are the Seqs before which the fixes of earlier races put the latest barriers.
 	blockFloor, warpFloor int
 }
 
@@ -169,8 +170,8 @@ func conflict(a, b *simt.Event) bool {
 	return !servesAtomic(a, b)
 }
 
-// dataMayKeepApart reports whether a loaded index may keep a and b from one element. Only
-// against an access that sweeps the array does it not matter where the index leads.
+// dataMayKeepApart reports whether a loaded index may keep a and b on different elements. The index is irrelevant only
+// if the other access may cover the whole array.
 func dataMayKeepApart(a, b *simt.Event) bool {
 	if !a.Offset.Has(term.Data) {
 		return b.Offset.Has(term.Data) && a.Kind == simt.Read
@@ -179,7 +180,8 @@ func dataMayKeepApart(a, b *simt.Event) bool {
 		a.Kind == simt.Write && b.Kind != simt.Read
 }
 
-// servesAtomic reports whether a plain read beside an atomic may seed a compare-and-swap, or spare the atomic.
+// servesAtomic reports whether a plain read beside an atomic may be a deliberate idiom: the first read of a
+// compare-and-swap loop, or a test that skips a needless atomic.
 func servesAtomic(a, b *simt.Event) bool {
 	sameLoop := a.Iteration != nil && b.Iteration != nil && a.Iteration.Loop == b.Iteration.Loop
 	return a.Array.Swapped || a.Offset == b.Offset && (a.Kind != simt.Atomic || sameLoop)
@@ -199,7 +201,7 @@ func (r *Race) readsOwnWrite() bool {
 
 func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
 	if a.Step == b.Step && a.Kind == simt.Read && a.Offset == b.Offset && a.Guard == b.Guard {
-		return Race{}, false // an update, which is judged as one write
+		return Race{}, false // a read-modify-write, which is checked as one write
 	}
 	if between.warpSynced && c.k.mayShareInOneWarp(a, b) {
 		return Race{}, false
@@ -215,7 +217,8 @@ func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
 	return race, ok
 }
 
-// raceIn prefers threads of different warps, and among those the lowest.
+// raceIn returns a harmful race between a and b in v. It prefers threads of different warps, and among those the
+// lowest.
 func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (found Race, ok bool) {
 	guards := []*term.Term{b.Guard, a.Guard}
 	if between.bypass != nil {
@@ -266,13 +269,13 @@ func (k *Kernel) harmful(r *Race) bool {
 	return a.Kind != simt.Write || !k.restores(a)
 }
 
-// dataPicksThreads reports whether each thread's data decides if it makes r's accesses.
-// That may pick a single thread, and if it picks several, any of their values may do.
+// dataPicksThreads reports whether per-thread data guards both of r's accesses. The data may select a single thread,
+// and if it selects several, any of their values may be acceptable.
 func (r *Race) dataPicksThreads() bool {
 	return r.First.Guard.Has(term.PerThreadDataTest) && r.Second.Guard.Has(term.PerThreadDataTest)
 }
 
-// restores reports whether the write e stores what the write before it has left there.
+// rewritesSameValue reports whether the write e stores the value that the previous write left in the same element.
 func (k *Kernel) restores(e *simt.Event) bool {
 	for _, earlier := range slices.Backward(k.Trace.Events[:e.Seq]) {
 		if earlier.Array == e.Array && earlier.Kind != simt.Read {

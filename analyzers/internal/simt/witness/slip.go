@@ -19,7 +19,7 @@ type Slip struct {
 // A slipSearch looks for mistakes in the formulas that give each thread its elements.
 type slipSearch struct{ k *Kernel }
 
-// Slips returns the formulas that make a thread's index in the grid from the wrong parts.
+// Slips returns the formulas that compute the global thread index from the wrong parts.
 func Slips(k *Kernel) []Slip {
 	search := slipSearch{k}
 	var slips []Slip
@@ -50,7 +50,7 @@ func pick(t *term.Term, op term.Op) (a, b *term.Term) {
 	return a, b
 }
 
-// multiplied judges an index that has the usual three parts, but the product of the two indexes among them.
+// multipliesIndexes reports whether index multiplies threadIdx by blockIdx, and is used as a subscript.
 func (s slipSearch) multiplied(index *term.Term) (axis int, ok bool) {
 	if !index.Has(term.Threads) || !index.Has(term.Blocks) || index.Has(term.Free|term.Opaque) {
 		return 0, false
@@ -71,7 +71,8 @@ func (s slipSearch) multiplied(index *term.Term) (axis int, ok bool) {
 	return 0, false
 }
 
-// misnamed judges a sum of the usual three parts.
+// wrongBuiltin reports whether sum has the three parts of a global thread index, with a wrong variable, axis or
+// operator.
 func (s slipSearch) misnamed(sum *term.Term) (axis int, ok bool) {
 	thread, rest := pick(sum, term.Thread)
 	if thread.Op != term.Thread || rest.Op != term.Mul && rest.Op != term.Add {
@@ -81,8 +82,8 @@ func (s slipSearch) misnamed(sum *term.Term) (axis int, ok bool) {
 	return s.slip(rest.Op, a, b, thread)
 }
 
-// misshapen judges any other sum of a thread's and a block's index, if the kernel
-// guards and stores by it as by an index in a grid that was made for it.
+// wrongScale reports whether sum scales blockIdx or threadIdx by the wrong amount. It requires that the kernel guards
+// and stores by sum as by a global thread index, in a grid that was sized for that.
 func (s slipSearch) misshapen(sum *term.Term) (axis int, ok bool) {
 	if sum.Deps&^(term.Threads|term.Blocks) != 0 || !sum.Has(term.Blocks) {
 		return 0, false
@@ -140,7 +141,7 @@ func (s slipSearch) takesMore(index *term.Term) bool {
 	})
 }
 
-// slip judges (a op b) + thread, and returns the axis that most of its parts name.
+// slip reports whether (a op b) + thread is a slip, and returns the axis that most of its parts name.
 func (s slipSearch) slip(op term.Op, a, b, thread *term.Term) (int, bool) {
 	axis, uses := int(thread.N), func(deps term.Deps, axis int64) bool { return s.k.Trace.Uses&(deps<<axis) != 0 }
 	switch width := s.k.Trace.Block[axis]; {
@@ -164,8 +165,8 @@ func (s slipSearch) slip(op term.Op, a, b, thread *term.Term) (int, bool) {
 	case a.N == b.N && b.N != thread.N:
 		return int(a.N), !uses(term.ThreadX, a.N) && !s.k.Trace.Block[a.N].Is(1)
 	}
-	// Another axis of the grid may serve this axis of the block, unless that leaves blocks with nothing to tell them
-	// apart.
+	// Pairing threadIdx with another axis of blockIdx is valid, unless the grid has several blocks on an axis that the
+	// kernel never reads.
 	return axis, a.N != thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && s.k.Trace.Grid[axis].Hi > 1 &&
 		!s.k.Trace.Grid[axis].Has(term.Gridded)
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// A StrideSlip is a loop over a whole grid's work whose stride is not the grid's size.
+// A StrideSlip is a grid-stride loop whose start and stride disagree.
 type StrideSlip struct {
 	Loop *simt.Loop
 	Axis int
-	// Local is true if the loop strides by the grid, but starts alike in every block.
+	// Local is true if the loop strides by the grid, but starts at threadIdx in every block.
 	Local bool
 	// Sure is true if the launch is known to have several blocks.
 	Sure bool
@@ -75,7 +75,7 @@ func (s slipSearch) strideSlip(l *simt.Loop) (StrideSlip, bool) {
 	return StrideSlip{Loop: l, Axis: axis}, !s.k.Known || stride != threads
 }
 
-// writesEach reports whether the loop writes the global element that its counter names.
+// writesEach reports whether the loop writes the global element that its induction variable indexes.
 func (s slipSearch) writesEach(l *simt.Loop) bool {
 	var first *simt.Event
 	for _, e := range s.k.Trace.Events {

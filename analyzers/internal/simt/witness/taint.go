@@ -7,12 +7,12 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// A taint follows garbage from one read through registers and shared memory.
+// A taint tracks the uninitialised value of one read through registers and shared memory.
 type taint struct {
 	view *term.View
-	// threads holds, for each term that was looked at, the threads in which it is garbage, or nil for none.
+	// threads holds, for each term visited, the threads in which it is tainted, or nil for none.
 	threads map[*term.Term][]bool
-	// elements holds the shared elements that are garbage.
+	// elements holds the shared elements that are tainted.
 	elements map[element]bool
 }
 
@@ -50,7 +50,7 @@ func (k *Kernel) reaches(read *simt.Event, v *term.View, source func(thread int)
 	return nil
 }
 
-// store follows a write, and reports whether it puts garbage into global memory.
+// store propagates the taint through a write, and reports whether it reaches global memory.
 func (t *taint) store(e *simt.Event, garbage []bool, guard, offset term.Lanes) bool {
 	for i := range t.view.Size() {
 		switch bad := garbage != nil && garbage[i]; {

@@ -11,8 +11,8 @@ import (
 type Unwritten struct {
 	Read   *simt.Event
 	Reader Thread
-	// Write is the last write to the array before Read, or nil. Writer would have
-	// written the element there, but for Test. Test is nil if no thread would have.
+	// Write is a write to the array before Read, or nil. Writer would have written the element there, but fails Test.
+	// Test is nil if no thread would have, and Write is then the last write.
 	Write  *simt.Event
 	Writer Thread
 	Test   *term.Term
@@ -26,8 +26,7 @@ type Unwritten struct {
 // An unwrittenSearch looks for reads of shared memory that nothing has written.
 type unwrittenSearch struct{ k *Kernel }
 
-// FindUnwritten returns, for each shared array, the first read of an element that was
-// never written and whose value goes on to matter.
+// FindUnwritten returns, for each shared array, the first read of an uninitialised element whose value is used.
 func FindUnwritten(k *Kernel) []Unwritten {
 	search := unwrittenSearch{k}
 	if !k.Trace.IsKernel || slices.ContainsFunc(k.Trace.Events,
@@ -72,7 +71,7 @@ func (s unwrittenSearch) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 		return u, true
 	}
 	views := []*term.View{s.k.view(s.k.Shape, large)}
-	// Then only a test that keeps a writer away can be trusted.
+	// With an assumed block shape, an element counts as unwritten only if a bounds check excludes its writer.
 	if !s.k.Known && (!s.k.Settled || !first.Guard.Has(term.Threads)) {
 		views = nil
 	}
@@ -148,7 +147,10 @@ func (s unwrittenSearch) neverCleared(set *simt.Event) (Unwritten, bool) {
 // mostElements is more than shared memory can hold.
 const mostElements = 1 << 18
 
-// A scan follows which elements of one array are written in one block.
+// The work that a scan charges for each thread of an access. A write also evaluates each conjunct of its guard.
+const readCost, writeCost = 2, 4
+
+// A scan tracks which elements of one array are initialised in one block.
 type scan struct {
 	k     *Kernel
 	view  *term.View
@@ -181,7 +183,7 @@ func (s *scan) run(first *simt.Event) (Unwritten, bool) {
 	return Unwritten{}, false
 }
 
-// hides reports whether the array may be written in a gap.
+// mayWriteIn reports whether the array may be written in a gap.
 func (s *scan) hides(gap *simt.Event) bool {
 	return (gap.Guard.Has(term.DataTest) || !s.view.Of(gap.Guard).None()) && (gap.Blind ||
 		slices.ContainsFunc(s.k.Trace.Events[gap.Seq-gap.Repeats:gap.Seq], func(e *simt.Event) bool {
@@ -189,7 +191,7 @@ func (s *scan) hides(gap *simt.Event) bool {
 		}))
 }
 
-// barred returns, for each thread, whether it fails a test of guard that is beyond doubt.
+// excluded returns, for each thread, whether it fails a trusted test of guard.
 func (s *scan) barred(guard *term.Term) []bool {
 	barred := make([]bool, s.view.Size())
 	for test := range guard.Conjuncts {
@@ -202,7 +204,7 @@ func (s *scan) barred(guard *term.Term) []bool {
 	return barred
 }
 
-// trusted reports whether test is known, or compares a thread's place in the grid with an argument.
+// trusted reports whether test has no free unknowns, or compares the global thread index with an argument.
 func (s *scan) trusted(test *term.Term) bool {
 	if !test.Has(term.Free) {
 		return true
@@ -232,7 +234,7 @@ func (s *scan) write(e *simt.Event) bool {
 		}
 		s.written[n] = true
 	}
-	s.k.work += 4 * s.view.Size()
+	s.k.work += writeCost * s.view.Size()
 	s.last, s.seen[useOf(e)] = e, true
 	return true
 }
@@ -248,7 +250,7 @@ func (s *scan) read(e *simt.Event) (Unwritten, bool) {
 		return guard.At(i) != 0 && n >= 0 && (n/s.size >= int64(len(s.written)) || !s.written[n/s.size]) &&
 			(s.array.Bytes == nil || n < s.array.Bytes.Lo || s.array.Bytes.Lo != s.array.Bytes.Hi)
 	}
-	s.k.work += 2 * s.view.Size()
+	s.k.work += readCost * s.view.Size()
 	for i := range min(s.view.Size(), max(len(offset), len(guard))) {
 		if !missing(i) {
 			continue
@@ -280,7 +282,8 @@ func (s *scan) raced(e *simt.Event) bool {
 	return false
 }
 
-// blame finds the thread that was to write u's element, and reports whether the fault holds for the real shape.
+// blame finds the thread that should have written u's element, and reports whether the fault holds for the real block
+// shape.
 func (s *scan) blame(u *Unwritten) bool {
 	for _, w := range s.k.Trace.Events[:u.Read.Seq] {
 		if w.Array != s.array || w.Kind != simt.Write || u.Test != nil {

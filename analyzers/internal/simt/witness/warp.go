@@ -60,13 +60,13 @@ func (k *Kernel) inFirstWarp(e *simt.Event) bool {
 	})
 }
 
-// scalesWithBlock reports whether an access is written for any size of block, since it depends on blockDim.
+// scalesWithBlock reports whether e depends on an unknown blockDim, and so is written for any block size.
 func scalesWithBlock(e *simt.Event) bool {
 	return e.Offset.Has(term.Shaped) || e.Guard.Has(term.Shaped)
 }
 
-// racesInLargeBlocks returns those between warps that only __syncwarp stands against,
-// in a kernel that is written for any size of block.
+// racesInLargeBlocks returns the races between warps that are separated only by __syncwarp, in a kernel that is written
+// for any block size.
 func (k *Kernel) racesInLargeBlocks() (races []Race) {
 	if !slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool { return e.Name == "__syncwarp" }) {
 		return nil

@@ -1,10 +1,10 @@
-// Package witness looks in a kernel's trace for concrete threads that show a fault.
+// Package witness searches a kernel's trace for witnesses: concrete threads that exhibit a fault.
 //
-// Nothing is reported on the strength of a form alone: each result names
-// threads, and values under which those threads pass the guards. Unknown sizes
-// get large values that have nothing in common, so that threads collide only if
-// they would for any large size. Where the block's shape is a guess, a fault must
-// also show in a much smaller block. A search that runs out of budget finds nothing.
+// Races, overruns and divergence are found by evaluating the trace for the threads of sample blocks. Unknown sizes get
+// large, unrelated sample values, so that threads do not collide by coincidence. If the block shape is assumed, most
+// searches confirm a fault in a much smaller block too. Index slips, unproven overflows and inconsistent guards are
+// matched by the form of their terms instead, and name no thread. A search that exhausts its budget stops, and sets
+// Kernel.Exhausted.
 package witness
 
 import (
@@ -18,15 +18,15 @@ import (
 // Its unit is the work of computing one value for one thread.
 const (
 	baseWork, workPerEvent, maxWork = 1 << 19, 1 << 12, 1 << 21
-	// eventCost is charged for looking at an event, and pairCost for weighing two.
+	// eventCost is charged for visiting an event, and pairCost for comparing two.
 	eventCost, pairCost = 8, 128
 )
 
 // A Kernel is a trace with a shape for its blocks.
 type Kernel struct {
 	Trace *simt.Trace
-	// Shape is the block's extents. Known is true if the launch gives them, and
-	// Settled also if the kernel's arrays or assertions leave no other choice.
+	// Shape is blockDim. Known is true if the launch gives it. Settled is true then too, and also if it is inferred
+	// from the kernel's shared arrays or assertions.
 	Shape          term.Point
 	Known, Settled bool
 	// Exhausted is true once a search has run out of budget.
@@ -36,14 +36,14 @@ type Kernel struct {
 	views     map[start]*term.View
 	firstWarp *term.View
 	extents   []Extent
-	// limits holds the resultTests, once they are needed.
+	// limits caches the result of resultTests.
 	limits []*term.Term
 	work   int
-	// least, if it is not nil, gives the symbols their values in place of the uneven and the small sizes.
+	// least, if it is not nil, overrides the uneven and the small samples.
 	least func(symbol *term.Term) int64
 }
 
-// A start identifies a view that searches start from: the block's shape, and the values of the unknown sizes.
+// A viewKey identifies a view that searches start from: the block's shape, and the values of the unknown sizes.
 type start struct {
 	shape term.Point
 	sizes sampling
@@ -61,17 +61,33 @@ const (
 	small
 )
 
+// The least sample of each sampling.
+const (
+	// largeWarps is a prime number of warps, which is over four times the largest block.
+	largeWarps = 131
+	// unevenSize is odd, and just over two of the largest blocks.
+	unevenSize = 2051
+	// smallSize is odd, and just over one warp.
+	smallSize = 37
+	// sampleBlocks is the extent of an unknown grid. It is large enough to have interior blocks.
+	sampleBlocks = 4
+)
+
+// distinctSamples bounds the number of different samples, which keeps them well within an int.
+const distinctSamples = 64
+
 func (s sampling) sample(symbol *term.Term) int64 {
-	// The polynomials keep the samples of different symbols, and small multiples of them, from coinciding.
-	switch rank := symbol.N % 64; {
+	// The coefficients are arbitrary. They keep the samples of different symbols, and small multiples of them, from
+	// coinciding.
+	switch rank := symbol.N % distinctSamples; {
 	case symbol.Has(term.Gridded):
-		return 4 // a few blocks, so that there is an inner one
+		return sampleBlocks
 	case s == large:
-		return term.WarpSize * (131 + 2*rank*(37*rank+61))
+		return term.WarpSize * (largeWarps + 2*rank*(37*rank+61))
 	case s == uneven:
-		return 2051 + 2*term.WarpSize*rank*(rank+16)
+		return unevenSize + 2*term.WarpSize*rank*(rank+16)
 	default:
-		return 37 + 2*rank
+		return smallSize + 2*rank
 	}
 }
 
@@ -81,16 +97,16 @@ type Doubt uint8
 // The doubts.
 const (
 	Certain Doubt = iota
-	// BySize needs a size that is no multiple of the block's.
+	// BySize marks a fault that needs particular sizes, such as one that is not a multiple of the block size.
 	BySize
-	// ByData needs data that differs between threads.
+	// ByData marks a fault that needs particular data.
 	ByData
 )
 
-// A Thread is one thread, with the values under which it does something.
+// A Thread is one thread of a view, which gives values to the unknowns.
 type Thread struct {
 	View *term.View
-	// Rank is the thread's position in its block.
+	// Rank is the thread's linear index in its block.
 	Rank int
 }
 
@@ -105,7 +121,7 @@ func (t Thread) Value(x *term.Term) int64 {
 	return 0
 }
 
-// New chooses a shape for the blocks of t.
+// New returns the Kernel for t. It takes the block shape from the launch, or else infers or assumes one.
 func New(t *simt.Trace) *Kernel {
 	k := &Kernel{Trace: t, views: map[start]*term.View{}}
 	k.chooseShape()
@@ -134,7 +150,7 @@ func (k *Kernel) setting(shape term.Point, s sampling) term.Setting {
 	return setting
 }
 
-// view returns the first block of the given shape, with values that meet the assertions if it finds any.
+// view returns the first block of the given shape. Where it can, it picks values that satisfy the kernel's assertions.
 func (k *Kernel) view(shape term.Point, s sampling) *term.View {
 	v := k.views[start{shape, s}]
 	if v == nil {
@@ -149,8 +165,8 @@ func (k *Kernel) view(shape term.Point, s sampling) *term.View {
 	return v
 }
 
-// uneven returns the first block for sizes that leave the last one partly filled.
-// They are small if a grid of their products would be out of all proportion.
+// uneven returns the first block, for sizes that leave the last block partly filled. It falls back on small sizes if
+// the uneven ones would give a grid of too many threads.
 func (k *Kernel) uneven() *term.View {
 	const mostThreads = 1 << 30 // a sample must not itself overflow an int
 	v := k.view(k.Shape, uneven)
@@ -162,7 +178,7 @@ func (k *Kernel) uneven() *term.View {
 	return v
 }
 
-// assumable reports whether the kernel's assertions hold in v.
+// assertionsHold reports whether the kernel's assertions hold in v.
 func (k *Kernel) assumable(v *term.View) bool {
 	return !slices.ContainsFunc(k.Trace.Assumed, func(t *term.Term) bool { return !v.Of(t).Any() })
 }
@@ -194,17 +210,17 @@ func (k *Kernel) corners(v *term.View) []*term.View {
 	return views
 }
 
-// tests reports whether any of guard's tests is as described.
-func tests(guard *term.Term, described func(*term.Term) bool) bool {
+// anyConjunct reports whether any conjunct of guard satisfies match.
+func tests(guard *term.Term, match func(*term.Term) bool) bool {
 	for test := range guard.Conjuncts {
-		if described(test) {
+		if match(test) {
 			return true
 		}
 	}
 	return false
 }
 
-// A use is what makes two accesses alike for every search.
+// A use identifies an access. The searches treat accesses with equal uses alike.
 type use struct {
 	array         *simt.Array
 	offset, guard *term.Term

@@ -1,8 +1,8 @@
 // Package device holds the rules for kernels and device functions.
 //
-// Its layers are term (forms in the thread indexes), kernel (a trace of
-// accesses and barriers), witness (threads that show a fault) and scene (their
-// wording). The packages of rules above them only word and repair what a witness shows.
+// They build on term (symbolic expressions), simt (a trace of accesses and barriers), witness (the search for threads
+// that exhibit a fault) and kernelpass (caching and wording). Most rules only describe and fix what package witness
+// finds.
 package device
 
 import (

@@ -17,7 +17,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/witness"
 )
 
-// overruns yields k's overruns that are as wanted, and have no finding yet.
+// overruns yields the overruns in k that satisfy wanted, and have no finding yet.
 func overruns(p *check.Pass, k *witness.Kernel, wanted func(*witness.Overrun) bool) iter.Seq[*witness.Overrun] {
 	return func(yield func(*witness.Overrun) bool) {
 		for _, o := range kernelpass.Search(p, k, witness.Overruns) {
@@ -94,8 +94,8 @@ func variable(p *check.Pass, position *term.Term) *syntax.Var {
 	return nil
 }
 
-// addGuard keeps the threads past the end of the data from the access. They leave
-// the kernel at once, unless it has work for all threads.
+// addGuard offers a bounds check for the access. It is an early return, unless the kernel has barriers or warp
+// operations, which need every thread.
 func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Overrun) {
 	v, limit := variable(p, o.Position), ""
 	if o.Extent != nil {
@@ -138,9 +138,10 @@ func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Ove
 }
 
 func readOrZero(p *check.Pass, e *simt.Event, cond string) check.Change {
+	const floatSize = 4 // with a half-precision operand, "? x : 0" may not compile
 	assign, _ := p.Tree.Parent(e.Node).(*syntax.Assign)
 	if _, steps := p.Tree.Parent(e.Node).(*syntax.Unary); steps || assign != nil && assign.X == e.Node ||
-		!devflow.TypeOf(e).IsInteger() && (devflow.TypeOf(e).Kind != sema.Floating || devflow.TypeOf(e).Size < 4) {
+		!devflow.TypeOf(e).IsInteger() && (devflow.TypeOf(e).Kind != sema.Floating || devflow.TypeOf(e).Size < floatSize) {
 		return nil
 	}
 	return p.Edit.Wrap(e.Node, "("+cond+" ? ", " : 0)")

@@ -94,7 +94,7 @@ func excludeBound(p *check.Pass, f *check.Finding, o *witness.Overrun) {
 	}
 }
 
-// rebound gives each test of an index in the grid the extent of that index's axis.
+// fixBounds compares each global thread index in e's guard with the extent of its own axis.
 func rebound(p *check.Pass, k *witness.Kernel, e *simt.Event) check.Change {
 	var changes []check.Change
 	for test := range e.Guard.Conjuncts {

@@ -11,6 +11,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
+// The sizes of float and double, in bytes.
+const floatSize, doubleSize = 4, 8
+
 var accidentalDouble = &check.Rule{
 	Rule:   check.Describe(pages, "accidental-double", lint.Performance, lint.Info),
 	OnFile: checkAccidentalDouble,
@@ -23,7 +26,7 @@ func checkAccidentalDouble(p *check.Pass) {
 		if fn.OnHost() || !slices.ContainsFunc(p.Info.Unit.Tokens[fn.Decl.First:fn.Decl.Last], isDoubleLiteral) {
 			continue
 		}
-		d := &doubles{Pass: p}
+		d := &doubles{info: p.Info}
 		syntax.Walk(fn.Decl, d.visit)
 		if d.deliberate || len(d.literals) == 0 {
 			continue
@@ -42,7 +45,7 @@ func checkAccidentalDouble(p *check.Pass) {
 
 // doubles collects the double constants that widen a float in one function.
 type doubles struct {
-	*check.Pass
+	info     *sema.Info
 	literals []*syntax.Literal
 	// first is the first operation that they widen.
 	first syntax.Expr
@@ -54,8 +57,8 @@ func (d *doubles) visit(n syntax.Node) bool {
 	var operands []syntax.Expr
 	switch n := n.(type) {
 	case *syntax.Type:
-		t := d.Info.TypeOf(n)
-		d.deliberate = d.deliberate || isFloating(t, 8) || isFloating(t.Element(), 8)
+		t := d.info.TypeOf(n)
+		d.deliberate = d.deliberate || isFloating(t, doubleSize) || isFloating(t.Element(), doubleSize)
 	case *syntax.Binary:
 		if isArithmetic(n.Op) {
 			operands = []syntax.Expr{n}
@@ -87,7 +90,7 @@ func (d *doubles) gather(operands []syntax.Expr, literals *[]*syntax.Literal) bo
 		var parts []syntax.Expr
 		switch x := syntax.Unparen(x).(type) {
 		case *syntax.Literal:
-			if isFloating(d.Info.TypeOf(x), 8) {
+			if isFloating(d.info.TypeOf(x), doubleSize) {
 				*literals = append(*literals, x)
 			}
 			continue
@@ -104,7 +107,7 @@ func (d *doubles) gather(operands []syntax.Expr, literals *[]*syntax.Literal) bo
 				parts = x.Args
 			}
 		}
-		float = d.gather(parts, literals) || float || parts == nil && isFloating(d.Info.TypeOf(x), 4)
+		float = d.gather(parts, literals) || float || parts == nil && isFloating(d.info.TypeOf(x), floatSize)
 	}
 	return float
 }
@@ -113,7 +116,7 @@ func isFloating(t *sema.Type, size int) bool { return t.Kind == sema.Floating &&
 
 func isArithmetic(op string) bool { return op == "+" || op == "-" || op == "*" || op == "/" }
 
-// isMath reports the functions that compute in double precision if any argument is a double.
+// isMath reports whether call is to a math function that computes in double precision if any argument is a double.
 func isMath(call *syntax.Call) bool {
 	name := call.Callee()
 	return name != nil && slices.Contains([]string{

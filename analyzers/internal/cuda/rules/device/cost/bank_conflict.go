@@ -16,7 +16,7 @@ var bankConflict = &check.Rule{
 	OnFile: kernelpass.Each(checkBankConflict),
 }
 
-// notable is the least degree that is reported. A conflict of two ways seldom repays a change.
+// minWays is the lowest degree of conflict that is reported. A 2-way conflict is seldom worth a change.
 const notable = 4
 
 func checkBankConflict(p *check.Pass, k *witness.Kernel) {
@@ -31,7 +31,7 @@ func checkBankConflict(p *check.Pass, k *witness.Kernel) {
 		f.Explain("%d threads of a warp %s different words in the same bank of shared memory, so they are serialised.",
 			pattern.Ways, kernelpass.Verb(e))
 		kernelpass.Setting(f, k).Covers(devflow.DeclOf(array))
-		if padded := k.Padded(e); padded > 0 && 2*padded <= pattern.Ways &&
+		if padded := k.Padded(e); padded > 0 && padded <= pattern.Ways/2 &&
 			onlySubscripted(p, devflow.FuncOf(e.Step), array) {
 			row := devflow.ArrayType(array)
 			for row.Elem.Kind == sema.Array {

@@ -14,7 +14,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/witness"
 )
 
-// A hovered is claimed for an access that has its hover.
+// A hovered is the key that is claimed for an access once it has a hover.
 type hovered struct{ access syntax.Node }
 
 // explainAccesses adds a hover to each access whose pattern over a warp is known.

@@ -15,11 +15,12 @@ var stridedAccess = &check.Rule{
 	OnFile: kernelpass.Each(checkStridedAccess),
 }
 
-// checkStridedAccess reports a stride only where the kernel could do without it:
-// where y, or a loop's counter, walks along the rows that x should.
+// checkStridedAccess reports a strided access only if it is avoidable: threadIdx.y, or a loop's counter, has the unit
+// stride that threadIdx.x should have.
 func checkStridedAccess(p *check.Pass, k *witness.Kernel) {
 	explainAccesses(p, k)
-	const sector = 32 // the bytes that global memory is fetched in
+	const sector = 32     // the bytes that global memory is fetched in
+	const minElements = 8 // a shorter stride is usual for interleaved components, such as x, y and z
 	var strided []*simt.Event
 	var stride string
 	for _, pattern := range kernelpass.Search(p, k, witness.Patterns) {
@@ -28,7 +29,7 @@ func checkStridedAccess(p *check.Pass, k *witness.Kernel) {
 		case e.Array.Shared || !pattern.Regular || pattern.Lanes < term.WarpSize/2 || pattern.Stride == 0:
 		case pattern.Stride == e.Size && e.Offset.Has(term.ThreadY):
 			return // as in a transpose, swapping the axes would only move the stride
-		case pattern.Stride >= max(2*sector, 8*e.Size) && e.Kind != simt.Atomic &&
+		case pattern.Stride >= max(2*sector, minElements*e.Size) && e.Kind != simt.Atomic &&
 			(k.UnitStrideInY(e) || k.UnitStrideInLoop(e)):
 			strided = append(strided, e)
 			if stride == "" {

@@ -53,7 +53,7 @@ func name(t witness.Thread) string {
 	return kernelpass.ThreadOfBlock(t)
 }
 
-// site returns d's event or, if the threads part before they enter its function, the call.
+// site returns d's event or, if the threads diverge before they enter its function, the call.
 func site(p *check.Pass, d *witness.Divergence) syntax.Node {
 	shown := kernelpass.Site(p, d.Event)
 	for step := d.Event.Step; step.Outer != nil && d.Test != nil; step = step.Outer {

@@ -51,8 +51,8 @@ func checkWarpMask(p *check.Pass, k *witness.Kernel) {
 	}
 }
 
-// keepsResult reports whether a mask of the lanes that make the call leaves its result as it was meant.
-// A vote, a match or a reduction takes in every lane of its mask, so that may only lose absent lanes.
+// keepsResult reports whether setting the mask to the active lanes keeps the call's intended result. A vote, a match or
+// a reduction combines every lane of its mask, so the new mask may only drop absent lanes.
 func keepsResult(d *witness.Divergence) bool {
 	e := d.Event
 	if strings.HasPrefix(e.Name, "__shfl") || e.Name == "__syncwarp" {

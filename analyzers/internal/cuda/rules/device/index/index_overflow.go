@@ -17,8 +17,11 @@ var indexOverflow = &check.Rule{
 	OnFile: kernelpass.Each(checkOverflow),
 }
 
-// mostGuesses bounds the overflows in one file that are only likely.
+// maxUnproven bounds the unproven overflows of one file that are shown as more than hints.
 const mostGuesses = 3
+
+// wideSize is the size of a 64-bit integer, in bytes.
+const wideSize = 8
 
 // checkOverflow reports each overflow that a launch proves, and of the likely ones the first in each kernel.
 func checkOverflow(p *check.Pass, k *witness.Kernel) {
@@ -68,7 +71,7 @@ func width(t term.Type) string {
 	return "an int"
 }
 
-// widen casts a product's first factor, and widens the variable that the result starts, if there is one.
+// widen casts a product's first factor to 64 bits, and widens the variable that the result initialises, if any.
 func widen(p *check.Pass, product *term.Term) check.Change {
 	if product == nil {
 		return nil
@@ -93,7 +96,7 @@ func widen(p *check.Pass, product *term.Term) check.Change {
 		case *syntax.Index, *syntax.Call, *syntax.Func:
 			return cast
 		case *syntax.Assign:
-			if t := p.Info.TypeOf(outer.X); t.IsInteger() && t.Size < 8 {
+			if t := p.Info.TypeOf(outer.X); t.IsInteger() && t.Size < wideSize {
 				return nil
 			}
 		case *syntax.Decl:
@@ -104,7 +107,7 @@ func widen(p *check.Pass, product *term.Term) check.Change {
 }
 
 func widenVariable(p *check.Pass, d *syntax.Decl, wide string) check.Change {
-	if t := p.Info.TypeOf(d.Vars[0].Type); !t.IsInteger() || t.Size == 8 {
+	if t := p.Info.TypeOf(d.Vars[0].Type); !t.IsInteger() || t.Size == wideSize {
 		return check.Change{}
 	}
 	if len(d.Vars) > 1 {

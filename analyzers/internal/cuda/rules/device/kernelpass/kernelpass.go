@@ -1,5 +1,5 @@
-// Package kernelpass gives the rules for kernels their traces, and words for what
-// happens in them. It finds no fault itself.
+// Package kernelpass gives the kernel rules their traces, caches their searches, and formats threads and elements for
+// their messages. It finds no fault itself.
 package kernelpass
 
 import (
@@ -19,7 +19,7 @@ import (
 // A file holds what the rules share about one configuration of a file.
 type file struct {
 	kernels []*witness.Kernel
-	// searched holds what the searches in each kernel have found. It outlasts an edit elsewhere.
+	// searched caches the results of the searches in each kernel. It survives an edit of other functions.
 	searched map[*witness.Kernel]results
 }
 
@@ -61,7 +61,7 @@ func noteCuts(p *check.Pass, t *simt.Trace) {
 	}
 }
 
-// Kernels returns one run for each kernel and launch.
+// Kernels returns one Kernel for each kernel and distinct launch.
 func Kernels(p *check.Pass) []*witness.Kernel { return fileOf(p).kernels }
 
 // Each returns a check of a file that calls visit for each of Kernels.
@@ -94,7 +94,7 @@ func Search[T any](p *check.Pass, k *witness.Kernel, search func(*witness.Kernel
 // that their races and overruns in global memory are mere symptoms.
 type Misindexed struct{ Kernel *sema.Func }
 
-// Unguarded is claimed for an array that stray threads reach, so that their races in it are mere symptoms.
+// Unguarded is claimed for an array that is accessed out of bounds, so that races in it are mere symptoms.
 type Unguarded struct{ Array *simt.Array }
 
 // Unsynchronised is claimed for a kernel that has a barrier which not all threads reach.

@@ -18,7 +18,7 @@ import (
 // Axis returns "x", "y" or "z".
 func Axis(axis int) string { return "xyz"[axis : axis+1] }
 
-// used returns p's numbers, without the last axes on which they have their least value.
+// coordinates formats p's components, dropping the trailing ones that equal least.
 func used(p term.Point, least int64) []string {
 	n := len(p)
 	for n > 1 && p[n-1] == least {
@@ -96,7 +96,7 @@ func Verb(e *simt.Event) string {
 	return [...]string{simt.Read: "read", simt.Write: "write", simt.Atomic: "update"}[e.Kind]
 }
 
-// Given says which values of the unknown arguments in the terms t rests on, such as " when n is 257". It may be "".
+// Given describes the values that the terms' unknown arguments have for t, such as " when n is 257". It may be "".
 func Given(t witness.Thread, terms ...*term.Term) string {
 	var values []string
 	for _, x := range terms {

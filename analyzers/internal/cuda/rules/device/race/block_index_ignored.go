@@ -41,8 +41,8 @@ func checkBlockIndexIgnored(p *check.Pass, k *witness.Kernel) {
 	}
 }
 
-// onlyThreadIndex returns the threadIdx.x that starts a variable, if the kernel has no other use for the block's
-// geometry.
+// onlyThreadIndex returns the threadIdx.x that initialises a variable, if the kernel has no other use of threadIdx,
+// blockDim or shared memory.
 func onlyThreadIndex(k *witness.Kernel) syntax.Expr {
 	var index syntax.Expr
 	mentions := 0

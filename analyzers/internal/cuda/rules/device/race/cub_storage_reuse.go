@@ -28,7 +28,7 @@ func checkStorageReuse(p *check.Pass, k *witness.Kernel) {
 			b.Array.Name, a.Name).
 			Relate(a.Node, "the earlier use").
 			Fix(lint.Review, "Add __syncthreads() between the two uses",
-				(&separator{Pass: p, k: k, call: "__syncthreads();"}).separate(&witness.Race{First: a, Second: b}))
+				(&separator{pass: p, k: k, call: "__syncthreads();"}).separate(&witness.Race{First: a, Second: b}))
 	}
 }
 

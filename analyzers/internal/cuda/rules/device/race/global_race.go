@@ -15,7 +15,7 @@ var globalRace = &check.Rule{
 	OnFile: kernelpass.Each(checkGlobalRace),
 }
 
-// globalRaces returns the races in global memory that are no symptom of another finding.
+// globalRaces returns the races in global memory that are not symptoms of another finding.
 func globalRaces(p *check.Pass, k *witness.Kernel) []witness.GlobalRace {
 	if p.Claimed(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)}) {
 		return nil

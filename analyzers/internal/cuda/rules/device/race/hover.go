@@ -14,7 +14,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/witness"
 )
 
-// A hovered is claimed for a barrier that has its hover.
+// A hovered is the key that is claimed for a barrier once it has a hover.
 type hovered struct{ barrier syntax.Node }
 
 // explainBarriers adds a hover to each barrier that is known to keep accesses to shared memory apart.

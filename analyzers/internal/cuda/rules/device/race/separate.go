@@ -14,8 +14,8 @@ import (
 
 // A separator puts barriers between the accesses of races.
 type separator struct {
-	*check.Pass
-	k *witness.Kernel
+	pass *check.Pass
+	k    *witness.Kernel
 	// call is the barrier as a statement, and byWarp is true if it waits for one warp only.
 	call   string
 	byWarp bool
@@ -48,16 +48,16 @@ func (s *separator) separate(r *witness.Race) check.Change {
 		block, isBlock := step.Stmt.(*syntax.Block)
 		if loop := r.Loop(); isBlock && loop != nil && devflow.LoopOf(loop).Body == block && !continues(block) &&
 			r.First.Step != loop.Step {
-			return s.Edit.InsertAtEnd(block, s.call)
+			return s.pass.Edit.InsertAtEnd(block, s.call)
 		}
-		if stmt, _ := s.Tree.Statement(step.Stmt); stmt == step.Stmt && !isBlock {
+		if stmt, _ := s.pass.Tree.Statement(step.Stmt); stmt == step.Stmt && !isBlock {
 			outermost = step
 		}
 	}
 	if outermost == nil {
 		return nil
 	}
-	return s.Edit.InsertBefore(outermost.Stmt, s.call)
+	return s.pass.Edit.InsertBefore(outermost.Stmt, s.call)
 }
 
 func continues(body syntax.Stmt) bool {
@@ -70,7 +70,8 @@ func continues(body syntax.Stmt) bool {
 	return found
 }
 
-// split takes apart an assignment that reads other threads' elements, so that all reads come before a barrier.
+// split moves the right side of an assignment that reads other threads' elements into a temporary, so that a barrier
+// can separate the reads from the write.
 func (s *separator) split(r *witness.Race) check.Change {
 	step := r.Second.Step
 	stmt, _ := step.Stmt.(*syntax.ExprStmt)
@@ -78,26 +79,26 @@ func (s *separator) split(r *witness.Race) check.Change {
 	if stmt == nil || assign == nil || stmt.X != assign || !assign.Y.Tokens().Covers(r.First.Node.Tokens()) {
 		return nil
 	}
-	name, operand := s.temporary(step), s.Words.Text(assign.Y)
+	name, operand := s.temporary(step), s.pass.Words.Text(assign.Y)
 	if s.k.Reached(step, s.byWarp) {
-		return check.Join(s.Edit.InsertBefore(stmt, "const auto "+name+" = "+operand+";", s.call),
-			s.Edit.Replace(assign.Y, name))
+		return check.Join(s.pass.Edit.InsertBefore(stmt, "const auto "+name+" = "+operand+";", s.call),
+			s.pass.Edit.Replace(assign.Y, name))
 	}
 	outer := step.Outer
 	if block, ok := outer.Stmt.(*syntax.Block); ok && len(block.List) == 1 {
 		outer = outer.Outer
 	}
 	branch, _ := outer.Stmt.(*syntax.If)
-	typ := s.Info.TypeOf(assign.X)
+	typ := s.pass.Info.TypeOf(assign.X)
 	if branch == nil || branch.Else != nil || branch.Init != nil || typ.Name == "" || outer.First != step.First ||
 		!s.k.Reached(outer, s.byWarp) {
 		return nil
 	}
 	return check.Join(
-		s.Edit.InsertBefore(branch, typ.String()+" "+name+"{};",
-			"if ("+s.Words.Text(branch.Cond)+") "+name+" = "+operand+";",
+		s.pass.Edit.InsertBefore(branch, typ.String()+" "+name+"{};",
+			"if ("+s.pass.Words.Text(branch.Cond)+") "+name+" = "+operand+";",
 			s.call),
-		s.Edit.Replace(assign.Y, name))
+		s.pass.Edit.Replace(assign.Y, name))
 }
 
 // temporaries holds the name of the variable that fixes introduce for each statement.
@@ -105,14 +106,14 @@ type temporaries map[syntax.Node]string
 
 // temporary returns a name that neither the step's function nor a fix to another of its statements uses.
 func (s *separator) temporary(step *simt.Step) string {
-	given := check.Shared(s.Pass, func(*check.Pass) temporaries { return temporaries{} })
+	given := check.Shared(s.pass, func(*check.Pass) temporaries { return temporaries{} })
 	taken := func(name string) bool {
 		for stmt, other := range given {
 			if other == name && devflow.FuncOf(step).Decl.Covers(stmt.Tokens()) {
 				return true
 			}
 		}
-		return s.Tree.MentionsIn(devflow.FuncOf(step).Decl, name)
+		return s.pass.Tree.MentionsIn(devflow.FuncOf(step).Decl, name)
 	}
 	for n := 1; given[step.Stmt] == ""; n++ {
 		name := "operand"
@@ -126,7 +127,7 @@ func (s *separator) temporary(step *simt.Step) string {
 	return given[step.Stmt]
 }
 
-// suggestAtomic offers to make an atomic of the statement x += y, x++ or the like that the write e belongs to.
+// suggestAtomic offers an atomic in place of the statement x += y, x++ or the like that the write e belongs to.
 func suggestAtomic(p *check.Pass, f *check.Finding, e *simt.Event) {
 	var op, operand string
 	switch store := e.Store.(type) {
@@ -138,8 +139,10 @@ func suggestAtomic(p *check.Pass, f *check.Finding, e *simt.Event) {
 	name := map[string]string{
 		"+": "atomicAdd", "-": "atomicSub", "|": "atomicOr", "&": "atomicAnd", "^": "atomicXor",
 	}[op]
-	narrow := devflow.TypeOf(e).Kind == sema.Integer && devflow.TypeOf(e).Size == 4
-	adds := op == "+" && (devflow.TypeOf(e).Kind == sema.Floating && devflow.TypeOf(e).Size >= 4 ||
+	// All of these take a 32-bit integer, and atomicAdd also takes float, double and unsigned long long.
+	const wordSize = 4
+	narrow := devflow.TypeOf(e).Kind == sema.Integer && devflow.TypeOf(e).Size == wordSize
+	adds := op == "+" && (devflow.TypeOf(e).Kind == sema.Floating && devflow.TypeOf(e).Size >= wordSize ||
 		devflow.TypeOf(e).Name == "unsigned long long")
 	if stmt, ok := e.Step.Stmt.(*syntax.ExprStmt); !ok || stmt.X != e.Store || name == "" || !narrow && !adds {
 		return

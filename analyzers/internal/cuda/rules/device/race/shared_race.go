@@ -29,17 +29,17 @@ func checkSharedRace(p *check.Pass, k *witness.Kernel) {
 			f.Advise("Use an atomic such as `atomicAdd`, or let a single thread write.")
 			suggestAtomic(p, f, r.First)
 			if !k.Updates(r.First) {
-				p.Claim(devflow.DeclOf(r.First.Array)) // writers that meet leave other elements unwritten
+				p.Claim(devflow.DeclOf(r.First.Array)) // writers that collide leave other elements unwritten
 			}
 			continue
 		}
-		separateAll(f, &separator{Pass: p, k: k, call: "__syncthreads();"},
+		separateAll(f, &separator{pass: p, k: k, call: "__syncthreads();"},
 			"Add __syncthreads() between the two accesses", races)
 	}
 }
 
-// volatileArray groups the races on such an array. It is the mark of code that relies on lockstep, in which every step
-// races.
+// volatileArray is a key for groups that puts all races on one volatile array together. Such an array marks
+// warp-synchronous code, in which every step races.
 func volatileArray(r *witness.Race) any {
 	if array := devflow.DeclOf(r.First.Array); r.First != r.Second && array != nil && array.Specs.Has(syntax.Volatile) {
 		return array
@@ -47,7 +47,7 @@ func volatileArray(r *witness.Race) any {
 	return r.Second
 }
 
-// groups claims the races that are, or are not, a matter of lockstep, and puts those with the same cause together.
+// groups claims the races for which isLockstep equals lockstep, and groups them by cause.
 func groups(p *check.Pass, k *witness.Kernel, lockstep bool, cause func(*witness.Race) any) (all [][]witness.Race) {
 	if p.Claimed(kernelpass.Unsynchronised{Kernel: devflow.KernelOf(k.Trace)}) {
 		return nil
@@ -67,7 +67,7 @@ func groups(p *check.Pass, k *witness.Kernel, lockstep bool, cause func(*witness
 	return all
 }
 
-// separateAll gives f, which reports the first of races, the others and one fix for them all.
+// separateAll adds to f, which reports races[0], the other races as related places and one fix for them all.
 func separateAll(f *check.Finding, s *separator, title string, races []witness.Race) {
 	var changes []check.Change
 	for i, r := range races {
@@ -79,7 +79,7 @@ func separateAll(f *check.Finding, s *separator, title string, races []witness.R
 	f.Fix(lint.Review, title, changes...)
 }
 
-// isLockstep reports whether r would be no race if the lanes of a warp moved in step.
+// isLockstep reports whether r would not be a race if the lanes of a warp ran in lockstep.
 func isLockstep(k *witness.Kernel, r *witness.Race) bool {
 	return r.InWarp && r.First != r.Second && (k.Settled || k.Shape.Count() > term.WarpSize)
 }

@@ -23,11 +23,11 @@ func checkWarpLockstep(p *check.Pass, k *witness.Kernel) {
 		if slices.ContainsFunc(races, func(r witness.Race) bool { return k.MayCrossWarps(&r) }) {
 			f.Advise("Put `__syncthreads()` between the steps: threads of different warps may race here too, " +
 				"and `__syncwarp()` does not order those.")
-			byBlock := &separator{Pass: p, k: k, call: "__syncthreads();"}
+			byBlock := &separator{pass: p, k: k, call: "__syncthreads();"}
 			separateAll(f, byBlock, "Add __syncthreads() between the steps", races)
 			continue
 		}
-		separateAll(f, &separator{Pass: p, k: k, call: "__syncwarp();", byWarp: true},
+		separateAll(f, &separator{pass: p, k: k, call: "__syncwarp();", byWarp: true},
 			"Add __syncwarp() between the steps", races)
 	}
 }
