@@ -97,7 +97,8 @@ func (r *run) report(pass *lint.Pass) {
 	for _, f := range r.out.Findings {
 		// A branch with an alternative may well be the one for older toolkits.
 		branch := branchAt(r.plan.branches, f.Span.Start)
-		if branch != nil && !known[place{f.Rule, f.Span}] && (!branch.HasRival || f.Rule.Category != lint.Portability) {
+		if branch != nil && !known[place{f.Rule, f.Span}] &&
+			(!branch.HasAlternative || f.Rule.Category != lint.Portability) {
 			pass.Findings = append(pass.Findings, f)
 		}
 	}

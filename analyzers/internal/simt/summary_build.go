@@ -43,7 +43,7 @@ func Summarize(t *Trace) *Summary {
 		s.summary.Assumed = append(s.summary.Assumed, s.conditions(assumed)...)
 	}
 	for _, e := range t.Events {
-		if e.Kind == Gap && e.Blind {
+		if e.Kind == Gap && e.Clobbers {
 			s.summary.Unseen = append(s.summary.Unseen, e.Node)
 		}
 	}

@@ -99,7 +99,7 @@ func (s *summarizer) end(e *Event) poly.Poly {
 }
 
 // byIndex holds the dependencies that still let a term be evaluated for each thread of a given block.
-const byIndex = term.Threads | term.Blocks | term.Shaped | term.SizeSensitive
+const byIndex = term.Threads | term.Blocks | term.UnknownBlock | term.SizeSensitive
 
 func narrowsThreads(guard *term.Term) bool {
 	for test := range guard.Conjuncts {

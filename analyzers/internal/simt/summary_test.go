@@ -29,7 +29,7 @@ func newKernel(threads int64) *kernel {
 	}
 	block, grid := b.Const(threads), b.Const(4)
 	if threads == 0 {
-		block = b.Symbol("threads", term.Shaped, 1, 1024)
+		block = b.Symbol("threads", term.UnknownBlock, 1, 1024)
 	}
 	k.thread, k.blockDim = b.Index(term.Thread, 0, block), b.Extent(term.BlockDim, 0, block)
 	k.index = k.op(term.Add, k.op(term.Mul, b.Index(term.Block, 0, grid), k.blockDim), k.thread)
@@ -171,7 +171,7 @@ func TestSummarySaysWhatIsAssumedAndUnseen(t *testing.T) {
 	test := simt.Test{X: k.thread, Y: k.n}
 	k.trace.Tests = []simt.Test{test, test}
 	k.trace.Assumed = []*term.Term{k.Compare(term.Equal, term.Type{}, k.blockDim, k.Const(128))}
-	k.trace.Events = []*simt.Event{{Kind: simt.Gap, Blind: true}, {Kind: simt.Gap, Repeats: 2}}
+	k.trace.Events = []*simt.Event{{Kind: simt.Gap, Clobbers: true}, {Kind: simt.Gap, Repeats: 2}}
 	k.trace.Incomplete, k.trace.MaxThreads = true, 256
 
 	s := simt.Summarize(k.trace)

@@ -90,8 +90,8 @@ type Array struct {
 	Extents []*term.Term
 	// Origin is the allocation, if a global array covers exactly one. Otherwise it is nil.
 	Origin node.Node
-	// Swapped is true if the array is the target of a compare-and-swap.
-	Swapped bool
+	// HasCAS is true if the array is the target of a compare-and-swap.
+	HasCAS bool
 	// Variable is the front end's global variable that the array is, or nil.
 	Variable any
 	// LoadedBy is the Read that gave the array's address, or nil.
@@ -156,7 +156,7 @@ type Event struct {
 	Bypass *term.Term
 
 	// Syncs is true if a Gap may contain a barrier, and Clobbers if it may write any memory.
-	Syncs, Blind bool
+	Syncs, Clobbers bool
 	// Repeats is set for a Gap of skipped iterations. It counts the preceding events that those may repeat.
 	Repeats int
 }
@@ -165,7 +165,7 @@ type Event struct {
 func (e *Event) IsAccess() bool { return e.Kind <= Atomic }
 
 // InLastIteration reports whether e lies in a loop's last iteration, and earlier ones were skipped.
-func (e *Event) Far() bool {
+func (e *Event) InLastIteration() bool {
 	for p := e.Iteration; p != nil; p = p.Outer {
 		if p.Last {
 			return true

@@ -130,7 +130,7 @@ func Revised[T any](p *Pass, compute func(p *Pass, earlier T) T) T {
 }
 
 // Inherit gives p the results of earlier, for Revised. The program must have been revised exactly once in between.
-func (p *Pass) Succeed(earlier *Pass) { p.earlier = earlier.memos }
+func (p *Pass) Inherit(earlier *Pass) { p.earlier = earlier.memos }
 
 // Finish releases the state that only running rules need, so that p can be cached.
 func (p *Pass) Finish() { p.out, p.earlier, p.reported, p.claims = nil, nil, nil, claims{} }

@@ -29,7 +29,7 @@ type Checks struct {
 	examined map[string]*checker
 	// newCheckers holds the macros that fixes would add.
 	newCheckers []*newChecker
-	unfailing   func() unfailing
+	noFail      func() noFailSet
 }
 
 func newChecks(program *hostflow.Program, edit *Editor) *Checks {
@@ -37,7 +37,7 @@ func newChecks(program *hostflow.Program, edit *Editor) *Checks {
 		Info: edit.Info, Host: program, Doc: edit.Doc, Tree: edit.Tree, Words: edit.Words, Edit: edit,
 		examined: map[string]*checker{},
 	}
-	checks.unfailing = sync.OnceValue(checks.findUnfailing)
+	checks.noFail = sync.OnceValue(checks.findNoFail)
 	return checks
 }
 

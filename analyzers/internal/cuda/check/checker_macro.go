@@ -28,8 +28,8 @@ type checker struct {
 	name    string
 	isMacro bool
 	form    form
-	// leaves is true if it may throw or end the program.
-	leaves bool
+	// mayExit is true if it may throw or end the program.
+	mayExit bool
 	// local is true if it fits only some functions, because it returns, jumps or names their variables.
 	local bool
 	// declares lists its own variables, which hide those of the same names from its argument.
@@ -57,7 +57,7 @@ func (checks *Checks) examine(name string) *checker {
 		c.isMacro = false
 		checks.addFunction(c, name, map[string]bool{})
 	default:
-		c.form, c.leaves, c.declares = complete, true, checks.mayDeclare(name)
+		c.form, c.mayExit, c.declares = complete, true, checks.mayDeclare(name)
 		c.local = checks.declaredHere(name) || checks.resolves(name)
 	}
 	return c
@@ -128,7 +128,7 @@ func (checks *Checks) addBody(c *checker, m *preproc.Macro, outermost bool, seen
 				c.form = unusable // it would leave whichever loop is around it
 			}
 		case t.Text == "throw":
-			c.leaves = true
+			c.mayExit = true
 		case syntax.IsKeyword(t.Text):
 		case i > 0 && isTypeEnd(m.Body[i-1]) && slices.Contains([]string{"=", ";", "(", "{", "["}, next):
 			c.declares = append(c.declares, t.Text)
@@ -172,7 +172,7 @@ func (checks *Checks) addFunction(c *checker, name string, seen map[string]bool)
 	seen[name] = true
 	o := checks.Info.Lookup(name)
 	if o == nil || len(o.Overloads) == 0 {
-		c.leaves = true
+		c.mayExit = true
 		return
 	}
 	c.position = max(c.position, o.Overloads[0].Decl.First)
@@ -183,10 +183,10 @@ func (checks *Checks) addFunction(c *checker, name string, seen map[string]bool)
 		for i := braces.First; ok && i < braces.Last; i++ {
 			t := checks.Info.Unit.Tokens[i]
 			isCall := t.Kind == token.Ident && checks.Info.Unit.Tokens[i+1].Text == "(" && !syntax.IsKeyword(t.Text)
-			c.leaves = c.leaves || t.Text == "throw" || isCall && !isReporter(t.Text)
+			c.mayExit = c.mayExit || t.Text == "throw" || isCall && !isReporter(t.Text)
 		}
 	}
-	c.leaves = c.leaves || !defined
+	c.mayExit = c.mayExit || !defined
 }
 
 // reporters are the standard functions that print an error and return.

@@ -13,7 +13,7 @@ import (
 
 // A newChecker is a macro that the file lacks. A fix that uses it also defines it.
 type newChecker struct {
-	checker
+	checker checker
 
 	library    *catalog.Library
 	definition Change
@@ -37,7 +37,7 @@ func (checks *Checks) newCheckerFor(library *catalog.Library) *newChecker {
 		name += "_CALL"
 	}
 	c := &newChecker{
-		checker: checker{name: name, isMacro: true, form: statement, leaves: true, declares: []string{"status_"}},
+		checker: checker{name: name, isMacro: true, form: statement, mayExit: true, declares: []string{"status_"}},
 		library: library, definition: checks.defineChecker(name, library),
 	}
 	if !checks.declaresStatus(library) {

@@ -13,9 +13,9 @@ import (
 // fits reports whether c can check the code argument in a statement at n.
 func (checks *Checks) fits(c *checker, n syntax.Node, argument string) bool {
 	switch {
-	case c.form == unusable || c.position > n.Tokens().First || hides(c, argument):
+	case c.form == unusable || c.position > n.Tokens().First || shadows(c, argument):
 		return false
-	case c.leaves && checks.MustNotFail(n):
+	case c.mayExit && checks.MustNotFail(n):
 		return false
 	case c.local || checks.onDevice(n):
 		return checks.usedBefore(c.name, n)
@@ -29,7 +29,7 @@ func (checks *Checks) fits(c *checker, n syntax.Node, argument string) bool {
 }
 
 // shadows reports whether one of c's local variables would shadow a variable in the argument.
-func hides(c *checker, argument string) bool {
+func shadows(c *checker, argument string) bool {
 	if !slices.ContainsFunc(c.declares, func(name string) bool { return strings.Contains(argument, name) }) {
 		return false
 	}
@@ -79,7 +79,7 @@ func (checks *Checks) onDevice(n syntax.Node) bool {
 
 // MustNotFail reports whether n runs where an exception or exit turns a harmless failure into an abort.
 func (checks *Checks) MustNotFail(n syntax.Node) bool {
-	noFail := checks.unfailing()
+	noFail := checks.noFail()
 	return slices.ContainsFunc(checks.Tree.Path(n), func(outer syntax.Node) bool {
 		f, ok := outer.(*syntax.Func)
 		return ok && (noFail[f] || checks.isNoexcept(f) || f.Name == nil && checks.isCleanUp(f))
@@ -102,10 +102,10 @@ func (checks *Checks) isCleanUp(lambda *syntax.Func) bool {
 }
 
 // noFailSet holds the functions that must not throw or exit, and all that they call.
-type unfailing map[*syntax.Func]bool
+type noFailSet map[*syntax.Func]bool
 
-func (checks *Checks) findUnfailing() unfailing {
-	found := unfailing{}
+func (checks *Checks) findNoFail() noFailSet {
+	found := noFailSet{}
 	named := map[string][]*sema.Func{}
 	for _, f := range checks.Info.Funcs {
 		named[f.Name] = append(named[f.Name], f)

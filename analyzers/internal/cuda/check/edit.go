@@ -252,7 +252,7 @@ func (ed *Editor) ReplaceStatement(n syntax.Node, code string) Change {
 	if stmt == nil || ed.Tree.holdsDirective(stmt) {
 		return nil
 	}
-	if ed.goesOn(stmt, parent) {
+	if ed.isContinued(stmt, parent) {
 		code = "{ " + code + " }" // it may be a macro that is a statement without its semicolon
 	}
 	return Change{ed.replace(ed.statementSpan(stmt), code)}
@@ -278,7 +278,7 @@ func (ed *Editor) Alternative(n syntax.Node, condition string, change Change) Ch
 }
 
 // isContinued reports whether stmt is the unbraced body of an if or a do, and an else or a while may follow.
-func (ed *Editor) goesOn(stmt syntax.Stmt, parent syntax.Node) bool {
+func (ed *Editor) isContinued(stmt syntax.Stmt, parent syntax.Node) bool {
 	next := ed.Tree.sourceIndex(ed.statementSpan(stmt).End)
 	if _, inBlock := parent.(*syntax.Block); inBlock || next == len(ed.Tree.Source) {
 		return false

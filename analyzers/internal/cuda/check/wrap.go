@@ -100,7 +100,7 @@ func (checks *Checks) Check(library *catalog.Library, x, status syntax.Node) (st
 	case c.form == expression:
 	case stmt == nil || !checks.standsAlone(x):
 		return "", nil
-	case c.form == complete && checks.Edit.goesOn(stmt, parent):
+	case c.form == complete && checks.Edit.isContinued(stmt, parent):
 		change = Join(checks.Edit.Wrap(stmt, "{ ", ""), change, checks.Edit.Wrap(stmt, "", " }"))
 	}
 	return c.name, change

@@ -70,7 +70,7 @@ func (m *machine) arithmetic(x syntax.Expr, operator string, a, b value) value {
 
 // isRatio reports whether t is an integer divided by a whole float.
 func isRatio(t *term.Term) bool {
-	return t.IsBlend("/") && t.Y.Op == term.Const && t.Y.N > 0 && !t.X.Has(term.Inexact|term.Data)
+	return t.IsUninterpreted("/") && t.Y.Op == term.Const && t.Y.N > 0 && !t.X.Has(term.Inexact|term.Data)
 }
 
 func (m *machine) compare(operator string, t term.Type, p, q *term.Term) *term.Term {

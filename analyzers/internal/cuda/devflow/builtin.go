@@ -118,7 +118,7 @@ func (lib *libraryModel) atomic(x *syntax.Call, name string) value {
 		p.loaded = nil
 		lib.m.memory.store(p, lib.m.memory.unknown(p.typ), x)
 	} else {
-		p.array.Swapped = p.array.Swapped || swaps
+		p.array.HasCAS = p.array.HasCAS || swaps
 		e := lib.m.memory.access(simt.Atomic, p, operand)
 		e.Name, e.Result = name, result
 	}

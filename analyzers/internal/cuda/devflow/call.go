@@ -146,7 +146,7 @@ func (il *inliner) isMutable(p place) bool {
 func (il *inliner) escape(v value, n syntax.Node) {
 	il.m.memory.forget(v)
 	if v.array != nil && v.array.Shared {
-		il.m.emit(simt.Event{Kind: simt.Gap, Node: n, Blind: true})
+		il.m.emit(simt.Event{Kind: simt.Gap, Node: n, Clobbers: true})
 	}
 }
 

@@ -87,11 +87,11 @@ func (h *host) extent(name string, p poly.Poly) *term.Term {
 	}
 	s := p.Symbol()
 	if s == nil {
-		return h.terms.Symbol(name, term.Shaped, 1, maxThreads)
+		return h.terms.Symbol(name, term.UnknownBlock, 1, maxThreads)
 	}
 	if h.symbols[s] == nil {
 		r := h.state.Range(p).Meet(poly.Interval{Lo: 1, Hi: maxThreads})
-		h.symbols[s] = h.terms.Symbol(s.Name, term.Shaped, r.Lo, r.Hi)
+		h.symbols[s] = h.terms.Symbol(s.Name, term.UnknownBlock, r.Lo, r.Hi)
 	}
 	return h.symbols[s]
 }
@@ -117,7 +117,7 @@ func (ib *inputBinder) bindLaunch() {
 	for i, axis := range "xyz" {
 		t.Grid[i] = h.term(l.Grid.Dims[i].Poly)
 		if t.Grid[i] == nil {
-			t.Grid[i] = ib.m.terms.Symbol("gridDim."+string(axis), term.Gridded, 1,
+			t.Grid[i] = ib.m.terms.Symbol("gridDim."+string(axis), term.UnknownGrid, 1,
 				[...]int64{maxGridX, maxGridYZ, maxGridYZ}[i])
 		}
 	}

@@ -159,7 +159,7 @@ func (lr *looper) iterationsLeft(l *looping) *term.Term {
 // skip leaves out the remaining iterations, but runs the last one if it can tell which that is.
 func (lr *looper) skip(l *looping) {
 	events := lr.m.trace.Events[l.events:]
-	gap := simt.Event{Kind: simt.Gap, Node: LoopOf(l.Loop), Repeats: len(events), Blind: lr.m.pruned > l.pruned}
+	gap := simt.Event{Kind: simt.Gap, Node: LoopOf(l.Loop), Repeats: len(events), Clobbers: lr.m.pruned > l.pruned}
 	gap.Syncs = lr.m.pruned > l.pruned && lr.m.reader.effectsOf(LoopOf(l.Loop))&synchronises != 0 ||
 		slices.ContainsFunc(events, func(e *simt.Event) bool {
 			return e.Kind == simt.Collective || e.Kind == simt.Barrier || e.Syncs

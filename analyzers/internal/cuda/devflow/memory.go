@@ -223,7 +223,7 @@ func (mem *memoryModel) store(p place, v value, x syntax.Expr) {
 		mem.access(simt.Write, p, mem.whole(v)).Store = x
 	default:
 		mem.m.inputs.accessLoaded(simt.Write, p)
-		mem.m.emit(simt.Event{Kind: simt.Gap, Node: x, Blind: true, Value: mem.whole(v)})
+		mem.m.emit(simt.Event{Kind: simt.Gap, Node: x, Clobbers: true, Value: mem.whole(v)})
 	}
 }
 

@@ -141,7 +141,7 @@ func (m *machine) emit(e simt.Event) *simt.Event {
 
 // unseen records code that may do anything.
 func (m *machine) unseen(n syntax.Node) {
-	m.emit(simt.Event{Kind: simt.Gap, Node: n, Syncs: true, Blind: true})
+	m.emit(simt.Event{Kind: simt.Gap, Node: n, Syncs: true, Clobbers: true})
 }
 
 // canAfford reports whether the soft budget has room left, and notes the cut if it has not.

@@ -19,7 +19,7 @@ type Branch struct {
 	// Group is the offset of the #if that opens the group.
 	Group int
 	// HasAlternative is true if the group has another branch.
-	HasRival bool
+	HasAlternative bool
 }
 
 // A conditional is an open #if group.
@@ -53,7 +53,8 @@ func (p *preprocessor) branch(f *file, line []token.Token) {
 	p.endedInBranch = f.index == 0 && len(f.rest) == 0
 	if f.index == 0 && len(tokens) > 0 {
 		hasAlternative := group.branches > 1 || len(f.rest) > 1 && f.rest[1].Text != "endif"
-		p.Skipped = append(p.Skipped, Branch{spanOf(tokens), tokens, group.needs, group.tested, group.start, hasAlternative})
+		p.Skipped = append(p.Skipped,
+			Branch{spanOf(tokens), tokens, group.needs, group.tested, group.start, hasAlternative})
 	}
 }
 

@@ -39,7 +39,7 @@ func definitionAt(text string, offset int) *Macro {
 		return nil
 	}
 	end := lines.End(text, offset)
-	for end < len(text) && goesOn(text[offset:end]) {
+	for end < len(text) && continues(text[offset:end]) {
 		end = lines.End(text, lines.Next(text, end))
 	}
 	line := token.Scan(text[offset:end]).Tokens
@@ -52,7 +52,7 @@ func definitionAt(text string, offset int) *Macro {
 }
 
 // continues reports whether a directive may continue on the next line, after a backslash or inside a comment.
-func goesOn(directive string) bool {
+func continues(directive string) bool {
 	spliced := strings.HasSuffix(strings.TrimRight(directive, " \t"), `\`)
 	return spliced || strings.LastIndex(directive, "/*") > strings.LastIndex(directive, "*/")
 }

@@ -151,7 +151,8 @@ func (v *invocation) readArguments(in *input) bool {
 		v.args = append(v.args, nil)
 	}
 	if parens != 0 || len(v.args) != max(len(v.macro.Params), 1) {
-		v.p.entangled = v.p.entangled || slices.ContainsFunc(read, func(t token.Token) bool { return t.Text == "{" })
+		v.p.braceInFailedCall = v.p.braceInFailedCall ||
+			slices.ContainsFunc(read, func(t token.Token) bool { return t.Text == "{" })
 		in.push(nil, read)
 		return false
 	}

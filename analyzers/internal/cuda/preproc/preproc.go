@@ -73,7 +73,7 @@ type Unit struct {
 	marks []int
 	// braceInFailedCall is true if a macro's argument list was unclosed or of the wrong length, and held an opening
 	// brace. An edit between braces may then change the expansion outside them.
-	entangled bool
+	braceInFailedCall bool
 }
 
 // A use is one expansion, with its offset.

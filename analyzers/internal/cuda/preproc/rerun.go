@@ -18,7 +18,7 @@ func (pre *Preamble) Rerun(
 	from, to := last.Tokens[opener].Start, last.Tokens[closer].Start
 	by := int32(len(doc.Text) - len(last.Docs[0].Text))
 	body := between(tokens, from, to+by)
-	if body == nil || last.entangled || len(last.Limits) > 0 ||
+	if body == nil || last.braceInFailedCall || len(last.Limits) > 0 ||
 		slices.ContainsFunc(last.marks, func(mark int) bool { return opener < mark && mark <= closer }) {
 		return nil
 	}
@@ -45,7 +45,7 @@ func (pre *Preamble) Rerun(
 			f.rest = f.rest[1:]
 		}
 	}
-	if p.entangled || len(p.Limits) > 0 || len(p.Docs) != len(last.Docs) || !p.readsLike(last) {
+	if p.braceInFailedCall || len(p.Limits) > 0 || len(p.Docs) != len(last.Docs) || !p.readsLike(last) {
 		return nil
 	}
 	p.uses = append(usesOutside(last.uses, from, to, by), uses...)

@@ -21,7 +21,7 @@ type File struct {
 	names  *names
 	// shared counts the leading declarations that are shared with a prefix.
 	shared int
-	// typedIn is the function that was edited last, or nil. Later caches the nodes that an edit of its body moves.
+	// typedIn, if not nil, is the function edited last, and later caches the nodes that an edit of its body moves.
 	typedIn *Func
 	later   []Node
 }

@@ -19,7 +19,7 @@ func NewIndex(tokens []Token) *Index {
 	return x
 }
 
-func mark(text string) byte { return byte(glance(text) >> 24) }
+func mark(text string) byte { return byte(quickHash(text) >> 24) }
 
 // Find returns the positions of text, in order. The caller must not change them.
 func (x *Index) Find(text string) []int {

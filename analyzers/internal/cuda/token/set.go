@@ -32,12 +32,12 @@ type Sieve [1 << sieveBits / 64]uint64
 const sieveBits = 13
 
 func (s *Sieve) place(word string) (index int, bit uint64) {
-	h := glance(word) >> (32 - sieveBits)
+	h := quickHash(word) >> (32 - sieveBits)
 	return int(h / 64), 1 << (h % 64)
 }
 
 // quickHash hashes a word's length and three of its bytes. The high bits are the best mixed.
-func glance(word string) uint32 {
+func quickHash(word string) uint32 {
 	const multiplier = 0x9E3779B1 // a prime near 2^32 over the golden ratio, for Fibonacci hashing
 	n := len(word)
 	return (uint32(word[0]) | uint32(word[n/2])<<8 | uint32(word[n-1])<<16 | uint32(n)<<24) * multiplier

@@ -81,7 +81,7 @@ func (m *memo) analyze(ctx context.Context, d *draft, out *lint.Pass, wanted fun
 			base.pass.Host.Revise(ctx, d.edited, shift)
 			p := check.NewPass(out, base.pass.Host, d.source)
 			if base.checked {
-				p.Succeed(base.pass)
+				p.Inherit(base.pass)
 			}
 			return p
 		}

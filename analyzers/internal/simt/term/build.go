@@ -177,8 +177,10 @@ func (b *Builder) Uninterpreted(label string, x, y *Term) *Term {
 	})
 }
 
-// IsBlend reports whether t is the result of the operation named by label.
-func (t *Term) IsBlend(label string) bool { return t.Op == Uninterpreted && t.N == hashText(label) }
+// IsUninterpreted reports whether t is the result of the operation named by label.
+func (t *Term) IsUninterpreted(label string) bool {
+	return t.Op == Uninterpreted && t.N == hashText(label)
+}
 
 // Convert returns x as a value of type t.
 func (b *Builder) Convert(t Type, x *Term) *Term {

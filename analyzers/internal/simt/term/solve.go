@@ -4,7 +4,7 @@ import "slices"
 
 // Satisfying returns a view like v in which cond is true for some thread, or nil if it finds none. It changes only the
 // symbols and atoms in tests that no thread passes.
-func (v *View) Meeting(cond *Term) *View {
+func (v *View) Satisfying(cond *Term) *View {
 	switch lanes := v.Of(cond); {
 	case lanes.Any():
 		return v
@@ -27,9 +27,9 @@ func (v *View) search(cond *Term) *View {
 	if cond.Op != Both {
 		found = v.adjust(cond)
 	} else {
-		found = v.Meeting(cond.X)
+		found = v.Satisfying(cond.X)
 		if found != nil {
-			found = found.Meeting(cond.Y)
+			found = found.Satisfying(cond.Y)
 		}
 	}
 	if found == nil || !found.Of(cond).Any() {
@@ -44,10 +44,10 @@ func (v *View) adjust(test *Term) *View {
 	// Each attempt evaluates test for a whole block, so only a few are made.
 	const mostUnknowns, mostValues = 3, 5
 	if test.Op == Either {
-		if found := v.Meeting(test.X); found != nil {
+		if found := v.Satisfying(test.X); found != nil {
 			return found
 		}
-		return v.Meeting(test.Y)
+		return v.Satisfying(test.Y)
 	}
 	var values []int64
 	test.Walk(func(t *Term) bool {

@@ -69,8 +69,8 @@ const (
 	// UnknownArg marks an argument or a constant whose value is not known.
 	UnknownArg
 	// UnknownBlock and UnknownGrid mark an extent of blockDim or gridDim that is not known.
-	Shaped
-	Gridded
+	UnknownBlock
+	UnknownGrid
 	// UniformLoad marks a loaded integer that is uniform across a block.
 	UniformLoad
 	// Data marks any other value from memory.
@@ -238,7 +238,7 @@ func (t *Term) Unknowns() []*Term {
 			unknowns = append(unknowns, u)
 			return false
 		}
-		return u.Has(Free | Shaped | Gridded)
+		return u.Has(Free | UnknownBlock | UnknownGrid)
 	})
 	return unknowns
 }

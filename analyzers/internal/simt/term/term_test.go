@@ -12,7 +12,7 @@ func view(threads int64) *term.View {
 		new(0))
 }
 
-// Random forms agree with Go's own 32-bit arithmetic, and stay within their bounds.
+// Random terms agree with Go's own 32-bit arithmetic, and stay within their bounds.
 func TestFormsAgreeWithArithmetic(t *testing.T) {
 	const threads = 48
 	operations := []struct {
@@ -77,13 +77,13 @@ func TestMeeting(t *testing.T) {
 	b, v := term.NewBuilder(), view(32)
 	mode := b.Symbol("mode", term.UnknownArg, 0, 1<<20)
 	is := func(n int64) *term.Term { return b.Compare(term.Equal, term.Type{}, mode, b.Const(n)) }
-	if met := v.Meeting(is(3)); met == nil || met.Of(mode)[0] != 3 || !met.Adjusted(mode) {
+	if met := v.Satisfying(is(3)); met == nil || met.Of(mode)[0] != 3 || !met.Adjusted(mode) {
 		t.Error("mode == 3 is not met")
 	}
-	if v.Meeting(b.Both(is(3), is(4))) != nil {
+	if v.Satisfying(b.Both(is(3), is(4))) != nil {
 		t.Error("mode is both 3 and 4")
 	}
-	if v.Meeting(b.Truth(b.Unknown(0, nil))) != nil {
+	if v.Satisfying(b.Truth(b.Unknown(0, nil))) != nil {
 		t.Error("an opaque test is met")
 	}
 }

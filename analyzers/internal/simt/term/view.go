@@ -110,7 +110,7 @@ func (v *View) Of(t *Term) Lanes {
 		return t.only[:]
 	}
 	if p := v.parent; p != nil &&
-		(p.Block == v.Block && !t.Has(Free|Shaped|Gridded) || p.Block != v.Block && !t.Has(Blocks)) {
+		(p.Block == v.Block && !t.Has(Free|UnknownBlock|UnknownGrid) || p.Block != v.Block && !t.Has(Blocks)) {
 		return p.Of(t)
 	}
 	lanes, ok := v.lanes[t]
@@ -282,7 +282,7 @@ func wrap(t *Term, lanes Lanes) Lanes {
 	if lo, hi := t.Type.Bounds(); t.Type.Bits == 0 || t.Lo > lo && t.Hi < hi {
 		return lanes
 	}
-	sampled := t.Has(UnknownArg | UniformLoad | Gridded)
+	sampled := t.Has(UnknownArg | UniformLoad | UnknownGrid)
 	for i, n := range lanes {
 		if n < 0 || !sampled {
 			lanes[i] = t.Type.wrap(n)

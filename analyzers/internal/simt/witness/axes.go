@@ -15,7 +15,7 @@ func (k *Kernel) OtherOpenAxes(o *Overrun) (open []OpenAxis) {
 		if position == nil || extent == nil || extent.Name == "" || axis == GridIndex(o.Position) {
 			continue
 		}
-		guarded := tests(o.Event.Guard, func(test *term.Term) bool { return gridIndexIn(test, axis) != nil })
+		guarded := anyConjunct(o.Event.Guard, func(test *term.Term) bool { return gridIndexIn(test, axis) != nil })
 		if !guarded {
 			open = append(open, OpenAxis{position, extent})
 		}

@@ -49,7 +49,8 @@ func Overruns(k *Kernel) []Overrun {
 	var found []Overrun
 	tried, done := map[use]bool{}, map[*simt.Array]bool{}
 	for _, e := range k.Trace.Events {
-		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] || indexedByData(e) || guardedByData(e) || k.spent() {
+		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] || indexedByData(e) || guardedByData(e) ||
+			k.outOfBudget() {
 			continue
 		}
 		tried[useOf(e)] = true
@@ -77,17 +78,17 @@ func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 	case e.Array.Bytes != nil && whole && s.measurable(e):
 		o, ok := s.outside(e)
 		if !ok && s.k.swappedTest(e) != nil {
-			return s.surplus(e) // the excess threads may run into the next row, and stay within the array
+			return s.excessThread(e) // the excess threads may run into the next row, and stay within the array
 		}
 		return o, ok
 	case !e.Array.Shared:
-		o, ok := s.surplus(e)
+		o, ok := s.excessThread(e)
 		if !ok {
 			return s.inconsistent(e)
 		}
 		return o, true
 	case !s.k.Known:
-		return s.admitted(e)
+		return s.outsideInAnyLaunch(e)
 	}
 	return Overrun{}, false
 }
@@ -105,9 +106,9 @@ func (s boundsSearch) smallestOverrun(o Overrun) Overrun {
 
 // measurable reports whether e's offset can be compared with its array's size, since both depend on the same unknowns.
 func (s boundsSearch) measurable(e *simt.Event) bool {
-	bytes, unknown := e.Array.Bytes, term.Gridded
-	if !s.k.Known && (e.Array.Shared && !bytes.Has(term.Shaped) || !s.k.Trace.Launched) {
-		unknown |= term.Threads | term.Shaped
+	bytes, unknown := e.Array.Bytes, term.UnknownGrid
+	if !s.k.Known && (e.Array.Shared && !bytes.Has(term.UnknownBlock) || !s.k.Trace.Launched) {
+		unknown |= term.Threads | term.UnknownBlock
 	}
 	if !s.k.gridKnown() {
 		unknown |= term.Blocks
@@ -115,7 +116,7 @@ func (s boundsSearch) measurable(e *simt.Event) bool {
 	if e.Offset.Has(unknown | term.SizeSensitive) {
 		return false
 	}
-	sizes := guesses(bytes)
+	sizes := unknownArgs(bytes)
 	if e.Array.Shared {
 		return !hasUnrelatedSizes(e, sizes) && !mayMatchBlock(e, sizes) && !guardedByUnknown(e, unknown)
 	}
@@ -126,18 +127,18 @@ func (s boundsSearch) measurable(e *simt.Event) bool {
 // hasUnrelatedSizes reports whether e's offset and its array's size depend on several unknowns, which only the host may
 // relate.
 func hasUnrelatedSizes(e *simt.Event, sizes []*term.Term) bool {
-	return len(sizes) > 1 || !subset(guesses(e.Offset), sizes)
+	return len(sizes) > 1 || !subset(unknownArgs(e.Offset), sizes)
 }
 
 // mayMatchBlock reports whether a shared array's unknown size may have been chosen to fit the block.
 func mayMatchBlock(e *simt.Event, sizes []*term.Term) bool {
-	return len(sizes) > 0 && e.Offset.Has(term.Threads) && !e.Array.Bytes.Has(term.Shaped)
+	return len(sizes) > 0 && e.Offset.Has(term.Threads) && !e.Array.Bytes.Has(term.UnknownBlock)
 }
 
 // guardedByUnknown reports whether a test of an unknown may keep the shared access e in bounds. A test of the global
 // thread index does not, since all threads of an interior block pass it.
 func guardedByUnknown(e *simt.Event, unknown term.Deps) bool {
-	return tests(e.Guard, func(t *term.Term) bool {
+	return anyConjunct(e.Guard, func(t *term.Term) bool {
 		passesInnerBlocks := t.Has(term.Blocks) && !e.Offset.Has(term.Blocks) && e.Iteration == nil
 		return t.Has(term.UnknownArg|unknown) && !passesInnerBlocks
 	})
@@ -145,9 +146,9 @@ func guardedByUnknown(e *simt.Event, unknown term.Deps) bool {
 
 // usesOnly reports whether sizes are exactly the unknowns that decide which elements e touches.
 func (s boundsSearch) usesOnly(e *simt.Event, sizes []*term.Term) bool {
-	used := guesses(e.Offset, e.Guard)
+	used := unknownArgs(e.Offset, e.Guard)
 	if e.Offset.Has(term.Blocks) {
-		used = append(used, guesses(s.k.Trace.Grid[:]...)...)
+		used = append(used, unknownArgs(s.k.Trace.Grid[:]...)...)
 	}
 	return sameSet(used, sizes)
 }
@@ -193,7 +194,7 @@ func (s boundsSearch) outsideFrom(first *term.View, e *simt.Event) (Overrun, boo
 	}
 	for _, v := range views {
 		guard := v.Of(e.Guard)
-		if !guard.Any() || v.Of(e.Offset) == nil || bytes <= 0 || !s.k.assumable(v) {
+		if !guard.Any() || v.Of(e.Offset) == nil || bytes <= 0 || !s.k.assertionsHold(v) {
 			continue
 		}
 		offset := v.Of(e.Offset)
@@ -218,12 +219,12 @@ func dataMayExclude(o *Overrun) bool { return o.Cause == Index && o.Event.Guard.
 
 // outsideInAnyLaunch looks for an access outside a shared array when the block shape is unknown. The witness is the
 // first thread, or one that passes a test of threadIdx.x against a constant.
-func (s boundsSearch) admitted(e *simt.Event) (Overrun, bool) {
+func (s boundsSearch) outsideInAnyLaunch(e *simt.Event) (Overrun, bool) {
 	if e.Array.Bytes == nil || e.Array.Bytes.Has(term.Free) || e.Unit != "" && !e.Declared ||
-		e.Offset.Has(term.Free|term.Blocks|term.Shaped|term.ThreadY|term.ThreadZ) {
+		e.Offset.Has(term.Free|term.Blocks|term.UnknownBlock|term.ThreadY|term.ThreadZ) {
 		return Overrun{}, false
 	}
-	if !e.Guard.Has(term.Free | term.Blocks | term.Shaped | term.Gridded) {
+	if !e.Guard.Has(term.Free | term.Blocks | term.UnknownBlock | term.UnknownGrid) {
 		if o, ok := s.outsideFrom(s.k.view(term.Point{1, 1, 1}, large), e); ok {
 			return o, true // every block has a first thread
 		}
@@ -236,7 +237,7 @@ func (s boundsSearch) admitted(e *simt.Event) (Overrun, bool) {
 		if index.Op != term.Thread || index.N != 0 || bound.Hi < 1 || bound.Hi >= s.k.Trace.Block[0].Hi {
 			continue
 		}
-		v := s.k.view(term.Point{bound.Hi, s.k.Shape[1], s.k.Shape[2]}, large).Meeting(e.Guard)
+		v := s.k.view(term.Point{bound.Hi, s.k.Shape[1], s.k.Shape[2]}, large).Satisfying(e.Guard)
 		if v == nil {
 			continue
 		}

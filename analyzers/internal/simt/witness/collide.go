@@ -27,22 +27,22 @@ type collider struct {
 	k *Kernel
 	// first is the first block, with large sizes.
 	first      *term.View
-	footprints map[sighting]*footprint
+	footprints map[footprintKey]*footprint
 }
 
-type sighting struct {
+type footprintKey struct {
 	view *term.View
 	use  use
 }
 
 func (k *Kernel) collider(shape term.Point) *collider {
 	k.begin()
-	return &collider{k, k.view(shape, large), map[sighting]*footprint{}}
+	return &collider{k, k.view(shape, large), map[footprintKey]*footprint{}}
 }
 
 // footprint returns nil if no thread is known to make the access.
 func (c *collider) footprint(v *term.View, u use) *footprint {
-	f, ok := c.footprints[sighting{v, u}]
+	f, ok := c.footprints[footprintKey{v, u}]
 	if ok {
 		return f
 	}
@@ -57,7 +57,7 @@ func (c *collider) footprint(v *term.View, u use) *footprint {
 			}
 		}
 	}
-	c.footprints[sighting{v, u}] = f
+	c.footprints[footprintKey{v, u}] = f
 	return f
 }
 
@@ -151,9 +151,9 @@ func (f *footprint) match(other *footprint, threads, shift int, visit func(own, 
 }
 
 // satisfying returns a view like v in which each of the guards is true for some thread, or nil.
-func meeting(v *term.View, guards ...*term.Term) *term.View {
+func satisfying(v *term.View, guards ...*term.Term) *term.View {
 	for _, guard := range guards {
-		v = v.Meeting(guard)
+		v = v.Satisfying(guard)
 		if v == nil {
 			return nil
 		}

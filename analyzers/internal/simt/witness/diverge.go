@@ -37,7 +37,7 @@ func Divergences(k *Kernel, kind simt.Kind) []Divergence {
 	for _, e := range k.Trace.Events {
 		at, key := place{e.Node, e.Step.Stmt}, [...]*term.Term{e.Guard, e.Mask}
 		if e.Kind != kind || kind == simt.WarpSync && (e.Mask == nil || e.Mask.Has(term.Free|term.Opaque)) ||
-			tried[key] || done[at] || k.spent() {
+			tried[key] || done[at] || k.outOfBudget() {
 			continue
 		}
 		tried[key] = true
@@ -81,8 +81,8 @@ func (s divergenceSearch) divergence(e *simt.Event) (Divergence, bool) {
 }
 
 func (s divergenceSearch) divergenceIn(v *term.View, e *simt.Event) (Divergence, bool) {
-	v = v.Meeting(e.Guard)
-	if v == nil || v.Of(e.Alive) == nil || !s.k.assumable(v) {
+	v = v.Satisfying(e.Guard)
+	if v == nil || v.Of(e.Alive) == nil || !s.k.assertionsHold(v) {
 		return Divergence{}, false
 	}
 	guard, alive := v.Of(e.Guard), v.Of(e.Alive)
@@ -106,7 +106,7 @@ func (s divergenceSearch) divergenceIn(v *term.View, e *simt.Event) (Divergence,
 			case e.Mask != nil && guard.At(i) != 0 && d.Absent.Value(e.Mask)>>lane&1 == 0:
 				return d, s.k.Known || e.Guard.Has(term.Threads) && !e.Guard.Has(term.Free)
 			case guard.At(i) == 0 && alive.At(i) != 0 && (e.Mask == nil || d.Present.Value(e.Mask)>>lane&1 != 0):
-				return d, s.judge(&d)
+				return d, s.findTest(&d)
 			}
 		}
 	}
@@ -114,7 +114,7 @@ func (s divergenceSearch) divergenceIn(v *term.View, e *simt.Event) (Divergence,
 }
 
 // findTest sets d.Test to the condition at which d's threads diverge, and reports whether it is reliable.
-func (s divergenceSearch) judge(d *Divergence) bool {
+func (s divergenceSearch) findTest(d *Divergence) bool {
 	for test := range d.Event.Guard.Conjuncts {
 		if d.Absent.View.Of(test) != nil && d.Absent.Value(test) == 0 {
 			d.Test = test
@@ -125,7 +125,7 @@ func (s divergenceSearch) judge(d *Divergence) bool {
 	}
 	for _, unknown := range d.Test.Unknowns() {
 		switch {
-		case unknown.Has(term.Shaped | term.Gridded):
+		case unknown.Has(term.UnknownBlock | term.UnknownGrid):
 		case s.k.isUnseenConstant(unknown):
 			return false
 		case !slices.ContainsFunc(s.k.extents, func(x Extent) bool { return x.Sure && x.Size.Contains(unknown) }):
@@ -147,7 +147,7 @@ func lanesMayAgree(test *term.Term) bool { return test.Has(term.Exchanged) }
 
 func (s divergenceSearch) divergenceByData(e *simt.Event, cond *term.Term) (Divergence, bool) {
 	const firstTwoLanes = 0b11
-	v := s.k.view(s.k.Shape, large).Meeting(e.Guard)
+	v := s.k.view(s.k.Shape, large).Satisfying(e.Guard)
 	namesBoth := e.Mask == nil || e.Mask.Lo == e.Mask.Hi && e.Mask.Lo&firstTwoLanes == firstTwoLanes
 	if v == nil || v.Size() < 2 || !namesBoth {
 		return Divergence{}, false
@@ -173,7 +173,7 @@ func (s divergenceSearch) metElsewhere(d Divergence) bool {
 // Reached reports whether step is in uniform control flow: all threads that have not returned reach it together. If
 // byWarp is true, it need only be uniform within each warp.
 func (k *Kernel) Reached(step *simt.Step, byWarp bool) bool {
-	return !tests(k.Trace.Terms.Since(step.Alive, step.Guard), func(t *term.Term) bool {
+	return !anyConjunct(k.Trace.Terms.Since(step.Alive, step.Guard), func(t *term.Term) bool {
 		if !t.Has(term.Varying) || !byWarp || t.Has(term.Free|term.Blocks|term.Opaque) {
 			return t.Has(term.Varying)
 		}

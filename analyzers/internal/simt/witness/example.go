@@ -26,7 +26,7 @@ func smallest[Fault any](k *Kernel, found Fault, again func(*Kernel) (Fault, boo
 func (k *Kernel) withLeastSizes(distinct bool) *Kernel {
 	least := map[*term.Term]int64{}
 	for axis, extent := range k.Trace.Grid {
-		unknowns := guesses(extent)
+		unknowns := unknownArgs(extent)
 		if len(unknowns) == 0 || least[unknowns[0]] != 0 {
 			continue
 		}
@@ -40,7 +40,7 @@ func (k *Kernel) withLeastSizes(distinct bool) *Kernel {
 		switch {
 		case least[symbol] != 0:
 			return least[symbol]
-		case symbol.Has(term.Gridded):
+		case symbol.Has(term.UnknownGrid):
 			return small.sample(symbol)
 		case !distinct:
 			return 1
@@ -51,6 +51,6 @@ func (k *Kernel) withLeastSizes(distinct bool) *Kernel {
 		return int64(2 + slices.Index(others, symbol))
 	}
 	other := &Kernel{Trace: k.Trace, Shape: k.Shape, Known: k.Known, Settled: k.Settled, extents: k.extents}
-	other.views, other.least = map[start]*term.View{}, sample
+	other.views, other.least = map[viewKey]*term.View{}, sample
 	return other
 }

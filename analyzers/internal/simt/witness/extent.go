@@ -26,19 +26,19 @@ func (k *Kernel) findExtents() []Extent {
 	v := k.uneven()
 	for axis, blocks := range k.grid(v) {
 		grid, threads := k.Trace.Grid[axis], k.Shape[axis]
-		if grid.Has(term.Gridded) || threads == 1 {
+		if grid.Has(term.UnknownGrid) || threads == 1 {
 			continue
 		}
 		candidates := make([]Extent, 0, len(k.Trace.Args)+1)
 		for _, arg := range k.Trace.Args {
 			candidates = append(candidates, Extent{Size: arg.Value, Name: arg.Name})
 		}
-		if sizes := guesses(grid); len(sizes) == 1 {
+		if sizes := unknownArgs(grid); len(sizes) == 1 {
 			candidates = append(candidates, Extent{Size: sizes[0]})
 		}
 		i := slices.IndexFunc(candidates, func(x Extent) bool {
 			n := Thread{View: v}.Value(x.Size)
-			return (blocks-1)*threads < n && n < blocks*threads && sameSet(guesses(x.Size), guesses(grid))
+			return (blocks-1)*threads < n && n < blocks*threads && sameSet(unknownArgs(x.Size), unknownArgs(grid))
 		})
 		if i >= 0 && !k.takesPaddedSize(v, blocks*threads) {
 			x := candidates[i]
@@ -57,7 +57,7 @@ func (k *Kernel) takesPaddedSize(v *term.View, threads int64) bool {
 }
 
 // unknownArgs lists the unknown arguments and constants in the terms.
-func guesses(terms ...*term.Term) []*term.Term {
+func unknownArgs(terms ...*term.Term) []*term.Term {
 	var found []*term.Term
 	for _, t := range terms {
 		if !t.Has(term.UnknownArg) {
@@ -159,9 +159,9 @@ func (k *Kernel) ExtentOf(axis int) *Extent {
 }
 
 // sameUnknownArg reports whether a and b depend on exactly one unknown size, the same in both.
-func oneGuess(a, b *term.Term) bool {
-	sizes := guesses(a)
-	return len(sizes) == 1 && sameSet(sizes, guesses(b))
+func sameUnknownArg(a, b *term.Term) bool {
+	sizes := unknownArgs(a)
+	return len(sizes) == 1 && sameSet(sizes, unknownArgs(b))
 }
 
 // rankStep returns the difference in rank between neighbouring threads on an axis.

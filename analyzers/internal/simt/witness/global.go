@@ -22,8 +22,8 @@ func GlobalRaces(k *Kernel) []GlobalRace {
 	var races []GlobalRace
 	c, tried, raced := k.collider(k.Shape), map[use]bool{}, map[*simt.Array]bool{}
 	for _, w := range k.Trace.Events {
-		if w.Kind != simt.Write || w.Array.Shared || !placed(w) || w.Far() || tried[useOf(w)] || raced[w.Array] ||
-			k.spent() {
+		if w.Kind != simt.Write || w.Array.Shared || !evaluable(w) || w.InLastIteration() || tried[useOf(w)] ||
+			raced[w.Array] || k.outOfBudget() {
 			continue
 		}
 		tried[useOf(w)] = true
@@ -40,7 +40,7 @@ func GlobalRaces(k *Kernel) []GlobalRace {
 
 // neighbours returns the blocks next to v's on each axis, and the last ones if those are known.
 func (c *collider) neighbours(v *term.View, events ...*simt.Event) []*term.View {
-	if slices.ContainsFunc(events, blocksLoadTheirPlace) || slices.ContainsFunc(events, c.k.mayBeForOneBlock) {
+	if slices.ContainsFunc(events, dependsOnLoad) || slices.ContainsFunc(events, c.k.mayBeForOneBlock) {
 		return nil
 	}
 	var views []*term.View
@@ -60,7 +60,7 @@ func (c *collider) neighbours(v *term.View, events ...*simt.Event) []*term.View 
 
 // dependsOnLoad reports whether e's offset or guard depends on a loaded value. A view has one sample of that for all
 // blocks, so it cannot show that two blocks collide.
-func blocksLoadTheirPlace(e *simt.Event) bool {
+func dependsOnLoad(e *simt.Event) bool {
 	return e.Offset.Has(term.UniformLoad|term.Data) || e.Guard.Has(term.UniformLoad)
 }
 
@@ -70,7 +70,7 @@ func (k *Kernel) mayBeForOneBlock(e *simt.Event) bool {
 		return t.Has(term.UnknownArg) && !t.Has(term.Threads|term.Blocks) && t.Op != term.Less
 	}
 	selects := e.Offset.Has(term.UnknownArg) && mentions(e.Offset, term.Select)
-	return !k.gridFixed() && (selects || tests(e.Guard, isFlag))
+	return !k.gridFixed() && (selects || anyConjunct(e.Guard, isFlag))
 }
 
 // dataMayPickWriter reports whether a test of memory may let only one thread run w.
@@ -103,7 +103,7 @@ func (k *Kernel) storesTicket(w *simt.Event) bool {
 		return false
 	}
 	number := w.Value
-	if number.IsBlend("float") {
+	if number.IsUninterpreted("float") {
 		number = number.X
 	}
 	number = number.Bare()
@@ -118,12 +118,12 @@ func (k *Kernel) storesTicket(w *simt.Event) bool {
 }
 
 func (c *collider) writersIn(shape term.Point, w *simt.Event, anyTwo bool) (Race, bool) {
-	v := c.k.view(shape, large).Meeting(w.Guard)
+	v := c.k.view(shape, large).Satisfying(w.Guard)
 	if v == nil || !anyTwo && v != c.k.view(shape, large) {
 		return Race{}, false
 	}
 	views := []*term.View{v}
-	if c.k.Settled || w.Offset.Has(term.Shaped) || !w.Offset.Has(term.Threads) {
+	if c.k.Settled || w.Offset.Has(term.UnknownBlock) || !w.Offset.Has(term.Threads) {
 		views = append(views, c.neighbours(v, w)...)
 	}
 	for _, other := range views {
@@ -131,7 +131,7 @@ func (c *collider) writersIn(shape term.Point, w *simt.Event, anyTwo bool) (Race
 			if v == other && race.A.Rank > race.B.Rank {
 				race.A, race.B = race.B, race.A
 			}
-			if anyTwo || race.differ() {
+			if anyTwo || race.storesDiffer() {
 				return race, true
 			}
 			break
@@ -170,7 +170,7 @@ func mayRead(r, w *simt.Event) bool {
 	if r.Kind != simt.Read && r.Kind != simt.Atomic || r.Offset == w.Offset && r.Guard == w.Guard {
 		return false
 	}
-	return commensurate(r, w) && r.Size == w.Size && r.Field == w.Field && placed(r) && !r.Offset.Has(term.Data)
+	return commensurate(r, w) && r.Size == w.Size && r.Field == w.Field && evaluable(r) && !r.Offset.Has(term.Data)
 }
 
 func (c *collider) readAgainstWrite(a, b *simt.Event) (Race, bool) {
@@ -198,7 +198,7 @@ func (c *collider) readAgainstWrite(a, b *simt.Event) (Race, bool) {
 
 // readAgainstWriteIn looks between blocks, and within one unless its threads wait for each other.
 func (c *collider) readAgainstWriteIn(shape term.Point, a, b *simt.Event, waits bool) (Race, bool) {
-	v := meeting(c.k.view(shape, large), b.Guard, a.Guard)
+	v := satisfying(c.k.view(shape, large), b.Guard, a.Guard)
 	if v == nil {
 		return Race{}, false
 	}
@@ -227,7 +227,7 @@ func (r *Race) readerStoredIt() bool {
 		return false
 	}
 	counterpart := Thread{r.B.View, r.A.Rank}
-	return r.B.does(r.First, r.A) || r.A.View != r.B.View && counterpart.does(r.First, r.A)
+	return r.B.accessesLike(r.First, r.A) || r.A.View != r.B.View && counterpart.accessesLike(r.First, r.A)
 }
 
 // IgnoredGrid returns a write that every block of the launch repeats, in a kernel that never reads blockIdx. It returns

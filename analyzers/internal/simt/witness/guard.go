@@ -61,7 +61,7 @@ func (k *Kernel) swappedTest(e *simt.Event) *term.Term {
 		own := k.ExtentOf(GridIndex(index))
 		if own != nil && own.Size.Bare() != bound &&
 			slices.ContainsFunc(k.extents, func(x Extent) bool { return x.Size.Bare() == bound }) &&
-			!tests(e.Guard, func(t *term.Term) bool { return t.Contains(index) && t.Contains(own.Size) }) {
+			!anyConjunct(e.Guard, func(t *term.Term) bool { return t.Contains(index) && t.Contains(own.Size) }) {
 			return test
 		}
 	}
@@ -87,7 +87,7 @@ func (s boundsSearch) testOf(index *term.Term, e *simt.Event) *term.Term {
 
 // excessThread looks for an overrun of an array of unknown size. The witness is the first thread past the size that the
 // grid was rounded up from, if its offset is linear in its global index.
-func (s boundsSearch) surplus(e *simt.Event) (Overrun, bool) {
+func (s boundsSearch) excessThread(e *simt.Event) (Overrun, bool) {
 	for _, x := range s.k.extents {
 		position := gridIndexIn(e.Offset, x.Axis)
 		if !x.Sure || position == nil || e.Offset.Has(term.SizeSensitive) {
@@ -106,7 +106,7 @@ func (s boundsSearch) surplus(e *simt.Event) (Overrun, bool) {
 		t, before, origin := Thread{v, rank}, Thread{v, rank - step}, Thread{corners[0], 0}
 		stride := t.Value(e.Offset) - before.Value(e.Offset)
 		if t.Value(e.Guard) == 0 || stride <= 0 ||
-			t.Value(e.Offset)-origin.Value(e.Offset) != stride*t.position(x.Axis) || !s.k.assumable(v) {
+			t.Value(e.Offset)-origin.Value(e.Offset) != stride*t.position(x.Axis) || !s.k.assertionsHold(v) {
 			continue
 		}
 		o := Overrun{Event: e, Thread: t}
@@ -120,7 +120,7 @@ func (s boundsSearch) surplus(e *simt.Event) (Overrun, bool) {
 			}
 		case o.Cause == Index || hasOtherBound(e, x.Axis):
 			continue
-		case o.Cause == LeftOut && !stopsOnlyCorner(o.Test) && s.fillsIn(e):
+		case o.Cause == LeftOut && !stopsOnlyCorner(o.Test) && s.mayPad(e):
 			continue
 		case o.Cause == LeftOut && e.Kind == simt.Read:
 			o.Doubt = BySize // a tile may be read whole from a padded array
@@ -132,14 +132,14 @@ func (s boundsSearch) surplus(e *simt.Event) (Overrun, bool) {
 
 // hasOtherBound reports whether e tests the thread's index on an axis against some unknown, which may be the true size.
 func hasOtherBound(e *simt.Event, axis int) bool {
-	return tests(e.Guard, func(test *term.Term) bool {
+	return anyConjunct(e.Guard, func(test *term.Term) bool {
 		return test.Has(term.ThreadX<<axis) && test.Has(term.Free) && !stopsOnlyCorner(test)
 	})
 }
 
 // mayPad reports whether e stores a constant, a conditional value or one that is not loaded, as code that pads an array
 // does.
-func (s boundsSearch) fillsIn(e *simt.Event) bool {
+func (s boundsSearch) mayPad(e *simt.Event) bool {
 	return e.Kind == simt.Write &&
 		(e.Value.Bare().Op == term.Select || e.Value.Lo == e.Value.Hi || !e.Value.Has(term.Data))
 }

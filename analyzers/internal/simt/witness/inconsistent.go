@@ -27,12 +27,12 @@ func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
 		}
 	}
 	o.Position = elementOf(e)
-	if GridIndex(o.Position) >= 0 && e.Kind == simt.Write && !e.Guard.Has(term.Threads|term.Blocks) && !s.fillsIn(e) {
-		if test := s.testOf(o.Position, e); test != nil && !s.strides(test) {
+	if GridIndex(o.Position) >= 0 && e.Kind == simt.Write && !e.Guard.Has(term.Threads|term.Blocks) && !s.mayPad(e) {
+		if test := s.testOf(o.Position, e); test != nil && !s.isLoopCondition(test) {
 			o.Cause, o.Test = LeftOut, test
 		}
 	}
-	if o.Test == nil && !s.fillsIn(e) {
+	if o.Test == nil && !s.mayPad(e) {
 		o.Cause = LeftOut
 		o.Position, o.Test = s.missingTest(e)
 	}
@@ -45,13 +45,13 @@ func mayCountFromOne(e *simt.Event) bool { return mentions(e.Offset, term.Sub) }
 // hasSecondTest reports whether e compares the index and the bound of test once more, perhaps strictly.
 func hasSecondTest(e *simt.Event, test *term.Term) bool {
 	index, bound, _ := Limit(test)
-	return tests(e.Guard, func(t *term.Term) bool { return t != test && t.Contains(index) && t.Contains(bound) })
+	return anyConjunct(e.Guard, func(t *term.Term) bool { return t != test && t.Contains(index) && t.Contains(bound) })
 }
 
 // mayPickThreads reports whether a test in e's guard may select only threads that are in bounds. A loop condition does
 // not, since a whole row of threads passes it.
 func mayPickThreads(e *simt.Event, index *term.Term) bool {
-	return tests(e.Guard, func(t *term.Term) bool {
+	return anyConjunct(e.Guard, func(t *term.Term) bool {
 		return t.Has(index.Deps&term.Threads) && (e.Iteration == nil || t.Op != term.Less)
 	})
 }
@@ -78,7 +78,7 @@ func (s boundsSearch) resultTests() []*term.Term {
 		return s.k.limits
 	}
 	s.k.limits = []*term.Term{}
-	for _, size := range guesses(s.k.Trace.Grid[:]...) {
+	for _, size := range unknownArgs(s.k.Trace.Grid[:]...) {
 		if slices.ContainsFunc(s.k.Trace.Args, func(arg simt.Arg) bool { return arg.Value.Contains(size) }) {
 			return s.k.limits
 		}
@@ -91,7 +91,7 @@ func (s boundsSearch) resultTests() []*term.Term {
 			index, bound, inclusive := Limit(test)
 			if index != nil && !inclusive && bound.Has(term.UnknownArg) && index.Has(term.Threads) &&
 				index.Has(term.Blocks) &&
-				!slices.Contains(s.k.limits, test) && !s.strides(test) && s.k.charge(pairCost) &&
+				!slices.Contains(s.k.limits, test) && !s.isLoopCondition(test) && s.k.charge(pairCost) &&
 				growsWith(w.Offset, index) {
 				s.k.limits = append(s.k.limits, test)
 			}
@@ -102,7 +102,7 @@ func (s boundsSearch) resultTests() []*term.Term {
 
 // isLoopCondition reports whether test is the condition of a loop that starts at the tested index. Such a test does not
 // bound arrays that have an element for each thread.
-func (s boundsSearch) strides(test *term.Term) bool {
+func (s boundsSearch) isLoopCondition(test *term.Term) bool {
 	index, bound, _ := Limit(test)
 	return slices.ContainsFunc(s.k.Trace.Loops, func(l *simt.Loop) bool {
 		return l.Start.Bare() == index && l.Bound.Bare() == bound

@@ -43,9 +43,9 @@ func (c *collider) before(b *simt.Event, floor int) iter.Seq2[*simt.Event, inter
 // absent reports whether e cannot execute in a launch in which b does. A test of an unknown proves that only if b lies
 // in its other branch.
 func (k *Kernel) absent(v *term.View, e, b *simt.Event) bool {
-	return e.Guard != b.Guard && tests(e.Guard, func(t *term.Term) bool {
-		if t.Has(term.Free|term.Blocks|term.Gridded|term.Opaque) ||
-			t.Has(term.Shaped) && !k.Settled && e.Iteration == nil {
+	return e.Guard != b.Guard && anyConjunct(e.Guard, func(t *term.Term) bool {
+		if t.Has(term.Free|term.Blocks|term.UnknownGrid|term.Opaque) ||
+			t.Has(term.UnknownBlock) && !k.Settled && e.Iteration == nil {
 			return !t.Has(term.Varying) && b.Guard.Implies(k.Trace.Terms.Not(t))
 		}
 		return v.Of(t).None()
@@ -106,7 +106,7 @@ func (c *collider) separated(barrier *simt.Event) []Race {
 		if b.Kind == simt.Barrier || b.Syncs {
 			break
 		}
-		if !b.IsAccess() || !b.Array.Shared || !placed(b) ||
+		if !b.IsAccess() || !b.Array.Shared || !evaluable(b) ||
 			slices.ContainsFunc(races, func(r Race) bool { return r.First.Array == b.Array }) {
 			continue
 		}

@@ -99,7 +99,7 @@ func (s *overflowSearch) visit(t, guard *term.Term) bool {
 }
 
 func (s *overflowSearch) prove(t, guard *term.Term) bool {
-	const unknown = term.Free | term.Opaque | term.Shaped | term.Gridded
+	const unknown = term.Free | term.Opaque | term.UnknownBlock | term.UnknownGrid
 	if t.Type.Bits != 32 || t.Has(unknown) || guard.Has(unknown) || !s.k.Known || t.Op != term.Convert && t.Fits() ||
 		!s.k.gridFixed() {
 		return false
@@ -127,7 +127,7 @@ func (k *Kernel) lastPassing(guard *term.Term) *term.View {
 	if !fails(failing) {
 		return first
 	}
-	for failing-passing > 1 && !k.spent() {
+	for failing-passing > 1 && !k.outOfBudget() {
 		if middle := (passing + failing) / 2; fails(middle) {
 			failing = middle
 		} else {
@@ -191,13 +191,15 @@ func (k *Kernel) looksSmall(product *term.Term, evidence Evidence) bool {
 	case ManyFactors:
 		return sizes < several
 	case WideDestination:
-		return sizes == 0 && !product.Has(term.Shaped|term.Gridded) && !k.hasGuessedGrid()
+		return sizes == 0 && !product.Has(term.UnknownBlock|term.UnknownGrid) && !k.hasUnknownGrid()
 	default:
 		return sizes == 0
 	}
 }
 
-func (k *Kernel) hasGuessedGrid() bool { return k.Trace.Grid[0].Has(term.UnknownArg | term.Gridded) }
+func (k *Kernel) hasUnknownGrid() bool {
+	return k.Trace.Grid[0].Has(term.UnknownArg | term.UnknownGrid)
+}
 
 // sizeFactors counts the sizes chosen at run time that a block's index is multiplied by in t, as in (b * h + y) * w.
 func (k *Kernel) sizeFactors(t *term.Term) int {

@@ -118,7 +118,7 @@ func (s patternSearch) activeLanes(e *simt.Event) []int {
 // strideSizes lists the unknowns that threadIdx.x is multiplied by in offset.
 func strideSizes(offset *term.Term) []*term.Term {
 	var sizes []*term.Term
-	if !offset.Has(term.UnknownArg | term.UniformLoad | term.Shaped | term.Gridded) {
+	if !offset.Has(term.UnknownArg | term.UniformLoad | term.UnknownBlock | term.UnknownGrid) {
 		return nil
 	}
 	offset.Walk(func(t *term.Term) bool {

@@ -60,14 +60,14 @@ func (r *Race) Loop() *simt.Loop {
 }
 
 // evaluable reports whether the element that each thread accesses in e can be computed reliably.
-func placed(e *simt.Event) bool {
+func evaluable(e *simt.Event) bool {
 	switch {
 	case e.Offset.Has(term.Opaque | term.SizeSensitive), e.Guard.Has(term.Opaque):
 		return false
-	case e.Kind == simt.Write && (brackets(e.Guard) || mayNameThread(e)):
+	case e.Kind == simt.Write && (bracketsValue(e.Guard) || mayNameThread(e)):
 		return false
 	}
-	return !e.Guard.Has(term.SizeSensitive) || !tests(e.Guard, picksByGuess)
+	return !e.Guard.Has(term.SizeSensitive) || !anyConjunct(e.Guard, selectsByUnknownSize)
 }
 
 // mayNameThread reports whether e's threads could differ only through an undeclared name, which may be a macro for
@@ -77,16 +77,16 @@ func mayNameThread(e *simt.Event) bool {
 }
 
 // selectsByUnknownSize reports whether an unknown size decides which threads pass test, as in threadIdx.x % n == 0.
-func picksByGuess(test *term.Term) bool {
+func selectsByUnknownSize(test *term.Term) bool {
 	return test.Has(term.SizeSensitive) && test.Has(term.Threads|term.Blocks) &&
 		(test.Op == term.Equal || !test.Has(term.Blocks))
 }
 
 // bracketsValue reports whether guard tests a uniform value against two that each thread loads, as in below < k && k <=
 // above. In sorted data, that selects a single thread.
-func brackets(guard *term.Term) bool {
+func bracketsValue(guard *term.Term) bool {
 	var pivots []*term.Term
-	return guard.Has(term.PerThreadDataTest) && tests(guard, func(t *term.Term) bool {
+	return guard.Has(term.PerThreadDataTest) && anyConjunct(guard, func(t *term.Term) bool {
 		if t.Op == term.Not {
 			t = t.X
 		}
@@ -115,13 +115,13 @@ func commensurate(a, b *simt.Event) bool {
 // sample of one unknown size may exceed that of another, which bounds it in every real run.
 func mayOutgrow(a, b *simt.Event) bool {
 	const sampled = term.UnknownArg | term.UniformLoad
-	far := a.Offset.Has(sampled) && a.Far() || b.Offset.Has(sampled) && b.Far()
+	far := a.Offset.Has(sampled) && a.InLastIteration() || b.Offset.Has(sampled) && b.InLastIteration()
 	loaded := a.Offset.Has(term.UniformLoad) || b.Offset.Has(term.UniformLoad)
-	return far && (loaded || !oneGuess(a.Offset, b.Offset))
+	return far && (loaded || !sameUnknownArg(a.Offset, b.Offset))
 }
 
 // storesDiffer reports whether the two writes of r store values that are computed from different inputs.
-func (r *Race) differ() bool {
+func (r *Race) storesDiffer() bool {
 	for _, e := range [...]*simt.Event{r.First, r.Second} {
 		if e.Value == nil || e.Value.Has(term.Exchanged) || e.Value.Has(term.Opaque) && !e.Value.Has(term.Inexact) {
 			return false
@@ -131,7 +131,7 @@ func (r *Race) differ() bool {
 }
 
 // accessesLike reports whether t executes the access e, at the same offset as other.
-func (t Thread) does(e *simt.Event, other Thread) bool {
+func (t Thread) accessesLike(e *simt.Event, other Thread) bool {
 	return t.Value(e.Guard) != 0 && t.Value(e.Offset) == other.Value(e.Offset)
 }
 

@@ -23,7 +23,7 @@ func Reuses(k *Kernel) []Reuse {
 				continue
 			}
 			if a.Kind == simt.Collective && a.Array == b.Array && a.Offset == b.Offset && a.Field == b.Field &&
-				meeting(k.view(k.Shape, large), b.Guard, a.Guard) != nil {
+				satisfying(k.view(k.Shape, large), b.Guard, a.Guard) != nil {
 				reuses = append(reuses, Reuse{a, b})
 			}
 			break

@@ -20,7 +20,8 @@ type RowSlip struct {
 func RowSlips(k *Kernel) []RowSlip {
 	search := slipSearch{k}
 	var slips []RowSlip
-	sound := map[*term.Term]bool{} // if any guard agrees with a product, the product is right and the other guard is wrong
+	// If any guard agrees with a product, the product is right and the other guard is wrong.
+	sound := map[*term.Term]bool{}
 	for _, e := range k.Trace.Events {
 		if !e.IsAccess() || e.Array.Shared || elementOf(e).Op != term.Add {
 			continue

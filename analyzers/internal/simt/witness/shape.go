@@ -33,7 +33,7 @@ func (k *Kernel) chooseShape() {
 	const usual = 256 // the largest block to assume where no array fixes the size
 	base, found := k.Shape, false
 	asserted := slices.ContainsFunc(k.Trace.Assumed, func(t *term.Term) bool {
-		return t.Op == term.Equal && t.Has(term.Shaped) && !t.Has(term.Free)
+		return t.Op == term.Equal && t.Has(term.UnknownBlock) && !t.Has(term.Free)
 	})
 	accesses := k.sizedAccesses()
 	for _, extents := range k.candidates(len(free)) {
@@ -64,7 +64,7 @@ func (k *Kernel) candidates(n int) []term.Point {
 	}
 	var shapes []term.Point
 	for _, assumed := range k.Trace.Assumed {
-		if assumed.Op == term.Equal && assumed.Has(term.Shaped) {
+		if assumed.Op == term.Equal && assumed.Has(term.UnknownBlock) {
 			shapes = append(shapes, term.Point{max(assumed.X.Lo, assumed.Y.Lo, 1)})
 		}
 	}
@@ -110,7 +110,7 @@ func (k *Kernel) try(shape term.Point, accesses []*simt.Event) (fits, fills bool
 			if end > bytes || offset[0] < 0 {
 				return false, false
 			}
-			held := tests(e.Guard, func(t *term.Term) bool { return t.Has(term.Threads) && !t.Has(term.Blocks) })
+			held := anyConjunct(e.Guard, func(t *term.Term) bool { return t.Has(term.Threads) && !t.Has(term.Blocks) })
 			fills = fills || !held && e.Kind == simt.Write && isNearEnd(end, bytes)
 		}
 	}

@@ -33,7 +33,7 @@ func SharedRaces(k *Kernel) []Race {
 		}
 		// Colliding writers may differ only on an axis that the real block lacks.
 		shape := k.smaller(r.First.Kind == r.Second.Kind ||
-			r.First.Offset == r.Second.Offset && r.B.does(r.First, r.A) && r.A.does(r.Second, r.B))
+			r.First.Offset == r.Second.Offset && r.B.accessesLike(r.First, r.A) && r.A.accessesLike(r.Second, r.B))
 		if _, ok := inSmaller[shape]; !ok {
 			inSmaller[shape] = k.sharedRacesIn(shape)
 		}
@@ -54,7 +54,7 @@ func (k *Kernel) sharedRacesIn(shape term.Point) []Race {
 	s := &raceSearch{collider: k.collider(shape), harmless: map[pair]bool{}}
 	var races []Race
 	for _, b := range k.Trace.Events {
-		if b.IsAccess() && b.Array.Shared && len(races) < mostRaces && placed(b) {
+		if b.IsAccess() && b.Array.Shared && len(races) < mostRaces && evaluable(b) {
 			races = append(races, s.racesOf(b)...)
 		}
 	}
@@ -156,7 +156,7 @@ func written(e *simt.Event) *term.Term {
 
 // conflict reports whether a and b need to be ordered, if they touch one element.
 func conflict(a, b *simt.Event) bool {
-	if a.Kind == b.Kind && a.Kind != simt.Write || !commensurate(a, b) || !placed(a) {
+	if a.Kind == b.Kind && a.Kind != simt.Write || !commensurate(a, b) || !evaluable(a) {
 		return false
 	}
 	switch {
@@ -184,7 +184,7 @@ func dataMayKeepApart(a, b *simt.Event) bool {
 // compare-and-swap loop, or a test that skips a needless atomic.
 func servesAtomic(a, b *simt.Event) bool {
 	sameLoop := a.Iteration != nil && b.Iteration != nil && a.Iteration.Loop == b.Iteration.Loop
-	return a.Array.Swapped || a.Offset == b.Offset && (a.Kind != simt.Atomic || sameLoop)
+	return a.Array.HasCAS || a.Offset == b.Offset && (a.Kind != simt.Atomic || sameLoop)
 }
 
 // mayShareInOneWarp reports whether the block, or the part of it that shares an element in a and b, may be one warp.
@@ -196,7 +196,7 @@ func (k *Kernel) mayShareInOneWarp(a, b *simt.Event) bool {
 // readsOwnWrite reports whether r's reader is sure to have written the element too.
 func (r *Race) readsOwnWrite() bool {
 	return r.First.Kind == simt.Write && r.Second.Kind == simt.Read && !r.First.Guard.Has(term.PerThreadDataTest) &&
-		r.B.does(r.First, r.A)
+		r.B.accessesLike(r.First, r.A)
 }
 
 func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
@@ -224,7 +224,7 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 	if between.bypass != nil {
 		guards = append(guards, between.bypass)
 	}
-	v = meeting(v, guards...)
+	v = satisfying(v, guards...)
 	if v == nil {
 		return found, false
 	}
@@ -260,13 +260,13 @@ func (k *Kernel) harmful(r *Race) bool {
 	case a == b && k.readBy(a) != nil:
 		return true
 	case a.Kind == simt.Write && b.Kind == simt.Write:
-		return !scattered && r.differ()
+		return !scattered && r.storesDiffer()
 	case scattered && a.Offset == b.Offset:
 		return false
 	case b.Kind == simt.Write:
-		return !k.restores(b)
+		return !k.rewritesSameValue(b)
 	}
-	return a.Kind != simt.Write || !k.restores(a)
+	return a.Kind != simt.Write || !k.rewritesSameValue(a)
 }
 
 // dataPicksThreads reports whether per-thread data guards both of r's accesses. The data may select a single thread,
@@ -276,7 +276,7 @@ func (r *Race) dataPicksThreads() bool {
 }
 
 // rewritesSameValue reports whether the write e stores the value that the previous write left in the same element.
-func (k *Kernel) restores(e *simt.Event) bool {
+func (k *Kernel) rewritesSameValue(e *simt.Event) bool {
 	for _, earlier := range slices.Backward(k.Trace.Events[:e.Seq]) {
 		if earlier.Array == e.Array && earlier.Kind != simt.Read {
 			return earlier.Kind == simt.Write && earlier.Offset == e.Offset && earlier.Value == e.Value &&

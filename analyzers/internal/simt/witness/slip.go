@@ -27,11 +27,11 @@ func Slips(k *Kernel) []Slip {
 		if t.Op != term.Add && t.Op != term.Mul || t.Node == nil {
 			continue
 		}
-		axis, ok := search.multiplied(t)
+		axis, ok := search.multipliesIndexes(t)
 		if !ok && t.Op == term.Add {
-			axis, ok = search.misnamed(t)
+			axis, ok = search.wrongBuiltin(t)
 			if !ok {
-				axis, ok = search.misshapen(t)
+				axis, ok = search.wrongScale(t)
 			}
 		}
 		if ok && (k.Known && k.gridKnown() || search.indexes(t)) {
@@ -51,7 +51,7 @@ func pick(t *term.Term, op term.Op) (a, b *term.Term) {
 }
 
 // multipliesIndexes reports whether index multiplies threadIdx by blockIdx, and is used as a subscript.
-func (s slipSearch) multiplied(index *term.Term) (axis int, ok bool) {
+func (s slipSearch) multipliesIndexes(index *term.Term) (axis int, ok bool) {
 	if !index.Has(term.Threads) || !index.Has(term.Blocks) || index.Has(term.Free|term.Opaque) {
 		return 0, false
 	}
@@ -73,7 +73,7 @@ func (s slipSearch) multiplied(index *term.Term) (axis int, ok bool) {
 
 // wrongBuiltin reports whether sum has the three parts of a global thread index, with a wrong variable, axis or
 // operator.
-func (s slipSearch) misnamed(sum *term.Term) (axis int, ok bool) {
+func (s slipSearch) wrongBuiltin(sum *term.Term) (axis int, ok bool) {
 	thread, rest := pick(sum, term.Thread)
 	if thread.Op != term.Thread || rest.Op != term.Mul && rest.Op != term.Add {
 		return 0, false
@@ -84,7 +84,7 @@ func (s slipSearch) misnamed(sum *term.Term) (axis int, ok bool) {
 
 // wrongScale reports whether sum scales blockIdx or threadIdx by the wrong amount. It requires that the kernel guards
 // and stores by sum as by a global thread index, in a grid that was sized for that.
-func (s slipSearch) misshapen(sum *term.Term) (axis int, ok bool) {
+func (s slipSearch) wrongScale(sum *term.Term) (axis int, ok bool) {
 	if sum.Deps&^(term.Threads|term.Blocks) != 0 || !sum.Has(term.Blocks) {
 		return 0, false
 	}
@@ -168,7 +168,7 @@ func (s slipSearch) slip(op term.Op, a, b, thread *term.Term) (int, bool) {
 	// Pairing threadIdx with another axis of blockIdx is valid, unless the grid has several blocks on an axis that the
 	// kernel never reads.
 	return axis, a.N != thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && s.k.Trace.Grid[axis].Hi > 1 &&
-		!s.k.Trace.Grid[axis].Has(term.Gridded)
+		!s.k.Trace.Grid[axis].Has(term.UnknownGrid)
 }
 
 func same(a, b *term.Term) bool { return a == b || a.Lo == a.Hi && b.Is(a.Lo) }

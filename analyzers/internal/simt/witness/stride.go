@@ -27,7 +27,7 @@ func StrideSlips(k *Kernel) []StrideSlip {
 			continue
 		}
 		if slip, ok := search.strideSlip(l); ok {
-			slip.Sure = k.Trace.Grid[slip.Axis].Hi > 1 && !k.Trace.Grid[slip.Axis].Has(term.Gridded)
+			slip.Sure = k.Trace.Grid[slip.Axis].Hi > 1 && !k.Trace.Grid[slip.Axis].Has(term.UnknownGrid)
 			slips = append(slips, slip)
 		}
 	}

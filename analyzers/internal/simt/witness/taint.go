@@ -32,7 +32,7 @@ func (k *Kernel) reaches(read *simt.Event, v *term.View, source func(thread int)
 		}
 		guard, offset := v.Of(e.Guard), v.Of(e.Offset)
 		k.work += v.Size()
-		if k.spent() {
+		if k.outOfBudget() {
 			return nil
 		}
 		known := guard != nil && !e.Guard.Has(term.PerThreadDataTest) &&

@@ -61,7 +61,7 @@ func (s unwrittenSearch) smallestUnwritten(first *simt.Event, u Unwritten) Unwri
 // unwrittenIn examines the array that first is the first access to.
 func (s unwrittenSearch) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 	if first.Kind == simt.Collective ||
-		slices.ContainsFunc(s.k.Trace.Events[:first.Seq], func(e *simt.Event) bool { return e.Blind }) {
+		slices.ContainsFunc(s.k.Trace.Events[:first.Seq], func(e *simt.Event) bool { return e.Clobbers }) {
 		return Unwritten{}, false
 	}
 	if first.Kind != simt.Write {
@@ -88,7 +88,7 @@ func (s unwrittenSearch) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 	}
 	for _, v := range views {
 		scan := &scan{k: s.k, view: v, array: first.Array, size: first.Size, seen: map[use]bool{}}
-		if u, ok := scan.run(first); ok && s.k.assumable(v) {
+		if u, ok := scan.run(first); ok && s.k.assertionsHold(v) {
 			return u, true
 		}
 	}
@@ -105,7 +105,7 @@ func (s unwrittenSearch) neverWritten(read *simt.Event) (Unwritten, bool) {
 		if e.Kind == simt.Barrier {
 			break
 		}
-		if e.Blind || e.Array == read.Array && e.Kind == simt.Write && e.Step.Stmt != read.Step.Stmt {
+		if e.Clobbers || e.Array == read.Array && e.Kind == simt.Write && e.Step.Stmt != read.Step.Stmt {
 			return Unwritten{}, false
 		}
 	}
@@ -128,7 +128,7 @@ func (s unwrittenSearch) neverCleared(set *simt.Event) (Unwritten, bool) {
 	}
 	for _, e := range s.k.Trace.Events[set.Seq:] {
 		switch {
-		case e.Blind:
+		case e.Clobbers:
 			return Unwritten{}, false
 		case e.Array != set.Array:
 		case e.Kind == simt.Read:
@@ -165,7 +165,7 @@ type scan struct {
 func (s *scan) run(first *simt.Event) (Unwritten, bool) {
 	for _, e := range s.k.Trace.Events[first.Seq:] {
 		switch {
-		case s.k.spent(), e.Kind == simt.Gap && s.hides(e):
+		case s.k.outOfBudget(), e.Kind == simt.Gap && s.mayWriteIn(e):
 			return Unwritten{}, false
 		case e.Array != s.array || s.seen[useOf(e)]:
 		case e.Size != s.size || e.Field != "" || e.Kind == simt.Collective:
@@ -184,15 +184,15 @@ func (s *scan) run(first *simt.Event) (Unwritten, bool) {
 }
 
 // mayWriteIn reports whether the array may be written in a gap.
-func (s *scan) hides(gap *simt.Event) bool {
-	return (gap.Guard.Has(term.DataTest) || !s.view.Of(gap.Guard).None()) && (gap.Blind ||
+func (s *scan) mayWriteIn(gap *simt.Event) bool {
+	return (gap.Guard.Has(term.DataTest) || !s.view.Of(gap.Guard).None()) && (gap.Clobbers ||
 		slices.ContainsFunc(s.k.Trace.Events[gap.Seq-gap.Repeats:gap.Seq], func(e *simt.Event) bool {
 			return e.Array == s.array && e.Kind == simt.Write
 		}))
 }
 
 // excluded returns, for each thread, whether it fails a trusted test of guard.
-func (s *scan) barred(guard *term.Term) []bool {
+func (s *scan) excluded(guard *term.Term) []bool {
 	barred := make([]bool, s.view.Size())
 	for test := range guard.Conjuncts {
 		if lanes := s.view.Of(test); lanes != nil && s.trusted(test) {
@@ -221,7 +221,7 @@ func (s *scan) write(e *simt.Event) bool {
 	if offset == nil || e.Offset.Has(term.Free) {
 		return false
 	}
-	for i, barred := range s.barred(e.Guard) {
+	for i, barred := range s.excluded(e.Guard) {
 		n := offset.At(i) / s.size
 		if barred || n < 0 {
 			continue
@@ -242,7 +242,7 @@ func (s *scan) write(e *simt.Event) bool {
 func (s *scan) read(e *simt.Event) (Unwritten, bool) {
 	offset, guard := s.view.Of(e.Offset), s.view.Of(e.Guard)
 	if offset == nil || guard == nil || e.Offset.Has(term.Free) ||
-		tests(e.Guard, func(t *term.Term) bool { return !s.trusted(t) && t.Has(term.Threads) }) {
+		anyConjunct(e.Guard, func(t *term.Term) bool { return !s.trusted(t) && t.Has(term.Threads) }) {
 		return Unwritten{}, false
 	}
 	missing := func(i int) bool {

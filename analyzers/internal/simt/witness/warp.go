@@ -23,7 +23,7 @@ func (k *Kernel) MayCrossWarps(r *Race) bool {
 	unsearched, oneWarp := false, true
 	for _, e := range k.Trace.Events[start:end] {
 		if e.IsAccess() && e.Array == r.First.Array {
-			unsearched = unsearched || !placed(e) || e.Offset.Has(term.Free) || k.lacksIterations(e)
+			unsearched = unsearched || !evaluable(e) || e.Offset.Has(term.Free) || k.lacksIterations(e)
 			oneWarp = oneWarp && k.inFirstWarp(e)
 		}
 	}
@@ -46,7 +46,7 @@ func (k *Kernel) lacksIterations(e *simt.Event) bool {
 
 func (k *Kernel) inFirstWarp(e *simt.Event) bool {
 	v := k.view(k.Shape, large)
-	return v.Size() <= term.WarpSize || tests(e.Guard, func(test *term.Term) bool {
+	return v.Size() <= term.WarpSize || anyConjunct(e.Guard, func(test *term.Term) bool {
 		passes := v.Of(test)
 		if passes == nil || test.Has(term.Free|term.Blocks|term.Opaque) {
 			return false
@@ -62,7 +62,7 @@ func (k *Kernel) inFirstWarp(e *simt.Event) bool {
 
 // scalesWithBlock reports whether e depends on an unknown blockDim, and so is written for any block size.
 func scalesWithBlock(e *simt.Event) bool {
-	return e.Offset.Has(term.Shaped) || e.Guard.Has(term.Shaped)
+	return e.Offset.Has(term.UnknownBlock) || e.Guard.Has(term.UnknownBlock)
 }
 
 // racesInLargeBlocks returns the races between warps that are separated only by __syncwarp, in a kernel that is written

@@ -33,7 +33,7 @@ type Kernel struct {
 	Exhausted bool
 
 	// views holds the views that searches start from.
-	views     map[start]*term.View
+	views     map[viewKey]*term.View
 	firstWarp *term.View
 	extents   []Extent
 	// limits caches the result of resultTests.
@@ -44,7 +44,7 @@ type Kernel struct {
 }
 
 // A viewKey identifies a view that searches start from: the block's shape, and the values of the unknown sizes.
-type start struct {
+type viewKey struct {
 	shape term.Point
 	sizes sampling
 }
@@ -80,7 +80,7 @@ func (s sampling) sample(symbol *term.Term) int64 {
 	// The coefficients are arbitrary. They keep the samples of different symbols, and small multiples of them, from
 	// coinciding.
 	switch rank := symbol.N % distinctSamples; {
-	case symbol.Has(term.Gridded):
+	case symbol.Has(term.UnknownGrid):
 		return sampleBlocks
 	case s == large:
 		return term.WarpSize * (largeWarps + 2*rank*(37*rank+61))
@@ -123,7 +123,7 @@ func (t Thread) Value(x *term.Term) int64 {
 
 // New returns the Kernel for t. It takes the block shape from the launch, or else infers or assumes one.
 func New(t *simt.Trace) *Kernel {
-	k := &Kernel{Trace: t, views: map[start]*term.View{}}
+	k := &Kernel{Trace: t, views: map[viewKey]*term.View{}}
 	k.chooseShape()
 	k.extents = k.findExtents()
 	return k
@@ -132,7 +132,7 @@ func New(t *simt.Trace) *Kernel {
 // begin gives a search its own budget.
 func (k *Kernel) begin() { k.work = 0 }
 
-func (k *Kernel) spent() bool { return !k.charge(0) }
+func (k *Kernel) outOfBudget() bool { return !k.charge(0) }
 
 // charge adds to the work done, and reports whether the search may go on.
 func (k *Kernel) charge(work int) bool {
@@ -152,15 +152,15 @@ func (k *Kernel) setting(shape term.Point, s sampling) term.Setting {
 
 // view returns the first block of the given shape. Where it can, it picks values that satisfy the kernel's assertions.
 func (k *Kernel) view(shape term.Point, s sampling) *term.View {
-	v := k.views[start{shape, s}]
+	v := k.views[viewKey{shape, s}]
 	if v == nil {
 		v = term.NewView(k.setting(shape, s), &k.work)
 		for _, assumed := range k.Trace.Assumed {
-			if met := v.Meeting(assumed); met != nil {
+			if met := v.Satisfying(assumed); met != nil {
 				v = met
 			}
 		}
-		k.views[start{shape, s}] = v
+		k.views[viewKey{shape, s}] = v
 	}
 	return v
 }
@@ -179,7 +179,7 @@ func (k *Kernel) uneven() *term.View {
 }
 
 // assertionsHold reports whether the kernel's assertions hold in v.
-func (k *Kernel) assumable(v *term.View) bool {
+func (k *Kernel) assertionsHold(v *term.View) bool {
 	return !slices.ContainsFunc(k.Trace.Assumed, func(t *term.Term) bool { return !v.Of(t).Any() })
 }
 
@@ -187,7 +187,8 @@ func (k *Kernel) assumable(v *term.View) bool {
 func (k *Kernel) grid(v *term.View) term.Point {
 	grid := term.Point{1, 1, 1}
 	for axis, extent := range k.Trace.Grid {
-		if lanes := v.Of(extent); lanes != nil && (!extent.Has(term.Gridded) || k.Trace.Uses&(term.BlockX<<axis) != 0) {
+		ignored := extent.Has(term.UnknownGrid) && k.Trace.Uses&(term.BlockX<<axis) == 0
+		if lanes := v.Of(extent); lanes != nil && !ignored {
 			grid[axis] = max(lanes[0], 1)
 		}
 	}
@@ -211,7 +212,7 @@ func (k *Kernel) corners(v *term.View) []*term.View {
 }
 
 // anyConjunct reports whether any conjunct of guard satisfies match.
-func tests(guard *term.Term, match func(*term.Term) bool) bool {
+func anyConjunct(guard *term.Term, match func(*term.Term) bool) bool {
 	for test := range guard.Conjuncts {
 		if match(test) {
 			return true
@@ -231,7 +232,7 @@ func useOf(e *simt.Event) use { return use{e.Array, e.Offset, e.Guard, e.Size} }
 
 // gridKnown reports whether the launch gives the grid, if only in terms of unknown sizes.
 func (k *Kernel) gridKnown() bool {
-	return !slices.ContainsFunc(k.Trace.Grid[:], func(t *term.Term) bool { return t.Has(term.Gridded) })
+	return !slices.ContainsFunc(k.Trace.Grid[:], func(t *term.Term) bool { return t.Has(term.UnknownGrid) })
 }
 
 // gridFixed reports whether the grid's extents are constants.

@@ -141,7 +141,8 @@ func readOrZero(p *check.Pass, e *simt.Event, cond string) check.Change {
 	const floatSize = 4 // with a half-precision operand, "? x : 0" may not compile
 	assign, _ := p.Tree.Parent(e.Node).(*syntax.Assign)
 	if _, steps := p.Tree.Parent(e.Node).(*syntax.Unary); steps || assign != nil && assign.X == e.Node ||
-		!devflow.TypeOf(e).IsInteger() && (devflow.TypeOf(e).Kind != sema.Floating || devflow.TypeOf(e).Size < floatSize) {
+		!devflow.TypeOf(e).IsInteger() &&
+			(devflow.TypeOf(e).Kind != sema.Floating || devflow.TypeOf(e).Size < floatSize) {
 		return nil
 	}
 	return p.Edit.Wrap(e.Node, "("+cond+" ? ", " : 0)")

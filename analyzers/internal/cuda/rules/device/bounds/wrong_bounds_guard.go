@@ -42,7 +42,7 @@ func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
 			f.Explain("The grid was computed from another size on this axis, which goes unnoticed while the two are " +
 				"equal.")
 			f.Covers(test).Covers(devflow.KernelOf(k.Trace)).
-				Fix(lint.Review, "Test each index against its own extent", rebound(p, k, e))
+				Fix(lint.Review, "Test each index against its own extent", fixBounds(p, k, e))
 		default:
 			f := report(p, k, o, kernelpass.Site(p, e), "the guard %s does not protect this access: %s",
 				p.Words.Code(test),
@@ -95,7 +95,7 @@ func excludeBound(p *check.Pass, f *check.Finding, o *witness.Overrun) {
 }
 
 // fixBounds compares each global thread index in e's guard with the extent of its own axis.
-func rebound(p *check.Pass, k *witness.Kernel, e *simt.Event) check.Change {
+func fixBounds(p *check.Pass, k *witness.Kernel, e *simt.Event) check.Change {
 	var changes []check.Change
 	for test := range e.Guard.Conjuncts {
 		index, bound, _ := witness.Limit(test)

@@ -17,13 +17,13 @@ var bankConflict = &check.Rule{
 }
 
 // minWays is the lowest degree of conflict that is reported. A 2-way conflict is seldom worth a change.
-const notable = 4
+const minWays = 4
 
 func checkBankConflict(p *check.Pass, k *witness.Kernel) {
 	for _, pattern := range kernelpass.Search(p, k, witness.Patterns) {
 		e := pattern.Event
 		array := e.Array
-		if pattern.Ways < notable || e.Kind == simt.Atomic || !p.Info.InMainFile(e.Node) ||
+		if pattern.Ways < minWays || e.Kind == simt.Atomic || !p.Info.InMainFile(e.Node) ||
 			p.Repeats(devflow.DeclOf(array), e.Node) {
 			continue
 		}

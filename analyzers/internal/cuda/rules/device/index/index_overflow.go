@@ -18,7 +18,7 @@ var indexOverflow = &check.Rule{
 }
 
 // maxUnproven bounds the unproven overflows of one file that are shown as more than hints.
-const mostGuesses = 3
+const maxUnproven = 3
 
 // wideSize is the size of a 64-bit integer, in bytes.
 const wideSize = 8
@@ -58,7 +58,7 @@ func checkOverflow(p *check.Pass, k *witness.Kernel) {
 		}
 		f.Covers(devflow.KernelOf(k.Trace))
 		if o.Evidence != witness.Proven {
-			kernelpass.Severity(f, witness.BySize).AtMost(mostGuesses)
+			kernelpass.Severity(f, witness.BySize).AtMost(maxUnproven)
 		}
 		f.Fix(lint.Review, "Compute it in 64 bits", widen(p, o.Product))
 	}

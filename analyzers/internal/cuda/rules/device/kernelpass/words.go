@@ -19,7 +19,7 @@ import (
 func Axis(axis int) string { return "xyz"[axis : axis+1] }
 
 // coordinates formats p's components, dropping the trailing ones that equal least.
-func used(p term.Point, least int64) []string {
+func coordinates(p term.Point, least int64) []string {
 	n := len(p)
 	for n > 1 && p[n-1] == least {
 		n--
@@ -32,10 +32,10 @@ func used(p term.Point, least int64) []string {
 }
 
 // Shape writes extents such as "32 × 8".
-func Shape(shape term.Point) string { return strings.Join(used(shape, 1), " × ") }
+func Shape(shape term.Point) string { return strings.Join(coordinates(shape, 1), " × ") }
 
 func position(p term.Point, axes int) string {
-	numbers := used(p, 0)
+	numbers := coordinates(p, 0)
 	for len(numbers) < axes {
 		numbers = append(numbers, "0")
 	}
@@ -47,7 +47,7 @@ func position(p term.Point, axes int) string {
 
 // Thread names t by its threadIdx, such as "thread (1, 0)".
 func Thread(t witness.Thread) string {
-	return "thread " + position(t.Index(), len(used(t.View.Shape, 1)))
+	return "thread " + position(t.Index(), len(coordinates(t.View.Shape, 1)))
 }
 
 // ThreadOfBlock is like Thread, and names the block too.
