@@ -106,6 +106,11 @@ linters:
               desc: interpreters know no rule
             - pkg: github.com/warplint/warplint/analyzers/internal/cuda/rules
               desc: interpreters know no rule
+        unitcache:
+          files: ["**/analyzers/internal/cuda/unitcache/**", "!$test"]
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/cuda/rules
+              desc: the cache knows no rule
         host-rules:
           files:
             - "**/analyzers/internal/cuda/rules/host/**"

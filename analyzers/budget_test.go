@@ -48,6 +48,16 @@ void run(const float *h) { float *d = reserve(100); upload(d, h, 200); cudaFree(
 	}
 }
 
+func TestAStaticInitialiserCostsCallersNothing(t *testing.T) {
+	text := "int probe() {\n" + numbered("cudaSetDevice(@);\n", 900) + "return 1; }\n" +
+		"int devices() { static int count = probe(); return count; }\n" +
+		"void run() { devices(); }\n"
+	limits := analyzeSource(t, text, analyzers.Options{}).Stats().Limits
+	if len(limits) != 1 || !strings.Contains(limits[0], "followed in devices, so") {
+		t.Errorf("limits = %q, want one for devices alone", limits)
+	}
+}
+
 const stagingKernel = `
 __global__ void stage(float *out) {
 	__shared__ float tile[128];

@@ -95,8 +95,9 @@ func (sr *statements) declare(v *syntax.Var) {
 		return
 	}
 	if o.Has(syntax.Static|syntax.Extern) && !o.Has(syntax.Shared) {
-		if !o.IsConst() {
-			sr.in.memory.escape(sr.in.eval(v.Init)) // it runs on the first call only
+		// The initialiser runs on the first call only, so it is checked in its own function and in no caller.
+		if !o.IsConst() && sr.in.frame.Site() == nil {
+			sr.in.memory.escape(sr.in.eval(v.Init))
 		}
 		return
 	}
