@@ -23,6 +23,7 @@ try {
   await ui.status.waitFor();
   await ui.scrollTo(10);
   await ui.hover("n, cudaMemcpyHostToDevice");
+  await ui.expectHoverToFit();
   await shoot("hover.png");
 
   await ui.run("warplint: Check Workspace");
@@ -36,6 +37,7 @@ try {
   await ui.followLink("/builds/imaging/brighten.cu:6", "brighten.cu");
   await ui.lenses.first().waitFor();
   await ui.hover("pixels[i]");
+  await ui.expectHoverToFit();
   await shoot("log-to-source.png");
 } finally {
   await vscode.close();
