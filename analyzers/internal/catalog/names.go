@@ -52,6 +52,8 @@ var (
 var (
 	// BlockGroups return the group of a block's threads.
 	BlockGroups = nameSet("block-groups")
+	// StorageFreeMethods of a block-wide algorithm do not touch its temporary storage.
+	StorageFreeMethods = nameSet("storage-free-methods")
 	// GridGroups return the group of all threads.
 	GridGroups = nameSet("grid-groups")
 	// LaneGroups return a group of some lanes of a warp.

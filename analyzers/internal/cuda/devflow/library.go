@@ -118,6 +118,9 @@ func (lib *libraryModel) libraryMethod(x *syntax.Call, this value) (value, bool)
 		return this, true
 	case g.kind == collective:
 		result := lib.m.memory.load(lib.m.inliner.unseenCall(x, lib.m.inliner.places(x.Args), false))
+		if catalog.StorageFreeMethods.Has(name) {
+			return result, true
+		}
 		storage := lib.m.memory.deref(this)
 		storage.node = x
 		lib.m.memory.access(simt.Collective, storage, result.term).Name = this.name

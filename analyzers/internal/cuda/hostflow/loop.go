@@ -152,10 +152,18 @@ func (r *loopRun) test(forks int) {
 
 func (r *loopRun) bindElement() {
 	d, _ := r.loop.Init.(*syntax.Decl)
-	if d == nil || len(d.Vars) != 1 || r.in.program.Object(d.Vars[0].Name) == nil || !r.in.state.reachable() {
+	if d == nil || !r.in.state.reachable() {
 		return
 	}
-	o := r.in.program.Object(d.Vars[0].Name)
+	for _, v := range d.Vars { // a structured binding has several
+		if o := r.in.program.Object(v.Name); o != nil {
+			r.bind(o, len(d.Vars) == 1)
+		}
+	}
+}
+
+// bind gives a loop variable new storage, for a whole element or for a member of it.
+func (r *loopRun) bind(o *sema.Object, whole bool) {
 	p := r.in.statements.renew(o, nil)
 	if r.over.Block == nil {
 		return
@@ -164,7 +172,7 @@ func (r *loopRun) bindElement() {
 		r.in.memory.escape(r.over) // its elements get other names
 	}
 	r.in.memory.forgetNumbers(r.over.Block)
-	if o.IsReference() {
+	if whole && o.IsReference() {
 		r.in.memory.store(p, r.over.plus(poly.Unknown()), nil)
 	}
 }

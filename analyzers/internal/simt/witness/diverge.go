@@ -74,10 +74,19 @@ func (s divergenceSearch) divergence(e *simt.Event) (Divergence, bool) {
 			if e.Kind == simt.Barrier && !s.k.Settled && d.Doubt == Certain {
 				_, ok = s.divergenceIn(s.k.view(s.k.smaller(false), large), e)
 			}
+			if e.Kind == simt.WarpSync && s.k.rowMayBeWarp() {
+				_, ok = s.divergenceIn(s.k.view(term.Point{term.WarpSize, s.k.Shape[1], s.k.Shape[2]}, large), e)
+			}
 			return d, ok
 		}
 	}
 	return s.divergenceByData(e, cond)
+}
+
+// rowMayBeWarp reports whether the block's rows were only assumed to be shorter than a warp.
+func (k *Kernel) rowMayBeWarp() bool {
+	return !k.Settled && k.Shape[0] < term.WarpSize && k.Trace.Block[0].Hi >= term.WarpSize &&
+		term.WarpSize*k.Shape[1]*k.Shape[2] <= k.Trace.MaxThreads
 }
 
 func (s divergenceSearch) divergenceIn(v *term.View, e *simt.Event) (Divergence, bool) {

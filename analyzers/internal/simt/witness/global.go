@@ -81,7 +81,7 @@ func dataMaySeparate(w *simt.Event) bool { return w.Offset.Has(term.Data) && !sc
 
 // manyWriters looks for two threads that run the write w on one element.
 func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
-	update := c.k.readBy(w) != nil
+	update := c.k.canLoseUpdate(w)
 	anyTwo := update || c.k.storesTicket(w) // any two writers race, whatever their guards and values
 	if dataMaySeparate(w) || !anyTwo && (dataMayPickWriter(w) || !w.Value.Has(term.Threads|term.Blocks)) {
 		return GlobalRace{}, false
@@ -93,7 +93,14 @@ func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
 		}
 	}
 	race, ok := c.writersIn(c.k.Shape, w, anyTwo)
+	race.byShape = c.k.mayBeForOneThread(w)
 	return GlobalRace{race, update}, ok
+}
+
+// mayBeForOneThread reports whether w is the same for all threads of a block whose size is not known, and so may be 1.
+func (k *Kernel) mayBeForOneThread(w *simt.Event) bool {
+	const own = term.Threads | term.Blocks
+	return !k.Known && !w.Offset.Has(own) && !w.Guard.Has(own) && !w.Value.Has(own)
 }
 
 // storesTicket reports whether w stores the result of an atomicAdd on a counter that all threads share, with no further
@@ -237,8 +244,9 @@ func IgnoredGrid(k *Kernel) *simt.Event {
 		k.Trace.Truncated {
 		return nil
 	}
+	sample := Thread{View: k.view(k.Shape, large)}
 	many := slices.ContainsFunc(k.Trace.Grid[:], func(extent *term.Term) bool {
-		return extent.Lo > 1 || extent.Op != term.Symbol && extent.Lo != extent.Hi
+		return extent.Lo > 1 || extent.Op != term.Symbol && sample.Value(extent) > 1
 	})
 	var write *simt.Event
 	for _, e := range k.Trace.Events {

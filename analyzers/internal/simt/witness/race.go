@@ -138,6 +138,42 @@ func (t Thread) accessesLike(e *simt.Event, other Thread) bool {
 // Updates reports whether the write e depends on what its element held before.
 func (k *Kernel) Updates(e *simt.Event) bool { return k.readBy(e) != nil }
 
+// canLoseUpdate reports whether two threads that run the write e at once can undo each other's update.
+func (k *Kernel) canLoseUpdate(e *simt.Event) bool { return k.readBy(e) != nil && !k.isIdempotent(e) }
+
+// isIdempotent reports whether every write to e's array applies one operation with one operand,
+// for which once is as good as twice, as in flags |= 4.
+func (k *Kernel) isIdempotent(e *simt.Event) bool {
+	op, operand := k.updateOf(e)
+	if !slices.Contains([]term.Op{term.Or, term.And, term.Min, term.Max}, op) ||
+		operand.Has(term.Varying|term.Blocks|term.Opaque) {
+		return false
+	}
+	return !slices.ContainsFunc(k.Trace.Events, func(other *simt.Event) bool {
+		if other.Array != e.Array || other.Kind == simt.Read {
+			return false
+		}
+		otherOp, otherOperand := k.updateOf(other)
+		return otherOp != op || otherOperand != operand
+	})
+}
+
+// updateOf takes apart a write of the form x = x op operand. For any other event the operand is nil, and op is Const.
+func (k *Kernel) updateOf(e *simt.Event) (op term.Op, operand *term.Term) {
+	if e.Kind != simt.Write {
+		return term.Const, nil
+	}
+	read, v := k.readBy(e), e.Value.Bare()
+	switch {
+	case read == nil || v.Y == nil:
+	case v.X.Bare() == read.Value.Bare():
+		return v.Op, v.Y
+	case v.Y.Bare() == read.Value.Bare():
+		return v.Op, v.X
+	}
+	return term.Const, nil
+}
+
 // readBy returns the read that makes the write e a read-modify-write, or nil.
 func (k *Kernel) readBy(e *simt.Event) *simt.Event {
 	const reach = 64 // events, which keeps the search linear; an update's read is close to its write

@@ -160,6 +160,8 @@ func conflict(a, b *simt.Event) bool {
 		return false
 	}
 	switch {
+	case indexesOwnRow(a, b):
+		return false
 	case a == b && a.Offset.Has(term.Data):
 		return scatters(a)
 	case dataMayKeepApart(a, b):
@@ -168,6 +170,25 @@ func conflict(a, b *simt.Event) bool {
 		return true
 	}
 	return !servesAtomic(a, b)
+}
+
+// indexesOwnRow reports whether a loaded index picks a column of a row that a and b both take by threadIdx.x.
+func indexesOwnRow(a, b *simt.Event) bool {
+	return (a.Offset.Has(term.Data) || b.Offset.Has(term.Data)) && rowOf(a) != nil && rowOf(a) == rowOf(b)
+}
+
+// rowOf returns the product of threadIdx.x and the length of a row in e's offset, or nil.
+func rowOf(e *simt.Event) (row *term.Term) {
+	elementOf(e).Walk(func(t *term.Term) bool {
+		if t.Op == term.Mul {
+			thread, length := pick(t, term.Thread)
+			if thread.Op == term.Thread && thread.N == 0 && !length.Has(term.Varying) && !length.Is(e.Size) {
+				row = t
+			}
+		}
+		return row == nil && t.Op != term.Load
+	})
+	return row
 }
 
 // dataMayKeepApart reports whether a loaded index may keep a and b on different elements. The index is irrelevant only

@@ -187,7 +187,8 @@ func (k *Kernel) assertionsHold(v *term.View) bool {
 func (k *Kernel) grid(v *term.View) term.Point {
 	grid := term.Point{1, 1, 1}
 	for axis, extent := range k.Trace.Grid {
-		ignored := extent.Has(term.UnknownGrid) && k.Trace.Uses&(term.BlockX<<axis) == 0
+		unknown := extent.Has(term.UnknownGrid) || extent.Op == term.Symbol && extent.Lo <= 1
+		ignored := unknown && k.Trace.Uses&(term.BlockX<<axis) == 0
 		if lanes := v.Of(extent); lanes != nil && !ignored {
 			grid[axis] = max(lanes[0], 1)
 		}

@@ -164,6 +164,8 @@ var (
 		`satisfies the requirement|dependency resolver)`)
 	// address matches paths and URLs, whose folders say nothing of what failed.
 	address = lazy.New(`\S*://\S*|\S*\\nvidia(?: gpu computing toolkit\S*| corporation\S*|$)|(?:[\w.~:+-]*[/\\]){2,}`)
+	// location matches the source file that a compiler's diagnostic starts with, whose name says nothing either.
+	location = lazy.New(`^\S+\.(?:h|hpp|cuh|c|cc|cpp|cu)(?::\d+)*: (?:fatal )?error:`)
 	// written matches the start of a line of source code or of a document.
 	written = lazy.New(`^(?:[-*+#|>"'` + "`" + `]|//|/\*|\d+[.)] |<\w|\w+ ?\(|[\w.]+ [-+|]?= |(?:raise|throw|return|` +
 		`assert|except|catch|class|def|if|else|elif|case|echo|from|import|File)\b)|[;{,\\]$`)
@@ -181,9 +183,9 @@ type Failure struct {
 // Judge returns the failure that a line reports. Lower is the line in lower
 // case, and lead the length of its prefixes.
 func Judge(line, lower string, lead int) (Failure, bool) {
-	words := lower
-	if strings.ContainsAny(lower, `/\`) {
-		words = address.ReplaceAllString(lower, " ")
+	words := location.ReplaceAllString(lower, " ")
+	if strings.ContainsAny(words, `/\`) {
+		words = address.ReplaceAllString(words, " ")
 	}
 	f := Failure{Family: named(words + " ")}
 	if f.Family == nil || strings.Count(line[lead:], " ") < 2 {

@@ -24,8 +24,9 @@ func checkStorageReuse(p *check.Pass, k *witness.Kernel) {
 		if !usesStorage(p, a) || !usesStorage(p, b) {
 			continue
 		}
-		kernelpass.Report(p, b, "%s reuses %s while slower threads may still be in the previous %s", b.Name,
-			b.Array.Name, a.Name).
+		f := kernelpass.Report(p, b, "%s reuses %s while slower threads may still be in the previous %s", b.Name,
+			b.Array.Name, a.Name)
+		kernelpass.Severity(f, r.Doubt()).
 			Relate(a.Node, "the earlier use").
 			Fix(lint.Review, "Add __syncthreads() between the two uses",
 				(&separator{pass: p, k: k, call: "__syncthreads();"}).separate(&witness.Race{First: a, Second: b}))
