@@ -91,7 +91,7 @@ func (p *preprocessor) condition(f *file, directive string, args []token.Token) 
 		if p.unseen(name) {
 			needs = []string{name}
 		}
-		return (p.Macros[name] != nil) != strings.HasSuffix(directive, "ndef"), needs
+		return p.isDefined(name) != strings.HasSuffix(directive, "ndef"), needs
 	}
 
 	tokens := p.expandAll(p.resolveOperators(f, args))
@@ -114,8 +114,15 @@ func (p *preprocessor) condition(f *file, directive string, args []token.Token) 
 	return holds, nil
 }
 
+// standardMacros are defined by every compiler. They are not expanded, so their values stay unknown.
+var standardMacros = []string{"__FILE__", "__LINE__", "__DATE__", "__TIME__"}
+
+func (p *preprocessor) isDefined(name string) bool {
+	return p.Macros[name] != nil || slices.Contains(standardMacros, name)
+}
+
 func (p *preprocessor) unseen(name string) bool {
-	return p.Macros[name] == nil && !p.decided[name] && name != "defined" && name != "true" && name != "false"
+	return !p.isDefined(name) && !p.decided[name] && name != "defined" && name != "true" && name != "false"
 }
 
 // resolveOperators replaces "defined X" and "__has_include(X)" with a number,
@@ -141,7 +148,7 @@ func (p *preprocessor) resolveOperators(f *file, args []token.Token) []token.Tok
 		case p.unseen(operand[0].Text):
 			out = append(out, operand[0])
 		default:
-			out = append(out, truth(p.Macros[operand[0].Text] != nil))
+			out = append(out, truth(p.isDefined(operand[0].Text)))
 		}
 	}
 	return out

@@ -46,6 +46,7 @@ func TestExpansion(t *testing.T) {
 		"#define O(...) __VA_OPT__(yes)\nO() O(1)":                    "yes",
 		"#if V*2 > 5 && !defined(W)\na\n#elif 1\nb\n#endif":           "a",
 		"#if 0\n#if 1\na\n#endif\n#else\nb\n#endif":                   "b",
+		"#ifndef __FILE__\n#define __FILE__\n#endif\n__FILE__":        "__FILE__",
 		"#if 1/0\na\n#endif\n#undef V\nV":                             "V",
 		"#define F(x) x\n{ F(1 } next":                                "{ F ( 1 } next",
 	} {
