@@ -71,7 +71,7 @@ func TestNeovim(t *testing.T) {
 			said, err := nvim.CombinedOutput()
 			saved, _ := os.ReadFile(e.path(name))
 			if err != nil || !strings.Contains(string(said), tt.finding) ||
-				!strings.Contains(string(said), "What to do") ||
+				!strings.Contains(string(said), "More: `warplint explain ") ||
 				string(saved) != strings.Replace(tt.text, tt.old, tt.fixed, 1) {
 				t.Errorf("%v; Neovim said:\n%s\nand saved:\n%s", err, said, saved)
 			}
