@@ -34,7 +34,10 @@ describe("the manifest", () => {
 });
 
 describe("the document selector", () => {
-  it("takes only files and untitled buffers", () => {
-    assert.deepEqual(new Set(documentSelector.map(({ scheme }) => scheme)), new Set(["file", "untitled"]));
+  it("takes only files, untitled buffers and terminal output", () => {
+    assert.deepEqual(
+      new Set(documentSelector.map(({ scheme }) => scheme)),
+      new Set(["file", "untitled", "warplint-terminal"]),
+    );
   });
 });
