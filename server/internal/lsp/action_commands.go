@@ -33,7 +33,7 @@ func (c capabilities) asCommands(actions []*protocol.CodeAction) []protocol.Comm
 }
 
 // applyAction does what a client does with a literal: the edit, and then the command.
-func (s *server) applyAction(ctx context.Context, call *invocation) (any, error) {
+func (c *commander) applyAction(ctx context.Context, call *invocation) (any, error) {
 	var action protocol.CodeAction
 	err := protocol.Unmarshal([]byte(call.args[0]), &action)
 	if err != nil || action.Edit == nil {
@@ -42,7 +42,7 @@ func (s *server) applyAction(ctx context.Context, call *invocation) (any, error)
 	jsonrpc2.Async(ctx)
 	var result protocol.ApplyWorkspaceEditResult
 	params := &protocol.ApplyWorkspaceEditParams{Label: &action.Title, Edit: *action.Edit}
-	answered := s.call(protocol.MethodWorkspaceApplyEdit, params, &result)
+	answered := c.client.call(protocol.MethodWorkspaceApplyEdit, params, &result)
 	switch {
 	case !answered || !result.Applied:
 		return nil, requestFailed("the editor did not apply the edit")
@@ -50,5 +50,5 @@ func (s *server) applyAction(ctx context.Context, call *invocation) (any, error)
 		return nil, nil
 	}
 	next := &protocol.ExecuteCommandParams{Command: action.Command.Command, Arguments: action.Command.Arguments}
-	return s.executeCommand(ctx, next)
+	return c.executeCommand(ctx, next)
 }

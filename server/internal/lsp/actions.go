@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/batch"
 	"github.com/warplint/warplint/server/internal/fix"
 	"github.com/warplint/warplint/server/internal/workspace"
 )
@@ -18,8 +19,18 @@ const kindFixAll protocol.CodeActionKind = "source.fixAll.warplint"
 // maxSelected bounds the findings whose actions one menu lists.
 const maxSelected = 20
 
+// A fixer answers requests for code actions.
+type fixer struct {
+	engine  batch.Engine
+	client  *client
+	store   *store
+	checker *checker
+}
+
 // A menu collects the code actions of one request.
 type menu struct {
+	client  *client
+	engine  batch.Engine
 	locator *locator
 	res     *result
 	// files is newer than res.
@@ -30,21 +41,22 @@ type menu struct {
 	offered []analyzers.Fix
 }
 
-func (s *server) codeAction(ctx context.Context, params *protocol.CodeActionParams) (any, error) {
-	res, err := s.await(ctx, params.TextDocument.URI)
+func (x *fixer) codeAction(ctx context.Context, params *protocol.CodeActionParams) (any, error) {
+	res, err := x.checker.await(ctx, params.TextDocument.URI)
 	if res == nil {
 		return []*protocol.CodeAction{}, err
 	}
-	s.mu.Lock()
-	m := &menu{locator: s.newLocator(res.buffer), res: res, files: s.snapshot(), scope: s.fixScope(res)}
-	s.mu.Unlock()
+	m := &menu{client: x.client, engine: x.engine, locator: newLocator(x.client, x.store, res.buffer), res: res}
+	x.store.mu.Lock()
+	m.files, m.scope = x.store.snapshot(), x.store.fixScope(res)
+	x.store.mu.Unlock()
 
 	var selected []*analyzers.Finding
 	if wants(params.Context.Only, protocol.CodeActionKindQuickFix) {
 		m.addCorrections(params.Range)
-		selected = s.selection(res, m.locator.shown(res), params)
+		selected = x.selection(res, m.locator.shown(res), params)
 	}
-	for _, f := range s.engine.Verify(ctx, m.scope, selected) {
+	for _, f := range x.engine.Verify(ctx, m.scope, selected) {
 		m.addFixes(f)
 	}
 	// Editors request actions at every cursor move, but their light bulb lists no source actions.
@@ -59,14 +71,14 @@ func (s *server) codeAction(ctx context.Context, params *protocol.CodeActionPara
 			m.addIgnores(f)
 		}
 	}
-	if !s.client.actionLiterals {
-		return s.client.asCommands(m.actions), cancelled(ctx)
+	if !x.client.caps.actionLiterals {
+		return x.client.caps.asCommands(m.actions), cancelled(ctx)
 	}
 	return m.actions, cancelled(ctx)
 }
 
-// fixScope adds to a result the open files that include its file. The caller holds s.mu.
-func (s *server) fixScope(res *result) analyzers.FixScope {
+// fixScope adds to a result the open files that include its file. The caller holds store.mu.
+func (s *store) fixScope(res *result) analyzers.FixScope {
 	scope := analyzers.FixScope{Analysis: res.analysis}
 	for _, doc := range s.documents {
 		other := doc.last
@@ -88,7 +100,7 @@ func wants(only []protocol.CodeActionKind, kind protocol.CodeActionKind) bool {
 
 // selection returns the findings that a request's range touches, or whose
 // diagnostics it names, most severe first.
-func (s *server) selection(
+func (x *fixer) selection(
 	res *result, findings []*analyzers.Finding, params *protocol.CodeActionParams,
 ) (selected []*analyzers.Finding) {
 	type identity struct {
@@ -98,9 +110,9 @@ func (s *server) selection(
 	named := map[identity]bool{}
 	for _, d := range params.Context.Diagnostics {
 		code, _ := d.Code.(protocol.String)
-		named[identity{code, s.client.span(res.buffer.lines, d.Range)}] = true
+		named[identity{code, x.client.span(res.buffer.lines, d.Range)}] = true
 	}
-	span := s.client.span(res.buffer.lines, params.Range)
+	span := x.client.span(res.buffer.lines, params.Range)
 	for _, f := range findings {
 		if f.Span.Start <= span.End && span.Start <= f.Span.End || named[identity{protocol.String(f.Rule.ID), f.Span}] {
 			selected = append(selected, f)
@@ -119,7 +131,7 @@ func (m *menu) addFixes(f *analyzers.Finding) {
 		if fix.Level == analyzers.Shown {
 			// A title such as "Run this" must not promise that choosing it runs anything.
 			title, name := fix.Title+" (show the text)", commandShowText
-			if m.locator.server.client.extras.CopyCommand {
+			if m.client.caps.extras.CopyCommand {
 				title, name = fix.Title+" (copy to the clipboard)", commandCopyText
 			}
 			m.addQuickFix(f, title).Command = newCommand(title, name, fix.Text)
@@ -142,7 +154,7 @@ func sameFix(a, b analyzers.Fix) bool {
 // addFixAll leaves other files alone, since editors run it on saving this one.
 func (m *menu) addFixAll(ctx context.Context) {
 	choices := fix.Gather(m.res.findings(), func(path string) bool { return path == m.res.buffer.path }, analyzers.Safe)
-	edits := slices.Concat(m.locator.server.engine.Repair(ctx, m.scope, choices).Files()...)
+	edits := slices.Concat(m.engine.Repair(ctx, m.scope, choices).Files()...)
 	if len(edits) > 0 {
 		m.actions = append(m.actions, &protocol.CodeAction{
 			Title: "Apply all safe warplint fixes", Kind: new(kindFixAll), Edit: m.workspaceEdit(edits...),
@@ -162,10 +174,10 @@ func (m *menu) addQuickFix(f *analyzers.Finding, title string) *protocol.CodeAct
 
 // workspaceEdit returns nil if a file has changed since its edits were made.
 func (m *menu) workspaceEdit(edits ...analyzers.Edit) *protocol.WorkspaceEdit {
-	var batch analyzers.Batch
-	batch.Add(edits)
+	var all analyzers.Batch
+	all.Add(edits)
 	out := new(protocol.WorkspaceEdit)
-	for _, edits := range batch.Files() {
+	for _, edits := range all.Files() {
 		doc := edits[0].Doc
 		if doc.Path != m.res.buffer.path {
 			if text, err := m.files.ReadFile(doc.Path); err != nil || text != doc.Text {
@@ -186,11 +198,11 @@ func (m *menu) appendEdits(out *protocol.WorkspaceEdit, edits ...analyzers.Edit)
 	)
 	for _, edit := range edits {
 		converted := protocol.TextEdit{
-			Range: m.locator.server.client.rangeOf(t.lines, edit.Span), NewText: edit.NewText,
+			Range: m.client.rangeOf(t.lines, edit.Span), NewText: edit.NewText,
 		}
 		plain, versioned.Edits = append(plain, converted), append(versioned.Edits, &converted)
 	}
-	if m.locator.server.client.versionedEdits {
+	if m.client.caps.versionedEdits {
 		versioned.TextDocument.URI, versioned.TextDocument.Version = t.uri, t.version
 		out.DocumentChanges = append(out.DocumentChanges, &versioned)
 		return

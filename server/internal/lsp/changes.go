@@ -3,11 +3,31 @@ package lsp
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/buildinfo"
 	"github.com/warplint/warplint/server/internal/workspace"
 )
+
+// A change is news of a file or a folder.
+type change struct {
+	path string
+	// listing is true if path was created or deleted, which changes the folder around it
+	// and all that lies below it.
+	listing bool
+}
+
+func (c change) affects(inputs []string) bool {
+	if !c.listing {
+		return slices.Contains(inputs, c.path)
+	}
+	around, below := filepath.Dir(c.path), c.path+string(filepath.Separator)
+	return slices.ContainsFunc(inputs, func(input string) bool {
+		return input == c.path || input == around || strings.HasPrefix(input, below)
+	})
+}
 
 // changes holds the file events that the next round of a scan must handle. A switch of branches
 // brings thousands, so each input is looked up, and not compared with each change.
@@ -89,4 +109,12 @@ func (cs *changes) movesSources() bool {
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// mayBeSought reports whether a log could lead to path, or to a file below it. That rules out the thousands of files
+// that a build writes.
+func mayBeSought(path string) bool {
+	ext := filepath.Ext(path)
+	return analyzers.IsSource(path) || analyzers.IsScript(path) || ext == ".py" ||
+		ext == "" && !strings.Contains(path, ".git")
 }

@@ -47,20 +47,11 @@ type commandHandler struct {
 	run  func(context.Context, *invocation) (any, error)
 }
 
-// commands returns those that the server runs.
-func (s *server) commands() map[string]commandHandler {
-	return map[string]commandHandler{
-		commandShowText:     {1, s.showText},
-		commandApplyAction:  {1, s.applyAction},
-		commandCreateConfig: {2, onConfig(s.createConfig)},
-		commandConfigEdited: {2, onConfig(s.configEdited)},
-		commandReveal:       {2, s.reveal},
-		commandScan:         {0, s.scanWorkspace},
-		commandAwaitScan:    {0, s.awaitScan},
-		commandForgetScan:   {0, s.forgetScan},
-		commandDigest:       {1, s.digest},
-		commandExplain:      {1, s.explain},
-	}
+// A commander hands each command to the part that runs it.
+type commander struct {
+	client *client
+	// handlers holds the commands that the server runs. It never changes.
+	handlers map[string]commandHandler
 }
 
 func newCommand(title, name string, args ...string) protocol.Command {
@@ -71,8 +62,8 @@ func newCommand(title, name string, args ...string) protocol.Command {
 	return command
 }
 
-func (s *server) executeCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (any, error) {
-	handler, ok := s.commands()[params.Command]
+func (c *commander) executeCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (any, error) {
+	handler, ok := c.handlers[params.Command]
 	call := &invocation{args: make([]string, len(params.Arguments)), token: params.WorkDoneToken}
 	for i, raw := range params.Arguments {
 		ok = ok && json.Unmarshal(raw, &call.args[i]) == nil
@@ -83,8 +74,8 @@ func (s *server) executeCommand(ctx context.Context, params *protocol.ExecuteCom
 	return handler.run(ctx, call)
 }
 
-func (s *server) showText(_ context.Context, call *invocation) (any, error) {
-	s.showMessage(protocol.MessageTypeInfo, call.args[0])
+func (c *commander) showText(_ context.Context, call *invocation) (any, error) {
+	c.client.showMessage(protocol.MessageTypeInfo, call.args[0])
 	return nil, nil
 }
 

@@ -31,11 +31,11 @@ var severities = map[analyzers.Severity]protocol.DiagnosticSeverity{
 }
 
 // diagnostics returns all that is shown on a buffer, most severe first.
-func (s *server) diagnostics(res *result) []protocol.Diagnostic {
+func (p *publisher) diagnostics(res *result) []protocol.Diagnostic {
 	if res.buffer.isConfig() {
-		return s.configDiagnostics(res.config)
+		return p.client.configDiagnostics(res.config)
 	}
-	loc := s.newLocator(res.buffer)
+	loc := newLocator(p.client, p.store, res.buffer)
 	return loc.diagnostics(loc.shown(res))
 }
 
@@ -62,23 +62,23 @@ func bySeverity(findings []*analyzers.Finding) []*analyzers.Finding {
 }
 
 func (l *locator) diagnostic(f *analyzers.Finding) protocol.Diagnostic {
-	client := &l.server.client
+	caps := &l.client.caps
 	d := newDiagnostic(l.rangeIn(l.own.target(), f.Span), f.Severity, f.Rule.ID, f.Message)
-	if client.codeDescription {
+	if caps.codeDescription {
 		d.CodeDescription.Href = uri.URI(f.Rule.Link())
 	}
-	if client.codeDescription && client.extras.RulePages {
+	if caps.codeDescription && caps.extras.RulePages {
 		d.CodeDescription.Href = uri.URI(pageAddress(f.Rule))
 	}
 	var tags []protocol.DiagnosticTag
-	if f.Unnecessary && slices.Contains(client.tags, protocol.DiagnosticTagUnnecessary) {
+	if f.Unnecessary && slices.Contains(caps.tags, protocol.DiagnosticTagUnnecessary) {
 		tags = append(tags, protocol.DiagnosticTagUnnecessary)
 	}
-	if f.Deprecated && slices.Contains(client.tags, protocol.DiagnosticTagDeprecated) {
+	if f.Deprecated && slices.Contains(caps.tags, protocol.DiagnosticTagDeprecated) {
 		tags = append(tags, protocol.DiagnosticTagDeprecated)
 	}
 	d.Tags = protocol.NewDiagnosticTags(tags...)
-	if client.related {
+	if caps.related {
 		for _, r := range f.Proofs() {
 			d.RelatedInformation = append(d.RelatedInformation,
 				protocol.DiagnosticRelatedInformation{Location: l.location(r.Doc, r.Span), Message: r.Message})
@@ -88,14 +88,14 @@ func (l *locator) diagnostic(f *analyzers.Finding) protocol.Diagnostic {
 }
 
 // configDiagnostics returns the problems of a configuration file, which may be nil.
-func (s *server) configDiagnostics(file *config.File) (diagnostics []protocol.Diagnostic) {
+func (c *client) configDiagnostics(file *config.File) (diagnostics []protocol.Diagnostic) {
 	if file == nil {
 		return nil
 	}
 	lines := position.NewMap(file.Doc.Text)
 	for _, problem := range file.Problems[:min(len(file.Problems), maxDiagnostics)] {
 		diagnostics = append(diagnostics,
-			newDiagnostic(s.client.rangeOf(lines, problem.Span), analyzers.Error, codeConfig, problem.Message))
+			newDiagnostic(c.rangeOf(lines, problem.Span), analyzers.Error, codeConfig, problem.Message))
 	}
 	return diagnostics
 }

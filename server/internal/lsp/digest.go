@@ -24,6 +24,12 @@ const (
 	pastedName = "<pasted>"
 )
 
+// A digester runs commandDigest.
+type digester struct {
+	client *client
+	store  *store
+}
+
 // A digest is the answer to commandDigest.
 type digest struct {
 	Text string `json:"text"`
@@ -32,23 +38,23 @@ type digest struct {
 }
 
 // digest reports on a log of any size, on the logs in a folder, or on an open document that has no file.
-func (s *server) digest(ctx context.Context, call *invocation) (any, error) {
+func (d *digester) digest(ctx context.Context, call *invocation) (any, error) {
 	jsonrpc2.Async(ctx)
 	u, err := uri.Parse(call.args[0])
 	if err != nil {
 		return nil, requestFailed("%s is not a file or a folder", call.args[0])
 	}
 	path := pathOf(u)
-	s.mu.Lock()
-	runner, scope := s.newRunner(), s.settings.folderOf(path).scope()
-	s.mu.Unlock()
+	d.store.mu.Lock()
+	runner, scope := d.store.newRunner(), d.store.settings.folderOf(path).scope()
+	d.store.mu.Unlock()
 
 	root := scope.Root
 	if root == "" && path != "" {
 		root = filepath.Dir(path)
 	}
 	name := func(path string) string { return workspace.Name(root, path) }
-	inputs, err := s.digestInputs(ctx, runner, u)
+	inputs, err := d.digestInputs(ctx, runner, u)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +62,7 @@ func (s *server) digest(ctx context.Context, call *invocation) (any, error) {
 		inputs[i].Name, inputs[i].Scope = cmp.Or(inputs[i].Name, name(inputs[i].Path)), scope
 	}
 
-	defer s.showProgress(call, "Digesting "+filepath.Base(cmp.Or(path, pastedName)), runner, len(inputs))()
+	defer d.client.showProgress(call, "Digesting "+filepath.Base(cmp.Or(path, pastedName)), runner, len(inputs))()
 	var text strings.Builder
 	w := report.NewText(&text, report.Options{
 		Name: name, Explain: true, Context: digestContext, Width: digestWidth, NoAdvice: true, EditorLines: true,
@@ -80,9 +86,9 @@ func (s *server) digest(ctx context.Context, call *invocation) (any, error) {
 }
 
 // digestInputs returns the logs in a folder, a file with the other logs of its job, or an open document's text.
-func (s *server) digestInputs(ctx context.Context, runner *batch.Runner, u uri.URI) ([]batch.Input, error) {
+func (d *digester) digestInputs(ctx context.Context, runner *batch.Runner, u uri.URI) ([]batch.Input, error) {
 	if !u.IsFile() {
-		open := s.currentRun(u)
+		open := d.store.currentRun(u)
 		if open == nil {
 			return nil, requestFailed("%s is not a file or a folder", u)
 		}

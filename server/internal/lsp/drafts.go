@@ -28,31 +28,31 @@ func onConfig(handle func(path, text string) error) func(context.Context, *invoc
 	}
 }
 
-func (s *server) createConfig(path, text string) error {
+func (s *syncer) createConfig(path, text string) error {
 	if err := workspace.Create(path, text); err != nil {
 		return requestFailed("cannot create %s: %v", path, workspace.Cause(err))
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.invalidate(change{path: path})
-	s.rescan(change{path: path})
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
+	s.checker.invalidate(change{path: path})
+	s.scanner.rescan(change{path: path})
 	return nil
 }
 
-func (s *server) configEdited(path, text string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.documentAt(path) == nil {
-		s.drafts[path] = draft{text: text, onDisk: onDisk(path)}
-		s.invalidate(change{path: path})
-		s.rescan(change{path: path})
+func (s *syncer) configEdited(path, text string) error {
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
+	if s.store.documentAt(path) == nil {
+		s.store.drafts[path] = draft{text: text, onDisk: onDisk(path)}
+		s.checker.invalidate(change{path: path})
+		s.scanner.rescan(change{path: path})
 	}
 	return nil
 }
 
 // liveDrafts drops the drafts whose files have changed on disk, and returns the texts
-// of the rest. The caller holds s.mu.
-func (s *server) liveDrafts() map[string]string {
+// of the rest. The caller holds store.mu.
+func (s *store) liveDrafts() map[string]string {
 	texts := map[string]string{}
 	for path, d := range s.drafts {
 		if d.onDisk == d.text || onDisk(path) != d.onDisk {

@@ -27,7 +27,9 @@ const (
 		"textDocument": {
 			` + literals + `,
 			"hover": {"contentFormat": ["markdown", "plaintext"]},
-			"publishDiagnostics": {"relatedInformation": true, "codeDescriptionSupport": true, "tagSupport": {"valueSet": [1, 2]}}
+			"publishDiagnostics": {
+				"relatedInformation": true, "codeDescriptionSupport": true, "tagSupport": {"valueSet": [1, 2]}
+			}
 		},
 		"experimental": {"warplint": {"status": true, "copyCommand": true}}
 	}`

@@ -21,16 +21,16 @@ const (
 	commandOpenRule = "warplint.openRule"
 )
 
-func (s *server) hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
-	res, err := s.await(ctx, params.TextDocument.URI)
+func (n *navigator) hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
+	res, err := n.checker.await(ctx, params.TextDocument.URI)
 	if res == nil || res.analysis == nil {
 		return nil, err
 	}
-	offset, loc := s.client.offset(res.buffer.lines, params.Position), s.newLocator(res.buffer)
+	offset, loc := n.client.offset(res.buffer.lines, params.Position), newLocator(n.client, n.store, res.buffer)
 	hover, ok := res.analysis.HoverAmong(loc.shown(res), offset)
-	parts := []string{hover.Markdown + s.client.pageLinks(hover.Rules)}
+	parts := []string{hover.Markdown + n.client.caps.pageLinks(hover.Rules)}
 	if res.isLog() {
-		m, span := s.matchAt(ctx, res, offset)
+		m, span := n.matchAt(ctx, res, offset)
 		if len(m.Sites) > 0 && !m.Certain {
 			offer := []string{"**This may be:**\n"}
 			for _, site := range m.Sites {
@@ -44,10 +44,10 @@ func (s *server) hover(ctx context.Context, params *protocol.HoverParams) (*prot
 	}
 	text := strings.TrimSpace(strings.Join(parts, "\n\n"))
 	contents := &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text}
-	if !s.client.markdown {
+	if !n.client.caps.markdown {
 		contents = &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: plaintext.Render(text, 0)}
 	}
-	return &protocol.Hover{Contents: contents, Range: new(s.client.rangeOf(res.buffer.lines, hover.Span))}, nil
+	return &protocol.Hover{Contents: contents, Range: new(n.client.rangeOf(res.buffer.lines, hover.Span))}, nil
 }
 
 // pageLinks returns the words that end a hover, and lead to the rules' pages. They may be none.
@@ -74,7 +74,7 @@ func pageAddress(rule *analyzers.Rule) string {
 	return "command:" + commandOpenRule + "?" + url.QueryEscape(string(marshal([]string{rule.ID})))
 }
 
-func (s *server) explain(_ context.Context, call *invocation) (any, error) {
+func explain(_ context.Context, call *invocation) (any, error) {
 	page, ok := analyzers.Explain(call.args[0])
 	if !ok {
 		return nil, requestFailed("%q is neither a rule nor a CUDA error", call.args[0])

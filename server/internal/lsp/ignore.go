@@ -56,7 +56,7 @@ func (m *menu) addConfigEdit(f *analyzers.Finding, title string, edit analyzers.
 		if change == nil {
 			return
 		}
-	case m.locator.server.client.createFiles:
+	case m.client.caps.createFiles:
 		change = &protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{&protocol.CreateFile{Kind: "create",
 			URI: t.uri}}}
 		m.appendEdits(change, edit)
@@ -66,7 +66,7 @@ func (m *menu) addConfigEdit(f *analyzers.Finding, title string, edit analyzers.
 	}
 	action := m.addQuickFix(f, title)
 	action.Edit = change
-	if m.locator.server.client.extras.SaveCommand { // or the command line would not see the edit
+	if m.client.caps.extras.SaveCommand { // or the command line would not see the edit
 		action.Command = newCommand(title, commandSaveFile, string(t.uri))
 	} else if t.version == nil {
 		action.Command = newCommand(title, commandConfigEdited, string(t.uri), analyzers.Apply(edit))

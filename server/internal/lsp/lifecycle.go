@@ -23,8 +23,8 @@ const (
 
 // admit returns the error for a method that the current phase does not allow.
 func (s *server) admit(method string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
 	switch {
 	case method == protocol.MethodExit:
 	case s.phase == starting && method != protocol.MethodInitialize:
@@ -38,17 +38,17 @@ func (s *server) admit(method string) error {
 }
 
 func (s *server) initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
 	s.phase = running
-	s.client = readCapabilities(&params.Capabilities)
-	s.settings.initial, _ = readSection(params.InitializationOptions)
-	s.settings.folders = initialFolders(params)
-	s.resolveSettings()
+	s.client.caps = readCapabilities(&params.Capabilities)
+	s.store.settings.initial, _ = readSection(params.InitializationOptions)
+	s.store.settings.folders = initialFolders(params)
+	s.configurator.resolveSettings()
 	s.log.Info("started", zap.String("version", s.version), zap.String("client", params.ClientInfo.Name))
 
 	encoding := protocol.PositionEncodingKindUTF16
-	if s.client.unit == position.Bytes {
+	if s.client.caps.unit == position.Bytes {
 		encoding = protocol.PositionEncodingKindUTF8
 	}
 	return &protocol.InitializeResult{
@@ -65,10 +65,10 @@ func (s *server) initialize(_ context.Context, params *protocol.InitializeParams
 			DocumentSymbolProvider: protocol.Boolean(true),
 			DocumentLinkProvider:   &protocol.DocumentLinkOptions{},
 			CodeLensProvider:       &protocol.CodeLensOptions{},
-			CodeActionProvider:     s.client.codeActionProvider(),
+			CodeActionProvider:     s.client.caps.codeActionProvider(),
 			ExecuteCommandProvider: protocol.ExecuteCommandOptions{
 				WorkDoneProgressOptions: protocol.WorkDoneProgressOptions{WorkDoneProgress: new(true)},
-				Commands:                slices.Sorted(maps.Keys(s.commands())),
+				Commands:                slices.Sorted(maps.Keys(s.commander.handlers)),
 			},
 			Workspace: &protocol.WorkspaceOptions{
 				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
@@ -91,37 +91,20 @@ func initialFolders(params *protocol.InitializeParams) []folder {
 }
 
 func (s *server) initialized() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.client.registerConfiguration {
-		s.register("settings", protocol.MethodWorkspaceDidChangeConfiguration, map[string]string{"section": section})
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
+	if s.client.caps.registerConfiguration {
+		options := map[string]string{"section": section}
+		s.client.register("settings", protocol.MethodWorkspaceDidChangeConfiguration, options)
 	}
-	s.watchWorkspace()
-	s.pullSettings()
-	s.reportSettings()
-}
-
-// register asks the client to send the notifications of a method.
-func (s *server) register(id, method string, options any) {
-	s.background(func() {
-		registration := protocol.Registration{ID: id, Method: method, RegisterOptions: marshal(options)}
-		s.call(protocol.MethodClientRegisterCapability,
-			&protocol.RegistrationParams{Registrations: []protocol.Registration{registration}}, nil)
-	})
+	s.watcher.watchWorkspace()
+	s.configurator.pullSettings()
+	s.configurator.reportSettings()
 }
 
 func (s *server) shutdown() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
 	s.phase = stopped
-	s.stop()
-}
-
-// marshal encodes a value of the server's own making, which cannot fail.
-func marshal(v any) protocol.LSPAny {
-	data, err := protocol.Marshal(v)
-	if err != nil {
-		panic(err)
-	}
-	return data
+	s.tasks.stop()
 }

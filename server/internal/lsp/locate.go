@@ -8,19 +8,19 @@ import (
 	"github.com/warplint/warplint/server/internal/position"
 )
 
-func (c capabilities) offset(lines *position.Map, p protocol.Position) int {
-	return lines.Offset(position.Position{Line: int(p.Line), Column: int(p.Character)}, c.unit)
+func (c *client) offset(lines *position.Map, p protocol.Position) int {
+	return lines.Offset(position.Position{Line: int(p.Line), Column: int(p.Character)}, c.caps.unit)
 }
 
 // span converts a range to byte offsets. Its ends may come in either order.
-func (c capabilities) span(lines *position.Map, r protocol.Range) analyzers.Span {
+func (c *client) span(lines *position.Map, r protocol.Range) analyzers.Span {
 	start, end := c.offset(lines, r.Start), c.offset(lines, r.End)
 	return analyzers.Span{Start: min(start, end), End: max(start, end)}
 }
 
-func (c capabilities) rangeOf(lines *position.Map, span analyzers.Span) protocol.Range {
+func (c *client) rangeOf(lines *position.Map, span analyzers.Span) protocol.Range {
 	at := func(offset int) protocol.Position {
-		p := lines.Position(offset, c.unit)
+		p := lines.Position(offset, c.caps.unit)
 		return protocol.Position{Line: uint32(p.Line), Character: uint32(p.Column)}
 	}
 	return protocol.Range{Start: at(span.Start), End: at(span.End)}
@@ -29,7 +29,8 @@ func (c capabilities) rangeOf(lines *position.Map, span analyzers.Span) protocol
 // A locator places spans of the documents that one result refers to. It is not
 // safe for concurrent use.
 type locator struct {
-	server *server
+	client *client
+	store  *store
 	own    *buffer
 	others map[*analyzers.Document]target
 }
@@ -46,8 +47,8 @@ type target struct {
 
 func (b *buffer) target() target { return target{b.uri, b.lines, b.numbers, &b.version} }
 
-func (s *server) newLocator(own *buffer) *locator {
-	return &locator{server: s, own: own, others: map[*analyzers.Document]target{}}
+func newLocator(c *client, s *store, own *buffer) *locator {
+	return &locator{client: c, store: s, own: own, others: map[*analyzers.Document]target{}}
 }
 
 func (l *locator) target(doc *analyzers.Document) target {
@@ -57,11 +58,11 @@ func (l *locator) target(doc *analyzers.Document) target {
 	t, ok := l.others[doc]
 	if !ok {
 		t = target{uri: uri.File(doc.Path), lines: position.NewMap(doc.Text), numbers: doc.LineNumbers}
-		l.server.mu.Lock()
-		if open := l.server.documentAt(doc.Path); open != nil {
+		l.store.mu.Lock()
+		if open := l.store.documentAt(doc.Path); open != nil {
 			t.uri, t.version = open.buffer.uri, &open.buffer.version
 		}
-		l.server.mu.Unlock()
+		l.store.mu.Unlock()
 		l.others[doc] = t
 	}
 	return t
@@ -73,7 +74,7 @@ func (l *locator) location(doc *analyzers.Document, span analyzers.Span) protoco
 }
 
 func (l *locator) rangeIn(t target, span analyzers.Span) protocol.Range {
-	r := l.server.client.rangeOf(t.lines, span)
+	r := l.client.rangeOf(t.lines, span)
 	r.Start.Line = uint32(position.Original(int(r.Start.Line), t.numbers))
 	r.End.Line = uint32(position.Original(int(r.End.Line), t.numbers))
 	return r

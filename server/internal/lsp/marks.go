@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -13,23 +12,10 @@ import (
 	"github.com/warplint/warplint/server/internal/position"
 )
 
-// openLogs returns the last results of the open logs, in a fixed order.
-func (s *server) openLogs() (logs []*result) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, doc := range s.documents {
-		if doc.last.isLog() {
-			logs = append(logs, doc.last)
-		}
-	}
-	slices.SortFunc(logs, func(a, b *result) int { return cmp.Compare(a.buffer.uri, b.buffer.uri) })
-	return logs
-}
-
 // marks returns the findings that open logs put on the locator's own buffer, and
 // lets the locator place those logs.
 func (l *locator) marks() (marks []*analyzers.Finding) {
-	for _, log := range l.server.openLogs() {
+	for _, log := range l.store.openLogs() {
 		for _, mark := range log.trail.Marks[l.own.path] {
 			if f, ok := mark.In(l.own.lines.Text()); ok {
 				l.others[f.Related[0].Doc] = log.buffer.target()
@@ -57,13 +43,14 @@ func markedPaths(results ...*result) (paths []string) {
 }
 
 // closedDiagnostics returns all that is shown on a file that is not open.
-func (s *server) closedDiagnostics(path string) []protocol.Diagnostic {
-	s.mu.Lock()
-	diagnostics := slices.Clone(s.scanned[path])
-	s.mu.Unlock()
-	for _, log := range s.openLogs() {
+func (p *publisher) closedDiagnostics(path string) []protocol.Diagnostic {
+	p.store.mu.Lock()
+	diagnostics := slices.Clone(p.scanned[path])
+	p.store.mu.Unlock()
+	for _, log := range p.store.openLogs() {
 		if marks := log.trail.Marks[path]; len(marks) > 0 {
-			loc := s.newLocator(&buffer{uri: uri.File(path), path: path, lines: position.NewMap(marks[0].Text())})
+			own := &buffer{uri: uri.File(path), path: path, lines: position.NewMap(marks[0].Text())}
+			loc := newLocator(p.client, p.store, own)
 			return withMarks(diagnostics, loc.diagnostics(logsource.Merge(nil, loc.marks())))
 		}
 	}

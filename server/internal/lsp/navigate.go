@@ -11,32 +11,42 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/batch"
 	"github.com/warplint/warplint/server/internal/logsource"
 )
 
+// A navigator answers the requests that only read a result: hovers, links, definitions, lenses and outlines.
+type navigator struct {
+	engine  batch.Engine
+	tasks   *tasks
+	client  *client
+	store   *store
+	checker *checker
+}
+
 // search starts to look for a log's places in the files as they are now.
-func (s *server) search(ctx context.Context, log *result) *logsource.Search {
-	s.mu.Lock()
-	files, roots := s.snapshot(), s.settings.roots()
-	s.mu.Unlock()
-	return log.tracker.Search(ctx, s.engine, files, log.buffer.path, log.scope, roots)
+func (n *navigator) search(ctx context.Context, log *result) *logsource.Search {
+	n.store.mu.Lock()
+	files, roots := n.store.snapshot(), n.store.settings.roots()
+	n.store.mu.Unlock()
+	return log.tracker.Search(ctx, n.engine, files, log.buffer.path, log.scope, roots)
 }
 
 // documentLinks links the places that are certain. The others are offered by
 // hover and by definition.
-func (s *server) documentLinks(
+func (n *navigator) documentLinks(
 	ctx context.Context, params *protocol.DocumentLinkParams,
 ) (links []protocol.DocumentLink, _ error) {
-	res, err := s.await(ctx, params.TextDocument.URI)
+	res, err := n.checker.await(ctx, params.TextDocument.URI)
 	if !res.isLog() {
 		return nil, err
 	}
-	search, loc := s.search(ctx, res), s.newLocator(res.buffer)
+	search, loc := n.search(ctx, res), newLocator(n.client, n.store, res.buffer)
 	for _, ref := range res.analysis.References() {
 		if m := search.Locate(ref.Place); m.Certain {
 			target := linkTo(loc.location(m.Sites[0].Doc, m.Sites[0].Span))
 			links = append(links, protocol.DocumentLink{
-				Range: s.client.rangeOf(res.buffer.lines, ref.Span), Target: &target,
+				Range: n.client.rangeOf(res.buffer.lines, ref.Span), Target: &target,
 			})
 		}
 	}
@@ -48,15 +58,15 @@ func linkTo(at protocol.Location) uri.URI {
 	return uri.URI(fmt.Sprintf("%s#L%d,%d", at.URI, at.Range.Start.Line+1, at.Range.Start.Character+1))
 }
 
-func (s *server) definition(
+func (n *navigator) definition(
 	ctx context.Context, params *protocol.DefinitionParams,
 ) (locations []protocol.Location, _ error) {
-	res, err := s.await(ctx, params.TextDocument.URI)
+	res, err := n.checker.await(ctx, params.TextDocument.URI)
 	if !res.isLog() {
 		return nil, err
 	}
-	loc := s.newLocator(res.buffer)
-	m, _ := s.matchAt(ctx, res, s.client.offset(res.buffer.lines, params.Position))
+	loc := newLocator(n.client, n.store, res.buffer)
+	m, _ := n.matchAt(ctx, res, n.client.offset(res.buffer.lines, params.Position))
 	for _, site := range m.Sites {
 		locations = append(locations, loc.location(site.Doc, site.Span))
 	}
@@ -64,29 +74,29 @@ func (s *server) definition(
 }
 
 // matchAt returns what the text at an offset of a log refers to, and that text's span.
-func (s *server) matchAt(ctx context.Context, log *result, offset int) (m logsource.Match, _ analyzers.Span) {
+func (n *navigator) matchAt(ctx context.Context, log *result, offset int) (m logsource.Match, _ analyzers.Span) {
 	refs := log.analysis.References()
 	i := slices.IndexFunc(refs, func(ref analyzers.Reference) bool { return ref.Span.Contains(offset) })
 	if i < 0 {
 		return m, analyzers.Span{}
 	}
-	return s.search(ctx, log).Locate(refs[i].Place), refs[i].Span
+	return n.search(ctx, log).Locate(refs[i].Place), refs[i].Span
 }
 
-func (s *server) codeLenses(
+func (n *navigator) codeLenses(
 	ctx context.Context, params *protocol.CodeLensParams,
 ) (lenses []protocol.CodeLens, _ error) {
-	res, err := s.await(ctx, params.TextDocument.URI)
+	res, err := n.checker.await(ctx, params.TextDocument.URI)
 	if res == nil || res.analysis == nil || res.analysis.Stats().Kernels == 0 {
 		return nil, err
 	}
-	loc := s.newLocator(res.buffer)
-	for _, log := range s.openLogs() {
-		for _, gauge := range s.search(ctx, log).Gauges(log.analysis, res.buffer.path) {
+	loc := newLocator(n.client, n.store, res.buffer)
+	for _, log := range n.store.openLogs() {
+		for _, gauge := range n.search(ctx, log).Gauges(log.analysis, res.buffer.path) {
 			if gauge.Doc.Text != res.buffer.lines.Text() {
 				return nil, protocol.ErrContentModified
 			}
-			line := s.client.rangeOf(log.buffer.lines, gauge.InLog).Start.Line
+			line := n.client.rangeOf(log.buffer.lines, gauge.InLog).Start.Line
 			lenses = append(lenses, protocol.CodeLens{
 				Range:   loc.location(gauge.Doc, gauge.Span).Range,
 				Command: newCommand(gauge.Summary, commandReveal, string(log.buffer.uri), strconv.Itoa(int(line))),
@@ -96,30 +106,22 @@ func (s *server) codeLenses(
 	return lenses, cancelled(ctx)
 }
 
-// refreshLenses is called when results, which may be nil, are published or withdrawn.
-func (s *server) refreshLenses(results ...*result) {
-	measures := func(res *result) bool { return res.isLog() && len(res.analysis.Measurements()) > 0 }
-	if s.client.refreshLenses && slices.ContainsFunc(results, measures) {
-		s.background(func() { s.call(protocol.MethodWorkspaceCodeLensRefresh, nil, nil) })
-	}
-}
-
 // reveal has the client show a line, counted from 0, of an open document. A client
 // that cannot is told where to look.
-func (s *server) reveal(_ context.Context, call *invocation) (any, error) {
+func (n *navigator) reveal(_ context.Context, call *invocation) (any, error) {
 	key, err := uri.Parse(call.args[0])
 	line, lineErr := strconv.ParseUint(call.args[1], 10, 31)
-	if err != nil || lineErr != nil || s.currentRun(key) == nil {
+	if err != nil || lineErr != nil || n.store.currentRun(key) == nil {
 		return nil, requestFailed("%s is no longer open", call.args[0])
 	}
-	if !s.client.showDocument {
+	if !n.client.caps.showDocument {
 		name := cmp.Or(pathOf(key), string(key))
-		s.showMessage(protocol.MessageTypeInfo, fmt.Sprintf("See line %d of %s.", line+1, name))
+		n.client.showMessage(protocol.MessageTypeInfo, fmt.Sprintf("See line %d of %s.", line+1, name))
 		return nil, nil
 	}
 	at := protocol.Position{Line: uint32(line)}
-	s.background(func() {
-		s.call(protocol.MethodWindowShowDocument, &protocol.ShowDocumentParams{
+	n.tasks.background(func() {
+		n.client.call(protocol.MethodWindowShowDocument, &protocol.ShowDocumentParams{
 			URI: uri.URI(call.args[0]), TakeFocus: new(true), Selection: &protocol.Range{Start: at, End: at},
 		}, nil)
 	})
@@ -127,19 +129,19 @@ func (s *server) reveal(_ context.Context, call *invocation) (any, error) {
 }
 
 // outline answers for logs alone. The outline of source is another server's job.
-func (s *server) outline(ctx context.Context, params *protocol.DocumentSymbolParams) (any, error) {
-	res, err := s.await(ctx, params.TextDocument.URI)
+func (n *navigator) outline(ctx context.Context, params *protocol.DocumentSymbolParams) (any, error) {
+	res, err := n.checker.await(ctx, params.TextDocument.URI)
 	if !res.isLog() {
 		return nil, err
 	}
-	symbols := s.symbols(res, res.analysis.Outline())
-	if s.client.nestedSymbols {
+	symbols := n.symbols(res, res.analysis.Outline())
+	if n.client.caps.nestedSymbols {
 		return symbols, nil
 	}
 	return flatten(res.buffer.uri, symbols, nil), nil
 }
 
-func (s *server) symbols(res *result, outline []analyzers.Symbol) (symbols []protocol.DocumentSymbol) {
+func (n *navigator) symbols(res *result, outline []analyzers.Symbol) (symbols []protocol.DocumentSymbol) {
 	for _, entry := range outline {
 		kind := protocol.SymbolKindModule
 		if entry.Kernel {
@@ -151,9 +153,9 @@ func (s *server) symbols(res *result, outline []analyzers.Symbol) (symbols []pro
 		}
 		if entry.Name != "" {
 			symbols = append(symbols, protocol.DocumentSymbol{
-				Name: entry.Name, Detail: &entry.Detail, Kind: kind, Children: s.symbols(res, entry.Children),
-				Range:          s.client.rangeOf(res.buffer.lines, whole),
-				SelectionRange: s.client.rangeOf(res.buffer.lines, entry.NameSpan),
+				Name: entry.Name, Detail: &entry.Detail, Kind: kind, Children: n.symbols(res, entry.Children),
+				Range:          n.client.rangeOf(res.buffer.lines, whole),
+				SelectionRange: n.client.rangeOf(res.buffer.lines, entry.NameSpan),
 			})
 		}
 	}

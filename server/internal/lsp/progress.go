@@ -13,12 +13,12 @@ const progressInterval = 200 * time.Millisecond
 
 // showProgress reports on a run of total inputs until end is called, if the
 // client gave a token for that.
-func (s *server) showProgress(call *invocation, title string, runner *batch.Runner, total int) (end func()) {
+func (c *client) showProgress(call *invocation, title string, runner *batch.Runner, total int) (end func()) {
 	if call.token == nil {
 		return func() {}
 	}
 	send := func(value any) {
-		s.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: call.token, Value: marshal(value)})
+		c.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: call.token, Value: marshal(value)})
 	}
 	send(&protocol.WorkDoneProgressBegin{Kind: "begin", Title: title, Percentage: new(uint32)})
 	done := make(chan struct{})

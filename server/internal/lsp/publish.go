@@ -1,12 +1,15 @@
 package lsp
 
 import (
-	"context"
+	"maps"
+	"slices"
+	"sync"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/config"
 	"github.com/warplint/warplint/server/internal/report"
 )
 
@@ -26,92 +29,143 @@ type statusParams struct {
 	Held int `json:"held"`
 }
 
-// publish is the one way for a result to reach the client. It drops a result
-// that is out of date.
-func (s *server) publish(ctx context.Context, doc *document, r *run, res *result) {
-	s.publishing.Lock()
-	defer s.publishing.Unlock()
-	last, ok := s.accept(ctx, doc, r, res)
-	if !ok {
-		return
-	}
-	s.publishConfigs()
-	s.publishResult(res)
-	s.publishMarks(last, res)
-	if s.client.extras.Status {
-		s.notify(methodStatus, status(res))
+// A publisher keeps the client's diagnostics up to date, on open and closed files alike.
+type publisher struct {
+	tasks  *tasks
+	client *client
+	store  *store
+
+	// mu is held from the check that diagnostics are current until they are sent. It is
+	// taken before store.mu, and never by the reader of messages, so a client that is
+	// slow to read cannot stop the server from reading.
+	mu sync.Mutex
+
+	// These are guarded by store.mu.
+
+	// scanned holds the current scan's diagnostics by path.
+	scanned map[string][]protocol.Diagnostic
+	// scanFaulty holds the configuration files whose mistakes stop that scan.
+	scanFaulty []*config.File
+	// flaggedConfigs holds the text of each configuration file that has
+	// diagnostics without being open, by path.
+	flaggedConfigs map[string]string
+	// closing is nil, or is closed once the last document to be closed has been cleared.
+	closing chan struct{}
+}
+
+// replace sends a document's new result, and all that follows from it. Last may be nil. The caller holds p.mu.
+func (p *publisher) replace(last, res *result) {
+	p.publishConfigs()
+	p.publishResult(res)
+	p.publishMarks(last, res)
+	if p.client.caps.extras.Status {
+		p.client.notify(methodStatus, status(res))
 	}
 }
 
-func (s *server) publishResult(res *result) {
-	s.notify(protocol.MethodTextDocumentPublishDiagnostics, &protocol.PublishDiagnosticsParams{
-		URI: res.buffer.uri, Version: protocol.NewOptional(res.buffer.version), Diagnostics: s.diagnostics(res),
+func (p *publisher) publishResult(res *result) {
+	p.client.notify(protocol.MethodTextDocumentPublishDiagnostics, &protocol.PublishDiagnosticsParams{
+		URI: res.buffer.uri, Version: protocol.NewOptional(res.buffer.version), Diagnostics: p.diagnostics(res),
 	})
 }
 
 // publishMarks updates the files on which results, which may be nil, put marks or took them away.
-func (s *server) publishMarks(results ...*result) {
+func (p *publisher) publishMarks(results ...*result) {
 	for _, path := range markedPaths(results...) {
-		s.republish(path)
+		p.republish(path)
 	}
-	s.refreshLenses(results...)
+	p.refreshLenses(results...)
 }
 
-// republish sends all that is shown on a file, unless a running analysis of it will do so. The caller holds
-// s.publishing.
-func (s *server) republish(path string) {
-	s.mu.Lock()
+// republish sends all that is shown on a file, unless a running analysis of it will do so.
+// The caller holds p.mu.
+func (p *publisher) republish(path string) {
+	p.store.mu.Lock()
 	var res *result
-	doc := s.documentAt(path)
+	doc := p.store.documentAt(path)
 	if doc != nil {
 		res = doc.run.result
 	}
-	s.mu.Unlock()
+	p.store.mu.Unlock()
 	if doc == nil {
-		s.publishUnversioned(uri.File(path), s.closedDiagnostics(path))
+		p.publishUnversioned(uri.File(path), p.closedDiagnostics(path))
 	} else if res != nil {
-		s.publishResult(res)
+		p.publishResult(res)
 	}
 }
 
-// accept makes res the document's result, unless it is out of date. It returns
-// the result before, or nil.
-func (s *server) accept(ctx context.Context, doc *document, r *run, res *result) (last *result, ok bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if ctx.Err() != nil {
-		return nil, false
+// refreshLenses is called when results, which may be nil, are published or withdrawn.
+func (p *publisher) refreshLenses(results ...*result) {
+	measures := func(res *result) bool { return res.isLog() && len(res.analysis.Measurements()) > 0 }
+	if p.client.caps.refreshLenses && slices.ContainsFunc(results, measures) {
+		p.tasks.background(func() { p.client.call(protocol.MethodWorkspaceCodeLensRefresh, nil, nil) })
 	}
-	for c := range r.missed {
-		if c.affects(res.inputs) {
-			s.schedule(doc)
-			return nil, false
+}
+
+// afterClosing runs work in the background, once the work for documents closed earlier is done.
+// The caller holds store.mu.
+func (p *publisher) afterClosing(work func()) {
+	earlier, done := p.closing, make(chan struct{})
+	p.closing = done
+	p.tasks.background(func() {
+		defer close(done)
+		if earlier != nil {
+			<-earlier
 		}
-	}
-	last, doc.last = doc.last, res
-	r.result, r.missed = res, nil
-	s.watchOutside(res.buffer.path, res.inputs)
-	return last, true
+		work()
+	})
 }
 
 // clear removes a closed document's own diagnostics, unless it has new ones coming,
 // and those that its last result put on other files.
-func (s *server) clear(key uri.URI, closed *buffer, last *result) {
-	s.publishing.Lock()
-	defer s.publishing.Unlock()
-	s.mu.Lock()
-	_, flagged := s.flaggedConfigs[closed.path]
-	reopened := s.documents[key] != nil && s.documents[key].run.result != nil
-	s.mu.Unlock()
+func (p *publisher) clear(key uri.URI, closed *buffer, last *result) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.store.mu.Lock()
+	_, flagged := p.flaggedConfigs[closed.path]
+	reopened := p.store.documents[key] != nil && p.store.documents[key].run.result != nil
+	p.store.mu.Unlock()
 	if !flagged && !reopened {
-		s.publishUnversioned(closed.uri, s.closedDiagnostics(closed.path))
+		p.publishUnversioned(closed.uri, p.closedDiagnostics(closed.path))
 	}
-	s.publishMarks(last)
-	s.publishConfigs()
+	p.publishMarks(last)
+	p.publishConfigs()
 }
 
-func (s *server) publishUnversioned(u uri.URI, diagnostics []protocol.Diagnostic) {
-	s.notify(protocol.MethodTextDocumentPublishDiagnostics,
+// setScanned replaces the scan's diagnostics on a file, and reports whether that can change
+// what the file shows. The caller holds store.mu.
+func (p *publisher) setScanned(path string, diagnostics []protocol.Diagnostic) (visible bool) {
+	switch {
+	case len(diagnostics) > 0:
+		p.scanned[path] = diagnostics
+	case len(p.scanned[path]) > 0:
+		delete(p.scanned, path)
+	default:
+		return false
+	}
+	return p.store.documentAt(path) == nil
+}
+
+// dropScanned forgets all that a scan found, and returns the paths to withdraw. The caller holds store.mu.
+func (p *publisher) dropScanned() (stale []string) {
+	stale = slices.Sorted(maps.Keys(p.scanned))
+	clear(p.scanned)
+	p.scanFaulty = nil
+	return stale
+}
+
+// withdraw clears the diagnostics that an ended scan published on some paths, and on configuration files.
+func (p *publisher) withdraw(paths []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, path := range paths {
+		p.republish(path)
+	}
+	p.publishConfigs()
+}
+
+func (p *publisher) publishUnversioned(u uri.URI, diagnostics []protocol.Diagnostic) {
+	p.client.notify(protocol.MethodTextDocumentPublishDiagnostics,
 		&protocol.PublishDiagnosticsParams{URI: u, Diagnostics: diagnostics})
 }
 

@@ -78,8 +78,10 @@ func TestTextThatIsNotText(t *testing.T) {
 	} {
 		// Each of these is one UTF-16 unit, so the edit must land right behind it.
 		uri := e.open(name, "int a() { /**/ return 0; }")
-		e.write(frame(`{"jsonrpc": "2.0", "method": "textDocument/didChange", "params": {"textDocument": {"uri": "` + uri + `", "version": 2},
-			"contentChanges": [{"range": {"start": {"line": 0, "character": 12}, "end": {"line": 0, "character": 12}}, "text": "` + odd + `"}]}}`))
+		e.write(frame(`{"jsonrpc": "2.0", "method": "textDocument/didChange", "params": {
+			"textDocument": {"uri": "` + uri + `", "version": 2},
+			"contentChanges": [{"range": {"start": {"line": 0, "character": 12}, "end": {"line": 0, "character": 12}},
+				"text": "` + odd + `"}]}}`))
 		e.versions[uri]++
 		e.change(uri, object{"range": span{position{0, 23}, position{0, 24}}, "text": removedName + "()"})
 		if d := e.wantCodes(uri, "removed-api")[0]; d.Range.Start != (position{0, 23}) {
@@ -87,7 +89,8 @@ func TestTextThatIsNotText(t *testing.T) {
 		}
 
 		uri = e.uri("whole-" + name)
-		e.write(frame(`{"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {"textDocument": {"uri": "` + uri + `", "version": 1,
+		e.write(frame(`{"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {"textDocument": {
+			"uri": "` + uri + `", "version": 1,
 			"text": "/*` + odd + `*/ int a() { return ` + removedName + `(); }"}}}`))
 		e.versions[uri] = 1
 		e.wantCodes(uri, "removed-api")

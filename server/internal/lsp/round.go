@@ -40,22 +40,22 @@ type listing struct {
 }
 
 // round brings a scan up to date. Only one round runs at a time.
-func (s *server) round(sc *scan, call *invocation) summary {
-	s.mu.Lock()
-	news, runner, folders := sc.pending, s.newRunner(), s.settings.clone()
+func (s *scanner) round(sc *scan, call *invocation) summary {
+	s.store.mu.Lock()
+	news, runner, folders := sc.pending, s.store.newRunner(), s.store.settings.clone()
 	sc.pending, sc.due = changes{}, false
-	s.mu.Unlock()
+	s.store.mu.Unlock()
 
 	problems := orZero(sc.reported).Problems
 	outdated := sc.outdated(&news, folders)
 	if len(problems) > 0 || news.relists(folders, sc.files) { // any change may have fixed a problem
-		s.cache.ForgetListings()
+		s.store.cache.ForgetListings()
 		l := sc.list(runner.Files, folders)
 		problems = l.problems
 		s.adopt(sc, l, outdated)
 	}
 	inputs := sc.inputs(outdated)
-	defer s.showProgress(call, "Checking the workspace", runner, len(inputs))()
+	defer s.client.showProgress(call, "Checking the workspace", runner, len(inputs))()
 	s.check(sc, runner, inputs)
 
 	result := summary{Problems: problems}
@@ -136,7 +136,7 @@ func (l *listing) vet(files *workspace.Snapshot, path string, f folder) {
 }
 
 // adopt replaces the scan's files by a listing's, and marks the created and deleted ones as outdated.
-func (s *server) adopt(sc *scan, l listing, outdated map[string]bool) {
+func (s *scanner) adopt(sc *scan, l listing, outdated map[string]bool) {
 	for path := range sc.files {
 		if _, listed := l.files[path]; !listed && l.unreadable[path] == nil {
 			delete(sc.files, path)
@@ -155,12 +155,14 @@ func (s *server) adopt(sc *scan, l listing, outdated map[string]bool) {
 		s.publishScanned(sc, path, []protocol.Diagnostic{s.notChecked(path, workspace.Cause(err).Error())})
 	}
 
-	s.publishing.Lock()
-	defer s.publishing.Unlock()
-	s.mu.Lock()
-	sc.faulty = l.faulty
-	s.mu.Unlock()
-	s.publishConfigs()
+	s.publisher.mu.Lock()
+	defer s.publisher.mu.Unlock()
+	s.store.mu.Lock()
+	if s.current == sc {
+		s.publisher.scanFaulty = l.faulty
+	}
+	s.store.mu.Unlock()
+	s.publisher.publishConfigs()
 }
 
 // inputs returns the outdated files that still exist, each log with those that may be of
@@ -182,7 +184,7 @@ func (sc *scan) inputs(outdated map[string]bool) (inputs []batch.Input) {
 }
 
 // check analyses some of the scan's files, and publishes as it goes.
-func (s *server) check(sc *scan, runner *batch.Runner, inputs []batch.Input) {
+func (s *scanner) check(sc *scan, runner *batch.Runner, inputs []batch.Input) {
 	passedOver := map[string]bool{}
 	for _, in := range inputs {
 		sc.files[in.Path], passedOver[in.Path] = &scannedFile{folder: sc.files[in.Path].folder}, true
@@ -197,7 +199,7 @@ func (s *server) check(sc *scan, runner *batch.Runner, inputs []batch.Input) {
 }
 
 // record notes an outcome, and returns what a list of problems shows of it.
-func (s *server) record(file *scannedFile, o *batch.Outcome) (diagnostics []protocol.Diagnostic) {
+func (s *scanner) record(file *scannedFile, o *batch.Outcome) (diagnostics []protocol.Diagnostic) {
 	inputs := o.Plan.Inputs
 	if o.Err == nil {
 		inputs = slices.Concat(inputs, o.Analysis.Inputs())
@@ -205,9 +207,9 @@ func (s *server) record(file *scannedFile, o *batch.Outcome) (diagnostics []prot
 	for _, input := range inputs {
 		file.inputs = append(file.inputs, unique.Make(input))
 	}
-	s.mu.Lock()
-	s.watchOutside(o.Input.Path, inputs)
-	s.mu.Unlock()
+	s.store.mu.Lock()
+	s.watcher.watchOutside(o.Input.Path, inputs)
+	s.store.mu.Unlock()
 
 	if o.Err != nil {
 		file.unread = true
@@ -220,7 +222,7 @@ func (s *server) record(file *scannedFile, o *batch.Outcome) (diagnostics []prot
 		own := &buffer{
 			uri: uri.File(o.Input.Path), path: o.Input.Path, lines: position.NewMap(doc.Text), numbers: doc.LineNumbers,
 		}
-		diagnostics = s.newLocator(own).diagnostics(listed)
+		diagnostics = newLocator(s.client, s.store, own).diagnostics(listed)
 	}
 	switch failures, why := o.Analysis.Failures(), o.Analysis.Stats().Unchecked; {
 	case len(failures) > 0:
@@ -237,26 +239,20 @@ func (s *server) record(file *scannedFile, o *batch.Outcome) (diagnostics []prot
 
 func isHint(f *analyzers.Finding) bool { return f.Severity == analyzers.Hint }
 
-func (s *server) notChecked(path, cause string) protocol.Diagnostic {
+func (s *scanner) notChecked(path, cause string) protocol.Diagnostic {
 	s.log.Warn("cannot check a file", zap.String("path", path), zap.String("cause", cause))
 	message := fmt.Sprintf("%s was not checked: %s", filepath.Base(path), cause)
 	return newDiagnostic(protocol.Range{}, analyzers.Warning, codeNotChecked, message)
 }
 
 // publishScanned replaces what a scan shows on a file, unless the scan has ended.
-func (s *server) publishScanned(sc *scan, path string, diagnostics []protocol.Diagnostic) {
-	s.publishing.Lock()
-	defer s.publishing.Unlock()
-	s.mu.Lock()
-	visible := s.scan == sc && len(diagnostics)+len(s.scanned[path]) > 0
-	if visible && len(diagnostics) == 0 {
-		delete(s.scanned, path)
-	} else if visible {
-		s.scanned[path] = diagnostics
-	}
-	visible = visible && s.documentAt(path) == nil
-	s.mu.Unlock()
+func (s *scanner) publishScanned(sc *scan, path string, diagnostics []protocol.Diagnostic) {
+	s.publisher.mu.Lock()
+	defer s.publisher.mu.Unlock()
+	s.store.mu.Lock()
+	visible := s.current == sc && s.publisher.setScanned(path, diagnostics)
+	s.store.mu.Unlock()
 	if visible {
-		s.republish(path)
+		s.publisher.republish(path)
 	}
 }

@@ -18,7 +18,7 @@ func (s *server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
 				err = nil
 			}
 		}()
-		defer s.survive(&err)
+		defer s.tasks.survive(&err)
 		s.log.Debug("received", zap.String("method", req.Method()))
 		// The library recycles ctx when this handler returns. A cancellable child
 		// of it would have a goroutine that reads it after that, and crashes.
@@ -42,19 +42,19 @@ func (s *server) route(ctx context.Context, req *jsonrpc2.Request) (any, error) 
 		s.shutdown()
 		return nil, nil
 	case protocol.MethodTextDocumentHover:
-		return answer(ctx, req, s.hover)
+		return answer(ctx, req, s.navigator.hover)
 	case protocol.MethodTextDocumentCodeAction:
-		return answer(ctx, req, s.codeAction)
+		return answer(ctx, req, s.fixer.codeAction)
 	case protocol.MethodTextDocumentDocumentLink:
-		return answer(ctx, req, s.documentLinks)
+		return answer(ctx, req, s.navigator.documentLinks)
 	case protocol.MethodTextDocumentDefinition:
-		return answer(ctx, req, s.definition)
+		return answer(ctx, req, s.navigator.definition)
 	case protocol.MethodTextDocumentCodeLens:
-		return answer(ctx, req, s.codeLenses)
+		return answer(ctx, req, s.navigator.codeLenses)
 	case protocol.MethodTextDocumentDocumentSymbol:
-		return answer(ctx, req, s.outline)
+		return answer(ctx, req, s.navigator.outline)
 	case protocol.MethodWorkspaceExecuteCommand:
-		return answer(ctx, req, s.executeCommand)
+		return answer(ctx, req, s.commander.executeCommand)
 	}
 	return jsonrpc2.MethodNotFoundHandler(ctx, req)
 }
@@ -66,19 +66,19 @@ func (s *server) routeNotification(req *jsonrpc2.Request) error {
 	case protocol.MethodExit:
 		s.exit()
 	case protocol.MethodTextDocumentDidOpen:
-		return apply(s, req, s.didOpen)
+		return apply(s, req, s.syncer.didOpen)
 	case protocol.MethodTextDocumentDidChange:
-		return apply(s, req, s.didChange)
+		return apply(s, req, s.syncer.didChange)
 	case protocol.MethodTextDocumentDidSave:
-		return apply(s, req, s.didSave)
+		return apply(s, req, s.syncer.didSave)
 	case protocol.MethodTextDocumentDidClose:
-		return apply(s, req, s.didClose)
+		return apply(s, req, s.syncer.didClose)
 	case protocol.MethodWorkspaceDidChangeConfiguration:
-		return apply(s, req, s.didChangeConfiguration)
+		return apply(s, req, s.configurator.didChangeConfiguration)
 	case protocol.MethodWorkspaceDidChangeWorkspaceFolders:
-		return apply(s, req, s.didChangeWorkspaceFolders)
+		return apply(s, req, s.configurator.didChangeWorkspaceFolders)
 	case protocol.MethodWorkspaceDidChangeWatchedFiles:
-		return apply(s, req, s.didChangeWatchedFiles)
+		return apply(s, req, s.syncer.didChangeWatchedFiles)
 	}
 	return nil
 }
@@ -94,14 +94,14 @@ func answer[P, R any](
 	return handle(ctx, params)
 }
 
-// apply runs the handler of a notification, with s.mu held.
+// apply runs the handler of a notification, with store.mu held.
 func apply[P any](s *server, req *jsonrpc2.Request, handle func(*P) error) error {
 	params, err := decode[P](req)
 	if err != nil {
 		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
 	return handle(params)
 }
 

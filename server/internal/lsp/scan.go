@@ -2,15 +2,14 @@ package lsp
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+	"go.uber.org/zap"
 
 	"github.com/warplint/warplint/analyzers"
-	"github.com/warplint/warplint/server/internal/config"
 	"github.com/warplint/warplint/server/internal/workspace"
 )
 
@@ -22,6 +21,20 @@ const (
 	largeLog         = 4 << 20
 	largeLogInterval = 10 * time.Second
 )
+
+// A scanner starts and ends the scans of the workspace, and runs their rounds.
+type scanner struct {
+	clock     Clock
+	tasks     *tasks
+	log       *zap.Logger
+	client    *client
+	store     *store
+	publisher *publisher
+	watcher   *watcher
+
+	// current is nil unless the whole workspace is followed. It is guarded by store.mu.
+	current *scan
+}
 
 // A scan keeps the findings of the whole workspace equal to those of "warplint
 // check", from commandScan until it is replaced or forgotten. It works in rounds,
@@ -38,15 +51,13 @@ type scan struct {
 	// reported is the summary that the client has, or nil.
 	reported *summary
 
-	// These are guarded by the server's mutex.
+	// These are guarded by store.mu.
 
 	pending changes
 	// due is true while a round waits for its turn.
 	due bool
 	// resting is true while a change to a large log waits for its round.
 	resting bool
-	// faulty holds the configuration files whose mistakes stop the scan.
-	faulty []*config.File
 }
 
 // A summary says how a scan stands.
@@ -60,14 +71,14 @@ type summary struct {
 
 // scanWorkspace checks every file of the workspace, and publishes as it goes. If it
 // is cancelled it withdraws all, since a part of the list would pass for the whole.
-func (s *server) scanWorkspace(ctx context.Context, call *invocation) (any, error) {
+func (s *scanner) scanWorkspace(ctx context.Context, call *invocation) (any, error) {
 	sc := &scan{turn: make(chan struct{}, 1), files: map[string]*scannedFile{}, pending: changes{everything: true}}
-	sc.life, sc.end = context.WithCancel(s.life)
+	sc.life, sc.end = context.WithCancel(s.tasks.life)
 	sc.turn <- struct{}{}
 	defer func() { <-sc.turn }()
 	stale := s.replaceScan(sc)
 	jsonrpc2.Async(ctx)
-	s.withdraw(stale)
+	s.publisher.withdraw(stale)
 
 	stop := context.AfterFunc(ctx, sc.end)
 	result := s.round(sc, call)
@@ -76,20 +87,20 @@ func (s *server) scanWorkspace(ctx context.Context, call *invocation) (any, erro
 		return result, nil
 	}
 	if s.isCurrent(sc) {
-		s.withdraw(s.replaceScan(nil))
-		if !s.client.extras.Scan {
+		s.publisher.withdraw(s.replaceScan(nil))
+		if !s.client.caps.extras.Scan {
 			const message = "The check of the workspace was cancelled, so only open files are listed."
-			s.showMessage(protocol.MessageTypeWarning, message)
+			s.client.showMessage(protocol.MessageTypeWarning, message)
 		}
 	}
 	return nil, protocol.ErrRequestCancelled
 }
 
 // awaitScan answers once the scan has caught up with all that the client has sent.
-func (s *server) awaitScan(ctx context.Context, _ *invocation) (any, error) {
-	s.mu.Lock()
-	sc, closing := s.scan, s.closing
-	s.mu.Unlock()
+func (s *scanner) awaitScan(ctx context.Context, _ *invocation) (any, error) {
+	s.store.mu.Lock()
+	sc, closing := s.current, s.publisher.closing
+	s.store.mu.Unlock()
 	if sc == nil {
 		return nil, nil
 	}
@@ -101,45 +112,33 @@ func (s *server) awaitScan(ctx context.Context, _ *invocation) (any, error) {
 	return result, cancelled(sc.life)
 }
 
-func (s *server) forgetScan(ctx context.Context, _ *invocation) (any, error) {
+func (s *scanner) forgetScan(ctx context.Context, _ *invocation) (any, error) {
 	stale := s.replaceScan(nil)
 	jsonrpc2.Async(ctx)
-	s.withdraw(stale)
+	s.publisher.withdraw(stale)
 	return nil, nil
 }
 
 // replaceScan ends the current scan, and returns the paths on which it had findings. Next may be nil.
-func (s *server) replaceScan(next *scan) (stale []string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.scan != nil {
-		s.scan.end()
+func (s *scanner) replaceScan(next *scan) (stale []string) {
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
+	if s.current != nil {
+		s.current.end()
 	}
-	s.scan = next
-	stale = slices.Sorted(maps.Keys(s.scanned))
-	clear(s.scanned)
-	return stale
+	s.current = next
+	return s.publisher.dropScanned()
 }
 
-func (s *server) isCurrent(sc *scan) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.scan == sc
+func (s *scanner) isCurrent(sc *scan) bool {
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
+	return s.current == sc
 }
 
-// withdraw clears the diagnostics that an ended scan published on some paths, and on configuration files.
-func (s *server) withdraw(paths []string) {
-	s.publishing.Lock()
-	defer s.publishing.Unlock()
-	for _, path := range paths {
-		s.republish(path)
-	}
-	s.publishConfigs()
-}
-
-// rescan tells the scan, if there is one, of a change. The caller holds s.mu.
-func (s *server) rescan(c change) {
-	sc := s.scan
+// rescan tells the scan, if there is one, of a change. The caller holds store.mu.
+func (s *scanner) rescan(c change) {
+	sc := s.current
 	if sc == nil || c.path == "" {
 		return
 	}
@@ -150,10 +149,10 @@ func (s *server) rescan(c change) {
 	case !sc.resting:
 		sc.resting = true
 		s.clock(largeLogInterval, func() {
-			s.mu.Lock()
-			defer s.mu.Unlock()
+			s.store.mu.Lock()
+			defer s.store.mu.Unlock()
 			sc.resting = false
-			if s.scan == sc {
+			if s.current == sc {
 				s.wakeScan()
 			}
 		})
@@ -165,30 +164,30 @@ func isLargeLog(path string) bool {
 }
 
 // rescanBuffer follows the opening or closing of a buffer, which changes nothing if
-// the disk has the same text. The caller holds s.mu.
-func (s *server) rescanBuffer(b *buffer) {
-	if s.scan != nil && b.path != "" && onDisk(b.path) != b.lines.Text() {
+// the disk has the same text. The caller holds store.mu.
+func (s *scanner) rescanBuffer(b *buffer) {
+	if s.current != nil && b.path != "" && onDisk(b.path) != b.lines.Text() {
 		s.rescan(change{path: b.path, listing: true})
 	}
 }
 
-// rescanSettings follows a change to the settings or the folders. The caller holds s.mu.
-func (s *server) rescanSettings() {
-	if s.scan != nil {
-		s.scan.pending.settings = true
+// rescanSettings follows a change to the settings or the folders. The caller holds store.mu.
+func (s *scanner) rescanSettings() {
+	if s.current != nil {
+		s.current.pending.settings = true
 		s.wakeScan()
 	}
 }
 
-// wakeScan schedules a round. The caller holds s.mu.
-func (s *server) wakeScan() {
-	if sc := s.scan; !sc.due {
+// wakeScan schedules a round. The caller holds store.mu.
+func (s *scanner) wakeScan() {
+	if sc := s.current; !sc.due {
 		sc.due = true
-		s.background(func() { s.nextRound(sc) })
+		s.tasks.background(func() { s.nextRound(sc) })
 	}
 }
 
-func (s *server) nextRound(sc *scan) summary {
+func (s *scanner) nextRound(sc *scan) summary {
 	sc.turn <- struct{}{}
 	defer func() { <-sc.turn }()
 	return s.round(sc, new(invocation))
@@ -196,18 +195,18 @@ func (s *server) nextRound(sc *scan) summary {
 
 // reportScan sends the scan's state to the client, if it has changed. A client that does
 // not know methodScan gets a message for each new reason why the list is incomplete.
-func (s *server) reportScan(sc *scan, now summary) {
+func (s *scanner) reportScan(sc *scan, now summary) {
 	before := sc.reported
 	sc.reported = &now
-	if s.client.extras.Scan {
+	if s.client.caps.extras.Scan {
 		if before == nil || !now.equal(*before) {
-			s.notify(methodScan, now)
+			s.client.notify(methodScan, now)
 		}
 		return
 	}
 	for _, problem := range now.Problems {
 		if !slices.Contains(orZero(before).Problems, problem) {
-			s.showMessage(protocol.MessageTypeWarning, problem)
+			s.client.showMessage(protocol.MessageTypeWarning, problem)
 		}
 	}
 }

@@ -7,6 +7,10 @@
 // document; one that an edit has outdated is cancelled, and never published. No
 // message, however malformed, and no panic ends the server.
 //
+// The server is made of parts with one job each, which newServer connects. They
+// share two locks: store.mu guards their state, and publisher.mu, which is taken
+// first, keeps diagnostics in order.
+//
 // The JSON-RPC framing of incoming messages is our own, because the library's
 // reader ends the connection at the first broken header or body.
 package lsp
@@ -24,7 +28,6 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/warplint/warplint/server/internal/batch"
-	"github.com/warplint/warplint/server/internal/workspace"
 )
 
 // ErrNoShutdown means that the client left without asking the server to shut down.
@@ -41,87 +44,102 @@ type Options struct {
 	Clock Clock
 }
 
+// A server follows the protocol's life cycle, and routes each message to the part that handles it.
 type server struct {
-	version  string
-	engine   batch.Engine
-	clock    Clock
-	cache    workspace.Cache
-	conn     jsonrpc2.Conn
-	log      *zap.Logger
-	logLevel zap.AtomicLevel
+	version string
+	log     *zap.Logger
+	exited  chan struct{}
+	exit    func()
 
-	// life bounds all background work. It ends at shutdown.
-	life   context.Context
-	stop   context.CancelFunc
-	exited chan struct{}
-	exit   func()
+	tasks        *tasks
+	client       *client
+	store        *store
+	watcher      *watcher
+	syncer       *syncer
+	configurator *configurator
+	navigator    *navigator
+	fixer        *fixer
+	commander    *commander
 
-	// client is set by initialize, before any work that reads it starts.
-	client capabilities
-
-	// publishing is held from the check that diagnostics are current until they
-	// are sent. It is taken before mu, and never by the reader of messages, so a
-	// client that is slow to read cannot stop the server from reading.
-	publishing sync.Mutex
-
-	mu        sync.Mutex
-	phase     phase
-	documents map[uri.URI]*document
-	settings  settings
-	// drafts holds edits to configuration files that the client made and does
-	// not synchronise, by path.
-	drafts map[string]draft
-	// flaggedConfigs holds the text of each configuration file that has
-	// diagnostics without being open, by path.
-	flaggedConfigs map[string]string
-	// closing is nil, or is closed once the last document to be closed has been cleared.
-	closing chan struct{}
-	// editing is nil unless the user has just edited a document.
-	editing *editing
-	// scan is nil unless the whole workspace is followed, and scanned holds its diagnostics by path.
-	scan    *scan
-	scanned map[string][]protocol.Diagnostic
-	// watched holds the folders outside the workspace that the client watches.
-	watched map[string]bool
+	// phase is guarded by store.mu.
+	phase phase
 }
 
 // Serve speaks to one client, until it exits or its input ends. It may leave a
 // goroutine blocked on reading opts.In.
 func Serve(ctx context.Context, opts Options) error {
-	s := &server{
-		version:        opts.Version,
-		engine:         opts.Engine,
-		clock:          opts.Clock,
-		logLevel:       zap.NewAtomicLevelAt(zap.InfoLevel),
-		exited:         make(chan struct{}),
-		documents:      map[uri.URI]*document{},
-		drafts:         map[string]draft{},
-		flaggedConfigs: map[string]string{},
-		scanned:        map[string][]protocol.Diagnostic{},
-		watched:        map[string]bool{},
-	}
-	if s.clock == nil {
-		s.clock = realClock
-	}
-	s.log = newLogger(opts.Log, s.logLevel)
-	s.exit = sync.OnceFunc(func() { close(s.exited) })
-	s.life, s.stop = context.WithCancel(ctx)
-	defer s.stop()
+	s := newServer(ctx, opts)
+	defer s.tasks.stop()
 
-	s.conn = jsonrpc2.NewConn(newStream(opts.In, opts.Out, s.log), jsonrpc2.WithCodec(codec{}))
-	s.conn.Go(ctx, s.guard(protocol.CancelHandler(s.route)))
+	conn := s.client.conn
+	conn.Go(ctx, s.guard(protocol.CancelHandler(s.route)))
 	select {
 	case <-s.exited:
-	case <-s.conn.Done():
-		s.log.Info("the connection ended", zap.Error(s.conn.Err()))
+	case <-conn.Done():
+		s.log.Info("the connection ended", zap.Error(conn.Err()))
 	}
 
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.store.mu.Lock()
+	defer s.store.mu.Unlock()
 	if s.phase != stopped {
 		return ErrNoShutdown
 	}
 	return nil
+}
+
+// newServer makes the parts. Each depends only on those made before it.
+func newServer(ctx context.Context, opts Options) *server {
+	engine, clock := opts.Engine, opts.Clock
+	if clock == nil {
+		clock = realClock
+	}
+	logLevel := zap.NewAtomicLevelAt(zap.InfoLevel)
+	log := newLogger(opts.Log, logLevel)
+	conn := jsonrpc2.NewConn(newStream(opts.In, opts.Out, log), jsonrpc2.WithCodec(codec{}))
+	life, stop := context.WithCancel(ctx)
+
+	tasks := &tasks{log: log, life: life, stop: stop}
+	client := &client{conn: conn, tasks: tasks, log: log}
+	store := &store{engine: engine, documents: map[uri.URI]*document{}, drafts: map[string]draft{}}
+	watcher := &watcher{client: client, store: store, watched: map[string]bool{}}
+	publisher := &publisher{
+		tasks: tasks, client: client, store: store,
+		scanned: map[string][]protocol.Diagnostic{}, flaggedConfigs: map[string]string{},
+	}
+	checker := &checker{engine: engine, tasks: tasks, log: log, store: store, publisher: publisher, watcher: watcher}
+	scanner := &scanner{
+		clock: clock, tasks: tasks, log: log, client: client, store: store, publisher: publisher, watcher: watcher,
+	}
+	syncer := &syncer{
+		clock: clock, tasks: tasks, client: client, store: store,
+		publisher: publisher, checker: checker, scanner: scanner,
+	}
+	configurator := &configurator{
+		tasks: tasks, log: log, logLevel: logLevel, client: client, store: store, checker: checker, scanner: scanner,
+	}
+	navigator := &navigator{engine: engine, tasks: tasks, client: client, store: store, checker: checker}
+	fixer := &fixer{engine: engine, client: client, store: store, checker: checker}
+	digester := &digester{client: client, store: store}
+	commander := &commander{client: client}
+	commander.handlers = map[string]commandHandler{
+		commandShowText:     {1, commander.showText},
+		commandApplyAction:  {1, commander.applyAction},
+		commandCreateConfig: {2, onConfig(syncer.createConfig)},
+		commandConfigEdited: {2, onConfig(syncer.configEdited)},
+		commandReveal:       {2, navigator.reveal},
+		commandScan:         {0, scanner.scanWorkspace},
+		commandAwaitScan:    {0, scanner.awaitScan},
+		commandForgetScan:   {0, scanner.forgetScan},
+		commandDigest:       {1, digester.digest},
+		commandExplain:      {1, explain},
+	}
+
+	exited := make(chan struct{})
+	return &server{
+		version: opts.Version, log: log, exited: exited, exit: sync.OnceFunc(func() { close(exited) }),
+		tasks: tasks, client: client, store: store, watcher: watcher, syncer: syncer,
+		configurator: configurator, navigator: navigator, fixer: fixer, commander: commander,
+	}
 }
 
 func newLogger(out io.Writer, level zap.AtomicLevel) *zap.Logger {
@@ -129,41 +147,4 @@ func newLogger(out io.Writer, level zap.AtomicLevel) *zap.Logger {
 	format.EncodeTime = zapcore.ISO8601TimeEncoder
 	format.EncodeDuration = zapcore.StringDurationEncoder
 	return zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(format), zapcore.Lock(zapcore.AddSync(out)), level))
-}
-
-// background runs work that must not hold up the reader of messages.
-func (s *server) background(work func()) {
-	go func() {
-		defer s.survive(nil)
-		work()
-	}()
-}
-
-// survive, when deferred, turns a panic into a log entry, and into *err if err is not nil.
-func (s *server) survive(err *error) {
-	if cause := recover(); cause != nil {
-		s.log.Error("internal error", zap.Any("cause", cause), zap.Stack("stack"))
-		if err != nil {
-			*err = jsonrpc2.Errorf(jsonrpc2.InternalError, "internal error: %v", cause)
-		}
-	}
-}
-
-func (s *server) notify(method string, params any) {
-	if err := s.conn.Notify(s.life, method, params); err != nil && s.life.Err() == nil {
-		s.log.Warn("cannot notify the client", zap.String("method", method), zap.Error(err))
-	}
-}
-
-// call must run in the background, since the answer comes through the reader of messages.
-func (s *server) call(method string, params, result any) bool {
-	_, err := s.conn.Call(s.life, method, params, result)
-	if err != nil && s.life.Err() == nil {
-		s.log.Warn("the client refused a request", zap.String("method", method), zap.Error(err))
-	}
-	return err == nil
-}
-
-func (s *server) showMessage(kind protocol.MessageType, message string) {
-	s.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: message})
 }

@@ -7,6 +7,7 @@ import (
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
 	"github.com/warplint/warplint/server/internal/config"
@@ -105,94 +106,106 @@ func readSection(raw protocol.LSPAny) (_ config.Section, ok bool) {
 	return outer, outer != nil
 }
 
-func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationParams) error {
+// A configurator keeps the store's settings in step with the editor's, and applies them.
+// Its methods run with store.mu held.
+type configurator struct {
+	tasks    *tasks
+	log      *zap.Logger
+	logLevel zap.AtomicLevel
+	client   *client
+	store    *store
+	checker  *checker
+	scanner  *scanner
+}
+
+func (c *configurator) didChangeConfiguration(params *protocol.DidChangeConfigurationParams) error {
 	if pushed, ok := readSection(params.Settings); ok {
-		s.settings.pushed = pushed
-		s.applySettings()
+		c.store.settings.pushed = pushed
+		c.applySettings()
 	}
-	s.pullSettings()
+	c.pullSettings()
 	return nil
 }
 
-func (s *server) didChangeWorkspaceFolders(params *protocol.DidChangeWorkspaceFoldersParams) error {
+func (c *configurator) didChangeWorkspaceFolders(params *protocol.DidChangeWorkspaceFoldersParams) error {
 	for _, removed := range params.Event.Removed {
-		s.settings.folders = slices.DeleteFunc(s.settings.folders, func(f folder) bool {
+		c.store.settings.folders = slices.DeleteFunc(c.store.settings.folders, func(f folder) bool {
 			return f.path == pathOf(removed.URI)
 		})
 	}
-	s.settings.folders = addFolders(s.settings.folders, params.Event.Added...)
-	s.applySettings()
-	s.pullSettings()
+	c.store.settings.folders = addFolders(c.store.settings.folders, params.Event.Added...)
+	c.applySettings()
+	c.pullSettings()
 	return nil
 }
 
-// pullSettings asks for the settings of each folder. The caller holds s.mu.
-func (s *server) pullSettings() {
-	if !s.client.configuration {
+// pullSettings asks for the settings of each folder. The caller holds store.mu.
+func (c *configurator) pullSettings() {
+	if !c.client.caps.configuration {
 		return
 	}
 	var params protocol.ConfigurationParams
-	for _, f := range s.settings.all() {
+	for _, f := range c.store.settings.all() {
 		item := protocol.ConfigurationItem{Section: new(section)}
 		if f.uri != "" {
 			item.ScopeURI = new(f.uri)
 		}
 		params.Items = append(params.Items, item)
 	}
-	s.settings.pulls++
-	pull := s.settings.pulls
+	c.store.settings.pulls++
+	pull := c.store.settings.pulls
 
-	s.background(func() {
+	c.tasks.background(func() {
 		var answers []protocol.LSPAny
-		if !s.call(protocol.MethodWorkspaceConfiguration, &params, &answers) {
+		if !c.client.call(protocol.MethodWorkspaceConfiguration, &params, &answers) {
 			return
 		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if pull != s.settings.pulls {
+		c.store.mu.Lock()
+		defer c.store.mu.Unlock()
+		if pull != c.store.settings.pulls {
 			return
 		}
-		for i, f := range s.settings.all() {
+		for i, f := range c.store.settings.all() {
 			if i < len(answers) {
 				f.pulled, _ = readSection(answers[i])
 			}
 		}
-		s.applySettings()
+		c.applySettings()
 	})
 }
 
-// applySettings checks again each document whose settings changed. The caller holds s.mu.
-func (s *server) applySettings() {
-	s.resolveSettings()
-	s.reportSettings()
-	for _, doc := range s.documents {
-		if !doc.run.folder.equal(s.settings.folderOf(doc.buffer.path)) {
-			s.schedule(doc)
+// applySettings checks again each document whose settings changed. The caller holds store.mu.
+func (c *configurator) applySettings() {
+	c.resolveSettings()
+	c.reportSettings()
+	for _, doc := range c.store.documents {
+		if !doc.run.folder.equal(c.store.settings.folderOf(doc.buffer.path)) {
+			c.checker.schedule(doc)
 		}
 	}
-	s.rescanSettings()
+	c.scanner.rescanSettings()
 }
 
-func (s *server) resolveSettings() {
-	for _, f := range s.settings.all() {
-		f.editor = config.ParseEditor(f.path, s.settings.initial, s.settings.pushed, f.pulled)
+func (c *configurator) resolveSettings() {
+	for _, f := range c.store.settings.all() {
+		f.editor = config.ParseEditor(f.path, c.store.settings.initial, c.store.settings.pushed, f.pulled)
 	}
-	if level, err := zapcore.ParseLevel(s.settings.outside.editor.LogLevel); err == nil {
-		s.logLevel.SetLevel(level)
+	if level, err := zapcore.ParseLevel(c.store.settings.outside.editor.LogLevel); err == nil {
+		c.logLevel.SetLevel(level)
 	}
 }
 
 // reportSettings tells the user of each bad setting, once for as long as it lasts.
-func (s *server) reportSettings() {
+func (c *configurator) reportSettings() {
 	var problems []string
-	for _, f := range s.settings.all() {
+	for _, f := range c.store.settings.all() {
 		for _, problem := range f.editor.Problems {
-			if !slices.Contains(problems, problem) && !slices.Contains(s.settings.reported, problem) {
-				s.log.Warn(problem)
-				s.background(func() { s.showMessage(protocol.MessageTypeWarning, problem) })
+			if !slices.Contains(problems, problem) && !slices.Contains(c.store.settings.reported, problem) {
+				c.log.Warn(problem)
+				c.tasks.background(func() { c.client.showMessage(protocol.MessageTypeWarning, problem) })
 			}
 			problems = append(problems, problem)
 		}
 	}
-	s.settings.reported = problems
+	c.store.settings.reported = problems
 }

@@ -32,8 +32,8 @@ type editing struct {
 	stopTimer func() bool
 }
 
-// noteEdit starts the wait for a pause in the edits to doc. The caller holds s.mu.
-func (s *server) noteEdit(doc *document) {
+// noteEdit starts the wait for a pause in the edits to doc. The caller holds store.mu.
+func (s *syncer) noteEdit(doc *document) {
 	if s.editing != nil && s.editing.doc == doc {
 		s.editing.stopTimer()
 	} else {
@@ -42,9 +42,9 @@ func (s *server) noteEdit(doc *document) {
 	current := &editing{doc: doc}
 	s.editing = current
 	current.stopTimer = s.clock(pause, func() {
-		defer s.survive(nil)
-		s.mu.Lock()
-		defer s.mu.Unlock()
+		defer s.tasks.survive(nil)
+		s.store.mu.Lock()
+		defer s.store.mu.Unlock()
 		if s.editing == current {
 			s.finishEditing()
 		}
@@ -70,8 +70,8 @@ func (b *burst) after(from *buffer, before, after string) *burst {
 }
 
 // finishEditing shows what was held back, and lets the files that are not open
-// follow the edits. The caller holds s.mu.
-func (s *server) finishEditing() {
+// follow the edits. The caller holds store.mu.
+func (s *syncer) finishEditing() {
 	if s.editing == nil {
 		return
 	}
@@ -79,13 +79,13 @@ func (s *server) finishEditing() {
 	s.editing.stopTimer()
 	s.editing, doc.burst = nil, nil
 	if res := doc.run.result; doc.run.burst != nil && (res == nil || res.held > 0) {
-		s.schedule(doc)
+		s.checker.schedule(doc)
 	}
-	s.rescan(change{path: doc.buffer.path})
+	s.scanner.rescan(change{path: doc.buffer.path})
 }
 
-func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) error {
-	if s.editing != nil && s.editing.doc == s.documents[params.TextDocument.URI] {
+func (s *syncer) didSave(params *protocol.DidSaveTextDocumentParams) error {
+	if s.editing != nil && s.editing.doc == s.store.documents[params.TextDocument.URI] {
 		s.finishEditing()
 	}
 	return nil
@@ -111,13 +111,13 @@ func (s sighting) is(f *analyzers.Finding) bool {
 
 // holdBack takes out of a result the new findings that the next keys may remove: those
 // that say that something is missing, and all while a statement is unfinished.
-func (s *server) holdBack(ctx context.Context, res *result, b *burst, opts analyzers.Options, last *result) {
+func (c *checker) holdBack(ctx context.Context, res *result, b *burst, opts analyzers.Options, last *result) {
 	kind := res.analysis.Stats().Kind
 	if b == nil || kind != analyzers.Source && kind != analyzers.Script {
 		return
 	}
 	text, a := res.buffer.lines.Text(), res.analysis
-	earlier := s.sightings(ctx, text, b, opts, last)
+	earlier := c.sightings(ctx, text, b, opts, last)
 	midStatement, here := isMidStatement(text, b.cursor, kind), functionAt(a, b.cursor)
 
 	var held []*analyzers.Finding
@@ -140,7 +140,7 @@ func (s *server) holdBack(ctx context.Context, res *result, b *burst, opts analy
 }
 
 // sightings returns those that came before text, placed in it.
-func (s *server) sightings(
+func (c *checker) sightings(
 	ctx context.Context, text string, b *burst, opts analyzers.Options, last *result,
 ) (sightings []sighting) {
 	earlier := b.from
@@ -153,7 +153,7 @@ func (s *server) sightings(
 	default: // the first key came before the analysis of the text that it changed
 		doc := &analyzers.Document{Path: earlier.path, Language: earlier.language, Text: earlier.lines.Text()}
 		opts.FindingsOnly = true
-		a, err := s.engine.Analyze(ctx, doc, opts)
+		a, err := c.engine.Analyze(ctx, doc, opts)
 		if err == nil {
 			findings = a.Findings()
 		}

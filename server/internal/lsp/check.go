@@ -1,0 +1,180 @@
+package lsp
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+	"go.uber.org/zap"
+
+	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/batch"
+)
+
+// A checker analyses open documents in the background, and hands their results to the publisher and to requests.
+type checker struct {
+	engine    batch.Engine
+	tasks     *tasks
+	log       *zap.Logger
+	store     *store
+	publisher *publisher
+	watcher   *watcher
+}
+
+// schedule starts an analysis of doc in place of its last. The caller holds store.mu.
+func (c *checker) schedule(doc *document) {
+	if doc.run != nil {
+		doc.run.cancel()
+	}
+	ctx, cancel := context.WithCancel(c.tasks.life)
+	r := &run{
+		buffer: doc.buffer, folder: c.store.settings.folderOf(doc.buffer.path), burst: doc.burst,
+		cancel: cancel, done: make(chan struct{}), missed: map[change]bool{},
+	}
+	doc.run = r
+	c.tasks.background(func() {
+		defer close(r.done)
+		defer cancel()
+		select {
+		case doc.turn <- struct{}{}:
+			defer func() { <-doc.turn }()
+		case <-ctx.Done():
+			return
+		}
+		c.store.mu.Lock()
+		runner, last := c.store.newRunner(), doc.last
+		c.store.mu.Unlock()
+		res := c.analyze(ctx, r, runner, &doc.job, last)
+		if ctx.Err() == nil {
+			c.publish(ctx, doc, r, res)
+		}
+	})
+}
+
+// invalidate checks again the documents that a change affects. The caller holds store.mu.
+func (c *checker) invalidate(news change) {
+	for _, doc := range c.store.documents {
+		switch {
+		case news.path == "" || news.path == doc.buffer.path:
+		case doc.run.result == nil:
+			doc.run.missed[news] = true
+		case news.affects(doc.run.result.inputs):
+			c.schedule(doc)
+		}
+	}
+}
+
+// analyze makes a run's result. Last is the one before it, or nil.
+func (c *checker) analyze(
+	ctx context.Context, r *run, runner *batch.Runner, job *batch.Job, last *result,
+) (res *result) {
+	res = &result{buffer: r.buffer, scope: r.folder.scope(), excluded: !r.folder.editor.Enable}
+	if res.excluded || ctx.Err() != nil {
+		return res
+	}
+	res.failed = true // until the end is reached
+	defer c.tasks.survive(nil)
+
+	plan := runner.Files.Plan(r.buffer.path, res.scope)
+	res.config, res.inputs, res.excluded = plan.Config, plan.Inputs, plan.Excluded && !r.buffer.isConfig()
+	res.build, res.problems = plan.Build, plan.Problems
+	if !res.excluded && !r.buffer.isConfig() {
+		start := time.Now()
+		if last != nil {
+			plan.Options.Previous = last.alone
+		}
+		doc := &analyzers.Document{
+			Path: r.buffer.path, Language: r.buffer.language, Text: r.buffer.lines.Text(),
+			ReadOnly: r.buffer.isTerminalOutput(),
+		}
+		a, err := c.engine.Analyze(ctx, doc, plan.Options)
+		if err != nil {
+			return res
+		}
+		res.analysis, res.inputs = a, slices.Concat(plan.Inputs, a.Inputs())
+		// The log of a rank that printed nothing of GPUs may be the one to blame.
+		if kind := a.Stats().Kind; kind == analyzers.Output || kind == analyzers.Unrelated {
+			res.readAsLog(ctx, runner, job, plan.Options, last)
+		}
+		c.holdBack(ctx, res, r.burst, plan.Options, last)
+		c.logAnalysis(res, time.Since(start))
+	}
+	res.failed = false
+	return res
+}
+
+func (c *checker) logAnalysis(res *result, took time.Duration) {
+	where := zap.String("uri", string(res.buffer.uri))
+	c.log.Debug("analysed", where, zap.Int32("version", res.buffer.version), zap.Int("findings", len(res.findings())),
+		zap.Strings("limits", res.analysis.Stats().Limits), zap.Duration("took", took))
+	for _, failure := range res.analysis.Failures() {
+		rule := "all"
+		if failure.Rule != nil {
+			rule = failure.Rule.ID
+		}
+		c.log.Error("internal error in a rule", where, zap.String("rule", rule), zap.String("cause", failure.Cause),
+			zap.String("stack", failure.Stack))
+	}
+}
+
+// publish is the one way for a result to reach the client. It drops a result
+// that is out of date.
+func (c *checker) publish(ctx context.Context, doc *document, r *run, res *result) {
+	c.publisher.mu.Lock()
+	defer c.publisher.mu.Unlock()
+	last, ok := c.accept(ctx, doc, r, res)
+	if ok {
+		c.publisher.replace(last, res)
+	}
+}
+
+// accept makes res the document's result, unless it is out of date. It returns
+// the result before, or nil.
+func (c *checker) accept(ctx context.Context, doc *document, r *run, res *result) (last *result, ok bool) {
+	c.store.mu.Lock()
+	defer c.store.mu.Unlock()
+	if ctx.Err() != nil {
+		return nil, false
+	}
+	for missed := range r.missed {
+		if missed.affects(res.inputs) {
+			c.schedule(doc)
+			return nil, false
+		}
+	}
+	last, doc.last = doc.last, res
+	r.result, r.missed = res, nil
+	c.watcher.watchOutside(res.buffer.path, res.inputs)
+	return last, true
+}
+
+// await returns the result for the text that a request is about, and lets later
+// messages pass while it waits. It returns nil if the document is not open.
+func (c *checker) await(ctx context.Context, key uri.URI) (*result, error) {
+	r := c.store.currentRun(key)
+	if r == nil {
+		return nil, nil
+	}
+	jsonrpc2.Async(ctx)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, protocol.ErrRequestCancelled
+		case <-c.tasks.life.Done():
+			return nil, protocol.ErrRequestCancelled
+		case <-r.done:
+		}
+		if r.result != nil {
+			return r.result, nil
+		}
+		// If only a header or a setting changed, the next run has the same text.
+		next := c.store.currentRun(key)
+		if next == nil || next == r || next.buffer != r.buffer {
+			return nil, protocol.ErrContentModified
+		}
+		r = next
+	}
+}
