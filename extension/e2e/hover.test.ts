@@ -1,6 +1,7 @@
 // Hovers, in a laptop's window. The scenarios share it, and run in order.
 
 import assert from "node:assert/strict";
+import { eventually } from "./eventually.ts";
 import { Installation } from "./installation.ts";
 import { scenariosIn } from "./suite.ts";
 
@@ -16,8 +17,11 @@ scenario("a hover fits in its box, with Quick Fix in view", async (ui) => {
   ] as const) {
     await ui.openFile(file);
     await ui.squiggles.first().waitFor();
-    assert.match(await ui.hover(text), /Full explanation/);
-    await ui.expectHoverToFit();
+    // While VS Code is still starting, a hover can come without its quick fixes.
+    await eventually(async () => {
+      assert.match(await ui.hover(text), /Full explanation/);
+      await ui.expectHoverToFit();
+    });
   }
 });
 

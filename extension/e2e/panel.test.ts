@@ -122,7 +122,13 @@ scenario("a cancelled check says so, and leaves no part of its list", async (ui)
     fs.linkSync(at("many/0.cu"), at(`many/${i}.cu`));
   }
   await ui.run("warplint: Check Workspace");
-  await ui.notifications.getByRole("button", { name: "Cancel" }).click();
+  // VS Code can lose a click on a notification that it is still drawing.
+  const cancel = ui.notifications.getByRole("button", { name: "Cancel" });
+  await ui.notifications.getByText("files checked").waitFor();
+  await eventually(async () => {
+    await cancel.click({ timeout: 2000 });
+    await cancel.waitFor({ state: "hidden", timeout: 2000 });
+  });
   await ui.notifications.getByText("the check of the workspace was cancelled").waitFor();
   await eventually(async () => {
     assert.deepEqual(await ui.problemCounts(), { error: 0, warning: 0, info: 0 });
