@@ -149,3 +149,21 @@ void run(float *x, int n) { scale<<<(n + 255) / 256, 256>>>(x, n); }
 		}
 	}
 }
+
+func TestACalleeThatShrinksIntoTheBudgetIsFollowed(t *testing.T) {
+	var engine analyzers.Engine
+	for _, step := range []struct {
+		padding int
+		want    []string
+	}{{1100, nil}, {1090, nil}, {1, []string{"double-free"}}} {
+		text := "void drop(float *d, int n) {" + strings.Repeat(" n += 1;", step.padding) + " cudaFree(d); }\n" +
+			"void run() { float *d; cudaMalloc(&d, 64); drop(d, 0); cudaFree(d); }\n"
+		a, err := engine.Analyze(t.Context(), &analyzers.Document{Path: "/a.cu", Text: text}, analyzers.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !slices.Equal(faults(a), step.want) {
+			t.Errorf("with %d more statements: faults %q, want %q", step.padding, faults(a), step.want)
+		}
+	}
+}

@@ -6,17 +6,53 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
 func (il *inliner) effectsOf(f *sema.Func) effects {
-	il.in.heap.consult(f)
+	il.weigh(f)
 	return il.in.program.totalOf(f).effects
+}
+
+// weigh notes that the trace depends on f's effects, though perhaps not on the rest of its body.
+func (il *inliner) weigh(f *sema.Func) {
+	w := il.in.heap
+	if f.Outer != nil || f.Specs.Has(syntax.Constexpr) || il.deducesResult(f) {
+		w.consult(f)
+	}
+	if _, ok := w.weighed[f]; !ok {
+		w.weighed[f] = poly.AtLeast(0)
+	}
+}
+
+// deducesResult reports whether f's body may decide its result type.
+func (il *inliner) deducesResult(f *sema.Func) bool {
+	if f.Decl.Result == nil {
+		return true
+	}
+	r := f.Decl.Result.Tokens()
+	return slices.ContainsFunc(il.in.program.Unit.Tokens[r.First:max(r.First, r.Last+1)], func(t token.Token) bool {
+		return t.Text == "auto"
+	})
+}
+
+// sizeIsAtMost compares the size of f, which was weighed, and notes the sizes that give the same answer.
+func (il *inliner) sizeIsAtMost(f *sema.Func, limit int) bool {
+	sizes, fits := il.in.heap.weighed[f], size(f.Decl) <= limit
+	if fits {
+		sizes.Hi = min(sizes.Hi, int64(limit))
+	} else {
+		sizes.Lo = max(sizes.Lo, int64(limit)+1)
+	}
+	il.in.heap.weighed[f] = sizes
+	return fits
 }
 
 // worthFollowing reports whether running f's body can tell more than its effects do.
 func (il *inliner) worthFollowing(f *sema.Func, args []Arg) bool {
 	const small, large = 200, 4000
-	il.in.heap.consult(f)
+	il.weigh(f)
 	depth := 0
 	for frame := il.in.frame; frame.caller != nil; frame = frame.caller {
 		depth++
@@ -29,7 +65,7 @@ func (il *inliner) worthFollowing(f *sema.Func, args []Arg) bool {
 		affordable := il.in.steps < il.in.hardLimit/2 && depth < 2*maxCallDepth
 		il.in.trace.Abridged = il.in.trace.Abridged || !affordable && il.in.running(f.Outer)
 		return affordable && il.in.running(f.Outer)
-	case il.in.steps+size(f.Decl)/2 > il.in.softLimit || depth >= maxCallDepth || size(f.Decl) > large:
+	case depth >= maxCallDepth || !il.sizeIsAtMost(f, min(2*(il.in.softLimit-il.in.steps)+1, large)):
 		il.in.trace.Abridged = il.in.trace.Abridged || il.effectsOf(f)&usesCUDA != 0
 		return false
 	}
@@ -43,7 +79,7 @@ func (il *inliner) worthFollowing(f *sema.Func, args []Arg) bool {
 		func(a Arg) bool { return a.Pointer.Block != nil && a.Pointer.Block.Resource != nil }):
 		return true
 	}
-	return size(f.Decl) <= small && (does&loops == 0 || result.Kind == sema.Pointer) &&
+	return il.sizeIsAtMost(f, small) && (does&loops == 0 || result.Kind == sema.Pointer) &&
 		(result.Kind != sema.Void || does&exits != 0)
 }
 

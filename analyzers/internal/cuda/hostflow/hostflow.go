@@ -85,9 +85,9 @@ func (p *Program) Revise(ctx context.Context, edited *sema.Func, shift syntax.Sh
 	p.Edited = edited
 	if edited != nil {
 		delete(p.namesStorage, edited)
-		changed := append(p.reviseEffects(edited), edited)
+		changed := p.reviseEffects(edited)
 		maps.DeleteFunc(p.traced, func(_ *sema.Func, t *Trace) bool {
-			return slices.ContainsFunc(changed, func(f *sema.Func) bool { return t.heap.consulted[f] })
+			return !t.heap.survives(edited, changed)
 		})
 		for _, t := range p.traced {
 			for _, r := range t.heap.made {

@@ -2,6 +2,7 @@ package hostflow
 
 import (
 	"math"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -54,8 +55,10 @@ type heap struct {
 	variables map[*sema.Object]*Block
 	// managed lists the __managed__ variables that have been used so far.
 	managed []*Block
-	// consulted holds the functions whose bodies or effects were looked at.
+	// consulted holds the functions whose bodies were read.
 	consulted map[*sema.Func]bool
+	// weighed holds those whose effects or size were looked at, with the sizes that leave the trace as it is.
+	weighed map[*sema.Func]poly.Interval
 	// made locates the nodes that were made up, and so are in no tree.
 	made []*syntax.Range
 	// clock gives out sequence numbers and epochs.
@@ -87,6 +90,7 @@ func newInterpreter(p *Program, f *sema.Func) *interpreter {
 		symbols:   &symbols{interned: map[string]*poly.Symbol{}, divided: map[string]bool{}},
 		variables: map[*sema.Object]*Block{},
 		consulted: map[*sema.Func]bool{},
+		weighed:   map[*sema.Func]poly.Interval{},
 	}
 	w.consult(f)
 	in := &interpreter{
@@ -107,6 +111,19 @@ func newInterpreter(p *Program, f *sema.Func) *interpreter {
 
 // consult notes that the trace depends on f.
 func (w *heap) consult(f *sema.Func) { w.consulted[f], w.consulted[f.Outermost()] = true, true }
+
+// survives reports whether the trace is the same after an edit to a function's body, which changed the effects of some.
+func (w *heap) survives(edited *sema.Func, changed []*sema.Func) bool {
+	sizes, weighed := w.weighed[edited]
+	n := int64(size(edited.Decl))
+	if w.consulted[edited] || weighed && (n < sizes.Lo || n > sizes.Hi) {
+		return false
+	}
+	return !slices.ContainsFunc(changed, func(f *sema.Func) bool {
+		_, weighed := w.weighed[f]
+		return weighed || w.consulted[f]
+	})
+}
 
 // madeCall returns a call for code that acts as one.
 func (w *heap) madeCall(at syntax.Range, fun syntax.Expr, args ...syntax.Expr) *syntax.Call {
@@ -139,6 +156,7 @@ func (in *interpreter) runRoot() {
 // runBody runs the current frame's function up to all its returns.
 func (in *interpreter) runBody() {
 	f := in.frame.Func
+	in.heap.consult(f)
 	body := f.Body()
 	for _, init := range f.Decl.Inits {
 		in.initialiseMember(init)
