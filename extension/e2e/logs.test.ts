@@ -35,7 +35,11 @@ scenario("a sanitizer's log leads to its source line, where the fix applies", as
   const hover = await ui.hover("pixels[i]");
   assert.equal(hover.match(/has no bounds check/g)?.length, 1);
   assert.match(hover, /confirmed by brighten\.log/);
-  await ui.expectHoverToFit();
+  // While VS Code is still starting, a hover can come without its quick fixes.
+  await eventually(async () => {
+    await ui.hover("pixels[i]");
+    await ui.expectHoverToFit();
+  });
   await ui.quickFix("pixels[i]", /i [<>]=? n/);
   await ui.saveChange();
   assert.match(vscode.read("brighten.cu"), /if \(i [<>]=? n\)[^}]*pixels\[i\] \*= gain;/);
