@@ -183,7 +183,6 @@ linters:
               desc: a finished record is all that they need
         logs-text:
           files:
-            - "**/analyzers/internal/logs/kernelname/**"
             - "**/analyzers/internal/logs/logtext/**"
             - "**/analyzers/internal/logs/prefilter/**"
             - "**/analyzers/internal/logs/quoted/**"
@@ -195,6 +194,13 @@ linters:
               desc: these packages lie below the record
             - pkg: github.com/warplint/warplint/analyzers/internal/logs/messages
               desc: these packages lie below the record
+        profile:
+          files: ["**/analyzers/internal/profile/**", "!$test"]
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/logs
+              desc: logs use profiles, never the reverse
+            - pkg: github.com/warplint/warplint/analyzers/internal/cuda
+              desc: a profile is judged without its source
         vocabulary:
           files: ["**/analyzers/internal/lint/**", "**/analyzers/internal/catalog/**"]
           deny:

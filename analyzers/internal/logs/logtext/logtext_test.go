@@ -23,22 +23,4 @@ func TestLineMapsBack(t *testing.T) {
 	}
 }
 
-func TestNumbers(t *testing.T) {
-	for _, s := range []string{"1234567", "1,234,567", "1.234.567", "1 234 567", "1'234'567", "12,34,567"} {
-		if n, ok := logtext.Count(s); !ok || n != 1234567 {
-			t.Errorf("Count(%q) = %v, %t", s, n, ok)
-		}
-	}
-	for _, s := range []string{"1234.50", "1234,50", "1,234.50", "1.234,50", "1 234,50"} {
-		if n, ok := logtext.Decimal(s); !ok || n != 1234.5 {
-			t.Errorf("Decimal(%q) = %v, %t", s, n, ok)
-		}
-	}
-	for _, s := range []string{"", "<not counted>", "1.5e9", "-1.0"} {
-		if n, ok := logtext.Decimal(s); ok {
-			t.Errorf("Decimal(%q) = %v", s, n)
-		}
-	}
-}
-
 func at(text string, offset int) logtext.Line { return (&logtext.Window{Text: text}).At(offset) }

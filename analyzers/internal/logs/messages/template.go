@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 )
 
@@ -123,7 +124,7 @@ func (t Template) Find(line, lower string) (Match, bool) {
 }
 
 func isCount(s string) bool {
-	n, ok := logtext.Count(strings.TrimLeft(s, "(-"))
+	n, ok := figure.Count(strings.TrimLeft(s, "(-"))
 	return ok && n > 0
 }
 

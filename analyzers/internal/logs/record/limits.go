@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 )
 
 // maxCauses bounds the findings of each severity in one log, so that notes never push out an error.
@@ -38,7 +38,7 @@ func (r *Record) drop(c Cause) {
 		return
 	}
 	r.Dropped[c.ID.Rule] = c.Severity
-	r.AddLimit(fmt.Sprintf("Only the first %s findings of severity %s are reported.", logtext.Grouped(maxCauses),
+	r.AddLimit(fmt.Sprintf("Only the first %s findings of severity %s are reported.", figure.Grouped(maxCauses),
 		c.Severity))
 }
 
@@ -66,7 +66,7 @@ func (r *Record) HasRoom(n, most int, what string) bool {
 	}
 	stated := func(limit string) bool { return strings.HasSuffix(limit, what+".") }
 	if !slices.ContainsFunc(r.Limits, stated) {
-		r.AddLimit(fmt.Sprintf("Only the first %s %s.", logtext.Grouped(float64(most)), what))
+		r.AddLimit(fmt.Sprintf("Only the first %s %s.", figure.Grouped(float64(most)), what))
 	}
 	return false
 }

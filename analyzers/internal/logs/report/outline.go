@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/quoted"
@@ -108,14 +109,14 @@ func runSymbols(l *record.Log) (all []lint.Symbol) {
 func describeMeasurement(m lint.Measurement) string {
 	var parts []string
 	if m.Time > 0 {
-		parts = append(parts, fmt.Sprintf("%s in %s", logtext.Duration(m.Time),
-			logtext.Counted(float64(m.Calls), "call")))
+		parts = append(parts, fmt.Sprintf("%s in %s", figure.Duration(m.Time),
+			figure.Counted(float64(m.Calls), "call")))
 	}
 	if m.Registers > 0 {
-		parts = append(parts, logtext.Counted(float64(m.Registers), "register"))
+		parts = append(parts, figure.Counted(float64(m.Registers), "register"))
 	}
 	if m.SpillBytes > 0 {
-		parts = append(parts, logtext.Counted(float64(m.SpillBytes), "byte")+" spilled")
+		parts = append(parts, figure.Counted(float64(m.SpillBytes), "byte")+" spilled")
 	}
 	return strings.Join(parts, ", ")
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands"
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
 	"github.com/warplint/warplint/analyzers/internal/logs/rules"
 	"github.com/warplint/warplint/analyzers/internal/markdown"
@@ -114,9 +114,9 @@ func (e *event) describe() {
 	if replaced && e.finding.Remedy == e.cause.Remedy { // the adviser has replaced the message's advice
 		e.finding.Remedy, _, _ = strings.Cut(e.finding.Detail, "\n\n")
 	}
-	switch total := logtext.Grouped(float64(e.total)); {
+	switch total := figure.Grouped(float64(e.total)); {
 	case e.printers > 1:
-		e.finding.Message += fmt.Sprintf(" (%s times, in %s processes)", total, logtext.Grouped(float64(e.printers)))
+		e.finding.Message += fmt.Sprintf(" (%s times, in %s processes)", total, figure.Grouped(float64(e.printers)))
 	case e.total > 1:
 		e.finding.Message += fmt.Sprintf(" (%s times)", total)
 	}

@@ -3,8 +3,8 @@ package scan
 import (
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
 )
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/advice"
@@ -53,9 +54,9 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	c.Role, c.Adviser = record.Peer, adviseCollective
 	c.Say("%s timed out: another rank is stuck, has died, or called a different collective", state.Operation)
 	if limit := timeLimit.FindStringSubmatch(text); limit != nil {
-		milliseconds, _ := logtext.Count(limit[1])
+		milliseconds, _ := figure.Count(limit[1])
 		c.Explain("The limit was %s. A rank that reports a timeout is one that waited, and is seldom the guilty one.",
-			logtext.Counted(milliseconds/1000, "second"))
+			figure.Counted(milliseconds/1000, "second"))
 	}
 	if state.Sequence == 1 {
 		c.Explain("This is the group's first collective, so the ranks may never have reached each other. " +
@@ -132,7 +133,7 @@ func adviseCollective(cx *record.Context, f *lint.Finding) {
 
 func listRanks(ranks []int) string {
 	if len(ranks) > 8 {
-		return logtext.Counted(float64(len(ranks)), "rank")
+		return figure.Counted(float64(len(ranks)), "rank")
 	}
 	if len(ranks) == 1 {
 		return "rank " + strconv.Itoa(ranks[0])

@@ -9,6 +9,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/commands"
 	"github.com/warplint/warplint/analyzers/internal/commands/nvcc"
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/advice"
@@ -83,7 +84,7 @@ func adviseSharedSize(_ *record.Context, f *lint.Finding, m message) {
 		used, _ := strconv.ParseUint(sizes[1], 16, 64)
 		most, _ := strconv.ParseUint(sizes[2], 16, 64)
 		f.Message = fmt.Sprintf("%s declares %s bytes of shared memory, and the limit is %s",
-			holeText("kernel", m.holes["kernel"]), logtext.Grouped(float64(used)), logtext.Grouped(float64(most)))
+			holeText("kernel", m.holes["kernel"]), figure.Grouped(float64(used)), figure.Grouped(float64(most)))
 	}
 }
 

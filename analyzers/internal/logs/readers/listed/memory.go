@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/advice"
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
 )
 
@@ -37,7 +37,7 @@ var (
 // amountIn returns the bytes that pattern finds in text, or -1.
 func amountIn(text string, pattern *lazy.Regexp) float64 {
 	if m := pattern.FindStringSubmatch(text); m != nil {
-		if n, ok := logtext.Size(cmp.Or(m[1:]...)); ok {
+		if n, ok := figure.Size(cmp.Or(m[1:]...)); ok {
 			return n
 		}
 	}
@@ -55,7 +55,7 @@ func adviseTorchMemory(_ *record.Context, f *lint.Finding, m message) {
 	if request < 0 {
 		return
 	}
-	size := logtext.Bytes
+	size := figure.Bytes
 	f.Message = fmt.Sprintf("out of GPU memory for a request of %s; use a smaller batch, or free memory", size(request))
 	if capacity < 0 || free < 0 || allocated < 0 {
 		return
@@ -109,16 +109,16 @@ func adviseRequestedMemory(_ *record.Context, f *lint.Finding, m message) {
 	if unit := strings.TrimRight(next, ".,"); strings.HasSuffix(unit, "iB") {
 		size += unit
 	}
-	if request, ok := logtext.Size(size); ok {
+	if request, ok := figure.Size(size); ok {
 		f.Message = fmt.Sprintf("out of GPU memory for a request of %s; use a smaller batch or problem, or free memory",
-			logtext.Bytes(request))
+			figure.Bytes(request))
 	}
 	text := m.nearby.Line + " " + strings.Join(m.nearby.Below, " ")
 	if total := amountIn(text, xlaTotal); total > 0 {
-		advice.Lead(f, "The whole computation needs %s at once.", logtext.Bytes(total))
+		advice.Lead(f, "The whole computation needs %s at once.", figure.Bytes(total))
 	} else if held := amountIn(text, xlaLimit); held > 0 && strings.Contains(text, "Limit: ") {
-		advice.Lead(f, "The allocator may use up to %s.", logtext.Bytes(held))
+		advice.Lead(f, "The allocator may use up to %s.", figure.Bytes(held))
 	} else if held > 0 {
-		advice.Lead(f, "The allocator already holds %s.", logtext.Bytes(held))
+		advice.Lead(f, "The allocator already holds %s.", figure.Bytes(held))
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 )
 
 // A Kind is a cause of slowness.
@@ -122,7 +122,7 @@ func (l *Launch) Diagnose() []Cause {
 func (l *Launch) find(pattern *lazy.Regexp) (Advice, float64, []string) {
 	for _, a := range l.Advice {
 		if m := pattern.FindStringSubmatch(a.Text); m != nil {
-			n, _ := logtext.Decimal(append(m, "")[1])
+			n, _ := figure.Decimal(append(m, "")[1])
 			return a, n, m
 		}
 	}
@@ -149,14 +149,14 @@ func (l *Launch) smallGrid() (Cause, bool) {
 	a, n, m := l.find(fewBlocks)
 	if m != nil {
 		blocks = n
-		units, _ = logtext.Count(m[2])
+		units, _ = figure.Count(m[2])
 	}
 	utilisation := l.utilisation()
 	if blocks > 0 && blocks < units*0.75 {
 		return l.support(Cause{
 			Kind: SmallGrid, Line: grid.Line,
 			Message: fmt.Sprintf("launches only %s on %s multiprocessors, so most of the GPU is idle",
-				logtext.Counted(blocks, "block"), logtext.Grouped(units)),
+				figure.Counted(blocks, "block"), figure.Grouped(units)),
 			Detail: "Low occupancy, stalls and idle pipelines only follow from that.",
 		}, a, fewWaves), true
 	}
@@ -171,11 +171,11 @@ func (l *Launch) uncoalesced() (Cause, bool) {
 	c := Cause{Kind: Uncoalesced, Message: "has uncoalesced global accesses"}
 	if seen != nil && used <= 16 {
 		c.Message += fmt.Sprintf(": a warp uses %s of the 32 bytes in each sector, as with a stride between threads",
-			logtext.Figure(used))
+			figure.Short(used))
 	}
 	if counted != nil {
 		if counted[1] != "" {
-			c.Detail = fmt.Sprintf("%s%% of the sectors that it moves are not needed.", logtext.Figure(wasted))
+			c.Detail = fmt.Sprintf("%s%% of the sectors that it moves are not needed.", figure.Short(wasted))
 		}
 		return l.support(c, total, sectorUse, excessive), wasted >= leastSpeedup || counted[1] == ""
 	}
@@ -189,7 +189,7 @@ func (l *Launch) uncoalesced() (Cause, bool) {
 	for _, name := range []string{efficiency + "ld.pct", efficiency + "st.pct"} {
 		if share, m, ok := l.value(name); ok && share > 0 && share <= 50 {
 			c.Line, c.Message = m.Line, c.Message+
-				fmt.Sprintf(": it uses %s%% of the bytes that it moves", logtext.Figure(share))
+				fmt.Sprintf(": it uses %s%% of the bytes that it moves", figure.Short(share))
 			return c, true
 		}
 	}
@@ -199,7 +199,7 @@ func (l *Launch) uncoalesced() (Cause, bool) {
 func (l *Launch) bankConflicts() (Cause, bool) {
 	c := Cause{Kind: BankConflicts, Message: "has bank conflicts in shared memory"}
 	if a, ways, m := l.find(conflict); m != nil {
-		c.Message = fmt.Sprintf("has %s-way bank conflicts in shared memory", logtext.Figure(ways))
+		c.Message = fmt.Sprintf("has %s-way bank conflicts in shared memory", figure.Short(ways))
 		return l.support(c, a, conflict, wavefronts), ways >= 2 && (a.Speedup == 0 || a.Speedup >= leastSpeedup)
 	}
 	a, wasted, m := l.find(wavefronts)
@@ -212,7 +212,7 @@ func (l *Launch) spills() (Cause, bool) {
 	requests, m, _ := l.value("Local Memory Spilling Requests")
 	c := Cause{
 		Kind: Spills, Line: m.Line,
-		Message: fmt.Sprintf("spills registers to local memory, in %s", logtext.Counted(requests, "request")),
+		Message: fmt.Sprintf("spills registers to local memory, in %s", figure.Counted(requests, "request")),
 	}
 	if n := l.Registers(); n > 0 && n < 255 {
 		c.Detail = fmt.Sprintf("It has %d registers a thread, below the hardware's 255, so `__launch_bounds__` or "+
@@ -247,12 +247,12 @@ func (l *Launch) lowOccupancy() (Cause, bool) {
 		const achieved = "sm__warps_active.avg.pct_of_peak_sustained_active"
 		percent, row, _ = l.value(achieved)
 		return Cause{Kind: LowOccupancy, Line: row.Line,
-			Message: fmt.Sprintf("achieves only %s%% occupancy", logtext.Figure(percent)),
+			Message: fmt.Sprintf("achieves only %s%% occupancy", figure.Short(percent)),
 			Detail:  "`--section Occupancy` shows what limits it."}, percent > 0 && percent <= 25
 	}
 	c := Cause{
 		Kind: LowOccupancy, Line: row.Line,
-		Message: fmt.Sprintf("can reach only %s%% occupancy", logtext.Figure(percent)),
+		Message: fmt.Sprintf("can reach only %s%% occupancy", figure.Short(percent)),
 	}
 	fewest, resource := 0.0, ""
 	for _, limiter := range limiters {

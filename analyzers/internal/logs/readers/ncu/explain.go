@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/markdown"
 )
 
@@ -104,12 +104,12 @@ func (l *Launch) Dismiss(a Advice) string {
 	case utilisation >= saturated:
 		return title +
 			fmt.Sprintf("The kernel already uses %s%% of the GPU's peak, so only doing less work can speed it up much.",
-				logtext.Figure(utilisation))
+				figure.Short(utilisation))
 	case a.Speedup == 0:
 		return title + "ncu gives no estimate for the whole kernel here. A \"local\" speed-up is that of one unit, " +
 			"which may not be the bottleneck."
 	case a.Speedup >= leastSpeedup:
 		return title + "The page's other counters do not bear this out, or it restates another paragraph."
 	}
-	return title + fmt.Sprintf("ncu estimates that it would save %s%% of the kernel's time.", logtext.Figure(a.Speedup))
+	return title + fmt.Sprintf("ncu estimates that it would save %s%% of the kernel's time.", figure.Short(a.Speedup))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/profile"
@@ -89,7 +90,7 @@ func (l *Launch) addText(line string) bool {
 	if m := advice.FindStringSubmatch(line); m != nil {
 		a := Advice{First: l.lines, Last: l.lines, Text: strings.TrimSpace(line[len(m[0]):]), Informs: m[1] == "INF"}
 		if m[2] == "" {
-			a.Speedup, _ = logtext.Number(m[3], logtext.DecimalMark(m[3]+"0000"))
+			a.Speedup, _ = figure.Number(m[3], figure.DecimalMark(m[3]+"0000"))
 		}
 		l.Advice, l.open = append(l.Advice, a), continues(line)
 		return true
@@ -136,7 +137,7 @@ func (l *Launch) addCells(cells []string) bool {
 	}
 	a := Advice{First: l.lines, Last: l.lines, Text: cells[section+6], Informs: cells[section+5] == "INF"}
 	if cells[section+7] == "global" {
-		a.Speedup, _ = logtext.Decimal(cells[section+8])
+		a.Speedup, _ = figure.Decimal(cells[section+8])
 	}
 	l.Advice = append(l.Advice, a)
 	return true
@@ -145,7 +146,7 @@ func (l *Launch) addCells(cells []string) bool {
 func (l *Launch) addMetric(name, unit, value string) {
 	l.Metrics = append(l.Metrics, Metric{l.lines, name, unit, value})
 	if l.decimalMark == 0 {
-		l.decimalMark = logtext.DecimalMark(value)
+		l.decimalMark = figure.DecimalMark(value)
 	}
 }
 
@@ -153,7 +154,7 @@ func (l *Launch) addMetric(name, unit, value string) {
 func (l *Launch) value(names ...string) (float64, Metric, bool) {
 	for _, m := range l.Metrics {
 		if slices.Contains(names, m.Name) && (m.Unit == "%" || m.Name != "Memory Throughput") {
-			if n, ok := logtext.Number(m.Value, l.decimalMark); ok {
+			if n, ok := figure.Number(m.Value, l.decimalMark); ok {
 				return n, m, true
 			}
 		}

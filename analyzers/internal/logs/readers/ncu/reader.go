@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
+	"github.com/warplint/warplint/analyzers/internal/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
 	"github.com/warplint/warplint/analyzers/internal/logs/rules"
@@ -109,7 +110,7 @@ func recordCauses(s *scan.Scanner, launch *Launch, lines []logtext.Line) {
 			c.Relate(spanOf(a), "this follows from it")
 		}
 		if found.Speedup > 0 {
-			c.Message += fmt.Sprintf("; ncu estimates %s%% to gain", logtext.Figure(found.Speedup))
+			c.Message += fmt.Sprintf("; ncu estimates %s%% to gain", figure.Short(found.Speedup))
 			// Where the page has no duration, only the percentages can be compared.
 			gain := found.Speedup / 100 * max(launch.Duration().Seconds(), 1e-9)
 			c.Gain, c.Adviser = gain, func(cx *record.Context, f *lint.Finding) { rank(cx, f, gain) }

@@ -7,9 +7,10 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/commands"
+	"github.com/warplint/warplint/analyzers/internal/figure"
+	"github.com/warplint/warplint/analyzers/internal/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
 	"github.com/warplint/warplint/analyzers/internal/logs/rules"
@@ -100,7 +101,7 @@ func checkMetric(s *scan.Scanner, line logtext.Line, name, metric, average strin
 		}
 		return markdown.Paragraphs(text, "Nsight Compute has no direct counterpart.")
 	})
-	value, ok := logtext.Decimal(strings.TrimSuffix(average, "%"))
+	value, ok := figure.Decimal(strings.TrimSuffix(average, "%"))
 	if !judged || !ok || value == 0 || t.below && value > t.limit || !t.below && value < t.limit {
 		return
 	}

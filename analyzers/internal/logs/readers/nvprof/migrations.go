@@ -3,6 +3,7 @@ package nvprof
 import (
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
@@ -29,7 +30,7 @@ func readMigrations(s *scan.Scanner, first logtext.Line) bool {
 			continue
 		}
 		s.Take(first, line)
-		count, _ := logtext.Count(m[1])
+		count, _ := figure.Count(m[1])
 		switch {
 		case strings.HasSuffix(m[4], "groups"):
 			worst, groups, stalled = line, count, m[3]
@@ -49,10 +50,10 @@ func readMigrations(s *scan.Scanner, first logtext.Line) bool {
 	if c := s.Fault(rules.PageFaults, worst.S, worst.Origin, worst.Whole()); c != nil {
 		c.Role = record.Harmless
 		c.Say("kernels waited %s for %s groups of page faults in managed memory; prefetch it", logtext.Clip(stalled),
-			logtext.Grouped(groups))
+			figure.Grouped(groups))
 		if thrashes > 0 {
 			c.Say("managed memory is thrashing: %s times a page went back and forth between processors",
-				logtext.Grouped(thrashes))
+				figure.Grouped(thrashes))
 		}
 	}
 	return true

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
@@ -85,7 +86,7 @@ func checkCounters(s *scan.Scanner, report *perfReport, origin string) {
 		case row.Share < 95 && !row.Hybrid():
 			if c := flag(rules.PerfMultiplexed, "", i, lint.Info); c != nil {
 				c.Say("%s was counted for only %s%% of the run, so its value is a scaled estimate", name,
-					logtext.Figure(row.Share))
+					figure.Short(row.Share))
 			}
 		case counterMeanings[row.Generic()] != "":
 			s.Benign(report.spans[i], row.Generic(), counterMeanings[row.Generic()])

@@ -7,6 +7,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
 	"github.com/warplint/warplint/analyzers/internal/commands/perf"
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/scan"
@@ -162,5 +163,5 @@ func formatRatio(ratio float64) string {
 	if ratio < 10 {
 		return fmt.Sprintf("%.1f", ratio)
 	}
-	return logtext.Grouped(ratio)
+	return figure.Grouped(ratio)
 }

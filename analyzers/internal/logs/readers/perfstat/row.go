@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/perf"
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 )
 
 // A Row is one counter's value.
@@ -77,7 +77,7 @@ func (r *Row) setValue(value, unit, line string) {
 	if strings.HasPrefix(value, "<") {
 		r.Missing = strings.Trim(value, "<>")
 	} else if m := share.FindStringSubmatch(line); m != nil {
-		r.Share, _ = logtext.Decimal(strings.Join(m[1:], ""))
+		r.Share, _ = figure.Decimal(strings.Join(m[1:], ""))
 	}
 }
 
@@ -99,12 +99,12 @@ func (r Row) Hybrid() bool {
 func bytesOf(value, unit string) (float64, bool) {
 	switch unit {
 	case "MiB":
-		n, ok := logtext.Decimal(value)
+		n, ok := figure.Decimal(value)
 		return n * (1 << 20), ok
 	case "":
 		// A count has no fraction, unless it was scaled by something unknown.
 		mark := strings.LastIndexAny(value, ".,")
-		n, ok := logtext.Count(value)
+		n, ok := figure.Count(value)
 		return n * perf.LineBytes, ok && (mark < 0 || len(value)-mark > 3)
 	}
 	return 0, false

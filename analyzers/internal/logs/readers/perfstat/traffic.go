@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/perf"
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
+	"github.com/warplint/warplint/analyzers/internal/figure"
 )
 
 // Traffic totals the rows of one report, in bytes.
@@ -84,7 +84,7 @@ func (t Traffic) Ratio() float64 { return t.ByRole[perf.Reads] / t.ByRole[perf.C
 func MiB(bytes float64) string {
 	switch n := bytes / (1 << 20); {
 	case n >= 100:
-		return logtext.Grouped(n) + " MiB"
+		return figure.Grouped(n) + " MiB"
 	case n >= 1:
 		return fmt.Sprintf("%.1f MiB", n)
 	default:

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
+	"github.com/warplint/warplint/analyzers/internal/figure"
 )
 
 // A Bottleneck is what holds a run back.
@@ -81,15 +81,15 @@ func (t *Table) Diagnose() (all []Diagnosis) {
 	if small.sum.Calls >= manyLaunches && small.sum.average() < tinyKernel && small.sum.Time > work {
 		all = append(all, Diagnosis{Launches, small.largest,
 			fmt.Sprintf("launch-bound: %s tiny copies or memsets on the GPU, of %s on average, outweigh the kernels",
-				logtext.Grouped(small.sum.Calls), logtext.Duration(small.sum.average())),
+				figure.Grouped(small.sum.Calls), figure.Duration(small.sum.average())),
 			"Do them in one call, such as `cudaMemcpy2D`, or in a kernel."})
 	} else if kernels.sum.Calls >= manyLaunches && work < time.Duration(kernels.sum.Calls*float64(tinyKernel)) {
 		d := Diagnosis{Launches, kernels.largest,
 			fmt.Sprintf("launch-bound: %s kernels run for %s on average, no longer than it takes to launch one",
-				logtext.Grouped(kernels.sum.Calls), logtext.Duration(kernels.sum.average())), ""}
+				figure.Grouped(kernels.sum.Calls), figure.Duration(kernels.sum.average())), ""}
 		if launches := t.sum(calls("cudaLaunch", "cuLaunch")); launches.sum.Calls > 0 {
 			d.Detail = fmt.Sprintf("The host spent %s in launch calls, for %s of work on the GPU.",
-				logtext.Duration(launches.sum.Time), logtext.Duration(work))
+				figure.Duration(launches.sum.Time), figure.Duration(work))
 		}
 		if t.sum(calls("cudaGraphLaunch", "cuGraphLaunch")).sum.Calls == 0 {
 			all = append(all, d)
@@ -104,16 +104,16 @@ func (t *Table) Diagnose() (all []Diagnosis) {
 		spent > max(t.gpuTime()/10, leastTime) {
 		all = append(all, Diagnosis{Allocations, requests.largest,
 			fmt.Sprintf("memory is allocated in the hot path: %s allocations took %s; allocate once and reuse",
-				logtext.Grouped(requests.sum.Calls), logtext.Duration(spent)),
+				figure.Grouped(requests.sum.Calls), figure.Duration(spent)),
 			fmt.Sprintf("That leaves out the slowest call. The %s frees took %s more, which can include waiting for "+
-				"the GPU.", logtext.Grouped(frees.sum.Calls), logtext.Duration(frees.sum.Time))})
+				"the GPU.", figure.Grouped(frees.sum.Calls), figure.Duration(frees.sum.Time))})
 	}
 	if migrations.sum.Calls >= manyMigration &&
 		migrations.sum.Time/time.Duration(migrations.sum.Calls) < 5*tinyKernel &&
 		migrations.sum.Time > work/10 {
 		all = append(all, Diagnosis{PageFaults, migrations.largest,
 			fmt.Sprintf("managed memory moved in %s small pieces, taking %s, which points to page faults; prefetch it",
-				logtext.Grouped(migrations.sum.Calls), logtext.Duration(migrations.sum.Time)), ""})
+				figure.Grouped(migrations.sum.Calls), figure.Duration(migrations.sum.Time)), ""})
 	}
 	return all
 }
@@ -121,11 +121,11 @@ func (t *Table) Diagnose() (all []Diagnosis) {
 func (t *Table) transfers(copies total, work time.Duration) Diagnosis {
 	d := Diagnosis{Transfers, copies.largest,
 		fmt.Sprintf("transfers outweigh the kernels: %s of copying between host and GPU, for %s of compute",
-			logtext.Duration(copies.sum.Time), logtext.Duration(work)), ""}
+			figure.Duration(copies.sum.Time), figure.Duration(work)), ""}
 	switch name := t.Rows[copies.largest].Name; {
 	case copies.sum.Calls >= manyRequests && copies.sum.average() < tinyKernel:
 		d.Detail = fmt.Sprintf("The %s copies take %s on average, which is mostly overhead. Batch them into fewer, "+
-			"larger ones.", logtext.Grouped(copies.sum.Calls), logtext.Duration(copies.sum.average()))
+			"larger ones.", figure.Grouped(copies.sum.Calls), figure.Duration(copies.sum.average()))
 	case strings.Contains(name, "Pageable"):
 		d.Detail = "The host's side is pageable memory, which is staged through another buffer. Pin it (`pin_memory`)."
 	}

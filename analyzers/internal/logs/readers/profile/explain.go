@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/markdown"
 )
 
@@ -53,7 +53,7 @@ func (t *Table) Explain(i int) string {
 		return text + "\n\n" + explainActivity(r)
 	case Operator:
 		return text + "\n\nThis is the host's time in the operator itself. The work that it launched took " +
-			logtext.Duration(r.OnGPU) + " on the GPU."
+			figure.Duration(r.OnGPU) + " on the GPU."
 	case Call:
 		return text + "\n\n" + t.explainCall(r)
 	}
@@ -66,14 +66,14 @@ func numbers(r Row) string {
 		share = fmt.Sprintf(", %.2f%% of the time in %s", r.Percent, markdown.Text(r.Section))
 	}
 	if r.Calls == 1 {
-		return fmt.Sprintf("One call took %s%s.", logtext.Duration(r.Time), share)
+		return fmt.Sprintf("One call took %s%s.", figure.Duration(r.Time), share)
 	}
-	text := fmt.Sprintf("%s calls took %s%s: %s on average", logtext.Grouped(r.Calls), logtext.Duration(r.Time), share,
-		logtext.Duration(r.average()))
+	text := fmt.Sprintf("%s calls took %s%s: %s on average", figure.Grouped(r.Calls), figure.Duration(r.Time), share,
+		figure.Duration(r.average()))
 	if r.Max == 0 {
 		return text + "."
 	}
-	return text + fmt.Sprintf(", and from %s to %s.", logtext.Duration(r.Min), logtext.Duration(r.Max))
+	return text + fmt.Sprintf(", and from %s to %s.", figure.Duration(r.Min), figure.Duration(r.Max))
 }
 
 func (r Row) average() time.Duration { return time.Duration(float64(r.Time) / r.Calls) }
@@ -106,8 +106,8 @@ func (t *Table) explainCall(r Row) string {
 			text = fmt.Sprintf("The slowest call took %s, %.1f%% of the row. It most likely paid for creating the "+
 				"CUDA context, "+
 				"which the first call that needs one does once in each process. The rest took %s in all.",
-				logtext.Duration(r.Max), 100*min(r.Max.Seconds()/r.Time.Seconds(), 1),
-				logtext.Duration(max(r.Time-r.Max, 0)))
+				figure.Duration(r.Max), 100*min(r.Max.Seconds()/r.Time.Seconds(), 1),
+				figure.Duration(max(r.Time-r.Max, 0)))
 		}
 		return text + " To time that apart, call `cudaFree(0)` first."
 	case strings.HasPrefix(name, "Memcpy") && !strings.Contains(name, "Async"):
@@ -133,7 +133,7 @@ func (t *Table) comparedToGPU() string {
 		return ""
 	}
 	return fmt.Sprintf(" The GPU activities listed here took %s; to wait less, speed those up.",
-		logtext.Duration(t.gpuTime()))
+		figure.Duration(t.gpuTime()))
 }
 
 // paidForContext reports whether one call makes up nearly all of r, and no other

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 )
@@ -144,14 +145,14 @@ func (l *layout) summaryRow(t *Table, line string) (Row, bool) {
 }
 
 func (l *layout) readNumbers(fields []string) (row Row, ok bool) {
-	mark := logtext.DecimalMark(fields[0])
+	mark := figure.DecimalMark(fields[0])
 	for i, column := range l.numbers {
 		field := fields[i]
 		switch column {
 		case "%":
-			row.Percent, ok = logtext.Decimal(strings.TrimSuffix(field, "%"))
+			row.Percent, ok = figure.Decimal(strings.TrimSuffix(field, "%"))
 		case "calls":
-			row.Calls, ok = logtext.Count(field)
+			row.Calls, ok = figure.Count(field)
 		case "total":
 			row.Time, ok = parseDuration(field, l.units[0], mark)
 		case "min":
@@ -203,10 +204,10 @@ func torchTableRow(_ *Table, line string) (Row, bool) {
 		return Row{}, false
 	}
 	row := Row{Name: m[1], Section: "Self CPU"}
-	row.Percent, _ = logtext.Decimal(m[2])
+	row.Percent, _ = figure.Decimal(m[2])
 	row.Time, _ = parseDuration(m[3], 0, '.')
 	row.OnGPU, _ = parseDuration(m[4], 0, '.')
-	row.Calls, _ = logtext.Count(m[6])
+	row.Calls, _ = figure.Count(m[6])
 	// A range of the user's has a row on the GPU too, which spans its kernels.
 	onlyGPU := row.Time == 0 && row.OnGPU > 0
 	row.Kind = kindOf(row.Name, Operator)
@@ -217,7 +218,7 @@ func torchTableRow(_ *Table, line string) (Row, bool) {
 	}
 	if onlyGPU && row.Kind != Operator {
 		row.Time, row.Section = row.OnGPU, "Self CUDA"
-		row.Percent, _ = logtext.Decimal(m[5])
+		row.Percent, _ = figure.Decimal(m[5])
 	}
 	return row, row.Calls > 0
 }

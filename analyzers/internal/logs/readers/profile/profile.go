@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 )
 
 // A Kind is what a row measures.
@@ -168,10 +168,10 @@ func Unit(name string) time.Duration { return units[name] }
 // parseDuration reads a time with its unit, or a bare number in the given one.
 func parseDuration(s string, unit time.Duration, decimalMark byte) (time.Duration, bool) {
 	number := strings.TrimRight(s, "numsµμ")
-	n, ok := logtext.Number(number, decimalMark)
+	n, ok := figure.Number(number, decimalMark)
 	if number != s {
 		unit = units[s[len(number):]]
-		n, ok = logtext.Decimal(number)
+		n, ok = figure.Decimal(number)
 	}
 	const longest = float64(1000 * time.Hour)
 	return time.Duration(math.Round(min(n*float64(unit), longest))), ok && unit > 0

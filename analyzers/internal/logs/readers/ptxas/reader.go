@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/figure"
+	"github.com/warplint/warplint/analyzers/internal/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
 	"github.com/warplint/warplint/analyzers/internal/logs/rules"
@@ -33,9 +34,9 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 		return false
 	}
 	s.Record.Reports++
-	stack, _ := logtext.Count(m[1])
-	stores, _ := logtext.Count(m[2])
-	loads, _ := logtext.Count(m[3])
+	stack, _ := figure.Count(m[1])
+	stores, _ := figure.Count(m[2])
+	loads, _ := figure.Count(m[3])
 	measured, extent := lint.Measurement{SpillBytes: int(stores)}, line.Whole()
 	for _, above := range logtext.Take(line.Above(), 1) {
 		if at := ptxasFunction.FindStringSubmatchIndex(above.S); at != nil {
@@ -73,8 +74,8 @@ func recordSpills(s *scan.Scanner, line logtext.Line, m lint.Measurement, loads 
 	c.Role = record.Harmless
 	c.Locate(lint.Place{Kernel: name})
 	c.Say("%s is out of registers, and spills to local memory: %s of stores and %s of loads",
-		cmp.Or(logtext.Clip(name), "this function"), logtext.Counted(float64(m.SpillBytes), "byte"),
-		logtext.Counted(loads, "byte"))
+		cmp.Or(logtext.Clip(name), "this function"), figure.Counted(float64(m.SpillBytes), "byte"),
+		figure.Counted(loads, "byte"))
 	switch {
 	case m.Registers == 255:
 		c.Explain("It uses 255 registers, the most that a thread can have on any GPU.")
@@ -92,11 +93,11 @@ func recordSpills(s *scan.Scanner, line logtext.Line, m lint.Measurement, loads 
 func explainRegisters(n int) string {
 	const registerFile, granule = 64 << 10, 8
 	threads := registerFile / max((n+granule-1)/granule*granule, granule) / catalog.WarpSize * catalog.WarpSize
-	text := fmt.Sprintf("**%s a thread**\n\n", logtext.Counted(float64(n), "register"))
+	text := fmt.Sprintf("**%s a thread**\n\n", figure.Counted(float64(n), "register"))
 	if threads >= 2048 {
 		return text + "So few do not limit occupancy."
 	}
 	return text + fmt.Sprintf("A multiprocessor's 65,536 registers then hold at most %s threads, "+
 		"of the 1,024 to 2,048 that it can run. A block with more cannot launch.",
-		logtext.Grouped(float64(threads)))
+		figure.Grouped(float64(threads)))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
@@ -67,7 +68,7 @@ func describeRecord(c *record.Cause, rec *Record, site Site) {
 	case Leak:
 		c.Role, c.SourceRules = record.Vague|record.Harmless, strings.Fields(rules.LeakRules)
 		release := releaserOf(rec.Allocator)
-		c.Say("an allocation of %s is never released with %s", logtext.Counted(rec.Size, "byte"), release)
+		c.Say("an allocation of %s is never released with %s", figure.Counted(rec.Size, "byte"), release)
 	case Heap:
 		c.Role = record.Fault
 		c.Say("%s misuses the device heap: %s", where(site), logtext.Clip(rec.Title))
@@ -91,7 +92,7 @@ func describeAccess(c *record.Cause, rec *Record, who string) {
 		nearby, wild = 64 << 10, 1 << 36
 	)
 	verb := verbs[rec.Operation]
-	allocation := logtext.Counted(rec.Allocation, "byte")
+	allocation := figure.Counted(rec.Allocation, "byte")
 	c.SourceRules = strings.Fields(rules.BadAccessRules)
 	switch {
 	case rec.Misaligned || strings.Contains(rec.Title, "Misaligned"):
@@ -115,19 +116,19 @@ func describeAccess(c *record.Cause, rec *Record, who string) {
 		c.Explain("When the grid is rounded up, the last threads need a guard such as `if (i < n)`. " +
 			"Otherwise a loop is off by one, or the allocation was sized in elements, not bytes.")
 	case rec.Side == "before" && rec.Distance <= nearby:
-		c.Say("%s %s %s before an allocation of %s", who, verb, logtext.Counted(rec.Distance, "byte"), allocation)
+		c.Say("%s %s %s before an allocation of %s", who, verb, figure.Counted(rec.Distance, "byte"), allocation)
 		c.Explain("The index is probably negative, as at the edge of a stencil. It may also have run past the end " +
 			"of another buffer, or that buffer was freed.")
 	case rec.Distance >= wild:
 		c.SourceRules = strings.Fields(rules.HostPointerRules)
 		c.Say("%s %s %s away from any allocation, probably through a host pointer or a wild one", who, verb,
-			logtext.Bytes(rec.Distance))
+			figure.Bytes(rec.Distance))
 		c.Explain("No ordinary index reaches so far. Pass memory from `cudaMalloc`, and check the pointers inside " +
 			"structures. An uninitialised or overwritten pointer looks the same.")
 	default:
 		c.Say("%s %s out of bounds", who, verb)
 		if rec.Side != "" {
-			c.Message += fmt.Sprintf(", %s %s an allocation of %s", logtext.Bytes(rec.Distance), rec.Side, allocation)
+			c.Message += fmt.Sprintf(", %s %s an allocation of %s", figure.Bytes(rec.Distance), rec.Side, allocation)
 		}
 		c.Explain("The address is in no live allocation. Check the index, its bounds check and whether it overflows " +
 			"`int`, and that the pointer is a device pointer that has not been freed.")

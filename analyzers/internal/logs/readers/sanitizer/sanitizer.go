@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
+	"github.com/warplint/warplint/analyzers/internal/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/logs/kernelname"
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 )
 
 // A Kind is a sort of record.
@@ -124,7 +124,7 @@ func Start(line string) (r *Record, at int, ok bool) {
 		r = &Record{Kind: t.kind, Title: line[at:]}
 		if len(m) > 1 {
 			r.Space, r.Operation = m[1], m[2]
-			r.Size, _ = logtext.Count(m[3])
+			r.Size, _ = figure.Count(m[3])
 			r.Space, r.Misaligned = strings.ToLower(r.Space), strings.Contains(r.Title, "Misaligned")
 		}
 		if t.kind == Race {
@@ -162,8 +162,8 @@ func (r *Record) Add(line string) bool {
 	case "and", "Read", "Write":
 		if m := nearest.FindStringSubmatch(text); m != nil {
 			r.Side = m[2]
-			r.Distance, _ = logtext.Count(m[1])
-			r.Allocation, _ = logtext.Count(m[3])
+			r.Distance, _ = figure.Count(m[1])
+			r.Allocation, _ = figure.Count(m[3])
 		}
 		r.addSide(text)
 	case "Saved", "in", "Current", "Not":

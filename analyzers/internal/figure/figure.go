@@ -1,4 +1,5 @@
-package logtext
+// Package figure reads numbers as tools print them, in any locale, and writes them for a message.
+package figure
 
 import (
 	"strconv"
@@ -55,7 +56,7 @@ func Number(s string, decimalMark byte) (float64, bool) {
 // DecimalMark returns the decimal mark that a line's numbers show, or 0 if they show none.
 func DecimalMark(line string) byte {
 	for field := range strings.FieldsFuncSeq(line, func(r rune) bool {
-		return !strings.ContainsRune(digits+".,'", r)
+		return !strings.ContainsRune("0123456789.,'", r)
 	}) {
 		field = strings.Trim(field, ".,")
 		mark := strings.LastIndexAny(field, ".,")
@@ -66,8 +67,8 @@ func DecimalMark(line string) byte {
 	return 0
 }
 
-// Figure writes n with three significant digits, or all those before its point.
-func Figure(n float64) string {
+// Short writes n with three significant digits, or all those before its point.
+func Short(n float64) string {
 	if n >= 99.5 {
 		return Grouped(n)
 	}
@@ -105,7 +106,7 @@ func Bytes(n float64) string {
 	for n /= 1 << 10; n >= 1<<10 && len(units) > 1; n /= 1 << 10 {
 		units = units[1:]
 	}
-	return Figure(n) + " " + units[0]
+	return Short(n) + " " + units[0]
 }
 
 // Duration writes d to five figures, in the largest unit up to the second that suits it.
