@@ -7,8 +7,12 @@ import (
 	"strings"
 )
 
-//go:embed names.txt
-var nameRows string
+var (
+	//go:embed names.txt
+	nameRows string
+	//go:embed names_async.txt
+	asyncNameRows string
+)
 
 // A NameSet holds the names of the functions, methods or types that have something in common.
 type NameSet struct {
@@ -64,7 +68,7 @@ func nameSet(key string) *NameSet {
 func loadNameSets() map[string]*NameSet {
 	sets := map[string]*NameSet{}
 	var set *NameSet
-	for line := range strings.Lines(nameRows) {
+	for line := range strings.Lines(nameRows + asyncNameRows) {
 		switch line[0] {
 		case '#':
 		case '[':

@@ -141,7 +141,9 @@ type Event struct {
 	// Declared if it is the type of the array's elements.
 	Type             any
 	Vector, Declared bool
-	// Value is what is read or written.
+	// Async is true for an asynchronous copy. One copy has an event wherever it may still be in flight.
+	Async bool
+	// Value is what is read or written, or what a WarpSync returns.
 	Value *term.Term
 	// Result is what an Atomic returns.
 	Result *term.Term

@@ -35,6 +35,9 @@ func (lib *libraryModel) builtin(x *syntax.Call, name string) (value, bool) {
 	case len(x.Args) > 0 && (api.Is(catalog.Asserts) || catalog.Assumptions.Has(name)):
 		lib.assume(x.Args[0])
 	default:
+		if v, ok := lib.asyncFunction(x, name); ok {
+			return v, true
+		}
 		if v, ok := lib.libraryFunction(x, name); ok {
 			return v, true
 		}
@@ -94,9 +97,19 @@ func (lib *libraryModel) warpSync(x *syntax.Call, name string) value {
 	if name == "__syncwarp" && e.Mask == nil {
 		e.Mask = lib.m.terms.Const(1<<term.WarpSize - 1)
 	}
+	if name == "__shfl_sync" && isComputed(input) && lane != nil && lane.Lo == lane.Hi {
+		result.term = lib.m.terms.OfLane(input, lane.Lo) // as for a warp's number, which the compiler cannot see is uniform
+	} else {
+		result.term = lib.m.terms.Exchange(sourceLanes[name], input, lane)
+	}
+	e.Value = result.term
 	lib.m.emit(e)
-	result.term = lib.m.terms.Exchange(sourceLanes[name], input, lane)
 	return result
+}
+
+// isComputed reports whether x, which may be nil, comes from the indexes and the arguments alone.
+func isComputed(x *term.Term) bool {
+	return x != nil && !x.Has(term.Data|term.DataTest|term.Inexact|term.Opaque)
 }
 
 func (lib *libraryModel) atomic(x *syntax.Call, name string) value {
@@ -170,48 +183,4 @@ func (lib *libraryModel) blend(name string, x *syntax.Call) *term.Term {
 		result = lib.m.terms.Uninterpreted(name, result, lib.m.memory.whole(v))
 	}
 	return result
-}
-
-// asm runs inline PTX.
-func (lib *libraryModel) asm(s *syntax.Asm) {
-	words := strings.FieldsFunc(s.Text, func(r rune) bool { return strings.ContainsRune(" \t\";", r) })
-	var inputs *term.Term
-	var outputs []place
-	for _, operand := range s.Operands {
-		if containsAny(lib.constraint(operand), "=", "+") {
-			outputs = append(outputs, lib.m.memory.place(operand))
-		} else {
-			v := lib.m.eval(operand)
-			lib.m.inliner.escape(v, s)
-			inputs = lib.m.terms.Uninterpreted("", inputs, v.term)
-		}
-	}
-	switch {
-	case len(words) > 1 && catalog.PTXBarriers.Has(words[0]) && words[1] == "0" && len(s.Operands) == 0:
-		lib.barrier(s, words[0])
-	case catalog.PTXWarpSyncs.OccursIn(s.Text) && !catalog.PTXBlockWaits.OccursIn(s.Text):
-		lib.m.emit(simt.Event{Kind: simt.WarpSync, Node: s, Name: "asm"})
-	case catalog.PTXWaits.OccursIn(s.Text):
-		lib.m.unseen(s)
-	}
-	if catalog.PTXBlockIndexes.OccursIn(s.Text) {
-		lib.m.trace.Uses |= term.Blocks
-	}
-	lib.m.trace.Fenced = lib.m.trace.Fenced || catalog.PTXFences.OccursIn(s.Text)
-	for _, p := range outputs {
-		v := value{term: lib.m.terms.Unknown(term.Exchanged, inputs), typ: p.typ}
-		if len(outputs) == 1 && strings.Contains(s.Text, "%laneid") {
-			v.term = lib.m.terms.Binary(term.Rem, term.Type{}, lib.threadRank(), lib.m.terms.Const(term.WarpSize))
-		}
-		lib.m.memory.store(p, v, p.node)
-	}
-}
-
-// constraint returns the string before an operand of inline PTX.
-func (lib *libraryModel) constraint(operand syntax.Expr) string {
-	i := operand.Tokens().First - 1
-	for i > 0 && lib.m.file.Unit.Tokens[i].Text == "(" {
-		i--
-	}
-	return lib.m.file.Unit.Tokens[i].Text
 }

@@ -60,6 +60,9 @@ func (r *reader) effectsOf(n syntax.Node) effects {
 			if catalog.PTXWaits.OccursIn(n.Text) {
 				found |= synchronises
 			}
+			if containsAny(n.Text, "cp.async", ".shared") {
+				found |= cooperates
+			}
 		case *syntax.Bad:
 			found |= synchronises
 		}
@@ -77,6 +80,8 @@ func (r *reader) effectsOfCall(x *syntax.Call) effects {
 		return shuffles | cooperates
 	case catalog.BlockBarriers.Has(name) || r.program.Table.Function(name).Is(catalog.Barrier):
 		return synchronises | cooperates
+	case catalog.SharedAddressCasts.Has(name), catalog.LaunchDependencies.Has(name):
+		return 0
 	case r.program.IsType(x.Fun),
 		o == nil && (catalog.IsPure(name) || catalog.Atomics.Has(name) || catalog.Queries.Has(name)):
 		return 0

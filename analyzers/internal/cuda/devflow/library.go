@@ -28,6 +28,8 @@ const (
 	gridGroup
 	// collective is one of CUB's block-wide algorithms. Its value points to its storage.
 	collective
+	// directCollective is a load or a store that is not known to use its storage.
+	directCollective
 	// sharedMemory is the class through which templates name their extern __shared__ array.
 	sharedMemory
 )
@@ -57,6 +59,10 @@ func (lib *libraryModel) libraryObject(t *sema.Type, args []place) (value, bool)
 		args[0].array.Shared:
 		v := lib.m.memory.address(args[0])
 		v.group.kind, v.name = collective, name
+		if catalog.DirectCollectives.Has(name) &&
+			!slices.ContainsFunc(slices.Collect(t.ArgumentNames), catalog.TransposingAlgorithms.Has) {
+			v.group.kind = directCollective
+		}
 		return v, true
 	case t.Kind == sema.Opaque && len(args) == 1 && args[0].cell != nil:
 		v := lib.m.memory.load(args[0])
@@ -116,6 +122,8 @@ func (lib *libraryModel) libraryMethod(x *syntax.Call, this value) (value, bool)
 		return value{}, false
 	case g.kind == sharedMemory:
 		return this, true
+	case g.kind == directCollective:
+		return lib.m.memory.load(lib.m.inliner.unseenCall(x, lib.m.inliner.places(x.Args), true)), true
 	case g.kind == collective:
 		result := lib.m.memory.load(lib.m.inliner.unseenCall(x, lib.m.inliner.places(x.Args), false))
 		if catalog.StorageFreeMethods.Has(name) {

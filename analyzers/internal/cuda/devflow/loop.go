@@ -82,12 +82,15 @@ func (lr *looper) runIteration(l *looping, last bool) {
 
 // iterations returns how many to run in all, after n of them.
 func (lr *looper) iterations(l *looping, n int) int {
-	var shares, syncs bool
+	var shares, syncs, shuffles bool
 	for _, e := range lr.m.trace.Events[l.events:] {
 		shares = shares || e.Array != nil && e.Array.Shared
 		syncs = syncs || e.Kind == simt.Barrier
+		shuffles = shuffles || e.Kind == simt.WarpSync && e.Value != nil && e.Value.Shuffle != term.Const
 	}
 	switch {
+	case shuffles && l.shape.Geometric && lr.mayLackLanes() && lr.m.steps <= lr.m.soft:
+		return halvings
 	case !shares && !syncs:
 		return plainIterations
 	case !lr.m.canAfford():
@@ -102,6 +105,12 @@ func (lr *looper) iterations(l *looping, n int) int {
 		return barrierIterations
 	}
 	return sharingIterations
+}
+
+// mayLackLanes reports whether the launch's block is known, and a warp of it may have fewer than all its lanes.
+func (lr *looper) mayLackLanes() bool {
+	threads, known := lr.m.library.blockSize().Value()
+	return known && (threads%term.WarpSize != 0 || lr.m.guard.Has(term.Threads))
 }
 
 // describe notes a loop whose counter goes up.

@@ -87,6 +87,7 @@ type machine struct {
 	looper  looper
 	inliner inliner
 	library libraryModel
+	copies  copyTracker
 }
 
 // A static is one instance of a variable that outlives a call.
@@ -114,6 +115,7 @@ func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
 	m.inputs = inputBinder{m: m, roots: map[string]simt.Input{}}
 	m.scope = scope{m: m, globals: map[static]place{}}
 	m.memory, m.looper, m.inliner, m.library = memoryModel{m}, looper{m}, inliner{m}, libraryModel{m}
+	m.copies = copyTracker{m: m}
 	m.inputs.bindLaunch()
 	m.trace.Events, m.trace.Tests = nil, nil // no thread runs a template's arguments or the launch bounds
 	m.exec(body)
@@ -128,6 +130,7 @@ func (m *machine) emit(e simt.Event) *simt.Event {
 	e.Seq, e.Guard, e.Alive, e.Step, e.Iteration = len(m.trace.Events), m.guard, m.alive, m.step, m.iteration
 	if !m.guard.Is(0) {
 		m.trace.Events = append(m.trace.Events, &e)
+		m.copies.observe(&e)
 	}
 	if e.Kind == simt.Barrier || e.Kind == simt.WarpSync || e.Syncs {
 		m.versions++

@@ -58,7 +58,7 @@ func nthField(t *sema.Type, i int) (string, *sema.Type) {
 func (m *machine) convert(v value, to *sema.Type) value {
 	from := v.typ
 	switch {
-	case to.Kind == sema.Unknown:
+	case to.Kind == sema.Unknown, from == sharedAddressType && to.Kind == sema.Integer:
 		return v
 	case to.Kind == sema.Bool:
 		return value{term: m.truth(v), typ: to}
@@ -76,6 +76,8 @@ func (m *machine) convert(v value, to *sema.Type) value {
 		return value{term: m.terms.Unknown(0, v.term), typ: to}
 	case to.Kind == sema.Integer && !v.term.Has(term.Inexact|term.Opaque):
 		v.term = m.terms.Convert(wrapping(to), v.term)
+	case to.Kind == sema.Integer && !v.term.Has(term.Varying): // as in int rows = fminf(n, 64)
+		v.term = m.terms.Uniform(v.term)
 	case to.Kind == sema.Floating && from.Kind != sema.Floating:
 		v.term = m.terms.Uninterpreted("float", m.memory.whole(v), nil)
 		v.cell = nil

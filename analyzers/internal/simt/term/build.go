@@ -160,6 +160,19 @@ func (b *Builder) Exchange(op Op, x, by *Term) *Term {
 	return t
 }
 
+// OfLane returns what x is in one lane of each thread's warp.
+func (b *Builder) OfLane(x *Term, lane int64) *Term {
+	if !x.Has(Varying) {
+		return x
+	}
+	return b.intern(Term{Op: OfLane, X: x, N: lane & (WarpSize - 1), Lo: x.Lo, Hi: x.Hi})
+}
+
+// Uniform returns a symbol for an integer that cannot be evaluated, but is the same in a whole block.
+func (b *Builder) Uniform(x *Term) *Term {
+	return b.standIn(x, UniformLoad|x.Deps&Blocks, math.MinInt32, math.MaxInt32)
+}
+
 // Load returns what a version of some memory holds at offset. A uniform load of an integer gives a symbol, the same one
 // each time. For memory that differs between blocks, block is the block's index; otherwise it is nil.
 func (b *Builder) Load(version int64, offset, block *Term, integer bool) *Term {

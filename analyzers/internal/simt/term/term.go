@@ -32,6 +32,8 @@ const (
 	Uninterpreted
 	// Atom is a comparison of loaded or uninterpreted values, X and Y. A witness may choose its outcome.
 	Atom
+	// OfLane is what X is in lane N of the same warp.
+	OfLane
 	Convert
 	Add
 	Sub

@@ -145,6 +145,8 @@ func (v *View) compute(t *Term) Lanes {
 			return v.Of(t.X)
 		}
 		return wrap(t, slices.Clone(v.Of(t.X)))
+	case OfLane:
+		return v.ofLane(v.Of(t.X), int(t.N))
 	case Not:
 		return combine(Xor, v.Of(t.X), Lanes{1})
 	case Select:
@@ -152,6 +154,18 @@ func (v *View) compute(t *Term) Lanes {
 	default:
 		return v.binary(t)
 	}
+}
+
+// ofLane gives each thread the value of one lane of its warp, or of the nearest thread that is in view.
+func (v *View) ofLane(x Lanes, lane int) Lanes {
+	if len(x) <= 1 {
+		return x
+	}
+	lanes := make(Lanes, len(x))
+	for i := range lanes {
+		lanes[i] = x.At(max(i-(v.First+i)%WarpSize+lane, 0))
+	}
+	return lanes
 }
 
 // chosen returns the value that the setting fixes for a symbol or an atom, and whether it fixes one.

@@ -106,7 +106,7 @@ func (c *collider) separated(barrier *simt.Event) []Race {
 		if b.Kind == simt.Barrier || b.Syncs {
 			break
 		}
-		if !b.IsAccess() || !b.Array.Shared || !evaluable(b) ||
+		if !b.IsAccess() || !b.Array.Shared || !computable(b) ||
 			slices.ContainsFunc(races, func(r Race) bool { return r.First.Array == b.Array }) {
 			continue
 		}

@@ -48,9 +48,12 @@ func (r *Race) Doubt() Doubt {
 }
 
 // Loop returns the loop in whose earlier iteration r's first access lies, or nil.
-func (r *Race) Loop() *simt.Loop {
-	for a := r.First.Iteration; a != nil; a = a.Outer {
-		for b := r.Second.Iteration; b != nil; b = b.Outer {
+func (r *Race) Loop() *simt.Loop { return loopBetween(r.First, r.Second) }
+
+// loopBetween returns the loop of which two events lie in different iterations, or nil.
+func loopBetween(first, second *simt.Event) *simt.Loop {
+	for a := first.Iteration; a != nil; a = a.Outer {
+		for b := second.Iteration; b != nil; b = b.Outer {
 			if a != b && a.Loop == b.Loop {
 				return a.Loop
 			}
@@ -60,14 +63,18 @@ func (r *Race) Loop() *simt.Loop {
 }
 
 // evaluable reports whether the element that each thread accesses in e can be computed reliably.
-func evaluable(e *simt.Event) bool {
-	switch {
-	case e.Offset.Has(term.Opaque | term.SizeSensitive), e.Guard.Has(term.Opaque):
-		return false
-	case e.Kind == simt.Write && (bracketsValue(e.Guard) || mayNameThread(e)):
-		return false
-	}
-	return !e.Guard.Has(term.SizeSensitive) || !anyConjunct(e.Guard, selectsByUnknownSize)
+func evaluable(e *simt.Event) bool { return computable(e) && !dependsOnDivisor(e) }
+
+// computable reports whether that can be done for given sizes.
+func computable(e *simt.Event) bool {
+	return !e.Offset.Has(term.Opaque) && !e.Guard.Has(term.Opaque) &&
+		(e.Kind != simt.Write || !bracketsValue(e.Guard) && !mayNameThread(e))
+}
+
+// dependsOnDivisor reports whether an unknown size decides which threads meet in e, as in tile[threadIdx.x / n].
+func dependsOnDivisor(e *simt.Event) bool {
+	return e.Offset.Has(term.SizeSensitive) ||
+		e.Guard.Has(term.SizeSensitive) && anyConjunct(e.Guard, selectsByUnknownSize)
 }
 
 // mayNameThread reports whether e's threads could differ only through an undeclared name, which may be a macro for

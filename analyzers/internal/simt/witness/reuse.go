@@ -34,7 +34,7 @@ func Reuses(k *Kernel) []Reuse {
 
 // Doubt says whether r needs a second iteration of a grid-stride loop, which a grid of unknown size may never run.
 func (r Reuse) Doubt() Doubt {
-	loop := (&Race{First: r.First, Second: r.Second}).Loop()
+	loop := loopBetween(r.First, r.Second)
 	if loop != nil && loop.Stride != nil && loop.Stride.Has(term.UnknownGrid) {
 		return BySize
 	}

@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/simt"
@@ -54,7 +55,7 @@ func (k *Kernel) sharedRacesIn(shape term.Point) []Race {
 	s := &raceSearch{collider: k.collider(shape), harmless: map[pair]bool{}}
 	var races []Race
 	for _, b := range k.Trace.Events {
-		if b.IsAccess() && b.Array.Shared && len(races) < mostRaces && evaluable(b) {
+		if b.IsAccess() && b.Array.Shared && len(races) < mostRaces && computable(b) {
 			races = append(races, s.racesOf(b)...)
 		}
 	}
@@ -156,11 +157,11 @@ func written(e *simt.Event) *term.Term {
 
 // conflict reports whether a and b need to be ordered, if they touch one element.
 func conflict(a, b *simt.Event) bool {
-	if a.Kind == b.Kind && a.Kind != simt.Write || !commensurate(a, b) || !evaluable(a) {
+	if a.Kind == b.Kind && a.Kind != simt.Write || !commensurate(a, b) || !computable(a) {
 		return false
 	}
 	switch {
-	case indexesOwnRow(a, b):
+	case indexesOwnRow(a, b), a.Kind == b.Kind && (dependsOnDivisor(a) || dependsOnDivisor(b)), haveOwnRoles(a, b):
 		return false
 	case a == b && a.Offset.Has(term.Data):
 		return scatters(a)
@@ -171,6 +172,10 @@ func conflict(a, b *simt.Event) bool {
 	}
 	return !servesAtomic(a, b)
 }
+
+// haveOwnRoles reports whether b is a copy in one branch and a lies in the other. That is how a producer stands
+// beside its consumers, who wait for it at an mbarrier that comes earlier in the trace.
+func haveOwnRoles(a, b *simt.Event) bool { return b.Async && a.Guard.Excludes(b.Guard) }
 
 // indexesOwnRow reports whether a loaded index picks a column of a row that a and b both take by threadIdx.x.
 func indexesOwnRow(a, b *simt.Event) bool {
@@ -228,6 +233,9 @@ func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
 		return Race{}, false
 	}
 	race, ok := c.raceIn(c.first, a, b, between)
+	if dependsOnDivisor(a) || dependsOnDivisor(b) {
+		return race, ok && !race.InWarp && c.racesForSmallDivisors(a, b, between)
+	}
 	if !ok && (a.Guard.Has(term.Blocks) || b.Guard.Has(term.Blocks)) {
 		inner := c.k.grid(c.first)
 		for axis := range inner {
@@ -236,6 +244,29 @@ func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
 		return c.raceIn(c.first.InBlock(inner), a, b, between)
 	}
 	return race, ok
+}
+
+// racesForSmallDivisors reports whether different warps still meet in a and b if each unknown that they divide by is
+// less than a warp. A race for both large and small divisors does not rest on a sample.
+func (c *collider) racesForSmallDivisors(a, b *simt.Event, between interval) bool {
+	const divisor = term.WarpSize / 4
+	setting := c.first.Setting
+	setting.Values = map[*term.Term]int64{}
+	maps.Copy(setting.Values, c.first.Values)
+	for _, x := range [...]*term.Term{a.Offset, a.Guard, b.Offset, b.Guard} {
+		x.Walk(func(t *term.Term) bool {
+			if t.Op >= term.Div && t.Op <= term.Xor {
+				for _, unknown := range t.Y.Unknowns() {
+					if unknown.Op == term.Symbol && unknown.Has(term.Free) {
+						setting.Values[unknown] = min(max(divisor, unknown.Lo), unknown.Hi)
+					}
+				}
+			}
+			return t.Has(term.SizeSensitive)
+		})
+	}
+	race, ok := c.raceIn(term.NewView(setting, &c.k.work), a, b, between)
+	return ok && !race.InWarp
 }
 
 // raceIn returns a harmful race between a and b in v. It prefers threads of different warps, and among those the

@@ -87,11 +87,8 @@ func (t *taint) of(x *term.Term) []bool {
 	}
 	if source := t.of(x.X); x.Shuffle != term.Const && source != nil {
 		t.mark(x, func(i int) bool {
-			other := i + int(x.Y.Lo)
-			if x.Shuffle == term.Xor {
-				other = i ^ int(x.Y.Lo)
-			}
-			return other >= 0 && other < len(source) && other/term.WarpSize == i/term.WarpSize && source[other]
+			other := sourceOf(x, i)
+			return other < len(source) && source[other]
 		})
 		return t.threads[x]
 	}

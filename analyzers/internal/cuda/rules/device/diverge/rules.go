@@ -11,4 +11,6 @@ import (
 var pages embed.FS
 
 // Rules returns the package's rules.
-func Rules() []*check.Rule { return []*check.Rule{divergentBarrier, warpMaskMismatch} }
+func Rules() []*check.Rule {
+	return []*check.Rule{divergentBarrier, warpMaskMismatch, shuffleAbsentLane}
+}

@@ -63,6 +63,8 @@ func Element(p *check.Pass, e *simt.Event, t witness.Thread) string {
 		elem = elem.Element()
 	}
 	switch plain := e.Pointer != nil && !e.Offset.Has(term.Opaque); {
+	case devflow.TypeOf(e) != nil && devflow.TypeOf(e).Kind == sema.Array && int64(elem.Size) != e.Size && !array.Scalar:
+		return fmt.Sprintf("byte %d of %s", offset, name) // PTX gives an address, and no element
 	case plain && (array.Dynamic || devflow.ArrayType(array).Kind == sema.Struct ||
 		elem.Size != 0 && int64(elem.Size) != e.Size) && !e.Base.Has(term.Threads):
 		return fmt.Sprintf("%s[%d]", p.Words.Code(e.Pointer), (offset-t.Value(e.Base))/e.Size)

@@ -1,4 +1,5 @@
-// Package race holds the rules for threads that touch one element in no fixed order.
+// Package race holds the rules for threads that touch one element in no fixed order, or that fail to pass
+// on a value through shared memory.
 package race
 
 import (
@@ -14,5 +15,6 @@ var pages embed.FS
 func Rules() []*check.Rule {
 	return []*check.Rule{
 		sharedRace, warpLockstep, cubStorageReuse, sharedUnwritten, blockIndexIgnored, globalRace, barrierAcrossBlocks,
+		unevenReduction,
 	}
 }

@@ -90,6 +90,10 @@ func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
 	f := kernelpass.ReportAt(p, site(p, r), b, "%s", sentence(p, k, r))
 	f.Relate(b.Node, "%s %ss it here", kernelpass.Thread(r.B), kernelpass.Verb(b))
 	f.Relate(a.Node, "%s %ss it here", kernelpass.Thread(r.A), kernelpass.Verb(a))
+	if a.Async {
+		f.Explain("The copy is asynchronous. It may go on until its thread has waited for it, and a barrier does " +
+			"not wait for it. Other threads need the wait first, and then a barrier.")
+	}
 	if r.ByData() {
 		f.Assuming("One index comes from data, which the example takes to be 0.")
 	}
@@ -111,6 +115,9 @@ func site(p *check.Pass, r *witness.Race) syntax.Node {
 func sentence(p *check.Pass, k *witness.Kernel, r *witness.Race) string {
 	a, b := r.First, r.Second
 	first, second, element := kernelpass.Thread(r.A), kernelpass.Thread(r.B), kernelpass.Element(p, b, r.B)
+	if b.Async && a.Size < b.Size { // a bulk copy covers many elements
+		element = kernelpass.Element(p, a, r.A)
+	}
 	if r.Loop() != nil {
 		element += " in the next iteration"
 	}

@@ -1,0 +1,21 @@
+package catalog
+
+// This file describes the sets in names_async.txt.
+var (
+	// SharedAddressCasts turn a pointer into shared memory into the integer that PTX takes.
+	SharedAddressCasts = nameSet("shared-address-casts")
+	// LaneElections return true in one lane of a warp.
+	LaneElections = nameSet("lane-elections")
+	// AsyncCopies start a copy into shared memory. They take its destination, its source and its bytes.
+	AsyncCopies = nameSet("async-copies")
+	// AsyncCommits close a group of such copies.
+	AsyncCommits = nameSet("async-commits")
+	// AsyncWaits wait for the calling thread's groups, but for the number of them that they are given.
+	AsyncWaits = nameSet("async-waits")
+	// LaunchDependencies order one grid after another. They are no barrier within a block.
+	LaunchDependencies = nameSet("launch-dependencies")
+	// DirectCollectives use their temporary storage only with one of the TransposingAlgorithms.
+	DirectCollectives = nameSet("direct-collectives")
+	// TransposingAlgorithms are the template arguments that make a load or a store go through shared memory.
+	TransposingAlgorithms = nameSet("transposing-algorithms")
+)

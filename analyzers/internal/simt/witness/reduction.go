@@ -1,0 +1,98 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A LostPartial is a partial result of a tree reduction in shared memory that no later step reads.
+type LostPartial struct {
+	Write  *simt.Event
+	Writer Thread
+}
+
+// LostPartials returns the first lost partial result, if the launch's block is known and is no power of two.
+func LostPartials(k *Kernel) []LostPartial {
+	threads := k.Shape.Count()
+	if !k.Known || threads&(threads-1) == 0 || k.Trace.Incomplete {
+		return nil
+	}
+	k.begin()
+	v := k.view(k.Shape, large)
+	for _, e := range k.Trace.Events {
+		if e.Kind != simt.Write || !e.Array.Shared || e.Iteration == nil || !isExact(e) || !k.halvesNext(v, e) {
+			continue
+		}
+		read := k.readLater(v, e)
+		for rank := 0; read != nil && rank < v.Size(); rank++ {
+			writer := Thread{v, rank}
+			if writer.Value(e.Guard) != 0 && !read[writer.Value(e.Offset)] {
+				return []LostPartial{{e, writer}}
+			}
+		}
+	}
+	return nil
+}
+
+// isExact reports whether the block's shape alone decides who makes an access, and where.
+func isExact(e *simt.Event) bool {
+	const unsure = term.Free | term.Opaque | term.Blocks | term.UnknownGrid
+	return !e.Offset.Has(unsure) && !e.Guard.Has(unsure)
+}
+
+// halvesNext reports whether the write e is a step of a tree: the next iteration makes it in half as many threads.
+func (k *Kernel) halvesNext(v *term.View, e *simt.Event) bool {
+	i := slices.IndexFunc(k.Trace.Events[e.Seq+1:], func(next *simt.Event) bool {
+		return !k.charge(eventCost) || next.Kind == simt.Write && next.Node == e.Node
+	})
+	if i < 0 || k.outOfBudget() {
+		return false
+	}
+	next := k.Trace.Events[e.Seq+1+i]
+	if next.Iteration == nil || next.Iteration.Loop != e.Iteration.Loop || !isExact(next) {
+		return false
+	}
+	now, then := count(v, e.Guard), count(v, next.Guard)
+	return then > 0 && 2*then < now && now < 4*then
+}
+
+func count(v *term.View, guard *term.Term) (threads int) {
+	for rank := range v.Size() {
+		if (Thread{v, rank}).Value(guard) != 0 {
+			threads++
+		}
+	}
+	return threads
+}
+
+// readLater returns the offsets in e's array that are read after it, or nil if they are not all known.
+func (k *Kernel) readLater(v *term.View, e *simt.Event) map[int64]bool {
+	read := map[int64]bool{}
+	for _, later := range k.Trace.Events[e.Seq+1:] {
+		if later.Kind == simt.Gap && k.mayRead(later, e.Array) {
+			return nil
+		}
+		if later.Array != e.Array || later.Kind == simt.Write {
+			continue
+		}
+		offset := v.Of(later.Offset)
+		if offset == nil || later.Offset.Has(term.Free|term.Blocks) || later.Size != e.Size || !k.charge(v.Size()) {
+			return nil
+		}
+		for rank := range v.Size() {
+			if !isExact(later) || (Thread{v, rank}).Value(later.Guard) != 0 {
+				read[offset.At(rank)] = true
+			}
+		}
+	}
+	return read
+}
+
+// mayRead reports whether code that was not seen, or iterations that were not run, may read an array.
+func (k *Kernel) mayRead(gap *simt.Event, array *simt.Array) bool {
+	repeated := k.Trace.Events[gap.Seq-gap.Repeats : gap.Seq]
+	return gap.Clobbers && gap.Value == nil ||
+		slices.ContainsFunc(repeated, func(e *simt.Event) bool { return e.Array == array })
+}
