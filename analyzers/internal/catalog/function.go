@@ -127,6 +127,10 @@ const (
 	Records
 	// Links makes one stream's work wait for another's.
 	Links
+	// BindsStream gives its stream to the handle that is its first argument.
+	BindsStream
+	// OnHandle queues its work on the stream of the handle that is its first argument.
+	OnHandle
 	// LastError returns the thread's last error.
 	LastError
 	// Optional has a status that careful code may drop.

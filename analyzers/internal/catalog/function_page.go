@@ -40,6 +40,8 @@ func (f *Function) timing() string {
 	switch {
 	case f.Is(Async):
 		return "It queues its work on a stream, and can return before that is done."
+	case f.Is(OnHandle):
+		return "It queues its work on its handle's stream, and can return before that is done."
 	case f.Is(Waits) && (f.Takes(Src) || f.Takes(Dst) || f.Takes(CopyParams)):
 		return "It is ordered after the default stream's earlier work, and usually blocks the host."
 	case f.Is(Waits):

@@ -126,10 +126,20 @@ var (
 	ThrustContainers = nameSet("thrust-containers")
 	// DeviceContainers are those whose elements lie on the device.
 	DeviceContainers = nameSet("device-containers")
+	// ElementCounts are the methods that count the elements of a container or a tensor.
+	ElementCounts = nameSet("element-counts")
+	// ReleaseWords fit the names that projects give to functions which release something.
+	ReleaseWords = nameSet("release-words")
+	// StreamTypes are the types of a stream's handle.
+	StreamTypes = nameSet("stream-types")
+	// ArrayTypes are a CUDA array, and the types of its handle.
+	ArrayTypes = nameSet("array-types")
 	// SmartPointers own what they point to.
 	SmartPointers = nameSet("smart-pointers")
 	// ContainerStarts are the methods that give the first element's address.
 	ContainerStarts = nameSet("container-starts")
+	// ContainerEnds give the place after a container's last element.
+	ContainerEnds = nameSet("container-ends")
 	// ContainerQueries are those that change nothing.
 	ContainerQueries = nameSet("container-queries")
 	// ContainerElements are those that give one element.

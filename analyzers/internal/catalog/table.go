@@ -228,6 +228,6 @@ var (
 		"last-error": LastError, "optional": Optional, "no-capture": NoCapture, "begins-capture": BeginsCapture,
 		"ends-capture": EndsCapture, "maps": Maps, "unmaps": Unmaps, "resets": Resets,
 		"selects-device": SelectsDevice, "no-return": NoReturn, "checks": Checks, "asserts": Asserts,
-		"barrier": Barrier, "clock": Clock, "input": Input,
+		"barrier": Barrier, "clock": Clock, "input": Input, "binds-stream": BindsStream, "on-handle": OnHandle,
 	}
 )

@@ -21,6 +21,9 @@ type Finding struct {
 	Remedy string
 	// Related lists the other places that prove the fault or follow from it.
 	Related []Related
+	// Repeats lists the other places in the document that have the same fault, and that this finding stands for. A
+	// baseline knows each of them as if it were a finding of its own.
+	Repeats []Span
 	// Fixes lists the repairs, best first.
 	Fixes []Fix
 	// Places lists where in source a log's finding belongs, the likeliest first.

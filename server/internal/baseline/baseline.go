@@ -1,5 +1,6 @@
 // Package baseline records the findings that a project has accepted for now, so
-// that only new ones are reported. A finding is known by its fingerprint alone.
+// that only new ones are reported. A finding is known by its fingerprints alone:
+// one for each place that it stands for.
 package baseline
 
 import (
@@ -20,6 +21,8 @@ type entry struct {
 	Path        string `json:"path"`
 	Rule        string `json:"rule"`
 	Fingerprint string `json:"fingerprint"`
+	// Repeats occurs only in a JSON report. A baseline gives each place an entry.
+	Repeats []string `json:"repeats,omitempty"`
 }
 
 // A Baseline is a set of fingerprints.
@@ -40,11 +43,14 @@ func Parse(text string) (Baseline, error) {
 	b := Baseline{}
 	for _, e := range file.Findings {
 		b[e.Fingerprint] = true
+		for _, repeat := range e.Repeats {
+			b[repeat] = true
+		}
 	}
 	return b, nil
 }
 
-// Hide removes from file the findings that b holds, and counts them. The baseline
+// Hide removes from file the findings whose every place b holds, and counts them. The baseline
 // may know the file by one of its former keys.
 func (b Baseline) Hide(file *report.File, formerKeys []string) {
 	if len(b) == 0 {
@@ -53,14 +59,15 @@ func (b Baseline) Hide(file *report.File, formerKeys []string) {
 	known := map[string]bool{}
 	for _, key := range formerKeys {
 		for i, former := range file.FingerprintsUnder(key) {
-			if b[former] {
-				known[file.Findings[i].Fingerprint] = true
+			for j, current := range file.Findings[i].Fingerprints() {
+				known[current] = known[current] || b[former[j]]
 			}
 		}
 	}
+	isNew := func(fingerprint string) bool { return !b[fingerprint] && !known[fingerprint] }
 	all := len(file.Findings)
 	file.Findings = slices.DeleteFunc(file.Findings, func(f report.Finding) bool {
-		return b[f.Fingerprint] || known[f.Fingerprint]
+		return !slices.ContainsFunc(f.Fingerprints(), isNew)
 	})
 	file.Known = all - len(file.Findings)
 }
@@ -81,13 +88,19 @@ func NewWriter(out io.Writer) *Writer {
 // Add accepts all of a file's findings.
 func (w *Writer) Add(file *report.File) {
 	for _, f := range file.Findings {
-		w.count++
-		if w.count > 1 {
-			fmt.Fprint(w.out, ",")
+		for _, fingerprint := range f.Fingerprints() {
+			w.write(entry{Path: file.Key, Rule: f.Rule.ID, Fingerprint: fingerprint})
 		}
-		line, _ := json.Marshal(entry{file.Key, f.Rule.ID, f.Fingerprint}) // strings always encode
-		fmt.Fprintf(w.out, "\n  %s", line)
 	}
+}
+
+func (w *Writer) write(e entry) {
+	w.count++
+	if w.count > 1 {
+		fmt.Fprint(w.out, ",")
+	}
+	line, _ := json.Marshal(e) // strings always encode
+	fmt.Fprintf(w.out, "\n  %s", line)
 }
 
 // Count returns the number of findings that were added.

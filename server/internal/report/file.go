@@ -34,6 +34,8 @@ type Finding struct {
 	*analyzers.Finding
 
 	Fingerprint string
+	// RepeatFingerprints holds one for each of the finding's Repeats.
+	RepeatFingerprints []string
 }
 
 // NewFile returns the file whose text is doc.
@@ -43,7 +45,7 @@ func NewFile(name, key string, doc *analyzers.Document, findings []*analyzers.Fi
 	file.legacyDecoder = sync.OnceValue(func() func(string) string { return legacyDecoder(doc.Text) })
 	seen := map[string]int{}
 	for _, f := range findings {
-		file.Findings = append(file.Findings, Finding{f, file.fingerprint(key, f, seen)})
+		file.Findings = append(file.Findings, file.identify(key, f, seen))
 	}
 	return file
 }

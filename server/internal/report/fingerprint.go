@@ -15,11 +15,11 @@ import (
 // fingerprintContext bounds the bytes hashed on each side of a finding.
 const fingerprintContext = 200
 
-// fingerprint returns an identity for a finding. It depends on the file's key,
+// fingerprint returns an identity for a rule's finding at a span. It depends on the file's key,
 // the rule and the text of the line, less its spacing. Only findings that are
 // alike in all of these are told apart by their order, which seen counts.
-func (f *File) fingerprint(key string, finding *analyzers.Finding, seen map[string]int) string {
-	before, inside, after := f.line(f.doc, finding.Span)
+func (f *File) fingerprint(key string, rule *analyzers.Rule, span analyzers.Span, seen map[string]int) string {
+	before, inside, after := f.line(f.doc, span)
 	before, after = strings.TrimSpace(before), strings.TrimSpace(after)
 	if decode := f.legacyDecoder(); decode != nil {
 		const enough = 2 * fingerprintContext // decoding shortens nothing
@@ -28,18 +28,32 @@ func (f *File) fingerprint(key string, finding *analyzers.Finding, seen map[stri
 		after = strings.TrimSpace(decode(after[:min(len(after), enough)]))
 	}
 	before, after = before[max(0, len(before)-fingerprintContext):], after[:min(len(after), fingerprintContext)]
-	identity := fmt.Sprintf("%q", []string{key, finding.Rule.ID, squeeze(before), squeeze(inside), squeeze(after)})
+	identity := fmt.Sprintf("%q", []string{key, rule.ID, squeeze(before), squeeze(inside), squeeze(after)})
 	sum := sha256.Sum256(fmt.Append(nil, identity, seen[identity]))
 	seen[identity]++
 	return hex.EncodeToString(sum[:16])
 }
 
-// FingerprintsUnder returns the fingerprints that f's findings would have if it had another key.
-func (f *File) FingerprintsUnder(key string) []string {
+// identify returns a finding with its fingerprints.
+func (f *File) identify(key string, finding *analyzers.Finding, seen map[string]int) Finding {
+	known := Finding{Finding: finding, Fingerprint: f.fingerprint(key, finding.Rule, finding.Span, seen)}
+	for _, span := range finding.Repeats {
+		known.RepeatFingerprints = append(known.RepeatFingerprints, f.fingerprint(key, finding.Rule, span, seen))
+	}
+	return known
+}
+
+// Fingerprints returns those of all the places that f stands for, its own first.
+func (f Finding) Fingerprints() []string {
+	return append([]string{f.Fingerprint}, f.RepeatFingerprints...)
+}
+
+// FingerprintsUnder returns the fingerprints that each of f's findings would have if it had another key.
+func (f *File) FingerprintsUnder(key string) [][]string {
 	seen := map[string]int{}
-	var all []string
+	var all [][]string
 	for _, finding := range f.Findings {
-		all = append(all, f.fingerprint(key, finding.Finding, seen))
+		all = append(all, f.identify(key, finding.Finding, seen).Fingerprints())
 	}
 	return all
 }

@@ -22,6 +22,7 @@ type jsonFinding struct {
 	Category    analyzers.Category `json:"category"`
 	Severity    string             `json:"severity"`
 	Fingerprint string             `json:"fingerprint"`
+	Repeats     []string           `json:"repeats,omitempty"`
 	Message     string             `json:"message"`
 	Explanation string             `json:"explanation"`
 	Fixes       []jsonFix          `json:"fixes"`
@@ -78,6 +79,7 @@ func (w *jsonWriter) Add(file *File) {
 			Category:    f.Rule.Category,
 			Severity:    f.Severity.String(),
 			Fingerprint: f.Fingerprint,
+			Repeats:     f.RepeatFingerprints,
 			Message:     f.Message,
 			Explanation: f.Explanation(),
 			Fixes:       w.fixes(file, fix.Sendable(f.Fixes)),

@@ -20,7 +20,7 @@ func (p *Pass) Claim(cause any) bool {
 	}
 	p.claims.owners[report{p.rule, cause}] = true
 	n, isCode := cause.(syntax.Node)
-	if !isCode || !p.isSilenced(n) {
+	if !isCode || !p.Silenced(n) {
 		p.claims.pending = append(p.claims.pending, cause)
 	}
 	return true
@@ -52,8 +52,8 @@ func (c *claims) count(silenced bool) {
 	}
 }
 
-// isSilenced reports whether the user would not see a finding of the current rule at n.
-func (p *Pass) isSilenced(n syntax.Node) bool {
+// Silenced reports whether the user would not see a finding of the current rule at n.
+func (p *Pass) Silenced(n syntax.Node) bool {
 	return p.out.Silences != nil && p.Info.InMainFile(n) && p.out.Silences(&p.rule.Rule, p.underline(n))
 }
 

@@ -41,7 +41,7 @@ func (p *Pass) ReportAt(point *hostflow.Point, n syntax.Node, format string, arg
 		return f
 	}
 	// The first correctness rule to flag an event names its cause, unless the user has silenced it.
-	silenced := p.isSilenced(shown)
+	silenced := p.Silenced(shown)
 	if p.rule.Category == lint.Correctness && point != nil {
 		if p.Faulty(point.Node) || p.reported[report{nil, cause}] != nil || !p.claimOwn(cause) {
 			return f
@@ -135,6 +135,14 @@ func (f *Finding) Relate(n syntax.Node, format string, args ...any) *Finding {
 		f.Related = append(f.Related, related)
 	}
 	return f
+}
+
+// StandsFor makes f the finding for the same fault at n too.
+func (f *Finding) StandsFor(n syntax.Node, format string, args ...any) *Finding {
+	if span := f.pass.underline(n); span != f.Span && !slices.Contains(f.Repeats, span) {
+		f.Repeats = append(f.Repeats, span)
+	}
+	return f.Relate(n, format, args...)
 }
 
 // RelateCases points to the dispatch macros around frame that chose the faulty case.

@@ -30,6 +30,9 @@ func StreamExpr(call *hostflow.Call) syntax.Expr {
 	if arg := call.Arg(catalog.Stream); arg != nil {
 		return arg.Expr
 	}
+	if call.Binding != nil {
+		return StreamExpr(call.Binding)
+	}
 	return nil
 }
 

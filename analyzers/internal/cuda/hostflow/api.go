@@ -206,7 +206,7 @@ func (rt *runtimeModel) noteOutput(to Pointer, b *Block) {
 
 func (rt *runtimeModel) acquire(r *catalog.Resource, bytes poly.Poly, origin syntax.Node, call *Call) *Block {
 	b := rt.in.memory.newBlock(Block{Space: r.Space, Size: bytes, Resource: r, Origin: origin, Acquirer: call})
-	rt.in.state.update(b, func(f *Facts) { f.Life, f.Graphics.Mapped = Live, No })
+	rt.in.state.update(b, func(f *Facts) { f.Life, f.Graphics.Mapped, f.Binding = Live, No, call })
 	rt.in.acquired = append(rt.in.acquired, b)
 	return b
 }

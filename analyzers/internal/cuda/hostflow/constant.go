@@ -30,9 +30,15 @@ func (ops *operators) calledInstance(f *sema.Func, call *syntax.Call) *sema.Inst
 	return frame.Instance.Called(f, call)
 }
 
-// closure returns the function that name stands for, which is declared as o.
+// closure returns the function that name stands for, which is declared as o. Of a kernel and the host
+// function that launches it under the same name, it is the kernel whose address is of use.
 func (ops *operators) closure(name *syntax.Name, o *sema.Object) Closure {
 	f := o.Overloads[len(o.Overloads)-1]
+	for _, overload := range o.Overloads {
+		if overload.IsKernel() {
+			f = overload
+		}
+	}
 	return Closure{Func: f, instance: ops.in.instance.Instantiate(f, name, nil)}
 }
 

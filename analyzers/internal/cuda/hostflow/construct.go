@@ -15,7 +15,7 @@ type objectModel struct{ in *interpreter }
 
 // construct evaluates init, which may be nil, as a value of type t.
 func (om *objectModel) construct(t *sema.Type, init syntax.Expr, at syntax.Node) Value {
-	if list, ok := init.(*syntax.List); ok && !list.Designated {
+	if list, ok := init.(*syntax.List); ok && (!list.Designated || catalog.ConfigLayoutOf(t.Name) != nil) {
 		v, _ := at.(*syntax.Var)
 		return om.constructFrom(t, list.Elems, v != nil && v.Parens, at)
 	}
@@ -55,6 +55,8 @@ func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 	switch {
 	case t.Name == "dim3":
 		return om.constructDim3(args)
+	case catalog.ConfigLayoutOf(t.Name) != nil:
+		return om.launchConfig(catalog.ConfigLayoutOf(t.Name), args)
 	case t.Kind == sema.Array:
 		return om.arrayElements(t, args)
 	case t.Kind == sema.Struct && t.Record.IsPlain() && !t.Record.Decl.Union && !parens:

@@ -74,6 +74,8 @@ func (lib *libraryModel) containerMethod(x *syntax.Call, m *syntax.Member, t *se
 		} else if data.Block != nil {
 			return data
 		}
+	case catalog.ContainerEnds.Has(name):
+		return lib.end(t, lib.elements(p, m.X))
 	case name == "size":
 		lib.elements(p, m.X)
 		return lib.in.state.Load(p.member(sizeMember))
@@ -99,6 +101,17 @@ func (lib *libraryModel) containerMethod(x *syntax.Call, m *syntax.Member, t *se
 		lib.in.state.order.forget(lib.in.tick())
 	}
 	return nil
+}
+
+// end returns the iterator past the elements at data, of a container of type t.
+func (lib *libraryModel) end(t *sema.Type, data Pointer) Value {
+	switch {
+	case data.Block == nil:
+		return nil
+	case t.IsDeviceContainer():
+		return owning(data.plus(data.Block.Size))
+	}
+	return data.plus(data.Block.Size)
 }
 
 func (lib *libraryModel) algorithm(x *syntax.Call, name string) {

@@ -6,7 +6,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
-	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
@@ -28,13 +27,7 @@ func (il *inliner) weigh(f *sema.Func) {
 
 // deducesResult reports whether f's body may decide its result type.
 func (il *inliner) deducesResult(f *sema.Func) bool {
-	if f.Decl.Result == nil {
-		return true
-	}
-	r := f.Decl.Result.Tokens()
-	return slices.ContainsFunc(il.in.program.Unit.Tokens[r.First:max(r.First, r.Last+1)], func(t token.Token) bool {
-		return t.Text == "auto"
-	})
+	return f.Decl.Result == nil || f.Decl.Result.Builtin == "auto"
 }
 
 // sizeIsAtMost compares the size of f, which was weighed, and notes the sizes that give the same answer.

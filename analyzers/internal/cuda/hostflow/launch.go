@@ -105,22 +105,18 @@ func (rt *runtimeModel) apiLaunch(call *Call) {
 	closure, _ := kernel.Value.(Closure)
 	l := &Launch{Kernel: closure.Func, Instance: closure.instance, Name: syntax.Uncast(kernel.Expr)}
 	if config := call.Arg(catalog.LaunchConfig); config != nil {
-		member := func(name string) Arg {
-			v := rt.in.state.Load(config.Pointer.member(name))
-			return Arg{Expr: config.Expr, Value: v, Pointer: rt.in.memory.pointer(v)}
-		}
-		integer := rt.in.instance.TypeOf(&syntax.Literal{Text: "0"})
-		l.Grid, l.Block = shapeOf(config.Expr, integer, member("gridDim").Value), shapeOf(config.Expr, integer,
-			member("blockDim").Value)
-		l.Shared, l.Args = member("dynamicSmemBytes"), call.Args[call.API.Index(catalog.Kernel)+1:]
-		call.Stream = rt.streamOf(new(member("stream")))
+		rt.configure(call, l, config)
 	} else {
 		l.Grid, l.Block, l.Shared = rt.apiShape(call, catalog.Grid), rt.apiShape(call,
 			catalog.Block), Arg{Value: constant(0)}
 		if shared := call.Arg(catalog.Shared); shared != nil {
 			l.Shared = *shared
 		}
+	}
+	if call.API.Takes(catalog.KernelArgs) {
 		l.Args = rt.indirectArgs(call.Arg(catalog.KernelArgs))
+	} else {
+		l.Args = call.Args[call.API.Index(catalog.Kernel)+1:]
 	}
 	rt.start(call, l)
 }

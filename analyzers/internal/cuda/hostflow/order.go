@@ -151,7 +151,23 @@ func (rt *runtimeModel) orderCall(call *Call) {
 		o.capture, o.capturing = nil, false
 	case api.Is(catalog.Async):
 		rt.queueCopy(call)
+	case api.Is(catalog.BindsStream) && len(call.Args) > 0:
+		rt.in.state.update(call.Args[0].Pointer.Block, func(f *Facts) { f.Binding = call })
+		rt.lendTo(call.Args[0].Pointer.Block, call.Stream.Block)
+	case api.Is(catalog.OnHandle) && len(call.Args) > 0:
+		rt.queueOnHandle(call)
 	}
+}
+
+// queueOnHandle queues a library's work on its handle's stream. If that is not known, the call may order anything.
+func (rt *runtimeModel) queueOnHandle(call *Call) {
+	call.Binding = rt.in.state.Facts(call.Args[0].Pointer.Block).Binding
+	if call.Binding == nil {
+		call.Stream, rt.in.state.order.all = Stream{}, call.Seq
+		return
+	}
+	call.Stream = call.Binding.Stream
+	rt.queueCopy(call)
 }
 
 // wait notes that the host has waited for stream's work up to seq.

@@ -76,6 +76,8 @@ type Facts struct {
 	// Record is the latest record of an event.
 	Record   *Call
 	Graphics GraphicsFacts
+	// Binding is the call that gave a library's handle its stream, or else created it.
+	Binding *Call
 
 	// escaped is true if unknown code may use or release the block.
 	escaped bool
@@ -113,7 +115,7 @@ func (s State) Facts(b *Block) Facts {
 	}
 	f := *s.facts.Get(b.id)
 	if f.epoch != s.epoch && (b.foreign || f.escaped || f.kept) {
-		f.Graphics, f.Record, f.Locked = GraphicsFacts{}, nil, true
+		f.Graphics, f.Record, f.Binding, f.Locked = GraphicsFacts{}, nil, nil, true
 	}
 	return f
 }
@@ -169,7 +171,7 @@ func joinFacts(a, b Facts) Facts {
 	return Facts{
 		Life: agree(a.Life, b.Life), Release: either(a.Release, b.Release),
 		Pin: agree(a.Pin, b.Pin), Locked: a.Locked || b.Locked,
-		Use: either(a.Use, b.Use), Record: agree(a.Record, b.Record),
+		Use: either(a.Use, b.Use), Record: agree(a.Record, b.Record), Binding: agree(a.Binding, b.Binding),
 		Graphics: a.Graphics.join(b.Graphics),
 		escaped:  a.escaped || b.escaped, kept: a.kept || b.kept,
 		user: cmp.Or(a.user, b.user), doubt: agree(a.doubt, b.doubt), doubted: a.doubted,

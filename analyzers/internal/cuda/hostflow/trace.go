@@ -128,6 +128,8 @@ type Call struct {
 	Acquired *Block
 	// Stream is the stream that the call works on.
 	Stream Stream
+	// Binding is the call that chose the stream of the handle that this one works on. It is nil if that is not known.
+	Binding *Call
 	// Launch is set if the call starts a kernel.
 	Launch *Launch
 	// Graphics lists the registered resources that the call maps, unmaps or uses.

@@ -21,9 +21,10 @@ func Rules() []*check.Rule {
 	}
 }
 
-// queues reports whether call puts work on a stream: a launch, a copy or a fill.
+// queues reports whether call puts work on a stream: a launch, a copy, a fill or a library's routine.
 func queues(call *hostflow.Call) bool {
-	return call.Launch != nil || call.IsCUDA() && call.API.Is(catalog.Async) && call.API.Takes(catalog.Dst)
+	return call.Launch != nil || call.Binding != nil ||
+		call.IsCUDA() && call.API.Is(catalog.Async) && call.API.Takes(catalog.Dst)
 }
 
 // perThread reports whether each host thread is known to have a default stream of its own.

@@ -1,12 +1,14 @@
 package status
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -20,42 +22,97 @@ var uncheckedCall = &check.Rule{
 const mostShown = 5
 
 func checkDiscards(p *check.Pass) {
-	seen := map[syntax.Node]bool{}
+	covered, seen := coveredCalls(p.Host), map[syntax.Node]bool{}
+	var functions []*sema.Func
+	discards := map[*sema.Func][]*hostflow.Call{}
 	for _, trace := range p.Host.Traces {
+		f := trace.Func.Outermost()
 		for _, call := range trace.Calls {
 			if !call.Discarded || call.InCallee() || seen[call.Node] || !p.Tree.Editable(call.Node) {
 				continue
 			}
 			seen[call.Node] = true
-			library := libraryOf(p, call.Expr)
-			if library == nil || call.API.Is(catalog.Optional) || call.API == nil && checksItself(p, call) ||
-				call.State.Failing() ||
-				library == catalog.Runtime() && coveredByLastError(trace, call) ||
-				p.Checks.IsCheckedInOtherBuilds(call.Node) {
+			if !needsCheck(p, call) || covered[call.Node] && libraryOf(p, call.Expr) == catalog.Runtime() {
 				continue
 			}
-			reportDiscard(p, call, library)
+			if discards[f] == nil {
+				functions = append(functions, f)
+			}
+			discards[f] = append(discards[f], call)
 		}
+	}
+	for _, f := range functions {
+		reportDiscards(p, discards[f])
 	}
 }
 
-func reportDiscard(p *check.Pass, call *hostflow.Call, library *catalog.Library) {
-	f := p.Report(call.Expr.Fun, "the status of %s is discarded, so a failure goes unnoticed", call.Name)
-	if call.API != nil && len(call.API.Errors) > 0 {
-		f.Explain("CUDA reports an error only through the returned status, here for example `%s`.", call.API.Errors[0])
-		if len(call.API.Errors) > 1 {
-			f.Explain("It can also fail with `%s`.", strings.Join(call.API.Errors[1:], "`, `"))
+// needsCheck reports whether the status of a call matters. A comment on one call speaks for that call alone.
+func needsCheck(p *check.Pass, call *hostflow.Call) bool {
+	if libraryOf(p, call.Expr) == nil || call.API.Is(catalog.Optional) || call.API == nil && checksItself(p, call) {
+		return false
+	}
+	return !call.State.Failing() && !p.Checks.IsCheckedInOtherBuilds(call.Node) && !p.Silenced(call.Expr.Fun)
+}
+
+// reportDiscards reports the calls of one function, at the first that is more than a matter of habit.
+func reportDiscards(p *check.Pass, calls []*hostflow.Call) {
+	matters := func(call *hostflow.Call) bool { return !call.API.Takes(catalog.Free) || checksReleases(p) }
+	first := calls[max(0, slices.IndexFunc(calls, matters))]
+	f := p.Report(first.Expr.Fun, "%s", discardMessage(first, len(calls)-1))
+	if first.API != nil && len(first.API.Errors) > 0 {
+		f.Explain("CUDA reports an error only through the returned status, here for example `%s`.", first.API.Errors[0])
+		if len(first.API.Errors) > 1 {
+			f.Explain("It can also fail with `%s`.", strings.Join(first.API.Errors[1:], "`, `"))
 		}
 	}
-	if call.API.Takes(catalog.Free) && !checksReleases(p) {
+	if !matters(first) {
 		f.As(lint.Hint)
-	} else if call.Acquired == nil || call.Acquired.Resource.Family != "graphics" {
+	} else if !slices.ContainsFunc(calls, registersGraphics) {
 		f.AtMost(mostShown)
 	}
-	checker, change := p.Checks.Check(library, call.Node, call.Node)
-	f.Fix(lint.Review, "Check it with "+checker, change)
-	if !p.Checks.IsMacroArgument(call.Node) {
-		f.Silence("Discard it on purpose, with (void)", p.Edit.Wrap(call.Node, "(void)", ""))
+	for _, call := range calls {
+		f.StandsFor(call.Expr.Fun, "also unchecked")
+	}
+	offerChecks(p, f, first, calls)
+}
+
+func discardMessage(first *hostflow.Call, others int) string {
+	const consequence = "discarded, so a failure goes unnoticed"
+	switch others {
+	case 0:
+		return fmt.Sprintf("the status of %s is %s", first.Name, consequence)
+	case 1:
+		return fmt.Sprintf("the statuses of %s and 1 other call are %s", first.Name, consequence)
+	}
+	return fmt.Sprintf("the statuses of %s and %d other calls are %s", first.Name, others, consequence)
+}
+
+// registersGraphics reports whether call is one that fails on many real machines, and so is always worth showing.
+func registersGraphics(call *hostflow.Call) bool {
+	return call.Acquired != nil && call.Acquired.Resource.Family == "graphics"
+}
+
+// offerChecks offers to check first, and with it each of the other calls that can be.
+func offerChecks(p *check.Pass, f *check.Finding, first *hostflow.Call, calls []*hostflow.Call) {
+	const most = 256 // calls in one fix, since merging its edits takes quadratic time
+	checker, change := p.Checks.Check(libraryOf(p, first.Expr), first.Node, first.Node)
+	checks, casts, pronoun := []check.Change{change}, []check.Change{p.Edit.Wrap(first.Node, "(void)", "")}, "it"
+	for _, call := range calls[:min(len(calls), most)] {
+		if call == first {
+			continue
+		}
+		pronoun = "them"
+		_, change = p.Checks.Check(libraryOf(p, call.Expr), call.Node, call.Node)
+		if change != nil {
+			checks = append(checks, change)
+		}
+		if !p.Checks.IsMacroArgument(call.Node) {
+			casts = append(casts, p.Edit.Wrap(call.Node, "(void)", ""))
+		}
+	}
+	f.Fix(lint.Review, "Check "+pronoun+" with "+checker, checks...)
+	if !p.Checks.IsMacroArgument(first.Node) {
+		f.Silence("Discard "+pronoun+" on purpose, with (void)", check.Join(casts...))
 	}
 }
 
@@ -78,17 +135,30 @@ func checksItself(p *check.Pass, call *hostflow.Call) bool {
 	return !fails
 }
 
-// coveredByLastError reports whether the last error is read before anything could be blamed instead.
-func coveredByLastError(trace *hostflow.Trace, call *hostflow.Call) bool {
-	for _, next := range hostflow.After(trace.Calls, call.Seq) {
-		if readsLastError(next) || mayCheck(next) {
-			return true
-		}
-		if next.Launch != nil || next.IsCUDA() && !next.Discarded {
-			return false
+// coveredCalls returns the calls after which their function, or a caller, would see a failure of the runtime.
+// The last error stays set until it is read. A wait can only report a kernel's fault, and so does any later wait.
+func coveredCalls(program *hostflow.Program) map[syntax.Node]bool {
+	covered := map[syntax.Node]bool{}
+	for _, trace := range program.Traces {
+		var read, waited, justChecked bool
+		for _, call := range slices.Backward(trace.Calls) {
+			runtime := call.API != nil && call.API.Library == catalog.Runtime()
+			onlyWaits := runtime && call.API.Is(catalog.Waits) && len(call.Args) <= 1
+			if call.Discarded && (read || justChecked || waited && onlyWaits) {
+				covered[call.Node] = true
+			}
+			switch {
+			case call.State.Failing():
+			case call.API.Is(catalog.LastError):
+				read = readsLastError(call) || read && strings.Contains(call.Name, "Peek")
+			case mayCheck(call):
+				justChecked = true
+			case call.Launch != nil || call.IsCUDA() && !call.Discarded:
+				justChecked, waited = false, waited || runtime && call.API.Is(catalog.Waits)
+			}
 		}
 	}
-	return false
+	return covered
 }
 
 type releasesChecked bool

@@ -1,0 +1,36 @@
+package catalog
+
+import (
+	"slices"
+)
+
+// A ConfigLayout names the members of a struct that describes a launch.
+type ConfigLayout struct {
+	// Grid and Block have one member that is a dim3, or three that are numbers.
+	Grid, Block    []string
+	Shared, Stream string
+}
+
+// Members returns the members in the order of their declaration. Those for attributes, which follow, are left out.
+func (l *ConfigLayout) Members() []string {
+	return slices.Concat(l.Grid, l.Block, []string{l.Shared, l.Stream})
+}
+
+var configLayouts = map[string]*ConfigLayout{
+	"cudaLaunchConfig_t": {[]string{"gridDim"}, []string{"blockDim"}, "dynamicSmemBytes", "stream"},
+	"CUlaunchConfig": {
+		[]string{"gridDimX", "gridDimY", "gridDimZ"}, []string{"blockDimX", "blockDimY", "blockDimZ"},
+		"sharedMemBytes", "hStream",
+	},
+}
+
+// ConfigLayoutOf returns the layout of the type with the given name, or nil if it describes no launch.
+func ConfigLayoutOf(typeName string) *ConfigLayout { return configLayouts[typeName] }
+
+// ConfigLayout returns the layout of f's LaunchConfig.
+func (f *Function) ConfigLayout() *ConfigLayout {
+	if f.Library == Driver() {
+		return configLayouts["CUlaunchConfig"]
+	}
+	return configLayouts["cudaLaunchConfig_t"]
+}
