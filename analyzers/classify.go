@@ -39,7 +39,7 @@ func Recognises(path string) bool {
 		strings.EqualFold(filepath.Ext(path), ".txt")
 }
 
-// IsSource reports whether a file's name marks it as CUDA, C or C++.
+// IsSource reports whether a file's name marks it as CUDA, HIP, C or C++.
 func IsSource(path string) bool { return cuda.Claims(&Document{Path: path}) }
 
 // IsScript reports whether a file's name marks it as a script or a build file.

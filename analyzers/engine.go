@@ -35,6 +35,8 @@ type Options struct {
 	Severities map[string]Severity
 	// Files supplies headers and scripts. If it is nil, there are none.
 	Files Files
+	// Workspace is searched for a header that no include path leads to. It may be nil.
+	Workspace Workspace
 	// Scripts returns the paths of the workspace's scripts, whose commands a
 	// log's fixes may edit. If it is nil, only those beside the log are known.
 	Scripts func() []string
@@ -108,7 +110,7 @@ type draft struct {
 }
 
 func newDraft(doc *Document, opts Options) draft {
-	files := &recordedFiles{files: opts.Files}
+	files := &recordedFiles{files: opts.Files, workspace: opts.Workspace}
 	opts.Previous = nil // or each analysis would keep all those before it alive
 	pass := &lint.Pass{
 		Doc: doc, Target: opts.Target, Files: files, Scripts: opts.Scripts, FindingsOnly: opts.FindingsOnly,

@@ -7,8 +7,9 @@ import (
 
 // recordedFiles notes each path that an analysis asks for, whether or not it exists.
 type recordedFiles struct {
-	files Files
-	paths []string
+	files     Files
+	workspace Workspace
+	paths     []string
 }
 
 func (r *recordedFiles) ReadFile(path string) (string, error) {
@@ -25,6 +26,13 @@ func (r *recordedFiles) ReadDir(dir string) ([]string, error) {
 	}
 	r.paths = append(r.paths, dir)
 	return r.files.ReadDir(dir)
+}
+
+func (r *recordedFiles) Named(name string) []string {
+	if r.workspace == nil {
+		return nil
+	}
+	return r.workspace.Named(name)
 }
 
 func (r *recordedFiles) sorted() []string {

@@ -175,7 +175,7 @@ func parseTarget(t *testing.T, text string) (target analyzers.Target) {
 func (fx *fixture) analyze(t *testing.T, files memFiles, name string) *analyzers.Analysis {
 	t.Helper()
 	return analyze(t, &analyzers.Document{Path: name, Text: files[name]},
-		analyzers.Options{Target: fx.target, Files: files})
+		analyzers.Options{Target: fx.target, Files: files, Workspace: files})
 }
 
 func (fx *fixture) checkFindings(t *testing.T, a *analyzers.Analysis) {
@@ -353,6 +353,14 @@ func lineOf(text string, offset int) int { return strings.Count(text[:offset], "
 
 // memFiles maps paths to texts.
 type memFiles map[string]string
+
+func (m memFiles) Sources() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m)), func(path string) bool { return !analyzers.IsSource(path) })
+}
+
+func (m memFiles) Named(name string) []string {
+	return slices.DeleteFunc(m.Sources(), func(path string) bool { return filepath.Base(path) != name })
+}
 
 func (m memFiles) ReadFile(path string) (string, error) {
 	if text, ok := m[filepath.Clean(path)]; ok {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/warplint/warplint/analyzers/internal/cuda"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 )
 
@@ -17,14 +16,10 @@ type language struct {
 	gpuCode *lazy.Regexp
 }
 
-var (
-	hip = language{"HIP", []string{".hip"},
-		lazy.New(`__global__|__device__|<hip/|\bhip[A-Z]\w+\(`)}
-	python = language{"Python", []string{".py", ".pyw"},
-		lazy.New(`\b(?:import|from) +(?:triton|cupy|pycuda|cuda)\b|\b(?:torch|numba)\.cuda\b|` +
-			`\bnumba import.*\bcuda\b|` +
-			`\.cuda\(|["']cuda(?::\d+)?["']|__global__`)}
-)
+var python = language{"Python", []string{".py", ".pyw"},
+	lazy.New(`\b(?:import|from) +(?:triton|cupy|pycuda|cuda)\b|\b(?:torch|numba)\.cuda\b|` +
+		`\bnumba import.*\bcuda\b|` +
+		`\.cuda\(|["']cuda(?::\d+)?["']|__global__`)}
 
 func (l language) names(path string) bool {
 	return slices.Contains(l.extensions, strings.ToLower(filepath.Ext(path)))
@@ -32,18 +27,12 @@ func (l language) names(path string) bool {
 
 // IsOtherLanguage reports whether a file's name marks it as code that warplint does not
 // analyse. If it uses a GPU, its analysis has the kind [Unsupported], and says so.
-func IsOtherLanguage(path string) bool { return hip.names(path) || python.names(path) }
+func IsOtherLanguage(path string) bool { return python.names(path) }
 
 // otherLanguage names the language of a document whose GPU code is not analysed. It returns "" for any other.
 func otherLanguage(doc *Document) string {
-	for _, l := range []language{hip, python} {
-		if l.names(doc.Path) && l.gpuCode.MatchString(doc.Text) {
-			return l.name
-		}
-	}
-	onlyHIP := cuda.Claims(doc) && strings.Contains(doc.Text, "<hip/") && !cuda.MayMentionCUDA(doc.Text)
-	if onlyHIP {
-		return hip.name
+	if python.names(doc.Path) && python.gpuCode.MatchString(doc.Text) {
+		return python.name
 	}
 	return ""
 }

@@ -129,7 +129,10 @@ func (v *verifier) survey(ctx context.Context, s *subject, texts map[string]stri
 	if edited {
 		doc.Text = text
 	}
-	pass := newDraft(&doc, Options{Target: s.opts.Target, Files: overlay{s.opts.Files, texts}, FindingsOnly: true}).pass
+	opts := Options{
+		Target: s.opts.Target, Files: overlay{s.opts.Files, texts}, Workspace: s.opts.Workspace, FindingsOnly: true,
+	}
+	pass := newDraft(&doc, opts).pass
 	pass.Guard(nil, func() {
 		if classify(s.doc) == Source {
 			v.source.Analyze(ctx, pass)

@@ -8,7 +8,7 @@ export const languages = [
 
 // Names whose language id depends on which other extensions are installed.
 const patterns = [
-  "**/*.{cu,cuh}",
+  "**/*.{cu,cuh,hip}",
   "**/*.{log,out,err,stdout,stderr,csv,jsonl,ndjson}",
   "**/*.{log,out,err,o,e}*[0-9]",
   "**/*.{sbatch,slurm,pbs,cmake}",

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers"
 )
@@ -18,6 +19,7 @@ type checkout struct {
 	// sources holds the files that use CUDA, and texts all of them.
 	sources []*source
 	texts   map[string]string
+	paths   []string
 
 	engine analyzers.Engine
 	// before holds the findings of the files as they are.
@@ -40,7 +42,7 @@ func openCheckout(dir string) (*checkout, error) {
 			return err
 		}
 		text, err := os.ReadFile(path)
-		c.texts[path] = string(text)
+		c.texts[path], c.paths = string(text), append(c.paths, path)
 		if usesCUDA.Match(text) {
 			c.sources = append(c.sources, newSource(path, c.texts[path]))
 		}
@@ -59,9 +61,15 @@ func (c *checkout) ReadFile(path string) (string, error) {
 // ReadDir lists nothing: only logs and scripts look into folders.
 func (*checkout) ReadDir(string) ([]string, error) { return nil, nil }
 
+func (c *checkout) Sources() []string { return c.paths }
+
+func (c *checkout) Named(name string) []string {
+	return slices.DeleteFunc(slices.Clone(c.paths), func(path string) bool { return filepath.Base(path) != name })
+}
+
 // faults returns the findings on correctness that show in the Problems panel.
 func (c *checkout) faults(ctx context.Context, path, text string) (faults []*analyzers.Finding, _ error) {
-	opts := analyzers.Options{Files: c, FindingsOnly: true}
+	opts := analyzers.Options{Files: c, Workspace: c, FindingsOnly: true}
 	analysis, err := c.engine.Analyze(ctx, &analyzers.Document{Path: path, Text: text}, opts)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ import (
 // Claims reports whether doc is source, judging by its name and its language.
 func Claims(doc *lint.Document) bool {
 	switch strings.ToLower(filepath.Ext(doc.Path)) {
-	case ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp":
+	case ".cu", ".cuh", ".hip", ".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp":
 		return true
 	}
 	return doc.Language == "c" || doc.Language == "cpp" || isCUDA(doc)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/cuda/hip"
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -43,6 +44,11 @@ func configure(pass *lint.Pass, source []token.Token) preproc.Config {
 	case lint.Linux, lint.WSL:
 		cfg.Defines = append(cfg.Defines, "__linux__", "__unix__", "__GNUC__=12")
 		cfg.Undefined = append(append(cfg.Undefined, windows...), "__APPLE__")
+	}
+	if pass.Stats.HIP {
+		cfg.Defines, cfg.Rename = slices.Concat(hip.Macros(), pass.Target.Defines), hip.Rename
+		cfg.Undefined, cfg.WarpSize = []string{"__CUDACC__", "__NVCC__", archMacro}, hip.WarpSize(pass.Target)
+		return cfg
 	}
 	arch := assumedArch
 	if len(pass.Target.Architectures) > 0 {

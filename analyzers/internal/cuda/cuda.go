@@ -1,4 +1,4 @@
-// Package cuda analyses CUDA, C and C++ source.
+// Package cuda analyses CUDA, HIP, C and C++ source.
 //
 // It reads a file as one or more real configurations. In the first, every macro
 // that nothing defines is undefined. Further ones take the #if branches with
@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/warplint/warplint/analyzers/internal/cuda/hip"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/porting"
@@ -39,7 +40,7 @@ func Rules() []*lint.Rule {
 // Analyze examines the pass's document as source.
 func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 	text := pass.Doc.Text
-	if !isCUDA(pass.Doc) && !MayMentionCUDA(text) {
+	if !isCUDA(pass.Doc) && !hip.IsFile(pass.Doc.Path) && !MayMentionCUDA(text) && !hip.MayMention(text) {
 		return
 	}
 	if len(text) > maxFileSize {
@@ -48,11 +49,16 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 		return
 	}
 	source := a.cache.Scan(pass)
-	if !isCUDA(pass.Doc) && !mentionsCUDA(source.Tokens) {
+	tokens, isHIP := source.Tokens, hip.Is(pass.Doc, source.Tokens)
+	if isHIP {
+		tokens = hip.Rename(tokens)
+		defer func() { hip.Restore(pass.Findings, source.Tokens) }()
+	}
+	if !isCUDA(pass.Doc) && !hip.IsFile(pass.Doc.Path) && !mentionsCUDA(tokens) {
 		return
 	}
 	pass.Comments = lint.Comments{Opener: "//", Continuation: '\\', Spans: source.Comments, Verbatim: source.Verbatim}
-	pass.Stats = lint.Stats{Kind: lint.Source, Toolkit: pass.Target.Toolkit}
+	pass.Stats = lint.Stats{Kind: lint.Source, Toolkit: pass.Target.Toolkit, HIP: isHIP}
 	if pass.Stats.Toolkit.IsZero() {
 		pass.Stats.Toolkit, pass.Stats.ToolkitAssumed = lint.AssumedToolkit(), true
 	}
@@ -60,18 +66,13 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 	var runs []*run
 	var running sync.WaitGroup
 	defer running.Wait()
-	for plan := newPlan(pass, source.Tokens); plan != nil && ctx.Err() == nil; {
-		r := &run{plan: plan, session: a.cache.Open(ctx, pass, source.Tokens, plan.config)}
+	for plan := newPlan(pass, tokens); plan != nil && ctx.Err() == nil; {
+		r := &run{plan: plan, session: a.cache.Open(ctx, pass, tokens, plan.config)}
 		r.out = &lint.Pass{
 			Doc: pass.Doc, Target: pass.Target, Silences: pass.Silences, FindingsOnly: pass.FindingsOnly,
 			Stats: pass.Stats,
 		}
-		runs, plan = append(runs, r), plan.next(r.session.Unit().Skipped)
-		if plan != nil && plan.count > maxAlternatives {
-			r.out.Limit(fmt.Sprintf("The file has more than %d configurations, so some #if branches were not checked.",
-				maxAlternatives+1))
-			plan = nil
-		}
+		runs, plan = append(runs, r), plan.next(r.session.Unit().Skipped, r.out)
 		running.Go(func() {
 			r.out.Guard(nil, func() { r.check(ctx) })
 			r.session.Close()

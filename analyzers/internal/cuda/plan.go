@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,7 +43,18 @@ func (p *plan) concerns(span lint.Span) bool {
 }
 
 // next returns the plan that follows p, whose run skipped the given branches, or nil.
-func (p *plan) next(skipped []preproc.Branch) *plan {
+// It tells out if there are too many.
+func (p *plan) next(skipped []preproc.Branch, out *lint.Pass) *plan {
+	next := p.following(skipped)
+	if next != nil && next.count > maxAlternatives {
+		out.Limit(fmt.Sprintf("The file has more than %d configurations, so some #if branches were not checked.",
+			maxAlternatives+1))
+		return nil
+	}
+	return next
+}
+
+func (p *plan) following(skipped []preproc.Branch) *plan {
 	untaken := slices.DeleteFunc(slices.Clone(skipped), func(b preproc.Branch) bool {
 		return !p.isFirst() && branchAt(p.branches, b.Span.Start) == nil || !mentionsCUDA(b.Tokens)
 	})

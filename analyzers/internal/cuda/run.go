@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hip"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host"
@@ -29,16 +31,25 @@ func (r *run) check(ctx context.Context) {
 	p := r.session.Analyze(ctx, r.out, r.plan.concerns)
 	r.describe(p.Info)
 	r.noteLimits(p.Host)
-	p.Run(ctx, slices.Concat(host.Rules(), porting.Rules()))
+	p.Run(ctx, r.applicable(host.Rules(), porting.Rules()))
 	if !r.plan.hostSide {
-		p.Run(ctx, slices.Concat(porting.DeviceRules(), device.Rules()))
+		p.Run(ctx, r.applicable(porting.DeviceRules(), device.Rules()))
 	}
-	host.Explain(p)
+	if !r.out.Stats.HIP { // these hovers describe CUDA's API and NVIDIA's GPUs
+		host.Explain(p)
+	}
 	if r.out.FindingsOnly {
 		r.out.Defects = p.Tree.Defects()
 	} else {
 		r.session.Save(p, ctx.Err() == nil && len(r.out.Failures) == 0)
 	}
+}
+
+// applicable returns those of the rules that hold for the file's language.
+func (r *run) applicable(rules ...[]*check.Rule) []*check.Rule {
+	return slices.DeleteFunc(slices.Concat(rules...), func(rule *check.Rule) bool {
+		return r.out.Stats.HIP && !hip.Applies(&rule.Rule)
+	})
 }
 
 func (r *run) noteLimits(program *hostflow.Program) {
@@ -49,13 +60,14 @@ func (r *run) noteLimits(program *hostflow.Program) {
 		r.out.Limit(fmt.Sprintf("Code that nests more than %d deep was skipped.", syntax.MaxDepth))
 	}
 	var abridged []string
+	named := map[string]bool{}
 	for _, t := range program.Traces {
 		name := t.Func.Outermost().Name
 		switch {
 		case t.Truncated:
 			r.out.Limit(name + " has too many paths, and its last part was not analysed.")
-		case t.Abridged && !slices.Contains(abridged, name):
-			abridged = append(abridged, name)
+		case t.Abridged && !named[name]:
+			abridged, named[name] = append(abridged, name), true
 		}
 	}
 	if len(abridged) > 0 {

@@ -42,3 +42,16 @@ type Files interface {
 	// ReadDir returns the sorted names of the regular files directly in dir.
 	ReadDir(dir string) ([]string, error)
 }
+
+// A Finder searches the workspace around a document. A pass's Files is one too.
+type Finder interface {
+	// Named returns the paths of the files whose last name is name. The caller may change the list.
+	Named(name string) []string
+}
+
+// A Workspace is the project that a document belongs to. Implementations are safe for concurrent use.
+type Workspace interface {
+	Finder
+	// Sources returns the paths of its CUDA, HIP, C and C++ files.
+	Sources() []string
+}

@@ -36,6 +36,8 @@ type Stats struct {
 	Toolkit Version
 	// ToolkitAssumed is true when the target named no toolkit.
 	ToolkitAssumed bool
+	// HIP is true for source that is written for HIP. The rules about NVIDIA's toolkit and GPUs leave it alone.
+	HIP bool
 
 	// Reports counts the tool reports recognised in a log, such as a profile
 	// or a call stack.

@@ -8,6 +8,8 @@
 package simt
 
 import (
+	"cmp"
+
 	"github.com/warplint/warplint/analyzers/internal/node"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
@@ -28,6 +30,8 @@ type Trace struct {
 	Block, Grid [3]*term.Term
 	// MaxThreads is the most threads that a block can have.
 	MaxThreads int64
+	// WarpSize is the lanes in a warp, if that is not term.WarpSize. Only the search for races heeds it.
+	WarpSize int64
 	// Uses holds the axes of threadIdx and blockIdx that the code reads.
 	Uses term.Deps
 	// Args holds the kernel's integer arguments.
@@ -55,6 +59,9 @@ type Trace struct {
 	// Escaped lists the arrays whose addresses escape.
 	Escaped []*Array
 }
+
+// Lanes returns the number of lanes in a warp.
+func (t *Trace) Lanes() int64 { return cmp.Or(t.WarpSize, term.WarpSize) }
 
 // A Binding is the number that an input has, or the array that it points to.
 type Binding struct {

@@ -59,6 +59,9 @@ func (f *flags) read(args []string, files Files, depth int) {
 		case nvccflag.SystemInclude: // not the project's own headers, but a clue to the toolkit
 			f.toolkitPaths = append(f.toolkitPaths, value)
 		case nvccflag.Architecture, nvccflag.Code, nvccflag.GenerateCode:
+			if strings.HasPrefix(value, "gfx1") { // HIP on RDNA, whose wavefronts have 32 lanes
+				f.defines = append(f.defines, "__AMDGCN_WAVEFRONT_SIZE=32")
+			}
 			for _, m := range gpuName.FindAllStringSubmatch(value, -1) {
 				number, _ := strconv.Atoi(m[1])
 				f.architectures = append(f.architectures, number)

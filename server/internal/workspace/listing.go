@@ -139,3 +139,27 @@ func (s *Snapshot) SeriesLogs(path string) (logs, folders []string) {
 	slices.Sort(logs)
 	return slices.Compact(logs), append(folders, parent)
 }
+
+// A project is the files below one folder, as an analysis searches them.
+type project struct {
+	files *Snapshot
+	root  string
+}
+
+// projectRoot returns the top of the repository that holds the file at path, or else the workspace folder if
+// that holds it, or else "".
+func (s *Snapshot) projectRoot(path, folder string) string {
+	if top, ok := s.repository(filepath.Dir(path)); ok && path != "" {
+		return top
+	}
+	if _, ok := Within(folder, path); ok && folder != "" && path != "" {
+		return folder
+	}
+	return ""
+}
+
+func (p project) Named(name string) []string {
+	return slices.Clone(p.files.listingOf(p.root).byName[strings.ToLower(name)])
+}
+
+func (p project) Sources() []string { return p.files.listingOf(p.root).sources }

@@ -62,6 +62,9 @@ func (s *Snapshot) Plan(path string, scope Scope) Plan {
 		}
 	}
 	plan.Options = analyzers.Options{Target: settings.Target, Severities: settings.Severities, Files: s}
+	if root := s.projectRoot(path, scope.Root); root != "" {
+		plan.Options.Workspace = project{s, root}
+	}
 	if scope.Root != "" {
 		plan.Options.Scripts = func() []string { return s.Scripts(scope.Root) }
 	}

@@ -105,6 +105,7 @@ func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
 		file: f, reader: r, terms: b, guard: b.True, alive: b.True,
 		trace: &simt.Trace{
 			Source: source, IsKernel: fn.IsKernel(), Launched: launch != nil, Terms: b, MaxThreads: maxThreads,
+			WarpSize: f.Unit.WarpSize,
 		},
 		frame:     &frame{fn: fn},
 		variables: map[*sema.Object]place{},

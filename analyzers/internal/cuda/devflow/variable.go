@@ -116,7 +116,7 @@ func (sc *scope) undeclared(name *syntax.Name) value {
 	}
 	switch text := name.Ident; {
 	case catalog.WarpSizes.Has(text):
-		return value{term: sc.m.terms.Const(term.WarpSize), typ: intType}
+		return value{term: sc.m.terms.Const(sc.m.trace.Lanes()), typ: intType}
 	case text == "NULL":
 		return value{term: sc.m.terms.False, typ: intType}
 	case name.Qualifier != nil && sc.m.file.Written(name).Exact:

@@ -79,7 +79,7 @@ func includedName(args []token.Token) (name string, quoted bool) {
 }
 
 // find looks for a header as a compiler would. Since no build says where a
-// project keeps its headers, it then tries the usual places above the file.
+// project keeps its headers, it then tries the usual places above the file, and the whole workspace.
 func (p *preprocessor) find(f *file, name string, quoted bool) *header {
 	if p.cfg.Files == nil || filepath.Ext(name) == "" || isToolkitHeader(name) {
 		return nil
@@ -89,16 +89,33 @@ func (p *preprocessor) find(f *file, name string, quoted bool) *header {
 	if ok {
 		return h
 	}
-	for _, path := range p.candidates(key, f.doc.Path != "") {
-		text, err := p.cfg.Files.ReadFile(path)
-		p.readings = append(p.readings, reading{path, text, err == nil})
-		if err == nil {
-			h = p.cfg.Cache.header(path, text)
-			break
+	h = p.firstOf(p.candidates(key, f.doc.Path != "")...)
+	if h == nil && !isSystemHeader(name) && !filepath.IsAbs(key.name) {
+		found := searchWorkspace(p.cfg.Files, key.name)
+		p.searches = append(p.searches, search{key.name, found})
+		if found != "" {
+			h = p.firstOf(found)
 		}
 	}
 	p.resolved[key] = h
 	return h
+}
+
+// firstOf returns the first of some files that can be read, or nil.
+func (p *preprocessor) firstOf(paths ...string) *header {
+	for _, path := range paths {
+		text, err := p.cfg.Files.ReadFile(path)
+		p.readings = append(p.readings, reading{path, text, err == nil})
+		if err != nil {
+			continue
+		}
+		h := p.cfg.Cache.header(path, text)
+		if p.cfg.Rename != nil {
+			h = &header{h.doc, p.cfg.Rename(h.tokens)}
+		}
+		return h
+	}
+	return nil
 }
 
 func (p *preprocessor) candidates(key includeKey, hasFolder bool) []string {
@@ -126,7 +143,8 @@ func (p *preprocessor) candidates(key includeKey, hasFolder bool) []string {
 // never read: the catalog says more about their functions than they do.
 func isToolkitHeader(name string) bool {
 	if dir, _, ok := strings.Cut(name, "/"); ok {
-		return dir == "cub" || dir == "thrust" || dir == "cooperative_groups" || dir == "crt" || dir == "nvtx3"
+		return dir == "cub" || dir == "thrust" || dir == "cooperative_groups" || dir == "crt" || dir == "nvtx3" ||
+			dir == "hip" || dir == "hipcub"
 	}
 	switch strings.TrimSuffix(name, ".h") {
 	case "cuda", "cuda_runtime", "cuda_runtime_api", "cuda_fp16", "cuda_bf16", "cuda_fp8", "cuda_gl_interop",

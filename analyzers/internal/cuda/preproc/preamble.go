@@ -77,7 +77,8 @@ func (pre *Preamble) Fits(doc *lint.Document, tokens []token.Token, files lint.F
 			return false
 		}
 	}
-	return true
+	outdated := func(s search) bool { return searchWorkspace(files, s.name) != s.found }
+	return !slices.ContainsFunc(pre.state.searches, outdated)
 }
 
 // concerns reports whether the directives may behave differently in the file at path than in others of its folder.
@@ -118,9 +119,9 @@ func (p *preprocessor) clone() *preprocessor {
 	c.Unit = &Unit{
 		Tokens: p.Tokens, Docs: slices.Clone(p.Docs), Macros: maps.Clone(p.Macros), Includes: slices.Clip(p.Includes),
 		Missing: slices.Clip(p.Missing), Skipped: slices.Clone(p.Skipped), Limits: slices.Clip(p.Limits),
-		Directives: slices.Clip(p.Directives), Packs: p.Packs,
+		Directives: slices.Clip(p.Directives), Packs: p.Packs, WarpSize: p.WarpSize,
 	}
-	c.active = nil
+	c.active, c.searches = nil, nil
 	c.decided, c.once, c.resolved, c.readings = maps.Clone(p.decided), maps.Clone(p.once), maps.Clone(p.resolved), nil
 	return &c
 }

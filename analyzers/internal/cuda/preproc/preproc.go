@@ -35,12 +35,16 @@ type Config struct {
 	// Undefined lists macros that are known to be undefined, not merely unseen.
 	Undefined    []string
 	IncludePaths []string
+	// WarpSize is the value of warpSize, if that is not 32. The unit passes it on.
+	WarpSize int64
 	// Files supplies headers. If it is nil, none is read.
 	Files lint.Files
 	// Cache may be nil.
 	Cache *Cache
 	// Keep reports names whose macros are ignored, so that they reach the parser.
 	Keep func(name string) bool
+	// Rename, unless it is nil, returns a header's tokens with other names.
+	Rename func([]token.Token) []token.Token
 }
 
 // A Unit is a preprocessed file.
@@ -65,6 +69,8 @@ type Unit struct {
 	Limits []string
 	// Packs is true if any file has a #pragma pack.
 	Packs bool
+	// WarpSize is that of the Config.
+	WarpSize int64
 
 	// uses lists the expansions in the main file, and used caches the words in those macros' bodies.
 	uses []use
@@ -119,6 +125,7 @@ type preprocessor struct {
 	depth    int
 	// readings lists the files that were read or looked for.
 	readings []reading
+	searches []search
 	// endedInBranch is true if the main file ended inside a branch that was being skipped.
 	endedInBranch bool
 }
@@ -131,9 +138,10 @@ func Run(ctx context.Context, doc *lint.Document, tokens []token.Token, cfg Conf
 func newPreprocessor(ctx context.Context, doc *lint.Document, cfg Config) *preprocessor {
 	p := &preprocessor{
 		Unit: &Unit{
-			Docs:   []*lint.Document{doc},
-			Tokens: cfg.Cache.array(),
-			Macros: map[string]*Macro{},
+			Docs:     []*lint.Document{doc},
+			Tokens:   cfg.Cache.array(),
+			Macros:   map[string]*Macro{},
+			WarpSize: cfg.WarpSize,
 		},
 		ctx:      ctx,
 		cfg:      cfg,

@@ -124,7 +124,7 @@ func isNearEnd(offset, bytes int64) bool { return 8*offset > 7*bytes }
 // row, shorter than a warp.
 func (k *Kernel) smaller(narrow bool) term.Point {
 	const narrowWidth = term.WarpSize / 4
-	limit := term.Point{2 * term.WarpSize, 1, 1} // the fewest whole warps that can race with each other
+	limit := term.Point{2 * k.Trace.Lanes(), 1, 1} // the fewest whole warps that can race with each other
 	if narrow {
 		limit[0] = narrowWidth
 	} else if k.Shape[1]*k.Shape[2] > 1 {

@@ -284,7 +284,7 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 	const mostJudged = 8
 	judged := 0
 	for race := range c.overlaps(a, b, v, v) {
-		race.InWarp = race.A.Rank/term.WarpSize == race.B.Rank/term.WarpSize
+		race.InWarp = int64(race.A.Rank)/c.k.Trace.Lanes() == int64(race.B.Rank)/c.k.Trace.Lanes()
 		if a == b && race.A.Rank > race.B.Rank {
 			race.A, race.B = race.B, race.A
 		}

@@ -2,10 +2,8 @@ package porting
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
-	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -19,7 +17,7 @@ var masklessWarpCall = &check.Rule{
 var maskless = []string{"__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__any", "__all"}
 
 func checkWarpCalls(p *check.Pass) {
-	if targetsOldHardware(p) || isHIP(p) {
+	if targetsOldHardware(p) {
 		return
 	}
 	check.Pick(p, check.Calls(func(name string) bool {
@@ -46,11 +44,4 @@ func targetsOldHardware(p *check.Pass) bool {
 	const volta, firstToolkit = 70, 9
 	archs := p.Target.Architectures
 	return p.Toolkit.Major < firstToolkit || len(archs) > 0 && slices.Max(archs) < volta
-}
-
-// isHIP reports whether the file is always built with HIP, where these calls take no mask.
-func isHIP(p *check.Pass) bool {
-	return slices.ContainsFunc(p.Info.Unit.Includes, func(include preproc.Include) bool {
-		return !include.Conditional && strings.HasPrefix(include.Name, "hip/")
-	})
 }

@@ -1,0 +1,108 @@
+// Package hip lets the rules for CUDA check HIP. It gives HIP's names their CUDA twins before a file is
+// preprocessed, and gives them back in what the rules report.
+package hip
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+// MayMention is a quick test that spares unrelated files a scan.
+func MayMention(text string) bool {
+	return strings.Contains(text, "<hip/") || strings.Contains(text, `"hip/`) || strings.Contains(text, "hipMalloc") ||
+		strings.Contains(text, "hipMemcpy") || strings.Contains(text, "hipLaunch")
+}
+
+// IsFile reports whether a file's name marks it as HIP.
+func IsFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".hip") }
+
+// Is reports whether a file is written for HIP. One that also uses CUDA's API, or that includes
+// HIP's headers only under a condition and calls nothing of them, is CUDA code with a port.
+func Is(doc *lint.Document, tokens []token.Token) bool {
+	if IsFile(doc.Path) {
+		return true
+	}
+	if !MayMention(doc.Text) || slices.ContainsFunc(tokens, isCUDAName) {
+		return false
+	}
+	depth, inDirective := 0, false
+	for i, t := range tokens {
+		if t.Has(token.LineStart) {
+			inDirective = t.Text == "#"
+		}
+		switch isDirective := i > 0 && tokens[i-1].Text == "#" && inDirective; {
+		case !inDirective && catalog.CUDAName(t.Text) != "":
+			return true
+		case !isDirective:
+		case t.Text == "if" || t.Text == "ifdef":
+			depth++
+		case t.Text == "endif":
+			depth = max(depth-1, 0)
+		case t.Text == "include" && depth == 0 && startsWithHIPHeader(doc.Text[t.End:]):
+			return true
+		}
+	}
+	return false
+}
+
+func startsWithHIPHeader(text string) bool {
+	return strings.HasPrefix(strings.TrimLeft(text, " \t<\""), "hip/")
+}
+
+func isCUDAName(t token.Token) bool { return t.Kind == token.Ident && catalog.LibraryOf(t.Text) != nil }
+
+// Rename returns tokens with CUDA's names for HIP's.
+func Rename(tokens []token.Token) []token.Token {
+	tokens = slices.Clone(tokens)
+	for i, t := range tokens {
+		if twin := catalog.CUDAName(t.Text); twin != "" {
+			tokens[i].Text = twin
+		}
+	}
+	return tokens
+}
+
+// Macros returns what hipcc and HIP's headers define, as -D takes it.
+func Macros() []string {
+	macros := []string{
+		"__cplusplus=201703L", "__HIPCC__", "__HIP__", "__HIP_PLATFORM_AMD__", "USE_ROCM",
+		"hipLaunchKernelGGL(kernel,grid,block,bytes,stream,...)=kernel<<<grid,block,bytes,stream>>>(__VA_ARGS__)",
+		"HIP_KERNEL_NAME(...)=__VA_ARGS__", "HIP_SYMBOL(name)=name",
+		"HIP_DYNAMIC_SHARED(type,name)=extern __shared__ type name[];",
+	}
+	for _, variable := range []string{"threadIdx", "blockIdx", "blockDim", "gridDim"} {
+		for _, axis := range []string{"x", "y", "z"} {
+			macros = append(macros, "hip"+strings.ToUpper(variable[:1])+variable[1:]+"_"+axis+"="+variable+"."+axis)
+		}
+	}
+	return macros
+}
+
+// WarpSize returns the lanes in a wavefront of the target: 64, as on AMD's data-centre GPUs, unless its macros say 32.
+func WarpSize(target lint.Target) int64 {
+	const wide = 64
+	if slices.ContainsFunc(target.Defines, func(define string) bool {
+		return define == "__AMDGCN_WAVEFRONT_SIZE=32" || strings.HasPrefix(define, "__HIP_PLATFORM_NVIDIA__")
+	}) {
+		return catalog.WarpSize
+	}
+	return wide
+}
+
+// nvidiaRules rest on the limits, the warps or the memory system of NVIDIA's GPUs, or on PyTorch's names for CUDA.
+var nvidiaRules = []string{
+	"launch-over-limit", "unbounded-launch-size", "managed-before-sync", "partial-warp-block",
+	"warp-lockstep", "warp-mask-mismatch", "shuffle-absent-lane",
+	"bank-conflict", "strided-access", "accidental-double",
+	"torch-default-stream", "torch-missing-device-guard",
+}
+
+// Applies reports whether a rule holds for HIP.
+func Applies(rule *lint.Rule) bool {
+	return rule.Category != lint.Portability && !slices.Contains(nvidiaRules, rule.ID)
+}
