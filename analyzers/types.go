@@ -51,6 +51,10 @@ type (
 
 	// Stats says how much of a document was understood.
 	Stats = lint.Stats
+	// Coverage says what was and was not checked in one kernel.
+	Coverage = lint.Coverage
+	// A Gap is something that was not checked, with what the user can do about it.
+	Gap = lint.Gap
 	// A Kind is the sort of text that a document holds.
 	Kind = lint.Kind
 	// A Failure is a panic that an analysis survived.

@@ -51,6 +51,12 @@ export const pastedName = "<pasted>";
 /** The notification that follows each analysis. */
 export const statusMethod = "warplint/status";
 
+export interface Coverage {
+  readonly kernel: string;
+  readonly checked: readonly string[];
+  readonly gaps: readonly { readonly what: string; readonly remedy: string }[];
+}
+
 /** How much of a document the server understood. */
 export interface Status {
   readonly uri: string;
@@ -69,6 +75,8 @@ export interface Status {
   /** Statements that could not be read. */
   readonly skipped: number;
   readonly missingIncludes: readonly string[];
+  /** What was checked in each kernel. An older server sends none. */
+  readonly coverage?: readonly Coverage[];
   /** The release that source was judged against, or "". */
   readonly toolkit: string;
   readonly toolkitAssumed: boolean;

@@ -47,6 +47,15 @@ describe("summarize", () => {
     });
   });
 
+  it("keeps the check mark from a file with a gap in a kernel", () => {
+    const whole = { kernel: "add", checked: ["1 launch"], gaps: [] };
+    const partial = { kernel: "scan", checked: [], gaps: [{ what: "launch not found", remedy: "Open it." }] };
+    assert.equal(summary({ coverage: [whole] }).label, "$(check) warplint: 1 kernel");
+    const { label, tooltip } = summary({ kernels: 2, coverage: [whole, partial] });
+    assert.equal(label, "$(question) warplint: 2 kernels, 1 checked in part");
+    assert.match(tooltip, /^scan: launch not found\.$/m);
+  });
+
   const labels: [Partial<Status>, string][] = [
     [{ findings: 2, kernels: 0 }, "$(search) warplint: 3 functions"],
     [{ kernels: 0, deviceFunctions: 2 }, "$(check) warplint: 5 functions"],

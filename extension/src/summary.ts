@@ -1,6 +1,6 @@
 // Puts a status into words, so that a file with no findings can be told from one that was not understood.
 
-import type { Status } from "./protocol.ts";
+import type { Coverage, Status } from "./protocol.ts";
 
 export interface Summary {
   /** For the status bar. It may name icons, so it never holds text from a file. */
@@ -10,6 +10,7 @@ export interface Summary {
 }
 
 const maxIncludesNamed = 8;
+const maxKernelsNamed = 5;
 
 /** Returns nothing for a document that does not concern warplint. */
 export function summarize(status: Status): Summary | undefined {
@@ -71,6 +72,16 @@ function source(status: Status): Account {
     `Analysed ${count(kernels, "kernel")}${device} and ${count(functions, "host function")}.`,
     `Skipped ${skipped} of ${count(statements, "statement")}.`,
   ];
+  const partial = partlyChecked(status);
+  if (partial.length > 0) {
+    brief.push(`${partial.length} checked in part`);
+    full.push(
+      ...partial
+        .slice(0, maxKernelsNamed)
+        .map((c) => `${c.kernel}: ${c.gaps.map((gap) => gap.what).join("; ")}.`),
+      "Hover over a kernel's name to see what was checked, and what would help.",
+    );
+  }
   if (skipped > 0) {
     brief.push(`${count(skipped, "statement")} skipped`);
   }
@@ -87,15 +98,23 @@ function source(status: Status): Account {
   return { brief, full };
 }
 
+function partlyChecked({ coverage = [] }: Status): Coverage[] {
+  return coverage.filter((kernel) => kernel.gaps.length > 0);
+}
+
 /** The check mark is kept for a file that is both clean and wholly understood. */
-function icon({ skipped, missingIncludes, limits, findings, held }: Status): string {
+function icon(status: Status): string {
+  const { skipped, missingIncludes, limits, findings, held } = status;
   if (skipped > 0 || missingIncludes.length > 0 || limits.length > 0) {
     return "question";
   }
   if (held > 0) {
     return "edit";
   }
-  return findings === 0 ? "check" : "search";
+  if (findings > 0) {
+    return "search";
+  }
+  return partlyChecked(status).length > 0 ? "question" : "check";
 }
 
 function context({ limits, config, build }: Status): readonly string[] {

@@ -10,6 +10,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/hip"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/coverage"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/porting"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -34,6 +35,7 @@ func (r *run) check(ctx context.Context) {
 	p.Run(ctx, r.applicable(host.Rules(), porting.Rules()))
 	if !r.plan.hostSide {
 		p.Run(ctx, r.applicable(porting.DeviceRules(), device.Rules()))
+		r.cover(ctx, p)
 	}
 	if !r.out.Stats.HIP { // these hovers describe CUDA's API and NVIDIA's GPUs
 		host.Explain(p)
@@ -42,6 +44,18 @@ func (r *run) check(ctx context.Context) {
 		r.out.Defects = p.Tree.Defects()
 	} else {
 		r.session.Save(p, ctx.Err() == nil && len(r.out.Failures) == 0)
+	}
+}
+
+func (r *run) cover(ctx context.Context, p *check.Pass) {
+	if ctx.Err() != nil || len(r.out.Failures) > 0 {
+		return
+	}
+	for _, c := range coverage.Of(p) {
+		if r.out.Stats.HIP {
+			c.Miss("warp operations, launch limits and access patterns", "Those rules are for NVIDIA's GPUs.")
+		}
+		r.out.Cover(c)
 	}
 }
 
@@ -112,6 +126,12 @@ func (r *run) report(pass *lint.Pass) {
 		if branch != nil && !known[place{f.Rule, f.Span}] &&
 			(!branch.HasAlternative || f.Rule.Category != lint.Portability) {
 			pass.Findings = append(pass.Findings, f)
+		}
+	}
+	for _, c := range r.out.Stats.Coverage {
+		same := func(other lint.Coverage) bool { return other.Span == c.Span }
+		if !slices.ContainsFunc(pass.Stats.Coverage, same) && branchAt(r.plan.branches, c.Span.Start) != nil {
+			pass.Stats.Coverage = append(pass.Stats.Coverage, c)
 		}
 	}
 	for _, note := range r.out.Notes {

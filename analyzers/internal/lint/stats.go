@@ -30,6 +30,8 @@ type Stats struct {
 	// Statements counts its statements and declarations, and Skipped those of
 	// them that could not be read.
 	Statements, Skipped int
+	// Coverage says what was checked in each kernel.
+	Coverage []Coverage
 	// MissingIncludes lists the quoted includes that were not found.
 	MissingIncludes []string
 	// Toolkit is the release that source was judged against.

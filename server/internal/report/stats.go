@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -25,8 +26,40 @@ type Stats struct {
 	Reports         int            `json:"reports"`
 	Commands        int            `json:"commands"`
 	Limits          []string       `json:"limits"`
+	Coverage        []Coverage     `json:"coverage"`
+	HIP             bool           `json:"hip,omitempty"`
 	// Unchecked says why nothing of the file was checked, or is empty.
 	Unchecked string `json:"unchecked,omitempty"`
+}
+
+// Coverage says what was and was not checked in one kernel.
+type Coverage struct {
+	Kernel  string   `json:"kernel"`
+	Checked []string `json:"checked"`
+	Gaps    []Gap    `json:"gaps"`
+}
+
+// A Gap is something that was not checked, with what the user can do about it.
+type Gap struct {
+	What   string `json:"what"`
+	Remedy string `json:"remedy"`
+}
+
+func newCoverage(c analyzers.Coverage) Coverage {
+	coverage := Coverage{c.Kernel, append([]string{}, c.Checked...), []Gap{}}
+	for _, gap := range c.Gaps {
+		coverage.Gaps = append(coverage.Gaps, Gap(gap))
+	}
+	return coverage
+}
+
+// describe returns a line for the kernel, and one for each of its gaps.
+func (c Coverage) describe() []string {
+	lines := []string{fmt.Sprintf("  %s: %s", c.Kernel, cmp.Or(strings.Join(c.Checked, "; "), "its own code"))}
+	for _, gap := range c.Gaps {
+		lines = append(lines, fmt.Sprintf("    not checked: %s. %s", gap.What, gap.Remedy))
+	}
+	return lines
 }
 
 // NewStats returns the statistics of an analysis. Build names the build file
@@ -47,6 +80,11 @@ func NewStats(a *analyzers.Analysis, build string) Stats {
 		Commands:        s.Commands,
 		Limits:          append([]string{}, s.Limits...),
 		Unchecked:       s.Unchecked,
+		Coverage:        []Coverage{},
+		HIP:             s.HIP,
+	}
+	for _, c := range s.Coverage {
+		stats.Coverage = append(stats.Coverage, newCoverage(c))
 	}
 	for _, f := range a.Findings() {
 		if f.Severity == analyzers.Hint {
@@ -55,7 +93,9 @@ func NewStats(a *analyzers.Analysis, build string) Stats {
 			stats.Findings++
 		}
 	}
-	if !s.Toolkit.IsZero() {
+	if s.HIP {
+		stats.ToolkitAssumed = false
+	} else if !s.Toolkit.IsZero() {
 		stats.Toolkit = s.Toolkit.String()
 	}
 	return stats
@@ -71,8 +111,12 @@ func (s Stats) describe() string {
 		if s.DeviceFunctions > 0 {
 			defined += ", " + Count(s.DeviceFunctions, "device function")
 		}
-		text := fmt.Sprintf("source; %s, %s, %s, %d skipped; toolkit %s", defined,
-			Count(s.Functions, "host function"), Count(s.Statements, "statement"), s.Skipped, s.Toolkit)
+		target := "toolkit " + s.Toolkit
+		if s.HIP {
+			target = "HIP"
+		}
+		text := fmt.Sprintf("source; %s, %s, %s, %d skipped; %s", defined,
+			Count(s.Functions, "host function"), Count(s.Statements, "statement"), s.Skipped, target)
 		if s.ToolkitAssumed {
 			text += " (assumed)"
 		}

@@ -48,6 +48,11 @@ func (w *textWriter) Add(file *File) {
 	}
 	if w.opts.Stats {
 		fmt.Fprintf(w.out, "%s %s\n", w.opts.paint(bold, file.Name+":"), Printable(file.Stats.describe()))
+		for _, kernel := range file.Stats.Coverage {
+			for _, line := range kernel.describe() {
+				fmt.Fprintln(w.out, Printable(line))
+			}
+		}
 	}
 	_ = w.out.Flush() // the error stays, for Close
 }

@@ -43,15 +43,17 @@ func Is(doc *lint.Document, tokens []token.Token) bool {
 			depth++
 		case t.Text == "endif":
 			depth = max(depth-1, 0)
-		case t.Text == "include" && depth == 0 && startsWithHIPHeader(doc.Text[t.End:]):
+		case t.Text == "include" && depth == 0 && isHIPHeader(tokens[i+1:]):
 			return true
 		}
 	}
 	return false
 }
 
-func startsWithHIPHeader(text string) bool {
-	return strings.HasPrefix(strings.TrimLeft(text, " \t<\""), "hip/")
+// isHIPHeader reports whether tokens start with the name of a header in HIP's folder.
+func isHIPHeader(tokens []token.Token) bool {
+	return len(tokens) > 0 && strings.HasPrefix(tokens[0].Text, `"hip/`) ||
+		len(tokens) > 2 && tokens[1].Text == "hip" && tokens[2].Text == "/"
 }
 
 func isCUDAName(t token.Token) bool { return t.Kind == token.Ident && catalog.LibraryOf(t.Text) != nil }

@@ -114,12 +114,17 @@ func EarlyReturns(k *Kernel) []EarlyReturn {
 			}
 			test := k.Trace.Terms.Since(branch.Guard, step.Guard)
 			if test.Has(term.Threads) && !test.Has(term.Exchanged) &&
-				(test.Has(term.PerThreadDataTest) || mentions(test, term.Rem)) {
+				(test.Has(term.PerThreadDataTest) || mentions(test, term.Rem) && search.isTaken(step)) {
 				found = append(found, EarlyReturn{l, step.Stmt})
 			}
 		}
 	}
 	return found
+}
+
+// isTaken reports whether some thread runs a step. A test such as i % n >= n only looks like a filter.
+func (s slipSearch) isTaken(step *simt.Step) bool {
+	return !s.k.view(s.k.Shape, large).Of(step.Guard).None() || !s.k.view(s.k.Shape, small).Of(step.Guard).None()
 }
 
 // ownWrites counts the writes to the thread's own elements between the starts of
