@@ -20,7 +20,7 @@ var declaration = regexp.MustCompile(`(\w+[\s*]+)(\w+)\s*\(([^(){};]*(?:\([^()]*
 // readHeaders returns the declarations of each function, under the name that a program writes.
 func readHeaders(t *testing.T) (text string, functions map[string][]prototype) {
 	source := "#include <cuda.h>\n#include <cudaGL.h>\n#include <cuda_gl_interop.h>\n#include <cublas_v2.h>\n" +
-		"#include <cublasLt.h>\n"
+		"#include <cublasLt.h>\n#include <cufft.h>\n#include <cusparse.h>\n"
 	text, err := runNVCC(t, memFiles{"a.cu": source}, "a.cu", "-E", "-Xcompiler", "-dD,-P")
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
@@ -40,9 +40,9 @@ func readHeaders(t *testing.T) (text string, functions map[string][]prototype) {
 // roleTypes says what the declaration of a parameter with a given role must look like.
 var roleTypes = map[catalog.Role]*regexp.Regexp{
 	catalog.New:      regexp.MustCompile(`\*`),
-	catalog.Free:     regexp.MustCompile(`\*|_t\b|\bCU\w+`),
+	catalog.Free:     regexp.MustCompile(`\*|_t\b|\bCU\w+|cufftHandle`),
 	catalog.Dst:      regexp.MustCompile(`[*&]|CUdeviceptr`),
-	catalog.Src:      regexp.MustCompile(`const\b|CUdeviceptr`),
+	catalog.Src:      regexp.MustCompile(`const\b|CUdeviceptr|idata`),
 	catalog.Bytes:    regexp.MustCompile(`size_t\s+\w|elemSize`),
 	catalog.Kind:     regexp.MustCompile(`cudaMemcpyKind`),
 	catalog.Pitch:    regexp.MustCompile(`(?i)size_t.*pitch`),
@@ -69,7 +69,7 @@ func (p prototype) fits(f *catalog.Function) bool {
 func TestToolkitAgreesWithTable(t *testing.T) {
 	text, declared := readHeaders(t)
 	// These need other platforms' headers, or other libraries.
-	elsewhere := regexp.MustCompile(`D3D|WGL|EGL|Egl|VDPAU|Profiler|^cu(fft|rand|sparse|solver|dnn)`)
+	elsewhere := regexp.MustCompile(`D3D|WGL|EGL|Egl|VDPAU|Profiler|^cu(rand|solver|dnn)`)
 	checked := 0
 	for _, f := range catalog.Functions() {
 		removal := catalog.RemovalOf(f.Name)
@@ -91,6 +91,9 @@ func TestToolkitAgreesWithTable(t *testing.T) {
 	t.Logf("%d rows agree", checked)
 
 	for name, removal := range catalog.Removals() {
+		if removal.IsBundled() {
+			continue // it is a class, and has no prototype
+		}
 		if gone := len(declared[name]) == 0; gone == removal.Removed.IsZero() {
 			t.Errorf("%s: removed in %v, but gone = %t", name, removal.Removed, gone)
 		}

@@ -8,7 +8,7 @@ var omissions = map[string][]string{
 	"a barrier": {"shared-race", "global-race", "warp-lockstep", "cub-storage-reuse"},
 	"a check":   {"unchecked-call", "unchecked-launch", "unread-status", "unbounded-launch-size"},
 	"a guard":   {"missing-bounds-guard", "torch-missing-device-guard"},
-	"a write":   {"shared-unwritten"},
+	"a write":   {"shared-unwritten", "device-memory-unwritten"},
 	"an index":  {"block-index-ignored"},
 	"a wait": {
 		"async-buffer-race", "managed-before-sync", "unordered-streams", "unsynchronized-timer", "invalid-event-timing",

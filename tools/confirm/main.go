@@ -59,6 +59,8 @@ type trial struct {
 	skip string
 	// leaks is true if memory that is never freed counts as misbehaviour.
 	leaks bool
+	// libraries holds the flags that link what the examples call.
+	libraries []string
 
 	confirmed bool
 	outcome   string
@@ -83,6 +85,10 @@ func trials() ([]*trial, error) {
 		t := &trial{rule: rule.ID, leaks: strings.HasPrefix(driver, "// leaks\n")}
 		if reason, ok := strings.CutPrefix(driver, "// skip: "); ok {
 			t.skip = strings.TrimSpace(reason)
+		}
+		if rest, ok := strings.CutPrefix(driver, "// link: "); ok {
+			flags, _, _ := strings.Cut(rest, "\n")
+			t.libraries = strings.Fields(flags)
 		}
 		before, after, ok := strings.Cut(driver, "// example\n")
 		if !ok {
@@ -136,7 +142,8 @@ func (t *trial) run(ctx context.Context, build string) {
 	var symptoms [2]string
 	for i, source := range [...]string{t.faulty, t.corrected} {
 		path := filepath.Join(build, fmt.Sprint(t.rule, i))
-		if err := gpu.Compile(ctx, path, source, "-arch=native", "-include", prelude); err != nil {
+		flags := append([]string{"-arch=native", "-include", prelude}, t.libraries...)
+		if err := gpu.Compile(ctx, path, source, flags...); err != nil {
 			t.outcome = err.Error()
 			return
 		}

@@ -17,9 +17,11 @@ type Removal struct {
 	Rename bool
 	// Advice says in Markdown what to do when renaming is not enough.
 	Advice string
+	// VersionMacros is set for a library with versions of its own. A file that tests one of them has ported its code.
+	VersionMacros []string
 }
 
-// RemovalOf returns what became of a function, or nil if it is still current.
+// RemovalOf returns what became of a function, or of a name with its namespace, or nil if it is still current.
 func RemovalOf(name string) *Removal { return removals()[name] }
 
 // Removals returns every deprecated or removed function, by name. Callers must not change it.
@@ -72,6 +74,8 @@ var removals = sync.OnceValue(func() map[string]*Removal {
 		"cudaUnbindTexture")
 	replaced(12, "cudaCreateSurfaceObject", "Create a `cudaSurfaceObject_t`, and pass it to the kernel as an argument.",
 		"cudaBindSurfaceToArray", "cudaGetSurfaceReference")
+
+	addLibraryRemovals(table)
 
 	const deprecated = 0
 	replaced(deprecated, "cudaMemcpy2DToArray", "Give the width of a row in bytes, and the number of rows.",

@@ -128,11 +128,22 @@ var (
 	DeviceContainers = nameSet("device-containers")
 	// ElementCounts are the methods that count the elements of a container or a tensor.
 	ElementCounts = nameSet("element-counts")
+	// ByteWords fit, in lower case, the names that may belong to a count of bytes.
+	ByteWords = nameSet("byte-words")
+	// VagueSizeWords are names that count elements in one function and bytes in the next.
+	VagueSizeWords = nameSet("vague-size-words")
+	// ByteTypes fit the names of undeclared types that may have only one byte.
+	ByteTypes = nameSet("byte-types")
 	// ReleaseWords fit the names that projects give to functions which release something.
 	ReleaseWords = nameSet("release-words")
+	// KeepWords fit the names of functions that keep a pointer, and may come to own it.
+	KeepWords = nameSet("keep-words")
+	// PlainLayouts say that a matrix is stored by columns, and TransposedLayouts that it is stored by rows.
+	PlainLayouts      = nameSet("plain-layouts")
+	TransposedLayouts = nameSet("transposed-layouts")
 	// StreamTypes are the types of a stream's handle.
 	StreamTypes = nameSet("stream-types")
-	// ArrayTypes are a CUDA array, and the types of its handle.
+	// ArrayTypes are the types of a CUDA array's handle.
 	ArrayTypes = nameSet("array-types")
 	// SmartPointers own what they point to.
 	SmartPointers = nameSet("smart-pointers")

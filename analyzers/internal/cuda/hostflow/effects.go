@@ -158,6 +158,8 @@ func (p *Program) effectsOfCall(call *syntax.Call) (effects, *sema.Func) {
 		return usesCUDA, nil
 	case api.Is(catalog.Waits|catalog.LastError) && !api.Is(catalog.Resets):
 		return usesCUDA | observes, nil
+	case api == nil && p.Contract(call) != nil:
+		return usesCUDA | callsUnknown, nil
 	case api.Is(catalog.NoReturn):
 		return exits, nil
 	case api.Is(catalog.Clock):

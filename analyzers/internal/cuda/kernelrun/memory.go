@@ -60,10 +60,12 @@ func (r *Run) DynamicShared() []Access {
 
 // OnlyReads reports whether the kernel is known to leave b as it is.
 func (r *Run) OnlyReads(b *hostflow.Block) bool {
-	if !r.Complete() || slices.ContainsFunc(r.AccessesTo(b), Access.Writes) {
-		return false
-	}
-	return len(r.Summary.Unseen) == 0 && !slices.ContainsFunc(r.Summary.Pointers, func(p *simt.Pointer) bool {
+	return r.Follows(b) && !slices.ContainsFunc(r.AccessesTo(b), Access.Writes)
+}
+
+// Follows reports whether AccessesTo lists all that the kernel does to b.
+func (r *Run) Follows(b *hostflow.Block) bool {
+	return r.Complete() && len(r.Summary.Unseen) == 0 && !slices.ContainsFunc(r.Summary.Pointers, func(p *simt.Pointer) bool {
 		_, intoBlock := r.targetIn(b, p)
 		return p.Escapes && intoBlock
 	})

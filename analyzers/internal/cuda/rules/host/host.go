@@ -13,6 +13,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host/cost"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host/interop"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host/launch"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host/library"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host/lifetime"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host/order"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/host/size"
@@ -25,6 +26,6 @@ import (
 // with one call, the earlier names the cause.
 func Rules() []*check.Rule {
 	return slices.Concat(
-		space.Rules(), size.Rules(), interop.Rules(), lifetime.Rules(), launch.Rules(), torch.Rules(),
-		order.Rules(), status.Rules(), cost.Rules())
+		space.Rules(), size.Rules(), interop.Rules(), lifetime.Rules(), launch.Rules(), library.Rules(),
+		torch.Rules(), order.Rules(), status.Rules(), cost.Rules())
 }

@@ -31,7 +31,7 @@ func checkRemovals(p *check.Pass) {
 func namesRemoval(n syntax.Node) (removed bool) {
 	switch n := n.(type) {
 	case *syntax.Name:
-		removed = catalog.RemovalOf(n.Ident) != nil
+		removed = removalOf(n) != nil
 	case *syntax.Member:
 		_, removed = catalog.RemovedProperties()[n.Name.Ident]
 	}
@@ -57,21 +57,29 @@ func checkReferences(p *check.Pass, decls []syntax.Stmt) {
 // references is the one cause behind a file's texture and surface references and their calls.
 type references struct{}
 
+// removalOf returns what became of a name, in its namespace or in any, or nil.
+func removalOf(name *syntax.Name) *catalog.Removal {
+	if name.In("cub") || name.In("thrust") {
+		return catalog.RemovalOf(name.Path())
+	}
+	return catalog.RemovalOf(name.Ident)
+}
+
 func checkFunction(p *check.Pass, name *syntax.Name) {
-	removal := catalog.RemovalOf(name.Ident)
-	if isOwn(p, name) || isCurrentVersion(p, name, removal) {
+	removal := removalOf(name)
+	if isOwn(p, name) || isCurrentVersion(p, name, removal) || p.Tree.Mentions(removal.VersionMacros...) {
 		return
 	}
 	cause := any(name.Ident)
-	if removal.Removed.Major == cuda12.Major {
+	if removal.Removed.Major == cuda12.Major && removal.VersionMacros == nil {
 		cause = references{}
 	}
 	if (!removal.Rename || !p.Tree.Editable(name)) && p.Repeats(cause, name) {
 		return
 	}
-	message := name.Ident + " is deprecated"
+	message := removal.Name + " is deprecated"
 	if !removal.Removed.IsZero() {
-		message = fmt.Sprintf("%s was removed in CUDA %d", name.Ident, removal.Removed.Major)
+		message = fmt.Sprintf("%s was removed in CUDA %d", removal.Name, removal.Removed.Major)
 	}
 	if removal.Use != "" {
 		message += "; use " + removal.Use
@@ -79,6 +87,9 @@ func checkFunction(p *check.Pass, name *syntax.Name) {
 	f := grade(p, p.Report(name, "%s", message).Explain("%s", removal.Advice).Covers(cause), removal.Removed,
 		lint.Warning)
 	f.Deprecated = true
+	if removal.IsBundled() {
+		f.As(lint.Info).Assuming("The project may bring its own copy of the library.")
+	}
 	if removal.Rename {
 		f.Fix(lint.Safe, "Replace with "+removal.Use, p.Edit.Replace(name, removal.Use))
 	}

@@ -20,23 +20,32 @@ var dynamicSharedSize = &check.Rule{
 
 func checkDynamicShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	given, isNumber := launch.Shared.Value.(hostflow.Int)
-	if !isNumber || !given.Known() || launch.Kernel == nil || !kernelrun.Runs(p).Features(launch.Kernel).DynamicShared {
+	if !isNumber || !given.Known() {
 		return
 	}
-	run := kernelrun.Of(p, call)
+	var run *kernelrun.Run
+	if launch.Kernel != nil && kernelrun.Runs(p).Features(launch.Kernel).DynamicShared {
+		run = kernelrun.Of(p, call)
+	}
 	for _, access := range run.DynamicShared() {
 		if mayBeTurnedOff(access) {
 			continue
 		}
-		array := run.Summary.DynamicShared
-		if f := reportDynamicShared(p, call, array.Name, given, access); f != nil {
-			if decl := devflow.DeclOfPointer(array); decl != nil {
-				f.Relate(decl.Name, "sized by the launch")
-			}
-			f.Relate(access.Node, "used here")
+		if f := reportDynamicShared(p, call, run.Summary.DynamicShared.Name, given, access); f != nil {
+			relateArray(f, run).Relate(access.Node, "used here")
 			return
 		}
 	}
+	if given.Is(0) {
+		checkNoBytes(p, call, run)
+	}
+}
+
+func relateArray(f *check.Finding, run *kernelrun.Run) *check.Finding {
+	if decl := devflow.DeclOfPointer(run.Summary.DynamicShared); decl != nil {
+		f.Relate(decl.Name, "sized by the launch")
+	}
+	return f
 }
 
 // reportDynamicShared returns a finding if the bytes given are too few for an access to array, and otherwise nil.

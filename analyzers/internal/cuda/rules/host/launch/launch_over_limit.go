@@ -115,22 +115,32 @@ func replaceWithVisible(p *check.Pass, old, x syntax.Expr) check.Change {
 
 // allowedShared returns the most shared memory that a launch may ask for, and the opt-in that says so.
 func allowedShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) (int64, *hostflow.Call) {
-	for _, other := range slices.Backward(hostflow.Before(p.Trace.Calls, call.Seq)) {
-		if other.Name != "cudaFuncSetAttribute" || len(other.Args) != 3 ||
-			!strings.Contains(other.State.Named(other.Args[1].Value), "MaxDynamic") {
-			continue
+	if optIn := optInBefore(p, call); optIn != nil {
+		if bytes, ok := optIn.Args[2].Int().Const(); ok {
+			return bytes, optIn
 		}
-		if p.Words.Text(syntax.Uncast(other.Args[0].Expr)) == p.Words.Text(launch.Name) {
-			if bytes, ok := other.Args[2].Int().Const(); ok {
-				return bytes, other
-			}
-			return math.MaxInt64, other
-		}
+		return math.MaxInt64, optIn
 	}
 	if optsIn(p, launch) {
 		return math.MaxInt64, nil
 	}
 	return catalog.DefaultSharedBytes, nil
+}
+
+// optInBefore returns the latest call before a launch that sets its kernel's limit on dynamic shared memory, or nil.
+func optInBefore(p *check.Pass, call *hostflow.Call) *hostflow.Call {
+	for _, other := range slices.Backward(hostflow.Before(p.Trace.Calls, call.Seq)) {
+		if other.Name == "cudaFuncSetAttribute" && len(other.Args) == 3 &&
+			strings.Contains(other.State.Named(other.Args[1].Value), "MaxDynamic") &&
+			namesSameKernel(p, syntax.Uncast(other.Args[0].Expr), call.Launch.Name) {
+			return other
+		}
+	}
+	return nil
+}
+
+func namesSameKernel(p *check.Pass, a, b syntax.Expr) bool {
+	return p.Words.Text(a) == p.Words.Text(b) && p.Info.ObjectOf(a) == p.Info.ObjectOf(b)
 }
 
 // optsIn reports whether code anywhere may raise the kernel's limit, by using it other than in a launch.

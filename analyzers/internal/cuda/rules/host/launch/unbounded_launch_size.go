@@ -21,14 +21,15 @@ var unboundedLaunchSize = &check.Rule{
 const mostShown = 3
 
 func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
-	if call.InCallee() {
+	if call.InCallee() || p.Faulty(call.Node) {
 		return
 	}
+	// These findings claim nothing, since the launch may well have a worse fault too.
 	report := func(x syntax.Expr, what string, n poly.Poly, limit int) {
-		if size := problemSize(p, call, n); size != nil && !p.Repeats(size, x) {
-			p.Report(x, "%s grows with %s, and the launch fails past %d", what, p.Words.Amount(poly.Of(size), nil),
-				limit).
-				Covers(size).AtMost(mostShown)
+		if size := problemSize(p, call, n); size != nil && !p.Repeats(size, x) && !p.Repeats(call.Node, nil) {
+			p.ReportAt(nil, x, "%s grows with %s, and the launch fails past %d", what,
+				p.Words.Amount(poly.Of(size), nil), limit).
+				Covers(size).Covers(call.Node).AtMost(mostShown)
 		}
 	}
 	report(launch.Block.Expr, "the block", launch.Block.Count(), catalog.MaxBlockThreads)
@@ -39,17 +40,87 @@ func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 		!optsIn(p, launch) {
 		report(launch.Shared.Expr, "the shared memory", launch.Shared.Int(), catalog.DefaultSharedBytes)
 	}
+	checkEmptyGrid(p, call, launch.Grid)
+}
+
+// emptyGrids is the one cause of all the grids in a file that can be empty.
+type emptyGrids struct{}
+
+// checkEmptyGrid looks for a grid that has no blocks when an input is empty. Unless the file is seen to guard other
+// launches against that, it is said only once.
+func checkEmptyGrid(p *check.Pass, call *hostflow.Call, grid hostflow.Shape) {
+	size := emptiedBy(call, grid)
+	if size == nil || call.State.Tested(size) || strings.Contains(size.Name, "…") || p.Repeats(call.Node, nil) {
+		return
+	}
+	guarded, cause := check.Shared(p, findGuardedGrid).Expr, any(p.Trace.Func)
+	if guarded == nil {
+		cause = emptyGrids{}
+	}
+	if !p.Repeats(cause, grid.Expr) {
+		p.ReportAt(nil, grid.Expr, "the grid has no blocks when %s is 0, and the launch then fails", size.Name).
+			Relate(guarded, "this launch is guarded").Advise("Return before the launch if there is no work.").
+			Covers(cause).AtMost(mostShown)
+	}
+}
+
+// A guardedGrid is one that could be empty, but for a test of its size. Its Expr may be nil.
+type guardedGrid struct{ syntax.Expr }
+
+func findGuardedGrid(p *check.Pass) guardedGrid {
+	for _, trace := range p.Host.Traces {
+		for _, call := range trace.Calls {
+			if call.Launch == nil || !call.Conditional() {
+				continue
+			}
+			if size := emptiedBy(call, call.Launch.Grid); size != nil && call.State.Tested(size) {
+				return guardedGrid{call.Launch.Grid.Expr}
+			}
+		}
+	}
+	return guardedGrid{}
+}
+
+// emptiedBy returns an input whose being 0 leaves a grid with no blocks, or nil.
+func emptiedBy(call *hostflow.Call, grid hostflow.Shape) *poly.Symbol {
+	for _, n := range grid.Dims {
+		count, divisor := n.Poly, poly.Const(1)
+		if n.Ratio != nil && !n.Ratio.Adjusted {
+			count, divisor = n.Ratio.Dividend, n.Ratio.Divisor
+		}
+		for s := range count.Symbols {
+			rest := count.Substitute(func(other *poly.Symbol) poly.Poly {
+				if other == s {
+					return poly.Const(0)
+				}
+				return poly.Of(other)
+			})
+			if call.State.About(s).Source == hostflow.Input && (rest.Is(0) || divisor.Sub(rest).Is(1)) {
+				return s
+			}
+		}
+	}
+	return nil
 }
 
 // problemSize returns a factor of n that is an untested size of the data, or nil.
 func problemSize(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 	for s := range n.Symbols {
+		if u := call.State.About(s); isRoundedToWarps(u, n) {
+			return problemSize(p, call, u.X)
+		}
 		if comesFromOutside(p, call.State.About(s).Source) && !call.State.Tested(s) && !strings.Contains(s.Name, "…") &&
 			!isTuningKnob(call, s) {
 			return s
 		}
 	}
 	return nil
+}
+
+// isRoundedToWarps reports whether n is a quotient that is multiplied again by its divisor, and so grows as its
+// dividend does.
+func isRoundedToWarps(u *hostflow.Unknown, n poly.Poly) bool {
+	return u.Op == "/" && u.Y.Is(catalog.WarpSize) && n.Div(u.Y).Symbol() != nil
 }
 
 // comesFromOutside reports whether a number is input, or a parameter that no visible caller bounds.

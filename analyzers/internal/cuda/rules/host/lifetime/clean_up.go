@@ -1,6 +1,7 @@
 package lifetime
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,16 +35,73 @@ func checkCleanUps(p *check.Pass) {
 	cleanUps := findCleanUps(p)
 	for _, storage := range p.Host.Storages {
 		b, o := storage.Blocks[0], storage.Object
-		if len(storage.Releases) > 0 || mayBeReleasedElsewhere(storage) || isAnotherRulesBusiness(b) || o.Decl == nil {
+		if len(storage.Releases) > 0 || isAnotherRulesBusiness(b) || belongsToAllocator(b) || o.Decl == nil {
 			continue
 		}
-		if last, ok := cleanUps[batchOf(p, storage)]; ok && !mentions(p, last.function, o) {
+		if last, ok := cleanUps[batchOf(p, storage)]; ok && forgets(p, last.function, storage) {
 			reportForgotten(p, storage, last)
-		} else if destructor := soleDestructor(o.Record); destructor != nil && o.Kind == sema.Field &&
-			!mentions(p, destructor, o) {
-			p.Report(b.Handover(), "%s is never released, not even by %s", o.Name, destructor.Name).
-				Relate(destructor.Decl.Name, "the destructor").
-				Fix(lint.Review, "Release "+o.Name+" in the destructor", releaseMember(p, storage, destructor.Body()))
+		} else if f := soleCleanUp(p, o); f != nil && forgets(p, f, storage) {
+			reportNeverReleased(p, storage, f)
+		}
+	}
+	checkMemberVectors(p)
+}
+
+// forgets reports whether a clean-up function does not release storage, and no other code is likely to.
+func forgets(p *check.Pass, cleanUp *sema.Func, storage *hostflow.Storage) bool {
+	if !p.Info.InMainFile(cleanUp.Decl) {
+		return false
+	}
+	u := usageIn(p, storage.Object, cleanUp.Decl)
+	if u.mayRelease || len(u.loans) > 0 {
+		return false
+	}
+	return !mayBeReleasedElsewhere(storage) || onlyLends(p, storage.Object)
+}
+
+// onlyLends reports whether the file's functions only let other code use o: none stores it under another name.
+func onlyLends(p *check.Pass, o *sema.Object) bool {
+	for _, f := range p.Info.Funcs {
+		if !p.Tree.MentionsIn(f.Decl, o.Name) {
+			continue
+		}
+		u := usageIn(p, o, f.Decl)
+		if u.mayRelease || slices.ContainsFunc(u.loans, func(l loan) bool { return l.kind == stored }) {
+			return false
+		}
+	}
+	return true
+}
+
+func reportNeverReleased(p *check.Pass, storage *hostflow.Storage, cleanUp *sema.Func) {
+	o, place := storage.Object, cleanUp.Name
+	if isDestructor(cleanUp) {
+		place = "the destructor"
+	}
+	f := p.Report(storage.Blocks[0].Handover(), "%s is never released, not even by %s", o.Name, cleanUp.Name).
+		Relate(cleanUp.Decl.Name, "%s", place)
+	if !p.Tree.MentionsIn(cleanUp.Decl, o.Name) {
+		f.Fix(lint.Review, "Release "+o.Name+" in "+place, releaseMember(p, storage, cleanUp.Body()))
+	}
+}
+
+// checkMemberVectors finds a member that is a vector of resources, whose elements its class never releases.
+func checkMemberVectors(p *check.Pass) {
+	for _, trace := range p.Host.Traces {
+		for _, call := range trace.Calls {
+			out := call.Arg(catalog.New)
+			if out == nil || call.InCallee() || isAnotherRulesBusiness(call.Acquired) {
+				continue
+			}
+			o := p.Info.ObjectOf(root(out.Expr))
+			if o == nil || o.Kind != sema.Field || !p.Info.ObjectType(o).IsContainer() || p.Repeats(o, nil) {
+				continue
+			}
+			f := soleCleanUp(p, o)
+			if f != nil && p.Info.InMainFile(f.Decl) && !p.Tree.MentionsIn(f.Decl, o.Name) && onlyLends(p, o) {
+				p.Report(call.Node, "the elements of %s are never released, not even by %s", o.Name, f.Name).
+					Relate(f.Decl.Name, "the clean-up").Covers(o)
+			}
 		}
 	}
 }
@@ -79,7 +137,7 @@ func reportForgotten(p *check.Pass, storage *hostflow.Storage, last cleanUp) {
 	if o.Kind != sema.Field {
 		f.As(lint.Info) // a global usually lasts as long as the process
 	}
-	if last.site != last.Node || p.Info.ObjectType(o).Kind == sema.Array || last.Conditional() ||
+	if p.Tree.MentionsIn(last.function.Decl, o.Name) || last.site != last.Node || p.Info.ObjectType(o).Kind == sema.Array || last.Conditional() ||
 		last.Iteration != nil {
 		return
 	}
@@ -98,27 +156,37 @@ func releaseMember(p *check.Pass, storage *hostflow.Storage, body *syntax.Block)
 	return p.Edit.InsertAtEnd(body, p.Calls.ReleaseOf(storage.Blocks[0], storage.Object.Name, body))
 }
 
-// soleDestructor returns the destructor of a class, if all of the class's code is visible.
-func soleDestructor(r *sema.Record) *sema.Func {
-	if r == nil || r.Decl == nil || hasBases(r) {
+// soleCleanUp returns the method that should release the member o, unless one that is not visible may: the one
+// that resets it, or else the destructor, or else one that is named as a clean-up.
+func soleCleanUp(p *check.Pass, o *sema.Object) *sema.Func {
+	r := o.Record
+	if o.Kind != sema.Field || r == nil || r.Decl == nil {
 		return nil
 	}
-	var destructor *sema.Func
+	var resetter, destructor, named *sema.Func
 	for _, m := range r.Methods {
-		if mayReleaseUnseen(r, m) {
+		switch {
+		case isUnseen(r, m) && (isDestructor(m) || catalog.ReleaseWords.Has(m.Name)):
 			return nil
-		}
-		if strings.HasPrefix(m.Name, "~") && m.Decl.HasBody() {
+		case !m.Decl.HasBody():
+		case isDestructor(m):
 			destructor = m
+		case !catalog.ReleaseWords.Has(m.Name):
+		case p.Info.InMainFile(m.Decl) && len(usageIn(p, o, m.Decl).resets) > 0:
+			resetter = m
+		default:
+			named = m
 		}
 	}
-	return destructor
+	f := cmp.Or(resetter, destructor, named)
+	callsUnseen := func(m *sema.Func) bool { return isUnseen(r, m) && p.Tree.MentionsIn(f.Decl, m.Name) }
+	if f == nil || slices.ContainsFunc(r.Methods, callsUnseen) || hasBases(r) && destructor == nil {
+		return nil
+	}
+	return f
 }
 
-// mentions reports whether f names o, perhaps in a branch that was not followed.
-func mentions(p *check.Pass, f *sema.Func, o *sema.Object) bool {
-	return !p.Info.InMainFile(f.Decl) || p.Tree.MentionsIn(f.Decl, o.Name)
-}
+func isDestructor(f *sema.Func) bool { return strings.HasPrefix(f.Name, "~") }
 
 // mayBeReleasedElsewhere reports whether the resource escapes, or its variable also holds memory that it may not own.
 func mayBeReleasedElsewhere(storage *hostflow.Storage) bool {
@@ -136,14 +204,14 @@ func undoesSetUp(c cleanUp, key batch) bool {
 	return c.State.Failing() || c.function.Decl == key.acquirer
 }
 
-// hasBases reports whether r has a base class, whose destructor may do the release.
+// hasBases reports whether r has a base class, which may do the clean-up for a class with no destructor.
 func hasBases(r *sema.Record) bool {
 	return len(r.Decl.Bases) > 0
 }
 
-// mayReleaseUnseen reports whether m has no visible body. A constructor or an operator without one is as a rule
+// isUnseen reports whether m has no visible body. A constructor or an operator without one is as a rule
 // deleted.
-func mayReleaseUnseen(r *sema.Record, m *sema.Func) bool {
+func isUnseen(r *sema.Record, m *sema.Func) bool {
 	defined := slices.ContainsFunc(r.Methods, func(f *sema.Func) bool { return f.Name == m.Name && f.Decl.HasBody() })
 	return !defined && m.Name != r.Name && !strings.HasPrefix(m.Name, "operator")
 }

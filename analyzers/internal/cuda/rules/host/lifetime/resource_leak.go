@@ -16,10 +16,14 @@ import (
 )
 
 var resourceLeak = &check.Rule{
-	Rule:    check.Describe(pages, "resource-leak", lint.Correctness, lint.Warning),
-	OnCall:  checkRegistered,
-	OnTrace: checkLeaks,
-	OnFile:  checkCleanUps,
+	Rule:   check.Describe(pages, "resource-leak", lint.Correctness, lint.Warning),
+	OnCall: checkRegistered,
+	OnTrace: func(p *check.Pass, trace *hostflow.Trace) {
+		checkLeaks(p, trace)
+		checkForgotten(p, trace)
+		checkReplacements(p, trace)
+	},
+	OnFile: checkCleanUps,
 }
 
 // checkRegistered looks for host memory that is freed with its pages still locked.
@@ -120,7 +124,7 @@ func reportOverwrite(p *check.Pass, leak *hostflow.Leak) {
 
 func startsNull(p *check.Pass, o *sema.Object) bool {
 	return o != nil && o.Decl != nil && o.Decl.Init != nil &&
-		slices.Contains([]string{"0", "NULL", "nullptr"}, p.Words.Text(o.Decl.Init))
+		slices.Contains(nullLiterals, p.Words.Text(o.Decl.Init))
 }
 
 func reportErrorPath(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {

@@ -18,7 +18,7 @@ var pages embed.FS
 
 // Rules returns the rules in the order in which they run.
 func Rules() []*check.Rule {
-	return []*check.Rule{mismatchedFree, doubleFree, useAfterFree, resourceLeak}
+	return []*check.Rule{mismatchedFree, doubleFree, useAfterFree, lateDestructor, resourceLeak}
 }
 
 // concernsCUDA reports whether b comes from CUDA, is released by it, or is host

@@ -22,6 +22,7 @@ var useAfterFree = &check.Rule{
 
 func checkFreedArguments(p *check.Pass, call *hostflow.Call) {
 	if call.API.Takes(catalog.Free) {
+		checkFreedInUse(p, call)
 		return
 	}
 	if !call.IsCUDA() {
@@ -48,6 +49,26 @@ func checkFreedArguments(p *check.Pass, call *hostflow.Call) {
 		for _, b := range captured(p.Trace, call) {
 			checkFreed(p, &call.Point, call.Node, b, "the graph")
 		}
+	}
+}
+
+// checkFreedInUse looks for stream-ordered memory that is freed out of stream order. That does not wait for its users.
+func checkFreedInUse(p *check.Pass, call *hostflow.Call) {
+	arg := call.Arg(catalog.Free)
+	if arg == nil || call.API.Is(catalog.Async) || !call.IsCUDA() {
+		return
+	}
+	b := arg.Pointer.Block
+	if b == nil || b.Acquirer == nil || !b.Acquirer.API.Is(catalog.Async) {
+		return
+	}
+	for use := range call.State.Busy(b) {
+		p.Report(call.Node, "%s does not wait for stream-ordered memory, and %s may still be using %s", call.Name,
+			p.Words.CallName(use.Call), p.Words.Name(arg)).
+			As(lint.Warning).Relate(use.Call.Node, "queued here, and not waited for").Origin(b).
+			Advise("Free it with `cudaFreeAsync` on that stream, or synchronise first.").
+			Fix(lint.Review, "Synchronise first", p.Edit.InsertBefore(call.Node, p.Calls.Synchronize(use.Call, call.Node)))
+		return
 	}
 }
 

@@ -16,7 +16,7 @@ var pages embed.FS
 // Rules returns the rules in the order in which they run.
 func Rules() []*check.Rule {
 	return []*check.Rule{
-		callDuringCapture, asyncBufferRace, unorderedStreams, defaultStreamSlip, invalidEventTiming,
+		callDuringCapture, asyncBufferRace, unorderedStreams, defaultStreamSlip, streamIgnored, invalidEventTiming,
 		unsynchronizedTimer,
 	}
 }

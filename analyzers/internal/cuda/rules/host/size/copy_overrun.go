@@ -29,10 +29,10 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 		if param.Space == catalog.Symbol && len(call.Args) > symbolOffset {
 			room = room.Sub(call.Args[symbolOffset].Int())
 		}
-		certain := exceeds(call.State, bytes, room)
+		certain := call.State.Exceeds(bytes, room)
 		if !certain {
 			room, certain = roomInLastIteration(call, room)
-			if !certain || !exceeds(call.State, bytes, room) {
+			if !certain || !call.State.Exceeds(bytes, room) {
 				continue
 			}
 		}

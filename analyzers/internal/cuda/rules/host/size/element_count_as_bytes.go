@@ -18,26 +18,37 @@ var elementCountAsBytes = &check.Rule{
 }
 
 func checkElementCount(p *check.Pass, call *hostflow.Call) {
+	if !checkUses(p, call) {
+		checkSiblings(p, call)
+	}
+}
+
+// checkUses reports a count of bytes that the buffer's size or uses show to count elements, and says whether it did.
+func checkUses(p *check.Pass, call *hostflow.Call) bool {
 	arg, n, ok := byteCount(call)
 	if !ok || n.Sizeof != nil {
-		return
+		return false
 	}
 	typed := typedBuffers(p, call)
 	if len(typed) == 0 || !typed[0].wide() || spellsOut(arg.Expr, typed[0].elem.Size) {
-		return
+		return false
 	}
 	if fillsBufferInBytes(call, typed, n.Poly) {
-		return
+		return false
 	}
 	why, ok := holds(p, call, typed, n.Poly)
 	if !ok {
-		return
+		return false
 	}
 	b := typed[0]
-	p.Report(arg.Expr, "%s %s bytes, but %s counts elements of %s; multiply it by %s",
-		verb(call), p.Words.Amount(n.Poly, arg.Expr), p.Words.Code(arg.Expr), b.name, b.sizeof()).
-		Relate(why.node, "%s", why.says).
-		Fix(lint.Review, "Multiply by "+b.sizeof(), p.Edit.Replace(arg.Expr, p.Edit.Operand(arg.Expr)+" * "+b.sizeof()))
+	f := p.Report(arg.Expr, "%s %s bytes, but %s counts elements of %s; multiply it by %s",
+		verb(call), p.Words.Amount(n.Poly, arg.Expr), p.Words.Code(arg.Expr), b.name, b.sizeof())
+	offerScaling(p, f.Relate(why.node, "%s", why.says), arg, b.sizeof())
+	return true
+}
+
+func offerScaling(p *check.Pass, f *check.Finding, count *hostflow.Arg, sizeof string) {
+	f.Fix(lint.Review, "Multiply by "+sizeof, p.Edit.Replace(count.Expr, p.Edit.Operand(count.Expr)+" * "+sizeof))
 }
 
 func scaled(call *hostflow.Call) bool {

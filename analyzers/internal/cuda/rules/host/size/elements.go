@@ -101,6 +101,9 @@ func holds(p *check.Pass, call *hostflow.Call, all []buffer, n poly.Poly) (proof
 		if block != call.Acquired && b.pointer.Room().Equal(full) {
 			return proof{block.Origin, b.name + " has that many elements"}, true
 		}
+		if access := indexedUpTo(p, call, b, n); access != nil {
+			return proof{access.Node, "this loop indexes that many elements"}, true
+		}
 		for _, other := range hostflow.Near(p.Trace.CallsOn(block), call.Seq) {
 			if other.Node == call.Node {
 				continue
@@ -111,6 +114,20 @@ func holds(p *check.Pass, call *hostflow.Call, all []buffer, n poly.Poly) (proof
 		}
 	}
 	return proof{}, false
+}
+
+// indexedUpTo returns an access of the host's to b in a loop that steps through n of its elements, or nil.
+func indexedUpTo(p *check.Pass, call *hostflow.Call, b buffer, n poly.Poly) *hostflow.Access {
+	for _, access := range hostflow.Near(p.Trace.AccessesTo(b.pointer.Block), call.Seq) {
+		index := access.Pointer.Offset.Sub(b.pointer.Offset).Div(b.stride).Symbol()
+		if index == nil || !access.EveryIteration() || !access.Iteration.Trips.Equal(n) {
+			continue
+		}
+		if access.State.About(index).Source == hostflow.Counter {
+			return access
+		}
+	}
+	return nil
 }
 
 func usesElements(p *check.Pass, call, other *hostflow.Call, b buffer, n poly.Poly) (proof, bool) {
@@ -163,26 +180,4 @@ func verb(call *hostflow.Call) string {
 		return "sets"
 	}
 	return "copies"
-}
-
-// exceeds reports whether a is larger than b, taking the sizes that they are made of to be positive.
-func exceeds(state hostflow.State, a, b poly.Poly) bool {
-	excess := a.Sub(b)
-	if r := state.Range(excess); r.Lo > 0 || r.Hi <= 0 || !excess.Known() {
-		return r.Lo > 0
-	}
-	constant, terms := excess.Parts()
-	for _, term := range terms {
-		if term.Coefficient < 0 ||
-			mayBeZero(state, term, b) {
-			return false
-		}
-	}
-	return constant >= 0
-}
-
-// mayBeZero reports whether term has a factor that b lacks, such as an offset or some padding.
-func mayBeZero(state hostflow.State, term poly.Term, b poly.Poly) bool {
-	return slices.ContainsFunc(term.Factors,
-		func(s *poly.Symbol) bool { return !b.Has(s) && state.About(s).Source != hostflow.Size })
 }

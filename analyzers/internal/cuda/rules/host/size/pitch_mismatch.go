@@ -95,7 +95,7 @@ func checkPitch(p *check.Pass, call *hostflow.Call, buffer, pitch *hostflow.Arg)
 			return
 		}
 	}
-	if exceeds(call.State, width.Int(), pitch.Int()) {
+	if call.State.Exceeds(width.Int(), pitch.Int()) {
 		p.Report(pitch.Expr, "the pitch of %s is %s bytes, less than the width of %s",
 			p.Words.Name(buffer), p.Words.Amount(pitch.Int(), pitch.Expr), p.Words.Amount(width.Int(), width.Expr)).
 			As(lint.Error).Fix(lint.Review, "Use the width of a row",

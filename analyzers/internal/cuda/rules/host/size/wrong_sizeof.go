@@ -96,6 +96,6 @@ func mayHoldAddress(b buffer, isType bool) bool {
 // comesOutRight reports whether the elements are as large as a pointer, and nothing shows that a whole array was
 // meant.
 func comesOutRight(call *hostflow.Call, n hostflow.Int, typed []buffer, isType bool) bool {
-	larger := slices.ContainsFunc(typed, func(b buffer) bool { return exceeds(call.State, b.pointer.Room(), n.Poly) })
+	larger := slices.ContainsFunc(typed, func(b buffer) bool { return call.State.Exceeds(b.pointer.Room(), n.Poly) })
 	return typed[0].stride.Equal(n.Sizeof.Bytes) && (isType || !n.Equal(n.Sizeof.Bytes) || !larger)
 }

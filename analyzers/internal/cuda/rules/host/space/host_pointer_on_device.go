@@ -14,6 +14,7 @@ var hostPointerOnDevice = &check.Rule{
 	Rule:     check.Describe(pages, "host-pointer-on-device", lint.Correctness, lint.Warning),
 	OnLaunch: checkKernelArguments,
 	OnCall:   checkDeviceBuffers,
+	OnFile:   checkCapturedThis,
 }
 
 // pageable reports whether b is host memory that the device cannot reach.

@@ -16,7 +16,7 @@ var pages embed.FS
 func Rules() []*check.Rule {
 	return []*check.Rule{
 		missingAddressOf, addressOfPointer, memcpyDirection, symbolAsPointer, devicePointerOnHost, hostPointerOnDevice,
-		managedBeforeSync,
+		arrayAsPointer, managedBeforeSync, deviceMemoryUnwritten,
 	}
 }
 

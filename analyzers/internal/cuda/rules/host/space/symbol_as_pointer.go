@@ -59,7 +59,11 @@ func checkSymbolAddress(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 
 // checkIsSymbol looks at the argument of cudaMemcpyToSymbol and its kin that must name a variable.
 func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
-	switch x := syntax.Unparen(arg.Expr).(type) {
+	x := syntax.Uncast(arg.Expr)
+	if cast, ok := syntax.Unparen(arg.Expr).(*syntax.Cast); ok && choosesCFunction(cast) {
+		return
+	}
+	switch x := x.(type) {
 	case *syntax.Literal:
 		if p.Info.TypeOf(x).Kind == sema.Pointer {
 			name := strings.Trim(p.Words.Text(x), `"`)
@@ -68,14 +72,14 @@ func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 				if function := p.Tree.Function(x); function != nil && p.Tree.MentionsIn(function, name) {
 					name = "::" + name // a local may have the same name
 				}
-				f.Fix(lint.Safe, "Pass "+name, p.Edit.Replace(x, name))
+				f.Fix(lint.Safe, "Pass "+name, p.Edit.Replace(syntax.Unparen(arg.Expr), name))
 			}
 		}
 	case *syntax.Unary:
 		if o := p.Info.ObjectOf(x.X); x.Op == "&" && arg.Space() == catalog.Symbol && o != nil &&
 			o.Kind == sema.Global {
 			p.Report(x, "%s takes %s itself, not its address", call.Name, o.Name).Origin(arg.Pointer.Block).
-				Fix(lint.Safe, "Pass "+o.Name, p.Edit.Replace(x, p.Words.Text(x.X)))
+				Fix(lint.Safe, "Pass "+o.Name, p.Edit.Replace(syntax.Unparen(arg.Expr), p.Words.Text(x.X)))
 		}
 	case *syntax.Name:
 		if arg.Space() == catalog.Device {
@@ -86,6 +90,10 @@ func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 		}
 	}
 }
+
+// choosesCFunction reports whether a cast is to const void *. That overload takes a symbol's address. Any other type
+// chooses the template, which takes the address of its argument, and so of a temporary.
+func choosesCFunction(cast *syntax.Cast) bool { return cast.Type.Const && cast.Type.Builtin == "void" }
 
 func checkSymbolAccess(p *check.Pass, access *hostflow.Access) {
 	b := access.Pointer.Block

@@ -1,0 +1,106 @@
+package launch
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+)
+
+// checkNoBytes looks at a launch with no dynamic shared memory, whose kernel is not certain to use any. The run is nil
+// if the kernel is not seen to declare an extern __shared__ array.
+func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
+	kernel := p.Words.CallName(call)
+	for i, access := range run.DynamicShared() {
+		if !hostDecides(call, run, run.Summary.DynamicShared.Accesses[i].Guard) {
+			f := p.Report(call.Expr.Fun, "%s can use the extern __shared__ array %s, but the launch gives it no bytes",
+				kernel, run.Summary.DynamicShared.Name).As(lint.Warning)
+			relateArray(f, run).Relate(access.Node, "used here, under a condition")
+			return
+		}
+	}
+	array := ownDynamicArray(p, call.Launch.Kernel)
+	if run.Complete() && !escapes(run) && (array != nil || len(run.Summary.Unseen) == 0) {
+		return // no use of the memory is hidden
+	}
+	if optIn := optInBefore(p, call); optIn != nil && !optIn.Args[2].Int().Is(0) {
+		p.Report(call.Expr.Fun, "%s opts in to dynamic shared memory, but the launch gives it no bytes", kernel).
+			As(lint.Warning).Relate(optIn.Args[2].Expr, "the opt-in").Assuming("The evidence is the opt-in.")
+		return
+	}
+	if array != nil && len(run.DynamicShared()) == 0 && !isOneWarp(call.Launch) && !turnsSomethingOff(p, call.Launch) {
+		p.Report(call.Expr.Fun, "%s declares the extern __shared__ array %s, but the launch gives it no bytes", kernel,
+			array.Name.Ident).As(lint.Warning).Relate(array.Name, "sized by the launch").
+			Assuming("Not all of the kernel could be followed, so the array is taken to be used.")
+	}
+}
+
+func escapes(run *kernelrun.Run) bool {
+	return run.Summary.DynamicShared != nil && run.Summary.DynamicShared.Escapes
+}
+
+// hostDecides reports whether a guard in the kernel depends on a number that the host has compared on its way to the
+// launch, and so may be known to fail.
+func hostDecides(call *hostflow.Call, run *kernelrun.Run, guard []simt.Condition) bool {
+	if !call.Conditional() {
+		return false
+	}
+	numbers := []poly.Poly{call.Launch.Block.Count()}
+	for i := range call.Launch.Args {
+		numbers = append(numbers, call.Launch.Args[i].Int())
+	}
+	for _, n := range numbers {
+		for s := range call.State.Roots(n) {
+			decides := func(c simt.Condition) bool {
+				return isUniform(run, c) && (run.Involves(c.X, s) || run.Involves(c.Y, s))
+			}
+			if call.State.Tested(s) && slices.ContainsFunc(guard, decides) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isUniform reports whether a condition is the same for all threads of the grid.
+func isUniform(run *kernelrun.Run, c simt.Condition) bool {
+	roots := slices.AppendSeq(slices.Collect(run.Summary.Roots(c.X)), run.Summary.Roots(c.Y))
+	return !slices.ContainsFunc(roots, simt.IsIndex)
+}
+
+// ownDynamicArray returns an extern __shared__ array that a kernel declares outside any branch, and names. The kernel
+// and the result may be nil.
+func ownDynamicArray(p *check.Pass, kernel *sema.Func) *syntax.Var {
+	if kernel == nil || !kernel.Decl.HasBody() {
+		return nil
+	}
+	for _, s := range kernel.Body().List {
+		d, _ := s.(*syntax.Decl)
+		for i := 0; d != nil && i < len(d.Vars); i++ {
+			o := p.Info.Object(d.Vars[i].Name)
+			if o != nil && o.Has(syntax.Extern) && o.Has(syntax.Shared) && o.Mentions > 0 {
+				return d.Vars[i]
+			}
+		}
+	}
+	return nil
+}
+
+// isOneWarp reports whether a block has at most one warp, for which reductions commonly skip shared memory.
+func isOneWarp(launch *hostflow.Launch) bool {
+	threads, ok := launch.Block.Count().Const()
+	return ok && threads <= catalog.WarpSize
+}
+
+// turnsSomethingOff reports whether a template argument is false, as one is that chooses a path without shared memory.
+func turnsSomethingOff(p *check.Pass, launch *hostflow.Launch) bool {
+	name := syntax.FinalName(launch.Name)
+	return name != nil && slices.ContainsFunc(name.Args, func(x syntax.Expr) bool { return p.Words.Text(x) == "false" })
+}

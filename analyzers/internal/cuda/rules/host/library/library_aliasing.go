@@ -1,0 +1,30 @@
+package library
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var libraryAliasing = &check.Rule{
+	Rule:    check.Describe(pages, "library-aliasing", lint.Correctness, lint.Warning),
+	OnTrace: onClauses(checkAliasing),
+}
+
+func checkAliasing(p *check.Pass, c clause) {
+	if c.kind != catalog.Distinct || onlyAsksForScratchSize(c.call) {
+		return
+	}
+	output := c.args[0]
+	for _, other := range c.args[1:] {
+		if start(output).Same(start(other)) && !output.Type.IsInteger() {
+			c.report(p, output, "%s cannot work in place, but its output %s is also one of its other buffers",
+				c.call.Name, p.Words.Name(output)).Relate(other.Expr, "the same memory")
+			return
+		}
+	}
+}
+
+// onlyAsksForScratchSize reports whether call gives one of CUB's algorithms no scratch memory, so that it does no work.
+func onlyAsksForScratchSize(call *hostflow.Call) bool { return hostflow.IsNull(call.Args[0].Value) }

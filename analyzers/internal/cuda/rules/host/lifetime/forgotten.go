@@ -1,0 +1,196 @@
+package lifetime
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+// A holding is a local variable in which a function keeps a resource, or an array or a vector of them.
+type holding struct {
+	variable *sema.Object
+	// acquirer is the call that fills it: one of CUDA's, or an allocator that cannot be seen into.
+	acquirer *hostflow.Call
+	// many is true if the resource is an element of the variable.
+	many bool
+	// release is a call that releases it, or nil.
+	release *hostflow.Call
+}
+
+// site returns the code of the function itself that acquires the resource.
+func (h *holding) site() syntax.Node {
+	if b := h.acquirer.Acquired; b != nil && !h.many {
+		return b.Handover()
+	}
+	return cmp.Or(h.acquirer.Frame.Site(), h.acquirer.Expr)
+}
+
+// checkForgotten finds the leaks that a trace loses sight of: of the elements of an array, and of what is lent to
+// unknown code in the same way as other resources that the function goes on to release.
+func checkForgotten(p *check.Pass, trace *hostflow.Trace) {
+	if trace.Unreadable || trace.Func.Outer != nil || leavesAllToExit(trace) {
+		return
+	}
+	holdings := holdingsOf(p, trace)
+	for _, h := range holdings {
+		b := h.acquirer.Acquired
+		if h.release != nil || p.Faulty(h.acquirer.Node) || p.Repeats(h.site(), nil) ||
+			b != nil && p.Repeats(b.Handover(), nil) || !h.many && len(trace.LeaksAt(h.site())) > 0 {
+			continue
+		}
+		u := usageIn(p, h.variable, trace.Func.Decl)
+		if h.many {
+			u.loans = slices.DeleteFunc(u.loans, func(l loan) bool { return isSeenToKeepNothing(trace, l) })
+		}
+		if u.mayRelease || !h.many && len(u.loans) == 0 {
+			continue
+		}
+		sibling, ok := lentAlike(p, trace, u, holdings)
+		if b == nil {
+			sibling = allocatedAlike(h, holdings)
+		}
+		if ok && (b != nil || sibling != nil) {
+			reportHolding(p, trace, h, sibling)
+		}
+	}
+}
+
+func holdingsOf(p *check.Pass, trace *hostflow.Trace) (holdings []*holding) {
+	known := map[*sema.Object]*holding{}
+	for _, call := range trace.Calls {
+		if arg := call.Arg(catalog.Free); arg != nil && call.IsCUDA() && !call.State.Failing() {
+			if h := known[p.Info.ObjectOf(root(arg.Expr))]; h != nil {
+				h.release = call
+			}
+		}
+		h := holdingFor(p, call)
+		if h == nil || !ownsItsValue(p, h.variable) || h.variable.Func.Outermost() != trace.Func {
+			continue
+		}
+		if known[h.variable] == nil {
+			known[h.variable], holdings = h, append(holdings, h)
+		}
+		if call.Acquired != nil {
+			known[h.variable].release = cmp.Or(known[h.variable].release, releaseOn(trace, call.Acquired))
+		}
+	}
+	return holdings
+}
+
+// holdingFor returns where call puts a resource, or nil. Its variable may be nil.
+func holdingFor(p *check.Pass, call *hostflow.Call) *holding {
+	b, out := call.Acquired, call.Arg(catalog.New)
+	if call.Opaque && !call.InCallee() && len(call.Args) > 0 && call.Args[0].Type.Element().Kind == sema.Pointer &&
+		call.Args[0].Pointer.Whole() {
+		return &holding{variable: call.Args[0].Pointer.Block.Variable, acquirer: call}
+	}
+	if out == nil || isAnotherRulesBusiness(b) || belongsToAllocator(b) || call.State.Capture() != nil {
+		return nil
+	}
+	address, _ := syntax.Uncast(out.Expr).(*syntax.Unary)
+	if address == nil {
+		return &holding{variable: b.Owner, acquirer: call}
+	}
+	if _, isElement := syntax.Unparen(address.X).(*syntax.Index); !isElement {
+		return &holding{variable: b.Owner, acquirer: call}
+	}
+	if array := out.Pointer.Block; call.InCallee() && array != nil {
+		return &holding{variable: cmp.Or(array.Variable, array.Owner), acquirer: call, many: true}
+	}
+	return &holding{variable: p.Info.ObjectOf(root(out.Expr)), acquirer: call, many: true}
+}
+
+// isSeenToKeepNothing reports whether a loan is to a function that was followed, and that released nothing and called
+// nothing unknown.
+func isSeenToKeepNothing(trace *hostflow.Trace, l loan) bool {
+	followed := false
+	for _, call := range trace.Calls {
+		site := call.Frame.Site()
+		if l.kind != passed || site == nil || site.Ident() != l.name {
+			continue
+		}
+		if call.Opaque || call.IsCUDA() && call.API.Takes(catalog.Free) {
+			return false
+		}
+		followed = true
+	}
+	return followed
+}
+
+// allocatedAlike returns a released holding that the same unknown function has filled as h, or nil.
+func allocatedAlike(h *holding, holdings []*holding) *holding {
+	for _, other := range holdings {
+		if other.release != nil && other.acquirer.Name == h.acquirer.Name {
+			return other
+		}
+	}
+	return nil
+}
+
+// ownsItsValue reports whether o is a local whose value ends with its function, and is no other name for anything.
+func ownsItsValue(p *check.Pass, o *sema.Object) bool {
+	if o == nil || o.Kind != sema.Local || o.IsReference() || o.Has(syntax.Static) {
+		return false
+	}
+	switch init := syntax.Uncast(o.Decl.Init).(type) {
+	case nil, *syntax.List, *syntax.Literal, *syntax.New:
+		return true
+	case *syntax.Call:
+		api := p.Host.API(init)
+		return api != nil && api.Returns != nil || !p.Info.ObjectType(o).Element().IsAddress()
+	}
+	return startsNull(p, o)
+}
+
+// lentAlike reports whether the function is seen to keep what it lends as u does. It also returns a released holding
+// that shows so, if there is any loan.
+func lentAlike(p *check.Pass, trace *hostflow.Trace, u usage, holdings []*holding) (sibling *holding, ok bool) {
+	if len(u.loans) == 0 {
+		return nil, true
+	}
+	const mostTried = 32
+	doubtful, released := slices.Clone(u.loans), 0
+	for _, other := range holdings[:min(len(holdings), mostTried)] {
+		if other.release == nil {
+			continue
+		}
+		loans := usageIn(p, other.variable, trace.Func.Decl).loans
+		doubtful = slices.DeleteFunc(doubtful, func(l loan) bool { return slices.Contains(loans, l) })
+		sibling = other
+		released++
+	}
+	// A function that releases nearly all that it acquires seldom gives the rest away in a call.
+	const leastRatio = 2
+	if released >= leastRatio*(len(holdings)-released) {
+		doubtful = slices.DeleteFunc(doubtful, func(l loan) bool { return l.kind == passed })
+	}
+	return sibling, len(doubtful) == 0 && !slices.Contains(u.loans, loan{kind: returned})
+}
+
+func reportHolding(p *check.Pass, trace *hostflow.Trace, h, sibling *holding) {
+	name := h.variable.Name + " is"
+	if h.many {
+		name = "the elements of " + h.variable.Name + " are"
+	}
+	level, release := lint.Warning, ""
+	if b := h.acquirer.Acquired; b != nil {
+		level, release = severity(trace, &hostflow.Leak{Block: b}), p.Calls.Releaser(b)
+	} else {
+		release = sibling.release.Name
+	}
+	if trace.Func.IsMain() {
+		level = lint.Info
+	}
+	f := p.ReportAt(nil, h.site(), "%s never released; call %s before %s returns", name, release, trace.Func.Name).
+		As(level).Covers(h.site())
+	if sibling != nil {
+		f.Relate(sibling.release.Node, "%s is released here", sibling.variable.Name).
+			Assuming("Other code is given it, and could release it. The evidence is that this function releases the others.")
+	}
+}

@@ -1,0 +1,204 @@
+package lifetime
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+)
+
+// A usage is what all the mentions of a variable do with the resources in it. Unlike a trace, it also covers the
+// elements of arrays and vectors, and says where a resource escapes to.
+type usage struct {
+	// mayRelease is true if a mention releases the resource, gives it another name, or was not analysed.
+	mayRelease bool
+	// loans names the ways in which other code is given the resource, and may or may not take it over.
+	loans []loan
+	// resets lists the assignments that set the variable to null.
+	resets []syntax.Node
+}
+
+// A loan is one way to hand on a resource. Its name is that of the callee, or of the object that is assigned to.
+type loan struct {
+	kind loanKind
+	name string
+}
+
+type loanKind uint8
+
+const (
+	passed loanKind = iota
+	returned
+	// listed is in a braced initialiser, described in a member of a local struct, and stored anywhere else.
+	listed
+	described
+	stored
+)
+
+// mentionIndex holds the names and members in the file's functions, by identifier.
+type mentionIndex map[string][]syntax.Node
+
+func indexMentions(p *check.Pass) mentionIndex {
+	index := mentionIndex{}
+	p.Tree.Walk(func(n syntax.Node) {
+		if v, ok := n.(*syntax.Var); ok && v.Name != nil {
+			index[v.Name.Ident] = append(index[v.Name.Ident], v)
+		}
+		switch n := n.(type) {
+		case *syntax.Name:
+			index[n.Ident] = append(index[n.Ident], n)
+		case *syntax.Member:
+			index[n.Name.Ident] = append(index[n.Name.Ident], n)
+		}
+	})
+	return index
+}
+
+// usageIn returns what the code in scope does with o. Anything of the same name counts as o.
+func usageIn(p *check.Pass, o *sema.Object, scope syntax.Node) usage {
+	var u usage
+	seen := map[int]bool{}
+	for _, n := range check.Shared(p, indexMentions)[o.Name] {
+		if !scope.Tokens().Covers(n.Tokens()) {
+			continue
+		}
+		switch n := n.(type) {
+		case *syntax.Var:
+			seen[p.Info.Extent(n.Name).End] = true
+		case syntax.Expr:
+			seen[p.Info.Extent(n).End] = true
+			u.add(p, n)
+		}
+	}
+	span := p.Info.Extent(scope)
+	for _, i := range p.Tree.Occurrences(o.Name, span.Start) {
+		end := int(p.Tree.Source[i].End)
+		u.mayRelease = u.mayRelease || end <= span.End && !seen[end]
+	}
+	return u
+}
+
+// add follows a mention outwards, for as long as the expression may still stand for the resource.
+func (u *usage) add(p *check.Pass, x syntax.Expr) {
+	path := p.Tree.Path(x)
+	for i := len(path) - 1; i > 0; i-- {
+		if !passesOn(p, path[i-1], path[i]) {
+			u.addUse(p, path[i-1], path[i])
+			return
+		}
+	}
+}
+
+// passesOn reports whether outer has the resource that its part has, or an array of such, or the address of either.
+func passesOn(p *check.Pass, outer, part syntax.Node) bool {
+	switch outer := outer.(type) {
+	case *syntax.Paren, *syntax.Cast:
+		return true
+	case *syntax.Index:
+		t := p.Info.TypeOf(outer)
+		return part == outer.X && t.Kind != sema.Floating && !t.IsInteger()
+	case *syntax.Unary:
+		return outer.Op == "&"
+	case *syntax.Binary:
+		return outer.Op == "+" || outer.Op == "-"
+	case *syntax.Choice:
+		return part != outer.Cond
+	case *syntax.Member:
+		return catalog.ContainerStarts.Has(outer.Name.Ident) || catalog.ContainerElements.Has(outer.Name.Ident)
+	case *syntax.Call:
+		return part == outer.Fun
+	}
+	return false
+}
+
+func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
+	switch outer := outer.(type) {
+	case *syntax.Call:
+		u.addArgument(p, outer, part)
+	case *syntax.Assign:
+		if part == outer.Y {
+			u.loans = append(u.loans, assignedTo(p, outer.X))
+		} else if slices.Contains(nullLiterals, p.Words.Text(syntax.Uncast(outer.Y))) {
+			u.resets = append(u.resets, outer)
+		}
+	case *syntax.List:
+		v, isInitialiser := p.Tree.Parent(outer).(*syntax.Var)
+		u.mayRelease = u.mayRelease || isInitialiser && p.Info.TypeOf(v.Type).IsSmartPointer()
+		u.loans = append(u.loans, loan{kind: listed})
+	case *syntax.Jump:
+		u.loans = append(u.loans, loan{kind: returned})
+	case *syntax.Loop:
+		u.mayRelease = u.mayRelease || part == outer.Over
+	case *syntax.Unary:
+		u.mayRelease = u.mayRelease || outer.Op == "throw" || outer.Op == "*" && !isNumber(p.Info.TypeOf(outer))
+	case *syntax.Index, *syntax.Binary, *syntax.Choice, *syntax.Member, *syntax.If, *syntax.ExprStmt, *syntax.Func:
+	default:
+		u.mayRelease = true
+	}
+}
+
+var nullLiterals = []string{"0", "NULL", "nullptr"}
+
+func isNumber(t *sema.Type) bool { return t.IsInteger() || t.Kind == sema.Floating }
+
+func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Node) {
+	api := p.Host.API(call)
+	switch {
+	case call.Config != nil:
+	case api == nil && (catalog.ReleaseWords.Has(call.Ident()) || catalog.KeepWords.Has(call.Ident())):
+		u.mayRelease = true
+	case p.Info.IsType(call.Fun):
+		u.loans = append(u.loans, loan{kind: listed})
+	case api == nil:
+		u.loans = append(u.loans, loan{passed, call.Ident()})
+	default:
+		param := api.Param(slices.IndexFunc(call.Args, func(x syntax.Expr) bool { return x == arg }))
+		u.mayRelease = u.mayRelease || param.Role == catalog.Keep ||
+			param.Role == catalog.Free && !param.Resource.IsHostHeap() ||
+			len(api.Params) == 0 && catalog.ReleaseWords.Has(api.Name)
+	}
+}
+
+// root returns the variable or the member that x is, points to, or is an element of.
+func root(x syntax.Expr) syntax.Expr {
+	switch inner := syntax.Uncast(x).(type) {
+	case *syntax.Unary:
+		return root(inner.X)
+	case *syntax.Index:
+		return root(inner.X)
+	case *syntax.Binary:
+		return root(inner.X)
+	default:
+		return inner
+	}
+}
+
+// assignedTo returns the loan that an assignment to x makes.
+func assignedTo(p *check.Pass, x syntax.Expr) loan {
+	kind, object := stored, root(x)
+	for member, ok := object.(*syntax.Member); ok; member, ok = object.(*syntax.Member) {
+		kind, object = described, root(member.X)
+	}
+	o := p.Info.ObjectOf(object)
+	if o == nil || o.Kind != sema.Local || o.IsReference() || p.Info.ObjectType(o).IsAddress() {
+		kind = stored
+	}
+	return loan{kind, p.Words.Text(object)}
+}
+
+// belongsToAllocator reports whether b came from a method of another object, which may release all that it gave out.
+func belongsToAllocator(b *hostflow.Block) bool {
+	if b.Acquirer == nil {
+		return false
+	}
+	owner := b.Acquirer.Frame.Root().Record
+	for frame := b.Acquirer.Frame; frame.Caller != nil; frame = frame.Caller {
+		if r := frame.Func.Record; r != nil && r != owner && (b.Storage == nil || r != b.Storage.Object.Record) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,183 @@
+package order
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+var streamIgnored = &check.Rule{
+	Rule:   check.Describe(pages, "stream-ignored", lint.Correctness, lint.Warning),
+	OnFile: checkIgnoredStreams,
+}
+
+// A work is one piece of queued work, in the function that writes it.
+type work struct {
+	*hostflow.Call
+	trace *hostflow.Trace
+}
+
+func checkIgnoredStreams(p *check.Pass) {
+	var onDefault, onGiven []work
+	seen := map[syntax.Node]bool{}
+	for _, trace := range p.Host.Traces {
+		for _, call := range trace.Calls {
+			if call.InCallee() || seen[call.Node] {
+				continue
+			}
+			switch {
+			case omitsStream(p, call):
+				onDefault, seen[call.Node] = append(onDefault, work{call, trace}), true
+			case queues(call) && isForeign(call.Stream) && check.StreamExpr(call) != nil:
+				onGiven, seen[call.Node] = append(onGiven, work{call, trace}), true
+			}
+		}
+	}
+	const leastRatio = 3 // of the work that names a stream to the work that does not, for the first to be a habit
+	isHabit := len(onGiven) >= leastRatio*len(onDefault)
+	for _, w := range onDefault {
+		if !w.trace.Func.IsMain() && !w.State.Linked() && !waitsForDefault(w) {
+			checkIgnoredStream(p, w, onGiven, isHabit)
+		}
+	}
+}
+
+// omitsStream reports whether call queues work with no stream, or with a literal null one.
+func omitsStream(p *check.Pass, call *hostflow.Call) bool {
+	if contract := p.Host.Contract(call.Expr); contract.Has(catalog.Queues) {
+		last := len(call.Args) - 1
+		return last > 0 && last < len(contract.Params) && call.Args[last].Type.IsInteger() &&
+			!hostflow.IsNull(call.Args[0].Value)
+	}
+	if !queues(call) || !call.Stream.Default {
+		return false
+	}
+	stream := check.StreamExpr(call)
+	return stream == nil || isNullLiteral(p, stream)
+}
+
+func isNullLiteral(p *check.Pass, x syntax.Expr) bool {
+	return slices.Contains([]string{"0", "NULL", "nullptr"}, p.Words.Text(syntax.Uncast(x)))
+}
+
+// waitsForDefault reports whether the function's next wait covers the default stream, which it thus means to use.
+func waitsForDefault(w work) bool {
+	for _, next := range hostflow.After(w.trace.Calls, w.Seq) {
+		if next.API.Is(catalog.Waits) && !next.State.Failing() && !next.InCallee() {
+			return next.Stream.Default && !next.API.Takes(catalog.Event)
+		}
+	}
+	return false
+}
+
+func checkIgnoredStream(p *check.Pass, w work, onGiven []work, isHabit bool) {
+	name := p.Words.CallName(w.Call)
+	if o := streamInScope(p, w.Call); o != nil {
+		if !testsStream(p, o) {
+			f := p.ReportAt(&w.Point, w.Expr.Fun, "%s runs on the default stream, and ignores %s", name, o.Name).
+				Relate(o.Decl.Name, "the stream that this function works on")
+			offerStream(p, f, w.Call, o.Name)
+			if w.Binding != nil && slices.ContainsFunc(hostflow.Before(w.trace.Calls, w.Seq), waitsForStream) {
+				f.As(lint.Info) // the function keeps the library apart from its stream by hand
+			}
+		}
+		return
+	}
+	siblings := slices.DeleteFunc(slices.Clone(onGiven), func(other work) bool { return other.trace != w.trace })
+	if len(siblings) == 0 && isHabit {
+		siblings = onGiven
+	}
+	if len(siblings) == 0 || p.Tree.Mentions("cudaStreamCreate") && !p.Tree.Mentions("cudaStreamNonBlocking") {
+		return // an ordinary stream waits for the default one
+	}
+	stream := check.StreamExpr(siblings[0].Call)
+	f := p.ReportAt(&w.Point, w.Expr.Fun, "%s runs on the default stream, while the work around it runs on %s", name,
+		p.Words.Code(stream)).
+		Assuming("The evidence is that the linked work names a stream.")
+	const mostLinked = 3
+	for _, other := range siblings[:min(len(siblings), mostLinked)] {
+		f.Relate(check.StreamExpr(other.Call), "runs on %s", streamName(p, other.Call))
+	}
+	switch {
+	case !p.Tree.Visible(stream, w.Node):
+		f.As(lint.Info) // this function has no stream to use, and may not need one
+	case siblings[0].trace == w.trace && p.Tree.Editable(stream):
+		offerStream(p, f, w.Call, p.Words.Text(stream))
+	}
+}
+
+func waitsForStream(call *hostflow.Call) bool {
+	return call.API.Is(catalog.Waits) && call.API.Takes(catalog.Stream)
+}
+
+func offerStream(p *check.Pass, f *check.Finding, call *hostflow.Call, stream string) {
+	switch {
+	case call.Binding != nil:
+		f.Advise("Give the handle the stream first, with its library's `SetStream` function.")
+	case call.API != nil || call.Launch != nil:
+		f.Fix(lint.Review, "Run it on "+stream, p.Calls.UseStream(call, stream))
+	}
+}
+
+// streamInScope returns the last stream that call's function was given, or has fetched, and that call can name.
+func streamInScope(p *check.Pass, call *hostflow.Call) (stream *sema.Object) {
+	consider := func(v *syntax.Var) {
+		o := p.Info.Object(v.Name)
+		if o != nil && v.Last < call.Expr.First && holdsGivenStream(p, o) && p.Tree.CompiledWith(v, call.Node) {
+			stream = o
+		}
+	}
+	for _, outer := range p.Tree.Path(call.Node) {
+		switch outer := outer.(type) {
+		case *syntax.Func:
+			for _, v := range outer.Params {
+				consider(v)
+			}
+		case *syntax.Block:
+			for _, s := range outer.List {
+				d, _ := s.(*syntax.Decl)
+				for i := 0; d != nil && i < len(d.Vars); i++ {
+					consider(d.Vars[i])
+				}
+			}
+		}
+	}
+	return stream
+}
+
+// holdsGivenStream reports whether o is a stream that comes from elsewhere: a parameter, or a local that starts with
+// one. Where the type of a local is deduced from code that is not seen, its name and its initialiser must both say so.
+func holdsGivenStream(p *check.Pass, o *sema.Object) bool {
+	t, init := p.Info.ObjectType(o), o.Decl.Init
+	if o.Kind == sema.Param {
+		return catalog.StreamTypes.Has(t.Name)
+	}
+	_, isList := init.(*syntax.List)
+	if init == nil || isList || isNullLiteral(p, init) {
+		return false
+	}
+	return catalog.StreamTypes.Has(t.Name) || t.Kind == sema.Unknown && o.Name == "stream" &&
+		strings.Contains(strings.ToLower(p.Words.Text(init)), "stream")
+}
+
+// testsStream reports whether a condition compares the stream o, so that a branch may be for the default one.
+func testsStream(p *check.Pass, o *sema.Object) bool {
+	is := func(x syntax.Expr) bool { return x != nil && p.Info.ObjectOf(x) == o }
+	return o.Func != nil && slices.ContainsFunc(o.Func.Outermost().Nodes(), func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.If:
+			return is(n.Cond)
+		case *syntax.Unary:
+			return n.Op == "!" && is(n.X)
+		case *syntax.Binary:
+			return (n.Op == "==" || n.Op == "!=") && (is(n.X) || is(n.Y))
+		}
+		return false
+	})
+}

@@ -1,0 +1,112 @@
+package size
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+// checkSiblings looks for a count of bytes that lacks the sizeof which the code around it shows to be due.
+func checkSiblings(p *check.Pass, call *hostflow.Call) {
+	if !call.IsCUDA() || call.API.Takes(catalog.Count) || call.InCallee() {
+		return
+	}
+	for arg, param := range call.Params {
+		isPitch := param.Role == catalog.Pitch && call.Acquired == nil
+		if param.Role != catalog.Bytes && param.Role != catalog.Width && !isPitch {
+			continue
+		}
+		n, _ := arg.Value.(hostflow.Int)
+		if n.Sizeof == nil && !arg.Int().Is(0) && p.Tree.Editable(arg.Expr) {
+			checkUnscaled(p, call, arg, param.Role != catalog.Bytes)
+		}
+	}
+}
+
+func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRow bool) {
+	all := buffers(p, call)
+	typed := slices.DeleteFunc(slices.Clone(all), func(b buffer) bool { return !b.stride.Known() })
+	if slices.ContainsFunc(typed, mayHoldBytes) || fillsBufferInBytes(call, all, count.Int()) {
+		return
+	}
+	u := check.Shared(p, findUnits)
+	product := u.productOf(count.Expr)
+	if product.inBytes || u.scaledByCaller[count.Expr] {
+		return
+	}
+	twin := u.twinOf(product, call.Node)
+	if len(typed) == 0 {
+		reportUntyped(p, call, count, twin)
+		return
+	}
+	b := typed[0]
+	if twin == nil && (mayBeScaledByHand(product, b) || isRow && !scalesAnotherArgument(call)) {
+		return
+	}
+	evidence, ok := u.evidenceFor(product, call.Node)
+	if twin != nil {
+		evidence, ok = []proof{{twin.node, "the same count is scaled here"}}, true
+	}
+	if !ok {
+		return
+	}
+	f := p.Report(count.Expr, "%s takes bytes, but %s seems to count elements of %s; multiply it by %s",
+		call.Name, p.Words.Code(count.Expr), b.name, b.sizeof())
+	if len(evidence) == 0 {
+		f.Assuming("The evidence is the buffer's type, and that no factor of the count is the size of anything.")
+	} else {
+		f.Assuming(bySiblings)
+	}
+	for _, why := range evidence {
+		f.Relate(why.node, "%s", why.says)
+	}
+	offerScaling(p, f, count, b.sizeof())
+}
+
+const bySiblings = "The evidence is how the linked code writes its sizes, and not the buffer's own size."
+
+// reportUntyped reports a count for buffers of unknown type, if a sibling call scales the same count. They may hold
+// single bytes, unless that call works on one of them too.
+func reportUntyped(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, twin *scaling) {
+	if twin == nil || twin.call == nil {
+		return
+	}
+	sizeof := p.Words.Code(twin.sizeof)
+	f := p.Report(count.Expr, "%s takes bytes, but %s lacks the %s that the same count has in %s",
+		call.Name, p.Words.Code(count.Expr), sizeof, twin.call.Name).
+		Assuming(bySiblings).Relate(twin.node, "the same count is scaled here")
+	others := buffers(p, twin.call)
+	for _, b := range buffers(p, call) {
+		if slices.ContainsFunc(others, func(other buffer) bool { return other.name == b.name }) {
+			offerScaling(p, f, count, p.Words.Text(twin.sizeof))
+			return
+		}
+	}
+	f.As(lint.Info).Assuming("The type of the elements is not known, and they may be single bytes.")
+}
+
+// mayHoldBytes reports whether b's elements are, or may well be, single bytes.
+func mayHoldBytes(b buffer) bool {
+	if b.elem.Kind == sema.Opaque {
+		return catalog.ByteTypes.Has(b.elem.Name)
+	}
+	return !b.wide() || b.stride.Is(1)
+}
+
+// mayBeScaledByHand reports whether the constant factors of a count can stand for the size of b's elements.
+func mayBeScaledByHand(count product, b buffer) bool {
+	stride, known := b.stride.Const()
+	return len(count.factors) == 0 || count.coefficient > 1 && b.elem.Kind != sema.Generic &&
+		(!known || count.coefficient%stride == 0)
+}
+
+func scalesAnotherArgument(call *hostflow.Call) bool {
+	return slices.ContainsFunc(call.Args, func(arg hostflow.Arg) bool {
+		n, _ := arg.Value.(hostflow.Int)
+		return n.Sizeof != nil
+	})
+}

@@ -1,0 +1,307 @@
+package size
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+)
+
+// units is what a file's own habits say about which of its numbers count elements, and which count bytes.
+type units struct {
+	pass *check.Pass
+	// scalings lists the products that have a sizeof among their factors.
+	scalings []*scaling
+	// counts holds, by its spelling, the code that uses a number as a count of elements.
+	counts map[string][]proof
+	// bytes holds the spellings of what is assigned a value with a sizeof in it, and assigned all changed variables.
+	bytes    map[string]bool
+	assigned map[*sema.Object]bool
+	// scaledByCaller holds the arguments that have a sizeof in them when their function is called.
+	scaledByCaller map[syntax.Expr]bool
+}
+
+// A scaling is a count that is multiplied by a sizeof.
+type scaling struct {
+	node, sizeof syntax.Expr
+	count        product
+	// call is the CUDA call that takes it as an argument, or nil.
+	call *hostflow.Call
+}
+
+// A product is a number as its factors, with local variables replaced by their initialisers.
+type product struct {
+	factors []factor
+	// coefficient is the product of the literals.
+	coefficient int64
+	// inBytes is true if a sizeof, or anything else that turns elements into bytes, takes part.
+	inBytes bool
+	sizeof  *syntax.Unary
+}
+
+type factor struct {
+	syntax.Expr
+	spelling string
+	// underByteName is true if the factor comes from a variable that is named like a count of bytes.
+	underByteName bool
+}
+
+func findUnits(p *check.Pass) *units {
+	u := &units{
+		pass: p, counts: map[string][]proof{}, bytes: map[string]bool{}, assigned: map[*sema.Object]bool{},
+		scaledByCaller: map[syntax.Expr]bool{},
+	}
+	p.Tree.Walk(u.noteAssignment)
+	calls := u.findScaledArguments()
+	inProduct := map[syntax.Expr]bool{}
+	p.Tree.Walk(func(n syntax.Node) {
+		switch n := n.(type) {
+		case *syntax.Binary:
+			if n.Op == "*" {
+				inProduct[syntax.Uncast(n.X)], inProduct[syntax.Uncast(n.Y)] = true, true
+			}
+			if n.Op == "*" && !inProduct[n] && hasSizeof(n) {
+				u.noteScaling(n, calls[n])
+			}
+		case *syntax.New:
+			u.noteCount(n.Count, n.Count, "used as a count of elements here")
+		}
+	})
+	return u
+}
+
+func (u *units) noteAssignment(n syntax.Node) {
+	switch n := n.(type) {
+	case *syntax.Assign:
+		u.assigned[u.pass.Info.ObjectOf(n.X)] = true
+		if name := syntax.FinalName(n.X); name != nil && hasSizeof(n.Y) {
+			u.bytes[name.Ident] = true
+		}
+	case *syntax.Unary:
+		if n.Op == "&" || n.Op == "++" || n.Op == "--" {
+			u.assigned[u.pass.Info.ObjectOf(n.X)] = true
+		}
+	}
+}
+
+// findScaledArguments returns the CUDA call of each argument that is not a buffer.
+func (u *units) findScaledArguments() map[syntax.Expr]*hostflow.Call {
+	calls := map[syntax.Expr]*hostflow.Call{}
+	for _, trace := range u.pass.Host.Traces {
+		for _, call := range trace.Calls {
+			for arg := range call.Params {
+				n, _ := arg.Value.(hostflow.Int)
+				u.scaledByCaller[arg.Expr] = u.scaledByCaller[arg.Expr] || n.Sizeof != nil
+				if call.IsCUDA() {
+					calls[syntax.Uncast(arg.Expr)] = call
+				}
+			}
+		}
+	}
+	return calls
+}
+
+func (u *units) noteScaling(x *syntax.Binary, call *hostflow.Call) {
+	count := u.productOf(x)
+	if count.sizeof == nil || u.pass.Info.Generic().Measured(syntax.Unparen(count.sizeof.X)).Size == 1 {
+		return
+	}
+	u.scalings = append(u.scalings, &scaling{x, count.sizeof, count, call})
+	u.noteCount(x, x, "scaled by a sizeof here")
+}
+
+func (u *units) noteCount(x syntax.Expr, at syntax.Node, says string) {
+	if x == nil {
+		return
+	}
+	for _, f := range u.productOf(x).factors {
+		u.counts[f.spelling] = append(u.counts[f.spelling], proof{at, says})
+	}
+}
+
+func (u *units) productOf(x syntax.Expr) product {
+	p := product{coefficient: 1}
+	u.multiply(&p, x, false, 0)
+	slices.SortFunc(p.factors, func(a, b factor) int { return strings.Compare(a.spelling, b.spelling) })
+	return p
+}
+
+func (u *units) multiply(p *product, x syntax.Expr, underByteName bool, depth int) {
+	const deepest = 4 // initialisers, one inside another
+	x = syntax.Uncast(x)
+	switch x := x.(type) {
+	case *syntax.Literal:
+		n, _, _ := token.Integer(x.Text)
+		if !u.isMacro(x) || isElementSize(n) {
+			p.coefficient *= n
+			return
+		}
+	case *syntax.Unary:
+		if x.Op == "sizeof" {
+			p.inBytes, p.sizeof = true, x
+			return
+		}
+	case *syntax.Binary:
+		if x.Op == "*" {
+			u.multiply(p, x.X, underByteName, depth)
+			u.multiply(p, x.Y, underByteName, depth)
+			return
+		}
+	case *syntax.Name:
+		if init := u.soleValue(x); init != nil && depth < deepest {
+			u.multiply(p, init, underByteName || catalog.ByteWords.Has(strings.ToLower(x.Ident)), depth+1)
+			return
+		}
+	}
+	p.inBytes = p.inBytes || u.mayScale(x, depth)
+	p.factors = append(p.factors, factor{x, u.spelling(x), underByteName})
+}
+
+// spelling returns x without its spacing. The elements of an array share one spelling, as they share a unit.
+func (u *units) spelling(x syntax.Expr) string {
+	if index, ok := x.(*syntax.Index); ok {
+		return u.spelling(index.X) + "[]"
+	}
+	return strings.Join(strings.Fields(u.pass.Words.Text(x)), "")
+}
+
+// isMacro reports whether a literal is written as a macro's name.
+func (u *units) isMacro(x *syntax.Literal) bool { return u.pass.Words.Text(x) != x.Text }
+
+func isElementSize(n int64) bool { return n == 2 || n == 4 || n == 8 }
+
+// soleValue returns the product that initialises a variable which nothing changes, or nil.
+func (u *units) soleValue(name *syntax.Name) syntax.Expr {
+	init := syntax.Uncast(u.initialiser(name))
+	if product, ok := init.(*syntax.Binary); ok && product.Op == "*" {
+		return init
+	}
+	if _, ok := init.(*syntax.Name); ok {
+		return init
+	}
+	return nil
+}
+
+func (u *units) initialiser(name *syntax.Name) syntax.Expr {
+	o := u.pass.Info.Object(name)
+	if !o.IsVariable() || o.Decl == nil || o.Kind == sema.Param || u.assigned[o] || o.Kind != sema.Local && !o.IsConst() {
+		return nil
+	}
+	return o.Decl.Init
+}
+
+// mayScale reports whether a factor holds a sizeof or a shift, comes from one, or is a constant that may replace one.
+func (u *units) mayScale(x syntax.Expr, depth int) (scales bool) {
+	const deepest = 8
+	if n, ok := u.pass.Info.Generic().Constant(x); ok && isElementSize(n) && isByteNamed(x) {
+		return true
+	}
+	syntax.Walk(x, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Unary:
+			scales = scales || n.Op == "sizeof"
+		case *syntax.Binary:
+			scales = scales || n.Op == "<<" && u.pass.Words.Text(n.X) != "1"
+		case *syntax.Member:
+			scales = scales || u.bytes[n.Name.Ident]
+		case *syntax.Name:
+			init := u.initialiser(n)
+			scales = scales || u.bytes[n.Ident] || init != nil && depth < deepest && u.mayScale(init, depth+1)
+			if o := u.pass.Info.Object(n); o.IsVariable() && o.Decl != nil {
+				scales = scales || hasSizeof(o.Decl.Init)
+			}
+		}
+		return !scales
+	})
+	return scales
+}
+
+func hasSizeof(x syntax.Expr) (found bool) {
+	if x == nil {
+		return false
+	}
+	syntax.Walk(x, func(n syntax.Node) bool {
+		unary, ok := n.(*syntax.Unary)
+		found = found || ok && unary.Op == "sizeof"
+		return !found
+	})
+	return found
+}
+
+// isByteNamed reports whether any name in x is of the kind that counts of bytes have.
+func isByteNamed(x syntax.Expr) (named bool) {
+	syntax.Walk(x, func(n syntax.Node) bool {
+		part, _ := n.(syntax.Expr)
+		if name := syntax.FinalName(part); name != nil {
+			named = named || catalog.ByteWords.Has(strings.ToLower(name.Ident))
+		}
+		_, isMember := n.(*syntax.Member)
+		return !named && !isMember
+	})
+	return named
+}
+
+// twinOf returns a scaling of the same count as that at a node, or nil. One in the same function is preferred.
+func (u *units) twinOf(count product, at syntax.Node) (twin *scaling) {
+	same := func(a, b factor) bool { return a.spelling == b.spelling }
+	best := math.MaxInt
+	for _, s := range u.scalings {
+		if s.count.coefficient != count.coefficient || !slices.EqualFunc(s.count.factors, count.factors, same) {
+			continue
+		}
+		local := u.inOneFunction(s.node, at)
+		if !local && (len(count.factors) == 0 || slices.ContainsFunc(count.factors, isVague)) {
+			continue
+		}
+		if distance := max(s.node.Tokens().First-at.Tokens().Last, at.Tokens().First-s.node.Tokens().Last); distance < best {
+			twin, best = s, distance
+		}
+	}
+	return twin
+}
+
+func (u *units) inOneFunction(a, b syntax.Node) bool {
+	return u.pass.Tree.Function(a) == u.pass.Tree.Function(b)
+}
+
+// isVague reports whether a factor's name says so little that, in another function, it may count something else.
+func isVague(f factor) bool { return catalog.VagueSizeWords.Has(strings.ToLower(f.spelling)) }
+
+// evidenceFor returns the code which shows that count is one of elements. It returns false if any factor may count
+// bytes, or if nothing shows that a single one does not. A name can only cast that doubt, and other code removes it.
+func (u *units) evidenceFor(count product, at syntax.Node) (evidence []proof, ok bool) {
+	for _, f := range count.factors {
+		i := slices.IndexFunc(u.counts[f.spelling], func(why proof) bool {
+			return !isVague(f) || u.inOneFunction(why.node, at)
+		})
+		switch {
+		case i >= 0:
+			evidence = append(evidence, u.counts[f.spelling][i])
+		case countsElements(f.Expr):
+			evidence = append(evidence, proof{f.Expr, "a count of elements"})
+		case f.underByteName || isByteNamed(f.Expr) || catalog.ByteWords.Has(strings.ToLower(f.spelling)) && isMacroName(f):
+			return nil, false
+		}
+	}
+	const mostSiblings = 3
+	for _, s := range u.scalings {
+		if s.call != nil && len(evidence) < mostSiblings {
+			evidence = append(evidence, proof{s.node, "a sibling that is scaled"})
+		}
+	}
+	return evidence, len(evidence) > 0 || len(count.factors) > 1
+}
+
+func isMacroName(f factor) bool { return syntax.IsMacroStyle(f.spelling) }
+
+// countsElements reports whether x asks a container or a tensor for its length.
+func countsElements(x syntax.Expr) bool {
+	call, ok := x.(*syntax.Call)
+	return ok && call.Callee() == nil && catalog.ElementCounts.Has(call.Ident())
+}

@@ -1,0 +1,85 @@
+package space
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+)
+
+var deviceMemoryUnwritten = &check.Rule{
+	Rule:     check.Describe(pages, "device-memory-unwritten", lint.Correctness, lint.Warning),
+	OnLaunch: checkFreshBuffers,
+}
+
+func checkFreshBuffers(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
+	for i := range launch.Args {
+		arg := &launch.Args[i]
+		b := arg.Pointer.Block
+		if !unwritten(p, call, b) || call.State.Capture() != nil || offloads(p) || p.Faulty(b.Acquirer.Node) {
+			continue
+		}
+		run := kernelrun.Of(p, call)
+		if !run.Follows(b) {
+			continue
+		}
+		accesses := run.AccessesTo(b)
+		if len(accesses) == 0 || accesses[0].Optional || slices.ContainsFunc(accesses, storeTest(p)) {
+			continue
+		}
+		reportUnwritten(p, call, arg, accesses)
+	}
+}
+
+// storeTest returns a test of whether an access gives memory a value that does not depend on the one it had.
+func storeTest(p *check.Pass) func(kernelrun.Access) bool {
+	return func(a kernelrun.Access) bool {
+		if !p.Info.InMainFile(a.Node) {
+			return a.Writes()
+		}
+		if a.Kind == simt.Atomic {
+			return p.Tree.MentionsIn(p.Tree.Function(a.Node), "atomicExch")
+		}
+		assign, ok := p.Tree.Parent(a.Node).(*syntax.Assign)
+		return a.Writes() && (!ok || assign.Op == "")
+	}
+}
+
+func reportUnwritten(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, accesses []kernelrun.Access) {
+	b, kernel, name := arg.Pointer.Block, p.Words.CallName(call), p.Words.Name(arg)
+	i := slices.IndexFunc(accesses, kernelrun.Access.Writes)
+	if i < 0 {
+		// A benchmark may read whatever is there, only to time it.
+		p.Report(arg.Expr, "%s reads %s, which nothing has written", kernel, name).As(lint.Info).
+			Relate(accesses[0].Node, "read here").Origin(b).AtMost(1)
+		return
+	}
+	f := p.Report(arg.Expr, "%s accumulates into %s, which nothing has cleared", kernel, name).
+		Relate(accesses[i].Node, "updated here").Origin(b)
+	if !isUsedLater(p, call, b) {
+		f.As(lint.Info).AtMost(1)
+	}
+	size := b.Acquirer.Arg(catalog.Bytes)
+	if size != nil && b.Acquirer.Name == "cudaMalloc" && b.Acquirer.Frame == call.Frame && call.Stream.Default {
+		clearing := fmt.Sprintf("cudaMemset(%s, 0, %s)", p.Calls.Handle(b), p.Words.Text(size.Expr))
+		f.Fix(lint.Review, "Set it to zero after the allocation",
+			p.Edit.InsertAfter(b.Acquirer.Node, p.Checks.Checked(b.Acquirer.Node, clearing)))
+	}
+}
+
+// isUsedLater reports whether the next other use of b may read the kernel's result, as it does not after a warm-up.
+func isUsedLater(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
+	for _, next := range hostflow.After(p.Trace.CallsOn(b), call.Seq) {
+		if next.Launch == nil || next.Launch.Kernel != call.Launch.Kernel {
+			dst := next.Arg(catalog.Dst)
+			return !next.API.Takes(catalog.Free) && (dst == nil || dst.Pointer.Block != b)
+		}
+	}
+	return true
+}
