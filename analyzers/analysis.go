@@ -24,6 +24,7 @@ type Analysis struct {
 	kernels      []Symbol
 	functions    []Span
 	opts         Options
+	link         link
 	// survey is nil unless opts.FindingsOnly is set.
 	survey *survey
 	// log is nil unless the document was read as one.
@@ -42,6 +43,7 @@ func (d draft) analysis(log *logs.Log) *Analysis {
 		kernels:      pass.Kernels,
 		functions:    pass.Functions,
 		opts:         d.opts,
+		link:         *d.link,
 		log:          log,
 		references:   func() []Reference { return nil },
 		survey:       surveyOf(pass),

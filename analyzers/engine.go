@@ -37,6 +37,9 @@ type Options struct {
 	Files Files
 	// Workspace is searched for a header that no include path leads to. It may be nil.
 	Workspace Workspace
+	// Index returns the project's index, or nil if there is none yet. It is called only for source that launches a
+	// kernel of another file, or the like. That file is then read too. If Index is nil, each file stands alone.
+	Index func() *Index
 	// Scripts returns the paths of the workspace's scripts, whose commands a
 	// log's fixes may edit. If it is nil, only those beside the log are known.
 	Scripts func() []string
@@ -107,18 +110,27 @@ type draft struct {
 	pass  *lint.Pass
 	files *recordedFiles
 	opts  Options
+	link  *link
 }
 
 func newDraft(doc *Document, opts Options) draft {
 	files := &recordedFiles{files: opts.Files, workspace: opts.Workspace}
+	l := &link{}
+	if opts.Previous != nil && opts.Index != nil {
+		*l = opts.Previous.link
+	}
 	opts.Previous = nil // or each analysis would keep all those before it alive
 	pass := &lint.Pass{
 		Doc: doc, Target: opts.Target, Files: files, Scripts: opts.Scripts, FindingsOnly: opts.FindingsOnly,
 		Stats: Stats{Kind: Unrelated},
 	}
+	if opts.Index != nil {
+		pass.Linked = l.paths
+		pass.Link = func(needs []lint.Need) []string { return l.update(doc.Path, opts.Index, needs) }
+	}
 	comments := sync.OnceValue(func() *suppress.Set { return suppress.Parse(doc, pass.Comments) })
 	pass.Silences = func(rule *Rule, span Span) bool {
 		return opts.severity(rule, rule.Severity) == Off || comments().Covers(&Finding{Rule: rule, Span: span})
 	}
-	return draft{pass, files, opts}
+	return draft{pass, files, opts, l}
 }

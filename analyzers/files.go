@@ -3,20 +3,23 @@ package analyzers
 import (
 	"io/fs"
 	"slices"
+	"sync"
 )
 
 // recordedFiles notes each path that an analysis asks for, whether or not it exists.
 type recordedFiles struct {
 	files     Files
 	workspace Workspace
-	paths     []string
+	// mu guards paths, since the configurations of a file are read side by side.
+	mu    sync.Mutex
+	paths []string
 }
 
 func (r *recordedFiles) ReadFile(path string) (string, error) {
 	if r.files == nil {
 		return "", fs.ErrNotExist
 	}
-	r.paths = append(r.paths, path)
+	r.note(path)
 	return r.files.ReadFile(path)
 }
 
@@ -24,7 +27,7 @@ func (r *recordedFiles) ReadDir(dir string) ([]string, error) {
 	if r.files == nil {
 		return nil, fs.ErrNotExist
 	}
-	r.paths = append(r.paths, dir)
+	r.note(dir)
 	return r.files.ReadDir(dir)
 }
 
@@ -33,6 +36,12 @@ func (r *recordedFiles) Named(name string) []string {
 		return nil
 	}
 	return r.workspace.Named(name)
+}
+
+func (r *recordedFiles) note(path string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.paths = append(r.paths, path)
 }
 
 func (r *recordedFiles) sorted() []string {

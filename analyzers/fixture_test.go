@@ -174,8 +174,12 @@ func parseTarget(t *testing.T, text string) (target analyzers.Target) {
 
 func (fx *fixture) analyze(t *testing.T, files memFiles, name string) *analyzers.Analysis {
 	t.Helper()
+	var index func() *analyzers.Index
+	if strings.Contains(filepath.Base(fx.path), "project") { // the files of other fixtures stand alone
+		index = files.index
+	}
 	return analyze(t, &analyzers.Document{Path: name, Text: files[name]},
-		analyzers.Options{Target: fx.target, Files: files, Workspace: files})
+		analyzers.Options{Target: fx.target, Files: files, Workspace: files, Index: index})
 }
 
 func (fx *fixture) checkFindings(t *testing.T, a *analyzers.Analysis) {
@@ -354,12 +358,17 @@ func lineOf(text string, offset int) int { return strings.Count(text[:offset], "
 // memFiles maps paths to texts.
 type memFiles map[string]string
 
-func (m memFiles) Sources() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(m)), func(path string) bool { return !analyzers.IsSource(path) })
+func (m memFiles) index() *analyzers.Index {
+	facts := map[string]*analyzers.FileFacts{}
+	for path, text := range m {
+		facts[path] = analyzers.FactsOf(text)
+	}
+	return analyzers.NewIndex(facts)
 }
 
 func (m memFiles) Named(name string) []string {
-	return slices.DeleteFunc(m.Sources(), func(path string) bool { return filepath.Base(path) != name })
+	paths := slices.Collect(maps.Keys(m))
+	return slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(path) != name })
 }
 
 func (m memFiles) ReadFile(path string) (string, error) {

@@ -130,7 +130,8 @@ func (v *verifier) survey(ctx context.Context, s *subject, texts map[string]stri
 		doc.Text = text
 	}
 	opts := Options{
-		Target: s.opts.Target, Files: overlay{s.opts.Files, texts}, Workspace: s.opts.Workspace, FindingsOnly: true,
+		Target: s.opts.Target, Files: overlay{s.opts.Files, texts}, Workspace: s.opts.Workspace, Index: s.opts.Index,
+		FindingsOnly: true,
 	}
 	pass := newDraft(&doc, opts).pass
 	pass.Guard(nil, func() {

@@ -10,8 +10,8 @@ type (
 	Span = lint.Span
 	// Files gives an analysis the documents beside its own, such as headers.
 	Files = lint.Files
-	// A Workspace is the project that a document belongs to.
-	Workspace = lint.Workspace
+	// A Workspace finds the files of the project that a document belongs to.
+	Workspace = lint.Finder
 
 	// A Target describes the build that code is judged against.
 	Target = lint.Target

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers"
 )
@@ -22,6 +23,7 @@ type checkout struct {
 	paths   []string
 
 	engine analyzers.Engine
+	index  func() *analyzers.Index
 	// before holds the findings of the files as they are.
 	before map[*source][]*analyzers.Finding
 }
@@ -32,6 +34,7 @@ func openCheckout(dir string) (*checkout, error) {
 		return nil, err
 	}
 	c := &checkout{root: root, texts: map[string]string{}, before: map[*source][]*analyzers.Finding{}}
+	c.index = sync.OnceValue(c.buildIndex)
 	return c, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() || !analyzers.IsSource(path) {
 			return err
@@ -61,7 +64,13 @@ func (c *checkout) ReadFile(path string) (string, error) {
 // ReadDir lists nothing: only logs and scripts look into folders.
 func (*checkout) ReadDir(string) ([]string, error) { return nil, nil }
 
-func (c *checkout) Sources() []string { return c.paths }
+func (c *checkout) buildIndex() *analyzers.Index {
+	facts := map[string]*analyzers.FileFacts{}
+	for path, text := range c.texts {
+		facts[path] = analyzers.FactsOf(text)
+	}
+	return analyzers.NewIndex(facts)
+}
 
 func (c *checkout) Named(name string) []string {
 	return slices.DeleteFunc(slices.Clone(c.paths), func(path string) bool { return filepath.Base(path) != name })
@@ -69,7 +78,7 @@ func (c *checkout) Named(name string) []string {
 
 // faults returns the findings on correctness that show in the Problems panel.
 func (c *checkout) faults(ctx context.Context, path, text string) (faults []*analyzers.Finding, _ error) {
-	opts := analyzers.Options{Files: c, Workspace: c, FindingsOnly: true}
+	opts := analyzers.Options{Files: c, Workspace: c, Index: c.index, FindingsOnly: true}
 	analysis, err := c.engine.Analyze(ctx, &analyzers.Document{Path: path, Text: text}, opts)
 	if err != nil {
 		return nil, err

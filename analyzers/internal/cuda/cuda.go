@@ -67,11 +67,14 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	for plan := newPlan(pass, tokens); plan != nil && ctx.Err() == nil; {
-		r := &run{plan: plan, session: a.cache.Open(ctx, pass, tokens, plan.config)}
-		r.out = &lint.Pass{
-			Doc: pass.Doc, Target: pass.Target, Silences: pass.Silences, FindingsOnly: pass.FindingsOnly,
-			Stats: pass.Stats,
+		r := &run{plan: plan, out: &lint.Pass{
+			Doc: pass.Doc, Target: pass.Target, Files: pass.Files, Silences: pass.Silences,
+			FindingsOnly: pass.FindingsOnly, Stats: pass.Stats,
+		}}
+		if plan.isFirst() {
+			r.out.Link, r.out.Linked = pass.Link, pass.Linked
 		}
+		r.session = a.cache.Open(ctx, r.out, tokens, plan.config)
 		runs, plan = append(runs, r), plan.next(r.session.Unit().Skipped, r.out)
 		running.Go(func() {
 			r.out.Guard(nil, func() { r.check(ctx) })

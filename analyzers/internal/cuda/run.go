@@ -29,7 +29,7 @@ type run struct {
 
 // check takes the run from its tokens to its findings.
 func (r *run) check(ctx context.Context) {
-	p := r.session.Analyze(ctx, r.out, r.plan.concerns)
+	p := r.analyze(ctx)
 	r.describe(p.Info)
 	r.noteLimits(p.Host)
 	p.Run(ctx, r.applicable(host.Rules(), porting.Rules()))
@@ -104,7 +104,7 @@ func (r *run) report(pass *lint.Pass) {
 	pass.Failures = append(pass.Failures, r.out.Failures...)
 	pass.Defects += r.out.Defects
 	if r.plan.isFirst() {
-		pass.Stats, pass.Findings, pass.Notes = r.out.Stats, r.out.Findings, r.out.Notes
+		pass.Stats, pass.Findings, pass.Notes, pass.Linked = r.out.Stats, r.out.Findings, r.out.Notes, r.out.Linked
 		r.count(pass)
 		return
 	}

@@ -44,14 +44,8 @@ type Files interface {
 }
 
 // A Finder searches the workspace around a document. A pass's Files is one too.
+// Implementations are safe for concurrent use.
 type Finder interface {
 	// Named returns the paths of the files whose last name is name. The caller may change the list.
 	Named(name string) []string
-}
-
-// A Workspace is the project that a document belongs to. Implementations are safe for concurrent use.
-type Workspace interface {
-	Finder
-	// Sources returns the paths of its CUDA, HIP, C and C++ files.
-	Sources() []string
 }

@@ -16,6 +16,11 @@ type Pass struct {
 	// Scripts, if it is not nil, returns the paths of the workspace's scripts.
 	Scripts func() []string
 
+	// Link, if it is not nil, returns the source files that the document must be read with. Linked holds its likely
+	// answer at first, and at the end the one that was used.
+	Link   func([]Need) []string
+	Linked []string
+
 	// Silences reports whether the user has turned a rule off, or suppressed it at a span. It may be nil. A front end
 	// still reports such a finding, and uses Silences only to keep it from hiding others.
 	Silences func(rule *Rule, span Span) bool

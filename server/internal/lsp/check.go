@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -22,6 +23,8 @@ type checker struct {
 	store     *store
 	publisher *publisher
 	watcher   *watcher
+	// indexes holds each project's, by its root. It is guarded by store.mu.
+	indexes map[string]*projectIndex
 }
 
 // schedule starts an analysis of doc in place of its last. The caller holds store.mu.
@@ -84,7 +87,10 @@ func (c *checker) analyze(
 	if !res.excluded && !r.buffer.isConfig() {
 		start := time.Now()
 		if last != nil {
-			plan.Options.Previous = last.alone
+			plan.Options.Previous = cmp.Or(last.alone, last.analysis)
+		}
+		if plan.Project != "" {
+			res.project, plan.Options.Index = plan.Project, func() *analyzers.Index { return c.indexOf(plan.Project) }
 		}
 		doc := &analyzers.Document{
 			Path: r.buffer.path, Language: r.buffer.language, Text: r.buffer.lines.Text(),
@@ -148,6 +154,9 @@ func (c *checker) accept(ctx context.Context, doc *document, r *run, res *result
 	last, doc.last = doc.last, res
 	r.result, r.missed = res, nil
 	c.watcher.watchOutside(res.buffer.path, res.inputs)
+	if c.isLinkedAmiss(res) { // the index came while the analysis ran
+		c.schedule(doc)
+	}
 	return last, true
 }
 

@@ -6,6 +6,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/position"
 )
 
@@ -112,12 +113,13 @@ func (s *syncer) didClose(params *protocol.DidCloseTextDocumentParams) error {
 }
 
 func (s *syncer) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesParams) error {
-	relisted := false
+	relisted, reindexed := false, false
 	for _, event := range params.Changes {
 		c := change{path: pathOf(event.URI), listing: event.Type != protocol.FileChangeTypeChanged}
 		s.scanner.rescan(c)
 		if s.store.documentAt(c.path) == nil { // a buffer hides its file
 			s.checker.invalidate(c)
+			reindexed = reindexed || analyzers.IsSource(c.path)
 			relisted = relisted || c.listing && mayBeSought(c.path)
 		}
 	}
@@ -128,6 +130,9 @@ func (s *syncer) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesPar
 				s.checker.schedule(doc)
 			}
 		}
+	}
+	if relisted || reindexed {
+		s.checker.outdateIndexes()
 	}
 	return nil
 }

@@ -33,6 +33,8 @@ type run struct {
 type result struct {
 	buffer *buffer
 	scope  workspace.Scope
+	// project is the folder whose index the analysis asked, or empty.
+	project string
 	// config is the configuration file in force, or nil.
 	config *config.File
 	// build is the build file that was consulted, and problems says why others were not.

@@ -106,7 +106,10 @@ func newServer(ctx context.Context, opts Options) *server {
 		tasks: tasks, client: client, store: store,
 		scanned: map[string][]protocol.Diagnostic{}, flaggedConfigs: map[string]string{},
 	}
-	checker := &checker{engine: engine, tasks: tasks, log: log, store: store, publisher: publisher, watcher: watcher}
+	checker := &checker{
+		engine: engine, tasks: tasks, log: log, store: store, publisher: publisher, watcher: watcher,
+		indexes: map[string]*projectIndex{},
+	}
 	scanner := &scanner{
 		clock: clock, tasks: tasks, log: log, client: client, store: store, publisher: publisher, watcher: watcher,
 	}

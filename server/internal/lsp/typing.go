@@ -88,6 +88,7 @@ func (s *syncer) didSave(params *protocol.DidSaveTextDocumentParams) error {
 	if s.editing != nil && s.editing.doc == s.store.documents[params.TextDocument.URI] {
 		s.finishEditing()
 	}
+	s.checker.outdateIndexes()
 	return nil
 }
 

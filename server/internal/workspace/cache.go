@@ -7,6 +7,7 @@ import (
 	"time"
 	"weak"
 
+	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/buildinfo"
 )
 
@@ -17,6 +18,7 @@ type Cache struct {
 	databases FileCache[*buildinfo.Database]
 	cmake     FileCache[*buildinfo.CMakeFile]
 	kernels   FileCache[[]string]
+	facts     FileCache[*analyzers.FileFacts]
 	listings  atomic.Pointer[memo[*listing]]
 }
 

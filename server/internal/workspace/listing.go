@@ -161,5 +161,3 @@ func (s *Snapshot) projectRoot(path, folder string) string {
 func (p project) Named(name string) []string {
 	return slices.Clone(p.files.listingOf(p.root).byName[strings.ToLower(name)])
 }
-
-func (p project) Sources() []string { return p.files.listingOf(p.root).sources }

@@ -25,6 +25,8 @@ type Plan struct {
 	Options analyzers.Options
 	// Key is the document's path within its project, the same on every machine.
 	Key string
+	// Project is the folder whose files are searched for headers and launches, or empty.
+	Project string
 	// Config is the nearest configuration file, or nil.
 	Config *config.File
 	// Excluded is true if Config leaves the document out.
@@ -63,7 +65,8 @@ func (s *Snapshot) Plan(path string, scope Scope) Plan {
 	}
 	plan.Options = analyzers.Options{Target: settings.Target, Severities: settings.Severities, Files: s}
 	if root := s.projectRoot(path, scope.Root); root != "" {
-		plan.Options.Workspace = project{s, root}
+		plan.Project, plan.Options.Workspace = root, project{s, root}
+		plan.Options.Index = func() *analyzers.Index { return s.Index(root) }
 	}
 	if scope.Root != "" {
 		plan.Options.Scripts = func() []string { return s.Scripts(scope.Root) }

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/config"
 )
 
@@ -29,6 +30,7 @@ type Snapshot struct {
 	folders memo[[]string]
 	globs   memo[[]string]
 	configs memo[*config.File]
+	indexes memo[*analyzers.Index]
 }
 
 // NewSnapshot returns a snapshot that takes ownership of buffers, a map from

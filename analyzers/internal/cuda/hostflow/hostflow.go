@@ -44,6 +44,8 @@ type Program struct {
 	// Traces holds one trace for each host function that was analysed, and one
 	// for each lambda that its function does not call.
 	Traces []*Trace
+	// LinkedTraces holds the same for the files that are linked to this one. No finding lies in them.
+	LinkedTraces []*Trace
 	// Storages lists the globals and members that were given resources, in order.
 	Storages []*Storage
 
@@ -110,6 +112,7 @@ func (p *Program) update(ctx context.Context) {
 			p.trace(ctx, f)
 		}
 	}
+	p.traceLinked(ctx)
 }
 
 // chooseRoots divides the host functions into those that are traced for their own sake, and the rest.
@@ -157,12 +160,7 @@ func (p *Program) trace(ctx context.Context, f *sema.Func) {
 	if ctx.Err() != nil {
 		return
 	}
-	t := p.traced[f]
-	if t == nil {
-		in := newInterpreter(p, f)
-		in.runRoot()
-		t, p.traced[f] = in.trace, in.trace
-	}
+	t := p.traceOf(f)
 	p.enter(t)
 	for _, lambda := range t.lambdas {
 		if !p.called[lambda] {
@@ -170,6 +168,15 @@ func (p *Program) trace(ctx context.Context, f *sema.Func) {
 			p.trace(ctx, lambda)
 		}
 	}
+}
+
+func (p *Program) traceOf(f *sema.Func) *Trace {
+	if p.traced[f] == nil {
+		in := newInterpreter(p, f)
+		in.runRoot()
+		p.traced[f] = in.trace
+	}
+	return p.traced[f]
 }
 
 // IsCalled reports whether some trace followed a call into f.

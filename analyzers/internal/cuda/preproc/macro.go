@@ -20,6 +20,9 @@ type Macro struct {
 	Body     []token.Token
 	// Position is the number of tokens that the unit had at the definition.
 	Position int
+
+	// path names the file that defines it.
+	path string
 }
 
 func (p *preprocessor) define(line []token.Token) {
@@ -28,6 +31,9 @@ func (p *preprocessor) define(line []token.Token) {
 		return
 	}
 	m.Position = len(p.Tokens)
+	if len(p.open) > 0 {
+		m.path = p.open[len(p.open)-1]
+	}
 	p.Macros[m.Name] = m
 	p.defined.Add(m.Name)
 }

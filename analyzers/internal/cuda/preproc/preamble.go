@@ -72,13 +72,17 @@ func (pre *Preamble) Fits(doc *lint.Document, tokens []token.Token, files lint.F
 	if n < len(tokens) && (!tokens[n].Has(token.LineStart) || tokens[n].Text == "#") || pre.state.endedInBranch {
 		return false
 	}
-	for _, r := range pre.state.readings {
+	outdated := func(s search) bool { return searchWorkspace(files, s.name) != s.found }
+	return areUnchanged(pre.state.readings, files) && !slices.ContainsFunc(pre.state.searches, outdated)
+}
+
+func areUnchanged(readings []reading, files lint.Files) bool {
+	for _, r := range readings {
 		if text, err := files.ReadFile(r.path); r.found != (err == nil) || text != r.text {
 			return false
 		}
 	}
-	outdated := func(s search) bool { return searchWorkspace(files, s.name) != s.found }
-	return !slices.ContainsFunc(pre.state.searches, outdated)
+	return true
 }
 
 // concerns reports whether the directives may behave differently in the file at path than in others of its folder.
@@ -95,6 +99,7 @@ func (pre *Preamble) Run(ctx context.Context, doc *lint.Document, tokens []token
 	pre.state.Tokens = slices.Grow(pre.state.Tokens, rest+forMacros+1)
 	p, f := pre.resume(ctx, doc, tokens, files)
 	p.read(f)
+	p.readLinked(pre.path)
 	end := int32(len(doc.Text))
 	return pre.finish(p, append(p.Tokens, token.Token{Start: end, End: end, Flags: token.LineStart}))
 }

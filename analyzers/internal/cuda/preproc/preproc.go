@@ -45,6 +45,8 @@ type Config struct {
 	Keep func(name string) bool
 	// Rename, unless it is nil, returns a header's tokens with other names.
 	Rename func([]token.Token) []token.Token
+
+	linked []string
 }
 
 // A Unit is a preprocessed file.
@@ -53,7 +55,8 @@ type Unit struct {
 	Tokens []token.Token
 	// Headers counts the leading tokens that came from the preamble.
 	Headers int
-	// Docs holds the main file and then its headers. Token.File indexes it.
+	// Docs holds the main file, then its headers, and then any linked files with theirs.
+	// Token.File indexes it.
 	Docs []*lint.Document
 	// Macros holds each macro's last definition.
 	Macros map[string]*Macro
@@ -72,6 +75,7 @@ type Unit struct {
 	// WarpSize is that of the Config.
 	WarpSize int64
 
+	linked linking
 	// uses lists the expansions in the main file, and used caches the words in those macros' bodies.
 	uses []use
 	used map[string]bool

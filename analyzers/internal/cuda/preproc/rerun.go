@@ -45,7 +45,8 @@ func (pre *Preamble) Rerun(
 			f.rest = f.rest[1:]
 		}
 	}
-	if p.braceInFailedCall || len(p.Limits) > 0 || len(p.Docs) != len(last.Docs) || !p.readsLike(last) {
+	if !p.keepLinked(last) || p.braceInFailedCall || len(p.Limits) > 0 ||
+		len(p.Docs) != len(last.Docs) || !p.readsLike(last) {
 		return nil
 	}
 	p.uses = append(usesOutside(last.uses, from, to, by), uses...)

@@ -54,12 +54,13 @@ func (r *resolver) node(n syntax.Node) {
 // use binds name and its qualifiers. What depends on template arguments is left to [Instance.Resolve].
 func (r *resolver) use(name *syntax.Name) {
 	var o *Object
+	part := r.partAt(name.At)
 	if name.Qualifier == nil {
-		o = r.scope.lookup(name.Ident)
+		o = r.scope.lookupIn(part, name.Ident)
 	} else {
 		r.use(name.Qualifier)
 		if outer := r.Object(name.Qualifier); outer != nil && outer.members != nil {
-			o = outer.members.member(name.Ident, 0)
+			o = outer.members.memberIn(part, name.Ident, 0)
 		}
 	}
 	if o != nil && r.objects.get(name.At) != o {
@@ -290,7 +291,10 @@ func (r *resolver) declareFunc(n *syntax.Func) {
 	}
 	f := &Func{Name: n.Name.Ident, Decl: n, Specs: n.Specs, Record: home.record, info: r.Info, scope: home}
 	switch {
-	case !n.HasBody() || !r.InMainFile(n) || !r.eager:
+	case !n.HasBody() || !r.eager:
+	case r.Unit.IsLinked(r.Unit.Tokens[n.First].File):
+		r.Linked = append(r.Linked, f)
+	case !r.InMainFile(n):
 	case r.wants(f):
 		r.Funcs = append(r.Funcs, f)
 	default:
@@ -303,7 +307,7 @@ func (r *resolver) declareFunc(n *syntax.Func) {
 		}
 	}
 	o := home.names[f.Name]
-	if o == nil || o.Kind != Function {
+	if o == nil || o.Kind != Function || r.isNamesake(f, o) {
 		o = &Object{Name: f.Name, Kind: Function, template: home.template}
 		home.declare(o)
 	}
@@ -315,6 +319,17 @@ func (r *resolver) declareFunc(n *syntax.Func) {
 		}
 	}
 	o.Overloads = append(o.Overloads, f)
+}
+
+// isNamesake reports whether f is a linked file's own function, and o that of an earlier source file.
+func (r *resolver) isNamesake(f *Func, o *Object) bool {
+	part := r.partAt(f.Decl.First)
+	if part == 0 || f.Record != nil || r.partAt(o.Overloads[0].Decl.First) == part {
+		return false
+	}
+	return f.Specs.Has(syntax.Static) || f.Decl.HasBody() && slices.ContainsFunc(o.Overloads, func(g *Func) bool {
+		return g.Decl.HasBody() && len(g.Decl.Params) == len(f.Decl.Params)
+	})
 }
 
 // unseenClass stands in for a class whose methods are defined here, though its

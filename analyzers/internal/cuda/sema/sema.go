@@ -26,6 +26,9 @@ type Info struct {
 	Funcs []*Func
 	// Deferred lists, apart from Funcs, those that were not wanted.
 	Deferred []*Func
+	// Linked lists those that the linked files define. They share the main file's headers, and define what those
+	// declare, but the main file sees none of their own names.
+	Linked []*Func
 
 	wanted func(lint.Span) bool
 	// eager is true while declarations or the bodies of Funcs are being resolved.
@@ -235,6 +238,9 @@ func Check(unit *preproc.Unit, file *syntax.File, wanted func(lint.Span) bool) *
 	info.root = &Instance{info: info}
 	r := &resolver{Info: info, scope: info.global}
 	for _, decl := range file.Decls {
+		for part := len(info.global.sealed); part < info.partAt(decl.Tokens().First); part++ {
+			info.global.seal(part)
+		}
 		r.node(decl)
 	}
 	for done := 0; done < len(info.Funcs); { // a local class adds to the list
@@ -277,7 +283,7 @@ func (info *Info) ObjectType(o *Object) *Type { return info.root.ObjectType(o) }
 func (info *Info) Callee(call *syntax.Call) *Func { return info.root.Callee(call) }
 
 // Lookup returns the object with the given name in the global namespace, or nil.
-func (info *Info) Lookup(name string) *Object { return info.global.member(name, 0) }
+func (info *Info) Lookup(name string) *Object { return info.global.memberIn(0, name, 0) }
 
 // Lambda returns the function that x defines.
 func (info *Info) Lambda(x *syntax.Lambda) *Func { return info.lambdas[x] }
@@ -287,6 +293,14 @@ func (info *Info) Mentioned(bad *syntax.Bad) []*Object { return info.mentions[ba
 
 // InMainFile reports whether n starts in the main file.
 func (info *Info) InMainFile(n syntax.Node) bool { return info.Unit.Tokens[n.Tokens().First].File == 0 }
+
+// IsForeign reports whether n lies in a linked file, or in a header that only those include.
+func (info *Info) IsForeign(n syntax.Node) bool { return info.partAt(n.Tokens().First) > 0 }
+
+// partAt returns the number of the source file that the token at an index belongs to.
+func (info *Info) partAt(index int) int {
+	return info.Unit.PartOf(info.Unit.Tokens[min(index, len(info.Unit.Tokens)-1)].File)
+}
 
 // Written returns the text that n came from.
 func (info *Info) Written(n syntax.Node) preproc.Written {

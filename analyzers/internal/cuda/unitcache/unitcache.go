@@ -44,14 +44,22 @@ type Session struct {
 func (c *Cache) Open(ctx context.Context, pass *lint.Pass, source []token.Token, cfg preproc.Config) *Session {
 	cfg.Cache = &c.headers
 	m := c.memos.take(ctx, pass, source, cfg)
+	m.preamble.Link(pass.Linked)
 	return &Session{cache: c, memo: m, draft: m.preprocess(ctx, pass, source)}
+}
+
+// Relink preprocesses the document again, with the files that the pass now links to it. Earlier results are void.
+func (s *Session) Relink(ctx context.Context, pass *lint.Pass) {
+	s.memo.preamble.Link(pass.Linked)
+	s.draft = s.memo.preprocess(ctx, pass, s.draft.source)
 }
 
 // Unit returns the preprocessed file. It is valid until Close.
 func (s *Session) Unit() *preproc.Unit { return s.draft.unit }
 
 // Analyze parses the unit, resolves its names and runs its host code. It returns a pass for the rules, which reports
-// to out. Wanted selects, by their spans, the functions to analyse. Analyze may be called once.
+// to out. Wanted selects, by their spans, the functions to analyse. Analyze may be called once,
+// and once more after Relink.
 func (s *Session) Analyze(ctx context.Context, out *lint.Pass, wanted func(lint.Span) bool) *check.Pass {
 	return s.memo.analyze(ctx, s.draft, out, wanted)
 }

@@ -28,7 +28,7 @@ func checkGuards(p *check.Pass) {
 		f := trace.Func
 		tensor := p.Host.FirstTensor(f)
 		if tensor == nil || isHelper(p, f) ||
-			isGuardedByDispatcher(p) || guarded(p, trace) {
+			isGuardedByDispatcher(p) || guarded(p, trace) || isGuardedByCaller(p, f) {
 			continue
 		}
 		i := slices.IndexFunc(trace.Calls, func(c *hostflow.Call) bool { return c.Launch != nil })
@@ -58,6 +58,17 @@ func guarded(p *check.Pass, trace *hostflow.Trace) bool {
 	}) || slices.ContainsFunc(p.Tree.SourceOf(trace.Func.Decl.Range), func(t token.Token) bool {
 		name := strings.ToLower(t.Text)
 		return t.Kind == token.Ident && (strings.Contains(name, "guard") || name == "set_device")
+	})
+}
+
+// isGuardedByCaller reports whether a function of another file takes a guard, and then calls f.
+func isGuardedByCaller(p *check.Pass, f *sema.Func) bool {
+	return slices.ContainsFunc(p.Info.Linked, func(caller *sema.Func) bool {
+		tokens := p.Info.Unit.Tokens[caller.Decl.First:caller.Decl.Last]
+		call := slices.IndexFunc(tokens, func(t token.Token) bool { return t.Text == f.Name })
+		return call >= 0 && slices.ContainsFunc(tokens[:call], func(t token.Token) bool {
+			return slices.Contains(guards, t.Text)
+		})
 	})
 }
 

@@ -1,0 +1,87 @@
+package project
+
+import (
+	"hash/fnv"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+)
+
+// Facts is what the index keeps of one file.
+type Facts struct {
+	size int
+	// names holds the hashes of its identifiers, sorted.
+	names []uint32
+	// kernels lists those that it defines.
+	kernels []string
+	// These say whether it may launch a kernel, release anything, and choose a device.
+	launches, releases, guards bool
+}
+
+// Read returns the facts of a C++ file, or nil if no other file could need it.
+func Read(text string) *Facts {
+	if len(text) > maxLinkedBytes {
+		return nil
+	}
+	mentions := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	}
+	f := &Facts{
+		size:     len(text),
+		launches: mentions("<<<", "<< <", "LaunchKernel", "LaunchCooperative"),
+		releases: mentions("cudaFree", "hipFree", "cuMemFree") || mentions("Destroy") && mentions("cuda", "hip"),
+		guards:   mentions("CUDAGuard", "DeviceGuard", "SetDevice", "set_device"),
+	}
+	if !f.launches && !f.releases && !f.guards && !mentions("__global__") {
+		return nil
+	}
+	tokens := token.Scan(text).Tokens
+	for i, t := range tokens {
+		if t.Kind == token.Ident {
+			f.names = append(f.names, hash(t.Text))
+		}
+		if t.Text == "__global__" {
+			if name := definedAt(tokens[i:]); name != "" && !slices.Contains(f.kernels, name) {
+				f.kernels = append(f.kernels, strings.Clone(name))
+			}
+		}
+	}
+	slices.Sort(f.names)
+	f.names = slices.Clone(slices.Compact(f.names))
+	return f
+}
+
+// definedAt returns the name of the function whose definition tokens start, or "" if it is only declared.
+// That is the name before the last list in parentheses, since attributes such as __launch_bounds__ come first.
+func definedAt(tokens []token.Token) (name string) {
+	const longestHeading = 1000
+	depth := 0
+	for i, t := range tokens[:min(len(tokens), longestHeading)] {
+		switch {
+		case t.Text == "(":
+			if depth == 0 && tokens[i-1].Kind == token.Ident {
+				name = tokens[i-1].Text
+			}
+			depth++
+		case t.Text == ")":
+			depth--
+		case depth == 0 && t.Text == "{":
+			return name
+		case t.Text == ";":
+			return ""
+		}
+	}
+	return ""
+}
+
+func (f *Facts) has(name uint32) bool {
+	_, found := slices.BinarySearch(f.names, name)
+	return found
+}
+
+func hash(name string) uint32 {
+	h := fnv.New32a()
+	h.Write([]byte(name))
+	return h.Sum32()
+}

@@ -1,0 +1,135 @@
+// Package project finds, among the files of a project, the few that one file must be read with: those that launch
+// its kernels, define the kernels that it launches, release its members, or call its launchers.
+//
+// The index holds only names, so it is quick to build and knows nothing of macros or scopes. A file that it offers
+// in error costs time, and adds no finding.
+package project
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+// Bounds on what is linked to one file.
+const (
+	maxLinked = 3
+	// maxLinkedBytes is for their own text, without their headers.
+	maxLinkedBytes = 1 << 20
+)
+
+// An Index knows the names in a project's files. It never changes.
+type Index struct {
+	paths []string
+	facts map[string]*Facts
+	// definers lists the files that define a kernel of each name.
+	definers map[string][]string
+}
+
+// NewIndex returns the index of some files, by path. Their facts may be nil.
+func NewIndex(facts map[string]*Facts) *Index {
+	index := &Index{facts: facts, definers: map[string][]string{}}
+	for _, path := range slices.Sorted(maps.Keys(facts)) {
+		if facts[path] == nil {
+			continue
+		}
+		index.paths = append(index.paths, path)
+		for _, kernel := range facts[path].kernels {
+			index.definers[kernel] = append(index.definers[kernel], path)
+		}
+	}
+	return index
+}
+
+// Link returns the files that meet the most needs of the file at path, in order. A nil index knows none.
+func (index *Index) Link(path string, needs []lint.Need) (linked []string) {
+	if index == nil {
+		return nil
+	}
+	meets := map[string][]lint.Need{}
+	for _, need := range needs {
+		for _, other := range index.meeting(path, need) {
+			if other != path {
+				meets[other] = append(meets[other], need)
+			}
+		}
+	}
+	for room := maxLinkedBytes; len(linked) < maxLinked && len(meets) > 0; {
+		best := slices.MinFunc(slices.Collect(maps.Keys(meets)), func(a, b string) int {
+			return cmp.Or(len(meets[b])-len(meets[a]), nearness(path, b)-nearness(path, a), strings.Compare(a, b))
+		})
+		met := meets[best]
+		delete(meets, best)
+		if index.facts[best].size <= room {
+			linked, room = append(linked, best), room-index.facts[best].size
+			forget(meets, met)
+		}
+	}
+	slices.Sort(linked)
+	return linked
+}
+
+// forget drops the needs that one file is enough for, and the files that then meet none.
+func forget(meets map[string][]lint.Need, met []lint.Need) {
+	for other := range meets {
+		meets[other] = slices.DeleteFunc(meets[other], func(need lint.Need) bool {
+			return need.Kind != lint.NeedsRelease && slices.Contains(met, need)
+		})
+		if len(meets[other]) == 0 {
+			delete(meets, other)
+		}
+	}
+}
+
+// meeting returns the files that may meet one need.
+func (index *Index) meeting(path string, need lint.Need) (paths []string) {
+	if need.Kind == lint.NeedsDefinition {
+		if definer := index.definerFor(path, need.Name); definer != "" {
+			return []string{definer}
+		}
+		return nil
+	}
+	name, class := hash(need.Name), hash(need.Class)
+	for _, other := range index.paths {
+		f := index.facts[other]
+		switch {
+		case !f.has(name):
+		case need.Kind == lint.NeedsLaunch && f.launches && index.definerFor(other, need.Name) == path,
+			need.Kind == lint.NeedsRelease && f.releases && (need.Class == "" || f.has(class)),
+			need.Kind == lint.NeedsCaller && f.guards:
+			paths = append(paths, other)
+		}
+	}
+	return paths
+}
+
+// definerFor returns the file whose kernel a launch in the file at path means: the only one that defines that name,
+// or else the nearest. It returns "" if several are as near.
+func (index *Index) definerFor(path, kernel string) (nearest string) {
+	best := -1
+	for _, definer := range index.definers[kernel] {
+		switch n := nearness(path, definer); {
+		case definer == path:
+			return path
+		case n > best:
+			nearest, best = definer, n
+		case n == best:
+			nearest = ""
+		}
+	}
+	return nearest
+}
+
+// nearness counts the folders that two paths have in common.
+func nearness(a, b string) (n int) {
+	for i := 0; i < min(len(a), len(b)) && a[i] == b[i]; i++ {
+		if a[i] == filepath.Separator {
+			n++
+		}
+	}
+	return n
+}
