@@ -106,7 +106,7 @@ func checkEdits(t *testing.T, path, text string, opts analyzers.Options) {
 
 func TestEditsAgreeWithAFreshAnalysis(t *testing.T) {
 	sources(t, func(t *testing.T, fx *fixture, name string) {
-		checkEdits(t, name, fx.files[name], analyzers.Options{Files: fx.files})
+		checkEdits(t, name, fx.files[name], analyzers.Options{Files: fx.files, Index: fx.files.index})
 	})
 	paths, _ := filepath.Glob(*edited)
 	for _, path := range paths {

@@ -68,6 +68,6 @@ func needsOf(p *hostflow.Program) (needs []lint.Need) {
 // isLeftToOthers reports whether the main file puts a CUDA resource in a member, and never releases it.
 func isLeftToOthers(p *hostflow.Program, storage *hostflow.Storage) bool {
 	b := storage.Blocks[0]
-	return !b.Resource.IsHostHeap() && b.Acquirer != nil && p.InMainFile(b.Acquirer.Frame.Root().Decl) &&
+	return !b.Resource.IsHostHeap() && b.Handover() != nil && p.InMainFile(b.Handover()) &&
 		!slices.ContainsFunc(storage.Releases, func(c *hostflow.Call) bool { return p.InMainFile(c.Frame.Root().Decl) })
 }

@@ -41,6 +41,7 @@ func (p *preprocessor) include(f *file, line []token.Token) {
 			p.Missing = append(p.Missing, name)
 		}
 	case p.once[h.doc.Path] || slices.Contains(p.open, h.doc.Path) || p.isGuarded(h):
+	case len(p.linked.starts) > 0 && p.hasRead(h.doc.Path): // a linked file sees what it declares already
 	case len(p.open) >= maxIncludeDepth:
 		p.limit("Includes nest more than %d deep; the deeper ones were not read.", maxIncludeDepth)
 	case len(p.Docs) >= maxFiles:

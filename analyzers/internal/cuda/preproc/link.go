@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
 // A linking is the other source files that a unit reads after its main file.
@@ -56,12 +58,7 @@ func (p *preprocessor) readLinked(opener string) {
 }
 
 func (p *preprocessor) hasRead(path string) bool {
-	for _, doc := range p.Docs {
-		if doc.Path == path {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.Docs, func(doc *lint.Document) bool { return doc.Path == path })
 }
 
 // keepLinked takes over the linked files of the last run, whose tokens are still in place. It returns false if
