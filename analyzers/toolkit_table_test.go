@@ -25,6 +25,7 @@ func readHeaders(t *testing.T) (text string, functions map[string][]prototype) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
+	text = strings.ReplaceAll(text, `__attribute__ ((visibility ("default")))`, "")
 	functions = map[string][]prototype{}
 	for _, m := range declaration.FindAllStringSubmatch(text, -1) {
 		if catalog.LibraryOf(m[2]) != nil && !strings.HasPrefix(m[1], "return") {
@@ -118,6 +119,34 @@ func TestToolkitAgreesWithTable(t *testing.T) {
 	for field, attribute := range catalog.RemovedProperties() {
 		if properties == "" || strings.Contains(properties, " "+field+";") || !strings.Contains(text, attribute) {
 			t.Errorf("cudaDeviceProp.%s should be gone, and %q present", field, attribute)
+		}
+	}
+}
+
+// bufferArguments lists, for each kind of clause, its arguments that are buffers. The rest are numbers or handles.
+var bufferArguments = map[catalog.ClauseKind][]int{
+	catalog.Matrix: {0}, catalog.Vector: {0}, catalog.Offsets: {0}, catalog.Product: {0, 2},
+	catalog.Distinct: {0, 1, 2}, catalog.Transform: {1, 2},
+}
+
+func TestToolkitAgreesWithContracts(t *testing.T) {
+	_, declared := readHeaders(t)
+	for _, c := range catalog.Contracts() {
+		if strings.Contains(c.Name, "::") {
+			continue // templates have no prototype to compare
+		}
+		if len(declared[c.Name]) == 0 || len(declared[c.Name][0].params) < len(c.Params) {
+			t.Errorf("%s is declared as %q", c.Name, declared[c.Name])
+			continue
+		}
+		params := declared[c.Name][0].params
+		for _, clause := range c.Clauses {
+			for i, position := range clause.Args {
+				isBuffer := slices.Contains(bufferArguments[clause.Kind], i)
+				if position != catalog.Absent && strings.Contains(params[position], "*") != isBuffer {
+					t.Errorf("%s: %s does not fit %q", c.Name, c.Params[position], params[position])
+				}
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	_ "embed"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -58,6 +59,9 @@ func (c *Contract) Has(kind ClauseKind) bool {
 
 // ContractOf returns the contract of the function with the given name and innermost qualifier, or nil.
 func ContractOf(qualifier, name string) *Contract { return contracts()[contractKey{qualifier, name}] }
+
+// Contracts returns all contracts, in no particular order.
+func Contracts() []*Contract { return slices.Collect(maps.Values(contracts())) }
 
 type contractKey struct{ qualifier, name string }
 

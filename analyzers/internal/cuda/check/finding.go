@@ -139,7 +139,8 @@ func (f *Finding) Relate(n syntax.Node, format string, args ...any) *Finding {
 
 // StandsFor makes f the finding for the same fault at n too.
 func (f *Finding) StandsFor(n syntax.Node, format string, args ...any) *Finding {
-	if span := f.pass.underline(n); span != f.Span && !slices.Contains(f.Repeats, span) {
+	span := f.pass.underline(n)
+	if span != f.Span && !slices.Contains(f.Repeats, span) {
 		f.Repeats = append(f.Repeats, span)
 	}
 	return f.Relate(n, format, args...)

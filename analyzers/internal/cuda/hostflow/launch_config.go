@@ -38,7 +38,8 @@ func (om *objectModel) launchConfig(layout *catalog.ConfigLayout, args []syntax.
 }
 
 func (om *objectModel) configMember(x syntax.Expr) Value {
-	if list, ok := x.(*syntax.List); ok {
+	list, ok := x.(*syntax.List)
+	if ok {
 		return om.constructDim3(list.Elems)
 	}
 	return om.in.eval(x)

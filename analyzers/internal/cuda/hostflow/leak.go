@@ -12,13 +12,16 @@ func (mem *memoryModel) reportLeaks(at, scope syntax.Node) {
 	const mostChecked, mostExits = 256, 16
 	for _, b := range mem.in.acquired[max(0, len(mem.in.acquired)-mostChecked):] {
 		f := mem.in.state.Facts(b)
-		if b.leaks >= mostExits || f.Life != Live || f.escaped || f.kept ||
+		if b.leaks >= mostExits || f.Life != Live || f.kept ||
 			f.user != nil && mem.in.state.Facts(f.user).Life != Released {
 			continue
 		}
-		if scope == nil || f.holders == 1 && mem.heldInside(b, scope) {
+		switch trace := mem.in.trace; {
+		case !f.escaped && (scope == nil || f.holders == 1 && mem.heldInside(b, scope)):
 			b.leaks++
-			mem.in.trace.Leaks = append(mem.in.trace.Leaks, &Leak{Point: mem.in.point(at), Block: b})
+			trace.Leaks = append(trace.Leaks, &Leak{Point: mem.in.point(at), Block: b})
+		case f.escaped && scope == nil && len(trace.Unreleased) < mostChecked:
+			trace.Unreleased = append(trace.Unreleased, &Leak{Point: mem.in.point(at), Block: b})
 		}
 	}
 }

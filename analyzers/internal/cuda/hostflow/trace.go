@@ -15,11 +15,13 @@ import (
 // followed from it. Each list is in the order of execution. A node inside a loop
 // or a callee appears once for each time that it was run.
 type Trace struct {
-	Func      *sema.Func
-	Calls     []*Call
-	Accesses  []*Access
-	Leaks     []*Leak
-	Overflows []*Overflow
+	Func     *sema.Func
+	Calls    []*Call
+	Accesses []*Access
+	Leaks    []*Leak
+	// Unreleased lists the resources that are live at a return, but that unknown code was given and may release.
+	Unreleased []*Leak
+	Overflows  []*Overflow
 	// Unreadable is true if the function holds code that could not be parsed.
 	Unreadable bool
 

@@ -65,7 +65,10 @@ func (r *Run) OnlyReads(b *hostflow.Block) bool {
 
 // Follows reports whether AccessesTo lists all that the kernel does to b.
 func (r *Run) Follows(b *hostflow.Block) bool {
-	return r.Complete() && len(r.Summary.Unseen) == 0 && !slices.ContainsFunc(r.Summary.Pointers, func(p *simt.Pointer) bool {
+	if !r.Complete() || len(r.Summary.Unseen) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(r.Summary.Pointers, func(p *simt.Pointer) bool {
 		_, intoBlock := r.targetIn(b, p)
 		return p.Escapes && intoBlock
 	})

@@ -19,18 +19,26 @@ import (
 func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 	kernel := p.Words.CallName(call)
 	for i, access := range run.DynamicShared() {
-		if !hostDecides(call, run, run.Summary.DynamicShared.Accesses[i].Guard) {
+		guard := run.Summary.DynamicShared.Accesses[i].Guard
+		if !hostDecides(call, run, guard) && !buildDecides(run, guard) {
 			f := p.Report(call.Expr.Fun, "%s can use the extern __shared__ array %s, but the launch gives it no bytes",
 				kernel, run.Summary.DynamicShared.Name).As(lint.Warning)
 			relateArray(f, run).Relate(access.Node, "used here, under a condition")
 			return
 		}
 	}
+	use := unseenClassUse(p, run)
+	if use != nil && !isOneWarp(call.Launch) {
+		p.Report(call.Expr.Fun, "%s asks for dynamic shared memory, but the launch gives it no bytes", kernel).
+			As(lint.Warning).Relate(use, "asked for here")
+		return
+	}
 	array := ownDynamicArray(p, call.Launch.Kernel)
 	if run.Complete() && !escapes(run) && (array != nil || len(run.Summary.Unseen) == 0) {
 		return // no use of the memory is hidden
 	}
-	if optIn := optInBefore(p, call); optIn != nil && !optIn.Args[2].Int().Is(0) {
+	optIn := optInBefore(p, call)
+	if optIn != nil && !optIn.Args[2].Int().Is(0) {
 		p.Report(call.Expr.Fun, "%s opts in to dynamic shared memory, but the launch gives it no bytes", kernel).
 			As(lint.Warning).Relate(optIn.Args[2].Expr, "the opt-in").Assuming("The evidence is the opt-in.")
 		return
@@ -40,6 +48,32 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 			array.Name.Ident).As(lint.Warning).Relate(array.Name, "sized by the launch").
 			Assuming("Not all of the kernel could be followed, so the array is taken to be used.")
 	}
+}
+
+// unseenClassUse returns a call that the run could not follow, on an object of the class through which templates name
+// their extern __shared__ array. It returns nil if there is none.
+func unseenClassUse(p *check.Pass, run *kernelrun.Run) syntax.Node {
+	if run == nil {
+		return nil
+	}
+	for _, n := range run.Summary.Unseen {
+		call, _ := n.(*syntax.Call)
+		if call == nil {
+			continue
+		}
+		method, _ := call.Fun.(*syntax.Member)
+		if method == nil {
+			continue
+		}
+		o := p.Info.ObjectOf(method.X)
+		if o == nil || o.Decl == nil || o.Decl.Type.Name == nil {
+			continue
+		}
+		if catalog.SharedMemoryClasses.Has(o.Decl.Type.Name.Ident) {
+			return call
+		}
+	}
+	return nil
 }
 
 func escapes(run *kernelrun.Run) bool {
@@ -69,10 +103,25 @@ func hostDecides(call *hostflow.Call, run *kernelrun.Run, guard []simt.Condition
 	return false
 }
 
+// buildDecides reports whether a guard has a test that depends on nothing in the launch, such as one of a constant from
+// a header that was not seen.
+func buildDecides(run *kernelrun.Run, guard []simt.Condition) bool {
+	isFromLaunch := func(s *poly.Symbol) bool {
+		input := run.Summary.About(s).Input
+		return input == nil || input.Param != simt.NoParam
+	}
+	return slices.ContainsFunc(guard, func(c simt.Condition) bool {
+		return !slices.ContainsFunc(rootsOf(run, c), isFromLaunch)
+	})
+}
+
+func rootsOf(run *kernelrun.Run, c simt.Condition) []*poly.Symbol {
+	return slices.AppendSeq(slices.Collect(run.Summary.Roots(c.X)), run.Summary.Roots(c.Y))
+}
+
 // isUniform reports whether a condition is the same for all threads of the grid.
 func isUniform(run *kernelrun.Run, c simt.Condition) bool {
-	roots := slices.AppendSeq(slices.Collect(run.Summary.Roots(c.X)), run.Summary.Roots(c.Y))
-	return !slices.ContainsFunc(roots, simt.IsIndex)
+	return !slices.ContainsFunc(rootsOf(run, c), simt.IsIndex)
 }
 
 // ownDynamicArray returns an extern __shared__ array that a kernel declares outside any branch, and names. The kernel

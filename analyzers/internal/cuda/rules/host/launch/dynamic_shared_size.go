@@ -31,7 +31,8 @@ func checkDynamicShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Lau
 		if mayBeTurnedOff(access) {
 			continue
 		}
-		if f := reportDynamicShared(p, call, run.Summary.DynamicShared.Name, given, access); f != nil {
+		f := reportDynamicShared(p, call, run.Summary.DynamicShared.Name, given, access)
+		if f != nil {
 			relateArray(f, run).Relate(access.Node, "used here")
 			return
 		}
@@ -42,7 +43,8 @@ func checkDynamicShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Lau
 }
 
 func relateArray(f *check.Finding, run *kernelrun.Run) *check.Finding {
-	if decl := devflow.DeclOfPointer(run.Summary.DynamicShared); decl != nil {
+	decl := devflow.DeclOfPointer(run.Summary.DynamicShared)
+	if decl != nil {
 		f.Relate(decl.Name, "sized by the launch")
 	}
 	return f

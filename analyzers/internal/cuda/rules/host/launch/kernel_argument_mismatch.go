@@ -54,7 +54,8 @@ func hasOneSignature(p *check.Pass, launch *hostflow.Launch) bool {
 		return false
 	}
 	definitions := 0
-	for _, f := range cmp.Or(p.Info.ObjectOf(launch.Name), p.Info.Lookup(launch.Kernel.Name), &sema.Object{}).Overloads {
+	name := cmp.Or(p.Info.ObjectOf(launch.Name), p.Info.Lookup(launch.Kernel.Name), &sema.Object{})
+	for _, f := range name.Overloads {
 		if f.IsKernel() && f.Decl.HasBody() {
 			definitions++
 		}

@@ -115,8 +115,10 @@ func replaceWithVisible(p *check.Pass, old, x syntax.Expr) check.Change {
 
 // allowedShared returns the most shared memory that a launch may ask for, and the opt-in that says so.
 func allowedShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) (int64, *hostflow.Call) {
-	if optIn := optInBefore(p, call); optIn != nil {
-		if bytes, ok := optIn.Args[2].Int().Const(); ok {
+	optIn := optInBefore(p, call)
+	if optIn != nil {
+		bytes, ok := optIn.Args[2].Int().Const()
+		if ok {
 			return bytes, optIn
 		}
 		return math.MaxInt64, optIn

@@ -26,7 +26,8 @@ func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	}
 	// These findings claim nothing, since the launch may well have a worse fault too.
 	report := func(x syntax.Expr, what string, n poly.Poly, limit int) {
-		if size := problemSize(p, call, n); size != nil && !p.Repeats(size, x) && !p.Repeats(call.Node, nil) {
+		size := problemSize(p, call, n)
+		if size != nil && !p.Repeats(size, x) && !p.Repeats(call.Node, nil) {
 			p.ReportAt(nil, x, "%s grows with %s, and the launch fails past %d", what,
 				p.Words.Amount(poly.Of(size), nil), limit).
 				Covers(size).Covers(call.Node).AtMost(mostShown)
@@ -73,7 +74,8 @@ func findGuardedGrid(p *check.Pass) guardedGrid {
 			if call.Launch == nil || !call.Conditional() {
 				continue
 			}
-			if size := emptiedBy(call, call.Launch.Grid); size != nil && call.State.Tested(size) {
+			size := emptiedBy(call, call.Launch.Grid)
+			if size != nil && call.State.Tested(size) {
 				return guardedGrid{call.Launch.Grid.Expr}
 			}
 		}
@@ -106,7 +108,8 @@ func emptiedBy(call *hostflow.Call, grid hostflow.Shape) *poly.Symbol {
 // problemSize returns a factor of n that is an untested size of the data, or nil.
 func problemSize(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 	for s := range n.Symbols {
-		if u := call.State.About(s); isRoundedToWarps(u, n) {
+		u := call.State.About(s)
+		if isRoundedToWarps(u, n) {
 			return problemSize(p, call, u.X)
 		}
 		if comesFromOutside(p, call.State.About(s).Source) && !call.State.Tested(s) && !strings.Contains(s.Name, "…") &&

@@ -32,7 +32,8 @@ func findClauses(p *check.Pass) clausesByTrace {
 	all := clausesByTrace{}
 	for _, trace := range p.Host.Traces {
 		for _, call := range trace.Calls {
-			if clauses := clausesOf(p, call); clauses != nil && !call.Speculative {
+			clauses := clausesOf(p, call)
+			if clauses != nil && !call.Speculative {
 				all[trace] = append(all[trace], clauses...)
 			}
 		}
@@ -45,7 +46,7 @@ func clausesOf(p *check.Pass, call *hostflow.Call) (clauses []clause) {
 	if contract.Has(catalog.Range) && startsWithPolicy(args) {
 		args = args[1:]
 	}
-	if contract == nil || len(args) < len(contract.Params) || call.API == nil && p.Host.Table.Function(contract.Name) != nil {
+	if contract == nil || len(args) < len(contract.Params) {
 		return nil
 	}
 	for _, c := range contract.Clauses {
@@ -62,7 +63,8 @@ func clausesOf(p *check.Pass, call *hostflow.Call) (clauses []clause) {
 
 // startsWithPolicy reports whether the second and third arguments delimit a range, and the first two do not.
 func startsWithPolicy(args []hostflow.Arg) bool {
-	return len(args) > 2 && start(&args[0]).Block != start(&args[1]).Block && start(&args[1]).Block == start(&args[2]).Block
+	block := func(i int) *hostflow.Block { return start(&args[i]).Block }
+	return len(args) > 2 && block(0) != block(1) && block(1) == block(2)
 }
 
 func (c clause) report(p *check.Pass, arg *hostflow.Arg, format string, args ...any) *check.Finding {
@@ -84,8 +86,10 @@ func start(arg *hostflow.Arg) hostflow.Pointer {
 func (c clause) stride(buffer *hostflow.Arg) poly.Poly {
 	instance := c.call.Frame.Instance
 	t := instance.TypeOf(buffer.Expr)
-	if method, ok := buffer.Expr.(*syntax.Call); ok && !t.IsAddress() {
-		if m, ok := method.Fun.(*syntax.Member); ok {
+	method, ok := buffer.Expr.(*syntax.Call)
+	if ok && !t.IsAddress() {
+		m, ok := method.Fun.(*syntax.Member)
+		if ok {
 			t = instance.TypeOf(m.X)
 		}
 	}

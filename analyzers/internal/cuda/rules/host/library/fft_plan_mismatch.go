@@ -25,8 +25,8 @@ func checkTransform(p *check.Pass, c clause) {
 		planned, _, _ := catalog.TransformOf(plan.call.State.Named(plan.args[0].Value))
 		run, in, out := catalog.TransformOf(c.call.Name)
 		if planned != "" && planned != run {
-			c.report(p, c.args[0], "%s was made for %s transforms, so %s cannot run it", p.Words.Name(c.args[0]), planned,
-				c.call.Name).Relate(plan.args[0].Expr, "the plan's type")
+			c.report(p, c.args[0], "%s was made for %s transforms, so %s cannot run it", p.Words.Name(c.args[0]),
+				planned, c.call.Name).Relate(plan.args[0].Expr, "the plan's type")
 			continue
 		}
 		checkSignal(p, c, plan, c.args[1], in, in.Real != out.Real)
@@ -64,7 +64,8 @@ func checkSignal(p *check.Pass, c, plan clause, buffer *hostflow.Arg, signal cat
 }
 
 func half(state hostflow.State, n poly.Poly) poly.Poly {
-	if value, ok := n.Const(); ok {
+	value, ok := n.Const()
+	if ok {
 		return poly.Const(value / 2)
 	}
 	return state.Quotient(n, poly.Const(2))

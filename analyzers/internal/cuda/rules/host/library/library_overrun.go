@@ -18,7 +18,8 @@ func checkLength(p *check.Pass, c clause) {
 	if buffer == nil || start(buffer).Block == nil || allocationIsAtFault(p, start(buffer).Block) {
 		return
 	}
-	if length := c.length(buffer); c.call.State.Exceeds(needed, length) {
+	length := c.length(buffer)
+	if c.call.State.Exceeds(needed, length) {
 		c.report(p, buffer, "%s uses %s elements of %s, which holds %s", c.call.Name, p.Words.Amount(needed, nil),
 			p.Words.Name(buffer), p.Words.Amount(length, nil)).Origin(start(buffer).Block)
 	}
@@ -33,7 +34,8 @@ func (c clause) extent() (*hostflow.Arg, poly.Poly) {
 	one := poly.Const(1)
 	switch c.kind {
 	case catalog.Matrix:
-		if m, ok := c.matrix(); ok {
+		m, ok := c.matrix()
+		if ok {
 			return m.buffer, m.leading.Int().Mul(m.outer.Int().Sub(one)).Add(m.inner.Int())
 		}
 	case catalog.Vector:

@@ -91,8 +91,9 @@ func isRowMajorProduct(left, right *hostflow.Access) bool {
 // subscripts returns the loop counters that choose the row and the column of an access to a row-major matrix, or nil.
 func subscripts(a *hostflow.Access) (row, column *poly.Symbol) {
 	_, terms := a.Pointer.Offset.Div(a.State.SizeOf(a.Type)).Parts()
+	isCounter := func(s *poly.Symbol) bool { return a.State.About(s).Source == hostflow.Counter }
 	for _, term := range terms {
-		i := slices.IndexFunc(term.Factors, func(s *poly.Symbol) bool { return a.State.About(s).Source == hostflow.Counter })
+		i := slices.IndexFunc(term.Factors, isCounter)
 		switch {
 		case i < 0:
 		case term.Poly().Symbol() != nil:

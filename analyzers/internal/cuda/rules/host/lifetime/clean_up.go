@@ -35,10 +35,11 @@ func checkCleanUps(p *check.Pass) {
 	cleanUps := findCleanUps(p)
 	for _, storage := range p.Host.Storages {
 		b, o := storage.Blocks[0], storage.Object
-		if len(storage.Releases) > 0 || isAnotherRulesBusiness(b) || belongsToAllocator(b) || o.Decl == nil {
+		if isCleanedUp(storage) || isAnotherRulesBusiness(b) || belongsToAllocator(b) || isUndeclaredGlobal(o) {
 			continue
 		}
-		if last, ok := cleanUps[batchOf(p, storage)]; ok && forgets(p, last.function, storage) {
+		last, ok := cleanUps[batchOf(p, storage)]
+		if ok && forgets(p, last.function, storage) {
 			reportForgotten(p, storage, last)
 		} else if f := soleCleanUp(p, o); f != nil && forgets(p, f, storage) {
 			reportNeverReleased(p, storage, f)
@@ -47,13 +48,30 @@ func checkCleanUps(p *check.Pass) {
 	checkMemberVectors(p)
 }
 
+// isCleanedUp reports whether anything releases storage, other than on an error path or just before filling it anew.
+func isCleanedUp(storage *hostflow.Storage) bool {
+	return slices.ContainsFunc(storage.Releases, func(release *hostflow.Call) bool {
+		refills := func(b *hostflow.Block) bool {
+			return b.Acquirer != nil && b.Acquirer.Expr.First > release.Expr.Last &&
+				b.Acquirer.Frame.Func == release.Frame.Func
+		}
+		return !release.State.Failing() && !slices.ContainsFunc(storage.Blocks, refills)
+	})
+}
+
+// isUndeclaredGlobal reports whether o's declaration was not seen, and no method uses it, as one would a member.
+func isUndeclaredGlobal(o *sema.Object) bool { return o.Decl == nil && o.Record == nil }
+
 // forgets reports whether a clean-up function does not release storage, and no other code is likely to.
 func forgets(p *check.Pass, cleanUp *sema.Func, storage *hostflow.Storage) bool {
 	if !p.Info.InMainFile(cleanUp.Decl) {
 		return false
 	}
 	u := usageIn(p, storage.Object, cleanUp.Decl)
-	if u.mayRelease || len(u.loans) > 0 {
+	if slices.ContainsFunc(storage.Releases, func(c *hostflow.Call) bool { return c.Frame.Root() == cleanUp }) {
+		return false // it calls the function that replaces the resource, perhaps with none
+	}
+	if !u.keeps() || len(u.loans) > 0 {
 		return false
 	}
 	return !mayBeReleasedElsewhere(storage) || onlyLends(p, storage.Object)
@@ -134,10 +152,13 @@ func reportForgotten(p *check.Pass, storage *hostflow.Storage, last cleanUp) {
 	f := p.Report(b.Handover(), "%s is never released, though %s releases the others that were created with it",
 		o.Name, last.function.Name).
 		Relate(last.site, "the others are released here")
-	if o.Kind != sema.Field {
+	if o.Kind != sema.Field && o.Decl != nil {
 		f.As(lint.Info) // a global usually lasts as long as the process
 	}
-	if p.Tree.MentionsIn(last.function.Decl, o.Name) || last.site != last.Node || p.Info.ObjectType(o).Kind == sema.Array || last.Conditional() ||
+	if o.Decl == nil || p.Tree.MentionsIn(last.function.Decl, o.Name) {
+		return
+	}
+	if last.site != last.Node || p.Info.ObjectType(o).Kind == sema.Array || last.Conditional() ||
 		last.Iteration != nil {
 		return
 	}

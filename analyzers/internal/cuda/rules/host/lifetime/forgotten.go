@@ -25,7 +25,8 @@ type holding struct {
 
 // site returns the code of the function itself that acquires the resource.
 func (h *holding) site() syntax.Node {
-	if b := h.acquirer.Acquired; b != nil && !h.many {
+	b := h.acquirer.Acquired
+	if b != nil && !h.many {
 		return b.Handover()
 	}
 	return cmp.Or(h.acquirer.Frame.Site(), h.acquirer.Expr)
@@ -48,7 +49,7 @@ func checkForgotten(p *check.Pass, trace *hostflow.Trace) {
 		if h.many {
 			u.loans = slices.DeleteFunc(u.loans, func(l loan) bool { return isSeenToKeepNothing(trace, l) })
 		}
-		if u.mayRelease || !h.many && len(u.loans) == 0 {
+		if !u.keeps() || !h.many && len(u.loans) == 0 {
 			continue
 		}
 		sibling, ok := lentAlike(p, trace, u, holdings)
@@ -64,8 +65,10 @@ func checkForgotten(p *check.Pass, trace *hostflow.Trace) {
 func holdingsOf(p *check.Pass, trace *hostflow.Trace) (holdings []*holding) {
 	known := map[*sema.Object]*holding{}
 	for _, call := range trace.Calls {
-		if arg := call.Arg(catalog.Free); arg != nil && call.IsCUDA() && !call.State.Failing() {
-			if h := known[p.Info.ObjectOf(root(arg.Expr))]; h != nil {
+		arg := call.Arg(catalog.Free)
+		if arg != nil && call.IsCUDA() && !call.State.Failing() {
+			h := known[p.Info.ObjectOf(root(arg.Expr))]
+			if h != nil {
 				h.release = call
 			}
 		}
@@ -97,10 +100,12 @@ func holdingFor(p *check.Pass, call *hostflow.Call) *holding {
 	if address == nil {
 		return &holding{variable: b.Owner, acquirer: call}
 	}
-	if _, isElement := syntax.Unparen(address.X).(*syntax.Index); !isElement {
+	_, isElement := syntax.Unparen(address.X).(*syntax.Index)
+	if !isElement {
 		return &holding{variable: b.Owner, acquirer: call}
 	}
-	if array := out.Pointer.Block; call.InCallee() && array != nil {
+	array := out.Pointer.Block
+	if call.InCallee() && array != nil {
 		return &holding{variable: cmp.Or(array.Variable, array.Owner), acquirer: call, many: true}
 	}
 	return &holding{variable: p.Info.ObjectOf(root(out.Expr)), acquirer: call, many: true}
@@ -178,8 +183,10 @@ func reportHolding(p *check.Pass, trace *hostflow.Trace, h, sibling *holding) {
 	if h.many {
 		name = "the elements of " + h.variable.Name + " are"
 	}
-	level, release := lint.Warning, ""
-	if b := h.acquirer.Acquired; b != nil {
+	var release string
+	level := lint.Warning
+	b := h.acquirer.Acquired
+	if b != nil {
 		level, release = severity(trace, &hostflow.Leak{Block: b}), p.Calls.Releaser(b)
 	} else {
 		release = sibling.release.Name
@@ -191,6 +198,6 @@ func reportHolding(p *check.Pass, trace *hostflow.Trace, h, sibling *holding) {
 		As(level).Covers(h.site())
 	if sibling != nil {
 		f.Relate(sibling.release.Node, "%s is released here", sibling.variable.Name).
-			Assuming("Other code is given it, and could release it. The evidence is that this function releases the others.")
+			Assuming("Other code is given it, and could release it. The evidence is the release of the others.")
 	}
 }

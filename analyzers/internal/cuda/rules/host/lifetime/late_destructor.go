@@ -19,8 +19,8 @@ var lateDestructor = &check.Rule{
 
 // checkReset looks for a device vector that is still in scope when the device is reset.
 func checkReset(p *check.Pass, call *hostflow.Call) {
-	if !call.API.Is(catalog.Resets) || call.API.Library != catalog.Runtime() || call.InCallee() || call.State.Failing() ||
-		exitsAfter(p, call) {
+	if !call.API.Is(catalog.Resets) || call.API.Library != catalog.Runtime() || call.InCallee() ||
+		call.State.Failing() || exitsAfter(p, call) {
 		return
 	}
 	for _, n := range p.Trace.Func.Nodes() {
@@ -73,7 +73,7 @@ func checkGlobal(p *check.Pass, v *syntax.Var) {
 		if trace.Func.Record != r || !isDestructor(trace.Func) {
 			continue
 		}
-		i := slices.IndexFunc(trace.Calls, func(call *hostflow.Call) bool { return failsAtExit(call) && !isCastToVoid(p, call) })
+		i := slices.IndexFunc(trace.Calls, func(call *hostflow.Call) bool { return failsAtExit(p, call) })
 		if i >= 0 {
 			p.Report(v.Name, "%s is destroyed after main, when the %s in its destructor can fail", o.Name,
 				trace.Calls[i].Name).Relate(trace.Calls[i].Node, "this can return cudaErrorCudartUnloading")
@@ -89,8 +89,11 @@ func startsRuntime(p *check.Pass, r *sema.Record) bool {
 func expectsUnloading(p *check.Pass) bool { return p.Tree.Mentions("cudaErrorCudartUnloading") }
 
 // failsAtExit reports whether a destructor acts on the status of call, and no other method does the release earlier.
-func failsAtExit(call *hostflow.Call) bool {
-	if call.API == nil || call.API.Library != catalog.Runtime() || call.Discarded || call.InCallee() || call.State.Failing() {
+func failsAtExit(p *check.Pass, call *hostflow.Call) bool {
+	if call.API == nil || call.API.Library != catalog.Runtime() || call.InCallee() || call.State.Failing() {
+		return false
+	}
+	if call.Discarded || isCastToVoid(p, call) {
 		return false
 	}
 	arg := call.Arg(catalog.Free)

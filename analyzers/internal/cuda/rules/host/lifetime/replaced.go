@@ -24,7 +24,8 @@ func checkReplacements(p *check.Pass, trace *hostflow.Trace) {
 		if call.API == nil && catalog.ReleaseWords.Has(call.Name) {
 			return
 		}
-		if arg := call.Arg(catalog.Free); arg != nil && call.IsCUDA() && !call.InCallee() {
+		arg := call.Arg(catalog.Free)
+		if arg != nil && call.IsCUDA() && !call.InCallee() {
 			releases[p.Words.Name(arg)] = call
 		}
 		if len(releases) == 0 && !hasOldValue(p, call) || call.Arg(catalog.New) == nil || call.InCallee() {

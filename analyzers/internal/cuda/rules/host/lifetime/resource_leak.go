@@ -21,6 +21,7 @@ var resourceLeak = &check.Rule{
 	OnTrace: func(p *check.Pass, trace *hostflow.Trace) {
 		checkLeaks(p, trace)
 		checkForgotten(p, trace)
+		checkSkippedReleases(p, trace)
 		checkReplacements(p, trace)
 	},
 	OnFile: checkCleanUps,

@@ -13,8 +13,10 @@ import (
 // A usage is what all the mentions of a variable do with the resources in it. Unlike a trace, it also covers the
 // elements of arrays and vectors, and says where a resource escapes to.
 type usage struct {
-	// mayRelease is true if a mention releases the resource, gives it another name, or was not analysed.
+	// mayRelease is true if a mention may release the resource unseen, gives it another name, or was not analysed.
 	mayRelease bool
+	// releases counts the mentions that one of CUDA's own calls releases.
+	releases int
 	// loans names the ways in which other code is given the resource, and may or may not take it over.
 	loans []loan
 	// resets lists the assignments that set the variable to null.
@@ -38,13 +40,17 @@ const (
 	stored
 )
 
+// keeps reports whether no mention is seen, or suspected, to release the resource.
+func (u *usage) keeps() bool { return !u.mayRelease && u.releases == 0 }
+
 // mentionIndex holds the names and members in the file's functions, by identifier.
 type mentionIndex map[string][]syntax.Node
 
 func indexMentions(p *check.Pass) mentionIndex {
 	index := mentionIndex{}
 	p.Tree.Walk(func(n syntax.Node) {
-		if v, ok := n.(*syntax.Var); ok && v.Name != nil {
+		v, ok := n.(*syntax.Var)
+		if ok && v.Name != nil {
 			index[v.Name.Ident] = append(index[v.Name.Ident], v)
 		}
 		switch n := n.(type) {
@@ -119,10 +125,13 @@ func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 	case *syntax.Call:
 		u.addArgument(p, outer, part)
 	case *syntax.Assign:
-		if part == outer.Y {
+		switch value := syntax.Uncast(outer.Y); {
+		case part == outer.Y:
 			u.loans = append(u.loans, assignedTo(p, outer.X))
-		} else if slices.Contains(nullLiterals, p.Words.Text(syntax.Uncast(outer.Y))) {
+		case slices.Contains(nullLiterals, p.Words.Text(value)):
 			u.resets = append(u.resets, outer)
+		case p.Info.ObjectOf(value).IsVariable():
+			u.mayRelease = true // it also holds what another owns
 		}
 	case *syntax.List:
 		v, isInitialiser := p.Tree.Parent(outer).(*syntax.Var)
@@ -156,8 +165,11 @@ func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Node) {
 		u.loans = append(u.loans, loan{passed, call.Ident()})
 	default:
 		param := api.Param(slices.IndexFunc(call.Args, func(x syntax.Expr) bool { return x == arg }))
-		u.mayRelease = u.mayRelease || param.Role == catalog.Keep ||
-			param.Role == catalog.Free && !param.Resource.IsHostHeap() ||
+		if param.Role == catalog.Free && !param.Resource.IsHostHeap() {
+			u.releases++
+		}
+		inLambda := p.Tree.Function(call) == nil || p.Tree.Function(call).Name == nil
+		u.mayRelease = u.mayRelease || param.Role == catalog.Keep || param.Role == catalog.Free && inLambda ||
 			len(api.Params) == 0 && catalog.ReleaseWords.Has(api.Name)
 	}
 }
@@ -196,7 +208,8 @@ func belongsToAllocator(b *hostflow.Block) bool {
 	}
 	owner := b.Acquirer.Frame.Root().Record
 	for frame := b.Acquirer.Frame; frame.Caller != nil; frame = frame.Caller {
-		if r := frame.Func.Record; r != nil && r != owner && (b.Storage == nil || r != b.Storage.Object.Record) {
+		r := frame.Func.Record
+		if r != nil && r != owner && (b.Storage == nil || r != b.Storage.Object.Record) {
 			return true
 		}
 	}

@@ -67,7 +67,8 @@ func checkFreedInUse(p *check.Pass, call *hostflow.Call) {
 			p.Words.CallName(use.Call), p.Words.Name(arg)).
 			As(lint.Warning).Relate(use.Call.Node, "queued here, and not waited for").Origin(b).
 			Advise("Free it with `cudaFreeAsync` on that stream, or synchronise first.").
-			Fix(lint.Review, "Synchronise first", p.Edit.InsertBefore(call.Node, p.Calls.Synchronize(use.Call, call.Node)))
+			Fix(lint.Review, "Synchronise first",
+				p.Edit.InsertBefore(call.Node, p.Calls.Synchronize(use.Call, call.Node)))
 		return
 	}
 }

@@ -34,12 +34,12 @@ func checkIgnoredStreams(p *check.Pass) {
 			switch {
 			case omitsStream(p, call):
 				onDefault, seen[call.Node] = append(onDefault, work{call, trace}), true
-			case queues(call) && isForeign(call.Stream) && check.StreamExpr(call) != nil:
+			case queues(call) && isForeign(call.Stream) && check.StreamExpr(call) != nil && !namesPerThread(p, call):
 				onGiven, seen[call.Node] = append(onGiven, work{call, trace}), true
 			}
 		}
 	}
-	const leastRatio = 3 // of the work that names a stream to the work that does not, for the first to be a habit
+	const leastRatio = 2 // of the work that names a stream to the work that does not, for the first to be a habit
 	isHabit := len(onGiven) >= leastRatio*len(onDefault)
 	for _, w := range onDefault {
 		if !w.trace.Func.IsMain() && !w.State.Linked() && !waitsForDefault(w) {
@@ -50,7 +50,8 @@ func checkIgnoredStreams(p *check.Pass) {
 
 // omitsStream reports whether call queues work with no stream, or with a literal null one.
 func omitsStream(p *check.Pass, call *hostflow.Call) bool {
-	if contract := p.Host.Contract(call.Expr); contract.Has(catalog.Queues) {
+	contract := p.Host.Contract(call.Expr)
+	if contract.Has(catalog.Queues) {
 		last := len(call.Args) - 1
 		return last > 0 && last < len(contract.Params) && call.Args[last].Type.IsInteger() &&
 			!hostflow.IsNull(call.Args[0].Value)
@@ -60,6 +61,11 @@ func omitsStream(p *check.Pass, call *hostflow.Call) bool {
 	}
 	stream := check.StreamExpr(call)
 	return stream == nil || isNullLiteral(p, stream)
+}
+
+// namesPerThread reports whether call is on the per-thread stream, which the build may well make the default one.
+func namesPerThread(p *check.Pass, call *hostflow.Call) bool {
+	return p.Words.Text(check.StreamExpr(call)) == "cudaStreamPerThread"
 }
 
 func isNullLiteral(p *check.Pass, x syntax.Expr) bool {
@@ -78,7 +84,8 @@ func waitsForDefault(w work) bool {
 
 func checkIgnoredStream(p *check.Pass, w work, onGiven []work, isHabit bool) {
 	name := p.Words.CallName(w.Call)
-	if o := streamInScope(p, w.Call); o != nil {
+	o := streamInScope(p, w.Call)
+	if o != nil {
 		if !testsStream(p, o) {
 			f := p.ReportAt(&w.Point, w.Expr.Fun, "%s runs on the default stream, and ignores %s", name, o.Name).
 				Relate(o.Decl.Name, "the stream that this function works on")

@@ -53,9 +53,10 @@ func buffers(p *check.Pass, call *hostflow.Call) []buffer {
 		}
 		all = append(all, buffer{name, pointer, elem, call.State.SizeOf(elem), parameterOf(p, arg)})
 	}
-	if out := call.Arg(catalog.New); out != nil && out.Type.Element().Kind == sema.Pointer {
+	out := call.Arg(catalog.New)
+	if out != nil {
 		name := strings.TrimPrefix(p.Words.Name(out), "&")
-		add(out, name, hostflow.Pointer{Block: call.Acquired}, out.Type.Element().Elem)
+		add(out, name, hostflow.Pointer{Block: call.Acquired}, out.Type.Element().Element())
 	}
 	for arg := range call.Buffers {
 		add(arg, p.Words.Name(arg), arg.Pointer, arg.Type.Element())
@@ -101,7 +102,8 @@ func holds(p *check.Pass, call *hostflow.Call, all []buffer, n poly.Poly) (proof
 		if block != call.Acquired && b.pointer.Room().Equal(full) {
 			return proof{block.Origin, b.name + " has that many elements"}, true
 		}
-		if access := indexedUpTo(p, call, b, n); access != nil {
+		access := indexedUpTo(p, call, b, n)
+		if access != nil {
 			return proof{access.Node, "this loop indexes that many elements"}, true
 		}
 		for _, other := range hostflow.Near(p.Trace.CallsOn(block), call.Seq) {

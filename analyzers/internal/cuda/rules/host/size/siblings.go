@@ -38,18 +38,24 @@ func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRo
 	if product.inBytes || u.scaledByCaller[count.Expr] {
 		return
 	}
-	twin := u.twinOf(product, call.Node)
+	twins := u.twinsOf(product, call.Node)
 	if len(typed) == 0 {
-		reportUntyped(p, call, count, twin)
+		reportUntyped(p, call, count, all, twins)
 		return
 	}
 	b := typed[0]
-	if twin == nil && (mayBeScaledByHand(product, b) || isRow && !scalesAnotherArgument(call)) {
+	if isPartOfAnElement(call, product, b) {
+		f := p.Report(count.Expr, "%s takes bytes, and 1 is not even one element of %s; multiply it by %s", call.Name,
+			b.name, b.sizeof())
+		offerScaling(p, f, count, b.sizeof())
+		return
+	}
+	if twins == nil && (mayBeScaledByHand(product, b) || isRow && !scalesAnotherArgument(call)) {
 		return
 	}
 	evidence, ok := u.evidenceFor(product, call.Node)
-	if twin != nil {
-		evidence, ok = []proof{{twin.node, "the same count is scaled here"}}, true
+	if twins != nil {
+		evidence, ok = []proof{{twins[0].node, "the same count is scaled here"}}, true
 	}
 	if !ok {
 		return
@@ -71,22 +77,29 @@ const bySiblings = "The evidence is how the linked code writes its sizes, and no
 
 // reportUntyped reports a count for buffers of unknown type, if a sibling call scales the same count. They may hold
 // single bytes, unless that call works on one of them too.
-func reportUntyped(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, twin *scaling) {
-	if twin == nil || twin.call == nil {
+func reportUntyped(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, own []buffer, twins []*scaling) {
+	twins = slices.DeleteFunc(twins, func(s *scaling) bool { return s.call == nil })
+	if len(twins) == 0 {
 		return
 	}
-	sizeof := p.Words.Code(twin.sizeof)
+	i := slices.IndexFunc(twins, func(s *scaling) bool { return shareBuffer(own, buffers(p, s.call)) })
+	twin := twins[max(i, 0)]
 	f := p.Report(count.Expr, "%s takes bytes, but %s lacks the %s that the same count has in %s",
-		call.Name, p.Words.Code(count.Expr), sizeof, twin.call.Name).
+		call.Name, p.Words.Code(count.Expr), p.Words.Code(twin.sizeof), twin.call.Name).
 		Assuming(bySiblings).Relate(twin.node, "the same count is scaled here")
-	others := buffers(p, twin.call)
-	for _, b := range buffers(p, call) {
-		if slices.ContainsFunc(others, func(other buffer) bool { return other.name == b.name }) {
-			offerScaling(p, f, count, p.Words.Text(twin.sizeof))
-			return
-		}
+	if i < 0 {
+		f.As(lint.Info).Assuming("The type of the elements is not known, and they may be single bytes.")
+		return
 	}
-	f.As(lint.Info).Assuming("The type of the elements is not known, and they may be single bytes.")
+	if p.Tree.Visible(twin.sizeof, call.Node) {
+		offerScaling(p, f, count, p.Words.Text(twin.sizeof))
+	}
+}
+
+func shareBuffer(some, others []buffer) bool {
+	return slices.ContainsFunc(some, func(b buffer) bool {
+		return slices.ContainsFunc(others, func(other buffer) bool { return other.name == b.name })
+	})
 }
 
 // mayHoldBytes reports whether b's elements are, or may well be, single bytes.
@@ -95,6 +108,14 @@ func mayHoldBytes(b buffer) bool {
 		return catalog.ByteTypes.Has(b.elem.Name)
 	}
 	return !b.wide() || b.stride.Is(1)
+}
+
+// isPartOfAnElement reports whether call copies or clears one byte of a wider number.
+func isPartOfAnElement(call *hostflow.Call, count product, b buffer) bool {
+	fill := call.Arg(catalog.Fill)
+	isNumber := b.elem.IsInteger() || b.elem.Kind == sema.Floating
+	return isNumber && len(count.factors) == 0 && count.coefficient == 1 && call.Acquired == nil &&
+		call.API.Takes(catalog.Bytes) && (fill == nil || fill.Int().Is(0))
 }
 
 // mayBeScaledByHand reports whether the constant factors of a count can stand for the size of b's elements.

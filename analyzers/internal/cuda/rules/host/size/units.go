@@ -1,7 +1,6 @@
 package size
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -23,6 +22,8 @@ type units struct {
 	// bytes holds the spellings of what is assigned a value with a sizeof in it, and assigned all changed variables.
 	bytes    map[string]bool
 	assigned map[*sema.Object]bool
+	// queried holds the variables whose address is taken, as when a library is asked for a workspace's size.
+	queried map[*sema.Object]bool
 	// scaledByCaller holds the arguments that have a sizeof in them when their function is called.
 	scaledByCaller map[syntax.Expr]bool
 }
@@ -55,7 +56,7 @@ type factor struct {
 func findUnits(p *check.Pass) *units {
 	u := &units{
 		pass: p, counts: map[string][]proof{}, bytes: map[string]bool{}, assigned: map[*sema.Object]bool{},
-		scaledByCaller: map[syntax.Expr]bool{},
+		queried: map[*sema.Object]bool{}, scaledByCaller: map[syntax.Expr]bool{},
 	}
 	p.Tree.Walk(u.noteAssignment)
 	calls := u.findScaledArguments()
@@ -80,12 +81,17 @@ func (u *units) noteAssignment(n syntax.Node) {
 	switch n := n.(type) {
 	case *syntax.Assign:
 		u.assigned[u.pass.Info.ObjectOf(n.X)] = true
-		if name := syntax.FinalName(n.X); name != nil && hasSizeof(n.Y) {
+		name := syntax.FinalName(n.X)
+		if name != nil && hasSizeof(n.Y) {
 			u.bytes[name.Ident] = true
 		}
 	case *syntax.Unary:
 		if n.Op == "&" || n.Op == "++" || n.Op == "--" {
 			u.assigned[u.pass.Info.ObjectOf(n.X)] = true
+		}
+		o := u.pass.Info.ObjectOf(n.X)
+		if n.Op == "&" && o != nil {
+			u.queried[o] = true
 		}
 	}
 }
@@ -154,7 +160,8 @@ func (u *units) multiply(p *product, x syntax.Expr, underByteName bool, depth in
 			return
 		}
 	case *syntax.Name:
-		if init := u.soleValue(x); init != nil && depth < deepest {
+		init := u.soleValue(x)
+		if init != nil && depth < deepest {
 			u.multiply(p, init, underByteName || catalog.ByteWords.Has(strings.ToLower(x.Ident)), depth+1)
 			return
 		}
@@ -179,10 +186,12 @@ func isElementSize(n int64) bool { return n == 2 || n == 4 || n == 8 }
 // soleValue returns the product that initialises a variable which nothing changes, or nil.
 func (u *units) soleValue(name *syntax.Name) syntax.Expr {
 	init := syntax.Uncast(u.initialiser(name))
-	if product, ok := init.(*syntax.Binary); ok && product.Op == "*" {
+	product, ok := init.(*syntax.Binary)
+	if ok && product.Op == "*" {
 		return init
 	}
-	if _, ok := init.(*syntax.Name); ok {
+	_, isName := init.(*syntax.Name)
+	if isName {
 		return init
 	}
 	return nil
@@ -190,7 +199,10 @@ func (u *units) soleValue(name *syntax.Name) syntax.Expr {
 
 func (u *units) initialiser(name *syntax.Name) syntax.Expr {
 	o := u.pass.Info.Object(name)
-	if !o.IsVariable() || o.Decl == nil || o.Kind == sema.Param || u.assigned[o] || o.Kind != sema.Local && !o.IsConst() {
+	if !o.IsVariable() || o.Decl == nil || o.Kind == sema.Param || u.assigned[o] {
+		return nil
+	}
+	if o.Kind != sema.Local && !o.IsConst() {
 		return nil
 	}
 	return o.Decl.Init
@@ -199,7 +211,8 @@ func (u *units) initialiser(name *syntax.Name) syntax.Expr {
 // mayScale reports whether a factor holds a sizeof or a shift, comes from one, or is a constant that may replace one.
 func (u *units) mayScale(x syntax.Expr, depth int) (scales bool) {
 	const deepest = 8
-	if n, ok := u.pass.Info.Generic().Constant(x); ok && isElementSize(n) && isByteNamed(x) {
+	n, ok := u.pass.Info.Generic().Constant(x)
+	if ok && isElementSize(n) && isByteNamed(x) {
 		return true
 	}
 	syntax.Walk(x, func(n syntax.Node) bool {
@@ -213,7 +226,8 @@ func (u *units) mayScale(x syntax.Expr, depth int) (scales bool) {
 		case *syntax.Name:
 			init := u.initialiser(n)
 			scales = scales || u.bytes[n.Ident] || init != nil && depth < deepest && u.mayScale(init, depth+1)
-			if o := u.pass.Info.Object(n); o.IsVariable() && o.Decl != nil {
+			o := u.pass.Info.Object(n)
+			if o.IsVariable() && o.Decl != nil {
 				scales = scales || hasSizeof(o.Decl.Init)
 			}
 		}
@@ -222,11 +236,16 @@ func (u *units) mayScale(x syntax.Expr, depth int) (scales bool) {
 	return scales
 }
 
+// hasSizeof reports whether x has a sizeof outside any division by one, which turns bytes back into elements.
 func hasSizeof(x syntax.Expr) (found bool) {
 	if x == nil {
 		return false
 	}
 	syntax.Walk(x, func(n syntax.Node) bool {
+		quotient, ok := n.(*syntax.Binary)
+		if ok && quotient.Op == "/" && hasSizeof(quotient.Y) {
+			return false
+		}
 		unary, ok := n.(*syntax.Unary)
 		found = found || ok && unary.Op == "sizeof"
 		return !found
@@ -238,7 +257,8 @@ func hasSizeof(x syntax.Expr) (found bool) {
 func isByteNamed(x syntax.Expr) (named bool) {
 	syntax.Walk(x, func(n syntax.Node) bool {
 		part, _ := n.(syntax.Expr)
-		if name := syntax.FinalName(part); name != nil {
+		name := syntax.FinalName(part)
+		if name != nil {
 			named = named || catalog.ByteWords.Has(strings.ToLower(name.Ident))
 		}
 		_, isMember := n.(*syntax.Member)
@@ -247,23 +267,21 @@ func isByteNamed(x syntax.Expr) (named bool) {
 	return named
 }
 
-// twinOf returns a scaling of the same count as that at a node, or nil. One in the same function is preferred.
-func (u *units) twinOf(count product, at syntax.Node) (twin *scaling) {
+// twinsOf returns the scalings of the same count as that at a node, the nearest first.
+func (u *units) twinsOf(count product, at syntax.Node) (twins []*scaling) {
 	same := func(a, b factor) bool { return a.spelling == b.spelling }
-	best := math.MaxInt
+	needsContext := len(count.factors) == 0 || slices.ContainsFunc(count.factors, isVague)
 	for _, s := range u.scalings {
-		if s.count.coefficient != count.coefficient || !slices.EqualFunc(s.count.factors, count.factors, same) {
-			continue
-		}
-		local := u.inOneFunction(s.node, at)
-		if !local && (len(count.factors) == 0 || slices.ContainsFunc(count.factors, isVague)) {
-			continue
-		}
-		if distance := max(s.node.Tokens().First-at.Tokens().Last, at.Tokens().First-s.node.Tokens().Last); distance < best {
-			twin, best = s, distance
+		if s.count.coefficient == count.coefficient && slices.EqualFunc(s.count.factors, count.factors, same) &&
+			(!needsContext || u.inOneFunction(s.node, at)) {
+			twins = append(twins, s)
 		}
 	}
-	return twin
+	distance := func(s *scaling) int {
+		return max(s.node.Tokens().First-at.Tokens().Last, at.Tokens().First-s.node.Tokens().Last)
+	}
+	slices.SortStableFunc(twins, func(a, b *scaling) int { return distance(a) - distance(b) })
+	return twins
 }
 
 func (u *units) inOneFunction(a, b syntax.Node) bool {
@@ -285,7 +303,7 @@ func (u *units) evidenceFor(count product, at syntax.Node) (evidence []proof, ok
 			evidence = append(evidence, u.counts[f.spelling][i])
 		case countsElements(f.Expr):
 			evidence = append(evidence, proof{f.Expr, "a count of elements"})
-		case f.underByteName || isByteNamed(f.Expr) || catalog.ByteWords.Has(strings.ToLower(f.spelling)) && isMacroName(f):
+		case u.mayCountBytes(f, len(count.factors) == 1):
 			return nil, false
 		}
 	}
@@ -298,7 +316,17 @@ func (u *units) evidenceFor(count product, at syntax.Node) (evidence []proof, ok
 	return evidence, len(evidence) > 0 || len(count.factors) > 1
 }
 
-func isMacroName(f factor) bool { return syntax.IsMacroStyle(f.spelling) }
+// mayCountBytes reports whether anything about a factor suggests bytes. For one that stands alone, its type is enough.
+func (u *units) mayCountBytes(f factor, alone bool) bool {
+	if f.underByteName || isByteNamed(f.Expr) {
+		return true
+	}
+	if syntax.IsMacroStyle(f.spelling) && catalog.ByteWords.Has(strings.ToLower(f.spelling)) {
+		return true
+	}
+	t := u.pass.Info.TypeOf(f.Expr)
+	return alone && (u.queried[u.pass.Info.ObjectOf(f.Expr)] || !t.IsInteger() || t.Unsigned && t.Size == wide)
+}
 
 // countsElements reports whether x asks a container or a tensor for its length.
 func countsElements(x syntax.Expr) bool {

@@ -18,7 +18,8 @@ var arrayAsPointer = &check.Rule{
 
 func checkOpaqueBuffers(p *check.Pass, call *hostflow.Call) {
 	for arg, param := range call.Buffers {
-		if noun := opaqueNoun(arg); noun != "" && param.Space != catalog.Symbol {
+		noun := opaqueNoun(arg)
+		if noun != "" && param.Space != catalog.Symbol {
 			p.Report(arg.Expr, "%s is a %s, which is no address that %s can use", p.Words.Name(arg), noun, call.Name).
 				Origin(arg.Pointer.Block)
 		}
@@ -32,8 +33,10 @@ func checkOpaqueBuffers(p *check.Pass, call *hostflow.Call) {
 		if noun == "" || arg.Expr == syntax.Uncast(arg.Expr) && !arg.Type.IsAddress() {
 			continue // only a cast lets a kernel take a handle for a pointer
 		}
-		if accesses := kernelrun.Of(p, call).AccessesTo(arg.Pointer.Block); len(accesses) > 0 {
-			p.Report(arg.Expr, "%s is a %s, but %s indexes it as memory", p.Words.Name(arg), noun, p.Words.CallName(call)).
+		accesses := kernelrun.Of(p, call).AccessesTo(arg.Pointer.Block)
+		if len(accesses) > 0 {
+			p.Report(arg.Expr, "%s is a %s, but %s indexes it as memory", p.Words.Name(arg), noun,
+				p.Words.CallName(call)).
 				As(lint.Warning).Relate(accesses[0].Node, "used here").Origin(arg.Pointer.Block)
 		}
 	}

@@ -30,10 +30,11 @@ func checkCapturedThis(p *check.Pass) {
 
 // mayBeManaged reports whether objects of a class may lie where the device can reach them.
 func mayBeManaged(p *check.Pass, r *sema.Record) bool {
+	isOperatorNew := func(f *sema.Func) bool {
+		return strings.HasPrefix(f.Name, "operator") && strings.Contains(f.Name, "new")
+	}
 	return r.Decl == nil || len(r.Decl.Bases) > 0 || p.Tree.Mentions("cudaMallocManaged") || reachesPageable(p) ||
-		slices.ContainsFunc(r.Methods, func(f *sema.Func) bool {
-			return strings.HasPrefix(f.Name, "operator") && strings.Contains(f.Name, "new")
-		})
+		slices.ContainsFunc(r.Methods, isOperatorNew)
 }
 
 // copiesObject reports whether a lambda captures *this.
@@ -52,7 +53,8 @@ func firstMember(p *check.Pass, x *syntax.Lambda) (member *syntax.Name) {
 		case *syntax.Unary:
 			return n.Op != "sizeof" && member == nil
 		case *syntax.Member:
-			if this, ok := n.X.(*syntax.Name); ok && this.Ident == "this" && member == nil && isField(p.Info.ObjectOf(n)) {
+			this, ok := n.X.(*syntax.Name)
+			if ok && this.Ident == "this" && member == nil && isField(p.Info.ObjectOf(n)) {
 				member = n.Name
 			}
 		case *syntax.Name:

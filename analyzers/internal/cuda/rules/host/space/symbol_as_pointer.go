@@ -60,7 +60,8 @@ func checkSymbolAddress(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 // checkIsSymbol looks at the argument of cudaMemcpyToSymbol and its kin that must name a variable.
 func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 	x := syntax.Uncast(arg.Expr)
-	if cast, ok := syntax.Unparen(arg.Expr).(*syntax.Cast); ok && choosesCFunction(cast) {
+	cast, ok := syntax.Unparen(arg.Expr).(*syntax.Cast)
+	if ok && choosesCFunction(cast) {
 		return
 	}
 	switch x := x.(type) {
