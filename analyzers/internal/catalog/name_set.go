@@ -68,7 +68,7 @@ func nameSet(key string) *NameSet {
 func loadNameSets() map[string]*NameSet {
 	sets := map[string]*NameSet{}
 	var set *NameSet
-	for line := range strings.Lines(nameRows + asyncNameRows) {
+	for line := range strings.Lines(nameRows + asyncNameRows + profileNameRows) {
 		switch line[0] {
 		case '#':
 		case '[':

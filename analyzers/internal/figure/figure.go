@@ -122,3 +122,29 @@ func Duration(d time.Duration) string {
 	}
 	return strconv.FormatInt(d.Nanoseconds(), 10) + " ns"
 }
+
+// Brief is like Duration, to three figures.
+func Brief(d time.Duration) string {
+	unit := time.Nanosecond
+	for d/unit >= 1000 {
+		unit *= 10
+	}
+	return Duration(d.Round(unit))
+}
+
+// Percent writes a percentage as a whole number, unless that would be 0.
+func Percent(p float64) string {
+	if p > 0 && p < 1 {
+		return strconv.FormatFloat(max(p, 0.1), 'f', 1, 64) + "%"
+	}
+	return strconv.FormatFloat(p, 'f', 0, 64) + "%"
+}
+
+var timeUnits = map[string]time.Duration{
+	"ns": time.Nanosecond, "us": time.Microsecond, "µs": time.Microsecond, "μs": time.Microsecond,
+	"ms": time.Millisecond, "s": time.Second, "sec": time.Second,
+	"nsecond": time.Nanosecond, "usecond": time.Microsecond, "msecond": time.Millisecond, "second": time.Second,
+}
+
+// TimeUnit returns the unit of time with a name such as "us" or "usecond", or 0.
+func TimeUnit(name string) time.Duration { return timeUnits[name] }

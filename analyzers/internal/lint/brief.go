@@ -61,7 +61,7 @@ func rowHeight(columns int) int { return (columns+rowColumns-1)/rowColumns*lineH
 // cause, what is a guess, and the remedy. It leaves out each sentence that repeats the message or an
 // earlier one. Where the rest is too long, the first sentence of each part is the last to go.
 func (f *Finding) Brief(room int) string {
-	remedy := cmp.Or(f.Remedy, f.Rule.remedy())
+	remedy := cmp.Or(f.Remedy, f.Rule.Remedy())
 	cause := &part{text: f.cause()}
 	caveat := &part{text: f.Caveat}
 	cure := &part{text: remedy}

@@ -32,8 +32,8 @@ func (r *Rule) Link() string {
 // Summary returns the paragraph under the page's title.
 func (r *Rule) Summary() string { return r.paragraphAfter("\n\n") }
 
-// remedy returns the first paragraph under "What to do".
-func (r *Rule) remedy() string { return r.paragraphAfter("\n## What to do\n\n") }
+// Remedy returns the first paragraph under "What to do".
+func (r *Rule) Remedy() string { return r.paragraphAfter("\n## What to do\n\n") }
 
 func (r *Rule) paragraphAfter(heading string) string {
 	_, rest, _ := strings.Cut(r.Page, heading)

@@ -30,7 +30,7 @@ type Reference struct {
 	Place
 }
 
-// A Measurement is what a log says of one kernel. Zero means that it says nothing.
+// A Measurement is what a log says of one kernel, or of one line of source. Zero means that it says nothing.
 type Measurement struct {
 	// Kernel is in the form that Place gives it.
 	Kernel string
@@ -40,4 +40,8 @@ type Measurement struct {
 	Calls int
 	// Registers is the count for each thread, and SpillBytes the size of the spill stores.
 	Registers, SpillBytes int
+	// File and Line are set for a line, as in a Place. Figures then says in plain text what was measured there.
+	File    string
+	Line    int
+	Figures string
 }

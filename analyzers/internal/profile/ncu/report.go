@@ -1,0 +1,229 @@
+// Package ncu reads what Nsight Compute measured: its report files, its raw and source pages in CSV, and the
+// paragraphs of its advice.
+//
+// A report is a magic number, a header and a list of blocks, as "Report File Format" in Nsight Compute's Customization
+// Guide describes. Headers and the entries of a block are protobuf messages, each after its length.
+package ncu
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/profile"
+)
+
+// Magic starts every report.
+const Magic = "NVR\x00"
+
+// knownVersion is that of every release from 2023.3 to 2026.1.
+const knownVersion = 7
+
+// The numbers of the fields that are read, by message.
+const (
+	fileVersion = 1
+
+	blockSources, blockResults, blockStrings, blockSize = 1, 2, 4, 5
+	blockRanges, blockCommandLists, blockGraphs         = 7, 8, 9
+	tableString                                         = 1
+
+	sourceReference, sourceBinary, sourceRelocations = 1, 4, 9
+	relocatedFunction                                = 1
+	functionAddress, functionSymbol                  = 2, 3
+
+	resultName, resultMetric, resultSource, resultRule = 7, 13, 15, 19
+	metricName, metricValue, metricInstance            = 1, 2, 3
+	instanceAddress, instanceValue                     = 1, 2
+	valueText, valueFloat, valueDouble                 = 1, 2, 3
+
+	ruleBody, bodyItem        = 3, 1
+	itemMessage, itemSpeedup  = 1, 10
+	messageText, messageType  = 1, 2
+	speedupType, speedupValue = 1, 2
+)
+
+// The values of messageType and speedupType that matter.
+const (
+	warning, optimisation = 2, 4
+	wholeKernel           = 2
+)
+
+// A reportReader fills a run.
+type reportReader struct {
+	decoder
+	in   io.Reader
+	run  *profile.Run
+	keep func(metric string) bool
+	// names holds the strings of all blocks so far.
+	names []string
+	// modules holds the line table of each binary, by its reference.
+	modules map[uint64]lineTable
+	// others counts the results that are no kernels: ranges, graphs and command lists.
+	others uint64
+}
+
+// ReadReport reads a report. It keeps the metrics that keep asks for.
+func ReadReport(ctx context.Context, in io.Reader, keep func(metric string) bool) (*profile.Run, error) {
+	buffered := bufio.NewReader(in)
+	r := &reportReader{in: buffered, run: &profile.Run{Tool: profile.Compute}, keep: keep, modules: map[uint64]lineTable{}}
+	magic := r.read(uint64(len(Magic)))
+	if r.err == nil && string(magic) != Magic {
+		return nil, errors.New("is damaged: it does not start as a report of Nsight Compute does, as when a download " +
+			"or a text conversion has altered it")
+	}
+	version := r.get(r.readMessage(), fileVersion).number
+	if r.err == nil && version != knownVersion {
+		return nil, fmt.Errorf("%w (%d)", profile.ErrVersion, version)
+	}
+	for r.err == nil && ctx.Err() == nil {
+		_, err := buffered.Peek(1)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		r.readBlock()
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(r.err, io.EOF), errors.Is(r.err, io.ErrUnexpectedEOF):
+		return nil, profile.ErrCutOff
+	case r.err != nil:
+		return nil, fmt.Errorf("is damaged: %w", r.err)
+	case len(r.run.Launches) == 0 && r.others > 0:
+		return nil, errors.New("holds only ranges or graphs, which warplint does not read; profile kernels, with " +
+			"--replay-mode kernel")
+	case len(r.run.Launches) == 0:
+		return nil, profile.ErrNoWork
+	}
+	if r.others > 0 {
+		r.run.LeftOut = "The report's ranges and graphs were not read, only its kernels."
+	}
+	return r.run, nil
+}
+
+// read returns the next bytes. Its buffer grows with what arrives, since a damaged length may be huge.
+func (r *reportReader) read(length uint64) []byte {
+	if r.err != nil {
+		return nil
+	}
+	var data bytes.Buffer
+	_, r.err = io.CopyN(&data, r.in, int64(min(length, math.MaxUint32)))
+	return data.Bytes()
+}
+
+func (r *reportReader) readMessage() []byte {
+	length := r.read(4)
+	if r.err != nil {
+		return nil
+	}
+	return r.read(uint64(binary.LittleEndian.Uint32(length)))
+}
+
+func (r *reportReader) readBlock() {
+	header := r.readMessage()
+	for name := range r.each(r.get(header, blockStrings).bytes, tableString) {
+		r.names = append(r.names, string(name))
+	}
+	file := r.in
+	payload := &io.LimitedReader{R: file, N: int64(r.get(header, blockSize).number & math.MaxUint32)}
+	r.in = payload
+	for n := r.get(header, blockSources).number; n > 0 && r.err == nil; n-- {
+		r.readModule(r.readMessage())
+	}
+	for n := r.get(header, blockResults).number; n > 0 && r.err == nil; n-- {
+		r.readResult(r.readMessage())
+	}
+	if r.err != nil && payload.N == 0 {
+		r.err = errors.New("a block is shorter than its entries")
+	}
+	r.others += r.get(header, blockRanges).number + r.get(header, blockCommandLists).number +
+		r.get(header, blockGraphs).number
+	r.read(uint64(payload.N))
+	r.in = file
+}
+
+func (r *reportReader) readModule(source []byte) {
+	addresses := map[uint32]uint64{}
+	for function := range r.each(r.get(source, sourceRelocations).bytes, relocatedFunction) {
+		addresses[uint32(r.get(function, functionSymbol).number)] = r.get(function, functionAddress).number
+	}
+	r.modules[r.get(source, sourceReference).number] = readLineTable(r.get(source, sourceBinary).bytes, addresses)
+}
+
+func (r *reportReader) readResult(result []byte) {
+	l := &profile.Launch{Kernel: string(r.get(result, resultName).bytes)}
+	lines := &lineCounter{table: r.modules[r.get(r.get(result, resultSource).bytes, sourceReference).number]}
+	for metric := range r.each(result, resultMetric) {
+		r.readMetric(l, lines, metric)
+	}
+	l.Lines = lines.lines()
+	_, l.CountsSource = l.Metrics[profile.IdealSectors]
+	for rule := range r.each(result, resultRule) {
+		for item := range r.each(r.get(rule, ruleBody).bytes, bodyItem) {
+			r.readAdvice(l, item)
+		}
+	}
+	r.run.Launches = append(r.run.Launches, l)
+}
+
+func (r *reportReader) readMetric(l *profile.Launch, lines *lineCounter, metric []byte) {
+	id := r.get(metric, metricName).number
+	if id >= uint64(len(r.names)) {
+		r.err = cmp.Or(r.err, errors.New("a metric has no name"))
+		return
+	}
+	name := r.names[id]
+	if name == deviceName {
+		r.run.GPU.Name = string(r.get(r.get(metric, metricValue).bytes, valueText).bytes)
+	}
+	if r.keep(name) {
+		l.Set(name, r.number(r.get(metric, metricValue).bytes), 0)
+	}
+	i := slices.IndexFunc(counters, func(c counter) bool { return c.metric == name })
+	if i < 0 || len(lines.table) == 0 {
+		return
+	}
+	for instance := range r.each(metric, metricInstance) {
+		const addressValue = 5
+		counts := lines.at(r.get(r.get(instance, instanceAddress).bytes, addressValue).number)
+		value := r.number(r.get(instance, instanceValue).bytes)
+		if counts != nil && value > 0 && !math.IsInf(value, 0) {
+			*counters[i].in(counts) += value
+		}
+	}
+}
+
+// number returns a metric's value, or NaN if it has none.
+func (r *reportReader) number(value []byte) float64 {
+	for n, f := range r.fields(value) {
+		switch n {
+		case valueText:
+		case valueFloat:
+			return float64(math.Float32frombits(uint32(f.number)))
+		case valueDouble:
+			return math.Float64frombits(f.number)
+		default:
+			return float64(f.number)
+		}
+	}
+	return math.NaN()
+}
+
+func (r *reportReader) readAdvice(l *profile.Launch, item []byte) {
+	message, estimate := r.get(item, itemMessage).bytes, r.get(item, itemSpeedup).bytes
+	speedup := 0.0
+	if r.get(estimate, speedupType).number == wholeKernel {
+		speedup = math.Float64frombits(r.get(estimate, speedupValue).number)
+	}
+	switch r.get(message, messageType).number {
+	case warning, optimisation:
+		AddAdvice(l, string(r.get(message, messageText).bytes), speedup, len(l.Advice)+1)
+	}
+}

@@ -1,0 +1,171 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/figure"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+// A Peer is what the ranks of a job need to know of one of them.
+type Peer struct {
+	Rank int
+	// collectives holds its collective kernels, in order.
+	collectives []collective
+	steps       int
+	// compute and idle are its times in each step.
+	compute, idle time.Duration
+	// lateIn names the function in which its host left the GPU idle for longest, after " in ". It may be empty.
+	lateIn string
+	places []lint.Place
+}
+
+type collective struct {
+	kernel string
+	took   time.Duration
+	// steady is false for one outside the steps that count.
+	steady bool
+}
+
+// jobSpread bounds how far apart the ranks of a job start to profile, by their own clocks.
+const jobSpread = 30 * time.Second
+
+// Jobs sorts runs into those of one job each, and returns their indexes. It leaves out a run that is alone.
+func Jobs(runs []*Run) (jobs [][]int) {
+	var order []int
+	for i, r := range runs {
+		if r.Ranks > 1 && r.Timeline != nil {
+			order = append(order, i)
+		}
+	}
+	began := func(i int) time.Time { return runs[i].Began.Add(runs[i].Timeline.work[0].Start) }
+	slices.SortStableFunc(order, func(a, b int) int { return began(a).Compare(began(b)) })
+	for _, i := range order {
+		k := slices.IndexFunc(jobs, func(job []int) bool {
+			taken := slices.ContainsFunc(job, func(other int) bool { return runs[other].Rank == runs[i].Rank })
+			return !taken && runs[job[0]].Ranks == runs[i].Ranks && began(i).Sub(began(job[0])) <= jobSpread
+		})
+		if k < 0 {
+			k, jobs = len(jobs), append(jobs, nil)
+		}
+		jobs[k] = append(jobs[k], i)
+	}
+	for _, job := range jobs {
+		slices.Sort(job)
+	}
+	return slices.DeleteFunc(jobs, func(job []int) bool { return len(job) < 2 })
+}
+
+// Join returns copies of the runs of one job, each of which knows the others.
+func Join(job []*Run) (joined []*Run) {
+	var peers []Peer
+	for _, r := range job {
+		peers = append(peers, r.Timeline.account().peer(r.Rank))
+	}
+	slices.SortFunc(peers, func(a, b Peer) int { return cmp.Compare(a.Rank, b.Rank) })
+	for _, r := range job {
+		joined = append(joined, new(*r))
+		joined[len(joined)-1].Peers = peers
+	}
+	return joined
+}
+
+func (a *account) peer(rank int) Peer {
+	p := Peer{Rank: rank, steps: max(a.steps, 1), compute: a.perStep(a.compute), idle: a.perStep(a.idleTime())}
+	pairwise := a.t.namesIn(catalog.PointToPointKernels)
+	for _, w := range a.work {
+		// One whose call is missing was queued before the trace began, and may not be in the others'.
+		if a.collective[w.Name] && !pairwise[w.Name] && w.call >= 0 {
+			p.collectives = append(p.collectives, collective{a.t.names[w.Name], w.Length(), a.gpu.holds(w.Start)})
+		}
+	}
+	late := &a.idle[computing]
+	if a.idle[loading].time > late.time {
+		late = &a.idle[loading]
+	}
+	if a.recurs(late, leastShare) {
+		p.lateIn, p.places = a.t.in(late.worst().owner), late.places(a.t)
+	}
+	return p
+}
+
+// waits says, for each rank, how long in a step it waited for others and how long they waited for it.
+type waits struct {
+	waited, caused map[int]time.Duration
+}
+
+// peerWaits needs no common clock. A collective ends on all ranks at about one time, so the rank on which it is
+// shortest came last. The result is empty unless all ranks ran the same collectives.
+func peerWaits(peers []Peer) (w waits) {
+	differs := func(p Peer) bool {
+		return !slices.EqualFunc(p.collectives, peers[0].collectives, func(a, b collective) bool {
+			return a.kernel == b.kernel
+		})
+	}
+	if len(peers) < 2 || slices.ContainsFunc(peers, differs) {
+		return w
+	}
+	w = waits{map[int]time.Duration{}, map[int]time.Duration{}}
+	for k := range peers[0].collectives {
+		last := slices.MinFunc(peers, func(a, b Peer) int {
+			return cmp.Compare(a.collectives[k].took, b.collectives[k].took)
+		})
+		for _, p := range peers {
+			if p.collectives[k].steady {
+				wait := (p.collectives[k].took - last.collectives[k].took) / time.Duration(p.steps)
+				w.waited[p.Rank] += wait
+				w.caused[last.Rank] += wait
+			}
+		}
+	}
+	return w
+}
+
+// culprit returns the rank that three quarters of all waiting is for, if there is one.
+func (w waits) culprit() (rank int, ok bool) {
+	var all time.Duration
+	for _, took := range w.caused {
+		all += took
+	}
+	for rank, took := range w.caused {
+		if took > 0 && 4*took >= 3*all {
+			return rank, true
+		}
+	}
+	return 0, false
+}
+
+func (a *account) slowRank(r *Run) (Cause, bool) {
+	w := peerWaits(r.Peers)
+	rank, ok := w.culprit()
+	if !ok {
+		return Cause{}, false
+	}
+	var slow Peer
+	var computes, idles []time.Duration
+	for _, p := range r.Peers {
+		if p.Rank == rank {
+			slow = p
+		} else {
+			computes, idles = append(computes, p.compute), append(idles, p.idle)
+		}
+	}
+	// Waiting costs nothing while other kernels run beside it, so the slow rank's excess bounds the gain.
+	excess := slow.compute + slow.idle - median(computes) - median(idles)
+	lost := min(w.caused[rank]/time.Duration(len(computes)), excess) * time.Duration(max(a.steps, 1))
+	c := Cause{
+		Bottleneck: SlowRank, Title: "a slow rank", Gain: lost, Places: slow.places,
+		Message: fmt.Sprintf("the other ranks wait for rank %d in collectives, for %s", rank, a.shareText(lost)),
+		Detail: fmt.Sprintf("In a step, its GPU computes for %s and is idle for %s, against %s and %s on the others.",
+			figure.Brief(slow.compute), figure.Brief(slow.idle), figure.Brief(median(computes)), figure.Brief(median(idles))),
+		Caveat: "This pairs the ranks' collectives by their order, and so assumes that all are in one group.",
+	}
+	if slow.lateIn != "" {
+		c.Message += "; its host is late" + slow.lateIn
+	}
+	return c, a.share(lost) >= leastShare
+}
