@@ -1,6 +1,7 @@
 package analyzers
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -14,7 +15,11 @@ func JobOf(path string) string { return logs.JobOf(path) }
 // SeriesOf returns a key that logs share if their paths differ only in their
 // numbers, as those of one job do, but also those of separate runs. [Jobs] tells
 // the two apart. It returns "" if path is not that of a numbered log.
+// The traces in a folder are one series, since they are named after hosts and times.
 func SeriesOf(path string) string {
+	if hasSuffix(path, ".json") && !IsScript(path) {
+		return filepath.Join(filepath.Dir(path), "*.json")
+	}
 	if IsSource(path) || IsScript(path) || !isLogName(path) && JobOf(path) == "" {
 		return ""
 	}
@@ -45,6 +50,9 @@ func Jobs(series []*Analysis) [][]*Analysis {
 // MayNeedJob reports whether a log's findings can depend on the other logs of its
 // series: its name or its content shows it to be the output of some ranks.
 func (a *Analysis) MayNeedJob() bool {
+	if a.IsSummary() {
+		return a.run().Ranks > 1
+	}
 	return a.log != nil && (JobOf(a.doc.Path) != "" || SeriesOf(a.doc.Path) != "" && len(a.log.Ranks()) > 0)
 }
 
@@ -60,21 +68,29 @@ func (a *Analysis) Within(job []*Analysis) *Analysis {
 }
 
 func together(analyses []*Analysis, open *logs.Log) []*Analysis {
-	var passes []*lint.Pass
-	var scanned []*logs.Log
-	drafts := map[int]draft{}
+	var members []int
+	var alone []*logs.Log
 	for i, a := range analyses {
 		if a.log != nil {
-			drafts[i] = newDraft(a.doc, a.opts)
-			passes, scanned = append(passes, drafts[i].pass), append(scanned, a.log)
+			members, alone = append(members, i), append(alone, a.log)
+		}
+	}
+	scanned := logs.Join(alone)
+	var passes []*lint.Pass
+	var drafts []draft
+	for k, i := range members {
+		drafts = append(drafts, newDraft(scanned[k].Document(), analyses[i].opts))
+		passes = append(passes, drafts[k].pass)
+		if alone[k] == open {
+			open = scanned[k]
 		}
 	}
 	if len(passes) > 0 {
 		passes[0].Guard(nil, func() { logs.Report(passes, scanned, open) })
 	}
 	joined := slices.Clone(analyses)
-	for i, d := range drafts {
-		joined[i] = d.analysis(analyses[i].log)
+	for k, i := range members {
+		joined[i] = drafts[k].analysis(scanned[k])
 	}
 	return joined
 }

@@ -25,7 +25,7 @@ func Decimal(s string) (float64, bool) {
 	return n, err == nil && strings.Trim(plain, "0123456789") == "."
 }
 
-var separators = strings.NewReplacer(",", "", ".", "", " ", "", "'", "")
+var separators = strings.NewReplacer(",", "", ".", "", " ", "", "'", "", "\u00a0", "", "\u202f", "")
 
 func ungroup(s string) string { return separators.Replace(s) }
 

@@ -11,13 +11,16 @@ package logs
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/job"
+	"github.com/warplint/warplint/analyzers/internal/logs/measured"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
 	"github.com/warplint/warplint/analyzers/internal/logs/report"
 	"github.com/warplint/warplint/analyzers/internal/logs/rules"
 	"github.com/warplint/warplint/analyzers/internal/logs/scan"
+	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
 // A Log is a scanned document. It never changes.
@@ -37,6 +40,18 @@ func Scan(ctx context.Context, doc *lint.Document, earlier *Log) *Log {
 func Stream(ctx context.Context, path string, r io.Reader) (*Log, error) {
 	return index().Stream(ctx, path, r)
 }
+
+// Render returns the log of a profile that is no text. Its document is the profile's summary.
+func Render(path string, run *profile.Run) *Log { return measured.Render(path, run) }
+
+// Summarize returns a run's summary, in which each cause has a remedy.
+func Summarize(run *profile.Run) *profile.Summary { return measured.Summarize(run) }
+
+// SummaryText writes a profile's summary for a terminal.
+func SummaryText(s *profile.Summary) string { return measured.Text(s) }
+
+// ComparisonText writes a comparison of profiles for a terminal.
+func ComparisonText(c *profile.Comparison) string { return measured.ComparisonText(c) }
 
 // Recognises reports whether text holds output of a tool that a reader knows.
 func Recognises(text string) bool { return index().Recognises(text) }
@@ -67,4 +82,19 @@ func JobOf(path string) string { return job.Of(path) }
 func SeriesOf(path string) string { return job.SeriesOf(path) }
 
 // Jobs sorts the logs of one series into jobs of two or more, and leaves out the rest.
-func Jobs(series []*Log) [][]*Log { return job.Group(series) }
+func Jobs(series []*Log) [][]*Log {
+	if slices.ContainsFunc(series, isRendered) {
+		return measured.Jobs(slices.DeleteFunc(slices.Clone(series), func(l *Log) bool { return !l.Rendered }))
+	}
+	return job.Group(series)
+}
+
+func isRendered(l *Log) bool { return l.Rendered }
+
+// Join returns the logs of one job as they are when each knows the others. Only a trace's changes.
+func Join(job []*Log) []*Log {
+	if slices.ContainsFunc(job, func(l *Log) bool { return !l.Rendered || l.Record.Profiles[0].Timeline == nil }) {
+		return job
+	}
+	return measured.Join(job)
+}

@@ -9,15 +9,15 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/cudaerror"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/gpu"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/listed"
-	"github.com/warplint/warplint/analyzers/internal/logs/readers/ncu"
+	"github.com/warplint/warplint/analyzers/internal/logs/readers/ncupage"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/nvcc"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/nvprof"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/perfstat"
-	"github.com/warplint/warplint/analyzers/internal/logs/readers/profile"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/ptxas"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/run"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/sanitizer"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/stack"
+	"github.com/warplint/warplint/analyzers/internal/logs/readers/totals"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/unlisted"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/xid"
 	"github.com/warplint/warplint/analyzers/internal/logs/scan"
@@ -29,8 +29,8 @@ var index = sync.OnceValue(func() *scan.Index {
 	return scan.NewIndex(slices.Concat(
 		[]scan.Reader{
 			gpu.Reader, command.Reader, run.Reader,
-			sanitizer.Reader, ncu.Reader, profile.Reader, nvprof.Metrics, nvprof.Migrations, ptxas.Reader,
-			perfstat.Reader,
+			sanitizer.Reader, ncupage.Tables, ncupage.Details, totals.Reader, nvprof.Metrics, nvprof.Migrations,
+			ptxas.Reader, perfstat.Reader,
 			stack.Reader, xid.Reader, collective.Reader,
 		},
 		listed.Readers(),

@@ -115,6 +115,8 @@ func (a *account) idleTime() time.Duration {
 	return a.gpu.Length() - a.compute - a.communication - a.copies
 }
 
+func (a *account) isMostlyIdle() bool { return 2*a.idleTime() > a.gpu.Length() }
+
 // chargeWork returns the time of the steady work that counts, by where it was queued.
 func (a *account) chargeWork(counts func(*Work) bool) *charge {
 	c := new(charge)

@@ -175,10 +175,10 @@ func (c *Comparison) compareKernels(old, now side) (renamed map[string]string) {
 		gone, added = slices.DeleteFunc(gone, paired), slices.DeleteFunc(added, paired)
 	}
 	for _, k := range gone {
-		changes = append(changes, Change{Name: clip(k.Short), Before: k.Time / old.each})
+		changes = append(changes, Change{Name: k.Label(), Before: k.Time / old.each})
 	}
 	for _, k := range added {
-		changes = append(changes, Change{Name: clip(k.Short), After: k.Time / now.each, Places: k.Places})
+		changes = append(changes, Change{Name: k.Label(), After: k.Time / now.each, Places: k.Places})
 	}
 	c.Kernels = c.telling(changes)
 	return renamed
@@ -193,7 +193,7 @@ func groupBy(kernels []KernelTime, key func(KernelTime) string) map[string][]Ker
 }
 
 func kernelChange(old, now KernelTime, oldEach, nowEach time.Duration) Change {
-	c := Change{Name: clip(now.Short), Before: old.Time / oldEach, After: now.Time / nowEach, Places: now.Places}
+	c := Change{Name: now.Label(), Before: old.Time / oldEach, After: now.Time / nowEach, Places: now.Places}
 	if old.Short != now.Short {
 		c.Name += " (was " + clip(old.Short) + ")"
 	}

@@ -3,6 +3,7 @@ package profile
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -53,6 +54,24 @@ type Cause struct {
 	// Mark is where the profile shows it best. Folded has the advice that says the same, or follows from it.
 	Mark   Mark
 	Folded []Mark
+}
+
+// Heading names the cause, and its kernel if it has one.
+func (c Cause) Heading() string {
+	heading := strings.ToUpper(c.Title[:1]) + c.Title[1:]
+	if c.Kernel != "" {
+		heading += " in " + clip(c.Kernel)
+	}
+	return heading
+}
+
+// Sentence returns the message as one. A name that starts it keeps its case.
+func (c Cause) Sentence() string {
+	first, _, _ := strings.Cut(c.Message, " ")
+	if c.Kernel != "" || strings.Contains(first, "(") {
+		return c.Message + "."
+	}
+	return strings.ToUpper(c.Message[:1]) + c.Message[1:] + "."
 }
 
 // Diagnose returns the causes of a run's slowness, with the most to gain first.

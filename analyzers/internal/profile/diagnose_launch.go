@@ -105,9 +105,13 @@ func (f finding) describe(kernel string) Cause {
 
 // diagnose returns the launch's causes, with the greatest estimate first.
 func (l *Launch) diagnose() (found []finding) {
-	j := judge{l, l.Advice}
-	if len(l.Advice) == 0 {
-		j.advice = l.inferAdvice()
+	j := judge{l, slices.Clip(l.Advice)}
+	for _, a := range l.inferAdvice() {
+		// The profiler's own advice stands. Of the FP64 pipe it estimates only the load, not the gain.
+		own, _ := j.on(a.Topic)
+		if len(l.Advice) == 0 || a.Topic == DoublePrecision && own.Speedup < LeastSpeedup {
+			j.advice = append(j.advice, a)
+		}
 	}
 	for _, find := range []func() (finding, bool){j.smallGrid, j.uncoalesced, j.bankConflicts, j.spills} {
 		f, ok := find()
@@ -182,7 +186,7 @@ func (j judge) uncoalesced() (finding, bool) {
 			c.Detail = fmt.Sprintf("%s%% of the sectors that it moves are not needed.", figure.Short(total.Figure))
 		}
 		f := j.support(c, total, SectorUse, ExcessSectors)
-		return f.onLines(lines), total.Figure >= LeastSpeedup || total.Figure == 0
+		return f.onLines(lines), (total.Figure >= LeastSpeedup || total.Figure == 0) && total.matters()
 	}
 	// A load that all threads share looks the same in that paragraph. The source counters, where there are any, would
 	// have confirmed it.
@@ -210,7 +214,8 @@ func (j judge) bankConflicts() (finding, bool) {
 	if !ok {
 		a, ok = j.on(ExcessWavefronts)
 		c.Message = "has bank conflicts in shared memory" + at(lines)
-		return j.support(c, a, ExcessWavefronts).onLines(lines), ok && (a.Figure >= LeastSpeedup || a.Figure == 0)
+		return j.support(c, a, ExcessWavefronts).onLines(lines),
+			ok && (a.Figure >= LeastSpeedup || a.Figure == 0) && a.matters()
 	}
 	ways := a.Figure
 	if len(lines) > 0 {

@@ -39,6 +39,9 @@ func diagnoseTimeline(r *Run) (causes []Cause) {
 	add := func(c Cause, found bool) {
 		if found {
 			c.Share = a.share(c.Gain)
+			if a.steps == 1 {
+				c.Caveat = strings.TrimSpace(c.Caveat + " The profile has only one step, which may not be typical.")
+			}
 			causes = append(causes, c)
 		}
 	}

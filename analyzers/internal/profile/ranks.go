@@ -74,6 +74,16 @@ func Join(job []*Run) (joined []*Run) {
 	return joined
 }
 
+// Slowest returns the index of the joined run that the others wait for, or else of the one with the lowest rank.
+func Slowest(job []*Run) int {
+	rank := slices.MinFunc(job, func(a, b *Run) int { return cmp.Compare(a.Rank, b.Rank) }).Rank
+	slow, found := peerWaits(job[0].Peers).culprit()
+	if found {
+		rank = slow
+	}
+	return max(slices.IndexFunc(job, func(r *Run) bool { return r.Rank == rank }), 0)
+}
+
 func (a *account) peer(rank int) Peer {
 	p := Peer{Rank: rank, steps: max(a.steps, 1), compute: a.perStep(a.compute), idle: a.perStep(a.idleTime())}
 	pairwise := a.t.namesIn(catalog.PointToPointKernels)

@@ -126,7 +126,7 @@ func (t *Timeline) in(owner Name) string {
 
 // actionText names a site's action as a program would call it.
 func (t *Timeline) actionText(action Name) string {
-	name := t.names[action]
+	name := strings.TrimPrefix(t.names[action], "autograd::engine::evaluate_function: ")
 	_, function, ok := strings.Cut(name, "): ")
 	if ok {
 		return clip(function) + "()"

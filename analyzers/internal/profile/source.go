@@ -110,6 +110,10 @@ type HotLine struct {
 	Mark    Mark
 }
 
+func (l HotLine) String() string {
+	return fmt.Sprintf("%s:%d in %s: %s", baseName(l.Place.File), l.Place.Line, clip(l.Place.Kernel), l.Figures)
+}
+
 // HotLines returns the hot lines of each kernel, over all its launches.
 func HotLines(r *Run) (hot []HotLine) {
 	var order []lint.Place

@@ -136,7 +136,7 @@ func (w *window) inferredSteps(t *Timeline) (host, gpu []time.Duration) {
 	for _, at := range launches {
 		covered := percent(before[at[len(at)-1]]-before[at[0]], before[len(w.work)])
 		rarer := best == nil || cmp.Or(cmp.Compare(len(at), len(best)), cmp.Compare(at[0], best[0])) < 0
-		if len(at) >= leastRepeats && covered >= leastCoverage && rarer && isRegular(at) {
+		if len(at) >= leastRepeats && covered >= leastCoverage && rarer && w.isRegular(at) {
 			best = at
 		}
 	}
@@ -151,15 +151,27 @@ func (w *window) inferredSteps(t *Timeline) (host, gpu []time.Duration) {
 	return host, gpu
 }
 
-// isRegular reports whether most of the indexes are about equally far apart.
-func isRegular(at []int) bool {
-	mean, near := float64(at[len(at)-1]-at[0])/float64(len(at)-1), 0
-	for i := 1; i < len(at); i++ {
-		if math.Abs(float64(at[i]-at[i-1])-mean) <= mean/2 {
+// isRegular reports whether the work at some indexes comes at about equal distances. A few launches must also come at
+// about equal times, or they may be those of one pass through a model's layers.
+func (w *window) isRegular(at []int) bool {
+	const many = 10
+	var indexes, times []float64
+	for _, i := range at {
+		indexes, times = append(indexes, float64(i)), append(times, float64(w.work[i].Start-w.work[0].Start))
+	}
+	return isEven(indexes) && (len(at) >= many || isEven(times[1:]))
+}
+
+// isEven reports whether two thirds of the distances between neighbours are within half of their mean.
+func isEven(points []float64) bool {
+	distances := len(points) - 1
+	mean, near := (points[distances]-points[0])/float64(distances), 0
+	for i := range distances {
+		if math.Abs(points[i+1]-points[i]-mean) <= mean/2 {
 			near++
 		}
 	}
-	return 3*near >= 2*(len(at)-1)
+	return 3*near >= 2*distances
 }
 
 // coldSteps counts the first steps that take a quarter longer than is usual, as they do while caches fill, kernels

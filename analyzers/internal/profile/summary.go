@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
@@ -46,8 +47,11 @@ type Share struct {
 type KernelTime struct {
 	// Name is as the profiler printed it. Short has its namespaces, and nothing else.
 	Name, Short string
-	Time        time.Duration
-	Calls       int
+	// Operator is the one of PyTorch's that launches most of it, or "". Collective is true if it communicates.
+	Operator   string
+	Collective bool
+	Time       time.Duration
+	Calls      int
 	// Percent is its share of all kernels' time, or of their stall samples if there are no times.
 	Percent   float64
 	Registers int
@@ -59,6 +63,14 @@ type KernelTime struct {
 	Mark   Mark
 
 	launches []*Launch
+}
+
+// Label names the kernel in a table. PyTorch's are a few templates, which only their operators tell apart.
+func (k KernelTime) Label() string {
+	if k.Operator == "" {
+		return clip(k.Short)
+	}
+	return clip(k.Short) + ", for " + k.Operator
 }
 
 // Summarize returns what there is to say of a run.
@@ -119,7 +131,11 @@ func (s *Summary) addTimeline(r *Run) {
 		s.note("The figures are from %s.", steps)
 	}
 	if a.warmUp > 0 {
-		s.note("Left out as warm-up: %s, and all before.", figure.Counted(float64(a.warmUp), "step"))
+		s.note("Start-up and %s of warm-up are left out.", figure.Counted(float64(a.warmUp), "step"))
+	}
+	if a.share(a.idle[unexplained].time) >= leastShare {
+		s.note("Some idle time has no known reason: work was queued, and waited for something that the profile " +
+			"lacks, such as another process on the GPU.")
 	}
 	if a.devices > 1 {
 		s.note("Of %d GPUs, only the busiest is judged: device %d.", a.devices, a.device)
@@ -180,7 +196,7 @@ func kernelTimes(r *Run) []KernelTime {
 			i, index[name] = len(kernels), len(kernels)
 			kernels = append(kernels, KernelTime{
 				Name: kernelname.Signature(name), Short: cmp.Or(short, "unnamed kernel"), Mark: at,
-				Places: []lint.Place{{Kernel: short}},
+				Places: []lint.Place{{Kernel: short}}, Collective: catalog.CollectiveKernels.Has(name),
 			})
 		}
 		return &kernels[i]
@@ -251,11 +267,11 @@ func (a *account) addKernels(kernel func(name string, at Mark) *KernelTime) {
 		if launchers[w.Name] == nil {
 			launchers[w.Name] = new(charge)
 		}
-		launchers[w.Name].addAt(site{owner: a.t.launchSite(w).owner}, w.Length())
+		launchers[w.Name].addAt(a.t.launchSite(w), w.Length())
 	}
 	for name, launcher := range launchers {
 		k := kernel(a.t.names[name], 0)
-		k.Places = append(k.Places, launcher.places(a.t)...)
+		k.Places, k.Operator = append(k.Places, launcher.places(a.t)...), a.t.actionText(launcher.worst().action)
 	}
 }
 
@@ -269,6 +285,8 @@ var identifier = lazy.New(`^\w+$`)
 // next returns the measurement that would say the most, and its command.
 func (s *Summary) next(r *Run) (text, command string) {
 	unplaced := slices.ContainsFunc(s.Causes, func(c Cause) bool { return c.Bottleneck == HostBound && c.Places == nil })
+	// ncu runs each kernel alone, which one that waits for other ranks cannot do.
+	first := slices.IndexFunc(s.Kernels, func(k KernelTime) bool { return !k.Collective })
 	switch {
 	case unplaced && r.Tool == PyTorch:
 		return "Record Python's frames, to see which function the host is in.",
@@ -278,13 +296,13 @@ func (s *Summary) next(r *Run) (text, command string) {
 			"nsys profile --trace=cuda,nvtx --export=sqlite YOUR_APPLICATION"
 	case len(s.Causes) > 0:
 		return "Make the first change, profile again, and compare the two runs.", "warplint profile BEFORE AFTER"
-	case len(s.Kernels) == 0:
-		return "Trace the program's kernels.", traceCommand
+	case first < 0, r.Timeline != nil && r.Tool != Systems && r.Timeline.account().isMostlyIdle():
+		return "Trace the whole program, with all of its processes.", traceCommand
 	case r.Timeline != nil && r.Timeline.account().steps == 0 && r.Tool == PyTorch:
 		return "Profile several steps after a warm-up, and call step() on the profiler after each.",
 			"torch.profiler.profile(schedule=torch.profiler.schedule(wait=1, warmup=2, active=5), with_stack=True)"
 	}
-	top := s.Kernels[0]
+	top := s.Kernels[first]
 	_, counted := top.mean(IdealSectors)
 	counted = counted || len(top.launches) > 0 && top.launches[0].CountsSource
 	if counted && top.HasLimits {

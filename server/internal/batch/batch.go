@@ -73,10 +73,12 @@ func (o *Outcome) isWanted() bool {
 	return !o.Input.Discovered || supported && (analyzers.IsSource(o.Input.Path) || analyzers.IsScript(o.Input.Path))
 }
 
-// isBystander reports whether the input was found in a folder, and is binary or unrelated code in another language.
+// isBystander reports whether the input was found in a folder, and is binary, a database or a trace of something
+// else, or unrelated code in another language.
 func (o *Outcome) isBystander() bool {
 	if o.Err != nil {
-		return o.Input.Discovered && errors.Is(o.Err, workspace.ErrBinary)
+		return o.Input.Discovered && (errors.Is(o.Err, workspace.ErrBinary) || errors.Is(o.Err, analyzers.ErrNoProfile) ||
+			errors.Is(o.Err, analyzers.ErrNoGPUWork))
 	}
 	return o.Input.Discovered && analyzers.IsOtherLanguage(o.Input.Path) &&
 		o.Analysis.Stats().Kind == analyzers.Unrelated

@@ -22,7 +22,17 @@ func (r *Runner) read(ctx context.Context, in Input, opts analyzers.Options) (a 
 		return r.readStream(ctx, in.Stream, opts)
 	}
 	isCode := analyzers.IsSource(in.Path) || analyzers.IsScript(in.Path) || analyzers.IsOtherLanguage(in.Path)
-	if isCode || !in.stream && !isGzipped(in.Path) && r.Files.Size(in.Path) <= streamAbove {
+	var head []byte
+	format := analyzers.NoProfile
+	if !isCode {
+		head = r.head(in.Path)
+		format = formatOf(in.Path, head)
+	}
+	if isRendered(format) {
+		return r.readProfileFile(ctx, in.Path, head, opts)
+	}
+	isPage := format == analyzers.NcuPage && !isGzipped(in.Path)
+	if isCode || isPage || !in.stream && !isGzipped(in.Path) && r.Files.Size(in.Path) <= streamAbove {
 		var text string
 		text, err = r.Files.ReadOnce(in.Path)
 		if err == nil {
@@ -31,11 +41,8 @@ func (r *Runner) read(ctx context.Context, in Input, opts analyzers.Options) (a 
 	} else {
 		a, err = r.digestFile(ctx, in.Path, opts)
 	}
-	if errors.Is(err, workspace.ErrBinary) { // a profiler's report is known by its name
-		a, err := r.Engine.Analyze(ctx, &analyzers.Document{Path: in.Path}, opts)
-		if err == nil && a.Stats().Kind == analyzers.Output {
-			return a, nil
-		}
+	if errors.Is(err, workspace.ErrBinary) {
+		return r.asBinaryReport(ctx, in.Path, opts, err)
 	}
 	return a, err
 }
@@ -48,8 +55,13 @@ func (r *Runner) readStream(
 	if err != nil {
 		return nil, err
 	}
+	whole := io.MultiReader(bytes.NewReader(head), stream)
+	format := formatOf("", head[:min(len(head), analyzers.ProfileHeadSize)])
+	if isRendered(format) {
+		return readProfileStream(ctx, "", format, whole, opts)
+	}
 	if len(head) > streamAbove {
-		return r.digest(ctx, "", io.MultiReader(bytes.NewReader(head), stream), opts)
+		return r.digest(ctx, "", whole, opts)
 	}
 	text, err := workspace.Decode(head)
 	if err != nil {

@@ -43,7 +43,7 @@ func Main(version string) int {
 	}
 	root.SetVersionTemplate("warplint {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(checkCommand(), explainCommand(), rulesCommand(), serveCommand())
+	root.AddCommand(checkCommand(), profileCommand(), explainCommand(), rulesCommand(), serveCommand())
 
 	err := root.Execute()
 	if code, ok := errors.AsType[exitError](err); ok || err == nil {

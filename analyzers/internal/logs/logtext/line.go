@@ -66,6 +66,20 @@ func (w *Window) At(offset int) Line {
 	}
 }
 
+// Delimited returns the line as the document has it if tabs may part its cells, and otherwise l.S.
+func (l Line) Delimited() string {
+	const leastTabs = 4
+	start := l.Raw.Start
+	if l.Lead() > 0 {
+		start = max(l.Whole().Start, start)
+	}
+	raw := l.window.Text[start-l.window.Base : l.Raw.End-l.window.Base]
+	if strings.Count(raw, "\t") < leastTabs {
+		return l.S
+	}
+	return strings.Clone(raw)
+}
+
 // Lead returns the length of the prefixes in l.Full.
 func (l Line) Lead() int { return max(strings.LastIndex(l.Full.S, l.S), 0) }
 

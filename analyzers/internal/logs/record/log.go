@@ -13,6 +13,8 @@ type Log struct {
 	// Settled is a checkpoint at offset SettledAt. Appended text cannot change it, so a later scan resumes there.
 	Settled   *Record
 	SettledAt int
+	// Rendered is true if Doc is the summary of a profile that is no text.
+	Rendered bool
 }
 
 // LeadsTo reports whether a scan of text can go on from l, which may be nil.

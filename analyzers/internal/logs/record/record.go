@@ -10,7 +10,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/cells"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
 // A Record is what the readers have learnt of one log. Its lists only grow, and
@@ -30,6 +32,11 @@ type Record struct {
 	Runs    []Run
 	Quotes  []Quote
 	Kernels []Sighting
+	// Profiles holds what each profiler's report measured, and Lines what they say of single lines of source.
+	Profiles []*profile.Run
+	Lines    []lint.Measurement
+	// Columns is the header of the last table in CSV whose rows may go on for longer than a reader looks ahead.
+	Columns cells.Header
 	// Ranks holds what each rank of a job is known to have done.
 	Ranks map[int]RankState
 
@@ -69,6 +76,8 @@ func (r *Record) Clone() *Record {
 	c.Runs = slices.Clip(r.Runs)
 	c.Quotes = slices.Clip(r.Quotes)
 	c.Kernels = slices.Clip(r.Kernels)
+	c.Profiles = slices.Clip(r.Profiles)
+	c.Lines = slices.Clip(r.Lines)
 	c.Limits = slices.Clip(r.Limits)
 	return &c
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
 )
 
-// Measurements returns what the log measures of each kernel, in the order of their first mention.
+// Measurements returns what the log measures of each kernel, in the order of their first mention, and then of lines.
 func Measurements(l *record.Log) []lint.Measurement {
 	var all []lint.Measurement
 	for _, k := range merge(l.Record.Kernels) {
@@ -22,7 +22,7 @@ func Measurements(l *record.Log) []lint.Measurement {
 			all = append(all, k.Measurement)
 		}
 	}
-	return all
+	return append(all, l.Record.Lines...)
 }
 
 // merge adds up the sightings of each kernel. Of its instances and architectures, the worst counts.

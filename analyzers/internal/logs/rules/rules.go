@@ -32,7 +32,8 @@ func Named(id string) *lint.Rule {
 	return all[slices.IndexFunc(all, func(r *lint.Rule) bool { return r.ID == id })]
 }
 
-// A rule without a name here is reported only by the data in package messages.
+// A rule without a name here is reported only by its id: by the data in package messages, or as a
+// profile's bottleneck.
 var (
 	// Programs.
 	CudaCallFailed      = newRule("cuda-call-failed", lint.Error)
@@ -82,15 +83,21 @@ var (
 	_            = newRule("unified-memory-profiling-unsupported", lint.Warning)
 
 	// Profiles.
-	TransferBound   = newRule("profile-transfer-bound", lint.Info)
-	LaunchBound     = newRule("profile-launch-bound", lint.Info)
-	AllocationBound = newRule("profile-allocation-bound", lint.Info)
-	PageFaults      = newRule("profile-page-faults", lint.Info)
-	SmallGrid       = newRule("profile-small-grid", lint.Info)
-	LowOccupancy    = newRule("profile-low-occupancy", lint.Info)
-	Uncoalesced     = newRule("profile-uncoalesced", lint.Info)
-	BankConflicts   = newRule("profile-bank-conflicts", lint.Info)
-	ProfileAdvice   = newRule("profile-advice", lint.Info)
+	PageFaults    = newRule("profile-page-faults", lint.Info)
+	SmallGrid     = newRule("profile-small-grid", lint.Info)
+	LowOccupancy  = newRule("profile-low-occupancy", lint.Info)
+	Uncoalesced   = newRule("profile-uncoalesced", lint.Info)
+	BankConflicts = newRule("profile-bank-conflicts", lint.Info)
+	ProfileAdvice = newRule("profile-advice", lint.Info)
+	_             = newRule("profile-host-bound", lint.Info)
+	_             = newRule("profile-sync-bound", lint.Info)
+	_             = newRule("profile-pageable-copy", lint.Info)
+	_             = newRule("profile-transfer-bound", lint.Info)
+	_             = newRule("profile-launch-bound", lint.Info)
+	_             = newRule("profile-allocation-bound", lint.Info)
+	_             = newRule("profile-tensor-cores-unused", lint.Info)
+	_             = newRule("profile-communication-bound", lint.Info)
+	_             = newRule("profile-slow-rank", lint.Info)
 
 	// perf.
 	PerfTrafficMismatch = newRule("perf-traffic-mismatch", lint.Warning)

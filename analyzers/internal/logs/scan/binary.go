@@ -21,6 +21,7 @@ var exports = map[string]export{
 	".nsys-rep":             {"Nsight Systems", "nsys stats", ""},
 	".qdrep":                {"Nsight Systems", "nsys stats", ""},
 	".ncu-rep":              {"Nsight Compute", "ncu --import", " --page details"},
+	".ncu-repz":             {"Nsight Compute", "ncu --import", " --page details"},
 	".nsight-cuprof-report": {"Nsight Compute", "ncu --import", " --page details"},
 	".nvvp":                 {"nvprof", "nvprof --import-profile", ""},
 	".nvprof":               {"nvprof", "nvprof --import-profile", ""},

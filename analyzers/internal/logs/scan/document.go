@@ -35,7 +35,17 @@ func (x *Index) Scan(ctx context.Context, doc *lint.Document, earlier *record.Lo
 		l.Settled, l.SettledAt = s.Record.Clone(), s.at
 	}
 	s.scanAll(ctx, len(doc.Text))
+	if s.unbounded {
+		l.Settled, l.SettledAt = nil, 0
+	}
 	return l
+}
+
+// Fill returns the record that fill makes, with no text to scan.
+func Fill(fill func(*Scanner)) *record.Record {
+	s := newScanner(nil, "")
+	fill(s)
+	return s.Record
 }
 
 // Recognises reports whether a reader knows any of text.

@@ -6,6 +6,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
+	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
 // Learn records a fact, unless the record has it.
@@ -61,6 +62,14 @@ func (s *Scanner) Note(span lint.Span, markdown func() string) {
 // Benign adds a hover that says why a line is no cause for alarm.
 func (s *Scanner) Benign(span lint.Span, title, text string) {
 	s.Note(span, func() string { return "**" + title + "**\n\n" + text })
+}
+
+// AddProfile records what one report measured.
+func (s *Scanner) AddProfile(run *profile.Run) {
+	s.Record.Reports++
+	if s.Record.HasRoom(len(s.Record.Profiles), record.MaxReferences, "tables and launches are in its summary") {
+		s.Record.Profiles = append(s.Record.Profiles, run)
+	}
 }
 
 // SeeKernel records that a report names a kernel at m.Span. The name is as it was printed.

@@ -25,6 +25,8 @@ type Scanner struct {
 	at int
 	// streaming is true if the text is not kept, so that hovers would have nothing to explain.
 	streaming bool
+	// unbounded is true once a reader has looked further ahead than a later scan could resume from.
+	unbounded bool
 
 	// line locates the line that is being shown, and shape holds its shape.
 	line  lint.Span
@@ -101,6 +103,16 @@ func (s *Scanner) show(extent lint.Span, wanted []int) {
 		}
 	}
 }
+
+// Rest returns the text from the start of line, for a report that is read in one piece. Whole is false if a stream
+// may have more. The reader passes the end of its report to Skip.
+func (s *Scanner) Rest(line logtext.Line) (text string, whole bool) {
+	s.unbounded = true
+	return s.window.Text[line.Raw.Start-s.window.Base:], !s.streaming
+}
+
+// Skip keeps the text before an offset from all readers.
+func (s *Scanner) Skip(offset int) { s.Record.Done[""] = offset }
 
 // Taken reports whether line is part of a report that was already read.
 func (s *Scanner) Taken(line logtext.Line) bool {

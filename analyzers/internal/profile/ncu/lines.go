@@ -27,13 +27,18 @@ type sourceLine struct {
 }
 
 // readLineTable reads the table of a cubin that was built with -lineinfo, given the address at which each function's
-// symbol was loaded. A cubin without one, or with one that cannot be read, gives no rows.
+// symbol was loaded. A cubin without one that can be read gives no rows. It changes cubin.
 func readLineTable(cubin []byte, addresses map[uint32]uint64) (table lineTable) {
 	defer func() {
 		if recover() != nil { // debug/elf and debug/dwarf are not made for damaged input
 			table = nil
 		}
 	}()
+	const versionAt = 20 // where a cubin has the toolkit's version, and package elf insists on ELF's
+	if len(cubin) < versionAt+4 {
+		return nil
+	}
+	binary.LittleEndian.PutUint32(cubin[versionAt:], uint32(elf.EV_CURRENT))
 	file, err := elf.NewFile(bytes.NewReader(cubin))
 	if err != nil || file.Class != elf.ELFCLASS64 {
 		return nil

@@ -34,7 +34,9 @@ type pageReader struct {
 }
 
 // PageStart reports whether a line is the first of a raw or a source page in CSV.
-func PageStart(line string) bool { return isRawHeader(cells.ParseHeader(line)) || isSourceTitle(line) }
+func PageStart(line string) bool {
+	return sourceTitle.MatchString(line) || isRawHeader(cells.ParseHeader(line))
+}
 
 // HoldsPage reports whether the start of a text has the first line of such a page.
 func HoldsPage(head string) bool {
@@ -52,9 +54,8 @@ func isRawHeader(h cells.Header) bool {
 	})
 }
 
-var sourceTitle = lazy.New(`^"?(?:File Path|File Name|Kernel Name)"?([,;\t])`)
-
-func isSourceTitle(line string) bool { return sourceTitle.MatchString(line) }
+// sourceTitle captures the separator. A tab is a space in a line that was cleaned.
+var sourceTitle = lazy.New(`^"?(?:File Path|File Name|Kernel Name)"?([,;\t ])`)
 
 // ReadPage reads the page that starts text. Its run has no launches if it is none.
 func ReadPage(text string) Page {
@@ -65,7 +66,7 @@ func ReadPage(text string) Page {
 	case isRawHeader(header):
 		r.csv = cells.NewReader(text, header.Separator)
 		r.readRaw(header)
-	case m != nil:
+	case m != nil && m[1] != " ":
 		r.csv = cells.NewReader(text, rune(m[1][0]))
 		r.readSource()
 	}

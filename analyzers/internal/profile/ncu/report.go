@@ -8,7 +8,6 @@ package ncu
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -63,10 +62,18 @@ type reportReader struct {
 	keep func(metric string) bool
 	// names holds the strings of all blocks so far.
 	names []string
+	// early holds the metrics whose names come in a later block.
+	early []earlyMetric
 	// modules holds the line table of each binary, by its reference.
 	modules map[uint64]lineTable
 	// others counts the results that are no kernels: ranges, graphs and command lists.
 	others uint64
+}
+
+type earlyMetric struct {
+	launch *profile.Launch
+	name   uint64
+	value  float64
 }
 
 // ReadReport reads a report. It keeps the metrics that keep asks for.
@@ -101,6 +108,11 @@ func ReadReport(ctx context.Context, in io.Reader, keep func(metric string) bool
 			"--replay-mode kernel")
 	case len(r.run.Launches) == 0:
 		return nil, profile.ErrNoWork
+	}
+	for _, m := range r.early {
+		if m.name < uint64(len(r.names)) && keep(r.names[m.name]) {
+			m.launch.Set(r.names[m.name], m.value, 0)
+		}
 	}
 	if r.others > 0 {
 		r.run.LeftOut = "The report's ranges and graphs were not read, only its kernels."
@@ -140,7 +152,7 @@ func (r *reportReader) readBlock() {
 	for n := r.get(header, blockResults).number; n > 0 && r.err == nil; n-- {
 		r.readResult(r.readMessage())
 	}
-	if r.err != nil && payload.N == 0 {
+	if errors.Is(r.err, io.EOF) && payload.N == 0 {
 		r.err = errors.New("a block is shorter than its entries")
 	}
 	r.others += r.get(header, blockRanges).number + r.get(header, blockCommandLists).number +
@@ -176,7 +188,7 @@ func (r *reportReader) readResult(result []byte) {
 func (r *reportReader) readMetric(l *profile.Launch, lines *lineCounter, metric []byte) {
 	id := r.get(metric, metricName).number
 	if id >= uint64(len(r.names)) {
-		r.err = cmp.Or(r.err, errors.New("a metric has no name"))
+		r.early = append(r.early, earlyMetric{l, id, r.number(r.get(metric, metricValue).bytes)})
 		return
 	}
 	name := r.names[id]

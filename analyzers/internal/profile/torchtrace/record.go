@@ -39,6 +39,8 @@ func (r *reader) record(e *event) {
 	}
 	kind, name := profile.OperatorRange, e.name
 	switch {
+	case string(name) == "ProfilerStep#0": // recorded only if the schedule has no warm-up
+		return
 	case bytes.HasPrefix(name, []byte("ProfilerStep#")):
 		kind, name = profile.StepRange, nil
 	case e.category == annotation:

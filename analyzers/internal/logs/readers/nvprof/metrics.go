@@ -1,4 +1,4 @@
-// Package nvprof reads nvprof's tables of metrics and of unified memory. Package profile reads its summary.
+// Package nvprof reads nvprof's tables of metrics and of unified memory. Package totals reads its summary.
 package nvprof
 
 import (

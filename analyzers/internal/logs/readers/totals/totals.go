@@ -1,9 +1,9 @@
-// Package profile reads the tables in which nvprof, nsys and PyTorch total a run's
-// kernels, copies and API calls, as text or CSV, and says what an expert would see in them.
+// Package totals reads the tables in which nvprof, nsys and PyTorch total a run's
+// kernels, copies and API calls, as text or CSV.
 //
 // It takes cleaned lines, so columns need not be aligned, and numbers in any locale.
 // A table may be cut off anywhere: what it leaves out is unknown, never zero.
-package profile
+package totals
 
 import (
 	"math"
@@ -13,35 +13,15 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
-)
-
-// A Kind is what a row measures.
-type Kind int
-
-// The kinds.
-const (
-	Other Kind = iota
-	Kernel
-	// Copy is between the host and a GPU, Migration is one of managed memory, and Activity is other work on the GPU.
-	Copy
-	Migration
-	Activity
-	// Call is of CUDA's API, and Operator of PyTorch.
-	Call
-	Operator
+	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
 // A Row is the total for one kernel, kind of copy or function.
 type Row struct {
-	Kind Kind
+	profile.Total
 	// Section is the part of the table that Percent is a share of. It is empty for a trace, which has no shares.
 	Section string
 	Percent float64
-	// Min and Max are 0 where the table has none.
-	Time, Min, Max time.Duration
-	Calls          float64
-	Name           string
-	Registers      int
 	// OnGPU is the time of the work that an operator launched itself.
 	OnGPU time.Duration
 }
@@ -84,11 +64,13 @@ var (
 )
 
 // Add reads the next line. It returns the index of the row that the line gives or adds to, or what else the line is.
-func (t *Table) Add(line string) int {
+// Delimited is the line with its tabs, if they may part cells.
+func (t *Table) Add(line, delimited string) int {
 	if strings.Contains(line, " | ") { // a table of Markdown
 		line = strings.ReplaceAll(line, " | ", " ")
 	}
-	if l := parseHeader(line); l != nil {
+	l := parseHeader(line, delimited)
+	if l != nil {
 		// A header that comes again starts another run. Before CUDA 9, nvprof's API calls had a table of their own.
 		if slices.Contains(t.headers, line) && (t.section != apiCalls || t.Rows[len(t.Rows)-1].Section == apiCalls) {
 			return Foreign
@@ -106,12 +88,15 @@ func (t *Table) Add(line string) int {
 	case heading.MatchString(line) && len(t.Rows) > 0:
 		t.section = apiCalls
 		return Filler
-	case rule.MatchString(line), t.layout != nil && t.layout.readUnits(line):
+	case rule.MatchString(line), t.layout != nil && t.layout.columns.readUnits(delimited):
 		return Filler
 	case t.layout == nil:
 		t.layout = nvprofLayout()
 	}
-	row, ok := t.layout.parse(t, line)
+	row, ok := t.layout.columns.row(t, t.layout, delimited)
+	if !ok && t.layout.parse != nil {
+		row, ok = t.layout.parse(t, line)
+	}
 	if !ok {
 		return Foreign
 	}
@@ -125,8 +110,7 @@ func (t *Table) add(row Row) int {
 	}
 	if row.Section == "" {
 		if i, seen := t.traced[row.Name]; seen {
-			r := &t.Rows[i]
-			r.Time, r.Calls, r.Min, r.Max = r.Time+row.Time, r.Calls+1, min(r.Min, row.Time), max(r.Max, row.Time)
+			t.Rows[i].Count(row.Time)
 			return i
 		}
 		t.traced[row.Name] = len(t.Rows)
@@ -139,38 +123,39 @@ func (t *Table) add(row Row) int {
 	return len(t.Rows) - 1
 }
 
+// Run returns the table as a run, whose marks are the indexes of its rows.
+func (t *Table) Run() *profile.Run {
+	run := &profile.Run{Tool: profile.Table, GPUTime: t.GPUTime}
+	for i, row := range t.Rows {
+		row.Mark = i
+		run.Totals = append(run.Totals, row.Total)
+	}
+	return run
+}
+
 // kindOf goes by a row's name, and returns otherwise where that says nothing.
-func kindOf(name string, otherwise Kind) Kind {
+func kindOf(name string, otherwise profile.Kind) profile.Kind {
 	lower := strings.ToLower(name)
 	switch bracketed := strings.HasPrefix(name, "[") || strings.HasPrefix(name, "Mem"); {
 	case bracketed && strings.Contains(lower, "unified"):
-		return Migration
+		return profile.Migration
 	case bracketed && slices.ContainsFunc([]string{"htod", "dtoh", "host-to-device", "device-to-host"},
 		func(way string) bool { return strings.Contains(lower, way) }):
-		return Copy
+		return profile.Copy
 	case strings.HasPrefix(name, "[") || strings.HasPrefix(name, "Memcpy ") || strings.HasPrefix(name, "Memset "):
-		return Activity
-	case otherwise != Kernel && apiName.MatchString(name):
-		return Call
+		return profile.Activity
+	case otherwise != profile.Kernel && apiName.MatchString(name):
+		return profile.API
 	}
 	return otherwise
 }
-
-var units = map[string]time.Duration{
-	"ns": time.Nanosecond, "us": time.Microsecond, "µs": time.Microsecond, "μs": time.Microsecond,
-	"ms": time.Millisecond, "s": time.Second, "sec": time.Second,
-	"nsecond": time.Nanosecond, "usecond": time.Microsecond, "msecond": time.Millisecond, "second": time.Second,
-}
-
-// Unit returns the unit of time with a name such as "us" or "usecond", or 0.
-func Unit(name string) time.Duration { return units[name] }
 
 // parseDuration reads a time with its unit, or a bare number in the given one.
 func parseDuration(s string, unit time.Duration, decimalMark byte) (time.Duration, bool) {
 	number := strings.TrimRight(s, "numsµμ")
 	n, ok := figure.Number(number, decimalMark)
 	if number != s {
-		unit = units[s[len(number):]]
+		unit = figure.TimeUnit(s[len(number):])
 		n, ok = figure.Decimal(number)
 	}
 	const longest = float64(1000 * time.Hour)

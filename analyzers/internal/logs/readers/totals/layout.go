@@ -1,14 +1,15 @@
-package profile
+package totals
 
 import (
+	"cmp"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
-	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
+	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
 const (
@@ -18,9 +19,9 @@ const (
 
 // A layout is the way that a header says the rows below it are laid out.
 type layout struct {
-	parse func(*Table, string) (Row, bool)
-	// cells names the columns of a table in CSV. It is nil for text.
-	cells []string
+	// parse reads a row of text, and columns one of CSV. Either may be nil: tabs may be the one or the other.
+	parse   func(*Table, string) (Row, bool)
+	columns *columns
 	// numbers names the columns of numbers that start a row of a summary: "%", "total", "calls", "avg", "med", "min",
 	// "max" or "stddev".
 	numbers []string
@@ -28,7 +29,7 @@ type layout struct {
 	// each time has its own.
 	units [2]time.Duration
 	// lists is what the rows are, where their names do not say.
-	lists Kind
+	lists profile.Kind
 	// between counts the columns between the numbers and the name.
 	between int
 }
@@ -53,16 +54,22 @@ func nvprofLayout() *layout {
 }
 
 // parseHeader returns the layout that line announces, or nil if it is no header.
-func parseHeader(line string) *layout {
+func parseHeader(line, delimited string) *layout {
 	if !strings.Contains(line, "Time") && !strings.Contains(line, "Duration") && !strings.Contains(line, "Self CPU") {
 		return nil
 	}
-	l := &layout{cells: logtext.Cells(line, 7)}
-	if l.cells != nil {
-		line = strings.Join(l.cells, " ")
+	l, named := parseTextHeader(line), findColumns(delimited)
+	if named != nil {
+		l = cmp.Or(l, new(layout))
+		l.columns, l.lists = named, named.lists()
 	}
+	return l
+}
+
+func parseTextHeader(line string) *layout {
+	l := new(layout)
 	if m := traceHeader.FindStringSubmatch(line); m != nil {
-		l.parse, l.units[0] = l.traceRow, units[m[1]]
+		l.parse, l.units[0] = l.traceRow, figure.TimeUnit(m[1])
 		return l
 	}
 	if strings.HasPrefix(line, "Name Self CPU") {
@@ -78,44 +85,20 @@ func parseHeader(line string) *layout {
 		l.numbers = append(l.numbers, strings.Replace(strings.ToLower(column), "av", "avg", 1))
 	}
 	if strings.Contains(line, "Total Time") || strings.Contains(line, "Average") { // nsys
-		l.units[0] = units[m[1]]
+		l.units[0] = figure.TimeUnit(m[1])
 		if m[1] == "" {
 			l.units[0] = time.Nanosecond
 		}
 		l.units[1] = l.units[0]
 	}
 	if m[2] == "Instances" && m[4] != "Range" {
-		l.lists = Kernel
+		l.lists = profile.Kernel
 	}
 	l.between = strings.Count(m[3], "Category") + strings.Count(m[3], "Style") + 3*strings.Count(m[3], "XYZ")
 	return l
 }
 
-// readUnits reads the line that nvprof puts below a header in CSV, and reports whether line is that.
-func (l *layout) readUnits(line string) bool {
-	if l.cells == nil || strings.ContainsAny(line, "0123456789") {
-		return false
-	}
-	var found []time.Duration
-	for _, cell := range logtext.Cells(line, 7) {
-		if units[cell] > 0 {
-			found = append(found, units[cell])
-		}
-	}
-	if len(found) < 2 {
-		return false
-	}
-	l.units = [2]time.Duration{found[0], found[len(found)-1]}
-	if l.numbers == nil {
-		l.units[0] = found[1] // a trace's first time is the start
-	}
-	return true
-}
-
 func (l *layout) summaryRow(t *Table, line string) (Row, bool) {
-	if l.cells != nil {
-		line = strings.TrimSpace(strings.Join(logtext.Cells(line, 7), " "))
-	}
 	section := t.section
 	if m := label.FindStringSubmatch(line); m != nil {
 		section, line = m[1], line[len(m[0])-1:]
@@ -129,19 +112,28 @@ func (l *layout) summaryRow(t *Table, line string) (Row, bool) {
 		return row, false
 	}
 	row.Name = fields[len(fields)-1]
-	switch nsys := l.units[0] > 0 && (l.cells == nil || !slices.Contains(l.cells, "Time")); {
-	case nsys && l.between == 1 && fields[len(l.numbers)] == "CUDA_API":
-		row.Kind, row.Section = Call, "this table"
+	category := ""
+	if l.between == 1 {
+		category = fields[len(l.numbers)]
+	}
+	return t.classify(row, l, l.units[0] > 0, section, category), true
+}
+
+// classify gives a row its kind and its section. A table of nsys may have a category for it, and one of nvprof a section.
+func (t *Table) classify(row Row, l *layout, nsys bool, section, category string) Row {
+	switch {
+	case nsys && category == "CUDA_API":
+		row.Kind, row.Section = profile.API, "this table"
 	case nsys:
 		row.Kind, row.Section = kindOf(row.Name, l.lists), "this table"
 	case section == apiCalls, section == "" && apiName.MatchString(row.Name):
-		row.Kind, row.Section, t.section = Call, apiCalls, apiCalls
+		row.Kind, row.Section, t.section = profile.API, apiCalls, apiCalls
 	case section == "" || section == gpuActivities:
-		row.Kind, row.Section, t.section = kindOf(row.Name, Kernel), gpuActivities, gpuActivities
+		row.Kind, row.Section, t.section = kindOf(row.Name, profile.Kernel), gpuActivities, gpuActivities
 	default:
 		row.Section, t.section = section, section
 	}
-	return row, true
+	return row
 }
 
 func (l *layout) readNumbers(fields []string) (row Row, ok bool) {
@@ -167,34 +159,22 @@ func (l *layout) readNumbers(fields []string) (row Row, ok bool) {
 	return row, row.Calls > 0
 }
 
-func (l *layout) traceRow(_ *Table, line string) (row Row, ok bool) {
-	var duration, registers string
-	if l.cells != nil {
-		cells := logtext.Cells(line, len(l.cells)-1)
-		name := slices.Index(l.cells, "Name")
-		if name < 0 || name >= len(cells) {
-			return row, false
-		}
-		row.Name, duration = cells[name], cells[1]
-		i := slices.IndexFunc(l.cells, func(cell string) bool {
-			return strings.HasPrefix(cell, "Reg")
-		})
-		if i >= 0 && i < len(cells) {
-			registers = cells[i]
-		}
-	} else {
-		fields, name := strings.SplitN(line, " ", 3), traceName.FindStringSubmatch(line)
-		if len(fields) < 3 || name == nil {
-			return row, false
-		}
-		row.Name, duration = name[1], fields[1]
-		if m := traceRegisters.FindStringSubmatch(line); m != nil {
-			registers = m[1]
-		}
+func (l *layout) traceRow(_ *Table, line string) (Row, bool) {
+	fields, name := strings.SplitN(line, " ", 3), traceName.FindStringSubmatch(line)
+	if len(fields) < 3 || name == nil {
+		return Row{}, false
 	}
-	row.Time, ok = parseDuration(duration, l.units[0], '.')
-	row.Kind, row.Calls, row.Min, row.Max = kindOf(row.Name, Kernel), 1, row.Time, row.Time
-	row.Registers, _ = strconv.Atoi(registers)
+	registers := append(traceRegisters.FindStringSubmatch(line), "", "")[1]
+	return tracedRow(name[1], fields[1], registers, l.units[0], '.')
+}
+
+// tracedRow returns the row of one launch or copy.
+func tracedRow(name, duration, registers string, unit time.Duration, decimalMark byte) (row Row, ok bool) {
+	row.Name = name
+	row.Time, ok = parseDuration(duration, unit, decimalMark)
+	row.Kind, row.Calls, row.Min, row.Max = kindOf(row.Name, profile.Kernel), 1, row.Time, row.Time
+	count, _ := figure.Decimal(registers)
+	row.Registers = int(min(count, math.MaxUint8))
 	return row, ok || duration == "-"
 }
 
@@ -203,20 +183,20 @@ func torchTableRow(_ *Table, line string) (Row, bool) {
 	if m == nil {
 		return Row{}, false
 	}
-	row := Row{Name: m[1], Section: "Self CPU"}
+	row := Row{Total: profile.Total{Name: m[1]}, Section: "Self CPU"}
 	row.Percent, _ = figure.Decimal(m[2])
 	row.Time, _ = parseDuration(m[3], 0, '.')
 	row.OnGPU, _ = parseDuration(m[4], 0, '.')
 	row.Calls, _ = figure.Count(m[6])
 	// A range of the user's has a row on the GPU too, which spans its kernels.
 	onlyGPU := row.Time == 0 && row.OnGPU > 0
-	row.Kind = kindOf(row.Name, Operator)
-	if onlyGPU && row.Kind == Operator && (strings.ContainsAny(row.Name, "(<") || strings.HasSuffix(row.Name, "...") ||
+	row.Kind = kindOf(row.Name, profile.Operator)
+	if onlyGPU && row.Kind == profile.Operator && (strings.ContainsAny(row.Name, "(<") || strings.HasSuffix(row.Name, "...") ||
 		slices.ContainsFunc([]string{"kernel", "gemm", "triton_", "nvjet"},
 			func(part string) bool { return strings.Contains(strings.ToLower(row.Name), part) })) {
-		row.Kind = Kernel
+		row.Kind = profile.Kernel
 	}
-	if onlyGPU && row.Kind != Operator {
+	if onlyGPU && row.Kind != profile.Operator {
 		row.Time, row.Section = row.OnGPU, "Self CUDA"
 		row.Percent, _ = figure.Decimal(m[5])
 	}

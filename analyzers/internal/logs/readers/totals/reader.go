@@ -1,15 +1,14 @@
-package profile
+package totals
 
 import (
 	"strings"
 
-	"github.com/warplint/warplint/analyzers/internal/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
-	"github.com/warplint/warplint/analyzers/internal/logs/record"
-	"github.com/warplint/warplint/analyzers/internal/logs/rules"
+	"github.com/warplint/warplint/analyzers/internal/logs/measured"
 	"github.com/warplint/warplint/analyzers/internal/logs/scan"
+	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
 // maxBetweenTables bounds the lines that nsys prints between the tables of one run.
@@ -20,11 +19,6 @@ var (
 		"time(%)", "time (%)", "gpu activities:", "api calls:", "self cpu", "grid size", "grid x", "grdx",
 	}
 	columnName = lazy.New(`[A-Za-z]+`)
-
-	bottleneckRules = map[Bottleneck]*lint.Rule{
-		Transfers: rules.TransferBound, Launches: rules.LaunchBound, Allocations: rules.AllocationBound,
-		PageFaults: rules.PageFaults,
-	}
 )
 
 // Reader reads the summary tables of nvprof, nsys and PyTorch.
@@ -39,7 +33,7 @@ func read(s *scan.Scanner, first logtext.Line) bool {
 	table := &Table{}
 	var rowLines []logtext.Line // the first line of each row
 	add := func(line logtext.Line) bool {
-		switch row := table.Add(line.S); {
+		switch row := table.Add(line.S, line.Delimited()); {
 		case row == Foreign:
 			return false
 		case row == Header:
@@ -86,29 +80,25 @@ func explainHeader(s *scan.Scanner, line logtext.Line) {
 }
 
 func recordTable(s *scan.Scanner, table *Table, lines []logtext.Line) {
-	if len(table.Rows) > 0 {
-		s.Record.Reports++
+	if len(table.Rows) == 0 {
+		return
 	}
+	run := table.Run()
+	s.AddProfile(run)
 	for i, row := range table.Rows {
-		if at := strings.Index(lines[i].S, row.Name); row.Kind == Kernel && at >= 0 {
+		at := strings.Index(lines[i].S, row.Name)
+		if row.Kind == profile.Kernel && at >= 0 {
 			s.SeeKernel(lint.Measurement{
 				Kernel: row.Name, Span: lines[i].Span(at, at+len(row.Name)), Time: row.Time, Calls: int(row.Calls),
 				Registers: row.Registers,
 			}, lines[i].Whole())
 		}
 	}
-	for _, d := range table.Diagnose() {
-		line := lines[d.Row]
-		// The ranks of a job show one bottleneck, each with its own numbers.
-		key := ""
-		if line.Origin == "" {
-			key = d.Message
+	for _, c := range profile.Diagnose(run) {
+		line := lines[c.Mark]
+		if line.Origin == "" { // the ranks of a job show one bottleneck, but each run of a log has its own
+			c.Title = c.Message
 		}
-		if c := s.Fault(bottleneckRules[d.Bottleneck], key, line.Origin, line.Whole()); c != nil {
-			c.Role, c.Message, c.Detail = record.Harmless, d.Message, d.Detail
-			if row := table.Rows[d.Row]; row.Kind == Kernel {
-				c.Locate(lint.Place{Kernel: kernelname.Name(row.Name)})
-			}
-		}
+		measured.Fault(s, c, line.Origin, line.Whole())
 	}
 }

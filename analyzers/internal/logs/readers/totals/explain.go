@@ -1,4 +1,4 @@
-package profile
+package totals
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/markdown"
+	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
 // ExplainColumn returns Markdown about the column that a word of a header names, or "".
@@ -49,12 +50,12 @@ func (t *Table) Explain(i int) string {
 	r := t.Rows[i]
 	text := fmt.Sprintf("**%s**\n\n%s", markdown.Text(r.Name), numbers(r))
 	switch r.Kind {
-	case Kernel, Copy, Migration, Activity:
+	case profile.Kernel, profile.Copy, profile.Migration, profile.Activity:
 		return text + "\n\n" + explainActivity(r)
-	case Operator:
+	case profile.Operator:
 		return text + "\n\nThis is the host's time in the operator itself. The work that it launched took " +
 			figure.Duration(r.OnGPU) + " on the GPU."
-	case Call:
+	case profile.API:
 		return text + "\n\n" + t.explainCall(r)
 	}
 	return text
@@ -69,26 +70,24 @@ func numbers(r Row) string {
 		return fmt.Sprintf("One call took %s%s.", figure.Duration(r.Time), share)
 	}
 	text := fmt.Sprintf("%s calls took %s%s: %s on average", figure.Grouped(r.Calls), figure.Duration(r.Time), share,
-		figure.Duration(r.average()))
+		figure.Duration(r.Average()))
 	if r.Max == 0 {
 		return text + "."
 	}
 	return text + fmt.Sprintf(", and from %s to %s.", figure.Duration(r.Min), figure.Duration(r.Max))
 }
 
-func (r Row) average() time.Duration { return time.Duration(float64(r.Time) / r.Calls) }
-
 func explainActivity(r Row) string {
 	switch r.Kind {
-	case Copy:
+	case profile.Copy:
 		way := "from the device to the host"
 		if strings.Contains(r.Name, "HtoD") || strings.Contains(r.Name, "Host-to") {
 			way = "from the host to the device"
 		}
 		return "This is the time spent copying " + way + ". What the host waited is under API calls."
-	case Migration:
+	case profile.Migration:
 		return "These are pages of managed memory that the driver moved, on a page fault or a prefetch."
-	case Activity:
+	case profile.Activity:
 		return "This is work that CUDA did on the GPU for an API call, not one of the program's kernels."
 	}
 	return "This is the time that the kernel ran on the GPU. It leaves out the launch, and any wait in the queue."
@@ -124,9 +123,7 @@ func (t *Table) explainCall(r Row) string {
 	return "This is time on the host, inside the call."
 }
 
-func (t *Table) gpuTime() time.Duration {
-	return max(t.GPUTime, t.sum(of(Kernel, Copy, Migration, Activity)).sum.Time)
-}
+func (t *Table) gpuTime() time.Duration { return t.Run().BusyTime() }
 
 func (t *Table) comparedToGPU() string {
 	if t.gpuTime() == 0 {
@@ -158,7 +155,7 @@ func (t *Table) mayCreateContext(r Row) bool {
 		"cudaMalloc", "cudaHostAlloc", "cudaEventCreate", "cudaStreamCreate", "cudaSetDevice", "cudaMemGetInfo",
 		"cuCtxCreate", "cuDevicePrimaryCtxRetain",
 	} {
-		if r.Kind == Call && strings.HasPrefix(r.Name, prefix) {
+		if r.Kind == profile.API && strings.HasPrefix(r.Name, prefix) {
 			return true
 		}
 	}

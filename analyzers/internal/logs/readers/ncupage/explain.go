@@ -1,4 +1,4 @@
-package ncu
+package ncupage
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/markdown"
+	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
 // meanings explains metrics by a part of their names. The first that fits counts.
@@ -83,32 +84,32 @@ var meanings = []struct{ part, meaning string }{
 	{"bank_conflicts", "Extra passes that the L1 and shared memory needed because accesses met in a bank."},
 }
 
-// Explain returns Markdown about m, or "" if there is nothing to add to its name.
-func (m Metric) Explain() string {
+// explain returns Markdown about m, or "" if there is nothing to add to its name.
+func (m metric) explain() string {
 	for _, known := range meanings {
-		if strings.Contains(m.Name, known.part) {
-			return fmt.Sprintf("**%s: %s**\n\n%s", markdown.Text(m.Name),
-				markdown.Text(strings.TrimSpace(m.Value+" "+m.Unit)), known.meaning)
+		if strings.Contains(m.name, known.part) {
+			return fmt.Sprintf("**%s: %s**\n\n%s", markdown.Text(m.name),
+				markdown.Text(strings.TrimSpace(m.value+" "+m.unit)), known.meaning)
 		}
 	}
 	return ""
 }
 
-// Dismiss says in Markdown why a paragraph that belongs to no cause has no finding.
-func (l *Launch) Dismiss(a Advice) string {
+// dismiss says in Markdown why a paragraph that belongs to no cause has no finding.
+func dismiss(l *profile.Launch, a profile.Advice) string {
 	const title = "**Advice of little weight**\n\n"
-	switch utilisation := l.utilisation(); {
-	case strings.Contains(a.Text, "Compression"):
+	switch utilisation := l.Utilisation(); {
+	case a.Topic == profile.Compression:
 		return title + "Compression applies only to memory that was allocated as compressible, which is rare. " +
 			"This is printed for most kernels."
-	case utilisation >= saturated:
+	case utilisation >= profile.Saturated:
 		return title +
 			fmt.Sprintf("The kernel already uses %s%% of the GPU's peak, so only doing less work can speed it up much.",
 				figure.Short(utilisation))
 	case a.Speedup == 0:
 		return title + "ncu gives no estimate for the whole kernel here. A \"local\" speed-up is that of one unit, " +
 			"which may not be the bottleneck."
-	case a.Speedup >= leastSpeedup:
+	case a.Speedup >= profile.LeastSpeedup:
 		return title + "The page's other counters do not bear this out, or it restates another paragraph."
 	}
 	return title + fmt.Sprintf("ncu estimates that it would save %s%% of the kernel's time.", figure.Short(a.Speedup))
