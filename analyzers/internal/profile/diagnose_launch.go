@@ -107,9 +107,11 @@ func (f finding) describe(kernel string) Cause {
 func (l *Launch) diagnose() (found []finding) {
 	j := judge{l, slices.Clip(l.Advice)}
 	for _, a := range l.inferAdvice() {
-		// The profiler's own advice stands. Of the FP64 pipe it estimates only the load, not the gain.
-		own, _ := j.on(a.Topic)
-		if len(l.Advice) == 0 || a.Topic == DoublePrecision && own.Speedup < LeastSpeedup {
+		// The profiler's own advice stands, but it has an estimate for FP64 only on some GPUs and with some sections.
+		estimated := slices.ContainsFunc(l.Advice, func(own Advice) bool {
+			return own.Topic == a.Topic && own.Speedup >= LeastSpeedup
+		})
+		if len(l.Advice) == 0 || a.Topic == DoublePrecision && !estimated {
 			j.advice = append(j.advice, a)
 		}
 	}
@@ -349,7 +351,8 @@ func (j judge) others(explained bool) (found []finding) {
 	for _, symptoms := range []bool{false, true} {
 		for _, a := range ranked {
 			words, known := otherTopics[a.Topic]
-			if known && a.Speedup >= LeastSpeedup && a.Symptom == symptoms &&
+			said := slices.ContainsFunc(found, func(f finding) bool { return f.main.Topic == a.Topic })
+			if known && !said && a.Speedup >= LeastSpeedup && a.Symptom == symptoms &&
 				(!symptoms || !explained && len(found) == 0) {
 				c := Cause{Bottleneck: OtherAdvice, Title: words.title, Message: words.message, Remedy: words.remedy}
 				found = append(found, j.support(c, a))

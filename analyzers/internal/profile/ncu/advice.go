@@ -34,7 +34,7 @@ var topics = []struct {
 	{profile.Divergence, lazy.New(`threads of a warp execute the same instruction`)},
 	{profile.PartialWarp, lazy.New(`threads in a warp are masked off`)},
 	{profile.PartialWave, lazy.New(`partial wave`)},
-	{profile.DoublePrecision, lazy.New(`64-bit floating`)},
+	{profile.DoublePrecision, lazy.New(`64-bit floating|is fp64 bound`)},
 	{profile.Imbalance, lazy.New(`measured achieved occupancy`)},
 	{profile.MemoryStall, lazy.New(`scoreboard dependency on a L1TEX`)},
 	{profile.BarrierStall, lazy.New(`at a CTA barrier`)},
