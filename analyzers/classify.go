@@ -32,10 +32,10 @@ func classify(doc *Document) Kind {
 	return Output
 }
 
-// Recognises reports whether a file's name marks it as source, a script or a
-// log. It picks the files worth opening in a folder; Analyze takes any.
+// Recognises reports whether a file's name marks it as source, a script, a log or a
+// profile. It picks the files worth opening in a folder; Analyze takes any.
 func Recognises(path string) bool {
-	return IsSource(path) || IsScript(path) || IsOtherLanguage(path) || isLogName(path) || logs.IsReport(path) ||
+	return IsSource(path) || IsScript(path) || IsOtherLanguage(path) || isLogName(path) || IsProfile(path) ||
 		strings.EqualFold(filepath.Ext(path), ".txt")
 }
 

@@ -15,7 +15,7 @@ var (
 	ruleID      = regexp.MustCompile(`^[a-z]+(-[a-z0-9]+)+$`)
 
 	exampleNames = map[string]string{
-		"cuda": "a.cu", "cpp": "a.cpp", "log": "a.log", "sh": "a.sh", "bat": "a.bat", "binary": "a.ncu-rep",
+		"cuda": "a.cu", "cpp": "a.cpp", "log": "a.log", "sh": "a.sh", "bat": "a.bat", "binary": "a.nsys-rep",
 	}
 )
 
@@ -47,15 +47,18 @@ func TestPages(t *testing.T) {
 			if len(examples) != 2 {
 				t.Fatalf("%d examples, want a faulty and a corrected one", len(examples))
 			}
-			findings := func(example []string) []*analyzers.Finding {
+			analysis := func(example []string) *analyzers.Analysis {
+				if example[1] == "timeline" {
+					return analyzeSketch(t, example[2])
+				}
 				return analyze(t, &analyzers.Document{Path: exampleNames[example[1]], Text: example[2]},
-					analyzers.Options{}).Findings()
+					analyzers.Options{})
 			}
+			findings := func(example []string) []*analyzers.Finding { return analysis(example).Findings() }
 			if !slices.ContainsFunc(findings(examples[0]), func(f *analyzers.Finding) bool { return f.Rule == rule }) {
 				t.Error("the faulty example is not flagged")
 			}
-			checkBriefs(t, analyze(t, &analyzers.Document{Path: exampleNames[examples[0][1]], Text: examples[0][2]},
-				analyzers.Options{}))
+			checkBriefs(t, analysis(examples[0]))
 			for _, f := range findings(examples[1]) {
 				t.Errorf("the corrected example is flagged: %s: %s", f.Rule.ID, f.Message)
 			}

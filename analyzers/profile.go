@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -59,10 +60,8 @@ var (
 
 // IsProfile reports whether a file's name marks it as one that may be a profile, and is no text to edit.
 func IsProfile(path string) bool {
-	return isTraceName(path) || hasSuffix(path, ".sqlite") || logs.IsReport(path)
+	return hasSuffix(path, "trace.json") || strings.EqualFold(filepath.Ext(path), ".sqlite") || logs.IsReport(path)
 }
-
-func isTraceName(path string) bool { return hasSuffix(path, "trace.json") }
 
 // hasSuffix ignores case, and a final ".gz".
 func hasSuffix(path, suffix string) bool {

@@ -1,5 +1,5 @@
-// Bench measures warplint beside clangd, cppcheck and ripgrep, on the same files
-// in one run, and prints a Markdown table. Run it at the top of the repository,
+// Bench measures warplint beside clangd, cppcheck, ripgrep and Python, on the same
+// files in one run, and prints a Markdown table. Run it at the top of the repository,
 // on Linux:
 //
 //	go run ./tools/bench -file BIG.cu -tree FOLDER -cuda-path TOOLKIT [MEASURE...]
@@ -27,6 +27,7 @@ type bench struct {
 	trees          []string
 	// includes are for the file, and go to warplint and clangd alike.
 	includes []string
+	traceMB  int
 }
 
 type measure struct {
@@ -40,6 +41,7 @@ var measures = []measure{
 	{"log", (*bench).searchLog},
 	{"stream", (*bench).streamLog},
 	{"append", (*bench).appendLog},
+	{"trace", (*bench).readTrace},
 	{"memory", (*bench).openFiles},
 	{"scaling", (*bench).scaling},
 }
@@ -61,6 +63,7 @@ func main() {
 	path("tree", "a `folder` of .cu files, at least 100 in the first; may be repeated", func(p string) {
 		b.trees = append(b.trees, p)
 	})
+	flag.IntVar(&b.traceMB, "trace-mb", 1000, "the size of the generated trace, in `megabytes`")
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

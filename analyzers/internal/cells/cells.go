@@ -10,20 +10,34 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/figure"
 )
 
-// NewReader returns a reader of the records in text. They may differ in length.
-func NewReader(text string, separator rune) *csv.Reader {
-	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.LazyQuotes, r.FieldsPerRecord = separator, true, -1
+func newReader(line string, separator rune) *csv.Reader {
+	r := csv.NewReader(strings.NewReader(line))
+	r.Comma, r.LazyQuotes = separator, true
 	return r
 }
 
 // Split reads a line as one record, and trims its cells.
 func Split(line string, separator rune) []string {
-	record, _ := NewReader(line, separator).Read() // with lazy quotes, only an empty line fails
+	record, _ := newReader(line, separator).Read() // with lazy quotes, only an empty line fails
 	for i := range record {
 		record[i] = strings.TrimSpace(record[i])
 	}
 	return record
+}
+
+// Locate returns the offsets in a line of the cells from one column to another.
+func Locate(line string, separator rune, first, last int) (start, end int) {
+	r := newReader(line, separator)
+	record, _ := r.Read()
+	offset := func(column int) int {
+		if column < 0 || column >= len(record) {
+			return len(line) + 1
+		}
+		_, at := r.FieldPos(column)
+		return at - 1
+	}
+	start = min(offset(first), len(line))
+	return start, max(offset(last+1)-1, start)
 }
 
 // A Header is the first record of a table.

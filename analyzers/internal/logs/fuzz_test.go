@@ -9,11 +9,11 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/logs"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/messages"
-	"github.com/warplint/warplint/analyzers/internal/logs/readers/ncu"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/perfstat"
-	"github.com/warplint/warplint/analyzers/internal/logs/readers/profile"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/sanitizer"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/stack"
+	"github.com/warplint/warplint/analyzers/internal/logs/readers/totals"
+	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
 // checkWhole asks all that can be asked of a log, and checks that each span lies in its text.
@@ -102,34 +102,17 @@ func fuzzLines(f *testing.F, parse func(t *testing.T, lines []string)) {
 	})
 }
 
-func FuzzProfile(f *testing.F) {
+func FuzzTotals(f *testing.F) {
 	fuzzLines(f, func(t *testing.T, lines []string) {
-		var table profile.Table
+		var table totals.Table
 		for _, line := range lines {
-			if row := table.Add(line); row >= 0 && table.Explain(row) == "" {
+			if row := table.Add(line, line); row >= 0 && table.Explain(row) == "" {
 				t.Error("a row has no explanation")
 			}
 		}
-		for _, d := range table.Diagnose() {
-			if d.Row >= len(table.Rows) {
+		for _, d := range profile.Diagnose(table.Run()) {
+			if d.Mark >= len(table.Rows) {
 				t.Errorf("%q points to no row", d.Message)
-			}
-		}
-	})
-}
-
-func FuzzNcu(f *testing.F) {
-	fuzzLines(f, func(t *testing.T, lines []string) {
-		var launch ncu.Launch
-		added := 0
-		for _, line := range lines {
-			if launch.Add(line) {
-				added++
-			}
-		}
-		for _, c := range launch.Diagnose() {
-			if c.Line >= added {
-				t.Errorf("%q points to no line", c.Message)
 			}
 		}
 	})

@@ -64,8 +64,12 @@ func diagnoseLaunches(launches []*Launch) (causes []Cause) {
 		if timed {
 			c.Gain = time.Duration(s.gain)
 		}
-		if c.Gain > 0 && len(launches) > 1 {
+		switch {
+		case !timed || len(launches) == 1:
+		case c.Gain > 0:
 			c.Message += fmt.Sprintf(", or %s of all kernel time", figure.Percent(c.Share))
+		default:
+			c.Message += fmt.Sprintf("; it has %s of all kernel time", figure.Percent(percent(s.affected, whole)))
 		}
 		causes = append(causes, c)
 	}

@@ -208,7 +208,7 @@ func (a *account) tinyLaunches() (Cause, bool) {
 	idle := &a.idle[launching]
 	usual, count, short := a.hasShortWork()
 	c := a.cause(LaunchBound, "tiny launches", idle)
-	c.Message = fmt.Sprintf("launch-bound: the GPU is idle for %s between tiny launches, %s of typically %s",
+	c.Message = fmt.Sprintf("launch-bound: the GPU is idle for %s between tiny launches (%s, typically %s long)",
 		a.shareText(idle.time), a.rate(float64(count), countText), figure.Brief(usual))
 	owner := idle.worst().owner
 	if owner != 0 {

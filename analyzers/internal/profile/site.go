@@ -131,6 +131,9 @@ func (t *Timeline) actionText(action Name) string {
 	if ok {
 		return clip(function) + "()"
 	}
+	if name == "aten::is_nonzero" { // what an if makes of a tensor
+		return "bool()"
+	}
 	method, ok := strings.CutPrefix(name, "aten::")
 	if ok {
 		return clip(method) + "()"

@@ -182,6 +182,9 @@ func (s *Summary) addLaunches(r *Run) {
 	for _, k := range s.Kernels[:min(len(s.Kernels), mostShares)] {
 		s.Shares = append(s.Shares, Share{Label: clip(k.Short), Time: k.Time, Percent: k.Percent})
 	}
+	if !slices.ContainsFunc(r.Launches, func(l *Launch) bool { return l.CountsSource || l.has(IdealSectors) }) {
+		s.note("Without the counters of --set full, uncoalesced accesses and bank conflicts may go unnoticed.")
+	}
 	s.note("Nsight Compute runs each kernel alone, so idle time and copies are not in this profile.")
 }
 
@@ -313,6 +316,6 @@ func (s *Summary) next(r *Run) (text, command string) {
 	if identifier.MatchString(name) {
 		filter = " --kernel-name " + name + " --launch-count 3"
 	}
-	return fmt.Sprintf("Measure %s, which has %s of the kernels' time, against the GPU's limits.", clip(top.Short),
-		figure.Percent(top.Percent)), fmt.Sprintf(countCommand, filter)
+	return fmt.Sprintf("Measure the costliest kernel, %s, against the GPU's limits.", clip(top.Short)),
+		fmt.Sprintf(countCommand, filter)
 }

@@ -5,7 +5,9 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/warplint/warplint/internal/sketch"
 	"github.com/warplint/warplint/server/internal/cli"
 )
 
@@ -27,14 +30,22 @@ func TestMain(m *testing.M) {
 //	field PATH          prints a value of the JSON in stdout, such as findings.0.rule
 //	repeat N A OUT B    writes N copies of the file A, and then the file B, to OUT
 //	gzip FILE OUT       writes FILE to OUT, compressed
+//	gunzip FILE OUT     writes FILE to OUT, unpacked
+//	cut N FILE OUT      writes the first N bytes of FILE to OUT
+//	sketch FILE OUT...  writes the traces of the ranks that FILE sketches
 //	utf8                checks that stdout is valid UTF-8
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			profiles, err := filepath.Abs("../../../testdata/profiles")
+			env.Setenv("PROFILES", profiles)
+			return err
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "unescape": unescape, "field": field, "repeat": repeat, "gzip": compress,
-			"utf8": validUTF8,
+			"gunzip": unpack, "cut": cut, "sketch": writeSketch, "utf8": validUTF8,
 		},
 	})
 }
@@ -90,6 +101,26 @@ func compress(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	ts.Check(w.Close())
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), out.Bytes(), 0o600))
+}
+
+func unpack(ts *testscript.TestScript, _ bool, args []string) {
+	r, err := gzip.NewReader(strings.NewReader(ts.ReadFile(args[0])))
+	ts.Check(err)
+	data, err := io.ReadAll(r)
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), data, 0o600))
+}
+
+func cut(ts *testscript.TestScript, _ bool, args []string) {
+	n, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(ts.ReadFile(args[1])[:n]), 0o600))
+}
+
+func writeSketch(ts *testscript.TestScript, _ bool, args []string) {
+	for i, trace := range sketch.Traces(ts.ReadFile(args[0])) {
+		ts.Check(os.WriteFile(ts.MkAbs(args[1+i]), []byte(trace), 0o600))
+	}
 }
 
 func validUTF8(ts *testscript.TestScript, _ bool, _ []string) {

@@ -54,7 +54,10 @@ type Line struct {
 
 // At returns the line that holds an offset of the document.
 func (w *Window) At(offset int) Line {
-	p := w.pieceAt(offset)
+	return w.lineOf(w.pieceAt(offset))
+}
+
+func (w *Window) lineOf(p piece) Line {
 	full := sourcemap.At(strings.Clone(w.Text[p.context.Start-w.Base:p.context.End-w.Base]), p.context.Start)
 	if p.escaped {
 		full = full.Rewrite(unescape)
@@ -66,18 +69,18 @@ func (w *Window) At(offset int) Line {
 	}
 }
 
-// Delimited returns the line as the document has it if tabs may part its cells, and otherwise l.S.
-func (l Line) Delimited() string {
+// Delimited returns the line as the document has it if tabs may part its cells, and otherwise the cleaned line.
+func (l Line) Delimited() sourcemap.Text {
 	const leastTabs = 4
 	start := l.Raw.Start
 	if l.Lead() > 0 {
 		start = max(l.Whole().Start, start)
 	}
 	raw := l.window.Text[start-l.window.Base : l.Raw.End-l.window.Base]
-	if strings.Count(raw, "\t") < leastTabs {
-		return l.S
+	if strings.Count(raw, "\t") < leastTabs || HasAny(raw, " \t", "\t ") { // beside spaces, tabs only align text
+		return l.Text
 	}
-	return strings.Clone(raw)
+	return sourcemap.At(strings.Clone(raw), start)
 }
 
 // Lead returns the length of the prefixes in l.Full.
@@ -97,6 +100,20 @@ func (l Line) Below() iter.Seq[Line] {
 		next := from.extent.End
 		return next, next < w.Base+len(w.Text) && next < l.Raw.Start+Ahead
 	})
+}
+
+// Onward yields l, and then the lines that Below would to the end of the window. A very long line comes in one piece.
+func (l Line) Onward() iter.Seq[Line] {
+	w := l.window
+	return func(yield func(Line) bool) {
+		for offset := l.extent.Start; offset < w.Base+len(w.Text); {
+			line := w.lineOf(w.unsectioned(offset))
+			offset = line.extent.End
+			if line.S != "" && (l.Origin == "" || line.Origin == l.Origin) && !yield(line) {
+				return
+			}
+		}
+	}
 }
 
 // Above is like Below, for the lines before l, nearest first.

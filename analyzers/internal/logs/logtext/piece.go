@@ -68,6 +68,17 @@ func (w *Window) pieceAt(offset int) piece {
 	return s.at(offset)
 }
 
+// unsectioned is like pieceAt, but returns all of a plain line that is read in sections.
+func (w *Window) unsectioned(offset int) piece {
+	p := w.pieceAt(offset)
+	if p.escaped || p.context == p.own {
+		return p
+	}
+	start, end := lines.Start(w.Text, offset-w.Base), lines.End(w.Text, offset-w.Base)
+	whole := lint.Span{Start: w.Base + start, End: w.Base + end}
+	return piece{extent: lint.Span{Start: whole.Start, End: w.Base + lines.Next(w.Text, end)}, own: whole, context: whole}
+}
+
 // piecesOf returns the pieces of a line that starts at offset base, or nil if it is one plain line.
 func piecesOf(line string, base int) []piece {
 	pieces := recordPieces(line, base)

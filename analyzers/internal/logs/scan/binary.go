@@ -10,21 +10,24 @@ import (
 	"github.com/warplint/warplint/internal/rawtext"
 )
 
-// An export is the way to turn a profiler's binary report into text.
+// An export is the way to turn a profiler's binary report into a file that can be read.
 type export struct {
 	tool string
 	// before and after stand around the report's name in the command.
 	before, after string
 }
 
+// toLog ends the command of a tool that prints its export. The log's name follows it.
+const toLog = "> "
+
 var exports = map[string]export{
-	".nsys-rep":             {"Nsight Systems", "nsys stats", ""},
-	".qdrep":                {"Nsight Systems", "nsys stats", ""},
-	".ncu-rep":              {"Nsight Compute", "ncu --import", " --page details"},
-	".ncu-repz":             {"Nsight Compute", "ncu --import", " --page details"},
-	".nsight-cuprof-report": {"Nsight Compute", "ncu --import", " --page details"},
-	".nvvp":                 {"nvprof", "nvprof --import-profile", ""},
-	".nvprof":               {"nvprof", "nvprof --import-profile", ""},
+	".nsys-rep":             {"Nsight Systems", "nsys export --type sqlite", ""},
+	".qdrep":                {"Nsight Systems", "nsys export --type sqlite", ""},
+	".ncu-rep":              {"Nsight Compute", "ncu --import", " --page details " + toLog},
+	".ncu-repz":             {"Nsight Compute", "ncu --import", " --page details " + toLog},
+	".nsight-cuprof-report": {"Nsight Compute", "ncu --import", " --page details " + toLog},
+	".nvvp":                 {"nvprof", "nvprof --import-profile", " " + toLog},
+	".nvprof":               {"nvprof", "nvprof --import-profile", " " + toLog},
 }
 
 // IsReport reports whether path names a profiler's binary report.
@@ -47,9 +50,12 @@ func (s *Scanner) refuse(doc *lint.Document) bool {
 	if cmdline.LooksWindows(doc.Path) {
 		dialect = cmdline.Cmd
 	}
-	command := e.before + " " + dialect.Join(name) + e.after + " > " + dialect.Join(name+".log") + " 2>&1"
+	command := e.before + " " + dialect.Join(name) + e.after
+	if strings.HasSuffix(command, toLog) {
+		command += dialect.Join(name+".log") + " 2>&1"
+	}
 	c := s.Fault(rules.BinaryReport, "", "", lint.Span{})
-	c.Say("this is a binary %s report; export it as text with: %s", e.tool, command)
-	c.Fixes = []lint.Fix{{Title: "Export the report, then open the log", Level: lint.Shown, Text: command}}
+	c.Say("this is a binary %s report; export it with: %s", e.tool, command)
+	c.Fixes = []lint.Fix{{Title: "Export the report, then open the result", Level: lint.Shown, Text: command}}
 	return true
 }

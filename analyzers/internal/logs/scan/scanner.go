@@ -104,15 +104,12 @@ func (s *Scanner) show(extent lint.Span, wanted []int) {
 	}
 }
 
-// Rest returns the text from the start of line, for a report that is read in one piece. Whole is false if a stream
-// may have more. The reader passes the end of its report to Skip.
-func (s *Scanner) Rest(line logtext.Line) (text string, whole bool) {
-	s.unbounded = true
-	return s.window.Text[line.Raw.Start-s.window.Base:], !s.streaming
-}
+// TakeAll keeps the text of origin before an offset from the other readers, for a report that was read with
+// [logtext.Line.Onward]. The scan can then not be resumed.
+func (s *Scanner) TakeAll(origin string, end int) { s.Record.Done[origin], s.unbounded = end, true }
 
-// Skip keeps the text before an offset from all readers.
-func (s *Scanner) Skip(offset int) { s.Record.Done[""] = offset }
+// Streams reports whether the log may go on beyond the text that readers can see.
+func (s *Scanner) Streams() bool { return s.streaming }
 
 // Taken reports whether line is part of a report that was already read.
 func (s *Scanner) Taken(line logtext.Line) bool {

@@ -110,21 +110,24 @@ type lineCounter struct {
 	counts map[sourceLine]*profile.Counts
 }
 
-// at returns the counts of the line that an instruction came from, or nil. Inlined code has a row for its call, and
-// then one for itself.
-func (c *lineCounter) at(address uint64) *profile.Counts {
-	i := sort.Search(len(c.table), func(i int) bool { return c.table[i].address > address }) - 1
-	if i < 0 || c.table[i].line <= 0 {
-		return nil
+// at returns the counts of the lines that an instruction came from. As in ncu, it counts for each of the rows that
+// share its row's address.
+func (c *lineCounter) at(address uint64) (all []*profile.Counts) {
+	const mostRows = 64
+	last := sort.Search(len(c.table), func(i int) bool { return c.table[i].address > address }) - 1
+	for i := last; i >= max(last-mostRows, 0) && c.table[i].address == c.table[last].address; i-- {
+		line := c.table[i].sourceLine
+		if line.line <= 0 {
+			break
+		}
+		if c.counts[line] == nil {
+			c.counts[line] = new(profile.Counts)
+		}
+		if !slices.Contains(all, c.counts[line]) {
+			all = append(all, c.counts[line])
+		}
 	}
-	if c.counts == nil {
-		c.counts = map[sourceLine]*profile.Counts{}
-	}
-	line := c.table[i].sourceLine
-	if c.counts[line] == nil {
-		c.counts[line] = new(profile.Counts)
-	}
-	return c.counts[line]
+	return all
 }
 
 func (c *lineCounter) lines() (lines []profile.Line) {

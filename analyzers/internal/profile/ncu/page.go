@@ -1,48 +1,42 @@
 package ncu
 
 import (
-	"encoding/csv"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/cells"
 	"github.com/warplint/warplint/analyzers/internal/figure"
-	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
+// A PageLine is one line of a page.
+type PageLine struct {
+	Text string
+	// Span locates a part of Text in its document.
+	Span func(start, end int) lint.Span
+}
+
 // A Page is a raw or a source page that was read. The marks of its run are indexes of Spans.
 type Page struct {
-	Run *profile.Run
-	// Spans locates cells in the page's text.
+	Run   *profile.Run
 	Spans []lint.Span
-	// Length is how much of the text is the page.
-	Length int
+	// End is the offset at which its last line ends. Followed is true if there is other text after that.
+	End      int
+	Followed bool
 	// Problem says in a sentence why part of the page was not read, or is "".
 	Problem string
 }
 
-// A pageReader fills a page.
-type pageReader struct {
-	Page
-	text string
-	csv  *csv.Reader
-	// record is the one that was read last, and start the offset of its line.
-	record []string
-	start  int
-}
-
-// PageStart reports whether a line is the first of a raw or a source page in CSV.
-func PageStart(line string) bool {
-	return sourceTitle.MatchString(line) || isRawHeader(cells.ParseHeader(line))
-}
-
-// HoldsPage reports whether the start of a text has the first line of such a page.
+// HoldsPage reports whether the start of a text shows a raw or a source page in CSV.
 func HoldsPage(head string) bool {
 	for line := range strings.Lines(head) {
-		if (strings.Contains(line, "Kernel Name") || strings.Contains(line, "File ")) && PageStart(line) {
-			return true
+		if strings.Contains(line, "Kernel Name") || strings.Contains(line, "Instructions Executed") {
+			h := cells.ParseHeader(line)
+			if isRawHeader(h) || isSourceHeader(h) {
+				return true
+			}
 		}
 	}
 	return false
@@ -54,97 +48,91 @@ func isRawHeader(h cells.Header) bool {
 	})
 }
 
-// sourceTitle captures the separator. A tab is a space in a line that was cleaned.
-var sourceTitle = lazy.New(`^"?(?:File Path|File Name|Kernel Name)"?([,;\t ])`)
-
-// ReadPage reads the page that starts text. Its run has no launches if it is none.
-func ReadPage(text string) Page {
-	first, _, _ := strings.Cut(text, "\n")
-	header := cells.ParseHeader(first)
-	r := &pageReader{Page: Page{Run: &profile.Run{Tool: profile.Compute}, Spans: []lint.Span{{}}}, text: text}
-	switch m := sourceTitle.FindStringSubmatch(first); {
-	case isRawHeader(header):
-		r.csv = cells.NewReader(text, header.Separator)
-		r.readRaw(header)
-	case m != nil && m[1] != " ":
-		r.csv = cells.NewReader(text, rune(m[1][0]))
-		r.readSource()
-	}
-	return r.Page
+// A lineReader reads the lines of one kind of page.
+type lineReader interface {
+	// read reports whether a line is part of the page.
+	read(line PageLine) bool
+	finish()
 }
 
-// next reads a record, and reports whether there was one. The one before it counts as part of the page.
-func (r *pageReader) next() bool {
-	var err error
-	r.Length = int(r.csv.InputOffset())
-	r.start = len(r.text) - len(strings.TrimLeft(r.text[r.Length:], "\r\n"))
-	r.record, err = r.csv.Read()
-	return err == nil
-}
-
-// atEnd reports whether the record is the last, and has no line end.
-func (r *pageReader) atEnd() bool {
-	return int(r.csv.InputOffset()) == len(r.text) && !strings.HasSuffix(r.text, "\n")
-}
-
-// mark returns the mark of the cells of the record from one column to another.
-func (r *pageReader) mark(first, last int) profile.Mark {
-	end := r.start + len(strings.TrimRight(r.text[r.start:r.csv.InputOffset()], "\r\n"))
-	offset := func(column int) int {
-		if column >= len(r.record) {
-			return end + 1
+// ReadPage reads the page that starts with the first of some lines. Its run has no launches if there is none.
+func ReadPage(lines iter.Seq[PageLine]) *Page {
+	page := &Page{Run: &profile.Run{Tool: profile.Compute}, Spans: []lint.Span{{}}}
+	var reader lineReader = &sourceReader{Page: page}
+	first := true
+	for line := range lines {
+		if first && isRawHeader(cells.ParseHeader(line.Text)) {
+			reader = &rawReader{Page: page}
 		}
-		_, at := r.csv.FieldPos(column)
-		return min(r.start+at-1, end)
+		first, page.Followed = false, !reader.read(line)
+		if page.Followed {
+			break
+		}
+		page.End = line.Span(0, len(line.Text)).End
 	}
-	start := min(offset(first), end)
-	r.Spans = append(r.Spans, lint.Span{Start: start, End: max(offset(last+1)-1, start)})
-	return len(r.Spans) - 1
+	reader.finish()
+	return page
 }
 
-// readRaw reads a row for each launch. The row below the header has the units.
-func (r *pageReader) readRaw(header cells.Header) {
-	id, kernel, device := header.Index("ID"), header.Index("Kernel Name"), header.Index(deviceName)
-	var used []int
-	for column, name := range header.Names {
+func (p *Page) mark(span lint.Span) profile.Mark {
+	p.Spans = append(p.Spans, span)
+	return len(p.Spans) - 1
+}
+
+// A rawReader reads the raw page, which has a row of names, a row of units, and a row for each launch.
+type rawReader struct {
+	*Page
+	header cells.Header
+	units  []string
+	// used lists the columns of the metrics that matter.
+	used []int
+}
+
+func (r *rawReader) read(line PageLine) bool {
+	if r.header.Names == nil {
+		r.readHeader(line.Text)
+		return true
+	}
+	record := cells.Split(line.Text, r.header.Separator)
+	id, kernel := cells.At(record, r.header.Index("ID")), r.header.Index("Kernel Name")
+	_, numbered := figure.Decimal(id)
+	switch {
+	case r.units == nil && id == "":
+		r.units = record
+		return true
+	case !numbered:
+		return false
+	case len(record) < len(r.header.Names):
+		r.Problem = "A row of ncu's raw page is cut off, so that launch was not read."
+		return true
+	}
+	name := line.Span(cells.Locate(line.Text, r.header.Separator, kernel, kernel))
+	l := &profile.Launch{Kernel: cells.At(record, kernel), Mark: r.mark(name)}
+	var values []string
+	for _, column := range r.used {
+		values = append(values, record[column])
+	}
+	decimalMark := r.header.DecimalMark(values...)
+	for _, column := range r.used {
+		value, ok := figure.Number(record[column], decimalMark)
+		if ok {
+			SetMetric(l, r.header.Names[column], cells.At(r.units, column), value, l.Mark)
+		}
+	}
+	r.Run.Launches, r.Run.GPU.Name = append(r.Run.Launches, l), cells.At(record, r.header.Index(deviceName))
+	return true
+}
+
+func (r *rawReader) readHeader(line string) {
+	r.header = cells.ParseHeader(line)
+	for r.header.Names[len(r.header.Names)-1] == "" { // a spreadsheet may add separators
+		r.header.Names = r.header.Names[:len(r.header.Names)-1]
+	}
+	for column, name := range r.header.Names {
 		if profile.Uses(name) {
-			used = append(used, column)
+			r.used = append(r.used, column)
 		}
-	}
-	width := len(header.Names)
-	for header.Names[width-1] == "" { // a spreadsheet may add separators
-		width--
-	}
-	var units []string
-	r.next()
-	for r.next() {
-		_, isRow := figure.Decimal(cells.At(r.record, id))
-		switch {
-		case units == nil && cells.At(r.record, id) == "":
-			units = r.record
-			continue
-		case !isRow:
-			return
-		case len(r.record) < width:
-			r.Problem = "A row of ncu's raw page is cut off, so that launch and any after it were not read."
-			r.Length = int(r.csv.InputOffset())
-			return
-		}
-		l := &profile.Launch{Kernel: cells.At(r.record, kernel), Mark: r.mark(kernel, kernel)}
-		mark := header.DecimalMark(r.cellsIn(used)...)
-		for _, column := range used {
-			value, ok := figure.Number(cells.At(r.record, column), mark)
-			if ok {
-				SetMetric(l, header.Names[column], cells.At(units, column), value, l.Mark)
-			}
-		}
-		r.Run.Launches, r.Run.GPU.Name = append(r.Run.Launches, l), cells.At(r.record, device)
 	}
 }
 
-func (r *pageReader) cellsIn(columns []int) (texts []string) {
-	for _, column := range columns {
-		texts = append(texts, cells.At(r.record, column))
-	}
-	return texts
-}
+func (r *rawReader) finish() {}

@@ -140,6 +140,9 @@ func (r *reportReader) readMessage() []byte {
 
 func (r *reportReader) readBlock() {
 	header := r.readMessage()
+	if r.err != nil {
+		return
+	}
 	for name := range r.each(r.get(header, blockStrings).bytes, tableString) {
 		r.names = append(r.names, string(name))
 	}
@@ -171,7 +174,8 @@ func (r *reportReader) readModule(source []byte) {
 
 func (r *reportReader) readResult(result []byte) {
 	l := &profile.Launch{Kernel: string(r.get(result, resultName).bytes)}
-	lines := &lineCounter{table: r.modules[r.get(r.get(result, resultSource).bytes, sourceReference).number]}
+	module := r.get(r.get(result, resultSource).bytes, sourceReference).number
+	lines := &lineCounter{table: r.modules[module], counts: map[sourceLine]*profile.Counts{}}
 	for metric := range r.each(result, resultMetric) {
 		r.readMetric(l, lines, metric)
 	}
@@ -204,10 +208,12 @@ func (r *reportReader) readMetric(l *profile.Launch, lines *lineCounter, metric 
 	}
 	for instance := range r.each(metric, metricInstance) {
 		const addressValue = 5
-		counts := lines.at(r.get(r.get(instance, instanceAddress).bytes, addressValue).number)
+		address := r.get(r.get(instance, instanceAddress).bytes, addressValue).number
 		value := r.number(r.get(instance, instanceValue).bytes)
-		if counts != nil && value > 0 && !math.IsInf(value, 0) {
-			*counters[i].in(counts) += value
+		if value > 0 && !math.IsInf(value, 0) {
+			for _, counts := range lines.at(address) {
+				*counters[i].in(counts) += value
+			}
 		}
 	}
 }

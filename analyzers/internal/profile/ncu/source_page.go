@@ -8,17 +8,21 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/cells"
 	"github.com/warplint/warplint/analyzers/internal/figure"
+	"github.com/warplint/warplint/analyzers/internal/lazy"
+	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
 // A sourceReader reads the source page, which has a table for each function of each file of each launch.
 type sourceReader struct {
-	*pageReader
+	*Page
 	file   string
 	header cells.Header
 	// columns has the column of each counter, and line and address those of a row's line and instruction.
 	columns       []int
 	line, address int
+	// short is true if the last row had too few cells.
+	short bool
 
 	launch *profile.Launch
 	// files holds those that the launch has had a table for, and instructions the counts of each of its addresses.
@@ -26,72 +30,87 @@ type sourceReader struct {
 	instructions map[string]profile.Counts
 }
 
-func (r *pageReader) readSource() {
-	s := &sourceReader{pageReader: r}
-	for s.next() && s.readRecord() {
-	}
-	s.endLaunch()
-	if len(r.Run.Launches) == 0 && s.header.Has("Line No", "Source") {
-		r.Problem = "This source page of ncu has no counters. Export it with --print-source cuda,sass."
-	}
+// title matches the lines above a table. A tab in them may have become a space.
+var title = lazy.New(`^"?(File|Function|Kernel) (?:Path|Name)"?[,;\t ]"?(.*?)"?[,;\t]*$`)
+
+func isSourceHeader(h cells.Header) bool {
+	return h.Has("Source") && h.Index("Line No", "Address") >= 0
 }
 
-// readRecord reports whether the record is part of the page.
-func (s *sourceReader) readRecord() bool {
-	switch title := cells.At(s.record, 0); {
-	case title == "File Path" || title == "File Name":
-		s.file = cells.At(s.record, 1)
-	case title == "Function Name" || title == "Kernel Name":
-		s.beginTable(cells.At(s.record, 1))
-	case slices.Contains(s.record, "Source") && (slices.Contains(s.record, "Line No") || slices.Contains(s.record, "Address")):
-		s.header = cells.Header{Names: s.record, Separator: s.csv.Comma}
-		s.line, s.address, s.columns = s.header.Index("Line No"), s.header.Index("Address"), nil
-		for _, c := range counters {
-			s.columns = append(s.columns, s.header.Index(c.column))
-		}
+func (s *sourceReader) read(line PageLine) bool {
+	m := title.FindStringSubmatchIndex(line.Text)
+	switch {
+	case m != nil && line.Text[m[2]:m[3]] == "File":
+		s.file, s.header = line.Text[m[4]:m[5]], cells.Header{}
+	case m != nil:
+		s.beginTable(line.Text[m[4]:m[5]], line.Span(m[4], m[5]))
+		s.header = cells.Header{}
 	case s.header.Names == nil:
-		return false
-	case len(s.record) < len(s.header.Names) && s.atEnd():
-		s.Problem = "The source page of ncu is cut off, so the counters of its last kernel may be too low."
+		return s.readHeader(line.Text)
 	default:
-		return s.readRow()
+		return s.readRow(line)
+	}
+	return true
+}
+
+func (s *sourceReader) readHeader(line string) bool {
+	h := cells.ParseHeader(line)
+	if !isSourceHeader(h) {
+		return false
+	}
+	s.header, s.line, s.address, s.columns = h, h.Index("Line No"), h.Index("Address"), nil
+	for _, c := range counters {
+		s.columns = append(s.columns, h.Index(c.column))
 	}
 	return true
 }
 
 // beginTable starts a new launch, unless the table is of another file of the same one.
-func (s *sourceReader) beginTable(kernel string) {
+func (s *sourceReader) beginTable(kernel string, at lint.Span) {
 	if s.launch == nil || s.launch.Kernel != kernel || slices.Contains(s.files, s.file) {
 		s.endLaunch()
-		s.launch = &profile.Launch{Kernel: kernel, Mark: s.mark(1, 1), CountsSource: true}
+		s.launch = &profile.Launch{Kernel: kernel, Mark: s.mark(at), CountsSource: true}
 		s.files, s.instructions = nil, map[string]profile.Counts{}
 	}
 	s.files = append(s.files, s.file)
 }
 
-func (s *sourceReader) readRow() bool {
-	number, isLine := figure.Decimal(cells.At(s.record, s.line))
-	address := cells.At(s.record, s.address)
-	if s.launch == nil || !isLine && !strings.HasPrefix(address, "0x") {
-		return isLine || len(s.record) >= len(s.header.Names)
+func (s *sourceReader) finish() {
+	s.endLaunch()
+	switch {
+	case len(s.Run.Launches) == 0 && s.header.Names != nil:
+		s.Problem = "This source page of ncu has no counters. Export it with --print-source cuda,sass."
+	case s.short && !s.Followed:
+		s.Problem = "The source page of ncu is cut off, so the counters of its last kernel may be too low."
+	}
+}
+
+func (s *sourceReader) readRow(line PageLine) bool {
+	record := cells.Split(line.Text, s.header.Separator)
+	s.short = len(record) < len(s.header.Names)
+	number, isLine := figure.Decimal(cells.At(record, s.line))
+	address := cells.At(record, s.address)
+	if s.launch == nil || s.short || !isLine && !strings.HasPrefix(address, "0x") {
+		return isLine || !s.short || strings.HasPrefix(address, "0x")
 	}
 	// ncu does not escape the quotes in a line of source, so its commas may add cells.
 	shift := 0
 	if isLine {
-		shift = max(len(s.record)-len(s.header.Names), 0)
+		shift = max(len(record)-len(s.header.Names), 0)
 	}
 	var counts profile.Counts
 	for i, column := range s.columns {
 		if column >= 0 {
-			*counters[i].in(&counts), _ = figure.Number(cells.At(s.record, column+shift), 0)
+			*counters[i].in(&counts), _ = figure.Number(cells.At(record, column+shift), 0)
 		}
 	}
 	switch {
 	case !isLine:
-		s.instructions[address] = counts // inlined code is listed under its call too
+		s.instructions[address] = counts // an instruction may be listed under several lines
 	case counts != profile.Counts{}:
+		at := s.mark(line.Span(cells.Locate(line.Text, s.header.Separator, s.line, s.line+1+shift)))
 		s.launch.Lines = append(s.launch.Lines, profile.Line{
-			File: s.file, Number: int(min(number, math.MaxInt32)), Mark: s.mark(s.line, s.line+1), Counts: counts,
+			File: s.file, Number: int(min(number, math.MaxInt32)), Mark: at, Counts: counts,
 		})
 	}
 	return true

@@ -1,7 +1,6 @@
 package torchtrace
 
 import (
-	"bytes"
 	"math"
 	"strconv"
 	"time"
@@ -56,7 +55,6 @@ type event struct {
 	start, duration time.Duration
 
 	correlation, device, bytes, registers int64
-	scratch                               []byte
 }
 
 func (e *event) readField(d *jx.Decoder, key []byte) (err error) {
@@ -78,9 +76,9 @@ func (e *event) readField(d *jx.Decoder, key []byte) (err error) {
 	case "tid":
 		e.thread, err = readInteger(d)
 	case "ts":
-		e.start, err = e.readTime(d)
+		e.start, err = readTime(d)
 	case "dur":
-		e.duration, err = e.readTime(d)
+		e.duration, err = readTime(d)
 	case "args":
 		if e.category > apiCall || d.Next() != jx.Object {
 			return d.Skip()
@@ -108,32 +106,30 @@ func (e *event) readArgument(d *jx.Decoder, key []byte) (err error) {
 	return err
 }
 
-// readInteger takes a number, or a string that holds one. Any other value is 0.
-func readInteger(d *jx.Decoder) (int64, error) {
-	var text []byte
-	var err error
-	if d.Next() == jx.String {
-		text, err = d.StrBytes()
-	} else {
-		text, err = d.Raw()
+// readNumber takes a number, or a string that holds one. Any other value is 0.
+func readNumber(d *jx.Decoder) (float64, error) {
+	switch d.Next() {
+	case jx.Number:
+		return d.Float64()
+	case jx.String:
+		text, err := d.StrBytes()
+		n, _ := strconv.ParseInt(string(text), 10, 64)
+		return float64(n), err
 	}
-	n, _ := strconv.ParseInt(string(bytes.TrimSpace(text)), 10, 64)
-	return n, err
+	return 0, d.Skip()
 }
 
-// readTime reads microseconds. The whole ones are read apart from their fraction, since a float64 cannot hold a time
-// since 1970 to the nanosecond.
-func (e *event) readTime(d *jx.Decoder) (time.Duration, error) {
+func readInteger(d *jx.Decoder) (int64, error) {
+	const largest = 1 << 62
+	n, err := readNumber(d)
+	return int64(min(max(n, -largest), largest)), err
+}
+
+// readTime reads microseconds. The whole ones are scaled apart from their fraction, since a float64 cannot hold the
+// nanoseconds since 1970.
+func readTime(d *jx.Decoder) (time.Duration, error) {
 	const latest = math.MaxInt64 / 4 / 1000
-	text, err := d.Raw()
-	text = bytes.Trim(text, "\" \t\r\n")
-	if bytes.ContainsAny(text, "eE") {
-		us, _ := strconv.ParseFloat(string(text), 64)
-		return time.Duration(min(max(us, 0), latest) * 1000), err
-	}
-	whole, fraction, _ := bytes.Cut(text, []byte("."))
-	us, _ := strconv.ParseInt(string(whole), 10, 64)
-	e.scratch = append(append(e.scratch[:0], fraction...), "000"...)
-	ns, _ := strconv.ParseUint(string(e.scratch[:3]), 10, 16)
-	return time.Duration(min(max(us, 0), latest)*1000 + int64(ns)), err
+	n, err := readNumber(d)
+	whole, fraction := math.Modf(min(max(n, 0), latest))
+	return time.Duration(whole)*time.Microsecond + time.Duration(math.Round(fraction*1000)), err
 }

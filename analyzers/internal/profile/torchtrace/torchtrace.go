@@ -126,7 +126,7 @@ func (r *reader) readEvent(d *jx.Decoder) error {
 	if r.events%checkEvery == 0 && r.ctx.Err() != nil {
 		return r.ctx.Err()
 	}
-	r.event = event{name: r.event.name[:0], scratch: r.event.scratch}
+	r.event = event{name: r.event.name[:0]}
 	err := d.ObjBytes(r.event.readField)
 	if err == nil {
 		r.events++

@@ -30,6 +30,8 @@ type details struct {
 	// open is true while a paragraph may go on.
 	open         bool
 	countsSource bool
+	// ruled is true once a table has begun. InRawTable is true within one of raw metrics, whose values may be any text.
+	ruled, inRawTable bool
 }
 
 // A metric is one row of a section's table.
@@ -57,14 +59,13 @@ var (
 		`branches|cluster)[\w/]*|[num]?s|SM))? ` +
 		`(\d[\d.,']*(?: \d{3}(?:[.,]\d+)?)*|\(!\) \S+|(?:Cache|Policy|cudaFunc)\w+|all|n/a)$`)
 	// rawRow is a metric by its own name, as on the raw page.
-	rawRow = lazy.New(`^(\w[\w.]*(?:__|memory_|inst_executed|derived_)[\w.]*|memory_\w+|inst_executed|\w+:\w\S*)` +
-		`(?: ([a-zA-Z%][\w/%]*))?(?: (.*?))?(?: \(.*)?$`)
+	rawRow = lazy.New(`^([\w.]*(?:__|memory_l)[\w.]*)(?: ([a-zA-Z%][\w/%]*))? (\S.*)$`)
 	filler = lazy.New(`^([- ]{5,}$|Metric Name |Warning: Data collection|NVTX |<default domain>)`)
 )
 
 // add reads the page's next line. It returns false if the line is not part of this launch's page.
 func (l *details) add(line logtext.Line) bool {
-	ok := l.addRecord(line.Delimited()) || l.id == "" && l.addText(line.S)
+	ok := l.addRecord(line.Delimited().S) || l.id == "" && l.addText(line.S)
 	if ok {
 		l.lines++
 	}
@@ -95,6 +96,7 @@ func (l *details) addText(line string) bool {
 		return true
 	}
 	if filler.MatchString(line) {
+		l.ruled, l.inRawTable = true, false
 		l.open = strings.HasPrefix(line, "----- ") && len(l.paragraphs) > 0 && l.paragraphs[len(l.paragraphs)-1].last == l.lines-1
 		return true
 	}
@@ -105,13 +107,14 @@ func (l *details) addText(line string) bool {
 		return true
 	}
 	m := rawRow.FindStringSubmatch(line)
-	if m == nil {
+	l.inRawTable = l.inRawTable || m != nil && l.ruled
+	if m == nil && !l.inRawTable {
 		m = row.FindStringSubmatch(line)
 	}
 	if m != nil {
 		l.addMetric(m[1], m[2], m[3])
 	}
-	return m != nil
+	return m != nil || l.inRawTable && !strings.HasPrefix(line, "==")
 }
 
 // continues reports whether a paragraph may go on below line. ncu breaks its lines at about 110 characters.

@@ -26,7 +26,7 @@ var Details = scan.Reader{Phrases: phrases, Read: readDetails}
 
 // readDetails reads the page of one launch.
 func readDetails(s *scan.Scanner, first logtext.Line) bool {
-	header := cells.ParseHeader(first.Delimited())
+	header := cells.ParseHeader(first.Delimited().S)
 	if isHeader(header) {
 		s.Record.Columns = header
 		return true

@@ -3,7 +3,6 @@ package ncupage
 import (
 	"cmp"
 
-	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/measured"
 	"github.com/warplint/warplint/analyzers/internal/logs/scan"
@@ -11,15 +10,22 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/profile/ncu"
 )
 
-// Tables reads the raw and source pages in CSV. Their records are too long for lines, so each is read in one piece.
+// Tables reads the raw and source pages in CSV. Their records are too long for lines of the usual length, and their causes are
+// ranked over the whole page, so each page is read in one piece.
 var Tables = scan.Reader{Phrases: []string{"kernel name", "file path", "file name"}, Read: readTables}
 
 func readTables(s *scan.Scanner, first logtext.Line) bool {
-	if !ncu.PageStart(first.Delimited()) {
+	if !logtext.HasAny(first.S, "Kernel Name", "File Path", "File Name") {
 		return false
 	}
-	text, whole := s.Rest(first)
-	page := ncu.ReadPage(text)
+	page := ncu.ReadPage(func(yield func(ncu.PageLine) bool) {
+		for line := range first.Onward() {
+			text := line.Delimited()
+			if !yield(ncu.PageLine{Text: text.S, Span: text.Span}) {
+				return
+			}
+		}
+	})
 	if page.Problem != "" {
 		s.Record.AddLimit(page.Problem)
 	}
@@ -27,23 +33,19 @@ func readTables(s *scan.Scanner, first logtext.Line) bool {
 		s.Record.Unchecked = cmp.Or(s.Record.Unchecked, page.Problem)
 		return false
 	}
-	if !whole {
-		s.Record.AddLimit("A page of ncu that is piped or gzipped is read only for its first megabytes; name the " +
-			"plain file.")
+	if s.Streams() && !page.Followed {
+		s.Record.AddLimit("Only the first megabytes of ncu's page may have been read; save it as a plain file of its own.")
 	}
-	s.Skip(first.Raw.Start + page.Length)
+	s.TakeAll(first.Origin, page.End)
 	s.AddProfile(page.Run)
-	spanOf := func(at profile.Mark) lint.Span {
-		return lint.Span{Start: first.Raw.Start + page.Spans[at].Start, End: first.Raw.Start + page.Spans[at].End}
-	}
 	for _, l := range page.Run.Launches {
-		measured.SeeLaunch(s, l, spanOf(l.Mark), spanOf(l.Mark))
+		measured.SeeLaunch(s, l, page.Spans[l.Mark], page.Spans[l.Mark])
 	}
 	for _, line := range profile.HotLines(page.Run) {
-		measured.SeeLine(s, line.Place, line.Figures, spanOf(line.Mark))
+		measured.SeeLine(s, line.Place, line.Figures, page.Spans[line.Mark])
 	}
 	for _, c := range profile.Diagnose(page.Run) {
-		measured.Fault(s, c, first.Origin, spanOf(c.Mark))
+		measured.Fault(s, c, first.Origin, page.Spans[c.Mark])
 		measured.Rank(s, c)
 	}
 	return true

@@ -78,7 +78,7 @@ func (c *columns) row(t *Table, l *layout, line string) (row Row, ok bool) {
 	record := cells.Split(line, c.header.Separator)
 	cell := func(column int) string { return cells.At(record, column) }
 	row.Name = cell(c.name)
-	if row.Name == "" {
+	if row.Name == "" || c.header.Separator == '\t' && len(record) > len(c.header.Names) { // tabs in a name
 		return row, false
 	}
 	if c.total < 0 {

@@ -33,7 +33,7 @@ func read(s *scan.Scanner, first logtext.Line) bool {
 	table := &Table{}
 	var rowLines []logtext.Line // the first line of each row
 	add := func(line logtext.Line) bool {
-		switch row := table.Add(line.S, line.Delimited()); {
+		switch row := table.Add(line.S, line.Delimited().S); {
 		case row == Foreign:
 			return false
 		case row == Header:
