@@ -74,7 +74,7 @@ func TestToolkitCompilesPages(t *testing.T) {
 				continue
 			}
 			files := memFiles{"a.cu": example[2]}
-			if corrected := i%2 == 1; corrected || rule.Category != "portability" {
+			if corrected := i%2 == 1; corrected || rule.Category != "portability" && rule.ID != "host-call-on-device" {
 				compiles(t, fmt.Sprint(rule.ID, "/", i), files, "a.cu")
 			}
 			t.Run(rule.ID, func(t *testing.T) {

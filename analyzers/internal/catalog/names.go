@@ -44,6 +44,8 @@ var (
 	Queries = nameSet("queries")
 	// SteadyFunctions give the same result for the same operands, and change nothing.
 	SteadyFunctions = nameSet("steady-functions")
+	// HostOnlyFunctions have no version for the device.
+	HostOnlyFunctions = nameSet("host-only-functions")
 	// WarpSizes are constants that hold the number of lanes in a warp.
 	WarpSizes = nameSet("warp-sizes")
 )
@@ -96,6 +98,9 @@ var (
 var (
 	// Identities give a whole number or a pointer back as it is.
 	Identities = nameSet("identities")
+	// Ceilings round a float up, and CeilingQuotients divide two integers and round up.
+	Ceilings         = nameSet("ceilings")
+	CeilingQuotients = nameSet("ceiling-quotients")
 	// RawPointerCasts give the pointer inside one of Thrust's.
 	RawPointerCasts = nameSet("raw-pointer-casts")
 	// PitchedPointerMakers put their first argument in a cudaPitchedPtr.
@@ -167,6 +172,19 @@ var (
 	TensorExtents = nameSet("tensor-extents")
 	// TensorPointers are those that return its elements.
 	TensorPointers = nameSet("tensor-pointers")
+	// TensorShapes return a tensor's sizes, and ShapeTypes hold such a list.
+	TensorShapes = nameSet("tensor-shapes")
+	ShapeTypes   = nameSet("shape-types")
+	// ShapeChecks assert that their first argument has the sizes that follow it.
+	ShapeChecks = nameSet("shape-checks")
+	// TensorMakers return a new tensor with the shape that their first argument is or has.
+	TensorMakers = nameSet("tensor-makers")
+	// TensorCopies are methods that return a tensor of the same shape, and TensorReshapes those that change it.
+	TensorCopies   = nameSet("tensor-copies")
+	TensorReshapes = nameSet("tensor-reshapes")
+	// AccessorMakers return one of the Accessors, through which a kernel subscripts a tensor.
+	AccessorMakers = nameSet("accessor-makers")
+	Accessors      = nameSet("accessors")
 	// TensorWaits are those that may wait for the device.
 	TensorWaits = nameSet("tensor-waits")
 	// TensorHeaders are the folders of PyTorch's headers.

@@ -36,12 +36,16 @@ type Trace struct {
 	Uses term.Deps
 	// Args holds the kernel's integer arguments.
 	Args []Arg
+	// Sizes says how the host relates the numbers of the launch.
+	Sizes Sizes
 	// Assumed holds what the code asserts.
 	Assumed []*term.Term
 
 	Events    []*Event
 	Loops     []*Loop
 	Widenings []Widening
+	// Subscripts lists the indexes into local arrays that may be out of bounds.
+	Subscripts []Subscript
 	// Fenced is true if the code has fences, locks or barriers that can order blocks.
 	Fenced bool
 	// Truncated is true if the budget ran out. Incomplete is true if statements were left out, for any reason.
@@ -93,6 +97,9 @@ type Array struct {
 	Shared, Dynamic bool
 	// Bytes is the size. It is nil if that is not known.
 	Bytes *term.Term
+	// Start is the offset of a global array in an allocation, whose own start suits any type. It is nil if that is not
+	// known.
+	Start *term.Term
 	// Extents holds a shared array's declared dimensions, outermost first.
 	Extents []*term.Term
 	// Origin is the allocation, if a global array covers exactly one. Otherwise it is nil.
@@ -217,6 +224,8 @@ type Loop struct {
 	Width   term.Type
 	// StrideExpr is the stride as written, or nil.
 	StrideExpr node.Node
+	// ShortestLocal is the length of the shortest local array that the loop subscripts, or 0.
+	ShortestLocal int64
 	// Returns lists the first iteration's returns from the kernel, as steps.
 	Returns []*Step
 }
@@ -226,4 +235,11 @@ type Widening struct {
 	Value, Guard *term.Term
 	// Stored is true if the result initialises a variable, or is assigned to one.
 	Stored bool
+}
+
+// A Subscript is an index into one of a thread's own arrays.
+type Subscript struct {
+	Node         node.Node
+	Index, Guard *term.Term
+	Length       int64
 }

@@ -1,8 +1,6 @@
 package devflow
 
 import (
-	"strings"
-
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -12,8 +10,6 @@ import (
 // make hundreds of instances, so a rule asks for a summary only if the kernel has what the rule is about.
 type Features struct {
 	DynamicShared bool
-	// BlockIdx is true for each axis on which the block's index is read.
-	BlockIdx [3]bool
 
 	// read holds the functions whose bodies were looked at.
 	read map[*sema.Func]bool
@@ -44,11 +40,6 @@ func (f *Features) add(info *sema.Info, fn *sema.Func) {
 			f.DynamicShared = f.DynamicShared || n.Name != nil && catalog.SharedMemoryClasses.Has(n.Name.Ident)
 		case *syntax.Member:
 			f.addObject(info, info.ObjectOf(n))
-			name, _ := n.X.(*syntax.Name)
-			axis := strings.Index("xyz", n.Name.Ident)
-			if name != nil && name.Ident == "blockIdx" && axis >= 0 {
-				f.BlockIdx[axis] = true
-			}
 		}
 		return true
 	})

@@ -3,8 +3,10 @@ package devflow
 import (
 	"cmp"
 	"math"
+	"strings"
 	"sync"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/poly"
@@ -26,6 +28,12 @@ type host struct {
 	symbols map[*poly.Symbol]*term.Term
 	// instances holds values for the host's own template parameters.
 	instances map[string]*term.Term
+	// defined holds what the symbols that replace computed numbers stand for.
+	defined map[*term.Term]*term.Term
+}
+
+func newHost(terms *term.Builder, state hostflow.State, instances map[string]*term.Term) *host {
+	return &host{terms, state, map[*poly.Symbol]*term.Term{}, instances, map[*term.Term]*term.Term{}}
 }
 
 // term returns nil for a number that is not known.
@@ -55,7 +63,6 @@ func (h *host) symbol(s *poly.Symbol) *term.Term {
 		return t
 	}
 	about := h.state.About(s)
-	op, derived := arithmeticOp(about.Op)
 	switch r := h.state.Range(poly.Of(s)); {
 	case r.Lo == r.Hi:
 		t = h.terms.Const(r.Lo)
@@ -65,23 +72,37 @@ func (h *host) symbol(s *poly.Symbol) *term.Term {
 	case r.Hi <= 0:
 	default:
 		h.symbols[s] = nil
-		if about.Source == hostflow.Derived && derived {
-			if x, y := h.term(about.X), h.term(about.Y); x != nil && y != nil {
-				t = h.terms.Binary(op, term.Type{}, x, y)
-			}
-		}
+		meaning := cmp.Or(h.term(h.state.Equal(s)), h.derived(s))
+		t = meaning
 		// The quotient of two samples would be no fair sample.
 		if t == nil || t.Has(term.SizeSensitive) || t.Name == term.Unnamed {
 			t = h.terms.Symbol(s.Name, term.UnknownArg, max(r.Lo, 0), min(r.Hi, 1<<40))
+			if meaning != nil {
+				h.defined[t] = meaning
+			}
 		}
 	}
 	h.symbols[s] = t
 	return t
 }
 
+// derived returns the operation that s stands for, or nil.
+func (h *host) derived(s *poly.Symbol) *term.Term {
+	about := h.state.About(s)
+	op, ok := arithmeticOp(about.Op)
+	if !ok {
+		return nil
+	}
+	x, y := h.term(about.X), h.term(about.Y)
+	if x == nil || y == nil {
+		return nil
+	}
+	return h.terms.Binary(op, term.Type{}, x, y)
+}
+
 // extent returns a block's extent as a constant or a symbol, which the launch's other numbers share.
 func (h *host) extent(name string, p poly.Poly) *term.Term {
-	trial := host{h.terms, h.state, map[*poly.Symbol]*term.Term{}, h.instances}
+	trial := newHost(h.terms, h.state, h.instances)
 	if n := trial.term(p); n != nil && n.Lo == n.Hi && n.Lo >= 1 {
 		return h.terms.Const(n.Lo)
 	}
@@ -97,12 +118,13 @@ func (h *host) extent(name string, p poly.Poly) *term.Term {
 }
 
 func hasCallers(p *hostflow.Program, launch *hostflow.Call) bool {
-	return launch != nil && launch.Frame.Caller == nil && p.IsCalled(launch.Frame.Func)
+	return launch != nil && p.IsCalled(launch.Frame.Root())
 }
 
 // bindLaunch gives values to the built-in variables, the template parameters and the parameters.
 func (ib *inputBinder) bindLaunch() {
-	t, h := ib.m.trace, &host{terms: ib.m.terms, symbols: map[*poly.Symbol]*term.Term{}}
+	t, h := ib.m.trace, newHost(ib.m.terms, hostflow.State{}, nil)
+	ib.host = h
 	unknown := hostflow.Int{Poly: poly.Unknown()}
 	shape := hostflow.Shape{Dims: [3]hostflow.Int{unknown, unknown, unknown}}
 	l := &hostflow.Launch{Grid: shape, Block: shape}
@@ -121,6 +143,9 @@ func (ib *inputBinder) bindLaunch() {
 				[...]int64{maxGridX, maxGridYZ, maxGridYZ}[i])
 		}
 	}
+	if LaunchOf(t) != nil {
+		ib.noteShape(l)
+	}
 	if bytes := h.term(l.Shared.Int()); bytes != nil && !bytes.Is(0) {
 		ib.m.dynamic.Bytes = bytes
 	}
@@ -136,6 +161,7 @@ func (ib *inputBinder) bindLaunch() {
 
 func (ib *inputBinder) bindArguments(h *host, l *hostflow.Launch) {
 	t := ib.m.trace
+	ib.arguments = map[string]*hostflow.Arg{}
 	arrays := make([]*simt.Array, len(KernelOf(t).Decl.Params))
 	for i, param := range KernelOf(t).Decl.Params {
 		arg := &hostflow.Arg{}
@@ -183,16 +209,15 @@ func (ib *inputBinder) argument(h *host, o *sema.Object, arg *hostflow.Arg) valu
 	if !KernelOf(ib.m.trace).IsKernel() {
 		return ib.m.memory.unknown(typ)
 	}
+	if isAccessor(typ) {
+		return ib.accessor(o, typ, arg)
+	}
 	v := ib.m.memory.guess(o.Name, typ)
-	switch block := arg.Pointer.Block; {
+	ib.arguments[o.Name] = arg
+	switch {
 	case v.array != nil:
 		memoryOf(v.array).decl = o.Decl
-		if block != nil && block.Pitch == nil {
-			v.array.Bytes = h.term(arg.Pointer.Room())
-			if arg.Pointer.Whole() {
-				v.array.Origin = block.Origin
-			}
-		}
+		h.measure(v.array, arg.Pointer)
 	case typ.IsInteger() || typ.Kind == sema.Generic && arg.Type != nil && arg.Type.IsInteger():
 		if n := h.term(arg.Int()); n != nil {
 			v.term = n
@@ -202,5 +227,37 @@ func (ib *inputBinder) argument(h *host, o *sema.Object, arg *hostflow.Arg) valu
 		}
 		ib.m.trace.Args = append(ib.m.trace.Args, simt.Arg{Name: o.Name, Value: v.term})
 	}
+	return v
+}
+
+// measure gives array the size of the memory that p points to, if that is known.
+func (h *host) measure(array *simt.Array, p hostflow.Pointer) {
+	if p.Block == nil || p.Block.Pitch != nil {
+		return
+	}
+	array.Bytes = h.term(p.Room())
+	if p.Block.Acquirer != nil && p.Block.Space == catalog.Device && p.Field == "" {
+		array.Start = h.term(p.Offset)
+	}
+	if p.Whole() {
+		array.Origin = p.Block.Origin
+	}
+}
+
+// member returns the value of a member of an input, such as "params.rows". It is the host's, if the launch gives one.
+func (ib *inputBinder) member(name string, typ *sema.Type) value {
+	_, met := ib.m.unknowns[name]
+	v := ib.m.memory.guess(name, typ)
+	root, _, _ := strings.Cut(name, ".")
+	if met || ib.arguments[root] == nil {
+		return v
+	}
+	given := ib.arguments[root].Member(name[len(root):])
+	if v.array != nil {
+		ib.host.measure(v.array, given.Pointer)
+	} else if n := ib.host.term(given.Int()); n != nil && typ.Kind == sema.Integer {
+		v.term = n
+	}
+	ib.m.unknowns[name] = v
 	return v
 }

@@ -174,7 +174,7 @@ func (lr *looper) skip(l *looping) {
 			return e.Kind == simt.Collective || e.Kind == simt.Barrier || e.Syncs
 		})
 	matters := len(events) > 0 && (LaunchOf(lr.m.trace) != nil || !l.shape.Nests) ||
-		lr.iterations(l, 0) > plainIterations
+		lr.iterations(l, 0) > plainIterations || l.mayOverrunLocal()
 	entry, left := lr.m.guard, lr.iterationsLeft(l)
 	if left == nil || l.shape.Leaves || !matters || !lr.m.canAfford() {
 		lr.m.emit(gap)

@@ -55,6 +55,13 @@ func (mem *memoryModel) place(x syntax.Expr) place {
 		if base.isUnseenMember() && index.term.Op == term.Const { // as in image.dims[0]
 			return mem.temporary(mem.guess(fmt.Sprintf("%s[%d]", base.name, index.term.N), unknownType))
 		}
+		if base.accessor != nil {
+			p = mem.subscript(base, index)
+			break
+		}
+		if base.cell != nil {
+			mem.noteSubscript(x, index.term)
+		}
 		p = mem.deref(mem.offset(base, term.Add, index))
 		p.pointer, p.base = x.X, base.term
 	case *syntax.Member:
@@ -161,7 +168,7 @@ func (mem *memoryModel) part(c *cell, name string, typ *sema.Type) place {
 	whole := mem.get(c, unknownType)
 	v := value{term: mem.m.terms.Uninterpreted(name, whole.term, nil), typ: typ}
 	if whole.name != "" {
-		v = mem.guess(whole.name+"."+name, typ)
+		v = mem.m.inputs.member(whole.name+"."+name, typ)
 	} else if whole.term.Is(0) {
 		v.term = whole.term
 	}

@@ -107,6 +107,12 @@ func (r *Runs) Summary(call *hostflow.Call) *simt.Summary {
 	return originOf(r.run(key.kernel, r.first[key])).summary()
 }
 
+// Trace returns the run of the kernel that call launches, if one was made. Otherwise it returns nil.
+func (r *Runs) Trace(call *hostflow.Call) *simt.Trace {
+	key := r.signatures[call]
+	return r.traces[start{key.kernel, r.first[key]}]
+}
+
 // Traces runs each kernel of the main file once for each launch that differs,
 // or once if none is visible. It also runs the device functions that
 // synchronise or share memory, unless a kernel has called them.
@@ -173,6 +179,8 @@ type signer struct {
 	strings.Builder
 	state   hostflow.State
 	symbols []*poly.Symbol
+	// roots holds what the symbols are made of.
+	roots []*poly.Symbol
 }
 
 func (s *signer) number(n poly.Poly) {
@@ -182,6 +190,7 @@ func (s *signer) number(n poly.Poly) {
 		if i < 0 {
 			i, s.symbols = len(s.symbols), append(s.symbols, symbol)
 			fmt.Fprint(s, s.state.Range(poly.Of(symbol)))
+			s.roots = slices.AppendSeq(s.roots, s.state.Roots(poly.Of(symbol)))
 		}
 		fmt.Fprint(s, "#", i)
 	}
@@ -193,6 +202,9 @@ func signatureOf(p *hostflow.Program, call *hostflow.Call) signature {
 	for i := range l.Grid.Dims {
 		s.number(l.Grid.Dims[i].Poly)
 		s.number(l.Block.Dims[i].Poly)
+		if size, _, ok := p.RoundedUp(call.State, l.Grid.Dims[i]); ok {
+			s.number(size)
+		}
 	}
 	s.number(l.Shared.Int())
 	for _, param := range l.Kernel.Decl.Template {
@@ -204,12 +216,17 @@ func signatureOf(p *hostflow.Program, call *hostflow.Call) signature {
 		arg := &l.Args[i]
 		if !arg.Type.IsAddress() {
 			s.number(arg.Int())
+			for n := range arg.Numbers {
+				s.number(n)
+			}
 			continue
 		}
 		s.number(arg.Pointer.Room())
+		s.number(arg.Pointer.Offset)
 		alias := slices.IndexFunc(l.Args[:i], func(other hostflow.Arg) bool { return isOneBuffer(arg, &other) })
 		fmt.Fprint(s, alias, ";")
 	}
+	s.conditions()
 	return signature{l.Kernel, l.Instance, s.String()}
 }
 

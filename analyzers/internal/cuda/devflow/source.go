@@ -12,7 +12,7 @@ import (
 type origin struct {
 	fn     *sema.Func
 	launch *hostflow.Call
-	// called is true if the launch has the values of its own function alone, though that has callers.
+	// called is true if the launch has the values of a function alone that has callers.
 	called bool
 	// read holds the functions whose bodies were looked at, and inlined those that were run.
 	read, inlined map[*sema.Func]bool

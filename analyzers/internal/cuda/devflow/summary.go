@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/simt"
@@ -16,6 +17,9 @@ type inputBinder struct {
 	m *machine
 	// roots holds the parameters and the globals by the names that they have in unknowns.
 	roots map[string]simt.Input
+	// host translates the launch's numbers, and arguments holds its arguments by the names of their parameters.
+	host      *host
+	arguments map[string]*hostflow.Arg
 }
 
 // This file records what only a trace's summary reads.
@@ -38,8 +42,9 @@ func (ib *inputBinder) bindInputs() {
 	}
 }
 
-// bindMembers notes the members of inputs that the run has met.
+// bindMembers notes the members of inputs that the run has met, and what the host requires of them all.
 func (ib *inputBinder) bindMembers() {
+	ib.noteConditions()
 	for _, name := range slices.Sorted(maps.Keys(ib.m.unknowns)) {
 		root, _, _ := strings.Cut(name, ".")
 		input, ok := ib.roots[root]

@@ -24,6 +24,8 @@ type value struct {
 	whole  bool
 	lambda *sema.Func
 	group  group
+	// accessor is set for a view of a tensor, which starts at term in array.
+	accessor *accessor
 	// name is set for what all threads were given alike, such as a struct argument.
 	name string
 }

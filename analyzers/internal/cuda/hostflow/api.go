@@ -112,6 +112,11 @@ func (rt *runtimeModel) apiArguments(x *syntax.Call, api *catalog.Function) []Ar
 		}
 	}
 	rt.in.statement = statement
+	if last := len(args) - 1; api.Takes(catalog.LaunchConfig) && last >= 0 {
+		if pack, ok := rt.in.inliner.expansion(x.Args[last]); ok {
+			return append(args[:last], pack...)
+		}
+	}
 	return args
 }
 

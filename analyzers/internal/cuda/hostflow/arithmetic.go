@@ -143,7 +143,7 @@ func (ops *operators) integers(op string, x, y poly.Poly) poly.Poly {
 	b, bConst := y.Const()
 	switch {
 	case op == "+":
-		return x.Add(y)
+		return ops.roundUp(x.Add(y))
 	case op == "-":
 		return x.Sub(y)
 	case op == "*":

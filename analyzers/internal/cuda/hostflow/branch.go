@@ -31,6 +31,9 @@ func (cd *conditions) branch(cond syntax.Expr) (yes, no State) {
 			rest, no := cd.branch(x.Y)
 			return cd.in.join(yes, rest), no
 		case "==", "!=", "<", ">", "<=", ">=":
+			if same, other, ok := cd.in.library.compareShape(x); ok {
+				return same, other
+			}
 			a, b := cd.in.eval(x.X), cd.in.eval(x.Y)
 			return cd.compare(x.Op, a, b)
 		}
@@ -121,7 +124,11 @@ func (cd *conditions) splitOnNumbers(op string, x, y poly.Poly) (yes, no State) 
 	case r.Lo == 0:
 		return both.assume(difference, poly.AtLeast(1)), both.assume(difference, poly.Interval{})
 	}
-	return both, both.assume(difference, poly.Interval{})
+	yes = both
+	if both.derivation(difference, "%") != nil {
+		yes = both.assume(both.symbols.hasRest(difference), poly.AtLeast(1))
+	}
+	return yes, both.assume(difference, poly.Interval{})
 }
 
 // noteTested returns s with the symbols of p marked as tested.
@@ -134,15 +141,15 @@ func (s State) noteTested(p poly.Poly) State {
 	return s
 }
 
-// assume returns s with p confined to the interval, where p is ±symbol + constant.
+// assume returns s with p confined to the interval.
 func (s State) assume(p poly.Poly, interval poly.Interval) State {
 	offset, terms := p.Parts()
-	if len(terms) != 1 || len(terms[0].Factors) != 1 || offset == math.MinInt64 {
+	if len(terms) == 0 || offset == math.MinInt64 {
 		return s
 	}
 	symbol, sign := terms[0].Factors[0], terms[0].Coefficient
-	if sign != 1 && sign != -1 {
-		return s
+	if len(terms) > 1 || len(terms[0].Factors) > 1 || sign != 1 && sign != -1 {
+		return s.assumeOfSum(p, interval)
 	}
 	// With p in the interval, the symbol is sign * (p - offset).
 	allowed := poly.Of(symbol).Sub(poly.Const(offset)).Mul(poly.Const(sign)).
@@ -169,6 +176,9 @@ func (cd *conditions) truth(cond syntax.Expr) Value {
 		return vagueStatus(Status{Calls: cd.in.tested[first:]})
 	case yes.failed != no.failed: // a null test, whose outcome the caller may act on
 		cd.abandonLatest()
+	}
+	if n := cd.in.operators.byRemainder(yes, poly.Const(1), no, poly.Const(0)); n.Known() {
+		return Int{Poly: n}
 	}
 	return cd.in.unknown(cond, Unknown{interval: poly.Interval{Hi: 1}})
 }

@@ -1,6 +1,7 @@
 package hostflow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ func (il *inliner) call(x *syntax.Call) Value {
 		return nil
 	}
 	il.in.library.thrustOnHost(x)
-	f := il.in.instance.Callee(x)
+	f := cmp.Or(il.in.instance.Callee(x), il.launchWrapper(x))
 	if o := il.in.instance.ObjectOf(x.Fun); o.IsVariable() || x.Callee() == nil {
 		closure, _ := il.in.eval(x.Fun).(Closure)
 		f = closure.Func
@@ -100,6 +101,12 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 	name := x.Callee()
 	if name == nil || il.in.program.Object(name) != nil {
 		return nil, false
+	}
+	if v, ok := il.in.operators.ceilingCall(x); ok {
+		return v, true
+	}
+	if v, ok := il.in.library.tensorFunction(x); ok {
+		return v, true
 	}
 	switch word, operator := name.Ident, catalog.Operator(name.Ident); {
 	case (operator == "min" || operator == "max") && len(x.Args) == 2:
@@ -181,7 +188,7 @@ func (il *inliner) inertMethod(x *syntax.Call, m *syntax.Member, receiver Arg) V
 		return nil
 	}
 	if receiver.Type.Name == "Tensor" {
-		return il.in.library.tensorMethod(x, m, receiver.Pointer)
+		return il.in.library.tensorMethod(x, m, receiver.Pointer, call.Args)
 	}
 	return nil
 }
@@ -199,9 +206,13 @@ func (il *inliner) record(x *syntax.Call, args []Arg) *Call {
 // references, an object is not read, and its place is kept.
 func (il *inliner) arguments(exprs []syntax.Expr, byReference bool) []Arg {
 	statement := il.in.statement
-	args := make([]Arg, len(exprs))
-	for i, x := range exprs {
-		args[i] = il.argument(x, byReference)
+	args := make([]Arg, 0, len(exprs))
+	for _, x := range exprs {
+		if pack, ok := il.expansion(x); ok && !byReference {
+			args = append(args, pack...)
+		} else {
+			args = append(args, il.argument(x, byReference))
+		}
 	}
 	il.in.statement = statement
 	return args
@@ -313,6 +324,9 @@ func (il *inliner) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
 	frame := &activation{
 		Frame:  &Frame{Func: f, Instance: inst, Caller: il.in.frame.Frame, Call: call.Expr},
 		caller: il.in.frame, this: call.Receiver.Pointer,
+	}
+	if i := packAt(f); i >= 0 && i < len(call.Args) && il.launchesPack(f) {
+		frame.pack = call.Args[i:]
 	}
 	if call.Receiver.copied {
 		frame.Copied = call.Receiver.Expr

@@ -89,6 +89,9 @@ func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 		return om.in.library.newContainer(t, count, at)
 	}
 	om.in.inliner.escapeArgs(values)
+	if f := om.storingConstructor(t, len(values)); f != nil {
+		return om.stored(f, values)
+	}
 	if om.mayWaitUnseen(t) && om.in.state.reachable() {
 		om.in.state.order.forget(om.in.tick())
 	}

@@ -179,5 +179,8 @@ func (p *Program) effectsOfCall(call *syntax.Call) (effects, *sema.Func) {
 	if catalog.LibraryOf(name) != nil {
 		return usesCUDA, nil
 	}
+	if slices.ContainsFunc(call.Args, p.namesKernel) {
+		return usesCUDA | callsUnknown, nil
+	}
 	return callsUnknown, nil
 }

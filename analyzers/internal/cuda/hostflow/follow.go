@@ -52,7 +52,7 @@ func (il *inliner) worthFollowing(f *sema.Func, args []Arg) bool {
 	}
 	switch {
 	case !f.Decl.HasBody() || f.Specs.Has(syntax.Virtual) || f.IsKernel() || il.in.running(f) ||
-		len(args) > len(f.Decl.Params):
+		len(args) > len(f.Decl.Params) && !il.launchesPack(f):
 		return false
 	case f.Outer != nil:
 		affordable := il.in.steps < il.in.hardLimit/2 && depth < 2*maxCallDepth

@@ -70,6 +70,8 @@ type activation struct {
 	*Frame
 	caller *activation
 	this   Pointer
+	// pack holds the arguments of the function's parameter pack, or is nil.
+	pack []Arg
 	// exit joins the states at the returns so far, and result their values.
 	exit   State
 	result Value

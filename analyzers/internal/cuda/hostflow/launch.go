@@ -53,12 +53,15 @@ func shapeOf(x syntax.Expr, t *sema.Type, v Value) Shape {
 }
 
 func (rt *runtimeModel) shapeOfArg(arg Arg) Shape {
+	if rt.in.state.reachable() && rt.in.state.derivation(arg.Int(), "/") != nil { // an integer, whatever its type
+		arg.Value = dim3(arg.Value, constant(1), constant(1))
+	}
 	return shapeOf(arg.Expr, rt.in.instance.TypeOf(arg.Expr), arg.Value)
 }
 
 // tripleChevron runs kernel<<<config>>>(args).
 func (rt *runtimeModel) tripleChevron(x *syntax.Call) {
-	config := rt.in.inliner.arguments(x.Config, false)
+	config := rt.configuration(x)
 	kernel := Closure{Func: rt.in.instance.Callee(x)}
 	if rt.in.instance.ObjectOf(x.Fun).IsVariable() {
 		kernel, _ = rt.in.eval(x.Fun).(Closure)
@@ -85,6 +88,20 @@ func (rt *runtimeModel) tripleChevron(x *syntax.Call) {
 			rt.in.objects.destroyCopy(&l.Args[i], rt.in.temporary(arg.Value))
 		}
 	}
+}
+
+// configuration evaluates what stands between the chevrons. A braced list there is a dim3.
+func (rt *runtimeModel) configuration(x *syntax.Call) (config []Arg) {
+	for i, expr := range x.Config {
+		list, _ := expr.(*syntax.List)
+		if list == nil || list.Designated {
+			config = append(config, rt.in.inliner.arguments(x.Config[i:i+1], false)...)
+			continue
+		}
+		shape := rt.in.objects.constructDim3(list.Elems)
+		config = append(config, Arg{Expr: expr, Type: rt.in.instance.TypeOf(expr), Value: shape})
+	}
+	return config
 }
 
 // takesByValue reports whether the kernel gets a copy of its i-th argument, of the same type.

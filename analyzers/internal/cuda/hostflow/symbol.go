@@ -15,6 +15,8 @@ type Unknown struct {
 	X, Y poly.Poly
 
 	interval poly.Interval
+	// roundsUp is true for a remainder that decides whether a quotient is rounded up.
+	roundsUp bool
 	// storage is the global or member that the symbol was read from, and own says
 	// that it was a global or a member of *this.
 	storage *Storage
@@ -46,6 +48,8 @@ const (
 type symbols struct {
 	all      []*Unknown
 	interned map[string]*poly.Symbol
+	// derived lists the Derived symbols.
+	derived []*poly.Symbol
 	// divided holds the keys of the numbers whose remainder was taken.
 	divided map[string]bool
 }
@@ -64,6 +68,9 @@ func (s *symbols) intern(key, name string, u Unknown) poly.Poly {
 	if symbol == nil {
 		symbol = s.fresh(name, u)
 		s.interned[key] = symbol
+		if u.Source == Derived {
+			s.derived = append(s.derived, symbol)
+		}
 	}
 	return poly.Of(symbol)
 }

@@ -38,15 +38,22 @@ func (p *Program) isTensor(t *sema.Type) bool {
 }
 
 // tensorMethod runs a method of the tensor at p.
-func (lib *libraryModel) tensorMethod(x *syntax.Call, m *syntax.Member, p Pointer) Value {
+func (lib *libraryModel) tensorMethod(x *syntax.Call, m *syntax.Member, p Pointer, args []Arg) Value {
+	t := tensor{p, m.X}
 	switch name := m.Name.Ident; {
-	case name == "numel" && len(x.Args) == 0:
-		return lib.extent(p.member("numel"), lib.in.describe(x))
-	case name == "size" && len(x.Args) == 1 && isLiteral(x.Args[0]):
-		return lib.extent(p.member("size "+lib.in.describe(x.Args[0])), lib.in.describe(x))
+	case name == "numel" && len(args) == 0:
+		return known(lib.numel(t))
+	case name == "dim" && len(args) == 0:
+		return known(lib.extent(t, rankMember, "dim()"))
+	case name == "size" && len(args) == 1:
+		return lib.sizeAt(t, args[0].Value)
+	case catalog.TensorCopies.Has(name):
+		return lib.like(t)
+	case catalog.AccessorMakers.Has(name):
+		return lib.accessor(t, m.Name)
 	case catalog.TensorPointers.Has(name) && p.Block != nil:
 		data := p.member(dataMember)
-		count := number(lib.extent(p.member("numel"), lib.in.describe(m.X)+".numel()"))
+		count := lib.numel(t)
 		bytes := count.Mul(lib.in.operators.sizeOf(lib.in.instance.TypeOf(x).Element()))
 		earlier, _ := lib.in.state.Load(data).(Pointer)
 		if earlier.Block != nil && bytes.Known() && earlier.Block.Size.Known() && !bytes.Equal(earlier.Block.Size) {
@@ -57,24 +64,27 @@ func (lib *libraryModel) tensorMethod(x *syntax.Call, m *syntax.Member, p Pointe
 				Pointer{Block: lib.in.memory.newBlock(Block{Size: bytes, Origin: m.X, Container: true, foreign: true})})
 		}
 		return lib.in.state.Load(data)
+	case catalog.TensorReshapes.Has(name):
+		lib.in.memory.forget(p)
 	case catalog.TensorWaits.Has(name):
 		lib.in.state.order.forget(lib.in.tick())
 	}
 	return nil
 }
 
-// extent returns the size that is kept at p, so that the same question has the same answer.
-func (lib *libraryModel) extent(p Pointer, name string) Value {
-	if lib.in.state.Load(p) == nil {
-		lib.in.memory.remember(p, Int{Poly: poly.Of(lib.in.heap.symbols.fresh(name, Unknown{Source: Input}))})
+// sizeAt returns the size of one of t's dimensions, or nil if it is not known which.
+func (lib *libraryModel) sizeAt(t tensor, dimension Value) Value {
+	i, fixed := number(dimension).Const()
+	if !fixed {
+		return nil
 	}
-	return lib.in.state.Load(p)
+	return known(lib.size(t, i))
 }
 
-func isLiteral(x syntax.Expr) bool {
-	if minus, ok := x.(*syntax.Unary); ok {
-		x = minus.X
+// known returns n as a value, which is nil if n is unknown.
+func known(n poly.Poly) Value {
+	if !n.Known() {
+		return nil
 	}
-	_, ok := x.(*syntax.Literal)
-	return ok
+	return Int{Poly: n}
 }

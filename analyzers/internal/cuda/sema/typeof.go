@@ -354,6 +354,8 @@ func (in *Instance) resultType(call *syntax.Call) *Type {
 			return Arithmetic(in.TypeOf(call.Args[0]), in.TypeOf(call.Args[1]))
 		case catalog.RawPointerCasts.Has(fun.Ident) && len(call.Args) == 1:
 			return in.TypeOf(call.Args[0])
+		case catalog.TensorMakers.Has(fun.Ident) && (fun.In("at") || fun.In("torch")):
+			return &Type{Kind: Opaque, Name: "Tensor", Namespace: "at"}
 		case catalog.IntegerParsers.Has(fun.Ident):
 			return intType
 		}
@@ -369,6 +371,8 @@ func (in *Instance) methodType(m *syntax.Member) *Type {
 		return PointerTo(in.TypeArgument(m.Name.Args[0]))
 	case t.Name == "Tensor" && catalog.TensorExtents.Has(name):
 		return longType
+	case t.Name == "Tensor" && catalog.TensorCopies.Has(name):
+		return t
 	case t.IsContainer() && name == "data", t.IsSmartPointer() && name == "get":
 		return PointerTo(t.Element())
 	case t.IsContainer() && name == "size":

@@ -1,6 +1,9 @@
 package witness
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
@@ -49,8 +52,7 @@ func Overruns(k *Kernel) []Overrun {
 	var found []Overrun
 	tried, done := map[use]bool{}, map[*simt.Array]bool{}
 	for _, e := range k.Trace.Events {
-		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] || indexedByData(e) || guardedByData(e) ||
-			k.outOfBudget() {
+		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] || indexedByData(e) || !k.charge(pairCost) {
 			continue
 		}
 		tried[useOf(e)] = true
@@ -73,33 +75,33 @@ func guardedByData(e *simt.Event) bool {
 }
 
 func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
-	whole := e.Unit == "" || e.Array.Shared && !e.Array.Dynamic && e.Declared
 	switch {
-	case e.Array.Bytes != nil && whole && s.measurable(e):
+	case s.measurable(e):
 		o, ok := s.outside(e)
-		if !ok && s.k.swappedTest(e) != nil {
-			return s.excessThread(e) // the excess threads may run into the next row, and stay within the array
+		if !ok && s.k.guardIsSwapped(e) {
+			return s.k.excessThread(e) // the excess threads may run into the next row, and stay within the array
 		}
 		return o, ok
-	case !e.Array.Shared:
-		o, ok := s.excessThread(e)
-		if !ok {
-			return s.inconsistent(e)
-		}
-		return o, true
-	case !s.k.Known:
+	case e.Array.Shared:
 		return s.outsideInAnyLaunch(e)
 	}
-	return Overrun{}, false
+	o, ok := s.k.inclusive(e)
+	if !ok {
+		o, ok = s.k.excessThread(e)
+	}
+	if !ok && !guardedByData(e) {
+		return s.inconsistent(e)
+	}
+	return o, ok
 }
 
 func (s boundsSearch) smallestOverrun(o Overrun) Overrun {
-	if o.Thread.View == nil {
+	if o.Thread.View == nil || !o.Event.Array.Shared {
 		return o
 	}
 	return smallest(s.k, o, func(least *Kernel) (Overrun, bool) {
 		other, ok := boundsSearch{least}.overrun(o.Event)
-		same := other.Cause == o.Cause && other.Test == o.Test && other.Extent == o.Extent && other.Doubt == o.Doubt
+		same := other.Cause == o.Cause && other.Test == o.Test && other.Doubt == o.Doubt
 		return other, ok && same && other.Thread.View != nil
 	})
 }
@@ -107,21 +109,77 @@ func (s boundsSearch) smallestOverrun(o Overrun) Overrun {
 // measurable reports whether e's offset can be compared with its array's size, since both depend on the same unknowns.
 func (s boundsSearch) measurable(e *simt.Event) bool {
 	bytes, unknown := e.Array.Bytes, term.UnknownGrid
+	whole := e.Unit == "" || e.Array.Shared && !e.Array.Dynamic && e.Declared
+	if bytes == nil || !whole || guardedByData(e) {
+		return false
+	}
 	if !s.k.Known && (e.Array.Shared && !bytes.Has(term.UnknownBlock) || !s.k.Trace.Launched) {
 		unknown |= term.Threads | term.UnknownBlock
 	}
 	if !s.k.gridKnown() {
 		unknown |= term.Blocks
 	}
-	if e.Offset.Has(unknown | term.SizeSensitive) {
+	if e.Offset.Has(unknown) {
 		return false
 	}
-	sizes := unknownArgs(bytes)
 	if e.Array.Shared {
-		return !hasUnrelatedSizes(e, sizes) && !mayMatchBlock(e, sizes) && !guardedByUnknown(e, unknown)
+		sizes := unknownArgs(bytes)
+		return !e.Offset.Has(term.SizeSensitive) && !hasUnrelatedSizes(e, sizes) && !mayMatchBlock(e, sizes) &&
+			!guardedByUnknown(e, unknown)
 	}
-	return !e.Guard.Has(unknown|term.SizeSensitive) && s.usesOnly(e, sizes) && !s.mayFitExactly(sizes) &&
-		s.coversAnyShape(e.Offset)
+	return !e.Guard.Has(unknown) && s.usesOnly(e, s.k.sizes().rootsOf(bytes)) && s.coversAnyShape(e.Offset)
+}
+
+// usesOnly reports whether sizes are exactly the unknowns that decide which elements e touches.
+func (s boundsSearch) usesOnly(e *simt.Event, sizes []*term.Term) bool {
+	deciding := []*term.Term{e.Offset, e.Guard}
+	if e.Offset.Has(term.Blocks) {
+		deciding = append(deciding, s.k.Trace.Grid[:]...)
+	}
+	return sameSet(s.k.sizes().rootsOf(deciding...), sizes)
+}
+
+// outside looks for a thread whose access lies outside an array of known size.
+func (s boundsSearch) outside(e *simt.Event) (Overrun, bool) {
+	if e.Offset.Hi <= max(e.Array.Bytes.Lo, 0)-e.Size && e.Offset.Lo >= 0 {
+		return Overrun{}, false
+	}
+	ragged, even := s.k.uneven(), s.k.view(s.k.Shape, large)
+	if !e.Array.Shared {
+		z, round := s.k.sizes().sizing(barelyTwo), s.k.sizes().sizing(evenlyTwo)
+		if z == nil {
+			return Overrun{}, false
+		}
+		ragged, even = z.view(term.Point{}), cmp.Or(round, z).view(term.Point{})
+	}
+	o, ok := s.outsideFrom(ragged, e)
+	if !ok || !e.Array.Bytes.Has(term.UnknownArg) && !e.Guard.Has(term.UnknownArg) {
+		return o, ok
+	}
+	if o.Cause == Index || o.Extent != nil && !o.Extent.Sure {
+		if _, always := s.outsideFrom(even, e); !always || o.Cause != Index {
+			o.Doubt = BySize
+		}
+	}
+	return o, true
+}
+
+// explain finds the cause of an overrun.
+func (s boundsSearch) explain(o *Overrun) {
+	e := o.Event
+	for test := range e.Guard.Conjuncts {
+		index, bound, inclusive := Limit(test)
+		if inclusive && o.Thread.Value(index) == o.Thread.Value(bound) && e.Offset.Contains(index) {
+			o.Cause, o.Test = Inclusive, test
+			return
+		}
+	}
+	if e.Array.Shared {
+		return
+	}
+	for _, tail := range s.k.tails(e) {
+		o.Cause, o.Test, o.Extent, o.Position = tail.Cause, tail.Test, tail.Extent, tail.Position
+	}
 }
 
 // hasUnrelatedSizes reports whether e's offset and its array's size depend on several unknowns, which only the host may
@@ -144,20 +202,6 @@ func guardedByUnknown(e *simt.Event, unknown term.Deps) bool {
 	})
 }
 
-// usesOnly reports whether sizes are exactly the unknowns that decide which elements e touches.
-func (s boundsSearch) usesOnly(e *simt.Event, sizes []*term.Term) bool {
-	used := unknownArgs(e.Offset, e.Guard)
-	if e.Offset.Has(term.Blocks) {
-		used = append(used, unknownArgs(s.k.Trace.Grid[:]...)...)
-	}
-	return sameSet(used, sizes)
-}
-
-// mayFitExactly reports whether the host may have checked that an unknown size is a multiple of the block's.
-func (s boundsSearch) mayFitExactly(sizes []*term.Term) bool {
-	return len(sizes) > 0 && s.k.Trace.MayBeMultiple()
-}
-
 // coversAnyShape reports whether, on each axis that offset depends on, blockDim is known or gridDim is computed from
 // it.
 func (s boundsSearch) coversAnyShape(offset *term.Term) bool {
@@ -170,27 +214,13 @@ func (s boundsSearch) coversAnyShape(offset *term.Term) bool {
 	return true
 }
 
-// outside looks for a thread whose access lies outside an array of known size.
-func (s boundsSearch) outside(e *simt.Event) (Overrun, bool) {
-	if e.Offset.Hi <= e.Array.Bytes.Lo-e.Size && e.Offset.Lo >= 0 {
-		return Overrun{}, false
-	}
-	o, ok := s.outsideFrom(s.k.uneven(), e)
-	if ok && o.Cause == Index && (e.Array.Bytes.Has(term.UnknownArg) || e.Guard.Has(term.UnknownArg)) {
-		if _, always := s.outsideFrom(s.k.view(s.k.Shape, large), e); !always {
-			o.Doubt = BySize
-		}
-	}
-	return o, ok
-}
-
 func (s boundsSearch) outsideFrom(first *term.View, e *simt.Event) (Overrun, bool) {
 	bytes := Thread{View: first}.Value(e.Array.Bytes)
 	views := []*term.View{first}
 	if s.k.Trace.Launched && (e.Offset.Has(term.Blocks) || e.Guard.Has(term.Blocks)) {
 		// The thread whose global index equals the length need not be in the last block.
 		views = append(s.k.corners(first),
-			first.InBlock(term.Point{max(bytes, 0) / e.Size / s.k.Shape[0] % s.k.grid(first)[0]}))
+			first.InBlock(term.Point{max(bytes, 0) / e.Size / first.Shape[0] % s.k.grid(first)[0]}))
 	}
 	for _, v := range views {
 		guard := v.Of(e.Guard)
@@ -220,8 +250,8 @@ func dataMayExclude(o *Overrun) bool { return o.Cause == Index && o.Event.Guard.
 // outsideInAnyLaunch looks for an access outside a shared array when the block shape is unknown. The witness is the
 // first thread, or one that passes a test of threadIdx.x against a constant.
 func (s boundsSearch) outsideInAnyLaunch(e *simt.Event) (Overrun, bool) {
-	if e.Array.Bytes == nil || e.Array.Bytes.Has(term.Free) || e.Unit != "" && !e.Declared ||
-		e.Offset.Has(term.Free|term.Blocks|term.UnknownBlock|term.ThreadY|term.ThreadZ) {
+	if s.k.Known || e.Array.Bytes == nil || e.Array.Bytes.Has(term.Free) || e.Unit != "" && !e.Declared ||
+		e.Offset.Has(term.Free|term.Blocks|term.UnknownBlock|term.ThreadY|term.ThreadZ) || guardedByData(e) {
 		return Overrun{}, false
 	}
 	if !e.Guard.Has(term.Free | term.Blocks | term.UnknownBlock | term.UnknownGrid) {
@@ -230,21 +260,45 @@ func (s boundsSearch) outsideInAnyLaunch(e *simt.Event) (Overrun, bool) {
 		}
 	}
 	for test := range e.Guard.Conjuncts {
-		if e.Iteration != nil || test.Op != term.Less {
+		index, bound, inclusive := Limit(test)
+		if index == nil || index.Op != term.Thread || index.N != 0 || e.Iteration != nil && !inclusive ||
+			bound.Hi < 1 || bound.Hi >= s.k.Trace.Block[0].Hi {
 			continue
 		}
-		index, bound := test.X.Bare(), test.Y.Bare()
-		if index.Op != term.Thread || index.N != 0 || bound.Hi < 1 || bound.Hi >= s.k.Trace.Block[0].Hi {
-			continue
+		shape := term.Point{bound.Hi, s.k.Shape[1], s.k.Shape[2]}
+		if inclusive {
+			shape[0]++
 		}
-		v := s.k.view(term.Point{bound.Hi, s.k.Shape[1], s.k.Shape[2]}, large).Satisfying(e.Guard)
+		v := s.k.view(shape, large).Satisfying(e.Guard)
 		if v == nil {
 			continue
 		}
 		if o, ok := s.outsideFrom(v, e); ok {
-			o.Doubt = BySize
+			// A test that stops threads shows that the block has more than pass it.
+			if o.Cause != Inclusive || bound.Lo != bound.Hi {
+				o.Doubt = BySize
+			}
 			return o, true
 		}
 	}
 	return Overrun{}, false
+}
+
+// Unchecked lists the global arrays with an access whose bounds could not be checked: its index cannot be evaluated, or
+// neither the array's size nor a size that the grid was rounded up from applies to it.
+func Unchecked(k *Kernel) (arrays []*simt.Array) {
+	search, tried := boundsSearch{k}, map[use]bool{}
+	for _, e := range k.Trace.Events {
+		if !e.IsAccess() || e.Array.Shared || e.Array.Scalar || tried[useOf(e)] || slices.Contains(arrays, e.Array) {
+			continue
+		}
+		tried[useOf(e)] = true
+		hasExtent := slices.ContainsFunc(k.extents, func(x Extent) bool {
+			return x.Shown && len(positions(e.Offset, x.Axis)) > 0
+		})
+		if indexedByData(e) || e.Guard.Has(term.Opaque) || !hasExtent && !search.measurable(e) {
+			arrays = append(arrays, e.Array)
+		}
+	}
+	return arrays
 }

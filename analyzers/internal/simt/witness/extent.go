@@ -2,7 +2,6 @@ package witness
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
@@ -11,49 +10,63 @@ import (
 // An Extent is a size that the grid was rounded up from, on one axis.
 type Extent struct {
 	Axis int
-	Size *term.Term
+	// Size counts the items, and Step those of one block.
+	Size, Step *term.Term
 	// Name is the parameter that holds the size, or "".
 	Name string
-	// Sure is false if the size may only happen to fit, or the host may have checked that it is a multiple.
-	Sure bool
+	// Shown is false if the size may only happen to fit the grid. Sure is false then too, and also if the host may
+	// have checked that the size is a multiple.
+	Shown, Sure bool
 }
 
-func (k *Kernel) findExtents() []Extent {
-	if !k.Trace.Launched {
-		return nil
-	}
-	var extents []Extent
-	v := k.uneven()
-	for axis, blocks := range k.grid(v) {
-		grid, threads := k.Trace.Grid[axis], k.Shape[axis]
-		if grid.Has(term.UnknownGrid) || threads == 1 {
-			continue
+func (k *Kernel) findExtents() (extents []Extent) {
+	for axis, r := range k.Trace.Sizes.Rounded {
+		x, ok := k.argumentWithin(axis)
+		if r != nil && (!ok || x.Size == r.Size) {
+			x, ok = Extent{Axis: axis, Size: r.Size, Step: r.Step, Name: k.NameOf(r.Size), Shown: true}, true
 		}
-		candidates := make([]Extent, 0, len(k.Trace.Args)+1)
-		for _, arg := range k.Trace.Args {
-			candidates = append(candidates, Extent{Size: arg.Value, Name: arg.Name})
-		}
-		if sizes := unknownArgs(grid); len(sizes) == 1 {
-			candidates = append(candidates, Extent{Size: sizes[0]})
-		}
-		i := slices.IndexFunc(candidates, func(x Extent) bool {
-			n := Thread{View: v}.Value(x.Size)
-			return (blocks-1)*threads < n && n < blocks*threads && sameSet(unknownArgs(x.Size), unknownArgs(grid))
-		})
-		if i >= 0 && !k.takesPaddedSize(v, blocks*threads) {
-			x := candidates[i]
-			x.Axis, x.Sure = axis, blocks > 1 && (!x.Size.Has(term.UnknownArg) || !k.Trace.MayBeMultiple())
+		if ok && !k.takesPaddedSize(axis) {
+			x.Sure = x.Shown && (!x.Size.Has(term.UnknownArg) || !k.Trace.MayBeMultiple())
 			extents = append(extents, x)
 		}
 	}
 	return extents
 }
 
-// takesPaddedSize reports whether an argument is the size rounded up to whole blocks, as it is for a padded array.
-func (k *Kernel) takesPaddedSize(v *term.View, threads int64) bool {
-	return slices.ContainsFunc(k.Trace.Args, func(arg simt.Arg) bool {
-		return Thread{View: v}.Value(arg.Value) == threads && arg.Value.Has(term.UnknownArg)
+// argumentWithin returns a constant argument that ends within the last block of a constant grid.
+func (k *Kernel) argumentWithin(axis int) (Extent, bool) {
+	blocks, fixed := k.Trace.Grid[axis].Value()
+	threads := k.Shape[axis]
+	for _, arg := range k.Trace.Args {
+		n, known := arg.Value.Value()
+		if fixed && known && (blocks-1)*threads < n && n < blocks*threads {
+			return Extent{Axis: axis, Size: arg.Value, Step: k.Trace.Block[axis], Name: arg.Name, Shown: blocks > 1}, true
+		}
+	}
+	return Extent{}, false
+}
+
+// takesPaddedSize reports whether an argument is a multiple of the grid's extent, as the size of a padded array is.
+func (k *Kernel) takesPaddedSize(axis int) bool {
+	blocks := k.Trace.Grid[axis]
+	return blocks.Lo != blocks.Hi && slices.ContainsFunc(k.Trace.Args, func(arg simt.Arg) bool {
+		return arg.Value != blocks && arg.Value.Contains(blocks)
 	})
+}
+
+// AxisOf returns the one axis of blockIdx that t is computed from, or -1.
+func AxisOf(t *term.Term) int {
+	found := -1
+	for axis := range len(term.Point{}) {
+		switch {
+		case !hasBlockIdx(t, axis):
+		case found < 0 || t.Deps&term.Blocks == term.BlockX<<axis:
+			found = axis
+		case t.Deps&term.Blocks != term.BlockX<<found:
+			return -1
+		}
+	}
+	return found
 }
 
 // unknownArgs lists the unknown arguments and constants in the terms.
@@ -77,11 +90,6 @@ func subset(a, b []*term.Term) bool {
 }
 
 func sameSet(a, b []*term.Term) bool { return subset(a, b) && subset(b, a) }
-
-// position returns t's global index on one axis.
-func (t Thread) position(axis int) int64 {
-	return t.View.Block[axis]*t.View.Shape[axis] + t.Index()[axis]
-}
 
 // GridIndex returns the axis on which t is blockIdx * blockDim + threadIdx, or -1.
 func GridIndex(t *term.Term) int {
@@ -107,17 +115,6 @@ func GridIndex(t *term.Term) int {
 	return -1
 }
 
-// gridIndexIn returns the subterm of t that is the global thread index on an axis, or nil.
-func gridIndexIn(t *term.Term, axis int) (index *term.Term) {
-	t.Walk(func(part *term.Term) bool {
-		if part.Op == term.Add && GridIndex(part) == axis {
-			index = part
-		}
-		return index == nil && part.Op != term.Load
-	})
-	return index
-}
-
 // Limit decomposes a bounds check: index < bound, or index <= bound. It returns nil for any other test.
 func Limit(test *term.Term) (index, bound *term.Term, inclusive bool) {
 	switch {
@@ -132,14 +129,6 @@ func Limit(test *term.Term) (index, bound *term.Term, inclusive bool) {
 	return index.Bare(), bound.Bare(), inclusive
 }
 
-// isCount reports whether a parameter's name says that it counts elements, and so is one more than the last index.
-func isCount(name string) bool {
-	name = strings.ToLower(name)
-	return name == "n" || slices.ContainsFunc([]string{
-		"num", "size", "count", "len", "total", "elem", "rows", "cols", "columns", "width", "height",
-	}, func(word string) bool { return strings.Contains(name, word) })
-}
-
 // NameOf returns the parameter whose value is t, or "".
 func (k *Kernel) NameOf(t *term.Term) string {
 	for _, arg := range k.Trace.Args {
@@ -148,6 +137,14 @@ func (k *Kernel) NameOf(t *term.Term) string {
 		}
 	}
 	return ""
+}
+
+// Spelling returns a name for t: a parameter's, or else the one that it has where it comes from. It may be "".
+func (k *Kernel) Spelling(t *term.Term) string {
+	if name := k.NameOf(t); name != "" || t.Name == term.Unnamed {
+		return name
+	}
+	return t.Name
 }
 
 // ExtentOf returns the size that the grid was rounded up from on an axis, or nil.

@@ -1,7 +1,6 @@
 package witness
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/simt"
@@ -11,41 +10,21 @@ import (
 // inconsistent looks for an access by the global thread index whose guard disagrees with those of the kernel's other
 // accesses. It needs no launch.
 func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
-	if !e.Offset.Has(term.Blocks) || s.k.Known && s.k.gridFixed() {
+	if !e.Offset.Has(term.Blocks) || hasFlag(e) || s.k.Known && s.k.gridFixed() {
 		return Overrun{}, false
 	}
 	o := Overrun{Event: e, Doubt: BySize}
-	for test := range e.Guard.Conjuncts {
-		index, bound, inclusive := Limit(test)
-		if !inclusive || GridIndex(index) < 0 || !isCount(cmp.Or(s.k.NameOf(bound), bound.Name)) ||
-			!e.Offset.Contains(index) {
-			continue
-		}
-		if !mayCountFromOne(e) && !hasSecondTest(e, test) {
-			o.Cause, o.Test = Inclusive, test
-			return o, true
-		}
-	}
 	o.Position = elementOf(e)
-	if GridIndex(o.Position) >= 0 && e.Kind == simt.Write && !e.Guard.Has(term.Threads|term.Blocks) && !s.mayPad(e) {
-		if test := s.testOf(o.Position, e); test != nil && !s.isLoopCondition(test) {
+	if GridIndex(o.Position) >= 0 && e.Kind == simt.Write && !e.Guard.Has(term.Threads|term.Blocks) && !mayPad(e) {
+		if test := s.k.testOf(o.Position, e); test != nil && !s.k.isLoopCondition(test) {
 			o.Cause, o.Test = LeftOut, test
 		}
 	}
-	if o.Test == nil && !s.mayPad(e) {
+	if o.Test == nil && !mayPad(e) {
 		o.Cause = LeftOut
 		o.Position, o.Test = s.missingTest(e)
 	}
 	return o, o.Test != nil
-}
-
-// mayCountFromOne reports whether e subtracts from its index, as it would from one that runs from 1 to n.
-func mayCountFromOne(e *simt.Event) bool { return mentions(e.Offset, term.Sub) }
-
-// hasSecondTest reports whether e compares the index and the bound of test once more, perhaps strictly.
-func hasSecondTest(e *simt.Event, test *term.Term) bool {
-	index, bound, _ := Limit(test)
-	return anyConjunct(e.Guard, func(t *term.Term) bool { return t != test && t.Contains(index) && t.Contains(bound) })
 }
 
 // mayPickThreads reports whether a test in e's guard may select only threads that are in bounds. A loop condition does
@@ -91,7 +70,7 @@ func (s boundsSearch) resultTests() []*term.Term {
 			index, bound, inclusive := Limit(test)
 			if index != nil && !inclusive && bound.Has(term.UnknownArg) && index.Has(term.Threads) &&
 				index.Has(term.Blocks) &&
-				!slices.Contains(s.k.limits, test) && !s.isLoopCondition(test) && s.k.charge(pairCost) &&
+				!slices.Contains(s.k.limits, test) && !s.k.isLoopCondition(test) && s.k.charge(pairCost) &&
 				growsWith(w.Offset, index) {
 				s.k.limits = append(s.k.limits, test)
 			}
@@ -102,9 +81,9 @@ func (s boundsSearch) resultTests() []*term.Term {
 
 // isLoopCondition reports whether test is the condition of a loop that starts at the tested index. Such a test does not
 // bound arrays that have an element for each thread.
-func (s boundsSearch) isLoopCondition(test *term.Term) bool {
+func (k *Kernel) isLoopCondition(test *term.Term) bool {
 	index, bound, _ := Limit(test)
-	return slices.ContainsFunc(s.k.Trace.Loops, func(l *simt.Loop) bool {
+	return slices.ContainsFunc(k.Trace.Loops, func(l *simt.Loop) bool {
 		return l.Start.Bare() == index && l.Bound.Bare() == bound
 	})
 }

@@ -106,9 +106,12 @@ func (s slipSearch) wrongScale(sum *term.Term) (axis int, ok bool) {
 	return 0, false
 }
 
-// covered returns the sizes that the grid was rounded up from, and the arguments that it covers exactly.
+// covered returns the sizes that the grid was rounded up from with a thread for each item, and the arguments that it
+// covers exactly.
 func (k *Kernel) covered() []Extent {
-	sizes := slices.Clip(k.extents)
+	sizes := slices.DeleteFunc(slices.Clone(k.extents), func(x Extent) bool {
+		return !same(x.Step, k.Trace.Block[x.Axis]) || x.Name == "" && !x.Size.Has(term.UnknownArg)
+	})
 	for axis, blocks := range k.Trace.Grid {
 		for _, arg := range k.Trace.Args {
 			if blocks.Lo > 1 && blocks.Lo == blocks.Hi && arg.Value.Is(blocks.Lo*k.Shape[axis]) {

@@ -36,6 +36,8 @@ type Kernel struct {
 	views     map[viewKey]*term.View
 	firstWarp *term.View
 	extents   []Extent
+	// sized caches the result of sizes.
+	sized *sizes
 	// limits caches the result of resultTests.
 	limits []*term.Term
 	work   int

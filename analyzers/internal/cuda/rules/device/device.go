@@ -10,6 +10,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/bounds"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/calls"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/cost"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/diverge"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/index"
@@ -19,5 +20,5 @@ import (
 // Rules returns the rules in the order in which they run. A cause comes before
 // its symptoms, so that the first rule to flag a kernel's fault names it.
 func Rules() []*check.Rule {
-	return slices.Concat(index.Rules(), diverge.Rules(), bounds.Rules(), race.Rules(), cost.Rules())
+	return slices.Concat(index.Rules(), diverge.Rules(), bounds.Rules(), race.Rules(), calls.Rules(), cost.Rules())
 }

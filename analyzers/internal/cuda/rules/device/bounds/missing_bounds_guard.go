@@ -3,7 +3,10 @@ package bounds
 import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/simt/witness"
 )
@@ -23,4 +26,55 @@ func checkMissingGuard(p *check.Pass, k *witness.Kernel) {
 			addGuard(p, k, f.Covers(devflow.KernelOf(k.Trace)), o)
 		}
 	}
+	checkUnusedCount(p, k)
+}
+
+// checkUnusedCount reports a kernel that is told how many elements there are, but never looks.
+func checkUnusedCount(p *check.Pass, k *witness.Kernel) {
+	kernel := devflow.KernelOf(k.Trace)
+	count := unusedCount(p, k)
+	if count == nil {
+		return
+	}
+	e := kernelpass.Search(p, k, witness.Unbounded)
+	if e != nil && p.Claim(e.Node) && !p.Repeats(kernel, e.Node) {
+		f := kernelpass.Report(p, e, "%s has no bounds check, and the kernel never uses %s", p.Words.Code(e.Node),
+			count.Name)
+		kernelpass.Severity(f, witness.BySize).Covers(kernel).Relate(count.Decl, "never used")
+	}
+}
+
+// unusedCount returns a parameter that the kernel never uses, and that seems to count its elements: the launch gives it
+// to the function that computes the grid or, with no launch, it is the only one named like a count. It may be nil.
+func unusedCount(p *check.Pass, k *witness.Kernel) (found *sema.Object) {
+	kernel, launch := devflow.KernelOf(k.Trace), devflow.LaunchOf(k.Trace)
+	if !kernel.IsKernel() || !p.Info.InMainFile(kernel.Decl) {
+		return nil
+	}
+	for i, param := range kernel.Decl.Params {
+		switch o := p.Info.Object(param.Name); {
+		case o == nil || !p.Info.ObjectType(o).IsInteger():
+		case launch != nil:
+			if o.Mentions == 0 && i < len(launch.Launch.Args) && sizesGrid(p, launch.Launch, i) {
+				return o
+			}
+		case !witness.NamesCount(o.Name):
+		case o.Mentions > 0:
+			return nil
+		default:
+			found = o
+		}
+	}
+	return found
+}
+
+// sizesGrid reports whether the grid is what some function returns for the launch's i-th argument.
+func sizesGrid(p *check.Pass, launch *hostflow.Launch, i int) bool {
+	grid := launch.Grid.Expr
+	if o := p.Info.ObjectOf(grid); o != nil && o.Kind == sema.Local {
+		grid = o.Decl.Init
+	}
+	call, _ := syntax.Uncast(grid).(*syntax.Call)
+	return call != nil && call.Callee() != nil && len(call.Args) > 0 && !p.Info.Generic().IsType(call.Fun) &&
+		p.Words.Text(call.Args[0]) == p.Words.Text(launch.Args[i].Expr)
 }

@@ -1,4 +1,4 @@
-// Package bounds holds the rules for accesses outside their arrays.
+// Package bounds holds the rules for accesses outside their arrays, or at the wrong address within them.
 package bounds
 
 import (
@@ -12,5 +12,8 @@ var pages embed.FS
 
 // Rules returns the package's rules.
 func Rules() []*check.Rule {
-	return []*check.Rule{sharedOverrun, missingBoundsGuard, wrongBoundsGuard, bufferOverrun}
+	return []*check.Rule{
+		aliasedSharedArrays, misalignedAccess, sharedOverrun, localOverrun, missingBoundsGuard, wrongBoundsGuard,
+		bufferOverrun,
+	}
 }

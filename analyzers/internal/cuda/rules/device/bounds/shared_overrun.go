@@ -32,7 +32,7 @@ func checkSharedOverrun(p *check.Pass, k *witness.Kernel) {
 			message = fmt.Sprintf("the block has %s threads, so %s", kernelpass.Shape(k.Shape), message)
 		}
 		f := report(p, k, o, kernelpass.Site(p, e), "%s", message)
-		if o.Doubt == witness.Certain && (e.Kind == simt.Read || e.Guard.Has(term.Free)) {
+		if o.Doubt == witness.Certain && (e.Kind == simt.Read || !k.Known && o.Thread.Rank > 0 || e.Guard.Has(term.Free)) {
 			f.As(lint.Warning)
 		}
 		if o.Cause == witness.Inclusive {

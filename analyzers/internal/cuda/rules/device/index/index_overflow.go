@@ -13,8 +13,11 @@ import (
 )
 
 var indexOverflow = &check.Rule{
-	Rule:   check.Describe(pages, "index-overflow", lint.Correctness, lint.Warning),
-	OnFile: kernelpass.Each(checkOverflow),
+	Rule: check.Describe(pages, "index-overflow", lint.Correctness, lint.Warning),
+	OnFile: func(p *check.Pass) {
+		kernelpass.Each(checkOverflow)(p)
+		checkWidths(p)
+	},
 }
 
 // maxUnproven bounds the unproven overflows of one file that are shown as more than hints.
@@ -76,16 +79,24 @@ func widen(p *check.Pass, product *term.Term) check.Change {
 	if product == nil {
 		return nil
 	}
-	first, _ := product.Node.(syntax.Expr)
+	written, _ := product.Node.(syntax.Expr)
+	return widenProduct(p, written, wideType(product.Type.Unsigned))
+}
+
+func wideType(unsigned bool) string {
+	if unsigned {
+		return "size_t"
+	}
+	return "long long"
+}
+
+func widenProduct(p *check.Pass, product syntax.Expr, wide string) check.Change {
+	first := product
 	for b, ok := first.(*syntax.Binary); ok && (b.Op == "*" || b.Op == "<<"); b, ok = first.(*syntax.Binary) {
 		first = b.X
 	}
-	if first == product.Node {
+	if first == product {
 		return nil
-	}
-	wide := "long long"
-	if product.Type.Unsigned {
-		wide = "size_t"
 	}
 	cast := p.Edit.Wrap(first, "static_cast<"+wide+">(", ")")
 	if _, parenthesised := first.(*syntax.Paren); parenthesised {

@@ -6,6 +6,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
 	"github.com/warplint/warplint/analyzers/internal/simt/witness"
 )
 
@@ -17,28 +18,33 @@ var rowStrideSlip = &check.Rule{
 func checkRowStride(p *check.Pass, k *witness.Kernel) {
 	for _, slip := range kernelpass.Search(p, k, witness.RowSlips) {
 		product, _ := slip.Product.Node.(*syntax.Binary)
-		rows, columns := k.NameOf(slip.Rows), k.NameOf(slip.Columns)
-		if product == nil || rows == "" || columns == "" {
+		columns := k.Spelling(slip.Columns)
+		if product == nil || columns == "" {
 			continue
 		}
 		row, stride := product.X, product.Y
-		if p.Words.Text(row) == rows {
+		if slip.Product.Y.Bare() != slip.Stride {
 			row, stride = stride, row
 		}
-		if p.Words.Text(stride) != rows { // another number may only happen to be equal
-			continue
+		if slip.Stride.Op == term.Const && p.Words.Text(stride) != k.NameOf(slip.Stride) {
+			continue // another number may only happen to be equal
 		}
-		f := p.Report(product, "%s is multiplied by its own bound %s, but each row has %s elements", p.Words.Code(row),
-			rows,
-			columns).
+		whose := "another index's bound"
+		if slip.Own {
+			whose = "its own bound"
+		}
+		f := p.Report(product, "%s is multiplied by %s %s, but each row has %s elements", p.Words.Code(row), whose,
+			p.Words.Code(stride), columns).
 			Relate(slip.Event.Node, "used here")
-		if slip.Columns.Lo > slip.Rows.Hi {
+		if slip.Columns.Lo > slip.Stride.Hi {
 			kernelpass.Setting(f, k).
-				Explain("Rows of %d elements start only %d apart, so they overlap.", slip.Columns.Lo, slip.Rows.Hi)
+				Explain("Rows of %d elements start only %d apart, so they overlap.", slip.Columns.Lo, slip.Stride.Hi)
 			p.Claim(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 		} else {
 			f.As(lint.Info).Assuming("This is a guess: it is right for some of the columns of a square matrix.")
 		}
-		f.Fix(lint.Review, "Multiply by "+columns, p.Edit.Replace(stride, columns))
+		if k.NameOf(slip.Columns) != "" && devflow.KernelOf(k.Trace).Decl.Covers(product.Range) {
+			f.Fix(lint.Review, "Multiply by "+columns, p.Edit.Replace(stride, columns))
+		}
 	}
 }

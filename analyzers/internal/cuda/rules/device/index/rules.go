@@ -12,5 +12,7 @@ var pages embed.FS
 
 // Rules returns the package's rules.
 func Rules() []*check.Rule {
-	return []*check.Rule{threadIndexSlip, rowStrideSlip, gridStrideSlip, gridStrideReturn, indexOverflow}
+	return []*check.Rule{
+		wrongGridSize, threadIndexSlip, rowStrideSlip, gridStrideSlip, gridStrideReturn, indexOverflow,
+	}
 }

@@ -5,9 +5,11 @@ package kernelpass
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -63,6 +65,16 @@ func noteCuts(p *check.Pass, t *simt.Trace) {
 
 // Kernels returns one Kernel for each kernel and distinct launch.
 func Kernels(p *check.Pass) []*witness.Kernel { return fileOf(p).kernels }
+
+// Launched returns the one of Kernels that call runs, or nil.
+func Launched(p *check.Pass, call *hostflow.Call) *witness.Kernel {
+	kernels := Kernels(p)
+	t := kernelrun.Runs(p).Trace(call)
+	if i := slices.IndexFunc(kernels, func(k *witness.Kernel) bool { return k.Trace == t }); i >= 0 {
+		return kernels[i]
+	}
+	return nil
+}
 
 // Each returns a check of a file that calls visit for each of Kernels.
 func Each(visit func(*check.Pass, *witness.Kernel)) func(*check.Pass) {

@@ -15,7 +15,7 @@ var pages embed.FS
 // Rules returns the rules in the order in which they run.
 func Rules() []*check.Rule {
 	return []*check.Rule{
-		streamAsSharedSize, gridBlockSwapped, launchOverLimit, wrongGridSize, dynamicSharedSize,
+		streamAsSharedSize, gridBlockSwapped, launchOverLimit, dynamicSharedSize,
 		kernelArgumentMismatch, unboundedLaunchSize,
 	}
 }

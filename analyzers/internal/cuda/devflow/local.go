@@ -1,0 +1,41 @@
+package devflow
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// noteSubscript records an index into a local array of constant length, unless its interval shows that it fits.
+func (mem *memoryModel) noteSubscript(x *syntax.Index, index *term.Term) {
+	m, whole := mem.m, x.X
+	for outer, ok := whole.(*syntax.Index); ok; outer, ok = whole.(*syntax.Index) {
+		whole = outer.X
+	}
+	o := m.instance.ObjectOf(whole)
+	if o == nil || o.Kind != sema.Local || o.IsReference() {
+		return
+	}
+	t := m.instance.TypeOf(x.X)
+	if t.Kind != sema.Array || t.Count < 1 {
+		return
+	}
+	for in := m.iteration; in != nil; in = in.Outer {
+		if in.Loop.ShortestLocal == 0 || t.Count < in.Loop.ShortestLocal {
+			in.Loop.ShortestLocal = t.Count
+		}
+	}
+	if (index.Lo < 0 || index.Hi >= t.Count) && !index.Has(term.Free|term.Opaque|term.Inexact) && !m.guard.Is(0) {
+		m.trace.Subscripts = append(m.trace.Subscripts,
+			simt.Subscript{Node: x, Index: index, Length: t.Count, Guard: m.guard})
+	}
+}
+
+// mayOverrunLocal reports whether a loop counts up to a constant that a local array in it is too short for.
+func (l *looping) mayOverrunLocal() bool {
+	if l.ShortestLocal == 0 || l.Bound == nil || l.Bound.Lo != l.Bound.Hi {
+		return false
+	}
+	return l.Bound.Lo > l.ShortestLocal || l.shape.Inclusive && l.Bound.Lo == l.ShortestLocal
+}

@@ -1,0 +1,80 @@
+package devflow
+
+import (
+	"math"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// This file tells a trace how the host relates the numbers of its launch.
+
+// noteShape records what the block's unknown extents are computed from, and what the grid was rounded up from.
+func (ib *inputBinder) noteShape(l *hostflow.Launch) {
+	h, t := ib.host, ib.m.trace
+	for axis, threads := range l.Block.Dims {
+		var meaning *term.Term
+		if s := threads.Symbol(); s != nil {
+			meaning = h.derived(s)
+		} else {
+			meaning = h.term(threads.Poly)
+		}
+		if meaning != nil && t.Block[axis].Op == term.Symbol {
+			h.defined[t.Block[axis]] = meaning
+		}
+	}
+	for axis, blocks := range l.Grid.Dims {
+		size, step, ok := ib.m.file.RoundedUp(h.state, blocks)
+		if !ok {
+			continue
+		}
+		r := &simt.Rounding{Size: h.term(size), Step: h.term(step)}
+		if r.Size != nil && r.Step != nil {
+			t.Sizes.Rounded[axis] = r
+		}
+	}
+	t.Sizes.Defined = h.defined
+}
+
+// noteConditions records the host's tests of the numbers that the run has met. A remainder is taken to be 0.
+func (ib *inputBinder) noteConditions() {
+	h, b, sizes := ib.host, ib.m.terms, &ib.m.trace.Sizes
+	if LaunchOf(ib.m.trace) == nil {
+		return
+	}
+	isMet := func(s *poly.Symbol) bool { return h.symbols[s] != nil }
+	for x, y := range h.state.Multiples() {
+		if !slices.ContainsFunc(slices.Collect(h.state.Roots(x)), isMet) {
+			continue
+		}
+		if dividend, divisor := h.term(x), h.term(y); dividend != nil && divisor != nil {
+			rest := b.Binary(term.Rem, term.Type{}, dividend, divisor)
+			sizes.Given = append(sizes.Given, b.Compare(term.Equal, term.Type{}, rest, b.False))
+		}
+	}
+	for p, interval := range h.state.Conditions() {
+		if slices.ContainsFunc(slices.Collect(h.state.Roots(p)), func(s *poly.Symbol) bool { return !isMet(s) }) {
+			continue
+		}
+		n := h.term(p)
+		if n != nil && interval.Lo != math.MinInt64 {
+			sizes.Given = append(sizes.Given, b.Not(b.Compare(term.Less, term.Type{}, n, b.Const(interval.Lo))))
+		}
+		if n != nil && interval.Bounded() {
+			sizes.Given = append(sizes.Given, b.Not(b.Compare(term.Less, term.Type{}, b.Const(interval.Hi), n)))
+		}
+	}
+}
+
+// conditions writes out the host's tests of the numbers that were written before.
+func (s *signer) conditions() {
+	isMet := func(symbol *poly.Symbol) bool { return slices.Contains(s.roots, symbol) }
+	for x, y := range s.state.Multiples() {
+		if slices.ContainsFunc(slices.Collect(s.state.Roots(x)), isMet) {
+			s.WriteString(x.String() + "%" + y.String())
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package hostflow
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+)
+
+// This file follows values through the two things that launch wrappers are made of: a parameter pack, and a struct
+// whose constructor only stores its arguments.
+
+// packAt returns the position of f's parameter pack, if that is its last parameter. Otherwise it returns -1.
+func packAt(f *sema.Func) int {
+	last := len(f.Decl.Params) - 1
+	if last < 0 || !f.Decl.Params[last].Specs.Has(syntax.Pack) {
+		return -1
+	}
+	return last
+}
+
+// launchesPack reports whether f takes a parameter pack, and launches a kernel itself.
+func (il *inliner) launchesPack(f *sema.Func) bool {
+	if packAt(f) < 0 || !f.Decl.HasBody() {
+		return false
+	}
+	il.in.heap.consult(f)
+	f.Body()
+	return slices.ContainsFunc(f.Nodes(), func(n syntax.Node) bool {
+		call, ok := n.(*syntax.Call)
+		return ok && (call.Config != nil || il.in.program.API(call).Takes(catalog.LaunchConfig))
+	})
+}
+
+// namesKernel reports whether x is the name of a kernel, as a launch wrapper takes one.
+func (p *Program) namesKernel(x syntax.Expr) bool {
+	name, _ := x.(*syntax.Name)
+	if name == nil {
+		return false
+	}
+	o := p.Object(name)
+	return o != nil && slices.ContainsFunc(o.Overloads, (*sema.Func).IsKernel)
+}
+
+// launchWrapper returns the function that x calls, if that has no overloads and launches with a pack. Otherwise it
+// returns nil.
+func (il *inliner) launchWrapper(x *syntax.Call) *sema.Func {
+	o := il.in.instance.ObjectOf(x.Fun)
+	if o == nil || len(o.Overloads) != 1 || len(x.Args) < len(o.Overloads[0].Decl.Params) ||
+		!il.launchesPack(o.Overloads[0]) {
+		return nil
+	}
+	return o.Overloads[0]
+}
+
+// expansion returns the arguments that x stands for, if it passes the running function's pack on unchanged.
+func (il *inliner) expansion(x syntax.Expr) ([]Arg, bool) {
+	bad, _ := x.(*syntax.Bad)
+	if bad == nil || il.in.frame.pack == nil {
+		return nil, false
+	}
+	f := il.in.frame.Func
+	mentioned, words := il.in.program.Mentioned(bad), il.in.program.spelling(bad)
+	isPack := len(mentioned) == 1 && mentioned[0].Decl == f.Decl.Params[packAt(f)] && words[len(words)-1] == "..."
+	return il.in.frame.pack, isPack && (len(words) == 2 || slices.Contains(words, "forward"))
+}
+
+// storingConstructor returns the one constructor of t that takes n arguments, if all that it does is to copy
+// parameters to members, and t has no destructor. Otherwise it returns nil.
+func (om *objectModel) storingConstructor(t *sema.Type, n int) (found *sema.Func) {
+	if t.Kind != sema.Struct {
+		return nil
+	}
+	for _, f := range t.Record.Methods {
+		if f.Name == "~"+t.Record.Name {
+			return nil
+		}
+		if f.Name != t.Record.Name || len(f.Decl.Params) != n {
+			continue
+		}
+		if found != nil {
+			return nil
+		}
+		found = f
+	}
+	if found == nil || !found.Decl.HasBody() || len(found.Decl.Inits) == 0 {
+		return nil
+	}
+	om.in.heap.consult(found)
+	if len(found.Body().List) > 0 {
+		return nil
+	}
+	for _, init := range found.Decl.Inits {
+		if om.storedParam(found, init) < 0 {
+			return nil
+		}
+	}
+	return found
+}
+
+// storedParam returns the position of the parameter that a member initialiser copies, or -1.
+func (om *objectModel) storedParam(f *sema.Func, init *syntax.Call) int {
+	field := om.in.program.Object(init.Callee())
+	if field == nil || field.Kind != sema.Field || field.IsReference() || len(init.Args) != 1 {
+		return -1
+	}
+	o := om.in.program.ObjectOf(init.Args[0])
+	if o == nil {
+		return -1
+	}
+	return slices.Index(f.Decl.Params, o.Decl)
+}
+
+// stored returns the object that a storing constructor makes of args.
+func (om *objectModel) stored(f *sema.Func, args []Arg) Value {
+	var members record
+	for _, init := range f.Decl.Inits {
+		field := om.in.program.Object(init.Callee())
+		om.in.notes(om.in.program.storage(field)).Mixed = true
+		v := om.in.operators.convert(args[om.storedParam(f, init)].Value, om.in.instance.ObjectType(field))
+		parts, isRecord := v.(record)
+		if !isRecord && v != nil {
+			parts = record{{value: v}}
+		}
+		for _, part := range parts {
+			part.field = "." + field.Name + part.field
+			members = append(members, part)
+		}
+	}
+	return members
+}

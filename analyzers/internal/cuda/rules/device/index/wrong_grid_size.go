@@ -1,0 +1,216 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/simt/witness"
+)
+
+var wrongGridSize = &check.Rule{
+	Rule:     check.Describe(pages, "wrong-grid-size", lint.Correctness, lint.Warning),
+	OnLaunch: checkGrid,
+}
+
+// A misfit is one axis of a launch on which the grid does not fit the data.
+type misfit struct {
+	witness.Misfit
+	call   *hostflow.Call
+	blocks hostflow.Int
+	// threads is the block's extent on the axis.
+	threads poly.Poly
+}
+
+func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
+	for _, blocks := range launch.Grid.Dims {
+		if blocks.Is(0) && blocks.Ratio != nil {
+			quotient := division(p, call, blocks.Ratio)
+			f := p.Report(launch.Grid.Expr, "%s rounds down to no blocks, so the launch fails", quotient).As(lint.Error)
+			f.Relate(blocks.Ratio.Expr, "the grid is computed here")
+			roundUp(p, f, launch.Grid.Expr, blocks.Ratio)
+			return
+		}
+	}
+	k := kernelpass.Launched(p, call)
+	if k == nil || len(kernelpass.Search(p, k, witness.Slips)) > 0 { // the index is at fault, not the grid
+		return
+	}
+	for _, found := range kernelpass.Search(p, k, witness.Misfits) {
+		m := misfit{found, call, launch.Grid.Dims[found.Axis], launch.Block.Dims[found.Axis].Poly}
+		ratio := m.blocks.Ratio
+		if relaunched(p, call) || ratio != nil && inHelper(p, call, ratio) && p.Repeats(ratio.Expr, launch.Grid.Expr) {
+			continue
+		}
+		f := m.report(p)
+		if f == nil {
+			continue
+		}
+		f.Relate(m.Test, "the kernel uses its index here")
+		if ratio != nil {
+			f.Covers(ratio.Expr).Relate(ratio.Expr, "the grid is computed here")
+		}
+	}
+}
+
+// report returns nil if the misfit may be meant.
+func (m misfit) report(p *check.Pass) *check.Finding {
+	grid := m.call.Launch.Grid.Expr
+	size, step, rounded := p.Host.RoundedUp(m.call.State, m.blocks)
+	planned, _ := step.Const()
+	switch {
+	case m.Mismatch == witness.OtherAxis:
+		return p.Report(grid, "the grid's extent in %s is computed from the size of another axis, so elements that "+
+			"pass %s are never processed if the two differ", kernelpass.Axis(m.Axis), p.Words.Code(m.Test))
+	case m.Mismatch == witness.Transposed:
+		return p.Report(grid, "the grid's axes seem swapped: blockIdx.%s runs up to %s, but along rows whose length is "+
+			"the grid's extent on another axis", kernelpass.Axis(m.Axis), p.Words.Amount(m.blocks.Poly, nil)).
+			As(lint.Info).Assuming("This is a guess: it is right if the two extents are equal.")
+	case m.Mismatch == witness.BlockForEach:
+		return p.Report(grid, "the grid has a block for each element, %s times the threads that are needed",
+			p.Words.Amount(m.threads, nil)).As(lint.Info)
+	case m.Mismatch == witness.RoundedDown:
+		return m.reportRoundedDown(p)
+	case m.Mismatch == witness.OtherStep && m.threads.Is(m.Step) && planned > 0,
+		m.Mismatch == witness.Short && m.threads.Is(m.Step) && rounded && size.Is(m.Size) && planned > m.Step:
+		return p.Report(grid, "the grid is computed for blocks of %d threads, but they have %d, "+
+			"so part of the %s elements is never processed", planned, m.Step, p.Words.Amount(size, nil))
+	case m.Mismatch == witness.OtherStep:
+		return p.Report(grid, "the grid is computed for %s elements in each block, but a block takes fewer, "+
+			"so part of the %s elements is never processed", p.Words.Amount(step, nil), p.Words.Amount(size, nil))
+	case m.Mismatch == witness.Unfilled && !m.dropsRest(rounded):
+		return nil
+	case m.Mismatch == witness.Unfilled:
+		m.Size, _ = m.blocks.Ratio.Dividend.Const()
+		m.Missed = m.Size % m.Step
+	case !m.isDividedFromSize(size, rounded) && (m.isComputed() || m.isSmokeTest() || !onlyLaunch(p, m.call)):
+		return nil
+	}
+	f := p.Report(grid, "a grid of %s × %s threads%s leaves the last %d of %d elements unprocessed",
+		p.Words.Amount(m.blocks.Poly, nil), p.Words.Amount(m.threads, nil), [...]string{"", " in y", " in z"}[m.Axis],
+		m.Missed, m.Size)
+	if m.blocks.Ratio != nil && !rounded && m.Missed < m.Step && m.Test != nil {
+		roundUp(p, f, grid, m.blocks.Ratio)
+	}
+	return f
+}
+
+func (m misfit) reportRoundedDown(p *check.Pass) *check.Finding {
+	grid, ratio := m.call.Launch.Grid.Expr, m.blocks.Ratio
+	switch {
+	case m.sizeIsSetElsewhere() || ratio != nil && isTestedElsewhere(p, ratio.Expr.X):
+		return nil
+	case ratio == nil:
+		return p.Report(grid, "the grid's extent in %s is rounded down, so the last elements that pass %s may never "+
+			"be processed", kernelpass.Axis(m.Axis), p.Words.Code(m.Test)).As(lint.Info)
+	}
+	f := p.Report(grid, "%s rounds down, so the last elements are never processed unless %s is a multiple of %s",
+		division(p, m.call, ratio), p.Words.Amount(ratio.Dividend, ratio.Expr.X),
+		p.Words.Amount(ratio.Divisor, ratio.Expr.Y))
+	if size := ratio.Dividend.Symbol(); size == nil || m.call.State.About(size).Source != hostflow.Input {
+		f.As(lint.Info) // its callers may know better
+	}
+	roundUp(p, f, grid, ratio)
+	return f
+}
+
+// isDividedFromSize reports whether the grid was computed from the size that the kernel checks against, or from a
+// multiple of it.
+func (m misfit) isDividedFromSize(roundedFrom poly.Poly, rounded bool) bool {
+	if m.blocks.Ratio == nil {
+		return false
+	}
+	if !rounded {
+		roundedFrom = m.blocks.Ratio.Dividend
+	}
+	n, _ := roundedFrom.Const()
+	return n == m.Size || !rounded && m.Missed < m.Step
+}
+
+// dropsRest reports whether the grid is a size divided by the block's, with a remainder.
+func (m misfit) dropsRest(rounded bool) bool {
+	if rounded || m.blocks.Ratio == nil || !m.blocks.Ratio.Divisor.Is(m.Step) {
+		return false
+	}
+	size, _ := m.blocks.Ratio.Dividend.Const()
+	return size%m.Step != 0
+}
+
+// sizeIsSetElsewhere reports whether an unread header gives the size, and so may make it a multiple of the block.
+func (m misfit) sizeIsSetElsewhere() bool {
+	divided := m.blocks.Poly
+	if m.blocks.Ratio != nil {
+		divided = m.blocks.Ratio.Dividend
+	}
+	for s := range m.call.State.Roots(divided) {
+		if m.call.State.About(s).Source != hostflow.Named {
+			return false
+		}
+	}
+	return true
+}
+
+// isTestedElsewhere reports whether size is a member whose remainder is taken anywhere, as by the function that fills
+// in a struct of parameters.
+func isTestedElsewhere(p *check.Pass, size syntax.Expr) bool {
+	member, _ := syntax.Unparen(size).(*syntax.Member)
+	tokens := p.Info.Unit.Tokens
+	for i := 1; member != nil && i < len(tokens); i++ {
+		if tokens[i].Text == "%" && tokens[i-1].Text == member.Name.Ident {
+			return true
+		}
+	}
+	return false
+}
+
+// isComputed reports whether the grid is a quotient of some other size, or was made smaller on purpose.
+func (m misfit) isComputed() bool {
+	return m.blocks.Ratio != nil || m.blocks.Expr != nil && m.blocks.Expr.Op == "-"
+}
+
+// isSmokeTest reports whether the launch has blocks of one thread, as a first trial or a serial run has.
+func (m misfit) isSmokeTest() bool { return m.threads.Is(1) && m.Axis == 0 }
+
+// inHelper reports whether the grid's division is written in another function than the launch.
+func inHelper(p *check.Pass, call *hostflow.Call, ratio *hostflow.Ratio) bool {
+	return p.Tree.Function(ratio.Expr) != p.Tree.Function(call.Node) && !p.Tree.Visible(ratio.Expr, call.Node)
+}
+
+// division returns the grid's division as code that is visible at the launch.
+func division(p *check.Pass, call *hostflow.Call, ratio *hostflow.Ratio) string {
+	if inHelper(p, call, ratio) {
+		return p.Words.Code(call.Launch.Grid.Expr)
+	}
+	return p.Words.Code(ratio.Expr)
+}
+
+// onlyLaunch reports whether call can be neither a warm-up nor one part of the work.
+func onlyLaunch(p *check.Pass, call *hostflow.Call) bool {
+	return call.Iteration == nil &&
+		!slices.ContainsFunc(hostflow.Near(p.Trace.Calls, call.Seq), func(c *hostflow.Call) bool {
+			return c.Launch != nil && c != call && c.Launch.Kernel == call.Launch.Kernel
+		})
+}
+
+// relaunched reports whether other work may take care of the rest: a second launch on the same buffer, after a
+// remainder was taken.
+func relaunched(p *check.Pass, call *hostflow.Call) bool {
+	f := p.Tree.Function(call.Node)
+	return f != nil && p.Tree.MentionsIn(f, "%") &&
+		slices.ContainsFunc(hostflow.After(p.Trace.Calls, call.Seq), func(c *hostflow.Call) bool {
+			return c.Launch != nil && c.Node != call.Node && c.Launch.Kernel == call.Launch.Kernel
+		})
+}
+
+func roundUp(p *check.Pass, f *check.Finding, grid syntax.Expr, ratio *hostflow.Ratio) {
+	if ratio.Adjusted {
+		return
+	}
+	change := p.Edit.Wrap(ratio.Expr.X, "(", " + "+p.Edit.Operand(ratio.Expr.Y)+" - 1)")
+	f.Fix(lint.Review, "Round the division up", change)
+	p.AlsoFix(grid, change) // an earlier axis may have the finding
+}

@@ -1,0 +1,335 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/node"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A Mismatch is a way in which a grid does not fit its data.
+type Mismatch uint8
+
+// The mismatches.
+const (
+	// Short is a grid of constant size that ends before the data.
+	Short Mismatch = iota
+	// RoundedDown is a grid that lacks the partly filled block at the end.
+	RoundedDown
+	// OtherStep is a grid that was computed for blocks that take more elements than they do.
+	OtherStep
+	// OtherAxis is a grid whose extent was computed from the size that belongs to another axis.
+	OtherAxis
+	// Transposed is a grid whose extents on two axes fit an index only if they are swapped. Test is that access.
+	Transposed
+	// BlockForEach is a grid that has a block for each element, though each thread takes one.
+	BlockForEach
+	// Unfilled is a grid of constant size that ends before a buffer which the kernel writes with no bounds check.
+	Unfilled
+)
+
+// A Misfit is an axis on which the grid does not fit the data.
+type Misfit struct {
+	Axis     int
+	Mismatch Mismatch
+	// Test is the kernel's bounds check, Index the side of it that grows with blockIdx, and Bound the other. They are
+	// nil for Unfilled.
+	Test         node.Node
+	Index, Bound *term.Term
+	// Size is the value of Bound, and Missed the part of it that no thread reaches. Step is how far a block advances
+	// the index, and Planned how far the host took it to.
+	Size, Missed, Step, Planned int64
+}
+
+// A coverSearch asks whether a block just outside the grid would still have work to do.
+type coverSearch struct {
+	k *Kernel
+	// tests holds the kernel's distinct comparisons.
+	tests []simt.Test
+}
+
+// Misfits returns the axes on which the grid ends before the data that the kernel checks its indexes against, or goes
+// on far past it.
+func Misfits(k *Kernel) (found []Misfit) {
+	if !k.Trace.Launched || k.Trace.Incomplete {
+		return nil
+	}
+	s, seen := coverSearch{k: k}, map[[2]*term.Term]bool{}
+	for _, t := range k.Trace.Tests {
+		key := [...]*term.Term{t.X, t.Y}
+		if !seen[key] && (t.X.Op != term.Const || t.Y.Op != term.Const) {
+			seen[key], s.tests = true, append(s.tests, t)
+		}
+	}
+	for axis, extent := range k.Trace.Grid {
+		if k.Trace.Uses&(term.BlockX<<axis) == 0 || extent.Has(term.UnknownGrid) {
+			continue
+		}
+		for _, ask := range [...]func(int) (Misfit, bool){s.short, s.swapped, s.transposed, s.surplus, s.unfilled} {
+			m, ok := ask(axis)
+			if ok {
+				found = append(found, m)
+				break
+			}
+		}
+	}
+	return found
+}
+
+// halfFull asks for two blocks on each axis, and for sizes midway to a third.
+var halfFull = demand{blocks: barelyTwo.blocks, halfway: true}
+
+// manyBlocks is more than any block has threads in a row, so a size that needs so many exceeds any that needs two.
+const manyBlocks = 1100
+
+// short looks for a bounds check against the sizes that the axis was computed from, which the next block would pass.
+func (s coverSearch) short(axis int) (Misfit, bool) {
+	own := s.k.sizes().rootsOf(s.k.Trace.Grid[axis])
+	m, ok := s.shortfall(s.k.sizes().sizing(halfFull), axis, own)
+	if !ok || len(own) == 0 {
+		return m, ok
+	}
+	z := s.k.sizes().sizing(halfFull)
+	if r := s.k.Trace.Sizes.Rounded[axis]; r != nil {
+		m.Mismatch, m.Planned = OtherStep, z.first().Value(r.Step)
+		return m, z.Value(r.Size) == m.Size && m.Planned > m.Step
+	}
+	m.Mismatch = RoundedDown
+	return m, m.Missed < m.Step
+}
+
+// swapped looks for a bounds check against the sizes of another axis, when those are the larger.
+func (s coverSearch) swapped(axis int) (Misfit, bool) {
+	own := s.k.sizes().rootsOf(s.k.Trace.Grid[axis])
+	for _, extent := range s.k.Trace.Grid {
+		others := s.k.sizes().rootsOf(extent)
+		if len(own) == 0 && !s.k.Trace.Grid[axis].Is(1) || len(others) == 0 || subset(others, own) {
+			continue
+		}
+		d := demand{blocks: term.Point{manyBlocks, manyBlocks, manyBlocks}}
+		d.blocks[axis] = 2
+		m, ok := s.shortfall(s.k.sizes().sizing(d), axis, others)
+		if ok && (len(own) == 0 || !s.checksAgainst(axis, own)) &&
+			!slices.ContainsFunc(s.k.Trace.Events, s.k.guardIsSwapped) {
+			m.Mismatch = OtherAxis
+			return m, true
+		}
+	}
+	return Misfit{}, false
+}
+
+// checksAgainst reports whether a bounds check on the axis involves all of roots.
+func (s coverSearch) checksAgainst(axis int, roots []*term.Term) bool {
+	return slices.ContainsFunc(s.tests, func(t simt.Test) bool {
+		return (t.X.Deps|t.Y.Deps)&(term.BlockX<<axis) != 0 && subset(roots, s.k.sizes().rootsOf(t.X, t.Y))
+	})
+}
+
+// An outcome is the result of a comparison for one thread.
+type outcome uint8
+
+const (
+	undecided outcome = iota
+	below
+	notBelow
+)
+
+// outcomes evaluates all tests for one thread.
+func (s coverSearch) outcomes(p *term.Probe) []outcome {
+	all := make([]outcome, len(s.tests))
+	for i, t := range s.tests {
+		x, xKnown := p.Of(t.X)
+		y, yKnown := p.Of(t.Y)
+		switch {
+		case !xKnown || !yKnown:
+		case x < y:
+			all[i] = below
+		default:
+			all[i] = notBelow
+		}
+	}
+	return all
+}
+
+// limits returns the tests of the given sizes that some block along the axis is the first to fail.
+func (s coverSearch) limits(z *sizing, axis int, roots []*term.Term) (found []Misfit) {
+	first, far := s.outcomes(z.first()), s.outcomes(z.At(along(axis, farBlock), term.Point{}))
+	for i, t := range s.tests {
+		if first[i] == far[i] || first[i] == undecided || far[i] == undecided || !s.isAbout(t, roots) {
+			continue
+		}
+		if !z.outgrows(t, axis) {
+			continue
+		}
+		m := Misfit{Axis: axis, Test: t.Node, Index: t.X, Bound: t.Y}
+		if first[i] == notBelow {
+			m.Index, m.Bound = t.Y, t.X
+		}
+		m.Size = z.first().Value(m.Bound)
+		start := z.Value(m.Index) - m.Size
+		z.At(along(axis, z.grid[axis]), term.Point{})
+		m.Missed = z.Value(m.Bound) - z.Value(m.Index)
+		m.Step = (-m.Missed - start + z.grid[axis] - 1) / z.grid[axis]
+		found = append(found, m)
+	}
+	return found
+}
+
+// outgrows reports whether one side of t grows without bound along an axis, as a remainder does not.
+func (z *sizing) outgrows(t simt.Test, axis int) bool {
+	const vast = 1 << 16
+	gap := z.At(along(axis, farBlock), term.Point{}).Value(t.X) - z.Value(t.Y)
+	atStart := z.first().Value(t.X) - z.Value(t.Y)
+	return max(gap-atStart, atStart-gap) > vast
+}
+
+// isAbout reports whether roots are the unknowns in t. The block's extent may be one too, if the grid follows from it.
+func (s coverSearch) isAbout(t simt.Test, roots []*term.Term) bool {
+	for _, unknown := range slices.Concat(t.X.Unknowns(), t.Y.Unknowns()) {
+		if unknown.Has(term.UnknownBlock) && s.k.sizes().defined[unknown] == nil &&
+			!slices.ContainsFunc(s.k.Trace.Grid[:], func(extent *term.Term) bool { return extent.Contains(unknown) }) {
+			return false
+		}
+	}
+	return sameSet(s.k.sizes().rootsOf(t.X, t.Y), roots)
+}
+
+// shortfall returns a bounds check that the first thread outside the grid passes, if no check ever stops a thread
+// inside it.
+func (s coverSearch) shortfall(z *sizing, axis int, roots []*term.Term) (Misfit, bool) {
+	if z == nil {
+		return Misfit{}, false
+	}
+	limits := s.limits(z, axis, roots)
+	i := slices.IndexFunc(limits, func(m Misfit) bool { return m.Missed > 0 })
+	if i < 0 || s.stopsThreads(z, axis, roots) || s.adaptsToGrid(z, axis) || s.takesRest(z, limits[i]) {
+		return Misfit{}, false
+	}
+	return limits[i], true
+}
+
+// stopsThreads reports whether a test of the sizes comes out differently for a thread of the first block, and for the
+// same thread of the last one. The grid then reaches the end of something.
+func (s coverSearch) stopsThreads(z *sizing, axis int, roots []*term.Term) bool {
+	for _, block := range [...]term.Point{{}, lastOf(z.grid)} {
+		for _, thread := range [...]term.Point{{}, lastOf(z.Shape)} {
+			block[axis] = z.grid[axis] - 1
+			last := s.outcomes(z.At(block, thread))
+			far := s.outcomes(z.At(along(axis, farBlock), term.Point{}))
+			for i, first := range s.outcomes(z.first()) {
+				t := s.tests[i]
+				if first != last[i] && first != far[i] && s.isAbout(t, roots) && !isLowerBound(z, t, axis) &&
+					z.outgrows(t, axis) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// isLowerBound reports whether t only sets apart the first few elements, as i > 0 does.
+func isLowerBound(z *sizing, t simt.Test, axis int) bool {
+	const few = 8
+	isFew := func(bound *term.Term) bool { return bound.Op == term.Const && bound.N <= few }
+	gap := z.first().Value(t.X) - z.Value(t.Y)
+	return (isFew(t.X) || isFew(t.Y)) && max(gap, -gap) <= few && z.grid[axis]*z.Shape[axis] > few
+}
+
+// adaptsToGrid reports whether the kernel may reach more elements in a smaller grid: it loops on from the block's
+// index, or the grid's extent goes into an address or a guard.
+func (s coverSearch) adaptsToGrid(z *sizing, axis int) bool {
+	var terms []*term.Term
+	for _, e := range s.k.Trace.Events {
+		if e.IsAccess() && !e.Array.Shared {
+			terms = append(terms, e.Offset)
+			terms = slices.AppendSeq(terms, e.Guard.Conjuncts)
+		}
+		if e.Kind == simt.Gap && e.Repeats > 0 && s.mayStrideOverGrid(e.Node, axis) {
+			return true
+		}
+	}
+	for _, t := range s.tests {
+		terms = append(terms, t.X, t.Y)
+	}
+	values := func(spare int64) []int64 {
+		z.Spare[axis] = spare
+		z.At(lastOf(z.grid), term.Point{})
+		all := make([]int64, len(terms))
+		for i, t := range terms {
+			all[i] = z.Value(t)
+		}
+		return all
+	}
+	return !slices.Equal(values(1), values(0))
+}
+
+// mayStrideOverGrid reports whether a loop starts from the block's index and ends at a bound that all blocks share, or
+// is of no known form and tests that index.
+func (s coverSearch) mayStrideOverGrid(loop node.Node, axis int) bool {
+	for _, l := range s.k.Trace.Loops {
+		if l.Stmt == loop {
+			return hasBlockIdx(l.Start, axis) && !hasBlockIdx(l.Bound, axis)
+		}
+	}
+	return slices.ContainsFunc(s.tests, func(t simt.Test) bool {
+		return t.InLoop && t.Node != nil && loop.Tokens().Covers(t.Node.Tokens()) && hasBlockIdx(t.X, axis)
+	})
+}
+
+// hasBlockIdx reports whether t is computed from blockIdx on an axis, even if the grid has one block there.
+func hasBlockIdx(t *term.Term, axis int) (found bool) {
+	t.Walk(func(part *term.Term) bool {
+		found = found || part.Op == term.Block && part.N == int64(axis)
+		return !found
+	})
+	return found
+}
+
+// takesRest reports whether a loop starts where the grid ends, and runs to the same bound.
+func (s coverSearch) takesRest(z *sizing, m Misfit) bool {
+	return slices.ContainsFunc(s.k.Trace.Loops, func(l *simt.Loop) bool {
+		return l.Bound.Bare() == m.Bound.Bare() && z.first().Value(l.Start) >= m.Size-m.Missed
+	})
+}
+
+// surplus looks for a bounds check that stops all but the first blocks, because the grid counts elements.
+func (s coverSearch) surplus(axis int) (Misfit, bool) {
+	if s.k.Trace.Sizes.Rounded[axis] != nil {
+		return Misfit{}, false
+	}
+	z := s.k.sizes().sizing(demand{blocks: along(axis, manyBlocks)})
+	if z == nil {
+		return Misfit{}, false
+	}
+	blocks, threads := z.grid[axis], z.Shape[axis]
+	for _, m := range s.limits(z, axis, s.k.sizes().rootsOf(s.k.Trace.Grid[axis])) {
+		if m.Step == threads && m.Size > 1 && m.Size <= blocks && blocks < m.Size+threads {
+			m.Mismatch = BlockForEach
+			return m, threads >= term.WarpSize && !s.adaptsToGrid(z, axis)
+		}
+	}
+	return Misfit{}, false
+}
+
+// unfilled looks for a store with no bounds check that the next block would make within its buffer.
+func (s coverSearch) unfilled(axis int) (Misfit, bool) {
+	z := s.k.sizes().sizing(halfFull)
+	if z == nil || !s.k.Known || !s.k.gridFixed() || len(s.limits(z, axis, nil)) > 0 {
+		return Misfit{}, false
+	}
+	for _, e := range s.k.Trace.Events {
+		if e.Kind != simt.Write || e.Array.Shared || e.Array.Bytes == nil || !e.Guard.Is(1) ||
+			(e.Offset.Deps|e.Array.Bytes.Deps)&(term.Free|term.Opaque) != 0 {
+			continue
+		}
+		last := z.At(along(axis, z.grid[axis]-1), along(axis, z.Shape[axis]-1)).Value(e.Offset)
+		next := z.At(along(axis, z.grid[axis]), term.Point{}).Value(e.Offset)
+		stride := z.At(term.Point{}, along(axis, 1)).Value(e.Offset) - z.first().Value(e.Offset)
+		if stride > 0 && next == last+stride && next < e.Array.Bytes.Lo && !s.adaptsToGrid(z, axis) {
+			return Misfit{Axis: axis, Mismatch: Unfilled, Step: z.Shape[axis]}, true
+		}
+	}
+	return Misfit{}, false
+}

@@ -1,0 +1,147 @@
+package witness
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// inclusive looks for a guard of e that lets an index run from 0 up to and including a count, for an array of unknown
+// size.
+func (k *Kernel) inclusive(e *simt.Event) (Overrun, bool) {
+	for test := range e.Guard.Conjuncts {
+		index, _, inclusive := Limit(test)
+		if !inclusive || index.Deps&^e.Offset.Deps&(term.Threads|term.Blocks) != 0 {
+			continue
+		}
+		// An index that steps by a vector meets only a bound that is a multiple of its length.
+		for _, unit := range [...]int64{0, 2, widestVector} {
+			o, ok := k.reachesBound(k.sizes().sizing(demand{blocks: barelyTwo.blocks, unit: unit}), e, test)
+			if ok {
+				return o, true
+			}
+		}
+	}
+	return Overrun{}, false
+}
+
+// reachesBound returns the thread whose index equals the bound of test, if it makes e at an element of its own.
+func (k *Kernel) reachesBound(z *sizing, e *simt.Event, test *term.Term) (Overrun, bool) {
+	index, bound, _ := Limit(test)
+	if z == nil {
+		return Overrun{}, false
+	}
+	start, known := z.first().Of(index)
+	origin := z.Value(e.Offset)
+	if !known || start != 0 || origin < 0 || !z.passes(test) || z.excludesFirst(e, test) {
+		return Overrun{}, false
+	}
+	n := z.Value(bound)
+	block, thread := z.firstAt(index, n)
+	if n < 1 || z.At(block, thread).Value(index) != n || !z.passes(e.Guard) {
+		return Overrun{}, false
+	}
+	offset := z.Value(e.Offset)
+	if offset <= z.At(z.firstAt(index, n-1)).Value(e.Offset) && z.Value(index) < n || offset == origin {
+		return Overrun{}, false // the index is clamped, or wraps around
+	}
+	o := Overrun{Event: e, Cause: Inclusive, Test: test, Doubt: BySize}
+	axis := AxisOf(index)
+	if x := k.ExtentOf(axis); x != nil && subset(k.sizes().rootsOf(bound), k.sizes().rootsOf(x.Size)) {
+		ofData, _, even := z.end(index, x, false)
+		overlaps := z.At(term.Point{}, lastOf(z.Shape)).Value(index) >= z.At(along(axis, 1), term.Point{}).Value(index)
+		if even && overlaps {
+			return Overrun{}, false // each block looks one element into the next, as for the end of its last row
+		}
+		if even && ofData == n && x.Sure && block[axis] < z.grid[axis] {
+			o.Thread, o.Extent, o.Doubt = z.thread(block, thread), x, Certain
+			return o, true
+		}
+		if even && ofData == n+1 {
+			return Overrun{}, false // the grid was sized for that thread too
+		}
+	}
+	neverRuns := axis >= 0 && block[axis] >= z.grid[axis] && e.Iteration == nil &&
+		!k.Trace.Grid[axis].Has(term.UnknownGrid) &&
+		sameSet(k.sizes().rootsOf(bound), k.sizes().rootsOf(k.Trace.Grid[axis]))
+	return o, !neverRuns && (isStride(bound, e) || !k.tellsApart(index, bound, e) && k.isCount(bound))
+}
+
+// excludesFirst reports whether another test of the same index stops the first thread, as where indexes count from 1.
+func (z *sizing) excludesFirst(e *simt.Event, test *term.Term) bool {
+	index, _, _ := Limit(test)
+	return anyConjunct(e.Guard, func(other *term.Term) bool { return other.Contains(index) && z.fails(other) })
+}
+
+// firstAt returns the first thread, along the axes that index depends on, for which index is at least n.
+func (z *sizing) firstAt(index *term.Term, n int64) (block, thread term.Point) {
+	for axis := range block {
+		if !hasBlockIdx(index, axis) || z.At(block, lastOf(z.Shape)).Value(index) >= n {
+			continue
+		}
+		block[axis] = int64(sort.Search(largestSize, func(i int) bool {
+			return z.At(along(axis, int64(i)), lastOf(z.Shape)).Value(index) >= n
+		}))
+	}
+	thread = lastOf(z.Shape)
+	for axis := range slices.Backward(thread[:]) {
+		thread[axis] = int64(sort.Search(int(thread[axis]), func(i int) bool {
+			trial := thread
+			trial[axis] = int64(i)
+			return z.At(block, trial).Value(index) >= n
+		}))
+	}
+	return block, thread
+}
+
+// tellsApart reports whether the kernel tests index < bound too, but only for other arrays than e's. That may be on
+// purpose, as for the n + 1 offsets of n rows.
+func (k *Kernel) tellsApart(index, bound *term.Term, e *simt.Event) (found bool) {
+	isStrict := func(t *term.Term) bool { return t.Op == term.Less && t.X.Bare() == index && t.Y.Bare() == bound }
+	for _, other := range k.Trace.Events {
+		if other.IsAccess() && anyConjunct(other.Guard, isStrict) {
+			if other.Array == e.Array {
+				return false
+			}
+			found = true
+		}
+	}
+	return found
+}
+
+// isStride reports whether bound is the length of a row in e's index.
+func isStride(bound *term.Term, e *simt.Event) (found bool) {
+	e.Offset.Walk(func(part *term.Term) bool {
+		found = found || part.Op == term.Mul && (part.X.Bare() == bound || part.Y.Bare() == bound)
+		return !found
+	})
+	return found && isProductOfSizes(bound)
+}
+
+// isCount reports whether bound counts elements, and so is one more than the last index: it is a product of sizes, a
+// quotient, or named like a count.
+func (k *Kernel) isCount(bound *term.Term) bool {
+	if isProductOfSizes(bound) && len(unknownArgs(bound)) > 1 || bound.Op == term.Div && isProductOfSizes(bound.X) {
+		return true
+	}
+	return NamesCount(cmp.Or(k.NameOf(bound), bound.Name))
+}
+
+// NamesCount reports whether a parameter's name says that it counts elements.
+func NamesCount(name string) bool {
+	name = strings.ToLower(name[strings.LastIndexAny(name, ".>")+1:])
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+	}
+	if has("last", "end", "idx", "index", "pos", "off", "minus", "radius", "null", "none") {
+		return false
+	}
+	const letters = "bcdhkmnw" // as in the shapes of tensors and matrices
+	return len(name) == 1 && strings.Contains(letters, name) || strings.HasPrefix(name, "n") ||
+		has("num", "size", "count", "cnt", "len", "total", "elem", "rows", "cols", "columns", "width", "height", "dim",
+			"threads", "channels", "features", "filters", "batch", "tokens", "heads", "items", "hidden")
+}
