@@ -1,6 +1,9 @@
 package logs
 
 import (
+	"fmt"
+	"hash/crc32"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,6 +39,26 @@ func TestEachMessageIsTakenByItsEntry(t *testing.T) {
 	}
 }
 
+// TestExamples checks that each example gives its entry's finding, and that only the entries in
+// testdata/without-examples.txt have none. That file holds digests, so an entry that changes needs an example.
+func TestExamples(t *testing.T) {
+	excused, err := os.ReadFile("testdata/without-examples.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range messages.Entries() {
+		digest := fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Append(nil, entry.Lines, entry.Say, entry.Why)))
+		if len(entry.Examples) == 0 && !strings.Contains(string(excused), digest) {
+			t.Errorf("%s is new or changed (%s), so it needs an example", entry.Lines[0], digest)
+		}
+		for _, example := range entry.Examples {
+			if !gives(t, entry, example) {
+				t.Errorf("%q is not taken by its entry", example)
+			}
+		}
+	}
+}
+
 // TestMessagesFitAHover checks that each "why" is short, and does not repeat its "say".
 func TestMessagesFitAHover(t *testing.T) {
 	const mostWords, longestEcho = 55, 5
@@ -59,8 +82,13 @@ func plainWords(text string) []string { return wordPattern.FindAllString(strings
 
 func takes(t *testing.T, entry *messages.Entry, line, near []string) bool {
 	t.Helper()
-	l := Scan(t.Context(), &lint.Document{Text: "tool: " + strings.Join(line, " ") + "\n" + strings.Join(near, " ")},
-		nil)
+	return gives(t, entry, "tool: "+strings.Join(line, " ")+"\n"+strings.Join(near, " "))
+}
+
+// gives reports whether the first thing that a text gives is an entry's.
+func gives(t *testing.T, entry *messages.Entry, text string) bool {
+	t.Helper()
+	l := Scan(t.Context(), &lint.Document{Text: text}, nil)
 	switch {
 	case l.Record.Failure != nil:
 		t.Fatal(l.Record.Failure.Cause)

@@ -10,6 +10,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/gpu"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/listed"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/ncupage"
+	"github.com/warplint/warplint/analyzers/internal/logs/readers/nsysthrow"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/nvcc"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/nvprof"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/perfstat"
@@ -34,7 +35,7 @@ var index = sync.OnceValue(func() *scan.Index {
 			stack.Reader, xid.Reader, collective.Reader,
 		},
 		listed.Readers(),
-		[]scan.Reader{nvcc.Reader, cudaerror.Reader()},
+		[]scan.Reader{nsysthrow.Reader, listed.Statuses(), nvcc.Reader, cudaerror.Reader()},
 		listed.Fallbacks(),
 		[]scan.Reader{unlisted.Reader},
 	))

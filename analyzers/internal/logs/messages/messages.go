@@ -1,7 +1,7 @@
 // Package messages holds the messages that tools print on one line, as data.
 //
 // Each tool has a file, which is a list of entries with blank lines between them. An entry
-// has these lines, of which only "line" is required:
+// has these lines, of which "line" and, in a new or changed entry, "example" are required:
 //
 //	rule:   the rule of this entry and of those below it; "benign" gives only a hover, and "fact" nothing
 //	line:   a Template; there may be several
@@ -16,6 +16,7 @@
 //	why:    the hover, in Markdown: cause and remedy in at most 55 words, without what "say" said
 //	copy:   a title, " | ", and a text to copy
 //	advice: the name of code that adds the log's own facts, or edits a command
+//	example: a line as the tool prints it, which a test reads; there may be several, and " ⏎ " parts lines
 //	source: ids of the source rules that could explain the failure
 //
 // "say" and "why" may use the holes that every template of the entry has. A
@@ -62,7 +63,7 @@ type Entry struct {
 	Fallback         bool
 	Say, Why, Advice string
 	Copy             []lint.Fix
-	Source           []string
+	Source, Examples []string
 }
 
 //go:embed *.txt
@@ -128,6 +129,8 @@ func (e *Entry) set(line string) {
 		e.Copy = append(e.Copy, lint.Fix{Title: title, Level: lint.Shown, Text: text})
 	case "advice":
 		e.Advice = value
+	case "example":
+		e.Examples = append(e.Examples, strings.ReplaceAll(value, " ⏎ ", "\n"))
 	case "source":
 		e.Source = strings.Fields(value)
 	default:

@@ -17,6 +17,7 @@ const (
 	BadLaunchRules     = "launch-over-limit grid-block-swapped unbounded-launch-size wrong-grid-size"
 	BadArgumentRules   = "memcpy-direction copy-overrun double-free mismatched-free use-after-free " +
 		"missing-address-of pitch-mismatch " + BadLaunchRules
+	ManagedRules     = "managed-before-sync"
 	UnmappedRules    = "interop-mapping-order"
 	CaptureRules     = "call-during-capture"
 	TimingRules      = "invalid-event-timing"

@@ -1,6 +1,7 @@
 package cudaerror
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -108,36 +109,6 @@ var treatments = map[string]treatment{
 	"PeerAccessAlreadyEnabled": {severity: lint.Info},
 }
 
-// invalidArguments says what an invalid argument most often is, by the start of the function's name.
-var invalidArguments = []struct{ call, advice string }{
-	{
-		"FuncSetAttribute", "The value is out of range for this GPU. Usually it asks for more dynamic shared memory " +
-			"than the limit, `cudaDevAttrMaxSharedMemoryPerBlockOptin`, less the kernel's static shared memory.",
-	},
-	{
-		"Launch", "From a launch, this usually means more than 1,024 threads in a block, an empty or too large " +
-			"grid, or more dynamic shared memory than the kernel has opted in to.",
-	},
-	{
-		"PointerGetAttribute", "This call fails on a pointer that CUDA does not know. MPI and other libraries use " +
-			"that to tell host memory from the device's, so from them it is harmless.",
-	},
-	{"HostGetFlags", "The memory is not pinned. If the program only asks whether it is, this is harmless."},
-	{"MemcpyToSymbol", "Check that the size and the offset fit inside the variable."},
-	{
-		"Memcpy", "From a copy, this usually means a null or freed pointer, a size larger than a buffer, " +
-			"or a direction that does not fit the pointers.",
-	},
-	{
-		"Memset",
-		"From a memset, this usually means a pointer that is not the device's, or a size larger than the buffer.",
-	},
-	{
-		"Free", "From a free, this usually means a pointer that was freed already, that came from another " +
-			"allocator, or that is not the start of its allocation.",
-	},
-}
-
 const innocent = "Kernels run asynchronously, so the call or the line that reports this is probably innocent."
 
 // defaultRule returns the rule of an error whose treatment names none. A kernel's faults are numbered in the 700s.
@@ -149,6 +120,8 @@ func defaultRule(err Mention) *lint.Rule {
 }
 
 func describeError(c *record.Cause, err Mention, call, gist string) {
+	specific := adviceFor(call, err.Code.Name)
+	gist = cmp.Or(specific.gist, gist)
 	if gist == "" {
 		gist, _, _ = strings.Cut(strings.ReplaceAll(err.Code.Meaning, "`", ""), ". ")
 		gist = strings.TrimSuffix(gist, ".")
@@ -163,12 +136,8 @@ func describeError(c *record.Cause, err Mention, call, gist string) {
 	if err.Code.Sticky {
 		c.Explain(innocent)
 	}
-	for _, invalid := range invalidArguments {
-		if err.Code.Number == 1 && strings.HasPrefix(strings.TrimPrefix(strings.TrimPrefix(call, "cuda"), "cu"),
-			invalid.call) {
-			c.Explain("%s", invalid.advice)
-			break
-		}
+	if specific.advice != "" {
+		c.Explain("%s", specific.advice)
 	}
 	if err.Code.Causes != "" {
 		causes := strings.ReplaceAll(strings.TrimPrefix(err.Code.Causes, "- "), "\n- ", " Or: ")
@@ -181,6 +150,7 @@ func describeError(c *record.Cause, err Mention, call, gist string) {
 	if c.ID.Rule == rules.CudaCallFailed {
 		c.Remedy = err.Code.Remedy
 	}
+	c.Remedy = cmp.Or(specific.advice, c.Remedy)
 	if err.Code.Causes != "" {
 		c.Explain("%s", err.Code.Remedy)
 	}

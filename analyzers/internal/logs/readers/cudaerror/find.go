@@ -65,6 +65,9 @@ type Mention struct {
 	numbered bool
 }
 
+// Numbered reports whether the line has only a number, which may be another library's.
+func (m Mention) Numbered() bool { return m.numbered }
+
 // errorMessages holds every error's messages in lower case, and a way to find them.
 var errorMessages = sync.OnceValues(func() (all []string, _ *prefilter.Set) {
 	for _, code := range catalog.Errors()[1:] {

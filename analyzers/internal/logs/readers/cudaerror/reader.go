@@ -25,13 +25,14 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 		return err.Code == nil && readUnnamedError(s, line)
 	}
 	call := failedCall(line.Full.S)
-	if readInterop(s, line, err, call) {
+	backtrace := backtraceBelow(line)
+	if readProbe(s, line, err, call, backtrace) || readInterop(s, line, err, call) {
 		return true
 	}
 	t := treatments[strings.TrimPrefix(err.Code.Name, "cudaError")]
 	rule := cmp.Or(t.rule, defaultRule(err))
 	id := record.CauseID{Rule: rule, Key: err.Code.Name}
-	if rule == rules.CudaCallFailed && !err.Code.Sticky {
+	if rule == rules.CudaCallFailed && !err.Code.Sticky || adviceFor(call, err.Code.Name).gist != "" {
 		id.Key += call
 	}
 	titleOnly := line.IsOnly(err.Start, err.End)
@@ -41,7 +42,8 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	c := s.Fault(rule, id.Key, line.Origin, line.Full.Span(err.Start, err.End))
 	if c == nil {
 		_, interop := interopCauses[err.Code.Name]
-		if !interop && !err.numbered && (err.Code.Sticky || logtext.HasAny(logtext.Lower(line.S), gpuWords...)) {
+		standsAlone := err.Code.Sticky || backtrace == nil && logtext.HasAny(logtext.Lower(line.S), gpuWords...)
+		if !interop && !err.numbered && standsAlone {
 			s.CountLikeThis(id)
 		}
 		return true
@@ -58,6 +60,9 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	}
 	if named := kernelname.Locations(line.Full.S); len(named) > 0 {
 		c.Locate(named[0].Place)
+	}
+	if backtrace != nil && !err.Code.Sticky {
+		c.Locate(backtrace.Caller)
 	}
 	switch {
 	case err.Code.Sticky:

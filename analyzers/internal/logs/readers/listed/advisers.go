@@ -12,6 +12,8 @@ import (
 type message struct {
 	holes  messages.Holes
 	nearby logtext.Nearby
+	// decoded says which constant a number on the line stands for, or is "".
+	decoded string
 }
 
 // An adviser completes the finding of a message, once the whole log is read.

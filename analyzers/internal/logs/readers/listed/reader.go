@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -115,7 +116,10 @@ func read(s *scan.Scanner, line logtext.Line, w messages.Wording) bool {
 		s.Record.Reports++
 		s.Benign(span, entry.Say, m.Holes.Fill(entry.Why, holeMarkdown))
 	default:
-		recordMessage(s, line, entry, found, m)
+		_, onlyNumber := figure.Count(m.Holes["text"])
+		if !onlyNumber || !readStatus(s, line) {
+			recordMessage(s, line, entry, found, m)
+		}
 	}
 	return true
 }
@@ -157,6 +161,9 @@ func recordMessage(s *scan.Scanner, line logtext.Line, entry *messages.Entry, fo
 		return
 	}
 	c.Message = say
+	if found.decoded != "" {
+		c.Message += " (" + found.decoded + ")"
+	}
 	c.Severity = cmp.Or(entry.Level, c.Severity)
 	c.Role = entry.Role
 	c.TitleOnly = titleOnly

@@ -69,6 +69,11 @@ func describeRecord(c *record.Cause, rec *Record, site Site) {
 		c.Role, c.SourceRules = record.Vague|record.Harmless, strings.Fields(rules.LeakRules)
 		release := releaserOf(rec.Allocator)
 		c.Say("an allocation of %s is never released with %s", figure.Counted(rec.Size, "byte"), release)
+	case HostFault:
+		c.Role, c.SourceRules = record.Fault, strings.Fields(rules.ManagedRules)
+		c.Say("the host %s managed memory, probably while a kernel is running", verbs[rec.Operation])
+		c.Advise("Without concurrent managed access, as on Windows, on Jetson and before Pascal, the host may not touch " +
+			"it until the GPU is idle. Call `cudaDeviceSynchronize` first, or attach the memory to a stream.")
 	case Heap:
 		c.Role = record.Fault
 		c.Say("%s misuses the device heap: %s", where(site), logtext.Clip(rec.Title))
@@ -87,13 +92,13 @@ func describeRecord(c *record.Cause, rec *Record, site Site) {
 // describeAccess tells the kinds of bad address apart by where they lie.
 func describeAccess(c *record.Cause, rec *Record, who string) {
 	const (
-		nullPage = 64 << 10
 		// A missing guard, or an index that is off by a row, stays within nearby bytes. No 32-bit index reaches wild.
 		nearby, wild = 64 << 10, 1 << 36
 	)
 	verb := verbs[rec.Operation]
 	allocation := figure.Counted(rec.Allocation, "byte")
 	c.SourceRules = strings.Fields(rules.BadAccessRules)
+	kind, classified := classifyAddress(rec)
 	switch {
 	case rec.Misaligned || strings.Contains(rec.Title, "Misaligned"):
 		c.Say("%s %s a misaligned address", who, verb)
@@ -106,10 +111,10 @@ func describeAccess(c *record.Cause, rec *Record, who string) {
 			"bounds check. For `extern __shared__`, the launch's third argument must give the size in bytes.")
 	case rec.Space == "local":
 		c.Say("%s %s out of bounds in a local array, or overflows its stack", who, verb)
-	case rec.HasAddress && rec.Address < nullPage:
-		c.Say("%s %s through a null pointer (address %#x)", who, verb, rec.Address)
-		c.Explain("The pointer was never allocated, its allocation failed unchecked, or a structure was copied to " +
-			"the device without it.")
+	case classified:
+		c.SourceRules = strings.Fields(kind.sourceRules)
+		c.Say("%s %s through %s", who, verb, kind.gist)
+		c.Explain("%s", kind.advice)
 	case rec.Side == "after" && rec.Distance <= nearby, rec.Side == "inside" && rec.Allocation > 0:
 		c.Say("%s %s just past the end of an allocation of %s; a bounds check is probably missing", who, verb,
 			allocation)

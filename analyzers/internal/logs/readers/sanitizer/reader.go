@@ -19,14 +19,14 @@ var phrases = []string{
 	"read of size", "write of size", "atomic of size", "__ ? of size", "race reported between", "hazard detected",
 	"host api memory access error", "host api uninitialized", "unused memory in allocation", "barrier error detected",
 	"= leaked", "malloc/free", "= warp ", "= illegal instruction", "= trace/breakpoint", "stack overflow", "= invalid",
-	"shared or local address",
+	"shared or local address", "fatal uvm",
 }
 
 var sanitizerRules = map[Kind]*lint.Rule{
 	Access: rules.InvalidAccess, Race: rules.RaceReported, Uninitialized: rules.UninitializedUse,
 	Unused:  rules.LeakReported,
 	Barrier: rules.BarrierError, Leak: rules.LeakReported, Exception: rules.KernelFaulted,
-	Heap: rules.InvalidAccess,
+	Heap: rules.InvalidAccess, HostFault: rules.InvalidAccess,
 }
 
 // Reader reads the records of compute-sanitizer and cuda-memcheck.

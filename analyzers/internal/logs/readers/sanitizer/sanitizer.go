@@ -28,6 +28,8 @@ const (
 	// Exception is one that the hardware raised, and Heap a misuse of malloc or free in a kernel.
 	Exception
 	Heap
+	// HostFault is an access by the host to managed memory that it could not have.
+	HostFault
 )
 
 // A Record is one error.
@@ -43,6 +45,8 @@ type Record struct {
 	Sites []Site
 	// Caller is the innermost host frame that has a line of source.
 	Caller lint.Place
+	// FirstCaller is the innermost host frame outside CUDA itself, as it is printed.
+	FirstCaller string
 	// Allocator is the function that made a leaked allocation.
 	Allocator string
 	// Thread and Block are as printed, such as "(3,0,0)".
@@ -87,6 +91,8 @@ var (
 		{Unused, lazy.New(`^Unused memory in allocation`)},
 		{Barrier, lazy.New(`^Barrier error detected`)},
 		{Leak, lazy.New(`^Leaked ()()` + count + ` bytes at`)},
+		{HostFault, lazy.New(`^(?:Error: )?Fatal UVM CPU fault`)},
+		{Access, lazy.New(`^(?:Error: )?Fatal UVM GPU fault`)},
 		{Heap, lazy.New(`^Malloc/Free (?:error|warning) encountered`)},
 		{
 			Exception, lazy.New(`^(?:Error: )?(?:Warp (?:illegal|out|misaligned|invalid|assert|hardware)|` +
@@ -97,9 +103,10 @@ var (
 
 	raceSide = lazy.New(`(Read|Write) (?:access|` +
 		`Thread \(.*?\)(?: \(block rank \d+\))?) at (.*?)(?: \[[\d,. ]+ hazards?\])?$`)
-	thread  = lazy.New(`^by thread (\(.*?\)) in block (\(.*?\))`)
-	address = lazy.New(`^(?:Address|Access (?:at|to)) 0x([0-9a-fA-F]+)`)
-	nearest = lazy.New(`^and is (?:` + count +
+	thread       = lazy.New(`^by thread (\(.*?\)) in block (\(.*?\))`)
+	address      = lazy.New(`^(?:Address|Access (?:at|to)) 0x([0-9a-fA-F]+)`)
+	faultAddress = lazy.New(`^during (read|write|atomic) access to address 0x([0-9a-fA-F]+)`)
+	nearest      = lazy.New(`^and is (?:` + count +
 		` bytes )?(after|before|inside) the nearest allocation at \w+ of size ` + count)
 )
 
@@ -154,6 +161,12 @@ func (r *Record) Add(line string) bool {
 		if m := thread.FindStringSubmatch(text); m != nil {
 			r.Thread, r.Block = m[1], m[2]
 		}
+	case "during":
+		m := faultAddress.FindStringSubmatch(text)
+		if m != nil {
+			r.Address, _ = strconv.ParseUint(m[2], 16, 64)
+			r.Operation, r.HasAddress = m[1], true
+		}
 	case "Address", "Access":
 		if m := address.FindStringSubmatch(text); m != nil {
 			r.Address, _ = strconv.ParseUint(m[1], 16, 64)
@@ -166,7 +179,11 @@ func (r *Record) Add(line string) bool {
 			r.Allocation, _ = figure.Count(m[3])
 		}
 		r.addSide(text)
-	case "Saved", "in", "Current", "Not":
+	case "in": // the module of the frame above, in some versions
+		if r.FirstCaller == "" && !cudaFrame.MatchString(rest) {
+			r.FirstCaller = rest
+		}
+	case "Saved", "Current", "Not":
 	default:
 		return strings.HasPrefix(text, "Uninitialized access") || strings.HasSuffix(text, "of allocation were unused.")
 	}
@@ -188,7 +205,13 @@ func (r *Record) addSite(operation, frame string) {
 	}
 }
 
+// cudaFrame matches a frame of the driver, the runtime or the sanitizer, or one that has only an address.
+var cudaFrame = lazy.New(`libcuda\.|libcudart|libsanitizer|nvcuda|cudart64|^(?:__)?cu(?:da)?[A-Z]|^\[0x\w+\]$`)
+
 func (r *Record) addCaller(frame string) {
+	if r.FirstCaller == "" && !cudaFrame.MatchString(frame) {
+		r.FirstCaller = frame
+	}
 	if r.Allocator == "" && strings.HasPrefix(frame, "cu") {
 		r.Allocator = kernelname.Name(frame)
 	}
