@@ -43,7 +43,9 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 			As(lint.Warning).Relate(optIn.Args[2].Expr, "the opt-in").Assuming("The evidence is the opt-in.")
 		return
 	}
-	if array != nil && len(run.DynamicShared()) == 0 && !isOneWarp(call.Launch) && !turnsSomethingOff(p, call.Launch) {
+	// A header's kernel that only hands the array on is as a rule a wrapper for any operation, which may need none.
+	isOwn := array != nil && p.Info.InMainFile(array)
+	if isOwn && len(run.DynamicShared()) == 0 && !isOneWarp(call.Launch) && !turnsSomethingOff(p, call.Launch) {
 		p.Report(call.Expr.Fun, "%s declares the extern __shared__ array %s, but the launch gives it no bytes", kernel,
 			array.Name.Ident).As(lint.Warning).Relate(array.Name, "sized by the launch").
 			Assuming("Not all of the kernel could be followed, so the array is taken to be used.")

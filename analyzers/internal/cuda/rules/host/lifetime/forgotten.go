@@ -32,34 +32,51 @@ func (h *holding) site() syntax.Node {
 	return cmp.Or(h.acquirer.Frame.Site(), h.acquirer.Expr)
 }
 
-// checkForgotten finds the leaks that a trace loses sight of: of the elements of an array, and of what is lent to
-// unknown code in the same way as other resources that the function goes on to release.
+// checkForgotten finds the leaks that a trace loses sight of: of the elements of an array, of what only some paths
+// acquire, and of what is lent to unknown code in the same way as other resources that the function goes on to release.
 func checkForgotten(p *check.Pass, trace *hostflow.Trace) {
-	if trace.Unreadable || trace.Func.Outer != nil || leavesAllToExit(trace) {
+	if trace.Unreadable || trace.Func.Outer != nil || leavesAllToExit(trace) || endsProgram(p, trace.Func) {
+		return
+	}
+	if slices.ContainsFunc(trace.Calls, func(call *hostflow.Call) bool { return call.API.Is(catalog.Resets) }) {
 		return
 	}
 	holdings := holdingsOf(p, trace)
 	for _, h := range holdings {
 		b := h.acquirer.Acquired
 		if h.release != nil || p.Faulty(h.acquirer.Node) || p.Repeats(h.site(), nil) ||
-			b != nil && p.Repeats(b.Handover(), nil) || !h.many && len(trace.LeaksAt(h.site())) > 0 {
+			b != nil && p.Repeats(b.Handover(), nil) {
 			continue
 		}
 		u := usageIn(p, h.variable, trace.Func.Decl)
 		if h.many {
 			u.loans = slices.DeleteFunc(u.loans, func(l loan) bool { return isSeenToKeepNothing(trace, l) })
 		}
-		if !u.keeps() || !h.many && len(u.loans) == 0 {
+		if !u.keeps() {
 			continue
 		}
 		sibling, ok := lentAlike(p, trace, u, holdings)
 		if b == nil {
 			sibling = allocatedAlike(h, holdings)
 		}
-		if ok && (b != nil || sibling != nil) {
+		if ok && (b != nil || sibling != nil) && (!trace.Func.IsMain() || !p.Repeats(trace.Func, h.site())) {
 			reportHolding(p, trace, h, sibling)
 		}
 	}
+}
+
+// endsProgram reports whether a function other than main ends with a call of exit or its kin, and so never returns.
+func endsProgram(p *check.Pass, f *sema.Func) bool {
+	list := f.Body().List
+	if len(list) == 0 || f.IsMain() {
+		return false
+	}
+	last, _ := list[len(list)-1].(*syntax.ExprStmt)
+	if last == nil {
+		return false
+	}
+	call, ok := last.X.(*syntax.Call)
+	return ok && p.Host.API(call).Is(catalog.NoReturn)
 }
 
 func holdingsOf(p *check.Pass, trace *hostflow.Trace) (holdings []*holding) {
@@ -196,6 +213,9 @@ func reportHolding(p *check.Pass, trace *hostflow.Trace, h, sibling *holding) {
 	}
 	f := p.ReportAt(nil, h.site(), "%s never released; call %s before %s returns", name, release, trace.Func.Name).
 		As(level).Covers(h.site())
+	if trace.Func.IsMain() {
+		f.Covers(trace.Func)
+	}
 	if sibling != nil {
 		f.Relate(sibling.release.Node, "%s is released here", sibling.variable.Name).
 			Assuming("Other code is given it, and could release it. The evidence is the release of the others.")

@@ -22,6 +22,7 @@ var resourceLeak = &check.Rule{
 		checkLeaks(p, trace)
 		checkForgotten(p, trace)
 		checkSkippedReleases(p, trace)
+		checkUnseenAllocators(p, trace)
 		checkReplacements(p, trace)
 	},
 	OnFile: checkCleanUps,

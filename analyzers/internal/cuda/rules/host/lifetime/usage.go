@@ -82,9 +82,24 @@ func usageIn(p *check.Pass, o *sema.Object, scope syntax.Node) usage {
 	span := p.Info.Extent(scope)
 	for _, i := range p.Tree.Occurrences(o.Name, span.Start) {
 		end := int(p.Tree.Source[i].End)
-		u.mayRelease = u.mayRelease || end <= span.End && !seen[end]
+		u.mayRelease = u.mayRelease || end <= span.End && !seen[end] && mayGiveAway(p, i)
 	}
 	return u
+}
+
+// mayGiveAway reports whether the statement that leads up to a token of the source, which was not analysed, releases,
+// keeps, assigns or returns anything.
+func mayGiveAway(p *check.Pass, at int) bool {
+	for _, t := range slices.Backward(p.Tree.Source[:at]) {
+		switch {
+		case t.Text == ";":
+			return false
+		case t.Text == "=" || t.Text == "return" || t.Text == "define" || t.Text == ":",
+			catalog.ReleaseWords.Has(t.Text) || catalog.KeepWords.Has(t.Text):
+			return true
+		}
+	}
+	return true
 }
 
 // add follows a mention outwards, for as long as the expression may still stand for the resource.
@@ -105,7 +120,8 @@ func passesOn(p *check.Pass, outer, part syntax.Node) bool {
 		return true
 	case *syntax.Index:
 		t := p.Info.TypeOf(outer)
-		return part == outer.X && t.Kind != sema.Floating && !t.IsInteger()
+		address, _ := p.Tree.Parent(outer).(*syntax.Unary)
+		return part == outer.X && (!isNumber(t) || address != nil && address.Op == "&")
 	case *syntax.Unary:
 		return outer.Op == "&"
 	case *syntax.Binary:
@@ -123,7 +139,8 @@ func passesOn(p *check.Pass, outer, part syntax.Node) bool {
 func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 	switch outer := outer.(type) {
 	case *syntax.Call:
-		u.addArgument(p, outer, part)
+		arg, _ := part.(syntax.Expr)
+		u.addArgument(p, outer, arg)
 	case *syntax.Assign:
 		switch value := syntax.Uncast(outer.Y); {
 		case part == outer.Y:
@@ -153,7 +170,7 @@ var nullLiterals = []string{"0", "NULL", "nullptr"}
 
 func isNumber(t *sema.Type) bool { return t.IsInteger() || t.Kind == sema.Floating }
 
-func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Node) {
+func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 	api := p.Host.API(call)
 	switch {
 	case call.Config != nil:
@@ -164,13 +181,17 @@ func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Node) {
 	case api == nil:
 		u.loans = append(u.loans, loan{passed, call.Ident()})
 	default:
-		param := api.Param(slices.IndexFunc(call.Args, func(x syntax.Expr) bool { return x == arg }))
+		param := api.Param(slices.Index(call.Args, arg))
 		if param.Role == catalog.Free && !param.Resource.IsHostHeap() {
 			u.releases++
 		}
+		elem := p.Info.TypeOf(syntax.Uncast(arg)).Element()
+		if param.Role == catalog.Src && (elem.Kind == sema.Pointer || catalog.LibraryOf(elem.Name) != nil) {
+			u.loans = append(u.loans, loan{kind: stored}) // the handles themselves are copied
+		}
 		inLambda := p.Tree.Function(call) == nil || p.Tree.Function(call).Name == nil
-		u.mayRelease = u.mayRelease || param.Role == catalog.Keep || param.Role == catalog.Free && inLambda ||
-			len(api.Params) == 0 && catalog.ReleaseWords.Has(api.Name)
+		u.mayRelease = u.mayRelease || param.Role == catalog.Keep || param.Role == catalog.Lent ||
+			param.Role == catalog.Free && inLambda || len(api.Params) == 0 && catalog.ReleaseWords.Has(api.Name)
 	}
 }
 

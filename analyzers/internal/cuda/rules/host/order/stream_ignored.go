@@ -39,11 +39,12 @@ func checkIgnoredStreams(p *check.Pass) {
 			}
 		}
 	}
-	const leastRatio = 2 // of the work that names a stream to the work that does not, for the first to be a habit
-	isHabit := len(onGiven) >= leastRatio*len(onDefault)
+	if len(onDefault) > 1 {
+		onGiven = nil // a file that mixes streams and the default one has no habit
+	}
 	for _, w := range onDefault {
 		if !w.trace.Func.IsMain() && !w.State.Linked() && !waitsForDefault(w) {
-			checkIgnoredStream(p, w, onGiven, isHabit)
+			checkIgnoredStream(p, w, onGiven)
 		}
 	}
 }
@@ -82,7 +83,7 @@ func waitsForDefault(w work) bool {
 	return false
 }
 
-func checkIgnoredStream(p *check.Pass, w work, onGiven []work, isHabit bool) {
+func checkIgnoredStream(p *check.Pass, w work, onGiven []work) {
 	name := p.Words.CallName(w.Call)
 	o := streamInScope(p, w.Call)
 	if o != nil {
@@ -97,7 +98,7 @@ func checkIgnoredStream(p *check.Pass, w work, onGiven []work, isHabit bool) {
 		return
 	}
 	siblings := slices.DeleteFunc(slices.Clone(onGiven), func(other work) bool { return other.trace != w.trace })
-	if len(siblings) == 0 && isHabit {
+	if len(siblings) == 0 && len(onGiven) > 1 {
 		siblings = onGiven
 	}
 	if len(siblings) == 0 || p.Tree.Mentions("cudaStreamCreate") && !p.Tree.Mentions("cudaStreamNonBlocking") {
@@ -111,10 +112,11 @@ func checkIgnoredStream(p *check.Pass, w work, onGiven []work, isHabit bool) {
 	for _, other := range siblings[:min(len(siblings), mostLinked)] {
 		f.Relate(check.StreamExpr(other.Call), "runs on %s", streamName(p, other.Call))
 	}
-	switch {
-	case !p.Tree.Visible(stream, w.Node):
-		f.As(lint.Info) // this function has no stream to use, and may not need one
-	case siblings[0].trace == w.trace && p.Tree.Editable(stream):
+	_, isFetched := stream.(*syntax.Call)
+	switch isNear := siblings[0].trace == w.trace; {
+	case !p.Tree.Visible(stream, w.Node) || !isNear && !isFetched:
+		f.As(lint.Info) // this function is not seen to work on a stream, and may not need one
+	case isNear && p.Tree.Editable(stream):
 		offerStream(p, f, w.Call, p.Words.Text(stream))
 	}
 }
@@ -159,7 +161,8 @@ func streamInScope(p *check.Pass, call *hostflow.Call) (stream *sema.Object) {
 }
 
 // holdsGivenStream reports whether o is a stream that comes from elsewhere: a parameter, or a local that starts with
-// one. Where the type of a local is deduced from code that is not seen, its name and its initialiser must both say so.
+// one, and does not create it. Where its type is deduced from code that is not seen, its name and its initialiser must
+// both say so.
 func holdsGivenStream(p *check.Pass, o *sema.Object) bool {
 	t, init := p.Info.ObjectType(o), o.Decl.Init
 	if o.Kind == sema.Param {
@@ -169,8 +172,10 @@ func holdsGivenStream(p *check.Pass, o *sema.Object) bool {
 	if init == nil || isList || isNullLiteral(p, init) {
 		return false
 	}
-	return catalog.StreamTypes.Has(t.Name) || t.Kind == sema.Unknown && o.Name == "stream" &&
-		strings.Contains(strings.ToLower(p.Words.Text(init)), "stream")
+	source := strings.ToLower(p.Words.Text(init))
+	isStream := catalog.StreamTypes.Has(t.Name) ||
+		t.Kind == sema.Unknown && o.Name == "stream" && strings.Contains(source, "stream")
+	return isStream && !strings.Contains(source, "create")
 }
 
 // testsStream reports whether a condition compares the stream o, so that a branch may be for the default one.

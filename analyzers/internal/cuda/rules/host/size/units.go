@@ -22,8 +22,6 @@ type units struct {
 	// bytes holds the spellings of what is assigned a value with a sizeof in it, and assigned all changed variables.
 	bytes    map[string]bool
 	assigned map[*sema.Object]bool
-	// queried holds the variables whose address is taken, as when a library is asked for a workspace's size.
-	queried map[*sema.Object]bool
 	// scaledByCaller holds the arguments that have a sizeof in them when their function is called.
 	scaledByCaller map[syntax.Expr]bool
 }
@@ -56,7 +54,7 @@ type factor struct {
 func findUnits(p *check.Pass) *units {
 	u := &units{
 		pass: p, counts: map[string][]proof{}, bytes: map[string]bool{}, assigned: map[*sema.Object]bool{},
-		queried: map[*sema.Object]bool{}, scaledByCaller: map[syntax.Expr]bool{},
+		scaledByCaller: map[syntax.Expr]bool{},
 	}
 	p.Tree.Walk(u.noteAssignment)
 	calls := u.findScaledArguments()
@@ -88,10 +86,6 @@ func (u *units) noteAssignment(n syntax.Node) {
 	case *syntax.Unary:
 		if n.Op == "&" || n.Op == "++" || n.Op == "--" {
 			u.assigned[u.pass.Info.ObjectOf(n.X)] = true
-		}
-		o := u.pass.Info.ObjectOf(n.X)
-		if n.Op == "&" && o != nil {
-			u.queried[o] = true
 		}
 	}
 }
@@ -325,7 +319,18 @@ func (u *units) mayCountBytes(f factor, alone bool) bool {
 		return true
 	}
 	t := u.pass.Info.TypeOf(f.Expr)
-	return alone && (u.queried[u.pass.Info.ObjectOf(f.Expr)] || !t.IsInteger() || t.Unsigned && t.Size == wide)
+	return alone && (u.isComputed(f.Expr) || !t.IsInteger() || t.Unsigned && t.Size == wide)
+}
+
+// isComputed reports whether x is a variable that a call or an assignment sets, as a library's query for the size of
+// its workspace does.
+func (u *units) isComputed(x syntax.Expr) bool {
+	o := u.pass.Info.ObjectOf(x)
+	if o == nil || o.Kind != sema.Local {
+		return false
+	}
+	_, isCall := syntax.Uncast(o.Decl.Init).(*syntax.Call)
+	return isCall || u.assigned[o]
 }
 
 // countsElements reports whether x asks a container or a tensor for its length.

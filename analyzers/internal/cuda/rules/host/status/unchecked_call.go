@@ -137,10 +137,12 @@ func checksItself(p *check.Pass, call *hostflow.Call) bool {
 
 // coveredCalls returns the calls after which their function, or a caller, would see a failure of the runtime.
 // The last error stays set until it is read. A wait can only report a kernel's fault, and so does any later wait.
+// But where a function checks its calls one by one, a check after a launch is the launch's, and would blame that.
 func coveredCalls(program *hostflow.Program) map[syntax.Node]bool {
 	covered := map[syntax.Node]bool{}
 	for _, trace := range program.Traces {
 		var read, waited, justChecked bool
+		checksEach := slices.ContainsFunc(trace.Calls, isCheckedByItself)
 		for _, call := range slices.Backward(trace.Calls) {
 			runtime := call.API != nil && call.API.Library == catalog.Runtime()
 			onlyWaits := runtime && call.API.Is(catalog.Waits) && len(call.Args) <= 1
@@ -155,10 +157,16 @@ func coveredCalls(program *hostflow.Program) map[syntax.Node]bool {
 				justChecked = true
 			case call.Launch != nil || call.IsCUDA() && !call.Discarded:
 				justChecked, waited = false, waited || runtime && call.API.Is(catalog.Waits)
+				read = read && (call.Launch == nil || !checksEach)
 			}
 		}
 	}
 	return covered
+}
+
+func isCheckedByItself(call *hostflow.Call) bool {
+	return call.API != nil && call.API.Library == catalog.Runtime() && !call.Discarded && !call.InCallee() &&
+		!call.API.Is(catalog.LastError|catalog.Waits)
 }
 
 type releasesChecked bool
