@@ -87,7 +87,7 @@ func (cd *conditions) splitOnStatus(status Status) (nonZero, zero State) {
 	}
 	cd.in.tested = append(cd.in.tested, status.Calls...)
 	failure, success := cd.in.state, cd.in.state
-	failure.failed, failure.forks = true, failure.forks+1
+	failure.failed, failure.refused, failure.forks = true, status.Calls[0], failure.forks+1
 	failure.update(status.Calls[0].Acquired, func(f *Facts) { f.Life = absent })
 	if released := status.Calls[0].Arg(catalog.Free); released != nil {
 		failure.update(released.Pointer.Block, func(f *Facts) { f.Life = absent })
@@ -103,6 +103,9 @@ func (cd *conditions) doubt(status Status) {
 	cd.in.tested = append(cd.in.tested, status.Calls...)
 	for _, call := range status.Calls {
 		cd.in.state.update(call.Acquired, func(f *Facts) { f.escaped = true })
+		if released := call.Arg(catalog.Free); released != nil {
+			cd.in.state.update(released.Pointer.Block, func(f *Facts) { f.Life = Uncertain })
+		}
 	}
 }
 

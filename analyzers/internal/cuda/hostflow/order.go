@@ -90,7 +90,7 @@ func (a *order) forget(now int) { a.all, a.capture = now, nil }
 // Pending reports whether no path to s has waited for the work that call queued.
 func (s State) Pending(call *Call) bool {
 	switch {
-	case call == nil || call.Seq <= s.order.all || call.State.order.capturing:
+	case call == nil || call == s.refused || call.Seq <= s.order.all || call.State.order.capturing:
 		return false
 	case call.Stream.Default && call.Seq <= s.order.legacy, !call.Stream.NonBlocking() && call.Seq <= s.order.blocking:
 		return false
@@ -121,7 +121,12 @@ func (s State) Running() *Call {
 }
 
 // Capture returns the call that began the stream capture which is under way, or nil.
-func (s State) Capture() *Call { return s.order.capture }
+func (s State) Capture() *Call {
+	if s.order.capture == s.refused {
+		return nil
+	}
+	return s.order.capture
+}
 
 // Linked reports whether a stream may have been made to wait for an event.
 func (s State) Linked() bool { return s.order.linked }

@@ -25,6 +25,8 @@ type State struct {
 	tests int
 	// failed is true after a test has found that some call failed.
 	failed bool
+	// refused is the call that a test has found to fail. It has changed nothing.
+	refused *Call
 }
 
 func (s State) reachable() bool { return s.symbols != nil }
@@ -117,7 +119,26 @@ func (s State) Facts(b *Block) Facts {
 	if f.epoch != s.epoch && (b.foreign || f.escaped || f.kept) {
 		f.Graphics, f.Record, f.Binding, f.Locked = GraphicsFacts{}, nil, nil, true
 	}
+	if s.refused != nil {
+		f.undo(s.refused)
+	}
 	return f
+}
+
+// undo drops the facts that rest on call.
+func (f *Facts) undo(call *Call) {
+	if f.Release == call && f.Life == Released {
+		f.Life = absent
+	}
+	if f.Graphics.Map == call || f.Graphics.Unmap == call {
+		f.Graphics.Mapped = Maybe
+	}
+	if f.Pin == call {
+		f.Pin = nil
+	}
+	if f.Record == call {
+		f.Record = nil
+	}
 }
 
 // SometimesReleased returns a call that released b on one of the paths to s, if
@@ -199,7 +220,7 @@ func (in *interpreter) join(a, b State) State {
 	s := State{
 		symbols: a.symbols, order: a.order.join(b.order),
 		tests: max(a.tests, b.tests), epoch: max(a.epoch, b.epoch), forks: min(a.forks, b.forks),
-		failed: a.failed && b.failed,
+		failed: a.failed && b.failed, refused: agree(a.refused, b.refused),
 	}
 	s.facts = trie.Merge(a.facts, b.facts, func(id int, _, _ *Facts) *Facts {
 		x, y := a.Facts(in.heap.blocks[id]), b.Facts(in.heap.blocks[id])
