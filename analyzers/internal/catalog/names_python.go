@@ -1,0 +1,41 @@
+package catalog
+
+// This file describes the sets in names_python.txt.
+
+// Functions, by their dotted paths.
+var (
+	// PyDeviceWaits wait for all work on the GPU.
+	PyDeviceWaits = nameSet("py-device-waits")
+	// PyCurrentStreams return the stream that work is queued on.
+	PyCurrentStreams = nameSet("py-current-streams")
+	// PyClocks read the host's clock.
+	PyClocks = nameSet("py-clocks")
+	// PyContextStarts initialise CUDA, and queue no work.
+	PyContextStarts = nameSet("py-context-starts")
+	// PyDriverStarts initialise the driver alone. That is enough to fix the visible devices, and to spoil a fork.
+	PyDriverStarts = nameSet("py-driver-starts")
+	// PyHarmless functions neither use the GPU nor wait for it.
+	PyHarmless = nameSet("py-harmless")
+	// PyReaders need the values of their arguments on the host.
+	PyReaders = nameSet("py-readers")
+	// PyProcessStarters are the modules with which a program may start others, which inherit its environment.
+	PyProcessStarters = nameSet("py-process-starters")
+)
+
+// The last names of functions of PyTorch and CuPy, and of the methods and attributes of their arrays.
+var (
+	// PyAllocators make an array, and leave it unwritten.
+	PyAllocators = nameSet("py-allocators")
+	// PyFactories make an array from no other's values.
+	PyFactories = nameSet("py-factories")
+	// PyViews give the same memory.
+	PyViews = nameSet("py-views")
+	// PyQueries describe an array, and touch none of its elements.
+	PyQueries = nameSet("py-queries")
+	// PyDownloads bring values to the host, and wait for them.
+	PyDownloads = nameSet("py-downloads")
+	// PyOperations queue work and never wait for it. With an underscore at the end, they work in place.
+	PyOperations = nameSet("py-operations")
+	// PyModuleSettings are the methods of a model that return it, and run none of its code.
+	PyModuleSettings = nameSet("py-module-settings")
+)

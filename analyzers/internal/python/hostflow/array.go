@@ -1,0 +1,195 @@
+package hostflow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// arrayFunction runs a function of PyTorch or CuPy.
+func (in *interpreter) arrayFunction(c *call, library, path string) value {
+	name, inputs := path[strings.LastIndexByte(path, '.')+1:], arraysIn(c.args)
+	switch {
+	case path == "torch.device":
+		if in.isRank(c.Arg(0, "")) {
+			return OnGPU
+		}
+		return c.arg(0, "type")
+	case path == "torch.compile":
+		return c.arg(0, "model")
+	case path == "torch.utils.data.DataLoader":
+		return in.loader(c)
+	case path == "torch.utils.data.TensorDataset":
+		return &dataset{inputs}
+	case catalog.PyFactories.Has(name) && !strings.Contains(path, ".nn."):
+		return in.make(c, library, name, inputs)
+	case catalog.PyOperations.Has(name) && len(inputs) > 0:
+		return in.operate(c, inputs)
+	case catalog.PyDownloads.Has(name):
+		in.read(c.Call, c.args)
+		return nil
+	}
+	in.unknown(c.Call, c.args)
+	place, _ := c.values[c.Keyword("device")].(Place)
+	isUpload := path == "cupy.asarray" || path == "cupy.array" || name == "tensor" && place == OnGPU
+	if !isUpload {
+		return nil
+	}
+	in.emit(Event{Kind: Start, Node: c.Call})
+	return &Array{Place: OnGPU, Library: library, Fresh: true}
+}
+
+// isRank reports whether x is a number, which as a device means a GPU.
+func (in *interpreter) isRank(x syntax.Expr) bool {
+	_, ok := in.Int(x)
+	return ok
+}
+
+// operate runs an operation. Its result is new, unless the call names an array for it.
+func (in *interpreter) operate(c *call, inputs []*Array) value {
+	out, _ := c.values[c.Keyword("out")].(*Array)
+	if out == nil || out.Place != OnGPU {
+		return in.compute(c.Call, c.args, tuple{inputs[0]})
+	}
+	reads := slices.DeleteFunc(inputs, func(a *Array) bool { return a == out })
+	in.emit(Event{Kind: Work, Node: c.Call, Reads: reads, Writes: []*Array{out}})
+	return out
+}
+
+// make runs a factory. Like holds the array whose place the result takes, if there is one.
+func (in *interpreter) make(c *call, library, name string, like []*Array) value {
+	array := &Array{Library: library, Fresh: true}
+	_, complete := sema.Arguments(c.Call, nil)
+	switch device := c.Keyword("device"); {
+	case library == "cupy":
+		array.Place = OnGPU
+	case in.IsTrue(c.Keyword("pin_memory")):
+		array.Place = Pinned
+	case device != nil:
+		array.Place, _ = c.values[device].(Place)
+	case len(like) > 0 && like[0].Place == OnGPU:
+		array.Place = OnGPU
+	case len(like) == 0 && !strings.HasSuffix(name, "_like") && (complete || len(c.Args) == 1) &&
+		!strings.Contains(in.File.Text, "set_default_"):
+		array.Place = OnHost
+	}
+	switch {
+	case array.Place == Anywhere:
+		return nil
+	case array.Place != OnGPU:
+	case catalog.PyAllocators.Has(name):
+		in.emit(Event{Kind: Start, Node: c.Call})
+	default:
+		in.emit(Event{Kind: Work, Node: c.Call, Writes: []*Array{array}})
+	}
+	return array
+}
+
+func (in *interpreter) arrayMethod(c *call, array *Array, name string) value {
+	operation, inPlace := strings.CutSuffix(name, "_")
+	switch place := in.destination(c, name); {
+	case place != Anywhere:
+		return in.move(c, array, place)
+	case catalog.PyQueries.Has(name):
+	case catalog.PyViews.Has(name):
+		return array
+	case name == "pin_memory":
+		return &Array{Place: Pinned, Library: array.Library}
+	case name == "numpy" && array.Place != OnGPU:
+		return numpyView{array}
+	case catalog.PyDownloads.Has(name):
+		in.read(c.Call, array)
+	case name == "copy_":
+		return in.copy(c, array)
+	case name == "backward" && array.Place == OnGPU:
+		in.emit(Event{Kind: Work, Node: c.Call, Reads: []*Array{array}, InModel: true})
+	case inPlace && (catalog.PyOperations.Has(operation) || catalog.PyFactories.Has(operation)):
+		in.write(c.Call, array, c.args...)
+		return array
+	case catalog.PyFactories.Has(name):
+		return in.make(c, array.Library, name, []*Array{array})
+	case array.Place != OnGPU && isKeptIfPossible(name):
+		return array
+	case catalog.PyOperations.Has(name), name == "to" && in.namesType(c.Arg(0, "dtype")):
+		return in.operate(c, append(arraysIn(c.args), array))
+	default:
+		in.unknown(c.Call, array, c.args)
+	}
+	return nil
+}
+
+// isKeptIfPossible reports whether a method returns its own tensor if that has the wanted form, and then reads nothing.
+func isKeptIfPossible(name string) bool {
+	return slices.Contains([]string{"contiguous", "reshape", "flatten", "float", "half", "long", "int", "to"}, name)
+}
+
+func (in *interpreter) namesType(x syntax.Expr) bool { return sema.Within(in.Path(x), "torch") }
+
+// destination returns where a method such as to() moves a tensor or a model.
+func (in *interpreter) destination(c *call, name string) Place {
+	switch name {
+	case "cuda":
+		return OnGPU
+	case "cpu":
+		return OnHost
+	case "to":
+		place, _ := c.arg(0, "device").(Place)
+		return place
+	}
+	return Anywhere
+}
+
+// mayNotBlock reports whether a copy is asked not to wait. Sure is false if that depends on a variable.
+func (in *interpreter) mayNotBlock(c *call, position int) (may, sure bool) {
+	flag := cmp.Or(c.Keyword("non_blocking"), c.Arg(position, ""))
+	n, constant := in.Int(flag)
+	return flag != nil && (!constant || n != 0), constant || flag == nil
+}
+
+func (in *interpreter) move(c *call, from *Array, place Place) value {
+	if from.Place == place || from.Place == Pinned && place == OnHost {
+		return from
+	}
+	to := &Array{Place: place, Library: from.Library, Fresh: true}
+	queued, sure := in.mayNotBlock(c, -1)
+	if queued && sure && place == OnHost {
+		to.Place = Pinned
+	}
+	in.transfer(c, from, to, queued, sure)
+	return to
+}
+
+func (in *interpreter) copy(c *call, to *Array) value {
+	from, _ := c.arg(0, "src").(*Array)
+	queued, sure := in.mayNotBlock(c, 1)
+	switch {
+	case from == nil && queued && to.Place == Pinned:
+		in.transfer(c, &Array{}, to, queued, sure)
+	case from == nil:
+		in.unknown(c.Call, to)
+	case (from.Place == OnGPU) == (to.Place == OnGPU):
+		in.write(c.Call, to, from)
+	default:
+		in.transfer(c, from, to, queued, sure)
+	}
+	return to
+}
+
+// transfer copies between the host and the GPU. Only a copy to or from pinned memory is sure to go on after the call.
+func (in *interpreter) transfer(c *call, from, to *Array, queued, sure bool) {
+	e := Event{Kind: Work, Node: c.Call, Reads: []*Array{from}, Writes: []*Array{to}}
+	switch {
+	case queued && sure && (from.Place == Pinned || to.Place == Pinned):
+		in.emit(e)
+	case !queued && from.Place != Anywhere:
+		e.Kind = Wait
+		in.emit(e)
+	default:
+		if to.Place == OnGPU {
+			in.emit(Event{Kind: Start, Node: c.Call})
+		}
+		in.unknown(c.Call, from)
+	}
+}

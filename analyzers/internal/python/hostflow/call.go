@@ -1,0 +1,188 @@
+package hostflow
+
+import (
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// A call is one whose arguments have been evaluated.
+type call struct {
+	*syntax.Call
+	// args holds their values in order, and values by expression.
+	args   tuple
+	values map[syntax.Expr]value
+}
+
+// arg returns the value of the argument at a position or with a keyword.
+func (c *call) arg(position int, keyword string) value { return c.values[c.Arg(position, keyword)] }
+
+func (in *interpreter) call(x *syntax.Call) value {
+	path := in.Path(x.Fun)
+	object, name := x.Method()
+	var receiver value
+	if path == "" && object != nil {
+		receiver = in.eval(object)
+	}
+	c := &call{Call: x, values: map[syntax.Expr]value{}}
+	for _, arg := range x.Args {
+		v := in.eval(arg.Value)
+		c.args = append(c.args, v)
+		if v != nil {
+			c.values[arg.Value] = v
+		}
+	}
+	switch {
+	case path != "":
+		return in.function(c, path)
+	case object != nil:
+		return in.method(c, receiver, name)
+	}
+	return in.callValue(c, in.eval(x.Fun))
+}
+
+// callValue calls something of the file's own: a function, a class, a model or a kernel.
+func (in *interpreter) callValue(c *call, callee value) value {
+	if f := in.FuncOf(c.Fun); f != nil {
+		return in.follow(c, f, nil)
+	}
+	if class := in.ClassOf(c.Fun); class != nil {
+		object := &instance{class}
+		if init := class.Member("__init__").Sole().Func; init != nil {
+			in.follow(c, init, object)
+		}
+		return object
+	}
+	inputs := arraysIn(c.args)
+	if _, isModel := callee.(model); isModel && areAll(inputs, OnGPU) {
+		result := &Array{Place: OnGPU, Library: "torch"}
+		in.emit(Event{Kind: Work, Node: c.Call, Reads: inputs, Writes: []*Array{result}, InModel: true})
+		return result
+	}
+	if in.isLaunch(c.Fun) && len(inputs) > 0 && areAll(inputs, OnGPU) {
+		in.emit(Event{Kind: Work, Node: c.Call, Reads: inputs})
+		return nil
+	}
+	in.unknown(c.Call, c.args)
+	return nil
+}
+
+// isLaunch reports whether calling fun starts a kernel of Triton's or CuPy's.
+func (in *interpreter) isLaunch(fun syntax.Expr) bool {
+	if grid, ok := fun.(*syntax.Subscript); ok {
+		f := in.FuncOf(grid.X)
+		return f != nil && in.Decorator(f, "triton.jit") != nil
+	}
+	return in.CallOf(fun, "cupy.RawKernel") != nil
+}
+
+// function runs a library's function.
+func (in *interpreter) function(c *call, path string) value {
+	library, _, _ := strings.Cut(path, ".")
+	switch {
+	case catalog.PyHarmless.Has(path):
+		if path == "builtins.enumerate" || path == "builtins.iter" {
+			if loader, ok := c.arg(0, "").(*process); ok {
+				return loader
+			}
+		}
+	case catalog.PyClocks.Has(path):
+		return in.emit(Event{Kind: ClockRead, Node: c.Call})
+	case catalog.PyReaders.Has(path):
+		for i, arg := range c.Args {
+			in.read(arg.Value, c.args[i])
+		}
+	case catalog.PyDeviceWaits.Has(path):
+		in.emit(Event{Kind: Wait, Node: c.Call})
+	case catalog.PyContextStarts.Has(path), catalog.PyDriverStarts.Has(path):
+		in.emit(Event{Kind: Start, Node: c.Call})
+	case catalog.PyCurrentStreams.Has(path) && in.stream != nil:
+		return in.stream
+	case sema.Within(path, "torch.cuda"), sema.Within(path, "cupy.cuda"):
+		return in.runtimeFunction(c, path)
+	case isAboutProcesses(path):
+		return in.processFunction(c, starter{}, path[strings.LastIndexByte(path, '.')+1:])
+	case library == "torch" || library == "cupy":
+		return in.arrayFunction(c, library, path)
+	case library == "numpy" && !slices.ContainsFunc(c.args, isUnknownOrOnGPU):
+		in.compute(c.Call, c.args)
+	default:
+		in.unknown(c.Call, c.args)
+	}
+	return nil
+}
+
+func isUnknownOrOnGPU(v value) bool {
+	arrays := arraysIn(v)
+	return len(arrays) == 0 || arrays[0].Place == OnGPU
+}
+
+func (in *interpreter) method(c *call, receiver value, name string) value {
+	switch receiver := receiver.(type) {
+	case *Array:
+		return in.arrayMethod(c, receiver, name)
+	case numpyView:
+		in.read(c.Call, receiver)
+		return nil
+	case *Stream, *marker, *Graph:
+		return in.runtimeMethod(c, receiver, name)
+	case starter:
+		return in.processFunction(c, receiver, name)
+	case pool, *process:
+		in.processMethod(c, receiver, name)
+		return nil
+	case *instance:
+		member := receiver.class.Member(name)
+		if f := member.Sole().Func; f != nil {
+			return in.follow(c, f, receiver)
+		}
+		if member != nil {
+			return in.callValue(c, in.loadFrom(variable{receiver, name}, member))
+		}
+	case model:
+		if catalog.PyModuleSettings.Has(name) {
+			return receiver
+		}
+	}
+	return in.methodOfUnknown(c, receiver, name)
+}
+
+// methodOfUnknown runs a method of something that may be an array, a model, or anything else.
+func (in *interpreter) methodOfUnknown(c *call, receiver value, name string) value {
+	object, _ := c.Method()
+	switch place := in.destination(c, name); {
+	case place == OnGPU && in.isModel(object, receiver):
+		in.emit(Event{Kind: Wait, Node: c.Call})
+		if v, ok := in.variableOf(object); ok {
+			in.variables[v] = model{}
+		}
+		return model{}
+	case place != Anywhere && in.Imported("torch"):
+		return in.move(c, &Array{Library: "torch"}, place)
+	case name == "pin_memory":
+		return &Array{Place: Pinned, Library: "torch"}
+	case name == "append" || name == "zero_grad":
+		if len(arraysIn(c.args)) == 0 {
+			return nil
+		}
+	}
+	in.unknown(c.Call, c.args)
+	return nil
+}
+
+// isModel reports whether x, whose value is v, was made by a class, as a model is and a tensor is not.
+func (in *interpreter) isModel(x syntax.Expr, v value) bool {
+	switch v.(type) {
+	case *instance, model:
+		return true
+	}
+	made, _ := in.Value(x).(*syntax.Call)
+	if made == nil {
+		return false
+	}
+	path := in.Path(made.Fun)
+	return sema.Within(path, "torch.nn") && !sema.Within(path, "torch.nn.functional") && path != "torch.nn.Parameter" ||
+		sema.Within(path, "torchvision.models") || path == "timm.create_model" || strings.HasSuffix(path, ".from_pretrained")
+}

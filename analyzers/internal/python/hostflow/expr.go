@@ -1,0 +1,207 @@
+package hostflow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// eval runs x, which may be nil.
+func (in *interpreter) eval(x syntax.Expr) value {
+	switch x := x.(type) {
+	case nil, *syntax.Literal, *syntax.Func:
+	case *syntax.Paren:
+		return in.eval(x.X)
+	case *syntax.Name:
+		return in.load(x)
+	case *syntax.Attribute:
+		return in.attribute(x)
+	case *syntax.Subscript:
+		return in.subscript(x)
+	case *syntax.Call:
+		return in.call(x)
+	case *syntax.String:
+		syntax.Children(x, func(field syntax.Node) { in.read(field, in.eval(field)) })
+		return in.device(x)
+	case *syntax.Sequence:
+		return in.evalAll(x.Elems)
+	case *syntax.Binary:
+		return in.binary(x)
+	case *syntax.Compare:
+		operands := in.evalAll(x.Operands)
+		if !strings.HasPrefix(x.Ops[0], "is") {
+			return in.compute(x, operands...)
+		}
+	case *syntax.Unary:
+		return in.unary(x)
+	case *syntax.Choice:
+		in.read(x.Cond, in.eval(x.Cond))
+		if in.isAlwaysTrue(x.Cond) {
+			return in.eval(x.Then)
+		}
+		in.perhaps(x)
+	default:
+		in.perhaps(x)
+	}
+	return nil
+}
+
+func (in *interpreter) evalAll(list []syntax.Expr) (values tuple) {
+	for _, x := range list {
+		values = append(values, in.eval(x))
+	}
+	return values
+}
+
+// perhaps runs the parts of x, of which any may be skipped. What they give is no longer followed.
+func (in *interpreter) perhaps(x syntax.Expr) {
+	outer := in.block
+	in.block = &Block{Outer: outer}
+	syntax.Children(x, func(part syntax.Node) {
+		if v := in.eval(part); len(arraysIn(v)) > 0 {
+			in.unknown(x, v)
+		}
+	})
+	in.block = outer
+}
+
+func (in *interpreter) unary(x *syntax.Unary) value {
+	switch v := in.eval(x.X); x.Op {
+	case "-", "+", "~":
+		return in.compute(x, v)
+	case "not":
+		in.read(x, v)
+	default:
+		in.unknown(x, v)
+	}
+	return nil
+}
+
+func (in *interpreter) binary(x *syntax.Binary) value {
+	switch x.Op {
+	case "and", "or":
+		in.perhaps(x)
+		return nil
+	case ":=":
+		v := in.eval(x.Y)
+		in.assign(x.X, v, nil)
+		return v
+	}
+	a, b := in.eval(x.X), in.eval(x.Y)
+	until, _ := a.(*Event)
+	since, _ := b.(*Event)
+	if x.Op == "-" && until != nil && since != nil {
+		in.emit(Event{Kind: Interval, Node: x, Since: since, Until: until})
+		return nil
+	}
+	if _, formats := x.X.(*syntax.String); formats {
+		in.read(x, b)
+		return nil
+	}
+	return in.compute(x, a, b)
+}
+
+// compute runs an operation on some values, of which any may be arrays.
+func (in *interpreter) compute(n syntax.Node, values ...value) value {
+	arrays := arraysIn(values...)
+	i := slices.IndexFunc(arrays, func(a *Array) bool { return a.Place == OnGPU })
+	switch {
+	case i >= 0:
+		result := &Array{Place: OnGPU, Library: arrays[i].Library}
+		in.emit(Event{Kind: Work, Node: n, Reads: arrays, Writes: []*Array{result}})
+		return result
+	case len(arrays) > 0:
+		in.emit(Event{Kind: Touch, Node: n, Reads: arrays})
+	}
+	return nil
+}
+
+// read brings a value to the host, as a test or a format does.
+func (in *interpreter) read(n syntax.Node, v value) {
+	for _, array := range arraysIn(v) {
+		kind := Touch
+		if array.Place == OnGPU {
+			kind = Wait
+		}
+		in.emit(Event{Kind: kind, Node: n, Reads: []*Array{array}})
+	}
+	// A value that is not known may be a tensor. A plain name in a test or a format mostly is none.
+	if v == nil && in.mayComputeTensor(n) {
+		in.unknown(n)
+	}
+}
+
+// mayComputeTensor reports whether an expression whose value is not known has a subscript, or names a call's result.
+func (in *interpreter) mayComputeTensor(x syntax.Node) (found bool) {
+	syntax.Walk(x, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Subscript:
+			found = true
+		case *syntax.Name:
+			if o := in.ObjectOf(n); o != nil {
+				found = found || slices.ContainsFunc(o.Bindings, in.mayGiveTensor)
+			}
+		}
+		return !found
+	})
+	return found
+}
+
+func (in *interpreter) mayGiveTensor(b sema.Binding) bool {
+	call, _ := b.Value.(*syntax.Call)
+	return call != nil && !catalog.PyHarmless.Has(in.Path(call.Fun)) && !catalog.PyClocks.Has(in.Path(call.Fun)) &&
+		!catalog.PyDriverStarts.Has(in.Path(call.Fun))
+}
+
+// device returns the Place that a string names, or nil.
+func (in *interpreter) device(x *syntax.String) value {
+	const longest = len(`f"cuda:{torch.distributed.get_rank() % torch.cuda.device_count()}"`)
+	if int(x.End-x.Start) > longest {
+		return nil
+	}
+	switch text, whole := in.Text(x); {
+	case text == "cuda" && whole || strings.HasPrefix(text, "cuda:"):
+		return OnGPU
+	case text == "cpu":
+		return OnHost
+	}
+	return nil
+}
+
+func (in *interpreter) attribute(x *syntax.Attribute) value {
+	if in.Path(x) != "" {
+		return nil
+	}
+	switch owner := in.eval(x.X).(type) {
+	case *instance:
+		return in.loadFrom(variable{owner, x.Name}, owner.class.Member(x.Name))
+	case *Array:
+		switch {
+		case x.Name == "device" && owner.Place == OnGPU:
+			return OnGPU
+		case catalog.PyViews.Has(x.Name):
+			return owner
+		}
+	}
+	return nil
+}
+
+func (in *interpreter) subscript(x *syntax.Subscript) value {
+	v, index := in.eval(x.X), in.eval(x.Index)
+	switch v := v.(type) {
+	case numpyView:
+		if _, isSlice := x.Index.(*syntax.Slice); isSlice {
+			return v
+		}
+		in.read(x, v)
+	case *Array:
+		if len(arraysIn(index)) == 0 && !in.mayComputeTensor(x.Index) {
+			return v
+		}
+		in.unknown(x, v, index) // a mask makes the host wait for the result's size
+		return &Array{Place: v.Place, Library: v.Library}
+	}
+	return nil
+}

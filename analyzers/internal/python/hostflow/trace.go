@@ -1,0 +1,141 @@
+// Package hostflow works out what Python's host code does with a GPU, through PyTorch and CuPy: what it queues on
+// which stream, and when it waits.
+//
+// It runs the module and each function on symbolic values, follows calls within the file, and records a Trace. Doubt
+// always counts for the code. A wait counts whichever branch it lies in, and a call that is not known counts as a wait
+// for everything. Work counts only on the paths that are sure to have queued it.
+package hostflow
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// A Trace lists what happens in the module's own code or in one function, in order. A loop's body is run twice.
+type Trace struct {
+	// Func is nil for the module.
+	Func   *sema.Func
+	Events []*Event
+	// Truncated is true if the budget ran out.
+	Truncated bool
+}
+
+// A Kind is a class of events.
+type Kind uint8
+
+// The kinds of event.
+const (
+	// Work is queued on Stream. It reads Reads and writes Writes.
+	Work Kind = iota
+	// Wait makes the host wait for the GPU, to get the values of Reads if there are any.
+	Wait
+	// Unknown is code that may do anything, such as wait. It is given Reads.
+	Unknown
+	// Order makes Stream wait for other work.
+	Order
+	// Start initialises CUDA, and queues nothing.
+	Start
+	// Touch is the host's access to Reads or Writes, in its own memory.
+	Touch
+	// ClockRead reads the host's clock, and Record records a CUDA event.
+	ClockRead
+	Record
+	// Interval is the time from Since to Until, which are both of one of those kinds.
+	Interval
+	// Rebind makes a variable that held Reads[0] hold Writes[0].
+	Rebind
+	// Replay runs Graph.
+	Replay
+	// Fork starts processes, which run Worker.
+	Fork
+	// SetDevices assigns to CUDA_VISIBLE_DEVICES.
+	SetDevices
+)
+
+// An Event is one thing that the host does.
+type Event struct {
+	Kind Kind
+	// Seq is the event's index in the trace.
+	Seq  int
+	Node syntax.Node
+	// Stmt is the innermost statement that holds Node, and Block the run of the block that holds Stmt.
+	Stmt  syntax.Stmt
+	Block *Block
+
+	// Stream is the current stream, unless the event names another. It is nil if that is not known.
+	Stream        *Stream
+	Reads, Writes []*Array
+	// Graph is the one that is being captured, or replayed. It may be nil.
+	Graph *Graph
+	// InModel is true for the call of a model or its backward pass, whose code was not seen.
+	InModel bool
+	Since, Until    *Event
+
+	// Method is how a Fork starts its processes, or "" for the default. Worker may be nil.
+	Method string
+	Worker *sema.Func
+}
+
+// A Block is one run of a branch or of a loop's body.
+type Block struct {
+	// Outer is nil for the trace's own body.
+	Outer *Block
+	// Loop is nil for a branch.
+	Loop *syntax.Loop
+}
+
+// Branch returns the innermost block around b, or b itself, that is no loop's body.
+func (b *Block) Branch() *Block {
+	for b.Loop != nil {
+		b = b.Outer
+	}
+	return b
+}
+
+// Precedes reports whether e has happened on every path to later, if each loop runs at least once.
+func (e *Event) Precedes(later *Event) bool {
+	for b := later.Block; b != nil; b = b.Outer {
+		if b == e.Block.Branch() {
+			return e.Seq < later.Seq
+		}
+	}
+	return false
+}
+
+// MayWait reports whether the host may wait for the GPU in e.
+func (e *Event) MayWait() bool { return e.Kind == Wait || e.Kind == Unknown }
+
+// Between returns the events after one and before another.
+func (t *Trace) Between(first, last *Event) []*Event { return t.Events[min(first.Seq+1, last.Seq):last.Seq] }
+
+// MayWaitBetween reports whether the host may wait for the GPU after one event and before another.
+func (t *Trace) MayWaitBetween(first, last *Event) bool {
+	return slices.ContainsFunc(t.Between(first, last), (*Event).MayWait)
+}
+
+// All yields the events of one kind.
+func (t *Trace) All(kind Kind) iter.Seq[*Event] {
+	return func(yield func(*Event) bool) {
+		for _, e := range t.Events {
+			if e.Kind == kind && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// StartOf returns the first event that is sure to have initialised CUDA before e, or nil.
+func (t *Trace) StartOf(e *Event) *Event {
+	for _, earlier := range t.Events[:e.Seq] {
+		if earlier.UsesCUDA() && earlier.Precedes(e) {
+			return earlier
+		}
+	}
+	return nil
+}
+
+// UsesCUDA reports whether e needs CUDA to be initialised.
+func (e *Event) UsesCUDA() bool { return e.Kind == Work || e.Kind == Wait || e.Kind == Start }

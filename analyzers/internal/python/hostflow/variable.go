@@ -1,0 +1,134 @@
+package hostflow
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// visibleDevices is the environment variable that chooses the GPUs.
+const visibleDevices = "CUDA_VISIBLE_DEVICES"
+
+// variableOf returns the variable that x names, if it is one.
+func (in *interpreter) variableOf(x syntax.Expr) (variable, bool) {
+	switch x := syntax.Unparen(x).(type) {
+	case *syntax.Name:
+		o := in.ObjectOf(x)
+		return variable{owner: o}, o != nil
+	case *syntax.Attribute:
+		owner, ok := in.eval(x.X).(*instance)
+		return variable{owner, x.Name}, ok
+	}
+	return variable{}, false
+}
+
+func (in *interpreter) load(x *syntax.Name) value {
+	o := in.ObjectOf(x)
+	return in.loadFrom(variable{owner: o}, o)
+}
+
+// loadFrom returns a variable's value. If the trace has not set it, the code that binds o may say what kind it is.
+func (in *interpreter) loadFrom(v variable, o *sema.Object) value {
+	known, ok := in.variables[v]
+	if ok || o.Sole().Value == nil {
+		return known
+	}
+	in.variables[v] = nil // for a circle
+	events, steps := len(in.trace.Events), in.steps
+	in.steps = 0 // so that no call is followed
+	made := in.eval(o.Sole().Value)
+	in.trace.Events, in.steps = in.trace.Events[:events], steps
+	switch made.(type) {
+	case Place, model, *Stream, *Graph, *marker:
+		in.variables[v] = made
+	case *Array:
+		// Other code may have moved an attribute, as a module's to() does.
+		if v.name == "" {
+			in.variables[v] = made
+		}
+	}
+	return in.variables[v]
+}
+
+func (in *interpreter) assignment(s *syntax.Assign) {
+	if s.Value == nil {
+		return
+	}
+	v := in.eval(s.Value)
+	if s.Op == "" {
+		for _, target := range s.Targets {
+			in.assign(target, v, s)
+		}
+		return
+	}
+	old := in.eval(s.Targets[0])
+	if arrays := arraysIn(old); len(arrays) == 1 {
+		in.write(s, arrays[0], old, v)
+		return
+	}
+	in.assign(s.Targets[0], in.compute(s, v), nil)
+}
+
+// assign gives v to a target, which may be nil. The statement is nil unless it is a plain assignment.
+func (in *interpreter) assign(target syntax.Expr, v value, s *syntax.Assign) {
+	switch x := syntax.Unparen(target).(type) {
+	case *syntax.Sequence:
+		values, _ := v.(tuple)
+		for i, elem := range x.Elems {
+			if len(values) == len(x.Elems) {
+				in.assign(elem, values[i], nil)
+			} else {
+				in.assign(elem, nil, nil)
+			}
+		}
+	case *syntax.Subscript:
+		if key, _ := in.Text(x.Index); key == visibleDevices && in.Path(x.X) == "os.environ" {
+			in.emit(Event{Kind: SetDevices, Node: x})
+		} else if arrays := arraysIn(in.eval(x.X)); len(arrays) == 1 {
+			in.write(x, arrays[0], v, in.eval(x.Index))
+		} else {
+			in.unknown(x, v)
+		}
+	case *syntax.Name, *syntax.Attribute:
+		in.store(x, v, s)
+	}
+}
+
+func (in *interpreter) store(x syntax.Expr, v value, s *syntax.Assign) {
+	name, ok := in.variableOf(x)
+	if !ok {
+		if len(arraysIn(v)) > 0 {
+			in.unknown(x, v)
+		}
+		return
+	}
+	old, _ := in.variables[name].(*Array)
+	if array, _ := v.(*Array); old != nil && array != nil && array != old && s != nil {
+		in.emit(Event{Kind: Rebind, Node: x, Reads: []*Array{old}, Writes: []*Array{array}})
+	}
+	in.variables[name] = v
+}
+
+// write changes an array's elements, from some values.
+func (in *interpreter) write(n syntax.Node, to *Array, from ...value) {
+	reads := arraysIn(from...)
+	switch {
+	case to.Place == OnGPU:
+		in.emit(Event{Kind: Work, Node: n, Reads: reads, Writes: []*Array{to}})
+		if !areAll(reads, OnGPU) || len(reads) > 1 { // an upload, or a mask
+			in.unknown(n)
+		}
+	case len(reads) == 0 || areAll(reads, OnHost):
+		in.emit(Event{Kind: Touch, Node: n, Reads: reads, Writes: []*Array{to}})
+	default:
+		in.unknown(n, from...)
+	}
+}
+
+func areAll(arrays []*Array, place Place) bool {
+	for _, a := range arrays {
+		if a.Place != place {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,133 @@
+// Package python analyses the use of a GPU in Python files and notebooks. Other faults are for other tools.
+//
+// It adds front ends, and no second analysis of CUDA: C in a string or a cell goes to package cuda, and a shell's
+// lines go to package commands. Nothing is ever imported or run.
+package python
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/commands"
+	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
+	"github.com/warplint/warplint/analyzers/internal/cuda"
+	"github.com/warplint/warplint/analyzers/internal/excerpt"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/rules/host"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// maxFileSize bounds a program, in bytes. A notebook's outputs do not count.
+const maxFileSize = 16 << 20
+
+// An Analyzer checks Python. It is safe for concurrent use.
+type Analyzer struct {
+	// CUDA checks the C that Python holds.
+	CUDA *cuda.Analyzer
+}
+
+func rules() []*check.Rule { return slices.Concat(host.Rules()) }
+
+// Rules returns the rules that are Python's own.
+func Rules() (all []*lint.Rule) {
+	for _, rule := range rules() {
+		all = append(all, &rule.Rule)
+	}
+	return all
+}
+
+// Claims reports whether doc is Python or a notebook, judging by its name and its language.
+func Claims(doc *lint.Document) bool {
+	return doc.Language == "python" || doc.Notebook != nil ||
+		slices.Contains([]string{".py", ".pyw", ".ipynb"}, strings.ToLower(filepath.Ext(doc.Path)))
+}
+
+// Analyze examines a document that the package claims.
+func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
+	switch doc := pass.Doc; {
+	case doc.Notebook != nil:
+		a.analyzeCell(ctx, pass)
+	case !mayUseGPU(doc.Text):
+	case strings.EqualFold(filepath.Ext(doc.Path), ".ipynb"):
+		a.analyzeFile(ctx, pass)
+	default:
+		a.analyzeProgram(ctx, pass)
+	}
+	if pass.Stats.Kind == lint.Source {
+		pass.Stats.Language = lint.Python
+	}
+}
+
+// mayUseGPU is a quick test that spares unrelated files a parse.
+func mayUseGPU(text string) bool {
+	words := [...]string{"cuda", "CUDA", "triton", "cupy", "__global__", "nvcc", "nvprof", "nsys", "ncu ", "non_blocking"}
+	return slices.ContainsFunc(words[:], func(word string) bool { return strings.Contains(text, word) })
+}
+
+// usesGPU reports whether a file imports something that can.
+func usesGPU(info *sema.Info) bool {
+	return slices.ContainsFunc([]string{"torch", "triton", "cupy", "numba", "pycuda", "cuda"}, info.Imported)
+}
+
+func (a *Analyzer) analyzeProgram(ctx context.Context, pass *lint.Pass) {
+	if !mayUseGPU(pass.Doc.Text) {
+		return
+	}
+	if len(pass.Doc.Text) > maxFileSize {
+		pass.Stats.Kind = lint.Source
+		pass.Skip(fmt.Sprintf("The file is larger than %d MiB, and was not analysed.", maxFileSize>>20))
+		return
+	}
+	file := syntax.Parse(pass.Doc.Text)
+	pass.Comments = commentsOf(file)
+	checkShellLines(ctx, pass, file)
+	info := sema.Check(file)
+	if !usesGPU(info) {
+		return
+	}
+	pass.Stats.Kind = lint.Source
+	pass.Stats.Statements += file.Statements
+	pass.Stats.Skipped += file.Skipped
+	p := check.NewPass(pass, info)
+	p.Run(ctx, rules())
+	describe(p)
+}
+
+func commentsOf(file *syntax.File) lint.Comments {
+	return lint.Comments{Opener: "#", Continuation: '\\', Spans: file.Comments, Verbatim: file.Strings}
+}
+
+// describe records the file's functions. Those who check a kernel have listed it already.
+func describe(p *check.Pass) {
+	for _, f := range p.Funcs {
+		p.Out.Functions = append(p.Out.Functions, f.Decl.Span())
+		if !slices.ContainsFunc(p.Out.Kernels, func(k lint.Symbol) bool { return k.NameSpan == f.Decl.Name.Span() }) {
+			p.Out.Stats.Functions++
+		}
+	}
+	slices.SortStableFunc(p.Out.Kernels, func(a, b lint.Symbol) int { return a.Span.Start - b.Span.Start })
+}
+
+// checkShellLines checks each of IPython's lines that start with "!". Each runs in a shell of its own.
+func checkShellLines(ctx context.Context, pass *lint.Pass, file *syntax.File) {
+	if !strings.Contains(file.Text, "\n!") && !strings.Contains(file.Text, " !") && file.Text[0] != '!' {
+		return
+	}
+	syntax.Walk(file, func(n syntax.Node) bool {
+		_, isMagic := n.(*syntax.Magic)
+		// IPython puts the values of Python's expressions in the place of braces.
+		if isMagic && file.Source(n)[0] == '!' && !strings.Contains(file.Source(n), "{") {
+			line := excerpt.Excerpt{Text: sourcemap.Of(file.Text, n.Span()).From(len("!")), Suffix: ".sh"}
+			line.Translate = func(edit lint.Edit, span lint.Span) (lint.Span, string, bool) {
+				return span, edit.NewText, !strings.ContainsAny(edit.NewText, "\r\n")
+			}
+			line.Check(pass, func(child *lint.Pass) { commands.Analyze(ctx, child) })
+		}
+		return true
+	})
+}

@@ -1,0 +1,81 @@
+// Package host holds the rules for Python's host code on PyTorch and CuPy. They read the traces of package hostflow.
+package host
+
+import (
+	"embed"
+
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+//go:embed *.md
+var pages embed.FS
+
+// Rules returns the package's rules.
+func Rules() []*check.Rule {
+	return []*check.Rule{
+		clockBeforeSync, eventBeforeSync, nonBlockingCopyRace, sideStreamRace, syncDuringCapture, graphTensorRebound,
+		forkAfterCUDA, visibleDevicesTooLate, itemInLoop,
+	}
+}
+
+func traces(p *check.Pass) []*hostflow.Trace {
+	return check.Shared(p, func(p *check.Pass) []*hostflow.Trace {
+		all := hostflow.Traces(p.Info)
+		for _, t := range all {
+			if t.Truncated {
+				p.Out.Limit("Some code nests too many loops and calls, and its last part was not analysed.")
+			}
+		}
+		return all
+	})
+}
+
+// each returns a check that calls visit for each event of one kind.
+func each(kind hostflow.Kind, visit func(*check.Pass, *hostflow.Trace, *hostflow.Event)) func(*check.Pass) {
+	return func(p *check.Pass) {
+		for _, t := range traces(p) {
+			for e := range t.All(kind) {
+				visit(p, t, e)
+			}
+		}
+	}
+}
+
+// lastWrite returns the latest event before e that writes an array, if e is sure to follow it. Otherwise it returns nil.
+func lastWrite(t *hostflow.Trace, array *hostflow.Array, e *hostflow.Event) *hostflow.Event {
+	for _, earlier := range slices.Backward(t.Events[:e.Seq]) {
+		if earlier.MayWait() {
+			return nil
+		}
+		if earlier.Kind != hostflow.Rebind && slices.Contains(earlier.Writes, array) {
+			return sure(earlier, e)
+		}
+	}
+	return nil
+}
+
+// sure returns earlier if it is work that is sure to be queued before e, and otherwise nil.
+func sure(earlier, e *hostflow.Event) *hostflow.Event {
+	if earlier.Kind != hostflow.Work || earlier.Graph != nil || !earlier.Precedes(e) {
+		return nil
+	}
+	return earlier
+}
+
+// callTo returns a call of the function at a path as code at a node can write it, or "".
+func callTo(p *check.Pass, at syntax.Node, path, rest string) string {
+	if spelling := p.Spelling(at, path); spelling != "" {
+		return spelling + rest
+	}
+	return ""
+}
+
+// waitForAll returns a statement that waits for the GPU, in the library that did some work, or "".
+func waitForAll(p *check.Pass, at syntax.Node, work *hostflow.Event) string {
+	if slices.ContainsFunc(work.Reads, func(a *hostflow.Array) bool { return a.Library == "cupy" }) {
+		return callTo(p, at, "cupy.cuda.runtime.deviceSynchronize", "()")
+	}
+	return callTo(p, at, "torch.cuda.synchronize", "()")
+}

@@ -1,0 +1,28 @@
+package host
+
+var syncDuringCapture = &check.Rule{
+	Rule:  check.Describe(pages, "sync-during-capture", lint.Correctness, lint.Warning),
+	Check: each(hostflow.Wait, checkCapture),
+}
+
+func checkCapture(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
+	if e.Graph == nil || isConditional(t, e) || isExpectedToFail(p) {
+		return
+	}
+	p.Report(e.Node, "%s waits for the GPU while a graph is being captured, which fails", p.Code(e.Node))
+}
+
+// isConditional reports whether e lies in a branch that began after the capture, which may be there to skip it.
+func isConditional(t *hostflow.Trace, e *hostflow.Event) bool {
+	for _, earlier := range slices.Backward(t.Events[:e.Seq]) {
+		if earlier.Graph == nil {
+			return e.Block.Branch() != earlier.Block.Branch()
+		}
+	}
+	return true
+}
+
+// isExpectedToFail reports whether the file tests that something raises an error.
+func isExpectedToFail(p *check.Pass) bool {
+	return strings.Contains(p.File.Text, ".raises(") || strings.Contains(p.File.Text, "assertRaises")
+}

@@ -1,0 +1,37 @@
+package host
+
+var visibleDevicesTooLate = &check.Rule{
+	Rule:  check.Describe(pages, "visible-devices-too-late", lint.Correctness, lint.Warning),
+	Check: each(hostflow.SetDevices, checkDevices),
+}
+
+func checkDevices(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
+	start := t.StartOf(e)
+	if start == nil || mayBeForChildren(p) || !usesCUDAAfter(t, e) {
+		return
+	}
+	p.Report(e.Node, "CUDA_VISIBLE_DEVICES is set after %s has read it, so it has no effect", p.Code(start.Node)).
+		Relate(start.Node, "CUDA starts here")
+}
+
+// mayBeForChildren reports whether the program may start others, for which the variable still counts.
+func mayBeForChildren(p *check.Pass) bool {
+	startsProcesses := func(path string) bool {
+		for ; path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
+			if catalog.PyProcessStarters.Has(path) {
+				return true
+			}
+		}
+		return false
+	}
+	return slices.ContainsFunc(p.Imports, startsProcesses) || slices.ContainsFunc(p.Calls, func(c *syntax.Call) bool {
+		path := p.Path(c.Fun)
+		return path == "os.system" || path == "os.popen" || strings.HasPrefix(path, "os.exec") || startsProcesses(path)
+	})
+}
+
+// usesCUDAAfter reports whether the same code goes on to use CUDA. A function that only sets the variable may be
+// preparing for its caller to start a process.
+func usesCUDAAfter(t *hostflow.Trace, e *hostflow.Event) bool {
+	return slices.ContainsFunc(t.Events[e.Seq:], (*hostflow.Event).UsesCUDA)
+}

@@ -1,0 +1,194 @@
+package sema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// A binder walks the code of one scope. A comprehension's variables count as those of the scope around it.
+type binder struct {
+	*Info
+	scope *scope
+}
+
+func (b binder) node(n syntax.Node) {
+	switch n := n.(type) {
+	case *syntax.Func:
+		b.function(n)
+		return
+	case *syntax.Class:
+		b.class(n)
+		return
+	case *syntax.Call:
+		b.Calls = append(b.Calls, n)
+	case *syntax.Import:
+		b.imports(n)
+	case *syntax.Assign:
+		for _, target := range n.Targets {
+			if n.Op != "" {
+				b.assign(target, nil)
+			} else if n.Value != nil {
+				b.assign(target, n.Value)
+			}
+		}
+	case *syntax.Loop:
+		b.assign(n.Target, nil)
+	case *syntax.Comprehension:
+		for _, loop := range n.Loops {
+			b.assign(loop.Target, nil)
+		}
+	case *syntax.Binary:
+		if n.Op == ":=" {
+			b.assign(n.X, n.Y)
+		} else if n.Op == "as" {
+			b.assign(n.Y, nil)
+		}
+	case *syntax.Simple:
+		b.declaration(n)
+	}
+	syntax.Children(n, b.node)
+}
+
+func (b binder) bind(name string, binding Binding) {
+	if b.scope.names[name] == nil {
+		b.scope.names[name] = &Object{Name: name, Func: b.scope.fn}
+	}
+	o := b.scope.names[name]
+	o.Bindings = append(o.Bindings, binding)
+}
+
+// assign binds a target to a value, either of which may be nil.
+func (b binder) assign(target, value syntax.Expr) {
+	switch x := syntax.Unparen(target).(type) {
+	case *syntax.Name:
+		b.bind(x.Ident, Binding{At: x, Value: value})
+	case *syntax.Attribute:
+		if class := b.classOfSelf(x.X); class != nil {
+			if class.attributes[x.Name] == nil {
+				class.attributes[x.Name] = &Object{Name: x.Name}
+			}
+			o := class.attributes[x.Name]
+			o.Bindings = append(o.Bindings, Binding{At: x, Value: value})
+		}
+	case *syntax.Unary:
+		b.assign(x.X, nil)
+	case *syntax.Sequence:
+		values := Unpack(value, len(x.Elems))
+		for i, elem := range x.Elems {
+			b.assign(elem, values[i])
+		}
+	}
+}
+
+// Unpack returns the elements of a tuple or a list that is written out with n of them. Otherwise all n are nil.
+func Unpack(x syntax.Expr, n int) []syntax.Expr {
+	list, _ := syntax.Unparen(x).(*syntax.Sequence)
+	if list == nil || len(list.Elems) != n || slices.ContainsFunc(list.Elems, syntax.IsStarred) {
+		return make([]syntax.Expr, n)
+	}
+	return list.Elems
+}
+
+// declaration makes the names of a global or a nonlocal statement those of an outer scope.
+func (b binder) declaration(s *syntax.Simple) {
+	if s.Keyword != "global" && s.Keyword != "nonlocal" {
+		return
+	}
+	for _, arg := range s.Args {
+		name, _ := arg.(*syntax.Name)
+		if name == nil {
+			continue
+		}
+		home := b.module
+		if outer := b.Lookup(name, name.Ident); s.Keyword == "nonlocal" && outer != nil && outer.Func != nil {
+			home = outer.Func.scope
+		}
+		binder{b.Info, home}.bind(name.Ident, Binding{At: name})
+		b.scope.names[name.Ident] = home.names[name.Ident]
+	}
+}
+
+func (b binder) imports(s *syntax.Import) {
+	for _, alias := range s.Names {
+		path := alias.Path
+		if s.From != "" {
+			path = canonical(s.From, path)
+		}
+		b.Imports = append(b.Imports, path)
+		if s.From == "" && !alias.Renamed {
+			path, _, _ = strings.Cut(path, ".")
+		}
+		if alias.Name != nil {
+			b.bind(alias.Name.Ident, Binding{At: alias.Name, Import: path})
+		}
+	}
+}
+
+// canonical returns the path of what is imported from a module. Projects for which Triton is optional pass it on
+// from a module of their own.
+func canonical(module, name string) string {
+	switch name {
+	case "triton":
+		return name
+	case "tl":
+		return "triton.language"
+	}
+	return module + "." + name
+}
+
+// enter returns a binder for the scope of a body.
+func (b binder) enter(body []syntax.Stmt, whole syntax.Node) binder {
+	end := whole.Span().End
+	s := &scope{parent: b.scope, names: map[string]*Object{}, span: lint.Span{Start: end, End: end}}
+	if len(body) > 0 {
+		s.span.Start = startOf(body[0])
+	}
+	// An assignment's value is walked before its target, so scopes do not always come in order.
+	i := len(b.scope.children)
+	for i > 0 && b.scope.children[i-1].span.Start > s.span.Start {
+		i--
+	}
+	b.scope.children = slices.Insert(b.scope.children, i, s)
+	return binder{b.Info, s}
+}
+
+// startOf returns where a statement starts, with its decorators.
+func startOf(s syntax.Stmt) int {
+	start := s.Span().Start
+	syntax.Children(s, func(n syntax.Node) { start = min(start, n.Span().Start) })
+	return start
+}
+
+func (b binder) function(n *syntax.Func) {
+	head := *n
+	head.Body = nil
+	syntax.Children(&head, b.node)
+	inner := b.enter(n.Body, n)
+	f := &Func{Decl: n, Class: b.scope.class, scope: inner.scope}
+	inner.scope.fn = f
+	if n.Name != nil {
+		f.Name, b.Funcs = n.Name.Ident, append(b.Funcs, f)
+		b.bind(f.Name, Binding{At: n.Name, Func: f})
+	}
+	for i := range n.Params {
+		inner.bind(n.Params[i].Name.Ident, Binding{At: n.Params[i].Name, Param: &n.Params[i]})
+	}
+	for _, s := range n.Body {
+		inner.node(s)
+	}
+}
+
+func (b binder) class(n *syntax.Class) {
+	head := *n
+	head.Body = nil
+	syntax.Children(&head, b.node)
+	inner := b.enter(n.Body, n)
+	inner.scope.class = &Class{Decl: n, scope: inner.scope, attributes: map[string]*Object{}}
+	b.bind(n.Name.Ident, Binding{At: n.Name, Class: inner.scope.class})
+	for _, s := range n.Body {
+		inner.node(s)
+	}
+}

@@ -1,0 +1,161 @@
+// Package sema says what the names in a Python file refer to: imports through their aliases, constants, functions
+// and decorators.
+//
+// It reads one file, and runs nothing. A name has a value only if one statement alone binds it.
+package sema
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// Info holds the meaning of one file.
+type Info struct {
+	File *syntax.File
+	// Funcs lists every def, in order, without lambdas. Calls lists every call.
+	Funcs []*Func
+	Calls []*syntax.Call
+	// Imports holds the dotted path of all that the file imports, anywhere.
+	Imports []string
+
+	module *scope
+}
+
+// A Func is a def or a lambda.
+type Func struct {
+	Name string
+	Decl *syntax.Func
+	// Class is that of a method, or nil.
+	Class *Class
+
+	scope *scope
+}
+
+// A Class is a class statement.
+type Class struct {
+	Decl *syntax.Class
+
+	scope *scope
+	// attributes holds what the methods assign to self.
+	attributes map[string]*Object
+}
+
+// An Object is a variable, with every place that binds it.
+type Object struct {
+	Name string
+	// Func is the function that it is local to, or nil.
+	Func     *Func
+	Bindings []Binding
+}
+
+// A Binding gives a variable a value. At most one of the fields after At is set, and none if the value is not known.
+type Binding struct {
+	// At is the name or the attribute that is bound.
+	At     syntax.Node
+	Value  syntax.Expr
+	Import string
+	Func   *Func
+	Class  *Class
+	Param  *syntax.Param
+}
+
+// Sole returns the only binding of o, which may be nil. Otherwise it returns the zero Binding.
+func (o *Object) Sole() Binding {
+	if o == nil || len(o.Bindings) != 1 {
+		return Binding{}
+	}
+	return o.Bindings[0]
+}
+
+type scope struct {
+	parent *scope
+	// span locates the code that sees the scope's names.
+	span     lint.Span
+	fn       *Func
+	class    *Class
+	names    map[string]*Object
+	children []*scope
+}
+
+// Check resolves the names of a file.
+func Check(file *syntax.File) *Info {
+	info := &Info{File: file, module: &scope{span: file.Span(), names: map[string]*Object{}}}
+	syntax.Children(file, binder{info, info.module}.node)
+	return info
+}
+
+func (info *Info) scopeAt(offset int) *scope {
+	for s := info.module; ; {
+		i := sort.Search(len(s.children), func(i int) bool { return s.children[i].span.End > offset })
+		if i == len(s.children) || !s.children[i].span.Contains(offset) {
+			return s
+		}
+		s = s.children[i]
+	}
+}
+
+// FuncAt returns the innermost function whose body holds n, or nil.
+func (info *Info) FuncAt(n syntax.Node) *Func { return info.scopeAt(n.Span().Start).fn }
+
+// ObjectOf returns the variable that x names, or nil. That includes an attribute of self that the class assigns.
+func (info *Info) ObjectOf(x syntax.Expr) *Object {
+	switch x := syntax.Unparen(x).(type) {
+	case *syntax.Name:
+		return info.Lookup(x, x.Ident)
+	case *syntax.Attribute:
+		if class := info.classOfSelf(x.X); class != nil {
+			return class.Member(x.Name)
+		}
+	}
+	return nil
+}
+
+// Lookup returns what a name means at a node, or nil.
+func (info *Info) Lookup(at syntax.Node, name string) *Object {
+	first := info.scopeAt(at.Span().Start)
+	for s := first; s != nil; s = s.parent {
+		if o := s.names[name]; o != nil && (s.class == nil || s == first) {
+			return o
+		}
+	}
+	return nil
+}
+
+// classOfSelf returns the class of the method whose first parameter x names, or nil.
+func (info *Info) classOfSelf(x syntax.Expr) *Class {
+	name, _ := x.(*syntax.Name)
+	if name == nil || name.Ident != "self" {
+		return nil
+	}
+	o := info.ObjectOf(name)
+	if o == nil || o.Func == nil || o.Bindings[0].Param == nil {
+		return nil
+	}
+	return o.Func.Class
+}
+
+// Member returns an attribute that c's methods assign to self, or else one that its body binds, or nil.
+func (c *Class) Member(name string) *Object {
+	if o := c.attributes[name]; o != nil {
+		return o
+	}
+	return c.scope.names[name]
+}
+
+// Param returns the variable of one of f's parameters.
+func (f *Func) Param(i int) *Object { return f.scope.names[f.Decl.Params[i].Name.Ident] }
+
+// Imported reports whether the file imports a module, or anything from it.
+func (info *Info) Imported(module string) bool {
+	return slices.ContainsFunc(info.Imports, func(path string) bool { return Within(path, module) })
+}
+
+// Within reports whether a dotted path is module, or lies in it.
+func Within(path, module string) bool {
+	rest, ok := strings.CutPrefix(path, module)
+	return ok && (rest == "" || rest[0] == '.')
+}
