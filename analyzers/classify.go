@@ -1,13 +1,16 @@
 package analyzers
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands"
 	"github.com/warplint/warplint/analyzers/internal/cuda"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
+	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs"
+	"github.com/warplint/warplint/analyzers/internal/python"
 )
 
 // classify picks the front end for doc. Whatever is neither source nor a
@@ -16,13 +19,9 @@ func classify(doc *Document) Kind {
 	switch {
 	case logs.IsReport(doc.Path):
 		return Output
-	case otherLanguage(doc) != "":
-		return Unsupported
-	case IsOtherLanguage(doc.Path):
-		return Unrelated // its strings are no log
 	case doc.Path == "" && logs.Recognises(doc.Text) && !cuda.Resembles(doc.Text):
 		return Output // an editor only guesses the language of pasted text
-	case cuda.Claims(doc):
+	case cuda.Claims(doc), python.Claims(doc):
 		return Source
 	case commands.Claims(doc):
 		return Script
@@ -35,12 +34,15 @@ func classify(doc *Document) Kind {
 // Recognises reports whether a file's name marks it as source, a script, a log or a
 // profile. It picks the files worth opening in a folder; Analyze takes any.
 func Recognises(path string) bool {
-	return IsSource(path) || IsScript(path) || IsOtherLanguage(path) || isLogName(path) || IsProfile(path) ||
+	return IsSource(path) || IsScript(path) || IsPython(path) || isLogName(path) || IsProfile(path) ||
 		strings.EqualFold(filepath.Ext(path), ".txt")
 }
 
 // IsSource reports whether a file's name marks it as CUDA, HIP, C or C++.
 func IsSource(path string) bool { return cuda.Claims(&Document{Path: path}) }
+
+// IsPython reports whether a file's name marks it as Python, or as a notebook.
+func IsPython(path string) bool { return python.Claims(&Document{Path: path}) }
 
 // IsScript reports whether a file's name marks it as a script or a build file.
 func IsScript(path string) bool { return commands.Claims(&Document{Path: path}) }
@@ -59,4 +61,13 @@ func isLogName(path string) bool {
 		return true
 	}
 	return name == "stdout" || name == "stderr" || name == "workerlog"
+}
+
+// analyzeSource gives a document that is source to the front end for its language.
+func analyzeSource(ctx context.Context, analyzer *cuda.Analyzer, pass *lint.Pass) {
+	if python.Claims(pass.Doc) {
+		(&python.Analyzer{CUDA: analyzer}).Analyze(ctx, pass)
+	} else {
+		analyzer.Analyze(ctx, pass)
+	}
 }

@@ -1,4 +1,4 @@
-// Package analyzers is warplint's engine. It finds pitfalls in CUDA source, in
+// Package analyzers is warplint's engine. It finds pitfalls in CUDA source and Python, in
 // the output of GPU tools and profilers, and in the commands that run them.
 //
 // The engine knows no editor protocol, writes no log, keeps no global state and
@@ -8,7 +8,6 @@ package analyzers
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"sync"
 
@@ -71,13 +70,9 @@ func (e *Engine) Analyze(ctx context.Context, doc *Document, opts Options) (*Ana
 	d.pass.Guard(nil, func() {
 		switch classify(doc) {
 		case Source:
-			e.source.Analyze(ctx, d.pass)
+			analyzeSource(ctx, &e.source, d.pass)
 		case Script:
 			commands.Analyze(ctx, d.pass)
-		case Unsupported:
-			d.pass.Stats.Kind = Unsupported
-			d.pass.Skip(fmt.Sprintf("This is GPU code in %s, which warplint does not analyse.", otherLanguage(doc)))
-		case Unrelated:
 		default:
 			log = logs.Scan(ctx, doc, earlier)
 			logs.Report([]*lint.Pass{d.pass}, []*logs.Log{log}, nil)

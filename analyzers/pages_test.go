@@ -16,6 +16,7 @@ var (
 
 	exampleNames = map[string]string{
 		"cuda": "a.cu", "cpp": "a.cpp", "log": "a.log", "sh": "a.sh", "bat": "a.bat", "binary": "a.nsys-rep",
+		"python": "a.py",
 	}
 )
 

@@ -9,12 +9,13 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs"
+	"github.com/warplint/warplint/analyzers/internal/python"
 	"github.com/warplint/warplint/analyzers/internal/suppress"
 )
 
 // Rules returns every rule, ordered by id. Callers must not change them.
 func Rules() []*Rule {
-	rules := slices.Concat(cuda.Rules(), logs.Rules(), commands.Rules(), []*Rule{suppress.Unknown})
+	rules := slices.Concat(cuda.Rules(), python.Rules(), logs.Rules(), commands.Rules(), []*Rule{suppress.Unknown})
 	slices.SortFunc(rules, func(a, b *Rule) int { return cmp.Compare(a.ID, b.ID) })
 	return rules
 }

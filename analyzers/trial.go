@@ -136,7 +136,7 @@ func (v *verifier) survey(ctx context.Context, s *subject, texts map[string]stri
 	pass := newDraft(&doc, opts).pass
 	pass.Guard(nil, func() {
 		if classify(s.doc) == Source {
-			v.source.Analyze(ctx, pass)
+			analyzeSource(ctx, v.source, pass)
 		} else {
 			commands.Analyze(ctx, pass)
 		}

@@ -6,6 +6,8 @@ type (
 	// A Document is one text under analysis: its Path (empty if it has no
 	// file), the editor's Language id (optional) and its UTF-8 Text.
 	Document = lint.Document
+	// A Notebook is the context of a document that is one of its cells.
+	Notebook = lint.Notebook
 	// A Span is the half-open byte range [Start, End) of a document.
 	Span = lint.Span
 	// Files gives an analysis the documents beside its own, such as headers.
@@ -83,8 +85,6 @@ const (
 	Source    = lint.Source
 	Output    = lint.Output
 	Script    = lint.Script
-	// Unsupported is GPU code in a language that is not analysed.
-	Unsupported = lint.Unsupported
 )
 
 // The platforms.

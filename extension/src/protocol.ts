@@ -61,7 +61,7 @@ export interface Coverage {
 export interface Status {
   readonly uri: string;
   readonly version: number;
-  readonly kind: "unrelated" | "source" | "log" | "script" | "unsupported" | "excluded";
+  readonly kind: "unrelated" | "source" | "log" | "script" | "excluded";
   /** Those that Problems lists, which hints are not. */
   readonly findings: number;
   readonly hints: number;

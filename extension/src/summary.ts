@@ -18,7 +18,6 @@ export function summarize(status: Status): Summary | undefined {
     return unchecked(context(status));
   }
   switch (status.kind) {
-    case "unsupported":
     case "unrelated":
       // With a limit, the server gave up before it could tell.
       return status.limits.length > 0 ? unchecked(context(status)) : undefined;

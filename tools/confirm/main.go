@@ -6,7 +6,8 @@
 // Run it at the top of the repository, on a machine with a GPU, nvcc and
 // compute-sanitizer. It exits with 1 if a rule is not confirmed. The main
 // function for each example is in drivers.txtar, which also names the examples
-// that are skipped, and why.
+// that are skipped, and why. Those for Python are in python.txtar, and need PyTorch,
+// Triton, CuPy and Numba.
 package main
 
 import (
@@ -61,6 +62,7 @@ type trial struct {
 	leaks bool
 	// libraries holds the flags that link what the examples call.
 	libraries []string
+	python    bool
 
 	confirmed bool
 	outcome   string
@@ -69,7 +71,7 @@ type trial struct {
 // trials returns one trial for each correctness rule.
 func trials() ([]*trial, error) {
 	sections := map[string]string{}
-	for _, file := range txtar.Parse(drivers).Files {
+	for _, file := range slices.Concat(txtar.Parse(drivers).Files, txtar.Parse(pythonDrivers).Files) {
 		sections[file.Name] = string(file.Data)
 	}
 	var all []*trial
@@ -90,13 +92,18 @@ func trials() ([]*trial, error) {
 			flags, _, _ := strings.Cut(rest, "\n")
 			t.libraries = strings.Fields(flags)
 		}
+		all = append(all, t)
+		if strings.HasPrefix(examples[0][0], "```python") {
+			t.python = true
+			t.faulty, t.corrected = pythonProgram(examples[0][1], driver), pythonProgram(examples[1][1], driver)
+			continue
+		}
 		before, after, ok := strings.Cut(driver, "// example\n")
 		if !ok {
 			before, after = "", driver
 		}
 		before = sections["harness"] + before
 		t.faulty, t.corrected = before+examples[0][1]+after, before+examples[1][1]+after
-		all = append(all, t)
 	}
 	return all, nil
 }
@@ -141,13 +148,12 @@ func (t *trial) run(ctx context.Context, build string) {
 	}
 	var symptoms [2]string
 	for i, source := range [...]string{t.faulty, t.corrected} {
-		path := filepath.Join(build, fmt.Sprint(t.rule, i))
-		flags := append([]string{"-arch=native", "-include", prelude}, t.libraries...)
-		if err := gpu.Compile(ctx, path, source, flags...); err != nil {
+		var err error
+		symptoms[i], err = t.try(ctx, filepath.Join(build, fmt.Sprint(t.rule, i)), source)
+		if err != nil {
 			t.outcome = err.Error()
 			return
 		}
-		symptoms[i] = t.symptom(ctx, path)
 	}
 	switch {
 	case symptoms[1] != "":
@@ -157,6 +163,18 @@ func (t *trial) run(ctx context.Context, build string) {
 	default:
 		t.confirmed, t.outcome = true, symptoms[0]
 	}
+}
+
+// try builds and runs one example, and returns its symptom.
+func (t *trial) try(ctx context.Context, path, source string) (string, error) {
+	if t.python {
+		return pythonSymptom(ctx, path, source)
+	}
+	err := gpu.Compile(ctx, path, source, append([]string{"-arch=native", "-include", prelude}, t.libraries...)...)
+	if err != nil {
+		return "", err
+	}
+	return t.symptom(ctx, path), nil
 }
 
 // symptom runs a program alone and under the sanitizers, and says how it first misbehaves. It returns "" if it does

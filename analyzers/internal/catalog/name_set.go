@@ -1,18 +1,16 @@
 package catalog
 
 import (
-	_ "embed"
+	"embed"
 	"path"
 	"slices"
 	"strings"
 )
 
-var (
-	//go:embed names.txt
-	nameRows string
-	//go:embed names_async.txt
-	asyncNameRows string
-)
+// nameFiles holds names.txt, and then the files that may refer to its sets.
+//
+//go:embed names*.txt
+var nameFiles embed.FS
 
 // A NameSet holds the names of the functions, methods or types that have something in common.
 type NameSet struct {
@@ -65,10 +63,19 @@ func nameSet(key string) *NameSet {
 	return nameSets[key]
 }
 
+func nameRows() (rows string) {
+	files, _ := nameFiles.ReadDir(".") // what is embedded can be read
+	for _, file := range files {
+		text, _ := nameFiles.ReadFile(file.Name())
+		rows += string(text)
+	}
+	return rows
+}
+
 func loadNameSets() map[string]*NameSet {
 	sets := map[string]*NameSet{}
 	var set *NameSet
-	for line := range strings.Lines(nameRows + asyncNameRows + profileNameRows) {
+	for line := range strings.Lines(nameRows()) {
 		switch line[0] {
 		case '#':
 		case '[':

@@ -45,7 +45,7 @@ func configure(pass *lint.Pass, source []token.Token) preproc.Config {
 		cfg.Defines = append(cfg.Defines, "__linux__", "__unix__", "__GNUC__=12")
 		cfg.Undefined = append(append(cfg.Undefined, windows...), "__APPLE__")
 	}
-	if pass.Stats.HIP {
+	if pass.Stats.Language == lint.HIP {
 		cfg.Defines, cfg.Rename = slices.Concat(hip.Macros(), pass.Target.Defines), hip.Rename
 		cfg.Undefined, cfg.WarpSize = []string{"__CUDACC__", "__NVCC__", archMacro}, hip.WarpSize(pass.Target)
 		return cfg

@@ -58,7 +58,10 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 		return
 	}
 	pass.Comments = lint.Comments{Opener: "//", Continuation: '\\', Spans: source.Comments, Verbatim: source.Verbatim}
-	pass.Stats = lint.Stats{Kind: lint.Source, Toolkit: pass.Target.Toolkit, HIP: isHIP}
+	pass.Stats = lint.Stats{Kind: lint.Source, Toolkit: pass.Target.Toolkit}
+	if isHIP {
+		pass.Stats.Language = lint.HIP
+	}
 	if pass.Stats.Toolkit.IsZero() {
 		pass.Stats.Toolkit, pass.Stats.ToolkitAssumed = lint.AssumedToolkit(), true
 	}

@@ -37,7 +37,7 @@ func (r *run) check(ctx context.Context) {
 		p.Run(ctx, r.applicable(porting.DeviceRules(), device.Rules()))
 		r.cover(ctx, p)
 	}
-	if !r.out.Stats.HIP { // these hovers describe CUDA's API and NVIDIA's GPUs
+	if r.out.Stats.Language != lint.HIP { // these hovers describe CUDA's API and NVIDIA's GPUs
 		host.Explain(p)
 	}
 	if r.out.FindingsOnly {
@@ -52,7 +52,7 @@ func (r *run) cover(ctx context.Context, p *check.Pass) {
 		return
 	}
 	for _, c := range coverage.Of(p) {
-		if r.out.Stats.HIP {
+		if r.out.Stats.Language == lint.HIP {
 			c.Miss("warp operations, launch limits and access patterns", "Those rules are for NVIDIA's GPUs.")
 		}
 		r.out.Cover(c)
@@ -62,7 +62,7 @@ func (r *run) cover(ctx context.Context, p *check.Pass) {
 // applicable returns those of the rules that hold for the file's language.
 func (r *run) applicable(rules ...[]*check.Rule) []*check.Rule {
 	return slices.DeleteFunc(slices.Concat(rules...), func(rule *check.Rule) bool {
-		return r.out.Stats.HIP && !hip.Applies(&rule.Rule)
+		return r.out.Stats.Language == lint.HIP && !hip.Applies(&rule.Rule)
 	})
 }
 

@@ -23,6 +23,14 @@ type Document struct {
 	// FeedNumbers is like LineNumbers, but counts as grep does: a carriage return, with which a
 	// progress bar is drawn again, starts no line. It is nil if the file has no line feed.
 	FeedNumbers []int
+	// Notebook is nil unless the document is one cell of a notebook that an editor has open.
+	Notebook *Notebook
+}
+
+// A Notebook holds the texts of its code cells, in order. Own is the index of the document's.
+type Notebook struct {
+	Cells []string
+	Own   int
 }
 
 // A Span is the half-open byte range [Start, End) of a document.

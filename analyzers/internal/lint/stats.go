@@ -7,14 +7,18 @@ type Kind string
 const (
 	// Unrelated text says nothing about GPUs or profilers, and is not analysed.
 	Unrelated Kind = "unrelated"
-	// Source is CUDA, C or C++.
+	// Source is CUDA, HIP, C, C++ or Python.
 	Source Kind = "source"
 	// Output is what tools printed: a log, or prose that quotes one.
 	Output Kind = "log"
 	// Script is a file of commands, such as a shell script or a Makefile.
 	Script Kind = "script"
-	// Unsupported is GPU code in a language that is not analysed.
-	Unsupported Kind = "unsupported"
+)
+
+// The languages of source that no CUDA toolkit compiles.
+const (
+	HIP    = "HIP"
+	Python = "Python"
 )
 
 // Stats says how much of a document was understood, so that silence can be
@@ -38,8 +42,8 @@ type Stats struct {
 	Toolkit Version
 	// ToolkitAssumed is true when the target named no toolkit.
 	ToolkitAssumed bool
-	// HIP is true for source that is written for HIP. The rules about NVIDIA's toolkit and GPUs leave it alone.
-	HIP bool
+	// Language is HIP or Python for such source, and otherwise empty.
+	Language string
 
 	// Reports counts the tool reports recognised in a log, such as a profile
 	// or a call stack.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands"
@@ -13,6 +14,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/notebook"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
 // A cell is one of a notebook's. It is foreign if it lies outside the document, and only gives context.
@@ -86,7 +88,8 @@ func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []ce
 	}
 	if translate == nil { // the map puts an insertion after the byte before it, which may be another cell's
 		whole.Translate = func(edit lint.Edit, _ lint.Span) (lint.Span, string, bool) {
-			return lint.Span{Start: edit.Span.Start - own[0].Start, End: edit.Span.End - own[0].Start}, edit.NewText, true
+			start := own[0].Start
+			return lint.Span{Start: edit.Span.Start - start, End: edit.Span.End - start}, edit.NewText, true
 		}
 	} else {
 		whole.Translate = func(edit lint.Edit, span lint.Span) (lint.Span, string, bool) {

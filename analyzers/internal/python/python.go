@@ -65,7 +65,9 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 
 // mayUseGPU is a quick test that spares unrelated files a parse.
 func mayUseGPU(text string) bool {
-	words := [...]string{"cuda", "CUDA", "triton", "cupy", "__global__", "nvcc", "nvprof", "nsys", "ncu ", "non_blocking"}
+	words := [...]string{
+		"cuda", "CUDA", "triton", "cupy", "__global__", "nvcc", "nvprof", "nsys", "ncu ", "non_blocking",
+	}
 	return slices.ContainsFunc(words[:], func(word string) bool { return strings.Contains(text, word) })
 }
 

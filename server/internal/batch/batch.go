@@ -67,20 +67,19 @@ func (o *Outcome) File(name func(path string) string) *report.File {
 }
 
 // isWanted reports whether the user can expect the input to be checked. A folder may also hold
-// binary files, and code in other languages.
+// binary files, and notebooks that are damaged.
 func (o *Outcome) isWanted() bool {
-	supported := o.Analysis.Stats().Kind != analyzers.Unsupported
-	return !o.Input.Discovered || supported && (analyzers.IsSource(o.Input.Path) || analyzers.IsScript(o.Input.Path))
+	return !o.Input.Discovered || analyzers.IsSource(o.Input.Path) || analyzers.IsScript(o.Input.Path)
 }
 
 // isBystander reports whether the input was found in a folder, and is binary, a database or a trace of something
-// else, or unrelated code in another language.
+// else, or Python that uses no GPU.
 func (o *Outcome) isBystander() bool {
 	if o.Err != nil {
-		return o.Input.Discovered && (errors.Is(o.Err, workspace.ErrBinary) || errors.Is(o.Err, analyzers.ErrNoProfile) ||
-			errors.Is(o.Err, analyzers.ErrNoGPUWork))
+		return o.Input.Discovered && (errors.Is(o.Err, workspace.ErrBinary) ||
+			errors.Is(o.Err, analyzers.ErrNoProfile) || errors.Is(o.Err, analyzers.ErrNoGPUWork))
 	}
-	return o.Input.Discovered && analyzers.IsOtherLanguage(o.Input.Path) &&
+	return o.Input.Discovered && analyzers.IsPython(o.Input.Path) &&
 		o.Analysis.Stats().Kind == analyzers.Unrelated
 }
 

@@ -89,7 +89,7 @@ const maxPartlyChecked = 10
 // sayLimits prints what kept a file from being checked in full. The report's summary counts all such files.
 func (c *checker) sayLimits(name string, file *report.File) {
 	if !file.Fatal {
-		if len(file.Stats.Limits) == 0 || file.Stats.Kind == analyzers.Unsupported {
+		if len(file.Stats.Limits) == 0 {
 			return
 		}
 		c.partlyChecked++

@@ -116,7 +116,7 @@ func (d *digester) digestInputs(ctx context.Context, runner *batch.Runner, u uri
 // cannot be read fails again when it is checked, and is reported then.
 func logsIn(files *workspace.Snapshot, dir string) (logs []string) {
 	for log := range files.Discover(dir, false) {
-		if !analyzers.IsSource(log) && !analyzers.IsScript(log) && !analyzers.IsOtherLanguage(log) {
+		if !analyzers.IsSource(log) && !analyzers.IsScript(log) && !analyzers.IsPython(log) {
 			logs = append(logs, log)
 		}
 	}

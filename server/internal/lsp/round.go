@@ -228,7 +228,7 @@ func (s *scanner) record(file *scannedFile, o *batch.Outcome) (diagnostics []pro
 	case len(failures) > 0:
 		file.unread = true
 		diagnostics = append(diagnostics, s.notChecked(o.Input.Path, "an internal error: "+failures[0].Cause))
-	case why != "": // listed only if the command would fail on it, which it does not for other languages
+	case why != "": // listed only if the command would fail on it
 		file.checked, file.unread = false, o.File(filepath.Base).Fatal
 		if file.unread {
 			diagnostics = append(diagnostics, s.notChecked(o.Input.Path, why))

@@ -45,11 +45,6 @@ func (f *File) gaps() []gap {
 	return gaps
 }
 
-// unsupportedFiles says that n files were passed over for their language.
-func unsupportedFiles(n int) string {
-	return "Not checked: " + Count(n, "file") + " of GPU code in a language that warplint does not analyse."
-}
-
 // Cap drops the least severe findings of a file that has too many. It comes after the baseline, so
 // that old findings take no room from new ones.
 func (f *File) Cap() {

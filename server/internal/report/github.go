@@ -21,9 +21,6 @@ var (
 type githubWriter struct {
 	opts Options
 	out  *bufio.Writer
-	// unsupported counts the files whose language is not analysed. They get one notice in all,
-	// since GitHub shows only ten annotations of each level.
-	unsupported int
 }
 
 // NewGitHub returns a writer of the workflow commands that make GitHub Actions
@@ -58,10 +55,6 @@ func (w *githubWriter) Add(file *File) {
 }
 
 func (w *githubWriter) addGaps(file *File) {
-	if file.Stats.Kind == analyzers.Unsupported && !file.Fatal {
-		w.unsupported++
-		return
-	}
 	for _, g := range file.gaps() {
 		level, title := "notice", "not checked"
 		if g.Fatal {
@@ -78,8 +71,5 @@ func (w *githubWriter) addGaps(file *File) {
 }
 
 func (w *githubWriter) Close() error {
-	if w.unsupported > 0 {
-		fmt.Fprintf(w.out, "::notice title=warplint (not checked)::%s\n", unsupportedFiles(w.unsupported))
-	}
 	return w.out.Flush()
 }

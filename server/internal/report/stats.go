@@ -27,7 +27,7 @@ type Stats struct {
 	Commands        int            `json:"commands"`
 	Limits          []string       `json:"limits"`
 	Coverage        []Coverage     `json:"coverage"`
-	HIP             bool           `json:"hip,omitempty"`
+	Language        string         `json:"language,omitempty"`
 	// Unchecked says why nothing of the file was checked, or is empty.
 	Unchecked string `json:"unchecked,omitempty"`
 }
@@ -81,7 +81,7 @@ func NewStats(a *analyzers.Analysis, build string) Stats {
 		Limits:          append([]string{}, s.Limits...),
 		Unchecked:       s.Unchecked,
 		Coverage:        []Coverage{},
-		HIP:             s.HIP,
+		Language:        s.Language,
 	}
 	for _, c := range s.Coverage {
 		stats.Coverage = append(stats.Coverage, newCoverage(c))
@@ -93,7 +93,7 @@ func NewStats(a *analyzers.Analysis, build string) Stats {
 			stats.Findings++
 		}
 	}
-	if s.HIP {
+	if s.Language != "" {
 		stats.ToolkitAssumed = false
 	} else if !s.Toolkit.IsZero() {
 		stats.Toolkit = s.Toolkit.String()
@@ -111,10 +111,7 @@ func (s Stats) describe() string {
 		if s.DeviceFunctions > 0 {
 			defined += ", " + Count(s.DeviceFunctions, "device function")
 		}
-		target := "toolkit " + s.Toolkit
-		if s.HIP {
-			target = "HIP"
-		}
+		target := cmp.Or(s.Language, "toolkit "+s.Toolkit)
 		text := fmt.Sprintf("source; %s, %s, %s, %d skipped; %s", defined,
 			Count(s.Functions, "host function"), Count(s.Statements, "statement"), s.Skipped, target)
 		if s.ToolkitAssumed {

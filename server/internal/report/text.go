@@ -24,11 +24,11 @@ type textWriter struct {
 	out  *bufio.Writer
 
 	files, known int
-	// unchecked, unsupported and partial count the files that were not checked, or not whole.
-	unchecked, unsupported, partial int
-	found                           map[analyzers.Severity]int
-	safe, review                    int
-	worst                           *analyzers.Finding
+	// unchecked and partial count the files that were not checked, or not whole.
+	unchecked, partial int
+	found              map[analyzers.Severity]int
+	safe, review       int
+	worst              *analyzers.Finding
 }
 
 // NewText returns a writer of the report that people read. Its first line for
@@ -60,8 +60,6 @@ func (w *textWriter) Add(file *File) {
 func (w *textWriter) count(file *File) {
 	w.known += file.Known
 	switch {
-	case file.Stats.Kind == analyzers.Unsupported:
-		w.unsupported++
 	case file.Stats.Unchecked != "":
 		w.unchecked++
 	case len(file.Stats.Limits) > 0:
@@ -179,7 +177,7 @@ func (w *textWriter) Close() error {
 	if len(counts) == 0 {
 		counts = []string{"no findings"}
 	}
-	if w.files > 0 || w.unchecked+w.unsupported == 0 {
+	if w.files > 0 || w.unchecked == 0 {
 		fmt.Fprintln(w.out, w.opts.paint(bold, "Checked "+Count(w.files, "file")+": "+strings.Join(counts, ", ")+"."))
 	}
 	if w.partial > 0 {
@@ -187,9 +185,6 @@ func (w *textWriter) Close() error {
 	}
 	if w.unchecked > 0 {
 		fmt.Fprintln(w.out, w.opts.paint(bold, "Not checked: "+Count(w.unchecked, "file")+"."))
-	}
-	if w.unsupported > 0 {
-		fmt.Fprintln(w.out, unsupportedFiles(w.unsupported))
 	}
 	if w.known > 0 {
 		fmt.Fprintf(w.out, "The baseline hides %s.\n", Count(w.known, "older finding"))

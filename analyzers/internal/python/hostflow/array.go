@@ -1,10 +1,12 @@
 package hostflow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 

@@ -1,6 +1,7 @@
 package hostflow
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -184,5 +185,6 @@ func (in *interpreter) isModel(x syntax.Expr, v value) bool {
 	}
 	path := in.Path(made.Fun)
 	return sema.Within(path, "torch.nn") && !sema.Within(path, "torch.nn.functional") && path != "torch.nn.Parameter" ||
-		sema.Within(path, "torchvision.models") || path == "timm.create_model" || strings.HasSuffix(path, ".from_pretrained")
+		sema.Within(path, "torchvision.models") || path == "timm.create_model" ||
+		strings.HasSuffix(path, ".from_pretrained")
 }

@@ -1,6 +1,8 @@
 package hostflow
 
 import (
+	"cmp"
+
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )

@@ -1,5 +1,11 @@
 package hostflow
 
+import (
+	"cmp"
+
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
 // runtimeFunction runs a function of torch.cuda or cupy.cuda.
 func (in *interpreter) runtimeFunction(c *call, path string) value {
 	switch path {

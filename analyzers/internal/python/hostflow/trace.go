@@ -71,8 +71,8 @@ type Event struct {
 	// Graph is the one that is being captured, or replayed. It may be nil.
 	Graph *Graph
 	// InModel is true for the call of a model or its backward pass, whose code was not seen.
-	InModel bool
-	Since, Until    *Event
+	InModel      bool
+	Since, Until *Event
 
 	// Method is how a Fork starts its processes, or "" for the default. Worker may be nil.
 	Method string
@@ -109,7 +109,9 @@ func (e *Event) Precedes(later *Event) bool {
 func (e *Event) MayWait() bool { return e.Kind == Wait || e.Kind == Unknown }
 
 // Between returns the events after one and before another.
-func (t *Trace) Between(first, last *Event) []*Event { return t.Events[min(first.Seq+1, last.Seq):last.Seq] }
+func (t *Trace) Between(first, last *Event) []*Event {
+	return t.Events[min(first.Seq+1, last.Seq):last.Seq]
+}
 
 // MayWaitBetween reports whether the host may wait for the GPU after one event and before another.
 func (t *Trace) MayWaitBetween(first, last *Event) bool {

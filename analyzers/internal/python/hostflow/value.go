@@ -42,7 +42,7 @@ type Stream struct {
 	Blocking bool
 	// Entered is the first with statement that made it current, or nil, and Name what that calls it.
 	Entered *syntax.With
-	Name syntax.Expr
+	Name    syntax.Expr
 }
 
 // A Graph is a CUDA graph.

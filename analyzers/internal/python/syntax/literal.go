@@ -46,7 +46,8 @@ func (s *scanner) atString() bool {
 	return false
 }
 
-// literal reads the string at pos. One that is never closed ends with its line, or with the text if it may have several.
+// literal reads the string at pos. One that is never closed ends with its line or, in triple quotes,
+// with the text.
 func (s *scanner) literal() (part StringPart) {
 	opener := s.pos + strings.IndexAny(s.text[s.pos:], `"'`)
 	prefix := strings.ToLower(s.text[s.pos:opener])

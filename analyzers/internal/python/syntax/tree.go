@@ -88,7 +88,8 @@ type (
 		Fun  Expr
 		Args []Arg
 	}
-	// A Unary is Op X, where Op may also be "not", "*", "**", "await", "yield" or "yield from". X may be nil after yield.
+	// A Unary is Op X, where Op may also be "not", "*", "**", "await", "yield" or "yield from".
+	// X may be nil after yield.
 	Unary struct {
 		Range
 		Op string

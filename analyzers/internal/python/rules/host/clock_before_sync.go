@@ -1,5 +1,14 @@
 package host
 
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
+)
+
 var clockBeforeSync = &check.Rule{
 	Rule:  check.Describe(pages, "clock-before-sync", lint.Correctness, lint.Warning),
 	Check: each(hostflow.Interval, checkClock),
@@ -12,7 +21,7 @@ func checkClock(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	}
 	timed := t.Between(e.Since, e.Until)
 	i := slices.IndexFunc(timed, func(work *hostflow.Event) bool {
-		return sure(work, e.Until) != nil && len(work.Reads) > 0
+		return sure(work, e.Until) != nil && (len(work.Reads) > 0 || work.InModel)
 	})
 	if i < 0 {
 		return
@@ -33,7 +42,9 @@ func checkClock(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 }
 
 // blocksOnEachLaunch reports whether the program may make every launch synchronous.
-func blocksOnEachLaunch(p *check.Pass) bool { return strings.Contains(p.File.Text, "CUDA_LAUNCH_BLOCKING") }
+func blocksOnEachLaunch(p *check.Pass) bool {
+	return strings.Contains(p.File.Text, "CUDA_LAUNCH_BLOCKING")
+}
 
 // timesTheHost reports whether the statements that use an interval speak of the time that launching takes.
 func timesTheHost(p *check.Pass, e *hostflow.Event) bool {

@@ -1,12 +1,20 @@
 package host
 
+import (
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
 var eventBeforeSync = &check.Rule{
 	Rule:  check.Describe(pages, "event-before-sync", lint.Correctness, lint.Warning),
 	Check: each(hostflow.Interval, checkEvents),
 }
 
 func checkEvents(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
-	if e.Until.Kind != hostflow.Record || !e.Until.Precedes(e) || t.MayWaitBetween(e.Until, e) || blocksOnEachLaunch(p) {
+	if e.Until.Kind != hostflow.Record || !e.Until.Precedes(e) || t.MayWaitBetween(e.Until, e) ||
+		blocksOnEachLaunch(p) {
 		return
 	}
 	call, _ := e.Node.(*syntax.Call)

@@ -1,5 +1,16 @@
 package host
 
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
 var forkAfterCUDA = &check.Rule{
 	Rule:  check.Describe(pages, "fork-after-cuda", lint.Correctness, lint.Warning),
 	Check: each(hostflow.Fork, checkFork),

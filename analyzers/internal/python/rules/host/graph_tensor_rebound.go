@@ -1,5 +1,14 @@
 package host
 
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
 var graphTensorRebound = &check.Rule{
 	Rule:  check.Describe(pages, "graph-tensor-rebound", lint.Correctness, lint.Warning),
 	Check: each(hostflow.Rebind, checkRebinding),
@@ -29,7 +38,7 @@ func checkRebinding(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	}
 }
 
-// lastCapture returns the captured work that uses an array, or nil. Work that writes it comes before work that reads it.
+// lastCapture returns the captured work that uses an array, or nil. It prefers work that writes it.
 func lastCapture(t *hostflow.Trace, array *hostflow.Array, e *hostflow.Event) (captured *hostflow.Event) {
 	for _, earlier := range t.Events[:e.Seq] {
 		switch {
@@ -44,7 +53,9 @@ func lastCapture(t *hostflow.Trace, array *hostflow.Array, e *hostflow.Event) (c
 }
 
 // replayBeforeUse returns the graph's next replay after e, unless an array is put to another use first.
-func replayBeforeUse(t *hostflow.Trace, graph *hostflow.Graph, array *hostflow.Array, e *hostflow.Event) *hostflow.Event {
+func replayBeforeUse(
+	t *hostflow.Trace, graph *hostflow.Graph, array *hostflow.Array, e *hostflow.Event,
+) *hostflow.Event {
 	for _, later := range t.Events[e.Seq+1:] {
 		switch {
 		case slices.Contains(later.Reads, array), later.Kind != hostflow.Replay && later.Graph != nil:

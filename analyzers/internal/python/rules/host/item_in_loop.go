@@ -1,5 +1,14 @@
 package host
 
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
 var itemInLoop = &check.Rule{
 	Rule:  check.Describe(pages, "item-in-loop", lint.Performance, lint.Info),
 	Check: each(hostflow.Wait, checkLoopWait),

@@ -3,6 +3,7 @@ package host
 
 import (
 	"embed"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
@@ -43,7 +44,8 @@ func each(kind hostflow.Kind, visit func(*check.Pass, *hostflow.Trace, *hostflow
 	}
 }
 
-// lastWrite returns the latest event before e that writes an array, if e is sure to follow it. Otherwise it returns nil.
+// lastWrite returns the work that is sure to have been queued last to write an array, if it may not have ended by e.
+// Otherwise it returns nil.
 func lastWrite(t *hostflow.Trace, array *hostflow.Array, e *hostflow.Event) *hostflow.Event {
 	for _, earlier := range slices.Backward(t.Events[:e.Seq]) {
 		if earlier.MayWait() {

@@ -1,5 +1,14 @@
 package host
 
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
 var sideStreamRace = &check.Rule{
 	Rule:  check.Describe(pages, "side-stream-race", lint.Correctness, lint.Warning),
 	Check: checkStreams,

@@ -1,5 +1,14 @@
 package host
 
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
+)
+
 var syncDuringCapture = &check.Rule{
 	Rule:  check.Describe(pages, "sync-during-capture", lint.Correctness, lint.Warning),
 	Check: each(hostflow.Wait, checkCapture),

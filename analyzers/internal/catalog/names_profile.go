@@ -1,10 +1,5 @@
 package catalog
 
-import _ "embed"
-
-//go:embed profile_names.txt
-var profileNameRows string
-
 // The sets of names in a profile.
 var (
 	// WaitingCalls block the host until the GPU has done the work before them.
