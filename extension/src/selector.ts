@@ -1,7 +1,7 @@
 // Which documents go to the server. The server tells by content whether one concerns it.
 
 export const languages = [
-  ...["cuda-cpp", "cuda", "c", "cpp"],
+  ...["cuda-cpp", "cuda", "c", "cpp", "python"],
   ...["log", "plaintext"],
   ...["shellscript", "bat", "powershell", "makefile", "cmake", "dockerfile"],
 ];
