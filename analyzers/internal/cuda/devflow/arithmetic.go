@@ -62,6 +62,8 @@ func (m *machine) arithmetic(x syntax.Expr, operator string, a, b value) value {
 		return value{term: m.terms.Uninterpreted(operator, p, q), typ: typ}
 	case a.typ.Kind == sema.Bool && b.typ.Kind == sema.Bool && op == term.And:
 		return value{term: m.terms.Both(m.terms.Truth(p), m.terms.Truth(q)), typ: boolType}
+	case a.typ.Kind == sema.Bool && b.typ.Kind == sema.Bool && op == term.Or:
+		return value{term: m.terms.Either(m.terms.Truth(p), m.terms.Truth(q)), typ: boolType}
 	case op >= term.Div && op != term.Shl && t.Unsigned:
 		p, q = m.terms.Convert(t, p), m.terms.Convert(t, q)
 	}

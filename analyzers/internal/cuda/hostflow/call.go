@@ -333,7 +333,7 @@ func (il *inliner) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
 	}
 	if f.Outer != nil {
 		frame.this = il.in.frame.this
-	} else {
+	} else if frame.pack == nil { // a launch wrapper chooses only how to launch, not whether
 		il.in.tentatively()
 	}
 	if f.Record != nil && frame.this.Block == nil {

@@ -1,6 +1,7 @@
 package hostflow
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -66,37 +67,36 @@ func (il *inliner) expansion(x syntax.Expr) ([]Arg, bool) {
 	return il.in.frame.pack, isPack && (len(words) == 2 || slices.Contains(words, "forward"))
 }
 
-// storingConstructor returns the one constructor of t that takes n arguments, if all that it does is to copy
-// parameters to members, and t has no destructor. Otherwise it returns nil.
+// storingConstructor returns a constructor of t that takes n arguments, if all such do no more than copy the same
+// parameters to the same members, and t has no destructor. Otherwise it returns nil.
 func (om *objectModel) storingConstructor(t *sema.Type, n int) (found *sema.Func) {
 	if t.Kind != sema.Struct {
 		return nil
 	}
 	for _, f := range t.Record.Methods {
-		if f.Name == "~"+t.Record.Name {
+		switch {
+		case f.Name == "~"+t.Record.Name:
 			return nil
-		}
-		if f.Name != t.Record.Name || len(f.Decl.Params) != n {
-			continue
-		}
-		if found != nil {
+		case f.Name != t.Record.Name || len(f.Decl.Params) != n:
+		case !om.storesLike(f, cmp.Or(found, f)):
 			return nil
-		}
-		found = f
-	}
-	if found == nil || !found.Decl.HasBody() || len(found.Decl.Inits) == 0 {
-		return nil
-	}
-	om.in.heap.consult(found)
-	if len(found.Body().List) > 0 {
-		return nil
-	}
-	for _, init := range found.Decl.Inits {
-		if om.storedParam(found, init) < 0 {
-			return nil
+		default:
+			found = f
 		}
 	}
 	return found
+}
+
+// storesLike reports whether all that f does is to copy parameters to members, in the same way as other.
+func (om *objectModel) storesLike(f, other *sema.Func) bool {
+	if !f.Decl.HasBody() || len(f.Decl.Inits) == 0 {
+		return false
+	}
+	om.in.heap.consult(f)
+	return len(f.Body().List) == 0 && slices.EqualFunc(f.Decl.Inits, other.Decl.Inits, func(a, b *syntax.Call) bool {
+		i := om.storedParam(f, a)
+		return i >= 0 && i == om.storedParam(other, b) && a.Ident() == b.Ident()
+	})
 }
 
 // storedParam returns the position of the parameter that a member initialiser copies, or -1.
@@ -105,7 +105,7 @@ func (om *objectModel) storedParam(f *sema.Func, init *syntax.Call) int {
 	if field == nil || field.Kind != sema.Field || field.IsReference() || len(init.Args) != 1 {
 		return -1
 	}
-	o := om.in.program.ObjectOf(init.Args[0])
+	o := om.in.program.ObjectOf(syntax.Uncast(init.Args[0]))
 	if o == nil {
 		return -1
 	}

@@ -43,7 +43,7 @@ func (s State) Conditions() iter.Seq2[poly.Poly, poly.Interval] {
 }
 
 // Multiples yields each x and y for which the trace takes x % y, other than to round a quotient up. Code does that to
-// check that x is a multiple, or to treat the rest apart.
+// check that x is a multiple, or to treat the rest apart. It leaves out those that are not 0 on the way to s.
 func (s State) Multiples() iter.Seq2[poly.Poly, poly.Poly] {
 	return func(yield func(x, y poly.Poly) bool) {
 		for _, symbol := range s.symbols.derived {
@@ -54,7 +54,7 @@ func (s State) Multiples() iter.Seq2[poly.Poly, poly.Poly] {
 			}
 			n, _ := modulus.Const()
 			isRemainder := u.Op == "%" || u.Op == "&" && n > 1 && n&(n-1) == 0
-			if isRemainder && !u.roundsUp && !yield(u.X, modulus) {
+			if isRemainder && !u.roundsUp && !s.leavesRest(poly.Of(symbol)) && !yield(u.X, modulus) {
 				return
 			}
 		}

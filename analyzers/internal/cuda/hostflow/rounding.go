@@ -182,7 +182,8 @@ func (ops *operators) byRemainder(a State, x poly.Poly, b State, y poly.Poly) po
 }
 
 func (s State) leavesRest(remainder poly.Poly) bool {
-	return s.Range(remainder).Lo > 0 || s.Range(s.symbols.hasRest(remainder)).Lo > 0
+	test := s.symbols.interned[derivedKey(nonZero, remainder, poly.Poly{})]
+	return s.Range(remainder).Lo > 0 || test != nil && s.Range(poly.Of(test)).Lo > 0
 }
 
 // roundUp returns n or, if n is x / y + (x % y != 0), the usual form of that.

@@ -21,6 +21,9 @@ const (
 	OtherStep
 	// OtherAxis is a grid whose extent was computed from the size that belongs to another axis.
 	OtherAxis
+	// UnreadAxis is a grid that has one block on the axis that the kernel reads, and its blocks on one that it ignores.
+	// Test is an access.
+	UnreadAxis
 	// Transposed is a grid whose extents on two axes fit an index only if they are swapped. Test is that access.
 	Transposed
 	// BlockForEach is a grid that has a block for each element, though each thread takes one.
@@ -62,11 +65,12 @@ func Misfits(k *Kernel) (found []Misfit) {
 			seen[key], s.tests = true, append(s.tests, t)
 		}
 	}
+	questions := [...]func(int) (Misfit, bool){s.unread, s.short, s.swapped, s.transposed, s.surplus, s.unfilled}
 	for axis, extent := range k.Trace.Grid {
 		if k.Trace.Uses&(term.BlockX<<axis) == 0 || extent.Has(term.UnknownGrid) {
 			continue
 		}
-		for _, ask := range [...]func(int) (Misfit, bool){s.short, s.swapped, s.transposed, s.surplus, s.unfilled} {
+		for _, ask := range questions {
 			m, ok := ask(axis)
 			if ok {
 				found = append(found, m)
@@ -82,6 +86,35 @@ var halfFull = demand{blocks: barelyTwo.blocks, halfway: true}
 
 // manyBlocks is more than any block has threads in a row, so a size that needs so many exceeds any that needs two.
 const manyBlocks = 1100
+
+// unread looks for an access by the block's index on an axis that has one block, when the grid's blocks lie on an axis
+// that the kernel never reads.
+func (s coverSearch) unread(axis int) (Misfit, bool) {
+	t, misplaced := s.k.Trace, false
+	for other, extent := range t.Grid {
+		isRead := t.Uses&(term.BlockX<<other) != 0
+		if isRead && !extent.Is(1) {
+			return Misfit{}, false
+		}
+		misplaced = misplaced || !isRead && extent.Hi > 1 && !extent.Has(term.UnknownGrid)
+	}
+	if !misplaced || t.Abridged {
+		return Misfit{}, false
+	}
+	var access *simt.Event
+	for _, e := range t.Events {
+		if e.Kind == simt.Gap && e.Syncs && e.Repeats == 0 {
+			return Misfit{}, false // code that was not seen may read any axis
+		}
+		if access == nil && e.IsAccess() && !e.Array.Shared && hasBlockIdx(e.Offset, axis) {
+			access = e
+		}
+	}
+	if access == nil {
+		return Misfit{}, false
+	}
+	return Misfit{Axis: axis, Mismatch: UnreadAxis, Test: access.Node}, true
+}
 
 // short looks for a bounds check against the sizes that the axis was computed from, which the next block would pass.
 func (s coverSearch) short(axis int) (Misfit, bool) {
@@ -278,11 +311,12 @@ func (s coverSearch) mayStrideOverGrid(loop node.Node, axis int) bool {
 	})
 }
 
-// hasBlockIdx reports whether t is computed from blockIdx on an axis, even if the grid has one block there.
+// hasBlockIdx reports whether t is computed from blockIdx on an axis, even if the grid has one block there. The
+// addresses of what it loads do not count.
 func hasBlockIdx(t *term.Term, axis int) (found bool) {
 	t.Walk(func(part *term.Term) bool {
 		found = found || part.Op == term.Block && part.N == int64(axis)
-		return !found
+		return !found && part.Op != term.Load && part.Op != term.Symbol
 	})
 	return found
 }

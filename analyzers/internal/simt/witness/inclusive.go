@@ -1,7 +1,6 @@
 package witness
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -18,9 +17,8 @@ func (k *Kernel) inclusive(e *simt.Event) (Overrun, bool) {
 		if !inclusive || index.Deps&^e.Offset.Deps&(term.Threads|term.Blocks) != 0 {
 			continue
 		}
-		// An index that steps by a vector meets only a bound that is a multiple of its length.
-		for _, unit := range [...]int64{0, 2, widestVector} {
-			o, ok := k.reachesBound(k.sizes().sizing(demand{blocks: barelyTwo.blocks, unit: unit}), e, test)
+		for _, d := range raggedEnds {
+			o, ok := k.reachesBound(k.sizes().sizing(d), e, test)
 			if ok {
 				return o, true
 			}
@@ -122,26 +120,35 @@ func isStride(bound *term.Term, e *simt.Event) (found bool) {
 	return found && isProductOfSizes(bound)
 }
 
-// isCount reports whether bound counts elements, and so is one more than the last index: it is a product of sizes, a
-// quotient, or named like a count.
+// isCount reports whether bound counts elements, and so is one more than the last index: it is a product or a quotient
+// of sizes, or an argument whose name does not say otherwise.
 func (k *Kernel) isCount(bound *term.Term) bool {
 	if isProductOfSizes(bound) && len(unknownArgs(bound)) > 1 || bound.Op == term.Div && isProductOfSizes(bound.X) {
 		return true
 	}
-	return NamesCount(cmp.Or(k.NameOf(bound), bound.Name))
+	name := k.Spelling(bound)
+	return NamesCount(name) || name != "" && bound.Has(term.UnknownArg) && bound.Hi > 1 && !namesPosition(name)
+}
+
+// namesPosition reports whether a name says that it holds an index, or a limit that may be one.
+func namesPosition(name string) bool {
+	return hasWord(name, "last", "end", "idx", "index", "id", "pos", "off", "minus", "radius", "max", "lim", "bound",
+		"upper", "high", "hi", "right", "bottom", "top", "stop", "to", "step", "level", "order", "degree", "1")
 }
 
 // NamesCount reports whether a parameter's name says that it counts elements.
 func NamesCount(name string) bool {
 	name = strings.ToLower(name[strings.LastIndexAny(name, ".>")+1:])
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
-	}
-	if has("last", "end", "idx", "index", "pos", "off", "minus", "radius", "null", "none") {
+	const letters = "bcdhkmnw" // as in the shapes of tensors and matrices
+	if hasWord(name, "last", "end", "idx", "index", "pos", "off", "minus", "radius", "null", "none") {
 		return false
 	}
-	const letters = "bcdhkmnw" // as in the shapes of tensors and matrices
 	return len(name) == 1 && strings.Contains(letters, name) || strings.HasPrefix(name, "n") ||
-		has("num", "size", "count", "cnt", "len", "total", "elem", "rows", "cols", "columns", "width", "height", "dim",
-			"threads", "channels", "features", "filters", "batch", "tokens", "heads", "items", "hidden")
+		hasWord(name, "num", "size", "count", "cnt", "len", "total", "elem", "rows", "cols", "columns", "width",
+			"height", "dim", "threads", "channels", "features", "filters", "batch", "tokens", "heads", "hidden")
+}
+
+func hasWord(name string, words ...string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 }

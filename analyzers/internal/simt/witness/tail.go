@@ -12,13 +12,28 @@ import (
 
 // tails returns, for each axis that the grid was rounded up on, a thread past the end of the data that makes e.
 func (k *Kernel) tails(e *simt.Event) (found []Overrun) {
-	if len(k.extents) == 0 {
+	switch {
+	case len(k.extents) == 0:
 		return nil
+	case k.swappedTest(e) != nil:
+		return k.tailsIn(k.sizes().sizing(unequalAxes[0]), e)
 	}
-	z := k.sizes().sizing(barelyTwo)
-	if k.swappedTest(e) != nil {
-		z = k.sizes().sizing(unequalAxes[0])
+	takesOneEach := !slices.ContainsFunc(k.extents, func(x Extent) bool { return !same(x.Step, k.Trace.Block[x.Axis]) })
+	for _, d := range raggedEnds {
+		found = k.tailsIn(k.sizes().sizing(d), e)
+		if found != nil || takesOneEach {
+			break
+		}
 	}
+	return found
+}
+
+// raggedEnds asks for a last block that is partly filled, with single elements and then with whole vectors.
+var raggedEnds = [...]demand{
+	barelyTwo, {blocks: barelyTwo.blocks, unit: 2}, {blocks: barelyTwo.blocks, unit: widestVector},
+}
+
+func (k *Kernel) tailsIn(z *sizing, e *simt.Event) (found []Overrun) {
 	if z == nil {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
@@ -17,12 +18,12 @@ var rowStrideSlip = &check.Rule{
 
 func checkRowStride(p *check.Pass, k *witness.Kernel) {
 	for _, slip := range kernelpass.Search(p, k, witness.RowSlips) {
-		product, _ := slip.Product.Node.(*syntax.Binary)
+		product := slip.Product.Node
+		row, stride := operands(product)
 		columns := k.Spelling(slip.Columns)
-		if product == nil || columns == "" {
+		if row == nil || columns == "" {
 			continue
 		}
-		row, stride := product.X, product.Y
 		if slip.Product.Y.Bare() != slip.Stride {
 			row, stride = stride, row
 		}
@@ -43,8 +44,23 @@ func checkRowStride(p *check.Pass, k *witness.Kernel) {
 		} else {
 			f.As(lint.Info).Assuming("This is a guess: it is right for some of the columns of a square matrix.")
 		}
-		if k.NameOf(slip.Columns) != "" && devflow.KernelOf(k.Trace).Decl.Covers(product.Range) {
+		if k.NameOf(slip.Columns) != "" && devflow.KernelOf(k.Trace).Decl.Covers(product.Tokens()) {
 			f.Fix(lint.Review, "Multiply by "+columns, p.Edit.Replace(stride, columns))
 		}
 	}
+}
+
+// operands returns the factors of a product, which may be a call such as __umul24. Both are nil for any other code.
+func operands(product syntax.Node) (x, y syntax.Expr) {
+	switch product := product.(type) {
+	case *syntax.Binary:
+		if product.Op == "*" {
+			return product.X, product.Y
+		}
+	case *syntax.Call:
+		if len(product.Args) == 2 && catalog.Operator(product.Ident()) == "*" {
+			return product.Args[0], product.Args[1]
+		}
+	}
+	return nil, nil
 }
