@@ -77,12 +77,31 @@ func (b *hoverBox) addNote(note lint.Note) {
 		return
 	}
 	text := note.Markdown()
-	if b.worst != nil && (lint.Words(text) > b.room || b.worst.Rule.Category == lint.Performance) {
-		return // beside a finding about speed, a note on the access pattern would only say it again
+	words, picture := cutPicture(text)
+	switch {
+	case b.worst == nil:
+	case b.worst.Rule.Category == lint.Performance && picture != "":
+		// A note on the access pattern would say it again, so its picture stands in for the finding's cause.
+		b.parts = nil
+		b.addText(picture + "\n\n" + b.worst.Brief(leastRoom))
+		return
+	case lint.Words(words) > b.room || b.worst.Rule.Category == lint.Performance:
+		return
+	default:
+		text = words
 	}
 	b.narrow(note.Span)
 	b.link(note.Rule)
 	b.addText(text)
+}
+
+// cutPicture parts a note from the block of plain text that may end it.
+func cutPicture(note string) (words, picture string) {
+	at := strings.LastIndex(note, "\n\n```text\n")
+	if at < 0 {
+		return note, ""
+	}
+	return note[:at], strings.TrimSpace(note[at:])
 }
 
 func (b *hoverBox) addText(text string) {

@@ -9,7 +9,7 @@ import (
 	"github.com/warplint/warplint/server/internal/report"
 )
 
-// A Gauge is a log's measurement of a kernel that a source file defines.
+// A Gauge is a log's measurement of a kernel that a source file defines, or of one of its lines.
 type Gauge struct {
 	Site
 	// Summary gives the figures in a line.
@@ -18,9 +18,13 @@ type Gauge struct {
 	InLog analyzers.Span
 }
 
-// Gauges returns the measurements of the kernels in the source file at path.
+// Gauges returns the measurements of the kernels and the lines in the source file at path.
 func (s *Search) Gauges(log *analyzers.Analysis, path string) (gauges []Gauge) {
 	for _, m := range log.Measurements() {
+		if m.File != "" {
+			gauges = append(gauges, s.lineGauges(log, m, path)...)
+			continue
+		}
 		figures := summarize(m)
 		if figures == "" || !s.mayDefine(path, m.Kernel) {
 			continue
@@ -36,6 +40,22 @@ func (s *Search) Gauges(log *analyzers.Analysis, path string) (gauges []Gauge) {
 		}
 	}
 	return gauges
+}
+
+// lineGauges returns the gauge of a measured line, if that is surely in the file at path, and has not been edited.
+func (s *Search) lineGauges(log *analyzers.Analysis, m analyzers.Measurement, path string) []Gauge {
+	if sharedEnd(pathParts(m.File), pathParts(path)) == 0 {
+		return nil
+	}
+	match := s.Locate(analyzers.Place{File: m.File, Line: m.Line, Kernel: m.Kernel})
+	if !match.Certain || match.Sites[0].Doc.Path != path || match.Sites[0].Edited {
+		return nil
+	}
+	from := LogName(log.Document().Path)
+	if s.source(path).changedAround(match.Sites[0].Span) {
+		from += ", before this code changed"
+	}
+	return []Gauge{{match.Sites[0], fmt.Sprintf("%s (%s)", m.Figures, from), m.Span}}
 }
 
 // mayDefine is a cheap filter, which saves a search of the workspace for each kernel of a large profile.

@@ -50,7 +50,7 @@ func (c *checker) schedule(doc *document) {
 		c.store.mu.Lock()
 		runner, last := c.store.newRunner(), doc.last
 		c.store.mu.Unlock()
-		res := c.analyze(ctx, r, runner, &doc.job, last)
+		res := c.analyze(ctx, r, runner, doc, last)
 		if ctx.Err() == nil {
 			c.publish(ctx, doc, r, res)
 		}
@@ -72,7 +72,7 @@ func (c *checker) invalidate(news change) {
 
 // analyze makes a run's result. Last is the one before it, or nil.
 func (c *checker) analyze(
-	ctx context.Context, r *run, runner *batch.Runner, job *batch.Job, last *result,
+	ctx context.Context, r *run, runner *batch.Runner, open *document, last *result,
 ) (res *result) {
 	res = &result{buffer: r.buffer, scope: r.folder.scope(), excluded: !r.folder.editor.Enable}
 	if res.excluded || ctx.Err() != nil {
@@ -84,7 +84,9 @@ func (c *checker) analyze(
 	plan := runner.Files.Plan(r.buffer.path, res.scope)
 	res.config, res.inputs, res.excluded = plan.Config, plan.Inputs, plan.Excluded && !r.buffer.isConfig()
 	res.build, res.problems = plan.Build, plan.Problems
-	if !res.excluded && !r.buffer.isConfig() {
+	res.excluded = res.excluded && !r.buffer.shown // like a file that is named to check
+	isProfile := open.profile != nil && !res.excluded && res.readAsProfile(ctx, runner, open.profile, plan.Options, last)
+	if !res.excluded && !r.buffer.isConfig() && !isProfile && !r.buffer.shown {
 		start := time.Now()
 		if last != nil {
 			plan.Options.Previous = cmp.Or(last.alone, last.analysis)
@@ -103,7 +105,7 @@ func (c *checker) analyze(
 		res.analysis, res.inputs = a, slices.Concat(plan.Inputs, a.Inputs())
 		// The log of a rank that printed nothing of GPUs may be the one to blame.
 		if kind := a.Stats().Kind; kind == analyzers.Output || kind == analyzers.Unrelated {
-			res.readAsLog(ctx, runner, job, plan.Options, last)
+			res.readAsLog(ctx, runner, &open.job, plan.Options, last)
 		}
 		c.holdBack(ctx, res, r.burst, plan.Options, last)
 		c.logAnalysis(res, time.Since(start))

@@ -33,6 +33,13 @@ const (
 	commandAwaitScan = "warplint.awaitScan"
 	// commandDigest (uri) reports on a file or a folder of logs.
 	commandDigest = "warplint.digest"
+	// commandOpenProfile (uri) answers with a profile's view, and shows it on its source until commandCloseProfile (uri).
+	commandOpenProfile  = "warplint.openProfile"
+	commandCloseProfile = "warplint.closeProfile"
+	// commandDiffProfiles (before, after) answers with the view of their comparison.
+	commandDiffProfiles = "warplint.diffProfiles"
+	// commandShowProfile (uri) is run by a client that has opened a profile, and leads from a code lens to its screen.
+	commandShowProfile = "warplint.showProfile"
 )
 
 // An invocation is what a client sent with a command.

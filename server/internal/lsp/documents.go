@@ -46,6 +46,9 @@ func (s *syncer) didOpen(params *didOpenParams) error {
 	doc := s.store.documents[key]
 	if doc == nil {
 		doc = &document{turn: make(chan struct{}, 1)}
+		if analyzers.IsProfile(pathOf(key)) {
+			doc.profile = &profileReader{life: s.tasks.life}
+		}
 		s.store.documents[key] = doc
 	}
 	doc.buffer = &buffer{

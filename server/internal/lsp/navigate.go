@@ -87,7 +87,7 @@ func (n *navigator) codeLenses(
 	ctx context.Context, params *protocol.CodeLensParams,
 ) (lenses []protocol.CodeLens, _ error) {
 	res, err := n.checker.await(ctx, params.TextDocument.URI)
-	if res == nil || res.analysis == nil || res.analysis.Stats().Kernels == 0 {
+	if res == nil || res.analysis == nil || res.isLog() {
 		return nil, err
 	}
 	loc := newLocator(n.client, n.store, res.buffer)
@@ -97,10 +97,11 @@ func (n *navigator) codeLenses(
 				return nil, protocol.ErrContentModified
 			}
 			line := n.client.rangeOf(log.buffer.lines, gauge.InLog).Start.Line
-			lenses = append(lenses, protocol.CodeLens{
-				Range:   loc.location(gauge.Doc, gauge.Span).Range,
-				Command: newCommand(gauge.Summary, commandReveal, string(log.buffer.uri), strconv.Itoa(int(line))),
-			})
+			command := newCommand(gauge.Summary, commandReveal, string(log.buffer.uri), strconv.Itoa(int(line)))
+			if log.buffer.shown {
+				command = newCommand(gauge.Summary, commandShowProfile, string(log.buffer.uri))
+			}
+			lenses = append(lenses, protocol.CodeLens{Range: loc.location(gauge.Doc, gauge.Span).Range, Command: command})
 		}
 	}
 	return lenses, cancelled(ctx)

@@ -56,9 +56,11 @@ type publisher struct {
 // replace sends a document's new result, and all that follows from it. Last may be nil. The caller holds p.mu.
 func (p *publisher) replace(last, res *result) {
 	p.publishConfigs()
-	p.publishResult(res)
+	if !res.buffer.shown {
+		p.publishResult(res)
+	}
 	p.publishMarks(last, res)
-	if p.client.caps.extras.Status {
+	if p.client.caps.extras.Status && !res.buffer.shown {
 		p.client.notify(methodStatus, status(res))
 	}
 }

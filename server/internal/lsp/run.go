@@ -47,6 +47,8 @@ type result struct {
 	// trail and tracker are nil unless the buffer is a log.
 	trail   *logsource.Trail
 	tracker *logsource.Tracker
+	// unread says why the file could not be read as a profile, or is nil.
+	unread error
 	// excluded is true if the user chose that, and failed if a panic did.
 	excluded, failed bool
 	// burst is nil unless the user was typing. Then held counts the findings that were

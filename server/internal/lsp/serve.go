@@ -123,6 +123,9 @@ func newServer(ctx context.Context, opts Options) *server {
 	navigator := &navigator{engine: engine, tasks: tasks, client: client, store: store, checker: checker}
 	fixer := &fixer{engine: engine, client: client, store: store, checker: checker}
 	digester := &digester{client: client, store: store}
+	profiler := &profiler{
+		tasks: tasks, client: client, store: store, publisher: publisher, checker: checker, navigator: navigator,
+	}
 	commander := &commander{client: client}
 	commander.handlers = map[string]commandHandler{
 		commandShowText:     {1, commander.showText},
@@ -134,6 +137,9 @@ func newServer(ctx context.Context, opts Options) *server {
 		commandAwaitScan:    {0, scanner.awaitScan},
 		commandForgetScan:   {0, scanner.forgetScan},
 		commandDigest:       {1, digester.digest},
+		commandOpenProfile:  {1, profiler.open},
+		commandCloseProfile: {1, profiler.close},
+		commandDiffProfiles: {2, profiler.compare},
 		commandExplain:      {1, explain},
 	}
 

@@ -41,6 +41,8 @@ type document struct {
 	burst *burst
 	// job is used only by the current run. Runs of one document never overlap.
 	job batch.Job
+	// profile is nil unless the file is read as one.
+	profile *profileReader
 	// turn is held by the one run that may analyse.
 	turn chan struct{}
 }
@@ -56,6 +58,8 @@ type buffer struct {
 	lines    *position.Map
 	// numbers is nil, unless the text is an excerpt of a file that is not open.
 	numbers []int
+	// shown is true of a profile on the client's screen, which is no open text.
+	shown bool
 }
 
 func (b *buffer) isConfig() bool { return filepath.Base(b.path) == config.FileName }
@@ -69,7 +73,7 @@ func (b *buffer) isTerminalOutput() bool {
 func (s *store) snapshot() *workspace.Snapshot {
 	texts := s.liveDrafts()
 	for _, doc := range s.documents {
-		if doc.buffer.path != "" {
+		if doc.buffer.path != "" && !doc.buffer.shown {
 			texts[doc.buffer.path] = doc.buffer.lines.Text()
 		}
 	}
@@ -84,7 +88,7 @@ func (s *store) newRunner() *batch.Runner {
 // documentAt returns the open document of the file at path, or nil. The caller holds store.mu.
 func (s *store) documentAt(path string) *document {
 	for _, doc := range s.documents {
-		if doc.buffer.path == path {
+		if doc.buffer.path == path && !doc.buffer.shown {
 			return doc
 		}
 	}
@@ -105,12 +109,18 @@ func (s *store) openLogs() (logs []*result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, doc := range s.documents {
-		if doc.last.isLog() {
+		if doc.last.isLog() && (!doc.buffer.shown || !s.isOpenLog(doc.buffer.path)) {
 			logs = append(logs, doc.last)
 		}
 	}
 	slices.SortFunc(logs, func(a, b *result) int { return cmp.Compare(a.buffer.uri, b.buffer.uri) })
 	return logs
+}
+
+// isOpenLog reports whether the file at path is open as a log. The caller holds store.mu.
+func (s *store) isOpenLog(path string) bool {
+	doc := s.documentAt(path)
+	return doc != nil && doc.last.isLog()
 }
 
 // pathOf returns the path that a URI names, or "" if it names no file.

@@ -21,6 +21,9 @@ type Pattern struct {
 	Event *simt.Event
 	// Lanes is the number of lanes that make the access.
 	Lanes int
+	// Active lists those lanes, and Offsets has the offset in bytes of each.
+	Active  []int
+	Offsets []int64
 	// Regular is true if neighbours in x are all Stride bytes apart.
 	Regular bool
 	Stride  int64
@@ -72,9 +75,10 @@ func (s patternSearch) pattern(e *simt.Event) (Pattern, bool) {
 		return Pattern{}, false
 	}
 	active := s.activeLanes(e)
-	p := Pattern{Event: e, Lanes: len(active), Regular: true}
+	p := Pattern{Event: e, Lanes: len(active), Active: active, Offsets: make([]int64, len(active)), Regular: true}
 	steps := 0
 	for n, i := range active {
+		p.Offsets[n] = offset.At(i)
 		if n == 0 || active[n-1] != i-1 || int64(i)%s.k.Shape[0] == 0 {
 			continue
 		}

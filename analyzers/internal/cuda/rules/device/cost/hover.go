@@ -35,7 +35,13 @@ func explainAccesses(p *check.Pass, k *witness.Kernel) {
 		if !k.Known && e.Offset.Has(term.ThreadY|term.ThreadZ) {
 			text += " This assumes blocks of " + kernelpass.Shape(k.Shape) + " threads."
 		}
-		p.Explain(array(e.Node), func() string { return text })
+		access, drawn := accessOf(pattern)
+		p.Explain(array(e.Node), func() string {
+			if !drawn {
+				return text
+			}
+			return markdown.Paragraphs(text, access.picture())
+		})
 	}
 }
 
