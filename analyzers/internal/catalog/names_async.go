@@ -14,6 +14,8 @@ var (
 	AsyncWaits = nameSet("async-waits")
 	// LaunchDependencies order one grid after another. They are no barrier within a block.
 	LaunchDependencies = nameSet("launch-dependencies")
+	// LoopPragmas are the macros with which libraries unroll a loop.
+	LoopPragmas = nameSet("loop-pragmas")
 	// DirectCollectives use their temporary storage only with one of the TransposingAlgorithms.
 	DirectCollectives = nameSet("direct-collectives")
 	// TransposingAlgorithms are the template arguments that make a load or a store go through shared memory.

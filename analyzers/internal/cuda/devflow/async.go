@@ -131,6 +131,7 @@ func (lib *libraryModel) asyncFunction(x *syntax.Call, name string) (value, bool
 			return value{}, false
 		}
 		copies.wait(&copies.plain, lib.m.number(counts[0]))
+	case catalog.LoopPragmas.Has(name):
 	case catalog.LaunchDependencies.Has(name):
 		lib.m.trace.Fenced = true
 	default:

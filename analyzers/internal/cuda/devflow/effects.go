@@ -80,7 +80,7 @@ func (r *reader) effectsOfCall(x *syntax.Call) effects {
 		return shuffles | cooperates
 	case catalog.BlockBarriers.Has(name) || r.program.Table.Function(name).Is(catalog.Barrier):
 		return synchronises | cooperates
-	case catalog.SharedAddressCasts.Has(name), catalog.LaunchDependencies.Has(name):
+	case catalog.SharedAddressCasts.Has(name), catalog.LaunchDependencies.Has(name), catalog.LoopPragmas.Has(name):
 		return 0
 	case r.program.IsType(x.Fun),
 		o == nil && (catalog.IsPure(name) || catalog.Atomics.Has(name) || catalog.Queries.Has(name)):

@@ -74,8 +74,8 @@ func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 // in their own functions' traces, and last the speculative ones.
 func launchesIn(p *hostflow.Program) []*hostflow.Call {
 	var reached, own, speculative []*hostflow.Call
-	for _, trace := range p.Traces {
-		for _, call := range trace.Calls {
+	add := func(calls []*hostflow.Call) {
+		for _, call := range calls {
 			switch l := call.Launch; {
 			case l == nil || l.Kernel == nil || !l.Kernel.Decl.HasBody():
 			case call.Speculative:
@@ -87,6 +87,10 @@ func launchesIn(p *hostflow.Program) []*hostflow.Call {
 			}
 		}
 	}
+	for _, trace := range p.Traces {
+		add(trace.Calls)
+	}
+	add(p.LinkedLaunches())
 	return slices.Concat(reached, own, speculative)
 }
 

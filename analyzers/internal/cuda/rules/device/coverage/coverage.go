@@ -29,6 +29,7 @@ func Of(p *check.Pass) (all []lint.Coverage) {
 			launches(&c, runs[f])
 			cuts(&c, runs[f])
 			races(&c, p, runs[f])
+			bounds(&c, p, runs[f])
 			all = append(all, c)
 		}
 	}
@@ -95,6 +96,38 @@ func races(c *lint.Coverage, p *check.Pass, runs []*witness.Kernel) {
 	}
 	if len(calls) > 0 {
 		c.Miss("races across "+list(calls), "Add the header that defines a function to the include paths.")
+	}
+}
+
+// unbounded lists the global arrays whose bounds could not be checked.
+type unbounded []*simt.Array
+
+func findUnbounded(k *witness.Kernel) unbounded { return witness.Unchecked(k) }
+
+func bounds(c *lint.Coverage, p *check.Pass, runs []*witness.Kernel) {
+	var all, unknown []string
+	for _, k := range runs {
+		for _, array := range kernelpass.Search(p, k, findUnbounded) {
+			unknown = append(unknown, array.Name)
+		}
+		for _, array := range k.Trace.Escaped {
+			if !array.Shared && array.LoadedBy == nil {
+				unknown = append(unknown, array.Name)
+			}
+		}
+		for _, e := range k.Trace.Events {
+			if e.IsAccess() && !e.Array.Shared {
+				all = append(all, e.Array.Name)
+			}
+		}
+	}
+	known := slices.DeleteFunc(all, func(name string) bool { return slices.Contains(unknown, name) })
+	if len(known) > 0 {
+		c.Checked = append(c.Checked, "bounds of "+list(known))
+	}
+	if len(unknown) > 0 {
+		c.Miss("bounds of "+list(unknown),
+			"They need a size that the launching code shows, as by an allocation or a check of a tensor's shape.")
 	}
 }
 
