@@ -2,6 +2,7 @@ package hostflow
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -331,9 +332,13 @@ func (il *inliner) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
 	if call.Receiver.copied {
 		frame.Copied = call.Receiver.Expr
 	}
-	if f.Outer != nil {
+	switch {
+	case f.Outer != nil:
 		frame.this = il.in.frame.this
-	} else if frame.pack == nil { // a launch wrapper chooses only how to launch, not whether
+	case frame.pack != nil && !call.Speculative:
+		// A launch wrapper chooses only how to launch. It has no trace of its own in which the kernel is known.
+		il.in.certainForks = math.MaxInt
+	default:
 		il.in.tentatively()
 	}
 	if f.Record != nil && frame.this.Block == nil {

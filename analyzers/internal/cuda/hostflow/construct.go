@@ -23,6 +23,9 @@ func (om *objectModel) construct(t *sema.Type, init syntax.Expr, at syntax.Node)
 		return om.defaultValue(t, at)
 	}
 	v := om.in.eval(init)
+	if om.isStoredInPlace(t, init) {
+		return v
+	}
 	if t.IsContainer() && catalog.ThrustContainers.Has(t.Name) && om.in.state.reachable() {
 		om.in.state.order.forget(om.in.tick()) // a copy from or to the device waits for it
 	}

@@ -130,3 +130,10 @@ func (om *objectModel) stored(f *sema.Func, args []Arg) Value {
 	}
 	return members
 }
+
+// isStoredInPlace reports whether init calls a storing constructor of t itself, so that no copy is made.
+func (om *objectModel) isStoredInPlace(t *sema.Type, init syntax.Expr) bool {
+	call, _ := init.(*syntax.Call)
+	return call != nil && t.Kind == sema.Struct && om.in.instance.IsType(call.Fun) &&
+		om.in.instance.TypeOf(call.Fun).Record == t.Record && om.storingConstructor(t, len(call.Args)) != nil
+}

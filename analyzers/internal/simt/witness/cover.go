@@ -303,11 +303,20 @@ func (s coverSearch) adaptsToGrid(z *sizing, axis int) bool {
 func (s coverSearch) mayStrideOverGrid(loop node.Node, axis int) bool {
 	for _, l := range s.k.Trace.Loops {
 		if l.Stmt == loop {
-			return hasBlockIdx(l.Start, axis) && !hasBlockIdx(l.Bound, axis)
+			return hasBlockIdx(l.Start, axis) && !hasBlockIdx(l.Bound, axis) && !s.isBoundedBefore(l)
 		}
 	}
 	return slices.ContainsFunc(s.tests, func(t simt.Test) bool {
 		return t.InLoop && t.Node != nil && loop.Tokens().Covers(t.Node.Tokens()) && hasBlockIdx(t.X, axis)
+	})
+}
+
+// isBoundedBefore reports whether a thread enters l only if its start is below l's stride. The grid must then
+// reach that bound, whatever the loop does.
+func (s coverSearch) isBoundedBefore(l *simt.Loop) bool {
+	return anyConjunct(l.Step.Guard, func(test *term.Term) bool {
+		index, bound, _ := Limit(test)
+		return index == l.Start.Bare() && bound == l.Stride.Bare()
 	})
 }
 

@@ -32,26 +32,48 @@ type offset struct {
 // intSize is the size of an int, in bytes.
 const intSize = 4
 
+// offsetsByFunc holds the offsets of each function. They survive an edit of another.
+type offsetsByFunc map[*sema.Func][]offset
+
 func checkWidths(p *check.Pass) {
-	var all []offset
-	check.Pick(p, func(b *syntax.Binary) bool { return b.Op == "*" }, func(f *sema.Func, b *syntax.Binary) {
-		if t := p.Info.TypeOf(b); f.OnHost() || !t.IsInteger() && t.Kind != sema.Unknown {
-			return
+	all := check.Revised(p, func(p *check.Pass, earlier offsetsByFunc) offsetsByFunc {
+		if earlier == nil {
+			return offsetsByFunc{}
 		}
-		o, ok := offsetOf(p, f, b)
-		if ok {
-			all = append(all, o)
-		}
+		delete(earlier, p.Host.Edited)
+		return earlier
 	})
-	for len(all) > 0 {
-		n := slices.IndexFunc(all, func(o offset) bool { return o.fn != all[0].fn })
-		if n < 0 {
-			n = len(all)
+	for _, f := range p.Info.Funcs {
+		offsets, known := all[f]
+		if !known && !f.OnHost() {
+			offsets = offsetsIn(p, f)
+			all[f] = offsets
 		}
-		checkNarrowed(p, all[:n])
-		checkHalfWidened(p, all[:n])
-		all = all[n:]
+		checkNarrowed(p, offsets)
+		checkHalfWidened(p, offsets)
 	}
+}
+
+// offsetsIn lists f's offsets. It returns nil if none has 64 bits, since f then has no habit to break.
+func offsetsIn(p *check.Pass, f *sema.Func) (offsets []offset) {
+	var products []*syntax.Binary
+	for _, n := range f.Nodes() {
+		if b, ok := n.(*syntax.Binary); ok && b.Op == "*" {
+			products = append(products, b)
+		}
+	}
+	if !slices.ContainsFunc(products, func(b *syntax.Binary) bool { return hasWideOperand(p, b) }) {
+		return nil
+	}
+	for _, b := range products {
+		if t := p.Info.TypeOf(b); !t.IsInteger() && t.Kind != sema.Unknown {
+			continue
+		}
+		if o, ok := offsetOf(p, f, b); ok {
+			offsets = append(offsets, o)
+		}
+	}
+	return offsets
 }
 
 // offsetOf describes product, if it is a whole product of something variable that goes into an address.

@@ -64,8 +64,8 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 	planned, _ := step.Const()
 	switch {
 	case m.Mismatch == witness.OtherAxis:
-		return p.Report(grid, "the grid's extent in %s is computed from the size of another axis, so elements that "+
-			"pass %s are never processed if the two differ", kernelpass.Axis(m.Axis), p.Words.Code(m.Test))
+		return p.Report(grid, "the grid's extent in %s is computed from one size, but %s checks that of another axis, "+
+			"so elements are never processed if the two differ", kernelpass.Axis(m.Axis), p.Words.Code(m.Test))
 	case m.Mismatch == witness.UnreadAxis:
 		p.Claim(kernelpass.Misindexed{Kernel: m.call.Launch.Kernel})
 		return p.Report(grid, "the kernel finds its elements by blockIdx.%[1]s, but the grid has one block in %[1]s, and "+
