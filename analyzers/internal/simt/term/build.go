@@ -221,6 +221,8 @@ func (b *Builder) Binary(op Op, t Type, x, y *Term) *Term {
 	case y.Op == Const && (y.N == 0 && (op == Add || op == Sub || op == Shl || op == Shr) ||
 		y.N == 1 && (op == Mul || op == Div)):
 		return x
+	case op == Div && x.Bare() == y.Bare():
+		return b.True
 	case x.Op == Const && (x.N == 0 && op == Add || x.N == 1 && op == Mul):
 		return y
 	}

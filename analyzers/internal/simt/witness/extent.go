@@ -40,7 +40,8 @@ func (k *Kernel) argumentWithin(axis int) (Extent, bool) {
 	for _, arg := range k.Trace.Args {
 		n, known := arg.Value.Value()
 		if fixed && known && (blocks-1)*threads < n && n < blocks*threads {
-			return Extent{Axis: axis, Size: arg.Value, Step: k.Trace.Block[axis], Name: arg.Name, Shown: blocks > 1}, true
+			step := k.Trace.Block[axis]
+			return Extent{Axis: axis, Size: arg.Value, Step: step, Name: arg.Name, Shown: blocks > 1}, true
 		}
 	}
 	return Extent{}, false

@@ -53,7 +53,8 @@ func (k *Kernel) agreesElsewhere(slip RowSlip) bool {
 			return false
 		}
 		_, slips := k.rowSlip(e)
-		return !slips && anyConjunct(e.Guard, func(t *term.Term) bool { return t.Op == term.Less && t.Y == slip.Stride })
+		limitsToStride := func(t *term.Term) bool { return t.Op == term.Less && t.Y == slip.Stride }
+		return !slips && anyConjunct(e.Guard, limitsToStride)
 	})
 }
 

@@ -32,7 +32,8 @@ func checkSharedOverrun(p *check.Pass, k *witness.Kernel) {
 			message = fmt.Sprintf("the block has %s threads, so %s", kernelpass.Shape(k.Shape), message)
 		}
 		f := report(p, k, o, kernelpass.Site(p, e), "%s", message)
-		if o.Doubt == witness.Certain && (e.Kind == simt.Read || !k.Known && o.Thread.Rank > 0 || e.Guard.Has(term.Free)) {
+		mayNotExist := !k.Known && o.Thread.Rank > 0
+		if o.Doubt == witness.Certain && (e.Kind == simt.Read || mayNotExist || e.Guard.Has(term.Free)) {
 			f.As(lint.Warning)
 		}
 		if o.Cause == witness.Inclusive {

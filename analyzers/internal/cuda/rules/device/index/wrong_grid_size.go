@@ -64,12 +64,13 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 	planned, _ := step.Const()
 	switch {
 	case m.Mismatch == witness.OtherAxis:
-		return p.Report(grid, "the grid's extent in %s is computed from one size, but %s checks that of another axis, "+
-			"so elements are never processed if the two differ", kernelpass.Axis(m.Axis), p.Words.Code(m.Test))
+		return p.Report(grid, "the grid's extent in %s is computed from one size, but %s checks that of another "+
+			"axis, so elements are never processed if the two differ",
+			kernelpass.Axis(m.Axis), p.Words.Code(m.Test))
 	case m.Mismatch == witness.UnreadAxis:
 		p.Claim(kernelpass.Misindexed{Kernel: m.call.Launch.Kernel})
-		return p.Report(grid, "the kernel finds its elements by blockIdx.%[1]s, but the grid has one block in %[1]s, and "+
-			"its blocks on an axis that the kernel never reads", kernelpass.Axis(m.Axis))
+		return p.Report(grid, "the kernel finds its elements by blockIdx.%[1]s, but the grid has one block in %[1]s, "+
+			"and its blocks on an axis that the kernel never reads", kernelpass.Axis(m.Axis))
 	case m.Mismatch == witness.Transposed:
 		return p.Report(grid, "the grid's axes seem swapped: blockIdx.%s runs up to %s, but along rows whose length is "+
 			"the grid's extent on another axis", kernelpass.Axis(m.Axis), p.Words.Amount(m.blocks.Poly, nil)).
