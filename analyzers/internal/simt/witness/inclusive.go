@@ -49,7 +49,8 @@ func (k *Kernel) reachesBound(z *sizing, e *simt.Event, test *term.Term) (Overru
 	}
 	o := Overrun{Event: e, Cause: Inclusive, Test: test, Doubt: BySize}
 	axis := AxisOf(index)
-	if x := k.ExtentOf(axis); x != nil && subset(k.sizes().rootsOf(bound), k.sizes().rootsOf(x.Size)) {
+	x := k.ExtentOf(axis)
+	if x != nil && subset(k.sizes().rootsOf(bound, index), k.sizes().rootsOf(x.Size, x.Step)) {
 		ofData, _, even := z.end(index, x, false)
 		overlaps := z.At(term.Point{}, lastOf(z.Shape)).Value(index) >= z.At(along(axis, 1), term.Point{}).Value(index)
 		if even && overlaps {
