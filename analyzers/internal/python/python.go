@@ -17,6 +17,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/excerpt"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/embedded"
 	"github.com/warplint/warplint/analyzers/internal/python/rules/host"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
@@ -31,7 +32,7 @@ type Analyzer struct {
 	CUDA *cuda.Analyzer
 }
 
-func rules() []*check.Rule { return slices.Concat(host.Rules()) }
+func rules() []*check.Rule { return slices.Concat(host.Rules(), embedded.Rules()) }
 
 // Rules returns the rules that are Python's own.
 func Rules() (all []*lint.Rule) {
@@ -89,7 +90,7 @@ func (a *Analyzer) analyzeProgram(ctx context.Context, pass *lint.Pass) {
 	pass.Comments = commentsOf(file)
 	checkShellLines(ctx, pass, file)
 	info := sema.Check(file)
-	if !usesGPU(info) {
+	if !usesGPU(info) && !strings.Contains(file.Text, "__global__ void") {
 		return
 	}
 	pass.Stats.Kind = lint.Source
@@ -97,6 +98,7 @@ func (a *Analyzer) analyzeProgram(ctx context.Context, pass *lint.Pass) {
 	pass.Stats.Skipped += file.Skipped
 	p := check.NewPass(pass, info)
 	p.Run(ctx, rules())
+	embedded.Check(ctx, p, a.CUDA)
 	describe(p)
 }
 

@@ -1,0 +1,137 @@
+package embedded
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+var kernelArgumentType = &check.Rule{
+	Rule:  check.Describe(pages, "kernel-argument-type", lint.Correctness, lint.Warning),
+	Check: checkArguments,
+}
+
+// A binding is a launch with its kernel's parameters.
+type binding struct {
+	*launch
+	source *source
+	params []cuda.Param
+}
+
+func bindings(p *check.Pass) []binding {
+	return check.Shared(p, func(p *check.Pass) (all []binding) {
+		for _, s := range sourcesOf(p) {
+			if len(s.launches) == 0 {
+				continue
+			}
+			signatures := cuda.Signatures(context.Background(), s.Text().S)
+			for _, l := range s.launches {
+				if params, ok := signatures[l.kernel]; ok && l.args != nil && !s.hasHoleIn(params) {
+					all = append(all, binding{l, s, params})
+				}
+			}
+		}
+		return all
+	})
+}
+
+// hasHoleIn reports whether a parameter is no more than a value from Python, which may stand for several.
+func (s *source) hasHoleIn(params []cuda.Param) bool {
+	for _, param := range params {
+		for _, hole := range s.holes {
+			if hole == param.Span {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// pairs yields each argument with its parameter, if their numbers agree.
+func (b binding) pairs() iter.Seq2[syntax.Expr, cuda.Param] {
+	return func(yield func(syntax.Expr, cuda.Param) bool) {
+		for i := 0; i < len(b.args) && len(b.args) == len(b.params); i++ {
+			if !yield(b.args[i], b.params[i]) {
+				return
+			}
+		}
+	}
+}
+
+func (b binding) relate(f *check.Finding, p *check.Pass, param cuda.Param) {
+	p.Out.Relate(f.Finding, b.source.Text().Span(param.Span.Start, param.Span.End), "the parameter")
+}
+
+func checkArguments(p *check.Pass) {
+	for _, b := range bindings(p) {
+		if len(b.args) < len(b.params) {
+			p.Report(b.call, "%s takes %d arguments, but the launch gives %d", b.kernel, len(b.params), len(b.args))
+		}
+		for arg, param := range b.pairs() {
+			if param.Pointer {
+				checkArray(p, b, arg, param)
+			} else if param.Bytes > 0 {
+				checkScalar(p, b, arg, param)
+			}
+		}
+	}
+}
+
+func checkArray(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
+	given := arrays.Of(p.Info, arg).Type
+	isFloat, bytes, known := arrays.Number(given)
+	// Code that takes bytes, or passes them, means to reinterpret them. So does code that reads a float's bits.
+	reinterprets := param.Bytes <= 1 || bytes == 1 || bytes == param.Bytes && !param.Float
+	if known && !reinterprets && (bytes != param.Bytes || isFloat != param.Float) {
+		b.relate(p.Report(arg, "%s holds %s, but the kernel reads it as %s", p.Code(arg), given, param.Code), p, param)
+	}
+}
+
+func checkScalar(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
+	given, value := scalarType(p.Info, arg)
+	isFloat, bytes, known := arrays.Number(given)
+	// The launch copies the first bytes of a wider integer, which are its low ones.
+	fits := isFloat == param.Float && (bytes == param.Bytes || !isFloat && bytes > param.Bytes)
+	if !known || fits {
+		return
+	}
+	f := p.Report(arg, "%s is passed as %s, but the kernel reads it as %s", p.Code(arg), given, param.Code)
+	b.relate(f, p, param)
+	wanted := fmt.Sprint("int", 8*param.Bytes)
+	if param.Float {
+		wanted = fmt.Sprint("float", 8*param.Bytes)
+	}
+	for _, module := range []string{"numpy.", "cupy."} {
+		if convert := p.Spelling(arg, module+wanted); convert != "" && len(f.Fixes) == 0 {
+			f.Fix(lint.Review, "Pass it as "+wanted, p.Replace(arg, convert+"("+p.File.Source(value)+")"))
+		}
+	}
+}
+
+// scalarType returns the type in which CuPy passes a number, or "", and the number without any conversion around it.
+func scalarType(info *sema.Info, x syntax.Expr) (name string, value syntax.Expr) {
+	if call, ok := x.(*syntax.Call); ok && len(call.Args) == 1 && arrays.TypeName(info, call.Fun) != "" {
+		return arrays.TypeName(info, call.Fun), call.Args[0].Value
+	}
+	switch made := info.Value(x).(type) {
+	case *syntax.Call:
+		return arrays.TypeName(info, made.Fun), x
+	case *syntax.Literal:
+		if _, isInteger := info.Int(made); isInteger && made.Text != "True" && made.Text != "False" {
+			return "int64", x
+		}
+		isNumber := strings.ContainsAny(made.Text[:1], "0123456789.") && made.Text != "..."
+		if isNumber && !strings.ContainsAny(made.Text, "jJx") {
+			return "float64", x
+		}
+	}
+	return "", x
+}

@@ -1,0 +1,135 @@
+package embedded
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// A launch is a call that starts a kernel.
+type launch struct {
+	call   *syntax.Call
+	kernel string
+	// Any of these may be nil.
+	grid, block, shared syntax.Expr
+	// args is nil unless they are all known.
+	args []syntax.Expr
+	// ranks gives, for each array that a Numba kernel takes, the number of extents that it is given too.
+	// It is nil for C.
+	ranks []int
+}
+
+// findLaunches gives each source the launches of its kernels, through CuPy or PyCUDA.
+func findLaunches(info *sema.Info, sources []*source) {
+	for _, call := range info.Calls {
+		compiler, name := kernelOf(info, call.Fun)
+		i := slices.IndexFunc(sources, func(s *source) bool { return compiler != nil && s.compiler == compiler })
+		kernel, whole := info.Text(name)
+		if i < 0 || !whole {
+			continue
+		}
+		l := &launch{call: call, kernel: kernel}
+		if sema.Within(info.Path(compiler.Fun), "cupy") {
+			l.grid, l.block, l.shared = call.Arg(0, "grid"), call.Arg(1, "block"), call.Keyword("shared_mem")
+			if list, ok := info.Value(call.Arg(2, "args")).(*syntax.Sequence); ok {
+				l.args = list.Elems
+			}
+		} else {
+			l.grid, l.block, l.shared = call.Keyword("grid"), call.Keyword("block"), call.Keyword("shared")
+			l.args = positional(call)
+		}
+		if slices.ContainsFunc(l.args, syntax.IsStarred) {
+			l.args = nil
+		}
+		if _, complete := sema.Arguments(call, nil); complete && l.block != nil {
+			sources[i].launches = append(sources[i].launches, l)
+		}
+	}
+}
+
+func positional(call *syntax.Call) (args []syntax.Expr) {
+	for _, arg := range call.Args {
+		if arg.Name == "" {
+			args = append(args, arg.Value)
+		}
+	}
+	return args
+}
+
+// kernelOf returns the call that compiled the kernel which x is, and the kernel's name. Both may be nil.
+func kernelOf(info *sema.Info, x syntax.Expr) (compiler *syntax.Call, name syntax.Expr) {
+	made, _ := info.Value(x).(*syntax.Call)
+	if made == nil {
+		return nil, nil
+	}
+	if info.Path(made.Fun) == "cupy.RawKernel" {
+		return made, made.Arg(1, "name")
+	}
+	if module, method := made.Method(); method == "get_function" {
+		return info.CallOf(module, "cupy.RawModule", "pycuda.compiler.SourceModule"), made.Arg(0, "name")
+	}
+	return nil, nil
+}
+
+// write adds a C++ function that makes the same launch. What Python leaves open is a parameter of it.
+func (l *launch) write(w *writer, info *sema.Info) {
+	n := &numbers{Info: info}
+	grid, block, shared := n.dimensions(l.grid), n.dimensions(l.block), "0"
+	if l.shared != nil {
+		shared = n.integer(l.shared)
+	}
+	var body, args []string
+	for i, arg := range l.args {
+		setUp, passed := l.argument(n, i, arg)
+		body, args = append(body, setUp), append(args, passed)
+	}
+	if l.args == nil {
+		args = []string{"unseen()"}
+	}
+	tests := n.remainders(l.call)
+	w.put(fmt.Sprintf("\nvoid launch%d(%s) {\n", w.length, strings.Join(n.params, ", ")), l.call)
+	w.put(tests+strings.Join(body, ""), l.call)
+	w.put(l.kernel, l.call.Fun)
+	w.put("<<<", l.call.Fun)
+	w.put(grid, cmp.Or(l.grid, l.call.Fun))
+	w.put(", ", l.call.Fun)
+	w.put(block, l.block)
+	w.put(", ", l.call.Fun)
+	w.put(shared, cmp.Or(l.shared, l.call.Fun))
+	w.put(">>>("+strings.Join(args, ", ")+");\n}\n", l.call)
+}
+
+// argument returns the statements that make the i-th argument, and the code that passes it.
+func (l *launch) argument(n *numbers, i int, arg syntax.Expr) (setUp, passed string) {
+	array := arrays.Of(n.Info, arg)
+	_, bytes, typed := arrays.Number(array.Type)
+	rank, passedRank := len(array.Shape), 0
+	if l.ranks != nil {
+		bytes, typed, passedRank = numbaElementSize, true, l.ranks[i]
+	}
+	if passedRank == 0 && (l.ranks != nil || !array.Known) {
+		return "", n.integer(arg)
+	}
+	name := n.identifier(arg)
+	passed = name
+	for axis := range passedRank {
+		passed += ", " + n.extent(arg, axis, passedRank)
+	}
+	// An array that is given twice is one, and one of unknown size has no end to pass.
+	isSized := typed && rank > 0 && !slices.Contains(array.Shape, nil) && array.Strided == nil &&
+		(passedRank == 0 || passedRank == rank)
+	switch {
+	case !n.declare(name):
+	case !isSized:
+		n.params = append(n.params, "void* "+name)
+	default:
+		size := fmt.Sprintf("%s * %dul", n.count(arg), bytes)
+		setUp = fmt.Sprintf("void* %s;\ncudaMalloc(&%[1]s, %s);\nunseen(%[1]s);\n", name, size)
+	}
+	return setUp, passed
+}

@@ -1,0 +1,322 @@
+package embedded
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// A lowering is a Numba kernel written as CUDA C, one statement to a line. An array argument becomes a pointer and
+// its extents. Whatever has no plain counterpart becomes a call of a function that is declared nowhere.
+type lowering struct {
+	writer
+	*sema.Info
+	fn *sema.Func
+	// ranks holds the number of axes of each parameter, which is 0 for a number.
+	ranks []int
+	// arrays holds the same by variable, for parameters and for the kernel's own arrays.
+	arrays map[*sema.Object]int
+	// declared holds the numbers that have been declared.
+	declared map[*sema.Object]bool
+	// slots says, for the offset of each line, where code that is inserted there belongs in the Python.
+	slots map[int]slot
+}
+
+// A slot is the place before a statement, or after it.
+type slot struct {
+	stmt  syntax.Stmt
+	after bool
+}
+
+func lower(info *sema.Info, f *sema.Func) *lowering {
+	l := &lowering{
+		Info: info, fn: f, arrays: map[*sema.Object]int{}, declared: map[*sema.Object]bool{}, slots: map[int]slot{},
+	}
+	l.findRanks()
+	var params []string
+	for i, param := range f.Decl.Params {
+		name, rank := cName(param.Name.Ident), l.arrays[f.Param(i)]
+		l.ranks, l.declared[f.Param(i)] = append(l.ranks, rank), true
+		if rank > 0 {
+			name = "*" + name
+		}
+		params = append(params, "long "+name)
+		for axis := range rank {
+			params = append(params, "long "+extentName(name[1:], axis, rank))
+		}
+	}
+	l.put("__global__ void ", f.Decl)
+	l.put(cName(f.Name), f.Decl.Name)
+	l.put("("+strings.Join(params, ", ")+") {\n", f.Decl)
+	l.declareLocals()
+	l.block(f.Decl.Body, f.Decl)
+	return l
+}
+
+func extentName(array string, axis, rank int) string {
+	if rank == 1 {
+		return array + "_size"
+	}
+	return fmt.Sprint(array, "_shape", axis)
+}
+
+// findRanks works out which parameters are arrays, from how the kernel uses them.
+func (l *lowering) findRanks() {
+	note := func(x syntax.Expr, rank int) {
+		if o := l.ObjectOf(x); o.Sole().Param != nil && o.Func == l.fn {
+			l.arrays[o] = max(l.arrays[o], rank)
+		}
+	}
+	syntax.Walk(l.fn.Decl, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Subscript:
+			note(flatten(n))
+			if shape, ok := n.X.(*syntax.Attribute); ok && shape.Name == "shape" {
+				const mostAxes = 8
+				axis, _ := l.Int(n.Index)
+				note(shape.X, int(min(axis, mostAxes))+1)
+			}
+		case *syntax.Attribute:
+			note(n.X, 1)
+		case *syntax.Assign:
+			if shape, ok := n.Value.(*syntax.Attribute); ok && shape.Name == "shape" {
+				note(shape.X, len(indexesOf(n.Targets[0])))
+			}
+		case *syntax.Call:
+			if l.Path(n.Fun) == "builtins.len" {
+				note(n.Arg(0, ""), 1)
+			} else if sema.Within(l.Path(n.Fun), "numba.cuda.atomic") && len(n.Args) == 3 {
+				note(n.Arg(0, ""), len(indexesOf(n.Arg(1, ""))))
+			}
+		}
+		return true
+	})
+}
+
+// flatten returns the array in a[i, j] or a[i][j], and the number of indexes.
+func flatten(x *syntax.Subscript) (array syntax.Expr, rank int) {
+	array, indexes := split(x)
+	return array, len(indexes)
+}
+
+func split(x *syntax.Subscript) (array syntax.Expr, indexes []syntax.Expr) {
+	array = x.X
+	if inner, ok := x.X.(*syntax.Subscript); ok {
+		array, indexes = split(inner)
+	}
+	return array, append(indexes, indexesOf(x.Index)...)
+}
+
+func indexesOf(x syntax.Expr) []syntax.Expr {
+	if list, ok := syntax.Unparen(x).(*syntax.Sequence); ok {
+		return list.Elems
+	}
+	return []syntax.Expr{x}
+}
+
+// declareLocals declares, at the top, the variables that are bound in several places or in an inner block.
+func (l *lowering) declareLocals() {
+	syntax.Walk(l.fn.Decl, func(n syntax.Node) bool {
+		o := l.ObjectOf(n)
+		if _, isName := n.(*syntax.Name); !isName || o == nil || o.Func != l.fn || l.declared[o] || l.isOwnArray(o) {
+			return true
+		}
+		if !slices.ContainsFunc(l.fn.Decl.Body, func(s syntax.Stmt) bool { return isSoleAssignment(s, o) }) {
+			l.declared[o] = true
+			l.put(l.typeOf(o)+" "+cName(o.Name)+";\n", n)
+		}
+		return true
+	})
+}
+
+func isSoleAssignment(s syntax.Stmt, o *sema.Object) bool {
+	assign, _ := s.(*syntax.Assign)
+	return assign != nil && assign.Targets[0] == o.Sole().At
+}
+
+func (l *lowering) isOwnArray(o *sema.Object) bool {
+	return l.CallOf(o.Sole().Value, "numba.cuda.shared.array", "numba.cuda.local.array") != nil
+}
+
+// typeOf returns a type that keeps a variable's values: an integer, unless it is given something that is not one.
+func (l *lowering) typeOf(o *sema.Object) string {
+	isFloat := false
+	for _, b := range o.Bindings {
+		syntax.Walk(b.Value, func(n syntax.Node) bool {
+			switch n := n.(type) {
+			case *syntax.Literal:
+				_, isInteger := l.Int(n)
+				isFloat = isFloat || !isInteger
+			case *syntax.Binary:
+				isFloat = isFloat || n.Op == "/"
+			case *syntax.Call:
+				isFloat = isFloat || strings.HasPrefix(arrays.TypeName(l.Info, n.Fun), "float")
+				return false
+			case *syntax.Subscript:
+				return false
+			}
+			return true
+		})
+	}
+	if isFloat {
+		return "double"
+	}
+	return "long"
+}
+
+// block writes statements and the brace that closes them.
+func (l *lowering) block(list []syntax.Stmt, owner syntax.Node) {
+	for _, s := range list {
+		l.slots[l.length] = slot{stmt: s}
+		l.statement(s)
+	}
+	if len(list) > 0 {
+		l.slots[l.length] = slot{list[len(list)-1], true}
+	}
+	l.put("}\n", owner)
+}
+
+func (l *lowering) statement(s syntax.Stmt) {
+	switch s := s.(type) {
+	case *syntax.ExprStmt:
+		if !isDocstring(s) {
+			l.write(s, s.X, ";\n")
+		}
+	case *syntax.Assign:
+		l.assignment(s)
+	case *syntax.If:
+		l.write(s, "if (", s.Cond, ") {\n")
+		l.block(s.Body, s)
+		if len(s.Else) > 0 {
+			l.put("else {\n", s)
+			l.block(s.Else, s)
+		}
+	case *syntax.Loop:
+		l.loop(s)
+	case *syntax.Simple:
+		switch s.Keyword {
+		case "return", "break", "continue":
+			l.put(s.Keyword+";\n", s)
+		case "raise":
+			l.put("__trap();\n", s)
+		}
+	default:
+		l.put("goto unseen;\n", s) // the rest is not analysed
+	}
+}
+
+func (l *lowering) loop(s *syntax.Loop) {
+	count := l.CallOf(s.Over, "builtins.range")
+	_, isName := s.Target.(*syntax.Name)
+	switch {
+	case s.Target == nil:
+		l.write(s, "while (", s.Over, ") {\n")
+	case count == nil || !isName || count.Arg(len(count.Args)-1, "") == nil:
+		l.write(s, "while (unseen(", s.Over, ")) {\n")
+		l.forget(s.Target)
+	case len(count.Args) == 1:
+		l.write(s, "for (", s.Target, " = 0; ", s.Target, " < ", count.Arg(0, ""), "; ++", s.Target, ") {\n")
+	default:
+		var step any = "1"
+		test := " < "
+		if x := count.Arg(2, ""); x != nil {
+			step = x
+			if strings.HasPrefix(l.File.Source(l.Value(x)), "-") {
+				test = " > "
+			}
+		}
+		l.write(s, "for (", s.Target, " = ", count.Arg(0, ""), "; ", s.Target, test, count.Arg(1, ""), "; ",
+			s.Target, " += ", step, ") {\n")
+	}
+	l.block(s.Body, s)
+	if len(s.Else) > 0 {
+		l.put("goto unseen;\n", s)
+	}
+}
+
+// forget gives unknown values to what a target binds.
+func (l *lowering) forget(target syntax.Expr) {
+	for _, x := range indexesOf(target) {
+		l.write(x, x, " = unseen();\n")
+	}
+}
+
+func (l *lowering) assignment(s *syntax.Assign) {
+	target := s.Targets[0]
+	o := l.ObjectOf(target)
+	_, unpacks := syntax.Unparen(target).(*syntax.Sequence)
+	switch {
+	case s.Value == nil:
+	case len(s.Targets) > 1:
+		for _, each := range s.Targets {
+			l.assignment(&syntax.Assign{Range: s.Range, Targets: []syntax.Expr{each}, Value: s.Value})
+		}
+	case unpacks:
+		l.unpack(s)
+	case o != nil && l.isOwnArray(o):
+		l.declareArray(s, o)
+	case o != nil && o.Func == l.fn && !l.declared[o]:
+		l.declared[o] = true
+		l.write(s, l.typeOf(o)+" ", target, " = ", s.Value, ";\n")
+	case slices.Contains([]string{"", "+", "-", "*", "%", "<<", ">>", "&", "|", "^"}, s.Op):
+		l.write(s, target, " "+s.Op+"= ", s.Value, ";\n")
+	case s.Op == "//":
+		l.write(s, target, " /= ", s.Value, ";\n")
+	default:
+		l.write(s, target, " = ", &syntax.Binary{Range: s.Range, Op: s.Op, X: target, Y: s.Value}, ";\n")
+	}
+}
+
+// unpack writes an assignment to several variables.
+func (l *lowering) unpack(s *syntax.Assign) {
+	targets := indexesOf(s.Targets[0])
+	values := sema.Unpack(s.Value, len(targets))
+	shape, _ := s.Value.(*syntax.Attribute)
+	call, _ := s.Value.(*syntax.Call)
+	for i, target := range targets {
+		switch {
+		case call != nil && i < len("xyz") && l.gridText(call, i) != "":
+			l.write(s, target, " = ", l.gridText(call, i), ";\n")
+		case shape != nil && shape.Name == "shape" && l.arrays[l.ObjectOf(shape.X)] == len(targets):
+			l.write(s, target, " = ", l.extentText(shape.X, i), ";\n")
+		case values[i] != nil:
+			l.write(s, fmt.Sprintf("auto value%d_%d = ", s.Start, i), values[i], ";\n")
+		default:
+			l.write(s, target, " = unseen(", s.Value, ");\n")
+		}
+	}
+	for i, target := range targets {
+		if values[i] != nil {
+			l.write(s, target, fmt.Sprintf(" = value%d_%d;\n", s.Start, i))
+		}
+	}
+}
+
+// declareArray writes a shared or a local array.
+func (l *lowering) declareArray(s *syntax.Assign, o *sema.Object) {
+	call, _ := l.Value(s.Value).(*syntax.Call)
+	extents, space := indexesOf(l.Value(call.Arg(0, "shape"))), ""
+	if strings.Contains(l.Path(call.Fun), "shared") {
+		space = "__shared__ "
+	}
+	element := map[int]string{1: "char ", 2: "short ", 4: "int "}
+	_, bytes, known := arrays.Number(arrays.TypeName(l.Info, call.Arg(1, "dtype")))
+	if !known {
+		bytes = 1
+	}
+	l.arrays[o] = len(extents)
+	if n, ok := l.Int(extents[0]); ok && n == 0 {
+		l.write(s, "extern "+space+cmp.Or(element[bytes], "long "), s.Targets[0], "[];\n")
+		return
+	}
+	l.write(s, space+cmp.Or(element[bytes], "long "), s.Targets[0])
+	for _, extent := range extents {
+		l.write(s, "[", extent, "]")
+	}
+	l.put(";\n", s)
+}

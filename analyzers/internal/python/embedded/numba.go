@@ -1,0 +1,198 @@
+package embedded
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda"
+	"github.com/warplint/warplint/analyzers/internal/excerpt"
+	"github.com/warplint/warplint/analyzers/internal/lines"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// numbaElementSize is the bytes that the lowering gives each element of an array argument, whatever its type.
+const numbaElementSize = 8
+
+func isNumbaKernel(info *sema.Info, f *sema.Func) bool {
+	jit := info.Decorator(f, "numba.cuda.jit")
+	options, _ := jit.(*syntax.Call)
+	return jit != nil && (options == nil || options.Keyword("device") == nil)
+}
+
+// numbaRules are those that hold for the lowering, which keeps indexes and barriers exactly, but not types.
+var numbaRules = []string{
+	"shared-race", "warp-lockstep", "shared-unwritten", "uneven-reduction", "divergent-barrier", "global-race",
+	"barrier-across-blocks", "block-index-ignored", "missing-bounds-guard", "wrong-bounds-guard", "shared-overrun",
+	"buffer-overrun", "local-overrun", "thread-index-slip", "grid-stride-slip", "grid-stride-return", "wrong-grid-size",
+	"grid-block-swapped", "launch-over-limit", "partial-warp-block",
+}
+
+func checkNumba(ctx context.Context, p *check.Pass, analyzer *cuda.Analyzer, f *sema.Func) {
+	l := lower(p.Info, f)
+	launches := l.length
+	for _, call := range p.Calls {
+		if launch := l.launchOf(call); launch != nil {
+			launch.write(&l.writer, p.Info)
+		}
+	}
+	fixer := numbaFixer{l, p}
+	analyze(ctx, p, analyzer, &excerpt.Excerpt{Text: l.Builder.Text(), Translate: fixer.translate}, launches,
+		func(child *lint.Pass) {
+			child.Findings = slices.DeleteFunc(child.Findings, func(f *lint.Finding) bool {
+				return !slices.Contains(numbaRules, f.Rule.ID)
+			})
+			words := l.words()
+			for _, finding := range child.Findings {
+				reword(finding, words)
+			}
+			// The Python's own statements are counted already, and the other hovers speak of types.
+			child.Stats.Statements, child.Functions, child.Notes = 0, nil, nil
+			for _, c := range slices.Clone(child.Stats.Coverage) {
+				c.Kernel = f.Name
+				for i := range c.Gaps {
+					c.Gaps[i].What, c.Gaps[i].Remedy = words.Replace(c.Gaps[i].What), numbaRemedy(c.Gaps[i])
+				}
+				child.Stats.Coverage = nil
+				child.Cover(c)
+			}
+			for i := range child.Kernels {
+				child.Kernels[i].Name = f.Name
+			}
+		})
+}
+
+// numbaRemedy replaces the advice that is for C++ alone.
+func numbaRemedy(gap lint.Gap) string {
+	if strings.Contains(gap.Remedy, "__launch_bounds__") || strings.Contains(gap.Remedy, "header") ||
+		strings.Contains(gap.Remedy, "allocation") {
+		return "Only this kernel's own code is followed, with the launches and the arrays that this file shows."
+	}
+	return gap.Remedy
+}
+
+// launchOf returns the launch that a call such as kernel[grid, block](args) is, or nil.
+func (l *lowering) launchOf(call *syntax.Call) *launch {
+	configured, _ := l.Value(call.Fun).(*syntax.Subscript)
+	if configured == nil || l.FuncOf(configured.X) != l.fn {
+		return nil
+	}
+	config, _ := l.Value(configured.Index).(*syntax.Sequence)
+	args := positional(call)
+	matches := len(args) == len(l.ranks) && !slices.ContainsFunc(args, syntax.IsStarred)
+	if config == nil || len(config.Elems) < 2 || !matches {
+		return nil
+	}
+	found := &launch{
+		call: call, kernel: cName(l.fn.Name), grid: config.Elems[0], block: config.Elems[1], args: args, ranks: l.ranks,
+	}
+	const sharedPosition = 3
+	if len(config.Elems) > sharedPosition {
+		found.shared = config.Elems[sharedPosition]
+	}
+	return found
+}
+
+// words returns what turns the lowering's names into Python's.
+func (l *lowering) words() *strings.Replacer {
+	module := cmp.Or(l.Spelling(l.fn.Decl, "numba.cuda"), "cuda")
+	pairs := []string{
+		"__syncthreads", module + ".syncthreads", "__syncwarp", module + ".syncwarp",
+		"atomicAdd", module + ".atomic.add",
+		"unseen", "other code", "_size", ".size",
+	}
+	for axis := range 4 {
+		pairs = append(pairs, fmt.Sprint("_shape", axis), fmt.Sprintf(".shape[%d]", axis))
+	}
+	// The kernel's own names come first, so that they stay as they are.
+	var own []string
+	syntax.Walk(l.fn.Decl, func(n syntax.Node) bool {
+		if name, ok := n.(*syntax.Name); ok && strings.Contains(name.Ident, "_s") {
+			own = append(own, name.Ident, name.Ident)
+		}
+		return true
+	})
+	return strings.NewReplacer(append(own, pairs...)...)
+}
+
+func reword(f *lint.Finding, words *strings.Replacer) {
+	f.Message, f.Detail, f.Caveat = words.Replace(f.Message), words.Replace(f.Detail), words.Replace(f.Caveat)
+	f.Remedy = words.Replace(cmp.Or(f.Remedy, f.Rule.Remedy()))
+	for i := range f.Related {
+		f.Related[i].Message = words.Replace(f.Related[i].Message)
+	}
+	for i := range f.Fixes {
+		f.Fixes[i].Title = words.Replace(f.Fixes[i].Title)
+	}
+}
+
+// A numbaFixer turns the fixes that add a barrier or a guard, or make an update atomic, into Python.
+type numbaFixer struct {
+	*lowering
+	pass *check.Pass
+}
+
+func (x numbaFixer) translate(edit lint.Edit, _ lint.Span) (lint.Span, string, bool) {
+	code, text := strings.TrimSpace(edit.NewText), edit.Doc.Text
+	line := lines.Start(text, edit.Span.Start)
+	if strings.HasPrefix(edit.NewText, "\n") {
+		line = lines.Next(text, edit.Span.Start)
+	}
+	at, ok := x.slots[line]
+	condition, isGuard := strings.CutSuffix(strings.TrimPrefix(code, "if ("), ") return;")
+	switch {
+	case !ok:
+	case edit.Span.Start < edit.Span.End:
+		if strings.HasPrefix(code, "atomicAdd(") && !at.after {
+			return x.atomic(at.stmt)
+		}
+	case code == "__syncthreads();" || code == "__syncwarp();":
+		call := x.Spelling(at.stmt, "numba.cuda."+strings.Trim(code, "_();"))
+		if call != "" {
+			return x.insert(at, call+"()")
+		}
+	case isGuard && !strings.ContainsAny(condition, "!?/("):
+		condition = strings.NewReplacer("&&", "and", "||", "or").Replace(x.words().Replace(condition))
+		return x.insert(at, "if "+condition+":", "    return")
+	}
+	return lint.Span{}, "", false
+}
+
+// insert adds lines before a statement, or after it.
+func (x numbaFixer) insert(at slot, code ...string) (lint.Span, string, bool) {
+	text, span := x.File.Text, at.stmt.Span()
+	start, indent := lines.Start(text, span.Start), lines.Indent(text, span.Start)
+	var added string
+	for _, line := range code {
+		added += indent + line + lines.Ending(text)
+	}
+	opensLine := start+len(indent) == span.Start && !strings.HasPrefix(text[span.Start:], "elif")
+	if at.after {
+		start, added = lines.End(text, span.End), lines.Ending(text)+strings.TrimRight(added, "\r\n")
+	}
+	return lint.Span{Start: start, End: start}, added, opensLine
+}
+
+// atomic rewrites a[i] += v.
+func (x numbaFixer) atomic(s syntax.Stmt) (lint.Span, string, bool) {
+	update, _ := s.(*syntax.Assign)
+	add := x.Spelling(s, "numba.cuda.atomic.add")
+	if update == nil || update.Op != "+" || add == "" {
+		return lint.Span{}, "", false
+	}
+	target, _ := update.Targets[0].(*syntax.Subscript)
+	if target == nil {
+		return lint.Span{}, "", false
+	}
+	index := x.File.Source(target.Index)
+	if _, several := target.Index.(*syntax.Sequence); several {
+		index = x.pass.Operand(target.Index)
+	}
+	array, value := x.File.Source(target.X), x.File.Source(update.Value)
+	return s.Span(), fmt.Sprintf("%s(%s, %s, %s)", add, array, index, value), true
+}

@@ -1,0 +1,206 @@
+package embedded
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// numbers writes the host's integers as C. Whatever it cannot follow becomes a parameter.
+type numbers struct {
+	*sema.Info
+	params, declared []string
+	depth            int
+}
+
+// declare reports whether name is new.
+func (n *numbers) declare(name string) bool {
+	isNew := !slices.Contains(n.declared, name)
+	n.declared = append(n.declared, name)
+	return isNew
+}
+
+// identifier returns a name in C for x. It is the same for the same code, if that cannot have changed its value.
+func (n *numbers) identifier(x syntax.Expr) string {
+	name := strings.ToLower(strings.TrimPrefix(unknownName(n.File.Source(x)), "PY_"))
+	if x, ok := x.(*syntax.Name); ok {
+		name = x.Ident
+	}
+	if o := n.ObjectOf(x); o == nil || len(o.Bindings) > 1 {
+		name += strconv.Itoa(x.Span().Start)
+	}
+	return cName(name)
+}
+
+// cName returns a name of Python's as one that C can have.
+func cName(name string) string {
+	switch name {
+	case "auto", "bool", "case", "char", "const", "default", "delete", "do", "double", "enum", "extern", "float",
+		"goto", "inline", "int", "long", "new", "operator", "register", "short", "signed", "sizeof", "static",
+		"struct", "switch", "template", "this", "union", "unsigned", "void", "half", "threadIdx", "blockIdx",
+		"blockDim", "gridDim", "":
+		return name + "_"
+	}
+	if '0' <= name[0] && name[0] <= '9' {
+		return "_" + name
+	}
+	return name
+}
+
+func (n *numbers) param(name string) string {
+	if n.declare(name) {
+		n.params = append(n.params, "long "+name)
+	}
+	return name
+}
+
+// dimensions returns a grid or a block, which is 1 if x is nil.
+func (n *numbers) dimensions(x syntax.Expr) string {
+	var extents []string
+	switch value := n.Value(x).(type) {
+	case nil:
+		return "1"
+	case *syntax.Sequence:
+		for _, extent := range value.Elems {
+			extents = append(extents, n.integer(extent))
+		}
+		if len(extents) <= 3 && !slices.ContainsFunc(value.Elems, syntax.IsStarred) {
+			return "dim3(" + strings.Join(extents, ", ") + ")"
+		}
+	case *syntax.Literal:
+		return n.integer(x)
+	case *syntax.Binary:
+		if value.Op != "+" && value.Op != "*" || !n.mayBeTuple(value.X) && !n.mayBeTuple(value.Y) {
+			return n.integer(x)
+		}
+	case *syntax.Call:
+		if text := n.rounding(value); text != "" {
+			return text
+		}
+	}
+	name := n.identifier(x) + "_shape"
+	if n.declare(name) {
+		n.params = append(n.params, "dim3 "+name)
+	}
+	return name
+}
+
+func (n *numbers) mayBeTuple(x syntax.Expr) bool {
+	_, isTuple := n.Value(x).(*syntax.Sequence)
+	return isTuple
+}
+
+func (n *numbers) integer(x syntax.Expr) string {
+	const deepest = 12
+	n.depth++
+	defer func() { n.depth-- }()
+	if n.depth > deepest {
+		return n.param(n.identifier(x))
+	}
+	if text := n.computed(n.Value(x)); text != "" {
+		return text
+	}
+	return n.param(n.identifier(x))
+}
+
+// computed returns the C for an operation, or "".
+func (n *numbers) computed(x syntax.Expr) string {
+	switch x := x.(type) {
+	case *syntax.Binary:
+		if slices.Contains([]string{"+", "-", "*", "//", "%", "<<", ">>"}, x.Op) {
+			return "(" + n.integer(x.X) + " " + strings.Replace(x.Op, "//", "/", 1) + " " + n.integer(x.Y) + ")"
+		}
+	case *syntax.Attribute:
+		if x.Name == "size" && n.Path(x) == "" {
+			return n.count(x.X)
+		}
+	case *syntax.Subscript:
+		index, isConstant := n.Int(x.Index)
+		if list, ok := n.Value(x.X).(*syntax.Sequence); ok && isConstant && 0 <= index && int(index) < len(list.Elems) {
+			return n.integer(list.Elems[index])
+		}
+		if shape, ok := n.Value(x.X).(*syntax.Attribute); ok && isConstant && index >= 0 && shape.Name == "shape" {
+			return n.extent(shape.X, int(index), 0)
+		}
+	case *syntax.Call:
+		return n.rounding(x)
+	}
+	if constant, ok := n.Int(x); ok {
+		return strconv.FormatInt(constant, 10)
+	}
+	return ""
+}
+
+// rounding returns the C for a call that gives an integer, or "".
+func (n *numbers) rounding(call *syntax.Call) string {
+	path, x, y := n.Path(call.Fun), call.Arg(0, ""), call.Arg(1, "")
+	quotient, _ := n.Value(x).(*syntax.Binary)
+	isQuotient := quotient != nil && quotient.Op == "/"
+	switch name := path[strings.LastIndexByte(path, '.')+1:]; {
+	case x == nil:
+	case name == "ceil" && isQuotient:
+		return fmt.Sprintf("((%s + %s - 1) / %[2]s)", n.integer(quotient.X), n.integer(quotient.Y))
+	case (name == "int" || name == "floor") && isQuotient:
+		return fmt.Sprintf("(%s / %s)", n.integer(quotient.X), n.integer(quotient.Y))
+	case name == "int" || strings.Contains(arrays.TypeName(n.Info, call.Fun), "int"):
+		return n.integer(x)
+	case path == "builtins.len":
+		return n.extent(x, 0, 0)
+	case (path == "builtins.min" || path == "builtins.max") && len(call.Args) == 2 && y != nil:
+		return fmt.Sprintf("%s(%s, %s)", name, n.integer(x), n.integer(y))
+	}
+	return ""
+}
+
+// extent returns an array's on one axis. Rank is its number of axes, or 0 if that is not known.
+func (n *numbers) extent(array syntax.Expr, axis, rank int) string {
+	if shape := arrays.Of(n.Info, array).Shape; axis < len(shape) && shape[axis] != nil {
+		return n.integer(shape[axis])
+	}
+	name := n.identifier(array)
+	// The first axis of an array may be its only one.
+	if axis == 0 && rank <= 1 && (rank == 1 || !slices.Contains(n.declared, name+"_shape1")) {
+		return n.param(name + "_size")
+	}
+	if axis == 0 && slices.Contains(n.declared, name+"_size") {
+		return name + "_size"
+	}
+	return n.param(name + "_shape" + strconv.Itoa(axis))
+}
+
+// count returns the number of an array's elements.
+func (n *numbers) count(array syntax.Expr) string {
+	shape := arrays.Of(n.Info, array).Shape
+	if len(shape) == 0 {
+		return n.param(n.identifier(array) + "_size")
+	}
+	var factors []string
+	for axis := range shape {
+		factors = append(factors, n.extent(array, axis, len(shape)))
+	}
+	return "(" + strings.Join(factors, " * ") + ")"
+}
+
+// remainders returns a test for each remainder that the code around a launch takes, since it may be making sure that
+// a size is a multiple.
+func (n *numbers) remainders(launch syntax.Node) (tests string) {
+	var around syntax.Node = n.File
+	if f := n.FuncAt(launch); f != nil {
+		around = f.Decl
+	}
+	syntax.Walk(around, func(x syntax.Node) bool {
+		if test, ok := x.(*syntax.Compare); ok {
+			if rest, ok := syntax.Unparen(test.Operands[0]).(*syntax.Binary); ok && rest.Op == "%" {
+				tests += fmt.Sprintf("if (%s != 0) return;\n", n.computed(rest))
+			}
+		}
+		_, isFunc := x.(*syntax.Func)
+		return x == around || !isFunc
+	})
+	return tests
+}

@@ -1,0 +1,273 @@
+package embedded
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda"
+	"github.com/warplint/warplint/analyzers/internal/excerpt"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// A source is the value of a string that holds CUDA C.
+type source struct {
+	writer
+	info *sema.Info
+	// compiler is the call that compiles it, or nil.
+	compiler *syntax.Call
+	launches []*launch
+	// literals lists those that it is made of, and holes locates in its text what they do not show.
+	literals []literal
+	holes    []lint.Span
+	depth    int
+}
+
+// A literal is one between quotes, with the template syntax that applies to it.
+type literal struct {
+	*syntax.StringPart
+	template template
+}
+
+// compilers gives, for each function that compiles CUDA C, the position and the keyword of that argument.
+var compilers = map[string]struct {
+	position int
+	keyword  string
+}{
+	"cupy.RawKernel":                         {0, "code"},
+	"cupy.RawModule":                         {-1, "code"},
+	"pycuda.compiler.SourceModule":           {0, "source"},
+	"torch.utils.cpp_extension.load_inline":  {2, "cuda_sources"},
+	"cuda.nvrtc.nvrtcCreateProgram":          {0, "src"},
+	"cuda.bindings.nvrtc.nvrtcCreateProgram": {0, "src"},
+	"cuda.core.Program":                      {0, "code"},
+	"cuda.core.experimental.Program":         {0, "code"},
+}
+
+// sourcesOf returns the strings that are given to a compiler, and then any others that define a kernel.
+func sourcesOf(p *check.Pass) []*source {
+	return check.Shared(p, func(p *check.Pass) (sources []*source) {
+		if !strings.Contains(p.File.Text, "__global__") && !p.Imported("torch.utils.cpp_extension") {
+			return nil
+		}
+		used := map[*syntax.StringPart]bool{}
+		add := func(x syntax.Expr, compiler *syntax.Call) {
+			s := &source{info: p.Info, compiler: compiler}
+			s.append(x, nil)
+			for _, l := range s.literals {
+				used[l.StringPart] = true
+			}
+			if len(s.literals) > 0 {
+				sources = append(sources, s)
+			}
+		}
+		for _, call := range p.Calls {
+			if code, ok := compilers[p.Path(call.Fun)]; ok {
+				add(call.Arg(code.position, code.keyword), call)
+			}
+		}
+		syntax.Walk(p.File, func(n syntax.Node) bool {
+			if !isDocstring(n) && isKernelText(p.File, n, used) {
+				add(n, nil)
+			}
+			return !isDocstring(n) && strings.Contains(p.File.Source(n), "__global__")
+		})
+		findLaunches(p.Info, sources)
+		return sources
+	})
+}
+
+func isDocstring(n syntax.Node) bool {
+	s, _ := n.(*syntax.ExprStmt)
+	if s == nil {
+		return false
+	}
+	_, isString := s.X.(*syntax.String)
+	return isString
+}
+
+// isKernelText reports whether n is a literal that no source has used, and that holds all of a kernel and is no
+// template whose values are given elsewhere.
+func isKernelText(file *syntax.File, n syntax.Node, used map[*syntax.StringPart]bool) bool {
+	s, _ := n.(*syntax.String)
+	if s == nil || used[&s.Parts[0]] {
+		return false
+	}
+	text := file.Source(s)
+	isTemplate := !s.Parts[0].Formats && (strings.Contains(text, "{{\n") || strings.Contains(text, "{%") ||
+		strings.Contains(text, "$") || strings.Contains(text, "%("))
+	return strings.Contains(text, "__global__") && strings.Contains(text, "{") && !isTemplate &&
+		strings.Count(text, "{") == strings.Count(text, "}")
+}
+
+// append adds the value of x, which may be nil. The template is nil unless x is filled in afterwards.
+func (s *source) append(x syntax.Expr, t template) {
+	const deepest, longest = 100, 1 << 22
+	s.depth++
+	defer func() { s.depth-- }()
+	if x == nil || s.depth > deepest || s.length > longest {
+		return
+	}
+	switch value := s.info.Value(x).(type) {
+	case *syntax.String:
+		for i := range value.Parts {
+			s.literal(literal{&value.Parts[i], t})
+		}
+	case *syntax.Sequence:
+		for _, elem := range value.Elems {
+			s.append(elem, t)
+			s.hole("\n", lint.Span{Start: elem.Span().End, End: elem.Span().End})
+		}
+	case *syntax.Binary:
+		s.binary(value, t)
+	case *syntax.Call:
+		s.call(value, t)
+	default:
+		s.fill(x, x.Span())
+	}
+}
+
+func (s *source) binary(x *syntax.Binary, t template) {
+	switch {
+	case x.Op == "+":
+		s.append(x.X, t)
+		s.append(x.Y, t)
+	case x.Op == "%" && t == nil:
+		s.append(x.X, &percentTemplate{s.info, x.Y, 0})
+	default:
+		s.fill(x, x.Span())
+	}
+}
+
+func (s *source) call(x *syntax.Call, t template) {
+	object, name := x.Method()
+	switch path := s.info.Path(x.Fun); {
+	case path == "textwrap.dedent" || path == "builtins.str" || path == "builtins.str.encode":
+		s.append(x.Arg(0, ""), t)
+	case name == "encode" || name == "strip" || name == "lstrip":
+		s.append(object, t)
+	case name == "format" && t == nil:
+		s.append(object, &braceTemplate{x, 0})
+	case strings.HasSuffix(name, "substitute") && t == nil && s.info.CallOf(object, "string.Template") != nil:
+		s.append(s.info.CallOf(object, "string.Template").Arg(0, "template"), dollarTemplate{x})
+	default:
+		s.fill(x, x.Span())
+	}
+}
+
+func (s *source) literal(l literal) {
+	s.literals = append(s.literals, l)
+	for piece := range l.Pieces(s.info.File.Text) {
+		switch {
+		case piece.Field != nil && piece.Field.Plain:
+			s.insert(piece.Field.X, piece.Span)
+		case piece.Field != nil:
+			s.fill(piece.Field.X, piece.Span)
+		case l.template != nil && len(piece.Text) == piece.Span.End-piece.Span.Start:
+			s.fillIn(piece, l.template)
+		default:
+			s.putAt(piece.Text, piece.Span)
+		}
+	}
+}
+
+// fillIn adds plain text with a template's values in it.
+func (s *source) fillIn(piece syntax.Piece, t template) {
+	for at, rest := piece.Span.Start, piece.Text; rest != ""; {
+		next := t.next(rest)
+		span := lint.Span{Start: at, End: at + next.length}
+		switch {
+		case !next.isField:
+			s.putAt(next.text, span)
+		case next.value != nil:
+			s.insert(next.value, span)
+		default:
+			s.hole(unknownName(next.text), span)
+		}
+		at, rest = span.End, rest[next.length:]
+	}
+}
+
+// insert adds a value that stands in a field: another string, or a number.
+func (s *source) insert(x syntax.Expr, field lint.Span) {
+	if _, isText := s.info.Value(x).(*syntax.String); isText {
+		s.append(x, nil)
+	} else {
+		s.fill(x, field)
+	}
+}
+
+// fill adds a constant's value, and otherwise a name that nothing declares.
+func (s *source) fill(x syntax.Expr, span lint.Span) {
+	text := unknownName(s.info.File.Source(x))
+	if n, ok := s.info.Int(x); ok {
+		text = strconv.FormatInt(n, 10)
+	}
+	s.hole(text, span)
+}
+
+func (s *source) hole(text string, span lint.Span) {
+	s.holes = append(s.holes, lint.Span{Start: s.length, End: s.length + len(text)})
+	s.putAt(text, span)
+}
+
+// unknownName returns a macro's name for some Python. Its value is not known, and the same wherever that code stands.
+func unknownName(code string) string {
+	name := strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '_'
+	}, strings.ToUpper(code))
+	return "PY_" + strings.Trim(name, "_")
+}
+
+func (s *source) check(ctx context.Context, p *check.Pass, analyzer *cuda.Analyzer) {
+	w := writer{}
+	text := s.Text()
+	w.Copy(text, 0, len(text.S))
+	w.length = len(text.S)
+	for _, l := range s.launches {
+		l.write(&w, p.Info)
+	}
+	analyze(ctx, p, analyzer, &excerpt.Excerpt{Text: w.Text(), Translate: s.translate}, s.length, func(*lint.Pass) {})
+}
+
+// translate writes an edit of the C as one of the literal that holds it.
+func (s *source) translate(edit lint.Edit, span lint.Span) (lint.Span, string, bool) {
+	inHole := slices.ContainsFunc(s.holes, func(hole lint.Span) bool {
+		return edit.Span.Start < hole.End && hole.Start < edit.Span.End
+	})
+	i := slices.IndexFunc(s.literals, func(l literal) bool {
+		return l.Body.Start <= span.Start && span.End <= l.Body.End
+	})
+	if inHole || i < 0 || edit.Span.End > s.length {
+		return span, "", false
+	}
+	text, ok := s.literals[i].quote(edit.NewText)
+	return span, text, ok
+}
+
+// quote returns text as it must be written inside l. It returns false if a raw string cannot hold it.
+func (l literal) quote(text string) (string, bool) {
+	if l.template != nil {
+		text = l.template.escape(text)
+	}
+	if l.Formats {
+		text = (*braceTemplate).escape(nil, text)
+	}
+	special := []string{l.Quote[:1], `\` + l.Quote[:1]}
+	if len(l.Quote) == 1 {
+		special = append(special, "\n", `\n`, "\r", `\r`)
+	}
+	if l.Raw {
+		breaksOut := len(l.Quote) == 1 && strings.ContainsAny(text, l.Quote+"\r\n") ||
+			strings.HasSuffix(text, l.Quote[:1])
+		return text, !breaksOut && !strings.Contains(text, l.Quote) && !strings.HasSuffix(text, `\`)
+	}
+	return strings.NewReplacer(append(special, `\`, `\\`)...).Replace(text), true
+}
