@@ -17,6 +17,8 @@ import (
 // script may quote a tool's output.
 func classify(doc *Document) Kind {
 	switch {
+	case doc.Notebook != nil:
+		return Source
 	case logs.IsReport(doc.Path):
 		return Output
 	case doc.Path == "" && logs.Recognises(doc.Text) && !cuda.Resembles(doc.Text):

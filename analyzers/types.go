@@ -87,6 +87,12 @@ const (
 	Script    = lint.Script
 )
 
+// The values of [Stats].Language.
+const (
+	HIP    = lint.HIP
+	Python = lint.Python
+)
+
 // The platforms.
 const (
 	Linux   = lint.Linux

@@ -34,7 +34,7 @@ func (c *checker) schedule(doc *document) {
 	}
 	ctx, cancel := context.WithCancel(c.tasks.life)
 	r := &run{
-		buffer: doc.buffer, folder: c.store.settings.folderOf(doc.buffer.path), burst: doc.burst,
+		buffer: doc.buffer, folder: c.store.settings.folderOf(doc.buffer.home()), burst: doc.burst,
 		cancel: cancel, done: make(chan struct{}), missed: map[change]bool{},
 	}
 	doc.run = r
@@ -49,6 +49,7 @@ func (c *checker) schedule(doc *document) {
 		}
 		c.store.mu.Lock()
 		runner, last := c.store.newRunner(), doc.last
+		r.cells = c.store.contextOf(doc)
 		c.store.mu.Unlock()
 		res := c.analyze(ctx, r, runner, doc, last)
 		if ctx.Err() == nil {
@@ -81,11 +82,12 @@ func (c *checker) analyze(
 	res.failed = true // until the end is reached
 	defer c.tasks.survive(nil)
 
-	plan := runner.Files.Plan(r.buffer.path, res.scope)
+	plan := runner.Files.Plan(r.buffer.home(), res.scope)
 	res.config, res.inputs, res.excluded = plan.Config, plan.Inputs, plan.Excluded && !r.buffer.isConfig()
 	res.build, res.problems = plan.Build, plan.Problems
 	res.excluded = res.excluded && !r.buffer.shown // like a file that is named to check
-	isProfile := open.profile != nil && !res.excluded && res.readAsProfile(ctx, runner, open.profile, plan.Options, last)
+	isProfile := open.profile != nil && !res.excluded &&
+		res.readAsProfile(ctx, runner, open.profile, plan.Options, last)
 	if !res.excluded && !r.buffer.isConfig() && !isProfile && !r.buffer.shown {
 		start := time.Now()
 		if last != nil {
@@ -96,7 +98,7 @@ func (c *checker) analyze(
 		}
 		doc := &analyzers.Document{
 			Path: r.buffer.path, Language: r.buffer.language, Text: r.buffer.lines.Text(),
-			ReadOnly: r.buffer.isTerminalOutput(),
+			ReadOnly: r.buffer.isTerminalOutput(), Notebook: r.cells,
 		}
 		a, err := c.engine.Analyze(ctx, doc, plan.Options)
 		if err != nil {

@@ -26,19 +26,23 @@ type syncer struct {
 	editing *editing
 }
 
-// didOpenParams keeps the URI's spelling, which the protocol package would
-// make canonical. Some clients compare URIs as strings.
 type didOpenParams struct {
-	TextDocument struct {
-		URI        string `json:"uri"`
-		LanguageID string `json:"languageId"`
-		Version    int32  `json:"version"`
-		Text       string `json:"text"`
-	} `json:"textDocument"`
+	TextDocument openedText `json:"textDocument"`
 }
 
-func (s *syncer) didOpen(params *didOpenParams) error {
-	item := params.TextDocument
+// An openedText keeps the URI's spelling, which the protocol package would
+// make canonical. Some clients compare URIs as strings.
+type openedText struct {
+	URI        string `json:"uri"`
+	LanguageID string `json:"languageId"`
+	Version    int32  `json:"version"`
+	Text       string `json:"text"`
+}
+
+func (s *syncer) didOpen(params *didOpenParams) error { return s.open(params.TextDocument, nil) }
+
+// open adds a document, which is a cell unless book is nil.
+func (s *syncer) open(item openedText, book *notebook) error {
 	key, err := uri.Parse(item.URI)
 	if err != nil || item.URI == "" {
 		return fmt.Errorf("%q is not a URI", item.URI)
@@ -53,7 +57,7 @@ func (s *syncer) didOpen(params *didOpenParams) error {
 	}
 	doc.buffer = &buffer{
 		uri: uri.URI(item.URI), path: pathOf(key), language: item.LanguageID, version: item.Version,
-		lines: position.NewMap(item.Text),
+		lines: position.NewMap(item.Text), notebook: book,
 	}
 	doc.burst = nil
 	s.scanner.rescanBuffer(doc.buffer)

@@ -40,10 +40,11 @@ func (m *menu) config() *config.File {
 	switch res := m.res; {
 	case res.config != nil:
 		return res.config
-	case res.scope.Root == "" && res.buffer.path == "":
+	case res.scope.Root == "" && res.buffer.home() == "":
 		return nil
 	default:
-		return config.Parse(filepath.Join(cmp.Or(res.scope.Root, filepath.Dir(res.buffer.path)), config.FileName), "")
+		folder := cmp.Or(res.scope.Root, filepath.Dir(res.buffer.home()))
+		return config.Parse(filepath.Join(folder, config.FileName), "")
 	}
 }
 

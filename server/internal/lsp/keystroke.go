@@ -62,7 +62,7 @@ func (d difference) removesCode(text string) bool {
 	}
 	before, after := lineAround(text, d.cursor())
 	before = strings.Trim(before, blanks)
-	return (before == "//" || before == "/*") && strings.Trim(after, blanks) != ""
+	return (before == "//" || before == "/*" || before == "#") && strings.Trim(after, blanks) != ""
 }
 
 // isCorrection reports whether the difference stays on the line of an earlier
@@ -75,12 +75,12 @@ func (d difference) isCorrection(text string, cursor int) bool {
 
 // isMidStatement reports whether the cursor is at the end of a statement that has
 // no end yet. Brackets and quotes that the editor closed may follow it.
-func isMidStatement(text string, cursor int, kind analyzers.Kind) bool {
+func isMidStatement(text string, cursor int, stats analyzers.Stats) bool {
 	before, after := lineAround(text, cursor)
 	if strings.Trim(after, blanks+`)]}>"'`) != "" {
 		return false
 	}
-	if kind == analyzers.Script {
+	if stats.Kind == analyzers.Script || stats.Language == analyzers.Python { // a line ends the statement
 		return strings.Trim(before, blanks) != ""
 	}
 	typed := strings.TrimRight(text[:cursor], blanks)

@@ -60,6 +60,7 @@ func (s *server) initialize(_ context.Context, params *protocol.InitializeParams
 				Change:    new(protocol.TextDocumentSyncKindIncremental),
 				Save:      protocol.Boolean(true),
 			},
+			NotebookDocumentSync:   notebookSync(),
 			HoverProvider:          protocol.Boolean(true),
 			DefinitionProvider:     protocol.Boolean(true),
 			DocumentSymbolProvider: protocol.Boolean(true),

@@ -45,7 +45,10 @@ func markedPaths(results ...*result) (paths []string) {
 // closedDiagnostics returns all that is shown on a file that is not open.
 func (p *publisher) closedDiagnostics(path string) []protocol.Diagnostic {
 	p.store.mu.Lock()
-	diagnostics := slices.Clone(p.scanned[path])
+	var diagnostics []protocol.Diagnostic
+	if !p.store.isOpenNotebook(path) {
+		diagnostics = slices.Clone(p.scanned[path])
+	}
 	p.store.mu.Unlock()
 	for _, log := range p.store.openLogs() {
 		if marks := log.trail.Marks[path]; len(marks) > 0 {

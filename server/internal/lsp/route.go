@@ -73,6 +73,12 @@ func (s *server) routeNotification(req *jsonrpc2.Request) error {
 		return apply(s, req, s.syncer.didSave)
 	case protocol.MethodTextDocumentDidClose:
 		return apply(s, req, s.syncer.didClose)
+	case protocol.MethodNotebookDocumentDidOpen:
+		return apply(s, req, s.syncer.didOpenNotebook)
+	case protocol.MethodNotebookDocumentDidChange:
+		return apply(s, req, s.syncer.didChangeNotebook)
+	case protocol.MethodNotebookDocumentDidClose:
+		return apply(s, req, s.syncer.didCloseNotebook)
 	case protocol.MethodWorkspaceDidChangeConfiguration:
 		return apply(s, req, s.configurator.didChangeConfiguration)
 	case protocol.MethodWorkspaceDidChangeWorkspaceFolders:

@@ -17,7 +17,9 @@ type run struct {
 	buffer *buffer
 	folder folder
 	// burst is nil unless the user was typing.
-	burst  *burst
+	burst *burst
+	// cells is nil unless the buffer is a notebook's cell. It is set when the run has its turn.
+	cells  *analyzers.Notebook
 	cancel context.CancelFunc
 	done   chan struct{}
 

@@ -100,7 +100,10 @@ func newServer(ctx context.Context, opts Options) *server {
 
 	tasks := &tasks{log: log, life: life, stop: stop}
 	client := &client{conn: conn, tasks: tasks, log: log}
-	store := &store{engine: engine, documents: map[uri.URI]*document{}, drafts: map[string]draft{}}
+	store := &store{
+		engine: engine, documents: map[uri.URI]*document{}, notebooks: map[uri.URI]*notebook{},
+		drafts: map[string]draft{},
+	}
 	watcher := &watcher{client: client, store: store, watched: map[string]bool{}}
 	publisher := &publisher{
 		tasks: tasks, client: client, store: store,

@@ -179,7 +179,7 @@ func (c *configurator) applySettings() {
 	c.resolveSettings()
 	c.reportSettings()
 	for _, doc := range c.store.documents {
-		if !doc.run.folder.equal(c.store.settings.folderOf(doc.buffer.path)) {
+		if !doc.run.folder.equal(c.store.settings.folderOf(doc.buffer.home())) {
 			c.checker.schedule(doc)
 		}
 	}

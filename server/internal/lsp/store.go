@@ -24,6 +24,7 @@ type store struct {
 	// that a notification changes them all in one step. Nothing is sent to the client while it is held.
 	mu        sync.Mutex
 	documents map[uri.URI]*document
+	notebooks map[uri.URI]*notebook
 	settings  settings
 	// drafts holds edits to configuration files that the client made and does
 	// not synchronise, by path.
@@ -60,6 +61,16 @@ type buffer struct {
 	numbers []int
 	// shown is true of a profile on the client's screen, which is no open text.
 	shown bool
+	// notebook is nil unless the document is one of its cells.
+	notebook *notebook
+}
+
+// home returns the path whose settings and configuration apply: the document's, or its notebook's.
+func (b *buffer) home() string {
+	if b.notebook != nil {
+		return b.notebook.path
+	}
+	return b.path
 }
 
 func (b *buffer) isConfig() bool { return filepath.Base(b.path) == config.FileName }

@@ -81,6 +81,9 @@ func (s *syncer) finishEditing() {
 	if res := doc.run.result; doc.run.burst != nil && (res == nil || res.held > 0) {
 		s.checker.schedule(doc)
 	}
+	if book := doc.buffer.notebook; book != nil {
+		s.checkCells(book, doc)
+	}
 	s.scanner.rescan(change{path: doc.buffer.path})
 }
 
@@ -118,8 +121,8 @@ func (c *checker) holdBack(ctx context.Context, res *result, b *burst, opts anal
 		return
 	}
 	text, a := res.buffer.lines.Text(), res.analysis
-	earlier := c.sightings(ctx, text, b, opts, last)
-	midStatement, here := isMidStatement(text, b.cursor, kind), functionAt(a, b.cursor)
+	earlier := c.sightings(ctx, a.Document(), b, opts, last)
+	midStatement, here := isMidStatement(text, b.cursor, a.Stats()), functionAt(a, b.cursor)
 
 	var held []*analyzers.Finding
 	for _, f := range a.Findings() {
@@ -140,9 +143,9 @@ func (c *checker) holdBack(ctx context.Context, res *result, b *burst, opts anal
 	res.burst, res.held, res.analysis = b, len(held), a.Without(held)
 }
 
-// sightings returns those that came before text, placed in it.
+// sightings returns those that came before a document, placed in it.
 func (c *checker) sightings(
-	ctx context.Context, text string, b *burst, opts analyzers.Options, last *result,
+	ctx context.Context, now *analyzers.Document, b *burst, opts analyzers.Options, last *result,
 ) (sightings []sighting) {
 	earlier := b.from
 	var findings []*analyzers.Finding
@@ -152,7 +155,9 @@ func (c *checker) sightings(
 	case last != nil && last.buffer == b.from && last.held == 0:
 		findings = last.findings()
 	default: // the first key came before the analysis of the text that it changed
-		doc := &analyzers.Document{Path: earlier.path, Language: earlier.language, Text: earlier.lines.Text()}
+		doc := &analyzers.Document{
+			Path: earlier.path, Language: earlier.language, Text: earlier.lines.Text(), Notebook: now.Notebook,
+		}
 		opts.FindingsOnly = true
 		a, err := c.engine.Analyze(ctx, doc, opts)
 		if err == nil {
@@ -162,7 +167,7 @@ func (c *checker) sightings(
 	for _, f := range findings {
 		sightings = append(sightings, sightingOf(f))
 	}
-	d := differenceOf(earlier.lines.Text(), text)
+	d := differenceOf(earlier.lines.Text(), now.Text)
 	for i := range sightings {
 		s := &sightings[i]
 		s.start = d.move(s.start)
