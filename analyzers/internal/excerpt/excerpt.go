@@ -70,7 +70,10 @@ func (m merger) finding(f lint.Finding) *lint.Finding {
 		if r.Doc != m.child.Doc {
 			f.Related = append(f.Related, r)
 		} else if m.shows(r.Span) {
-			f.Related = append(f.Related, lint.Related{Doc: m.parent.Doc, Span: m.place(r.Span), Message: r.Message})
+			// What one line of the parent became may have several notes, of which the last is the most general.
+			r.Doc, r.Span = m.parent.Doc, m.place(r.Span)
+			f.Related = slices.DeleteFunc(f.Related, func(o lint.Related) bool { return o.Span == r.Span })
+			f.Related = append(f.Related, r)
 		}
 	}
 	for _, fix := range fixes {

@@ -104,3 +104,63 @@ func TestKernelsFollowAHeader(t *testing.T) {
 		}
 	}
 }
+
+func TestATracebackLeadsToItsRuleAndFix(t *testing.T) {
+	const timing = `import torch
+
+def milliseconds():
+    start, end = torch.cuda.Event(True), torch.cuda.Event(True)
+    start.record()
+    end.record()
+    return start.elapsed_time(end)
+`
+	const filling = `import cupy
+fill = cupy.RawKernel("""
+extern "C" __global__ void fill(float* x, int n) {
+  x[blockIdx.x * blockDim.x + threadIdx.x] = 1;
+}""", "fill")
+x = cupy.zeros(1000, dtype="float32")
+fill((4,), (256,), (x, 1000))
+print(x.sum())
+`
+	const library = `  File "/usr/lib/python3.12/multiprocessing/job.py", line 1, in run
+    raise self._value
+`
+	for name, c := range map[string]struct {
+		source, raised string
+		line           int
+		want           string
+	}{
+		"on its line": {timing, "RuntimeError: Both events must be completed before calculating elapsed time.", 7,
+			"end may not have completed when its time is read (confirmed by run.log)"},
+		"in an earlier kernel": {filling, "RuntimeError: CUDA error: an illegal memory access was encountered", 8,
+			"missing-bounds-guard may explain it"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			root := t.TempDir()
+			text := fmt.Sprintf("Traceback (most recent call last):\n  File \"/srv/job.py\", line %d, in main\n"+
+				"    work()\n%s%s\n", c.line, library, c.raised)
+			doc := &analyzers.Document{Path: filepath.Join(root, "logs", "run.log"), Text: text}
+			log, err := new(analyzers.Engine).Analyze(t.Context(), doc, analyzers.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			trail := search(t, new(logsource.Tracker), root, map[string]string{"job.py": c.source}).Follow(log)
+			marks := trail.Marks[filepath.Join(root, "job.py")]
+			if len(marks) != 1 {
+				t.Fatalf("%d marks, want 1", len(marks))
+			}
+			said := marks[0].Message
+			for _, related := range marks[0].Related {
+				said += "\n" + related.Message
+			}
+			line := 1 + strings.Count(c.source[:marks[0].Span.Start], "\n")
+			if line != c.line || !strings.Contains(said, c.want) {
+				t.Errorf("line %d says %q", line, said)
+			}
+			if name == "on its line" && len(trail.Findings[0].Fixes) == 0 {
+				t.Error("the log does not offer the rule's fix")
+			}
+		})
+	}
+}

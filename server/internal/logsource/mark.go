@@ -123,32 +123,37 @@ func (m Mark) explanation() analyzers.Related {
 	return analyzers.Related{Doc: m.doc, Span: m.cause.Span, Message: message}
 }
 
-// explain looks for a source finding that could explain f. One on the site's line is certain. Failing that,
-// it takes the only candidate in the kernel, or else the only one outside kernels.
+// explain looks for a source finding that could explain f. One on the site's line is certain. Failing that, it
+// takes the only candidate in the site's function, or else the only one outside kernels. A kernel's fault is
+// reported by a later call of the host, so for such a site the only warning in a kernel comes last.
 func (s *Search) explain(f *analyzers.Finding, site Site) (cause *analyzers.Finding, certain bool) {
 	src := s.source(site.Doc.Path)
 	if len(f.SourceRules) == 0 || src.analysis() == nil {
 		return nil, false
 	}
 	onSite := func(r analyzers.Related) bool { return r.Doc.Path == site.Doc.Path && site.Span.Contains(r.Span.Start) }
-	var inKernel, outside []*analyzers.Finding
+	function, _ := src.analysis().FunctionAt(site.Span.Start)
+	var inFunction, onHost, inKernels []*analyzers.Finding
 	for _, g := range src.analysis().Findings() {
-		switch kernel := src.kernelAt(g.Span.Start); {
+		switch {
 		case !slices.Contains(f.SourceRules, g.Rule.ID):
 		case site.Span.Contains(g.Span.Start) || slices.ContainsFunc(g.Related, onSite):
 			return g, true
-		case kernel < 0:
-			outside = append(outside, g)
-		case kernel == src.kernelAt(site.Span.Start):
-			inKernel = append(inKernel, g)
+		case function.Contains(g.Span.Start):
+			inFunction = append(inFunction, g)
+		case src.kernelAt(g.Span.Start) < 0:
+			onHost = append(onHost, g)
+		case src.kernelAt(site.Span.Start) < 0 && g.Severity >= analyzers.Warning:
+			inKernels = append(inKernels, g)
 		}
 	}
-	found := outside
-	if len(inKernel) > 0 {
-		found = inKernel
+	for _, found := range [...][]*analyzers.Finding{inFunction, onHost, inKernels} {
+		if len(found) == 1 {
+			return found[0], false
+		}
+		if len(found) > 1 {
+			break
+		}
 	}
-	if len(found) != 1 {
-		return nil, false
-	}
-	return found[0], false
+	return nil, false
 }

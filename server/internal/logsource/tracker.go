@@ -128,7 +128,7 @@ func (s *Search) source(path string) *source {
 	src.moves = sync.OnceValue(func() moves { return movesBetween(src.version.ran.Text(), text) })
 	src.plan = sync.OnceValue(func() workspace.Plan { return s.files.Plan(path, s.scope) })
 	src.analysis = sync.OnceValue(func() *analyzers.Analysis {
-		if !analyzers.IsSource(path) {
+		if !analyzers.IsSource(path) && !analyzers.IsPython(path) {
 			return nil
 		}
 		a := s.analysisOf(src.doc, src.plan().Options)

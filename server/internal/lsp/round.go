@@ -88,7 +88,9 @@ func (sc *scan) outdated(news *changes, folders *settings) map[string]bool {
 	return outdated
 }
 
-func mayBeLog(path string) bool { return !analyzers.IsSource(path) && !analyzers.IsScript(path) }
+func mayBeLog(path string) bool {
+	return !analyzers.IsSource(path) && !analyzers.IsScript(path) && !analyzers.IsPython(path)
+}
 
 // list finds the files. Like the command, it finds none under a configuration that has a
 // mistake, since findings under other rules than the user meant would mislead.

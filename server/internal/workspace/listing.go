@@ -19,8 +19,8 @@ const (
 // A listing is the files of a folder and all below it, less those that git ignores.
 type listing struct {
 	// byName is keyed by the last name of a path, in lower case.
-	byName           map[string][]string
-	sources, scripts []string
+	byName                   map[string][]string
+	sources, scripts, python []string
 }
 
 func (s *Snapshot) listingOf(root string) *listing {
@@ -46,10 +46,13 @@ func (s *Snapshot) listAll(root string) (*listing, error) {
 		}
 		name := strings.ToLower(filepath.Base(path))
 		l.byName[name] = append(l.byName[name], path)
-		if analyzers.IsSource(path) {
+		switch {
+		case analyzers.IsSource(path):
 			l.sources = append(l.sources, path)
-		} else if analyzers.IsScript(path) {
+		case analyzers.IsScript(path):
 			l.scripts = append(l.scripts, path)
+		case mayDefineKernels(path):
+			l.python = append(l.python, path)
 		}
 	}
 	return l, nil
@@ -89,7 +92,8 @@ func (s *Snapshot) Scripts(root string) []string {
 // define a kernel of that name. Only an analysis can tell which of them do.
 func (s *Snapshot) KernelFiles(roots []string) map[string][]string {
 	files := map[string][]string{}
-	for _, path := range s.gather(roots, func(l *listing) []string { return l.sources }, analyzers.IsSource) {
+	candidates := func(l *listing) []string { return slices.Concat(l.sources, l.python) }
+	for _, path := range s.gather(roots, candidates, mayDefineKernels) {
 		words, _ := s.cache.kernels.Get(s, path, func() ([]string, error) {
 			text, err := s.ReadOnce(path)
 			return headingWords(text), err
@@ -101,14 +105,20 @@ func (s *Snapshot) KernelFiles(roots []string) map[string][]string {
 	return files
 }
 
-// headingWords returns the words between each __global__ and the body that follows it.
+// mayDefineKernels reports whether a file is CUDA source, or Python that is not an installed package's.
+func mayDefineKernels(path string) bool {
+	return analyzers.IsSource(path) || filepath.Ext(path) == ".py" && !strings.Contains(path, "site-packages")
+}
+
+// headingWords returns the words between each mark of a kernel and the body that follows it.
 func headingWords(text string) (words []string) {
-	for _, rest := range strings.Split(text, "__global__")[1:] {
-		heading, _, _ := strings.Cut(rest[:min(len(rest), maxHeading)], "{")
-		for word := range strings.FieldsFuncSeq(heading, func(r rune) bool {
-			return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-		}) {
-			words = append(words, strings.Clone(word))
+	isBreak := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for mark, body := range map[string]string{"__global__": "{", "triton.jit": ":"} {
+		for _, rest := range strings.Split(text, mark)[1:] {
+			heading, _, _ := strings.Cut(rest[:min(len(rest), maxHeading)], body)
+			for word := range strings.FieldsFuncSeq(heading, isBreak) {
+				words = append(words, strings.Clone(word))
+			}
 		}
 	}
 	slices.Sort(words)

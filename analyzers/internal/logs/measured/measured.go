@@ -18,6 +18,7 @@ import (
 // sourceRules gives the source rules that could explain each bottleneck.
 var sourceRules = map[profile.Bottleneck]string{
 	profile.Uncoalesced: rules.UncoalescedRules, profile.BankConflicts: rules.BankRules,
+	profile.SyncBound: rules.SyncRules,
 }
 
 func idOf(c profile.Cause) record.CauseID {

@@ -3,11 +3,11 @@ package rules
 // The ids of the source rules that can explain each kind of failure, separated by spaces.
 const (
 	overrunRules = "missing-bounds-guard wrong-bounds-guard buffer-overrun index-overflow thread-index-slip " +
-		"grid-stride-slip " +
+		"grid-stride-slip misaligned-access local-overrun library-overrun " +
 		"element-count-as-bytes wrong-sizeof partly-scaled-size size-overflow"
 	HostPointerRules   = "host-pointer-on-device missing-address-of symbol-as-pointer"
 	SharedOverrunRules = "shared-overrun dynamic-shared-size"
-	BadAccessRules     = overrunRules + " use-after-free " + HostPointerRules
+	BadAccessRules     = overrunRules + " use-after-free kernel-argument-type " + HostPointerRules
 	FaultRules         = BadAccessRules + " " + SharedOverrunRules
 	RaceRules          = "shared-race warp-lockstep cub-storage-reuse"
 	BarrierRules       = "divergent-barrier warp-mask-mismatch"
@@ -19,9 +19,10 @@ const (
 		"missing-address-of pitch-mismatch " + BadLaunchRules
 	ManagedRules     = "managed-before-sync"
 	UnmappedRules    = "interop-mapping-order"
-	CaptureRules     = "call-during-capture"
-	TimingRules      = "invalid-event-timing"
+	CaptureRules     = "call-during-capture sync-during-capture"
+	TimingRules      = "invalid-event-timing event-before-sync"
 	RemovedRules     = "removed-api changed-signature"
 	UncoalescedRules = "strided-access"
+	SyncRules        = "sync-in-loop item-in-loop"
 	BankRules        = "bank-conflict"
 )

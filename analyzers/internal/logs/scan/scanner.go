@@ -97,10 +97,14 @@ func (s *Scanner) show(extent lint.Span, wanted []int) {
 		s.countRepeat(i, line.Origin, line.Raw)
 		return
 	}
+	known := len(s.Record.Causes)
 	for _, i := range wanted {
 		if s.index.readers[i].Read(s, line) {
-			return
+			break
 		}
+	}
+	if len(s.Record.Causes) > known {
+		s.Record.Causes[known].Locate(raisedAt(line))
 	}
 }
 

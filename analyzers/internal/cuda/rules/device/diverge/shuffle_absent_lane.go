@@ -25,7 +25,7 @@ func checkAbsentLanes(p *check.Pass, k *witness.Kernel) {
 			Relate(a.Use.Node, "the undefined value reaches this store")
 		kernelpass.Severity(kernelpass.Setting(f, k), a.Doubt)
 		if a.Summed {
-			f.As(lint.Info).Assuming("A sum comes out right on a GPU that gives 0 for such a lane, as an H100 does.")
+			f.As(lint.Info).Assuming("A sum comes out right if the GPU happens to give 0 for such a lane.")
 		}
 	}
 }
