@@ -2,6 +2,7 @@
 
 import path from "node:path";
 import { root } from "../scripts/paths.ts";
+import { addCaptures } from "./captures.ts";
 import { Installation } from "./installation.ts";
 
 const vscode = new Installation({
@@ -39,6 +40,16 @@ try {
   await ui.hover("pixels[i]");
   await ui.expectHoverToFit();
   await shoot("log-to-source.png");
+
+  await ui.run("View: Close All Editors");
+  addCaptures(vscode.folder);
+  await ui.page.setViewportSize({ width: 1500, height: 820 });
+  const screen = await ui.openProfile("metric.pt.trace.json.gz");
+  await ui.run("View: Toggle Primary Side Bar Visibility");
+  await screen.getByRole("button", { name: "train.py:23", exact: true }).first().click();
+  await ui.lenses.getByText("GPU idle for").first().waitFor();
+  await ui.page.keyboard.press("Home");
+  await shoot("profile.png");
 } finally {
   await vscode.close();
 }

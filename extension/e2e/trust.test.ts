@@ -14,6 +14,7 @@ const vscode: Installation = new Installation({
     fs.writeFileSync(impostor, '#!/bin/sh\ntouch "$0.ran"\n[ "$1" = --version ] && echo warplint 0\n', {
       mode: 0o755,
     });
+    fs.writeFileSync(path.join(folder, "run.nsys-rep"), "NVIDIA\0\0\0\0\x01\x02\0\0");
     vscode.configure({ "warplint.server.path": impostor });
   },
 });
@@ -24,6 +25,13 @@ scenario("an untrusted folder is checked, by the built-in server", async (ui) =>
   await ui.openFile("smooth.cu");
   await ui.expectSquiggle("cudaThreadSynchronize", "warning");
   assert.equal(impostorRan(), false);
+});
+
+scenario("an untrusted folder gets no offer to run a profiler", async (ui) => {
+  const screen = await ui.openProfile("run.nsys-rep");
+  await screen.getByText("In a trusted workspace, warplint offers to run that.").waitFor();
+  assert.equal(await screen.getByRole("button").count(), 0);
+  await ui.closeEditor();
 });
 
 scenario("a folder's choice of binary holds once it is trusted", async (ui) => {

@@ -1,7 +1,9 @@
 // What a user does and sees in VS Code's window. All knowledge of its markup is here.
 
 import assert from "node:assert/strict";
-import type { Locator, Page } from "playwright-core";
+import path from "node:path";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+import { root } from "../scripts/paths.ts";
 import { eventually } from "./eventually.ts";
 
 interface Point {
@@ -21,6 +23,8 @@ export class Workbench {
   readonly lenses: Locator;
   readonly notifications: Locator;
   readonly panel: Locator;
+  /** The one webview that is open. */
+  readonly screen: FrameLocator;
   readonly #editor: Locator;
   readonly #hover: Locator;
 
@@ -33,6 +37,7 @@ export class Workbench {
     this.lenses = this.#editor.locator(".codelens-decoration a");
     this.notifications = page.locator(".notification-list-item");
     this.panel = page.locator(".part.panel");
+    this.screen = page.frameLocator("iframe.webview").frameLocator("#active-frame");
   }
 
   /** Waits for the parts that load last. Until then, a hover lacks its diagnostic. */
@@ -46,6 +51,23 @@ export class Workbench {
       await row.dblclick(briefly);
       await this.#editor.and(this.page.locator(`[data-uri$="/${name}"].focused`)).waitFor(briefly);
     });
+  }
+
+  async openProfile(name: string): Promise<FrameLocator> {
+    await this.page.locator(".explorer-folders-view").getByRole("treeitem", { name, exact: true }).click();
+    await this.screen.locator("main > *").first().waitFor();
+    return this.screen;
+  }
+
+  /** Chooses an item of the quick pick that has a title. */
+  async pick(title: string, item: string): Promise<void> {
+    const picker = this.page.locator(".quick-input-widget", { hasText: title });
+    await picker.locator(".monaco-list-row").getByText(item, { exact: true }).click();
+  }
+
+  /** Leaves a screenshot in dist/e2e, for what no assertion can judge. */
+  async keepPicture(name: string): Promise<void> {
+    await this.page.screenshot({ path: path.join(root, "dist", "e2e", `${name}.png`) });
   }
 
   async expectActive(name: string, options = {}): Promise<void> {

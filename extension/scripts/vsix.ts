@@ -33,7 +33,10 @@ export async function buildVsix(target: Target, { folder, repository }: Options 
   const stage = fs.mkdtempSync(path.join(os.tmpdir(), "warplint-vsix-"));
   try {
     buildServer(target, path.join(stage, "bin") + path.sep);
-    const bundled = await bundleClient(path.join(stage, manifest.main));
+    const bundled = [
+      ...(await bundleClient(path.join(stage, manifest.main))),
+      ...(await bundleScreen(path.join(stage, "screen"))),
+    ];
 
     const libraries = new Map([...serverLibraries(target), ...npmLibraries(bundled)]);
     fs.writeFileSync(path.join(stage, "ThirdPartyNotices.txt"), notices(libraries));
@@ -95,6 +98,20 @@ async function bundleClient(outfile: string): Promise<string[]> {
     target: "node20",
     minify: true,
     keepNames: true,
+    metafile: true,
+  });
+  return Object.keys(metafile.inputs);
+}
+
+/** Is like bundleClient, for the script and the styles of a profile's screen. */
+async function bundleScreen(outdir: string): Promise<string[]> {
+  const { metafile } = await esbuild.build({
+    absWorkingDir: root,
+    entryPoints: ["extension/screen/main.ts", "extension/screen/main.css"],
+    outdir,
+    bundle: true,
+    target: "chrome124",
+    minify: true,
     metafile: true,
   });
   return Object.keys(metafile.inputs);

@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import { Digests } from "./digests.ts";
 import { keepPreviewedLogs } from "./previewLogs.ts";
+import { Profiles } from "./profiles.ts";
 import { copyCommand, openRuleCommand, saveCommand } from "./protocol.ts";
 import { RulePages } from "./rulePages.ts";
 import { documentSelector } from "./selector.ts";
@@ -19,6 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (active = new Server(context.extensionPath, log, status));
   const digests = new Digests(server);
   const pages = new RulePages(server);
+  const profiles = new Profiles(server, context.extensionUri);
   const terminals = new Terminals();
   const workspace = new WorkspaceCheck(server, context.workspaceState);
 
@@ -40,6 +42,7 @@ export function activate(context: vscode.ExtensionContext): void {
     status,
     digests,
     pages,
+    profiles,
     terminals,
     keepPreviewedLogs(),
     workspace,
@@ -53,6 +56,12 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("warplint.explainTerminalSelection", () => terminals.explainSelection()),
     vscode.commands.registerCommand(openRuleCommand, (rule: string) => pages.show(rule)),
     vscode.commands.registerCommand("warplint.digestLog", (log?: vscode.Uri) => digests.show(log)),
+    vscode.commands.registerCommand("warplint.showProfile", (file?: vscode.Uri | string) =>
+      profiles.show(file),
+    ),
+    vscode.commands.registerCommand("warplint.compareProfiles", (file?: vscode.Uri, selected?: unknown) =>
+      profiles.compare(file, selected),
+    ),
     vscode.commands.registerCommand(copyCommand, copy),
     vscode.commands.registerCommand(saveCommand, save),
     vscode.workspace.onDidOpenTextDocument(startFor),

@@ -53,7 +53,8 @@ func (a *account) functions() []FunctionTime {
 	for _, idle := range a.idle {
 		for s, took := range idle.sites {
 			if times[s.owner] != nil {
-				times[s.owner].Idle += took
+				f := times[s.owner]
+				f.Idle = min(f.Idle+took, f.Host) // gaps are sampled, so they may reach past its edges
 			}
 		}
 	}
