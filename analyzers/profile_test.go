@@ -70,11 +70,11 @@ func TestTimelines(t *testing.T) {
 			"synchronises through item() in log (a.py:4), once a step, which leaves the GPU idle for 1",
 		}},
 		{"tiny kernels", "python 0 20 us rnn.py(3): cell\nkernel 0 2 us a\nkernel 10 12 us b", []string{
-			"idle for 80% of each 20 µs step between tiny launches (2 a step, typically 2 µs long), most of all in cell",
+			"80% of each 20 µs step between tiny launches (2 a step, typically 2 µs long), most of all in cell",
 		}},
 		{"a round trip", `copy 0 4 ms Memcpy DtoH (Device -> Pageable)
 			copy 4 8 ms Memcpy HtoD (Pageable -> Device)
-			kernel 8 10 ms k`, []string{"round trip between GPU and host, through pageable memory; the copies take 80%"}},
+			kernel 8 10 ms k`, []string{"trip between GPU and host, through pageable memory; the copies take 80%"}},
 		{"pinned copies alone", "copy 0 4 ms Memcpy HtoD (Pinned -> Device)\nkernel 4 10 ms k", []string{
 			"to the GPU while no kernel runs, which takes 40%",
 		}},
@@ -161,7 +161,8 @@ func TestComparingRuns(t *testing.T) {
 	}
 	text := analyzers.ComparisonText(c)
 	for _, want := range []string{
-		"A step went from 100 ms to 20 ms: 80% less.", "ended\n  Slow work on the host", "New causes\n  Copies with pageable",
+		"A step went from 100 ms to 20 ms: 80% less.", "ended\n  Slow work on the host",
+		"New causes\n  Copies with pageable",
 		"20 ms → 10 ms     forward: 50% less",
 	} {
 		if !strings.Contains(text, want) {
@@ -180,11 +181,12 @@ func TestTablesSavedAgain(t *testing.T) {
 	const header = "Time (%),Total Time (ns),Instances,Avg (ns),Min (ns),Max (ns),Category,Operation\n"
 	with := func(separator string) string { return strings.ReplaceAll(header, ",", separator) }
 	for name, text := range map[string]string{
-		"as written":   header + `99.5,8000000,4000,2000.0,1900,2400,CUDA_KERNEL,"f(int, int)"`,
-		"with points":  header + `99.5,8000000.0,4000.0,2000.0,1900.0,2400.0,CUDA_KERNEL,"f(int, int)"`,
-		"an exponent":  header + `99.5,8.00E+06,"4,000","2,000","1,900","2,400",CUDA_KERNEL,"f(int, int)"`,
-		"German":       with(";") + "99,5;8.000.000;4.000;2.000,0;1.900;2.400;CUDA_KERNEL;f(int, int)",
-		"French, tabs": with("\t") + "99,5\t8\u202f000\u202f000\t4 000\t2 000,0\t1 900\t2 400\tCUDA_KERNEL\tf(int, int)",
+		"as written":  header + `99.5,8000000,4000,2000.0,1900,2400,CUDA_KERNEL,"f(int, int)"`,
+		"with points": header + `99.5,8000000.0,4000.0,2000.0,1900.0,2400.0,CUDA_KERNEL,"f(int, int)"`,
+		"an exponent": header + `99.5,8.00E+06,"4,000","2,000","1,900","2,400",CUDA_KERNEL,"f(int, int)"`,
+		"German":      with(";") + "99,5;8.000.000;4.000;2.000,0;1.900;2.400;CUDA_KERNEL;f(int, int)",
+		"French, tabs": with("\t") +
+			"99,5\t8\u202f000\u202f000\t4 000\t2 000,0\t1 900\t2 400\tCUDA_KERNEL\tf(int, int)",
 		"columns moved": "Note,Name,Instances,Total Time (us),Time (%),\n" +
 			`checked,"f(int, int)",4000,8000,99.5,`,
 	} {

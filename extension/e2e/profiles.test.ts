@@ -44,7 +44,7 @@ const scenario = scenariosIn(vscode);
 scenario("a report leads to the line of its bank conflict, where the fix applies", async (ui) => {
   const screen = await ui.openProfile("flip.ncu-rep");
   await screen.getByRole("heading", { name: /^Bank conflicts in flip/ }).waitFor();
-  await screen.getByRole("row", { name: /^flip .* 85% 19%$/ }).waitFor();
+  await screen.getByRole("row", { name: /^flip .* 85% 19% 2 32$/ }).waitFor();
   await screen.getByRole("button", { name: "flip.cu:14", exact: true }).click();
   await ui.expectActive("flip.cu");
 
@@ -90,7 +90,13 @@ scenario("a trace's idle gap leads to its Python function, by keyboard", async (
 
   const timeline = screen.getByRole("application");
   const whole = (await timeline.getAttribute("data-view")) ?? "";
+  await timeline.dragTo(timeline, { sourcePosition: { x: 300, y: 40 }, targetPosition: { x: 600, y: 40 } });
+  await screen.locator(`.timeline:not([data-view="${whole}"])`).waitFor();
+  await timeline.press("0");
+  await screen.locator(`.timeline[data-view="${whole}"]`).waitFor();
+  await ui.page.mouse.move(0, 0);
   await eventually(async () => {
+    await timeline.press("ArrowDown");
     await timeline.press("ArrowRight");
     assert.match(
       await screen.locator(".readout").innerText(),
@@ -113,7 +119,7 @@ scenario("a trace's idle gap leads to its Python function, by keyboard", async (
 scenario("an export of nsys gets the screen, and other JSON stays text", async (ui) => {
   await ui.openFile("data.json");
   const screen = await ui.openProfile("report1.sqlite");
-  await screen.getByText("while the host works in sortParticles.").waitFor();
+  await screen.getByText("while the host works in sortParticles").waitFor();
   await ui.openFile("data.json");
   await ui.run("View: Close All Editors");
 });

@@ -3,6 +3,7 @@
 import path from "node:path";
 import { root } from "../scripts/paths.ts";
 import { addCaptures } from "./captures.ts";
+import { eventually } from "./eventually.ts";
 import { Installation } from "./installation.ts";
 
 const vscode = new Installation({
@@ -23,8 +24,11 @@ try {
   await ui.openFile("smooth.cu");
   await ui.status.waitFor();
   await ui.scrollTo(10);
-  await ui.hover("n, cudaMemcpyHostToDevice");
-  await ui.expectHoverToFit();
+  // While VS Code is still starting, a hover can come without its quick fixes.
+  await eventually(async () => {
+    await ui.hover("n, cudaMemcpyHostToDevice");
+    await ui.expectHoverToFit();
+  });
   await shoot("hover.png");
 
   await ui.run("warplint: Check Workspace");

@@ -93,13 +93,13 @@ function kernelColumns(kernels: readonly Kernel[], steps: number): Column<Kernel
     { heading: "Kernel", key: ({ label }) => label, cell: name },
     percentColumn("Share", ({ percent }) => percent),
     perStep("Time", steps, ({ time }) => time, timeText),
+    ...(kernels.some(({ memory }) => memory !== null) ? limits : []),
     perStep("Launches", steps, ({ calls }) => calls, countText),
     {
       heading: "Registers",
       key: ({ registers }) => registers,
       cell: ({ registers }) => [String(registers || "–")],
     },
-    ...(kernels.some(({ memory }) => memory !== null) ? limits : []),
   ];
 }
 

@@ -17,7 +17,7 @@ export async function holdsProfile(file: string): Promise<boolean> {
   }
   const head = await readHead(file).catch(() => "");
   return head.startsWith("SQLite format 3\0")
-    ? head.includes("CREATE TABLE StringIds") && /CUPTI_ACTIVITY_KIND|ENUM_NSYS/.test(head)
+    ? head.includes("CREATE TABLE StringIds")
     : /^\s*\{/.test(head) && head.includes('"deviceProperties"') && head.includes('"traceEvents"');
 }
 

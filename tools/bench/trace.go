@@ -65,7 +65,8 @@ func (b *bench) readTrace() error {
 		return err
 	}
 	ours, ourErr := execute(nil, b.warplint, "profile", path)
-	theirs, theirErr := execute(nil, "python3", "-c", "import json, os, sys; t = json.load(open(sys.argv[1])); os._exit(0)",
+	theirs, theirErr := execute(nil, "python3", "-c",
+		"import json, os, sys; t = json.load(open(sys.argv[1])); os._exit(0)",
 		path)
 	if err := errors.Join(ourErr, theirErr); err != nil {
 		return err

@@ -56,6 +56,7 @@ func main() {
 			planted++
 		}
 	}
-	fmt.Fprintf(os.Stdout, "found %d of %d causes, with false alarms on %d of %d healthy runs\n", found, planted, alarms,
+	fmt.Fprintf(os.Stdout, "found %d of %d causes, with false alarms on %d of %d healthy runs\n", found, planted,
+		alarms,
 		healthy)
 }

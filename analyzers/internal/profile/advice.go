@@ -50,9 +50,10 @@ const (
 const (
 	// LeastSpeedup is the least estimate that is worth a finding, in percent.
 	LeastSpeedup = 20
-	// busy is the utilisation from which ncu itself stops looking for latency, and Saturated that from which only less
-	// work helps.
-	busy, Saturated = 60, 80
+	// Saturated is the utilisation from which only less work helps.
+	Saturated = 80
+	// busy is the utilisation from which ncu itself stops looking for latency.
+	busy = 60
 )
 
 // inferAdvice returns what the counters show, for a launch without the profiler's own advice.

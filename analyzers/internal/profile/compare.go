@@ -82,7 +82,8 @@ func Compare(before, after *Run) (*Comparison, error) {
 	c := new(Comparison)
 	old, now := c.chooseBasis(before, after)
 	c.Overall.Before, c.Overall.After = old.whole, now.whole
-	c.Headline = fmt.Sprintf("%s went from %s to %s: %s.", c.Overall.Name, figure.Brief(old.whole), figure.Brief(now.whole),
+	c.Headline = fmt.Sprintf("%s went from %s to %s: %s.", c.Overall.Name, figure.Brief(old.whole),
+		figure.Brief(now.whole),
 		c.Overall.Verdict())
 	if before.GPU.Name != after.GPU.Name && before.GPU.Name != "" && after.GPU.Name != "" {
 		c.Notes = append(c.Notes, fmt.Sprintf("The GPUs differ: %s, and then %s.", clip(before.GPU.Name),

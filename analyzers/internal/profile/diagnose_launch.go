@@ -65,7 +65,7 @@ func diagnoseLaunches(launches []*Launch) (causes []Cause) {
 			c.Gain = time.Duration(s.gain)
 		}
 		switch {
-		case !timed || len(launches) == 1:
+		case !timed || s.affected == whole:
 		case c.Gain > 0:
 			c.Message += fmt.Sprintf(", or %s of all kernel time", figure.Percent(c.Share))
 		default:

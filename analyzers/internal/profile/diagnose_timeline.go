@@ -36,9 +36,13 @@ func diagnoseTimeline(r *Run) (causes []Cause) {
 	if a.gpu.Length() < leastTime {
 		return nil
 	}
+	loop := a.loopKernel()
 	add := func(c Cause, found bool) {
 		if found {
 			c.Share = a.share(c.Gain)
+			if c.Places == nil && loop != "" {
+				c.Message, c.Places = c.Message+", in the loop that launches "+clip(loop), []lint.Place{{Kernel: loop}}
+			}
 			if a.steps == 1 {
 				c.Caveat = strings.TrimSpace(c.Caveat + " The profile has only one step, which may not be typical.")
 			}
@@ -214,9 +218,6 @@ func (a *account) tinyLaunches() (Cause, bool) {
 	if owner != 0 {
 		c.Message += ", most of all" + a.t.in(owner)
 	}
-	if c.Places == nil {
-		c.Places = a.busiestKernel()
-	}
 	c.Caveat = "A profiler slows each launch, so the share is smaller without it."
 	if a.t.hasOperators() {
 		c.Remedy = "Replace loops over small tensors with one operation on a large one, raise the batch size, or " +
@@ -225,18 +226,20 @@ func (a *account) tinyLaunches() (Cause, bool) {
 	return c, short && count >= manyTimes && a.recurs(idle, leastCommonShare)
 }
 
-// busiestKernel returns the place of the kernel that is launched most often.
-func (a *account) busiestKernel() []lint.Place {
-	counts := map[Name]time.Duration{}
+// loopKernel names the costliest kernel of a loop that has only a few. Without the host's frames, that is the way to
+// the loop's source. It returns "" for a framework's many kernels.
+func (a *account) loopKernel() string {
+	const fewKernels = 8
+	times := map[Name]time.Duration{}
 	for w := range a.steady() {
 		if w.Kind == Kernel {
-			counts[w.Name]++
+			times[w.Name] += w.Length()
 		}
 	}
-	if len(counts) == 0 {
-		return nil
+	if a.repeated == 0 || len(times) == 0 || len(times) > fewKernels || a.t.hasOperators() {
+		return ""
 	}
-	return []lint.Place{{Kernel: kernelname.Name(a.t.names[costliest(counts)[0]])}}
+	return kernelname.Name(a.t.names[costliest(times)[0]])
 }
 
 func (a *account) frequentAllocations() (Cause, bool) {

@@ -173,8 +173,8 @@ func (g *gapReader) waitBefore(idle Interval, thread Thread) (wait *Call) {
 func (g *gapReader) readHostWork(idle Interval, thread Thread) {
 	var parts [reasons]charge
 	slice := idle.Length() / samplesPerGap
-	for i := range time.Duration(samplesPerGap) {
-		at, why := idle.Start+i*slice+slice/2, computing
+	for i := range samplesPerGap {
+		at, why := idle.Start+time.Duration(i)*slice+slice/2, computing
 		if g.t.isInside(thread, at, g.loaders) || g.t.isInside(g.t.main, at, g.loaders) {
 			why = loading
 		}

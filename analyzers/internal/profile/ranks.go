@@ -171,7 +171,8 @@ func (a *account) slowRank(r *Run) (Cause, bool) {
 		Bottleneck: SlowRank, Title: "a slow rank", Gain: lost, Places: slow.places,
 		Message: fmt.Sprintf("the other ranks wait for rank %d in collectives, for %s", rank, a.shareText(lost)),
 		Detail: fmt.Sprintf("In a step, its GPU computes for %s and is idle for %s, against %s and %s on the others.",
-			figure.Brief(slow.compute), figure.Brief(slow.idle), figure.Brief(median(computes)), figure.Brief(median(idles))),
+			figure.Brief(slow.compute), figure.Brief(slow.idle), figure.Brief(median(computes)),
+			figure.Brief(median(idles))),
 		Caveat: "This pairs the ranks' collectives by their order, and so assumes that all are in one group.",
 	}
 	if slow.lateIn != "" {

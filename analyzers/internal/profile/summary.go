@@ -107,7 +107,8 @@ func (s *Summary) addTimeline(r *Run) {
 	a := r.Timeline.account()
 	s.Steps, s.Functions = a.steps, a.functions()
 	busy := figure.Percent(100 - a.share(a.idleTime()))
-	s.Headline = fmt.Sprintf("A step takes %s, and the GPU is busy for %s of it.", figure.Brief(a.perStep(a.gpu.Length())), busy)
+	s.Headline = fmt.Sprintf("A step takes %s, and the GPU is busy for %s of it.",
+		figure.Brief(a.perStep(a.gpu.Length())), busy)
 	add := func(label string, took time.Duration, idle bool) {
 		s.Shares = append(s.Shares, Share{label, a.perStep(took), a.share(took), idle})
 	}
@@ -122,7 +123,8 @@ func (s *Summary) addTimeline(r *Run) {
 	steps := figure.Counted(float64(a.steps), "step")
 	switch {
 	case a.steps == 0:
-		s.Headline = fmt.Sprintf("The GPU's work spans %s, and it is busy for %s of that.", figure.Brief(a.gpu.Length()), busy)
+		s.Headline = fmt.Sprintf("The GPU's work spans %s, and it is busy for %s of that.",
+			figure.Brief(a.gpu.Length()), busy)
 		s.note("No step repeats, so start-up cannot be told from the rest, and single idle gaps are not judged.")
 	case a.repeated != 0:
 		s.note("The figures are from %s, each from one launch of %s to the next.", steps,
@@ -287,7 +289,10 @@ var identifier = lazy.New(`^\w+$`)
 
 // next returns the measurement that would say the most, and its command.
 func (s *Summary) next(r *Run) (text, command string) {
-	unplaced := slices.ContainsFunc(s.Causes, func(c Cause) bool { return c.Bottleneck == HostBound && c.Places == nil })
+	unplaced := slices.ContainsFunc(s.Causes, func(c Cause) bool {
+		return c.Bottleneck == HostBound &&
+			c.Places == nil
+	})
 	// ncu runs each kernel alone, which one that waits for other ranks cannot do.
 	first := slices.IndexFunc(s.Kernels, func(k KernelTime) bool { return !k.Collective })
 	switch {

@@ -120,10 +120,11 @@ func readProfileStream(
 func (r *Runner) readDatabase(
 	ctx context.Context, path string, head []byte, opts analyzers.Options,
 ) (*analyzers.Analysis, error) {
+	isExport := bytes.Contains(head, []byte("StringIds")) // the first table that nsys makes
 	switch {
 	case isGzipped(path):
 		return nil, errPackedDatabase
-	case r.Files.Size(path) < databaseSize(head) && bytes.Contains(head, []byte("StringIds")):
+	case isExport && r.Files.Size(path) < databaseSize(head):
 		return nil, analyzers.ErrProfileCutOff
 	}
 	// An immutable database takes no lock, and leaves no journal beside it.
@@ -135,7 +136,11 @@ func (r *Runner) readDatabase(
 		return nil, err
 	}
 	defer func() { _ = db.Close() }() // it was only read
-	return analyzers.ReadDatabase(ctx, path, db, opts)
+	a, err := analyzers.ReadDatabase(ctx, path, db, opts)
+	if err != nil && !isExport && ctx.Err() == nil && !errors.Is(err, analyzers.ErrNoProfile) {
+		err = fmt.Errorf("%w, or %w", analyzers.ErrNoProfile, err)
+	}
+	return a, err
 }
 
 // databaseSize returns the size in bytes that a database's header gives.
@@ -160,7 +165,8 @@ func isRendered(format analyzers.ProfileFormat) bool {
 var ErrExportNeeded = errors.New("can be read only by its profiler")
 
 // Profile returns the analysis of a profile, which is a file of any format or a folder with the traces of one job.
-// A rank's trace is read with those of the other ranks beside it. Of a folder, the rank that the others wait for counts.
+// A rank's trace is read with those of the other ranks beside it. Of a folder, the rank that the others wait for
+// counts.
 func (r *Runner) Profile(ctx context.Context, path string, opts analyzers.Options) (*analyzers.Analysis, error) {
 	info, err := os.Stat(path)
 	if err == nil && info.IsDir() {
@@ -206,7 +212,9 @@ func (r *Runner) profileOfFolder(ctx context.Context, dir string, opts analyzers
 
 // tracesIn reads the traces in a folder. If beside names one, it reads only the others, and only those of jobs.
 // A trace that cannot be read is left out, and the summary then counts its rank as missing.
-func (r *Runner) tracesIn(ctx context.Context, dir, beside string, opts analyzers.Options) (traces []*analyzers.Analysis) {
+func (r *Runner) tracesIn(
+	ctx context.Context, dir, beside string, opts analyzers.Options,
+) (traces []*analyzers.Analysis) {
 	names, _ := r.Files.ReadDir(dir)
 	for _, name := range names {
 		path := filepath.Join(dir, name)
@@ -214,7 +222,8 @@ func (r *Runner) tracesIn(ctx context.Context, dir, beside string, opts analyzer
 			continue
 		}
 		head := r.head(path)
-		if formatOf(path, head) != analyzers.TorchTrace || beside != "" && !bytes.Contains(head, []byte("distributedInfo")) {
+		if formatOf(path, head) != analyzers.TorchTrace || beside != "" &&
+			!bytes.Contains(head, []byte("distributedInfo")) {
 			continue
 		}
 		a, err := r.readProfileFile(ctx, path, head, opts)

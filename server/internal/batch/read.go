@@ -31,6 +31,9 @@ func (r *Runner) read(ctx context.Context, in Input, opts analyzers.Options) (a 
 	if isRendered(format) {
 		return r.readProfileFile(ctx, in.Path, head, opts)
 	}
+	if in.Discovered && analyzers.IsProfile(in.Path) && strings.Contains(filepath.Base(in.Path), ".json") {
+		return nil, analyzers.ErrNoProfile // and no log either
+	}
 	isPage := format == analyzers.NcuPage && !isGzipped(in.Path)
 	if isCode || isPage || !in.stream && !isGzipped(in.Path) && r.Files.Size(in.Path) <= streamAbove {
 		var text string

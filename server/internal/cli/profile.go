@@ -56,7 +56,8 @@ The exit code is 0, or 1 if --fail-slower applies, or 2 if a profile cannot be r
 			return printLines(cmd.OutOrStdout(), text)
 		},
 	}
-	cmd.Flags().Float64Var(&threshold, failSlower, 0, "exit with 1 if AFTER is slower than BEFORE by over this `percent`")
+	cmd.Flags().Float64Var(&threshold, failSlower, 0,
+		"exit with 1 if AFTER is slower than BEFORE by over this `percent`")
 	return cmd
 }
 

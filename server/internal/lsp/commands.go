@@ -33,7 +33,8 @@ const (
 	commandAwaitScan = "warplint.awaitScan"
 	// commandDigest (uri) reports on a file or a folder of logs.
 	commandDigest = "warplint.digest"
-	// commandOpenProfile (uri) answers with a profile's view, and shows it on its source until commandCloseProfile (uri).
+	// commandOpenProfile (uri) answers with a profile's view, and shows it on its source until commandCloseProfile
+	// (uri).
 	commandOpenProfile  = "warplint.openProfile"
 	commandCloseProfile = "warplint.closeProfile"
 	// commandDiffProfiles (before, after) answers with the view of their comparison.

@@ -101,7 +101,8 @@ func (n *navigator) codeLenses(
 			if log.buffer.shown {
 				command = newCommand(gauge.Summary, commandShowProfile, string(log.buffer.uri))
 			}
-			lenses = append(lenses, protocol.CodeLens{Range: loc.location(gauge.Doc, gauge.Span).Range, Command: command})
+			at := loc.location(gauge.Doc, gauge.Span).Range
+			lenses = append(lenses, protocol.CodeLens{Range: at, Command: command})
 		}
 	}
 	return lenses, cancelled(ctx)

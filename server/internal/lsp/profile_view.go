@@ -179,7 +179,8 @@ func (l *linker) profile(a *analyzers.Analysis) *profileView {
 	}
 	for _, f := range p.Functions[:min(len(p.Functions), maxRows)] {
 		label := labelView{f.String(), l.links([]analyzers.Place{{File: f.File, Line: f.Line}})}
-		view.Functions = append(view.Functions, functionView{label, int64(f.Host), int64(f.GPU), int64(f.Idle), f.Calls})
+		view.Functions = append(view.Functions,
+			functionView{label, int64(f.Host), int64(f.GPU), int64(f.Idle), f.Calls})
 	}
 	for _, line := range p.Lines[:min(len(p.Lines), maxRows)] {
 		view.Lines = append(view.Lines, labelView{line.String(), l.links([]analyzers.Place{line.Place})})
@@ -211,7 +212,8 @@ func (l *linker) chart(c *analyzers.Chart) *chartView {
 func (l *linker) comparison(c *analyzers.Comparison) *comparisonView {
 	change := func(c analyzers.Change) changeView {
 		return changeView{
-			labelView{c.Name, l.links(c.Places)}, int64(c.Before), int64(c.After), c.Verdict(), append([]string{}, c.Why...),
+			labelView{c.Name, l.links(c.Places)}, int64(c.Before), int64(c.After), c.Verdict(),
+			append([]string{}, c.Why...),
 		}
 	}
 	return &comparisonView{

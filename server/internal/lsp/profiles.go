@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"github.com/warplint/warplint/analyzers"
@@ -113,8 +114,10 @@ func (p *profiler) open(ctx context.Context, call *invocation) (any, error) {
 
 	res, err := p.checker.await(ctx, shownKey(path))
 	switch {
-	case res == nil:
+	case err != nil:
 		return nil, err
+	case res == nil: // it was closed meanwhile
+		return nil, protocol.ErrRequestCancelled
 	case res.unread != nil:
 		return unreadView(path, res.unread), nil
 	case !res.isLog():
@@ -129,11 +132,14 @@ func (p *profiler) linker(ctx context.Context, res *result) *linker {
 
 func (p *profiler) close(_ context.Context, call *invocation) (any, error) {
 	path, err := profilePath(call.args[0])
+	if err != nil {
+		return nil, err
+	}
 	p.store.mu.Lock()
 	defer p.store.mu.Unlock()
 	doc := p.store.documents[shownKey(path)]
-	if err != nil || doc == nil {
-		return nil, err
+	if doc == nil {
+		return nil, nil
 	}
 	delete(p.store.documents, shownKey(path))
 	doc.run.cancel()

@@ -76,7 +76,8 @@ func (w *Window) unsectioned(offset int) piece {
 	}
 	start, end := lines.Start(w.Text, offset-w.Base), lines.End(w.Text, offset-w.Base)
 	whole := lint.Span{Start: w.Base + start, End: w.Base + end}
-	return piece{extent: lint.Span{Start: whole.Start, End: w.Base + lines.Next(w.Text, end)}, own: whole, context: whole}
+	extent := lint.Span{Start: whole.Start, End: w.Base + lines.Next(w.Text, end)}
+	return piece{extent: extent, own: whole, context: whole}
 }
 
 // piecesOf returns the pieces of a line that starts at offset base, or nil if it is one plain line.

@@ -18,7 +18,8 @@ import (
 // sourceRules gives the source rules that could explain each bottleneck.
 var sourceRules = map[profile.Bottleneck]string{
 	profile.Uncoalesced: rules.UncoalescedRules, profile.BankConflicts: rules.BankRules,
-	profile.SyncBound: rules.SyncRules,
+	profile.SyncBound: rules.SyncRules, profile.Transfers: rules.CopyRules, profile.PageableCopy: rules.CopyRules,
+	profile.Allocations: rules.AllocationRules,
 }
 
 func idOf(c profile.Cause) record.CauseID {

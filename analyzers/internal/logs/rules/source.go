@@ -23,6 +23,8 @@ const (
 	TimingRules      = "invalid-event-timing event-before-sync"
 	RemovedRules     = "removed-api changed-signature"
 	UncoalescedRules = "strided-access"
-	SyncRules        = "sync-in-loop item-in-loop"
+	SyncRules        = "sync-in-loop item-in-loop copy-in-loop"
+	CopyRules        = "copy-in-loop pageable-async-copy"
+	AllocationRules  = "allocation-in-loop"
 	BankRules        = "bank-conflict"
 )

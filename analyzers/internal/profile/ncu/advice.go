@@ -23,7 +23,10 @@ var topics = []struct {
 }{
 	{profile.FewBlocks, fewBlocks},
 	{profile.FewWaves, lazy.New(`grid is too small to fill`)},
-	{profile.ExcessSectors, lazy.New(`uncoalesced global accesses.*?\((\d+) ?% of|Uncoalesced global access, expected`)},
+	{
+		profile.ExcessSectors,
+		lazy.New(`uncoalesced global accesses.*?\((\d+) ?% of|Uncoalesced global access, expected`),
+	},
 	{profile.SectorUse, lazy.New(`pattern for global (?:load|store)s.*?only ([\d.,]+) of the 32 bytes`)},
 	{profile.ConflictWays, lazy.New(`([\d.,]+) ?- ?way bank conflict`)},
 	{

@@ -79,7 +79,9 @@ type earlyMetric struct {
 // ReadReport reads a report. It keeps the metrics that keep asks for.
 func ReadReport(ctx context.Context, in io.Reader, keep func(metric string) bool) (*profile.Run, error) {
 	buffered := bufio.NewReader(in)
-	r := &reportReader{in: buffered, run: &profile.Run{Tool: profile.Compute}, keep: keep, modules: map[uint64]lineTable{}}
+	r := &reportReader{
+		in: buffered, run: &profile.Run{Tool: profile.Compute}, keep: keep, modules: map[uint64]lineTable{},
+	}
 	magic := r.read(uint64(len(Magic)))
 	if r.err == nil && string(magic) != Magic {
 		return nil, errors.New("is damaged: it does not start as a report of Nsight Compute does, as when a download " +

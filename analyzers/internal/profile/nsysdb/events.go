@@ -83,7 +83,8 @@ func (r *reader) readCopies() {
 		d := cmp.Or(directions[copyKind], direction{"Unknown", profile.Activity, false})
 		w := e.work(d.kind, r.name("[CUDA memcpy "+d.label+"]"))
 		w.Bytes, w.ToHost = size, d.toHost
-		w.Pageable = knowsMemory && d.kind == profile.Copy && (d.toHost && to == pageable || !d.toHost && from == pageable)
+		w.Pageable = knowsMemory && d.kind == profile.Copy &&
+			(d.toHost && to == pageable || !d.toHost && from == pageable)
 		r.recorder.AddWork(w)
 	})
 }

@@ -72,7 +72,8 @@ func TestCaptures(t *testing.T) {
 		name, want string
 		changes    []string
 	}{
-		{"convergence", "synchronises through cudaMemcpy, once a step, which leaves the GPU idle for 36%", nil},
+		{"convergence", "synchronises through cudaMemcpy, once a step, which leaves the GPU idle for 36% of each " +
+			"48.8 µs step, in the loop that launches relax", nil},
 		{"host-sort", "idle for 83% of each 1.84 ms step, while the host works in sortParticles", nil},
 		{"host-sort", "while the host works", []string{
 			"DROP TABLE NVTX_EVENTS", "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL DROP COLUMN registersPerThread",
@@ -128,7 +129,8 @@ func TestToolsAgree(t *testing.T) {
 		}
 		var ours, theirs []string
 		for _, total := range run.Totals {
-			ours = append(ours, fmt.Sprintf("%s %d %.0f %d %d", total.Name, total.Time, total.Calls, total.Min, total.Max))
+			ours = append(ours, fmt.Sprintf("%s %d %.0f %d %d", total.Name, total.Time, total.Calls, total.Min,
+				total.Max))
 		}
 		table := csv.NewReader(bytes.NewReader(out))
 		table.FieldsPerRecord = -1

@@ -24,7 +24,9 @@ func TestFieldsInAnyOrder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := profile.Total{Kind: profile.Kernel, Name: "fé", Time: 12500, Min: 12500, Max: 12500, Calls: 1, Registers: 40}
+	want := profile.Total{
+		Kind: profile.Kernel, Name: "fé", Time: 12500, Min: 12500, Max: 12500, Calls: 1, Registers: 40,
+	}
 	if len(run.Totals) != 2 || run.Totals[0] != want || run.GPU.Major != 7 || run.Rank != 2 || run.Ranks != 4 {
 		t.Errorf("run = %+v", run)
 	}

@@ -66,8 +66,8 @@ func readProbe(s *scan.Scanner, line logtext.Line, err Mention, call string, bac
 		if c != nil {
 			c.Severity, c.Role = lint.Info, record.Harmless
 			c.Say("%s probes with %s, and most likely expects and ignores this %s", library.name, call, err.Code.Name)
-			c.Advise("The sanitizer reports every call that fails, even one whose caller handles that. It matters only " +
-				"if the library then reports a failure itself. `--report-api-errors no` turns these reports off.")
+			c.Advise("The sanitizer reports every call that fails, even one whose caller handles that. It matters " +
+				"only if the library then fails itself. `--report-api-errors no` turns these reports off.")
 		}
 		return true
 	}

@@ -97,7 +97,8 @@ func (l *details) addText(line string) bool {
 	}
 	if filler.MatchString(line) {
 		l.ruled, l.inRawTable = true, false
-		l.open = strings.HasPrefix(line, "----- ") && len(l.paragraphs) > 0 && l.paragraphs[len(l.paragraphs)-1].last == l.lines-1
+		l.open = strings.HasPrefix(line, "----- ") && len(l.paragraphs) > 0 &&
+			l.paragraphs[len(l.paragraphs)-1].last == l.lines-1
 		return true
 	}
 	if wasOpen && !strings.HasPrefix(line, "==") && !strings.HasPrefix(line, "$") {

@@ -10,8 +10,8 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/profile/ncu"
 )
 
-// Tables reads the raw and source pages in CSV. Their records are too long for lines of the usual length, and their causes are
-// ranked over the whole page, so each page is read in one piece.
+// Tables reads the raw and source pages in CSV. Their records are too long for lines of the usual length, and their
+// causes are ranked over the whole page, so each page is read in one piece.
 var Tables = scan.Reader{Phrases: []string{"kernel name", "file path", "file name"}, Read: readTables}
 
 func readTables(s *scan.Scanner, first logtext.Line) bool {
@@ -34,7 +34,7 @@ func readTables(s *scan.Scanner, first logtext.Line) bool {
 		return false
 	}
 	if s.Streams() && !page.Followed {
-		s.Record.AddLimit("Only the first megabytes of ncu's page may have been read; save it as a plain file of its own.")
+		s.Record.AddLimit("Only the first megabytes of ncu's page may have been read; give it a plain file.")
 	}
 	s.TakeAll(first.Origin, page.End)
 	s.AddProfile(page.Run)

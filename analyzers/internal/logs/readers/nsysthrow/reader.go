@@ -47,7 +47,7 @@ var meanings = []struct {
 	{
 		[]string{"Permission", "NoPermission", "SetFilePermissions", "CreateFile", "CreateDirectory", "WriteFile"},
 		"Nsight Systems cannot write or reach a file",
-		"Check that the output's folder and `TMPDIR` are yours, and have room. Another user's run may own `/tmp/nvidia`.",
+		"Check that the output's folder and `TMPDIR` are yours, and have room. Another user may own `/tmp/nvidia`.",
 	},
 	{
 		[]string{"FileNotFound", "DirectoryNotFound", "OpenFile"},

@@ -38,7 +38,8 @@ func classifyAddress(rec *Record) (addressKind, bool) {
 	case !rec.HasAddress:
 	case a < nullPage:
 		return addressKind{fmt.Sprintf("a null pointer (address %#x)", a), "The pointer was never allocated, its " +
-			"allocation failed unchecked, or a structure was copied to the device without it.", rules.BadAccessRules}, true
+			"allocation failed unchecked, or a structure was copied to the device without it.",
+			rules.BadAccessRules}, true
 	case slices.Contains(fillers, uint32(a>>32)):
 		return addressKind{fmt.Sprintf("a pointer that was never set, or was freed (address %#x)", a), "That is the " +
 			"pattern with which a debug build fills such memory on the host.", rules.BadAccessRules}, true

@@ -72,8 +72,8 @@ func describeRecord(c *record.Cause, rec *Record, site Site) {
 	case HostFault:
 		c.Role, c.SourceRules = record.Fault, strings.Fields(rules.ManagedRules)
 		c.Say("the host %s managed memory, probably while a kernel is running", verbs[rec.Operation])
-		c.Advise("Without concurrent managed access, as on Windows, on Jetson and before Pascal, the host may not touch " +
-			"it until the GPU is idle. Call `cudaDeviceSynchronize` first, or attach the memory to a stream.")
+		c.Advise("Without concurrent managed access, as on Windows, on Jetson and before Pascal, the host may not " +
+			"touch it until the GPU is idle. Call `cudaDeviceSynchronize` first, or attach the memory to a stream.")
 	case Heap:
 		c.Role = record.Fault
 		c.Say("%s misuses the device heap: %s", where(site), logtext.Clip(rec.Title))

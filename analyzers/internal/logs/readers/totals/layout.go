@@ -119,7 +119,8 @@ func (l *layout) summaryRow(t *Table, line string) (Row, bool) {
 	return t.classify(row, l, l.units[0] > 0, section, category), true
 }
 
-// classify gives a row its kind and its section. A table of nsys may have a category for it, and one of nvprof a section.
+// classify gives a row its kind and its section. A table of nsys may have a category for it, and one of nvprof a
+// section.
 func (t *Table) classify(row Row, l *layout, nsys bool, section, category string) Row {
 	switch {
 	case nsys && category == "CUDA_API":
@@ -191,7 +192,8 @@ func torchTableRow(_ *Table, line string) (Row, bool) {
 	// A range of the user's has a row on the GPU too, which spans its kernels.
 	onlyGPU := row.Time == 0 && row.OnGPU > 0
 	row.Kind = kindOf(row.Name, profile.Operator)
-	if onlyGPU && row.Kind == profile.Operator && (strings.ContainsAny(row.Name, "(<") || strings.HasSuffix(row.Name, "...") ||
+	if onlyGPU && row.Kind == profile.Operator && (strings.ContainsAny(row.Name, "(<") ||
+		strings.HasSuffix(row.Name, "...") ||
 		slices.ContainsFunc([]string{"kernel", "gemm", "triton_", "nvjet"},
 			func(part string) bool { return strings.Contains(strings.ToLower(row.Name), part) })) {
 		row.Kind = profile.Kernel
