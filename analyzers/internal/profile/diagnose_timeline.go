@@ -245,7 +245,7 @@ func (a *account) loopKernel() string {
 func (a *account) frequentAllocations() (Cause, bool) {
 	idle := &a.idle[allocating]
 	c := a.cause(Allocations, "allocation in the loop", idle)
-	c.Message = fmt.Sprintf("memory is allocated and freed in the loop%s, which leaves the GPU idle for %s",
+	c.Message = fmt.Sprintf("memory is allocated and freed again and again%s, which leaves the GPU idle for %s",
 		a.t.in(idle.worst().owner), a.shareText(idle.time))
 	emptied := new(charge)
 	for s, took := range idle.sites {

@@ -119,7 +119,7 @@ func (p *profiler) open(ctx context.Context, call *invocation) (any, error) {
 	case res == nil: // it was closed meanwhile
 		return nil, protocol.ErrRequestCancelled
 	case res.unread != nil:
-		return unreadView(path, res.unread), nil
+		return unreadView(path, res.unread), nil //nolint:nilerr // The screen shows the cause and the way out.
 	case !res.isLog():
 		return unreadView(path, errors.New("was not read: warplint is off here, or met an internal error")), nil
 	}
