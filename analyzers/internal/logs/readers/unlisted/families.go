@@ -164,8 +164,8 @@ var (
 		`satisfies the requirement|dependency resolver)`)
 	// address matches paths and URLs, whose folders say nothing of what failed.
 	address = lazy.New(`\S*://\S*|\S*\\nvidia(?: gpu computing toolkit\S*| corporation\S*|$)|(?:[\w.~:+-]*[/\\]){2,}`)
-	// location matches the source file before the "error:" of a compiler, whose name says nothing either.
-	location = lazy.New(`\S+\.(?:h|hpp|cuh|c|cc|cpp|cu)(?::\d+)*: (?:fatal )?error:`)
+	// location matches the source file before a compiler's "error:", or make's target: their names say nothing either.
+	location = lazy.New(`\S+\.(?:h|hpp|cuh|c|cc|cpp|cu)(?::\d+)*: (?:fatal )?error:|\*\*\* \[[^\]]*\]`)
 	// written matches the start of a line of source code or of a document.
 	written = lazy.New(`^(?:[-*+#|>"'` + "`" + `]|//|/\*|\d+[.)] |<\w|\w+ ?\(|[\w.]+ [-+|]?= |(?:raise|throw|return|` +
 		`assert|except|catch|class|def|if|else|elif|case|echo|from|import|File)\b)|[;{,\\]$`)
