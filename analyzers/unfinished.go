@@ -7,7 +7,7 @@ var omissions = map[string][]string{
 	"a release": {"resource-leak", "interop-never-unregistered", "interop-mapping-order"},
 	"a barrier": {"shared-race", "global-race", "warp-lockstep", "cub-storage-reuse"},
 	"a check":   {"unchecked-call", "unchecked-launch", "unread-status", "unbounded-launch-size"},
-	"a guard":   {"missing-bounds-guard", "torch-missing-device-guard"},
+	"a guard":   {"missing-bounds-guard", "missing-mask", "torch-missing-device-guard"},
 	"a write":   {"shared-unwritten", "device-memory-unwritten"},
 	"an index":  {"block-index-ignored"},
 	"a wait": {

@@ -6,8 +6,8 @@
 // Run it at the top of the repository, on a machine with a GPU, nvcc and
 // compute-sanitizer. It exits with 1 if a rule is not confirmed. The main
 // function for each example is in drivers.txtar, which also names the examples
-// that are skipped, and why. Those for Python are in python.txtar, and need PyTorch,
-// Triton, CuPy and Numba.
+// that are skipped, and why. Those for Python are in python.txtar and triton.txtar,
+// and need PyTorch, Triton, CuPy and Numba.
 package main
 
 import (
@@ -71,8 +71,10 @@ type trial struct {
 // trials returns one trial for each correctness rule.
 func trials() ([]*trial, error) {
 	sections := map[string]string{}
-	for _, file := range slices.Concat(txtar.Parse(drivers).Files, txtar.Parse(pythonDrivers).Files) {
-		sections[file.Name] = string(file.Data)
+	for _, archive := range [][]byte{drivers, pythonDrivers, tritonDrivers} {
+		for _, file := range txtar.Parse(archive).Files {
+			sections[file.Name] = string(file.Data)
+		}
 	}
 	var all []*trial
 	for _, rule := range analyzers.Rules() {

@@ -13,6 +13,9 @@ import (
 //go:embed python.txtar
 var pythonDrivers []byte
 
+//go:embed triton.txtar
+var tritonDrivers []byte
+
 // pythonProgram returns an example with its driver, which a spawned process must not run again.
 func pythonProgram(example, driver string) string {
 	return example + "\nif __name__ == \"__main__\":\n    " + strings.ReplaceAll(driver, "\n", "\n    ")

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/commands"
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
@@ -19,6 +20,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/embedded"
 	"github.com/warplint/warplint/analyzers/internal/python/rules/host"
+	"github.com/warplint/warplint/analyzers/internal/python/rules/triton"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
@@ -32,7 +34,7 @@ type Analyzer struct {
 	CUDA *cuda.Analyzer
 }
 
-func rules() []*check.Rule { return slices.Concat(host.Rules(), embedded.Rules()) }
+func rules() []*check.Rule { return slices.Concat(host.Rules(), embedded.Rules(), triton.Rules()) }
 
 // Rules returns the rules that are Python's own.
 func Rules() (all []*lint.Rule) {
@@ -41,6 +43,9 @@ func Rules() (all []*lint.Rule) {
 	}
 	return all
 }
+
+// allRules returns those of C++ too.
+var allRules = sync.OnceValue(func() []*lint.Rule { return slices.Concat(cuda.Rules(), Rules()) })
 
 // Claims reports whether doc is Python or a notebook, judging by its name and its language.
 func Claims(doc *lint.Document) bool {
@@ -98,6 +103,7 @@ func (a *Analyzer) analyzeProgram(ctx context.Context, pass *lint.Pass) {
 	pass.Stats.Skipped += file.Skipped
 	p := check.NewPass(pass, info)
 	p.Run(ctx, rules())
+	triton.Check(p, allRules())
 	embedded.Check(ctx, p, a.CUDA)
 	describe(p)
 }
@@ -110,7 +116,11 @@ func commentsOf(file *syntax.File) lint.Comments {
 func describe(p *check.Pass) {
 	for _, f := range p.Funcs {
 		p.Out.Functions = append(p.Out.Functions, f.Decl.Span())
-		if !slices.ContainsFunc(p.Out.Kernels, func(k lint.Symbol) bool { return k.NameSpan == f.Decl.Name.Span() }) {
+		switch {
+		case slices.ContainsFunc(p.Out.Kernels, func(k lint.Symbol) bool { return k.NameSpan == f.Decl.Name.Span() }):
+		case p.Decorator(f, "triton.jit") != nil:
+			p.Out.Stats.DeviceFunctions++
+		default:
 			p.Out.Stats.Functions++
 		}
 	}

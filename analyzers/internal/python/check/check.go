@@ -32,14 +32,14 @@ type Pass struct {
 	// Out takes what belongs to no finding, such as a kernel's coverage.
 	Out *lint.Pass
 
-	rule     *Rule
+	rule     *lint.Rule
 	reported map[report]bool
 	memos    map[any]any
 }
 
 // A report is a node or a claimed cause, with the rule that met it.
 type report struct {
-	rule  *Rule
+	rule  *lint.Rule
 	cause any
 }
 
@@ -50,11 +50,17 @@ func NewPass(out *lint.Pass, info *sema.Info) *Pass {
 
 // Run applies rules in order. A panic costs the findings of one rule.
 func (p *Pass) Run(ctx context.Context, rules []*Rule) {
-	for _, p.rule = range rules {
+	for _, rule := range rules {
 		if ctx.Err() == nil {
-			p.Out.Guard(&p.rule.Rule, func() { p.rule.Check(p) })
+			p.Apply(&rule.Rule, rule.Check)
 		}
 	}
+}
+
+// Apply runs one check on behalf of a rule, which may be another front end's.
+func (p *Pass) Apply(rule *lint.Rule, check func(*Pass)) {
+	p.rule = rule
+	p.Out.Guard(rule, func() { check(p) })
 }
 
 // Shared returns what compute gives for this pass. It is computed once for each type T.
@@ -84,9 +90,9 @@ type Finding struct {
 
 // Report flags n, once for each rule.
 func (p *Pass) Report(n syntax.Node, format string, args ...any) *Finding {
-	f, key := &Finding{&lint.Finding{Rule: &p.rule.Rule}, p}, report{p.rule, n}
+	f, key := &Finding{&lint.Finding{Rule: p.rule}, p}, report{p.rule, n}
 	if !p.reported[key] {
-		f.Finding, p.reported[key] = p.Out.Report(&p.rule.Rule, p.underline(n), format, args...), true
+		f.Finding, p.reported[key] = p.Out.Report(p.rule, p.underline(n), format, args...), true
 	}
 	return f
 }

@@ -1,0 +1,171 @@
+package triton
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+	"github.com/warplint/warplint/analyzers/internal/python/triton"
+	"github.com/warplint/warplint/internal/spelling"
+)
+
+var autotuneRepeatsUpdate = &check.Rule{
+	Rule:  check.Describe(pages, "autotune-repeats-update", lint.Correctness, lint.Warning),
+	Check: each(checkUpdates),
+}
+
+var autotuneUnknownKey = &check.Rule{
+	Rule:  check.Describe(pages, "autotune-unknown-key", lint.Performance, lint.Info),
+	Check: each(checkKeys),
+}
+
+func checkKeys(p *check.Pass, k *triton.Kernel) {
+	if k.Autotune == nil || k.Params == nil {
+		return
+	}
+	var names []string
+	for _, param := range k.Params {
+		names = append(names, param.Name)
+	}
+	keys, _ := k.Autotune.Arg(1, "key").(*syntax.Sequence)
+	for i := 0; keys != nil && i < len(keys.Elems); i++ {
+		key, isText := p.Text(keys.Elems[i])
+		if !isText || slices.Contains(names, key) {
+			continue
+		}
+		f := p.Report(keys.Elems[i], "%s has no parameter %s, so this key never starts a new tuning", k.Func.Name, key)
+		meant, likely := spelling.Nearest(key, names)
+		if likely && len(key) > 2 && !roleOf(k, k.Param(meant)).isPointer {
+			f.Fix(lint.Review, "Use "+meant, p.Replace(keys.Elems[i], strconv.Quote(meant)))
+		}
+	}
+}
+
+func checkUpdates(p *check.Pass, k *triton.Kernel) {
+	if k.Autotune == nil || isSingle(p, k.Autotune.Arg(0, "configs"), 0) {
+		return
+	}
+	options := options{Pass: p, seen: map[syntax.Node]bool{}}
+	options.read(k.Autotune)
+	for i, a := range k.Accesses {
+		if a.Base == nil || options.hasHook || isRestored(p, k.Autotune, a.Base.Name) ||
+			!isUpdate(p, k, a, k.Accesses[:i]) || !p.Claim(a.Base) {
+			continue
+		}
+		f := p.Report(a.Call, "each trial run of the autotuner repeats this update of %s", a.Base.Name).
+			Relate(k.Autotune, "nothing restores %s between the trials", a.Base.Name)
+		if options.isPartial {
+			f.As(lint.Info).Assuming("The options that come from another file may restore it.")
+		}
+		if isConfigured(k, a) {
+			f.As(lint.Info).Assuming("It does no harm if no configuration takes this branch.")
+		}
+		if a.Op == "store" && !slices.ContainsFunc(k.Accesses[:i], func(b *triton.Access) bool {
+			return b.Op == "load" && b.Offset.Equal(a.Offset) && a.Stored.Loads&b.Loads() != 0
+		}) {
+			f.As(lint.Info).Assuming("It does no harm if the kernel never reads the elements that it writes.")
+		}
+		// Some releases fail on an argument that is None, as one under a flag may be.
+		isOptional := isUnderFlag(a)
+		if !isOptional && !options.isPartial && k.Autotune.Keyword("restore_value") == nil && p.Claim(k) {
+			f.Fix(lint.Review, "Restore "+a.Base.Name+" after each trial",
+				p.AddKeyword(k.Autotune, "restore_value=["+strconv.Quote(a.Base.Name)+"]"))
+		}
+	}
+}
+
+// isSingle reports whether a list has one element, so that there is nothing to try.
+func isSingle(p *check.Pass, list syntax.Expr, depth int) bool {
+	const deepest = 4
+	if depth > deepest {
+		return false
+	}
+	switch list := p.Value(list).(type) {
+	case *syntax.Sequence:
+		return len(list.Elems) < 2 && !slices.ContainsFunc(list.Elems, syntax.IsStarred)
+	case *syntax.Comprehension:
+		return !slices.ContainsFunc(list.Loops, func(l *syntax.Loop) bool { return !isSingle(p, l.Over, depth+1) })
+	case *syntax.Call:
+		f := p.FuncOf(list.Fun)
+		if f != nil && len(f.Decl.Body) == 1 {
+			result, _ := f.Decl.Body[0].(*syntax.Simple)
+			return result != nil && len(result.Args) == 1 && isSingle(p, result.Args[0], depth+1)
+		}
+	}
+	return false
+}
+
+// isConfigured reports whether an access is under a test of a parameter that the configurations set.
+func isConfigured(k *triton.Kernel, a *triton.Access) bool {
+	return slices.ContainsFunc(k.Params, func(param *triton.Symbol) bool {
+		isGiven := slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool { return l.Args[param.Index] != nil })
+		return !isGiven && k.Heuristic(param) == nil && slices.ContainsFunc(a.Path, func(c triton.Condition) bool {
+			return c.Deps.Axes == 0 && c.Deps.Params&param.Deps.Params != 0
+		})
+	})
+}
+
+// isUpdate reports whether a adds to what a tensor held before the launch, or stores what it computes from that.
+func isUpdate(p *check.Pass, k *triton.Kernel, a *triton.Access, earlier []*triton.Access) bool {
+	if slices.ContainsFunc(earlier, func(b *triton.Access) bool {
+		return b.Base == a.Base && b.Op == "store" && !b.Excludes(a)
+	}) {
+		return false
+	}
+	if a.Op != "store" {
+		return a.Op == "atomic_add" || a.Op == "atomic_xor"
+	}
+	return slices.ContainsFunc(earlier, func(b *triton.Access) bool {
+		isSource := b.Op == "load" && a.Stored.Loads&b.Loads() != 0 && !b.Excludes(a)
+		return isSource && (b.Base == a.Base || slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
+			in := p.ObjectOf(l.Args[b.Base.Index])
+			return in != nil && in == p.ObjectOf(l.Args[a.Base.Index]) && a.Path == nil && b.Path == nil
+		}))
+	})
+}
+
+// isRestored reports whether the decorator may undo what a trial does to a parameter.
+func isRestored(p *check.Pass, autotune *syntax.Call, name string) bool {
+	for _, option := range []syntax.Expr{autotune.Arg(3, "reset_to_zero"), autotune.Arg(4, "restore_value")} {
+		list, _ := p.Value(option).(*syntax.Sequence)
+		if option != nil && (list == nil || slices.ContainsFunc(list.Elems, func(x syntax.Expr) bool {
+			text, isText := p.Text(x)
+			return !isText || text == name
+		})) {
+			return true
+		}
+	}
+	return false
+}
+
+// options is what the code behind a decorator's arguments shows.
+type options struct {
+	*check.Pass
+	seen map[syntax.Node]bool
+	// hasHook is true if a function may run around each trial, and isPartial if some of the code is out of sight.
+	hasHook, isPartial bool
+}
+
+func (o *options) read(code syntax.Node) {
+	if code == nil || o.seen[code] {
+		return
+	}
+	o.seen[code] = true
+	o.hasHook = o.hasHook || strings.Contains(o.File.Source(code), "_hook")
+	syntax.Walk(code, func(n syntax.Node) bool {
+		object := o.ObjectOf(n)
+		for i := 0; object != nil && i < len(object.Bindings); i++ {
+			binding := object.Bindings[i]
+			o.read(binding.Value)
+			if binding.Func != nil {
+				o.read(binding.Func.Decl)
+			}
+			o.isPartial = o.isPartial || binding.Import != "" && !slices.Contains(
+				[]string{"triton", "torch", "itertools", "os", "math"}, strings.Split(binding.Import, ".")[0])
+		}
+		return true
+	})
+}

@@ -1,0 +1,126 @@
+package triton
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+	"github.com/warplint/warplint/analyzers/internal/python/triton"
+)
+
+// maxGridYZ is the most programs that a grid's second or third axis can have.
+const maxGridYZ = 65535
+
+// longSize matches the code of sizes that are often larger than that.
+var longSize = regexp.MustCompile(`^((?i:(max_)?seq_?len\w*|\w*tokens|n(um)?_?(rows|elements)|\w+\.numel\(\))|T)$`)
+
+func checkGridSize(p *check.Pass, k *triton.Kernel) {
+	if k.ReadsGrid {
+		return
+	}
+	for _, a := range k.Accesses {
+		for _, b := range a.Bounds {
+			for _, t := range tilings(k, b) {
+				if a.Uses(b) {
+					checkTiling(p, k, b, t)
+				}
+			}
+		}
+		// With no mask, only constants show that something is left over.
+		for _, b := range openTiles(k, a) {
+			for _, t := range tilings(k, b) {
+				_, isConstant := t.N.Const()
+				if isConstant && !t.Division.Up && t.Bind(t.Step).Equal(t.Division.Step) && !t.isWhole(k) {
+					reportRoundedDown(p, t).Remedy = "Use `triton.cdiv`, and mask the accesses of the last tile."
+				}
+			}
+		}
+	}
+}
+
+func checkTiling(p *check.Pass, k *triton.Kernel, b triton.Bound, t tiling) {
+	d, step := t.Division, t.Bind(t.Step)
+	var f *check.Finding
+	switch {
+	case !t.Bind(b.Limit).Equal(d.Size):
+		if isSwapped(k, b, t) {
+			f = p.Report(t.Node, "this axis is sized for %s, but program_id(%d) runs over %s", p.Code(d.SizeCode),
+				t.Program.Index, b.Limit)
+		}
+	case !d.Up && !t.isWhole(k) && !k.FillsTiles(b) && step.Equal(d.Step):
+		f = reportRoundedDown(p, t)
+		quotient, _ := d.Node.(*syntax.Binary)
+		cdiv := p.Spelling(d.Node, "triton.cdiv")
+		if cdiv != "" && f.Fixes == nil && t.Node == d.Node && areMasked(k) {
+			rounded := cdiv + "(" + p.File.Source(quotient.X) + ", " + p.File.Source(quotient.Y) + ")"
+			f.Fix(lint.Review, "Round up", p.Replace(d.Node, rounded))
+		}
+	case t.Step.Equal(b.Lane.Args[0]) && mayExceed(k, d.Step, step):
+		f = p.Report(t.Node, "the grid has a program for each %s elements, but a program takes %s", d.Step, step)
+	}
+	if f != nil {
+		f.Relate(b.Node, "the kernel's index is tested here")
+		f.Remedy = "Size each axis as `triton.cdiv(n, BLOCK)`, with the size and the tile that its program id runs over."
+	}
+}
+
+func reportRoundedDown(p *check.Pass, t tiling) *check.Finding {
+	quotient := t.Division.Node
+	return p.Report(quotient, "%s rounds down, so no program takes the last, partial tile", p.Code(quotient))
+}
+
+// mayExceed reports whether a is a larger constant than b, or another of the kernel's tuned tile sizes.
+func mayExceed(k *triton.Kernel, a, b poly.Poly) bool {
+	excess, isConstant := a.Sub(b).Const()
+	if isConstant {
+		return excess > 0
+	}
+	return k.Autotune != nil && k.IsExtent(a) && k.IsExtent(b) && a.Symbol() != nil && b.Symbol() != nil
+}
+
+// areMasked reports whether all accesses would bear a partial tile.
+func areMasked(k *triton.Kernel) bool {
+	return !slices.ContainsFunc(k.Accesses, func(a *triton.Access) bool { return openTiles(k, a) != nil })
+}
+
+// isSwapped reports whether b's limit is the size of another axis, and no test of its index has this axis's.
+func isSwapped(k *triton.Kernel, b triton.Bound, t tiling) bool {
+	hasOwn := slices.ContainsFunc(boundsOn(k, b), func(c triton.Bound) bool {
+		return t.Bind(c.Limit).Equal(t.Division.Size)
+	})
+	return !hasOwn && paramFor(k, t.Launch, t.Division.Size) != nil &&
+		slices.ContainsFunc(t.Grid, func(e triton.Extent) bool {
+			return e.Division != nil && e.Division.Size.Equal(t.Bind(b.Limit))
+		})
+}
+
+func checkGridLimit(p *check.Pass, k *triton.Kernel) {
+	for _, l := range k.Launches {
+		for axis, extent := range l.Grid {
+			n, isConstant := extent.N.Const()
+			isLong := longSize.MatchString(p.File.Source(extent.Node)) && !isConstant
+			constant, terms := extent.N.Parts()
+			isLong = isLong || constant == 0 && len(terms) == 1 && slices.ContainsFunc(slices.Collect(extent.N.Symbols), func(factor *poly.Symbol) bool {
+				return longSize.MatchString(factor.Name) && k.Sym(factor).Kind == triton.Host
+			})
+			var f *check.Finding
+			switch {
+			case axis == 0:
+				continue
+			case isConstant && n > maxGridYZ:
+				f = p.Report(extent.Node, "axis %d of the grid has %d programs, but its limit is %d", axis, n, maxGridYZ)
+			case isLong && !strings.Contains(p.File.Text, "6553"): // a file that names the limit sees to it
+				f = p.Report(extent.Node, "the launch fails once %s passes %d, the limit of the grid's axis %d",
+					p.Code(extent.Node), maxGridYZ, axis).As(lint.Info).
+					Assuming("That it can grow so large is a guess from its name.")
+			default:
+				continue
+			}
+			f.Remedy = "Put the longest dimension on axis 0, which takes up to 2³¹ − 1 programs."
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package triton
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/triton"
+)
+
+var programIDIgnored = &check.Rule{
+	Rule:  check.Describe(pages, "program-id-ignored", lint.Correctness, lint.Warning),
+	Check: each(checkStores),
+}
+
+func checkStores(p *check.Pass, k *triton.Kernel) {
+	if slices.ContainsFunc(k.Accesses, isLock) {
+		return
+	}
+	for _, a := range k.Accesses {
+		if a.Op != "store" || a.Base == nil || hasAlternative(k, a) {
+			continue
+		}
+		where := k.Deps(a.Offset, a.Mask)
+		for _, c := range a.Path {
+			where = where.Join(c.Deps)
+		}
+		for _, l := range k.Launches {
+			for axis, extent := range l.Grid {
+				if !where.Unknown && !where.Unfinished && where.Axes&(1<<axis) == 0 {
+					checkAxis(p, k, a, axis, extent)
+				}
+			}
+		}
+	}
+}
+
+// isLock reports whether an access may order the programs.
+func isLock(a *triton.Access) bool { return a.Op == "atomic_xchg" }
+
+// hasAlternative reports whether another arm of a branch writes the same tensor, as one for a split grid does.
+func hasAlternative(k *triton.Kernel, a *triton.Access) bool {
+	return slices.ContainsFunc(k.Accesses, func(b *triton.Access) bool {
+		return b.Base == a.Base && b.Op != "load" && b.Excludes(a)
+	})
+}
+
+func checkAxis(p *check.Pass, k *triton.Kernel, a *triton.Access, axis int, extent triton.Extent) {
+	differs := a.Stored.Axes&(1<<axis) != 0
+	updates := a.Stored.Loads&a.Loads() != 0
+	d := extent.Division
+	isOneTile := d != nil && (d.Size.Equal(d.Step) || k.IsPowerAbove(d.Step, d.Size))
+	if extent.N.Is(1) || k.Tests(extent.Node) || isOneTile || !differs && !updates {
+		return
+	}
+	f := p.Report(a.Call, "%s ignores program_id(%d), so those programs all write the same elements", nameOf(a), axis).
+		Relate(extent.Node, "this is the number of them")
+	_, isConstant := extent.N.Const()
+	isTiled := d != nil && (d.Step.Symbol() == nil || k.IsParam(d.Step))
+	if !isConstant && !isTiled || isUnderFlag(a) {
+		f.As(lint.Info).Assuming("It does no harm if that axis has one program whenever this store runs.")
+	}
+}

@@ -1,0 +1,60 @@
+package triton
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/triton"
+)
+
+var tileOffsetSlip = &check.Rule{
+	Rule:  check.Describe(pages, "tile-offset-slip", lint.Correctness, lint.Warning),
+	Check: each(checkOffsets),
+}
+
+func checkOffsets(p *check.Pass, k *triton.Kernel) {
+	for _, a := range k.Accesses {
+		for _, lane := range k.Lanes(a.Offset) {
+			checkStep(p, k, a, lane)
+		}
+		for _, b := range a.Bounds {
+			stride := triton.Stride(a.Offset, b.Lane)
+			if !stride.Is(0) && !a.Uses(b) && triton.Contains(a.Offset, b.Start()) && hasTileStart(k, b) {
+				p.Report(a.Call, "%s multiplies the lanes by %s, but not the tile's start", nameOf(a), stride).
+					Relate(b.Node, "here they are parts of one index")
+			}
+		}
+	}
+}
+
+// hasTileStart reports whether b's index starts at a multiple of its tile's size.
+func hasTileStart(k *triton.Kernel, b triton.Bound) bool {
+	return slices.ContainsFunc(slices.Collect(b.Start().Symbols), func(factor *poly.Symbol) bool {
+		return triton.Stride(b.Start(), k.Sym(factor)).Equal(b.Lane.Args[0])
+	})
+}
+
+// checkStep finds a program id that is not scaled by the tile's size, though the grid was divided by that.
+func checkStep(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.Symbol) {
+	stride, extent := triton.Stride(a.Offset, lane), lane.Args[0]
+	for _, program := range k.Programs {
+		if program == nil || stride.Is(0) {
+			continue
+		}
+		step := triton.Stride(a.Offset, program).Div(stride)
+		b := triton.Bound{Lane: lane, Index: step.Mul(program.Poly()).Add(lane.Poly())}
+		isTested := slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool { return c.Index.Equal(b.Index) })
+		if !step.Is(1) && (!isTested || !k.IsExtent(step)) {
+			continue
+		}
+		for _, t := range tilings(k, b) {
+			size := t.Bind(extent)
+			if size.Equal(t.Division.Step) && !size.Equal(t.Bind(step)) && p.Claim(program) {
+				p.Report(a.Call, "each program takes %s elements, but starts %s after the one before", extent, step).
+					Relate(t.Node, "the grid has one program for each tile")
+			}
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package triton
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+	"github.com/warplint/warplint/analyzers/internal/python/triton"
+)
+
+var wrongMask = &check.Rule{
+	Rule:  check.Describe(pages, "wrong-mask", lint.Correctness, lint.Warning),
+	Check: each(checkBounds),
+}
+
+func checkBounds(p *check.Pass, k *triton.Kernel) {
+	for _, a := range k.Accesses {
+		for _, b := range a.Bounds {
+			switch {
+			case k.Deps(a.Offset, a.Mask).Unknown:
+			case isMisplaced(k, a, b):
+				f := p.Report(a.Call, "the mask of %s has %s on another axis than the address has that index",
+					nameOf(a), boundOf(p, b)).Relate(b.Node, "the test is made here")
+				if k.FillsTiles(b) {
+					f.As(lint.Info).Assuming("It does no harm while the size is a multiple of the tile's.")
+				}
+			case a.Uses(b) && !slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool {
+				return c.Lane == b.Lane && c.Node != b.Node
+			}):
+				checkLimit(p, k, a, b)
+				checkStart(p, k, a, b)
+			}
+		}
+	}
+}
+
+func boundOf(p *check.Pass, b triton.Bound) string {
+	_, isTest := b.Node.(*syntax.Compare)
+	if !isTest {
+		return "its boundary check"
+	}
+	return p.Code(b.Node)
+}
+
+// isMisplaced reports whether b tests an index that the address has only on another axis, where nothing tests it.
+func isMisplaced(k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
+	return !a.Uses(b) && slices.ContainsFunc(k.Lanes(a.Offset), func(lane *triton.Symbol) bool {
+		moved := k.Along(b, lane.Index)
+		return lane.Index != b.Lane.Index && a.Uses(moved) &&
+			!slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool { return c.Index.Equal(moved.Index) }) &&
+			(!b.Start().Is(0) || triton.Stride(a.Offset, b.Lane).Is(0))
+	})
+}
+
+func hasMisplacedBound(k *triton.Kernel, a *triton.Access) bool {
+	return slices.ContainsFunc(a.Bounds, func(b triton.Bound) bool { return isMisplaced(k, a, b) })
+}
+
+// checkLimit compares a bound with the size that the grid, or the tile, was rounded up from.
+func checkLimit(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
+	for _, l := range k.Launches {
+		if b.Inclusive && b.Start().Is(0) && k.IsPowerAbove(l.Bind(b.Lane.Args[0]), l.Bind(b.Limit)) {
+			reportInclusive(p, b).Relate(l.Call, "the tile is rounded up from that size")
+		}
+	}
+	for _, t := range tilings(k, b) {
+		if b.Inclusive && t.Bind(b.Limit).Equal(t.Division.Size) {
+			reportInclusive(p, b).Relate(t.Node, "the grid is made for that many elements")
+		}
+	}
+	own := boundsOn(k, b)
+	for _, sibling := range own {
+		if sibling.Limit.Equal(b.Limit) || !k.IsParam(b.Limit) || !k.IsParam(sibling.Limit) {
+			continue
+		}
+		isGrids := slices.ContainsFunc(tilings(k, b), func(t tiling) bool {
+			return t.Bind(sibling.Limit).Equal(t.Division.Size) && !t.Bind(b.Limit).Equal(t.Division.Size)
+		})
+		if !isAnothersLimit(k, a, b) || !isGrids && !isOutvoted(own, b, sibling) {
+			continue
+		}
+		f := p.Report(b.Node, "this index is tested against %s, which bounds another axis; elsewhere its limit is %s",
+			b.Limit, sibling.Limit).Relate(sibling.Node, "the same index is tested here")
+		if !isGrids || a.Block {
+			f.As(lint.Info).Assuming("The two sizes may be equal, or the tensors' shapes may differ on purpose.")
+		}
+	}
+}
+
+// boundsOn returns the bounds on b's index of all accesses.
+func boundsOn(k *triton.Kernel, b triton.Bound) (all []triton.Bound) {
+	for _, a := range k.Accesses {
+		for _, c := range a.Bounds {
+			if c.Lane.Args[0].Equal(b.Lane.Args[0]) && k.Along(c, b.Lane.Index).Index.Equal(b.Index) {
+				all = append(all, c)
+			}
+		}
+	}
+	return all
+}
+
+// isOutvoted reports whether b alone has its limit, among bounds of which several have the sibling's.
+func isOutvoted(all []triton.Bound, b, sibling triton.Bound) bool {
+	votes := 0
+	for _, c := range all {
+		if c.Limit.Equal(b.Limit) && c.Node != b.Node {
+			return false
+		}
+		if c.Limit.Equal(sibling.Limit) {
+			votes++
+		}
+	}
+	return votes > 1 && !b.Start().Is(0)
+}
+
+// isAnothersLimit reports whether b's limit bounds an index with another tile size, and is not the length of a's rows.
+func isAnothersLimit(k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
+	if a.Offset.Has(b.Limit.Symbol()) && !triton.Stride(a.Offset, b.Lane).Has(b.Limit.Symbol()) {
+		return false
+	}
+	return slices.ContainsFunc(k.Accesses, func(other *triton.Access) bool {
+		return slices.ContainsFunc(other.Bounds, func(c triton.Bound) bool {
+			return c.Limit.Equal(b.Limit) && !c.Lane.Args[0].Equal(b.Lane.Args[0])
+		})
+	})
+}
+
+func reportInclusive(p *check.Pass, b triton.Bound) *check.Finding {
+	f := p.Report(b.Node, "%s lets one lane past the end through", p.Code(b.Node))
+	test, _ := b.Node.(*syntax.Compare)
+	strict := p.File.Source(test.Operands[0]) + " " + test.Ops[0][:1] + " " + p.File.Source(test.Operands[1])
+	if f.Fixes == nil {
+		f.Fix(lint.Review, "Test with "+test.Ops[0][:1], p.Replace(test, strict))
+	}
+	return f
+}
+
+// checkStart finds a bound on the lane alone, where the address adds the tile's start and the limit is the whole size.
+func checkStart(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
+	if !b.Start().Is(0) || k.FillsTiles(b) {
+		return
+	}
+	for factor := range a.Offset.Symbols {
+		s, whole := k.Sym(factor), b
+		whole.Index = s.Poly().Mul(b.Lane.Args[0]).Add(b.Index)
+		if !a.Uses(whole) {
+			continue
+		}
+		isWhole := s.Kind == triton.Counter && s.Args[1].Equal(b.Limit) && s.Args[2].Equal(b.Lane.Args[0]) ||
+			slices.ContainsFunc(tilings(k, whole), func(t tiling) bool {
+				return t.Bind(b.Limit).Equal(t.Division.Size)
+			})
+		if isWhole {
+			p.Report(b.Node, "%s leaves out the tile's start, so the last tile reaches past %s", boundOf(p, b), b.Limit).
+				Relate(a.Call, "the address includes it")
+		}
+	}
+}

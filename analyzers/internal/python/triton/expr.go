@@ -1,0 +1,296 @@
+package triton
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// eval returns the value of x, which may be nil.
+func (r *runner) eval(x syntax.Expr) *value {
+	r.steps++
+	if r.steps > maxSteps {
+		r.Truncated = true
+		return r.unknown()
+	}
+	switch x := syntax.Unparen(x).(type) {
+	case *syntax.Name:
+		return r.name(x)
+	case *syntax.Literal:
+		return r.literal(x)
+	case *syntax.Sequence:
+		return r.tuple(x.Elems)
+	case *syntax.Unary:
+		return r.unary(x)
+	case *syntax.Binary:
+		return r.binary(x, r.eval(x.X), r.eval(x.Y))
+	case *syntax.Compare:
+		return r.compare(x)
+	case *syntax.Choice:
+		return r.choice(x)
+	case *syntax.Subscript:
+		return r.subscript(x)
+	case *syntax.Call:
+		return r.call(x)
+	case *syntax.String:
+		return r.derive()
+	case *syntax.Attribute:
+		if r.launch != nil {
+			return r.hostValue(x)
+		}
+		if x.Name == "T" {
+			return r.transpose(r.eval(x.X))
+		}
+		if x.Name == "dtype" || x.Name == "element_ty" {
+			return r.derive()
+		}
+	}
+	return r.unknown()
+}
+
+func (r *runner) name(x *syntax.Name) *value {
+	v := r.vars[x.Ident]
+	if v != nil {
+		return v
+	}
+	o := r.ObjectOf(x)
+	if o.Sole().Value == nil || r.depth == maxDepth || r.launch == nil && o.Func != nil {
+		return r.hostValue(x)
+	}
+	vars := r.vars
+	r.vars = nil
+	r.depth++
+	v = r.eval(o.Sole().Value)
+	r.depth--
+	r.vars = vars
+	return v
+}
+
+func (r *runner) literal(x *syntax.Literal) *value {
+	n, isInteger := r.Int(x)
+	if isInteger || x.Text == "None" {
+		return &value{n: poly.Const(n)}
+	}
+	number, err := strconv.ParseFloat(x.Text, 64)
+	if err != nil {
+		return r.unknown()
+	}
+	return r.number(number)
+}
+
+func (r *runner) tuple(list []syntax.Expr) *value {
+	var elems []*value
+	for _, elem := range list {
+		elems = append(elems, r.eval(elem))
+	}
+	v := r.derive(elems...)
+	if !slices.ContainsFunc(list, syntax.IsStarred) {
+		v.elems = elems
+	}
+	return v
+}
+
+// list returns the value of what a statement returns.
+func (r *runner) list(list []syntax.Expr) *value {
+	if len(list) == 1 {
+		return r.eval(list[0])
+	}
+	return r.tuple(list)
+}
+
+func (r *runner) unary(x *syntax.Unary) *value {
+	v := r.eval(x.X)
+	n, isConstant := v.n.Const()
+	switch {
+	case x.Op == "-":
+		return r.binary(&syntax.Binary{Op: "*", X: x, Y: x}, v, &value{n: poly.Const(-1)})
+	case x.Op == "not" && isConstant && n == 0:
+		return &value{n: poly.Const(1)}
+	case x.Op == "not" && isConstant:
+		return &value{}
+	}
+	return r.derive(v)
+}
+
+func (r *runner) binary(e *syntax.Binary, x, y *value) *value {
+	var v *value
+	switch e.Op {
+	case "+":
+		v = r.exactly(x.n.Add(y.n), x, y)
+		v.base, v.products = cmp.Or(x.base, y.base), joinProducts(x, y)
+	case "-":
+		v = r.exactly(x.n.Sub(y.n), x, y)
+		v.base, v.products = x.base, joinProducts(x, y)
+	case "*":
+		v = r.multiply(e, x, y)
+	case "//":
+		v = r.divide(Division{Node: e, SizeCode: e.X}, x, y)
+	case "%":
+		v = r.exactly(r.intern(Derived, "%", 0, x.n, y.n).Poly(), x, y)
+	case "&", "and":
+		v = r.derive(x, y)
+		v.bounds, v.exact = slices.Concat(x.bounds, y.bounds), x.exact && y.exact
+	default:
+		v = r.derive(x, y)
+		n, isConstant := r.Int(e)
+		if isConstant {
+			v.n = poly.Const(n)
+		}
+	}
+	a, okX := x.constant()
+	b, okY := y.constant()
+	if okX && okY && (x.real != nil || y.real != nil) {
+		result, ok := fold(e.Op, a, b)
+		if ok {
+			return r.number(result)
+		}
+	}
+	v.fills = r.combine(e.Op, e, x, y)
+	return v
+}
+
+// multiply returns x * y. It forgets the products in its operands, which count rows and not elements.
+func (r *runner) multiply(e *syntax.Binary, x, y *value) *value {
+	v := r.exactly(x.n.Mul(y.n), x, y)
+	varies := func(operand *value) bool {
+		deps := r.Deps(operand.n)
+		return deps.Axes != 0 || deps.Loads != 0
+	}
+	index := e.X
+	if !varies(x) {
+		x, y, index = y, x, e.Y
+	}
+	_, isConstant := y.n.Const()
+	switch {
+	case !varies(x) || y.rank > 0 || y.real != nil:
+	case y.n.Is(-1) || isConstant && x.products != nil:
+		v.products = x.products
+	case v.width == wide && r.Widened == nil && r.IsParam(y.n) && !r.IsExtent(y.n):
+		r.Widened = e
+	case v.width <= loaded && y.width == narrow:
+		p := &Product{Node: e, Index: index, N: v.n, Size: y.n, Loaded: x.width == loaded}
+		for factor := range x.n.Symbols {
+			s := r.Sym(factor)
+			p.IsTensor = p.IsTensor || s.Deps.Axes != 0 && s.Kind != Counter && s.Name != "…"
+		}
+		v.products = []*Product{p}
+	}
+	return v
+}
+
+// divide completes a division. It sees that (n + d - 1) // d rounds up.
+func (r *runner) divide(d Division, x, y *value) *value {
+	d.Size, d.Step = x.n, y.n
+	_, isSum := syntax.Unparen(d.SizeCode).(*syntax.Binary)
+	if !d.Up && isSum {
+		rest := x.n.Sub(y.n).Add(poly.Const(1))
+		constant, terms := rest.Parts()
+		_, all := x.n.Parts()
+		if constant == 0 && len(terms) <= len(all) || len(all) == 0 && r.subtractsOne(d.SizeCode) {
+			d.Size, d.Up = rest, true
+		}
+	}
+	dividend := d.Size
+	if d.Up {
+		dividend = dividend.Add(d.Step).Sub(poly.Const(1))
+	}
+	a, okX := dividend.Const()
+	b, okY := d.Step.Const()
+	var v *value
+	if okX && okY && a >= 0 && b > 0 {
+		v = &value{n: poly.Const(a / b)}
+	} else {
+		v = r.exactly(r.intern(Derived, "//", 0, dividend, d.Step).Poly(), x, y)
+	}
+	v.division = &d
+	return v
+}
+
+func (r *runner) subtractsOne(x syntax.Expr) bool {
+	sum, _ := syntax.Unparen(x).(*syntax.Binary)
+	n, _ := r.Int(sum.Y)
+	return sum.Op == "-" && n == 1
+}
+
+func (r *runner) compare(e *syntax.Compare) *value {
+	operands := make([]*value, len(e.Operands))
+	for i, x := range e.Operands {
+		operands[i] = r.eval(x)
+	}
+	v, op := r.derive(operands...), e.Ops[0]
+	excess := operands[0].n.Sub(operands[1].n)
+	if op[0] == '>' {
+		excess = excess.Mul(poly.Const(-1))
+	}
+	lanes := r.Lanes(excess)
+	if len(e.Ops) > 1 || op[0] != '<' && op[0] != '>' || len(lanes) != 1 || !Stride(excess, lanes[0]).Is(1) {
+		return v
+	}
+	b := Bound{Node: e, Lane: lanes[0], Inclusive: len(op) > 1}
+	b.Index = Terms(excess, func(term poly.Term) bool { return term.Coefficient > 0 })
+	b.Limit = b.Index.Sub(excess)
+	if r.Lanes(b.Start(), b.Limit) == nil {
+		v.bounds, v.exact = []Bound{b}, true
+	}
+	return v
+}
+
+func (r *runner) choice(e *syntax.Choice) *value {
+	cond := r.eval(e.Cond)
+	n, isConstant := cond.n.Const()
+	switch {
+	case isConstant && n != 0:
+		return r.eval(e.Then)
+	case isConstant:
+		return r.eval(e.Else)
+	}
+	deps, outer := r.Deps(cond.n), r.path
+	thenPath, elsePath := r.enter(e.Cond, deps, true), r.enter(e.Cond, deps, false)
+	r.path = thenPath
+	then := r.eval(e.Then)
+	r.path = elsePath
+	otherwise := r.eval(e.Else)
+	r.path = outer
+	return r.choose(deps, then, otherwise)
+}
+
+// subscript reads an element of a tuple, or new axes as in x[:, None].
+func (r *runner) subscript(e *syntax.Subscript) *value {
+	if r.launch != nil {
+		return r.hostSubscript(e)
+	}
+	x, indexes := r.eval(e.X), []syntax.Expr{e.Index}
+	list, isList := e.Index.(*syntax.Sequence)
+	if isList {
+		indexes = list.Elems
+	}
+	i, isConstant := r.Int(e.Index)
+	if isConstant && 0 <= i && i < int64(len(x.elems)) {
+		return x.elems[i]
+	}
+	var places []int
+	for i, index := range slices.Backward(indexes) {
+		switch r.Info.File.Source(index) {
+		case ":":
+			places = append(places, len(indexes)-1-i)
+		case "None":
+		default:
+			return r.unknown(x)
+		}
+	}
+	if slices.ContainsFunc(r.Lanes(x.n), func(lane *Symbol) bool { return lane.Index >= len(places) }) {
+		return r.unknown(x)
+	}
+	places = append(places, 0)
+	return r.reshape(x, len(indexes), func(axis int) int { return places[min(axis, len(places)-1)] })
+}
+
+func (r *runner) transpose(x *value) *value {
+	if x.rank > 2 || slices.ContainsFunc(r.Lanes(x.n), func(lane *Symbol) bool { return lane.Index > 1 }) {
+		return r.unknown(x)
+	}
+	return r.reshape(x, 2, func(axis int) int { return 1 - axis })
+}

@@ -1,0 +1,248 @@
+package triton
+
+import (
+	"math"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// A Fill says what a tile holds in the lanes that fail a bound.
+type Fill struct {
+	Bound
+	Load *Access
+	// Value is NaN if the lanes hold what a uniform operand made of them, as in 0 - mean.
+	Value float64
+	// Undefined is true if the load names no fill value. Value then follows from 0, which it is in practice.
+	Undefined bool
+	// Changed is the operation that first made the lanes other than 0, or nil.
+	Changed syntax.Node
+	// NonNegative is true if no lane of the tile is below 0.
+	NonNegative bool
+}
+
+// A Reduction is a sum, a maximum, a minimum or a dot product along an axis that has masked lanes.
+type Reduction struct {
+	Call *syntax.Call
+	Op   string
+	// Operand is the tile that has those lanes, and Mask is a name for their mask there, or "".
+	Operand syntax.Expr
+	Mask    string
+	Fill
+}
+
+func (f Fill) same(g Fill) bool {
+	return f.Lane == g.Lane && (f.Value == g.Value || math.IsNaN(f.Value) && math.IsNaN(g.Value))
+}
+
+func (r *runner) fillsOf(a *Access) (fills []Fill) {
+	other, known := 0.0, !a.Block
+	if a.Other != nil {
+		other, known = r.eval(a.Other).constant()
+	}
+	for _, b := range a.Bounds {
+		if known && fillOn(fills, b.Lane.Index) == nil {
+			fills = append(fills, Fill{Bound: b, Load: a, Value: other, Undefined: a.Other == nil})
+		}
+	}
+	return fills
+}
+
+func fillOn(fills []Fill, axis int) *Fill {
+	i := slices.IndexFunc(fills, func(f Fill) bool { return f.Lane.Index == axis })
+	if i < 0 {
+		return nil
+	}
+	return &fills[i]
+}
+
+// fold applies an operator to constants, where NaN stands for an arbitrary finite number.
+func fold(op string, a, b float64) (result float64, ok bool) {
+	const huge = 100 // masks are often filled with a large number in place of infinity
+	switch {
+	case op == "-":
+		return fold("+", a, -b)
+	case op == "+" && math.IsNaN(b) && math.Abs(a) >= huge:
+		return a, true
+	case op == "+" && math.IsNaN(a) && math.Abs(b) >= huge:
+		return b, true
+	case op == "+":
+		return a + b, true
+	case op == "*" && (a == 0 || b == 0), op == "/" && a == 0:
+		return 0, true
+	case math.IsNaN(a + b):
+		// The sign of what a large number is scaled by is not known.
+		return math.NaN(), (op == "*" || op == "/") && !(math.Abs(a) >= huge || math.Abs(b) >= huge)
+	case op == "*":
+		return a * b, true
+	case op == "/":
+		return a / b, true
+	case op == "maximum":
+		return max(a, b), true
+	case op == "minimum":
+		return min(a, b), true
+	}
+	return 0, false
+}
+
+// filled returns what v holds in the lanes of f. It fails if that is not known.
+func (r *runner) filled(v *value, f Fill, op string) (float64, bool) {
+	own := fillOn(v.fills, f.Lane.Index)
+	if own != nil {
+		return own.Value, own.Index.Equal(f.Index) && own.Limit.Equal(f.Limit)
+	}
+	number, isConstant := v.constant()
+	if isConstant {
+		return number, true
+	}
+	for factor := range v.n.Symbols {
+		if r.Sym(factor).Kind == Carried { // an accumulator, whose lanes get only what is added to them
+			return 0, op == "+" && !r.Spans(v.n, f.Lane.Index)
+		}
+	}
+	return math.NaN(), !r.Spans(v.n, f.Lane.Index)
+}
+
+// combine returns the fills of x op y.
+func (r *runner) combine(op string, at syntax.Node, x, y *value) (fills []Fill) {
+	for _, f := range slices.Concat(x.fills, y.fills) {
+		a, okX := r.filled(x, f, op)
+		b, okY := r.filled(y, f, op)
+		result, ok := fold(op, a, b)
+		// A defined 0 absorbs whatever the other factor holds.
+		absorbs := op == "*" && f.Value == 0 && !f.Undefined
+		if absorbs {
+			fills = slices.DeleteFunc(fills, func(g Fill) bool { return g.Lane == f.Lane && !g.Undefined })
+		}
+		if (ok && okX && okY || absorbs) && fillOn(fills, f.Lane.Index) == nil {
+			f.NonNegative = op == "*" && x == y
+			fills = append(fills, f.become(result, at))
+		}
+	}
+	return fills
+}
+
+func (f Fill) become(value float64, at syntax.Node) Fill {
+	if f.Value == 0 && value != 0 {
+		f.Changed = at
+	}
+	f.Value = value
+	return f
+}
+
+// arithmetic returns the result of a function whose effect on masked lanes is known, or else nil.
+func (r *runner) arithmetic(c invocation) *value {
+	op := c.name
+	if (op == "max" || op == "min") && r.Path(c.Fun) == "builtins."+op {
+		op += "imum"
+	}
+	switch op {
+	case "exp", "exp2", "abs":
+		x := r.eval(c.arg(0, "x"))
+		v := r.derive(x)
+		apply := map[string]func(float64) float64{"exp": math.Exp, "exp2": math.Exp2, "abs": math.Abs}[op]
+		for _, f := range x.fills {
+			f.NonNegative = true
+			v.fills = append(v.fills, f.become(apply(f.Value), c.Call))
+		}
+		return v
+	case "maximum", "minimum":
+		args := r.arguments(c)
+		v := r.derive(args...)
+		if len(args) == 2 {
+			v.fills = r.combine(op, c.Call, args[0], args[1])
+		}
+		return v
+	case "where":
+		return r.where(r.eval(c.arg(0, "condition")), r.eval(c.arg(1, "x")), r.eval(c.arg(2, "y")))
+	case "sum", "max", "min", "argmax", "argmin":
+		return r.reduce(c)
+	case "dot":
+		return r.dot(c)
+	}
+	return nil
+}
+
+func (r *runner) where(cond, x, y *value) *value {
+	v := r.derive(cond, x, y)
+	other, isConstant := y.constant()
+	for _, f := range x.fills {
+		restores := func(b Bound) bool { return b.Index.Equal(f.Index) && b.Limit.Equal(f.Limit) }
+		if isConstant && other == 0 && slices.ContainsFunc(cond.bounds, restores) {
+			// The 0 is deliberate here, so it is a fault only if something changes it.
+			v.fills = append(v.fills, Fill{Bound: f.Bound, Load: f.Load, NonNegative: true})
+		}
+	}
+	return v
+}
+
+// note records that a call reduces an operand along an axis, or along all if that is negative.
+func (r *runner) note(c invocation, operand syntax.Expr, x *value, axis int) {
+	for _, f := range x.fills {
+		if axis >= 0 && f.Lane.Index != axis {
+			continue
+		}
+		mask := r.Spell(&Access{scope: r.vars, rank: x.rank}, f.Bound)
+		r.Reductions = append(r.Reductions, Reduction{c.Call, c.name, operand, mask, f})
+	}
+}
+
+func (r *runner) reduce(c invocation) *value {
+	operand := c.arg(0, "input")
+	x, axis := r.eval(operand), -1
+	if c.arg(1, "axis") != nil {
+		n, ok := r.eval(c.arg(1, "axis")).n.Const()
+		if !ok || r.Deps(x.n).Unknown || n >= int64(x.rank) {
+			return r.unknown(x)
+		}
+		axis = x.rank - 1 - int(n)
+		if n < 0 {
+			axis = -1 - int(n)
+		}
+	}
+	r.note(c, operand, x, axis)
+	if c.Keyword("return_indices") != nil {
+		return r.unknown(x)
+	}
+	v, keepsAxes := &value{width: unknownWidth}, r.IsTrue(c.Keyword("keep_dims"))
+	var lanes []*Symbol
+	for _, lane := range r.Lanes(x.n) {
+		if axis >= 0 && lane.Index > axis && !keepsAxes {
+			lanes = append(lanes, r.moveSymbol(lane, func(i int) int { return i - 1 }))
+		} else if axis >= 0 && lane.Index != axis {
+			lanes = append(lanes, lane)
+		}
+	}
+	if keepsAxes {
+		v.rank = x.rank
+	} else if axis >= 0 {
+		v.rank = max(x.rank-1, 0)
+	}
+	v.n = r.opaque(r.Deps(x.n), lanes).Poly()
+	return v
+}
+
+// dot sums along the last axis of its first operand, and the one before that of its second.
+func (r *runner) dot(c invocation) *value {
+	operands := [2]syntax.Expr{c.arg(0, "input"), c.arg(1, "other")}
+	values := [2]*value{r.eval(operands[0]), r.eval(operands[1])}
+	v, deps := &value{rank: max(2, values[0].rank), width: unknownWidth}, Deps{}
+	var lanes []*Symbol
+	for axis, x := range values {
+		summed := fillOn(x.fills, axis)
+		if summed != nil && summed.Undefined {
+			r.note(c, operands[axis], x, axis)
+		}
+		kept := fillOn(x.fills, 1-axis)
+		if kept != nil && kept.Value == 0 && c.arg(2, "acc") == nil {
+			v.fills = append(v.fills, *kept)
+		}
+		lanes = append(lanes, slices.DeleteFunc(r.Lanes(x.n), func(lane *Symbol) bool { return lane.Index == axis })...)
+		deps = deps.Join(r.Deps(x.n))
+	}
+	if c.arg(2, "acc") != nil {
+		deps = deps.Join(r.Deps(r.eval(c.arg(2, "acc")).n))
+	}
+	v.n = r.opaque(deps, lanes).Poly()
+	return v
+}

@@ -1,0 +1,238 @@
+// Package triton runs each Triton kernel of a file once, on symbols, into a list of its accesses and reductions, and
+// binds it to the file's launches.
+//
+// Integers and addresses are polynomials in the parameters, the program ids and the lanes of each arange. Both arms
+// of a branch are run, and a loop's body once. What cannot be followed is marked Unknown, and is never guessed.
+package triton
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// A File holds the kernels of one file.
+type File struct {
+	*sema.Info
+	table
+	Kernels []*Kernel
+
+	isJit map[*sema.Func]bool
+	// tested holds the code of each size whose remainder or exact value the file tests.
+	tested map[string]bool
+}
+
+// A Kernel is a jit function that is launched, or that reads a program id and is not called.
+type Kernel struct {
+	*File
+	Func *sema.Func
+	// Params has a symbol for each parameter.
+	Params     []*Symbol
+	Accesses   []*Access
+	Reductions []Reduction
+	Launches   []*Launch
+	// Autotune is the call of that decorator, or nil.
+	Autotune *syntax.Call
+	// Programs holds the program id of each axis, or nil if it is not read.
+	Programs [3]*Symbol
+	// Widened is an offset that the kernel multiplies in 64 bits, or nil.
+	Widened syntax.Node
+	// ReadsGrid is true if it asks for the number of programs, and Truncated if it was too large to run to its end.
+	ReadsGrid, Truncated bool
+	// Unfollowed lists the calls of functions that are not in the file.
+	Unfollowed []*syntax.Call
+}
+
+// An Access is a load, a store or an atomic operation.
+type Access struct {
+	Call *syntax.Call
+	// Op is the function's name, such as "load" or "atomic_add".
+	Op string
+	// Base is the parameter that the address starts from, or nil. Offset is the rest of it, in elements.
+	Base   *Symbol
+	Offset poly.Poly
+	// Mask varies as the mask does, and Bounds lists those of its conjuncts that are understood.
+	Mask   poly.Poly
+	Bounds []Bound
+	// MaskCode and Other are those arguments, or nil.
+	MaskCode, Other syntax.Expr
+	// Stored says what the written value depends on.
+	Stored Deps
+	Path   []Condition
+	// Products lists the offset's products that may have 32 bits.
+	Products []*Product
+	// Wide is true if some part of the offset has 64 bits.
+	Wide bool
+	// Block is true for a block pointer, whose boundary checks are its mask.
+	Block bool
+
+	// scope holds the variables in sight of an access that leaves an axis unmasked.
+	scope map[string]*value
+	rank  int
+}
+
+// A Bound is the test Index < Limit, where Index is Lane plus what all lanes share. Inclusive makes that <=.
+type Bound struct {
+	Node         syntax.Node
+	Lane         *Symbol
+	Index, Limit poly.Poly
+	Inclusive    bool
+}
+
+// Start returns the index of lane 0.
+func (b Bound) Start() poly.Poly { return b.Index.Sub(b.Lane.Poly()) }
+
+// A Condition is a branch or a loop that code depends on. Holds says which arm it is in.
+type Condition struct {
+	Test  syntax.Expr
+	Deps  Deps
+	Holds bool
+}
+
+// A Product is a multiplication of an index by a size, of which neither is known to have 64 bits.
+type Product struct {
+	Node *syntax.Binary
+	// Index is the operand that comes from a program id or from memory, and Size is the other's value.
+	Index   syntax.Expr
+	N, Size poly.Poly
+	// Loaded is true if the index has the width of a tensor's elements.
+	Loaded bool
+	// IsTensor is true if the index is sure to be no plain Python number.
+	IsTensor bool
+	// Cast is a later conversion of the result to 64 bits, or nil.
+	Cast syntax.Node
+	// Pinned is true if other code may need the result to keep its type.
+	Pinned bool
+}
+
+// Loads returns the bit that stands for a's tensor in [Deps.Loads], or 0.
+func (a *Access) Loads() uint64 {
+	if a.Base == nil {
+		return 0
+	}
+	return a.Base.Deps.Params
+}
+
+// Uses reports whether b's index, times some stride, is part of the offset.
+func (a *Access) Uses(b Bound) bool { return Contains(a.Offset, b.Index.Mul(Stride(a.Offset, b.Lane))) }
+
+// Excludes reports whether a and b lie in different arms of one branch.
+func (a *Access) Excludes(b *Access) bool {
+	return slices.ContainsFunc(a.Path, func(c Condition) bool {
+		return slices.ContainsFunc(b.Path, func(d Condition) bool { return c.Test == d.Test && c.Holds != d.Holds })
+	})
+}
+
+// Read finds and runs the kernels of a file.
+func Read(info *sema.Info) *File {
+	f := &File{Info: info, table: table{interned: map[symbolKey]*Symbol{}}, isJit: map[*sema.Func]bool{}}
+	for _, fn := range info.Funcs {
+		if info.Decorator(fn, "triton.jit", "triton.runtime.jit.jit") != nil {
+			f.isJit[fn] = true
+		}
+	}
+	if len(f.isJit) == 0 {
+		return f
+	}
+	f.findTestedSizes()
+	launches, called, readsID := map[*sema.Func][]*syntax.Call{}, map[*sema.Func]bool{}, map[*sema.Func]bool{}
+	for _, call := range info.Calls {
+		switch fun := call.Fun.(type) {
+		case *syntax.Subscript:
+			kernel := f.launched(fun.X)
+			launches[kernel] = append(launches[kernel], call)
+		case *syntax.Name:
+			called[info.FuncOf(fun)] = true
+		}
+		if strings.HasSuffix(info.File.Source(call.Fun), "program_id") {
+			readsID[info.FuncAt(call)] = true
+		}
+	}
+	for _, fn := range info.Funcs {
+		if f.isJit[fn] && (launches[fn] != nil || readsID[fn] && !called[fn]) {
+			f.Kernels = append(f.Kernels, f.kernel(fn, launches[fn]))
+		}
+	}
+	return f
+}
+
+func (f *File) kernel(fn *sema.Func, launches []*syntax.Call) *Kernel {
+	k := &Kernel{File: f, Func: fn}
+	k.Autotune = k.decorator("autotune")
+	r := &runner{Kernel: k, vars: map[string]*value{}}
+	for i, param := range fn.Decl.Params {
+		s := f.fresh(Param, param.Name.Ident, i)
+		s.Deps.Params = 1 << i
+		k.Params = append(k.Params, s)
+		r.vars[s.Name] = &value{n: s.Poly(), base: s}
+		if strings.Contains(k.annotation(s), "64") {
+			r.vars[s.Name].width = wide
+		}
+	}
+	r.block(fn.Decl.Body)
+	for _, call := range launches {
+		k.Launches = append(k.Launches, k.launch(call))
+	}
+	return k
+}
+
+// decorator returns the call of Triton's decorator with a name, or of a project's wrapper that ends in that name.
+func (k *Kernel) decorator(name string) *syntax.Call {
+	for _, d := range k.Func.Decl.Decorators {
+		call, _ := k.Value(d).(*syntax.Call)
+		if call != nil && strings.HasSuffix(k.Path(call.Fun), name) {
+			return call
+		}
+	}
+	return nil
+}
+
+func (k *Kernel) annotation(param *Symbol) string {
+	x := k.Func.Decl.Params[param.Index].Annotation
+	if x == nil {
+		return ""
+	}
+	return k.Info.File.Source(x)
+}
+
+// Param returns the parameter with a name, or nil.
+func (k *Kernel) Param(name string) *Symbol {
+	i := slices.IndexFunc(k.Params, func(s *Symbol) bool { return s.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return k.Params[i]
+}
+
+// IsExtent reports whether p is the extent of one of the kernel's tiles.
+func (k *Kernel) IsExtent(p poly.Poly) bool {
+	return k.interned[symbolKey{Lane, 0, laneName, p.Key() + ","}] != nil
+}
+
+// Spell returns a mask that holds b and can be written in a, or "".
+func (k *Kernel) Spell(a *Access, b Bound) string {
+	var masks, indexes, limits []string
+	for name, v := range a.scope {
+		switch {
+		case v.conditional || v.rank > a.rank:
+		case len(v.bounds) == 1 && v.exact && v.bounds[0].Index.Equal(b.Index) && v.bounds[0].Limit.Equal(b.Limit):
+			masks = append(masks, name)
+		case v.n.Equal(b.Index):
+			indexes = append(indexes, name)
+		case v.rank == 1 && b.Lane.Index == 1 && v.n.Equal(k.Along(b, 0).Index):
+			indexes = append(indexes, name+"[:, None]")
+		case v.n.Equal(b.Limit):
+			limits = append(limits, name)
+		}
+	}
+	switch {
+	case masks != nil:
+		return slices.Min(masks)
+	case indexes != nil && limits != nil:
+		return slices.Min(indexes) + " < " + slices.Min(limits)
+	}
+	return ""
+}

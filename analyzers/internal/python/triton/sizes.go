@@ -1,0 +1,122 @@
+package triton
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// isResult reports whether p is what an operation makes of a first operand.
+func (f *File) isResult(p poly.Poly, op string, operand poly.Poly) bool {
+	if p.Symbol() == nil {
+		return false
+	}
+	s := f.Sym(p.Symbol())
+	return s.Kind == Derived && s.Name == op && s.Args[0].Equal(operand)
+}
+
+// IsPowerAbove reports whether p is next_power_of_2(n).
+func (f *File) IsPowerAbove(p, n poly.Poly) bool { return f.isResult(p, "next_power_of_2", n) }
+
+// IsParam reports whether p is one parameter.
+func (f *File) IsParam(p poly.Poly) bool { return p.Symbol() != nil && f.Sym(p.Symbol()).Kind == Param }
+
+// LoopOf returns the counter of the loop that moves b's tile, or nil, and whether that loop runs up to b's limit.
+func (f *File) LoopOf(b Bound) (counter *Symbol, reaches bool) {
+	for factor := range b.Start().Symbols {
+		if f.Sym(factor).Kind == Counter {
+			counter = f.Sym(factor)
+			stop, roundedUp := counter.Args[1], b.Limit.Add(b.Lane.Args[0]).Sub(poly.Const(1))
+			reaches = reaches || stop.Equal(b.Limit) || f.isResult(stop, "//", roundedUp)
+		}
+	}
+	return counter, reaches
+}
+
+// findTestedSizes notes each size whose remainder is tested, or that is compared with particular values.
+func (f *File) findTestedSizes() {
+	f.tested = map[string]bool{}
+	note := func(x syntax.Expr) {
+		f.tested[f.File.Source(syntax.Unparen(x))] = true
+		subscript, _ := syntax.Unparen(x).(*syntax.Subscript)
+		if subscript != nil {
+			name, _ := f.Text(subscript.Index) // as in a heuristic's args["K"]
+			f.tested[name] = true
+		}
+		tensor, member, _ := strings.Cut(f.File.Source(f.Value(x)), ".")
+		if strings.HasPrefix(member, "shape") || strings.HasPrefix(member, "size") {
+			f.tested[tensor+".numel()"] = true
+		}
+	}
+	noteRemainder := func(x syntax.Expr) {
+		remainder, _ := syntax.Unparen(x).(*syntax.Binary)
+		if remainder != nil && (remainder.Op == "%" || remainder.Op == "&") {
+			note(remainder.X)
+		}
+	}
+	syntax.Walk(f.File, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.If:
+			noteRemainder(n.Cond)
+		case *syntax.Unary:
+			noteRemainder(n.X)
+		case *syntax.Compare:
+			noteRemainder(n.Operands[0])
+			if f.pinsValue(n.Ops[0], n.Operands[1]) {
+				note(n.Operands[0])
+			}
+		}
+		return true
+	})
+}
+
+// pinsValue reports whether a comparison with y singles out some values, as in "D in (64, 128)" or "splits > 1".
+func (f *File) pinsValue(op string, y syntax.Expr) bool {
+	n, isConstant := f.Int(y)
+	if op == "==" || op == "!=" {
+		code := strings.ToLower(f.File.Source(y))
+		return isConstant && n != 0 || strings.Contains(code, "power_of") || strings.Contains(code, "block")
+	}
+	return strings.HasSuffix(op, "in") || isConstant && n == 1
+}
+
+// Tests reports whether the file tests the remainder or the exact value of x, which may be nil.
+func (f *File) Tests(x syntax.Expr) bool {
+	return x != nil && (f.tested[f.File.Source(syntax.Unparen(x))] || f.tested[f.File.Source(f.Value(x))])
+}
+
+// Divides reports whether there is reason to take a size of the host's for a multiple of step.
+func (f *File) Divides(step, size poly.Poly) bool {
+	if size.Div(step).Known() || f.isResult(step, "//", size) {
+		return true
+	}
+	_, stepIsConstant := step.Const()
+	n, isConstant := size.Const()
+	const usualTile = 128
+	if isConstant {
+		return !stepIsConstant && n%usualTile == 0
+	}
+	for factor := range size.Symbols {
+		if f.tested[factor.Name] {
+			return true
+		}
+	}
+	return false
+}
+
+// FillsTiles reports whether there is reason to think that no lane ever fails b.
+func (k *Kernel) FillsTiles(b Bound) bool {
+	extent := b.Lane.Args[0]
+	counter, reaches := k.LoopOf(b)
+	if k.Divides(extent, b.Limit) || counter != nil && !reaches {
+		return true
+	}
+	return k.Launches != nil && !slices.ContainsFunc(k.Launches, func(l *Launch) bool {
+		if k.IsParam(b.Limit) && k.Tests(l.Args[k.Sym(b.Limit.Symbol()).Index]) {
+			return false
+		}
+		return !k.Divides(l.Bind(extent), l.Bind(b.Limit))
+	})
+}

@@ -1,0 +1,198 @@
+package triton
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/poly"
+)
+
+// A Kind is a sort of symbol.
+type Kind uint8
+
+const (
+	// Derived is any value that a polynomial cannot express, such as a quotient or what was loaded.
+	Derived Kind = iota
+	// Param is the kernel's parameter at Index.
+	Param
+	// Program is the program id on the grid's axis Index.
+	Program
+	// Lane is an arange from 0 to Args[0], along the tile's axis Index. Axes count from the last, as they broadcast.
+	Lane
+	// Counter counts the iterations of a loop over the range that Args holds.
+	Counter
+	// Carried is what earlier iterations of a loop have added to a variable, or made of it.
+	Carried
+	// Host is a value of the host's code.
+	Host
+)
+
+// A Symbol is a factor of the polynomials that stand for a kernel's values.
+type Symbol struct {
+	poly.Symbol
+	Kind  Kind
+	Index int
+	Args  []poly.Poly
+	Deps  Deps
+	// Lanes lists those that the value varies with.
+	Lanes []*Symbol
+}
+
+// Poly returns the polynomial that consists of s.
+func (s *Symbol) Poly() poly.Poly { return poly.Of(&s.Symbol) }
+
+// MaxParams is the number of parameters that [Deps] tells apart.
+const MaxParams = 64
+
+// Deps says what a value was computed from.
+type Deps struct {
+	// Axes has a bit for each program id.
+	Axes uint8
+	// Params has a bit for each of the first parameters, and Loads one for each that data was loaded through.
+	Params, Loads uint64
+	// Unknown is true after code that was not followed. Unfinished is true where a loop may add to the rest.
+	Unknown, Unfinished bool
+}
+
+// Join returns the dependencies of both d and e.
+func (d Deps) Join(e Deps) Deps {
+	return Deps{
+		d.Axes | e.Axes, d.Params | e.Params, d.Loads | e.Loads, d.Unknown || e.Unknown, d.Unfinished || e.Unfinished,
+	}
+}
+
+// A table holds the symbols of one file.
+type table struct {
+	symbols  []*Symbol
+	interned map[symbolKey]*Symbol
+}
+
+type symbolKey struct {
+	kind       Kind
+	index      int
+	name, args string
+}
+
+// Sym returns the symbol behind a polynomial's factor.
+func (t *table) Sym(factor *poly.Symbol) *Symbol { return t.symbols[factor.ID] }
+
+// fresh returns a new symbol, which varies as its arguments do.
+func (t *table) fresh(kind Kind, name string, index int, args ...poly.Poly) *Symbol {
+	s := &Symbol{Symbol: poly.Symbol{ID: len(t.symbols), Name: name}, Kind: kind, Index: index, Args: args}
+	t.symbols = append(t.symbols, s)
+	if kind == Lane {
+		s.Lanes = []*Symbol{s}
+	} else {
+		s.Deps, s.Lanes = t.Deps(args...), t.Lanes(args...)
+	}
+	return s
+}
+
+// intern is like fresh, but gives one symbol for equal arguments.
+func (t *table) intern(kind Kind, name string, index int, args ...poly.Poly) *Symbol {
+	var text strings.Builder
+	for _, arg := range args {
+		text.WriteString(arg.Key() + ",")
+	}
+	key := symbolKey{kind, index, name, text.String()}
+	if t.interned[key] == nil {
+		t.interned[key] = t.fresh(kind, name, index, args...)
+	}
+	return t.interned[key]
+}
+
+// opaque returns a new symbol of which only the dependencies and the lanes are known.
+func (t *table) opaque(deps Deps, lanes []*Symbol) *Symbol {
+	s := t.fresh(Derived, "…", len(t.symbols))
+	s.Deps, s.Lanes = deps, lanes
+	return s
+}
+
+// Deps returns what some values were computed from.
+func (t *table) Deps(values ...poly.Poly) (deps Deps) {
+	for _, p := range values {
+		deps.Unknown = deps.Unknown || !p.Known()
+		for factor := range p.Symbols {
+			deps = deps.Join(t.Sym(factor).Deps)
+		}
+	}
+	return deps
+}
+
+// Lanes returns the lanes that some values vary with.
+func (t *table) Lanes(values ...poly.Poly) (lanes []*Symbol) {
+	for _, p := range values {
+		for factor := range p.Symbols {
+			for _, lane := range t.Sym(factor).Lanes {
+				if !slices.Contains(lanes, lane) {
+					lanes = append(lanes, lane)
+				}
+			}
+		}
+	}
+	return lanes
+}
+
+// Spans reports whether p may vary along a tile's axis.
+func (t *table) Spans(p poly.Poly, axis int) bool {
+	return t.Deps(p).Unknown || slices.ContainsFunc(t.Lanes(p), func(lane *Symbol) bool { return lane.Index == axis })
+}
+
+// moveSymbol returns s with each of its tile's axes in another place.
+func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
+	if !slices.ContainsFunc(s.Lanes, func(lane *Symbol) bool { return to(lane.Index) != lane.Index }) {
+		return s
+	}
+	if s.Kind == Lane {
+		return t.intern(Lane, s.Name, to(s.Index), s.Args...)
+	}
+	var lanes []poly.Poly
+	for _, lane := range s.Lanes {
+		lanes = append(lanes, t.moveSymbol(lane, to).Poly())
+	}
+	moved := t.intern(Derived, "…", s.ID, lanes...)
+	moved.Deps = s.Deps
+	return moved
+}
+
+func (t *table) move(p poly.Poly, to func(axis int) int) poly.Poly {
+	return p.Substitute(func(factor *poly.Symbol) poly.Poly { return t.moveSymbol(t.Sym(factor), to).Poly() })
+}
+
+// Along returns a bound as it reads on another axis of the tile.
+func (t *table) Along(b Bound, axis int) Bound {
+	if axis != b.Lane.Index {
+		to := func(int) int { return axis }
+		b.Index, b.Lane = t.move(b.Index, to), t.moveSymbol(b.Lane, to)
+	}
+	return b
+}
+
+// Stride returns what s is multiplied by in p.
+func Stride(p poly.Poly, s *Symbol) poly.Poly {
+	return Terms(p, func(term poly.Term) bool { return slices.Contains(term.Factors, &s.Symbol) }).Div(s.Poly())
+}
+
+// Terms returns the sum of those terms of p that keep accepts, without p's constant.
+func Terms(p poly.Poly, keep func(poly.Term) bool) (sum poly.Poly) {
+	_, terms := p.Parts()
+	for _, term := range terms {
+		if keep(term) {
+			sum = sum.Add(term.Poly())
+		}
+	}
+	return sum
+}
+
+// Contains reports whether part has terms, and each is one of p's.
+func Contains(p, part poly.Poly) bool {
+	_, terms := part.Parts()
+	return len(terms) > 0 && !slices.ContainsFunc(terms, func(term poly.Term) bool { return !hasTerm(p, term) })
+}
+
+func hasTerm(p poly.Poly, term poly.Term) bool {
+	_, terms := p.Parts()
+	return slices.ContainsFunc(terms, func(other poly.Term) bool {
+		return other.Coefficient == term.Coefficient && slices.Equal(other.Factors, term.Factors)
+	})
+}

@@ -1,0 +1,180 @@
+package triton
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// A width is that of an integer. The wider of two operands decides a result's.
+type width uint8
+
+const (
+	narrow width = iota
+	// loaded is the width of a tensor's elements.
+	loaded
+	unknownWidth
+	wide
+)
+
+// maxProducts bounds those that one value remembers.
+const maxProducts = 6
+
+// A value is a scalar, a tile or a tuple. It never changes once a variable has it.
+type value struct {
+	// n is never the unknown polynomial. For a pointer it includes base.
+	n     poly.Poly
+	base  *Symbol
+	width width
+	// rank is 0 for a scalar, and otherwise the number of axes as far as they were followed.
+	rank int
+	// real is a constant that is no integer, or nil.
+	real *float64
+	// bounds lists conjuncts of a mask, and exact is true if it has no others.
+	bounds []Bound
+	exact  bool
+	fills  []Fill
+	// conditional is true if some path leaves the variable unbound.
+	conditional bool
+	products    []*Product
+	division    *Division
+	elems       []*value
+	// axes describes a block pointer.
+	axes []blockAxis
+}
+
+type blockAxis struct{ size, stride, offset, extent poly.Poly }
+
+// A Division is Size divided by Step, and rounded up or down.
+type Division struct {
+	Node       syntax.Expr
+	Size, Step poly.Poly
+	Up         bool
+	// SizeCode is the dividend.
+	SizeCode syntax.Expr
+}
+
+func (v *value) clone() *value {
+	c := *v
+	return &c
+}
+
+func (v *value) maybeUnbound() *value {
+	if !v.conditional {
+		v = v.clone()
+		v.conditional = true
+	}
+	return v
+}
+
+func (v *value) constant() (float64, bool) {
+	if v.real != nil {
+		return *v.real, true
+	}
+	n, ok := v.n.Const()
+	return float64(n), ok
+}
+
+func pin(values ...*value) {
+	for _, v := range values {
+		for _, p := range v.products {
+			p.Pinned = true
+		}
+	}
+}
+
+// exactly returns n as the result of some operands. If n has grown too large, only its dependencies are kept.
+func (r *runner) exactly(n poly.Poly, operands ...*value) *value {
+	v := &value{n: n}
+	for _, x := range operands {
+		v.width, v.rank = max(v.width, x.width), max(v.rank, x.rank)
+	}
+	if !n.Known() {
+		var from []poly.Poly
+		for _, x := range operands {
+			from = append(from, x.n)
+		}
+		v.n = r.opaque(r.Deps(from...), r.Lanes(from...)).Poly()
+	}
+	return v
+}
+
+// derive returns the result of an operation that works lane by lane.
+func (r *runner) derive(operands ...*value) *value { return r.exactly(poly.Unknown(), operands...) }
+
+// unknown returns the result of code that is not followed.
+func (r *runner) unknown(operands ...*value) *value {
+	pin(operands...)
+	v := r.derive(operands...)
+	r.Sym(v.n.Symbol()).Deps.Unknown = true
+	v.width = unknownWidth
+	return v
+}
+
+func (r *runner) number(x float64) *value {
+	v := r.derive()
+	v.real = &x
+	return v
+}
+
+func (r *runner) merge(x, y *value) *value {
+	if x == nil {
+		return y
+	}
+	return r.choose(Deps{}, x, y)
+}
+
+// choose returns a value that is x or y, by a condition that all lanes share. It keeps their common terms.
+func (r *runner) choose(choice Deps, x, y *value) *value {
+	if x.axes != nil || y.axes != nil {
+		return r.unknown(x, y)
+	}
+	n := x.n
+	if !n.Equal(y.n) {
+		common := Terms(x.n, func(term poly.Term) bool { return hasTerm(y.n, term) })
+		restX, restY := x.n.Sub(common), y.n.Sub(common)
+		n = common.Add(r.opaque(r.Deps(restX, restY).Join(choice), r.Lanes(restX, restY)).Poly())
+	}
+	v := r.exactly(n, x, y)
+	v.products, v.conditional = joinProducts(x, y), x.conditional || y.conditional
+	if x.base == y.base {
+		v.base = x.base
+	}
+	if v.base != nil && v.products != nil { // an address, of which one form may overflow
+		v.width = min(x.width, y.width)
+	}
+	for _, fill := range x.fills {
+		if slices.ContainsFunc(y.fills, fill.same) {
+			v.fills = append(v.fills, fill)
+		}
+	}
+	for i := range min(len(x.elems), len(y.elems)) {
+		v.elems = append(v.elems, r.choose(choice, x.elems[i], y.elems[i]))
+	}
+	return v
+}
+
+func joinProducts(x, y *value) []*Product {
+	all := slices.Clip(x.products)
+	for _, p := range y.products {
+		if len(all) < maxProducts && !slices.Contains(all, p) {
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+// reshape returns x with each of its axes in another place.
+func (r *runner) reshape(x *value, rank int, to func(axis int) int) *value {
+	v := x.clone()
+	v.n, v.rank, v.bounds, v.fills = r.move(x.n, to), rank, nil, nil
+	for _, b := range x.bounds {
+		v.bounds = append(v.bounds, r.Along(b, to(b.Lane.Index)))
+	}
+	for _, fill := range x.fills {
+		fill.Bound = r.Along(fill.Bound, to(fill.Lane.Index))
+		v.fills = append(v.fills, fill)
+	}
+	return v
+}
