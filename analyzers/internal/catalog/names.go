@@ -182,6 +182,9 @@ var (
 	// TensorCopies are methods that return a tensor of the same shape, and TensorReshapes those that change it.
 	TensorCopies   = nameSet("tensor-copies")
 	TensorReshapes = nameSet("tensor-reshapes")
+	// SizeGetters and DataGetters are the methods of any library's array that give a size, and that change nothing.
+	SizeGetters = nameSet("size-getters")
+	DataGetters = nameSet("data-getters")
 	// AccessorMakers return one of the Accessors, through which a kernel subscripts a tensor.
 	AccessorMakers = nameSet("accessor-makers")
 	Accessors      = nameSet("accessors")

@@ -29,12 +29,27 @@ func (p *Pass) Report(n syntax.Node, format string, args ...any) *Finding {
 // ReportAt flags n, a part of the event at point, which may be nil. A fault that
 // a callee has only for one of its callers is shown at that call.
 func (p *Pass) ReportAt(point *hostflow.Point, n syntax.Node, format string, args ...any) *Finding {
+	return p.report(point, n, false, format, args...)
+}
+
+// ReportStream is ReportAt for work on the wrong stream. That hides no other fault of the same event, such as its size.
+func (p *Pass) ReportStream(point *hostflow.Point, n syntax.Node, format string, args ...any) *Finding {
+	return p.report(point, n, true, format, args...)
+}
+
+// streamOf is the cause that is an event's stream.
+type streamOf struct{ event any }
+
+func (p *Pass) report(point *hostflow.Point, n syntax.Node, ofStream bool, format string, args ...any) *Finding {
 	shown, cause := n, any(n)
 	if point != nil {
 		cause = point.Node
 		if site := p.blame(point.Frame); site != nil {
 			shown, cause = site, [...]syntax.Node{point.Node, site}
 		}
+	}
+	if ofStream {
+		cause = streamOf{cause}
 	}
 	f := &Finding{Finding: &lint.Finding{Rule: &p.rule.Rule}, pass: p, moved: shown != n}
 	if !p.Info.InMainFile(shown) || p.reported[report{p.rule, n}] != nil || p.reported[report{p.rule, shown}] != nil {

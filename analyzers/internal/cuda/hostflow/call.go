@@ -173,7 +173,11 @@ func (il *inliner) method(x *syntax.Call, m *syntax.Member) Value {
 	case isInert(t) || m.Name.Ident == "count" && t.Kind == sema.Unknown: // of a duration
 		return il.inertMethod(x, m, receiver)
 	}
-	return il.invoke(x, il.in.instance.Callee(x), receiver)
+	f := il.in.instance.Callee(x)
+	if f == nil && receiver.Pointer.Block != nil && il.in.library.isGetter(x, m) {
+		return il.in.library.getter(x, m, receiver.Pointer)
+	}
+	return il.invoke(x, f, receiver)
 }
 
 // inertMethod runs a library method that leaves other objects alone.

@@ -41,11 +41,11 @@ func (p *Program) isTensor(t *sema.Type) bool {
 func (lib *libraryModel) tensorMethod(x *syntax.Call, m *syntax.Member, p Pointer, args []Arg) Value {
 	t := tensor{p, m.X}
 	switch name := m.Name.Ident; {
-	case name == "numel" && len(args) == 0:
+	case (name == "numel" || name == "size") && len(args) == 0:
 		return known(lib.numel(t))
 	case name == "dim" && len(args) == 0:
 		return known(lib.extent(t, rankMember, "dim()"))
-	case name == "size" && len(args) == 1:
+	case (name == "size" || name == "shape") && len(args) == 1:
 		return lib.sizeAt(t, args[0].Value)
 	case catalog.TensorCopies.Has(name):
 		return lib.like(t)

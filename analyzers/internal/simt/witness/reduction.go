@@ -96,3 +96,51 @@ func (k *Kernel) mayRead(gap *simt.Event, array *simt.Array) bool {
 	return gap.Clobbers && gap.Value == nil ||
 		slices.ContainsFunc(repeated, func(e *simt.Event) bool { return e.Array == array })
 }
+
+// WithinWarp returns r, or the race within a warp that stands for it. In a reduction of each warp that all lanes run
+// with no guard, the upper lanes read the next warp's elements, but only the first lane's result is meant for use.
+// It returns false if the lanes wait for each other there, which leaves no race that matters.
+func (k *Kernel) WithinWarp(r Race) (Race, bool) {
+	moved := r
+	read, write, reader, writer := r.First, r.Second, &moved.A, &moved.B
+	if write.Kind == simt.Read {
+		read, write, reader, writer = write, read, writer, reader
+	}
+	if r.InWarp || read.Kind != simt.Read || !k.isWarpTreeStep(read, write, *reader) {
+		return r, true
+	}
+	reader.Rank, writer.Rank, moved.InWarp = 0, writer.Rank-reader.Rank, true
+	if writer.Rank <= 0 || writer.Rank >= term.WarpSize || reader.Value(read.Guard) == 0 ||
+		writer.Value(write.Guard) == 0 || reader.Value(read.Offset) != writer.Value(write.Offset) {
+		return r, true
+	}
+	return moved, !r.warpSynced
+}
+
+// isWarpTreeStep reports whether read is one of a series at halving distances below a warp's size from the element
+// that a thread writes.
+func (k *Kernel) isWarpTreeStep(read, write *simt.Event, t Thread) bool {
+	distance := func(e *simt.Event) int64 { return (t.Value(e.Offset) - t.Value(write.Offset)) / max(read.Size, 1) }
+	d := distance(read)
+	if !slices.Contains([]int64{1, 2, 4, 8, 16}, d) {
+		return false
+	}
+	// The step before has twice the distance, or the next has half, and a store to the lane's own element parts them.
+	for direction, wanted := range map[int]int64{-1: 2 * d, 1: d / 2} {
+		stored := false
+		for i := read.Seq + direction; 0 <= i && i < len(k.Trace.Events); i += direction {
+			e := k.Trace.Events[i]
+			if e.Kind == simt.Barrier {
+				break
+			}
+			if e.Array != read.Array || !computable(e) {
+				continue
+			}
+			if stored && e.Kind == simt.Read && wanted > 0 && distance(e) == wanted {
+				return true
+			}
+			stored = stored || e.Kind == simt.Write && distance(e) == 0
+		}
+	}
+	return false
+}

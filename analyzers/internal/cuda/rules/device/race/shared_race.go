@@ -53,7 +53,8 @@ func groups(p *check.Pass, k *witness.Kernel, lockstep bool, cause func(*witness
 		return nil
 	}
 	for _, r := range kernelpass.Search(p, k, witness.SharedRaces) {
-		if isLockstep(k, &r) != lockstep || !p.Claim(r.Second.Node) {
+		r, matters := k.WithinWarp(r)
+		if !matters || isLockstep(k, &r) != lockstep || !p.Claim(r.Second.Node) {
 			continue
 		}
 		if i := slices.IndexFunc(all, func(group []witness.Race) bool {

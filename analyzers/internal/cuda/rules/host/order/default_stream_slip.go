@@ -19,7 +19,8 @@ func checkStreamSlip(p *check.Pass, call *hostflow.Call) {
 	if other == nil || p.Faulty(other.Node) {
 		return
 	}
-	f := p.Report(call.Node, "%s is left on the default stream, while the work on its data runs on %s",
+	f := p.ReportStream(&call.Point, call.Node,
+		"%s is left on the default stream, while the work on its data runs on %s",
 		p.Words.CallName(call), streamName(p, other)).
 		Relate(other.Node, "runs on %s", streamName(p, other))
 	if other.Stream.Created() == nil && !p.Tree.Mentions("cudaStreamCreate") {

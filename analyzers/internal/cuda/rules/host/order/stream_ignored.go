@@ -88,7 +88,7 @@ func checkIgnoredStream(p *check.Pass, w work, onGiven []work) {
 	o := streamInScope(p, w.Call)
 	if o != nil {
 		if !testsStream(p, o) {
-			f := p.ReportAt(&w.Point, w.Expr.Fun, "%s runs on the default stream, and ignores %s", name, o.Name).
+			f := p.ReportStream(&w.Point, w.Expr.Fun, "%s runs on the default stream, and ignores %s", name, o.Name).
 				Relate(o.Decl.Name, "the stream that this function works on")
 			offerStream(p, f, w.Call, o.Name)
 			if w.Binding != nil && slices.ContainsFunc(hostflow.Before(w.trace.Calls, w.Seq), waitsForStream) {
@@ -105,7 +105,8 @@ func checkIgnoredStream(p *check.Pass, w work, onGiven []work) {
 		return // an ordinary stream waits for the default one
 	}
 	stream := check.StreamExpr(siblings[0].Call)
-	f := p.ReportAt(&w.Point, w.Expr.Fun, "%s runs on the default stream, while the work around it runs on %s", name,
+	f := p.ReportStream(&w.Point, w.Expr.Fun,
+		"%s runs on the default stream, while the work around it runs on %s", name,
 		p.Words.Code(stream)).
 		Assuming("The evidence is that the linked work names a stream.")
 	const mostLinked = 3

@@ -20,7 +20,7 @@ func checkStreams(p *check.Pass) {
 				p.Faulty(call.Node) {
 				continue
 			}
-			f := p.ReportAt(&call.Point, call.Expr.Fun,
+			f := p.ReportStream(&call.Point, call.Expr.Fun,
 				"%s runs on the default stream, not on PyTorch's current one, so it can race with other operations",
 				p.Words.CallName(call))
 			// An extension that never asks for the stream works until someone uses another.
