@@ -116,8 +116,13 @@ func (p Poly) Sub(q Poly) Poly { return p.Add(q.Mul(Const(-1))) }
 // Mul returns p * q.
 func (p Poly) Mul(q Poly) Poly {
 	constant, ok := mul(p.constant, q.constant)
-	if !ok || p.unknown || q.unknown {
+	switch {
+	case !ok || p.unknown || q.unknown:
 		return Unknown()
+	case p.Is(1):
+		return q
+	case q.Is(1):
+		return p
 	}
 	var terms []Term
 	times := func(a, b Term) {

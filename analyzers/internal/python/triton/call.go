@@ -11,8 +11,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
-const laneName = "lane"
-
 // laneWise lists functions of which nothing is known but that they keep a tile's shape.
 var laneWise = strings.Fields(`log log2 sqrt sqrt_rn rsqrt sigmoid tanh sin cos erf floor ceil clamp fma fdiv div_rn
 	pow cumsum cumprod flip rand randn softmax static_assert device_assert debug_barrier assume`)
@@ -129,7 +127,7 @@ func (r *runner) builtIn(c invocation) *value {
 		return r.derive()
 	case "arange":
 		start, end := r.eval(c.arg(0, "start")), r.eval(c.arg(1, "end"))
-		v := r.exactly(start.n.Add(r.intern(Lane, laneName, 0, end.n.Sub(start.n)).Poly()), start, end)
+		v := r.exactly(start.n.Add(r.lane(0, end.n.Sub(start.n)).Poly()), start, end)
 		v.rank, v.width = 1, narrow
 		return v
 	case "to", "cast":
@@ -159,6 +157,13 @@ func (r *runner) builtIn(c invocation) *value {
 		}
 	}
 	return r.arithmetic(c)
+}
+
+func (r *runner) lane(axis int, extent poly.Poly) *Symbol {
+	if !r.IsExtent(extent) {
+		r.extents = append(r.extents, extent)
+	}
+	return r.intern(Lane, "lane", axis, extent)
 }
 
 func (r *runner) programID(axis *value) *value {
@@ -227,12 +232,12 @@ func (r *runner) tile(pointer *value, checks syntax.Expr) (address, mask *value)
 	var bounds []Bound
 	var lanes []*Symbol
 	for i, axis := range pointer.axes {
-		lane := r.intern(Lane, laneName, len(pointer.axes)-1-i, axis.extent)
-		r.intern(Lane, laneName, 0, axis.extent) // for IsExtent
+		lane := r.lane(len(pointer.axes)-1-i, axis.extent)
 		index := axis.offset.Add(lane.Poly())
 		n, parts = n.Add(index.Mul(axis.stride)), append(parts, &value{n: index})
 		if slices.ContainsFunc(checked.elems, func(v *value) bool { return v.n.Is(int64(i)) }) {
-			bounds, lanes = append(bounds, Bound{checks, lane, index, axis.size, false}), append(lanes, lane)
+			bounds = append(bounds, Bound{checks, lane, axis.offset, index, axis.size, false})
+			lanes = append(lanes, lane)
 		}
 	}
 	address = r.exactly(n, parts...)

@@ -230,9 +230,10 @@ func (r *runner) compare(e *syntax.Compare) *value {
 		return v
 	}
 	b := Bound{Node: e, Lane: lanes[0], Inclusive: len(op) > 1}
-	b.Index = Terms(excess, func(term poly.Term) bool { return term.Coefficient > 0 })
+	b.Index = excess.Filter(func(term poly.Term) bool { return term.Coefficient > 0 })
 	b.Limit = b.Index.Sub(excess)
-	if r.Lanes(b.Start(), b.Limit) == nil {
+	b.Start = b.Index.Filter(func(term poly.Term) bool { return !slices.Contains(term.Factors, &b.Lane.Symbol) })
+	if r.Lanes(b.Start, b.Limit) == nil {
 		v.bounds, v.exact = []Bound{b}, true
 	}
 	return v

@@ -130,6 +130,9 @@ func (f Fill) become(value float64, at syntax.Node) Fill {
 	return f
 }
 
+// nonNegative holds the functions whose results are never below 0.
+var nonNegative = map[string]func(float64) float64{"exp": math.Exp, "exp2": math.Exp2, "abs": math.Abs}
+
 // arithmetic returns the result of a function whose effect on masked lanes is known, or else nil.
 func (r *runner) arithmetic(c invocation) *value {
 	op := c.name
@@ -140,10 +143,9 @@ func (r *runner) arithmetic(c invocation) *value {
 	case "exp", "exp2", "abs":
 		x := r.eval(c.arg(0, "x"))
 		v := r.derive(x)
-		apply := map[string]func(float64) float64{"exp": math.Exp, "exp2": math.Exp2, "abs": math.Abs}[op]
 		for _, f := range x.fills {
 			f.NonNegative = true
-			v.fills = append(v.fills, f.become(apply(f.Value), c.Call))
+			v.fills = append(v.fills, f.become(nonNegative[op](f.Value), c.Call))
 		}
 		return v
 	case "maximum", "minimum":

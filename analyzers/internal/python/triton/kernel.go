@@ -44,6 +44,8 @@ type Kernel struct {
 	ReadsGrid, Truncated bool
 	// Unfollowed lists the calls of functions that are not in the file.
 	Unfollowed []*syntax.Call
+
+	extents []poly.Poly
 }
 
 // An Access is a load, a store or an atomic operation.
@@ -74,16 +76,18 @@ type Access struct {
 	rank  int
 }
 
-// A Bound is the test Index < Limit, where Index is Lane plus what all lanes share. Inclusive makes that <=.
+// A Bound is the test Index < Limit, where Index is Start plus Lane. Inclusive makes that <=.
 type Bound struct {
-	Node         syntax.Node
-	Lane         *Symbol
-	Index, Limit poly.Poly
-	Inclusive    bool
+	Node                syntax.Node
+	Lane                *Symbol
+	Start, Index, Limit poly.Poly
+	Inclusive           bool
 }
 
-// Start returns the index of lane 0.
-func (b Bound) Start() poly.Poly { return b.Index.Sub(b.Lane.Poly()) }
+// Tile returns a bound on start plus a lane, which has no limit yet.
+func Tile(start poly.Poly, lane *Symbol) Bound {
+	return Bound{Lane: lane, Start: start, Index: start.Add(lane.Poly())}
+}
 
 // A Condition is a branch or a loop that code depends on. Holds says which arm it is in.
 type Condition struct {
@@ -117,7 +121,7 @@ func (a *Access) Loads() uint64 {
 }
 
 // Uses reports whether b's index, times some stride, is part of the offset.
-func (a *Access) Uses(b Bound) bool { return Contains(a.Offset, b.Index.Mul(Stride(a.Offset, b.Lane))) }
+func (a *Access) Uses(b Bound) bool { return a.Offset.Contains(b.Index.Mul(Stride(a.Offset, b.Lane))) }
 
 // Excludes reports whether a and b lie in different arms of one branch.
 func (a *Access) Excludes(b *Access) bool {
@@ -128,7 +132,8 @@ func (a *Access) Excludes(b *Access) bool {
 
 // Read finds and runs the kernels of a file.
 func Read(info *sema.Info) *File {
-	f := &File{Info: info, table: table{interned: map[symbolKey]*Symbol{}}, isJit: map[*sema.Func]bool{}}
+	f := &File{Info: info, isJit: map[*sema.Func]bool{}}
+	f.interned, f.moved = map[symbolKey]*Symbol{}, map[movedLane]*Symbol{}
 	for _, fn := range info.Funcs {
 		if info.Decorator(fn, "triton.jit", "triton.runtime.jit.jit") != nil {
 			f.isJit[fn] = true
@@ -208,13 +213,12 @@ func (k *Kernel) Param(name string) *Symbol {
 }
 
 // IsExtent reports whether p is the extent of one of the kernel's tiles.
-func (k *Kernel) IsExtent(p poly.Poly) bool {
-	return k.interned[symbolKey{Lane, 0, laneName, p.Key() + ","}] != nil
-}
+func (k *Kernel) IsExtent(p poly.Poly) bool { return slices.ContainsFunc(k.extents, p.Equal) }
 
 // Spell returns a mask that holds b and can be written in a, or "".
 func (k *Kernel) Spell(a *Access, b Bound) string {
 	var masks, indexes, limits []string
+	flat := k.Along(b, 0).Index
 	for name, v := range a.scope {
 		switch {
 		case v.conditional || v.rank > a.rank:
@@ -222,7 +226,7 @@ func (k *Kernel) Spell(a *Access, b Bound) string {
 			masks = append(masks, name)
 		case v.n.Equal(b.Index):
 			indexes = append(indexes, name)
-		case v.rank == 1 && b.Lane.Index == 1 && v.n.Equal(k.Along(b, 0).Index):
+		case v.rank == 1 && b.Lane.Index == 1 && v.n.Equal(flat):
 			indexes = append(indexes, name+"[:, None]")
 		case v.n.Equal(b.Limit):
 			limits = append(limits, name)

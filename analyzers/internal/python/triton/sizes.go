@@ -25,7 +25,7 @@ func (f *File) IsParam(p poly.Poly) bool { return p.Symbol() != nil && f.Sym(p.S
 
 // LoopOf returns the counter of the loop that moves b's tile, or nil, and whether that loop runs up to b's limit.
 func (f *File) LoopOf(b Bound) (counter *Symbol, reaches bool) {
-	for factor := range b.Start().Symbols {
+	for factor := range b.Start.Symbols {
 		if f.Sym(factor).Kind == Counter {
 			counter = f.Sym(factor)
 			stop, roundedUp := counter.Args[1], b.Limit.Add(b.Lane.Args[0]).Sub(poly.Const(1))

@@ -36,10 +36,12 @@ type Symbol struct {
 	Deps  Deps
 	// Lanes lists those that the value varies with.
 	Lanes []*Symbol
+
+	alone poly.Poly
 }
 
 // Poly returns the polynomial that consists of s.
-func (s *Symbol) Poly() poly.Poly { return poly.Of(&s.Symbol) }
+func (s *Symbol) Poly() poly.Poly { return s.alone }
 
 // MaxParams is the number of parameters that [Deps] tells apart.
 const MaxParams = 64
@@ -65,6 +67,12 @@ func (d Deps) Join(e Deps) Deps {
 type table struct {
 	symbols  []*Symbol
 	interned map[symbolKey]*Symbol
+	moved    map[movedLane]*Symbol
+}
+
+type movedLane struct {
+	lane *Symbol
+	axis int
 }
 
 type symbolKey struct {
@@ -79,7 +87,7 @@ func (t *table) Sym(factor *poly.Symbol) *Symbol { return t.symbols[factor.ID] }
 // fresh returns a new symbol, which varies as its arguments do.
 func (t *table) fresh(kind Kind, name string, index int, args ...poly.Poly) *Symbol {
 	s := &Symbol{Symbol: poly.Symbol{ID: len(t.symbols), Name: name}, Kind: kind, Index: index, Args: args}
-	t.symbols = append(t.symbols, s)
+	s.alone, t.symbols = poly.Of(&s.Symbol), append(t.symbols, s)
 	if kind == Lane {
 		s.Lanes = []*Symbol{s}
 	} else {
@@ -144,7 +152,11 @@ func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
 		return s
 	}
 	if s.Kind == Lane {
-		return t.intern(Lane, s.Name, to(s.Index), s.Args...)
+		key := movedLane{s, to(s.Index)}
+		if t.moved[key] == nil {
+			t.moved[key] = t.intern(Lane, s.Name, key.axis, s.Args...)
+		}
+		return t.moved[key]
 	}
 	var lanes []poly.Poly
 	for _, lane := range s.Lanes {
@@ -156,43 +168,22 @@ func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
 }
 
 func (t *table) move(p poly.Poly, to func(axis int) int) poly.Poly {
-	return p.Substitute(func(factor *poly.Symbol) poly.Poly { return t.moveSymbol(t.Sym(factor), to).Poly() })
+	for factor := range p.Symbols {
+		if t.moveSymbol(t.Sym(factor), to) != t.Sym(factor) {
+			return p.Substitute(func(each *poly.Symbol) poly.Poly { return t.moveSymbol(t.Sym(each), to).Poly() })
+		}
+	}
+	return p
 }
 
 // Along returns a bound as it reads on another axis of the tile.
 func (t *table) Along(b Bound, axis int) Bound {
 	if axis != b.Lane.Index {
-		to := func(int) int { return axis }
-		b.Index, b.Lane = t.move(b.Index, to), t.moveSymbol(b.Lane, to)
+		b.Lane = t.moveSymbol(b.Lane, func(int) int { return axis })
+		b.Index = b.Start.Add(b.Lane.Poly())
 	}
 	return b
 }
 
 // Stride returns what s is multiplied by in p.
-func Stride(p poly.Poly, s *Symbol) poly.Poly {
-	return Terms(p, func(term poly.Term) bool { return slices.Contains(term.Factors, &s.Symbol) }).Div(s.Poly())
-}
-
-// Terms returns the sum of those terms of p that keep accepts, without p's constant.
-func Terms(p poly.Poly, keep func(poly.Term) bool) (sum poly.Poly) {
-	_, terms := p.Parts()
-	for _, term := range terms {
-		if keep(term) {
-			sum = sum.Add(term.Poly())
-		}
-	}
-	return sum
-}
-
-// Contains reports whether part has terms, and each is one of p's.
-func Contains(p, part poly.Poly) bool {
-	_, terms := part.Parts()
-	return len(terms) > 0 && !slices.ContainsFunc(terms, func(term poly.Term) bool { return !hasTerm(p, term) })
-}
-
-func hasTerm(p poly.Poly, term poly.Term) bool {
-	_, terms := p.Parts()
-	return slices.ContainsFunc(terms, func(other poly.Term) bool {
-		return other.Coefficient == term.Coefficient && slices.Equal(other.Factors, term.Factors)
-	})
-}
+func Stride(p poly.Poly, s *Symbol) poly.Poly { return p.Coefficient(&s.Symbol) }

@@ -91,7 +91,7 @@ func (r *runner) exactly(n poly.Poly, operands ...*value) *value {
 		v.width, v.rank = max(v.width, x.width), max(v.rank, x.rank)
 	}
 	if !n.Known() {
-		var from []poly.Poly
+		from := make([]poly.Poly, 0, 4)
 		for _, x := range operands {
 			from = append(from, x.n)
 		}
@@ -132,7 +132,7 @@ func (r *runner) choose(choice Deps, x, y *value) *value {
 	}
 	n := x.n
 	if !n.Equal(y.n) {
-		common := Terms(x.n, func(term poly.Term) bool { return hasTerm(y.n, term) })
+		common := x.n.Filter(y.n.HasTerm)
 		restX, restY := x.n.Sub(common), y.n.Sub(common)
 		n = common.Add(r.opaque(r.Deps(restX, restY).Join(choice), r.Lanes(restX, restY)).Poly())
 	}

@@ -53,6 +53,9 @@ func checkTiling(p *check.Pass, k *triton.Kernel, b triton.Bound, t tiling) {
 		}
 	case !d.Up && !t.isWhole(k) && !k.FillsTiles(b) && step.Equal(d.Step):
 		f = reportRoundedDown(p, t)
+		if d.Step.Symbol() != nil && !k.IsParam(d.Step) {
+			f.As(lint.Info).Assuming("The caller that chooses the tile's size may pad the data to it.")
+		}
 		quotient, _ := d.Node.(*syntax.Binary)
 		cdiv := p.Spelling(d.Node, "triton.cdiv")
 		if cdiv != "" && f.Fixes == nil && t.Node == d.Node && areMasked(k) {
@@ -89,7 +92,7 @@ func areMasked(k *triton.Kernel) bool {
 
 // isSwapped reports whether b's limit is the size of another axis, and no test of its index has this axis's.
 func isSwapped(k *triton.Kernel, b triton.Bound, t tiling) bool {
-	hasOwn := slices.ContainsFunc(boundsOn(k, b), func(c triton.Bound) bool {
+	hasOwn := slices.ContainsFunc(boundsOn(k, b), func(c *triton.Bound) bool {
 		return t.Bind(c.Limit).Equal(t.Division.Size)
 	})
 	return !hasOwn && paramFor(k, t.Launch, t.Division.Size) != nil &&

@@ -98,10 +98,20 @@ func isRawGradient(p *check.Pass, x syntax.Expr, depth int) bool {
 			return sema.Within(p.Path(b.Value), "torch.autograd")
 		})
 	}
-	return slices.ContainsFunc(p.Calls, func(call *syntax.Call) bool {
-		return p.File.Source(call.Fun) == f.Name &&
-			isRawGradient(p, call.Arg(position, f.Decl.Params[position].Name.Ident), depth+1)
+	return slices.ContainsFunc(check.Shared(p, callsByName)[f.Name], func(call *syntax.Call) bool {
+		return isRawGradient(p, call.Arg(position, f.Decl.Params[position].Name.Ident), depth+1)
 	})
+}
+
+func callsByName(p *check.Pass) map[string][]*syntax.Call {
+	calls := map[string][]*syntax.Call{}
+	for _, call := range p.Calls {
+		name, isName := call.Fun.(*syntax.Name)
+		if isName {
+			calls[name.Ident] = append(calls[name.Ident], call)
+		}
+	}
+	return calls
 }
 
 // isLeftOut reports whether arg alone, of the launcher's parameters that the launch passes, is not made contiguous.

@@ -97,7 +97,8 @@ func evidence(k *triton.Kernel, a, sibling *triton.Access, b triton.Bound) lint.
 	switch {
 	case isAlike && isPartial && !a.Block && !sibling.Block:
 		return lint.Warning
-	case isAlike || !b.Start().Is(0) && !a.Block:
+	case sibling.Block && !a.Block && !isPartial: // boundary checks are often listed for all axes, needed or not
+	case isAlike || !b.Start.Is(0) && !a.Block:
 		return lint.Info
 	}
 	return lint.Off
@@ -121,7 +122,7 @@ func isPadded(k *triton.Kernel, rest poly.Poly, b triton.Bound) bool {
 	extent := b.Lane.Args[0]
 	for factor := range rest.Symbols {
 		s := k.Sym(factor)
-		isCount := s.Kind == triton.Carried && b.Start().Is(0) && s.Deps.Params&k.Deps(extent).Params != 0
+		isCount := s.Kind == triton.Carried && b.Start.Is(0) && s.Deps.Params&k.Deps(extent).Params != 0
 		if extent.Has(factor) || isCount || wholeTiles.MatchString(s.Name) {
 			return true
 		}

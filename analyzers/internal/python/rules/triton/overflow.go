@@ -94,7 +94,7 @@ func widened(k *triton.Kernel) syntax.Node {
 
 // hasManySizes reports whether a product has an index and two or more sizes as factors, apart from those of tiles.
 func hasManySizes(k *triton.Kernel, product poly.Poly) bool {
-	return !triton.Terms(product, func(term poly.Term) bool {
+	return !product.Filter(func(term poly.Term) bool {
 		sizes := 0
 		for _, factor := range term.Factors {
 			if k.IsParam(poly.Of(factor)) && !k.IsExtent(poly.Of(factor)) {

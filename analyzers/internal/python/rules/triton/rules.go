@@ -130,8 +130,8 @@ func tilings(k *triton.Kernel, b triton.Bound) (all []tiling) {
 			if program == nil || extent.Division == nil {
 				continue
 			}
-			step := triton.Stride(b.Start(), program)
-			if !step.Is(0) && step.Mul(program.Poly()).Equal(b.Start()) {
+			step := triton.Stride(b.Start, program)
+			if !step.Is(0) && step.Mul(program.Poly()).Equal(b.Start) {
 				all = append(all, tiling{l, extent, program, step})
 			}
 		}
@@ -143,10 +143,10 @@ func tilings(k *triton.Kernel, b triton.Bound) (all []tiling) {
 func openTiles(k *triton.Kernel, a *triton.Access) (all []triton.Bound) {
 	for _, lane := range k.Lanes(a.Offset) {
 		for _, program := range k.Programs {
-			if program == nil || k.Spans(a.Mask, lane.Index) {
+			if program == nil || !a.Offset.Has(&program.Symbol) || k.Spans(a.Mask, lane.Index) {
 				continue
 			}
-			b := triton.Bound{Lane: lane, Index: program.Poly().Mul(lane.Args[0]).Add(lane.Poly())}
+			b := triton.Tile(program.Poly().Mul(lane.Args[0]), lane)
 			if a.Uses(b) {
 				all = append(all, b)
 			}

@@ -21,7 +21,7 @@ func checkOffsets(p *check.Pass, k *triton.Kernel) {
 		}
 		for _, b := range a.Bounds {
 			stride := triton.Stride(a.Offset, b.Lane)
-			if !stride.Is(0) && !a.Uses(b) && triton.Contains(a.Offset, b.Start()) && hasTileStart(k, b) {
+			if !stride.Is(0) && a.Offset.Contains(b.Start) && !a.Uses(b) && hasTileStart(k, b) {
 				p.Report(a.Call, "%s multiplies the lanes by %s, but not the tile's start", nameOf(a), stride).
 					Relate(b.Node, "here they are parts of one index")
 			}
@@ -31,8 +31,8 @@ func checkOffsets(p *check.Pass, k *triton.Kernel) {
 
 // hasTileStart reports whether b's index starts at a multiple of its tile's size.
 func hasTileStart(k *triton.Kernel, b triton.Bound) bool {
-	return slices.ContainsFunc(slices.Collect(b.Start().Symbols), func(factor *poly.Symbol) bool {
-		return triton.Stride(b.Start(), k.Sym(factor)).Equal(b.Lane.Args[0])
+	return slices.ContainsFunc(slices.Collect(b.Start.Symbols), func(factor *poly.Symbol) bool {
+		return triton.Stride(b.Start, k.Sym(factor)).Equal(b.Lane.Args[0])
 	})
 }
 
@@ -40,13 +40,16 @@ func hasTileStart(k *triton.Kernel, b triton.Bound) bool {
 func checkStep(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.Symbol) {
 	stride, extent := triton.Stride(a.Offset, lane), lane.Args[0]
 	for _, program := range k.Programs {
-		if program == nil || stride.Is(0) {
+		if program == nil || stride.Is(0) || !a.Offset.Has(&program.Symbol) {
 			continue
 		}
 		step := triton.Stride(a.Offset, program).Div(stride)
-		b := triton.Bound{Lane: lane, Index: step.Mul(program.Poly()).Add(lane.Poly())}
+		if step.Equal(extent) || !step.Is(1) && !k.IsExtent(step) {
+			continue
+		}
+		b := triton.Tile(step.Mul(program.Poly()), lane)
 		isTested := slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool { return c.Index.Equal(b.Index) })
-		if !step.Is(1) && (!isTested || !k.IsExtent(step)) {
+		if !step.Is(1) && !isTested {
 			continue
 		}
 		for _, t := range tilings(k, b) {

@@ -28,6 +28,7 @@ func checkBounds(p *check.Pass, k *triton.Kernel) {
 			case a.Uses(b) && !slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool {
 				return c.Lane == b.Lane && c.Node != b.Node
 			}):
+				checkInclusive(p, k, b)
 				checkLimit(p, k, a, b)
 				checkStart(p, k, a, b)
 			}
@@ -49,7 +50,7 @@ func isMisplaced(k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
 		moved := k.Along(b, lane.Index)
 		return lane.Index != b.Lane.Index && a.Uses(moved) &&
 			!slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool { return c.Index.Equal(moved.Index) }) &&
-			(!b.Start().Is(0) || triton.Stride(a.Offset, b.Lane).Is(0))
+			(!b.Start.Is(0) || triton.Stride(a.Offset, b.Lane).Is(0))
 	})
 }
 
@@ -57,18 +58,25 @@ func hasMisplacedBound(k *triton.Kernel, a *triton.Access) bool {
 	return slices.ContainsFunc(a.Bounds, func(b triton.Bound) bool { return isMisplaced(k, a, b) })
 }
 
-// checkLimit compares a bound with the size that the grid, or the tile, was rounded up from.
-func checkLimit(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
+// checkInclusive finds a <= against the size that the grid, or the tile, was rounded up from.
+func checkInclusive(p *check.Pass, k *triton.Kernel, b triton.Bound) {
+	if !b.Inclusive {
+		return
+	}
 	for _, l := range k.Launches {
-		if b.Inclusive && b.Start().Is(0) && k.IsPowerAbove(l.Bind(b.Lane.Args[0]), l.Bind(b.Limit)) {
+		if b.Start.Is(0) && k.IsPowerAbove(l.Bind(b.Lane.Args[0]), l.Bind(b.Limit)) {
 			reportInclusive(p, b).Relate(l.Call, "the tile is rounded up from that size")
 		}
 	}
 	for _, t := range tilings(k, b) {
-		if b.Inclusive && t.Bind(b.Limit).Equal(t.Division.Size) {
+		if t.Bind(b.Limit).Equal(t.Division.Size) {
 			reportInclusive(p, b).Relate(t.Node, "the grid is made for that many elements")
 		}
 	}
+}
+
+// checkLimit finds an index that is tested against the size of another axis.
+func checkLimit(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
 	own := boundsOn(k, b)
 	for _, sibling := range own {
 		if sibling.Limit.Equal(b.Limit) || !k.IsParam(b.Limit) || !k.IsParam(sibling.Limit) {
@@ -89,11 +97,11 @@ func checkLimit(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Boun
 }
 
 // boundsOn returns the bounds on b's index of all accesses.
-func boundsOn(k *triton.Kernel, b triton.Bound) (all []triton.Bound) {
+func boundsOn(k *triton.Kernel, b triton.Bound) (all []*triton.Bound) {
 	for _, a := range k.Accesses {
-		for _, c := range a.Bounds {
-			if c.Lane.Args[0].Equal(b.Lane.Args[0]) && k.Along(c, b.Lane.Index).Index.Equal(b.Index) {
-				all = append(all, c)
+		for i, c := range a.Bounds {
+			if c.Lane.Args[0].Equal(b.Lane.Args[0]) && c.Start.Equal(b.Start) {
+				all = append(all, &a.Bounds[i])
 			}
 		}
 	}
@@ -101,7 +109,7 @@ func boundsOn(k *triton.Kernel, b triton.Bound) (all []triton.Bound) {
 }
 
 // isOutvoted reports whether b alone has its limit, among bounds of which several have the sibling's.
-func isOutvoted(all []triton.Bound, b, sibling triton.Bound) bool {
+func isOutvoted(all []*triton.Bound, b triton.Bound, sibling *triton.Bound) bool {
 	votes := 0
 	for _, c := range all {
 		if c.Limit.Equal(b.Limit) && c.Node != b.Node {
@@ -111,7 +119,7 @@ func isOutvoted(all []triton.Bound, b, sibling triton.Bound) bool {
 			votes++
 		}
 	}
-	return votes > 1 && !b.Start().Is(0)
+	return votes > 1 && !b.Start.Is(0)
 }
 
 // isAnothersLimit reports whether b's limit bounds an index with another tile size, and is not the length of a's rows.
@@ -138,13 +146,16 @@ func reportInclusive(p *check.Pass, b triton.Bound) *check.Finding {
 
 // checkStart finds a bound on the lane alone, where the address adds the tile's start and the limit is the whole size.
 func checkStart(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
-	if !b.Start().Is(0) || k.FillsTiles(b) {
+	if !b.Start.Is(0) {
 		return
 	}
 	for factor := range a.Offset.Symbols {
-		s, whole := k.Sym(factor), b
-		whole.Index = s.Poly().Mul(b.Lane.Args[0]).Add(b.Index)
-		if !a.Uses(whole) {
+		s := k.Sym(factor)
+		if s.Kind != triton.Program && s.Kind != triton.Counter {
+			continue
+		}
+		whole := triton.Tile(s.Poly().Mul(b.Lane.Args[0]), b.Lane)
+		if !a.Uses(whole) || k.FillsTiles(b) {
 			continue
 		}
 		isWhole := s.Kind == triton.Counter && s.Args[1].Equal(b.Limit) && s.Args[2].Equal(b.Lane.Args[0]) ||
