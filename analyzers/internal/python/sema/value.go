@@ -47,18 +47,29 @@ func (info *Info) path(x syntax.Expr, depth int) string {
 	return ""
 }
 
-// importOf returns the one module that o is bound to, if any other value is a literal, as after a failed import.
+// importOf returns the one module that o is bound to, if any other value is a stand-in for a failed import.
 func importOf(o *Object) (path string) {
 	for _, b := range o.Bindings {
-		_, isLiteral := b.Value.(*syntax.Literal)
 		switch {
 		case b.Import != "" && (path == "" || path == b.Import):
 			path = b.Import
-		case !isLiteral:
+		case !isStandIn(b.Value):
 			return ""
 		}
 	}
 	return path
+}
+
+// isStandIn reports whether x is a literal, or a new mock object.
+func isStandIn(x syntax.Expr) bool {
+	switch x := x.(type) {
+	case *syntax.Literal:
+		return true
+	case *syntax.Call:
+		name, _ := x.Fun.(*syntax.Name)
+		return name != nil && strings.HasSuffix(name.Ident, "Mock")
+	}
+	return false
 }
 
 // CallOf returns x's value if that is a call of one of the functions at some paths, and otherwise nil.

@@ -12,7 +12,7 @@ import (
 )
 
 // laneWise lists functions of which nothing is known but that they keep a tile's shape.
-var laneWise = strings.Fields(`log log2 sqrt sqrt_rn rsqrt sigmoid tanh sin cos erf floor ceil clamp fma fdiv div_rn
+var laneWise = strings.Fields(`log log2 sqrt sqrt_rn rsqrt sigmoid sin cos erf floor ceil clamp fma fdiv div_rn
 	pow cumsum cumprod flip rand randn softmax static_assert device_assert debug_barrier assume`)
 
 // callee returns the last name of what a call calls.
@@ -68,8 +68,8 @@ func (r *runner) call(call *syntax.Call) *value {
 		c.object, _ = call.Method()
 	}
 	isBuiltIn := c.object != nil || sema.Within(path, "triton") || sema.Within(path, "builtins")
-	// Projects wrap the exponential, to choose a fast one.
-	if isBuiltIn || c.name == "exp" || c.name == "exp2" {
+	// Projects wrap such functions as the exponential, to choose a fast one.
+	if isBuiltIn || functions[c.name] != nil {
 		v := r.builtIn(c)
 		if v != nil {
 			return v

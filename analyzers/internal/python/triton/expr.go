@@ -174,7 +174,7 @@ func (r *runner) multiply(e *syntax.Binary, x, y *value) *value {
 		p := &Product{Node: e, Index: index, N: v.n, Size: y.n, Loaded: x.width == loaded}
 		for factor := range x.n.Symbols {
 			s := r.Sym(factor)
-			p.IsTensor = p.IsTensor || s.Deps.Axes != 0 && s.Kind != Counter && s.Name != "…"
+			p.IsTensor = p.IsTensor || s.Deps.Axes != 0 && (s.Kind == Program || s.Name == "//" || s.Name == "%")
 		}
 		v.products = []*Product{p}
 	}
@@ -271,6 +271,9 @@ func (r *runner) subscript(e *syntax.Subscript) *value {
 	i, isConstant := r.Int(e.Index)
 	if isConstant && 0 <= i && i < int64(len(x.elems)) {
 		return x.elems[i]
+	}
+	if isConstant && r.IsParam(x.n) { // a tuple of strides or sizes
+		return &value{n: r.intern(Derived, r.Info.File.Source(e), 0, x.n).Poly()}
 	}
 	var places []int
 	for i, index := range slices.Backward(indexes) {

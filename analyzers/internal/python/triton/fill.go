@@ -130,8 +130,8 @@ func (f Fill) become(value float64, at syntax.Node) Fill {
 	return f
 }
 
-// nonNegative holds the functions whose results are never below 0.
-var nonNegative = map[string]func(float64) float64{"exp": math.Exp, "exp2": math.Exp2, "abs": math.Abs}
+// functions holds those of one argument that masked lanes are followed through.
+var functions = map[string]func(float64) float64{"exp": math.Exp, "exp2": math.Exp2, "abs": math.Abs, "tanh": math.Tanh}
 
 // arithmetic returns the result of a function whose effect on masked lanes is known, or else nil.
 func (r *runner) arithmetic(c invocation) *value {
@@ -140,18 +140,19 @@ func (r *runner) arithmetic(c invocation) *value {
 		op += "imum"
 	}
 	switch op {
-	case "exp", "exp2", "abs":
+	case "exp", "exp2", "abs", "tanh":
 		x := r.eval(c.arg(0, "x"))
 		v := r.derive(x)
 		for _, f := range x.fills {
-			f.NonNegative = true
-			v.fills = append(v.fills, f.become(nonNegative[op](f.Value), c.Call))
+			f.NonNegative = op != "tanh"
+			v.fills = append(v.fills, f.become(functions[op](f.Value), c.Call))
 		}
 		return v
 	case "maximum", "minimum":
 		args := r.arguments(c)
 		v := r.derive(args...)
 		if len(args) == 2 {
+			v.n = r.intern(Derived, op, 0, args[0].n, args[1].n).Poly()
 			v.fills = r.combine(op, c.Call, args[0], args[1])
 		}
 		return v

@@ -8,13 +8,14 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
-// isResult reports whether p is what an operation makes of a first operand.
+// isResult reports whether p is what an operation makes of an operand.
 func (f *File) isResult(p poly.Poly, op string, operand poly.Poly) bool {
 	if p.Symbol() == nil {
 		return false
 	}
 	s := f.Sym(p.Symbol())
-	return s.Kind == Derived && s.Name == op && s.Args[0].Equal(operand)
+	return s.Kind == Derived && s.Name == op &&
+		(s.Args[0].Equal(operand) || op == "minimum" && s.Args[1].Equal(operand))
 }
 
 // IsPowerAbove reports whether p is next_power_of_2(n).
@@ -29,7 +30,8 @@ func (f *File) LoopOf(b Bound) (counter *Symbol, reaches bool) {
 		if f.Sym(factor).Kind == Counter {
 			counter = f.Sym(factor)
 			stop, roundedUp := counter.Args[1], b.Limit.Add(b.Lane.Args[0]).Sub(poly.Const(1))
-			reaches = reaches || stop.Equal(b.Limit) || f.isResult(stop, "//", roundedUp)
+			reaches = reaches || stop.Equal(b.Limit) || f.isResult(stop, "//", roundedUp) ||
+				f.isResult(stop, "minimum", b.Limit)
 		}
 	}
 	return counter, reaches

@@ -47,7 +47,7 @@ func checkSiblings(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *trit
 			if !a.Uses(b) {
 				continue
 			}
-			if a.Excludes(sibling) && a.Base == sibling.Base || isForWholeTiles(p, k, a, b) {
+			if a.Excludes(sibling) && a.Base == sibling.Base && a.Op == sibling.Op || isForWholeTiles(p, k, a, b) {
 				return true
 			}
 			found = true
@@ -58,7 +58,8 @@ func checkSiblings(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *trit
 		}
 	}
 	if best != nil {
-		f := p.Report(a.Call, "%s has no mask for the lanes past %s, as %s has", nameOf(a), limitOf(bound), nameOf(best))
+		f := p.Report(a.Call, "%s does not mask the lanes past %s, as %s does", nameOf(a), limitOf(k, bound),
+			nameOf(best))
 		f.Relate(bound.Node, "those lanes are left out here").As(severity).
 			Assuming("The evidence is the other access. The sizes of the tensors are not known.")
 		addMask(p, f, k, a, bound)
@@ -66,8 +67,8 @@ func checkSiblings(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *trit
 	return found
 }
 
-func limitOf(b triton.Bound) string {
-	if b.Limit.Symbol() == nil || b.Limit.Symbol().Name == "…" {
+func limitOf(k *triton.Kernel, b triton.Bound) string {
+	if !k.IsParam(b.Limit) {
 		return "the end"
 	}
 	return b.Limit.String()
@@ -98,7 +99,7 @@ func evidence(k *triton.Kernel, a, sibling *triton.Access, b triton.Bound) lint.
 	case isAlike && isPartial && !a.Block && !sibling.Block:
 		return lint.Warning
 	case sibling.Block && !a.Block && !isPartial: // boundary checks are often listed for all axes, needed or not
-	case isAlike || !b.Start.Is(0) && !a.Block:
+	case isAlike || !a.Block && (!b.Start.Is(0) || k.Deps(a.Offset).Axes == k.Deps(sibling.Offset).Axes):
 		return lint.Info
 	}
 	return lint.Off
