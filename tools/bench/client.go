@@ -21,13 +21,15 @@ type object = map[string]any
 // close returns that error.
 type client struct {
 	cmd *exec.Cmd
-	in  io.Writer
+	in  io.WriteCloser
 	out *textproto.Reader
 	err error
+	// versions holds that of each open file, by path.
+	versions map[string]int
 }
 
 func connect(root string, options object, program string, args ...string) *client {
-	c := &client{cmd: exec.Command(program, args...)}
+	c := &client{cmd: exec.Command(program, args...), versions: map[string]int{}}
 	in, inErr := c.cmd.StdinPipe()
 	out, outErr := c.cmd.StdoutPipe()
 	c.in, c.out, c.err = in, textproto.NewReader(bufio.NewReader(out)), errors.Join(inErr, outErr, c.cmd.Start())
@@ -43,28 +45,60 @@ func connect(root string, options object, program string, args ...string) *clien
 func uriOf(path string) string { return (&url.URL{Scheme: "file", Path: path}).String() }
 
 func (c *client) open(path, language, text string) {
-	c.timed(path, 1, "textDocument/didOpen",
+	c.versions[path] = 1
+	c.timed(path, "textDocument/didOpen",
 		object{"textDocument": object{"uri": uriOf(path), "languageId": language, "version": 1, "text": text}})
 }
 
-// insert returns the time until the diagnostics of the new text arrive.
-func (c *client) insert(path string, version, line int, text string) time.Duration {
-	at := object{"line": line, "character": 0}
-	return c.timed(path, version, "textDocument/didChange", object{
-		"textDocument":    object{"uri": uriOf(path), "version": version},
-		"contentChanges":  []object{{"range": object{"start": at, "end": at}, "text": text}},
+// replace edits a line between two columns, and returns the cost until the diagnostics of the new text arrive.
+func (c *client) replace(path string, line, from, to int, text string) cost {
+	c.versions[path]++
+	span := object{"start": object{"line": line, "character": from}, "end": object{"line": line, "character": to}}
+	return c.timed(path, "textDocument/didChange", object{
+		"textDocument":    object{"uri": uriOf(path), "version": c.versions[path]},
+		"contentChanges":  []object{{"range": span, "text": text}},
 		"wantDiagnostics": true, // turns clangd's debounce off
 	})
 }
 
-func (c *client) timed(path string, version int, method string, params object) time.Duration {
-	start := time.Now()
+func (c *client) timed(path, method string, params object) cost {
+	used, start := c.cpu(), time.Now()
 	for c.send(object{"method": method, "params": params}); c.err == nil; {
-		if m := c.receive(); m.Params.URI == uriOf(path) && m.Params.Version == version {
+		m := c.receive()
+		if m.Params.URI == uriOf(path) && m.Params.Version == c.versions[path] {
 			break
 		}
 	}
-	return time.Since(start)
+	return cost{wall: time.Since(start), cpu: c.cpu() - used}
+}
+
+// await returns once the server has a current analysis of each file, which it needs to answer a hover.
+func (c *client) await(files []sourceFile) {
+	for i, file := range files {
+		id := 2 + i
+		c.send(object{"id": id, "method": "textDocument/hover", "params": object{
+			"textDocument": object{"uri": uriOf(file.path)}, "position": object{"line": 0, "character": 0},
+		}})
+		for answered := false; !answered && c.err == nil; {
+			answered = c.receive().ID == float64(id)
+		}
+	}
+}
+
+// settle waits until the server has no work left in the background.
+func (c *client) settle() {
+	const interval = 200 * time.Millisecond
+	for last := -interval; c.err == nil && c.cpu()-last > interval/50; time.Sleep(interval) {
+		last = c.cpu()
+	}
+}
+
+// cpu returns the CPU time that the server has used.
+func (c *client) cpu() time.Duration {
+	if c.cmd.Process == nil {
+		return 0
+	}
+	return cpuOf(c.cmd.Process.Pid)
 }
 
 func (c *client) send(m object) {
@@ -76,6 +110,7 @@ func (c *client) send(m object) {
 }
 
 type message struct {
+	ID     any
 	Params struct {
 		URI     string
 		Version int
@@ -102,7 +137,8 @@ func (c *client) close() (peakMB float64, _ error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.cmd.Process.Pid))
 	_, peak, _ := strings.Cut(string(status), "VmHWM:")
 	_, scanErr := fmt.Sscan(peak, &peakMB)
-	_ = c.cmd.Process.Kill() // it may have ended already
-	_ = c.cmd.Wait()         // it was killed
+	_ = c.in.Close() // that ends it, unless it has ended already
+	_, _ = io.Copy(io.Discard, c.out.R)
+	_ = c.cmd.Wait() // it was not shut down, and says so by its exit code
 	return peakMB * 1024 / 1e6, errors.Join(c.err, err, scanErr)
 }

@@ -7,12 +7,15 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"strconv"
 	"time"
 )
 
 const failure = "RuntimeError: CUDA error: an illegal memory access was encountered\n"
+
+// shortList is what a user might search a log for.
+const shortList = "error|warn|fail|traceback|out of memory|timeout"
 
 // trainingLog returns about size bytes of a job's output. One line in a hundred
 // is NCCL's, so that not every line can be passed over unread.
@@ -37,21 +40,81 @@ func trainingLog(size int) []byte {
 }
 
 func (b *bench) searchLog() error {
-	log, patterns := filepath.Join(b.temp, "train.log"), filepath.Join(b.temp, "literals")
-	literals, err := exec.Command("go", "run", "./analyzers/internal/logs/literals").Output()
-	err = errors.Join(err, os.WriteFile(patterns, literals, 0o600),
-		os.WriteFile(log, append(trainingLog(100e6), failure...), 0o600))
+	log := filepath.Join(b.temp, "train.log")
+	err := os.WriteFile(log, append(trainingLog(100e6), failure...), 0o600)
 	if err != nil {
 		return err
 	}
-	ours, ourErr := typical(7, b.warplint, "check", log)
-	theirs, theirErr := typical(7, "rg", "--count", "--ignore-case", "--fixed-strings", "--file", patterns, log)
-	if err := errors.Join(ourErr, theirErr); err != nil {
-		return err
+	ours, ourErr := typical(5, b.warplint, "check", log)
+	theirs, theirErr := typical(5, "rg", "--count", "--ignore-case", shortList, log)
+	err = errors.Join(ourErr, theirErr)
+	if err == nil {
+		compare("`check` on a 100 MB training log", ours, "ripgrep", theirs)
 	}
-	row("`check` on a 100 MB log", ms(ours.wall),
-		fmt.Sprintf("ripgrep, %d literals: %s", bytes.Count(literals, []byte("\n")), ms(theirs.wall)),
-		fmt.Sprintf("%.1f times the time", ratio(ours.wall, theirs.wall)))
+	return err
+}
+
+// toolLogs holds one report of each tool that can fill a log. Each # stands for a small number, and each @ for an address.
+var toolLogs = []struct{ tool, report string }{
+	{"compute-sanitizer", `========= Invalid __global__ write of size 4 bytes
+=========     at scale(float *, int)+0x70 in /src/scale.cu:12
+=========     by thread (#,0,0) in block (#,0,0)
+=========     Address @ is out of bounds
+=========     and is # bytes after the nearest allocation at 0x7f3a2c000000 of size 4096 bytes
+=========     Saved host backtrace up to driver entry point at kernel launch time
+=========     Host Frame: [0x33255f]
+=========                in /usr/lib/x86_64-linux-gnu/libcuda.so.1
+=========     Host Frame:cudaLaunchKernel [0x6c4cb]
+=========                in /src/app
+=========     Host Frame:main in /src/scale.cu:31 [0xb0f2]
+=========                in /src/app
+=========
+`},
+	{"NCCL", `node1:4711:4790 [3] NCCL INFO AllReduce: opCount # sendbuff @ recvbuff @ count # datatype 7 op 0 root 0 ` +
+		`comm @ [nranks=8] stream @
+node1:4711:4790 [3] NCCL INFO Channel #/0 : 3[3] -> 4[4] via P2P/CUMEM
+node1:4711:4790 [3] NCCL INFO # Bytes -> Algo 1 proto 2 time #.25
+node1:4711:4790 [3] NCCL INFO comm @ rank 3 nranks 8 cudaDev 3 nvmlDev 3 busId 4b000 commId @ - Init COMPLETE
+`},
+	{"ptxas", `ptxas info    : Compiling entry function '_Z4gemmILi#EEvPKfS1_Pfi' for 'sm_80'
+ptxas info    : Function properties for _Z4gemmILi#EEvPKfS1_Pfi
+    0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
+ptxas info    : Used # registers, used 1 barriers, 8192 bytes smem, 380 bytes cmem[0]
+`},
+}
+
+// repeatReport returns about size bytes of a report, with other numbers each time.
+func repeatReport(report string, size int) (log []byte) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for len(log) < size {
+		for _, c := range []byte(report) {
+			switch c {
+			case '#':
+				log = strconv.AppendInt(log, 1+random.Int64N(255), 10)
+			case '@':
+				log = strconv.AppendInt(append(log, "0x7f3a"...), 1<<28+random.Int64N(1<<31), 16)
+			default:
+				log = append(log, c)
+			}
+		}
+	}
+	return log
+}
+
+func (b *bench) readToolLogs() error {
+	const megabytes = 30
+	path := filepath.Join(b.temp, "tool.log")
+	for _, l := range toolLogs {
+		written := os.WriteFile(path, repeatReport(l.report, megabytes*1e6), 0o600)
+		ours, ourErr := execute(nil, b.warplint, "check", path)
+		before, beforeErr := b.before("check", path)
+		err := errors.Join(written, ourErr, beforeErr)
+		if err != nil {
+			return err
+		}
+		compare(fmt.Sprintf("%d MB of %s's lines, at %.0f MB/s", megabytes, l.tool, megabytes/ours.cpu.Seconds()), ours,
+			"Baseline", before)
+	}
 	return nil
 }
 
@@ -74,10 +137,10 @@ func (b *bench) appendLog() error {
 	c.open(path, "log", string(text))
 	var appends, rescans []time.Duration
 	for i := range 9 {
-		appends = append(appends, c.insert(path, 2+i, end+i, failure))
+		appends = append(appends, c.replace(path, end+i, 0, 0, failure).wall)
 	}
-	for i := range 9 {
-		rescans = append(rescans, c.insert(path, 11+i, 0, "x"))
+	for range 9 {
+		rescans = append(rescans, c.replace(path, 0, 0, 0, "x").wall)
 	}
 	_, err := c.close()
 	if err == nil {

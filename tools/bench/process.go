@@ -18,6 +18,18 @@ type cost struct {
 	peakMB    float64
 }
 
+// String leaves out what was not measured.
+func (c cost) String() string {
+	text := ms(c.cpu) + " of CPU"
+	if c.wall > 0 {
+		text += " in " + ms(c.wall)
+	}
+	if c.peakMB > 0 {
+		text += fmt.Sprintf(", %.0f MB", c.peakMB)
+	}
+	return text
+}
+
 // execute runs a program to its end, and takes exit code 1 for "found something".
 // GNU time reads its peak memory: a direct child's would count this process's too.
 func execute(stdin io.Reader, program string, args ...string) (c cost, _ error) {
@@ -37,7 +49,7 @@ func execute(stdin io.Reader, program string, args ...string) (c cost, _ error) 
 	return c, err
 }
 
-// typical returns the cost of the run with the median time.
+// typical returns the cost of the run with the median CPU time.
 func typical(runs int, program string, args ...string) (cost, error) {
 	costs := make([]cost, runs)
 	for i := range costs {
@@ -47,7 +59,7 @@ func typical(runs int, program string, args ...string) (cost, error) {
 			return cost{}, err
 		}
 	}
-	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
+	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.cpu, b.cpu) })
 	return costs[runs/2], nil
 }
 

@@ -56,16 +56,49 @@ func (b *bench) scaling() error {
 			path := filepath.Join(b.temp, s.file)
 			written := os.WriteFile(path, s.text(count), 0o600)
 			var err error
-			costs[i], err = typical(3, b.warplint, "check", path)
+			costs[i], err = typical(3, b.warplint, "check", "--no-cache", path)
 			if written != nil || err != nil {
 				return errors.Join(written, err)
 			}
 		}
-		small, large := costs[0], costs[1]
-		row("Ten times the "+s.name, fmt.Sprintf("%s, %.0f MB", ms(large.wall), large.peakMB),
-			fmt.Sprintf("A tenth: %s, %.0f MB", ms(small.wall), small.peakMB),
-			fmt.Sprintf("%.1f times the time, %.1f the memory", ratio(large.wall, small.wall),
-				large.peakMB/small.peakMB))
+		compare("Ten times the "+s.name, costs[1], "A tenth", costs[0])
 	}
 	return nil
+}
+
+// manyLaunches checks a file in which each kernel has one launch, and then one of four times the size.
+func (b *bench) manyLaunches() error {
+	kernels := shape{middle: "__global__ void k#(float *x, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; " +
+		"if (i < n) x[i] *= 2; }\n"}
+	launches := shape{middle: "void f#(float *d, int n) { k#<<<(n + 255) / 256, 256>>>(d, n); }\n"}
+	var costs [2]cost
+	for i, count := range []int{1500, 6000} {
+		path := filepath.Join(b.temp, "a.cu")
+		written := os.WriteFile(path, append(kernels.text(count), launches.text(count)...), 0o600)
+		var err error
+		costs[i], err = execute(nil, b.warplint, "check", "--no-cache", path)
+		if written != nil || err != nil {
+			return errors.Join(written, err)
+		}
+	}
+	compare("6,000 kernels, each with a launch", costs[1], "1,500", costs[0])
+	return nil
+}
+
+func (b *bench) doublingMacro() error {
+	const levels = 60
+	text := "#define M0 x + 1 +\n"
+	for i := range levels {
+		text += fmt.Sprintf("#define M%d M%d M%[2]d\n", i+1, i)
+	}
+	text += fmt.Sprintf("__global__ void k(int *out, int x) { *out = M%d 1; }\n", levels)
+	path := filepath.Join(b.temp, "macro.cu")
+	written := os.WriteFile(path, []byte(text), 0o600)
+	ours, ourErr := execute(nil, b.warplint, "check", path)
+	before, beforeErr := b.before("check", path)
+	err := errors.Join(written, ourErr, beforeErr)
+	if err == nil {
+		compare("A macro that doubles sixty times", ours, "Baseline", before)
+	}
+	return err
 }
