@@ -42,7 +42,7 @@ func (tree *Tree) Path(n syntax.Node) []syntax.Node {
 		case *syntax.Block:
 			next = covering(outer.List, r)
 		case *syntax.Record:
-			next = covering(outer.Members, r)
+			next = covering(outer.Members(), r)
 		case *syntax.Namespace:
 			next = covering(outer.Decls, r)
 		default:

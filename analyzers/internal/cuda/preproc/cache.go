@@ -1,14 +1,16 @@
 package preproc
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-// cacheTokens bounds each of a cache's two generations, to about 16 MB.
-const cacheTokens = 400_000
+// cacheTokens bounds each of a cache's two generations, to 80 MB. The headers of one file of a template
+// library can have two million.
+const cacheTokens = 2_500_000
 
 // A Cache keeps scanned headers between runs. An entry is used only while the
 // header's text is unchanged. The zero value is ready, and safe for concurrent use.
@@ -24,7 +26,7 @@ type Cache struct {
 func (c *Cache) header(path, text string) *header {
 	h := c.get(path)
 	if h == nil || h.doc.Text != text {
-		h = &header{&lint.Document{Path: path, Text: text}, token.Scan(text).Tokens}
+		h = &header{&lint.Document{Path: path, Text: text}, slices.Clone(token.Scan(text).Tokens)} // no spare room
 	}
 	c.put(h)
 	return h

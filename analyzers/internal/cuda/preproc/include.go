@@ -48,8 +48,8 @@ func (p *preprocessor) include(f *file, line []token.Token) {
 		p.limit("More than %d files are included; the later ones were not read.", maxFiles)
 	case p.ctx.Err() == nil:
 		p.Docs = append(p.Docs, h.doc)
-		if cap(p.Tokens)-len(p.Tokens) < len(h.tokens) {
-			p.Tokens = slices.Grow(p.Tokens, max(len(h.tokens), len(p.Tokens)))
+		if p.cfg.Admit != nil {
+			p.cfg.Admit(len(p.Tokens) + len(h.tokens))
 		}
 		p.read(&file{doc: h.doc, index: uint16(len(p.Docs) - 1), rest: h.tokens})
 	}

@@ -1,6 +1,10 @@
 package preproc
 
-import "github.com/warplint/warplint/analyzers/internal/cuda/token"
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+)
 
 // An input yields the tokens of pending expansions, and then those of its file.
 type input struct {
@@ -96,6 +100,9 @@ func (in *input) copyPlain(out *[]token.Token) {
 	tokens, n := *rest, 0
 	for n < len(tokens) && !in.p.mayBeMacro(&tokens[n]) && tokens[n].Text != "#" {
 		n++
+	}
+	if cap(*out)-len(*out) <= n {
+		*out = slices.Grow(*out, max(n+1, len(*out))) // append grows a large array by only a quarter
 	}
 	*out, *rest = append(*out, tokens[:n]...), tokens[n:]
 	if len(in.frames) == 0 && in.file.index != 0 {

@@ -45,7 +45,7 @@ func ReadPreamble(ctx context.Context, doc *lint.Document, tokens []token.Token,
 	if pre.consumed > 0 {
 		pre.text = doc.Text[:tokens[pre.consumed-1].End]
 	}
-	p.ctx, p.cfg.Files, p.spare = nil, nil, nil
+	p.ctx, p.cfg.Files, p.cfg.Admit, p.spare = nil, nil, nil, nil
 	return pre
 }
 

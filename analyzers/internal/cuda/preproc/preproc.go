@@ -45,6 +45,8 @@ type Config struct {
 	Keep func(name string) bool
 	// Rename, unless it is nil, returns a header's tokens with other names.
 	Rename func([]token.Token) []token.Token
+	// Admit, unless it is nil, is told the size in tokens that the preamble is about to reach. It may wait.
+	Admit func(tokens int)
 
 	linked []string
 }

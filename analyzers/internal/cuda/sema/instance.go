@@ -211,6 +211,7 @@ func (in *Instance) NameOf(t *Type) string {
 func (in *Instance) recordType(r *Record) *Type {
 	owner := in.owner(r.scope.template)
 	if owner.records[r] == nil {
+		r.scope.complete()
 		if owner.records == nil {
 			owner.records = map[*Record]*Type{}
 		}

@@ -98,7 +98,7 @@ func (in *Instance) layOut(r *Record) *recordLayout {
 	if len(bases) > 1 || len(bases) == 1 && !l.addBase(bases[0]) {
 		return nil
 	}
-	for _, member := range r.Decl.Members {
+	for _, member := range r.Decl.Members() {
 		if !in.addMember(l, member, len(bases) > 0) {
 			return nil
 		}

@@ -101,12 +101,16 @@ func (r *resolver) namespace(n *syntax.Namespace) {
 	for _, name := range n.Path {
 		o := inner.names[name]
 		if o == nil || o.Kind != Namespace {
-			o = &Object{Name: name, Kind: Namespace, members: &scope{parent: inner, name: name}}
+			o = &Object{Name: name, Kind: Namespace, members: r.newNamespace(inner, name)}
 			inner.declare(o)
 		}
 		inner = o.members
 	}
-	syntax.Children(n, (&resolver{Info: r.Info, scope: inner}).node)
+	within := &resolver{Info: r.Info, scope: inner}
+	for _, decl := range n.Decls {
+		r.at = decl.Tokens().First
+		within.node(decl)
+	}
 }
 
 func (r *resolver) using(n *syntax.Using) {
@@ -115,7 +119,7 @@ func (r *resolver) using(n *syntax.Using) {
 	case !n.Namespace:
 		r.scope.declare(o)
 	case o.members != nil && !slices.Contains(r.scope.usings, o.members):
-		r.scope.usings = append(r.scope.usings, o.members)
+		r.scope.open(o.members)
 	}
 }
 
@@ -138,7 +142,7 @@ func (r *resolver) declaration(d *syntax.Decl) {
 	if d.Base.Record != nil {
 		record = r.record(d.Base.Record, sight)
 		if d.Base.Record.Name == nil && len(d.Vars) == 0 { // an anonymous union lends its members
-			r.scope.usings = append(r.scope.usings, record.scope)
+			r.scope.open(record.scope)
 		}
 	}
 	if sight != r && d.Base.Name != nil && len(d.Vars)+len(d.Funcs) == 0 {
@@ -226,8 +230,21 @@ func (r *resolver) record(n *syntax.Record, sight *resolver) *Record {
 			record.scope.usings = append(record.scope.usings, base.members)
 		}
 	}
-	syntax.Children(n, (&resolver{Info: r.Info, scope: record.scope}).node)
+	within := &resolver{Info: r.Info, scope: record.scope}
+	if n.IsDeferred() {
+		record.scope.fill = func() { within.deferredMembers(n) }
+	} else {
+		syntax.Children(n, within.node)
+	}
 	return record
+}
+
+// deferredMembers resolves the members of a header's class as they would have been resolved where it stands.
+func (r *resolver) deferredMembers(n *syntax.Record) {
+	eager := r.eager
+	r.eager, r.scope.horizon = false, n.Last
+	syntax.Children(n, r.node)
+	r.eager, r.scope.horizon = eager, 0
 }
 
 func (r *resolver) newRecord(n *syntax.Record, around *scope) *Record {
@@ -288,6 +305,7 @@ func (r *resolver) declareFunc(n *syntax.Func) {
 		if home == nil {
 			home = r.unseenClass(n.Name.Qualifier.Ident)
 		}
+		home.complete()
 	}
 	f := &Func{Name: n.Name.Ident, Decl: n, Specs: n.Specs, Record: home.record, info: r.Info, scope: home}
 	switch {

@@ -25,6 +25,41 @@ type scope struct {
 	record *Record
 	// template is the innermost template that the scope lies in, or nil.
 	template *template
+	// fill, unless it is nil, declares the members of a deferred class.
+	fill func()
+	// horizon is set while fill runs. The members do not see what namespaces got after the token at that index.
+	horizon int
+	// history is set in a namespace's own scope.
+	history *history
+}
+
+// A history says at which token a namespace first got each name, and each of its usings.
+type history struct {
+	// now is the index of the first token of the declaration that is being resolved.
+	now    *int
+	names  map[string]int
+	usings map[*scope]int
+}
+
+func (info *Info) newNamespace(parent *scope, name string) *scope {
+	return &scope{parent: parent, name: name, history: &history{&info.at, map[string]int{}, map[*scope]int{}}}
+}
+
+// complete makes sure that a class's members are declared.
+func (s *scope) complete() {
+	fill := s.fill
+	if fill != nil {
+		s.fill = nil
+		fill()
+	}
+}
+
+// open makes the members of used visible in s.
+func (s *scope) open(used *scope) {
+	s.usings = append(s.usings, used)
+	if s.history != nil {
+		s.history.usings[used] = *s.history.now
+	}
 }
 
 func (s *scope) nested() *scope { return &scope{parent: s, template: s.template} }
@@ -32,6 +67,9 @@ func (s *scope) nested() *scope { return &scope{parent: s, template: s.template}
 func (s *scope) declare(o *Object) {
 	if s.names == nil {
 		s.names = map[string]*Object{}
+	}
+	if s.history != nil && s.names[o.Name] == nil {
+		s.history.names[o.Name] = *s.history.now
 	}
 	s.names[o.Name] = o
 }
@@ -55,15 +93,29 @@ func (s *scope) member(name string, depth int) *Object { return s.memberIn(lates
 
 // memberIn is member for code in one of a unit's source files, which cannot see what later ones declare.
 func (s *scope) memberIn(part int, name string, depth int) *Object {
-	names := s.names
+	return s.memberBefore(part, 0, name, depth)
+}
+
+// memberBefore is like memberIn. Unless horizon is 0, it ignores what a namespace got after the token at that index.
+func (s *scope) memberBefore(part, horizon int, name string, depth int) *Object {
+	s.complete()
+	names, bounded := s.names, horizon != 0 && s.history != nil
 	if part < len(s.sealed) {
 		names = s.sealed[part]
 	}
-	if o := names[name]; o != nil || depth == maxUsings {
+	o := names[name]
+	if o != nil && bounded && s.history.names[name] > horizon {
+		o = nil
+	}
+	if o != nil || depth == maxUsings {
 		return o
 	}
 	for _, used := range s.usings {
-		if o := used.memberIn(part, name, depth+1); o != nil {
+		if bounded && s.history.usings[used] > horizon {
+			continue
+		}
+		o = used.memberBefore(part, horizon, name, depth+1)
+		if o != nil {
 			return o
 		}
 	}
@@ -73,8 +125,10 @@ func (s *scope) memberIn(part int, name string, depth int) *Object {
 func (s *scope) lookup(name string) *Object { return s.lookupIn(latest, name) }
 
 func (s *scope) lookupIn(part int, name string) *Object {
-	for ; s != nil; s = s.parent {
-		if o := s.memberIn(part, name, 0); o != nil {
+	for horizon := 0; s != nil; s = s.parent {
+		horizon = max(horizon, s.horizon)
+		o := s.memberBefore(part, horizon, name, 0)
+		if o != nil {
 			return o
 		}
 	}

@@ -8,8 +8,8 @@
 // It answers only what the unit itself shows. A name that is not declared there
 // has no object, and a type that is not declared there is opaque: it has a name
 // and nothing else, unless it is one of the few that this package knows. Where
-// it is unsure, the answer is unknown. Work on a header's function is put off
-// until someone asks for its body, so an Info is not safe for concurrent use.
+// it is unsure, the answer is unknown. Work on a header's function or class is put off
+// until someone asks for its body or its members, so an Info is not safe for concurrent use.
 package sema
 
 import (
@@ -32,7 +32,9 @@ type Info struct {
 
 	wanted func(lint.Span) bool
 	// eager is true while declarations or the bodies of Funcs are being resolved.
-	eager   bool
+	eager bool
+	// at is the index of the first token of the latest declaration in a namespace.
+	at      int
 	global  *scope
 	objects bindings
 	lambdas map[*syntax.Lambda]*Func
@@ -224,7 +226,6 @@ func (f *Func) IsMain() bool {
 func Check(unit *preproc.Unit, file *syntax.File, wanted func(lint.Span) bool) *Info {
 	info := &Info{
 		Unit: unit, File: file, wanted: wanted, eager: true,
-		global:   &scope{},
 		objects:  newBindings(len(unit.Tokens)),
 		lambdas:  map[*syntax.Lambda]*Func{},
 		records:  map[*syntax.Record]*Record{},
@@ -235,12 +236,13 @@ func Check(unit *preproc.Unit, file *syntax.File, wanted func(lint.Span) bool) *
 		instances:  map[instanceKey]*Instance{},
 		memo:       newMemo(),
 	}
-	info.root = &Instance{info: info}
+	info.root, info.global = &Instance{info: info}, info.newNamespace(nil, "")
 	r := &resolver{Info: info, scope: info.global}
 	for _, decl := range file.Decls {
 		for part := len(info.global.sealed); part < info.partAt(decl.Tokens().First); part++ {
 			info.global.seal(part)
 		}
+		info.at = decl.Tokens().First
 		r.node(decl)
 	}
 	for done := 0; done < len(info.Funcs); { // a local class adds to the list

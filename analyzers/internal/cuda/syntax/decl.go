@@ -81,7 +81,7 @@ func (p *parser) noteTemplate() {
 		case text == "(" && !p.isName(i-1):
 		case text == "", text == "(", text == "{", text == ";", text == "=", text == ":":
 			if p.isName(i - 1) {
-				p.names.add(p.at(i-1).Text, templateName)
+				p.note(p.at(i-1).Text, templateName)
 			}
 			return
 		}
@@ -116,7 +116,7 @@ func (p *parser) using(template []*Var) Stmt {
 	p.pos++
 	if p.peek(1) == "=" {
 		alias := &Var{Name: p.name(false), Specs: Typedef}
-		p.names.add(alias.Name.Ident, typeName)
+		p.note(alias.Name.Ident, typeName)
 		p.expect("=")
 		alias.Type = p.typeID()
 		p.expect(";")
@@ -185,7 +185,7 @@ func (p *parser) variable(first int, t *Type, name *Name, mods modifiers, where 
 		p.failed = true
 	}
 	if name != nil && mods.specs.Has(Typedef) {
-		p.names.add(name.Ident, typeName)
+		p.note(name.Ident, typeName)
 	}
 	p.initialiser(v)
 	v.Range, v.Specs, v.Align = p.from(first), mods.specs|irregular, mods.align

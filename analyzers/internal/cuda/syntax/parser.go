@@ -57,6 +57,8 @@ type parser struct {
 	depth  int
 	// blocks counts the open blocks. Inside one, no function body is deferred.
 	blocks int
+	// inPrefix is true while the tokens that several units share are read.
+	inPrefix bool
 	// angled is true where ">" closes a list, and so is no operator.
 	angled bool
 }
@@ -72,14 +74,15 @@ func newParser(tokens []token.Token, start int, outer *names) *parser {
 func Parse(tokens []token.Token) *File { return new(File).Extend(tokens) }
 
 // ParsePrefix parses the tokens that several units start with, which hold whole declarations.
-func ParsePrefix(tokens []token.Token) *File { return new(File).extend(tokens) }
+func ParsePrefix(tokens []token.Token) *File { return new(File).extend(tokens, true) }
 
 // Extend parses a unit that starts with the tokens of f, and ends with an EOF token.
 // The result shares f's declarations.
-func (f *File) Extend(tokens []token.Token) *File { return f.extend(tokens[:len(tokens)-1]) }
+func (f *File) Extend(tokens []token.Token) *File { return f.extend(tokens[:len(tokens)-1], false) }
 
-func (f *File) extend(tokens []token.Token) *File {
+func (f *File) extend(tokens []token.Token, isPrefix bool) *File {
 	p := newParser(tokens, len(f.tokens), f.names)
+	p.inPrefix = isPrefix
 	p.file = &File{tokens: tokens, names: p.names, shared: len(f.Decls)}
 	p.file.Decls = slices.Concat(f.Decls, p.declarations(len(tokens), inNamespace))
 	p.file.Tally = p.Tally

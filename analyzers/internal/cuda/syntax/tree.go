@@ -244,14 +244,19 @@ type (
 	// A Record is a class, struct or union with its members.
 	Record struct {
 		Range
-		Name    *Name // may be nil
-		Union   bool
-		Bases   []*Name
-		Members []Stmt
+		Name  *Name // may be nil
+		Union bool
+		Bases []*Name
 		// Align holds the arguments of alignas and its kin.
 		Align []Expr
 		// Irregular is true if another attribute, or a macro that was not seen, may change the layout.
 		Irregular bool
+
+		members []Stmt
+		// file is nil unless the members are deferred. They then start at the token opener.
+		file   *File
+		opener int
+		parsed bool
 	}
 	// An Enum is an enumeration with its enumerators.
 	Enum struct {

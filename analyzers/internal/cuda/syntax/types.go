@@ -142,7 +142,7 @@ func (p *parser) taggedType(t *Type) {
 	var name *Name
 	if p.isName(p.pos) || p.is("::") {
 		name = p.name(true)
-		p.names.add(name.Ident, typeName)
+		p.note(name.Ident, typeName)
 	}
 	p.accept("final")
 	switch {
@@ -158,7 +158,11 @@ func (p *parser) taggedType(t *Type) {
 	default:
 		t.Record = &Record{Name: name, Union: tag == "union", Align: mods.align, Irregular: mods.specs.Has(Irregular)}
 		p.bases(t.Record)
-		p.braced(func(limit int) { t.Record.Members = p.declarations(limit, inRecord) })
+		if p.inPrefix && p.blocks == 0 && p.is("{") && p.closer(p.pos) != 0 {
+			p.deferMembers(t.Record)
+		} else {
+			p.members(t.Record)
+		}
 		t.Record.Range = p.from(first)
 	}
 }
@@ -355,7 +359,7 @@ func (p *parser) templateParam() *Var {
 	}
 	if p.isName(p.pos) {
 		v.Name = p.name(false)
-		p.names.add(v.Name.Ident, typeName)
+		p.note(v.Name.Ident, typeName)
 	}
 	if p.accept("=") {
 		v.Init = p.typeID()

@@ -89,7 +89,7 @@ func Children(n Node, visit func(Node)) { //nolint:cyclop,gocyclo,funlen // one 
 		}
 	case *Record:
 		each(n.Align, visit)
-		each(n.Members, visit)
+		each(n.Members(), visit)
 	case *Enum:
 		each(n.Items, visit)
 	case *Namespace:

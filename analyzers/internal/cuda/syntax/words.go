@@ -106,7 +106,7 @@ func isWordOperator(word string) bool { return word != "not" && symbolFor(word) 
 type role uint8
 
 const (
-	typeName role = 1 << iota
+	typeName role = iota
 	templateName
 )
 
@@ -114,16 +114,29 @@ const (
 // body declares are kept apart, so that no body's parse depends on another's.
 type names struct {
 	outer *names
-	roles map[string]role
+	// horizon, unless it is 0, hides the roles that outer got after the token at that index.
+	horizon int
+	// since holds, for each role, 1 + the index of the token at which a name got it.
+	since [templateName + 1]map[string]int
 }
 
-func (n *names) add(name string, r role) {
-	if n.roles == nil {
-		n.roles = map[string]role{}
+// note gives a name a role from here on.
+func (p *parser) note(name string, r role) {
+	since := &p.names.since[r]
+	if *since == nil {
+		*since = map[string]int{}
 	}
-	n.roles[name] |= r
+	if (*since)[name] == 0 {
+		(*since)[name] = p.pos + 1
+	}
 }
 
 func (n *names) has(name string, r role) bool {
-	return n != nil && (n.roles[name]&r != 0 || n.outer.has(name, r))
+	for horizon := 0; n != nil; n, horizon = n.outer, n.horizon {
+		since := n.since[r][name]
+		if since > 0 && (horizon == 0 || since <= horizon+1) {
+			return true
+		}
+	}
+	return false
 }

@@ -28,6 +28,7 @@ type Cache struct {
 	headers preproc.Cache
 	scans   scans
 	memos   memos
+	gate    gate
 }
 
 // Scan returns the tokens of the pass's document. After an edit, it rescans only the changed lines if it can.
@@ -35,17 +36,29 @@ func (c *Cache) Scan(pass *lint.Pass) *token.File { return c.scans.of(pass) }
 
 // A Session is the analysis of one file in one configuration. It is not safe for concurrent use.
 type Session struct {
-	cache *Cache
-	memo  *memo
-	draft *draft
+	cache  *Cache
+	memo   *memo
+	draft  *draft
+	ticket *ticket
 }
 
 // Open preprocesses the pass's document, whose tokens are source. The caller must close the session.
 func (c *Cache) Open(ctx context.Context, pass *lint.Pass, source []token.Token, cfg preproc.Config) *Session {
-	cfg.Cache = &c.headers
-	m := c.memos.take(ctx, pass, source, cfg)
-	m.preamble.Link(pass.Linked)
-	return &Session{cache: c, memo: m, draft: m.preprocess(ctx, pass, source)}
+	s := &Session{cache: c}
+	if pass.FindingsOnly {
+		s.ticket = c.gate.ticket()
+	}
+	defer func() {
+		if s.draft == nil { // a panic must not hold up other files
+			s.ticket.release()
+		}
+	}()
+	cfg.Cache, cfg.Admit = &c.headers, s.ticket.admit
+	s.memo = c.memos.take(ctx, pass, source, cfg)
+	s.ticket.admit(len(s.memo.preamble.Tokens()))
+	s.memo.preamble.Link(pass.Linked)
+	s.draft = s.memo.preprocess(ctx, pass, source)
+	return s
 }
 
 // Relink preprocesses the document again, with the files that the pass now links to it. Earlier results are void.
@@ -69,4 +82,7 @@ func (s *Session) Analyze(ctx context.Context, out *lint.Pass, wanted func(lint.
 func (s *Session) Save(p *check.Pass, checked bool) { s.memo.save(s.draft, p, checked) }
 
 // Close returns the session's entry to the cache, which may then overwrite the unit's tokens.
-func (s *Session) Close() { s.cache.memos.release(s.memo) }
+func (s *Session) Close() {
+	s.cache.memos.release(s.memo)
+	s.ticket.release()
+}

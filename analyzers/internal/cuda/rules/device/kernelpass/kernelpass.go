@@ -5,7 +5,6 @@ package kernelpass
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
@@ -21,6 +20,7 @@ import (
 // A file holds what the rules share about one configuration of a file.
 type file struct {
 	kernels []*witness.Kernel
+	byTrace map[*simt.Trace]*witness.Kernel
 	// searched caches the results of the searches in each kernel. It survives an edit of other functions.
 	searched map[*witness.Kernel]results
 }
@@ -31,17 +31,14 @@ type results map[any]any
 func fileOf(p *check.Pass) *file {
 	return check.Revised(p, func(p *check.Pass, earlier *file) *file {
 		earlier = cmp.Or(earlier, &file{})
-		kept := map[*simt.Trace]*witness.Kernel{}
-		for _, k := range earlier.kernels {
-			kept[k.Trace] = k
-		}
-		f := &file{searched: map[*witness.Kernel]results{}}
+		f := &file{byTrace: map[*simt.Trace]*witness.Kernel{}, searched: map[*witness.Kernel]results{}}
 		for _, t := range kernelrun.Runs(p).Traces() {
-			k, found := kept[t], earlier.searched[kept[t]]
+			k := earlier.byTrace[t]
+			found := earlier.searched[k]
 			if k == nil {
 				k, found = witness.New(t), results{}
 			}
-			f.kernels, f.searched[k] = append(f.kernels, k), found
+			f.kernels, f.byTrace[t], f.searched[k] = append(f.kernels, k), k, found
 			noteCuts(p, t)
 		}
 		return f
@@ -68,12 +65,8 @@ func Kernels(p *check.Pass) []*witness.Kernel { return fileOf(p).kernels }
 
 // Launched returns the one of Kernels that call runs, or nil.
 func Launched(p *check.Pass, call *hostflow.Call) *witness.Kernel {
-	kernels := Kernels(p)
-	t := kernelrun.Runs(p).Trace(call)
-	if i := slices.IndexFunc(kernels, func(k *witness.Kernel) bool { return k.Trace == t }); i >= 0 {
-		return kernels[i]
-	}
-	return nil
+	byTrace := fileOf(p).byTrace
+	return byTrace[kernelrun.Runs(p).Trace(call)]
 }
 
 // Each returns a check of a file that calls visit for each of Kernels.
