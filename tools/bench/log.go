@@ -54,7 +54,7 @@ func (b *bench) searchLog() error {
 	return err
 }
 
-// toolLogs holds one report of each tool that can fill a log. Each # stands for a small number, and each @ for an address.
+// toolLogs holds lines of each tool that can fill a log. Each # stands for a small number, and each @ for an address.
 var toolLogs = []struct{ tool, report string }{
 	{"compute-sanitizer", `========= Invalid __global__ write of size 4 bytes
 =========     at scale(float *, int)+0x70 in /src/scale.cu:12
@@ -80,6 +80,18 @@ node1:4711:4790 [3] NCCL INFO comm @ rank 3 nranks 8 cudaDev 3 nvmlDev 3 busId 4
 ptxas info    : Function properties for _Z4gemmILi#EEvPKfS1_Pfi
     0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
 ptxas info    : Used # registers, used 1 barriers, 8192 bytes smem, 380 bytes cmem[0]
+ptxas info    : Compiling entry function '_Z6reduceILi#EEvPKfPfi' for 'sm_80'
+ptxas info    : Function properties for _Z6reduceILi#EEvPKfPfi
+    0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
+ptxas info    : Used # registers, used 1 barriers, 1024 bytes smem, 372 bytes cmem[0]
+ptxas info    : Compiling entry function '_Z7softmaxILi#EEvPKfPfi' for 'sm_80'
+ptxas info    : Function properties for _Z7softmaxILi#EEvPKfPfi
+    0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
+ptxas info    : Used # registers, used 0 barriers, 372 bytes cmem[0]
+ptxas info    : Compiling entry function '_Z9attentionILi#EEvPKfS1_Pfi' for 'sm_80'
+ptxas info    : Function properties for _Z9attentionILi#EEvPKfS1_Pfi
+    # bytes stack frame, # bytes spill stores, # bytes spill loads
+ptxas info    : Used 255 registers, used 1 barriers, 8192 bytes smem, 380 bytes cmem[0]
 `},
 }
 

@@ -124,6 +124,7 @@ func FuzzSanitizer(f *testing.F) {
 		for _, line := range lines {
 			if next, at, ok := sanitizer.Start(line); !ok {
 				record.Add(line)
+				record.Finish()
 			} else {
 				record = next
 				if line[at:] != record.Title {

@@ -6,6 +6,7 @@
 package sourcemap
 
 import (
+	"slices"
 	"sort"
 	"strings"
 
@@ -75,6 +76,9 @@ func (t Text) Trim(cutset string) Text {
 func (t Text) origin(i int) lint.Span { return t.within(t.runAt(i), i, i+1) }
 
 func (t Text) runAt(i int) int {
+	if len(t.runs) == 1 {
+		return 0
+	}
 	return sort.Search(len(t.runs), func(k int) bool { return t.runs[k].at > i }) - 1
 }
 
@@ -108,6 +112,13 @@ func (t Text) appendRuns(runs []run, at, i, j int) []run {
 type Builder struct {
 	s    strings.Builder
 	runs []run
+}
+
+// Grow makes room for n bytes, in a few pieces.
+func (b *Builder) Grow(n int) {
+	const pieces = 4
+	b.s.Grow(n)
+	b.runs = slices.Grow(b.runs, pieces)
 }
 
 // Copy appends t.S[i:j].

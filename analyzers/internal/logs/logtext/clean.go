@@ -16,6 +16,35 @@ var escape = lazy.New(`^\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)|\(B)`)
 
 // clean undoes what terminals, web pages and word processors do to a line.
 func clean(t sourcemap.Text) sourcemap.Text {
+	if isPrintable(t.S) {
+		t = squeeze(t)
+	} else {
+		t = typeset(t)
+	}
+	return t.Trim(" |") // a table on a web page leaves the borders of its empty cells
+}
+
+// squeeze turns each run of spaces into one. It is all that most lines need.
+func squeeze(t sourcemap.Text) sourcemap.Text {
+	at := strings.Index(t.S, "  ")
+	if at < 0 {
+		return t
+	}
+	var b sourcemap.Builder
+	b.Grow(len(t.S))
+	kept := 0
+	for ; at >= 0; at = strings.Index(t.S[kept:], "  ") {
+		start := kept + at
+		b.Copy(t, kept, start)
+		kept = len(t.S) - len(strings.TrimLeft(t.S[start:], " "))
+		b.Put(" ", t.Span(start, kept))
+	}
+	b.Copy(t, kept, len(t.S))
+	return b.Text()
+}
+
+// typeset removes control sequences, and makes blanks and typography plain.
+func typeset(t sourcemap.Text) sourcemap.Text {
 	if strings.Contains(t.S, "\x1b") {
 		t = t.Rewrite(func(rest string) (int, string) {
 			if rest[0] != '\x1b' {
@@ -27,20 +56,17 @@ func clean(t sourcemap.Text) sourcemap.Text {
 	if !utf8.ValidString(t.S) {
 		t = t.Rewrite(legacyTypography)
 	}
-	if !isPlain(t.S) {
-		t = t.Rewrite(plain)
-	}
-	return t.Trim(" |") // a table on a web page leaves the borders of its empty cells
+	return t.Rewrite(plain)
 }
 
-// isPlain reports whether s is printable ASCII with single spaces.
-func isPlain(s string) bool {
+// isPrintable reports whether s is ASCII without control characters.
+func isPrintable(s string) bool {
 	for i := range len(s) {
-		if s[i] < ' ' || s[i] >= utf8.RuneSelf {
+		if s[i]-' ' >= utf8.RuneSelf-' ' {
 			return false
 		}
 	}
-	return !strings.Contains(s, "  ")
+	return true
 }
 
 // unwrap removes Markdown's emphasis or code marks from around a whole line.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
+	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -100,6 +101,22 @@ func (l Line) Below() iter.Seq[Line] {
 		next := from.extent.End
 		return next, next < w.Base+len(w.Text) && next < l.Raw.Start+Ahead
 	})
+}
+
+// Past returns the last of the lines right below l whose raw text satisfies wanted, or else l. It cleans no other.
+func (l Line) Past(wanted func(raw string) bool) Line {
+	w, last := l.window, -1
+	for next := l.extent.End - w.Base; next < len(w.Text) && w.Base+next < l.Raw.Start+Behind; {
+		end := lines.End(w.Text, next)
+		if !wanted(w.Text[next:end]) {
+			break
+		}
+		last, next = next, lines.Next(w.Text, end)
+	}
+	if last < 0 {
+		return l
+	}
+	return w.At(w.Base + last)
 }
 
 // Onward yields l, and then the lines that Below would to the end of the window. A very long line comes in one piece.

@@ -57,11 +57,25 @@ func (s *Scanner) scan(end int) {
 		s.Record.OnSubject = mentionsGPU(text)
 	}
 	stop := lines.Next(text, end-1-base)
+	for from := s.at - base; from < stop; {
+		from = s.showLines(from, stop)
+	}
+	s.at = base + stop
+}
+
+// showLines shows the lines between two offsets of the window. It returns stop, or else the end of a long report
+// that a reader has taken, which need not be searched.
+func (s *Scanner) showLines(from, stop int) int {
+	base := s.window.Base
 	var wanted []int
 	var extent lint.Span
-	for at, phrase := range s.index.filter.All(text, s.at-base, stop) {
+	for at, phrase := range s.index.filter.All(s.window.Text, from, stop) {
 		if base+at >= extent.End {
 			s.show(extent, wanted)
+			taken := s.Record.Done[""] - base
+			if taken > at {
+				return taken
+			}
 			extent, wanted = s.window.Extent(base+at), wanted[:0]
 		}
 		if !slices.Contains(wanted, s.index.owners[phrase]) {
@@ -69,7 +83,7 @@ func (s *Scanner) scan(end int) {
 		}
 	}
 	s.show(extent, wanted)
-	s.at = base + stop
+	return stop
 }
 
 // show gives the line in extent to the readers that want it.

@@ -44,6 +44,7 @@ func backtraceBelow(line logtext.Line) *sanitizer.Record {
 			break
 		}
 	}
+	backtrace.Finish()
 	return backtrace
 }
 

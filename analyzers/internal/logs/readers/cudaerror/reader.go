@@ -84,6 +84,9 @@ var unnamedError = lazy.New(`(?i)^\[?cuda(?: runtime| driver)?\]? (?:error|failu
 	`\.cuh?:\d+: CUDA error$`)
 
 func readUnnamedError(s *scan.Scanner, line logtext.Line) bool {
+	if !logtext.HasAny(logtext.Lower(line.Full.S), ".cu", ".cpp") { // far quicker than the pattern
+		return false
+	}
 	if !unnamedError.MatchString(line.Full.S) && !unnamedError.MatchString(line.S) ||
 		logtext.HasAny(logtext.Lower(line.S), "no error", "success", "%") || logtext.IsSpeech(line.S) {
 		return false

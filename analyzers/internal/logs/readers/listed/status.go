@@ -7,8 +7,10 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
+	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/messages"
+	"github.com/warplint/warplint/analyzers/internal/logs/prefilter"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/cudaerror"
 	"github.com/warplint/warplint/analyzers/internal/logs/scan"
 )
@@ -19,7 +21,7 @@ var (
 	statusNumber = lazy.New(`(?i)^\w*(?:\([^)]*\)+)?(?:\)? ?[:=] ?\(?|(.{0,80}?)\b(error|err|code|status|result|` +
 		`returned|failed|failure|rc)(?: code| with| no\.?)?[ :=#!(\[]+| \()(\d{1,3})(?:$|[^\w.%/ ]|\.$|\. | ` +
 		`(?:at|in|on|from|for|while|when|during|vs|thrown)\b| [^a-z0-9])`)
-	failureWord = lazy.New(`(?i)fail|error|unable|could not|cannot|exception|returned|fnptr`)
+	failureWords = []string{"fail", "error", "unable", "could not", "cannot", "exception", "returned", "fnptr"}
 	// plainFailure tells a status from a measured error, such as "cuBLAS against the reference: max error 1".
 	plainFailure = lazy.New(`(?i)fail|unable|could not|cannot|exception|returned|code|status`)
 )
@@ -31,13 +33,20 @@ func Statuses() scan.Reader {
 	for _, library := range catalog.StatusLibraries() {
 		phrases = append(phrases, strings.ToLower(library))
 	}
-	return scan.Reader{Phrases: phrases, Read: readStatus}
+	failures := prefilter.New(failureWords)
+	mayFail := func(w *logtext.Window, line lint.Span) bool {
+		for range failures.All(w.Text, line.Start-w.Base, line.End-w.Base) {
+			return true
+		}
+		return false
+	}
+	return scan.Reader{Phrases: phrases, Read: readStatus, Screen: mayFail}
 }
 
 func readStatus(s *scan.Scanner, line logtext.Line) bool {
 	text := line.Full.S
-	failure := failureWord.FindStringIndex(text)
-	if failure == nil || strings.HasSuffix(text, ";") { // quoted source ends so
+	failure := firstFailureWord(logtext.Lower(text))
+	if failure == len(text) || strings.HasSuffix(text, ";") { // quoted source ends so
 		return false
 	}
 	err, ok := cudaerror.Find(text)
@@ -48,13 +57,25 @@ func readStatus(s *scan.Scanner, line logtext.Line) bool {
 		number, m, ok := findStatus(text, library)
 		name := catalog.StatusName(library, number)
 		// The status may stand alone, or in a message that a test framework quotes.
-		whole := messages.Match{Start: min(failure[0], m.Start), End: len(text)}
+		whole := messages.Match{Start: min(failure, m.Start), End: len(text)}
 		if ok && name != "" && (isOutput(line, line.Full, m) ||
 			!logtext.IsRemark(text, whole.Start) && isOutput(line, line.Full, whole)) {
 			return recordStatus(s, line, m, name, fmt.Sprintf("%s's status %d is %s", library, number, name))
 		}
 	}
 	return false
+}
+
+// firstFailureWord returns the offset of the first of failureWords, or else the text's length.
+func firstFailureWord(lower string) int {
+	first := len(lower)
+	for _, word := range failureWords {
+		at := strings.Index(lower, word)
+		if at >= 0 {
+			first = min(first, at)
+		}
+	}
+	return first
 }
 
 // findStatus returns the first number that follows a library's name as its status would.

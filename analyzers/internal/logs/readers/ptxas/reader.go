@@ -24,12 +24,20 @@ var (
 	ptxasUsage    = lazy.New(`Used (\d+) registers`)
 )
 
+// nothingSpilt is what ptxas says of most functions.
+const nothingSpilt = "0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads"
+
 // Reader reads the output of "ptxas -v".
 var Reader = scan.Reader{Phrases: []string{"bytes stack frame"}, Read: read}
 
 // read reads what "ptxas -v" says of one function, starting from the line about its stack.
 func read(s *scan.Scanner, line logtext.Line) bool {
-	m := ptxasSpills.FindStringSubmatch(strings.TrimPrefix(line.S, "ptxas . "))
+	text := strings.TrimPrefix(line.S, "ptxas . ")
+	if s.Streams() && text == nothingSpilt { // it would get only hovers and links, which a stream has none of
+		s.Record.Reports++
+		return true
+	}
+	m := ptxasSpills.FindStringSubmatch(text)
 	if m == nil {
 		return false
 	}

@@ -37,22 +37,13 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	if !ok {
 		return false
 	}
-	last, frames := line, []logtext.Line{line}
-	for below := range line.Below() {
-		if !rec.Add(below.S) {
-			break
-		}
-		last = below
-		if len(frames) < 4 {
-			frames = append(frames, below)
-		}
-	}
+	last, frames := readBody(s, rec, line)
 	s.Take(line, last)
-	var site Site
-	if len(rec.Sites) > 0 {
-		site = rec.Sites[0]
+	if rec.Kind == Leak { // it is known by its caller
+		rec.Finish()
 	}
-	c := s.Fault(sanitizerRules[rec.Kind], recordKey(rec, site), line.Origin, line.Span(at, len(line.S)))
+	site := rec.firstSite()
+	c := s.Fault(sanitizerRules[rec.Kind], recordKey(rec), line.Origin, line.Span(at, len(line.S)))
 	// Repeats leave room for other kernels.
 	linked := site.Kernel != "" && (c != nil || len(s.Record.Kernels) < record.MaxReferences/2)
 	for _, frame := range frames {
@@ -65,6 +56,7 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	if c == nil {
 		return true
 	}
+	rec.Finish()
 	for _, site := range rec.Sites {
 		c.Locate(site.Place)
 	}
@@ -79,8 +71,48 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	return true
 }
 
+// readBody adds the lines below a record's title. It returns the last, and the first few, which may name the kernel.
+func readBody(s *scan.Scanner, rec *Record, title logtext.Line) (last logtext.Line, first []logtext.Line) {
+	const mostFirst = 4
+	last, first = title, append(make([]logtext.Line, 0, mostFirst), title)
+	for below := range title.Below() {
+		if !rec.Add(below.S) {
+			break
+		}
+		last = below
+		if len(first) < mostFirst {
+			first = append(first, below)
+		} else if strings.Contains(below.S, "Saved host backtrace") && title.Origin == "" && isRepeat(s, rec) {
+			return skipBacktrace(rec, below), first
+		}
+	}
+	return last, first
+}
+
+// isRepeat reports whether a record, as far as it has been read, is known to repeat an earlier one.
+func isRepeat(s *scan.Scanner, rec *Record) bool {
+	_, seen := s.Record.ByID[record.CauseID{Rule: sanitizerRules[rec.Kind], Key: recordKey(rec)}]
+	return seen && rec.Kind != Leak && len(rec.Sites) > 0
+}
+
+// skipBacktrace returns the last line of a repeat, given the heading of its host frames. Those fill most of a log.
+func skipBacktrace(rec *Record, heading logtext.Line) logtext.Line {
+	last := heading.Past(func(raw string) bool {
+		text := strings.TrimLeft(raw, "= ")
+		return strings.HasPrefix(text, "Host Frame:") || strings.HasPrefix(text, "in /")
+	})
+	for below := range last.Below() {
+		if !rec.Add(below.S) {
+			break
+		}
+		last = below
+	}
+	return last
+}
+
 // recordKey tells a new fault from a repeat. A race has two lines, in either order, and a leak is known by its caller.
-func recordKey(rec *Record, site Site) string {
+func recordKey(rec *Record) string {
+	site := rec.firstSite()
 	var caller lint.Place
 	switch rec.Kind {
 	case Race:
@@ -88,7 +120,8 @@ func recordKey(rec *Record, site Site) string {
 	case Leak:
 		caller = rec.Caller
 	}
-	return fmt.Sprint(rec.Kind, rec.Space, site.Kernel, site.File, site.Line, caller)
+	return fmt.Sprintf("%d %s %s %s:%d %s:%d", rec.Kind, rec.Space, site.Kernel, site.File, site.Line, caller.File,
+		caller.Line)
 }
 
 // adviseLineinfo offers to add -lineinfo to the build of the program that was checked.

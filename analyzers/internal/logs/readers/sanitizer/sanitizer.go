@@ -58,6 +58,9 @@ type Record struct {
 	// Side is "after", "before" or "inside", and Distance how far that is from the nearest allocation.
 	Side                 string
 	Distance, Allocation float64
+
+	// details holds the lines that Finish has still to read.
+	details []string
 }
 
 // A Site is a place in device code.
@@ -142,21 +145,48 @@ func Start(line string) (r *Record, at int, ok bool) {
 	return nil, 0, false
 }
 
-// Add reads the record's next line. It returns false if the line is not part of the record.
+// Add takes the record's next line. It returns false if the line is not part of the record.
+//
+// It reads only the sites, which tell a new fault from a repeat. Finish reads the rest.
 func (r *Record) Add(line string) bool {
 	text := line[prefixLength(line):]
 	word, rest, _ := strings.Cut(text, " ")
 	switch word {
 	case "at":
 		r.addSite("", rest)
-	case "Host", "Device":
+	case "Device":
 		frame, ok := strings.CutPrefix(rest, "Frame:")
-		if ok && word == "Host" {
-			r.addCaller(strings.TrimSpace(frame))
-		} else if ok && len(r.Sites) > 0 && (r.Sites[len(r.Sites)-1].File == "" || !isLibrary(frame)) {
+		if ok && len(r.Sites) > 0 && (r.Sites[len(r.Sites)-1].File == "" || !isLibrary(frame)) {
 			r.addSite("", strings.TrimSpace(frame))
 		}
 		return ok
+	case "Host":
+		if !strings.HasPrefix(rest, "Frame:") {
+			return false
+		}
+	case "and", "Read", "Write":
+		r.addSide(text)
+	case "by", "during", "Address", "Access", "in", "Saved", "Current", "Not":
+	default:
+		return strings.HasPrefix(text, "Uninitialized access") || strings.HasSuffix(text, "of allocation were unused.")
+	}
+	r.details = append(r.details, text)
+	return true
+}
+
+// Finish reads the thread, the address and the host's frames from the lines that were added.
+func (r *Record) Finish() {
+	for _, text := range r.details {
+		r.addDetail(text)
+	}
+	r.details = nil
+}
+
+func (r *Record) addDetail(text string) {
+	word, rest, _ := strings.Cut(text, " ")
+	switch word {
+	case "Host":
+		r.addCaller(strings.TrimSpace(strings.TrimPrefix(rest, "Frame:")))
 	case "by":
 		if m := thread.FindStringSubmatch(text); m != nil {
 			r.Thread, r.Block = m[1], m[2]
@@ -178,19 +208,25 @@ func (r *Record) Add(line string) bool {
 			r.Distance, _ = figure.Count(m[1])
 			r.Allocation, _ = figure.Count(m[3])
 		}
-		r.addSide(text)
 	case "in": // the module of the frame above, in some versions
 		if r.FirstCaller == "" && !cudaFrame.MatchString(rest) {
 			r.FirstCaller = rest
 		}
-	case "Saved", "Current", "Not":
-	default:
-		return strings.HasPrefix(text, "Uninitialized access") || strings.HasSuffix(text, "of allocation were unused.")
 	}
-	return true
+}
+
+// firstSite returns the zero Site if there is none.
+func (r *Record) firstSite() Site {
+	if len(r.Sites) == 0 {
+		return Site{}
+	}
+	return r.Sites[0]
 }
 
 func (r *Record) addSide(text string) {
+	if !strings.Contains(text, "Read ") && !strings.Contains(text, "Write ") {
+		return
+	}
 	if m := raceSide.FindStringSubmatch(text); m != nil {
 		r.addSite(m[1], m[2])
 	}
