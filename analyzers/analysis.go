@@ -25,6 +25,9 @@ type Analysis struct {
 	functions    []Span
 	opts         Options
 	link         link
+	// partial is true if work was postponed. Found lists the rules of the findings, even of those since taken out.
+	partial bool
+	found   []*Rule
 	// survey is nil unless opts.FindingsOnly is set.
 	survey *survey
 	// log is nil unless the document was read as one.
@@ -71,6 +74,10 @@ func (d draft) analysis(log *logs.Log) *Analysis {
 	slices.SortStableFunc(a.findings, func(f, g *Finding) int {
 		return cmp.Or(cmp.Compare(f.Span.Start, g.Span.Start), cmp.Compare(g.Severity, f.Severity))
 	})
+	a.partial = pass.Postponed
+	for _, f := range a.findings {
+		a.found = append(a.found, f.Rule)
+	}
 	return a
 }
 
@@ -103,6 +110,9 @@ func (a *Analysis) Findings() []*Finding { return a.findings }
 
 // Stats says how much of the document was understood.
 func (a *Analysis) Stats() Stats { return a.stats }
+
+// IsPartial reports whether Options.Typing left something out, so that the document must be analysed again.
+func (a *Analysis) IsPartial() bool { return a.partial }
 
 // Failures lists the panics that the analysis survived.
 func (a *Analysis) Failures() []Failure { return a.failures }

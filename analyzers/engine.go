@@ -9,6 +9,7 @@ package analyzers
 import (
 	"context"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/commands"
@@ -45,6 +46,9 @@ type Options struct {
 	// FindingsOnly is for a document that nobody is editing. It saves the work for
 	// hovers that belong to no finding, and keeps nothing for the next version.
 	FindingsOnly bool
+	// Typing is true while the user types in the document. Costly kernels are then checked for their first launch
+	// alone, if that gives the findings of Previous again. [Analysis.IsPartial] says so.
+	Typing bool
 	// Previous is an earlier analysis of the same document, or nil. A log that
 	// has only grown since then is not read again.
 	Previous *Analysis
@@ -62,6 +66,16 @@ func (o Options) severity(rule *Rule, own Severity) Severity {
 
 // Analyze examines doc. It fails only when ctx ends first.
 func (e *Engine) Analyze(ctx context.Context, doc *Document, opts Options) (*Analysis, error) {
+	a, err := e.analyze(ctx, doc, opts)
+	if err != nil || !a.partial || opts.Previous != nil && slices.Equal(a.found, opts.Previous.found) {
+		return a, err
+	}
+	// No finding may come or go for want of a launch. The runs that were made are used again.
+	opts.Typing, opts.Previous = false, a
+	return e.analyze(ctx, doc, opts)
+}
+
+func (e *Engine) analyze(ctx context.Context, doc *Document, opts Options) (*Analysis, error) {
 	var log, earlier *logs.Log
 	if opts.Previous != nil {
 		earlier = opts.Previous.log
@@ -117,7 +131,7 @@ func newDraft(doc *Document, opts Options) draft {
 	opts.Previous = nil // or each analysis would keep all those before it alive
 	pass := &lint.Pass{
 		Doc: doc, Target: opts.Target, Files: files, Scripts: opts.Scripts, FindingsOnly: opts.FindingsOnly,
-		Stats: Stats{Kind: Unrelated},
+		Typing: opts.Typing, Stats: Stats{Kind: Unrelated},
 	}
 	if opts.Index != nil {
 		pass.Linked = l.paths

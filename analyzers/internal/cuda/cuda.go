@@ -72,7 +72,7 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 	for plan := newPlan(pass, tokens); plan != nil && ctx.Err() == nil; {
 		r := &run{plan: plan, out: &lint.Pass{
 			Doc: pass.Doc, Target: pass.Target, Files: pass.Files, Silences: pass.Silences,
-			FindingsOnly: pass.FindingsOnly, Stats: pass.Stats,
+			FindingsOnly: pass.FindingsOnly, Typing: pass.Typing, Stats: pass.Stats,
 		}}
 		if plan.isFirst() {
 			r.out.Link, r.out.Linked = pass.Link, pass.Linked

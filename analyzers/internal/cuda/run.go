@@ -32,6 +32,7 @@ func (r *run) check(ctx context.Context) {
 	p := r.analyze(ctx)
 	r.describe(p.Info)
 	r.noteLimits(p.Host)
+	p.Hurried = func() bool { return r.out.Typing || ctx.Err() != nil }
 	p.Run(ctx, r.applicable(host.Rules(), porting.Rules()))
 	if !r.plan.hostSide {
 		p.Run(ctx, r.applicable(porting.DeviceRules(), device.Rules()))
@@ -103,6 +104,7 @@ func someOf(names []string) string {
 func (r *run) report(pass *lint.Pass) {
 	pass.Failures = append(pass.Failures, r.out.Failures...)
 	pass.Defects += r.out.Defects
+	pass.Postponed = pass.Postponed || r.out.Postponed
 	if r.plan.isFirst() {
 		pass.Stats, pass.Findings, pass.Notes, pass.Linked = r.out.Stats, r.out.Findings, r.out.Notes, r.out.Linked
 		r.count(pass)

@@ -27,6 +27,9 @@ type Pass struct {
 
 	// FindingsOnly is true if nobody will read the Notes.
 	FindingsOnly bool
+	// Typing is true if another version of the document is about to follow. A front end may then leave out costly
+	// work that seldom adds a finding, and sets Postponed if it does.
+	Typing, Postponed bool
 
 	// Stats starts out as Unrelated. A front end that finds anything about
 	// GPUs or profilers sets the kind.

@@ -1,7 +1,7 @@
 // Package batch checks many files at once, for the command line and for an
 // editor's commands alike.
 //
-// It analyses on every core, delivers in the order of its inputs, and runs a
+// It analyses on several cores, delivers in the order of its inputs, and runs a
 // bounded way ahead of its reader. A large log is streamed, and the logs of one
 // job are read together, and delivered with the cause first.
 package batch
@@ -111,6 +111,9 @@ func (r *Runner) Progress(total int) (text string, percent int) {
 	return strings.Join(parts, ", "), 100 * done / max(total, 1)
 }
 
+// maxWorkers bounds the inputs that are analysed at once, and so the memory, on a machine with many cores.
+const maxWorkers = 8
+
 // A task is an outcome in the making.
 type task struct {
 	outcome Outcome
@@ -148,7 +151,7 @@ func (r *Runner) Run(ctx context.Context, inputs []Input) iter.Seq[*Outcome] {
 
 // start returns a channel of the tasks as they begin, which closes after the last.
 func (r *Runner) start(ctx context.Context, inputs []Input) <-chan *task {
-	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
+	cores := make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))
 	begin := func(in Input) *task {
 		t := &task{outcome: Outcome{Input: in}, done: make(chan struct{})}
 		cores <- struct{}{}

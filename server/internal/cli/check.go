@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -17,10 +16,6 @@ import (
 	"github.com/warplint/warplint/server/internal/report"
 	"github.com/warplint/warplint/server/internal/workspace"
 )
-
-// sourceGCPercent trades memory for time, since the analysis of source makes much
-// garbage and is soon over. A log's stream and the server keep Go's default.
-const sourceGCPercent = 300
 
 func checkCommand() *cobra.Command {
 	var f checkFlags
@@ -89,9 +84,8 @@ func (c *checker) run(cmd *cobra.Command, f *checkFlags, args []string) error {
 	if i >= 0 && (f.fix || f.diff) {
 		return fmt.Errorf("%s is a stream, and only files can be fixed", inputs[i].Name)
 	}
-	if os.Getenv("GOGC") == "" &&
-		slices.ContainsFunc(inputs, func(in batch.Input) bool { return analyzers.IsSource(in.Path) }) {
-		debug.SetGCPercent(sourceGCPercent)
+	if slices.ContainsFunc(inputs, func(in batch.Input) bool { return analyzers.IsSource(in.Path) }) {
+		allowHeap(checkHeap)
 	}
 
 	ctx, out, screen := cmd.Context(), c.progress.beside(cmd.OutOrStdout()), screenOf(cmd.OutOrStdout())

@@ -19,6 +19,7 @@ func serveCommand() *cobra.Command {
 				say(cmd.ErrOrStderr(), `waiting for an editor to speak the Language Server Protocol; to check `+
 					`files, run "warplint check"`)
 			}
+			allowHeap(serverHeap)
 			err := lsp.Serve(cmd.Context(), lsp.Options{
 				In:      cmd.InOrStdin(),
 				Out:     cmd.OutOrStdout(),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -25,6 +26,9 @@ type checker struct {
 	watcher   *watcher
 	// indexes holds each project's, by its root. It is guarded by store.mu.
 	indexes map[string]*projectIndex
+	lanes   lanes
+	// edited is the document that was edited last, or nil. It never waits for another. It is guarded by store.mu.
+	edited *document
 }
 
 // schedule starts an analysis of doc in place of its last. The caller holds store.mu.
@@ -37,10 +41,15 @@ func (c *checker) schedule(doc *document) {
 		buffer: doc.buffer, folder: c.store.settings.folderOf(doc.buffer.home()), burst: doc.burst,
 		cancel: cancel, done: make(chan struct{}), missed: map[change]bool{},
 	}
+	r.needed, r.typing = make(chan struct{}), doc.typing
+	r.need = sync.OnceFunc(func() { close(r.needed) })
+	queue := c.queuingOf(doc)
 	doc.run = r
 	c.tasks.background(func() {
 		defer close(r.done)
 		defer cancel()
+		leave := queue.enter(ctx, r)
+		defer leave()
 		select {
 		case doc.turn <- struct{}{}:
 			defer func() { <-doc.turn }()
@@ -49,6 +58,7 @@ func (c *checker) schedule(doc *document) {
 		}
 		c.store.mu.Lock()
 		runner, last := c.store.newRunner(), doc.last
+		r.begun = true
 		r.cells = c.store.contextOf(doc)
 		c.store.mu.Unlock()
 		res := c.analyze(ctx, r, runner, doc, last)
@@ -63,6 +73,9 @@ func (c *checker) invalidate(news change) {
 	for _, doc := range c.store.documents {
 		switch {
 		case news.path == "" || news.path == doc.buffer.path:
+		case !doc.run.begun && doc.last != nil && news.affects(doc.last.inputs):
+			c.schedule(doc) // it waits for a lull anew
+		case !doc.run.begun:
 		case doc.run.result == nil:
 			doc.run.missed[news] = true
 		case news.affects(doc.run.result.inputs):
@@ -90,6 +103,7 @@ func (c *checker) analyze(
 		res.readAsProfile(ctx, runner, open.profile, plan.Options, last)
 	if !res.excluded && !r.buffer.isConfig() && !isProfile && !r.buffer.shown {
 		start := time.Now()
+		plan.Options.Typing = r.typing
 		if last != nil {
 			plan.Options.Previous = cmp.Or(last.alone, last.analysis)
 		}
@@ -173,6 +187,7 @@ func (c *checker) await(ctx context.Context, key uri.URI) (*result, error) {
 	}
 	jsonrpc2.Async(ctx)
 	for {
+		r.need()
 		select {
 		case <-ctx.Done():
 			return nil, protocol.ErrRequestCancelled

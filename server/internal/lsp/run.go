@@ -22,9 +22,16 @@ type run struct {
 	cells  *analyzers.Notebook
 	cancel context.CancelFunc
 	done   chan struct{}
+	// typing is true if the document had just been edited.
+	typing bool
+	// need closes needed, for a request that waits for the result.
+	need   func()
+	needed chan struct{}
 
 	// These are guarded by store.mu until done is closed.
 
+	// begun is true once the run has its snapshot of the files.
+	begun bool
 	// result stays nil if the run is outdated before it ends.
 	result *result
 	// missed holds the changes to other files since the run began. Its inputs are known only when it ends.
@@ -61,6 +68,9 @@ type result struct {
 	// inputs lists the paths on which the result depends.
 	inputs []string
 }
+
+// isPartial reports whether work was postponed until the user pauses.
+func (r *result) isPartial() bool { return r.analysis != nil && r.analysis.IsPartial() }
 
 // isLog reports whether the result, which may be nil, is a log's.
 func (r *result) isLog() bool { return r != nil && r.trail != nil }

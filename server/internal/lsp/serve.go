@@ -111,7 +111,7 @@ func newServer(ctx context.Context, opts Options) *server {
 	}
 	checker := &checker{
 		engine: engine, tasks: tasks, log: log, store: store, publisher: publisher, watcher: watcher,
-		indexes: map[string]*projectIndex{},
+		indexes: map[string]*projectIndex{}, lanes: newLanes(),
 	}
 	scanner := &scanner{
 		clock: clock, tasks: tasks, log: log, client: client, store: store, publisher: publisher, watcher: watcher,

@@ -40,6 +40,8 @@ type document struct {
 	last *result
 	// burst is nil unless the user is typing in it.
 	burst *burst
+	// typing is true from any edit until the next pause.
+	typing bool
 	// job is used only by the current run. Runs of one document never overlap.
 	job batch.Job
 	// profile is nil unless the file is read as one.

@@ -40,7 +40,7 @@ func (s *syncer) noteEdit(doc *document) {
 		s.finishEditing()
 	}
 	current := &editing{doc: doc}
-	s.editing = current
+	s.editing, s.checker.edited, doc.typing = current, doc, true
 	current.stopTimer = s.clock(pause, func() {
 		defer s.tasks.survive(nil)
 		s.store.mu.Lock()
@@ -77,8 +77,9 @@ func (s *syncer) finishEditing() {
 	}
 	doc := s.editing.doc
 	s.editing.stopTimer()
-	s.editing, doc.burst = nil, nil
-	if res := doc.run.result; doc.run.burst != nil && (res == nil || res.held > 0) {
+	s.editing, doc.burst, doc.typing = nil, nil, false
+	res := doc.run.result
+	if res == nil || res.held > 0 || res.isPartial() {
 		s.checker.schedule(doc)
 	}
 	if book := doc.buffer.notebook; book != nil {
@@ -158,7 +159,7 @@ func (c *checker) sightings(
 		doc := &analyzers.Document{
 			Path: earlier.path, Language: earlier.language, Text: earlier.lines.Text(), Notebook: now.Notebook,
 		}
-		opts.FindingsOnly = true
+		opts.FindingsOnly, opts.Typing = true, false
 		a, err := c.engine.Analyze(ctx, doc, opts)
 		if err == nil {
 			findings = a.Findings()

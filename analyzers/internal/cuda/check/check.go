@@ -41,6 +41,8 @@ type Pass struct {
 	Toolkit lint.Version
 	// Trace is the trace whose events are being checked.
 	Trace *hostflow.Trace
+	// Hurried, unless it is nil, reports whether this result is about to be replaced.
+	Hurried func() bool
 
 	Tree   *Tree
 	Words  *Words
@@ -133,7 +135,9 @@ func Revised[T any](p *Pass, compute func(p *Pass, earlier T) T) T {
 func (p *Pass) Inherit(earlier *Pass) { p.earlier = earlier.memos }
 
 // Finish releases the state that only running rules need, so that p can be cached.
-func (p *Pass) Finish() { p.out, p.earlier, p.reported, p.claims = nil, nil, nil, claims{} }
+func (p *Pass) Finish() {
+	p.out, p.Hurried, p.earlier, p.reported, p.claims = nil, nil, nil, nil, claims{}
+}
 
 // Explains reports whether hovers that belong to no finding are wanted.
 func (p *Pass) Explains() bool { return !p.out.FindingsOnly }
@@ -148,6 +152,16 @@ func (p *Pass) Explain(n syntax.Node, markdown func() string) {
 
 // Limit tells the user, once, that something cut the analysis short.
 func (p *Pass) Limit(sentence string) { p.out.Limit(sentence) }
+
+// Postpone reports whether costly work may be left to a later analysis, and if so tells the user in a sentence.
+func (p *Pass) Postpone(sentence string) bool {
+	if p.Hurried == nil || !p.Hurried() {
+		return false
+	}
+	p.out.Postponed = true
+	p.Limit(sentence)
+	return true
+}
 
 // Describe returns a rule whose page is among pages, in a file named after its id.
 func Describe(pages embed.FS, id string, category lint.Category, severity lint.Severity) lint.Rule {

@@ -121,6 +121,7 @@ func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
 	m.trace.Events, m.trace.Tests = nil, nil // no thread runs a template's arguments or the launch bounds
 	m.exec(body)
 	m.inputs.bindMembers()
+	source.steps = m.steps
 	asRun := *m.trace // a search drops the events of a launch that fails
 	source.summary = sync.OnceValue(func() *simt.Summary { return simt.Summarize(&asRun) })
 	return m.trace

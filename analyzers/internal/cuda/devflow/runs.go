@@ -16,6 +16,9 @@ import (
 // Runs holds the runs of one file's kernels. Launches that do not differ share
 // one run, which is made when it is first asked for.
 type Runs struct {
+	// Postpone, unless it is nil, is asked before a costly kernel is run for a further launch.
+	Postpone func() bool
+
 	file *file
 	// launches lists the launches of kernels that have bodies, those reached from a caller first.
 	launches []*hostflow.Call
@@ -24,6 +27,8 @@ type Runs struct {
 	first      map[signature]*hostflow.Call
 	traces     map[start]*simt.Trace
 	features   map[*sema.Func]*Features
+	// workloads is made when it is first needed.
+	workloads map[*sema.Func]workload
 }
 
 // A start is a function with the launch that it is run for, or nil.
@@ -111,10 +116,41 @@ func (r *Runs) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
 	return r.traces[from]
 }
 
-// Summary returns the summary of the kernel that call launches, or nil if its body is not visible.
+// costlySteps is the work, over all launches of one kernel, that would be felt in a keystroke.
+const costlySteps = 30_000
+
+// A workload is a kernel's first launch, and the number of those that differ.
+type workload struct {
+	first    *hostflow.Call
+	launches int
+}
+
+// isPostponed reports whether the run for a launch is left out for now. That of a kernel's first launch never is.
+func (r *Runs) isPostponed(kernel *sema.Func, launch *hostflow.Call) bool {
+	if r.Postpone == nil || r.traces[start{kernel, launch}] != nil {
+		return false
+	}
+	if r.workloads == nil {
+		r.workloads = map[*sema.Func]workload{}
+		_, launches := r.distinctLaunches()
+		for key := range r.first {
+			if len(launches[key.kernel]) > 0 {
+				r.workloads[key.kernel] = workload{launches[key.kernel][0], r.workloads[key.kernel].launches + 1}
+			}
+		}
+	}
+	w := r.workloads[kernel]
+	if w.first == nil || w.first == launch {
+		return false
+	}
+	return originOf(r.run(kernel, w.first)).steps*w.launches > costlySteps && r.Postpone()
+}
+
+// Summary returns the summary of the kernel that call launches. It is nil if the kernel's body is not visible,
+// or the run is postponed.
 func (r *Runs) Summary(call *hostflow.Call) *simt.Summary {
 	key, ok := r.signatures[call]
-	if !ok {
+	if !ok || r.isPostponed(key.kernel, r.first[key]) {
 		return nil
 	}
 	return originOf(r.run(key.kernel, r.first[key])).summary()
@@ -143,6 +179,9 @@ func (r *Runs) Traces() (traces []*simt.Trace) {
 		}
 		all := launches[kernel]
 		for _, call := range all[:min(len(all), maxLaunches)] {
+			if r.isPostponed(kernel, call) {
+				continue
+			}
 			run(kernel, call)
 			traces[len(traces)-1].UncheckedLaunches = max(len(all)-maxLaunches, 0)
 		}

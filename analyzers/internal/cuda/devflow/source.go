@@ -18,6 +18,8 @@ type origin struct {
 	read, inlined map[*sema.Func]bool
 	// sought lists the templates whose calls were searched for their arguments.
 	sought []*sema.Func
+	// steps is what the run cost.
+	steps int
 	// summary works out the trace's summary, once.
 	summary func() *simt.Summary
 }

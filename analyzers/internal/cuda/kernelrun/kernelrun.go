@@ -24,7 +24,11 @@ type file struct {
 func fileOf(p *check.Pass) *file {
 	return check.Revised(p, func(p *check.Pass, earlier *file) *file {
 		earlier = cmp.Or(earlier, &file{})
-		return &file{devflow.NewRuns(p.Host, earlier.runs), map[*hostflow.Call]*Run{}, earlier.bound}
+		runs := devflow.NewRuns(p.Host, earlier.runs)
+		runs.Postpone = func() bool {
+			return p.Postpone("Only one launch of each large kernel is checked until typing pauses.")
+		}
+		return &file{runs, map[*hostflow.Call]*Run{}, earlier.bound}
 	})
 }
 
@@ -44,7 +48,8 @@ type Run struct {
 	accesses map[*hostflow.Block][]Access
 }
 
-// Of returns the run that call starts. It is nil unless call launches a kernel whose body is visible.
+// Of returns the run that call starts. It is nil unless call launches a kernel whose body is visible, and if
+// the run is postponed.
 func Of(p *check.Pass, call *hostflow.Call) *Run {
 	if call.Launch == nil {
 		return nil
@@ -67,6 +72,14 @@ func Of(p *check.Pass, call *hostflow.Call) *Run {
 
 // Complete reports whether r is not nil, and no statement of the kernel was left out.
 func (r *Run) Complete() bool { return r != nil && !r.Summary.Incomplete }
+
+// StaticShared returns the bytes of static shared memory that the kernel is known to have. The receiver may be nil.
+func (r *Run) StaticShared() int64 {
+	if r == nil {
+		return 0
+	}
+	return r.Summary.StaticShared
+}
 
 // Tests returns the summary's tests.
 func (r *Run) Tests() []simt.Condition {

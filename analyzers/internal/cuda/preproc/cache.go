@@ -19,8 +19,8 @@ type Cache struct {
 	// recent and older are the generations. A header that goes unused while recent fills up twice is evicted.
 	recent, older map[string]*header
 	tokens        int
-	// arrays holds the token arrays of discarded preambles.
-	arrays sync.Pool
+	// small and large hold the token arrays of discarded preambles.
+	small, large sync.Pool
 }
 
 func (c *Cache) header(path, text string) *header {
@@ -60,18 +60,44 @@ func (c *Cache) put(h *header) {
 	c.recent[h.doc.Path] = h
 }
 
+// largeArray is the capacity from which an array is kept for the units that need that much.
+const largeArray = 250_000
+
 // array returns an empty slice of tokens, on a recycled array if there is one.
 func (c *Cache) array() []token.Token {
-	if c != nil {
-		if tokens, ok := c.arrays.Get().(*[]token.Token); ok {
-			return (*tokens)[:0]
-		}
+	if c == nil {
+		return nil
 	}
-	return nil
+	return emptied(c.small.Get())
+}
+
+func emptied(pooled any) []token.Token {
+	tokens, ok := pooled.(*[]token.Token)
+	if !ok {
+		return nil
+	}
+	return (*tokens)[:0]
+}
+
+// withRoom moves tokens to a recycled array, if they need a large one to take some more.
+func (c *Cache) withRoom(tokens []token.Token, more int) []token.Token {
+	needed := len(tokens) + more
+	if c == nil || needed <= cap(tokens) || needed < largeArray {
+		return tokens
+	}
+	array := emptied(c.large.Get())
+	if cap(array) < needed {
+		return tokens
+	}
+	return append(array, tokens...)
 }
 
 func (c *Cache) recycle(tokens []token.Token) {
-	if c != nil {
-		c.arrays.Put(&tokens)
+	switch {
+	case c == nil:
+	case cap(tokens) < largeArray:
+		c.small.Put(&tokens)
+	default:
+		c.large.Put(&tokens)
 	}
 }

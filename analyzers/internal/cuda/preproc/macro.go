@@ -66,6 +66,9 @@ func parseMacro(line []token.Token) *Macro {
 // arguments from in, and leaves the replacement there to be read again.
 func (p *preprocessor) expand(name *token.Token, in *input) bool {
 	m := p.Macros[name.Text]
+	if len(p.active) == 0 && p.depth == 0 {
+		p.beforeUse = p.expanded
+	}
 	switch {
 	case m == nil || name.Has(token.Painted):
 		return false
@@ -77,6 +80,9 @@ func (p *preprocessor) expand(name *token.Token, in *input) bool {
 		return false
 	case p.expanded > maxExpanded:
 		p.limit("Macros expand to more than %d tokens; the later ones were not expanded.", maxExpanded)
+		return false
+	case p.expanded-p.beforeUse > maxPerUse:
+		p.limit("A macro expands to more than %d tokens; the rest of it was not expanded.", maxPerUse)
 		return false
 	}
 	call := invocation{p: p, macro: m, site: *name}
@@ -173,7 +179,7 @@ func (v *invocation) readArguments(in *input) bool {
 func (v *invocation) substitute(out, body []token.Token) []token.Token {
 	// operand is where the left side of a possible ## starts in out.
 	operand := len(out)
-	for i := 0; i < len(body) && len(out) <= maxExpanded; i++ {
+	for i := 0; i < len(body) && len(out) <= maxPerUse; i++ {
 		t, start := body[i], len(out)
 		following := ""
 		if i+1 < len(body) {

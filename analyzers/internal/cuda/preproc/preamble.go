@@ -22,7 +22,10 @@ type Preamble struct {
 	// text is the part of the file that the directives were read from.
 	text string
 	// consumed counts the file's tokens there.
-	consumed     int
+	consumed int
+	// includes holds those tokens if they are only #include lines. Any file that opens with them fits, whatever
+	// its comments.
+	includes     []token.Token
 	conditionals []conditional
 	state        *preprocessor
 }
@@ -38,15 +41,37 @@ func ReadPreamble(ctx context.Context, doc *lint.Document, tokens []token.Token,
 	p := newPreprocessor(ctx, doc, cfg)
 	f := &file{doc: doc, rest: tokens}
 	p.open = []string{doc.Path}
-	for f.atDirective() {
+	includes := openingIncludes(tokens)
+	for f.atDirective() && (includes == nil || len(tokens)-len(f.rest) < len(includes)) {
 		p.directive(f)
 	}
-	pre := &Preamble{path: doc.Path, consumed: len(tokens) - len(f.rest), conditionals: f.conditionals, state: p}
+	pre := &Preamble{
+		path: doc.Path, consumed: len(tokens) - len(f.rest), includes: slices.Clone(includes),
+		conditionals: f.conditionals, state: p,
+	}
 	if pre.consumed > 0 {
 		pre.text = doc.Text[:tokens[pre.consumed-1].End]
 	}
 	p.ctx, p.cfg.Files, p.cfg.Admit, p.spare = nil, nil, nil, nil
 	return pre
+}
+
+// openingIncludes returns the #include lines that open a file. It returns nil if there are none, or if
+// other directives stand between them.
+func openingIncludes(tokens []token.Token) (includes []token.Token) {
+	mixed := false
+	for f := (file{rest: tokens}); f.atDirective(); {
+		line := f.line()
+		switch {
+		case len(line) < 2 || line[1].Text != "include":
+			mixed = true
+		case mixed:
+			return nil
+		default:
+			includes = tokens[:len(includes)+len(line)]
+		}
+	}
+	return includes
 }
 
 // Tokens returns the tokens of the headers that the preamble includes.
@@ -65,15 +90,27 @@ func (pre *Preamble) Fits(doc *lint.Document, tokens []token.Token, files lint.F
 		(filepath.Dir(doc.Path) != filepath.Dir(pre.path) || pre.concerns(doc.Path) || pre.concerns(pre.path)) {
 		return false
 	}
-	n := pre.consumed
-	if !strings.HasPrefix(doc.Text, pre.text) || n > len(tokens) || n > 0 && int(tokens[n-1].End) != len(pre.text) {
-		return false
-	}
-	if n < len(tokens) && (!tokens[n].Has(token.LineStart) || tokens[n].Text == "#") || pre.state.endedInBranch {
+	if !pre.opens(doc, tokens) {
 		return false
 	}
 	outdated := func(s search) bool { return searchWorkspace(files, s.name) != s.found }
 	return areUnchanged(pre.state.readings, files) && !slices.ContainsFunc(pre.state.searches, outdated)
+}
+
+// opens reports whether doc would have the same directives in its preamble.
+func (pre *Preamble) opens(doc *lint.Document, tokens []token.Token) bool {
+	includes := openingIncludes(tokens)
+	if includes != nil || pre.includes != nil {
+		return slices.EqualFunc(includes, pre.includes, func(a, b token.Token) bool {
+			return a.Text == b.Text && (a.Flags == b.Flags || a.Has(token.LineStart) && b.Has(token.LineStart))
+		})
+	}
+	n := pre.consumed
+	if !strings.HasPrefix(doc.Text, pre.text) || n > len(tokens) || n > 0 && int(tokens[n-1].End) != len(pre.text) {
+		return false
+	}
+	goesOn := n < len(tokens) && (!tokens[n].Has(token.LineStart) || tokens[n].Text == "#")
+	return !goesOn && !pre.state.endedInBranch
 }
 
 func areUnchanged(readings []reading, files lint.Files) bool {
@@ -109,6 +146,13 @@ func (pre *Preamble) resume(
 ) (*preprocessor, *file) {
 	p := pre.state.clone()
 	p.ctx, p.cfg.Files, p.Docs[0], p.open = ctx, files, doc, nil
+	if pre.includes != nil {
+		p.Includes = slices.Clone(p.Includes)
+		opening := file{rest: tokens}
+		for i := range p.Includes {
+			p.Includes[i].Span = spanOf(opening.line())
+		}
+	}
 	return p, &file{doc: doc, rest: tokens[pre.consumed:], conditionals: slices.Clone(pre.conditionals)}
 }
 

@@ -26,6 +26,8 @@ const (
 	maxMacroDepth   = 256
 	// maxExpanded bounds the tokens that all macros of one run may produce.
 	maxExpanded = 4_000_000
+	// maxPerUse bounds those of one use of a macro, with the macros in it.
+	maxPerUse = maxExpanded / 2
 )
 
 // Config is the environment of a run.
@@ -125,10 +127,11 @@ type preprocessor struct {
 	// active lists the macros whose expansions are being read, outermost first.
 	active []*Macro
 	// spare holds the arrays of expansions that have been read, to be used again.
-	spare    [][]token.Token
-	open     []string // the paths of the files being read, outermost first
-	expanded int
-	depth    int
+	spare [][]token.Token
+	open  []string // the paths of the files being read, outermost first
+	// expanded counts the tokens that macros have produced, and beforeUse those before the outermost expansion.
+	expanded, beforeUse int
+	depth               int
 	// readings lists the files that were read or looked for.
 	readings []reading
 	searches []search

@@ -88,7 +88,7 @@ func TestOnlyAnArgumentCanBeEdited(t *testing.T) {
 }
 
 func TestPreambleFitsOnlyWhileNothingThatItReadChanges(t *testing.T) {
-	const head = "#include \"a.h\"\n#include \"b.h\"\n#define N 1"
+	const head = "#pragma once\n#include \"a.h\"\n#include \"b.h\"\n#define N 1"
 	headers := files{"src/a.h": "a"}
 	doc := &lint.Document{Path: "src/a.cu", Text: head + "\nx"}
 	pre := preproc.ReadPreamble(t.Context(), doc, token.Scan(doc.Text).Tokens, preproc.Config{Files: headers})
@@ -109,6 +109,31 @@ func TestPreambleFitsOnlyWhileNothingThatItReadChanges(t *testing.T) {
 			t.Errorf("Fits(%q, %q) = %t", c.text, c.headers, !c.fits)
 		} else if c.fits && spelled(pre.Run(t.Context(), doc, tokens, c.headers)) != "a y 1" {
 			t.Errorf("%q is misread", c.text)
+		}
+	}
+}
+
+func TestAPreambleOfIncludesFitsWhateverSurroundsThem(t *testing.T) {
+	const line = `#include "a.h"`
+	headers := files{"src/a.h": "a"}
+	doc := &lint.Document{Path: "src/a.cu", Text: line + "\n#define N 1\nx"}
+	pre := preproc.ReadPreamble(t.Context(), doc, token.Scan(doc.Text).Tokens, preproc.Config{Files: headers})
+	for text, want := range map[string]string{
+		"// another file\n" + line + "\n#define N 2\nN": "a 2",
+		line + "\n#include \"b.h\"\n":                   "",
+		line + "\n#define N 1\n#include \"b.h\"\n":      "",
+	} {
+		doc, tokens := &lint.Document{Path: "src/b.cu", Text: text}, token.Scan(text).Tokens
+		if pre.Fits(doc, tokens, headers) != (want != "") {
+			t.Fatalf("Fits(%q) = %t", text, want == "")
+		}
+		if want == "" {
+			continue
+		}
+		u := pre.Run(t.Context(), doc, tokens, headers)
+		span := u.Includes[0].Span
+		if spelled(u) != want || text[span.Start:span.End] != line {
+			t.Errorf("%q gives %q, with its #include at %v", text, spelled(u), span)
 		}
 	}
 }

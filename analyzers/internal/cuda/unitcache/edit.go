@@ -47,7 +47,8 @@ type site struct {
 
 // locate finds the site of e in the version before it, given the written tokens after it.
 func (e edit) locate(before *version, source []token.Token) (site, bool) {
-	if e.liesBetweenStatements(before.source, source) {
+	unchanged := e.start == e.oldEnd && e.start == e.newEnd
+	if unchanged || e.liesBetweenStatements(before.source, source) {
 		return site{}, true
 	}
 	for _, f := range slices.Concat(before.pass.Info.Funcs, before.pass.Info.Deferred) {

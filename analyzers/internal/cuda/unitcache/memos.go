@@ -20,6 +20,8 @@ const maxMemos, maxTokens = 8, 1_000_000
 type memos struct {
 	mu   sync.Mutex
 	idle []*memo // most recently used last
+	// typedIn is the path of the file that was typed in last. No other file displaces its memos.
+	typedIn string
 }
 
 // take returns a memo whose preamble fits the document. The caller has it to itself until it calls release.
@@ -28,6 +30,11 @@ func (c *memos) take(ctx context.Context, pass *lint.Pass, source []token.Token,
 	owner := pass.Doc.Path
 	if pass.FindingsOnly {
 		owner = filepath.Dir(owner)
+	}
+	if pass.Typing {
+		c.mu.Lock()
+		c.typedIn = owner
+		c.mu.Unlock()
 	}
 	key := fmt.Sprintf("%q %v", [...][]string{{owner}, cfg.Defines, cfg.Undefined, cfg.IncludePaths},
 		pass.Target.Functions)
@@ -61,12 +68,13 @@ func (c *memos) release(m *memo) {
 	c.idle = append(c.idle, m)
 	room, count := maxTokens, 0
 	for i, older := range slices.Backward(c.idle) {
-		if older.owner != m.owner {
+		inUse := older.owner == m.owner || older.owner == c.typedIn && older.last != nil
+		if !inUse {
 			older.last = nil // a user types in one file at a time
 		}
-		// The configurations of the latest file all stay, whatever their size.
+		// The configurations of a file in use all stay, whatever their size.
 		room, count = room-older.preamble.Room(), count+1
-		if count > maxMemos || room < 0 && older.owner != m.owner {
+		if count > maxMemos || room < 0 && !inUse {
 			older.preamble.Discard()
 			c.idle = slices.Delete(c.idle, i, i+1)
 		}

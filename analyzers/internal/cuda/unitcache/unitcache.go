@@ -10,7 +10,7 @@
 //     white space between statements.
 //   - An open [Session] owns its entry. Opening consumes the saved analysis, so a session that panics before
 //     [Session.Save] leaves no half-revised state behind.
-//   - Memory is bounded: a few preambles are kept, and the analyses of only the latest file.
+//   - Memory is bounded: a few preambles are kept, and the analyses of only the latest file and the one typed in.
 package unitcache
 
 import (

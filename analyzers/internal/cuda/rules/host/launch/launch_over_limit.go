@@ -80,7 +80,7 @@ func checkSharedLimit(p *check.Pass, call *hostflow.Call, launch *hostflow.Launc
 	allowed, optIn := allowedShared(p, call, launch)
 	var static int64
 	if optIn == nil && allowed == catalog.DefaultSharedBytes {
-		static = kernelrun.Of(p, call).Summary.StaticShared
+		static = kernelrun.Of(p, call).StaticShared()
 	}
 	if bytes <= allowed-static {
 		return
