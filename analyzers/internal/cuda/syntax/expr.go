@@ -90,7 +90,7 @@ func (p *parser) unary() Expr {
 		p.pos++
 		if p.accept("...") {
 			p.skipGroup("(")
-			return &Bad{p.from(first)}
+			return p.opaqueName(first)
 		}
 		x = p.sizeofOperand()
 	case "delete":
@@ -334,7 +334,7 @@ func (p *parser) primary() Expr {
 	case "noexcept", "alignof", "__alignof__", "typeid", "offsetof":
 		p.pos++
 		p.skipGroup("(")
-		return &Bad{p.from(first)}
+		return p.opaqueName(first)
 	case "true", "false", "nullptr":
 		p.pos++
 		return &Literal{p.from(first), t.Text}
@@ -353,12 +353,22 @@ func (p *parser) primary() Expr {
 	case p.atTypeWord(first):
 		base, _ := p.specifiers(inType)
 		if _, member := base.Decltype.(*Bad); member { // decltype(x)::value
-			return &Bad{base.Range}
+			return p.opaqueName(first)
 		}
 		p.failed = p.failed || !p.is("(") && !p.is("{")
 		return base
 	}
 	return p.name(false)
+}
+
+// opaqueName returns what was read since first as a name that nothing declares. That suits a constant whose value
+// needs more of the type system than sema has: it is unknown, the same wherever it is spelt alike, and does nothing.
+func (p *parser) opaqueName(first int) *Name {
+	var spelling strings.Builder
+	for i := first; i < p.pos; i++ {
+		spelling.WriteString(p.at(i).Text)
+	}
+	return &Name{Range: p.from(first), Ident: spelling.String(), At: first}
 }
 
 func (p *parser) parenthesised() Expr {
