@@ -139,6 +139,12 @@ func Read(info *sema.Info) *File {
 			f.isJit[fn] = true
 		}
 	}
+	for _, call := range info.Calls {
+		if len(call.Args) == 1 && strings.HasSuffix(info.File.Source(call.Fun), "jit") &&
+			info.Path(call.Fun) == "triton.jit" && f.launched(call) != nil {
+			f.isJit[f.launched(call)] = true
+		}
+	}
 	if len(f.isJit) == 0 {
 		return f
 	}

@@ -32,13 +32,21 @@ type Extent struct {
 // meta is the argument of a grid's or a heuristic's function.
 var meta = &value{}
 
-// launched returns the function that x names, also inside a wrapper such as wrap_triton(kernel).
+// launched returns the function that x names, also inside a wrapper such as wrap_triton(kernel), and if it is bound
+// again as in "kernel = triton.jit(kernel)". It may be nil.
 func (f *File) launched(x syntax.Expr) *sema.Func {
-	call, _ := x.(*syntax.Call)
+	call, _ := f.Value(x).(*syntax.Call)
 	if call != nil && len(call.Args) == 1 {
 		x = call.Args[0].Value
 	}
-	return f.FuncOf(x)
+	o := f.ObjectOf(f.Value(x))
+	if o == nil || slices.ContainsFunc(o.Bindings[1:], func(b sema.Binding) bool {
+		wrapper, _ := b.Value.(*syntax.Call)
+		return wrapper == nil || f.ObjectOf(wrapper.Arg(0, "")) != o
+	}) {
+		return nil
+	}
+	return o.Bindings[0].Func
 }
 
 func (k *Kernel) launch(call *syntax.Call) *Launch {

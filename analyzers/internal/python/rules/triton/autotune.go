@@ -64,9 +64,9 @@ func checkUpdates(p *check.Pass, k *triton.Kernel) {
 			f.As(lint.Info).Assuming("It does no harm if no configuration takes this branch.")
 		}
 		if a.Op == "store" && !slices.ContainsFunc(k.Accesses[:i], func(b *triton.Access) bool {
-			return b.Op == "load" && b.Offset.Equal(a.Offset) && a.Stored.Loads&b.Loads() != 0
+			return b.Op == "load" && b.Offset.Equal(a.Offset) && a.Stored.Loads&b.Loads() != 0 && !isUnderFlag(b)
 		}) {
-			f.As(lint.Info).Assuming("It does no harm if the kernel never reads the elements that it writes.")
+			f.As(lint.Info).Assuming("It does no harm unless a trial reads the elements that it writes.")
 		}
 		// Some releases fail on an argument that is None, as one under a flag may be.
 		isOptional := isUnderFlag(a)

@@ -3,12 +3,12 @@ package triton
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
-	"github.com/warplint/warplint/analyzers/internal/python/arrays"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
@@ -18,6 +18,8 @@ import (
 const mostGuesses = 3
 
 type guessCount int
+
+var firstStride = regexp.MustCompile(`\.stride\((0|-2|-3)\)|\.stride\(\)\[0\]`)
 
 // The kinds of evidence that a product is meant to be large, weakest first.
 const (
@@ -66,7 +68,7 @@ func checkOverflow(p *check.Pass, k *triton.Kernel) {
 
 func overflowEvidence(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Product) int {
 	_, isConstant := product.Size.Const()
-	outermost := isOutermost(p, k, product.Size)
+	outermost := isOutermost(p, k, product.Size) || isRowLength(k, a, product)
 	switch {
 	case isConstant, k.IsExtent(product.Size):
 	case product.Cast != nil && !product.Loaded:
@@ -105,25 +107,34 @@ func hasManySizes(k *triton.Kernel, product poly.Poly) bool {
 	}).Is(0)
 }
 
-// isOutermost reports whether a launch gives size the stride of the first axis of a tensor that has several.
+// isOutermost reports whether a launch gives size the stride of a tensor's first axis, or of its rows.
 func isOutermost(p *check.Pass, k *triton.Kernel, size poly.Poly) bool {
 	if !k.IsParam(size) {
 		return false
 	}
 	param := k.Sym(size.Symbol())
-	if k.Launches == nil {
-		return widened(k) != nil && strings.Contains(param.Name, "stride")
-	}
-	return slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
-		call, method := callOf(p, l.Args[param.Index])
-		if method != "stride" {
-			return false
+	isNamedSo := strings.Contains(strings.ToLower(param.Name), "stride")
+	return k.Launches == nil && isNamedSo || slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
+		arg := l.Args[param.Index]
+		if arg == nil { // as after *x.stride()
+			return isNamedSo
 		}
-		tensor, _ := call.Method()
-		axis, ok := p.Int(call.Arg(0, "dim"))
 		_, isConstant := l.Bind(size).Const()
-		return ok && (axis == 0 || axis == -2) && !isConstant && len(arrays.Of(p.Info, tensor).Shape) != 1
+		return !isConstant && firstStride.MatchString(p.File.Source(p.Value(arg)))
 	})
+}
+
+// isRowLength reports whether a product finds the row of a dense matrix, whose length is not a constant.
+func isRowLength(k *triton.Kernel, a *triton.Access, product *triton.Product) bool {
+	column := a.Offset.Sub(product.N)
+	return k.IsParam(product.Size) &&
+		slices.ContainsFunc(a.Bounds, func(b triton.Bound) bool {
+			return b.Limit.Equal(product.Size) && b.Index.Equal(column)
+		}) &&
+		slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
+			_, isConstant := l.Bind(product.Size).Const()
+			return !isConstant
+		})
 }
 
 // provesOverflow reports a product that passes 31 bits in the last program of a launch.
