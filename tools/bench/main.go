@@ -1,4 +1,4 @@
-// Bench measures warplint beside an earlier build, clangd, ripgrep and Python, on the same
+// Bench measures warplint beside an earlier build, clangd, ripgrep, ruff and Python, on the same
 // files in one run, and prints a Markdown table. Run it at the top of the repository, on Linux:
 //
 //	go run ./tools/bench -baseline OLD -file BIG.cu -tree FOLDER -cuda-path TOOLKIT [MEASURE...]
@@ -26,6 +26,7 @@ type bench struct {
 	baseline       string
 	file, cudaPath string
 	trees          []string
+	pythonTree     string
 	// includes are for the file, and go to warplint and clangd alike.
 	includes       []string
 	traceMB, sites int
@@ -40,6 +41,7 @@ var measures = []measure{
 	{"keystroke", (*bench).keystroke},
 	{"header", (*bench).editHeader},
 	{"tree", (*bench).checkTrees},
+	{"python", (*bench).checkPython},
 	{"log", (*bench).searchLog},
 	{"tools", (*bench).readToolLogs},
 	{"stream", (*bench).streamLog},
@@ -70,6 +72,7 @@ func main() {
 	path("tree", "a `folder` of .cu files; may be repeated", func(p string) {
 		b.trees = append(b.trees, p)
 	})
+	path("python-tree", "a `folder` of Python", func(p string) { b.pythonTree = p })
 	flag.IntVar(&b.traceMB, "trace-mb", 1000, "the size of the generated trace, in `megabytes`")
 	flag.IntVar(&b.sites, "sites", 5, "the `number` of places of each kind at which keys are typed")
 	flag.Parse()

@@ -3,7 +3,6 @@ package triton
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
@@ -17,6 +16,9 @@ const maxGridYZ = 65535
 
 // longSize matches the code of sizes that are often larger than that.
 var longSize = regexp.MustCompile(`^((?i:(max_)?seq_?len\w*|\w*tokens|n(um)?_?(rows|elements)|\w+\.numel\(\))|T)$`)
+
+// mentionsLimit matches a file that sees to that limit itself.
+var mentionsLimit = regexp.MustCompile(`6553[56]`)
 
 func checkGridSize(p *check.Pass, k *triton.Kernel) {
 	if k.ReadsGrid {
@@ -63,11 +65,11 @@ func checkTiling(p *check.Pass, k *triton.Kernel, b triton.Bound, t tiling) {
 			f.Fix(lint.Review, "Round up", p.Replace(d.Node, rounded))
 		}
 	case t.Step.Equal(b.Lane.Args[0]) && mayExceed(k, d.Step, step):
-		f = p.Report(t.Node, "the grid has a program for each %s elements, but a program takes %s", d.Step, step)
+		f = p.Report(t.Node, "the grid has a program for each %s elements, but one takes %s", d.Step, step)
 	}
 	if f != nil {
 		f.Relate(b.Node, "the kernel's index is tested here")
-		f.Remedy = "Size each axis as `triton.cdiv(n, BLOCK)`, with the size and the tile that its program id runs over."
+		f.Remedy = "Size each axis as `triton.cdiv(n, BLOCK)`, from the size and the tile of its program id."
 	}
 }
 
@@ -105,18 +107,14 @@ func checkGridLimit(p *check.Pass, k *triton.Kernel) {
 	for _, l := range k.Launches {
 		for axis, extent := range l.Grid {
 			n, isConstant := extent.N.Const()
-			isLong := longSize.MatchString(p.File.Source(extent.Node)) && !isConstant
-			constant, terms := extent.N.Parts()
-			isLong = isLong || constant == 0 && len(terms) == 1 && slices.ContainsFunc(slices.Collect(extent.N.Symbols), func(factor *poly.Symbol) bool {
-				return longSize.MatchString(factor.Name) && k.Sym(factor).Kind == triton.Host
-			})
 			var f *check.Finding
 			switch {
 			case axis == 0:
 				continue
 			case isConstant && n > maxGridYZ:
-				f = p.Report(extent.Node, "axis %d of the grid has %d programs, but its limit is %d", axis, n, maxGridYZ)
-			case isLong && !strings.Contains(p.File.Text, "6553"): // a file that names the limit sees to it
+				f = p.Report(extent.Node, "axis %d of the grid has %d programs, but its limit is %d",
+					axis, n, maxGridYZ)
+			case !isConstant && isLong(p, k, extent) && !mentionsLimit.MatchString(p.File.Text):
 				f = p.Report(extent.Node, "the launch fails once %s passes %d, the limit of the grid's axis %d",
 					p.Code(extent.Node), maxGridYZ, axis).As(lint.Info).
 					Assuming("That it can grow so large is a guess from its name.")
@@ -126,4 +124,13 @@ func checkGridLimit(p *check.Pass, k *triton.Kernel) {
 			f.Remedy = "Put the longest dimension on axis 0, which takes up to 2³¹ − 1 programs."
 		}
 	}
+}
+
+// isLong reports whether an extent is a multiple of a size whose name says that it can be large.
+func isLong(p *check.Pass, k *triton.Kernel, extent triton.Extent) bool {
+	constant, terms := extent.N.Parts()
+	return longSize.MatchString(p.File.Source(extent.Node)) ||
+		constant == 0 && len(terms) == 1 && slices.ContainsFunc(terms[0].Factors, func(factor *poly.Symbol) bool {
+			return k.Sym(factor).Kind == triton.Host && longSize.MatchString(factor.Name)
+		})
 }

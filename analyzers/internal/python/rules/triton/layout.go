@@ -39,7 +39,7 @@ func checkLayout(p *check.Pass, k *triton.Kernel, l *triton.Launch, a *triton.Ac
 		f = p.Report(arg, "%s is not contiguous, but the kernel indexes it as if it were", code).
 			Relate(view, "the view is made here")
 	case isRawGradient(p, arg, 0):
-		f = p.Report(arg, "%s is an incoming gradient, which need not be contiguous, but is indexed as if it were", code).
+		f = p.Report(arg, "the incoming gradient %s need not be contiguous, but is indexed as if it were", code).
 			As(lint.Info).Assuming("The gradient of a sum, for one, has strides of 0.")
 	case isLeftOut(p, l, arg):
 		f = p.Report(arg, "%s is not made contiguous, as other arguments are, but is indexed as if it were", code).

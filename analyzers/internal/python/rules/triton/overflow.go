@@ -33,6 +33,7 @@ const (
 // checkOverflow reports what a launch proves, and otherwise the one product of a kernel with the best evidence.
 func checkOverflow(p *check.Pass, k *triton.Kernel) {
 	var best *triton.Product
+	var suspects []*triton.Product
 	strongest := noEvidence
 	for _, a := range k.Accesses {
 		for _, product := range a.Products {
@@ -40,6 +41,9 @@ func checkOverflow(p *check.Pass, k *triton.Kernel) {
 				return
 			}
 			strength := overflowEvidence(p, k, a, product)
+			if strength != noEvidence {
+				suspects = append(suspects, product)
+			}
 			if strength > strongest {
 				best, strongest = product, strength
 			}
@@ -49,6 +53,7 @@ func checkOverflow(p *check.Pass, k *triton.Kernel) {
 		return
 	}
 	f := reportProduct(p, best, "%s has 32 bits, and wraps in a tensor of more than 2³¹ elements", p.Code(best.Node))
+	widen(p, f, best, suspects...)
 	f.As(lint.Info).Assuming("The sizes are not known.")
 	if best.Loaded {
 		f.Assuming("The index is taken to come from a tensor of 32-bit integers.")
@@ -68,13 +73,13 @@ func checkOverflow(p *check.Pass, k *triton.Kernel) {
 
 func overflowEvidence(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Product) int {
 	_, isConstant := product.Size.Const()
-	outermost := isOutermost(p, k, product.Size) || isRowLength(k, a, product)
+	outermost := isOutermost(p, k, product.Size)
 	switch {
 	case isConstant, k.IsExtent(product.Size):
 	case product.Cast != nil && !product.Loaded:
 		return lateCast
 	case a.Wide: // the outer axis was seen to
-	case outermost && widened(k) != nil:
+	case (outermost || isRowLength(k, a, product)) && widened(k) != nil:
 		return widenedSibling
 	case product.Loaded:
 	case outermost:
@@ -153,8 +158,9 @@ func provesOverflow(p *check.Pass, k *triton.Kernel, product *triton.Product) bo
 		n, isConstant := last.Const()
 		size, _ := l.Bind(product.Size).Const()
 		if isConstant && n > math.MaxInt32 && size <= math.MaxInt32 { // a larger argument gets 64 bits
-			reportProduct(p, product, "%s reaches %d in the last program, but has 32 bits", p.Code(product.Node), n).
-				Relate(l.Call, "the sizes come from this launch")
+			f := reportProduct(p, product, "%s reaches %d in the last program, but has 32 bits",
+				p.Code(product.Node), n)
+			widen(p, f.Relate(l.Call, "the sizes come from this launch"), product, product)
 			return true
 		}
 	}
@@ -164,9 +170,24 @@ func provesOverflow(p *check.Pass, k *triton.Kernel, product *triton.Product) bo
 func reportProduct(p *check.Pass, product *triton.Product, format string, args ...any) *check.Finding {
 	f := p.Report(product.Node, format, args...)
 	f.Remedy = "Convert the index with `.to(tl.int64)` before it is multiplied."
-	wide := p.Spelling(product.Node, "triton.language.int64")
-	if wide != "" && !product.Pinned && product.IsTensor && f.Fixes == nil {
-		f.Fix(lint.Review, "Multiply in 64 bits", p.Replace(product.Index, p.Operand(product.Index)+".to("+wide+")"))
-	}
 	return f
+}
+
+// widen offers to convert the indexes of some products, if that of the reported one can be.
+func widen(p *check.Pass, f *check.Finding, reported *triton.Product, products ...*triton.Product) {
+	wide := p.Spelling(reported.Node, "triton.language.int64")
+	if wide == "" || reported.Pinned || !reported.IsTensor || f.Fixes != nil {
+		return
+	}
+	var changes []check.Change
+	var edited []lint.Span
+	for _, product := range products {
+		span := product.Index.Span()
+		overlaps := func(other lint.Span) bool { return other.Start < span.End && span.Start < other.End }
+		if !product.Pinned && product.IsTensor && !slices.ContainsFunc(edited, overlaps) {
+			edited = append(edited, span)
+			changes = append(changes, p.Replace(product.Index, p.Operand(product.Index)+".to("+wide+")"))
+		}
+	}
+	f.Fix(lint.Review, "Multiply in 64 bits", changes...)
 }

@@ -163,7 +163,7 @@ func checkStart(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Boun
 				return t.Bind(b.Limit).Equal(t.Division.Size)
 			})
 		if isWhole {
-			p.Report(b.Node, "%s leaves out the tile's start, so the last tile reaches past %s", boundOf(p, b), b.Limit).
+			p.Report(b.Node, "%s leaves out the tile's start, so the last one reaches past %s", boundOf(p, b), b.Limit).
 				Relate(a.Call, "the address includes it")
 		}
 	}
