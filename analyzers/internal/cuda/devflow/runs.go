@@ -177,7 +177,7 @@ func (r *Runs) Traces() (traces []*simt.Trace) {
 		if len(launches[kernel]) == 0 {
 			run(kernel, nil)
 		}
-		all := launches[kernel]
+		all := sitesFirst(launches[kernel])
 		for _, call := range all[:min(len(all), maxLaunches)] {
 			if r.isPostponed(kernel, call) {
 				continue
@@ -217,6 +217,26 @@ func (r *Runs) distinctLaunches() ([]*sema.Func, map[*sema.Func][]*hostflow.Call
 		seen[key], launches[key.kernel] = true, append(launches[key.kernel], r.first[key])
 	}
 	return kernels, launches
+}
+
+// sitesFirst puts one launch from each place in the code ahead of the rest, if not all can be run. A dispatch macro
+// makes many launches of one place, which would crowd out the others.
+func sitesFirst(launches []*hostflow.Call) []*hostflow.Call {
+	if len(launches) <= maxLaunches {
+		return launches
+	}
+	var first, rest []*hostflow.Call
+	seen := map[*sema.Func]bool{}
+	for _, call := range launches {
+		// Each expansion of a macro has its own nodes, so the function stands for the place.
+		site := call.Frame.Func.Outermost()
+		if seen[site] {
+			rest = append(rest, call)
+		} else {
+			seen[site], first = true, append(first, call)
+		}
+	}
+	return append(first, rest...)
 }
 
 // A signature is all that a run takes from a launch.

@@ -44,6 +44,9 @@ func parseMacro(line []token.Token) *Macro {
 		return nil
 	}
 	m := &Macro{Name: line[0].Text, Body: line[1:]}
+	if len(m.Body) > 1 && m.Body[0].Text == "#" && m.Body[1].Text == "pragma" {
+		m.Body = nil // nvcc reads the expansion again, and then takes it as a directive
+	}
 	if len(m.Body) > 0 && m.Body[0].Text == "(" && !m.Body[0].Has(token.Spaced) {
 		end := slices.IndexFunc(m.Body, func(t token.Token) bool { return t.Text == ")" })
 		if end < 0 {

@@ -23,12 +23,16 @@ func checkSwap(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 		isSquare(launch) {
 		return
 	}
-	if !isLikeBlock(grid) || !isLikeGrid(p, call, block) {
+	_, isFixed := grid.Count().Const()
+	if isFixed && !isLikeBlock(grid) || !isLikeGrid(p, call, block) {
 		return
 	}
 	f := p.Report(block.Expr, "%s counts blocks of %s threads, but is passed as the block size",
 		p.Words.Code(block.Expr), shapeText(p, grid)).
 		Relate(ratio.Expr, "computed here")
+	if !isFixed {
+		f.As(lint.Info).Assuming("This is a guess: the number of blocks may have been chosen first.")
+	}
 	if n, ok := block.Count().Const(); ok && n > catalog.MaxBlockThreads {
 		f.As(lint.Error).Explain("A block cannot have %d threads, so the launch fails.", n)
 	}

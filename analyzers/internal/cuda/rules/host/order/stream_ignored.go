@@ -54,7 +54,7 @@ func omitsStream(p *check.Pass, call *hostflow.Call) bool {
 	contract := p.Host.Contract(call.Expr)
 	if contract.Has(catalog.Queues) {
 		last := len(call.Args) - 1
-		return last > 0 && last < len(contract.Params) && call.Args[last].Type.IsInteger() &&
+		return last > 0 && last < len(contract.Params) && isCount(p, &call.Args[last]) &&
 			!hostflow.IsNull(call.Args[0].Value)
 	}
 	if !queues(call) || !call.Stream.Default {
@@ -62,6 +62,12 @@ func omitsStream(p *check.Pass, call *hostflow.Call) bool {
 	}
 	stream := check.StreamExpr(call)
 	return stream == nil || isNullLiteral(p, stream)
+}
+
+// isCount reports whether the last argument of a call is a number of items, and so not its stream.
+func isCount(p *check.Pass, arg *hostflow.Arg) bool {
+	return arg.Type.IsInteger() ||
+		arg.Type.Kind == sema.Generic && !strings.Contains(strings.ToLower(p.Words.Text(arg.Expr)), "stream")
 }
 
 // namesPerThread reports whether call is on the per-thread stream, which the build may well make the default one.
