@@ -240,7 +240,11 @@ func (r *runner) dot(c invocation) *value {
 		if kept != nil && kept.Value == 0 && c.arg(2, "acc") == nil {
 			v.fills = append(v.fills, *kept)
 		}
-		lanes = append(lanes, slices.DeleteFunc(r.Lanes(x.n), func(lane *Symbol) bool { return lane.Index == axis })...)
+		for _, lane := range r.Lanes(x.n) {
+			if lane.Index != axis {
+				lanes = append(lanes, lane)
+			}
+		}
 		deps = deps.Join(r.Deps(x.n))
 	}
 	if c.arg(2, "acc") != nil {

@@ -6,8 +6,10 @@
 package triton
 
 import (
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
@@ -17,17 +19,17 @@ import (
 // A File holds the kernels of one file.
 type File struct {
 	*sema.Info
-	table
 	Kernels []*Kernel
 
 	isJit map[*sema.Func]bool
-	// tested holds the code of each size whose remainder or exact value the file tests.
-	tested map[string]bool
+	// tested returns the code of each size whose remainder or exact value the file tests.
+	tested func() map[string]bool
 }
 
 // A Kernel is a jit function that is launched, or that reads a program id and is not called.
 type Kernel struct {
 	*File
+	table
 	Func *sema.Func
 	// Params has a symbol for each parameter.
 	Params     []*Symbol
@@ -133,7 +135,7 @@ func (a *Access) Excludes(b *Access) bool {
 // Read finds and runs the kernels of a file.
 func Read(info *sema.Info) *File {
 	f := &File{Info: info, isJit: map[*sema.Func]bool{}}
-	f.interned, f.moved = map[symbolKey]*Symbol{}, map[movedLane]*Symbol{}
+	f.tested = sync.OnceValue(f.testedSizes)
 	for _, fn := range info.Funcs {
 		if info.Decorator(fn, "triton.jit", "triton.runtime.jit.jit") != nil {
 			f.isJit[fn] = true
@@ -148,7 +150,6 @@ func Read(info *sema.Info) *File {
 	if len(f.isJit) == 0 {
 		return f
 	}
-	f.findTestedSizes()
 	launches, called, readsID := map[*sema.Func][]*syntax.Call{}, map[*sema.Func]bool{}, map[*sema.Func]bool{}
 	for _, call := range info.Calls {
 		switch fun := call.Fun.(type) {
@@ -164,18 +165,39 @@ func Read(info *sema.Info) *File {
 	}
 	for _, fn := range info.Funcs {
 		if f.isJit[fn] && (launches[fn] != nil || readsID[fn] && !called[fn]) {
-			f.Kernels = append(f.Kernels, f.kernel(fn, launches[fn]))
+			f.Kernels = append(f.Kernels, &Kernel{File: f, Func: fn})
 		}
 	}
+	f.runAll(launches)
 	return f
 }
 
-func (f *File) kernel(fn *sema.Func, launches []*syntax.Call) *Kernel {
-	k := &Kernel{File: f, Func: fn}
+// runAll runs the kernels side by side, and passes on a panic to its caller.
+func (f *File) runAll(launches map[*sema.Func][]*syntax.Call) {
+	var group sync.WaitGroup
+	panics := make([]any, min(runtime.GOMAXPROCS(0), len(f.Kernels)))
+	for worker := range panics {
+		group.Go(func() {
+			defer func() { panics[worker] = recover() }()
+			for i := worker; i < len(f.Kernels); i += len(panics) {
+				f.Kernels[i].run(launches[f.Kernels[i].Func])
+			}
+		})
+	}
+	group.Wait()
+	for _, cause := range panics {
+		if cause != nil {
+			panic(cause)
+		}
+	}
+}
+
+func (k *Kernel) run(launches []*syntax.Call) {
+	k.interned, k.moved = map[symbolKey]*Symbol{}, map[movedLane]*Symbol{}
 	k.Autotune = k.decorator("autotune")
 	r := &runner{Kernel: k, vars: map[string]*value{}}
-	for i, param := range fn.Decl.Params {
-		s := f.fresh(Param, param.Name.Ident, i)
+	for i, param := range k.Func.Decl.Params {
+		s := k.fresh(Param, param.Name.Ident, i)
 		s.Deps.Params = 1 << i
 		k.Params = append(k.Params, s)
 		r.vars[s.Name] = &value{n: s.Poly(), base: s}
@@ -183,11 +205,10 @@ func (f *File) kernel(fn *sema.Func, launches []*syntax.Call) *Kernel {
 			r.vars[s.Name].width = wide
 		}
 	}
-	r.block(fn.Decl.Body)
+	r.block(k.Func.Decl.Body)
 	for _, call := range launches {
 		k.Launches = append(k.Launches, k.launch(call))
 	}
-	return k
 }
 
 // decorator returns the call of Triton's decorator with a name, or of a project's wrapper that ends in that name.

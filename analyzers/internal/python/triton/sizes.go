@@ -9,47 +9,49 @@ import (
 )
 
 // isResult reports whether p is what an operation makes of an operand.
-func (f *File) isResult(p poly.Poly, op string, operand poly.Poly) bool {
+func (k *Kernel) isResult(p poly.Poly, op string, operand poly.Poly) bool {
 	if p.Symbol() == nil {
 		return false
 	}
-	s := f.Sym(p.Symbol())
+	s := k.Sym(p.Symbol())
 	return s.Kind == Derived && s.Name == op &&
 		(s.Args[0].Equal(operand) || op == "minimum" && s.Args[1].Equal(operand))
 }
 
 // IsPowerAbove reports whether p is next_power_of_2(n).
-func (f *File) IsPowerAbove(p, n poly.Poly) bool { return f.isResult(p, "next_power_of_2", n) }
+func (k *Kernel) IsPowerAbove(p, n poly.Poly) bool { return k.isResult(p, "next_power_of_2", n) }
 
 // IsParam reports whether p is one parameter.
-func (f *File) IsParam(p poly.Poly) bool { return p.Symbol() != nil && f.Sym(p.Symbol()).Kind == Param }
+func (k *Kernel) IsParam(p poly.Poly) bool {
+	return p.Symbol() != nil && k.Sym(p.Symbol()).Kind == Param
+}
 
 // LoopOf returns the counter of the loop that moves b's tile, or nil, and whether that loop runs up to b's limit.
-func (f *File) LoopOf(b Bound) (counter *Symbol, reaches bool) {
+func (k *Kernel) LoopOf(b Bound) (counter *Symbol, reaches bool) {
 	for factor := range b.Start.Symbols {
-		if f.Sym(factor).Kind == Counter {
-			counter = f.Sym(factor)
+		if k.Sym(factor).Kind == Counter {
+			counter = k.Sym(factor)
 			stop, roundedUp := counter.Args[1], b.Limit.Add(b.Lane.Args[0]).Sub(poly.Const(1))
-			reaches = reaches || stop.Equal(b.Limit) || f.isResult(stop, "//", roundedUp) ||
-				f.isResult(stop, "minimum", b.Limit)
+			reaches = reaches || stop.Equal(b.Limit) || k.isResult(stop, "//", roundedUp) ||
+				k.isResult(stop, "minimum", b.Limit)
 		}
 	}
 	return counter, reaches
 }
 
-// findTestedSizes notes each size whose remainder is tested, or that is compared with particular values.
-func (f *File) findTestedSizes() {
-	f.tested = map[string]bool{}
+// testedSizes returns each size whose remainder is tested, or that is compared with particular values.
+func (f *File) testedSizes() map[string]bool {
+	tested := map[string]bool{}
 	note := func(x syntax.Expr) {
-		f.tested[f.File.Source(syntax.Unparen(x))] = true
+		tested[f.File.Source(syntax.Unparen(x))] = true
 		subscript, _ := syntax.Unparen(x).(*syntax.Subscript)
 		if subscript != nil {
 			name, _ := f.Text(subscript.Index) // as in a heuristic's args["K"]
-			f.tested[name] = true
+			tested[name] = true
 		}
 		tensor, member, _ := strings.Cut(f.File.Source(f.Value(x)), ".")
 		if strings.HasPrefix(member, "shape") || strings.HasPrefix(member, "size") {
-			f.tested[tensor+".numel()"] = true
+			tested[tensor+".numel()"] = true
 		}
 	}
 	noteRemainder := func(x syntax.Expr) {
@@ -72,6 +74,7 @@ func (f *File) findTestedSizes() {
 		}
 		return true
 	})
+	return tested
 }
 
 // pinsValue reports whether a comparison with y singles out some values, as in "D in (64, 128)" or "splits > 1".
@@ -86,12 +89,12 @@ func (f *File) pinsValue(op string, y syntax.Expr) bool {
 
 // Tests reports whether the file tests the remainder or the exact value of x, which may be nil.
 func (f *File) Tests(x syntax.Expr) bool {
-	return x != nil && (f.tested[f.File.Source(syntax.Unparen(x))] || f.tested[f.File.Source(f.Value(x))])
+	return x != nil && (f.tested()[f.File.Source(syntax.Unparen(x))] || f.tested()[f.File.Source(f.Value(x))])
 }
 
 // Divides reports whether there is reason to take a size of the host's for a multiple of step.
-func (f *File) Divides(step, size poly.Poly) bool {
-	if size.Div(step).Known() || f.isResult(step, "//", size) {
+func (k *Kernel) Divides(step, size poly.Poly) bool {
+	if size.Div(step).Known() || k.isResult(step, "//", size) {
 		return true
 	}
 	_, stepIsConstant := step.Const()
@@ -101,7 +104,7 @@ func (f *File) Divides(step, size poly.Poly) bool {
 		return !stepIsConstant && n%usualTile == 0
 	}
 	for factor := range size.Symbols {
-		if f.tested[factor.Name] {
+		if k.tested()[factor.Name] {
 			return true
 		}
 	}

@@ -1,8 +1,8 @@
 package triton
 
 import (
+	"encoding/binary"
 	"slices"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
@@ -37,7 +37,8 @@ type Symbol struct {
 	// Lanes lists those that the value varies with.
 	Lanes []*Symbol
 
-	alone poly.Poly
+	alone  poly.Poly
+	factor [1]*poly.Symbol
 }
 
 // Poly returns the polynomial that consists of s.
@@ -63,7 +64,7 @@ func (d Deps) Join(e Deps) Deps {
 	}
 }
 
-// A table holds the symbols of one file.
+// A table holds the symbols of one kernel and its launches.
 type table struct {
 	symbols  []*Symbol
 	interned map[symbolKey]*Symbol
@@ -87,7 +88,8 @@ func (t *table) Sym(factor *poly.Symbol) *Symbol { return t.symbols[factor.ID] }
 // fresh returns a new symbol, which varies as its arguments do.
 func (t *table) fresh(kind Kind, name string, index int, args ...poly.Poly) *Symbol {
 	s := &Symbol{Symbol: poly.Symbol{ID: len(t.symbols), Name: name}, Kind: kind, Index: index, Args: args}
-	s.alone, t.symbols = poly.Of(&s.Symbol), append(t.symbols, s)
+	s.factor[0] = &s.Symbol
+	s.alone, t.symbols = poly.Term{Coefficient: 1, Factors: s.factor[:]}.Poly(), append(t.symbols, s)
 	if kind == Lane {
 		s.Lanes = []*Symbol{s}
 	} else {
@@ -98,11 +100,18 @@ func (t *table) fresh(kind Kind, name string, index int, args ...poly.Poly) *Sym
 
 // intern is like fresh, but gives one symbol for equal arguments.
 func (t *table) intern(kind Kind, name string, index int, args ...poly.Poly) *Symbol {
-	var text strings.Builder
+	text := make([]byte, 0, 64)
 	for _, arg := range args {
-		text.WriteString(arg.Key() + ",")
+		constant, terms := arg.Parts()
+		text = binary.AppendVarint(binary.AppendVarint(text, constant), int64(len(terms)))
+		for _, term := range terms {
+			text = binary.AppendVarint(binary.AppendVarint(text, term.Coefficient), int64(len(term.Factors)))
+			for _, factor := range term.Factors {
+				text = binary.AppendVarint(text, int64(factor.ID))
+			}
+		}
 	}
-	key := symbolKey{kind, index, name, text.String()}
+	key := symbolKey{kind, index, name, string(text)}
 	if t.interned[key] == nil {
 		t.interned[key] = t.fresh(kind, name, index, args...)
 	}
@@ -127,10 +136,13 @@ func (t *table) Deps(values ...poly.Poly) (deps Deps) {
 	return deps
 }
 
-// Lanes returns the lanes that some values vary with.
+// Lanes returns the lanes that some values vary with. The caller must not change them.
 func (t *table) Lanes(values ...poly.Poly) (lanes []*Symbol) {
 	for _, p := range values {
 		for factor := range p.Symbols {
+			if lanes == nil {
+				lanes = slices.Clip(t.Sym(factor).Lanes)
+			}
 			for _, lane := range t.Sym(factor).Lanes {
 				if !slices.Contains(lanes, lane) {
 					lanes = append(lanes, lane)

@@ -24,22 +24,22 @@ const maxProducts = 6
 // A value is a scalar, a tile or a tuple. It never changes once a variable has it.
 type value struct {
 	// n is never the unknown polynomial. For a pointer it includes base.
-	n     poly.Poly
-	base  *Symbol
-	width width
+	n    poly.Poly
+	base *Symbol
 	// rank is 0 for a scalar, and otherwise the number of axes as far as they were followed.
-	rank int
-	// real is a constant that is no integer, or nil.
-	real *float64
-	// bounds lists conjuncts of a mask, and exact is true if it has no others.
-	bounds []Bound
-	exact  bool
-	fills  []Fill
+	rank  int
+	width width
 	// conditional is true if some path leaves the variable unbound.
 	conditional bool
-	products    []*Product
-	division    *Division
-	elems       []*value
+	// bounds lists conjuncts of a mask, and exact is true if it has no others.
+	exact  bool
+	bounds []Bound
+	// real is a constant that is no integer, or nil.
+	real     *float64
+	fills    []Fill
+	products []*Product
+	division *Division
+	elems    []*value
 	// axes describes a block pointer.
 	axes []blockAxis
 }

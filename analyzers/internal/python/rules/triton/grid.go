@@ -53,7 +53,7 @@ func checkTiling(p *check.Pass, k *triton.Kernel, b triton.Bound, t tiling) {
 			f = p.Report(t.Node, "this axis is sized for %s, but program_id(%d) runs over %s", p.Code(d.SizeCode),
 				t.Program.Index, b.Limit)
 		}
-	case !d.Up && !t.isWhole(k) && !k.FillsTiles(b) && step.Equal(d.Step):
+	case !d.Up && step.Equal(d.Step) && !t.isWhole(k) && !k.FillsTiles(b):
 		f = reportRoundedDown(p, t)
 		if d.Step.Symbol() != nil && !k.IsParam(d.Step) {
 			f.As(lint.Info).Assuming("The caller that chooses the tile's size may pad the data to it.")

@@ -26,7 +26,7 @@ func checkReductions(p *check.Pass, k *triton.Kernel) {
 	for _, r := range k.Reductions {
 		neutral, severity := judge(r)
 		switch {
-		case k.FillsTiles(r.Bound):
+		case severity == lint.Off && !r.Undefined, k.FillsTiles(r.Bound):
 		case severity != lint.Off:
 			reportFill(p, r, neutral).As(severity)
 		case r.Undefined && !undefined[r.Load.Call]:
