@@ -185,6 +185,12 @@ var (
 	// SizeGetters and DataGetters are the methods of any library's array that give a size, and that change nothing.
 	SizeGetters = nameSet("size-getters")
 	DataGetters = nameSet("data-getters")
+	// UnclearedTensorMakers leave the new tensor's memory as it was.
+	UnclearedTensorMakers = nameSet("uncleared-tensor-makers")
+	// TensorQuestions are methods that neither read nor write a tensor's elements.
+	TensorQuestions = nameSet("tensor-questions")
+	// DefaultStreamPolicies make an algorithm of Thrust run on the default stream.
+	DefaultStreamPolicies = nameSet("default-stream-policies")
 	// AccessorMakers return one of the Accessors, through which a kernel subscripts a tensor.
 	AccessorMakers = nameSet("accessor-makers")
 	Accessors      = nameSet("accessors")

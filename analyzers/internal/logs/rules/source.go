@@ -3,7 +3,7 @@ package rules
 // The ids of the source rules that can explain each kind of failure, separated by spaces.
 const (
 	overrunRules = "missing-bounds-guard wrong-bounds-guard buffer-overrun index-overflow thread-index-slip " +
-		"grid-stride-slip misaligned-access local-overrun library-overrun " +
+		"grid-stride-slip misaligned-access local-overrun library-overrun missing-mask wrong-mask " +
 		"element-count-as-bytes wrong-sizeof partly-scaled-size size-overflow"
 	HostPointerRules   = "host-pointer-on-device missing-address-of symbol-as-pointer"
 	SharedOverrunRules = "shared-overrun dynamic-shared-size"

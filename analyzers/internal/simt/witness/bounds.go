@@ -23,6 +23,8 @@ const (
 	Swapped
 	// LeftOut is a missing bounds check that other accesses, or other axes, have.
 	LeftOut
+	// FirstItemOnly is a bounds check of a thread's first item, when the access is to a later one.
+	FirstItemOnly
 )
 
 // An Overrun is an access outside its array.
@@ -88,6 +90,9 @@ func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 	o, ok := s.k.inclusive(e)
 	if !ok {
 		o, ok = s.k.excessThread(e)
+	}
+	if !ok {
+		o, ok = s.k.laterItem(e)
 	}
 	if !ok && !guardedByData(e) {
 		return s.inconsistent(e)

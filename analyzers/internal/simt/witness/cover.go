@@ -21,6 +21,8 @@ const (
 	OtherStep
 	// OtherAxis is a grid whose extent was computed from the size that belongs to another axis.
 	OtherAxis
+	// PartOfProduct is a grid that was computed from some of the factors of the size that the kernel checks against.
+	PartOfProduct
 	// UnreadAxis is a grid that has one block on the axis that the kernel reads, and its blocks on one that it ignores.
 	// Test is an access.
 	UnreadAxis
@@ -65,7 +67,9 @@ func Misfits(k *Kernel) (found []Misfit) {
 			seen[key], s.tests = true, append(s.tests, t)
 		}
 	}
-	questions := [...]func(int) (Misfit, bool){s.unread, s.short, s.swapped, s.transposed, s.surplus, s.unfilled}
+	questions := [...]func(int) (Misfit, bool){
+		s.unread, s.short, s.partOfProduct, s.swapped, s.transposed, s.surplus, s.unfilled,
+	}
 	for axis, extent := range k.Trace.Grid {
 		if k.Trace.Uses&(term.BlockX<<axis) == 0 || extent.Has(term.UnknownGrid) {
 			continue
@@ -130,6 +134,31 @@ func (s coverSearch) short(axis int) (Misfit, bool) {
 	}
 	m.Mismatch = RoundedDown
 	return m, m.Missed < m.Step
+}
+
+// partOfProduct looks for a bounds check against a product, of which a factor has no part in the launch's shape.
+func (s coverSearch) partOfProduct(axis int) (Misfit, bool) {
+	sizes, t := s.k.sizes(), s.k.Trace
+	own, ofLaunch := sizes.rootsOf(t.Grid[axis]), sizes.rootsOf(slices.Concat(t.Grid[:], t.Block[:])...)
+	for _, test := range s.tests {
+		roots := sizes.rootsOf(test.X, test.Y)
+		if t.Sizes.Rounded[axis] == nil || len(own) == 0 || !subset(own, roots) || subset(roots, ofLaunch) {
+			continue
+		}
+		m, ok := s.shortfall(sizes.sizing(halfFull), axis, roots)
+		if ok && isProductOfSizes(m.Bound) && len(sizes.rootsOf(m.Index)) == 0 && !s.checksOnly(axis, own) {
+			m.Mismatch = PartOfProduct
+			return m, true
+		}
+	}
+	return Misfit{}, false
+}
+
+// checksOnly reports whether some bounds check on the axis involves exactly the given sizes.
+func (s coverSearch) checksOnly(axis int, roots []*term.Term) bool {
+	return slices.ContainsFunc(s.tests, func(t simt.Test) bool {
+		return (t.X.Deps|t.Y.Deps)&(term.BlockX<<axis) != 0 && s.isAbout(t, roots)
+	})
 }
 
 // swapped looks for a bounds check against the sizes of another axis, when those are the larger.

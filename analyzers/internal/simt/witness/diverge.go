@@ -48,6 +48,27 @@ func Divergences(k *Kernel, kind simt.Kind) []Divergence {
 	return found
 }
 
+// PartialCollectives returns the block-wide collectives that only some threads of a block call. A thread that has
+// returned counts as absent too, since the collective has a place for its value.
+func PartialCollectives(k *Kernel) (found []Divergence) {
+	k.begin()
+	tried := map[node.Node]bool{}
+	for _, e := range k.Trace.Events {
+		if e.Kind != simt.Collective || tried[e.Node] || k.outOfBudget() {
+			continue
+		}
+		tried[e.Node] = true
+		barrier := *e
+		barrier.Kind, barrier.Alive = simt.Barrier, k.Trace.Terms.True
+		d, ok := divergenceSearch{k}.divergence(&barrier)
+		if ok && d.Doubt != ByData {
+			d.Event = e
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
 func (s divergenceSearch) smallestDivergence(d Divergence) Divergence {
 	if d.Test == nil || !d.Test.Has(term.UnknownArg) {
 		return d

@@ -43,6 +43,9 @@ func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
 				"equal.")
 			f.Covers(test).Covers(devflow.KernelOf(k.Trace)).
 				Fix(lint.Review, "Test each index against its own extent", fixBounds(p, k, e))
+		case witness.FirstItemOnly:
+			report(p, k, o, test, "%s checks only each thread's first item: %s", p.Words.Code(test), consequence).
+				Covers(test).Advise("Test the index of each item.")
 		default:
 			f := report(p, k, o, kernelpass.Site(p, e), "the guard %s does not protect this access: %s",
 				p.Words.Code(test),

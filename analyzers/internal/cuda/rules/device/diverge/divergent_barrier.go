@@ -44,6 +44,34 @@ func checkDivergentBarrier(p *check.Pass, k *witness.Kernel) {
 			p.Claim(kernelpass.Unsynchronised{Kernel: devflow.KernelOf(k.Trace)})
 		}
 	}
+	checkCollectives(p, k)
+}
+
+type partialCollectives []witness.Divergence
+
+func findPartialCollectives(k *witness.Kernel) partialCollectives {
+	return witness.PartialCollectives(k)
+}
+
+func checkCollectives(p *check.Pass, k *witness.Kernel) {
+	for _, d := range kernelpass.Search(p, k, findPartialCollectives) {
+		hasReturned := d.Absent.Value(d.Event.Alive) == 0
+		if hasReturned && !reducesEveryThread(d.Event) || p.Repeats(kernelpass.Test(d.Test), d.Event.Node) {
+			continue
+		}
+		f := p.Report(site(p, &d), "%s needs every thread of the block, but %s does not reach it%s", d.Event.Name,
+			name(d.Absent), kernelpass.Given(d.Absent, d.Test))
+		f.Covers(kernelpass.Test(d.Test)).Relate(kernelpass.Test(d.Test), "the threads diverge here").
+			Advise("Let every thread make the call, with a neutral value if it has no element.")
+		kernelpass.Severity(kernelpass.Setting(f, k), d.Doubt)
+	}
+}
+
+// reducesEveryThread reports whether e is a reduction that is not told how many threads have a value.
+func reducesEveryThread(e *simt.Event) bool {
+	call, _ := e.Node.(*syntax.Call)
+	return call != nil && e.Name == "BlockReduce" &&
+		(call.Ident() == "Sum" && len(call.Args) == 1 || call.Ident() == "Reduce" && len(call.Args) == 2)
 }
 
 func name(t witness.Thread) string {

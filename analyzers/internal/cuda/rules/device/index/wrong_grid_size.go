@@ -67,13 +67,16 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 		return p.Report(grid, "the grid's extent in %s is computed from one size, but %s checks that of another "+
 			"axis, so elements are never processed if the two differ",
 			kernelpass.Axis(m.Axis), p.Words.Code(m.Test))
+	case m.Mismatch == witness.PartOfProduct:
+		return p.Report(grid, "the grid covers %s elements, but %s checks against a multiple of that, so the rest "+
+			"is never processed", p.Words.Amount(size, nil), p.Words.Code(m.Test))
 	case m.Mismatch == witness.UnreadAxis:
 		p.Claim(kernelpass.Misindexed{Kernel: m.call.Launch.Kernel})
 		return p.Report(grid, "the kernel finds its elements by blockIdx.%[1]s, but the grid has one block in %[1]s, "+
 			"and its blocks on an axis that the kernel never reads", kernelpass.Axis(m.Axis))
 	case m.Mismatch == witness.Transposed:
-		return p.Report(grid, "the grid's axes seem swapped: blockIdx.%s runs up to %s, but along rows whose length is "+
-			"the grid's extent on another axis", kernelpass.Axis(m.Axis), p.Words.Amount(m.blocks.Poly, nil)).
+		return p.Report(grid, "the grid's axes seem swapped: blockIdx.%s runs up to %s, but along rows whose length "+
+			"is the grid's extent on another axis", kernelpass.Axis(m.Axis), p.Words.Amount(m.blocks.Poly, nil)).
 			As(lint.Info).Assuming("This is a guess: it is right if the two extents are equal.")
 	case m.Mismatch == witness.BlockForEach:
 		return p.Report(grid, "the grid has a block for each element, %s times the threads that are needed",

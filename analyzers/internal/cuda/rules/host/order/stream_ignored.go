@@ -57,6 +57,9 @@ func omitsStream(p *check.Pass, call *hostflow.Call) bool {
 		return last > 0 && last < len(contract.Params) && isCount(p, &call.Args[last]) &&
 			!hostflow.IsNull(call.Args[0].Value)
 	}
+	if len(call.Args) > 0 && catalog.DefaultStreamPolicies.Has(p.Words.Text(call.Args[0].Expr)) {
+		return call.Expr.Callee() != nil && call.Expr.Callee().In("thrust")
+	}
 	if !queues(call) || !call.Stream.Default {
 		return false
 	}
@@ -138,6 +141,8 @@ func offerStream(p *check.Pass, f *check.Finding, call *hostflow.Call, stream st
 		f.Advise("Give the handle the stream first, with its library's `SetStream` function.")
 	case call.API != nil || call.Launch != nil:
 		f.Fix(lint.Review, "Run it on "+stream, p.Calls.UseStream(call, stream))
+	case len(call.Args) > 0 && catalog.DefaultStreamPolicies.Has(p.Words.Text(call.Args[0].Expr)):
+		f.Fix(lint.Review, "Run it on "+stream, p.Edit.Replace(call.Args[0].Expr, "thrust::cuda::par.on("+stream+")"))
 	}
 }
 

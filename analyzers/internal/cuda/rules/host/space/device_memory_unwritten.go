@@ -22,6 +22,7 @@ func checkFreshBuffers(p *check.Pass, call *hostflow.Call, launch *hostflow.Laun
 	for i := range launch.Args {
 		arg := &launch.Args[i]
 		b := arg.Pointer.Block
+		checkEmptyTensor(p, call, arg)
 		if !unwritten(p, call, b) || call.State.Capture() != nil || offloads(p) || p.Faulty(b.Acquirer.Node) {
 			continue
 		}

@@ -1,0 +1,68 @@
+package space
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+// checkEmptyTensor is device-memory-unwritten for a tensor that was made with torch::empty or its like.
+func checkEmptyTensor(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
+	b := arg.Pointer.Block
+	if b == nil || !b.Container || b.Origin == nil || call.InCallee() {
+		return
+	}
+	named, _ := b.Origin.(syntax.Expr)
+	tensor := p.Info.ObjectOf(named)
+	maker := unclearedMaker(tensor)
+	if maker == nil || !isOnlyAskedAbout(p, tensor, call.Node) {
+		return
+	}
+	run := kernelrun.Of(p, call)
+	if !run.Follows(b) {
+		return
+	}
+	accesses := run.AccessesTo(b)
+	i := slices.IndexFunc(accesses, kernelrun.Access.Writes)
+	if i < 0 || accesses[0].Optional || slices.ContainsFunc(accesses, storeTest(p)) {
+		return
+	}
+	zeros := strings.Replace(maker.Ident, "empty", "zeros", 1)
+	p.Report(arg.Expr, "%s accumulates into %s, which %s does not clear", p.Words.CallName(call), tensor.Name,
+		maker.Ident).
+		Relate(accesses[i].Node, "updated here").Relate(maker, "made here").
+		Fix(lint.Review, "Make it with "+zeros,
+			p.Edit.Replace(maker, strings.Replace(p.Words.Text(maker), maker.Ident, zeros, 1)))
+}
+
+// unclearedMaker returns the name of the function that makes a local tensor without clearing it, or nil.
+func unclearedMaker(tensor *sema.Object) *syntax.Name {
+	if tensor == nil || tensor.Kind != sema.Local {
+		return nil
+	}
+	made, _ := tensor.Decl.Init.(*syntax.Call)
+	if made == nil || !catalog.UnclearedTensorMakers.Has(made.Ident()) {
+		return nil
+	}
+	return syntax.FinalName(made.Fun)
+}
+
+// isOnlyAskedAbout reports whether nothing before a launch does more with a tensor than ask for its shape or its type.
+func isOnlyAskedAbout(p *check.Pass, tensor *sema.Object, launch syntax.Node) bool {
+	return !slices.ContainsFunc(tensor.Func.Outermost().Nodes(), func(n syntax.Node) bool {
+		name, _ := n.(*syntax.Name)
+		if name == nil || name == tensor.Decl.Name || name.First >= launch.Tokens().First ||
+			p.Info.Object(name) != tensor {
+			return false
+		}
+		method, _ := p.Tree.Parent(name).(*syntax.Member)
+		return method == nil || !catalog.TensorQuestions.Has(method.Name.Ident)
+	})
+}
