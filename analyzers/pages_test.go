@@ -12,6 +12,7 @@ import (
 var (
 	pageHeading = regexp.MustCompile(`(?m)^## (.*)$`)
 	pageExample = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
+	pageLabels  = regexp.MustCompile("(?s)\n(Faulty|Flagged):\n\n```\\w.*\n```\n\n(Corrected|Not flagged):\n\n```\\w")
 	ruleID      = regexp.MustCompile(`^[a-z]+(-[a-z0-9]+)+$`)
 
 	exampleNames = map[string]string{
@@ -47,6 +48,10 @@ func TestPages(t *testing.T) {
 			examples := pageExample.FindAllStringSubmatch(section, -1)
 			if len(examples) != 2 {
 				t.Fatalf("%d examples, want a faulty and a corrected one", len(examples))
+			}
+			explained, _ := analyzers.Explain(rule.ID)
+			if !pageLabels.MatchString(explained) {
+				t.Errorf("its examples are not labelled:\n%s", explained)
 			}
 			analysis := func(example []string) *analyzers.Analysis {
 				if example[1] == "timeline" {

@@ -44,7 +44,7 @@ func RuleNames() (names []string) {
 func Explain(topic string) (page string, ok bool) {
 	for _, rule := range Rules() {
 		if rule.ID == topic {
-			return rule.Page, true
+			return rule.LabelledPage(), true
 		}
 	}
 	return catalog.ExplainError(topic)

@@ -21,6 +21,20 @@ func (r *Rule) Title() string {
 	return strings.TrimPrefix(heading, "# ")
 }
 
+// LabelledPage returns the page as people read it, with a label above each of its two examples.
+func (r *Rule) LabelledPage() string {
+	first, second := "Faulty:", "Corrected:"
+	if r.Category == Log { // nobody corrects a log
+		first, second = "Flagged:", "Not flagged:"
+	}
+	const heading, fenceEnd = "\n## Example\n\n", "\n```\n\n"
+	before, examples, found := strings.Cut(r.Page, heading)
+	if !found {
+		return r.Page
+	}
+	return before + heading + first + "\n\n" + strings.Replace(examples, fenceEnd, fenceEnd+second+"\n\n", 1)
+}
+
 // Link returns the first address under "See also" on the rule's page, or "".
 func (r *Rule) Link() string {
 	_, links, _ := strings.Cut(r.Page, "\n## See also\n")

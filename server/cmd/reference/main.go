@@ -44,7 +44,7 @@ func generate() (map[string]string, error) {
 	schema, err := config.Schema()
 	files := map[string]string{"warplint.schema.json": string(schema) + "\n", rulesDir + "/README.md": index()}
 	for _, rule := range analyzers.Rules() {
-		_, body, _ := strings.Cut(rule.Page, "\n")
+		_, body, _ := strings.Cut(rule.LabelledPage(), "\n")
 		files[rulesDir+"/"+rule.ID+
 			".md"] = fmt.Sprintf("%s# %s\n\nRule `%s`, in the category [%s](README.md#%[4]s). "+
 			"Its default severity is %s.\n%s",

@@ -143,7 +143,7 @@ func sarifRule(rule *analyzers.Rule) *sarif.ReportingDescriptor {
 		WithID(rule.ID).
 		WithShortDescription(plain(rule.Title())).
 		WithFullDescription(plain(rule.Title() + ". " + rule.Summary())).
-		WithHelp(plain(rule.Page).WithMarkdown(rule.Page)).
+		WithHelp(plain(rule.LabelledPage()).WithMarkdown(rule.LabelledPage())).
 		WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(sarifLevels[rule.Severity])).
 		WithProperties(&sarif.PropertyBag{Tags: []string{string(rule.Category)}})
 	if rule.Link() != "" {
