@@ -10,6 +10,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/internal/cmake"
+	"github.com/warplint/warplint/server/internal/ospath"
 )
 
 // CMakeName is the name of a folder's CMake file.
@@ -123,7 +124,7 @@ func (p *project) run(name string, args []string) {
 		}
 	case "add_executable", "add_library", "cuda_add_executable", "cuda_add_library", "target_sources":
 		p.targets[first] = p.targets[first] ||
-			slices.ContainsFunc(rest, func(file string) bool { return absolute(p.flags.dir, file) == p.source })
+			slices.ContainsFunc(rest, p.isSource)
 	case "include_directories", "cuda_include_directories":
 		p.addIncludes(args)
 	case "target_include_directories": // another target may pass its folders on to this file's
@@ -209,7 +210,7 @@ func (p *project) options(line string) { p.flags.read(known(splitCommand(line)),
 func (p *project) addIncludes(dirs []string) {
 	if !slices.Contains(dirs, "SYSTEM") {
 		for _, dir := range known(dirs) {
-			p.flags.includes = append(p.flags.includes, absolute(p.flags.dir, dir))
+			p.flags.includes = append(p.flags.includes, ospath.Resolve(p.flags.dir, dir))
 		}
 	}
 }
@@ -231,3 +232,5 @@ func (p *project) addArchitectures(words []string) {
 		p.flags.architectures = append(p.flags.architectures, number)
 	}
 }
+
+func (p *project) isSource(file string) bool { return ospath.Resolve(p.flags.dir, file) == p.source }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/ospath"
 )
 
 // DatabaseName is the name of a compilation database.
@@ -51,8 +52,8 @@ func ParseDatabase(path, text string) (*Database, error) {
 	d := &Database{dir: filepath.Dir(path), byFile: map[string]*entry{}, nearest: map[string]*entry{}}
 	for i := range entries {
 		e := &entries[i]
-		e.Directory = absolute(d.dir, e.Directory)
-		e.File = absolute(e.Directory, e.File)
+		e.Directory = ospath.Resolve(d.dir, e.Directory)
+		e.File = ospath.Resolve(e.Directory, e.File)
 		if d.byFile[e.File] == nil {
 			d.byFile[e.File] = e
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/internal/nvccflag"
+	"github.com/warplint/warplint/server/internal/ospath"
 )
 
 // maxOptionFiles bounds how deep option files may name one another.
@@ -54,7 +55,7 @@ func (f *flags) read(args []string, files Files, depth int) {
 			}
 		case nvccflag.Include:
 			for dir := range strings.SplitSeq(value, ",") {
-				f.includes = append(f.includes, absolute(f.dir, dir))
+				f.includes = append(f.includes, ospath.Resolve(f.dir, dir))
 			}
 		case nvccflag.SystemInclude: // not the project's own headers, but a clue to the toolkit
 			f.toolkitPaths = append(f.toolkitPaths, value)
@@ -68,7 +69,7 @@ func (f *flags) read(args []string, files Files, depth int) {
 			}
 		case nvccflag.OptionsFile:
 			for file := range strings.SplitSeq(value, ",") {
-				if text, err := files.ReadFile(absolute(f.dir, file)); err == nil && depth > 0 {
+				if text, err := files.ReadFile(ospath.Resolve(f.dir, file)); err == nil && depth > 0 {
 					f.read(splitCommand(text), files, depth-1)
 				}
 			}

@@ -13,11 +13,3 @@ func Ancestors(dir string) iter.Seq[string] {
 		}
 	}
 }
-
-func absolute(dir, path string) string {
-	path = filepath.FromSlash(path)
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}

@@ -12,12 +12,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/ospath"
 	"github.com/warplint/warplint/server/internal/spell"
 )
 
@@ -121,11 +121,5 @@ func parseDefine(define string) (string, error) {
 
 // pathParser returns a parser of paths that may be relative to dir.
 func pathParser(dir string) func(string) (string, error) {
-	return func(path string) (string, error) {
-		path = filepath.FromSlash(path)
-		if filepath.IsAbs(path) {
-			return filepath.Clean(path), nil
-		}
-		return filepath.Join(dir, path), nil
-	}
+	return func(path string) (string, error) { return ospath.Resolve(dir, path), nil }
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/server/internal/ospath"
 )
 
 // maxOffered bounds the sites of one match.
@@ -71,10 +72,7 @@ func (s *Search) closest(written string, parts []string) (best []*source, shared
 	// Even to look at \\host\share would send the user's credentials to that host.
 	exact := filepath.FromSlash(strings.ReplaceAll(written, `\`, "/"))
 	if len(filepath.VolumeName(exact)) <= len("C:") {
-		if !filepath.IsAbs(exact) {
-			exact = filepath.Join(s.dir, exact)
-		}
-		exact = filepath.Clean(exact)
+		exact = ospath.Resolve(s.dir, exact)
 		if filepath.IsAbs(exact) && s.source(exact) != nil {
 			return []*source{s.source(exact)}, len(parts) + 1
 		}

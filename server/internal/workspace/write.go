@@ -46,7 +46,7 @@ func Rewrite(path, before, after string) error {
 // It keeps the file's owner, mode, extended attributes and links.
 //
 // A reader sees the old file or the new one, never a part of either, unless a copy
-// would lose one of those. The file is then overwritten, once there is room for data.
+// would lose one of those or cannot be renamed. The file is then overwritten, once there is room for data.
 func Write(path string, data []byte) error {
 	info, err := os.Stat(path)
 	switch {
@@ -123,6 +123,9 @@ func replace(path string, data []byte, old fs.FileInfo) error {
 	err = errors.Join(err, temp.Sync(), temp.Close())
 	if err == nil {
 		err = os.Rename(name, path)
+		if err != nil && old != nil { // as on Windows, while another program has the file open
+			err = errNoCopy
+		}
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(name))
