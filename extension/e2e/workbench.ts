@@ -29,8 +29,11 @@ export class Workbench {
   readonly #hover: Locator;
 
   constructor(readonly page: Page) {
-    this.#editor = page.locator(".part.editor .editor-instance > .monaco-editor");
-    this.#hover = this.#editor.locator(".monaco-hover:visible");
+    this.#editor = page.locator(
+      ".part.editor .editor-instance > .monaco-editor, .notebookOverlay .cell-editor-container .monaco-editor",
+    );
+    // A notebook draws its cells' hovers outside their editors.
+    this.#hover = page.locator(".monaco-editor .monaco-hover:visible");
     this.status = page.locator('[id="warplint.warplint.status"]:visible');
     this.workspaceStatus = page.locator('[id="warplint.warplint.workspace"]:visible');
     this.squiggles = this.#editor.locator(".squiggly-error, .squiggly-warning, .squiggly-info");
@@ -50,6 +53,20 @@ export class Workbench {
     await eventually(async () => {
       await row.dblclick(briefly);
       await this.#editor.and(this.page.locator(`[data-uri$="/${name}"].focused`)).waitFor(briefly);
+    });
+  }
+
+  async openNotebook(name: string): Promise<void> {
+    await this.page.locator(".explorer-folders-view").getByRole("treeitem", { name, exact: true }).dblclick();
+    await this.page.locator(".notebookOverlay .view-line").first().waitFor();
+  }
+
+  /** Puts the cursor on the first character of text. */
+  async click(text: string): Promise<void> {
+    await eventually(async () => {
+      await this.#dismiss();
+      const { x, y } = await this.#find(text);
+      await this.page.mouse.click(x, y);
     });
   }
 

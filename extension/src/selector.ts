@@ -6,6 +6,9 @@ export const languages = [
   ...["shellscript", "bat", "powershell", "makefile", "cmake", "dockerfile"],
 ];
 
+// Those that the server asks for when it syncs a notebook.
+const cellLanguages = ["python", "cuda-cpp", "shellscript"];
+
 // Names whose language id depends on which other extensions are installed.
 const patterns = [
   "**/*.{cu,cuh,hip}",
@@ -25,6 +28,7 @@ export const terminalScheme = "warplint-terminal";
 export const documentSelector = [
   ...languages.map((language) => ({ scheme: "file", language })),
   ...patterns.map((pattern) => ({ scheme: "file", pattern })),
+  ...cellLanguages.map((language) => ({ scheme: "vscode-notebook-cell", language })),
   { scheme: "untitled" },
   { scheme: terminalScheme },
 ];

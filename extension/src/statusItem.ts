@@ -18,15 +18,18 @@ function isTooLarge(file: vscode.Uri | undefined): boolean {
   return isLog && (fs.statSync(file.fsPath, { throwIfNoEntry: false })?.size ?? 0) > largestDocument;
 }
 
-/** The status bar item. It describes the active editor's document, or the server's failure. */
+/** The status bar item. It describes the active document or cell, or the server's failure. */
 export class StatusItem implements vscode.Disposable {
   readonly #item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
   readonly #listener = vscode.Disposable.from(
     vscode.window.onDidChangeActiveTextEditor(this.#render, this),
+    vscode.window.onDidChangeActiveNotebookEditor(this.#render, this),
+    vscode.window.onDidChangeNotebookEditorSelection(this.#render, this),
     vscode.window.tabGroups.onDidChangeTabs(this.#render, this),
   );
   #statuses = new WeakMap<vscode.TextDocument, Status>();
   #failure: string | undefined;
+  readonly #activeCells = new WeakMap<vscode.NotebookEditor, vscode.NotebookCell>();
 
   constructor() {
     this.#item.name = "warplint";
@@ -54,7 +57,7 @@ export class StatusItem implements vscode.Disposable {
   }
 
   #render(): void {
-    const document = vscode.window.activeTextEditor?.document;
+    const document = this.#activeDocument();
     const unseen = !document && isTooLarge(activeFile());
     const summary = unseen ? tooLarge : this.#summary(document);
     if (!summary) {
@@ -65,6 +68,19 @@ export class StatusItem implements vscode.Disposable {
     this.#item.text = summary.label;
     this.#item.tooltip = summary.tooltip;
     this.#item.show();
+  }
+
+  /** A cell stays active while the cursor is outside its text, and after Escape has emptied the selection. */
+  #activeDocument(): vscode.TextDocument | undefined {
+    const editor = vscode.window.activeNotebookEditor;
+    if (!editor) {
+      return vscode.window.activeTextEditor?.document;
+    }
+    const [selected] = editor.notebook.getCells(editor.selection);
+    if (selected) {
+      this.#activeCells.set(editor, selected);
+    }
+    return this.#activeCells.get(editor)?.document;
   }
 
   #summary(document: vscode.TextDocument | undefined): Summary | undefined {

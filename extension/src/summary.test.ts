@@ -47,6 +47,10 @@ describe("summarize", () => {
     });
   });
 
+  it("counts the statements of a script that defines nothing", () => {
+    assert.equal(summary({ kernels: 0, functions: 0 }).label, "$(check) warplint: 40 statements");
+  });
+
   it("keeps the check mark from a file with a gap in a kernel", () => {
     const whole = { kernel: "add", checked: ["1 launch"], gaps: [] };
     const partial = { kernel: "scan", checked: [], gaps: [{ what: "launch not found", remedy: "Open it." }] };

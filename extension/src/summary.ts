@@ -65,7 +65,7 @@ function tally({ findings, hints, held }: Status): string[] {
 
 function source(status: Status): Account {
   const { kernels, functions, deviceFunctions, statements, skipped, missingIncludes, toolkit } = status;
-  const brief = [kernels > 0 ? count(kernels, "kernel") : count(functions + deviceFunctions, "function")];
+  const brief = [extent(status)];
   const device = deviceFunctions > 0 ? `, ${count(deviceFunctions, "device function")}` : "";
   const full = [
     `Analysed ${count(kernels, "kernel")}${device} and ${count(functions, "host function")}.`,
@@ -95,6 +95,14 @@ function source(status: Status): Account {
     full.push(`Judged against CUDA ${toolkit}.`);
   }
   return { brief, full };
+}
+
+function extent({ kernels, functions, deviceFunctions, statements }: Status): string {
+  if (kernels > 0) {
+    return count(kernels, "kernel");
+  }
+  const defined = functions + deviceFunctions;
+  return defined > 0 ? count(defined, "function") : count(statements, "statement");
 }
 
 function partlyChecked({ coverage = [] }: Status): Coverage[] {

@@ -39,8 +39,9 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			profiles, err := filepath.Abs("../../../testdata/profiles")
-			env.Setenv("PROFILES", profiles)
+			shared, err := filepath.Abs("../../../testdata")
+			env.Setenv("DEMO", filepath.Join(shared, "demo"))
+			env.Setenv("PROFILES", filepath.Join(shared, "profiles"))
 			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -95,9 +96,15 @@ func (s *syncer) checkCells(book *notebook, except *document) {
 	}
 }
 
-// contextOf returns the cells around a document, or nil if it is no cell. The caller holds store.mu.
+// isPythonCell reports whether doc is a cell that Python's kernel runs, as code or through its magic.
+func isPythonCell(doc *document) bool {
+	b := doc.buffer
+	return b.notebook != nil && (b.language == "python" || strings.HasPrefix(strings.TrimSpace(b.lines.Text()), "%%"))
+}
+
+// contextOf returns the cells around a document, or nil if it stands alone. The caller holds store.mu.
 func (s *store) contextOf(doc *document) *analyzers.Notebook {
-	if doc.buffer.notebook == nil {
+	if !isPythonCell(doc) {
 		return nil
 	}
 	context := new(analyzers.Notebook)
@@ -106,7 +113,7 @@ func (s *store) contextOf(doc *document) *analyzers.Notebook {
 		if other == doc {
 			context.Own = len(context.Cells)
 		}
-		if other != nil {
+		if other != nil && isPythonCell(other) {
 			context.Cells = append(context.Cells, other.buffer.lines.Text())
 		}
 	}

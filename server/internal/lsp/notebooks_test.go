@@ -90,3 +90,14 @@ func TestClosingANotebookClearsItsCells(t *testing.T) {
 		t.Errorf("a closed cell keeps %+v", left)
 	}
 }
+
+func TestACellInAnotherLanguageStandsAlone(t *testing.T) {
+	e := start(t, rich)
+	e.openNotebook(importingCell)
+	added, cell, item := e.cell("new", "int wait() { return cudaThreadSynchronize(); }\n")
+	item["languageId"] = "cuda-cpp"
+	e.changeCells(object{"structure": object{
+		"array": object{"start": 1, "deleteCount": 0, "cells": []object{cell}}, "didOpen": []object{item},
+	}})
+	e.wantCodes(added, "removed-api")
+}

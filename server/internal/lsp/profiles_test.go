@@ -10,9 +10,9 @@ import (
 	"github.com/warplint/warplint/internal/sketch"
 )
 
-// saveCapture copies a file of testdata/profiles into the workspace, and returns its text.
+// saveCapture copies a file of testdata/demo into the workspace, and returns its text.
 func (e *editor) saveCapture(name string) string {
-	data, err := os.ReadFile(filepath.Join("../../../testdata/profiles", name))
+	data, err := os.ReadFile(filepath.Join("../../../testdata/demo", name))
 	if err != nil {
 		e.t.Fatal(err)
 	}

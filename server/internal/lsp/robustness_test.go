@@ -14,7 +14,7 @@ import (
 // the result with that of a server that has seen nothing but the final text.
 func TestEditsEqualAFreshAnalysis(t *testing.T) {
 	demo := os.DirFS("../../../testdata/demo")
-	names, _ := fs.Glob(demo, "*.[cls]*")
+	names, _ := fs.Glob(demo, "*.[clps]*")
 	if len(names) < 3 {
 		t.Fatalf("the demo has only %q", names)
 	}
@@ -27,6 +27,8 @@ func TestEditsEqualAFreshAnalysis(t *testing.T) {
 				for range 1 + random.IntN(4) {
 					e.change(uri, randomEdit(e, uri, original, random))
 				}
+				// Saving shows the findings that are held back while the user types.
+				e.notify("textDocument/didSave", object{"textDocument": object{"uri": uri}})
 				got := e.settled(uri)
 				fresh := &editor{client: launch(t), root: e.root}
 				fresh.initialize(rich, nil)

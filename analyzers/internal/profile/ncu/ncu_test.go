@@ -16,7 +16,7 @@ import (
 
 func capture(t testing.TB, name string) []byte {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("../../../../testdata/profiles", name))
+	data, err := os.ReadFile(filepath.Join("../../../../testdata/demo", name))
 	if err != nil {
 		t.Fatal(err)
 	}
