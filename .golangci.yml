@@ -128,6 +128,59 @@ linters:
           deny:
             - pkg: github.com/warplint/warplint/analyzers/internal/cuda/rules/host
               desc: what rules share is in check
+        # The layers of Python.
+        python:
+          files:
+            - "**/analyzers/internal/python/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/logs
+              desc: source analysis stands alone
+            - pkg: github.com/warplint/warplint/analyzers/internal/profile
+              desc: source analysis stands alone
+            - pkg: github.com/warplint/warplint/analyzers/internal/cuda/
+              desc: Python hands text to package cuda, and knows none of its parts
+        python-model:
+          files:
+            - "**/analyzers/internal/python/syntax/**"
+            - "**/analyzers/internal/python/sema/**"
+            - "**/analyzers/internal/python/arrays/**"
+            - "**/analyzers/internal/python/hostflow/**"
+            - "**/analyzers/internal/python/triton/**"
+            - "**/analyzers/internal/python/notebook/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/python/check
+              desc: the front end and the interpreters know no rule
+            - pkg: github.com/warplint/warplint/analyzers/internal/python/rules
+              desc: the front end and the interpreters know no rule
+            - pkg: github.com/warplint/warplint/analyzers/internal/cuda
+              desc: only embedded kernels and cells go to the analysis of C++
+        python-rules:
+          files:
+            - "**/analyzers/internal/python/check/**"
+            - "**/analyzers/internal/python/rules/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/cuda
+              desc: only embedded kernels and cells go to the analysis of C++
+            - pkg: github.com/warplint/warplint/analyzers/internal/python/embedded
+              desc: what rules share is in check
+        below-python:
+          files:
+            - "**/analyzers/internal/cuda/**"
+            - "**/analyzers/internal/commands/**"
+            - "**/analyzers/internal/excerpt/**"
+            - "**/analyzers/internal/lint/**"
+            - "**/analyzers/internal/catalog/**"
+            - "**/analyzers/internal/simt/**"
+            - "**/analyzers/internal/project/**"
+            - "**/analyzers/internal/logs/**"
+            - "**/analyzers/internal/profile/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/warplint/warplint/analyzers/internal/python
+              desc: Python is a front end to the others, never the reverse
         commands:
           files: ["**/analyzers/internal/commands/**"]
           deny:
