@@ -21,15 +21,22 @@ try {
   const shoot = (name: string): Promise<unknown> =>
     ui.page.screenshot({ path: path.join(root, "docs", "images", name) });
 
-  await ui.openFile("smooth.cu");
-  await ui.status.waitFor();
-  await ui.scrollTo(10);
   // While VS Code is still starting, a hover can come without its quick fixes.
-  await eventually(async () => {
-    await ui.hover("n, cudaMemcpyHostToDevice");
-    await ui.expectHoverToFit();
-  });
-  await shoot("hover.png");
+  const shootHover = async (text: string, name: string): Promise<void> => {
+    await eventually(async () => {
+      await ui.hover(text);
+      await ui.expectHoverToFit();
+    });
+    await shoot(name);
+  };
+
+  await ui.openFile("reduce.cu");
+  await ui.expectSquiggle("partial[t + half]", "warning");
+  await shootHover("partial[t + half]", "hover.png");
+
+  await ui.openFile("swish.py");
+  await ui.expectSquiggle("tl.store", "warning");
+  await shootHover("tl.store", "triton.png");
 
   await ui.run("warplint: Check Workspace");
   await ui.notifications.getByText("warplint checked").waitFor();
@@ -41,13 +48,19 @@ try {
   await ui.openFile("brighten.log");
   await ui.followLink("/builds/imaging/brighten.cu:6", "brighten.cu");
   await ui.lenses.first().waitFor();
-  await ui.hover("pixels[i]");
-  await ui.expectHoverToFit();
-  await shoot("log-to-source.png");
+  await shootHover("pixels[i]", "log-to-source.png");
 
   await ui.run("View: Close All Editors");
   addCaptures(vscode.folder);
   await ui.page.setViewportSize({ width: 1500, height: 820 });
+  const report = await ui.openProfile("flip.ncu-rep");
+  await ui.run("View: Toggle Primary Side Bar Visibility");
+  await report.getByRole("button", { name: "flip.cu:14", exact: true }).click();
+  await ui.lenses.getByText("of bank conflicts").waitFor();
+  await shootHover("tile[threadIdx.x][row]", "profile-to-fix.png");
+
+  await ui.run("View: Close All Editors");
+  await ui.run("View: Toggle Primary Side Bar Visibility");
   const screen = await ui.openProfile("metric.pt.trace.json.gz");
   await ui.run("View: Toggle Primary Side Bar Visibility");
   await screen.getByRole("button", { name: "train.py:23", exact: true }).first().click();

@@ -15,6 +15,7 @@ const serverProgram = "./server/cmd/warplint";
 
 /** Maps a path in the package to its source in the repository. */
 const copies = {
+  "CHANGELOG.md": "CHANGELOG.md",
   LICENSE: "LICENSE",
   media: "extension/media",
   syntaxes: "extension/syntaxes",

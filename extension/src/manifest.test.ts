@@ -20,6 +20,14 @@ describe("the manifest", () => {
     );
   });
 
+  it("has its version at the top of the changelog, and a picture for each step of its walkthrough", () => {
+    const changelog = fs.readFileSync(new URL("../../CHANGELOG.md", import.meta.url), "utf8");
+    assert.equal(/^## (.*)$/m.exec(changelog)?.[1], manifest.version);
+    for (const { media } of manifest.contributes.walkthroughs.flatMap(({ steps }) => steps)) {
+      assert.ok(fs.existsSync(new URL(`../../docs/${media.image}`, import.meta.url)), media.image);
+    }
+  });
+
   it("has each of its settings and commands in the manual", () => {
     const manual = fs.readFileSync(new URL("../../docs/vscode.md", import.meta.url), "utf8");
     const names = [
@@ -34,10 +42,10 @@ describe("the manifest", () => {
 });
 
 describe("the document selector", () => {
-  it("takes only files, untitled buffers and terminal output", () => {
+  it("takes only files, notebook cells, untitled buffers and terminal output", () => {
     assert.deepEqual(
       new Set(documentSelector.map(({ scheme }) => scheme)),
-      new Set(["file", "untitled", "warplint-terminal"]),
+      new Set(["file", "vscode-notebook-cell", "untitled", "warplint-terminal"]),
     );
   });
 });

@@ -7,7 +7,7 @@
 // Plant writes no file. Not every slip is a bug, so read a sample of what it prints.
 //
 // SRC is the src folder of a clone of HeCBench. The file hecbench.tsv beside
-// this one holds the verdicts that docs/kernels.md rests on.
+// this one holds the verdicts that docs/figures.md rests on.
 package main
 
 import (
