@@ -70,8 +70,8 @@ var toolLogs = []struct{ tool, report string }{
 =========                in /src/app
 =========
 `},
-	{"NCCL", `node1:4711:4790 [3] NCCL INFO AllReduce: opCount # sendbuff @ recvbuff @ count # datatype 7 op 0 root 0 ` +
-		`comm @ [nranks=8] stream @
+	{"NCCL", `node1:4711:4790 [3] NCCL INFO AllReduce: opCount # sendbuff @ recvbuff @ count # datatype 7 op 0 ` +
+		`root 0 comm @ [nranks=8] stream @
 node1:4711:4790 [3] NCCL INFO Channel #/0 : 3[3] -> 4[4] via P2P/CUMEM
 node1:4711:4790 [3] NCCL INFO # Bytes -> Algo 1 proto 2 time #.25
 node1:4711:4790 [3] NCCL INFO comm @ rank 3 nranks 8 cudaDev 3 nvmlDev 3 busId 4b000 commId @ - Init COMPLETE

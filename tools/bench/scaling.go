@@ -87,13 +87,13 @@ func (b *bench) manyLaunches() error {
 
 func (b *bench) doublingMacro() error {
 	const levels = 60
-	text := "#define M0 x + 1 +\n"
+	text := []byte("#define M0 x + 1 +\n")
 	for i := range levels {
-		text += fmt.Sprintf("#define M%d M%d M%[2]d\n", i+1, i)
+		text = fmt.Appendf(text, "#define M%d M%d M%[2]d\n", i+1, i)
 	}
-	text += fmt.Sprintf("__global__ void k(int *out, int x) { *out = M%d 1; }\n", levels)
+	text = fmt.Appendf(text, "__global__ void k(int *out, int x) { *out = M%d 1; }\n", levels)
 	path := filepath.Join(b.temp, "macro.cu")
-	written := os.WriteFile(path, []byte(text), 0o600)
+	written := os.WriteFile(path, text, 0o600)
 	ours, ourErr := execute(nil, b.warplint, "check", path)
 	before, beforeErr := b.before("check", path)
 	err := errors.Join(written, ourErr, beforeErr)

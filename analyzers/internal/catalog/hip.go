@@ -32,7 +32,7 @@ func CUDAName(name string) string { return twinOf(name, 0, 1) }
 func HIPName(name string) string { return twinOf(name, 1, 0) }
 
 func twinOf(name string, from, to int) string {
-	if name == "" || !strings.Contains("hHcC", name[:1]) {
+	if name == "" || !strings.ContainsAny(name[:1], "hHcC") {
 		return ""
 	}
 	for _, pair := range hipRenamed {

@@ -150,10 +150,11 @@ print(x.sum())
 			if len(marks) != 1 {
 				t.Fatalf("%d marks, want 1", len(marks))
 			}
-			said := marks[0].Message
+			messages := []string{marks[0].Message}
 			for _, related := range marks[0].Related {
-				said += "\n" + related.Message
+				messages = append(messages, related.Message)
 			}
+			said := strings.Join(messages, "\n")
 			line := 1 + strings.Count(c.source[:marks[0].Span.Start], "\n")
 			if line != c.line || !strings.Contains(said, c.want) {
 				t.Errorf("line %d says %q", line, said)

@@ -98,7 +98,8 @@ func (lib *libraryModel) warpSync(x *syntax.Call, name string) value {
 		e.Mask = lib.m.terms.Const(1<<term.WarpSize - 1)
 	}
 	if name == "__shfl_sync" && isComputed(input) && lane != nil && lane.Lo == lane.Hi {
-		result.term = lib.m.terms.OfLane(input, lane.Lo) // as for a warp's number, which the compiler cannot see is uniform
+		// As for a warp's number, which the compiler cannot see is uniform.
+		result.term = lib.m.terms.OfLane(input, lane.Lo)
 	} else {
 		result.term = lib.m.terms.Exchange(sourceLanes[name], input, lane)
 	}

@@ -86,7 +86,10 @@ func TestEvents(t *testing.T) {
 		},
 		{"int i = 0; while (g[0] > 0) i++; s[i] = 0;", "read g@0; read g@0 if (0<data); gap if (0<data); write s@?"},
 		{"unseen(); s[mystery(x)] = 0;", "gap that syncs; gap that syncs; write s@?"},
-		{`asm volatile("bar.sync 0;"); asm("cp.async.wait_all;"); asm("bar.sync 1, 64;"); __syncwarp();`, "barrier; gap that syncs; warp"},
+		{
+			`asm volatile("bar.sync 0;"); asm("cp.async.wait_all;"); asm("bar.sync 1, 64;"); __syncwarp();`,
+			"barrier; gap that syncs; warp",
+		},
 		{"auto b = cg::this_thread_block(); cg::tiled_partition<32>(b).sync(); cg::sync(b);", "warp; barrier"},
 		{"goto end; s[0] = 0; end: s[1] = 0;", "gap that syncs"},
 	} {

@@ -1,6 +1,8 @@
 package hostflow
 
 import (
+	"strings"
+
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -24,11 +26,11 @@ func (lib *libraryModel) getter(x *syntax.Call, m *syntax.Member, p Pointer) Val
 		lib.in.memory.escape(p) // the result may point to what the object holds
 		return lib.in.unknown(x, Unknown{})
 	}
-	question := m.Name.Ident
+	question := []string{m.Name.Ident}
 	for _, arg := range x.Args {
-		question += " " + lib.in.describe(arg)
+		question = append(question, lib.in.describe(arg))
 	}
-	kept := p.member("(" + question + ")")
+	kept := p.member("(" + strings.Join(question, " ") + ")")
 	if lib.in.state.Load(kept) == nil {
 		lib.in.memory.escape(p) // so that the answer ends with the epoch
 		lib.in.memory.remember(kept, lib.in.unknown(x, Unknown{}))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda"
@@ -45,14 +46,7 @@ func bindings(p *check.Pass) []binding {
 
 // hasHoleIn reports whether a parameter is no more than a value from Python, which may stand for several.
 func (s *source) hasHoleIn(params []cuda.Param) bool {
-	for _, param := range params {
-		for _, hole := range s.holes {
-			if hole == param.Span {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(params, func(param cuda.Param) bool { return slices.Contains(s.holes, param.Span) })
 }
 
 // pairs yields each argument with its parameter, if their numbers agree.

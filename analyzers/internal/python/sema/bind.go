@@ -41,9 +41,10 @@ func (b binder) node(n syntax.Node) {
 			b.assign(loop.Target, nil)
 		}
 	case *syntax.Binary:
-		if n.Op == ":=" {
+		switch n.Op {
+		case ":=":
 			b.assign(n.X, n.Y)
-		} else if n.Op == "as" {
+		case "as":
 			b.assign(n.Y, nil)
 		}
 	case *syntax.Simple:

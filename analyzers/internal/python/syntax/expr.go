@@ -68,7 +68,7 @@ func (p *parser) atExpr() bool {
 	case nameToken:
 		return !isKeyword(word) || word == "not" || word == "lambda" || word == "await" || word == "yield"
 	case operatorToken:
-		return word == "..." || word == "**" || len(word) == 1 && strings.Contains("([{+-~*", word)
+		return word == "..." || word == "**" || len(word) == 1 && strings.ContainsAny(word, "([{+-~*")
 	default:
 		return true
 	}

@@ -61,7 +61,7 @@ func (s *scanner) literal() (part StringPart) {
 	part.Body.Start = s.pos
 	for s.pos < len(s.text) && !s.closes(part.Quote) {
 		switch rest := s.text[s.pos:]; {
-		case rest[0] == '\\' && !(part.Formats && strings.HasPrefix(rest, `\{`)):
+		case rest[0] == '\\' && (!part.Formats || !strings.HasPrefix(rest, `\{`)):
 			s.pos += escapeLength(rest, part.Raw || part.Bytes)
 		case part.Formats && strings.HasPrefix(rest, "{{"):
 			s.pos += 2

@@ -24,11 +24,11 @@ type Node interface {
 	Span() lint.Span
 }
 
-// An Expr is an expression, and a Stmt a statement.
-type (
-	Expr = Node
-	Stmt = Node
-)
+// An Expr is an expression.
+type Expr = Node
+
+// A Stmt is a statement.
+type Stmt = Node
 
 // A File is a parsed text.
 type File struct {

@@ -62,8 +62,9 @@ func Element(p *check.Pass, e *simt.Event, t witness.Thread) string {
 	for range max(len(array.Extents), 1) {
 		elem = elem.Element()
 	}
+	isAddress := devflow.TypeOf(e) != nil && devflow.TypeOf(e).Kind == sema.Array
 	switch plain := e.Pointer != nil && !e.Offset.Has(term.Opaque); {
-	case devflow.TypeOf(e) != nil && devflow.TypeOf(e).Kind == sema.Array && int64(elem.Size) != e.Size && !array.Scalar:
+	case isAddress && int64(elem.Size) != e.Size && !array.Scalar:
 		return fmt.Sprintf("byte %d of %s", offset, name) // PTX gives an address, and no element
 	case plain && (array.Dynamic || devflow.ArrayType(array).Kind == sema.Struct ||
 		elem.Size != 0 && int64(elem.Size) != e.Size) && !e.Base.Has(term.Threads):

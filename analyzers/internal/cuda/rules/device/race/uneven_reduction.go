@@ -15,7 +15,8 @@ var unevenReduction = &check.Rule{
 func checkReductions(p *check.Pass, k *witness.Kernel) {
 	for _, lost := range kernelpass.Search(p, k, witness.LostPartials) {
 		if p.Claim(lost.Write.Node) {
-			f := kernelpass.Report(p, lost.Write, "in a block of %s threads, no later step reads the partial result in %s",
+			f := kernelpass.Report(p, lost.Write,
+				"in a block of %s threads, no later step reads the partial result in %s",
 				kernelpass.Shape(k.Shape), kernelpass.Element(p, lost.Write, lost.Writer))
 			kernelpass.Setting(f, k)
 		}
