@@ -52,6 +52,11 @@ type Options struct {
 	// Previous is an earlier analysis of the same document, or nil. A log that
 	// has only grown since then is not read again.
 	Previous *Analysis
+	// Cache, unless it is nil, may supply the analysis of source if FindingsOnly is set. [Analysis.Save] fills it.
+	Cache *Cache
+
+	// ledger is nil unless the cache applies.
+	ledger *ledger
 }
 
 // severity returns what the options make of a finding's own severity.
@@ -66,6 +71,13 @@ func (o Options) severity(rule *Rule, own Severity) Severity {
 
 // Analyze examines doc. It fails only when ctx ends first.
 func (e *Engine) Analyze(ctx context.Context, doc *Document, opts Options) (*Analysis, error) {
+	if isCacheable(doc, opts) {
+		recalled := opts.Cache.recall(doc, opts)
+		if recalled != nil {
+			return recalled, ctx.Err()
+		}
+		opts = withLedger(opts)
+	}
 	a, err := e.analyze(ctx, doc, opts)
 	if err != nil || !a.partial || opts.Previous != nil && slices.Equal(a.found, opts.Previous.found) {
 		return a, err
@@ -135,7 +147,10 @@ func newDraft(doc *Document, opts Options) draft {
 	}
 	if opts.Index != nil {
 		pass.Linked = l.paths
-		pass.Link = func(needs []lint.Need) []string { return l.update(doc.Path, opts.Index, needs) }
+		pass.Link = func(needs []lint.Need) []string {
+			opts.ledger.noteLink(doc.Path, needs)
+			return l.update(doc.Path, opts.Index, needs)
+		}
 	}
 	comments := sync.OnceValue(func() *suppress.Set { return suppress.Parse(doc, pass.Comments) })
 	pass.Silences = func(rule *Rule, span Span) bool {

@@ -13,6 +13,8 @@ type survey struct {
 	findings []Finding
 	// defects counts what could not be read, or would not compile.
 	defects int
+	// comments is kept for a Cache.
+	comments lint.Comments
 	// verdicts holds, by its key, whether each fix that was verified alone is sound.
 	verdicts sync.Map
 }
@@ -23,6 +25,7 @@ func surveyOf(pass *lint.Pass) *survey {
 	}
 	s := &survey{defects: pass.Defects + pass.Stats.Skipped + len(pass.Stats.Limits) + len(pass.Failures)}
 	if pass.Stats.Kind != Output {
+		s.comments = pass.Comments
 		for _, f := range pass.Findings {
 			s.findings = append(s.findings, *f)
 		}

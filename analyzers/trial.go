@@ -131,7 +131,7 @@ func (v *verifier) survey(ctx context.Context, s *subject, texts map[string]stri
 	}
 	opts := Options{
 		Target: s.opts.Target, Files: overlay{s.opts.Files, texts}, Workspace: s.opts.Workspace, Index: s.opts.Index,
-		FindingsOnly: true,
+		FindingsOnly: true, ledger: s.opts.ledger,
 	}
 	pass := newDraft(&doc, opts).pass
 	pass.Guard(nil, func() {

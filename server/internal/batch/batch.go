@@ -91,6 +91,8 @@ type Runner struct {
 	Roots []string
 	// ListsFix says which fixes the outcomes are to have, once verified. If it is nil, they have all, unverified.
 	ListsFix func(*analyzers.Finding, analyzers.Fix) bool
+	// Cache may be nil.
+	Cache *analyzers.Cache
 
 	tracker        logsource.Tracker
 	done, streamed atomic.Int64
@@ -197,11 +199,12 @@ func (r *Runner) analyze(ctx context.Context, o *Outcome) {
 	if o.Err == nil {
 		o.Plan = r.Files.Plan(o.Input.Path, o.Input.Scope)
 		o.FormerKeys = r.Files.FormerKeys(o.Input.Path, o.Input.Scope)
-		o.Plan.Options.FindingsOnly = true
+		o.Plan.Options.FindingsOnly, o.Plan.Options.Cache = true, r.Cache
 		o.Analysis, o.Err = r.read(ctx, o.Input, o.Plan.Options)
 	}
 	if o.Err == nil {
 		// Verify in this goroutine; the analysis caches the results.
 		r.withVerifiedFixes(ctx, o.Analysis, o.Analysis.Findings())
+		o.Analysis.Save()
 	}
 }

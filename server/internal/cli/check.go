@@ -84,7 +84,10 @@ func (c *checker) run(cmd *cobra.Command, f *checkFlags, args []string) error {
 	if i >= 0 && (f.fix || f.diff) {
 		return fmt.Errorf("%s is a stream, and only files can be fixed", inputs[i].Name)
 	}
-	if slices.ContainsFunc(inputs, func(in batch.Input) bool { return analyzers.IsSource(in.Path) }) {
+	hasSource := slices.ContainsFunc(inputs, func(in batch.Input) bool {
+		return analyzers.IsSource(in.Path) || analyzers.IsPython(in.Path)
+	})
+	if hasSource {
 		allowHeap(checkHeap)
 	}
 
@@ -113,6 +116,13 @@ func (c *checker) run(cmd *cobra.Command, f *checkFlags, args []string) error {
 	}
 	w := formats[f.format](out, opts)
 	c.listsFix = listedFixes(f.format, opts.Hints)
+	if hasSource && !f.noCache {
+		store := openCache(fmt.Sprint(f.format, opts.Hints))
+		if store != nil {
+			c.results = &analyzers.Cache{Store: store}
+			defer store.Close()
+		}
+	}
 	c.check(ctx, inputs, w.Add)
 	return c.status(w.Close())
 }

@@ -30,6 +30,8 @@ type checker struct {
 
 	// listsFix says which fixes the report lists. It is nil if there is no report.
 	listsFix func(*analyzers.Finding, analyzers.Fix) bool
+	// results holds those of earlier runs, or is nil.
+	results *analyzers.Cache
 	// uncapped is true where every finding is needed, as in a baseline.
 	uncapped bool
 	// unread holds the arguments that gave no input.
@@ -109,7 +111,7 @@ func (c *checker) sayLimits(name string, file *report.File) {
 func (c *checker) analyze(ctx context.Context, texts map[string]string, inputs []batch.Input) iter.Seq[*batch.Outcome] {
 	return func(yield func(*batch.Outcome) bool) {
 		runner := &batch.Runner{Engine: &c.engine, Files: c.cache.Snapshot(texts), Roots: []string{c.dir}}
-		runner.ListsFix = c.listsFix
+		runner.ListsFix, runner.Cache = c.listsFix, c.results
 		defer c.progress.track(func() string {
 			text, _ := runner.Progress(len(inputs))
 			return text

@@ -32,6 +32,7 @@ type checkFlags struct {
 	fix, diff, review              bool
 	stats, hints, explain          bool
 	noGitignore, honorExcludes     bool
+	noCache                        bool
 	context                        uint8
 }
 
@@ -51,6 +52,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.hints, "hints", false, "report hints too; JSON always has them")
 	flags.BoolVar(&f.explain, "explain", false, "show each finding's causes and remedies in text; JSON always has them")
 	flags.BoolVar(&f.noGitignore, "no-gitignore", false, "in folders, also check the files that git ignores")
+	flags.BoolVar(&f.noCache, "no-cache", false, "neither use nor keep the results of earlier runs")
 	flags.BoolVar(&f.honorExcludes, "honor-excludes", false, "pass over an excluded file even if it is named")
 	flags.Uint8Var(&f.context, "context", 0, "show this many `lines` before and after each finding in text")
 }
