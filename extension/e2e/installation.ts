@@ -94,7 +94,7 @@ export class Installation {
     const installed = fs.readdirSync(extensions).find((name) => name.startsWith("warplint.")) ?? "";
     const binary = path.join(extensions, installed, "bin", "warplint");
     const options = { cwd: this.folder, encoding: "utf8", maxBuffer: Infinity } as const;
-    const { stdout } = spawnSync(binary, ["check", "--format", "json", "."], options);
+    const { stdout } = spawnSync(binary, ["check", "--no-cache", "--format", "json", "."], options);
     const { findings } = JSON.parse(stdout) as { findings: { severity: string }[] };
     const countOf = (wanted: string): number => findings.filter(({ severity }) => severity === wanted).length;
     return { error: countOf("error"), warning: countOf("warning"), info: countOf("info") };

@@ -90,6 +90,7 @@ func (p product) goTool(t *testing.T, args ...string) string {
 func (p product) run(t *testing.T, dir string, args ...string) (string, int) {
 	var stdout bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), p.binary, args...)
+	cmd.Env = append(os.Environ(), "WARPLINT_CACHE=off")
 	cmd.Dir, cmd.Stdout = dir, &stdout
 	cmd.Stdin = strings.NewReader("CUDA error: out of memory\n")
 	err := cmd.Run()

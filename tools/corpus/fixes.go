@@ -129,6 +129,7 @@ func fixTree(build, dir string) (*tree, error) {
 		return nil, err
 	}
 	cmd := exec.Command(build, "check", "--fix", "--review", "--no-gitignore", ".")
+	cmd.Env = uncached()
 	cmd.Dir = dir
 	_, err = output(cmd)
 	const findingsRemain = 1

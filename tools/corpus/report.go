@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -33,6 +34,7 @@ func analyse(build, dir, path string) (r report, err error) {
 		return r, err
 	}
 	cmd := exec.Command(build, "check", "--format", "json", "--stats", path)
+	cmd.Env = uncached()
 	cmd.Dir = dir
 	out, err := output(cmd)
 	if err != nil && (cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != 1) { // 1 means that there are findings
@@ -52,3 +54,6 @@ func without(a, b []finding, key func(finding) string) []finding {
 		return count[key(f)] >= 0
 	})
 }
+
+// uncached returns an environment in which a build keeps no results. An older one would refuse --no-cache.
+func uncached() []string { return append(os.Environ(), "WARPLINT_CACHE=off") }

@@ -25,7 +25,7 @@ func TestASignalLeavesWholeFilesAndNoOthers(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	cmd := exec.CommandContext(t.Context(), "warplint", "check", "--fix", ".")
+	cmd := exec.CommandContext(t.Context(), "warplint", "check", "--no-cache", "--fix", ".")
 	cmd.Dir = dir
 	pipe, err := cmd.StderrPipe()
 	err = errors.Join(err, cmd.Start())

@@ -64,7 +64,7 @@ func (p *panel) rows() (rows []string) {
 func (e *editor) check(args ...string) (stdout, stderr string) {
 	path, _ := binary()
 	var out, errs strings.Builder
-	cmd := exec.Command(path, append([]string{"check"}, args...)...)
+	cmd := exec.Command(path, append([]string{"check", "--no-cache"}, args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = e.root, &out, &errs
 	if err := cmd.Run(); err != nil && cmd.ProcessState == nil {
 		e.t.Fatal(err)
