@@ -59,7 +59,7 @@ func edit(random *rand.Rand, text string) string {
 	}
 	t := pick()
 	start, end := line(t)
-	switch random.IntN(7) {
+	switch random.IntN(9) {
 	case 0:
 		return text[:start] + text[end:]
 	case 1:
@@ -67,11 +67,17 @@ func edit(random *rand.Rand, text string) string {
 		return text[:start] + text[from:to] + text[start:]
 	case 2:
 		return text[:start] + "// a note\n" + text[start:]
+	case 7, 8: // between two functions
+		start += strings.Index(text[start:]+"\n}\n", "\n}\n")
+		start = min(start+len("\n}\n"), len(text))
+		name := pick().Text
+		keys := []string{"int ", "int " + name, "int " + name + " = 1;", "void " + name + "() {}\n", "void added() {\n"}
+		return text[:start] + keys[random.IntN(len(keys))] + text[start:]
 	case 3:
 		return text[:t.Start] + text[t.End:]
 	case 4:
 		keys := []string{
-			";", " ", "x", "1", "(", "{}", "\"", "/*", "\n", "; typedef int n;", "; struct L { void f() {} };",
+			";", " ", "x", "1", "(", "{}", "{", "\"", "/*", "\n", "; typedef int n;", "; struct L { void f() {} };",
 		}
 		return text[:t.End] + keys[random.IntN(len(keys))] + text[t.End:]
 	}

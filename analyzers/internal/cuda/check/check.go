@@ -123,7 +123,7 @@ func Shared[T any](p *Pass, compute func(*Pass) T) T {
 	return value
 }
 
-// Revised is like Shared, but also gives compute its result from before the edit of p.Host.Edited, or else the zero T.
+// Revised is like Shared, but also gives compute its result from before p.Host.Revision, or else the zero T.
 func Revised[T any](p *Pass, compute func(p *Pass, earlier T) T) T {
 	return Shared(p, func(p *Pass) T {
 		earlier, _ := p.earlier[(*T)(nil)].(T)

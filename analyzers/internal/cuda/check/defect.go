@@ -48,6 +48,9 @@ func (tree *Tree) defectsIn(f *sema.Func) (count int) {
 	for _, n := range f.Nodes() {
 		if block, ok := n.(*syntax.Block); ok {
 			count += redeclarations(block) + bypasses(block, gotos)
+			if block.Open {
+				count++
+			}
 		}
 	}
 	return count

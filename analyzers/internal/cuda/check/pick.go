@@ -12,7 +12,9 @@ func revisePicks(p *Pass, earlier picks) picks {
 	if earlier == nil {
 		return picks{}
 	}
-	delete(earlier, p.Host.Edited)
+	for _, f := range p.Host.Revision.Touched() {
+		delete(earlier, f)
+	}
 	return earlier
 }
 

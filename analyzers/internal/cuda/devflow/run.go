@@ -34,19 +34,23 @@ type file struct {
 	templateCalls map[*sema.Func]templateCall
 }
 
-// survives reports whether the edit to p.Edited, if any, leaves the trace as it is.
+// survives reports whether p's latest revision leaves the trace as it is.
 func (o *origin) survives(p *hostflow.Program) bool {
-	if p.Edited == nil {
-		return true
-	}
 	if len(o.sought) > 0 {
-		for callee := range templateCallsIn(p, p.Edited) {
-			if slices.Contains(o.sought, callee) {
-				return false
+		for _, edited := range p.Revision.Edited {
+			for callee := range templateCallsIn(p, edited) {
+				if slices.Contains(o.sought, callee) {
+					return false
+				}
 			}
 		}
 	}
-	return !o.read[p.Edited] && o.called == hasCallers(p, o.launch)
+	return !isAnyTouched(p, o.read) && o.called == hasCallers(p, o.launch)
+}
+
+// isAnyTouched reports whether p's latest revision has edited or removed one of some functions.
+func isAnyTouched(p *hostflow.Program, funcs map[*sema.Func]bool) bool {
+	return slices.ContainsFunc(p.Revision.Touched(), func(f *sema.Func) bool { return funcs[f] })
 }
 
 // A machine is the state of one run. It runs statements and expressions, and its parts do the rest.

@@ -37,8 +37,8 @@ type start struct {
 	launch *hostflow.Call
 }
 
-// NewRuns returns the runs of p. Earlier holds those from before the edit to
-// p.Edited, or is nil. The ones that the edit cannot have changed are used again.
+// NewRuns returns the runs of p. Earlier holds those from before p's latest
+// revision, or is nil. The ones that the edit cannot have changed are used again.
 func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 	r := &Runs{
 		file:       &file{Program: p},
@@ -62,7 +62,7 @@ func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 		}
 	}
 	for kernel, f := range earlier.features {
-		if !f.read[p.Edited] {
+		if !isAnyTouched(p, f.read) {
 			r.features[kernel] = f
 		}
 	}

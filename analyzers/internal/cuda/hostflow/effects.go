@@ -80,15 +80,26 @@ func (p *Program) totalOf(f *sema.Func) *total {
 	return t
 }
 
-// reviseEffects follows an edit to f's body, and returns the functions whose effects it changed.
-func (p *Program) reviseEffects(f *sema.Func) (changed []*sema.Func) {
-	before, known := p.calls.outlines[f]
-	maps.DeleteFunc(p.calls.outlines, func(g *sema.Func, _ outline) bool { return g.Outermost() == f })
-	maps.DeleteFunc(p.calls.totals, func(g *sema.Func, _ *total) bool { return g != f && g.Outermost() == f })
-	if !known {
-		return nil
+// reviseEffects follows a revision, and returns the functions whose effects it changed.
+func (p *Program) reviseEffects(r *sema.Revision) (changed []*sema.Func) {
+	before := map[*sema.Func]outline{}
+	for _, f := range r.Edited {
+		o, known := p.calls.outlines[f]
+		if known {
+			before[f] = o
+		}
 	}
-	if after := p.outlineOf(f); after.own == before.own && slices.Equal(after.calls, before.calls) {
+	touched := r.Touched()
+	isTouched := func(g *sema.Func) bool { return slices.Contains(touched, g.Outermost()) }
+	maps.DeleteFunc(p.calls.outlines, func(g *sema.Func, _ outline) bool { return isTouched(g) })
+	maps.DeleteFunc(p.calls.totals, func(g *sema.Func, _ *total) bool {
+		return isTouched(g) && !slices.Contains(r.Edited, g)
+	})
+	maps.DeleteFunc(before, func(f *sema.Func, o outline) bool {
+		after := p.outlineOf(f)
+		return after.own == o.own && slices.Equal(after.calls, o.calls)
+	})
+	if len(before) == 0 {
 		return nil
 	}
 	totals := p.calls.totals

@@ -49,8 +49,8 @@ type Program struct {
 	// Storages lists the globals and members that were given resources, in order.
 	Storages []*Storage
 
-	// Edited is the function whose body the latest revision replaced, or nil.
-	Edited *sema.Func
+	// Revision is the latest one. It is empty before the first.
+	Revision sema.Revision
 
 	storages map[*sema.Object]*Storage
 	// undeclared stands in for variables whose declarations were not seen.
@@ -81,20 +81,17 @@ func Analyze(ctx context.Context, info *sema.Info, table catalog.Table) *Program
 	return p
 }
 
-// Revise follows a revision of p's Info, in which edited, unless it is nil, got a
-// new body. It runs again only the functions that this can matter to.
-func (p *Program) Revise(ctx context.Context, edited *sema.Func, shift syntax.Shift) {
-	p.Edited = edited
-	if edited != nil {
-		delete(p.namesStorage, edited)
-		changed := p.reviseEffects(edited)
-		maps.DeleteFunc(p.traced, func(_ *sema.Func, t *Trace) bool {
-			return !t.heap.survives(edited, changed)
-		})
-		for _, t := range p.traced {
-			for _, r := range t.heap.made {
-				shift.Move(r)
-			}
+// Revise follows a revision of p's Info. It runs again only the functions that this can matter to.
+func (p *Program) Revise(ctx context.Context, r *sema.Revision) {
+	p.Revision = *r
+	changed := p.reviseEffects(r)
+	for _, f := range r.Touched() {
+		delete(p.namesStorage, f)
+		maps.DeleteFunc(p.traced, func(_ *sema.Func, t *Trace) bool { return !t.heap.survives(f, changed) })
+	}
+	for _, t := range p.traced {
+		for _, made := range t.heap.made {
+			r.Shift.Move(made)
 		}
 	}
 	p.update(ctx)

@@ -41,3 +41,12 @@ func (b bindings) moved(n, first int, shift syntax.Shift) bindings {
 	}
 	return moved
 }
+
+// clear unbinds the tokens in r.
+func (b bindings) clear(r syntax.Range) {
+	for token := r.First; token <= r.Last; token++ {
+		if b.get(token) != nil {
+			b.set(token, nil)
+		}
+	}
+}

@@ -8,21 +8,33 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
+// A Revision says which functions an edit has changed, and how it has moved the tokens of the rest.
+type Revision struct {
+	// Edited lists those that are new or have new bodies, and Removed those that are gone.
+	Edited, Removed []*Func
+	Shift           syntax.Shift
+}
+
+// Touched lists the functions of which nothing that was known still holds.
+func (r *Revision) Touched() []*Func { return slices.Concat(r.Edited, r.Removed) }
+
 // Revise brings info up to date with unit, whose tokens differ from the last only
 // in where they were written and, unless f is nil, between f's braces. All objects
 // outside those braces stay. If it returns false, info must not be used again.
-func (info *Info) Revise(unit *preproc.Unit, f *Func, wanted func(lint.Span) bool) (shift syntax.Shift, ok bool) {
+func (info *Info) Revise(unit *preproc.Unit, f *Func, wanted func(lint.Span) bool) (*Revision, bool) {
 	info.Unit, info.wanted = unit, wanted
 	if f == nil {
 		info.File.Rebase(unit.Tokens)
-	} else {
-		shift, ok = info.replaceBody(f)
-		if !ok {
-			return shift, false
-		}
+		return &Revision{}, info.isAsWanted()
 	}
+	shift, ok := info.replaceBody(f)
+	return &Revision{Edited: []*Func{f}, Shift: shift}, ok && info.isAsWanted()
+}
+
+// isAsWanted reports whether Funcs still holds just the functions that are wanted.
+func (info *Info) isAsWanted() bool {
 	unwanted := func(f *Func) bool { return !info.wants(f) }
-	return shift, !slices.ContainsFunc(info.Funcs, unwanted) && !slices.ContainsFunc(info.Deferred, info.wants)
+	return !slices.ContainsFunc(info.Funcs, unwanted) && !slices.ContainsFunc(info.Deferred, info.wants)
 }
 
 // replaceBody fails for a body with a local class, whose methods are among the file's functions,
@@ -39,7 +51,8 @@ func (info *Info) replaceBody(f *Func) (shift syntax.Shift, ok bool) {
 	info.eager = slices.Contains(info.Funcs, f)
 	defer func() { info.eager = false }()
 	if f.resolved {
-		info.forgetBody(f)
+		info.forget(f.Decl.Body())
+		f.nodes = nil
 	}
 	shift, ok = info.File.Replace(info.Unit.Tokens, f.Decl)
 	if !ok {
@@ -54,18 +67,17 @@ func (info *Info) replaceBody(f *Func) (shift syntax.Shift, ok bool) {
 	return shift, len(info.Funcs)+len(info.Deferred) == before
 }
 
-// forgetBody undoes the resolution of f's body.
-func (info *Info) forgetBody(f *Func) {
+// forget undoes the resolution of a body or a declaration.
+func (info *Info) forget(code syntax.Node) {
 	unmention := func(o *Object) {
 		if o != nil && info.counts(o) {
 			o.Mentions--
 		}
 	}
-	body := f.Decl.Body()
-	for token := body.First; token < body.Last; token++ {
+	for token := code.Tokens().First; token <= code.Tokens().Last; token++ {
 		unmention(info.objects.get(token))
 	}
-	syntax.Walk(body, func(n syntax.Node) bool {
+	syntax.Walk(code, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Bad:
 			for _, o := range info.mentions[n] {
@@ -84,5 +96,4 @@ func (info *Info) forgetBody(f *Func) {
 		}
 		return true
 	})
-	f.nodes = nil
 }

@@ -33,6 +33,10 @@ type Info struct {
 	wanted func(lint.Span) bool
 	// eager is true while declarations or the bodies of Funcs are being resolved.
 	eager bool
+	// hasLocalMethods is true if a class inside a function has added to Funcs or Deferred.
+	hasLocalMethods bool
+	// opened lists the functions of the shared headers whose signatures, and perhaps bodies, are resolved.
+	opened []*Func
 	// at is the index of the first token of the latest declaration in a namespace.
 	at      int
 	global  *scope
@@ -166,6 +170,9 @@ func (f *Func) Body() *syntax.Block {
 
 func (f *Func) resolveSignature() {
 	if f.params == nil {
+		if f.Decl.Last < f.info.Unit.Headers {
+			f.info.opened = append(f.info.opened, f)
+		}
 		(&resolver{Info: f.info, scope: f.scope}).signature(f)
 	}
 }
@@ -245,6 +252,13 @@ func Check(unit *preproc.Unit, file *syntax.File, wanted func(lint.Span) bool) *
 		info.at = decl.Tokens().First
 		r.node(decl)
 	}
+	info.resolveBodies()
+	info.eager = false
+	return info
+}
+
+func (info *Info) resolveBodies() {
+	declared := len(info.Funcs) + len(info.Deferred)
 	for done := 0; done < len(info.Funcs); { // a local class adds to the list
 		pending := info.Funcs[done:]
 		for _, f := range pending {
@@ -252,8 +266,7 @@ func Check(unit *preproc.Unit, file *syntax.File, wanted func(lint.Span) bool) *
 		}
 		done += len(pending)
 	}
-	info.eager = false
-	return info
+	info.hasLocalMethods = len(info.Funcs)+len(info.Deferred) > declared
 }
 
 func (info *Info) wants(f *Func) bool { return info.wanted == nil || info.wanted(info.Extent(f.Decl)) }

@@ -58,9 +58,16 @@ func (f *File) Replace(tokens []token.Token, fn *Func) (Shift, bool) {
 	tokens = tokens[:len(tokens)-1]
 	shift := Shift{From: fn.braces.Last, By: len(tokens) - len(f.tokens)}
 	first, last := fn.braces.First, shift.Of(fn.braces.Last)
-	if last <= first || int(matchBrackets(tokens[:last+1], first)[0]) != last {
+	if last <= first {
 		return Shift{}, false
 	}
+	unclosed := unclosedBodies(tokens, f.start)
+	closed := int(matchBrackets(tokens[:last+1], first)[0]) == last
+	if !isAtMost(f.unclosed, fn.braces) || !isAtMost(unclosed, Range{First: first, Last: last}) ||
+		!closed && len(unclosed) == 0 {
+		return Shift{}, false
+	}
+	f.unclosed = unclosed
 	f.add(-1, fn.tally)
 	f.tokens, fn.body, fn.tally = tokens, nil, Tally{}
 	if shift.By == 0 {
@@ -73,6 +80,11 @@ func (f *File) Replace(tokens []token.Token, fn *Func) (Shift, bool) {
 		shift.moveNode(n)
 	}
 	return shift, true
+}
+
+// isAtMost reports whether bodies holds no other than body.
+func isAtMost(bodies []Range, body Range) bool {
+	return len(bodies) == 0 || len(bodies) == 1 && bodies[0] == body
 }
 
 // reaching lists the nodes of decls that end at or after a token.

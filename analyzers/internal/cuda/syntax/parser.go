@@ -21,6 +21,12 @@ type File struct {
 	names  *names
 	// shared counts the leading declarations that are shared with a prefix.
 	shared int
+	// start is the index of the first token after that prefix.
+	start int
+	// outline is the part of the Tally that lies in no deferred body.
+	outline Tally
+	// unclosed locates the bodies in which a brace is open.
+	unclosed []Range
 	// typedIn, if not nil, is the function edited last, and later caches the nodes that an edit of its body moves.
 	typedIn *Func
 	later   []Node
@@ -81,17 +87,17 @@ func ParsePrefix(tokens []token.Token) *File { return new(File).extend(tokens, t
 func (f *File) Extend(tokens []token.Token) *File { return f.extend(tokens[:len(tokens)-1], false) }
 
 func (f *File) extend(tokens []token.Token, isPrefix bool) *File {
-	p := newParser(tokens, len(f.tokens), f.names)
-	p.inPrefix = isPrefix
-	p.file = &File{tokens: tokens, names: p.names, shared: len(f.Decls)}
-	p.file.Decls = slices.Concat(f.Decls, p.declarations(len(tokens), inNamespace))
-	p.file.Tally = p.Tally
-	return p.file
+	g := &File{tokens: tokens, shared: len(f.Decls), start: len(f.tokens)}
+	p, unclosed := newOutliner(g, tokens, g.start, f.names)
+	p.inPrefix, g.names, g.unclosed = isPrefix, p.names, unclosed
+	g.Decls = slices.Concat(f.Decls, p.declarations(len(tokens), inNamespace))
+	g.Tally, g.outline = p.Tally, p.Tally
+	return g
 }
 
 // matchBrackets pairs the brackets from start on. Braces win over the others, so that a missing
-// parenthesis harms nothing beyond its block.
-func matchBrackets(tokens []token.Token, start int) []int32 {
+// parenthesis harms nothing beyond its block. The braces of the unclosed bodies win over all.
+func matchBrackets(tokens []token.Token, start int, unclosed ...Range) []int32 {
 	closer := make([]int32, len(tokens)-start)
 	var open []int32
 	braces := 0
@@ -112,6 +118,12 @@ func matchBrackets(tokens []token.Token, start int) []int32 {
 		case ']':
 			opener = '['
 		case '}':
+			if len(unclosed) > 0 && unclosed[0].Last == i {
+				for ; int(open[len(open)-1]) > unclosed[0].First; open = open[:len(open)-1] {
+					braces -= nesting(&tokens[open[len(open)-1]])
+				}
+				unclosed = unclosed[1:]
+			}
 			if braces > 0 {
 				braces, opener = braces-1, '{'
 				for top() != '{' {

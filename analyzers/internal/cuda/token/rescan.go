@@ -17,7 +17,8 @@ func (f *File) Rescan(text string, start, oldEnd, by int) *File {
 		first--
 	}
 	next := sort.Search(len(f.Tokens), func(i int) bool { return int(f.Tokens[i].Start) >= oldEnd })
-	for next < len(f.Tokens) && !f.Tokens[next].Has(LineStart) {
+	// The edit may move a brace to the first column, or from it.
+	for next < len(f.Tokens) && (!f.Tokens[next].Has(LineStart) || f.Tokens[next].Text == "}") {
 		next++
 	}
 	if first < 0 || next == len(f.Tokens) {
@@ -28,7 +29,8 @@ func (f *File) Rescan(text string, start, oldEnd, by int) *File {
 	const room = 64 // spare capacity for the tokens that an edit adds
 	g := &File{Tokens: make([]Token, 0, len(f.Tokens)+room)}
 	g.copy(f, text, f.Tokens[:first], lint.Span{End: from}, 0)
-	if stop, flags := g.scan(text, from, to+by, f.Tokens[first].Flags); stop != to+by || flags != f.Tokens[next].Flags {
+	stop, flags := g.scan(text, from, to+by, f.Tokens[first].Flags&^FlushLeft)
+	if stop != to+by || flags != f.Tokens[next].Flags {
 		g.scan(text, stop, len(text), flags)
 		return g
 	}

@@ -47,6 +47,9 @@ func (f *File) scan(text string, i, end int, flags Flags) (int, Flags) {
 			if kind == String {
 				f.noteVerbatim(text, start, i)
 			}
+			if c == '}' && start > 0 && (text[start-1] == '\n' || text[start-1] == '\r') {
+				flags |= FlushLeft
+			}
 			f.Tokens = append(f.Tokens,
 				Token{Text: text[start:i], Start: int32(start), End: int32(i), Kind: kind, Flags: flags})
 			flags = 0

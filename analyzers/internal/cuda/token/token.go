@@ -32,6 +32,8 @@ const (
 	InArgument
 	// Painted marks a macro's name that must not be expanded again: it is "painted blue".
 	Painted
+	// FlushLeft marks a "}" in the first column.
+	FlushLeft
 )
 
 // A Token is a word, a literal or an operator.

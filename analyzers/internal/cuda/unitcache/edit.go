@@ -6,6 +6,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -80,9 +81,7 @@ func isWritten(t token.Token) bool { return t.File == 0 && !t.Has(token.FromMacr
 // confines reports whether the edit left the unit's tokens outside the site unchanged.
 // It reads no token of before, since those have been overwritten.
 func (s site) confines(before, after *preproc.Unit) bool {
-	if !slices.Equal(before.Directives, after.Directives) ||
-		!slices.EqualFunc(before.Docs[1:], after.Docs[1:], sameDocument) ||
-		len(before.Limits)+len(after.Limits) > 0 {
+	if !haveSameDirectives(before, after) {
 		return false
 	}
 	grown := len(after.Tokens) - len(before.Tokens)
@@ -95,6 +94,34 @@ func (s site) confines(before, after *preproc.Unit) bool {
 	}
 	closer := after.Tokens[braces.Last+grown]
 	return after.Tokens[braces.First] == s.opener && isWritten(closer) && closer.Start == s.closer.Start
+}
+
+// haveSameDirectives reports whether two units ran the same directives, on the same headers, to their ends.
+func haveSameDirectives(before, after *preproc.Unit) bool {
+	return slices.Equal(before.Directives, after.Directives) &&
+		slices.EqualFunc(before.Docs[1:], after.Docs[1:], sameDocument) && len(before.Limits)+len(after.Limits) == 0
+}
+
+// change returns the tokens that e has replaced in a unit. Before and after hold those from the index start on.
+func (e edit) change(before, after []token.Token, start int) syntax.Change {
+	before, after = before[:len(before)-1], after[:len(after)-1] // the EOF
+	head, tail, most := 0, 0, min(len(before), len(after))
+	for head < most && before[head] == after[head] && (before[head].File != 0 || int(before[head].End) <= e.start) {
+		head++
+	}
+	for head+tail < most && e.follows(before[len(before)-1-tail], after[len(after)-1-tail]) {
+		tail++
+	}
+	shift := syntax.Shift{From: start + len(before) - tail, By: len(after) - len(before)}
+	return syntax.Change{First: start + head, Shift: shift}
+}
+
+// follows reports whether now is the token old, and e does not lie after it.
+func (e edit) follows(old, now token.Token) bool {
+	if old.File != 0 {
+		return old == now
+	}
+	return int(old.Start) >= e.oldEnd && e.moved(old) == now
 }
 
 func sameDocument(a, b *lint.Document) bool { return a.Path == b.Path && a.Text == b.Text }

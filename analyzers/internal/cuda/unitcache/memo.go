@@ -2,6 +2,7 @@ package unitcache
 
 import (
 	"context"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -16,6 +17,9 @@ import (
 // maxRevised bounds the functions that may be reanalysed in place before a full analysis is due.
 // Each one keeps the whole text of its version alive.
 const maxRevised = 32
+
+// maxRedeclared is the same for edits outside bodies.
+const maxRedeclared = 64
 
 // A memo is what the analysis of one file, in one configuration, keeps between edits.
 type memo struct {
@@ -37,6 +41,8 @@ type version struct {
 	checked bool
 	// revised holds the functions whose bodies were replaced since the last full analysis.
 	revised map[*sema.Func]bool
+	// redeclared counts the edits outside bodies since then.
+	redeclared int
 }
 
 // A draft is a version that has only been preprocessed.
@@ -44,9 +50,10 @@ type draft struct {
 	text   string
 	source []token.Token
 	unit   *preproc.Unit
-	// base is the previous version if all changed tokens lie in the body of edited, and otherwise nil.
-	// If no token changed, edited is nil.
+	// base is the previous version, if it can be revised. All changed tokens then lie in change or, if that is nil,
+	// in the body of edited. If no token changed, both are nil.
 	base   *version
+	change *syntax.Change
 	edited *sema.Func
 }
 
@@ -58,7 +65,17 @@ func (m *memo) preprocess(ctx context.Context, pass *lint.Pass, source []token.T
 		d.unit = m.preamble.Run(ctx, pass.Doc, source, pass.Files)
 		return d
 	}
-	site, found := compare(last.text, d.text).locate(last, source)
+	e := compare(last.text, d.text)
+	site, found := e.locate(last, source)
+	if !found && last.redeclared < maxRedeclared {
+		before := last.pass.Info.Unit
+		tokens := slices.Clone(before.Tokens[before.Headers:])
+		d.unit = m.preamble.Run(ctx, pass.Doc, source, pass.Files)
+		if haveSameDirectives(before, d.unit) {
+			d.base, d.change = last, new(e.change(tokens, d.unit.Tokens[before.Headers:], before.Headers))
+		}
+		return d
+	}
 	found = found && (len(last.revised) < maxRevised || site.fn == nil || last.revised[site.fn])
 	if found && site.fn != nil {
 		braces, _ := site.fn.Decl.Braces()
@@ -77,8 +94,9 @@ func (m *memo) preprocess(ctx context.Context, pass *lint.Pass, source []token.T
 // can, and otherwise starts from the headers.
 func (m *memo) analyze(ctx context.Context, d *draft, out *lint.Pass, wanted func(lint.Span) bool) *check.Pass {
 	if base := d.base; base != nil {
-		if shift, ok := base.pass.Info.Revise(d.unit, d.edited, wanted); ok {
-			base.pass.Host.Revise(ctx, d.edited, shift)
+		revision, ok := d.revise(wanted)
+		if ok {
+			base.pass.Host.Revise(ctx, revision)
 			p := check.NewPass(out, base.pass.Host, d.source)
 			if base.checked {
 				p.Inherit(base.pass)
@@ -94,12 +112,24 @@ func (m *memo) analyze(ctx context.Context, d *draft, out *lint.Pass, wanted fun
 	return check.NewPass(out, hostflow.Analyze(ctx, info, catalog.NewTable(out.Target.Functions)), d.source)
 }
 
+// revise brings the names of d's base up to date.
+func (d *draft) revise(wanted func(lint.Span) bool) (*sema.Revision, bool) {
+	info := d.base.pass.Info
+	if d.change != nil {
+		return info.Redeclare(d.unit, *d.change, wanted)
+	}
+	return info.Revise(d.unit, d.edited, wanted)
+}
+
 // save makes d, which p has checked, the base for the next edit.
 func (m *memo) save(d *draft, p *check.Pass, checked bool) {
-	m.last = &version{d.text, d.source, p, checked, map[*sema.Func]bool{}}
+	m.last = &version{text: d.text, source: d.source, pass: p, checked: checked, revised: map[*sema.Func]bool{}}
 	if d.base != nil {
-		m.last.revised = d.base.revised
+		m.last.revised, m.last.redeclared = d.base.revised, d.base.redeclared
 		m.last.revised[d.edited] = true
+	}
+	if d.base != nil && d.change != nil {
+		m.last.redeclared++
 	}
 	p.Finish()
 }

@@ -14,7 +14,9 @@ func TestAnEditRunsOnlyWhatItTouches(t *testing.T) {
 	const text = `
 void helper(float *p) { cudaFree(p); }
 void caller() { float *p; cudaMalloc(&p, 4); helper(p); }
-void other() { cudaDeviceSynchronize(); }
+void other() { cudaDeviceSynchronize();
+}
+void last() {}
 `
 	for _, test := range []struct {
 		name, old, new string
@@ -23,7 +25,12 @@ void other() { cudaDeviceSynchronize(); }
 		{"a leaf", "cudaDeviceSynchronize();", "cudaDeviceSynchronize(); int i;", []string{"other"}},
 		{"a callee", "cudaFree(p);", "cudaFreeHost(p);", []string{"helper", "caller"}},
 		{"a comment", "void other", "// why\nvoid other", nil},
-		{"a signature", "void other()", "void other(int n)", []string{"helper", "caller", "other"}},
+		{"a signature", "void other()", "void other(int n)", []string{"other"}},
+		{"a callee's signature", "helper(float *p)", "helper(void *p)", []string{"helper", "caller"}},
+		{"a new variable", "void other", "int count;\nvoid other", nil},
+		{"a new function", "void other", "static void reset() { cudaDeviceReset(); }\nvoid other", []string{"reset"}},
+		{"an open brace", "Synchronize();", "Synchronize(); {", []string{"other"}},
+		{"a new class", "void other", "struct S {};\nvoid other", []string{"helper", "caller", "other"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			var cache Cache

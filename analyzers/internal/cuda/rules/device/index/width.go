@@ -40,7 +40,9 @@ func checkWidths(p *check.Pass) {
 		if earlier == nil {
 			return offsetsByFunc{}
 		}
-		delete(earlier, p.Host.Edited)
+		for _, f := range p.Host.Revision.Touched() {
+			delete(earlier, f)
+		}
 		return earlier
 	})
 	for _, f := range p.Info.Funcs {

@@ -1,0 +1,68 @@
+package syntax
+
+import "github.com/warplint/warplint/analyzers/internal/cuda/token"
+
+// unclosedBodies finds, from start on, the bodies of functions in which a brace is still open, as it is while a block
+// is being typed. Such a body ends at a "}" in the first column, so that it does not swallow the rest of the file.
+// There are none in tokens whose braces balance.
+func unclosedBodies(tokens []token.Token, start int) (bodies []Range) {
+	excess := 0
+	for i := start; i < len(tokens); i++ {
+		excess += nesting(&tokens[i])
+	}
+	opener, depth := 0, 0 // of the outermost brace that is no namespace's
+	for i := start; i < len(tokens) && excess > 0; i++ {
+		t := &tokens[i]
+		switch step := nesting(t); {
+		case step == 0, depth == 0 && (step < 0 || opensNamespace(tokens[start:i])):
+		case depth == 0:
+			opener, depth = i, 1
+		case depth > 1 && t.Has(token.FlushLeft) && !t.Has(token.FromMacro) && opensFunction(tokens[start:opener]):
+			bodies = append(bodies, Range{First: opener, Last: i})
+			excess, depth = excess-(depth-1), 0
+		default:
+			depth += step
+		}
+	}
+	return bodies
+}
+
+// nesting returns 1 for "{", -1 for "}", and otherwise 0.
+func nesting(t *token.Token) int {
+	switch t.Text {
+	case "{":
+		return 1
+	case "}":
+		return -1
+	}
+	return 0
+}
+
+// opensNamespace reports whether a brace after some tokens is that of a namespace, or of extern "C".
+func opensNamespace(before []token.Token) bool {
+	for i := len(before) - 1; i >= 0; i-- {
+		t := &before[i]
+		if t.Text == "namespace" || t.Kind != token.Ident && t.Text != "::" {
+			return t.Text == "namespace" || t.Kind == token.String
+		}
+	}
+	return false
+}
+
+// opensFunction reports whether a brace after some tokens is that of a function.
+func opensFunction(before []token.Token) bool {
+	if len(before) == 0 {
+		return false
+	}
+	last := before[len(before)-1].Text
+	return last == ")" || last == "const" || last == "noexcept"
+}
+
+// newOutliner returns a parser for the declarations of a file, which start at an index of tokens.
+func newOutliner(file *File, tokens []token.Token, start int, outer *names) (_ *parser, unclosed []Range) {
+	unclosed = unclosedBodies(tokens, start)
+	partners := matchBrackets(tokens, start, unclosed...)
+	return &parser{
+		file: file, names: &names{outer: outer}, tokens: tokens, partners: partners, start: start, pos: start,
+	}, unclosed
+}
