@@ -231,3 +231,56 @@ func TestAnEditToAConstexprFunctionChangesItsConstants(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOpenBraceHidesNoLaterFunction(t *testing.T) {
+	const text = `namespace n {
+void sloppy(int n) {
+  if (n) {
+}
+  n++;
+}
+void typed(int n) {
+  if (n) {
+}
+void later() { float *p; cudaMalloc(&p, 4); free(p); }
+}
+`
+	closed := strings.Replace(text, "{\n}\nvoid later", "{}\n}\nvoid later", 1)
+	want := verdicts(analyze(t, &analyzers.Document{Path: "a.cu", Text: closed}, analyzers.Options{}))
+	got := verdicts(analyze(t, &analyzers.Document{Path: "a.cu", Text: text}, analyzers.Options{}))
+	if len(want) == 0 || !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// Only the last launch of a costly kernel can overrun its array.
+func TestTypingPostponesLaunchesButDropsNoFinding(t *testing.T) {
+	text := "__global__ void k(float *o) {\n  __shared__ float s[%d];\n  s[threadIdx.x] = 1;\n  float x = %d;\n" +
+		strings.Repeat("  x = x * x + s[threadIdx.x];\n", 600) + "  o[threadIdx.x] = x;\n}\nvoid run(float *o) {\n"
+	for block := 32; block <= 512; block += 32 {
+		text += fmt.Sprintf("  k<<<1, %d>>>(o);\n", block)
+	}
+	var engine analyzers.Engine
+	var previous *analyzers.Analysis
+	for key, step := range []struct {
+		size                      int
+		typing, partial, overruns bool
+	}{
+		{512, false, false, false},
+		{512, true, true, false},
+		{480, true, true, false},
+		{480, false, false, true},
+		{480, true, false, true},
+	} {
+		doc := &analyzers.Document{Path: "a.cu", Text: fmt.Sprintf(text+"}\n", step.size, key)}
+		a, err := engine.Analyze(t.Context(), doc, analyzers.Options{Typing: step.typing, Previous: previous})
+		if err != nil {
+			t.Fatal(err)
+		}
+		overruns := strings.Contains(strings.Join(verdicts(a), " "), "shared-overrun")
+		if a.IsPartial() != step.partial || overruns != step.overruns {
+			t.Errorf("step %d: partial is %t, with %q", key, a.IsPartial(), verdicts(a))
+		}
+		previous = a
+	}
+}

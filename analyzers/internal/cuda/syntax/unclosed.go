@@ -17,7 +17,7 @@ func unclosedBodies(tokens []token.Token, start int) (bodies []Range) {
 		case step == 0, depth == 0 && (step < 0 || opensNamespace(tokens[start:i])):
 		case depth == 0:
 			opener, depth = i, 1
-		case depth > 1 && t.Has(token.FlushLeft) && !t.Has(token.FromMacro) && opensFunction(tokens[start:opener]):
+		case depth > 1 && step < 0 && isLaidOutAsEnd(tokens[i:]) && opensFunction(tokens[start:opener]):
 			bodies = append(bodies, Range{First: opener, Last: i})
 			excess, depth = excess-(depth-1), 0
 		default:
@@ -25,6 +25,12 @@ func unclosedBodies(tokens []token.Token, start int) (bodies []Range) {
 		}
 	}
 	return bodies
+}
+
+// isLaidOutAsEnd reports whether the brace that rest starts with stands in the first column, as does what follows it.
+func isLaidOutAsEnd(rest []token.Token) bool {
+	return rest[0].Has(token.FlushLeft) && !rest[0].Has(token.FromMacro) &&
+		(len(rest) == 1 || rest[1].Has(token.FlushLeft|token.FromMacro) || rest[1].Text == ";")
 }
 
 // nesting returns 1 for "{", -1 for "}", and otherwise 0.

@@ -16,9 +16,8 @@ func (f *File) Rescan(text string, start, oldEnd, by int) *File {
 	for first >= 0 && !f.Tokens[first].Has(LineStart) {
 		first--
 	}
-	next := sort.Search(len(f.Tokens), func(i int) bool { return int(f.Tokens[i].Start) >= oldEnd })
-	// The edit may move a brace to the first column, or from it.
-	for next < len(f.Tokens) && (!f.Tokens[next].Has(LineStart) || f.Tokens[next].Text == "}") {
+	next := sort.Search(len(f.Tokens), func(i int) bool { return int(f.Tokens[i].Start) > oldEnd })
+	for next < len(f.Tokens) && !f.Tokens[next].Has(LineStart) {
 		next++
 	}
 	if first < 0 || next == len(f.Tokens) {
@@ -30,7 +29,7 @@ func (f *File) Rescan(text string, start, oldEnd, by int) *File {
 	g := &File{Tokens: make([]Token, 0, len(f.Tokens)+room)}
 	g.copy(f, text, f.Tokens[:first], lint.Span{End: from}, 0)
 	stop, flags := g.scan(text, from, to+by, f.Tokens[first].Flags&^FlushLeft)
-	if stop != to+by || flags != f.Tokens[next].Flags {
+	if stop != to+by || flags != f.Tokens[next].Flags&^FlushLeft {
 		g.scan(text, stop, len(text), flags)
 		return g
 	}

@@ -47,7 +47,7 @@ func (f *File) scan(text string, i, end int, flags Flags) (int, Flags) {
 			if kind == String {
 				f.noteVerbatim(text, start, i)
 			}
-			if c == '}' && start > 0 && (text[start-1] == '\n' || text[start-1] == '\r') {
+			if flags&LineStart != 0 && start > 0 && (text[start-1] == '\n' || text[start-1] == '\r') {
 				flags |= FlushLeft
 			}
 			f.Tokens = append(f.Tokens,

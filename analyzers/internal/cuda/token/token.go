@@ -32,7 +32,7 @@ const (
 	InArgument
 	// Painted marks a macro's name that must not be expanded again: it is "painted blue".
 	Painted
-	// FlushLeft marks a "}" in the first column.
+	// FlushLeft marks a token in the first column, on any line but the first.
 	FlushLeft
 )
 
