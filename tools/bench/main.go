@@ -147,11 +147,12 @@ func (b *bench) before(args ...string) (cost, error) {
 
 // compare prints a cost beside a peer's, unless that is zero.
 func compare(what string, ours cost, peer string, theirs cost) {
-	if theirs == (cost{}) {
+	if theirs.cpu == 0 {
 		row(what, ours.String(), "", "")
 		return
 	}
-	row(what, ours.String(), peer+": "+theirs.String(), fmt.Sprintf("%.2g of the CPU time", ratio(ours.cpu, theirs.cpu)))
+	share := fmt.Sprintf("%.2g of the CPU time", ratio(ours.cpu, theirs.cpu))
+	row(what, ours.String(), peer+": "+theirs.String(), share)
 }
 
 func row(cells ...string) { fmt.Fprintln(os.Stdout, "|", strings.Join(cells, " | "), "|") }

@@ -11,10 +11,10 @@ import (
 	"time"
 )
 
-// A site is a line of a file at whose start something is typed.
+// A site is a place in a file at which something is typed.
 type site struct {
-	kind string
-	line int
+	kind         string
+	line, column int
 }
 
 // The kinds of site.
@@ -37,7 +37,8 @@ func (s site) keys() []string {
 func sitesIn(text string, each int) (sites []site) {
 	lines := map[string][]int{}
 	kind, statements := inHost, []int{}
-	for i, line := range strings.Split(text, "\n") {
+	all := strings.Split(text, "\n")
+	for i, line := range all {
 		switch {
 		case strings.Contains(line, "__global__"), strings.Contains(line, "__device__"):
 			kind = inKernel
@@ -46,15 +47,16 @@ func sitesIn(text string, each int) (sites []site) {
 		case line == "}" && len(statements) > 0:
 			middle := statements[len(statements)/2]
 			lines[kind], lines[openBrace] = append(lines[kind], middle), append(lines[openBrace], middle)
-			lines[atTop] = append(lines[atTop], i+1)
+			lines[atTop] = append(lines[atTop], min(i+1, len(all)-1))
 			kind, statements = inHost, nil
 		case strings.HasPrefix(line, " ") && strings.HasSuffix(line, ");"):
-			statements = append(statements, i+1)
+			statements = append(statements, i)
 		}
 	}
 	for i := range each {
 		for _, kind := range slices.Sorted(maps.Keys(lines)) {
-			sites = append(sites, site{kind, lines[kind][(2*i+1)*len(lines[kind])/(2*each)]})
+			line := lines[kind][(2*i+1)*len(lines[kind])/(2*each)]
+			sites = append(sites, site{kind, line, len(all[line])})
 		}
 	}
 	return sites
@@ -72,12 +74,12 @@ func typeAt(c *client, path, text string, sites []site) (session, error) {
 	c.open(path, "cuda", text)
 	c.settle()
 	for _, at := range sites {
-		column := 0
+		column := at.column
 		for _, key := range at.keys() {
 			s.costs[at.kind] = append(s.costs[at.kind], c.replace(path, at.line, column, column, key))
 			column += len(key)
 		}
-		s.costs[at.kind] = append(s.costs[at.kind], c.replace(path, at.line, 0, column, ""))
+		s.costs[at.kind] = append(s.costs[at.kind], c.replace(path, at.line, at.column, column, ""))
 	}
 	var err error
 	s.peakMB, err = c.close()
@@ -173,7 +175,8 @@ func (b *bench) editHeader() error {
 		return errors.Join(readErr, err)
 	}
 	files = slices.DeleteFunc(files, func(f sourceFile) bool {
-		return f.path == b.file || !strings.Contains(f.text, "/"+filepath.Base(b.file))
+		return f.path == b.file || !strings.Contains(f.text, "/"+filepath.Base(b.file)+`"`) &&
+			!strings.Contains(f.text, "/"+filepath.Base(b.file)+">")
 	})
 	files = largest(files, users)
 	sites := slices.DeleteFunc(sitesIn(string(data), 1), func(s site) bool { return s.kind != inKernel })
@@ -191,7 +194,7 @@ func (b *bench) editHeader() error {
 		start := c.cpu()
 		var costs []cost
 		for range 5 {
-			costs = append(costs, c.replace(b.file, sites[0].line, 0, 0, ";"))
+			costs = append(costs, c.replace(b.file, sites[0].line, sites[0].column, sites[0].column, ";"))
 		}
 		c.await(files)
 		keys[i], totals[i].cpu = percentile(costs, 50), c.cpu()-start

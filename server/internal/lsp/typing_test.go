@@ -27,6 +27,18 @@ func TestCorrectProgramsShowNoWarningWhileTyped(t *testing.T) {
 	}
 }
 
+func TestTheFileTypedInWaitsForNoOther(t *testing.T) {
+	ty := newTypist(t)
+	uri := ty.open("a.cu", finished)
+	for _, name := range []string{"b.cu", "c.cu"} {
+		ty.notify("textDocument/didOpen", object{"textDocument": object{
+			"uri": strings.Replace(uri, "a.cu", name, 1), "languageId": "cuda-cpp", "version": 1, "text": "// STALL",
+		}})
+	}
+	ty.typeAt(uri, "int *d;", " cudaThreadSynchronize();")
+	ty.wantCodes(uri, "removed-api")
+}
+
 func TestAReplaySeesAFault(t *testing.T) {
 	if alarms := newTypist(t).replay("a.cu", wrongCopy, "", true); len(alarms) == 0 {
 		t.Error("a copy in the wrong direction never showed")

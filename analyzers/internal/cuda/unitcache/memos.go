@@ -44,6 +44,9 @@ func (c *memos) take(ctx context.Context, pass *lint.Pass, source []token.Token,
 		}
 		kept.preamble.Discard()
 	}
+	c.mu.Lock()
+	c.evictFor(owner) // the new preamble can then have the array of an old one
+	c.mu.Unlock()
 	// A keystroke must not cancel the work that would make the next one cheap.
 	return &memo{
 		owner: owner, key: key, preamble: preproc.ReadPreamble(context.WithoutCancel(ctx), pass.Doc, source, cfg),
@@ -66,9 +69,14 @@ func (c *memos) release(m *memo) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.idle = append(c.idle, m)
+	c.evictFor(m.owner)
+}
+
+// evictFor brings the memos within their bounds, and spares those of owner. The caller holds mu.
+func (c *memos) evictFor(owner string) {
 	room, count := maxTokens, 0
 	for i, older := range slices.Backward(c.idle) {
-		inUse := older.owner == m.owner || older.owner == c.typedIn && older.last != nil
+		inUse := older.owner == owner || older.owner == c.typedIn && older.last != nil
 		if !inUse {
 			older.last = nil // a user types in one file at a time
 		}
