@@ -21,12 +21,29 @@ func checkOffsets(p *check.Pass, k *triton.Kernel) {
 		}
 		for _, b := range a.Bounds {
 			stride := triton.Stride(a.Offset, b.Lane)
-			if !stride.Is(0) && a.Offset.Contains(b.Start) && !a.Uses(b) && hasTileStart(k, b) {
-				p.Report(a.Call, "%s multiplies the lanes by %s, but not the tile's start", nameOf(a), stride).
+			if !stride.Is(0) && a.Offset.Contains(b.Start) && !a.Uses(b) && hasTileStart(k, b) &&
+				!isDiagonal(a, b) {
+				f := p.Report(a.Call, "%s multiplies the lanes by %s, but not the tile's start", nameOf(a), stride).
 					Relate(b.Node, "here they are parts of one index")
+				if mayBeUnitStride(k, a, b.Lane) {
+					f.As(lint.Info).Assuming("It does no harm while that stride is 1.")
+				}
 			}
 		}
 	}
+}
+
+// isDiagonal reports whether b's lanes make two indexes of the access, each with its own stride.
+func isDiagonal(a *triton.Access, b triton.Bound) bool {
+	return slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool {
+		return c.Lane == b.Lane && !c.Start.Equal(b.Start)
+	})
+}
+
+// mayBeUnitStride reports whether a lane's stride is a parameter, and no other axis of the access is dense.
+func mayBeUnitStride(k *triton.Kernel, a *triton.Access, lane *triton.Symbol) bool {
+	isDense := func(other *triton.Symbol) bool { return triton.Stride(a.Offset, other).Is(1) }
+	return k.IsParam(triton.Stride(a.Offset, lane)) && !slices.ContainsFunc(k.Lanes(a.Offset), isDense)
 }
 
 // hasTileStart reports whether b's index starts at a multiple of its tile's size.
