@@ -63,17 +63,18 @@ type translator = func(lint.Edit, lint.Span) (lint.Span, string, bool)
 func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []cell, translate translator) {
 	var program sourcemap.Builder
 	var own []lint.Span
-	length := 0
+	unclosed := false
 	for _, c := range cells {
 		suffix, body := languageOf(c.S)
 		switch {
 		case suffix == "":
+			end := cellEnd(c.S)
 			if !c.foreign {
-				own = append(own, lint.Span{Start: length, End: length + len(c.S)})
+				own = append(own, lint.Span{Start: program.Len(), End: program.Len() + len(c.S)})
+				unclosed = unclosed || end != "\n"
 			}
 			program.Copy(c.Text, 0, len(c.S))
-			program.Put("\n", c.Span(len(c.S), len(c.S)))
-			length += len(c.S) + len("\n")
+			program.Put(end, c.Span(len(c.S), len(c.S)))
 		case !c.foreign:
 			part := excerpt.Excerpt{Text: c.From(body), Suffix: suffix, Translate: translate}
 			part.Check(pass, func(child *lint.Pass) { a.analyzeOther(ctx, child) })
@@ -101,6 +102,19 @@ func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []ce
 		}
 	}
 	whole.Check(pass, func(child *lint.Pass) { a.analyzeProgram(ctx, child) })
+	if unclosed && pass.Stats.Kind == lint.Source {
+		pass.Limit(unclosedLimit)
+	}
+}
+
+// cellEnd returns what follows a cell in the notebook's program. If the cell stops inside a bracket or a string, that
+// ends the statement with a syntax error, so that it does not take in the later cells.
+func cellEnd(cell string) string {
+	closers := syntax.Closers(cell)
+	if closers == "" {
+		return "\n"
+	}
+	return "\n" + closers + "?\n"
 }
 
 // analyzeOther checks a cell that is not part of the notebook's program.

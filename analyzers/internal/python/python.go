@@ -28,6 +28,8 @@ import (
 // maxFileSize bounds a program, in bytes. A notebook's outputs do not count.
 const maxFileSize = 16 << 20
 
+const unclosedLimit = "A bracket or a string is never closed, so some code after it was not analysed."
+
 // An Analyzer checks Python. It is safe for concurrent use.
 type Analyzer struct {
 	// CUDA checks the C that Python holds.
@@ -101,6 +103,12 @@ func (a *Analyzer) analyzeProgram(ctx context.Context, pass *lint.Pass) {
 	pass.Stats.Kind = lint.Source
 	pass.Stats.Statements += file.Statements
 	pass.Stats.Skipped += file.Skipped
+	if file.TooDeep {
+		pass.Limit(fmt.Sprintf("Code that nests more than %d deep was skipped.", syntax.MaxDepth))
+	}
+	if file.Unclosed {
+		pass.Limit(unclosedLimit)
+	}
 	p := check.NewPass(pass, info)
 	p.Run(ctx, rules())
 	triton.Check(p, allRules())

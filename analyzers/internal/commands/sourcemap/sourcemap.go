@@ -135,6 +135,9 @@ func (b *Builder) Put(s string, from lint.Span) {
 	}
 }
 
+// Len returns the number of bytes so far.
+func (b *Builder) Len() int { return b.s.Len() }
+
 // Text returns what was assembled.
 func (b *Builder) Text() Text { return Text{b.s.String(), b.runs} }
 

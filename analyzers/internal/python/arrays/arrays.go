@@ -65,9 +65,9 @@ func transposed(a Array, view syntax.Expr) Array {
 
 // sliced reads a subscript such as a[:n], a[::2] or a[:, 0].
 func (r reader) sliced(x *syntax.Subscript) Array {
-	whole, indexes := r.array(x.X), []syntax.Expr{x.Index}
-	if list, ok := x.Index.(*syntax.Sequence); ok && list.Bracket == '(' {
-		indexes = list.Elems
+	whole, indexes := r.array(x.X), x.Indexes()
+	if len(indexes) == 0 {
+		return Array{}
 	}
 	first, _ := indexes[0].(*syntax.Slice)
 	if first == nil || !whole.Known {

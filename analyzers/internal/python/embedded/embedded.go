@@ -36,24 +36,16 @@ func Check(ctx context.Context, p *check.Pass, analyzer *cuda.Analyzer) {
 }
 
 // A writer builds the text of an excerpt.
-type writer struct {
-	sourcemap.Builder
-	length int
-}
+type writer struct{ sourcemap.Builder }
 
 // put appends text that stands for n. The map must not take the two for alike if they happen to be as long.
 func (w *writer) put(text string, n syntax.Node) {
 	span := n.Span()
 	if len(text) == span.End-span.Start && len(text) > 1 {
-		w.putAt(text[:1], span)
+		w.Put(text[:1], span)
 		text = text[1:]
 	}
-	w.putAt(text, span)
-}
-
-func (w *writer) putAt(text string, span lint.Span) {
 	w.Put(text, span)
-	w.length += len(text)
 }
 
 // launchRules are those that judge a launch itself. What others find in its function is an artefact of that.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/python/arrays"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
@@ -24,13 +25,14 @@ type launch struct {
 	ranks []int
 }
 
-// findLaunches gives each source the launches of its kernels, through CuPy or PyCUDA.
-func findLaunches(info *sema.Info, sources []*source) {
+// findLaunches gives each source the launches of its kernels, through CuPy or PyCUDA. The sources are known by the
+// calls that compile them.
+func findLaunches(info *sema.Info, sources map[*syntax.Call]*source) {
 	for _, call := range info.Calls {
 		compiler, name := kernelOf(info, call.Fun)
-		i := slices.IndexFunc(sources, func(s *source) bool { return compiler != nil && s.compiler == compiler })
+		s := sources[compiler]
 		kernel, whole := info.Text(name)
-		if i < 0 || !whole {
+		if s == nil || !whole {
 			continue
 		}
 		l := &launch{call: call, kernel: kernel}
@@ -47,7 +49,7 @@ func findLaunches(info *sema.Info, sources []*source) {
 			l.args = nil
 		}
 		if _, complete := sema.Arguments(call, nil); complete && l.block != nil {
-			sources[i].launches = append(sources[i].launches, l)
+			s.launches = append(s.launches, l)
 		}
 	}
 }
@@ -76,9 +78,22 @@ func kernelOf(info *sema.Info, x syntax.Expr) (compiler *syntax.Call, name synta
 	return nil, nil
 }
 
+// writeLaunches adds a function for each launch, up to a limit.
+func (w *writer) writeLaunches(p *check.Pass, launches []*launch) {
+	const maxLaunches, maxBytes = 200, 1 << 20
+	start := w.Len()
+	for i, l := range launches {
+		if i == maxLaunches || w.Len()-start > maxBytes {
+			p.Out.Limit("A kernel has too many launches from Python, and the later ones were not checked.")
+			return
+		}
+		l.write(w, p.Info)
+	}
+}
+
 // write adds a C++ function that makes the same launch. What Python leaves open is a parameter of it.
 func (l *launch) write(w *writer, info *sema.Info) {
-	n := &numbers{Info: info}
+	n := &numbers{Info: info, declared: map[string]bool{}}
 	grid, block, shared := n.dimensions(l.grid), n.dimensions(l.block), "0"
 	if l.shared != nil {
 		shared = n.integer(l.shared)
@@ -92,7 +107,7 @@ func (l *launch) write(w *writer, info *sema.Info) {
 		args = []string{"unseen()"}
 	}
 	tests := n.remainders(l.call)
-	w.put(fmt.Sprintf("\nvoid launch%d(%s) {\n", w.length, strings.Join(n.params, ", ")), l.call)
+	w.put(fmt.Sprintf("\nvoid launch%d(%s) {\n", w.Len(), strings.Join(n.params, ", ")), l.call)
 	w.put(tests+strings.Join(body, ""), l.call)
 	w.put(l.kernel, l.call.Fun)
 	w.put("<<<", l.call.Fun)

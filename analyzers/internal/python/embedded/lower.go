@@ -121,22 +121,23 @@ func indexesOf(x syntax.Expr) []syntax.Expr {
 
 // declareLocals declares, at the top, the variables that are bound in several places or in an inner block.
 func (l *lowering) declareLocals() {
+	assignedAtTop := map[syntax.Node]bool{}
+	for _, s := range l.fn.Decl.Body {
+		if assign, ok := s.(*syntax.Assign); ok {
+			assignedAtTop[assign.Targets[0]] = true
+		}
+	}
 	syntax.Walk(l.fn.Decl, func(n syntax.Node) bool {
 		o := l.ObjectOf(n)
 		if _, isName := n.(*syntax.Name); !isName || o == nil || o.Func != l.fn || l.declared[o] || l.isOwnArray(o) {
 			return true
 		}
-		if !slices.ContainsFunc(l.fn.Decl.Body, func(s syntax.Stmt) bool { return isSoleAssignment(s, o) }) {
+		if !assignedAtTop[o.Sole().At] {
 			l.declared[o] = true
 			l.put(l.typeOf(o)+" "+cName(o.Name)+";\n", n)
 		}
 		return true
 	})
-}
-
-func isSoleAssignment(s syntax.Stmt, o *sema.Object) bool {
-	assign, _ := s.(*syntax.Assign)
-	return assign != nil && assign.Targets[0] == o.Sole().At
 }
 
 func (l *lowering) isOwnArray(o *sema.Object) bool {
@@ -172,11 +173,11 @@ func (l *lowering) typeOf(o *sema.Object) string {
 // block writes statements and the brace that closes them.
 func (l *lowering) block(list []syntax.Stmt, owner syntax.Node) {
 	for _, s := range list {
-		l.slots[l.length] = slot{stmt: s}
+		l.slots[l.Len()] = slot{stmt: s}
 		l.statement(s)
 	}
 	if len(list) > 0 {
-		l.slots[l.length] = slot{list[len(list)-1], true}
+		l.slots[l.Len()] = slot{list[len(list)-1], true}
 	}
 	l.put("}\n", owner)
 }
@@ -310,7 +311,7 @@ func (l *lowering) declareArray(s *syntax.Assign, o *sema.Object) {
 		bytes = 1
 	}
 	l.arrays[o] = len(extents)
-	if n, ok := l.Int(extents[0]); ok && n == 0 {
+	if len(extents) > 0 && l.isZero(extents[0]) {
 		l.write(s, "extern "+space+cmp.Or(element[bytes], "long "), s.Targets[0], "[];\n")
 		return
 	}
@@ -319,4 +320,9 @@ func (l *lowering) declareArray(s *syntax.Assign, o *sema.Object) {
 		l.write(s, "[", extent, "]")
 	}
 	l.put(";\n", s)
+}
+
+func (l *lowering) isZero(x syntax.Expr) bool {
+	n, isConstant := l.Int(x)
+	return isConstant && n == 0
 }

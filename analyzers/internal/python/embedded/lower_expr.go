@@ -25,7 +25,13 @@ func (l *lowering) write(n syntax.Node, parts ...any) {
 	}
 }
 
+// maxLowered bounds a kernel's C, in bytes. Some operands are written twice, so nesting can double it again and again.
+const maxLowered = 1 << 20
+
 func (l *lowering) expr(x syntax.Expr) {
+	if l.Len() > maxLowered {
+		return
+	}
 	switch x := x.(type) {
 	case *syntax.Paren:
 		l.write(x, "(", x.X, ")")
@@ -150,7 +156,7 @@ func (l *lowering) element(x syntax.Node, array syntax.Expr, indexes []syntax.Ex
 		_, isSlice := index.(*syntax.Slice)
 		return isSlice || index == nil || strings.HasPrefix(l.File.Source(index), "-")
 	})
-	if l.arrays[o] != len(indexes) || !isPlain {
+	if len(indexes) == 0 || l.arrays[o] != len(indexes) || !isPlain {
 		return false
 	}
 	l.put(cName(o.Name), x)

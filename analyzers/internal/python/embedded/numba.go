@@ -35,36 +35,44 @@ var numbaRules = []string{
 
 func checkNumba(ctx context.Context, p *check.Pass, analyzer *cuda.Analyzer, f *sema.Func) {
 	l := lower(p.Info, f)
-	launches := l.length
+	if l.Len() > maxLowered {
+		p.Out.Limit(f.Name + " is too large, and was not analysed.")
+		return
+	}
+	var launches []*launch
 	for _, call := range p.Calls {
 		if launch := l.launchOf(call); launch != nil {
-			launch.write(&l.writer, p.Info)
+			launches = append(launches, launch)
 		}
 	}
-	fixer := numbaFixer{l, p}
-	analyze(ctx, p, analyzer, &excerpt.Excerpt{Text: l.Builder.Text(), Translate: fixer.translate}, launches,
-		func(child *lint.Pass) {
-			child.Findings = slices.DeleteFunc(child.Findings, func(f *lint.Finding) bool {
-				return !slices.Contains(numbaRules, f.Rule.ID)
-			})
-			words := l.words()
-			for _, finding := range child.Findings {
-				reword(finding, words)
-			}
-			// The Python's own statements are counted already, and the other hovers speak of types.
-			child.Stats.Statements, child.Functions, child.Notes = 0, nil, nil
-			for _, c := range slices.Clone(child.Stats.Coverage) {
-				c.Kernel = f.Name
-				for i := range c.Gaps {
-					c.Gaps[i].What, c.Gaps[i].Remedy = words.Replace(c.Gaps[i].What), numbaRemedy(c.Gaps[i])
-				}
-				child.Stats.Coverage = nil
-				child.Cover(c)
-			}
-			for i := range child.Kernels {
-				child.Kernels[i].Name = f.Name
-			}
-		})
+	kernelEnd := l.Len()
+	l.writeLaunches(p, launches)
+	text := &excerpt.Excerpt{Text: l.Builder.Text(), Translate: numbaFixer{l, p}.translate}
+	analyze(ctx, p, analyzer, text, kernelEnd, l.adapt)
+}
+
+// adapt keeps the results for the lowering that hold for the Python, and puts them into its words.
+func (l *lowering) adapt(results *lint.Pass) {
+	results.Findings = slices.DeleteFunc(results.Findings, func(f *lint.Finding) bool {
+		return !slices.Contains(numbaRules, f.Rule.ID)
+	})
+	words := l.words()
+	for _, finding := range results.Findings {
+		reword(finding, words)
+	}
+	// The Python's own statements are counted already, and the other hovers speak of types.
+	results.Stats.Statements, results.Functions, results.Notes = 0, nil, nil
+	for _, c := range slices.Clone(results.Stats.Coverage) {
+		c.Kernel = l.fn.Name
+		for i := range c.Gaps {
+			c.Gaps[i].What, c.Gaps[i].Remedy = words.Replace(c.Gaps[i].What), numbaRemedy(c.Gaps[i])
+		}
+		results.Stats.Coverage = nil
+		results.Cover(c)
+	}
+	for i := range results.Kernels {
+		results.Kernels[i].Name = l.fn.Name
+	}
 }
 
 // numbaRemedy replaces the advice that is for C++ alone.

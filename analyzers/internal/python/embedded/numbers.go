@@ -14,14 +14,16 @@ import (
 // numbers writes the host's integers as C. Whatever it cannot follow becomes a parameter.
 type numbers struct {
 	*sema.Info
-	params, declared []string
-	depth            int
+	params   []string
+	declared map[string]bool
+	// depth is that of the integer that is being written, and steps counts all of them.
+	depth, steps int
 }
 
 // declare reports whether name is new.
 func (n *numbers) declare(name string) bool {
-	isNew := !slices.Contains(n.declared, name)
-	n.declared = append(n.declared, name)
+	isNew := !n.declared[name]
+	n.declared[name] = true
 	return isNew
 }
 
@@ -96,10 +98,11 @@ func (n *numbers) mayBeTuple(x syntax.Expr) bool {
 }
 
 func (n *numbers) integer(x syntax.Expr) string {
-	const deepest = 12
+	const deepest, mostSteps = 12, 2000
+	n.steps++
 	n.depth++
 	defer func() { n.depth-- }()
-	if n.depth > deepest {
+	if n.depth > deepest || n.steps > mostSteps {
 		return n.param(n.identifier(x))
 	}
 	if text := n.computed(n.Value(x)); text != "" {
@@ -164,10 +167,10 @@ func (n *numbers) extent(array syntax.Expr, axis, rank int) string {
 	}
 	name := n.identifier(array)
 	// The first axis of an array may be its only one.
-	if axis == 0 && rank <= 1 && (rank == 1 || !slices.Contains(n.declared, name+"_shape1")) {
+	if axis == 0 && rank <= 1 && (rank == 1 || !n.declared[name+"_shape1"]) {
 		return n.param(name + "_size")
 	}
-	if axis == 0 && slices.Contains(n.declared, name+"_size") {
+	if axis == 0 && n.declared[name+"_size"] {
 		return name + "_size"
 	}
 	return n.param(name + "_shape" + strconv.Itoa(axis))
@@ -188,7 +191,8 @@ func (n *numbers) count(array syntax.Expr) string {
 
 // remainders returns a test for each remainder that the code around a launch takes, since it may be making sure that
 // a size is a multiple.
-func (n *numbers) remainders(launch syntax.Node) (tests string) {
+func (n *numbers) remainders(launch syntax.Node) string {
+	var tests strings.Builder
 	var around syntax.Node = n.File
 	if f := n.FuncAt(launch); f != nil {
 		around = f.Decl
@@ -196,11 +200,11 @@ func (n *numbers) remainders(launch syntax.Node) (tests string) {
 	syntax.Walk(around, func(x syntax.Node) bool {
 		if test, ok := x.(*syntax.Compare); ok {
 			if rest, ok := syntax.Unparen(test.Operands[0]).(*syntax.Binary); ok && rest.Op == "%" {
-				tests += fmt.Sprintf("if (%s != 0) return;\n", n.computed(rest))
+				fmt.Fprintf(&tests, "if (%s != 0) return;\n", n.computed(rest))
 			}
 		}
 		_, isFunc := x.(*syntax.Func)
 		return x == around || !isFunc
 	})
-	return tests
+	return tests.String()
 }

@@ -17,15 +17,19 @@ import (
 // A source is the value of a string that holds CUDA C.
 type source struct {
 	writer
-	info *sema.Info
-	// compiler is the call that compiles it, or nil.
-	compiler *syntax.Call
+	info     *sema.Info
 	launches []*launch
 	// literals lists those that it is made of, and holes locates in its text what they do not show.
 	literals []literal
 	holes    []lint.Span
-	depth    int
+	// parts counts the expressions that went into it, and room is the most bytes that it may have.
+	parts, room int
 }
+
+// A few lines can build a string of any size. These bound the parts of one, and the bytes of all in a file.
+const maxParts, maxText = 10_000, 4 << 20
+
+func (s *source) isTooLarge() bool { return s.parts > maxParts || s.Len() > s.room }
 
 // A literal is one between quotes, with the template syntax that applies to it.
 type literal struct {
@@ -49,36 +53,45 @@ var compilers = map[string]struct {
 }
 
 // sourcesOf returns the strings that are given to a compiler, and then any others that define a kernel.
-func sourcesOf(p *check.Pass) []*source {
-	return check.Shared(p, func(p *check.Pass) (sources []*source) {
-		if !strings.Contains(p.File.Text, "__global__") && !p.Imported("torch.utils.cpp_extension") {
-			return nil
+func sourcesOf(p *check.Pass) []*source { return check.Shared(p, findSources) }
+
+func findSources(p *check.Pass) (sources []*source) {
+	if !strings.Contains(p.File.Text, "__global__") && !p.Imported("torch.utils.cpp_extension") {
+		return nil
+	}
+	used, byValue, room := map[*syntax.StringPart]bool{}, map[syntax.Expr]*source{}, maxText
+	// A string is one source, however many calls compile it.
+	sourceOf := func(x syntax.Expr) *source {
+		if byValue[p.Value(x)] != nil {
+			return byValue[p.Value(x)]
 		}
-		used := map[*syntax.StringPart]bool{}
-		add := func(x syntax.Expr, compiler *syntax.Call) {
-			s := &source{info: p.Info, compiler: compiler}
-			s.append(x, nil)
-			for _, l := range s.literals {
-				used[l.StringPart] = true
-			}
-			if len(s.literals) > 0 {
-				sources = append(sources, s)
-			}
+		s := &source{info: p.Info, room: room}
+		s.append(x, nil)
+		byValue[p.Value(x)], room = s, room-s.Len()
+		for _, l := range s.literals {
+			used[l.StringPart] = true
 		}
-		for _, call := range p.Calls {
-			if code, ok := compilers[p.Path(call.Fun)]; ok {
-				add(call.Arg(code.position, code.keyword), call)
-			}
+		if s.isTooLarge() {
+			p.Out.Limit("Some strings of CUDA C are too large or have too many parts, and were not analysed.")
+		} else if len(s.literals) > 0 {
+			sources = append(sources, s)
 		}
-		syntax.Walk(p.File, func(n syntax.Node) bool {
-			if !isDocstring(n) && isKernelText(p.File, n, used) {
-				add(n, nil)
-			}
-			return !isDocstring(n) && strings.Contains(p.File.Source(n), "__global__")
-		})
-		findLaunches(p.Info, sources)
-		return sources
+		return s
+	}
+	compiled := map[*syntax.Call]*source{}
+	for _, call := range p.Calls {
+		if code, ok := compilers[p.Path(call.Fun)]; ok {
+			compiled[call] = sourceOf(call.Arg(code.position, code.keyword))
+		}
+	}
+	syntax.Walk(p.File, func(n syntax.Node) bool {
+		if isKernelText(p.File, n, used) {
+			sourceOf(n)
+		}
+		return !isDocstring(n) && strings.Contains(p.File.Source(n), "__global__")
 	})
+	findLaunches(p.Info, compiled)
+	return sources
 }
 
 func isDocstring(n syntax.Node) bool {
@@ -106,10 +119,8 @@ func isKernelText(file *syntax.File, n syntax.Node, used map[*syntax.StringPart]
 
 // append adds the value of x, which may be nil. The template is nil unless x is filled in afterwards.
 func (s *source) append(x syntax.Expr, t template) {
-	const deepest, longest = 100, 1 << 22
-	s.depth++
-	defer func() { s.depth-- }()
-	if x == nil || s.depth > deepest || s.length > longest {
+	s.parts++
+	if x == nil || s.isTooLarge() {
 		return
 	}
 	switch value := s.info.Value(x).(type) {
@@ -119,6 +130,9 @@ func (s *source) append(x syntax.Expr, t template) {
 		}
 	case *syntax.Sequence:
 		for _, elem := range value.Elems {
+			if s.isTooLarge() {
+				return
+			}
 			s.append(elem, t)
 			s.hole("\n", lint.Span{Start: elem.Span().End, End: elem.Span().End})
 		}
@@ -163,6 +177,8 @@ func (s *source) literal(l literal) {
 	s.literals = append(s.literals, l)
 	for piece := range l.Pieces(s.info.File.Text) {
 		switch {
+		case s.isTooLarge():
+			return
 		case piece.Field != nil && piece.Field.Plain:
 			s.insert(piece.Field.X, piece.Span)
 		case piece.Field != nil:
@@ -170,19 +186,19 @@ func (s *source) literal(l literal) {
 		case l.template != nil && len(piece.Text) == piece.Span.End-piece.Span.Start:
 			s.fillIn(piece, l.template)
 		default:
-			s.putAt(piece.Text, piece.Span)
+			s.Put(piece.Text, piece.Span)
 		}
 	}
 }
 
 // fillIn adds plain text with a template's values in it.
 func (s *source) fillIn(piece syntax.Piece, t template) {
-	for at, rest := piece.Span.Start, piece.Text; rest != ""; {
+	for at, rest := piece.Span.Start, piece.Text; rest != "" && !s.isTooLarge(); {
 		next := t.next(rest)
 		span := lint.Span{Start: at, End: at + next.length}
 		switch {
 		case !next.isField:
-			s.putAt(next.text, span)
+			s.Put(next.text, span)
 		case next.value != nil:
 			s.insert(next.value, span)
 		default:
@@ -211,8 +227,8 @@ func (s *source) fill(x syntax.Expr, span lint.Span) {
 }
 
 func (s *source) hole(text string, span lint.Span) {
-	s.holes = append(s.holes, lint.Span{Start: s.length, End: s.length + len(text)})
-	s.putAt(text, span)
+	s.holes = append(s.holes, lint.Span{Start: s.Len(), End: s.Len() + len(text)})
+	s.Put(text, span)
 }
 
 // unknownName returns a macro's name for some Python. Its value is not known, and the same wherever that code stands.
@@ -230,11 +246,8 @@ func (s *source) check(ctx context.Context, p *check.Pass, analyzer *cuda.Analyz
 	w := writer{}
 	text := s.Text()
 	w.Copy(text, 0, len(text.S))
-	w.length = len(text.S)
-	for _, l := range s.launches {
-		l.write(&w, p.Info)
-	}
-	analyze(ctx, p, analyzer, &excerpt.Excerpt{Text: w.Text(), Translate: s.translate}, s.length, func(*lint.Pass) {})
+	w.writeLaunches(p, s.launches)
+	analyze(ctx, p, analyzer, &excerpt.Excerpt{Text: w.Text(), Translate: s.translate}, s.Len(), func(*lint.Pass) {})
 }
 
 // translate writes an edit of the C as one of the literal that holds it.
@@ -245,7 +258,7 @@ func (s *source) translate(edit lint.Edit, span lint.Span) (lint.Span, string, b
 	i := slices.IndexFunc(s.literals, func(l literal) bool {
 		return l.Body.Start <= span.Start && span.End <= l.Body.End
 	})
-	if inHole || i < 0 || edit.Span.End > s.length {
+	if inHole || i < 0 || edit.Span.End > s.Len() {
 		return span, "", false
 	}
 	text, ok := s.literals[i].quote(edit.NewText)

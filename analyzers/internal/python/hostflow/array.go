@@ -73,8 +73,7 @@ func (in *interpreter) make(c *call, library, name string, like []*Array) value 
 		array.Place, _ = c.values[device].(Place)
 	case len(like) > 0 && like[0].Place == OnGPU:
 		array.Place = OnGPU
-	case len(like) == 0 && !strings.HasSuffix(name, "_like") && (complete || len(c.Args) == 1) &&
-		!strings.Contains(in.File.Text, "set_default_"):
+	case len(like) == 0 && !strings.HasSuffix(name, "_like") && (complete || len(c.Args) == 1) && !in.setsDefaults:
 		array.Place = OnHost
 	}
 	switch {

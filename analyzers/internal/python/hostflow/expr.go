@@ -11,6 +11,15 @@ import (
 
 // eval runs x, which may be nil.
 func (in *interpreter) eval(x syntax.Expr) value {
+	if in.trace.Truncated {
+		return nil
+	}
+	v := in.valueOf(x)
+	in.spend(1 + sizeOf(v)/valuesPerExpression)
+	return v
+}
+
+func (in *interpreter) valueOf(x syntax.Expr) value {
 	switch x := x.(type) {
 	case nil, *syntax.Literal, *syntax.Func:
 	case *syntax.Paren:
@@ -141,7 +150,8 @@ func (in *interpreter) mayComputeTensor(x syntax.Node) (found bool) {
 		case *syntax.Subscript:
 			found = true
 		case *syntax.Name:
-			if o := in.ObjectOf(n); o != nil {
+			if o := in.ObjectOf(n); o != nil && !in.trace.Truncated {
+				in.spend(len(o.Bindings) / valuesPerExpression)
 				found = found || slices.ContainsFunc(o.Bindings, in.mayGiveTensor)
 			}
 		}

@@ -14,6 +14,13 @@ const (
 	maxCallDepth = 4
 	// The budget of one trace, in statements, grows with the size of its code in bytes.
 	baseSteps, bytesPerStep = 2000, 4
+	// For each of those it has expressionsPerStep to evaluate. To copy or search valuesPerExpression costs as much.
+	expressionsPerStep, valuesPerExpression = 20, 8
+	// maxEvents bounds a trace, since rules search back from each of its events.
+	maxEvents = 10_000
+	// longestCode is the size in bytes from which a function or a variable's value is not run where it is used. It
+	// would use up the budget there.
+	longestCode = 8 << 10
 	// Loops inside more than this many others are run once.
 	maxRepeatedLoops = 3
 )
@@ -21,6 +28,9 @@ const (
 // An interpreter is the state of one trace.
 type interpreter struct {
 	*sema.Info
+	// setsDefaults is true if the file may choose another default device.
+	setsDefaults bool
+
 	trace *Trace
 	// variables holds the values of names, and of attributes.
 	variables map[variable]value
@@ -30,8 +40,11 @@ type interpreter struct {
 	graph     *Graph
 	frame     *frame
 	// jumped is true after a return or the like, until the end of its block.
-	jumped       bool
-	steps, loops int
+	jumped bool
+	// steps and expressions are what is left of the budget.
+	steps, expressions int
+	// loops counts those around the statement, and loads the variables whose values are being worked out.
+	loops, loads int
 }
 
 // A variable is a name's *sema.Object, or an *instance with the name of an attribute.
@@ -50,10 +63,11 @@ type frame struct {
 
 // Traces runs the module's own code, and each function that is no kernel.
 func Traces(info *sema.Info) []*Trace {
-	traces := []*Trace{run(info, nil, info.File, info.File.Body)}
+	blank := interpreter{Info: info, setsDefaults: strings.Contains(info.File.Text, "set_default_")}
+	traces := []*Trace{run(blank, nil, info.File.Range, info.File.Body)}
 	for _, f := range info.Funcs {
 		if !isKernel(info, f) {
-			traces = append(traces, run(info, f, f.Decl, f.Decl.Body))
+			traces = append(traces, run(blank, f, f.Decl.Range, f.Decl.Body))
 		}
 	}
 	return traces
@@ -63,16 +77,24 @@ func isKernel(info *sema.Info, f *sema.Func) bool {
 	return info.Decorator(f, "triton.jit", "numba.cuda.jit", "cupyx.jit.rawkernel") != nil
 }
 
-func run(info *sema.Info, f *sema.Func, whole syntax.Node, body []syntax.Stmt) *Trace {
-	in := &interpreter{
-		Info: info, trace: &Trace{Func: f}, variables: map[variable]value{}, block: &Block{}, stream: &Stream{},
-		frame: &frame{fn: f}, steps: baseSteps + (whole.Span().End-whole.Span().Start)/bytesPerStep,
-	}
+func run(in interpreter, f *sema.Func, code syntax.Range, body []syntax.Stmt) *Trace {
+	in.trace, in.frame = &Trace{Func: f}, &frame{fn: f}
+	in.variables, in.block, in.stream = map[variable]value{}, &Block{}, &Stream{}
+	in.steps = baseSteps + int(code.End-code.Start)/bytesPerStep
+	in.expressions = in.steps * expressionsPerStep
 	if f != nil && f.Class != nil && len(f.Decl.Params) > 0 && f.Decl.Params[0].Name.Ident == "self" {
 		in.variables[variable{owner: f.Param(0)}] = &instance{class: f.Class}
 	}
 	in.statements(body)
 	return in.trace
+}
+
+// spend takes some expressions from the budget, and ends the trace if that has run out.
+func (in *interpreter) spend(expressions int) {
+	in.expressions -= expressions
+	if in.expressions < 0 || in.steps < 0 || len(in.trace.Events) > maxEvents {
+		in.trace.Truncated = true
+	}
 }
 
 func (in *interpreter) emit(e Event) *Event {
@@ -99,7 +121,7 @@ func (in *interpreter) statements(list []syntax.Stmt) {
 	outer := in.stmt
 	for _, s := range list {
 		in.steps--
-		in.trace.Truncated = in.trace.Truncated || in.steps < 0
+		in.spend(0)
 		if in.jumped || in.trace.Truncated {
 			break
 		}
@@ -186,6 +208,7 @@ func (in *interpreter) either(first, second []syntax.Stmt) {
 		if len(body) == 0 {
 			return before, false
 		}
+		in.spend(len(before) / valuesPerExpression)
 		in.block, in.variables, in.jumped = &Block{Outer: outer}, maps.Clone(before), false
 		in.statements(body)
 		return in.variables, in.jumped
@@ -294,10 +317,10 @@ func (in *interpreter) canFollow(f *sema.Func) bool {
 			return false
 		}
 	}
-	const longest = 8 << 10 // bytes: a larger function has a trace of its own, and would use up its caller's budget
 	isPlain := !slices.ContainsFunc(f.Decl.Decorators, func(d syntax.Expr) bool {
 		return in.CallOf(d, "torch.no_grad", "torch.inference_mode") == nil
 	})
-	return isPlain && in.frame.depth < maxCallDepth && f.Decl.End-f.Decl.Start < longest && in.steps > baseSteps/2 &&
-		!strings.Contains(in.File.Source(f.Decl), "yield")
+	code := in.File.Source(f.Decl)
+	isAffordable := in.frame.depth < maxCallDepth && len(code) < longestCode && in.steps > baseSteps/2
+	return isPlain && isAffordable && !strings.Contains(code, "yield")
 }

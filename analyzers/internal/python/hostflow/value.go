@@ -87,6 +87,16 @@ type scope struct {
 
 type tuple []value
 
+// sizeOf counts a value and all that it holds.
+func sizeOf(v value) int {
+	elems, _ := v.(tuple)
+	size := 1
+	for _, elem := range elems {
+		size += sizeOf(elem)
+	}
+	return size
+}
+
 // arraysIn returns the arrays among some values.
 func arraysIn(values ...value) (arrays []*Array) {
 	for _, v := range values {

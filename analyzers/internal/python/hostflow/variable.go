@@ -28,14 +28,18 @@ func (in *interpreter) load(x *syntax.Name) value {
 
 // loadFrom returns a variable's value. If the trace has not set it, the code that binds o may say what kind it is.
 func (in *interpreter) loadFrom(v variable, o *sema.Object) value {
+	const longestChain = 32
 	known, ok := in.variables[v]
-	if ok || o.Sole().Value == nil {
+	code := o.Sole().Value
+	if ok || code == nil || len(in.File.Source(code)) >= longestCode || in.loads == longestChain {
 		return known
 	}
 	in.variables[v] = nil // for a circle
 	events, steps := len(in.trace.Events), in.steps
 	in.steps = 0 // so that no call is followed
-	made := in.eval(o.Sole().Value)
+	in.loads++
+	made := in.eval(code)
+	in.loads--
 	in.trace.Events, in.steps = in.trace.Events[:events], steps
 	switch made.(type) {
 	case Place, model, *Stream, *Graph, *marker:

@@ -36,7 +36,7 @@ func Cells(text string) ([]sourcemap.Text, error) {
 	case r.err != nil:
 		return nil, fmt.Errorf("it is not valid JSON: %w", r.err)
 	case !found:
-		return nil, errors.New("it has no list of cells, as notebooks have since format 4")
+		return nil, errors.New("it has no list of cells; if its format is older than 4, save it again with Jupyter")
 	}
 	return cells, nil
 }

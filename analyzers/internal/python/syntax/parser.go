@@ -21,6 +21,7 @@ type parser struct {
 func Parse(text string) *File {
 	s := scan(text, 0)
 	f := &File{Range: Range{0, int32(len(text))}, Text: text, Comments: s.comments}
+	f.Unclosed = s.abandoned || s.closers() != ""
 	p := &parser{file: f, tokens: s.tokens}
 	f.Body = p.statements(-1)
 	return f
@@ -79,7 +80,9 @@ func (p *parser) from(start int32) Range {
 // descend counts one more level of nesting. The caller restores depth.
 func (p *parser) descend() {
 	p.depth++
-	p.failed = p.failed || p.depth > MaxDepth
+	if p.depth > MaxDepth {
+		p.failed, p.file.TooDeep = true, true
+	}
 }
 
 // name reads an identifier.

@@ -38,6 +38,9 @@ type scanner struct {
 	indent int32
 	// nesting counts the f-strings around pos.
 	nesting int
+	// openQuote is that of a string that the text ends in, or "". Abandoned is true if a bracket was given up on.
+	openQuote string
+	abandoned bool
 }
 
 // scan returns the tokens of text from an offset on. The last one marks the end.
@@ -76,6 +79,11 @@ func scan(text string, from int) *scanner {
 	return s
 }
 
+// Closers returns what would close the string and the brackets that text ends in, or "".
+func Closers(text string) string { return scan(text, 0).closers() }
+
+func (s *scanner) closers() string { return s.openQuote + strings.Repeat(")", s.depth) }
+
 func columnOf(space string) (column int32) {
 	const tabWidth = 8
 	for i := range len(space) {
@@ -108,6 +116,7 @@ func (s *scanner) comment() {
 func (s *scanner) token(opensLine bool, indent int32) {
 	t := token{opensLine: opensLine, indent: indent, start: int32(s.pos)}
 	if opensLine {
+		s.abandoned = s.abandoned || s.depth > 0
 		s.depth, s.indent = 0, indent
 	}
 	switch c := s.text[s.pos]; {
@@ -120,7 +129,10 @@ func (s *scanner) token(opensLine bool, indent int32) {
 		t.kind, s.pos = numberToken, endOfNumber(s.text, s.pos)
 	case s.atString():
 		t.kind = stringToken
-		s.literal()
+		part := s.literal()
+		if len(part.Quote) > 1 && part.Body.End == len(s.text) {
+			s.openQuote = part.Quote
+		}
 	case isNameByte(c):
 		t.kind, s.pos = nameToken, endOfName(s.text, s.pos)
 	default:

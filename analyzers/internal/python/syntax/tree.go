@@ -39,6 +39,9 @@ type File struct {
 	Comments, Strings []lint.Span
 	// Statements counts all of them, and Skipped those that could not be read.
 	Statements, Skipped int
+	// TooDeep is true if some code nests deeper than MaxDepth, and Unclosed if a bracket or a string takes in the
+	// lines after it because it is never closed.
+	TooDeep, Unclosed bool
 }
 
 // Source returns n as it was written.
@@ -277,6 +280,15 @@ func (c *Call) Method() (object Expr, name string) {
 		return a.X, a.Name
 	}
 	return nil, ""
+}
+
+// Indexes returns those between the brackets. There are none in x[()].
+func (x *Subscript) Indexes() []Expr {
+	list, _ := x.Index.(*Sequence)
+	if list != nil && list.Bracket == '(' {
+		return list.Elems
+	}
+	return []Expr{x.Index}
 }
 
 // IsStarred reports whether x unpacks a sequence or a mapping.

@@ -1,7 +1,6 @@
 package triton
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -273,7 +272,7 @@ func (r *runner) access(c invocation) *value {
 		a.Offset = pointer.n.Sub(a.Base.Poly())
 	}
 	if slices.ContainsFunc(r.Lanes(a.Offset), func(lane *Symbol) bool { return !r.Spans(a.Mask, lane.Index) }) {
-		a.scope = maps.Clone(r.vars)
+		a.scope = r.cloneVars()
 	}
 	r.Accesses = append(r.Accesses, a)
 

@@ -11,9 +11,8 @@ import (
 
 // eval returns the value of x, which may be nil.
 func (r *runner) eval(x syntax.Expr) *value {
-	r.steps++
+	r.spend(1)
 	if r.steps > maxSteps {
-		r.Truncated = true
 		return r.unknown()
 	}
 	switch x := syntax.Unparen(x).(type) {
@@ -131,6 +130,9 @@ func (r *runner) binary(e *syntax.Binary, x, y *value) *value {
 	case "%":
 		v = r.exactly(r.intern(Derived, "%", 0, x.n, y.n).Poly(), x, y)
 	case "&", "and":
+		if len(x.bounds)+len(y.bounds) > maxBounds {
+			return r.unknown(x, y)
+		}
 		v = r.derive(x, y)
 		v.bounds, v.exact = slices.Concat(x.bounds, y.bounds), x.exact && y.exact
 	default:

@@ -185,6 +185,7 @@ func (r *runner) note(c invocation, operand syntax.Expr, x *value, axis int) {
 		if axis >= 0 && f.Lane.Index != axis {
 			continue
 		}
+		r.spend(len(r.vars) / variablesPerStep)
 		mask := r.Spell(&Access{scope: r.vars, rank: x.rank}, f.Bound)
 		r.Reductions = append(r.Reductions, Reduction{c.Call, c.name, operand, mask, f})
 	}

@@ -8,10 +8,14 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
-// The budgets of one kernel or launch: expressions that are evaluated, and calls or names that stand for each other.
+// The budgets of one kernel or launch.
 const (
-	maxSteps = 50_000
+	// A step is an expression that is evaluated, or variablesPerStep that are copied or searched.
+	maxSteps, variablesPerStep = 50_000, 64
+	// maxDepth bounds calls, and names that stand for each other.
 	maxDepth = 8
+	// Rules compare each access with every other, and each bound of a mask too.
+	maxAccesses, maxBounds = 1000, 32
 )
 
 // A runner evaluates a kernel's body or, if it has a launch, the host's expressions for that.
@@ -23,6 +27,20 @@ type runner struct {
 	path                []Condition
 	result              *value
 	steps, depth, loops int
+}
+
+// spend takes steps from the budget, and ends the run if that has run out.
+func (r *runner) spend(steps int) {
+	r.steps += steps
+	if r.steps > maxSteps || len(r.Accesses) > maxAccesses {
+		r.Truncated = true
+	}
+}
+
+// cloneVars returns a copy of the variables.
+func (r *runner) cloneVars() map[string]*value {
+	r.spend(len(r.vars) / variablesPerStep)
+	return maps.Clone(r.vars)
 }
 
 // block runs statements, and reports whether they are sure to return.
@@ -99,7 +117,7 @@ func (r *runner) branch(s *syntax.If) (returns bool) {
 	case isConstant:
 		return r.block(s.Else)
 	}
-	deps, outer, before := r.Deps(cond.n), r.path, maps.Clone(r.vars)
+	deps, outer, before := r.Deps(cond.n), r.path, r.cloneVars()
 	thenPath, elsePath := r.enter(s.Cond, deps, true), r.enter(s.Cond, deps, false)
 	r.path = thenPath
 	thenReturns := r.block(s.Body)
@@ -141,7 +159,7 @@ func (r *runner) loop(s *syntax.Loop) {
 	if s.Target != nil {
 		counter, deps = r.counter(s.Over)
 	}
-	before, outer, carried := maps.Clone(r.vars), r.path, map[string]*Symbol{}
+	before, outer, carried := r.cloneVars(), r.path, map[string]*Symbol{}
 	for _, u := range updates(s.Body) {
 		if r.vars[u.name] != nil {
 			carried[u.name] = r.carry(u)

@@ -127,7 +127,8 @@ func (r *runner) merge(x, y *value) *value {
 
 // choose returns a value that is x or y, by a condition that all lanes share. It keeps their common terms.
 func (r *runner) choose(choice Deps, x, y *value) *value {
-	if x.axes != nil || y.axes != nil {
+	r.spend(len(x.elems))
+	if x.axes != nil || y.axes != nil || r.steps > maxSteps {
 		return r.unknown(x, y)
 	}
 	n := x.n

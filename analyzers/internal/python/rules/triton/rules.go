@@ -85,6 +85,7 @@ func describe(p *check.Pass, k *triton.Kernel) {
 	}
 	if k.Truncated {
 		c.Miss("the rest of the kernel", "It is too large, or does not parse.")
+		p.Out.Limit(k.Func.Name + " is too large or does not parse, and its last part was not analysed.")
 	}
 	c.Miss("the sizes of its tensors", "compute-sanitizer checks each access when it runs.")
 	p.Out.Cover(c)
