@@ -4,4 +4,4 @@
   language: golang
   entry: warplint check --honor-excludes
   files: '\.(cu|cuh|hip|py|ipynb|c|cc|cpp|cxx|h|hh|hpp|sh|bash|sbatch|slurm|bat|cmd|ps1|mk|cmake)$|(^|/)(Makefile|CMakeLists\.txt|Dockerfile[^/]*)$'
-  require_serial: true # warplint uses every core itself
+  require_serial: true # warplint uses several cores itself

@@ -49,10 +49,6 @@ func TestPages(t *testing.T) {
 			if len(examples) != 2 {
 				t.Fatalf("%d examples, want a faulty and a corrected one", len(examples))
 			}
-			explained, _ := analyzers.Explain(rule.ID)
-			if !pageLabels.MatchString(explained) {
-				t.Errorf("its examples are not labelled:\n%s", explained)
-			}
 			analysis := func(example []string) *analyzers.Analysis {
 				if example[1] == "timeline" {
 					return analyzeSketch(t, example[2])
@@ -69,5 +65,14 @@ func TestPages(t *testing.T) {
 				t.Errorf("the corrected example is flagged: %s: %s", f.Rule.ID, f.Message)
 			}
 		})
+	}
+}
+
+func TestExamplesAreLabelled(t *testing.T) {
+	for _, rule := range analyzers.Rules() {
+		page, _ := analyzers.Explain(rule.ID)
+		if !pageLabels.MatchString(page) {
+			t.Errorf("the examples of %s are not labelled", rule.ID)
+		}
 	}
 }
