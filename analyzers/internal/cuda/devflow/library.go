@@ -1,6 +1,7 @@
 package devflow
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -39,7 +40,7 @@ func (lib *libraryModel) groupValue(g group) value {
 }
 
 // libraryObject constructs one of the few classes that are known by name.
-func (lib *libraryModel) libraryObject(t *sema.Type, args []place) (value, bool) {
+func (lib *libraryModel) libraryObject(t *sema.Type, args []place, at syntax.Node) (value, bool) {
 	name := t.Name
 	if t.Record != nil {
 		name = t.Record.Name
@@ -50,10 +51,7 @@ func (lib *libraryModel) libraryObject(t *sema.Type, args []place) (value, bool)
 			declareArray(lib.m.dynamic, "shared memory", nil, unknownType)
 		}
 		v := lib.groupValue(group{kind: sharedMemory})
-		v.term, v.array, v.typ = lib.m.terms.False, lib.m.dynamic, sema.PointerTo(unknownType)
-		if t.Elem != nil {
-			v.typ = sema.PointerTo(t.Elem)
-		}
+		v.term, v.array, v.typ = lib.m.terms.False, lib.m.dynamic, sema.PointerTo(lib.elementOf(t, at))
 		return v, true
 	case t.Kind == sema.Opaque && catalog.BlockCollectives.Has(name) && len(args) == 1 && args[0].array != nil &&
 		args[0].array.Shared:
@@ -69,6 +67,15 @@ func (lib *libraryModel) libraryObject(t *sema.Type, args []place) (value, bool)
 		return v, v.group.kind != noGroup
 	}
 	return value{}, false
+}
+
+// elementOf returns the argument of the class template t, as the code that constructs one spells it.
+func (lib *libraryModel) elementOf(t *sema.Type, at syntax.Node) *sema.Type {
+	call, _ := at.(*syntax.Call)
+	if call != nil && call.Callee() != nil && len(call.Callee().Args) > 0 {
+		return lib.m.instance.TypeArgument(call.Callee().Args[0])
+	}
+	return cmp.Or(t.Elem, unknownType)
 }
 
 // libraryFunction runs a function of the cooperative groups library, or a constructor that looks like one.

@@ -254,7 +254,7 @@ func (sc *scope) construct(typ *sema.Type, args []syntax.Expr, x syntax.Expr) va
 		}
 	}
 	places := sc.m.inliner.places(args)
-	if v, ok := sc.m.library.libraryObject(typ, places); ok {
+	if v, ok := sc.m.library.libraryObject(typ, places, x); ok {
 		return v
 	}
 	v := sc.m.memory.unknown(typ)

@@ -69,10 +69,20 @@ func (mem *memoryModel) storageNamed(x syntax.Expr) (storage *Storage, own bool)
 	if o == nil || o.Kind != sema.Global && o.Kind != sema.Field && !o.Has(syntax.Static) {
 		return nil, false
 	}
+	own = own && (o.Kind != sema.Field || mem.in.frame.hasOwnThis())
 	if indexed && mem.in.instance.ObjectType(o).Kind != sema.Array {
 		return nil, false
 	}
 	return mem.in.program.storage(o), own
+}
+
+// hasOwnThis reports whether *this is the object of the trace's own function, and not one whose method that calls.
+func (a *activation) hasOwnThis() bool {
+	root := a
+	for root.caller != nil {
+		root = root.caller
+	}
+	return a.this.Block == root.this.Block && a.this.Field == root.this.Field
 }
 
 // A location is a variable's storage, or a member in it.

@@ -19,6 +19,9 @@ type Misalignment struct {
 // widestVector is the greatest alignment that a vector needs, in bytes.
 const widestVector = 16
 
+// roundSizes stay multiples of a vector when they are divided by a little, as the host may have made sure.
+var roundSizes = demand{blocks: barelyTwo.blocks, unit: widestVector * widestVector}
+
 // Misalignments returns the vector accesses that are misaligned whatever the unknown sizes are.
 func Misalignments(k *Kernel) (found []Misalignment) {
 	k.begin()
@@ -33,7 +36,7 @@ func Misalignments(k *Kernel) (found []Misalignment) {
 		if !ok {
 			continue
 		}
-		again, _ := k.misalignment(k.sizes().sizing(evenlyTwo), e)
+		again, _ := k.misalignment(k.sizes().sizing(roundSizes), e)
 		if m == again && !slices.ContainsFunc(found, func(o Misalignment) bool { return o.Event.Array == e.Array }) {
 			found = append(found, m)
 		}

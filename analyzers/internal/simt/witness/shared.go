@@ -246,6 +246,15 @@ func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
 	return race, ok
 }
 
+// masksByUnknown reports whether t takes the bits of an unknown mask, of which no sample is a fair one.
+func masksByUnknown(t *term.Term) (found bool) {
+	t.Walk(func(part *term.Term) bool {
+		found = found || part.Op == term.And && part.Has(term.Threads) && part.Has(term.UnknownArg|term.UniformLoad)
+		return !found && part.Has(term.SizeSensitive)
+	})
+	return found
+}
+
 // racesForSmallDivisors reports whether different warps still meet in a and b if each unknown that they divide by is
 // less than a warp. A race for both large and small divisors does not rest on a sample.
 func (c *collider) racesForSmallDivisors(a, b *simt.Event, between interval) bool {
@@ -254,6 +263,9 @@ func (c *collider) racesForSmallDivisors(a, b *simt.Event, between interval) boo
 	setting.Values = map[*term.Term]int64{}
 	maps.Copy(setting.Values, c.first.Values)
 	for _, x := range [...]*term.Term{a.Offset, a.Guard, b.Offset, b.Guard} {
+		if masksByUnknown(x) {
+			return false
+		}
 		x.Walk(func(t *term.Term) bool {
 			if t.Op >= term.Div && t.Op <= term.Xor {
 				for _, unknown := range t.Y.Unknowns() {
