@@ -107,7 +107,7 @@ func (r reader) made(call *syntax.Call, path string) Array {
 			a.Type = TypeName(r.Info, dtype)
 		}
 	}
-	switch name := path[strings.LastIndexByte(path, '.')+1:]; {
+	switch name := sema.LastName(path); {
 	case library == "torch":
 		return r.tensor(call, name)
 	case slices.Contains([]string{"zeros", "ones", "empty", "device_array", "pinned_array"}, name):
@@ -177,7 +177,7 @@ func (r reader) listed(call *syntax.Call) (shape []syntax.Expr) {
 	for i := 0; call.Arg(i, "") != nil; i++ {
 		shape = append(shape, call.Arg(i, ""))
 	}
-	if slices.ContainsFunc(call.Args, func(arg syntax.Arg) bool { return syntax.IsStarred(arg.Value) }) {
+	if call.Unpacks() {
 		return nil
 	}
 	return r.withoutInferred(shape)
@@ -216,7 +216,7 @@ func TypeName(info *sema.Info, x syntax.Expr) string {
 	name, isText := info.Text(x)
 	if !isText {
 		path := info.Path(x)
-		name = path[strings.LastIndexByte(path, '.')+1:]
+		name = sema.LastName(path)
 		if path == "builtins.float" {
 			return "float64"
 		}

@@ -52,8 +52,11 @@ func (s *source) hasHoleIn(params []cuda.Param) bool {
 // pairs yields each argument with its parameter, if their numbers agree.
 func (b binding) pairs() iter.Seq2[syntax.Expr, cuda.Param] {
 	return func(yield func(syntax.Expr, cuda.Param) bool) {
-		for i := 0; i < len(b.args) && len(b.args) == len(b.params); i++ {
-			if !yield(b.args[i], b.params[i]) {
+		if len(b.args) != len(b.params) {
+			return
+		}
+		for i, arg := range b.args {
+			if !yield(arg, b.params[i]) {
 				return
 			}
 		}

@@ -48,7 +48,7 @@ func findLaunches(info *sema.Info, sources map[*syntax.Call]*source) {
 		if slices.ContainsFunc(l.args, syntax.IsStarred) {
 			l.args = nil
 		}
-		if _, complete := sema.Arguments(call, nil); complete && l.block != nil {
+		if !call.Unpacks() && l.block != nil {
 			s.launches = append(s.launches, l)
 		}
 	}
@@ -139,10 +139,10 @@ func (l *launch) argument(n *numbers, i int, arg syntax.Expr) (setUp, passed str
 	isSized := typed && rank > 0 && !slices.Contains(array.Shape, nil) && array.Strided == nil &&
 		(passedRank == 0 || passedRank == rank)
 	switch {
-	case !n.declare(name):
 	case !isSized:
-		n.params = append(n.params, "void* "+name)
-	default:
+		n.param("void*", name)
+	case !n.declared[name]:
+		n.declared[name] = true
 		size := fmt.Sprintf("%s * %dul", n.count(arg), bytes)
 		setUp = fmt.Sprintf("void* %s;\ncudaMalloc(&%[1]s, %s);\nunseen(%[1]s);\n", name, size)
 	}

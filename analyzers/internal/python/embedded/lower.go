@@ -1,7 +1,6 @@
 package embedded
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,18 +74,15 @@ func (l *lowering) findRanks() {
 	syntax.Walk(l.fn.Decl, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Subscript:
-			note(flatten(n))
-			if shape, ok := n.X.(*syntax.Attribute); ok && shape.Name == "shape" {
-				const mostAxes = 8
-				axis, _ := l.Int(n.Index)
-				note(shape.X, int(min(axis, mostAxes))+1)
-			}
+			array, indexes := split(n)
+			note(array, len(indexes))
+			const mostAxes = 8
+			axis, _ := l.Int(n.Index)
+			note(syntax.Owner(n.X, "shape"), int(min(axis, mostAxes))+1)
 		case *syntax.Attribute:
 			note(n.X, 1)
 		case *syntax.Assign:
-			if shape, ok := n.Value.(*syntax.Attribute); ok && shape.Name == "shape" {
-				note(shape.X, len(indexesOf(n.Targets[0])))
-			}
+			note(syntax.Owner(n.Value, "shape"), len(indexesOf(n.Targets[0])))
 		case *syntax.Call:
 			if l.Path(n.Fun) == "builtins.len" {
 				note(n.Arg(0, ""), 1)
@@ -98,12 +94,7 @@ func (l *lowering) findRanks() {
 	})
 }
 
-// flatten returns the array in a[i, j] or a[i][j], and the number of indexes.
-func flatten(x *syntax.Subscript) (array syntax.Expr, rank int) {
-	array, indexes := split(x)
-	return array, len(indexes)
-}
-
+// split returns the array in a[i, j] or a[i][j], and the indexes.
 func split(x *syntax.Subscript) (array syntax.Expr, indexes []syntax.Expr) {
 	array = x.X
 	if inner, ok := x.X.(*syntax.Subscript); ok {
@@ -277,14 +268,14 @@ func (l *lowering) assignment(s *syntax.Assign) {
 func (l *lowering) unpack(s *syntax.Assign) {
 	targets := indexesOf(s.Targets[0])
 	values := sema.Unpack(s.Value, len(targets))
-	shape, _ := s.Value.(*syntax.Attribute)
+	measured := syntax.Owner(s.Value, "shape")
 	call, _ := s.Value.(*syntax.Call)
 	for i, target := range targets {
 		switch {
 		case call != nil && i < len("xyz") && l.gridText(call, i) != "":
 			l.write(s, target, " = ", l.gridText(call, i), ";\n")
-		case shape != nil && shape.Name == "shape" && l.arrays[l.ObjectOf(shape.X)] == len(targets):
-			l.write(s, target, " = ", l.extentText(shape.X, i), ";\n")
+		case l.arrays[l.ObjectOf(measured)] == len(targets):
+			l.write(s, target, " = ", l.extentText(measured, i), ";\n")
 		case values[i] != nil:
 			l.write(s, fmt.Sprintf("auto value%d_%d = ", s.Start, i), values[i], ";\n")
 		default:
@@ -305,17 +296,17 @@ func (l *lowering) declareArray(s *syntax.Assign, o *sema.Object) {
 	if strings.Contains(l.Path(call.Fun), "shared") {
 		space = "__shared__ "
 	}
-	element := map[int]string{1: "char ", 2: "short ", 4: "int "}
 	_, bytes, known := arrays.Number(arrays.TypeName(l.Info, call.Arg(1, "dtype")))
 	if !known {
 		bytes = 1
 	}
+	element := map[int]string{1: "char ", 2: "short ", 4: "int ", 8: "long "}[bytes]
 	l.arrays[o] = len(extents)
 	if len(extents) > 0 && l.isZero(extents[0]) {
-		l.write(s, "extern "+space+cmp.Or(element[bytes], "long "), s.Targets[0], "[];\n")
+		l.write(s, "extern "+space+element, s.Targets[0], "[];\n")
 		return
 	}
-	l.write(s, space+cmp.Or(element[bytes], "long "), s.Targets[0])
+	l.write(s, space+element, s.Targets[0])
 	for _, extent := range extents {
 		l.write(s, "[", extent, "]")
 	}

@@ -136,52 +136,40 @@ func (l *lowering) extentText(array syntax.Expr, axis int) string {
 }
 
 func (l *lowering) subscript(x *syntax.Subscript) {
-	shape, _ := x.X.(*syntax.Attribute)
+	measured := syntax.Owner(x.X, "shape")
 	axis, isConstant := l.Int(x.Index)
-	if shape != nil && shape.Name == "shape" && isConstant && 0 <= axis && int(axis) < l.arrays[l.ObjectOf(shape.X)] {
-		l.put(l.extentText(shape.X, int(axis)), x)
+	if isConstant && 0 <= axis && int(axis) < l.arrays[l.ObjectOf(measured)] {
+		l.put(l.extentText(measured, int(axis)), x)
 		return
 	}
 	array, indexes := split(x)
-	if !l.element(x, array, indexes) {
-		l.unseen(x)
-	}
+	l.element(x, array, indexes)
 }
 
-// element writes one element of an array. It returns false, having written nothing, for a view or for an
-// index from the end.
-func (l *lowering) element(x syntax.Node, array syntax.Expr, indexes []syntax.Expr) bool {
+// element writes x, which is one element of an array. A view, or an index from the end, counts as unseen.
+func (l *lowering) element(x syntax.Node, array syntax.Expr, indexes []syntax.Expr) {
 	o := l.ObjectOf(array)
 	isPlain := !slices.ContainsFunc(indexes, func(index syntax.Expr) bool {
 		_, isSlice := index.(*syntax.Slice)
 		return isSlice || index == nil || strings.HasPrefix(l.File.Source(index), "-")
 	})
 	if len(indexes) == 0 || l.arrays[o] != len(indexes) || !isPlain {
-		return false
+		l.unseen(x)
+		return
 	}
 	l.put(cName(o.Name), x)
-	if o.Sole().Param == nil {
+	if o.Sole().Param == nil || len(indexes) == 1 {
 		for _, index := range indexes {
 			l.write(x, "[", index, "]")
 		}
-		return true
+		return
 	}
-	l.write(x, "["+strings.Repeat("(", len(indexes)-1))
-	for axis, index := range indexes {
-		if axis > 0 {
-			l.write(x, " * "+l.extentText(array, axis)+" + ")
-		}
-		if len(indexes) == 1 {
-			l.expr(index)
-			continue
-		}
-		l.write(x, "(", index, ")")
-		if axis > 0 {
-			l.put(")", x)
-		}
+	// An argument is a flat pointer, so its indexes are joined in row-major order.
+	l.write(x, "["+strings.Repeat("(", len(indexes)-1), "(", indexes[0], ")")
+	for axis := 1; axis < len(indexes); axis++ {
+		l.write(x, " * "+l.extentText(array, axis)+" + ", "(", indexes[axis], ")", ")")
 	}
 	l.put("]", x)
-	return true
 }
 
 func (l *lowering) binary(x *syntax.Binary) {
@@ -206,7 +194,8 @@ func (l *lowering) binary(x *syntax.Binary) {
 }
 
 func (l *lowering) compare(x *syntax.Compare) {
-	if slices.ContainsFunc(x.Ops, func(op string) bool { return strings.Contains(op, "i") }) {
+	isPythonOnly := func(op string) bool { return strings.HasPrefix(op, "is") || strings.HasSuffix(op, "in") }
+	if slices.ContainsFunc(x.Ops, isPythonOnly) {
 		l.unseen(x)
 		return
 	}
@@ -277,7 +266,7 @@ func (l *lowering) callOf(name string, x *syntax.Call) {
 
 // atomic writes a call such as cuda.atomic.add(array, index, value). Others may be locks, and count as unseen.
 func (l *lowering) atomic(x *syntax.Call, path string) {
-	name := path[strings.LastIndexByte(path, '.')+1:]
+	name := sema.LastName(path)
 	if len(positional(x)) != 3 || !slices.Contains([]string{"add", "sub", "min", "max"}, name) {
 		l.write(x, "(__threadfence(), ")
 		l.unseen(x)
@@ -285,8 +274,6 @@ func (l *lowering) atomic(x *syntax.Call, path string) {
 		return
 	}
 	l.put("atomic"+strings.ToUpper(name[:1])+name[1:]+"(&", x)
-	if !l.element(x, x.Arg(0, ""), indexesOf(x.Arg(1, ""))) {
-		l.unseen(x)
-	}
+	l.element(x, x.Arg(0, ""), indexesOf(x.Arg(1, "")))
 	l.write(x, ", ", x.Arg(2, ""), ")")
 }

@@ -20,13 +20,6 @@ type numbers struct {
 	depth, steps int
 }
 
-// declare reports whether name is new.
-func (n *numbers) declare(name string) bool {
-	isNew := !n.declared[name]
-	n.declared[name] = true
-	return isNew
-}
-
 // identifier returns a name in C for x. It is the same for the same code, if that cannot have changed its value.
 func (n *numbers) identifier(x syntax.Expr) string {
 	name := strings.ToLower(strings.TrimPrefix(unknownName(n.File.Source(x)), "PY_"))
@@ -54,9 +47,11 @@ func cName(name string) string {
 	return name
 }
 
-func (n *numbers) param(name string) string {
-	if n.declare(name) {
-		n.params = append(n.params, "long "+name)
+// param makes name a parameter of some type, unless it is declared already, and returns it.
+func (n *numbers) param(typ, name string) string {
+	if !n.declared[name] {
+		n.declared[name] = true
+		n.params = append(n.params, typ+" "+name)
 	}
 	return name
 }
@@ -81,15 +76,12 @@ func (n *numbers) dimensions(x syntax.Expr) string {
 			return n.integer(x)
 		}
 	case *syntax.Call:
-		if text := n.rounding(value); text != "" {
+		text := n.rounding(value)
+		if text != "" {
 			return text
 		}
 	}
-	name := n.identifier(x) + "_shape"
-	if n.declare(name) {
-		n.params = append(n.params, "dim3 "+name)
-	}
-	return name
+	return n.param("dim3", n.identifier(x)+"_shape")
 }
 
 func (n *numbers) mayBeTuple(x syntax.Expr) bool {
@@ -102,13 +94,14 @@ func (n *numbers) integer(x syntax.Expr) string {
 	n.steps++
 	n.depth++
 	defer func() { n.depth-- }()
-	if n.depth > deepest || n.steps > mostSteps {
-		return n.param(n.identifier(x))
+	text := ""
+	if n.depth <= deepest && n.steps <= mostSteps {
+		text = n.computed(n.Value(x))
 	}
-	if text := n.computed(n.Value(x)); text != "" {
-		return text
+	if text == "" {
+		return n.param("long", n.identifier(x))
 	}
-	return n.param(n.identifier(x))
+	return text
 }
 
 // computed returns the C for an operation, or "".
@@ -127,8 +120,8 @@ func (n *numbers) computed(x syntax.Expr) string {
 		if list, ok := n.Value(x.X).(*syntax.Sequence); ok && isConstant && 0 <= index && int(index) < len(list.Elems) {
 			return n.integer(list.Elems[index])
 		}
-		if shape, ok := n.Value(x.X).(*syntax.Attribute); ok && isConstant && index >= 0 && shape.Name == "shape" {
-			return n.extent(shape.X, int(index), 0)
+		if array := syntax.Owner(n.Value(x.X), "shape"); array != nil && isConstant && index >= 0 {
+			return n.extent(array, int(index), 0)
 		}
 	case *syntax.Call:
 		return n.rounding(x)
@@ -144,7 +137,7 @@ func (n *numbers) rounding(call *syntax.Call) string {
 	path, x, y := n.Path(call.Fun), call.Arg(0, ""), call.Arg(1, "")
 	quotient, _ := n.Value(x).(*syntax.Binary)
 	isQuotient := quotient != nil && quotient.Op == "/"
-	switch name := path[strings.LastIndexByte(path, '.')+1:]; {
+	switch name := sema.LastName(path); {
 	case x == nil:
 	case name == "ceil" && isQuotient:
 		return fmt.Sprintf("((%s + %s - 1) / %[2]s)", n.integer(quotient.X), n.integer(quotient.Y))
@@ -168,19 +161,19 @@ func (n *numbers) extent(array syntax.Expr, axis, rank int) string {
 	name := n.identifier(array)
 	// The first axis of an array may be its only one.
 	if axis == 0 && rank <= 1 && (rank == 1 || !n.declared[name+"_shape1"]) {
-		return n.param(name + "_size")
+		return n.param("long", name+"_size")
 	}
 	if axis == 0 && n.declared[name+"_size"] {
 		return name + "_size"
 	}
-	return n.param(name + "_shape" + strconv.Itoa(axis))
+	return n.param("long", name+"_shape"+strconv.Itoa(axis))
 }
 
 // count returns the number of an array's elements.
 func (n *numbers) count(array syntax.Expr) string {
 	shape := arrays.Of(n.Info, array).Shape
 	if len(shape) == 0 {
-		return n.param(n.identifier(array) + "_size")
+		return n.param("long", n.identifier(array)+"_size")
 	}
 	var factors []string
 	for axis := range shape {

@@ -104,11 +104,7 @@ func (t *percentTemplate) next(rest string) stretch {
 func (t *percentTemplate) value(name string) syntax.Expr {
 	switch values := t.info.Value(t.values).(type) {
 	case *syntax.Dict:
-		for i, key := range values.Keys {
-			if text, _ := t.info.Text(key); text == name {
-				return values.Values[i]
-			}
-		}
+		return t.info.Entry(values, name)
 	case *syntax.Sequence:
 		if name == "" && t.position <= len(values.Elems) {
 			return values.Elems[t.position-1]

@@ -12,10 +12,10 @@ import (
 
 // arrayFunction runs a function of PyTorch or CuPy.
 func (in *interpreter) arrayFunction(c *call, library, path string) value {
-	name, inputs := path[strings.LastIndexByte(path, '.')+1:], arraysIn(c.args)
+	name, inputs := sema.LastName(path), arraysIn(c.args)
 	switch {
 	case path == "torch.device":
-		if in.isRank(c.Arg(0, "")) {
+		if _, isRank := in.Int(c.Arg(0, "")); isRank {
 			return OnGPU
 		}
 		return c.arg(0, "type")
@@ -43,12 +43,6 @@ func (in *interpreter) arrayFunction(c *call, library, path string) value {
 	return &Array{Place: OnGPU, Library: library, Fresh: true}
 }
 
-// isRank reports whether x is a number, which as a device means a GPU.
-func (in *interpreter) isRank(x syntax.Expr) bool {
-	_, ok := in.Int(x)
-	return ok
-}
-
 // operate runs an operation. Its result is new, unless the call names an array for it.
 func (in *interpreter) operate(c *call, inputs []*Array) value {
 	out, _ := c.values[c.Keyword("out")].(*Array)
@@ -63,7 +57,8 @@ func (in *interpreter) operate(c *call, inputs []*Array) value {
 // make runs a factory. Like holds the array whose place the result takes, if there is one.
 func (in *interpreter) make(c *call, library, name string, like []*Array) value {
 	array := &Array{Library: library, Fresh: true}
-	_, complete := sema.Arguments(c.Call, nil)
+	// What is unpacked after other arguments may name a device.
+	mayNameDevice := c.Unpacks() && len(c.Args) > 1
 	switch device := c.Keyword("device"); {
 	case library == "cupy":
 		array.Place = OnGPU
@@ -73,7 +68,7 @@ func (in *interpreter) make(c *call, library, name string, like []*Array) value 
 		array.Place, _ = c.values[device].(Place)
 	case len(like) > 0 && like[0].Place == OnGPU:
 		array.Place = OnGPU
-	case len(like) == 0 && !strings.HasSuffix(name, "_like") && (complete || len(c.Args) == 1) && !in.setsDefaults:
+	case len(like) == 0 && !strings.HasSuffix(name, "_like") && !mayNameDevice && !in.setsDefaults:
 		array.Place = OnHost
 	}
 	switch {

@@ -104,7 +104,7 @@ func (in *interpreter) function(c *call, path string) value {
 	case sema.Within(path, "torch.cuda"), sema.Within(path, "cupy.cuda"):
 		return in.runtimeFunction(c, path)
 	case isAboutProcesses(path):
-		return in.processFunction(c, starter{}, path[strings.LastIndexByte(path, '.')+1:])
+		return in.processFunction(c, starter{}, sema.LastName(path))
 	case library == "torch" || library == "cupy":
 		return in.arrayFunction(c, library, path)
 	case library == "numpy" && !slices.ContainsFunc(c.args, isUnknownOrOnGPU):
@@ -156,9 +156,7 @@ func (in *interpreter) methodOfUnknown(c *call, receiver value, name string) val
 	switch place := in.destination(c, name); {
 	case place == OnGPU && in.isModel(object, receiver):
 		in.emit(Event{Kind: Wait, Node: c.Call})
-		if v, ok := in.variableOf(object); ok {
-			in.variables[v] = model{}
-		}
+		in.set(object, model{})
 		return model{}
 	case place != Anywhere && in.Imported("torch"):
 		return in.move(c, &Array{Library: "torch"}, place)

@@ -70,7 +70,8 @@ func (in *interpreter) perhaps(x syntax.Expr) {
 	outer := in.block
 	in.block = &Block{Outer: outer}
 	syntax.Children(x, func(part syntax.Node) {
-		if v := in.eval(part); len(arraysIn(v)) > 0 {
+		v := in.eval(part)
+		if len(arraysIn(v)) > 0 {
 			in.unknown(x, v)
 		}
 	})
@@ -78,7 +79,8 @@ func (in *interpreter) perhaps(x syntax.Expr) {
 }
 
 func (in *interpreter) unary(x *syntax.Unary) value {
-	switch v := in.eval(x.X); x.Op {
+	v := in.eval(x.X)
+	switch x.Op {
 	case "-", "+", "~":
 		return in.compute(x, v)
 	case "not":

@@ -21,6 +21,14 @@ func (in *interpreter) variableOf(x syntax.Expr) (variable, bool) {
 	return variable{}, false
 }
 
+// set gives x a value, if it is a variable, and records no event.
+func (in *interpreter) set(x syntax.Expr, v value) {
+	name, ok := in.variableOf(x)
+	if ok {
+		in.variables[name] = v
+	}
+}
+
 func (in *interpreter) load(x *syntax.Name) value {
 	o := in.ObjectOf(x)
 	return in.loadFrom(variable{owner: o}, o)
@@ -85,15 +93,23 @@ func (in *interpreter) assign(target syntax.Expr, v value, s *syntax.Assign) {
 			}
 		}
 	case *syntax.Subscript:
-		if key, _ := in.Text(x.Index); key == visibleDevices && in.Path(x.X) == "os.environ" {
-			in.emit(Event{Kind: SetDevices, Node: x})
-		} else if arrays := arraysIn(in.eval(x.X)); len(arrays) == 1 {
-			in.write(x, arrays[0], v, in.eval(x.Index))
-		} else {
-			in.unknown(x, v)
-		}
+		in.storeItem(x, v)
 	case *syntax.Name, *syntax.Attribute:
 		in.store(x, v, s)
+	}
+}
+
+func (in *interpreter) storeItem(x *syntax.Subscript, v value) {
+	key, _ := in.Text(x.Index)
+	if key == visibleDevices && in.Path(x.X) == "os.environ" {
+		in.emit(Event{Kind: SetDevices, Node: x})
+		return
+	}
+	arrays := arraysIn(in.eval(x.X))
+	if len(arrays) == 1 {
+		in.write(x, arrays[0], v, in.eval(x.Index))
+	} else {
+		in.unknown(x, v)
 	}
 }
 

@@ -159,3 +159,6 @@ func Within(path, module string) bool {
 	rest, ok := strings.CutPrefix(path, module)
 	return ok && (rest == "" || rest[0] == '.')
 }
+
+// LastName returns what follows the last dot of a path, or all of it.
+func LastName(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }

@@ -119,8 +119,7 @@ func (info *Info) Decorator(f *Func, paths ...string) syntax.Expr {
 }
 
 // Arguments returns what a call gives each of some parameters, or nil for those that it leaves out.
-// Complete is false if it unpacks a sequence or a mapping, which may hold more.
-func Arguments(call *syntax.Call, params []syntax.Param) (args []syntax.Expr, complete bool) {
+func Arguments(call *syntax.Call, params []syntax.Param) []syntax.Expr {
 	args, positional := make([]syntax.Expr, len(params)), true
 	for i, param := range params {
 		positional = positional && param.Stars == "" && !param.KeywordOnly
@@ -130,7 +129,7 @@ func Arguments(call *syntax.Call, params []syntax.Param) (args []syntax.Expr, co
 			args[i] = call.Keyword(param.Name.Ident)
 		}
 	}
-	return args, !slices.ContainsFunc(call.Args, func(arg syntax.Arg) bool { return syntax.IsStarred(arg.Value) })
+	return args
 }
 
 // Int returns the value of a constant integer. True and False count as 1 and 0. x may be nil.
@@ -211,4 +210,18 @@ func (info *Info) Text(x syntax.Expr) (text string, whole bool) {
 		}
 	}
 	return b.String(), true
+}
+
+// Entry returns the value that a dictionary, which is written out, has for a string. It may be nil.
+func (info *Info) Entry(dictionary syntax.Expr, key string) syntax.Expr {
+	dict, _ := info.Value(dictionary).(*syntax.Dict)
+	if dict == nil {
+		return nil
+	}
+	for i, x := range dict.Keys {
+		if text, _ := info.Text(x); text == key {
+			return dict.Values[i]
+		}
+	}
+	return nil
 }

@@ -16,7 +16,8 @@ func (p *parser) statement(list []Stmt) []Stmt {
 	first, before := p.pos, len(list)
 	p.line = first
 	p.descend()
-	if s := p.compound(); s != nil {
+	s := p.compound()
+	if s != nil {
 		list = append(list, s)
 		p.file.Statements++
 	} else {
@@ -127,9 +128,11 @@ func (p *parser) branch(start, indent int32) Stmt {
 	p.descend()
 	s := &If{Cond: p.expr()}
 	s.Body = p.block()
-	if next := p.start(); p.continues("elif", indent) {
+	next := p.start()
+	switch {
+	case p.continues("elif", indent):
 		s.Else = []Stmt{p.branch(next, indent)}
-	} else if p.continues("else", indent) {
+	case p.continues("else", indent):
 		s.Else = p.block()
 	}
 	s.Range = p.from(start)

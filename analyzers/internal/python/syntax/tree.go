@@ -5,6 +5,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/node"
 )
@@ -280,6 +282,19 @@ func (c *Call) Method() (object Expr, name string) {
 		return a.X, a.Name
 	}
 	return nil, ""
+}
+
+// Unpacks reports whether an argument unpacks a sequence or a mapping, so that the call may give more than it shows.
+func (c *Call) Unpacks() bool {
+	return slices.ContainsFunc(c.Args, func(arg Arg) bool { return IsStarred(arg.Value) })
+}
+
+// Owner returns x if an expression is x.name, and otherwise nil.
+func Owner(attribute Expr, name string) Expr {
+	if a, ok := attribute.(*Attribute); ok && a.Name == name {
+		return a.X
+	}
+	return nil
 }
 
 // Indexes returns those between the brackets. There are none in x[()].

@@ -24,7 +24,7 @@ func (r *runner) callee(call *syntax.Call) string {
 	if name == "" {
 		name = r.Info.File.Source(call.Fun)
 	}
-	return name[strings.LastIndexByte(name, '.')+1:]
+	return sema.LastName(name)
 }
 
 // An invocation is a call of a built-in function. A method's object is its first argument.
@@ -95,10 +95,10 @@ func (r *runner) arguments(c invocation) (args []*value) {
 
 // inline runs a helper's body in the place of its call.
 func (r *runner) inline(call *syntax.Call, helper *sema.Func) *value {
-	args, complete := sema.Arguments(call, helper.Decl.Params)
+	args := sema.Arguments(call, helper.Decl.Params)
 	vars := map[string]*value{}
 	for i, param := range helper.Decl.Params {
-		if args[i] == nil && complete {
+		if args[i] == nil && !call.Unpacks() {
 			args[i] = param.Default
 		}
 		vars[param.Name.Ident] = r.eval(args[i])
@@ -262,7 +262,7 @@ func (r *runner) access(c invocation) *value {
 	switch checks := c.arg(3, "boundary_check"); {
 	case a.Block:
 		pointer, mask = r.tile(pointer, checks)
-	case slices.ContainsFunc(c.Args, func(arg syntax.Arg) bool { return syntax.IsStarred(arg.Value) }):
+	case c.Unpacks():
 		mask = r.unknown()
 	case a.MaskCode != nil:
 		mask = r.eval(a.MaskCode)

@@ -92,14 +92,6 @@ func (r *runner) tuple(list []syntax.Expr) *value {
 	return v
 }
 
-// list returns the value of what a statement returns.
-func (r *runner) list(list []syntax.Expr) *value {
-	if len(list) == 1 {
-		return r.eval(list[0])
-	}
-	return r.tuple(list)
-}
-
 func (r *runner) unary(x *syntax.Unary) *value {
 	v := r.eval(x.X)
 	n, isConstant := v.n.Const()
@@ -265,11 +257,7 @@ func (r *runner) subscript(e *syntax.Subscript) *value {
 	if r.launch != nil {
 		return r.hostSubscript(e)
 	}
-	x, indexes := r.eval(e.X), []syntax.Expr{e.Index}
-	list, isList := e.Index.(*syntax.Sequence)
-	if isList {
-		indexes = list.Elems
-	}
+	x, indexes := r.eval(e.X), e.Indexes()
 	i, isConstant := r.Int(e.Index)
 	if isConstant && 0 <= i && i < int64(len(x.elems)) {
 		return x.elems[i]

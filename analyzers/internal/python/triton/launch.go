@@ -51,7 +51,7 @@ func (f *File) launched(x syntax.Expr) *sema.Func {
 
 func (k *Kernel) launch(call *syntax.Call) *Launch {
 	l := &Launch{Call: call, values: make([]*value, len(k.Params))}
-	l.Args, _ = sema.Arguments(call, k.Func.Decl.Params)
+	l.Args = sema.Arguments(call, k.Func.Decl.Params)
 	r := &runner{Kernel: k, launch: l}
 	l.host = r
 	index, _ := call.Fun.(*syntax.Subscript)
@@ -85,11 +85,7 @@ func (k *Kernel) resultOf(x syntax.Expr) (result syntax.Expr, vars map[string]*v
 	if last == nil || last.Keyword != "return" || len(last.Args) == 0 {
 		return nil, nil
 	}
-	vars = map[string]*value{fn.Params[0].Name.Ident: meta}
-	if len(last.Args) > 1 {
-		return &syntax.Sequence{Range: last.Range, Bracket: '(', Elems: last.Args}, vars
-	}
-	return k.Value(last.Args[0]), vars
+	return k.Value(last.Args[0]), map[string]*value{fn.Params[0].Name.Ident: meta}
 }
 
 // Bind returns one of the kernel's values in the launch's terms. A parameter that is tuned stands for itself.
@@ -130,14 +126,7 @@ func (k *Kernel) Heuristic(param *Symbol) syntax.Expr {
 	if call == nil {
 		return nil
 	}
-	table, _ := k.Value(call.Arg(0, "values")).(*syntax.Dict)
-	for i := 0; table != nil && i < len(table.Keys); i++ {
-		name, _ := k.Text(table.Keys[i])
-		if name == param.Name {
-			return table.Values[i]
-		}
-	}
-	return nil
+	return k.Entry(call.Arg(0, "values"), param.Name)
 }
 
 // hostValue returns a symbol for code that is not looked into. Equal code has one value.
@@ -151,9 +140,9 @@ func (r *runner) hostSubscript(x *syntax.Subscript) *value {
 	if object != nil && r.vars[object.Ident] == meta && r.Param(name) != nil {
 		return r.launch.value(r.Param(name))
 	}
-	shape, _ := x.X.(*syntax.Attribute)
-	if shape != nil && shape.Name == "shape" {
-		return r.measure(x, shape.X, "size", x.Index)
+	tensor := syntax.Owner(x.X, "shape")
+	if tensor != nil {
+		return r.measure(x, tensor, "size", x.Index)
 	}
 	return r.hostValue(x)
 }

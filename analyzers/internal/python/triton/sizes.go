@@ -31,7 +31,7 @@ func (k *Kernel) LoopOf(b Bound) (counter *Symbol, reaches bool) {
 	for factor := range b.Start.Symbols {
 		if k.Sym(factor).Kind == Counter {
 			counter = k.Sym(factor)
-			stop, roundedUp := counter.Args[1], b.Limit.Add(b.Lane.Args[0]).Sub(poly.Const(1))
+			stop, roundedUp := counter.Args[1], b.Limit.Add(b.Lane.Extent()).Sub(poly.Const(1))
 			reaches = reaches || stop.Equal(b.Limit) || k.isResult(stop, "//", roundedUp) ||
 				k.isResult(stop, "minimum", b.Limit)
 		}
@@ -113,7 +113,7 @@ func (k *Kernel) Divides(step, size poly.Poly) bool {
 
 // FillsTiles reports whether there is reason to think that no lane ever fails b.
 func (k *Kernel) FillsTiles(b Bound) bool {
-	extent := b.Lane.Args[0]
+	extent := b.Lane.Extent()
 	counter, reaches := k.LoopOf(b)
 	if k.Divides(extent, b.Limit) || counter != nil && !reaches {
 		return true

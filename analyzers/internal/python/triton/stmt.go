@@ -79,7 +79,7 @@ func (r *runner) stmt(s syntax.Stmt) (returns bool) {
 		return r.block(s.Body)
 	case *syntax.Simple:
 		if s.Keyword == "return" && len(s.Args) > 0 {
-			r.result = r.merge(r.result, r.list(s.Args))
+			r.result = r.merge(r.result, r.eval(s.Args[0]))
 		}
 		return s.Keyword == "return"
 	case *syntax.Bad:

@@ -17,7 +17,7 @@ const (
 	Param
 	// Program is the program id on the grid's axis Index.
 	Program
-	// Lane is an arange from 0 to Args[0], along the tile's axis Index. Axes count from the last, as they broadcast.
+	// Lane is an arange from 0 to its Extent, along the tile's axis Index. Axes count from the last, as they broadcast.
 	Lane
 	// Counter counts the iterations of a loop over the range that Args holds.
 	Counter
@@ -43,6 +43,9 @@ type Symbol struct {
 
 // Poly returns the polynomial that consists of s.
 func (s *Symbol) Poly() poly.Poly { return s.alone }
+
+// Extent returns the number of lanes that a symbol of kind Lane stands for.
+func (s *Symbol) Extent() poly.Poly { return s.Args[0] }
 
 // MaxParams is the number of parameters that [Deps] tells apart.
 const MaxParams = 64

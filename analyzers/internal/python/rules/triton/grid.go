@@ -64,7 +64,7 @@ func checkTiling(p *check.Pass, k *triton.Kernel, b triton.Bound, t tiling) {
 			rounded := cdiv + "(" + p.File.Source(quotient.X) + ", " + p.File.Source(quotient.Y) + ")"
 			f.Fix(lint.Review, "Round up", p.Replace(d.Node, rounded))
 		}
-	case t.Step.Equal(b.Lane.Args[0]) && mayExceed(k, d.Step, step):
+	case t.Step.Equal(b.Lane.Extent()) && mayExceed(k, d.Step, step):
 		f = p.Report(t.Node, "the grid has a program for each %s elements, but one takes %s", d.Step, step)
 	}
 	if f != nil {

@@ -7,7 +7,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
-	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
@@ -40,7 +39,7 @@ func checkSiblings(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *trit
 	severity := lint.Off
 	for _, sibling := range k.Accesses {
 		for _, own := range sibling.Bounds {
-			if !own.Lane.Args[0].Equal(lane.Args[0]) || !sibling.Uses(own) {
+			if !own.Lane.Extent().Equal(lane.Extent()) || !sibling.Uses(own) {
 				continue
 			}
 			b := k.Along(own, lane.Index)
@@ -76,7 +75,7 @@ func limitOf(k *triton.Kernel, b triton.Bound) string {
 
 // isForWholeTiles reports whether a runs only after a test that may show that no lane fails b.
 func isForWholeTiles(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
-	limit, extent := k.Deps(b.Limit).Params, k.Deps(b.Lane.Args[0]).Params
+	limit, extent := k.Deps(b.Limit).Params, k.Deps(b.Lane.Extent()).Params
 	return k.FillsTiles(b) || slices.ContainsFunc(a.Path, func(c triton.Condition) bool {
 		// An early return for a program that lies wholly past the end leaves the last tile as it is.
 		isEarlyReturn := !c.Holds && c.Deps.Axes != 0 && a.Call.Span().Start > c.Test.Span().End
@@ -109,18 +108,18 @@ func evidence(k *triton.Kernel, a, sibling *triton.Access, b triton.Bound) lint.
 // habit, as for a head's size that is always a power of two.
 func mayBePartial(k *triton.Kernel, b triton.Bound) bool {
 	_, reaches := k.LoopOf(b)
-	return reaches || slices.ContainsFunc(tilings(k, b), func(t tiling) bool {
-		return t.Division.Up && t.Division.Size.Equal(t.Bind(b.Limit))
-	}) || slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
-		extent, limit := l.Bind(b.Lane.Args[0]), l.Bind(b.Limit)
-		spare, _ := extent.Sub(limit).Const()
-		return extent.Sub(limit).Is(spare) && spare > 0 || k.IsPowerAbove(extent, limit)
-	})
+	roundsUp := func(t tiling) bool { return t.Division.Up && t.Division.Size.Equal(t.Bind(b.Limit)) }
+	hasSpareLanes := func(l *triton.Launch) bool {
+		extent, limit := l.Bind(b.Lane.Extent()), l.Bind(b.Limit)
+		spare, isConstant := extent.Sub(limit).Const()
+		return isConstant && spare > 0 || k.IsPowerAbove(extent, limit)
+	}
+	return reaches || slices.ContainsFunc(tilings(k, b), roundsUp) || slices.ContainsFunc(k.Launches, hasSpareLanes)
 }
 
 // isPadded reports whether the rest of an offset counts in whole tiles of b's lane.
 func isPadded(k *triton.Kernel, rest poly.Poly, b triton.Bound) bool {
-	extent := b.Lane.Args[0]
+	extent := b.Lane.Extent()
 	for factor := range rest.Symbols {
 		s := k.Sym(factor)
 		isCount := s.Kind == triton.Carried && b.Start.Is(0) && s.Deps.Params&k.Deps(extent).Params != 0
@@ -180,7 +179,7 @@ func addMask(p *check.Pass, f *check.Finding, k *triton.Kernel, a *triton.Access
 		change = p.Replace(written, p.Operand(written)+" & ("+mask+")")
 	case written != nil: // None
 		change = p.Replace(written, mask)
-	case !slices.ContainsFunc(a.Call.Args, func(arg syntax.Arg) bool { return syntax.IsStarred(arg.Value) }):
+	case !a.Call.Unpacks():
 		change = p.AddKeyword(a.Call, "mask="+mask+other)
 	}
 	f.Fix(lint.Review, "Mask it with "+mask, change)

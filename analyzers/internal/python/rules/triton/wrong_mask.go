@@ -25,15 +25,18 @@ func checkBounds(p *check.Pass, k *triton.Kernel) {
 				if k.FillsTiles(b) {
 					f.As(lint.Info).Assuming("It does no harm while the size is a multiple of the tile's.")
 				}
-			case a.Uses(b) && !slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool {
-				return c.Lane == b.Lane && c.Node != b.Node
-			}):
+			case a.Uses(b) && isOnlyBound(a, b):
 				checkInclusive(p, k, b)
 				checkLimit(p, k, a, b)
 				checkStart(p, k, a, b)
 			}
 		}
 	}
+}
+
+// isOnlyBound reports whether no other test in a's mask is on b's lane.
+func isOnlyBound(a *triton.Access, b triton.Bound) bool {
+	return !slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool { return c.Lane == b.Lane && c.Node != b.Node })
 }
 
 func boundOf(p *check.Pass, b triton.Bound) string {
@@ -64,7 +67,7 @@ func checkInclusive(p *check.Pass, k *triton.Kernel, b triton.Bound) {
 		return
 	}
 	for _, l := range k.Launches {
-		if b.Start.Is(0) && k.IsPowerAbove(l.Bind(b.Lane.Args[0]), l.Bind(b.Limit)) {
+		if b.Start.Is(0) && k.IsPowerAbove(l.Bind(b.Lane.Extent()), l.Bind(b.Limit)) {
 			reportInclusive(p, b).Relate(l.Call, "the tile is rounded up from that size")
 		}
 	}
@@ -100,7 +103,7 @@ func checkLimit(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Boun
 func boundsOn(k *triton.Kernel, b triton.Bound) (all []*triton.Bound) {
 	for _, a := range k.Accesses {
 		for i, c := range a.Bounds {
-			if c.Lane.Args[0].Equal(b.Lane.Args[0]) && c.Start.Equal(b.Start) {
+			if c.Lane.Extent().Equal(b.Lane.Extent()) && c.Start.Equal(b.Start) {
 				all = append(all, &a.Bounds[i])
 			}
 		}
@@ -129,7 +132,7 @@ func isAnothersLimit(k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
 	}
 	return slices.ContainsFunc(k.Accesses, func(other *triton.Access) bool {
 		return slices.ContainsFunc(other.Bounds, func(c triton.Bound) bool {
-			return c.Limit.Equal(b.Limit) && !c.Lane.Args[0].Equal(b.Lane.Args[0])
+			return c.Limit.Equal(b.Limit) && !c.Lane.Extent().Equal(b.Lane.Extent())
 		})
 	})
 }
@@ -154,11 +157,11 @@ func checkStart(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Boun
 		if s.Kind != triton.Program && s.Kind != triton.Counter {
 			continue
 		}
-		whole := triton.Tile(s.Poly().Mul(b.Lane.Args[0]), b.Lane)
+		whole := triton.Tile(s.Poly().Mul(b.Lane.Extent()), b.Lane)
 		if !a.Uses(whole) || k.FillsTiles(b) {
 			continue
 		}
-		isWhole := s.Kind == triton.Counter && s.Args[1].Equal(b.Limit) && s.Args[2].Equal(b.Lane.Args[0]) ||
+		isWhole := s.Kind == triton.Counter && s.Args[1].Equal(b.Limit) && s.Args[2].Equal(b.Lane.Extent()) ||
 			slices.ContainsFunc(tilings(k, whole), func(t tiling) bool {
 				return t.Bind(b.Limit).Equal(t.Division.Size)
 			})

@@ -9,39 +9,11 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
-	"github.com/warplint/warplint/internal/spelling"
 )
 
 var autotuneRepeatsUpdate = &check.Rule{
 	Rule:  check.Describe(pages, "autotune-repeats-update", lint.Correctness, lint.Warning),
 	Check: each(checkUpdates),
-}
-
-var autotuneUnknownKey = &check.Rule{
-	Rule:  check.Describe(pages, "autotune-unknown-key", lint.Performance, lint.Info),
-	Check: each(checkKeys),
-}
-
-func checkKeys(p *check.Pass, k *triton.Kernel) {
-	if k.Autotune == nil || k.Params == nil {
-		return
-	}
-	var names []string
-	for _, param := range k.Params {
-		names = append(names, param.Name)
-	}
-	keys, _ := k.Autotune.Arg(1, "key").(*syntax.Sequence)
-	for i := 0; keys != nil && i < len(keys.Elems); i++ {
-		key, isText := p.Text(keys.Elems[i])
-		if !isText || slices.Contains(names, key) {
-			continue
-		}
-		f := p.Report(keys.Elems[i], "%s has no parameter %s, so this key never starts a new tuning", k.Func.Name, key)
-		meant, likely := spelling.Nearest(key, names)
-		if likely && len(key) > 2 && !roleOf(k, k.Param(meant)).isPointer {
-			f.Fix(lint.Review, "Use "+meant, p.Replace(keys.Elems[i], strconv.Quote(meant)))
-		}
-	}
 }
 
 func checkUpdates(p *check.Pass, k *triton.Kernel) {
@@ -63,9 +35,7 @@ func checkUpdates(p *check.Pass, k *triton.Kernel) {
 		if isConfigured(k, a) {
 			f.As(lint.Info).Assuming("It does no harm if no configuration takes this branch.")
 		}
-		if a.Op == "store" && !slices.ContainsFunc(k.Accesses[:i], func(b *triton.Access) bool {
-			return b.Op == "load" && b.Offset.Equal(a.Offset) && a.Stored.Loads&b.Loads() != 0 && !isUnderFlag(b)
-		}) {
+		if a.Op == "store" && !isInPlace(a, k.Accesses[:i]) {
 			f.As(lint.Info).Assuming("It does no harm unless a trial reads the elements that it writes.")
 		}
 		// Some releases fail on an argument that is None, as one under a flag may be.
@@ -75,6 +45,13 @@ func checkUpdates(p *check.Pass, k *triton.Kernel) {
 				p.AddKeyword(k.Autotune, "restore_value=["+strconv.Quote(a.Base.Name)+"]"))
 		}
 	}
+}
+
+// isInPlace reports whether a store always writes what it computes from an earlier load at the same offset.
+func isInPlace(store *triton.Access, earlier []*triton.Access) bool {
+	return slices.ContainsFunc(earlier, func(b *triton.Access) bool {
+		return b.Op == "load" && b.Offset.Equal(store.Offset) && store.Stored.Loads&b.Loads() != 0 && !isUnderFlag(b)
+	})
 }
 
 // isSingle reports whether a list has one element, so that there is nothing to try.
@@ -149,6 +126,9 @@ type options struct {
 	hasHook, isPartial bool
 }
 
+// hooklessModules lists those from which no hook or option to restore a tensor can come.
+var hooklessModules = []string{"triton", "torch", "itertools", "os", "math"}
+
 func (o *options) read(code syntax.Node) {
 	if code == nil || o.seen[code] {
 		return
@@ -157,14 +137,18 @@ func (o *options) read(code syntax.Node) {
 	o.hasHook = o.hasHook || strings.Contains(o.File.Source(code), "_hook")
 	syntax.Walk(code, func(n syntax.Node) bool {
 		object := o.ObjectOf(n)
-		for i := 0; object != nil && i < len(object.Bindings); i++ {
-			binding := object.Bindings[i]
+		if object == nil {
+			return true
+		}
+		for _, binding := range object.Bindings {
 			o.read(binding.Value)
 			if binding.Func != nil {
 				o.read(binding.Func.Decl)
 			}
-			o.isPartial = o.isPartial || binding.Import != "" && !slices.Contains(
-				[]string{"triton", "torch", "itertools", "os", "math"}, strings.Split(binding.Import, ".")[0])
+			module, _, _ := strings.Cut(binding.Import, ".")
+			if module != "" && !slices.Contains(hooklessModules, module) {
+				o.isPartial = true
+			}
 		}
 		return true
 	})
