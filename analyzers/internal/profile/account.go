@@ -2,7 +2,6 @@ package profile
 
 import (
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -74,28 +73,50 @@ const (
 
 func isBulk(w *Work) bool { return w.Kind == Copy && w.Bytes >= bulkBytes }
 
+// A layer is a class of work. A moment in which several run counts for the first.
+type layer uint8
+
+const (
+	kernelLayer layer = iota
+	collectiveLayer
+	pinnedCopyLayer
+	pageableCopyLayer
+	smallCopyLayer
+	layers
+)
+
+func (a *account) layerOf(w *Work) layer {
+	switch {
+	case a.collective[w.Name]:
+		return collectiveLayer
+	case w.Kind != Copy && w.Kind != Migration:
+		return kernelLayer
+	case !isBulk(w):
+		return smallCopyLayer
+	case w.Pageable:
+		return pageableCopyLayer
+	}
+	return pinnedCopyLayer
+}
+
 func newAccount(t *Timeline) *account {
 	a := &account{window: newWindow(t), t: t, collective: t.namesIn(catalog.CollectiveKernels)}
-	// Each layer is hidden by those before it.
-	layerOf := func(w *Work) int {
-		return slices.Index([]bool{
-			w.Kind != Copy && w.Kind != Migration && !a.collective[w.Name], a.collective[w.Name],
-			isBulk(w) && !w.Pageable, isBulk(w), true,
-		}, true)
-	}
-	var covered [5]time.Duration
+	var covered [layers]time.Duration // by a layer and those before it
 	var busy cover
-	for layer := range covered {
+	for last := range layers {
 		busy = busy[:0]
 		for i := range a.work {
-			if layerOf(&a.work[i]) <= layer {
+			if a.layerOf(&a.work[i]) <= last {
 				busy = busy.add(a.work[i].Interval)
 			}
 		}
-		covered[layer] = busy.within(a.gpu)
+		covered[last] = busy.within(a.gpu)
 	}
-	a.compute, a.communication, a.copies = covered[0], covered[1]-covered[0], covered[4]-covered[1]
-	a.bulk, a.pageable = covered[3]-covered[1], covered[3]-covered[2]
+	a.compute = covered[kernelLayer]
+	a.communication = covered[collectiveLayer] - covered[kernelLayer]
+	a.copies = covered[smallCopyLayer] - covered[collectiveLayer]
+	a.bulk = covered[pageableCopyLayer] - covered[collectiveLayer]
+	a.pageable = covered[pageableCopyLayer] - covered[pinnedCopyLayer]
 	newGapReader(a).readAll()
 	return a
 }

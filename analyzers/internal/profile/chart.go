@@ -154,7 +154,7 @@ func (m *chartMaker) label(key labelKey) int {
 		text = kernelname.Name(text)
 		l.Places = []lint.Place{{Kernel: text}}
 	}
-	l.Text = clip(text) + m.t.in(key.owner)
+	l.Text = shorten(text) + m.t.in(key.owner)
 	if key.text == "" {
 		l.Text = m.t.ownerText(key.owner)
 	}

@@ -58,6 +58,8 @@ func (c Change) size() time.Duration { return (c.After - c.Before).Abs() }
 const (
 	// noise is the percentage by which two runs of one program often differ.
 	noise = 2
+	// leastChange is the percentage of the whole below which a change is not listed.
+	leastChange = 0.5
 	// leastMetricChange is the percentage by which a metric must change to explain anything.
 	leastMetricChange = 15
 )
@@ -83,16 +85,16 @@ func Compare(before, after *Run) (*Comparison, error) {
 	old, now := c.chooseBasis(before, after)
 	c.Overall.Before, c.Overall.After = old.whole, now.whole
 	c.Headline = fmt.Sprintf("%s went from %s to %s: %s.", c.Overall.Name, figure.Brief(old.whole),
-		figure.Brief(now.whole),
-		c.Overall.Verdict())
+		figure.Brief(now.whole), c.Overall.Verdict())
 	if before.GPU.Name != after.GPU.Name && before.GPU.Name != "" && after.GPU.Name != "" {
-		c.Notes = append(c.Notes, fmt.Sprintf("The GPUs differ: %s, and then %s.", clip(before.GPU.Name),
-			clip(after.GPU.Name)))
+		c.Notes = append(c.Notes, fmt.Sprintf("The GPUs differ: %s, and then %s.", shorten(before.GPU.Name),
+			shorten(after.GPU.Name)))
 	}
 	if before.Tool != after.Tool {
 		c.Notes = append(c.Notes, "The profilers differ, and so does the time that they add.")
 	}
-	if before.Tool != Compute && old.Steps > 0 == (now.Steps > 0) {
+	onlyOneHasSteps := (old.Steps > 0) != (now.Steps > 0)
+	if before.Tool != Compute && !onlyOneHasSteps {
 		c.compareShares(old, now)
 	}
 	renamed := c.compareKernels(old, now)
@@ -141,14 +143,14 @@ func (c *Comparison) compareShares(old, now side) {
 	for _, share := range now.Shares {
 		change(share.Label).After = share.Time * time.Duration(max(now.Steps, 1)) / now.each
 	}
-	c.Shares = c.telling(changes)
+	c.Shares = c.significant(changes)
 }
 
-// telling keeps the changes that are beyond noise and matter to the whole, the largest first.
-func (c *Comparison) telling(changes []Change) []Change {
+// significant keeps the changes that are beyond noise and matter to the whole, the largest first.
+func (c *Comparison) significant(changes []Change) []Change {
 	changes = slices.DeleteFunc(changes, func(change Change) bool {
 		return percent(change.size(), max(change.Before, change.After)) < noise ||
-			percent(change.size(), max(c.Overall.Before, c.Overall.After)) < 0.5
+			percent(change.size(), max(c.Overall.Before, c.Overall.After)) < leastChange
 	})
 	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(b.size(), a.size()) })
 	return changes
@@ -181,7 +183,7 @@ func (c *Comparison) compareKernels(old, now side) (renamed map[string]string) {
 	for _, k := range added {
 		changes = append(changes, Change{Name: k.Label(), After: k.Time / now.each, Places: k.Places})
 	}
-	c.Kernels = c.telling(changes)
+	c.Kernels = c.significant(changes)
 	return renamed
 }
 
@@ -196,7 +198,7 @@ func groupBy(kernels []KernelTime, key func(KernelTime) string) map[string][]Ker
 func kernelChange(old, now KernelTime, oldEach, nowEach time.Duration) Change {
 	c := Change{Name: now.Label(), Before: old.Time / oldEach, After: now.Time / nowEach, Places: now.Places}
 	if old.Short != now.Short {
-		c.Name += " (was " + clip(old.Short) + ")"
+		c.Name += " (was " + shorten(old.Short) + ")"
 	}
 	note := func(label string, before, after float64, write func(float64) string) {
 		if percent(math.Abs(after-before), max(before, after)) >= leastMetricChange && write(before) != write(after) {

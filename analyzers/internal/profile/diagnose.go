@@ -60,7 +60,7 @@ type Cause struct {
 func (c Cause) Heading() string {
 	heading := strings.ToUpper(c.Title[:1]) + c.Title[1:]
 	if c.Kernel != "" {
-		heading += " in " + clip(c.Kernel)
+		heading += " in " + shorten(c.Kernel)
 	}
 	return heading
 }

@@ -41,7 +41,8 @@ func diagnoseTimeline(r *Run) (causes []Cause) {
 		if found {
 			c.Share = a.share(c.Gain)
 			if c.Places == nil && loop != "" {
-				c.Message, c.Places = c.Message+", in the loop that launches "+clip(loop), []lint.Place{{Kernel: loop}}
+				c.Message += ", in the loop that launches " + shorten(loop)
+				c.Places = []lint.Place{{Kernel: loop}}
 			}
 			if a.steps == 1 {
 				c.Caveat = strings.TrimSpace(c.Caveat + " The profile has only one step, which may not be typical.")

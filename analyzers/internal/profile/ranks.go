@@ -68,8 +68,9 @@ func Join(job []*Run) (joined []*Run) {
 	}
 	slices.SortFunc(peers, func(a, b Peer) int { return cmp.Compare(a.Rank, b.Rank) })
 	for _, r := range job {
-		joined = append(joined, new(*r))
-		joined[len(joined)-1].Peers = peers
+		run := *r
+		run.Peers = peers
+		joined = append(joined, &run)
 	}
 	return joined
 }

@@ -131,23 +131,25 @@ func (t *Timeline) nestRanges() {
 	}
 }
 
-// mainThread returns the thread that marks the steps, or else the one with the most calls of CUDA's. Among
-// those, one that runs the user's functions wins.
+// mainThread returns the thread that marks the most steps, or else one that runs the user's functions, or else the one
+// with the most calls of CUDA's.
 func (t *Timeline) mainThread(threads int) (main Thread) {
-	counts := make([][3]int, threads)
+	type evidence struct{ steps, runsOwnCode, calls int }
+	seen := make([]evidence, threads)
 	for _, r := range t.ranges {
 		_, own := t.frames[r.Name]
 		if r.Kind == StepRange {
-			counts[r.Thread][0]++
+			seen[r.Thread].steps++
 		} else if own {
-			counts[r.Thread][1] = 1
+			seen[r.Thread].runsOwnCode = 1
 		}
 	}
 	for _, c := range t.calls {
-		counts[c.Thread][2]++
+		seen[c.Thread].calls++
 	}
-	for thread := range counts {
-		if slices.Compare(counts[thread][:], counts[main][:]) > 0 {
+	for thread, e := range seen {
+		best := seen[main]
+		if cmp.Or(e.steps-best.steps, e.runsOwnCode-best.runsOwnCode, e.calls-best.calls) > 0 {
 			main = Thread(thread)
 		}
 	}

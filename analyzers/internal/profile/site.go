@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"maps"
-	"slices"
 	"sort"
 	"strings"
 	"time"
@@ -23,15 +21,15 @@ func (f Function) String() string {
 	if f.Name == "<module>" {
 		return "the top level of " + baseName(f.File)
 	}
-	return fmt.Sprintf("%s (%s:%d)", clip(f.Name), baseName(f.File), f.Line)
+	return fmt.Sprintf("%s (%s:%d)", shorten(f.Name), baseName(f.File), f.Line)
 }
 
 func (f Function) place() lint.Place { return lint.Place{File: f.File, Line: f.Line} }
 
-func baseName(path string) string { return clip(path[strings.LastIndexAny(path, `/\`)+1:]) }
+func baseName(path string) string { return shorten(path[strings.LastIndexAny(path, `/\`)+1:]) }
 
-// clip shortens a name to fit in a sentence, on one line.
-func clip(name string) string {
+// shorten makes a name fit in a sentence, on one line.
+func shorten(name string) string {
 	const longest = 80
 	if len(name) > longest {
 		name = name[:longest] + "…"
@@ -113,7 +111,7 @@ func (t *Timeline) ownerText(owner Name) string {
 	if ok {
 		return f.String()
 	}
-	return clip(t.names[owner])
+	return shorten(t.names[owner])
 }
 
 // in returns " in " and a site's owner, or "" if it has none.
@@ -129,86 +127,14 @@ func (t *Timeline) actionText(action Name) string {
 	name := strings.TrimPrefix(t.names[action], "autograd::engine::evaluate_function: ")
 	_, function, ok := strings.Cut(name, "): ")
 	if ok {
-		return clip(function) + "()"
+		return shorten(function) + "()"
 	}
 	if name == "aten::is_nonzero" { // what an if makes of a tensor
 		return "bool()"
 	}
 	method, ok := strings.CutPrefix(name, "aten::")
 	if ok {
-		return clip(method) + "()"
+		return shorten(method) + "()"
 	}
-	return clip(name)
-}
-
-// A charge is time that one cause took, by the sites behind it.
-type charge struct {
-	time time.Duration
-	// count is how often it did, and longest the most that it took at once.
-	count   int
-	longest time.Duration
-	sites   map[site]time.Duration
-}
-
-// add counts one occurrence, which blame then divides among sites.
-func (c *charge) add(took time.Duration) {
-	if took > 0 {
-		c.time, c.count, c.longest = c.time+took, c.count+1, max(c.longest, took)
-	}
-}
-
-func (c *charge) blame(s site, took time.Duration) {
-	if c.sites == nil {
-		c.sites = map[site]time.Duration{}
-	}
-	c.sites[s] += took
-}
-
-func (c *charge) addAt(s site, took time.Duration) {
-	if took > 0 {
-		c.add(took)
-		c.blame(s, took)
-	}
-}
-
-// owners lists the owners of the sites, the costliest first, with their times.
-func (c *charge) owners() ([]Name, map[Name]time.Duration) {
-	times := map[Name]time.Duration{}
-	for s, took := range c.sites {
-		times[s.owner] += took
-	}
-	return costliest(times), times
-}
-
-// worst returns the costliest owner, with the action that has most of that time, if one has.
-func (c *charge) worst() (s site) {
-	owners, times := c.owners()
-	if len(owners) == 0 {
-		return s
-	}
-	s.owner = owners[0]
-	for candidate, took := range c.sites {
-		if candidate.owner == s.owner && 2*took > times[s.owner] {
-			s.action = candidate.action
-		}
-	}
-	return s
-}
-
-// places returns the costliest function, and the others that have a quarter of the time.
-func (c *charge) places(t *Timeline) (places []lint.Place) {
-	owners, times := c.owners()
-	for i, owner := range owners {
-		f, ok := t.frames[owner]
-		if ok && (i == 0 || 4*times[owner] >= c.time) {
-			places = append(places, f.place())
-		}
-	}
-	return places
-}
-
-func costliest(times map[Name]time.Duration) []Name {
-	return slices.SortedFunc(maps.Keys(times), func(a, b Name) int {
-		return cmp.Or(cmp.Compare(times[b], times[a]), cmp.Compare(a, b))
-	})
+	return shorten(name)
 }

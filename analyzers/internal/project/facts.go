@@ -42,7 +42,8 @@ func Read(text string) *Facts {
 			f.names = append(f.names, hash(t.Text))
 		}
 		if t.Text == "__global__" {
-			if name := definedAt(tokens[i:]); name != "" && !slices.Contains(f.kernels, name) {
+			name := definedAt(tokens[i:])
+			if name != "" && !slices.Contains(f.kernels, name) {
 				f.kernels = append(f.kernels, strings.Clone(name))
 			}
 		}

@@ -155,16 +155,20 @@ func (m *machine) unseen(n syntax.Node) {
 
 // canAfford reports whether the soft budget has room left, and notes the cut if it has not.
 func (m *machine) canAfford() bool {
-	short := m.steps > m.soft
-	m.trace.Abridged = m.trace.Abridged || short
-	return !short
+	if m.steps > m.soft {
+		m.trace.Abridged = true
+		return false
+	}
+	return true
 }
 
 // canAffordCall is like canAfford, for a call of body. One that shares memory or synchronises is always worth its cost.
 func (m *machine) canAffordCall(body *syntax.Block) bool {
-	tooDeep := m.frame.depth >= maxCallDepth
-	m.trace.Abridged = m.trace.Abridged || tooDeep
-	return !tooDeep && (m.steps <= m.soft || m.reader.effectsOf(body) != 0 || m.canAfford())
+	if m.frame.depth >= maxCallDepth {
+		m.trace.Abridged = true
+		return false
+	}
+	return m.steps <= m.soft || m.reader.effectsOf(body) != 0 || m.canAfford()
 }
 
 // stop leaves out the rest of the kernel.

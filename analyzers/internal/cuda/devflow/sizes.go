@@ -50,7 +50,8 @@ func (ib *inputBinder) noteConditions() {
 		if !slices.ContainsFunc(slices.Collect(h.state.Roots(x)), isMet) {
 			continue
 		}
-		if dividend, divisor := h.term(x), h.term(y); dividend != nil && divisor != nil {
+		dividend, divisor := h.term(x), h.term(y)
+		if dividend != nil && divisor != nil {
 			rest := b.Binary(term.Rem, term.Type{}, dividend, divisor)
 			sizes.Given = append(sizes.Given, b.Compare(term.Equal, term.Type{}, rest, b.False))
 		}

@@ -56,10 +56,10 @@ func (il *inliner) worthFollowing(f *sema.Func, args []Arg) bool {
 		return false
 	case f.Outer != nil:
 		affordable := il.in.steps < il.in.hardLimit/2 && depth < 2*maxCallDepth
-		il.in.trace.Abridged = il.in.trace.Abridged || !affordable && il.in.running(f.Outer)
+		il.in.abridgeIf(!affordable && il.in.running(f.Outer))
 		return affordable && il.in.running(f.Outer)
 	case depth >= maxCallDepth || !il.sizeIsAtMost(f, min(2*(il.in.softLimit-il.in.steps)+1, large)):
-		il.in.trace.Abridged = il.in.trace.Abridged || il.effectsOf(f)&usesCUDA != 0
+		il.in.abridgeIf(il.effectsOf(f)&usesCUDA != 0)
 		return false
 	}
 	does, result := il.effectsOf(f), il.in.instance.TypeOf(f.Decl.Result)

@@ -245,8 +245,15 @@ func (in *interpreter) step() bool {
 // canAfford reports whether the soft budget has room for more steps, and notes the cut if it has not.
 func (in *interpreter) canAfford(steps int) bool {
 	short := in.steps+steps > in.softLimit
-	in.trace.Abridged = in.trace.Abridged || short
+	in.abridgeIf(short)
 	return !short
+}
+
+// abridgeIf notes that a call or an iteration is left out to save budget, if one is.
+func (in *interpreter) abridgeIf(leftOut bool) {
+	if leftOut {
+		in.trace.Abridged = true
+	}
 }
 
 // tentatively makes every further condition speculative, and returns the setting to restore.

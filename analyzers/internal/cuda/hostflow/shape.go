@@ -55,7 +55,10 @@ func (lib *libraryModel) size(t tensor, dimension int64) poly.Poly {
 // sizes returns t's shape, or nil if its rank is not known.
 func (lib *libraryModel) sizes(t tensor) (shape []poly.Poly) {
 	rank, fixed := lib.rank(t)
-	for i := int64(0); fixed && i < rank; i++ {
+	if !fixed {
+		return nil
+	}
+	for i := range rank {
 		shape = append(shape, lib.size(t, i))
 	}
 	return shape
@@ -63,7 +66,8 @@ func (lib *libraryModel) sizes(t tensor) (shape []poly.Poly) {
 
 func (lib *libraryModel) numel(t tensor) poly.Poly {
 	if lib.in.state.Load(t.member(numelMember)) == nil {
-		if shape := lib.sizes(t); shape != nil {
+		shape := lib.sizes(t)
+		if shape != nil {
 			return product(shape)
 		}
 	}
@@ -91,7 +95,8 @@ func shaped(shape []poly.Poly) record {
 
 // like returns a new tensor with all that is known of t's shape.
 func (lib *libraryModel) like(t tensor) Value {
-	if shape := lib.sizes(t); shape != nil {
+	shape := lib.sizes(t)
+	if shape != nil {
 		return shaped(shape)
 	}
 	count := known(lib.numel(t))
@@ -153,7 +158,8 @@ func (lib *libraryModel) tensorFunction(x *syntax.Call) (Value, bool) {
 		return nil, false
 	}
 	var made Value
-	switch t, isSizes := lib.sizesOf(first); {
+	t, isSizes := lib.sizesOf(first)
+	switch {
 	case isSizes:
 		made = lib.like(t)
 	case isTensor:

@@ -25,11 +25,12 @@ func BlindSpots(k *Kernel) Blind {
 		return blind
 	}
 	var last *simt.Event
-	dark := false
+	missedSinceLast := false
 	for _, e := range k.Trace.Events {
 		switch {
 		case e.Kind == simt.Barrier:
-			blind.Barriers[e], last, dark = dark, e, false
+			blind.Barriers[e] = missedSinceLast
+			last, missedSinceLast = e, false
 			continue
 		case e.IsAccess() && e.Array.Shared && !computable(e):
 			blind.Accesses = append(blind.Accesses, e)
@@ -38,7 +39,7 @@ func BlindSpots(k *Kernel) Blind {
 		default:
 			continue
 		}
-		dark = true
+		missedSinceLast = true
 		if last != nil {
 			blind.Barriers[last] = true
 		}
