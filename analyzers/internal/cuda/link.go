@@ -57,8 +57,10 @@ func needsOf(p *hostflow.Program) (needs []lint.Need) {
 			add(lint.Need{Kind: lint.NeedsLaunch, Name: f.Name})
 		}
 	}
+	cleansUp := slices.ContainsFunc(p.Storages, func(s *hostflow.Storage) bool { return isReleasedHere(p, s) })
 	for _, storage := range p.Storages {
-		if o := storage.Object; o.Record != nil && isLeftToOthers(p, storage) {
+		o := storage.Object
+		if o.Record != nil && isLeftToOthers(p, storage) && (cleansUp || answersFor(p, storage)) {
 			add(lint.Need{Kind: lint.NeedsRelease, Name: o.Name, Class: o.Record.Name})
 		}
 	}
@@ -69,5 +71,17 @@ func needsOf(p *hostflow.Program) (needs []lint.Need) {
 func isLeftToOthers(p *hostflow.Program, storage *hostflow.Storage) bool {
 	b := storage.Blocks[0]
 	return !b.Resource.IsHostHeap() && b.Handover() != nil && p.InMainFile(b.Handover()) &&
-		!slices.ContainsFunc(storage.Releases, func(c *hostflow.Call) bool { return p.InMainFile(c.Frame.Root().Decl) })
+		!isReleasedHere(p, storage)
+}
+
+func isReleasedHere(p *hostflow.Program, storage *hostflow.Storage) bool {
+	return slices.ContainsFunc(storage.Releases, func(c *hostflow.Call) bool { return p.InMainFile(c.Frame.Root().Decl) })
+}
+
+// answersFor reports whether a file that releases nothing could be blamed for a member's leak. One that only
+// calls the methods of a class, as all users of a shared context do, could not.
+func answersFor(p *hostflow.Program, storage *hostflow.Storage) bool {
+	defines := func(f *sema.Func) bool { return f.Decl.HasBody() && p.InMainFile(f.Decl) }
+	record := storage.Object.Record
+	return storage.Blocks[0].Resource.Family == "graphics" || slices.ContainsFunc(record.Methods, defines)
 }

@@ -40,6 +40,7 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			shared, err := filepath.Abs("../../../testdata")
+			env.Setenv("WARPLINT_CACHE", "off")
 			env.Setenv("DEMO", filepath.Join(shared, "demo"))
 			env.Setenv("PROFILES", filepath.Join(shared, "profiles"))
 			return err

@@ -12,7 +12,7 @@ import (
 func (p *Program) traceLinked(ctx context.Context) {
 	p.LinkedTraces = nil
 	funcs := slices.DeleteFunc(slices.Clone(p.Linked), func(f *sema.Func) bool { return !f.OnHost() })
-	if len(funcs) == 0 {
+	if len(funcs) == 0 || len(p.Storages) == 0 && !slices.ContainsFunc(p.Funcs, (*sema.Func).IsKernel) {
 		return
 	}
 	naming, called := p.namingStorage(funcs), map[*sema.Func]bool{}
