@@ -85,20 +85,25 @@ func (b *bench) manyLaunches() error {
 	return nil
 }
 
+// doublingMacro checks sixty macros that each use the one before twice, and one that doubles its argument.
 func (b *bench) doublingMacro() error {
-	const levels = 60
-	text := []byte("#define M0 x + 1 +\n")
+	const levels, use = 60, "__global__ void k(int *out, int x) { *out = %s 1; }\n"
+	chain := "#define M0 x + 1 +\n"
 	for i := range levels {
-		text = fmt.Appendf(text, "#define M%d M%d M%[2]d\n", i+1, i)
+		chain += fmt.Sprintf("#define M%d M%d M%[2]d\n", i+1, i)
 	}
-	text = fmt.Appendf(text, "__global__ void k(int *out, int x) { *out = M%d 1; }\n", levels)
-	path := filepath.Join(b.temp, "macro.cu")
-	written := os.WriteFile(path, text, 0o600)
-	ours, ourErr := execute(nil, b.warplint, "check", path)
-	before, beforeErr := b.before("check", path)
-	err := errors.Join(written, ourErr, beforeErr)
-	if err == nil {
-		compare("A macro that doubles sixty times", ours, "Baseline", before)
+	nested := strings.Repeat("TWICE(", levels) + "x +" + strings.Repeat(")", levels)
+	for _, m := range []struct{ name, text string }{
+		{"Sixty macros that each double the last", chain + fmt.Sprintf(use, fmt.Sprint("M", levels))},
+		{"A macro that doubles its argument, sixty deep", "#define TWICE(x) x x\n" + fmt.Sprintf(use, nested)},
+	} {
+		path := filepath.Join(b.temp, "macro.cu")
+		written := os.WriteFile(path, []byte(m.text), 0o600)
+		ours, err := execute(nil, b.warplint, "check", "--no-cache", path)
+		if written != nil || err != nil {
+			return errors.Join(written, err)
+		}
+		compare(m.name, ours, "", cost{})
 	}
-	return err
+	return nil
 }

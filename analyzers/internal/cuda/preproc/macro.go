@@ -81,11 +81,7 @@ func (p *preprocessor) expand(name *token.Token, in *input) bool {
 	case p.depth+len(in.frames) > maxMacroDepth:
 		p.limit("Macros nest more than %d deep; the deeper ones were not expanded.", maxMacroDepth)
 		return false
-	case p.expanded > maxExpanded:
-		p.limit("Macros expand to more than %d tokens; the later ones were not expanded.", maxExpanded)
-		return false
-	case p.expanded-p.beforeUse > maxPerUse:
-		p.limit("A macro expands to more than %d tokens; the rest of it was not expanded.", maxPerUse)
+	case p.isSpent():
 		return false
 	}
 	call := invocation{p: p, macro: m, site: *name}
@@ -94,6 +90,10 @@ func (p *preprocessor) expand(name *token.Token, in *input) bool {
 	}
 	out := call.substitute(p.array(), m.Body)
 	call.finish()
+	if p.isSpent() { // its arguments were cut short
+		name.Flags |= token.Painted
+		return false
+	}
 	if len(out) > 0 {
 		const position = token.LineStart | token.Spaced
 		out[0].Flags = out[0].Flags&^position | name.Flags&position
@@ -103,6 +103,19 @@ func (p *preprocessor) expand(name *token.Token, in *input) bool {
 	}
 	p.expanded += len(out) + 1
 	in.push(m, out)
+	return true
+}
+
+// isSpent reports whether macros have produced too many tokens, and notes the limit if so.
+func (p *preprocessor) isSpent() bool {
+	switch {
+	case p.expanded > maxExpanded:
+		p.limit("Macros expand to more than %d tokens; the later ones were not expanded.", maxExpanded)
+	case p.expanded-p.beforeUse > maxPerUse:
+		p.limit("A macro expands to more than %d tokens; the rest of it was not expanded.", maxPerUse)
+	default:
+		return false
+	}
 	return true
 }
 
@@ -236,6 +249,10 @@ func (v *invocation) appendOperand(out []token.Token, t token.Token, expand bool
 		}
 		arg = v.expanded[i]
 	}
+	if v.p.isSpent() {
+		return out
+	}
+	out = slices.Grow(out, len(arg))
 	for j, a := range arg {
 		a.Flags |= token.InArgument
 		if j == 0 {

@@ -143,7 +143,11 @@ func TestExpansionIsBounded(t *testing.T) {
 	for i := range 40 {
 		fmt.Fprintf(&text, "#define M%d M%d M%[2]d\n", i, i+1)
 	}
-	if u := run(t, text.String()+"M0", nil); len(u.Limits) != 1 {
-		t.Errorf("limits = %q", u.Limits)
+	nested := "#define D(x) x x\n" + strings.Repeat("D(", 60) + "1" + strings.Repeat(")", 60)
+	for _, doubling := range []string{text.String() + "M0", nested} {
+		u := run(t, doubling+"\n#define LATER 7\nLATER", nil)
+		if len(u.Limits) != 1 || len(u.Tokens) > 1_000_000 || u.Tokens[len(u.Tokens)-2].Text != "7" {
+			t.Errorf("%d tokens, with limits %q", len(u.Tokens), u.Limits)
+		}
 	}
 }
