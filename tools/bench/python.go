@@ -11,7 +11,7 @@ func (b *bench) checkPython() error {
 		return errors.New("it needs -python-tree")
 	}
 	const runs = 7
-	ours, ourErr := typical(runs, b.warplint, "check", b.pythonTree)
+	ours, ourErr := typical(runs, b.warplint, "check", "--no-cache", b.pythonTree)
 	theirs, theirErr := typical(runs, "ruff", "check", "--no-cache", "--isolated", b.pythonTree)
 	err := errors.Join(ourErr, theirErr)
 	if err != nil {
