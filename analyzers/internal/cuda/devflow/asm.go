@@ -159,7 +159,8 @@ func (a *assembly) compute(in ptx.Instruction) (value, bool) {
 			return value{term: a.m.compare(operator, term.Type{}, x.term, y.term), typ: boolType}, true
 		}
 	case in.Is("selp") && hasY:
-		if p, known := a.operand(in.Operand(3)); known {
+		p, known := a.operand(in.Operand(3))
+		if known {
 			return a.m.memory.choose(a.m.truth(p), x, y), true
 		}
 	}

@@ -35,10 +35,12 @@ func (lib *libraryModel) builtin(x *syntax.Call, name string) (value, bool) {
 	case len(x.Args) > 0 && (api.Is(catalog.Asserts) || catalog.Assumptions.Has(name)):
 		lib.assume(x.Args[0])
 	default:
-		if v, ok := lib.asyncFunction(x, name); ok {
+		v, ok := lib.asyncFunction(x, name)
+		if ok {
 			return v, true
 		}
-		if v, ok := lib.libraryFunction(x, name); ok {
+		v, ok = lib.libraryFunction(x, name)
+		if ok {
 			return v, true
 		}
 		return lib.computation(x, name)

@@ -69,10 +69,12 @@ func (il *inliner) callVariable(x *syntax.Call) place {
 
 func (il *inliner) callMethod(x *syntax.Call, this place) place {
 	if this.cell != nil && !this.vague {
-		if size, ok := il.m.memory.accessorSize(x, il.m.memory.load(this)); ok {
+		size, ok := il.m.memory.accessorSize(x, il.m.memory.load(this))
+		if ok {
 			return il.m.memory.temporary(size)
 		}
-		if v, ok := il.m.library.libraryMethod(x, il.m.memory.load(this)); ok {
+		v, ok := il.m.library.libraryMethod(x, il.m.memory.load(this))
+		if ok {
 			return il.m.memory.temporary(v)
 		}
 	}

@@ -254,8 +254,9 @@ func (sc *scope) construct(typ *sema.Type, args []syntax.Expr, x syntax.Expr) va
 		}
 	}
 	places := sc.m.inliner.places(args)
-	if v, ok := sc.m.library.libraryObject(typ, places, x); ok {
-		return v
+	object, ok := sc.m.library.libraryObject(typ, places, x)
+	if ok {
+		return object
 	}
 	v := sc.m.memory.unknown(typ)
 	if typ.Kind == sema.Array {

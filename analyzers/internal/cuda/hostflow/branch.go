@@ -31,7 +31,8 @@ func (cd *conditions) branch(cond syntax.Expr) (yes, no State) {
 			rest, no := cd.branch(x.Y)
 			return cd.in.join(yes, rest), no
 		case "==", "!=", "<", ">", "<=", ">=":
-			if same, other, ok := cd.in.library.compareShape(x); ok {
+			same, other, ok := cd.in.library.compareShape(x)
+			if ok {
 				return same, other
 			}
 			a, b := cd.in.eval(x.X), cd.in.eval(x.Y)
@@ -180,7 +181,8 @@ func (cd *conditions) truth(cond syntax.Expr) Value {
 	case yes.failed != no.failed: // a null test, whose outcome the caller may act on
 		cd.abandonLatest()
 	}
-	if n := cd.in.operators.byRemainder(yes, poly.Const(1), no, poly.Const(0)); n.Known() {
+	n := cd.in.operators.byRemainder(yes, poly.Const(1), no, poly.Const(0))
+	if n.Known() {
 		return Int{Poly: n}
 	}
 	return cd.in.unknown(cond, Unknown{interval: poly.Interval{Hi: 1}})

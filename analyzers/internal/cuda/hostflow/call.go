@@ -103,10 +103,12 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 	if name == nil || il.in.program.Object(name) != nil {
 		return nil, false
 	}
-	if v, ok := il.in.operators.ceilingCall(x); ok {
+	v, ok := il.in.operators.ceilingCall(x)
+	if ok {
 		return v, true
 	}
-	if v, ok := il.in.library.tensorFunction(x); ok {
+	v, ok = il.in.library.tensorFunction(x)
+	if ok {
 		return v, true
 	}
 	switch word, operator := name.Ident, catalog.Operator(name.Ident); {
@@ -205,95 +207,6 @@ func (il *inliner) record(x *syntax.Call, args []Arg) *Call {
 		il.in.trace.Calls = append(il.in.trace.Calls, call)
 	}
 	return call
-}
-
-// arguments evaluates expressions as arguments. If they may be bound to
-// references, an object is not read, and its place is kept.
-func (il *inliner) arguments(exprs []syntax.Expr, byReference bool) []Arg {
-	statement := il.in.statement
-	args := make([]Arg, 0, len(exprs))
-	for _, x := range exprs {
-		if pack, ok := il.expansion(x); ok && !byReference {
-			args = append(args, pack...)
-		} else {
-			args = append(args, il.argument(x, byReference))
-		}
-	}
-	il.in.statement = statement
-	return args
-}
-
-func (il *inliner) argument(x syntax.Expr, byReference bool) Arg {
-	arg := Arg{Expr: x, Type: il.in.instance.TypeOf(syntax.Uncast(x))}
-	switch address, _ := syntax.Uncast(x).(*syntax.Unary); {
-	case address != nil && address.Op == "&" && il.isObject(address.X):
-		// Whoever gets the address says what it does to the object's storage.
-		if p := il.in.place(address.X); p.Block != nil {
-			arg.Value = p
-			il.in.memory.lend(p, address.X)
-		}
-	case byReference && il.isObject(x) && il.in.instance.TypeOf(x).Kind != sema.Array:
-		arg.place = il.in.place(x)
-		il.in.memory.lend(arg.place, x)
-		arg.Value = il.in.memory.load(arg.place, x)
-	default:
-		arg.Value = il.in.eval(x)
-	}
-	if arg.Type.Kind != sema.Floating && arg.Type.Kind != sema.Bool {
-		arg.Pointer = il.in.memory.pointer(arg.Value)
-	}
-	return arg
-}
-
-// isObject reports whether x denotes storage.
-func (il *inliner) isObject(x syntax.Expr) bool {
-	switch x := syntax.Unparen(x).(type) {
-	case *syntax.Name:
-		o := il.in.object(x)
-		return o.IsVariable() && x.Ident != "this" && !il.in.operators.namesConstant(x)
-	case *syntax.Member, *syntax.Index:
-		return true
-	case *syntax.Unary:
-		return x.Op == "*"
-	}
-	return false
-}
-
-// addressed returns the object whose address x is, or nil.
-func addressed(x syntax.Expr) syntax.Expr {
-	if address, ok := syntax.Uncast(x).(*syntax.Unary); ok && address.Op == "&" {
-		return address.X
-	}
-	return nil
-}
-
-// escapeArgs hands arguments to unknown code, which may keep, free or change them.
-func (il *inliner) escapeArgs(args []Arg) {
-	for _, arg := range args {
-		il.in.memory.escape(arg.Value)
-		if object := addressed(arg.Expr); object != nil {
-			il.in.memory.noteExposed(object)
-		}
-		if p, ok := arg.Value.(Pointer); ok {
-			il.in.memory.forget(p)
-		}
-		if o := il.in.instance.ObjectOf(arg.Expr); arg.place.Block != nil && (o == nil || !o.IsConst()) {
-			il.mayRebind(arg)
-		}
-	}
-}
-
-// mayRebind handles an object that an unknown function may take by reference.
-// Such functions rarely change a number or a pointer that is already set, and
-// assuming that they do would lose most of what is known.
-func (il *inliner) mayRebind(arg Arg) {
-	p, isPointer := arg.Value.(Pointer)
-	_, isConst := number(arg.Value).Const()
-	if isPointer && il.in.state.Facts(p.Block).Life != Released || arg.Int().Known() && !isConst {
-		return
-	}
-	il.in.memory.noteExposed(arg.Expr)
-	il.in.memory.store(arg.place, nil, nil)
 }
 
 // invoke calls f, which is nil if it is not known.

@@ -92,7 +92,8 @@ func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 		return om.in.library.newContainer(t, count, at)
 	}
 	om.in.inliner.escapeArgs(values)
-	if f := om.storingConstructor(t, len(values)); f != nil {
+	f := om.storingConstructor(t, len(values))
+	if f != nil {
 		return om.stored(f, values)
 	}
 	if om.mayWaitUnseen(t) && om.in.state.reachable() {

@@ -169,8 +169,9 @@ func (in *interpreter) temporary(v Value) Pointer {
 }
 
 func (in *interpreter) element(x *syntax.Index) Pointer {
-	if t, ok := in.library.sizesOf(x.X); ok {
-		return in.temporary(in.library.sizeAt(t, in.eval(x.I)))
+	measured, isSizes := in.library.sizesOf(x.X)
+	if isSizes {
+		return in.temporary(in.library.sizeAt(measured, in.eval(x.I)))
 	}
 	t := in.instance.TypeOf(x.X)
 	var base Pointer

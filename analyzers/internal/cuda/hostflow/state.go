@@ -307,8 +307,9 @@ func (j *joiner) values(a, b Value) Value {
 		if y, ok := b.(Int); ok {
 			j.in.memory.escapeFromStorage(x)
 			j.in.memory.escapeFromStorage(y)
-			if n := j.in.operators.byRemainder(j.a, x.Poly, j.b, y.Poly); n.Known() {
-				return Int{Poly: n}
+			rounded := j.in.operators.byRemainder(j.a, x.Poly, j.b, y.Poly)
+			if rounded.Known() {
+				return Int{Poly: rounded}
 			}
 			n := j.a.symbols.fresh("…", Unknown{interval: j.a.Range(x.Poly).Hull(j.b.Range(y.Poly))})
 			return Int{Poly: poly.Of(n), Sizeof: joinSizeofs(x.Sizeof, y.Sizeof)}

@@ -25,7 +25,8 @@ func Cells(text string) ([]sourcemap.Text, error) {
 		}
 		found = true
 		r.list(func() {
-			if source, isCode := r.cell(); isCode {
+			source, isCode := r.cell()
+			if isCode {
 				cells = append(cells, source)
 			}
 		})

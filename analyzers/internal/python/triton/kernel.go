@@ -73,7 +73,7 @@ type Access struct {
 	// Block is true for a block pointer, whose boundary checks are its mask.
 	Block bool
 
-	// scope holds the variables in sight of an access that leaves an axis unmasked.
+	// scope holds the variables that are visible at an access that leaves an axis unmasked.
 	scope map[string]*value
 	rank  int
 }
