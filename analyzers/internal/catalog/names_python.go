@@ -32,6 +32,8 @@ var (
 	PyViews = nameSet("py-views")
 	// PyQueries describe an array, and touch none of its elements.
 	PyQueries = nameSet("py-queries")
+	// PyNumbaArrays make an array on the GPU, and wait for it.
+	PyNumbaArrays = nameSet("py-numba-arrays")
 	// PyDownloads bring values to the host, and wait for them.
 	PyDownloads = nameSet("py-downloads")
 	// PyOperations queue work and never wait for it. With an underscore at the end, they work in place.

@@ -95,9 +95,10 @@ func newInterpreter(p *Program, f *sema.Func) *interpreter {
 		weighed:   map[*sema.Func]poly.Interval{},
 	}
 	w.consult(f)
+	instance := p.instanceToRun(f)
 	in := &interpreter{
-		program: p, heap: w, instance: p.Generic(), trace: &Trace{Func: f, heap: w}, state: State{symbols: w.symbols},
-		frame:        &activation{Frame: &Frame{Func: f, Instance: p.Generic()}},
+		program: p, heap: w, instance: instance, trace: &Trace{Func: f, heap: w}, state: State{symbols: w.symbols},
+		frame:        &activation{Frame: &Frame{Func: f, Instance: instance}},
 		certainForks: math.MaxInt,
 		softLimit:    softSteps + softStepsPerToken*size(f.Decl),
 		hardLimit:    hardSteps + hardStepsPerToken*size(f.Decl),
@@ -109,6 +110,20 @@ func newInterpreter(p *Program, f *sema.Func) *interpreter {
 	in.runtime, in.graphics = runtimeModel{in}, graphicsModel{in: in}
 	in.objects, in.library = objectModel{in}, libraryModel{in}
 	return in
+}
+
+// instanceToRun returns a template's first explicit instantiation if it takes a sizeof, which only that can tell.
+// Otherwise it leaves the parameters open, so that the branches for all instances are run.
+func (p *Program) instanceToRun(f *sema.Func) *sema.Instance {
+	isSizeof := func(n syntax.Node) bool {
+		x, ok := n.(*syntax.Unary)
+		return ok && x.Op == "sizeof"
+	}
+	explicit := p.ExplicitInstance(f)
+	if explicit != nil && slices.ContainsFunc(f.Nodes(), isSizeof) {
+		return explicit
+	}
+	return p.Generic()
 }
 
 // consult notes that the trace depends on f.

@@ -74,10 +74,10 @@ func (r reader) sliced(x *syntax.Subscript) Array {
 		return Array{}
 	}
 	part := Array{Known: true, Type: whole.Type, Strided: whole.Strided}
-	step, isConstant := r.Int(first.Step)
 	_, picksColumn := r.Int(indexes[len(indexes)-1])
 	switch {
-	case isConstant && step != 1, picksColumn && len(whole.Shape) == len(indexes) && whole.Strided == nil:
+	case slices.ContainsFunc(indexes, r.skipsElements),
+		picksColumn && len(whole.Shape) == len(indexes) && whole.Strided == nil:
 		part.Strided = x
 	case len(indexes) > 1:
 		part.Strided = nil
@@ -85,6 +85,16 @@ func (r reader) sliced(x *syntax.Subscript) Array {
 		part.Shape = append([]syntax.Expr{first.High}, whole.Shape[1:]...)
 	}
 	return part
+}
+
+// skipsElements reports whether an index is a slice with a step other than 1.
+func (r reader) skipsElements(index syntax.Expr) bool {
+	slice, _ := index.(*syntax.Slice)
+	if slice == nil {
+		return false
+	}
+	step, isConstant := r.Int(slice.Step)
+	return isConstant && step != 1
 }
 
 func (r reader) isWithin(end, extent syntax.Expr) bool {
@@ -121,6 +131,9 @@ func (r reader) made(call *syntax.Call, path string) Array {
 			a.Shape = []syntax.Expr{call.Arg(0, "")}
 		}
 		typed(3, "")
+		if _, counts := r.Int(call.Arg(0, "")); counts && len(call.Args) == 1 {
+			a.Type = "int64" // also on Windows, since NumPy 2
+		}
 	case name == "rand" || name == "randn":
 		a.Shape = r.listed(call)
 		typed(-1, "float64")

@@ -57,7 +57,7 @@ func (in *interpreter) callValue(c *call, callee value) value {
 		return object
 	}
 	inputs := arraysIn(c.args)
-	if _, isModel := callee.(model); isModel && areAll(inputs, OnGPU) {
+	if isModelOnGPU(callee) && areAll(inputs, OnGPU) {
 		result := &Array{Place: OnGPU, Library: "torch"}
 		in.emit(Event{Kind: Work, Node: c.Call, Reads: inputs, Writes: []*Array{result}, InModel: true})
 		return result
@@ -70,11 +70,19 @@ func (in *interpreter) callValue(c *call, callee value) value {
 	return nil
 }
 
-// isLaunch reports whether calling fun starts a kernel of Triton's or CuPy's.
+// isModelOnGPU reports whether something that is called is a model. What was moved to the GPU is taken for a tensor,
+// but no tensor can be called.
+func isModelOnGPU(callee value) bool {
+	_, isModel := callee.(model)
+	moved, _ := callee.(*Array)
+	return isModel || moved != nil && moved.Place == OnGPU
+}
+
+// isLaunch reports whether calling fun starts a kernel of Triton's, Numba's or CuPy's.
 func (in *interpreter) isLaunch(fun syntax.Expr) bool {
 	if grid, ok := fun.(*syntax.Subscript); ok {
 		f := in.FuncOf(grid.X)
-		return f != nil && in.Decorator(f, "triton.jit") != nil
+		return f != nil && in.Decorator(f, "triton.jit", "numba.cuda.jit") != nil
 	}
 	return in.CallOf(fun, "cupy.RawKernel") != nil
 }
@@ -105,6 +113,9 @@ func (in *interpreter) function(c *call, path string) value {
 		return in.runtimeFunction(c, path)
 	case isAboutProcesses(path):
 		return in.processFunction(c, starter{}, sema.LastName(path))
+	case catalog.PyNumbaArrays.Has(path):
+		in.emit(Event{Kind: Wait, Node: c.Call})
+		return &Array{Place: OnGPU, Library: library, Fresh: true}
 	case library == "torch" || library == "cupy":
 		return in.arrayFunction(c, library, path)
 	case library == "numpy" && !slices.ContainsFunc(c.args, isUnknownOrOnGPU):
@@ -163,7 +174,7 @@ func (in *interpreter) methodOfUnknown(c *call, receiver value, name string) val
 	case name == "pin_memory":
 		return &Array{Place: Pinned, Library: "torch"}
 	case name == "append" || name == "zero_grad":
-		if len(arraysIn(c.args)) == 0 {
+		if _, isList := receiver.(tuple); isList || len(arraysIn(c.args)) == 0 {
 			return nil
 		}
 	}

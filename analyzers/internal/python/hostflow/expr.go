@@ -71,6 +71,9 @@ func (in *interpreter) perhaps(x syntax.Expr) {
 	in.block = &Block{Outer: outer}
 	syntax.Children(x, func(part syntax.Node) {
 		v := in.eval(part)
+		if made, ok := v.(*process); ok && made.call.Keyword("target") != nil {
+			in.fork(made) // a list of processes is made to be started
+		}
 		if len(arraysIn(v)) > 0 {
 			in.unknown(x, v)
 		}

@@ -122,10 +122,20 @@ func (in *interpreter) store(x syntax.Expr, v value, s *syntax.Assign) {
 		return
 	}
 	old, _ := in.variables[name].(*Array)
-	if array, _ := v.(*Array); old != nil && array != nil && array != old && s != nil {
+	array, _ := v.(*Array)
+	if v == nil && s != nil && in.isLoopTarget(s.Value) {
+		array = &Array{}
+	}
+	if old != nil && array != nil && array != old && s != nil {
 		in.emit(Event{Kind: Rebind, Node: x, Reads: []*Array{old}, Writes: []*Array{array}})
 	}
 	in.variables[name] = v
+}
+
+// isLoopTarget reports whether x is a name that takes a new value in each iteration of the loop around it.
+func (in *interpreter) isLoopTarget(x syntax.Expr) bool {
+	loop, bound := in.block.Loop, in.ObjectOf(x).Sole().At
+	return loop != nil && loop.Target != nil && bound != nil && loop.Target.Span().Contains(bound.Span().Start)
 }
 
 // write changes an array's elements, from some values.

@@ -76,8 +76,13 @@ func callTo(p *check.Pass, at syntax.Node, path, rest string) string {
 
 // waitForAll returns a statement that waits for the GPU, in the library that did some work, or "".
 func waitForAll(p *check.Pass, at syntax.Node, work *hostflow.Event) string {
-	if slices.ContainsFunc(work.Reads, func(a *hostflow.Array) bool { return a.Library == "cupy" }) {
-		return callTo(p, at, "cupy.cuda.runtime.deviceSynchronize", "()")
+	for _, array := range work.Reads {
+		switch array.Library {
+		case "cupy":
+			return callTo(p, at, "cupy.cuda.runtime.deviceSynchronize", "()")
+		case "numba":
+			return callTo(p, at, "numba.cuda.synchronize", "()")
+		}
 	}
 	return callTo(p, at, "torch.cuda.synchronize", "()")
 }
