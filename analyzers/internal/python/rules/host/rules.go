@@ -26,7 +26,8 @@ func traces(p *check.Pass) []*hostflow.Trace {
 		all := hostflow.Traces(p.Info)
 		for _, t := range all {
 			if t.Truncated {
-				p.Out.Limit("Some Python code is too long or nests too many loops and calls, and its last part was not analysed.")
+				p.Out.Limit("Some Python code is too long or nests too many loops and calls, " +
+					"and its last part was not analysed.")
 			}
 		}
 		return all
