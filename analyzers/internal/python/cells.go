@@ -60,6 +60,7 @@ func (a *Analyzer) analyzeCell(ctx context.Context, pass *lint.Pass) {
 type translator = func(lint.Edit, lint.Span) (lint.Span, string, bool)
 
 // analyzeCells checks the cells of Python as one program, from top to bottom, and each other cell alone.
+// Translate is nil if the document is the one cell that is not foreign.
 func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []cell, translate translator) {
 	var program sourcemap.Builder
 	var own []lint.Span
@@ -87,15 +88,15 @@ func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []ce
 	whole.Shows = func(span lint.Span) bool {
 		return slices.ContainsFunc(own, func(c lint.Span) bool { return c.Start <= span.Start && span.End <= c.End })
 	}
-	if translate == nil { // the map puts an insertion after the byte before it, which may be another cell's
-		whole.Translate = func(edit lint.Edit, _ lint.Span) (lint.Span, string, bool) {
-			start := own[0].Start
-			return lint.Span{Start: edit.Span.Start - start, End: edit.Span.End - start}, edit.NewText, true
-		}
+	// The map puts an insertion after the byte before it, which at the start of a cell is another cell's.
+	if translate == nil {
+		whole.Translate = shiftBy(-own[0].Start)
 	} else {
 		whole.Translate = func(edit lint.Edit, span lint.Span) (lint.Span, string, bool) {
-			if slices.ContainsFunc(own, func(c lint.Span) bool { return c.Start == edit.Span.End && c.End > c.Start }) {
-				first := whole.Span(edit.Span.End, edit.Span.End+1).Start
+			at := edit.Span.End
+			opensCell := slices.ContainsFunc(own, func(c lint.Span) bool { return c.Start == at && c.End > at })
+			if opensCell {
+				first := whole.Span(at, at+1).Start
 				span = lint.Span{Start: first, End: first}
 			}
 			return translate(edit, span)
@@ -104,6 +105,13 @@ func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []ce
 	whole.Check(pass, func(child *lint.Pass) { a.analyzeProgram(ctx, child) })
 	if unclosed && pass.Stats.Kind == lint.Source {
 		pass.Limit(unclosedLimit)
+	}
+}
+
+// shiftBy returns a translator for a document that is one stretch of the program.
+func shiftBy(bytes int) translator {
+	return func(edit lint.Edit, _ lint.Span) (lint.Span, string, bool) {
+		return lint.Span{Start: edit.Span.Start + bytes, End: edit.Span.End + bytes}, edit.NewText, true
 	}
 }
 

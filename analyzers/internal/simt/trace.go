@@ -52,8 +52,6 @@ type Trace struct {
 	Truncated, Incomplete bool
 	// Abridged is true if, to save budget, some calls were not inlined or loops were unrolled less.
 	Abridged bool
-	// UncheckedLaunches counts the kernel's distinct launches that got no trace, because it has too many.
-	UncheckedLaunches int
 
 	// Bindings gives the values of the inputs, and Tests the comparisons of integers.
 	Bindings []Binding

@@ -179,11 +179,9 @@ func (r *Runs) Traces() (traces []*simt.Trace) {
 		}
 		all := sitesFirst(launches[kernel])
 		for _, call := range all[:min(len(all), maxLaunches)] {
-			if r.isPostponed(kernel, call) {
-				continue
+			if !r.isPostponed(kernel, call) {
+				run(kernel, call)
 			}
-			run(kernel, call)
-			traces[len(traces)-1].UncheckedLaunches = max(len(all)-maxLaunches, 0)
 		}
 	}
 	reader := newReader(p)
@@ -193,6 +191,18 @@ func (r *Runs) Traces() (traces []*simt.Trace) {
 		}
 	}
 	return traces
+}
+
+// UncheckedLaunches counts, for each kernel that has too many distinct launches, those that Traces leaves out.
+func (r *Runs) UncheckedLaunches() map[*sema.Func]int {
+	unchecked := map[*sema.Func]int{}
+	_, launches := r.distinctLaunches()
+	for kernel, all := range launches {
+		if len(all) > maxLaunches {
+			unchecked[kernel] = len(all) - maxLaunches
+		}
+	}
+	return unchecked
 }
 
 // distinctLaunches lists the main file's kernels and those that it launches, each with

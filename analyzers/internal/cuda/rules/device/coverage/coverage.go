@@ -8,6 +8,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -23,11 +24,12 @@ func Of(p *check.Pass) (all []lint.Coverage) {
 		kernel := devflow.KernelOf(k.Trace)
 		runs[kernel] = append(runs[kernel], k)
 	}
+	unchecked := kernelrun.Runs(p).UncheckedLaunches()
 	for _, f := range p.Info.Funcs {
 		if f.IsKernel() && len(runs[f]) > 0 {
 			c := lint.Coverage{Kernel: f.QualifiedName(), Span: p.Info.Written(f.Decl.Name).Span}
 			launches(&c, runs[f])
-			cuts(&c, runs[f])
+			cuts(&c, runs[f], unchecked[f])
 			races(&c, p, runs[f])
 			bounds(&c, p, runs[f])
 			all = append(all, c)
@@ -52,7 +54,7 @@ func launches(c *lint.Coverage, runs []*witness.Kernel) {
 	}
 }
 
-func cuts(c *lint.Coverage, runs []*witness.Kernel) {
+func cuts(c *lint.Coverage, runs []*witness.Kernel, uncheckedLaunches int) {
 	for _, k := range runs {
 		switch t := k.Trace; {
 		case t.Truncated, t.Abridged, k.Exhausted:
@@ -60,10 +62,9 @@ func cuts(c *lint.Coverage, runs []*witness.Kernel) {
 		case t.Incomplete:
 			c.Miss("code after a goto, or that does not parse", "Define the macros that it needs, under defines.")
 		}
-		if k.Trace.UncheckedLaunches > 0 {
-			c.Miss(fmt.Sprint(k.Trace.UncheckedLaunches, " more launches"),
-				"compute-sanitizer checks them when they run.")
-		}
+	}
+	if uncheckedLaunches > 0 {
+		c.Miss(fmt.Sprint(uncheckedLaunches, " more launches"), "compute-sanitizer checks them when they run.")
 	}
 }
 

@@ -32,25 +32,27 @@ func fileOf(p *check.Pass) *file {
 	return check.Revised(p, func(p *check.Pass, earlier *file) *file {
 		earlier = cmp.Or(earlier, &file{})
 		f := &file{byTrace: map[*simt.Trace]*witness.Kernel{}, searched: map[*witness.Kernel]results{}}
-		for _, t := range kernelrun.Runs(p).Traces() {
+		runs := kernelrun.Runs(p)
+		unchecked := runs.UncheckedLaunches()
+		for _, t := range runs.Traces() {
 			k := earlier.byTrace[t]
 			found := earlier.searched[k]
 			if k == nil {
 				k, found = witness.New(t), results{}
 			}
 			f.kernels, f.byTrace[t], f.searched[k] = append(f.kernels, k), k, found
-			noteCuts(p, t)
+			noteCuts(p, t, unchecked[devflow.KernelOf(t)])
 		}
 		return f
 	})
 }
 
-// noteCuts tells the user what a budget left out of a kernel's run.
-func noteCuts(p *check.Pass, t *simt.Trace) {
+// noteCuts tells the user what a budget left out of a kernel's run, and of its launches.
+func noteCuts(p *check.Pass, t *simt.Trace, uncheckedLaunches int) {
 	name := devflow.KernelOf(t).Name
-	if t.UncheckedLaunches > 0 {
+	if uncheckedLaunches > 0 {
 		p.Limit(fmt.Sprintf("%s has too many different launches, and its last %d were not checked.", name,
-			t.UncheckedLaunches))
+			uncheckedLaunches))
 	}
 	switch {
 	case t.Truncated:
