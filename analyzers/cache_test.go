@@ -61,7 +61,8 @@ func TestTheCacheKeepsAllOfAnAnalysis(t *testing.T) {
 			fx, store := loadFixture(t, path), newMemStore()
 			fresh := checkOnce(t, store, fx.files, fx.names[0], analyzers.Options{})
 			puts := store.puts
-			diff := cmp.Diff(fresh, checkOnce(t, store, fx.files, fx.names[0], analyzers.Options{}), cmpopts.EquateEmpty())
+			cached := checkOnce(t, store, fx.files, fx.names[0], analyzers.Options{})
+			diff := cmp.Diff(fresh, cached, cmpopts.EquateEmpty())
 			if diff != "" || store.puts != puts {
 				t.Errorf("after %d more analyses:\n%s", store.puts-puts, diff)
 			}

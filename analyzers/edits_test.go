@@ -257,9 +257,7 @@ void later() { float *p; cudaMalloc(&p, 4); free(p); }
 func TestTypingPostponesLaunchesButDropsNoFinding(t *testing.T) {
 	text := "__global__ void k(float *o) {\n  __shared__ float s[%d];\n  s[threadIdx.x] = 1;\n  float x = %d;\n" +
 		strings.Repeat("  x = x * x + s[threadIdx.x];\n", 600) + "  o[threadIdx.x] = x;\n}\nvoid run(float *o) {\n"
-	for block := 32; block <= 512; block += 32 {
-		text += fmt.Sprintf("  k<<<1, %d>>>(o);\n", block)
-	}
+	text += numbered("  k<<<1, @ * 32>>>(o);\n", 16)
 	var engine analyzers.Engine
 	var previous *analyzers.Analysis
 	for key, step := range []struct {

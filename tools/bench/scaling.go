@@ -88,13 +88,14 @@ func (b *bench) manyLaunches() error {
 // doublingMacro checks sixty macros that each use the one before twice, and one that doubles its argument.
 func (b *bench) doublingMacro() error {
 	const levels, use = 60, "__global__ void k(int *out, int x) { *out = %s 1; }\n"
-	chain := "#define M0 x + 1 +\n"
+	var chain strings.Builder
+	chain.WriteString("#define M0 x + 1 +\n")
 	for i := range levels {
-		chain += fmt.Sprintf("#define M%d M%d M%[2]d\n", i+1, i)
+		fmt.Fprintf(&chain, "#define M%d M%d M%[2]d\n", i+1, i)
 	}
 	nested := strings.Repeat("TWICE(", levels) + "x +" + strings.Repeat(")", levels)
 	for _, m := range []struct{ name, text string }{
-		{"Sixty macros that each double the last", chain + fmt.Sprintf(use, fmt.Sprint("M", levels))},
+		{"Sixty macros that each double the last", chain.String() + fmt.Sprintf(use, fmt.Sprint("M", levels))},
 		{"A macro that doubles its argument, sixty deep", "#define TWICE(x) x x\n" + fmt.Sprintf(use, nested)},
 	} {
 		path := filepath.Join(b.temp, "macro.cu")

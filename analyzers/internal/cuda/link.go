@@ -75,7 +75,8 @@ func isLeftToOthers(p *hostflow.Program, storage *hostflow.Storage) bool {
 }
 
 func isReleasedHere(p *hostflow.Program, storage *hostflow.Storage) bool {
-	return slices.ContainsFunc(storage.Releases, func(c *hostflow.Call) bool { return p.InMainFile(c.Frame.Root().Decl) })
+	isHere := func(c *hostflow.Call) bool { return p.InMainFile(c.Frame.Root().Decl) }
+	return slices.ContainsFunc(storage.Releases, isHere)
 }
 
 // answersFor reports whether a file that releases nothing could be blamed for a member's leak. One that only

@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/warplint/warplint/analyzers/internal/cuda/token"
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+)
 
 // unclosedBodies finds, from start on, the bodies of functions in which a brace is still open, as it is while a block
 // is being typed. Such a body ends at a "}" in the first column, so that it does not swallow the rest of the file.
@@ -46,8 +50,7 @@ func nesting(t *token.Token) int {
 
 // opensNamespace reports whether a brace after some tokens is that of a namespace, or of extern "C".
 func opensNamespace(before []token.Token) bool {
-	for i := len(before) - 1; i >= 0; i-- {
-		t := &before[i]
+	for _, t := range slices.Backward(before) {
 		if t.Text == "namespace" || t.Kind != token.Ident && t.Text != "::" {
 			return t.Text == "namespace" || t.Kind == token.String
 		}

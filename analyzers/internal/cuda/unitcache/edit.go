@@ -48,7 +48,7 @@ type site struct {
 
 // locate finds the site of e in the version before it, given the written tokens after it.
 func (e edit) locate(before *version, source []token.Token) (site, bool) {
-	unchanged := e.start == e.oldEnd && e.start == e.newEnd
+	unchanged := e.oldEnd == e.start && e.newEnd == e.start
 	if unchanged || e.liesBetweenStatements(before.source, source) {
 		return site{}, true
 	}
