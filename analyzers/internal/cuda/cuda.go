@@ -62,6 +62,9 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 	if isHIP {
 		pass.Stats.Language = lint.HIP
 	}
+	if isJinja(tokens) {
+		defer demote(pass)
+	}
 	if pass.Stats.Toolkit.IsZero() {
 		pass.Stats.Toolkit, pass.Stats.ToolkitAssumed = lint.AssumedToolkit(), true
 	}

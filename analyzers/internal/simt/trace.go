@@ -52,6 +52,8 @@ type Trace struct {
 	Truncated, Incomplete bool
 	// Abridged is true if, to save budget, some calls were not inlined or loops were unrolled less.
 	Abridged bool
+	// GuessesSizeof is true if the code takes the size of a template's parameter, for which a guess stands.
+	GuessesSizeof bool
 
 	// Bindings gives the values of the inputs, and Tests the comparisons of integers.
 	Bindings []Binding

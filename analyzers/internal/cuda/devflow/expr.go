@@ -117,6 +117,9 @@ func (m *machine) unary(x *syntax.Unary) value {
 	case "sizeof":
 		t := m.instance.Measured(x.X)
 		if size, assumed := m.sizeOf(t); !assumed || t.Kind == sema.Generic {
+			if assumed {
+				m.trace.GuessesSizeof = true
+			}
 			return value{term: size, typ: sizeType}
 		}
 	}

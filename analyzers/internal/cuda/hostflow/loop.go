@@ -83,6 +83,8 @@ func (lr *looper) loopRange(s *syntax.Loop) Pointer {
 	case s.Kind != syntax.RangeFor:
 	case lr.in.instance.TypeOf(s.Over).Kind == sema.Array:
 		return lr.in.place(s.Over)
+	case lr.in.instance.TypeOf(s.Over).IsDeviceContainer(): // its iterator gives a proxy, which copies each element
+		lr.in.inliner.escapeArgs(lr.in.inliner.arguments([]syntax.Expr{s.Over}, true))
 	case lr.in.instance.TypeOf(s.Over).IsContainer():
 		return lr.in.library.elements(lr.in.place(s.Over), s.Over)
 	default:

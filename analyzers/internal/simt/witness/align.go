@@ -24,6 +24,9 @@ var roundSizes = demand{blocks: barelyTwo.blocks, unit: widestVector * widestVec
 
 // Misalignments returns the vector accesses that are misaligned whatever the unknown sizes are.
 func Misalignments(k *Kernel) (found []Misalignment) {
+	if k.Trace.GuessesSizeof {
+		return nil
+	}
 	k.begin()
 	tried := map[use]bool{}
 	for _, e := range k.Trace.Events {
