@@ -68,9 +68,9 @@ func sure(earlier, e *hostflow.Event) *hostflow.Event {
 }
 
 // callTo returns a call of the function at a path as code at a node can write it, or "".
-func callTo(p *check.Pass, at syntax.Node, path, rest string) string {
+func callTo(p *check.Pass, at syntax.Node, path string) string {
 	if spelling := p.Spelling(at, path); spelling != "" {
-		return spelling + rest
+		return spelling + "()"
 	}
 	return ""
 }
@@ -80,10 +80,10 @@ func waitForAll(p *check.Pass, at syntax.Node, work *hostflow.Event) string {
 	for _, array := range work.Reads {
 		switch array.Library {
 		case "cupy":
-			return callTo(p, at, "cupy.cuda.runtime.deviceSynchronize", "()")
+			return callTo(p, at, "cupy.cuda.runtime.deviceSynchronize")
 		case "numba":
-			return callTo(p, at, "numba.cuda.synchronize", "()")
+			return callTo(p, at, "numba.cuda.synchronize")
 		}
 	}
-	return callTo(p, at, "torch.cuda.synchronize", "()")
+	return callTo(p, at, "torch.cuda.synchronize")
 }

@@ -46,7 +46,7 @@ func reportStreams(p *check.Pass, write, read *hostflow.Event) {
 	}
 	f := p.Report(read.Node, "%s may run before %s has ended on another stream", p.Code(read.Node), p.Code(write.Node)).
 		Relate(write.Node, "its input is written here")
-	current := callTo(p, read.Node, "torch.cuda.current_stream", "()")
+	current := callTo(p, read.Node, "torch.cuda.current_stream")
 	switch into, outOf := read.Stream.Entered, write.Stream.Entered; {
 	case current == "":
 	case write.Stream.Made == nil && into != nil && into.Span().Start > write.Node.Span().Start:
