@@ -23,7 +23,7 @@ func checkWarpCalls(p *check.Pass) {
 	check.Pick(p, check.Calls(func(name string) bool {
 		return slices.Contains(maskless, name)
 	}), func(_ *sema.Func, call *syntax.Call) {
-		if len(call.Args) == 0 || isOwn(p, call.Callee()) {
+		if len(call.Args) == 0 || isOwn(p, call.Callee()) || hasPortedBranch(p, call.Ident()+"_sync") {
 			return
 		}
 		name := call.Callee().Ident

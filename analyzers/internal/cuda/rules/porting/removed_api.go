@@ -67,7 +67,8 @@ func removalOf(name *syntax.Name) *catalog.Removal {
 
 func checkFunction(p *check.Pass, name *syntax.Name) {
 	removal := removalOf(name)
-	if isOwn(p, name) || isCurrentVersion(p, name, removal) || p.Tree.Mentions(removal.VersionMacros...) {
+	if isOwn(p, name) || isCurrentVersion(p, name, removal) || p.Tree.Mentions(removal.VersionMacros...) ||
+		hasPortedBranch(p, removal.Use) {
 		return
 	}
 	cause := any(name.Ident)

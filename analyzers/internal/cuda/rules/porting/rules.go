@@ -3,10 +3,13 @@ package porting
 
 import (
 	"embed"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -46,3 +49,12 @@ var cuda12, cuda13 = lint.Version{Major: 12}, lint.Version{Major: 13}
 
 // isOwn reports whether the project declares name itself, as a shim for newer toolkits does.
 func isOwn(p *check.Pass, name *syntax.Name) bool { return p.Info.Object(name) != nil }
+
+// hasPortedBranch reports whether a branch that was not taken uses a name's replacement. The old name is then the
+// fallback of a switch that the build sets.
+func hasPortedBranch(p *check.Pass, replacement string) bool {
+	isReplacement := func(t token.Token) bool { return t.Text == replacement }
+	return slices.ContainsFunc(p.Info.Unit.Skipped, func(b preproc.Branch) bool {
+		return b.HasAlternative && slices.ContainsFunc(b.Tokens, isReplacement)
+	})
+}
