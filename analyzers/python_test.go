@@ -183,3 +183,17 @@ func TestDamagedPythonCanBeAnalysed(t *testing.T) {
 		}
 	}
 }
+
+func TestHardSpacesReadAsSpaces(t *testing.T) {
+	const program = `import torch
+def milliseconds():
+  start, end = torch.cuda.Event(True), torch.cuda.Event(True)
+  start.record()
+  end.record()
+  return start.elapsed_time(end)
+`
+	findings := analyzePython(t, "a.py", strings.ReplaceAll(program, " ", "\u00a0")).Findings()
+	if len(findings) != 1 || findings[0].Rule.ID != "event-before-sync" {
+		t.Errorf("findings = %v", findings)
+	}
+}

@@ -52,9 +52,7 @@ func scan(text string, from int) *scanner {
 	}
 	for lineStart := from == 0; ; {
 		before := s.pos
-		for s.pos < len(text) && (text[s.pos] == ' ' || text[s.pos] == '\t' || text[s.pos] == '\f') {
-			s.pos++
-		}
+		s.pos = endOfSpace(text, s.pos)
 		if s.pos == len(text) {
 			break
 		}
@@ -86,8 +84,8 @@ func (s *scanner) closers() string { return s.openQuote + strings.Repeat(")", s.
 
 func columnOf(space string) (column int32) {
 	const tabWidth = 8
-	for i := range len(space) {
-		switch space[i] {
+	for _, c := range space {
+		switch c {
 		case '\t':
 			column += tabWidth - column%tabWidth
 		case '\f':
@@ -173,8 +171,25 @@ func isNameByte(c byte) bool {
 }
 
 func endOfName(text string, i int) int {
-	for i < len(text) && isNameByte(text[i]) {
+	for i < len(text) && isNameByte(text[i]) && !strings.HasPrefix(text[i:], hardSpace) {
 		i++
+	}
+	return i
+}
+
+// hardSpace is what a web page makes of a space. Python refuses it, but the code that was meant is plain.
+const hardSpace = "\u00a0"
+
+func endOfSpace(text string, i int) int {
+	for i < len(text) {
+		switch c := text[i]; {
+		case c == ' ' || c == '\t' || c == '\f':
+			i++
+		case strings.HasPrefix(text[i:], hardSpace):
+			i += len(hardSpace)
+		default:
+			return i
+		}
 	}
 	return i
 }
