@@ -21,9 +21,11 @@ type object = map[string]any
 // close returns that error.
 type client struct {
 	cmd *exec.Cmd
-	in  io.WriteCloser
+	in  io.Writer
 	out *textproto.Reader
 	err error
+	// indexesAtLeisure is true for a server whose idle work can take minutes on a busy machine.
+	indexesAtLeisure bool
 	// versions holds that of each open file, by path.
 	versions map[string]int
 }
@@ -137,8 +139,7 @@ func (c *client) close() (peakMB float64, _ error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.cmd.Process.Pid))
 	_, peak, _ := strings.Cut(string(status), "VmHWM:")
 	_, scanErr := fmt.Sscan(peak, &peakMB)
-	_ = c.in.Close() // that ends it, unless it has ended already
-	_, _ = io.Copy(io.Discard, c.out.R)
-	_ = c.cmd.Wait() // it was not shut down, and says so by its exit code
+	_ = c.cmd.Process.Kill() // it may have ended already
+	_ = c.cmd.Wait()         // it was killed
 	return peakMB * 1024 / 1e6, errors.Join(c.err, err, scanErr)
 }

@@ -72,7 +72,9 @@ type session struct {
 func typeAt(c *client, path, text string, sites []site) (session, error) {
 	s := session{costs: map[string][]cost{}}
 	c.open(path, "cuda", text)
-	c.settle()
+	if !c.indexesAtLeisure {
+		c.settle()
+	}
 	for _, at := range sites {
 		column := at.column
 		for _, key := range at.keys() {
@@ -109,7 +111,9 @@ func (b *bench) clangd(root string) *client {
 	for _, dir := range b.includes {
 		flags = append(flags, "-I"+dir)
 	}
-	return connect(root, object{"fallbackFlags": flags}, "clangd", "--background-index=false")
+	c := connect(root, object{"fallbackFlags": flags}, "clangd", "--background-index=false")
+	c.indexesAtLeisure = true
+	return c
 }
 
 var errNoFile = errors.New("it needs -file")
