@@ -67,7 +67,8 @@ func (c *client) timed(path, method string, params object) cost {
 	used, start := c.cpu(), time.Now()
 	for c.send(object{"method": method, "params": params}); c.err == nil; {
 		m := c.receive()
-		if m.Params.URI == uriOf(path) && m.Params.Version == c.versions[path] {
+		about, _ := url.PathUnescape(m.Params.URI) // servers differ in what they escape
+		if about == "file://"+path && m.Params.Version == c.versions[path] {
 			break
 		}
 	}
