@@ -70,8 +70,9 @@ func parseMacro(line []token.Token) *Macro {
 func (p *preprocessor) expand(name *token.Token, in *input) bool {
 	m := p.Macros[name.Text]
 	if len(p.active) == 0 && p.depth == 0 {
-		p.beforeUse = p.expanded
+		p.beforeUse, p.isDeep = p.expanded, false
 	}
+	p.isDeep = p.isDeep || len(p.active)+p.depth > deepUse
 	switch {
 	case m == nil || name.Has(token.Painted):
 		return false
@@ -90,7 +91,7 @@ func (p *preprocessor) expand(name *token.Token, in *input) bool {
 	}
 	out := call.substitute(p.array(), m.Body)
 	call.finish()
-	if p.isSpent() { // its arguments were cut short
+	if p.isDeep && p.isSpent() { // its arguments were cut short
 		name.Flags |= token.Painted
 		return false
 	}
@@ -111,7 +112,7 @@ func (p *preprocessor) isSpent() bool {
 	switch {
 	case p.expanded > maxExpanded:
 		p.limit("Macros expand to more than %d tokens; the later ones were not expanded.", maxExpanded)
-	case p.expanded-p.beforeUse > maxPerUse:
+	case p.isDeep && p.expanded-p.beforeUse > maxPerUse:
 		p.limit("A macro expands to more than %d tokens; the rest of it was not expanded.", maxPerUse)
 	default:
 		return false
@@ -195,7 +196,7 @@ func (v *invocation) readArguments(in *input) bool {
 func (v *invocation) substitute(out, body []token.Token) []token.Token {
 	// operand is where the left side of a possible ## starts in out.
 	operand := len(out)
-	for i := 0; i < len(body) && len(out) <= maxPerUse; i++ {
+	for i := 0; i < len(body) && len(out) <= maxExpanded; i++ {
 		t, start := body[i], len(out)
 		following := ""
 		if i+1 < len(body) {
@@ -249,7 +250,7 @@ func (v *invocation) appendOperand(out []token.Token, t token.Token, expand bool
 		}
 		arg = v.expanded[i]
 	}
-	if v.p.isSpent() {
+	if v.p.isDeep && v.p.isSpent() {
 		return out
 	}
 	out = slices.Grow(out, len(arg))

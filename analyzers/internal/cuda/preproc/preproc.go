@@ -26,8 +26,9 @@ const (
 	maxMacroDepth   = 256
 	// maxExpanded bounds the tokens that all macros of one run may produce.
 	maxExpanded = 4_000_000
-	// maxPerUse bounds those of one use of a macro, with the macros in it.
-	maxPerUse = maxExpanded / 2
+	// maxPerUse bounds those of one use in which macros nest more than deepUse deep, as ones that double do.
+	// Nested dispatch macros can produce more, but nest less.
+	maxPerUse, deepUse = maxExpanded / 2, 20
 )
 
 // Config is the environment of a run.
@@ -131,7 +132,9 @@ type preprocessor struct {
 	open  []string // the paths of the files being read, outermost first
 	// expanded counts the tokens that macros have produced, and beforeUse those before the outermost expansion.
 	expanded, beforeUse int
-	depth               int
+	// isDeep is true once macros have nested more than deepUse deep in that expansion.
+	isDeep bool
+	depth  int
 	// readings lists the files that were read or looked for.
 	readings []reading
 	searches []search
