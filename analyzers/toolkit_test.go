@@ -97,7 +97,7 @@ func TestToolkitCompilesFixes(t *testing.T) {
 			t.Parallel()
 			fx := loadFixture(t, path)
 			for _, name := range fx.names {
-				if !strings.HasPrefix(name, "uncompiled.") {
+				if !strings.HasPrefix(filepath.Base(name), "uncompiled.") {
 					compileFixes(t, fx.files, fx.analyze(t, fx.files, name))
 				}
 			}
