@@ -21,7 +21,8 @@ tile[t] = other + 1;
 x[t] = tile[t];
 }
 
-void run(int *h, int n) {
+void run(int *h) {
+const int n = 64;
 int *d;
 if (cudaMalloc(&d, n * sizeof(int))) abort();
 if (cudaMemcpy(d, h, n * sizeof(int), cudaMemcpyHostToDevice)) abort();
