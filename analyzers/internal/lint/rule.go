@@ -1,6 +1,9 @@
 package lint
 
-import "strings"
+import (
+	"embed"
+	"strings"
+)
 
 // A Rule is one kind of fault.
 type Rule struct {
@@ -105,4 +108,10 @@ func (s Severity) String() string {
 		return "invalid"
 	}
 	return names[s]
+}
+
+// Describe returns a rule whose page is among pages, in a file named after its id.
+func Describe(pages embed.FS, id string, category Category, severity Severity) Rule {
+	page, _ := pages.ReadFile(strings.ReplaceAll(id, "-", "_") + ".md") // a test checks every page
+	return Rule{ID: id, Category: category, Severity: severity, Page: string(page)}
 }

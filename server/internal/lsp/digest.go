@@ -11,7 +11,6 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/uri"
 
-	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/batch"
 	"github.com/warplint/warplint/server/internal/report"
 	"github.com/warplint/warplint/server/internal/workspace"
@@ -116,7 +115,7 @@ func (d *digester) digestInputs(ctx context.Context, runner *batch.Runner, u uri
 // cannot be read fails again when it is checked, and is reported then.
 func logsIn(files *workspace.Snapshot, dir string) (logs []string) {
 	for log := range files.Discover(dir, false) {
-		if !analyzers.IsSource(log) && !analyzers.IsScript(log) && !analyzers.IsPython(log) {
+		if mayBeLog(log) {
 			logs = append(logs, log)
 		}
 	}

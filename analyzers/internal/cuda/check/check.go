@@ -8,8 +8,6 @@ package check
 
 import (
 	"context"
-	"embed"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -161,10 +159,4 @@ func (p *Pass) Postpone(sentence string) bool {
 	p.out.Postponed = true
 	p.Limit(sentence)
 	return true
-}
-
-// Describe returns a rule whose page is among pages, in a file named after its id.
-func Describe(pages embed.FS, id string, category lint.Category, severity lint.Severity) lint.Rule {
-	page, _ := pages.ReadFile(strings.ReplaceAll(id, "-", "_") + ".md") // a test checks every page
-	return lint.Rule{ID: id, Category: category, Severity: severity, Page: string(page)}
 }

@@ -97,15 +97,8 @@ func launchesIn(p *hostflow.Program) []*hostflow.Call {
 	}
 	add(p.LinkedLaunches())
 	// The outermost caller knows most of a launch's sizes.
-	slices.SortStableFunc(reached, func(a, b *hostflow.Call) int { return depthOf(b.Frame) - depthOf(a.Frame) })
+	slices.SortStableFunc(reached, func(a, b *hostflow.Call) int { return b.Frame.Depth() - a.Frame.Depth() })
 	return slices.Concat(reached, own, speculative)
-}
-
-func depthOf(f *hostflow.Frame) (depth int) {
-	for ; f.Caller != nil; f = f.Caller {
-		depth++
-	}
-	return depth
 }
 
 func (r *Runs) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {

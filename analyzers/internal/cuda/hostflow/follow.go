@@ -46,10 +46,7 @@ func (il *inliner) sizeIsAtMost(f *sema.Func, limit int) bool {
 func (il *inliner) worthFollowing(f *sema.Func, args []Arg) bool {
 	const small, large = 200, 4000
 	il.weigh(f)
-	depth := 0
-	for frame := il.in.frame; frame.caller != nil; frame = frame.caller {
-		depth++
-	}
+	depth := il.in.frame.Depth()
 	switch {
 	case !f.Decl.HasBody() || f.Specs.Has(syntax.Virtual) || f.IsKernel() || il.in.running(f) ||
 		len(args) > len(f.Decl.Params) && !il.launchesPack(f):

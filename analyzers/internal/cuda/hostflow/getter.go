@@ -1,9 +1,8 @@
 package hostflow
 
 import (
-	"strings"
-
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"

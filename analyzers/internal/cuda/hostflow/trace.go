@@ -86,6 +86,14 @@ func (f *Frame) Site() *syntax.Call {
 	return site
 }
 
+// Depth counts the calls between the trace's own function and f.
+func (f *Frame) Depth() (depth int) {
+	for ; f.Caller != nil; f = f.Caller {
+		depth++
+	}
+	return depth
+}
+
 // Root returns the function of the trace that f belongs to.
 func (f *Frame) Root() *sema.Func {
 	for f.Caller != nil {

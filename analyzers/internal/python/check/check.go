@@ -3,7 +3,6 @@ package check
 
 import (
 	"context"
-	"embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,12 +17,6 @@ import (
 type Rule struct {
 	lint.Rule
 	Check func(*Pass)
-}
-
-// Describe returns a rule whose page is among pages, in a file named after its id.
-func Describe(pages embed.FS, id string, category lint.Category, severity lint.Severity) lint.Rule {
-	page, _ := pages.ReadFile(strings.ReplaceAll(id, "-", "_") + ".md") // a test checks every page
-	return lint.Rule{ID: id, Category: category, Severity: severity, Page: string(page)}
 }
 
 // A Pass is one file, being checked by one rule after another.

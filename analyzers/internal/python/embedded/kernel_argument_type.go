@@ -16,7 +16,7 @@ import (
 )
 
 var kernelArgumentType = &check.Rule{
-	Rule:  check.Describe(pages, "kernel-argument-type", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "kernel-argument-type", lint.Correctness, lint.Warning),
 	Check: checkArguments,
 }
 

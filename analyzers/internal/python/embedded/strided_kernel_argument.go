@@ -9,7 +9,7 @@ import (
 )
 
 var stridedKernelArgument = &check.Rule{
-	Rule:  check.Describe(pages, "strided-kernel-argument", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "strided-kernel-argument", lint.Correctness, lint.Warning),
 	Check: checkLayouts,
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 var changedSignature = &check.Rule{
-	Rule:   check.Describe(pages, "changed-signature", lint.Portability, lint.Error),
+	Rule:   lint.Describe(pages, "changed-signature", lint.Portability, lint.Error),
 	OnFile: checkSignatures,
 }
 

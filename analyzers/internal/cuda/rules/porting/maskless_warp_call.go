@@ -10,7 +10,7 @@ import (
 )
 
 var masklessWarpCall = &check.Rule{
-	Rule:   check.Describe(pages, "maskless-warp-call", lint.Portability, lint.Warning),
+	Rule:   lint.Describe(pages, "maskless-warp-call", lint.Portability, lint.Warning),
 	OnFile: checkWarpCalls,
 }
 

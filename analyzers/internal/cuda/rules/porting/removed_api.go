@@ -12,7 +12,7 @@ import (
 )
 
 var removedAPI = &check.Rule{
-	Rule:   check.Describe(pages, "removed-api", lint.Portability, lint.Warning),
+	Rule:   lint.Describe(pages, "removed-api", lint.Portability, lint.Warning),
 	OnFile: checkRemovals,
 }
 

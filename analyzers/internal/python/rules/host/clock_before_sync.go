@@ -10,7 +10,7 @@ import (
 )
 
 var clockBeforeSync = &check.Rule{
-	Rule:  check.Describe(pages, "clock-before-sync", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "clock-before-sync", lint.Correctness, lint.Warning),
 	Check: each(hostflow.Interval, checkClock),
 }
 

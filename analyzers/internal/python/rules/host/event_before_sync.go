@@ -8,7 +8,7 @@ import (
 )
 
 var eventBeforeSync = &check.Rule{
-	Rule:  check.Describe(pages, "event-before-sync", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "event-before-sync", lint.Correctness, lint.Warning),
 	Check: each(hostflow.Interval, checkEvents),
 }
 

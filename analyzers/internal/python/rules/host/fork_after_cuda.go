@@ -12,7 +12,7 @@ import (
 )
 
 var forkAfterCUDA = &check.Rule{
-	Rule:  check.Describe(pages, "fork-after-cuda", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "fork-after-cuda", lint.Correctness, lint.Warning),
 	Check: each(hostflow.Fork, checkFork),
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var graphTensorRebound = &check.Rule{
-	Rule:  check.Describe(pages, "graph-tensor-rebound", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "graph-tensor-rebound", lint.Correctness, lint.Warning),
 	Check: each(hostflow.Rebind, checkRebinding),
 }
 

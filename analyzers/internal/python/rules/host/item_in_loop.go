@@ -10,7 +10,7 @@ import (
 )
 
 var itemInLoop = &check.Rule{
-	Rule:  check.Describe(pages, "item-in-loop", lint.Performance, lint.Info),
+	Rule:  lint.Describe(pages, "item-in-loop", lint.Performance, lint.Info),
 	Check: each(hostflow.Wait, checkLoopWait),
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var nonBlockingCopyRace = &check.Rule{
-	Rule:  check.Describe(pages, "non-blocking-copy-race", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "non-blocking-copy-race", lint.Correctness, lint.Warning),
 	Check: each(hostflow.Touch, checkTouch),
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var sideStreamRace = &check.Rule{
-	Rule:  check.Describe(pages, "side-stream-race", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "side-stream-race", lint.Correctness, lint.Warning),
 	Check: checkStreams,
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var syncDuringCapture = &check.Rule{
-	Rule:  check.Describe(pages, "sync-during-capture", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "sync-during-capture", lint.Correctness, lint.Warning),
 	Check: each(hostflow.Wait, checkCapture),
 }
 

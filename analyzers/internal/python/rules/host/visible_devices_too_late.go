@@ -12,7 +12,7 @@ import (
 )
 
 var visibleDevicesTooLate = &check.Rule{
-	Rule:  check.Describe(pages, "visible-devices-too-late", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "visible-devices-too-late", lint.Correctness, lint.Warning),
 	Check: each(hostflow.SetDevices, checkDevices),
 }
 

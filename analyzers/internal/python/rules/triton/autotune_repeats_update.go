@@ -12,7 +12,7 @@ import (
 )
 
 var autotuneRepeatsUpdate = &check.Rule{
-	Rule:  check.Describe(pages, "autotune-repeats-update", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "autotune-repeats-update", lint.Correctness, lint.Warning),
 	Check: each(checkUpdates),
 }
 

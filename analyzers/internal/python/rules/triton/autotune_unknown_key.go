@@ -12,7 +12,7 @@ import (
 )
 
 var autotuneUnknownKey = &check.Rule{
-	Rule:  check.Describe(pages, "autotune-unknown-key", lint.Performance, lint.Info),
+	Rule:  lint.Describe(pages, "autotune-unknown-key", lint.Performance, lint.Info),
 	Check: each(checkKeys),
 }
 

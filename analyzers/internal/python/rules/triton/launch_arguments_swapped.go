@@ -11,7 +11,7 @@ import (
 )
 
 var launchArgumentsSwapped = &check.Rule{
-	Rule:  check.Describe(pages, "launch-arguments-swapped", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "launch-arguments-swapped", lint.Correctness, lint.Warning),
 	Check: each(checkOrder),
 }
 

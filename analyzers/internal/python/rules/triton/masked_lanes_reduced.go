@@ -12,7 +12,7 @@ import (
 )
 
 var maskedLanesReduced = &check.Rule{
-	Rule:  check.Describe(pages, "masked-lanes-reduced", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "masked-lanes-reduced", lint.Correctness, lint.Warning),
 	Check: each(checkReductions),
 }
 

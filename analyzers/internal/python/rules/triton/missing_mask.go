@@ -11,7 +11,7 @@ import (
 )
 
 var missingMask = &check.Rule{
-	Rule:  check.Describe(pages, "missing-mask", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "missing-mask", lint.Correctness, lint.Warning),
 	Check: each(checkMasks),
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 var programIDIgnored = &check.Rule{
-	Rule:  check.Describe(pages, "program-id-ignored", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "program-id-ignored", lint.Correctness, lint.Warning),
 	Check: each(checkStores),
 }
 

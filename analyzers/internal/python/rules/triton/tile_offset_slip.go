@@ -10,7 +10,7 @@ import (
 )
 
 var tileOffsetSlip = &check.Rule{
-	Rule:  check.Describe(pages, "tile-offset-slip", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "tile-offset-slip", lint.Correctness, lint.Warning),
 	Check: each(checkOffsets),
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var wrongMask = &check.Rule{
-	Rule:  check.Describe(pages, "wrong-mask", lint.Correctness, lint.Warning),
+	Rule:  lint.Describe(pages, "wrong-mask", lint.Correctness, lint.Warning),
 	Check: each(checkBounds),
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 var aliasedSharedArrays = &check.Rule{
-	Rule:   check.Describe(pages, "aliased-shared-arrays", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "aliased-shared-arrays", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkAliasedArrays),
 }
 

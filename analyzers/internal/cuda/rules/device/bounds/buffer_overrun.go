@@ -8,7 +8,7 @@ import (
 )
 
 var bufferOverrun = &check.Rule{
-	Rule:   check.Describe(pages, "buffer-overrun", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "buffer-overrun", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkBufferOverrun),
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var localOverrun = &check.Rule{
-	Rule:   check.Describe(pages, "local-overrun", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "local-overrun", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkLocalOverrun),
 }
 

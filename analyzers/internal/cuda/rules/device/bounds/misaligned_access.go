@@ -9,7 +9,7 @@ import (
 )
 
 var misalignedAccess = &check.Rule{
-	Rule:   check.Describe(pages, "misaligned-access", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "misaligned-access", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkAlignment),
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 var missingBoundsGuard = &check.Rule{
-	Rule:   check.Describe(pages, "missing-bounds-guard", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "missing-bounds-guard", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkMissingGuard),
 }
 

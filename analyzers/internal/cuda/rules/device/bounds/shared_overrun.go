@@ -14,7 +14,7 @@ import (
 )
 
 var sharedOverrun = &check.Rule{
-	Rule:   check.Describe(pages, "shared-overrun", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "shared-overrun", lint.Correctness, lint.Error),
 	OnFile: kernelpass.Each(checkSharedOverrun),
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 var wrongBoundsGuard = &check.Rule{
-	Rule:   check.Describe(pages, "wrong-bounds-guard", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "wrong-bounds-guard", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkWrongGuard),
 }
 

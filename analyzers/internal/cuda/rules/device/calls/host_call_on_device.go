@@ -12,7 +12,7 @@ import (
 )
 
 var hostCallOnDevice = &check.Rule{
-	Rule:   check.Describe(pages, "host-call-on-device", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "host-call-on-device", lint.Correctness, lint.Warning),
 	OnFile: checkHostCalls,
 }
 

@@ -15,7 +15,7 @@ import (
 const floatSize, doubleSize = 4, 8
 
 var accidentalDouble = &check.Rule{
-	Rule:   check.Describe(pages, "accidental-double", lint.Performance, lint.Info),
+	Rule:   lint.Describe(pages, "accidental-double", lint.Performance, lint.Info),
 	OnFile: checkAccidentalDouble,
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 var bankConflict = &check.Rule{
-	Rule:   check.Describe(pages, "bank-conflict", lint.Performance, lint.Info),
+	Rule:   lint.Describe(pages, "bank-conflict", lint.Performance, lint.Info),
 	OnFile: kernelpass.Each(checkBankConflict),
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 var stridedAccess = &check.Rule{
-	Rule:   check.Describe(pages, "strided-access", lint.Performance, lint.Info),
+	Rule:   lint.Describe(pages, "strided-access", lint.Performance, lint.Info),
 	OnFile: kernelpass.Each(checkStridedAccess),
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 var divergentBarrier = &check.Rule{
-	Rule:   check.Describe(pages, "divergent-barrier", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "divergent-barrier", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkDivergentBarrier),
 }
 

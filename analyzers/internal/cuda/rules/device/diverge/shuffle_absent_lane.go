@@ -8,7 +8,7 @@ import (
 )
 
 var shuffleAbsentLane = &check.Rule{
-	Rule:   check.Describe(pages, "shuffle-absent-lane", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "shuffle-absent-lane", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkAbsentLanes),
 }
 

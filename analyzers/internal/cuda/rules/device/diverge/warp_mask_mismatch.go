@@ -14,7 +14,7 @@ import (
 )
 
 var warpMaskMismatch = &check.Rule{
-	Rule:   check.Describe(pages, "warp-mask-mismatch", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "warp-mask-mismatch", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkWarpMask),
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 var gridStrideReturn = &check.Rule{
-	Rule:   check.Describe(pages, "grid-stride-return", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "grid-stride-return", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkStrideReturn),
 }
 

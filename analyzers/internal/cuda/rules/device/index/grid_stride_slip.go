@@ -14,7 +14,7 @@ import (
 )
 
 var gridStrideSlip = &check.Rule{
-	Rule:   check.Describe(pages, "grid-stride-slip", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "grid-stride-slip", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkStrideSlip),
 }
 

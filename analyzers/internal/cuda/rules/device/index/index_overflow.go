@@ -13,7 +13,7 @@ import (
 )
 
 var indexOverflow = &check.Rule{
-	Rule: check.Describe(pages, "index-overflow", lint.Correctness, lint.Warning),
+	Rule: lint.Describe(pages, "index-overflow", lint.Correctness, lint.Warning),
 	OnFile: func(p *check.Pass) {
 		kernelpass.Each(checkOverflow)(p)
 		checkWidths(p)

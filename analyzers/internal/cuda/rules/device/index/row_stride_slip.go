@@ -12,7 +12,7 @@ import (
 )
 
 var rowStrideSlip = &check.Rule{
-	Rule:   check.Describe(pages, "row-stride-slip", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "row-stride-slip", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkRowStride),
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 var threadIndexSlip = &check.Rule{
-	Rule:   check.Describe(pages, "thread-index-slip", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "thread-index-slip", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkIndexSlip),
 }
 

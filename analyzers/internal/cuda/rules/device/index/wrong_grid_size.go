@@ -13,7 +13,7 @@ import (
 )
 
 var wrongGridSize = &check.Rule{
-	Rule:     check.Describe(pages, "wrong-grid-size", lint.Correctness, lint.Warning),
+	Rule:     lint.Describe(pages, "wrong-grid-size", lint.Correctness, lint.Warning),
 	OnLaunch: checkGrid,
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var barrierAcrossBlocks = &check.Rule{
-	Rule:   check.Describe(pages, "barrier-across-blocks", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "barrier-across-blocks", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkBarrierAcrossBlocks),
 }
 

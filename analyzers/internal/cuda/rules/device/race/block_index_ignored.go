@@ -12,7 +12,7 @@ import (
 )
 
 var blockIndexIgnored = &check.Rule{
-	Rule:   check.Describe(pages, "block-index-ignored", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "block-index-ignored", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkBlockIndexIgnored),
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var cubStorageReuse = &check.Rule{
-	Rule:   check.Describe(pages, "cub-storage-reuse", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "cub-storage-reuse", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkStorageReuse),
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 var globalRace = &check.Rule{
-	Rule:   check.Describe(pages, "global-race", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "global-race", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkGlobalRace),
 }
 

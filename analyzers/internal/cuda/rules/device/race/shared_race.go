@@ -15,7 +15,7 @@ import (
 )
 
 var sharedRace = &check.Rule{
-	Rule:   check.Describe(pages, "shared-race", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "shared-race", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkSharedRace),
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 var sharedUnwritten = &check.Rule{
-	Rule:   check.Describe(pages, "shared-unwritten", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "shared-unwritten", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkUnwritten),
 }
 

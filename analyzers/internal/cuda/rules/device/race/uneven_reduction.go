@@ -8,7 +8,7 @@ import (
 )
 
 var unevenReduction = &check.Rule{
-	Rule:   check.Describe(pages, "uneven-reduction", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "uneven-reduction", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkReductions),
 }
 

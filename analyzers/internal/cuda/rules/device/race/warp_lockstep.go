@@ -11,7 +11,7 @@ import (
 )
 
 var warpLockstep = &check.Rule{
-	Rule:   check.Describe(pages, "warp-lockstep", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "warp-lockstep", lint.Correctness, lint.Warning),
 	OnFile: kernelpass.Each(checkWarpLockstep),
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var allocationInLoop = &check.Rule{
-	Rule:   check.Describe(pages, "allocation-in-loop", lint.Performance, lint.Info),
+	Rule:   lint.Describe(pages, "allocation-in-loop", lint.Performance, lint.Info),
 	OnCall: checkAllocation,
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 var copyInLoop = &check.Rule{
-	Rule:   check.Describe(pages, "copy-in-loop", lint.Performance, lint.Info),
+	Rule:   lint.Describe(pages, "copy-in-loop", lint.Performance, lint.Info),
 	OnCall: checkCopy,
 }
 

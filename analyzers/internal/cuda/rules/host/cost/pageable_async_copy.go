@@ -8,7 +8,7 @@ import (
 )
 
 var pageableAsyncCopy = &check.Rule{
-	Rule:   check.Describe(pages, "pageable-async-copy", lint.Performance, lint.Info),
+	Rule:   lint.Describe(pages, "pageable-async-copy", lint.Performance, lint.Info),
 	OnCall: checkPageable,
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var partialWarpBlock = &check.Rule{
-	Rule:     check.Describe(pages, "partial-warp-block", lint.Performance, lint.Info),
+	Rule:     lint.Describe(pages, "partial-warp-block", lint.Performance, lint.Info),
 	OnLaunch: checkWarps,
 }
 

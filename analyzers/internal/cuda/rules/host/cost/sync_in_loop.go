@@ -11,7 +11,7 @@ import (
 )
 
 var syncInLoop = &check.Rule{
-	Rule:   check.Describe(pages, "sync-in-loop", lint.Performance, lint.Info),
+	Rule:   lint.Describe(pages, "sync-in-loop", lint.Performance, lint.Info),
 	OnCall: checkSync,
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 var bufferChanged = &check.Rule{
-	Rule:   check.Describe(pages, "interop-buffer-changed", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "interop-buffer-changed", lint.Correctness, lint.Warning),
 	OnCall: checkChange,
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 var bufferNotReady = &check.Rule{
-	Rule:   check.Describe(pages, "interop-buffer-not-ready", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "interop-buffer-not-ready", lint.Correctness, lint.Error),
 	OnCall: checkReady,
 }
 

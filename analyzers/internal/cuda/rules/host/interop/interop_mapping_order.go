@@ -8,7 +8,7 @@ import (
 )
 
 var mappingOrder = &check.Rule{
-	Rule:   check.Describe(pages, "interop-mapping-order", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "interop-mapping-order", lint.Correctness, lint.Error),
 	OnCall: checkMapping,
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 var neverUnregistered = &check.Rule{
-	Rule:    check.Describe(pages, "interop-never-unregistered", lint.Correctness, lint.Warning),
+	Rule:    lint.Describe(pages, "interop-never-unregistered", lint.Correctness, lint.Warning),
 	OnTrace: checkLocalRegistrations,
 	OnFile:  checkLastingRegistrations,
 }

@@ -12,7 +12,7 @@ import (
 )
 
 var repeatedRegistration = &check.Rule{
-	Rule:   check.Describe(pages, "interop-repeated-registration", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "interop-repeated-registration", lint.Correctness, lint.Warning),
 	OnCall: checkRepetition,
 }
 

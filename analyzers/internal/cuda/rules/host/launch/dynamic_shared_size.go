@@ -14,7 +14,7 @@ import (
 )
 
 var dynamicSharedSize = &check.Rule{
-	Rule:     check.Describe(pages, "dynamic-shared-size", lint.Correctness, lint.Error),
+	Rule:     lint.Describe(pages, "dynamic-shared-size", lint.Correctness, lint.Error),
 	OnLaunch: checkDynamicShared,
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 var gridBlockSwapped = &check.Rule{
-	Rule:     check.Describe(pages, "grid-block-swapped", lint.Correctness, lint.Warning),
+	Rule:     lint.Describe(pages, "grid-block-swapped", lint.Correctness, lint.Warning),
 	OnLaunch: checkSwap,
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 var kernelArgumentMismatch = &check.Rule{
-	Rule:     check.Describe(pages, "kernel-argument-mismatch", lint.Correctness, lint.Warning),
+	Rule:     lint.Describe(pages, "kernel-argument-mismatch", lint.Correctness, lint.Warning),
 	OnLaunch: checkArgumentArray,
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 var launchOverLimit = &check.Rule{
-	Rule:     check.Describe(pages, "launch-over-limit", lint.Correctness, lint.Error),
+	Rule:     lint.Describe(pages, "launch-over-limit", lint.Correctness, lint.Error),
 	OnLaunch: checkLimits,
 }
 

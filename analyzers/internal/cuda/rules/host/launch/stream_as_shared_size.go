@@ -8,7 +8,7 @@ import (
 )
 
 var streamAsSharedSize = &check.Rule{
-	Rule:     check.Describe(pages, "stream-as-shared-size", lint.Correctness, lint.Error),
+	Rule:     lint.Describe(pages, "stream-as-shared-size", lint.Correctness, lint.Error),
 	OnLaunch: checkThirdSlot,
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 var unboundedLaunchSize = &check.Rule{
-	Rule:     check.Describe(pages, "unbounded-launch-size", lint.Correctness, lint.Info),
+	Rule:     lint.Describe(pages, "unbounded-launch-size", lint.Correctness, lint.Info),
 	OnLaunch: checkBounds,
 }
 
@@ -112,8 +112,8 @@ func problemSize(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 		if isRoundedToWarps(u, n) {
 			return problemSize(p, call, u.X)
 		}
-		if comesFromOutside(p, call.State.About(s).Source) && !call.State.Tested(s) && !strings.Contains(s.Name, "…") &&
-			!isTuningKnob(call, s) {
+		if comesFromOutside(p, call.State.About(s).Source) && !call.State.Tested(s) &&
+			!strings.Contains(s.Name, "…") && !isTuningKnob(call, s) {
 			return s
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 var cubBlockSize = &check.Rule{
-	Rule:     check.Describe(pages, "cub-block-size", lint.Correctness, lint.Warning),
+	Rule:     lint.Describe(pages, "cub-block-size", lint.Correctness, lint.Warning),
 	OnLaunch: checkBlockSize,
 }
 

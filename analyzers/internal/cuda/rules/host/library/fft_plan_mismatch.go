@@ -9,7 +9,7 @@ import (
 )
 
 var fftPlanMismatch = &check.Rule{
-	Rule:    check.Describe(pages, "fft-plan-mismatch", lint.Correctness, lint.Warning),
+	Rule:    lint.Describe(pages, "fft-plan-mismatch", lint.Correctness, lint.Warning),
 	OnTrace: onClauses(checkTransform),
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var libraryAliasing = &check.Rule{
-	Rule:    check.Describe(pages, "library-aliasing", lint.Correctness, lint.Warning),
+	Rule:    lint.Describe(pages, "library-aliasing", lint.Correctness, lint.Warning),
 	OnTrace: onClauses(checkAliasing),
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 var libraryOverrun = &check.Rule{
-	Rule:    check.Describe(pages, "library-overrun", lint.Correctness, lint.Warning),
+	Rule:    lint.Describe(pages, "library-overrun", lint.Correctness, lint.Warning),
 	OnTrace: onClauses(checkLength),
 }
 

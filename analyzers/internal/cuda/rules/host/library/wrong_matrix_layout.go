@@ -11,7 +11,7 @@ import (
 )
 
 var wrongMatrixLayout = &check.Rule{
-	Rule:    check.Describe(pages, "wrong-matrix-layout", lint.Correctness, lint.Warning),
+	Rule:    lint.Describe(pages, "wrong-matrix-layout", lint.Correctness, lint.Warning),
 	OnTrace: onClauses(checkLayout),
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var doubleFree = &check.Rule{
-	Rule:   check.Describe(pages, "double-free", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "double-free", lint.Correctness, lint.Error),
 	OnCall: checkDoubleFree,
 }
 

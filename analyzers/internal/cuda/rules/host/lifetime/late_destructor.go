@@ -12,7 +12,7 @@ import (
 )
 
 var lateDestructor = &check.Rule{
-	Rule:   check.Describe(pages, "late-destructor", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "late-destructor", lint.Correctness, lint.Warning),
 	OnCall: checkReset,
 	OnFile: func(p *check.Pass) { checkGlobals(p, p.Info.File.Decls) },
 }

@@ -12,7 +12,7 @@ import (
 )
 
 var mismatchedFree = &check.Rule{
-	Rule:   check.Describe(pages, "mismatched-free", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "mismatched-free", lint.Correctness, lint.Error),
 	OnCall: checkFree,
 }
 

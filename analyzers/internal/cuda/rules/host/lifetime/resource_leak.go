@@ -16,7 +16,7 @@ import (
 )
 
 var resourceLeak = &check.Rule{
-	Rule:   check.Describe(pages, "resource-leak", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "resource-leak", lint.Correctness, lint.Warning),
 	OnCall: checkRegistered,
 	OnTrace: func(p *check.Pass, trace *hostflow.Trace) {
 		checkLeaks(p, trace)

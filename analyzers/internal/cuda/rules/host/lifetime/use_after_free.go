@@ -13,7 +13,7 @@ import (
 )
 
 var useAfterFree = &check.Rule{
-	Rule:   check.Describe(pages, "use-after-free", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "use-after-free", lint.Correctness, lint.Error),
 	OnCall: checkFreedArguments,
 	OnAccess: func(p *check.Pass, access *hostflow.Access) {
 		checkFreed(p, &access.Point, access.Node, access.Pointer.Block, "the host")

@@ -10,7 +10,7 @@ import (
 )
 
 var asyncBufferRace = &check.Rule{
-	Rule: check.Describe(pages, "async-buffer-race", lint.Correctness, lint.Warning),
+	Rule: lint.Describe(pages, "async-buffer-race", lint.Correctness, lint.Warning),
 	OnAccess: func(p *check.Pass, access *hostflow.Access) {
 		checkPinned(p, &access.Point, access.Node, access.Pointer, access.Write)
 	},

@@ -10,7 +10,7 @@ import (
 )
 
 var callDuringCapture = &check.Rule{
-	Rule:   check.Describe(pages, "call-during-capture", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "call-during-capture", lint.Correctness, lint.Error),
 	OnCall: checkCapture,
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 var defaultStreamSlip = &check.Rule{
-	Rule:   check.Describe(pages, "default-stream-slip", lint.Correctness, lint.Info),
+	Rule:   lint.Describe(pages, "default-stream-slip", lint.Correctness, lint.Info),
 	OnCall: checkStreamSlip,
 }
 

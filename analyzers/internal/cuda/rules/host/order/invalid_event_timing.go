@@ -11,7 +11,7 @@ import (
 )
 
 var invalidEventTiming = &check.Rule{
-	Rule:   check.Describe(pages, "invalid-event-timing", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "invalid-event-timing", lint.Correctness, lint.Warning),
 	OnCall: checkElapsedTime,
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 var streamIgnored = &check.Rule{
-	Rule:   check.Describe(pages, "stream-ignored", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "stream-ignored", lint.Correctness, lint.Warning),
 	OnFile: checkIgnoredStreams,
 }
 
@@ -57,14 +57,21 @@ func omitsStream(p *check.Pass, call *hostflow.Call) bool {
 		return last > 0 && last < len(contract.Params) && isCount(p, &call.Args[last]) &&
 			!hostflow.IsNull(call.Args[0].Value)
 	}
-	if len(call.Args) > 0 && catalog.DefaultStreamPolicies.Has(p.Words.Text(call.Args[0].Expr)) {
-		return call.Expr.Callee() != nil && call.Expr.Callee().In("thrust")
+	if hasDefaultPolicy(p, call) {
+		return true
 	}
 	if !queues(call) || !call.Stream.Default {
 		return false
 	}
 	stream := check.StreamExpr(call)
 	return stream == nil || isNullLiteral(p, stream)
+}
+
+// hasDefaultPolicy reports whether call is an algorithm of Thrust whose execution policy means the default stream.
+func hasDefaultPolicy(p *check.Pass, call *hostflow.Call) bool {
+	name := call.Expr.Callee()
+	return name != nil && name.In("thrust") && len(call.Args) > 0 &&
+		catalog.DefaultStreamPolicies.Has(p.Words.Text(call.Args[0].Expr))
 }
 
 // isCount reports whether the last argument of a call is a number of items, and so not its stream.
@@ -141,7 +148,7 @@ func offerStream(p *check.Pass, f *check.Finding, call *hostflow.Call, stream st
 		f.Advise("Give the handle the stream first, with its library's `SetStream` function.")
 	case call.API != nil || call.Launch != nil:
 		f.Fix(lint.Review, "Run it on "+stream, p.Calls.UseStream(call, stream))
-	case len(call.Args) > 0 && catalog.DefaultStreamPolicies.Has(p.Words.Text(call.Args[0].Expr)):
+	case hasDefaultPolicy(p, call):
 		f.Fix(lint.Review, "Run it on "+stream, p.Edit.Replace(call.Args[0].Expr, "thrust::cuda::par.on("+stream+")"))
 	}
 }

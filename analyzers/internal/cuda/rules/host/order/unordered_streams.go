@@ -12,7 +12,7 @@ import (
 )
 
 var unorderedStreams = &check.Rule{
-	Rule:   check.Describe(pages, "unordered-streams", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "unordered-streams", lint.Correctness, lint.Warning),
 	OnCall: checkStreamOrder,
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 var unsynchronizedTimer = &check.Rule{
-	Rule:   check.Describe(pages, "unsynchronized-timer", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "unsynchronized-timer", lint.Correctness, lint.Warning),
 	OnCall: checkTimer,
 }
 

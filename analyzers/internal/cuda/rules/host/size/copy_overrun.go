@@ -11,7 +11,7 @@ import (
 )
 
 var copyOverrun = &check.Rule{
-	Rule:   check.Describe(pages, "copy-overrun", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "copy-overrun", lint.Correctness, lint.Error),
 	OnCall: checkOverrun,
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 var elementCountAsBytes = &check.Rule{
-	Rule:   check.Describe(pages, "element-count-as-bytes", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "element-count-as-bytes", lint.Correctness, lint.Warning),
 	OnCall: checkElementCount,
 }
 

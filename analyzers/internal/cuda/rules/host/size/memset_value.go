@@ -14,7 +14,7 @@ import (
 )
 
 var memsetValue = &check.Rule{
-	Rule:   check.Describe(pages, "memset-value", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "memset-value", lint.Correctness, lint.Warning),
 	OnCall: checkMemset,
 }
 

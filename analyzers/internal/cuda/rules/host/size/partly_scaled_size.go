@@ -11,7 +11,7 @@ import (
 )
 
 var partlyScaledSize = &check.Rule{
-	Rule:   check.Describe(pages, "partly-scaled-size", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "partly-scaled-size", lint.Correctness, lint.Warning),
 	OnCall: checkScaling,
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 var pitchMismatch = &check.Rule{
-	Rule:     check.Describe(pages, "pitch-mismatch", lint.Correctness, lint.Warning),
+	Rule:     lint.Describe(pages, "pitch-mismatch", lint.Correctness, lint.Warning),
 	OnCall:   checkPitches,
 	OnLaunch: checkRowAddresses,
 }

@@ -12,7 +12,7 @@ import (
 )
 
 var sizeOverflow = &check.Rule{
-	Rule:    check.Describe(pages, "size-overflow", lint.Correctness, lint.Error),
+	Rule:    lint.Describe(pages, "size-overflow", lint.Correctness, lint.Error),
 	OnCall:  checkLateWidening,
 	OnTrace: checkOverflows,
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var wrongSizeof = &check.Rule{
-	Rule:   check.Describe(pages, "wrong-sizeof", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "wrong-sizeof", lint.Correctness, lint.Warning),
 	OnCall: checkSizeof,
 }
 

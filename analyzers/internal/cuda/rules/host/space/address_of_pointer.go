@@ -10,7 +10,7 @@ import (
 )
 
 var addressOfPointer = &check.Rule{
-	Rule:   check.Describe(pages, "address-of-pointer", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "address-of-pointer", lint.Correctness, lint.Error),
 	OnCall: checkExtraAddress,
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 var arrayAsPointer = &check.Rule{
-	Rule:   check.Describe(pages, "array-as-pointer", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "array-as-pointer", lint.Correctness, lint.Error),
 	OnCall: checkOpaqueBuffers,
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 var deviceMemoryUnwritten = &check.Rule{
-	Rule:     check.Describe(pages, "device-memory-unwritten", lint.Correctness, lint.Warning),
+	Rule:     lint.Describe(pages, "device-memory-unwritten", lint.Correctness, lint.Warning),
 	OnLaunch: checkFreshBuffers,
 }
 
@@ -26,16 +26,25 @@ func checkFreshBuffers(p *check.Pass, call *hostflow.Call, launch *hostflow.Laun
 		if !unwritten(p, call, b) || call.State.Capture() != nil || offloads(p) || p.Faulty(b.Acquirer.Node) {
 			continue
 		}
-		run := kernelrun.Of(p, call)
-		if !run.Follows(b) {
-			continue
+		accesses := usesOfOldContents(p, call, b)
+		if accesses != nil {
+			reportUnwritten(p, call, arg, accesses)
 		}
-		accesses := run.AccessesTo(b)
-		if len(accesses) == 0 || accesses[0].Optional || slices.ContainsFunc(accesses, storeTest(p)) {
-			continue
-		}
-		reportUnwritten(p, call, arg, accesses)
 	}
+}
+
+// usesOfOldContents returns a launch's accesses to b, if all of them read or update what it held. Otherwise it
+// returns nil.
+func usesOfOldContents(p *check.Pass, call *hostflow.Call, b *hostflow.Block) []kernelrun.Access {
+	run := kernelrun.Of(p, call)
+	if !run.Follows(b) {
+		return nil
+	}
+	accesses := run.AccessesTo(b)
+	if len(accesses) == 0 || accesses[0].Optional || slices.ContainsFunc(accesses, storeTest(p)) {
+		return nil
+	}
+	return accesses
 }
 
 // storeTest returns a test of whether an access gives memory a value that does not depend on the one it had.

@@ -13,7 +13,7 @@ import (
 )
 
 var devicePointerOnHost = &check.Rule{
-	Rule:     check.Describe(pages, "device-pointer-on-host", lint.Correctness, lint.Error),
+	Rule:     lint.Describe(pages, "device-pointer-on-host", lint.Correctness, lint.Error),
 	OnAccess: checkHostAccess,
 	OnCall:   checkHostBuffers,
 }

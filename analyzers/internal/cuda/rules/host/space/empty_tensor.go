@@ -25,13 +25,9 @@ func checkEmptyTensor(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 	if maker == nil || !isOnlyAskedAbout(p, tensor, call.Node) {
 		return
 	}
-	run := kernelrun.Of(p, call)
-	if !run.Follows(b) {
-		return
-	}
-	accesses := run.AccessesTo(b)
+	accesses := usesOfOldContents(p, call, b)
 	i := slices.IndexFunc(accesses, kernelrun.Access.Writes)
-	if i < 0 || accesses[0].Optional || slices.ContainsFunc(accesses, storeTest(p)) {
+	if i < 0 {
 		return
 	}
 	zeros := strings.Replace(maker.Ident, "empty", "zeros", 1)

@@ -11,7 +11,7 @@ import (
 )
 
 var hostPointerOnDevice = &check.Rule{
-	Rule:     check.Describe(pages, "host-pointer-on-device", lint.Correctness, lint.Warning),
+	Rule:     lint.Describe(pages, "host-pointer-on-device", lint.Correctness, lint.Warning),
 	OnLaunch: checkKernelArguments,
 	OnCall:   checkDeviceBuffers,
 	OnFile:   checkCapturedThis,

@@ -10,7 +10,7 @@ import (
 )
 
 var managedBeforeSync = &check.Rule{
-	Rule: check.Describe(pages, "managed-before-sync", lint.Correctness, lint.Warning),
+	Rule: lint.Describe(pages, "managed-before-sync", lint.Correctness, lint.Warning),
 	OnAccess: func(p *check.Pass, access *hostflow.Access) {
 		checkManaged(p, &access.Point, access.Node, access.Pointer, access.Write)
 	},

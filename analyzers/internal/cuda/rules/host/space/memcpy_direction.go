@@ -12,7 +12,7 @@ import (
 )
 
 var memcpyDirection = &check.Rule{
-	Rule:   check.Describe(pages, "memcpy-direction", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "memcpy-direction", lint.Correctness, lint.Error),
 	OnCall: checkDirection,
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var missingAddressOf = &check.Rule{
-	Rule:   check.Describe(pages, "missing-address-of", lint.Correctness, lint.Error),
+	Rule:   lint.Describe(pages, "missing-address-of", lint.Correctness, lint.Error),
 	OnCall: checkAddressOf,
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 var symbolAsPointer = &check.Rule{
-	Rule:     check.Describe(pages, "symbol-as-pointer", lint.Correctness, lint.Error),
+	Rule:     lint.Describe(pages, "symbol-as-pointer", lint.Correctness, lint.Error),
 	OnCall:   checkSymbolArguments,
 	OnAccess: checkSymbolAccess,
 }

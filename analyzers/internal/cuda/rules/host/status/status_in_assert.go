@@ -12,7 +12,7 @@ import (
 )
 
 var statusInAssert = &check.Rule{
-	Rule:   check.Describe(pages, "status-in-assert", lint.ErrorHandling, lint.Warning),
+	Rule:   lint.Describe(pages, "status-in-assert", lint.ErrorHandling, lint.Warning),
 	OnFile: checkAsserts,
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 var uncheckedCall = &check.Rule{
-	Rule:   check.Describe(pages, "unchecked-call", lint.ErrorHandling, lint.Info),
+	Rule:   lint.Describe(pages, "unchecked-call", lint.ErrorHandling, lint.Info),
 	OnFile: checkDiscards,
 }
 

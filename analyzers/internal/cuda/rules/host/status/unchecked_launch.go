@@ -11,7 +11,7 @@ import (
 )
 
 var uncheckedLaunch = &check.Rule{
-	Rule:   check.Describe(pages, "unchecked-launch", lint.ErrorHandling, lint.Info),
+	Rule:   lint.Describe(pages, "unchecked-launch", lint.ErrorHandling, lint.Info),
 	OnFile: checkLaunches,
 }
 

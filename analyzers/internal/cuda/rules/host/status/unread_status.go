@@ -9,7 +9,7 @@ import (
 )
 
 var unreadStatus = &check.Rule{
-	Rule:    check.Describe(pages, "unread-status", lint.ErrorHandling, lint.Info),
+	Rule:    lint.Describe(pages, "unread-status", lint.ErrorHandling, lint.Info),
 	OnTrace: checkStoredStatuses,
 }
 

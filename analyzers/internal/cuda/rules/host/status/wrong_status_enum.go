@@ -9,7 +9,7 @@ import (
 )
 
 var wrongStatusEnum = &check.Rule{
-	Rule:   check.Describe(pages, "wrong-status-enum", lint.ErrorHandling, lint.Warning),
+	Rule:   lint.Describe(pages, "wrong-status-enum", lint.ErrorHandling, lint.Warning),
 	OnFile: checkEnums,
 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 var defaultStream = &check.Rule{
-	Rule:   check.Describe(pages, "torch-default-stream", lint.Correctness, lint.Warning),
+	Rule:   lint.Describe(pages, "torch-default-stream", lint.Correctness, lint.Warning),
 	OnFile: checkStreams,
 }
 

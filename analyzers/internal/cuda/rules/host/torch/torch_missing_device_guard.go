@@ -14,7 +14,7 @@ import (
 )
 
 var missingDeviceGuard = &check.Rule{
-	Rule:   check.Describe(pages, "torch-missing-device-guard", lint.Correctness, lint.Info),
+	Rule:   lint.Describe(pages, "torch-missing-device-guard", lint.Correctness, lint.Info),
 	OnFile: checkGuards,
 }
 
