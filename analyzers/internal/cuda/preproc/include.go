@@ -93,8 +93,8 @@ func (p *preprocessor) find(f *file, name string, quoted bool) *header {
 	}
 	h = p.firstOf(p.candidates(key, f.doc.Path != "")...)
 	if h == nil && !isSystemHeader(name) && !filepath.IsAbs(key.name) {
-		found := searchWorkspace(p.cfg.Files, key.name)
-		p.searches = append(p.searches, search{key.name, found})
+		found := searchWorkspace(p.cfg.Files, key.dir, key.name)
+		p.searches = append(p.searches, search{key.dir, key.name, found})
 		if found != "" {
 			h = p.firstOf(found)
 		}

@@ -93,7 +93,7 @@ func (pre *Preamble) Fits(doc *lint.Document, tokens []token.Token, files lint.F
 	if !pre.opens(doc, tokens) {
 		return false
 	}
-	outdated := func(s search) bool { return searchWorkspace(files, s.name) != s.found }
+	outdated := func(s search) bool { return searchWorkspace(files, s.dir, s.name) != s.found }
 	return areUnchanged(pre.state.readings, files) && !slices.ContainsFunc(pre.state.searches, outdated)
 }
 

@@ -10,10 +10,11 @@ import (
 )
 
 // A search is one look through the workspace for a header, with its result.
-type search struct{ name, found string }
+type search struct{ dir, name, found string }
 
-// searchWorkspace returns the one file of the workspace whose path ends in name, or "" if there are none or several.
-func searchWorkspace(files lint.Files, name string) string {
+// searchWorkspace returns the file of the workspace whose path ends in name, for an #include in the folder dir. Of
+// several, it takes the one that belongs to the nearest folder around dir. It may return "".
+func searchWorkspace(files lint.Files, dir, name string) string {
 	finder, ok := files.(lint.Finder)
 	if !ok {
 		return ""
@@ -25,10 +26,32 @@ func searchWorkspace(files lint.Files, name string) string {
 	matches := slices.DeleteFunc(finder.Named(path.Base(ending)), func(file string) bool {
 		return !strings.HasSuffix("/"+filepath.ToSlash(file), ending)
 	})
-	if len(matches) != 1 {
-		return ""
+	if len(matches) == 1 {
+		return matches[0]
 	}
-	return matches[0]
+	nearest, depth := "", -1
+	for _, file := range matches {
+		home := homeOf(filepath.ToSlash(file), ending)
+		switch {
+		case !strings.HasPrefix(filepath.ToSlash(dir)+"/", home):
+		case len(home) > depth:
+			nearest, depth = file, len(home)
+		case len(home) == depth:
+			nearest = ""
+		}
+	}
+	return nearest
+}
+
+// homeOf returns the folder whose code a header is for: the one that its ending starts in, or the parent of that if it
+// is a folder of includes. The result is "" or ends in a slash.
+func homeOf(file, ending string) string {
+	home := strings.TrimSuffix(file, ending[1:])
+	parent, folder := path.Split(strings.TrimSuffix(home, "/"))
+	if slices.Contains([]string{"inc", "include", "includes", "headers"}, strings.ToLower(folder)) {
+		return parent
+	}
+	return home
 }
 
 // isSystemHeader reports whether name comes with C or the operating system. A project's own file of that name is a
