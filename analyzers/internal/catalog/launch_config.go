@@ -34,3 +34,9 @@ func (f *Function) ConfigLayout() *ConfigLayout {
 	}
 	return configLayouts["cudaLaunchConfig_t"]
 }
+
+// LaunchWrapper is the row for a project's own function or macro that takes a kernel, then what stands between the
+// chevrons, and then the kernel's arguments.
+var LaunchWrapper = &Function{
+	Params: []Param{{Role: Kernel}, {Role: Grid}, {Role: Block}, {Role: Shared}, {Role: Stream}}, Traits: Async,
+}

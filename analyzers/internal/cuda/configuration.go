@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hip"
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
@@ -50,6 +51,7 @@ func configure(pass *lint.Pass, source []token.Token) preproc.Config {
 		cfg.Undefined, cfg.WarpSize = []string{"__CUDACC__", "__NVCC__", archMacro}, hip.WarpSize(pass.Target)
 		return cfg
 	}
+	cfg.Presumed = catalog.CUDASwitches.Has
 	arch := assumedArch
 	if len(pass.Target.Architectures) > 0 {
 		arch = slices.Max(pass.Target.Architectures)

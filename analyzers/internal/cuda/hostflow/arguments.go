@@ -22,7 +22,7 @@ func (il *inliner) arguments(exprs []syntax.Expr, byReference bool) []Arg {
 }
 
 func (il *inliner) argument(x syntax.Expr, byReference bool) Arg {
-	arg := Arg{Expr: x, Type: il.in.instance.TypeOf(syntax.Uncast(x))}
+	arg := Arg{Expr: x, Type: il.in.instance.TypeOf(syntax.Uncast(x)), passed: il.in.instance.TypeOf(x)}
 	switch address, _ := syntax.Uncast(x).(*syntax.Unary); {
 	case address != nil && address.Op == "&" && il.isObject(address.X):
 		// Whoever gets the address says what it does to the object's storage.
@@ -74,6 +74,8 @@ func (il *inliner) escapeArgs(args []Arg) {
 		}
 		if p, ok := arg.Value.(Pointer); ok {
 			il.in.memory.forget(p)
+		} else {
+			il.in.memory.unsettle(arg.Pointer)
 		}
 		if o := il.in.instance.ObjectOf(arg.Expr); arg.place.Block != nil && (o == nil || !o.IsConst()) {
 			il.mayRebind(arg)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/trie"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
@@ -125,6 +126,10 @@ func (cd *conditions) splitOnNumbers(op string, x, y poly.Poly) (yes, no State) 
 	switch {
 	case op == "<":
 		return both.assume(difference, poly.AtMost(-1)), both.assume(difference, poly.AtLeast(0))
+	case difference.Symbol() != nil && both.About(difference.Symbol()).outcomes != nil:
+		outcomes := both.About(difference.Symbol()).outcomes
+		return both.within(outcomes[1]).assume(difference, poly.AtLeast(1)),
+			both.within(outcomes[0]).assume(difference, poly.Interval{})
 	case r.Lo == 0:
 		return both.assume(difference, poly.AtLeast(1)), both.assume(difference, poly.Interval{})
 	}
@@ -162,6 +167,21 @@ func (s State) assume(p poly.Poly, interval poly.Interval) State {
 	return s
 }
 
+// within returns s with more bounds. Where one contradicts a bound of s, that stays.
+func (s State) within(bounds trie.Map[bound]) State {
+	s.bounds = trie.Merge(s.bounds, bounds, func(_ int, own, other bound) bound {
+		both := own.Meet(other.Interval)
+		switch {
+		case !own.tested:
+			return other
+		case !other.tested || both.Lo > both.Hi:
+			return own
+		}
+		return bound{both, true}
+	})
+	return s
+}
+
 // truth evaluates a condition as a value.
 func (cd *conditions) truth(cond syntax.Expr) Value {
 	if status, ok := cd.statusTest(cond); ok {
@@ -185,7 +205,9 @@ func (cd *conditions) truth(cond syntax.Expr) Value {
 	if n.Known() {
 		return Int{Poly: n}
 	}
-	return cd.in.unknown(cond, Unknown{interval: poly.Interval{Hi: 1}})
+	return cd.in.unknown(cond, Unknown{
+		interval: poly.Interval{Hi: 1}, outcomes: &[2]trie.Map[bound]{no.bounds, yes.bounds},
+	})
 }
 
 // statusTest recognises "call(...) == cudaSuccess" and its opposite.

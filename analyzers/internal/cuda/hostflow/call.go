@@ -1,7 +1,6 @@
 package hostflow
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -37,7 +36,7 @@ func (il *inliner) call(x *syntax.Call) Value {
 		return nil
 	}
 	il.in.library.thrustOnHost(x)
-	f := cmp.Or(il.in.instance.Callee(x), il.launchWrapper(x))
+	f := il.callee(x)
 	if o := il.in.instance.ObjectOf(x.Fun); o.IsVariable() || x.Callee() == nil {
 		closure, _ := il.in.eval(x.Fun).(Closure)
 		f = closure.Func
@@ -175,7 +174,7 @@ func (il *inliner) method(x *syntax.Call, m *syntax.Member) Value {
 	case isInert(t) || m.Name.Ident == "count" && t.Kind == sema.Unknown: // of a duration
 		return il.inertMethod(x, m, receiver)
 	}
-	f := il.in.instance.Callee(x)
+	f := il.callee(x)
 	if f == nil && receiver.Pointer.Block != nil && il.in.library.isGetter(x, m) {
 		return il.in.library.getter(x, m, receiver.Pointer)
 	}
@@ -214,16 +213,22 @@ func (il *inliner) invoke(x *syntax.Call, f *sema.Func, receiver Arg) Value {
 	if f != nil {
 		f.Body()
 	}
-	args := make([]Arg, len(x.Args))
+	args := make([]Arg, 0, len(x.Args))
 	statement := il.in.statement
 	for i, arg := range x.Args {
-		args[i] = il.argument(arg, f == nil || i >= len(f.Decl.Params) || sema.IsReference(f.Decl.Params[i].Type))
+		pack, isPack := il.expansion(arg)
+		if isPack {
+			args = append(args, pack...)
+			continue
+		}
+		byReference := f == nil || i >= len(f.Decl.Params) || sema.IsReference(f.Decl.Params[i].Type)
+		args = append(args, il.argument(arg, byReference))
 	}
 	il.in.statement = statement
 	call := il.record(x, args)
 	call.Receiver = receiver
 	switch {
-	case !il.in.state.reachable():
+	case !il.in.state.reachable() || il.in.runtime.launchByConvention(call):
 		return nil
 	case f != nil && f.Specs.Has(syntax.NoReturn):
 		il.in.state = State{}
@@ -243,7 +248,7 @@ func (il *inliner) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
 		Frame:  &Frame{Func: f, Instance: inst, Caller: il.in.frame.Frame, Call: call.Expr},
 		caller: il.in.frame, this: call.Receiver.Pointer,
 	}
-	if i := packAt(f); i >= 0 && i < len(call.Args) && il.launchesPack(f) {
+	if i := packAt(f); i >= 0 && i < len(call.Args) && il.isLaunchWrapper(f, call.Args) {
 		frame.pack = call.Args[i:]
 	}
 	if call.Receiver.copied {
@@ -252,7 +257,7 @@ func (il *inliner) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
 	switch {
 	case f.Outer != nil:
 		frame.this = il.in.frame.this
-	case frame.pack != nil && !call.Speculative:
+	case (frame.pack != nil || slices.ContainsFunc(call.Args, isKernel)) && !call.Speculative:
 		// A launch wrapper chooses only how to launch. It has no trace of its own in which the kernel is known.
 		il.in.certainForks = math.MaxInt
 	default:
@@ -342,6 +347,12 @@ func (il *inliner) opaqueCall(call *Call, harmless bool) Value {
 		il.in.memory.escape(call.Receiver.Pointer)
 	}
 	name := call.Expr.Callee()
+	if call.Discarded || len(call.Args) > 0 { // otherwise it only asks for something
+		il.in.memory.unsettle(call.Receiver.Pointer)
+	}
+	if call.Discarded && name != nil && il.in.program.Object(name) == nil && mayBeMethod(name) {
+		il.in.memory.unsettle(il.in.frame.this)
+	}
 	if harmless {
 		il.in.state.epoch = il.in.tick()
 	} else if name == nil || name.Namespace() != "std" ||
@@ -354,6 +365,11 @@ func (il *inliner) opaqueCall(call *Call, harmless bool) Value {
 		return status
 	}
 	return il.in.unknown(call.Expr, Unknown{})
+}
+
+// mayBeMethod reports whether a name that is not declared may be a method of a base class that was not seen.
+func mayBeMethod(name *syntax.Name) bool {
+	return name.Namespace() != "std" && !syntax.IsMacroStyle(name.Ident)
 }
 
 // isInert reports whether t is a library type whose methods run none of the program's code.

@@ -35,11 +35,12 @@ func (ops *operators) calledInstance(f *sema.Func, call *syntax.Call) *sema.Inst
 func (ops *operators) closure(name *syntax.Name, o *sema.Object) Closure {
 	f := o.Overloads[len(o.Overloads)-1]
 	for _, overload := range o.Overloads {
-		if overload.IsKernel() {
+		isPrimary := overload.Decl.HasBody() && !overload.Specs.Has(syntax.Specialisation)
+		if overload.IsKernel() && (isPrimary || !f.IsKernel()) {
 			f = overload
 		}
 	}
-	return Closure{Func: f, instance: ops.in.instance.Instantiate(f, name, nil)}
+	return Closure{Func: f, name: name, site: ops.in.instance}
 }
 
 // namesConstant reports whether name is a variable that has one value for the whole program,

@@ -130,6 +130,10 @@ func (p *Program) outlineOf(f *sema.Func) outline {
 			if callee != nil {
 				o.calls = append(o.calls, edge{callee, ^effects(0)})
 			}
+		case *syntax.Name:
+			if p.namesKernel(n) {
+				o.own |= usesCUDA
+			}
 		case *syntax.Var:
 			if v := p.Object(n.Name); v != nil && v.Kind == sema.Local && !v.IsReference() {
 				o.calls = appendConstructors(o.calls, p.ObjectType(v))
@@ -189,9 +193,6 @@ func (p *Program) effectsOfCall(call *syntax.Call) (effects, *sema.Func) {
 	}
 	if catalog.LibraryOf(name) != nil {
 		return usesCUDA, nil
-	}
-	if slices.ContainsFunc(call.Args, p.namesKernel) {
-		return usesCUDA | callsUnknown, nil
 	}
 	return callsUnknown, nil
 }

@@ -49,7 +49,7 @@ func (il *inliner) worthFollowing(f *sema.Func, args []Arg) bool {
 	depth := il.in.frame.Depth()
 	switch {
 	case !f.Decl.HasBody() || f.Specs.Has(syntax.Virtual) || f.IsKernel() || il.in.running(f) ||
-		len(args) > len(f.Decl.Params) && !il.launchesPack(f):
+		len(args) > len(f.Decl.Params) && !il.isLaunchWrapper(f, args):
 		return false
 	case f.Outer != nil:
 		affordable := il.in.steps < il.in.hardLimit/2 && depth < 2*maxCallDepth
@@ -63,7 +63,7 @@ func (il *inliner) worthFollowing(f *sema.Func, args []Arg) bool {
 	switch {
 	case len(args) > 0 && vagueStatus(args[0].Value) != nil && result.Kind == sema.Void:
 		return does&observes != 0 // otherwise it is a checker, and no more
-	case does&(usesCUDA|readsClock) != 0:
+	case does&(usesCUDA|readsClock) != 0 || slices.ContainsFunc(args, isKernel):
 		return true
 	case slices.ContainsFunc(args,
 		func(a Arg) bool { return a.Pointer.Block != nil && a.Pointer.Block.Resource != nil }):

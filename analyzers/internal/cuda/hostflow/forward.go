@@ -34,9 +34,14 @@ func (il *inliner) launchesPack(f *sema.Func) bool {
 	})
 }
 
+// isLaunchWrapper reports whether f takes a parameter pack, and launches a kernel itself or is given one.
+func (il *inliner) isLaunchWrapper(f *sema.Func, args []Arg) bool {
+	return packAt(f) >= 0 && slices.ContainsFunc(args, isKernel) || il.launchesPack(f)
+}
+
 // namesKernel reports whether x is the name of a kernel, as a launch wrapper takes one.
 func (p *Program) namesKernel(x syntax.Expr) bool {
-	name, _ := x.(*syntax.Name)
+	name, _ := syntax.Uncast(cmp.Or(addressed(x), x)).(*syntax.Name)
 	if name == nil {
 		return false
 	}
@@ -44,15 +49,39 @@ func (p *Program) namesKernel(x syntax.Expr) bool {
 	return o != nil && slices.ContainsFunc(o.Overloads, (*sema.Func).IsKernel)
 }
 
-// launchWrapper returns the function that x calls, if that has no overloads and launches with a pack. Otherwise it
-// returns nil.
-func (il *inliner) launchWrapper(x *syntax.Call) *sema.Func {
-	o := il.in.instance.ObjectOf(x.Fun)
-	if o == nil || len(o.Overloads) != 1 || len(x.Args) < len(o.Overloads[0].Decl.Params) ||
-		!il.launchesPack(o.Overloads[0]) {
-		return nil
+// callee returns the function that x calls, or nil. Unlike sema, it also finds a launch wrapper that takes a pack.
+func (il *inliner) callee(x *syntax.Call) *sema.Func {
+	f, o := il.in.instance.Callee(x), il.in.instance.ObjectOf(x.Fun)
+	forwards := il.in.frame.pack != nil || slices.ContainsFunc(x.Args, il.in.program.namesKernel)
+	if o == nil || f != nil && !forwards {
+		return f
 	}
-	return o.Overloads[0]
+	var wrappers []*sema.Func
+	for _, g := range o.Overloads {
+		if il.fitsBeforePack(g, x.Args) && (forwards || len(o.Overloads) == 1 && il.launchesPack(g)) {
+			wrappers = append(wrappers, g)
+		}
+	}
+	if len(wrappers) != 1 {
+		return f
+	}
+	return wrappers[0]
+}
+
+// fitsBeforePack reports whether f is defined with a pack, and its other parameters can take the first of args: none
+// wants a struct for a number, or a number for a struct.
+func (il *inliner) fitsBeforePack(f *sema.Func, args []syntax.Expr) bool {
+	if packAt(f) < 0 || len(args) <= packAt(f) || !f.Decl.HasBody() {
+		return false
+	}
+	f.Body()
+	for i, param := range f.Decl.Params[:packAt(f)] {
+		wanted, given := il.in.program.TypeOf(param.Type), il.in.instance.TypeOf(args[i])
+		if wanted.Kind == sema.Struct && given.IsInteger() || wanted.IsInteger() && given.Kind == sema.Struct {
+			return false
+		}
+	}
+	return true
 }
 
 // expansion returns the arguments that x stands for, if it passes the running function's pack on unchanged.

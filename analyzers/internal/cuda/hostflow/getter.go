@@ -6,6 +6,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
 // isGetter reports whether x, a call of a method that cannot be seen, only asks an array for a size or for its data.
@@ -19,7 +20,7 @@ func (lib *libraryModel) isGetter(x *syntax.Call, m *syntax.Member) bool {
 		!slices.ContainsFunc(x.Args, isComputed)
 }
 
-// getter runs such a call on the object at p. A size stays the same until unknown code may have changed the object.
+// getter runs such a call on the object at p. A size stays the same until unknown code is given the object.
 func (lib *libraryModel) getter(x *syntax.Call, m *syntax.Member, p Pointer) Value {
 	if !catalog.SizeGetters.Has(m.Name.Ident) {
 		lib.in.memory.escape(p) // the result may point to what the object holds
@@ -29,10 +30,15 @@ func (lib *libraryModel) getter(x *syntax.Call, m *syntax.Member, p Pointer) Val
 	for _, arg := range x.Args {
 		question = append(question, lib.in.describe(arg))
 	}
-	kept := p.member("(" + strings.Join(question, " ") + ")")
-	if lib.in.state.Load(kept) == nil {
-		lib.in.memory.escape(p) // so that the answer ends with the epoch
-		lib.in.memory.remember(kept, lib.in.unknown(x, Unknown{}))
+	return known(lib.keptSize(p, "("+strings.Join(question, " ")+")", lib.in.describe(x), Elsewhere))
+}
+
+// keptSize returns the number in a member of the object at p. It makes a symbol if there is none yet, so that the same
+// question has the same answer.
+func (lib *libraryModel) keptSize(p Pointer, member, name string, source Source) poly.Poly {
+	p = p.member(member)
+	if lib.in.state.Load(p) == nil {
+		lib.in.memory.remember(p, Int{Poly: poly.Of(lib.in.heap.symbols.fresh(name, Unknown{Source: source}))})
 	}
-	return lib.in.state.Load(kept)
+	return number(lib.in.state.Load(p))
 }

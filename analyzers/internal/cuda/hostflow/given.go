@@ -23,6 +23,18 @@ func (s State) assumeOfSum(p poly.Poly, interval poly.Interval) State {
 	return s.assume(s.symbols.intern(derivedKey(itself, p, u.Y), "…", u), interval)
 }
 
+// difference returns an interval that holds x - y, also by a comparison of the two.
+func (s State) difference(x, y poly.Poly) poly.Interval {
+	r := s.Range(x.Sub(y))
+	for _, sign := range [...]poly.Poly{poly.Const(1), poly.Const(-1)} {
+		tested := s.symbols.interned[derivedKey(itself, x.Sub(y).Mul(sign), poly.Poly{})]
+		if tested != nil {
+			r = r.Meet(s.Range(poly.Of(tested).Mul(sign)))
+		}
+	}
+	return r
+}
+
 // Conditions yields the numbers that tests on the way to s have bounded, other than plain symbols. Those have their
 // Range.
 func (s State) Conditions() iter.Seq2[poly.Poly, poly.Interval] {

@@ -87,11 +87,16 @@ func (p *Program) Revise(ctx context.Context, r *sema.Revision) {
 	changed := p.reviseEffects(r)
 	for _, f := range r.Touched() {
 		delete(p.namesStorage, f)
-		maps.DeleteFunc(p.traced, func(_ *sema.Func, t *Trace) bool { return !t.heap.survives(f, changed) })
+		isStale := func(t *Trace) bool { return !t.heap.survives(f, changed) }
+		maps.DeleteFunc(p.traced, func(_ *sema.Func, t *Trace) bool {
+			return slices.ContainsFunc(t.withInstances(), isStale)
+		})
 	}
 	for _, t := range p.traced {
-		for _, made := range t.heap.made {
-			r.Shift.Move(made)
+		for _, run := range t.withInstances() {
+			for _, made := range run.heap.made {
+				r.Shift.Move(made)
+			}
 		}
 	}
 	p.update(ctx)
@@ -158,7 +163,9 @@ func (p *Program) trace(ctx context.Context, f *sema.Func) {
 		return
 	}
 	t := p.traceOf(f)
-	p.enter(t)
+	for _, run := range t.withInstances() {
+		p.enter(run)
+	}
 	for _, lambda := range t.lambdas {
 		if !p.called[lambda] {
 			p.called[lambda] = true
@@ -169,12 +176,38 @@ func (p *Program) trace(ctx context.Context, f *sema.Func) {
 
 func (p *Program) traceOf(f *sema.Func) *Trace {
 	if p.traced[f] == nil {
-		in := newInterpreter(p, f)
-		in.runRoot()
-		p.traced[f] = in.trace
+		p.traced[f] = p.run(f)
 	}
 	return p.traced[f]
 }
+
+// run traces f and, if that leaves a launch without its kernel, its first few explicit instantiations.
+func (p *Program) run(f *sema.Func) *Trace {
+	const mostInstances = 4
+	first := p.instanceToRun(f)
+	t := newInterpreter(p, f, first).runRoot()
+	for instance := range p.ExplicitInstances(f) {
+		if len(t.instances) == mostInstances || t.bindsEveryLaunch() {
+			break
+		}
+		if instance != first {
+			t.instances = append(t.instances, newInterpreter(p, f, instance).runRoot())
+		}
+	}
+	return t
+}
+
+// bindsEveryLaunch reports whether t reaches each launch that its function writes, and knows the kernel.
+func (t *Trace) bindsEveryLaunch() bool {
+	isBound := func(call *Call) bool { return call.Launch != nil && call.Launch.Kernel != nil }
+	return !slices.ContainsFunc(t.Func.Nodes(), func(n syntax.Node) bool {
+		x, _ := n.(*syntax.Call)
+		return x != nil && x.Config != nil && !slices.ContainsFunc(t.indexed().runs[x], isBound)
+	})
+}
+
+// withInstances returns t, and then the traces of its function's instantiations.
+func (t *Trace) withInstances() []*Trace { return append([]*Trace{t}, t.instances...) }
 
 // IsCalled reports whether some trace followed a call into f.
 func (p *Program) IsCalled(f *sema.Func) bool { return p.called[f] }

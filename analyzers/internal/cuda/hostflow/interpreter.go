@@ -87,7 +87,7 @@ type activation struct {
 	gotos map[string]State
 }
 
-func newInterpreter(p *Program, f *sema.Func) *interpreter {
+func newInterpreter(p *Program, f *sema.Func, instance *sema.Instance) *interpreter {
 	w := &heap{
 		symbols:   &symbols{interned: map[string]*poly.Symbol{}, divided: map[string]bool{}},
 		variables: map[*sema.Object]*Block{},
@@ -95,7 +95,6 @@ func newInterpreter(p *Program, f *sema.Func) *interpreter {
 		weighed:   map[*sema.Func]poly.Interval{},
 	}
 	w.consult(f)
-	instance := p.instanceToRun(f)
 	in := &interpreter{
 		program: p, heap: w, instance: instance, trace: &Trace{Func: f, heap: w}, state: State{symbols: w.symbols},
 		frame:        &activation{Frame: &Frame{Func: f, Instance: instance}},
@@ -150,7 +149,7 @@ func (w *heap) madeCall(at syntax.Range, fun syntax.Expr, args ...syntax.Expr) *
 }
 
 // runRoot runs the trace's own function on unknown arguments.
-func (in *interpreter) runRoot() {
+func (in *interpreter) runRoot() *Trace {
 	f := in.trace.Func
 	f.Body()
 	if f.Record != nil {
@@ -168,6 +167,7 @@ func (in *interpreter) runRoot() {
 		}
 	}
 	in.runBody()
+	return in.trace
 }
 
 // runBody runs the current frame's function up to all its returns.

@@ -1,6 +1,8 @@
 package hostflow
 
 import (
+	"cmp"
+
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -61,18 +63,13 @@ func (rt *runtimeModel) shapeOfArg(arg Arg) Shape {
 
 // tripleChevron runs kernel<<<config>>>(args).
 func (rt *runtimeModel) tripleChevron(x *syntax.Call) {
-	config := rt.configuration(x)
-	kernel := Closure{Func: rt.in.instance.Callee(x)}
-	if rt.in.instance.ObjectOf(x.Fun).IsVariable() {
-		kernel, _ = rt.in.eval(x.Fun).(Closure)
-	}
+	config, kernel := rt.configuration(x), rt.kernelOf(x)
 	call := rt.in.inliner.record(x, rt.in.inliner.arguments(x.Args, false))
 	if !rt.in.state.reachable() || len(config) < 2 {
 		return
 	}
 	l := &Launch{
-		Kernel: kernel.Func, Instance: kernel.instance, Name: x.Fun, Args: call.Args,
-		Grid: rt.shapeOfArg(config[0]), Block: rt.shapeOfArg(config[1]),
+		Name: x.Fun, Args: call.Args, Grid: rt.shapeOfArg(config[0]), Block: rt.shapeOfArg(config[1]),
 	}
 	l.Shared, call.Stream = Arg{Value: constant(0)}, rt.streamOf(nil)
 	if len(config) > 2 {
@@ -81,7 +78,7 @@ func (rt *runtimeModel) tripleChevron(x *syntax.Call) {
 	if len(config) > 3 {
 		call.Stream = rt.streamOf(&config[3])
 	}
-	rt.start(call, l)
+	rt.start(call, l, kernel)
 	for i, arg := range l.Args {
 		if _, ok := arg.Value.(record); ok && arg.Type.Kind == sema.Struct && !arg.Type.Record.IsPlain() &&
 			l.takesByValue(i) {
@@ -120,7 +117,7 @@ func (rt *runtimeModel) apiLaunch(call *Call) {
 		return
 	}
 	closure, _ := kernel.Value.(Closure)
-	l := &Launch{Kernel: closure.Func, Instance: closure.instance, Name: syntax.Uncast(kernel.Expr)}
+	l := &Launch{Name: syntax.Uncast(kernel.Expr)}
 	if config := call.Arg(catalog.LaunchConfig); config != nil {
 		rt.configure(call, l, config)
 	} else {
@@ -133,9 +130,12 @@ func (rt *runtimeModel) apiLaunch(call *Call) {
 	if call.API.Takes(catalog.KernelArgs) {
 		l.Args = rt.indirectArgs(call.Arg(catalog.KernelArgs))
 	} else {
-		l.Args = call.Args[call.API.Index(catalog.Kernel)+1:]
+		l.Args = call.Args[min(len(call.API.Params), len(call.Args)):]
 	}
-	rt.start(call, l)
+	if call.API == catalog.LaunchWrapper {
+		l.Name = closure.name
+	}
+	rt.start(call, l, rt.overloadFor(closure, l.Args))
 }
 
 func (rt *runtimeModel) apiShape(call *Call, role catalog.Role) Shape {
@@ -170,13 +170,10 @@ func (rt *runtimeModel) indirectArgs(array *Arg) []Arg {
 }
 
 // start applies the effects of a launch on the host's state.
-func (rt *runtimeModel) start(call *Call, l *Launch) {
+func (rt *runtimeModel) start(call *Call, l *Launch, kernel Closure) {
 	call.Launch, l.in = l, rt.in
-	if l.Kernel != nil && !l.Kernel.IsKernel() {
-		l.Kernel, l.Instance = nil, nil
-	}
-	if l.Kernel != nil {
-		rt.instantiate(call, l)
+	if kernel.Func != nil && kernel.Func.IsKernel() {
+		rt.instantiate(l, kernel)
 	}
 	rt.in.state.order.latest = call
 	for i := range l.Args {
@@ -194,23 +191,14 @@ func (rt *runtimeModel) start(call *Call, l *Launch) {
 	}
 }
 
-// instantiate finds the instance of the kernel, unless a variable held that.
-func (rt *runtimeModel) instantiate(call *Call, l *Launch) {
-	l.Kernel.Body()
-	if l.Instance == nil || !rt.in.instance.ObjectOf(l.Name).IsVariable() {
-		var types []*sema.Type
-		for _, arg := range l.Args {
-			types = append(types, rt.in.instance.TypeOf(arg.Expr))
-		}
-		if call.API.Takes(catalog.KernelArgs) {
-			types = nil // they are lost
-		}
-		fun := l.Name
-		if function := addressed(fun); function != nil {
-			fun = function
-		}
-		l.Instance = rt.in.instance.Instantiate(l.Kernel, fun, types)
+// instantiate gives a launch its kernel, and the instance that its arguments choose.
+func (rt *runtimeModel) instantiate(l *Launch, kernel Closure) {
+	kernel.Func.Body()
+	var types []*sema.Type
+	for _, arg := range l.Args {
+		types = append(types, cmp.Or(arg.passed, arg.Type))
 	}
+	l.Kernel, l.Instance = kernel.Func, kernel.site.Instantiate(kernel.Func, kernel.name, types)
 	l.templateArgs = map[*sema.Object]Value{}
 	for _, param := range l.Kernel.Decl.Template {
 		if o := rt.in.program.Object(param.Name); o != nil && o.Kind == sema.ValueParam &&

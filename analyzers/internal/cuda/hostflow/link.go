@@ -19,7 +19,7 @@ func (p *Program) traceLinked(ctx context.Context) {
 	var add func(f *sema.Func)
 	add = func(f *sema.Func) {
 		t := p.traceOf(f)
-		p.LinkedTraces = append(p.LinkedTraces, t)
+		p.LinkedTraces = append(p.LinkedTraces, t.withInstances()...)
 		for storage, notes := range t.uses {
 			if len(storage.Blocks) > 0 {
 				storage.Releases = append(storage.Releases, notes.Releases...)

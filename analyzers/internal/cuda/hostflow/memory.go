@@ -50,10 +50,45 @@ func (s State) exposed(b *Block) bool {
 
 func (s State) cells(b *Block) []cell {
 	c := s.memory.Get(b.id)
-	if c == nil || c.epoch != s.epoch && s.exposed(b) {
+	switch {
+	case c == nil:
 		return nil
+	case c.epoch == s.epoch || !s.exposed(b):
+		return c.cells
 	}
-	return c.cells
+	var steady []cell
+	for _, d := range c.cells {
+		if s.isSteady(d) && (b.Variable == nil || b.Variable.Kind != sema.Global) {
+			steady = append(steady, d)
+		}
+	}
+	return steady
+}
+
+// isSteady reports whether c is a size of an object: a number that was read from a member, or a part of an array's
+// shape. Unknown code is taken to change those only if it is given the object. It seldom does even then, and a size
+// that had one symbol in a launch's grid and another in its arguments would say nothing.
+func (s State) isSteady(c cell) bool {
+	if p, ok := c.value.(Pointer); ok {
+		return p.Block.Container && p.Block.foreign && lastMember(c.field) == dataMember
+	}
+	if symbol := number(c.value).Symbol(); symbol != nil && s.About(symbol).steady {
+		return c.field != ""
+	}
+	member := lastMember(c.field)
+	return strings.HasPrefix(member, "(") && member != sizeMember && member != dataMember
+}
+
+// unsettle drops the sizes of the object at p, which unknown code is given.
+func (mem *memoryModel) unsettle(p Pointer) {
+	if p.Block == nil {
+		return
+	}
+	isChanged := func(c cell) bool { return strings.HasPrefix(c.field, p.Field) && mem.in.state.isSteady(c) }
+	cells := mem.in.state.cells(p.Block)
+	if slices.ContainsFunc(cells, isChanged) {
+		mem.in.state.setCells(p.Block, slices.DeleteFunc(slices.Clone(cells), isChanged))
+	}
 }
 
 func (s *State) setCells(b *Block, cells []cell) {
@@ -118,7 +153,7 @@ func (mem *memoryModel) load(p Pointer, x syntax.Expr) Value {
 	if !mem.in.state.reachable() || t.Kind == sema.Floating || t.Kind == sema.Struct || t.Kind == sema.Vector {
 		return nil
 	}
-	u := Unknown{}
+	u := Unknown{steady: p.Field != "" && (t.Kind == sema.Integer || t.Kind == sema.Unknown)}
 	if t.Unsigned || t.Kind == sema.Bool {
 		u.interval = poly.AtLeast(0)
 	}

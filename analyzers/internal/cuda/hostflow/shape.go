@@ -28,14 +28,9 @@ type tensor struct {
 	expr syntax.Expr
 }
 
-// extent returns a number that is kept in a member of t, so that the same question has the same answer.
+// extent returns what a method of t says of its shape.
 func (lib *libraryModel) extent(t tensor, member, method string) poly.Poly {
-	p := t.member(member)
-	if lib.in.state.Load(p) == nil {
-		symbol := lib.in.heap.symbols.fresh(lib.in.describe(t.expr)+"."+method, Unknown{Source: Input})
-		lib.in.memory.remember(p, Int{Poly: poly.Of(symbol)})
-	}
-	return number(lib.in.state.Load(p))
+	return lib.keptSize(t.Pointer, member, lib.in.describe(t.expr)+"."+method, Input)
 }
 
 // rank returns the number of t's dimensions, if that is known.

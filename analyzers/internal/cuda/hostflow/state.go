@@ -311,12 +311,29 @@ func (j *joiner) values(a, b Value) Value {
 			if rounded.Known() {
 				return Int{Poly: rounded}
 			}
+			extreme := j.extreme(x.Poly, y.Poly)
+			if extreme.Known() && x.Sizeof == nil && y.Sizeof == nil {
+				return Int{Poly: extreme}
+			}
 			n := j.a.symbols.fresh("…", Unknown{interval: j.a.Range(x.Poly).Hull(j.b.Range(y.Poly))})
 			return Int{Poly: poly.Of(n), Sizeof: joinSizeofs(x.Sizeof, y.Sizeof)}
 		}
 	}
 	j.lose(a, b)
 	return vagueStatus(a, b)
+}
+
+// extreme returns min(x, y) or max(x, y), if the paths have compared them so that each keeps the lesser, or the greater.
+// Otherwise it is unknown.
+func (j *joiner) extreme(x, y poly.Poly) poly.Poly {
+	inA, inB := j.a.difference(x, y), j.b.difference(x, y)
+	switch {
+	case inA.Hi <= 0 && inB.Lo >= 0:
+		return j.a.symbols.derive("min", x, y)
+	case inA.Lo >= 0 && inB.Hi <= 0:
+		return j.a.symbols.derive("max", x, y)
+	}
+	return poly.Unknown()
 }
 
 func (j *joiner) pointers(x Pointer, other Value) Value {

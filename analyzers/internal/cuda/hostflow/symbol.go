@@ -2,6 +2,7 @@ package hostflow
 
 import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/trie"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
@@ -15,6 +16,10 @@ type Unknown struct {
 	X, Y poly.Poly
 
 	interval poly.Interval
+	// steady is true for a size that was read from a member. See [State.isSteady].
+	steady bool
+	// outcomes holds, for a truth value, the bounds that hold if it is 0, and if it is 1. It is nil for other symbols.
+	outcomes *[2]trie.Map[bound]
 	// roundsUp is true for a remainder that decides whether a quotient is rounded up.
 	roundsUp bool
 	// storage is the global or member that the symbol was read from, and own says

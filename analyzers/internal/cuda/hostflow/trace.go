@@ -213,6 +213,8 @@ type Arg struct {
 	// Pointer is where the argument points, or the handle that it is. Its block may be nil.
 	Pointer Pointer
 
+	// passed is the argument's type with its casts. It is nil for one that no code gives.
+	passed *sema.Type
 	// place is where the argument itself is stored, if anywhere.
 	place Pointer
 	// copied is true for a destructor's receiver that is a copy of Expr.

@@ -69,8 +69,9 @@ type Status struct {
 // A Closure is a function or a lambda.
 type Closure struct {
 	Func *sema.Func
-	// instance holds the template arguments that a function's name was written with.
-	instance *sema.Instance
+	// name is the function as it was written, with any template arguments, and site the instance that it was read in.
+	name *syntax.Name
+	site *sema.Instance
 }
 
 // Unset is the value of a variable that was never initialised.
@@ -113,7 +114,7 @@ func sameValue(a, b Value) bool {
 		return ok && slices.Equal(a.Calls, b.Calls) && a.Inverted == b.Inverted && a.Vague == b.Vague
 	case Closure:
 		b, ok := b.(Closure)
-		return ok && a == b
+		return ok && a.Func == b.Func && a.site == b.site && (a.name == b.name || !a.name.HasArgs() && !b.name.HasArgs())
 	case Unset:
 		_, ok := b.(Unset)
 		return ok

@@ -95,6 +95,11 @@ func (p *preprocessor) condition(f *file, directive string, args []token.Token) 
 	}
 
 	tokens := p.expandAll(p.resolveOperators(f, args))
+	for i, t := range tokens {
+		if t.Kind == token.Ident && p.isPresumed(t.Text) {
+			tokens[i] = truth(true)
+		}
+	}
 	holds = evaluate(tokens, nil)
 	var unseen []string
 	for _, t := range tokens {
@@ -118,7 +123,11 @@ func (p *preprocessor) condition(f *file, directive string, args []token.Token) 
 var standardMacros = []string{"__FILE__", "__LINE__", "__DATE__", "__TIME__"}
 
 func (p *preprocessor) isDefined(name string) bool {
-	return p.Macros[name] != nil || slices.Contains(standardMacros, name)
+	return p.Macros[name] != nil || slices.Contains(standardMacros, name) || p.isPresumed(name)
+}
+
+func (p *preprocessor) isPresumed(name string) bool {
+	return p.cfg.Presumed != nil && p.Macros[name] == nil && !p.decided[name] && p.cfg.Presumed(name)
 }
 
 func (p *preprocessor) unseen(name string) bool {

@@ -46,6 +46,8 @@ type Config struct {
 	Cache *Cache
 	// Keep reports names whose macros are ignored, so that they reach the parser.
 	Keep func(name string) bool
+	// Presumed, unless it is nil, reports names that a condition takes to be 1, unless they are defined or undefined.
+	Presumed func(name string) bool
 	// Rename, unless it is nil, returns a header's tokens with other names.
 	Rename func([]token.Token) []token.Token
 	// Admit, unless it is nil, is told the size in tokens that the preamble is about to reach. It may wait.

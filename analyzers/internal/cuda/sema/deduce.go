@@ -1,6 +1,10 @@
 package sema
 
-import "github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+import (
+	"iter"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+)
 
 // explicit returns an argument for each parameter of t, from those that are written in this instance.
 func (in *Instance) explicit(t *template, written []syntax.Expr) []Argument {
@@ -199,16 +203,26 @@ func (in *Instance) around(f *Func, fun syntax.Expr) *Instance {
 
 // ExplicitInstance returns the first explicit instantiation of the template f, or nil.
 func (info *Info) ExplicitInstance(f *Func) *Instance {
-	o := info.Object(f.Decl.Name)
-	if o == nil || len(f.Decl.Template) == 0 {
-		return nil
-	}
-	for _, g := range o.Overloads {
-		if g.Specs.Has(syntax.Instantiation) && len(g.Decl.Params) == len(f.Decl.Params) {
-			return info.root.Instantiate(f, g.Decl.Name, info.root.paramTypes(g))
-		}
+	for instance := range info.ExplicitInstances(f) {
+		return instance
 	}
 	return nil
+}
+
+// ExplicitInstances yields the explicit instantiations of the template f.
+func (info *Info) ExplicitInstances(f *Func) iter.Seq[*Instance] {
+	return func(yield func(*Instance) bool) {
+		o := info.Object(f.Decl.Name)
+		if o == nil || len(f.Decl.Template) == 0 {
+			return
+		}
+		for _, g := range o.Overloads {
+			if g.Specs.Has(syntax.Instantiation) && len(g.Decl.Params) == len(f.Decl.Params) &&
+				!yield(info.root.Instantiate(f, g.Decl.Name, info.root.paramTypes(g))) {
+				return
+			}
+		}
+	}
 }
 
 // paramTypes returns the types of f's parameters, as they are written.

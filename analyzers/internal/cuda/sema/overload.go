@@ -62,6 +62,10 @@ func (in *Instance) chooseOverload(call *syntax.Call) *Func {
 // addCandidate adds f to a list that has each function once, by its definition if there is one.
 func (info *Info) addCandidate(list []*Func, f *Func) []*Func {
 	for i, g := range list {
+		if f.Record != nil && len(f.Decl.Params) == 0 && len(g.Decl.Params) == 0 && g.Decl.HasBody() &&
+			len(f.Decl.Template) == 0 && len(g.Decl.Template) == 0 {
+			return list // a getter's const twin, which does the same
+		}
 		if (!f.Decl.HasBody() || !g.Decl.HasBody()) && info.sameParams(f, g) {
 			if f.Decl.HasBody() {
 				list[i] = f

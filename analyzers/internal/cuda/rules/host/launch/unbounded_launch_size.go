@@ -41,7 +41,9 @@ func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 		!optsIn(p, launch) {
 		report(launch.Shared.Expr, "the shared memory", launch.Shared.Int(), catalog.DefaultSharedBytes)
 	}
-	checkEmptyGrid(p, call, launch.Grid)
+	if call.API != catalog.LaunchWrapper { // which may skip an empty grid
+		checkEmptyGrid(p, call, launch.Grid)
+	}
 }
 
 // emptyGrids is the one cause of all the grids in a file that can be empty.
