@@ -1,11 +1,11 @@
 package analyzers
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"encoding/gob"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 
@@ -65,9 +65,17 @@ func isCacheable(doc *Document, opts Options) bool {
 
 func cacheKey(doc *Document, opts Options) [sha256.Size]byte {
 	h := sha256.New()
-	fmt.Fprintf(h, "%q %q %#v %#v %t %t\n", doc.Path, doc.Language, opts.Target, opts.Severities,
-		opts.Workspace != nil, opts.Index != nil)
-	_, _ = io.WriteString(h, doc.Text) // a hash takes anything
+	fmt.Fprintf(h, "%q %q %#v %#v %t %t %x", doc.Path, doc.Language, opts.Target, opts.Severities,
+		opts.Workspace != nil, opts.Index != nil, digest(doc.Text))
+	return [sha256.Size]byte(h.Sum(nil))
+}
+
+// digest hashes a text piece by piece, since converting it to bytes would copy all of it.
+func digest(text string) [sha256.Size]byte {
+	h := sha256.New()
+	w := bufio.NewWriter(h)
+	_, _ = w.WriteString(text) // a hash takes anything
+	_ = w.Flush()
 	return [sha256.Size]byte(h.Sum(nil))
 }
 
@@ -102,10 +110,11 @@ func (c *Cache) recall(doc *Document, opts Options) *Analysis {
 }
 
 // Save puts the analysis in Options.Cache, with the verdicts on the fixes that have been verified so far.
-// It does nothing if the cache does not apply, or has all that already.
+// It does nothing if the cache does not apply or has all that already, and for a file with no GPU code, which costs
+// less to analyse than to store.
 func (a *Analysis) Save() {
 	l := a.opts.ledger
-	if l == nil || len(a.failures) > 0 {
+	if l == nil || len(a.failures) > 0 || a.stats.Kind == Unrelated {
 		return
 	}
 	e := entry{
@@ -165,7 +174,7 @@ func (c *Cache) sumOf(files Files, path string) (none [sha256.Size]byte) {
 	known, _ := c.sums.Load(path)
 	s, ok := known.(*summed)
 	if !ok || s.text != text {
-		s = &summed{text, sha256.Sum256([]byte(text))}
+		s = &summed{text, digest(text)}
 		c.sums.Store(path, s)
 	}
 	return s.sum

@@ -20,7 +20,9 @@ type Cache struct {
 	recent, older map[string]*header
 	tokens        int
 	// small and large hold the token arrays of discarded preambles.
-	small, large sync.Pool
+	small, large [][]token.Token
+	// capacity is that of the latest large array.
+	capacity int
 }
 
 func (c *Cache) header(path, text string) *header {
@@ -58,46 +60,4 @@ func (c *Cache) put(h *header) {
 		c.recent, c.older, c.tokens = map[string]*header{}, c.recent, len(h.tokens)
 	}
 	c.recent[h.doc.Path] = h
-}
-
-// largeArray is the capacity from which an array is kept for the units that need that much.
-const largeArray = 250_000
-
-// array returns an empty slice of tokens, on a recycled array if there is one.
-func (c *Cache) array() []token.Token {
-	if c == nil {
-		return nil
-	}
-	return emptied(c.small.Get())
-}
-
-func emptied(pooled any) []token.Token {
-	tokens, ok := pooled.(*[]token.Token)
-	if !ok {
-		return nil
-	}
-	return (*tokens)[:0]
-}
-
-// withRoom moves tokens to a recycled array, if they need a large one to take some more.
-func (c *Cache) withRoom(tokens []token.Token, more int) []token.Token {
-	needed := len(tokens) + more
-	if c == nil || needed <= cap(tokens) || needed < largeArray {
-		return tokens
-	}
-	array := emptied(c.large.Get())
-	if cap(array) < needed {
-		return tokens
-	}
-	return append(array, tokens...)
-}
-
-func (c *Cache) recycle(tokens []token.Token) {
-	switch {
-	case c == nil:
-	case cap(tokens) < largeArray:
-		c.small.Put(&tokens)
-	default:
-		c.large.Put(&tokens)
-	}
 }

@@ -50,7 +50,6 @@ func (p *preprocessor) include(f *file, line []token.Token) {
 		p.Docs = append(p.Docs, h.doc)
 		if p.cfg.Admit != nil {
 			p.cfg.Admit(len(p.Tokens) + len(h.tokens))
-			p.Tokens = p.cfg.Cache.withRoom(p.Tokens, len(h.tokens))
 		}
 		p.read(&file{doc: h.doc, index: uint16(len(p.Docs) - 1), rest: h.tokens})
 	}

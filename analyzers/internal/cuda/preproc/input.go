@@ -81,6 +81,7 @@ func (in *input) drain(out *[]token.Token) {
 			return
 		}
 		if !in.p.mayBeMacro(&t) || !in.p.expand(&t, in) {
+			in.p.grow(out, 1)
 			*out = append(*out, t)
 		}
 	}
@@ -101,14 +102,23 @@ func (in *input) copyPlain(out *[]token.Token) {
 	for n < len(tokens) && !in.p.mayBeMacro(&tokens[n]) && tokens[n].Text != "#" {
 		n++
 	}
-	if cap(*out)-len(*out) <= n {
-		*out = slices.Grow(*out, max(n+1, len(*out))) // append grows a large array by only a quarter
-	}
+	in.p.grow(out, n)
 	*out, *rest = append(*out, tokens[:n]...), tokens[n:]
 	if len(in.frames) == 0 && in.file.index != 0 {
 		for i := len(*out) - n; i < len(*out); i++ {
 			(*out)[i].File = in.file.index
 		}
+	}
+}
+
+// grow makes room for more tokens in *out.
+func (p *preprocessor) grow(out *[]token.Token, more int) {
+	switch {
+	case len(*out)+more <= cap(*out):
+	case p.inPreamble && out == &p.Tokens: // nothing refers to them yet
+		*out = p.cfg.Cache.grow(*out, more)
+	default:
+		*out = slices.Grow(*out, max(more, len(*out))) // append grows a large array by only a quarter
 	}
 }
 

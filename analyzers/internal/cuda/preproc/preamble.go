@@ -40,7 +40,7 @@ type reading struct {
 func ReadPreamble(ctx context.Context, doc *lint.Document, tokens []token.Token, cfg Config) *Preamble {
 	p := newPreprocessor(ctx, doc, cfg)
 	f := &file{doc: doc, rest: tokens}
-	p.open = []string{doc.Path}
+	p.open, p.inPreamble = []string{doc.Path}, true
 	includes := openingIncludes(tokens)
 	for f.atDirective() && (includes == nil || len(tokens)-len(f.rest) < len(includes)) {
 		p.directive(f)
@@ -52,7 +52,7 @@ func ReadPreamble(ctx context.Context, doc *lint.Document, tokens []token.Token,
 	if pre.consumed > 0 {
 		pre.text = doc.Text[:tokens[pre.consumed-1].End]
 	}
-	p.ctx, p.cfg.Files, p.cfg.Admit, p.spare = nil, nil, nil, nil
+	p.ctx, p.cfg.Files, p.cfg.Admit, p.spare, p.inPreamble = nil, nil, nil, nil, false
 	return pre
 }
 

@@ -140,6 +140,8 @@ type preprocessor struct {
 	// readings lists the files that were read or looked for.
 	readings []reading
 	searches []search
+	// inPreamble is true while the directives that open the main file are run.
+	inPreamble bool
 	// endedInBranch is true if the main file ended inside a branch that was being skipped.
 	endedInBranch bool
 }
@@ -153,7 +155,7 @@ func newPreprocessor(ctx context.Context, doc *lint.Document, cfg Config) *prepr
 	p := &preprocessor{
 		Unit: &Unit{
 			Docs:     []*lint.Document{doc},
-			Tokens:   cfg.Cache.array(),
+			Tokens:   cfg.Cache.spare(false),
 			Macros:   map[string]*Macro{},
 			WarpSize: cfg.WarpSize,
 		},

@@ -21,9 +21,20 @@ type topic struct {
 var topics = []topic{constants, layouts, unsureLayouts, packedLayouts, classTemplates, functionTemplates, overloads}
 
 func TestFacts(t *testing.T) {
+	t.Run("in the file", func(t *testing.T) { checkFacts(t, false) })
+	t.Run("in a header, whose declarations are deferred", func(t *testing.T) { checkFacts(t, true) })
+}
+
+func checkFacts(t *testing.T, inHeader bool) {
 	for _, topic := range topics {
 		constant := func(x string) (int64, bool) {
-			info, arg := probed(t, topic.declarations+"\nvoid test() { probe("+x+"); }")
+			header, text := "", "\nvoid test() { probe("+x+"); }"
+			if inHeader {
+				header = topic.declarations
+			} else {
+				text = topic.declarations + text
+			}
+			info, arg := probedAfter(t, header, text)
 			return info.Generic().Constant(arg)
 		}
 		for x, want := range topic.values {

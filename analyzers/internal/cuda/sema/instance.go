@@ -1,7 +1,6 @@
 package sema
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,12 +43,6 @@ type Instance struct {
 	records map[*Record]*Type
 }
 
-type instanceKey struct {
-	outer    *Instance
-	template *template
-	args     string
-}
-
 // An Argument is what a template parameter is bound to. It is the zero value if nothing is known.
 type Argument struct {
 	Type *Type
@@ -71,74 +64,19 @@ func (a Argument) IsKnown() bool {
 	return a.Type != nil || a.Constant || a.Param != nil || a.Expr != nil
 }
 
-func (a Argument) key() string {
-	switch {
-	case a.Type != nil:
-		return a.Type.key()
-	case a.Constant:
-		return strconv.FormatInt(a.Value, 10)
-	}
-	return fmt.Sprint("?", address(a.Param), address(a.Expr), address(a.site), address(a.In))
-}
-
-func address(pointer any) string { return fmt.Sprintf("%p", pointer) }
-
-// key is the same for two types only if nothing that this package knows tells them apart.
-func (t *Type) key() string {
-	switch t.Kind {
-	case Integer:
-		return integerName(t)
-	case Floating:
-		return strings.TrimLeft(t.Name, "_") // half is __half
-	case Vector:
-		if t != dim3Type && t.Namespace == "" { // cuComplex is float2
-			return t.Elem.key() + "x" + strconv.Itoa(t.Size)
-		}
-	case Pointer:
-		return t.Elem.key() + "*"
-	case Array:
-		if t.Count > 0 {
-			return t.Elem.key() + "[" + strconv.FormatInt(t.Count, 10) + "]"
-		}
-		return t.Elem.key() + "[" + address(t.Len) + address(t.In) + "]"
-	case Struct, Generic:
-		return address(t)
-	default:
-	}
-	if t.IsContainer() && t.Len != nil && t.Count == 0 {
-		return address(t.Len) + address(t.In) // its length is evaluated later, so it must be this code's
-	}
-	if t.args != nil {
-		return t.Namespace + "::" + t.Name + "#" + strconv.Itoa(t.args.id)
-	}
-	return t.Namespace + "::" + t.Name
-}
-
-// integerName names an integer type by its width and sign, so that int32_t and int are one.
-func integerName(t *Type) string {
-	switch {
-	case t.Name == "char":
-		return t.Name
-	case t.Unsigned:
-		return "u" + strconv.Itoa(t.Size)
-	}
-	return "i" + strconv.Itoa(t.Size)
-}
-
 // bind returns the instance of t, inside in, that has the given arguments.
 func (in *Instance) bind(t *template, args []Argument) *Instance {
-	var spelled strings.Builder
+	var room [256]byte
+	k := key(room[:0]).number(int64(in.id)).address(t)
 	for _, arg := range args {
-		spelled.WriteString(arg.key())
-		spelled.WriteByte(',')
+		k = k.argument(arg).text(",")
 	}
-	key := instanceKey{in, t, spelled.String()}
-	inner := in.info.instances[key]
+	inner := in.info.instances[string(k)]
 	if inner == nil {
 		inner = &Instance{
 			id: len(in.info.instances) + 1, info: in.info, outer: in, template: t, args: slices.Clone(args),
 		}
-		in.info.instances[key] = inner
+		in.info.instances[string(k)] = inner
 	}
 	return inner
 }

@@ -127,9 +127,15 @@ func (in *Instance) classType(o *Object) *Type {
 // matchClass says whether a specialisation applies to in, an instance of the primary template.
 func (in *Instance) matchClass(primary *template, r *Record) (*Instance, verdict) {
 	pattern, inner := r.Decl.Name.Args, in.outer
+	written := remember(in.info.memo.patterns, in.outer, r, nil, func(*Record) []Argument {
+		return in.outer.explicit(primary, pattern)
+	})
+	if sameArguments(written, in.args) == no { // whatever is deduced, as for most of a template's specialisations
+		return inner, no
+	}
 	if own := r.scope.template; own != nil && own != primary.outer {
 		d := deduction{own, make([]Argument, len(own.decls))}
-		d.match(in.outer.explicit(primary, pattern), in.args, 0)
+		d.match(written, in.args, 0)
 		inner = in.outer.bind(own, d.args)
 	}
 	wanted := in.outer.complete(primary, inner.explicit(primary, pattern), r.Decl.Name)
@@ -173,7 +179,7 @@ func sameArguments(a, b []Argument) verdict {
 			all = min(all, sameType(a[i].Type, b[i].Type))
 		case a[i].Constant && b[i].Constant:
 			all = min(all, verdictOf(a[i].Value == b[i].Value))
-		case !a[i].IsKnown() || a[i].key() != b[i].key():
+		case !a[i].IsKnown() || !haveSameKey(a[i], b[i]):
 			all = min(all, maybe)
 		}
 	}
@@ -191,7 +197,7 @@ func sameType(a, b *Type) verdict {
 			return min(elements, maybe)
 		}
 		return min(elements, verdictOf(a.Count == b.Count))
-	case a.key() == b.key():
+	case haveSameKey(Argument{Type: a}, Argument{Type: b}):
 		return yes
 	case a.Kind >= Opaque || b.Kind >= Opaque:
 		return maybe

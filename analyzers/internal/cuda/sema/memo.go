@@ -29,6 +29,7 @@ type memo struct {
 	values      answers[*Object, number]
 	callees     answers[*syntax.Call, *Func]
 	records     answers[*Record, *recordLayout]
+	patterns    answers[*Record, []Argument]
 	loops       answers[*syntax.Loop, *LoopShape]
 }
 
@@ -45,6 +46,7 @@ func newMemo() memo {
 		names: answers[*syntax.Name, reference]{}, values: answers[*Object, number]{},
 		callees: answers[*syntax.Call, *Func]{}, records: answers[*Record, *recordLayout]{},
 		loops: answers[*syntax.Loop, *LoopShape]{}, undeclared: answers[*syntax.Name, *Type]{},
+		patterns: answers[*Record, []Argument]{},
 	}
 }
 

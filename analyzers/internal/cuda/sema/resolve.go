@@ -40,6 +40,8 @@ func (r *resolver) node(n syntax.Node) {
 		r.lambda(n)
 	case *syntax.Decl:
 		r.declaration(n)
+	case *syntax.Deferred:
+		r.deferred(n)
 	case *syntax.Func:
 		r.declareFunc(n)
 	case *syntax.Namespace:
@@ -198,8 +200,12 @@ func (r *resolver) introduce(o *Object) {
 		o.Record.Fields = append(o.Record.Fields, o)
 	case TypeName:
 		base := o.Decl.Type
-		if named := r.Object(base.Name); named != nil {
-			o.members = named.members
+		if base.Name != nil && r.objects.get(base.Name.At) != nil {
+			named := r.objects.get(base.Name.At)
+			o.pending = append(o.pending, func() {
+				named.completed()
+				o.members = named.members
+			})
 		} else if base.Record != nil && r.records[base.Record] != nil {
 			o.members = r.records[base.Record].scope
 		}
@@ -255,7 +261,7 @@ func (r *resolver) newRecord(n *syntax.Record, around *scope) *Record {
 
 // declareRecord gives a record its name. A specialisation leaves that to the primary template.
 func (r *resolver) declareRecord(record *Record, sight *resolver) {
-	name, previous := record.Decl.Name, r.scope.names[record.Name]
+	name, previous := record.Decl.Name, r.scope.names[record.Name].completed()
 	if name.Args != nil {
 		syntax.Children(name, sight.node)
 		if primary := r.scope.resolve(name); primary != nil && primary.Kind == TypeName {
@@ -268,7 +274,7 @@ func (r *resolver) declareRecord(record *Record, sight *resolver) {
 		Name: record.Name, Kind: TypeName, record: record, members: record.scope,
 		template: sight.scope.template, isTemplate: sight != r,
 	}
-	if previous != nil && previous.isTemplate && previous.record == nil && previous.Decl == nil {
+	if previous.isAnnounced() {
 		o.specialisations = previous.specialisations
 		*previous, o = *o, previous // earlier declarations refer to the one that was announced
 	}
@@ -325,7 +331,7 @@ func (r *resolver) declareFunc(n *syntax.Func) {
 		}
 	}
 	o := home.names[f.Name]
-	if o == nil || o.Kind != Function || r.isNamesake(f, o) {
+	if o == nil || o.Kind != Function || o.completed() != nil && r.isNamesake(f, o) {
 		o = &Object{Name: f.Name, Kind: Function, template: home.template}
 		home.declare(o)
 	}

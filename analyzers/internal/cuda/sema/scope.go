@@ -145,10 +145,10 @@ func (s *scope) qualifier(name *syntax.Name) *scope {
 
 func (s *scope) resolve(name *syntax.Name) *Object {
 	if name.Qualifier == nil {
-		return s.lookup(name.Ident)
+		return s.lookup(name.Ident).completed()
 	}
 	if inner := s.qualifier(name); inner != nil {
-		return inner.member(name.Ident, 0)
+		return inner.member(name.Ident, 0).completed()
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ type Info struct {
 
 	// root binds nothing. Instances holds all the others, each once.
 	root      *Instance
-	instances map[instanceKey]*Instance
+	instances map[string]*Instance // by key
 	memo      memo
 	// depth and steps measure the question that is being answered.
 	depth, steps int
@@ -97,6 +97,9 @@ type Object struct {
 	// record is the class that the object names, or that "this" points to.
 	record          *Record
 	specialisations []*Record
+	// pending is the work that was put off until the object is used, such as resolving its declarations in headers.
+	pending             []func()
+	isDefinitionPending bool
 	// enum is the enumeration that the object names or belongs to, and previous the enumerator before this one.
 	enum     *syntax.Enum
 	previous *Object
@@ -240,7 +243,7 @@ func Check(unit *preproc.Unit, file *syntax.File, wanted func(lint.Span) bool) *
 		types:    map[syntax.Expr]*Type{},
 
 		dispatches: map[*syntax.Call]*dispatch{},
-		instances:  map[instanceKey]*Instance{},
+		instances:  map[string]*Instance{},
 		memo:       newMemo(),
 	}
 	info.root, info.global = &Instance{info: info}, info.newNamespace(nil, "")
@@ -276,7 +279,7 @@ func (info *Info) Object(name *syntax.Name) *Object {
 	if name == nil {
 		return nil
 	}
-	return info.objects.get(name.At)
+	return info.objects.get(name.At).completed()
 }
 
 // Generic returns the instance that binds nothing. Code outside templates is read in it.
@@ -298,7 +301,7 @@ func (info *Info) ObjectType(o *Object) *Type { return info.root.ObjectType(o) }
 func (info *Info) Callee(call *syntax.Call) *Func { return info.root.Callee(call) }
 
 // Lookup returns the object with the given name in the global namespace, or nil.
-func (info *Info) Lookup(name string) *Object { return info.global.memberIn(0, name, 0) }
+func (info *Info) Lookup(name string) *Object { return info.global.memberIn(0, name, 0).completed() }
 
 // Lambda returns the function that x defines.
 func (info *Info) Lambda(x *syntax.Lambda) *Func { return info.lambdas[x] }

@@ -13,8 +13,21 @@ import (
 // probed returns the argument of the call probe(...) in text.
 func probed(t *testing.T, text string) (*sema.Info, syntax.Expr) {
 	t.Helper()
-	unit := preproc.Run(t.Context(), &lint.Document{Text: text}, token.Scan(text).Tokens, preproc.Config{})
-	info := sema.Check(unit, syntax.Parse(unit.Tokens), nil)
+	return probedAfter(t, "", text)
+}
+
+// A header is the text of every file that is included.
+type header string
+
+func (h header) ReadFile(string) (string, error) { return string(h), nil }
+func (header) ReadDir(string) ([]string, error)  { return nil, nil }
+
+// probedAfter is like probed, for a text that first includes a header.
+func probedAfter(t *testing.T, included, text string) (*sema.Info, syntax.Expr) {
+	t.Helper()
+	doc := &lint.Document{Path: "a.cu", Text: "#include \"a.h\"\n" + text}
+	unit := preproc.Run(t.Context(), doc, token.Scan(doc.Text).Tokens, preproc.Config{Files: header(included)})
+	info := sema.Check(unit, syntax.ParsePrefix(unit.Tokens[:unit.Headers]).Extend(unit.Tokens), nil)
 	var arg syntax.Expr
 	for _, f := range info.Funcs {
 		syntax.Walk(f.Decl, func(n syntax.Node) bool {

@@ -62,7 +62,8 @@ func (f *File) Replace(tokens []token.Token, fn *Func) (Shift, bool) {
 		return Shift{}, false
 	}
 	unclosed := unclosedBodies(tokens, f.start)
-	closed := int(matchBrackets(tokens[:last+1], first)[0]) == last
+	partners, _ := matchBrackets(tokens[:last+1], first)
+	closed := int(partners[0]) == last
 	if !isAtMost(f.unclosed, fn.braces) || !isAtMost(unclosed, Range{First: first, Last: last}) ||
 		!closed && len(unclosed) == 0 {
 		return Shift{}, false

@@ -15,6 +15,12 @@ func (p *parser) declarations(limit int, where place) []Stmt {
 				p.pos = end
 				return &ExprStmt{Range: p.from(first)}
 			}
+			if p.inPrefix && where == inNamespace {
+				d := p.deferDeclaration()
+				if d != nil {
+					return d
+				}
+			}
 			return p.declaration(where)
 		}))
 	}

@@ -21,11 +21,15 @@ func (p *parser) members(r *Record) {
 	p.braced(func(limit int) { r.members = p.declarations(limit, inRecord) })
 }
 
-// deferMembers passes over the class body that comes next. It only notes the types and templates that are declared
-// there, on which the parse of later code depends.
 func (p *parser) deferMembers(r *Record) {
-	defer p.setAngled(p.setAngled(false))
 	r.file, r.opener = p.file, p.pos
+	p.skipMembers()
+}
+
+// skipMembers passes over the class body that comes next. It only notes the types and templates that are declared
+// there, on which the parse of later code depends.
+func (p *parser) skipMembers() {
+	defer p.setAngled(p.setAngled(false))
 	closer := p.closer(p.pos)
 	for p.pos++; p.pos < closer; {
 		start := p.pos

@@ -71,9 +71,8 @@ type parser struct {
 
 // newParser returns a parser for the tokens from start on, which also knows the names in outer.
 func newParser(tokens []token.Token, start int, outer *names) *parser {
-	return &parser{
-		names: &names{outer: outer}, tokens: tokens, partners: matchBrackets(tokens, start), start: start, pos: start,
-	}
+	partners, _ := matchBrackets(tokens, start)
+	return &parser{names: &names{outer: outer}, tokens: tokens, partners: partners, start: start, pos: start}
 }
 
 // Parse parses tokens, which end with an EOF token.
@@ -97,8 +96,9 @@ func (f *File) extend(tokens []token.Token, isPrefix bool) *File {
 
 // matchBrackets pairs the brackets from start on. Braces win over the others, so that a missing
 // parenthesis harms nothing beyond its block. The braces of the unclosed bodies win over all.
-func matchBrackets(tokens []token.Token, start int, unclosed ...Range) []int32 {
-	closer := make([]int32, len(tokens)-start)
+// It also reports whether every brace is closed.
+func matchBrackets(tokens []token.Token, start int, unclosed ...Range) (closer []int32, closed bool) {
+	closer = make([]int32, len(tokens)-start)
 	var open []int32
 	braces := 0
 	top := func() byte { return tokens[open[len(open)-1]].Text[0] }
@@ -135,7 +135,7 @@ func matchBrackets(tokens []token.Token, start int, unclosed ...Range) []int32 {
 			closer[int(open[n])-start], open = int32(i), open[:n]
 		}
 	}
-	return closer
+	return closer, braces == 0
 }
 
 // at returns the token at index i, or the EOF token.

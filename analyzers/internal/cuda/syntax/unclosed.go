@@ -69,8 +69,11 @@ func opensFunction(before []token.Token) bool {
 
 // newOutliner returns a parser for the declarations of a file, which start at an index of tokens.
 func newOutliner(file *File, tokens []token.Token, start int, outer *names) (_ *parser, unclosed []Range) {
-	unclosed = unclosedBodies(tokens, start)
-	partners := matchBrackets(tokens, start, unclosed...)
+	partners, closed := matchBrackets(tokens, start)
+	if !closed {
+		unclosed = unclosedBodies(tokens, start)
+		partners, _ = matchBrackets(tokens, start, unclosed...)
+	}
 	return &parser{
 		file: file, names: &names{outer: outer}, tokens: tokens, partners: partners, start: start, pos: start,
 	}, unclosed

@@ -94,6 +94,8 @@ func Children(n Node, visit func(Node)) { //nolint:cyclop,gocyclo,funlen // one 
 		each(n.Items, visit)
 	case *Namespace:
 		each(n.Decls, visit)
+	case *Deferred:
+		visit(n.Decl())
 	case *Block:
 		each(n.List, visit)
 	case *ExprStmt:

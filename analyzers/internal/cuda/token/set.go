@@ -28,8 +28,8 @@ func (s *Set) HasAny(tokens []Token) bool {
 // A Sieve is a Bloom filter of words with one cheap hash function. No word may be empty. Its zero value is ready.
 type Sieve [1 << sieveBits / 64]uint64
 
-// sieveBits is the width of a hash. It makes a Sieve 1 KiB, which is cheap to copy.
-const sieveBits = 13
+// sieveBits is the width of a hash. It makes a Sieve 4 KiB: cheap to copy, and sparse with thousands of words.
+const sieveBits = 15
 
 func (s *Sieve) place(word string) (index int, bit uint64) {
 	h := quickHash(word) >> (32 - sieveBits)
