@@ -20,16 +20,18 @@ const maxMangled = 4 << 10
 var anonymous = strings.NewReplacer("(anonymous namespace)::", "", "<unnamed>::", "")
 
 // Signature returns a mangled name as C++ writes it, and any other name unchanged.
-func Signature(printed string) string {
+func Signature(printed string) string { return demangled(printed) }
+
+func demangled(printed string, options ...demangle.Option) string {
 	if len(printed) > maxMangled || !strings.HasPrefix(printed, "_Z") {
 		return printed
 	}
-	return demangle.Filter(printed, demangle.MaxLength(12))
+	return demangle.Filter(printed, append(options, demangle.MaxLength(12))...)
 }
 
 // Name returns a kernel's name with its namespaces, and nothing else.
 func Name(printed string) string {
-	signature := anonymous.Replace(Signature(printed))
+	signature := anonymous.Replace(demangled(printed, demangle.NoParams))
 	var name []byte
 	depth := 0
 	for _, c := range []byte(signature) {

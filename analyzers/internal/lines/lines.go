@@ -6,7 +6,10 @@ import "strings"
 
 // Start returns the offset at which the line holding offset starts.
 func Start(text string, offset int) int {
-	return strings.LastIndexAny(text[:offset], "\r\n") + 1
+	for offset > 0 && text[offset-1] != '\n' && text[offset-1] != '\r' {
+		offset--
+	}
+	return offset
 }
 
 // End returns the offset of the line end that follows offset, or the text's length.

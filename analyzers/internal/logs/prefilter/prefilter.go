@@ -10,18 +10,18 @@
 // and matches only fixed bytes, where a space here has many forms.
 package prefilter
 
-import (
-	"iter"
-	"math"
-	"strings"
-)
+import "iter"
 
-const gram = 4
+const (
+	gram = 4
+	// hashBits makes the table sparse. A log reads only a few of its cache lines, since it has few different words.
+	hashBits = 18
+)
 
 // A Set holds phrases. It never changes, and is safe for concurrent use.
 type Set struct {
 	// buckets holds, for each hash of four bytes, 1 + the index of its anchors.
-	buckets [1 << 16]uint16
+	buckets [1 << hashBits]uint16
 	anchors [][]anchor
 }
 
@@ -35,15 +35,16 @@ type anchor struct {
 // New returns the set of the given phrases. Each is ASCII in lower case, with
 // single spaces, and has four bytes in a row of which only the last may be a space.
 func New(phrases []string) *Set {
-	s := &Set{}
+	s, counts := &Set{}, countGrams(phrases)
 	for id, phrase := range phrases {
-		at := rarest(phrase)
+		at := counts.rarest(phrase)
 		starts := []string{phrase[at : at+gram]}
-		if word, short := strings.CutSuffix(starts[0], " "); short {
+		if phrase[at+gram-1] == ' ' {
+			word := phrase[at : at+gram-1]
 			starts = append(starts, word+"\t", word+"\xc2", word+"\x1b")
 		}
 		for _, start := range starts {
-			bucket := &s.buckets[hash(sample(start))]
+			bucket := &s.buckets[hashOf(start)]
 			if *bucket == 0 {
 				s.anchors = append(s.anchors, nil)
 				*bucket = uint16(len(s.anchors))
@@ -54,37 +55,6 @@ func New(phrases []string) *Set {
 	return s
 }
 
-// common lists bytes from the most to the least frequent in logs.
-const common = " 0e1tao2irnscd.lu:p/-m345_6789hf,gb=vy[]w()kx"
-
-// frequent holds words that fill logs, and so make poor anchors however rare their letters.
-const frequent = "cuda: gpu_ nccl info warning error memory python torch loss epoch step time rank failed with from " +
-	"device kernel batch layer block"
-
-func rarest(phrase string) int {
-	best, most := -1, math.MinInt
-	for at := 0; at+gram <= len(phrase); at++ {
-		piece := phrase[at : at+gram]
-		if strings.Contains(piece[:gram-1], " ") {
-			continue
-		}
-		rarity := 0
-		for i := range gram {
-			rarity += strings.IndexByte(common+piece, piece[i])
-		}
-		if strings.Contains(frequent, piece) || piece[gram-1] == ' ' {
-			rarity -= 100
-		}
-		if rarity > most {
-			best, most = at, rarity
-		}
-	}
-	if best < 0 {
-		panic("prefilter: the phrase is too short: " + phrase)
-	}
-	return best
-}
-
 // All yields the offset of each occurrence of a phrase between start and end, and
 // the phrase's index. They are in order, but for those that overlap.
 func (s *Set) All(text string, start, end int) iter.Seq2[int, int] {
@@ -92,11 +62,12 @@ func (s *Set) All(text string, start, end int) iter.Seq2[int, int] {
 		head := text[:min(end+gram-1, len(text))]
 		for at := s.next(head, start); at >= 0; at = s.next(head, at+1) {
 			g := sample(text[at:])
-			for _, a := range s.anchors[s.buckets[hash(g)]-1] {
-				if a.sample != g || !startsWith(text[at:], a.after) {
+			for _, a := range s.anchors[s.buckets[hashOf(text[at:])]-1] {
+				if a.sample != g {
 					continue
 				}
-				if from := startOfSuffix(text[:at], a.before); from >= 0 && !yield(max(from, start), a.id) {
+				from := startOfSuffix(text[:at], a.before) // first, since it mostly fails at its first byte
+				if from >= 0 && startsWith(text[at:], a.after) && !yield(max(from, start), a.id) {
 					return
 				}
 			}
@@ -106,17 +77,17 @@ func (s *Set) All(text string, start, end int) iter.Seq2[int, int] {
 
 // next returns the first offset from at on that may be an anchor's, or -1. Nearly all of a scan's time is spent here.
 func (s *Set) next(text string, at int) int {
-	for ; at+8 <= len(text); at += 4 {
+	for ; at+8 <= len(text); at += 5 {
 		t := text[at : at+8]
-		w := uint64(t[0]) | uint64(t[1])<<8 | uint64(t[2])<<16 | uint64(t[3])<<24 |
-			uint64(t[4])<<32 | uint64(t[5])<<40 | uint64(t[6])<<48 | uint64(t[7])<<56 | 0x2020202020202020
-		if s.buckets[hash(uint32(w))]|s.buckets[hash(uint32(w>>8))]|s.buckets[hash(uint32(w>>16))]|
-			s.buckets[hash(uint32(w>>24))] != 0 {
+		w := letters(uint64(t[0]) | uint64(t[1])<<8 | uint64(t[2])<<16 | uint64(t[3])<<24 |
+			uint64(t[4])<<32 | uint64(t[5])<<40 | uint64(t[6])<<48 | uint64(t[7])<<56)
+		if s.buckets[hash(w)]|s.buckets[hash(w>>8)]|s.buckets[hash(w>>16)]|s.buckets[hash(w>>24)]|
+			s.buckets[hash(w>>32)] != 0 {
 			break
 		}
 	}
 	for ; at+gram <= len(text); at++ {
-		if s.buckets[hash(sample(text[at:]))] != 0 {
+		if s.buckets[hashOf(text[at:])] != 0 {
 			return at
 		}
 	}
@@ -129,4 +100,11 @@ func sample(s string) uint32 {
 	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24 | 0x20202020
 }
 
-func hash(g uint32) uint16 { return uint16(g * 0x9e3779b1 >> 16) }
+// letters turns each letter among eight bytes into its place in the alphabet, and each digit, blank and common mark
+// into 0. So all numbers have one hash.
+func letters(w uint64) uint64 { return w & (w >> 6 & 0x0101010101010101 * 0x1f) }
+
+// hash hashes the low four bytes of what letters gave.
+func hash(w uint64) uint32 { return uint32(w) * 0x9e3779b1 >> (32 - hashBits) }
+
+func hashOf(s string) uint32 { return hash(letters(uint64(sample(s)))) }

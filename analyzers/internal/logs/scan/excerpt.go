@@ -25,7 +25,11 @@ type lineCount struct{ all, feeds int }
 
 // after returns the numbers of the line that follows text, which starts on line c.
 func (c lineCount) after(text string) lineCount {
-	return lineCount{c.all + logtext.CountLines(text), c.feeds + strings.Count(text, "\n")}
+	feeds := strings.Count(text, "\n")
+	if !strings.Contains(text, "\r") {
+		return lineCount{c.all + feeds, c.feeds + feeds}
+	}
+	return lineCount{c.all + logtext.CountLines(text), c.feeds + feeds}
 }
 
 // An excerpt collects lines as the window passes over them.

@@ -28,9 +28,11 @@ type Scanner struct {
 	// unbounded is true once a reader has looked further ahead than a later scan could resume from.
 	unbounded bool
 
-	// line locates the line that is being shown, and shape holds its shape.
-	line  lint.Span
-	shape []byte
+	// line locates the line that is being shown, text is its cleaned text, and readers lists those that want it.
+	line    lint.Span
+	text    string
+	readers []int
+	scratch []byte
 	// familiar maps the shape of a frequent line to the index of its cause.
 	familiar map[string]int
 }
@@ -105,10 +107,8 @@ func (s *Scanner) show(extent lint.Span, wanted []int) {
 		return
 	}
 	slices.Sort(wanted)
-	s.line, s.shape = line.Raw, appendShape(s.shape[:0], line.Full.S, wanted)
-	if i, ok := s.familiar[string(s.shape)]; ok {
-		s.Record.Reports++
-		s.countRepeat(i, line.Origin, line.Raw)
+	s.line, s.text, s.readers = line.Raw, line.Full.S, wanted
+	if s.countFamiliar(line.Origin) {
 		return
 	}
 	known := len(s.Record.Causes)

@@ -1,8 +1,8 @@
 package sanitizer
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/nvcc"
@@ -120,8 +120,10 @@ func recordKey(rec *Record) string {
 	case Leak:
 		caller = rec.Caller
 	}
-	return fmt.Sprintf("%d %s %s %s:%d %s:%d", rec.Kind, rec.Space, site.Kernel, site.File, site.Line, caller.File,
-		caller.Line)
+	return strings.Join([]string{
+		strconv.Itoa(int(rec.Kind)), rec.Space, site.Kernel, site.File, strconv.Itoa(site.Line), caller.File,
+		strconv.Itoa(caller.Line),
+	}, " ")
 }
 
 // adviseLineinfo offers to add -lineinfo to the build of the program that was checked.
