@@ -20,6 +20,12 @@ var (
 	OrderingAtomics = nameSet("ordering-atomics")
 	// Fences order a thread's writes.
 	Fences = nameSet("fences")
+	// MatrixTransfers load or store a WMMA fragment.
+	MatrixTransfers = nameSet("matrix-transfers")
+	// MatrixOperations are all that a warp does with WMMA fragments.
+	MatrixOperations = nameSet("matrix-operations")
+	// ByteCopies touch only what their arguments point to.
+	ByteCopies = nameSet("byte-copies")
 	// Traps end the kernel.
 	Traps = nameSet("traps")
 	// Assumptions take their first argument for true.
@@ -40,6 +46,8 @@ var (
 	mathFunctions     = nameSet("math-functions")
 	// Functors are operators that libraries take as arguments.
 	Functors = nameSet("functors")
+	// Cooperative are functions whose names suggest that threads cooperate in them.
+	Cooperative = nameSet("cooperative")
 	// Queries are methods that only describe their object.
 	Queries = nameSet("queries")
 	// SteadyFunctions give the same result for the same operands, and change nothing.

@@ -13,4 +13,8 @@ type Sizes struct {
 }
 
 // A Rounding is Size / Step, rounded up: there are Size items, and a block takes Step of them.
-type Rounding struct{ Size, Step *term.Term }
+type Rounding struct {
+	Size, Step *term.Term
+	// Spare is true for Size / Step + 1, which covers one more item too.
+	Spare bool
+}

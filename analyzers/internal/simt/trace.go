@@ -52,7 +52,7 @@ type Trace struct {
 	Truncated, Incomplete bool
 	// Abridged is true if, to save budget, some calls were not inlined or loops were unrolled less.
 	Abridged bool
-	// GuessesSizeof is true if the code takes the size of a template's parameter, for which a guess stands.
+	// GuessesSizeof is true if the code takes the size of a type that is not known, for which a guess stands.
 	GuessesSizeof bool
 
 	// Bindings gives the values of the inputs, and Tests the comparisons of integers.
@@ -60,6 +60,8 @@ type Trace struct {
 	Tests    []Test
 	// Indirect holds the accesses through pointers that were loaded from memory. They have no Offset.
 	Indirect []*Event
+	// Presumed holds the accesses to global memory whose addresses are not known, but whose indexes are.
+	Presumed []*Event
 	// Escaped lists the arrays whose addresses escape.
 	Escaped []*Array
 }
@@ -104,6 +106,9 @@ type Array struct {
 	Extents []*term.Term
 	// Origin is the allocation, if a global array covers exactly one. Otherwise it is nil.
 	Origin node.Node
+	// Presumed is true for the array of a presumed access. Its offset is the sum of its indexes, and so says only how
+	// it moves with the thread.
+	Presumed bool
 	// HasCAS is true if the array is the target of a compare-and-swap.
 	HasCAS bool
 	// Variable is the front end's global variable that the array is, or nil.

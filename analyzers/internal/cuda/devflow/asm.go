@@ -79,6 +79,7 @@ func (a *assembly) run(in ptx.Instruction) {
 	result, computes := a.compute(in)
 	if !computes && !a.access(in) {
 		a.wait(in)
+		a.presume(in)
 		for _, name := range ptx.Registers(strings.Join(in.Operands, ",")) {
 			if v, known := a.registers[name]; known {
 				a.m.inliner.escape(v, a.stmt)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/ptx"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
@@ -83,14 +84,19 @@ func accessSize(in ptx.Instruction) int64 {
 func (a *assembly) bytesAt(operand string, size int64) (place, bool) {
 	address, _ := a.operand(operand)
 	p, known := a.m.memory.sharedBytes(address, size)
+	p.node, a.m.terms.At = a.source(operand), a.stmt
+	return p, known
+}
+
+// source returns the first C++ expression that an operand names, or nil.
+func (a *assembly) source(operand string) syntax.Expr {
 	for _, name := range ptx.Registers(operand) {
 		i, err := strconv.Atoi(strings.TrimPrefix(name, "%"))
-		if err == nil && name[0] == '%' && p.node == nil && 0 <= i && i < len(a.stmt.Operands) {
-			p.node = a.stmt.Operands[i]
+		if err == nil && name[0] == '%' && 0 <= i && i < len(a.stmt.Operands) {
+			return a.stmt.Operands[i]
 		}
 	}
-	a.m.terms.At = a.stmt
-	return p, known
+	return nil
 }
 
 func (a *assembly) touch(kind simt.Kind, operand string, size int64) bool {

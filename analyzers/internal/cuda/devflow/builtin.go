@@ -28,6 +28,13 @@ func (lib *libraryModel) builtin(x *syntax.Call, name string) (value, bool) {
 		return lib.warpSync(x, name), true
 	case catalog.Atomics.Has(name) && len(x.Args) > 1:
 		return lib.atomic(x, name), true
+	case catalog.MatrixTransfers.Has(name) && len(x.Args) > 2:
+		lib.transferMatrix(x, name)
+	case catalog.MatrixOperations.Has(name):
+		lib.m.inliner.unseenCall(x, lib.m.inliner.places(x.Args), false)
+		lib.m.emit(simt.Event{Kind: simt.WarpSync, Node: x})
+	case catalog.ByteCopies.Has(name):
+		lib.m.inliner.unseenCall(x, lib.m.inliner.places(x.Args), false)
 	case catalog.Fences.Has(name):
 		lib.m.trace.Fenced = true
 	case api.Is(catalog.NoReturn) || catalog.Traps.Has(name):

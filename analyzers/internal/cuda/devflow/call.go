@@ -7,7 +7,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/simt"
-	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
 // An inliner runs calls of functions whose bodies are visible, and havocs what the others may touch.
@@ -63,8 +62,10 @@ func (il *inliner) callVariable(x *syntax.Call) place {
 		return il.inline(f.lambda, il.m.frame.this, args, x.Fun, x)
 	}
 	// A functor or an accessor that is given plain values is taken to work on them alone.
-	return il.unseenCall(x, args,
-		len(args) == 0 || slices.ContainsFunc(args, func(p place) bool { return p.typ.IsAddress() }))
+	if len(args) == 0 || slices.ContainsFunc(args, isAddress) {
+		return il.unseenCall(x, args, true)
+	}
+	return il.accessorCall(x, args)
 }
 
 func (il *inliner) callMethod(x *syntax.Call, this place) place {
@@ -82,10 +83,17 @@ func (il *inliner) callMethod(x *syntax.Call, this place) place {
 		il.places(x.Args)
 		return il.m.memory.temporary(il.m.memory.unknown(unknownType))
 	}
-	if il.m.instance.Callee(x) == nil {
+	args := il.places(x.Args)
+	switch {
+	case il.m.instance.Callee(x) != nil:
+	case this.cell != nil && il.m.memory.get(this.cell, this.typ).name != "" && il.onlyComputes(x, args):
+		// An argument's method, such as image.ptr(y), is taken to leave the argument as it is.
+		il.m.inputs.notePartsEscape(this.cell)
+		return il.accessorCall(x, args)
+	default:
 		il.escape(il.m.memory.address(this), x)
 	}
-	return il.callFunction(x, &this, il.places(x.Args))
+	return il.callFunction(x, &this, args)
 }
 
 func (il *inliner) callFunction(x *syntax.Call, this *place, args []place) place {
@@ -97,62 +105,16 @@ func (il *inliner) callFunction(x *syntax.Call, this *place, args []place) place
 	if found&shuffles != 0 {
 		il.m.emit(simt.Event{Kind: simt.WarpSync, Node: x})
 	}
-	return il.unseenCall(x, args, o == nil || found&synchronises != 0, passedByValue(o)...)
-}
-
-// passedByValue lists the parameters that no overload of o takes by reference.
-func passedByValue(o *sema.Object) []int {
-	var byValue []int
-	for i := 0; o != nil && len(o.Overloads) > 0 && i < len(o.Overloads[0].Decl.Params); i++ {
-		if !slices.ContainsFunc(o.Overloads, func(f *sema.Func) bool {
-			return i < len(f.Decl.Params) && sema.IsReference(f.Decl.Params[i].Type) && !f.Decl.Params[i].Type.Const
-		}) {
-			byValue = append(byValue, i)
-		}
+	syncs := o == nil || found&synchronises != 0
+	if found&waitsForBlock == 0 && il.onlyComputes(x, args) {
+		syncs = false
 	}
-	return byValue
-}
-
-// unseenCall assumes the most that a function can do to the arguments that it is given.
-func (il *inliner) unseenCall(x syntax.Expr, args []place, syncs bool, byValue ...int) place {
-	var inputs *term.Term
-	for i, p := range args {
-		if p.cell == nil && p.typ.Kind != sema.Array && !slices.Contains(byValue, i) {
-			il.escape(il.m.memory.address(p), x)
-			inputs = il.m.terms.Uninterpreted("", inputs, il.m.terms.Unknown(term.Data, p.offset))
-			continue
-		}
-		v := il.m.memory.load(p)
-		inputs = il.m.terms.Uninterpreted("", inputs, il.m.memory.whole(v))
-		il.escape(v, x)
-		syncs = syncs || v.lambda != nil || v.group.kind != noGroup
-		if !slices.Contains(byValue, i) && il.isMutable(p) {
-			il.m.memory.havoc(p.cell, term.Exchanged)
-		}
+	if syncs && !catalog.Cooperative.Has(x.Ident()) && il.isUnderBoundsCheck() {
+		il.m.emit(simt.Event{Kind: simt.WarpSync, Node: x})
+		il.m.emit(simt.Event{Kind: simt.Gap, Node: x, Clobbers: true})
+		syncs = false
 	}
-	if syncs {
-		il.m.unseen(x)
-	}
-	return il.m.memory.temporary(value{term: il.m.terms.Unknown(term.Exchanged, inputs), typ: il.m.instance.TypeOf(x)})
-}
-
-// isMutable reports whether a callee could change the local at p through a reference.
-// Indexes and pointers are taken to be passed by value.
-func (il *inliner) isMutable(p place) bool {
-	if p.node == nil || p.cell == nil {
-		return false
-	}
-	o := il.m.instance.ObjectOf(p.node)
-	return (o == nil || !o.IsConst()) &&
-		(len(p.cell.writes) == 0 || !p.typ.IsAddress() && il.m.memory.get(p.cell, p.typ).name == "")
-}
-
-// escape records that code which is not followed has the pointer v.
-func (il *inliner) escape(v value, n syntax.Node) {
-	il.m.memory.forget(v)
-	if v.array != nil && v.array.Shared {
-		il.m.emit(simt.Event{Kind: simt.Gap, Node: n, Clobbers: true})
-	}
+	return il.unseenCall(x, args, syncs, passedByValue(o)...)
 }
 
 // inline runs f's body. fun is the callee as written, and x the call. Both may be nil.
@@ -165,7 +127,7 @@ func (il *inliner) inline(f *sema.Func, this *place, args []place, fun, x syntax
 	if x == nil {
 		x = f.Decl.Name
 	}
-	if recursive || body == nil || !il.m.canAffordCall(body) {
+	if recursive || body == nil || !il.m.canAffordCall(body, args) {
 		return il.unseenCall(x, args, body == nil || il.m.reader.effectsOf(body) != 0)
 	}
 	originOf(il.m.trace).inlined[f] = true

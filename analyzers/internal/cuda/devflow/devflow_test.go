@@ -85,7 +85,7 @@ func TestEvents(t *testing.T) {
 			"write s@0 if !(tx==0); write s@1 if !(tx==1)",
 		},
 		{"int i = 0; while (g[0] > 0) i++; s[i] = 0;", "read g@0; read g@0 if (0<data); gap if (0<data); write s@?"},
-		{"unseen(); s[mystery(x)] = 0;", "gap that syncs; gap that syncs; write s@?"},
+		{"unseen(); s[mystery(x)] = 0;", "gap that syncs; write s@?"},
 		{
 			`asm volatile("bar.sync 0;"); asm("cp.async.wait_all;"); asm("bar.sync 1, 64;"); __syncwarp();`,
 			"barrier; gap that syncs; warp",

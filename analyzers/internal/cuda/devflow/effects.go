@@ -17,6 +17,8 @@ const (
 	shuffles
 	// cooperates marks either of those or a __shared__ variable that is in plain sight.
 	cooperates
+	// waitsForBlock marks a barrier that is in plain sight.
+	waitsForBlock
 )
 
 // A reader looks into functions, and remembers which.
@@ -76,11 +78,12 @@ func (r *reader) effectsOf(n syntax.Node) effects {
 func (r *reader) effectsOfCall(x *syntax.Call) effects {
 	name, o := x.Ident(), r.program.ObjectOf(x.Fun)
 	switch {
-	case catalog.WarpSyncs.Has(name):
+	case catalog.WarpSyncs.Has(name), catalog.MatrixOperations.Has(name):
 		return shuffles | cooperates
 	case catalog.BlockBarriers.Has(name) || r.program.Table.Function(name).Is(catalog.Barrier):
-		return synchronises | cooperates
-	case catalog.SharedAddressCasts.Has(name), catalog.LaunchDependencies.Has(name), catalog.LoopPragmas.Has(name):
+		return synchronises | cooperates | waitsForBlock
+	case catalog.SharedAddressCasts.Has(name), catalog.LaunchDependencies.Has(name), catalog.LoopPragmas.Has(name),
+		catalog.ByteCopies.Has(name):
 		return 0
 	case r.program.IsType(x.Fun),
 		o == nil && (catalog.IsPure(name) || catalog.Atomics.Has(name) || catalog.Queries.Has(name)):

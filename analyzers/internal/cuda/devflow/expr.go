@@ -115,13 +115,9 @@ func (m *machine) unary(x *syntax.Unary) value {
 		}
 		return v
 	case "sizeof":
-		t := m.instance.Measured(x.X)
-		if size, assumed := m.sizeOf(t); !assumed || t.Kind == sema.Generic {
-			if assumed {
-				m.trace.GuessesSizeof = true
-			}
-			return value{term: size, typ: sizeType}
-		}
+		size, assumed := m.sizeOf(m.instance.Measured(x.X))
+		m.trace.GuessesSizeof = m.trace.GuessesSizeof || assumed
+		return value{term: size, typ: sizeType}
 	}
 	return m.memory.unknown(sizeType)
 }
@@ -179,6 +175,9 @@ func (m *machine) choice(x *syntax.Choice) value {
 func (m *machine) assign(x *syntax.Assign) value {
 	v := m.eval(x.Y)
 	p := m.memory.place(x.X)
+	if _, isCall := x.X.(*syntax.Call); isCall && p.cell != nil {
+		m.memory.presume(x.X, m.memory.get(p.cell, p.typ).indexes, m.memory.whole(v))
+	}
 	if x.Op != "" {
 		v = m.arithmetic(x, x.Op, m.memory.load(p), v)
 	}

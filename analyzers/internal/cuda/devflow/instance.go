@@ -1,6 +1,7 @@
 package devflow
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
@@ -34,7 +35,7 @@ func templateCallsIn(p *hostflow.Program, caller *sema.Func) iter.Seq2[*sema.Fun
 }
 
 // sampleInstance returns the instance of the host function fn that the main file calls last,
-// which as a rule has the largest sizes. It binds nothing if there is no such call.
+// which as a rule has the largest sizes, or else an explicit one. It binds nothing if there is neither.
 func (ib *inputBinder) sampleInstance(fn *sema.Func, depth int) *sema.Instance {
 	if len(fn.Decl.Template) == 0 || depth == maxCallDepth {
 		return ib.m.file.Generic()
@@ -51,7 +52,7 @@ func (ib *inputBinder) sampleInstance(fn *sema.Func, depth int) *sema.Instance {
 	source.sought = append(source.sought, fn)
 	last, found := ib.m.file.templateCalls[fn]
 	if !found {
-		return ib.m.file.Generic()
+		return cmp.Or(ib.m.file.ExplicitInstance(fn), ib.m.file.Generic())
 	}
 	source.read[last.caller] = true
 	return ib.sampleInstance(last.caller, depth+1).Called(fn, last.call)

@@ -9,6 +9,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
@@ -30,10 +31,16 @@ type host struct {
 	instances map[string]*term.Term
 	// defined holds what the symbols that replace computed numbers stand for.
 	defined map[*term.Term]*term.Term
+	// members holds those that the launch's shape was computed from, by their text, such as "image.cols". A call in
+	// between hides from the host's run that the kernel is given the same number.
+	members map[string]*term.Term
 }
 
 func newHost(terms *term.Builder, state hostflow.State, instances map[string]*term.Term) *host {
-	return &host{terms, state, map[*poly.Symbol]*term.Term{}, instances, map[*term.Term]*term.Term{}}
+	return &host{
+		terms: terms, state: state, symbols: map[*poly.Symbol]*term.Term{}, instances: instances,
+		defined: map[*term.Term]*term.Term{},
+	}
 }
 
 // term returns nil for a number that is not known.
@@ -68,6 +75,8 @@ func (h *host) symbol(s *poly.Symbol) *term.Term {
 		t = h.terms.Const(r.Lo)
 	case h.instances[s.Name] != nil && r.Lo <= h.instances[s.Name].N && h.instances[s.Name].N <= r.Hi:
 		t = h.instances[s.Name]
+	case about.Source == hostflow.Elsewhere && h.members[s.Name] != nil:
+		t = h.members[s.Name]
 	case about.Source == hostflow.Size || len(h.symbols) > 100:
 	case r.Hi <= 0:
 	default:
@@ -84,6 +93,20 @@ func (h *host) symbol(s *poly.Symbol) *term.Term {
 	}
 	h.symbols[s] = t
 	return t
+}
+
+// noteMembers fills members from the symbols that have been met. It leaves out a name that two of them have.
+func (h *host) noteMembers() {
+	h.members = map[string]*term.Term{}
+	for s, t := range h.symbols {
+		_, twice := h.members[s.Name]
+		switch {
+		case twice:
+			h.members[s.Name] = nil
+		case h.state.About(s).Source == hostflow.Elsewhere && !containsAny(s.Name, "(", term.Unnamed):
+			h.members[s.Name] = t
+		}
+	}
 }
 
 // derived returns the operation that s stands for, or nil.
@@ -145,6 +168,7 @@ func (ib *inputBinder) bindLaunch() {
 	}
 	if LaunchOf(t) != nil {
 		ib.noteShape(l)
+		h.noteMembers()
 	}
 	if bytes := h.term(l.Shared.Int()); bytes != nil && !bytes.Is(0) {
 		ib.m.dynamic.Bytes = bytes
@@ -252,12 +276,25 @@ func (ib *inputBinder) member(name string, typ *sema.Type) value {
 	if met || ib.arguments[root] == nil {
 		return v
 	}
-	given := ib.arguments[root].Member(name[len(root):])
+	arg, path := ib.arguments[root], name[len(root):]
+	given := arg.Member(path)
 	if v.array != nil {
 		ib.host.measure(v.array, given.Pointer)
-	} else if n := ib.host.term(given.Int()); n != nil && typ.Kind == sema.Integer {
-		v.term = n
+	} else if typ.Kind == sema.Integer || typ.Kind == sema.Unknown {
+		v.term = cmp.Or(ib.host.term(given.Int()), ib.host.members[ib.memberText(arg.Expr, path)], v.term)
 	}
 	ib.m.unknowns[name] = v
 	return v
+}
+
+// memberText returns how the host would write a member of an argument, which may be nil. Path starts with a dot.
+func (ib *inputBinder) memberText(arg syntax.Expr, path string) string {
+	if arg == nil {
+		return ""
+	}
+	arg = syntax.Uncast(arg)
+	if pointer, ok := arg.(*syntax.Unary); ok && pointer.Op == "*" {
+		return ib.m.file.Written(pointer.X).Text() + "->" + path[1:]
+	}
+	return ib.m.file.Written(arg).Text() + path
 }

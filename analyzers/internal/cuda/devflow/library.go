@@ -39,16 +39,21 @@ func (lib *libraryModel) groupValue(g group) value {
 	return value{term: lib.m.terms.True, typ: unknownType, group: g}
 }
 
+// classOf returns the name of t's class, without its template arguments.
+func classOf(t *sema.Type) string {
+	if t.Record != nil {
+		return t.Record.Name
+	}
+	return t.Name
+}
+
 // libraryObject constructs one of the few classes that are known by name.
 func (lib *libraryModel) libraryObject(t *sema.Type, args []place, at syntax.Node) (value, bool) {
-	name := t.Name
-	if t.Record != nil {
-		name = t.Record.Name
-	}
+	name := classOf(t)
 	switch {
 	case catalog.SharedMemoryClasses.Has(name) && len(args) == 0:
 		if lib.m.dynamic.Name == "" {
-			declareArray(lib.m.dynamic, "shared memory", nil, unknownType)
+			declareArray(lib.m.dynamic, name, nil, unknownType)
 		}
 		v := lib.groupValue(group{kind: sharedMemory})
 		v.term, v.array, v.typ = lib.m.terms.False, lib.m.dynamic, sema.PointerTo(lib.elementOf(t, at))
@@ -84,18 +89,21 @@ func (lib *libraryModel) libraryFunction(x *syntax.Call, name string) (value, bo
 	case catalog.BlockGroups.Has(name):
 		return lib.groupValue(group{kind: blockGroup}), true
 	case catalog.GridGroups.Has(name):
-		lib.m.trace.Fenced, lib.m.trace.Uses = true, lib.m.trace.Uses|term.Blocks
+		lib.m.trace.Uses |= term.Blocks
 		return lib.groupValue(group{kind: gridGroup}), true
 	case catalog.LaneGroups.Has(name):
 		return lib.groupValue(group{kind: laneGroup}), true
 	case catalog.TileGroups.Has(name):
 		sizes := slices.Concat(syntax.FinalName(x.Fun).Args, x.Args[min(1, len(x.Args)):])
 		if len(sizes) > 0 {
-			if n, ok := lib.m.number(sizes[0]).Value(); ok && 0 < n && n <= term.WarpSize {
+			switch n, known := lib.m.number(sizes[0]).Value(); {
+			case known && 0 < n && n <= term.WarpSize:
 				return lib.groupValue(group{tileGroup, n}), true
+			case known:
+				return lib.m.memory.unknown(unknownType), true // it spans several warps
 			}
 		}
-		return lib.m.memory.unknown(unknownType), true
+		return lib.groupValue(group{kind: laneGroup}), true
 	case catalog.GroupSyncFunctions.Has(name) && len(x.Args) > 0:
 		return lib.groupSync(x, lib.m.eval(x.Args[0]).group, name, x.Args[1:]), true
 	case x.Callee() != nil &&
@@ -110,6 +118,7 @@ func (lib *libraryModel) groupSync(x *syntax.Call, g group, name string, args []
 	if len(args) > 0 {
 		result = lib.m.eval(args[0])
 	}
+	lib.m.trace.Fenced = lib.m.trace.Fenced || g.kind == gridGroup
 	switch {
 	case g.kind == blockGroup && !catalog.GroupReductions.Has(name), g.kind == gridGroup:
 		lib.barrier(x, name)
@@ -148,6 +157,9 @@ func (lib *libraryModel) libraryMethod(x *syntax.Call, this value) (value, bool)
 	if n := lib.groupNumber(g, name); n != nil {
 		return value{term: n, typ: uintType}, true
 	}
+	if point := lib.blockPoint(name); point != nil && g.kind == blockGroup {
+		return lib.dim3(point), true
+	}
 	lib.m.trace.Uses |= term.Blocks
 	return lib.m.memory.unknown(unknownType), true
 }
@@ -160,6 +172,12 @@ func (lib *libraryModel) groupNumber(g group, name string) *term.Term {
 		return lib.blockSize()
 	case g.kind == blockGroup && name == "thread_rank":
 		return lib.threadRank()
+	case g.kind == gridGroup && size:
+		return lib.m.terms.Binary(term.Mul, term.Type{}, lib.product(lib.m.scope.gridDim), lib.blockSize())
+	case g.kind == gridGroup && name == "thread_rank":
+		before := lib.m.terms.Binary(term.Mul, term.Type{}, lib.rank(lib.m.scope.blockIdx, lib.m.scope.gridDim),
+			lib.blockSize())
+		return lib.m.terms.Binary(term.Add, term.Type{}, before, lib.threadRank())
 	case g.kind != tileGroup:
 		return nil
 	case size:
@@ -174,18 +192,50 @@ func (lib *libraryModel) groupNumber(g group, name string) *term.Term {
 	return nil
 }
 
-func (lib *libraryModel) blockSize() *term.Term {
-	return lib.m.terms.Binary(term.Mul, term.Type{}, lib.m.scope.blockDim(0),
-		lib.m.terms.Binary(term.Mul, term.Type{}, lib.m.scope.blockDim(1), lib.m.scope.blockDim(2)))
+// An axes gives a built-in variable on each axis.
+type axes func(axis int) *term.Term
+
+// blockPoint returns the built-in variable that a method of a block's group stands for, or nil.
+func (lib *libraryModel) blockPoint(method string) axes {
+	switch method {
+	case "thread_index":
+		lib.m.trace.Uses |= term.Threads
+		return lib.m.scope.threadIdx
+	case "group_index":
+		lib.m.trace.Uses |= term.Blocks
+		return lib.m.scope.blockIdx
+	case "group_dim", "dim_threads":
+		return lib.m.scope.blockDim
+	}
+	return nil
+}
+
+func (lib *libraryModel) dim3(point axes) value {
+	v := lib.m.memory.unknown(unknownType)
+	v.cell = lib.m.memory.temporary(v).cell
+	for axis, name := range [...]string{"x", "y", "z"} {
+		lib.m.memory.set(v.cell.part(name), value{term: point(axis), typ: uintType})
+	}
+	return v
+}
+
+func (lib *libraryModel) blockSize() *term.Term { return lib.product(lib.m.scope.blockDim) }
+
+func (lib *libraryModel) product(extent axes) *term.Term {
+	b := lib.m.terms
+	return b.Binary(term.Mul, term.Type{}, extent(0), b.Binary(term.Mul, term.Type{}, extent(1), extent(2)))
 }
 
 func (lib *libraryModel) threadRank() *term.Term {
 	lib.m.trace.Uses |= term.ThreadX
-	rank := lib.m.scope.threadIdx(2)
+	return lib.rank(lib.m.scope.threadIdx, lib.m.scope.blockDim)
+}
+
+// rank numbers the points within some extents, with x running fastest.
+func (lib *libraryModel) rank(index, extent axes) *term.Term {
+	b, rank := lib.m.terms, index(2)
 	for _, axis := range [...]int{1, 0} {
-		rank = lib.m.terms.Binary(term.Add, term.Type{},
-			lib.m.terms.Binary(term.Mul, term.Type{}, rank, lib.m.scope.blockDim(axis)),
-			lib.m.scope.threadIdx(axis))
+		rank = b.Binary(term.Add, term.Type{}, b.Binary(term.Mul, term.Type{}, rank, extent(axis)), index(axis))
 	}
 	return rank
 }

@@ -50,6 +50,9 @@ func (lr *looper) loop(s *syntax.Loop) {
 			iteration := lr.m.iteration
 			lr.m.iteration = &simt.Iteration{Loop: l.Loop, Outer: iteration}
 			cond := lr.m.test(s.Cond)
+			if cond.Has(term.Opaque) && lr.m.reader.effectsOf(s)&waitsForBlock != 0 {
+				cond = lr.m.uniformTest(cond)
+			}
 			lr.m.guard, lr.m.iteration = lr.m.terms.Both(lr.m.guard, cond), iteration
 		}
 		if lr.m.guard.Is(0) {

@@ -20,8 +20,9 @@ type place struct {
 	// vague is true if it is not known which part of cell is meant.
 	vague bool
 	array *simt.Array
-	// loaded is as in the pointer that led to an unknown place.
-	loaded *simt.Array
+	// loaded and indexes are as in the pointer that led to an unknown place.
+	loaded  *simt.Array
+	indexes *term.Term
 	// offset counts bytes into array. In an unknown place it is what the address was made from, or nil.
 	offset *term.Term
 	// pointer is the code that was subscripted, and base its offset. Both may be nil.
@@ -100,16 +101,27 @@ func (mem *memoryModel) object(x *syntax.Member) place {
 func (mem *memoryModel) offset(p value, op term.Op, n value) value {
 	switch {
 	case p.array != nil:
+		if p.array.Shared {
+			n.term = mem.m.terms.AsData(n.term)
+		}
 		size, _ := mem.m.sizeOf(p.typ.Element())
 		p.term = mem.m.terms.Binary(op, term.Type{}, p.term, mem.m.terms.Binary(term.Mul, term.Type{}, n.term, size))
 	case p.cell != nil && p.typ.IsAddress():
 		p.term = mem.m.terms.Binary(op, term.Type{}, p.term, n.term)
 	default:
-		return value{
-			term: mem.m.terms.Unknown(0, mem.m.terms.Uninterpreted("[]", p.term, n.term)), typ: p.typ, loaded: p.loaded,
+		address := mem.m.terms.Uninterpreted("[]", p.term, n.term)
+		if !isLoadedAddress(address) {
+			address = mem.m.terms.Unknown(0, address)
 		}
+		return value{term: address, typ: p.typ, loaded: p.loaded, indexes: mem.addIndex(p.indexes, n)}
 	}
 	return p
+}
+
+// isLoadedAddress reports whether an address that lies in no known array was made from a loaded pointer, and from
+// indexes that were followed. What is read there is plain data.
+func isLoadedAddress(address *term.Term) bool {
+	return address.Has(term.Data) && !address.Has(term.Opaque)
 }
 
 func (mem *memoryModel) deref(p value) place {
@@ -119,7 +131,7 @@ func (mem *memoryModel) deref(p value) place {
 	case p.array != nil:
 		return place{array: p.array, offset: p.term, typ: typ}
 	case p.cell == nil || !p.typ.IsAddress():
-		return place{typ: typ, offset: p.term, loaded: p.loaded}
+		return place{typ: typ, offset: p.term, loaded: p.loaded, indexes: p.indexes}
 	case p.whole && constant && n == 0:
 		return place{cell: p.cell, typ: typ}
 	case p.whole || !constant:
@@ -134,7 +146,7 @@ func (mem *memoryModel) address(p place) value {
 	case p.array != nil && p.element == nil:
 		v.array, v.term = p.array, p.offset
 	case p.vague || p.cell == nil:
-		v.array, v.term = p.array, mem.m.terms.Unknown(0, p.offset)
+		v.array, v.term, v.indexes = p.array, mem.m.terms.Unknown(0, p.offset), p.indexes
 	}
 	return v
 }
@@ -153,6 +165,8 @@ func (mem *memoryModel) member(p place, name string) place {
 		if p.element == nil {
 			p.element = p.typ
 		}
+	default:
+		p.field += "." + name
 	}
 	p.typ, p.pointer = field.Type, nil
 	return p
@@ -195,8 +209,9 @@ func (mem *memoryModel) load(p place) value {
 	case p.array == nil && p.offset == nil:
 		return mem.unknown(p.typ)
 	case p.array == nil:
+		mem.presume(p.node, p.indexes, nil)
 		read := mem.m.inputs.accessLoaded(simt.Read, p)
-		return value{term: mem.m.terms.Unknown(term.Data, p.offset), typ: p.typ, loaded: pointee(read, p.typ)}
+		return value{term: mem.contentAt(p), typ: p.typ, loaded: pointee(read, p.typ)}
 	}
 	if memoryOf(p.array).version == 0 {
 		mem.m.versions++
@@ -214,6 +229,15 @@ func (mem *memoryModel) load(p place) value {
 	return v
 }
 
+// contentAt returns what an unknown place holds.
+func (mem *memoryModel) contentAt(p place) *term.Term {
+	if !isLoadedAddress(p.offset) {
+		return mem.m.terms.Unknown(term.Data, p.offset)
+	}
+	address := mem.m.terms.Uninterpreted(p.field, p.offset, nil)
+	return mem.m.terms.Load(-mem.m.unplacedStores, address, nil, p.typ.IsInteger())
+}
+
 // store writes v to a place, as part of the expression x.
 func (mem *memoryModel) store(p place, v value, x syntax.Expr) {
 	switch {
@@ -229,6 +253,8 @@ func (mem *memoryModel) store(p place, v value, x syntax.Expr) {
 		mem.forget(v)
 		mem.access(simt.Write, p, mem.whole(v)).Store = x
 	default:
+		mem.m.unplacedStores++
+		mem.presume(p.node, p.indexes, mem.whole(v))
 		mem.m.inputs.accessLoaded(simt.Write, p)
 		mem.m.emit(simt.Event{Kind: simt.Gap, Node: x, Clobbers: true, Value: mem.whole(v)})
 	}

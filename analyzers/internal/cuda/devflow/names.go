@@ -3,10 +3,19 @@ package devflow
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 func containsAny(text string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// namesConstant reports whether a name that was not declared is written as constants are: TILE_SIZE or kTileSize.
+func namesConstant(name string) bool {
+	if len(name) > 1 && name[0] == 'k' {
+		return unicode.IsUpper(rune(name[1]))
+	}
+	return name == strings.ToUpper(name) && !mayNameThread(name)
 }
 
 // mayNameThread reports whether a macro that was not seen sounds as if it stood for a thread's index, not for a

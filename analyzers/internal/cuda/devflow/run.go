@@ -80,6 +80,8 @@ type machine struct {
 	written []*cell
 	// versions counts the changes of memory, and pruned the branches that no thread takes.
 	versions, pruned int64
+	// unplacedStores counts the stores to unknown places. Its negative is the version of the memory outside all arrays.
+	unplacedStores int64
 
 	steps, soft, hard int
 	// nesting counts the declarations whose values are being worked out.
@@ -163,12 +165,22 @@ func (m *machine) canAfford() bool {
 }
 
 // canAffordCall is like canAfford, for a call of body. One that shares memory or synchronises is always worth its cost.
-func (m *machine) canAffordCall(body *syntax.Block) bool {
+func (m *machine) canAffordCall(body *syntax.Block, args []place) bool {
 	if m.frame.depth >= maxCallDepth {
 		m.trace.Abridged = true
 		return false
 	}
-	return m.steps <= m.soft || m.reader.effectsOf(body) != 0 || m.canAfford()
+	return m.steps <= m.soft || m.reader.effectsOf(body) != 0 || slices.ContainsFunc(args, m.leadsToShared) ||
+		m.canAfford()
+}
+
+// leadsToShared reports whether p lies in shared memory, or holds a pointer into it.
+func (m *machine) leadsToShared(p place) bool {
+	array := p.array
+	if p.cell != nil {
+		array = m.memory.get(p.cell, p.typ).array
+	}
+	return array != nil && array.Shared
 }
 
 // stop leaves out the rest of the kernel.

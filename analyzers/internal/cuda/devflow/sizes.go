@@ -31,7 +31,12 @@ func (ib *inputBinder) noteShape(l *hostflow.Launch) {
 		if !ok {
 			continue
 		}
-		r := &simt.Rounding{Size: h.term(size), Step: h.term(step)}
+		added, parts := size.Parts()
+		spare := added == 1 && len(parts) > 0 && t.Grid[axis].Op == term.Add
+		if spare {
+			size = size.Sub(poly.Const(1))
+		}
+		r := &simt.Rounding{Size: h.term(size), Step: h.term(step), Spare: spare}
 		if r.Size != nil && r.Step != nil {
 			t.Sizes.Rounded[axis] = r
 		}

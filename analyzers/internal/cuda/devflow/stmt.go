@@ -74,6 +74,9 @@ func (m *machine) discard(x syntax.Expr) {
 func (m *machine) branch(s *syntax.If) {
 	m.exec(s.Init)
 	cond := m.test(s.Cond)
+	if cond.Has(term.Opaque) && m.decidesBarrier(s) {
+		cond = m.uniformTest(cond)
+	}
 	entry, mark := m.guard, len(m.jumps)
 	arm := func(cond *term.Term, body syntax.Stmt) *term.Term {
 		m.guard = m.terms.Both(entry, cond)
@@ -94,6 +97,33 @@ func (m *machine) branch(s *syntax.If) {
 	default:
 		m.resume(entry, mark)
 	}
+}
+
+// decidesBarrier reports whether a barrier lies in an arm of s, or follows an s that only returns.
+func (m *machine) decidesBarrier(s *syntax.If) bool {
+	waits := func(stmt syntax.Stmt) bool { return stmt != nil && m.reader.effectsOf(stmt)&waitsForBlock != 0 }
+	if waits(s.Then) || waits(s.Else) {
+		return true
+	}
+	last := s.Then
+	if block, ok := last.(*syntax.Block); ok && len(block.List) > 0 {
+		last = block.List[len(block.List)-1]
+	}
+	_, leaves := last.(*syntax.Jump)
+	outer, _ := m.step.Outer.Stmt.(*syntax.Block)
+	return leaves && outer != nil && slices.ContainsFunc(outer.List[slices.Index(outer.List, syntax.Stmt(s))+1:], waits)
+}
+
+// uniformTest replaces a condition that could not be worked out, and that decides whether a barrier is reached. Unless
+// it is seen to depend on the thread, it is taken to be the same in the whole block, as the barrier requires.
+func (m *machine) uniformTest(cond *term.Term) *term.Term {
+	if cond.Has(term.Threads | term.PerThreadDataTest) {
+		return cond
+	}
+	if cond.Op == term.Not {
+		return m.terms.Not(m.uniformTest(cond.X))
+	}
+	return m.terms.Truth(m.terms.Uniform(cond))
 }
 
 // resume goes on with the threads of entry, but for those whose jumps since mark

@@ -76,8 +76,15 @@ func (ib *inputBinder) noteTest(x syntax.Expr, operator string, p, q *term.Term)
 	default:
 		return
 	}
-	if !p.Has(term.Inexact) && !q.Has(term.Inexact) {
-		ib.m.trace.Tests = append(ib.m.trace.Tests, simt.Test{X: p, Y: q, Node: x, InLoop: ib.m.iteration != nil})
+	if p.Has(term.Inexact) || q.Has(term.Inexact) {
+		return
+	}
+	bounds := []*term.Term{q}
+	if least := q.Bare(); least.Op == term.Min && least.Has(term.Blocks) { // the end of a tile, or of the data
+		bounds = []*term.Term{least.X, least.Y}
+	}
+	for _, bound := range bounds {
+		ib.m.trace.Tests = append(ib.m.trace.Tests, simt.Test{X: p, Y: bound, Node: x, InLoop: ib.m.iteration != nil})
 	}
 }
 

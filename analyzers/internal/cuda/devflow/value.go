@@ -18,6 +18,8 @@ type value struct {
 	array *simt.Array
 	// loaded is the memory behind a pointer that was read from memory. Offsets into it are not followed.
 	loaded *simt.Array
+	// indexes is the sum of the indexes that led to an unknown pointer or to an accessor's result, or nil.
+	indexes *term.Term
 	// cell is the local that a pointer points into, or that holds a struct's members.
 	cell *cell
 	// whole is true if a pointer points to cell itself.
@@ -203,6 +205,9 @@ func (mem *memoryModel) choose(cond *term.Term, a, b value) value {
 	}
 	if a.loaded != b.loaded {
 		mem.m.inputs.noteEscape(b)
+	}
+	if a.indexes != b.indexes {
+		a.indexes = nil
 	}
 	if a.name != b.name {
 		a.name = ""

@@ -119,9 +119,9 @@ func (sc *scope) undeclared(name *syntax.Name) value {
 		return value{term: sc.m.terms.Const(sc.m.trace.Lanes()), typ: intType}
 	case text == "NULL":
 		return value{term: sc.m.terms.False, typ: intType}
-	case name.Qualifier != nil && sc.m.file.Written(name).Exact:
+	case (name.Qualifier != nil || len(name.Args) > 0) && sc.m.file.Written(name).Exact:
 		return sc.m.memory.guess(sc.m.file.Written(name).Text(), unknownType)
-	case text == strings.ToUpper(text) && len(name.Args) == 0 && !mayNameThread(text):
+	case len(name.Args) == 0 && namesConstant(text):
 		if _, known := sc.m.unknowns[text]; !known {
 			sc.m.unknowns[text] = value{
 				typ: unknownType, name: text,
@@ -214,8 +214,10 @@ func (sc *scope) declare(v *syntax.Var) {
 			init = list.Elems[0]
 		}
 		sc.m.variables[o] = sc.m.memory.place(init)
-	case init == nil && (typ.Record == nil || typ.Record.IsPlain()):
+	case init == nil && (typ.Record == nil || typ.Record.IsPlain()) && !catalog.SharedMemoryClasses.Has(classOf(typ)):
 		sc.m.variables[o] = place{cell: &cell{}, typ: typ}
+	case v.Specs.Has(syntax.Constexpr) && (typ.IsInteger() || typ.Kind == sema.Bool):
+		sc.m.memory.define(o, sc.constant(o.Name, typ, init))
 	default:
 		start := sc.initial(typ, init)
 		sc.m.memory.define(o, start)
@@ -223,6 +225,22 @@ func (sc *scope) declare(v *syntax.Var) {
 			sc.m.variables[o] = place{cell: start.cell, typ: typ}
 		}
 	}
+}
+
+// constant returns the value of a constexpr integer. The compiler works it out, so it has no effects, and is the same
+// in all threads even if it is not known.
+func (sc *scope) constant(name string, typ *sema.Type, init syntax.Expr) value {
+	events := len(sc.m.trace.Events)
+	v := sc.initial(typ, init)
+	sc.m.trace.Events = sc.m.trace.Events[:events]
+	if v.term.Has(term.Opaque) {
+		lo, hi := wrapping(typ).Bounds()
+		if typ.Kind == sema.Bool {
+			hi = 1
+		}
+		v.term = sc.m.terms.Symbol(name, term.UnknownArg, max(lo, 0), min(hi, math.MaxInt32))
+	}
+	return v
 }
 
 // initial returns the value that init, which may be nil, gives a variable of type typ.

@@ -183,6 +183,32 @@ func (b *Builder) Load(version int64, offset, block *Term, integer bool) *Term {
 	return b.standIn(load, UniformLoad|load.Deps&Blocks, math.MinInt32, math.MaxInt32)
 }
 
+// AsData returns the integer t with loaded data in place of the opaque parts that were computed from each thread's own
+// data, such as the bin of a histogram. It returns t itself if that would leave it opaque.
+func (b *Builder) AsData(t *Term) *Term {
+	const deepest = 8
+	var replace func(t *Term, depth int) *Term
+	replace = func(t *Term, depth int) *Term {
+		switch {
+		case !t.Has(Opaque) || depth == deepest:
+			return t
+		case t.Op == Convert:
+			return b.Convert(t.Type, replace(t.X, depth+1))
+		case Add <= t.Op && t.Op <= Max:
+			return b.Binary(t.Op, t.Type, replace(t.X, depth+1), replace(t.Y, depth+1))
+		case t.Has(Data) && t.Has(Threads):
+			return b.intern(Term{Op: Load, N: int64(t.id), X: b.False, Deps: t.Deps & (Data | Threads | Blocks),
+				Lo: math.MinInt64, Hi: math.MaxInt64})
+		}
+		return t
+	}
+	data := replace(t, 0)
+	if data.Has(Opaque) {
+		return t
+	}
+	return data
+}
+
 // Uninterpreted returns the result of the operation named by label on x and y, which may be nil.
 func (b *Builder) Uninterpreted(label string, x, y *Term) *Term {
 	return b.intern(Term{

@@ -63,9 +63,9 @@ func (v *View) adjust(test *Term) *View {
 			continue
 		}
 		for _, n := range values {
-			// A size that only lets a few threads pass says little about real runs.
-			if n < max(unknown.Lo, 0) || n > unknown.Hi ||
-				unknown.Hi > 1 && (test.Has(Threads) || test.Has(Blocks) && unknown.Has(UnknownArg)) {
+			// A size that only lets a few threads pass says little about real runs. An offset of 0 lets all pass.
+			isSize := unknown.Hi > 1 && (test.Has(Threads) || test.Has(Blocks) && unknown.Has(UnknownArg))
+			if n < max(unknown.Lo, 0) || n > unknown.Hi || isSize && (n != 0 || !isOffsetIn(test, unknown)) {
 				continue
 			}
 			if other := v.With(unknown, n); other.Of(test).Any() {
@@ -74,6 +74,11 @@ func (v *View) adjust(test *Term) *View {
 		}
 	}
 	return nil
+}
+
+// isOffsetIn reports whether test is a bounds check of an index to which unknown is added.
+func isOffsetIn(test, unknown *Term) bool {
+	return test.Op == Less && test.Y.Has(UnknownArg) && slices.Contains(slices.Collect(test.X.Summands), unknown)
 }
 
 // Adjusted reports whether Satisfying changed a symbol of t to produce v.

@@ -53,7 +53,7 @@ func Overruns(k *Kernel) []Overrun {
 	k.begin()
 	var found []Overrun
 	tried, done := map[use]bool{}, map[*simt.Array]bool{}
-	for _, e := range k.Trace.Events {
+	for _, e := range slices.Concat(k.Trace.Events, k.Trace.Presumed) {
 		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] || indexedByData(e) || !k.charge(pairCost) {
 			continue
 		}
@@ -80,8 +80,8 @@ func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 	switch {
 	case s.measurable(e):
 		o, ok := s.outside(e)
-		if !ok && s.k.guardIsSwapped(e) {
-			return s.k.excessThread(e) // the excess threads may run into the next row, and stay within the array
+		if !ok && !e.Array.Shared {
+			return s.k.intoNextRow(e)
 		}
 		return o, ok
 	case e.Array.Shared:
@@ -98,6 +98,15 @@ func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 		return s.inconsistent(e)
 	}
 	return o, ok
+}
+
+// intoNextRow looks for a thread that stays within e's array, but runs past the end of its row.
+func (k *Kernel) intoNextRow(e *simt.Event) (Overrun, bool) {
+	o, ok := k.inclusive(e)
+	if !ok {
+		o, ok = k.excessThread(e)
+	}
+	return o, ok && (k.guardIsSwapped(e) || o.Extent != nil && k.spillsIntoNextRow(&o))
 }
 
 func (s boundsSearch) smallestOverrun(o Overrun) Overrun {
@@ -150,6 +159,11 @@ func (s boundsSearch) outside(e *simt.Event) (Overrun, bool) {
 		return Overrun{}, false
 	}
 	ragged, even := s.k.uneven(), s.k.view(s.k.Shape, large)
+	if e.Array.Shared && anyConjunct(e.Guard, isSwitch) {
+		o, ok := s.outsideFrom(cmp.Or(even.Satisfying(e.Guard), even), e)
+		o.Doubt = BySize
+		return o, ok
+	}
 	if !e.Array.Shared {
 		z, round := s.k.sizes().sizing(barelyTwo), s.k.sizes().sizing(evenlyTwo)
 		if z == nil {
@@ -203,8 +217,17 @@ func mayMatchBlock(e *simt.Event, sizes []*term.Term) bool {
 func guardedByUnknown(e *simt.Event, unknown term.Deps) bool {
 	return anyConjunct(e.Guard, func(t *term.Term) bool {
 		passesInnerBlocks := t.Has(term.Blocks) && !e.Offset.Has(term.Blocks) && e.Iteration == nil
-		return t.Has(term.UnknownArg|unknown) && !passesInnerBlocks
+		return t.Has(term.UnknownArg|unknown) && !passesInnerBlocks && !isSwitch(t)
 	})
+}
+
+// isSwitch reports whether test compares an argument with a constant for equality, as a choice of mode does.
+func isSwitch(test *term.Term) bool {
+	if test.Op == term.Not {
+		test = test.X
+	}
+	return test.Op == term.Equal && test.X.Bare().Op == term.Symbol && test.X.Has(term.UnknownArg) &&
+		test.Y.Op == term.Const
 }
 
 // coversAnyShape reports whether, on each axis that offset depends on, blockDim is known or gridDim is computed from

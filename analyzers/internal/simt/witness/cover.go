@@ -164,9 +164,10 @@ func (s coverSearch) checksOnly(axis int, roots []*term.Term) bool {
 // swapped looks for a bounds check against the sizes of another axis, when those are the larger.
 func (s coverSearch) swapped(axis int) (Misfit, bool) {
 	own := s.k.sizes().rootsOf(s.k.Trace.Grid[axis])
-	for _, extent := range s.k.Trace.Grid {
+	for other, extent := range s.k.Trace.Grid {
 		others := s.k.sizes().rootsOf(extent)
-		if len(own) == 0 && !s.k.Trace.Grid[axis].Is(1) || len(others) == 0 || subset(others, own) {
+		isFixed := len(own) == 0 && !s.k.Trace.Grid[axis].Is(1)
+		if subset(others, own) || isFixed && s.checksAgainst(other, others) {
 			continue
 		}
 		d := demand{blocks: term.Point{manyBlocks, manyBlocks, manyBlocks}}

@@ -123,11 +123,11 @@ func isLowerBound(z *sizing, t simt.Test, axis int) bool {
 // index, or the grid's extent goes into an address or a guard.
 func (s coverSearch) adaptsToGrid(z *sizing, axis int) bool {
 	var terms []*term.Term
+	for e := range s.k.globalAccesses {
+		terms = append(terms, e.Offset)
+		terms = slices.AppendSeq(terms, e.Guard.Conjuncts)
+	}
 	for _, e := range s.k.Trace.Events {
-		if e.IsAccess() && !e.Array.Shared {
-			terms = append(terms, e.Offset)
-			terms = slices.AppendSeq(terms, e.Guard.Conjuncts)
-		}
 		if e.Kind == simt.Gap && e.Repeats > 0 && s.mayStrideOverGrid(e.Node, axis) {
 			return true
 		}

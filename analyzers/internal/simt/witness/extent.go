@@ -17,13 +17,24 @@ type Extent struct {
 	// Shown is false if the size may only happen to fit the grid. Sure is false then too, and also if the host may
 	// have checked that the size is a multiple.
 	Shown, Sure bool
+	// Spare is true if the grid would cover one more item for any size.
+	Spare bool
+}
+
+// blocksFor returns the grid's extent for given values of Size and Step.
+func (x *Extent) blocksFor(size, step int64) int64 {
+	if x.Spare {
+		return size/step + 1
+	}
+	return (size + step - 1) / step
 }
 
 func (k *Kernel) findExtents() (extents []Extent) {
 	for axis, r := range k.Trace.Sizes.Rounded {
 		x, ok := k.argumentWithin(axis)
 		if r != nil && (!ok || x.Size == r.Size) {
-			x, ok = Extent{Axis: axis, Size: r.Size, Step: r.Step, Name: k.NameOf(r.Size), Shown: true}, true
+			x = Extent{Axis: axis, Size: r.Size, Step: r.Step, Name: k.NameOf(r.Size), Shown: true, Spare: r.Spare}
+			ok = true
 		}
 		if ok && !k.takesPaddedSize(axis) {
 			x.Sure = x.Shown && (!x.Size.Has(term.UnknownArg) || !k.Trace.MayBeMultiple())

@@ -3,7 +3,6 @@ package witness
 import (
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
@@ -35,12 +34,12 @@ func (k *Kernel) reachesBound(z *sizing, e *simt.Event, test *term.Term) (Overru
 	}
 	start, known := z.first().Of(index)
 	origin := z.Value(e.Offset)
-	if !known || start != 0 || origin < 0 || !z.passes(test) || z.excludesFirst(e, test) {
+	if !known || start < 0 || origin < 0 || !z.passes(test) || z.excludesFirst(e, test) {
 		return Overrun{}, false
 	}
 	n := z.Value(bound)
 	block, thread := z.firstAt(index, n)
-	if n < 1 || z.At(block, thread).Value(index) != n || !z.passes(e.Guard) {
+	if n <= start || z.At(block, thread).Value(index) != n || !z.passes(e.Guard) {
 		return Overrun{}, false
 	}
 	offset := z.Value(e.Offset)
@@ -56,13 +55,19 @@ func (k *Kernel) reachesBound(z *sizing, e *simt.Event, test *term.Term) (Overru
 		if even && overlaps {
 			return Overrun{}, false // each block looks one element into the next, as for the end of its last row
 		}
-		if even && ofData == n && x.Sure && block[axis] < z.grid[axis] {
-			o.Thread, o.Extent, o.Doubt = z.thread(block, thread), x, Certain
+		if even && ofData == n && x.Sure && !x.Spare && block[axis] < z.grid[axis] {
+			o.Thread, o.Extent, o.Position, o.Doubt = z.thread(block, thread), x, index, Certain
 			return o, true
 		}
 		if even && ofData == n+1 {
 			return Overrun{}, false // the grid was sized for that thread too
 		}
+		if even && ofData == n && block[axis] < z.grid[axis] {
+			return o, !k.tellsApart(index, bound, e)
+		}
+	}
+	if start != 0 {
+		return Overrun{}, false
 	}
 	neverRuns := axis >= 0 && block[axis] >= z.grid[axis] && e.Iteration == nil &&
 		!k.Trace.Grid[axis].Has(term.UnknownGrid) &&
@@ -73,7 +78,10 @@ func (k *Kernel) reachesBound(z *sizing, e *simt.Event, test *term.Term) (Overru
 // excludesFirst reports whether another test of the same index stops the first thread, as where indexes count from 1.
 func (z *sizing) excludesFirst(e *simt.Event, test *term.Term) bool {
 	index, _, _ := Limit(test)
-	return anyConjunct(e.Guard, func(other *term.Term) bool { return other.Contains(index) && z.fails(other) })
+	return anyConjunct(e.Guard, func(other *term.Term) bool {
+		comparesTwoAxes := other.Deps&term.Blocks != index.Deps&term.Blocks // as for one triangle of a matrix
+		return other.Contains(index) && !comparesTwoAxes && z.fails(other)
+	})
 }
 
 // firstAt returns the first thread, along the axes that index depends on, for which index is at least n.
@@ -101,7 +109,7 @@ func (z *sizing) firstAt(index *term.Term, n int64) (block, thread term.Point) {
 // purpose, as for the n + 1 offsets of n rows.
 func (k *Kernel) tellsApart(index, bound *term.Term, e *simt.Event) (found bool) {
 	isStrict := func(t *term.Term) bool { return t.Op == term.Less && t.X.Bare() == index && t.Y.Bare() == bound }
-	for _, other := range k.Trace.Events {
+	for _, other := range slices.Concat(k.Trace.Events, k.Trace.Presumed) {
 		if other.IsAccess() && anyConjunct(other.Guard, isStrict) {
 			if other.Array == e.Array {
 				return false
@@ -129,27 +137,4 @@ func (k *Kernel) isCount(bound *term.Term) bool {
 	}
 	name := k.Spelling(bound)
 	return NamesCount(name) || name != "" && bound.Has(term.UnknownArg) && bound.Hi > 1 && !namesPosition(name)
-}
-
-// namesPosition reports whether a name says that it holds an index, or a limit that may be one.
-func namesPosition(name string) bool {
-	return hasWord(name, "last", "end", "idx", "index", "id", "pos", "off", "minus", "radius", "max", "lim", "bound",
-		"upper", "high", "hi", "right", "bottom", "top", "stop", "to", "step", "level", "order", "degree", "1")
-}
-
-// NamesCount reports whether a parameter's name says that it counts elements.
-func NamesCount(name string) bool {
-	name = strings.ToLower(name[strings.LastIndexAny(name, ".>")+1:])
-	const letters = "bcdhkmnw" // as in the shapes of tensors and matrices
-	if hasWord(name, "last", "end", "idx", "index", "pos", "off", "minus", "radius", "null", "none") {
-		return false
-	}
-	return len(name) == 1 && strings.Contains(letters, name) || strings.HasPrefix(name, "n") ||
-		hasWord(name, "num", "size", "count", "cnt", "len", "total", "elem", "rows", "cols", "columns", "width",
-			"height", "dim", "threads", "channels", "features", "filters", "batch", "tokens", "heads", "hidden")
-}
-
-func hasWord(name string, words ...string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 }

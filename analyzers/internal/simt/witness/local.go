@@ -1,6 +1,8 @@
 package witness
 
 import (
+	"cmp"
+
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
@@ -27,6 +29,7 @@ func LocalOverruns(k *Kernel) (found []LocalOverrun) {
 			continue
 		}
 		v := k.view(k.Shape, large)
+		v = cmp.Or(v.Satisfying(s.Guard), v)
 		guard, index := v.Of(s.Guard), v.Of(s.Index)
 		for i := 0; guard != nil && index != nil && i < max(len(guard), len(index)); i++ {
 			if n := index.At(i); guard.At(i) != 0 && (n < 0 || n >= s.Length) {

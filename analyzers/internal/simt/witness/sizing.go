@@ -36,6 +36,8 @@ type demand struct {
 	halfway bool
 	// unit is what all sizes should be multiples of, or 0.
 	unit int64
+	// wholeShares asks for sizes that are multiples of what one thread takes, if that is an unknown too.
+	wholeShares bool
 }
 
 // barelyTwo asks for a second block that is nearly empty.
@@ -112,7 +114,7 @@ func (s *sizes) rootsOf(terms ...*term.Term) (roots []*term.Term) {
 				if part.Op == term.Symbol && part.Has(term.Free) && s.defined[part] == nil {
 					found = append(found, part)
 				}
-				return part.Op != term.BlockDim
+				return part.Op != term.BlockDim && !slices.Contains(s.k.Trace.Block[:], part)
 			})
 			s.roots[t] = found
 		}
@@ -137,6 +139,9 @@ func (s *sizes) sizing(d demand) *sizing {
 	z.Symbol, z.unit = z.symbol, max(d.unit, 1)
 	z.settle()
 	z.makeMultiples()
+	if d.wholeShares {
+		z.makeWholeShares()
+	}
 	z.fillBlocks(d)
 	if !z.meetConditions() {
 		z = nil
@@ -192,19 +197,30 @@ func (z *sizing) first() *term.Probe { return z.At(term.Point{}, term.Point{}) }
 func (z *sizing) makeMultiples() {
 	for _, test := range z.sizes.required {
 		if test.Op == term.Equal && test.X.Bare().Op == term.Rem && test.Y.Is(0) {
-			z.makeMultiple(test.X.Bare())
+			z.makeExact(test.X.Bare())
 		}
 	}
 	for _, quotient := range z.sizes.quotients {
-		z.makeMultiple(quotient)
+		z.makeExact(quotient)
 	}
 }
 
-// makeMultiple scales a root of a division's dividend, so that there is no remainder.
-func (z *sizing) makeMultiple(division *term.Term) {
-	dividend, divisor := z.Value(division.X), z.Value(division.Y)
-	for _, root := range z.sizes.rootsOf(division.X) {
-		if divisor > 1 && divisor < largestSize && !slices.Contains(z.sizes.rootsOf(division.Y), root) {
+func (z *sizing) makeWholeShares() {
+	for _, x := range z.sizes.k.extents {
+		z.makeMultiple(x.Size, z.Value(x.Step)/max(z.Shape.Count(), 1), z.sizes.rootsOf(x.Step))
+	}
+}
+
+// makeExact leaves a division no remainder.
+func (z *sizing) makeExact(division *term.Term) {
+	z.makeMultiple(division.X, z.Value(division.Y), z.sizes.rootsOf(division.Y))
+}
+
+// makeMultiple scales a root of t, other than the fixed ones, so that t is a multiple of divisor.
+func (z *sizing) makeMultiple(t *term.Term, divisor int64, fixed []*term.Term) {
+	dividend := z.Value(t)
+	for _, root := range z.sizes.rootsOf(t) {
+		if divisor > 1 && divisor < largestSize && !slices.Contains(fixed, root) {
 			n := z.Value(root) * (divisor / gcd(divisor, max(dividend, 0)))
 			part, unit := gcd(max(n, 1), divisor), max(z.units[root], 1)
 			z.units[root] = unit * part / gcd(unit, part)

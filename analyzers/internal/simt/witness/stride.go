@@ -11,7 +11,8 @@ import (
 // A StrideSlip is a grid-stride loop whose start and stride disagree.
 type StrideSlip struct {
 	Loop *simt.Loop
-	Axis int
+	// Axis is that of blockIdx, and ThreadAxis that of threadIdx.
+	Axis, ThreadAxis int
 	// Local is true if the loop strides by the grid, but starts at threadIdx in every block.
 	Local bool
 	// Sure is true if the launch is known to have several blocks.
@@ -60,19 +61,38 @@ func (s slipSearch) strideSlip(l *simt.Loop) (StrideSlip, bool) {
 	}
 	if start := l.Start.Bare(); start.Op == term.Thread {
 		axis := int(start.N)
-		return StrideSlip{Loop: l, Axis: axis, Local: true}, whole(axis) && !s.k.Trace.Grid[axis].Is(1)
+		slip := StrideSlip{Loop: l, Axis: axis, ThreadAxis: axis, Local: true}
+		return slip, whole(axis) && !s.k.Trace.Grid[axis].Is(1)
 	}
 	axis := GridIndex(l.Start)
+	if rows, ok := stridesByOwnRows(l); axis < 0 && ok {
+		return rows, !s.k.Trace.Grid[rows.Axis].Is(1)
+	}
 	if axis < 0 || whole(axis) {
 		return StrideSlip{}, false
 	}
-	v := Thread{View: s.k.view(s.k.Shape, large)}
+	slip, v := StrideSlip{Loop: l, Axis: axis, ThreadAxis: axis}, Thread{View: s.k.view(s.k.Shape, large)}
 	stride, threads := v.Value(l.Stride), v.Value(s.k.Trace.Grid[axis])*s.k.Shape[axis]
 	if parts == nil {
-		return StrideSlip{Loop: l, Axis: axis}, s.k.Known && s.k.gridKnown() && l.Stride.Op == term.Const &&
+		return slip, s.k.Known && s.k.gridKnown() && l.Stride.Op == term.Const &&
 			stride < threads && !l.Step.Guard.Has(term.Threads) && s.writesEach(l)
 	}
-	return StrideSlip{Loop: l, Axis: axis}, !s.k.Known || stride != threads
+	return slip, !s.k.Known || stride != threads
+}
+
+// stridesByOwnRows returns the slip in a loop that starts at blockIdx.x * blockDim.y + threadIdx.y, or the like, and
+// steps by that blockDim alone.
+func stridesByOwnRows(l *simt.Loop) (StrideSlip, bool) {
+	start, stride := l.Start.Bare(), l.Stride.Bare()
+	if start.Op != term.Add || stride.Op != term.BlockDim {
+		return StrideSlip{}, false
+	}
+	thread, product := pick(start, term.Thread)
+	if thread.Op != term.Thread || thread.N != stride.N || product.Op != term.Mul {
+		return StrideSlip{}, false
+	}
+	block, rows := pick(product, term.Block)
+	return StrideSlip{Loop: l, Axis: int(block.N), ThreadAxis: int(thread.N)}, block.Op == term.Block && rows == stride
 }
 
 // writesEach reports whether the loop writes the global element that its induction variable indexes.

@@ -31,6 +31,7 @@ func (k *Kernel) tails(e *simt.Event) (found []Overrun) {
 // raggedEnds asks for a last block that is partly filled, with single elements and then with whole vectors.
 var raggedEnds = [...]demand{
 	barelyTwo, {blocks: barelyTwo.blocks, unit: 2}, {blocks: barelyTwo.blocks, unit: widestVector},
+	{blocks: barelyTwo.blocks, wholeShares: true},
 }
 
 func (k *Kernel) tailsIn(z *sizing, e *simt.Event) (found []Overrun) {
@@ -78,7 +79,7 @@ func (z *sizing) end(position *term.Term, x *Extent, inLoop bool) (ofData, ofGri
 	blocks := z.grid[x.Axis]
 	step := z.At(along(x.Axis, 1), term.Point{}).Value(position) - origin
 	even := z.At(along(x.Axis, blocks+1), term.Point{}).Value(position) == origin+step*(blocks+1)
-	if !known || !even || step < 1 || perBlock < 1 || size*step%perBlock != 0 || blocks != (size+perBlock-1)/perBlock {
+	if !known || !even || step < 1 || perBlock < 1 || size*step%perBlock != 0 || blocks != x.blocksFor(size, perBlock) {
 		return 0, 0, false
 	}
 	if inLoop && 0 <= origin && origin < step {
@@ -224,9 +225,9 @@ func (k *Kernel) guardIsSwapped(e *simt.Event) bool {
 
 // testOf returns a test of index that guards an access to global memory other than e, or nil.
 func (k *Kernel) testOf(index *term.Term, e *simt.Event) *term.Term {
-	for _, other := range k.Trace.Events {
+	for other := range k.globalAccesses {
 		k.work += eventCost
-		if !other.IsAccess() || other.Array.Shared || other.Guard == e.Guard {
+		if other.Guard == e.Guard {
 			continue
 		}
 		for test := range other.Guard.Conjuncts {
@@ -243,10 +244,10 @@ func (k *Kernel) testOf(index *term.Term, e *simt.Event) *term.Term {
 // grid was rounded up from.
 func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 	for _, o := range k.tails(e) {
-		if !o.Extent.Shown || o.Cause != Swapped && k.mayBeForEachThread(&o) {
+		checksItself := o.Cause == Swapped || o.Test != nil && stopsOnlyCorner(o.Test) || k.spillsIntoNextRow(&o)
+		if !o.Extent.Shown || !checksItself && k.mayBeForEachThread(&o) {
 			continue
 		}
-		checksItself := o.Cause == Swapped || o.Test != nil && stopsOnlyCorner(o.Test)
 		if !checksItself && k.checksAxis(o.Extent.Axis) {
 			if mayPad(e) || hasFlag(e) {
 				continue
@@ -255,7 +256,7 @@ func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 				o.Doubt = BySize // a tile may be read whole from a padded array, or written whole to one
 			}
 		}
-		if !o.Extent.Sure || k.mayTakeWholeTiles(o.Extent) {
+		if !o.Extent.Sure || k.mayTakeWholeTiles(o.Extent) || e.Array.Presumed && e.Kind == simt.Read {
 			o.Doubt = BySize
 		}
 		return o, true
@@ -265,10 +266,12 @@ func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 
 // guardsStore reports whether some store to global memory is under test.
 func (k *Kernel) guardsStore(test *term.Term) bool {
-	return slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool {
-		return e.Kind == simt.Write && !e.Array.Shared &&
-			anyConjunct(e.Guard, func(t *term.Term) bool { return t == test })
-	})
+	for e := range k.globalAccesses {
+		if e.Kind == simt.Write && anyConjunct(e.Guard, func(t *term.Term) bool { return t == test }) {
+			return true
+		}
+	}
+	return false
 }
 
 // mayTakeWholeTiles reports whether each block takes a tile, and the kernel is not even told the size. Its data may
@@ -293,8 +296,8 @@ func Unbounded(k *Kernel) *simt.Event {
 		if !isOpaque || k.Trace.Incomplete || k.Trace.Uses&(term.BlockX<<axis) == 0 || k.checksAxis(axis) {
 			continue
 		}
-		for _, e := range k.Trace.Events {
-			if !e.IsAccess() || e.Array.Shared || indexedByData(e) || !k.charge(pairCost) {
+		for e := range k.globalAccesses {
+			if indexedByData(e) || !k.charge(pairCost) {
 				continue
 			}
 			indexes := []*term.Term{elementOf(e)}
@@ -323,10 +326,25 @@ func (k *Kernel) mayBeForEachThread(o *Overrun) bool {
 		return false
 	}
 	test := k.testOf(o.Position, o.Event)
-	if test == nil {
-		return o.Test == nil || !stopsOnlyCorner(o.Test)
-	}
-	return k.isLoopCondition(test)
+	return test == nil || k.isLoopCondition(test)
+}
+
+// spillsIntoNextRow reports whether o's thread stores to an array whose rows are as long as the size that it lies
+// beyond. Such rows have no padding.
+func (k *Kernel) spillsIntoNextRow(o *Overrun) bool {
+	e := o.Event
+	return e.Kind == simt.Write && !e.Array.Presumed && isStride(o.Extent.Size.Bare(), e) && !hasFlag(e) &&
+		!isScaled(o.Position, o.Extent.Size.Bare(), e.Offset)
+}
+
+// isScaled reports whether offset multiplies something that holds position by size.
+func isScaled(position, size, offset *term.Term) (found bool) {
+	offset.Walk(func(part *term.Term) bool {
+		found = found || part.Op == term.Mul && part.Contains(position) &&
+			slices.Contains(slices.Collect(part.Factors), size)
+		return !found
+	})
+	return found
 }
 
 // checksAxis reports whether the kernel compares anything that grows with the block's index along an axis with

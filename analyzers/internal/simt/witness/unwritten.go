@@ -70,6 +70,9 @@ func (s unwrittenSearch) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 	if u, ok := s.neverCleared(first); ok {
 		return u, true
 	}
+	if s.k.mixesUnits(first) {
+		return Unwritten{}, false
+	}
 	views := []*term.View{s.k.view(s.k.Shape, large)}
 	// With an assumed block shape, an element counts as unwritten only if a bounds check excludes its writer.
 	if !s.k.Known && (!s.k.Settled || !first.Guard.Has(term.Threads)) {
@@ -93,6 +96,13 @@ func (s unwrittenSearch) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 		}
 	}
 	return Unwritten{}, false
+}
+
+// mixesUnits reports whether e's array is also accessed as another type, where the size of either is a guess.
+func (k *Kernel) mixesUnits(e *simt.Event) bool {
+	return slices.ContainsFunc(k.Trace.Events, func(other *simt.Event) bool {
+		return other.IsAccess() && other.Array == e.Array && other.Unit != e.Unit
+	})
 }
 
 // neverWritten reports a first access that reads, unless a write races with it, which is a fault of its own.

@@ -214,6 +214,17 @@ func (k *Kernel) corners(v *term.View) []*term.View {
 	return views
 }
 
+// globalAccesses yields the accesses to global memory, and then the presumed ones.
+func (k *Kernel) globalAccesses(yield func(*simt.Event) bool) {
+	for _, events := range [...][]*simt.Event{k.Trace.Events, k.Trace.Presumed} {
+		for _, e := range events {
+			if e.IsAccess() && !e.Array.Shared && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
 // anyConjunct reports whether any conjunct of guard satisfies match.
 func anyConjunct(guard *term.Term, match func(*term.Term) bool) bool {
 	for test := range guard.Conjuncts {

@@ -61,6 +61,8 @@ func describe(p *check.Pass, o *witness.Overrun) string {
 	element := kernelpass.Element(p, e, o.Thread)
 	what := fmt.Sprintf("%s %ss %s", thread, kernelpass.Verb(e), element)
 	switch {
+	case e.Array.Presumed:
+		return fmt.Sprintf("%s gets there, though it lies past the end%s", thread, beyondExtent(o))
 	case o.Thread.Value(e.Offset) < 0:
 		return fmt.Sprintf("%s, before the start of %s", what, e.Array.Name)
 	case o.Bytes == 0:

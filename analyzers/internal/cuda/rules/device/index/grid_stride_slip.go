@@ -28,7 +28,8 @@ func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
 			p.Claim(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 			continue
 		}
-		stride, whole := definition(p, l.StrideExpr.(syntax.Expr)), fmt.Sprintf("blockDim.%[1]s * gridDim.%[1]s", axis)
+		stride := definition(p, l.StrideExpr.(syntax.Expr))
+		whole := fmt.Sprintf("blockDim.%s * gridDim.%s", kernelpass.Axis(slip.ThreadAxis), axis)
 		var f *check.Finding
 		if slip.Local {
 			f = p.Report(l.StrideExpr, "the loop starts at threadIdx.%s in every block but steps over the whole "+

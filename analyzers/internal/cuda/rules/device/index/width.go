@@ -103,7 +103,8 @@ func offsetOf(p *check.Pass, f *sema.Func, product *syntax.Binary) (offset, bool
 			return o, outer.Op == "+" && p.Info.TypeOf(outer.X).Kind == sema.Pointer
 		case *syntax.Var:
 			o.variable = outer
-			return o, p.Info.TypeOf(o.sum).IsAddress() || goesIntoAddress(p, f, p.Info.Object(outer.Name))
+			isOffset := o.cast != "" || p.Info.TypeOf(o.sum).IsAddress()
+			return o, isOffset || goesIntoAddress(p, f, p.Info.Object(outer.Name))
 		default:
 			return o, p.Info.TypeOf(o.sum).IsAddress()
 		}
@@ -121,7 +122,7 @@ func (o *offset) addFactors(p *check.Pass, x syntax.Expr) {
 		return
 	}
 	o.factors = append(o.factors, p.Words.Text(bare))
-	if p.Info.TypeOf(x).Size == wideSize && p.Info.TypeOf(bare).Size == intSize {
+	if p.Info.TypeOf(x).Size == wideSize && p.Info.TypeOf(bare).Size != wideSize {
 		o.cast = p.Words.Text(bare)
 	}
 }

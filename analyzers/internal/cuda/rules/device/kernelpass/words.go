@@ -58,6 +58,9 @@ func ThreadOfBlock(t witness.Thread) string {
 // Element names what t touches in e, such as "tile[0][1]".
 func Element(p *check.Pass, e *simt.Event, t witness.Thread) string {
 	array, offset := e.Array, t.Value(e.Offset)
+	if array.Presumed {
+		return p.Words.Code(e.Node)
+	}
 	name, elem := strings.TrimPrefix(array.Name, "::"), devflow.ArrayType(array)
 	for range max(len(array.Extents), 1) {
 		elem = elem.Element()

@@ -1,0 +1,134 @@
+package devflow
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// This file stands in for the calls whose bodies are not visible, or not followed.
+
+func isAddress(p place) bool { return p.typ.IsAddress() }
+
+// onlyComputes reports whether x, whose body is not visible, is taken to hold no barrier: it is called for its result,
+// with no pointer, and its name does not say that threads cooperate in it.
+func (il *inliner) onlyComputes(x *syntax.Call, args []place) bool {
+	return il.usesResult(x) && !slices.ContainsFunc(args, isAddress) && !catalog.Cooperative.Has(x.Ident())
+}
+
+func (il *inliner) usesResult(x syntax.Expr) bool {
+	if il.m.step == nil {
+		return true
+	}
+	statement, _ := il.m.step.Stmt.(*syntax.ExprStmt)
+	return statement == nil || statement.X != x
+}
+
+// isUnderBoundsCheck reports whether the current code is skipped by the threads past the end of the data. It then holds
+// no barrier for the whole block.
+func (il *inliner) isUnderBoundsCheck() bool {
+	for test := range il.m.terms.Since(il.m.alive, il.m.guard).Conjuncts {
+		if test.Has(term.Threads) && test.Has(term.Blocks) && !test.Has(term.Opaque|term.DataTest) {
+			return true
+		}
+	}
+	return false
+}
+
+// accessorCall runs a call that holds no barrier, and whose result may be the element at its arguments.
+func (il *inliner) accessorCall(x *syntax.Call, args []place) place {
+	var indexes *term.Term
+	for _, p := range args {
+		if p.cell != nil && !p.vague {
+			indexes = il.m.memory.addIndex(indexes, il.m.memory.load(p))
+		}
+	}
+	v := il.m.memory.load(il.unseenCall(x, args, false))
+	v.indexes = indexes
+	return il.m.memory.temporary(v)
+}
+
+// isSharedNumber reports whether p is one number in shared memory. A callee that is given it reads it, if no more.
+func isSharedNumber(p place) bool {
+	return p.array != nil && p.array.Shared &&
+		(p.typ.IsInteger() || p.typ.Kind == sema.Floating || p.typ.Kind == sema.Generic)
+}
+
+// passedByValue lists the parameters that no overload of o takes by reference.
+func passedByValue(o *sema.Object) []int {
+	var byValue []int
+	for i := 0; o != nil && len(o.Overloads) > 0 && i < len(o.Overloads[0].Decl.Params); i++ {
+		if !slices.ContainsFunc(o.Overloads, func(f *sema.Func) bool {
+			return i < len(f.Decl.Params) && sema.IsReference(f.Decl.Params[i].Type) && !f.Decl.Params[i].Type.Const
+		}) {
+			byValue = append(byValue, i)
+		}
+	}
+	return byValue
+}
+
+// unseenCall assumes the most that a function can do to the arguments that it is given.
+func (il *inliner) unseenCall(x syntax.Expr, args []place, syncs bool, byValue ...int) place {
+	var inputs *term.Term
+	var values []value
+	for i, p := range args {
+		if p.cell == nil && p.typ.Kind != sema.Array && !slices.Contains(byValue, i) {
+			il.escape(il.m.memory.address(p), x)
+			if isSharedNumber(p) && !syncs && !mayBeAtomic(x) {
+				il.m.memory.load(p)
+			}
+			inputs = il.m.terms.Uninterpreted("", inputs, il.m.terms.Unknown(term.Data, p.offset))
+			continue
+		}
+		v := il.m.memory.load(p)
+		values = append(values, v)
+		inputs = il.m.terms.Uninterpreted("", inputs, il.m.memory.whole(v))
+		il.escape(v, x)
+		il.m.trace.Fenced = il.m.trace.Fenced || v.group.kind == gridGroup
+		syncs = syncs || v.lambda != nil || v.group.kind != noGroup
+		if !slices.Contains(byValue, i) && il.isMutable(p) && !il.isIndex(v, x) {
+			il.m.memory.havoc(p.cell, term.Exchanged)
+		}
+	}
+	il.m.memory.presumeHanded(x, values)
+	if syncs {
+		il.m.unseen(x)
+	}
+	return il.m.memory.temporary(value{term: il.m.terms.Unknown(term.Exchanged, inputs), typ: il.m.instance.TypeOf(x)})
+}
+
+// isMutable reports whether a callee could change the local at p through a reference.
+// Arguments and pointers are taken to be passed by value.
+func (il *inliner) isMutable(p place) bool {
+	if p.node == nil || p.cell == nil {
+		return false
+	}
+	o := il.m.instance.ObjectOf(p.node)
+	return (o == nil || !o.IsConst()) &&
+		(len(p.cell.writes) == 0 || !p.typ.IsAddress() && il.m.memory.get(p.cell, p.typ).name == "")
+}
+
+// isIndex reports whether v is taken to be passed to x by value: it is a global thread index, or any other index in a
+// call that is made for its result.
+func (il *inliner) isIndex(v value, x syntax.Expr) bool {
+	isGlobal := v.term.Has(term.Threads) && v.term.Has(term.Blocks)
+	return v.cell == nil && isComputed(v.term) && (isGlobal || v.term.Has(term.Threads|term.Blocks) && il.usesResult(x))
+}
+
+// escape records that code which is not followed has the pointer v.
+func (il *inliner) escape(v value, n syntax.Node) {
+	il.m.memory.forget(v)
+	if v.array != nil && v.array.Shared {
+		il.m.emit(simt.Event{Kind: simt.Gap, Node: n, Clobbers: true})
+	}
+}
+
+// mayBeAtomic reports whether x calls something whose name says that it is atomic.
+func mayBeAtomic(x syntax.Expr) bool {
+	call, _ := x.(*syntax.Call)
+	return call != nil && containsAny(call.Ident(), "atom", "Atom")
+}
