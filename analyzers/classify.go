@@ -36,9 +36,11 @@ func classify(doc *Document) Kind {
 // Recognises reports whether a file's name marks it as source, a script, a log or a
 // profile. It picks the files worth opening in a folder; Analyze takes any.
 func Recognises(path string) bool {
-	return IsSource(path) || IsScript(path) || IsPython(path) || isLogName(path) || IsProfile(path) ||
-		strings.EqualFold(filepath.Ext(path), ".txt")
+	return IsCode(path) || isLogName(path) || IsProfile(path) || strings.EqualFold(filepath.Ext(path), ".txt")
 }
+
+// IsCode reports whether a file's name marks it as C++, Python, a script or a build file.
+func IsCode(path string) bool { return IsSource(path) || IsPython(path) || IsScript(path) }
 
 // IsSource reports whether a file's name marks it as CUDA, HIP, C or C++.
 func IsSource(path string) bool { return cuda.Claims(&Document{Path: path}) }
@@ -65,10 +67,10 @@ func isLogName(path string) bool {
 	return name == "stdout" || name == "stderr" || name == "workerlog"
 }
 
-// analyzeSource gives a document that is source to the front end for its language.
-func analyzeSource(ctx context.Context, analyzer *cuda.Analyzer, pass *lint.Pass) {
+// analyzeSource gives a document that is source to the front end for its language. Memo may be nil.
+func analyzeSource(ctx context.Context, analyzer *cuda.Analyzer, memo *python.Memo, pass *lint.Pass) {
 	if python.Claims(pass.Doc) {
-		(&python.Analyzer{CUDA: analyzer}).Analyze(ctx, pass)
+		(&python.Analyzer{CUDA: analyzer, Memo: memo}).Analyze(ctx, pass)
 	} else {
 		analyzer.Analyze(ctx, pass)
 	}

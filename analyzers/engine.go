@@ -16,6 +16,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs"
+	"github.com/warplint/warplint/analyzers/internal/python"
 	"github.com/warplint/warplint/analyzers/internal/suppress"
 )
 
@@ -24,7 +25,8 @@ import (
 type Engine struct {
 	source cuda.Analyzer
 	// trials verifies an editor's fixes, so that source keeps what the next keystroke needs.
-	trials cuda.Analyzer
+	trials   cuda.Analyzer
+	notebook python.Memo
 }
 
 // Options adjusts an analysis. The zero value is valid.
@@ -96,7 +98,7 @@ func (e *Engine) analyze(ctx context.Context, doc *Document, opts Options) (*Ana
 	d.pass.Guard(nil, func() {
 		switch classify(doc) {
 		case Source:
-			analyzeSource(ctx, &e.source, d.pass)
+			analyzeSource(ctx, &e.source, &e.notebook, d.pass)
 		case Script:
 			commands.Analyze(ctx, d.pass)
 		default:

@@ -20,7 +20,7 @@ func SeriesOf(path string) string {
 	if hasSuffix(path, ".json") && !IsScript(path) {
 		return filepath.Join(filepath.Dir(path), "*.json")
 	}
-	if IsSource(path) || IsScript(path) || !isLogName(path) && JobOf(path) == "" {
+	if IsCode(path) || !isLogName(path) && JobOf(path) == "" {
 		return ""
 	}
 	return logs.SeriesOf(path)

@@ -136,7 +136,7 @@ func (v *verifier) survey(ctx context.Context, s *subject, texts map[string]stri
 	pass := newDraft(&doc, opts).pass
 	pass.Guard(nil, func() {
 		if classify(s.doc) == Source {
-			analyzeSource(ctx, v.source, pass)
+			analyzeSource(ctx, v.source, nil, pass)
 		} else {
 			commands.Analyze(ctx, pass)
 		}

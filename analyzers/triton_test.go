@@ -42,6 +42,7 @@ def attend@@(q, k, v, out, stride_b, stride_r, rows, dim, scale, CAUSAL: tl.cons
 
 def attention@@(q, k, v, causal):
     batches, rows, dim = q.shape
+    assert q.stride() == k.stride() == v.stride()
     out = torch.empty_like(q)
     grid = lambda meta: (triton.cdiv(rows, meta["BM"]), batches)
     attend@@[grid](q, k, v, out, q.stride(0), q.stride(1), rows, dim, dim**-0.5, causal,

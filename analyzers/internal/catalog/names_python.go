@@ -40,4 +40,12 @@ var (
 	PyOperations = nameSet("py-operations")
 	// PyModuleSettings are the methods of a model that return it, and run none of its code.
 	PyModuleSettings = nameSet("py-module-settings")
+	// PyReshapes are the methods of a tensor that keep its strides if they can, and the order of its elements.
+	PyReshapes = nameSet("py-reshapes")
+	// PyCeilDivisions holds the usual names of a function that divides and rounds up.
+	PyCeilDivisions = nameSet("py-ceil-divisions")
+	// PyLaneWise are Triton's functions of which nothing is known but that they keep a tile's shape.
+	PyLaneWise = nameSet("py-lane-wise")
+	// PyHints are Triton's functions that return their first argument.
+	PyHints = nameSet("py-hints")
 )

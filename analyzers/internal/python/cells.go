@@ -102,7 +102,14 @@ func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []ce
 			return translate(edit, span)
 		}
 	}
-	whole.Check(pass, func(child *lint.Pass) { a.analyzeProgram(ctx, child) })
+	var memo *Memo
+	if translate == nil {
+		memo = a.Memo
+	}
+	whole.Check(pass, func(child *lint.Pass) {
+		file := memo.analyze(ctx, child, func(fresh *lint.Pass) *syntax.File { return a.analyzePython(ctx, fresh) })
+		checkShellLines(ctx, child, file)
+	})
 	if unclosed && pass.Stats.Kind == lint.Source {
 		pass.Limit(unclosedLimit)
 	}

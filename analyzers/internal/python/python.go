@@ -34,6 +34,8 @@ const unclosedLimit = "A bracket or a string is never closed, so some code after
 type Analyzer struct {
 	// CUDA checks the C that Python holds.
 	CUDA *cuda.Analyzer
+	// Memo may be nil.
+	Memo *Memo
 }
 
 func rules() []*check.Rule { return slices.Concat(host.Rules(), embedded.Rules(), triton.Rules()) }
@@ -85,20 +87,25 @@ func usesGPU(info *sema.Info) bool {
 }
 
 func (a *Analyzer) analyzeProgram(ctx context.Context, pass *lint.Pass) {
+	checkShellLines(ctx, pass, a.analyzePython(ctx, pass))
+}
+
+// analyzePython checks all of a program but its lines for a shell. It returns its tree, or nil if there was no need for
+// one.
+func (a *Analyzer) analyzePython(ctx context.Context, pass *lint.Pass) *syntax.File {
 	if !mayUseGPU(pass.Doc.Text) {
-		return
+		return nil
 	}
 	if len(pass.Doc.Text) > maxFileSize {
 		pass.Stats.Kind = lint.Source
 		pass.Skip(fmt.Sprintf("The file is larger than %d MiB, and was not analysed.", maxFileSize>>20))
-		return
+		return nil
 	}
 	file := syntax.Parse(pass.Doc.Text)
 	pass.Comments = commentsOf(file)
-	checkShellLines(ctx, pass, file)
 	info := sema.Check(file)
 	if !usesGPU(info) && !strings.Contains(file.Text, "__global__ void") {
-		return
+		return file
 	}
 	pass.Stats.Kind = lint.Source
 	pass.Stats.Statements += file.Statements
@@ -114,6 +121,7 @@ func (a *Analyzer) analyzeProgram(ctx context.Context, pass *lint.Pass) {
 	triton.Check(p, allRules())
 	embedded.Check(ctx, p, a.CUDA)
 	describe(p)
+	return file
 }
 
 func commentsOf(file *syntax.File) lint.Comments {
@@ -126,7 +134,7 @@ func describe(p *check.Pass) {
 		p.Out.Functions = append(p.Out.Functions, f.Decl.Span())
 		switch {
 		case slices.ContainsFunc(p.Out.Kernels, func(k lint.Symbol) bool { return k.NameSpan == f.Decl.Name.Span() }):
-		case p.Decorator(f, "triton.jit") != nil:
+		case p.IsTriton(f):
 			p.Out.Stats.DeviceFunctions++
 		default:
 			p.Out.Stats.Functions++
@@ -137,7 +145,7 @@ func describe(p *check.Pass) {
 
 // checkShellLines checks each of IPython's lines that start with "!". Each runs in a shell of its own.
 func checkShellLines(ctx context.Context, pass *lint.Pass, file *syntax.File) {
-	if !strings.Contains(file.Text, "\n!") && !strings.Contains(file.Text, " !") && file.Text[0] != '!' {
+	if file == nil || !strings.Contains(file.Text, "\n!") && !strings.Contains(file.Text, " !") && file.Text[0] != '!' {
 		return
 	}
 	syntax.Walk(file, func(n syntax.Node) bool {

@@ -57,7 +57,7 @@ type Pass struct {
 	reported map[report]*Finding
 	claims   claims
 	// memos holds the results of Shared, and earlier those from before the latest edit.
-	memos, earlier map[any]any
+	memos, earlier lint.Memos
 }
 
 // A report is a node or another cause, with the rule that flagged it.
@@ -77,7 +77,7 @@ func NewPass(out *lint.Pass, program *hostflow.Program, source []token.Token) *P
 		Info: info, Host: program, Doc: doc, Target: out.Target, Toolkit: out.Stats.Toolkit,
 		Tree: tree, Words: words, Edit: edit, Checks: checks,
 		Calls: &CallWriter{Host: program, Tree: tree, Words: words, Edit: edit, Checks: checks},
-		out:   out, reported: map[report]*Finding{}, memos: map[any]any{},
+		out:   out, reported: map[report]*Finding{}, memos: lint.Memos{},
 		claims: claims{owners: map[report]bool{}},
 	}
 }
@@ -111,15 +111,7 @@ func (p *Pass) Run(ctx context.Context, rules []*Rule) {
 
 // Shared returns what compute gives for this pass. It is computed once for each
 // type T, so that several rules can share an analysis.
-func Shared[T any](p *Pass, compute func(*Pass) T) T {
-	key := (*T)(nil)
-	value, ok := p.memos[key].(T)
-	if !ok {
-		value = compute(p)
-		p.memos[key] = value
-	}
-	return value
-}
+func Shared[T any](p *Pass, compute func(*Pass) T) T { return lint.Recall(p.memos, compute, p) }
 
 // Revised is like Shared, but also gives compute its result from before p.Host.Revision, or else the zero T.
 func Revised[T any](p *Pass, compute func(p *Pass, earlier T) T) T {

@@ -1,11 +1,12 @@
 // Package arrays says what the code that makes an array of NumPy, CuPy, Numba or PyTorch shows of it: its type, its
-// shape and its layout. It follows only names that are bound once.
+// shape and its layout. It also reads the sizes and strides that code takes from an array.
 package arrays
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
@@ -20,6 +21,10 @@ type Array struct {
 	Shape []syntax.Expr
 	// Strided is the code that makes it a view whose elements are not in row-major order with no gaps, or nil.
 	Strided syntax.Expr
+	// Param is the parameter that it is, or is a reshaped view of, or nil.
+	Param *sema.Object
+	// Columns is the code that makes it some of the columns of an array whose shape is not known, or nil.
+	Columns syntax.Expr
 }
 
 // maxDepth bounds a chain of arrays that are made from each other.
@@ -39,6 +44,8 @@ func (r reader) array(x syntax.Expr) Array {
 		return Array{}
 	}
 	switch x := r.Value(x).(type) {
+	case *syntax.Name:
+		return r.named(x)
 	case *syntax.Attribute:
 		if x.Name == "T" {
 			return transposed(r.array(x.X), x)
@@ -52,6 +59,30 @@ func (r reader) array(x syntax.Expr) Array {
 		return r.derived(x)
 	}
 	return Array{}
+}
+
+// named reads a parameter, or a name from "q, k = qk.split(sizes, dim=-1)".
+func (r reader) named(x *syntax.Name) Array {
+	b := r.Reaching(x)
+	switch {
+	case b.Param != nil:
+		return Array{Param: r.ObjectOf(x)}
+	case b.Part == nil:
+		return Array{}
+	}
+	call, _ := r.Value(b.Part.Whole).(*syntax.Call)
+	if call == nil || b.Part.Count < 2 || r.Callee(call) != "split" && r.Callee(call) != "chunk" {
+		return Array{}
+	}
+	position := 1
+	if r.Path(call.Fun) != "" {
+		position++
+	}
+	axis, _ := r.Int(call.Arg(position, "dim"))
+	if axis != -1 {
+		return Array{}
+	}
+	return Array{Columns: call}
 }
 
 func transposed(a Array, view syntax.Expr) Array {
@@ -70,7 +101,10 @@ func (r reader) sliced(x *syntax.Subscript) Array {
 		return Array{}
 	}
 	first, _ := indexes[0].(*syntax.Slice)
-	if first == nil || !whole.Known {
+	switch {
+	case !whole.Known && r.picksColumns(indexes):
+		return Array{Columns: x}
+	case first == nil || !whole.Known:
 		return Array{}
 	}
 	part := Array{Known: true, Type: whole.Type, Strided: whole.Strided}
@@ -85,6 +119,14 @@ func (r reader) sliced(x *syntax.Subscript) Array {
 		part.Shape = append([]syntax.Expr{first.High}, whole.Shape[1:]...)
 	}
 	return part
+}
+
+// picksColumns reports whether some indexes keep all rows, and a part of the last one's axis.
+func (r reader) picksColumns(indexes []syntax.Expr) bool {
+	first, last := r.File.Source(indexes[0]), indexes[len(indexes)-1]
+	slice, _ := last.(*syntax.Slice)
+	_, isOne := r.Int(last)
+	return (first == ":" || first == "...") && (isOne || slice != nil && (slice.Low != nil || slice.High != nil))
 }
 
 // skipsElements reports whether an index is a slice with a step other than 1.
@@ -169,6 +211,8 @@ func (r reader) derived(call *syntax.Call) Array {
 	object, name := call.Method()
 	from := r.array(object)
 	switch {
+	case !from.Known && catalog.PyReshapes.Has(name):
+		return Array{Param: from.Param, Columns: from.Columns}
 	case !from.Known:
 	case name == "astype":
 		return Array{Known: true, Type: TypeName(r.Info, call.Arg(0, "dtype")), Shape: from.Shape}
@@ -198,15 +242,13 @@ func (r reader) listed(call *syntax.Call) (shape []syntax.Expr) {
 
 // extents reads a shape: a tuple, another array's shape, or what is sure to be one number.
 func (r reader) extents(x syntax.Expr) []syntax.Expr {
-	switch value := r.Value(x).(type) {
-	case *syntax.Sequence:
-		if !slices.ContainsFunc(value.Elems, syntax.IsStarred) {
-			return r.withoutInferred(slices.Clone(value.Elems))
-		}
-	case *syntax.Attribute:
-		if value.Name == "shape" {
-			return r.array(value.X).Shape
-		}
+	list, _ := r.Value(x).(*syntax.Sequence)
+	if list != nil && !slices.ContainsFunc(list.Elems, syntax.IsStarred) {
+		return r.withoutInferred(slices.Clone(list.Elems))
+	}
+	other := AllAxes(r.Info, x)
+	if other.Quantity == Extent {
+		return r.array(other.Array).Shape
 	}
 	if _, isNumber := r.Int(x); isNumber {
 		return r.withoutInferred([]syntax.Expr{x})

@@ -27,7 +27,7 @@ type Pass struct {
 
 	rule     *lint.Rule
 	reported map[report]bool
-	memos    map[any]any
+	memos    lint.Memos
 }
 
 // A report is a node or a claimed cause, with the rule that met it.
@@ -38,7 +38,7 @@ type report struct {
 
 // NewPass returns a pass that reports to out.
 func NewPass(out *lint.Pass, info *sema.Info) *Pass {
-	return &Pass{Info: info, Out: out, reported: map[report]bool{}, memos: map[any]any{}}
+	return &Pass{Info: info, Out: out, reported: map[report]bool{}, memos: lint.Memos{}}
 }
 
 // Run applies rules in order. A panic costs the findings of one rule.
@@ -57,15 +57,7 @@ func (p *Pass) Apply(rule *lint.Rule, check func(*Pass)) {
 }
 
 // Shared returns what compute gives for this pass. It is computed once for each type T.
-func Shared[T any](p *Pass, compute func(*Pass) T) T {
-	key := (*T)(nil)
-	value, ok := p.memos[key].(T)
-	if !ok {
-		value = compute(p)
-		p.memos[key] = value
-	}
-	return value
-}
+func Shared[T any](p *Pass, compute func(*Pass) T) T { return lint.Recall(p.memos, compute, p) }
 
 // Claim reports whether the current rule meets cause, which may be any comparable value, for the first time.
 func (p *Pass) Claim(cause any) bool {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lines"
@@ -16,15 +17,16 @@ func (p *Pass) Replace(n syntax.Node, text string) Change {
 	return Change{p.Out.Replace(n.Span(), text)}
 }
 
-// InsertBefore returns the change that adds a line of code before a statement, which must open its own line.
-// It is nil if code is empty.
-func (p *Pass) InsertBefore(s syntax.Stmt, code string) Change {
+// InsertBefore returns the change that adds lines of code before a statement, which must open its own line.
+// It is nil if one is empty.
+func (p *Pass) InsertBefore(s syntax.Stmt, code ...string) Change {
 	text, start := p.File.Text, s.Span().Start
 	line, indent := lines.Start(text, start), lines.Indent(text, start)
-	if code == "" || line+len(indent) != start || strings.HasPrefix(text[start:], "elif") {
+	if slices.Contains(code, "") || line+len(indent) != start || strings.HasPrefix(text[start:], "elif") {
 		return nil
 	}
-	return Change{p.Out.Insert(line, indent+code+lines.Ending(text))}
+	ending := lines.Ending(text)
+	return Change{p.Out.Insert(line, indent+strings.Join(code, ending+indent)+ending)}
 }
 
 // AddKeyword returns the change that gives a call one more argument, such as "mask=inside".

@@ -87,8 +87,13 @@ func checkArray(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
 	isFloat, bytes, known := arrays.Number(given)
 	// Code that takes bytes, or passes them, means to reinterpret them. So does code that reads a float's bits.
 	reinterprets := param.Bytes <= 1 || bytes == 1 || bytes == param.Bytes && !param.Float
-	if known && !reinterprets && (bytes != param.Bytes || isFloat != param.Float) {
-		b.relate(p.Report(arg, "%s holds %s, but the kernel reads it as %s", p.Code(arg), given, param.Code), p, param)
+	if !known || reinterprets || bytes == param.Bytes && isFloat == param.Float {
+		return
+	}
+	f := p.Report(arg, "%s holds %s, but the kernel reads it as %s", p.Code(arg), given, param.Code)
+	b.relate(f, p, param)
+	if p.CallOf(arg, "cupy.zeros") != nil && bytes >= param.Bytes && strings.HasPrefix(param.Code, "const ") {
+		f.As(lint.Info).Assuming("It does no harm while the array holds only zeros.")
 	}
 }
 

@@ -82,12 +82,12 @@ func (l *lowering) findRanks() {
 		case *syntax.Attribute:
 			note(n.X, 1)
 		case *syntax.Assign:
-			note(syntax.Owner(n.Value, "shape"), len(indexesOf(n.Targets[0])))
+			note(syntax.Owner(n.Value, "shape"), len(syntax.Elements(n.Targets[0])))
 		case *syntax.Call:
 			if l.Path(n.Fun) == "builtins.len" {
 				note(n.Arg(0, ""), 1)
 			} else if sema.Within(l.Path(n.Fun), "numba.cuda.atomic") && len(n.Args) == 3 {
-				note(n.Arg(0, ""), len(indexesOf(n.Arg(1, ""))))
+				note(n.Arg(0, ""), len(syntax.Elements(n.Arg(1, ""))))
 			}
 		}
 		return true
@@ -100,14 +100,7 @@ func split(x *syntax.Subscript) (array syntax.Expr, indexes []syntax.Expr) {
 	if inner, ok := x.X.(*syntax.Subscript); ok {
 		array, indexes = split(inner)
 	}
-	return array, append(indexes, indexesOf(x.Index)...)
-}
-
-func indexesOf(x syntax.Expr) []syntax.Expr {
-	if list, ok := syntax.Unparen(x).(*syntax.Sequence); ok {
-		return list.Elems
-	}
-	return []syntax.Expr{x}
+	return array, append(indexes, x.Indexes()...)
 }
 
 // declareLocals declares, at the top, the variables that are bound in several places or in an inner block.
@@ -233,7 +226,7 @@ func (l *lowering) loop(s *syntax.Loop) {
 
 // forget gives unknown values to what a target binds.
 func (l *lowering) forget(target syntax.Expr) {
-	for _, x := range indexesOf(target) {
+	for _, x := range syntax.Elements(target) {
 		l.write(x, x, " = unseen();\n")
 	}
 }
@@ -266,7 +259,7 @@ func (l *lowering) assignment(s *syntax.Assign) {
 
 // unpack writes an assignment to several variables.
 func (l *lowering) unpack(s *syntax.Assign) {
-	targets := indexesOf(s.Targets[0])
+	targets := syntax.Elements(s.Targets[0])
 	values := sema.Unpack(s.Value, len(targets))
 	measured := syntax.Owner(s.Value, "shape")
 	call, _ := s.Value.(*syntax.Call)
@@ -292,7 +285,7 @@ func (l *lowering) unpack(s *syntax.Assign) {
 // declareArray writes a shared or a local array.
 func (l *lowering) declareArray(s *syntax.Assign, o *sema.Object) {
 	call, _ := l.Value(s.Value).(*syntax.Call)
-	extents, space := indexesOf(l.Value(call.Arg(0, "shape"))), ""
+	extents, space := syntax.Elements(l.Value(call.Arg(0, "shape"))), ""
 	if strings.Contains(l.Path(call.Fun), "shared") {
 		space = "__shared__ "
 	}

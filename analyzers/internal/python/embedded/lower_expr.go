@@ -274,6 +274,6 @@ func (l *lowering) atomic(x *syntax.Call, path string) {
 		return
 	}
 	l.put("atomic"+strings.ToUpper(name[:1])+name[1:]+"(&", x)
-	l.element(x, x.Arg(0, ""), indexesOf(x.Arg(1, "")))
+	l.element(x, x.Arg(0, ""), syntax.Elements(x.Arg(1, "")))
 	l.write(x, ", ", x.Arg(2, ""), ")")
 }

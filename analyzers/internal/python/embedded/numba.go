@@ -173,17 +173,15 @@ func (x numbaFixer) translate(edit lint.Edit, _ lint.Span) (lint.Span, string, b
 
 // insert adds lines before a statement, or after it.
 func (x numbaFixer) insert(at slot, code ...string) (lint.Span, string, bool) {
-	text, span := x.File.Text, at.stmt.Span()
-	start, indent := lines.Start(text, span.Start), lines.Indent(text, span.Start)
-	var added string
-	for _, line := range code {
-		added += indent + line + lines.Ending(text)
+	change := x.pass.InsertBefore(at.stmt, code...)
+	if change == nil {
+		return lint.Span{}, "", false
 	}
-	opensLine := start+len(indent) == span.Start && !strings.HasPrefix(text[span.Start:], "elif")
-	if at.after {
-		start, added = lines.End(text, span.End), lines.Ending(text)+strings.TrimRight(added, "\r\n")
+	if !at.after {
+		return change[0].Span, change[0].NewText, true
 	}
-	return lint.Span{Start: start, End: start}, added, opensLine
+	end, added := lines.End(x.File.Text, at.stmt.Span().End), strings.TrimRight(change[0].NewText, "\r\n")
+	return lint.Span{Start: end, End: end}, lines.Ending(x.File.Text) + added, true
 }
 
 // atomic rewrites a[i] += v.

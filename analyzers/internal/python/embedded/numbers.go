@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -16,20 +17,31 @@ type numbers struct {
 	*sema.Info
 	params   []string
 	declared map[string]bool
+	// names holds the one in C of each value: a binding, or else the code itself. Uses counts the values of each name.
+	names map[syntax.Node]string
+	uses  map[string]int
 	// depth is that of the integer that is being written, and steps counts all of them.
 	depth, steps int
 }
 
+func newNumbers(info *sema.Info) *numbers {
+	return &numbers{Info: info, declared: map[string]bool{}, names: map[syntax.Node]string{}, uses: map[string]int{}}
+}
+
 // identifier returns a name in C for x. It is the same for the same code, if that cannot have changed its value.
 func (n *numbers) identifier(x syntax.Expr) string {
+	value := cmp.Or(n.Reaching(x).At, x)
+	if n.names[value] != "" {
+		return n.names[value]
+	}
 	name := strings.ToLower(strings.TrimPrefix(unknownName(n.File.Source(x)), "PY_"))
 	if x, ok := x.(*syntax.Name); ok {
 		name = x.Ident
 	}
-	if o := n.ObjectOf(x); o == nil || len(o.Bindings) > 1 {
-		name += strconv.Itoa(x.Span().Start)
-	}
-	return cName(name)
+	name = cName(name)
+	n.names[value] = name + strings.Repeat("_", n.uses[name])
+	n.uses[name]++
+	return n.names[value]
 }
 
 // cName returns a name of Python's as one that C can have.
@@ -76,7 +88,7 @@ func (n *numbers) dimensions(x syntax.Expr) string {
 			return n.integer(x)
 		}
 	case *syntax.Call:
-		text := n.rounding(value)
+		text := n.computed(value)
 		if text != "" {
 			return text
 		}
@@ -106,22 +118,21 @@ func (n *numbers) integer(x syntax.Expr) string {
 
 // computed returns the C for an operation, or "".
 func (n *numbers) computed(x syntax.Expr) string {
+	switch m := arrays.MeasureOf(n.Info, x); {
+	case m.Quantity == arrays.Count:
+		return n.count(m.Array)
+	case m.Quantity == arrays.Extent && m.Axis >= 0:
+		return n.extent(m.Array, m.Axis, m.Rank)
+	}
 	switch x := x.(type) {
 	case *syntax.Binary:
 		if slices.Contains([]string{"+", "-", "*", "//", "%", "<<", ">>"}, x.Op) {
 			return "(" + n.integer(x.X) + " " + strings.Replace(x.Op, "//", "/", 1) + " " + n.integer(x.Y) + ")"
 		}
-	case *syntax.Attribute:
-		if x.Name == "size" && n.Path(x) == "" {
-			return n.count(x.X)
-		}
 	case *syntax.Subscript:
 		index, isConstant := n.Int(x.Index)
 		if list, ok := n.Value(x.X).(*syntax.Sequence); ok && isConstant && 0 <= index && int(index) < len(list.Elems) {
 			return n.integer(list.Elems[index])
-		}
-		if array := syntax.Owner(n.Value(x.X), "shape"); array != nil && isConstant && index >= 0 {
-			return n.extent(array, int(index), 0)
 		}
 	case *syntax.Call:
 		return n.rounding(x)
@@ -135,18 +146,15 @@ func (n *numbers) computed(x syntax.Expr) string {
 // rounding returns the C for a call that gives an integer, or "".
 func (n *numbers) rounding(call *syntax.Call) string {
 	path, x, y := n.Path(call.Fun), call.Arg(0, ""), call.Arg(1, "")
-	quotient, _ := n.Value(x).(*syntax.Binary)
-	isQuotient := quotient != nil && quotient.Op == "/"
+	q, isQuotient := n.QuotientOf(call)
 	switch name := sema.LastName(path); {
 	case x == nil:
-	case name == "ceil" && isQuotient:
-		return fmt.Sprintf("((%s + %s - 1) / %[2]s)", n.integer(quotient.X), n.integer(quotient.Y))
-	case (name == "int" || name == "floor") && isQuotient:
-		return fmt.Sprintf("(%s / %s)", n.integer(quotient.X), n.integer(quotient.Y))
+	case isQuotient && q.Up:
+		return fmt.Sprintf("((%s + %s - 1) / %[2]s)", n.integer(q.Size), n.integer(q.Step))
+	case isQuotient:
+		return fmt.Sprintf("(%s / %s)", n.integer(q.Size), n.integer(q.Step))
 	case name == "int" || strings.Contains(arrays.TypeName(n.Info, call.Fun), "int"):
 		return n.integer(x)
-	case path == "builtins.len":
-		return n.extent(x, 0, 0)
 	case (path == "builtins.min" || path == "builtins.max") && len(call.Args) == 2 && y != nil:
 		return fmt.Sprintf("%s(%s, %s)", name, n.integer(x), n.integer(y))
 	}

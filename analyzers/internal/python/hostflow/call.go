@@ -82,7 +82,7 @@ func isModelOnGPU(callee value) bool {
 func (in *interpreter) isLaunch(fun syntax.Expr) bool {
 	if grid, ok := fun.(*syntax.Subscript); ok {
 		f := in.FuncOf(grid.X)
-		return f != nil && in.Decorator(f, "triton.jit", "numba.cuda.jit") != nil
+		return f != nil && isKernel(in.Info, f)
 	}
 	return in.CallOf(fun, "cupy.RawKernel") != nil
 }

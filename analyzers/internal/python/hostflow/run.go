@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	maxCallDepth = 4
+	maxCallDepth = 8
 	// The budget of one trace, in statements, grows with the size of its code in bytes.
 	baseSteps, bytesPerStep = 2000, 4
 	// For each of those it has expressionsPerStep to evaluate. To copy or search valuesPerExpression costs as much.
@@ -72,7 +72,7 @@ func Traces(info *sema.Info) []*Trace {
 }
 
 func isKernel(info *sema.Info, f *sema.Func) bool {
-	return info.Decorator(f, "triton.jit", "numba.cuda.jit", "cupyx.jit.rawkernel") != nil
+	return info.IsTriton(f) || info.Decorator(f, "numba.cuda.jit", "cupyx.jit.rawkernel") != nil
 }
 
 func run(in interpreter, f *sema.Func, code syntax.Range, body []syntax.Stmt) *Trace {
@@ -150,6 +150,18 @@ func (in *interpreter) canFollow(f *sema.Func) bool {
 		return in.CallOf(d, "torch.no_grad", "torch.inference_mode") == nil
 	})
 	code := in.File.Source(f.Decl)
-	isAffordable := in.frame.depth < maxCallDepth && len(code) < longestCode && in.steps > baseSteps/2
-	return isPlain && isAffordable && !strings.Contains(code, "yield")
+	if !isPlain || in.loads > 0 || strings.Contains(code, "yield") {
+		return false
+	}
+	isDeep, isCostly := in.frame.depth == maxCallDepth, len(code) >= longestCode || in.steps <= baseSteps/2
+	if in.trace.Unfollowed == nil && (isDeep || isCostly && in.isBusy()) {
+		in.trace.Unfollowed = f
+	}
+	return !isDeep && !isCostly
+}
+
+// isBusy reports whether something has begun that a call could bear on: a capture, a timer, or work on the GPU.
+func (in *interpreter) isBusy() bool {
+	last := len(in.trace.Events) - 1
+	return in.graph != nil || last >= 0 && !in.trace.Events[last].MayWait()
 }

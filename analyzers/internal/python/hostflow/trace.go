@@ -21,6 +21,9 @@ type Trace struct {
 	Events []*Event
 	// Truncated is true if the budget ran out.
 	Truncated bool
+	// Unfollowed is the first of the file's functions whose call was too deep to follow, or too costly while
+	// something was under way. It may be nil.
+	Unfollowed *sema.Func
 }
 
 // A Kind is a class of events.

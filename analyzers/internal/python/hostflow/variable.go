@@ -43,12 +43,11 @@ func (in *interpreter) loadFrom(v variable, o *sema.Object) value {
 		return known
 	}
 	in.variables[v] = nil // for a circle
-	events, steps := len(in.trace.Events), in.steps
-	in.steps = 0 // so that no call is followed
+	events := len(in.trace.Events)
 	in.loads++
 	made := in.eval(code)
 	in.loads--
-	in.trace.Events, in.steps = in.trace.Events[:events], steps
+	in.trace.Events = in.trace.Events[:events]
 	switch made.(type) {
 	case Place, model, *Stream, *Graph, *marker:
 		in.variables[v] = made

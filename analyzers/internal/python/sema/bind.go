@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,11 @@ import (
 type binder struct {
 	*Info
 	scope *scope
+	// end is where the block ends, and loop locates the outermost loop around it in the scope.
+	end  int32
+	loop syntax.Range
+	// assignment is the statement whose targets are being bound, or nil.
+	assignment *syntax.Assign
 }
 
 func (b binder) node(n syntax.Node) {
@@ -27,16 +33,25 @@ func (b binder) node(n syntax.Node) {
 	case *syntax.Import:
 		b.imports(n)
 	case *syntax.Assign:
-		for _, target := range n.Targets {
-			if n.Op != "" {
-				b.assign(target, nil)
-			} else if n.Value != nil {
-				b.assign(target, n.Value)
-			}
+		b.statement(n)
+	case *syntax.If:
+		b.node(n.Cond)
+		b.blocks(n.Body, n.Else)
+		return
+	case *syntax.Clauses:
+		b.node(n.Subject)
+		for _, clause := range n.List {
+			b.blocks(clause.Args, clause.Body)
 		}
+		return
 	case *syntax.Loop:
+		b.loop = cmp.Or(b.loop, n.Range)
 		b.assign(n.Target, nil)
+		b.node(n.Over)
+		b.blocks(n.Body, n.Else)
+		return
 	case *syntax.Comprehension:
+		b.loop = cmp.Or(b.loop, n.Range)
 		for _, loop := range n.Loops {
 			b.assign(loop.Target, nil)
 		}
@@ -53,11 +68,39 @@ func (b binder) node(n syntax.Node) {
 	syntax.Children(n, b.node)
 }
 
+func (b binder) blocks(blocks ...[]syntax.Stmt) {
+	for _, block := range blocks {
+		for _, s := range block {
+			b.end = int32(block[len(block)-1].Span().End)
+			b.node(s)
+		}
+	}
+}
+
+func (b binder) statement(s *syntax.Assign) {
+	b.assignment = s
+	for _, target := range s.Targets {
+		if s.Op != "" {
+			b.assign(target, nil)
+		} else if s.Value != nil {
+			b.assign(target, s.Value)
+		}
+	}
+}
+
 func (b binder) bind(name string, binding Binding) {
-	if b.scope.names[name] == nil {
-		b.scope.names[name] = &Object{Name: name, Func: b.scope.fn}
+	binding.reach, binding.loop = syntax.Range{Start: int32(binding.At.Span().End), End: b.end}, b.loop
+	switch {
+	case b.assignment != nil:
+		binding.reach.Start = b.assignment.End
+	case binding.Func == nil && binding.Param == nil: // as in an expression, which may be skipped
+		binding.reach.End = binding.reach.Start
 	}
 	o := b.scope.names[name]
+	if o == nil {
+		o = &Object{Name: name, Func: b.scope.fn}
+		b.scope.names[name] = o
+	}
 	o.Bindings = append(o.Bindings, binding)
 }
 
@@ -79,7 +122,12 @@ func (b binder) assign(target, value syntax.Expr) {
 	case *syntax.Sequence:
 		values := Unpack(value, len(x.Elems))
 		for i, elem := range x.Elems {
-			b.assign(elem, values[i])
+			name, _ := elem.(*syntax.Name)
+			if name == nil || value == nil || values[i] != nil || slices.ContainsFunc(x.Elems, syntax.IsStarred) {
+				b.assign(elem, values[i])
+			} else {
+				b.bind(name.Ident, Binding{At: name, Part: &Part{value, i, len(x.Elems)}})
+			}
 		}
 	}
 }
@@ -107,7 +155,8 @@ func (b binder) declaration(s *syntax.Simple) {
 		if outer := b.Lookup(name, name.Ident); s.Keyword == "nonlocal" && outer != nil && outer.Func != nil {
 			home = outer.Func.scope
 		}
-		binder{b.Info, home}.bind(name.Ident, Binding{At: name})
+		binder{Info: b.Info, scope: home}.bind(name.Ident, Binding{At: name})
+		home.names[name.Ident].isShared = true
 		b.scope.names[name.Ident] = home.names[name.Ident]
 	}
 }
@@ -143,7 +192,7 @@ func canonical(module, name string) string {
 // enter returns a binder for the scope of a body.
 func (b binder) enter(body []syntax.Stmt, whole syntax.Node) binder {
 	end := whole.Span().End
-	s := &scope{parent: b.scope, names: map[string]*Object{}, span: lint.Span{Start: end, End: end}}
+	s := &scope{parent: b.scope, names: make(map[string]*Object, 2*len(body)), span: lint.Span{Start: end, End: end}}
 	if len(body) > 0 {
 		s.span.Start = startOf(body[0])
 	}
@@ -153,7 +202,7 @@ func (b binder) enter(body []syntax.Stmt, whole syntax.Node) binder {
 		i--
 	}
 	b.scope.children = slices.Insert(b.scope.children, i, s)
-	return binder{b.Info, s}
+	return binder{Info: b.Info, scope: s, end: int32(end)}
 }
 
 // startOf returns where a statement starts, with its decorators.
@@ -177,9 +226,7 @@ func (b binder) function(n *syntax.Func) {
 	for i := range n.Params {
 		inner.bind(n.Params[i].Name.Ident, Binding{At: n.Params[i].Name, Param: &n.Params[i]})
 	}
-	for _, s := range n.Body {
-		inner.node(s)
-	}
+	inner.blocks(n.Body)
 }
 
 func (b binder) class(n *syntax.Class) {
@@ -189,7 +236,5 @@ func (b binder) class(n *syntax.Class) {
 	inner := b.enter(n.Body, n)
 	inner.scope.class = &Class{Decl: n, scope: inner.scope, attributes: map[string]*Object{}}
 	b.bind(n.Name.Ident, Binding{At: n.Name, Class: inner.scope.class})
-	for _, s := range n.Body {
-		inner.node(s)
-	}
+	inner.blocks(n.Body)
 }

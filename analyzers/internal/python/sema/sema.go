@@ -1,13 +1,14 @@
 // Package sema says what the names in a Python file refer to: imports through their aliases, constants, functions
 // and decorators.
 //
-// It reads one file, and runs nothing. A name has a value only if one statement alone binds it.
+// It reads one file, and runs nothing. A name has a value only where one statement alone can have bound it.
 package sema
 
 import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
@@ -23,6 +24,8 @@ type Info struct {
 	Imports []string
 
 	module *scope
+	// callers returns the calls of each def that name it.
+	callers func() map[*Func][]*syntax.Call
 }
 
 // A Func is a def or a lambda.
@@ -50,6 +53,9 @@ type Object struct {
 	// Func is the function that it is local to, or nil.
 	Func     *Func
 	Bindings []Binding
+
+	// isShared is true if a global or a nonlocal statement lets a call bind it.
+	isShared bool
 }
 
 // A Binding gives a variable a value. At most one of the fields after At is set, and none if the value is not known.
@@ -61,6 +67,16 @@ type Binding struct {
 	Func   *Func
 	Class  *Class
 	Param  *syntax.Param
+	Part   *Part
+
+	// reach locates the code after it in its block, and loop the outermost loop around it.
+	reach, loop syntax.Range
+}
+
+// A Part is the element at Index of a value that is unpacked into Count names.
+type Part struct {
+	Whole        syntax.Expr
+	Index, Count int
 }
 
 // Sole returns the only binding of o, which may be nil. Otherwise it returns the zero Binding.
@@ -84,9 +100,22 @@ type scope struct {
 // Check resolves the names of a file.
 func Check(file *syntax.File) *Info {
 	info := &Info{File: file, module: &scope{span: file.Span(), names: map[string]*Object{}}}
-	syntax.Children(file, binder{info, info.module}.node)
+	binder{Info: info, scope: info.module}.blocks(file.Body)
+	info.callers = sync.OnceValue(func() map[*Func][]*syntax.Call {
+		callers := map[*Func][]*syntax.Call{}
+		for _, call := range info.Calls {
+			f := info.FuncOf(call.Fun)
+			if f != nil {
+				callers[f] = append(callers[f], call)
+			}
+		}
+		return callers
+	})
 	return info
 }
+
+// Callers returns the file's calls of f.
+func (info *Info) Callers(f *Func) []*syntax.Call { return info.callers()[f] }
 
 func (info *Info) scopeAt(offset int) *scope {
 	for s := info.module; ; {
@@ -112,6 +141,39 @@ func (info *Info) ObjectOf(x syntax.Expr) *Object {
 		}
 	}
 	return nil
+}
+
+// Reaching returns the one binding whose value x can have. Otherwise it returns the zero Binding.
+func (info *Info) Reaching(x syntax.Expr) Binding {
+	b := info.reaching(x)
+	if b == nil {
+		return Binding{}
+	}
+	return *b
+}
+
+func (info *Info) reaching(x syntax.Expr) (last *Binding) {
+	const mostBindings = 64
+	o := info.ObjectOf(x)
+	_, isName := syntax.Unparen(x).(*syntax.Name)
+	switch {
+	case o != nil && len(o.Bindings) == 1:
+		return &o.Bindings[0]
+	case o == nil || !isName || o.isShared || len(o.Bindings) > mostBindings:
+		return nil
+	}
+	at, isCaptured := x.Span().Start, info.FuncAt(x) != o.Func
+	for i := range o.Bindings {
+		switch b := &o.Bindings[i]; {
+		case b.reach.Span().Contains(at):
+			last = b
+		case int(b.reach.Start) <= at:
+			last = nil
+		case b.loop.Span().Contains(at) || isCaptured:
+			return nil
+		}
+	}
+	return last
 }
 
 // Lookup returns what a name means at a node, or nil.

@@ -1,9 +1,7 @@
 package sema
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
@@ -12,15 +10,15 @@ import (
 // maxChain bounds a chain of names that stand for each other, which may be a circle.
 const maxChain = 8
 
-// Value returns what x stands for, looking through parentheses and through names that are bound once. x may be nil.
+// Value returns what x stands for, through parentheses and through names that one binding reaches. x may be nil.
 func (info *Info) Value(x syntax.Expr) syntax.Expr {
 	for range maxChain {
 		x = syntax.Unparen(x)
-		value := info.ObjectOf(x).Sole().Value
-		if value == nil {
+		b := info.reaching(x)
+		if b == nil || b.Value == nil {
 			break
 		}
-		x = value
+		x = b.Value
 	}
 	return x
 }
@@ -53,15 +51,15 @@ func importOf(o *Object) (path string) {
 		switch {
 		case b.Import != "" && (path == "" || path == b.Import):
 			path = b.Import
-		case !isStandIn(b.Value):
+		case !IsStandIn(b.Value):
 			return ""
 		}
 	}
 	return path
 }
 
-// isStandIn reports whether x is a literal, or a new mock object.
-func isStandIn(x syntax.Expr) bool {
+// IsStandIn reports whether x is a literal, or a new mock object.
+func IsStandIn(x syntax.Expr) bool {
 	switch x := x.(type) {
 	case *syntax.Literal:
 		return true
@@ -100,7 +98,26 @@ func (info *Info) Spelling(at syntax.Node, path string) (spelling string) {
 }
 
 // FuncOf returns the def of this file that x names, or nil.
-func (info *Info) FuncOf(x syntax.Expr) *Func { return info.ObjectOf(info.Value(x)).Sole().Func }
+func (info *Info) FuncOf(x syntax.Expr) *Func { return info.Reaching(info.Value(x)).Func }
+
+// Result returns what a function's only return statement gives, if that is its last. Otherwise it returns nil.
+func Result(f *syntax.Func) (result syntax.Expr) {
+	returns := 0
+	syntax.Walk(f, func(n syntax.Node) bool {
+		s, _ := n.(*syntax.Simple)
+		if s != nil && s.Keyword == "return" {
+			returns++
+			if len(s.Args) == 1 && n == f.Body[len(f.Body)-1] {
+				result = s.Args[0]
+			}
+		}
+		return s == nil
+	})
+	if returns != 1 {
+		return nil
+	}
+	return result
+}
 
 // ClassOf returns the class of this file that x names, or nil.
 func (info *Info) ClassOf(x syntax.Expr) *Class { return info.ObjectOf(info.Value(x)).Sole().Class }
@@ -118,6 +135,11 @@ func (info *Info) Decorator(f *Func, paths ...string) syntax.Expr {
 	return nil
 }
 
+// IsTriton reports whether f is decorated as one of Triton's jit functions.
+func (info *Info) IsTriton(f *Func) bool {
+	return info.Decorator(f, "triton.jit", "triton.runtime.jit.jit", "triton.experimental.gluon.jit") != nil
+}
+
 // Arguments returns what a call gives each of some parameters, or nil for those that it leaves out.
 func Arguments(call *syntax.Call, params []syntax.Param) []syntax.Expr {
 	args, positional := make([]syntax.Expr, len(params)), true
@@ -130,67 +152,6 @@ func Arguments(call *syntax.Call, params []syntax.Param) []syntax.Expr {
 		}
 	}
 	return args
-}
-
-// Int returns the value of a constant integer. True and False count as 1 and 0. x may be nil.
-func (info *Info) Int(x syntax.Expr) (int64, bool) { return info.integer(x, maxChain) }
-
-func (info *Info) integer(x syntax.Expr, depth int) (int64, bool) {
-	if depth == 0 {
-		return 0, false
-	}
-	switch x := info.Value(x).(type) {
-	case *syntax.Literal:
-		switch x.Text {
-		case "True":
-			return 1, true
-		case "False":
-			return 0, true
-		}
-		n, err := strconv.ParseInt(x.Text, 0, 64)
-		return n, err == nil
-	case *syntax.Unary:
-		n, ok := info.integer(x.X, depth-1)
-		return -n, ok && x.Op == "-"
-	case *syntax.Binary:
-		a, okA := info.integer(x.X, depth-1)
-		b, okB := info.integer(x.Y, depth-1)
-		if okA && okB {
-			return fold(x.Op, a, b)
-		}
-	}
-	return 0, false
-}
-
-// fold applies an operator. It fails where Python's result would differ from Go's, or is too large to be exact.
-func fold(op string, a, b int64) (int64, bool) {
-	const largest = 1 << 53
-	x, y := float64(a), float64(b)
-	result := math.Inf(1)
-	switch {
-	case op == "+":
-		result = x + y
-	case op == "-":
-		result = x - y
-	case op == "*":
-		result = x * y
-	case a < 0 || b < 0:
-	case op == "**":
-		result = math.Pow(x, y)
-	case op == "<<":
-		result = x * math.Pow(2, y)
-	case op == "//" && b > 0:
-		return a / b, true
-	case op == "%" && b > 0:
-		return a % b, true
-	}
-	return int64(result), math.Abs(result) < largest
-}
-
-// IsTrue reports whether x, which may be nil, is a constant other than 0 or False.
-func (info *Info) IsTrue(x syntax.Expr) bool {
-	n, ok := info.Int(x)
-	return ok && n != 0
 }
 
 // Text returns the value of a string, as far as its first replacement field. Whole is false if there is one,

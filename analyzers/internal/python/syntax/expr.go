@@ -1,10 +1,14 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
+
+// usualLength is that of a list which is gathered on the stack, and then allocated once.
+const usualLength = 16
 
 // The precedences of the operators, lowest first.
 const (
@@ -217,8 +221,8 @@ func (p *parser) postfix() Expr {
 }
 
 // args reads a call's arguments, after its opening parenthesis.
-func (p *parser) args() (args []Arg) {
-	opener := p.tokens[p.pos-1].start
+func (p *parser) args() []Arg {
+	opener, args := p.tokens[p.pos-1].start, make([]Arg, 0, usualLength)
 	p.list(")", func() {
 		start, arg := p.start(), Arg{}
 		if p.kind() == nameToken && p.second() == "=" {
@@ -232,12 +236,12 @@ func (p *parser) args() (args []Arg) {
 		arg.Range = p.from(start)
 		args = append(args, arg)
 	})
-	return args
+	return slices.Clone(args)
 }
 
 func (p *parser) indexes() Expr {
 	start, commas := p.start(), false
-	var elems []Expr
+	elems := make([]Expr, 0, usualLength)
 	p.list("]", func() {
 		elems = append(elems, p.slice())
 		commas = commas || p.peek() == ","
@@ -246,7 +250,7 @@ func (p *parser) indexes() Expr {
 		return elems[0]
 	}
 	p.failed = p.failed || len(elems) == 0
-	return &Sequence{Range{start, max(start, p.tokens[max(p.pos-2, 0)].end)}, '(', elems}
+	return &Sequence{Range{start, max(start, p.tokens[max(p.pos-2, 0)].end)}, '(', slices.Clone(elems)}
 }
 
 func (p *parser) slice() Expr {
@@ -376,8 +380,8 @@ func (p *parser) comprehension(key, elem Expr) *Comprehension {
 }
 
 // params reads the parameters of a def or a lambda, and what ends them.
-func (p *parser) params(closer string) (params []Param) {
-	keywordOnly := false
+func (p *parser) params(closer string) []Param {
+	params, keywordOnly := make([]Param, 0, usualLength), false
 	p.list(closer, func() {
 		param := Param{KeywordOnly: keywordOnly}
 		if word := p.peek(); word == "*" || word == "**" || word == "/" {
@@ -396,5 +400,5 @@ func (p *parser) params(closer string) (params []Param) {
 		}
 		params = append(params, param)
 	})
-	return params
+	return slices.Clone(params)
 }

@@ -45,7 +45,8 @@ type scanner struct {
 
 // scan returns the tokens of text from an offset on. The last one marks the end.
 func scan(text string, from int) *scanner {
-	s := &scanner{text: text, pos: from, tokens: make([]token, 0, (len(text)-from)/3+1)}
+	const mostTokensAtFirst = 1 << 18
+	s := &scanner{text: text, pos: from, tokens: make([]token, 0, min((len(text)-from)/2+1, mostTokensAtFirst))}
 	opensLine, indent := from == 0, int32(0)
 	if from > 0 {
 		s.depth = 1 // the inside of an f-string's braces

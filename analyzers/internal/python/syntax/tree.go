@@ -297,7 +297,16 @@ func Owner(attribute Expr, name string) Expr {
 	return nil
 }
 
-// Indexes returns those between the brackets. There are none in x[()].
+// Elements returns those of a tuple or a list, and otherwise x alone.
+func Elements(x Expr) []Expr {
+	list, _ := Unparen(x).(*Sequence)
+	if list == nil {
+		return []Expr{x}
+	}
+	return list.Elems
+}
+
+// Indexes returns those between the brackets. There are none in x[()], and one in x[[0, 1]].
 func (x *Subscript) Indexes() []Expr {
 	list, _ := x.Index.(*Sequence)
 	if list != nil && list.Bracket == '(' {

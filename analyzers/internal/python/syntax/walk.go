@@ -13,103 +13,108 @@ func Walk(n Node, visit func(Node) bool) {
 	}
 }
 
-// Children calls visit for each node directly below n. It leaves out the names that a def, a class or an import binds.
-func Children(n Node, visit func(Node)) {
-	each := func(nodes ...Node) {
-		for _, child := range nodes {
-			if child != nil {
-				visit(child)
-			}
+// A visitor is given nodes.
+type visitor func(Node)
+
+// each visits the nodes that are not nil.
+func (visit visitor) each(nodes ...Node) {
+	for _, n := range nodes {
+		if n != nil {
+			visit(n)
 		}
 	}
+}
+
+// Children calls visit for each node directly below n. It leaves out the names that a def, a class or an import binds.
+func Children(n Node, visit visitor) {
 	switch n := n.(type) {
 	case *Name, *Literal:
 	case *Attribute:
-		each(n.X)
+		visit.each(n.X)
 	case *Call:
-		each(n.Fun)
+		visit.each(n.Fun)
 		for _, arg := range n.Args {
-			each(arg.Value)
+			visit.each(arg.Value)
 		}
 	case *String:
 		for _, part := range n.Parts {
 			for _, field := range part.Fields {
-				each(field.X)
+				visit.each(field.X)
 			}
 		}
 	case *Paren:
-		each(n.X)
+		visit.each(n.X)
 	case *Subscript:
-		each(n.X, n.Index)
+		visit.each(n.X, n.Index)
 	case *Slice:
-		each(n.Low, n.High, n.Step)
+		visit.each(n.Low, n.High, n.Step)
 	case *Unary:
-		each(n.X)
+		visit.each(n.X)
 	case *Binary:
-		each(n.X, n.Y)
+		visit.each(n.X, n.Y)
 	case *Compare:
-		each(n.Operands...)
+		visit.each(n.Operands...)
 	case *Choice:
-		each(n.Cond, n.Then, n.Else)
+		visit.each(n.Cond, n.Then, n.Else)
 	case *Sequence:
-		each(n.Elems...)
+		visit.each(n.Elems...)
 	case *Dict:
 		for i := range n.Keys {
-			each(n.Keys[i], n.Values[i])
+			visit.each(n.Keys[i], n.Values[i])
 		}
 	case *Comprehension:
 		for _, loop := range n.Loops {
-			each(loop.Over, loop.Target)
+			visit.each(loop.Over, loop.Target)
 		}
-		each(n.Conds...)
-		each(n.Key, n.Elem)
+		visit.each(n.Conds...)
+		visit.each(n.Key, n.Elem)
 	default:
-		statementChildren(n, each)
+		statementChildren(n, visit)
 	}
 }
 
-func statementChildren(n Node, each func(...Node)) {
+func statementChildren(n Node, visit visitor) {
 	switch n := n.(type) {
 	case *File:
-		each(n.Body...)
+		visit.each(n.Body...)
 	case *ExprStmt:
-		each(n.X)
+		visit.each(n.X)
 	case *Assign:
-		each(n.Annotation, n.Value)
-		each(n.Targets...)
+		visit.each(n.Annotation, n.Value)
+		visit.each(n.Targets...)
 	case *Simple:
-		each(n.Args...)
+		visit.each(n.Args...)
 	case *If:
-		each(n.Cond)
-		each(n.Body...)
-		each(n.Else...)
+		visit.each(n.Cond)
+		visit.each(n.Body...)
+		visit.each(n.Else...)
 	case *Loop:
-		each(n.Over, n.Target)
-		each(n.Body...)
-		each(n.Else...)
+		visit.each(n.Over, n.Target)
+		visit.each(n.Body...)
+		visit.each(n.Else...)
 	case *With:
-		each(n.Items...)
-		each(n.Body...)
+		visit.each(n.Items...)
+		visit.each(n.Body...)
 	case *Clauses:
-		each(n.Subject)
+		visit.each(n.Subject)
 		for _, clause := range n.List {
-			each(clause.Args...)
-			each(clause.Body...)
+			visit.each(clause.Args...)
+			visit.each(clause.Body...)
 		}
 	case *Func:
-		each(n.Decorators...)
+		visit.each(n.Decorators...)
 		for _, param := range n.Params {
-			each(param.Annotation, param.Default)
+			visit.each(param.Annotation, param.Default)
 		}
-		each(n.Result)
-		each(n.Body...)
+		visit.each(n.Result)
+		visit.each(n.Body...)
 	case *Class:
-		each(n.Decorators...)
+		visit.each(n.Decorators...)
 		for _, base := range n.Bases {
-			each(base.Value)
+			visit.each(base.Value)
 		}
-		each(n.Body...)
+		visit.each(n.Body...)
 	case *Bad:
-		each(n.Body...)
+		visit.each(n.Body...)
 	}
 }

@@ -1,31 +1,14 @@
 package triton
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
-
-// laneWise lists functions of which nothing is known but that they keep a tile's shape.
-var laneWise = strings.Fields(`log log2 sqrt sqrt_rn rsqrt sigmoid sin cos erf floor ceil clamp fma fdiv div_rn
-	pow cumsum cumprod flip rand randn softmax static_assert device_assert debug_barrier assume`)
-
-// callee returns the last name of what a call calls.
-func (r *runner) callee(call *syntax.Call) string {
-	_, name := call.Method()
-	if name != "" {
-		return name
-	}
-	name = r.Path(call.Fun)
-	if name == "" {
-		name = r.Info.File.Source(call.Fun)
-	}
-	return sema.LastName(name)
-}
 
 // An invocation is a call of a built-in function. A method's object is its first argument.
 type invocation struct {
@@ -51,10 +34,10 @@ func (c invocation) arg(position int, keyword string) syntax.Expr {
 }
 
 func (r *runner) call(call *syntax.Call) *value {
-	c := invocation{Call: call, name: r.callee(call)}
-	if slices.Contains([]string{"cdiv", "ceil_div", "ceildiv", "div_up", "divup"}, c.name) && c.arg(0, "x") != nil {
-		d := Division{Node: call, Up: true, SizeCode: c.arg(0, "x")}
-		return r.divide(d, r.eval(d.SizeCode), r.eval(c.arg(1, "")))
+	c := invocation{Call: call, name: r.Callee(call)}
+	q, isQuotient := r.QuotientOf(call)
+	if isQuotient {
+		return r.divide(Division{Node: call, Up: q.Up, SizeCode: q.Size}, r.eval(q.Size), r.eval(q.Step))
 	}
 	if r.launch != nil {
 		return r.hostCall(c)
@@ -67,17 +50,21 @@ func (r *runner) call(call *syntax.Call) *value {
 		c.object, _ = call.Method()
 	}
 	isBuiltIn := c.object != nil || sema.Within(path, "triton") || sema.Within(path, "builtins")
-	// Projects wrap such functions as the exponential, to choose a fast one.
-	if isBuiltIn || functions[c.name] != nil {
+	switch {
+	case isBuiltIn || functions[c.name] != nil: // projects wrap the exponential and its like, to choose a fast one
 		v := r.builtIn(c)
 		if v != nil {
 			return v
 		}
-	} else {
+	case c.name == "program_id" || c.name == "num_programs": // and these, to widen them
+		v := r.builtIn(c)
+		v.width = unknownWidth
+		return v
+	default:
 		r.Unfollowed = append(r.Unfollowed, call)
 	}
 	args := r.arguments(c)
-	if slices.Contains(laneWise, c.name) {
+	if catalog.PyLaneWise.Has(c.name) {
 		return r.derive(args...)
 	}
 	return r.unknown(args...)
@@ -131,10 +118,16 @@ func (r *runner) builtIn(c invocation) *value {
 		return v
 	case "to", "cast":
 		return r.cast(c)
-	case "multiple_of", "max_contiguous", "max_constancy", "constexpr":
-		return r.eval(c.arg(0, "input"))
 	case "zeros", "zeros_like":
-		return r.number(0)
+		v := r.number(0)
+		v.width = r.widthOf(c.arg(1, "dtype"))
+		return v
+	case "full":
+		v := r.eval(c.arg(1, "value")).clone()
+		v.width = r.widthOf(c.arg(2, "dtype"))
+		return v
+	case "expand_dims":
+		return r.expand(r.eval(c.arg(0, "input")), r.eval(c.arg(1, "axis")))
 	case "float":
 		text, _ := r.Text(c.arg(0, ""))
 		number, err := strconv.ParseFloat(text, 64)
@@ -155,7 +148,28 @@ func (r *runner) builtIn(c invocation) *value {
 			return r.access(c)
 		}
 	}
+	if catalog.PyHints.Has(c.name) {
+		return r.eval(c.arg(0, "input"))
+	}
 	return r.arithmetic(c)
+}
+
+// expand returns x with a new axis, at a place that counts from the first.
+func (r *runner) expand(x, place *value) *value {
+	i, isConstant := place.n.Const()
+	if !isConstant || r.Deps(x.n).Unknown || i > int64(x.rank) {
+		return r.unknown(x)
+	}
+	added := x.rank - int(i)
+	if i < 0 {
+		added = -1 - int(i)
+	}
+	return r.reshape(x, x.rank+1, func(axis int) int {
+		if axis < added {
+			return axis
+		}
+		return axis + 1
+	})
 }
 
 func (r *runner) lane(axis int, extent poly.Poly) *Symbol {
@@ -178,109 +192,23 @@ func (r *runner) programID(axis *value) *value {
 }
 
 func (r *runner) cast(c invocation) *value {
-	v, target := r.eval(c.arg(0, "input")).clone(), r.Path(c.arg(1, "dtype"))
-	switch {
-	case strings.HasSuffix(target, "int64"):
-		v.width = wide
-		for _, p := range v.products {
+	v := r.eval(c.arg(0, "input")).clone()
+	v.width = r.widthOf(c.arg(1, "dtype"))
+	for _, p := range v.products {
+		if v.width == wide {
 			p.Cast = c.Call
 		}
-	case strings.HasSuffix(target, "int32"):
-		v.width = narrow
-	default:
-		v.width = unknownWidth
 	}
 	return v
 }
 
-func (r *runner) blockPointer(c invocation) *value {
-	v := r.eval(c.arg(0, "base")).clone()
-	sizes, strides := r.eval(c.arg(1, "shape")).elems, r.eval(c.arg(2, "strides")).elems
-	offsets, extents := r.eval(c.arg(3, "offsets")).elems, r.eval(c.arg(4, "block_shape")).elems
-	if sizes == nil || len(strides) != len(sizes) || len(offsets) != len(sizes) || len(extents) != len(sizes) {
-		return r.unknown(v)
+// widthOf returns that of the type which x names. x may be nil.
+func (r *runner) widthOf(x syntax.Expr) width {
+	switch path := r.Path(x); {
+	case strings.HasSuffix(path, "int64"):
+		return wide
+	case strings.HasSuffix(path, "int32"):
+		return narrow
 	}
-	pin(offsets...)
-	v.axes = nil
-	for i, size := range sizes {
-		v.axes = append(v.axes, blockAxis{size.n, strides[i].n, offsets[i].n, extents[i].n})
-	}
-	return v
-}
-
-func (r *runner) advance(pointer, by *value) *value {
-	if len(by.elems) != len(pointer.axes) {
-		return r.unknown(pointer)
-	}
-	pin(by.elems...)
-	v := pointer.clone()
-	v.axes = slices.Clone(v.axes)
-	for i, step := range by.elems {
-		v.axes[i].offset = v.axes[i].offset.Add(step.n)
-	}
-	return v
-}
-
-// tile returns the addresses of a block pointer, and the mask that its boundary checks amount to.
-func (r *runner) tile(pointer *value, checks syntax.Expr) (address, mask *value) {
-	checked := &value{}
-	if checks != nil {
-		checked = r.eval(checks)
-	}
-	n, parts := pointer.n, []*value{pointer}
-	var bounds []Bound
-	var lanes []*Symbol
-	for i, axis := range pointer.axes {
-		lane := r.lane(len(pointer.axes)-1-i, axis.extent)
-		index := axis.offset.Add(lane.Poly())
-		n, parts = n.Add(index.Mul(axis.stride)), append(parts, &value{n: index})
-		if slices.ContainsFunc(checked.elems, func(v *value) bool { return v.n.Is(int64(i)) }) {
-			bounds = append(bounds, Bound{checks, lane, axis.offset, index, axis.size, false})
-			lanes = append(lanes, lane)
-		}
-	}
-	address = r.exactly(n, parts...)
-	address.rank = len(pointer.axes)
-	mask = &value{n: r.opaque(Deps{Unknown: checks != nil && checked.elems == nil}, lanes).Poly(), bounds: bounds}
-	return address, mask
-}
-
-func (r *runner) access(c invocation) *value {
-	pointer, mask := r.eval(c.arg(0, "pointer")), &value{}
-	a := &Access{Call: c.Call, Op: c.name, Base: pointer.base, Products: pointer.products, Block: pointer.axes != nil}
-	a.Wide = pointer.width == wide
-	if c.name == "load" {
-		a.MaskCode, a.Other = c.arg(1, "mask"), c.arg(2, "other")
-	} else {
-		a.MaskCode = c.arg(2, "mask")
-		keyword := "val"
-		if c.name == "store" {
-			keyword = "value"
-		}
-		a.Stored = r.Deps(r.eval(c.arg(1, keyword)).n)
-	}
-	switch checks := c.arg(3, "boundary_check"); {
-	case a.Block:
-		pointer, mask = r.tile(pointer, checks)
-	case c.Unpacks():
-		mask = r.unknown()
-	case a.MaskCode != nil:
-		mask = r.eval(a.MaskCode)
-	}
-	a.Offset, a.Mask, a.Bounds, a.Path, a.rank = pointer.n, mask.n, mask.bounds, r.path, pointer.rank
-	if a.Base != nil && pointer.n.Has(&a.Base.Symbol) {
-		a.Offset = pointer.n.Sub(a.Base.Poly())
-	}
-	if slices.ContainsFunc(r.Lanes(a.Offset), func(lane *Symbol) bool { return !r.Spans(a.Mask, lane.Index) }) {
-		a.scope = r.cloneVars()
-	}
-	r.Accesses = append(r.Accesses, a)
-
-	v := r.exactly(poly.Unknown(), pointer, mask)
-	v.width, v.fills = loaded, r.fillsOf(a)
-	r.Sym(v.n.Symbol()).Deps.Loads |= a.Loads()
-	if c.name != "load" { // each program gets another result
-		return r.unknown(v)
-	}
-	return v
+	return unknownWidth
 }

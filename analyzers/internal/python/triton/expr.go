@@ -55,14 +55,16 @@ func (r *runner) name(x *syntax.Name) *value {
 	if v != nil {
 		return v
 	}
-	o := r.ObjectOf(x)
-	if o.Sole().Value == nil || r.depth == maxDepth || r.launch == nil && o.Func != nil {
+	code := r.Reaching(x).Value
+	if code == nil || r.depth == maxDepth || r.launch == nil && r.ObjectOf(x).Func != nil {
 		return r.hostValue(x)
 	}
 	vars := r.vars
-	r.vars = nil
+	if r.FuncAt(code) != r.FuncAt(x) {
+		r.vars = nil
+	}
 	r.depth++
-	v = r.eval(o.Sole().Value)
+	v = r.eval(code)
 	r.depth--
 	r.vars = vars
 	return v
@@ -121,6 +123,7 @@ func (r *runner) binary(e *syntax.Binary, x, y *value) *value {
 		v = r.divide(Division{Node: e, SizeCode: e.X}, x, y)
 	case "%":
 		v = r.exactly(r.intern(Derived, "%", 0, x.n, y.n).Poly(), x, y)
+		r.wrap(e, x.n, y.n)
 	case "&", "and":
 		if len(x.bounds)+len(y.bounds) > maxBounds {
 			return r.unknown(x, y)
@@ -162,13 +165,14 @@ func (r *runner) multiply(e *syntax.Binary, x, y *value) *value {
 	case !varies(x) || y.rank > 0 || y.real != nil:
 	case y.n.Is(-1) || isConstant && x.products != nil:
 		v.products = x.products
-	case v.width == wide && r.Widened == nil && r.IsParam(y.n) && !r.IsExtent(y.n):
-		r.Widened = e
+	case v.width == wide && !isConstant && !r.IsExtent(y.n):
+		r.Widened = append(r.Widened, &Product{Node: e, Index: index, N: v.n, Row: x.n, Size: y.n})
 	case v.width <= loaded && y.width == narrow:
-		p := &Product{Node: e, Index: index, N: v.n, Size: y.n, Loaded: x.width == loaded}
+		p := &Product{Node: e, Index: index, N: v.n, Row: x.n, Size: y.n, Loaded: x.width == loaded}
 		for factor := range x.n.Symbols {
 			s := r.Sym(factor)
-			p.IsTensor = p.IsTensor || s.Deps.Axes != 0 && (s.Kind == Program || s.Name == "//" || s.Name == "%")
+			p.IsTensor = p.IsTensor || s.Kind == Derived && s.Deps.Loads != 0 ||
+				s.Deps.Axes != 0 && (s.Kind == Program || s.Name == "//" || s.Name == "%")
 		}
 		v.products = []*Product{p}
 	}
@@ -209,30 +213,6 @@ func (r *runner) subtractsOne(x syntax.Expr) bool {
 	return sum.Op == "-" && n == 1
 }
 
-func (r *runner) compare(e *syntax.Compare) *value {
-	operands := make([]*value, len(e.Operands))
-	for i, x := range e.Operands {
-		operands[i] = r.eval(x)
-	}
-	v, op := r.derive(operands...), e.Ops[0]
-	excess := operands[0].n.Sub(operands[1].n)
-	if op[0] == '>' {
-		excess = excess.Mul(poly.Const(-1))
-	}
-	lanes := r.Lanes(excess)
-	if len(e.Ops) > 1 || op[0] != '<' && op[0] != '>' || len(lanes) != 1 || !Stride(excess, lanes[0]).Is(1) {
-		return v
-	}
-	b := Bound{Node: e, Lane: lanes[0], Inclusive: len(op) > 1}
-	b.Index = excess.Filter(func(term poly.Term) bool { return term.Coefficient > 0 })
-	b.Limit = b.Index.Sub(excess)
-	b.Start = b.Index.Filter(func(term poly.Term) bool { return !slices.Contains(term.Factors, &b.Lane.Symbol) })
-	if r.Lanes(b.Start, b.Limit) == nil {
-		v.bounds, v.exact = []Bound{b}, true
-	}
-	return v
-}
-
 func (r *runner) choice(e *syntax.Choice) *value {
 	cond := r.eval(e.Cond)
 	n, isConstant := cond.n.Const()
@@ -243,7 +223,7 @@ func (r *runner) choice(e *syntax.Choice) *value {
 		return r.eval(e.Else)
 	}
 	deps, outer := r.Deps(cond.n), r.path
-	thenPath, elsePath := r.enter(e.Cond, deps, true), r.enter(e.Cond, deps, false)
+	thenPath, elsePath := r.arms(e.Cond, cond)
 	r.path = thenPath
 	then := r.eval(e.Then)
 	r.path = elsePath

@@ -31,18 +31,19 @@ type Reduction struct {
 	Fill
 }
 
-func (f Fill) same(g Fill) bool {
-	return f.Lane == g.Lane && (f.Value == g.Value || math.IsNaN(f.Value) && math.IsNaN(g.Value))
-}
+// huge is as large as a number must be to stand for infinity, as it often does in a mask.
+const huge = 100
+
+func (f Fill) isFinite() bool { return math.IsNaN(f.Value) || math.Abs(f.Value) < huge }
 
 func (r *runner) fillsOf(a *Access) (fills []Fill) {
-	other, known := 0.0, !a.Block
+	other, known := 0.0, true
 	if a.Other != nil {
 		other, known = r.eval(a.Other).constant()
 	}
 	for _, b := range a.Bounds {
 		if known && fillOn(fills, b.Lane.Index) == nil {
-			fills = append(fills, Fill{Bound: b, Load: a, Value: other, Undefined: a.Other == nil})
+			fills = append(fills, Fill{Bound: b, Load: a, Value: other, Undefined: a.Other == nil && !a.Block})
 		}
 	}
 	return fills
@@ -58,7 +59,6 @@ func fillOn(fills []Fill, axis int) *Fill {
 
 // fold applies an operator to constants, where NaN stands for an arbitrary finite number.
 func fold(op string, a, b float64) (result float64, ok bool) {
-	const huge = 100 // masks are often filled with a large number in place of infinity
 	switch {
 	case op == "-":
 		return fold("+", a, -b)
@@ -68,7 +68,7 @@ func fold(op string, a, b float64) (result float64, ok bool) {
 		return b, true
 	case op == "+":
 		return a + b, true
-	case op == "*" && (a == 0 || b == 0), op == "/" && a == 0:
+	case op == "*" && (a == 0 || b == 0), a == 0 && (op == "/" || op == "//" || op == "%"):
 		return 0, true
 	case math.IsNaN(a + b):
 		// The sign of what a large number is scaled by is not known.
@@ -169,6 +169,9 @@ func (r *runner) arithmetic(c invocation) *value {
 func (r *runner) where(cond, x, y *value) *value {
 	v := r.derive(cond, x, y)
 	other, isConstant := y.constant()
+	if x.n.Is(1) && y.n.Is(0) { // a mask, as a number
+		v.bounds, v.exact = cond.bounds, cond.exact
+	}
 	for _, f := range x.fills {
 		restores := func(b Bound) bool { return b.Index.Equal(f.Index) && b.Limit.Equal(f.Limit) }
 		if isConstant && other == 0 && slices.ContainsFunc(cond.bounds, restores) {
@@ -215,6 +218,12 @@ func (r *runner) reduce(c invocation) *value {
 			lanes = append(lanes, r.moveSymbol(lane, func(i int) int { return i - 1 }))
 		} else if axis >= 0 && lane.Index != axis {
 			lanes = append(lanes, lane)
+		}
+	}
+	for _, f := range x.fills {
+		if c.name == "sum" && f.Value == 0 && axis >= 0 && f.Lane.Index != axis && !keepsAxes {
+			f.Bound = r.Along(f.Bound, min(f.Lane.Index, max(f.Lane.Index-1, axis)))
+			v.fills = append(v.fills, f)
 		}
 	}
 	if keepsAxes {

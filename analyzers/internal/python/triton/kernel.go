@@ -22,7 +22,8 @@ type File struct {
 	Kernels []*Kernel
 
 	isJit map[*sema.Func]bool
-	// tested returns the code of each size whose remainder or exact value the file tests.
+	// tested returns the code of each size that the file tests, with true if that is for its remainder or its exact
+	// value, and false if it is only compared with 1.
 	tested func() map[string]bool
 }
 
@@ -36,12 +37,16 @@ type Kernel struct {
 	Accesses   []*Access
 	Reductions []Reduction
 	Launches   []*Launch
+	// Limits lists the bounds that it tests, in a mask or not, and those that it wraps an index at.
+	Limits []Bound
+	// Ranges holds the call that each Counter runs over.
+	Ranges map[*Symbol]*syntax.Call
 	// Autotune is the call of that decorator, or nil.
 	Autotune *syntax.Call
 	// Programs holds the program id of each axis, or nil if it is not read.
 	Programs [3]*Symbol
-	// Widened is an offset that the kernel multiplies in 64 bits, or nil.
-	Widened syntax.Node
+	// Widened lists the products of an index and a size that have 64 bits.
+	Widened []*Product
 	// ReadsGrid is true if it asks for the number of programs, and Truncated if it was too large to run to its end.
 	ReadsGrid, Truncated bool
 	// Unfollowed lists the calls of functions that are not in the file.
@@ -63,15 +68,21 @@ type Access struct {
 	Bounds []Bound
 	// MaskCode and Other are those arguments, or nil.
 	MaskCode, Other syntax.Expr
+	// Result stands for what a load gives.
+	Result *Symbol
 	// Stored says what the written value depends on.
 	Stored Deps
 	Path   []Condition
 	// Products lists the offset's products that may have 32 bits.
 	Products []*Product
+	// Strays lists the masked lanes of earlier loads that the address is made from, on axes that the mask leaves open.
+	Strays []Fill
 	// Wide is true if some part of the offset has 64 bits.
 	Wide bool
 	// Block is true for a block pointer, whose boundary checks are its mask.
 	Block bool
+	// Unchecked lists the bounds of a block pointer's shape that it does not check.
+	Unchecked []Bound
 
 	// scope holds the variables that are visible at an access that leaves an axis unmasked.
 	scope map[string]*value
@@ -91,19 +102,21 @@ func Tile(start poly.Poly, lane *Symbol) Bound {
 	return Bound{Lane: lane, Start: start, Index: start.Add(lane.Poly())}
 }
 
-// A Condition is a branch or a loop that code depends on. Holds says which arm it is in.
+// A Condition is a branch or a loop that code depends on. N is the value of a branch's test, and Holds
+// says which arm it is in.
 type Condition struct {
 	Test  syntax.Expr
+	N     poly.Poly
 	Deps  Deps
 	Holds bool
 }
 
-// A Product is a multiplication of an index by a size, of which neither is known to have 64 bits.
+// A Product is a multiplication of an index by a size, in an offset.
 type Product struct {
 	Node *syntax.Binary
-	// Index is the operand that comes from a program id or from memory, and Size is the other's value.
-	Index   syntax.Expr
-	N, Size poly.Poly
+	// Index is the operand that comes from a program id or from memory, and Row is its value. Size is the other's.
+	Index        syntax.Expr
+	N, Row, Size poly.Poly
 	// Loaded is true if the index has the width of a tensor's elements.
 	Loaded bool
 	// IsTensor is true if the index is sure to be no plain Python number.
@@ -123,7 +136,12 @@ func (a *Access) Loads() uint64 {
 }
 
 // Uses reports whether b's index, times some stride, is part of the offset.
-func (a *Access) Uses(b Bound) bool { return a.Offset.Contains(b.Index.Mul(Stride(a.Offset, b.Lane))) }
+func (a *Access) Uses(b Bound) bool {
+	if b.Start.Is(0) {
+		return a.Offset.Has(&b.Lane.Symbol)
+	}
+	return a.Offset.Contains(b.Index.Mul(Stride(a.Offset, b.Lane)))
+}
 
 // Excludes reports whether a and b lie in different arms of one branch.
 func (a *Access) Excludes(b *Access) bool {
@@ -137,7 +155,7 @@ func Read(info *sema.Info) *File {
 	f := &File{Info: info, isJit: map[*sema.Func]bool{}}
 	f.tested = sync.OnceValue(f.testedSizes)
 	for _, fn := range info.Funcs {
-		if info.Decorator(fn, "triton.jit", "triton.runtime.jit.jit") != nil {
+		if info.IsTriton(fn) {
 			f.isJit[fn] = true
 		}
 	}
@@ -194,8 +212,8 @@ func (f *File) runAll(launches map[*sema.Func][]*syntax.Call) {
 
 func (k *Kernel) run(launches []*syntax.Call) {
 	k.interned, k.moved = map[symbolKey]*Symbol{}, map[movedLane]*Symbol{}
-	k.Autotune = k.decorator("autotune")
-	r := &runner{Kernel: k, vars: map[string]*value{}}
+	k.Autotune, k.Ranges = k.decorator("autotune"), map[*Symbol]*syntax.Call{}
+	r := &runner{Kernel: k, vars: make(map[string]*value, 2*len(k.Func.Decl.Params))}
 	for i, param := range k.Func.Decl.Params {
 		s := k.fresh(Param, param.Name.Ident, i)
 		s.Deps.Params = 1 << i

@@ -1,6 +1,7 @@
 package triton
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
@@ -32,19 +33,22 @@ type Extent struct {
 // meta is the argument of a grid's or a heuristic's function.
 var meta = &value{}
 
-// launched returns the function that x names, also inside a wrapper such as wrap_triton(kernel), and if it is bound
-// again as in "kernel = triton.jit(kernel)". It may be nil.
+// launched returns the function that x names, also inside wrappers, as in wrap_triton(kernel) or triton.jit(kernel),
+// and if it has a stand-in for when Triton is missing. It may be nil.
 func (f *File) launched(x syntax.Expr) *sema.Func {
-	call, _ := f.Value(x).(*syntax.Call)
-	if call != nil && len(call.Args) == 1 {
-		x = call.Args[0].Value
+	for range maxDepth {
+		wrapper, _ := f.Value(x).(*syntax.Call)
+		if wrapper == nil || len(wrapper.Args) != 1 {
+			break
+		}
+		x = wrapper.Args[0].Value
 	}
 	o := f.ObjectOf(f.Value(x))
-	if o == nil || slices.ContainsFunc(o.Bindings[1:], func(b sema.Binding) bool {
+	if f.FuncOf(x) != nil || o == nil || slices.ContainsFunc(o.Bindings[1:], func(b sema.Binding) bool {
 		wrapper, _ := b.Value.(*syntax.Call)
-		return wrapper == nil || f.ObjectOf(wrapper.Arg(0, "")) != o
+		return !sema.IsStandIn(b.Value) && (wrapper == nil || f.ObjectOf(wrapper.Arg(0, "")) != o)
 	}) {
-		return nil
+		return f.FuncOf(x)
 	}
 	return o.Bindings[0].Func
 }
@@ -78,14 +82,10 @@ func (k *Kernel) resultOf(x syntax.Expr) (result syntax.Expr, vars map[string]*v
 	if fn == nil {
 		return result, nil
 	}
-	if len(fn.Params) != 1 || len(fn.Body) != 1 {
+	if len(fn.Params) != 1 {
 		return nil, nil
 	}
-	last, _ := fn.Body[0].(*syntax.Simple)
-	if last == nil || last.Keyword != "return" || len(last.Args) == 0 {
-		return nil, nil
-	}
-	return k.Value(last.Args[0]), map[string]*value{fn.Params[0].Name.Ident: meta}
+	return k.Value(sema.Result(fn)), map[string]*value{fn.Params[0].Name.Ident: meta}
 }
 
 // Bind returns one of the kernel's values in the launch's terms. A parameter that is tuned stands for itself.
@@ -129,8 +129,18 @@ func (k *Kernel) Heuristic(param *Symbol) syntax.Expr {
 	return k.Entry(call.Arg(0, "values"), param.Name)
 }
 
-// hostValue returns a symbol for code that is not looked into. Equal code has one value.
+// hostValue returns a size or a stride of a tensor that is made with a constant shape, or else a symbol for code that
+// is not looked into. Equal code has one value.
 func (r *runner) hostValue(x syntax.Expr) *value {
+	extents, ok := arrays.MeasureOf(r.Info, x).Factors(r.Info)
+	product := poly.Const(1)
+	for _, extent := range extents {
+		n, isConstant := r.Int(extent)
+		product, ok = product.Mul(poly.Const(n)), ok && isConstant
+	}
+	if ok {
+		return r.exactly(product)
+	}
 	return &value{n: r.intern(Host, r.Info.File.Source(x), 0).Poly()}
 }
 
@@ -140,65 +150,17 @@ func (r *runner) hostSubscript(x *syntax.Subscript) *value {
 	if object != nil && r.vars[object.Ident] == meta && r.Param(name) != nil {
 		return r.launch.value(r.Param(name))
 	}
-	tensor := syntax.Owner(x.X, "shape")
-	if tensor != nil {
-		return r.measure(x, tensor, "size", x.Index)
-	}
 	return r.hostValue(x)
 }
 
 func (r *runner) hostCall(c invocation) *value {
-	object, _ := c.Method()
-	switch c.name {
-	case "next_power_of_2":
-		x := r.eval(c.arg(0, "n"))
-		n, isConstant := x.n.Const()
-		if !isConstant || n > 1<<40 {
-			return &value{n: r.intern(Derived, c.name, 0, x.n).Poly()}
-		}
-		power := int64(1)
-		for power < n {
-			power *= 2
-		}
-		return &value{n: poly.Const(power)}
-	case "ceil":
-		quotient, _ := syntax.Unparen(c.arg(0, "")).(*syntax.Binary)
-		if quotient != nil && quotient.Op == "/" {
-			d := Division{Node: c.Call, Up: true, SizeCode: quotient.X}
-			return r.divide(d, r.eval(quotient.X), r.eval(quotient.Y))
-		}
-	case "size", "stride", "numel":
-		return r.measure(c.Call, object, c.name, c.arg(0, "dim"))
+	if c.name != "next_power_of_2" {
+		return r.hostValue(c.Call)
 	}
-	return r.hostValue(c.Call)
-}
-
-// measure returns a size, a stride or the number of elements of a tensor, if it is made with a constant shape.
-func (r *runner) measure(x, tensor syntax.Expr, what string, dim syntax.Expr) *value {
-	array := arrays.Of(r.Info, tensor)
-	axis, ok := r.Int(dim)
-	if axis < 0 {
-		axis += int64(len(array.Shape))
+	x := r.eval(c.arg(0, "n"))
+	n, isConstant := x.n.Const()
+	if !isConstant || n > 1<<40 {
+		return &value{n: r.intern(Derived, c.name, 0, x.n).Poly()}
 	}
-	extents := array.Shape
-	switch {
-	case array.Shape == nil || array.Strided != nil:
-		return r.hostValue(x)
-	case what == "numel":
-	case !ok || axis < 0 || axis >= int64(len(extents)):
-		return r.hostValue(x)
-	case what == "size":
-		extents = extents[axis : axis+1]
-	default:
-		extents = extents[axis+1:]
-	}
-	product := poly.Const(1)
-	for _, extent := range extents {
-		n, isConstant := r.Int(extent)
-		if !isConstant {
-			return r.hostValue(x)
-		}
-		product = product.Mul(poly.Const(n))
-	}
-	return r.exactly(product)
+	return &value{n: poly.Const(1 << bits.Len64(uint64(max(n, 1)-1)))}
 }

@@ -21,6 +21,9 @@ func (k *Kernel) isResult(p poly.Poly, op string, operand poly.Poly) bool {
 // IsPowerAbove reports whether p is next_power_of_2(n).
 func (k *Kernel) IsPowerAbove(p, n poly.Poly) bool { return k.isResult(p, "next_power_of_2", n) }
 
+// IsQuotient reports whether s is n divided by something.
+func (k *Kernel) IsQuotient(s *Symbol, n poly.Poly) bool { return k.isResult(s.Poly(), "//", n) }
+
 // IsParam reports whether p is one parameter.
 func (k *Kernel) IsParam(p poly.Poly) bool {
 	return p.Symbol() != nil && k.Sym(p.Symbol()).Kind == Param
@@ -62,14 +65,19 @@ func (f *File) testedSizes() map[string]bool {
 	}
 	syntax.Walk(f.File, func(n syntax.Node) bool {
 		switch n := n.(type) {
+		case *syntax.Subscript:
+			return false
 		case *syntax.If:
 			noteRemainder(n.Cond)
 		case *syntax.Unary:
 			noteRemainder(n.X)
 		case *syntax.Compare:
 			noteRemainder(n.Operands[0])
+			code := f.File.Source(syntax.Unparen(n.Operands[0]))
 			if f.pinsValue(n.Ops[0], n.Operands[1]) {
 				note(n.Operands[0])
+			} else if f.File.Source(n.Operands[1]) == "1" && !tested[code] {
+				tested[code] = false
 			}
 		}
 		return true
@@ -77,19 +85,26 @@ func (f *File) testedSizes() map[string]bool {
 	return tested
 }
 
-// pinsValue reports whether a comparison with y singles out some values, as in "D in (64, 128)" or "splits > 1".
+// pinsValue reports whether a comparison with y singles out some values, as in "D in (64, 128)".
 func (f *File) pinsValue(op string, y syntax.Expr) bool {
 	n, isConstant := f.Int(y)
 	if op == "==" || op == "!=" {
 		code := strings.ToLower(f.File.Source(y))
-		return isConstant && n != 0 || strings.Contains(code, "power_of") || strings.Contains(code, "block")
+		return isConstant && n > 1 || strings.Contains(code, "power_of") || strings.Contains(code, "block")
 	}
-	return strings.HasSuffix(op, "in") || isConstant && n == 1
+	return strings.HasSuffix(op, "in")
 }
 
 // Tests reports whether the file tests the remainder or the exact value of x, which may be nil.
 func (f *File) Tests(x syntax.Expr) bool {
 	return x != nil && (f.tested()[f.File.Source(syntax.Unparen(x))] || f.tested()[f.File.Source(f.Value(x))])
+}
+
+// MayBeOne reports whether the file tests x as Tests says, or compares it with 1.
+func (f *File) MayBeOne(x syntax.Expr) bool {
+	_, isTested := f.tested()[f.File.Source(syntax.Unparen(x))]
+	_, isValueTested := f.tested()[f.File.Source(f.Value(x))]
+	return isTested || isValueTested
 }
 
 // Divides reports whether there is reason to take a size of the host's for a multiple of step.
@@ -111,17 +126,41 @@ func (k *Kernel) Divides(step, size poly.Poly) bool {
 	return false
 }
 
-// FillsTiles reports whether there is reason to think that no lane ever fails b.
+// FillsTiles reports whether there is reason to think that no lane ever fails b, or doubt that one does.
 func (k *Kernel) FillsTiles(b Bound) bool {
-	extent := b.Lane.Extent()
 	counter, reaches := k.LoopOf(b)
-	if k.Divides(extent, b.Limit) || counter != nil && !reaches {
-		return true
+	return counter != nil && !reaches || k.IsMultiple(b)
+}
+
+// StopsAtTile reports whether the loop that moves b's tile leaves the last, partial one to other code.
+func (k *Kernel) StopsAtTile(b Bound) bool {
+	counter, reaches := k.LoopOf(b)
+	if counter == nil || reaches {
+		return false
 	}
-	return k.Launches != nil && !slices.ContainsFunc(k.Launches, func(l *Launch) bool {
+	stop, step := counter.Args[1], counter.Args[2]
+	constant, _ := stop.Parts()
+	if !step.Is(1) {
+		return !step.Equal(b.Lane.Extent()) || stop.Div(step).Known()
+	}
+	return constant < 0 || k.isResult(stop, "//", b.Limit)
+}
+
+// IsMultiple reports whether there is reason to take b's limit for a multiple of its tile's size.
+func (k *Kernel) IsMultiple(b Bound) bool {
+	extent := b.Lane.Extent()
+	return k.Divides(extent, b.Limit) || k.Launches != nil && !slices.ContainsFunc(k.Launches, func(l *Launch) bool {
 		if k.IsParam(b.Limit) && k.Tests(l.Args[k.Sym(b.Limit.Symbol()).Index]) {
 			return false
 		}
 		return !k.Divides(l.Bind(extent), l.Bind(b.Limit))
 	})
+}
+
+// Difference returns that of the two numbers which a condition compares, if it is such a test.
+func (k *Kernel) Difference(c Condition) (poly.Poly, bool) {
+	if c.N.Symbol() == nil || k.Sym(c.N.Symbol()).Name != comparison {
+		return poly.Poly{}, false
+	}
+	return k.Sym(c.N.Symbol()).Args[0], true
 }

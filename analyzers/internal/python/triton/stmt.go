@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
@@ -104,8 +103,12 @@ func (r *runner) assign(target syntax.Expr, v *value) {
 }
 
 // enter returns the path with one more condition.
-func (r *runner) enter(test syntax.Expr, deps Deps, holds bool) []Condition {
-	return append(slices.Clip(r.path), Condition{test, deps, holds})
+func (r *runner) enter(c Condition) []Condition { return append(slices.Clip(r.path), c) }
+
+// arms returns the paths into both arms of a branch.
+func (r *runner) arms(test syntax.Expr, cond *value) (then, otherwise []Condition) {
+	deps := r.Deps(cond.n)
+	return r.enter(Condition{test, cond.n, deps, true}), r.enter(Condition{test, cond.n, deps, false})
 }
 
 func (r *runner) branch(s *syntax.If) (returns bool) {
@@ -118,7 +121,7 @@ func (r *runner) branch(s *syntax.If) (returns bool) {
 		return r.block(s.Else)
 	}
 	deps, outer, before := r.Deps(cond.n), r.path, r.cloneVars()
-	thenPath, elsePath := r.enter(s.Cond, deps, true), r.enter(s.Cond, deps, false)
+	thenPath, elsePath := r.arms(s.Cond, cond)
 	r.path = thenPath
 	thenReturns := r.block(s.Body)
 	then, afterThen := r.vars, r.path
@@ -151,107 +154,4 @@ func (r *runner) join(other map[string]*value, choice Deps) {
 			r.vars[name] = v.maybeUnbound()
 		}
 	}
-}
-
-func (r *runner) loop(s *syntax.Loop) {
-	var counter *value
-	var deps Deps
-	if s.Target != nil {
-		counter, deps = r.counter(s.Over)
-	}
-	before, outer, carried := r.cloneVars(), r.path, map[string]*Symbol{}
-	for _, u := range updates(s.Body) {
-		if r.vars[u.name] != nil {
-			carried[u.name] = r.carry(u)
-		}
-	}
-	if s.Target == nil {
-		deps = r.Deps(r.eval(s.Over).n)
-	} else {
-		r.assign(s.Target, counter)
-	}
-	r.path = r.enter(s.Over, deps, true)
-	r.loops++
-	r.block(s.Body)
-	r.loops--
-	r.path = outer
-	for name, v := range r.vars {
-		if before[name] == nil {
-			r.vars[name] = v.maybeUnbound()
-		} else if carried[name] != nil {
-			carried[name].Deps = r.Deps(v.n)
-			carried[name].Deps.Unfinished = false
-			if v.base == nil {
-				pin(v, before[name])
-			}
-		}
-	}
-}
-
-// counter returns the value of a for loop's variable, and the program ids that decide whether it runs.
-func (r *runner) counter(over syntax.Expr) (*value, Deps) {
-	call, _ := over.(*syntax.Call)
-	if call == nil || !slices.Contains([]string{"range", "static_range"}, r.callee(call)) {
-		return r.unknown(r.eval(over)), Deps{Unknown: true}
-	}
-	start, stop, step := &value{}, r.eval(call.Arg(0, "")), &value{n: poly.Const(1)}
-	if call.Arg(1, "") != nil {
-		start, stop = stop, r.eval(call.Arg(1, ""))
-	}
-	if call.Arg(2, "step") != nil {
-		step = r.eval(call.Arg(2, "step"))
-	}
-	s := r.intern(Counter, "i", r.loops, start.n, stop.n, step.n)
-	v := r.exactly(start.n.Add(step.n.Mul(s.Poly())), start, stop, step)
-	return v, Deps{Axes: s.Deps.Axes, Unknown: s.Deps.Unknown}
-}
-
-// An update is a variable that a loop assigns. Adds is true if it is only ever added to.
-type update struct {
-	name string
-	adds bool
-}
-
-func updates(body []syntax.Stmt) (all []update) {
-	var note func(target syntax.Node, s *syntax.Assign)
-	note = func(target syntax.Node, s *syntax.Assign) {
-		name, _ := target.(*syntax.Name)
-		if name == nil {
-			syntax.Children(target, func(elem syntax.Node) { note(elem, s) })
-			return
-		}
-		i := slices.IndexFunc(all, func(u update) bool { return u.name == name.Ident })
-		if i < 0 {
-			i, all = len(all), append(all, update{name.Ident, true})
-		}
-		all[i].adds = all[i].adds && (s.Op == "+" || s.Op == "-")
-	}
-	for _, s := range body {
-		syntax.Walk(s, func(n syntax.Node) bool {
-			assign, isAssign := n.(*syntax.Assign)
-			if isAssign {
-				note(assign.Targets[0], assign)
-			}
-			return !isAssign
-		})
-	}
-	return all
-}
-
-// carry gives a variable the value that it has at the start of any iteration.
-func (r *runner) carry(u update) *Symbol {
-	old, s := r.vars[u.name], r.fresh(Carried, u.name, 0)
-	v := &value{n: s.Poly(), base: old.base, width: old.width, rank: old.rank, products: old.products}
-	if u.adds && old.n.Add(v.n).Known() {
-		v.n = old.n.Add(v.n)
-	} else {
-		s.Deps, s.Lanes = r.Deps(old.n), r.Lanes(old.n)
-	}
-	s.Deps.Unfinished = true
-	for _, axis := range old.axes {
-		axis.offset = axis.offset.Add(s.Poly())
-		v.n, v.axes = old.n, append(v.axes, axis)
-	}
-	r.vars[u.name] = v
-	return s
 }

@@ -52,10 +52,10 @@ const MaxParams = 64
 
 // Deps says what a value was computed from.
 type Deps struct {
-	// Axes has a bit for each program id.
-	Axes uint8
 	// Params has a bit for each of the first parameters, and Loads one for each that data was loaded through.
 	Params, Loads uint64
+	// Axes has a bit for each program id.
+	Axes uint8
 	// Unknown is true after code that was not followed. Unfinished is true where a loop may add to the rest.
 	Unknown, Unfinished bool
 }
@@ -63,7 +63,7 @@ type Deps struct {
 // Join returns the dependencies of both d and e.
 func (d Deps) Join(e Deps) Deps {
 	return Deps{
-		d.Axes | e.Axes, d.Params | e.Params, d.Loads | e.Loads, d.Unknown || e.Unknown, d.Unfinished || e.Unfinished,
+		d.Params | e.Params, d.Loads | e.Loads, d.Axes | e.Axes, d.Unknown || e.Unknown, d.Unfinished || e.Unfinished,
 	}
 }
 
@@ -114,16 +114,20 @@ func (t *table) intern(kind Kind, name string, index int, args ...poly.Poly) *Sy
 			}
 		}
 	}
-	key := symbolKey{kind, index, name, string(text)}
-	if t.interned[key] == nil {
-		t.interned[key] = t.fresh(kind, name, index, args...)
+	s := t.interned[symbolKey{kind, index, name, string(text)}]
+	if s == nil {
+		s = t.fresh(kind, name, index, slices.Clone(args)...)
+		t.interned[symbolKey{kind, index, name, string(text)}] = s
 	}
-	return t.interned[key]
+	return s
 }
+
+// opaqueName is that of each symbol that no operation is known to have made.
+const opaqueName = "…"
 
 // opaque returns a new symbol of which only the dependencies and the lanes are known.
 func (t *table) opaque(deps Deps, lanes []*Symbol) *Symbol {
-	s := t.fresh(Derived, "…", len(t.symbols))
+	s := t.fresh(Derived, opaqueName, len(t.symbols))
 	s.Deps, s.Lanes = deps, lanes
 	return s
 }
@@ -173,11 +177,18 @@ func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
 		}
 		return t.moved[key]
 	}
+	if s.Kind == Derived && s.Name != opaqueName {
+		args := make([]poly.Poly, len(s.Args))
+		for i, arg := range s.Args {
+			args[i] = t.move(arg, to)
+		}
+		return t.intern(Derived, s.Name, s.Index, args...)
+	}
 	var lanes []poly.Poly
 	for _, lane := range s.Lanes {
 		lanes = append(lanes, t.moveSymbol(lane, to).Poly())
 	}
-	moved := t.intern(Derived, "…", s.ID, lanes...)
+	moved := t.intern(Derived, opaqueName, s.ID, lanes...)
 	moved.Deps = s.Deps
 	return moved
 }

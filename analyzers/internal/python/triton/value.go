@@ -1,6 +1,7 @@
 package triton
 
 import (
+	"math"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
@@ -44,7 +45,10 @@ type value struct {
 	axes []blockAxis
 }
 
-type blockAxis struct{ size, stride, offset, extent poly.Poly }
+type blockAxis struct {
+	made                         *syntax.Call
+	size, stride, offset, extent poly.Poly
+}
 
 // A Division is Size divided by Step, and rounded up or down.
 type Division struct {
@@ -146,7 +150,13 @@ func (r *runner) choose(choice Deps, x, y *value) *value {
 		v.width = min(x.width, y.width)
 	}
 	for _, fill := range x.fills {
-		if slices.ContainsFunc(y.fills, fill.same) {
+		other := fillOn(y.fills, fill.Lane.Index)
+		switch {
+		case other == nil || other.Lane != fill.Lane:
+		case other.Value == fill.Value:
+			v.fills = append(v.fills, fill)
+		case fill.isFinite() && other.isFinite():
+			fill.Value, fill.NonNegative = math.NaN(), false
 			v.fills = append(v.fills, fill)
 		}
 	}

@@ -29,6 +29,10 @@ func traces(p *check.Pass) []*hostflow.Trace {
 				p.Out.Limit("Some Python code is too long or nests too many loops and calls, " +
 					"and its last part was not analysed.")
 			}
+			if t.Unfollowed != nil {
+				p.Out.Limit("A call of " + t.Unfollowed.Name + " is too deep or too long to follow, " +
+					"so faults that span it were not sought.")
+			}
 		}
 		return all
 	})

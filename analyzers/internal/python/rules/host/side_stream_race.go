@@ -27,6 +27,7 @@ func checkStreams(p *check.Pass) {
 			}
 		}
 	}
+	guessStreams(p)
 }
 
 // areUnordered reports whether two events are on different streams, of which the later has waited for no other.
@@ -44,8 +45,7 @@ func reportStreams(p *check.Pass, write, read *hostflow.Event) {
 	if !p.Claim([...]syntax.Node{streamKey(write), streamKey(read)}) {
 		return
 	}
-	f := p.Report(read.Node, "%s may run before %s has ended on another stream", p.Code(read.Node), p.Code(write.Node)).
-		Relate(write.Node, "its input is written here")
+	f := reportRace(p, write.Node, read.Node)
 	current := callTo(p, read.Node, "torch.cuda.current_stream")
 	switch into, outOf := read.Stream.Entered, write.Stream.Entered; {
 	case current == "":
@@ -56,6 +56,11 @@ func reportStreams(p *check.Pass, write, read *hostflow.Event) {
 		wait := current + ".wait_stream(" + p.File.Source(write.Stream.Name) + ")"
 		f.Fix(lint.Review, "Make the current stream wait for the side stream", p.InsertBefore(read.Stmt, wait))
 	}
+}
+
+func reportRace(p *check.Pass, write, read syntax.Node) *check.Finding {
+	return p.Report(read, "%s may run before %s has ended on another stream", p.Code(read), p.Code(write)).
+		Relate(write, "its input is written here")
 }
 
 // streamKey returns the with statement that put an event on its stream, or nil.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
@@ -67,10 +68,7 @@ func isSingle(p *check.Pass, list syntax.Expr, depth int) bool {
 		return !slices.ContainsFunc(list.Loops, func(l *syntax.Loop) bool { return !isSingle(p, l.Over, depth+1) })
 	case *syntax.Call:
 		f := p.FuncOf(list.Fun)
-		if f != nil && len(f.Decl.Body) == 1 {
-			result, _ := f.Decl.Body[0].(*syntax.Simple)
-			return result != nil && len(result.Args) == 1 && isSingle(p, result.Args[0], depth+1)
-		}
+		return f != nil && len(f.Decl.Body) == 1 && isSingle(p, sema.Result(f.Decl), depth+1)
 	}
 	return false
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
@@ -15,7 +16,10 @@ import (
 const maxGridYZ = 65535
 
 // longSize matches the code of sizes that are often larger than that.
-var longSize = regexp.MustCompile(`^((?i:(max_)?seq_?len\w*|\w*tokens|n(um)?_?(rows|elements)|\w+\.numel\(\))|T)$`)
+var longSize = regexp.MustCompile(`^((?i:(max_)?seq_?len\w*|\w*tokens|n(um)?_?(rows|elements)|\w+\.numel\(\))|T|M)$`)
+
+// batchSize matches that of a number of sequences, which seldom is.
+var batchSize = regexp.MustCompile(`(?i)^(b|bs|bsz)$|batch|seqs|reqs`)
 
 // mentionsLimit matches a file that sees to that limit itself.
 var mentionsLimit = regexp.MustCompile(`6553[56]`)
@@ -117,7 +121,7 @@ func checkGridLimit(p *check.Pass, k *triton.Kernel) {
 			case !isConstant && isLong(p, k, extent) && !mentionsLimit.MatchString(p.File.Text):
 				f = p.Report(extent.Node, "the launch fails once %s passes %d, the limit of the grid's axis %d",
 					p.Code(extent.Node), maxGridYZ, axis).As(lint.Info).
-					Assuming("That it can grow so large is a guess from its name.")
+					Assuming("That it can grow so large is a guess, from its name or its place in a shape.")
 			default:
 				continue
 			}
@@ -126,10 +130,21 @@ func checkGridLimit(p *check.Pass, k *triton.Kernel) {
 	}
 }
 
-// isLong reports whether an extent is a multiple of a size whose name says that it can be large.
+// countsRows reports whether x is the number of rows of a matrix, or of a tensor that is taken as one.
+func countsRows(p *check.Pass, x syntax.Expr) bool {
+	quotient, _ := p.Value(x).(*syntax.Binary)
+	if quotient != nil && quotient.Op == "//" {
+		return arrays.MeasureOf(p.Info, quotient.X).Quantity == arrays.Count &&
+			arrays.MeasureOf(p.Info, quotient.Y).Quantity == arrays.Extent
+	}
+	m := arrays.MeasureOf(p.Info, x)
+	return m.Quantity == arrays.Extent && m.Axis == 0 && m.Rank == 2 && !batchSize.MatchString(p.File.Source(x))
+}
+
+// isLong reports whether an extent counts rows, or is a multiple of a size whose name says that it can be large.
 func isLong(p *check.Pass, k *triton.Kernel, extent triton.Extent) bool {
 	constant, terms := extent.N.Parts()
-	return longSize.MatchString(p.File.Source(extent.Node)) ||
+	return countsRows(p, extent.Node) || longSize.MatchString(p.File.Source(extent.Node)) ||
 		constant == 0 && len(terms) == 1 && slices.ContainsFunc(terms[0].Factors, func(factor *poly.Symbol) bool {
 			return k.Sym(factor).Kind == triton.Host && longSize.MatchString(factor.Name)
 		})

@@ -27,6 +27,10 @@ func checkReductions(p *check.Pass, k *triton.Kernel) {
 		neutral, severity := judge(r)
 		switch {
 		case severity == lint.Off && !r.Undefined, k.FillsTiles(r.Bound):
+		case r.Load.Block: // boundary checks are often listed for all axes, needed or not
+			if mayBePartial(k, r.Bound) && p.Claim(k) {
+				reportFill(p, r, neutral).As(lint.Info).Assuming("The size may always be a multiple of the tile's.")
+			}
 		case severity != lint.Off:
 			reportFill(p, r, neutral).As(severity)
 		case r.Undefined && !undefined[r.Load.Call]:

@@ -1,7 +1,6 @@
 package triton
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -15,20 +14,18 @@ var missingMask = &check.Rule{
 	Check: each(checkMasks),
 }
 
-// wholeTiles matches the names of flags and sizes that speak of tiles with no spare lanes.
-var wholeTiles = regexp.MustCompile(`(?i)even|divisi|mask|pad|round|align|full|bound|check|last|tail`)
-
 func checkMasks(p *check.Pass, k *triton.Kernel) {
 	for _, a := range k.Accesses {
-		if a.Base == nil || k.Deps(a.Offset).Unknown || hasMisplacedBound(k, a) {
+		if hasMisplacedBound(k, a) {
 			continue
 		}
 		for _, lane := range k.Lanes(a.Offset) {
-			isOpen := !triton.Stride(a.Offset, lane).Is(0) && !k.Spans(a.Mask, lane.Index)
-			if isOpen && !checkSiblings(p, k, a, lane) {
+			if !k.Spans(a.Mask, lane.Index) && !checkSiblings(p, k, a, lane) {
 				checkRoundedGrid(p, k, a, lane)
+				checkImplied(p, k, a, lane)
 			}
 		}
+		checkStrays(p, k, a)
 	}
 }
 
@@ -39,18 +36,21 @@ func checkSiblings(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *trit
 	severity := lint.Off
 	for _, sibling := range k.Accesses {
 		for _, own := range sibling.Bounds {
-			if !own.Lane.Extent().Equal(lane.Extent()) || !sibling.Uses(own) {
+			if !own.Lane.Extent().Equal(lane.Extent()) || own.Start.Is(0) && !sibling.Uses(own) {
 				continue
 			}
 			b := k.Along(own, lane.Index)
-			if !a.Uses(b) {
+			if !a.Uses(b) && !usesGroup(k, a, b) {
 				continue
 			}
-			if a.Excludes(sibling) && a.Base == sibling.Base && a.Op == sibling.Op || isForWholeTiles(p, k, a, b) {
+			if isOtherPath(a, sibling) || isForWholeTiles(p, k, a, b) {
 				return true
 			}
 			found = true
 			strength := evidence(k, a, sibling, b)
+			if !a.Uses(b) || !sibling.Uses(own) || k.FillsTiles(b) {
+				strength = min(strength, lint.Info)
+			}
 			if strength > severity {
 				best, bound, severity = sibling, b, strength
 			}
@@ -66,6 +66,22 @@ func checkSiblings(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *trit
 	return found
 }
 
+// usesGroup reports whether a's offset has the quotient of b's index, as that of a scale for each group has.
+func usesGroup(k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
+	for factor := range a.Offset.Symbols {
+		if k.IsQuotient(k.Sym(factor), b.Index) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOtherPath reports whether a does in one arm of a branch what its sibling does in the other.
+func isOtherPath(a, sibling *triton.Access) bool {
+	return a.Excludes(sibling) && a.Base == sibling.Base && a.Op == sibling.Op &&
+		(a.Offset.Equal(sibling.Offset) || a.Call == sibling.Call || !a.Offset.Sub(sibling.Offset).Known())
+}
+
 func limitOf(k *triton.Kernel, b triton.Bound) string {
 	if !k.IsParam(b.Limit) {
 		return "the end"
@@ -73,61 +89,26 @@ func limitOf(k *triton.Kernel, b triton.Bound) string {
 	return b.Limit.String()
 }
 
-// isForWholeTiles reports whether a runs only after a test that may show that no lane fails b.
-func isForWholeTiles(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
-	limit, extent := k.Deps(b.Limit).Params, k.Deps(b.Lane.Extent()).Params
-	return k.FillsTiles(b) || slices.ContainsFunc(a.Path, func(c triton.Condition) bool {
-		// An early return for a program that lies wholly past the end leaves the last tile as it is.
-		isEarlyReturn := !c.Holds && c.Deps.Axes != 0 && a.Call.Span().Start > c.Test.Span().End
-		return c.Deps.Unknown || wholeTiles.MatchString(p.File.Source(c.Test)) ||
-			c.Deps.Params&(limit|extent) != 0 && (!isEarlyReturn || c.Deps.Params&extent == 0)
-	})
-}
-
 // evidence says how much a sibling's bound, b, tells of the tensor that a reaches.
 func evidence(k *triton.Kernel, a, sibling *triton.Access, b triton.Bound) lint.Severity {
-	rest := a.Offset.Sub(b.Index.Mul(triton.Stride(a.Offset, b.Lane)))
-	if k.Deps(b.Limit).Axes != 0 && k.Deps(b.Limit).Loads == 0 || isPadded(k, rest, b) {
+	rest := restOf(a, b)
+	if k.Deps(b.Limit).Axes != 0 && k.Deps(b.Limit).Loads == 0 || isPadded(k, a, b) {
 		return lint.Off
 	}
 	_, terms := rest.Parts()
 	hasRows := b.Limit.Symbol() != nil && rest.Has(b.Limit.Symbol())
-	isAlike := a.Base == sibling.Base || a.Offset.Equal(sibling.Offset) || len(terms) == 0 || hasRows
+	hasShape := slices.ContainsFunc(a.Unchecked, func(own triton.Bound) bool { return own.Limit.Equal(b.Limit) })
+	isAlike := a.Base != nil && a.Base == sibling.Base || a.Offset.Equal(sibling.Offset) || len(terms) == 0 ||
+		hasRows || hasShape
 	isPartial := mayBePartial(k, b)
 	switch {
-	case isAlike && isPartial && !a.Block && !sibling.Block:
+	case isAlike && isPartial && !a.Block && !sibling.Block && k.Launches != nil && !k.Deps(a.Offset).Unknown:
 		return lint.Warning
 	case sibling.Block && !a.Block && !isPartial: // boundary checks are often listed for all axes, needed or not
 	case isAlike || !a.Block && (!b.Start.Is(0) || k.Deps(a.Offset).Axes == k.Deps(sibling.Offset).Axes):
 		return lint.Info
 	}
 	return lint.Off
-}
-
-// mayBePartial reports whether the code shows that a tile can have lanes that fail b. Otherwise the mask may be a mere
-// habit, as for a head's size that is always a power of two.
-func mayBePartial(k *triton.Kernel, b triton.Bound) bool {
-	_, reaches := k.LoopOf(b)
-	roundsUp := func(t tiling) bool { return t.Division.Up && t.Division.Size.Equal(t.Bind(b.Limit)) }
-	hasSpareLanes := func(l *triton.Launch) bool {
-		extent, limit := l.Bind(b.Lane.Extent()), l.Bind(b.Limit)
-		spare, isConstant := extent.Sub(limit).Const()
-		return isConstant && spare > 0 || k.IsPowerAbove(extent, limit)
-	}
-	return reaches || slices.ContainsFunc(tilings(k, b), roundsUp) || slices.ContainsFunc(k.Launches, hasSpareLanes)
-}
-
-// isPadded reports whether the rest of an offset counts in whole tiles of b's lane.
-func isPadded(k *triton.Kernel, rest poly.Poly, b triton.Bound) bool {
-	extent := b.Lane.Extent()
-	for factor := range rest.Symbols {
-		s := k.Sym(factor)
-		isCount := s.Kind == triton.Carried && b.Start.Is(0) && s.Deps.Params&k.Deps(extent).Params != 0
-		if extent.Has(factor) || isCount || wholeTiles.MatchString(s.Name) {
-			return true
-		}
-	}
-	return false
 }
 
 func checkRoundedGrid(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.Symbol) {
@@ -141,9 +122,9 @@ func checkRoundedGrid(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *t
 			if size != nil {
 				b.Limit = size.Poly()
 			}
-			rest := a.Offset.Sub(b.Index.Mul(triton.Stride(a.Offset, lane)))
+			rest := restOf(a, b)
 			if !t.Division.Up || t.isWhole(k) || !t.Bind(t.Step).Equal(t.Division.Step) ||
-				isForWholeTiles(p, k, a, b) || isPadded(k, rest, b) {
+				isForWholeTiles(p, k, a, b) || isPadded(k, a, b) {
 				continue
 			}
 			f := p.Report(a.Call, "%s has no mask, but the last program's tile can reach past %s", nameOf(a),
@@ -156,6 +137,71 @@ func checkRoundedGrid(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *t
 			addMask(p, f, k, a, b)
 			return
 		}
+	}
+}
+
+// checkImplied finds an open index that no mask bounds, but that other code shows can pass a size.
+func checkImplied(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.Symbol) {
+	for _, b := range impliedBounds(k, a, lane) {
+		if a.Uses(b) && !isForWholeTiles(p, k, a, b) && !isPadded(k, a, b) && p.Claim(b.Node) {
+			f := p.Report(a.Call, "%s does not mask the lanes past %s", nameOf(a), limitOf(k, b))
+			f.Relate(b.Node, "this shows that a tile can reach past it").As(lint.Info).
+				Assuming("The size may always be a multiple of the tile's, or the tensor may be padded.")
+			addMask(p, f, k, a, b)
+			return
+		}
+	}
+}
+
+// impliedBounds returns the sizes that a lane's tile is tested against, is looped up to, or was rounded up from.
+func impliedBounds(k *triton.Kernel, a *triton.Access, lane *triton.Symbol) (all []triton.Bound) {
+	extent := lane.Extent()
+	for _, b := range slices.Concat(a.Unchecked, k.Limits) {
+		if b.Lane.Extent().Equal(extent) && mayBePartial(k, b) {
+			all = append(all, k.Along(b, lane.Index))
+		}
+	}
+	for _, size := range k.Params {
+		b := triton.Tile(poly.Const(0), lane)
+		b.Limit = size.Poly()
+		for _, l := range k.Launches {
+			if l.Args[size.Index] != nil && k.IsPowerAbove(l.Bind(extent), l.Bind(b.Limit)) {
+				b.Node = l.Call
+				all = append(all, b)
+			}
+		}
+	}
+	for factor := range a.Offset.Symbols {
+		count := k.Sym(factor)
+		if count.Kind != triton.Counter || !count.Args[0].Is(0) {
+			continue
+		}
+		b := triton.Tile(count.Poly().Mul(extent), lane)
+		for _, size := range k.Params {
+			b.Node, b.Limit = k.Ranges[count], size.Poly()
+			_, reaches := k.LoopOf(b)
+			if reaches && count.Args[2].Equal(extent) == count.Args[1].Equal(b.Limit) {
+				all = append(all, b)
+			}
+		}
+	}
+	return all
+}
+
+// checkStrays finds an address that is made from the masked lanes of a load. It spares a load that they are
+// filled for.
+func checkStrays(p *check.Pass, k *triton.Kernel, a *triton.Access) {
+	for _, stray := range a.Strays {
+		fill, _ := p.Int(stray.Load.Other)
+		if a.Op == "load" && !stray.Undefined && fill >= 0 || isForWholeTiles(p, k, a, stray.Bound) {
+			continue
+		}
+		f := p.Report(a.Call, "%s has no mask, but its address comes from the masked lanes of %s", nameOf(a),
+			nameOf(stray.Load))
+		f.Relate(stray.Load.Call, "those lanes hold no real index").As(lint.Info).
+			Assuming("It does no harm if they lead to an element that may be used.")
+		addMask(p, f, k, a, stray.Bound)
+		return
 	}
 }
 

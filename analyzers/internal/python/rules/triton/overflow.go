@@ -9,94 +9,166 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
-	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
 // mostGuesses is how many kernels of a file get information with no proof. The rest get hints.
 const mostGuesses = 3
 
-type guessCount int
-
-var firstStride = regexp.MustCompile(`\.stride\((0|-2|-3)\)|\.stride\(\)\[0\]`)
-
 // The kinds of evidence that a product is meant to be large, weakest first.
 const (
 	noEvidence = iota
-	manySizes
-	outermostStride
-	widenedSibling
+	// wholeRows is an index times all that one step on a tensor's first axis passes over.
+	wholeRows
+	// likeWidened is such a product whose index the kernel widens elsewhere.
+	likeWidened
+	// fromLoadedStart is one whose index counts on from what was loaded, as a packed sequence's tokens do.
+	fromLoadedStart
+	// lookedUp is one whose index was itself loaded. That picks from a pool, such as a cache's pages, of any size.
+	lookedUp
 	lateCast
 )
 
-// checkOverflow reports what a launch proves, and otherwise the one product of a kernel with the best evidence.
-func checkOverflow(p *check.Pass, k *triton.Kernel) {
-	var best *triton.Product
-	var suspects []*triton.Product
-	strongest := noEvidence
+// A suspect is a 32-bit product in an offset. Axes counts the indexes of that offset, and widened may be nil.
+type suspect struct {
+	*triton.Product
+	evidence, axes int
+	widened        *triton.Product
+}
+
+func byEvidence(a, b suspect) int { return cmp.Or(b.evidence-a.evidence, b.axes-a.axes) }
+
+// checkOverflow reports what a launch proves, and otherwise the one product of each kernel with the best evidence.
+func checkOverflow(p *check.Pass) {
+	var guesses [][]suspect
+	for _, k := range kernels(p) {
+		suspects := suspectsOf(p, k)
+		if suspects != nil {
+			guesses = append(guesses, suspects)
+		}
+	}
+	slices.SortStableFunc(guesses, func(a, b []suspect) int { return byEvidence(a[0], b[0]) })
+	for i, suspects := range guesses {
+		f := reportSuspects(p, suspects).As(lint.Info)
+		if i >= mostGuesses {
+			f.As(lint.Hint)
+		}
+	}
+}
+
+// suspectsOf returns a kernel's, the likeliest first. If a launch proves an overflow, it reports that instead.
+func suspectsOf(p *check.Pass, k *triton.Kernel) (suspects []suspect) {
 	for _, a := range k.Accesses {
 		for _, product := range a.Products {
 			if provesOverflow(p, k, product) {
-				return
+				return nil
 			}
-			strength := overflowEvidence(p, k, a, product)
-			if strength != noEvidence {
-				suspects = append(suspects, product)
-			}
-			if strength > strongest {
-				best, strongest = product, strength
+			s := weigh(p, k, a, product)
+			if s.evidence != noEvidence {
+				suspects = append(suspects, s)
 			}
 		}
 	}
-	if best == nil {
-		return
-	}
-	f := reportProduct(p, best, "%s has 32 bits, and wraps in a tensor of more than 2³¹ elements", p.Code(best.Node))
-	widen(p, f, best, suspects...)
-	f.As(lint.Info).Assuming("The sizes are not known.")
+	slices.SortStableFunc(suspects, byEvidence)
+	return suspects
+}
+
+func reportSuspects(p *check.Pass, suspects []suspect) *check.Finding {
+	best := suspects[0]
+	f := reportProduct(p, best.Product, "%s has 32 bits, and wraps in a tensor of more than 2³¹ elements",
+		p.Code(best.Node)).Assuming("The sizes are not known.")
 	if best.Loaded {
 		f.Assuming("The index is taken to come from a tensor of 32-bit integers.")
 	}
-	switch strongest {
-	case lateCast:
-		f.Relate(best.Cast, "this cast comes after the product has wrapped")
-	case widenedSibling:
-		f.Relate(widened(k), "this offset has 64 bits")
+	f.Relate(best.Cast, "this cast comes after the product has wrapped")
+	if best.widened != nil {
+		f.Relate(best.widened.Node, "this offset has 64 bits")
 	}
-	guesses := check.Shared(p, func(*check.Pass) *guessCount { return new(guessCount) })
-	*guesses++
-	if *guesses > mostGuesses {
-		f.As(lint.Hint)
+	var products []*triton.Product
+	for _, s := range suspects {
+		products = append(products, s.Product)
+		f.Relate(s.Node, "this has 32 bits too")
 	}
+	widen(p, f, best.Product, products...)
+	return f
 }
 
-func overflowEvidence(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Product) int {
+func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Product) suspect {
+	s := suspect{Product: product, axes: countAxes(k, a), widened: widenedLike(k, product)}
 	_, isConstant := product.Size.Const()
-	outermost := isOutermost(p, k, product.Size)
+	isLoaded := func(q *triton.Product) bool { return k.Deps(q.Row).Loads != 0 }
 	switch {
 	case isConstant, k.IsExtent(product.Size):
 	case product.Cast != nil && !product.Loaded:
-		return lateCast
+		s.evidence = lateCast
+	case k.Lanes(a.Offset) == nil: // one number for each index makes a small tensor
+	case !isOutermost(p, k, a, product.Size) && !isRowLength(k, a, product) && !hasManySizes(k, product.N):
+	case product.Loaded && mayLoadLongs(p, k, product):
+	case isLoaded(product) && !slices.ContainsFunc(k.Widened, isLoaded) &&
+		(!a.Wide || isOutermost(p, k, a, product.Size)):
+		s.evidence = fromLoadedStart
+		if product.Row.Symbol() != nil && !startsRun(k, a, product) {
+			s.evidence = lookedUp
+		}
 	case a.Wide: // the outer axis was seen to
-	case (outermost || isRowLength(k, a, product)) && widened(k) != nil:
-		return widenedSibling
-	case product.Loaded:
-	case outermost:
-		return outermostStride
-	case hasManySizes(k, product.N):
-		return manySizes
+	case s.widened != nil:
+		s.evidence = likeWidened
+	case k.Widened == nil: // otherwise its author chose which offsets need 64 bits
+		s.evidence = wholeRows
 	}
-	return noEvidence
+	return s
 }
 
-// widened returns an offset that is multiplied in 64 bits, in k or else in another kernel of its file. It may be nil.
-func widened(k *triton.Kernel) syntax.Node {
-	node := k.Widened
-	for _, other := range k.Kernels {
-		node = cmp.Or(node, other.Widened)
+// startsRun reports whether lanes step on from a product's index, by the same size.
+func startsRun(k *triton.Kernel, a *triton.Access, product *triton.Product) bool {
+	return slices.ContainsFunc(k.Lanes(a.Offset), func(lane *triton.Symbol) bool {
+		return triton.Stride(a.Offset, lane).Equal(product.Size)
+	})
+}
+
+// countAxes returns about how many axes a's tensor has: the terms of its offset that have distinct sizes.
+func countAxes(k *triton.Kernel, a *triton.Access) int {
+	sizes := map[uint64]bool{}
+	_, terms := a.Offset.Parts()
+	for _, term := range terms {
+		var params uint64
+		for _, factor := range term.Factors {
+			s := k.Sym(factor)
+			if s.Kind == triton.Param && !k.IsExtent(s.Poly()) {
+				params |= s.Deps.Params
+			}
+		}
+		sizes[params] = true
 	}
-	return node
+	return len(sizes)
+}
+
+// widenedLike returns a product of the same index that has 64 bits, or nil.
+func widenedLike(k *triton.Kernel, product *triton.Product) *triton.Product {
+	for _, other := range k.Widened {
+		if other.Row.Equal(product.Row) {
+			return other
+		}
+	}
+	return nil
+}
+
+// longIndexes matches the names of tensors that by custom hold 64-bit integers.
+var longIndexes = regexp.MustCompile(`(?i)slot|loc|position|label|target|(input|token)_?id|int64|long`)
+
+// mayLoadLongs reports whether the name or the making of a tensor that an index is loaded from speaks of 64 bits.
+func mayLoadLongs(p *check.Pass, k *triton.Kernel, product *triton.Product) bool {
+	return slices.ContainsFunc(k.Accesses, func(a *triton.Access) bool {
+		if a.Base == nil || !product.Row.Has(&a.Result.Symbol) && k.Deps(product.Row).Loads != a.Loads() {
+			return false
+		}
+		return longIndexes.MatchString(a.Base.Name) || slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
+			arg := l.Args[a.Base.Index]
+			return arg != nil && longIndexes.MatchString(p.File.Source(p.Value(arg)))
+		})
+	})
 }
 
 // hasManySizes reports whether a product has an index and two or more sizes as factors, apart from those of tiles.
@@ -104,7 +176,7 @@ func hasManySizes(k *triton.Kernel, product poly.Poly) bool {
 	return !product.Filter(func(term poly.Term) bool {
 		sizes := 0
 		for _, factor := range term.Factors {
-			if k.IsParam(poly.Of(factor)) && !k.IsExtent(poly.Of(factor)) {
+			if k.Sym(factor).Kind == triton.Param && !k.IsExtent(k.Sym(factor).Poly()) {
 				sizes++
 			}
 		}
@@ -112,34 +184,42 @@ func hasManySizes(k *triton.Kernel, product poly.Poly) bool {
 	}).Is(0)
 }
 
-// isOutermost reports whether a launch gives size the stride of a tensor's first axis, or of its rows.
-func isOutermost(p *check.Pass, k *triton.Kernel, size poly.Poly) bool {
+// isOutermost reports whether size is the stride of the first axis of a's tensor, or of its rows.
+func isOutermost(p *check.Pass, k *triton.Kernel, a *triton.Access, size poly.Poly) bool {
 	if !k.IsParam(size) {
 		return false
 	}
 	param := k.Sym(size.Symbol())
-	isNamedSo := strings.Contains(strings.ToLower(param.Name), "stride")
-	return k.Launches == nil && isNamedSo || slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
-		arg := l.Args[param.Index]
-		if arg == nil { // as after *x.stride()
-			return isNamedSo
-		}
-		_, isConstant := l.Bind(size).Const()
-		return !isConstant && firstStride.MatchString(p.File.Source(p.Value(arg)))
+	// Strides are listed from the first axis on.
+	isListedFirst := isStride(param) && !slices.ContainsFunc(k.Params[:param.Index], func(s *triton.Symbol) bool {
+		return isStride(s) && a.Offset.Has(&s.Symbol)
 	})
+	return k.Launches == nil && isListedFirst || slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
+		m := arrays.MeasureOf(p.Info, l.Args[param.Index])
+		_, isConstant := l.Bind(size).Const()
+		if m.Quantity != arrays.Stride {
+			return !isConstant && isListedFirst
+		}
+		return !isConstant && (m.Axis == 0 || m.Axis < -1)
+	})
+}
+
+func isStride(param *triton.Symbol) bool {
+	return strings.Contains(strings.ToLower(param.Name), "stride")
 }
 
 // isRowLength reports whether a product finds the row of a dense matrix, whose length is not a constant.
 func isRowLength(k *triton.Kernel, a *triton.Access, product *triton.Product) bool {
-	column := a.Offset.Sub(product.N)
-	return k.IsParam(product.Size) &&
+	sizes := k.Deps(product.Size)
+	return sizes.Axes == 0 &&
 		slices.ContainsFunc(a.Bounds, func(b triton.Bound) bool {
-			return b.Limit.Equal(product.Size) && b.Index.Equal(column)
+			return k.Deps(b.Limit).Params&sizes.Params != 0 && triton.Stride(a.Offset, b.Lane).Is(1) &&
+				!product.N.Has(&b.Lane.Symbol)
 		}) &&
-		slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
+		(k.Launches == nil || slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
 			_, isConstant := l.Bind(product.Size).Const()
 			return !isConstant
-		})
+		}))
 }
 
 // provesOverflow reports a product that passes 31 bits in the last program of a launch.

@@ -50,13 +50,13 @@ func checkAxis(p *check.Pass, k *triton.Kernel, a *triton.Access, axis int, exte
 	updates := a.Stored.Loads&a.Loads() != 0
 	d := extent.Division
 	isOneTile := d != nil && (d.Size.Equal(d.Step) || k.IsPowerAbove(d.Step, d.Size))
-	if extent.N.Is(1) || k.Tests(extent.Node) || isOneTile || !differs && !updates {
+	if extent.N.Is(1) || k.MayBeOne(extent.Node) || isOneTile || !differs && !updates {
 		return
 	}
 	f := p.Report(a.Call, "%s ignores program_id(%d), so those programs all write the same elements", nameOf(a), axis).
 		Relate(extent.Node, "this is the number of them")
 	_, isConstant := extent.N.Const()
-	isTiled := d != nil && (d.Step.Symbol() == nil || k.IsParam(d.Step))
+	isTiled := d != nil && (d.Step.Symbol() == nil || k.IsParam(d.Step) && k.Autotune != nil)
 	if !isConstant && !isTiled || isUnderFlag(a) {
 		f.As(lint.Info).Assuming("It does no harm if that axis has one program whenever this store runs.")
 	}

@@ -23,11 +23,11 @@ func Rules() []*check.Rule {
 }
 
 // borrowed holds the checks for faults that CUDA C has too, by their rules' ids.
-var borrowed = map[string]func(*check.Pass, *triton.Kernel){
+var borrowed = map[string]func(*check.Pass){
 	"index-overflow":          checkOverflow,
-	"wrong-grid-size":         checkGridSize,
-	"launch-over-limit":       checkGridLimit,
-	"strided-kernel-argument": checkLayouts,
+	"wrong-grid-size":         each(checkGridSize),
+	"launch-over-limit":       each(checkGridLimit),
+	"strided-kernel-argument": each(checkLayouts),
 }
 
 // Check lists the file's kernels, and checks them for those of all rules that are not Triton's own.
@@ -37,16 +37,20 @@ func Check(p *check.Pass, all []*lint.Rule) {
 	}
 	for _, rule := range all {
 		if borrowed[rule.ID] != nil {
-			p.Apply(rule, each(borrowed[rule.ID]))
+			p.Apply(rule, borrowed[rule.ID])
 		}
 	}
 	p.Apply(nil, each(describe))
 }
 
+func kernels(p *check.Pass) []*triton.Kernel {
+	return check.Shared(p, func(p *check.Pass) *triton.File { return triton.Read(p.Info) }).Kernels
+}
+
 // each returns a check that visits every kernel.
 func each(visit func(*check.Pass, *triton.Kernel)) func(*check.Pass) {
 	return func(p *check.Pass) {
-		for _, k := range check.Shared(p, func(p *check.Pass) *triton.File { return triton.Read(p.Info) }).Kernels {
+		for _, k := range kernels(p) {
 			visit(p, k)
 		}
 	}

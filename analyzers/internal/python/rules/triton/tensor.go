@@ -1,0 +1,134 @@
+package triton
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+	"github.com/warplint/warplint/analyzers/internal/python/triton"
+)
+
+// A tensor is an argument of a launch, with where it comes from and how the kernel indexes it.
+type tensor struct {
+	arrays.Array
+	arg syntax.Expr
+	// access is its first with lanes.
+	access *triton.Access
+	// own, foreign and unused are strides that the launch passes, or nil: one of its own that it is indexed with, one
+	// of another tensor's, and one of its own that it is not indexed with.
+	own, foreign, unused syntax.Expr
+	// isStrided is true if it is indexed with any stride, and isDense if adjacent lanes reach adjacent elements.
+	isStrided, isDense bool
+}
+
+func tensorsOf(p *check.Pass, k *triton.Kernel, l *triton.Launch) (all []*tensor) {
+	owners := make([]string, len(l.Args))
+	for i, arg := range l.Args {
+		m := arrays.MeasureOf(p.Info, arg)
+		if m.Quantity == arrays.Stride {
+			owners[i] = p.File.Source(m.Array)
+		}
+	}
+	for _, a := range k.Accesses {
+		if a.Base == nil || l.Args[a.Base.Index] == nil || k.Lanes(a.Offset) == nil || k.Deps(a.Offset).Unknown ||
+			!p.Claim(l.Args[a.Base.Index]) {
+			continue
+		}
+		t := &tensor{arg: l.Args[a.Base.Index], access: a}
+		t.Array = originOf(p, t.arg, 0)
+		t.isDense = slices.ContainsFunc(k.Lanes(a.Offset), func(lane *triton.Symbol) bool {
+			return triton.Stride(a.Offset, lane).Is(1)
+		})
+		t.findStrides(p, k, l, owners)
+		all = append(all, t)
+	}
+	return all
+}
+
+// findStrides sorts a launch's strides by their part in t's offsets. Owners holds the code of each one's tensor.
+func (t *tensor) findStrides(p *check.Pass, k *triton.Kernel, l *triton.Launch, owners []string) {
+	var used uint64
+	for _, a := range k.Accesses {
+		if a.Base == t.access.Base {
+			used |= k.Deps(a.Offset).Params
+		}
+	}
+	// What a loaded index depends on includes the strides of the tensor that it came from.
+	hasLookup := k.Deps(t.access.Offset).Loads != 0
+	for i, param := range k.Params {
+		isOwn, isUsed := owners[i] == p.File.Source(t.arg), used&param.Deps.Params != 0 || i >= triton.MaxParams
+		isFactor := t.access.Offset.Has(&param.Symbol)
+		t.isStrided = t.isStrided || (isFactor || isUsed && !hasLookup) && (owners[i] != "" || isStride(param))
+		switch {
+		case isOwn && isUsed:
+			t.own, t.isStrided = l.Args[i], true
+		case isOwn:
+			t.unused = l.Args[i]
+		case owners[i] != "" && isFactor:
+			t.foreign = l.Args[i]
+		}
+	}
+}
+
+// originOf follows a tensor back through the file's calls. The result's Param is the parameter through which it enters
+// the file, or nil if there is none, or if code on the way looks at its layout.
+func originOf(p *check.Pass, x syntax.Expr, depth int) arrays.Array {
+	const mostCalls, mostCallers = 3, 4
+	a := arrays.Of(p.Info, x)
+	if a.Param == nil || isLookedAt(p, a.Param) || depth > mostCalls {
+		a.Param = nil
+		return a
+	}
+	params, callers := a.Param.Func.Decl.Params, p.Callers(a.Param.Func)
+	position := slices.IndexFunc(params, func(q syntax.Param) bool { return q.Name.Ident == a.Param.Name })
+	for _, call := range callers[:min(len(callers), mostCallers)] {
+		outer := originOf(p, sema.Arguments(call, params)[position], depth+1)
+		if outer.Param != nil || outer.Columns != nil {
+			return outer
+		}
+	}
+	if callers != nil {
+		a.Param = nil
+	}
+	return a
+}
+
+// isLookedAt reports whether a parameter's function may test its layout, or make it contiguous.
+func isLookedAt(p *check.Pass, param *sema.Object) bool {
+	for _, d := range param.Func.Decl.Decorators {
+		name := p.File.Source(d)
+		if name != "staticmethod" && !strings.Contains(name, "custom_") && !strings.Contains(name, "differentiable") {
+			return true
+		}
+	}
+	isLooked := false
+	syntax.Walk(param.Func.Decl, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Compare:
+			isLooked = isLooked || strings.Contains(p.File.Source(n), param.Name+".stride")
+		case *syntax.Call:
+			isLooked = isLooked || looksAt(p, n, param)
+		}
+		return !isLooked
+	})
+	return isLooked
+}
+
+// looksAt reports whether a call may need a parameter to be contiguous, or make it so.
+func looksAt(p *check.Pass, call *syntax.Call, param *sema.Object) bool {
+	object, method := call.Method()
+	if method == "view" {
+		return p.File.Source(call) == param.Name+".view(-1)"
+	}
+	if !strings.Contains(strings.ToLower(p.Callee(call)), "contig") {
+		return false
+	}
+	// A helper, or a loop over some tensors, may see to any of them.
+	other := p.ObjectOf(object)
+	isLoopVariable := other != nil && other.Bindings[0].Param == nil && other.Bindings[0].Value == nil &&
+		other.Bindings[0].Part == nil
+	return object == nil || isLoopVariable || other == param || arrays.Of(p.Info, object).Param == param
+}

@@ -1,0 +1,74 @@
+package triton
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/triton"
+)
+
+// wholeTiles matches the names of flags and sizes that speak of tiles with no spare lanes.
+var wholeTiles = regexp.MustCompile(`(?i)even|divisi|mask|pad|round|align|full|bound|check|last|tail`)
+
+// isForWholeTiles reports whether there is reason to think that no lane fails b where a runs.
+func isForWholeTiles(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
+	return k.IsMultiple(b) || k.StopsAtTile(b) ||
+		slices.ContainsFunc(a.Path, func(c triton.Condition) bool { return mayShowWhole(p, k, a, b, c) })
+}
+
+// mayShowWhole reports whether a test on the way to a may show that no lane fails b.
+func mayShowWhole(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound, c triton.Condition) bool {
+	code, extent := p.File.Source(c.Test), b.Lane.Extent()
+	isAboutSizes := c.Deps.Params&k.Deps(b.Limit, extent).Params != 0
+	difference, isComparison := k.Difference(c)
+	switch {
+	case c.Deps.Unknown:
+		return true
+	case c.Deps.Axes == 0 || strings.ContainsAny(code, "%/"):
+	case isComparison && k.Deps(difference).Loads != 0 && !c.Holds, isComparison && !wholeTiles.MatchString(code):
+		// A test of where a tile starts leaves the last one as it is. Only one of where it ends does not.
+		constant, _ := difference.Parts()
+		_, isConstant := extent.Const()
+		return isAboutSizes && (constant != 0 || !isConstant &&
+			(difference.Contains(extent) || difference.Contains(extent.Mul(poly.Const(-1)))))
+	case !c.Holds && a.Call.Span().Start > c.Test.Span().End && c.Deps.Params&k.Deps(extent).Params != 0:
+		return wholeTiles.MatchString(code) // likely an early return, for the programs that lie wholly past the end
+	}
+	return isAboutSizes || wholeTiles.MatchString(code)
+}
+
+// mayBePartial reports whether the code shows that a tile can have lanes that fail b. Otherwise the mask may be a mere
+// habit, as for a head's size that is always a power of two.
+func mayBePartial(k *triton.Kernel, b triton.Bound) bool {
+	_, reaches := k.LoopOf(b)
+	roundsUp := func(t tiling) bool { return t.Division.Up && t.Division.Size.Equal(t.Bind(b.Limit)) }
+	hasSpareLanes := func(l *triton.Launch) bool {
+		extent, limit := l.Bind(b.Lane.Extent()), l.Bind(b.Limit)
+		spare, isConstant := extent.Sub(limit).Const()
+		return isConstant && spare > 0 || k.IsPowerAbove(extent, limit)
+	}
+	return reaches || slices.ContainsFunc(tilings(k, b), roundsUp) || slices.ContainsFunc(k.Launches, hasSpareLanes)
+}
+
+// isPadded reports whether the rest of an offset counts in whole tiles of b's lane.
+func isPadded(k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
+	extent, rest := b.Lane.Extent(), restOf(a, b)
+	tile := extent.Mul(triton.Stride(a.Offset, b.Lane))
+	hasTiles := !rest.Filter(func(term poly.Term) bool { return term.Poly().Div(tile).Known() }).Is(0)
+	for factor := range rest.Symbols {
+		s := k.Sym(factor)
+		isCount := s.Kind == triton.Carried && b.Start.Is(0) && s.Deps.Params&k.Deps(extent).Params != 0
+		if extent.Has(factor) && hasTiles || isCount || wholeTiles.MatchString(s.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+// restOf returns a's offset without b's index.
+func restOf(a *triton.Access, b triton.Bound) poly.Poly {
+	return a.Offset.Sub(b.Index.Mul(triton.Stride(a.Offset, b.Lane)))
+}

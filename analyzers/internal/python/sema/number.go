@@ -1,0 +1,106 @@
+package sema
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// Int returns the value of a constant integer. True and False count as 1 and 0. x may be nil.
+func (info *Info) Int(x syntax.Expr) (int64, bool) { return info.integer(x, maxChain) }
+
+func (info *Info) integer(x syntax.Expr, depth int) (int64, bool) {
+	if depth == 0 {
+		return 0, false
+	}
+	switch x := info.Value(x).(type) {
+	case *syntax.Literal:
+		switch x.Text {
+		case "True":
+			return 1, true
+		case "False":
+			return 0, true
+		}
+		n, err := strconv.ParseInt(x.Text, 0, 64)
+		return n, err == nil
+	case *syntax.Unary:
+		n, ok := info.integer(x.X, depth-1)
+		return -n, ok && x.Op == "-"
+	case *syntax.Binary:
+		a, okA := info.integer(x.X, depth-1)
+		b, okB := info.integer(x.Y, depth-1)
+		if okA && okB {
+			return fold(x.Op, a, b)
+		}
+	}
+	return 0, false
+}
+
+// fold applies an operator. It fails where Python's result would differ from Go's, or is too large to be exact.
+func fold(op string, a, b int64) (int64, bool) {
+	const largest = 1 << 53
+	x, y := float64(a), float64(b)
+	result := math.Inf(1)
+	switch {
+	case op == "+":
+		result = x + y
+	case op == "-":
+		result = x - y
+	case op == "*":
+		result = x * y
+	case a < 0 || b < 0:
+	case op == "**":
+		result = math.Pow(x, y)
+	case op == "<<":
+		result = x * math.Pow(2, y)
+	case op == "//" && b > 0:
+		return a / b, true
+	case op == "%" && b > 0:
+		return a % b, true
+	}
+	return int64(result), math.Abs(result) < largest
+}
+
+// IsTrue reports whether x, which may be nil, is a constant other than 0 or False.
+func (info *Info) IsTrue(x syntax.Expr) bool {
+	n, ok := info.Int(x)
+	return ok && n != 0
+}
+
+// Callee returns the last name of what a call calls, such as "load" for tl.load.
+func (info *Info) Callee(call *syntax.Call) string {
+	_, name := call.Method()
+	if name != "" {
+		return name
+	}
+	name = info.Path(call.Fun)
+	if name == "" {
+		name = info.File.Source(call.Fun)
+	}
+	return LastName(name)
+}
+
+// A Quotient is Size divided by Step, and rounded up or down.
+type Quotient struct {
+	Size, Step syntax.Expr
+	Up         bool
+}
+
+// QuotientOf reads a call such as cdiv(n, d), math.ceil(n / d) or int(n / d).
+func (info *Info) QuotientOf(call *syntax.Call) (Quotient, bool) {
+	name, x := info.Callee(call), call.Arg(0, "x")
+	if catalog.PyCeilDivisions.Has(name) {
+		step := call.Arg(1, "y")
+		return Quotient{x, step, true}, x != nil && step != nil
+	}
+	if name != "ceil" && name != "floor" && name != "int" {
+		return Quotient{}, false
+	}
+	exact, _ := info.Value(x).(*syntax.Binary)
+	if exact == nil || exact.Op != "/" {
+		return Quotient{}, false
+	}
+	return Quotient{exact.X, exact.Y, name == "ceil"}, true
+}

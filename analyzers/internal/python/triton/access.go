@@ -1,0 +1,108 @@
+package triton
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+func (r *runner) blockPointer(c invocation) *value {
+	v := r.eval(c.arg(0, "base")).clone()
+	sizes, strides := r.eval(c.arg(1, "shape")).elems, r.eval(c.arg(2, "strides")).elems
+	offsets, extents := r.eval(c.arg(3, "offsets")).elems, r.eval(c.arg(4, "block_shape")).elems
+	if sizes == nil || len(strides) != len(sizes) || len(offsets) != len(sizes) || len(extents) != len(sizes) {
+		return r.unknown(v)
+	}
+	pin(offsets...)
+	v.axes = nil
+	for i, size := range sizes {
+		v.axes = append(v.axes, blockAxis{c.Call, size.n, strides[i].n, offsets[i].n, extents[i].n})
+	}
+	return v
+}
+
+func (r *runner) advance(pointer, by *value) *value {
+	if len(by.elems) != len(pointer.axes) {
+		return r.unknown(pointer)
+	}
+	pin(by.elems...)
+	v := pointer.clone()
+	v.axes = slices.Clone(v.axes)
+	for i, step := range by.elems {
+		v.axes[i].offset = v.axes[i].offset.Add(step.n)
+	}
+	return v
+}
+
+// tile returns the addresses of a block pointer, and the mask that its boundary checks amount to.
+func (r *runner) tile(a *Access, pointer *value, checks syntax.Expr) (address, mask *value) {
+	checked := &value{}
+	if checks != nil {
+		checked = r.eval(checks)
+	}
+	n, parts := pointer.n, []*value{pointer}
+	var bounds []Bound
+	var lanes []*Symbol
+	for i, axis := range pointer.axes {
+		lane := r.lane(len(pointer.axes)-1-i, axis.extent)
+		index := axis.offset.Add(lane.Poly())
+		n, parts = n.Add(index.Mul(axis.stride)), append(parts, &value{n: index})
+		if slices.ContainsFunc(checked.elems, func(v *value) bool { return v.n.Is(int64(i)) }) {
+			bounds = append(bounds, Bound{checks, lane, axis.offset, index, axis.size, false})
+			lanes = append(lanes, lane)
+		} else {
+			a.Unchecked = append(a.Unchecked, Bound{axis.made, lane, axis.offset, index, axis.size, false})
+		}
+	}
+	address = r.exactly(n, parts...)
+	address.rank = len(pointer.axes)
+	mask = &value{n: r.opaque(Deps{Unknown: checks != nil && checked.elems == nil}, lanes).Poly(), bounds: bounds}
+	return address, mask
+}
+
+func (r *runner) access(c invocation) *value {
+	pointer, mask := r.eval(c.arg(0, "pointer")), &value{}
+	a := &Access{Call: c.Call, Op: c.name, Base: pointer.base, Products: pointer.products, Block: pointer.axes != nil}
+	a.Wide = pointer.width == wide
+	if c.name == "load" {
+		a.MaskCode, a.Other = c.arg(1, "mask"), c.arg(2, "other")
+	} else {
+		a.MaskCode = c.arg(2, "mask")
+		keyword := "val"
+		if c.name == "store" {
+			keyword = "value"
+		}
+		a.Stored = r.Deps(r.eval(c.arg(1, keyword)).n)
+	}
+	switch checks := c.arg(3, "boundary_check"); {
+	case a.Block:
+		pointer, mask = r.tile(a, pointer, checks)
+	case c.Unpacks():
+		mask = r.unknown()
+	case a.MaskCode != nil:
+		mask = r.eval(a.MaskCode)
+	}
+	a.Offset, a.Mask, a.Bounds, a.Path, a.rank = pointer.n, mask.n, mask.bounds, r.path, pointer.rank
+	if a.Base != nil && pointer.n.Has(&a.Base.Symbol) {
+		a.Offset = pointer.n.Sub(a.Base.Poly())
+	}
+	if slices.ContainsFunc(r.Lanes(a.Offset), func(lane *Symbol) bool { return !r.Spans(a.Mask, lane.Index) }) {
+		a.scope = r.cloneVars()
+	}
+	for _, f := range pointer.fills {
+		if !r.Spans(a.Mask, f.Lane.Index) {
+			a.Strays = append(a.Strays, f)
+		}
+	}
+	r.Accesses = append(r.Accesses, a)
+
+	v := r.exactly(poly.Unknown(), pointer, mask)
+	v.width, v.fills = loaded, r.fillsOf(a)
+	a.Result = r.Sym(v.n.Symbol())
+	a.Result.Deps.Loads |= a.Loads()
+	if c.name != "load" { // each program gets another result
+		return r.unknown(v)
+	}
+	return v
+}

@@ -1,0 +1,65 @@
+package triton
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// comparison is the name of the symbol for a test of two scalars. Its argument is their difference.
+const comparison = "<>"
+
+func (r *runner) compare(e *syntax.Compare) *value {
+	operands := make([]*value, len(e.Operands))
+	for i, x := range e.Operands {
+		operands[i] = r.eval(x)
+	}
+	if len(operands) == 2 && r.Lanes(operands[0].n, operands[1].n) == nil {
+		test := r.fresh(Derived, comparison, 0, operands[0].n.Sub(operands[1].n))
+		test.Deps = r.Deps(operands[0].n, operands[1].n)
+		return r.exactly(test.Poly(), operands...)
+	}
+	v, op := r.derive(operands...), e.Ops[0]
+	if len(e.Ops) > 1 || op[0] != '<' && op[0] != '>' {
+		return v
+	}
+	if op[0] == '>' {
+		slices.Reverse(operands)
+	}
+	b, ok := r.bound(e, operands[0].n, operands[1].n)
+	if ok {
+		b.Inclusive = len(op) > 1
+		v.bounds, v.exact = []Bound{b}, true
+		r.limit(b)
+	}
+	return v
+}
+
+// bound reads the test index < limit, if that is one of a tile's index. What the limit subtracts is added to the index.
+func (r *runner) bound(test syntax.Node, index, limit poly.Poly) (Bound, bool) {
+	subtracted := limit.Filter(func(term poly.Term) bool { return term.Coefficient < 0 })
+	b := Bound{Node: test, Index: index.Sub(subtracted), Limit: limit.Sub(subtracted)}
+	lanes := r.Lanes(b.Index)
+	if len(lanes) != 1 || !Stride(b.Index, lanes[0]).Is(1) {
+		return Bound{}, false
+	}
+	b.Lane = lanes[0]
+	b.Start = b.Index.Filter(func(term poly.Term) bool { return !slices.Contains(term.Factors, &b.Lane.Symbol) })
+	return b, b.Limit.Known() && r.Lanes(b.Start, b.Limit) == nil
+}
+
+// limit records a bound, if that is a size: the same in all programs and iterations.
+func (r *runner) limit(b Bound) {
+	if r.IsParam(b.Limit) && !b.Inclusive && !b.Start.Is(0) && len(r.Limits) < maxAccesses {
+		r.Limits = append(r.Limits, b)
+	}
+}
+
+// wrap records that an index which a program id moves is taken modulo a size, and so can pass it.
+func (r *runner) wrap(at syntax.Node, index, size poly.Poly) {
+	b, ok := r.bound(at, index, size)
+	if ok && r.Deps(b.Start).Axes != 0 {
+		r.limit(b)
+	}
+}
