@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -69,7 +70,8 @@ func (o *Outcome) File(name func(path string) string) *report.File {
 // isWanted reports whether the user can expect the input to be checked. A folder may also hold
 // binary files, and notebooks that are damaged.
 func (o *Outcome) isWanted() bool {
-	return !o.Input.Discovered || analyzers.IsSource(o.Input.Path) || analyzers.IsScript(o.Input.Path)
+	return !o.Input.Discovered ||
+		analyzers.IsCode(o.Input.Path) && !strings.EqualFold(filepath.Ext(o.Input.Path), ".ipynb")
 }
 
 // isBystander reports whether the input was found in a folder, and is binary, a database or a trace of something

@@ -21,7 +21,7 @@ func (r *Runner) read(ctx context.Context, in Input, opts analyzers.Options) (a 
 	if in.Stream != nil {
 		return r.readStream(ctx, in.Stream, opts)
 	}
-	isCode := analyzers.IsSource(in.Path) || analyzers.IsScript(in.Path) || analyzers.IsPython(in.Path)
+	isCode := analyzers.IsCode(in.Path)
 	var head []byte
 	format := analyzers.NoProfile
 	if !isCode {

@@ -114,7 +114,5 @@ func isFolder(path string) bool {
 // mayBeSought reports whether a log could lead to path, or to a file below it. That rules out the thousands of files
 // that a build writes.
 func mayBeSought(path string) bool {
-	ext := filepath.Ext(path)
-	return analyzers.IsSource(path) || analyzers.IsScript(path) || ext == ".py" ||
-		ext == "" && !strings.Contains(path, ".git")
+	return analyzers.IsCode(path) || filepath.Ext(path) == "" && !strings.Contains(path, ".git")
 }

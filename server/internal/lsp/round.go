@@ -88,9 +88,7 @@ func (sc *scan) outdated(news *changes, folders *settings) map[string]bool {
 	return outdated
 }
 
-func mayBeLog(path string) bool {
-	return !analyzers.IsSource(path) && !analyzers.IsScript(path) && !analyzers.IsPython(path)
-}
+func mayBeLog(path string) bool { return !analyzers.IsCode(path) }
 
 // list finds the files. Like the command, it finds none under a configuration that has a
 // mistake, since findings under other rules than the user meant would mislead.

@@ -74,7 +74,7 @@ func (o Options) place(file *File, doc *analyzers.Document, span analyzers.Span)
 func (o Options) position(file *File, doc *analyzers.Document, offset int) position.Position {
 	lines, numbers := file.lines(doc), doc.LineNumbers
 	switch {
-	case o.EditorLines || analyzers.IsSource(doc.Path) || analyzers.IsScript(doc.Path):
+	case o.EditorLines || analyzers.IsCode(doc.Path):
 	case doc.FeedNumbers != nil:
 		numbers = doc.FeedNumbers
 	case numbers == nil:
