@@ -6,4 +6,20 @@ var (
 	CUDASwitches = nameSet("cuda-switches")
 	// StreamGetters return a stream that exists already, and do nothing else.
 	StreamGetters = nameSet("stream-getters")
+	// Assertions are the macros that end the program, or throw, unless their first argument holds.
+	Assertions = nameSet("assertions")
+	// ComparingAssertions do so for a comparison of two arguments, which the last two letters name, as in CHECK_LE.
+	ComparingAssertions = nameSet("comparing-assertions")
+	// FatalReports take a message, and do not return.
+	FatalReports = nameSet("fatal-reports")
+	// ExpectedExceptions are the macros with which a test runs code that must fail.
+	ExpectedExceptions = nameSet("expected-exceptions")
+	// BorrowingWords name functions that use a buffer, and do not keep it.
+	BorrowingWords = nameSet("borrowing-words")
+	// AllocateWords name the functions of an allocator that hand memory out, and DeallocateWords those that take it back.
+	AllocateWords, DeallocateWords = nameSet("allocate-words"), nameSet("deallocate-words")
+	// SureByteWords are the parts of a name, in lower case, that hardly any count of elements has.
+	SureByteWords = nameSet("sure-byte-words")
+	// LibraryRoutines are the functions of NVIDIA's libraries that work on their caller's buffers.
+	LibraryRoutines = nameSet("library-routines")
 )

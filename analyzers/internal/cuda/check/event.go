@@ -29,7 +29,7 @@ func sortEvents(p *Pass) []*batch {
 		for _, call := range trace.Calls {
 			known := call.API != nil || call.Launch != nil || call.GLChange != nil || call.Graphics != nil
 			b := batchOf(&call.Point)
-			if known && !call.Speculative {
+			if known && !call.Speculative && !p.expectsFailure(call) {
 				b.calls = append(b.calls, call)
 			}
 		}

@@ -102,6 +102,9 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 	if name == nil || il.in.program.Object(name) != nil {
 		return nil, false
 	}
+	if il.in.conditions.assertion(x) {
+		return nil, true
+	}
 	v, ok := il.in.operators.ceilingCall(x)
 	if ok {
 		return v, true

@@ -26,7 +26,7 @@ func (lib *libraryModel) newContainer(t *sema.Type, count poly.Poly, at syntax.N
 		if v, ok := at.(*syntax.Var); ok {
 			name = v.Name.Ident
 		}
-		count = poly.Of(lib.in.heap.symbols.fresh(name+".size()", Unknown{interval: poly.AtLeast(0), steady: true}))
+		count = poly.Of(lib.in.heap.symbols.fresh(name+".size()", Unknown{Source: Member, interval: poly.AtLeast(0)}))
 	}
 	b := lib.in.memory.newBlock(Block{
 		Size: count.Mul(lib.in.operators.sizeOf(t.Elem)), Origin: at, Container: true, inline: t.Name == "array",

@@ -72,8 +72,8 @@ func (s State) isSteady(c cell) bool {
 	if p, ok := c.value.(Pointer); ok {
 		return p.Block.Container && p.Block.foreign && lastMember(c.field) == dataMember
 	}
-	if symbol := number(c.value).Symbol(); symbol != nil && s.About(symbol).steady {
-		return c.field != ""
+	if symbol := number(c.value).Symbol(); symbol != nil && s.About(symbol).Source == Member {
+		return c.field != "" && s.Facts(s.About(symbol).block).Life != Released // of unknown type, it may be a pointer
 	}
 	member := lastMember(c.field)
 	return strings.HasPrefix(member, "(") && member != sizeMember && member != dataMember
@@ -153,7 +153,10 @@ func (mem *memoryModel) load(p Pointer, x syntax.Expr) Value {
 	if !mem.in.state.reachable() || t.Kind == sema.Floating || t.Kind == sema.Struct || t.Kind == sema.Vector {
 		return nil
 	}
-	u := Unknown{steady: p.Field != "" && (t.Kind == sema.Integer || t.Kind == sema.Unknown)}
+	u := Unknown{}
+	if p.Field != "" && (t.Kind == sema.Integer || t.Kind == sema.Unknown) {
+		u.Source = Member
+	}
 	if t.Unsigned || t.Kind == sema.Bool {
 		u.interval = poly.AtLeast(0)
 	}

@@ -225,7 +225,7 @@ func (in *interpreter) join(a, b State) State {
 	s.facts = trie.Merge(a.facts, b.facts, func(id int, _, _ *Facts) *Facts {
 		x, y := a.Facts(in.heap.blocks[id]), b.Facts(in.heap.blocks[id])
 		f := joinFacts(x, y)
-		if x.Life == Live && y.Life == Released || x.Life == Released && y.Life == Live {
+		if x.Life == Live && b.justReleased(y) || y.Life == Live && a.justReleased(x) {
 			f.doubt, f.doubted = cmp.Or(x.Release, y.Release), s.tests
 		}
 		f.epoch = s.epoch
@@ -241,6 +241,11 @@ func (in *interpreter) join(a, b State) State {
 		return &contents{s.epoch, j.cells(a.cells(in.heap.blocks[id]), b.cells(in.heap.blocks[id]))}
 	})
 	return j.finish(s)
+}
+
+// justReleased reports whether f is of a released block, and no unknown code has run since, which may not return.
+func (s State) justReleased(f Facts) bool {
+	return f.Life == Released && f.Release != nil && f.Release.State.epoch == s.epoch
 }
 
 // A joiner joins the values of two states, and collects those that it loses track of.

@@ -51,6 +51,9 @@ func (sr *statements) exec(s syntax.Stmt) {
 	case *syntax.ExprStmt:
 		sr.in.statement = s.X
 		sr.in.eval(s.X)
+		if sr.in.state.forks > 0 && isFatalReport(s.X) {
+			sr.in.state = State{}
+		}
 	case *syntax.Decl:
 		for _, v := range s.Vars {
 			sr.declare(v)

@@ -16,8 +16,6 @@ type Unknown struct {
 	X, Y poly.Poly
 
 	interval poly.Interval
-	// steady is true for a size that was read from a member. See [State.isSteady].
-	steady bool
 	// outcomes holds, for a truth value, the bounds that hold if it is 0, and if it is 1. It is nil for other symbols.
 	outcomes *[2]trie.Map[bound]
 	// roundsUp is true for a remainder that decides whether a quotient is rounded up.
@@ -40,6 +38,8 @@ const (
 	Parameter
 	// Input is a number that the program's user chose.
 	Input
+	// Member was read from an object, or is the length of a container.
+	Member
 	// Named is a constant from a header that was not read, such as an enumerator.
 	Named
 	// Size is the sizeof of a type whose layout is not known.

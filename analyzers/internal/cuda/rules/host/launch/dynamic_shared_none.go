@@ -18,9 +18,14 @@ import (
 // if the kernel is not seen to declare an extern __shared__ array.
 func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 	kernel := p.Words.CallName(call)
+	isOpen := false
 	for i, access := range run.DynamicShared() {
 		guard := run.Summary.DynamicShared.Accesses[i].Guard
-		if !hostDecides(call, run, guard) && !buildDecides(run, guard) {
+		if hostDecides(call, run, guard) {
+			continue
+		}
+		isOpen = true
+		if !buildDecides(run, guard) {
 			f := p.Report(call.Expr.Fun, "%s can use the extern __shared__ array %s, but the launch gives it no bytes",
 				kernel, run.Summary.DynamicShared.Name).As(lint.Warning)
 			relateArray(f, run).Relate(access.Node, "used here, under a condition")
@@ -34,7 +39,7 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 		return
 	}
 	array := ownDynamicArray(p, call.Launch.Kernel)
-	if run.Complete() && !escapes(run) && (array != nil || len(run.Summary.Unseen) == 0) {
+	if !isOpen && run.Complete() && !escapes(run) && (array != nil || len(run.Summary.Unseen) == 0) {
 		return // no use of the memory is hidden
 	}
 	optIn := optInBefore(p, call)
@@ -49,7 +54,30 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 		p.Report(call.Expr.Fun, "%s declares the extern __shared__ array %s, but the launch gives it no bytes", kernel,
 			array.Name.Ident).As(lint.Warning).Relate(array.Name, "sized by the launch").
 			Assuming("Not all of the kernel could be followed, so the array is taken to be used.")
+		return
 	}
+	if !isOneWarp(call.Launch) && array != nil && !isOwn && escapes(run) {
+		p.Report(call.Expr.Fun, "%s hands on the extern __shared__ array %s, but the launch gives it no bytes", kernel,
+			array.Name.Ident).As(lint.Info).Relate(array.Name, "sized by the launch").
+			Assuming("The code that gets the array could not be followed, and may not use it.")
+		return
+	}
+	checkOtherLaunches(p, call, run)
+}
+
+// checkOtherLaunches informs of a kernel that may use dynamic shared memory, and gets some in another launch.
+func checkOtherLaunches(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
+	if run != nil && !isOneWarp(call.Launch) && isGivenBytesElsewhere(p, call) {
+		p.Report(call.Expr.Fun, "%s gets no dynamic shared memory here, though it does in other launches",
+			p.Words.CallName(call)).As(lint.Info).Assuming("It could not be told whether this launch needs any.")
+	}
+}
+
+// isGivenBytesElsewhere reports whether another launch in the same function gives the kernel dynamic shared memory.
+func isGivenBytesElsewhere(p *check.Pass, call *hostflow.Call) bool {
+	return slices.ContainsFunc(hostflow.Near(p.Trace.Calls, call.Seq), func(other *hostflow.Call) bool {
+		return other.Launch != nil && other.Launch.Kernel == call.Launch.Kernel && !other.Launch.Shared.Int().Is(0)
+	})
 }
 
 // unseenClassUse returns a call that the run could not follow, on an object of the class through which templates name
@@ -79,7 +107,7 @@ func unseenClassUse(p *check.Pass, run *kernelrun.Run) syntax.Node {
 }
 
 func escapes(run *kernelrun.Run) bool {
-	return run.Summary.DynamicShared != nil && run.Summary.DynamicShared.Escapes
+	return run != nil && run.Summary.DynamicShared != nil && run.Summary.DynamicShared.Escapes
 }
 
 // hostDecides reports whether a guard in the kernel depends on a number that the host has compared on its way to the

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -11,6 +12,8 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/simt"
 )
 
 var dynamicSharedSize = &check.Rule{
@@ -27,19 +30,31 @@ func checkDynamicShared(p *check.Pass, call *hostflow.Call, launch *hostflow.Lau
 	if launch.Kernel != nil && kernelrun.Runs(p).Features(launch.Kernel).DynamicShared {
 		run = kernelrun.Of(p, call)
 	}
-	for _, access := range run.DynamicShared() {
+	for i, access := range run.DynamicShared() {
 		if mayBeTurnedOff(access) {
 			continue
 		}
 		f := reportDynamicShared(p, call, run.Summary.DynamicShared.Name, given, access)
 		if f != nil {
 			relateArray(f, run).Relate(access.Node, "used here")
+			if dependsOnData(run.Summary.DynamicShared.Accesses[i].Guard) {
+				f.As(lint.Warning)
+			}
 			return
 		}
 	}
 	if given.Is(0) {
 		checkNoBytes(p, call, run)
 	}
+}
+
+// dependsOnData reports whether a guard has a test of anything but the threads' indexes and the launch's shape.
+func dependsOnData(guard []simt.Condition) bool {
+	isData := func(s *poly.Symbol) bool { return !simt.IsIndex(s) && !slices.Contains(simt.BlockDim[:], s) }
+	return slices.ContainsFunc(guard, func(c simt.Condition) bool {
+		return !c.X.Known() || !c.Y.Known() || slices.ContainsFunc(slices.Collect(c.X.Symbols), isData) ||
+			slices.ContainsFunc(slices.Collect(c.Y.Symbols), isData)
+	})
 }
 
 func relateArray(f *check.Finding, run *kernelrun.Run) *check.Finding {

@@ -24,7 +24,8 @@ func checkSwap(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 		return
 	}
 	_, isFixed := grid.Count().Const()
-	if isFixed && !isLikeBlock(grid) || !isLikeGrid(p, call, block) {
+	_, _, isRoundedUp := p.Host.RoundedUp(call.State, block.Dims[0])
+	if isFixed && !isLikeBlock(grid) || !isFixed && !isRoundedUp || !isLikeGrid(p, call, block) {
 		return
 	}
 	f := p.Report(block.Expr, "%s counts blocks of %s threads, but is passed as the block size",

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -147,7 +148,10 @@ func namesSameKernel(p *check.Pass, a, b syntax.Expr) bool {
 
 // optsIn reports whether code anywhere may raise the kernel's limit, by using it other than in a launch.
 func optsIn(p *check.Pass, launch *hostflow.Launch) bool {
-	return !p.Info.InMainFile(launch.Kernel.Decl) || check.Shared(p, findNamedKernels)[launch.Kernel.Name]
+	inHeader := func(f *sema.Func) bool { return !p.Info.InMainFile(f.Decl) }
+	name := cmp.Or(p.Info.Object(launch.Kernel.Decl.Name), &sema.Object{})
+	return inHeader(launch.Kernel) || slices.ContainsFunc(name.Overloads, inHeader) ||
+		check.Shared(p, findNamedKernels)[launch.Kernel.Name]
 }
 
 type namedKernels map[string]bool

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -52,11 +53,14 @@ type emptyGrids struct{}
 // checkEmptyGrid looks for a grid that has no blocks when an input is empty. Unless the file is seen to guard other
 // launches against that, it is said only once.
 func checkEmptyGrid(p *check.Pass, call *hostflow.Call, grid hostflow.Shape) {
-	size := emptiedBy(call, grid)
+	size := emptiedBy(p, call, grid)
 	if size == nil || call.State.Tested(size) || strings.Contains(size.Name, "…") || p.Repeats(call.Node, nil) {
 		return
 	}
 	guarded, cause := check.Shared(p, findGuardedGrid).Expr, any(p.Trace.Func)
+	if guarded == nil && call.State.About(size).Source != hostflow.Input {
+		return // its callers may never pass 0
+	}
 	if guarded == nil {
 		cause = emptyGrids{}
 	}
@@ -76,8 +80,8 @@ func findGuardedGrid(p *check.Pass) guardedGrid {
 			if call.Launch == nil || !call.Conditional() {
 				continue
 			}
-			size := emptiedBy(call, call.Launch.Grid)
-			if size != nil && call.State.Tested(size) {
+			size := emptiedBy(p, call, call.Launch.Grid)
+			if size != nil && mayExcludeZero(call.State, size) {
 				return guardedGrid{call.Launch.Grid.Expr}
 			}
 		}
@@ -85,12 +89,18 @@ func findGuardedGrid(p *check.Pass) guardedGrid {
 	return guardedGrid{}
 }
 
+// mayExcludeZero reports whether a size was tested, other than against a limit or for a remainder.
+func mayExcludeZero(state hostflow.State, size *poly.Symbol) bool {
+	r := state.Range(poly.Of(size))
+	return state.Tested(size) && r.Lo <= 1 && r.Hi == math.MaxInt64 && !state.RemainderTaken(poly.Of(size))
+}
+
 // emptiedBy returns an input whose being 0 leaves a grid with no blocks, or nil.
-func emptiedBy(call *hostflow.Call, grid hostflow.Shape) *poly.Symbol {
+func emptiedBy(p *check.Pass, call *hostflow.Call, grid hostflow.Shape) *poly.Symbol {
 	for _, n := range grid.Dims {
 		count, divisor := n.Poly, poly.Const(1)
-		if n.Ratio != nil && !n.Ratio.Adjusted {
-			count, divisor = n.Ratio.Dividend, n.Ratio.Divisor
+		if s := n.Symbol(); s != nil && call.State.About(s).Op == "/" {
+			count, divisor = call.State.About(s).X, call.State.About(s).Y
 		}
 		for s := range count.Symbols {
 			rest := count.Substitute(func(other *poly.Symbol) poly.Poly {
@@ -99,7 +109,9 @@ func emptiedBy(call *hostflow.Call, grid hostflow.Shape) *poly.Symbol {
 				}
 				return poly.Of(other)
 			})
-			if call.State.About(s).Source == hostflow.Input && (rest.Is(0) || divisor.Sub(rest).Is(1)) {
+			source := call.State.About(s).Source
+			isOpen := source == hostflow.Input || source == hostflow.Parameter && !p.Host.IsCalled(call.Frame.Root())
+			if isOpen && (rest.Is(0) || divisor.Sub(rest).Is(1)) {
 				return s
 			}
 		}
@@ -128,9 +140,11 @@ func isRoundedToWarps(u *hostflow.Unknown, n poly.Poly) bool {
 	return u.Op == "/" && u.Y.Is(catalog.WarpSize) && n.Div(u.Y).Symbol() != nil
 }
 
-// comesFromOutside reports whether a number is input, or a parameter that no visible caller bounds.
+// comesFromOutside reports whether a number is input, an object's size, or a parameter that no visible caller
+// bounds.
 func comesFromOutside(p *check.Pass, source hostflow.Source) bool {
-	return source == hostflow.Input || source == hostflow.Parameter && !p.Host.IsCalled(p.Trace.Func)
+	return source == hostflow.Input || source == hostflow.Member ||
+		source == hostflow.Parameter && !p.Host.IsCalled(p.Trace.Func)
 }
 
 // isTuningKnob reports whether s shapes the launch, but is not given to the kernel as a size is.

@@ -97,7 +97,7 @@ func reportNeverReleased(p *check.Pass, storage *hostflow.Storage, cleanUp *sema
 		place = "the destructor"
 	}
 	f := p.Report(storage.Blocks[0].Handover(), "%s is never released, not even by %s", o.Name, cleanUp.Name).
-		Relate(cleanUp.Decl.Name, "%s", place)
+		Relate(cleanUp.Decl.Name, "%s", place).Covers(o)
 	if !p.Tree.MentionsIn(cleanUp.Decl, o.Name) {
 		f.Fix(lint.Review, "Release "+o.Name+" in "+place, releaseMember(p, storage, cleanUp.Body()))
 	}
@@ -151,7 +151,7 @@ func reportForgotten(p *check.Pass, storage *hostflow.Storage, last cleanUp) {
 	b, o := storage.Blocks[0], storage.Object
 	f := p.Report(b.Handover(), "%s is never released, though %s releases the others that were created with it",
 		o.Name, last.function.Name).
-		Relate(last.site, "the others are released here")
+		Relate(last.site, "the others are released here").Covers(o)
 	if o.Kind != sema.Field && o.Decl != nil {
 		f.As(lint.Info) // a global usually lasts as long as the process
 	}

@@ -59,8 +59,13 @@ func checkForgotten(p *check.Pass, trace *hostflow.Trace) {
 		if b == nil {
 			sibling = allocatedAlike(h, holdings)
 		}
-		if ok && (b != nil || sibling != nil) && (!trace.Func.IsMain() || !p.Repeats(trace.Func, h.site())) {
-			reportHolding(p, trace, h, sibling)
+		isLikely := b != nil && sibling != nil && isOnlyPassed(u)
+		if !ok && !isLikely || b == nil && sibling == nil || trace.Func.IsMain() && p.Repeats(trace.Func, h.site()) {
+			continue
+		}
+		f := reportHolding(p, trace, h, sibling)
+		if !ok {
+			f.As(lint.Info)
 		}
 	}
 }
@@ -195,7 +200,7 @@ func lentAlike(p *check.Pass, trace *hostflow.Trace, u usage, holdings []*holdin
 	return sibling, len(doubtful) == 0 && !slices.Contains(u.loans, loan{kind: returned})
 }
 
-func reportHolding(p *check.Pass, trace *hostflow.Trace, h, sibling *holding) {
+func reportHolding(p *check.Pass, trace *hostflow.Trace, h, sibling *holding) *check.Finding {
 	name := h.variable.Name + " is"
 	if h.many {
 		name = "the elements of " + h.variable.Name + " are"
@@ -220,4 +225,5 @@ func reportHolding(p *check.Pass, trace *hostflow.Trace, h, sibling *holding) {
 		f.Relate(sibling.release.Node, "%s is released here", sibling.variable.Name).
 			Assuming("Other code is given it, and could release it. The evidence is the release of the others.")
 	}
+	return f
 }

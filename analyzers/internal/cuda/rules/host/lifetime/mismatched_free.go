@@ -40,10 +40,7 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 	case b.Resource == nil:
 	case b.Resource.Family != expected.Family:
 		f := p.Report(call.Node, "%s cannot release %s, which is %s; use %s", call.Name, name, origin(b),
-			p.Calls.Releaser(b)).Origin(b)
-		if b.IsInferred() {
-			f.As(lint.Warning)
-		}
+			p.Calls.Releaser(b)).Origin(b).Presuming(b)
 		if stmt, _ := p.Tree.Statement(call.Node); stmt != nil && p.Tree.Alone(call.Expr) {
 			// It is a guess, since another variable or another allocator may have been meant.
 			code := p.Calls.ReleaseOf(b, p.Words.Text(syntax.Uncast(arg.Expr)), call.Node)

@@ -24,8 +24,13 @@ var resourceLeak = &check.Rule{
 		checkSkippedReleases(p, trace)
 		checkUnseenAllocators(p, trace)
 		checkReplacements(p, trace)
+		checkRegrowth(p, trace)
 	},
-	OnFile: checkCleanUps,
+	OnFile: func(p *check.Pass) {
+		checkCleanUps(p)
+		checkDroppedPointers(p)
+		checkDeallocators(p)
+	},
 }
 
 // checkRegistered looks for host memory that is freed with its pages still locked.

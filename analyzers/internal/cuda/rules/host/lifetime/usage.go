@@ -2,6 +2,7 @@ package lifetime
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -17,6 +18,8 @@ type usage struct {
 	mayRelease bool
 	// releases counts the mentions that one of CUDA's own calls releases.
 	releases int
+	// freesOnHost is true if one is given to free or delete.
+	freesOnHost bool
 	// loans names the ways in which other code is given the resource, and may or may not take it over.
 	loans []loan
 	// resets lists the assignments that set the variable to null.
@@ -63,7 +66,7 @@ func indexMentions(p *check.Pass) mentionIndex {
 	return index
 }
 
-// usageIn returns what the code in scope does with o. Anything of the same name counts as o.
+// usageIn returns what the code in scope does with o. Anything of the same name counts as o, but another local.
 func usageIn(p *check.Pass, o *sema.Object, scope syntax.Node) usage {
 	var u usage
 	seen := map[int]bool{}
@@ -76,7 +79,9 @@ func usageIn(p *check.Pass, o *sema.Object, scope syntax.Node) usage {
 			seen[p.Info.Extent(n.Name).End] = true
 		case syntax.Expr:
 			seen[p.Info.Extent(n).End] = true
-			u.add(p, n)
+			if !isOtherLocal(p.Info.ObjectOf(n), o) {
+				u.add(p, n)
+			}
 		}
 	}
 	span := p.Info.Extent(scope)
@@ -85,6 +90,10 @@ func usageIn(p *check.Pass, o *sema.Object, scope syntax.Node) usage {
 		u.mayRelease = u.mayRelease || end <= span.End && !seen[end] && mayGiveAway(p, i)
 	}
 	return u
+}
+
+func isOtherLocal(named, o *sema.Object) bool {
+	return named != nil && named != o && (named.Kind == sema.Local || named.Kind == sema.Param)
 }
 
 // mayGiveAway reports whether the statement that leads up to a token of the source, which was not analysed, releases,
@@ -159,6 +168,7 @@ func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 	case *syntax.Loop:
 		u.mayRelease = u.mayRelease || part == outer.Over
 	case *syntax.Unary:
+		u.freesOnHost = u.freesOnHost || strings.HasPrefix(outer.Op, "delete")
 		u.mayRelease = u.mayRelease || outer.Op == "throw" || outer.Op == "*" && !isNumber(p.Info.TypeOf(outer))
 	case *syntax.Index, *syntax.Binary, *syntax.Choice, *syntax.Member, *syntax.If, *syntax.ExprStmt, *syntax.Func:
 	default:
@@ -178,11 +188,14 @@ func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 		u.mayRelease = true
 	case p.Info.IsType(call.Fun):
 		u.loans = append(u.loans, loan{kind: listed})
+	case api == nil && p.Info.TypeOf(syntax.Uncast(arg)).Kind == sema.Pointer && onlyBorrows(p, call):
 	case api == nil:
 		u.loans = append(u.loans, loan{passed, call.Ident()})
 	default:
 		param := api.Param(slices.Index(call.Args, arg))
-		if param.Role == catalog.Free && !param.Resource.IsHostHeap() {
+		if param.Role == catalog.Free && param.Resource.IsHostHeap() {
+			u.freesOnHost = true
+		} else if param.Role == catalog.Free {
 			u.releases++
 		}
 		elem := p.Info.TypeOf(syntax.Uncast(arg)).Element()
@@ -193,6 +206,19 @@ func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 		u.mayRelease = u.mayRelease || param.Role == catalog.Keep || param.Role == catalog.Lent ||
 			param.Role == catalog.Free && inLambda || len(api.Params) == 0 && catalog.ReleaseWords.Has(api.Name)
 	}
+}
+
+// onlyBorrows reports whether a function that is not followed just works on the buffers that it is given: it is a
+// library's routine, is named for a copy or a launch, or takes several arguments and a stream, as launchers do.
+func onlyBorrows(p *check.Pass, call *syntax.Call) bool {
+	const leastArguments = 4
+	name := call.Callee()
+	if name == nil {
+		return false
+	}
+	isStream := func(x syntax.Expr) bool { return catalog.StreamTypes.Has(p.Info.TypeOf(x).Name) }
+	return catalog.LibraryRoutines.Has(name.Ident) || catalog.BorrowingWords.Has(name.Ident) || name.In("cub") ||
+		len(call.Args) >= leastArguments && slices.ContainsFunc(call.Args, isStream)
 }
 
 // root returns the variable or the member that x is, points to, or is an element of.

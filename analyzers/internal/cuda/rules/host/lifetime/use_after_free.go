@@ -34,7 +34,9 @@ func checkFreedArguments(p *check.Pass, call *hostflow.Call) {
 	inputs := call.Inputs()
 	for i := range inputs {
 		for pointer := range inputs[i].Pointers {
-			if pointer.Block == inputs[i].Pointer.Block || follows(p, call, pointer.Block) {
+			isGiven := pointer.Block == inputs[i].Pointer.Block
+			isFreed := call.State.Facts(pointer.Block).Life == hostflow.Released
+			if isGiven && !(isFreed && ignores(p, call, pointer.Block)) || !isGiven && follows(p, call, pointer.Block) {
 				checkFreed(p, &call.Point, inputs[i].Expr, pointer.Block, p.Words.CallName(call))
 			}
 		}
@@ -76,6 +78,11 @@ func checkFreedInUse(p *check.Pass, call *hostflow.Call) {
 // follows reports whether call launches a kernel that is seen to read or write b.
 func follows(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
 	return len(kernelrun.Of(p, call).AccessesTo(b)) > 0
+}
+
+// ignores reports whether call launches a kernel that is seen to leave the memory b alone.
+func ignores(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
+	return b.Space != catalog.AnySpace && kernelrun.Of(p, call).Follows(b) && !follows(p, call, b)
 }
 
 // captured returns the memory that was recorded in the graph which call launches.

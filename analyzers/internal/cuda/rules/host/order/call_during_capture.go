@@ -46,7 +46,7 @@ func checkCapture(p *check.Pass, call *hostflow.Call) {
 		}
 	case !call.API.Is(catalog.NoCapture) || onDefault:
 	case isOnOtherStream(call, begin):
-	case isAllowedByMode(call, begin):
+	case isAllowedByMode(p, call, begin):
 	default:
 		f = p.Report(call.Node, "%s is not allowed while %s is being captured", name, stream)
 		if call.API.Is(catalog.Waits) && p.Tree.Alone(call.Expr) {
@@ -81,7 +81,8 @@ func isOnOtherStream(call *hostflow.Call, begin *hostflow.Call) bool {
 }
 
 // isAllowedByMode reports whether call only allocates or frees, which a relaxed capture allows.
-func isAllowedByMode(call *hostflow.Call, begin *hostflow.Call) bool {
+func isAllowedByMode(p *check.Pass, call, begin *hostflow.Call) bool {
+	relaxes := p.Tree.Mentions("cudaThreadExchangeStreamCaptureMode", "cuThreadExchangeStreamCaptureMode")
 	return !call.API.Is(catalog.Waits) && !call.API.Takes(catalog.Stream) &&
-		!strict(call.State.Named(begin.Args[1].Value))
+		(relaxes || !strict(call.State.Named(begin.Args[1].Value)))
 }

@@ -1,6 +1,7 @@
 package order
 
 import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -12,6 +13,7 @@ var defaultStreamSlip = &check.Rule{
 }
 
 func checkStreamSlip(p *check.Pass, call *hostflow.Call) {
+	checkEarlyCopy(p, call)
 	if !queues(call) || !call.Stream.Default || choosesDefault(call) || call.InCallee() {
 		return
 	}
@@ -27,6 +29,25 @@ func checkStreamSlip(p *check.Pass, call *hostflow.Call) {
 		f.As(lint.Warning) // the caller may well pass a non-blocking stream
 	}
 	joinStream(p, f, call, other)
+}
+
+// checkEarlyCopy looks at a blocking copy from memory that a stream from elsewhere may still be writing. It waits for
+// that stream only if it is an ordinary one.
+func checkEarlyCopy(p *check.Pass, call *hostflow.Call) {
+	src := call.Arg(catalog.Src)
+	if src == nil || !call.IsCUDA() || !call.API.Is(catalog.Waits) || call.InCallee() || !src.Type.IsAddress() ||
+		p.Tree.Mentions("cudaStreamCreate") {
+		return
+	}
+	for use := range call.State.Busy(src.Pointer.Block) {
+		if use.Write && onStream(use.Call, call) && isForeign(use.Call.Stream) && namesStream(p, use.Call) {
+			p.ReportStream(&call.Point, call.Node, "%s reads %s on the default stream, while %s may be writing it on %s",
+				call.Name, p.Words.Name(src), p.Words.CallName(use.Call), streamName(p, use.Call)).
+				Relate(use.Call.Node, "runs on %s", streamName(p, use.Call)).AtMost(mostShown).
+				Advise("Copy with `cudaMemcpyAsync` on that stream, and then synchronise the stream.")
+		}
+		return
+	}
 }
 
 // neighbour returns the work just before or after call that shares a buffer with

@@ -24,40 +24,61 @@ type work struct {
 }
 
 func checkIgnoredStreams(p *check.Pass) {
-	var onDefault, onGiven []work
+	var h habit
+	var fills []work
 	seen := map[syntax.Node]bool{}
 	for _, trace := range p.Host.Traces {
 		for _, call := range trace.Calls {
 			if call.InCallee() || seen[call.Node] {
 				continue
 			}
+			w := work{call, trace}
 			switch {
-			case omitsStream(p, call):
-				onDefault, seen[call.Node] = append(onDefault, work{call, trace}), true
-			case queues(call) && isForeign(call.Stream) && check.StreamExpr(call) != nil && !namesPerThread(p, call):
-				onGiven, seen[call.Node] = append(onGiven, work{call, trace}), true
+			case omitsStream(p, w):
+				h.onDefault, seen[call.Node] = append(h.onDefault, w), true
+			case (queues(call) || waitsForStream(call)) && namesStream(p, call):
+				h.onStreams, seen[call.Node] = append(h.onStreams, w), true
+			case isPlainFill(call):
+				fills, seen[call.Node] = append(fills, w), true
 			}
 		}
 	}
-	if len(onDefault) > 1 {
-		onGiven = nil // a file that mixes streams and the default one has no habit
-	}
-	for _, w := range onDefault {
-		if !w.trace.Func.IsMain() && !w.State.Linked() && !waitsForDefault(w) {
-			checkIgnoredStream(p, w, onGiven)
+	for _, w := range slices.Concat(h.onDefault, fills) {
+		switch stream := streamInScope(p, w.Call); {
+		case w.trace.Func.IsMain() || w.State.Linked():
+		case waitsForDefault(p, w):
+			if !isPlainFill(w.Call) && len(near(h.onStreams, w)) > 1 { // the wait does not order it with those
+				h.checkException(p, w)
+			}
+		case stream != nil:
+			checkGivenStream(p, w, stream)
+		case !isPlainFill(w.Call) && !h.checkSoleException(p, w):
+			h.checkException(p, w)
 		}
 	}
 }
 
+// namesStream reports whether call is on a stream of the program's. The per-thread one may well be made the default.
+func namesStream(p *check.Pass, call *hostflow.Call) bool {
+	stream := check.StreamExpr(call)
+	return stream != nil && !call.Stream.Default && p.Words.Text(stream) != "cudaStreamPerThread"
+}
+
+// isPlainFill reports whether call is like cudaMemset, which takes no stream and yet returns before it is done.
+func isPlainFill(call *hostflow.Call) bool {
+	return call.IsCUDA() && call.API.Takes(catalog.Fill) && !call.API.Takes(catalog.Stream)
+}
+
 // omitsStream reports whether call queues work with no stream, or with a literal null one.
-func omitsStream(p *check.Pass, call *hostflow.Call) bool {
+func omitsStream(p *check.Pass, w work) bool {
+	call := w.Call
 	contract := p.Host.Contract(call.Expr)
 	if contract.Has(catalog.Queues) {
 		last := len(call.Args) - 1
 		return last > 0 && last < len(contract.Params) && isCount(p, &call.Args[last]) &&
 			!hostflow.IsNull(call.Args[0].Value)
 	}
-	if hasDefaultPolicy(p, call) {
+	if hasDefaultPolicy(p, call) || runsOperator(p, w) {
 		return true
 	}
 	if !queues(call) || !call.Stream.Default {
@@ -80,9 +101,19 @@ func isCount(p *check.Pass, arg *hostflow.Arg) bool {
 		arg.Type.Kind == sema.Generic && !strings.Contains(strings.ToLower(p.Words.Text(arg.Expr)), "stream")
 }
 
-// namesPerThread reports whether call is on the per-thread stream, which the build may well make the default one.
-func namesPerThread(p *check.Pass, call *hostflow.Call) bool {
-	return p.Words.Text(check.StreamExpr(call)) == "cudaStreamPerThread"
+// runsOperator reports whether w is op() or op.run(), for an operator like CUTLASS's that was asked whether it
+// can_implement a problem. It does not remember the stream that it was initialised on.
+func runsOperator(p *check.Pass, w work) bool {
+	if len(w.Args) > 0 || w.Launch != nil || w.API != nil {
+		return false
+	}
+	operator := p.Info.ObjectOf(w.Expr.Fun)
+	if w.Name == "run" {
+		operator = p.Info.ObjectOf(w.Receiver.Expr)
+	}
+	return operator.IsVariable() && slices.ContainsFunc(hostflow.Before(w.trace.Calls, w.Seq), func(c *hostflow.Call) bool {
+		return c.Name == "can_implement" && p.Info.ObjectOf(c.Receiver.Expr) == operator
+	})
 }
 
 func isNullLiteral(p *check.Pass, x syntax.Expr) bool {
@@ -90,52 +121,43 @@ func isNullLiteral(p *check.Pass, x syntax.Expr) bool {
 }
 
 // waitsForDefault reports whether the function's next wait covers the default stream, which it thus means to use.
-func waitsForDefault(w work) bool {
+func waitsForDefault(p *check.Pass, w work) bool {
 	for _, next := range hostflow.After(w.trace.Calls, w.Seq) {
-		if next.API.Is(catalog.Waits) && !next.State.Failing() && !next.InCallee() {
+		if next.API.Is(catalog.Waits) && !next.State.Failing() && !next.InCallee() && !isOptionalWait(p, next, w) {
 			return next.Stream.Default && !next.API.Takes(catalog.Event)
 		}
 	}
 	return false
 }
 
-func checkIgnoredStream(p *check.Pass, w work, onGiven []work) {
-	name := p.Words.CallName(w.Call)
-	o := streamInScope(p, w.Call)
-	if o != nil {
-		if !testsStream(p, o) {
-			f := p.ReportStream(&w.Point, w.Expr.Fun, "%s runs on the default stream, and ignores %s", name, o.Name).
-				Relate(o.Decl.Name, "the stream that this function works on")
-			offerStream(p, f, w.Call, o.Name)
-			if w.Binding != nil && slices.ContainsFunc(hostflow.Before(w.trace.Calls, w.Seq), waitsForStream) {
-				f.As(lint.Info) // the function keeps the library apart from its stream by hand
-			}
-		}
+// isOptionalWait reports whether a wait for the default stream has a condition that the work before it lacks, as one
+// for debugging has, or one for a caller that gave no stream.
+func isOptionalWait(p *check.Pass, wait *hostflow.Call, w work) bool {
+	return wait.Stream.Default && slices.ContainsFunc(p.Tree.Path(wait.Node), func(n syntax.Node) bool {
+		branch, ok := n.(*syntax.If)
+		return ok && branch.First > w.Expr.Last && !branch.Cond.Tokens().Covers(wait.Expr.Range)
+	})
+}
+
+// checkGivenStream reports work in a function that has a stream.
+func checkGivenStream(p *check.Pass, w work, stream *sema.Object) {
+	if dependsOnStream(p, w.Call, stream) {
 		return
 	}
-	siblings := slices.DeleteFunc(slices.Clone(onGiven), func(other work) bool { return other.trace != w.trace })
-	if len(siblings) == 0 && len(onGiven) > 1 {
-		siblings = onGiven
+	f := p.ReportStream(&w.Point, w.Expr.Fun, "%s runs on the default stream, and ignores %s", workName(p, w),
+		stream.Name).Relate(stream.Decl.Name, "the stream that this function works on")
+	offerStream(p, f, w.Call, stream.Name)
+	keepsApart := w.Binding != nil && slices.ContainsFunc(hostflow.Before(w.trace.Calls, w.Seq), waitsForStream)
+	if keepsApart || isPlainFill(w.Call) {
+		f.As(lint.Info)
 	}
-	if len(siblings) == 0 || p.Tree.Mentions("cudaStreamCreate") && !p.Tree.Mentions("cudaStreamNonBlocking") {
-		return // an ordinary stream waits for the default one
+}
+
+func workName(p *check.Pass, w work) string {
+	if w.Name == "run" && w.Launch == nil {
+		return p.Words.Code(w.Expr.Fun)
 	}
-	stream := check.StreamExpr(siblings[0].Call)
-	f := p.ReportStream(&w.Point, w.Expr.Fun,
-		"%s runs on the default stream, while the work around it runs on %s", name,
-		p.Words.Code(stream)).
-		Assuming("The evidence is that the linked work names a stream.")
-	const mostLinked = 3
-	for _, other := range siblings[:min(len(siblings), mostLinked)] {
-		f.Relate(check.StreamExpr(other.Call), "runs on %s", streamName(p, other.Call))
-	}
-	_, isFetched := stream.(*syntax.Call)
-	switch isNear := siblings[0].trace == w.trace; {
-	case !p.Tree.Visible(stream, w.Node) || !isNear && !isFetched:
-		f.As(lint.Info) // this function is not seen to work on a stream, and may not need one
-	case isNear && p.Tree.Editable(stream):
-		offerStream(p, f, w.Call, p.Words.Text(stream))
-	}
+	return p.Words.CallName(w.Call)
 }
 
 func waitsForStream(call *hostflow.Call) bool {
@@ -197,18 +219,29 @@ func holdsGivenStream(p *check.Pass, o *sema.Object) bool {
 	return isStream && !strings.Contains(source, "create")
 }
 
-// testsStream reports whether a condition compares the stream o, so that a branch may be for the default one.
-func testsStream(p *check.Pass, o *sema.Object) bool {
-	is := func(x syntax.Expr) bool { return x != nil && p.Info.ObjectOf(x) == o }
+// dependsOnStream reports whether call lies in a branch on the stream o, or after one that can leave the function, and
+// so may be for the default stream alone.
+func dependsOnStream(p *check.Pass, call *hostflow.Call, o *sema.Object) bool {
 	return o.Func != nil && slices.ContainsFunc(o.Func.Outermost().Nodes(), func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.If:
-			return is(n.Cond)
-		case *syntax.Unary:
-			return n.Op == "!" && is(n.X)
-		case *syntax.Binary:
-			return (n.Op == "==" || n.Op == "!=") && (is(n.X) || is(n.Y))
+		branch, _ := n.(*syntax.If)
+		if branch == nil || branch.First > call.Expr.First || !testsStream(p, branch.Cond, o) {
+			return false
 		}
-		return false
+		return branch.Covers(call.Expr.Range) || p.Tree.MentionsIn(branch, "return")
 	})
+}
+
+// testsStream reports whether a condition compares the stream o, or is a flag that was set by such a comparison.
+func testsStream(p *check.Pass, cond syntax.Expr, o *sema.Object) bool {
+	switch x := syntax.Uncast(cond).(type) {
+	case *syntax.Unary:
+		return testsStream(p, x.X, o)
+	case *syntax.Binary:
+		return testsStream(p, x.X, o) || testsStream(p, x.Y, o)
+	case *syntax.Name:
+		named := p.Info.Object(x)
+		isFlag := named != nil && named.Kind == sema.Local && named.Decl.Init != nil
+		return named == o || isFlag && p.Tree.MentionsIn(named.Decl.Init, o.Name)
+	}
+	return false
 }

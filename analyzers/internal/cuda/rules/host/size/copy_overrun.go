@@ -29,12 +29,12 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 		if param.Space == catalog.Symbol && len(call.Args) > symbolOffset {
 			room = room.Sub(call.Args[symbolOffset].Int())
 		}
-		certain := call.State.Exceeds(bytes, room)
-		if !certain {
-			room, certain = roomInLastIteration(call, room)
-			if !certain || !call.State.Exceeds(bytes, room) {
-				continue
-			}
+		inLast := false
+		if !call.State.Exceeds(bytes, room) {
+			room, inLast = roomInLastIteration(call, room)
+		}
+		if !call.State.Exceeds(bytes, room) {
+			continue
 		}
 		preposition := "into"
 		if param.Role == catalog.Src {
@@ -48,8 +48,8 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 		}
 		f := p.Report(count.Expr, "%s %s bytes %s %s, which %s %s",
 			verb(call), p.Words.Amount(bytes, count.Expr), preposition, p.Words.Name(arg), has,
-			p.Words.Amount(room, nil)).Origin(b)
-		if b.IsInferred() {
+			p.Words.Amount(room, nil)).Origin(b).Presuming(b)
+		if inLast && p.Tree.MentionsIn(call.Iteration.Loop, "break", "return", "goto") {
 			f.As(lint.Warning)
 		}
 		if size := sizeCode(p, call, arg); size != "" && room.Equal(b.Size) {

@@ -2,11 +2,13 @@ package size
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -40,7 +42,9 @@ func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRo
 	}
 	twins := u.twinsOf(product, call.Node)
 	if len(typed) == 0 {
-		reportUntyped(p, call, count, all, twins)
+		if !reportUntyped(p, call, count, all, twins) && !isRow && !slices.ContainsFunc(all, isRaw) {
+			checkHabit(p, call, count, product)
+		}
 		return
 	}
 	b := typed[0]
@@ -58,6 +62,7 @@ func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRo
 		evidence, ok = []proof{{twins[0].node, "the same count is scaled here"}}, true
 	}
 	if !ok {
+		checkHabit(p, call, count, product)
 		return
 	}
 	f := p.Report(count.Expr, "%s takes bytes, but %s seems to count elements of %s; multiply it by %s",
@@ -76,11 +81,11 @@ func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRo
 const bySiblings = "The evidence is how the linked code writes its sizes, and not the buffer's own size."
 
 // reportUntyped reports a count for buffers of unknown type, if a sibling call scales the same count. They may hold
-// single bytes, unless that call works on one of them too.
-func reportUntyped(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, own []buffer, twins []*scaling) {
+// single bytes, unless that call works on one of them too. It says whether it reported.
+func reportUntyped(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, own []buffer, twins []*scaling) bool {
 	twins = slices.DeleteFunc(twins, func(s *scaling) bool { return s.call == nil })
 	if len(twins) == 0 {
-		return
+		return false
 	}
 	i := slices.IndexFunc(twins, func(s *scaling) bool { return shareBuffer(own, buffers(p, s.call)) })
 	twin := twins[max(i, 0)]
@@ -89,12 +94,34 @@ func reportUntyped(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, own 
 		Assuming(bySiblings).Relate(twin.node, "the same count is scaled here")
 	if i < 0 {
 		f.As(lint.Info).Assuming("The type of the elements is not known, and they may be single bytes.")
-		return
-	}
-	if p.Tree.Visible(twin.sizeof, call.Node) {
+	} else if p.Tree.Visible(twin.sizeof, call.Node) {
 		offerScaling(p, f, count, p.Words.Text(twin.sizeof))
 	}
+	return true
 }
+
+// checkHabit informs of the one count of bytes in a file that has no sizeof, if its names do not say that it needs none.
+func checkHabit(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, n product) {
+	const leastScaled = 2
+	u := check.Shared(p, findUnits)
+	scaled := slices.DeleteFunc(slices.Clone(u.scalings), func(s *scaling) bool { return s.call == nil })
+	isSizeType := len(n.factors) == 1 && p.Info.TypeOf(count.Expr).Size == wide
+	_, isFixed := count.Int().Const()
+	if len(scaled) < leastScaled || u.unscaled > 1 || isFixed || isElementSize(n.coefficient) || isSizeType ||
+		saysBytes(p, count.Expr) || u.isComputed(count.Expr) {
+		return
+	}
+	p.Report(count.Expr, "%s takes bytes, and %s is the only count in this file that has no sizeof", call.Name,
+		p.Words.Code(count.Expr)).As(lint.Info).Assuming(bySiblings).Relate(scaled[0].node, "a sibling that is scaled")
+}
+
+// saysBytes reports whether a name in x leaves no doubt that it counts bytes.
+func saysBytes(p *check.Pass, x syntax.Expr) bool {
+	return catalog.SureByteWords.OccursIn(strings.ToLower(p.Words.Text(x)))
+}
+
+// isRaw reports whether b is declared as untyped memory, and not just with a type that is unknown.
+func isRaw(b buffer) bool { return b.elem.Kind == sema.Void }
 
 func shareBuffer(some, others []buffer) bool {
 	return slices.ContainsFunc(some, func(b buffer) bool {

@@ -24,6 +24,8 @@ type units struct {
 	assigned map[*sema.Object]bool
 	// scaledByCaller holds the arguments that have a sizeof in them when their function is called.
 	scaledByCaller map[syntax.Expr]bool
+	// unscaled counts the calls of CUDA whose bytes have no sizeof, and are not named as bytes.
+	unscaled int
 }
 
 // A scaling is a count that is multiplied by a sizeof.
@@ -58,6 +60,13 @@ func findUnits(p *check.Pass) *units {
 	}
 	p.Tree.Walk(u.noteAssignment)
 	calls := u.findScaledArguments()
+	for x, call := range calls {
+		bytes := call.Arg(catalog.Bytes)
+		if bytes != nil && syntax.Uncast(bytes.Expr) == x && p.Info.InMainFile(x) && !u.scaledByCaller[bytes.Expr] &&
+			!u.productOf(x).inBytes && !saysBytes(p, x) {
+			u.unscaled++
+		}
+	}
 	inProduct := map[syntax.Expr]bool{}
 	p.Tree.Walk(func(n syntax.Node) {
 		switch n := n.(type) {

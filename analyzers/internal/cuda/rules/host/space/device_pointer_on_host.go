@@ -20,7 +20,7 @@ var devicePointerOnHost = &check.Rule{
 
 func checkHostAccess(p *check.Pass, access *hostflow.Access) {
 	b := access.Pointer.Block
-	if b.Space != catalog.Device || mayRunOnDevice(access.Frame) || offloads(p) ||
+	if b.Space != catalog.Device || mayRunOnDevice(access.Frame) || offloads(p) || mayOnlyTakeAddress(access) ||
 		p.Repeats(b.Origin, access.Node) {
 		return
 	}
@@ -33,10 +33,7 @@ func checkHostAccess(p *check.Pass, access *hostflow.Access) {
 	}
 	f := p.Report(access.Node, "the host %s %s, but %s is device memory", verb, p.Words.Code(access.Node),
 		p.Words.BlockName(b)).
-		Origin(b).Covers(b.Origin)
-	if b.IsInferred() {
-		f.As(lint.Warning)
-	}
+		Origin(b).Presuming(b).Covers(b.Origin)
 	if access.State.Facts(b).Life == hostflow.Released {
 		return
 	}
@@ -47,6 +44,12 @@ func checkHostAccess(p *check.Pass, access *hostflow.Access) {
 		f.Fix(lint.Review, "Allocate "+p.Words.BlockName(b)+" as managed memory",
 			p.Edit.Replace(a.Expr.Fun, "cudaMallocManaged"))
 	}
+}
+
+// mayOnlyTakeAddress reports whether access names a member of a struct that was not seen, which may be an array.
+func mayOnlyTakeAddress(access *hostflow.Access) bool {
+	_, isMember := access.Node.(*syntax.Member)
+	return isMember && !access.Write && access.Type.Kind == sema.Unknown
 }
 
 // copyOneValue offers to fetch the value that the host reads.
@@ -78,7 +81,7 @@ func checkHostBuffers(p *check.Pass, call *hostflow.Call) {
 			continue
 		}
 		f := p.Report(arg.Expr, "%s works on host memory, but %s is device memory", call.Name, p.Words.Name(arg)).
-			Origin(arg.Pointer.Block)
+			Origin(arg.Pointer.Block).Presuming(arg.Pointer.Block)
 		switch last := call.Args[len(call.Args)-1].Expr; {
 		case call.Name == "memcpy" && call.Discarded:
 			f.Fix(lint.Review, "Use cudaMemcpy", p.Edit.Replace(call.Expr.Fun, "cudaMemcpy"),
@@ -98,7 +101,7 @@ func checkHostOperands(p *check.Pass, call *hostflow.Call) {
 		case arg.Space() != catalog.Device:
 		case param.Role == catalog.New:
 			p.Report(arg.Expr, "%s stores its result from the host, but %s lies in the device memory of %s",
-				call.Name, p.Words.Name(arg), p.Words.BlockName(b)).Origin(b).
+				call.Name, p.Words.Name(arg), p.Words.BlockName(b)).Origin(b).Presuming(b).
 				Explain("Allocate into a host variable, and copy that pointer to the device.")
 		case param.Role == catalog.Scalar && readsScalarsOnHost(p, call.Args[0].Pointer.Block):
 			p.Report(arg.Expr, "%s reads %s on the host, but it is device memory; pass a host pointer, "+
@@ -119,7 +122,8 @@ func checkArgumentArray(p *check.Pass, call *hostflow.Call, array *hostflow.Arg)
 		name := p.Words.BlockName(b)
 		p.Report(array.Expr, "%s holds the device pointer %s, which %s reads on the host; it must hold its address",
 			p.Words.Name(array), name, call.Name).
-			Origin(b).Fix(lint.Safe, "Pass &"+name, takeAddress(p, array.Pointer.Block.Variable, b.Owner))
+			Origin(b).Presuming(b).
+			Fix(lint.Safe, "Pass &"+name, takeAddress(p, array.Pointer.Block.Variable, b.Owner))
 		return
 	}
 }

@@ -105,6 +105,7 @@ func reportDirection(p *check.Pass, call *hostflow.Call, guilty, dst, src end, k
 	if oftenWorks(guilty, dst, src) {
 		f.As(lint.Warning)
 	}
+	f.Presuming(guilty.arg.Pointer.Block)
 	for _, e := range [...]end{dst, src} {
 		if e.arg != nil {
 			f.Origin(e.arg.Pointer.Block)

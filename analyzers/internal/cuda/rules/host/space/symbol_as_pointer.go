@@ -87,7 +87,7 @@ func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 			p.Report(x,
 				"%s needs a __device__ or __constant__ variable, but %s is an ordinary device pointer; use cudaMemcpy",
 				call.Name, x.Ident).
-				Origin(arg.Pointer.Block)
+				Origin(arg.Pointer.Block).Presuming(arg.Pointer.Block)
 		}
 	}
 }

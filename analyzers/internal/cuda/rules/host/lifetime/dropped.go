@@ -1,0 +1,93 @@
+package lifetime
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+// checkDroppedPointers finds a clean-up that sets a member or a global to null, and does nothing else with it.
+func checkDroppedPointers(p *check.Pass) {
+	for _, f := range p.Info.Funcs {
+		if !f.OnHost() || !catalog.ReleaseWords.Has(f.Name) && !isDestructor(f) && !releasesAny(p, f) {
+			continue
+		}
+		for _, n := range f.Nodes() {
+			reset, _ := n.(*syntax.Assign)
+			if reset != nil && slices.Contains(nullLiterals, p.Words.Text(reset.Y)) {
+				checkDroppedPointer(p, f, reset)
+			}
+		}
+	}
+}
+
+func releasesAny(p *check.Pass, f *sema.Func) bool {
+	return p.Host.UsesCUDA(f) && p.Tree.MentionsIn(f.Decl, "cudaFree", "cudaFreeHost")
+}
+
+func checkDroppedPointer(p *check.Pass, f *sema.Func, reset *syntax.Assign) {
+	o := lastingVariable(p, reset.X)
+	if o == nil || p.Info.ObjectType(o).Kind != sema.Pointer || p.Repeats(o, nil) {
+		return
+	}
+	u := usageIn(p, o, f.Decl)
+	if !u.keeps() || u.freesOnHost || len(u.loans) > 0 {
+		return
+	}
+	i := slices.IndexFunc(p.Host.Storages, func(s *hostflow.Storage) bool { return s.Object == o })
+	owns := i >= 0 && !p.Host.Storages[i].Mixed && !isAnotherRulesBusiness(p.Host.Storages[i].Blocks[0])
+	guard := guardOf(p, reset, o)
+	switch {
+	case guard != nil && !callsOwnCode(p, guard.Then) && (owns || i < 0 && releasesAny(p, f)):
+	case owns && catalog.ReleaseWords.Has(f.Name) && !callsOwnCode(p, f.Decl):
+	default:
+		return
+	}
+	finding := p.ReportAt(nil, reset, "%s is set to null without being released", o.Name).Covers(o)
+	if owns {
+		finding.Origin(p.Host.Storages[i].Blocks[0])
+	} else {
+		finding.Assuming("The evidence is that this function releases other pointers.")
+	}
+	if !owns || guard == nil {
+		finding.As(lint.Info)
+	}
+}
+
+// guardOf returns the test of o that a statement is directly under, or nil.
+func guardOf(p *check.Pass, n syntax.Node, o *sema.Object) *syntax.If {
+	for _, outer := range slices.Backward(p.Tree.Path(n)) {
+		branch, _ := outer.(*syntax.If)
+		if branch == nil {
+			continue
+		}
+		tested := syntax.Unparen(branch.Cond)
+		test, _ := tested.(*syntax.Binary)
+		if test != nil && test.Op == "!=" && slices.Contains(nullLiterals, p.Words.Text(test.Y)) {
+			tested = test.X
+		}
+		if p.Info.ObjectOf(tested) == o && branch.Then.Tokens().Covers(n.Tokens()) {
+			return branch
+		}
+		return nil
+	}
+	return nil
+}
+
+// callsOwnCode reports whether some code calls anything but CUDA and the standard functions, and so may release a member.
+func callsOwnCode(p *check.Pass, code syntax.Node) (calls bool) {
+	syntax.Walk(code, func(n syntax.Node) bool {
+		call, _ := n.(*syntax.Call)
+		if call != nil && p.Tree.Editable(call) { // a check macro's own calls do not count
+			api := p.Host.API(call)
+			calls = calls || api == nil || api.Is(catalog.Resets)
+		}
+		return !calls
+	})
+	return calls
+}

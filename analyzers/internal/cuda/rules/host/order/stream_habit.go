@@ -1,0 +1,113 @@
+package order
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/lint"
+)
+
+// A habit is how a file uses streams.
+type habit struct {
+	// onDefault lists the work that names no stream, and onStreams the work and the waits that name one.
+	onDefault, onStreams []work
+}
+
+// near returns those of some work that lie in the same function as w.
+func near(some []work, w work) []work {
+	return slices.DeleteFunc(slices.Clone(some), func(other work) bool { return other.trace != w.trace })
+}
+
+// checkSoleException reports the one piece of work in a file that names no stream, where the rest runs on streams from
+// elsewhere. Those may be non-blocking. It says whether it did.
+func (h habit) checkSoleException(p *check.Pass, w work) bool {
+	isOrdinary := p.Tree.Mentions("cudaStreamCreate") && !p.Tree.Mentions("cudaStreamNonBlocking")
+	if len(h.onDefault) > 1 || isOrdinary {
+		return false
+	}
+	given := slices.DeleteFunc(slices.Clone(h.onStreams), func(other work) bool {
+		return !queues(other.Call) || !isForeign(other.Stream)
+	})
+	siblings := near(given, w)
+	if len(siblings) == 0 && len(given) > 1 {
+		siblings = given
+	}
+	if len(siblings) == 0 {
+		return false
+	}
+	f, stream := reportException(p, w, siblings), check.StreamExpr(siblings[0].Call)
+	_, isFetched := stream.(*syntax.Call)
+	switch isNear := siblings[0].trace == w.trace; {
+	case !p.Tree.Visible(stream, w.Node) || !isNear && !isFetched:
+		f.As(lint.Info) // this function is not seen to work on a stream, and may not need one
+	case isNear && p.Tree.Editable(stream):
+		offerStream(p, f, w.Call, p.Words.Text(stream))
+	}
+	return true
+}
+
+// checkException informs of work on the default stream that is rare in its function or its file, or that has a stream
+// at hand in a member.
+func (h habit) checkException(p *check.Pass, w work) {
+	const ratioInFunction, ratioInFile = 3, 8
+	siblings, others := near(h.onStreams, w), near(h.onDefault, w)
+	waitsInVain := len(siblings) == 1 && siblings[0].Seq > w.Seq && waitsForStream(siblings[0].Call) &&
+		isForeign(siblings[0].Stream)
+	switch member := h.streamMember(p, w.trace.Func); {
+	case waitsInVain || countQueued(siblings) >= ratioInFunction*len(others):
+		reportException(p, w, siblings).As(lint.Info).AtMost(mostShown)
+	case countQueued(h.onStreams) >= ratioInFile*len(h.onDefault):
+		reportException(p, w, h.onStreams).As(lint.Info).AtMost(mostShown)
+	case member != nil:
+		p.ReportStream(&w.Point, w.Expr.Fun, "%s runs on the default stream, and ignores the member %s", workName(p, w),
+			member.Name).As(lint.Info).Relate(member.Decl.Name, "a stream of %s", member.Record.Name).AtMost(mostShown)
+	}
+}
+
+func countQueued(some []work) (n int) {
+	for _, w := range some {
+		if queues(w.Call) {
+			n++
+		}
+	}
+	return n
+}
+
+// mostShown bounds such information of one file that reaches the Problems panel.
+const mostShown = 3
+
+func reportException(p *check.Pass, w work, siblings []work) *check.Finding {
+	const mostLinked = 3
+	f := p.ReportStream(&w.Point, w.Expr.Fun, "%s runs on the default stream, while the work around it runs on %s",
+		workName(p, w), streamName(p, siblings[0].Call)).
+		Assuming("The evidence is that the linked work names a stream.")
+	for _, other := range siblings[:min(len(siblings), mostLinked)] {
+		f.Relate(check.StreamExpr(other.Call), "runs on %s", streamName(p, other.Call))
+	}
+	return f
+}
+
+// streamMember returns a member that f could launch on: the one stream of a struct that it is given, or one of its own
+// class on which other methods launch. It may be nil.
+func (h habit) streamMember(p *check.Pass, f *sema.Func) *sema.Object {
+	isNoStream := func(o *sema.Object) bool { return !catalog.StreamTypes.Has(p.Info.ObjectType(o).Name) }
+	for _, param := range f.Decl.Params {
+		t := p.Info.TypeOf(param.Type)
+		r := cmp.Or(t.Record, t.Element().Record, &sema.Record{})
+		streams := slices.DeleteFunc(slices.Clone(r.Fields), isNoStream)
+		if len(streams) == 1 {
+			return streams[0]
+		}
+	}
+	for _, other := range h.onStreams {
+		o := p.Info.ObjectOf(check.StreamExpr(other.Call))
+		if other.Launch != nil && o != nil && o.Kind == sema.Field && o.Record == f.Record {
+			return o
+		}
+	}
+	return nil
+}
