@@ -102,7 +102,8 @@ func (r *runner) access(c invocation) *value {
 	a.Result = r.Sym(v.n.Symbol())
 	a.Result.Deps.Loads |= a.Loads()
 	if c.name != "load" { // each program gets another result
-		return r.unknown(v)
+		v = r.unknown(v)
+		v.width = loaded
 	}
 	return v
 }

@@ -36,6 +36,22 @@ const huge = 100
 
 func (f Fill) isFinite() bool { return math.IsNaN(f.Value) || math.Abs(f.Value) < huge }
 
+// commonFills returns those of a value whose lanes each come from x or from y.
+func commonFills(x, y *value) (fills []Fill) {
+	for _, fill := range x.fills {
+		other := fillOn(y.fills, fill.Lane.Index)
+		switch {
+		case other == nil || other.Lane != fill.Lane:
+		case other.Value == fill.Value:
+			fills = append(fills, fill)
+		case fill.isFinite() && other.isFinite():
+			fill.Value, fill.NonNegative = math.NaN(), false
+			fills = append(fills, fill)
+		}
+	}
+	return fills
+}
+
 func (r *runner) fillsOf(a *Access) (fills []Fill) {
 	other, known := 0.0, true
 	if a.Other != nil {
@@ -169,6 +185,8 @@ func (r *runner) arithmetic(c invocation) *value {
 func (r *runner) where(cond, x, y *value) *value {
 	v := r.derive(cond, x, y)
 	other, isConstant := y.constant()
+	// Where the arms differ, the condition may well pick the harmless one.
+	v.fills = slices.DeleteFunc(commonFills(x, y), func(f Fill) bool { return math.IsNaN(f.Value) })
 	if x.n.Is(1) && y.n.Is(0) { // a mask, as a number
 		v.bounds, v.exact = cond.bounds, cond.exact
 	}
@@ -211,7 +229,7 @@ func (r *runner) reduce(c invocation) *value {
 	if c.Keyword("return_indices") != nil {
 		return r.unknown(x)
 	}
-	v, keepsAxes := &value{width: unknownWidth}, r.IsTrue(c.Keyword("keep_dims"))
+	v, keepsAxes := &value{width: x.width}, r.IsTrue(c.Keyword("keep_dims"))
 	var lanes []*Symbol
 	for _, lane := range r.Lanes(x.n) {
 		if axis >= 0 && lane.Index > axis && !keepsAxes {

@@ -1,7 +1,6 @@
 package triton
 
 import (
-	"math"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
@@ -149,17 +148,7 @@ func (r *runner) choose(choice Deps, x, y *value) *value {
 	if v.base != nil && v.products != nil { // an address, of which one form may overflow
 		v.width = min(x.width, y.width)
 	}
-	for _, fill := range x.fills {
-		other := fillOn(y.fills, fill.Lane.Index)
-		switch {
-		case other == nil || other.Lane != fill.Lane:
-		case other.Value == fill.Value:
-			v.fills = append(v.fills, fill)
-		case fill.isFinite() && other.isFinite():
-			fill.Value, fill.NonNegative = math.NaN(), false
-			v.fills = append(v.fills, fill)
-		}
-	}
+	v.fills = commonFills(x, y)
 	for i := range min(len(x.elems), len(y.elems)) {
 		v.elems = append(v.elems, r.choose(choice, x.elems[i], y.elems[i]))
 	}

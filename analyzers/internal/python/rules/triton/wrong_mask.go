@@ -161,7 +161,9 @@ func checkStart(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Boun
 		if !a.Uses(whole) || k.FillsTiles(b) {
 			continue
 		}
-		isWhole := s.Kind == triton.Counter && s.Args[1].Equal(b.Limit) && s.Args[2].Equal(b.Lane.Extent()) ||
+		whole.Limit = b.Limit
+		_, reaches := k.LoopOf(whole)
+		isWhole := reaches && s.Args[1].Equal(b.Limit) != s.Args[2].Is(1) ||
 			slices.ContainsFunc(tilings(k, whole), func(t tiling) bool {
 				return t.Bind(b.Limit).Equal(t.Division.Size)
 			})
