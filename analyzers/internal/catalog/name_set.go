@@ -19,7 +19,19 @@ type NameSet struct {
 }
 
 // A wildcard is a pattern for path.Match, with its longest literal part, which rules out most names quickly.
-type wildcard struct{ pattern, literal string }
+type wildcard struct {
+	pattern, literal string
+	// letters is that of the literal.
+	letters uint64
+}
+
+// lettersOf returns the set of a text's bytes, in which a few share a bit.
+func lettersOf(text string) (set uint64) {
+	for i := range len(text) {
+		set |= 1 << (text[i] % 64)
+	}
+	return set
+}
 
 func newWildcard(pattern string) wildcard {
 	w := wildcard{pattern: pattern}
@@ -29,12 +41,17 @@ func newWildcard(pattern string) wildcard {
 			w.literal = part
 		}
 	}
+	w.letters = lettersOf(w.literal)
 	return w
 }
 
 func matchesAny(wildcards []wildcard, name string) bool {
+	if len(wildcards) == 0 {
+		return false
+	}
+	letters := lettersOf(name)
 	for _, w := range wildcards {
-		if !strings.Contains(name, w.literal) {
+		if w.letters&^letters != 0 || !strings.Contains(name, w.literal) {
 			continue
 		}
 		if matches, _ := path.Match(w.pattern, name); matches {

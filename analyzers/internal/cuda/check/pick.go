@@ -5,41 +5,51 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
-// picks holds the nodes that each rule has picked from each function.
-type picks map[*sema.Func]map[*Rule][]syntax.Node
-
-func revisePicks(p *Pass, earlier picks) picks {
-	if earlier == nil {
-		return picks{}
-	}
-	for _, f := range p.Host.Revision.Touched() {
-		delete(earlier, f)
-	}
-	return earlier
-}
+// picks holds the nodes that each rule has picked from a function.
+type picks map[*Rule][]syntax.Node
 
 // Pick calls do for each node of type N in the main file's functions that satisfies wanted. The matches are cached for
 // each rule until the function is edited. So a rule may call Pick only once, as may the hovers, and wanted must depend
 // on syntax alone.
 func Pick[N syntax.Node](p *Pass, wanted func(N) bool, do func(*sema.Func, N)) {
-	all := Revised(p, revisePicks)
 	for _, f := range p.Info.Funcs {
-		picked, known := all[f][p.rule]
+		all := PerFunc(p, f, func(*Pass, *sema.Func) picks { return picks{} })
+		picked, known := all[p.rule]
 		if !known {
 			for _, n := range f.Nodes() {
 				if m, ok := n.(N); ok && wanted(m) {
 					picked = append(picked, n)
 				}
 			}
-			if all[f] == nil {
-				all[f] = map[*Rule][]syntax.Node{}
-			}
-			all[f][p.rule] = picked
+			all[p.rule] = picked
 		}
 		for _, n := range picked {
 			do(f, n.(N)) //nolint:forcetypeassert // it was picked as one
 		}
 	}
+}
+
+// perFunc holds one result of type T for each function.
+type perFunc[T any] map[*sema.Func]T
+
+// PerFunc returns what compute gives for a function of the main file. That is kept, once for each type T, until the
+// function is edited, so it must depend on nothing but the function's syntax and the objects that it names.
+func PerFunc[T any](p *Pass, f *sema.Func, compute func(*Pass, *sema.Func) T) T {
+	all := Revised(p, func(p *Pass, earlier perFunc[T]) perFunc[T] {
+		if earlier == nil {
+			return perFunc[T]{}
+		}
+		for _, f := range p.Host.Revision.Touched() {
+			delete(earlier, f)
+		}
+		return earlier
+	})
+	result, known := all[f]
+	if !known {
+		result = compute(p, f)
+		all[f] = result
+	}
+	return result
 }
 
 // Calls returns a test for Pick, of whether a call names a function that matches.

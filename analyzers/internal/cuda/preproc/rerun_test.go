@@ -17,7 +17,10 @@ func TestRerunAgreesWithRun(t *testing.T) {
 	const before = "#define F(x) (x + A)\nint i = F(1);\n#define A 1\n#include \"h.h\"\nvoid f() {"
 	const after = "}\n#undef A\n#define A 2\n#ifdef X\nskipped\n#endif\n#include \"h.h\"\nint j = F(A);\n#define " +
 		"LATE rare\n"
-	pieces := []string{"a;", " F(b) ", " F(", ")", "{", "}", " A ", "\n#undef F\n", "/*", "*/", " H ", " LATE ", "\n"}
+	pieces := []string{
+		"a;", " F(b) ", " F(", ")", "{", "}", " A ", "\n#undef F\n", "/*", "*/", " H ", " LATE ", "\n",
+		"\n#pragma unroll\n", "\n#if A\nyes\n#else\nno\n#endif\n", "\n#if 0\n", "\n#endif\n",
+	}
 	headers := files{"src/h.h": "#define H header\nint h = A;"}
 	describe := func(u *preproc.Unit) string {
 		return fmt.Sprint(u.Tokens, u.Includes, u.Skipped, u.Directives, u.Macros["LATE"], u.UsedMacrosName("header"),
@@ -32,7 +35,7 @@ func TestRerunAgreesWithRun(t *testing.T) {
 		doc := &lint.Document{Path: "src/a.cu", Text: before + body.String() + after}
 		return doc, token.Scan(doc.Text).Tokens
 	}
-	for range 2000 {
+	for range 4000 {
 		cfg := preproc.Config{Files: headers, Cache: &preproc.Cache{}}
 		old, tokens := version()
 		pre := preproc.ReadPreamble(t.Context(), old, tokens, cfg)

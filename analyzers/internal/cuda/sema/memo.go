@@ -20,8 +20,11 @@ func (info *Info) enter() bool {
 
 func (info *Info) leave() { info.depth-- }
 
-// A memo holds answers that can be worked out again. An edit empties it.
+// A memo holds answers that can be worked out again. An edit of declarations empties it.
 type memo struct {
+	// edits counts the bodies that were replaced since it was made.
+	edits int
+
 	types       answers[syntax.Expr, *Type]
 	objectTypes answers[*Object, *Type]
 	undeclared  answers[*syntax.Name, *Type]
@@ -47,6 +50,16 @@ func newMemo() memo {
 		callees: answers[*syntax.Call, *Func]{}, records: answers[*Record, *recordLayout]{},
 		loops: answers[*syntax.Loop, *LoopShape]{}, undeclared: answers[*syntax.Name, *Type]{},
 		patterns: answers[*Record, []Argument]{},
+	}
+}
+
+// age follows the replacement of a body. No answer about other code depends on one, unless it was folded. Those
+// about the old body are garbage, so the memo is emptied now and then.
+func (m *memo) age() {
+	const mostEdits = 64
+	m.edits++
+	if m.edits > mostEdits {
+		*m = newMemo()
 	}
 }
 

@@ -143,7 +143,12 @@ func (info *Info) usersOf(declared, recast []string, added syntax.Range) (users 
 			slices.Contains(declared, t.Text) && info.mayNameGlobal(i)
 	}
 	for _, f := range info.opened {
-		for i := f.Decl.First; i <= f.Decl.Last; i++ {
+		last := f.Decl.Last
+		braces, deferred := f.Decl.Braces()
+		if deferred && !f.resolved {
+			last = braces.First
+		}
+		for i := f.Decl.First; i <= last; i++ {
 			if isUse(i) {
 				return nil, false
 			}

@@ -75,7 +75,7 @@ func (f *File) Replace(tokens []token.Token, fn *Func) (Shift, bool) {
 		return shift, true
 	}
 	if f.typedIn != fn {
-		f.typedIn, f.later = fn, reaching(f.Decls[f.shared:], shift.From)
+		f.typedIn, f.later = fn, appendReaching(f.later[:0], f.Decls[f.shared:], shift.From)
 	}
 	for _, n := range f.later {
 		shift.moveNode(n)
@@ -88,8 +88,8 @@ func isAtMost(bodies []Range, body Range) bool {
 	return len(bodies) == 0 || len(bodies) == 1 && bodies[0] == body
 }
 
-// reaching lists the nodes of decls that end at or after a token.
-func reaching(decls []Stmt, token int) (nodes []Node) {
+// appendReaching appends to an empty list the nodes of decls that end at or after a token.
+func appendReaching(nodes []Node, decls []Stmt, token int) []Node {
 	// Declarators share nodes, which must be listed once. A negative First marks a node as visited.
 	var visit func(Node)
 	visit = func(n Node) {

@@ -9,22 +9,30 @@ func (p *parser) declarations(limit int, where place) []Stmt {
 		if p.accept(";") || where == inRecord && p.accessLabel() {
 			continue
 		}
-		decls = append(decls, p.recovering(limit, func() Stmt {
-			if end := p.loneMacroEnd(where); end > 0 {
-				first := p.pos
-				p.pos = end
-				return &ExprStmt{Range: p.from(first)}
-			}
-			if p.inPrefix && where == inNamespace {
-				d := p.deferDeclaration()
-				if d != nil {
-					return d
-				}
-			}
-			return p.declaration(where)
-		}))
+		decls = append(decls, p.recovering(limit, func() Stmt { return p.member(where) }))
 	}
 	return decls
+}
+
+// member reads one member of a namespace or a record.
+func (p *parser) member(where place) Stmt {
+	first, end := p.pos, p.loneMacroEnd(where)
+	switch {
+	case end > 0:
+		p.pos = end
+		return &ExprStmt{Range: p.from(first)}
+	case where != inNamespace:
+	case p.inPrefix:
+		d := p.deferDeclaration()
+		if d != nil {
+			return d
+		}
+	case p.unfinishedEnd() > 0:
+		p.pos = p.unfinishedEnd()
+		p.Skipped++
+		return &Bad{p.from(first)}
+	}
+	return p.declaration(where)
 }
 
 // accessLabel takes "public:" and the like, Qt's "private slots:" included.

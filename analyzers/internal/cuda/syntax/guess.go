@@ -349,3 +349,30 @@ func (p *parser) loneMacroEnd(where place) int {
 	}
 	return 0
 }
+
+// unfinishedEnd returns the index after the line that comes next, if that is a declaration which is still being
+// typed above another, like "int n = 1". Otherwise it returns 0. Read together, they would hide the second.
+func (p *parser) unfinishedEnd() int {
+	end, hasType := p.pos, false
+	for ; end == p.pos || !p.at(end).Has(token.LineStart); end = p.after(end) {
+		t := p.at(end)
+		if t.Kind == token.EOF || t.File != 0 || end > p.pos+lookahead || t.Text == ";" || t.Text == "{" ||
+			t.Text == "template" || specifier(t.Text).Has(Global|Device) {
+			return 0
+		}
+		hasType = hasType || isWholeType(t.Text) || t.Kind == token.Ident && p.isKnownType(t.Text)
+	}
+	last, next := p.at(end-1), p.at(end)
+	if !hasType || last.Kind == token.Punct || !next.Has(token.FlushLeft) || next.Has(token.FromMacro) {
+		return 0
+	}
+	if next.Text == "template" || p.atTypeAndName(end) && (p.atTypeWord(end) || p.isKnownType(next.Text)) {
+		return end
+	}
+	return 0
+}
+
+// isWholeType reports whether word is a built-in type that no other can follow, as "int" can follow "long".
+func isWholeType(word string) bool {
+	return wordClass(word) == builtinWord && word != "signed" && word != "unsigned" && word != "long" && word != "short"
+}

@@ -102,7 +102,8 @@ func (f *File) Apply(p *Patch) {
 	}
 	*p.list = slices.Delete(*p.list, p.at, p.at+len(p.Removed))
 	if p.By != 0 {
-		for _, n := range reaching(f.Decls[f.shared:], p.From) {
+		f.later = appendReaching(f.later[:0], f.Decls[f.shared:], p.From)
+		for _, n := range f.later {
 			p.moveNode(n)
 		}
 	}
@@ -110,5 +111,5 @@ func (f *File) Apply(p *Patch) {
 	f.add(-1, f.outline)
 	f.add(1, p.outliner.Tally)
 	f.tokens, f.names, f.outline, f.unclosed = p.outliner.tokens, p.outliner.names, p.outliner.Tally, p.unclosed
-	f.typedIn, f.later = nil, nil
+	f.typedIn = nil
 }

@@ -2,7 +2,6 @@ package unitcache
 
 import (
 	"context"
-	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -43,6 +42,8 @@ type version struct {
 	revised map[*sema.Func]bool
 	// redeclared counts the edits outside bodies since then.
 	redeclared int
+	// scratch is the array in which such an edit keeps the tokens from before it.
+	scratch []token.Token
 }
 
 // A draft is a version that has only been preprocessed.
@@ -69,10 +70,10 @@ func (m *memo) preprocess(ctx context.Context, pass *lint.Pass, source []token.T
 	site, found := e.locate(last, source)
 	if !found && last.redeclared < maxRedeclared {
 		before := last.pass.Info.Unit
-		tokens := slices.Clone(before.Tokens[before.Headers:])
+		last.scratch = append(last.scratch[:0], before.Tokens[before.Headers:]...)
 		d.unit = m.preamble.Run(ctx, pass.Doc, source, pass.Files)
 		if haveSameDirectives(before, d.unit) {
-			d.base, d.change = last, new(e.change(tokens, d.unit.Tokens[before.Headers:], before.Headers))
+			d.base, d.change = last, new(e.change(last.scratch, d.unit.Tokens[before.Headers:], before.Headers))
 		}
 		return d
 	}
@@ -125,7 +126,7 @@ func (d *draft) revise(wanted func(lint.Span) bool) (*sema.Revision, bool) {
 func (m *memo) save(d *draft, p *check.Pass, checked bool) {
 	m.last = &version{text: d.text, source: d.source, pass: p, checked: checked, revised: map[*sema.Func]bool{}}
 	if d.base != nil {
-		m.last.revised, m.last.redeclared = d.base.revised, d.base.redeclared
+		m.last.revised, m.last.redeclared, m.last.scratch = d.base.revised, d.base.redeclared, d.base.scratch
 		m.last.revised[d.edited] = true
 	}
 	if d.base != nil && d.change != nil {
