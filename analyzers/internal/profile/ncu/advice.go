@@ -54,13 +54,9 @@ func AddAdvice(l *profile.Launch, text string, speedup float64, at profile.Mark)
 		a.Speedup = min(speedup, 100)
 	}
 	var m []string
-	for _, known := range topics {
-		m = known.sign.FindStringSubmatch(text)
-		if m != nil {
-			a.Topic = known.topic
-			a.Figure, _ = figure.Decimal(append(m, "")[1])
-			break
-		}
+	a.Topic, m = topicOf(text)
+	if len(m) > 1 {
+		a.Figure, _ = figure.Decimal(m[1])
 	}
 	switch a.Topic {
 	case profile.FewBlocks:
@@ -72,4 +68,15 @@ func AddAdvice(l *profile.Launch, text string, speedup float64, at profile.Mark)
 		l.Limiter = m[2]
 	}
 	l.Advice = append(l.Advice, a)
+}
+
+// topicOf returns the topic of a paragraph with the match of its sign, or no topic and nil.
+func topicOf(text string) (topic profile.Topic, match []string) {
+	for _, known := range topics {
+		match = known.sign.FindStringSubmatch(text)
+		if match != nil {
+			return known.topic, match
+		}
+	}
+	return topic, nil
 }

@@ -40,7 +40,7 @@ const (
 	resultName, resultMetric, resultSource, resultRule = 7, 13, 15, 19
 	metricName, metricValue, metricInstance            = 1, 2, 3
 	instanceAddress, instanceValue                     = 1, 2
-	valueText, valueFloat, valueDouble                 = 1, 2, 3
+	valueText, valueFloat, valueDouble, valueAddress   = 1, 2, 3, 5
 
 	ruleBody, bodyItem        = 3, 1
 	itemMessage, itemSpeedup  = 1, 10
@@ -98,9 +98,15 @@ func ReadReport(ctx context.Context, in io.Reader, keep func(metric string) bool
 		}
 		r.readBlock()
 	}
-	switch {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
+	}
+	return r.finish()
+}
+
+// finish returns the run, or says why there is none.
+func (r *reportReader) finish() (*profile.Run, error) {
+	switch {
 	case errors.Is(r.err, io.EOF), errors.Is(r.err, io.ErrUnexpectedEOF):
 		return nil, profile.ErrCutOff
 	case r.err != nil:
@@ -112,7 +118,7 @@ func ReadReport(ctx context.Context, in io.Reader, keep func(metric string) bool
 		return nil, profile.ErrNoWork
 	}
 	for _, m := range r.early {
-		if m.name < uint64(len(r.names)) && keep(r.names[m.name]) {
+		if m.name < uint64(len(r.names)) && r.keep(r.names[m.name]) {
 			m.launch.Set(r.names[m.name], m.value, 0)
 		}
 	}
@@ -176,7 +182,7 @@ func (r *reportReader) readModule(source []byte) {
 
 func (r *reportReader) readResult(result []byte) {
 	l := &profile.Launch{Kernel: string(r.get(result, resultName).bytes)}
-	module := r.get(r.get(result, resultSource).bytes, sourceReference).number
+	module := r.get(result, resultSource, sourceReference).number
 	lines := &lineCounter{table: r.modules[module], counts: map[sourceLine]*profile.Counts{}}
 	for metric := range r.each(result, resultMetric) {
 		r.readMetric(l, lines, metric)
@@ -192,29 +198,32 @@ func (r *reportReader) readResult(result []byte) {
 }
 
 func (r *reportReader) readMetric(l *profile.Launch, lines *lineCounter, metric []byte) {
-	id := r.get(metric, metricName).number
+	id, value := r.get(metric, metricName).number, r.get(metric, metricValue).bytes
 	if id >= uint64(len(r.names)) {
-		r.early = append(r.early, earlyMetric{l, id, r.number(r.get(metric, metricValue).bytes)})
+		r.early = append(r.early, earlyMetric{l, id, r.number(value)})
 		return
 	}
 	name := r.names[id]
 	if name == deviceName {
-		r.run.GPU.Name = string(r.get(r.get(metric, metricValue).bytes, valueText).bytes)
+		r.run.GPU.Name = string(r.get(value, valueText).bytes)
 	}
 	if r.keep(name) {
-		l.Set(name, r.number(r.get(metric, metricValue).bytes), 0)
+		l.Set(name, r.number(value), 0)
 	}
 	i := slices.IndexFunc(counters, func(c counter) bool { return c.metric == name })
-	if i < 0 || len(lines.table) == 0 {
-		return
+	if i >= 0 && len(lines.table) > 0 {
+		r.readInstances(metric, counters[i], lines)
 	}
+}
+
+// readInstances adds a counter's value for each instruction to the lines that the instruction came from.
+func (r *reportReader) readInstances(metric []byte, c counter, lines *lineCounter) {
 	for instance := range r.each(metric, metricInstance) {
-		const addressValue = 5
-		address := r.get(r.get(instance, instanceAddress).bytes, addressValue).number
+		address := r.get(instance, instanceAddress, valueAddress).number
 		value := r.number(r.get(instance, instanceValue).bytes)
 		if value > 0 && !math.IsInf(value, 0) {
 			for _, counts := range lines.at(address) {
-				*counters[i].in(counts) += value
+				*c.in(counts) += value
 			}
 		}
 	}

@@ -90,8 +90,12 @@ func (s *sourceReader) readRow(line PageLine) bool {
 	s.short = len(record) < len(s.header.Names)
 	number, isLine := figure.Decimal(cells.At(record, s.line))
 	address := cells.At(record, s.address)
-	if s.launch == nil || s.short || !isLine && !strings.HasPrefix(address, "0x") {
-		return isLine || !s.short || strings.HasPrefix(address, "0x")
+	isLocated := isLine || strings.HasPrefix(address, "0x")
+	if !isLocated {
+		return !s.short // a full row of another kind is still part of the table
+	}
+	if s.launch == nil || s.short {
+		return true
 	}
 	// ncu does not escape the quotes in a line of source, so its commas may add cells.
 	shift := 0

@@ -51,11 +51,16 @@ func decodeField(wireType protowire.Type, value []byte) (f field) {
 	return f
 }
 
-// get returns a message's first field of a number, which is zero if there is none.
-func (d *decoder) get(message []byte, number protowire.Number) field {
+// get follows a path of field numbers into nested messages. It takes the first field of each number, and returns
+// zero if there is none.
+func (d *decoder) get(message []byte, path ...protowire.Number) field {
 	for n, f := range d.fields(message) {
-		if n == number {
+		switch {
+		case n != path[0]:
+		case len(path) == 1:
 			return f
+		default:
+			return d.get(f.bytes, path[1:]...)
 		}
 	}
 	return field{}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/warplint/warplint/analyzers/internal/lazy"
@@ -36,7 +35,8 @@ func (e *event) link() int64 {
 	if e.correlation == 0 {
 		return 0
 	}
-	return e.owner>>threadBits&processMask<<32 | e.correlation
+	process := (e.owner >> threadBits) & processMask
+	return process<<32 | e.correlation
 }
 
 func (e *event) work(kind profile.Kind, name profile.Name) profile.Work {
@@ -83,8 +83,11 @@ func (r *reader) readCopies() {
 		d := cmp.Or(directions[copyKind], direction{"Unknown", profile.Activity, false})
 		w := e.work(d.kind, r.name("[CUDA memcpy "+d.label+"]"))
 		w.Bytes, w.ToHost = size, d.toHost
-		w.Pageable = knowsMemory && d.kind == profile.Copy &&
-			(d.toHost && to == pageable || !d.toHost && from == pageable)
+		hostMemory := from
+		if d.toHost {
+			hostMemory = to
+		}
+		w.Pageable = knowsMemory && d.kind == profile.Copy && hostMemory == pageable
 		r.recorder.AddWork(w)
 	})
 }
@@ -103,7 +106,7 @@ func (r *reader) readCalls() {
 	names := map[int64]profile.Name{}
 	r.scan("CUPTI_ACTIVITY_KIND_RUNTIME", e.columns("globalTid", column{"nameId", &id}), func() {
 		if names[id] == 0 {
-			names[id] = r.name(strings.TrimSuffix(r.names[id], version.FindString(r.names[id])))
+			names[id] = r.name(version.ReplaceAllString(r.names[id], ""))
 		}
 		r.recorder.AddCall(profile.Call{
 			Interval: e.interval(), Correlation: e.link(), Name: names[id], Thread: r.recorder.Thread(e.owner),

@@ -91,6 +91,9 @@ type column struct {
 
 // scan calls each for every row of a table, if there is such a table.
 func (r *reader) scan(table string, columns []column, each func()) {
+	if r.columns[table] == nil {
+		return
+	}
 	var selected []string
 	var targets []any
 	for _, c := range columns {
@@ -103,9 +106,7 @@ func (r *reader) scan(table string, columns []column, each func()) {
 		}
 		selected, targets = append(selected, value), append(targets, c.target)
 	}
-	if r.columns[table] != nil {
-		r.query("SELECT "+strings.Join(selected, ", ")+" FROM "+table, targets, each)
-	}
+	r.query("SELECT "+strings.Join(selected, ", ")+" FROM "+table, targets, each)
 }
 
 func (r *reader) readNames() {
@@ -116,6 +117,7 @@ func (r *reader) readNames() {
 
 func (r *reader) name(text string) profile.Name { return r.recorder.Name([]byte(text)) }
 
+// readGPU keeps the first GPU.
 func (r *reader) readGPU(gpu *profile.GPU) {
 	var row profile.GPU
 	r.scan("TARGET_INFO_GPU", []column{{"name", &row.Name}, {"computeMajor", &row.Major}}, func() {

@@ -24,6 +24,12 @@ const (
 	frame
 )
 
+// isOnDevice reports whether events of a category are a GPU's work.
+func (c category) isOnDevice() bool { return c == kernel || c == memcpy || c == memset }
+
+// needsArguments reports whether an event's arguments may matter. They do while its category is still to come.
+func (c category) needsArguments() bool { return c == unnamed || c == apiCall || c.isOnDevice() }
+
 // categoryOf knows the names of PyTorch 1.9 and later.
 func categoryOf(name []byte) category {
 	switch string(name) {
@@ -80,7 +86,7 @@ func (e *event) readField(d *jx.Decoder, key []byte) (err error) {
 	case "dur":
 		e.duration, err = readTime(d)
 	case "args":
-		if e.category > apiCall || d.Next() != jx.Object {
+		if !e.category.needsArguments() || d.Next() != jx.Object {
 			return d.Skip()
 		}
 		return d.ObjBytes(e.readArgument)

@@ -21,22 +21,28 @@ const (
 )
 
 func (r *reader) record(e *event) {
-	if !e.complete || e.category <= ignored {
-		return
-	}
 	when := profile.Interval{Start: e.start, End: e.start + e.duration}
-	if e.category <= memset {
+	switch {
+	case !e.complete || e.category == unnamed || e.category == ignored:
+	case e.category.isOnDevice():
 		r.recorder.AddWork(r.work(e, when))
-		return
-	}
-	// Some versions give a thread's id as a signed number in one event, and as its absolute value in another.
-	thread := r.recorder.Thread(e.process<<32 ^ max(e.thread, -e.thread))
-	if e.category == apiCall {
+	case e.category == apiCall:
 		r.recorder.AddCall(profile.Call{
-			Interval: when, Correlation: e.correlation, Name: r.recorder.Name(e.name), Thread: thread,
+			Interval: when, Correlation: e.correlation, Name: r.recorder.Name(e.name), Thread: r.threadOf(e),
 		})
-		return
+	default:
+		r.recordRange(e, when)
 	}
+}
+
+// threadOf ignores the sign of a thread's id, which some versions give in one event and drop in another.
+func (r *reader) threadOf(e *event) profile.Thread {
+	return r.recorder.Thread(e.process<<32 ^ max(e.thread, -e.thread))
+}
+
+// recordRange records an operator, an annotation or a frame of Python.
+func (r *reader) recordRange(e *event, when profile.Interval) {
+	thread := r.threadOf(e)
 	kind, name := profile.OperatorRange, e.name
 	switch {
 	case string(name) == "ProfilerStep#0": // recorded only if the schedule has no warm-up
