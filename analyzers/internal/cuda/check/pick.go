@@ -29,29 +29,6 @@ func Pick[N syntax.Node](p *Pass, wanted func(N) bool, do func(*sema.Func, N)) {
 	}
 }
 
-// perFunc holds one result of type T for each function.
-type perFunc[T any] map[*sema.Func]T
-
-// PerFunc returns what compute gives for a function of the main file. That is kept, once for each type T, until the
-// function is edited, so it must depend on nothing but the function's syntax and the objects that it names.
-func PerFunc[T any](p *Pass, f *sema.Func, compute func(*Pass, *sema.Func) T) T {
-	all := Revised(p, func(p *Pass, earlier perFunc[T]) perFunc[T] {
-		if earlier == nil {
-			return perFunc[T]{}
-		}
-		for _, f := range p.Host.Revision.Touched() {
-			delete(earlier, f)
-		}
-		return earlier
-	})
-	result, known := all[f]
-	if !known {
-		result = compute(p, f)
-		all[f] = result
-	}
-	return result
-}
-
 // Calls returns a test for Pick, of whether a call names a function that matches.
 func Calls(matches func(name string) bool) func(*syntax.Call) bool {
 	return func(call *syntax.Call) bool { return call.Callee() != nil && matches(call.Callee().Ident) }

@@ -53,6 +53,14 @@ func (t *Trace) indexed() *index {
 	return x
 }
 
+// OwnCalls returns the calls that are written in the trace's own function, in order. Most others lie in callees.
+func (t *Trace) OwnCalls() []*Call {
+	if t.own == nil {
+		t.own = slices.DeleteFunc(slices.Clone(t.Calls), (*Call).InCallee)
+	}
+	return t.own
+}
+
 // CallsOn returns the calls that acquire b or are given it, in order.
 func (t *Trace) CallsOn(b *Block) []*Call { return t.indexed().calls[b] }
 

@@ -21,6 +21,8 @@ type traceSummary struct {
 	Truncated, Abridged bool
 	// instances holds the traces of the function's explicit instantiations, if it takes those to bind its launches.
 	instances []*Trace
+	// own caches OwnCalls.
+	own []*Call
 	// settled is true once the blocks that were read from globals and members have been told what they are.
 	settled bool
 }

@@ -93,3 +93,16 @@ func FuzzExpressionsCoverTheirOperands(f *testing.F) {
 		}
 	})
 }
+
+func TestADeclarationBeingTypedHidesNoFunction(t *testing.T) {
+	const below = "\nstatic void f() {}\n"
+	for above, want := range map[string]int{
+		"int": 2, "int q": 2, "int q = 1": 2, "size_t n": 2, "int q = 1;": 2,
+		"inline": 1, "template <class T>": 1, "template <int N = 1>": 1, "__device__": 1,
+	} {
+		decls := syntax.Parse(append(token.Scan(above+below).Tokens, token.Token{})).Decls
+		if _, ok := decls[len(decls)-1].(*syntax.Func); !ok || len(decls) != want {
+			t.Errorf("below %q, got %d declarations, of which the last is a %T", above, len(decls), decls[len(decls)-1])
+		}
+	}
+}

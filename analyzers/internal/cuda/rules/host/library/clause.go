@@ -20,22 +20,16 @@ type clause struct {
 // onClauses returns a check that gives do each clause of a trace's calls.
 func onClauses(do func(*check.Pass, clause)) func(*check.Pass, *hostflow.Trace) {
 	return func(p *check.Pass, trace *hostflow.Trace) {
-		for _, c := range check.Shared(p, findClauses)[trace] {
+		for _, c := range check.PerTrace(p, trace, findClauses) {
 			do(p, c)
 		}
 	}
 }
 
-type clausesByTrace map[*hostflow.Trace][]clause
-
-func findClauses(p *check.Pass) clausesByTrace {
-	all := clausesByTrace{}
-	for _, trace := range p.Host.Traces {
-		for _, call := range trace.Calls {
-			clauses := clausesOf(p, call)
-			if clauses != nil && !call.Speculative {
-				all[trace] = append(all[trace], clauses...)
-			}
+func findClauses(p *check.Pass, trace *hostflow.Trace) (all []clause) {
+	for _, call := range trace.Calls {
+		if !call.Speculative {
+			all = append(all, clausesOf(p, call)...)
 		}
 	}
 	return all

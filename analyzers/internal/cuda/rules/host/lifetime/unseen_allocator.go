@@ -23,8 +23,8 @@ type filling struct {
 func checkUnseenAllocators(p *check.Pass, trace *hostflow.Trace) {
 	var allocators []string
 	fillings := map[string][]filling{}
-	for _, call := range trace.Calls {
-		if !call.Opaque || call.InCallee() || call.Name == "" {
+	for _, call := range trace.OwnCalls() {
+		if !call.Opaque || call.Name == "" {
 			continue
 		}
 		o := filledBy(p, call)

@@ -22,13 +22,13 @@ var uncheckedCall = &check.Rule{
 const mostShown = 5
 
 func checkDiscards(p *check.Pass) {
-	covered, seen := coveredCalls(p.Host), map[syntax.Node]bool{}
+	covered, seen := coveredCalls(p), map[syntax.Node]bool{}
 	var functions []*sema.Func
 	discards := map[*sema.Func][]*hostflow.Call{}
 	for _, trace := range p.Host.Traces {
 		f := trace.Func.Outermost()
-		for _, call := range trace.Calls {
-			if !call.Discarded || call.InCallee() || seen[call.Node] || !p.Tree.Editable(call.Node) {
+		for _, call := range trace.OwnCalls() {
+			if !call.Discarded || seen[call.Node] || !p.Tree.Editable(call.Node) {
 				continue
 			}
 			seen[call.Node] = true
@@ -135,30 +135,40 @@ func checksItself(p *check.Pass, call *hostflow.Call) bool {
 	return !fails
 }
 
-// coveredCalls returns the calls after which their function, or a caller, would see a failure of the runtime.
-// The last error stays set until it is read. A wait can only report a kernel's fault, and so does any later wait.
-// But where a function checks its calls one by one, a check after a launch is the launch's, and would blame that.
-func coveredCalls(program *hostflow.Program) map[syntax.Node]bool {
+func coveredCalls(p *check.Pass) map[syntax.Node]bool {
 	covered := map[syntax.Node]bool{}
-	for _, trace := range program.Traces {
-		var read, waited, justChecked bool
-		checksEach := slices.ContainsFunc(trace.Calls, isCheckedByItself)
-		for _, call := range slices.Backward(trace.Calls) {
-			runtime := call.API != nil && call.API.Library == catalog.Runtime()
-			onlyWaits := runtime && call.API.Is(catalog.Waits) && len(call.Args) <= 1
-			if call.Discarded && (read || justChecked || waited && onlyWaits) {
-				covered[call.Node] = true
-			}
-			switch {
-			case call.State.Failing():
-			case call.API.Is(catalog.LastError):
-				read = readsLastError(call) || read && strings.Contains(call.Name, "Peek")
-			case mayCheck(call):
-				justChecked = true
-			case call.Launch != nil || call.IsCUDA() && !call.Discarded:
-				justChecked, waited = false, waited || runtime && call.API.Is(catalog.Waits)
-				read = read && (call.Launch == nil || !checksEach)
-			}
+	for _, trace := range p.Host.Traces {
+		for _, n := range check.PerTrace(p, trace, findCovered) {
+			covered[n] = true
+		}
+	}
+	return covered
+}
+
+// coveredNodes lists the calls after which their function, or a caller, would see a failure of the runtime.
+type coveredNodes []syntax.Node
+
+// findCovered goes backwards. The last error stays set until it is read. A wait can only report a kernel's fault,
+// and so does any later wait. But where a function checks its calls one by one, a check after a launch is the
+// launch's, and would blame that.
+func findCovered(_ *check.Pass, trace *hostflow.Trace) (covered coveredNodes) {
+	var read, waited, justChecked bool
+	checksEach := slices.ContainsFunc(trace.Calls, isCheckedByItself)
+	for _, call := range slices.Backward(trace.Calls) {
+		runtime := call.API != nil && call.API.Library == catalog.Runtime()
+		onlyWaits := runtime && call.API.Is(catalog.Waits) && len(call.Args) <= 1
+		if call.Discarded && (read || justChecked || waited && onlyWaits) {
+			covered = append(covered, call.Node)
+		}
+		switch {
+		case call.State.Failing():
+		case call.API.Is(catalog.LastError):
+			read = readsLastError(call) || read && strings.Contains(call.Name, "Peek")
+		case mayCheck(call):
+			justChecked = true
+		case call.Launch != nil || call.IsCUDA() && !call.Discarded:
+			justChecked, waited = false, waited || runtime && call.API.Is(catalog.Waits)
+			read = read && (call.Launch == nil || !checksEach)
 		}
 	}
 	return covered

@@ -26,33 +26,40 @@ const (
 	read
 )
 
+// findFates returns what becomes of the error of each launch in a trace.
+func findFates(_ *check.Pass, trace *hostflow.Trace) map[syntax.Node]fate {
+	fates, next := map[syntax.Node]fate{}, left
+	if trace.Func.IsMain() {
+		next = lost
+	}
+	for _, call := range slices.Backward(trace.Calls) {
+		switch {
+		case call.Launch != nil && call.API == nil:
+			fates[call.Node] = max(fates[call.Node], next)
+		case readsLastError(call) || mayCheck(call):
+			next = read
+		case next == read:
+		case call.API.Is(catalog.Waits):
+			next = lost
+		case call.Opaque:
+			next = left
+		}
+	}
+	return fates
+}
+
 func checkLaunches(p *check.Pass) {
 	fates := map[syntax.Node]fate{}
 	for _, trace := range p.Host.Traces {
-		next := left
-		if trace.Func.IsMain() {
-			next = lost
-		}
-		for _, call := range slices.Backward(trace.Calls) {
-			switch {
-			case call.Launch != nil && call.API == nil:
-				fates[call.Node] = max(fates[call.Node], next)
-			case readsLastError(call) || mayCheck(call):
-				next = read
-			case next == read:
-			case call.API.Is(catalog.Waits):
-				next = lost
-			case call.Opaque:
-				next = left
-			}
+		for launch, f := range check.PerTrace(p, trace, findFates) {
+			fates[launch] = max(fates[launch], f)
 		}
 	}
 	for _, trace := range p.Host.Traces {
 		var unchecked []*hostflow.Call
-		for _, call := range trace.Calls {
+		for _, call := range trace.OwnCalls() {
 			fate := fates[call.Node]
-			if !call.InCallee() &&
-				(fate == lost || fate == left && p.Host.TakesTensors(trace.Func) && !trace.Unreadable) {
+			if fate == lost || fate == left && p.Host.TakesTensors(trace.Func) && !trace.Unreadable {
 				unchecked, fates[call.Node] = append(unchecked, call), 0
 			}
 		}

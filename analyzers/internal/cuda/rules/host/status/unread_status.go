@@ -14,8 +14,8 @@ var unreadStatus = &check.Rule{
 }
 
 func checkStoredStatuses(p *check.Pass, trace *hostflow.Trace) {
-	for _, call := range trace.Calls {
-		if call.API == nil || call.API.Library == nil || call.InCallee() || trace.Unreadable {
+	for _, call := range trace.OwnCalls() {
+		if call.API == nil || call.API.Library == nil || trace.Unreadable {
 			continue
 		}
 		use := p.Host.StatusUse(call.Expr)
