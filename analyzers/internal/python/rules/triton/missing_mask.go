@@ -5,6 +5,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
@@ -130,8 +131,7 @@ func checkRoundedGrid(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *t
 			f := p.Report(a.Call, "%s has no mask, but the last program's tile can reach past %s", nameOf(a),
 				p.Code(t.Division.SizeCode)).Relate(t.Node, "the grid is rounded up here")
 			_, isConstant := t.Division.Size.Const()
-			_, method := callOf(p, t.Division.SizeCode)
-			if !isConstant && method != "numel" || !rest.Is(0) {
+			if !isConstant && arrays.MeasureOf(p.Info, t.Division.SizeCode).Quantity != arrays.Count || !rest.Is(0) {
 				f.As(lint.Info).Assuming("The callers may see to it that the size is a multiple of the tile's.")
 			}
 			addMask(p, f, k, a, b)

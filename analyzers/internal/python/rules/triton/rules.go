@@ -7,7 +7,6 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
-	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
@@ -70,14 +69,4 @@ func nameOf(a *triton.Access) string {
 // isUnderFlag reports whether the arguments alone can turn an access off.
 func isUnderFlag(a *triton.Access) bool {
 	return slices.ContainsFunc(a.Path, func(c triton.Condition) bool { return c.Deps.Axes == 0 && c.Deps.Params != 0 })
-}
-
-// callOf returns the call that makes x's value and the name of its method, or nil and "".
-func callOf(p *check.Pass, x syntax.Expr) (*syntax.Call, string) {
-	call, _ := p.Value(x).(*syntax.Call)
-	if call == nil {
-		return nil, ""
-	}
-	_, name := call.Method()
-	return call, name
 }

@@ -1,6 +1,8 @@
 package triton
 
 import (
+	"regexp"
+
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
@@ -47,9 +49,13 @@ func openTiles(k *triton.Kernel, a *triton.Access) (all []triton.Bound) {
 	return all
 }
 
+// roundedSize matches the name of a size that was made a multiple of something.
+var roundedSize = regexp.MustCompile(`(?i)padded|aligned|rounded`)
+
 // isWhole reports whether there is reason to think that the grid's division leaves no remainder.
 func (t tiling) isWhole(k *triton.Kernel) bool {
-	return k.Divides(t.Division.Step, t.Division.Size) || k.Tests(t.Division.SizeCode)
+	return k.Divides(t.Division.Step, t.Division.Size) || k.Tests(t.Division.SizeCode) ||
+		roundedSize.MatchString(k.Info.File.Source(t.Division.SizeCode))
 }
 
 // paramFor returns the parameter to which a launch gives a value, or nil.
