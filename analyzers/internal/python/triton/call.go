@@ -42,11 +42,12 @@ func (r *runner) call(call *syntax.Call) *value {
 	if r.launch != nil {
 		return r.hostCall(c)
 	}
-	helper, path := r.FuncOf(call.Fun), r.Path(call.Fun)
-	if r.isJit[helper] && r.depth < maxDepth {
-		return r.inline(call, helper)
-	}
+	path := r.Path(call.Fun)
 	if path == "" {
+		helper := r.FuncOf(call.Fun)
+		if r.isJit[helper] && r.depth < maxDepth {
+			return r.inline(call, helper)
+		}
 		c.object, _ = call.Method()
 	}
 	isBuiltIn := c.object != nil || sema.Within(path, "triton") || sema.Within(path, "builtins")

@@ -165,9 +165,14 @@ func (t *table) Spans(p poly.Poly, axis int) bool {
 	return t.Deps(p).Unknown || slices.ContainsFunc(t.Lanes(p), func(lane *Symbol) bool { return lane.Index == axis })
 }
 
+// moves reports whether s varies along an axis that gets another place.
+func (s *Symbol) moves(to func(axis int) int) bool {
+	return slices.ContainsFunc(s.Lanes, func(lane *Symbol) bool { return to(lane.Index) != lane.Index })
+}
+
 // moveSymbol returns s with each of its tile's axes in another place.
 func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
-	if !slices.ContainsFunc(s.Lanes, func(lane *Symbol) bool { return to(lane.Index) != lane.Index }) {
+	if !s.moves(to) {
 		return s
 	}
 	if s.Kind == Lane {
@@ -195,7 +200,7 @@ func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
 
 func (t *table) move(p poly.Poly, to func(axis int) int) poly.Poly {
 	for factor := range p.Symbols {
-		if t.moveSymbol(t.Sym(factor), to) != t.Sym(factor) {
+		if t.Sym(factor).moves(to) {
 			return p.Substitute(func(each *poly.Symbol) poly.Poly { return t.moveSymbol(t.Sym(each), to).Poly() })
 		}
 	}

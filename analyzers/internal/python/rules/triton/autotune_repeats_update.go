@@ -22,10 +22,12 @@ func checkUpdates(p *check.Pass, k *triton.Kernel) {
 		return
 	}
 	options := options{Pass: p, seen: map[syntax.Node]bool{}}
-	options.read(k.Autotune)
 	for i, a := range k.Accesses {
-		if a.Base == nil || options.hasHook || isRestored(p, k.Autotune, a.Base.Name) ||
-			!isUpdate(p, k, a, k.Accesses[:i]) || !p.Claim(a.Base) {
+		if a.Base == nil || !isUpdate(p, k, a, k.Accesses[:i]) {
+			continue
+		}
+		options.read(k.Autotune)
+		if options.hasHook || isRestored(p, k.Autotune, a.Base.Name) || !p.Claim(a.Base) {
 			continue
 		}
 		f := p.Report(a.Call, "each trial run of the autotuner repeats this update of %s", a.Base.Name).

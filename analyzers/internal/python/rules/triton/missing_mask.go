@@ -17,11 +17,8 @@ var missingMask = &check.Rule{
 
 func checkMasks(p *check.Pass, k *triton.Kernel) {
 	for _, a := range k.Accesses {
-		if hasMisplacedBound(k, a) {
-			continue
-		}
 		for _, lane := range k.Lanes(a.Offset) {
-			if !k.Spans(a.Mask, lane.Index) && !checkSiblings(p, k, a, lane) {
+			if !k.Spans(a.Mask, lane.Index) && !hasMisplacedBound(k, a) && !checkSiblings(p, k, a, lane) {
 				checkRoundedGrid(p, k, a, lane)
 				checkImplied(p, k, a, lane)
 			}

@@ -20,9 +20,9 @@ func checkOffsets(p *check.Pass, k *triton.Kernel) {
 			checkStep(p, k, a, lane)
 		}
 		for _, b := range a.Bounds {
-			stride := triton.Stride(a.Offset, b.Lane)
-			if !stride.Is(0) && a.Offset.Contains(b.Start) && !a.Uses(b) && hasTileStart(k, b) &&
+			if a.Offset.Has(&b.Lane.Symbol) && a.Offset.Contains(b.Start) && !a.Uses(b) && hasTileStart(k, b) &&
 				!isDiagonal(a, b) && p.Claim(b.Lane) {
+				stride := triton.Stride(a.Offset, b.Lane)
 				f := p.Report(a.Call, "%s multiplies the lanes by %s, but not the tile's start", nameOf(a), stride).
 					Relate(b.Node, "here they are parts of one index")
 				if mayBeUnitStride(k, a, b.Lane) {

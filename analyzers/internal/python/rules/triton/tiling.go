@@ -21,7 +21,7 @@ func tilings(k *triton.Kernel, b triton.Bound) (all []tiling) {
 	for _, l := range k.Launches {
 		for axis, extent := range l.Grid {
 			program := k.Programs[axis]
-			if program == nil || extent.Division == nil {
+			if program == nil || extent.Division == nil || !b.Start.Has(&program.Symbol) {
 				continue
 			}
 			step := triton.Stride(b.Start, program)

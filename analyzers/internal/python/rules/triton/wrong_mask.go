@@ -19,16 +19,18 @@ func checkBounds(p *check.Pass, k *triton.Kernel) {
 		for _, b := range a.Bounds {
 			switch {
 			case k.Deps(a.Offset, a.Mask).Unknown:
+			case a.Uses(b):
+				if isOnlyBound(a, b) {
+					checkInclusive(p, k, b)
+					checkLimit(p, k, a, b)
+					checkStart(p, k, a, b)
+				}
 			case isMisplaced(k, a, b):
 				f := p.Report(a.Call, "the mask of %s has %s on another axis than the address has that index",
 					nameOf(a), boundOf(p, b)).Relate(b.Node, "the test is made here")
 				if k.FillsTiles(b) {
 					f.As(lint.Info).Assuming("It does no harm while the size is a multiple of the tile's.")
 				}
-			case a.Uses(b) && isOnlyBound(a, b):
-				checkInclusive(p, k, b)
-				checkLimit(p, k, a, b)
-				checkStart(p, k, a, b)
 			}
 		}
 	}
@@ -80,9 +82,12 @@ func checkInclusive(p *check.Pass, k *triton.Kernel, b triton.Bound) {
 
 // checkLimit finds an index that is tested against the size of another axis.
 func checkLimit(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
+	if !k.IsParam(b.Limit) {
+		return
+	}
 	own := boundsOn(k, b)
 	for _, sibling := range own {
-		if sibling.Limit.Equal(b.Limit) || !k.IsParam(b.Limit) || !k.IsParam(sibling.Limit) {
+		if sibling.Limit.Equal(b.Limit) || !k.IsParam(sibling.Limit) {
 			continue
 		}
 		isGrids := slices.ContainsFunc(tilings(k, b), func(t tiling) bool {
