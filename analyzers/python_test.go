@@ -78,6 +78,9 @@ func TestExtremePython(t *testing.T) {
 		"masks that double in Triton": {
 			tritonHead + " m0 = i < n\n" + chained(" m%d = m%d & m%[2]d\n", 60) + " tl.load(p + i, m60)", "",
 		},
+		"quotients that double in Triton": {
+			tritonHead + " q0 = i\n" + chained(" q%d = q%d // q%[2]d\n", 60) + " tl.load(p + q60[:, None])", "",
+		},
 		"tuples that double in Triton": {
 			tritonHead + " t0 = i\n" + chained(" t%d = t%d, t%[2]d\n", 60) + " x = t60 if n else t59", tooLarge,
 		},

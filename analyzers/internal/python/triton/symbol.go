@@ -182,7 +182,7 @@ func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
 		}
 		return t.moved[key]
 	}
-	if s.Kind == Derived && s.Name != opaqueName {
+	if s.Kind == Derived && s.Name != opaqueName && !slices.ContainsFunc(s.Args, t.hasDerivedTile) {
 		args := make([]poly.Poly, len(s.Args))
 		for i, arg := range s.Args {
 			args[i] = t.move(arg, to)
@@ -196,6 +196,16 @@ func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
 	moved := t.intern(Derived, opaqueName, s.ID, lanes...)
 	moved.Deps = s.Deps
 	return moved
+}
+
+// hasDerivedTile reports whether p has a tile other than a lane. To move all that such tiles came from has no bound.
+func (t *table) hasDerivedTile(p poly.Poly) bool {
+	for factor := range p.Symbols {
+		if t.Sym(factor).Kind != Lane && t.Sym(factor).Lanes != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *table) move(p poly.Poly, to func(axis int) int) poly.Poly {

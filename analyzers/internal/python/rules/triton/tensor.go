@@ -98,6 +98,18 @@ func originOf(p *check.Pass, x syntax.Expr, depth int) arrays.Array {
 
 // isLookedAt reports whether a parameter's function may test its layout, or make it contiguous.
 func isLookedAt(p *check.Pass, param *sema.Object) bool {
+	known := check.Shared(p, func(*check.Pass) lookedAt { return lookedAt{} })
+	isLooked, ok := known[param]
+	if !ok {
+		isLooked = findLook(p, param)
+		known[param] = isLooked
+	}
+	return isLooked
+}
+
+type lookedAt map[*sema.Object]bool
+
+func findLook(p *check.Pass, param *sema.Object) bool {
 	for _, d := range param.Func.Decl.Decorators {
 		name := p.File.Source(d)
 		if name != "staticmethod" && !strings.Contains(name, "custom_") && !strings.Contains(name, "differentiable") {
