@@ -36,6 +36,8 @@ type Trace struct {
 	Uses term.Deps
 	// Args holds the kernel's integer arguments.
 	Args []Arg
+	// Names holds the first local variable that each loaded number was given to, if it is the same in a whole block.
+	Names map[*term.Term]string
 	// Sizes says how the host relates the numbers of the launch.
 	Sizes Sizes
 	// Assumed holds what the code asserts.
@@ -160,6 +162,8 @@ type Event struct {
 	// Declared if it is the type of the array's elements.
 	Type             any
 	Vector, Declared bool
+	// Partial is true if the access is only a sample of what a call touches, and so shows no pattern.
+	Partial bool
 	// Async is true for an asynchronous copy. One copy has an event wherever it may still be in flight.
 	Async bool
 	// Value is what is read or written, or what a WarpSync returns.

@@ -128,13 +128,18 @@ func (lib *libraryModel) atomic(x *syntax.Call, name string) value {
 	for _, arg := range x.Args[1:] {
 		operand = lib.m.number(arg)
 	}
+	return lib.update(x, name, target, operand)
+}
+
+// update runs an atomic operation on what target points to. Name is "" for a project's own wrapper.
+func (lib *libraryModel) update(x *syntax.Call, name string, target value, operand *term.Term) value {
 	p := lib.m.memory.deref(target)
 	p.node = x.Args[0]
 	if address, ok := syntax.Uncast(x.Args[0]).(*syntax.Unary); ok && address.Op == "&" {
 		p.node = address.X
 	}
-	swaps := catalog.SwappingAtomics.Has(name)
-	lib.m.trace.Fenced = lib.m.trace.Fenced || catalog.OrderingAtomics.Has(name)
+	swaps := catalog.SwappingAtomics.Has(x.Ident())
+	lib.m.trace.Fenced = lib.m.trace.Fenced || catalog.OrderingAtomics.Has(x.Ident())
 	result := lib.m.terms.Unknown(term.Exchanged, nil)
 	if p.array == nil {
 		lib.m.inputs.accessLoaded(simt.Atomic, p)

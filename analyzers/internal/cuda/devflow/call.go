@@ -90,6 +90,10 @@ func (il *inliner) callMethod(x *syntax.Call, this place) place {
 		// An argument's method, such as image.ptr(y), is taken to leave the argument as it is.
 		il.m.inputs.notePartsEscape(this.cell)
 		return il.accessorCall(x, args)
+	case il.isPlainLocal(this) && !catalog.Cooperative.Has(x.Ident()) && !il.mayWait(x):
+		il.escape(il.m.memory.address(this), x)
+		il.touchShared(x, args)
+		return il.unseenCall(x, args, false)
 	default:
 		il.escape(il.m.memory.address(this), x)
 	}
@@ -102,6 +106,10 @@ func (il *inliner) callFunction(x *syntax.Call, this *place, args []place) place
 		return il.inline(f, this, args, x.Fun, x)
 	}
 	found := il.m.reader.effectsOfCall(x)
+	if len(args) == 2 && isAddress(args[0]) && found&waitsForBlock == 0 && (found&updates != 0 || mayBeAtomic(x)) {
+		target, operand := il.m.memory.load(args[0]), il.m.memory.load(args[1])
+		return il.m.memory.temporary(il.m.library.update(x, "", target, operand.term))
+	}
 	if found&shuffles != 0 {
 		il.m.emit(simt.Event{Kind: simt.WarpSync, Node: x})
 	}
@@ -128,7 +136,7 @@ func (il *inliner) inline(f *sema.Func, this *place, args []place, fun, x syntax
 		x = f.Decl.Name
 	}
 	if recursive || body == nil || !il.m.canAffordCall(body, args) {
-		return il.unseenCall(x, args, body == nil || il.m.reader.effectsOf(body) != 0)
+		return il.unseenCall(x, args, body == nil || il.m.reader.effectsOf(body)&^updates != 0)
 	}
 	originOf(il.m.trace).inlined[f] = true
 	caller := il.m.instance

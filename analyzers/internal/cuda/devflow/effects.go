@@ -19,6 +19,8 @@ const (
 	cooperates
 	// waitsForBlock marks a barrier that is in plain sight.
 	waitsForBlock
+	// updates marks an atomic operation.
+	updates
 )
 
 // A reader looks into functions, and remembers which.
@@ -85,8 +87,9 @@ func (r *reader) effectsOfCall(x *syntax.Call) effects {
 	case catalog.SharedAddressCasts.Has(name), catalog.LaunchDependencies.Has(name), catalog.LoopPragmas.Has(name),
 		catalog.ByteCopies.Has(name):
 		return 0
-	case r.program.IsType(x.Fun),
-		o == nil && (catalog.IsPure(name) || catalog.Atomics.Has(name) || catalog.Queries.Has(name)):
+	case o == nil && catalog.Atomics.Has(name):
+		return updates
+	case r.program.IsType(x.Fun), o == nil && (catalog.IsPure(name) || catalog.Queries.Has(name)):
 		return 0
 	case o == nil || o.Kind != sema.Function:
 		return synchronises

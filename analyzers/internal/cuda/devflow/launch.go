@@ -34,6 +34,8 @@ type host struct {
 	// members holds those that the launch's shape was computed from, by their text, such as "image.cols". A call in
 	// between hides from the host's run that the kernel is given the same number.
 	members map[string]*term.Term
+	// guessesSizeof is true once a type that is not known has been given the size that the kernel's run assumes too.
+	guessesSizeof bool
 }
 
 func newHost(terms *term.Builder, state hostflow.State, instances map[string]*term.Term) *host {
@@ -64,6 +66,16 @@ func (h *host) term(p poly.Poly) *term.Term {
 	return h.terms.Binary(term.Add, term.Type{}, sum, h.terms.Const(constant))
 }
 
+// bytes is like term, but returns nil for a size that would rest on a guessed sizeof.
+func (h *host) bytes(p poly.Poly) *term.Term {
+	for root := range h.state.Roots(p) {
+		if h.state.About(root).Source == hostflow.Size {
+			return nil
+		}
+	}
+	return h.term(p)
+}
+
 func (h *host) symbol(s *poly.Symbol) *term.Term {
 	t, ok := h.symbols[s]
 	if ok {
@@ -77,7 +89,9 @@ func (h *host) symbol(s *poly.Symbol) *term.Term {
 		t = h.instances[s.Name]
 	case about.Source == hostflow.Elsewhere && h.members[s.Name] != nil:
 		t = h.members[s.Name]
-	case about.Source == hostflow.Size || len(h.symbols) > 100:
+	case about.Source == hostflow.Size:
+		t, h.guessesSizeof = h.terms.Const(sema.AssumedSize), true
+	case len(h.symbols) > 100:
 	case r.Hi <= 0:
 	default:
 		h.symbols[s] = nil
@@ -127,6 +141,7 @@ func (h *host) derived(s *poly.Symbol) *term.Term {
 func (h *host) extent(name string, p poly.Poly) *term.Term {
 	trial := newHost(h.terms, h.state, h.instances)
 	if n := trial.term(p); n != nil && n.Lo == n.Hi && n.Lo >= 1 {
+		h.guessesSizeof = h.guessesSizeof || trial.guessesSizeof
 		return h.terms.Const(n.Lo)
 	}
 	s := p.Symbol()
@@ -170,7 +185,7 @@ func (ib *inputBinder) bindLaunch() {
 		ib.noteShape(l)
 		h.noteMembers()
 	}
-	if bytes := h.term(l.Shared.Int()); bytes != nil && !bytes.Is(0) {
+	if bytes := h.bytes(l.Shared.Int()); bytes != nil && !bytes.Is(0) {
 		ib.m.dynamic.Bytes = bytes
 	}
 	ib.bindTemplate(h, l)
@@ -181,6 +196,7 @@ func (ib *inputBinder) bindLaunch() {
 	}
 	ib.bindArguments(h, l)
 	ib.bindInputs()
+	t.GuessesSizeof = t.GuessesSizeof || h.guessesSizeof
 }
 
 func (ib *inputBinder) bindArguments(h *host, l *hostflow.Launch) {
@@ -259,9 +275,9 @@ func (h *host) measure(array *simt.Array, p hostflow.Pointer) {
 	if p.Block == nil || p.Block.Pitch != nil {
 		return
 	}
-	array.Bytes = h.term(p.Room())
+	array.Bytes = h.bytes(p.Room())
 	if p.Block.Acquirer != nil && p.Block.Space == catalog.Device && p.Field == "" {
-		array.Start = h.term(p.Offset)
+		array.Start = h.bytes(p.Offset)
 	}
 	if p.Whole() {
 		array.Origin = p.Block.Origin

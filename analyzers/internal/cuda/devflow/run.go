@@ -111,7 +111,7 @@ func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
 		file: f, reader: r, terms: b, guard: b.True, alive: b.True,
 		trace: &simt.Trace{
 			Source: source, IsKernel: fn.IsKernel(), Launched: launch != nil, Terms: b, MaxThreads: maxThreads,
-			WarpSize: f.Unit.WarpSize,
+			WarpSize: f.Unit.WarpSize, Names: map[*term.Term]string{},
 		},
 		frame:     &frame{fn: fn},
 		variables: map[*sema.Object]place{},
@@ -170,7 +170,7 @@ func (m *machine) canAffordCall(body *syntax.Block, args []place) bool {
 		m.trace.Abridged = true
 		return false
 	}
-	return m.steps <= m.soft || m.reader.effectsOf(body) != 0 || slices.ContainsFunc(args, m.leadsToShared) ||
+	return m.steps <= m.soft || m.reader.effectsOf(body)&^updates != 0 || slices.ContainsFunc(args, m.leadsToShared) ||
 		m.canAfford()
 }
 

@@ -65,7 +65,7 @@ func (ib *inputBinder) noteConditions() {
 		if slices.ContainsFunc(slices.Collect(h.state.Roots(p)), func(s *poly.Symbol) bool { return !isMet(s) }) {
 			continue
 		}
-		n := h.term(p)
+		n := h.bytes(p)
 		if n != nil && interval.Lo != math.MinInt64 {
 			sizes.Given = append(sizes.Given, b.Not(b.Compare(term.Less, term.Type{}, n, b.Const(interval.Lo))))
 		}

@@ -28,6 +28,45 @@ func (il *inliner) usesResult(x syntax.Expr) bool {
 	return statement == nil || statement.X != x
 }
 
+// isPlainLocal reports whether p lies in a local that is declared with no initialiser, as a vector in registers is. It
+// was given no shared memory and no barrier to keep.
+func (il *inliner) isPlainLocal(p place) bool {
+	whole := p.node
+	for {
+		switch x := whole.(type) {
+		case *syntax.Index:
+			whole = x.X
+		case *syntax.Member:
+			whole = x.X
+		case *syntax.Name:
+			o := il.m.instance.ObjectOf(x)
+			return p.array == nil && o != nil && o.Kind == sema.Local && o.Decl.Init == nil
+		default:
+			return false
+		}
+	}
+}
+
+// mayWait reports whether x has no arguments, as a call that only waits, or may run a barrier that is in plain sight.
+func (il *inliner) mayWait(x *syntax.Call) bool {
+	return len(x.Args) == 0 || il.m.reader.effectsOfCall(x)&waitsForBlock != 0
+}
+
+// touchShared records a read through a pointer into shared memory that is the only argument of x, as in
+// vector.load(tile + i). A write would race with all that the read does.
+func (il *inliner) touchShared(x *syntax.Call, args []place) {
+	if len(args) != 1 || !il.m.leadsToShared(args[0]) || !isAddress(args[0]) {
+		return
+	}
+	pointer := il.m.memory.load(args[0])
+	il.escape(pointer, x)
+	element := il.m.memory.deref(pointer)
+	element.node = x
+	if isSharedNumber(element) {
+		il.m.memory.access(simt.Read, element, il.m.terms.Unknown(term.Data, nil)).Partial = true
+	}
+}
+
 // isUnderBoundsCheck reports whether the current code is skipped by the threads past the end of the data. It then holds
 // no barrier for the whole block.
 func (il *inliner) isUnderBoundsCheck() bool {

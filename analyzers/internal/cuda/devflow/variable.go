@@ -221,6 +221,9 @@ func (sc *scope) declare(v *syntax.Var) {
 	default:
 		start := sc.initial(typ, init)
 		sc.m.memory.define(o, start)
+		if n := start.term.Bare(); n.Has(term.UniformLoad) && !n.Has(term.Varying) && sc.m.trace.Names[n] == "" {
+			sc.m.trace.Names[n] = o.Name
+		}
 		if typ.Kind == sema.Array {
 			sc.m.variables[o] = place{cell: start.cell, typ: typ}
 		}

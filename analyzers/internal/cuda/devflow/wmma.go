@@ -29,7 +29,7 @@ func (lib *libraryModel) transferMatrix(x *syntax.Call, name string) {
 		row := m.memory.deref(m.memory.offset(matrix, term.Add, start))
 		row.node = x.Args[pointer]
 		m.guard = m.terms.Both(entry, m.compare("<", term.Type{}, lane, m.terms.Const(fewestRows)))
-		m.memory.access(kind, row, m.terms.Unknown(term.Exchanged, nil))
+		m.memory.access(kind, row, m.terms.Unknown(term.Exchanged, nil)).Partial = true
 		m.guard = entry
 	}
 	m.emit(sync)

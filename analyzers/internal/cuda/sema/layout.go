@@ -16,7 +16,10 @@ type Layout struct {
 	Variable bool
 }
 
-var assumedLayout = Layout{Size: 4, Align: 4, Assumed: true}
+// AssumedSize is what a type whose layout is not known is taken to measure, in bytes.
+const AssumedSize = 4
+
+var assumedLayout = Layout{Size: AssumedSize, Align: AssumedSize, Assumed: true}
 
 // IsExact reports whether l is what the compiler gives the type.
 func (l Layout) IsExact() bool { return !l.Assumed && !l.Variable }

@@ -240,6 +240,9 @@ func (v *View) binary(t *Term) Lanes {
 		return v.Of(t.Y)
 	}
 	y := v.Of(t.Y)
+	if t.Op == Less && len(y) == 1 && v.wrapsBySample(t.Y.Bare(), t.Type.Unsigned) {
+		return nil
+	}
 	if t.Op == Both && len(y) == 1 && y[0] != 0 {
 		return x
 	}
@@ -256,6 +259,16 @@ func (v *View) binary(t *Term) Lanes {
 		return lanes[:1]
 	}
 	return lanes
+}
+
+// wrapsBySample reports whether bound is an unsigned difference that the samples make negative, as blockDim.x - halo
+// is. Every thread would lie below it, which none does in a real run.
+func (v *View) wrapsBySample(bound *Term, unsigned bool) bool {
+	if bound.Op != Sub || !bound.Has(UnknownArg|UniformLoad) || !unsigned && !bound.Type.Unsigned {
+		return false
+	}
+	n, _ := v.Unwrapped(bound, 0)
+	return n < 0
 }
 
 // combine applies an operation in each lane. The common ones have loops of their own.

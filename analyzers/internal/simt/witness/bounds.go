@@ -54,7 +54,7 @@ func Overruns(k *Kernel) []Overrun {
 	var found []Overrun
 	tried, done := map[use]bool{}, map[*simt.Array]bool{}
 	for _, e := range slices.Concat(k.Trace.Events, k.Trace.Presumed) {
-		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] || indexedByData(e) || !k.charge(pairCost) {
+		if !e.IsAccess() || tried[useOf(e)] || done[e.Array] || !k.charge(pairCost) {
 			continue
 		}
 		tried[useOf(e)] = true
@@ -78,6 +78,10 @@ func guardedByData(e *simt.Event) bool {
 
 func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 	switch {
+	case indexedByData(e) && e.Array.Shared:
+		return Overrun{}, false
+	case indexedByData(e):
+		return s.k.inclusive(e)
 	case s.measurable(e):
 		o, ok := s.outside(e)
 		if !ok && !e.Array.Shared {

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
@@ -148,6 +149,23 @@ func (f *footprint) match(other *footprint, threads, shift int, visit func(own, 
 			return
 		}
 	}
+}
+
+// needsOrder reports whether r's elements are computed from several unknown sizes, and differ if those are sampled in
+// the opposite order. The host may well keep one size below the other.
+func (c *collider) needsOrder(r *Race) bool {
+	sizes := unknownArgs(r.First.Offset, r.Second.Offset)
+	if !slices.ContainsFunc(sizes, func(size *term.Term) bool { return size != sizes[0] }) {
+		return false
+	}
+	v := satisfying(c.k.view(r.A.View.Shape, reversed), r.Second.Guard, r.First.Guard)
+	if v == nil {
+		return false
+	}
+	for range c.overlaps(r.First, r.Second, v.InBlock(r.A.View.Block), v.InBlock(r.B.View.Block)) {
+		return false
+	}
+	return true
 }
 
 // satisfying returns a view like v in which each of the guards is true for some thread, or nil.

@@ -156,7 +156,8 @@ func (s coverSearch) mayStrideOverGrid(loop node.Node, axis int) bool {
 		}
 	}
 	return slices.ContainsFunc(s.tests, func(t simt.Test) bool {
-		return t.InLoop && t.Node != nil && loop.Tokens().Covers(t.Node.Tokens()) && hasBlockIdx(t.X, axis)
+		return t.InLoop && t.Node != nil && loop.Tokens().Covers(t.Node.Tokens()) && hasBlockIdx(t.X, axis) &&
+			t.Y.Op != term.Load && !t.Y.Has(term.UniformLoad) // as in a binary search
 	})
 }
 

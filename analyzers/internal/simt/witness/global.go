@@ -32,6 +32,7 @@ func GlobalRaces(k *Kernel) []GlobalRace {
 			race, ok = c.otherReader(w)
 		}
 		if ok {
+			race.bySize = race.bySize || c.needsOrder(&race.Race)
 			races, raced[w.Array] = append(races, race), true
 		}
 	}
@@ -93,7 +94,7 @@ func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
 		}
 	}
 	race, ok := c.writersIn(c.k.Shape, w, anyTwo)
-	race.byShape = c.k.mayBeForOneThread(w)
+	race.bySize = c.k.mayBeForOneThread(w)
 	return GlobalRace{race, update}, ok
 }
 

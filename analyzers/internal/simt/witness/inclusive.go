@@ -22,14 +22,46 @@ func (k *Kernel) inclusive(e *simt.Event) (Overrun, bool) {
 				return o, true
 			}
 		}
+		if k.looksLoose(e, test) {
+			return Overrun{Event: e, Cause: Inclusive, Test: test, Doubt: BySize}, true
+		}
 	}
 	return Overrun{}, false
+}
+
+// looksLoose judges an inclusive test by its form, where loaded data keeps a thread from being followed up to e: the
+// index starts at 0, nothing else limits it, e's offset grows with it, and the bound is a count.
+func (k *Kernel) looksLoose(e *simt.Event, test *term.Term) bool {
+	index, bound, _ := Limit(test)
+	z := k.sizes().sizing(barelyTwo)
+	if z == nil || !indexedByData(e) && !guardedByData(e) || !growsWith(e.Offset, index) {
+		return false
+	}
+	start, known := z.first().Of(index)
+	limitsToo := func(other *term.Term) bool { return other != test && comparesTo(other, index) }
+	if !known || start != 0 || anyConjunct(e.Guard, limitsToo) || k.tellsApart(index, bound, e) {
+		return false
+	}
+	x := k.ExtentOf(AxisOf(index))
+	if x != nil && x.Size.Bare() != bound && x.Size.Contains(bound) && !isProductOfSizes(x.Size) {
+		return false // the grid may have been sized for that thread too
+	}
+	return k.isCount(bound) || NamesCount(k.Trace.Names[bound])
+}
+
+// comparesTo reports whether test uses index other than to load something.
+func comparesTo(test, index *term.Term) (found bool) {
+	test.Walk(func(part *term.Term) bool {
+		found = found || part == index
+		return !found && part.Op != term.Load && part.Op != term.Symbol && part.Op != term.Uninterpreted
+	})
+	return found
 }
 
 // reachesBound returns the thread whose index equals the bound of test, if it makes e at an element of its own.
 func (k *Kernel) reachesBound(z *sizing, e *simt.Event, test *term.Term) (Overrun, bool) {
 	index, bound, _ := Limit(test)
-	if z == nil {
+	if z == nil || indexedByData(e) {
 		return Overrun{}, false
 	}
 	start, known := z.first().Of(index)

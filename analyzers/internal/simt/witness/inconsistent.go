@@ -21,8 +21,9 @@ func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
 		}
 	}
 	if o.Test == nil && !mayPad(e) {
-		o.Cause = LeftOut
-		o.Position, o.Test = s.missingTest(e)
+		for _, missing := range s.missingTests(e) {
+			return missing, true
+		}
 	}
 	return o, o.Test != nil
 }
@@ -35,19 +36,20 @@ func mayPickThreads(e *simt.Event, index *term.Term) bool {
 	})
 }
 
-// missingTest returns a bounds check that guards the kernel's stores, if e's offset grows with the checked index and
+// missingTests returns the bounds checks that guard the kernel's stores, if e's offset grows with the checked index and
 // e's own guard does not bound that index.
-func (s boundsSearch) missingTest(e *simt.Event) (position, missing *term.Term) {
-	if e.Guard.Has(term.Blocks) {
-		return nil, nil
-	}
+func (s boundsSearch) missingTests(e *simt.Event) (found []Overrun) {
 	for _, test := range s.resultTests() {
 		index, _, _ := Limit(test)
-		if s.k.charge(pairCost) && growsWith(e.Offset, index) && !mayPickThreads(e, index) {
-			return index, test
+		if index.Op == term.Add && index.Y.Op == term.Const { // a thread's next element
+			index = index.X.Bare()
+		}
+		isChecked := e.Guard.Has(index.Deps&term.Blocks) || mayPickThreads(e, index)
+		if !isChecked && s.k.charge(pairCost) && growsWith(e.Offset, index) {
+			found = append(found, Overrun{Event: e, Cause: LeftOut, Position: index, Test: test, Doubt: BySize})
 		}
 	}
-	return nil, nil
+	return found
 }
 
 // resultTests lists the bounds checks of a global thread index against an unknown size that guard a store by that
@@ -62,8 +64,8 @@ func (s boundsSearch) resultTests() []*term.Term {
 			return s.k.limits
 		}
 	}
-	for _, w := range s.k.Trace.Events {
-		if w.Kind != simt.Write || w.Array.Shared {
+	for w := range s.k.globalAccesses {
+		if w.Kind != simt.Write {
 			continue
 		}
 		for test := range w.Guard.Conjuncts {

@@ -23,8 +23,8 @@ type Race struct {
 
 	// warpSynced is true if the lanes of each warp wait for each other between the two.
 	warpSynced bool
-	// byShape is true if the code is right for a smaller block than the one that was assumed.
-	byShape bool
+	// bySize is true if the code is right for a smaller block than the one that was assumed, or for other sizes.
+	bySize bool
 }
 
 // ByData reports whether the threads collide only for some contents of memory.
@@ -33,7 +33,7 @@ func (r *Race) ByData() bool { return r.First.Offset.Has(term.Data) || r.Second.
 // Doubt says what r depends on that the code does not show. An update at a loaded index races only if the indexes
 // repeat. They do in a histogram, but for other updates they may be a permutation.
 func (r *Race) Doubt() Doubt {
-	if r.byShape {
+	if r.bySize {
 		return BySize
 	}
 	if r.First != r.Second || !r.ByData() {

@@ -129,7 +129,7 @@ func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
 		if !ok {
 			continue
 		}
-		race.warpSynced, race.byShape = synced, synced && s.collider.k.mayBeOneWarp()
+		race.warpSynced, race.bySize = synced, synced && s.collider.k.mayBeOneWarp() || s.collider.needsOrder(&race)
 		races = append(races, race)
 		switch floor := max(a.Seq+1, b.Step.First); {
 		case a == b:

@@ -209,6 +209,10 @@ func (z *sizing) makeWholeShares() {
 	for _, x := range z.sizes.k.extents {
 		z.makeMultiple(x.Size, z.Value(x.Step)/max(z.Shape.Count(), 1), z.sizes.rootsOf(x.Step))
 	}
+	for _, l := range z.sizes.k.Trace.Loops {
+		share := z.At(term.Point{}, term.Point{1}).Value(l.Start) - z.first().Value(l.Start)
+		z.makeMultiple(l.Bound, share, z.sizes.rootsOf(l.Start))
+	}
 }
 
 // makeExact leaves a division no remainder.

@@ -245,7 +245,10 @@ func (k *Kernel) testOf(index *term.Term, e *simt.Event) *term.Term {
 func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 	for _, o := range k.tails(e) {
 		checksItself := o.Cause == Swapped || o.Test != nil && stopsOnlyCorner(o.Test) || k.spillsIntoNextRow(&o)
-		if !o.Extent.Shown || !checksItself && k.mayBeForEachThread(&o) {
+		if !checksItself && o.Extent.Name != "" && k.checksAxis(o.Extent.Axis) && k.neverTests(o.Extent) {
+			checksItself, o.Doubt = true, BySize
+		}
+		if !o.Extent.Shown || !checksItself && k.mayBeForEachThread(&o) || k.mayBeHandedTile(&o) {
 			continue
 		}
 		if !checksItself && k.checksAxis(o.Extent.Axis) {
@@ -262,6 +265,20 @@ func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 		return o, true
 	}
 	return Overrun{}, false
+}
+
+// neverTests reports whether x's size is not a constant, and the kernel has no test that involves it.
+func (k *Kernel) neverTests(x *Extent) bool {
+	roots := k.sizes().rootsOf(x.Size)
+	return len(roots) > 0 && !slices.ContainsFunc(k.Trace.Tests, func(t simt.Test) bool {
+		return subset(roots, k.sizes().rootsOf(t.X, t.Y))
+	})
+}
+
+// mayBeHandedTile reports whether o is only a presumed read, in a kernel that heeds the size in some other way. It may
+// well be a block's own result.
+func (k *Kernel) mayBeHandedTile(o *Overrun) bool {
+	return o.Event.Array.Presumed && o.Event.Kind == simt.Read && o.Test == nil && !k.neverTests(o.Extent)
 }
 
 // guardsStore reports whether some store to global memory is under test.
@@ -394,8 +411,21 @@ func stopsOnlyCorner(test *term.Term) bool {
 
 // OtherOpenAxes returns the overruns of o's access along the other axes, where it has no bounds check either.
 func (k *Kernel) OtherOpenAxes(o *Overrun) []Overrun {
-	return slices.DeleteFunc(k.tails(o.Event), func(other Overrun) bool {
-		return other.Position == o.Position || other.Extent.Name == "" ||
+	others := k.tails(o.Event)
+	if o.Extent == nil {
+		others = boundsSearch{k}.missingTests(o.Event)
+	}
+	return slices.DeleteFunc(others, func(other Overrun) bool {
+		return AxisOf(other.Position) == AxisOf(o.Position) || k.BoundName(&other) == "" ||
 			anyConjunct(o.Event.Guard, func(test *term.Term) bool { return test.Contains(other.Position) })
 	})
+}
+
+// BoundName returns the parameter that o's position should stay below, or "".
+func (k *Kernel) BoundName(o *Overrun) string {
+	if o.Extent != nil {
+		return o.Extent.Name
+	}
+	_, bound, _ := Limit(o.Test)
+	return k.NameOf(bound)
 }

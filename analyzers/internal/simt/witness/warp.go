@@ -73,7 +73,7 @@ func (k *Kernel) racesInLargeBlocks() (races []Race) {
 	}
 	for _, r := range k.sharedRacesIn(k.Shape) {
 		if !r.InWarp && r.warpSynced && (scalesWithBlock(r.First) || scalesWithBlock(r.Second)) {
-			r.byShape = true
+			r.bySize = true
 			races = append(races, r)
 		}
 	}

@@ -57,6 +57,8 @@ type sampling uint8
 const (
 	// large sizes are multiples of the warp size, and far apart.
 	large sampling = iota
+	// reversed sizes are large too, but in the opposite order.
+	reversed
 	// uneven sizes fill several blocks, and the last one in part.
 	uneven
 	// small sizes end within the first block.
@@ -79,19 +81,23 @@ const (
 const distinctSamples = 64
 
 func (s sampling) sample(symbol *term.Term) int64 {
-	// The coefficients are arbitrary. They keep the samples of different symbols, and small multiples of them, from
-	// coinciding.
 	switch rank := symbol.N % distinctSamples; {
 	case symbol.Has(term.UnknownGrid):
 		return sampleBlocks
 	case s == large:
-		return term.WarpSize * (largeWarps + 2*rank*(37*rank+61))
+		return largeSample(rank)
+	case s == reversed:
+		return largeSample(distinctSamples - rank)
 	case s == uneven:
 		return unevenSize + 2*term.WarpSize*rank*(rank+16)
 	default:
 		return smallSize + 2*rank
 	}
 }
+
+// largeSample's coefficients are arbitrary. They keep the samples of different symbols, and small multiples of them,
+// from coinciding.
+func largeSample(rank int64) int64 { return term.WarpSize * (largeWarps + 2*rank*(37*rank+61)) }
 
 // A Doubt says what a fault depends on that the code does not show.
 type Doubt uint8
@@ -146,7 +152,7 @@ func (k *Kernel) charge(work int) bool {
 
 func (k *Kernel) setting(shape term.Point, s sampling) term.Setting {
 	setting := term.Setting{Shape: shape, Extents: k.Trace.Block, Sample: s.sample}
-	if k.least != nil && s != large {
+	if k.least != nil && s > reversed {
 		setting.Sample = k.least
 	}
 	return setting

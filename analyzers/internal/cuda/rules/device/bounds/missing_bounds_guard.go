@@ -8,6 +8,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
 	"github.com/warplint/warplint/analyzers/internal/simt/witness"
 )
 
@@ -45,7 +46,8 @@ func checkUnusedCount(p *check.Pass, k *witness.Kernel) {
 }
 
 // unusedCount returns a parameter that the kernel never uses, and that seems to count its elements: the launch gives it
-// to the function that computes the grid or, with no launch, it is the only one named like a count. It may be nil.
+// to the function that computes the grid, or, where nothing is known of the grid, it is the only one named like a
+// count. It may be nil.
 func unusedCount(p *check.Pass, k *witness.Kernel) (found *sema.Object) {
 	kernel, launch := devflow.KernelOf(k.Trace), devflow.LaunchOf(k.Trace)
 	if !kernel.IsKernel() || !p.Info.InMainFile(kernel.Decl) {
@@ -53,12 +55,10 @@ func unusedCount(p *check.Pass, k *witness.Kernel) (found *sema.Object) {
 	}
 	for i, param := range kernel.Decl.Params {
 		switch o := p.Info.Object(param.Name); {
-		case o == nil || !p.Info.ObjectType(o).IsInteger():
-		case launch != nil:
-			if o.Mentions == 0 && i < len(launch.Launch.Args) && sizesGrid(p, launch.Launch, i) {
-				return o
-			}
-		case !witness.NamesCount(o.Name):
+		case o == nil || !mayBeInteger(p.Info.ObjectType(o)):
+		case o.Mentions == 0 && launch != nil && i < len(launch.Launch.Args) && sizesGrid(p, launch.Launch, i):
+			return o
+		case !k.Trace.Grid[0].Has(term.UnknownGrid), !witness.NamesCount(o.Name):
 		case o.Mentions > 0:
 			return nil
 		default:
@@ -67,6 +67,8 @@ func unusedCount(p *check.Pass, k *witness.Kernel) (found *sema.Object) {
 	}
 	return found
 }
+
+func mayBeInteger(t *sema.Type) bool { return t.IsInteger() || t.Kind == sema.Generic }
 
 // sizesGrid reports whether the grid is what some function returns for the launch's i-th argument.
 func sizesGrid(p *check.Pass, launch *hostflow.Launch, i int) bool {

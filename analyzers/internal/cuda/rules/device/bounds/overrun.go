@@ -99,12 +99,7 @@ func variable(p *check.Pass, position *term.Term) *syntax.Var {
 // addGuard offers a bounds check for the access. It is an early return, unless the kernel has barriers or warp
 // operations, which need every thread.
 func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Overrun) {
-	v, limit := variable(p, o.Position), ""
-	if o.Extent != nil {
-		limit = o.Extent.Name
-	} else if _, bound, _ := witness.Limit(o.Test); bound != nil {
-		limit = k.NameOf(bound)
-	}
+	v, limit := variable(p, o.Position), k.BoundName(o)
 	if v == nil || limit == "" || !devflow.KernelOf(k.Trace).Decl.Covers(v.Range) ||
 		devflow.FuncOf(o.Event.Step) != devflow.KernelOf(k.Trace) {
 		return
@@ -116,8 +111,8 @@ func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Ove
 		if other == nil || !devflow.KernelOf(k.Trace).Decl.Covers(other.Range) {
 			continue
 		}
-		outside += " || " + other.Name.Ident + " >= " + axis.Extent.Name
-		inside += " && " + other.Name.Ident + " < " + axis.Extent.Name
+		outside += " || " + other.Name.Ident + " >= " + k.BoundName(&axis)
+		inside += " && " + other.Name.Ident + " < " + k.BoundName(&axis)
 		if other.First > v.First {
 			v = other
 		}

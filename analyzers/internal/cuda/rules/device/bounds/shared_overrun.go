@@ -32,8 +32,8 @@ func checkSharedOverrun(p *check.Pass, k *witness.Kernel) {
 			message = fmt.Sprintf("the block has %s threads, so %s", kernelpass.Shape(k.Shape), message)
 		}
 		f := report(p, k, o, kernelpass.Site(p, e), "%s", message)
-		mayNotExist := !k.Known && o.Thread.Rank > 0
-		if o.Doubt == witness.Certain && (e.Kind == simt.Read || mayNotExist || e.Guard.Has(term.Free)) {
+		isGuessed := !k.Known && o.Thread.Rank > 0 || k.Trace.GuessesSizeof
+		if o.Doubt == witness.Certain && (e.Kind == simt.Read || isGuessed || e.Guard.Has(term.Free)) {
 			f.As(lint.Warning)
 		}
 		if o.Cause == witness.Inclusive {

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,23 +16,6 @@ import (
 // This file finds offsets that are narrower than their siblings. No launch proves that they overflow. The evidence is
 // the code's own habit, which shows that it means to handle more than 2^31 elements.
 
-// An offset is a product that goes into an address.
-type offset struct {
-	fn      *sema.Func
-	product *syntax.Binary
-	// factors names the factors that are not constants, without their casts.
-	factors []string
-	// wide is true if the product has 64 bits, and cast names the factor whose cast makes it so, or is "".
-	wide bool
-	cast string
-	// sum is the whole sum that the product is a part of, and variable the local that it initialises, or nil.
-	sum      syntax.Expr
-	variable *syntax.Var
-}
-
-// intSize is the size of an int, in bytes.
-const intSize = 4
-
 // offsetsByFunc holds the offsets of each function. They survive an edit of another.
 type offsetsByFunc map[*sema.Func][]offset
 
@@ -45,6 +29,7 @@ func checkWidths(p *check.Pass) {
 		}
 		return earlier
 	})
+	twins := map[string][]offset{}
 	for _, f := range p.Info.Funcs {
 		offsets, known := all[f]
 		if !known && !f.OnHost() {
@@ -53,150 +38,13 @@ func checkWidths(p *check.Pass) {
 		}
 		checkNarrowed(p, offsets)
 		checkHalfWidened(p, offsets)
-	}
-}
-
-// offsetsIn lists f's offsets. It returns nil if none has 64 bits, since f then has no habit to break.
-func offsetsIn(p *check.Pass, f *sema.Func) (offsets []offset) {
-	var products []*syntax.Binary
-	for _, n := range f.Nodes() {
-		if b, ok := n.(*syntax.Binary); ok && b.Op == "*" {
-			products = append(products, b)
+		for _, o := range offsets {
+			twins[o.spelling] = append(twins[o.spelling], o)
 		}
 	}
-	if !slices.ContainsFunc(products, func(b *syntax.Binary) bool { return hasWideOperand(p, b) }) {
-		return nil
+	for _, spelling := range slices.Sorted(maps.Keys(twins)) {
+		checkTwins(p, twins[spelling])
 	}
-	for _, b := range products {
-		if t := p.Info.TypeOf(b); !t.IsInteger() && t.Kind != sema.Unknown {
-			continue
-		}
-		if o, ok := offsetOf(p, f, b); ok {
-			offsets = append(offsets, o)
-		}
-	}
-	return offsets
-}
-
-// offsetOf describes product, if it is a whole product of something variable that goes into an address.
-func offsetOf(p *check.Pass, f *sema.Func, product *syntax.Binary) (offset, bool) {
-	o := offset{fn: f, product: product, sum: product, wide: hasWideOperand(p, product)}
-	o.addFactors(p, product)
-	if len(o.factors) == 0 || !o.wide && p.Info.TypeOf(product).Size != intSize {
-		return o, false
-	}
-	for outer := p.Tree.Parent(product); ; outer = p.Tree.Parent(outer) {
-		switch outer := outer.(type) {
-		case *syntax.Paren:
-			o.sum = outer
-		case *syntax.Binary:
-			if outer.Op != "+" && outer.Op != "-" {
-				return o, false
-			}
-			o.sum = outer
-			if p.Info.TypeOf(outer).IsAddress() && isOnChip(p, outer) {
-				return o, false
-			}
-		case *syntax.Index:
-			return o, outer.I == o.sum && !isOnChip(p, outer.X)
-		case *syntax.Assign:
-			return o, outer.Op == "+" && p.Info.TypeOf(outer.X).Kind == sema.Pointer
-		case *syntax.Var:
-			o.variable = outer
-			isOffset := o.cast != "" || p.Info.TypeOf(o.sum).IsAddress()
-			return o, isOffset || goesIntoAddress(p, f, p.Info.Object(outer.Name))
-		default:
-			return o, p.Info.TypeOf(o.sum).IsAddress()
-		}
-	}
-}
-
-func (o *offset) addFactors(p *check.Pass, x syntax.Expr) {
-	if b, ok := syntax.Unparen(x).(*syntax.Binary); ok && b.Op == "*" {
-		o.addFactors(p, b.X)
-		o.addFactors(p, b.Y)
-		return
-	}
-	bare := uncast(p, x)
-	if isConstant(p, bare) {
-		return
-	}
-	o.factors = append(o.factors, p.Words.Text(bare))
-	if p.Info.TypeOf(x).Size == wideSize && p.Info.TypeOf(bare).Size != wideSize {
-		o.cast = p.Words.Text(bare)
-	}
-}
-
-// uncast returns x without its casts, those written like calls included.
-func uncast(p *check.Pass, x syntax.Expr) syntax.Expr {
-	x = syntax.Uncast(x)
-	if call, ok := x.(*syntax.Call); ok && len(call.Args) == 1 && p.Info.Generic().IsType(call.Fun) {
-		return uncast(p, call.Args[0])
-	}
-	return x
-}
-
-// isConstant reports whether x has one value in each instance of its template.
-func isConstant(p *check.Pass, x syntax.Expr) bool {
-	_, folds := p.Info.Generic().Constant(x)
-	operator, _ := x.(*syntax.Unary)
-	o := p.Info.ObjectOf(x)
-	return folds || operator != nil && operator.Op == "sizeof" ||
-		o != nil && (o.Kind == sema.ValueParam || o.Has(syntax.Constexpr))
-}
-
-// hasWideOperand reports whether x has 64 bits for another reason than a constant such as a sizeof.
-func hasWideOperand(p *check.Pass, x syntax.Expr) bool {
-	if b, ok := syntax.Unparen(x).(*syntax.Binary); ok {
-		return hasWideOperand(p, b.X) || hasWideOperand(p, b.Y)
-	}
-	t := p.Info.TypeOf(x)
-	return t.IsInteger() && t.Size == wideSize && !isConstant(p, uncast(p, x))
-}
-
-// isOnChip reports whether an address lies in an array that the function declares, which is small.
-func isOnChip(p *check.Pass, x syntax.Expr) bool {
-	switch x := syntax.Uncast(x).(type) {
-	case *syntax.Binary:
-		return isOnChip(p, x.X)
-	case *syntax.Index:
-		return isOnChip(p, x.X)
-	default:
-		return p.Info.TypeOf(x).Kind == sema.Array
-	}
-}
-
-// goesIntoAddress reports whether f uses a local in a subscript, or adds it to a pointer.
-func goesIntoAddress(p *check.Pass, f *sema.Func, local *sema.Object) bool {
-	for _, n := range f.Nodes() {
-		var base, index syntax.Expr
-		switch n := n.(type) {
-		case *syntax.Index:
-			base, index = n.X, n.I
-		case *syntax.Binary:
-			base, index = n.X, n.Y
-		case *syntax.Assign:
-			base, index = n.X, n.Y
-		default:
-			continue
-		}
-		if local != nil && n.Tokens().First > local.Decl.First && adds(p, index, local) &&
-			p.Info.TypeOf(base).IsAddress() && !isOnChip(p, base) {
-			return true
-		}
-	}
-	return false
-}
-
-// adds reports whether x is local, or a sum or a product with it.
-func adds(p *check.Pass, x syntax.Expr, local *sema.Object) bool {
-	switch x := syntax.Uncast(x).(type) {
-	case *syntax.Binary:
-		return (x.Op == "+" || x.Op == "*") && (adds(p, x.X, local) || adds(p, x.Y, local))
-	case *syntax.Name:
-		return p.Info.Object(x) == local
-	}
-	return false
 }
 
 // isNarrowed reports whether o has 64 bits, and is stored in an int with no cast.
@@ -278,17 +126,32 @@ func checkHalfWidened(p *check.Pass, offsets []offset) {
 		if len(widened) < narrow || len(widened) == 0 || len(widened) == 1 && !o.isTwin(widened[0]) {
 			continue
 		}
-		f := p.Report(o.product, "%s is computed in 32 bits, but %s in 64", p.Words.Code(o.product),
-			p.Words.Code(widened[0].product))
-		f.Explain("The evidence is the function's own habit: it widens like offsets, and not this one.")
-		for _, sibling := range widened {
-			f.Relate(sibling.product, "widened here")
-		}
-		kernelpass.Severity(f, witness.BySize)
-		wide := wideType(p.Info.TypeOf(o.product).Unsigned)
-		f.Fix(lint.Review, "Compute it in 64 bits", widenProduct(p, o.product, wide))
+		reportUnwidened(p, o, widened, "function")
 		return
 	}
+}
+
+// checkTwins reports the one 32-bit product among several of the same factors that the file casts to 64 bits.
+func checkTwins(p *check.Pass, twins []offset) {
+	narrow := slices.DeleteFunc(slices.Clone(twins), func(o offset) bool { return o.wide })
+	widened := slices.DeleteFunc(twins, func(o offset) bool { return o.cast == "" })
+	if len(narrow) == 1 && len(widened) > 1 && (len(narrow[0].factors) > 1 || hasIndex(narrow[0].factors)) {
+		reportUnwidened(p, narrow[0], widened, "file")
+	}
+}
+
+func reportUnwidened(p *check.Pass, o offset, widened []offset, whose string) {
+	if !p.Claim(o.product) {
+		return
+	}
+	f := p.Report(o.product, "%s is computed in 32 bits, but %s in 64", p.Words.Code(o.product),
+		p.Words.Code(widened[0].product))
+	f.Explain("The evidence is the %s's own habit: it widens like offsets, and not this one.", whose)
+	for _, sibling := range widened {
+		f.Relate(sibling.product, "widened here")
+	}
+	kernelpass.Severity(f, witness.BySize)
+	f.Fix(lint.Review, "Compute it in 64 bits", widenProduct(p, o.product, wideType(p.Info.TypeOf(o.product).Unsigned)))
 }
 
 // isLike reports whether o is other's twin, or multiplies the index that other widens by as many sizes.

@@ -76,7 +76,7 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 			"and its blocks on an axis that the kernel never reads", kernelpass.Axis(m.Axis))
 	case m.Mismatch == witness.Transposed:
 		return p.Report(grid, "the grid's axes seem swapped: blockIdx.%s runs up to %s, but along rows whose length "+
-			"is the grid's extent on another axis", kernelpass.Axis(m.Axis), p.Words.Amount(m.blocks.Poly, nil)).
+			"is the size on another axis", kernelpass.Axis(m.Axis), p.Words.Amount(m.blocks.Poly, nil)).
 			As(lint.Info).Assuming("This is a guess: it is right if the two extents are equal.")
 	case m.Mismatch == witness.BlockForEach:
 		return p.Report(grid, "the grid has a block for each element, %s times the threads that are needed",

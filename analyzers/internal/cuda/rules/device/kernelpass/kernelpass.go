@@ -140,6 +140,9 @@ func Setting(f *check.Finding, k *witness.Kernel) *check.Finding {
 	if !k.Known {
 		f.Assuming("The block size is a guess, since no visible launch gives it.")
 	}
+	if k.Trace.GuessesSizeof {
+		f.Assuming(fmt.Sprintf("A type that is not known is taken to have %d bytes.", sema.AssumedSize))
+	}
 	return f
 }
 
