@@ -18,29 +18,35 @@ type batch struct {
 func sortEvents(p *Pass) []*batch {
 	var own, inlined []*batch
 	for _, trace := range p.Host.Traces {
-		direct, indirect := &batch{trace: trace}, &batch{trace: trace}
-		batchOf := func(point *hostflow.Point) *batch {
-			if point.Frame.Site() == nil {
-				return direct
-			}
-			return indirect
-		}
-		own, inlined = append(own, direct), append(inlined, indirect)
-		for _, call := range trace.Calls {
-			known := call.API != nil || call.Launch != nil || call.GLChange != nil || call.Graphics != nil
-			b := batchOf(&call.Point)
-			if known && !call.Speculative && !p.expectsFailure(call) {
-				b.calls = append(b.calls, call)
-			}
-		}
-		for _, access := range trace.Accesses {
-			b := batchOf(&access.Point)
-			if !access.Speculative {
-				b.accesses = append(b.accesses, access)
-			}
-		}
+		both := PerTrace(p, trace, splitEvents)
+		own, inlined = append(own, both[0]), append(inlined, both[1])
 	}
 	return slices.DeleteFunc(append(own, inlined...), func(b *batch) bool { return len(b.calls)+len(b.accesses) == 0 })
+}
+
+// splitEvents returns the batch of a trace's own events, and that of its callees'.
+func splitEvents(_ *Pass, trace *hostflow.Trace) [2]*batch {
+	direct, indirect := &batch{trace: trace}, &batch{trace: trace}
+	batchOf := func(point *hostflow.Point) *batch {
+		if point.Frame.Site() == nil {
+			return direct
+		}
+		return indirect
+	}
+	for _, call := range trace.Calls {
+		known := call.API != nil || call.Launch != nil || call.GLChange != nil || call.Graphics != nil
+		b := batchOf(&call.Point)
+		if known && !call.Speculative {
+			b.calls = append(b.calls, call)
+		}
+	}
+	for _, access := range trace.Accesses {
+		b := batchOf(&access.Point)
+		if !access.Speculative {
+			b.accesses = append(b.accesses, access)
+		}
+	}
+	return [2]*batch{direct, indirect}
 }
 
 func (p *Pass) checkEvents(b *batch) {

@@ -40,7 +40,7 @@ func (c *Cache) capacityFor(tokens int) int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.capacity < tokens {
-		c.capacity = tokens + tokens/3
+		c.capacity = tokens + tokens/6
 	}
 	return c.capacity
 }

@@ -105,9 +105,13 @@ func (p *preprocessor) find(f *file, name string, quoted bool) *header {
 // firstOf returns the first of some files that can be read, or nil.
 func (p *preprocessor) firstOf(paths ...string) *header {
 	for _, path := range paths {
+		if p.absent[path] {
+			continue
+		}
 		text, err := p.cfg.Files.ReadFile(path)
 		p.readings = append(p.readings, reading{path, text, err == nil})
 		if err != nil {
+			p.absent[path] = true
 			continue
 		}
 		h := p.cfg.Cache.header(path, text)

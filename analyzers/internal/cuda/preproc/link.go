@@ -40,6 +40,7 @@ func (p *preprocessor) readLinked(opener string) {
 	}
 	macros, missing, limits, packs := p.Macros, p.Missing, p.Limits, p.Packs
 	p.Macros, p.readings, p.open = maps.Clone(macros), nil, []string{p.Docs[0].Path}
+	clear(p.absent) // the readings must name each
 	previous := p.Docs[0].Path
 	for _, path := range p.cfg.linked {
 		h := p.firstOf(path)

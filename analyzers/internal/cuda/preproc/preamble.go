@@ -170,7 +170,7 @@ func (p *preprocessor) clone() *preprocessor {
 		Missing: slices.Clip(p.Missing), Skipped: slices.Clone(p.Skipped), Limits: slices.Clip(p.Limits),
 		Directives: slices.Clip(p.Directives), Packs: p.Packs, WarpSize: p.WarpSize,
 	}
-	c.active, c.searches = nil, nil
+	c.active, c.searches, c.absent = nil, nil, map[string]bool{}
 	c.decided, c.once, c.resolved, c.readings = maps.Clone(p.decided), maps.Clone(p.once), maps.Clone(p.resolved), nil
 	return &c
 }

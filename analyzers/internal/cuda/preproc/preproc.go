@@ -125,6 +125,8 @@ type preprocessor struct {
 	// once holds the paths of the headers that must not be read again.
 	once     map[string]bool
 	resolved map[includeKey]*header
+	// absent holds the paths at which this run found no file. Most are tried from many folders.
+	absent map[string]bool
 	// defined has the name of every macro that was ever defined.
 	defined token.Sieve
 	// active lists the macros whose expansions are being read, outermost first.
@@ -163,6 +165,7 @@ func newPreprocessor(ctx context.Context, doc *lint.Document, cfg Config) *prepr
 		cfg:      cfg,
 		decided:  map[string]bool{},
 		once:     map[string]bool{},
+		absent:   map[string]bool{},
 		resolved: map[includeKey]*header{},
 	}
 	for _, name := range cfg.Undefined {

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 )
@@ -91,19 +92,34 @@ func (f *File) extend(tokens []token.Token, isPrefix bool) *File {
 	p.inPrefix, g.names, g.unclosed = isPrefix, p.names, unclosed
 	g.Decls = slices.Concat(f.Decls, p.declarations(len(tokens), inNamespace))
 	g.Tally, g.outline = p.Tally, p.Tally
+	if isPrefix {
+		sparePartners.Put(new(p.partners))
+	}
 	return g
+}
+
+// sparePartners holds the tables of the parsers that have read a prefix. Each can take megabytes.
+var sparePartners = sync.Pool{New: func() any { return new([]int32) }}
+
+func newPartners(tokens int) []int32 {
+	const large = 1 << 15
+	if tokens < large {
+		return make([]int32, tokens)
+	}
+	spare := sparePartners.Get().(*[]int32)
+	return append((*spare)[:0], make([]int32, tokens)...)
 }
 
 // matchBrackets pairs the brackets from start on. Braces win over the others, so that a missing
 // parenthesis harms nothing beyond its block. The braces of the unclosed bodies win over all.
 // It also reports whether every brace is closed.
 func matchBrackets(tokens []token.Token, start int, unclosed ...Range) (closer []int32, closed bool) {
-	closer = make([]int32, len(tokens)-start)
+	closer = newPartners(len(tokens) - start)
 	var open []int32
 	braces := 0
 	top := func() byte { return tokens[open[len(open)-1]].Text[0] }
 	for i := start; i < len(tokens); i++ {
-		if tokens[i].Kind != token.Punct {
+		if !tokens[i].Has(token.Bracket) {
 			continue
 		}
 		var opener byte

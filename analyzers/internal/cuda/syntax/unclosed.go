@@ -39,10 +39,11 @@ func isLaidOutAsEnd(rest []token.Token) bool {
 
 // nesting returns 1 for "{", -1 for "}", and otherwise 0.
 func nesting(t *token.Token) int {
-	switch t.Text {
-	case "{":
+	switch {
+	case !t.Has(token.Bracket):
+	case t.Text == "{":
 		return 1
-	case "}":
+	case t.Text == "}":
 		return -1
 	}
 	return 0

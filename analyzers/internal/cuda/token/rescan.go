@@ -25,11 +25,12 @@ func (f *File) Rescan(text string, start, oldEnd, by int) *File {
 	}
 	from, to := int(f.Tokens[first].Start), int(f.Tokens[next].Start)
 
-	const room = 64 // spare capacity for the tokens that an edit adds
+	const pending = LineStart | Spaced // the flags that a token gets from what comes before it
+	const room = 64                    // spare capacity for the tokens that an edit adds
 	g := &File{Tokens: make([]Token, 0, len(f.Tokens)+room)}
 	g.copy(f, text, f.Tokens[:first], lint.Span{End: from}, 0)
-	stop, flags := g.scan(text, from, to+by, f.Tokens[first].Flags&^FlushLeft)
-	if stop != to+by || flags != f.Tokens[next].Flags&^FlushLeft {
+	stop, flags := g.scan(text, from, to+by, f.Tokens[first].Flags&pending)
+	if stop != to+by || flags != f.Tokens[next].Flags&pending {
 		g.scan(text, stop, len(text), flags)
 		return g
 	}

@@ -50,6 +50,9 @@ func (f *File) scan(text string, i, end int, flags Flags) (int, Flags) {
 			if flags&LineStart != 0 && start > 0 && (text[start-1] == '\n' || text[start-1] == '\r') {
 				flags |= FlushLeft
 			}
+			if isBracket(c) {
+				flags |= Bracket
+			}
 			f.Tokens = append(f.Tokens,
 				Token{Text: text[start:i], Start: int32(start), End: int32(i), Kind: kind, Flags: flags})
 			flags = 0
@@ -177,6 +180,10 @@ func punctLength(s string) int {
 		}
 	}
 	return 1
+}
+
+func isBracket(c byte) bool {
+	return c == '(' || c == ')' || c == '[' || c == ']' || c == '{' || c == '}'
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

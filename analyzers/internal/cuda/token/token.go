@@ -34,6 +34,8 @@ const (
 	Painted
 	// FlushLeft marks a token in the first column, on any line but the first.
 	FlushLeft
+	// Bracket marks a parenthesis, a square bracket or a brace. It spares those who match them a look at the text.
+	Bracket
 )
 
 // A Token is a word, a literal or an operator.

@@ -106,9 +106,9 @@ func reportNeverReleased(p *check.Pass, storage *hostflow.Storage, cleanUp *sema
 // checkMemberVectors finds a member that is a vector of resources, whose elements its class never releases.
 func checkMemberVectors(p *check.Pass) {
 	for _, trace := range p.Host.Traces {
-		for _, call := range trace.Calls {
+		for _, call := range trace.OwnCalls() {
 			out := call.Arg(catalog.New)
-			if out == nil || call.InCallee() || isAnotherRulesBusiness(call.Acquired) {
+			if out == nil || isAnotherRulesBusiness(call.Acquired) {
 				continue
 			}
 			o := p.Info.ObjectOf(root(out.Expr))

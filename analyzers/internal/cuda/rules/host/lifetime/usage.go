@@ -46,31 +46,41 @@ const (
 // keeps reports whether no mention is seen, or suspected, to release the resource.
 func (u *usage) keeps() bool { return !u.mayRelease && u.releases == 0 }
 
-// mentionIndex holds the names and members in the file's functions, by identifier.
+// mentionIndex holds the names and members in a function, by identifier.
 type mentionIndex map[string][]syntax.Node
 
-func indexMentions(p *check.Pass) mentionIndex {
+func indexMentions(_ *check.Pass, f *sema.Func) mentionIndex {
 	index := mentionIndex{}
-	p.Tree.Walk(func(n syntax.Node) {
-		v, ok := n.(*syntax.Var)
-		if ok && v.Name != nil {
-			index[v.Name.Ident] = append(index[v.Name.Ident], v)
-		}
+	for _, n := range f.Nodes() {
 		switch n := n.(type) {
+		case *syntax.Var:
+			if n.Name != nil {
+				index[n.Name.Ident] = append(index[n.Name.Ident], n)
+			}
 		case *syntax.Name:
 			index[n.Ident] = append(index[n.Ident], n)
 		case *syntax.Member:
 			index[n.Name.Ident] = append(index[n.Name.Ident], n)
 		}
-	})
+	}
 	return index
+}
+
+// mentionsNear returns the mentions of a name in the main file's functions that overlap scope.
+func mentionsNear(p *check.Pass, name string, scope syntax.Range) (mentions []syntax.Node) {
+	for _, f := range p.Info.Funcs {
+		if f.Decl.First <= scope.Last && scope.First <= f.Decl.Last {
+			mentions = append(mentions, check.PerFunc(p, f, indexMentions)[name]...)
+		}
+	}
+	return mentions
 }
 
 // usageIn returns what the code in scope does with o. Anything of the same name counts as o, but another local.
 func usageIn(p *check.Pass, o *sema.Object, scope syntax.Node) usage {
 	var u usage
 	seen := map[int]bool{}
-	for _, n := range check.Shared(p, indexMentions)[o.Name] {
+	for _, n := range mentionsNear(p, o.Name, scope.Tokens()) {
 		if !scope.Tokens().Covers(n.Tokens()) {
 			continue
 		}

@@ -28,8 +28,8 @@ func checkIgnoredStreams(p *check.Pass) {
 	var fills []work
 	seen := map[syntax.Node]bool{}
 	for _, trace := range p.Host.Traces {
-		for _, call := range trace.Calls {
-			if call.InCallee() || seen[call.Node] {
+		for _, call := range trace.OwnCalls() {
+			if seen[call.Node] {
 				continue
 			}
 			w := work{call, trace}
