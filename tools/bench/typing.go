@@ -49,6 +49,7 @@ func sitesIn(text string, each int) (sites []site) {
 			lines[kind], lines[openBrace] = append(lines[kind], middle), append(lines[openBrace], middle)
 			lines[atTop] = append(lines[atTop], min(i+1, len(all)-1))
 			kind, statements = inHost, nil
+		case strings.HasPrefix(line, " *"): // a comment, such as a licence
 		case strings.HasPrefix(line, " ") && strings.HasSuffix(line, ");"):
 			statements = append(statements, i)
 		}

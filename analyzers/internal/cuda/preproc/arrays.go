@@ -71,6 +71,7 @@ func (c *Cache) recycle(tokens []token.Token) {
 	if c == nil {
 		return
 	}
+	clear(tokens) // or the collector would go on following their texts
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	spares := c.spares(cap(tokens) >= largeArray)

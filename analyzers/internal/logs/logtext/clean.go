@@ -71,6 +71,9 @@ func isPrintable(s string) bool {
 
 // unwrap removes Markdown's emphasis or code marks from around a whole line.
 func unwrap(t sourcemap.Text) sourcemap.Text {
+	if t.S == "" || t.S[0] != '*' && t.S[0] != '_' && t.S[0] != '`' {
+		return t
+	}
 	for _, mark := range []string{"**", "_", "`"} {
 		inside, opens := strings.CutPrefix(t.S, mark)
 		inside, closes := strings.CutSuffix(inside, mark)

@@ -37,6 +37,8 @@ type Window struct {
 
 	// splits remembers the last lines that had several pieces.
 	splits []split
+	// last is the latest line that had one piece.
+	last piece
 }
 
 // A Line is one cleaned line.
@@ -175,11 +177,18 @@ func Take(seq iter.Seq[Line], n int) []Line {
 
 // Lower is like strings.ToLower, but changes only ASCII and so keeps every offset.
 func Lower(s string) string {
-	b := []byte(s)
+	var short [256]byte // most lines fit, and are then copied to the heap only once
+	b := append(short[:0], s...)
 	for i, c := range b {
-		if 'A' <= c && c <= 'Z' {
-			b[i] += 'a' - 'A'
-		}
+		b[i] = lowerCase[c]
 	}
 	return string(b)
 }
+
+var lowerCase = func() (table [256]byte) {
+	for c := range table {
+		table[c] = byte(c)
+	}
+	copy(table['A':], "abcdefghijklmnopqrstuvwxyz")
+	return table
+}()

@@ -52,6 +52,9 @@ func (w *Window) pieceAt(offset int) piece {
 	if i >= 0 {
 		return w.splits[i].at(offset)
 	}
+	if w.last.extent.Contains(offset) {
+		return w.last
+	}
 	at := offset - w.Base
 	if at > 0 && strings.HasPrefix(w.Text[at-1:], "\r\n") {
 		at--
@@ -61,7 +64,8 @@ func (w *Window) pieceAt(offset int) piece {
 	pieces := piecesOf(w.Text[start:end], extent.Start)
 	if pieces == nil {
 		whole := lint.Span{Start: extent.Start, End: w.Base + end}
-		return piece{extent: extent, own: whole, context: whole}
+		w.last = piece{extent: extent, own: whole, context: whole}
+		return w.last
 	}
 	s := newSplit(extent, pieces)
 	w.splits = append(w.splits[max(len(w.splits)+1-keptSplits, 0):], s)

@@ -130,6 +130,9 @@ func Find(line string) (Mention, bool) {
 }
 
 func findOwnWords(lower string) (Mention, bool) {
+	if !logtext.HasAny(lower, "failed", "error", "cuda queue") {
+		return Mention{}, false
+	}
 	for _, own := range ownWords {
 		before, after, ok := strings.Cut(lower, own.words)
 		if ok && (strings.HasPrefix(after, " in cuda queue") ||

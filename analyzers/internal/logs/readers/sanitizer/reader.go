@@ -82,8 +82,10 @@ func readBody(s *scan.Scanner, rec *Record, title logtext.Line) (last logtext.Li
 		last = below
 		if len(first) < mostFirst {
 			first = append(first, below)
-		} else if strings.Contains(below.S, "Saved host backtrace") && title.Origin == "" && isRepeat(s, rec) {
-			return skipBacktrace(rec, below), first
+		}
+		mayHaveSite := len(first) == 2 && rec.Kind != Race || strings.Contains(below.S, "Saved host backtrace")
+		if mayHaveSite && title.Origin == "" && isRepeat(s, rec) {
+			return skipDetails(rec, below), first
 		}
 	}
 	return last, first
@@ -95,11 +97,14 @@ func isRepeat(s *scan.Scanner, rec *Record) bool {
 	return seen && rec.Kind != Leak && len(rec.Sites) > 0
 }
 
-// skipBacktrace returns the last line of a repeat, given the heading of its host frames. Those fill most of a log.
-func skipBacktrace(rec *Record, heading logtext.Line) logtext.Line {
-	last := heading.Past(func(raw string) bool {
+// details start the lines that tell nothing new of a repeat. They fill most of a log.
+var details = []string{"Host Frame:", "in /", "by thread ", "Address ", "and is ", "Saved host backtrace"}
+
+// skipDetails returns the last line of a repeat, given one of its lines.
+func skipDetails(rec *Record, from logtext.Line) logtext.Line {
+	last := from.Past(func(raw string) bool {
 		text := strings.TrimLeft(raw, "= ")
-		return strings.HasPrefix(text, "Host Frame:") || strings.HasPrefix(text, "in /")
+		return slices.ContainsFunc(details, func(start string) bool { return strings.HasPrefix(text, start) })
 	})
 	for below := range last.Below() {
 		if !rec.Add(below.S) {
