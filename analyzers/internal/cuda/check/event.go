@@ -25,7 +25,7 @@ func sortEvents(p *Pass) []*batch {
 }
 
 // splitEvents returns the batch of a trace's own events, and that of its callees'.
-func splitEvents(_ *Pass, trace *hostflow.Trace) [2]*batch {
+func splitEvents(p *Pass, trace *hostflow.Trace) [2]*batch {
 	direct, indirect := &batch{trace: trace}, &batch{trace: trace}
 	batchOf := func(point *hostflow.Point) *batch {
 		if point.Frame.Site() == nil {
@@ -36,7 +36,7 @@ func splitEvents(_ *Pass, trace *hostflow.Trace) [2]*batch {
 	for _, call := range trace.Calls {
 		known := call.API != nil || call.Launch != nil || call.GLChange != nil || call.Graphics != nil
 		b := batchOf(&call.Point)
-		if known && !call.Speculative {
+		if known && !call.Speculative && !p.expectsFailure(call) {
 			b.calls = append(b.calls, call)
 		}
 	}
