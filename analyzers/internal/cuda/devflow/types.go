@@ -71,6 +71,7 @@ func (m *machine) convert(v value, to *sema.Type) value {
 		v = m.memory.guess(name+"[]", to)
 		v.array.Name = name
 	case to.IsAddress():
+		m.trace.GuessesSizeof = m.trace.GuessesSizeof || isOffsetGuessed(v)
 	case from.IsAddress() && to.IsInteger():
 		m.inliner.escape(v, m.terms.At)
 		return value{term: m.terms.Unknown(0, v.term), typ: to}
@@ -84,6 +85,13 @@ func (m *machine) convert(v value, to *sema.Type) value {
 	}
 	v.typ = to
 	return v
+}
+
+// isOffsetGuessed reports whether the pointer v has been moved by elements of a class whose layout is not known.
+func isOffsetGuessed(v value) bool {
+	element := v.typ.Element()
+	return v.array != nil && !v.term.Is(0) && element.Kind != sema.Generic && element.Kind != sema.Void &&
+		element.Layout().Assumed
 }
 
 // assignable converts v for a variable of type to.

@@ -78,7 +78,7 @@ func (k *Kernel) mayBeForOneBlock(e *simt.Event) bool {
 func dataMayPickWriter(w *simt.Event) bool { return w.Guard.Has(term.DataTest | term.UniformLoad) }
 
 // dataMaySeparate reports whether w's index is loaded, and so may be a permutation.
-func dataMaySeparate(w *simt.Event) bool { return w.Offset.Has(term.Data) && !scatters(w) }
+func dataMaySeparate(w *simt.Event) bool { return isPlacedByData(w) && !scatters(w) }
 
 // manyWriters looks for two threads that run the write w on one element.
 func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
@@ -260,4 +260,24 @@ func IgnoredGrid(k *Kernel) *simt.Event {
 		}
 	}
 	return write
+}
+
+// OneBlockSuffices reports whether one block does all of a kernel's work, and more blocks only repeat it: each store
+// lies in a loop that steps by the block's size, or is the same for all threads, and none updates its element.
+func (k *Kernel) OneBlockSuffices() bool {
+	for e := range k.globalAccesses {
+		if e.Kind == simt.Write && (k.Updates(e) || e.Offset.Has(term.Threads) && !stridesByBlock(e)) {
+			return false
+		}
+	}
+	return true
+}
+
+func stridesByBlock(e *simt.Event) bool {
+	for in := e.Iteration; in != nil; in = in.Outer {
+		if in.Loop.Stride != nil && mentions(in.Loop.Stride, term.BlockDim) {
+			return true
+		}
+	}
+	return false
 }

@@ -39,12 +39,24 @@ func (r *Race) Doubt() Doubt {
 	if r.First != r.Second || !r.ByData() {
 		return Certain
 	}
+	if takesShortList(r.First) {
+		return ByData
+	}
 	e, step := r.First, r.First.Value.Bare().Y
 	if bins := e.Array.Shared || mentions(e.Offset, term.Rem, term.And, term.Div, term.Shr); bins && step != nil &&
 		step.Op == term.Const {
 		return Certain
 	}
 	return ByData
+}
+
+// takesShortList reports whether only a block's first few threads run e, as for the experts of one token. The items of
+// such a list are often distinct.
+func takesShortList(e *simt.Event) bool {
+	return anyConjunct(e.Guard, func(test *term.Term) bool {
+		index, bound, _ := Limit(test)
+		return index != nil && index.Op == term.Thread && bound.Has(term.UnknownArg) && !isLoopTest(e, test)
+	})
 }
 
 // Loop returns the loop in whose earlier iteration r's first access lies, or nil.
@@ -137,6 +149,13 @@ func (r *Race) storesDiffer() bool {
 	return r.A.View.Fingerprint(r.First.Value, r.A.Rank) != r.B.View.Fingerprint(r.Second.Value, r.B.Rank)
 }
 
+// OverlapsByGuess reports whether two accesses of one size meet only in part, where the distance between them may come
+// from a guessed sizeof.
+func (k *Kernel) OverlapsByGuess(r *Race) bool {
+	return k.Trace.GuessesSizeof && r.First.Size == r.Second.Size &&
+		r.A.Value(r.First.Offset) != r.B.Value(r.Second.Offset)
+}
+
 // accessesLike reports whether t executes the access e, at the same offset as other.
 func (t Thread) accessesLike(e *simt.Event, other Thread) bool {
 	return t.Value(e.Guard) != 0 && t.Value(e.Offset) == other.Value(e.Offset)
@@ -211,6 +230,8 @@ func uses(t, loaded *term.Term) bool {
 // scatters reports whether the write e is a read-modify-write at an index that each thread loads, as in a histogram.
 func scatters(e *simt.Event) bool {
 	v := e.Value.Bare()
-	return e.Offset.Has(term.Data) && e.Offset.Has(term.Threads) && v.X != nil && v.X.Op == term.Load &&
-		v.X.X == e.Offset
+	return isPlacedByData(e) && e.Offset.Has(term.Threads) && v.X != nil && v.X.Op == term.Load && v.X.X == e.Offset
 }
+
+// isPlacedByData reports whether each thread loads e's index, or picks it by tests of its data as a merge does.
+func isPlacedByData(e *simt.Event) bool { return e.Offset.Has(term.Data | term.PerThreadDataTest) }

@@ -163,7 +163,7 @@ func conflict(a, b *simt.Event) bool {
 	switch {
 	case indexesOwnRow(a, b), a.Kind == b.Kind && (dependsOnDivisor(a) || dependsOnDivisor(b)), haveOwnRoles(a, b):
 		return false
-	case a == b && a.Offset.Has(term.Data):
+	case a == b && isPlacedByData(a):
 		return scatters(a)
 	case dataMayKeepApart(a, b):
 		return false
@@ -301,7 +301,7 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 			race.A, race.B = race.B, race.A
 		}
 		switch {
-		case race.InWarp && (ok || between.warpSynced), race.readsOwnWrite():
+		case race.InWarp && (ok || between.warpSynced), race.readsOwnWrite(), c.k.OverlapsByGuess(&race):
 		case !c.k.harmful(&race):
 			judged++
 			if judged == mostJudged {

@@ -35,6 +35,10 @@ func checkBlockIndexIgnored(p *check.Pass, k *witness.Kernel) {
 	f := p.Report(shown, "%s never reads blockIdx, so each of its %s blocks writes the same elements of %s",
 		devflow.KernelOf(k.Trace).Name, blocks, write.Array.Name).
 		Relate(grid, "the grid").Relate(write.Node, "the write")
+	if k.OneBlockSuffices() {
+		f.As(lint.Info).Explain("One block does all the work here, so the others only cost time.")
+		return
+	}
 	if index := onlyThreadIndex(k); index != nil {
 		f.Fix(lint.Review, "Use the global thread index",
 			p.Edit.Replace(index, "blockIdx.x * blockDim.x + threadIdx.x"))

@@ -22,14 +22,8 @@ func globalRaces(p *check.Pass, k *witness.Kernel) []witness.GlobalRace {
 	}
 	return slices.DeleteFunc(slices.Clone(kernelpass.Search(p, k, witness.GlobalRaces)),
 		func(r witness.GlobalRace) bool {
-			return p.Claimed(kernelpass.Unguarded{Array: r.First.Array}) || overlapsByGuess(k, r)
+			return p.Claimed(kernelpass.Unguarded{Array: r.First.Array}) || k.OverlapsByGuess(&r.Race)
 		})
-}
-
-// overlapsByGuess reports whether two threads' stores meet only in part, where the distance between them may come from
-// a guessed sizeof.
-func overlapsByGuess(k *witness.Kernel, r witness.GlobalRace) bool {
-	return k.Trace.GuessesSizeof && r.A.Value(r.First.Offset) != r.B.Value(r.Second.Offset)
 }
 
 func checkGlobalRace(p *check.Pass, k *witness.Kernel) {

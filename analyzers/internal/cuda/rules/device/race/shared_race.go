@@ -98,7 +98,20 @@ func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
 	if r.ByData() {
 		f.Assuming("One index comes from data, which the example takes to be 0.")
 	}
+	if isPolled(r) {
+		f.As(lint.Info).Explain("The array is volatile, and other warps read it in a loop, so this may be a signal.")
+	}
 	return kernelpass.Severity(kernelpass.Setting(f, k), r.Doubt())
+}
+
+// isPolled reports whether r is on a volatile array, and its reader loops in another branch than its writer's.
+func isPolled(r *witness.Race) bool {
+	read, array := r.First, devflow.DeclOf(r.First.Array)
+	if read.Kind != simt.Read {
+		read = r.Second
+	}
+	return array != nil && array.Specs.Has(syntax.Volatile) && !r.InWarp && read.Kind == simt.Read &&
+		read.Iteration != nil && r.First.Guard.Excludes(r.Second.Guard)
 }
 
 // site returns the second access or, if the race is between two calls of one function, the second call.
