@@ -6,6 +6,12 @@ var (
 	CUDASwitches = nameSet("cuda-switches")
 	// StreamGetters return a stream that exists already, and do nothing else.
 	StreamGetters = nameSet("stream-getters")
+	// KernelMacros stand for __global__ in the heading of a function.
+	KernelMacros = nameSet("kernel-macros")
+	// StreamOrderedContainers are the DeviceContainers that give raw pointers, and never wait for the device.
+	StreamOrderedContainers = nameSet("stream-ordered-containers")
+	// CountingNamespaces hold the libraries in which a size always counts elements.
+	CountingNamespaces = nameSet("counting-namespaces")
 	// Assertions are the macros that end the program, or throw, unless their first argument holds.
 	Assertions = nameSet("assertions")
 	// ComparingAssertions do so for a comparison of two arguments, which the last two letters name, as in CHECK_LE.
@@ -16,8 +22,10 @@ var (
 	ExpectedExceptions = nameSet("expected-exceptions")
 	// BorrowingWords name functions that use a buffer, and do not keep it.
 	BorrowingWords = nameSet("borrowing-words")
-	// AllocateWords name the functions of an allocator that hand memory out, and DeallocateWords those that take it back.
-	AllocateWords, DeallocateWords = nameSet("allocate-words"), nameSet("deallocate-words")
+	// AllocateWords name the functions of an allocator that hand memory out.
+	AllocateWords = nameSet("allocate-words")
+	// DeallocateWords name those that take it back.
+	DeallocateWords = nameSet("deallocate-words")
 	// SureByteWords are the parts of a name, in lower case, that hardly any count of elements has.
 	SureByteWords = nameSet("sure-byte-words")
 	// LibraryRoutines are the functions of NVIDIA's libraries that work on their caller's buffers.

@@ -44,6 +44,9 @@ func needsOf(p *hostflow.Program) (needs []lint.Need) {
 			}
 			kernel, name := call.Launch.Kernel, syntax.FinalName(call.Launch.Name)
 			launched[kernel], launches = true, true
+			if call.Stream.Default && !call.InCallee() && !trace.Func.IsMain() {
+				add(lint.Need{Kind: lint.NeedsStream})
+			}
 			if name != nil && (kernel == nil || !kernel.Decl.HasBody() || p.IsForeign(kernel.Decl)) {
 				add(lint.Need{Kind: lint.NeedsDefinition, Name: name.Ident})
 			}

@@ -20,4 +20,6 @@ const (
 	NeedsRelease
 	// NeedsCaller asks for the callers of a function.
 	NeedsCaller
+	// NeedsStream asks for launches that name a stream, where the file's own do not. It has no name.
+	NeedsStream
 )

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 )
 
@@ -15,6 +16,8 @@ type Facts struct {
 	names []uint32
 	// kernels lists those that it defines.
 	kernels []string
+	// onStreams counts its launches that name a stream, and onDefault the others.
+	onStreams, onDefault int
 	// These say whether it may launch a kernel, release anything, and choose a device.
 	launches, releases, guards bool
 }
@@ -29,11 +32,11 @@ func Read(text string) *Facts {
 	}
 	f := &Facts{
 		size:     len(text),
-		launches: mentions("<<<", "<< <", "LaunchKernel", "LaunchCooperative"),
+		launches: mentions("<<<", "<< <", "LaunchKernel", "LaunchCooperative", "LAUNCH_", "_LAUNCH", "KERNEL_CALL"),
 		releases: mentions("cudaFree", "hipFree", "cuMemFree") || mentions("Destroy") && mentions("cuda", "hip"),
 		guards:   mentions("CUDAGuard", "DeviceGuard", "SetDevice", "set_device"),
 	}
-	if !f.launches && !f.releases && !f.guards && !mentions("__global__") {
+	if !f.launches && !f.releases && !f.guards && !mentions("__global__", "_KERNEL ", "_GLOBAL ") {
 		return nil
 	}
 	tokens := token.Scan(text).Tokens
@@ -41,7 +44,10 @@ func Read(text string) *Facts {
 		if t.Kind == token.Ident {
 			f.names = append(f.names, hash(t.Text))
 		}
-		if t.Text == "__global__" {
+		if t.Text == "<<<" {
+			f.countLaunch(tokens[i+1:])
+		}
+		if t.Text == "__global__" || t.Kind == token.Ident && catalog.KernelMacros.Has(t.Text) {
 			name := definedAt(tokens[i:])
 			if name != "" && !slices.Contains(f.kernels, name) {
 				f.kernels = append(f.kernels, strings.Clone(name))
@@ -51,6 +57,29 @@ func Read(text string) *Facts {
 	slices.Sort(f.names)
 	f.names = slices.Clone(slices.Compact(f.names))
 	return f
+}
+
+// countLaunch counts the launch whose configuration tokens start.
+func (f *Facts) countLaunch(tokens []token.Token) {
+	const longest, beforeStream = 200, 3
+	depth, commas := 0, 0
+	for i, t := range tokens[:max(0, min(len(tokens)-2, longest))] {
+		switch {
+		case t.Text == "(" || t.Text == "{":
+			depth++
+		case t.Text == ")" || t.Text == "}":
+			depth--
+		case t.Text == "," && depth == 0:
+			commas++
+		case !strings.HasPrefix(t.Text+tokens[i+1].Text+tokens[i+2].Text, ">>>"):
+		case commas >= beforeStream && tokens[i-1].Text != "0":
+			f.onStreams++
+			return
+		default:
+			f.onDefault++
+			return
+		}
+	}
 }
 
 // definedAt returns the name of the function whose definition tokens start, or "" if it is only declared.

@@ -1,5 +1,6 @@
 // Package project finds, among the files of a project, the few that one file must be read with: those that launch
-// its kernels, define the kernels that it launches, release its members, or call its launchers.
+// its kernels, define the kernels that it launches, release its members, call its launchers, or use the streams that it
+// does not.
 //
 // The index holds only names, so it is quick to build and knows nothing of macros or scopes. A file that it offers
 // in error costs time, and adds no finding.
@@ -93,6 +94,9 @@ func (index *Index) meeting(path string, need lint.Need) (paths []string) {
 		}
 		return nil
 	}
+	if need.Kind == lint.NeedsStream {
+		return index.streamUsers(path)
+	}
 	name, class := hash(need.Name), hash(need.Class)
 	for _, other := range index.paths {
 		f := index.facts[other]
@@ -105,6 +109,36 @@ func (index *Index) meeting(path string, need lint.Need) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// streamUsers returns the smallest other file in path's folder that launches on streams, if nearly all launches there
+// do, and the file at path has few that do not.
+func (index *Index) streamUsers(path string) []string {
+	const leastRatio = 10
+	var smallest *Facts
+	var found []string
+	onStreams, onDefault := 0, 1
+	folder, _ := filepath.Split(path)
+	first, _ := slices.BinarySearch(index.paths, folder)
+	for _, other := range index.paths[first:] {
+		if !strings.HasPrefix(other, folder) {
+			break
+		}
+		f := index.facts[other]
+		switch {
+		case other == path && f.onDefault > 1:
+			return nil
+		case other != path:
+			onStreams, onDefault = onStreams+f.onStreams, onDefault+f.onDefault
+			if f.onStreams > 0 && f.onDefault == 0 && (smallest == nil || f.size < smallest.size) {
+				smallest, found = f, []string{other}
+			}
+		}
+	}
+	if onStreams < leastRatio*onDefault {
+		return nil
+	}
+	return found
 }
 
 // definerFor returns the file whose kernel a launch in the file at path means: the only one that defines that name,

@@ -68,6 +68,9 @@ func (p *Pass) report(point *hostflow.Point, n syntax.Node, ofStream bool, forma
 	p.claims.count(silenced)
 	f.Finding = p.out.Report(&p.rule.Rule, p.underline(shown), format, args...)
 	p.reported[report{p.rule, shown}] = f
+	if point != nil && point.OneOfSeveral {
+		f.Severity = min(f.Severity, lint.Warning)
+	}
 	if f.moved {
 		// The message has the callee's names, which the underlined line does not show.
 		f.Message = "in this call of " + p.calleeName(shown.(*syntax.Call)) + ", " + f.Message

@@ -19,7 +19,17 @@ func MayMention(text string) bool {
 }
 
 // IsFile reports whether a file's name marks it as HIP.
-func IsFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".hip") }
+func IsFile(path string) bool {
+	return strings.EqualFold(filepath.Ext(path), ".hip") || strings.Contains(filepath.Base(path), ".hip.")
+}
+
+// isInPort reports whether a file's folder, or a word of its name, is HIP's or ROCm's.
+func isInPort(path string) bool {
+	words := strings.FieldsFunc(filepath.Base(path), func(r rune) bool { return r == '_' || r == '.' || r == '-' })
+	return slices.ContainsFunc(append(words, filepath.Base(filepath.Dir(path))), func(word string) bool {
+		return strings.EqualFold(word, "hip") || strings.EqualFold(word, "rocm")
+	})
+}
 
 // Is reports whether a file is written for HIP. One that also uses CUDA's API, or that includes
 // HIP's headers only under a condition and calls nothing of them, is CUDA code with a port.
@@ -27,8 +37,12 @@ func Is(doc *lint.Document, tokens []token.Token) bool {
 	if IsFile(doc.Path) {
 		return true
 	}
-	if !MayMention(doc.Text) || slices.ContainsFunc(tokens, isCUDAName) {
+	inPort := isInPort(doc.Path)
+	if !inPort && !MayMention(doc.Text) || slices.ContainsFunc(tokens, isCUDAName) {
 		return false
+	}
+	if inPort {
+		return true
 	}
 	depth, inDirective := 0, false
 	for i, t := range tokens {

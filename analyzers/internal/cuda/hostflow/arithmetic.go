@@ -181,7 +181,7 @@ func (ops *operators) convert(v Value, t *sema.Type) Value {
 	n, isInt := v.(Int)
 	value, isConst := number(v).Const()
 	switch {
-	case t.Kind == sema.Floating:
+	case t.Kind == sema.Floating, t.Kind == sema.Void && isInt:
 		return nil
 	case t.Name == "dim3" && isInt:
 		return dim3(n, constant(1), constant(1))

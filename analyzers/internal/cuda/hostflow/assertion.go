@@ -32,6 +32,7 @@ func (cd *conditions) assertion(x *syntax.Call) bool {
 		cd.in.state = fails
 	}
 	cd.in.state.forks = forks
+	cd.in.state.order.forget(cd.in.tick()) // an operator in the condition may wait for the device
 	return true
 }
 

@@ -76,6 +76,9 @@ func (cd *conditions) compare(op string, a, b Value) (yes, no State) {
 	if p, ok := a.(Pointer); ok && op == "!=" && number(b).Is(0) && p.Block.Variable != nil {
 		return cd.in.state, no
 	}
+	if op == "!=" && number(b).Is(0) && isKernel(Arg{Value: a}) {
+		return cd.in.state, no
+	}
 	if p, ok := a.(Pointer); ok && op == "!=" && sameValue(p, b) {
 		return yes, cd.in.state
 	}

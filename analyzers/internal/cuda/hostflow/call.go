@@ -99,8 +99,14 @@ func (p *Program) libraryFunction(x *syntax.Call, name *syntax.Name) *catalog.Fu
 // standardCall runs the standard functions whose results matter.
 func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 	name := x.Callee()
-	if name == nil || il.in.program.Object(name) != nil {
+	if name == nil {
 		return nil, false
+	}
+	if o := il.in.program.Object(name); o != nil {
+		if o.Kind != sema.Function || slices.ContainsFunc(o.Overloads, isDefined) {
+			return nil, false
+		}
+		return il.in.operators.ceilingCall(x) // another file may define that
 	}
 	if il.in.conditions.assertion(x) {
 		return nil, true
@@ -152,6 +158,8 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 	}
 	return nil, false
 }
+
+func isDefined(f *sema.Func) bool { return f.Decl.HasBody() }
 
 func (il *inliner) method(x *syntax.Call, m *syntax.Member) Value {
 	receiver := Arg{Expr: m.X, Type: il.in.instance.TypeOf(m.X)}

@@ -52,8 +52,11 @@ func (lib *libraryModel) elements(p Pointer, x syntax.Expr) Pointer {
 	data, ok := lib.in.state.Load(p.member(dataMember)).(Pointer)
 	if !ok || lib.in.state.Load(p.member(sizeMember)) == nil {
 		t := lib.in.instance.TypeOf(x)
-		if t.Kind == sema.Pointer {
-			t = t.Elem
+		if !t.IsContainer() { // a pointer to one, or a smart pointer
+			t = t.Element()
+		}
+		if !t.IsContainer() {
+			return Pointer{}
 		}
 		members := lib.newContainer(t, poly.Unknown(), x).(record) //nolint:forcetypeassert // it always is
 		lib.in.memory.store(p, members, nil)
@@ -69,13 +72,13 @@ func (lib *libraryModel) containerMethod(x *syntax.Call, m *syntax.Member, t *se
 	args := lib.in.inliner.arguments(x.Args, catalog.Swaps.Has(name))
 	switch {
 	case catalog.ContainerStarts.Has(name):
-		if data := lib.elements(p, m.X); data.Block != nil && t.IsDeviceContainer() {
-			return owning(data) // a device_ptr, which the host may follow
-		} else if data.Block != nil {
-			return data
-		}
+		return iterator(t, lib.elements(p, m.X))
 	case catalog.ContainerEnds.Has(name):
-		return lib.end(t, lib.elements(p, m.X))
+		data := lib.elements(p, m.X)
+		return iterator(t, data.plus(data.Room()))
+	case name == "size" && t.Name == "array" && t.Len != nil:
+		defer lib.in.operators.readIn(t.In)()
+		return lib.in.eval(t.Len) // which may be a sizeof
 	case name == "size":
 		lib.elements(p, m.X)
 		return lib.in.state.Load(p.member(sizeMember))
@@ -103,15 +106,15 @@ func (lib *libraryModel) containerMethod(x *syntax.Call, m *syntax.Member, t *se
 	return nil
 }
 
-// end returns the iterator past the elements at data, of a container of type t.
-func (lib *libraryModel) end(t *sema.Type, data Pointer) Value {
+// iterator returns what a container of type t gives for the element at p.
+func iterator(t *sema.Type, p Pointer) Value {
 	switch {
-	case data.Block == nil:
+	case p.Block == nil:
 		return nil
-	case t.IsDeviceContainer():
-		return owning(data.plus(data.Block.Size))
+	case t.IsDeviceContainer() && !catalog.StreamOrderedContainers.Has(t.Name):
+		return owning(p) // a device_ptr, which the host may follow
 	}
-	return data.plus(data.Block.Size)
+	return p
 }
 
 func (lib *libraryModel) algorithm(x *syntax.Call, name string) {

@@ -182,9 +182,10 @@ func (in *interpreter) element(x *syntax.Index) Pointer {
 		base, _ = in.library.owned(in.place(x.X))
 	case t.IsAddress() || t.Kind == sema.Unknown || t.Kind == sema.Generic:
 		base = in.memory.pointer(in.eval(x.X))
-	default: // an operator of some class
+	default: // an operator of some class, which may fetch the element from the device
 		in.inliner.escapeArgs(in.inliner.arguments([]syntax.Expr{x.I}, false))
 		in.memory.forget(in.place(x.X))
+		in.state.order.forget(in.tick())
 		return Pointer{}
 	}
 	if t.IsDeviceContainer() {

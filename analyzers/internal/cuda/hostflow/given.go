@@ -35,6 +35,18 @@ func (s State) difference(x, y poly.Poly) poly.Interval {
 	return r
 }
 
+// Reached reports whether a test on the way to s has found some number, other than the program's input, to be n, or
+// at least n.
+func (s State) Reached(n int64) bool {
+	for id, u := range s.symbols.all {
+		b := s.bounds.Get(id)
+		if b.tested && b.Lo == n && u.Source != Input && u.Source != Parameter {
+			return true
+		}
+	}
+	return false
+}
+
 // Conditions yields the numbers that tests on the way to s have bounded, other than plain symbols. Those have their
 // Range.
 func (s State) Conditions() iter.Seq2[poly.Poly, poly.Interval] {

@@ -239,7 +239,10 @@ func agreeOnFailure(joined, x, y Value, tested []*Call) Value {
 }
 
 func (in *interpreter) point(n syntax.Node) Point {
-	return Point{n, in.frame.Frame, in.state, in.tick(), in.iteration, in.state.forks > in.certainForks}
+	return Point{
+		Node: n, Frame: in.frame.Frame, State: in.state, Seq: in.tick(), Iteration: in.iteration,
+		Speculative: in.state.forks > in.certainForks,
+	}
 }
 
 func (in *interpreter) tick() int {

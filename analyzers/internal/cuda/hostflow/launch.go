@@ -68,6 +68,10 @@ func (rt *runtimeModel) tripleChevron(x *syntax.Call) {
 	if !rt.in.state.reachable() || len(config) < 2 {
 		return
 	}
+	if config[1].Type.IsAddress() { // another vendor's launch, such as Ascend's <<<blocks, nullptr, stream>>>
+		rt.in.inliner.opaqueCall(call, false)
+		return
+	}
 	l := &Launch{
 		Name: x.Fun, Args: call.Args, Grid: rt.shapeOfArg(config[0]), Block: rt.shapeOfArg(config[1]),
 	}
@@ -132,10 +136,10 @@ func (rt *runtimeModel) apiLaunch(call *Call) {
 	} else {
 		l.Args = call.Args[min(len(call.API.Params), len(call.Args)):]
 	}
-	if call.API == catalog.LaunchWrapper {
+	if call.API == catalog.LaunchWrapper && closure.choice == nil {
 		l.Name = closure.name
 	}
-	rt.start(call, l, rt.overloadFor(closure, l.Args))
+	rt.start(call, l, closure)
 }
 
 func (rt *runtimeModel) apiShape(call *Call, role catalog.Role) Shape {
@@ -172,9 +176,7 @@ func (rt *runtimeModel) indirectArgs(array *Arg) []Arg {
 // start applies the effects of a launch on the host's state.
 func (rt *runtimeModel) start(call *Call, l *Launch, kernel Closure) {
 	call.Launch, l.in = l, rt.in
-	if kernel.Func != nil && kernel.Func.IsKernel() {
-		rt.instantiate(l, kernel)
-	}
+	rt.bind(call, kernel)
 	rt.in.state.order.latest = call
 	for i := range l.Args {
 		arg := &l.Args[i]
@@ -191,8 +193,12 @@ func (rt *runtimeModel) start(call *Call, l *Launch, kernel Closure) {
 	}
 }
 
-// instantiate gives a launch its kernel, and the instance that its arguments choose.
+// instantiate gives a launch its kernel, if that is known, and the instance that its arguments choose.
 func (rt *runtimeModel) instantiate(l *Launch, kernel Closure) {
+	if kernel.Func == nil || !kernel.Func.IsKernel() {
+		return
+	}
+	kernel = overloadFor(kernel, l.Args)
 	kernel.Func.Body()
 	var types []*sema.Type
 	for _, arg := range l.Args {

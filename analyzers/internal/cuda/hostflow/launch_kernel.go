@@ -52,8 +52,8 @@ func soleTemplate(kernels []*sema.Func) *sema.Func {
 }
 
 // overloadFor returns the overload of a kernel that was passed by its name, if the number of arguments decides on one.
-func (rt *runtimeModel) overloadFor(kernel Closure, args []Arg) Closure {
-	if kernel.name == nil {
+func overloadFor(kernel Closure, args []Arg) Closure {
+	if len(kernel.Func.Decl.Params) == len(args) {
 		return kernel
 	}
 	fitting := kernelsTaking(kernel.site.ObjectOf(kernel.name), len(args))

@@ -231,16 +231,20 @@ func (in *interpreter) join(a, b State) State {
 		f.epoch = s.epoch
 		return &f
 	})
-	s.bounds = trie.Merge(a.bounds, b.bounds, func(_ int, x, y bound) bound {
+	s.bounds = joinBounds(a.bounds, b.bounds)
+	s.memory = trie.Merge(a.memory, b.memory, func(id int, _, _ *contents) *contents {
+		return &contents{s.epoch, j.cells(a.cells(in.heap.blocks[id]), b.cells(in.heap.blocks[id]))}
+	})
+	return j.finish(s)
+}
+
+func joinBounds(a, b trie.Map[bound]) trie.Map[bound] {
+	return trie.Merge(a, b, func(_ int, x, y bound) bound {
 		if x.tested && y.tested {
 			return bound{x.Hull(y.Interval), true}
 		}
 		return bound{poly.Any(), true}
 	})
-	s.memory = trie.Merge(a.memory, b.memory, func(id int, _, _ *contents) *contents {
-		return &contents{s.epoch, j.cells(a.cells(in.heap.blocks[id]), b.cells(in.heap.blocks[id]))}
-	})
-	return j.finish(s)
 }
 
 // justReleased reports whether f is of a released block, and no unknown code has run since, which may not return.
@@ -298,38 +302,46 @@ func (j *joiner) values(a, b Value) Value {
 	if sameValue(a, b) {
 		return a
 	}
-	if _, ok := b.(Pointer); ok {
+	if _, ok := b.(Pointer); ok || IsNull(a) && isKernel(Arg{Value: b}) {
 		a, b = b, a
 	}
 	switch x := a.(type) {
 	case Pointer:
 		return j.pointers(x, b)
+	case Closure:
+		if x.Func.IsKernel() {
+			return j.kernels(x, b)
+		}
 	case record:
 		if y, ok := b.(record); ok {
 			return record(j.cells(x, y))
 		}
 	case Int:
 		if y, ok := b.(Int); ok {
-			j.in.memory.escapeFromStorage(x)
-			j.in.memory.escapeFromStorage(y)
-			rounded := j.in.operators.byRemainder(j.a, x.Poly, j.b, y.Poly)
-			if rounded.Known() {
-				return Int{Poly: rounded}
-			}
-			extreme := j.extreme(x.Poly, y.Poly)
-			if extreme.Known() && x.Sizeof == nil && y.Sizeof == nil {
-				return Int{Poly: extreme}
-			}
-			n := j.a.symbols.fresh("…", Unknown{interval: j.a.Range(x.Poly).Hull(j.b.Range(y.Poly))})
-			return Int{Poly: poly.Of(n), Sizeof: joinSizeofs(x.Sizeof, y.Sizeof)}
+			return j.numbers(x, y)
 		}
 	}
 	j.lose(a, b)
 	return vagueStatus(a, b)
 }
 
-// extreme returns min(x, y) or max(x, y), if the paths have compared them so that each keeps the lesser, or the greater.
-// Otherwise it is unknown.
+func (j *joiner) numbers(x, y Int) Int {
+	j.in.memory.escapeFromStorage(x)
+	j.in.memory.escapeFromStorage(y)
+	rounded := j.in.operators.byRemainder(j.a, x.Poly, j.b, y.Poly)
+	if rounded.Known() {
+		return Int{Poly: rounded}
+	}
+	extreme := j.extreme(x.Poly, y.Poly)
+	if extreme.Known() && x.Sizeof == nil && y.Sizeof == nil {
+		return Int{Poly: extreme}
+	}
+	u := Unknown{interval: j.a.Range(x.Poly).Hull(j.b.Range(y.Poly))}
+	return Int{Poly: poly.Of(j.a.symbols.fresh("…", u)), Sizeof: joinSizeofs(x.Sizeof, y.Sizeof)}
+}
+
+// extreme returns min(x, y) or max(x, y), if the paths have compared them so that each keeps the lesser, or the
+// greater. Otherwise it is unknown.
 func (j *joiner) extreme(x, y poly.Poly) poly.Poly {
 	inA, inB := j.a.difference(x, y), j.b.difference(x, y)
 	switch {

@@ -44,6 +44,8 @@ type Point struct {
 	// one inside a callee, or inside a loop's first iterations. Such a point shows
 	// what may happen, but is no ground for a finding.
 	Speculative bool
+	// OneOfSeveral is true for a launch of a kernel that only some paths choose.
+	OneOfSeveral bool
 }
 
 // Conditional reports whether the function can return normally without reaching p.

@@ -72,6 +72,8 @@ type Closure struct {
 	// name is the function as it was written, with any template arguments, and site the instance that it was read in.
 	name *syntax.Name
 	site *sema.Instance
+	// choice is set if paths disagree on which kernel this is. The rest is then that of one of them.
+	choice *choice
 }
 
 // Unset is the value of a variable that was never initialised.
@@ -114,7 +116,8 @@ func sameValue(a, b Value) bool {
 		return ok && slices.Equal(a.Calls, b.Calls) && a.Inverted == b.Inverted && a.Vague == b.Vague
 	case Closure:
 		b, ok := b.(Closure)
-		return ok && a.Func == b.Func && a.site == b.site && (a.name == b.name || !a.name.HasArgs() && !b.name.HasArgs())
+		return ok && a.Func == b.Func && a.site == b.site && a.choice == b.choice &&
+			(a.name == b.name || !a.name.HasArgs() && !b.name.HasArgs())
 	case Unset:
 		_, ok := b.(Unset)
 		return ok

@@ -44,3 +44,18 @@ func libraryType(name *syntax.Name) *Type {
 	}
 	return libraryTypes[name.Qualifier.Ident+"::"+name.Ident]
 }
+
+// hasKernelMacro reports whether the heading of f has a macro such as MYLIB_KERNEL, from a header that was not read.
+func (info *Info) hasKernelMacro(f *syntax.Func) bool {
+	isMacroResult := f.Result != nil && f.Result.Name != nil && syntax.IsMacroStyle(f.Result.Name.Ident)
+	if !f.Specs.Has(syntax.Unread) && !isMacroResult {
+		return false
+	}
+	heading := info.Unit.Tokens[f.First : max(f.First, f.Name.First)+1]
+	for i, t := range heading[:len(heading)-1] {
+		if catalog.KernelMacros.Has(t.Text) && heading[i+1].Text != "(" {
+			return true
+		}
+	}
+	return false
+}

@@ -122,7 +122,11 @@ func (in *Instance) best(functions []*Func, call *syntax.Call) *Func {
 	for _, f := range functions {
 		c, params := candidate{Func: f}, in.Instantiate(f, call.Fun, args).paramTypes(f)
 		for i, arg := range args {
-			c.ranks = append(c.ranks, rankOf(arg.Decay(), params[i], call.Args[i]))
+			r := rankOf(arg.Decay(), params[i], call.Args[i])
+			if f.cannotDeduce(params[i], arg.Decay()) {
+				r = impossible
+			}
+			c.ranks = append(c.ranks, r)
 		}
 		if !slices.Contains(c.ranks, impossible) {
 			viable = append(viable, c)
@@ -150,7 +154,31 @@ func (c candidate) beats(d candidate) bool {
 			return false // the argument's constness decides, which is not known
 		}
 	}
-	return better || len(c.Decl.Template) == 0 && len(d.Decl.Template) > 0
+	if better || len(c.Decl.Template) == 0 {
+		return better || len(d.Decl.Template) > 0
+	}
+	return c.bareParams() < d.bareParams() // the more specialised template
+}
+
+// cannotDeduce reports whether a parameter such as complex<T> gets a plain number, and nothing else gives T.
+func (f *Func) cannotDeduce(param, arg *Type) bool {
+	for param.Kind == Pointer && arg.Kind == Pointer {
+		param, arg = param.Elem, arg.Elem
+	}
+	return param.Kind == Opaque && param.Elem != nil && f.template.declares(param.Elem.param) && arg.isArithmetic()
+}
+
+// bareParams counts the parameters of f that are written as a template parameter, or as a pointer to one.
+func (f *Func) bareParams() (n int) {
+	for _, t := range f.info.root.paramTypes(f) {
+		for t.Kind == Pointer {
+			t = t.Elem
+		}
+		if f.template.declares(t.param) {
+			n++
+		}
+	}
+	return n
 }
 
 // takesAlike reports whether both take their i-th argument in the same way, so that its type does not matter.

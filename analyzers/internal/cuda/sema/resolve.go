@@ -314,6 +314,9 @@ func (r *resolver) declareFunc(n *syntax.Func) {
 		home.complete()
 	}
 	f := &Func{Name: n.Name.Ident, Decl: n, Specs: n.Specs, Record: home.record, info: r.Info, scope: home}
+	if home.record == nil && r.hasKernelMacro(n) {
+		f.Specs |= syntax.Global
+	}
 	switch {
 	case !n.HasBody() || !r.eager:
 	case r.Unit.IsLinked(r.Unit.Tokens[n.First].File):

@@ -111,7 +111,7 @@ func (t *Type) Element() *Type {
 // IsContainer reports whether t is a library type that keeps its elements in one array.
 func (t *Type) IsContainer() bool {
 	return t.Kind == Opaque && t.Elem != nil && catalog.Containers.Has(t.Name) &&
-		(t.Namespace == "" || t.Namespace == "std" || t.Namespace == "thrust")
+		(t.Namespace == "" || t.Namespace == "std" || t.Namespace == "thrust" || t.Namespace == "rmm")
 }
 
 // IsDeviceContainer reports whether t is a container whose elements lie on the device.

@@ -26,7 +26,9 @@ func checkLimits(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	grid, block := launch.Grid, launch.Block
 	least := func(n poly.Poly) int64 { return call.State.Range(n).Lo }
 	threads := least(block.Count())
+	_, isFixed := block.Count().Const()
 	switch {
+	case isFixed && threads > catalog.MaxBlockThreads && call.State.Reached(threads): // for a device that allows it
 	case threads > catalog.MaxBlockThreads && block.Count().Equal(block.Dims[0].Poly):
 		p.Report(block.Expr, "a block of %s threads is over the limit of %d", shapeText(p, block),
 			catalog.MaxBlockThreads)

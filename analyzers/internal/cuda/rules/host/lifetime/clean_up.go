@@ -64,7 +64,7 @@ func isUndeclaredGlobal(o *sema.Object) bool { return o.Decl == nil && o.Record 
 
 // forgets reports whether a clean-up function does not release storage, and no other code is likely to.
 func forgets(p *check.Pass, cleanUp *sema.Func, storage *hostflow.Storage) bool {
-	if !p.Info.InMainFile(cleanUp.Decl) {
+	if !p.Info.InMainFile(cleanUp.Decl) || p.Tree.MentionsIn(cleanUp.Decl, "cudaDeviceReset") {
 		return false
 	}
 	u := usageIn(p, storage.Object, cleanUp.Decl)
@@ -79,7 +79,7 @@ func forgets(p *check.Pass, cleanUp *sema.Func, storage *hostflow.Storage) bool 
 
 // onlyLends reports whether the file's functions only let other code use o: none stores it under another name.
 func onlyLends(p *check.Pass, o *sema.Object) bool {
-	for _, f := range p.Info.Funcs {
+	for _, f := range slices.Concat(p.Info.Funcs, p.Info.Deferred) {
 		if !p.Tree.MentionsIn(f.Decl, o.Name) {
 			continue
 		}

@@ -34,7 +34,8 @@ func checkDeallocators(p *check.Pass) {
 
 // anyReleases reports whether a method of r or, if r is nil, any function releases a resource like b.
 func anyReleases(p *check.Pass, r *sema.Record, b *hostflow.Block) bool {
-	if r == nil && p.Tree.Mentions(p.Calls.Releaser(b)) {
+	isReadInPart := len(p.Info.Deferred) > 0
+	if isReadInPart || r == nil && p.Tree.Mentions(p.Calls.Releaser(b)) {
 		return true
 	}
 	releases := func(call *hostflow.Call) bool {

@@ -11,10 +11,10 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-// checkDroppedPointers finds a clean-up that sets a member or a global to null, and does nothing else with it.
+// checkDroppedPointers finds a function that sets a member or a global to null, and does not release it.
 func checkDroppedPointers(p *check.Pass) {
 	for _, f := range p.Info.Funcs {
-		if !f.OnHost() || !catalog.ReleaseWords.Has(f.Name) && !isDestructor(f) && !releasesAny(p, f) {
+		if !f.OnHost() || !catalog.ReleaseWords.Has(f.Name) && !isDestructor(f) && !p.Host.UsesCUDA(f) {
 			continue
 		}
 		for _, n := range f.Nodes() {
@@ -79,7 +79,7 @@ func guardOf(p *check.Pass, n syntax.Node, o *sema.Object) *syntax.If {
 	return nil
 }
 
-// callsOwnCode reports whether some code calls anything but CUDA and the standard functions, and so may release a member.
+// callsOwnCode reports whether code calls anything but CUDA and the standard functions, and so may release a member.
 func callsOwnCode(p *check.Pass, code syntax.Node) (calls bool) {
 	syntax.Walk(code, func(n syntax.Node) bool {
 		call, _ := n.(*syntax.Call)

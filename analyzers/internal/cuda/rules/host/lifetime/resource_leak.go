@@ -25,6 +25,7 @@ var resourceLeak = &check.Rule{
 		checkUnseenAllocators(p, trace)
 		checkReplacements(p, trace)
 		checkRegrowth(p, trace)
+		checkElements(p, trace)
 	},
 	OnFile: func(p *check.Pass) {
 		checkCleanUps(p)

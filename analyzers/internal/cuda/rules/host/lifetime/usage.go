@@ -20,6 +20,9 @@ type usage struct {
 	releases int
 	// freesOnHost is true if one is given to free or delete.
 	freesOnHost bool
+	// aliases lists the local pointers that are given its value, and sharesValue is true if it is given another's.
+	aliases     []*sema.Object
+	sharesValue bool
 	// loans names the ways in which other code is given the resource, and may or may not take it over.
 	loans []loan
 	// resets lists the assignments that set the variable to null.
@@ -77,8 +80,34 @@ func mentionsNear(p *check.Pass, name string, scope syntax.Range) (mentions []sy
 }
 
 // usageIn returns what the code in scope does with o. Anything of the same name counts as o, but another local.
+// What is done with the local pointers that are given its value counts too.
 func usageIn(p *check.Pass, o *sema.Object, scope syntax.Node) usage {
+	const mostAliases = 16
 	var u usage
+	u.addMentions(p, o, scope)
+	u.mayRelease = u.mayRelease || u.sharesValue // it also holds what another owns
+	resets := u.resets
+	for i := 0; i < len(u.aliases) && !u.mayRelease; i++ {
+		if u.aliases[i] != o {
+			u.addMentions(p, u.aliases[i], u.aliases[i].Func.Outermost().Decl)
+		}
+		u.mayRelease = u.mayRelease || i == mostAliases
+	}
+	u.resets = resets
+	return u
+}
+
+// addAlias notes that o gets the resource, and reports whether o is a local pointer, which can be followed.
+func (u *usage) addAlias(p *check.Pass, o *sema.Object) bool {
+	isLocal := o != nil && o.Kind == sema.Local && !o.IsReference() && !o.Has(syntax.Static) &&
+		p.Info.ObjectType(o).Kind == sema.Pointer
+	if isLocal && !slices.Contains(u.aliases, o) {
+		u.aliases = append(u.aliases, o)
+	}
+	return isLocal
+}
+
+func (u *usage) addMentions(p *check.Pass, o *sema.Object, scope syntax.Node) {
 	seen := map[int]bool{}
 	for _, n := range mentionsNear(p, o.Name, scope.Tokens()) {
 		if !scope.Tokens().Covers(n.Tokens()) {
@@ -99,7 +128,6 @@ func usageIn(p *check.Pass, o *sema.Object, scope syntax.Node) usage {
 		end := int(p.Tree.Source[i].End)
 		u.mayRelease = u.mayRelease || end <= span.End && !seen[end] && mayGiveAway(p, i)
 	}
-	return u
 }
 
 func isOtherLocal(named, o *sema.Object) bool {
@@ -162,17 +190,20 @@ func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 		u.addArgument(p, outer, arg)
 	case *syntax.Assign:
 		switch value := syntax.Uncast(outer.Y); {
+		case part == outer.Y && u.addAlias(p, p.Info.ObjectOf(outer.X)):
 		case part == outer.Y:
 			u.loans = append(u.loans, assignedTo(p, outer.X))
 		case slices.Contains(nullLiterals, p.Words.Text(value)):
 			u.resets = append(u.resets, outer)
 		case p.Info.ObjectOf(value).IsVariable():
-			u.mayRelease = true // it also holds what another owns
+			u.sharesValue = true
 		}
 	case *syntax.List:
 		v, isInitialiser := p.Tree.Parent(outer).(*syntax.Var)
 		u.mayRelease = u.mayRelease || isInitialiser && p.Info.TypeOf(v.Type).IsSmartPointer()
 		u.loans = append(u.loans, loan{kind: listed})
+	case *syntax.Var:
+		u.mayRelease = u.mayRelease || part != outer.Init || !u.addAlias(p, p.Info.Object(outer.Name))
 	case *syntax.Jump:
 		u.loans = append(u.loans, loan{kind: returned})
 	case *syntax.Loop:

@@ -36,7 +36,8 @@ func checkFreedArguments(p *check.Pass, call *hostflow.Call) {
 		for pointer := range inputs[i].Pointers {
 			isGiven := pointer.Block == inputs[i].Pointer.Block
 			isFreed := call.State.Facts(pointer.Block).Life == hostflow.Released
-			if isGiven && !(isFreed && ignores(p, call, pointer.Block)) || !isGiven && follows(p, call, pointer.Block) {
+			isIgnored := isGiven && isFreed && ignores(p, call, pointer.Block)
+			if isGiven && !isIgnored || !isGiven && follows(p, call, pointer.Block) {
 				checkFreed(p, &call.Point, inputs[i].Expr, pointer.Block, p.Words.CallName(call))
 			}
 		}

@@ -41,7 +41,8 @@ func checkEarlyCopy(p *check.Pass, call *hostflow.Call) {
 	}
 	for use := range call.State.Busy(src.Pointer.Block) {
 		if use.Write && onStream(use.Call, call) && isForeign(use.Call.Stream) && namesStream(p, use.Call) {
-			p.ReportStream(&call.Point, call.Node, "%s reads %s on the default stream, while %s may be writing it on %s",
+			p.ReportStream(&call.Point, call.Node,
+				"%s reads %s on the default stream, while %s may be writing it on %s",
 				call.Name, p.Words.Name(src), p.Words.CallName(use.Call), streamName(p, use.Call)).
 				Relate(use.Call.Node, "runs on %s", streamName(p, use.Call)).AtMost(mostShown).
 				Advise("Copy with `cudaMemcpyAsync` on that stream, and then synchronise the stream.")

@@ -50,6 +50,18 @@ func (h habit) checkSoleException(p *check.Pass, w work) bool {
 	return true
 }
 
+// checkAwaited informs of work that its function waits for, which does not order it with the work on streams.
+func (h habit) checkAwaited(p *check.Pass, w work, given *sema.Object) {
+	siblings := near(h.onStreams, w)
+	switch {
+	case isPlainFill(w.Call) || len(siblings) == 0:
+	case given != nil && countQueued(siblings) > 0 && !dependsOnStream(p, w.Call, given):
+		reportException(p, w, siblings).As(lint.Info).AtMost(mostShown)
+	case len(siblings) > 1:
+		h.checkException(p, w)
+	}
+}
+
 // checkException informs of work on the default stream that is rare in its function or its file, or that has a stream
 // at hand in a member.
 func (h habit) checkException(p *check.Pass, w work) {
@@ -57,15 +69,35 @@ func (h habit) checkException(p *check.Pass, w work) {
 	siblings, others := near(h.onStreams, w), near(h.onDefault, w)
 	waitsInVain := len(siblings) == 1 && siblings[0].Seq > w.Seq && waitsForStream(siblings[0].Call) &&
 		isForeign(siblings[0].Stream)
-	switch member := h.streamMember(p, w.trace.Func); {
-	case waitsInVain || countQueued(siblings) >= ratioInFunction*len(others):
+	isOddCopy := w.Launch == nil && w.API.Is(catalog.Async) && len(others) == 1 && countQueued(siblings) > 0
+	member, elsewhere := h.streamMember(p, w.trace.Func), workElsewhere(p)
+	switch {
+	case waitsInVain || isOddCopy || countQueued(siblings) >= ratioInFunction*len(others):
 		reportException(p, w, siblings).As(lint.Info).AtMost(mostShown)
 	case countQueued(h.onStreams) >= ratioInFile*len(h.onDefault):
 		reportException(p, w, h.onStreams).As(lint.Info).AtMost(mostShown)
 	case member != nil:
 		p.ReportStream(&w.Point, w.Expr.Fun, "%s runs on the default stream, and ignores the member %s", workName(p, w),
 			member.Name).As(lint.Info).Relate(member.Decl.Name, "a stream of %s", member.Record.Name).AtMost(mostShown)
+	case len(h.onDefault) == 1 && len(elsewhere) > 0:
+		reportException(p, w, elsewhere).As(lint.Info)
 	}
+}
+
+// workElsewhere returns the launches in linked files, if each names a stream.
+func workElsewhere(p *check.Pass) (launches []work) {
+	for _, trace := range p.Host.LinkedTraces {
+		for _, call := range trace.Calls {
+			switch {
+			case call.Launch == nil || call.InCallee():
+			case !namesStream(p, call):
+				return nil
+			default:
+				launches = append(launches, work{call, trace})
+			}
+		}
+	}
+	return launches
 }
 
 func countQueued(some []work) (n int) {

@@ -47,9 +47,7 @@ func checkIgnoredStreams(p *check.Pass) {
 		switch stream := streamInScope(p, w.Call); {
 		case w.trace.Func.IsMain() || w.State.Linked():
 		case waitsForDefault(p, w):
-			if !isPlainFill(w.Call) && len(near(h.onStreams, w)) > 1 { // the wait does not order it with those
-				h.checkException(p, w)
-			}
+			h.checkAwaited(p, w, stream)
 		case stream != nil:
 			checkGivenStream(p, w, stream)
 		case !isPlainFill(w.Call) && !h.checkSoleException(p, w):
@@ -111,7 +109,8 @@ func runsOperator(p *check.Pass, w work) bool {
 	if w.Name == "run" {
 		operator = p.Info.ObjectOf(w.Receiver.Expr)
 	}
-	return operator.IsVariable() && slices.ContainsFunc(hostflow.Before(w.trace.Calls, w.Seq), func(c *hostflow.Call) bool {
+	earlier := hostflow.Before(w.trace.Calls, w.Seq)
+	return operator.IsVariable() && slices.ContainsFunc(earlier, func(c *hostflow.Call) bool {
 		return c.Name == "can_implement" && p.Info.ObjectOf(c.Receiver.Expr) == operator
 	})
 }

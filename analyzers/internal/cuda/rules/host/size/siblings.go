@@ -43,7 +43,7 @@ func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRo
 	twins := u.twinsOf(product, call.Node)
 	if len(typed) == 0 {
 		if !reportUntyped(p, call, count, all, twins) && !isRow && !slices.ContainsFunc(all, isRaw) {
-			checkHabit(p, call, count, product)
+			checkHabit(p, call, count, product, typed)
 		}
 		return
 	}
@@ -62,7 +62,7 @@ func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRo
 		evidence, ok = []proof{{twins[0].node, "the same count is scaled here"}}, true
 	}
 	if !ok {
-		checkHabit(p, call, count, product)
+		checkHabit(p, call, count, product, typed)
 		return
 	}
 	f := p.Report(count.Expr, "%s takes bytes, but %s seems to count elements of %s; multiply it by %s",
@@ -100,19 +100,33 @@ func reportUntyped(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, own 
 	return true
 }
 
-// checkHabit informs of the one count of bytes in a file that has no sizeof, if its names do not say that it needs none.
-func checkHabit(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, n product) {
-	const leastScaled = 2
+// checkHabit informs of a count with no sizeof whose names do not say that it needs none. It must be the only one in
+// its file, or have a namesake that is scaled, or go with a template's elements.
+func checkHabit(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, n product, typed []buffer) {
 	u := check.Shared(p, findUnits)
-	scaled := slices.DeleteFunc(slices.Clone(u.scalings), func(s *scaling) bool { return s.call == nil })
-	isSizeType := len(n.factors) == 1 && p.Info.TypeOf(count.Expr).Size == wide
 	_, isFixed := count.Int().Const()
-	if len(scaled) < leastScaled || u.unscaled > 1 || isFixed || isElementSize(n.coefficient) || isSizeType ||
+	if len(n.factors) == 0 || isFixed && len(n.factors) == 1 || isElementSize(n.coefficient) ||
 		saysBytes(p, count.Expr) || u.isComputed(count.Expr) {
 		return
 	}
-	p.Report(count.Expr, "%s takes bytes, and %s is the only count in this file that has no sizeof", call.Name,
-		p.Words.Code(count.Expr)).As(lint.Info).Assuming(bySiblings).Relate(scaled[0].node, "a sibling that is scaled")
+	const leastScaled = 2
+	scaled := slices.DeleteFunc(slices.Clone(u.scalings), func(s *scaling) bool { return s.call == nil })
+	namesake := slices.IndexFunc(scaled, func(s *scaling) bool { return s.count.isSpelledLike(n) })
+	t := p.Info.TypeOf(count.Expr)
+	isSizeType := len(n.factors) == 1 && t.Unsigned && t.Size == wide
+	isGeneric := len(typed) > 0 && typed[0].elem.Kind == sema.Generic
+	report := func(why string) *check.Finding {
+		return p.Report(count.Expr, "%s takes bytes, but %s has no sizeof, %s", call.Name,
+			p.Words.Code(count.Expr), why).As(lint.Info)
+	}
+	switch {
+	case namesake >= 0 && len(typed) > 0 && (!isSizeType || isGeneric):
+		report("unlike its namesake").Assuming(bySiblings).Relate(scaled[namesake].node, "scaled here")
+	case len(scaled) >= leastScaled && u.unscaled <= 1 && !isSizeType:
+		report("unlike all other counts in this file").Assuming(bySiblings).Relate(scaled[0].node, "scaled here")
+	case isGeneric && !isByteNamed(count.Expr):
+		report("though " + typed[0].name + " has elements of any type").Assuming("The evidence is the buffer's type.")
+	}
 }
 
 // saysBytes reports whether a name in x leaves no doubt that it counts bytes.

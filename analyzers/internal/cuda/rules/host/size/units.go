@@ -270,13 +270,16 @@ func isByteNamed(x syntax.Expr) (named bool) {
 	return named
 }
 
+func (p product) isSpelledLike(other product) bool {
+	same := func(a, b factor) bool { return a.spelling == b.spelling }
+	return p.coefficient == other.coefficient && slices.EqualFunc(p.factors, other.factors, same)
+}
+
 // twinsOf returns the scalings of the same count as that at a node, the nearest first.
 func (u *units) twinsOf(count product, at syntax.Node) (twins []*scaling) {
-	same := func(a, b factor) bool { return a.spelling == b.spelling }
 	needsContext := len(count.factors) == 0 || slices.ContainsFunc(count.factors, isVague)
 	for _, s := range u.scalings {
-		if s.count.coefficient == count.coefficient && slices.EqualFunc(s.count.factors, count.factors, same) &&
-			(!needsContext || u.inOneFunction(s.node, at)) {
+		if s.count.isSpelledLike(count) && (!needsContext || u.inOneFunction(s.node, at)) {
 			twins = append(twins, s)
 		}
 	}
@@ -304,7 +307,7 @@ func (u *units) evidenceFor(count product, at syntax.Node) (evidence []proof, ok
 		switch {
 		case i >= 0:
 			evidence = append(evidence, u.counts[f.spelling][i])
-		case countsElements(f.Expr):
+		case u.countsElements(f.Expr):
 			evidence = append(evidence, proof{f.Expr, "a count of elements"})
 		case u.mayCountBytes(f, len(count.factors) == 1):
 			return nil, false
@@ -342,8 +345,20 @@ func (u *units) isComputed(x syntax.Expr) bool {
 	return isCall || u.assigned[o]
 }
 
-// countsElements reports whether x asks a container or a tensor for its length.
-func countsElements(x syntax.Expr) bool {
-	call, ok := x.(*syntax.Call)
-	return ok && call.Callee() == nil && catalog.ElementCounts.Has(call.Ident())
+// countsElements reports whether x asks a container or a tensor for its length. The size of a project's own buffer may
+// as well be in bytes.
+func (u *units) countsElements(x syntax.Expr) bool {
+	call, _ := x.(*syntax.Call)
+	if call == nil || !catalog.ElementCounts.Has(call.Ident()) {
+		return false
+	}
+	method, _ := call.Fun.(*syntax.Member)
+	if method == nil {
+		return false
+	}
+	t := u.pass.Info.TypeOf(method.X)
+	if method.Arrow {
+		t = t.Element()
+	}
+	return t.IsContainer() || catalog.CountingNamespaces.Has(t.Namespace) || !catalog.ByteWords.Has(call.Ident())
 }

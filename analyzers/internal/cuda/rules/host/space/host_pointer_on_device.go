@@ -1,6 +1,8 @@
 package space
 
 import (
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
@@ -64,7 +66,8 @@ func checkImplicitAddress(p *check.Pass, call *hostflow.Call, i int) {
 			p.Report(arg, "%s runs on the device, but this string is in host memory", p.Words.CallName(call))
 		}
 	case *syntax.Name:
-		if o := p.Info.Object(arg); sema.IsReference(param.Type) && isDataOnStack(p, o) && used() {
+		if o := p.Info.Object(arg); sema.IsReference(param.Type) && isDataOnStack(p, o) && used() &&
+			!isOnlyPassedOn(p, kernel, param) {
 			p.Report(arg, "%s takes %s by reference, so it reaches into host memory from the device",
 				p.Words.CallName(call),
 				o.Name).
@@ -72,6 +75,26 @@ func checkImplicitAddress(p *check.Pass, call *hostflow.Call, i int) {
 				Advise("Pass it by value, or pass a pointer to device or managed memory.")
 		}
 	}
+}
+
+// isOnlyPassedOn reports whether a kernel only discards a parameter, or gives it to functions that may never read it.
+// Portable code does so with the handle that SYCL needs.
+func isOnlyPassedOn(p *check.Pass, kernel *sema.Func, param *syntax.Var) bool {
+	o, passed := p.Info.Object(param.Name), 0
+	isParam := func(x syntax.Expr) bool { return p.Info.ObjectOf(x) == o }
+	for _, n := range kernel.Nodes() {
+		switch n := n.(type) {
+		case *syntax.Call:
+			if p.Host.API(n) == nil && slices.ContainsFunc(n.Args, isParam) {
+				passed++
+			}
+		case *syntax.Cast:
+			if p.Info.TypeOf(n).Kind == sema.Void && isParam(n.X) {
+				passed++
+			}
+		}
+	}
+	return o != nil && passed == o.Mentions
 }
 
 // isDataOnStack reports whether o is a local that is known to hold something. A functor with no members is never read.

@@ -210,10 +210,11 @@ func isZeroCopyIdiom(guilty end, dst end, src end) bool {
 	return guilty.found == catalog.Pinned && dst.wrong() != src.wrong()
 }
 
-// oftenWorks reports whether the only mistake is to call device memory host memory. The driver can tell, and often
-// copies anyway.
+// oftenWorks reports whether the only mistake is to call device memory host memory, apart from one about pinned memory.
+// The driver can tell, and often copies anyway.
 func oftenWorks(guilty end, dst end, src end) bool {
-	return guilty.found == catalog.Device && dst.wrong() != src.wrong()
+	return guilty.found == catalog.Device &&
+		(dst.wrong() != src.wrong() || dst.found == catalog.Pinned || src.found == catalog.Pinned)
 }
 
 // mayReadEarlierIteration reports whether the copy is in a loop, where it fetches what the iteration before has

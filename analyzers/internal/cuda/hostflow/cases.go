@@ -1,0 +1,82 @@
+package hostflow
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/trie"
+)
+
+// A state keeps only what all paths agree on. This file keeps, for a launch's sake, the few kernels among which the
+// paths have chosen.
+
+// maxCases bounds the kernels of one choice.
+const maxCases = 8
+
+// A choice is the kernels that a variable holds on several paths.
+type choice struct {
+	cases []chosen
+	// forks counts the conditions on those paths. Under as many again, one may have ruled a case out unseen.
+	forks int
+}
+
+// A chosen is one kernel of a choice, with the bounds on the paths that chose it.
+type chosen struct {
+	kernel Closure
+	bounds trie.Map[bound]
+}
+
+// kernels joins a kernel with another value. A null pointer is never launched.
+func (j *joiner) kernels(kernel Closure, v Value) Value {
+	if IsNull(v) {
+		return kernel
+	}
+	other, ok := v.(Closure)
+	if !ok || !other.Func.IsKernel() {
+		return nil
+	}
+	joined := &choice{forks: min(j.a.forks, j.b.forks)}
+	joined.add(j.a, kernel)
+	joined.add(j.b, other)
+	if len(joined.cases) > maxCases {
+		return nil
+	}
+	kernel.choice = joined
+	return kernel
+}
+
+// add adds the kernels that one may be in s.
+func (c *choice) add(s State, one Closure) {
+	cases := []chosen{{one, s.bounds}}
+	if one.choice != nil {
+		cases, c.forks = one.choice.cases, min(c.forks, one.choice.forks)
+	}
+	for _, next := range cases {
+		i := slices.IndexFunc(c.cases, func(other chosen) bool { return sameValue(other.kernel, next.kernel) })
+		if i < 0 {
+			c.cases = append(c.cases, next)
+		} else {
+			c.cases[i].bounds = joinBounds(c.cases[i].bounds, next.bounds)
+		}
+	}
+}
+
+// bind gives a launch its kernel. Of several it gets the first, and each of the others gets a call of its own.
+func (rt *runtimeModel) bind(call *Call, kernel Closure) {
+	if kernel.choice == nil {
+		rt.instantiate(call.Launch, kernel)
+		return
+	}
+	state, unbound := call.State, *call.Launch
+	if state.forks >= kernel.choice.forks {
+		return
+	}
+	for i, c := range kernel.choice.cases {
+		if i > 0 {
+			call = new(*call)
+			call.Seq, call.Launch = rt.in.tick(), new(unbound)
+			rt.in.trace.Calls = append(rt.in.trace.Calls, call)
+		}
+		call.State, call.OneOfSeveral = state.within(c.bounds), true
+		rt.instantiate(call.Launch, c.kernel)
+	}
+}
