@@ -20,6 +20,8 @@ type numbers struct {
 	// names holds the one in C of each value: a binding, or else the code itself. Uses counts the values of each name.
 	names map[syntax.Node]string
 	uses  map[string]int
+	// threads holds the variables that the launch gives as its grid and its block. Either may be nil.
+	threads [2]*sema.Object
 	// depth is that of the integer that is being written, and steps counts all of them.
 	depth, steps int
 }
@@ -163,7 +165,8 @@ func (n *numbers) rounding(call *syntax.Call) string {
 
 // extent returns an array's on one axis. Rank is its number of axes, or 0 if that is not known.
 func (n *numbers) extent(array syntax.Expr, axis, rank int) string {
-	if shape := arrays.Of(n.Info, array).Shape; axis < len(shape) && shape[axis] != nil {
+	shape := arrays.Of(n.Info, array).Shape
+	if axis < len(shape) && shape[axis] != nil && !n.hasSpare(shape[axis]) {
 		return n.integer(shape[axis])
 	}
 	name := n.identifier(array)
@@ -175,6 +178,16 @@ func (n *numbers) extent(array syntax.Expr, axis, rank int) string {
 		return name + "_size"
 	}
 	return n.param("long", name+"_shape"+strconv.Itoa(axis))
+}
+
+// hasSpare reports whether an extent is written as the launch's own count and a few more, which are meant to be left.
+func (n *numbers) hasSpare(extent syntax.Expr) bool {
+	sum, _ := n.Value(extent).(*syntax.Binary)
+	if sum == nil || sum.Op != "+" {
+		return false
+	}
+	_, isConstant := sum.Y.(*syntax.Literal)
+	return isConstant && n.ObjectOf(sum.X) != nil && slices.Contains(n.threads[:], n.ObjectOf(sum.X))
 }
 
 // count returns the number of an array's elements.

@@ -93,6 +93,13 @@ func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
 			return GlobalRace{}, false
 		}
 	}
+	square, mayBeSquare := c.k.square()
+	if mayBeSquare {
+		_, ok := c.writersIn(square, w, anyTwo)
+		if !ok {
+			return GlobalRace{}, false
+		}
+	}
 	race, ok := c.writersIn(c.k.Shape, w, anyTwo)
 	race.bySize = c.k.mayBeForOneThread(w)
 	return GlobalRace{race, update}, ok

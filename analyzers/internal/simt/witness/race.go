@@ -149,6 +149,22 @@ func (r *Race) storesDiffer() bool {
 	return r.A.View.Fingerprint(r.First.Value, r.A.Rank) != r.B.View.Fingerprint(r.Second.Value, r.B.Rank)
 }
 
+// MayBeRedundant reports whether r is an update that the lanes of a warp may all compute alike, for its result. None is
+// lost then, as it is where each adds its share.
+func (k *Kernel) MayBeRedundant(r *Race) bool {
+	w, adds := r.First, false
+	if w != r.Second || !r.InWarp || !k.Updates(w) || !w.Offset.Has(term.Threads) || r.ByData() || r.storesDiffer() {
+		return false
+	}
+	old := k.readBy(w).Value.Bare()
+	w.Value.Walk(func(t *term.Term) bool {
+		adds = adds || t == old
+		return t.Op == term.Convert || t.Op == term.Add || t.Op == term.Sub || t.IsUninterpreted("+") ||
+			t.IsUninterpreted("-") || t.IsUninterpreted("float")
+	})
+	return !adds
+}
+
 // OverlapsByGuess reports whether two accesses of one size meet only in part, where the distance between them may come
 // from a guessed sizeof.
 func (k *Kernel) OverlapsByGuess(r *Race) bool {

@@ -136,3 +136,11 @@ func (k *Kernel) smaller(narrow bool) term.Point {
 	}
 	return shape
 }
+
+// square returns a square block, if the one that was assumed is not square and nothing says that it must be so. Code
+// that swaps x and y is often right for no other.
+func (k *Kernel) square() (shape term.Point, ok bool) {
+	side, x, y := min(k.Shape[0], k.Shape[1]), k.Trace.Block[0], k.Trace.Block[1]
+	isFree := !k.Settled && x.Lo <= side && y.Lo <= side
+	return term.Point{side, side, k.Shape[2]}, isFree && side > 1 && k.Shape[0] != k.Shape[1]
+}

@@ -24,6 +24,12 @@ func checkSharedRace(p *check.Pass, k *witness.Kernel) {
 	for _, races := range groups(p, k, false, volatileArray) {
 		r := &races[0]
 		f := report(p, k, r)
+		if k.MayBeRedundant(r) {
+			f.As(lint.Info).Assuming("They may all compute one value, which is right only if none reads after another " +
+				"has written.")
+			f.Advise("Call `__syncwarp()` between the read and the write.")
+			continue
+		}
 		if r.First == r.Second {
 			f.Explain("Several threads store to one element, and nothing orders their stores.")
 			f.Advise("Use an atomic such as `atomicAdd`, or let a single thread write.")
@@ -136,6 +142,8 @@ func sentence(p *check.Pass, k *witness.Kernel, r *witness.Race) string {
 		element += " in the next iteration"
 	}
 	switch {
+	case k.MayBeRedundant(r):
+		return fmt.Sprintf("%s can update %s before %s, in the same warp, has read it", first, element, second)
 	case a == b && k.Updates(a):
 		return fmt.Sprintf("%s and %s can both update %s at once, and one update is lost", first, second, element)
 	case a == b:
