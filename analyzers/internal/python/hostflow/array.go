@@ -88,6 +88,9 @@ func (in *interpreter) arrayMethod(c *call, array *Array, name string) value {
 	switch place := in.destination(c, name); {
 	case place != Anywhere:
 		return in.move(c, array, place)
+	case name == "to" && array.Place == Pinned && c.Arg(0, "device") != nil && !in.namesType(c.Arg(0, "")) &&
+		in.IsTrue(c.Keyword("non_blocking")):
+		return in.move(c, array, OnGPU)
 	case catalog.PyQueries.Has(name):
 	case catalog.PyViews.Has(name):
 		return array

@@ -171,6 +171,9 @@ func (in *interpreter) methodOfUnknown(c *call, receiver value, name string) val
 		return model{}
 	case place != Anywhere && in.Imported("torch"):
 		return in.move(c, &Array{Library: "torch"}, place)
+	case name == "copy_" && areAll(arraysIn(c.args), Pinned) && arraysIn(c.args) != nil &&
+		in.IsTrue(c.Keyword("non_blocking")):
+		return in.copy(c, &Array{Place: OnGPU, Library: "torch"})
 	case name == "pin_memory":
 		return &Array{Place: Pinned, Library: "torch"}
 	case name == "append" || name == "zero_grad":

@@ -29,6 +29,8 @@ type Array struct {
 	Library string
 	// Fresh is true if it was made from no other array's values.
 	Fresh bool
+	// Kept is true if a global or an attribute held it before the trace began.
+	Kept bool
 }
 
 // A numpyView is a host tensor's memory, as NumPy sees it. A subscript of it reads an element.

@@ -48,12 +48,13 @@ func (in *interpreter) loadFrom(v variable, o *sema.Object) value {
 	made := in.eval(code)
 	in.loads--
 	in.trace.Events = in.trace.Events[:events]
-	switch made.(type) {
+	switch array := made.(type) {
 	case Place, model, *Stream, *Graph, *marker:
 		in.variables[v] = made
 	case *Array:
-		// Other code may have moved an attribute, as a module's to() does.
-		if v.name == "" {
+		// Other code may have moved an attribute, as a module's to() does. Pinned memory is made to stay.
+		if v.name == "" || array.Place == Pinned {
+			array.Kept = o.Func == nil
 			in.variables[v] = made
 		}
 	}

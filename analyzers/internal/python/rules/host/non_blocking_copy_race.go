@@ -21,27 +21,39 @@ func checkTouch(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 		}
 	}
 	for _, array := range e.Writes {
-		if upload := lastUpload(t, array, e); upload != nil {
+		upload := lastUpload(t.Events[:e.Seq], array)
+		if upload != nil && sure(upload, e) != nil {
 			reportCopy(p, e, upload, "%s overwrites the source of a non-blocking copy that may not have ended")
+		} else if array.Kept && t.Func != nil && !slices.ContainsFunc(t.Events[:e.Seq], (*hostflow.Event).MayWait) {
+			guessNextCall(p, e, lastUpload(t.Events[e.Seq:], array))
 		}
 	}
 }
 
-// lastUpload returns the copy from pinned memory that may be under way at e, or nil.
-func lastUpload(t *hostflow.Trace, array *hostflow.Array, e *hostflow.Event) *hostflow.Event {
-	for _, earlier := range slices.Backward(t.Events[:e.Seq]) {
+// guessNextCall reports a function's write to a buffer whose upload, if there is one, outlasts the function.
+func guessNextCall(p *check.Pass, write, upload *hostflow.Event) {
+	if upload != nil && !mayBeApart(write.Node, upload.Node) && p.Claim(upload.Node) {
+		p.Report(write.Node, "%s overwrites the source of the last call's non-blocking copy", p.Code(write.Node)).
+			Relate(upload.Node, "the copy").As(lint.Info).
+			Assuming("It does no harm if the callers wait for the GPU between two calls.")
+	}
+}
+
+// lastUpload returns the copy from pinned memory that may be under way after some events, or nil.
+func lastUpload(events []*hostflow.Event, array *hostflow.Array) *hostflow.Event {
+	for _, earlier := range slices.Backward(events) {
 		if earlier.MayWait() || array.Place != hostflow.Pinned {
 			return nil
 		}
 		if earlier.Kind == hostflow.Work && slices.Contains(earlier.Reads, array) {
-			return sure(earlier, e)
+			return earlier
 		}
 	}
 	return nil
 }
 
 func reportCopy(p *check.Pass, e, transfer *hostflow.Event, format string) {
-	if isSlice(e.Node) && isSlice(transfer.Node) || !p.Claim(transfer.Node) {
+	if mayBeApart(e.Node, transfer.Node) || !p.Claim(transfer.Node) {
 		return
 	}
 	f := p.Report(e.Node, format, p.Code(e.Node)).Relate(transfer.Node, "the copy")
@@ -50,14 +62,24 @@ func reportCopy(p *check.Pass, e, transfer *hostflow.Event, format string) {
 	}
 }
 
-// isSlice reports whether code subscripts an array. Two such places may be the halves of a double buffer.
-func isSlice(n syntax.Node) (found bool) {
+// mayBeApart reports whether two pieces of code may take different parts of an array, such as the halves of a double
+// buffer. Two that start where it does share some of it.
+func mayBeApart(a, b syntax.Node) bool {
+	isPartA, skipsA := partOf(a)
+	isPartB, skipsB := partOf(b)
+	return isPartA && isPartB && (skipsA || skipsB)
+}
+
+// partOf reports whether code takes a part of an array, and whether that may leave out its first element.
+func partOf(n syntax.Node) (isPart, skips bool) {
 	syntax.Walk(n, func(n syntax.Node) bool {
-		if x, ok := n.(*syntax.Subscript); ok {
-			whole, _ := x.Index.(*syntax.Slice)
-			found = found || whole == nil || whole.Low != nil || whole.High != nil
+		x, _ := n.(*syntax.Subscript)
+		if x != nil {
+			slice, _ := x.Index.(*syntax.Slice)
+			skips = skips || slice == nil || slice.Low != nil
+			isPart = isPart || skips || slice.High != nil
 		}
-		return !found
+		return !skips
 	})
-	return found
+	return isPart, skips
 }

@@ -15,8 +15,10 @@ import (
 // ordering matches code that may order two streams, or wait for one.
 var ordering = regexp.MustCompile(`(?i)wait|sync|join|\.(item|tolist|cpu)\(`)
 
-// guessStreams finds an operation whose input another makes on a different stream of the same function, where the
-// traces do not know the tensors or the streams.
+// collective matches the functions of torch.distributed that work on tensors.
+var collective = regexp.MustCompile(`distributed\.(all_(reduce|gather(_into.*)?|to_all.*)|reduce.*|broadcast)$`)
+
+// guessStreams finds races between streams where the traces do not know the tensors or the streams.
 func guessStreams(p *check.Pass) {
 	if !strings.Contains(p.File.Text, ".stream(") {
 		return
@@ -26,16 +28,26 @@ func guessStreams(p *check.Pass) {
 		if !isOperation(p, read) {
 			continue
 		}
+		block := blockOf(blocks, read)
+		isAlone := neverWaits(p, block, read)
+		if isAlone {
+			guessReuse(p, block, read)
+		}
 		object, _ := read.Method()
 		for _, input := range append([]syntax.Arg{{Value: object}}, read.Args...) {
-			write, _ := p.Reaching(input.Value).Value.(*syntax.Call)
-			if write != nil && write.End < read.Start && p.FuncAt(write) == p.FuncAt(read) && isOperation(p, write) {
+			b := p.Reaching(input.Value)
+			write, _ := b.Value.(*syntax.Call)
+			switch {
+			case b.Param != nil && b.Param.Name.Ident != "self" && isAlone && !uploads(p, block):
+				guessNoWait(p, block, read, input.Value)
+			case write != nil && write.End < read.Start && p.FuncAt(write) == p.FuncAt(read) && isOperation(p, write):
 				guessRace(p, blocks, write, read)
 			}
 		}
 	}
 }
 
+// guessRace finds an operation whose input another makes on a different stream of the same function.
 func guessRace(p *check.Pass, blocks []streamBlock, write, read *syntax.Call) {
 	from, to := blockOf(blocks, write), blockOf(blocks, read)
 	if from.stream == to.stream || ordering.MatchString(p.File.Text[write.End:read.Start]) ||
@@ -46,10 +58,66 @@ func guessRace(p *check.Pass, blocks []streamBlock, write, read *syntax.Call) {
 		Assuming("This takes both to be operations on the GPU, and the calls between them not to wait.")
 }
 
-// A streamBlock is a with statement that makes a stream current, and the code of that stream.
+// guessNoWait finds an argument that is read on a stream which never waits for the caller's.
+func guessNoWait(p *check.Pass, b streamBlock, read *syntax.Call, input syntax.Expr) {
+	if !catalog.PyFactories.Has(p.Callee(read)) && p.Claim(b.with) {
+		p.Report(read, "%s is read on %s, which never waits for the caller's stream", p.Code(input), b.stream).
+			Relate(b.with, "no wait comes before this").As(lint.Info).
+			Assuming("This takes the caller's work on it to be on the GPU, and still under way.")
+	}
+}
+
+// guessReuse finds a tensor that is allocated on a side stream and kept for another. Once it is freed, the side
+// stream's next allocation can take its memory while the other still reads it.
+func guessReuse(p *check.Pass, b streamBlock, made *syntax.Call) {
+	if p.FuncAt(made).Name == "__init__" || strings.Contains(p.File.Text, "record_stream") {
+		return
+	}
+	for _, wait := range p.Calls {
+		user := p.FuncAt(wait)
+		if p.Callee(wait) != "wait_stream" || p.ObjectOf(wait.Arg(0, "stream")) != b.object || user == nil {
+			continue
+		}
+		kept := attributeOf(p, b, made)
+		if kept != nil && strings.Contains(p.File.Source(user.Decl), p.File.Source(kept)) && p.Claim(b.with) {
+			f := p.Report(kept, "%s can reuse %s's memory while another stream reads it", b.stream, p.Code(kept))
+			f.Relate(wait, "it goes to another stream here").As(lint.Info).
+				Assuming("This takes the tensor to be freed while work on it is still queued.")
+			f.Remedy = "Call `record_stream(torch.cuda.current_stream())` on the tensor where it changes streams."
+		}
+	}
+}
+
+// attributeOf returns the attribute to which a statement of b assigns a call's result, or nil.
+func attributeOf(p *check.Pass, b streamBlock, call *syntax.Call) (target syntax.Expr) {
+	syntax.Walk(b.with, func(n syntax.Node) bool {
+		s, _ := n.(*syntax.Assign)
+		if s != nil && s.Value == call && strings.HasPrefix(p.File.Source(s), "self.") {
+			target = s.Targets[0]
+		}
+		return s == nil
+	})
+	return target
+}
+
+// neverWaits reports whether b's stream is made in the file, and no code there or on the way to a call makes it wait.
+func neverWaits(p *check.Pass, b streamBlock, call *syntax.Call) bool {
+	f := p.FuncAt(call)
+	if b.object == nil || f == nil {
+		return false
+	}
+	isMade := slices.ContainsFunc(b.object.Bindings, func(b sema.Binding) bool {
+		return b.Value != nil && strings.Contains(p.File.Source(b.Value), "Stream(")
+	})
+	return isMade && !ordering.MatchString(p.File.Text[f.Decl.Body[0].Span().Start:call.Start]) &&
+		!strings.Contains(p.File.Text, b.object.Name+".wait_")
+}
+
+// A streamBlock is a with statement that makes a stream current, the code of that stream, and its variable or nil.
 type streamBlock struct {
 	with   syntax.Node
 	stream string
+	object *sema.Object
 }
 
 // streamBlocks returns the file's, outermost first. Projects reach torch.cuda.stream through wrappers too.
@@ -62,7 +130,7 @@ func streamBlocks(p *check.Pass) (all []streamBlock) {
 		for _, item := range with.Items {
 			call, _ := item.(*syntax.Call)
 			if call != nil && p.Callee(call) == "stream" && len(call.Args) == 1 && !isCurrent(p, call.Args[0].Value) {
-				all = append(all, streamBlock{with, p.File.Source(call.Args[0].Value)})
+				all = append(all, streamBlock{with, p.File.Source(call.Args[0].Value), p.ObjectOf(call.Args[0].Value)})
 			}
 		}
 		return true
@@ -90,10 +158,27 @@ func isOperation(p *check.Pass, call *syntax.Call) bool {
 	name, path := p.Callee(call), p.Path(call.Fun)
 	if sema.Within(path, "torch") {
 		fills := catalog.PyFactories.Has(name) && !catalog.PyAllocators.Has(name) && call.Keyword("device") != nil
-		return fills || catalog.PyOperations.Has(name)
+		return fills || catalog.PyOperations.Has(name) || collective.MatchString(path)
 	}
 	member, f := p.ObjectOf(call.Fun), p.FuncAt(call)
 	isLayer := member != nil && member.Func == nil && member.Sole().Func == nil && f != nil && f.Class != nil &&
 		strings.HasPrefix(f.Name, "forward") && strings.HasPrefix(p.File.Source(call.Fun), "self.")
-	return isLayer || path == "" && name == "to" && call.Keyword("non_blocking") != nil
+	return isLayer || path == "" && isMove(p, call) && call.Keyword("non_blocking") != nil
+}
+
+func isMove(p *check.Pass, call *syntax.Call) bool {
+	return p.Callee(call) == "to" || p.Callee(call) == "cuda"
+}
+
+// uploads reports whether a block may move a tensor to the GPU, so that its inputs may be the host's.
+func uploads(p *check.Pass, b streamBlock) (found bool) {
+	syntax.Walk(b.with, func(n syntax.Node) bool {
+		call, _ := n.(*syntax.Call)
+		if call != nil && isMove(p, call) {
+			device, _ := p.Text(call.Arg(0, "device"))
+			found = found || device != "cpu"
+		}
+		return !found
+	})
+	return found
 }

@@ -33,7 +33,7 @@ func checkStreams(p *check.Pass) {
 // areUnordered reports whether two events are on different streams, of which the later has waited for no other.
 func areUnordered(t *hostflow.Trace, write, read *hostflow.Event) bool {
 	if write.Stream == nil || write.Stream == read.Stream || write.Stream.Blocking || read.Stream.Blocking ||
-		isSlice(write.Node) && isSlice(read.Node) {
+		mayBeApart(write.Node, read.Node) {
 		return false
 	}
 	return !slices.ContainsFunc(t.Between(write, read), func(e *hostflow.Event) bool {
