@@ -38,11 +38,9 @@ type Analyzer struct {
 	Memo *Memo
 }
 
-func rules() []*check.Rule { return slices.Concat(host.Rules(), embedded.Rules(), triton.Rules()) }
-
 // Rules returns the rules that are Python's own.
 func Rules() (all []*lint.Rule) {
-	for _, rule := range rules() {
+	for _, rule := range slices.Concat(host.Rules(), embedded.Rules(), triton.Rules()) {
 		all = append(all, &rule.Rule)
 	}
 	return all
@@ -117,9 +115,9 @@ func (a *Analyzer) analyzePython(ctx context.Context, pass *lint.Pass) *syntax.F
 		pass.Limit(unclosedLimit)
 	}
 	p := check.NewPass(pass, info)
-	p.Run(ctx, rules())
-	triton.Check(p, allRules())
+	p.Run(ctx, slices.Concat(host.Rules(), embedded.Rules()))
 	embedded.Check(ctx, p, a.CUDA)
+	triton.Check(ctx, p, allRules())
 	describe(p)
 	return file
 }

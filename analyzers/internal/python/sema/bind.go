@@ -186,7 +186,7 @@ func canonical(module, name string) string {
 	case "tl":
 		return "triton.language"
 	}
-	return module + "." + name
+	return strings.TrimSuffix(module, ".") + "." + name
 }
 
 // enter returns a binder for the scope of a body.

@@ -1,7 +1,7 @@
 // Package sema says what the names in a Python file refer to: imports through their aliases, constants, functions
 // and decorators.
 //
-// It reads one file, and runs nothing. A name has a value only where one statement alone can have bound it.
+// It opens no file, and runs nothing. A name has a value only where one statement alone can have bound it.
 package sema
 
 import (
@@ -22,6 +22,10 @@ type Info struct {
 	Calls []*syntax.Call
 	// Imports holds the dotted path of all that the file imports, anywhere.
 	Imports []string
+
+	// Linked holds the def in another file that some code names. Modules lists those files.
+	Linked  map[syntax.Expr]*Func
+	Modules []*Info
 
 	module *scope
 	// callers returns the calls of each def that name it.
@@ -113,6 +117,21 @@ func Check(file *syntax.File) *Info {
 	})
 	return info
 }
+
+// Add reads another module, whose nodes can then be asked about as the file's own can. It is not among Funcs or Calls.
+func (info *Info) Add(text string) *Info {
+	other, file := Check(syntax.ParseAfter(info.File.Text, text)), *info.File
+	file.Text = other.File.Text
+	info.File, info.Modules = &file, append(info.Modules, other)
+	info.module.children = append(info.module.children, other.module)
+	return other
+}
+
+// Owns reports whether n lies in the file itself, and not in a module that was added.
+func (info *Info) Owns(n syntax.Node) bool { return n.Span().Start < int(info.File.End) }
+
+// Global returns the variable that the module binds to a name, or nil.
+func (info *Info) Global(name string) *Object { return info.module.names[name] }
 
 // Callers returns the file's calls of f.
 func (info *Info) Callers(f *Func) []*syntax.Call { return info.callers()[f] }

@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -97,8 +98,11 @@ func (info *Info) Spelling(at syntax.Node, path string) (spelling string) {
 	return spelling
 }
 
-// FuncOf returns the def of this file that x names, or nil.
-func (info *Info) FuncOf(x syntax.Expr) *Func { return info.Reaching(info.Value(x)).Func }
+// FuncOf returns the def that x names, or nil.
+func (info *Info) FuncOf(x syntax.Expr) *Func {
+	x = info.Value(x)
+	return cmp.Or(info.Reaching(x).Func, info.Linked[x])
+}
 
 // Result returns what a function's only return statement gives, if that is its last. Otherwise it returns nil.
 func Result(f *syntax.Func) (result syntax.Expr) {

@@ -18,9 +18,17 @@ type parser struct {
 }
 
 // Parse returns the tree of text.
-func Parse(text string) *File {
-	s := scan(text, 0)
-	f := &File{Range: Range{0, int32(len(text))}, Text: text, Comments: s.comments}
+func Parse(text string) *File { return ParseAfter("", text) }
+
+// ParseAfter returns the tree of text as if another text came before it, so that nodes of both can be told apart. The
+// tree's Text holds both. Its Comments count from its own start.
+func ParseAfter(before, text string) *File {
+	s, start := scan(text, 0), int32(len(before))
+	for i := 0; start > 0 && i < len(s.tokens); i++ {
+		s.tokens[i].start += start
+		s.tokens[i].end += start
+	}
+	f := &File{Range: Range{start, start + int32(len(text))}, Text: before + text, Comments: s.comments}
 	f.Unclosed = s.abandoned || s.closers() != ""
 	p := &parser{file: f, tokens: s.tokens}
 	f.Body = p.statements(-1)

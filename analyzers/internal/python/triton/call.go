@@ -43,11 +43,13 @@ func (r *runner) call(call *syntax.Call) *value {
 		return r.hostCall(c)
 	}
 	path := r.Path(call.Fun)
-	if path == "" {
+	if path == "" || r.Linked != nil {
 		helper := r.FuncOf(call.Fun)
 		if r.isJit[helper] && r.depth < maxDepth {
 			return r.inline(call, helper)
 		}
+	}
+	if path == "" {
 		c.object, _ = call.Method()
 	}
 	isBuiltIn := c.object != nil || sema.Within(path, "triton") || sema.Within(path, "builtins")

@@ -49,7 +49,7 @@ type Kernel struct {
 	Widened []*Product
 	// ReadsGrid is true if it asks for the number of programs, and Truncated if it was too large to run to its end.
 	ReadsGrid, Truncated bool
-	// Unfollowed lists the calls of functions that are not in the file.
+	// Unfollowed lists the calls of functions whose code was not found.
 	Unfollowed []*syntax.Call
 
 	extents []poly.Poly
@@ -154,7 +154,11 @@ func (a *Access) Excludes(b *Access) bool {
 func Read(info *sema.Info) *File {
 	f := &File{Info: info, isJit: map[*sema.Func]bool{}}
 	f.tested = sync.OnceValue(f.testedSizes)
-	for _, fn := range info.Funcs {
+	funcs := slices.Clip(info.Funcs)
+	for _, module := range info.Modules {
+		funcs = append(funcs, module.Funcs...)
+	}
+	for _, fn := range funcs {
 		if info.IsTriton(fn) {
 			f.isJit[fn] = true
 		}
@@ -181,7 +185,7 @@ func Read(info *sema.Info) *File {
 			readsID[info.FuncAt(call)] = true
 		}
 	}
-	for _, fn := range info.Funcs {
+	for _, fn := range funcs {
 		if f.isJit[fn] && (launches[fn] != nil || readsID[fn] && !called[fn]) {
 			f.Kernels = append(f.Kernels, &Kernel{File: f, Func: fn})
 		}

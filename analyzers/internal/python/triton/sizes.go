@@ -63,7 +63,7 @@ func (f *File) testedSizes() map[string]bool {
 			note(remainder.X)
 		}
 	}
-	syntax.Walk(f.File, func(n syntax.Node) bool {
+	visit := func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Subscript:
 			return false
@@ -81,7 +81,11 @@ func (f *File) testedSizes() map[string]bool {
 			}
 		}
 		return true
-	})
+	}
+	syntax.Walk(f.File, visit)
+	for _, module := range f.Modules {
+		syntax.Walk(module.File, visit)
+	}
 	return tested
 }
 

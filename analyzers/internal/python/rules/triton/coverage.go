@@ -10,6 +10,9 @@ import (
 )
 
 func describe(p *check.Pass, k *triton.Kernel) {
+	if !p.Owns(k.Func.Decl) {
+		return
+	}
 	name := k.Func.Decl.Name.Span()
 	p.Out.Kernels = append(p.Out.Kernels,
 		lint.Symbol{Name: k.Func.Name, Detail: "Triton", Kernel: true, Span: k.Func.Decl.Span(), NameSpan: name})
@@ -17,7 +20,7 @@ func describe(p *check.Pass, k *triton.Kernel) {
 
 	c := lint.Coverage{Kernel: k.Func.Name, Span: name}
 	if k.Launches == nil {
-		c.Miss("launch not found", "The grid and the arguments are checked only for a launch in the same file.")
+		c.Miss("launch not found", "The grid and the arguments are checked where it is launched.")
 	} else {
 		c.Checked = append(c.Checked, count(len(k.Launches), "launch", "launches"))
 	}
@@ -36,7 +39,7 @@ func describe(p *check.Pass, k *triton.Kernel) {
 		c.Checked = append(c.Checked, "the masks and offsets of "+count(followed, "access", "accesses"))
 	}
 	for _, call := range k.Unfollowed {
-		c.Miss("the code of "+p.Code(call.Fun), "Only jit functions in the same file are followed.")
+		c.Miss("the code of "+p.Code(call.Fun), "Only the jit functions of this file and its project are followed.")
 	}
 	if k.Truncated {
 		c.Miss("the rest of the kernel", "It is too large, or does not parse.")

@@ -118,7 +118,7 @@ func checkGridLimit(p *check.Pass, k *triton.Kernel) {
 			case isConstant && n > maxGridYZ:
 				f = p.Report(extent.Node, "axis %d of the grid has %d programs, but its limit is %d",
 					axis, n, maxGridYZ)
-			case !isConstant && isLong(p, k, extent) && !mentionsLimit.MatchString(p.File.Text):
+			case !isConstant && isLong(p, k, extent) && !mentionsLimit.MatchString(p.Out.Doc.Text):
 				f = p.Report(extent.Node, "the launch fails once %s passes %d, the limit of the grid's axis %d",
 					p.Code(extent.Node), maxGridYZ, axis).As(lint.Info).
 					Assuming("That it can grow so large is a guess, from its name or its place in a shape.")

@@ -33,7 +33,7 @@ func checkReductions(p *check.Pass, k *triton.Kernel) {
 			}
 		case severity != lint.Off:
 			reportFill(p, r, neutral).As(severity)
-		case r.Undefined && !undefined[r.Load.Call]:
+		case r.Undefined && !undefined[r.Load.Call] && p.Owns(r.Load.Call):
 			if first == nil {
 				first = p.Report(r.Load.Call, "the masked lanes of this load are undefined, and reach a %s", r.Op).
 					As(lint.Info).Relate(r.Call, "they are reduced here").

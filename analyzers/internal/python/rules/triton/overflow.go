@@ -14,8 +14,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
-// mostGuesses is how many kernels of a file get information with no proof. The rest get hints.
-const mostGuesses = 3
+// mostRowAxes is the most axes that an offset has whose rows are tokens or the like, which grow with the data. With
+// more, the outermost index is that of a batch or a head.
+const mostRowAxes = 3
 
 // The kinds of evidence that a product is meant to be large, weakest first.
 const (
@@ -41,44 +42,33 @@ type suspect struct {
 func byEvidence(a, b suspect) int { return cmp.Or(b.evidence-a.evidence, b.axes-a.axes) }
 
 // checkOverflow reports what a launch proves, and otherwise the one product of each kernel with the best evidence.
-func checkOverflow(p *check.Pass) {
-	var guesses [][]suspect
-	for _, k := range kernels(p) {
-		suspects := suspectsOf(p, k)
-		if suspects != nil {
-			guesses = append(guesses, suspects)
-		}
-	}
-	slices.SortStableFunc(guesses, func(a, b []suspect) int { return byEvidence(a[0], b[0]) })
-	for i, suspects := range guesses {
-		f := reportSuspects(p, suspects).As(lint.Info)
-		if i >= mostGuesses {
-			f.As(lint.Hint)
-		}
-	}
-}
-
-// suspectsOf returns a kernel's, the likeliest first. If a launch proves an overflow, it reports that instead.
-func suspectsOf(p *check.Pass, k *triton.Kernel) (suspects []suspect) {
+func checkOverflow(p *check.Pass, k *triton.Kernel) {
+	var suspects []suspect
 	for _, a := range k.Accesses {
 		for _, product := range a.Products {
 			if provesOverflow(p, k, product) {
-				return nil
+				return
 			}
 			s := weigh(p, k, a, product)
-			if s.evidence != noEvidence {
+			if s.evidence != noEvidence && p.Owns(product.Node) {
 				suspects = append(suspects, s)
 			}
 		}
 	}
-	slices.SortStableFunc(suspects, byEvidence)
-	return suspects
+	if suspects != nil {
+		slices.SortStableFunc(suspects, byEvidence)
+		reportSuspects(p, suspects)
+	}
 }
 
-func reportSuspects(p *check.Pass, suspects []suspect) *check.Finding {
+func reportSuspects(p *check.Pass, suspects []suspect) {
 	best := suspects[0]
 	f := reportProduct(p, best.Product, "%s has 32 bits, and wraps in a tensor of more than 2³¹ elements",
 		p.Code(best.Node)).Assuming("The sizes are not known.")
+	f.As(lint.Info)
+	if best.evidence == wholeRows && best.axes > mostRowAxes {
+		f.As(lint.Hint)
+	}
 	if best.Loaded {
 		f.Assuming("The index is taken to come from a tensor of 32-bit integers.")
 	}
@@ -92,7 +82,6 @@ func reportSuspects(p *check.Pass, suspects []suspect) *check.Finding {
 		f.Relate(s.Node, "this has 32 bits too")
 	}
 	widen(p, f, best.Product, products...)
-	return f
 }
 
 func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Product) suspect {
@@ -115,7 +104,8 @@ func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Pr
 	case a.Wide: // the outer axis was seen to
 	case s.widened != nil:
 		s.evidence = likeWidened
-	case k.Widened == nil: // otherwise its author chose which offsets need 64 bits
+	case k.Widened != nil: // its author chose which offsets need 64 bits
+	default:
 		s.evidence = wholeRows
 	}
 	return s

@@ -2,11 +2,13 @@
 package triton
 
 import (
+	"context"
 	"embed"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/imports"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
@@ -23,17 +25,21 @@ func Rules() []*check.Rule {
 
 // borrowed holds the checks for faults that CUDA C has too, by their rules' ids.
 var borrowed = map[string]func(*check.Pass){
-	"index-overflow":          checkOverflow,
+	"index-overflow":          each(checkOverflow),
 	"wrong-grid-size":         each(checkGridSize),
 	"launch-over-limit":       each(checkGridLimit),
 	"strided-kernel-argument": each(checkLayouts),
 }
 
-// Check lists the file's kernels, and checks them for those of all rules that are not Triton's own.
-func Check(p *check.Pass, all []*lint.Rule) {
-	if !p.Imported("triton") {
+// Check lists the file's kernels and checks them: for Triton's own rules, and for those that it borrows from all. It
+// adds imported jit functions to the pass, so no other check may follow it.
+func Check(ctx context.Context, p *check.Pass, all []*lint.Rule) {
+	modules := imports.Link(p.Info, p.Out)
+	if !p.Imported("triton") && p.Linked == nil {
 		return
 	}
+	defer modules.Relocate()
+	p.Run(ctx, Rules())
 	for _, rule := range all {
 		if borrowed[rule.ID] != nil {
 			p.Apply(rule, borrowed[rule.ID])
