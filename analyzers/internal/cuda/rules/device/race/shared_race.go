@@ -25,8 +25,7 @@ func checkSharedRace(p *check.Pass, k *witness.Kernel) {
 		r := &races[0]
 		f := report(p, k, r)
 		if k.MayBeRedundant(r) {
-			f.As(lint.Info).Assuming("They may all compute one value, which is right only if none reads after another " +
-				"has written.")
+			f.As(lint.Info).Assuming("They may all compute one value, which is right if all read before any writes.")
 			f.Advise("Call `__syncwarp()` between the read and the write.")
 			continue
 		}
