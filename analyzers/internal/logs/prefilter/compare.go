@@ -12,17 +12,22 @@ const (
 )
 
 func startsWith(text, phrase string) bool {
+	at := 0
 	for i := range len(phrase) {
-		n := 0
-		if phrase[i] == ' ' {
-			n = leadingGap(text)
-		} else if text != "" && lower(text[0]) == phrase[i] {
-			n = 1
-		}
-		if n == 0 {
+		switch {
+		case at == len(text):
+			return false
+		case phrase[i] == ' ':
+			gap := leadingGap(text[at:])
+			if gap == 0 {
+				return false
+			}
+			at += gap
+		case lower(text[at]) == phrase[i]:
+			at++
+		default:
 			return false
 		}
-		text = text[n:]
 	}
 	return true
 }

@@ -7,7 +7,8 @@ import (
 
 // frequent holds words that fill logs, and so make poor anchors however rare their letters.
 const frequent = "cuda: gpu_ nccl info warning error memory python torch loss epoch step time rank failed with from " +
-	"device kernel batch layer block token shard load train data"
+	"device kernel batch layer block token shard load train data " +
+	"ptxas compiling entry function properties bytes stack spill used registers ranks buff channel allreduce"
 
 // rarities ranks the letters from the most to the least frequent in logs. Other bytes all hash alike, and rank lowest.
 var rarities = func() (ranks [256]int) {
