@@ -45,7 +45,7 @@ func Main(version string) int {
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(checkCommand(), profileCommand(), explainCommand(), rulesCommand(), serveCommand())
 
-	err := root.Execute()
+	err := profiled(root.Execute)
 	if code, ok := errors.AsType[exitError](err); ok || err == nil {
 		return int(code)
 	}
