@@ -6,6 +6,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -15,11 +16,21 @@ import (
 type habit struct {
 	// onDefault lists the work that names no stream, and onStreams the work and the waits that name one.
 	onDefault, onStreams []work
+	// near holds the part of each function.
+	near map[*hostflow.Trace]habit
 }
 
-// near returns those of some work that lie in the same function as w.
-func near(some []work, w work) []work {
-	return slices.DeleteFunc(slices.Clone(some), func(other work) bool { return other.trace != w.trace })
+// divide fills h.near.
+func (h *habit) divide() {
+	h.near = map[*hostflow.Trace]habit{}
+	for _, w := range h.onDefault {
+		h.near[w.trace] = habit{onDefault: append(h.near[w.trace].onDefault, w)}
+	}
+	for _, w := range h.onStreams {
+		part := h.near[w.trace]
+		part.onStreams = append(part.onStreams, w)
+		h.near[w.trace] = part
+	}
 }
 
 // checkSoleException reports the one piece of work in a file that names no stream, where the rest runs on streams from
@@ -32,7 +43,7 @@ func (h habit) checkSoleException(p *check.Pass, w work) bool {
 	given := slices.DeleteFunc(slices.Clone(h.onStreams), func(other work) bool {
 		return !queues(other.Call) || !isForeign(other.Stream)
 	})
-	siblings := near(given, w)
+	siblings := slices.DeleteFunc(slices.Clone(given), func(other work) bool { return other.trace != w.trace })
 	if len(siblings) == 0 && len(given) > 1 {
 		siblings = given
 	}
@@ -52,7 +63,7 @@ func (h habit) checkSoleException(p *check.Pass, w work) bool {
 
 // checkAwaited informs of work that its function waits for, which does not order it with the work on streams.
 func (h habit) checkAwaited(p *check.Pass, w work, given *sema.Object) {
-	siblings := near(h.onStreams, w)
+	siblings := h.near[w.trace].onStreams
 	switch {
 	case isPlainFill(w.Call) || len(siblings) == 0:
 	case given != nil && countQueued(siblings) > 0 && !dependsOnStream(p, w.Call, given):
@@ -66,7 +77,7 @@ func (h habit) checkAwaited(p *check.Pass, w work, given *sema.Object) {
 // at hand in a member.
 func (h habit) checkException(p *check.Pass, w work) {
 	const ratioInFunction, ratioInFile = 3, 8
-	siblings, others := near(h.onStreams, w), near(h.onDefault, w)
+	siblings, others := h.near[w.trace].onStreams, h.near[w.trace].onDefault
 	waitsInVain := len(siblings) == 1 && siblings[0].Seq > w.Seq && waitsForStream(siblings[0].Call) &&
 		isForeign(siblings[0].Stream)
 	isOddCopy := w.Launch == nil && w.API.Is(catalog.Async) && len(others) == 1 && countQueued(siblings) > 0

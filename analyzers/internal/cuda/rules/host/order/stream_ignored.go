@@ -43,6 +43,7 @@ func checkIgnoredStreams(p *check.Pass) {
 			}
 		}
 	}
+	h.divide()
 	for _, w := range slices.Concat(h.onDefault, fills) {
 		switch stream := streamInScope(p, w.Call); {
 		case w.trace.Func.IsMain() || w.State.Linked():

@@ -1,6 +1,7 @@
 package size
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -58,7 +59,17 @@ func findUnits(p *check.Pass) *units {
 		pass: p, counts: map[string][]proof{}, bytes: map[string]bool{}, assigned: map[*sema.Object]bool{},
 		scaledByCaller: map[syntax.Expr]bool{},
 	}
-	p.Tree.Walk(u.noteAssignment)
+	var sized []syntax.Expr
+	for _, f := range p.Info.Funcs {
+		h := check.PerFunc(p, f, findHabits)
+		for _, o := range h.assigned {
+			u.assigned[o] = true
+		}
+		for _, name := range h.bytes {
+			u.bytes[name] = true
+		}
+		sized = append(sized, h.sized...)
+	}
 	calls := u.findScaledArguments()
 	for x, call := range calls {
 		bytes := call.Arg(catalog.Bytes)
@@ -67,53 +78,84 @@ func findUnits(p *check.Pass) *units {
 			u.unscaled++
 		}
 	}
+	for _, x := range sized {
+		switch x := x.(type) {
+		case *syntax.Binary:
+			u.noteScaling(x, calls[x])
+		case *syntax.New:
+			u.noteCount(x.Count, x.Count, "used as a count of elements here")
+		}
+	}
+	return u
+}
+
+// habits is one function's part of the units.
+type habits struct {
+	assigned []*sema.Object
+	bytes    []string
+	// sized lists the whole products that have a sizeof in them, and the uses of new.
+	sized []syntax.Expr
+}
+
+func findHabits(p *check.Pass, f *sema.Func) (h habits) {
 	inProduct := map[syntax.Expr]bool{}
-	p.Tree.Walk(func(n syntax.Node) {
+	for _, n := range f.Nodes() {
 		switch n := n.(type) {
+		case *syntax.Assign:
+			h.assigned = append(h.assigned, p.Info.ObjectOf(n.X))
+			name := syntax.FinalName(n.X)
+			if name != nil && hasSizeof(n.Y) {
+				h.bytes = append(h.bytes, name.Ident)
+			}
+		case *syntax.Unary:
+			if n.Op == "&" || n.Op == "++" || n.Op == "--" {
+				h.assigned = append(h.assigned, p.Info.ObjectOf(n.X))
+			}
 		case *syntax.Binary:
 			if n.Op == "*" {
 				inProduct[syntax.Uncast(n.X)], inProduct[syntax.Uncast(n.Y)] = true, true
 			}
 			if n.Op == "*" && !inProduct[n] && hasSizeof(n) {
-				u.noteScaling(n, calls[n])
+				h.sized = append(h.sized, n)
 			}
 		case *syntax.New:
-			u.noteCount(n.Count, n.Count, "used as a count of elements here")
-		}
-	})
-	return u
-}
-
-func (u *units) noteAssignment(n syntax.Node) {
-	switch n := n.(type) {
-	case *syntax.Assign:
-		u.assigned[u.pass.Info.ObjectOf(n.X)] = true
-		name := syntax.FinalName(n.X)
-		if name != nil && hasSizeof(n.Y) {
-			u.bytes[name.Ident] = true
-		}
-	case *syntax.Unary:
-		if n.Op == "&" || n.Op == "++" || n.Op == "--" {
-			u.assigned[u.pass.Info.ObjectOf(n.X)] = true
+			h.sized = append(h.sized, n)
 		}
 	}
+	return h
 }
 
 // findScaledArguments returns the CUDA call of each argument that is not a buffer.
 func (u *units) findScaledArguments() map[syntax.Expr]*hostflow.Call {
 	calls := map[syntax.Expr]*hostflow.Call{}
 	for _, trace := range u.pass.Host.Traces {
-		for _, call := range trace.Calls {
-			for arg := range call.Params {
-				n, _ := arg.Value.(hostflow.Int)
-				u.scaledByCaller[arg.Expr] = u.scaledByCaller[arg.Expr] || n.Sizeof != nil
-				if call.IsCUDA() {
-					calls[syntax.Uncast(arg.Expr)] = call
-				}
+		args := check.PerTrace(u.pass, trace, findArguments)
+		maps.Copy(calls, args.calls)
+		maps.Copy(u.scaledByCaller, args.scaled)
+	}
+	return calls
+}
+
+// arguments is one trace's part of the units.
+type arguments struct {
+	calls  map[syntax.Expr]*hostflow.Call
+	scaled map[syntax.Expr]bool
+}
+
+func findArguments(_ *check.Pass, trace *hostflow.Trace) arguments {
+	args := arguments{map[syntax.Expr]*hostflow.Call{}, map[syntax.Expr]bool{}}
+	for _, call := range trace.Calls {
+		for arg := range call.Params {
+			n, _ := arg.Value.(hostflow.Int)
+			if n.Sizeof != nil {
+				args.scaled[arg.Expr] = true
+			}
+			if call.IsCUDA() {
+				args.calls[syntax.Uncast(arg.Expr)] = call
 			}
 		}
 	}
-	return calls
+	return args
 }
 
 func (u *units) noteScaling(x *syntax.Binary, call *hostflow.Call) {
