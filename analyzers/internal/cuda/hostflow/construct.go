@@ -77,19 +77,13 @@ func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 		return om.in.library.newOwner(t, values, at)
 	}
 	if t.IsContainer() {
-		count := poly.Unknown()
-		if parens && len(values) > 0 && values[0].Type.IsInteger() {
-			count = values[0].Int()
-		} else if !parens && len(values) > 1 {
-			count = poly.Const(int64(len(values)))
-		}
 		if len(values) == 2 && values[0].Type.IsAddress() && t.Name == "vector" && (parens || !t.Elem.IsAddress()) {
 			om.in.library.accessRange(values[0].Pointer, values[0].Expr, false)
 		}
 		if t.Elem.Kind != sema.Floating && !t.Elem.IsInteger() {
 			om.in.inliner.escapeArgs(values)
 		}
-		return om.in.library.newContainer(t, count, at)
+		return om.in.library.newContainer(t, initialCount(t, values, parens), at)
 	}
 	om.in.inliner.escapeArgs(values)
 	f := om.storingConstructor(t, len(values))

@@ -18,7 +18,7 @@ func checkAliasing(p *check.Pass, c clause) {
 	}
 	output := c.args[0]
 	for _, other := range c.args[1:] {
-		if start(output).Same(start(other)) && !output.Type.IsInteger() {
+		if start(output).Same(start(other)) && !output.Type.IsInteger() && !isCalleesOwn(p, c, output, other) {
 			c.report(p, output, "%s cannot work in place, but its output %s is also one of its other buffers",
 				c.call.Name, p.Words.Name(output)).Relate(other.Expr, "the same memory")
 			return
@@ -28,3 +28,10 @@ func checkAliasing(p *check.Pass, c clause) {
 
 // onlyAsksForScratchSize reports whether call gives one of CUB's algorithms no scratch memory, so that it does no work.
 func onlyAsksForScratchSize(call *hostflow.Call) bool { return hostflow.IsNull(call.Args[0].Value) }
+
+// isCalleesOwn reports whether a function that was called spells two buffers alike. That is reported in the function,
+// and not again for each caller.
+func isCalleesOwn(p *check.Pass, c clause, a, b *hostflow.Arg) bool {
+	frame := c.call.Frame
+	return frame.Caller != nil && frame.Func.Outer == nil && p.Words.Text(a.Expr) == p.Words.Text(b.Expr)
+}

@@ -45,7 +45,7 @@ func checkForgotten(p *check.Pass, trace *hostflow.Trace) {
 	for _, h := range holdings {
 		b := h.acquirer.Acquired
 		if h.release != nil || p.Faulty(h.acquirer.Node) || p.Repeats(h.site(), nil) ||
-			b != nil && p.Repeats(b.Handover(), nil) {
+			b != nil && (p.Repeats(b.Handover(), nil) || mayBeLentGraph(p, b)) {
 			continue
 		}
 		u := usageIn(p, h.variable, trace.Func.Decl)

@@ -61,7 +61,7 @@ func checkLeaks(p *check.Pass, trace *hostflow.Trace) {
 				continue
 			}
 			switch {
-			case p.Faulty(b.Origin) || p.Repeats(b.Handover(), nil):
+			case p.Faulty(b.Origin) || p.Repeats(b.Handover(), nil) || mayBeLentGraph(p, b):
 			case leak.Overwritten:
 				reportOverwrite(p, leak)
 			case failing:
@@ -71,6 +71,12 @@ func checkLeaks(p *check.Pass, trace *hostflow.Trace) {
 			}
 		}
 	}
+}
+
+// mayBeLentGraph reports whether b is a graph from a capture, in a file that captures into graphs that exist already.
+func mayBeLentGraph(p *check.Pass, b *hostflow.Block) bool {
+	return b.Acquirer != nil && strings.HasSuffix(b.Acquirer.Name, "StreamEndCapture") &&
+		len(p.Tree.Occurrences(strings.Replace(b.Acquirer.Name, "EndCapture", "BeginCaptureToGraph", 1), 0)) > 0
 }
 
 // onErrorPath reports whether a leak happens as its function gives up: after a
