@@ -165,6 +165,7 @@ func (in *interpreter) method(c *call, receiver value, name string) value {
 func (in *interpreter) methodOfUnknown(c *call, receiver value, name string) value {
 	object, _ := c.Method()
 	switch place := in.destination(c, name); {
+	case place == OnGPU && in.isPipeline(object):
 	case place == OnGPU && in.isModel(object, receiver):
 		in.emit(Event{Kind: Wait, Node: c.Call})
 		in.set(object, model{})
@@ -183,6 +184,13 @@ func (in *interpreter) methodOfUnknown(c *call, receiver value, name string) val
 	}
 	in.unknown(c.Call, c.args)
 	return nil
+}
+
+// isPipeline reports whether x may be made by a class with that name. Such an object is moved and called as a model is,
+// but returns its results on the host.
+func (in *interpreter) isPipeline(x syntax.Expr) bool {
+	made, _ := in.Value(x).(*syntax.Call)
+	return made != nil && strings.Contains(in.File.Source(made.Fun), "Pipeline")
 }
 
 // isModel reports whether x, whose value is v, was made by a class, as a model is and a tensor is not.

@@ -1,6 +1,7 @@
 package hostflow
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -121,6 +122,11 @@ func (in *interpreter) follow(c *call, f *sema.Func, self value) value {
 		in.unknown(c.Call, c.args)
 		return nil
 	}
+	in.spend(len(in.variables) / valuesPerExpression)
+	maps.DeleteFunc(in.variables, func(v variable, _ value) bool { // those of an earlier call
+		local, _ := v.owner.(*sema.Object)
+		return local != nil && local.Func == f
+	})
 	first := 0
 	if self != nil && len(f.Decl.Params) > 0 {
 		in.variables[variable{owner: f.Param(0)}], first = self, 1

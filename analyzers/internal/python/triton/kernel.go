@@ -6,6 +6,7 @@
 package triton
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strings"
@@ -216,7 +217,7 @@ func (f *File) runAll(launches map[*sema.Func][]*syntax.Call) {
 
 func (k *Kernel) run(launches []*syntax.Call) {
 	k.interned, k.moved = map[symbolKey]*Symbol{}, map[movedLane]*Symbol{}
-	k.Autotune, k.Ranges = k.decorator("autotune"), map[*Symbol]*syntax.Call{}
+	k.Autotune, k.Ranges = cmp.Or(k.decorator("autotune"), k.decorator("libtuner")), map[*Symbol]*syntax.Call{}
 	r := &runner{Kernel: k, vars: make(map[string]*value, 2*len(k.Func.Decl.Params))}
 	for i, param := range k.Func.Decl.Params {
 		s := k.fresh(Param, param.Name.Ident, i)

@@ -24,6 +24,9 @@ func guessStreams(p *check.Pass) {
 		return
 	}
 	blocks := streamBlocks(p)
+	for _, b := range blocks {
+		guessNewStream(p, b)
+	}
 	for _, read := range p.Calls {
 		if !isOperation(p, read) {
 			continue
@@ -56,6 +59,46 @@ func guessRace(p *check.Pass, blocks []streamBlock, write, read *syntax.Call) {
 	}
 	reportRace(p, write, read).As(lint.Info).
 		Assuming("This takes both to be operations on the GPU, and the calls between them not to wait.")
+}
+
+// guessNewStream finds a stream that a function makes, and runs other code on at once with no wait.
+func guessNewStream(p *check.Pass, b streamBlock) {
+	f := p.FuncAt(b.with)
+	if b.made == nil || f == nil || p.FuncAt(b.made) != f || uploads(p, b) || isCapture(p, b) ||
+		ordering.MatchString(p.File.Text[f.Decl.Body[0].Span().Start:b.with.Span().End]) {
+		return
+	}
+	syntax.Walk(b.with, func(n syntax.Node) bool {
+		call, _ := n.(*syntax.Call)
+		if call != nil && takesEarlierValue(p, call, b.with) && p.Claim(b.with) {
+			p.Report(call, "%s runs on a new stream, which does not wait for earlier work", p.Code(call.Fun)).
+				Relate(b.made, "the stream is made here").As(lint.Info).
+				Assuming("This takes the call to use tensors that the GPU is still writing, and not to wait itself.")
+		}
+		return true
+	})
+}
+
+// isCapture reports whether a block captures a graph, which first waits for the GPU.
+func isCapture(p *check.Pass, b streamBlock) bool {
+	return strings.Contains(p.File.Source(b.with), ".graph(")
+}
+
+// takesEarlierValue reports whether a call of the project's own code gets a local variable from before a node.
+func takesEarlierValue(p *check.Pass, call *syntax.Call, before syntax.Node) bool {
+	path := p.Path(call.Fun)
+	if sema.Within(path, "torch") || sema.Within(path, "builtins") {
+		return false
+	}
+	return slices.ContainsFunc(call.Args, func(arg syntax.Arg) bool {
+		x := arg.Value
+		unpacked, _ := x.(*syntax.Unary)
+		if unpacked != nil {
+			x = unpacked.X
+		}
+		o := p.ObjectOf(x)
+		return o != nil && o.Func != nil && o.Bindings[0].At.Span().Start < before.Span().Start
+	})
 }
 
 // guessNoWait finds an argument that is read on a stream which never waits for the caller's.
@@ -118,6 +161,8 @@ type streamBlock struct {
 	with   syntax.Node
 	stream string
 	object *sema.Object
+	// made is the call that makes the stream, or nil.
+	made *syntax.Call
 }
 
 // streamBlocks returns the file's, outermost first. Projects reach torch.cuda.stream through wrappers too.
@@ -130,7 +175,9 @@ func streamBlocks(p *check.Pass) (all []streamBlock) {
 		for _, item := range with.Items {
 			call, _ := item.(*syntax.Call)
 			if call != nil && p.Callee(call) == "stream" && len(call.Args) == 1 && !isCurrent(p, call.Args[0].Value) {
-				all = append(all, streamBlock{with, p.File.Source(call.Args[0].Value), p.ObjectOf(call.Args[0].Value)})
+				stream := call.Args[0].Value
+				made := p.CallOf(stream, "torch.cuda.Stream")
+				all = append(all, streamBlock{with, p.File.Source(stream), p.ObjectOf(stream), made})
 			}
 		}
 		return true
