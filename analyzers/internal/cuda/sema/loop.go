@@ -193,7 +193,7 @@ func (r *loopReader) invariant(x syntax.Expr) bool {
 			o := r.in.info.Object(n)
 			steady = steady && !slices.Contains(r.shape.Assigned, o) && !r.declares(o)
 		case *syntax.Call:
-			steady = steady && catalog.SteadyFunctions.Has(n.Ident())
+			steady = steady && (catalog.SteadyFunctions.Has(n.Ident()) || r.in.IsType(n.Fun))
 		default:
 			steady = steady && r.in.storageOf(assignedBy(n)) == nil
 		}
