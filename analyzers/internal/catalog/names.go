@@ -52,6 +52,8 @@ var (
 	Queries = nameSet("queries")
 	// SteadyFunctions give the same result for the same operands, and change nothing.
 	SteadyFunctions = nameSet("steady-functions")
+	// Forwarders return a reference to their argument.
+	Forwarders = nameSet("forwarders")
 	// HostOnlyFunctions have no version for the device.
 	HostOnlyFunctions = nameSet("host-only-functions")
 	// WarpSizes are constants that hold the number of lanes in a warp.
@@ -115,6 +117,8 @@ var (
 	PitchedPointerMakers = nameSet("pitched-pointer-makers")
 	// OwnerMakers allocate what a smart pointer owns.
 	OwnerMakers = nameSet("owner-makers")
+	// TupleMakers return a pair or a tuple of their arguments.
+	TupleMakers = nameSet("tuple-makers")
 	// Swaps exchange their two arguments.
 	Swaps = nameSet("swaps")
 	// IntegerParsers return an int.

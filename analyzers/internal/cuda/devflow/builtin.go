@@ -35,6 +35,8 @@ func (lib *libraryModel) builtin(x *syntax.Call, name string) (value, bool) {
 		lib.m.emit(simt.Event{Kind: simt.WarpSync, Node: x})
 	case catalog.ByteCopies.Has(name):
 		lib.m.inliner.unseenCall(x, lib.m.inliner.places(x.Args), false)
+	case catalog.Swaps.Has(name) && len(x.Args) == 2 && x.Callee() != nil:
+		lib.swap(x)
 	case catalog.Fences.Has(name):
 		lib.m.trace.Fenced = true
 	case api.Is(catalog.NoReturn) || catalog.Traps.Has(name):
@@ -53,6 +55,15 @@ func (lib *libraryModel) builtin(x *syntax.Call, name string) (value, bool) {
 		return lib.computation(x, name)
 	}
 	return lib.m.memory.unknown(unknownType), true
+}
+
+func (lib *libraryModel) swap(x *syntax.Call) {
+	mem := &lib.m.memory
+	p, q := mem.place(x.Args[0]), mem.place(x.Args[1])
+	first := &cell{}
+	mem.set(first, mem.load(p))
+	mem.store(p, mem.load(q), x)
+	mem.store(q, mem.load(place{cell: first, typ: first.typ()}), x)
 }
 
 func (lib *libraryModel) barrier(n syntax.Node, name string) {
@@ -166,6 +177,8 @@ func (lib *libraryModel) computation(x *syntax.Call, name string) (value, bool) 
 		return lib.m.memory.load(p), true
 	case catalog.BranchHints.Has(name) && len(x.Args) == 2:
 		return lib.m.eval(x.Args[0]), true
+	case catalog.TupleMakers.Has(name) && len(x.Args) > 1:
+		return lib.m.scope.construct(tupleType, x.Args, x), true
 	case strings.HasPrefix(name, "make_"):
 		if t := lib.m.instance.NamedType(&syntax.Name{Ident: name[len("make_"):], At: x.Last}); t.Kind == sema.Vector {
 			return lib.m.scope.construct(t, x.Args, x), true

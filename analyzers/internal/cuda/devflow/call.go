@@ -44,8 +44,10 @@ func (il *inliner) call(x *syntax.Call) place {
 	case il.m.file.Table.IsOwn(name) && il.m.file.Table.Function(name).Is(catalog.Barrier):
 		il.m.library.barrier(x, name)
 		return il.m.memory.temporary(il.m.memory.unknown(unknownType))
-	case o.IsVariable():
-		return il.callVariable(x)
+	case o.IsVariable() || method == nil && x.Callee() == nil:
+		return il.callObject(x)
+	case o == nil && catalog.Forwarders.Has(name) && method == nil && len(x.Args) == 1:
+		return il.m.memory.place(x.Args[0])
 	case method != nil:
 		return il.callMethod(x, il.m.memory.object(method))
 	case o == nil || catalog.ReservedIntrinsics.Has(name):
@@ -56,10 +58,19 @@ func (il *inliner) call(x *syntax.Call) place {
 	return il.callFunction(x, il.m.frame.this, il.places(x.Args))
 }
 
-func (il *inliner) callVariable(x *syntax.Call) place {
-	f, args := il.m.eval(x.Fun), il.places(x.Args)
+// callObject calls a lambda, a functor or a function pointer.
+func (il *inliner) callObject(x *syntax.Call) place {
+	object, args := il.m.memory.place(x.Fun), il.places(x.Args)
+	result, ok := il.operator("operator()", object, args, x)
+	if ok {
+		return result
+	}
+	f := il.m.memory.load(object)
 	if f.lambda != nil {
 		return il.inline(f.lambda, il.m.frame.this, args, x.Fun, x)
+	}
+	if !il.m.instance.ObjectOf(x.Fun).IsVariable() {
+		return il.callFunction(x, il.m.frame.this, args)
 	}
 	// A functor or an accessor that is given plain values is taken to work on them alone.
 	if len(args) == 0 || slices.ContainsFunc(args, isAddress) {
@@ -128,28 +139,24 @@ func (il *inliner) callFunction(x *syntax.Call, this *place, args []place) place
 // inline runs f's body. fun is the callee as written, and x the call. Both may be nil.
 func (il *inliner) inline(f *sema.Func, this *place, args []place, fun, x syntax.Expr) place {
 	body := il.m.reader.bodyOf(f)
-	recursive := false
-	for outer := il.m.frame; outer != nil; outer = outer.caller {
-		recursive = recursive || outer.fn == f
-	}
+	instance := il.calledInstance(f, this, fun, args)
 	if x == nil {
 		x = f.Decl.Name
 	}
-	if recursive || body == nil || !il.m.canAffordCall(body, args) {
+	if il.repeats(f, instance) || body == nil || !il.m.canAffordCall(body, args) {
 		return il.unseenCall(x, args, body == nil || il.m.reader.effectsOf(body)&^updates != 0)
 	}
 	originOf(il.m.trace).inlined[f] = true
 	caller := il.m.instance
-	callee := &frame{fn: f, caller: il.m.frame, depth: il.m.frame.depth + 1, this: this}
-	callee.instance = il.calledInstance(f, this, fun, args)
-	il.m.instance = callee.instance
+	callee := &frame{fn: f, caller: il.m.frame, depth: il.m.frame.depth + 1, this: this, instance: instance}
+	il.m.instance = instance
 	il.bindParams(f, args)
 	entry, mark := il.m.guard, len(il.m.jumps)
 	il.m.frame = callee
-	for _, init := range f.Decl.Inits {
-		if o := il.m.file.Object(init.Callee()); o != nil && this != nil {
-			il.m.memory.store(il.m.memory.member(*this, o.Name),
-				il.m.scope.construct(il.m.instance.ObjectType(o), init.Args, init), init)
+	if this != nil && f.Record != nil && f.Name == f.Record.Name {
+		il.initialiseMembers(*this, f.Decl.Inits)
+		for _, init := range f.Decl.Inits {
+			il.initialise(*this, init)
 		}
 	}
 	il.m.exec(body)
@@ -162,7 +169,17 @@ func (il *inliner) inline(f *sema.Func, this *place, args []place, fun, x syntax
 	return il.m.memory.temporary(il.m.memory.load(place{cell: &callee.result, typ: callee.result.typ()}))
 }
 
-// calledInstance returns the instance of f that a call runs. Fun is nil for a constructor.
+// repeats reports whether a call of f is a recursion that is not followed. One through other template arguments is.
+func (il *inliner) repeats(f *sema.Func, instance *sema.Instance) bool {
+	for outer := il.m.frame; outer != nil; outer = outer.caller {
+		if outer.fn == f && (outer.instance == instance || outer.caller == nil || !il.m.canAfford()) {
+			return true
+		}
+	}
+	return false
+}
+
+// calledInstance returns the instance of f that a call runs. Fun is nil for a constructor or an operator.
 func (il *inliner) calledInstance(f *sema.Func, this *place, fun syntax.Expr, args []place) *sema.Instance {
 	in := il.m.instance
 	switch {

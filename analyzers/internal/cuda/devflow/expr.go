@@ -1,6 +1,7 @@
 package devflow
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -52,6 +53,8 @@ func (m *machine) eval(x syntax.Expr) value {
 		return m.scope.construct(unknownType, x.Elems, x)
 	case *syntax.Lambda:
 		return value{term: m.terms.True, typ: unknownType, lambda: m.file.Lambda(x)}
+	case *syntax.New:
+		m.inliner.unseenCall(x, m.inliner.places(slices.Concat(x.Placement, x.Args)), false)
 	case *syntax.BlockExpr:
 		m.exec(x.Block)
 	case *syntax.Bad:

@@ -52,19 +52,7 @@ func (mem *memoryModel) place(x syntax.Expr) place {
 	case *syntax.Name:
 		p = mem.m.scope.variable(x)
 	case *syntax.Index:
-		base, index := mem.m.eval(x.X), mem.m.eval(x.I)
-		if base.isUnseenMember() && index.term.Op == term.Const { // as in image.dims[0]
-			return mem.temporary(mem.guess(fmt.Sprintf("%s[%d]", base.name, index.term.N), unknownType))
-		}
-		if base.accessor != nil {
-			p = mem.subscript(base, index)
-			break
-		}
-		if base.cell != nil {
-			mem.noteSubscript(x, index.term)
-		}
-		p = mem.deref(mem.offset(base, term.Add, index))
-		p.pointer, p.base = x.X, base.term
+		return mem.element(x)
 	case *syntax.Member:
 		if v, ok := mem.m.scope.builtinVariable(x); ok {
 			return mem.temporary(v)
@@ -84,6 +72,31 @@ func (mem *memoryModel) place(x syntax.Expr) place {
 		return mem.m.inliner.call(x)
 	default:
 		return mem.temporary(mem.m.eval(x))
+	}
+	p.node = x
+	return p
+}
+
+// element returns the place that a subscript names.
+func (mem *memoryModel) element(x *syntax.Index) place {
+	object := mem.place(x.X)
+	if f, _ := object.typ.Method("operator[]", 1); f != nil {
+		p, _ := mem.m.inliner.operator("operator[]", object, []place{mem.place(x.I)}, x)
+		return p
+	}
+	var p place
+	base, index := mem.load(object), mem.m.eval(x.I)
+	switch {
+	case base.isUnseenMember() && index.term.Op == term.Const: // as in image.dims[0]
+		return mem.temporary(mem.guess(fmt.Sprintf("%s[%d]", base.name, index.term.N), unknownType))
+	case base.accessor != nil:
+		p = mem.subscript(base, index)
+	default:
+		if base.cell != nil {
+			mem.noteSubscript(x, index.term)
+		}
+		p = mem.deref(mem.offset(base, term.Add, index))
+		p.pointer, p.base = x.X, base.term
 	}
 	p.node = x
 	return p

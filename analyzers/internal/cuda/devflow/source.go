@@ -99,8 +99,23 @@ func (o *origin) mayBeMultiple() bool {
 				left, _ := syntax.Unparen(b.X).(*syntax.Binary)
 				found = found || left != nil && (left.Op == "%" || left.Op == "&")
 			}
-			return !found
+			return !found && !roundsUp(n)
 		})
 	}
 	return found
+}
+
+// roundsUp reports whether n is a quotient with something added or chosen, so that a remainder in it only rounds.
+func roundsUp(n syntax.Node) bool {
+	isQuotient := func(x syntax.Expr) bool {
+		b, _ := syntax.Uncast(x).(*syntax.Binary)
+		return b != nil && b.Op == "/"
+	}
+	switch n := n.(type) {
+	case *syntax.Binary:
+		return n.Op == "+" && (isQuotient(n.X) || isQuotient(n.Y))
+	case *syntax.Choice:
+		return isQuotient(n.Then) || isQuotient(n.Else)
+	}
+	return false
 }

@@ -32,12 +32,11 @@ func (m *machine) exec(s syntax.Stmt) {
 		for _, inner := range s.List {
 			m.exec(inner)
 		}
+		m.inliner.destroy(s, m.step.Guard)
 	case *syntax.ExprStmt:
 		m.discard(s.X)
 	case *syntax.Decl:
-		for _, v := range s.Vars {
-			m.scope.declare(v)
-		}
+		m.scope.declareAll(s)
 	case *syntax.If:
 		m.branch(s)
 	case *syntax.Loop:

@@ -1,8 +1,6 @@
 package devflow
 
 import (
-	"strconv"
-
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
@@ -39,19 +37,6 @@ func (m *machine) sizeOf(t *sema.Type) (size *term.Term, assumed bool) {
 		return m.terms.Binary(term.Mul, term.Type{}, m.length(t), size), assumed
 	}
 	return m.terms.Unknown(0, nil), true
-}
-
-// nthField returns the part of t that the i-th element of a braced list sets, or "".
-func nthField(t *sema.Type, i int) (string, *sema.Type) {
-	switch {
-	case t.Kind == sema.Array && t.Elem.Kind != sema.Array:
-		return strconv.Itoa(i), t.Elem
-	case t.Kind == sema.Vector && i < len("xyzw"):
-		return "xyzw"[i : i+1], t.Elem
-	case t.Record != nil && t.Record.IsAggregate() && i < len(t.Record.Fields):
-		return t.Record.Fields[i].Name, t.In.ObjectType(t.Record.Fields[i])
-	}
-	return "", nil
 }
 
 // convert returns v as a value of type to.

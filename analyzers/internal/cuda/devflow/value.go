@@ -67,6 +67,7 @@ var (
 	intType     = &sema.Type{Kind: sema.Integer, Name: "int", Size: 4}
 	uintType    = &sema.Type{Kind: sema.Integer, Name: "unsigned int", Size: 4, Unsigned: true}
 	sizeType    = &sema.Type{Kind: sema.Integer, Name: "size_t", Size: 8, Unsigned: true}
+	tupleType   = &sema.Type{Kind: sema.Opaque, Name: "tuple"}
 	floatType   = &sema.Type{Kind: sema.Floating, Name: "float", Size: 4}
 )
 

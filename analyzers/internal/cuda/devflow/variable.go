@@ -1,7 +1,9 @@
 package devflow
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -170,7 +172,7 @@ func (sc *scope) gridDim(axis int) *term.Term {
 
 // shared returns the place of a __shared__ variable. All extern ones are one array.
 func (sc *scope) shared(o *sema.Object) place {
-	p := place{typ: sc.m.instance.ObjectType(o), offset: sc.m.terms.False}
+	p := place{typ: sc.m.instance.ObjectType(o).AsArray(), offset: sc.m.terms.False}
 	if o.Has(syntax.Extern) {
 		p.array = sc.m.dynamic
 		if DeclOf(p.array) == nil {
@@ -194,6 +196,33 @@ func (sc *scope) shared(o *sema.Object) place {
 	return p
 }
 
+func (sc *scope) declareAll(d *syntax.Decl) {
+	if d.IsBinding() {
+		sc.bind(d.Vars[0], d.Vars[1:])
+		return
+	}
+	for _, v := range d.Vars {
+		sc.declare(v)
+	}
+}
+
+// bind runs the structured binding of names to the parts of whole.
+func (sc *scope) bind(whole *syntax.Var, names []*syntax.Var) {
+	p := sc.m.memory.place(whole.Init)
+	if !sema.IsReference(whole.Type) {
+		v := sc.m.memory.load(p)
+		p = place{cell: &cell{}, typ: v.typ}
+		sc.m.memory.set(p.cell, v)
+	}
+	for i, name := range names {
+		member, _ := p.typ.Part(i)
+		o := sc.m.file.Object(name.Name)
+		if o != nil {
+			sc.m.variables[o] = sc.m.memory.member(p, cmp.Or(member, sema.TupleElement(i)))
+		}
+	}
+}
+
 // declare runs the declaration of one local.
 func (sc *scope) declare(v *syntax.Var) {
 	o := sc.m.file.Object(v.Name)
@@ -214,7 +243,7 @@ func (sc *scope) declare(v *syntax.Var) {
 			init = list.Elems[0]
 		}
 		sc.m.variables[o] = sc.m.memory.place(init)
-	case init == nil && (typ.Record == nil || typ.Record.IsPlain()) && !catalog.SharedMemoryClasses.Has(classOf(typ)):
+	case init == nil && startsUnset(typ) && !catalog.SharedMemoryClasses.Has(classOf(typ)):
 		sc.m.variables[o] = place{cell: &cell{}, typ: typ}
 	case v.Specs.Has(syntax.Constexpr) && (typ.IsInteger() || typ.Kind == sema.Bool):
 		sc.m.memory.define(o, sc.constant(o.Name, typ, init))
@@ -228,6 +257,12 @@ func (sc *scope) declare(v *syntax.Var) {
 			sc.m.variables[o] = place{cell: start.cell, typ: typ}
 		}
 	}
+}
+
+// startsUnset reports whether no code runs for a variable of type t that is declared with no initialiser.
+func startsUnset(t *sema.Type) bool {
+	hasInitialiser := func(field *sema.Object) bool { return field.Decl.Init != nil }
+	return t.Record == nil || t.Record.IsPlain() && !slices.ContainsFunc(t.Record.Fields, hasInitialiser)
 }
 
 // constant returns the value of a constexpr integer. The compiler works it out, so it has no effects, and is the same
@@ -285,13 +320,15 @@ func (sc *scope) construct(typ *sema.Type, args []syntax.Expr, x syntax.Expr) va
 	}
 	this := sc.m.memory.temporary(v)
 	v.cell = this.cell
-	if f := constructor(typ.Record, len(args)); f != nil {
-		sc.m.inliner.inline(f, &this, places, nil, x)
+	if sc.m.inliner.runConstructor(this, places, x) {
 		return v
+	}
+	if typ.Record != nil && typ.Record.IsAggregate() {
+		sc.m.inliner.initialiseMembers(this, nil)
 	}
 	for i, p := range places {
 		element := sc.m.memory.load(p)
-		if name, t := nthField(typ, i); name != "" && (len(args) > 1 || element.typ.Kind != typ.Kind) {
+		if name, t := typ.Part(i); name != "" && (len(args) > 1 || element.typ.Kind != typ.Kind) {
 			sc.m.memory.set(v.cell.part(name), sc.m.convert(element, t))
 		} else {
 			sc.m.inliner.escape(element, x)
@@ -299,18 +336,4 @@ func (sc *scope) construct(typ *sema.Type, args []syntax.Expr, x syntax.Expr) va
 		}
 	}
 	return v
-}
-
-// constructor returns the one constructor of r that takes n arguments, or nil.
-func constructor(r *sema.Record, n int) *sema.Func {
-	var found *sema.Func
-	for i := 0; r != nil && i < len(r.Methods); i++ {
-		if f := r.Methods[i]; f.Name == r.Name && f.Decl.HasBody() && len(f.Decl.Params) == n {
-			if found != nil {
-				return nil
-			}
-			found = f
-		}
-	}
-	return found
 }

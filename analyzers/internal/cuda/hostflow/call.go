@@ -144,6 +144,8 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 	case name.In("std") && catalog.StdAlgorithms.Has(word) && len(x.Args) > 1:
 		il.in.library.algorithm(x, word)
 		return nil, true
+	case catalog.TupleMakers.Has(word) && len(x.Args) > 1:
+		return il.in.objects.tuple(x.Args), true
 	case catalog.Swaps.Has(word) && len(x.Args) == 2:
 		p, q := il.in.place(x.Args[0]), il.in.place(x.Args[1])
 		a, b := il.in.memory.load(p, x.Args[0]), il.in.memory.load(q, x.Args[1])
@@ -153,7 +155,7 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 		il.in.memory.store(q, a, nil)
 		return nil, true
 	}
-	if t := il.in.instance.NamedType(name); t.IsContainer() {
+	if t := il.in.instance.NamedType(name); t.IsContainer() || t.IsTuple() {
 		return il.in.objects.constructFrom(t, x.Args, il.in.program.Unit.Tokens[x.Last].Text == ")", x), true
 	}
 	return nil, false

@@ -60,6 +60,8 @@ func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 		return om.constructDim3(args)
 	case catalog.ConfigLayoutOf(t.Name) != nil:
 		return om.launchConfig(catalog.ConfigLayoutOf(t.Name), args)
+	case t.IsTuple() && len(args) > 1:
+		return om.tuple(args)
 	case t.Kind == sema.Array:
 		return om.arrayElements(t, args)
 	case t.Kind == sema.Struct && t.Record.IsPlain() && !t.Record.Decl.Union && !parens:
@@ -153,6 +155,9 @@ func (om *objectModel) aggregate(r *sema.Record, args []syntax.Expr) Value {
 		case nil:
 		case record:
 			om.in.memory.escape(v)
+			if om.in.instance.ObjectType(r.Fields[i]).Name == "dim3" {
+				members = append(members, membersAt("."+r.Fields[i].Name, v)...)
+			}
 		default:
 			om.in.memory.escapeUntracked(v)
 			members = append(members, cell{field: "." + r.Fields[i].Name, value: v})

@@ -280,6 +280,9 @@ func (in *interpreter) unary(x *syntax.Unary) Value {
 
 func (in *interpreter) assignment(x *syntax.Assign) Value {
 	t := in.instance.TypeOf(x.X)
+	if in.assignTied(x) {
+		return nil
+	}
 	if x.Op == "" {
 		v := in.objects.construct(t, x.Y, x)
 		in.write(in.place(x.X), x.X, v, x)

@@ -70,7 +70,21 @@ func (il *inliner) worthFollowing(f *sema.Func, args []Arg) bool {
 		return true
 	}
 	return il.sizeIsAtMost(f, small) && (does&loops == 0 || result.Kind == sema.Pointer) &&
-		(result.Kind != sema.Void || does&exits != 0)
+		(result.Kind != sema.Void || does&exits != 0 || il.givesSizes(f))
+}
+
+// givesSizes reports whether f may hand sizes back through its parameters, or is a constructor that computes them.
+func (il *inliner) givesSizes(f *sema.Func) bool {
+	if f.Record != nil && f.Name == f.Record.Name {
+		return true
+	}
+	return slices.ContainsFunc(f.Decl.Params, func(param *syntax.Var) bool {
+		t := il.in.instance.TypeOf(param.Type)
+		if t.Kind == sema.Pointer {
+			return t.Elem.Name == "dim3"
+		}
+		return sema.IsReference(param.Type) && isSize(t) && !param.Type.Const
+	})
 }
 
 // endsProgram reports whether s is a block that only reports an error and

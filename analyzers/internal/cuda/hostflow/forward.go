@@ -148,14 +148,7 @@ func (om *objectModel) stored(f *sema.Func, args []Arg) Value {
 		field := om.in.program.Object(init.Callee())
 		om.in.notes(om.in.program.storage(field)).Mixed = true
 		v := om.in.operators.convert(args[om.storedParam(f, init)].Value, om.in.instance.ObjectType(field))
-		parts, isRecord := v.(record)
-		if !isRecord && v != nil {
-			parts = record{{value: v}}
-		}
-		for _, part := range parts {
-			part.field = "." + field.Name + part.field
-			members = append(members, part)
-		}
+		members = append(members, membersAt("."+field.Name, v)...)
 	}
 	return members
 }

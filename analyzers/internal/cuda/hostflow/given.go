@@ -57,7 +57,7 @@ func (s State) Conditions() iter.Seq2[poly.Poly, poly.Interval] {
 			case itself:
 				n = u.X
 			case nonZero:
-				n = u.X.Mul(u.X)
+				n, b.tested, b.Interval = u.X.Mul(u.X), b.tested && b.Lo > 0, poly.AtLeast(1)
 			}
 			if b.tested && b.Interval != poly.Any() && !yield(n, b.Interval) {
 				return

@@ -189,7 +189,12 @@ func (in *interpreter) runBody() {
 }
 
 func (in *interpreter) initialiseMember(init *syntax.Call) {
-	if o := in.program.Object(init.Callee()); o.IsVariable() && len(init.Args) == 1 && !o.IsReference() &&
+	o := in.program.Object(init.Callee())
+	if o.IsVariable() && !o.IsReference() && in.instance.ObjectType(o).Name == "dim3" {
+		in.memory.store(in.place(init.Fun), in.objects.constructDim3(init.Args), init)
+		return
+	}
+	if o.IsVariable() && len(init.Args) == 1 && !o.IsReference() &&
 		!in.objects.hasDestructor(in.instance.ObjectType(o)) {
 		v := in.eval(init.Args[0])
 		in.memory.noteStore(Pointer{}, init.Fun, v, init)

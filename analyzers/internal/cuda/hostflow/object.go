@@ -8,7 +8,8 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
-// constructorOf returns the one constructor that can make the local o, if it uses CUDA and is worth following.
+// constructorOf returns the one constructor that can make the local o, if it uses CUDA or computes sizes, and is worth
+// following.
 func (om *objectModel) constructorOf(o *sema.Object) *sema.Func {
 	t := om.in.instance.ObjectType(o)
 	list, isList := o.Decl.Init.(*syntax.List)
@@ -28,12 +29,20 @@ func (om *objectModel) constructorOf(o *sema.Object) *sema.Func {
 			(len(args) != 1 || copies == sema.IsReference(f.Decl.Params[0].Type))
 	})
 	if f == nil || copies && om.in.instance.TypeOf(args[0]).Record == t.Record ||
-		om.in.inliner.effectsOf(f)&usesCUDA == 0 ||
+		om.in.inliner.effectsOf(f)&usesCUDA == 0 && !om.holdsOnlySizes(t) ||
 		!om.in.inliner.worthFollowing(f, nil) {
 		return nil
 	}
 	return f
 }
+
+// holdsOnlySizes reports whether the class t is a few sizes, as one that describes a launch is.
+func (om *objectModel) holdsOnlySizes(t *sema.Type) bool {
+	isOther := func(field *sema.Object) bool { return !isSize(t.In.ObjectType(field)) }
+	return len(t.Record.Fields) > 0 && !slices.ContainsFunc(t.Record.Fields, isOther)
+}
+
+func isSize(t *sema.Type) bool { return t.IsInteger() || t.Name == "dim3" }
 
 // soleMethod returns the definition of the only method of r that matches, or nil.
 func soleMethod(r *sema.Record, matches func(*sema.Func) bool) *sema.Func {

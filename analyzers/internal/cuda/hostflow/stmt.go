@@ -55,9 +55,7 @@ func (sr *statements) exec(s syntax.Stmt) {
 			sr.in.state = State{}
 		}
 	case *syntax.Decl:
-		for _, v := range s.Vars {
-			sr.declare(v)
-		}
+		sr.declareAll(s)
 	case *syntax.If:
 		sr.ifStmt(s)
 	case *syntax.Loop:
@@ -88,6 +86,16 @@ func (sr *statements) block(b *syntax.Block) {
 	sr.in.frame.objects = sr.in.frame.objects[:outer]
 	if destructs && sr.in.state.reachable() {
 		sr.in.state.order.forget(sr.in.tick())
+	}
+}
+
+func (sr *statements) declareAll(d *syntax.Decl) {
+	if d.IsBinding() {
+		sr.bind(d.Vars[0], d.Vars[1:])
+		return
+	}
+	for _, v := range d.Vars {
+		sr.declare(v)
 	}
 }
 

@@ -85,6 +85,19 @@ func (t *Type) member(name string, depth int) reference {
 	return reference{t.Record.scope.member(name, 0), t.In} // of an anonymous union
 }
 
+// Base returns the direct base class of t that has a name, or nil.
+func (t *Type) Base(name string) *Type {
+	if t.Record == nil {
+		return nil
+	}
+	for _, base := range t.bases() {
+		if base.Record != nil && base.Record.Name == name {
+			return base
+		}
+	}
+	return nil
+}
+
 func (t *Type) bases() (bases []*Type) {
 	if t.Record.Decl != nil {
 		for _, name := range t.Record.Decl.Bases {

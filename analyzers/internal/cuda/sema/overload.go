@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -22,6 +23,32 @@ func (in *Instance) Callee(call *syntax.Call) *Func {
 		return o.Overloads[0]
 	}
 	return nil
+}
+
+// Method returns the definition of t's method of that name for n arguments, and the class that has it. It returns nil
+// if overloads differ in their parameters, or the method is virtual.
+func (t *Type) Method(name string, n int) (method *Func, class *Type) {
+	found := t.member(name, 0)
+	if found.object == nil || len(found.object.Overloads) > maxOverloads {
+		return nil, nil
+	}
+	var first *Func
+	for _, f := range found.object.Overloads {
+		if !accepts(f.Decl, n, found.object.Overloads) {
+			continue
+		}
+		first = cmp.Or(first, f)
+		if f.Specs.Has(syntax.Virtual) || !t.In.info.sameParams(f, first) {
+			return nil, nil
+		}
+		if method == nil && f.Decl.HasBody() {
+			method = f
+		}
+	}
+	if method == nil || method.Record == nil {
+		return nil, nil
+	}
+	return method, found.owner.recordType(method.Record)
 }
 
 // accepts reports whether f takes n arguments, given the defaults on any of its prototypes.

@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -78,10 +79,22 @@ func (r *Record) IsPlain() bool {
 }
 
 // IsAggregate reports whether a list in braces sets r's Fields, in order.
-func (r *Record) IsAggregate() bool { return r.IsPlain() && len(r.scope.usings) == 0 }
+func (r *Record) IsAggregate() bool {
+	isConstructor := func(f *Func) bool { return f.Name == r.Name }
+	return r.Decl != nil && len(r.Decl.Bases) == 0 && len(r.scope.usings) == 0 &&
+		!slices.ContainsFunc(r.Methods, isConstructor)
+}
 
 // PointerTo returns the type of a pointer to t.
 func PointerTo(t *Type) *Type { return &Type{Kind: Pointer, Size: 8, Elem: t} }
+
+// AsArray returns the plain array that t wraps, if t is a std::array, and otherwise t.
+func (t *Type) AsArray() *Type {
+	if t.Kind != Opaque || t.Name != "array" || t.Elem == nil || t.Len == nil {
+		return t
+	}
+	return &Type{Kind: Array, Elem: t.Elem, Len: t.Len, Count: t.Count, In: t.In}
+}
 
 // IsInteger reports whether t holds whole numbers.
 func (t *Type) IsInteger() bool { return t.Kind == Integer || t.Kind == Bool || t.Kind == Enum }

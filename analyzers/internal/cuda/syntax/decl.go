@@ -206,12 +206,17 @@ func (p *parser) variable(first int, t *Type, name *Name, mods modifiers, where 
 	return v
 }
 
-// bindings reads the structured binding "[a, b] = x". The names get no value;
-// an unnamed variable holds the initialiser.
+// IsBinding reports whether d is a structured binding with an initialiser.
+func (d *Decl) IsBinding() bool {
+	return len(d.Vars) > 1 && d.Vars[0].Name == nil && d.Vars[0].Init != nil
+}
+
+// bindings reads the structured binding "[a, b] = x". An unnamed variable comes first, and holds the initialiser.
 func (p *parser) bindings(base *Type) []*Var {
-	p.pointers()
+	whole := &Var{Type: &Type{}}
+	*whole.Type = *base
+	whole.Type.Derived = p.pointers()
 	first := p.pos
-	whole := &Var{Type: base}
 	vars := []*Var{whole}
 	for _, x := range p.arguments("]", false) {
 		if name, ok := x.(*Name); ok {
