@@ -52,6 +52,8 @@ var (
 	Queries = nameSet("queries")
 	// SteadyFunctions give the same result for the same operands, and change nothing.
 	SteadyFunctions = nameSet("steady-functions")
+	// WaitingClasses may wait for other threads when they are made or destroyed.
+	WaitingClasses = nameSet("waiting-classes")
 	// Forwarders return a reference to their argument.
 	Forwarders = nameSet("forwarders")
 	// HostOnlyFunctions have no version for the device.

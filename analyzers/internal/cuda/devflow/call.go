@@ -32,6 +32,15 @@ func (il *inliner) places(args []syntax.Expr) []place {
 	return places
 }
 
+// values is like places, for expressions that are copied.
+func (il *inliner) values(args []syntax.Expr) []place {
+	copies := make([]place, len(args))
+	for i, arg := range args {
+		copies[i] = il.m.memory.temporary(il.m.eval(arg))
+	}
+	return copies
+}
+
 // call runs a call, and returns the place of its result.
 func (il *inliner) call(x *syntax.Call) place {
 	name, o := x.Ident(), il.m.instance.ObjectOf(x.Fun)
@@ -55,7 +64,14 @@ func (il *inliner) call(x *syntax.Call) place {
 			return il.m.memory.temporary(v)
 		}
 	}
-	return il.callFunction(x, il.m.frame.this, il.places(x.Args))
+	args := il.places(x.Args)
+	isUnseenMacro := o == nil && syntax.IsMacroStyle(name)
+	mayReturn := isUnseenMacro && !il.usesResult(x) && slices.ContainsFunc(args, il.isGlobalIndex)
+	result := il.callFunction(x, il.m.frame.this, args)
+	if mayReturn {
+		il.m.mayHaveLeft()
+	}
+	return result
 }
 
 // callObject calls a lambda, a functor or a function pointer.
@@ -66,8 +82,8 @@ func (il *inliner) callObject(x *syntax.Call) place {
 		return result
 	}
 	f := il.m.memory.load(object)
-	if f.lambda != nil {
-		return il.inline(f.lambda, il.m.frame.this, args, x.Fun, x)
+	if f.closure != nil {
+		return il.callClosure(f.closure, args, x)
 	}
 	if !il.m.instance.ObjectOf(x.Fun).IsVariable() {
 		return il.callFunction(x, il.m.frame.this, args)
@@ -113,7 +129,10 @@ func (il *inliner) callMethod(x *syntax.Call, this place) place {
 
 func (il *inliner) callFunction(x *syntax.Call, this *place, args []place) place {
 	o := il.m.instance.ObjectOf(x.Fun)
-	if f := il.m.instance.Callee(x); f != nil && f.Decl.HasBody() {
+	switch f := il.m.instance.Callee(x); {
+	case f != nil && f.Specs.Has(syntax.Virtual):
+		return il.unseenCall(x, args, true)
+	case f != nil && f.Decl.HasBody():
 		return il.inline(f, this, args, x.Fun, x)
 	}
 	found := il.m.reader.effectsOfCall(x)

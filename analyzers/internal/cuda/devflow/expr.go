@@ -52,7 +52,7 @@ func (m *machine) eval(x syntax.Expr) value {
 	case *syntax.List:
 		return m.scope.construct(unknownType, x.Elems, x)
 	case *syntax.Lambda:
-		return value{term: m.terms.True, typ: unknownType, lambda: m.file.Lambda(x)}
+		return m.inliner.capture(x)
 	case *syntax.New:
 		m.inliner.unseenCall(x, m.inliner.places(slices.Concat(x.Placement, x.Args)), false)
 	case *syntax.BlockExpr:
@@ -71,7 +71,11 @@ func (m *machine) unreadable(bad *syntax.Bad) {
 	}
 	m.unseen(bad)
 	m.trace.Incomplete = true
-	// Half-typed code may be a guard or a return.
+	m.mayHaveLeft()
+}
+
+// mayHaveLeft follows code that may be a guard or a return: a half-typed statement, or a macro that was not seen.
+func (m *machine) mayHaveLeft() {
 	m.guard = m.terms.Both(m.guard, m.terms.Truth(m.terms.Unknown(0, nil)))
 }
 
@@ -110,6 +114,10 @@ func (m *machine) unary(x *syntax.Unary) value {
 		return m.arithmetic(x, "-", value{term: m.terms.Const(-1), typ: intType}, m.eval(x.X))
 	case "++", "--":
 		p := m.memory.place(x.X)
+		result, ok := m.inliner.step(x, p)
+		if ok {
+			return m.memory.load(result)
+		}
 		old := m.memory.load(p)
 		v := m.convert(m.arithmetic(x, x.Op[:1], old, value{term: m.terms.True, typ: intType}), p.typ)
 		m.memory.store(p, v, x)
@@ -142,6 +150,9 @@ func (m *machine) binary(x *syntax.Binary) value {
 		return value{term: m.terms.Either(first, second), typ: boolType}
 	}
 	a := m.eval(x.X)
+	if a.typ.HasOperator(x.Op) {
+		return m.memory.load(m.inliner.binaryOperator(x.Op, m.memory.temporary(a), m.memory.place(x.Y), x))
+	}
 	return m.arithmetic(x, x.Op, a, m.eval(x.Y))
 }
 
@@ -177,7 +188,28 @@ func (m *machine) choice(x *syntax.Choice) value {
 
 func (m *machine) assign(x *syntax.Assign) value {
 	v := m.eval(x.Y)
-	p := m.memory.place(x.X)
+	if choice, ok := syntax.Unparen(x.X).(*syntax.Choice); ok && choice.Then != nil {
+		m.assignEither(choice, v, x)
+		return v
+	}
+	return m.assignTo(m.memory.place(x.X), v, x)
+}
+
+// assignEither runs the assignment x of v to one of two places.
+func (m *machine) assignEither(choice *syntax.Choice, v value, x *syntax.Assign) {
+	cond, entry := m.test(choice.Cond), m.guard
+	m.guard = m.terms.Both(entry, cond)
+	m.assignTo(m.memory.place(choice.Then), v, x)
+	m.guard = m.terms.Both(entry, m.terms.Not(cond))
+	m.assignTo(m.memory.place(choice.Else), v, x)
+	m.guard = entry
+}
+
+func (m *machine) assignTo(p place, v value, x *syntax.Assign) value {
+	if p.typ.HasOperator(x.Op+"=") && (x.Op != "" || v.typ.Record != p.typ.Record && v.typ.Kind != sema.Unknown) {
+		m.inliner.binaryOperator(x.Op+"=", p, m.memory.temporary(v), x)
+		return v
+	}
 	if _, isCall := x.X.(*syntax.Call); isCall && p.cell != nil {
 		m.memory.presume(x.X, m.memory.get(p.cell, p.typ).indexes, m.memory.whole(v))
 	}

@@ -241,6 +241,9 @@ func (lr *looper) unknownLoop(s *syntax.Loop) {
 		Loop: &simt.Loop{Stmt: s, Step: lr.m.step}, shape: lr.m.instance.Loop(s), written: len(lr.m.written),
 		jumps: len(lr.m.jumps),
 	}
+	if variable, ok := s.Init.(*syntax.Decl); ok && s.Kind == syntax.RangeFor && isWritable(variable.Vars[0].Type) {
+		lr.m.inliner.escape(lr.m.memory.address(lr.m.memory.place(s.Over)), s)
+	}
 	lr.m.unseen(s)
 	lr.havocLoop(l)
 	lr.m.guard = lr.m.terms.Both(entry, lr.m.terms.Truth(lr.m.terms.Unknown(0, nil)))
@@ -249,3 +252,5 @@ func (lr *looper) unknownLoop(s *syntax.Loop) {
 	lr.havocLoop(l)
 	lr.m.unseen(s)
 }
+
+func isWritable(t *syntax.Type) bool { return sema.IsReference(t) && !t.Const }

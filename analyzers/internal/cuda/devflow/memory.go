@@ -169,6 +169,9 @@ func (mem *memoryModel) member(p place, name string) place {
 	switch {
 	case p.cell != nil && (p.vague || p.typ.Record != nil && p.typ.Record.Decl != nil && p.typ.Record.Decl.Union):
 		p.vague = true
+	case p.cell != nil && field.Reference:
+		pointer := mem.load(mem.part(p.cell, name, sema.PointerTo(field.Type)))
+		return mem.deref(pointer)
 	case p.cell != nil:
 		return mem.part(p.cell, name, field.Type)
 	case p.array != nil && field.Offset >= 0 && p.element == nil:
@@ -183,6 +186,16 @@ func (mem *memoryModel) member(p place, name string) place {
 	}
 	p.typ, p.pointer = field.Type, nil
 	return p
+}
+
+// bindMember makes a member of the struct at p, which is a reference, refer to a place.
+func (mem *memoryModel) bindMember(p place, name string, referent place) {
+	pointer := mem.address(referent)
+	if p.cell == nil || p.vague {
+		mem.m.inliner.escape(pointer, mem.m.terms.At)
+		return
+	}
+	mem.set(p.cell.part(name), pointer)
 }
 
 // part returns a member or an element of a local, which starts out as a piece of the whole.
@@ -274,6 +287,9 @@ func (mem *memoryModel) store(p place, v value, x syntax.Expr) {
 }
 
 func (mem *memoryModel) access(kind simt.Kind, p place, content *term.Term) *simt.Event {
+	if isAtomic(p.typ) {
+		kind = simt.Atomic
+	}
 	e := simt.Event{
 		Kind: kind, Node: p.node, Array: p.array, Offset: p.offset, Pointer: p.pointer, Base: p.base, Field: p.field,
 		Type: p.typ, Value: content,

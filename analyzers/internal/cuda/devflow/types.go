@@ -14,6 +14,11 @@ func wrapping(t *sema.Type) term.Type {
 	return term.Type{Bits: uint8(t.Size % 8 * 8), Unsigned: t.Unsigned}
 }
 
+// isAtomic reports whether t is a class, or a template parameter, whose name says that all its operations are atomic.
+func isAtomic(t *sema.Type) bool {
+	return t != nil && (t.Kind == sema.Opaque || t.Kind == sema.Generic) && containsAny(t.Name, "atomic", "Atomic")
+}
+
 // length returns the length of an array, which may be symbolic.
 func (m *machine) length(array *sema.Type) *term.Term {
 	if array.Count > 0 {

@@ -128,7 +128,7 @@ func (il *inliner) unseenCall(x syntax.Expr, args []place, syncs bool, byValue .
 		inputs = il.m.terms.Uninterpreted("", inputs, il.m.memory.whole(v))
 		il.escape(v, x)
 		il.m.trace.Fenced = il.m.trace.Fenced || v.group.kind == gridGroup
-		syncs = syncs || v.lambda != nil || v.group.kind != noGroup
+		syncs = syncs || v.closure != nil || v.group.kind != noGroup
 		if !slices.Contains(byValue, i) && il.isMutable(p) && !il.isIndex(v, x) {
 			il.m.memory.havoc(p.cell, term.Exchanged)
 		}
@@ -158,11 +158,40 @@ func (il *inliner) isIndex(v value, x syntax.Expr) bool {
 	return v.cell == nil && isComputed(v.term) && (isGlobal || v.term.Has(term.Threads|term.Blocks) && il.usesResult(x))
 }
 
-// escape records that code which is not followed has the pointer v.
+func (il *inliner) isGlobalIndex(p place) bool {
+	if p.cell == nil {
+		return false
+	}
+	v := il.m.memory.get(p.cell, p.typ)
+	return v.typ.IsInteger() && v.term.Has(term.Threads) && v.term.Has(term.Blocks) && isComputed(v.term)
+}
+
+// escape records that code which is not followed has v, and so the pointers in it.
 func (il *inliner) escape(v value, n syntax.Node) {
+	if v.closure != nil {
+		il.escapeClosure(v.closure)
+	}
+	if v.cell != nil && il.m.nesting < maxNesting {
+		il.m.nesting++
+		for _, name := range v.cell.order {
+			il.escapeMember(v.cell.parts[name], n)
+		}
+		il.m.nesting--
+	}
 	il.m.memory.forget(v)
 	if v.array != nil && v.array.Shared {
 		il.m.emit(simt.Event{Kind: simt.Gap, Node: n, Clobbers: true})
+	}
+}
+
+// escapeMember lets a member of a local struct escape, if it leads to another local or to shared memory.
+func (il *inliner) escapeMember(member *cell, n syntax.Node) {
+	if member == nil || len(member.writes) == 0 && len(member.order) == 0 {
+		return
+	}
+	v := il.m.memory.load(place{cell: member, typ: unknownType})
+	if v.cell != nil || v.closure != nil || v.array != nil && v.array.Shared {
+		il.escape(v, n)
 	}
 }
 

@@ -23,9 +23,9 @@ type value struct {
 	// cell is the local that a pointer points into, or that holds a struct's members.
 	cell *cell
 	// whole is true if a pointer points to cell itself.
-	whole  bool
-	lambda *sema.Func
-	group  group
+	whole   bool
+	closure *closure
+	group   group
 	// accessor is set for a view of a tensor, which starts at term in array.
 	accessor *accessor
 	// name is set for what all threads were given alike, such as a struct argument.
@@ -199,7 +199,7 @@ func (mem *memoryModel) choose(cond *term.Term, a, b value) value {
 		return a
 	case cond.Is(0), b.array != nil && a.array == nil && a.term.Is(0):
 		return b
-	case a.array != b.array || a.cell != b.cell || a.lambda != b.lambda || a.group != b.group:
+	case a.array != b.array || a.cell != b.cell || a.closure != b.closure || a.group != b.group:
 		mem.forget(a)
 		mem.forget(b)
 		return value{term: mem.m.terms.Unknown(0, mem.m.terms.Uninterpreted("?", a.term, b.term)), typ: a.typ}

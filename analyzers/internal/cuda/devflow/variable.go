@@ -40,6 +40,8 @@ func (sc *scope) variable(name *syntax.Name) place {
 		return sc.m.memory.member(*sc.m.frame.this, o.Name)
 	case o.Has(syntax.Shared):
 		return sc.shared(o)
+	case o.Kind == sema.Function:
+		return sc.m.memory.temporary(sc.function(o))
 	case o.Kind == sema.ValueParam:
 		return sc.m.memory.temporary(sc.symbolicArgument(o, owner))
 	case o.Kind != sema.Global && o.Kind != sema.Enumerator:
@@ -290,6 +292,9 @@ func (sc *scope) initial(typ *sema.Type, init syntax.Expr) value {
 	case list == nil && typ.Kind != sema.Array:
 		return sc.m.assignable(sc.m.eval(init), typ)
 	case list == nil || list.Designated:
+		if list != nil {
+			sc.m.inliner.unseenCall(list, sc.m.inliner.values(list.Elems), false)
+		}
 		v := sc.m.memory.unknown(typ)
 		v.cell = sc.m.memory.temporary(v).cell
 		return v
@@ -327,8 +332,13 @@ func (sc *scope) construct(typ *sema.Type, args []syntax.Expr, x syntax.Expr) va
 		sc.m.inliner.initialiseMembers(this, nil)
 	}
 	for i, p := range places {
+		name, t := typ.Part(i)
+		if typ.Member(name).Reference && p.typ.Record != typ.Record {
+			sc.m.memory.bindMember(this, name, p)
+			continue
+		}
 		element := sc.m.memory.load(p)
-		if name, t := typ.Part(i); name != "" && (len(args) > 1 || element.typ.Kind != typ.Kind) {
+		if name != "" && (len(args) > 1 || element.typ.Kind != typ.Kind) {
 			sc.m.memory.set(v.cell.part(name), sc.m.convert(element, t))
 		} else {
 			sc.m.inliner.escape(element, x)

@@ -56,18 +56,20 @@ type Member struct {
 	Type *Type
 	// Offset is in bytes, or -1 if it is not known. It may rest on what the struct's Layout assumes.
 	Offset int64
+	// Reference is true if the member only refers to a Type.
+	Reference bool
 }
 
 // Member returns the data member of t with the given name. Its type is unknown if there is none.
 func (t *Type) Member(name string) Member {
 	if lane := strings.Index("xyzw", name); t.Kind == Vector && lane >= 0 && len(name) == 1 {
-		return Member{t.Elem, int64(lane * t.Elem.Size)}
+		return Member{Type: t.Elem, Offset: int64(lane * t.Elem.Size)}
 	}
 	found := t.member(name, 0)
 	if found.object == nil || found.object.Kind != Field {
-		return Member{unknownType, -1}
+		return Member{Type: unknownType, Offset: -1}
 	}
-	m := Member{found.owner.ObjectType(found.object), -1}
+	m := Member{found.owner.ObjectType(found.object), -1, found.object.IsReference()}
 	if l := t.recordLayout(); l != nil && !found.object.IsReference() {
 		if offset, ok := l.offsets[found.object]; ok {
 			m.Offset = offset

@@ -130,6 +130,18 @@ func (in *Instance) extractedBy(x *syntax.Binary) syntax.Expr {
 	return nil
 }
 
+// Assigned lists the variables that some code assigns to, or takes the address of.
+func (in *Instance) Assigned(code syntax.Node) (variables []*Object) {
+	syntax.Walk(code, func(n syntax.Node) bool {
+		o := in.info.Object(in.storageOf(assignedBy(n)))
+		if o.IsVariable() {
+			variables = append(variables, o)
+		}
+		return true
+	})
+	return variables
+}
+
 // HasEffects reports whether x calls anything, or may change a variable.
 func (in *Instance) HasEffects(x syntax.Expr) (effects bool) {
 	syntax.Walk(x, func(n syntax.Node) bool {

@@ -25,6 +25,11 @@ func (in *Instance) Callee(call *syntax.Call) *Func {
 	return nil
 }
 
+// HasOperator reports whether t is a class that has an operator, such as "+=", as a method.
+func (t *Type) HasOperator(op string) bool {
+	return t.Record != nil && t.member("operator"+op, 0).object != nil
+}
+
 // Method returns the definition of t's method of that name for n arguments, and the class that has it. It returns nil
 // if overloads differ in their parameters, or the method is virtual.
 func (t *Type) Method(name string, n int) (method *Func, class *Type) {
@@ -50,6 +55,9 @@ func (t *Type) Method(name string, n int) (method *Func, class *Type) {
 	}
 	return method, found.owner.recordType(method.Record)
 }
+
+// Accepts reports whether this declaration of f takes n arguments.
+func (f *Func) Accepts(n int) bool { return accepts(f.Decl, n, []*Func{f}) }
 
 // accepts reports whether f takes n arguments, given the defaults on any of its prototypes.
 func accepts(f *syntax.Func, n int, overloads []*Func) bool {

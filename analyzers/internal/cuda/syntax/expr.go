@@ -397,8 +397,14 @@ func (p *parser) parenthesised() Expr {
 
 func (p *parser) lambda() Expr {
 	first, l := p.pos, &Lambda{Func: &Func{Result: &Type{Range: p.from(p.pos), Builtin: "auto"}}}
+	l.copied = map[string]bool{}
 	for _, capture := range p.captures() {
-		l.ByValue = l.ByValue || len(capture.Type.Derived) == 0
+		name := ""
+		if capture.Name != nil {
+			name = capture.Name.Ident
+		}
+		l.copied[name] = len(capture.Type.Derived) == 0
+		l.ByValue = l.ByValue || l.copied[name]
 		if capture.Init != nil {
 			l.Captures = append(l.Captures, capture)
 		}
@@ -421,6 +427,12 @@ func (p *parser) lambda() Expr {
 	l.Range = p.from(first)
 	l.Func.Range = l.Range
 	return l
+}
+
+// Copies reports whether l captures the variable of that name by value, if it uses it.
+func (l *Lambda) Copies(name string) bool {
+	copied, isListed := l.copied[name]
+	return copied || !isListed && l.copied[""]
 }
 
 func (p *parser) captures() []*Var {

@@ -124,6 +124,9 @@ type (
 		Captures []*Var
 		// ByValue is true if anything is captured by value.
 		ByValue bool
+
+		// copied says, for each name in the list and for "" as the default, whether it is captured by value.
+		copied map[string]bool
 	}
 	// A BlockExpr is the GNU statement expression ({ ... }).
 	BlockExpr struct {

@@ -80,11 +80,20 @@ func dataMayPickWriter(w *simt.Event) bool { return w.Guard.Has(term.DataTest | 
 // dataMaySeparate reports whether w's index is loaded, and so may be a permutation.
 func dataMaySeparate(w *simt.Event) bool { return isPlacedByData(w) && !scatters(w) }
 
+// mayBeLocked reports whether w lies between two pieces of unseen code that the same threads run, and no others do.
+// Those may take a lock and release it.
+func (k *Kernel) mayBeLocked(w *simt.Event) bool {
+	isAround := func(e *simt.Event) bool { return e.Kind == simt.Gap && e.Syncs && e.Guard == w.Guard }
+	return w.Guard != w.Alive && slices.ContainsFunc(k.Trace.Events[:w.Seq], isAround) &&
+		slices.ContainsFunc(k.Trace.Events[w.Seq:], isAround)
+}
+
 // manyWriters looks for two threads that run the write w on one element.
 func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
 	update := c.k.canLoseUpdate(w)
 	anyTwo := update || c.k.storesTicket(w) // any two writers race, whatever their guards and values
-	if dataMaySeparate(w) || !anyTwo && (dataMayPickWriter(w) || !w.Value.Has(term.Threads|term.Blocks)) {
+	if dataMaySeparate(w) || !anyTwo && (dataMayPickWriter(w) || !w.Value.Has(term.Threads|term.Blocks)) ||
+		c.k.mayBeLocked(w) {
 		return GlobalRace{}, false
 	}
 	// The small block goes first, because it is quick and most writes do not race.

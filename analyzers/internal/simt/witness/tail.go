@@ -291,8 +291,8 @@ func (k *Kernel) guardsStore(test *term.Term) bool {
 	return false
 }
 
-// mayTakeWholeTiles reports whether each block takes a tile, and the kernel is not even told the size. Its data may
-// come in whole tiles by its format.
+// mayTakeWholeTiles reports whether each block works on a tile, and the kernel is not even told the size. Its data may
+// come in whole tiles by its format. In a grid of n / tile + 1 blocks, the extra one may have a job of its own.
 func (k *Kernel) mayTakeWholeTiles(x *Extent) bool {
 	roots := k.sizes().rootsOf(x.Size)
 	isTold := slices.ContainsFunc(k.Trace.Bindings, func(b simt.Binding) bool {
@@ -300,7 +300,11 @@ func (k *Kernel) mayTakeWholeTiles(x *Extent) bool {
 			return slices.Contains(roots, r)
 		})
 	})
-	return len(roots) > 0 && !isTold && !same(x.Step, k.Trace.Block[x.Axis])
+	isTile := !same(x.Step, k.Trace.Block[x.Axis])
+	cooperates := slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool {
+		return e.Kind == simt.Barrier || e.Kind == simt.WarpSync
+	})
+	return len(roots) > 0 && !isTold && (isTile || cooperates) || x.Spare && isTile
 }
 
 // Unbounded returns the first access that runs on with the global thread index, in a kernel that checks nothing along
