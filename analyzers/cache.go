@@ -37,7 +37,8 @@ type summed struct {
 
 // An entry is a stored analysis. Its findings refer to rules by their ids alone, and to documents by their paths.
 type entry struct {
-	Key       [sha256.Size]byte
+	// Text is the digest of the document.
+	Key, Text [sha256.Size]byte
 	Questions questions
 	Answers   [sha256.Size]byte
 
@@ -63,10 +64,11 @@ func isCacheable(doc *Document, opts Options) bool {
 	return opts.Cache != nil && opts.FindingsOnly && opts.Files != nil && doc.Notebook == nil && classify(doc) == Source
 }
 
+// cacheKey takes only the length of the text, so that a large file that has no entry need not be hashed.
 func cacheKey(doc *Document, opts Options) [sha256.Size]byte {
 	h := sha256.New()
-	fmt.Fprintf(h, "%q %q %#v %#v %t %t %x", doc.Path, doc.Language, opts.Target, opts.Severities,
-		opts.Workspace != nil, opts.Index != nil, digest(doc.Text))
+	fmt.Fprintf(h, "%q %q %#v %#v %t %t %d", doc.Path, doc.Language, opts.Target, opts.Severities,
+		opts.Workspace != nil, opts.Index != nil, len(doc.Text))
 	return [sha256.Size]byte(h.Sum(nil))
 }
 
@@ -88,7 +90,7 @@ func (c *Cache) recall(doc *Document, opts Options) *Analysis {
 	}
 	var e entry
 	err := gob.NewDecoder(bytes.NewReader(data)).Decode(&e)
-	if err != nil || e.Key != key || c.answers(e.Questions, opts) != e.Answers {
+	if err != nil || e.Key != key || e.Text != digest(doc.Text) || c.answers(e.Questions, opts) != e.Answers {
 		return nil
 	}
 	opts = withLedger(opts)
@@ -136,7 +138,7 @@ func (a *Analysis) Save() {
 		}
 		e.Findings = append(e.Findings, bare)
 	}
-	e.Key, e.Questions = cacheKey(a.doc, l.opts), l.questions()
+	e.Key, e.Text, e.Questions = cacheKey(a.doc, l.opts), digest(a.doc.Text), l.questions()
 	e.Answers = l.opts.Cache.answers(e.Questions, l.opts)
 	var data bytes.Buffer
 	err := gob.NewEncoder(&data).Encode(&e)

@@ -34,6 +34,8 @@ type subject struct {
 	opts Options
 	// before is nil until it is needed.
 	before *survey
+	// linked lists the files that it was last read with. A fix seldom changes them.
+	linked []string
 }
 
 func (e *Engine) newVerifier(scope FixScope) *verifier {
@@ -42,7 +44,7 @@ func (e *Engine) newVerifier(scope FixScope) *verifier {
 		v.source = &e.source // nobody is typing, and it has the file's headers at hand
 	}
 	for _, a := range append(slices.Clone(scope.Readers), scope.Analysis) {
-		v.subjects[a.doc.Path] = &subject{a.doc, a.opts, a.survey}
+		v.subjects[a.doc.Path] = &subject{a.doc, a.opts, a.survey, a.link.paths}
 	}
 	return v
 }
@@ -134,6 +136,7 @@ func (v *verifier) survey(ctx context.Context, s *subject, texts map[string]stri
 		FindingsOnly: true, ledger: s.opts.ledger,
 	}
 	pass := newDraft(&doc, opts).pass
+	pass.Linked = s.linked
 	pass.Guard(nil, func() {
 		if classify(s.doc) == Source {
 			analyzeSource(ctx, v.source, nil, pass)

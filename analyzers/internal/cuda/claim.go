@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -55,15 +56,22 @@ func Resembles(text string) bool {
 
 // MayMentionCUDA is a quick test that spares unrelated files a scan.
 func MayMentionCUDA(text string) bool {
-	for _, word := range [...]string{
-		"cuda", "__global__", "__device__", "<<<", "CUresult", "cuMem", "cuCtx", "cuLaunch", "cuGraph", "cuStream",
-		"cublas", "cufft", "curand", "cusparse", "cusolver", "cudnn",
-	} {
-		if strings.Contains(text, word) {
-			return true
+	has := func(word string) bool { return strings.Contains(text, word) }
+	return mayMentionLibrary(text) || has("__global__") || has("__device__") || has("<<<") || has("CUresult")
+}
+
+// mayMentionLibrary looks for the names that start with "cu". It goes by the second letter, since the largest files
+// are tables of hexadecimal numbers.
+func mayMentionLibrary(text string) bool {
+	endings := []string{"da", "Mem", "Ctx", "Launch", "Graph", "Stream", "blas", "fft", "rand", "sparse", "solver", "dnn"}
+	for {
+		before, rest, found := strings.Cut(text, "u")
+		follows := func(ending string) bool { return strings.HasPrefix(rest, ending) }
+		if !found || strings.HasSuffix(before, "c") && slices.ContainsFunc(endings, follows) {
+			return found
 		}
+		text = rest
 	}
-	return false
 }
 
 // mentionsCUDA reports whether tokens hold device code, a launch or a call of a CUDA API.

@@ -44,7 +44,14 @@ type Poly struct {
 func Const(n int64) Poly { return Poly{constant: n} }
 
 // Of returns the polynomial s.
-func Of(s *Symbol) Poly { return Poly{terms: []Term{{1, []*Symbol{s}}}} }
+func Of(s *Symbol) Poly {
+	both := &struct { // one allocation
+		terms   [1]Term
+		factors [1]*Symbol
+	}{factors: [1]*Symbol{s}}
+	both.terms[0] = Term{1, both.factors[:]}
+	return Poly{terms: both.terms[:]}
+}
 
 // Unknown returns the unknown polynomial.
 func Unknown() Poly { return Poly{unknown: true} }
@@ -207,17 +214,25 @@ func (t Term) Poly() Poly {
 	return Poly{terms: []Term{t}}
 }
 
+// Key returns a text that only equal polynomials share, even if their symbols have the same names. That of
+// a constant is its digits.
+func (p Poly) Key() string {
+	if p.unknown {
+		return "?"
+	}
+	const usual = 64 // bytes, which fit on the stack
+	key := strconv.AppendInt(make([]byte, 0, usual), p.constant, 10)
+	for _, t := range p.terms {
+		key = strconv.AppendInt(append(key, '+'), t.Coefficient, 10)
+		for _, s := range t.Factors {
+			key = strconv.AppendInt(append(key, '$'), int64(s.ID), 10)
+		}
+	}
+	return string(key)
+}
+
 // String writes p as a C expression, such as "4 * n + 8".
 func (p Poly) String() string {
-	return p.format(func(s *Symbol) string { return s.Name })
-}
-
-// Key is like String, but tells apart symbols that have the same name.
-func (p Poly) Key() string {
-	return p.format(func(s *Symbol) string { return "$" + strconv.Itoa(s.ID) })
-}
-
-func (p Poly) format(name func(*Symbol) string) string {
 	if p.unknown {
 		return "?"
 	}
@@ -228,7 +243,7 @@ func (p Poly) format(name func(*Symbol) string) string {
 			product = append(product, strconv.FormatInt(t.Coefficient, 10))
 		}
 		for _, s := range t.Factors {
-			product = append(product, name(s))
+			product = append(product, s.Name)
 		}
 		sum = append(sum, strings.Join(product, " * "))
 	}

@@ -50,6 +50,7 @@ func (b *Builder) add(t Term) *Term {
 	}
 	b.count++
 	t.id, t.Node, t.only[0] = b.count, b.At, t.Lo
+	t.findBlockAxes()
 	chunk := &b.chunks[len(b.chunks)-1]
 	*chunk = append(*chunk, t)
 	return &(*chunk)[len(*chunk)-1]
@@ -156,6 +157,7 @@ func (b *Builder) Exchange(op Op, x, by *Term) *Term {
 	t := b.Unknown(Exchanged, x)
 	if op != Const && by != nil && t.X != nil && by.Lo == by.Hi {
 		t.Y, t.Shuffle = by, op
+		t.findBlockAxes()
 	}
 	return t
 }

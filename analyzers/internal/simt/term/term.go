@@ -8,6 +8,7 @@ package term
 
 import (
 	"math"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/node"
 )
@@ -135,7 +136,9 @@ type Term struct {
 	Type Type
 	// Shuffle is Add or Xor for an Uninterpreted term that is a shuffle: the X of lane + Y, or of lane ^ Y.
 	Shuffle Op
-	Deps    Deps
+	// blockAxes has a bit for each axis for which HasBlockIdx is true.
+	blockAxes uint8
+	Deps      Deps
 	// X, Y and Z are the operands. Those that Op does not take are nil.
 	X, Y, Z *Term
 	// N is a constant's value, an axis or a symbol's serial number. It also distinguishes loads, uninterpreted
@@ -160,6 +163,24 @@ type Term struct {
 
 // Has reports whether t depends on any of deps.
 func (t *Term) Has(deps Deps) bool { return t.Deps&deps != 0 }
+
+// HasBlockIdx reports whether t is computed from blockIdx on an axis, even if the grid has one block there. The
+// addresses of what it loads do not count.
+func (t *Term) HasBlockIdx(axis int) bool { return t != nil && t.blockAxes&(1<<axis) != 0 }
+
+func (t *Term) findBlockAxes() {
+	switch t.Op {
+	case Block:
+		t.blockAxes = 1 << t.N
+	case Load, Symbol:
+	default:
+		for _, operand := range [...]*Term{t.X, t.Y, t.Z} {
+			if operand != nil {
+				t.blockAxes |= operand.blockAxes
+			}
+		}
+	}
+}
 
 // Value returns t's value, if it has only one.
 func (t *Term) Value() (int64, bool) { return t.Lo, t.Lo == t.Hi }
@@ -204,13 +225,25 @@ func (t *Term) operands(op Op, left *int, yield func(*Term) bool) bool {
 }
 
 // Walk calls visit once for t and, while visit returns true, for the terms below it.
-func (t *Term) Walk(visit func(*Term) bool) { t.walk(map[*Term]bool{}, visit) }
-
-func (t *Term) walk(seen map[*Term]bool, visit func(*Term) bool) {
-	if t == nil || seen[t] {
+func (t *Term) Walk(visit func(*Term) bool) {
+	if t == nil {
 		return
 	}
-	seen[t] = true
+	const usual = 64 // words, which fit on the stack
+	words := int(t.id)/64 + 1
+	t.walk(slices.Grow(make([]uint64, 0, usual), words)[:words], visit)
+}
+
+// walk has a bit in seen for each id. An operand's id is less than that of its user.
+func (t *Term) walk(seen []uint64, visit func(*Term) bool) {
+	if t == nil {
+		return
+	}
+	word, bit := &seen[t.id/64], uint64(1)<<(t.id%64)
+	if *word&bit != 0 {
+		return
+	}
+	*word |= bit
 	if visit(t) {
 		t.X.walk(seen, visit)
 		t.Y.walk(seen, visit)

@@ -110,7 +110,7 @@ func (s coverSearch) unread(axis int) (Misfit, bool) {
 		if e.Kind == simt.Gap && e.Syncs && e.Repeats == 0 {
 			return Misfit{}, false // code that was not seen may read any axis
 		}
-		if access == nil && e.IsAccess() && !e.Array.Shared && hasBlockIdx(e.Offset, axis) {
+		if access == nil && e.IsAccess() && !e.Array.Shared && e.Offset.HasBlockIdx(axis) {
 			access = e
 		}
 	}

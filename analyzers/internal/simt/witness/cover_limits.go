@@ -152,11 +152,11 @@ func (s coverSearch) adaptsToGrid(z *sizing, axis int) bool {
 func (s coverSearch) mayStrideOverGrid(loop node.Node, axis int) bool {
 	for _, l := range s.k.Trace.Loops {
 		if l.Stmt == loop {
-			return hasBlockIdx(l.Start, axis) && !hasBlockIdx(l.Bound, axis) && !s.isBoundedBefore(l)
+			return l.Start.HasBlockIdx(axis) && !l.Bound.HasBlockIdx(axis) && !s.isBoundedBefore(l)
 		}
 	}
 	return slices.ContainsFunc(s.tests, func(t simt.Test) bool {
-		return t.InLoop && t.Node != nil && loop.Tokens().Covers(t.Node.Tokens()) && hasBlockIdx(t.X, axis) &&
+		return t.InLoop && t.Node != nil && loop.Tokens().Covers(t.Node.Tokens()) && t.X.HasBlockIdx(axis) &&
 			t.Y.Op != term.Load && !t.Y.Has(term.UniformLoad) // as in a binary search
 	})
 }
@@ -168,16 +168,6 @@ func (s coverSearch) isBoundedBefore(l *simt.Loop) bool {
 		index, bound, _ := Limit(test)
 		return index == l.Start.Bare() && bound == l.Stride.Bare()
 	})
-}
-
-// hasBlockIdx reports whether t is computed from blockIdx on an axis, even if the grid has one block there. The
-// addresses of what it loads do not count.
-func hasBlockIdx(t *term.Term, axis int) (found bool) {
-	t.Walk(func(part *term.Term) bool {
-		found = found || part.Op == term.Block && part.N == int64(axis)
-		return !found && part.Op != term.Load && part.Op != term.Symbol
-	})
-	return found
 }
 
 // takesRest reports whether a loop starts where the grid ends, and runs to the same bound.

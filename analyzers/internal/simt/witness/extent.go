@@ -71,7 +71,7 @@ func AxisOf(t *term.Term) int {
 	found := -1
 	for axis := range len(term.Point{}) {
 		switch {
-		case !hasBlockIdx(t, axis):
+		case !t.HasBlockIdx(axis):
 		case found < 0 || t.Deps&term.Blocks == term.BlockX<<axis:
 			found = axis
 		case t.Deps&term.Blocks != term.BlockX<<found:

@@ -119,7 +119,7 @@ func (z *sizing) excludesFirst(e *simt.Event, test *term.Term) bool {
 // firstAt returns the first thread, along the axes that index depends on, for which index is at least n.
 func (z *sizing) firstAt(index *term.Term, n int64) (block, thread term.Point) {
 	for axis := range block {
-		if !hasBlockIdx(index, axis) || z.At(block, lastOf(z.Shape)).Value(index) >= n {
+		if !index.HasBlockIdx(axis) || z.At(block, lastOf(z.Shape)).Value(index) >= n {
 			continue
 		}
 		block[axis] = int64(sort.Search(largestSize, func(i int) bool {

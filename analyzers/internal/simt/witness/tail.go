@@ -58,7 +58,7 @@ func (k *Kernel) tailsIn(z *sizing, e *simt.Event) (found []Overrun) {
 
 // positions lists the smallest parts of t that depend both on the block's index along an axis and on the thread's.
 func positions(t *term.Term, axis int) (found []*term.Term) {
-	isMixed := func(part *term.Term) bool { return part != nil && part.Has(term.Threads) && hasBlockIdx(part, axis) }
+	isMixed := func(part *term.Term) bool { return part != nil && part.Has(term.Threads) && part.HasBlockIdx(axis) }
 	t.Walk(func(part *term.Term) bool {
 		if part.Op < term.Convert || !isMixed(part) {
 			return false
