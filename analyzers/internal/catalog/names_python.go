@@ -18,7 +18,7 @@ var (
 	PyHarmless = nameSet("py-harmless")
 	// PyReaders need the values of their arguments on the host.
 	PyReaders = nameSet("py-readers")
-	// PyProcessStarters are the modules with which a program may start others, which inherit its environment.
+	// PyProcessStarters are the modules and functions that may start programs, which inherit the environment.
 	PyProcessStarters = nameSet("py-process-starters")
 )
 

@@ -146,16 +146,14 @@ func checkShellLines(ctx context.Context, pass *lint.Pass, file *syntax.File) {
 	if file == nil || !strings.Contains(file.Text, "\n!") && !strings.Contains(file.Text, " !") && file.Text[0] != '!' {
 		return
 	}
-	syntax.Walk(file, func(n syntax.Node) bool {
-		_, isMagic := n.(*syntax.Magic)
+	for n := range syntax.All[*syntax.Magic](file) {
 		// IPython puts the values of Python's expressions in the place of braces.
-		if isMagic && file.Source(n)[0] == '!' && !strings.Contains(file.Source(n), "{") {
+		if file.Source(n)[0] == '!' && !strings.Contains(file.Source(n), "{") {
 			line := excerpt.Excerpt{Text: sourcemap.Of(file.Text, n.Span()).From(len("!")), Suffix: ".sh"}
 			line.Translate = func(edit lint.Edit, span lint.Span) (lint.Span, string, bool) {
 				return span, edit.NewText, !strings.ContainsAny(edit.NewText, "\r\n")
 			}
 			line.Check(pass, func(child *lint.Pass) { commands.Analyze(ctx, child) })
 		}
-		return true
-	})
+	}
 }

@@ -160,8 +160,11 @@ func (r reader) made(call *syntax.Call, path string) Array {
 		}
 	}
 	switch name := sema.LastName(path); {
+	case library == "torch" && slices.Contains([]string{"zeros", "ones", "empty", "rand", "randn"}, name):
+		a.Shape = r.listed(call)
+		typed(-1, "")
 	case library == "torch":
-		return r.tensor(call, name)
+		return Array{}
 	case slices.Contains([]string{"zeros", "ones", "empty", "device_array", "pinned_array"}, name):
 		a.Shape = r.extents(call.Arg(0, "shape"))
 		typed(1, "float64")
@@ -199,13 +202,6 @@ func (r reader) made(call *syntax.Call, path string) Array {
 	return a
 }
 
-func (r reader) tensor(call *syntax.Call, name string) Array {
-	if !slices.Contains([]string{"zeros", "ones", "empty", "rand", "randn"}, name) {
-		return Array{}
-	}
-	return Array{Known: true, Type: TypeName(r.Info, call.Keyword("dtype")), Shape: r.listed(call)}
-}
-
 // derived reads a call of an array's method.
 func (r reader) derived(call *syntax.Call) Array {
 	object, name := call.Method()
@@ -227,24 +223,20 @@ func (r reader) derived(call *syntax.Call) Array {
 }
 
 // listed returns a shape that a call gives as one tuple, or as several numbers.
-func (r reader) listed(call *syntax.Call) (shape []syntax.Expr) {
-	if call.Arg(1, "") == nil {
+func (r reader) listed(call *syntax.Call) []syntax.Expr {
+	switch {
+	case call.Arg(1, "") == nil:
 		return r.extents(call.Arg(0, ""))
-	}
-	for i := 0; call.Arg(i, "") != nil; i++ {
-		shape = append(shape, call.Arg(i, ""))
-	}
-	if call.Unpacks() {
+	case call.Unpacks():
 		return nil
 	}
-	return r.withoutInferred(shape)
+	return r.withoutInferred(call.Positional())
 }
 
 // extents reads a shape: a tuple, another array's shape, or what is sure to be one number.
 func (r reader) extents(x syntax.Expr) []syntax.Expr {
-	list, _ := r.Value(x).(*syntax.Sequence)
-	if list != nil && !slices.ContainsFunc(list.Elems, syntax.IsStarred) {
-		return r.withoutInferred(slices.Clone(list.Elems))
+	if r.Items(x) != nil {
+		return r.withoutInferred(slices.Clone(r.Items(x)))
 	}
 	other := AllAxes(r.Info, x)
 	if other.Quantity == Extent {

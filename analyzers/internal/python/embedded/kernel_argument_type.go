@@ -3,7 +3,6 @@ package embedded
 import (
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -49,18 +48,12 @@ func (s *source) hasHoleIn(params []cuda.Param) bool {
 	return slices.ContainsFunc(params, func(param cuda.Param) bool { return slices.Contains(s.holes, param.Span) })
 }
 
-// pairs yields each argument with its parameter, if their numbers agree.
-func (b binding) pairs() iter.Seq2[syntax.Expr, cuda.Param] {
-	return func(yield func(syntax.Expr, cuda.Param) bool) {
-		if len(b.args) != len(b.params) {
-			return
-		}
-		for i, arg := range b.args {
-			if !yield(arg, b.params[i]) {
-				return
-			}
-		}
+// paired returns the arguments if there is one for each parameter, and otherwise nil.
+func (b binding) paired() []syntax.Expr {
+	if len(b.args) != len(b.params) {
+		return nil
 	}
+	return b.args
 }
 
 func (b binding) relate(f *check.Finding, p *check.Pass, param cuda.Param) {
@@ -72,7 +65,8 @@ func checkArguments(p *check.Pass) {
 		if len(b.args) < len(b.params) {
 			p.Report(b.call, "%s takes %d arguments, but the launch gives %d", b.kernel, len(b.params), len(b.args))
 		}
-		for arg, param := range b.pairs() {
+		for i, arg := range b.paired() {
+			param := b.params[i]
 			if param.Pointer {
 				checkArray(p, b, arg, param)
 			} else if param.Bytes > 0 {

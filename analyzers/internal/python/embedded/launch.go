@@ -38,29 +38,15 @@ func findLaunches(info *sema.Info, sources map[*syntax.Call]*source) {
 		l := &launch{call: call, kernel: kernel}
 		if sema.Within(info.Path(compiler.Fun), "cupy") {
 			l.grid, l.block, l.shared = call.Arg(0, "grid"), call.Arg(1, "block"), call.Keyword("shared_mem")
-			if list, ok := info.Value(call.Arg(2, "args")).(*syntax.Sequence); ok {
-				l.args = list.Elems
-			}
+			l.args = info.Items(call.Arg(2, "args"))
 		} else {
 			l.grid, l.block, l.shared = call.Keyword("grid"), call.Keyword("block"), call.Keyword("shared")
-			l.args = positional(call)
-		}
-		if slices.ContainsFunc(l.args, syntax.IsStarred) {
-			l.args = nil
+			l.args = call.Positional()
 		}
 		if !call.Unpacks() && l.block != nil {
 			s.launches = append(s.launches, l)
 		}
 	}
-}
-
-func positional(call *syntax.Call) (args []syntax.Expr) {
-	for _, arg := range call.Args {
-		if arg.Name == "" {
-			args = append(args, arg.Value)
-		}
-	}
-	return args
 }
 
 // kernelOf returns the call that compiled the kernel which x is, and the kernel's name. Both may be nil.

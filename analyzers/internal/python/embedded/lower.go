@@ -111,18 +111,17 @@ func (l *lowering) declareLocals() {
 			assignedAtTop[assign.Targets[0]] = true
 		}
 	}
-	syntax.Walk(l.fn.Decl, func(n syntax.Node) bool {
-		o := l.ObjectOf(n)
-		if _, isName := n.(*syntax.Name); !isName || o == nil || o.Func != l.fn || l.declared[o] || l.isOwnArray(o) {
-			return true
-		}
-		if !assignedAtTop[o.Sole().At] {
+	for name := range syntax.All[*syntax.Name](l.fn.Decl) {
+		o := l.ObjectOf(name)
+		if l.isLocal(o) && !l.declared[o] && !l.isOwnArray(o) && !assignedAtTop[o.Sole().At] {
 			l.declared[o] = true
-			l.put(l.typeOf(o)+" "+cName(o.Name)+";\n", n)
+			l.put(l.typeOf(o)+" "+cName(o.Name)+";\n", name)
 		}
-		return true
-	})
+	}
 }
+
+// isLocal reports whether o, which may be nil, is a variable of the kernel's.
+func (l *lowering) isLocal(o *sema.Object) bool { return o != nil && o.Func == l.fn }
 
 func (l *lowering) isOwnArray(o *sema.Object) bool {
 	return l.CallOf(o.Sole().Value, "numba.cuda.shared.array", "numba.cuda.local.array") != nil
@@ -245,7 +244,7 @@ func (l *lowering) assignment(s *syntax.Assign) {
 		l.unpack(s)
 	case o != nil && l.isOwnArray(o):
 		l.declareArray(s, o)
-	case o != nil && o.Func == l.fn && !l.declared[o]:
+	case l.isLocal(o) && !l.declared[o]:
 		l.declared[o] = true
 		l.write(s, l.typeOf(o)+" ", target, " = ", s.Value, ";\n")
 	case slices.Contains([]string{"", "+", "-", "*", "%", "<<", ">>", "&", "|", "^"}, s.Op):

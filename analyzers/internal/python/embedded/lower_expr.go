@@ -68,12 +68,11 @@ func (l *lowering) expr(x syntax.Expr) {
 // unseen writes code that may do anything with the variables in x.
 func (l *lowering) unseen(x syntax.Expr) {
 	var names []string
-	syntax.Walk(x, func(n syntax.Node) bool {
-		if name, ok := n.(*syntax.Name); ok && l.ObjectOf(name) != nil && l.ObjectOf(name).Func == l.fn {
+	for name := range syntax.All[*syntax.Name](x) {
+		if l.isLocal(l.ObjectOf(name)) {
 			names = append(names, cName(name.Ident))
 		}
-		return true
-	})
+	}
 	l.put("unseen("+strings.Join(names, ", ")+")", x)
 }
 
@@ -93,8 +92,8 @@ func (l *lowering) literal(x *syntax.Literal) {
 // name writes a variable of the kernel's, or the value that one from outside has when the kernel is compiled.
 func (l *lowering) name(x *syntax.Name) {
 	n, isConstant := l.Int(x)
-	switch o := l.ObjectOf(x); {
-	case o != nil && o.Func == l.fn:
+	switch {
+	case l.isLocal(l.ObjectOf(x)):
 		l.put(cName(x.Ident), x)
 	case isConstant:
 		l.put(strconv.FormatInt(n, 10), x)
@@ -267,7 +266,7 @@ func (l *lowering) callOf(name string, x *syntax.Call) {
 // atomic writes a call such as cuda.atomic.add(array, index, value). Others may be locks, and count as unseen.
 func (l *lowering) atomic(x *syntax.Call, path string) {
 	name := sema.LastName(path)
-	if len(positional(x)) != 3 || !slices.Contains([]string{"add", "sub", "min", "max"}, name) {
+	if len(x.Positional()) != 3 || !slices.Contains([]string{"add", "sub", "min", "max"}, name) {
 		l.write(x, "(__threadfence(), ")
 		l.unseen(x)
 		l.put(")", x)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/cuda"
 	"github.com/warplint/warplint/analyzers/internal/excerpt"
-	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
@@ -90,18 +89,15 @@ func (l *lowering) launchOf(call *syntax.Call) *launch {
 	if configured == nil || l.FuncOf(configured.X) != l.fn {
 		return nil
 	}
-	config, _ := l.Value(configured.Index).(*syntax.Sequence)
-	args := positional(call)
-	matches := len(args) == len(l.ranks) && !slices.ContainsFunc(args, syntax.IsStarred)
-	if config == nil || len(config.Elems) < 2 || !matches {
+	config, args := l.Items(configured.Index), call.Positional()
+	if len(config) < 2 || len(args) != len(l.ranks) || call.Unpacks() {
 		return nil
 	}
-	found := &launch{
-		call: call, kernel: cName(l.fn.Name), grid: config.Elems[0], block: config.Elems[1], args: args, ranks: l.ranks,
-	}
+	name := cName(l.fn.Name)
+	found := &launch{call: call, kernel: name, grid: config[0], block: config[1], args: args, ranks: l.ranks}
 	const sharedPosition = 3
-	if len(config.Elems) > sharedPosition {
-		found.shared = config.Elems[sharedPosition]
+	if len(config) > sharedPosition {
+		found.shared = config[sharedPosition]
 	}
 	return found
 }
@@ -119,12 +115,11 @@ func (l *lowering) words() *strings.Replacer {
 	}
 	// The kernel's own names come first, so that they stay as they are.
 	var own []string
-	syntax.Walk(l.fn.Decl, func(n syntax.Node) bool {
-		if name, ok := n.(*syntax.Name); ok && strings.Contains(name.Ident, "_s") {
+	for name := range syntax.All[*syntax.Name](l.fn.Decl) {
+		if strings.Contains(name.Ident, "_s") {
 			own = append(own, name.Ident, name.Ident)
 		}
-		return true
-	})
+	}
 	return strings.NewReplacer(append(own, pairs...)...)
 }
 
@@ -137,68 +132,4 @@ func reword(f *lint.Finding, words *strings.Replacer) {
 	for i := range f.Fixes {
 		f.Fixes[i].Title = words.Replace(f.Fixes[i].Title)
 	}
-}
-
-// A numbaFixer turns the fixes that add a barrier or a guard, or make an update atomic, into Python.
-type numbaFixer struct {
-	*lowering
-	pass *check.Pass
-}
-
-func (x numbaFixer) translate(edit lint.Edit, _ lint.Span) (lint.Span, string, bool) {
-	code, text := strings.TrimSpace(edit.NewText), edit.Doc.Text
-	line := lines.Start(text, edit.Span.Start)
-	if strings.HasPrefix(edit.NewText, "\n") {
-		line = lines.Next(text, edit.Span.Start)
-	}
-	at, ok := x.slots[line]
-	condition, isGuard := strings.CutSuffix(strings.TrimPrefix(code, "if ("), ") return;")
-	switch {
-	case !ok:
-	case edit.Span.Start < edit.Span.End:
-		if strings.HasPrefix(code, "atomicAdd(") && !at.after {
-			return x.atomic(at.stmt)
-		}
-	case code == "__syncthreads();" || code == "__syncwarp();":
-		call := x.Spelling(at.stmt, "numba.cuda."+strings.Trim(code, "_();"))
-		if call != "" {
-			return x.insert(at, call+"()")
-		}
-	case isGuard && !strings.ContainsAny(condition, "!?/("):
-		condition = strings.NewReplacer("&&", "and", "||", "or").Replace(x.words().Replace(condition))
-		return x.insert(at, "if "+condition+":", "    return")
-	}
-	return lint.Span{}, "", false
-}
-
-// insert adds lines before a statement, or after it.
-func (x numbaFixer) insert(at slot, code ...string) (lint.Span, string, bool) {
-	change := x.pass.InsertBefore(at.stmt, code...)
-	if change == nil {
-		return lint.Span{}, "", false
-	}
-	if !at.after {
-		return change[0].Span, change[0].NewText, true
-	}
-	end, added := lines.End(x.File.Text, at.stmt.Span().End), strings.TrimRight(change[0].NewText, "\r\n")
-	return lint.Span{Start: end, End: end}, lines.Ending(x.File.Text) + added, true
-}
-
-// atomic rewrites a[i] += v.
-func (x numbaFixer) atomic(s syntax.Stmt) (lint.Span, string, bool) {
-	update, _ := s.(*syntax.Assign)
-	add := x.Spelling(s, "numba.cuda.atomic.add")
-	if update == nil || update.Op != "+" || add == "" {
-		return lint.Span{}, "", false
-	}
-	target, _ := update.Targets[0].(*syntax.Subscript)
-	if target == nil {
-		return lint.Span{}, "", false
-	}
-	index := x.File.Source(target.Index)
-	if _, several := target.Index.(*syntax.Sequence); several {
-		index = x.pass.Operand(target.Index)
-	}
-	array, value := x.File.Source(target.X), x.File.Source(update.Value)
-	return s.Span(), fmt.Sprintf("%s(%s, %s, %s)", add, array, index, value), true
 }

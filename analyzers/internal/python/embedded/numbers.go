@@ -77,10 +77,10 @@ func (n *numbers) dimensions(x syntax.Expr) string {
 	case nil:
 		return "1"
 	case *syntax.Sequence:
-		for _, extent := range value.Elems {
+		for _, extent := range n.Items(x) {
 			extents = append(extents, n.integer(extent))
 		}
-		if len(extents) <= 3 && !slices.ContainsFunc(value.Elems, syntax.IsStarred) {
+		if extents != nil && len(extents) <= 3 {
 			return "dim3(" + strings.Join(extents, ", ") + ")"
 		}
 	case *syntax.Literal:
@@ -133,8 +133,8 @@ func (n *numbers) computed(x syntax.Expr) string {
 		}
 	case *syntax.Subscript:
 		index, isConstant := n.Int(x.Index)
-		if list, ok := n.Value(x.X).(*syntax.Sequence); ok && isConstant && 0 <= index && int(index) < len(list.Elems) {
-			return n.integer(list.Elems[index])
+		if isConstant && 0 <= index && int(index) < len(n.Items(x.X)) {
+			return n.integer(n.Items(x.X)[index])
 		}
 	case *syntax.Call:
 		return n.rounding(x)

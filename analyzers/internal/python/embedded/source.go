@@ -34,7 +34,7 @@ func (s *source) isTooLarge() bool { return s.parts > maxParts || s.Len() > s.ro
 // A literal is one between quotes, with the template syntax that applies to it.
 type literal struct {
 	*syntax.StringPart
-	template template
+	template *template
 }
 
 // compilers gives, for each function that compiles CUDA C, the position and the keyword of that argument.
@@ -118,7 +118,7 @@ func isKernelText(file *syntax.File, n syntax.Node, used map[*syntax.StringPart]
 }
 
 // append adds the value of x, which may be nil. The template is nil unless x is filled in afterwards.
-func (s *source) append(x syntax.Expr, t template) {
+func (s *source) append(x syntax.Expr, t *template) {
 	s.parts++
 	if x == nil || s.isTooLarge() {
 		return
@@ -145,19 +145,19 @@ func (s *source) append(x syntax.Expr, t template) {
 	}
 }
 
-func (s *source) binary(x *syntax.Binary, t template) {
+func (s *source) binary(x *syntax.Binary, t *template) {
 	switch {
 	case x.Op == "+":
 		s.append(x.X, t)
 		s.append(x.Y, t)
 	case x.Op == "%" && t == nil:
-		s.append(x.X, &percentTemplate{s.info, x.Y, 0})
+		s.append(x.X, &template{notation: percents, value: percentValues(s.info, x.Y)})
 	default:
 		s.fill(x, x.Span())
 	}
 }
 
-func (s *source) call(x *syntax.Call, t template) {
+func (s *source) call(x *syntax.Call, t *template) {
 	object, name := x.Method()
 	switch path := s.info.Path(x.Fun); {
 	case path == "textwrap.dedent" || path == "builtins.str" || path == "builtins.str.encode":
@@ -165,9 +165,10 @@ func (s *source) call(x *syntax.Call, t template) {
 	case name == "encode" || name == "strip" || name == "lstrip":
 		s.append(object, t)
 	case name == "format" && t == nil:
-		s.append(object, &braceTemplate{x, 0})
+		s.append(object, &template{notation: braces, value: x.Arg})
 	case strings.HasSuffix(name, "substitute") && t == nil && s.info.CallOf(object, "string.Template") != nil:
-		s.append(s.info.CallOf(object, "string.Template").Arg(0, "template"), dollarTemplate{x})
+		text := s.info.CallOf(object, "string.Template").Arg(0, "template")
+		s.append(text, &template{notation: dollars, value: x.Arg})
 	default:
 		s.fill(x, x.Span())
 	}
@@ -192,7 +193,7 @@ func (s *source) literal(l literal) {
 }
 
 // fillIn adds plain text with a template's values in it.
-func (s *source) fillIn(piece syntax.Piece, t template) {
+func (s *source) fillIn(piece syntax.Piece, t *template) {
 	for at, rest := piece.Span.Start, piece.Text; rest != "" && !s.isTooLarge(); {
 		next := t.next(rest)
 		span := lint.Span{Start: at, End: at + next.length}
@@ -271,7 +272,7 @@ func (l literal) quote(text string) (string, bool) {
 		text = l.template.escape(text)
 	}
 	if l.Formats {
-		text = (*braceTemplate).escape(nil, text)
+		text = braces.escape(text)
 	}
 	special := []string{l.Quote[:1], `\` + l.Quote[:1]}
 	if len(l.Quote) == 1 {

@@ -15,7 +15,8 @@ var stridedKernelArgument = &check.Rule{
 
 func checkLayouts(p *check.Pass) {
 	for _, b := range bindings(p) {
-		for arg, param := range b.pairs() {
+		for i, arg := range b.paired() {
+			param := b.params[i]
 			view := arrays.Of(p.Info, arg).Strided
 			if view == nil || !param.Pointer || b.takesStrides(p) {
 				continue

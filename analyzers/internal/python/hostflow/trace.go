@@ -7,7 +7,6 @@
 package hostflow
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
@@ -119,17 +118,6 @@ func (t *Trace) Between(first, last *Event) []*Event {
 // MayWaitBetween reports whether the host may wait for the GPU after one event and before another.
 func (t *Trace) MayWaitBetween(first, last *Event) bool {
 	return slices.ContainsFunc(t.Between(first, last), (*Event).MayWait)
-}
-
-// All yields the events of one kind.
-func (t *Trace) All(kind Kind) iter.Seq[*Event] {
-	return func(yield func(*Event) bool) {
-		for _, e := range t.Events {
-			if e.Kind == kind && !yield(e) {
-				return
-			}
-		}
-	}
 }
 
 // StartOf returns the first event that is sure to have initialised CUDA before e, or nil.

@@ -105,22 +105,27 @@ func (info *Info) FuncOf(x syntax.Expr) *Func {
 }
 
 // Result returns what a function's only return statement gives, if that is its last. Otherwise it returns nil.
-func Result(f *syntax.Func) (result syntax.Expr) {
-	returns := 0
-	syntax.Walk(f, func(n syntax.Node) bool {
-		s, _ := n.(*syntax.Simple)
-		if s != nil && s.Keyword == "return" {
-			returns++
-			if len(s.Args) == 1 && n == f.Body[len(f.Body)-1] {
-				result = s.Args[0]
-			}
+func Result(f *syntax.Func) syntax.Expr {
+	for s := range syntax.All[*syntax.Simple](f) {
+		switch {
+		case s.Keyword != "return":
+		case len(s.Args) == 1 && s == f.Body[len(f.Body)-1]:
+			return s.Args[0]
+		default:
+			return nil
 		}
-		return s == nil
-	})
-	if returns != 1 {
+	}
+	return nil
+}
+
+// Items returns the elements of a tuple or a list that x stands for, if they are all written out. Otherwise it returns
+// nil.
+func (info *Info) Items(x syntax.Expr) []syntax.Expr {
+	list, _ := info.Value(x).(*syntax.Sequence)
+	if list == nil || slices.ContainsFunc(list.Elems, syntax.IsStarred) {
 		return nil
 	}
-	return result
+	return list.Elems
 }
 
 // ClassOf returns the class of this file that x names, or nil.

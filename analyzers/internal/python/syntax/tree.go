@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/node"
 )
 
 // A Range locates a node by the offsets of its first byte and of the byte after it.
@@ -17,14 +16,8 @@ type Range struct{ Start, End int32 }
 // Span returns r as a span of the document.
 func (r Range) Span() lint.Span { return lint.Span{Start: int(r.Start), End: int(r.End)} }
 
-// Tokens makes a node one that a kernel's trace can point to. It counts bytes.
-func (r Range) Tokens() node.Range { return node.Range{First: int(r.Start), Last: int(r.End) - 1} }
-
 // A Node is any part of the tree.
-type Node interface {
-	node.Node
-	Span() lint.Span
-}
+type Node interface{ Span() lint.Span }
 
 // An Expr is an expression.
 type Expr = Node
@@ -274,6 +267,16 @@ func (c *Call) Arg(position int, keyword string) Expr {
 		return nil
 	}
 	return c.Keyword(keyword)
+}
+
+// Positional returns the arguments that have no keyword.
+func (c *Call) Positional() (args []Expr) {
+	for _, arg := range c.Args {
+		if arg.Name == "" {
+			args = append(args, arg.Value)
+		}
+	}
+	return args
 }
 
 // Method returns the object and the name of a call such as x.f(). For any other they are nil and "".

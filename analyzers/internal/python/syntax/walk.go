@@ -1,5 +1,7 @@
 package syntax
 
+import "iter"
+
 // Walk calls visit for n and, while visit returns true, for the nodes below it. n may be nil.
 func Walk(n Node, visit func(Node) bool) {
 	var walk func(Node)
@@ -10,6 +12,18 @@ func Walk(n Node, visit func(Node) bool) {
 	}
 	if n != nil {
 		walk(n)
+	}
+}
+
+// All yields the nodes of one type among n and all below it. n may be nil.
+func All[T Node](n Node) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		more := true
+		Walk(n, func(n Node) bool {
+			found, ok := n.(T)
+			more = more && (!ok || yield(found))
+			return more
+		})
 	}
 }
 

@@ -7,6 +7,63 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
+// An Access is a load, a store or an atomic operation.
+type Access struct {
+	Call *syntax.Call
+	// Op is the function's name, such as "load" or "atomic_add".
+	Op string
+	// Base is the parameter that the address starts from, or nil. Offset is the rest of it, in elements.
+	Base   *Symbol
+	Offset poly.Poly
+	// Mask varies as the mask does, and Bounds lists those of its conjuncts that are understood.
+	Mask   poly.Poly
+	Bounds []Bound
+	// MaskCode and Other are those arguments, or nil.
+	MaskCode, Other syntax.Expr
+	// Result stands for what a load gives.
+	Result *Symbol
+	// Stored says what the written value depends on.
+	Stored Deps
+	Path   []Condition
+	// Products lists the offset's products that may have 32 bits.
+	Products []*Product
+	// Strays lists the masked lanes of earlier loads that the address is made from, on axes that the mask leaves open.
+	Strays []Fill
+	// Wide is true if some part of the offset has 64 bits.
+	Wide bool
+	// Block is true for a block pointer, whose boundary checks are its mask.
+	Block bool
+	// Unchecked lists the bounds of a block pointer's shape that it does not check.
+	Unchecked []Bound
+
+	// scope holds the variables that are visible at an access that leaves an axis unmasked.
+	scope map[string]*value
+	rank  int
+}
+
+// Loads returns the bit that stands for a's tensor in [Deps.Loads], or 0.
+func (a *Access) Loads() uint64 {
+	if a.Base == nil {
+		return 0
+	}
+	return a.Base.Deps.Params
+}
+
+// Uses reports whether b's index, times some stride, is part of the offset.
+func (a *Access) Uses(b Bound) bool {
+	if b.Start.Is(0) {
+		return a.Offset.Has(&b.Lane.Symbol)
+	}
+	return a.Offset.Contains(b.Index.Mul(Stride(a.Offset, b.Lane)))
+}
+
+// Excludes reports whether a and b lie in different arms of one branch.
+func (a *Access) Excludes(b *Access) bool {
+	return slices.ContainsFunc(a.Path, func(c Condition) bool {
+		return slices.ContainsFunc(b.Path, func(d Condition) bool { return c.Test == d.Test && c.Holds != d.Holds })
+	})
+}
+
 func (r *runner) blockPointer(c invocation) *value {
 	v := r.eval(c.arg(0, "base")).clone()
 	sizes, strides := r.eval(c.arg(1, "shape")).elems, r.eval(c.arg(2, "strides")).elems

@@ -7,6 +7,19 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
+// A Bound is the test Index < Limit, where Index is Start plus Lane. Inclusive makes that <=.
+type Bound struct {
+	Node                syntax.Node
+	Lane                *Symbol
+	Start, Index, Limit poly.Poly
+	Inclusive           bool
+}
+
+// Tile returns a bound on start plus a lane, which has no limit yet.
+func Tile(start poly.Poly, lane *Symbol) Bound {
+	return Bound{Lane: lane, Start: start, Index: start.Add(lane.Poly())}
+}
+
 // comparison is the name of the symbol for a test of two scalars. Its argument is their difference.
 const comparison = "<>"
 
@@ -62,4 +75,30 @@ func (r *runner) wrap(at syntax.Node, index, size poly.Poly) {
 	if ok && r.Deps(b.Start).Axes != 0 {
 		r.limit(b)
 	}
+}
+
+// Spell returns a mask that holds b and can be written in a, or "".
+func (k *Kernel) Spell(a *Access, b Bound) string {
+	var masks, indexes, limits []string
+	flat := k.Along(b, 0).Index
+	for name, v := range a.scope {
+		switch {
+		case v.conditional || v.rank > a.rank:
+		case len(v.bounds) == 1 && v.exact && v.bounds[0].Index.Equal(b.Index) && v.bounds[0].Limit.Equal(b.Limit):
+			masks = append(masks, name)
+		case v.n.Equal(b.Index):
+			indexes = append(indexes, name)
+		case v.rank == 1 && b.Lane.Index == 1 && v.n.Equal(flat):
+			indexes = append(indexes, name+"[:, None]")
+		case v.n.Equal(b.Limit):
+			limits = append(limits, name)
+		}
+	}
+	switch {
+	case masks != nil:
+		return slices.Min(masks)
+	case indexes != nil && limits != nil:
+		return slices.Min(indexes) + " < " + slices.Min(limits)
+	}
+	return ""
 }

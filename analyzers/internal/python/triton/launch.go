@@ -2,7 +2,6 @@ package triton
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/arrays"
@@ -33,38 +32,17 @@ type Extent struct {
 // meta is the argument of a grid's or a heuristic's function.
 var meta = &value{}
 
-// launched returns the function that x names, also inside wrappers, as in wrap_triton(kernel) or triton.jit(kernel),
-// and if it has a stand-in for when Triton is missing. It may be nil.
-func (f *File) launched(x syntax.Expr) *sema.Func {
-	for range maxDepth {
-		wrapper, _ := f.Value(x).(*syntax.Call)
-		if wrapper == nil || len(wrapper.Args) != 1 {
-			break
-		}
-		x = wrapper.Args[0].Value
-	}
-	o := f.ObjectOf(f.Value(x))
-	if f.FuncOf(x) != nil || o == nil || slices.ContainsFunc(o.Bindings[1:], func(b sema.Binding) bool {
-		wrapper, _ := b.Value.(*syntax.Call)
-		return !sema.IsStandIn(b.Value) && (wrapper == nil || f.ObjectOf(wrapper.Arg(0, "")) != o)
-	}) {
-		return f.FuncOf(x)
-	}
-	return o.Bindings[0].Func
-}
-
 func (k *Kernel) launch(call *syntax.Call) *Launch {
 	l := &Launch{Call: call, values: make([]*value, len(k.Params))}
 	l.Args = sema.Arguments(call, k.Func.Decl.Params)
 	r := &runner{Kernel: k, launch: l}
 	l.host = r
 	index, _ := call.Fun.(*syntax.Subscript)
-	result, vars := k.resultOf(index.Index)
-	grid, _ := result.(*syntax.Sequence)
-	if grid == nil || len(grid.Elems) > len(k.Programs) || slices.ContainsFunc(grid.Elems, syntax.IsStarred) {
+	grid, vars := k.resultOf(index.Index)
+	if len(k.Items(grid)) > len(k.Programs) {
 		return l
 	}
-	for _, elem := range grid.Elems {
+	for _, elem := range k.Items(grid) {
 		r.vars = vars
 		v := r.eval(elem)
 		l.Grid = append(l.Grid, Extent{elem, v.n, v.division})

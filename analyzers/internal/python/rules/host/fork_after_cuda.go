@@ -29,12 +29,11 @@ func checkFork(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	if e.Method == "" {
 		f.Assuming("This takes processes to be forked, as they are by default on Linux before Python 3.14.")
 	}
-	syntax.Walk(e.Node, func(n syntax.Node) bool {
-		if s, ok := n.(*syntax.String); ok && strings.Trim(p.File.Source(s), `"'`) == "fork" {
+	for s := range syntax.All[*syntax.String](e.Node) {
+		if strings.Trim(p.File.Source(s), `"'`) == "fork" {
 			f.Fix(lint.Review, "Spawn the workers", p.Replace(s, strings.Replace(p.File.Source(s), "fork", "spawn", 1)))
 		}
-		return true
-	})
+	}
 }
 
 // mayNotFork reports whether the default way to start a process may be another.

@@ -72,14 +72,12 @@ func mayBeApart(a, b syntax.Node) bool {
 
 // partOf reports whether code takes a part of an array, and whether that may leave out its first element.
 func partOf(n syntax.Node) (isPart, skips bool) {
-	syntax.Walk(n, func(n syntax.Node) bool {
-		x, _ := n.(*syntax.Subscript)
-		if x != nil {
-			slice, _ := x.Index.(*syntax.Slice)
-			skips = skips || slice == nil || slice.Low != nil
-			isPart = isPart || skips || slice.High != nil
+	for x := range syntax.All[*syntax.Subscript](n) {
+		slice, _ := x.Index.(*syntax.Slice)
+		if slice == nil || slice.Low != nil {
+			return true, true
 		}
-		return !skips
-	})
-	return isPart, skips
+		isPart = isPart || slice.High != nil
+	}
+	return isPart, false
 }

@@ -42,8 +42,10 @@ func traces(p *check.Pass) []*hostflow.Trace {
 func each(kind hostflow.Kind, visit func(*check.Pass, *hostflow.Trace, *hostflow.Event)) func(*check.Pass) {
 	return func(p *check.Pass) {
 		for _, t := range traces(p) {
-			for e := range t.All(kind) {
-				visit(p, t, e)
+			for _, e := range t.Events {
+				if e.Kind == kind {
+					visit(p, t, e)
+				}
 			}
 		}
 	}

@@ -68,15 +68,13 @@ func guessNewStream(p *check.Pass, b streamBlock) {
 		ordering.MatchString(p.File.Text[f.Decl.Body[0].Span().Start:b.with.Span().End]) {
 		return
 	}
-	syntax.Walk(b.with, func(n syntax.Node) bool {
-		call, _ := n.(*syntax.Call)
-		if call != nil && takesEarlierValue(p, call, b.with) && p.Claim(b.with) {
+	for call := range syntax.All[*syntax.Call](b.with) {
+		if takesEarlierValue(p, call, b.with) && p.Claim(b.with) {
 			p.Report(call, "%s runs on a new stream, which does not wait for earlier work", p.Code(call.Fun)).
 				Relate(b.made, "the stream is made here").As(lint.Info).
 				Assuming("This takes the call to use tensors that the GPU is still writing, and not to wait itself.")
 		}
-		return true
-	})
+	}
 }
 
 // isCapture reports whether a block captures a graph, which first waits for the GPU.
@@ -132,15 +130,13 @@ func guessReuse(p *check.Pass, b streamBlock, made *syntax.Call) {
 }
 
 // attributeOf returns the attribute to which a statement of b assigns a call's result, or nil.
-func attributeOf(p *check.Pass, b streamBlock, call *syntax.Call) (target syntax.Expr) {
-	syntax.Walk(b.with, func(n syntax.Node) bool {
-		s, _ := n.(*syntax.Assign)
-		if s != nil && s.Value == call && strings.HasPrefix(p.File.Source(s), "self.") {
-			target = s.Targets[0]
+func attributeOf(p *check.Pass, b streamBlock, call *syntax.Call) syntax.Expr {
+	for s := range syntax.All[*syntax.Assign](b.with) {
+		if s.Value == call && strings.HasPrefix(p.File.Source(s), "self.") {
+			return s.Targets[0]
 		}
-		return s == nil
-	})
-	return target
+	}
+	return nil
 }
 
 // neverWaits reports whether b's stream is made in the file, and no code there or on the way to a call makes it wait.
@@ -167,11 +163,7 @@ type streamBlock struct {
 
 // streamBlocks returns the file's, outermost first. Projects reach torch.cuda.stream through wrappers too.
 func streamBlocks(p *check.Pass) (all []streamBlock) {
-	syntax.Walk(p.File, func(n syntax.Node) bool {
-		with, _ := n.(*syntax.With)
-		if with == nil {
-			return true
-		}
+	for with := range syntax.All[*syntax.With](p.File) {
 		for _, item := range with.Items {
 			call, _ := item.(*syntax.Call)
 			if call != nil && p.Callee(call) == "stream" && len(call.Args) == 1 && !isCurrent(p, call.Args[0].Value) {
@@ -180,8 +172,7 @@ func streamBlocks(p *check.Pass) (all []streamBlock) {
 				all = append(all, streamBlock{with, p.File.Source(stream), p.ObjectOf(stream), made})
 			}
 		}
-		return true
-	})
+	}
 	return all
 }
 
@@ -218,14 +209,12 @@ func isMove(p *check.Pass, call *syntax.Call) bool {
 }
 
 // uploads reports whether a block may move a tensor to the GPU, so that its inputs may be the host's.
-func uploads(p *check.Pass, b streamBlock) (found bool) {
-	syntax.Walk(b.with, func(n syntax.Node) bool {
-		call, _ := n.(*syntax.Call)
-		if call != nil && isMove(p, call) {
-			device, _ := p.Text(call.Arg(0, "device"))
-			found = found || device != "cpu"
+func uploads(p *check.Pass, b streamBlock) bool {
+	for call := range syntax.All[*syntax.Call](b.with) {
+		device, _ := p.Text(call.Arg(0, "device"))
+		if isMove(p, call) && device != "cpu" {
+			return true
 		}
-		return !found
-	})
-	return found
+	}
+	return false
 }

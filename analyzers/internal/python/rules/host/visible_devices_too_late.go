@@ -2,7 +2,6 @@ package host
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -27,18 +26,8 @@ func checkDevices(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 
 // mayBeForChildren reports whether the program may start others, for which the variable still counts.
 func mayBeForChildren(p *check.Pass) bool {
-	startsProcesses := func(path string) bool {
-		for ; path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
-			if catalog.PyProcessStarters.Has(path) {
-				return true
-			}
-		}
-		return false
-	}
-	return slices.ContainsFunc(p.Imports, startsProcesses) || slices.ContainsFunc(p.Calls, func(c *syntax.Call) bool {
-		path := p.Path(c.Fun)
-		return path == "os.system" || path == "os.popen" || strings.HasPrefix(path, "os.exec") || startsProcesses(path)
-	})
+	return slices.ContainsFunc(p.Imports, catalog.PyProcessStarters.Has) ||
+		slices.ContainsFunc(p.Calls, func(c *syntax.Call) bool { return catalog.PyProcessStarters.Has(p.Path(c.Fun)) })
 }
 
 // usesCUDAAfter reports whether the same code goes on to use CUDA. A function that only sets the variable may be

@@ -48,14 +48,11 @@ func Check(ctx context.Context, p *check.Pass, all []*lint.Rule) {
 	p.Apply(nil, each(describe))
 }
 
-func kernels(p *check.Pass) []*triton.Kernel {
-	return check.Shared(p, func(p *check.Pass) *triton.File { return triton.Read(p.Info) }).Kernels
-}
-
 // each returns a check that visits every kernel.
 func each(visit func(*check.Pass, *triton.Kernel)) func(*check.Pass) {
 	return func(p *check.Pass) {
-		for _, k := range kernels(p) {
+		file := check.Shared(p, func(p *check.Pass) *triton.File { return triton.Read(p.Info) })
+		for _, k := range file.Kernels {
 			visit(p, k)
 		}
 	}

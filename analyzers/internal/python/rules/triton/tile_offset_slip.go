@@ -49,13 +49,13 @@ func mayBeUnitStride(k *triton.Kernel, a *triton.Access, lane *triton.Symbol) bo
 // hasTileStart reports whether b's index starts at a multiple of its tile's size.
 func hasTileStart(k *triton.Kernel, b triton.Bound) bool {
 	return slices.ContainsFunc(slices.Collect(b.Start.Symbols), func(factor *poly.Symbol) bool {
-		return triton.Stride(b.Start, k.Sym(factor)).Equal(b.Lane.Args[0])
+		return triton.Stride(b.Start, k.Sym(factor)).Equal(b.Lane.Extent())
 	})
 }
 
 // checkStep finds a program id that is not scaled by the tile's size, though the grid was divided by that.
 func checkStep(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.Symbol) {
-	stride, extent := triton.Stride(a.Offset, lane), lane.Args[0]
+	stride, extent := triton.Stride(a.Offset, lane), lane.Extent()
 	for _, program := range k.Programs {
 		if program == nil || stride.Is(0) || !a.Offset.Has(&program.Symbol) {
 			continue

@@ -1,0 +1,106 @@
+package triton
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// A File holds the kernels of one file.
+type File struct {
+	*sema.Info
+	Kernels []*Kernel
+
+	isJit map[*sema.Func]bool
+	// tested returns the code of each size that the file tests, with true if that is for its remainder or its exact
+	// value, and false if it is only compared with 1.
+	tested func() map[string]bool
+}
+
+// Read finds and runs the kernels of a file.
+func Read(info *sema.Info) *File {
+	f := &File{Info: info, isJit: map[*sema.Func]bool{}}
+	f.tested = sync.OnceValue(f.testedSizes)
+	funcs := slices.Clip(info.Funcs)
+	for _, module := range info.Modules {
+		funcs = append(funcs, module.Funcs...)
+	}
+	for _, fn := range funcs {
+		if info.IsTriton(fn) {
+			f.isJit[fn] = true
+		}
+	}
+	for _, call := range info.Calls {
+		if len(call.Args) == 1 && strings.HasSuffix(info.File.Source(call.Fun), "jit") &&
+			info.Path(call.Fun) == "triton.jit" && f.launched(call) != nil {
+			f.isJit[f.launched(call)] = true
+		}
+	}
+	if len(f.isJit) == 0 {
+		return f
+	}
+	launches, called, readsID := map[*sema.Func][]*syntax.Call{}, map[*sema.Func]bool{}, map[*sema.Func]bool{}
+	for _, call := range info.Calls {
+		switch fun := call.Fun.(type) {
+		case *syntax.Subscript:
+			kernel := f.launched(fun.X)
+			launches[kernel] = append(launches[kernel], call)
+		case *syntax.Name:
+			called[info.FuncOf(fun)] = true
+		}
+		if strings.HasSuffix(info.File.Source(call.Fun), "program_id") {
+			readsID[info.FuncAt(call)] = true
+		}
+	}
+	for _, fn := range funcs {
+		if f.isJit[fn] && (launches[fn] != nil || readsID[fn] && !called[fn]) {
+			f.Kernels = append(f.Kernels, &Kernel{File: f, Func: fn})
+		}
+	}
+	f.runAll(launches)
+	return f
+}
+
+// runAll runs the kernels side by side, and passes on a panic to its caller.
+func (f *File) runAll(launches map[*sema.Func][]*syntax.Call) {
+	var group sync.WaitGroup
+	panics := make([]any, min(runtime.GOMAXPROCS(0), len(f.Kernels)))
+	for worker := range panics {
+		group.Go(func() {
+			defer func() { panics[worker] = recover() }()
+			for i := worker; i < len(f.Kernels); i += len(panics) {
+				f.Kernels[i].run(launches[f.Kernels[i].Func])
+			}
+		})
+	}
+	group.Wait()
+	for _, cause := range panics {
+		if cause != nil {
+			panic(cause)
+		}
+	}
+}
+
+// launched returns the function that x names, also inside wrappers, as in wrap_triton(kernel) or triton.jit(kernel),
+// and if it has a stand-in for when Triton is missing. It may be nil.
+func (f *File) launched(x syntax.Expr) *sema.Func {
+	for range maxDepth {
+		wrapper, _ := f.Value(x).(*syntax.Call)
+		if wrapper == nil || len(wrapper.Args) != 1 {
+			break
+		}
+		x = wrapper.Args[0].Value
+	}
+	o := f.ObjectOf(f.Value(x))
+	if f.FuncOf(x) != nil || o == nil || slices.ContainsFunc(o.Bindings[1:], func(b sema.Binding) bool {
+		wrapper, _ := b.Value.(*syntax.Call)
+		return !sema.IsStandIn(b.Value) && (wrapper == nil || f.ObjectOf(wrapper.Arg(0, "")) != o)
+	}) {
+		return f.FuncOf(x)
+	}
+	return o.Bindings[0].Func
+}
