@@ -14,6 +14,8 @@ var (
 	PyContextStarts = nameSet("py-context-starts")
 	// PyDriverStarts initialise the driver alone. That is enough to fix the visible devices, and to spoil a fork.
 	PyDriverStarts = nameSet("py-driver-starts")
+	// PyOfNumbers are the harmless functions that make a number of a tensor, and so wait for it.
+	PyOfNumbers = nameSet("py-of-numbers")
 	// PyHarmless functions neither use the GPU nor wait for it.
 	PyHarmless = nameSet("py-harmless")
 	// PyReaders need the values of their arguments on the host.
@@ -28,7 +30,9 @@ var (
 	PyAllocators = nameSet("py-allocators")
 	// PyFactories make an array from no other's values.
 	PyFactories = nameSet("py-factories")
-	// PyViews give the same memory.
+	// PyConversions return their own tensor if that has the wanted form, and then read nothing.
+	PyConversions = nameSet("py-conversions")
+	// PyViews give the same memory, if they can.
 	PyViews = nameSet("py-views")
 	// PyQueries describe an array, and touch none of its elements.
 	PyQueries = nameSet("py-queries")

@@ -11,7 +11,6 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/cuda"
-	"github.com/warplint/warplint/analyzers/internal/excerpt"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
@@ -54,21 +53,13 @@ var launchRules = []string{
 	"buffer-overrun", "shared-overrun", "block-index-ignored",
 }
 
-// analyze checks an excerpt in which the launches start at an offset. Adapt may change what was found in it.
-func analyze(
-	ctx context.Context, p *check.Pass, analyzer *cuda.Analyzer, e *excerpt.Excerpt, launches int,
-	adapt func(*lint.Pass),
-) {
-	e.Suffix = ".cu"
-	e.Check(p.Out, func(child *lint.Pass) {
-		analyzer.Analyze(ctx, child)
-		child.Findings = slices.DeleteFunc(child.Findings, func(f *lint.Finding) bool {
-			return f.Span.Start >= launches && !slices.Contains(launchRules, f.Rule.ID)
-		})
-		child.Notes = slices.DeleteFunc(child.Notes, func(n lint.Note) bool { return n.Span.Start >= launches })
-		before := len(child.Functions)
-		child.Functions = slices.DeleteFunc(child.Functions, func(f lint.Span) bool { return f.Start >= launches })
-		child.Stats.Functions -= before - len(child.Functions)
-		adapt(child)
+// dropArtefacts removes what is said of the functions for the launches, which start at an offset.
+func dropArtefacts(results *lint.Pass, launches int) {
+	results.Findings = slices.DeleteFunc(results.Findings, func(f *lint.Finding) bool {
+		return f.Span.Start >= launches && !slices.Contains(launchRules, f.Rule.ID)
 	})
+	results.Notes = slices.DeleteFunc(results.Notes, func(n lint.Note) bool { return n.Span.Start >= launches })
+	before := len(results.Functions)
+	results.Functions = slices.DeleteFunc(results.Functions, func(f lint.Span) bool { return f.Start >= launches })
+	results.Stats.Functions -= before - len(results.Functions)
 }

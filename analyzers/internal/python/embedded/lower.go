@@ -237,8 +237,12 @@ func (l *lowering) assignment(s *syntax.Assign) {
 	switch {
 	case s.Value == nil:
 	case len(s.Targets) > 1:
+		value := s.Value
 		for _, each := range s.Targets {
-			l.assignment(&syntax.Assign{Range: s.Range, Targets: []syntax.Expr{each}, Value: s.Value})
+			l.assignment(&syntax.Assign{Range: s.Range, Targets: []syntax.Expr{each}, Value: value})
+			if l.ObjectOf(each) != nil { // the value is worked out once, and may depend on this variable
+				value = each
+			}
 		}
 	case unpacks:
 		l.unpack(s)

@@ -173,8 +173,14 @@ func (l *lowering) element(x syntax.Node, array syntax.Expr, indexes []syntax.Ex
 
 func (l *lowering) binary(x *syntax.Binary) {
 	switch x.Op {
-	case "+", "-", "*", "%":
+	case "+", "-", "*":
 		l.write(x, x.X, " "+x.Op+" ", x.Y)
+	case "%":
+		if strings.Contains(l.File.Source(l.Value(x.X)), "-") { // Python's remainder has the divisor's sign
+			l.write(x, "(", x.X, " % ", x.Y, " + ", x.Y, ") % ", x.Y)
+		} else {
+			l.write(x, x.X, " % ", x.Y)
+		}
 	case "//":
 		l.write(x, x.X, " / ", x.Y)
 	case "<<", ">>", "&", "|", "^": // these bind tighter than comparisons in Python, and looser in C

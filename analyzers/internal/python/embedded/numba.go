@@ -21,7 +21,10 @@ const numbaElementSize = 8
 func isNumbaKernel(info *sema.Info, f *sema.Func) bool {
 	jit := info.Decorator(f, "numba.cuda.jit")
 	options, _ := jit.(*syntax.Call)
-	return jit != nil && (options == nil || options.Keyword("device") == nil)
+	if options == nil || options.Keyword("device") == nil {
+		return jit != nil
+	}
+	return info.File.Source(options.Keyword("device")) == "False"
 }
 
 // numbaRules are those that hold for the lowering, which keeps indexes and barriers exactly, but not types.
@@ -46,14 +49,19 @@ func checkNumba(ctx context.Context, p *check.Pass, analyzer *cuda.Analyzer, f *
 	}
 	kernelEnd := l.Len()
 	l.writeLaunches(p, launches)
-	text := &excerpt.Excerpt{Text: l.Builder.Text(), Translate: numbaFixer{l, p}.translate}
-	analyze(ctx, p, analyzer, text, kernelEnd, l.adapt)
+	code := excerpt.Excerpt{Text: l.Builder.Text(), Suffix: ".cu", Translate: numbaFixer{l, p}.translate}
+	code.Check(p.Out, func(child *lint.Pass) {
+		analyzer.Analyze(ctx, child)
+		dropArtefacts(child, kernelEnd)
+		l.adapt(child)
+	})
 }
 
 // adapt keeps the results for the lowering that hold for the Python, and puts them into its words.
 func (l *lowering) adapt(results *lint.Pass) {
 	results.Findings = slices.DeleteFunc(results.Findings, func(f *lint.Finding) bool {
-		return !slices.Contains(numbaRules, f.Rule.ID)
+		countsFromEnd := strings.Contains(f.Message, "before the start") // as a negative index does in Python
+		return !slices.Contains(numbaRules, f.Rule.ID) || countsFromEnd
 	})
 	words := l.words()
 	for _, finding := range results.Findings {

@@ -128,7 +128,8 @@ func (n *numbers) computed(x syntax.Expr) string {
 	}
 	switch x := x.(type) {
 	case *syntax.Binary:
-		if slices.Contains([]string{"+", "-", "*", "//", "%", "<<", ">>"}, x.Op) {
+		left, _ := n.Int(x.X) // C divides a negative number otherwise
+		if left >= 0 && slices.Contains([]string{"+", "-", "*", "//", "%", "<<", ">>"}, x.Op) {
 			return "(" + n.integer(x.X) + " " + strings.Replace(x.Op, "//", "/", 1) + " " + n.integer(x.Y) + ")"
 		}
 	case *syntax.Subscript:

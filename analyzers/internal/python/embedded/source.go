@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -19,6 +20,8 @@ type source struct {
 	writer
 	info     *sema.Info
 	launches []*launch
+	// defines holds the macros that the options of its compilers define.
+	defines []string
 	// literals lists those that it is made of, and holes locates in its text what they do not show.
 	literals []literal
 	holes    []lint.Span
@@ -82,6 +85,7 @@ func findSources(p *check.Pass) (sources []*source) {
 	for _, call := range p.Calls {
 		if code, ok := compilers[p.Path(call.Fun)]; ok {
 			compiled[call] = sourceOf(call.Arg(code.position, code.keyword))
+			compiled[call].addDefines(call)
 		}
 	}
 	syntax.Walk(p.File, func(n syntax.Node) bool {
@@ -92,6 +96,20 @@ func findSources(p *check.Pass) (sources []*source) {
 	})
 	findLaunches(p.Info, compiled)
 	return sources
+}
+
+// addDefines reads the -D options of a call that compiles s.
+func (s *source) addDefines(call *syntax.Call) {
+	for _, option := range s.info.Items(cmp.Or(call.Keyword("options"), call.Keyword("extra_cuda_cflags"))) {
+		text, whole := s.info.Text(option)
+		define, isDefine := strings.CutPrefix(text, "-D")
+		if !whole {
+			define += unknownName(define)
+		}
+		if isDefine && (whole || strings.HasSuffix(text, "=")) {
+			s.defines = append(s.defines, strings.TrimSpace(define))
+		}
+	}
 }
 
 func isDocstring(n syntax.Node) bool {
@@ -248,7 +266,12 @@ func (s *source) check(ctx context.Context, p *check.Pass, analyzer *cuda.Analyz
 	text := s.Text()
 	w.Copy(text, 0, len(text.S))
 	w.writeLaunches(p, s.launches)
-	analyze(ctx, p, analyzer, &excerpt.Excerpt{Text: w.Text(), Translate: s.translate}, s.Len(), func(*lint.Pass) {})
+	code := excerpt.Excerpt{Text: w.Text(), Suffix: ".cu", Translate: s.translate}
+	code.Check(p.Out, func(child *lint.Pass) {
+		child.Target.Defines = slices.Concat(child.Target.Defines, s.defines)
+		analyzer.Analyze(ctx, child)
+		dropArtefacts(child, s.Len())
+	})
 }
 
 // translate writes an edit of the C as one of the literal that holds it.

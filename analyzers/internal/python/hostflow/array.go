@@ -27,6 +27,9 @@ func (in *interpreter) arrayFunction(c *call, library, path string) value {
 		return &dataset{inputs}
 	case catalog.PyFactories.Has(name) && !strings.Contains(path, ".nn."):
 		return in.make(c, library, name, inputs)
+	case catalog.PyViews.Has(name) && len(inputs) == 1 && c.Keyword("device") == nil && library == "torch":
+		return inputs[0]
+	case name == "where" && len(c.Args) == 1: // the host waits for the result's size
 	case catalog.PyOperations.Has(name) && len(inputs) > 0:
 		return in.operate(c, inputs)
 	case catalog.PyDownloads.Has(name):
@@ -56,6 +59,9 @@ func (in *interpreter) operate(c *call, inputs []*Array) value {
 
 // make runs a factory. Like holds the array whose place the result takes, if there is one.
 func (in *interpreter) make(c *call, library, name string, like []*Array) value {
+	if !strings.HasSuffix(name, "_like") {
+		in.mayRead(c.Call, c.args)
+	}
 	array := &Array{Library: library, Fresh: true}
 	// What is unpacked after other arguments may name a device.
 	mayNameDevice := c.Unpacks() && len(c.Args) > 1
@@ -93,6 +99,9 @@ func (in *interpreter) arrayMethod(c *call, array *Array, name string) value {
 		return in.move(c, array, OnGPU)
 	case catalog.PyQueries.Has(name):
 	case catalog.PyViews.Has(name):
+		if !strings.HasSuffix(name, "_as") {
+			in.mayRead(c.Call, c.args)
+		}
 		return array
 	case name == "pin_memory":
 		return &Array{Place: Pinned, Library: array.Library}
@@ -109,7 +118,7 @@ func (in *interpreter) arrayMethod(c *call, array *Array, name string) value {
 		return array
 	case catalog.PyFactories.Has(name):
 		return in.make(c, array.Library, name, []*Array{array})
-	case array.Place != OnGPU && isKeptIfPossible(name):
+	case array.Place != OnGPU && catalog.PyConversions.Has(name):
 		return array
 	case catalog.PyOperations.Has(name), name == "to" && in.namesType(c.Arg(0, "dtype")):
 		return in.operate(c, append(arraysIn(c.args), array))
@@ -117,11 +126,6 @@ func (in *interpreter) arrayMethod(c *call, array *Array, name string) value {
 		in.unknown(c.Call, array, c.args)
 	}
 	return nil
-}
-
-// isKeptIfPossible reports whether a method returns its own tensor if that has the wanted form, and then reads nothing.
-func isKeptIfPossible(name string) bool {
-	return slices.Contains([]string{"contiguous", "reshape", "flatten", "float", "half", "long", "int", "to"}, name)
 }
 
 func (in *interpreter) namesType(x syntax.Expr) bool { return sema.Within(in.Path(x), "torch") }

@@ -50,9 +50,11 @@ func (in *interpreter) callValue(c *call, callee value) value {
 		return in.follow(c, f, nil)
 	}
 	if class := in.ClassOf(c.Fun); class != nil {
-		object := &instance{class}
-		if init := class.Member("__init__").Sole().Func; init != nil {
+		object, init := &instance{class}, class.Member("__init__").Sole().Func
+		if init != nil {
 			in.follow(c, init, object)
+		} else { // a base or a decorator may give it one
+			in.unknown(c.Call, c.args)
 		}
 		return object
 	}
@@ -91,6 +93,8 @@ func (in *interpreter) isLaunch(fun syntax.Expr) bool {
 func (in *interpreter) function(c *call, path string) value {
 	library, _, _ := strings.Cut(path, ".")
 	switch {
+	case catalog.PyOfNumbers.Has(path):
+		in.mayRead(c.Call, c.args)
 	case catalog.PyHarmless.Has(path):
 		if path == "builtins.enumerate" || path == "builtins.iter" {
 			if loader, ok := c.arg(0, "").(*process); ok {
@@ -119,11 +123,18 @@ func (in *interpreter) function(c *call, path string) value {
 	case library == "torch" || library == "cupy":
 		return in.arrayFunction(c, library, path)
 	case library == "numpy" && !slices.ContainsFunc(c.args, isUnknownOrOnGPU):
-		in.compute(c.Call, c.args)
+		if needsElements(sema.LastName(path)) {
+			in.compute(c.Call, c.args)
+		}
 	default:
 		in.unknown(c.Call, c.args)
 	}
 	return nil
+}
+
+// needsElements reports whether one of NumPy's functions or methods reads the array that it is given.
+func needsElements(name string) bool {
+	return !catalog.PyViews.Has(name) && !strings.HasSuffix(name, "_like")
 }
 
 func isUnknownOrOnGPU(v value) bool {
@@ -136,7 +147,9 @@ func (in *interpreter) method(c *call, receiver value, name string) value {
 	case *Array:
 		return in.arrayMethod(c, receiver, name)
 	case numpyView:
-		in.read(c.Call, receiver)
+		if needsElements(name) {
+			in.read(c.Call, receiver)
+		}
 		return nil
 	case *Stream, *marker, *Graph:
 		return in.runtimeMethod(c, receiver, name)
@@ -147,15 +160,23 @@ func (in *interpreter) method(c *call, receiver value, name string) value {
 		return nil
 	case *instance:
 		member := receiver.class.Member(name)
-		if f := member.Sole().Func; f != nil {
+		isOverridden := slices.ContainsFunc(receiver.class.Subclasses, func(sub *sema.Class) bool {
+			return sub.Member(name) != nil
+		})
+		switch f := member.Sole().Func; {
+		case isOverridden:
+		case f != nil:
 			return in.follow(c, f, receiver)
-		}
-		if member != nil {
+		case member != nil:
 			return in.callValue(c, in.loadFrom(variable{receiver, name}, member))
 		}
 	case model:
 		if catalog.PyModuleSettings.Has(name) {
 			return receiver
+		}
+		if name == "cpu" || name == "to" { // which moves a model in place
+			object, _ := c.Method()
+			in.set(object, nil)
 		}
 	}
 	return in.methodOfUnknown(c, receiver, name)

@@ -40,8 +40,10 @@ func (in *interpreter) valueOf(x syntax.Expr) value {
 	case *syntax.Binary:
 		return in.binary(x)
 	case *syntax.Compare:
-		operands := in.evalAll(x.Operands)
-		if !strings.HasPrefix(x.Ops[0], "is") {
+		switch operands := in.evalAll(x.Operands); {
+		case strings.HasSuffix(x.Ops[0], "in"):
+			in.mayRead(x, operands)
+		case !strings.HasPrefix(x.Ops[0], "is"):
 			return in.compute(x, operands...)
 		}
 	case *syntax.Unary:
@@ -74,9 +76,7 @@ func (in *interpreter) perhaps(x syntax.Expr) {
 		if made, ok := v.(*process); ok && made.call.Keyword("target") != nil {
 			in.fork(made) // a list of processes is made to be started
 		}
-		if len(arraysIn(v)) > 0 {
-			in.unknown(x, v)
-		}
+		in.mayRead(x, v)
 	})
 	in.block = outer
 }
@@ -148,6 +148,13 @@ func (in *interpreter) read(n syntax.Node, v value) {
 	}
 }
 
+// mayRead records code that may wait for the arrays among some values, as Python does to make a number of one.
+func (in *interpreter) mayRead(n syntax.Node, values ...value) {
+	if arraysIn(values...) != nil {
+		in.unknown(n, values...)
+	}
+}
+
 // mayComputeTensor reports whether an expression whose value is not known has a subscript, or names a call's result.
 func (in *interpreter) mayComputeTensor(x syntax.Node) (found bool) {
 	syntax.Walk(x, func(n syntax.Node) bool {
@@ -192,7 +199,12 @@ func (in *interpreter) attribute(x *syntax.Attribute) value {
 	}
 	switch owner := in.eval(x.X).(type) {
 	case *instance:
-		return in.loadFrom(variable{owner, x.Name}, owner.class.Member(x.Name))
+		member := owner.class.Member(x.Name)
+		method := member.Sole().Func
+		if method != nil && method.Decl.Decorators != nil { // a property
+			in.unknown(x)
+		}
+		return in.loadFrom(variable{owner, x.Name}, member)
 	case *Array:
 		switch {
 		case x.Name == "device" && owner.Place == OnGPU:
@@ -218,6 +230,10 @@ func (in *interpreter) subscript(x *syntax.Subscript) value {
 		}
 		in.unknown(x, v, index) // a mask makes the host wait for the result's size
 		return &Array{Place: v.Place, Library: v.Library}
+	case *instance:
+		in.unknown(x, index)
+	default:
+		in.mayRead(x, index)
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func (in *interpreter) starterOf(c *call, x syntax.Expr) starter {
 		return s
 	}
 	method, whole := in.Text(x)
-	if x != nil && !whole {
+	if x != nil && !whole || x == nil && c.Unpacks() {
 		method = unknownMethod
 	}
 	return starter{method}

@@ -136,9 +136,10 @@ func (in *interpreter) follow(c *call, f *sema.Func, self value) value {
 		in.variables[variable{owner: f.Param(first + i)}] = c.values[arg]
 	}
 	callee := &frame{fn: f, caller: in.frame, depth: in.frame.depth + 1}
+	block := in.block
 	in.frame = callee
 	in.statements(f.Decl.Body)
-	in.frame, in.jumped = callee.caller, false
+	in.frame, in.block, in.jumped = callee.caller, block, false
 	if len(callee.results) != 1 {
 		return nil
 	}

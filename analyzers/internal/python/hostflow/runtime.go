@@ -28,6 +28,9 @@ func (in *interpreter) runtimeFunction(c *call, path string) value {
 		in.emit(Event{Kind: Wait, Node: c.Call}) // it synchronises before it captures
 		graph, _ := c.arg(0, "cuda_graph").(*Graph)
 		return scope{graph: cmp.Or(graph, &Graph{})}
+	case "torch.cuda.set_stream":
+		in.stream = nil
+		in.unknown(c.Call)
 	case "cupy.cuda.get_elapsed_time":
 		in.elapsed(c, c.arg(0, "start_event"), c.arg(1, "end_event"))
 	default:

@@ -16,7 +16,11 @@ func (in *interpreter) statements(list []syntax.Stmt) {
 			break
 		}
 		in.stmt = s
+		returns := len(in.frame.results)
 		in.statement(s)
+		if in.frame.caller != nil && len(in.frame.results) > returns { // a helper's early return may skip the rest
+			in.block = &Block{Outer: in.block}
+		}
 	}
 	in.stmt = outer
 }
@@ -38,16 +42,29 @@ func (in *interpreter) statement(s syntax.Stmt) {
 	case *syntax.Clauses:
 		in.eval(s.Subject)
 		for _, clause := range s.List {
-			if clause.Keyword == "try" || clause.Keyword == "finally" {
-				in.statements(clause.Body)
-			} else {
-				in.either(clause.Body, nil)
-			}
+			in.clause(clause)
 		}
 	case *syntax.Bad:
 		in.unknown(s)
 		clear(in.variables)
 	}
+}
+
+// clause runs one of a try or a match statement. A finally clause runs after a jump too.
+func (in *interpreter) clause(c syntax.Clause) {
+	switch c.Keyword {
+	case "try", "finally":
+		jumped := in.jumped
+		in.jumped = false
+		in.statements(c.Body)
+		in.jumped = in.jumped || jumped
+		return
+	case "case":
+		for _, guard := range c.Args[1:] {
+			in.read(guard, in.eval(guard))
+		}
+	}
+	in.either(c.Body, nil)
 }
 
 func (in *interpreter) simple(s *syntax.Simple) {
@@ -162,6 +179,8 @@ func (in *interpreter) with(s *syntax.With) {
 			in.stream = v
 		case scope:
 			in.stream, in.graph = v.stream, cmp.Or(v.graph, in.graph)
+		case *instance:
+			in.stream, mayWait = nil, true
 		case nil:
 			// It may choose a stream, or wait when it is left.
 			if len(in.trace.Events) > events || in.Path(item) != "" || in.ObjectOf(item) != nil {

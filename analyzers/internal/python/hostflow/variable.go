@@ -116,8 +116,10 @@ func (in *interpreter) storeItem(x *syntax.Subscript, v value) {
 func (in *interpreter) store(x syntax.Expr, v value, s *syntax.Assign) {
 	name, ok := in.variableOf(x)
 	if !ok {
-		if len(arraysIn(v)) > 0 {
-			in.unknown(x, v)
+		in.mayRead(x, v)
+		owner := syntax.Owner(x, "data")
+		if owner != nil { // the tensor gets other memory, perhaps on another device
+			in.set(owner, nil)
 		}
 		return
 	}

@@ -30,6 +30,10 @@ func (b binder) node(n syntax.Node) {
 		return
 	case *syntax.Call:
 		b.Calls = append(b.Calls, n)
+		switch list, method := n.Method(); method {
+		case "append", "extend", "insert", "pop", "reverse":
+			b.changed = append(b.changed, list)
+		}
 	case *syntax.Import:
 		b.imports(n)
 	case *syntax.Assign:
@@ -117,6 +121,8 @@ func (b binder) assign(target, value syntax.Expr) {
 			o := class.attributes[x.Name]
 			o.Bindings = append(o.Bindings, Binding{At: x, Value: value})
 		}
+	case *syntax.Subscript:
+		b.changed = append(b.changed, x.X)
 	case *syntax.Unary:
 		b.assign(x.X, nil)
 	case *syntax.Sequence:
@@ -235,6 +241,12 @@ func (b binder) class(n *syntax.Class) {
 	syntax.Children(&head, b.node)
 	inner := b.enter(n.Body, n)
 	inner.scope.class = &Class{Decl: n, scope: inner.scope, attributes: map[string]*Object{}}
+	for _, base := range n.Bases {
+		parent := b.ClassOf(base.Value)
+		if parent != nil {
+			parent.Subclasses = append(parent.Subclasses, inner.scope.class)
+		}
+	}
 	b.bind(n.Name.Ident, Binding{At: n.Name, Class: inner.scope.class})
 	inner.blocks(n.Body)
 }

@@ -38,7 +38,7 @@ func (info *Info) integer(x syntax.Expr, depth int) (int64, bool) {
 	return 0, false
 }
 
-// fold applies an operator. It fails where Python's result would differ from Go's, or is too large to be exact.
+// fold applies an operator. It fails where the result is no integer, or is too large to be exact.
 func fold(op string, a, b int64) (int64, bool) {
 	const largest = 1 << 53
 	x, y := float64(a), float64(b)
@@ -50,15 +50,15 @@ func fold(op string, a, b int64) (int64, bool) {
 		result = x - y
 	case op == "*":
 		result = x * y
-	case a < 0 || b < 0:
+	case b < 0:
 	case op == "**":
 		result = math.Pow(x, y)
 	case op == "<<":
 		result = x * math.Pow(2, y)
 	case op == "//" && b > 0:
-		return a / b, true
+		return (a - (a%b+b)%b) / b, true // Python rounds down, and Go towards 0
 	case op == "%" && b > 0:
-		return a % b, true
+		return (a%b + b) % b, true
 	}
 	return int64(result), math.Abs(result) < largest
 }

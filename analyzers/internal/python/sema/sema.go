@@ -28,6 +28,8 @@ type Info struct {
 	Modules []*Info
 
 	module *scope
+	// changed lists the code whose value gets other elements.
+	changed []syntax.Expr
 	// callers returns the calls of each def that name it.
 	callers func() map[*Func][]*syntax.Call
 }
@@ -45,8 +47,9 @@ type Func struct {
 // A Class is a class statement.
 type Class struct {
 	Decl *syntax.Class
-
-	scope *scope
+	// Subclasses lists those of the file that name it as a base.
+	Subclasses []*Class
+	scope      *scope
 	// attributes holds what the methods assign to self.
 	attributes map[string]*Object
 }
@@ -60,6 +63,8 @@ type Object struct {
 
 	// isShared is true if a global or a nonlocal statement lets a call bind it.
 	isShared bool
+	// isChanged is true if some code sets one of its elements, or calls a method that changes a list.
+	isChanged bool
 }
 
 // A Binding gives a variable a value. At most one of the fields after At is set, and none if the value is not known.
@@ -105,6 +110,12 @@ type scope struct {
 func Check(file *syntax.File) *Info {
 	info := &Info{File: file, module: &scope{span: file.Span(), names: map[string]*Object{}}}
 	binder{Info: info, scope: info.module}.blocks(file.Body)
+	for _, x := range info.changed {
+		o := info.ObjectOf(x)
+		if o != nil {
+			o.isChanged = true
+		}
+	}
 	info.callers = sync.OnceValue(func() map[*Func][]*syntax.Call {
 		callers := map[*Func][]*syntax.Call{}
 		for _, call := range info.Calls {
@@ -133,8 +144,16 @@ func (info *Info) Owns(n syntax.Node) bool { return n.Span().Start < int(info.Fi
 // Global returns the variable that the module binds to a name, or nil.
 func (info *Info) Global(name string) *Object { return info.module.names[name] }
 
-// Callers returns the file's calls of f.
-func (info *Info) Callers(f *Func) []*syntax.Call { return info.callers()[f] }
+// Given returns what each of the file's first few calls gives a parameter, or nil for one that leaves it out.
+func (info *Info) Given(param *Object) (args []syntax.Expr) {
+	const mostCalls = 4
+	params, calls := param.Func.Decl.Params, info.callers()[param.Func]
+	position := slices.IndexFunc(params, func(p syntax.Param) bool { return p.Name.Ident == param.Name })
+	for _, call := range calls[:min(len(calls), mostCalls)] {
+		args = append(args, Arguments(call, params)[position])
+	}
+	return args
+}
 
 func (info *Info) scopeAt(offset int) *scope {
 	for s := info.module; ; {

@@ -15,6 +15,10 @@ const maxChain = 8
 func (info *Info) Value(x syntax.Expr) syntax.Expr {
 	for range maxChain {
 		x = syntax.Unparen(x)
+		named, _ := x.(*syntax.Binary)
+		if named != nil && named.Op == ":=" {
+			x = syntax.Unparen(named.Y)
+		}
 		b := info.reaching(x)
 		if b == nil || b.Value == nil {
 			break
@@ -118,11 +122,12 @@ func Result(f *syntax.Func) syntax.Expr {
 	return nil
 }
 
-// Items returns the elements of a tuple or a list that x stands for, if they are all written out. Otherwise it returns
-// nil.
+// Items returns the elements of a tuple or a list that x stands for, if they are all written out and nothing changes
+// them. Otherwise it returns nil.
 func (info *Info) Items(x syntax.Expr) []syntax.Expr {
 	list, _ := info.Value(x).(*syntax.Sequence)
-	if list == nil || slices.ContainsFunc(list.Elems, syntax.IsStarred) {
+	o := info.ObjectOf(x)
+	if list == nil || slices.ContainsFunc(list.Elems, syntax.IsStarred) || o != nil && o.isChanged {
 		return nil
 	}
 	return list.Elems

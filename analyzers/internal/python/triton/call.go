@@ -108,6 +108,7 @@ func (r *runner) inline(call *syntax.Call, helper *sema.Func) *value {
 
 // builtIn returns the result of a function of triton.language, or nil if it has no model.
 func (r *runner) builtIn(c invocation) *value {
+	r.MayLock = r.MayLock || c.name == "atomic_cas" || c.name == "atomic_xchg"
 	switch c.name {
 	case "program_id":
 		return r.programID(r.eval(c.arg(0, "axis")))

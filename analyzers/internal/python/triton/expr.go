@@ -151,6 +151,9 @@ func (r *runner) binary(e *syntax.Binary, x, y *value) *value {
 
 // multiply returns x * y. It forgets the products in its operands, which count rows and not elements.
 func (r *runner) multiply(e *syntax.Binary, x, y *value) *value {
+	if x.bounds != nil || y.bounds != nil { // a mask picks lanes, as where does
+		return r.derive(x, y)
+	}
 	v := r.exactly(x.n.Mul(y.n), x, y)
 	varies := func(operand *value) bool {
 		deps := r.Deps(operand.n)

@@ -1,6 +1,7 @@
 package triton
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strings"
@@ -45,12 +46,17 @@ func Read(info *sema.Info) *File {
 	}
 	launches, called, readsID := map[*sema.Func][]*syntax.Call{}, map[*sema.Func]bool{}, map[*sema.Func]bool{}
 	for _, call := range info.Calls {
-		switch fun := call.Fun.(type) {
-		case *syntax.Subscript:
-			kernel := f.launched(fun.X)
-			launches[kernel] = append(launches[kernel], call)
-		case *syntax.Name:
+		_, isName := call.Fun.(*syntax.Name)
+		fun := call.Fun
+		if isName {
+			fun = info.Value(fun)
 			called[info.FuncOf(fun)] = true
+		}
+		configured, _ := fun.(*syntax.Subscript)
+		if configured != nil {
+			for _, kernel := range f.candidates(configured.X) {
+				launches[kernel] = append(launches[kernel], call)
+			}
 		}
 		if strings.HasSuffix(info.File.Source(call.Fun), "program_id") {
 			readsID[info.FuncAt(call)] = true
@@ -85,8 +91,17 @@ func (f *File) runAll(launches map[*sema.Func][]*syntax.Call) {
 	}
 }
 
+// candidates returns the function that x names, or both of those that a condition chooses from. Any may be nil.
+func (f *File) candidates(x syntax.Expr) []*sema.Func {
+	choice, _ := f.Value(x).(*syntax.Choice)
+	if choice == nil {
+		return []*sema.Func{f.launched(x)}
+	}
+	return slices.Compact([]*sema.Func{f.launched(choice.Then), f.launched(choice.Else)})
+}
+
 // launched returns the function that x names, also inside wrappers, as in wrap_triton(kernel) or triton.jit(kernel),
-// and if it has a stand-in for when Triton is missing. It may be nil.
+// as a member of a class, and if it has a stand-in for when Triton is missing. It may be nil.
 func (f *File) launched(x syntax.Expr) *sema.Func {
 	for range maxDepth {
 		wrapper, _ := f.Value(x).(*syntax.Call)
@@ -94,6 +109,11 @@ func (f *File) launched(x syntax.Expr) *sema.Func {
 			break
 		}
 		x = wrapper.Args[0].Value
+	}
+	member, _ := f.Value(x).(*syntax.Attribute)
+	if member != nil && f.ClassOf(member.X) != nil {
+		b := f.ClassOf(member.X).Member(member.Name).Sole()
+		return cmp.Or(b.Func, f.FuncOf(b.Value))
 	}
 	o := f.ObjectOf(f.Value(x))
 	if f.FuncOf(x) != nil || o == nil || slices.ContainsFunc(o.Bindings[1:], func(b sema.Binding) bool {

@@ -37,6 +37,8 @@ type Kernel struct {
 	Widened []*Product
 	// ReadsGrid is true if it asks for the number of programs, and Truncated if it was too large to run to its end.
 	ReadsGrid, Truncated bool
+	// MayLock is true if it has an atomic operation with which its programs can take turns.
+	MayLock bool
 	// Unfollowed lists the calls of functions whose code was not found.
 	Unfollowed []*syntax.Call
 
@@ -50,6 +52,14 @@ type Condition struct {
 	N     poly.Poly
 	Deps  Deps
 	Holds bool
+}
+
+// PathDeps returns what the conditions of a path were computed from.
+func PathDeps(path []Condition) (deps Deps) {
+	for _, c := range path {
+		deps = deps.Join(c.Deps)
+	}
+	return deps
 }
 
 // A Product is a multiplication of an index by a size, in an offset.

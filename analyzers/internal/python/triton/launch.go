@@ -37,8 +37,8 @@ func (k *Kernel) launch(call *syntax.Call) *Launch {
 	l.Args = sema.Arguments(call, k.Func.Decl.Params)
 	r := &runner{Kernel: k, launch: l}
 	l.host = r
-	index, _ := call.Fun.(*syntax.Subscript)
-	grid, vars := k.resultOf(index.Index)
+	index, _ := k.Value(call.Fun).(*syntax.Subscript)
+	grid, vars := r.resultOf(index.Index)
 	if len(k.Items(grid)) > len(k.Programs) {
 		return l
 	}
@@ -50,20 +50,20 @@ func (k *Kernel) launch(call *syntax.Call) *Launch {
 	return l
 }
 
-// resultOf returns x's value or, if that is a function of the meta-parameters, what it returns.
-func (k *Kernel) resultOf(x syntax.Expr) (result syntax.Expr, vars map[string]*value) {
-	result = k.Value(x)
-	fn, _ := result.(*syntax.Func)
-	if k.FuncOf(x) != nil {
-		fn = k.FuncOf(x).Decl
+// resultOf returns x itself or, if that is a function of the meta-parameters, what it returns, with its parameters.
+func (r *runner) resultOf(x syntax.Expr) (result syntax.Expr, vars map[string]*value) {
+	fn, _ := r.Value(x).(*syntax.Func)
+	if r.FuncOf(x) != nil {
+		fn = r.FuncOf(x).Decl
 	}
-	if fn == nil {
-		return result, nil
+	if fn == nil || len(fn.Params) == 0 {
+		return x, nil
 	}
-	if len(fn.Params) != 1 {
-		return nil, nil
+	vars = map[string]*value{fn.Params[0].Name.Ident: meta}
+	for _, param := range fn.Params[1:] { // as in lambda meta, n=n
+		vars[param.Name.Ident] = r.eval(param.Default)
 	}
-	return k.Value(sema.Result(fn)), map[string]*value{fn.Params[0].Name.Ident: meta}
+	return sema.Result(fn), vars
 }
 
 // Bind returns one of the kernel's values in the launch's terms. A parameter that is tuned stands for itself.

@@ -34,7 +34,7 @@ func (r *runner) loop(s *syntax.Loop) {
 		}
 	}
 	for i := range updates {
-		r.settle(&updates[i], before[updates[i].name])
+		r.settle(&updates[i], before[updates[i].name], deps.Axes)
 	}
 }
 
@@ -171,8 +171,9 @@ func (r *runner) carry(u *update) {
 	r.vars[u.name], u.carried = v, s
 }
 
-// settle gives a variable that was old before a loop, and may have been unbound, its value after it.
-func (r *runner) settle(u *update, old *value) {
+// settle gives a variable that was old before a loop, and may have been unbound, its value after it. Axes holds the
+// program ids that decide how often the loop runs.
+func (r *runner) settle(u *update, old *value, axes uint8) {
 	last := r.vars[u.name]
 	if old == nil || last == nil {
 		return
@@ -181,7 +182,7 @@ func (r *runner) settle(u *update, old *value) {
 		r.vars[u.name], u.adds = old, true
 		r.carry(u)
 	}
-	u.carried.Deps = r.Deps(last.n)
+	u.carried.Deps = r.Deps(last.n).Join(Deps{Axes: axes})
 	u.carried.Deps.Unfinished = false
 	if last.base == nil {
 		pin(last, old)

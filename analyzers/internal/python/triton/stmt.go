@@ -78,13 +78,21 @@ func (r *runner) stmt(s syntax.Stmt) (returns bool) {
 		return r.block(s.Body)
 	case *syntax.Simple:
 		if s.Keyword == "return" && len(s.Args) > 0 {
-			r.result = r.merge(r.result, r.eval(s.Args[0]))
+			r.give(r.eval(s.Args[0]))
 		}
 		return s.Keyword == "return"
 	case *syntax.Bad:
 		r.Truncated = true // it may assign anything
 	}
 	return false
+}
+
+// give makes v one of a helper's results. The conditions on the way to it choose among those.
+func (r *runner) give(v *value) {
+	if r.result != nil {
+		v = r.choose(PathDeps(r.path), r.result, v)
+	}
+	r.result = v
 }
 
 func (r *runner) assign(target syntax.Expr, v *value) {

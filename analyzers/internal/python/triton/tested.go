@@ -6,51 +6,79 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
-// testedSizes returns each size whose remainder is tested, or that is compared with particular values.
+// testedSizes returns each size whose remainder the file works out, or that it compares with particular values.
 func (f *File) testedSizes() map[string]bool {
 	tested := map[string]bool{}
-	note := func(x syntax.Expr) {
-		tested[f.File.Source(syntax.Unparen(x))] = true
-		subscript, _ := syntax.Unparen(x).(*syntax.Subscript)
-		if subscript != nil {
-			name, _ := f.Text(subscript.Index) // as in a heuristic's args["K"]
-			tested[name] = true
-		}
-		tensor, member, _ := strings.Cut(f.File.Source(f.Value(x)), ".")
-		if strings.HasPrefix(member, "shape") || strings.HasPrefix(member, "size") {
-			tested[tensor+".numel()"] = true
-		}
-	}
-	noteRemainder := func(x syntax.Expr) {
-		remainder, _ := syntax.Unparen(x).(*syntax.Binary)
-		if remainder != nil && (remainder.Op == "%" || remainder.Op == "&") {
-			note(remainder.X)
-		}
-	}
 	visit := func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Subscript:
-			return false
-		case *syntax.If:
-			noteRemainder(n.Cond)
-		case *syntax.Unary:
-			noteRemainder(n.X)
-		case *syntax.Compare:
-			noteRemainder(n.Operands[0])
-			code := f.File.Source(syntax.Unparen(n.Operands[0]))
-			if f.pinsValue(n.Ops[0], n.Operands[1]) {
-				note(n.Operands[0])
-			} else if f.File.Source(n.Operands[1]) == "1" && !tested[code] {
+		f.noteTested(tested, f.dividend(n))
+		test, _ := n.(*syntax.Compare)
+		if test != nil {
+			code := f.File.Source(syntax.Unparen(test.Operands[0]))
+			if f.pinsValue(test.Ops[0], test.Operands[1]) {
+				f.noteTested(tested, test.Operands[0])
+			} else if f.File.Source(test.Operands[1]) == "1" && !tested[code] {
 				tested[code] = false
 			}
 		}
-		return true
+		element, _ := n.(*syntax.Subscript) // a remainder in an index only wraps it
+		return element == nil || strings.Contains(f.File.Source(element.Index), ":")
 	}
 	syntax.Walk(f.File, visit)
 	for _, module := range f.Modules {
 		syntax.Walk(module.File, visit)
 	}
 	return tested
+}
+
+// dividend returns n in code that shows its remainder: n % d, -n % d, n & mask, divmod(n, d) or n // d * d.
+// Otherwise it returns nil.
+func (f *File) dividend(code syntax.Node) syntax.Expr {
+	switch x := code.(type) {
+	case *syntax.Call:
+		if f.File.Source(x.Fun) == "divmod" {
+			return x.Arg(0, "")
+		}
+	case *syntax.Binary:
+		negated, _ := syntax.Unparen(x.X).(*syntax.Unary)
+		switch {
+		case x.Op == "%" && negated != nil:
+			return negated.X
+		case x.Op == "%" || x.Op == "&":
+			return x.X
+		case x.Op == "*":
+			quotient, _ := f.Value(x.X).(*syntax.Binary)
+			if quotient != nil && quotient.Op == "//" && f.File.Source(quotient.Y) == f.File.Source(x.Y) {
+				return quotient.X
+			}
+		}
+	}
+	return nil
+}
+
+// noteTested records a size, which may be nil, under each name that it goes by.
+func (f *File) noteTested(tested map[string]bool, size syntax.Expr) {
+	if size == nil {
+		return
+	}
+	tested[f.File.Source(syntax.Unparen(size))] = true
+	subscript, _ := syntax.Unparen(size).(*syntax.Subscript)
+	if subscript != nil {
+		name, _ := f.Text(subscript.Index) // as in a heuristic's args["K"]
+		tested[name] = true
+	}
+	tensor, member, _ := strings.Cut(f.File.Source(f.Value(size)), ".")
+	if strings.HasPrefix(member, "shape") || strings.HasPrefix(member, "size") {
+		tested[tensor+".numel()"] = true
+	}
+	o := f.ObjectOf(size)
+	if o.Sole().Param == nil || f.isJit[o.Func] {
+		return
+	}
+	for _, arg := range f.Given(o) { // to a helper that makes the test
+		if arg != nil {
+			tested[f.File.Source(arg)] = true
+		}
+	}
 }
 
 // pinsValue reports whether a comparison with y singles out some values, as in "D in (64, 128)".

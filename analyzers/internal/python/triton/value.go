@@ -121,13 +121,6 @@ func (r *runner) number(x float64) *value {
 	return v
 }
 
-func (r *runner) merge(x, y *value) *value {
-	if x == nil {
-		return y
-	}
-	return r.choose(Deps{}, x, y)
-}
-
 // choose returns a value that is x or y, by a condition that all lanes share. It keeps their common terms.
 func (r *runner) choose(choice Deps, x, y *value) *value {
 	r.spend(len(x.elems))

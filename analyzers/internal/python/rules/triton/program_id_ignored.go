@@ -14,17 +14,14 @@ var programIDIgnored = &check.Rule{
 }
 
 func checkStores(p *check.Pass, k *triton.Kernel) {
-	if slices.ContainsFunc(k.Accesses, isLock) {
+	if k.MayLock {
 		return
 	}
 	for _, a := range k.Accesses {
 		if a.Op != "store" || a.Base == nil || hasAlternative(k, a) {
 			continue
 		}
-		where := k.Deps(a.Offset, a.Mask)
-		for _, c := range a.Path {
-			where = where.Join(c.Deps)
-		}
+		where := k.Deps(a.Offset, a.Mask).Join(triton.PathDeps(a.Path))
 		for _, l := range k.Launches {
 			for axis, extent := range l.Grid {
 				if !where.Unknown && !where.Unfinished && where.Axes&(1<<axis) == 0 {
@@ -34,9 +31,6 @@ func checkStores(p *check.Pass, k *triton.Kernel) {
 		}
 	}
 }
-
-// isLock reports whether an access may order the programs.
-func isLock(a *triton.Access) bool { return a.Op == "atomic_xchg" }
 
 // hasAlternative reports whether another arm of a branch writes the same tensor, as one for a split grid does.
 func hasAlternative(k *triton.Kernel, a *triton.Access) bool {

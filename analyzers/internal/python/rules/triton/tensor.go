@@ -76,21 +76,20 @@ func (t *tensor) findStrides(p *check.Pass, k *triton.Kernel, l *triton.Launch, 
 // originOf follows a tensor back through the file's calls. The result's Param is the parameter through which it enters
 // the file, or nil if there is none, or if code on the way looks at its layout.
 func originOf(p *check.Pass, x syntax.Expr, depth int) arrays.Array {
-	const mostCalls, mostCallers = 3, 4
+	const mostCalls = 3
 	a := arrays.Of(p.Info, x)
 	if a.Param == nil || isLookedAt(p, a.Param) || depth > mostCalls {
 		a.Param = nil
 		return a
 	}
-	params, callers := a.Param.Func.Decl.Params, p.Callers(a.Param.Func)
-	position := slices.IndexFunc(params, func(q syntax.Param) bool { return q.Name.Ident == a.Param.Name })
-	for _, call := range callers[:min(len(callers), mostCallers)] {
-		outer := originOf(p, sema.Arguments(call, params)[position], depth+1)
+	given := p.Given(a.Param)
+	for _, arg := range given {
+		outer := originOf(p, arg, depth+1)
 		if outer.Param != nil || outer.Columns != nil {
 			return outer
 		}
 	}
-	if callers != nil {
+	if given != nil {
 		a.Param = nil
 	}
 	return a
