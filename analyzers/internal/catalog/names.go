@@ -108,6 +108,8 @@ var (
 
 // Host code.
 var (
+	// ReferenceCasts give a reference to their argument.
+	ReferenceCasts = nameSet("reference-casts")
 	// Identities give a whole number or a pointer back as it is.
 	Identities = nameSet("identities")
 	// Ceilings round a float up, and CeilingQuotients divide two integers and round up.

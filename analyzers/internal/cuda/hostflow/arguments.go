@@ -24,7 +24,7 @@ func (il *inliner) arguments(exprs []syntax.Expr, byReference bool) []Arg {
 func (il *inliner) argument(x syntax.Expr, byReference bool) Arg {
 	arg := Arg{Expr: x, Type: il.in.instance.TypeOf(syntax.Uncast(x)), passed: il.in.instance.TypeOf(x)}
 	switch address, _ := syntax.Uncast(x).(*syntax.Unary); {
-	case address != nil && address.Op == "&" && il.isObject(address.X):
+	case address != nil && address.Op == "&" && il.isObject(address.X) && !il.in.overloads(address.X, "&"):
 		// Whoever gets the address says what it does to the object's storage.
 		if p := il.in.place(address.X); p.Block != nil {
 			arg.Value = p
@@ -54,7 +54,7 @@ func (il *inliner) isObject(x syntax.Expr) bool {
 	case *syntax.Unary:
 		return x.Op == "*"
 	}
-	return false
+	return il.in.referent(x) != nil
 }
 
 // addressed returns the object whose address x is, or nil.

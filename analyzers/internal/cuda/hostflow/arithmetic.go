@@ -18,6 +18,9 @@ type operators struct {
 }
 
 func (ops *operators) binary(x *syntax.Binary) Value {
+	if ops.in.runOperator(x.X, x.Op, x.Y) {
+		return nil
+	}
 	switch x.Op {
 	case "&&", "||", "==", "!=", "<", ">", "<=", ">=":
 		return ops.in.conditions.truth(x)
@@ -25,7 +28,7 @@ func (ops *operators) binary(x *syntax.Binary) Value {
 		ops.in.eval(x.X)
 		return ops.in.eval(x.Y)
 	case ">>":
-		if t := ops.in.instance.TypeOf(x.X); !t.IsInteger() && ops.isInputStream(x.X) {
+		if t := ops.in.instance.TypeOf(x.X); !t.IsInteger() && ops.isInputStream(x) {
 			ops.in.eval(x.X)
 			ops.in.write(ops.in.place(x.Y), x.Y, ops.in.unknown(x.Y, Unknown{Source: Input}), x)
 			return nil
@@ -72,8 +75,12 @@ func (n *Int) noteOperands(x, y Int) {
 	}
 }
 
-// isInputStream reports whether x, the left side of ">>", is a stream or a chain of reads from one.
+// isInputStream reports whether x, a ">>", reads from a stream. One whose result is discarded is no shift.
 func (ops *operators) isInputStream(x syntax.Expr) bool {
+	statement, _ := ops.in.statement.(*syntax.Binary)
+	if statement != nil && statement.Op == ">>" && statement.First == x.Tokens().First {
+		return true
+	}
 	for chain, ok := x.(*syntax.Binary); ok && chain.Op == ">>"; chain, ok = x.(*syntax.Binary) {
 		x = chain.X
 	}
@@ -106,7 +113,7 @@ func (ops *operators) arithmetic(op string, a, b Value, ta, tb *sema.Type) Value
 	x, xOK := a.(Int)
 	y, yOK := b.(Int)
 	if !xOK || !yOK || ta.Kind == sema.Floating || tb.Kind == sema.Floating || ta.IsAddress() {
-		if op != "<<" && op != "-" { // not printed, nor compared
+		if _, isCode := b.(Closure); isCode || op != "<<" && op != "-" { // not printed, nor compared
 			ops.in.memory.loseTrack([]Value{a, b})
 		}
 		return vagueStatus(a, b)

@@ -36,16 +36,11 @@ func (il *inliner) call(x *syntax.Call) Value {
 		return nil
 	}
 	il.in.library.thrustOnHost(x)
+	if il.in.instance.ObjectOf(x.Fun).IsVariable() || x.Callee() == nil {
+		return il.callObject(x)
+	}
 	f := il.callee(x)
-	if o := il.in.instance.ObjectOf(x.Fun); o.IsVariable() || x.Callee() == nil {
-		closure, _ := il.in.eval(x.Fun).(Closure)
-		f = closure.Func
-	}
-	this := Pointer{}
-	if f != nil && f.Record != nil {
-		this = il.in.frame.this
-	}
-	return il.invoke(x, f, Arg{Pointer: this})
+	return il.invoke(x, f, il.ownReceiver(f))
 }
 
 // API returns the table's row for the function that x calls, or nil. A function
@@ -146,6 +141,12 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 		return nil, true
 	case catalog.TupleMakers.Has(word) && len(x.Args) > 1:
 		return il.in.objects.tuple(x.Args), true
+	case name.In("std") && word == "exchange" && len(x.Args) == 2:
+		return il.in.exchange(x), true
+	case name.In("std") && word == "ref" && len(x.Args) == 1:
+		il.in.memory.noteExposed(x.Args[0])
+		il.in.memory.alias(il.in.place(x.Args[0]))
+		return nil, true
 	case catalog.Swaps.Has(word) && len(x.Args) == 2:
 		p, q := il.in.place(x.Args[0]), il.in.place(x.Args[1])
 		a, b := il.in.memory.load(p, x.Args[0]), il.in.memory.load(q, x.Args[1])
@@ -170,6 +171,7 @@ func (il *inliner) method(x *syntax.Call, m *syntax.Member) Value {
 	} else {
 		receiver.Pointer = il.in.place(m.X)
 	}
+	il.in.objects.wrapStatus(il.in.state.Load(receiver.Pointer))
 	switch t := receiver.Type; {
 	case t.IsContainer():
 		return il.in.library.containerMethod(x, m, t, receiver.Pointer)
@@ -179,6 +181,9 @@ func (il *inliner) method(x *syntax.Call, m *syntax.Member) Value {
 		}
 		il.in.memory.forget(receiver.Pointer)
 		il.escapeArgs(il.arguments(x.Args, true))
+		if il.in.statement == x && il.in.objects.mayRunUnseen(t) {
+			il.in.objects.destroyUnseen()
+		}
 		return nil
 	case isQtBuffer(t):
 		call := il.record(x, il.arguments(x.Args, false))
@@ -249,8 +254,11 @@ func (il *inliner) invoke(x *syntax.Call, f *sema.Func, receiver Arg) Value {
 	case f != nil && il.worthFollowing(f, args):
 		return il.follow(call, f, il.in.operators.calledInstance(f, x))
 	}
-	return il.opaqueCall(call,
-		f != nil && il.in.steps < il.in.softLimit && il.effectsOf(f)&(usesCUDA|callsUnknown) == 0)
+	if f != nil {
+		il.in.memory.escape(Closure{Func: f}) // with what it captures, if it is a lambda
+	}
+	return il.opaqueCall(call, f != nil && !f.Specs.Has(syntax.Virtual) && il.in.steps < il.in.softLimit &&
+		il.effectsOf(f)&(usesCUDA|callsUnknown) == 0)
 }
 
 // follow runs the body of an instance of f for call.
@@ -297,6 +305,9 @@ func (il *inliner) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
 	il.unbindParams(f)
 	if sema.IsReference(f.Decl.Result) {
 		il.in.memory.escape(frame.result)
+		if p, ok := frame.result.(Pointer); ok && !f.Decl.Result.Const && !p.Same(frame.this) {
+			il.in.memory.forget(p) // the caller may assign to it
+		}
 		return nil
 	}
 	return frame.result

@@ -31,11 +31,15 @@ func (om *objectModel) construct(t *sema.Type, init syntax.Expr, at syntax.Node)
 	}
 	if _, isCast := at.(*syntax.Cast); t.IsContainer() || om.hasDestructor(t) && !isCast {
 		if t.IsContainer() || t.Kind == sema.Struct {
+			om.wrapStatus(v)
 			om.in.memory.loseTrack([]Value{v})
 			return nil // a copy of its own
 		}
 		if _, isPointer := v.(Pointer); isPointer {
 			om.in.memory.escape(v)
+			if t.Name == "optional" {
+				return nil // its * gives the pointer, and reads no memory
+			}
 		}
 	}
 	return om.in.operators.convert(v, t)
@@ -88,9 +92,18 @@ func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 		return om.in.library.newContainer(t, initialCount(t, values, parens), at)
 	}
 	om.in.inliner.escapeArgs(values)
+	for _, arg := range values {
+		om.wrapStatus(arg.Value)
+		if t.Kind == sema.Struct && slices.ContainsFunc(t.Record.Fields, isMutableReference) {
+			om.in.memory.alias(arg.place)
+		}
+	}
 	f := om.storingConstructor(t, len(values))
 	if f != nil {
 		return om.stored(f, values)
+	}
+	if om.mayEndProgram(t) {
+		om.in.runUnknown()
 	}
 	if om.mayWaitUnseen(t) && om.in.state.reachable() {
 		om.in.state.order.forget(om.in.tick())
@@ -183,6 +196,9 @@ func (om *objectModel) hasDestructor(t *sema.Type) bool {
 
 // mayWaitUnseen reports whether making or destroying a t may run code that waits for the device.
 func (om *objectModel) mayWaitUnseen(t *sema.Type) bool {
+	if t.IsSmartPointer() {
+		t = t.Element()
+	}
 	return om.hasDestructor(t) && t.Kind != sema.Generic && t.Namespace != "std" &&
 		(!t.IsContainer() || catalog.ThrustContainers.Has(t.Name)) &&
 		t.Name != "string" && !strings.HasSuffix(t.Name, "_t") && !strings.HasPrefix(t.Name, "time")

@@ -13,6 +13,9 @@ func (in *interpreter) eval(x syntax.Expr) Value {
 	if x == nil || !in.step() {
 		return nil
 	}
+	if in.isMove(x) {
+		return in.moveFrom(in.referent(x))
+	}
 	switch x := x.(type) {
 	case *syntax.Literal:
 		return literal(x)
@@ -125,6 +128,10 @@ func (in *interpreter) place(x syntax.Expr) Pointer {
 	case *syntax.Name:
 		return in.placeOfName(x)
 	case *syntax.Member:
+		if in.isInUnion(x) {
+			in.eval(x.X)
+			return Pointer{}
+		}
 		if x.Arrow {
 			return in.memory.pointer(in.eval(x.X)).member(x.Name.Ident)
 		}
@@ -139,6 +146,12 @@ func (in *interpreter) place(x syntax.Expr) Pointer {
 		if sema.IsReference(x.Type) {
 			return in.place(x.X)
 		}
+	case *syntax.Call:
+		if in.referent(x) != nil {
+			return in.place(x.Args[0])
+		}
+	case *syntax.Choice:
+		return in.placeOfChoice(x)
 	}
 	return in.temporary(in.eval(x))
 }
@@ -148,7 +161,7 @@ func (in *interpreter) placeOfName(x *syntax.Name) Pointer {
 	switch {
 	case !o.IsVariable() || x.Ident == "this" || in.operators.namesConstant(x):
 		return in.temporary(in.name(x))
-	case o.Kind == sema.Field && !o.IsReference():
+	case o.Kind == sema.Field && !o.IsReference() && !in.isInUnion(x):
 		return in.frame.this.member(o.Name)
 	case o.Kind == sema.Field:
 		return Pointer{}
@@ -250,6 +263,10 @@ func (in *interpreter) unary(x *syntax.Unary) Value {
 		if o := in.instance.ObjectOf(x.X); o != nil && o.Kind == sema.Function {
 			return in.eval(x.X)
 		}
+		if in.overloads(x.X, "&") {
+			in.memory.alias(in.place(x.X))
+			return nil
+		}
 		return in.reference(x.X)
 	case "!":
 		return in.conditions.truth(x)
@@ -280,7 +297,7 @@ func (in *interpreter) unary(x *syntax.Unary) Value {
 
 func (in *interpreter) assignment(x *syntax.Assign) Value {
 	t := in.instance.TypeOf(x.X)
-	if in.assignTied(x) {
+	if in.assignTied(x) || in.runOperator(x.X, x.Op+"=", x.Y) {
 		return nil
 	}
 	if x.Op == "" {
@@ -332,6 +349,9 @@ func (in *interpreter) lambda(x *syntax.Lambda) Value {
 	}
 	if f.OnHost() && in.frame.Site() == nil {
 		in.trace.lambdas = append(in.trace.lambdas, f)
+	}
+	if x.ByValue {
+		return Closure{Func: f, copied: new(in.state)}
 	}
 	return Closure{Func: f}
 }

@@ -30,6 +30,8 @@ type interpreter struct {
 	statement syntax.Expr
 	// acquired lists the resources that may leak.
 	acquired []*Block
+	// lambdaEscaped is true once code that is not followed may hold a lambda that captures variables.
+	lambdaEscaped bool
 
 	steps, softLimit, hardLimit int
 	depth                       int
@@ -83,6 +85,8 @@ type activation struct {
 	handlers int
 	// objects lists the live variables whose destructors are followed.
 	objects []*sema.Object
+	// unseen counts the live variables whose destructors may do more than is followed.
+	unseen int
 	// gotos holds the states that wait for each label.
 	gotos map[string]State
 }

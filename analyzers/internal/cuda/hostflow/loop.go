@@ -40,7 +40,7 @@ func (lr *looper) loop(s *syntax.Loop) {
 	run.over = lr.loopRange(s)
 	run.trips = run.countTrips()
 	forks, jumps := lr.in.state.forks, lr.in.statements.jumps()
-	run.target = &target{outer: lr.in.frame.target, body: s.Body}
+	run.target = &target{outer: lr.in.frame.target, scope: lr.in.statements.scope(), body: s.Body}
 	lr.in.frame.target = run.target
 
 	start := run.counterValue()
@@ -67,7 +67,7 @@ func (lr *looper) loop(s *syntax.Loop) {
 // once runs do { ... } while (0).
 func (lr *looper) once(s *syntax.Loop) {
 	forks, jumps := lr.in.state.forks, lr.in.statements.jumps()
-	t := &target{outer: lr.in.frame.target}
+	t := &target{outer: lr.in.frame.target, scope: lr.in.statements.scope()}
 	lr.in.frame.target = t
 	lr.in.statements.exec(s.Body)
 	lr.in.frame.target = t.outer

@@ -36,6 +36,9 @@ type cell struct {
 
 func (c cell) samePlace(d cell) bool { return c.field == d.field && c.offset.Equal(d.offset) }
 
+// isWithin reports whether c is the object at p, or a part of it.
+func (c cell) isWithin(p Pointer) bool { return strings.HasPrefix(c.field, p.Field) }
+
 // pointer returns the address that c holds in the program too, and not just in the model of a std::array.
 func (c cell) pointer() (Pointer, bool) {
 	p, ok := c.value.(Pointer)
@@ -84,7 +87,7 @@ func (mem *memoryModel) unsettle(p Pointer) {
 	if p.Block == nil {
 		return
 	}
-	isChanged := func(c cell) bool { return strings.HasPrefix(c.field, p.Field) && mem.in.state.isSteady(c) }
+	isChanged := func(c cell) bool { return c.isWithin(p) && mem.in.state.isSteady(c) }
 	cells := mem.in.state.cells(p.Block)
 	if slices.ContainsFunc(cells, isChanged) {
 		mem.in.state.setCells(p.Block, slices.DeleteFunc(slices.Clone(cells), isChanged))
@@ -229,7 +232,7 @@ func (mem *memoryModel) loseTrack(values []Value) {
 
 // forget drops what is known of the memory at and after p, because something wrote there.
 func (mem *memoryModel) forget(p Pointer) {
-	mem.forgetIf(p.Block, func(c cell) bool { return strings.HasPrefix(c.field, p.Field) })
+	mem.forgetIf(p.Block, func(c cell) bool { return c.isWithin(p) })
 }
 
 // forgetNumbers drops the numbers stored in b, and keeps the pointers.
@@ -360,6 +363,7 @@ func (mem *memoryModel) escapeUntracked(v Value) {
 	case Status:
 		mem.markRead(v)
 	case Closure:
+		mem.in.lambdaEscaped = mem.in.lambdaEscaped || len(v.Func.Captured) > 0 && v.Func.OnHost()
 		for _, o := range v.Func.Captured {
 			mem.escape(mem.variable(o))
 		}

@@ -361,6 +361,8 @@ func (j *joiner) pointers(x Pointer, other Value) Value {
 	}
 	j.lose(x, other)
 	switch {
+	case IsNull(other) && j.a.Facts(x.Block).Life == Released && j.b.Facts(x.Block).Life == Released:
+		return nil // a later condition may reset it on the other path
 	case IsNull(other) && x.Block.Resource != nil:
 		return x // if it is used at all, it is x
 	case ok && x.Whole() && y.Whole() && x.Block.Resource != nil && x.Block.Resource == y.Block.Resource:

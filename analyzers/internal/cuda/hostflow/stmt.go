@@ -15,6 +15,7 @@ type statements struct{ in *interpreter }
 // A target is a loop or a switch that break and continue can leave.
 type target struct {
 	outer             *target
+	scope             scope
 	breaks, continues State
 	// jumps counts the breaks and continues that were taken on a path that had not failed.
 	jumps int
@@ -51,6 +52,9 @@ func (sr *statements) exec(s syntax.Stmt) {
 	case *syntax.ExprStmt:
 		sr.in.statement = s.X
 		sr.in.eval(s.X)
+		if name, ok := s.X.(*syntax.Name); ok && sr.in.object(name) == nil {
+			sr.in.runUnknown() // a macro that was not seen
+		}
 		if sr.in.state.forks > 0 && isFatalReport(s.X) {
 			sr.in.state = State{}
 		}
@@ -75,17 +79,36 @@ func (sr *statements) exec(s syntax.Stmt) {
 }
 
 func (sr *statements) block(b *syntax.Block) {
-	destructs, outer := false, len(sr.in.frame.objects)
+	outer := sr.scope()
 	for _, s := range b.List {
 		sr.exec(s)
-		if d, ok := s.(*syntax.Decl); ok && len(d.Vars) > 0 {
-			destructs = destructs || sr.in.objects.mayWaitUnseen(sr.in.instance.TypeOf(d.Vars[0].Type))
+		d, _ := s.(*syntax.Decl)
+		if d != nil && len(d.Vars) > 0 && sr.in.objects.mayRunUnseen(sr.declaredType(d.Vars[0])) {
+			sr.in.frame.unseen++
 		}
 	}
-	sr.in.objects.destroy(outer)
-	sr.in.frame.objects = sr.in.frame.objects[:outer]
-	if destructs && sr.in.state.reachable() {
-		sr.in.state.order.forget(sr.in.tick())
+	sr.unwind(outer)
+	sr.in.frame.objects, sr.in.frame.unseen = sr.in.frame.objects[:outer.objects], outer.unseen
+}
+
+func (sr *statements) declaredType(v *syntax.Var) *sema.Type {
+	o := sr.in.program.Object(v.Name)
+	if o != nil && !o.IsReference() && sr.in.lambdaEscaped {
+		return sr.in.instance.ObjectType(o) // a scope guard is often declared as auto
+	}
+	return sr.in.instance.TypeOf(v.Type)
+}
+
+// A scope counts the variables that are live at some point, as an activation does.
+type scope struct{ objects, unseen int }
+
+func (sr *statements) scope() scope { return scope{len(sr.in.frame.objects), sr.in.frame.unseen} }
+
+// unwind destroys the variables that were declared since outer.
+func (sr *statements) unwind(outer scope) {
+	sr.in.objects.destroy(outer.objects)
+	if sr.in.frame.unseen > outer.unseen {
+		sr.in.objects.destroyUnseen()
 	}
 }
 
@@ -225,7 +248,7 @@ func (sr *statements) switchStmt(s *syntax.Switch) {
 		c.entry.forks, c.entry.tests = c.entry.forks+1, sr.in.tick()
 		c.entry = c.entry.noteTested(number(c.tag))
 	}
-	t := &target{outer: sr.in.frame.target, cases: c}
+	t := &target{outer: sr.in.frame.target, scope: sr.scope(), cases: c}
 	sr.in.frame.target = t
 	sr.exec(s.Body)
 	sr.in.frame.target = t.outer
@@ -292,7 +315,7 @@ func (sr *statements) jump(j *syntax.Jump) {
 	}
 	switch {
 	case j.Keyword == "return":
-		sr.in.objects.destroy(0)
+		sr.unwind(scope{})
 		sr.in.frame.jumps += taken
 		sr.in.leave(result, j)
 	case j.Keyword == "goto":
@@ -303,8 +326,10 @@ func (sr *statements) jump(j *syntax.Jump) {
 		sr.in.frame.gotos[j.Label] = sr.in.join(sr.in.frame.gotos[j.Label], sr.in.state)
 	case t == nil:
 	case j.Keyword == "break":
+		sr.unwind(t.scope)
 		t.jumps, t.breaks = t.jumps+taken, sr.in.join(t.breaks, sr.in.state)
 	default:
+		sr.unwind(t.scope)
 		t.jumps, t.continues = t.jumps+taken, sr.in.join(t.continues, sr.in.state)
 	}
 	sr.in.state = State{}
@@ -333,6 +358,7 @@ func (sr *statements) try(s *syntax.Try) {
 	for _, handler := range s.Handlers {
 		sr.in.state = thrown
 		sr.in.state.forks, sr.in.state.failed = sr.in.state.forks+1, true
+		sr.in.state.tests = sr.in.tick() // the exception may have come before any release
 		for _, b := range slices.Backward(sr.in.acquired[:first]) {
 			sr.in.state.update(b, func(f *Facts) { f.Life = agree(f.Life, Released) })
 		}

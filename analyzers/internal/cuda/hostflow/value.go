@@ -74,6 +74,8 @@ type Closure struct {
 	site *sema.Instance
 	// choice is set if paths disagree on which kernel this is. The rest is then that of one of them.
 	choice *choice
+	// copied is the state in which a lambda captured variables by value, or nil.
+	copied *State
 }
 
 // Unset is the value of a variable that was never initialised.

@@ -20,7 +20,34 @@ type batch struct {
 }
 
 func batchOf(p *check.Pass, storage *hostflow.Storage) batch {
-	return batch{p.Tree.Function(storage.Blocks[0].Handover()), storage.Object.Record}
+	b, r := storage.Blocks[0], storage.Object.Record
+	if b.Acquirer != nil && inheritsCleanUp(b.Acquirer.Frame.Root().Record, r) {
+		r = b.Acquirer.Frame.Root().Record
+	}
+	return batch{p.Tree.Function(b.Handover()), r}
+}
+
+// inheritsCleanUp reports whether it falls to derived to release the members of base, which is a base class of it whose
+// clean-up methods are all visible.
+func inheritsCleanUp(derived, base *sema.Record) bool {
+	return derived != nil && derived.Decl != nil && base != nil && base.Decl != nil && !hasBases(base) &&
+		slices.ContainsFunc(derived.Decl.Bases, func(n *syntax.Name) bool { return n.Ident == base.Name }) &&
+		!slices.ContainsFunc(base.Methods, func(m *sema.Func) bool { return isUnseenCleanUp(base, m) })
+}
+
+func isUnseenCleanUp(r *sema.Record, m *sema.Func) bool {
+	return isUnseen(r, m) && (isDestructor(m) || catalog.ReleaseWords.Has(m.Name))
+}
+
+// withoutHostHeap returns the part of storage that concerns CUDA, if other paths fill it with new or malloc.
+func withoutHostHeap(storage *hostflow.Storage) *hostflow.Storage {
+	part := *storage
+	part.Blocks = slices.DeleteFunc(slices.Clone(part.Blocks), isAnotherRulesBusiness)
+	if len(part.Blocks) == 0 || len(part.Blocks) == len(storage.Blocks) {
+		return storage
+	}
+	part.Releases = slices.DeleteFunc(slices.Clone(part.Releases), func(c *hostflow.Call) bool { return !c.IsCUDA() })
+	return &part
 }
 
 // A cleanUp is the last release of anything in a batch, as its function writes it.
@@ -34,8 +61,9 @@ type cleanUp struct {
 func checkCleanUps(p *check.Pass) {
 	cleanUps := findCleanUps(p)
 	for _, storage := range p.Host.Storages {
+		storage = withoutHostHeap(storage)
 		b, o := storage.Blocks[0], storage.Object
-		if isCleanedUp(storage) || isAnotherRulesBusiness(b) || belongsToAllocator(b) || isUndeclaredGlobal(o) {
+		if isCleanedUp(storage) || isAnotherRulesBusiness(b) || belongsToAllocator(b) || isDeclaredElsewhere(o) {
 			continue
 		}
 		last, ok := cleanUps[batchOf(p, storage)]
@@ -59,8 +87,11 @@ func isCleanedUp(storage *hostflow.Storage) bool {
 	})
 }
 
-// isUndeclaredGlobal reports whether o's declaration was not seen, and no method uses it, as one would a member.
-func isUndeclaredGlobal(o *sema.Object) bool { return o.Decl == nil && o.Record == nil }
+// isDeclaredElsewhere reports whether o's declaration was not seen, and it is no member of a class that was not seen
+// either. It is then a global, or belongs to a base class.
+func isDeclaredElsewhere(o *sema.Object) bool {
+	return o.Decl == nil && (o.Record == nil || o.Record.Decl != nil && hasBases(o.Record))
+}
 
 // forgets reports whether a clean-up function does not release storage, and no other code is likely to.
 func forgets(p *check.Pass, cleanUp *sema.Func, storage *hostflow.Storage) bool {
@@ -72,6 +103,10 @@ func forgets(p *check.Pass, cleanUp *sema.Func, storage *hostflow.Storage) bool 
 		return false // it calls the function that replaces the resource, perhaps with none
 	}
 	if !u.keeps() || len(u.loans) > 0 {
+		return false
+	}
+	acquirer := p.Tree.Function(storage.Blocks[0].Handover())
+	if acquirer != nil && usageIn(p, storage.Object, acquirer).handsOver {
 		return false
 	}
 	return !mayBeReleasedElsewhere(storage) || onlyLends(p, storage.Object)
@@ -187,7 +222,7 @@ func soleCleanUp(p *check.Pass, o *sema.Object) *sema.Func {
 	var resetter, destructor, named *sema.Func
 	for _, m := range r.Methods {
 		switch {
-		case isUnseen(r, m) && (isDestructor(m) || catalog.ReleaseWords.Has(m.Name)):
+		case isUnseenCleanUp(r, m):
 			return nil
 		case !m.Decl.HasBody():
 		case isDestructor(m):

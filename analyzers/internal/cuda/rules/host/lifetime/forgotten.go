@@ -162,7 +162,8 @@ func allocatedAlike(h *holding, holdings []*holding) *holding {
 
 // ownsItsValue reports whether o is a local whose value ends with its function, and is no other name for anything.
 func ownsItsValue(p *check.Pass, o *sema.Object) bool {
-	if o == nil || o.Kind != sema.Local || o.IsReference() || o.Has(syntax.Static) {
+	if o == nil || o.Kind != sema.Local || o.IsReference() || o.Has(syntax.Static) ||
+		p.Info.ObjectType(o).Kind == sema.Struct {
 		return false
 	}
 	switch init := syntax.Uncast(o.Decl.Init).(type) {
