@@ -256,6 +256,7 @@ func (il *inliner) invoke(x *syntax.Call, f *sema.Func, receiver Arg) Value {
 	}
 	if f != nil {
 		il.in.memory.escape(Closure{Func: f}) // with what it captures, if it is a lambda
+		il.rebindReferences(f, args)
 	}
 	return il.opaqueCall(call, f != nil && !f.Specs.Has(syntax.Virtual) && il.in.steps < il.in.softLimit &&
 		il.effectsOf(f)&(usesCUDA|callsUnknown) == 0)
@@ -305,7 +306,7 @@ func (il *inliner) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
 	il.unbindParams(f)
 	if sema.IsReference(f.Decl.Result) {
 		il.in.memory.escape(frame.result)
-		if p, ok := frame.result.(Pointer); ok && !f.Decl.Result.Const && !p.Same(frame.this) {
+		if p, ok := frame.result.(Pointer); ok && !f.Decl.Result.Const && !call.Discarded {
 			il.in.memory.forget(p) // the caller may assign to it
 		}
 		return nil
@@ -377,12 +378,15 @@ func (il *inliner) opaqueCall(call *Call, harmless bool) Value {
 	if call.Discarded && name != nil && il.in.program.Object(name) == nil && mayBeMethod(name) {
 		il.in.memory.unsettle(il.in.frame.this)
 	}
-	if harmless {
+	switch {
+	case harmless:
 		il.in.state.epoch = il.in.tick()
-	} else if name == nil || name.Namespace() != "std" ||
-		slices.ContainsFunc(values, func(v Value) bool { _, ok := v.(Closure); return ok }) {
+	case name == nil || name.Namespace() != "std" ||
+		slices.ContainsFunc(values, func(v Value) bool { _, ok := v.(Closure); return ok }):
 		call.Opaque = true
 		il.in.runUnknown()
+	case catalog.OwnerMakers.Has(name.Ident) && il.in.objects.mayWaitUnseen(il.in.instance.TypeOf(call.Expr)):
+		il.in.state.order.forget(il.in.tick()) // in a constructor
 	}
 	if t := il.in.instance.TypeOf(call.Expr); status != nil || t.Kind == sema.Void || t.Kind == sema.Floating ||
 		t.Kind == sema.Vector || t.Kind == sema.Struct || call.Discarded {

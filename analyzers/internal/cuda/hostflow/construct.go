@@ -37,9 +37,6 @@ func (om *objectModel) construct(t *sema.Type, init syntax.Expr, at syntax.Node)
 		}
 		if _, isPointer := v.(Pointer); isPointer {
 			om.in.memory.escape(v)
-			if t.Name == "optional" {
-				return nil // its * gives the pointer, and reads no memory
-			}
 		}
 	}
 	return om.in.operators.convert(v, t)

@@ -128,9 +128,8 @@ func (in *interpreter) place(x syntax.Expr) Pointer {
 	case *syntax.Name:
 		return in.placeOfName(x)
 	case *syntax.Member:
-		if in.isInUnion(x) {
-			in.eval(x.X)
-			return Pointer{}
+		if in.isInUnion(x) || in.isOfClass(x) {
+			return in.placeApart(x)
 		}
 		if x.Arrow {
 			return in.memory.pointer(in.eval(x.X)).member(x.Name.Ident)
@@ -140,7 +139,7 @@ func (in *interpreter) place(x syntax.Expr) Pointer {
 		return in.element(x)
 	case *syntax.Unary:
 		if x.Op == "*" {
-			return in.memory.pointer(in.eval(x.X))
+			return in.pointee(x.X)
 		}
 	case *syntax.Cast:
 		if sema.IsReference(x.Type) {

@@ -30,7 +30,7 @@ type interpreter struct {
 	statement syntax.Expr
 	// acquired lists the resources that may leak.
 	acquired []*Block
-	// lambdaEscaped is true once code that is not followed may hold a lambda that captures variables.
+	// lambdaEscaped is true once code that is not followed may hold a lambda.
 	lambdaEscaped bool
 
 	steps, softLimit, hardLimit int

@@ -363,7 +363,7 @@ func (mem *memoryModel) escapeUntracked(v Value) {
 	case Status:
 		mem.markRead(v)
 	case Closure:
-		mem.in.lambdaEscaped = mem.in.lambdaEscaped || len(v.Func.Captured) > 0 && v.Func.OnHost()
+		mem.in.lambdaEscaped = mem.in.lambdaEscaped || v.Func.Outer != nil && v.Func.OnHost()
 		for _, o := range v.Func.Captured {
 			mem.escape(mem.variable(o))
 		}

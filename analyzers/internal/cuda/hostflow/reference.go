@@ -79,3 +79,46 @@ func (in *interpreter) isInUnion(x syntax.Expr) bool {
 	o := in.instance.ObjectOf(x)
 	return o != nil && o.Kind == sema.Field && o.Record != nil && o.Record.Decl != nil && o.Record.Decl.Union
 }
+
+// isOfClass reports whether x names a static member or an enumerator, which lie in no object.
+func (in *interpreter) isOfClass(x *syntax.Member) bool {
+	o := in.instance.ObjectOf(x)
+	return o != nil && (o.Kind == sema.Enumerator || o.Kind == sema.Global)
+}
+
+// placeApart returns the address of a member that has no place of its own in its object.
+func (in *interpreter) placeApart(x *syntax.Member) Pointer {
+	in.eval(x.X)
+	n, isConst := in.instance.Constant(x)
+	o := in.instance.ObjectOf(x)
+	switch {
+	case isConst:
+		return in.temporary(constant(n))
+	case o.Kind == sema.Global:
+		return in.memory.variable(o)
+	}
+	return Pointer{}
+}
+
+// pointee returns the address of *x. The operator of a class, such as std::optional, need not read what x was made of.
+func (in *interpreter) pointee(x syntax.Expr) Pointer {
+	p, t := in.memory.pointer(in.eval(x)), in.instance.TypeOf(x)
+	if t.Kind == sema.Struct || t.Kind == sema.Opaque && p.Block != nil && p.Block.Resource != nil {
+		in.memory.alias(p)
+		return Pointer{}
+	}
+	return p
+}
+
+// rebindReferences forgets the pointers, numbers and options that a call which is not followed is declared to change.
+func (il *inliner) rebindReferences(f *sema.Func, args []Arg) {
+	for i, param := range f.Decl.Params[:min(len(f.Decl.Params), len(args))] {
+		arg := args[i]
+		isScalar := arg.Type.Kind == sema.Pointer || arg.Type.IsInteger() || il.in.state.Named(arg.Value) != ""
+		isOutput := sema.IsReference(param.Type) && !param.Type.Const && len(f.Decl.Template) == 0
+		if isScalar && isOutput && arg.place.Block != nil {
+			il.in.memory.noteExposed(arg.Expr)
+			il.in.memory.store(arg.place, nil, nil)
+		}
+	}
+}

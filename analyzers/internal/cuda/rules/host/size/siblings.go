@@ -37,7 +37,7 @@ func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRo
 	}
 	u := check.Shared(p, findUnits)
 	product := u.productOf(count.Expr)
-	if product.inBytes || u.scaledByCaller[count.Expr] {
+	if product.inBytes || u.scaledByCaller[count.Expr] || isByteDistance(p, count.Expr) {
 		return
 	}
 	twins := u.twinsOf(product, call.Node)
@@ -54,7 +54,8 @@ func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRo
 		offerScaling(p, f, count, b.sizeof())
 		return
 	}
-	if twins == nil && (mayBeScaledByHand(product, b) || isRow && !scalesAnotherArgument(call)) {
+	if twins == nil && (mayBeScaledByHand(product, b) || hasSizeAsFactor(count, b) ||
+		isRow && !scalesAnotherArgument(call)) {
 		return
 	}
 	evidence, ok := u.evidenceFor(product, call.Node)
@@ -171,4 +172,20 @@ func scalesAnotherArgument(call *hostflow.Call) bool {
 		n, _ := arg.Value.(hostflow.Int)
 		return n.Sizeof != nil
 	})
+}
+
+// hasSizeAsFactor reports whether the constants in a count, whatever their names, come to the size of b's elements.
+func hasSizeAsFactor(count *hostflow.Arg, b buffer) bool {
+	offset, terms := count.Int().Parts()
+	return offset == 0 && len(terms) == 1 && b.stride.Is(terms[0].Coefficient)
+}
+
+// isByteDistance reports whether x is the difference of two pointers to bytes.
+func isByteDistance(p *check.Pass, x syntax.Expr) bool {
+	difference, _ := syntax.Uncast(x).(*syntax.Binary)
+	if difference == nil || difference.Op != "-" {
+		return false
+	}
+	t := p.Info.TypeOf(difference.X)
+	return t.IsAddress() && t.Elem.Size == 1
 }

@@ -1,6 +1,8 @@
 package space
 
 import (
+	"slices"
+
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -174,7 +176,14 @@ func swapEnds(p *check.Pass, f *check.Finding, call *hostflow.Call) {
 // unwritten reports whether b is device memory that nothing has used between its allocation and call.
 func unwritten(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
 	return b != nil && b.Space == catalog.Device && b.Acquirer != nil && b.Resource != nil && call.State.Private(b) &&
-		len(hostflow.Before(p.Trace.CallsOn(b), call.Seq)) == 1
+		len(hostflow.Before(p.Trace.CallsOn(b), call.Seq)) == 1 && !copiesByDescription(p, b.Acquirer, call)
+}
+
+// copiesByDescription reports whether a copy that takes its buffers in a struct runs between two calls.
+func copiesByDescription(p *check.Pass, first, last *hostflow.Call) bool {
+	return slices.ContainsFunc(hostflow.After(p.Trace.Calls, first.Seq), func(c *hostflow.Call) bool {
+		return c.Seq < last.Seq && c.API.Takes(catalog.CopyParams)
+	})
 }
 
 // readsFirst reports whether a kernel takes b as its input. One that writes it first does not need the upload.
