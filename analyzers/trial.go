@@ -14,8 +14,9 @@ import (
 const (
 	// maxTrials bounds the trials of one verification. A fix that is left untried is withdrawn.
 	maxTrials = 200
-	// maxAlone bounds the fixes that get a trial of their own from the start.
-	maxAlone = 32
+	// maxAlone bounds the fixes that get a trial of their own from the start, and maxAloneBytes the text that
+	// those trials read. A large file has more findings and dearer trials, so its cost would be quadratic.
+	maxAlone, maxAloneBytes = 32, 256 << 10
 )
 
 // A verifier applies fixes in memory, and analyses the result.

@@ -19,7 +19,7 @@ type FixScope struct {
 // in each source file and script that it touches, the result parses no worse, the
 // finding is gone, and no new error or warning appears. A log is a record, which no fix cures.
 //
-// The fixes of errors and warnings are tried one by one. The others, which can
+// The first fixes of errors and warnings are tried one by one, fewer in a large file. The others, which can
 // number hundreds, are tried together for as long as nothing goes wrong.
 func (e *Engine) Verify(ctx context.Context, scope FixScope, findings []*Finding) []*Finding {
 	if len(findings) == 0 || scope.Analysis == nil {
@@ -28,13 +28,14 @@ func (e *Engine) Verify(ctx context.Context, scope FixScope, findings []*Finding
 	v := e.newVerifier(scope)
 	sound := map[*Fix]bool{}
 	var groups []*group
+	mostAlone := min(maxAlone, maxAloneBytes/(len(scope.Analysis.doc.Text)+1))
 	for _, f := range findings {
 		for i := range f.Fixes {
 			fix := &f.Fixes[i]
 			verdict, known := v.recall(fix)
 			sound[fix] = verdict
 			if !known {
-				groups = enlist(groups, f, fix)
+				groups = enlist(groups, f, fix, f.Severity >= Warning && len(groups) < mostAlone)
 			}
 		}
 	}
@@ -107,9 +108,9 @@ func (g *group) add(fix *Fix) bool {
 	return true
 }
 
-// enlist puts a fix of f in the first group that can take it, or else in a new one.
-func enlist(groups []*group, f *Finding, fix *Fix) []*group {
-	alone := f.Severity >= Warning && len(groups) < maxAlone
+// enlist puts a fix of f in the first group that can take it, or else in a new one. A fix that is
+// to be tried alone gets a closed group.
+func enlist(groups []*group, f *Finding, fix *Fix, alone bool) []*group {
 	for _, g := range groups {
 		if !alone && !g.closed && !slices.Contains(g.findings, f) && g.add(fix) {
 			g.findings = append(g.findings, f)

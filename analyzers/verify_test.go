@@ -1,8 +1,10 @@
 package analyzers_test
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/warplint/warplint/analyzers"
@@ -134,5 +136,39 @@ func TestRepairLeavesOutAFixThatClashes(t *testing.T) {
 	choices = [][]analyzers.Fix{{proposal(t, doc, "/*1*/", "else;"), proposal(t, doc, "/*1*/", "int second;")}}
 	if got := repair(); !strings.Contains(got, "int second;") {
 		t.Errorf("with the first choice withdrawn, the text is %q", got)
+	}
+}
+
+// countedFiles counts the reads of its files.
+type countedFiles struct {
+	memFiles
+
+	reads atomic.Int64
+}
+
+func (c *countedFiles) ReadFile(path string) (string, error) {
+	c.reads.Add(1)
+	return c.memFiles.ReadFile(path)
+}
+
+func TestVerifyTriesTheFixesOfALargeFileTogether(t *testing.T) {
+	const fixes = 8
+	trials := func(padding int) int64 {
+		files := &countedFiles{memFiles: memFiles{"a.h": ""}} // each analysis reads it once
+		text := "#include \"a.h\"\nvoid f() {\n" + numbered("  /*@*/\n", fixes) + "}\n" + strings.Repeat(" ", padding)
+		doc := &analyzers.Document{Path: "a.cu", Text: text}
+		a := analyze(t, doc, analyzers.Options{Files: files, FindingsOnly: true})
+		var findings []*analyzers.Finding
+		for _, slot := range regexp.MustCompile(`/\*\d\*/`).FindAllString(text, -1) {
+			fix := proposal(t, doc, slot, ";")
+			findings = append(findings, &analyzers.Finding{Severity: analyzers.Warning, Fixes: []analyzers.Fix{fix}})
+		}
+		files.reads.Store(0)
+		new(analyzers.Engine).Verify(t.Context(), analyzers.FixScope{Analysis: a}, findings)
+		return files.reads.Load()
+	}
+	small, large := trials(0), trials(1<<20)
+	if small != fixes || large != 1 {
+		t.Errorf("a small file took %d trials and a large one %d, want %d and 1", small, large, fixes)
 	}
 }

@@ -14,15 +14,15 @@ const (
 // A Map maps non-negative integers to values. The zero Map is empty, and an
 // absent key has the zero value.
 type Map[V comparable] struct {
-	root *node[V]
+	root node[V]
 	// levels counts the inner nodes above a leaf.
 	levels int
 }
 
-// A node is a leaf, which uses values, or an inner node, which uses children.
+// A node is a leaf, which has values, or an inner node, which has children. An empty node has neither.
 type node[V comparable] struct {
-	children [width]*node[V]
-	values   [width]V
+	children *[width]node[V]
+	values   *[width]V
 }
 
 func slot(key, level int) int { return key >> (level * bits) & (width - 1) }
@@ -30,8 +30,8 @@ func slot(key, level int) int { return key >> (level * bits) & (width - 1) }
 func (m Map[V]) holds(key int) bool { return key>>((m.levels+1)*bits) == 0 }
 
 func (m Map[V]) deeper() Map[V] {
-	if m.root != nil {
-		m.root = &node[V]{children: [width]*node[V]{m.root}}
+	if m.root != (node[V]{}) {
+		m.root = node[V]{children: &[width]node[V]{m.root}}
 	}
 	m.levels++
 	return m
@@ -40,10 +40,10 @@ func (m Map[V]) deeper() Map[V] {
 // Get returns the value of key.
 func (m Map[V]) Get(key int) (value V) {
 	n := m.root
-	for level := m.levels; level > 0 && n != nil; level-- {
+	for level := m.levels; n.children != nil; level-- {
 		n = n.children[slot(key, level)]
 	}
-	if n == nil || !m.holds(key) {
+	if n.values == nil || !m.holds(key) {
 		return value
 	}
 	return n.values[slot(key, 0)]
@@ -58,22 +58,35 @@ func (m Map[V]) Set(key int, value V) Map[V] {
 	return m
 }
 
-func (n *node[V]) set(key, level int, value V) *node[V] {
-	changed := n.copy()
+func (n node[V]) set(key, level int, value V) node[V] {
 	i := slot(key, level)
 	if level == 0 {
-		changed.values[i] = value
-	} else {
-		changed.children[i] = changed.children[i].set(key, level-1, value)
+		values := contents(n.values)
+		values[i] = value
+		return node[V]{values: &values}
 	}
-	return changed
+	children := contents(n.children)
+	children[i] = children[i].set(key, level-1, value)
+	return node[V]{children: &children}
 }
 
-func (n *node[V]) copy() *node[V] {
-	if n == nil {
-		return &node[V]{}
+// contents returns a copy of an array. A nil one holds zeros.
+func contents[T any](array *[width]T) (zeros [width]T) {
+	if array == nil {
+		return zeros
 	}
-	return new(*n)
+	return *array
+}
+
+// share returns whichever of a and b has the given contents, or else a new array.
+func share[T comparable](array [width]T, a, b *[width]T) *[width]T {
+	switch array {
+	case contents(a):
+		return a
+	case contents(b):
+		return b
+	}
+	return new(array)
 }
 
 // Merge returns a map that has the value of a and b for each key where they agree, and the result of resolve where they
@@ -85,35 +98,27 @@ func Merge[V comparable](a, b Map[V], resolve func(key int, a, b V) V) Map[V] {
 	for b.levels < a.levels {
 		b = b.deeper()
 	}
-	a.root = merge(a.root, b.root, 0, a.levels, resolve)
+	if a.root != b.root {
+		a.root = merge(a.root, b.root, 0, a.levels, resolve)
+	}
 	return a
 }
 
-func merge[V comparable](a, b *node[V], prefix, level int, resolve func(int, V, V) V) *node[V] {
-	if a == b {
-		return a
+func merge[V comparable](a, b node[V], prefix, level int, resolve func(int, V, V) V) node[V] {
+	if level == 0 {
+		values := contents(a.values)
+		for i, other := range contents(b.values) {
+			if values[i] != other {
+				values[i] = resolve(prefix<<bits|i, values[i], other)
+			}
+		}
+		return node[V]{values: share(values, a.values, b.values)}
 	}
-	var x, y node[V]
-	if a != nil {
-		x = *a
-	}
-	if b != nil {
-		y = *b
-	}
-	merged := x
-	for i := range width {
-		key := prefix<<bits | i
-		if level > 0 {
-			merged.children[i] = merge(x.children[i], y.children[i], key, level-1, resolve)
-		} else if x.values[i] != y.values[i] {
-			merged.values[i] = resolve(key, x.values[i], y.values[i])
+	children := contents(a.children)
+	for i, other := range contents(b.children) {
+		if children[i] != other {
+			children[i] = merge(children[i], other, prefix<<bits|i, level-1, resolve)
 		}
 	}
-	switch merged { // keep sharing what can be shared
-	case x:
-		return a
-	case y:
-		return b
-	}
-	return new(merged)
+	return node[V]{children: share(children, a.children, b.children)}
 }
