@@ -16,11 +16,11 @@ var wholeTiles = regexp.MustCompile(`(?i)even|divisi|mask|pad|round|align|full|b
 // isForWholeTiles reports whether there is reason to think that no lane fails b where a runs.
 func isForWholeTiles(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
 	return k.IsMultiple(b) || k.StopsAtTile(b) ||
-		slices.ContainsFunc(a.Path, func(c triton.Condition) bool { return mayShowWhole(p, k, a, b, c) })
+		slices.ContainsFunc(a.Path, func(c triton.Condition) bool { return mayShowWhole(p, k, b, c) })
 }
 
-// mayShowWhole reports whether a test on the way to a may show that no lane fails b.
-func mayShowWhole(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound, c triton.Condition) bool {
+// mayShowWhole reports whether a test on the way to an access may show that no lane fails b.
+func mayShowWhole(p *check.Pass, k *triton.Kernel, b triton.Bound, c triton.Condition) bool {
 	code, extent := p.File.Source(c.Test), b.Lane.Extent()
 	isAboutSizes := c.Deps.Params&k.Deps(b.Limit, extent).Params != 0
 	difference, isComparison := k.Difference(c)
@@ -34,8 +34,6 @@ func mayShowWhole(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bo
 		_, isConstant := extent.Const()
 		return isAboutSizes && (constant != 0 || !isConstant &&
 			(difference.Contains(extent) || difference.Contains(extent.Mul(poly.Const(-1)))))
-	case !c.Holds && a.Call.Span().Start > c.Test.Span().End && c.Deps.Params&k.Deps(extent).Params != 0:
-		return wholeTiles.MatchString(code) // likely an early return, for the programs that lie wholly past the end
 	}
 	return isAboutSizes || wholeTiles.MatchString(code)
 }
