@@ -25,9 +25,10 @@ func (s State) assumeOfSum(p poly.Poly, interval poly.Interval) State {
 
 // difference returns an interval that holds x - y, also by a comparison of the two.
 func (s State) difference(x, y poly.Poly) poly.Interval {
-	r := s.Range(x.Sub(y))
+	d := x.Sub(y)
+	r := s.Range(d)
 	for _, sign := range [...]poly.Poly{poly.Const(1), poly.Const(-1)} {
-		tested := s.symbols.interned[derivedKey(itself, x.Sub(y).Mul(sign), poly.Poly{})]
+		tested := s.symbols.interned[derivedKey(itself, d.Mul(sign), poly.Poly{})]
 		if tested != nil {
 			r = r.Meet(s.Range(poly.Of(tested).Mul(sign)))
 		}

@@ -96,8 +96,16 @@ func (mem *memoryModel) unsettle(p Pointer) {
 
 func (s *State) setCells(b *Block, cells []cell) {
 	if s.reachable() && (len(cells) > 0 || s.memory.Get(b.id) != nil) {
-		s.memory = s.memory.Set(b.id, &contents{s.epoch, cells})
+		s.memory = s.memory.Set(b.id, s.contentsOf(cells))
 	}
+}
+
+// contentsOf returns nil for no cells, so that states do not differ by the variables that have ended.
+func (s *State) contentsOf(cells []cell) *contents {
+	if len(cells) == 0 {
+		return nil
+	}
+	return &contents{s.epoch, cells}
 }
 
 // Load returns the value that is known to be stored at p, or nil.
@@ -106,12 +114,16 @@ func (s State) Load(p Pointer) Value {
 		return nil
 	}
 	cells := s.cells(p.Block)
+	if len(cells) == 0 {
+		return nil
+	}
 	if i := slices.IndexFunc(cells, cell{field: p.Field, offset: p.Offset}.samePlace); i >= 0 {
 		return cells[i].value
 	}
 	var members record
+	path := p.path()
 	for _, c := range cells {
-		if rest, ok := strings.CutPrefix(c.field, p.path()); ok && strings.HasPrefix(rest, ".") {
+		if rest, ok := strings.CutPrefix(c.field, path); ok && strings.HasPrefix(rest, ".") {
 			members = append(members, cell{rest, c.offset, c.value})
 		}
 	}

@@ -222,20 +222,31 @@ func (in *interpreter) join(a, b State) State {
 		tests: max(a.tests, b.tests), epoch: max(a.epoch, b.epoch), forks: min(a.forks, b.forks),
 		failed: a.failed && b.failed, refused: agree(a.refused, b.refused),
 	}
-	s.facts = trie.Merge(a.facts, b.facts, func(id int, _, _ *Facts) *Facts {
+	s.facts = trie.Merge(a.facts, b.facts, func(id int, inA, inB *Facts) *Facts {
 		x, y := a.Facts(in.heap.blocks[id]), b.Facts(in.heap.blocks[id])
 		f := joinFacts(x, y)
 		if x.Life == Live && b.justReleased(y) || y.Life == Live && a.justReleased(x) {
 			f.doubt, f.doubted = cmp.Or(x.Release, y.Release), s.tests
 		}
 		f.epoch = s.epoch
-		return &f
+		return reuse(f, inA, inB)
 	})
 	s.bounds = joinBounds(a.bounds, b.bounds)
 	s.memory = trie.Merge(a.memory, b.memory, func(id int, _, _ *contents) *contents {
-		return &contents{s.epoch, j.cells(a.cells(in.heap.blocks[id]), b.cells(in.heap.blocks[id]))}
+		block := in.heap.blocks[id]
+		return s.contentsOf(j.cells(a.cells(block), b.cells(block)))
 	})
 	return j.finish(s)
+}
+
+// reuse returns the first of known that equals f, or else a copy of f. States that share facts are quicker to join.
+func reuse(f Facts, known ...*Facts) *Facts {
+	for _, g := range known {
+		if g != nil && *g == f {
+			return g
+		}
+	}
+	return new(f)
 }
 
 func joinBounds(a, b trie.Map[bound]) trie.Map[bound] {
