@@ -16,7 +16,7 @@ import (
 type usage struct {
 	// mayRelease is true if a mention may release the resource unseen, gives it another name, or was not analysed.
 	mayRelease bool
-	// handsOver is true if one is given to a container or an owner, by a call whose name says so.
+	// handsOver is true if one is given to a container or an owner, by a method whose name says so.
 	handsOver bool
 	// releases counts the mentions that one of CUDA's own calls releases.
 	releases int
@@ -228,7 +228,8 @@ func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 	switch {
 	case call.Config != nil:
 	case api == nil && (catalog.ReleaseWords.Has(call.Ident()) || catalog.KeepWords.Has(call.Ident())):
-		u.mayRelease, u.handsOver = true, true
+		_, isMethod := call.Fun.(*syntax.Member)
+		u.mayRelease, u.handsOver = true, u.handsOver || isMethod
 	case p.Info.IsType(call.Fun):
 		u.loans = append(u.loans, loan{kind: listed})
 	case api == nil && p.Info.TypeOf(syntax.Uncast(arg)).Kind == sema.Pointer && onlyBorrows(p, call):
