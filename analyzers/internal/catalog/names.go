@@ -54,6 +54,8 @@ var (
 	SteadyFunctions = nameSet("steady-functions")
 	// WaitingClasses may wait for other threads when they are made or destroyed.
 	WaitingClasses = nameSet("waiting-classes")
+	// Aligners make a number a multiple of another, or check that it is one.
+	Aligners = nameSet("aligners")
 	// Forwarders return a reference to their argument.
 	Forwarders = nameSet("forwarders")
 	// HostOnlyFunctions have no version for the device.

@@ -1,6 +1,7 @@
 package devflow
 
 import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -95,14 +96,23 @@ func (o *origin) mayBeMultiple() bool {
 	found := o.called
 	for frame := o.launch.Frame; frame != nil; frame = frame.Caller {
 		syntax.Walk(frame.Func.Body(), func(n syntax.Node) bool {
-			if b, ok := n.(*syntax.Binary); ok && (b.Op == "==" || b.Op == "!=") {
-				left, _ := syntax.Unparen(b.X).(*syntax.Binary)
-				found = found || left != nil && (left.Op == "%" || left.Op == "&")
-			}
+			found = found || concernsMultiple(n)
 			return !found && !roundsUp(n)
 		})
 	}
 	return found
+}
+
+// concernsMultiple reports whether n tests a remainder, or calls a function whose name speaks of multiples.
+func concernsMultiple(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.Binary:
+		left, _ := syntax.Unparen(n.X).(*syntax.Binary)
+		return (n.Op == "==" || n.Op == "!=") && left != nil && (left.Op == "%" || left.Op == "&")
+	case *syntax.Call:
+		return len(n.Args) == 2 && catalog.Aligners.Has(n.Ident())
+	}
+	return false
 }
 
 // roundsUp reports whether n is a quotient with something added or chosen, so that a remainder in it only rounds.

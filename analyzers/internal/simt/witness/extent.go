@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/simt"
@@ -36,7 +37,7 @@ func (k *Kernel) findExtents() (extents []Extent) {
 			x = Extent{Axis: axis, Size: r.Size, Step: r.Step, Name: k.NameOf(r.Size), Shown: true, Spare: r.Spare}
 			ok = true
 		}
-		if ok && !k.takesPaddedSize(axis) {
+		if ok && !k.takesPaddedSize(axis) && !k.isPowerOfTwo(x.Size) {
 			x.Sure = x.Shown && (!x.Size.Has(term.UnknownArg) || !k.Trace.MayBeMultiple())
 			extents = append(extents, x)
 		}
@@ -56,6 +57,12 @@ func (k *Kernel) argumentWithin(axis int) (Extent, bool) {
 		}
 	}
 	return Extent{}, false
+}
+
+// isPowerOfTwo reports whether a size is 1 << n for an unknown n, and so fills the usual blocks.
+func (k *Kernel) isPowerOfTwo(size *term.Term) bool {
+	size = cmp.Or(k.Trace.Sizes.Defined[size.Bare()], size).Bare()
+	return size.Op == term.Shl && size.X.Is(1)
 }
 
 // takesPaddedSize reports whether an argument is a multiple of the grid's extent, as the size of a padded array is.
