@@ -43,6 +43,9 @@ func (m *machine) arithmetic(x syntax.Expr, operator string, a, b value) value {
 	if a.typ.IsAddress() || b.typ.IsAddress() {
 		return m.pointerArithmetic(operator, a, b)
 	}
+	if isArithmetic && op <= term.Mul && isIndexVector(a) && (b.typ.IsInteger() || b.typ.Kind == sema.Vector) {
+		return m.vectorArithmetic(x, operator, a, b)
+	}
 	typ := sema.Arithmetic(a.typ, b.typ)
 	if op == term.Shl || op == term.Shr {
 		typ = sema.Arithmetic(a.typ, intType)

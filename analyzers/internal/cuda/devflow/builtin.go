@@ -184,12 +184,7 @@ func (lib *libraryModel) computation(x *syntax.Call, name string) (value, bool) 
 			return lib.m.scope.construct(t, x.Args, x), true
 		}
 	case catalog.VaryingSources.Has(name):
-		lib.m.versions++
-		return value{
-			term: lib.m.terms.Load(lib.m.versions,
-				lib.m.terms.Uninterpreted(name, lib.blend(name, x), lib.m.scope.threadIdx(0)), nil, false),
-			typ: unknownType,
-		}, true
+		return value{term: lib.varying(lib.blend(name, x)), typ: unknownType}, true
 	}
 	makesFunctor := len(x.Args) == 0 && catalog.Functors.Has(name)
 	if !catalog.IsPure(name) && !makesFunctor {
@@ -200,6 +195,12 @@ func (lib *libraryModel) computation(x *syntax.Call, name string) (value, bool) 
 		v.typ = floatType
 	}
 	return v, true
+}
+
+// varying returns data that is computed from some inputs, and differs from thread to thread.
+func (lib *libraryModel) varying(inputs *term.Term) *term.Term {
+	lib.m.versions++
+	return lib.m.terms.Load(lib.m.versions, lib.m.terms.Uninterpreted("", inputs, lib.m.scope.threadIdx(0)), nil, false)
 }
 
 // blend evaluates x's arguments, and returns one term for them all.

@@ -106,6 +106,10 @@ func (il *inliner) callMethod(x *syntax.Call, this place) place {
 			return il.m.memory.temporary(v)
 		}
 	}
+	size, ok := il.sizeOfArgument(x, this)
+	if ok {
+		return il.m.memory.temporary(size)
+	}
 	if il.m.instance.ObjectOf(x.Fun) == nil && catalog.Queries.Has(x.Ident()) {
 		il.places(x.Args)
 		return il.m.memory.temporary(il.m.memory.unknown(unknownType))

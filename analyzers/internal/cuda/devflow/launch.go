@@ -87,7 +87,7 @@ func (h *host) symbol(s *poly.Symbol) *term.Term {
 		t = h.terms.Const(r.Lo)
 	case h.instances[s.Name] != nil && r.Lo <= h.instances[s.Name].N && h.instances[s.Name].N <= r.Hi:
 		t = h.instances[s.Name]
-	case about.Source == hostflow.Elsewhere && h.members[s.Name] != nil:
+	case about.Source == hostflow.Elsewhere && h.members[s.Name] != nil && !strings.HasSuffix(s.Name, "()"):
 		t = h.members[s.Name]
 	case about.Source == hostflow.Size:
 		t, h.guessesSizeof = h.terms.Const(sema.AssumedSize), true
@@ -117,7 +117,8 @@ func (h *host) noteMembers() {
 		switch {
 		case twice:
 			h.members[s.Name] = nil
-		case h.state.About(s).Source == hostflow.Elsewhere && !containsAny(s.Name, "(", term.Unnamed):
+		case h.state.About(s).Source == hostflow.Elsewhere &&
+			!containsAny(strings.TrimSuffix(s.Name, "()"), "(", term.Unnamed):
 			h.members[s.Name] = t
 		}
 	}

@@ -148,6 +148,9 @@ func (lib *libraryModel) libraryMethod(x *syntax.Call, this value) (value, bool)
 		storage := lib.m.memory.deref(this)
 		storage.node = x
 		lib.m.memory.access(simt.Collective, storage, result.term).Name = this.name
+		if this.name == "BlockReduce" { // only the first thread's result is defined
+			result.term = lib.varying(nil)
+		}
 		return result, true
 	case catalog.GroupSyncMethods.Has(name):
 		return lib.groupSync(x, g, name, x.Args), true

@@ -244,13 +244,16 @@ func (lr *looper) unknownLoop(s *syntax.Loop) {
 	if variable, ok := s.Init.(*syntax.Decl); ok && s.Kind == syntax.RangeFor && isWritable(variable.Vars[0].Type) {
 		lr.m.inliner.escape(lr.m.memory.address(lr.m.memory.place(s.Over)), s)
 	}
-	lr.m.unseen(s)
+	gap := simt.Event{
+		Kind: simt.Gap, Node: s, Clobbers: true, Syncs: lr.m.reader.effectsOf(s.Body)&(synchronises|shuffles) != 0,
+	}
+	lr.m.emit(gap)
 	lr.havocLoop(l)
 	lr.m.guard = lr.m.terms.Both(entry, lr.m.terms.Truth(lr.m.terms.Unknown(0, nil)))
 	lr.runIteration(l, false)
 	lr.m.resume(entry, l.jumps, "break")
 	lr.havocLoop(l)
-	lr.m.unseen(s)
+	lr.m.emit(gap)
 }
 
 func isWritable(t *syntax.Type) bool { return sema.IsReference(t) && !t.Const }

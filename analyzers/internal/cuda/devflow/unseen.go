@@ -78,6 +78,19 @@ func (il *inliner) isUnderBoundsCheck() bool {
 	return false
 }
 
+// sizeOfArgument returns the result of x, if that asks an argument of a class that is not visible for a size.
+func (il *inliner) sizeOfArgument(x *syntax.Call, this place) (value, bool) {
+	if this.cell == nil || this.vague || len(x.Args) > 0 || !catalog.SizeGetters.Has(x.Ident()) ||
+		il.m.instance.ObjectOf(x.Fun) != nil {
+		return value{}, false
+	}
+	argument := il.m.memory.get(this.cell, this.typ).name
+	if argument == "" {
+		return value{}, false
+	}
+	return il.m.inputs.member(argument+"."+x.Ident()+"()", unknownType), true
+}
+
 // accessorCall runs a call that holds no barrier, and whose result may be the element at its arguments.
 func (il *inliner) accessorCall(x *syntax.Call, args []place) place {
 	var indexes *term.Term
@@ -85,6 +98,9 @@ func (il *inliner) accessorCall(x *syntax.Call, args []place) place {
 		if p.cell != nil && !p.vague {
 			indexes = il.m.memory.addIndex(indexes, il.m.memory.load(p))
 		}
+	}
+	if !il.usesResult(x) && len(args) == 1 {
+		il.m.memory.presume(x, indexes, nil) // a functor that is run for each element
 	}
 	v := il.m.memory.load(il.unseenCall(x, args, false))
 	v.indexes = indexes

@@ -118,6 +118,10 @@ func (sc *scope) undeclared(name *syntax.Name) value {
 	if n, ok := sc.m.instance.Constant(name); ok {
 		return value{term: sc.m.terms.Const(n), typ: boolType} // a standard trait
 	}
+	vector, ok := sc.builtinVector(name)
+	if ok {
+		return vector
+	}
 	switch text := name.Ident; {
 	case catalog.WarpSizes.Has(text):
 		return value{term: sc.m.terms.Const(sc.m.trace.Lanes()), typ: intType}
@@ -140,23 +144,30 @@ func (sc *scope) undeclared(name *syntax.Name) value {
 // builtinVariable evaluates threadIdx.x and its kin.
 func (sc *scope) builtinVariable(x *syntax.Member) (value, bool) {
 	name, _ := x.X.(*syntax.Name)
-	axis := strings.Index("xyz", x.Name.Ident)
+	axis := strings.Index(axisNames, x.Name.Ident)
 	if name == nil || axis < 0 || len(x.Name.Ident) != 1 {
 		return value{}, false
 	}
 	sc.m.terms.At = x
-	v := value{typ: uintType}
-	switch name.Ident {
-	case "threadIdx":
-		v.term, sc.m.trace.Uses = sc.threadIdx(axis), sc.m.trace.Uses|term.ThreadX<<axis
-	case "blockIdx":
-		v.term, sc.m.trace.Uses = sc.blockIdx(axis), sc.m.trace.Uses|term.BlockX<<axis
-	case "blockDim":
-		v.term = sc.blockDim(axis)
-	case "gridDim":
-		v.term = sc.gridDim(axis)
-	}
+	v := value{term: sc.builtin(name.Ident, axis), typ: uintType}
 	return v, v.term != nil
+}
+
+// builtin returns one axis of a built-in variable, and notes that it is read. It returns nil for any other name.
+func (sc *scope) builtin(name string, axis int) *term.Term {
+	switch name {
+	case "threadIdx":
+		sc.m.trace.Uses |= term.ThreadX << axis
+		return sc.threadIdx(axis)
+	case "blockIdx":
+		sc.m.trace.Uses |= term.BlockX << axis
+		return sc.blockIdx(axis)
+	case "blockDim":
+		return sc.blockDim(axis)
+	case "gridDim":
+		return sc.gridDim(axis)
+	}
+	return nil
 }
 
 func (sc *scope) threadIdx(axis int) *term.Term {

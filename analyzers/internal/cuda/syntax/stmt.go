@@ -65,9 +65,9 @@ func (p *parser) simpleStatement() Stmt {
 	switch {
 	case p.isName(first) && following.Text == ":":
 		return p.label()
-	case p.isName(first) && IsMacroStyle(p.peek(0)) && following.Has(token.LineStart) &&
+	case p.isName(first) && IsMacroStyle(p.peek(0)) && (following.Has(token.LineStart) || following.Text == "for") &&
 		(following.Kind == token.Ident || following.Text == "}"):
-		name := p.name(false) // a macro that was not seen, alone on its line
+		name := p.name(false) // a macro that was not seen, alone on its line or before a loop
 		return &ExprStmt{name.Range, &Call{Range: name.Range, Fun: name}}
 	case p.atDeclaration(false):
 		// A lone word above a statement is being typed; it is no type.

@@ -30,6 +30,8 @@ const (
 	Transposed
 	// BlockForEach is a grid that has a block for each element, though each thread takes one.
 	BlockForEach
+	// Capped is a grid of at most Planned blocks, whose threads take no more elements when it is too small.
+	Capped
 	// Unfilled is a grid of constant size that ends before a buffer which the kernel writes with no bounds check.
 	Unfilled
 )
@@ -68,7 +70,7 @@ func Misfits(k *Kernel) (found []Misfit) {
 		}
 	}
 	questions := [...]func(int) (Misfit, bool){
-		s.unread, s.short, s.partOfProduct, s.swapped, s.transposed, s.surplus, s.unfilled,
+		s.unread, s.short, s.partOfProduct, s.swapped, s.transposed, s.surplus, s.capped, s.unfilled,
 	}
 	for axis, extent := range k.Trace.Grid {
 		if k.Trace.Uses&(term.BlockX<<axis) == 0 || extent.Has(term.UnknownGrid) {

@@ -41,7 +41,8 @@ func Divergences(k *Kernel, kind simt.Kind) []Divergence {
 			continue
 		}
 		tried[key] = true
-		if d, ok := search.divergence(e); ok && (kind == simt.Barrier || !search.metElsewhere(d)) {
+		d, ok := search.divergence(e)
+		if ok && (kind == simt.Barrier || !search.metElsewhere(d) && !search.onlyExits(d)) {
 			found, done[at] = append(found, search.smallestDivergence(d)), true
 		}
 	}
@@ -190,6 +191,14 @@ func (s divergenceSearch) divergenceByData(e *simt.Event, cond *term.Term) (Dive
 		}
 	}
 	return d, d.Test != nil && d.Present.Value(e.Guard) != 0 && d.Absent.Value(e.Guard) != 0
+}
+
+// onlyExits reports whether the lane that is absent from a __syncwarp does nothing more. A warp does not wait for lanes
+// that have exited.
+func (s divergenceSearch) onlyExits(d Divergence) bool {
+	mayRun := func(e *simt.Event) bool { return d.Absent.View.Of(e.Guard) == nil || d.Absent.Value(e.Guard) != 0 }
+	return d.Test != nil && d.Event.Name == "__syncwarp" && s.k.Trace.IsKernel &&
+		!slices.ContainsFunc(s.k.Trace.Events[d.Event.Seq:], mayRun)
 }
 
 // metElsewhere reports whether the absent lane makes the same call, with the same mask, in the other branch. CUDA

@@ -28,6 +28,20 @@ func checkMissingGuard(p *check.Pass, k *witness.Kernel) {
 		}
 	}
 	checkUnusedCount(p, k)
+	checkLastTiles(p, k)
+}
+
+// checkLastTiles reports a loop over tiles whose last tile is taken whole.
+func checkLastTiles(p *check.Pass, k *witness.Kernel) {
+	for _, last := range kernelpass.Search(p, k, witness.LastTiles) {
+		e := last.Event
+		if !p.Claim(e.Node) {
+			continue
+		}
+		f := kernelpass.Report(p, e, "%s has no bounds check, so the loop's last tile goes past %s unless that is a "+
+			"multiple of %d", p.Words.Code(e.Node), k.NameOf(last.Size), last.Tile)
+		kernelpass.Severity(kernelpass.Setting(f, k), witness.BySize)
+	}
 }
 
 // checkUnusedCount reports a kernel that is told how many elements there are, but never looks.

@@ -81,6 +81,8 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 	case m.Mismatch == witness.BlockForEach:
 		return p.Report(grid, "the grid has a block for each element, %s times the threads that are needed",
 			p.Words.Amount(m.threads, nil)).As(lint.Info)
+	case m.Mismatch == witness.Capped:
+		return m.reportCapped(p, size)
 	case m.Mismatch == witness.RoundedDown:
 		return m.reportRoundedDown(p)
 	case m.Mismatch == witness.OtherStep && m.threads.Is(m.Step) && planned > 0,
@@ -105,6 +107,16 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 		roundUp(p, f, grid, m.blocks.Ratio)
 	}
 	return f
+}
+
+func (m misfit) reportCapped(p *check.Pass, size poly.Poly) *check.Finding {
+	covered := m.Planned * m.Step
+	if m.call.Iteration != nil || m.call.State.Range(size).Hi <= covered {
+		return nil // each launch may take a part
+	}
+	f := p.Report(m.call.Launch.Grid.Expr, "the grid is capped at %d blocks, and no thread goes on to the elements "+
+		"beyond it, so some are never processed if %s exceeds %d", m.Planned, p.Words.Amount(size, nil), covered)
+	return kernelpass.Severity(f, witness.BySize)
 }
 
 func (m misfit) reportRoundedDown(p *check.Pass) *check.Finding {

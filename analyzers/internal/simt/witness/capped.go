@@ -1,0 +1,41 @@
+package witness
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// capped looks for a grid that has a greatest size, in a kernel whose threads do not go on to the elements beyond it.
+func (s coverSearch) capped(axis int) (Misfit, bool) {
+	t, sizes := s.k.Trace, s.k.sizes()
+	limit, ok := capOf(cmp.Or(sizes.defined[t.Grid[axis].Bare()], t.Grid[axis]).Bare())
+	own := sizes.rootsOf(t.Grid[axis])
+	others := sizes.rootsOf(slices.Delete(slices.Clone(t.Grid[:]), axis, axis+1)...)
+	spills := slices.ContainsFunc(own, func(root *term.Term) bool { return slices.Contains(others, root) })
+	if !ok || spills || t.Sizes.Rounded[axis] == nil {
+		return Misfit{}, false
+	}
+	// The kernel cannot tell where the cap lies, so a small one stands for it.
+	const needed, given = 5, 2
+	z := sizes.sizing(demand{blocks: along(axis, needed)})
+	if z == nil || z.grid[axis] < needed {
+		return Misfit{}, false
+	}
+	z.grid[axis] = given
+	m, ok := s.shortfall(z, axis, own)
+	m.Mismatch, m.Planned = Capped, limit
+	return m, ok && m.Step > 0 && limit < (1<<31)/m.Step
+}
+
+// capOf returns the constant in min(x, constant).
+func capOf(t *term.Term) (int64, bool) {
+	if t.Op != term.Min {
+		return 0, false
+	}
+	if t.X.Op == term.Const {
+		return t.X.N, true
+	}
+	return t.Y.Value()
+}
