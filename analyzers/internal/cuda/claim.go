@@ -63,7 +63,9 @@ func MayMentionCUDA(text string) bool {
 // mayMentionLibrary looks for the names that start with "cu". It goes by the second letter, since the largest files
 // are tables of hexadecimal numbers.
 func mayMentionLibrary(text string) bool {
-	endings := []string{"da", "Mem", "Ctx", "Launch", "Graph", "Stream", "blas", "fft", "rand", "sparse", "solver", "dnn"}
+	endings := []string{
+		"da", "Mem", "Ctx", "Launch", "Graph", "Stream", "blas", "fft", "rand", "sparse", "solver", "dnn",
+	}
 	for {
 		before, rest, found := strings.Cut(text, "u")
 		follows := func(ending string) bool { return strings.HasPrefix(rest, ending) }
