@@ -124,6 +124,14 @@ func (s boundsSearch) smallestOverrun(o Overrun) Overrun {
 	})
 }
 
+// isAnySize reports whether the bytes of e's array are one unknown that e has nothing to do with, as the device's limit
+// on shared memory is.
+func (s boundsSearch) isAnySize(e *simt.Event) bool {
+	bytes := e.Array.Bytes.Bare()
+	return bytes.Op == term.Symbol && bytes.Has(term.UnknownArg) && s.k.sizes().defined[bytes] == nil &&
+		!e.Offset.Contains(bytes) && !e.Guard.Contains(bytes)
+}
+
 // measurable reports whether e's offset can be compared with its array's size, since both depend on the same unknowns.
 func (s boundsSearch) measurable(e *simt.Event) bool {
 	bytes, unknown := e.Array.Bytes, term.UnknownGrid
@@ -143,7 +151,7 @@ func (s boundsSearch) measurable(e *simt.Event) bool {
 	if e.Array.Shared {
 		sizes := unknownArgs(bytes)
 		return !e.Offset.Has(term.SizeSensitive) && !hasUnrelatedSizes(e, sizes) && !mayMatchBlock(e, sizes) &&
-			!guardedByUnknown(e, unknown)
+			!guardedByUnknown(e, unknown) && !s.isAnySize(e)
 	}
 	return !e.Guard.Has(unknown) && s.usesOnly(e, s.k.sizes().rootsOf(bytes)) && s.coversAnyShape(e.Offset)
 }

@@ -19,11 +19,11 @@ func Reuses(k *Kernel) []Reuse {
 		}
 		for _, a := range slices.Backward(k.Trace.Events[:b.Seq]) {
 			if a.Kind != simt.Collective && a.Kind != simt.Barrier && !a.Syncs ||
-				k.absent(k.view(k.Shape, large), a, b) {
+				a.Guard != b.Guard && k.absent(k.view(k.Shape, large), a, b) {
 				continue
 			}
 			if a.Kind == simt.Collective && a.Array == b.Array && a.Offset == b.Offset && a.Field == b.Field &&
-				satisfying(k.view(k.Shape, large), b.Guard, a.Guard) != nil {
+				(a.Guard == b.Guard || satisfying(k.view(k.Shape, large), b.Guard, a.Guard) != nil) {
 				reuses = append(reuses, Reuse{a, b})
 			}
 			break

@@ -164,7 +164,7 @@ func (s slipSearch) slip(op term.Op, a, b, thread *term.Term) (int, bool) {
 	case b.Op != term.BlockDim:
 		return axis, false
 	case a.N == thread.N && b.N != thread.N:
-		return axis, !same(b.X, width)
+		return axis, !same(b.X, width) && !s.keepsBelow(thread, b)
 	case a.N == b.N && b.N != thread.N:
 		return int(a.N), !uses(term.ThreadX, a.N) && !s.k.Trace.Block[a.N].Is(1)
 	}
@@ -172,6 +172,14 @@ func (s slipSearch) slip(op term.Op, a, b, thread *term.Term) (int, bool) {
 	// kernel never reads.
 	return axis, a.N != thread.N && b.N == thread.N && !uses(term.BlockX, thread.N) && s.k.Trace.Grid[axis].Hi > 1 &&
 		!s.k.Trace.Grid[axis].Has(term.UnknownGrid)
+}
+
+// keepsBelow reports whether the kernel compares a thread's index with an extent, as to let the first threads of a row
+// store one result for each row.
+func (s slipSearch) keepsBelow(thread, extent *term.Term) bool {
+	return slices.ContainsFunc(s.k.Trace.Tests, func(t simt.Test) bool {
+		return t.X.Bare() == thread && t.Y.Bare() == extent
+	})
 }
 
 func same(a, b *term.Term) bool { return a == b || a.Lo == a.Hi && b.Is(a.Lo) }

@@ -248,7 +248,8 @@ func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 		if !checksItself && o.Extent.Name != "" && k.checksAxis(o.Extent.Axis) && k.neverTests(o.Extent) {
 			checksItself, o.Doubt = true, BySize
 		}
-		if !o.Extent.Shown || !checksItself && k.mayBeForEachThread(&o) || k.mayBeHandedTile(&o) {
+		if !o.Extent.Shown || !checksItself && k.mayBeForEachThread(&o) || k.mayBeHandedTile(&o) ||
+			k.countsInTiles(&o) {
 			continue
 		}
 		if !checksItself && k.checksAxis(o.Extent.Axis) {
@@ -265,6 +266,17 @@ func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 		return o, true
 	}
 	return Overrun{}, false
+}
+
+// countsInTiles reports whether the index multiplies by the number of tiles in a row, so that the rows are whole tiles.
+func (k *Kernel) countsInTiles(o *Overrun) bool {
+	tiles := k.Trace.Grid[o.Extent.Axis].Bare()
+	found := false
+	o.Event.Offset.Walk(func(part *term.Term) bool {
+		found = found || part.Op == term.Mul && (part.X.Bare() == tiles || part.Y.Bare() == tiles)
+		return !found && part.Op != term.GridDim
+	})
+	return found && tiles.Op != term.Const
 }
 
 // neverTests reports whether x's size is not a constant, and the kernel has no test that involves it.
