@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
-	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
@@ -179,10 +178,8 @@ func (lib *libraryModel) computation(x *syntax.Call, name string) (value, bool) 
 		return lib.m.eval(x.Args[0]), true
 	case catalog.TupleMakers.Has(name) && len(x.Args) > 1:
 		return lib.m.scope.construct(tupleType, x.Args, x), true
-	case strings.HasPrefix(name, "make_"):
-		if t := lib.m.instance.NamedType(&syntax.Name{Ident: name[len("make_"):], At: x.Last}); t.Kind == sema.Vector {
-			return lib.m.scope.construct(t, x.Args, x), true
-		}
+	case lib.m.instance.VectorMadeBy(x) != nil:
+		return lib.m.scope.construct(lib.m.instance.VectorMadeBy(x), x.Args, x), true
 	case catalog.VaryingSources.Has(name):
 		return value{term: lib.varying(lib.blend(name, x)), typ: unknownType}, true
 	}

@@ -140,7 +140,9 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 		il.in.library.algorithm(x, word)
 		return nil, true
 	case catalog.TupleMakers.Has(word) && len(x.Args) > 1:
-		return il.in.objects.tuple(x.Args), true
+		return il.in.objects.numbers(&sema.Type{}, x.Args), true
+	case il.in.instance.VectorMadeBy(x) != nil:
+		return il.in.objects.constructFrom(il.in.instance.VectorMadeBy(x), x.Args, true, x), true
 	case name.In("std") && word == "exchange" && len(x.Args) == 2:
 		return il.in.exchange(x), true
 	case name.In("std") && word == "ref" && len(x.Args) == 1:

@@ -61,8 +61,8 @@ func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 		return om.constructDim3(args)
 	case catalog.ConfigLayoutOf(t.Name) != nil:
 		return om.launchConfig(catalog.ConfigLayoutOf(t.Name), args)
-	case t.IsTuple() && len(args) > 1:
-		return om.tuple(args)
+	case (t.IsTuple() || t.Kind == sema.Vector && t.Elem.IsInteger()) && len(args) > 1:
+		return om.numbers(t, args)
 	case t.Kind == sema.Array:
 		return om.arrayElements(t, args)
 	case t.Kind == sema.Struct && t.Record.IsPlain() && !t.Record.Decl.Union && !parens:

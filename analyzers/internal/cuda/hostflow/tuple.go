@@ -9,15 +9,16 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
-// This file follows numbers, such as a grid and a block, through pairs, tuples and structured bindings.
+// This file follows numbers, such as a grid and a block, through pairs, tuples, vectors and structured bindings.
 
-// tuple evaluates the elements of a pair or a tuple. It keeps their numbers, and lets all else escape.
-func (om *objectModel) tuple(args []syntax.Expr) Value {
+// numbers evaluates the parts of a pair, a tuple or a vector of type t. It keeps the numbers, and lets all else escape.
+func (om *objectModel) numbers(t *sema.Type, args []syntax.Expr) Value {
 	var numbers record
 	for i, arg := range args {
 		v := om.in.eval(arg)
 		om.in.memory.escape(v)
-		numbers = append(numbers, membersAt("."+sema.TupleElement(i), v)...)
+		name, _ := t.Part(i)
+		numbers = append(numbers, membersAt("."+cmp.Or(name, sema.TupleElement(i)), v)...)
 	}
 	numbers = slices.DeleteFunc(numbers, func(c cell) bool { return !number(c.value).Known() })
 	if len(numbers) == 0 {

@@ -1,6 +1,11 @@
 package sema
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+)
 
 // IsTuple reports whether t is a library's pair or tuple.
 func (t *Type) IsTuple() bool { return t.Kind == Opaque && (t.Name == "pair" || t.Name == "tuple") }
@@ -30,4 +35,17 @@ func (t *Type) Part(i int) (name string, part *Type) {
 		return TupleElement(i), unknownType
 	}
 	return "", nil
+}
+
+// VectorMadeBy returns the type that x makes, if it calls make_int2 or one of its kin. Otherwise it returns nil.
+func (in *Instance) VectorMadeBy(x *syntax.Call) *Type {
+	name, makes := strings.CutPrefix(x.Ident(), "make_")
+	if !makes {
+		return nil
+	}
+	t := in.NamedType(&syntax.Name{Ident: name, At: x.Last})
+	if t.Kind != Vector {
+		return nil
+	}
+	return t
 }
