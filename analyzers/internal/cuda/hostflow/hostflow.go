@@ -122,7 +122,7 @@ func (p *Program) chooseRoots() (roots, others []*sema.Func) {
 	for _, f := range p.Funcs {
 		switch {
 		case !f.OnHost():
-		case p.UsesCUDA(f):
+		case p.UsesCUDA(f) || p.usesThrustWithStream(f):
 			roots = append(roots, f)
 		default:
 			others = append(others, f)

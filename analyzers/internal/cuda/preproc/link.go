@@ -38,7 +38,7 @@ func (p *preprocessor) readLinked(opener string) {
 	if len(p.cfg.linked) == 0 {
 		return
 	}
-	macros, missing, limits, packs := p.Macros, p.Missing, p.Limits, p.Packs
+	macros, missing, limits, packs, keepsAsserts := p.Macros, p.Missing, p.Limits, p.Packs, p.KeepsAsserts
 	p.Macros, p.readings, p.open = maps.Clone(macros), nil, []string{p.Docs[0].Path}
 	clear(p.absent) // the readings must name each
 	previous := p.Docs[0].Path
@@ -55,7 +55,7 @@ func (p *preprocessor) readLinked(opener string) {
 		p.read(&file{doc: h.doc, index: index, rest: h.tokens})
 	}
 	p.linked.readings = p.readings
-	p.Macros, p.Missing, p.Limits, p.Packs = macros, missing, limits, packs || p.Packs
+	p.Macros, p.Missing, p.Limits, p.Packs, p.KeepsAsserts = macros, missing, limits, packs || p.Packs, keepsAsserts
 }
 
 func (p *preprocessor) hasRead(path string) bool {

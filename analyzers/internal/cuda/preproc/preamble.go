@@ -168,7 +168,7 @@ func (p *preprocessor) clone() *preprocessor {
 	c.Unit = &Unit{
 		Tokens: p.Tokens, Docs: slices.Clone(p.Docs), Macros: maps.Clone(p.Macros), Includes: slices.Clip(p.Includes),
 		Missing: slices.Clip(p.Missing), Skipped: slices.Clone(p.Skipped), Limits: slices.Clip(p.Limits),
-		Directives: slices.Clip(p.Directives), Packs: p.Packs, WarpSize: p.WarpSize,
+		Directives: slices.Clip(p.Directives), Packs: p.Packs, KeepsAsserts: p.KeepsAsserts, WarpSize: p.WarpSize,
 	}
 	c.active, c.searches, c.absent = nil, nil, map[string]bool{}
 	c.decided, c.once, c.resolved, c.readings = maps.Clone(p.decided), maps.Clone(p.once), maps.Clone(p.resolved), nil

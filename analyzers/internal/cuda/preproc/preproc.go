@@ -79,6 +79,8 @@ type Unit struct {
 	Limits []string
 	// Packs is true if any file has a #pragma pack.
 	Packs bool
+	// KeepsAsserts is true if the main file or one of its headers has an #undef NDEBUG.
+	KeepsAsserts bool
 	// WarpSize is that of the Config.
 	WarpSize int64
 
@@ -231,6 +233,7 @@ func (p *preprocessor) directive(f *file) {
 		if len(args) > 0 {
 			delete(p.Macros, args[0].Text)
 			p.decided[args[0].Text] = true
+			p.KeepsAsserts = p.KeepsAsserts || args[0].Text == "NDEBUG"
 		}
 	case "include":
 		p.include(f, line)

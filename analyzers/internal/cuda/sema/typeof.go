@@ -138,12 +138,22 @@ func (in *Instance) NamedType(name *syntax.Name) *Type {
 	o, owner := in.Resolve(name)
 	// A parameter with arguments of its own stands for a template, which is not followed.
 	if o != nil && o.Kind == TypeName && (name.Args == nil || !o.Has(syntax.TypeParam)) {
-		return owner.ObjectType(o)
+		t := owner.ObjectType(o)
+		if repeatsHandle(o, t) {
+			return &Type{Kind: Opaque, Name: o.Name, In: in}
+		}
+		return t
 	}
 	if name.Qualifier == nil && name.Args == nil { // not worth remembering
 		return in.undeclaredType(name)
 	}
 	return remember(in.info.memo.undeclared, in, name, unknownType, in.undeclaredType)
+}
+
+// repeatsHandle reports whether the alias o for t declares one of the toolkit's handles as the toolkit does, which
+// spares a header the #include: using cudaStream_t = struct CUstream_st *.
+func repeatsHandle(o *Object, t *Type) bool {
+	return t.Kind == Pointer && strings.HasSuffix(t.Elem.Name, "_st") && catalog.LibraryOf(o.Name) != nil
 }
 
 func (in *Instance) undeclaredType(name *syntax.Name) *Type {

@@ -203,6 +203,9 @@ func (p *parser) variable(first int, t *Type, name *Name, mods modifiers, where 
 	}
 	p.initialiser(v)
 	v.Range, v.Specs, v.Align = p.from(first), mods.specs|irregular, mods.align
+	if v.Specs.Has(Shared) && hasLength(v.Type) {
+		v.Specs &^= Extern // nvcc takes it for a definition, so the launch does not size it
+	}
 	return v
 }
 
@@ -288,3 +291,6 @@ func (p *parser) functionSuffix(f *Func) {
 		}
 	}
 }
+
+// hasLength reports whether t is an array with a length.
+func hasLength(t *Type) bool { return len(t.Derived) > 0 && t.Derived[len(t.Derived)-1].Len != nil }

@@ -11,6 +11,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/markdown"
 )
 
 //go:embed *.md
@@ -29,6 +30,9 @@ func grade(p *check.Pass, f *check.Finding, breaks lint.Version, assumed lint.Se
 	switch {
 	case breaks.IsZero() || p.Toolkit.Compare(breaks) < 0:
 		return f.As(lint.Info)
+	case check.Shared(p, findLegacyIncluder) != "":
+		return f.As(lint.Info).Explain("%s includes this header only under older toolkits.",
+			markdown.Code(string(check.Shared(p, findLegacyIncluder))))
 	case p.Target.Toolkit.IsZero():
 		return f.As(assumed).Explain("No toolkit is configured, so CUDA %s is assumed.", p.Toolkit)
 	}

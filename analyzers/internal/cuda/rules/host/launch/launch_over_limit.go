@@ -98,6 +98,9 @@ func checkSharedLimit(p *check.Pass, call *hostflow.Call, launch *hostflow.Launc
 	}
 	f := p.Report(shared.Expr, "asks for %d bytes of shared memory, but %s has not opted in to more than 48 KiB",
 		bytes+static, p.Words.CallName(call))
+	if mayOptInElsewhere(p, call) {
+		f.As(lint.Warning).Assuming("Another file could declare the kernel, and opt in.")
+	}
 	if static > 0 {
 		f.Explain("That is %d dynamic bytes and the kernel's %d static ones.", bytes, static)
 	}
@@ -148,12 +151,27 @@ func namesSameKernel(p *check.Pass, a, b syntax.Expr) bool {
 	return p.Words.Text(a) == p.Words.Text(b) && p.Info.ObjectOf(a) == p.Info.ObjectOf(b)
 }
 
-// optsIn reports whether code anywhere may raise the kernel's limit, by using it other than in a launch.
+// optsIn reports whether code anywhere may raise the kernel's limit, by using it other than in a launch. For a
+// kernel in a header, that may be any file that includes it.
 func optsIn(p *check.Pass, launch *hostflow.Launch) bool {
-	inHeader := func(f *sema.Func) bool { return !p.Info.InMainFile(f.Decl) }
+	inHeader := func(f *sema.Func) bool { return p.InHeader() || !p.Info.InMainFile(f.Decl) }
 	name := cmp.Or(p.Info.Object(launch.Kernel.Decl.Name), &sema.Object{})
 	return inHeader(launch.Kernel) || slices.ContainsFunc(name.Overloads, inHeader) ||
 		check.Shared(p, findNamedKernels)[launch.Kernel.Name]
+}
+
+// mayOptInElsewhere reports whether another file can name the kernel that call launches, and can have run before.
+func mayOptInElsewhere(p *check.Pass, call *hostflow.Call) bool {
+	kernel := call.Launch.Kernel
+	isUnnamed := func(n syntax.Node) bool {
+		namespace, ok := n.(*syntax.Namespace)
+		return ok && p.Info.Unit.Tokens[namespace.First+1].Text == "{"
+	}
+	if kernel.Specs.Has(syntax.Static) || slices.ContainsFunc(p.Tree.Path(kernel.Decl), isUnnamed) {
+		return false
+	}
+	isOpaque := func(other *hostflow.Call) bool { return other.Opaque }
+	return !p.Trace.Func.IsMain() || slices.ContainsFunc(hostflow.Before(p.Trace.Calls, call.Seq), isOpaque)
 }
 
 type namedKernels map[string]bool

@@ -102,7 +102,7 @@ func forgets(p *check.Pass, cleanUp *sema.Func, storage *hostflow.Storage) bool 
 	if slices.ContainsFunc(storage.Releases, func(c *hostflow.Call) bool { return c.Frame.Root() == cleanUp }) {
 		return false // it calls the function that replaces the resource, perhaps with none
 	}
-	if !u.keeps() || len(u.loans) > 0 {
+	if !u.keeps() || len(u.loans) > 0 || hasUntracedRelease(p, storage) {
 		return false
 	}
 	acquirer := p.Tree.Function(storage.Blocks[0].Handover())
@@ -110,6 +110,14 @@ func forgets(p *check.Pass, cleanUp *sema.Func, storage *hostflow.Storage) bool 
 		return false
 	}
 	return !mayBeReleasedElsewhere(storage) || onlyLends(p, storage.Object)
+}
+
+// hasUntracedRelease reports whether a method releases storage in a way that no trace follows, as through an optional.
+func hasUntracedRelease(p *check.Pass, storage *hostflow.Storage) bool {
+	o := storage.Object
+	return len(storage.Releases) == 0 && slices.ContainsFunc(p.Info.Funcs, func(f *sema.Func) bool {
+		return f.Record == o.Record && p.Tree.MentionsIn(f.Decl, o.Name) && usageIn(p, o, f.Decl).releases > 0
+	})
 }
 
 // onlyLends reports whether the file's functions only let other code use o: none stores it under another name.

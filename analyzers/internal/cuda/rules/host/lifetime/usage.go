@@ -172,18 +172,22 @@ func passesOn(p *check.Pass, outer, part syntax.Node) bool {
 		address, _ := p.Tree.Parent(outer).(*syntax.Unary)
 		return part == outer.X && (!isNumber(t) || address != nil && address.Op == "&")
 	case *syntax.Unary:
-		return outer.Op == "&"
+		return outer.Op == "&" || outer.Op == "*" && isOptional(p, outer.X)
 	case *syntax.Binary:
 		return outer.Op == "+" || outer.Op == "-"
 	case *syntax.Choice:
 		return part != outer.Cond
 	case *syntax.Member:
-		return catalog.ContainerStarts.Has(outer.Name.Ident) || catalog.ContainerElements.Has(outer.Name.Ident)
+		return catalog.ContainerStarts.Has(outer.Name.Ident) || catalog.ContainerElements.Has(outer.Name.Ident) ||
+			isOptional(p, outer.X)
 	case *syntax.Call:
 		return part == outer.Fun
 	}
 	return false
 }
+
+// isOptional reports whether x is a std::optional or its like, whose methods give the value that it holds.
+func isOptional(p *check.Pass, x syntax.Expr) bool { return p.Info.TypeOf(x).Name == "optional" }
 
 func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 	switch outer := outer.(type) {

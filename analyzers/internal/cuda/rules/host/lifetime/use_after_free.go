@@ -31,8 +31,11 @@ func checkFreedArguments(p *check.Pass, call *hostflow.Call) {
 		}
 		return
 	}
-	inputs := call.Inputs()
+	inputs, lookedUp := call.Inputs(), call.Arg(catalog.Address)
 	for i := range inputs {
+		if lookedUp != nil && inputs[i].Expr == lookedUp.Expr {
+			continue
+		}
 		for pointer := range inputs[i].Pointers {
 			isGiven := pointer.Block == inputs[i].Pointer.Block
 			isFreed := call.State.Facts(pointer.Block).Life == hostflow.Released

@@ -91,7 +91,16 @@ func omitsStream(p *check.Pass, w work) bool {
 func hasDefaultPolicy(p *check.Pass, call *hostflow.Call) bool {
 	name := call.Expr.Callee()
 	return name != nil && name.In("thrust") && len(call.Args) > 0 &&
-		catalog.DefaultStreamPolicies.Has(p.Words.Text(call.Args[0].Expr))
+		(catalog.DefaultStreamPolicies.Has(p.Words.Text(call.Args[0].Expr)) || nullStreamOfPolicy(p, call) != nil)
+}
+
+// nullStreamOfPolicy returns the 0 in a first argument such as par.on(0), or nil.
+func nullStreamOfPolicy(p *check.Pass, call *hostflow.Call) syntax.Expr {
+	policy, _ := call.Args[0].Expr.(*syntax.Call)
+	if policy == nil || policy.Ident() != "on" || len(policy.Args) != 1 || !isNullLiteral(p, policy.Args[0]) {
+		return nil
+	}
+	return policy.Args[0]
 }
 
 // isCount reports whether the last argument of a call is a number of items, and so not its stream.
@@ -170,6 +179,8 @@ func offerStream(p *check.Pass, f *check.Finding, call *hostflow.Call, stream st
 		f.Advise("Give the handle the stream first, with its library's `SetStream` function.")
 	case call.API != nil || call.Launch != nil:
 		f.Fix(lint.Review, "Run it on "+stream, p.Calls.UseStream(call, stream))
+	case hasDefaultPolicy(p, call) && nullStreamOfPolicy(p, call) != nil:
+		f.Fix(lint.Review, "Run it on "+stream, p.Edit.Replace(nullStreamOfPolicy(p, call), stream))
 	case hasDefaultPolicy(p, call):
 		f.Fix(lint.Review, "Run it on "+stream, p.Edit.Replace(call.Args[0].Expr, "thrust::cuda::par.on("+stream+")"))
 	}

@@ -27,7 +27,10 @@ type buffer struct {
 
 // wide reports whether the buffer's elements are, or as a template's can be, larger than a byte.
 func (b buffer) wide() bool {
-	return b.elem.Size > 1 || (b.elem.Kind == sema.Struct || b.elem.Kind == sema.Generic) && b.stride.Known()
+	if b.elem.Kind == sema.Struct || b.elem.Kind == sema.Generic {
+		return b.stride.Known() && !b.stride.Is(1)
+	}
+	return b.elem.Size > 1
 }
 
 // sizeof returns the code that measures one element.

@@ -146,10 +146,13 @@ func shareBuffer(some, others []buffer) bool {
 
 // mayHoldBytes reports whether b's elements are, or may well be, single bytes.
 func mayHoldBytes(b buffer) bool {
-	if b.elem.Kind == sema.Opaque {
-		return catalog.ByteTypes.Has(b.elem.Name)
-	}
-	return !b.wide() || b.stride.Is(1)
+	return isByte(b.elem) || b.elem.Kind != sema.Opaque && !b.wide()
+}
+
+// isByte reports whether t has a single byte, or is undeclared and named like a type that has.
+func isByte(t *sema.Type) bool {
+	layout := t.Layout()
+	return layout.IsExact() && layout.Size == 1 || t.Kind == sema.Opaque && catalog.ByteTypes.Has(t.Name)
 }
 
 // isPartOfAnElement reports whether call copies or clears one byte of a wider number.
@@ -187,5 +190,5 @@ func isByteDistance(p *check.Pass, x syntax.Expr) bool {
 		return false
 	}
 	t := p.Info.TypeOf(difference.X)
-	return t.IsAddress() && t.Elem.Size == 1
+	return t.IsAddress() && isByte(t.Elem)
 }

@@ -83,7 +83,9 @@ func findUnits(p *check.Pass) *units {
 		case *syntax.Binary:
 			u.noteScaling(x, calls[x])
 		case *syntax.New:
-			u.noteCount(x.Count, x.Count, "used as a count of elements here")
+			if !isByte(p.Info.TypeOf(x).Element()) {
+				u.noteCount(x.Count, x.Count, "used as a count of elements here")
+			}
 		}
 	}
 	return u
@@ -160,7 +162,7 @@ func findArguments(_ *check.Pass, trace *hostflow.Trace) arguments {
 
 func (u *units) noteScaling(x *syntax.Binary, call *hostflow.Call) {
 	count := u.productOf(x)
-	if count.sizeof == nil || u.pass.Info.Generic().Measured(syntax.Unparen(count.sizeof.X)).Size == 1 {
+	if count.sizeof == nil || isByte(u.pass.Info.Generic().Measured(syntax.Unparen(count.sizeof.X))) {
 		return
 	}
 	u.scalings = append(u.scalings, &scaling{x, count.sizeof, count, call})
