@@ -123,6 +123,8 @@ var (
 	PitchedPointerMakers = nameSet("pitched-pointer-makers")
 	// OwnerMakers allocate what a smart pointer owns.
 	OwnerMakers = nameSet("owner-makers")
+	// HostNames say that a variable lies in host memory.
+	HostNames = nameSet("host-names")
 	// TupleMakers return a pair or a tuple of their arguments.
 	TupleMakers = nameSet("tuple-makers")
 	// Swaps exchange their two arguments.

@@ -110,7 +110,7 @@ func concernsMultiple(n syntax.Node) bool {
 		left, _ := syntax.Unparen(n.X).(*syntax.Binary)
 		return (n.Op == "==" || n.Op == "!=") && left != nil && (left.Op == "%" || left.Op == "&")
 	case *syntax.Call:
-		return len(n.Args) == 2 && catalog.Aligners.Has(n.Ident())
+		return len(n.Args) <= 2 && catalog.Aligners.Has(n.Ident())
 	}
 	return false
 }

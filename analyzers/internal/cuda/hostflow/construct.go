@@ -80,13 +80,7 @@ func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 		return om.in.library.newOwner(t, values, at)
 	}
 	if t.IsContainer() {
-		if len(values) == 2 && values[0].Type.IsAddress() && t.Name == "vector" && (parens || !t.Elem.IsAddress()) {
-			om.in.library.accessRange(values[0].Pointer, values[0].Expr, false)
-		}
-		if t.Elem.Kind != sema.Floating && !t.Elem.IsInteger() {
-			om.in.inliner.escapeArgs(values)
-		}
-		return om.in.library.newContainer(t, initialCount(t, values, parens), at)
+		return om.constructContainer(t, values, parens, at)
 	}
 	om.in.inliner.escapeArgs(values)
 	for _, arg := range values {
@@ -109,6 +103,21 @@ func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 		return om.in.graphics.newQtBuffer(at)
 	}
 	return nil
+}
+
+func (om *objectModel) constructContainer(t *sema.Type, values []Arg, parens bool, at syntax.Node) Value {
+	if len(values) == 2 && values[0].Type.IsAddress() && t.Name == "vector" && (parens || !t.Elem.IsAddress()) {
+		om.in.library.accessRange(values[0].Pointer, values[0].Expr, false)
+	}
+	if t.Elem.Kind != sema.Floating && !t.Elem.IsInteger() {
+		om.in.inliner.escapeArgs(values)
+	}
+	container := om.in.library.newContainer(t, initialCount(t, values, parens), at)
+	const withResource = 3 // a size, a stream and a memory resource
+	if len(values) >= withResource {
+		forgetSpace(t, container)
+	}
+	return container
 }
 
 func dim3(x, y, z Value) record {

@@ -44,6 +44,15 @@ func (lib *libraryModel) newContainer(t *sema.Type, count poly.Poly, at syntax.N
 	}
 }
 
+// forgetSpace notes that a container of type t may have been given a memory resource, which can be for pinned memory.
+func forgetSpace(t *sema.Type, container Value) {
+	members, _ := container.(record)
+	data, _ := members[0].value.(Pointer)
+	if catalog.StreamOrderedContainers.Has(t.Name) {
+		data.Block.Space = catalog.AnySpace
+	}
+}
+
 // elements returns the first element of the container at p, which x denotes.
 func (lib *libraryModel) elements(p Pointer, x syntax.Expr) Pointer {
 	if p.Block == nil {
@@ -59,6 +68,9 @@ func (lib *libraryModel) elements(p Pointer, x syntax.Expr) Pointer {
 			return Pointer{}
 		}
 		members := lib.newContainer(t, poly.Unknown(), x).(record) //nolint:forcetypeassert // it always is
+		if catalog.HostNames.Has(lib.in.describe(x)) {
+			forgetSpace(t, members)
+		}
 		lib.in.memory.store(p, members, nil)
 		data, _ = members[0].value.(Pointer)
 		data.Block.foreign = true

@@ -36,6 +36,10 @@ func (r *Race) Doubt() Doubt {
 	if r.bySize {
 		return BySize
 	}
+	if isShiftedByData(r.First) != isShiftedByData(r.Second) && r.First.Offset.Has(term.Threads) &&
+		r.Second.Offset.Has(term.Threads) {
+		return ByData
+	}
 	if r.First != r.Second || !r.ByData() {
 		return Certain
 	}
@@ -48,6 +52,18 @@ func (r *Race) Doubt() Doubt {
 		return Certain
 	}
 	return ByData
+}
+
+// isShiftedByData reports whether a number that all threads load moves their elements, which may keep them clear of
+// another access.
+func isShiftedByData(e *simt.Event) bool { return e.Offset.Has(term.UniformLoad) }
+
+// RewritesOwnValue reports whether r's writer stores what it has just read from that very element, as the first lanes
+// do in tile[i] = tile[i % 32].
+func (r *Race) RewritesOwnValue() bool {
+	read, write, writer := r.First, r.Second, r.B
+	return read.Kind == simt.Read && write.Kind == simt.Write && read.Value == write.Value &&
+		writer.Value(read.Offset) == writer.Value(write.Offset)
 }
 
 // takesShortList reports whether only a block's first few threads run e, as for the experts of one token. The items of

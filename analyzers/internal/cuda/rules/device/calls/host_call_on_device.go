@@ -2,6 +2,7 @@ package calls
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -28,10 +29,19 @@ func checkHostCalls(p *check.Pass) {
 			p.Report(name, "%s exists only on the host, so %s cannot call it", name.Ident, f.Name)
 		case o != nil && len(o.Overloads) == 1 && isPlainHostFunction(p, o.Overloads[0]) && !isUnevaluated(p, call):
 			callee := o.Overloads[0]
-			p.Report(name, "%s is not marked __device__, so %s cannot call it", name.Ident, f.Name).
+			finding := p.Report(name, "%s is not marked __device__, so %s cannot call it", name.Ident, f.Name).
 				Relate(callee.Decl.Name, "defined here")
+			if mayBeForNVRTC(p) {
+				finding.As(lint.Info).Assuming("It can if NVRTC compiles this file with -default-device.")
+			}
 		}
 	})
+}
+
+// mayBeForNVRTC reports whether the file is a header that marks no function as __device__ or __host__.
+func mayBeForNVRTC(p *check.Pass) bool {
+	isMarked := func(f *sema.Func) bool { return f.Specs.Has(syntax.Device | syntax.Host) }
+	return !strings.HasSuffix(p.Doc.Path, ".cu") && !slices.ContainsFunc(p.Info.Funcs, isMarked)
 }
 
 func isHostOnly(name *syntax.Name) bool {

@@ -103,6 +103,9 @@ func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
 	if r.ByData() {
 		f.Assuming("One index comes from data, which the example takes to be 0.")
 	}
+	if r.RewritesOwnValue() {
+		f.As(lint.Info).Explain("That thread stores the value that the element already has.")
+	}
 	if isPolled(r) {
 		f.As(lint.Info).Explain("The array is volatile, and other warps read it in a loop, so this may be a signal.")
 	}

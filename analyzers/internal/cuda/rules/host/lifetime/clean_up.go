@@ -10,6 +10,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -190,8 +191,20 @@ func findCleanUps(p *check.Pass) map[batch]cleanUp {
 	return cleanUps
 }
 
+// isLeftToDestructor reports whether o is a member that a destructor names in a header, where it has no trace.
+func isLeftToDestructor(p *check.Pass, o *sema.Object) bool {
+	namesMember := func(t token.Token) bool { return t.Text == o.Name }
+	return o.Record != nil && slices.ContainsFunc(o.Record.Methods, func(f *sema.Func) bool {
+		return strings.HasPrefix(f.Name, "~") && !p.Info.InMainFile(f.Decl) &&
+			slices.ContainsFunc(p.Info.Unit.Tokens[f.Decl.First:f.Decl.Last], namesMember)
+	})
+}
+
 func reportForgotten(p *check.Pass, storage *hostflow.Storage, last cleanUp) {
 	b, o := storage.Blocks[0], storage.Object
+	if isLeftToDestructor(p, o) {
+		return
+	}
 	f := p.Report(b.Handover(), "%s is never released, though %s releases the others that were created with it",
 		o.Name, last.function.Name).
 		Relate(last.site, "the others are released here").Covers(o)
