@@ -133,7 +133,8 @@ func (il *inliner) callMethod(x *syntax.Call, this place) place {
 
 func (il *inliner) callFunction(x *syntax.Call, this *place, args []place) place {
 	o := il.m.instance.ObjectOf(x.Fun)
-	switch f := il.m.instance.Callee(x); {
+	f := il.m.instance.Callee(x)
+	switch {
 	case f != nil && f.Specs.Has(syntax.Virtual):
 		return il.unseenCall(x, args, true)
 	case f != nil && f.Decl.HasBody():

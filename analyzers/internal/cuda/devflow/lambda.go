@@ -61,7 +61,8 @@ func (il *inliner) escapeClosure(c *closure) {
 	}
 	for _, o := range il.m.instance.Assigned(body) {
 		_, isCopy := c.copies[o]
-		if p := il.m.variables[o]; p.cell != nil && !isCopy {
+		p := il.m.variables[o]
+		if p.cell != nil && !isCopy {
 			il.m.memory.havoc(p.cell, term.Exchanged)
 		}
 	}

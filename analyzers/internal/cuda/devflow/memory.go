@@ -80,7 +80,8 @@ func (mem *memoryModel) place(x syntax.Expr) place {
 // element returns the place that a subscript names.
 func (mem *memoryModel) element(x *syntax.Index) place {
 	object := mem.place(x.X)
-	if f, _ := object.typ.Method("operator[]", 1); f != nil {
+	operator, _ := object.typ.Method("operator[]", 1)
+	if operator != nil {
 		p, _ := mem.m.inliner.operator("operator[]", object, []place{mem.place(x.I)}, x)
 		return p
 	}
