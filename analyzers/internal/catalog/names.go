@@ -56,8 +56,6 @@ var (
 	WaitingClasses = nameSet("waiting-classes")
 	// Aligners make a number a multiple of another, or check that it is one.
 	Aligners = nameSet("aligners")
-	// Forwarders return a reference to their argument.
-	Forwarders = nameSet("forwarders")
 	// HostOnlyFunctions have no version for the device.
 	HostOnlyFunctions = nameSet("host-only-functions")
 	// WarpSizes are constants that hold the number of lanes in a warp.

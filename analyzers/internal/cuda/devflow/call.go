@@ -55,7 +55,7 @@ func (il *inliner) call(x *syntax.Call) place {
 		return il.m.memory.temporary(il.m.memory.unknown(unknownType))
 	case o.IsVariable() || method == nil && x.Callee() == nil:
 		return il.callObject(x)
-	case o == nil && catalog.Forwarders.Has(name) && method == nil && len(x.Args) == 1:
+	case o == nil && catalog.ReferenceCasts.Has(name) && method == nil && len(x.Args) == 1:
 		return il.m.memory.place(x.Args[0])
 	case method != nil:
 		return il.callMethod(x, il.m.memory.object(method))

@@ -58,7 +58,9 @@ func (s State) Conditions() iter.Seq2[poly.Poly, poly.Interval] {
 			case itself:
 				n = u.X
 			case nonZero:
-				n, b.tested, b.Interval = u.X.Mul(u.X), b.tested && b.Lo > 0, poly.AtLeast(1)
+				n = u.X.Mul(u.X) // X is not 0 where its square is at least 1
+				b.tested = b.tested && b.Lo > 0
+				b.Interval = poly.AtLeast(1)
 			}
 			if b.tested && b.Interval != poly.Any() && !yield(n, b.Interval) {
 				return

@@ -1,15 +1,16 @@
 package witness
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 )
 
 // This file reads what a parameter's name says of it. That raises or lowers confidence, and never decides.
 
 // nameWord matches one word of a name in snake case or camel case.
-var nameWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|[0-9]+`)
+var nameWord = lazy.New(`[A-Z]?[a-z]+|[A-Z]+|[0-9]+`)
 
 // namesPosition reports whether a name says that it holds an index, or a limit that may be one.
 func namesPosition(name string) bool {

@@ -1,11 +1,11 @@
 package host
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
@@ -13,10 +13,10 @@ import (
 )
 
 // ordering matches code that may order two streams, or wait for one.
-var ordering = regexp.MustCompile(`(?i)wait|sync|join|\.(item|tolist|cpu)\(`)
+var ordering = lazy.New(`(?i)wait|sync|join|\.(item|tolist|cpu)\(`)
 
 // collective matches the functions of torch.distributed that work on tensors.
-var collective = regexp.MustCompile(`distributed\.(all_(reduce|gather(_into.*)?|to_all.*)|reduce.*|broadcast)$`)
+var collective = lazy.New(`distributed\.(all_(reduce|gather(_into.*)?|to_all.*)|reduce.*|broadcast)$`)
 
 // guessStreams finds races between streams where the traces do not know the tensors or the streams.
 func guessStreams(p *check.Pass) {

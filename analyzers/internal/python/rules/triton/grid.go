@@ -1,9 +1,9 @@
 package triton
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/arrays"
@@ -16,13 +16,13 @@ import (
 const maxGridYZ = 65535
 
 // longSize matches the code of sizes that are often larger than that.
-var longSize = regexp.MustCompile(`^((?i:(max_)?seq_?len\w*|\w*tokens|n(um)?_?(rows|elements)|\w+\.numel\(\))|T|M)$`)
+var longSize = lazy.New(`^((?i:(max_)?seq_?len\w*|\w*tokens|n(um)?_?(rows|elements)|\w+\.numel\(\))|T|M)$`)
 
 // batchSize matches that of a number of sequences, which seldom is.
-var batchSize = regexp.MustCompile(`(?i)^(b|bs|bsz)$|batch|seqs|reqs`)
+var batchSize = lazy.New(`(?i)^(b|bs|bsz)$|batch|seqs|reqs`)
 
 // mentionsLimit matches a file that sees to that limit itself.
-var mentionsLimit = regexp.MustCompile(`6553[56]`)
+var mentionsLimit = lazy.New(`6553[56]`)
 
 func checkGridSize(p *check.Pass, k *triton.Kernel) {
 	if k.ReadsGrid {

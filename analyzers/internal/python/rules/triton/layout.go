@@ -1,10 +1,10 @@
 package triton
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/arrays"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
@@ -71,7 +71,7 @@ func isGradient(p *check.Pass, param *sema.Object) bool {
 
 // innerFunction matches the names of private functions, and of the passes that an autograd function calls with
 // tensors that it has made contiguous.
-var innerFunction = regexp.MustCompile(`^_|backward|bwd|fwd`)
+var innerFunction = lazy.New(`^_|backward|bwd|fwd`)
 
 // comesFromUsers reports whether a parameter, which may be nil, is one of a public function.
 func comesFromUsers(param *sema.Object) bool {

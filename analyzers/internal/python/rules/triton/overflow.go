@@ -3,10 +3,10 @@ package triton
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/arrays"
@@ -146,7 +146,7 @@ func widenedLike(k *triton.Kernel, product *triton.Product) *triton.Product {
 }
 
 // longIndexes matches the names of tensors that by custom hold 64-bit integers.
-var longIndexes = regexp.MustCompile(`(?i)slot_?map|position|label|target|(input|token)_?id|int64|long`)
+var longIndexes = lazy.New(`(?i)slot_?map|position|label|target|(input|token)_?id|int64|long`)
 
 // mayLoadLongs reports whether the name or the making of a tensor that an index is loaded from speaks of 64 bits.
 func mayLoadLongs(p *check.Pass, k *triton.Kernel, product *triton.Product) bool {

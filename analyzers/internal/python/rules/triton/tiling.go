@@ -1,8 +1,7 @@
 package triton
 
 import (
-	"regexp"
-
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
@@ -50,7 +49,7 @@ func openTiles(k *triton.Kernel, a *triton.Access) (all []triton.Bound) {
 }
 
 // roundedSize matches the name of a size that was made a multiple of something.
-var roundedSize = regexp.MustCompile(`(?i)padded|aligned|rounded`)
+var roundedSize = lazy.New(`(?i)padded|aligned|rounded`)
 
 // isWhole reports whether there is reason to think that the grid's division leaves no remainder.
 func (t tiling) isWhole(k *triton.Kernel) bool {

@@ -1,17 +1,17 @@
 package triton
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
 // wholeTiles matches the names of flags and sizes that speak of tiles with no spare lanes.
-var wholeTiles = regexp.MustCompile(`(?i)even|divisi|mask|pad|round|align|full|bound|check|last|tail`)
+var wholeTiles = lazy.New(`(?i)even|divisi|mask|pad|round|align|full|bound|check|last|tail`)
 
 // isForWholeTiles reports whether there is reason to think that no lane fails b where a runs.
 func isForWholeTiles(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) bool {

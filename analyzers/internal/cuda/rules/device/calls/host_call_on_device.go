@@ -38,7 +38,7 @@ func checkHostCalls(p *check.Pass) {
 	})
 }
 
-// mayBeForNVRTC reports whether the file is a header that marks no function as __device__ or __host__.
+// mayBeForNVRTC reports whether the file is not a .cu file, and marks no function as __device__ or __host__.
 func mayBeForNVRTC(p *check.Pass) bool {
 	isMarked := func(f *sema.Func) bool { return f.Specs.Has(syntax.Device | syntax.Host) }
 	return !strings.HasSuffix(p.Doc.Path, ".cu") && !slices.ContainsFunc(p.Info.Funcs, isMarked)

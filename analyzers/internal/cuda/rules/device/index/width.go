@@ -16,26 +16,13 @@ import (
 // This file finds offsets that are narrower than their siblings. No launch proves that they overflow. The evidence is
 // the code's own habit, which shows that it means to handle more than 2^31 elements.
 
-// offsetsByFunc holds the offsets of each function. They survive an edit of another.
-type offsetsByFunc map[*sema.Func][]offset
-
 func checkWidths(p *check.Pass) {
-	all := check.Revised(p, func(p *check.Pass, earlier offsetsByFunc) offsetsByFunc {
-		if earlier == nil {
-			return offsetsByFunc{}
-		}
-		for _, f := range p.Host.Revision.Touched() {
-			delete(earlier, f)
-		}
-		return earlier
-	})
 	twins := map[string][]offset{}
 	for _, f := range p.Info.Funcs {
-		offsets, known := all[f]
-		if !known && !f.OnHost() {
-			offsets = offsetsIn(p, f)
-			all[f] = offsets
+		if f.OnHost() {
+			continue
 		}
+		offsets := check.PerFunc(p, f, offsetsIn)
 		checkNarrowed(p, offsets)
 		checkHalfWidened(p, offsets)
 		for _, o := range offsets {

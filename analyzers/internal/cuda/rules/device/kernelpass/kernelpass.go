@@ -22,23 +22,20 @@ type file struct {
 	kernels []*witness.Kernel
 	byTrace map[*simt.Trace]*witness.Kernel
 	// searched caches the results of the searches in each kernel. It survives an edit of other functions.
-	searched map[*witness.Kernel]results
+	searched map[*witness.Kernel]lint.Memos
 }
-
-// results holds one result for each type.
-type results map[any]any
 
 func fileOf(p *check.Pass) *file {
 	return check.Revised(p, func(p *check.Pass, earlier *file) *file {
 		earlier = cmp.Or(earlier, &file{})
-		f := &file{byTrace: map[*simt.Trace]*witness.Kernel{}, searched: map[*witness.Kernel]results{}}
+		f := &file{byTrace: map[*simt.Trace]*witness.Kernel{}, searched: map[*witness.Kernel]lint.Memos{}}
 		runs := kernelrun.Runs(p)
 		unchecked := runs.UncheckedLaunches()
 		for _, t := range runs.Traces() {
 			k := earlier.byTrace[t]
 			found := earlier.searched[k]
 			if k == nil {
-				k, found = witness.New(t), results{}
+				k, found = witness.New(t), lint.Memos{}
 			}
 			f.kernels, f.byTrace[t], f.searched[k] = append(f.kernels, k), k, found
 			noteCuts(p, t, unchecked[devflow.KernelOf(t)])
@@ -88,13 +85,7 @@ func Each(visit func(*check.Pass, *witness.Kernel)) func(*check.Pass) {
 // Search returns what search gives for k. It runs once for each type T, so that
 // several rules can share it, and not again until an edit concerns k.
 func Search[T any](p *check.Pass, k *witness.Kernel, search func(*witness.Kernel) T) T {
-	found, key := fileOf(p).searched[k], (*T)(nil)
-	result, ok := found[key].(T)
-	if !ok {
-		result = search(k)
-		found[key] = result
-	}
-	return result
+	return lint.Recall(fileOf(p).searched[k], search, k)
 }
 
 // Misindexed is claimed for a kernel whose threads compute the wrong indexes, so

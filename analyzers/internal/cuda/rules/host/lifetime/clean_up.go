@@ -195,7 +195,7 @@ func findCleanUps(p *check.Pass) map[batch]cleanUp {
 func isLeftToDestructor(p *check.Pass, o *sema.Object) bool {
 	namesMember := func(t token.Token) bool { return t.Text == o.Name }
 	return o.Record != nil && slices.ContainsFunc(o.Record.Methods, func(f *sema.Func) bool {
-		return strings.HasPrefix(f.Name, "~") && !p.Info.InMainFile(f.Decl) &&
+		return isDestructor(f) && !p.Info.InMainFile(f.Decl) &&
 			slices.ContainsFunc(p.Info.Unit.Tokens[f.Decl.First:f.Decl.Last], namesMember)
 	})
 }
