@@ -56,9 +56,20 @@ export class Workbench {
     });
   }
 
+  /** Until VS Code has read its extensions, it opens a notebook as JSON. That editor is closed for another try. */
   async openNotebook(name: string): Promise<void> {
-    await this.page.locator(".explorer-folders-view").getByRole("treeitem", { name, exact: true }).dblclick();
-    await this.page.locator(".notebookOverlay .view-line").first().waitFor();
+    const row = this.page.locator(".explorer-folders-view").getByRole("treeitem", { name, exact: true });
+    const asText = this.page.locator(`.editor-instance > .monaco-editor[data-uri$="/${name}"]:visible`);
+    const cell = this.page.locator(".notebookOverlay .view-line").first();
+    await eventually(async () => {
+      await row.dblclick(briefly);
+      await cell.or(asText).first().waitFor();
+      const isText = await asText.isVisible();
+      if (isText) {
+        await this.page.locator(".tab.active .codicon-close").click(briefly);
+      }
+      assert.ok(!isText, `${name} opened as text`);
+    });
   }
 
   /** Puts the cursor on the first character of text. */
