@@ -20,12 +20,9 @@ var ErrBinary = errors.New("is a binary file, not text")
 // pass through, so text in a legacy encoding is not valid UTF-8. NULs are left out too: no terminal shows them,
 // and UTF-16 with no mark is then plain text.
 func Decode(data []byte) (string, error) {
-	if mayHaveMark(data) {
-		var err error
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-		if err != nil {
-			return "", err
-		}
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", err
 	}
 	text := string(data)
 	if rawtext.IsBinary(text) {
@@ -34,20 +31,11 @@ func Decode(data []byte) (string, error) {
 	return strings.ReplaceAll(text, "\x00", ""), nil
 }
 
-// mayHaveMark reports whether data starts as a byte order mark does. Other text is spared a copy.
-func mayHaveMark(data []byte) bool { return len(data) > 0 && data[0] >= 0xef }
-
 // DecodeStream is like [Decode], for text that is decoded as it arrives.
 func DecodeStream(data io.Reader) (io.Reader, error) {
 	const readSize = 128 << 10 // the decoder alone would ask the system for 4 KiB at a time
-	text := bufio.NewReaderSize(data, max(readSize, rawtext.SampleSize))
-	first, err := text.Peek(1)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	if mayHaveMark(first) {
-		text = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), rawtext.SampleSize)
-	}
+	decoded := transform.NewReader(bufio.NewReaderSize(data, readSize), unicode.BOMOverride(transform.Nop))
+	text := bufio.NewReaderSize(decoded, rawtext.SampleSize)
 	sample, err := text.Peek(rawtext.SampleSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
