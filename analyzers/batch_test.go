@@ -37,7 +37,8 @@ func TestBatch(t *testing.T) {
 		for _, edits := range tt.fixes {
 			batch.Add(edits)
 		}
-		if got := analyzers.Apply(batch.Files()[0]...); got != tt.want {
+		got := analyzers.Apply(batch.Files()[0]...)
+		if got != tt.want {
 			t.Errorf("%s: text = %q, want %q", name, got, tt.want)
 		}
 	}

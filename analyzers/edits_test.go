@@ -40,7 +40,8 @@ func report(a *analyzers.Analysis) []string {
 		if t.Kind != token.Ident {
 			continue
 		}
-		if hover, ok := a.Hover(int(t.Start)); ok {
+		hover, ok := a.Hover(int(t.Start))
+		if ok {
 			all = append(all, fmt.Sprint(hover.Span, hover.Markdown))
 		}
 	}
@@ -82,7 +83,8 @@ func edit(random *rand.Rand, text string) string {
 		return text[:t.End] + keys[random.IntN(len(keys))] + text[t.End:]
 	}
 	for range 20 {
-		if other := pick(); other.Kind == t.Kind {
+		other := pick()
+		if other.Kind == t.Kind {
 			return text[:t.Start] + other.Text + text[t.End:]
 		}
 	}
@@ -99,8 +101,9 @@ func checkEdits(t *testing.T, path, text string, opts analyzers.Options) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := report(got), report(analyze(t, doc, opts)); !slices.Equal(got, want) {
-			t.Fatalf("%s, step %d:\n%s\nafter:\n%s", path, step, cmp.Diff(want, got), cmp.Diff(previous, text))
+		edited, fresh := report(got), report(analyze(t, doc, opts))
+		if !slices.Equal(edited, fresh) {
+			t.Fatalf("%s, step %d:\n%s\nafter:\n%s", path, step, cmp.Diff(fresh, edited), cmp.Diff(previous, text))
 		}
 		if step%2 == 1 && random.IntN(8) > 0 {
 			previous, text = text, previous
@@ -154,8 +157,8 @@ func TestEditsToAHeaderAreSeen(t *testing.T) {
 		text := "#include \"a.h\"\nvoid f() {\nfloat *p = get();\n" + strings.Join(body, "")
 		doc, opts := &analyzers.Document{Path: "a.cu", Text: text + "}\n"}, analyzers.Options{Files: files}
 		got, err := warm.Analyze(t.Context(), doc, opts)
-		if want := analyze(t, doc, opts); err != nil || !slices.Equal(verdicts(got), verdicts(want)) ||
-			!slices.Equal(got.Inputs(), want.Inputs()) {
+		want := analyze(t, doc, opts)
+		if err != nil || !slices.Equal(verdicts(got), verdicts(want)) || !slices.Equal(got.Inputs(), want.Inputs()) {
 			t.Fatalf("step %d: %v, got %q, want %q in:\n%s", step, err, verdicts(got), verdicts(want), doc.Text)
 		}
 		findings += len(got.Findings())
@@ -207,7 +210,8 @@ void second(float *o) { %s }
 	for _, body := range []string{"", "launch<64>(o);", ";", "launch<64>(o);", "launch<256>(o);"} {
 		doc := &analyzers.Document{Path: "a.cu", Text: fmt.Sprintf(text, body)}
 		got, err := warm.Analyze(t.Context(), doc, analyzers.Options{})
-		if want := analyze(t, doc, analyzers.Options{}); err != nil || !slices.Equal(report(got), report(want)) {
+		want := analyze(t, doc, analyzers.Options{})
+		if err != nil || !slices.Equal(report(got), report(want)) {
 			t.Fatalf("with %q: %v, got %q, want %q", body, err, verdicts(got), verdicts(want))
 		}
 	}

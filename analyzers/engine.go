@@ -107,7 +107,8 @@ func (e *Engine) analyze(ctx context.Context, doc *Document, opts Options) (*Ana
 		}
 	})
 	d.pass.Guard(suppress.Unknown, func() { suppress.Check(d.pass, sync.OnceValue(RuleNames)) })
-	if err := ctx.Err(); err != nil {
+	err := ctx.Err()
+	if err != nil {
 		return nil, err
 	}
 	return d.analysis(log), nil

@@ -102,7 +102,8 @@ func loadFixture(t *testing.T, path string) *fixture {
 func (fx *fixture) addFile(t *testing.T, name, text string) {
 	t.Helper()
 	for i, line := range strings.Split(text, "\n") {
-		if m := inlineWant.FindStringSubmatch(line); m != nil {
+		m := inlineWant.FindStringSubmatch(line)
+		if m != nil {
 			fx.wants = append(fx.wants, parseExpectations(t, name, i+1, m[1])...)
 		}
 	}
@@ -132,11 +133,13 @@ func parseExpectations(t *testing.T, file string, line int, text string) []expec
 	all := []expectation{{file: file, line: line}}
 	for _, token := range wantToken.FindAllString(text, -1) {
 		last := &all[len(all)-1]
-		if token == ";" {
+		quoted, err := strconv.Unquote(token)
+		switch {
+		case token == ";":
 			all = append(all, expectation{file: file, line: line})
-		} else if quoted, err := strconv.Unquote(token); err == nil {
+		case err == nil:
 			last.texts = append(last.texts, quoted)
-		} else {
+		default:
 			last.words = append(last.words, token)
 		}
 	}
@@ -237,7 +240,8 @@ func (fx *fixture) checkHovers(t *testing.T, a *analyzers.Analysis) {
 func (e expectation) checkTexts(t *testing.T, texts []string, said string) {
 	t.Helper()
 	for _, text := range texts {
-		if text, absent := strings.CutPrefix(text, "!"); strings.Contains(said, text) == absent {
+		text, absent := strings.CutPrefix(text, "!")
+		if strings.Contains(said, text) == absent {
 			t.Errorf("%s:%d: has %q = %t, in:\n%s", e.file, e.line, text, absent, said)
 		}
 	}
@@ -297,7 +301,8 @@ func (fx *fixture) checkGoldens(t *testing.T, fixes []txtar.File) {
 	switch {
 	case slices.Equal(got, want):
 	case *update:
-		if err := os.WriteFile(fx.path, append(txtar.Format(fx.archive), got...), 0o600); err != nil {
+		err := os.WriteFile(fx.path, append(txtar.Format(fx.archive), got...), 0o600)
+		if err != nil {
 			t.Fatal(err)
 		}
 	default:
@@ -372,7 +377,8 @@ func (m memFiles) Named(name string) []string {
 }
 
 func (m memFiles) ReadFile(path string) (string, error) {
-	if text, ok := m[filepath.Clean(path)]; ok {
+	text, ok := m[filepath.Clean(path)]
+	if ok {
 		return text, nil
 	}
 	return "", fs.ErrNotExist

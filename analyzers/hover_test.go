@@ -67,8 +67,8 @@ int run(int n) {
 		"when n is 257"; f.Message != want {
 		t.Errorf("message = %q", f.Message)
 	}
-	if paragraphs := strings.Split(hover.Markdown, "\n\n"); len(paragraphs) != 2 ||
-		!slices.Equal(hover.Rules, []*analyzers.Rule{f.Rule}) {
+	paragraphs := strings.Split(hover.Markdown, "\n\n")
+	if len(paragraphs) != 2 || !slices.Equal(hover.Rules, []*analyzers.Rule{f.Rule}) {
 		t.Errorf("hover = %+v", hover)
 	}
 	if !strings.Contains(f.Explanation(), "**Exceptions**") {
@@ -84,8 +84,9 @@ func TestABriefDropsWhatTheMessageSaidAndKeepsAGuess(t *testing.T) {
 		Detail:  "The buffer is freed twice. Another path released it.\n\nSecond paragraph.",
 		Caveat:  "The size is a guess.",
 	}
-	if got, want := f.Brief(f.Room()),
-		"Another path released it. The size is a guess.\n\nCall `a. b` first."; got != want {
+	got, want := f.Brief(f.Room()),
+		"Another path released it. The size is a guess.\n\nCall `a. b` first."
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -96,7 +97,8 @@ func TestTheSanitizersLogDoesNotAdviseTheSanitizer(t *testing.T) {
 	for _, text := range []string{overrun + failure, failure} {
 		a := analyzeLog(t, "a.log", "========= COMPUTE-SANITIZER\n"+text)
 		last := a.Findings()[len(a.Findings())-1]
-		if said := last.Message + last.Brief(last.Room()); strings.Contains(said, "compute-sanitizer") {
+		said := last.Message + last.Brief(last.Room())
+		if strings.Contains(said, "compute-sanitizer") {
 			t.Errorf("it says %q", said)
 		}
 	}
@@ -122,7 +124,8 @@ __global__ void fill(float *x, int n) {
 }
 int first(float *x, int n) { fill<<<blocksFor(n, 256), 256>>>(x, n); return cudaGetLastError(); }
 int second(float *x, int m) { fill<<<blocksFor(m, 128), 128>>>(x, m); return cudaGetLastError(); }`)
-	if found := a.Findings(); len(found) != 1 || !strings.HasPrefix(found[0].Message, "blocksFor(n, 256) rounds down") {
+	found := a.Findings()
+	if len(found) != 1 || !strings.HasPrefix(found[0].Message, "blocksFor(n, 256) rounds down") {
 		t.Errorf("findings = %q", summarise(a))
 	}
 }

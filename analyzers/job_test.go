@@ -71,7 +71,8 @@ func TestAnOpenLogShowsItsOwnFailureLinkedToTheCause(t *testing.T) {
 }
 
 func TestALogReadAloneDoesNotBlameTheRanksThatItCannotSee(t *testing.T) {
-	if f := analyzeLog(t, "s-41-1.out", timeoutOf(1)).Findings()[0]; strings.Contains(f.Message, "reported nothing") {
+	f := analyzeLog(t, "s-41-1.out", timeoutOf(1)).Findings()[0]
+	if strings.Contains(f.Message, "reported nothing") {
 		t.Errorf("message = %q", f.Message)
 	}
 }

@@ -51,7 +51,8 @@ func TestAFailureIsFoundHoweverItsLineIsStored(t *testing.T) {
 		}
 		want := messages(analyzeLog(t, "a.log", tt.plain))
 		for _, a := range []*analyzers.Analysis{analyzeLog(t, "a.jsonl", tt.text), streamed} {
-			if got := messages(a); len(want) == 0 || !slices.Equal(got, want) {
+			got := messages(a)
+			if len(want) == 0 || !slices.Equal(got, want) {
 				t.Errorf("%s: got %q, want %q", name, got, want)
 			}
 		}

@@ -155,7 +155,8 @@ func TestJobOf(t *testing.T) {
 		{"run7/rank0.log", "run7/rank12.log"}, {"a/0/stdout.log", "a/1/stderr.log"},
 		{"log/workerlog.0", "log/workerlog.3"}, {"41_0_log.out", "41_1_log.err"},
 	} {
-		if a, b := analyzers.JobOf(same[0]), analyzers.JobOf(same[1]); a == "" || a != b {
+		a, b := analyzers.JobOf(same[0]), analyzers.JobOf(same[1])
+		if a == "" || a != b {
 			t.Errorf("%q are of jobs %q and %q", same, a, b)
 		}
 	}
@@ -189,10 +190,12 @@ func TestDigestAgreesWithAnalyze(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got, want := summarise(digest), summarise(analyzeLog(t, "a.log", text)); !slices.Equal(got, want) {
+			got, want := summarise(digest), summarise(analyzeLog(t, "a.log", text))
+			if !slices.Equal(got, want) {
 				t.Errorf("got %q\nwant %q", got, want)
 			}
-			if size := len(digest.Document().Text); size > 20<<10 {
+			size := len(digest.Document().Text)
+			if size > 20<<10 {
 				t.Errorf("the excerpt has %d bytes", size)
 			}
 		})
@@ -201,8 +204,9 @@ func TestDigestAgreesWithAnalyze(t *testing.T) {
 
 func TestDigestPassesOnErrors(t *testing.T) {
 	r := io.MultiReader(strings.NewReader(sticky), iotest.ErrReader(io.ErrClosedPipe))
-	if _, err := new(analyzers.Engine).
-		Digest(t.Context(), "", r, analyzers.Options{}); !errors.Is(err, io.ErrClosedPipe) {
+	_, err := new(analyzers.Engine).
+		Digest(t.Context(), "", r, analyzers.Options{})
+	if !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("err = %v", err)
 	}
 }
@@ -214,22 +218,25 @@ func TestAppendAgreesWithAnalyze(t *testing.T) {
 	before := summarise(first)
 	for _, text := range []string{log, log[:cut] + sticky, "changed " + log[:cut]} {
 		a := analyze(t, &analyzers.Document{Path: "a.log", Text: text}, analyzers.Options{Previous: first})
-		if got, want := summarise(a), summarise(analyzeLog(t, "a.log", text)); !slices.Equal(got, want) {
+		got, want := summarise(a), summarise(analyzeLog(t, "a.log", text))
+		if !slices.Equal(got, want) {
 			t.Errorf("got %q\nwant %q", got, want)
 		}
 	}
-	if again := analyzers.Together([]*analyzers.Analysis{first})[0]; !slices.Equal(summarise(again), before) {
+	again := analyzers.Together([]*analyzers.Analysis{first})[0]
+	if !slices.Equal(summarise(again), before) {
 		t.Error("the earlier analysis has changed")
 	}
 }
 
 func TestBinaryFiles(t *testing.T) {
 	a := analyzeLog(t, "a.out", "\x7fELF\x02\x01\x01\x00\x00\x03\n"+sticky)
-	if limits := a.Stats().Limits; len(a.Findings()) != 0 || len(limits) != 1 ||
-		!strings.Contains(limits[0], "binary") {
+	limits := a.Stats().Limits
+	if len(a.Findings()) != 0 || len(limits) != 1 || !strings.Contains(limits[0], "binary") {
 		t.Errorf("findings = %q, limits = %q", summarise(a), limits)
 	}
-	if torn := analyzeLog(t, "a.log", strings.Repeat("\x00", 4096)+"\n"+sticky); len(torn.Findings()) != 1 {
+	torn := analyzeLog(t, "a.log", strings.Repeat("\x00", 4096)+"\n"+sticky)
+	if len(torn.Findings()) != 1 {
 		t.Error("a run of NULs hid the log")
 	}
 }
@@ -238,7 +245,8 @@ func TestFixReachesWorkspaceScripts(t *testing.T) {
 	files := memFiles{"tools/profile.sh": "sudo ncu ./heat\n"}
 	opts := analyzers.Options{Files: files, Scripts: func() []string { return []string{"tools/profile.sh"} }}
 	fixes := analyze(t, &analyzers.Document{Text: "sudo: ncu: command not found\n"}, opts).Findings()[0].Fixes
-	if got := applyEdits(t, files, fixes[0].Edits)["tools/profile.sh"]; got != "sudo \"$(command -v ncu)\" ./heat\n" {
+	got := applyEdits(t, files, fixes[0].Edits)["tools/profile.sh"]
+	if got != "sudo \"$(command -v ncu)\" ./heat\n" {
 		t.Errorf("script = %q", got)
 	}
 }

@@ -16,7 +16,8 @@ func TestSeverities(t *testing.T) {
 		analyzers.Options{Severities: map[string]analyzers.Severity{
 			"error-handling": analyzers.Off, "portability": analyzers.Off, "removed-api": analyzers.Hint,
 		}})
-	if got := verdicts(a); !slices.Equal(got, []string{"removed-api hint"}) {
+	got := verdicts(a)
+	if !slices.Equal(got, []string{"removed-api hint"}) {
 		t.Errorf("findings = %q; a rule's entry should win over its category's", got)
 	}
 }
@@ -45,8 +46,9 @@ func TestIgnoringSilencesOneRule(t *testing.T) {
 	for _, ignore := range []func(*analyzers.Finding) (analyzers.Edit, bool){a.IgnoreOnLine, a.IgnoreInFile} {
 		edit, _ := ignore(a.Findings()[0])
 		text := applyEdits(t, memFiles{"a.cu": doc.Text}, []analyzers.Edit{edit})["a.cu"]
-		if got := verdicts(analyze(t, &analyzers.Document{Path: "a.cu", Text: text},
-			analyzers.Options{})); !slices.Equal(got, verdicts(a)[1:]) {
+		got := verdicts(analyze(t, &analyzers.Document{Path: "a.cu", Text: text},
+			analyzers.Options{}))
+		if !slices.Equal(got, verdicts(a)[1:]) {
 			t.Errorf("%q has %q", text, got)
 		}
 	}
@@ -55,8 +57,9 @@ func TestIgnoringSilencesOneRule(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := new(analyzers.Engine).Analyze(ctx, &analyzers.Document{Path: "a.cu", Text: twoFindings},
-		analyzers.Options{}); !errors.Is(err, context.Canceled) {
+	_, err := new(analyzers.Engine).Analyze(ctx, &analyzers.Document{Path: "a.cu", Text: twoFindings},
+		analyzers.Options{})
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("err = %v", err)
 	}
 }
@@ -66,8 +69,9 @@ func TestPastedSourceIsToldFromProse(t *testing.T) {
 		twoFindings: true,
 		"Hi all,\nI call cudaThreadSynchronize(); after each launch\nand it is slow.\nThanks\n": false,
 	} {
-		if got := analyze(t, &analyzers.Document{Text: text}, analyzers.Options{}).
-			Stats().Kind; (got == analyzers.Source) != want {
+		got := analyze(t, &analyzers.Document{Text: text}, analyzers.Options{}).
+			Stats().Kind
+		if (got == analyzers.Source) != want {
 			t.Errorf("%q is %s", text, got)
 		}
 	}

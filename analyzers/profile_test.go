@@ -171,7 +171,8 @@ func TestComparingRuns(t *testing.T) {
 	}
 	table := analyzeLog(t, "a.log", "Type Time(%) Time Calls Avg Min Max Name\n"+
 		"GPU activities: 100.00% 1.0ms 1 1.0ms 1.0ms 1.0ms k(float*)\n")
-	if _, err := analyzers.CompareProfiles(before, table); err == nil {
+	_, err = analyzers.CompareProfiles(before, table)
+	if err == nil {
 		t.Error("a timeline was compared with a table of totals")
 	}
 }

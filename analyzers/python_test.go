@@ -99,7 +99,8 @@ func TestExtremePython(t *testing.T) {
 func TestAStringOfManyPartsIsReadWhole(t *testing.T) {
 	code := "cupy.RawKernel('void f() { cudaThreadSynchronize(); }'" + strings.Repeat(" + ' '", 300) +
 		" + '__global__ void k() {}')"
-	if got := faults(analyzePython(t, "a.py", pythonImports+code)); !slices.Equal(got, []string{"removed-api"}) {
+	got := faults(analyzePython(t, "a.py", pythonImports+code))
+	if !slices.Equal(got, []string{"removed-api"}) {
 		t.Errorf("faults = %q", got)
 	}
 }
@@ -137,7 +138,8 @@ func TestAnUnfinishedCellCostsItselfAlone(t *testing.T) {
 
 func FuzzPython(f *testing.F) {
 	for _, rule := range analyzers.Rules() {
-		if example := pageExample.FindStringSubmatch(rule.Page); example != nil && example[1] == "python" {
+		example := pageExample.FindStringSubmatch(rule.Page)
+		if example != nil && example[1] == "python" {
 			f.Add(example[2], false)
 		}
 	}
@@ -148,7 +150,8 @@ func FuzzPython(f *testing.F) {
 			f.Fatal(err)
 		}
 		for _, file := range archive.Files {
-			if suffix := filepath.Ext(file.Name); suffix == ".py" || suffix == ".ipynb" {
+			suffix := filepath.Ext(file.Name)
+			if suffix == ".py" || suffix == ".ipynb" {
 				f.Add(string(file.Data), suffix == ".ipynb")
 			}
 		}

@@ -81,7 +81,8 @@ func TestSpellingChangesNoFinding(t *testing.T) {
 			for name, text := range fx.files {
 				files[name] = strings.ReplaceAll(respell(text, change), ".h_2>", ".h>")
 			}
-			if got := verdicts(fx.analyze(t, files, name)); !slices.Equal(got, want) {
+			got := verdicts(fx.analyze(t, files, name))
+			if !slices.Equal(got, want) {
 				t.Errorf("%s after %s:\n got %q\nwant %q", name, what, got, want)
 			}
 		}
@@ -94,7 +95,8 @@ func TestLimitsOnSourceAreStated(t *testing.T) {
 		"nests":       "void f() " + strings.Repeat("{", 5000) + strings.Repeat("}", 5000),
 	} {
 		a := analyze(t, &analyzers.Document{Path: "a.cu", Text: text}, analyzers.Options{})
-		if limits := a.Stats().Limits; len(limits) != 1 || !strings.Contains(limits[0], want) {
+		limits := a.Stats().Limits
+		if len(limits) != 1 || !strings.Contains(limits[0], want) {
 			t.Errorf("limits = %q, want %q", limits, want)
 		}
 	}
@@ -123,7 +125,8 @@ func checkSpans(t *testing.T, a *analyzers.Analysis) {
 
 func FuzzSource(f *testing.F) {
 	for _, rule := range analyzers.Rules() {
-		if example := pageExample.FindStringSubmatch(rule.Page); example != nil && example[1] == "cuda" {
+		example := pageExample.FindStringSubmatch(rule.Page)
+		if example != nil && example[1] == "cuda" {
 			f.Add(example[2])
 		}
 	}

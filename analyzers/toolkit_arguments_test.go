@@ -14,7 +14,8 @@ func (p prototype) required() int {
 		param = strings.TrimSpace(param)
 		return param == "" || param == "void" || strings.Contains(param, "=") || strings.Contains(param, "...")
 	}
-	if i := slices.IndexFunc(p.params, optional); i >= 0 {
+	i := slices.IndexFunc(p.params, optional)
+	if i >= 0 {
 		return i
 	}
 	return len(p.params)
@@ -26,7 +27,8 @@ func fewestArguments(name string, declared []prototype) int {
 	for _, p := range declared {
 		fewest = min(fewest, p.required())
 	}
-	if change := catalog.SignatureChanges()[name]; change != nil {
+	change := catalog.SignatureChanges()[name]
+	if change != nil {
 		fewest = min(fewest, change.Least)
 	}
 	return fewest

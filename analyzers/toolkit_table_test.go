@@ -95,7 +95,8 @@ func TestToolkitAgreesWithTable(t *testing.T) {
 		if removal.IsBundled() {
 			continue // it is a class, and has no prototype
 		}
-		if gone := len(declared[name]) == 0; gone == removal.Removed.IsZero() {
+		gone := len(declared[name]) == 0
+		if gone == removal.Removed.IsZero() {
 			t.Errorf("%s: removed in %v, but gone = %t", name, removal.Removed, gone)
 		}
 		if removal.Use != "" && len(declared[removal.Use]) == 0 {

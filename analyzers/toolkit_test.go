@@ -28,8 +28,9 @@ func runNVCC(t *testing.T, files memFiles, name string, flags ...string) (output
 	nvcc, dir := toolkit(t), t.TempDir()
 	for path, text := range files {
 		path = filepath.Join(dir, path)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700),
-			os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700),
+			os.WriteFile(path, []byte(text), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -49,7 +50,8 @@ func runNVCC(t *testing.T, files memFiles, name string, flags ...string) (output
 func compiles(t *testing.T, title string, files memFiles, name string) {
 	t.Run(title, func(t *testing.T) {
 		t.Parallel()
-		if out, err := runNVCC(t, files, name, "--ptx", "-rdc=true", "--extended-lambda"); err != nil {
+		out, err := runNVCC(t, files, name, "--ptx", "-rdc=true", "--extended-lambda")
+		if err != nil {
 			t.Errorf("%v\n%s\nin:\n%s", err, out, files[name])
 		}
 	})

@@ -41,7 +41,8 @@ func TestACallWithTooFewArgumentsIsNotJudged(t *testing.T) {
   return cudaFree(d);
 }`
 			findings := analyze(t, &analyzers.Document{Path: "a.cu", Text: text}, analyzers.Options{}).Findings()
-			if complete := n == len(args); complete != (len(findings) > 0) {
+			complete := n == len(args)
+			if complete != (len(findings) > 0) {
 				t.Errorf("%s has %d findings", call, len(findings))
 			}
 		}

@@ -130,11 +130,13 @@ func TestRepairLeavesOutAFixThatClashes(t *testing.T) {
 	repair := func() string {
 		return analyzers.Apply(slices.Concat(new(analyzers.Engine).Repair(t.Context(), scope, choices).Files()...)...)
 	}
-	if got := repair(); got != "void f() {\n  int a;\n  /*2*/\n  int b;\n}\n" {
+	got := repair()
+	if got != "void f() {\n  int a;\n  /*2*/\n  int b;\n}\n" {
 		t.Errorf("the text is %q", got)
 	}
 	choices = [][]analyzers.Fix{{proposal(t, doc, "/*1*/", "else;"), proposal(t, doc, "/*1*/", "int second;")}}
-	if got := repair(); !strings.Contains(got, "int second;") {
+	got = repair()
+	if !strings.Contains(got, "int second;") {
 		t.Errorf("with the first choice withdrawn, the text is %q", got)
 	}
 }

@@ -64,11 +64,13 @@ func Parse(text string) File {
 // scan returns the token at an offset.
 func scan(text string, start int) Token {
 	rest, comment := strings.CutPrefix(text[start:], "#")
-	if inside, after, ok := cutBracket(rest); ok {
+	inside, after, ok := cutBracket(rest)
+	if ok {
 		return Token{Start: start, End: len(text) - len(after), Text: inside, Comment: comment, Bracket: true}
 	}
 	if comment {
-		if end := strings.IndexAny(rest, "\r\n"); end >= 0 {
+		end := strings.IndexAny(rest, "\r\n")
+		if end >= 0 {
 			rest = rest[:end]
 		}
 		return Token{Start: start, End: start + len("#") + len(rest), Text: rest, Comment: true}

@@ -18,14 +18,16 @@ func TestIsBinary(t *testing.T) {
 		"o\x00k\x00\r\x00\n\x00":     false,
 		"step 1\n" + strings.Repeat("\x00", 4000) + "step 2\n": false,
 	} {
-		if got := rawtext.IsBinary(data); got != want {
+		got := rawtext.IsBinary(data)
+		if got != want {
 			t.Errorf("IsBinary(%.40q) = %v", data, got)
 		}
 	}
 }
 
 func TestMask(t *testing.T) {
-	if got := rawtext.Mask("é\xe9\ufffd\xe2\x80", '?'); got != "é?\ufffd??" {
+	got := rawtext.Mask("é\xe9\ufffd\xe2\x80", '?')
+	if got != "é?\ufffd??" {
 		t.Errorf("Mask = %q", got)
 	}
 }

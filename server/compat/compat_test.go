@@ -94,7 +94,8 @@ func (p product) run(t *testing.T, dir string, args ...string) (string, int) {
 	cmd.Dir, cmd.Stdout = dir, &stdout
 	cmd.Stdin = strings.NewReader("CUDA error: out of memory\n")
 	err := cmd.Run()
-	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
+	_, exited := errors.AsType[*exec.ExitError](err)
+	if !exited {
 		check(t, err)
 	}
 	return stdout.String(), cmd.ProcessState.ExitCode()

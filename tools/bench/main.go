@@ -76,7 +76,8 @@ func main() {
 	flag.IntVar(&b.traceMB, "trace-mb", 1000, "the size of the generated trace, in `megabytes`")
 	flag.IntVar(&b.sites, "sites", 5, "the `number` of places of each kind at which keys are typed")
 	flag.Parse()
-	if err := b.run(flag.Args()); err != nil {
+	err := b.run(flag.Args())
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -106,7 +107,8 @@ func (b *bench) run(names []string) (err error) {
 	row("---", "---", "---", "---")
 	for _, m := range measures {
 		if len(names) == 0 || slices.Contains(names, m.name) {
-			if failure := m.run(b); failure != nil {
+			failure := m.run(b)
+			if failure != nil {
 				err = errors.Join(err, fmt.Errorf("%s: %w", m.name, failure))
 			}
 		}

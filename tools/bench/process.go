@@ -39,7 +39,8 @@ func execute(stdin io.Reader, program string, args ...string) (c cost, _ error) 
 	start := time.Now()
 	err := cmd.Run()
 	c.wall = time.Since(start)
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if err != nil && (!ok || exit.ExitCode() != 1) {
 		return c, fmt.Errorf("%s: %w: %.500s", program, err, &stderr)
 	}
 	c.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()

@@ -31,7 +31,8 @@ func (b *bench) checkTrees() error {
 		return errNoTree
 	}
 	for _, tree := range b.trees {
-		if err := b.checkTree(tree); err != nil {
+		err := b.checkTree(tree)
+		if err != nil {
 			return err
 		}
 	}

@@ -61,14 +61,16 @@ func writeTrace(path string, size int) error {
 
 func (b *bench) readTrace() error {
 	path := filepath.Join(b.temp, "large.pt.trace.json")
-	if err := writeTrace(path, b.traceMB*1e6); err != nil {
+	err := writeTrace(path, b.traceMB*1e6)
+	if err != nil {
 		return err
 	}
 	ours, ourErr := execute(nil, b.warplint, "profile", path)
 	theirs, theirErr := execute(nil, "python3", "-c",
 		"import json, os, sys; t = json.load(open(sys.argv[1])); os._exit(0)",
 		path)
-	if err := errors.Join(ourErr, theirErr); err != nil {
+	err = errors.Join(ourErr, theirErr)
+	if err != nil {
 		return err
 	}
 	describe := func(c cost) string { return fmt.Sprintf("%s, %s of CPU, %.0f MB", ms(c.wall), ms(c.cpu), c.peakMB) }

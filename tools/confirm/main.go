@@ -87,10 +87,12 @@ func trials() ([]*trial, error) {
 			return nil, fmt.Errorf("%s needs two examples, and a section in drivers.txtar", rule.ID)
 		}
 		t := &trial{rule: rule.ID, leaks: strings.HasPrefix(driver, "// leaks\n")}
-		if reason, ok := strings.CutPrefix(driver, "// skip: "); ok {
+		reason, ok := strings.CutPrefix(driver, "// skip: ")
+		if ok {
 			t.skip = strings.TrimSpace(reason)
 		}
-		if rest, ok := strings.CutPrefix(driver, "// link: "); ok {
+		rest, ok := strings.CutPrefix(driver, "// link: ")
+		if ok {
 			flags, _, _ := strings.Cut(rest, "\n")
 			t.libraries = strings.Fields(flags)
 		}
@@ -121,7 +123,8 @@ func confirm(ctx context.Context, out io.Writer, only []string) error {
 		}
 	}
 	all = slices.DeleteFunc(all, func(t *trial) bool { return len(only) > 0 && !slices.Contains(only, t.rule) })
-	if _, err := os.Stat(prelude); err != nil {
+	_, err = os.Stat(prelude)
+	if err != nil {
 		return fmt.Errorf("run this at the top of the repository: %w", err)
 	}
 	err = gpu.With(ctx, func(machine, folder string) {
@@ -199,7 +202,8 @@ func (t *trial) symptom(ctx context.Context, path string) string {
 func describe(r gpu.Result) string {
 	for line := range strings.Lines(r.Output) {
 		line = strings.TrimSpace(strings.TrimLeft(line, "= "))
-		if _, code, ok := strings.Cut(line, ": error "); ok {
+		_, code, ok := strings.Cut(line, ": error ")
+		if ok {
 			return "CUDA error " + code
 		}
 		if line != "" && line != "COMPUTE-SANITIZER" {

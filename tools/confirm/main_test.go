@@ -33,7 +33,8 @@ func TestDescribe(t *testing.T) {
 			"=========     at k+0x70\n": "Invalid __global__ read of size 4 bytes",
 		"": "signal: segmentation fault",
 	} {
-		if got := describe(gpu.Result{Output: output, Failure: errors.New("signal: segmentation fault")}); got != want {
+		got := describe(gpu.Result{Output: output, Failure: errors.New("signal: segmentation fault")})
+		if got != want {
 			t.Errorf("describe(%q) = %q, want %q", output, got, want)
 		}
 	}

@@ -34,7 +34,8 @@ func pythonSymptom(ctx context.Context, path, source string) (string, error) {
 	}
 	last := r.Failure.Error()
 	for line := range strings.Lines(r.Output) {
-		if kind, _, ok := strings.Cut(line, ": "); ok && strings.HasSuffix(kind, "Error") {
+		kind, _, ok := strings.Cut(line, ": ")
+		if ok && strings.HasSuffix(kind, "Error") {
 			last = strings.TrimSpace(line)
 		}
 	}

@@ -22,8 +22,9 @@ func TestExportWritesSourcesOfOneCommit(t *testing.T) {
 	clone := filepath.Join(clones, "owner+name")
 	commit := func(files map[string]string) {
 		for name, text := range files {
-			if err := errors.Join(os.MkdirAll(clone, 0o700),
-				os.WriteFile(filepath.Join(clone, name), []byte(text), 0o600)); err != nil {
+			err := errors.Join(os.MkdirAll(clone, 0o700),
+				os.WriteFile(filepath.Join(clone, name), []byte(text), 0o600))
+			if err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -32,7 +33,8 @@ func TestExportWritesSourcesOfOneCommit(t *testing.T) {
 				"-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "step",
 			},
 		} {
-			if _, err := git(clone, "", args...); err != nil {
+			_, err := git(clone, "", args...)
+			if err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -46,12 +48,13 @@ func TestExportWritesSourcesOfOneCommit(t *testing.T) {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	for name, want := range map[string]string{"a.cu": "old\n", "b.h": "header", "notes.txt": ""} {
-		if got, _ := os.ReadFile(filepath.Join(dir, name)); string(got) != want {
+		got, _ := os.ReadFile(filepath.Join(dir, name))
+		if string(got) != want {
 			t.Errorf("%s = %q, want %q", name, got, want)
 		}
 	}
-	if _, err := export(clones, "owner/absent", "HEAD", "."); err == nil ||
-		!strings.Contains(err.Error(), "owner+absent") {
+	_, err = export(clones, "owner/absent", "HEAD", ".")
+	if err == nil || !strings.Contains(err.Error(), "owner+absent") {
 		t.Errorf("a missing clone gives %v", err)
 	}
 }

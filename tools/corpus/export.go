@@ -58,7 +58,8 @@ func git(clone, input string, args ...string) ([]byte, error) {
 // output is like cmd.Output, but its error says what the command complained of.
 func output(cmd *exec.Cmd) ([]byte, error) {
 	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if ok {
 		err = fmt.Errorf("%s: %w: %s", cmd, err, bytes.TrimSpace(exit.Stderr))
 	}
 	return out, err

@@ -29,7 +29,8 @@ func findings(w io.Writer, clones string, builds []string) error {
 		if err == nil {
 			err = compare(w, pin[0], dir, builds, &sum)
 		}
-		if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
+		err = errors.Join(err, os.RemoveAll(dir))
+		if err != nil {
 			return err
 		}
 	}

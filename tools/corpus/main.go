@@ -32,7 +32,8 @@ var errUsage = errors.New("usage: corpus -clones DIR findings NEW [OLD] | recall
 func main() {
 	clones := flag.String("clones", "", "the folder that holds the clones")
 	flag.Parse()
-	if err := run(os.Stdout, *clones, flag.Args()); err != nil {
+	err := run(os.Stdout, *clones, flag.Args())
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "corpus:", err)
 		os.Exit(2)
 	}

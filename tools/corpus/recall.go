@@ -25,7 +25,8 @@ func recall(w io.Writer, clones, build, table string) error {
 			if err == nil {
 				r, err = analyse(build, dir, file)
 			}
-			if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
+			err = errors.Join(err, os.RemoveAll(dir))
+			if err != nil {
 				return err
 			}
 			versions[i] = r.Findings

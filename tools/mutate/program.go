@@ -44,16 +44,20 @@ func load(dir string) (*program, error) {
 		return nil, fmt.Errorf("%s: needs several sources, or input files", dir)
 	}
 	p := &program{name: filepath.Base(dir), args: strings.Fields(string(run[1]))}
-	if err := p.include(dir, string(source[1]), map[string]bool{}); err != nil {
+	err = p.include(dir, string(source[1]), map[string]bool{})
+	if err != nil {
 		return nil, err
 	}
 	for i, arg := range p.args { // the host's own work must be short too
-		if n, _ := strconv.Atoi(arg); n > largestArg {
+		n, _ := strconv.Atoi(arg)
+		if n > largestArg {
 			p.args[i] = strconv.Itoa(largestArg)
 		}
 	}
-	if m := repeatArg.FindStringSubmatch(p.text(-1)); m != nil {
-		if i, _ := strconv.Atoi(m[1]); 0 < i && i <= len(p.args) {
+	m := repeatArg.FindStringSubmatch(p.text(-1))
+	if m != nil {
+		i, _ := strconv.Atoi(m[1])
+		if 0 < i && i <= len(p.args) {
 			p.args[i-1] = "1"
 		}
 	}
@@ -67,7 +71,8 @@ func (p *program) include(dir, name string, seen map[string]bool) error {
 	}
 	seen[name] = true
 	for i, line := range strings.Split(string(text), "\n") {
-		if m := localInclude.FindStringSubmatch(line); m != nil && p.include(dir, m[1], seen) == nil {
+		m := localInclude.FindStringSubmatch(line)
+		if m != nil && p.include(dir, m[1], seen) == nil {
 			continue
 		}
 		code, _, _ := strings.Cut(line, "//")
@@ -95,7 +100,8 @@ func (p *program) safe() bool {
 func (p *program) rewrite(replacement func(barrier int) string) string {
 	lines := append([]string(nil), p.lines...)
 	for barrier, i := range p.barriers {
-		if call := replacement(barrier); call != "" {
+		call := replacement(barrier)
+		if call != "" {
 			lines[i] = barrierCall.ReplaceAllLiteralString(lines[i], call)
 		}
 	}

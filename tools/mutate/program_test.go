@@ -21,7 +21,8 @@ func TestMutants(t *testing.T) {
 		"main.cu": "#include \"kernel.h\"\nint main(int argc, char** argv) { int repeat = atoi(argv[2]); " +
 			"k<<<dim3(1, 1), 64>>>(0); }",
 	} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+		err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -34,7 +35,8 @@ func TestMutants(t *testing.T) {
 		t.Fatalf("places %q, arguments %q, safe %t", p.places, p.args, p.safe())
 	}
 	for barrier, want := range []bool{false, true} {
-		if got, err := p.flagged(t.Context(), barrier); got != want || err != nil {
+		got, err := p.flagged(t.Context(), barrier)
+		if got != want || err != nil {
 			t.Errorf("barrier %d: flagged = %t, %v", barrier, got, err)
 		}
 	}

@@ -85,8 +85,8 @@ func candidates(ctx context.Context, log io.Writer, src string) []*program {
 		if err != nil || len(p.barriers) == 0 || !p.safe() {
 			continue
 		}
-		if found, err := rulesIn(ctx, p.text(-1)); err == nil && !slices.Contains(found, "divergent-barrier") &&
-			!slices.Contains(found, "warp-mask-mismatch") {
+		found, err := rulesIn(ctx, p.text(-1))
+		if err == nil && !slices.Contains(found, "divergent-barrier") && !slices.Contains(found, "warp-mask-mismatch") {
 			programs = append(programs, p)
 		}
 	}
@@ -95,7 +95,8 @@ func candidates(ctx context.Context, log io.Writer, src string) []*program {
 }
 
 func (p *program) verdicts(ctx context.Context, path string) (string, error) {
-	if err := gpu.Compile(ctx, path, p.instrumented(), "-arch=native"); err != nil {
+	err := gpu.Compile(ctx, path, p.instrumented(), "-arch=native")
+	if err != nil {
 		return "", err
 	}
 	run := func(mutant int, limit time.Duration) (gpu.Result, bool) {
@@ -103,7 +104,8 @@ func (p *program) verdicts(ctx context.Context, path string) (string, error) {
 		r := gpu.Run(ctx, limit, []string{fmt.Sprint("MUTANT=", mutant)}, command...)
 		return r, strings.Contains(r.Output, "Race reported")
 	}
-	if r, raced := run(-1, 25*time.Second); r.TimedOut {
+	r, raced := run(-1, 25*time.Second)
+	if r.TimedOut {
 		return "", fmt.Errorf("too slow: %w", r.Failure)
 	} else if raced || !strings.Contains(r.Output, "RACECHECK SUMMARY: 0 hazards") {
 		return "", fmt.Errorf("not clean as it is (race: %t)", raced)

@@ -162,7 +162,8 @@ var models = sync.OnceValue(func() (all []model) {
 // text names after its brand, as in "NVIDIA GeForce RTX 3090", and that name.
 func CapabilityOf(text string) (capability int, name string) {
 	for _, m := range models() {
-		if name := m.name.FindString(text); name != "" {
+		name := m.name.FindString(text)
+		if name != "" {
 			return m.capability, name
 		}
 	}

@@ -4,7 +4,8 @@ import "testing"
 
 func TestOldestTarget(t *testing.T) {
 	for major, want := range map[int]int{10: 30, 11: 35, 12: 50, 13: 75} {
-		if got := OldestTarget(release(major, 0)); got.Number != want {
+		got := OldestTarget(release(major, 0))
+		if got.Number != want {
 			t.Errorf("CUDA %d: got %v, want sm_%d", major, got, want)
 		}
 	}
@@ -20,7 +21,8 @@ func TestFirstWith(t *testing.T) {
 	} {
 		a, _ := ArchitectureOf(c.number)
 		got := "none"
-		if first, ok := a.FirstWith(c.suffix); ok {
+		first, ok := a.FirstWith(c.suffix)
+		if ok {
 			got = first.String()
 		}
 		if got != c.want {
@@ -33,7 +35,8 @@ func TestDriverFor(t *testing.T) {
 	for _, c := range []struct{ major, minor, least, full int }{
 		{10, 2, 440, 440}, {12, 4, 525, 550}, {13, 2, 580, 595}, {13, 9, 580, 0}, {99, 0, 0, 0},
 	} {
-		if least, full := DriverFor(release(c.major, c.minor)); least != c.least || full != c.full {
+		least, full := DriverFor(release(c.major, c.minor))
+		if least != c.least || full != c.full {
 			t.Errorf("CUDA %d.%d: got %d and %d, want %d and %d", c.major, c.minor, least, full, c.least, c.full)
 		}
 	}
@@ -44,7 +47,8 @@ func TestCapabilityOf(t *testing.T) {
 		"GPU 0: NVIDIA GeForce RTX 3090 Ti": 86, "NVIDIA A100-SXM4-80GB": 80, "NVIDIA A10G": 86, "Tesla P100-PCIE": 60,
 		"Tesla P4": 61, "road A100": 0,
 	} {
-		if got, _ := CapabilityOf(text); got != want {
+		got, _ := CapabilityOf(text)
+		if got != want {
 			t.Errorf("%q: got %d, want %d", text, got, want)
 		}
 	}

@@ -17,7 +17,8 @@ func setRequired(table map[string]*Function) {
 			continue
 		}
 		for word := range strings.FieldsSeq(line) {
-			if n, err := strconv.Atoi(word); err == nil {
+			n, err := strconv.Atoi(word)
+			if err == nil {
 				count = n
 			} else if f := table[word]; f != nil {
 				f.Required = count

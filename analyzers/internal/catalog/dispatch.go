@@ -33,7 +33,8 @@ var (
 // DispatchMacro returns the macro with the given name, or nil.
 func DispatchMacro(name string) *Dispatch {
 	name = strings.Replace(name, "_CASE_", "_", 1)
-	if macro := dispatches().macros[name]; macro != nil {
+	macro := dispatches().macros[name]
+	if macro != nil {
 		return macro
 	}
 	return dispatches().macros[strings.TrimSuffix(strings.TrimRight(name, "0123456789"), "_AND")]

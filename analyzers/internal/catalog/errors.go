@@ -112,7 +112,8 @@ func (x *errorIndex) add(e *ErrorCode) {
 		x.byName[strings.ToLower(name)] = e
 	}
 	for _, message := range e.Messages {
-		if key := messageKey(message); x.byMessage[key] == nil {
+		key := messageKey(message)
+		if x.byMessage[key] == nil {
 			x.byMessage[key] = e
 		}
 	}

@@ -12,7 +12,8 @@ const errorReference = "https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUD
 // name, in either API and any case, or number. A number that meant something
 // else before CUDA 10.1 gets both readings.
 func ExplainError(topic string) (page string, ok bool) {
-	if e := ErrorByName(topic); e != nil {
+	e := ErrorByName(topic)
+	if e != nil {
 		return e.page(""), true
 	}
 	number, err := strconv.Atoi(topic)

@@ -87,13 +87,15 @@ func TestExplainError(t *testing.T) {
 			t.Errorf("%s: no page", tt.topic)
 		}
 		for _, text := range slices.Concat(tt.has, tt.lacks) {
-			if want := slices.Contains(tt.has, text); strings.Contains(page, text) != want {
+			want := slices.Contains(tt.has, text)
+			if strings.Contains(page, text) != want {
 				t.Errorf("%s: has %q = %t, in:\n%s", tt.topic, text, !want, page)
 			}
 		}
 	}
 	for _, topic := range []string{"", "-1", "12345", "cudaMalloc"} {
-		if page, ok := catalog.ExplainError(topic); ok {
+		page, ok := catalog.ExplainError(topic)
+		if ok {
 			t.Errorf("%q has a page:\n%s", topic, page)
 		}
 	}
@@ -105,7 +107,8 @@ func TestEveryErrorNameIsExplained(t *testing.T) {
 		t.Errorf("names lack one of the two APIs: %q", names)
 	}
 	for _, name := range names {
-		if page, _ := catalog.ExplainError(name); !strings.Contains(page, name) {
+		page, _ := catalog.ExplainError(name)
+		if !strings.Contains(page, name) {
 			t.Errorf("the page for %s does not name it:\n%s", name, page)
 		}
 	}

@@ -24,10 +24,12 @@ func (f *Function) Summary() string {
 			parts = append(parts, fmt.Sprintf("Release the %s with `%s`.", param.Resource.Noun, release))
 		}
 	}
-	if removal := RemovalOf(f.Name); removal != nil && removal.Use != "" {
+	removal := RemovalOf(f.Name)
+	if removal != nil && removal.Use != "" {
 		parts = append(parts, "Its replacement is `"+removal.Use+"`.")
 	}
-	if change := SignatureChanges()[f.Name]; change != nil {
+	change := SignatureChanges()[f.Name]
+	if change != nil {
 		parts = append(parts, "Since CUDA 13 it takes "+change.Summary+".")
 	}
 	if len(parts) == 1 && (f.Library == Runtime() || f.Library == Driver()) {

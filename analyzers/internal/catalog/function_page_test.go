@@ -29,7 +29,8 @@ func TestSummary(t *testing.T) {
 		"cudaMallocManaged":            "unless the memory is attached to the host",
 		"cudaMemcpyAsync":              "may block",
 	} {
-		if got := (catalog.Table{}).Function(name).Summary(); !strings.Contains(got, want) {
+		got := (catalog.Table{}).Function(name).Summary()
+		if !strings.Contains(got, want) {
 			t.Errorf("%s lacks %q:\n%s", name, want, got)
 		}
 	}

@@ -14,7 +14,8 @@ var metricTable string
 var successors = sync.OnceValue(func() map[string][]string {
 	table := map[string][]string{}
 	for row := range strings.Lines(metricTable) {
-		if old, now, ok := strings.Cut(strings.TrimSpace(row), "\t"); ok {
+		old, now, ok := strings.Cut(strings.TrimSpace(row), "\t")
+		if ok {
 			table[old] = strings.FieldsFunc(now, func(r rune) bool { return r == ',' || r == '-' })
 		}
 	}

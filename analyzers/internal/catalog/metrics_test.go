@@ -21,7 +21,8 @@ func TestSuccessorsOf(t *testing.T) {
 		{"inst_executed_surface_loads", 0, "smsp__inst_executed_op_surface_ld.sum"},
 		{"local_hit_rate", 0, ""},
 	} {
-		if got := strings.Join(catalog.SuccessorsOf(c.metric, c.architecture), ","); got != c.want {
+		got := strings.Join(catalog.SuccessorsOf(c.metric, c.architecture), ",")
+		if got != c.want {
 			t.Errorf("%s on sm_%d: got %q, want %q", c.metric, c.architecture, got, c.want)
 		}
 	}

@@ -54,7 +54,8 @@ func matchesAny(wildcards []wildcard, name string) bool {
 		if w.letters&^letters != 0 || !strings.Contains(name, w.literal) {
 			continue
 		}
-		if matches, _ := path.Match(w.pattern, name); matches {
+		matches, _ := path.Match(w.pattern, name)
+		if matches {
 			return true
 		}
 	}

@@ -94,7 +94,8 @@ func loadFunctions() map[string]*Function {
 
 func annotate(row []*Function, line string) {
 	for _, f := range row {
-		if names, ok := strings.CutPrefix(line, "errors "); ok {
+		names, ok := strings.CutPrefix(line, "errors ")
+		if ok {
 			f.setErrors(strings.Fields(names))
 		} else {
 			f.Note = strings.TrimSpace(f.Note + " " + line)

@@ -28,7 +28,8 @@ func TestABadRowNamesItsFault(t *testing.T) {
 		"f(dst:shared)":     `"shared" is no memory space`,
 		"f() returns:thing": `"returns:thing" is no trait`,
 	} {
-		if _, err := catalog.ParseRow(row); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := catalog.ParseRow(row)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("ParseRow(%q) = %v, want %s", row, err, want)
 		}
 	}

@@ -38,7 +38,8 @@ func checkDroppedArchitectures(pass *lint.Pass, s *script.Script) {
 		a, _ := catalog.ArchitectureOf(dropped[0].Number)
 		f := pass.Report(architectureDropped, dropped[0].Span, "%s, so nvcc rejects it", DescribeRemoval(a))
 		f.Detail = fmt.Sprintf("The oldest architecture that CUDA %s targets is %s.", toolkit, oldest)
-		if number, renamed := a.Renamed(); renamed {
+		number, renamed := a.Renamed()
+		if renamed {
 			f.Detail = "The GPU is still supported."
 			f.Remedy = fmt.Sprintf("Write `%d` in place of `%d`.", number, a.Number)
 		}
@@ -64,7 +65,8 @@ func isDropped(t nvcc.Target, toolkit lint.Version) bool {
 
 // DescribeRemoval says what became of an architecture that a toolkit removed.
 func DescribeRemoval(a catalog.Architecture) string {
-	if number, renamed := a.Renamed(); renamed {
+	number, renamed := a.Renamed()
+	if renamed {
 		return fmt.Sprintf("CUDA %d renamed sm_%d to sm_%d", a.Removed.Major, a.Number, number)
 	}
 	return fmt.Sprintf("CUDA %d dropped %s", a.Removed.Major, a)
@@ -80,7 +82,8 @@ func UpdateArchitectures(list nvcc.List, toolkit lint.Version) (title string, ed
 		return number, renamed && a.DroppedBy(toolkit) && !listed
 	}
 	for _, t := range list.Targets {
-		if number, ok := newNumber(t); ok {
+		number, ok := newNumber(t)
+		if ok {
 			title = fmt.Sprintf("Build for sm_%d in place of sm_%d", number, t.Number)
 			edits = append(edits, list.Retarget(t, number)...)
 		}

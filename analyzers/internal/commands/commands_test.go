@@ -87,8 +87,9 @@ func TestCRLF(t *testing.T) {
 		return b.String()
 	}
 	for _, doc := range samples(t) {
-		if got, want := said(doc.Path, strings.ReplaceAll(doc.Text, "\n", "\r\n")), said(doc.Path,
-			doc.Text); got != want {
+		got, want := said(doc.Path, strings.ReplaceAll(doc.Text, "\n", "\r\n")), said(doc.Path,
+			doc.Text)
+		if got != want {
 			t.Errorf("%s:\n got %q\nwant %q", doc.Path, got, want)
 		}
 	}
@@ -121,18 +122,20 @@ func TestDeepNesting(t *testing.T) {
 	for name, opener := range map[string]string{
 		"a.sh": "$(", "b.sh": "((", "c.sh": "{ ", "tasks.json": "[", "Makefile": "\t(", "a.ps1": "{", "a.bat": "(",
 	} {
-		if pass := analyze(t, name, "a: nvprof\n"+strings.Repeat(opener, 1<<20)); len(pass.Findings) > 0 {
+		pass := analyze(t, name, "a: nvprof\n"+strings.Repeat(opener, 1<<20))
+		if len(pass.Findings) > 0 {
 			t.Errorf("%s: %s", name, pass.Findings[0].Message)
 		}
 	}
 }
 
 func TestStats(t *testing.T) {
-	if stats := analyze(t, "a.sh", "make && ./heat\n").Stats; stats.Kind != lint.Unrelated {
+	stats := analyze(t, "a.sh", "make && ./heat\n").Stats
+	if stats.Kind != lint.Unrelated {
 		t.Errorf("a script with nothing on the subject has %+v", stats)
 	}
-	if stats := analyze(t, "a.sh", "make\nnvprof ./heat\necho )\n").Stats; stats.Kind != lint.Script ||
-		stats.Commands != 1 || len(stats.Limits) != 1 {
+	stats = analyze(t, "a.sh", "make\nnvprof ./heat\necho )\n").Stats
+	if stats.Kind != lint.Script || stats.Commands != 1 || len(stats.Limits) != 1 {
 		t.Errorf("a script with one profile and one syntax error has %+v", stats)
 	}
 }

@@ -35,7 +35,8 @@ func Near(pass *lint.Pass) []*script.Script {
 			continue
 		}
 		opened[path] = true
-		if text, err := pass.Files.ReadFile(path); err == nil && mentionsSubject(text) {
+		text, err := pass.Files.ReadFile(path)
+		if err == nil && mentionsSubject(text) {
 			doc.Text = text
 			found = append(found, script.Read(doc))
 		}

@@ -64,7 +64,8 @@ func checkUnifiedMemoryValue(pass *lint.Pass, inv *profiler.Invocation, option p
 	}
 
 	choices, level := []string{profiler.Off, profiler.PerProcess}, lint.Review
-	if meant, ok := meantValues[strings.ToLower(value)]; ok {
+	meant, ok := meantValues[strings.ToLower(value)]
+	if ok {
 		choices, level = []string{meant}, lint.Safe
 		f.Remedy = "Write `" + profiler.UnifiedMemory + " " + meant + "`."
 	}

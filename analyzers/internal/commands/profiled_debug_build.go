@@ -45,7 +45,8 @@ func builtAndRun(s *script.Script, tools ...string) iter.Seq2[*profiler.Invocati
 			if !ok || !slices.Contains(tools, inv.Tool) || len(inv.App) == 0 || len(builds) > mostBuilds {
 				continue
 			}
-			if build := nvcc.MakerOf(builds, cmd, inv.App[0].Text); build != nil && !yield(inv, build) {
+			build := nvcc.MakerOf(builds, cmd, inv.App[0].Text)
+			if build != nil && !yield(inv, build) {
 				return
 			}
 		}

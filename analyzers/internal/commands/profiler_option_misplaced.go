@@ -21,7 +21,8 @@ var profilerOptionMisplaced = &lint.Rule{
 
 func checkMisplacedOptions(pass *lint.Pass, s *script.Script) {
 	for _, cmd := range s.Commands {
-		if inv, ok := profiler.Parse(cmd); ok {
+		inv, ok := profiler.Parse(cmd)
+		if ok {
 			checkApplicationArguments(pass, inv)
 		}
 	}
@@ -51,7 +52,8 @@ func checkApplicationArguments(pass *lint.Pass, inv *profiler.Invocation) {
 		level = lint.Safe
 	}
 	offerMove(f, level, inv, likely)
-	if all := inv.Misplaced(profiler.Common); len(all) > len(likely) {
+	all := inv.Misplaced(profiler.Common)
+	if len(all) > len(likely) {
 		offerMove(f, lint.Review, inv, all)
 	}
 }

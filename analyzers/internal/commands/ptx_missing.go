@@ -24,7 +24,8 @@ func checkPTX(pass *lint.Pass, s *script.Script) {
 	}
 	reported := map[lint.Span]bool{}
 	for _, list := range WithoutPTX(s) {
-		if t := list.Newest(); !reported[t.Span] {
+		t := list.Newest()
+		if !reported[t.Span] {
 			reported[t.Span] = true
 			f := pass.Report(ptxMissing, t.Span,
 				"the build has no PTX, so it cannot run on GPUs after compute capability %d.x", t.Number/10)
@@ -39,7 +40,8 @@ func checkPTX(pass *lint.Pass, s *script.Script) {
 func WithoutPTX(s *script.Script) []nvcc.List {
 	lists := nvcc.Lists(s)
 	for _, b := range nvcc.Builds(s) {
-		if _, cubin := b.Flag(nvccflag.Cubin); !cubin {
+		_, cubin := b.Flag(nvccflag.Cubin)
+		if !cubin {
 			lists = append(lists, b.Targets())
 		}
 	}

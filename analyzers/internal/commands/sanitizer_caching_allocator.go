@@ -37,8 +37,10 @@ func checkCachingAllocator(pass *lint.Pass, s *script.Script) {
 		if !ok || inv.Tool != profiler.Sanitizer && inv.Tool != profiler.Memcheck || len(inv.App) == 0 {
 			continue
 		}
-		if o, ok := inv.Option("--tool"); ok {
-			if tool, _ := o.Value(); tool != "memcheck" && tool != "initcheck" {
+		o, ok := inv.Option("--tool")
+		if ok {
+			tool, _ := o.Value()
+			if tool != "memcheck" && tool != "initcheck" {
 				continue
 			}
 		}

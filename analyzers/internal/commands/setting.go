@@ -59,8 +59,10 @@ func toolkitOf(pass *lint.Pass, s *script.Script) (toolkit lint.Version, source 
 // oldestGPU returns the oldest architecture that s runs on or builds for, or else the oldest configured one, or 0.
 func oldestGPU(pass *lint.Pass, s *script.Script) (oldest int, source clue) {
 	for _, w := range s.Job {
-		if m := slurmModel.FindStringSubmatch(w.Text); m != nil {
-			if capability, _ := catalog.CapabilityOf("NVIDIA " + strings.ToUpper(m[1])); capability > 0 {
+		m := slurmModel.FindStringSubmatch(w.Text)
+		if m != nil {
+			capability, _ := catalog.CapabilityOf("NVIDIA " + strings.ToUpper(m[1]))
+			if capability > 0 {
 				return capability, clue{w.Span}
 			}
 		}

@@ -33,7 +33,8 @@ func checkSudoEnvironment(pass *lint.Pass, s *script.Script) {
 		}
 		// An exported variable is meant for this program only if it is one that uses the GPU.
 		meant := cmd.Env
-		if inv, ok := profiler.Parse(cmd); ok && len(inv.App) > 0 {
+		inv, ok := profiler.Parse(cmd)
+		if ok && len(inv.App) > 0 {
 			meant = slices.Concat(cmd.Env, exported)
 		}
 		passed := cmd.Assignments()[len(cmd.Env):]

@@ -24,7 +24,8 @@ func checkSudo(pass *lint.Pass, s *script.Script) {
 		if len(cmd.Words) > 1 && cmd.Words[0].Is("alias") && strings.HasPrefix(cmd.Words[1].Text, "sudo=") {
 			return
 		}
-		if span, ok := addsToolkitToPath(cmd); ok {
+		span, ok := addsToolkitToPath(cmd)
+		if ok {
 			extension = &span
 		}
 		call, sudo, ok := sudoLooksFor(cmd)

@@ -42,7 +42,8 @@ func checkRetiredTools(pass *lint.Pass, s *script.Script) {
 		if !ok || removedIn[inv.Tool] == 0 || len(inv.Call.Args) == 0 {
 			continue
 		}
-		if _, imports := inv.Option("-i", "--import-profile"); imports || cmd.Answered || adapts {
+		_, imports := inv.Option("-i", "--import-profile")
+		if imports || cmd.Answered || adapts {
 			continue
 		}
 		t, removed := inv.Translate(gpu), removedIn[inv.Tool]
@@ -87,7 +88,8 @@ func DescribeLosses(t profiler.Translation) (text string) {
 	if len(t.Then) > 0 {
 		text += fmt.Sprintf(" Afterwards, run `nsys stats --report %s` on the report.", strings.Join(t.Then, ","))
 	}
-	if changes := DescribeMetricChanges(t.Metrics); changes != "" {
+	changes := DescribeMetricChanges(t.Metrics)
+	if changes != "" {
 		text += "\n\n" + changes
 	}
 	return text
@@ -103,7 +105,8 @@ func DescribeMetricChanges(metrics []string) string {
 				gpus = append(gpus, fmt.Sprintf("sm_%d", number))
 			}
 			fate := "does not exist"
-			if now := change.Apply(metric); now != "" {
+			now := change.Apply(metric)
+			if now != "" {
 				fate = "is `" + now + "`"
 			}
 			sentences = append(sentences, fmt.Sprintf("On %s, `%s` %s.", inWords(gpus), metric, fate))

@@ -58,7 +58,8 @@ func checkDeviceCounts(pass *lint.Pass, s *script.Script) {
 		default:
 			continue
 		}
-		if list, ok := indexRange(0, n-1); ok {
+		list, ok := indexRange(0, n-1)
+		if ok {
 			offer(f, lint.Review, "Write "+list, cmd.Assign(a, list))
 		}
 	}
@@ -68,7 +69,8 @@ func checkDeviceCounts(pass *lint.Pass, s *script.Script) {
 func findOption(words []cmdline.Word, pattern *lazy.Regexp) (string, lint.Span) {
 	for i := range words {
 		for _, option := range [][]cmdline.Word{words[i : i+1], words[i:min(i+2, len(words))]} {
-			if m := pattern.FindStringSubmatch(strings.Join(cmdline.Texts(option), " ")); m != nil {
+			m := pattern.FindStringSubmatch(strings.Join(cmdline.Texts(option), " "))
+			if m != nil {
 				return m[1], cmdline.SpanOf(option...)
 			}
 		}

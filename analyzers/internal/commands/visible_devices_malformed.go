@@ -115,7 +115,8 @@ func checkSplitValue(pass *lint.Pass, cmd *cmdline.Command, a cmdline.Assignment
 		markdown.Code(visibleDevices+"="+a.Value.Text))
 	f.Remedy = "Write `" + meant + "`, with no spaces."
 	a.Value.Span.End = whole.End
-	if expands := strings.Contains(pass.Doc.Text[whole.Start:whole.End], "$"); !expands {
+	expands := strings.Contains(pass.Doc.Text[whole.Start:whole.End], "$")
+	if !expands {
 		offer(f, lint.Safe, "Write "+meant, cmd.Assign(a, meant))
 	}
 	return true

@@ -63,7 +63,8 @@ func runsProgram(commands []*cmdline.Command) bool {
 
 // checkPowerShellSet finds cmd.exe's "set NAME=value", which means something else in PowerShell.
 func checkPowerShellSet(pass *lint.Pass, cmd *cmdline.Command) {
-	if value, ok := strings.CutPrefix(cmd.Words[1].Text, visibleDevices+"="); ok && indexList.MatchString(value) {
+	value, ok := strings.CutPrefix(cmd.Words[1].Text, visibleDevices+"=")
+	if ok && indexList.MatchString(value) {
 		f := pass.Report(visibleDevicesUnexported, cmd.Span(), "set does not export %s in PowerShell", visibleDevices)
 		f.Detail = "There `set` means `Set-Variable`, which leaves the environment alone."
 		assignment := "$env:" + visibleDevices + " = '" + value + "'"

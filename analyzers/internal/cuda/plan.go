@@ -66,7 +66,8 @@ func (p *plan) following(skipped []preproc.Branch) *plan {
 		}
 	}
 	next := &plan{config: p.first.config, branches: untaken, first: p.first, tried: p.tried, count: p.count + 1}
-	if defines := p.defines(untaken); len(defines) > 0 {
+	defines := p.defines(untaken)
+	if len(defines) > 0 {
 		next.config.Defines = slices.Concat(next.config.Defines, defines)
 		return next
 	}
@@ -116,7 +117,8 @@ func firstEndingAfter(branches []preproc.Branch, offset int) int {
 }
 
 func branchAt(branches []preproc.Branch, offset int) *preproc.Branch {
-	if i := firstEndingAfter(branches, offset); i < len(branches) && branches[i].Span.Contains(offset) {
+	i := firstEndingAfter(branches, offset)
+	if i < len(branches) && branches[i].Span.Contains(offset) {
 		return &branches[i]
 	}
 	return nil

@@ -84,7 +84,8 @@ func Locations(text string) (all []Location) {
 // At reads a frame such as "void k<int>(int *)+0xb0 in k.cu:17", in the layout of any sanitizer or debugger.
 func At(frame string) lint.Place {
 	var place lint.Place
-	if address, rest, ok := strings.Cut(frame, " in "); ok && strings.HasPrefix(address, "0x") {
+	address, rest, ok := strings.Cut(frame, " in ")
+	if ok && strings.HasPrefix(address, "0x") {
 		frame = rest
 	}
 	// Older tools put the file first, and a colon after its line.
@@ -106,7 +107,8 @@ func At(frame string) lint.Place {
 }
 
 func nextColon(text string, after int) int {
-	if i := strings.IndexByte(text[after+1:], ':'); i >= 0 {
+	i := strings.IndexByte(text[after+1:], ':')
+	if i >= 0 {
 		return after + 1 + i
 	}
 	return -1

@@ -20,14 +20,16 @@ func End(text string, offset int) int {
 	for ; offset < len(text); offset += chunk {
 		piece := text[offset:min(offset+chunk, len(text))]
 		lf := strings.IndexByte(piece, '\n')
-		if cr := strings.IndexByte(piece[:max(lf, 0)], '\r'); cr >= 0 {
+		cr := strings.IndexByte(piece[:max(lf, 0)], '\r')
+		if cr >= 0 {
 			return offset + cr
 		}
 		if lf >= 0 {
 			return offset + lf
 		}
-		if cr := strings.IndexByte(piece, '\r'); cr >= 0 {
-			return offset + cr
+		first := strings.IndexByte(piece, '\r')
+		if first >= 0 {
+			return offset + first
 		}
 	}
 	return len(text)
@@ -63,7 +65,8 @@ func Indent(text string, offset int) string {
 
 // Ending returns the line end that text uses first, or LF if it has none.
 func Ending(text string) string {
-	if end := End(text, 0); end < len(text) {
+	end := End(text, 0)
+	if end < len(text) {
 		return text[end:Next(text, end)]
 	}
 	return "\n"

@@ -120,7 +120,8 @@ func (p *Pass) Guard(rule *Rule, check func()) {
 		return
 	}
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if cause != nil {
 			p.Failures = append(p.Failures, Failure{rule, fmt.Sprint(cause), string(debug.Stack())})
 			p.Findings = slices.DeleteFunc(p.Findings, func(f *Finding) bool { return rule == nil || f.Rule == rule })
 		}

@@ -64,7 +64,8 @@ func (r *Rule) body() string {
 	sections := strings.Split(body, "\n## ")
 	parts := []string{strings.TrimSpace(sections[0])}
 	for _, section := range sections[1:] {
-		if heading, text, _ := strings.Cut(section, "\n"); heading != "Example" {
+		heading, text, _ := strings.Cut(section, "\n")
+		if heading != "Example" {
 			parts = append(parts, "**"+heading+"**", strings.TrimSpace(text))
 		}
 	}

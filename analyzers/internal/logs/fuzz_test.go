@@ -106,7 +106,8 @@ func FuzzTotals(f *testing.F) {
 	fuzzLines(f, func(t *testing.T, lines []string) {
 		var table totals.Table
 		for _, line := range lines {
-			if row := table.Add(line, line); row >= 0 && table.Explain(row) == "" {
+			row := table.Add(line, line)
+			if row >= 0 && table.Explain(row) == "" {
 				t.Error("a row has no explanation")
 			}
 		}
@@ -122,7 +123,8 @@ func FuzzSanitizer(f *testing.F) {
 	fuzzLines(f, func(t *testing.T, lines []string) {
 		record := &sanitizer.Record{}
 		for _, line := range lines {
-			if next, at, ok := sanitizer.Start(line); !ok {
+			next, at, ok := sanitizer.Start(line)
+			if !ok {
 				record.Add(line)
 				record.Finish()
 			} else {
@@ -149,13 +151,15 @@ func FuzzLine(f *testing.F) {
 			check(row.Start, row.End)
 			frame, _ := stack.ParseFrame(line)
 			check(frame.Start, frame.End)
-			if m, ok := template.Find(line, logtext.Lower(line)); ok {
+			m, ok := template.Find(line, logtext.Lower(line))
+			if ok {
 				check(m.Start, m.End)
 			}
 			for _, found := range kernelname.Locations(line) {
 				check(found.Start, found.End)
 			}
-			if at := kernelname.At(line); !strings.Contains(line, at.File) {
+			at := kernelname.At(line)
+			if !strings.Contains(line, at.File) {
 				t.Errorf("%q does not name %q", line, at.File)
 			}
 		}

@@ -103,7 +103,8 @@ func TestSavedForms(t *testing.T) {
 	for name, text := range samples(t) {
 		want := said(text)
 		for form, save := range forms {
-			if got := said(save(text)); !slices.Equal(got, want) {
+			got := said(save(text))
+			if !slices.Equal(got, want) {
 				t.Errorf("%s saved with %s:\n%s", name, form,
 					udiff.Unified("want", "got", strings.Join(want, "\n"), strings.Join(got, "\n")))
 			}
@@ -131,8 +132,8 @@ func TestKindAndRecognition(t *testing.T) {
 		{"Unified memory profiling failed\n", lint.Output, true},
 		{"GPU activities: 100.00% 2.0ms 1 2.0ms 2.0ms 2.0ms relax(int)\n", lint.Output, true},
 	} {
-		if kind, recognised := analyze(t, tt.text).Stats.Kind, logs.Recognises(tt.text); kind != tt.kind ||
-			recognised != tt.recognised {
+		kind, recognised := analyze(t, tt.text).Stats.Kind, logs.Recognises(tt.text)
+		if kind != tt.kind || recognised != tt.recognised {
 			t.Errorf("%q: kind %s, recognised %t", tt.text, kind, recognised)
 		}
 	}
@@ -147,7 +148,8 @@ func TestLimitsAreStated(t *testing.T) {
 		many.String():                          "first 1,000 findings of severity error",
 		strings.Repeat("$ nvprof ./a\n", 1100): "first 1,000 quoted commands",
 	} {
-		if limits := analyze(t, text).Stats.Limits; len(limits) != 1 || !strings.Contains(limits[0], want) {
+		limits := analyze(t, text).Stats.Limits
+		if len(limits) != 1 || !strings.Contains(limits[0], want) {
 			t.Errorf("limits = %q, want %q", limits, want)
 		}
 	}

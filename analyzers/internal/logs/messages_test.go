@@ -64,12 +64,14 @@ func TestMessagesFitAHover(t *testing.T) {
 	const mostWords, longestEcho = 55, 5
 	for _, entry := range messages.Entries() {
 		why := plainWords(entry.Why)
-		if n := len(strings.Fields(entry.Why)); n > mostWords {
+		n := len(strings.Fields(entry.Why))
+		if n > mostWords {
 			t.Errorf("%s: why has %d words", entry.Lines[0], n)
 		}
 		say := plainWords(entry.Say)
 		for end := longestEcho; end <= len(say); end++ {
-			if echo := strings.Join(say[end-longestEcho:end], " "); strings.Contains(strings.Join(why, " "), echo) {
+			echo := strings.Join(say[end-longestEcho:end], " ")
+			if strings.Contains(strings.Join(why, " "), echo) {
 				t.Errorf("%s: why repeats %q", entry.Lines[0], echo)
 			}
 		}
@@ -104,7 +106,8 @@ func gives(t *testing.T, entry *messages.Entry, text string) bool {
 
 // TestPatternsCompile covers the commands' patterns too, as this package imports them all.
 func TestPatternsCompile(t *testing.T) {
-	if err := lazy.Check(); err != nil {
+	err := lazy.Check()
+	if err != nil {
 		t.Error(err)
 	}
 }

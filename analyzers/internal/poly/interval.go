@@ -52,7 +52,8 @@ func infinite(n int64) bool { return n == math.MinInt64 || n == math.MaxInt64 }
 
 // scale multiplies two bounds.
 func scale(a, b int64) int64 {
-	if product, ok := mul(a, b); a == 0 || b == 0 || ok && !infinite(a) && !infinite(b) {
+	product, ok := mul(a, b)
+	if a == 0 || b == 0 || ok && !infinite(a) && !infinite(b) {
 		return product
 	}
 	if (a < 0) == (b < 0) {
@@ -63,7 +64,8 @@ func scale(a, b int64) int64 {
 
 // shift adds two lower bounds, or two upper bounds. It returns none if the sum is unbounded.
 func shift(a, b, none int64) int64 {
-	if sum, ok := add(a, b); ok && !infinite(a) && !infinite(b) {
+	sum, ok := add(a, b)
+	if ok && !infinite(a) && !infinite(b) {
 		return sum
 	}
 	return none

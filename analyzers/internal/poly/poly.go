@@ -258,7 +258,8 @@ func normal(constant int64, terms []Term) Poly {
 	slices.SortFunc(terms, func(a, b Term) int { return slices.CompareFunc(a.Factors, b.Factors, byID) })
 	combined := terms[:0]
 	for _, t := range terms {
-		if n := len(combined) - 1; n >= 0 && slices.Equal(combined[n].Factors, t.Factors) {
+		n := len(combined) - 1
+		if n >= 0 && slices.Equal(combined[n].Factors, t.Factors) {
 			var ok bool
 			t.Coefficient, ok = add(combined[n].Coefficient, t.Coefficient)
 			if !ok {

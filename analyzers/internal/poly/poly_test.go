@@ -16,7 +16,8 @@ func TestArithmeticAgreesWithNumbers(t *testing.T) {
 		var build func(depth int) (poly.Poly, int64)
 		build = func(depth int) (poly.Poly, int64) {
 			if depth == 0 {
-				if i := random.IntN(3); i < len(symbols) {
+				i := random.IntN(3)
+				if i < len(symbols) {
 					return poly.Of(symbols[i]), values[i]
 				}
 				n := random.Int64N(7) - 3
@@ -45,7 +46,8 @@ func TestArithmeticAgreesWithNumbers(t *testing.T) {
 
 func TestWhatCannotBeExactIsUnknown(t *testing.T) {
 	n := poly.Of(&poly.Symbol{Name: "n"})
-	if got := n.Mul(poly.Const(8)).Add(poly.Const(4)).Div(poly.Const(4)).String(); got != "2 * n + 1" {
+	got := n.Mul(poly.Const(8)).Add(poly.Const(4)).Div(poly.Const(4)).String()
+	if got != "2 * n + 1" {
 		t.Errorf("(8n + 4) / 4 = %s", got)
 	}
 	for name, p := range map[string]poly.Poly{

@@ -89,7 +89,8 @@ func forget(meets map[string][]lint.Need, met []lint.Need) {
 // meeting returns the files that may meet one need.
 func (index *Index) meeting(path string, need lint.Need) (paths []string) {
 	if need.Kind == lint.NeedsDefinition {
-		if definer := index.definerFor(path, need.Name); definer != "" {
+		definer := index.definerFor(path, need.Name)
+		if definer != "" {
 			return []string{definer}
 		}
 		return nil

@@ -52,7 +52,8 @@ func (a *Analyzer) analyzeCell(ctx context.Context, pass *lint.Pass) {
 		}
 	}
 	a.analyzeCells(ctx, pass, cells, nil)
-	if suffix, _ := languageOf(pass.Doc.Text); suffix == "" {
+	suffix, _ := languageOf(pass.Doc.Text)
+	if suffix == "" {
 		pass.Comments = commentsOf(syntax.Parse(pass.Doc.Text))
 	}
 }

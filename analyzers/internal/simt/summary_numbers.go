@@ -25,7 +25,8 @@ func (s *summarizer) poly(t *term.Term) poly.Poly {
 const widestShift = 62
 
 func (s *summarizer) exact(t *term.Term) poly.Poly {
-	if builtin := builtinOf(t); builtin != nil {
+	builtin := builtinOf(t)
+	if builtin != nil {
 		return poly.Of(builtin)
 	}
 	switch {
@@ -75,7 +76,8 @@ func (s *summarizer) sources(t *term.Term) SymbolSet {
 	if t == nil || t.Op == term.Const {
 		return 0
 	}
-	if builtin := builtinOf(t); builtin != nil {
+	builtin := builtinOf(t)
+	if builtin != nil {
 		return setOf(builtin)
 	}
 	from, ok := s.from[t]

@@ -94,7 +94,8 @@ func TestSummaryExplainsWhatIsNoPolynomial(t *testing.T) {
 	s := simt.Summarize(k.trace)
 	offset := s.Pointers[0].Accesses[0].Offset
 	half := s.About(offset.Div(poly.Const(4)).Symbol())
-	if got := fmt.Sprint(half.Dividend, " / ", half.Divisor); got != "n + threadIdx.x / 2" {
+	got := fmt.Sprint(half.Dividend, " / ", half.Divisor)
+	if got != "n + threadIdx.x / 2" {
 		t.Errorf("the index is %s", got)
 	}
 	var roots []string
@@ -130,7 +131,8 @@ func TestSummaryFindsTheEndOfDynamicSharedMemory(t *testing.T) {
 		for threads, want := range map[int64]string{64: c.fixed, 0: c.free} {
 			k := newKernel(threads)
 			k.access(simt.Write, k.shared, c.index(k), c.guard(k))
-			if got := simt.Summarize(k.trace).DynamicShared.Accesses[0].End.String(); got != want {
+			got := simt.Summarize(k.trace).DynamicShared.Accesses[0].End.String()
+			if got != want {
 				t.Errorf("%s, %d threads: the end is %s, want %s", name, threads, got, want)
 			}
 		}

@@ -89,7 +89,8 @@ func (s *Set) lineStart(offset int) int {
 	for {
 		offset = lines.Start(text, offset)
 		inside := func(v lint.Span) bool { return v.Start < offset && offset < v.End }
-		if i := slices.IndexFunc(s.comments.Verbatim, inside); i >= 0 {
+		i := slices.IndexFunc(s.comments.Verbatim, inside)
+		if i >= 0 {
 			offset = s.comments.Verbatim[i].Start
 			continue
 		}

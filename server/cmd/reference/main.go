@@ -21,7 +21,8 @@ const (
 )
 
 func main() {
-	if err := write("docs"); err != nil {
+	err := write("docs")
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "reference:", err)
 		os.Exit(1)
 	}

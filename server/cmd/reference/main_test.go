@@ -26,7 +26,8 @@ func TestReferenceIsCurrent(t *testing.T) {
 		}
 	}
 	for name, text := range want {
-		if got, _ := fs.ReadFile(docs, name); string(got) != text {
+		got, _ := fs.ReadFile(docs, name)
+		if string(got) != text {
 			t.Errorf("docs/%s is stale; run go run ./server/cmd/reference", name)
 		}
 	}
@@ -55,15 +56,16 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 		`per-path-ignores."*.cu" = ["command"]`: true,
 	} {
 		var value map[string]any
-		if err := toml.Unmarshal([]byte(text), &value); err != nil {
+		err := toml.Unmarshal([]byte(text), &value)
+		if err != nil {
 			t.Fatal(err)
 		}
 		result, err := gojsonschema.Validate(gojsonschema.NewBytesLoader(schema), gojsonschema.NewGoLoader(value))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if problems := config.Parse(config.FileName, text).Problems; result.Valid() != valid ||
-			(len(problems) == 0) != valid {
+		problems := config.Parse(config.FileName, text).Problems
+		if result.Valid() != valid || (len(problems) == 0) != valid {
 			t.Errorf("%s\nthe schema says %v and the parser %v; want valid = %t", text, result.Errors(), problems,
 				valid)
 		}

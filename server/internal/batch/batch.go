@@ -109,7 +109,8 @@ func (r *Runner) Progress(total int) (text string, percent int) {
 	if total > 1 {
 		parts = append(parts, fmt.Sprintf("%d of %d files checked", done, total))
 	}
-	if megabytes := r.streamed.Load() / 1e6; megabytes > 0 {
+	megabytes := r.streamed.Load() / 1e6
+	if megabytes > 0 {
 		parts = append(parts, fmt.Sprintf("%d MB of logs read", megabytes))
 	}
 	return strings.Join(parts, ", "), 100 * done / max(total, 1)
@@ -193,7 +194,8 @@ func (r *Runner) start(ctx context.Context, inputs []Input) <-chan *task {
 func (r *Runner) analyze(ctx context.Context, o *Outcome) {
 	defer r.done.Add(1)
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if cause != nil {
 			o.Err = fmt.Errorf("please report this internal error: %v", cause)
 		}
 	}()

@@ -18,7 +18,8 @@ const maxJobSize = 512 << 20
 func seriesOf(inputs []Input) map[int][]int {
 	byKey, series := map[string][]int{}, map[int][]int{}
 	for i, in := range inputs {
-		if key := analyzers.SeriesOf(in.Path); key != "" {
+		key := analyzers.SeriesOf(in.Path)
+		if key != "" {
 			byKey[key] = append(byKey[key], i)
 		}
 	}

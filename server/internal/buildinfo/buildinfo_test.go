@@ -19,7 +19,8 @@ import (
 type files map[string]string
 
 func (f files) ReadFile(path string) (string, error) {
-	if text, ok := f[filepath.ToSlash(path)]; ok {
+	text, ok := f[filepath.ToSlash(path)]
+	if ok {
 		return text, nil
 	}
 	return "", fs.ErrNotExist
@@ -39,7 +40,8 @@ func (f files) Glob(dir, pattern string) (paths []string) {
 
 func wantTarget(t *testing.T, name string, got, want analyzers.Target) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	diff := cmp.Diff(want, got, cmpopts.EquateEmpty())
+	if diff != "" {
 		t.Errorf("%s (-want +got):\n%s", name, diff)
 	}
 }
@@ -79,7 +81,8 @@ func TestDatabase(t *testing.T) {
 
 	disk["/p/build/CMakeFiles/3.28.1/CMakeCUDACompiler.cmake"] = "set(CMAKE_CUDA_COMPILER_ID \"NVIDIA\")\n" +
 		"set(CMAKE_CUDA_COMPILER_VERSION \"11.8.89\")\n"
-	if got := d.Target("/p/gpu/a.cu", disk).Toolkit.String(); got != "11.8" {
+	got := d.Target("/p/gpu/a.cu", disk).Toolkit.String()
+	if got != "11.8" {
 		t.Errorf("with CMake's record, the toolkit is %s", got)
 	}
 }
@@ -96,7 +99,8 @@ func TestToolkitInPath(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := d.Target("/p/a.cu", files{}).Toolkit.String(); got != want {
+		got := d.Target("/p/a.cu", files{}).Toolkit.String()
+		if got != want {
 			t.Errorf("%s: toolkit %s, want %s", command, got, want)
 		}
 	}
@@ -159,7 +163,8 @@ func FuzzBuildFiles(f *testing.F) {
 			}
 		}
 		for _, text := range []string{text, `[{"file": "a.cu", "command": "nvcc @o.rsp"}]`} {
-			if d, err := buildinfo.ParseDatabase("/p/compile_commands.json", text); err == nil {
+			d, err := buildinfo.ParseDatabase("/p/compile_commands.json", text)
+			if err == nil {
 				d.Target("/p/a.cu", disk)
 			}
 		}

@@ -110,7 +110,8 @@ func (p *project) run(name string, args []string) {
 	case "project":
 		p.variables["PROJECT_NAME"], p.variables["PROJECT_SOURCE_DIR"] = first, p.flags.dir
 	case "set":
-		if i := slices.Index(rest, "CACHE"); i >= 0 {
+		i := slices.Index(rest, "CACHE")
+		if i >= 0 {
 			rest = rest[:i]
 		}
 		p.set(first, certain, rest...)
@@ -174,7 +175,8 @@ func (p *project) expand(args []string) (words []string) {
 	words = make([]string, 0, len(args))
 	for _, arg := range args {
 		arg = p.substitute(arg)
-		if inner, ok := strings.CutPrefix(arg, "$<BUILD_INTERFACE:"); ok && strings.HasSuffix(inner, ">") {
+		inner, ok := strings.CutPrefix(arg, "$<BUILD_INTERFACE:")
+		if ok && strings.HasSuffix(inner, ">") {
 			arg = inner[:len(inner)-1]
 		}
 		words = slices.AppendSeq(words, strings.SplitSeq(arg, ";"))

@@ -46,7 +46,8 @@ func (e *entry) isCUDA() bool { return strings.HasSuffix(e.File, ".cu") }
 // ParseDatabase reads the text of the compilation database at path.
 func ParseDatabase(path, text string) (*Database, error) {
 	var entries []entry
-	if err := json.Unmarshal([]byte(text), &entries); err != nil {
+	err := json.Unmarshal([]byte(text), &entries)
+	if err != nil {
 		return nil, fmt.Errorf("it is not a list of compile commands (%w)", err)
 	}
 	d := &Database{dir: filepath.Dir(path), byFile: map[string]*entry{}, nearest: map[string]*entry{}}

@@ -69,7 +69,8 @@ func (f *flags) read(args []string, files Files, depth int) {
 			}
 		case nvccflag.OptionsFile:
 			for file := range strings.SplitSeq(value, ",") {
-				if text, err := files.ReadFile(ospath.Resolve(f.dir, file)); err == nil && depth > 0 {
+				text, err := files.ReadFile(ospath.Resolve(f.dir, file))
+				if err == nil && depth > 0 {
 					f.read(splitCommand(text), files, depth-1)
 				}
 			}

@@ -19,13 +19,15 @@ var (
 // toolkitOf tries the toolkit's path, what CMake recorded in the build folder,
 // and then the toolkit's own record.
 func toolkitOf(f *flags, buildDir string, files Files) analyzers.Version {
-	if v := versionInPaths(slices.Concat(f.toolkitPaths, f.includes)...); !v.IsZero() {
+	v := versionInPaths(slices.Concat(f.toolkitPaths, f.includes)...)
+	if !v.IsZero() {
 		return v
 	}
 	for _, dir := range []string{buildDir, f.dir} { // the database may be a copy, or a link
 		for _, path := range files.Glob(dir, "CMakeFiles/[0-9]*/CMakeCUDACompiler.cmake") {
 			text, _ := files.ReadFile(path)
-			if m := cmakeRecord.FindStringSubmatch(text); m != nil {
+			m := cmakeRecord.FindStringSubmatch(text)
+			if m != nil {
 				return version(m[1] + m[2])
 			}
 		}
@@ -41,7 +43,8 @@ func toolkitOf(f *flags, buildDir string, files Files) analyzers.Version {
 
 func versionInPaths(paths ...string) analyzers.Version {
 	for _, path := range paths {
-		if m := versionedFolder.FindStringSubmatch(path); m != nil {
+		m := versionedFolder.FindStringSubmatch(path)
+		if m != nil {
 			return version(m[1])
 		}
 	}

@@ -31,7 +31,8 @@ The exit code is 0 with no error or warning, 1 with some, and 2 when the check
 could not be done in full.`,
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := f.validate(args); err != nil {
+			err := f.validate(args)
+			if err != nil {
 				return usageError(cmd, err)
 			}
 			c, err := newChecker(cmd, &f)
@@ -130,7 +131,8 @@ func (c *checker) run(cmd *cobra.Command, f *checkFlags, args []string) error {
 // writeBaseline leaves an old baseline as it is unless the whole check succeeds.
 func (c *checker) writeBaseline(ctx context.Context, inputs []batch.Input, path string) error {
 	old, err := workspace.NewSnapshot(nil).ReadOnce(path)
-	if _, notOurs := baseline.Parse(old); err == nil && strings.TrimSpace(old) != "" && notOurs != nil {
+	_, notOurs := baseline.Parse(old)
+	if err == nil && strings.TrimSpace(old) != "" && notOurs != nil {
 		return fmt.Errorf("%s exists and is not a baseline, so it is left alone", path)
 	}
 	c.uncapped = true
@@ -142,7 +144,8 @@ func (c *checker) writeBaseline(ctx context.Context, inputs []batch.Input, path 
 	}
 	_, release := holdSignals(ctx)
 	defer release()
-	if err := workspace.Write(path, []byte(text.String())); err != nil {
+	err = workspace.Write(path, []byte(text.String()))
+	if err != nil {
 		return fmt.Errorf("%s was not written: %w", path, workspace.Cause(err))
 	}
 	say(c.stderr, "wrote %s to %s", report.Count(w.Count(), "finding"), path)

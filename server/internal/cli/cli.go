@@ -46,7 +46,8 @@ func Main(version string) int {
 	root.AddCommand(checkCommand(), profileCommand(), explainCommand(), rulesCommand(), serveCommand())
 
 	err := profiled(root.Execute)
-	if code, ok := errors.AsType[exitError](err); ok || err == nil {
+	code, ok := errors.AsType[exitError](err)
+	if ok || err == nil {
 		return int(code)
 	}
 	say(root.ErrOrStderr(), "%v", err)
@@ -55,7 +56,8 @@ func Main(version string) int {
 
 // buildVersion returns the version that the go command stamped on the binary.
 func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+	info, ok := debug.ReadBuildInfo()
+	if ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version[1:]
 	}
 	return "0.0.0-devel"

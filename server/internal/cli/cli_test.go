@@ -54,7 +54,8 @@ func TestScripts(t *testing.T) {
 
 func exits(ts *testscript.TestScript, _ bool, args []string) {
 	got := "exit status 0"
-	if err := ts.Exec("warplint", args[1:]...); err != nil {
+	err := ts.Exec("warplint", args[1:]...)
+	if err != nil {
 		got = err.Error()
 	}
 	if got != "exit status "+args[0] {

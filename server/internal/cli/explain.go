@@ -42,7 +42,8 @@ func explainCommand() *cobra.Command {
 }
 
 func unknownTopic(topic string) error {
-	if _, err := strconv.Atoi(topic); err == nil {
+	_, err := strconv.Atoi(topic)
+	if err == nil {
 		return fmt.Errorf("no CUDA error that warplint knows has the number %s", topic)
 	}
 	return spell.Unknown("rule or error", topic, analyzers.Topics())

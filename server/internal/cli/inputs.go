@@ -91,7 +91,8 @@ func (c *checker) folder(files *workspace.Snapshot, arg, dir string) (inputs []b
 // scope takes the working directory for the workspace folder if dir lies in it,
 // and otherwise dir.
 func (c *checker) scope(dir string) workspace.Scope {
-	if _, ok := workspace.Within(c.dir, dir); ok {
+	_, ok := workspace.Within(c.dir, dir)
+	if ok {
 		dir = c.dir
 	}
 	return workspace.Scope{Root: dir, Overrides: c.overrides}

@@ -22,7 +22,8 @@ func TestProgressWaitsAndMakesWay(t *testing.T) {
 		time.Sleep(progressInterval)
 		stop()
 		const drawnAndCleared = "\r1 of 2\r\r      \r"
-		if got, want := terminal.String(), "early\n"+drawnAndCleared+"half a line\n"+drawnAndCleared; got != want {
+		got, want := terminal.String(), "early\n"+drawnAndCleared+"half a line\n"+drawnAndCleared
+		if got != want {
 			t.Errorf("the terminal got %q, want %q", got, want)
 		}
 	})

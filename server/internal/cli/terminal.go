@@ -27,7 +27,8 @@ func screenOf(out io.Writer) screen {
 	}
 	s := screen{isTerminal: true, width: defaultWidth}
 	s.color = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && enableColor(file)
-	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err == nil && width > 0 {
 		s.width = max(width, minWidth)
 	}
 	return s

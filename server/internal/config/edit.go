@@ -14,7 +14,8 @@ import (
 // false if the file is too broken to take one.
 func (f *File) TurnOff(rule string) (analyzers.Edit, bool) {
 	edit := f.add(rulesTable, rule+` = "off"`)
-	if e, ok := f.find(rulesTable, rule); ok {
+	e, ok := f.find(rulesTable, rule)
+	if ok {
 		edit.Span, edit.NewText = e.value.span, `"off"`
 	}
 	return edit, silences(edit, "", rule)

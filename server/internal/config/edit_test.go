@@ -21,12 +21,14 @@ func TestTurnOff(t *testing.T) {
 		"[rules]\n  command = 'off' # why\n\n# logs\n[per-path-ignores]\n": "[rules]\n  command = 'off' # why\n  " +
 			"log = \"off\"\n\n# logs\n[per-path-ignores]\n",
 	} {
-		if edit, ok := parse(before).TurnOff("log"); !ok || analyzers.Apply(edit) != want {
+		edit, ok := parse(before).TurnOff("log")
+		if !ok || analyzers.Apply(edit) != want {
 			t.Errorf("%q becomes %q (%t), want %q", before, analyzers.Apply(edit), ok, want)
 		}
 	}
 	for _, broken := range []string{"[rules", "rules = 3"} {
-		if edit, ok := parse(broken).TurnOff("log"); ok {
+		edit, ok := parse(broken).TurnOff("log")
+		if ok {
 			t.Errorf("%q becomes %q, want no edit", broken, analyzers.Apply(edit))
 		}
 	}
@@ -45,10 +47,12 @@ func TestIgnorePath(t *testing.T) {
 			t.Fatalf("%q becomes %q (%t), want %q", tt.before, analyzers.Apply(edit), ok, tt.want)
 		}
 		after := parse(tt.want)
-		if severity, ok := after.Settings(at(tt.name)).Severities["log"]; !ok || severity != analyzers.Off {
+		severity, ok := after.Settings(at(tt.name)).Severities["log"]
+		if !ok || severity != analyzers.Off {
 			t.Errorf("%q does not ignore %s", tt.want, tt.name)
 		}
-		if got := after.Settings(at("other/" + tt.name)).Severities; len(got) > 0 {
+		got := after.Settings(at("other/" + tt.name)).Severities
+		if len(got) > 0 {
 			t.Errorf("%q also ignores %v in another folder", tt.want, got)
 		}
 	}
@@ -67,9 +71,10 @@ func FuzzTurnOff(f *testing.F) {
 				t.Errorf("problem %v lies outside the text", p)
 			}
 		}
-		if edit, ok := file.TurnOff("log"); ok {
-			if severity, ok := parse(analyzers.Apply(edit)).Settings(at("a")).Severities["log"]; !ok ||
-				severity != analyzers.Off {
+		edit, ok := file.TurnOff("log")
+		if ok {
+			severity, ok := parse(analyzers.Apply(edit)).Settings(at("a")).Severities["log"]
+			if !ok || severity != analyzers.Off {
 				t.Errorf("%q does not turn the rule off", analyzers.Apply(edit))
 			}
 		}

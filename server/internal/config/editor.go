@@ -52,7 +52,8 @@ func ParseEditor(root string, sections ...Section) Editor {
 	r.decode("rules", "an object of strings", &rules)
 	for _, name := range slices.Sorted(maps.Keys(rules)) {
 		_, nameErr := parseRuleName(name)
-		if severity, err := parseSeverity(rules[name]); r.ok("rules", nameErr) && r.ok("rules", err) {
+		severity, err := parseSeverity(rules[name])
+		if r.ok("rules", nameErr) && r.ok("rules", err) {
 			e.Settings.setSeverity(name, severity)
 		}
 	}
@@ -85,7 +86,8 @@ func readSetting[T any](r *editorReader, key string, into *T, parse func(string)
 	if text == "" {
 		return
 	}
-	if value, err := parse(text); r.ok(key, err) {
+	value, err := parse(text)
+	if r.ok(key, err) {
 		*into = value
 	}
 }
@@ -97,7 +99,8 @@ func readSettings[T any](r *editorReader, key string, parse func(string) (T, err
 		if text == "" {
 			continue
 		}
-		if value, err := parse(text); r.ok(key, err) {
+		value, err := parse(text)
+		if r.ok(key, err) {
 			values = append(values, value)
 		}
 	}

@@ -137,11 +137,13 @@ func (f *File) readTable(e entry) {
 		f.ok(key, fmt.Errorf("[%s] holds no tables; a key with a dot in it needs quotes", table.text))
 	case table.text == rulesTable:
 		name, known := readOne(f, key, parseRuleName)
-		if severity, ok := readOne(f, e.value, parseSeverity); known && ok {
+		severity, ok := readOne(f, e.value, parseSeverity)
+		if known && ok {
 			f.settings.setSeverity(name, severity)
 		}
 	default:
-		if paths, ok := readOne(f, key, parsePattern); ok {
+		paths, ok := readOne(f, key, parsePattern)
+		if ok {
 			f.ignores = append(f.ignores, ignore{paths, readList(f, e, parseRuleName)})
 		}
 	}
@@ -161,7 +163,8 @@ func (f *File) ok(t token, err error) bool {
 		return true
 	}
 	problem := Problem{Span: t.span, Message: err.Error()}
-	if misspelt, ok := errors.AsType[*spell.MisspeltError](err); ok {
+	misspelt, ok := errors.AsType[*spell.MisspeltError](err)
+	if ok {
 		problem.Written, problem.Meant = misspelt.Word, misspelt.Meant
 	}
 	f.Problems = append(f.Problems, problem)
@@ -184,7 +187,8 @@ func readList[T any](f *File, e entry, parse func(string) (T, error)) []T {
 	}
 	values := []T{}
 	for _, element := range e.elements {
-		if value, ok := readOne(f, element, parse); ok {
+		value, ok := readOne(f, element, parse)
+		if ok {
 			values = append(values, value)
 		}
 	}

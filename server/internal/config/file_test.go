@@ -43,11 +43,13 @@ rules.removed-api = "error"
 		},
 		Severities: severities{"performance": analyzers.Hint, "removed-api": analyzers.Error},
 	}
-	if diff := cmp.Diff(want, f.Settings(at("a.cu"))); diff != "" || len(f.Problems) > 0 {
+	diff := cmp.Diff(want, f.Settings(at("a.cu")))
+	if diff != "" || len(f.Problems) > 0 {
 		t.Errorf("problems %v; settings (-want +got):\n%s", f.Problems, diff)
 	}
 	ignored := severities{"performance": analyzers.Hint, "portability": analyzers.Off}
-	if diff := cmp.Diff(ignored, f.Settings(at("old/a.cu")).Severities); diff != "" {
+	diff = cmp.Diff(ignored, f.Settings(at("old/a.cu")).Severities)
+	if diff != "" {
 		t.Errorf("an ignored category must win over its rule's entry (-want +got):\n%s", diff)
 	}
 }
@@ -104,7 +106,8 @@ func TestExcludes(t *testing.T) {
 		"docs/a.log": true, "docs/x/y/a.log": true, "x/docs/a.log": false,
 		"tmp/a": true, "a/tmp/a": false, "../vendor/a.cu": false, ".": false,
 	} {
-		if got := f.Excludes(at(name)); got != want {
+		got := f.Excludes(at(name))
+		if got != want {
 			t.Errorf("Excludes(%s) = %t", name, got)
 		}
 	}
@@ -135,7 +138,8 @@ func TestEditorSettings(t *testing.T) {
 			`The setting warplint.rules: unknown rule or category "lgo"; did you mean "log"?`,
 		},
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	diff := cmp.Diff(want, got)
+	if diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

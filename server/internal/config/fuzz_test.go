@@ -17,12 +17,12 @@ func FuzzFile(f *testing.F) {
 				t.Errorf("problem %+v", p)
 			}
 		}
-		if edit, ok := file.TurnOff("removed-api"); ok &&
-			len(parse(analyzers.Apply(edit)).Problems) > len(file.Problems) {
+		edit, ok := file.TurnOff("removed-api")
+		if ok && len(parse(analyzers.Apply(edit)).Problems) > len(file.Problems) {
 			t.Errorf("turning a rule off gives:\n%s", analyzers.Apply(edit))
 		}
-		if edit, ok := file.IgnorePath(at("a.log"), "log"); ok &&
-			len(parse(analyzers.Apply(edit)).Problems) > len(file.Problems) {
+		edit, ok = file.IgnorePath(at("a.log"), "log")
+		if ok && len(parse(analyzers.Apply(edit)).Problems) > len(file.Problems) {
 			t.Errorf("ignoring a file gives:\n%s", analyzers.Apply(edit))
 		}
 	})

@@ -37,7 +37,8 @@ func (s Settings) Over(base Settings) Settings {
 	// The engine prefers a rule's entry to its category's, so a category that s sets removes base's entries for its
 	// rules.
 	for _, rule := range analyzers.Rules() {
-		if _, ok := s.Severities[string(rule.Category)]; ok {
+		_, ok := s.Severities[string(rule.Category)]
+		if ok {
 			delete(severities, rule.ID)
 		}
 	}
@@ -72,7 +73,8 @@ func (s *Settings) setSeverity(name string, severity analyzers.Severity) {
 }
 
 func parseRuleName(name string) (string, error) {
-	if names := analyzers.RuleNames(); !slices.Contains(names, name) {
+	names := analyzers.RuleNames()
+	if !slices.Contains(names, name) {
 		return "", spell.Unknown("rule or category", name, names)
 	}
 	return name, nil

@@ -95,8 +95,9 @@ func validate(text string) *Problem {
 		return nil
 	}
 	problem := &Problem{Message: "invalid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")}
-	if err, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column := err.Position()
+	located, ok := errors.AsType[*toml.DecodeError](err)
+	if ok {
+		line, column := located.Position()
 		lines := position.NewMap(text)
 		problem.Span.Start = lines.Offset(position.Position{Line: line - 1, Column: column - 1}, position.Bytes)
 		_, problem.Span.End = lines.Line(max(line-1, 0))

@@ -13,10 +13,12 @@ func TestBest(t *testing.T) {
 		{Level: analyzers.Safe, Edits: edits, Silences: true},
 		{Level: analyzers.Shown}, {Level: analyzers.Review, Edits: edits}, {Level: analyzers.Safe, Edits: edits},
 	}}
-	if best, _ := fix.Best(f, analyzers.Safe); best.Level != analyzers.Safe || best.Silences {
+	best, _ := fix.Best(f, analyzers.Safe)
+	if best.Level != analyzers.Safe || best.Silences {
 		t.Errorf("the best safe fix is %q", best.Level)
 	}
-	if best, _ := fix.Best(f, analyzers.Safe, analyzers.Review); best.Level != analyzers.Review {
+	best, _ = fix.Best(f, analyzers.Safe, analyzers.Review)
+	if best.Level != analyzers.Review {
 		t.Errorf("the best fix is %q, want the first that has edits", best.Level)
 	}
 }

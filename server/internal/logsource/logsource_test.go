@@ -28,7 +28,8 @@ func describe(root string, m logsource.Match) string {
 		sites = append(sites, fmt.Sprintf("%s %s", filepath.ToSlash(workspace.Name(root, site.Doc.Path)),
 			site.Doc.Text[site.Span.Start:site.Span.End]))
 	}
-	if text := strings.Join(sites, " | "); m.Certain || text == "" {
+	text := strings.Join(sites, " | ")
+	if m.Certain || text == "" {
 		return text
 	}
 	return "? " + strings.Join(sites, " | ")
@@ -71,7 +72,8 @@ func TestLocate(t *testing.T) {
 		{Kernel: "commented"}:                     "",
 		{}:                                        "",
 	} {
-		if got := describe(root, s.Locate(place)); got != want {
+		got := describe(root, s.Locate(place))
+		if got != want {
 			t.Errorf("%+v is at %q, want %q", place, got, want)
 		}
 	}
@@ -99,7 +101,8 @@ func TestKernelsFollowAHeader(t *testing.T) {
 		buffers := map[string]string{
 			"a.h": "#define SPACE " + space, "a.cu": "#include \"a.h\"\nnamespace SPACE { __global__ void k() {} }",
 		}
-		if m := search(t, tracker, root, buffers).Locate(analyzers.Place{Kernel: space + "::k"}); !m.Certain {
+		m := search(t, tracker, root, buffers).Locate(analyzers.Place{Kernel: space + "::k"})
+		if !m.Certain {
 			t.Errorf("%s::k is at %q", space, describe(root, m))
 		}
 	}

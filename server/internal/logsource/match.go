@@ -87,7 +87,8 @@ func (s *Search) closest(written string, parts []string) (best []*source, shared
 		}
 	}
 	for _, path := range paths {
-		if src := s.source(path); src != nil {
+		src := s.source(path)
+		if src != nil {
 			best = append(best, src)
 		}
 	}
@@ -108,7 +109,8 @@ func (s *Search) locateKernel(name string) (m Match) {
 		return m
 	}
 	for _, path := range s.kernelFiles()[lastName(name)] {
-		if src := s.source(path); src != nil && len(m.Sites) <= maxOffered {
+		src := s.source(path)
+		if src != nil && len(m.Sites) <= maxOffered {
 			for _, kernel := range src.kernels() {
 				if isKernel(kernel.Name, name) {
 					m.Sites = append(m.Sites, Site{Doc: src.doc, Span: kernel.NameSpan})

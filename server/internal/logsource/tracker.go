@@ -69,7 +69,8 @@ func (t *Tracker) Search(
 	if path != "" {
 		s.dir, s.written = filepath.Dir(path), workspace.ModTime(path)
 	}
-	if own := cmp.Or(scope.Root, s.dir); own != "" && !slices.Contains(s.roots, own) {
+	own := cmp.Or(scope.Root, s.dir)
+	if own != "" && !slices.Contains(s.roots, own) {
 		s.roots = append(s.roots, own)
 	}
 	s.kernelFiles = sync.OnceValue(func() map[string][]string { return files.KernelFiles(s.roots) })
@@ -162,7 +163,8 @@ func (src *source) kernelAt(offset int) int {
 
 // kernels returns the kernels that the file defines.
 func (src *source) kernels() []analyzers.Symbol {
-	if a := src.analysis(); a != nil {
+	a := src.analysis()
+	if a != nil {
 		return a.Outline()
 	}
 	return nil

@@ -135,7 +135,10 @@ func (m *menu) addFixes(f *analyzers.Finding) {
 				title, name = fix.Title+" (copy to the clipboard)", commandCopyText
 			}
 			m.addQuickFix(f, title).Command = newCommand(title, name, fix.Text)
-		} else if edit := m.workspaceEdit(fix.Edits...); edit != nil {
+			continue
+		}
+		edit := m.workspaceEdit(fix.Edits...)
+		if edit != nil {
 			action := m.addQuickFix(f, fix.Title)
 			action.Edit = edit
 			if i == 0 && fix.Level == analyzers.Safe { // editors apply a preferred fix without showing it
@@ -180,7 +183,8 @@ func (m *menu) workspaceEdit(edits ...analyzers.Edit) *protocol.WorkspaceEdit {
 	for _, edits := range all.Files() {
 		doc := edits[0].Doc
 		if doc.Path != m.res.buffer.path {
-			if text, err := m.files.ReadFile(doc.Path); err != nil || text != doc.Text {
+			text, err := m.files.ReadFile(doc.Path)
+			if err != nil || text != doc.Text {
 				return nil
 			}
 		}

@@ -112,11 +112,13 @@ func TestActionsComeInOrder(t *testing.T) {
 	for only, want := range map[string]int{
 		"quickfix": 4, "source": 1, "source.fixAll": 1, "source.fixAll.warplint": 1, "source.fix": 0, "refactor": 0,
 	} {
-		if got := e.actions(uri, removedName, only); len(got) != want {
+		got := e.actions(uri, removedName, only)
+		if len(got) != want {
 			t.Errorf("only %s: %d actions, want %d", only, len(got), want)
 		}
 	}
-	if got := e.actions(uri, "int", "quickfix"); len(got) > 0 {
+	got := e.actions(uri, "int", "quickfix")
+	if len(got) > 0 {
 		t.Errorf("away from the finding: %+v", got)
 	}
 }
@@ -175,7 +177,8 @@ func TestIgnoreInProject(t *testing.T) {
 	t.Run("the server creates the file", func(t *testing.T) {
 		e := start(t, bare)
 		ignore(e)
-		if text, err := os.ReadFile(e.path(".warplint.toml")); string(text) != entry {
+		text, err := os.ReadFile(e.path(".warplint.toml"))
+		if string(text) != entry {
 			t.Errorf("the file holds %q, %v", text, err)
 		}
 	})
@@ -204,7 +207,8 @@ const profileRule = "unified-memory-profiling-failed"
 func TestIgnoreInALog(t *testing.T) {
 	e := start(t, rich)
 	uri, other := e.open("logs/run.log", failedProfile), e.open("logs/other.log", failedProfile)
-	if actions := e.actions(uri, "memory"); slices.ContainsFunc(actions,
+	actions := e.actions(uri, "memory")
+	if slices.ContainsFunc(actions,
 		func(a action) bool { return strings.Contains(a.Title, "this line") }) {
 		t.Errorf("a log is offered a comment: %+v", actions)
 	}

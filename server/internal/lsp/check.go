@@ -120,7 +120,8 @@ func (c *checker) analyze(
 		}
 		res.analysis, res.inputs = a, slices.Concat(plan.Inputs, a.Inputs())
 		// The log of a rank that printed nothing of GPUs may be the one to blame.
-		if kind := a.Stats().Kind; kind == analyzers.Output || kind == analyzers.Unrelated {
+		kind := a.Stats().Kind
+		if kind == analyzers.Output || kind == analyzers.Unrelated {
 			res.readAsLog(ctx, runner, &open.job, plan.Options, last)
 		}
 		c.holdBack(ctx, res, r.burst, plan.Options, last)

@@ -16,7 +16,8 @@ type client struct {
 }
 
 func (c *client) notify(method string, params any) {
-	if err := c.conn.Notify(c.tasks.life, method, params); err != nil && c.tasks.life.Err() == nil {
+	err := c.conn.Notify(c.tasks.life, method, params)
+	if err != nil && c.tasks.life.Err() == nil {
 		c.log.Warn("cannot notify the client", zap.String("method", method), zap.Error(err))
 	}
 }

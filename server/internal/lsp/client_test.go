@@ -65,7 +65,8 @@ func spawn(t *testing.T, name string, args ...string) *client {
 	c.stdin, _ = c.cmd.StdinPipe()
 	stdout, _ := c.cmd.StdoutPipe()
 	stderr, _ := c.cmd.StderrPipe()
-	if err := c.cmd.Start(); err != nil {
+	err := c.cmd.Start()
+	if err != nil {
 		t.Fatal(err)
 	}
 	c.ended.Go(func() { c.readMessages(bufio.NewReader(stdout)) })
@@ -81,7 +82,8 @@ func spawn(t *testing.T, name string, args ...string) *client {
 	t.Cleanup(func() {
 		_ = c.stdin.Close() // a test may have closed it
 		c.exitCode()
-		if log := fmt.Sprint(c.inbox); strings.Contains(log, "DATA RACE") || strings.Contains(log, "internal error\t") {
+		log := fmt.Sprint(c.inbox)
+		if strings.Contains(log, "DATA RACE") || strings.Contains(log, "internal error\t") {
 			t.Errorf("the server misbehaved:\n%s", log)
 		}
 	})
@@ -96,11 +98,13 @@ func (c *client) readMessages(r *bufio.Reader) {
 		}
 		size, _ := strconv.Atoi(header.Get("Content-Length"))
 		body := make([]byte, size)
-		if _, err := io.ReadFull(r, body); err != nil {
+		_, err = io.ReadFull(r, body)
+		if err != nil {
 			return
 		}
 		var m message
-		if err := json.Unmarshal(body, &m); err != nil {
+		err = json.Unmarshal(body, &m)
+		if err != nil {
 			c.t.Errorf("the server wrote %q: %v", body, err)
 		}
 		c.deliver(m)
@@ -139,7 +143,8 @@ func (c *client) poll(match func(message) bool) (m message, ok bool) {
 func (c *client) take(what string, match func(message) bool) message {
 	c.t.Helper()
 	for timeout := time.After(patience); ; {
-		if m, ok := c.poll(match); ok {
+		m, ok := c.poll(match)
+		if ok {
 			return m
 		}
 		select {
@@ -165,7 +170,8 @@ func (c *client) expect(method, text string) message {
 
 func (c *client) write(raw string) {
 	c.t.Helper()
-	if _, err := io.WriteString(c.stdin, raw); err != nil {
+	_, err := io.WriteString(c.stdin, raw)
+	if err != nil {
 		c.t.Fatal(err)
 	}
 }
@@ -210,14 +216,16 @@ func (c *client) call(method string, params any) json.RawMessage {
 
 func (c *client) wantError(id, code int) {
 	c.t.Helper()
-	if m := c.response(id); m.Error == nil || m.Error.Code != code {
+	m := c.response(id)
+	if m.Error == nil || m.Error.Code != code {
 		c.t.Errorf("response = %v, want error %d", m, code)
 	}
 }
 
 func decode[T any](t *testing.T, raw json.RawMessage) (v T) {
 	t.Helper()
-	if err := json.Unmarshal(raw, &v); err != nil {
+	err := json.Unmarshal(raw, &v)
+	if err != nil {
 		t.Fatalf("%s: %v", raw, err)
 	}
 	return v

@@ -53,7 +53,8 @@ func TestAMisspeltNameHasAFix(t *testing.T) {
 		edit := offers[0].Edit.Changes[uri][0]
 		start, end := e.offset(tt.text, edit.Range.Start), e.offset(tt.text, edit.Range.End)
 		e.change(uri, e.splice(uri, start, end, edit.NewText))
-		if want := strings.Replace(tt.text, tt.word, tt.meant, 1); e.texts[uri] != want {
+		want := strings.Replace(tt.text, tt.word, tt.meant, 1)
+		if e.texts[uri] != want {
 			t.Errorf("the fix gives %q, want %q", e.texts[uri], want)
 		}
 		e.wantCodes(uri)
@@ -63,7 +64,8 @@ func TestAMisspeltNameHasAFix(t *testing.T) {
 func TestAKeyThatIsThereAlreadyIsNotOffered(t *testing.T) {
 	e := start(t, "{"+withLiterals+"}")
 	uri := e.open(".warplint.toml", "exclude = []\nexcludes = []\n")
-	if offers := e.offers(uri, "excludes", "Change to"); len(offers) > 0 {
+	offers := e.offers(uri, "excludes", "Change to")
+	if len(offers) > 0 {
 		t.Errorf("the fixes are %+v", offers)
 	}
 }

@@ -45,7 +45,8 @@ func (l *locator) diagnostics(findings []*analyzers.Finding) (diagnostics []prot
 	for _, f := range findings[:min(len(findings), maxDiagnostics)] {
 		diagnostics = append(diagnostics, l.diagnostic(f))
 	}
-	if rest := findings[len(diagnostics):]; len(rest) > 0 {
+	rest := findings[len(diagnostics):]
+	if len(rest) > 0 {
 		message := fmt.Sprintf(`%d more of this file's %d findings are not shown, starting with this one; "warplint `+
 			`check" lists them`, len(rest), len(findings))
 		diagnostics = append(diagnostics,

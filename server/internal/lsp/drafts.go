@@ -29,7 +29,8 @@ func onConfig(handle func(path, text string) error) func(context.Context, *invoc
 }
 
 func (s *syncer) createConfig(path, text string) error {
-	if err := workspace.Create(path, text); err != nil {
+	err := workspace.Create(path, text)
+	if err != nil {
 		return requestFailed("cannot create %s: %v", path, workspace.Cause(err))
 	}
 	s.store.mu.Lock()

@@ -145,10 +145,12 @@ func (e *editor) uri(name string) string {
 
 // save writes a file behind the server's back.
 func (e *editor) save(name, text string) {
-	if err := os.MkdirAll(filepath.Dir(e.path(name)), 0o755); err != nil {
+	err := os.MkdirAll(filepath.Dir(e.path(name)), 0o755)
+	if err != nil {
 		e.t.Fatal(err)
 	}
-	if err := os.WriteFile(e.path(name), []byte(text), 0o644); err != nil {
+	err = os.WriteFile(e.path(name), []byte(text), 0o644)
+	if err != nil {
 		e.t.Fatal(err)
 	}
 }

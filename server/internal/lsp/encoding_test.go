@@ -13,7 +13,8 @@ func TestAScanSendsLegacyBytesAsValidText(t *testing.T) {
 	if len(rows) != 1 || !strings.Contains(rows[0], "./d\ufffdmo") {
 		t.Fatalf("rows = %q", rows)
 	}
-	if start := p.problems[p.uri("run.sh")][0].Range.Start; start != (position{0, 14}) {
+	start := p.problems[p.uri("run.sh")][0].Range.Start
+	if start != (position{0, 14}) {
 		t.Errorf("the finding starts at %v", start)
 	}
 }

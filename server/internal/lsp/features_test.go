@@ -27,7 +27,8 @@ func TestDiagnosticsFollowCapabilities(t *testing.T) {
 				related[0].Location.Range.Start.Line == 2) != want {
 				t.Errorf("related = %+v", related)
 			}
-			if _, ok := e.poll(sent("warplint/status", "")); ok != want {
+			_, ok := e.poll(sent("warplint/status", ""))
+			if ok != want {
 				t.Errorf("a status was sent = %t", ok)
 			}
 		})
@@ -63,7 +64,8 @@ func TestHover(t *testing.T) {
 				!strings.Contains(text, "warplint explain removed-api") || strings.Contains(text, "What to do") {
 				t.Errorf("hover = %+v", hover)
 			}
-			if none := e.call("textDocument/hover", e.hoverParams(uri, "int")); string(none) != "null" {
+			none := e.call("textDocument/hover", e.hoverParams(uri, "int"))
+			if string(none) != "null" {
 				t.Errorf("hover on a keyword = %s", none)
 			}
 		})
@@ -73,8 +75,8 @@ func TestHover(t *testing.T) {
 func TestStatus(t *testing.T) {
 	e := start(t, rich)
 	e.save(".warplint.toml", `exclude = ["vendor"]`)
-	if s := e.status(e.open("a.cu", removedCall)); s.Kind != "source" || s.Version != 1 || s.Findings != 1 ||
-		s.Functions != 1 ||
+	s := e.status(e.open("a.cu", removedCall))
+	if s.Kind != "source" || s.Version != 1 || s.Findings != 1 || s.Functions != 1 ||
 		s.Toolkit != "13.0" || !s.ToolkitAssumed || s.Config != e.path(".warplint.toml") {
 		t.Errorf("status = %+v", s)
 	}
@@ -84,7 +86,8 @@ func TestStatus(t *testing.T) {
 		"notes.txt":   {"Buy milk.\n", "unrelated"},
 		"vendor/a.cu": {removedCall, "excluded"},
 	} {
-		if s := e.status(e.open(name, tt.text)); s.Kind != tt.kind || s.Limits == nil || s.MissingIncludes == nil {
+		s := e.status(e.open(name, tt.text))
+		if s.Kind != tt.kind || s.Limits == nil || s.MissingIncludes == nil {
 			t.Errorf("%s: status = %+v", name, s)
 		}
 	}

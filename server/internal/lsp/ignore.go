@@ -13,7 +13,8 @@ import (
 // addIgnores offers the ways to silence a finding, narrowest first.
 func (m *menu) addIgnores(f *analyzers.Finding) {
 	title := "Ignore " + f.Rule.ID
-	if edit, ok := m.res.analysis.IgnoreOnLine(f); ok {
+	edit, ok := m.res.analysis.IgnoreOnLine(f)
+	if ok {
 		m.addQuickFix(f, title+" on this line").Edit = m.workspaceEdit(edit)
 	}
 	comment, takesComments := m.res.analysis.IgnoreInFile(f)
@@ -25,11 +26,13 @@ func (m *menu) addIgnores(f *analyzers.Finding) {
 		return
 	}
 	if !takesComments {
-		if edit, ok := file.IgnorePath(m.res.buffer.path, f.Rule.ID); ok {
+		edit, ok := file.IgnorePath(m.res.buffer.path, f.Rule.ID)
+		if ok {
 			m.addConfigEdit(f, title+" in this file", edit)
 		}
 	}
-	if edit, ok := file.TurnOff(f.Rule.ID); ok {
+	edit, ok = file.TurnOff(f.Rule.ID)
+	if ok {
 		m.addConfigEdit(f, title+" in this project", edit)
 	}
 }

@@ -82,7 +82,8 @@ func (s *server) initialize(_ context.Context, params *protocol.InitializeParams
 }
 
 func initialFolders(params *protocol.InitializeParams) []folder {
-	if folders, _ := params.WorkspaceFolders.Get(); len(folders) > 0 {
+	folders, _ := params.WorkspaceFolders.Get()
+	if len(folders) > 0 {
 		return addFolders(nil, folders...)
 	}
 	if root := params.RootURI; root != nil { //nolint:staticcheck // all that a single-root client sends

@@ -32,17 +32,20 @@ func TestLifecycle(t *testing.T) {
 		}
 	}
 	c.wantError(c.request("initialize", object{"capabilities": object{}}), invalidRequest)
-	if hover := c.call("textDocument/hover",
-		object{"textDocument": object{"uri": "untitled:early"}, "position": position{1, 20}}); string(hover) != "null" {
+	hover := c.call("textDocument/hover",
+		object{"textDocument": object{"uri": "untitled:early"}, "position": position{1, 20}})
+	if string(hover) != "null" {
 		t.Errorf("a document was opened before initialize: %s", hover)
 	}
 
-	if result := c.call("shutdown", nil); string(result) != "null" {
-		t.Errorf("shutdown = %s", result)
+	answer := c.call("shutdown", nil)
+	if string(answer) != "null" {
+		t.Errorf("shutdown = %s", answer)
 	}
 	c.wantError(c.request("textDocument/hover", object{}), invalidRequest)
 	c.notify("exit", nil)
-	if code := c.exitCode(); code != 0 {
+	code := c.exitCode()
+	if code != 0 {
 		t.Errorf("exit code = %d", code)
 	}
 }
@@ -60,7 +63,8 @@ func TestExitWithoutShutdown(t *testing.T) {
 			t.Parallel()
 			c := launch(t)
 			leave(c)
-			if code := c.exitCode(); code != 1 {
+			code := c.exitCode()
+			if code != 1 {
 				t.Errorf("exit code = %d", code)
 			}
 		})
@@ -80,9 +84,10 @@ func TestBrokenMessagesAreAnsweredAndSurvived(t *testing.T) {
 		"Content-Length: 3\r\n\r\n{\"a\":1}": parseError,
 	} {
 		e.write(raw)
-		if m := e.take("an error", func(m message) bool {
+		m := e.take("an error", func(m message) bool {
 			return m.Error != nil
-		}); m.ID != nil || m.Error.Code != code {
+		})
+		if m.ID != nil || m.Error.Code != code {
 			t.Errorf("%q: answer = %v, want error %d", raw, m, code)
 		}
 		e.wantError(e.request("no/such/method", nil), methodNotFound)
@@ -111,14 +116,16 @@ func TestStaleAnalysisIsNeverPublished(t *testing.T) {
 
 	e.set(uri, "")
 	e.wantError(hover, contentModified)
-	if first := e.published(uri); *first.Version != 2 || len(first.Diagnostics) > 0 {
+	first := e.published(uri)
+	if *first.Version != 2 || len(first.Diagnostics) > 0 {
 		t.Errorf("published %+v", first)
 	}
 
 	e.set(uri, removedCall+"// STALL")
 	e.expect("stderr", "stalled")
 	e.close(uri)
-	if cleared := e.published(uri); len(cleared.Diagnostics) > 0 {
+	cleared := e.published(uri)
+	if len(cleared.Diagnostics) > 0 {
 		t.Errorf("published %+v for a closed document", cleared)
 	}
 }
@@ -134,7 +141,8 @@ func TestCancellation(t *testing.T) {
 	}
 	pending := e.request("textDocument/hover", e.hoverParams(uri, removedName))
 	e.call("shutdown", nil)
-	if m := e.response(pending); m.Error == nil {
+	m := e.response(pending)
+	if m.Error == nil {
 		t.Errorf("a request that shutdown cut short got %v", m)
 	}
 }
@@ -147,7 +155,8 @@ func TestPanicsAreLoggedAndSurvived(t *testing.T) {
 	for word, logged := range map[string]string{"PANIC-INSIDE": "staged inside", "PANIC-OUTSIDE": "staged outside"} {
 		e.set(uri, "#include \"a.h\" // "+word+"\n"+removedCall)
 		e.wantCodes(uri)
-		if s := e.status(uri); len(s.Limits) != 1 || !strings.Contains(s.Limits[0], "internal error") {
+		s := e.status(uri)
+		if len(s.Limits) != 1 || !strings.Contains(s.Limits[0], "internal error") {
 			t.Errorf("%s: status = %+v", word, s)
 		}
 		e.expect("stderr", logged)

@@ -59,7 +59,8 @@ func (l *locator) target(doc *analyzers.Document) target {
 	if !ok {
 		t = target{uri: uri.File(doc.Path), lines: position.NewMap(doc.Text), numbers: doc.LineNumbers}
 		l.store.mu.Lock()
-		if open := l.store.documentAt(doc.Path); open != nil {
+		open := l.store.documentAt(doc.Path)
+		if open != nil {
 			t.uri, t.version = open.buffer.uri, &open.buffer.version
 		}
 		l.store.mu.Unlock()

@@ -77,7 +77,8 @@ func TestALogMarksItsSource(t *testing.T) {
 	e.open("src/scale.cu", unguarded)
 	e.shows(source, sourceRule)
 	e.set(source, "\n\n"+unguarded)
-	if d := e.shows(source, sourceRule)[0]; d.Severity != 1 || d.Range != e.find(source, "x[i]") {
+	d := e.shows(source, sourceRule)[0]
+	if d.Severity != 1 || d.Range != e.find(source, "x[i]") {
 		t.Errorf("after an edit, the mark is %+v", d)
 	}
 	hover := string(e.call("textDocument/hover", e.hoverParams(source, "x[i]")))
@@ -117,7 +118,8 @@ func TestALogThatIsOlderThanItsSourceOnlyLeavesANote(t *testing.T) {
 	e.save("run.log", badWrite)
 	e.save("src/scale.cu", strings.Replace(unguarded, "x[i] *= 2;", "if (i < n) x[i] *= 2;", 1))
 	earlier := time.Now().Add(-time.Hour)
-	if err := os.Chtimes(uri.URI(e.uri("run.log")).FsPath(), earlier, earlier); err != nil {
+	err := os.Chtimes(uri.URI(e.uri("run.log")).FsPath(), earlier, earlier)
+	if err != nil {
 		t.Fatal(err)
 	}
 	e.open("run.log", badWrite)
@@ -143,7 +145,8 @@ func TestAPastedLogIsDigested(t *testing.T) {
 	e := start(t, rich)
 	pasted := e.open("untitled:1", badWrite)
 	answer := e.call("workspace/executeCommand", object{"command": "warplint.digest", "arguments": []string{pasted}})
-	if text := decode[struct{ Text string }](t, answer).Text; !strings.HasPrefix(text, "<pasted>:1:11: error:") {
+	text := decode[struct{ Text string }](t, answer).Text
+	if !strings.HasPrefix(text, "<pasted>:1:11: error:") {
 		t.Errorf("digest = %s", text)
 	}
 }
@@ -151,7 +154,8 @@ func TestAPastedLogIsDigested(t *testing.T) {
 func TestARulesPageIsServed(t *testing.T) {
 	e := start(t, rich)
 	answer := e.call("workspace/executeCommand", object{"command": "warplint.explain", "arguments": []string{logRule}})
-	if page := decode[string](t, answer); !strings.Contains(page, "## Example") {
+	page := decode[string](t, answer)
+	if !strings.Contains(page, "## Example") {
 		t.Errorf("page = %s", page)
 	}
 }
@@ -170,11 +174,13 @@ func TestAnAmbiguousPlaceIsOfferedAndNotMarked(t *testing.T) {
 	e.save("v2 [x](y)/scale.cu", unguarded)
 	e.announce("v2 [x](y)/scale.cu", created)
 	e.shows(e.uri("v1/scale.cu"))
-	if links := e.ask("documentLink", log); strings.Contains(links, "target") {
+	links = e.ask("documentLink", log)
+	if strings.Contains(links, "target") {
 		t.Errorf("links = %s", links)
 	}
-	if places := decode[[]object](t,
-		e.call("textDocument/definition", e.hoverParams(log, "scale.cu"))); len(places) != 2 {
+	places := decode[[]object](t,
+		e.call("textDocument/definition", e.hoverParams(log, "scale.cu")))
+	if len(places) != 2 {
 		t.Errorf("definitions = %v", places)
 	}
 	hover := decode[struct{ Contents struct{ Value string } }](t,
@@ -200,14 +206,15 @@ func TestLensesAndOutline(t *testing.T) {
 	e.call("workspace/executeCommand", lenses[0].Command)
 	e.expect("window/showDocument", log)
 
-	if outline := e.ask("documentSymbol", log); !strings.Contains(outline, `"name":"scale"`) ||
-		strings.Contains(e.ask("documentSymbol", source), "scale") {
+	outline := e.ask("documentSymbol", log)
+	if !strings.Contains(outline, `"name":"scale"`) || strings.Contains(e.ask("documentSymbol", source), "scale") {
 		t.Errorf("the log's outline = %s, and source must have none", outline)
 	}
 	e.close(log)
 	e.expect("workspace/codeLens/refresh", "")
-	if lenses := e.ask("codeLens", source); strings.Contains(lenses, "registers") {
-		t.Errorf("after closing the log, lenses = %s", lenses)
+	after := e.ask("codeLens", source)
+	if strings.Contains(after, "registers") {
+		t.Errorf("after closing the log, lenses = %s", after)
 	}
 }
 
@@ -215,8 +222,9 @@ func TestAJobsLogsAreReadTogether(t *testing.T) {
 	const crash = "RuntimeError: CUDA error: an illegal memory access was encountered\n"
 	e := start(t, rich)
 	log := e.open("job/rank0.log", crash)
-	if d := e.settled(log); len(d) != 1 || len(d[0].RelatedInformation) > 0 {
-		t.Fatalf("alone, diagnostics = %+v", d)
+	alone := e.settled(log)
+	if len(alone) != 1 || len(alone[0].RelatedInformation) > 0 {
+		t.Fatalf("alone, diagnostics = %+v", alone)
 	}
 	e.save("job/rank1.log", strings.Repeat("step done\n", 500)+crash)
 	e.announce("job/rank1.log", created)
@@ -257,8 +265,9 @@ func TestScan(t *testing.T) {
 	}
 	e.save("clean.cu", "")
 	scan := object{"command": "warplint.scanWorkspace", "workDoneToken": "t"}
-	if got := fmt.Sprint(decode[object](t,
-		e.call("workspace/executeCommand", scan))); got != "map[files:3 findings:2 unread:0]" {
+	got := fmt.Sprint(decode[object](t,
+		e.call("workspace/executeCommand", scan)))
+	if got != "map[files:3 findings:2 unread:0]" {
 		t.Errorf("scan = %s", got)
 	}
 	e.expect("$/progress", `"begin"`)
@@ -273,7 +282,8 @@ func TestScan(t *testing.T) {
 	e.save("a.cu", wrongCopy)
 	e.announce("a.cu", changed)
 	e.shows(uri, "memcpy-direction")
-	if err := os.Remove(e.path("gone.cu")); err != nil {
+	err := os.Remove(e.path("gone.cu"))
+	if err != nil {
 		t.Fatal(err)
 	}
 	e.announce("gone.cu", deleted)

@@ -30,7 +30,8 @@ func TestMain(m *testing.M) {
 		return
 	}
 	m.Run()
-	if err := os.RemoveAll(buildDir); err != nil {
+	err := os.RemoveAll(buildDir)
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 	}
 }
@@ -43,11 +44,12 @@ var binary = sync.OnceValues(func() (_ string, err error) {
 	}
 	path := filepath.Join(buildDir, "warplint.exe") // Windows needs the extension
 	args := []string{"build", "-buildvcs=false", "-o", path, "-ldflags", "-X main.version=1.2.3"}
-	if info, ok := debug.ReadBuildInfo(); ok &&
-		slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	info, ok := debug.ReadBuildInfo()
+	if ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	if out, err := exec.Command("go", append(args, "../../cmd/warplint")...).CombinedOutput(); err != nil {
+	out, err := exec.Command("go", append(args, "../../cmd/warplint")...).CombinedOutput()
+	if err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}
 	return path, nil

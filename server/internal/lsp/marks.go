@@ -17,7 +17,8 @@ import (
 func (l *locator) marks() (marks []*analyzers.Finding) {
 	for _, log := range l.store.openLogs() {
 		for _, mark := range log.trail.Marks[l.own.path] {
-			if f, ok := mark.In(l.own.lines.Text()); ok {
+			f, ok := mark.In(l.own.lines.Text())
+			if ok {
 				l.others[f.Related[0].Doc] = log.buffer.target()
 				marks = append(marks, f)
 			}

@@ -43,7 +43,8 @@ func (n *navigator) documentLinks(
 	}
 	search, loc := n.search(ctx, res), newLocator(n.client, n.store, res.buffer)
 	for _, ref := range res.analysis.References() {
-		if m := search.Locate(ref.Place); m.Certain {
+		m := search.Locate(ref.Place)
+		if m.Certain {
 			target := linkTo(loc.location(m.Sites[0].Doc, m.Sites[0].Span))
 			links = append(links, protocol.DocumentLink{
 				Range: n.client.rangeOf(res.buffer.lines, ref.Span), Target: &target,

@@ -31,12 +31,14 @@ vim.cmd.write()
 
 // TestNeovim runs the set-up that the manual gives, in the real editor.
 func TestNeovim(t *testing.T) {
-	if _, err := exec.LookPath("nvim"); err != nil && os.Getenv("CI") == "" {
+	_, err := exec.LookPath("nvim")
+	if err != nil && os.Getenv("CI") == "" {
 		t.Skip("nvim is not on PATH")
 	}
 	server, buildErr := binary()
 	manual, err := os.ReadFile("../../../docs/protocol.md")
-	if err := errors.Join(buildErr, err); err != nil {
+	err = errors.Join(buildErr, err)
+	if err != nil {
 		t.Fatal(err)
 	}
 	_, setup, _ := strings.Cut(string(manual), "```lua\n")
@@ -58,7 +60,8 @@ func TestNeovim(t *testing.T) {
 			e.save("init.lua", setup)
 			e.save("session.lua", neovimSession)
 			e.save(name, tt.text)
-			if err := os.Symlink(server, e.path("warplint")); err != nil {
+			err := os.Symlink(server, e.path("warplint"))
+			if err != nil {
 				t.Fatal(err)
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), 4*patience)

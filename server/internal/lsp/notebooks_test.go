@@ -86,7 +86,8 @@ func TestClosingANotebookClearsItsCells(t *testing.T) {
 	e.notify("notebookDocument/didClose", object{
 		"notebookDocument": object{"uri": e.uri("demo.ipynb")}, "cellTextDocuments": []object{{"uri": cell}},
 	})
-	if left := e.published(cell).Diagnostics; len(left) > 0 {
+	left := e.published(cell).Diagnostics
+	if len(left) > 0 {
 		t.Errorf("a closed cell keeps %+v", left)
 	}
 }

@@ -49,7 +49,8 @@ func TestAShownReportMarksItsSource(t *testing.T) {
 	confirmed := func(m message) bool {
 		return publishes(source)(m) && strings.Contains(string(m.Params), "(confirmed by flip.ncu-rep)")
 	}
-	if p := decode[publication](t, e.take("a confirmed finding", confirmed).Params); len(p.Diagnostics) != 1 {
+	p := decode[publication](t, e.take("a confirmed finding", confirmed).Params)
+	if len(p.Diagnostics) != 1 {
 		t.Errorf("diagnostics = %+v", p.Diagnostics)
 	}
 	wantAll(t, e.ask("codeLens", source), "100% of bank conflicts (32-way)", "warplint.showProfile", "690µs in 2 calls")
@@ -59,7 +60,8 @@ func TestAShownReportMarksItsSource(t *testing.T) {
 	wantAll(t, string(e.onProfiles("diffProfiles", "flip.ncu-rep", "flip-padded.ncu-rep")),
 		`"ended":[{"rule":"profile-bank-conflicts"`, "excess shared wavefronts")
 	e.onProfiles("closeProfile", "flip.ncu-rep")
-	if lenses := e.ask("codeLens", source); strings.Contains(lenses, "flip.ncu-rep") {
+	lenses := e.ask("codeLens", source)
+	if strings.Contains(lenses, "flip.ncu-rep") {
 		t.Errorf("after closing, lenses = %s", lenses)
 	}
 }
@@ -71,7 +73,8 @@ func TestATraceMeasuresPythonFunctions(t *testing.T) {
 	e.save("src/train.py", script)
 	e.save("run.pt.trace.json", trace)
 	wantAll(t, string(e.onProfiles("openProfile", "run.pt.trace.json")), `"name":"GPU idle"`, `"label":"train.py:3"`)
-	if d := e.shows(e.uri("src/train.py"), "profile-host-bound")[0]; d.Range.Start.Line != 2 {
+	d := e.shows(e.uri("src/train.py"), "profile-host-bound")[0]
+	if d.Range.Start.Line != 2 {
 		t.Errorf("mark = %+v", d)
 	}
 	source := e.open("src/train.py", script)
@@ -80,8 +83,9 @@ func TestATraceMeasuresPythonFunctions(t *testing.T) {
 	e.shows(source)
 
 	// An editor with no screen opens the file itself, and gets the findings on its first line.
-	if d := e.shows(e.open("run.pt.trace.json", "garbled"), "profile-host-bound")[0]; d.Range.Start.Line != 0 {
-		t.Errorf("finding = %+v", d)
+	first := e.shows(e.open("run.pt.trace.json", "garbled"), "profile-host-bound")[0]
+	if first.Range.Start.Line != 0 {
+		t.Errorf("finding = %+v", first)
 	}
 	e.shows(source, "profile-host-bound")
 }

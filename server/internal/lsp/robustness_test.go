@@ -32,7 +32,8 @@ func TestEditsEqualAFreshAnalysis(t *testing.T) {
 				got := e.settled(uri)
 				fresh := &editor{client: launch(t), root: e.root}
 				fresh.initialize(rich, nil)
-				if want := fresh.settled(fresh.open(name, e.texts[uri])); !reflect.DeepEqual(got, want) {
+				want := fresh.settled(fresh.open(name, e.texts[uri]))
+				if !reflect.DeepEqual(got, want) {
 					t.Fatalf("round %d gave\n%+v\nand a fresh server\n%+v\nfor:\n%s", round, got, want, e.texts[uri])
 				}
 				_ = fresh.stdin.Close() // its end is awaited with the test's
@@ -86,7 +87,8 @@ func TestTextThatIsNotText(t *testing.T) {
 				"text": "` + odd + `"}]}}`))
 		e.versions[uri]++
 		e.change(uri, object{"range": span{position{0, 23}, position{0, 24}}, "text": removedName + "()"})
-		if d := e.wantCodes(uri, "removed-api")[0]; d.Range.Start != (position{0, 23}) {
+		d := e.wantCodes(uri, "removed-api")[0]
+		if d.Range.Start != (position{0, 23}) {
 			t.Errorf("%s: the finding is at %v", name, d.Range)
 		}
 
@@ -122,7 +124,8 @@ func TestURIsKeepTheirSpelling(t *testing.T) {
 			t.Errorf("no fix edits %s: %s", uri, actions)
 		}
 		e.close(uri)
-		if p := e.published(uri); len(p.Diagnostics) > 0 {
+		p := e.published(uri)
+		if len(p.Diagnostics) > 0 {
 			t.Errorf("%s was not cleared", uri)
 		}
 	}

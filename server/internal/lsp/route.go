@@ -29,7 +29,8 @@ func (s *server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
 // route hands a message to its method. Unlike protocol.ServerHandler, it tells
 // wrong parameters from broken JSON, and requests from notifications.
 func (s *server) route(ctx context.Context, req *jsonrpc2.Request) (any, error) {
-	if err := s.admit(req.Method()); err != nil {
+	err := s.admit(req.Method())
+	if err != nil {
 		return nil, err
 	}
 	if !req.IsCall() {
@@ -113,7 +114,8 @@ func apply[P any](s *server, req *jsonrpc2.Request, handle func(*P) error) error
 
 func decode[P any](req *jsonrpc2.Request) (*P, error) {
 	params := new(P)
-	if err := protocol.Unmarshal(req.Params(), params); err != nil {
+	err := protocol.Unmarshal(req.Params(), params)
+	if err != nil {
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "invalid parameters for %s: %v", req.Method(), err)
 	}
 	return params, nil

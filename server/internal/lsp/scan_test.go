@@ -66,7 +66,8 @@ func (e *editor) check(args ...string) (stdout, stderr string) {
 	var out, errs strings.Builder
 	cmd := exec.Command(path, append([]string{"check", "--no-cache"}, args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = e.root, &out, &errs
-	if err := cmd.Run(); err != nil && cmd.ProcessState == nil {
+	err := cmd.Run()
+	if err != nil && cmd.ProcessState == nil {
 		e.t.Fatal(err)
 	}
 	return out.String(), errs.String()
@@ -76,7 +77,8 @@ func (e *editor) check(args ...string) (stdout, stderr string) {
 func (e *editor) checkRows() (rows []string) {
 	stdout, stderr := e.check("--format", "json", ".")
 	for line := range strings.Lines(stderr) {
-		if place, message, ok := strings.Cut(strings.TrimSpace(line), ": error: "); ok {
+		place, message, ok := strings.Cut(strings.TrimSpace(line), ": error: ")
+		if ok {
 			place = filepath.ToSlash(place[:strings.LastIndexByte(place, ':')])
 			rows = append(rows, place+" error invalid-config: "+message)
 		}
@@ -273,7 +275,8 @@ func TestThePanelEqualsTheCommand(t *testing.T) {
 				}
 				steps = append(steps, step())
 				want := h.checkRows()
-				if diff := cmp.Diff(want, h.rows()); diff != "" {
+				diff := cmp.Diff(want, h.rows())
+				if diff != "" {
 					t.Fatalf("after:\n%s\n(-command +panel):\n%s", strings.Join(steps, "\n"), diff)
 				}
 				listed += len(want)
@@ -301,7 +304,8 @@ func TestAScanSaysWhyItChecksNothing(t *testing.T) {
 			p := newPanel(newEditor(launch(t), bare, tt.options))
 			p.save("vendor/a.cu", removedCall)
 			p.save(".warplint.toml", tt.config)
-			if answer := string(p.execute("scanWorkspace")); !strings.Contains(answer, tt.want) {
+			answer := string(p.execute("scanWorkspace"))
+			if !strings.Contains(answer, tt.want) {
 				t.Errorf("the answer is %s", answer)
 			}
 			p.expect("window/showMessage", tt.want)
@@ -313,7 +317,8 @@ func TestAScanSaysWhyItChecksNothing(t *testing.T) {
 			p.save(".warplint.toml", "")
 			p.announce(".warplint.toml", changed)
 			p.push(object{"enable": true})
-			if diff := cmp.Diff(p.checkRows(), p.rows()); diff != "" {
+			diff := cmp.Diff(p.checkRows(), p.rows())
+			if diff != "" {
 				t.Errorf("once that is corrected (-command +panel):\n%s", diff)
 			}
 		})
@@ -347,7 +352,8 @@ func TestAFileThatCannotBeAnalysedIsListed(t *testing.T) {
 	p.save("outside.cu", removedCall+"// PANIC-OUTSIDE")
 	p.save("inside.cu", "#include \"a.h\"\n"+removedCall+"// PANIC-INSIDE")
 	p.save("huge.cu", strings.Repeat(removedCall, 1<<19))
-	if answer := string(p.execute("scanWorkspace")); answer != `{"files":0,"findings":0,"unread":3}` {
+	answer := string(p.execute("scanWorkspace"))
+	if answer != `{"files":0,"findings":0,"unread":3}` {
 		t.Errorf("the answer is %s", answer)
 	}
 	p.shows(p.uri("huge.cu"), "not-checked")
@@ -366,11 +372,13 @@ func TestAnUnreadableFolderIsNamed(t *testing.T) {
 		t.Fatal(err)
 	}
 	deep := strings.Repeat(strings.Repeat("d", 200)+"/", 25)
-	if err := errors.Join(root.MkdirAll(deep, 0o755), root.Close()); err != nil {
+	err = errors.Join(root.MkdirAll(deep, 0o755), root.Close())
+	if err != nil {
 		t.Fatal(err)
 	}
 	p.execute("scanWorkspace")
-	if rows := p.rows(); len(rows) != 1 || !strings.Contains(rows[0], "was not checked: file name too long") {
+	rows := p.rows()
+	if len(rows) != 1 || !strings.Contains(rows[0], "was not checked: file name too long") {
 		t.Errorf("the panel lists %q", rows)
 	}
 	_, stderr := p.check(".")
@@ -399,14 +407,17 @@ func TestAChangeToOneLogChecksItsJobAgain(t *testing.T) {
 	p.save("node1.log", "[rank1]: "+rankFault)
 	p.announce("node1.log", created)
 	together := p.checkRows()
-	if diff := cmp.Diff(together, p.rows()); diff != "" || len(together) != 1 {
+	diff := cmp.Diff(together, p.rows())
+	if diff != "" || len(together) != 1 {
 		t.Errorf("the command finds %q (-command +panel):\n%s", together, diff)
 	}
-	if err := os.Remove(p.path("node1.log")); err != nil {
+	err := os.Remove(p.path("node1.log"))
+	if err != nil {
 		t.Fatal(err)
 	}
 	p.announce("node1.log", deleted)
-	if diff := cmp.Diff(alone, p.rows()); diff != "" {
+	diff = cmp.Diff(alone, p.rows())
+	if diff != "" {
 		t.Errorf("once the other log is gone (-want +panel):\n%s", diff)
 	}
 }

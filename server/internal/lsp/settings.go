@@ -68,7 +68,8 @@ func (s *settings) folderOf(path string) folder {
 	}
 	best := s.outside
 	for _, f := range s.folders {
-		if _, ok := workspace.Within(f.path, path); ok && len(f.path) > len(best.path) {
+		_, ok := workspace.Within(f.path, path)
+		if ok && len(f.path) > len(best.path) {
 			best = f
 		}
 	}
@@ -119,7 +120,8 @@ type configurator struct {
 }
 
 func (c *configurator) didChangeConfiguration(params *protocol.DidChangeConfigurationParams) error {
-	if pushed, ok := readSection(params.Settings); ok {
+	pushed, ok := readSection(params.Settings)
+	if ok {
 		c.store.settings.pushed = pushed
 		c.applySettings()
 	}
@@ -190,7 +192,8 @@ func (c *configurator) resolveSettings() {
 	for _, f := range c.store.settings.all() {
 		f.editor = config.ParseEditor(f.path, c.store.settings.initial, c.store.settings.pushed, f.pulled)
 	}
-	if level, err := zapcore.ParseLevel(c.store.settings.outside.editor.LogLevel); err == nil {
+	level, err := zapcore.ParseLevel(c.store.settings.outside.editor.LogLevel)
+	if err == nil {
 		c.logLevel.SetLevel(level)
 	}
 }

@@ -17,7 +17,8 @@ func rate(severity string) object { return object{"rules": object{"removed-api":
 
 func (e *editor) wantSeverity(uri string, want int) {
 	e.t.Helper()
-	if d := e.wantCodes(uri, "removed-api")[0]; d.Severity != want {
+	d := e.wantCodes(uri, "removed-api")[0]
+	if d.Severity != want {
 		e.t.Errorf("%s: severity = %d, want %d", uri, d.Severity, want)
 	}
 }
@@ -39,7 +40,8 @@ func (e *editor) answerPull(byScope map[string]object) {
 // wantNext waits for the next publication, for a change that takes effect in the background.
 func (e *editor) wantNext(uri string, severity int) {
 	e.t.Helper()
-	if d := e.published(uri).Diagnostics; len(d) != 1 || d[0].Severity != severity {
+	d := e.published(uri).Diagnostics
+	if len(d) != 1 || d[0].Severity != severity {
 		e.t.Errorf("%s: diagnostics = %+v, want one of severity %d", uri, d, severity)
 	}
 }

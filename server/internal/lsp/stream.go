@@ -42,11 +42,13 @@ func newStream(in io.Reader, out io.Writer, log *zap.Logger) *stream {
 func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for {
 		message, size, err := s.readMessage()
-		if _, broken := errors.AsType[*jsonrpc2.Error](err); !broken {
+		_, broken := errors.AsType[*jsonrpc2.Error](err)
+		if !broken {
 			return message, size, err
 		}
 		s.log.Warn("skipped a broken message", zap.Error(err))
-		if _, err := s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, err)); err != nil {
+		_, err = s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, err))
+		if err != nil {
 			return nil, 0, err
 		}
 	}
@@ -58,7 +60,8 @@ func (s *stream) readMessage() (jsonrpc2.Message, int64, error) {
 		return nil, 0, err
 	}
 	var body bytes.Buffer // grows with what arrives, not with what the header claims
-	if _, err := io.CopyN(&body, s.in, size); err != nil {
+	_, err = io.CopyN(&body, s.in, size)
+	if err != nil {
 		return nil, 0, err
 	}
 	if !json.Valid(body.Bytes()) {

@@ -41,7 +41,8 @@ func TestStormOfEdits(t *testing.T) {
 
 			diagnostics := e.wantCodes(uri, "removed-api", "removed-api", "removed-api")
 			for i, offset := range offsetsOf(e.texts[uri], removedName) {
-				if want := e.position(e.texts[uri], offset); diagnostics[i].Range.Start != want {
+				want := e.position(e.texts[uri], offset)
+				if diagnostics[i].Range.Start != want {
 					t.Errorf("call %d is flagged at %v, want %v", i, diagnostics[i].Range.Start, want)
 				}
 			}
@@ -64,7 +65,8 @@ func TestEditsOutOfRange(t *testing.T) {
 	e.change(uri,
 		object{"range": span{position{0, 99}, position{0, 3}}, "text": "two"},
 		object{"range": span{position{99, 0}, position{99, 5}}, "text": removedCall})
-	if d := e.wantCodes(uri, "removed-api")[0]; d.Range.Start != (position{2, 9}) {
+	d := e.wantCodes(uri, "removed-api")[0]
+	if d.Range.Start != (position{2, 9}) {
 		t.Errorf("the finding is at %v", d.Range)
 	}
 }
@@ -74,7 +76,8 @@ func TestCloseClearsDiagnostics(t *testing.T) {
 	uri := e.open("a b/c#1+%41é.cu", removedCall)
 	e.wantCodes(uri, "removed-api")
 	e.close(uri)
-	if p := e.published(uri); p.Diagnostics == nil || len(p.Diagnostics) > 0 {
+	p := e.published(uri)
+	if p.Diagnostics == nil || len(p.Diagnostics) > 0 {
 		t.Errorf("published %+v", p)
 	}
 	for range 50 {
@@ -89,7 +92,8 @@ func TestHeaderChangesRecheckTheirUsers(t *testing.T) {
 	e.expect("client/registerCapability", `"**/*"`)
 	uri := e.open("src/a.cu", "#include \"flags.h\"\n#if OLD\n"+removedCall+"#endif\n")
 	e.settled(uri)
-	if s := e.status(uri); !slices.Equal(s.MissingIncludes, []string{"flags.h"}) {
+	s := e.status(uri)
+	if !slices.Equal(s.MissingIncludes, []string{"flags.h"}) {
 		t.Errorf("status = %+v", s)
 	}
 
@@ -108,11 +112,13 @@ func TestHeaderChangesRecheckTheirUsers(t *testing.T) {
 
 	e.announce("unrelated.h", changed)
 	e.call("textDocument/hover", e.hoverParams(uri, ""))
-	if m, ok := e.poll(sent(publishMethod, uri)); ok {
+	m, ok := e.poll(sent(publishMethod, uri))
+	if ok {
 		t.Errorf("an unrelated file caused %v", m)
 	}
 
-	if err := os.RemoveAll(e.path("include")); err != nil {
+	err := os.RemoveAll(e.path("include"))
+	if err != nil {
 		t.Fatal(err)
 	}
 	e.announce("include", deleted)

@@ -25,7 +25,8 @@ func (t *tasks) background(work func()) {
 
 // survive, when deferred, turns a panic into a log entry, and into *err if err is not nil.
 func (t *tasks) survive(err *error) {
-	if cause := recover(); cause != nil {
+	cause := recover()
+	if cause != nil {
 		t.log.Error("internal error", zap.Any("cause", cause), zap.Stack("stack"))
 		if err != nil {
 			*err = jsonrpc2.Errorf(jsonrpc2.InternalError, "internal error: %v", cause)

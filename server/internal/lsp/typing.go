@@ -129,7 +129,8 @@ func (c *checker) holdBack(ctx context.Context, res *result, b *burst, opts anal
 	for _, f := range a.Findings() {
 		now := sightingOf(f)
 		now.held, now.cursor = true, b.cursor
-		if i := slices.IndexFunc(earlier, func(s sighting) bool { return s.is(f) }); i >= 0 {
+		i := slices.IndexFunc(earlier, func(s sighting) bool { return s.is(f) })
+		if i >= 0 {
 			now.held, now.cursor = earlier[i].held, earlier[i].cursor
 			earlier = slices.Delete(earlier, i, i+1)
 		}

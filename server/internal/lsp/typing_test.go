@@ -40,7 +40,8 @@ func TestTheFileTypedInWaitsForNoOther(t *testing.T) {
 }
 
 func TestAReplaySeesAFault(t *testing.T) {
-	if alarms := newTypist(t).replay("a.cu", wrongCopy, "", true); len(alarms) == 0 {
+	alarms := newTypist(t).replay("a.cu", wrongCopy, "", true)
+	if len(alarms) == 0 {
 		t.Error("a copy in the wrong direction never showed")
 	}
 }
@@ -152,7 +153,8 @@ func TestAFindingThatWasThereStaysWhileTyping(t *testing.T) {
 
 	// A second of its kind is new all the same.
 	ty.typeAt(uri, "2);", "\n  float *e;\n  if (cudaMalloc(&e, 4)) abort();")
-	if d := ty.wantCodes(uri, leak)[0]; d.Range.Start.Line != ty.find(uri, "&d").Start.Line {
+	d := ty.wantCodes(uri, leak)[0]
+	if d.Range.Start.Line != ty.find(uri, "&d").Start.Line {
 		t.Errorf("the leak that shows is %+v", d)
 	}
 }
@@ -215,7 +217,8 @@ func TestAHeldFindingWithdrawsNoOtherFix(t *testing.T) {
 	uri := ty.open("a.cu", unwritten+removedCall)
 	ty.typeAt(uri, "float *d;", allocation)
 	ty.wantCodes(uri, "removed-api")
-	if offers := ty.offers(uri, removedName, "cudaDeviceSynchronize"); len(offers) != 1 {
+	offers := ty.offers(uri, removedName, "cudaDeviceSynchronize")
+	if len(offers) != 1 {
 		t.Errorf("the fixes are %+v", offers)
 	}
 }

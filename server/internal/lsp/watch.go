@@ -44,7 +44,8 @@ func (w *watcher) watchOutside(path string, inputs []string) {
 		}
 		// Watching every folder above the workspace, in case a configuration file
 		// appears in one, is not worth its cost.
-		if _, err := os.Stat(input); err == nil || dir == filepath.Dir(path) {
+		_, err := os.Stat(input)
+		if err == nil || dir == filepath.Dir(path) {
 			w.watched[dir] = true
 			w.watch(dir, &protocol.RelativePattern{BaseURI: protocol.URI(uri.File(dir)), Pattern: "*"})
 		}

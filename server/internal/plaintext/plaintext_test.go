@@ -29,7 +29,8 @@ func TestRender(t *testing.T) {
 		"a quote": {"> said", 0, "| said"},
 		"a table": {"| a | b |\n|---|---|\n| `long` | 1 |", 0, "a     b\nlong  1"},
 	} {
-		if got := plaintext.Render(tt.markdown, tt.width); got != tt.want {
+		got := plaintext.Render(tt.markdown, tt.width)
+		if got != tt.want {
 			t.Errorf("%s:\n got %q\nwant %q", name, got, tt.want)
 		}
 	}

@@ -23,11 +23,13 @@ func TestConversions(t *testing.T) {
 		{11, UTF16, Position{2, 0}},
 		{13, UTF16, Position{3, 0}},
 	} {
-		if got := m.Position(tt.offset, tt.unit); got != tt.want {
+		got := m.Position(tt.offset, tt.unit)
+		if got != tt.want {
 			t.Errorf("Position(%d, %d) = %v, want %v", tt.offset, tt.unit, got, tt.want)
 		}
-		if got := m.Offset(tt.want, tt.unit); got != tt.offset {
-			t.Errorf("Offset(%v, %d) = %d, want %d", tt.want, tt.unit, got, tt.offset)
+		offset := m.Offset(tt.want, tt.unit)
+		if offset != tt.offset {
+			t.Errorf("Offset(%v, %d) = %d, want %d", tt.want, tt.unit, offset, tt.offset)
 		}
 	}
 }
@@ -44,7 +46,8 @@ func TestOffsetClamps(t *testing.T) {
 		"inside a character":      {Position{0, 1}, Bytes, 0},
 		"negative":                {Position{-1, -1}, Bytes, 0},
 	} {
-		if got := NewMap(sample).Offset(tt.at, tt.unit); got != tt.want {
+		got := NewMap(sample).Offset(tt.at, tt.unit)
+		if got != tt.want {
 			t.Errorf("%s: offset = %d, want %d", name, got, tt.want)
 		}
 	}
@@ -59,8 +62,8 @@ func TestReplaceEqualsAFreshMap(t *testing.T) {
 		end := min(start+random.IntN(4), len(m.text))
 		with := pieces[random.IntN(len(pieces))]
 		next := m.Replace(start, end, with)
-		if want := NewMap(m.text[:start] + with + m.text[end:]); next.text != want.text ||
-			!slices.Equal(next.starts, want.starts) {
+		want := NewMap(m.text[:start] + with + m.text[end:])
+		if next.text != want.text || !slices.Equal(next.starts, want.starts) {
 			t.Fatalf("replacing [%d, %d) of %q with %q gives %v, want %v", start, end, m.text, with, next, want)
 		}
 		m = next
@@ -72,7 +75,8 @@ func TestColumnsFarAlongALine(t *testing.T) {
 	m := NewMap(first + strings.Repeat(piece, 1000))
 	for unit, size := range map[Unit]int{Bytes: 10, UTF16: 5, CodePoints: 4} {
 		for i := range 1001 {
-			if got, want := m.Position(len(first)+i*len(piece), unit), (Position{1, i * size}); got != want {
+			got, want := m.Position(len(first)+i*len(piece), unit), (Position{1, i * size})
+			if got != want {
 				t.Fatalf("in unit %d, piece %d is at %v, want %v", unit, i, got, want)
 			}
 		}

@@ -26,9 +26,10 @@ func excerpt(before, marked, after string, width int) (line, carets string) {
 	middle := cells(marked[:min(len(marked), most)])
 	right := cells(after[:min(len(after), most)])
 
-	if room := max(width/3, width-columns(middle)-columns(right)); columns(left) > room {
+	leftRoom := max(width/3, width-columns(middle)-columns(right))
+	if columns(left) > leftRoom {
 		slices.Reverse(left)
-		left = clip(left, room)
+		left = clip(left, leftRoom)
 		slices.Reverse(left)
 	}
 	room := width - columns(left)

@@ -18,7 +18,8 @@ func TestExcerpt(t *testing.T) {
 		"a long start":    {long, "HERE", "", "…xxxxxxxxxxxxxHERE", "              ^~~~"},
 		"a long span":     {"", long, "", "xxxxxxxxxxxxxxxxx…", "^~~~~~~~~~~~~~~~~~"},
 	} {
-		if line, carets := excerpt(tt.before, tt.marked, tt.after, 18); line != tt.line || carets != tt.carets {
+		line, carets := excerpt(tt.before, tt.marked, tt.after, 18)
+		if line != tt.line || carets != tt.carets {
 			t.Errorf("%s: got\n%s\n%s\nwant\n%s\n%s", name, line, carets, tt.line, tt.carets)
 		}
 	}

@@ -21,7 +21,8 @@ const fingerprintContext = 200
 func (f *File) fingerprint(key string, rule *analyzers.Rule, span analyzers.Span, seen map[string]int) string {
 	before, inside, after := f.line(f.doc, span)
 	before, after = strings.TrimSpace(before), strings.TrimSpace(after)
-	if decode := f.legacyDecoder(); decode != nil {
+	decode := f.legacyDecoder()
+	if decode != nil {
 		const enough = 2 * fingerprintContext // decoding shortens nothing
 		before = strings.TrimSpace(decode(before[max(0, len(before)-enough):]))
 		inside = decode(inside)

@@ -54,7 +54,8 @@ func TestSARIFMeetsItsSchema(t *testing.T) {
 		report.Options{Name: func(path string) string { return path }, Version: "1.2.3", Hints: true})
 	w.Add(report.NewFile("./a #1.cu", "", doc, findings, report.Stats{}))
 	w.Add(report.Unread("b.cu", errors.New("is unreadable")))
-	if err := w.Close(); err != nil {
+	err := w.Close()
+	if err != nil {
 		t.Fatal(err)
 	}
 	text := strings.Join(strings.Fields(out.String()), " ")
@@ -63,7 +64,8 @@ func TestSARIFMeetsItsSchema(t *testing.T) {
 	if err != nil || !result.Valid() {
 		t.Fatal(err, result)
 	}
-	if log, err := sarif.FromString(text); err != nil || len(log.Runs[0].Results) != len(findings) {
+	log, err := sarif.FromString(text)
+	if err != nil || len(log.Runs[0].Results) != len(findings) {
 		t.Errorf("a reader got %+v, %v", log, err)
 	}
 	for _, want := range []string{

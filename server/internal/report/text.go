@@ -94,7 +94,8 @@ func (w *textWriter) finding(file *File, f *analyzers.Finding) {
 		fmt.Fprintln(w.out, w.heading(w.opts.place(file, r.Doc, r.Span), cyan, "note"), Printable(r.Message))
 		w.source(file, r.Doc, r.Span, cyan)
 	}
-	if more := len(f.Related) - maxNotes; more > 0 {
+	more := len(f.Related) - maxNotes
+	if more > 0 {
 		rest := "and " + Count(more, "more place")
 		if !w.opts.NoAdvice {
 			rest += ", which --format json lists"
@@ -151,9 +152,11 @@ func (w *textWriter) block(text, indent string) {
 }
 
 func (w *textWriter) tally(f *analyzers.Finding) {
-	if _, ok := fix.Best(f, analyzers.Safe); ok {
+	_, ok := fix.Best(f, analyzers.Safe)
+	_, reviewable := fix.Best(f, analyzers.Review)
+	if ok {
 		w.safe++
-	} else if _, ok := fix.Best(f, analyzers.Review); ok {
+	} else if reviewable {
 		w.review++
 	}
 	if w.worst == nil || f.Severity > w.worst.Severity {

@@ -23,7 +23,8 @@ func TestUnknown(t *testing.T) {
 		{"", few, "use one of off, warning, include-paths"},
 		{"epsxxxx", many, `the nearest is "epsilon"`},
 	} {
-		if got := spell.Unknown("name", tt.word, tt.names).Error(); !strings.HasSuffix(got, tt.want) {
+		got := spell.Unknown("name", tt.word, tt.names).Error()
+		if !strings.HasSuffix(got, tt.want) {
 			t.Errorf("Unknown(%q) = %s, want it to end with %s", tt.word, got, tt.want)
 		}
 	}

@@ -40,7 +40,8 @@ func (s *Snapshot) findBuild(path, named string) *build {
 				return b
 			}
 		}
-		if list := filepath.Join(dir, buildinfo.CMakeName); b.exists(list) {
+		list := filepath.Join(dir, buildinfo.CMakeName)
+		if b.exists(list) {
 			lists = slices.Insert(lists, 0, list)
 		}
 	}

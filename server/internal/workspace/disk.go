@@ -50,7 +50,8 @@ func readRegular(path string) ([]byte, error) {
 
 func readAll(r io.Reader, sizeHint int) ([]byte, error) {
 	buf := bytes.NewBuffer(make([]byte, 0, sizeHint+bytes.MinRead))
-	if _, err := buf.ReadFrom(io.LimitReader(r, MaxFileSize+1)); err != nil {
+	_, err := buf.ReadFrom(io.LimitReader(r, MaxFileSize+1))
+	if err != nil {
 		return nil, err
 	}
 	if buf.Len() > MaxFileSize {
@@ -61,8 +62,9 @@ func readAll(r io.Reader, sizeHint int) ([]byte, error) {
 
 // Cause returns err without the system call and the path that it may name.
 func Cause(err error) error {
-	if err, ok := errors.AsType[*fs.PathError](err); ok {
-		return err.Err
+	failed, ok := errors.AsType[*fs.PathError](err)
+	if ok {
+		return failed.Err
 	}
 	return err
 }
@@ -89,7 +91,8 @@ func subfolders(dir string) (paths []string) {
 
 // Name returns path as a user in dir would write it.
 func Name(dir, path string) string {
-	if rel, ok := Within(dir, path); ok {
+	rel, ok := Within(dir, path)
+	if ok {
 		return rel
 	}
 	return path

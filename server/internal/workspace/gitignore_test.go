@@ -38,7 +38,8 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 	}
 	git(".", "init")
 	git(".", "config", "core.excludesFile", at("my-rules"))
-	if err := os.WriteFile(at(".git/info/exclude"), []byte("private.cu\n"), 0o600); err != nil {
+	err := os.WriteFile(at(".git/info/exclude"), []byte("private.cu\n"), 0o600)
+	if err != nil {
 		t.Fatal(err)
 	}
 	discover := func(dir string, gitignore bool) (names []string) {
@@ -51,14 +52,17 @@ func TestDiscoverAgreesWithGit(t *testing.T) {
 
 	for _, dir := range []string{".", "src"} {
 		want := strings.Fields(git(dir, "ls-files", "--others", "--exclude-standard", "-x.gitignore", "-xmy-rules"))
-		if got := discover(dir, true); !slices.Equal(got, want) {
+		got := discover(dir, true)
+		if !slices.Equal(got, want) {
 			t.Errorf("in %s, found\n%q, and git found\n%q", dir, got, want)
 		}
 	}
-	if got := discover("src/build", true); !slices.Equal(got, []string{"a.cu"}) {
+	got := discover("src/build", true)
+	if !slices.Equal(got, []string{"a.cu"}) {
 		t.Errorf("in an ignored folder that is named, found %q", got)
 	}
-	if got := discover(".", false); len(got) != len(files)-3 {
+	got = discover(".", false)
+	if len(got) != len(files)-3 {
 		t.Errorf("without the rules, found %q", got)
 	}
 }

@@ -159,10 +159,12 @@ type project struct {
 // projectRoot returns the top of the repository that holds the file at path, or else the workspace folder if
 // that holds it, or else "".
 func (s *Snapshot) projectRoot(path, folder string) string {
-	if top, ok := s.repository(filepath.Dir(path)); ok && path != "" {
+	top, ok := s.repository(filepath.Dir(path))
+	if ok && path != "" {
 		return top
 	}
-	if _, ok := Within(folder, path); ok && folder != "" && path != "" {
+	_, ok = Within(folder, path)
+	if ok && folder != "" && path != "" {
 		return folder
 	}
 	return ""

@@ -64,7 +64,8 @@ func (s *Snapshot) Plan(path string, scope Scope) Plan {
 		}
 	}
 	plan.Options = analyzers.Options{Target: settings.Target, Severities: settings.Severities, Files: s}
-	if root := s.projectRoot(path, scope.Root); root != "" {
+	root := s.projectRoot(path, scope.Root)
+	if root != "" {
 		plan.Project, plan.Options.Workspace = root, project{s, root}
 		plan.Options.Index = func() *analyzers.Index { return s.Index(root) }
 	}
@@ -91,8 +92,11 @@ func withBuild(chosen, built analyzers.Target) analyzers.Target {
 func (s *Snapshot) key(path, root string, file *config.File) string {
 	if file != nil {
 		root = file.Dir()
-	} else if top, ok := s.repository(filepath.Dir(path)); ok && path != "" {
-		root = top
+	} else if path != "" {
+		top, ok := s.repository(filepath.Dir(path))
+		if ok {
+			root = top
+		}
 	}
 	rel, _ := Within(root, path)
 	return filepath.ToSlash(rel)
@@ -116,7 +120,8 @@ func (s *Snapshot) findConfig(dir string) (_ *config.File, tried []string) {
 	for {
 		path := filepath.Join(dir, config.FileName)
 		tried = append(tried, path)
-		if file, err := s.configs.get(path, s.parseConfig); err == nil {
+		file, err := s.configs.get(path, s.parseConfig)
+		if err == nil {
 			return file, tried
 		}
 		if dir == filepath.Dir(dir) {

@@ -84,7 +84,8 @@ func (s *Snapshot) Size(path string) int64 {
 	if text, ok := s.buffers[path]; ok {
 		return int64(len(text))
 	}
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+	info, err := os.Stat(path)
+	if err == nil && info.Mode().IsRegular() {
 		return info.Size()
 	}
 	return 0

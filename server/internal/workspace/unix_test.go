@@ -14,15 +14,18 @@ import (
 
 func TestPipesAndLinkCyclesAreLeftAlone(t *testing.T) {
 	at := tree(t, map[string]string{"a.log": "text"})
-	if err := errors.Join(syscall.Mkfifo(at("pipe.log"), 0o600), os.Symlink(".", at("loop")),
-		os.Symlink("self.log", at("self.log"))); err != nil {
+	err := errors.Join(syscall.Mkfifo(at("pipe.log"), 0o600), os.Symlink(".", at("loop")),
+		os.Symlink("self.log", at("self.log")))
+	if err != nil {
 		t.Fatal(err)
 	}
 	files := workspace.NewSnapshot(nil)
-	if _, err := files.ReadFile(at("pipe.log")); err == nil {
+	_, err = files.ReadFile(at("pipe.log"))
+	if err == nil {
 		t.Error("a pipe was read")
 	}
-	if names, _ := files.ReadDir(at(".")); !slices.Equal(names, []string{"a.log"}) {
+	names, _ := files.ReadDir(at("."))
+	if !slices.Equal(names, []string{"a.log"}) {
 		t.Errorf("ReadDir = %q", names)
 	}
 	var found []string
@@ -36,15 +39,18 @@ func TestPipesAndLinkCyclesAreLeftAlone(t *testing.T) {
 
 func TestRewriteKeepsModeAndLink(t *testing.T) {
 	at := tree(t, map[string]string{"run.sh": "old"})
-	if err := errors.Join(os.Chmod(at("run.sh"), 0o750), os.Symlink("run.sh", at("link")),
-		workspace.Rewrite(at("link"), "old", "new")); err != nil {
+	err := errors.Join(os.Chmod(at("run.sh"), 0o750), os.Symlink("run.sh", at("link")),
+		workspace.Rewrite(at("link"), "old", "new"))
+	if err != nil {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(at("run.sh"))
-	if info, err := os.Stat(at("run.sh")); err != nil || info.Mode() != 0o750 || string(data) != "new" {
+	info, err := os.Stat(at("run.sh"))
+	if err != nil || info.Mode() != 0o750 || string(data) != "new" {
 		t.Errorf("the file holds %q, with %v, %v", data, info, err)
 	}
-	if _, err := os.Readlink(at("link")); err != nil {
+	_, err = os.Readlink(at("link"))
+	if err != nil {
 		t.Error(err)
 	}
 }

@@ -18,10 +18,12 @@ func tree(t *testing.T, files map[string]string) func(name string) string {
 	root := t.TempDir()
 	at := func(name string) string { return filepath.Join(root, name) }
 	for name, text := range files {
-		if err := os.MkdirAll(filepath.Dir(at(name)), 0o755); err != nil {
+		err := os.MkdirAll(filepath.Dir(at(name)), 0o755)
+		if err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(at(name), []byte(text), 0o644); err != nil {
+		err = os.WriteFile(at(name), []byte(text), 0o644)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -32,14 +34,17 @@ func TestBuffersHideTheDisk(t *testing.T) {
 	at := tree(t, map[string]string{"a.h": "disk", "c.h": "\xff\xfec\x00", "sub/d.h": ""})
 	files := workspace.NewSnapshot(map[string]string{at("a.h"): "buffer", at("b.h"): "unsaved"})
 	for name, want := range map[string]string{"a.h": "buffer", "b.h": "unsaved", "c.h": "c"} {
-		if text, err := files.ReadFile(at(name)); err != nil || text != want {
+		text, err := files.ReadFile(at(name))
+		if err != nil || text != want {
 			t.Errorf("ReadFile(%s) = %q, %v", name, text, err)
 		}
 	}
-	if names, err := files.ReadDir(at(".")); err != nil || !slices.Equal(names, []string{"a.h", "b.h", "c.h"}) {
+	names, err := files.ReadDir(at("."))
+	if err != nil || !slices.Equal(names, []string{"a.h", "b.h", "c.h"}) {
 		t.Errorf("ReadDir = %q, %v", names, err)
 	}
-	if _, err := files.ReadFile(at("sub")); err == nil {
+	_, err = files.ReadFile(at("sub"))
+	if err == nil {
 		t.Error("a folder was read as a file")
 	}
 }
@@ -56,7 +61,8 @@ func TestPlan(t *testing.T) {
 		at("x/a.cu"): "11.0 linux", at("sub/x/a.cu"): "12.0 wsl", "": "11.0 linux",
 	} {
 		target := files.Plan(path, scope).Options.Target
-		if got := target.Toolkit.String() + " " + string(target.Platform); got != want {
+		got := target.Toolkit.String() + " " + string(target.Platform)
+		if got != want {
 			t.Errorf("the target of %q is %s, want %s", path, got, want)
 		}
 	}
@@ -84,10 +90,12 @@ func TestRewrite(t *testing.T) {
 		if (err == nil) != (tt.refusal == "") || err != nil && !strings.Contains(err.Error(), tt.refusal) {
 			t.Errorf("%s: error = %v, want %q", name, err, tt.refusal)
 		}
-		if data, _ := os.ReadFile(at("a")); string(data) != tt.want {
+		data, _ := os.ReadFile(at("a"))
+		if string(data) != tt.want {
 			t.Errorf("%s: the file holds %q, want %q", name, data, tt.want)
 		}
-		if left, _ := os.ReadDir(at(".")); len(left) != 1 {
+		left, _ := os.ReadDir(at("."))
+		if len(left) != 1 {
 			t.Errorf("%s: the folder holds %v", name, left)
 		}
 	}
@@ -101,11 +109,13 @@ func TestACacheSeesEveryChange(t *testing.T) {
 		text     string
 		modified time.Time
 	}{{"one", old}, {"longer", old}, {"latest", now}, {"a tick", now}} {
-		if err := errors.Join(os.WriteFile(at("a.h"), []byte(version.text), 0o600),
-			os.Chtimes(at("a.h"), now, version.modified)); err != nil {
+		err := errors.Join(os.WriteFile(at("a.h"), []byte(version.text), 0o600),
+			os.Chtimes(at("a.h"), now, version.modified))
+		if err != nil {
 			t.Fatal(err)
 		}
-		if text, err := cache.Snapshot(nil).ReadFile(at("a.h")); text != version.text {
+		text, err := cache.Snapshot(nil).ReadFile(at("a.h"))
+		if text != version.text {
 			t.Errorf("read %q, %v; want %q", text, err, version.text)
 		}
 	}

@@ -22,7 +22,8 @@ func hasHardLinks(file *os.File) (bool, error) {
 
 // copyAttributes gives a new file the owner, the extended attributes and the mode of the one at path.
 func copyAttributes(path string, old fs.FileInfo, to *os.File) error {
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
+	stat, ok := old.Sys().(*syscall.Stat_t)
+	if ok {
 		err := to.Chown(int(stat.Uid), int(stat.Gid))
 		if err != nil {
 			return err

@@ -29,7 +29,8 @@ func With(ctx context.Context, work func(machine, folder string)) error {
 }
 
 func describe(ctx context.Context) (string, error) {
-	if _, err := exec.LookPath("compute-sanitizer"); err != nil {
+	_, err := exec.LookPath("compute-sanitizer")
+	if err != nil {
 		return "", err
 	}
 	device, err := exec.CommandContext(ctx, "nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader",
@@ -49,11 +50,13 @@ func describe(ctx context.Context) (string, error) {
 
 // Compile builds source into the program at path, and leaves the source beside it.
 func Compile(ctx context.Context, path, source string, flags ...string) error {
-	if err := os.WriteFile(path+".cu", []byte(source), 0o600); err != nil {
+	err := os.WriteFile(path+".cu", []byte(source), 0o600)
+	if err != nil {
 		return err
 	}
 	args := append([]string{"-std=c++17", "-w", "-o", path, path + ".cu"}, flags...)
-	if output, err := exec.CommandContext(ctx, "nvcc", args...).CombinedOutput(); err != nil {
+	output, err := exec.CommandContext(ctx, "nvcc", args...).CombinedOutput()
+	if err != nil {
 		return fmt.Errorf("nvcc: %w\n%s", err, output)
 	}
 	return nil

@@ -86,8 +86,9 @@ func (w Word) Program() string {
 // ProgramName returns path without its folder and its ".exe".
 func ProgramName(path string) string {
 	name := path[strings.LastIndexAny(path, `/\`)+1:]
-	if lower := strings.ToLower(name); strings.HasSuffix(lower, ".exe") {
-		return strings.TrimSuffix(lower, ".exe")
+	stem, ok := strings.CutSuffix(strings.ToLower(name), ".exe")
+	if ok {
+		return stem
 	}
 	return name
 }

@@ -80,7 +80,8 @@ func (c *Command) removeListed(words []Word) ([]lint.Edit, bool) {
 	var spans []lint.Span
 	for _, w := range words {
 		span := lint.Span{Start: w.Span.Start, End: w.Span.End + commaAfter(w)}
-		if n := len(spans) - 1; n >= 0 && spans[n].End == span.Start {
+		n := len(spans) - 1
+		if n >= 0 && spans[n].End == span.Start {
 			spans[n].End = span.End
 		} else {
 			spans = append(spans, span)

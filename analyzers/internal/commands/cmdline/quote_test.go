@@ -18,7 +18,8 @@ func TestEchoedCommandIsQuotedAgain(t *testing.T) {
 		{cmdline.Cmd, `C:\My Work\heat 5 in.txt`, `"C:\My Work\heat" 5 in.txt`},
 		{cmdline.Cmd, `heat.exe C:\in D:\My Out\ a&b`, `heat.exe C:\in "D:\My Out\\" "a&b"`},
 	} {
-		if got := tt.dialect.Join(cmdline.SplitEcho(tt.echo)...); got != tt.want {
+		got := tt.dialect.Join(cmdline.SplitEcho(tt.echo)...)
+		if got != tt.want {
 			t.Errorf("%s\n got %s\nwant %s", tt.echo, got, tt.want)
 		}
 	}

@@ -65,7 +65,8 @@ func (c *Command) Assignments() []Assignment {
 	all := slices.Clip(c.Env)
 	for _, words := range c.Innermost().Wrappers {
 		for _, w := range words[1:] {
-			if a, ok := w.Assignment(); ok && wrappers[words[0].Program()].assigns {
+			a, ok := w.Assignment()
+			if ok && wrappers[words[0].Program()].assigns {
 				all = append(all, a)
 			}
 		}

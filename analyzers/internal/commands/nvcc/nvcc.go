@@ -46,7 +46,8 @@ func Builds(s *script.Script) (all []*Build) {
 	var assigned map[string][]cmdline.Assignment
 	for _, cmd := range s.Commands {
 		call, ok := cmd.Find("nvcc")
-		if inner := cmd.Innermost(); !ok && inner.Program.Variable == "NVCC" {
+		inner := cmd.Innermost()
+		if !ok && inner.Program.Variable == "NVCC" {
 			call, ok = inner, true
 		}
 		if !ok {
@@ -59,7 +60,8 @@ func Builds(s *script.Script) (all []*Build) {
 		for _, w := range call.Args {
 			b.expand(Flag{Word: w}, assigned, 0)
 		}
-		if _, ok := b.Flag(nvccflag.OptionsFile); ok {
+		_, ok = b.Flag(nvccflag.OptionsFile)
+		if ok {
 			b.Partial = true
 		}
 		all = append(all, b)
@@ -96,7 +98,8 @@ func (b *Build) expand(f Flag, assigned map[string][]cmdline.Assignment, depth i
 				Text: text[at[0]:at[1]],
 			}
 			w.Opaque = strings.ContainsAny(w.Text, "$%`")
-			if m := reference.FindStringSubmatch(w.Text); m != nil {
+			m := reference.FindStringSubmatch(w.Text)
+			if m != nil {
 				w.Variable = m[1] + m[2]
 			}
 			if w.Variable != a.Name && len(b.Flags) <= maxFlags {

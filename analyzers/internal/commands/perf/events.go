@@ -77,7 +77,8 @@ var (
 // ParseEvent reads a name such as "LLC-load-misses:u" or "uncore_imc/data_reads/".
 func ParseEvent(written string) Event {
 	pmu, name := "", strings.ToLower(written)
-	if parts := strings.Split(name, "/"); len(parts) == 3 {
+	parts := strings.Split(name, "/")
+	if len(parts) == 3 {
 		pmu, name = parts[0], parts[1]
 	}
 	bare, _, _ := strings.Cut(name, ":")

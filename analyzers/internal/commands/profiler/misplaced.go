@@ -12,11 +12,13 @@ import (
 func (inv *Invocation) Misplaced(least Ownership) []Option {
 	var misplaced []Option
 	for i := 1; i < len(inv.App); i++ {
-		if name := inv.App[i].Program(); options[name] != nil {
+		name := inv.App[i].Program()
+		if options[name] != nil {
 			return nil // the application starts a profiler, whose options these are
 		}
 		option, _ := inv.nextOption(inv.App[i:])
-		if _, taken := options[inv.Tool][option.Name()]; !taken {
+		_, taken := options[inv.Tool][option.Name()]
+		if !taken {
 			continue
 		}
 		owned := inv.Ownership(option)

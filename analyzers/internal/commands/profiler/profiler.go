@@ -72,7 +72,8 @@ func (o Option) TookApplication() bool {
 // Parse returns the run of a tool in cmd.
 func Parse(cmd *cmdline.Command) (*Invocation, bool) {
 	for _, tool := range []string{Nvprof, Nsys, Ncu, Sanitizer, Memcheck} {
-		if inv, ok := ParseAs(cmd, tool); ok {
+		inv, ok := ParseAs(cmd, tool)
+		if ok {
 			return inv, true
 		}
 	}
@@ -173,8 +174,10 @@ func (inv *Invocation) TurnOffUnifiedMemory() []lint.Edit {
 	if len(inv.App) == 0 || inv.UnifiedMemoryOff() {
 		return nil
 	}
-	if i := slices.IndexFunc(inv.Options, named); i >= 0 {
-		if _, known := inv.Options[i].Value(); !known {
+	i := slices.IndexFunc(inv.Options, named)
+	if i >= 0 {
+		_, known := inv.Options[i].Value()
+		if !known {
 			return nil
 		}
 		return []lint.Edit{inv.SetValue(inv.Options[i], Off)}

@@ -141,7 +141,8 @@ func TestToolsAcceptTranslations(t *testing.T) {
 			continue
 		}
 		tried[line] = true
-		if output, ok := accepts(t, words); !ok {
+		output, ok := accepts(t, words)
+		if !ok {
 			t.Errorf("%s\nbecame %s\n%s", command, line, output)
 		}
 	}
@@ -155,7 +156,8 @@ func TestToolsRefuse(t *testing.T) {
 		"ncu --quiet --log-file out.log", "ncu --set all", "nsys profile --trace=gpu", "nsys profile --csv",
 		"nsys profile -o a -o b", "compute-sanitizer --binary-patching no", "compute-sanitizer --tool all",
 	} {
-		if output, ok := accepts(t, append(strings.Fields(command), absent)); ok {
+		output, ok := accepts(t, append(strings.Fields(command), absent))
+		if ok {
 			t.Errorf("%s was accepted:\n%s", command, output)
 		}
 	}
@@ -191,7 +193,8 @@ func checkMetrics(t *testing.T, architecture int, chip string) {
 		metrics = appendNew(metrics, catalog.SuccessorsOf(old, architecture))
 		for _, metric := range catalog.SuccessorsOf(old, 0) {
 			now, _ := catalog.MetricOn(metric, architecture)
-			if has := strings.Contains(listed, "\n"+base(metric)+" "); has != (now == metric) {
+			has := strings.Contains(listed, "\n"+base(metric)+" ")
+			if has != (now == metric) {
 				t.Errorf("%s: listed = %t, but the catalog makes it %q", metric, has, now)
 			}
 		}

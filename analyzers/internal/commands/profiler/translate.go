@@ -38,7 +38,8 @@ func (inv *Invocation) Translate(architecture int) Translation {
 		program, translate = []string{Ncu}, t.forNcu
 	}
 	t.out.Tool = program[0]
-	if folder := strings.TrimSuffix(inv.Call.Program.Text, inv.Tool); plainFolder.MatchString(folder) {
+	folder := strings.TrimSuffix(inv.Call.Program.Text, inv.Tool)
+	if plainFolder.MatchString(folder) {
 		program[0] = folder + program[0] // a toolkit keeps them side by side
 	}
 	translate()

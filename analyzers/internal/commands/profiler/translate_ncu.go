@@ -54,7 +54,8 @@ func (t *translator) joinMetrics(lists []Option) {
 	for _, o := range lists {
 		metrics, lost := TranslateMetrics(t.choice(o), t.architecture)
 		t.out.Metrics = appendNew(t.out.Metrics, metrics)
-		if _, known := o.Value(); known {
+		_, known := o.Value()
+		if known {
 			t.lose(lost...)
 		}
 	}

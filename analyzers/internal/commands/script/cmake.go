@@ -51,7 +51,8 @@ func cmakeWord(text sourcemap.Text, arg cmake.Token) cmdline.Word {
 		w.Text = strings.ReplaceAll(w.Text, `"`, "") // the shell that runs the command removes them
 	}
 	w = expanding(w, "$;")
-	if target, ok := strings.CutPrefix(w.Text, "$<TARGET_FILE:"); ok {
+	target, ok := strings.CutPrefix(w.Text, "$<TARGET_FILE:")
+	if ok {
 		w.Text = "./" + strings.TrimSuffix(target, ">")
 	}
 	return w

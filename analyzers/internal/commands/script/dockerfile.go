@@ -63,7 +63,8 @@ func (d *dockerfile) logicalLine() sourcemap.Text {
 		start := d.at
 		line := strings.TrimRight(source[start:lines.End(source, start)], " \t")
 		d.at = lines.Next(source, start)
-		if code := strings.TrimLeft(line, " \t"); strings.HasPrefix(code, "#") {
+		code := strings.TrimLeft(line, " \t")
+		if strings.HasPrefix(code, "#") {
 			d.script.comment(d.text, start+len(line)-len(code))
 		} else if code != "" {
 			line, continued := strings.CutSuffix(line, string(d.script.Comments.Continuation))
@@ -93,7 +94,8 @@ func (d *dockerfile) heredocs(args sourcemap.Text) (body sourcemap.Text) {
 
 func (d *dockerfile) run(args, heredoc sourcemap.Text) {
 	sh := shell{script: d.script, escape: unchanged}
-	if list, ok := parseJSON(args); ok {
+	list, ok := parseJSON(args)
+	if ok {
 		d.script.direct(list.elements(), "")
 		return
 	}

@@ -32,19 +32,23 @@ func readMakefile(s *Script, t sourcemap.Text) {
 			sh.read(t.Slice(start, end).Trim(" \t").Rewrite(recipeText(automatic)))
 			continue
 		}
-		if i := strings.IndexByte(t.S[start:end], '#'); i >= 0 {
+		i := strings.IndexByte(t.S[start:end], '#')
+		if i >= 0 {
 			end = start + i
 			s.comment(t, end)
 		}
 		line := t.Slice(start, end).Trim(" \t")
-		if m := makeDefine.FindStringSubmatch(line.S); m != nil {
+		m := makeDefine.FindStringSubmatch(line.S)
+		assignment := makeAssignment.FindStringSubmatch(line.S)
+		switch {
+		case m != nil:
 			at = after(t.S, end, "\nendef")
 			s.verbatim(t, start, at)
 			s.forget(m[3])
-		} else if m := makeAssignment.FindStringSubmatch(line.S); m != nil {
-			s.makeVariable(line, m)
+		case assignment != nil:
+			s.makeVariable(line, assignment)
 			inRule = false
-		} else if line.S != "" && !makeConditional.MatchString(line.S) {
+		case line.S != "" && !makeConditional.MatchString(line.S):
 			inRule = strings.Contains(line.S, ":")
 			automatic = automaticVariables(line.S)
 		}
@@ -104,7 +108,8 @@ func recipeText(automatic map[byte]string) func(string) (int, string) {
 			return 2, "$"
 		case '(', '{':
 			n := balanced(rest[1:]) + 1
-			if name := rest[2:max(2, n-1)]; cmdline.IsName(name) {
+			name := rest[2:max(2, n-1)]
+			if cmdline.IsName(name) {
 				return n, "${" + name + "}"
 			}
 			return n, Unknown

@@ -31,11 +31,13 @@ var (
 func (p *powerShell) read() {
 	for p.skip(); p.at < len(p.text.S); p.skip() {
 		rest := p.text.S[p.at:]
-		if strings.IndexByte("\r\n;|(){}", rest[0]) >= 0 {
+		m := psTarget.FindStringSubmatch(rest)
+		switch {
+		case strings.IndexByte("\r\n;|(){}", rest[0]) >= 0:
 			p.at++
-		} else if m := psTarget.FindStringSubmatch(rest); m != nil {
+		case m != nil:
 			p.assignment(m)
-		} else {
+		default:
 			p.command()
 		}
 	}
@@ -73,7 +75,8 @@ func (p *powerShell) assignment(target []string) {
 	a.Value.Span = cmdline.SpanOf(words...)
 	a.Span = lint.Span{Start: p.text.Span(start, start+1).Start, End: a.Value.Span.End}
 	quoted := rest[0] == '\'' || rest[0] == '"'
-	if source := strings.Join(cmdline.Texts(words), " "); !quoted && psNumbers.MatchString(source) {
+	source := strings.Join(cmdline.Texts(words), " ")
+	if !quoted && psNumbers.MatchString(source) {
 		// An array becomes a string with spaces between its items.
 		a.Value.Text = strings.Join(strings.Fields(strings.ReplaceAll(source, ",", " ")), " ")
 	} else if len(words) > 1 {

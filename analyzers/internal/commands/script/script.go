@@ -48,7 +48,8 @@ func Claims(doc *lint.Document) bool { return formatOf(doc) != nil }
 // Read finds the commands in doc.
 func Read(doc *lint.Document) *Script {
 	s := &Script{Doc: doc}
-	if read := formatOf(doc); read != nil && len(doc.Text) <= MaxSize {
+	read := formatOf(doc)
+	if read != nil && len(doc.Text) <= MaxSize {
 		read(s, sourcemap.Of(doc.Text, lint.Span{End: len(doc.Text)}))
 		s.resolve()
 		slices.SortFunc(s.Comments.Spans, func(a, b lint.Span) int { return a.Start - b.Start })
@@ -122,7 +123,8 @@ func (s *Script) verbatim(t sourcemap.Text, i, j int) {
 // after returns the offset just past the first closer in text from offset i on,
 // or the text's length.
 func after(text string, i int, closer string) int {
-	if n := strings.Index(text[i:], closer); n >= 0 {
+	n := strings.Index(text[i:], closer)
+	if n >= 0 {
 		return i + n + len(closer)
 	}
 	return len(text)

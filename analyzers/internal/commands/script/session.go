@@ -43,12 +43,14 @@ var (
 // spaces. Without a prompt, only what cannot be a sentence counts.
 func Typed(doc *lint.Document, line sourcemap.Text) []*cmdline.Command {
 	for _, p := range prompts {
-		if n := len(p.pattern.FindString(line.S)); n > 0 {
+		n := len(p.pattern.FindString(line.S))
+		if n > 0 {
 			return slices.DeleteFunc(readTyped(doc, line.From(n), p.dialect), isSentence)
 		}
 	}
 	pieces := []sourcemap.Text{line.From(len(doubtfulPrompt.FindString(line.S)))}
-	if spans := codeSpan.FindAllStringIndex(line.S, -1); spans != nil && !strings.HasPrefix(line.S, "sudo `") {
+	spans := codeSpan.FindAllStringIndex(line.S, -1)
+	if spans != nil && !strings.HasPrefix(line.S, "sudo `") {
 		pieces = nil
 		for _, span := range spans {
 			piece := line.Slice(span[0]+1, span[1]-1)

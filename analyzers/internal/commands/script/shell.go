@@ -37,10 +37,11 @@ func unchanged(text string) string { return text }
 func (s *Script) readJob(t sourcemap.Text) {
 	for at := 0; at < len(t.S); at = lines.Next(t.S, at) {
 		line := t.Slice(at, lines.End(t.S, at))
+		code := strings.TrimSpace(line.S)
 		if strings.HasPrefix(line.S, "#SBATCH ") {
 			options, _, _ := strings.Cut(line.S[1:], "#")
 			s.Job = append(s.Job, fields(line.Slice(len("#SBATCH"), 1+len(options)))...)
-		} else if code := strings.TrimSpace(line.S); code != "" && code[0] != '#' {
+		} else if code != "" && code[0] != '#' {
 			return
 		}
 	}
@@ -81,7 +82,8 @@ func (sh shell) read(text sourcemap.Text) {
 			break
 		}
 		sh.text = text.Slice(0, lines.Start(text.S, at))
-		if above, err := parser.Parse(shallowReader{strings.NewReader(sh.text.S)}, ""); err == nil {
+		above, err := parser.Parse(shallowReader{strings.NewReader(sh.text.S)}, "")
+		if err == nil {
 			sh.walk(above)
 		}
 		if strings.HasPrefix(text.S[at:], "<<") {
@@ -92,11 +94,13 @@ func (sh shell) read(text sourcemap.Text) {
 }
 
 func errorOffset(err error) (int, bool) {
-	if e, ok := errors.AsType[syntax.ParseError](err); ok {
+	e, ok := errors.AsType[syntax.ParseError](err)
+	if ok {
 		return int(e.Pos.Offset()), true
 	}
-	if e, ok := errors.AsType[syntax.LangError](err); ok {
-		return int(e.Pos.Offset()), true
+	unsupported, ok := errors.AsType[syntax.LangError](err)
+	if ok {
+		return int(unsupported.Pos.Offset()), true
 	}
 	return 0, false
 }
@@ -126,7 +130,8 @@ func (sh shell) walk(file *syntax.File) {
 		case *syntax.UnaryArithm:
 			sh.forgetOperand(n.X)
 		case *syntax.Comment:
-			if i, j := sh.bounds(n); sh.ownComments && i < j {
+			i, j := sh.bounds(n)
+			if sh.ownComments && i < j {
 				sh.script.comment(sh.text, i)
 			}
 		case *syntax.SglQuoted, *syntax.DblQuoted:
@@ -149,7 +154,8 @@ func (sh shell) forgetOperand(x syntax.ArithmExpr) {
 
 func (sh shell) data(first, last syntax.Node) {
 	i, _ := sh.bounds(first)
-	if _, j := sh.bounds(last); sh.ownComments && i < j {
+	_, j := sh.bounds(last)
+	if sh.ownComments && i < j {
 		sh.script.verbatim(sh.text, i, j)
 	}
 }
@@ -157,7 +163,8 @@ func (sh shell) data(first, last syntax.Node) {
 // bounds returns where node lies in the text. One that was never closed runs to the end.
 func (sh shell) bounds(node syntax.Node) (i, j int) {
 	j = len(sh.text.S)
-	if end := node.End(); end.IsValid() {
+	end := node.End()
+	if end.IsValid() {
 		j = min(j, int(end.Offset()))
 	}
 	i = min(int(node.Pos().Offset()), j)

@@ -76,7 +76,8 @@ func (sh shell) unmask(literal syntax.Node, value string) string {
 		if c != invalidByte {
 			continue
 		}
-		if n := strings.IndexByte(value[from:], invalidByte); n >= 0 {
+		n := strings.IndexByte(value[from:], invalidByte)
+		if n >= 0 {
 			restored[from+n] = source[i]
 			from += n + 1
 		}
@@ -104,7 +105,8 @@ func (sh shell) pipeline(stmt *syntax.Stmt) []*cmdline.Command {
 	case *syntax.CallExpr:
 		return []*cmdline.Command{sh.command(n)}
 	case *syntax.BinaryCmd:
-		if left, right := sh.pipeline(n.X), sh.pipeline(n.Y); n.Op == syntax.Pipe && left != nil && right != nil {
+		left, right := sh.pipeline(n.X), sh.pipeline(n.Y)
+		if n.Op == syntax.Pipe && left != nil && right != nil {
 			return append(left, right...)
 		}
 	}

@@ -30,7 +30,8 @@ func (s *Script) resolve() {
 		for i := range cmd.Env {
 			a := &cmd.Env[i]
 			substitute(&a.Value, false)
-			if lasts := len(cmd.Words) == 0 || cmd.Words[0].Is("export"); lasts && assigned[a.Name] == 1 {
+			lasts := len(cmd.Words) == 0 || cmd.Words[0].Is("export")
+			if lasts && assigned[a.Name] == 1 {
 				values[a.Name] = a.Value
 			}
 		}
@@ -48,7 +49,8 @@ var reference = lazy.New(`^(?:\$\{(\w+)\}|\$\((\w+)\)|\$(\w+)|%(\w+)%)$`)
 func expanding(w cmdline.Word, signs string) cmdline.Word {
 	if strings.ContainsAny(w.Text, signs) {
 		w.Opaque = true
-		if m := reference.FindStringSubmatch(w.Text); m != nil {
+		m := reference.FindStringSubmatch(w.Text)
+		if m != nil {
 			w.Variable = strings.Join(m[1:], "")
 		}
 	}

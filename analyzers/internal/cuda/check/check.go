@@ -135,7 +135,8 @@ func (p *Pass) Explains() bool { return !p.out.FindingsOnly }
 // Explain adds a hover for n, unless n lies in a header or a macro's body.
 // The analysis outlives the tree, so markdown must not hold on to any of it.
 func (p *Pass) Explain(n syntax.Node, markdown func() string) {
-	if w := p.Info.Written(n); w.Exact && w.Doc == p.Doc {
+	w := p.Info.Written(n)
+	if w.Exact && w.Doc == p.Doc {
 		p.out.Explain(w.Span, markdown)
 	}
 }

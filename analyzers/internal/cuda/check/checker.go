@@ -85,9 +85,9 @@ func (checks *Checks) checkerUses() map[*catalog.Library]map[string]int {
 		if library == nil || api != nil && api.Library == nil || !checks.mayCheck(t[0].Text) {
 			continue
 		}
-		if end := token.ClosingParen(checks.Tree.Source[:min(i+longestCall, len(checks.Tree.Source))],
-			i+3); end+1 < len(checks.Tree.Source) &&
-			checks.Tree.Source[end+1].Text == ")" {
+		end := token.ClosingParen(checks.Tree.Source[:min(i+longestCall, len(checks.Tree.Source))],
+			i+3)
+		if end+1 < len(checks.Tree.Source) && checks.Tree.Source[end+1].Text == ")" {
 			if uses[library] == nil {
 				uses[library] = map[string]int{}
 			}
@@ -108,7 +108,8 @@ func startsStatement(previous, t token.Token) bool {
 }
 
 func (checks *Checks) mayCheck(name string) bool {
-	if f := checks.Host.Table.Function(name); f != nil {
+	f := checks.Host.Table.Function(name)
+	if f != nil {
 		return f.Is(catalog.Checks)
 	}
 	return !slices.Contains([]string{"if", "while", "switch", "return", "void", "assert"}, name)
@@ -126,8 +127,8 @@ func (checks *Checks) checkedBy(m *preproc.Macro) *catalog.Library {
 	if i >= 3 && body[i-1].Text == "=" {
 		return catalog.LibraryOfStatus(body[i-3].Text)
 	}
-	if o := checks.Info.Lookup(body[i-1].Text); o != nil && len(o.Overloads) > 0 &&
-		len(o.Overloads[0].Decl.Params) > 0 {
+	o := checks.Info.Lookup(body[i-1].Text)
+	if o != nil && len(o.Overloads) > 0 && len(o.Overloads[0].Decl.Params) > 0 {
 		if name := o.Overloads[0].Decl.Params[0].Type.Name; name != nil {
 			return catalog.LibraryOfStatus(name.Ident)
 		}

@@ -28,7 +28,8 @@ func (checks *Checks) newCheckerFor(library *catalog.Library) *newChecker {
 	}
 	name := strings.ToUpper(library.Prefix) + "_CHECK"
 	// A file that includes this header may define a macro of the usual name.
-	if base := filepath.Base(checks.Doc.Path); isHeader(base) {
+	base := filepath.Base(checks.Doc.Path)
+	if isHeader(base) {
 		stem := strings.Map(nameRune, strings.ToUpper(strings.TrimSuffix(base, filepath.Ext(base))))
 		name = strings.TrimLeft(stem+"_"+name, "_0123456789")
 	}

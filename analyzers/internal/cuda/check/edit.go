@@ -48,7 +48,8 @@ func Join(changes ...Change) Change {
 
 // Replace puts text in the place of n.
 func (ed *Editor) Replace(n syntax.Node, text string) Change {
-	if span, ok := ed.Tree.span(n); ok {
+	span, ok := ed.Tree.span(n)
+	if ok {
 		return Change{ed.replace(span, text)}
 	}
 	return nil
@@ -118,7 +119,8 @@ func (ed *Editor) InsertAround(n syntax.Node, before, after []string) Change {
 		tail += separator + line
 	}
 	change := Change{}
-	if pragma := ed.pragmasBefore(span.Start); pragma < span.Start && head != "" {
+	pragma := ed.pragmasBefore(span.Start)
+	if pragma < span.Start && head != "" {
 		indent := lines.Indent(text, span.Start)
 		change = append(change, ed.insert(pragma, indent+strings.TrimSuffix(head, indent)))
 		head = ""
@@ -208,7 +210,8 @@ func (ed *Editor) StatementText(n syntax.Node) string {
 // statementSpan includes the semicolon after a macro that expands to a block.
 func (ed *Editor) statementSpan(stmt syntax.Stmt) lint.Span {
 	span := ed.Info.Written(stmt).Span
-	if i := ed.Tree.sourceIndex(span.End); ed.Info.Unit.Tokens[stmt.Tokens().Last].Has(token.FromMacro) &&
+	i := ed.Tree.sourceIndex(span.End)
+	if ed.Info.Unit.Tokens[stmt.Tokens().Last].Has(token.FromMacro) &&
 		i < len(ed.Tree.Source) && ed.Tree.Source[i].Text == ";" {
 		span.End = int(ed.Tree.Source[i].End)
 	}
@@ -235,8 +238,8 @@ func (ed *Editor) endsLine(offset int) bool {
 func (ed *Editor) Move(n, anchor syntax.Node) Change {
 	_, block := ed.Tree.Statement(n)
 	for _, outer := range ed.Tree.Path(anchor) {
-		if stmt, parent := ed.Tree.Statement(outer); stmt != nil && parent == block &&
-			!stmt.Tokens().Covers(n.Tokens()) {
+		stmt, parent := ed.Tree.Statement(outer)
+		if stmt != nil && parent == block && !stmt.Tokens().Covers(n.Tokens()) {
 			if _, jumps := stmt.(*syntax.Jump); jumps || !ed.Tree.compiledTogether(n, stmt) {
 				return nil
 			}
@@ -265,7 +268,8 @@ func (ed *Editor) Alternative(n syntax.Node, condition string, change Change) Ch
 	if stmt == nil || len(change) != 1 {
 		return nil
 	}
-	if last := ed.Info.Unit.Tokens[stmt.Tokens().Last]; last.Has(token.InArgument) && !last.Has(token.FromMacro) {
+	last := ed.Info.Unit.Tokens[stmt.Tokens().Last]
+	if last.Has(token.InArgument) && !last.Has(token.FromMacro) {
 		return nil // no directive may stand in a macro's argument
 	}
 	text, edit, span := ed.Doc.Text, change[0], ed.statementSpan(stmt)

@@ -44,7 +44,8 @@ func (p *Pass) report(point *hostflow.Point, n syntax.Node, ofStream bool, forma
 	shown, cause := n, any(n)
 	if point != nil {
 		cause = point.Node
-		if site := p.blame(point.Frame); site != nil {
+		site := p.blame(point.Frame)
+		if site != nil {
 			shown, cause = site, [...]syntax.Node{point.Node, site}
 		}
 	}
@@ -87,7 +88,8 @@ func (p *Pass) report(point *hostflow.Point, n syntax.Node, ofStream bool, forma
 
 // calleeName returns the function that call names, without qualifiers and template arguments.
 func (p *Pass) calleeName(call *syntax.Call) string {
-	if name := call.Callee(); name != nil {
+	name := call.Callee()
+	if name != nil {
 		return name.Ident
 	}
 	return p.Words.Code(call.Fun)
@@ -124,8 +126,8 @@ func (p *Pass) blame(frame *hostflow.Frame) (site *syntax.Call) {
 		if frame.Func.Outer != nil {
 			continue
 		}
-		if o := p.Info.ObjectOf(frame.Call.Fun); o == nil || o.Kind != sema.Function || o.Mentions != 1 ||
-			!p.Info.InMainFile(frame.Func.Decl) {
+		o := p.Info.ObjectOf(frame.Call.Fun)
+		if o == nil || o.Kind != sema.Function || o.Mentions != 1 || !p.Info.InMainFile(frame.Func.Decl) {
 			site = frame.Call
 		}
 	}
@@ -210,7 +212,8 @@ func (f *Finding) Advise(format string, args ...any) *Finding {
 
 // Fix offers a repair, unless one of its changes is impossible or they overlap.
 func (f *Finding) Fix(level lint.FixLevel, title string, changes ...Change) *Finding {
-	if edits := f.pass.merge(Join(changes...)); len(edits) > 0 && !f.moved {
+	edits := f.pass.merge(Join(changes...))
+	if len(edits) > 0 && !f.moved {
 		f.Fixes = append(f.Fixes, lint.Fix{Title: title, Level: level, Edits: edits})
 	}
 	return f
@@ -238,7 +241,8 @@ func (f *Finding) Silence(title string, change Change) *Finding {
 func (p *Pass) AlsoFix(cause any, change Change) {
 	const most = 64 // edits, since each merge takes quadratic time
 	if f := p.reported[report{p.rule, cause}]; f != nil && len(f.Fixes) > 0 && len(f.Fixes[0].Edits) < most {
-		if edits := p.merge(Join(f.Fixes[0].Edits, change)); edits != nil {
+		edits := p.merge(Join(f.Fixes[0].Edits, change))
+		if edits != nil {
 			f.Fixes[0].Edits = edits
 		}
 	}

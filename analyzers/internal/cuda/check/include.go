@@ -58,9 +58,10 @@ func (ed *Editor) findOpening() opening {
 	case ed.startsLine(at.offset):
 		at.offset = lines.Start(ed.Doc.Text, at.offset)
 	}
-	if i := slices.IndexFunc(ed.Info.File.Decls, func(decl syntax.Stmt) bool {
+	i := slices.IndexFunc(ed.Info.File.Decls, func(decl syntax.Stmt) bool {
 		return ed.Info.InMainFile(decl)
-	}); i >= 0 {
+	})
+	if i >= 0 {
 		limit = ed.Info.Extent(ed.Info.File.Decls[i]).Start
 	}
 	top := at.offset

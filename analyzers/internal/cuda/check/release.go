@@ -26,7 +26,8 @@ func (calls *CallWriter) Releaser(b *hostflow.Block) string {
 		if catalog.LibraryOf(origin) == catalog.Driver() && b.Resource.DriverRelease != "" {
 			release = b.Resource.DriverRelease
 		}
-		if own := calls.ownRelease(b.Resource); own != "" && calls.Host.Table.IsOwn(origin) {
+		own := calls.ownRelease(b.Resource)
+		if own != "" && calls.Host.Table.IsOwn(origin) {
 			release = own
 		}
 	}
@@ -111,7 +112,8 @@ func (calls *CallWriter) Hoist(acquire, release *hostflow.Call) Change {
 	}
 	before, changes := []string{calls.Edit.StatementText(stmt)}, []Change{calls.Edit.Delete(stmt)}
 	if !calls.Tree.InScope(handle, loop) {
-		if declaration, ok := calls.Tree.Parent(handle.Decl).(*syntax.Decl); !ok || len(declaration.Vars) != 1 {
+		declaration, ok := calls.Tree.Parent(handle.Decl).(*syntax.Decl)
+		if !ok || len(declaration.Vars) != 1 {
 			return nil
 		}
 		before, changes = append([]string{calls.Edit.StatementText(handle.Decl)}, before...), append(changes,

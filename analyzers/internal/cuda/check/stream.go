@@ -27,7 +27,8 @@ func StreamExpr(call *hostflow.Call) syntax.Expr {
 	if len(call.Expr.Config) > position {
 		return call.Expr.Config[position]
 	}
-	if arg := call.Arg(catalog.Stream); arg != nil {
+	arg := call.Arg(catalog.Stream)
+	if arg != nil {
 		return arg.Expr
 	}
 	if call.Binding != nil {

@@ -22,7 +22,8 @@ type Words struct {
 
 // Name returns an argument as a message calls it: its code, without casts.
 func (w *Words) Name(arg *hostflow.Arg) string {
-	if x := syntax.Uncast(arg.Expr); w.Tree.Editable(x) || !w.Tree.Editable(arg.Expr) {
+	x := syntax.Uncast(arg.Expr)
+	if w.Tree.Editable(x) || !w.Tree.Editable(arg.Expr) {
 		return w.Code(x)
 	}
 	return w.Code(arg.Expr)
@@ -75,7 +76,8 @@ func (f *Finding) Origin(b *hostflow.Block) *Finding {
 // Amount returns n as a message writes it. Where the analysis has no short name
 // for a part of n, it is the code x, which may be nil.
 func (w *Words) Amount(n poly.Poly, x syntax.Expr) string {
-	if s := n.String(); x == nil || n.Known() && !strings.Contains(s, "…") && len(s) <= maxQuoted {
+	s := n.String()
+	if x == nil || n.Known() && !strings.Contains(s, "…") && len(s) <= maxQuoted {
 		return strings.Join(strings.Fields(s), " ")
 	}
 	return w.Code(x)
@@ -84,7 +86,8 @@ func (w *Words) Amount(n poly.Poly, x syntax.Expr) string {
 // Code returns n as a message may quote it: on one line, and not too long.
 func (w *Words) Code(n syntax.Node) string {
 	text := strings.Join(strings.Fields(w.Text(n)), " ")
-	if runes := []rune(text); len(runes) > maxQuoted {
+	runes := []rune(text)
+	if len(runes) > maxQuoted {
 		return string(runes[:maxQuoted-1]) + "…"
 	}
 	return text
@@ -92,8 +95,9 @@ func (w *Words) Code(n syntax.Node) string {
 
 // Text returns n as it was written or, inside a macro's body, as it was expanded.
 func (w *Words) Text(n syntax.Node) string {
-	if w := w.Info.Written(n); w.Exact {
-		return w.Text()
+	written := w.Info.Written(n)
+	if written.Exact {
+		return written.Text()
 	}
 	var b strings.Builder
 	for i, t := range w.Info.Unit.Tokens[n.Tokens().First : n.Tokens().Last+1] {

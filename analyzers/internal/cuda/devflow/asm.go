@@ -156,7 +156,8 @@ func (a *assembly) compute(in ptx.Instruction) (value, bool) {
 	case in.Is("mov"):
 		return x, true
 	case in.Is("setp") && hasY && len(in.Operands) == 3 && len(in.Modifiers()) == 3:
-		if operator := comparisons[in.Modifiers()[1]]; operator != "" {
+		operator := comparisons[in.Modifiers()[1]]
+		if operator != "" {
 			return value{term: a.m.compare(operator, term.Type{}, x.term, y.term), typ: boolType}, true
 		}
 	case in.Is("selp") && hasY:

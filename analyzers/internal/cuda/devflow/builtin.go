@@ -145,7 +145,8 @@ func (lib *libraryModel) atomic(x *syntax.Call, name string) value {
 func (lib *libraryModel) update(x *syntax.Call, name string, target value, operand *term.Term) value {
 	p := lib.m.memory.deref(target)
 	p.node = x.Args[0]
-	if address, ok := syntax.Uncast(x.Args[0]).(*syntax.Unary); ok && address.Op == "&" {
+	address, ok := syntax.Uncast(x.Args[0]).(*syntax.Unary)
+	if ok && address.Op == "&" {
 		p.node = address.X
 	}
 	swaps := catalog.SwappingAtomics.Has(x.Ident())

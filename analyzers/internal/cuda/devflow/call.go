@@ -60,7 +60,8 @@ func (il *inliner) call(x *syntax.Call) place {
 	case method != nil:
 		return il.callMethod(x, il.m.memory.object(method))
 	case o == nil || catalog.ReservedIntrinsics.Has(name):
-		if v, ok := il.m.library.builtin(x, name); ok {
+		v, ok := il.m.library.builtin(x, name)
+		if ok {
 			return il.m.memory.temporary(v)
 		}
 	}

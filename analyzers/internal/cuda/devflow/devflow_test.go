@@ -95,7 +95,8 @@ func TestEvents(t *testing.T) {
 	} {
 		source := helpers + "__global__ void k(int* g, int n) { __shared__ char s[64]; int x = threadIdx.x; " + c[0] +
 			"}"
-		if got := events(devflowtest.Read(t, source).Traces[0]); got != c[1] {
+		got := events(devflowtest.Read(t, source).Traces[0])
+		if got != c[1] {
 			t.Errorf("%s\n got %s\nwant %s", c[0], got, c[1])
 		}
 	}

@@ -27,7 +27,8 @@ func (m *machine) eval(x syntax.Expr) value {
 	case *syntax.Literal:
 		return m.literal(x)
 	case *syntax.Member:
-		if v, ok := m.scope.builtinVariable(x); ok {
+		v, ok := m.scope.builtinVariable(x)
+		if ok {
 			return v
 		}
 		return m.memory.load(m.memory.place(x))
@@ -86,10 +87,13 @@ func (m *machine) literal(x *syntax.Literal) value {
 		v.term = m.terms.True
 	case "false", "nullptr":
 	default:
-		if n, _, ok := token.Integer(x.Text); ok {
+		n, _, ok := token.Integer(x.Text)
+		if ok {
 			v.term = m.terms.Const(n)
-		} else if f, err := strconv.ParseFloat(strings.TrimRight(x.Text, "fF"), 64); err == nil &&
-			f == float64(int32(f)) {
+			break
+		}
+		f, err := strconv.ParseFloat(strings.TrimRight(x.Text, "fF"), 64)
+		if err == nil && f == float64(int32(f)) {
 			v.term = m.terms.Const(int64(f))
 		} else {
 			v.term = m.terms.Uninterpreted(x.Text, nil, nil)
@@ -172,7 +176,8 @@ func (m *machine) choice(x *syntax.Choice) value {
 	if x.Then == nil {
 		return m.memory.unknown(unknownType)
 	}
-	if n, ok := cond.Value(); ok {
+	n, ok := cond.Value()
+	if ok {
 		return m.eval([...]syntax.Expr{x.Else, x.Then}[n])
 	}
 	m.guard = m.terms.Both(entry, cond)
@@ -180,7 +185,8 @@ func (m *machine) choice(x *syntax.Choice) value {
 	m.guard = m.terms.Both(entry, m.terms.Not(cond))
 	b := m.eval(x.Else)
 	m.guard, m.terms.At = entry, x
-	if t := sema.Arithmetic(a.typ, b.typ); t.Kind != sema.Unknown {
+	t := sema.Arithmetic(a.typ, b.typ)
+	if t.Kind != sema.Unknown {
 		a, b = m.convert(a, t), m.convert(b, t)
 	}
 	return m.memory.choose(cond, a, b)
@@ -188,7 +194,8 @@ func (m *machine) choice(x *syntax.Choice) value {
 
 func (m *machine) assign(x *syntax.Assign) value {
 	v := m.eval(x.Y)
-	if choice, ok := syntax.Unparen(x.X).(*syntax.Choice); ok && choice.Then != nil {
+	choice, ok := syntax.Unparen(x.X).(*syntax.Choice)
+	if ok && choice.Then != nil {
 		m.assignEither(choice, v, x)
 		return v
 	}

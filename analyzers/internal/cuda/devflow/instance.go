@@ -27,7 +27,8 @@ func templateCallsIn(p *hostflow.Program, caller *sema.Func) iter.Seq2[*sema.Fun
 			if call == nil || call.Config != nil {
 				continue
 			}
-			if name := syntax.FinalName(call.Fun); name != nil && len(name.Args) > 0 && !yield(p.Callee(call), call) {
+			name := syntax.FinalName(call.Fun)
+			if name != nil && len(name.Args) > 0 && !yield(p.Callee(call), call) {
 				return
 			}
 		}
@@ -63,7 +64,8 @@ func (ib *inputBinder) instances(launch *hostflow.Call) map[string]*term.Term {
 	root, values := launch.Frame.Root(), map[string]*term.Term{}
 	sample := ib.sampleInstance(root, 0)
 	for _, param := range root.Decl.Template {
-		if o := ib.m.file.Object(param.Name); o != nil && sample.Argument(o).Constant {
+		o := ib.m.file.Object(param.Name)
+		if o != nil && sample.Argument(o).Constant {
 			values[o.Name] = ib.m.terms.Const(sample.Argument(o).Value)
 		}
 	}

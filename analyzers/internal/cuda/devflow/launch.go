@@ -141,7 +141,8 @@ func (h *host) derived(s *poly.Symbol) *term.Term {
 // extent returns a block's extent as a constant or a symbol, which the launch's other numbers share.
 func (h *host) extent(name string, p poly.Poly) *term.Term {
 	trial := newHost(h.terms, h.state, h.instances)
-	if n := trial.term(p); n != nil && n.Lo == n.Hi && n.Lo >= 1 {
+	n := trial.term(p)
+	if n != nil && n.Lo == n.Hi && n.Lo >= 1 {
 		h.guessesSizeof = h.guessesSizeof || trial.guessesSizeof
 		return h.terms.Const(n.Lo)
 	}
@@ -186,12 +187,15 @@ func (ib *inputBinder) bindLaunch() {
 		ib.noteShape(l)
 		h.noteMembers()
 	}
-	if bytes := h.bytes(l.Shared.Int()); bytes != nil && !bytes.Is(0) {
+	bytes := h.bytes(l.Shared.Int())
+	if bytes != nil && !bytes.Is(0) {
 		ib.m.dynamic.Bytes = bytes
 	}
 	ib.bindTemplate(h, l)
-	if bounds := KernelOf(t).Decl.LaunchBounds; len(bounds) > 0 {
-		if n, ok := ib.m.number(bounds[0]).Value(); ok && n > 0 {
+	bounds := KernelOf(t).Decl.LaunchBounds
+	if len(bounds) > 0 {
+		n, ok := ib.m.number(bounds[0]).Value()
+		if ok && n > 0 {
 			t.MaxThreads = min(n, maxThreads)
 		}
 	}
@@ -209,7 +213,8 @@ func (ib *inputBinder) bindArguments(h *host, l *hostflow.Launch) {
 		if len(l.Args) <= len(KernelOf(t).Decl.Params) && i < len(l.Args) {
 			arg = &l.Args[i]
 		}
-		if o := ib.m.file.Object(param.Name); o != nil {
+		o := ib.m.file.Object(param.Name)
+		if o != nil {
 			v := ib.argument(h, o, arg)
 			// One buffer that is passed twice is one array.
 			for j, earlier := range arrays[:min(i, len(l.Args))] {
@@ -237,7 +242,8 @@ func (ib *inputBinder) bindTemplate(h *host, l *hostflow.Launch) {
 			continue
 		}
 		v := ib.m.memory.guess(o.Name, ib.m.instance.ObjectType(o))
-		if n, ok := l.Template(o).(hostflow.Int); ok {
+		n, ok := l.Template(o).(hostflow.Int)
+		if ok {
 			v.term = cmp.Or(h.term(n.Poly), v.term)
 		}
 		ib.m.memory.define(o, v)
@@ -260,7 +266,8 @@ func (ib *inputBinder) argument(h *host, o *sema.Object, arg *hostflow.Arg) valu
 		memoryOf(v.array).decl = o.Decl
 		h.measure(v.array, arg.Pointer)
 	case typ.IsInteger() || typ.Kind == sema.Generic && arg.Type != nil && arg.Type.IsInteger():
-		if n := h.term(arg.Int()); n != nil {
+		n := h.term(arg.Int())
+		if n != nil {
 			v.term = n
 			if n.Op == term.Const || typ.Kind == sema.Bool {
 				v = ib.m.convert(v, typ)

@@ -157,10 +157,12 @@ func (lib *libraryModel) libraryMethod(x *syntax.Call, this value) (value, bool)
 	case catalog.SplitBarrierMethods.Has(name):
 		return value{}, false
 	}
-	if n := lib.groupNumber(g, name); n != nil {
+	n := lib.groupNumber(g, name)
+	if n != nil {
 		return value{term: n, typ: uintType}, true
 	}
-	if point := lib.blockPoint(name); point != nil && g.kind == blockGroup {
+	point := lib.blockPoint(name)
+	if point != nil && g.kind == blockGroup {
 		return lib.dim3(point), true
 	}
 	lib.m.trace.Uses |= term.Blocks

@@ -101,7 +101,8 @@ func (lr *looper) iterations(l *looping, n int) int {
 	case l.shape.Geometric:
 		return halvings
 	}
-	if left := lr.iterationsLeft(l); left != nil && left.Hi < int64(shortLoop-n) {
+	left := lr.iterationsLeft(l)
+	if left != nil && left.Hi < int64(shortLoop-n) {
 		return shortLoop
 	}
 	if syncs {
@@ -183,9 +184,10 @@ func (lr *looper) skip(l *looping) {
 		lr.m.emit(gap)
 		lr.havocLoop(l)
 		// Some threads may have left in the iterations that were not run.
-		if i := slices.IndexFunc(lr.m.jumps[l.jumps:], func(j jump) bool {
+		i := slices.IndexFunc(lr.m.jumps[l.jumps:], func(j jump) bool {
 			return j.keyword != "break" && !j.guard.Has(term.DataTest)
-		}); i >= 0 {
+		})
+		if i >= 0 {
 			lr.m.guard = lr.m.terms.Both(entry, lr.m.terms.Truth(lr.m.terms.Unknown(0, nil)))
 			lr.m.leave(lr.m.jumps[l.jumps+i].keyword)
 		}

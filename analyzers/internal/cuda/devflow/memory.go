@@ -54,7 +54,8 @@ func (mem *memoryModel) place(x syntax.Expr) place {
 	case *syntax.Index:
 		return mem.element(x)
 	case *syntax.Member:
-		if v, ok := mem.m.scope.builtinVariable(x); ok {
+		v, ok := mem.m.scope.builtinVariable(x)
+		if ok {
 			return mem.temporary(v)
 		}
 		p = mem.member(mem.object(x), x.Name.Ident)

@@ -277,13 +277,15 @@ func signatureOf(p *hostflow.Program, call *hostflow.Call) signature {
 	for i := range l.Grid.Dims {
 		s.number(l.Grid.Dims[i].Poly)
 		s.number(l.Block.Dims[i].Poly)
-		if size, _, ok := p.RoundedUp(call.State, l.Grid.Dims[i]); ok {
+		size, _, ok := p.RoundedUp(call.State, l.Grid.Dims[i])
+		if ok {
 			s.number(size)
 		}
 	}
 	s.number(l.Shared.Int())
 	for _, param := range l.Kernel.Decl.Template {
-		if n, ok := l.Template(p.Object(param.Name)).(hostflow.Int); ok {
+		n, ok := l.Template(p.Object(param.Name)).(hostflow.Int)
+		if ok {
 			s.number(n.Poly)
 		}
 	}

@@ -39,7 +39,8 @@ func TestOnlyLaunchesThatDoNotDifferShareARun(t *testing.T) {
 		})
 		runs := devflow.NewRuns(program, nil)
 		summary := runs.Summary(launches[0])
-		if got := summary == runs.Summary(launches[1]); got != shared || (len(runs.Traces()) == 1) != shared {
+		got := summary == runs.Summary(launches[1])
+		if got != shared || (len(runs.Traces()) == 1) != shared {
 			t.Errorf("%s: shares the summary: %t; has %d traces", second, got, len(runs.Traces()))
 		}
 		if devflow.NewRuns(program, runs).Summary(launches[0]) != summary {

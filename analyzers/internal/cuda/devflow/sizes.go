@@ -17,7 +17,8 @@ func (ib *inputBinder) noteShape(l *hostflow.Launch) {
 	h, t := ib.host, ib.m.trace
 	for axis, threads := range l.Block.Dims {
 		var meaning *term.Term
-		if s := threads.Symbol(); s != nil {
+		s := threads.Symbol()
+		if s != nil {
 			meaning = h.derived(s)
 		} else {
 			meaning = h.term(threads.Poly)

@@ -48,7 +48,8 @@ func (ib *inputBinder) bindMembers() {
 	for _, name := range slices.Sorted(maps.Keys(ib.m.unknowns)) {
 		root, _, _ := strings.Cut(name, ".")
 		input, ok := ib.roots[root]
-		if isGlobal := strings.HasPrefix(root, "::"); ok && (name != root || isGlobal) {
+		isGlobal := strings.HasPrefix(root, "::")
+		if ok && (name != root || isGlobal) {
 			input.Path = strings.TrimSuffix(name[len(root):], "[]")
 			ib.bind(name, input, ib.m.unknowns[name])
 		}
@@ -80,7 +81,8 @@ func (ib *inputBinder) noteTest(x syntax.Expr, operator string, p, q *term.Term)
 		return
 	}
 	bounds := []*term.Term{q}
-	if least := q.Bare(); least.Op == term.Min && least.Has(term.Blocks) { // the end of a tile, or of the data
+	least := q.Bare()
+	if least.Op == term.Min && least.Has(term.Blocks) { // the end of a tile, or of the data
 		bounds = []*term.Term{least.X, least.Y}
 	}
 	for _, bound := range bounds {

@@ -182,7 +182,8 @@ func (mem *memoryModel) get(c *cell, typ *sema.Type) value {
 	}
 	mem.m.steps += len(c.writes) - first
 	for _, w := range c.writes[first+1:] {
-		if cond := mem.m.terms.Since(mem.m.guard, w.guard); !mem.m.guard.Excludes(cond) {
+		cond := mem.m.terms.Since(mem.m.guard, w.guard)
+		if !mem.m.guard.Excludes(cond) {
 			v = mem.choose(cond, w.value, v)
 		}
 	}

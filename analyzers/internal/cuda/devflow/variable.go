@@ -30,7 +30,8 @@ func (sc *scope) variable(name *syntax.Name) place {
 	if p, ok := sc.m.variables[o]; ok {
 		return p
 	}
-	if n, ok := owner.Value(o); ok {
+	n, ok := owner.Value(o)
+	if ok {
 		return sc.m.memory.temporary(value{term: sc.m.terms.Const(n), typ: owner.ObjectType(o)})
 	}
 	switch {
@@ -105,7 +106,8 @@ func (sc *scope) global(o *sema.Object) place {
 		typ.Kind == sema.Array:
 		array := newArray(o.Name, o.Decl, typ)
 		array.Variable = o
-		if size, assumed := sc.m.sizeOf(typ); !assumed && !size.Has(term.Opaque) {
+		size, assumed := sc.m.sizeOf(typ)
+		if !assumed && !size.Has(term.Opaque) {
 			array.Bytes = size
 		}
 		return place{array: array, offset: sc.m.terms.False, typ: typ}
@@ -115,7 +117,8 @@ func (sc *scope) global(o *sema.Object) place {
 
 // undeclared returns the value of a name from a header that was not read.
 func (sc *scope) undeclared(name *syntax.Name) value {
-	if n, ok := sc.m.instance.Constant(name); ok {
+	n, ok := sc.m.instance.Constant(name)
+	if ok {
 		return value{term: sc.m.terms.Const(n), typ: boolType} // a standard trait
 	}
 	vector, ok := sc.builtinVector(name)
@@ -198,7 +201,8 @@ func (sc *scope) shared(o *sema.Object) place {
 	if p.array == nil {
 		p.array = newArray(o.Name, o.Decl, p.typ)
 		p.array.Shared = true
-		if size, _ := sc.m.sizeOf(p.typ); !size.Has(term.Opaque) {
+		size, _ := sc.m.sizeOf(p.typ)
+		if !size.Has(term.Opaque) {
 			p.array.Bytes = size
 		}
 		for t := p.typ; t.Kind == sema.Array; t = t.Elem {
@@ -263,7 +267,8 @@ func (sc *scope) declare(v *syntax.Var) {
 	default:
 		start := sc.initial(typ, init)
 		sc.m.memory.define(o, start)
-		if n := start.term.Bare(); n.Has(term.UniformLoad) && !n.Has(term.Varying) && sc.m.trace.Names[n] == "" {
+		n := start.term.Bare()
+		if n.Has(term.UniformLoad) && !n.Has(term.Varying) && sc.m.trace.Names[n] == "" {
 			sc.m.trace.Names[n] = o.Name
 		}
 		if typ.Kind == sema.Array {

@@ -76,7 +76,8 @@ func isCUDAName(t token.Token) bool { return t.Kind == token.Ident && catalog.Li
 func Rename(tokens []token.Token) []token.Token {
 	tokens = slices.Clone(tokens)
 	for i, t := range tokens {
-		if twin := catalog.CUDAName(t.Text); twin != "" {
+		twin := catalog.CUDAName(t.Text)
+		if twin != "" {
 			tokens[i].Text = twin
 		}
 	}

@@ -18,7 +18,8 @@ type glossary map[string]string
 func Restore(findings []*lint.Finding, written []token.Token) {
 	g := glossary{}
 	for _, t := range written {
-		if twin := catalog.CUDAName(t.Text); twin != "" {
+		twin := catalog.CUDAName(t.Text)
+		if twin != "" {
 			g[twin] = t.Text
 		}
 	}

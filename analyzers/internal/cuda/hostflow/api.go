@@ -21,7 +21,8 @@ func (rt *runtimeModel) apiCall(x *syntax.Call, api *catalog.Function) Value {
 		rt.in.state.forks = forks
 		return nil
 	}
-	if failed := rt.failedAlready(x); failed != nil {
+	failed := rt.failedAlready(x)
+	if failed != nil {
 		return Status{Calls: []*Call{failed}}
 	}
 	call := rt.in.inliner.record(x, rt.apiArguments(x, api))
@@ -112,8 +113,10 @@ func (rt *runtimeModel) apiArguments(x *syntax.Call, api *catalog.Function) []Ar
 		}
 	}
 	rt.in.statement = statement
-	if last := len(args) - 1; api.Takes(catalog.LaunchConfig) && last >= 0 {
-		if pack, ok := rt.in.inliner.expansion(x.Args[last]); ok {
+	last := len(args) - 1
+	if api.Takes(catalog.LaunchConfig) && last >= 0 {
+		pack, ok := rt.in.inliner.expansion(x.Args[last])
+		if ok {
 			return append(args[:last], pack...)
 		}
 	}
@@ -129,7 +132,8 @@ func (rt *runtimeModel) applyRole(call *Call, arg *Arg, param catalog.Param) {
 		if call.Acquired != nil {
 			pitch := rt.in.unknown(addressed(arg.Expr), Unknown{interval: poly.AtLeast(1)})
 			call.Acquired.Pitch = pitch.Symbol()
-			if height := call.Arg(catalog.Height); height != nil {
+			height := call.Arg(catalog.Height)
+			if height != nil {
 				call.Acquired.Size = pitch.Mul(height.Int())
 			}
 			rt.output(call, arg, pitch)
@@ -156,7 +160,8 @@ func (rt *runtimeModel) applyRole(call *Call, arg *Arg, param catalog.Param) {
 		rt.in.inliner.escapeArgs([]Arg{*arg})
 	case catalog.Unlisted:
 		if p, ok := arg.Value.(Pointer); ok {
-			if object := addressed(arg.Expr); object != nil {
+			object := addressed(arg.Expr)
+			if object != nil {
 				rt.in.memory.noteExposed(object)
 			}
 			rt.in.memory.forget(p)
@@ -235,11 +240,13 @@ func (rt *runtimeModel) release(call *Call, p Pointer) {
 
 // overwrite handles a copy or a fill of the memory at dst.
 func (rt *runtimeModel) overwrite(call *Call, dst *Arg) {
-	if object := addressed(dst.Expr); object != nil {
+	object := addressed(dst.Expr)
+	if object != nil {
 		rt.in.memory.noteExposed(object)
 	}
 	if dst.Pointer.Block == nil {
-		if src := call.Arg(catalog.Src); src != nil {
+		src := call.Arg(catalog.Src)
+		if src != nil {
 			rt.forgetPointersIn(src.Pointer.Block)
 		}
 		return
@@ -250,8 +257,8 @@ func (rt *runtimeModel) overwrite(call *Call, dst *Arg) {
 		return
 	}
 	// A whole struct keeps its members, which matters when they are pointers.
-	if members, ok := rt.in.state.Load(src.Pointer).(record); ok &&
-		call.Bytes().Equal(rt.in.operators.sizeOf(src.Type.Element())) {
+	members, ok := rt.in.state.Load(src.Pointer).(record)
+	if ok && call.Bytes().Equal(rt.in.operators.sizeOf(src.Type.Element())) {
 		rt.in.memory.store(dst.Pointer, members, nil)
 		return
 	}

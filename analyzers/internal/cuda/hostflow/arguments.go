@@ -11,7 +11,8 @@ func (il *inliner) arguments(exprs []syntax.Expr, byReference bool) []Arg {
 	statement := il.in.statement
 	args := make([]Arg, 0, len(exprs))
 	for _, x := range exprs {
-		if pack, ok := il.expansion(x); ok && !byReference {
+		pack, ok := il.expansion(x)
+		if ok && !byReference {
 			args = append(args, pack...)
 		} else {
 			args = append(args, il.argument(x, byReference))
@@ -26,7 +27,8 @@ func (il *inliner) argument(x syntax.Expr, byReference bool) Arg {
 	switch address, _ := syntax.Uncast(x).(*syntax.Unary); {
 	case address != nil && address.Op == "&" && il.isObject(address.X) && !il.in.overloads(address.X, "&"):
 		// Whoever gets the address says what it does to the object's storage.
-		if p := il.in.place(address.X); p.Block != nil {
+		p := il.in.place(address.X)
+		if p.Block != nil {
 			arg.Value = p
 			il.in.memory.lend(p, address.X)
 		}
@@ -59,7 +61,8 @@ func (il *inliner) isObject(x syntax.Expr) bool {
 
 // addressed returns the object whose address x is, or nil.
 func addressed(x syntax.Expr) syntax.Expr {
-	if address, ok := syntax.Uncast(x).(*syntax.Unary); ok && address.Op == "&" {
+	address, ok := syntax.Uncast(x).(*syntax.Unary)
+	if ok && address.Op == "&" {
 		return address.X
 	}
 	return nil
@@ -69,7 +72,8 @@ func addressed(x syntax.Expr) syntax.Expr {
 func (il *inliner) escapeArgs(args []Arg) {
 	for _, arg := range args {
 		il.in.memory.escape(arg.Value)
-		if object := addressed(arg.Expr); object != nil {
+		object := addressed(arg.Expr)
+		if object != nil {
 			il.in.memory.noteExposed(object)
 		}
 		if p, ok := arg.Value.(Pointer); ok {
@@ -77,7 +81,8 @@ func (il *inliner) escapeArgs(args []Arg) {
 		} else {
 			il.in.memory.unsettle(arg.Pointer)
 		}
-		if o := il.in.instance.ObjectOf(arg.Expr); arg.place.Block != nil && (o == nil || !o.IsConst()) {
+		o := il.in.instance.ObjectOf(arg.Expr)
+		if arg.place.Block != nil && (o == nil || !o.IsConst()) {
 			il.mayRebind(arg)
 		}
 	}

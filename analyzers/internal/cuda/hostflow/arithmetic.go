@@ -28,7 +28,8 @@ func (ops *operators) binary(x *syntax.Binary) Value {
 		ops.in.eval(x.X)
 		return ops.in.eval(x.Y)
 	case ">>":
-		if t := ops.in.instance.TypeOf(x.X); !t.IsInteger() && ops.isInputStream(x) {
+		t := ops.in.instance.TypeOf(x.X)
+		if !t.IsInteger() && ops.isInputStream(x) {
 			ops.in.eval(x.X)
 			ops.in.write(ops.in.place(x.Y), x.Y, ops.in.unknown(x.Y, Unknown{Source: Input}), x)
 			return nil
@@ -45,7 +46,8 @@ func (ops *operators) binary(x *syntax.Binary) Value {
 		right, _ := b.(Int)
 		n.noteOperands(left, right)
 	}
-	if value, isConst := n.Const(); isConst && !fits(value, ops.in.instance.TypeOf(x)) {
+	value, isConst := n.Const()
+	if isConst && !fits(value, ops.in.instance.TypeOf(x)) {
 		if (x.Op == "*" || x.Op == "<<") && value > 0 && ops.in.state.reachable() {
 			ops.in.trace.Overflows = append(ops.in.trace.Overflows,
 				&Overflow{ops.in.point(x), x, ops.in.instance.TypeOf(x), value})
@@ -61,7 +63,8 @@ func (n *Int) noteOperands(x, y Int) {
 	case "/":
 		n.Ratio = &Ratio{Expr: n.Expr, Dividend: x.Poly, Divisor: y.Poly}
 	case "+":
-		if ratio := cmp.Or(x.Ratio, y.Ratio); ratio != nil {
+		ratio := cmp.Or(x.Ratio, y.Ratio)
+		if ratio != nil {
 			n.Ratio = new(*ratio)
 			n.Ratio.Adjusted = true
 		}
@@ -158,7 +161,8 @@ func (ops *operators) integers(op string, x, y poly.Poly) poly.Poly {
 	case op == "<<" && bConst && 0 <= b && b < 63:
 		return x.Mul(poly.Const(1 << b))
 	case aConst && bConst:
-		if n, ok := token.Fold(op, a, b); ok {
+		n, ok := token.Fold(op, a, b)
+		if ok {
 			return poly.Const(n)
 		}
 		return poly.Unknown()

@@ -82,7 +82,8 @@ func (cd *conditions) compare(op string, a, b Value) (yes, no State) {
 	if p, ok := a.(Pointer); ok && op == "!=" && sameValue(p, b) {
 		return yes, cd.in.state
 	}
-	if status, ok := vagueStatus(a, b).(Status); ok {
+	status, ok := vagueStatus(a, b).(Status)
+	if ok {
 		cd.doubt(status)
 	}
 	return cd.splitOnNumbers(op, number(a), number(b))
@@ -97,7 +98,8 @@ func (cd *conditions) splitOnStatus(status Status) (nonZero, zero State) {
 	failure, success := cd.in.state, cd.in.state
 	failure.failed, failure.refused, failure.forks = true, status.Calls[0], failure.forks+1
 	failure.update(status.Calls[0].Acquired, func(f *Facts) { f.Life = absent })
-	if released := status.Calls[0].Arg(catalog.Free); released != nil {
+	released := status.Calls[0].Arg(catalog.Free)
+	if released != nil {
 		failure.update(released.Pointer.Block, func(f *Facts) { f.Life = absent })
 	}
 	if status.Inverted {
@@ -111,7 +113,8 @@ func (cd *conditions) doubt(status Status) {
 	cd.in.tested = append(cd.in.tested, status.Calls...)
 	for _, call := range status.Calls {
 		cd.in.state.update(call.Acquired, func(f *Facts) { f.escaped = true })
-		if released := call.Arg(catalog.Free); released != nil {
+		released := call.Arg(catalog.Free)
+		if released != nil {
 			cd.in.state.update(released.Pointer.Block, func(f *Facts) { f.Life = Uncertain })
 		}
 	}
@@ -190,7 +193,8 @@ func (s State) within(bounds trie.Map[bound]) State {
 
 // truth evaluates a condition as a value.
 func (cd *conditions) truth(cond syntax.Expr) Value {
-	if status, ok := cd.statusTest(cond); ok {
+	status, ok := cd.statusTest(cond)
+	if ok {
 		return status
 	}
 	forks, first := cd.in.state.forks, len(cd.in.tested)

@@ -22,16 +22,20 @@ func (il *inliner) call(x *syntax.Call) Value {
 		return il.in.objects.constructFrom(il.in.instance.TypeOf(x.Fun), x.Args,
 			il.in.program.Unit.Tokens[x.Last].Text == ")", x)
 	}
-	if m, ok := syntax.Unparen(x.Fun).(*syntax.Member); ok {
+	m, ok := syntax.Unparen(x.Fun).(*syntax.Member)
+	if ok {
 		return il.method(x, m)
 	}
-	if api := il.in.program.API(x); api != nil {
+	api := il.in.program.API(x)
+	if api != nil {
 		return il.in.runtime.apiCall(x, api)
 	}
-	if v, ok := il.standardCall(x); ok {
+	v, ok := il.standardCall(x)
+	if ok {
 		return v
 	}
-	if d := il.in.instance.Dispatch(x); len(d.Cases) > 0 && il.worthFollowing(d.Cases[0].Body, nil) {
+	d := il.in.instance.Dispatch(x)
+	if len(d.Cases) > 0 && il.worthFollowing(d.Cases[0].Body, nil) {
 		il.dispatch(x, d)
 		return nil
 	}
@@ -97,7 +101,8 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 	if name == nil {
 		return nil, false
 	}
-	if o := il.in.program.Object(name); o != nil {
+	o := il.in.program.Object(name)
+	if o != nil {
 		if o.Kind != sema.Function || slices.ContainsFunc(o.Overloads, isDefined) {
 			return nil, false
 		}
@@ -117,7 +122,8 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 	switch word, operator := name.Ident, catalog.Operator(name.Ident); {
 	case (operator == "min" || operator == "max") && len(x.Args) == 2:
 		a, b := number(il.in.eval(x.Args[0])), number(il.in.eval(x.Args[1]))
-		if n := il.in.operators.extreme(operator, a, b); il.in.state.reachable() && n.Known() {
+		n := il.in.operators.extreme(operator, a, b)
+		if il.in.state.reachable() && n.Known() {
 			return Int{Poly: n}, true
 		}
 		return nil, true
@@ -130,7 +136,8 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 		}
 		return v, true
 	case catalog.PitchedPointerMakers.Has(word) && len(x.Args) > 0:
-		if p := il.arguments(x.Args, false)[0].Pointer; p.Block != nil {
+		p := il.arguments(x.Args, false)[0].Pointer
+		if p.Block != nil {
 			return record{{field: ".ptr", value: p}}, true
 		}
 		return nil, true
@@ -158,7 +165,8 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 		il.in.memory.store(q, a, nil)
 		return nil, true
 	}
-	if t := il.in.instance.NamedType(name); t.IsContainer() || t.IsTuple() {
+	t := il.in.instance.NamedType(name)
+	if t.IsContainer() || t.IsTuple() {
 		return il.in.objects.constructFrom(t, x.Args, il.in.program.Unit.Tokens[x.Last].Text == ")", x), true
 	}
 	return nil, false
@@ -178,7 +186,8 @@ func (il *inliner) method(x *syntax.Call, m *syntax.Member) Value {
 	case t.IsContainer():
 		return il.in.library.containerMethod(x, m, t, receiver.Pointer)
 	case t.IsSmartPointer():
-		if owned, ok := il.in.library.owned(receiver.Pointer); ok && m.Name.Ident == "get" {
+		owned, ok := il.in.library.owned(receiver.Pointer)
+		if ok && m.Name.Ident == "get" {
 			return owned
 		}
 		il.in.memory.forget(receiver.Pointer)
@@ -272,7 +281,8 @@ func (il *inliner) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
 		Frame:  &Frame{Func: f, Instance: inst, Caller: il.in.frame.Frame, Call: call.Expr},
 		caller: il.in.frame, this: call.Receiver.Pointer,
 	}
-	if i := packAt(f); i >= 0 && i < len(call.Args) && il.isLaunchWrapper(f, call.Args) {
+	i := packAt(f)
+	if i >= 0 && i < len(call.Args) && il.isLaunchWrapper(f, call.Args) {
 		frame.pack = call.Args[i:]
 	}
 	if call.Receiver.copied {
@@ -300,8 +310,8 @@ func (il *inliner) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
 	il.in.state = frame.exit
 	il.in.state.forks, il.in.state.failed = forks, call.State.failed
 	for i, param := range f.Decl.Params[:min(len(f.Decl.Params), len(call.Args))] {
-		if o := il.in.program.Object(param.Name); o != nil && !o.IsReference() &&
-			inst.ObjectType(o) == call.Args[i].Type {
+		o := il.in.program.Object(param.Name)
+		if o != nil && !o.IsReference() && inst.ObjectType(o) == call.Args[i].Type {
 			il.in.objects.destroyCopy(&call.Args[i], il.in.memory.variable(o))
 		}
 	}
@@ -333,7 +343,8 @@ func (il *inliner) bindParams(f *sema.Func, args []Arg) {
 		case il.in.instance.ObjectType(o).Kind == sema.Array:
 			v = args[i].Value
 		default:
-			if p := il.in.temporary(args[i].Value); p.Block != nil {
+			p := il.in.temporary(args[i].Value)
+			if p.Block != nil {
 				v = p
 			}
 		}
@@ -344,8 +355,8 @@ func (il *inliner) bindParams(f *sema.Func, args []Arg) {
 // unbindParams ends the parameters' hold on what they point to.
 func (il *inliner) unbindParams(f *sema.Func) {
 	for _, param := range f.Decl.Params {
-		if b := il.in.heap.variables[il.in.program.Object(param.Name)]; b != nil && il.in.state.reachable() &&
-			!il.in.state.exposed(b) {
+		b := il.in.heap.variables[il.in.program.Object(param.Name)]
+		if b != nil && il.in.state.reachable() && !il.in.state.exposed(b) {
 			il.in.memory.store(Pointer{Block: b}, nil, nil)
 		}
 	}
@@ -390,7 +401,8 @@ func (il *inliner) opaqueCall(call *Call, harmless bool) Value {
 	case catalog.OwnerMakers.Has(name.Ident) && il.in.objects.mayWaitUnseen(il.in.instance.TypeOf(call.Expr)):
 		il.in.state.order.forget(il.in.tick()) // in a constructor
 	}
-	if t := il.in.instance.TypeOf(call.Expr); status != nil || t.Kind == sema.Void || t.Kind == sema.Floating ||
+	t := il.in.instance.TypeOf(call.Expr)
+	if status != nil || t.Kind == sema.Void || t.Kind == sema.Floating ||
 		t.Kind == sema.Vector || t.Kind == sema.Struct || call.Discarded {
 		return status
 	}

@@ -55,7 +55,8 @@ func (ops *operators) namesConstant(name *syntax.Name) bool {
 	if !lasting || !o.IsConst() || o.Decl.Init == nil || o.IsReference() {
 		return false
 	}
-	if _, folds := owner.Value(o); folds {
+	_, folds := owner.Value(o)
+	if folds {
 		return true
 	}
 	t := owner.ObjectType(o)
@@ -114,7 +115,8 @@ func (ops *operators) definition(o *sema.Object, owner *sema.Instance) Value {
 		return ops.constantValue(arg.Param, arg.In)
 	case arg.Expr != nil:
 		ops.in.instance = arg.In
-		if n, ok := ops.in.eval(arg.Expr).(Int); ok {
+		n, ok := ops.in.eval(arg.Expr).(Int)
+		if ok {
 			return n
 		}
 	}

@@ -241,7 +241,8 @@ func (om *objectModel) deleteExpr(x *syntax.Unary) {
 	call := om.in.inliner.record(om.in.heap.madeCall(x.Range, x, x.X), args)
 	call.Node, call.Name = x, x.Op
 	call.API = releaser(x.Op, resource)
-	if t := args[0].Type.Element(); isQtBuffer(t) {
+	t := args[0].Type.Element()
+	if isQtBuffer(t) {
 		om.in.graphics.qtMethod(call, args[0].Pointer, "destroy")
 	} else if om.hasDestructor(t) {
 		om.in.runUnknown()

@@ -135,7 +135,8 @@ func (p *Program) outlineOf(f *sema.Func) outline {
 				o.own |= usesCUDA
 			}
 		case *syntax.Var:
-			if v := p.Object(n.Name); v != nil && v.Kind == sema.Local && !v.IsReference() {
+			v := p.Object(n.Name)
+			if v != nil && v.Kind == sema.Local && !v.IsReference() {
 				o.calls = appendConstructors(o.calls, p.ObjectType(v))
 			}
 		case *syntax.Loop:

@@ -9,7 +9,8 @@ import (
 // Exceeds reports whether a is larger than b, taking the sizes that they are made of to be positive.
 func (s State) Exceeds(a, b poly.Poly) bool {
 	excess := a.Sub(b)
-	if r := s.Range(excess); r.Lo > 0 || r.Hi <= 0 || !excess.Known() {
+	r := s.Range(excess)
+	if r.Lo > 0 || r.Hi <= 0 || !excess.Known() {
 		return r.Lo > 0
 	}
 	constant, terms := excess.Parts()

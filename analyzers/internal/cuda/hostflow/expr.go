@@ -60,7 +60,8 @@ func literal(x *syntax.Literal) Value {
 	case "false", "nullptr":
 		return constant(0)
 	}
-	if n, _, ok := token.Integer(x.Text); ok {
+	n, _, ok := token.Integer(x.Text)
+	if ok {
 		return constant(n)
 	}
 	return nil
@@ -74,8 +75,8 @@ func isSuccess(name string) bool {
 // object returns what name refers to. A name that was not declared and is not
 // spelled like a constant gets an object of its own, as a global.
 func (in *interpreter) object(name *syntax.Name) *sema.Object {
-	if o := in.instance.ObjectOf(name); o != nil || name.Qualifier != nil || syntax.IsMacroStyle(name.Ident) ||
-		catalog.LibraryOf(name.Ident) != nil {
+	o := in.instance.ObjectOf(name)
+	if o != nil || name.Qualifier != nil || syntax.IsMacroStyle(name.Ident) || catalog.LibraryOf(name.Ident) != nil {
 		return o
 	}
 	key := undeclaredName{in.frame.Func.Record, name.Ident}
@@ -110,7 +111,8 @@ func (in *interpreter) name(x *syntax.Name) Value {
 
 // undeclaredConstant returns the value of a name from a header that was not read.
 func (in *interpreter) undeclaredConstant(x *syntax.Name) Value {
-	if n, ok := in.instance.Constant(x); ok {
+	n, ok := in.instance.Constant(x)
+	if ok {
 		return constant(n)
 	}
 	if x.HasArgs() {
@@ -248,7 +250,8 @@ func (in *interpreter) reference(x syntax.Expr) Value {
 		return nil
 	}
 	in.memory.noteExposed(x)
-	if p := in.place(x); p.Block != nil {
+	p := in.place(x)
+	if p.Block != nil {
 		return p
 	}
 	return nil
@@ -259,7 +262,8 @@ func (in *interpreter) unary(x *syntax.Unary) Value {
 	case "*":
 		return in.read(in.place(x), x)
 	case "&":
-		if o := in.instance.ObjectOf(x.X); o != nil && o.Kind == sema.Function {
+		o := in.instance.ObjectOf(x.X)
+		if o != nil && o.Kind == sema.Function {
 			return in.eval(x.X)
 		}
 		if in.overloads(x.X, "&") {
@@ -325,9 +329,13 @@ func (in *interpreter) assign(p Pointer, v Value, at syntax.Node) {
 	if !ok || p.Block == nil {
 		return
 	}
-	if o := p.Block.Variable; o == nil || o.Kind != sema.Local || !p.Whole() || status.Vague || !in.isStatement(at) {
+	o := p.Block.Variable
+	if o == nil || o.Kind != sema.Local || !p.Whole() || status.Vague || !in.isStatement(at) {
 		in.memory.markRead(v)
-	} else if use := in.statusUse(status.Calls[0].Expr); use.Variable == nil {
+		return
+	}
+	use := in.statusUse(status.Calls[0].Expr)
+	if use.Variable == nil {
 		use.Variable = o
 	}
 }

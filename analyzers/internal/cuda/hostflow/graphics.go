@@ -27,19 +27,23 @@ type GLChange struct {
 
 // graphicsCall applies what a call does to registered resources.
 func (gl *graphicsModel) graphicsCall(call *Call) {
-	if buffer := call.Arg(catalog.GLBuffer); buffer != nil {
+	buffer := call.Arg(catalog.GLBuffer)
+	if buffer != nil {
 		gl.in.state.update(buffer.Pointer.Block, func(f *Facts) { f.Graphics.Registration = call.Acquired })
 	}
 	if strings.Contains(call.Name, "EGL") { // its images need no mapping
 		gl.in.state.update(call.Acquired, func(f *Facts) { f.Graphics.Mapped = Maybe })
 	}
-	if resource := call.Arg(catalog.Graphics); resource != nil && resource.Pointer.Block != nil {
+	resource := call.Arg(catalog.Graphics)
+	if resource != nil && resource.Pointer.Block != nil {
 		call.Graphics = []*Block{resource.Pointer.Block}
 	}
-	if list := call.Arg(catalog.GraphicsList); list != nil {
+	list := call.Arg(catalog.GraphicsList)
+	if list != nil {
 		gl.mapResources(call, list)
 	}
-	if out := call.Arg(catalog.Mapped); out != nil {
+	out := call.Arg(catalog.Mapped)
+	if out != nil {
 		b := gl.in.memory.newBlock(Block{Size: poly.Unknown(), Origin: call.Expr, Acquirer: call})
 		if strings.HasSuffix(call.Name, "Pointer") {
 			b.Space = catalog.Device
@@ -140,7 +144,8 @@ func (gl *graphicsModel) boundResources(name string, args []Arg) []*Block {
 		return nil
 	}
 	bound := gl.in.memory.pointer(gl.in.state.Load(Pointer{Block: gl.bindings}.member(target)))
-	if resource := gl.in.state.Facts(bound.Block).Graphics.Registration; resource != nil {
+	resource := gl.in.state.Facts(bound.Block).Graphics.Registration
+	if resource != nil {
 		return []*Block{resource}
 	}
 	return nil

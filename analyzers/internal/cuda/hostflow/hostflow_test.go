@@ -47,7 +47,8 @@ func checkAll(t *testing.T, describe func(*hostflow.Trace) string, cases map[str
 		info := sema.Check(unit, syntax.Parse(unit.Tokens), nil)
 		traces := hostflow.Analyze(t.Context(), info, catalog.NewTable(nil)).Traces
 		i := slices.IndexFunc(traces, func(trace *hostflow.Trace) bool { return trace.Func.Name == "test" })
-		if got := describe(traces[i]); got != want {
+		got := describe(traces[i])
+		if got != want {
 			t.Errorf("%s\n got %s\nwant %s", code, got, want)
 		}
 	}
@@ -66,7 +67,8 @@ func lastProbe(trace *hostflow.Trace) string {
 func describe(state hostflow.State, arg *hostflow.Arg) string {
 	b := arg.Pointer.Block
 	if b == nil || b.Resource == nil {
-		if r := state.Range(arg.Int()); r.Lo != r.Hi && r.Bounded() {
+		r := state.Range(arg.Int())
+		if r.Lo != r.Hi && r.Bounded() {
 			return fmt.Sprintf("%s up to %d", arg.Int(), r.Hi)
 		}
 		return arg.Int().String()

@@ -45,7 +45,8 @@ func (t *Trace) indexed() *index {
 	}
 	for _, leak := range t.Leaks {
 		x.leaks[leak.Node] = append(x.leaks[leak.Node], leak)
-		if handover := leak.Block.Handover(); handover != leak.Node {
+		handover := leak.Block.Handover()
+		if handover != leak.Node {
 			x.leaks[handover] = append(x.leaks[handover], leak)
 		}
 	}

@@ -160,12 +160,14 @@ func (in *interpreter) runRoot() *Trace {
 		in.frame.this = Pointer{Block: in.memory.newBlock(Block{Size: poly.Unknown(), foreign: true})}
 	}
 	for _, param := range f.Decl.Params {
-		if o := in.program.Object(param.Name); o != nil && in.instance.ObjectType(o).Kind != sema.Floating {
+		o := in.program.Object(param.Name)
+		if o != nil && in.instance.ObjectType(o).Kind != sema.Floating {
 			u := Unknown{Source: Parameter}
 			if in.instance.ObjectType(o).Unsigned {
 				u.interval = poly.AtLeast(0)
 			}
-			if t := in.instance.ObjectType(o); o.IsReference() || t.IsInteger() || t.IsAddress() {
+			t := in.instance.ObjectType(o)
+			if o.IsReference() || t.IsInteger() || t.IsAddress() {
 				in.memory.remember(in.memory.variable(o), in.unknown(param.Name, u))
 			}
 		}

@@ -122,12 +122,14 @@ func (rt *runtimeModel) apiLaunch(call *Call) {
 	}
 	closure, _ := kernel.Value.(Closure)
 	l := &Launch{Name: syntax.Uncast(kernel.Expr)}
-	if config := call.Arg(catalog.LaunchConfig); config != nil {
+	config := call.Arg(catalog.LaunchConfig)
+	if config != nil {
 		rt.configure(call, l, config)
 	} else {
 		l.Grid, l.Block, l.Shared = rt.apiShape(call, catalog.Grid), rt.apiShape(call,
 			catalog.Block), Arg{Value: constant(0)}
-		if shared := call.Arg(catalog.Shared); shared != nil {
+		shared := call.Arg(catalog.Shared)
+		if shared != nil {
 			l.Shared = *shared
 		}
 	}
@@ -207,8 +209,8 @@ func (rt *runtimeModel) instantiate(l *Launch, kernel Closure) {
 	l.Kernel, l.Instance = kernel.Func, kernel.site.Instantiate(kernel.Func, kernel.name, types)
 	l.templateArgs = map[*sema.Object]Value{}
 	for _, param := range l.Kernel.Decl.Template {
-		if o := rt.in.program.Object(param.Name); o != nil && o.Kind == sema.ValueParam &&
-			l.Instance.Argument(o).IsKnown() {
+		o := rt.in.program.Object(param.Name)
+		if o != nil && o.Kind == sema.ValueParam && l.Instance.Argument(o).IsKnown() {
 			l.templateArgs[o] = rt.in.operators.constantValue(o, l.Instance)
 		}
 	}

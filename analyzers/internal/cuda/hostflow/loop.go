@@ -158,7 +158,8 @@ func (r *loopRun) bindElement() {
 		return
 	}
 	for _, v := range d.Vars { // a structured binding has several
-		if o := r.in.program.Object(v.Name); o != nil {
+		o := r.in.program.Object(v.Name)
+		if o != nil {
 			r.bind(o, len(d.Vars) == 1)
 		}
 	}
@@ -170,7 +171,8 @@ func (r *loopRun) bind(o *sema.Object, whole bool) {
 	if r.over.Block == nil {
 		return
 	}
-	if t := r.in.instance.ObjectType(o); t.Kind != sema.Floating && !t.IsInteger() {
+	t := r.in.instance.ObjectType(o)
+	if t.Kind != sema.Floating && !t.IsInteger() {
 		r.in.memory.escape(r.over) // its elements get other names
 	}
 	r.in.memory.forgetNumbers(r.over.Block)
@@ -265,7 +267,8 @@ func (lr *looper) shape(s *syntax.Loop) *loopShape {
 	lr.shapes[text] = shape
 	seen := map[*sema.Object]bool{}
 	for _, name := range text.Written {
-		if o := lr.in.object(name); o.IsVariable() && !seen[o] {
+		o := lr.in.object(name)
+		if o.IsVariable() && !seen[o] {
 			seen[o], shape.written = true, append(shape.written, o)
 		}
 	}

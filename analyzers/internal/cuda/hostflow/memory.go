@@ -75,7 +75,8 @@ func (s State) isSteady(c cell) bool {
 	if p, ok := c.value.(Pointer); ok {
 		return p.Block.Container && p.Block.foreign && lastMember(c.field) == dataMember
 	}
-	if symbol := number(c.value).Symbol(); symbol != nil && s.About(symbol).Source == Member {
+	symbol := number(c.value).Symbol()
+	if symbol != nil && s.About(symbol).Source == Member {
 		return c.field != "" && s.Facts(s.About(symbol).block).Life != Released // of unknown type, it may be a pointer
 	}
 	member := lastMember(c.field)
@@ -117,13 +118,15 @@ func (s State) Load(p Pointer) Value {
 	if len(cells) == 0 {
 		return nil
 	}
-	if i := slices.IndexFunc(cells, cell{field: p.Field, offset: p.Offset}.samePlace); i >= 0 {
+	i := slices.IndexFunc(cells, cell{field: p.Field, offset: p.Offset}.samePlace)
+	if i >= 0 {
 		return cells[i].value
 	}
 	var members record
 	path := p.path()
 	for _, c := range cells {
-		if rest, ok := strings.CutPrefix(c.field, path); ok && strings.HasPrefix(rest, ".") {
+		rest, ok := strings.CutPrefix(c.field, path)
+		if ok && strings.HasPrefix(rest, ".") {
 			members = append(members, cell{rest, c.offset, c.value})
 		}
 	}
@@ -145,7 +148,8 @@ func (s State) Member(p Pointer, path ...string) Value {
 func (s State) Stored(b *Block) iter.Seq2[string, Pointer] {
 	return func(yield func(string, Pointer) bool) {
 		for _, c := range s.cells(b) {
-			if p, ok := c.pointer(); ok && !yield(lastMember(c.field), p) {
+			p, ok := c.pointer()
+			if ok && !yield(lastMember(c.field), p) {
 				return
 			}
 		}
@@ -155,14 +159,15 @@ func (s State) Stored(b *Block) iter.Seq2[string, Pointer] {
 // load reads p, which x denotes. What was never stored becomes a symbol, so
 // that reading it again gives the same value.
 func (mem *memoryModel) load(p Pointer, x syntax.Expr) Value {
-	if v := mem.in.state.Load(p); v != nil {
-		if status, ok := v.(Status); ok {
+	stored := mem.in.state.Load(p)
+	if stored != nil {
+		if status, ok := stored.(Status); ok {
 			for _, call := range status.Calls {
 				use := mem.in.statusUse(call.Expr)
 				use.Read, use.loaded = true, true
 			}
 		}
-		return v
+		return stored
 	}
 	t := mem.in.instance.TypeOf(x)
 	if !mem.in.state.reachable() || t.Kind == sema.Floating || t.Kind == sema.Struct || t.Kind == sema.Vector {
@@ -186,7 +191,8 @@ func (mem *memoryModel) remember(p Pointer, v Value) {
 	if p.Block == nil || !p.Offset.Known() {
 		return
 	}
-	if cells := mem.in.state.cells(p.Block); len(cells) < maxCells {
+	cells := mem.in.state.cells(p.Block)
+	if len(cells) < maxCells {
 		mem.in.state.setCells(p.Block, append(slices.Clip(cells), cell{p.Field, p.Offset, v}))
 	}
 }
@@ -326,7 +332,8 @@ func (mem *memoryModel) keep(v Value) {
 func (mem *memoryModel) drop(v Value, at syntax.Node) {
 	if status, ok := v.(Status); ok && at != nil {
 		for _, call := range status.Calls {
-			if use := mem.in.statusUse(call.Expr); use.Overwrite == nil {
+			use := mem.in.statusUse(call.Expr)
+			if use.Overwrite == nil {
 				use.Overwrite = at
 				use.LostEachIteration = !use.loaded && mem.in.iteration != nil && mem.in.iteration.Number == 2 &&
 					at.Tokens().Covers(call.Expr.Range)
@@ -338,7 +345,8 @@ func (mem *memoryModel) drop(v Value, at syntax.Node) {
 			continue
 		}
 		mem.in.state.update(p.Block, func(f *Facts) { f.holders-- })
-		if f := mem.in.state.Facts(p.Block); f.holders == 0 && f.Life == Live && !f.escaped && at != nil {
+		f := mem.in.state.Facts(p.Block)
+		if f.holders == 0 && f.Life == Live && !f.escaped && at != nil {
 			mem.in.trace.Leaks = append(mem.in.trace.Leaks, &Leak{mem.in.point(at), p.Block, true})
 			mem.escape(p) // one report is enough
 		}

@@ -104,7 +104,8 @@ func (om *objectModel) destroyCopy(arg *Arg, p Pointer) {
 		return f.Name == r.Name && len(f.Decl.Params) > 0 && sema.IsReference(f.Decl.Params[0].Type) &&
 			om.in.instance.TypeOf(f.Decl.Params[0].Type).Record == r
 	}
-	if destructor := destructorOf(r); destructor != nil && !slices.ContainsFunc(r.Methods, copies) &&
+	destructor := destructorOf(r)
+	if destructor != nil && !slices.ContainsFunc(r.Methods, copies) &&
 		om.in.inliner.effectsOf(destructor)&usesCUDA != 0 {
 		om.in.inliner.invoke(om.in.heap.madeCall(arg.Expr.Tokens(), arg.Expr), destructor,
 			Arg{Expr: arg.Expr, Pointer: p, copied: true})

@@ -137,7 +137,8 @@ func (rt *runtimeModel) orderCall(call *Call) {
 	event := call.Arg(catalog.Event)
 	switch {
 	case api.Is(catalog.Waits) && event != nil:
-		if record := rt.in.state.Facts(event.Pointer.Block).Record; record != nil {
+		record := rt.in.state.Facts(event.Pointer.Block).Record
+		if record != nil {
 			rt.wait(record.Stream, record.Seq)
 		} else {
 			o.all = call.Seq
@@ -200,7 +201,8 @@ func (rt *runtimeModel) queueCopy(call *Call) {
 		}
 		rt.use(&Use{Call: call, Arg: arg, Pointer: arg.Pointer, Bytes: call.Bytes(), Write: param.Role == catalog.Dst})
 		// A copy to or from memory that is not pinned may wait for its stream.
-		if space := arg.Space(); space == catalog.Host && rt.in.state.Facts(arg.Pointer.Block).Pin == nil ||
+		space := arg.Space()
+		if space == catalog.Host && rt.in.state.Facts(arg.Pointer.Block).Pin == nil ||
 			space == catalog.AnySpace && param.Role == catalog.Dst {
 			rt.wait(call.Stream, call.Seq-1)
 		}

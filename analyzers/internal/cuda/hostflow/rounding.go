@@ -37,8 +37,9 @@ func (p *Program) RoundedUp(s State, n Int) (size, step poly.Poly, ok bool) {
 
 func (s State) roundedUp(n poly.Poly) (size, step poly.Poly, ok bool) {
 	one := poly.Const(1)
-	if u := s.derivation(n.Sub(one), "/"); u != nil {
-		return u.X.Add(one), u.Y, true
+	quotient := s.derivation(n.Sub(one), "/")
+	if quotient != nil {
+		return quotient.X.Add(one), quotient.Y, true
 	}
 	for _, op := range [...]string{"min", "max"} {
 		u := s.derivation(n, op)
@@ -57,7 +58,8 @@ func (s State) roundedUp(n poly.Poly) (size, step poly.Poly, ok bool) {
 	}
 	size = u.X.Sub(u.Y).Add(one)
 	added, terms := u.X.Parts()
-	if divisor, fixed := u.Y.Const(); fixed {
+	divisor, fixed := u.Y.Const()
+	if fixed {
 		return size, u.Y, 2*added >= divisor
 	}
 	_, rest := size.Parts()
@@ -105,7 +107,8 @@ func (p *Program) spelling(x syntax.Expr) (words []string) {
 
 // ceiling returns x / y rounded up, or nil.
 func (ops *operators) ceiling(x, y poly.Poly) Value {
-	if exact := x.Div(y); exact.Known() {
+	exact := x.Div(y)
+	if exact.Known() {
 		return Int{Poly: exact}
 	}
 	return known(ops.integers("/", x.Add(y).Sub(poly.Const(1)), y))
@@ -163,7 +166,8 @@ func (s *symbols) hasRest(remainder poly.Poly) poly.Poly {
 // byRemainder returns one number for x in state a and y in state b, if they differ by 1, and a remainder is 0 in just
 // one of the states. Otherwise it is unknown.
 func (ops *operators) byRemainder(a State, x poly.Poly, b State, y poly.Poly) poly.Poly {
-	if difference := y.Sub(x); !difference.Is(1) && !difference.Is(-1) {
+	difference := y.Sub(x)
+	if !difference.Is(1) && !difference.Is(-1) {
 		return poly.Unknown()
 	}
 	for _, symbol := range slices.Backward(a.symbols.derived) {

@@ -41,7 +41,8 @@ func (lib *libraryModel) rank(t tensor) (int64, bool) {
 
 // size returns the size of a dimension, which counts from the end if it is negative.
 func (lib *libraryModel) size(t tensor, dimension int64) poly.Poly {
-	if rank, fixed := lib.rank(t); fixed && dimension < 0 {
+	rank, fixed := lib.rank(t)
+	if fixed && dimension < 0 {
 		dimension += rank
 	}
 	return lib.extent(t, sizeOfDimension(dimension), "size("+strconv.FormatInt(dimension, 10)+")")

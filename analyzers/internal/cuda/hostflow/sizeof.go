@@ -22,7 +22,8 @@ func (ops *operators) sizeofExpr(x *syntax.Unary) Value {
 	operand := syntax.Unparen(x.X)
 	t := ops.in.instance.Measured(operand)
 	bytes := ops.sizeOf(t)
-	if b := ops.in.heap.variables[ops.in.instance.ObjectOf(operand)]; b != nil && t.Kind == sema.Array {
+	b := ops.in.heap.variables[ops.in.instance.ObjectOf(operand)]
+	if b != nil && t.Kind == sema.Array {
 		bytes = b.Size // its length was fixed at its declaration
 	}
 	if !bytes.Known() {

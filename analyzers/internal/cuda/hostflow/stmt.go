@@ -136,7 +136,8 @@ func (sr *statements) declare(v *syntax.Var) {
 		return
 	}
 	t := sr.in.instance.ObjectType(o)
-	if constructor := sr.in.objects.constructorOf(o); constructor != nil {
+	constructor := sr.in.objects.constructorOf(o)
+	if constructor != nil {
 		sr.in.objects.constructObject(o, constructor)
 		return
 	}
@@ -244,7 +245,8 @@ func (sr *statements) switchStmt(s *syntax.Switch) {
 		sr.in.conditions.doubt(status)
 	}
 	c.entry, sr.in.state = sr.in.state, State{}
-	if _, ok := number(c.tag).Const(); !ok && c.entry.reachable() {
+	_, ok := number(c.tag).Const()
+	if !ok && c.entry.reachable() {
 		c.entry.forks, c.entry.tests = c.entry.forks+1, sr.in.tick()
 		c.entry = c.entry.noteTested(number(c.tag))
 	}

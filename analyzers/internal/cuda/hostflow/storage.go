@@ -99,7 +99,8 @@ type lending struct {
 
 // lend remembers the storage of x, whose place p is about to be known by its address alone.
 func (mem *memoryModel) lend(p Pointer, x syntax.Expr) {
-	if storage, own := mem.storageNamed(x); storage != nil && p.Block != nil {
+	storage, own := mem.storageNamed(x)
+	if storage != nil && p.Block != nil {
 		mem.lent[location{p.Block, p.Field}] = lending{storage, own}
 	}
 }
@@ -157,8 +158,8 @@ func (mem *memoryModel) noteStore(place Pointer, x syntax.Expr, v Value, at synt
 		if len(notes.Blocks) == 0 {
 			mem.in.trace.filled = append(mem.in.trace.filled, storage)
 		}
-		if site := mem.in.frame.Site(); p.Block.Given == nil && site != nil &&
-			mem.lent[location{place.Block, place.Field}].storage == storage {
+		site := mem.in.frame.Site()
+		if p.Block.Given == nil && site != nil && mem.lent[location{place.Block, place.Field}].storage == storage {
 			p.Block.Given = site
 		}
 		p.Block.Storage, notes.Blocks = storage, append(notes.Blocks, p.Block)
@@ -167,13 +168,15 @@ func (mem *memoryModel) noteStore(place Pointer, x syntax.Expr, v Value, at synt
 
 // noteExposed records that unknown code can change the place that x denotes.
 func (mem *memoryModel) noteExposed(x syntax.Expr) {
-	if storage, _ := mem.storageNamed(x); storage != nil {
+	storage, _ := mem.storageNamed(x)
+	if storage != nil {
 		mem.in.notes(storage).expose()
 	}
 }
 
 func (mem *memoryModel) escapeFromStorage(n Int) {
-	if symbol := n.Symbol(); symbol != nil && mem.in.heap.symbols.all[symbol.ID].storage != nil {
+	symbol := n.Symbol()
+	if symbol != nil && mem.in.heap.symbols.all[symbol.ID].storage != nil {
 		mem.in.notes(mem.in.heap.symbols.all[symbol.ID].storage).Escaped = true
 	}
 }

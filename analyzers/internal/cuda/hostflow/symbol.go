@@ -109,14 +109,16 @@ func (s State) Quotient(x, y poly.Poly) poly.Poly {
 	if exact.Known() || !x.Known() {
 		return exact
 	}
-	if symbol := s.symbols.interned[derivedKey("/", x, y)]; symbol != nil {
+	symbol := s.symbols.interned[derivedKey("/", x, y)]
+	if symbol != nil {
 		return poly.Of(symbol)
 	}
 	return poly.Unknown()
 }
 
 func grouped(p poly.Poly) string {
-	if _, ok := p.Const(); ok || p.Symbol() != nil {
+	_, ok := p.Const()
+	if ok || p.Symbol() != nil {
 		return p.String()
 	}
 	return "(" + p.String() + ")"
@@ -127,7 +129,8 @@ func (s State) About(symbol *poly.Symbol) *Unknown { return s.symbols.all[symbol
 
 // Named returns the name of the unread constant that v is, or "".
 func (s State) Named(v Value) string {
-	if symbol := number(v).Symbol(); symbol != nil && s.About(symbol).Source == Named {
+	symbol := number(v).Symbol()
+	if symbol != nil && s.About(symbol).Source == Named {
 		return symbol.Name
 	}
 	return ""
@@ -143,7 +146,8 @@ func (s State) rangeOf(p poly.Poly, depth int) poly.Interval {
 	return p.Range(func(symbol *poly.Symbol) poly.Interval {
 		u := s.About(symbol)
 		interval := u.interval
-		if b := s.bounds.Get(symbol.ID); b.tested {
+		b := s.bounds.Get(symbol.ID)
+		if b.tested {
 			interval = interval.Meet(b.Interval)
 		}
 		if u.Source == Derived && depth > 0 {
@@ -193,7 +197,8 @@ func (s State) roots(p poly.Poly, depth int, yield func(*poly.Symbol) bool) bool
 // Initially returns p as it is in the first iteration of each loop whose counter it has.
 func (s State) Initially(p poly.Poly) poly.Poly {
 	return p.Substitute(func(symbol *poly.Symbol) poly.Poly {
-		if u := s.About(symbol); u.Source == Counter {
+		u := s.About(symbol)
+		if u.Source == Counter {
 			return u.X
 		}
 		return poly.Of(symbol)

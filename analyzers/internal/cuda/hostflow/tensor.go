@@ -14,7 +14,8 @@ import (
 // FirstTensor returns f's first parameter that is one of PyTorch's tensors, or nil.
 func (p *Program) FirstTensor(f *sema.Func) *sema.Object {
 	for _, param := range f.Decl.Params {
-		if o := p.Object(param.Name); o != nil && p.isTensor(p.ObjectType(o)) {
+		o := p.Object(param.Name)
+		if o != nil && p.isTensor(p.ObjectType(o)) {
 			return o
 		}
 	}

@@ -28,8 +28,10 @@ func (lib *libraryModel) thrustOnHost(x *syntax.Call) {
 	if !catalog.ThrustAlgorithms.Has(name.Ident) {
 		return
 	}
-	if o := lib.in.instance.ObjectOf(x.Args[0]); o.IsVariable() && lib.in.instance.ObjectType(o).Kind == sema.Pointer {
-		if p, ok := lib.in.eval(x.Args[0]).(Pointer); ok {
+	o := lib.in.instance.ObjectOf(x.Args[0])
+	if o.IsVariable() && lib.in.instance.ObjectType(o).Kind == sema.Pointer {
+		p, ok := lib.in.eval(x.Args[0]).(Pointer)
+		if ok {
 			lib.accessRange(p, x.Args[0], catalog.ThrustWrites.Has(name.Ident))
 		}
 	}
@@ -38,8 +40,8 @@ func (lib *libraryModel) thrustOnHost(x *syntax.Call) {
 // destroyVector frees the elements of the local device_vector o, unless they may have been moved out of it.
 func (lib *libraryModel) destroyVector(o *sema.Object) {
 	this, result := lib.in.memory.variable(o), lib.in.instance.TypeOf(lib.in.frame.Func.Decl.Result)
-	if data, ok := lib.owned(this); ok && lib.in.state.Private(this.Block) && !lib.in.state.Facts(data.Block).escaped &&
-		!data.Block.foreign &&
+	data, ok := lib.owned(this)
+	if ok && lib.in.state.Private(this.Block) && !lib.in.state.Facts(data.Block).escaped && !data.Block.foreign &&
 		(result.Kind == sema.Void || result.Kind == sema.Pointer || isNumeric(result)) {
 		x := lib.in.heap.madeCall(o.Decl.Name.Range, o.Decl.Name)
 		lib.in.runtime.release(&Call{Point: lib.in.point(x), Expr: x, Name: "~device_vector"}, data)

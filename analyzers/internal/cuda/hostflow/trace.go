@@ -155,7 +155,8 @@ func (c *Call) Arg(role catalog.Role) *Arg {
 	if c.API == nil {
 		return nil
 	}
-	if i := c.API.Index(role); i >= 0 && i < len(c.Args) {
+	i := c.API.Index(role)
+	if i >= 0 && i < len(c.Args) {
 		return &c.Args[i]
 	}
 	return nil
@@ -194,14 +195,16 @@ func (c *Call) IsCUDA() bool { return c.Launch != nil || c.API != nil && c.API.L
 // It is unknown for a call that takes no such count.
 func (c *Call) Bytes() poly.Poly {
 	bytes := c.Arg(catalog.Bytes)
-	if count := c.Arg(catalog.Count); count != nil && c.API.Unit > 0 {
+	count := c.Arg(catalog.Count)
+	if count != nil && c.API.Unit > 0 {
 		return count.Int().Mul(poly.Const(int64(c.API.Unit)))
 	}
 	if bytes == nil {
 		return poly.Unknown()
 	}
-	if count := c.Arg(catalog.Count); count != nil {
-		return bytes.Int().Mul(count.Int())
+	times := c.Arg(catalog.Count)
+	if times != nil {
+		return bytes.Int().Mul(times.Int())
 	}
 	return bytes.Int()
 }
@@ -256,7 +259,8 @@ func (a *Arg) Member(path string) Arg {
 func (a *Arg) Pointers(yield func(Pointer) bool) {
 	if members, ok := a.Value.(record); ok {
 		for _, c := range members {
-			if p, ok := c.pointer(); ok && !yield(p) {
+			p, ok := c.pointer()
+			if ok && !yield(p) {
 				return
 			}
 		}

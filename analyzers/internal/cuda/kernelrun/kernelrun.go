@@ -138,7 +138,8 @@ func (r *Run) value(s *poly.Symbol) poly.Poly {
 }
 
 func (r *Run) hostValue(s simt.Symbol) poly.Poly {
-	if axis := slices.Index(simt.BlockDim[:], s.Symbol); axis >= 0 {
+	axis := slices.Index(simt.BlockDim[:], s.Symbol)
+	if axis >= 0 {
 		return r.call.Launch.Block.Dims[axis].Poly
 	}
 	if s.Input == nil {

@@ -39,7 +39,8 @@ func (r *Run) AccessesTo(b *hostflow.Block) []Access {
 		return accesses
 	}
 	for _, p := range r.Summary.Pointers {
-		if target, ok := r.targetIn(b, p); ok {
+		target, ok := r.targetIn(b, p)
+		if ok {
 			accesses = r.appendAccesses(accesses, p, target)
 		}
 	}
@@ -150,7 +151,8 @@ func (r *Run) member(n syntax.Node) string {
 	case *syntax.Member:
 		return x.Name.Ident
 	case *syntax.Name:
-		if o := r.info.Object(x); o != nil && o.Kind == sema.Field {
+		o := r.info.Object(x)
+		if o != nil && o.Kind == sema.Field {
 			return o.Name
 		}
 	case *syntax.Index:

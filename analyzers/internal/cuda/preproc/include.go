@@ -147,7 +147,8 @@ func (p *preprocessor) candidates(key includeKey, hasFolder bool) []string {
 // isToolkitHeader reports whether name comes with the CUDA toolkit. Those are
 // never read: the catalog says more about their functions than they do.
 func isToolkitHeader(name string) bool {
-	if dir, _, ok := strings.Cut(name, "/"); ok {
+	dir, _, ok := strings.Cut(name, "/")
+	if ok {
 		return dir == "cub" || dir == "thrust" || dir == "cooperative_groups" || dir == "crt" || dir == "nvtx3" ||
 			dir == "hip" || dir == "hipcub"
 	}

@@ -93,7 +93,8 @@ func (in *input) copyPlain(out *[]token.Token) {
 		return
 	}
 	var rest *[]token.Token
-	if top := len(in.frames) - 1; top >= 0 {
+	top := len(in.frames) - 1
+	if top >= 0 {
 		rest = &in.frames[top].rest
 	} else {
 		rest = &in.file.rest
@@ -128,7 +129,8 @@ func (p *preprocessor) mayBeMacro(t *token.Token) bool {
 
 // array returns an empty slice of tokens, on a recycled array if there is one.
 func (p *preprocessor) array() (tokens []token.Token) {
-	if last := len(p.spare) - 1; last >= 0 {
+	last := len(p.spare) - 1
+	if last >= 0 {
 		tokens, p.spare = p.spare[last], p.spare[:last]
 	}
 	return tokens

@@ -150,7 +150,8 @@ func (v *invocation) finish() {
 // readArguments takes a parenthesised list from in. If there is none, or it is
 // not closed or does not fit the macro, in is left as it was.
 func (v *invocation) readArguments(in *input) bool {
-	if open := in.peek(); open == nil || open.Text != "(" {
+	open := in.peek()
+	if open == nil || open.Text != "(" {
 		return false
 	}
 	read := v.p.array()
@@ -185,7 +186,8 @@ func (v *invocation) readArguments(in *input) bool {
 		in.push(nil, read)
 		return false
 	}
-	if closer := read[len(read)-1]; closer.File == v.site.File {
+	closer := read[len(read)-1]
+	if closer.File == v.site.File {
 		v.site.Start, v.site.End = min(v.site.Start, closer.Start), max(v.site.End, closer.End)
 	}
 	v.read, v.expanded = read, make([][]token.Token, len(v.args))

@@ -115,7 +115,8 @@ func (pre *Preamble) opens(doc *lint.Document, tokens []token.Token) bool {
 
 func areUnchanged(readings []reading, files lint.Files) bool {
 	for _, r := range readings {
-		if text, err := files.ReadFile(r.path); r.found != (err == nil) || text != r.text {
+		text, err := files.ReadFile(r.path)
+		if r.found != (err == nil) || text != r.text {
 			return false
 		}
 	}

@@ -255,7 +255,8 @@ func (p *preprocessor) directive(f *file) {
 }
 
 func (p *preprocessor) limit(format string, args ...any) {
-	if sentence := fmt.Sprintf(format, args...); !slices.Contains(p.Limits, sentence) {
+	sentence := fmt.Sprintf(format, args...)
+	if !slices.Contains(p.Limits, sentence) {
 		p.Limits = append(p.Limits, sentence)
 	}
 }

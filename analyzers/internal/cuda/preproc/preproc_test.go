@@ -16,7 +16,8 @@ import (
 type files map[string]string
 
 func (f files) ReadFile(path string) (string, error) {
-	if text, ok := f[filepath.ToSlash(path)]; ok {
+	text, ok := f[filepath.ToSlash(path)]
+	if ok {
 		return text, nil
 	}
 	return "", fs.ErrNotExist
@@ -50,7 +51,8 @@ func TestExpansion(t *testing.T) {
 		"#if 1/0\na\n#endif\n#undef V\nV":                             "V",
 		"#define F(x) x\n{ F(1 } next":                                "{ F ( 1 } next",
 	} {
-		if got := spelled(run(t, text, nil)); got != want {
+		got := spelled(run(t, text, nil))
+		if got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
 		}
 	}
@@ -61,7 +63,8 @@ func TestIncludes(t *testing.T) {
 		"src/a.h":     "#pragma once\n#include \"b.h\"\na",
 		"include/b.h": "#include \"../src/a.h\"\nb",
 	})
-	if got := spelled(u); got != "b a main" || !slices.Equal(u.Missing, []string{"gone.h"}) {
+	got := spelled(u)
+	if got != "b a main" || !slices.Equal(u.Missing, []string{"gone.h"}) {
 		t.Errorf("tokens %q, missing %q", got, u.Missing)
 	}
 }
@@ -79,10 +82,12 @@ func TestSkippedBranchesSayWhatTheyNeed(t *testing.T) {
 
 func TestOnlyAnArgumentCanBeEdited(t *testing.T) {
 	u := run(t, "#define CHECK(x) check(x, 1)\nCHECK(f(a))", nil)
-	if w := u.Written(2, 5); !w.Exact || w.Text() != "f(a)" {
+	w := u.Written(2, 5)
+	if !w.Exact || w.Text() != "f(a)" {
 		t.Errorf("the argument is %q, exact %t", w.Text(), w.Exact)
 	}
-	if w := u.Written(7, 7); w.Exact || w.Text() != "CHECK(f(a))" {
+	w = u.Written(7, 7)
+	if w.Exact || w.Text() != "CHECK(f(a))" {
 		t.Errorf("the body's 1 is %q, exact %t", w.Text(), w.Exact)
 	}
 }

@@ -50,9 +50,11 @@ func TestRerunAgreesWithRun(t *testing.T) {
 			continue
 		}
 		doc, tokens := version()
-		if got := pre.Rerun(t.Context(), doc, tokens, headers, last, opener, closer); got != nil {
+		got := pre.Rerun(t.Context(), doc, tokens, headers, last, opener, closer)
+		if got != nil {
 			reruns++
-			if got, want := describe(got), describe(preproc.Run(t.Context(), doc, tokens, cfg)); got != want {
+			got, want := describe(got), describe(preproc.Run(t.Context(), doc, tokens, cfg))
+			if got != want {
 				t.Fatalf("from\n%s\nto\n%s\ngot  %s\nwant %s", old.Text, doc.Text, got, want)
 			}
 		}

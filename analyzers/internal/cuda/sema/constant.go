@@ -215,7 +215,8 @@ func (f folder) choice(x *syntax.Choice) number {
 	if cond.value == 0 {
 		chosen = x.Else
 	}
-	if t := f.in.TypeOf(x); t.Kind != Unknown {
+	t := f.in.TypeOf(x)
+	if t.Kind != Unknown {
 		return convert(f.fold(chosen), t)
 	}
 	return f.fold(chosen)
@@ -298,7 +299,8 @@ func (f folder) run(s syntax.Stmt) (result number, ended bool) {
 // declare reports whether each variable of d has a constant value.
 func (f folder) declare(d *syntax.Decl) bool {
 	for _, v := range d.Vars {
-		if o := f.in.info.Object(v.Name); o.IsVariable() {
+		o := f.in.info.Object(v.Name)
+		if o.IsVariable() {
 			f.locals[o] = convert(f.fold(soleElement(v.Init)), f.in.ObjectType(o))
 			if !f.locals[o].ok {
 				return false

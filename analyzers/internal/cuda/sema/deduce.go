@@ -31,7 +31,8 @@ func (in *Instance) argument(param *syntax.Var, x syntax.Expr) Argument {
 		}
 		return arg
 	}
-	if t := in.TypeArgument(x); t.isKnown() {
+	t := in.TypeArgument(x)
+	if t.isKnown() {
 		return Argument{Type: t}
 	}
 	return Argument{site: x, In: in}
@@ -40,10 +41,12 @@ func (in *Instance) argument(param *syntax.Var, x syntax.Expr) Argument {
 func (t *Type) isKnown() bool { return t.Kind != Unknown && (!t.IsAddress() || t.Elem.isKnown()) }
 
 func (in *Instance) valueArgument(x syntax.Expr) Argument {
-	if n, ok := in.Constant(x); ok {
+	n, ok := in.Constant(x)
+	if ok {
 		return Argument{Value: n, Constant: true}
 	}
-	if o, owner := in.Resolve(x); o != nil && o.Kind == ValueParam {
+	o, owner := in.Resolve(x)
+	if o != nil && o.Kind == ValueParam {
 		return Argument{Param: o, In: owner}
 	}
 	return Argument{Expr: x, In: in}
@@ -162,7 +165,8 @@ func (in *Instance) Instantiate(f *Func, fun syntax.Expr, args []*Type) *Instanc
 		return around
 	}
 	var written []syntax.Expr
-	if name := syntax.FinalName(fun); name != nil {
+	name := syntax.FinalName(fun)
+	if name != nil {
 		written = name.Args
 	}
 	d := deduction{t, make([]Argument, len(t.decls))}
@@ -195,7 +199,8 @@ func (in *Instance) around(f *Func, fun syntax.Expr) *Instance {
 		return in.owner(f.scope.template)
 	}
 	o, owner := in.Resolve(fun)
-	if t := in.TypeOf(fun); t.Record != nil && (o == nil || o.Kind != Function) {
+	t := in.TypeOf(fun)
+	if t.Record != nil && (o == nil || o.Kind != Function) {
 		owner = t.In
 	}
 	return owner.owner(f.scope.template)

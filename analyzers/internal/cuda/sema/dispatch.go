@@ -71,7 +71,8 @@ func (r *resolver) call(x *syntax.Call) {
 // dispatchMacro returns the catalog's row for x and the lambda among x's arguments. Either may be nil.
 func (r *resolver) dispatchMacro(x *syntax.Call) (*catalog.Dispatch, *syntax.Lambda) {
 	for _, arg := range x.Args {
-		if body := lambdaIn(arg); body != nil && x.Callee() != nil && r.scope.resolve(x.Callee()) == nil {
+		body := lambdaIn(arg)
+		if body != nil && x.Callee() != nil && r.scope.resolve(x.Callee()) == nil {
 			return catalog.DispatchMacro(x.Ident()), body
 		}
 	}

@@ -38,12 +38,14 @@ func checkFacts(t *testing.T, inHeader bool) {
 			return info.Generic().Constant(arg)
 		}
 		for x, want := range topic.values {
-			if got, ok := constant(x); !ok || got != want {
+			got, ok := constant(x)
+			if !ok || got != want {
 				t.Errorf("%s: %s = %d (known: %t), want %d", topic.name, x, got, ok, want)
 			}
 		}
 		for _, x := range topic.unknown {
-			if got, ok := constant(x); ok {
+			got, ok := constant(x)
+			if ok {
 				t.Errorf("%s: %s = %d, want no value", topic.name, x, got)
 			}
 		}
@@ -65,12 +67,14 @@ func TestToolkitAgreesWithFacts(t *testing.T) {
 		source.WriteString("}\n")
 	}
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "facts.cu"), []byte(source.String()), 0o600); err != nil {
+	err := os.WriteFile(filepath.Join(dir, "facts.cu"), []byte(source.String()), 0o600)
+	if err != nil {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(t.Context(), nvcc, "--ptx", "-w", "-std=c++17", "facts.cu")
 	cmd.Dir = dir
-	if out, err := cmd.CombinedOutput(); err != nil {
+	out, err := cmd.CombinedOutput()
+	if err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
 }

@@ -99,7 +99,8 @@ func (in *Instance) Owner(o *Object) *Instance { return in.owner(o.template) }
 // Argument returns what a template parameter is bound to.
 func (in *Instance) Argument(param *Object) Argument {
 	owner := in.owner(param.template)
-	if i := owner.template.index(param); i >= 0 {
+	i := owner.template.index(param)
+	if i >= 0 {
 		return owner.args[i]
 	}
 	return Argument{}

@@ -63,7 +63,8 @@ func TestDispatch(t *testing.T) {
 		for _, c := range info.Generic().Dispatch(x.(*syntax.Call)).Cases {
 			cases = append(cases, c.Instance.String())
 		}
-		if got := strings.Join(cases, " "); got != want {
+		got := strings.Join(cases, " ")
+		if got != want {
 			t.Errorf("%s dispatches %s, want %s", code, got, want)
 		}
 	}
@@ -87,7 +88,8 @@ func TestMembers(t *testing.T) {
 		{"float4", "z", "float", 8},
 	} {
 		info, x := probed(t, declarations+"void test() { "+test.typ+" s; probe(s); }")
-		if m := info.TypeOf(x).Member(test.member); m.Type.String() != test.wantType || m.Offset != test.offset {
+		m := info.TypeOf(x).Member(test.member)
+		if m.Type.String() != test.wantType || m.Offset != test.offset {
 			t.Errorf("%+v: got %s at %d", test, m.Type, m.Offset)
 		}
 	}
@@ -111,7 +113,8 @@ func TestEndlessDeclarationsHaveNoValue(t *testing.T) {
 		"template <class T> auto f(T t, decltype(f(&t, 0))) -> T; long f(char *, int);": "sizeof(f(unseen, 1))",
 	} {
 		info, arg := probed(t, declarations+"; void test() { probe("+x+"); }")
-		if n, ok := info.Generic().Constant(arg); ok {
+		n, ok := info.Generic().Constant(arg)
+		if ok {
 			t.Errorf("%s %s = %d", declarations, x, n)
 		}
 	}

@@ -62,7 +62,8 @@ type Member struct {
 
 // Member returns the data member of t with the given name. Its type is unknown if there is none.
 func (t *Type) Member(name string) Member {
-	if lane := strings.Index("xyzw", name); t.Kind == Vector && lane >= 0 && len(name) == 1 {
+	lane := strings.Index("xyzw", name)
+	if t.Kind == Vector && lane >= 0 && len(name) == 1 {
 		return Member{Type: t.Elem, Offset: int64(lane * t.Elem.Size)}
 	}
 	found := t.member(name, 0)
@@ -70,7 +71,8 @@ func (t *Type) Member(name string) Member {
 		return Member{Type: unknownType, Offset: -1}
 	}
 	m := Member{found.owner.ObjectType(found.object), -1, found.object.IsReference()}
-	if l := t.recordLayout(); l != nil && !found.object.IsReference() {
+	l := t.recordLayout()
+	if l != nil && !found.object.IsReference() {
 		if offset, ok := l.offsets[found.object]; ok {
 			m.Offset = offset
 		}
@@ -167,7 +169,8 @@ func (in *Instance) addField(l *recordLayout, v *syntax.Var, hasBase bool) bool 
 	field := t.Layout()
 	align, ok := in.alignment(field.Align, v.Align)
 	field.Align = align
-	if offset, known := l.add(field); known {
+	offset, known := l.add(field)
+	if known {
 		l.offsets[o] = offset
 	}
 	return ok
@@ -191,7 +194,8 @@ func (l *recordLayout) add(member Layout) (offset int64, known bool) {
 }
 
 func (l *recordLayout) addRecord(inner *recordLayout) {
-	if start, known := l.add(inner.Layout); known {
+	start, known := l.add(inner.Layout)
+	if known {
 		for o, offset := range inner.offsets {
 			l.offsets[o] = start + offset
 		}

@@ -15,7 +15,8 @@ func loadLibraryTypes() map[string]*Type {
 	types := map[string]*Type{"size_t": sizeType, "dim3": dim3Type}
 	for _, row := range catalog.NumericTypes() {
 		t := &Type{Kind: Integer, Name: row.Name, Size: row.Size, Unsigned: row.Unsigned}
-		if namespace, name, ok := strings.Cut(row.Name, "::"); ok {
+		namespace, name, ok := strings.Cut(row.Name, "::")
+		if ok {
 			t.Namespace, t.Name = namespace, name
 		}
 		switch {

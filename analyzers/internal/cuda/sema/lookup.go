@@ -40,7 +40,8 @@ func (in *Instance) Resolve(x syntax.Expr) (*Object, *Instance) {
 // mayBeClass reports whether a qualifier starts at something other than a namespace or an unseen name.
 func (in *Instance) mayBeClass(q *syntax.Name) bool {
 	for ; q != nil; q = q.Qualifier {
-		if o := in.info.Object(q); o != nil {
+		o := in.info.Object(q)
+		if o != nil {
 			return o.Kind == TypeName
 		}
 	}
@@ -54,7 +55,8 @@ func (in *Instance) resolveName(name *syntax.Name) reference {
 	}
 	found := reference{in.info.Object(name), in}
 	if name.Qualifier != nil && in.mayBeClass(name.Qualifier) {
-		if class := in.NamedType(name.Qualifier); class.Record != nil {
+		class := in.NamedType(name.Qualifier)
+		if class.Record != nil {
 			found = class.member(name.Ident, 0)
 		}
 	}
@@ -78,7 +80,8 @@ func (t *Type) member(name string, depth int) reference {
 		return reference{o, t.In}
 	}
 	for _, base := range t.bases() {
-		if found := base.member(name, depth+1); found.object != nil {
+		found := base.member(name, depth+1)
+		if found.object != nil {
 			return found
 		}
 	}

@@ -84,16 +84,19 @@ func (in *Instance) readLoop(s *syntax.Loop) *LoopShape {
 
 func (r *loopReader) note(n syntax.Node) bool {
 	shape := r.shape
-	if name := r.in.storageOf(assignedBy(n)); name != nil {
+	name := r.in.storageOf(assignedBy(n))
+	if name != nil {
 		shape.Written = append(shape.Written, name)
-		if o := r.in.info.Object(name); o.IsVariable() && o.Decl != nil && !r.declares(o) {
+		o := r.in.info.Object(name)
+		if o.IsVariable() && o.Decl != nil && !r.declares(o) {
 			shape.Assigned = append(shape.Assigned, o)
 			shape.Geometric = shape.Geometric || scales(n) && r.mentions(r.loop.Cond, o)
 		}
 	}
 	switch n := n.(type) {
 	case *syntax.Binary:
-		if name := r.in.storageOf(r.in.extractedBy(n)); name != nil {
+		name := r.in.storageOf(r.in.extractedBy(n))
+		if name != nil {
 			shape.Written = append(shape.Written, name)
 		}
 	case *syntax.Loop:
@@ -181,7 +184,8 @@ func scales(n syntax.Node) bool {
 		return false
 	}
 	op := assign.Op
-	if b, ok := syntax.Unparen(assign.Y).(*syntax.Binary); ok && op == "" {
+	b, ok := syntax.Unparen(assign.Y).(*syntax.Binary)
+	if ok && op == "" {
 		op = b.Op
 	}
 	return op == ">>" || op == "<<" || op == "/" || op == "*"
@@ -239,7 +243,8 @@ func (r *loopReader) step(x syntax.Expr) *Induction {
 }
 
 func (r *loopReader) findInductions(x syntax.Expr) {
-	if pair, ok := syntax.Unparen(x).(*syntax.Binary); ok && pair.Op == "," {
+	pair, ok := syntax.Unparen(x).(*syntax.Binary)
+	if ok && pair.Op == "," {
 		r.findInductions(pair.X)
 		r.findInductions(pair.Y)
 	}

@@ -47,7 +47,8 @@ func TestLoopShapes(t *testing.T) {
 	} {
 		info, _ := probed(t, "void test(int i, int j, int n, int *a) { "+code+" probe(0); }")
 		loop := info.Funcs[0].Body().List[0].(*syntax.Loop)
-		if got := describeLoop(info.Generic().Loop(loop)); got != want {
+		got := describeLoop(info.Generic().Loop(loop))
+		if got != want {
 			t.Errorf("%s is %q, want %q", code, got, want)
 		}
 	}

@@ -61,7 +61,8 @@ func (r *resolver) use(name *syntax.Name) {
 		o = r.scope.lookupIn(part, name.Ident)
 	} else {
 		r.use(name.Qualifier)
-		if outer := r.Object(name.Qualifier); outer != nil && outer.members != nil {
+		outer := r.Object(name.Qualifier)
+		if outer != nil && outer.members != nil {
 			o = outer.members.memberIn(part, name.Ident, 0)
 		}
 	}
@@ -91,7 +92,8 @@ func (r *resolver) unreadable(bad *syntax.Bad) {
 		if t.Kind != token.Ident {
 			continue
 		}
-		if o := r.scope.lookup(t.Text); o.IsVariable() {
+		o := r.scope.lookup(t.Text)
+		if o.IsVariable() {
 			r.mentions[bad] = append(r.mentions[bad], o)
 			r.mention(o)
 		}
@@ -161,7 +163,8 @@ func (r *resolver) declaration(d *syntax.Decl) {
 		case r.fn != nil:
 			kind = Local
 		}
-		if o := r.variable(v, kind, sight); o != nil && record != nil && record.Name == "" && o.Kind == TypeName {
+		o := r.variable(v, kind, sight)
+		if o != nil && record != nil && record.Name == "" && o.Kind == TypeName {
 			record.Name = o.Name
 		}
 	}
@@ -232,7 +235,8 @@ func (r *resolver) record(n *syntax.Record, sight *resolver) *Record {
 	}
 	for _, name := range n.Bases {
 		sight.node(name)
-		if base := r.Object(name); base != nil && base.members != nil {
+		base := r.Object(name)
+		if base != nil && base.members != nil {
 			record.scope.usings = append(record.scope.usings, base.members)
 		}
 	}
@@ -264,7 +268,8 @@ func (r *resolver) declareRecord(record *Record, sight *resolver) {
 	name, previous := record.Decl.Name, r.scope.names[record.Name].completed()
 	if name.Args != nil {
 		syntax.Children(name, sight.node)
-		if primary := r.scope.resolve(name); primary != nil && primary.Kind == TypeName {
+		primary := r.scope.resolve(name)
+		if primary != nil && primary.Kind == TypeName {
 			primary.specialisations, primary.members = append(primary.specialisations, record), nil
 		}
 		return
@@ -418,7 +423,8 @@ func (r *resolver) body(f *Func) {
 			r.node(arg)
 		}
 	}
-	if body := f.Decl.Body(); body != nil {
+	body := f.Decl.Body()
+	if body != nil {
 		r.node(body)
 	}
 }

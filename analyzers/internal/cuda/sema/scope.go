@@ -137,7 +137,8 @@ func (s *scope) lookupIn(part int, name string) *Object {
 
 // qualifier returns the scope that name's qualifier leads to from s, or nil.
 func (s *scope) qualifier(name *syntax.Name) *scope {
-	if o := s.resolve(name.Qualifier); o != nil {
+	o := s.resolve(name.Qualifier)
+	if o != nil {
 		return o.members
 	}
 	return nil
@@ -147,7 +148,8 @@ func (s *scope) resolve(name *syntax.Name) *Object {
 	if name.Qualifier == nil {
 		return s.lookup(name.Ident).completed()
 	}
-	if inner := s.qualifier(name); inner != nil {
+	inner := s.qualifier(name)
+	if inner != nil {
 		return inner.member(name.Ident, 0).completed()
 	}
 	return nil

@@ -60,7 +60,8 @@ func TestTypes(t *testing.T) {
 		"probe(unseen + 1);":                         "?",
 	} {
 		info, x := probed(t, declarations+"void test() { "+code+" }")
-		if got := info.TypeOf(x).String(); got != want {
+		got := info.TypeOf(x).String()
+		if got != want {
 			t.Errorf("%s has type %s, want %s", code, got, want)
 		}
 	}
@@ -74,7 +75,8 @@ func TestAnAmbiguousCallHasNoCallee(t *testing.T) {
 		"void f(long) {} void f(float) {}":   false,
 	} {
 		info, x := probed(t, overloads+" void test() { probe(f(1)); }")
-		if got := info.Callee(x.(*syntax.Call)) != nil; got != resolved {
+		got := info.Callee(x.(*syntax.Call)) != nil
+		if got != resolved {
 			t.Errorf("%s: resolved = %t", overloads, got)
 		}
 	}
@@ -82,7 +84,8 @@ func TestAnAmbiguousCallHasNoCallee(t *testing.T) {
 
 func TestAMethodSeesMembersDeclaredAfterIt(t *testing.T) {
 	info, x := probed(t, "namespace n { struct S { void f() { probe(later); } int later; }; }")
-	if o := info.ObjectOf(x); o == nil || o.Kind != sema.Field || info.Funcs[0].QualifiedName() != "n::f" {
+	o := info.ObjectOf(x)
+	if o == nil || o.Kind != sema.Field || info.Funcs[0].QualifiedName() != "n::f" {
 		t.Errorf("later is %+v, in %s", o, info.Funcs[0].QualifiedName())
 	}
 }

@@ -37,7 +37,8 @@ func (in *Instance) IsType(x syntax.Expr) bool {
 	case *syntax.Type:
 		return true
 	case *syntax.Name:
-		if o, _ := in.Resolve(x); o != nil {
+		o, _ := in.Resolve(x)
+		if o != nil {
 			return o.Kind == TypeName
 		}
 		return libraryType(x) != nil
@@ -100,7 +101,8 @@ func (in *Instance) paramType(o *Object) *Type {
 	if in == in.info.root {
 		return &Type{Kind: Generic, Name: o.Name, param: o}
 	}
-	if t := in.Argument(o).Type; t != nil {
+	t := in.Argument(o).Type
+	if t != nil {
 		return t
 	}
 	return in.info.ObjectType(o)
@@ -118,7 +120,8 @@ func (in *Instance) enumType(e *syntax.Enum) *Type {
 }
 
 func (in *Instance) nameType(name *syntax.Name) *Type {
-	if o, owner := in.Resolve(name); o != nil {
+	o, owner := in.Resolve(name)
+	if o != nil {
 		return owner.ObjectType(o)
 	}
 	switch name.Ident {
@@ -127,7 +130,8 @@ func (in *Instance) nameType(name *syntax.Name) *Type {
 	case "warpSize":
 		return intType
 	}
-	if t := libraryType(name); t != nil {
+	t := libraryType(name)
+	if t != nil {
 		return t
 	}
 	return unknownType
@@ -157,8 +161,9 @@ func repeatsHandle(o *Object, t *Type) bool {
 }
 
 func (in *Instance) undeclaredType(name *syntax.Name) *Type {
-	if t := cmp.Or(libraryType(name), in.traitType(name)); t != nil && in.ObjectOf(name) == nil {
-		return t
+	known := cmp.Or(libraryType(name), in.traitType(name))
+	if known != nil && in.ObjectOf(name) == nil {
+		return known
 	}
 	t := &Type{Kind: Opaque, Name: name.Ident, Namespace: name.Namespace(), In: in}
 	if name.HasArgs() || in.mayBeClass(name.Qualifier) {
@@ -184,7 +189,8 @@ func (in *Instance) TypeArgument(arg syntax.Expr) *Type {
 
 // Measured returns the type that sizeof measures, given its operand.
 func (in *Instance) Measured(operand syntax.Expr) *Type {
-	if name, ok := syntax.Unparen(operand).(*syntax.Name); ok && in.ObjectOf(name) == nil {
+	name, ok := syntax.Unparen(operand).(*syntax.Name)
+	if ok && in.ObjectOf(name) == nil {
 		return in.NamedType(name)
 	}
 	return in.TypeOf(operand)
@@ -319,10 +325,12 @@ func Arithmetic(a, b *Type) *Type {
 }
 
 func (in *Instance) memberType(x *syntax.Member) *Type {
-	if o, owner := in.Resolve(x); o != nil {
+	o, owner := in.Resolve(x)
+	if o != nil {
 		return owner.ObjectType(o)
 	}
-	if t := in.receiverType(x); t.Kind == Vector {
+	t := in.receiverType(x)
+	if t.Kind == Vector {
 		return t.Elem
 	}
 	return unknownType
@@ -344,7 +352,8 @@ func (in *Instance) resultType(call *syntax.Call) *Type {
 	if in.IsType(call.Fun) {
 		return in.TypeOf(call.Fun)
 	}
-	if f := in.Callee(call); f != nil {
+	f := in.Callee(call)
+	if f != nil {
 		t := in.Called(f, call).TypeOf(f.Decl.Result)
 		if f.template.declares(t.param) || f.template.declares(t.Element().param) {
 			return unknownType // it was not deduced

@@ -93,7 +93,8 @@ func appendReaching(nodes []Node, decls []Stmt, token int) []Node {
 	// Declarators share nodes, which must be listed once. A negative First marks a node as visited.
 	var visit func(Node)
 	visit = func(n Node) {
-		if r := rangeOf(n); r.First >= 0 && r.Last >= token {
+		r := rangeOf(n)
+		if r.First >= 0 && r.Last >= token {
 			r.First, nodes = ^r.First, append(nodes, n)
 			parts(n, visit)
 		}

@@ -160,7 +160,8 @@ func (p *parser) declarators(first int, template []*Var, specs Specs, where plac
 		}
 		start := p.pos
 		t, name := p.declarator(base, &mods, where)
-		if n := len(t.Derived) - 1; n >= 0 && t.Derived[n].Kind == Function && name != nil && !mods.specs.Has(Typedef) {
+		n := len(t.Derived) - 1
+		if n >= 0 && t.Derived[n].Kind == Function && name != nil && !mods.specs.Has(Typedef) {
 			f := &Func{
 				Name: name, Result: t, Params: t.Derived[n].Params, Specs: mods.specs, Template: template,
 				LaunchBounds: mods.launchBounds,

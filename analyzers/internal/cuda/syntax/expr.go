@@ -163,7 +163,8 @@ func (p *parser) newExpr() Expr {
 		n.Type, _ = p.specifiers(inType)
 		n.Type.Derived = p.pointers()
 	}
-	if dims := p.arrays(); len(dims) > 0 {
+	dims := p.arrays()
+	if len(dims) > 0 {
 		n.Count = dims[len(dims)-1].Len
 		n.Type.Derived = append(n.Type.Derived, dims[:len(dims)-1]...)
 	}
@@ -476,7 +477,8 @@ func (p *parser) name(inType bool) *Name {
 			p.failed = true
 		}
 		if p.is("<") {
-			if end := p.templateArgsEnd(p.pos-1, inType); end > 0 {
+			end := p.templateArgsEnd(p.pos-1, inType)
+			if end > 0 {
 				n.Args = p.templateArgs(end)
 			}
 		}

@@ -105,7 +105,8 @@ func (p *parser) nameEnd(i int) int {
 // pointersEnd returns the index after the "*", "&" and qualifiers at i.
 func (p *parser) pointersEnd(i int) int {
 	for range lookahead {
-		if text := p.at(i).Text; text != "*" && text != "&" && text != "&&" && wordClass(text) != qualifierWord {
+		text := p.at(i).Text
+		if text != "*" && text != "&" && text != "&&" && wordClass(text) != qualifierWord {
 			break
 		}
 		i++
@@ -238,7 +239,8 @@ func (p *parser) atParameters(where place) bool {
 		return p.at(first).Text == "["
 	}
 	last := p.pointersEnd(end)
-	if following := p.at(last).Text; following == "," || following == ")" {
+	following := p.at(last).Text
+	if following == "," || following == ")" {
 		return last > end || where == inNamespace && p.isKnownType(p.at(end-1).Text)
 	}
 	return p.isName(last) && (last == end || where == inNamespace)
@@ -250,7 +252,8 @@ func (p *parser) atParameters(where place) bool {
 func (p *parser) atDeclaratorName() bool {
 	i := p.pos
 	for range lookahead {
-		if text := p.at(i).Text; text == "~" || text == "operator" {
+		text := p.at(i).Text
+		if text == "~" || text == "operator" {
 			return true
 		}
 		if !p.isName(i) {
@@ -268,7 +271,8 @@ func (p *parser) atDeclaratorName() bool {
 // atGroupedDeclarator reports whether the "(" at i groups a declarator, as in
 // void (*f)(int), where a calling convention may come before the star.
 func (p *parser) atGroupedDeclarator(i int) bool {
-	if following := p.at(p.after(i)).Text; following != "(" && following != "[" {
+	following := p.at(p.after(i)).Text
+	if following != "(" && following != "[" {
 		return false
 	}
 	for i++; p.at(i).Kind == token.Ident || p.at(i).Text == "::"; {
@@ -297,8 +301,8 @@ func (p *parser) unreadEnd(hasType bool) int {
 	case following.Kind != token.Ident:
 		return 0
 	case hasType: // no declared name is followed by another word, but for an attribute
-		if class := wordClass(following.Text); class == attributeWord || following.Text == "asm" ||
-			following.Has(token.LineStart) && !IsMacroStyle(word) {
+		class := wordClass(following.Text)
+		if class == attributeWord || following.Text == "asm" || following.Has(token.LineStart) && !IsMacroStyle(word) {
 			return 0
 		}
 		return end
@@ -313,7 +317,8 @@ func (p *parser) unreadEnd(hasType bool) int {
 // atTypeAndName reports whether a whole type and a declared name start at i.
 func (p *parser) atTypeAndName(i int) bool {
 	for limit := i + lookahead; p.atTypeWord(i) && i < limit; i++ {
-		if class := wordClass(p.at(i).Text); class == builtinWord || class == tagWord {
+		class := wordClass(p.at(i).Text)
+		if class == builtinWord || class == tagWord {
 			return true
 		}
 	}

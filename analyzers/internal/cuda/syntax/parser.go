@@ -147,7 +147,8 @@ func matchBrackets(tokens []token.Token, start int, unclosed ...Range) (closer [
 				}
 			}
 		}
-		if n := len(open) - 1; opener != 0 && n >= 0 && top() == opener {
+		n := len(open) - 1
+		if opener != 0 && n >= 0 && top() == opener {
 			closer[int(open[n])-start], open = int32(i), open[:n]
 		}
 	}

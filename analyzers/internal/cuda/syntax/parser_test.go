@@ -51,7 +51,8 @@ func TestGuesses(t *testing.T) {
 		"if (int n = f()) g(n);": "If(Decl(Var(Type Call(f))) n ExprStmt(Call(g n)))",
 	} {
 		file, tokens := parse("void test() { " + statement + " }")
-		if got := sketch(file.Decls[0].(*syntax.Func).Body().List[0], tokens); got != want {
+		got := sketch(file.Decls[0].(*syntax.Func).Body().List[0], tokens)
+		if got != want {
 			t.Errorf("%s\n got %s\nwant %s", statement, got, want)
 		}
 	}
@@ -67,7 +68,8 @@ func TestAnErrorCostsOneStatement(t *testing.T) {
 func TestDepthIsBounded(t *testing.T) {
 	const n = 100_000
 	for _, nest := range []string{"(", "{", "-", "a+", "if (a) ", "[]{", "A<"} {
-		if file, _ := parse("void f() { x = 1; " + strings.Repeat(nest, n) + "x; }"); file.Skipped == 0 {
+		file, _ := parse("void f() { x = 1; " + strings.Repeat(nest, n) + "x; }")
+		if file.Skipped == 0 {
 			t.Errorf("%d times %q was read", n, nest)
 		}
 	}
@@ -101,7 +103,8 @@ func TestADeclarationBeingTypedHidesNoFunction(t *testing.T) {
 		"inline": 1, "template <class T>": 1, "template <int N = 1>": 1, "__device__": 1,
 	} {
 		decls := syntax.Parse(append(token.Scan(above+below).Tokens, token.Token{})).Decls
-		if _, ok := decls[len(decls)-1].(*syntax.Func); !ok || len(decls) != want {
+		_, ok := decls[len(decls)-1].(*syntax.Func)
+		if !ok || len(decls) != want {
 			t.Errorf("below %q, got %d declarations, of which the last is a %T", above, len(decls), decls[len(decls)-1])
 		}
 	}

@@ -59,7 +59,8 @@ func (p *parser) specifiers(where place) (*Type, modifiers) {
 			hasType = true
 			continue
 		}
-		if end := p.unreadEnd(hasType); end > 0 && where != inType {
+		end := p.unreadEnd(hasType)
+		if end > 0 && where != inType {
 			p.pos, mods.specs = end, mods.specs|Unread
 			continue
 		}
@@ -133,8 +134,8 @@ func (p *parser) taggedType(t *Type) {
 		if p.peek(1) == "(" {
 			end = p.after(end)
 		}
-		if following := p.at(end + 1).Text; !p.isName(end) ||
-			following != "{" && following != ":" && following != "final" {
+		following := p.at(end + 1).Text
+		if !p.isName(end) || following != "{" && following != ":" && following != "final" {
 			break
 		}
 		p.pos, mods.specs = end, mods.specs|Irregular
@@ -225,10 +226,12 @@ func (p *parser) derivations(mods *modifiers, where place) (derived []Derivation
 		p.attributes(mods)
 		if wordClass(p.peek(0)) == specifierWord {
 			mods.specs |= specifier(p.next())
-		} else if end := p.unreadEnd(true); end > 0 {
-			p.pos = end
 		} else {
-			break
+			end := p.unreadEnd(true)
+			if end <= 0 {
+				break
+			}
+			p.pos = end
 		}
 		derived = append(derived, p.pointers()...)
 	}

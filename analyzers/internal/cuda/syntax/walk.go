@@ -172,7 +172,8 @@ func FinalName(x Expr) *Name {
 
 // Ident returns the last identifier of what call calls, or "".
 func (call *Call) Ident() string {
-	if name := FinalName(call.Fun); name != nil {
+	name := FinalName(call.Fun)
+	if name != nil {
 		return name.Ident
 	}
 	return ""

@@ -18,10 +18,12 @@ func TestIndex(t *testing.T) {
 	}
 	index := token.NewIndex(token.Scan(line.String() + line.String()).Tokens)
 	for i := range words {
-		if got, want := index.Find(fmt.Sprint("w", i)), []int{i, words + i}; !slices.Equal(got, want) {
+		got, want := index.Find(fmt.Sprint("w", i)), []int{i, words + i}
+		if !slices.Equal(got, want) {
 			t.Errorf("w%d is at %v, want %v", i, got, want)
 		}
-		if got := index.Find(fmt.Sprint("w", i, "x")); got != nil {
+		got = index.Find(fmt.Sprint("w", i, "x"))
+		if got != nil {
 			t.Errorf("w%dx is at %v, want nowhere", i, got)
 		}
 	}

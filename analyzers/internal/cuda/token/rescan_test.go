@@ -26,7 +26,8 @@ func TestRescanAgreesWithScan(t *testing.T) {
 		before, cut, typed, after := some(30), some(3), some(3), some(30)
 		text := before + typed + after
 		got := token.Scan(before+cut+after).Rescan(text, len(before), len(before)+len(cut), len(typed)-len(cut))
-		if want := token.Scan(text); !reflect.DeepEqual(got, want) {
+		want := token.Scan(text)
+		if !reflect.DeepEqual(got, want) {
 			t.Fatalf("%q for %q between %q and %q:\ngot  %v\nwant %v", typed, cut, before, after, got, want)
 		}
 	}

@@ -94,7 +94,8 @@ func commentEnd(text string, i int) int {
 
 // through returns the offset after the first closer at or after i, or the text's length.
 func through(text string, i int, closer string) int {
-	if n := strings.Index(text[i:], closer); n >= 0 {
+	n := strings.Index(text[i:], closer)
+	if n >= 0 {
 		return i + n + len(closer)
 	}
 	return len(text)
@@ -131,7 +132,8 @@ func word(text string, start int) (Kind, int) {
 		return next(text, i)
 	case "R", "LR", "uR", "UR", "u8R":
 		const longestDelimiter = 16 // the limit that C++ sets for a raw string
-		if n := strings.IndexByte(text[i:min(i+longestDelimiter+2, len(text))], '('); n > 0 && text[i] == '"' {
+		n := strings.IndexByte(text[i:min(i+longestDelimiter+2, len(text))], '(')
+		if n > 0 && text[i] == '"' {
 			return String, through(text, i+n, ")"+text[i+1:i+n]+`"`)
 		}
 	}

@@ -36,11 +36,13 @@ func TestASplicedLineGoesOn(t *testing.T) {
 
 func TestInteger(t *testing.T) {
 	for text, want := range map[string]int64{"42": 42, "0x10u": 16, "010": 8, "0b11": 3, "1'000LL": 1000} {
-		if got, _, ok := token.Integer(text); !ok || got != want {
+		got, _, ok := token.Integer(text)
+		if !ok || got != want {
 			t.Errorf("Integer(%q) = %d, %t", text, got, ok)
 		}
 	}
-	if n, _, ok := token.Integer("1e3"); ok {
+	n, _, ok := token.Integer("1e3")
+	if ok {
 		t.Errorf("Integer(1e3) = %d", n)
 	}
 }

@@ -15,7 +15,8 @@ func TestAgreesWithMaps(t *testing.T) {
 	for range 300 {
 		i, j := random.IntN(len(tries)), random.IntN(len(tries))
 		next, model := tries[i], maps.Clone(models[i])
-		if key, value := random.IntN(keys), random.IntN(9); value > 1 {
+		key, value := random.IntN(keys), random.IntN(9)
+		if value > 1 {
 			next, model[key] = next.Set(key, value), value
 		} else {
 			next = trie.Merge(next, tries[j], func(_, a, b int) int { return max(a, b) })

@@ -53,7 +53,8 @@ func (e edit) locate(before *version, source []token.Token) (site, bool) {
 		return site{}, true
 	}
 	for _, f := range slices.Concat(before.pass.Info.Funcs, before.pass.Info.Deferred) {
-		if braces, ok := f.Decl.Braces(); ok {
+		braces, ok := f.Decl.Braces()
+		if ok {
 			opener, closer := before.pass.Info.Unit.Tokens[braces.First], before.pass.Info.Unit.Tokens[braces.Last]
 			if isWritten(opener) && isWritten(closer) && int(opener.End) <= e.start && e.oldEnd <= int(closer.Start) {
 				return site{f, opener, e.moved(closer)}, true

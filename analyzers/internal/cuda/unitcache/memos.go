@@ -38,7 +38,8 @@ func (c *memos) take(ctx context.Context, pass *lint.Pass, source []token.Token,
 	}
 	key := fmt.Sprintf("%q %v", [...][]string{{owner}, cfg.Defines, cfg.Undefined, cfg.IncludePaths},
 		pass.Target.Functions)
-	if kept := c.remove(key); kept != nil {
+	kept := c.remove(key)
+	if kept != nil {
 		if kept.preamble.Fits(pass.Doc, source, cfg.Files) {
 			return kept
 		}

@@ -80,7 +80,8 @@ func parseToolkit(s string) lint.Version {
 // parseBranch returns the 535 of "535.104.05", or 0.
 func parseBranch(driver string) int {
 	branch, _, _ := strings.Cut(driver, ".")
-	if n, _ := strconv.Atoi(branch); 300 <= n && n < 1000 {
+	n, _ := strconv.Atoi(branch)
+	if 300 <= n && n < 1000 {
 		return n
 	}
 	return 0

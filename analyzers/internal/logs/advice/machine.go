@@ -86,7 +86,8 @@ func Driver(cx *record.Context, f *lint.Finding) {
 	supported := agreed(cx, f, record.DriverCUDAFact, "the newest CUDA that the driver supports", parseToolkit)
 	installed := agreed(cx, f, record.DriverFact, "the driver", parseBranch)
 	var sentences []string
-	if least, full := catalog.DriverFor(toolkit); least > 0 {
+	least, full := catalog.DriverFor(toolkit)
+	if least > 0 {
 		needed := least
 		if full > 0 && strings.Contains(f.Message, "PTX") {
 			needed = full

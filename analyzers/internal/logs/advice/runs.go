@@ -40,7 +40,8 @@ func RunOf(cx *record.Context, f *lint.Finding, tool, pid string) ToolRun {
 
 // StartedBy returns cmd's invocation of the tool if it runs t's application, or nil.
 func (t ToolRun) StartedBy(cmd *cmdline.Command) *profiler.Invocation {
-	if inv, ok := profiler.ParseAs(cmd, t.Run.Tool); ok && cmdline.SameProgram(t.Run.App, cmdline.Texts(inv.App)) {
+	inv, ok := profiler.ParseAs(cmd, t.Run.Tool)
+	if ok && cmdline.SameProgram(t.Run.App, cmdline.Texts(inv.App)) {
 		return inv
 	}
 	return nil

@@ -87,7 +87,8 @@ func unwrap(t sourcemap.Text) sourcemap.Text {
 
 // legacyTypography turns the hard space, the dash and the quotes of Windows-1252 into UTF-8, at the start of rest.
 func legacyTypography(rest string) (int, string) {
-	if _, size := utf8.DecodeRuneInString(rest); size > 1 {
+	_, size := utf8.DecodeRuneInString(rest)
+	if size > 1 {
 		return size, rest[:size]
 	}
 	if strings.IndexByte("\xa0\x96\x91\x92\x93\x94", rest[0]) < 0 {
@@ -182,7 +183,8 @@ func findPrefix(line string) []string {
 		if line == "" || p.first != "" && strings.IndexByte(p.first, line[0]) < 0 || !strings.Contains(line, p.sign) {
 			continue
 		}
-		if m := p.pattern.FindStringSubmatch(line); m != nil {
+		m := p.pattern.FindStringSubmatch(line)
+		if m != nil {
 			return m
 		}
 	}

@@ -14,11 +14,13 @@ func TestLineMapsBack(t *testing.T) {
 	if line.S != `CUDA error: "bad"` || line.Origin != "[rank2]" {
 		t.Fatalf("line = %q from %q", line.S, line.Origin)
 	}
-	if span := line.Span(strings.Index(line.S, "error"),
-		len(line.S)); document[span.Start:span.End] != "error:  “bad”" {
+	span := line.Span(strings.Index(line.S, "error"),
+		len(line.S))
+	if document[span.Start:span.End] != "error:  “bad”" {
 		t.Errorf("the span holds %q", document[span.Start:span.End])
 	}
-	if below := logtext.Take(line.Below(), 2); len(below) != 1 || below[0].S != "next" {
+	below := logtext.Take(line.Below(), 2)
+	if len(below) != 1 || below[0].S != "next" {
 		t.Errorf("below = %+v, want only the line of the same rank", below)
 	}
 }

@@ -44,7 +44,8 @@ func recordPieces(line string, base int) []piece {
 	if !slices.ContainsFunc(fields, field.isMessage) {
 		return nil
 	}
-	if rank := recordRank.FindStringSubmatch(line); rank != nil {
+	rank := recordRank.FindStringSubmatch(line)
+	if rank != nil {
 		origin = "[rank" + rank[1] + "]"
 	}
 	var pieces []piece

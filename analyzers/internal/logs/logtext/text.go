@@ -35,7 +35,8 @@ func WithoutNumbers(text string) string {
 // CountLines counts the line ends in text, which does not end inside a CRLF.
 func CountLines(text string) int {
 	n := strings.Count(text, "\n")
-	if crs := strings.Count(text, "\r"); crs > 0 {
+	crs := strings.Count(text, "\r")
+	if crs > 0 {
 		n += crs - strings.Count(text, "\r\n")
 	}
 	return n

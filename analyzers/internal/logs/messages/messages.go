@@ -94,7 +94,8 @@ func (e *Entry) set(line string) {
 		e.Rule = value
 	case "line":
 		e.Lines = append(e.Lines, NewTemplate(value))
-		if closed := strings.ReplaceAll(value, " : ", ": "); closed != value { // versions of a tool differ in this
+		closed := strings.ReplaceAll(value, " : ", ": ")
+		if closed != value { // versions of a tool differ in this
 			e.Lines = append(e.Lines, NewTemplate(closed))
 		}
 	case "holding":

@@ -25,7 +25,8 @@ func Wordings(entries []*Entry) (all []Wording) {
 		}
 	}
 	slices.SortFunc(all, func(a, b Wording) int {
-		if order := Compare(a, b); order != 0 {
+		order := Compare(a, b)
+		if order != 0 {
 			return order
 		}
 		return cmp.Or(strings.Compare(a.Entry.Say, b.Entry.Say), slices.Compare(a.Template.fixed, b.Template.fixed))

@@ -29,7 +29,8 @@ func TestAll(t *testing.T) {
 		"Out \t of\u00a0MEMORY read":        {0, 3},
 		"out\x1b[0m \x1b[1;31mof\n> memory": {0},
 	} {
-		if got := found(set, text); !slices.Equal(got, want) {
+		got := found(set, text)
+		if !slices.Equal(got, want) {
 			t.Errorf("%q holds phrases %v, want %v", text, got, want)
 		}
 	}

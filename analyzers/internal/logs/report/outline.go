@@ -85,7 +85,8 @@ func runSymbols(l *record.Log) (all []lint.Symbol) {
 	window := &logtext.Window{Text: l.Doc.Text}
 	for _, t := range l.Record.Quotes {
 		text, _ := quoted.Join(window.At(t.Span.Start))
-		if found := quoted.Parse(l.Doc, text); len(found) > 0 && len(found[0].Words) > 1 {
+		found := quoted.Parse(l.Doc, text)
+		if len(found) > 0 && len(found[0].Words) > 1 {
 			all = append(all, lint.Symbol{
 				Name: logtext.Clip(strings.Join(cmdline.Texts(found[0].Words), " ")), Span: t.Span, NameSpan: t.Span,
 			})

@@ -40,7 +40,8 @@ func IsReport(path string) bool {
 func (s *Scanner) refuse(doc *lint.Document) bool {
 	e, report := exports[strings.ToLower(filepath.Ext(doc.Path))]
 	// nvprof's text output is often saved under the extensions of its binary reports.
-	if binary := rawtext.IsBinary(doc.Text); !report || !binary && doc.Text != "" && e.tool == "nvprof" {
+	binary := rawtext.IsBinary(doc.Text)
+	if !report || !binary && doc.Text != "" && e.tool == "nvprof" {
 		if binary {
 			s.Record.Unchecked = "This is a binary file, so it was not read."
 		}

@@ -30,7 +30,8 @@ func (x *Index) Scan(ctx context.Context, doc *lint.Document, earlier *record.Lo
 		s.Record, s.at = earlier.Settled.Clone(), earlier.SettledAt
 		l.Record, l.Settled, l.SettledAt = s.Record, earlier.Settled, earlier.SettledAt
 	}
-	if end := len(doc.Text) - margin; end > s.at {
+	end := len(doc.Text) - margin
+	if end > s.at {
 		s.scanAll(ctx, lines.Start(doc.Text, end))
 		l.Settled, l.SettledAt = s.Record.Clone(), s.at
 	}

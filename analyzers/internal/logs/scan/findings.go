@@ -40,7 +40,8 @@ func (s *Scanner) countRepeat(i int, origin string, span lint.Span) {
 	if len(c.Again) < record.MaxRelated {
 		c.Again = append(slices.Clip(c.Again), span)
 	}
-	if at, known := slices.BinarySearch(c.Origins, origin); !known && len(c.Origins) < record.MaxOrigins {
+	at, known := slices.BinarySearch(c.Origins, origin)
+	if !known && len(c.Origins) < record.MaxOrigins {
 		c.Origins = slices.Insert(slices.Clip(c.Origins), at, origin)
 	}
 	if !s.streaming && len(s.Record.Repeats) < record.MaxNotes {

@@ -98,7 +98,8 @@ func (s *Scanner) show(extent lint.Span, wanted []int) {
 	}
 	defer s.Record.CapCauses(len(s.Record.Causes), len(s.Record.Repeats))
 	defer func() {
-		if cause := recover(); cause != nil && s.Record.Failure == nil {
+		cause := recover()
+		if cause != nil && s.Record.Failure == nil {
 			s.Record.Failure = &lint.Failure{Cause: fmt.Sprint(cause), Stack: string(debug.Stack())}
 		}
 	}()

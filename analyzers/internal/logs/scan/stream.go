@@ -67,7 +67,8 @@ func (in *lineReader) fill() (last bool, _ error) {
 		filled := len(in.buffer)
 		n, err := in.r.Read(in.buffer[filled:min(filled+longest/2, cap(in.buffer))])
 		in.buffer = in.buffer[:filled+n]
-		if end := bytes.LastIndexAny(in.buffer[filled:], "\r\n"); end >= 0 {
+		end := bytes.LastIndexAny(in.buffer[filled:], "\r\n")
+		if end >= 0 {
 			lineStart = filled + end + 1
 		}
 		if len(in.buffer)-lineStart > longest {

@@ -46,14 +46,16 @@ func TestAReportLeadsToTheLine(t *testing.T) {
 func TestDamagedReports(t *testing.T) {
 	report := capture(t, "flip.ncu-rep")
 	for length := 0; length < len(report); length += 499 {
-		if _, err := read(t, report[:length]); !errors.Is(err, profile.ErrCutOff) {
+		_, err := read(t, report[:length])
+		if !errors.Is(err, profile.ErrCutOff) {
 			t.Fatalf("after %d bytes: %v", length, err)
 		}
 	}
-	if _, err := read(t, []byte("NVR\x00\x02\x00\x00\x00\x08\x63")); !errors.Is(err, profile.ErrVersion) {
+	_, err := read(t, []byte("NVR\x00\x02\x00\x00\x00\x08\x63"))
+	if !errors.Is(err, profile.ErrVersion) {
 		t.Errorf("version 99: %v", err)
 	}
-	_, err := read(t, append([]byte("<html>"), report...))
+	_, err = read(t, append([]byte("<html>"), report...))
 	if err == nil || !strings.Contains(err.Error(), "does not start as a report") {
 		t.Errorf("with bytes before it: %v", err)
 	}
@@ -85,7 +87,8 @@ func TestPagesThatAreNotWhole(t *testing.T) {
 		sourcePage + "4,y;,-":                   "cut off",
 		"File Name,a.cu\nLine No,Source\n1,x\n": "has no counters",
 	} {
-		if problem := readPage(text).Problem; !strings.Contains(problem, want) {
+		problem := readPage(text).Problem
+		if !strings.Contains(problem, want) {
 			t.Errorf("%q: the problem is %q", text, problem)
 		}
 	}

@@ -44,7 +44,8 @@ func capture(t testing.TB, name string) []byte {
 func save(t *testing.T, data []byte) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "run.sqlite")
-	if err := os.WriteFile(path, data, 0o600); err != nil {
+	err := os.WriteFile(path, data, 0o600)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -59,7 +60,8 @@ func read(t *testing.T, path string, statements ...string) (*profile.Run, error)
 	}
 	defer func() { _ = db.Close() }()
 	for _, statement := range statements {
-		if _, err := db.ExecContext(t.Context(), statement); err != nil {
+		_, err := db.ExecContext(t.Context(), statement)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -99,7 +101,8 @@ func TestOtherDatabases(t *testing.T) {
 		endless:                              profile.ErrForeign,
 		"CREATE TABLE StringIds (id, value)": profile.ErrNoWork,
 	} {
-		if _, err := read(t, save(t, nil), statement); !errors.Is(err, want) {
+		_, err := read(t, save(t, nil), statement)
+		if !errors.Is(err, want) {
 			t.Errorf("%s: %v", statement, err)
 		}
 	}
@@ -143,7 +146,8 @@ func TestToolsAgree(t *testing.T) {
 		}
 		slices.Sort(ours)
 		slices.Sort(theirs)
-		if diff := cmp.Diff(theirs, ours); diff != "" {
+		diff := cmp.Diff(theirs, ours)
+		if diff != "" {
 			t.Errorf("%s (-nsys +warplint):\n%s", path, diff)
 		}
 		t.Logf("%s: %d rows", filepath.Base(path), len(theirs))

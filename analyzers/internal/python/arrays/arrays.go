@@ -53,7 +53,8 @@ func (r reader) array(x syntax.Expr) Array {
 	case *syntax.Subscript:
 		return r.sliced(x)
 	case *syntax.Call:
-		if path := r.Path(x.Fun); path != "" {
+		path := r.Path(x.Fun)
+		if path != "" {
 			return r.made(x, path)
 		}
 		return r.derived(x)
@@ -155,7 +156,8 @@ func (r reader) made(call *syntax.Call, path string) Array {
 	a := Array{Known: true}
 	typed := func(position int, otherwise string) {
 		a.Type = otherwise
-		if dtype := call.Arg(position, "dtype"); dtype != nil {
+		dtype := call.Arg(position, "dtype")
+		if dtype != nil {
 			a.Type = TypeName(r.Info, dtype)
 		}
 	}
@@ -176,7 +178,8 @@ func (r reader) made(call *syntax.Call, path string) Array {
 			a.Shape = []syntax.Expr{call.Arg(0, "")}
 		}
 		typed(3, "")
-		if _, counts := r.Int(call.Arg(0, "")); counts && len(call.Args) == 1 {
+		_, counts := r.Int(call.Arg(0, ""))
+		if counts && len(call.Args) == 1 {
 			a.Type = "int64" // also on Windows, since NumPy 2
 		}
 	case name == "rand" || name == "randn":
@@ -242,7 +245,8 @@ func (r reader) extents(x syntax.Expr) []syntax.Expr {
 	if other.Quantity == Extent {
 		return r.array(other.Array).Shape
 	}
-	if _, isNumber := r.Int(x); isNumber {
+	_, isNumber := r.Int(x)
+	if isNumber {
 		return r.withoutInferred([]syntax.Expr{x})
 	}
 	return nil
@@ -251,7 +255,8 @@ func (r reader) extents(x syntax.Expr) []syntax.Expr {
 // withoutInferred drops the extents that are written as -1.
 func (r reader) withoutInferred(shape []syntax.Expr) []syntax.Expr {
 	for i, extent := range shape {
-		if n, ok := r.Int(extent); ok && n < 0 {
+		n, ok := r.Int(extent)
+		if ok && n < 0 {
 			shape[i] = nil
 		}
 	}
@@ -268,7 +273,8 @@ func TypeName(info *sema.Info, x syntax.Expr) string {
 			return "float64"
 		}
 	}
-	if _, _, ok := Number(name); !ok {
+	_, _, ok := Number(name)
+	if !ok {
 		return ""
 	}
 	return name

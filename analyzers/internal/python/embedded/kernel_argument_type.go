@@ -106,7 +106,8 @@ func checkScalar(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
 		wanted = fmt.Sprint("float", 8*param.Bytes)
 	}
 	for _, module := range []string{"numpy.", "cupy."} {
-		if convert := p.Spelling(arg, module+wanted); convert != "" && len(f.Fixes) == 0 {
+		convert := p.Spelling(arg, module+wanted)
+		if convert != "" && len(f.Fixes) == 0 {
 			f.Fix(lint.Review, "Pass it as "+wanted, p.Replace(arg, convert+"("+p.File.Source(value)+")"))
 		}
 	}
@@ -121,7 +122,8 @@ func scalarType(info *sema.Info, x syntax.Expr) (name string, value syntax.Expr)
 	case *syntax.Call:
 		return arrays.TypeName(info, made.Fun), x
 	case *syntax.Literal:
-		if _, isInteger := info.Int(made); isInteger && made.Text != "True" && made.Text != "False" {
+		_, isInteger := info.Int(made)
+		if isInteger && made.Text != "True" && made.Text != "False" {
 			return "int64", x
 		}
 		isNumber := strings.ContainsAny(made.Text[:1], "0123456789.") && made.Text != "..."

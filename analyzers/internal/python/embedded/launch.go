@@ -58,7 +58,8 @@ func kernelOf(info *sema.Info, x syntax.Expr) (compiler *syntax.Call, name synta
 	if info.Path(made.Fun) == "cupy.RawKernel" {
 		return made, made.Arg(1, "name")
 	}
-	if module, method := made.Method(); method == "get_function" {
+	module, method := made.Method()
+	if method == "get_function" {
 		return info.CallOf(module, "cupy.RawModule", "pycuda.compiler.SourceModule"), made.Arg(0, "name")
 	}
 	return nil, nil

@@ -67,7 +67,8 @@ func extentName(array string, axis, rank int) string {
 // findRanks works out which parameters are arrays, from how the kernel uses them.
 func (l *lowering) findRanks() {
 	note := func(x syntax.Expr, rank int) {
-		if o := l.ObjectOf(x); o.Sole().Param != nil && o.Func == l.fn {
+		o := l.ObjectOf(x)
+		if o.Sole().Param != nil && o.Func == l.fn {
 			l.arrays[o] = max(l.arrays[o], rank)
 		}
 	}
@@ -208,7 +209,8 @@ func (l *lowering) loop(s *syntax.Loop) {
 	default:
 		var step any = "1"
 		test := " < "
-		if x := count.Arg(2, ""); x != nil {
+		x := count.Arg(2, "")
+		if x != nil {
 			step = x
 			if strings.HasPrefix(l.File.Source(l.Value(x)), "-") {
 				test = " > "

@@ -43,7 +43,8 @@ func checkNumba(ctx context.Context, p *check.Pass, analyzer *cuda.Analyzer, f *
 	}
 	var launches []*launch
 	for _, call := range p.Calls {
-		if launch := l.launchOf(call); launch != nil {
+		launch := l.launchOf(call)
+		if launch != nil {
 			launches = append(launches, launch)
 		}
 	}

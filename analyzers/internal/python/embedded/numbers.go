@@ -140,7 +140,8 @@ func (n *numbers) computed(x syntax.Expr) string {
 	case *syntax.Call:
 		return n.rounding(x)
 	}
-	if constant, ok := n.Int(x); ok {
+	constant, ok := n.Int(x)
+	if ok {
 		return strconv.FormatInt(constant, 10)
 	}
 	return ""
@@ -209,12 +210,14 @@ func (n *numbers) count(array syntax.Expr) string {
 func (n *numbers) remainders(launch syntax.Node) string {
 	var tests strings.Builder
 	var around syntax.Node = n.File
-	if f := n.FuncAt(launch); f != nil {
+	f := n.FuncAt(launch)
+	if f != nil {
 		around = f.Decl
 	}
 	syntax.Walk(around, func(x syntax.Node) bool {
 		if test, ok := x.(*syntax.Compare); ok {
-			if rest, ok := syntax.Unparen(test.Operands[0]).(*syntax.Binary); ok && rest.Op == "%" {
+			rest, ok := syntax.Unparen(test.Operands[0]).(*syntax.Binary)
+			if ok && rest.Op == "%" {
 				fmt.Fprintf(&tests, "if (%s != 0) return;\n", n.computed(rest))
 			}
 		}

@@ -83,7 +83,8 @@ func findSources(p *check.Pass) (sources []*source) {
 	}
 	compiled := map[*syntax.Call]*source{}
 	for _, call := range p.Calls {
-		if code, ok := compilers[p.Path(call.Fun)]; ok {
+		code, ok := compilers[p.Path(call.Fun)]
+		if ok {
 			compiled[call] = sourceOf(call.Arg(code.position, code.keyword))
 			compiled[call].addDefines(call)
 		}
@@ -229,7 +230,8 @@ func (s *source) fillIn(piece syntax.Piece, t *template) {
 
 // insert adds a value that stands in a field: another string, or a number.
 func (s *source) insert(x syntax.Expr, field lint.Span) {
-	if _, isText := s.info.Value(x).(*syntax.String); isText {
+	_, isText := s.info.Value(x).(*syntax.String)
+	if isText {
 		s.append(x, nil)
 	} else {
 		s.fill(x, field)
@@ -239,7 +241,8 @@ func (s *source) insert(x syntax.Expr, field lint.Span) {
 // fill adds a constant's value, and otherwise a name that nothing declares.
 func (s *source) fill(x syntax.Expr, span lint.Span) {
 	text := unknownName(s.info.File.Source(x))
-	if n, ok := s.info.Int(x); ok {
+	n, ok := s.info.Int(x)
+	if ok {
 		text = strconv.FormatInt(n, 10)
 	}
 	s.hole(text, span)

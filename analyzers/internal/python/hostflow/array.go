@@ -15,7 +15,8 @@ func (in *interpreter) arrayFunction(c *call, library, path string) value {
 	name, inputs := sema.LastName(path), arraysIn(c.args)
 	switch {
 	case path == "torch.device":
-		if _, isRank := in.Int(c.Arg(0, "")); isRank {
+		_, isRank := in.Int(c.Arg(0, ""))
+		if isRank {
 			return OnGPU
 		}
 		return c.arg(0, "type")

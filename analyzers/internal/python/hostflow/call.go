@@ -46,10 +46,12 @@ func (in *interpreter) call(x *syntax.Call) value {
 
 // callValue calls something of the file's own: a function, a class, a model or a kernel.
 func (in *interpreter) callValue(c *call, callee value) value {
-	if f := in.FuncOf(c.Fun); f != nil {
+	f := in.FuncOf(c.Fun)
+	if f != nil {
 		return in.follow(c, f, nil)
 	}
-	if class := in.ClassOf(c.Fun); class != nil {
+	class := in.ClassOf(c.Fun)
+	if class != nil {
 		object, init := &instance{class}, class.Member("__init__").Sole().Func
 		if init != nil {
 			in.follow(c, init, object)
@@ -97,7 +99,8 @@ func (in *interpreter) function(c *call, path string) value {
 		in.mayRead(c.Call, c.args)
 	case catalog.PyHarmless.Has(path):
 		if path == "builtins.enumerate" || path == "builtins.iter" {
-			if loader, ok := c.arg(0, "").(*process); ok {
+			loader, ok := c.arg(0, "").(*process)
+			if ok {
 				return loader
 			}
 		}

@@ -162,7 +162,8 @@ func (in *interpreter) mayComputeTensor(x syntax.Node) (found bool) {
 		case *syntax.Subscript:
 			found = true
 		case *syntax.Name:
-			if o := in.ObjectOf(n); o != nil && !in.trace.Truncated {
+			o := in.ObjectOf(n)
+			if o != nil && !in.trace.Truncated {
 				in.spend(len(o.Bindings) / valuesPerExpression)
 				found = found || slices.ContainsFunc(o.Bindings, in.mayGiveTensor)
 			}

@@ -111,7 +111,8 @@ func (in *interpreter) emit(e Event) *Event {
 // unknown records code that may do anything with some values.
 func (in *interpreter) unknown(n syntax.Node, values ...value) {
 	arrays := arraysIn(values...)
-	if last := len(in.trace.Events) - 1; last < 0 || in.trace.Events[last].Kind != Unknown || len(arrays) > 0 {
+	last := len(in.trace.Events) - 1
+	if last < 0 || in.trace.Events[last].Kind != Unknown || len(arrays) > 0 {
 		in.emit(Event{Kind: Unknown, Node: n, Reads: arrays})
 	}
 }

@@ -73,7 +73,8 @@ func (in *interpreter) assignment(s *syntax.Assign) {
 		return
 	}
 	old := in.eval(s.Targets[0])
-	if arrays := arraysIn(old); len(arrays) == 1 {
+	arrays := arraysIn(old)
+	if len(arrays) == 1 {
 		in.write(s, arrays[0], old, v)
 		return
 	}

@@ -114,7 +114,8 @@ func (b binder) assign(target, value syntax.Expr) {
 	case *syntax.Name:
 		b.bind(x.Ident, Binding{At: x, Value: value})
 	case *syntax.Attribute:
-		if class := b.classOfSelf(x.X); class != nil {
+		class := b.classOfSelf(x.X)
+		if class != nil {
 			if class.attributes[x.Name] == nil {
 				class.attributes[x.Name] = &Object{Name: x.Name}
 			}
@@ -158,7 +159,8 @@ func (b binder) declaration(s *syntax.Simple) {
 			continue
 		}
 		home := b.module
-		if outer := b.Lookup(name, name.Ident); s.Keyword == "nonlocal" && outer != nil && outer.Func != nil {
+		outer := b.Lookup(name, name.Ident)
+		if s.Keyword == "nonlocal" && outer != nil && outer.Func != nil {
 			home = outer.Func.scope
 		}
 		binder{Info: b.Info, scope: home}.bind(name.Ident, Binding{At: name})

@@ -174,7 +174,8 @@ func (info *Info) ObjectOf(x syntax.Expr) *Object {
 	case *syntax.Name:
 		return info.Lookup(x, x.Ident)
 	case *syntax.Attribute:
-		if class := info.classOfSelf(x.X); class != nil {
+		class := info.classOfSelf(x.X)
+		if class != nil {
 			return class.Member(x.Name)
 		}
 	}

@@ -42,7 +42,8 @@ func (info *Info) path(x syntax.Expr, depth int) string {
 		return importOf(o)
 	case *syntax.Attribute:
 		if depth > 0 {
-			if module := info.path(x.X, depth-1); module != "" {
+			module := info.path(x.X, depth-1)
+			if module != "" {
 				return module + "." + x.Name
 			}
 		}
@@ -139,7 +140,8 @@ func (info *Info) ClassOf(x syntax.Expr) *Class { return info.ObjectOf(info.Valu
 // Decorator returns f's decorator that lies at one of some paths, or is a call of that. It may be nil.
 func (info *Info) Decorator(f *Func, paths ...string) syntax.Expr {
 	for _, d := range f.Decl.Decorators {
-		if call := info.CallOf(d, paths...); call != nil {
+		call := info.CallOf(d, paths...)
+		if call != nil {
 			return call
 		}
 		if slices.Contains(paths, info.Path(d)) {
@@ -194,7 +196,8 @@ func (info *Info) Entry(dictionary syntax.Expr, key string) syntax.Expr {
 		return nil
 	}
 	for i, x := range dict.Keys {
-		if text, _ := info.Text(x); text == key {
+		text, _ := info.Text(x)
+		if text == key {
 			return dict.Values[i]
 		}
 	}

@@ -384,7 +384,8 @@ func (p *parser) params(closer string) []Param {
 	params, keywordOnly := make([]Param, 0, usualLength), false
 	p.list(closer, func() {
 		param := Param{KeywordOnly: keywordOnly}
-		if word := p.peek(); word == "*" || word == "**" || word == "/" {
+		word := p.peek()
+		if word == "*" || word == "**" || word == "/" {
 			param.Stars, keywordOnly = word, word != "/"
 			p.pos++
 			if p.kind() != nameToken {

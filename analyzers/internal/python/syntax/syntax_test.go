@@ -173,7 +173,8 @@ func FuzzParse(f *testing.F) {
 	f.Add("x = " + strings.Repeat("a + ", 3000) + strings.Repeat(`f"{`, 200))
 	f.Fuzz(func(t *testing.T, text string) {
 		syntax.Walk(syntax.Parse(text), func(n syntax.Node) bool {
-			if s := n.Span(); s.Start < 0 || s.End < s.Start || s.End > len(text) {
+			s := n.Span()
+			if s.Start < 0 || s.End < s.Start || s.End > len(text) {
 				t.Fatalf("%T lies at %v", n, s)
 			}
 			if s, ok := n.(*syntax.String); ok {

@@ -281,7 +281,8 @@ func (c *Call) Positional() (args []Expr) {
 
 // Method returns the object and the name of a call such as x.f(). For any other they are nil and "".
 func (c *Call) Method() (object Expr, name string) {
-	if a, ok := Unparen(c.Fun).(*Attribute); ok {
+	a, ok := Unparen(c.Fun).(*Attribute)
+	if ok {
 		return a.X, a.Name
 	}
 	return nil, ""

@@ -65,7 +65,8 @@ func truth(b bool) int64 {
 // bounds returns an interval for x op y in type t.
 func bounds(op Op, t Type, x, y *Term) (lo, hi int64) {
 	if x.Lo == x.Hi && y.Lo == y.Hi {
-		if n, ok := apply(op, x.Lo, y.Lo); ok {
+		n, ok := apply(op, x.Lo, y.Lo)
+		if ok {
 			return t.wrap(n), t.wrap(n)
 		}
 	}

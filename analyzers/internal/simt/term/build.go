@@ -229,7 +229,8 @@ func (b *Builder) Convert(t Type, x *Term) *Term {
 	if lo <= x.Lo && x.Hi <= hi {
 		return x
 	}
-	if n, ok := x.Value(); ok {
+	n, ok := x.Value()
+	if ok {
 		return b.Const(t.wrap(n))
 	}
 	return b.intern(Term{Op: Convert, Type: t, X: x, Lo: lo, Hi: hi})

@@ -11,7 +11,8 @@ func (v *View) fingerprint(t *Term, thread int, memo map[*Term]int64) int64 {
 		return 0
 	}
 	if !t.Has(Data | Inexact | Opaque | UniformLoad | DataTest) {
-		if lanes := v.Of(t); lanes != nil {
+		lanes := v.Of(t)
+		if lanes != nil {
 			return lanes.At(thread)
 		}
 	}

@@ -44,14 +44,16 @@ func (v *View) adjust(test *Term) *View {
 	// Each attempt evaluates test for a whole block, so only a few are made.
 	const mostUnknowns, mostValues = 3, 5
 	if test.Op == Either {
-		if found := v.Satisfying(test.X); found != nil {
+		found := v.Satisfying(test.X)
+		if found != nil {
 			return found
 		}
 		return v.Satisfying(test.Y)
 	}
 	var values []int64
 	test.Walk(func(t *Term) bool {
-		if n, ok := t.Value(); ok && !slices.Contains(values, n) {
+		n, ok := t.Value()
+		if ok && !slices.Contains(values, n) {
 			values = append(values, n, n-1, n+1)
 		}
 		return t.Lo != t.Hi && t.Op > Atom
@@ -59,7 +61,8 @@ func (v *View) adjust(test *Term) *View {
 	values = append(values[:min(len(values), mostValues-2)], 0, 1)
 	unknowns := test.Unknowns()
 	for _, unknown := range unknowns[:min(len(unknowns), mostUnknowns)] {
-		if _, taken := v.chosen(unknown); taken {
+		_, taken := v.chosen(unknown)
+		if taken {
 			continue
 		}
 		for _, n := range values {
@@ -68,7 +71,8 @@ func (v *View) adjust(test *Term) *View {
 			if n < max(unknown.Lo, 0) || n > unknown.Hi || isSize && (n != 0 || !isOffsetIn(test, unknown)) {
 				continue
 			}
-			if other := v.With(unknown, n); other.Of(test).Any() {
+			other := v.With(unknown, n)
+			if other.Of(test).Any() {
 				return other
 			}
 		}

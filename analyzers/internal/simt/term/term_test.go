@@ -54,7 +54,8 @@ func TestFormsAgreeWithArithmetic(t *testing.T) {
 	for n := range 5000 {
 		x, want := form(4)
 		for i := range threads {
-			if got := v.Of(x).At(i); got != int64(want(uint32(i))) || got < x.Lo || got > x.Hi {
+			got := v.Of(x).At(i)
+			if got != int64(want(uint32(i))) || got < x.Lo || got > x.Hi {
 				t.Fatalf("form %d is %d for thread %d, want %d within [%d, %d]", n, got, i, want(uint32(i)), x.Lo, x.Hi)
 			}
 		}
@@ -77,7 +78,8 @@ func TestMeeting(t *testing.T) {
 	b, v := term.NewBuilder(), view(32)
 	mode := b.Symbol("mode", term.UnknownArg, 0, 1<<20)
 	is := func(n int64) *term.Term { return b.Compare(term.Equal, term.Type{}, mode, b.Const(n)) }
-	if met := v.Satisfying(is(3)); met == nil || met.Of(mode)[0] != 3 || !met.Adjusted(mode) {
+	met := v.Satisfying(is(3))
+	if met == nil || met.Of(mode)[0] != 3 || !met.Adjusted(mode) {
 		t.Error("mode == 3 is not met")
 	}
 	if v.Satisfying(b.Both(is(3), is(4))) != nil {

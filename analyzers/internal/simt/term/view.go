@@ -141,7 +141,8 @@ func (v *View) compute(t *Term) Lanes {
 		}
 		return nil
 	case Convert:
-		if lo, hi := t.Type.Bounds(); !slices.ContainsFunc(v.Of(t.X), func(n int64) bool { return n < lo || n > hi }) {
+		lo, hi := t.Type.Bounds()
+		if !slices.ContainsFunc(v.Of(t.X), func(n int64) bool { return n < lo || n > hi }) {
 			return v.Of(t.X)
 		}
 		return wrap(t, slices.Clone(v.Of(t.X)))
@@ -180,7 +181,8 @@ func (v *View) chosen(t *Term) (int64, bool) {
 }
 
 func (v *View) choice(t *Term) int64 {
-	if n, ok := v.chosen(t); ok {
+	n, ok := v.chosen(t)
+	if ok {
 		return n
 	}
 	if t.Op == Atom {
@@ -306,7 +308,8 @@ func combine(op Op, x, y Lanes) Lanes {
 // wrap truncates lanes to t's type. It leaves alone a value that is too large and depends on a sample, since that
 // overflow is an artefact of sampling.
 func wrap(t *Term, lanes Lanes) Lanes {
-	if lo, hi := t.Type.Bounds(); t.Type.Bits == 0 || t.Lo > lo && t.Hi < hi {
+	lo, hi := t.Type.Bounds()
+	if t.Type.Bits == 0 || t.Lo > lo && t.Hi < hi {
 		return lanes
 	}
 	sampled := t.Has(UnknownArg | UniformLoad | UnknownGrid)

@@ -188,7 +188,8 @@ func (s boundsSearch) outside(e *simt.Event) (Overrun, bool) {
 		return o, ok
 	}
 	if o.Cause == Index || o.Extent != nil && !o.Extent.Sure {
-		if _, always := s.outsideFrom(even, e); !always || o.Cause != Index {
+		_, always := s.outsideFrom(even, e)
+		if !always || o.Cause != Index {
 			o.Doubt = BySize
 		}
 	}
@@ -269,7 +270,8 @@ func (s boundsSearch) outsideFrom(first *term.View, e *simt.Event) (Overrun, boo
 		}
 		offset := v.Of(e.Offset)
 		for i := range max(len(offset), len(guard)) {
-			if n := offset.At(i); guard.At(i) != 0 && (n+e.Size > bytes || n < 0 && !mayStartEarlier(e.Array)) {
+			n := offset.At(i)
+			if guard.At(i) != 0 && (n+e.Size > bytes || n < 0 && !mayStartEarlier(e.Array)) {
 				o := Overrun{Event: e, Thread: Thread{v, i}, Bytes: bytes}
 				if n >= 0 {
 					s.explain(&o)
@@ -295,7 +297,8 @@ func (s boundsSearch) outsideInAnyLaunch(e *simt.Event) (Overrun, bool) {
 		return Overrun{}, false
 	}
 	if !e.Guard.Has(term.Free | term.Blocks | term.UnknownBlock | term.UnknownGrid) {
-		if o, ok := s.outsideFrom(s.k.view(term.Point{1, 1, 1}, large), e); ok {
+		o, ok := s.outsideFrom(s.k.view(term.Point{1, 1, 1}, large), e)
+		if ok {
 			return o, true // every block has a first thread
 		}
 	}
@@ -313,7 +316,8 @@ func (s boundsSearch) outsideInAnyLaunch(e *simt.Event) (Overrun, bool) {
 		if v == nil {
 			continue
 		}
-		if o, ok := s.outsideFrom(v, e); ok {
+		o, ok := s.outsideFrom(v, e)
+		if ok {
 			// A test that stops threads shows that the block has more than pass it.
 			if o.Cause != Inclusive || bound.Lo != bound.Hi {
 				o.Doubt = BySize

@@ -47,7 +47,8 @@ func (c *collider) footprint(v *term.View, u use) *footprint {
 	if ok {
 		return f
 	}
-	if guard := v.Of(u.guard); guard.Any() && v.Of(u.offset) != nil && !v.Adjusted(u.offset) {
+	guard := v.Of(u.guard)
+	if guard.Any() && v.Of(u.offset) != nil && !v.Adjusted(u.offset) {
 		f = &footprint{offset: v.Of(u.offset), guard: guard, lo: math.MaxInt64, hi: math.MinInt64}
 		f.apart = len(f.offset) > 1 || len(guard) > 1
 		for i := range max(len(f.offset), len(guard)) {
@@ -144,8 +145,8 @@ func (f *footprint) match(other *footprint, threads, shift int, visit func(own, 
 		if element < lowest || element > highest || other.guard.At(i) == 0 {
 			continue
 		}
-		if s := f.find(table, shift, element); s.first != 0 &&
-			(!visit(int(s.first-1), i) || s.last != s.first && !visit(int(s.last-1), i)) {
+		s := f.find(table, shift, element)
+		if s.first != 0 && (!visit(int(s.first-1), i) || s.last != s.first && !visit(int(s.last-1), i)) {
 			return
 		}
 	}

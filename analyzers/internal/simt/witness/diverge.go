@@ -92,7 +92,8 @@ func (s divergenceSearch) divergence(e *simt.Event) (Divergence, bool) {
 		views = append(views, s.k.view(s.k.Shape, small))
 	}
 	for _, v := range views {
-		if d, ok := s.divergenceIn(v, e); ok {
+		d, ok := s.divergenceIn(v, e)
+		if ok {
 			if e.Kind == simt.Barrier && !s.k.Settled && d.Doubt == Certain {
 				_, ok = s.divergenceIn(s.k.view(s.k.smaller(false), large), e)
 			}

@@ -160,7 +160,8 @@ func (k *Kernel) NameOf(t *term.Term) string {
 
 // Spelling returns a name for t: a parameter's, or else the one that it has where it comes from. It may be "".
 func (k *Kernel) Spelling(t *term.Term) string {
-	if name := k.NameOf(t); name != "" || t.Name == term.Unnamed {
+	name := k.NameOf(t)
+	if name != "" || t.Name == term.Unnamed {
 		return name
 	}
 	return t.Name
@@ -168,7 +169,8 @@ func (k *Kernel) Spelling(t *term.Term) string {
 
 // ExtentOf returns the size that the grid was rounded up from on an axis, or nil.
 func (k *Kernel) ExtentOf(axis int) *Extent {
-	if i := slices.IndexFunc(k.extents, func(x Extent) bool { return x.Axis == axis }); i >= 0 {
+	i := slices.IndexFunc(k.extents, func(x Extent) bool { return x.Axis == axis })
+	if i >= 0 {
 		return &k.extents[i]
 	}
 	return nil

@@ -98,7 +98,8 @@ func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
 	}
 	// The small block goes first, because it is quick and most writes do not race.
 	if !c.k.Known {
-		if _, ok := c.writersIn(c.k.smaller(true), w, anyTwo); !ok {
+		_, ok := c.writersIn(c.k.smaller(true), w, anyTwo)
+		if !ok {
 			return GlobalRace{}, false
 		}
 	}
@@ -182,7 +183,8 @@ func (c *collider) otherReader(w *simt.Event) (GlobalRace, bool) {
 		if r.Seq < w.Seq {
 			a, b = r, w
 		}
-		if race, ok := c.readAgainstWrite(a, b); ok {
+		race, ok := c.readAgainstWrite(a, b)
+		if ok {
 			return GlobalRace{Race: race}, true
 		}
 	}
@@ -211,7 +213,8 @@ func (c *collider) readAgainstWrite(a, b *simt.Event) (Race, bool) {
 	}
 	// A small block alone proves nothing: the kernel may well be written for a warp or more.
 	if !c.k.Settled {
-		if _, ok := c.readAgainstWriteIn(c.k.smaller(true), a, b, waits); !ok {
+		_, ok := c.readAgainstWriteIn(c.k.smaller(true), a, b, waits)
+		if !ok {
 			return Race{}, false
 		}
 	}

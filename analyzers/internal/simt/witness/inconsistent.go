@@ -16,7 +16,8 @@ func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
 	o := Overrun{Event: e, Doubt: BySize}
 	o.Position = elementOf(e)
 	if GridIndex(o.Position) >= 0 && e.Kind == simt.Write && !e.Guard.Has(term.Threads|term.Blocks) && !mayPad(e) {
-		if test := s.k.testOf(o.Position, e); test != nil && !s.k.isLoopCondition(test) {
+		test := s.k.testOf(o.Position, e)
+		if test != nil && !s.k.isLoopCondition(test) {
 			o.Cause, o.Test = LeftOut, test
 		}
 	}

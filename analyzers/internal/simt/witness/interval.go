@@ -113,9 +113,11 @@ func (c *collider) separated(barrier *simt.Event) []Race {
 		from := *b
 		from.Seq = barrier.Seq - 1
 		for a, between := range c.before(&from, 0) {
-			if p := (pair{first: useOf(a), second: useOf(b)}); conflict(a, b) && c.k.charge(pairCost) && !tried[p] {
+			p := (pair{first: useOf(a), second: useOf(b)})
+			if conflict(a, b) && c.k.charge(pairCost) && !tried[p] {
 				tried[p] = true
-				if race, ok := c.sharedRace(a, b, between); ok {
+				race, ok := c.sharedRace(a, b, between)
+				if ok {
 					races = append(races, race)
 					break
 				}

@@ -32,7 +32,8 @@ func LocalOverruns(k *Kernel) (found []LocalOverrun) {
 		v = cmp.Or(v.Satisfying(s.Guard), v)
 		guard, index := v.Of(s.Guard), v.Of(s.Index)
 		for i := 0; guard != nil && index != nil && i < max(len(guard), len(index)); i++ {
-			if n := index.At(i); guard.At(i) != 0 && (n < 0 || n >= s.Length) {
+			n := index.At(i)
+			if guard.At(i) != 0 && (n < 0 || n >= s.Length) {
 				found = append(found, LocalOverrun{s, Thread{v, i}})
 				break
 			}

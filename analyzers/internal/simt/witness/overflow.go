@@ -108,8 +108,8 @@ func (s *overflowSearch) prove(t, guard *term.Term) bool {
 	for _, v := range slices.Backward(append(s.k.corners(s.k.view(s.k.Shape, large)), s.k.lastPassing(guard))) {
 		for _, rank := range [...]int{0, v.Size() - 1} {
 			thread := Thread{v, rank}
-			if n, ok := v.Unwrapped(t, rank); ok && n > limit && !hasNegativePart(t, thread) &&
-				thread.Value(guard) != 0 {
+			n, ok := v.Unwrapped(t, rank)
+			if ok && n > limit && !hasNegativePart(t, thread) && thread.Value(guard) != 0 {
 				s.found = append(s.found, Overflow{t, firstProduct(t), Proven, thread, n})
 				return true
 			}
@@ -165,8 +165,8 @@ func (s *overflowSearch) suspect(t *term.Term) bool {
 	evidence, product := s.evidence, t
 	if t.Op == term.Add && t.Type.Bits == 0 {
 		for _, sides := range [...][2]*term.Term{{t.X, t.Y}, {t.Y, t.X}} {
-			if wide := sides[1].Bare(); wide.Op == term.Mul && wide.Type.Bits == 0 && s.k.sizeFactors(wide) > 0 &&
-				wide.Has(term.Blocks) {
+			wide := sides[1].Bare()
+			if wide.Op == term.Mul && wide.Type.Bits == 0 && s.k.sizeFactors(wide) > 0 && wide.Has(term.Blocks) {
 				evidence, product = WideNeighbour, sides[0].Bare()
 			}
 		}

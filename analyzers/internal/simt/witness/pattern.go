@@ -58,7 +58,8 @@ func Patterns(k *Kernel) []Pattern {
 			continue
 		}
 		seen[e.Node] = true
-		if p, ok := search.pattern(e); ok {
+		p, ok := search.pattern(e)
+		if ok {
 			patterns = append(patterns, p)
 		}
 	}
@@ -111,7 +112,8 @@ func (s patternSearch) activeLanes(e *simt.Event) []int {
 	}
 	for test := range e.Guard.Conjuncts {
 		if test.Has(term.Threads) && !test.Has(term.Free|term.Blocks) {
-			if lanes := v.Of(test); lanes.Any() {
+			lanes := v.Of(test)
+			if lanes.Any() {
 				active = slices.DeleteFunc(active, func(i int) bool { return lanes.At(i) == 0 })
 			}
 		}
@@ -150,7 +152,8 @@ func ways(offset term.Lanes, active []int, size int64, move func(int64) int64) i
 		if i > 0 && lane/phase != active[i-1]/phase {
 			n, count = 0, [banks]int{}
 		}
-		if word := move(offset.At(lane)) / bankWidth; !slices.Contains(words[:n], word) {
+		word := move(offset.At(lane)) / bankWidth
+		if !slices.Contains(words[:n], word) {
 			words[n], n = word, n+1
 			count[word&(banks-1)]++
 			most = max(most, count[word&(banks-1)])

@@ -47,8 +47,8 @@ func (r *Race) Doubt() Doubt {
 		return ByData
 	}
 	e, step := r.First, r.First.Value.Bare().Y
-	if bins := e.Array.Shared || mentions(e.Offset, term.Rem, term.And, term.Div, term.Shr); bins && step != nil &&
-		step.Op == term.Const {
+	bins := e.Array.Shared || mentions(e.Offset, term.Rem, term.And, term.Div, term.Shr)
+	if bins && step != nil && step.Op == term.Const {
 		return Certain
 	}
 	return ByData

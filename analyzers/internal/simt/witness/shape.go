@@ -105,7 +105,8 @@ func (k *Kernel) try(shape term.Point, accesses []*simt.Event) (fits, fills bool
 		return false, false
 	}
 	for _, e := range accesses {
-		if offset := v.Of(e.Offset); offset != nil && v.Of(e.Guard).Any() {
+		offset := v.Of(e.Offset)
+		if offset != nil && v.Of(e.Guard).Any() {
 			end, bytes := offset[0]+e.Size, e.Array.Bytes.Lo
 			if end > bytes || offset[0] < 0 {
 				return false, false

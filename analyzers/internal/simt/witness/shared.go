@@ -38,9 +38,10 @@ func SharedRaces(k *Kernel) []Race {
 		if _, ok := inSmaller[shape]; !ok {
 			inSmaller[shape] = k.sharedRacesIn(shape)
 		}
-		if i := slices.IndexFunc(inSmaller[shape], func(s Race) bool {
+		i := slices.IndexFunc(inSmaller[shape], func(s Race) bool {
 			return s.Second.Node == r.Second.Node
-		}); i >= 0 {
+		})
+		if i >= 0 {
 			inSmaller[shape][i].InWarp = r.InWarp
 			confirmed = append(confirmed, inSmaller[shape][i])
 		}

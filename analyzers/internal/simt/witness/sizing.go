@@ -154,7 +154,8 @@ func (z *sizing) symbol(t *term.Term) (int64, bool) {
 	if meaning := z.sizes.defined[t]; meaning != nil {
 		return z.Of(meaning)
 	}
-	if axis := slices.Index(z.sizes.k.Trace.Block[:], t); axis >= 0 {
+	axis := slices.Index(z.sizes.k.Trace.Block[:], t)
+	if axis >= 0 {
 		return z.sizes.k.Shape[axis], true
 	}
 	switch {

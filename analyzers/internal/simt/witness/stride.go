@@ -27,7 +27,8 @@ func StrideSlips(k *Kernel) []StrideSlip {
 		if l.Bound.Has(term.Blocks | term.Threads | term.Opaque | term.UniformLoad | term.Data) {
 			continue
 		}
-		if slip, ok := search.strideSlip(l); ok {
+		slip, ok := search.strideSlip(l)
+		if ok {
 			slip.Sure = k.Trace.Grid[slip.Axis].Hi > 1 && !k.Trace.Grid[slip.Axis].Has(term.UnknownGrid)
 			slips = append(slips, slip)
 		}
@@ -59,13 +60,15 @@ func (s slipSearch) strideSlip(l *simt.Loop) (StrideSlip, bool) {
 		}
 		return l.Stride.Bare().Op == term.Mul && has(term.BlockDim) && has(term.GridDim)
 	}
-	if start := l.Start.Bare(); start.Op == term.Thread {
+	start := l.Start.Bare()
+	if start.Op == term.Thread {
 		axis := int(start.N)
 		slip := StrideSlip{Loop: l, Axis: axis, ThreadAxis: axis, Local: true}
 		return slip, whole(axis) && !s.k.Trace.Grid[axis].Is(1)
 	}
 	axis := GridIndex(l.Start)
-	if rows, ok := stridesByOwnRows(l); axis < 0 && ok {
+	rows, ok := stridesByOwnRows(l)
+	if axis < 0 && ok {
 		return rows, !s.k.Trace.Grid[rows.Axis].Is(1)
 	}
 	if axis < 0 || whole(axis) {

@@ -141,7 +141,8 @@ func (s *sizes) isOption(test *term.Term) bool {
 // blame finds the guard that should have stopped o's thread. It reports false if the thread may be meant to go on.
 func (k *Kernel) blame(z *sizing, o *Overrun) bool {
 	e, axis := o.Event, o.Extent.Axis
-	if test := k.swappedTest(e); test != nil {
+	test := k.swappedTest(e)
+	if test != nil {
 		o.Cause, o.Test = Swapped, test
 		return k.guardIsSwapped(e)
 	}
@@ -231,8 +232,8 @@ func (k *Kernel) testOf(index *term.Term, e *simt.Event) *term.Term {
 			continue
 		}
 		for test := range other.Guard.Conjuncts {
-			if limited, bound, inclusive := Limit(test); limited == index && !inclusive && bound.Op != term.Const ||
-				limited == index && k.Trace.Launched {
+			limited, bound, inclusive := Limit(test)
+			if limited == index && !inclusive && bound.Op != term.Const || limited == index && k.Trace.Launched {
 				return test
 			}
 		}

@@ -85,7 +85,8 @@ func (t *taint) of(x *term.Term) []bool {
 	if ok || x.Op == term.Load || x.Op == term.Symbol {
 		return threads
 	}
-	if source := t.of(x.X); x.Shuffle != term.Const && source != nil {
+	source := t.of(x.X)
+	if x.Shuffle != term.Const && source != nil {
 		t.mark(x, func(i int) bool {
 			other := sourceOf(x, i)
 			return other < len(source) && source[other]

@@ -41,7 +41,8 @@ func FindUnwritten(k *Kernel) []Unwritten {
 			continue
 		}
 		seen[e.Array] = true
-		if u, ok := search.unwrittenIn(e); ok {
+		u, ok := search.unwrittenIn(e)
+		if ok {
 			found = append(found, search.smallestUnwritten(e, u))
 		}
 	}
@@ -67,7 +68,8 @@ func (s unwrittenSearch) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 	if first.Kind != simt.Write {
 		return s.neverWritten(first)
 	}
-	if u, ok := s.neverCleared(first); ok {
+	u, ok := s.neverCleared(first)
+	if ok {
 		return u, true
 	}
 	if s.k.mixesUnits(first) {
@@ -91,7 +93,8 @@ func (s unwrittenSearch) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 	}
 	for _, v := range views {
 		scan := &scan{k: s.k, view: v, array: first.Array, size: first.Size, seen: map[use]bool{}}
-		if u, ok := scan.run(first); ok && s.k.assertionsHold(v) {
+		u, ok := scan.run(first)
+		if ok && s.k.assertionsHold(v) {
 			return u, true
 		}
 	}
@@ -185,7 +188,8 @@ func (s *scan) run(first *simt.Event) (Unwritten, bool) {
 				return Unwritten{}, false
 			}
 		default:
-			if u, ok := s.read(e); ok {
+			u, ok := s.read(e)
+			if ok {
 				return u, true
 			}
 		}
@@ -205,7 +209,8 @@ func (s *scan) mayWriteIn(gap *simt.Event) bool {
 func (s *scan) excluded(guard *term.Term) []bool {
 	barred := make([]bool, s.view.Size())
 	for test := range guard.Conjuncts {
-		if lanes := s.view.Of(test); lanes != nil && s.trusted(test) {
+		lanes := s.view.Of(test)
+		if lanes != nil && s.trusted(test) {
 			for i := range barred {
 				barred[i] = barred[i] || lanes.At(i) == 0
 			}
@@ -299,7 +304,8 @@ func (s *scan) blame(u *Unwritten) bool {
 		if w.Array != s.array || w.Kind != simt.Write || u.Test != nil {
 			continue
 		}
-		if i := slices.Index(s.view.Of(w.Offset), u.Reader.Value(u.Read.Offset)); i >= 0 {
+		i := slices.Index(s.view.Of(w.Offset), u.Reader.Value(u.Read.Offset))
+		if i >= 0 {
 			for test := range w.Guard.Conjuncts {
 				if writer := (Thread{s.view, i}); s.trusted(test) && s.view.Of(test) != nil && writer.Value(test) == 0 {
 					u.Write, u.Writer, u.Test = w, writer, test

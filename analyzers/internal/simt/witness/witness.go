@@ -123,7 +123,8 @@ func (t Thread) Index() term.Point { return t.View.Thread(t.Rank) }
 
 // Value returns what x is for the thread, or 0 if that is not known.
 func (t Thread) Value(x *term.Term) int64 {
-	if lanes := t.View.Of(x); lanes != nil {
+	lanes := t.View.Of(x)
+	if lanes != nil {
 		return lanes.At(t.Rank)
 	}
 	return 0
@@ -164,7 +165,8 @@ func (k *Kernel) view(shape term.Point, s sampling) *term.View {
 	if v == nil {
 		v = term.NewView(k.setting(shape, s), &k.work)
 		for _, assumed := range k.Trace.Assumed {
-			if met := v.Satisfying(assumed); met != nil {
+			met := v.Satisfying(assumed)
+			if met != nil {
 				v = met
 			}
 		}
@@ -197,7 +199,8 @@ func (k *Kernel) grid(v *term.View) term.Point {
 	for axis, extent := range k.Trace.Grid {
 		unknown := extent.Has(term.UnknownGrid) || extent.Op == term.Symbol && extent.Lo <= 1
 		ignored := unknown && k.Trace.Uses&(term.BlockX<<axis) == 0
-		if lanes := v.Of(extent); lanes != nil && !ignored {
+		lanes := v.Of(extent)
+		if lanes != nil && !ignored {
 			grid[axis] = max(lanes[0], 1)
 		}
 	}

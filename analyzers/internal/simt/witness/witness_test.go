@@ -117,7 +117,8 @@ func (g *generator) block(c context, n int) func(*thread) flow {
 	}
 	return func(t *thread) flow {
 		for _, statement := range list {
-			if f := statement(t); f != onward {
+			f := statement(t)
+			if f != onward {
 				return f
 			}
 		}

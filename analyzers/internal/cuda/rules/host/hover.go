@@ -16,7 +16,8 @@ func Explain(p *check.Pass) {
 	check.Pick(p, check.Calls(func(name string) bool {
 		return catalog.LibraryOf(name) != nil
 	}), func(_ *sema.Func, call *syntax.Call) {
-		if api := p.Host.API(call); api != nil && api.Library != nil && p.Host.Table.Function(api.Name) == api {
+		api := p.Host.API(call)
+		if api != nil && api.Library != nil && p.Host.Table.Function(api.Name) == api {
 			p.Explain(call.Fun, api.Summary)
 		}
 	})

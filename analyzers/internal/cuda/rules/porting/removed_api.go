@@ -129,7 +129,8 @@ func checkProperty(p *check.Pass, m *syntax.Member) {
 	}
 	f := grade(p, p.Report(m.Name, "%s", message), cuda13, lint.Info)
 	f.Deprecated = true
-	if device := deviceOf(p, m); device != nil && attribute != "" && !p.Tree.Mentions(field+"Attribute") {
+	device := deviceOf(p, m)
+	if device != nil && attribute != "" && !p.Tree.Mentions(field+"Attribute") {
 		variable := field + "Attribute"
 		f.Fix(lint.Review, "Use cudaDeviceGetAttribute", p.Edit.Replace(m, variable),
 			p.Edit.InsertBefore(m, "int "+variable+" = 0;",
@@ -141,7 +142,8 @@ func checkProperty(p *check.Pass, m *syntax.Member) {
 // deviceOf returns the device whose properties m reads, if its function asks for them just once.
 func deviceOf(p *check.Pass, m *syntax.Member) syntax.Expr {
 	var devices []syntax.Expr
-	if f := p.Tree.Function(m); f != nil && p.Info.ObjectOf(m.X) != nil {
+	f := p.Tree.Function(m)
+	if f != nil && p.Info.ObjectOf(m.X) != nil {
 		syntax.Walk(f, func(n syntax.Node) bool {
 			if call, ok := n.(*syntax.Call); ok && len(call.Args) == 2 && call.Callee() != nil &&
 				call.Callee().Ident == "cudaGetDeviceProperties" {

@@ -36,12 +36,14 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 		return false
 	}
 	state := record.RankState{Operation: "a collective"}
-	if w := work.FindStringSubmatch(text); w != nil {
+	w := work.FindStringSubmatch(text)
+	if w != nil {
 		state.Sequence, _ = strconv.Atoi(w[1])
 		state.Operation, state.Elements = w[2], w[3]
 	}
 	origin := line.Origin
-	if rank, err := strconv.Atoi(text[max(m[2], 0):max(m[3], 0)]); err == nil && rank < record.MaxRanks {
+	rank, err := strconv.Atoi(text[max(m[2], 0):max(m[3], 0)])
+	if err == nil && rank < record.MaxRanks {
 		if _, seen := s.Record.Ranks[rank]; !seen {
 			s.Record.Ranks[rank] = state
 		}
@@ -53,7 +55,8 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	}
 	c.Role, c.Adviser = record.Peer, adviseCollective
 	c.Say("%s timed out: another rank is stuck, has died, or called a different collective", state.Operation)
-	if limit := timeLimit.FindStringSubmatch(text); limit != nil {
+	limit := timeLimit.FindStringSubmatch(text)
+	if limit != nil {
 		milliseconds, _ := figure.Count(limit[1])
 		c.Explain("The limit was %s. A rank that reports a timeout is one that waited, and is seldom the guilty one.",
 			figure.Counted(milliseconds/1000, "second"))
@@ -74,7 +77,8 @@ func adviseCollective(cx *record.Context, f *lint.Finding) {
 	for _, other := range cx.Job {
 		maps.Copy(waiting, other.Log.Record.Ranks)
 		for _, fact := range other.Log.Record.Facts {
-			if n, _ := strconv.Atoi(fact.Value); fact.Kind == record.WorldFact && n <= record.MaxRanks {
+			n, _ := strconv.Atoi(fact.Value)
+			if fact.Kind == record.WorldFact && n <= record.MaxRanks {
 				world = max(world, n)
 			}
 		}

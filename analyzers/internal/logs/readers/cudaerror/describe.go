@@ -158,7 +158,8 @@ func describeError(c *record.Cause, err Mention, call, gist string) {
 
 // otherReading says what else a bare number could mean, as CUDA 10.1 renumbered the errors.
 func otherReading(err Mention) string {
-	if old := catalog.ErrorByOldNumber(err.Code.Number); old != nil && old != err.Code {
+	old := catalog.ErrorByOldNumber(err.Code.Number)
+	if old != nil && old != err.Code {
 		return fmt.Sprintf("The log gives only a number. From CUDA 10.0 or older, %d is %s instead.", err.Code.Number,
 			markdown.Code(old.Name))
 	}

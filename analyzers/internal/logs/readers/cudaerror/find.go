@@ -99,12 +99,14 @@ func Find(line string) (Mention, bool) {
 		for at := strings.Index(line, prefix); at >= 0; at = indexFrom(line, prefix, at+1) {
 			name := errorName.FindString(line[at:min(at+80, len(line))])
 			// MXNet prints its condition.
-			if code := catalog.ErrorByName(name); code != nil && !strings.HasSuffix(line[:at], "|| e == ") {
+			code := catalog.ErrorByName(name)
+			if code != nil && !strings.HasSuffix(line[:at], "|| e == ") {
 				return Mention{Code: code, Start: at, End: at + len(name)}, true
 			}
 		}
 	}
-	if found, ok := findManagedError(line); ok {
+	found, ok := findManagedError(line)
+	if ok {
 		return found, true
 	}
 	messages, set := errorMessages()
@@ -114,16 +116,19 @@ func Find(line string) (Mention, bool) {
 			longest = messages[i]
 		}
 	}
-	if at := strings.Index(logtext.Lower(line), longest); longest != "" && at >= 0 {
+	at := strings.Index(logtext.Lower(line), longest)
+	if longest != "" && at >= 0 {
 		found := Mention{Code: catalog.ErrorByMessage(longest), Start: at, End: at + len(longest)}
 		// TensorFlow's words for a number that it has no name for.
-		if m := unknownNumber.FindStringSubmatch(line[at:]); m != nil {
+		m := unknownNumber.FindStringSubmatch(line[at:])
+		if m != nil {
 			number, _ := strconv.Atoi(m[1])
 			found.Code, found.numbered = cmp.Or(catalog.ErrorByNumber(number), found.Code), true
 		}
 		return found, true
 	}
-	if found, ok := findOwnWords(logtext.Lower(line)); ok {
+	found, ok = findOwnWords(logtext.Lower(line))
+	if ok {
 		return found, true
 	}
 	return findErrorNumber(line)
@@ -169,7 +174,8 @@ func findErrorNumber(line string) (Mention, bool) {
 	parsed, _ := strconv.ParseInt(line[m[2]:m[3]], base, 32)
 	number := int(parsed)
 	code := catalog.ErrorByNumber(number)
-	if old := catalog.ErrorByOldNumber(number); code == nil || code.Causes == "" && old != nil && old.Causes != "" {
+	old := catalog.ErrorByOldNumber(number)
+	if code == nil || code.Causes == "" && old != nil && old.Causes != "" {
 		code = old // today's error of that number is rare, so the old one is likelier
 	}
 	return Mention{code, m[0], m[3], true}, code != nil && number != 0
@@ -177,11 +183,13 @@ func findErrorNumber(line string) (Mention, bool) {
 
 // locateNumber returns the match of an error's number, and the base to parse it in.
 func locateNumber(line string) (match []int, base int) {
-	if m := failedCheck.FindStringSubmatchIndex(line); m != nil {
+	m := failedCheck.FindStringSubmatchIndex(line)
+	if m != nil {
 		m[0] = m[2]
 		return m, 10
 	}
-	if m := hexNumber.FindStringSubmatchIndex(line); m != nil {
+	m = hexNumber.FindStringSubmatchIndex(line)
+	if m != nil {
 		return m, 0
 	}
 	return numberOfCUDA(line), 10
@@ -190,7 +198,8 @@ func locateNumber(line string) (match []int, base int) {
 // numberOfCUDA locates the first error number that closely follows CUDA's name, or else one on a line with a CUDA call.
 func numberOfCUDA(line string) []int {
 	const reach, most = 36, 4
-	if m := typedNumber.FindStringSubmatchIndex(line); m != nil {
+	m := typedNumber.FindStringSubmatchIndex(line)
+	if m != nil {
 		return m
 	}
 	all := errorNumber.FindAllStringSubmatchIndex(line, most)
@@ -207,7 +216,8 @@ func numberOfCUDA(line string) []int {
 }
 
 func indexFrom(s, sought string, from int) int {
-	if i := strings.Index(s[from:], sought); i >= 0 {
+	i := strings.Index(s[from:], sought)
+	if i >= 0 {
 		return from + i
 	}
 	return -1
@@ -244,7 +254,8 @@ func findWrappedError(line logtext.Line) (Mention, bool) {
 		return Mention{}, false
 	}
 	for _, next := range logtext.Take(line.Mixed().Below(), 1) {
-		if err, ok := Find(text + " " + next.S); ok && err.Start < len(text) && !err.numbered {
+		err, ok := Find(text + " " + next.S)
+		if ok && err.Start < len(text) && !err.numbered {
 			err.End = min(err.End, len(text))
 			return err, true
 		}

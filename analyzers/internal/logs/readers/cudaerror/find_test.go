@@ -23,7 +23,8 @@ func TestErrorShapes(t *testing.T) {
 		"open failed: no device":                             0,
 	} {
 		got := 0
-		if err, ok := reportedError((&logtext.Window{Text: line}).At(0)); ok {
+		err, ok := reportedError((&logtext.Window{Text: line}).At(0))
+		if ok {
 			got = err.Code.Number
 		}
 		if got != want {

@@ -42,7 +42,8 @@ func readInterop(s *scan.Scanner, line logtext.Line, err Mention, call string) b
 	// A library may put an error of its own before the call and what that returned.
 	at := strings.Index(line.Full.S, call) + len(call)
 	if call != "" && err.End < at && !strings.HasPrefix(line.Full.S[err.Start:], "cudaError") {
-		if own, ok := Find(line.Full.S[at-len(call):]); ok {
+		own, ok := Find(line.Full.S[at-len(call):])
+		if ok {
 			err = Mention{own.Code, at - len(call) + own.Start, at - len(call) + own.End, own.numbered}
 		}
 	}

@@ -58,7 +58,8 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 		c.Explain("The line speaks of graphics interop. %s A laptop with two GPUs often runs OpenGL on the "+
 			"integrated one.", otherDriverDetail)
 	}
-	if named := kernelname.Locations(line.Full.S); len(named) > 0 {
+	named := kernelname.Locations(line.Full.S)
+	if len(named) > 0 {
 		c.Locate(named[0].Place)
 	}
 	if backtrace != nil && !err.Code.Sticky {
@@ -91,7 +92,8 @@ func readUnnamedError(s *scan.Scanner, line logtext.Line) bool {
 		logtext.HasAny(logtext.Lower(line.S), "no error", "success", "%") || logtext.IsSpeech(line.S) {
 		return false
 	}
-	if c := s.Fault(rules.CudaCallFailed, "unnamed", line.Origin, line.Whole()); c != nil {
+	c := s.Fault(rules.CudaCallFailed, "unnamed", line.Origin, line.Whole())
+	if c != nil {
 		c.Role = record.Echo
 		c.Say("a CUDA call failed, and this line does not say how")
 		c.Explain("Look at the call at that place in the source, and have the program print `cudaGetErrorName`.")

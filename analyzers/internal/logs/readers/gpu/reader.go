@@ -21,7 +21,8 @@ var (
 var Reader = scan.Reader{Phrases: phrases, Read: read}
 
 func read(s *scan.Scanner, line logtext.Line) bool {
-	if capability, name := catalog.CapabilityOf(line.S); name != "" {
+	capability, name := catalog.CapabilityOf(line.S)
+	if name != "" {
 		at := strings.Index(line.S, name)
 		s.Learn(record.CapabilityFact, strconv.Itoa(capability), line.Span(at, at+len(name)))
 	}

@@ -55,7 +55,8 @@ func adviseDroppedTarget(cx *record.Context, f *lint.Finding, a catalog.Architec
 	f.Message = commands.DescribeRemoval(a)
 	f.Detail = fmt.Sprintf("Its oldest target is %s. Take `%d` out of the build, or use an older toolkit.",
 		catalog.OldestTarget(a.Removed), a.Number)
-	if number, renamed := a.Renamed(); renamed {
+	number, renamed := a.Renamed()
+	if renamed {
 		f.Detail = fmt.Sprintf("The GPU is still supported. Write `%d` in place of `%d`.", number, a.Number)
 	}
 	f.Detail += fmt.Sprintf(" A toolkit before %s would reject it too, as too new.", first)
@@ -71,7 +72,8 @@ func adviseDroppedTarget(cx *record.Context, f *lint.Finding, a catalog.Architec
 }
 
 func adviseHostCompiler(_ *record.Context, f *lint.Finding, m message) {
-	if newest, err := strconv.Atoi(m.holes["newest"]); err == nil {
+	newest, err := strconv.Atoi(m.holes["newest"])
+	if err == nil {
 		advice.Show(f, "Give nvcc a compiler that it supports", fmt.Sprintf("nvcc -ccbin g++-%d", newest))
 		advice.Show(f, "With CMake", fmt.Sprintf("-DCMAKE_CUDA_HOST_COMPILER=g++-%d", newest))
 	}
@@ -80,7 +82,8 @@ func adviseHostCompiler(_ *record.Context, f *lint.Finding, m message) {
 var hexSizes = lazy.New(`\(0x([0-9a-f]+) bytes.*?, 0x([0-9a-f]+) max`)
 
 func adviseSharedSize(_ *record.Context, f *lint.Finding, m message) {
-	if sizes := hexSizes.FindStringSubmatch(m.nearby.Line); sizes != nil {
+	sizes := hexSizes.FindStringSubmatch(m.nearby.Line)
+	if sizes != nil {
 		used, _ := strconv.ParseUint(sizes[1], 16, 64)
 		most, _ := strconv.ParseUint(sizes[2], 16, 64)
 		f.Message = fmt.Sprintf("%s declares %s bytes of shared memory, and the limit is %s",

@@ -36,8 +36,10 @@ var (
 
 // amountIn returns the bytes that pattern finds in text, or -1.
 func amountIn(text string, pattern *lazy.Regexp) float64 {
-	if m := pattern.FindStringSubmatch(text); m != nil {
-		if n, ok := figure.Size(cmp.Or(m[1:]...)); ok {
+	m := pattern.FindStringSubmatch(text)
+	if m != nil {
+		n, ok := figure.Size(cmp.Or(m[1:]...))
+		if ok {
 			return n
 		}
 	}
@@ -49,7 +51,8 @@ func adviseTorchMemory(_ *record.Context, f *lint.Finding, m message) {
 	text := strings.Join(append([]string{m.nearby.Line}, m.nearby.Below[:min(len(m.nearby.Below), 5)]...), " ")
 	request, capacity, free := amountIn(text, torchRequest), amountIn(text, torchCapacity), amountIn(text, torchFree)
 	allocated, idle := amountIn(text, torchAllocated), amountIn(text, torchIdle)
-	if reserved := amountIn(text, torchReserved); reserved >= 0 {
+	reserved := amountIn(text, torchReserved)
+	if reserved >= 0 {
 		idle = reserved - allocated
 	}
 	if request < 0 {
@@ -106,19 +109,24 @@ func adviseRequestedMemory(_ *record.Context, f *lint.Finding, m message) {
 	size := m.holes["size"]
 	_, after, _ := strings.Cut(m.nearby.Line, size)
 	next, _, _ := strings.Cut(strings.TrimSpace(after), " ")
-	if unit := strings.TrimRight(next, ".,"); strings.HasSuffix(unit, "iB") {
+	unit := strings.TrimRight(next, ".,")
+	if strings.HasSuffix(unit, "iB") {
 		size += unit
 	}
-	if request, ok := figure.Size(size); ok {
+	request, ok := figure.Size(size)
+	if ok {
 		f.Message = fmt.Sprintf("out of GPU memory for a request of %s; use a smaller batch or problem, or free memory",
 			figure.Bytes(request))
 	}
 	text := m.nearby.Line + " " + strings.Join(m.nearby.Below, " ")
-	if total := amountIn(text, xlaTotal); total > 0 {
+	total := amountIn(text, xlaTotal)
+	held := amountIn(text, xlaLimit)
+	switch {
+	case total > 0:
 		advice.Lead(f, "The whole computation needs %s at once.", figure.Bytes(total))
-	} else if held := amountIn(text, xlaLimit); held > 0 && strings.Contains(text, "Limit: ") {
+	case held > 0 && strings.Contains(text, "Limit: "):
 		advice.Lead(f, "The allocator may use up to %s.", figure.Bytes(held))
-	} else if held > 0 {
+	case held > 0:
 		advice.Lead(f, "The allocator already holds %s.", figure.Bytes(held))
 	}
 }

@@ -43,7 +43,8 @@ func adviseUnknownMetric(cx *record.Context, f *lint.Finding, m message) {
 		}
 		old, known := o.Value()
 		metrics, lost := profiler.TranslateMetrics(old, gpu.Number)
-		if now := strings.Join(metrics, ","); known && lost == nil && now != old {
+		now := strings.Join(metrics, ",")
+		if known && lost == nil && now != old {
 			return []lint.Edit{inv.SetValue(o, now)}
 		}
 		return nil
@@ -73,7 +74,8 @@ func adviseRetiredTool(cx *record.Context, f *lint.Finding, m message) {
 		f.Detail += commands.DescribeLosses(t.Quoted.Translate(gpu.Number))
 	}
 	translate := func(cmd *cmdline.Command) []lint.Edit {
-		if inv, ok := profiler.ParseAs(cmd, t.Run.Tool); ok && (len(t.Run.App) == 0 || t.StartedBy(cmd) != nil) {
+		inv, ok := profiler.ParseAs(cmd, t.Run.Tool)
+		if ok && (len(t.Run.App) == 0 || t.StartedBy(cmd) != nil) {
 			return inv.Translate(gpu.Number).Edits
 		}
 		return nil
@@ -104,7 +106,8 @@ func adviseNothingProfiled(cx *record.Context, f *lint.Finding, m message) {
 	filter, filtered := t.Option(f, "-k", "--kernel-name", "--kernel-regex")
 	var available []string
 	for _, line := range m.nearby.Below {
-		if name := listedKernel.FindStringSubmatch(line); name != nil && m.nearby.Mentions("available kernels") {
+		name := listedKernel.FindStringSubmatch(line)
+		if name != nil && m.nearby.Mentions("available kernels") {
 			available = append(available, name[1])
 		}
 	}
@@ -153,8 +156,10 @@ func suggestKernel(cx *record.Context, f *lint.Finding, t advice.ToolRun, filter
 	f.Detail = "`--kernel-name` must match the whole name, case included, unless it starts with `regex:`."
 	f.Remedy = "Pass " + markdown.Code(nearest) + ", or a pattern."
 	advice.EditRun(cx, f, t, "Profile "+nearest, func(inv *profiler.Invocation) []lint.Edit {
-		if o, ok := inv.Option("-k", "--kernel-name"); ok {
-			if value, _ := o.Value(); value == filter {
+		o, ok := inv.Option("-k", "--kernel-name")
+		if ok {
+			value, _ := o.Value()
+			if value == filter {
 				return []lint.Edit{inv.SetValue(o, nearest)}
 			}
 		}

@@ -93,7 +93,8 @@ func read(s *scan.Scanner, line logtext.Line, w messages.Wording) bool {
 	if !ok {
 		return false
 	}
-	if earlier, ok := locateEarlier(line, lower, w); ok && entry.Rule != messages.Fact {
+	earlier, ok := locateEarlier(line, lower, w)
+	if ok && entry.Rule != messages.Fact {
 		text, m = line.Full, earlier
 	}
 	found := message{holes: m.Holes, nearby: logtext.Nearby{Line: text.S}}
@@ -146,7 +147,8 @@ func recordMessage(s *scan.Scanner, line logtext.Line, entry *messages.Entry, fo
 	if !entry.Exact {
 		key = logtext.WithoutNumbers(say) // they differ between the ranks and the attempts that report one fault
 	}
-	if run, _ := s.Record.Announced(line.Raw.Start, pidOf(text.S)); len(run.App) > 0 {
+	run, _ := s.Record.Announced(line.Raw.Start, pidOf(text.S))
+	if len(run.App) > 0 {
 		key += run.App[0]
 	}
 	if titleOnly {

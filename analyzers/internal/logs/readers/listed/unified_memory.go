@@ -39,7 +39,8 @@ func adviseOneGPU(cx *record.Context, f *lint.Finding, m message) {
 }
 
 func adviseCrash(cx *record.Context, f *lint.Finding, m message) {
-	if t := advice.RunOf(cx, f, profiler.Nvprof, pidOf(m.nearby.Line)); !turnOffUnifiedMemory(cx, f, t) {
+	t := advice.RunOf(cx, f, profiler.Nvprof, pidOf(m.nearby.Line))
+	if !turnOffUnifiedMemory(cx, f, t) {
 		f.Detail = advice.MayBeEdited("has `--unified-memory-profiling off`") +
 			" Otherwise look for the fault in the program."
 		advice.Show(f, "Run it in a debugger", t.Run.Command("gdb", "--args"))
@@ -49,7 +50,8 @@ func adviseCrash(cx *record.Context, f *lint.Finding, m message) {
 // turnOffUnifiedMemory offers t's command with unified-memory profiling off. It
 // returns false if the quoted command has it off.
 func turnOffUnifiedMemory(cx *record.Context, f *lint.Finding, t advice.ToolRun) bool {
-	if value, _ := t.Option(f, profiler.UnifiedMemory); value == profiler.Off {
+	value, _ := t.Option(f, profiler.UnifiedMemory)
+	if value == profiler.Off {
 		return false
 	}
 	if !advice.EditRun(cx, f, t, "Add --unified-memory-profiling off", (*profiler.Invocation).TurnOffUnifiedMemory) {

@@ -83,11 +83,13 @@ func (l *details) addText(line string) bool {
 		l.kernel, l.capability = m[1], m[2]
 		return true
 	}
-	if section, ok := strings.CutPrefix(line, "Section: "); ok {
+	section, ok := strings.CutPrefix(line, "Section: ")
+	if ok {
 		l.countsSource = l.countsSource || section == sourceSection
 		return true
 	}
-	if m := advice.FindStringSubmatch(line); m != nil {
+	m := advice.FindStringSubmatch(line)
+	if m != nil {
 		a := paragraph{first: l.lines, last: l.lines, text: strings.TrimSpace(line[len(m[0]):]), informs: m[1] == "INF"}
 		if m[2] == "" {
 			a.speedup, _ = figure.Number(m[3], figure.DecimalMark(m[3]+"0000"))
@@ -107,7 +109,7 @@ func (l *details) addText(line string) bool {
 		a.text, a.last, l.open = strings.TrimSpace(a.text+" "+line), l.lines, continues(line) && len(a.text) < longest
 		return true
 	}
-	m := rawRow.FindStringSubmatch(line)
+	m = rawRow.FindStringSubmatch(line)
 	l.inRawTable = l.inRawTable || m != nil && l.ruled
 	if m == nil && !l.inRawTable {
 		m = row.FindStringSubmatch(line)

@@ -75,16 +75,20 @@ func readMetrics(s *scan.Scanner, header logtext.Line) bool {
 	name := ""
 	for line := range header.Below() {
 		text := line.S
-		if cells := logtext.Cells(text, 8); cells != nil && strings.HasPrefix(text, `"`) {
+		cells := logtext.Cells(text, 8)
+		if cells != nil && strings.HasPrefix(text, `"`) {
 			name, text = cells[1], strings.Join(cells[2:], " ")
 		}
-		if printed, ok := strings.CutPrefix(text, "Kernel: "); ok {
+		printed, ok := strings.CutPrefix(text, "Kernel: ")
+		m := metricRow.FindStringSubmatch(text)
+		if !ok && m == nil && !strings.HasPrefix(text, "Device ") {
+			break
+		}
+		if ok {
 			name = printed
 			s.SeeKernel(lint.Measurement{Kernel: name, Span: line.Span(len(text)-len(name), len(text))}, line.Whole())
-		} else if m := metricRow.FindStringSubmatch(text); m != nil {
+		} else if m != nil {
 			checkMetric(s, line, kernelname.Name(name), m[1], m[2])
-		} else if !strings.HasPrefix(text, "Device ") {
-			break
 		}
 		s.Take(header, line)
 	}
@@ -95,7 +99,8 @@ func checkMetric(s *scan.Scanner, line logtext.Line, name, metric, average strin
 	t, judged := thresholds[metric]
 	s.Note(line.Whole(), func() string {
 		text := markdown.Paragraphs("**"+markdown.Text(metric)+"**", t.meaning)
-		if now := catalog.SuccessorsOf(metric, 0); len(now) > 0 {
+		now := catalog.SuccessorsOf(metric, 0)
+		if len(now) > 0 {
 			return markdown.Paragraphs(text, "In Nsight Compute, see `"+strings.Join(now, "`, `")+"`.",
 				commands.DescribeMetricChanges(now))
 		}
@@ -105,7 +110,8 @@ func checkMetric(s *scan.Scanner, line logtext.Line, name, metric, average strin
 	if !judged || !ok || value == 0 || t.below && value > t.limit || !t.below && value < t.limit {
 		return
 	}
-	if c := s.Fault(t.rule, name+metric, line.Origin, line.Whole()); c != nil {
+	c := s.Fault(t.rule, name+metric, line.Origin, line.Whole())
+	if c != nil {
 		c.Role, c.Detail, c.SourceRules = record.Harmless, t.meaning, strings.Fields(t.source)
 		c.Say("%s is %s in %s: %s", metric, average, cmp.Or(logtext.Clip(name), "this kernel"), t.effect)
 		c.Locate(lint.Place{Kernel: name})

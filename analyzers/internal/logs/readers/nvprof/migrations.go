@@ -47,7 +47,8 @@ func readMigrations(s *scan.Scanner, first logtext.Line) bool {
 	if groups < fewGroups && thrashes == 0 && (!strings.HasSuffix(stalled, "ms") || groups == 0) {
 		return groups > 0
 	}
-	if c := s.Fault(rules.PageFaults, worst.S, worst.Origin, worst.Whole()); c != nil {
+	c := s.Fault(rules.PageFaults, worst.S, worst.Origin, worst.Whole())
+	if c != nil {
 		c.Role = record.Harmless
 		c.Say("kernels waited %s for %s groups of page faults in managed memory; prefetch it", logtext.Clip(stalled),
 			figure.Grouped(groups))

@@ -59,7 +59,8 @@ func checkCounters(s *scan.Scanner, report *perfReport, origin string) {
 	for i, row := range report.rows {
 		switch name := logtext.Clip(row.Name); {
 		case dead && (row.Missing != "" || isBasic(row)):
-			if c := flag(rules.PerfNotCounted, "no PMU", i, lint.Warning); c != nil {
+			c := flag(rules.PerfNotCounted, "no PMU", i, lint.Warning)
+			if c != nil {
 				c.Say("the hardware counters are not supported, as in a virtual machine without a PMU")
 				if row.Zero {
 					c.Say("the hardware counters read zero, as in a virtual machine without a PMU")
@@ -70,13 +71,15 @@ func checkCounters(s *scan.Scanner, report *perfReport, origin string) {
 			s.Benign(report.spans[i], "No count, and no fault",
 				"This CPU lacks the event, or the program never ran on this kind of core. The other counts hold.")
 		case row.Missing == "not supported":
-			if c := flag(rules.PerfNotCounted, row.Missing, i, missingSeverity(row, works)); c != nil {
+			c := flag(rules.PerfNotCounted, row.Missing, i, missingSeverity(row, works))
+			if c != nil {
 				c.Say("this CPU or kernel has no counter for %s; perf list shows what it has", name)
 				c.Advise("If no hardware event works, the kernel sees no PMU. " + noPMU +
 					" Uncore events also need `-a`.")
 			}
 		case row.Missing != "":
-			if c := flag(rules.PerfNotCounted, row.Missing, i, missingSeverity(row, works)); c != nil {
+			c := flag(rules.PerfNotCounted, row.Missing, i, missingSeverity(row, works))
+			if c != nil {
 				c.Say("%s never got a counter, so its value is unknown and not zero", name)
 				c.Explain("There were more events than hardware counters and the run ended before this one's turn " +
 					"in the multiplexing, or its group did not fit, " +
@@ -84,7 +87,8 @@ func checkCounters(s *scan.Scanner, report *perfReport, origin string) {
 					"The NMI watchdog holds one counter: `sysctl kernel.nmi_watchdog=0` frees it.")
 			}
 		case row.Share < 95 && !row.Hybrid():
-			if c := flag(rules.PerfMultiplexed, "", i, lint.Info); c != nil {
+			c := flag(rules.PerfMultiplexed, "", i, lint.Info)
+			if c != nil {
 				c.Say("%s was counted for only %s%% of the run, so its value is a scaled estimate", name,
 					figure.Short(row.Share))
 			}

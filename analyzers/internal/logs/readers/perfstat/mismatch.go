@@ -75,7 +75,8 @@ func splitTraffic(cx *record.Context, f *lint.Finding, counts *perfReport, contr
 		return
 	}
 	split := func(cmd *cmdline.Command) []lint.Edit {
-		if stat, ok := perf.Parse(cmd); ok && counts.countedBy(cmd) {
+		stat, ok := perf.Parse(cmd)
+		if ok && counts.countedBy(cmd) {
 			return stat.SplitByOrigin()
 		}
 		return nil

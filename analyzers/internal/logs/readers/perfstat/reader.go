@@ -39,7 +39,8 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	if !strings.ContainsAny(line.S[:min(len(line.S), 1)], "0123456789<{CSN") {
 		return false
 	}
-	if _, ok := ParseRow(line.S); !ok {
+	_, ok := ParseRow(line.S)
+	if !ok {
 		return false
 	}
 	report, last := readPerfReport(s, line)
@@ -149,7 +150,8 @@ func compareTraffic(t Traffic) string {
 func explainOrigins(t Traffic) string {
 	var parts []string
 	for i, origin := range []string{"the integrated GPU", "the cores", "other devices"} {
-		if bytes, ok := t.ByRole[perf.FromGraphics+perf.Role(i)]; ok {
+		bytes, ok := t.ByRole[perf.FromGraphics+perf.Role(i)]
+		if ok {
 			parts = append(parts, MiB(bytes)+" from "+origin)
 		}
 	}

@@ -53,7 +53,8 @@ func layout(sep, value, unit string) *lazy.Regexp {
 
 // ParseRow reads line as a counter.
 func ParseRow(line string) (Row, bool) {
-	if m := json.FindStringSubmatchIndex(line); m != nil {
+	m := json.FindStringSubmatchIndex(line)
+	if m != nil {
 		r := Row{Event: perf.ParseEvent(line[m[6]:m[7]]), Start: m[0], End: m[1]}
 		r.setValue(line[m[2]:m[3]], line[m[4]:m[5]], line)
 		return r, true
@@ -74,9 +75,10 @@ func ParseRow(line string) (Row, bool) {
 func (r *Row) setValue(value, unit, line string) {
 	r.Bytes, r.Counted = bytesOf(value, unit)
 	r.Zero, r.Share = value == "0", 100
+	m := share.FindStringSubmatch(line)
 	if strings.HasPrefix(value, "<") {
 		r.Missing = strings.Trim(value, "<>")
-	} else if m := share.FindStringSubmatch(line); m != nil {
+	} else if m != nil {
 		r.Share, _ = figure.Decimal(strings.Join(m[1:], ""))
 	}
 }
@@ -84,7 +86,8 @@ func (r *Row) setValue(value, unit, line string) {
 // Generic returns the event's name without its PMU and its modifiers, such as "cycles".
 func (r Row) Generic() string {
 	name := r.Name
-	if parts := strings.Split(name, "/"); len(parts) == 3 {
+	parts := strings.Split(name, "/")
+	if len(parts) == 3 {
 		name = parts[1]
 	}
 	name, _, _ = strings.Cut(name, ":")

@@ -47,14 +47,16 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	loads, _ := figure.Count(m[3])
 	measured, extent := lint.Measurement{SpillBytes: int(stores)}, line.Whole()
 	for _, above := range logtext.Take(line.Above(), 1) {
-		if at := ptxasFunction.FindStringSubmatchIndex(above.S); at != nil {
+		at := ptxasFunction.FindStringSubmatchIndex(above.S)
+		if at != nil {
 			measured.Kernel = above.S[at[2]:at[3]]
 			measured.Span = above.Span(at[2], at[3])
 			extent.Start = above.Whole().Start
 		}
 	}
 	for _, below := range logtext.Take(line.Below(), 1) {
-		if used := ptxasUsage.FindStringSubmatch(below.S); used != nil {
+		used := ptxasUsage.FindStringSubmatch(below.S)
+		if used != nil {
 			measured.Registers, _ = strconv.Atoi(used[1])
 			extent.End = below.Whole().End
 			s.Note(below.Whole(), func() string { return explainRegisters(measured.Registers) })

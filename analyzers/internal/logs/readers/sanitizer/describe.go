@@ -156,7 +156,8 @@ func describeRace(c *record.Cause, rec *Record) {
 		c.Say("a %s of shared memory in %s races with a %s %s; a barrier is probably missing",
 			strings.ToLower(a.Operation), where(a), strings.ToLower(b.Operation), other)
 	}
-	if level := strings.ToLower(rec.Title); strings.HasPrefix(level, "warn") || strings.HasPrefix(level, "info") {
+	level := strings.ToLower(rec.Title)
+	if strings.HasPrefix(level, "warn") || strings.HasPrefix(level, "info") {
 		c.Severity = lint.Warning
 		c.Remedy = "Put `__syncwarp()` between the accesses."
 		c.Explain("racecheck gives only a warning when the threads are in one warp, " +

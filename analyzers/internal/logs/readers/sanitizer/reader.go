@@ -47,7 +47,8 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	// Repeats leave room for other kernels.
 	linked := site.Kernel != "" && (c != nil || len(s.Record.Kernels) < record.MaxReferences/2)
 	for _, frame := range frames {
-		if at := strings.Index(frame.S, site.Kernel); linked && at >= 0 {
+		at := strings.Index(frame.S, site.Kernel)
+		if linked && at >= 0 {
 			s.SeeKernel(lint.Measurement{Kernel: site.Kernel, Span: frame.Span(at, at+len(site.Kernel))},
 				lint.Span{Start: line.Whole().Start, End: last.Whole().End})
 			break

@@ -188,7 +188,8 @@ func (r *Record) addDetail(text string) {
 	case "Host":
 		r.addCaller(strings.TrimSpace(strings.TrimPrefix(rest, "Frame:")))
 	case "by":
-		if m := thread.FindStringSubmatch(text); m != nil {
+		m := thread.FindStringSubmatch(text)
+		if m != nil {
 			r.Thread, r.Block = m[1], m[2]
 		}
 	case "during":
@@ -198,12 +199,14 @@ func (r *Record) addDetail(text string) {
 			r.Operation, r.HasAddress = m[1], true
 		}
 	case "Address", "Access":
-		if m := address.FindStringSubmatch(text); m != nil {
+		m := address.FindStringSubmatch(text)
+		if m != nil {
 			r.Address, _ = strconv.ParseUint(m[1], 16, 64)
 			r.HasAddress, r.Misaligned = true, strings.Contains(text, "misaligned")
 		}
 	case "and", "Read", "Write":
-		if m := nearest.FindStringSubmatch(text); m != nil {
+		m := nearest.FindStringSubmatch(text)
+		if m != nil {
 			r.Side = m[2]
 			r.Distance, _ = figure.Count(m[1])
 			r.Allocation, _ = figure.Count(m[3])
@@ -227,7 +230,8 @@ func (r *Record) addSide(text string) {
 	if !strings.Contains(text, "Read ") && !strings.Contains(text, "Write ") {
 		return
 	}
-	if m := raceSide.FindStringSubmatch(text); m != nil {
+	m := raceSide.FindStringSubmatch(text)
+	if m != nil {
 		r.addSite(m[1], m[2])
 	}
 }
@@ -252,7 +256,8 @@ func (r *Record) addCaller(frame string) {
 		r.Allocator = kernelname.Name(frame)
 	}
 	if r.Caller.File == "" && strings.Contains(frame, ":") && !isLibrary(frame) {
-		if at := kernelname.At(frame); at.File != "" {
+		at := kernelname.At(frame)
+		if at.File != "" {
 			r.Caller = lint.Place{File: at.File, Line: at.Line}
 		}
 	}

@@ -63,13 +63,16 @@ var Reader = scan.Reader{Phrases: phrases, Read: read}
 
 // read finds the call stacks that pass through one of NVIDIA's drivers.
 func read(s *scan.Scanner, line logtext.Line) bool {
-	if m := faultInModule.FindStringSubmatchIndex(line.S); m != nil && apiOf(line.S[m[2]:m[3]]) != "" {
-		if c := driverFault(s, line.S[m[2]:m[3]], "?", line.Span(m[2], m[3]), lint.Error); c != nil {
+	m := faultInModule.FindStringSubmatchIndex(line.S)
+	if m != nil && apiOf(line.S[m[2]:m[3]]) != "" {
+		c := driverFault(s, line.S[m[2]:m[3]], "?", line.Span(m[2], m[3]), lint.Error)
+		if c != nil {
 			c.TitleOnly = true // a stack, if one is given, is the better place
 		}
 		return true
 	}
-	if frame, ok := ParseFrame(line.S); !ok || !inDriver(frame) {
+	frame, ok := ParseFrame(line.S)
+	if !ok || !inDriver(frame) {
 		return false
 	}
 	calls := stackAround(line)
@@ -78,7 +81,8 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	if top < 0 || len(calls.Stack) == 1 && !calls.crashed && !calls.announced && calls.Stack[0].Symbol != "" {
 		return true
 	}
-	if severity := calls.judge(top); severity != lint.Off {
+	severity := calls.judge(top)
+	if severity != lint.Off {
 		flagStack(s, calls, top, severity)
 		return true
 	}
@@ -130,7 +134,8 @@ func flagStack(s *scan.Scanner, calls *callStack, top int, severity lint.Severit
 	if c == nil {
 		return
 	}
-	if i, ok := calls.Stack[top:].Caller(frame.Module, "opengl32", "d3d11", "d3d9", "libcudart"); ok {
+	i, ok := calls.Stack[top:].Caller(frame.Module, "opengl32", "d3d11", "d3d9", "libcudart")
+	if ok {
 		caller := calls.Stack[top+i]
 		c.Relate(calls.lines[top+i].Span(caller.Start, caller.End), "the nearest caller outside the driver")
 		c.Detail += fmt.Sprintf(" The nearest caller outside it is in %s.",

@@ -52,10 +52,11 @@ var (
 
 // ParseFrame reads line as a frame.
 func ParseFrame(line string) (Frame, bool) {
-	if m := pathFrame.FindStringSubmatchIndex(line); m != nil {
+	m := pathFrame.FindStringSubmatchIndex(line)
+	if m != nil {
 		return Frame{Module: strings.ToLower(line[m[2]:m[3]]), Start: m[2], End: m[1]}, true
 	}
-	m := frame.FindStringSubmatchIndex(line)
+	m = frame.FindStringSubmatchIndex(line)
 	if m == nil && (strings.HasPrefix(line, "#") || strings.Contains(line, ".so")) {
 		return parseUnixFrame(line)
 	}
@@ -71,12 +72,15 @@ func ParseFrame(line string) (Frame, bool) {
 
 func parseUnixFrame(line string) (Frame, bool) {
 	f := Frame{End: len(line)}
-	if m := unixFrame.FindStringSubmatch(line); m != nil {
+	m := unixFrame.FindStringSubmatch(line)
+	if m != nil {
 		f.Module, f.Symbol = m[1], m[2]
-	} else if m := gdbFrame.FindStringSubmatch(line); m != nil {
-		f.Module, f.Symbol = m[2], strings.TrimPrefix(strings.Trim(m[1], "?"), "n/a")
 	} else {
-		return f, false
+		m = gdbFrame.FindStringSubmatch(line)
+		if m == nil {
+			return f, false
+		}
+		f.Module, f.Symbol = m[2], strings.TrimPrefix(strings.Trim(m[1], "?"), "n/a")
 	}
 	if f.Module == "" && (strings.Contains(line, "sysdeps/") || strings.Contains(line, "nptl/") ||
 		strings.Contains(line, "pthread_create.c") || strings.HasPrefix(f.Symbol, "<signal")) {

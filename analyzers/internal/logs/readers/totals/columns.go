@@ -87,7 +87,8 @@ func (c *columns) row(t *Table, l *layout, line string) (row Row, ok bool) {
 	}
 	share := strings.TrimRight(cell(c.percent), " %")
 	mark := c.header.DecimalMark(slices.Delete(slices.Clone(record), c.name, c.name+1)...)
-	if at := strings.LastIndexAny(share, ".,"); at >= 0 { // a percentage has no thousands
+	at := strings.LastIndexAny(share, ".,")
+	if at >= 0 { // a percentage has no thousands
 		mark = share[at]
 	}
 	var hasShare, hasTime bool

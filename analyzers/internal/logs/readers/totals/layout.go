@@ -68,7 +68,8 @@ func parseHeader(line, delimited string) *layout {
 
 func parseTextHeader(line string) *layout {
 	l := new(layout)
-	if m := traceHeader.FindStringSubmatch(line); m != nil {
+	m := traceHeader.FindStringSubmatch(line)
+	if m != nil {
 		l.parse, l.units[0] = l.traceRow, figure.TimeUnit(m[1])
 		return l
 	}
@@ -76,7 +77,7 @@ func parseTextHeader(line string) *layout {
 		l.parse = torchTableRow
 		return l
 	}
-	m := summaryHeader.FindStringSubmatch(line)
+	m = summaryHeader.FindStringSubmatch(line)
 	if m == nil {
 		return nil
 	}
@@ -100,7 +101,8 @@ func parseTextHeader(line string) *layout {
 
 func (l *layout) summaryRow(t *Table, line string) (Row, bool) {
 	section := t.section
-	if m := label.FindStringSubmatch(line); m != nil {
+	m := label.FindStringSubmatch(line)
+	if m != nil {
 		section, line = m[1], line[len(m[0])-1:]
 	}
 	fields := strings.SplitN(strings.Replace(line, " %", "%", 1), " ", len(l.numbers)+l.between+1)

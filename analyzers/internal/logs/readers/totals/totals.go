@@ -78,7 +78,8 @@ func (t *Table) Add(line, delimited string) int {
 		t.layout, t.headers, t.firstRow = l, append(t.headers, line), len(t.Rows)
 		return Header
 	}
-	if m := footer.FindStringSubmatch(line); m != nil {
+	m := footer.FindStringSubmatch(line)
+	if m != nil {
 		if m[1] == "CUDA" {
 			t.GPUTime, _ = parseDuration(m[2], 0, '.')
 		}

@@ -85,7 +85,8 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	if !ok {
 		return false
 	}
-	if err, named := cudaerror.Find(text); named && !slices.Contains(cudaerror.Everyday, lower[err.Start:err.End]) {
+	err, named := cudaerror.Find(text)
+	if named && !slices.Contains(cudaerror.Everyday, lower[err.Start:err.End]) {
 		return false // package cudaerror has judged it to be prose
 	}
 	start := max(f.Start, lead)
@@ -96,10 +97,12 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	if f.Labelled {
 		severity = lint.Warning
 	}
-	if end := lead + len(line.S); f.Labelled && start < end {
+	end := lead + len(line.S)
+	if f.Labelled && start < end {
 		said = text[start:min(end, len(text))]
 	}
-	if c := s.Fault(rules.Named(f.Family.Rule), logtext.WithoutNumbers(said), line.Origin, line.Whole()); c != nil {
+	c := s.Fault(rules.Named(f.Family.Rule), logtext.WithoutNumbers(said), line.Origin, line.Whole())
+	if c != nil {
 		s.Record.Unlisted++
 		c.Severity, c.Role = severity, record.Echo
 		c.Say("%s seems to have failed: %s", f.Family.Name, logtext.Clip(said))

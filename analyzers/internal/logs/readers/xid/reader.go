@@ -57,10 +57,12 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	culprit := culprits[xid.Culprit]
 	c.Say("Xid %d: %s; %s", number, xid.Meaning, culprit.gist)
 	facts := "The GPU is " + markdown.Code(gpu) + "."
-	if process := xidProcess.FindStringSubmatch(line.S); process != nil && !strings.Contains(process[1], "unknown") {
+	process := xidProcess.FindStringSubmatch(line.S)
+	if process != nil && !strings.Contains(process[1], "unknown") {
 		facts += " The process was " + markdown.Code(process[1]) + "."
 	}
-	if address := xidAddress.FindStringSubmatch(line.S); address != nil && strings.Trim(address[1], "0x_") == "" {
+	address := xidAddress.FindStringSubmatch(line.S)
+	if address != nil && strings.Trim(address[1], "0x_") == "" {
 		facts += " The address is 0, so the pointer was null."
 	}
 	c.Explain("%s", facts)

@@ -16,7 +16,8 @@ var nonBlockingCopyRace = &check.Rule{
 
 func checkTouch(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	for _, array := range e.Reads {
-		if download := lastWrite(t, array, e); download != nil {
+		download := lastWrite(t, array, e)
+		if download != nil {
 			reportCopy(p, e, download, "%s reads the result of a non-blocking copy that may not have ended")
 		}
 	}

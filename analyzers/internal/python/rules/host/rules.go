@@ -75,7 +75,8 @@ func sure(earlier, e *hostflow.Event) *hostflow.Event {
 
 // callTo returns a call of the function at a path as code at a node can write it, or "".
 func callTo(p *check.Pass, at syntax.Node, path string) string {
-	if spelling := p.Spelling(at, path); spelling != "" {
+	spelling := p.Spelling(at, path)
+	if spelling != "" {
 		return spelling + "()"
 	}
 	return ""

@@ -21,7 +21,8 @@ func checkStreams(p *check.Pass) {
 				continue
 			}
 			for _, array := range e.Reads {
-				if write := lastWrite(t, array, e); write != nil && areUnordered(t, write, e) {
+				write := lastWrite(t, array, e)
+				if write != nil && areUnordered(t, write, e) {
 					reportStreams(p, write, e)
 				}
 			}

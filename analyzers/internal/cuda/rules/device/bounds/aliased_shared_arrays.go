@@ -66,7 +66,8 @@ func externArray(p *check.Pass, e *simt.Event) *sema.Object {
 	if name == nil || !e.Array.Dynamic {
 		return nil
 	}
-	if o := p.Info.Object(name); o != nil && o.Has(syntax.Extern) {
+	o := p.Info.Object(name)
+	if o != nil && o.Has(syntax.Extern) {
 		return o
 	}
 	return nil

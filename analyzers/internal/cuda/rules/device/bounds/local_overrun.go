@@ -30,7 +30,8 @@ func checkLocalOverrun(p *check.Pass, k *witness.Kernel) {
 		if whose != "" {
 			kernelpass.Setting(f, k)
 		}
-		if array := p.Info.ObjectOf(x.X); array != nil {
+		array := p.Info.ObjectOf(x.X)
+		if array != nil {
 			f.Relate(array.Decl, "declared here")
 		}
 	}

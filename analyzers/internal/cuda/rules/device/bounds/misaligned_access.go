@@ -20,7 +20,8 @@ func checkAlignment(p *check.Pass, k *witness.Kernel) {
 		if m.FromStart {
 			where = "it lies %d bytes into its allocation"
 		}
-		if launch := devflow.LaunchOf(k.Trace); launch != nil && !p.Info.InMainFile(site) {
+		launch := devflow.LaunchOf(k.Trace)
+		if launch != nil && !p.Info.InMainFile(site) {
 			site = launch.Expr.Fun
 		}
 		f := kernelpass.ReportAt(p, site, e, "%s is a %s, which must be aligned to %d bytes, but "+where,

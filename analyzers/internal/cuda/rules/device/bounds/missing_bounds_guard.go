@@ -87,7 +87,8 @@ func mayBeInteger(t *sema.Type) bool { return t.IsInteger() || t.Kind == sema.Ge
 // sizesGrid reports whether the grid is what some function returns for the launch's i-th argument.
 func sizesGrid(p *check.Pass, launch *hostflow.Launch, i int) bool {
 	grid := launch.Grid.Expr
-	if o := p.Info.ObjectOf(grid); o != nil && o.Kind == sema.Local {
+	o := p.Info.ObjectOf(grid)
+	if o != nil && o.Kind == sema.Local {
 		grid = o.Decl.Init
 	}
 	call, _ := syntax.Uncast(grid).(*syntax.Call)

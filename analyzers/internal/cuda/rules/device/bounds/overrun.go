@@ -127,9 +127,10 @@ func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Ove
 	}
 	stmt, _ := p.Tree.Statement(o.Event.Node)
 	_, plain := stmt.(*syntax.ExprStmt)
+	_, inBlock := p.Tree.Parent(stmt).(*syntax.Block)
 	if o.Event.Kind == simt.Read {
 		f.Fix(lint.Review, "Read 0 unless "+inside, readOrZero(p, o.Event, inside))
-	} else if _, inBlock := p.Tree.Parent(stmt).(*syntax.Block); plain && inBlock {
+	} else if plain && inBlock {
 		f.Fix(lint.Review, "Do it only if "+inside, p.Edit.Wrap(stmt, "if ("+inside+") ", ""))
 	}
 }
@@ -137,9 +138,9 @@ func addGuard(p *check.Pass, k *witness.Kernel, f *check.Finding, o *witness.Ove
 func readOrZero(p *check.Pass, e *simt.Event, cond string) check.Change {
 	const floatSize = 4 // with a half-precision operand, "? x : 0" may not compile
 	assign, _ := p.Tree.Parent(e.Node).(*syntax.Assign)
-	if _, steps := p.Tree.Parent(e.Node).(*syntax.Unary); steps || assign != nil && assign.X == e.Node ||
-		!devflow.TypeOf(e).IsInteger() &&
-			(devflow.TypeOf(e).Kind != sema.Floating || devflow.TypeOf(e).Size < floatSize) {
+	_, steps := p.Tree.Parent(e.Node).(*syntax.Unary)
+	if steps || assign != nil && assign.X == e.Node || !devflow.TypeOf(e).IsInteger() &&
+		(devflow.TypeOf(e).Kind != sema.Floating || devflow.TypeOf(e).Size < floatSize) {
 		return nil
 	}
 	return p.Edit.Wrap(e.Node, "("+cond+" ? ", " : 0)")

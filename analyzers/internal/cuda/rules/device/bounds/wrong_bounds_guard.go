@@ -110,7 +110,8 @@ func fixBounds(p *check.Pass, k *witness.Kernel, e *simt.Event) check.Change {
 		if k.NameOf(bound) == p.Words.Text(b.X) {
 			written = b.X
 		}
-		if x := k.ExtentOf(witness.AxisOf(index)); x != nil && x.Name != "" && x.Size.Bare() != bound {
+		x := k.ExtentOf(witness.AxisOf(index))
+		if x != nil && x.Name != "" && x.Size.Bare() != bound {
 			changes = append(changes, p.Edit.Replace(written, x.Name))
 		}
 	}

@@ -31,8 +31,8 @@ func checkBankConflict(p *check.Pass, k *witness.Kernel) {
 		f.Explain("%d threads of a warp %s different words in the same bank of shared memory, so they are serialised.",
 			pattern.Ways, kernelpass.Verb(e))
 		kernelpass.Setting(f, k).Covers(devflow.DeclOf(array))
-		if padded := k.Padded(e); padded > 0 && padded <= pattern.Ways/2 &&
-			onlySubscripted(p, devflow.FuncOf(e.Step), array) {
+		padded := k.Padded(e)
+		if padded > 0 && padded <= pattern.Ways/2 && onlySubscripted(p, devflow.FuncOf(e.Step), array) {
 			row := devflow.ArrayType(array)
 			for row.Elem.Kind == sema.Array {
 				row = row.Elem

@@ -62,7 +62,8 @@ func start(loop *syntax.Loop) syntax.Expr {
 
 // definition returns the initialiser of the local that x names, if that is its only use, and otherwise x.
 func definition(p *check.Pass, x syntax.Expr) syntax.Expr {
-	if o := p.Info.ObjectOf(x); o != nil && o.Kind == sema.Local && o.Mentions == 1 && o.Decl.Init != nil {
+	o := p.Info.ObjectOf(x)
+	if o != nil && o.Kind == sema.Local && o.Mentions == 1 && o.Decl.Init != nil {
 		if _, braced := o.Decl.Init.(*syntax.List); !braced {
 			return o.Decl.Init
 		}

@@ -31,7 +31,8 @@ func checkOverflow(p *check.Pass, k *witness.Kernel) {
 	for _, l := range kernelpass.Search(p, k, witness.EndlessLoops) {
 		f := kernelpass.Setting(p.Report(devflow.LoopOf(l).Cond, "%s must count to %d, which does not fit in %s",
 			l.Counter, l.Bound.Lo, width(l.Width)), k)
-		if d, ok := devflow.LoopOf(l).Init.(*syntax.Decl); ok {
+		d, ok := devflow.LoopOf(l).Init.(*syntax.Decl)
+		if ok {
 			f.Fix(lint.Review, "Count in 64 bits", widenVariable(p, d, "size_t"))
 		}
 	}
@@ -107,7 +108,8 @@ func widenProduct(p *check.Pass, product syntax.Expr, wide string) check.Change 
 		case *syntax.Index, *syntax.Call, *syntax.Func:
 			return cast
 		case *syntax.Assign:
-			if t := p.Info.TypeOf(outer.X); t.IsInteger() && t.Size < wideSize {
+			t := p.Info.TypeOf(outer.X)
+			if t.IsInteger() && t.Size < wideSize {
 				return nil
 			}
 		case *syntax.Decl:
@@ -118,7 +120,8 @@ func widenProduct(p *check.Pass, product syntax.Expr, wide string) check.Change 
 }
 
 func widenVariable(p *check.Pass, d *syntax.Decl, wide string) check.Change {
-	if t := p.Info.TypeOf(d.Vars[0].Type); !t.IsInteger() || t.Size == wideSize {
+	t := p.Info.TypeOf(d.Vars[0].Type)
+	if !t.IsInteger() || t.Size == wideSize {
 		return check.Change{}
 	}
 	if len(d.Vars) > 1 {

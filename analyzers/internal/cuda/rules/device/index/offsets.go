@@ -37,10 +37,12 @@ func offsetsIn(p *check.Pass, f *sema.Func) (offsets []offset) {
 		if b == nil || b.Op != "*" {
 			continue
 		}
-		if t := p.Info.TypeOf(b); !t.IsInteger() && t.Kind != sema.Unknown {
+		t := p.Info.TypeOf(b)
+		if !t.IsInteger() && t.Kind != sema.Unknown {
 			continue
 		}
-		if o, ok := offsetOf(p, f, b); ok {
+		o, ok := offsetOf(p, f, b)
+		if ok {
 			offsets = append(offsets, o)
 		}
 	}
@@ -82,7 +84,8 @@ func offsetOf(p *check.Pass, f *sema.Func, product *syntax.Binary) (offset, bool
 }
 
 func (o *offset) addFactors(p *check.Pass, x syntax.Expr) {
-	if b, ok := syntax.Unparen(x).(*syntax.Binary); ok && b.Op == "*" {
+	b, ok := syntax.Unparen(x).(*syntax.Binary)
+	if ok && b.Op == "*" {
 		o.addFactors(p, b.X)
 		o.addFactors(p, b.Y)
 		return
@@ -117,7 +120,8 @@ func isConstant(p *check.Pass, x syntax.Expr) bool {
 
 // hasWideOperand reports whether x has 64 bits for another reason than a constant such as a sizeof.
 func hasWideOperand(p *check.Pass, x syntax.Expr) bool {
-	if b, ok := syntax.Unparen(x).(*syntax.Binary); ok {
+	b, ok := syntax.Unparen(x).(*syntax.Binary)
+	if ok {
 		return hasWideOperand(p, b.X) || hasWideOperand(p, b.Y)
 	}
 	t := p.Info.TypeOf(x)

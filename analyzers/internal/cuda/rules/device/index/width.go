@@ -70,7 +70,8 @@ func checkNarrowed(p *check.Pass, offsets []offset) {
 		f.Relate(sibling.Name, "%s has 64 bits", sibling.Name.Ident)
 	}
 	kernelpass.Severity(f, witness.BySize)
-	if d, ok := p.Tree.Parent(v).(*syntax.Decl); ok {
+	d, ok := p.Tree.Parent(v).(*syntax.Decl)
+	if ok {
 		f.Fix(lint.Review, "Store it in 64 bits", widenVariable(p, d, wideType(p.Info.TypeOf(v.Type).Unsigned)))
 	}
 }
@@ -83,7 +84,8 @@ func wideLocals(p *check.Pass, f *sema.Func) (locals []*syntax.Var) {
 			continue
 		}
 		_, computed := syntax.Unparen(v.Init).(*syntax.Binary)
-		if t := p.Info.TypeOf(v.Type); computed && t.IsInteger() && t.Size == wideSize && !isConstant(p, v.Init) {
+		t := p.Info.TypeOf(v.Type)
+		if computed && t.IsInteger() && t.Size == wideSize && !isConstant(p, v.Init) {
 			locals = append(locals, v)
 		}
 	}

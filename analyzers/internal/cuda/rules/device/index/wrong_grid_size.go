@@ -131,7 +131,8 @@ func (m misfit) reportRoundedDown(p *check.Pass) *check.Finding {
 	f := p.Report(grid, "%s rounds down, so the last elements are never processed unless %s is a multiple of %s",
 		division(p, m.call, ratio), p.Words.Amount(ratio.Dividend, ratio.Expr.X),
 		p.Words.Amount(ratio.Divisor, ratio.Expr.Y))
-	if size := ratio.Dividend.Symbol(); size == nil || m.call.State.About(size).Source != hostflow.Input {
+	size := ratio.Dividend.Symbol()
+	if size == nil || m.call.State.About(size).Source != hostflow.Input {
 		f.As(lint.Info) // its callers may know better
 	}
 	roundUp(p, f, grid, ratio)

@@ -25,7 +25,8 @@ func checkBlockIndexIgnored(p *check.Pass, k *witness.Kernel) {
 	p.Claim(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 	grid := devflow.LaunchOf(k.Trace).Launch.Grid.Expr
 	blocks := p.Words.Code(grid)
-	if n, ok := devflow.LaunchOf(k.Trace).Launch.Grid.Count().Const(); ok {
+	n, ok := devflow.LaunchOf(k.Trace).Launch.Grid.Count().Const()
+	if ok {
 		blocks = strconv.FormatInt(n, 10)
 	}
 	shown := kernelpass.Site(p, write)
@@ -39,7 +40,8 @@ func checkBlockIndexIgnored(p *check.Pass, k *witness.Kernel) {
 		f.As(lint.Info).Explain("One block does all the work here, so the others only cost time.")
 		return
 	}
-	if index := onlyThreadIndex(k); index != nil {
+	index := onlyThreadIndex(k)
+	if index != nil {
 		f.Fix(lint.Review, "Use the global thread index",
 			p.Edit.Replace(index, "blockIdx.x * blockDim.x + threadIdx.x"))
 	}

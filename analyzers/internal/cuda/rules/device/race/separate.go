@@ -46,11 +46,13 @@ func (s *separator) separate(r *witness.Race) check.Change {
 			continue
 		}
 		block, isBlock := step.Stmt.(*syntax.Block)
-		if loop := r.Loop(); isBlock && loop != nil && devflow.LoopOf(loop).Body == block && !continues(block) &&
+		loop := r.Loop()
+		if isBlock && loop != nil && devflow.LoopOf(loop).Body == block && !continues(block) &&
 			r.First.Step != loop.Step {
 			return s.pass.Edit.InsertAtEnd(block, s.call)
 		}
-		if stmt, _ := s.pass.Tree.Statement(step.Stmt); stmt == step.Stmt && !isBlock {
+		stmt, _ := s.pass.Tree.Statement(step.Stmt)
+		if stmt == step.Stmt && !isBlock {
 			outermost = step
 		}
 	}

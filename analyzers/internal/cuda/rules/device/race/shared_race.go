@@ -46,7 +46,8 @@ func checkSharedRace(p *check.Pass, k *witness.Kernel) {
 // volatileArray is a key for groups that puts all races on one volatile array together. Such an array marks
 // warp-synchronous code, in which every step races.
 func volatileArray(r *witness.Race) any {
-	if array := devflow.DeclOf(r.First.Array); r.First != r.Second && array != nil && array.Specs.Has(syntax.Volatile) {
+	array := devflow.DeclOf(r.First.Array)
+	if r.First != r.Second && array != nil && array.Specs.Has(syntax.Volatile) {
 		return array
 	}
 	return r.Second
@@ -62,9 +63,10 @@ func groups(p *check.Pass, k *witness.Kernel, lockstep bool, cause func(*witness
 		if !matters || isLockstep(k, &r) != lockstep || !p.Claim(r.Second.Node) {
 			continue
 		}
-		if i := slices.IndexFunc(all, func(group []witness.Race) bool {
+		i := slices.IndexFunc(all, func(group []witness.Race) bool {
 			return cause(&group[0]) == cause(&r)
-		}); i >= 0 {
+		})
+		if i >= 0 {
 			all[i] = append(all[i], r)
 		} else {
 			all = append(all, []witness.Race{r})

@@ -46,7 +46,8 @@ func checkCopy(p *check.Pass, call *hostflow.Call) {
 		unchanged(p, call, iteration, dst.Pointer.Block):
 		f := p.Report(call.Node, "uploads %s in every iteration, though nothing in the loop changes it or its copy",
 			p.Words.Name(src)).Covers(call.Iteration.Loop)
-		if _, parent := p.Tree.Statement(call.Node); parent == call.Iteration.Loop.Body &&
+		_, parent := p.Tree.Statement(call.Node)
+		if parent == call.Iteration.Loop.Body &&
 			p.Tree.Alone(call.Expr) && p.Tree.Visible(call.Expr, call.Iteration.Loop) {
 			f.Fix(lint.Review, "Copy once, before the loop", p.Edit.Delete(call.Node),
 				p.Edit.InsertBefore(call.Iteration.Loop, p.Edit.StatementText(call.Node)))

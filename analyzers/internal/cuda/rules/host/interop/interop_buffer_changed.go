@@ -40,8 +40,8 @@ func checkChange(p *check.Pass, call *hostflow.Call) {
 	}
 	later := hostflow.After(p.Trace.Calls, call.Seq)
 	if change.Deleted {
-		if i := slices.IndexFunc(later, unregisters); i >= 0 && later[i].Frame == call.Frame &&
-			p.Tree.Alone(later[i].Expr) {
+		i := slices.IndexFunc(later, unregisters)
+		if i >= 0 && later[i].Frame == call.Frame && p.Tree.Alone(later[i].Expr) {
 			f.Fix(lint.Review, "Unregister it first", p.Edit.Delete(later[i].Node),
 				p.Edit.InsertBefore(call.Node, p.Edit.StatementText(later[i].Node)))
 			return
@@ -60,8 +60,8 @@ func checkChange(p *check.Pass, call *hostflow.Call) {
 // liveRegistration returns the registration that is in force for the buffer that call changes, or nil.
 func liveRegistration(p *check.Pass, call *hostflow.Call) *hostflow.Call {
 	buffer := call.GLChange.Buffer
-	if resource := call.State.Facts(buffer).Graphics.Registration; resource != nil &&
-		call.State.Facts(resource).Life == hostflow.Live {
+	resource := call.State.Facts(buffer).Graphics.Registration
+	if resource != nil && call.State.Facts(resource).Life == hostflow.Live {
 		return resource.Acquirer
 	}
 	// A member or a global may have been registered by another function, unless this is the one that sets it up.

@@ -43,7 +43,8 @@ func checkResourceState(p *check.Pass, call *hostflow.Call, resource *hostflow.B
 		if facts.Graphics.Unmap != nil {
 			f.Relate(facts.Graphics.Unmap.Node, "unmapped here")
 		}
-		if arg := call.Arg(catalog.Graphics); p.Info.ObjectOf(arg.Expr) != nil {
+		arg := call.Arg(catalog.Graphics)
+		if p.Info.ObjectOf(arg.Expr) != nil {
 			f.Fix(lint.Review, "Map it first",
 				p.Edit.InsertBefore(call.Node,
 					p.Checks.Checked(call.Node,
@@ -69,8 +70,8 @@ func checkMappedPointer(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 			p.Words.Name(arg)).
 			As(lint.Warning).Relate(unmap.Node, "unmapped here").Relate(b.Origin, "fetched here").Covers(b.MappedFrom)
 		uses := p.Trace.CallsOn(b)
-		if last := uses[len(uses)-1]; unmap.Frame == last.Frame && unmap.Iteration == last.Iteration &&
-			p.Tree.Alone(unmap.Expr) {
+		last := uses[len(uses)-1]
+		if unmap.Frame == last.Frame && unmap.Iteration == last.Iteration && p.Tree.Alone(unmap.Expr) {
 			f.Fix(lint.Review, "Unmap after the last use", p.Edit.Move(unmap.Node, last.Node))
 		}
 	case now.Graphics.Map != nil && then.Graphics.Map != nil && now.Graphics.Map != then.Graphics.Map:

@@ -34,7 +34,8 @@ func checkSwap(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	if !isFixed {
 		f.As(lint.Info).Assuming("This is a guess: the number of blocks may have been chosen first.")
 	}
-	if n, ok := block.Count().Const(); ok && n > catalog.MaxBlockThreads {
+	n, ok := block.Count().Const()
+	if ok && n > catalog.MaxBlockThreads {
 		f.As(lint.Error).Explain("A block cannot have %d threads, so the launch fails.", n)
 	}
 	if call.API == nil || call.API.Library == catalog.Runtime() && !call.API.Takes(catalog.LaunchConfig) {

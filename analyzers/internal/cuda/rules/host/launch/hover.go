@@ -51,21 +51,25 @@ func describe(p *check.Pass, call *hostflow.Call) string {
 	launch := call.Launch
 	var b strings.Builder
 	fmt.Fprintf(&b, "**Launch of %s**", markdown.Code(p.Words.CallName(call)))
-	if site := call.Frame.Site(); site != nil {
+	site := call.Frame.Site()
+	if site != nil {
 		fmt.Fprintf(&b, ", as reached from %s", markdown.Code(p.Words.Code(site)))
 	}
 	fmt.Fprintf(&b, "\n\n- Grid: %s blocks\n- Block: %s threads", markdown.Code(shapeText(p, launch.Grid)),
 		markdown.Code(shapeText(p, launch.Block)))
-	if threads, ok := launch.Block.Count().Const(); ok && threads > 0 {
+	threads, ok := launch.Block.Count().Const()
+	if ok && threads > 0 {
 		fmt.Fprintf(&b, ", in %s", plural((threads+catalog.WarpSize-1)/catalog.WarpSize, "warp"))
 	}
-	if total, ok := launch.Grid.Count().Mul(launch.Block.Count()).Const(); ok {
+	total, ok := launch.Grid.Count().Mul(launch.Block.Count()).Const()
+	if ok {
 		fmt.Fprintf(&b, "\n- In all: %s", plural(total, "thread"))
 	}
 	if shared := &launch.Shared; shared.Expr != nil && !shared.Int().Is(0) {
 		fmt.Fprintf(&b, "\n- Dynamic shared memory: %s bytes", markdown.Code(p.Words.Amount(shared.Int(), shared.Expr)))
 	}
-	if stream := check.StreamExpr(call); stream != nil && !call.Stream.Default {
+	stream := check.StreamExpr(call)
+	if stream != nil && !call.Stream.Default {
 		fmt.Fprintf(&b, "\n- Stream: %s", markdown.Code(p.Words.Code(stream)))
 	} else if call.Stream.Default {
 		b.WriteString("\n- Stream: the default stream")

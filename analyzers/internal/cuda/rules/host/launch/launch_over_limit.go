@@ -48,7 +48,8 @@ func checkLimits(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 			p.Report(grid.Expr, "a grid of %s has no blocks, so the launch fails", shapeText(p, grid))
 		}
 	}
-	if bound, ok := launchBound(launch); ok && threads > bound {
+	bound, ok := launchBound(launch)
+	if ok && threads > bound {
 		p.Report(block.Expr, "a block of %d threads is over the %d that the __launch_bounds__ of %s allow",
 			threads, bound, p.Words.CallName(call)).
 			Relate(launch.Kernel.Decl.LaunchBounds[0], "the bound").
@@ -183,12 +184,13 @@ func findNamedKernels(p *check.Pass) namedKernels {
 		switch n := n.(type) {
 		case *syntax.Call:
 			launched[n.Fun] = n.Config != nil
-			if api := p.Host.API(n); api.Is(catalog.Async) && api.Takes(catalog.Kernel) &&
-				api.Index(catalog.Kernel) < len(n.Args) {
+			api := p.Host.API(n)
+			if api.Is(catalog.Async) && api.Takes(catalog.Kernel) && api.Index(catalog.Kernel) < len(n.Args) {
 				launched[syntax.Uncast(n.Args[api.Index(catalog.Kernel)])] = true
 			}
 		case *syntax.Name:
-			if o := p.Info.Object(n); o != nil && o.Kind == sema.Function && !launched[n] {
+			o := p.Info.Object(n)
+			if o != nil && o.Kind == sema.Function && !launched[n] {
 				named[o.Name] = true
 			}
 		}

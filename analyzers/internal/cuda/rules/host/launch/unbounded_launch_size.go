@@ -99,7 +99,8 @@ func mayExcludeZero(state hostflow.State, size *poly.Symbol) bool {
 func emptiedBy(p *check.Pass, call *hostflow.Call, grid hostflow.Shape) *poly.Symbol {
 	for _, n := range grid.Dims {
 		count, divisor := n.Poly, poly.Const(1)
-		if s := n.Symbol(); s != nil && call.State.About(s).Op == "/" {
+		s := n.Symbol()
+		if s != nil && call.State.About(s).Op == "/" {
 			count, divisor = call.State.About(s).X, call.State.About(s).Y
 		}
 		for s := range count.Symbols {

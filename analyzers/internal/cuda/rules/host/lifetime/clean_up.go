@@ -70,7 +70,10 @@ func checkCleanUps(p *check.Pass) {
 		last, ok := cleanUps[batchOf(p, storage)]
 		if ok && forgets(p, last.function, storage) {
 			reportForgotten(p, storage, last)
-		} else if f := soleCleanUp(p, o); f != nil && forgets(p, f, storage) {
+			continue
+		}
+		f := soleCleanUp(p, o)
+		if f != nil && forgets(p, f, storage) {
 			reportNeverReleased(p, storage, f)
 		}
 	}
@@ -174,7 +177,8 @@ func findCleanUps(p *check.Pass) map[batch]cleanUp {
 		key := batchOf(p, storage)
 		for _, release := range storage.Releases {
 			c := cleanUp{release, release.Frame.Root(), release.Node}
-			if site := release.Frame.Site(); site != nil {
+			site := release.Frame.Site()
+			if site != nil {
 				c.site = site
 			}
 			// A caller of the clean-up function is not one itself: it does not name what is released.

@@ -36,7 +36,8 @@ func checkDoubleFree(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	message := fmt.Sprintf("%s was already %s%s", p.Words.Name(arg), released(first), onSomePath(severity))
-	if alias := p.Words.Name(first.Arg(catalog.Free)); alias != p.Words.Name(arg) && first.Frame == call.Frame {
+	alias := p.Words.Name(first.Arg(catalog.Free))
+	if alias != p.Words.Name(arg) && first.Frame == call.Frame {
 		message += ", as " + alias
 	}
 	f := p.Report(call.Node, "%s", message).As(severity).Relate(first.Node, "first %s here", released(first)).Origin(b)

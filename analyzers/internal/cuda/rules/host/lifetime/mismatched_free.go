@@ -31,8 +31,8 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 	case b.Variable != nil && b.Space != catalog.AnySpace || b.Container && b.Space != catalog.AnySpace:
 		f := p.Report(arg.Expr, "%s was not allocated by CUDA: it is the storage of %s", name, p.Words.BlockName(b)).
 			Origin(b)
-		if address, ok := syntax.Uncast(arg.Expr).(*syntax.Unary); ok && address.Op == "&" &&
-			p.Info.TypeOf(address.X).Kind == sema.Pointer {
+		address, ok := syntax.Uncast(arg.Expr).(*syntax.Unary)
+		if ok && address.Op == "&" && p.Info.TypeOf(address.X).Kind == sema.Pointer {
 			f.Fix(lint.Safe, "Pass "+p.Words.Code(address.X), p.Edit.Replace(arg.Expr, p.Words.Text(address.X)))
 		} else {
 			deletable(p, call, f)
@@ -41,7 +41,8 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 	case b.Resource.Family != expected.Family:
 		f := p.Report(call.Node, "%s cannot release %s, which is %s; use %s", call.Name, name, origin(b),
 			p.Calls.Releaser(b)).Origin(b).Presuming(b)
-		if stmt, _ := p.Tree.Statement(call.Node); stmt != nil && p.Tree.Alone(call.Expr) {
+		stmt, _ := p.Tree.Statement(call.Node)
+		if stmt != nil && p.Tree.Alone(call.Expr) {
 			// It is a guess, since another variable or another allocator may have been meant.
 			code := p.Calls.ReleaseOf(b, p.Words.Text(syntax.Uncast(arg.Expr)), call.Node)
 			f.Fix(lint.Review, "Release it with "+p.Calls.Releaser(b), p.Edit.ReplaceStatement(stmt, code))

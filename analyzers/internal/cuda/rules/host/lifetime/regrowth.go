@@ -63,7 +63,8 @@ func growthTest(p *check.Pass, call *hostflow.Call) syntax.Expr {
 			capacity, needed = needed, capacity
 		}
 		_, isFixed := p.Info.Generic().Constant(needed)
-		if o := lastingVariable(p, capacity); o != nil && !isFixed && assigns(p, branch.Then, o) {
+		o := lastingVariable(p, capacity)
+		if o != nil && !isFixed && assigns(p, branch.Then, o) {
 			return test
 		}
 	}

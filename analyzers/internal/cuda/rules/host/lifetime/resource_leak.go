@@ -87,7 +87,8 @@ func onErrorPath(p *check.Pass, leak *hostflow.Leak) bool {
 		return leak.State.Failing()
 	}
 	stmt, parent := p.Tree.Statement(jump)
-	if _, isBranch := p.Tree.Parent(parent).(*syntax.If); stmt != jump ||
+	_, isBranch := p.Tree.Parent(parent).(*syntax.If)
+	if stmt != jump ||
 		isBranch && p.Tree.MentionsIn(parent, "printf", "fprintf", "cout", "cerr", "perror", "puts", "error") {
 		return true
 	}
@@ -160,7 +161,8 @@ func reportErrorPath(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) 
 func reportReturn(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {
 	b := leak.Block
 	name := p.Calls.Handle(b)
-	if other := releaseOn(trace, b); other != nil {
+	other := releaseOn(trace, b)
+	if other != nil {
 		if !exitsEarly(trace, leak) &&
 			!p.Repeats(leak.Node, b.Handover()) {
 			f := p.ReportAt(nil, leak.Node, "%s leaks on this path, which skips its %s", name, other.Name).
@@ -221,8 +223,8 @@ func releaseAll(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) (stri
 	var names []string
 	var leaks []*hostflow.Leak
 	for _, other := range trace.LeaksAt(leak.Node) {
-		if name := p.Words.BlockName(other.Block); !slices.Contains(names, name) && concernsCUDA(trace, other.Block) &&
-			other.Owned(trace) {
+		name := p.Words.BlockName(other.Block)
+		if !slices.Contains(names, name) && concernsCUDA(trace, other.Block) && other.Owned(trace) {
 			names, leaks = append(names, name), append(leaks, other)
 		}
 	}

@@ -45,7 +45,8 @@ func checkFreedArguments(p *check.Pass, call *hostflow.Call) {
 			}
 		}
 	}
-	if stream := check.StreamExpr(call); stream != nil {
+	stream := check.StreamExpr(call)
+	if stream != nil {
 		checkFreed(p, &call.Point, stream, call.Stream.Block, p.Words.CallName(call))
 	}
 	for _, b := range call.Graphics {
@@ -139,7 +140,8 @@ func checkFreed(p *check.Pass, at *hostflow.Point, n syntax.Node, b *hostflow.Bl
 			return
 		}
 	}
-	if accesses := p.Trace.AccessesTo(b); len(accesses) > 0 && accesses[len(accesses)-1].Seq > last.Seq {
+	accesses := p.Trace.AccessesTo(b)
+	if len(accesses) > 0 && accesses[len(accesses)-1].Seq > last.Seq {
 		last = &accesses[len(accesses)-1].Point
 	}
 	if last.Frame == at.Frame && user != "the graph" {

@@ -24,7 +24,8 @@ func checkPinnedArguments(p *check.Pass, call *hostflow.Call) {
 	for arg, param := range call.Buffers {
 		checkPinned(p, &call.Point, arg.Expr, arg.Pointer, param.Role == catalog.Dst)
 	}
-	if arg := call.Arg(catalog.Free); arg != nil {
+	arg := call.Arg(catalog.Free)
+	if arg != nil {
 		checkPinned(p, &call.Point, arg.Expr, arg.Pointer, true)
 	}
 }
@@ -65,7 +66,8 @@ func unfinished(p *check.Pass, at *hostflow.Point, pointer hostflow.Pointer, wri
 	if maySignalKernel {
 		return nil, ""
 	}
-	if work := kernelrun.Conflict(p, at, pointer, write); work != nil && work.Launch != nil {
+	work := kernelrun.Conflict(p, at, pointer, write)
+	if work != nil && work.Launch != nil {
 		return work, "writing"
 	}
 	return nil, ""

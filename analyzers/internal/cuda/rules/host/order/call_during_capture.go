@@ -39,8 +39,8 @@ func checkCapture(p *check.Pass, call *hostflow.Call) {
 		joinStream(p, f, call, begin)
 		makeAsync(p, f, call, begin)
 	case event != nil && call.API.Is(catalog.Waits|catalog.MayWait):
-		if record := call.State.Facts(event.Pointer.Block).Record; record != nil &&
-			record.State.Capture() == begin && record.Stream == begin.Stream {
+		record := call.State.Facts(event.Pointer.Block).Record
+		if record != nil && record.State.Capture() == begin && record.Stream == begin.Stream {
 			f = p.Report(call.Node, "%s fails: %s was recorded in the capture of %s, where nothing runs", name,
 				p.Words.Name(event), stream)
 		}

@@ -59,11 +59,12 @@ func neighbour(trace *hostflow.Trace, call *hostflow.Call) *hostflow.Call {
 		if b == nil || !arg.Type.IsAddress() {
 			continue
 		}
-		if before := latestUse(call, b); before != nil && onStream(before, call) && !joinsLoop(call, before) {
+		before := latestUse(call, b)
+		if before != nil && onStream(before, call) && !joinsLoop(call, before) {
 			return before
 		}
-		if after := hostflow.After(trace.CallsOn(b), call.Seq); len(after) > 0 && onStream(after[0], call) &&
-			latestUse(after[0], b) == call && !maySetUpFor(after[0]) {
+		after := hostflow.After(trace.CallsOn(b), call.Seq)
+		if len(after) > 0 && onStream(after[0], call) && latestUse(after[0], b) == call && !maySetUpFor(after[0]) {
 			return after[0]
 		}
 	}

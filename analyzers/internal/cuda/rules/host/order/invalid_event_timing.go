@@ -25,7 +25,8 @@ func checkElapsedTime(p *check.Pass, call *hostflow.Call) {
 		if b == nil || b.Acquirer == nil {
 			continue
 		}
-		if flags := b.Acquirer.Arg(catalog.Flags); flags != nil && disablesTiming(call.State.Named(flags.Value)) {
+		flags := b.Acquirer.Arg(catalog.Flags)
+		if flags != nil && disablesTiming(call.State.Named(flags.Value)) {
 			f := p.Report(event.Expr, "%s was created without timing, so %s fails", p.Words.Name(event), call.Name).
 				As(lint.Error).Origin(b)
 			f.Fix(lint.Review, "Create it with timing", p.Edit.Replace(flags.Expr, "0"))
@@ -68,7 +69,8 @@ func mayBeRecorded(trace *hostflow.Trace, call *hostflow.Call, event *hostflow.B
 	return len(hostflow.Before(trace.Calls, call.Seq)) == 0 ||
 		hostflow.Before(trace.Calls, call.Seq)[0].Seq > event.Acquirer.Seq ||
 		slices.ContainsFunc(hostflow.Near(trace.Calls, call.Seq), func(c *hostflow.Call) bool {
-			if arg := c.Arg(catalog.Event); arg != nil && c.API.Is(catalog.Records) {
+			arg := c.Arg(catalog.Event)
+			if arg != nil && c.API.Is(catalog.Records) {
 				return arg.Pointer.Block == event || arg.Pointer.Block == nil || arg.Pointer.Block.Acquirer == nil
 			}
 			return c.API != nil && strings.Contains(c.Name, "Graph")

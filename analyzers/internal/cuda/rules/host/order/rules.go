@@ -34,14 +34,15 @@ func perThread(p *check.Pass) bool {
 
 // joinStream offers to put call, which is on the default stream, on the stream of other.
 func joinStream(p *check.Pass, f *check.Finding, call, other *hostflow.Call) {
-	if stream := check.StreamExpr(other); stream != nil && other.Frame == call.Frame &&
-		p.Tree.Visible(stream, call.Node) {
+	stream := check.StreamExpr(other)
+	if stream != nil && other.Frame == call.Frame && p.Tree.Visible(stream, call.Node) {
 		f.Fix(lint.Review, "Run it on "+p.Words.Code(stream), p.Calls.UseStream(call, p.Words.Text(stream)))
 	}
 }
 
 func streamName(p *check.Pass, call *hostflow.Call) string {
-	if stream := check.StreamExpr(call); stream != nil && !call.Stream.Default {
+	stream := check.StreamExpr(call)
+	if stream != nil && !call.Stream.Default {
 		return p.Words.Code(stream)
 	}
 	return "the default stream"

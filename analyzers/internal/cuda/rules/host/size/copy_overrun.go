@@ -52,7 +52,8 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 		if inLast && p.Tree.MentionsIn(call.Iteration.Loop, "break", "return", "goto") {
 			f.As(lint.Warning)
 		}
-		if size := sizeCode(p, call, arg); size != "" && room.Equal(b.Size) {
+		size := sizeCode(p, call, arg)
+		if size != "" && room.Equal(b.Size) {
 			f.Fix(lint.Review, "Use the size of "+p.Words.BlockName(b), p.Edit.Replace(count.Expr, size))
 		}
 	}
@@ -80,7 +81,8 @@ func roomInLastIteration(call *hostflow.Call, room poly.Poly) (poly.Poly, bool) 
 		return room, false
 	}
 	return room.Substitute(func(s *poly.Symbol) poly.Poly {
-		if u := call.State.About(s); u.Source == hostflow.Counter {
+		u := call.State.About(s)
+		if u.Source == hostflow.Counter {
 			return u.X.Add(call.Iteration.Trips).Sub(poly.Const(1))
 		}
 		return poly.Of(s)
@@ -99,7 +101,8 @@ func sizeCode(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) string {
 	if b.Acquirer == nil || b.Acquirer.Frame != call.Frame || b.Acquirer.API.Takes(catalog.Count) {
 		return ""
 	}
-	if size := b.Acquirer.Arg(catalog.Bytes); size != nil && p.Tree.Visible(size.Expr, call.Node) &&
+	size := b.Acquirer.Arg(catalog.Bytes)
+	if size != nil && p.Tree.Visible(size.Expr, call.Node) &&
 		p.Words.Text(size.Expr) != p.Words.Text(call.Arg(catalog.Bytes).Expr) {
 		return p.Words.Text(size.Expr)
 	}

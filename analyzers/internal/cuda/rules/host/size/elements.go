@@ -113,7 +113,8 @@ func holds(p *check.Pass, call *hostflow.Call, all []buffer, n poly.Poly) (proof
 			if other.Node == call.Node {
 				continue
 			}
-			if why, ok := usesElements(p, call, other, b, n); ok {
+			why, ok := usesElements(p, call, other, b, n)
+			if ok {
 				return why, true
 			}
 		}
@@ -141,7 +142,8 @@ func usesElements(p *check.Pass, call, other *hostflow.Call, b buffer, n poly.Po
 		test := guardOf(kernelrun.Of(p, other), b, n)
 		return proof{test, "the kernel indexes that many elements of " + b.name}, test != nil
 	}
-	if _, bytes, ok := byteCount(other); ok && bytes.Equal(full) && bytes.Sizeof != nil {
+	_, bytes, ok := byteCount(other)
+	if ok && bytes.Equal(full) && bytes.Sizeof != nil {
 		return proof{other.Node, "that many elements are counted here"}, true
 	}
 	// An allocation is meant to match the buffer that is copied to or from it.

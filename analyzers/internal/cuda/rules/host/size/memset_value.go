@@ -24,7 +24,8 @@ func checkMemset(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	value, _ := fill.Value.(hostflow.Int)
-	if bytes := call.Arg(catalog.Bytes); bytes != nil && !fill.Int().Is(0) {
+	bytes := call.Arg(catalog.Bytes)
+	if bytes != nil && !fill.Int().Is(0) {
 		size, _ := bytes.Value.(hostflow.Int)
 		_, literal := syntax.Unparen(bytes.Expr).(*syntax.Literal)
 		if literal && bytes.Int().Is(0) || bytes.Int().Is(-1) || value.Sizeof != nil && size.Sizeof == nil {
@@ -75,8 +76,8 @@ func isFraction(p *check.Pass, x syntax.Expr) bool {
 // constantOf returns the literal that x is, apart from its sign, or that initialises a variable which nothing changes.
 func constantOf(p *check.Pass, x syntax.Expr) *syntax.Literal {
 	x = syntax.Uncast(x)
-	if o := p.Info.ObjectOf(x); o != nil && o.Decl != nil && o.Kind != sema.Param &&
-		(o.IsConst() || o.Kind == sema.Local && !isAssigned(p, o)) {
+	o := p.Info.ObjectOf(x)
+	if o != nil && o.Decl != nil && o.Kind != sema.Param && (o.IsConst() || o.Kind == sema.Local && !isAssigned(p, o)) {
 		x = syntax.Uncast(o.Decl.Init)
 	}
 	if minus, ok := x.(*syntax.Unary); ok && minus.Op == "-" {

@@ -139,7 +139,8 @@ func checkRowAddresses(p *check.Pass, call *hostflow.Call, launch *hostflow.Laun
 		}
 		run := kernelrun.Of(p, call)
 		for _, access := range run.AccessesTo(b) {
-			if why := rowFault(run, access, b); why != "" {
+			why := rowFault(run, access, b)
+			if why != "" {
 				at := launch.Args[i].Expr
 				if p.Info.InMainFile(access.Node) {
 					at = rowCode(p, access)
@@ -182,7 +183,8 @@ func rowFault(run *kernelrun.Run, access kernelrun.Access, b *hostflow.Block) st
 func rowCode(p *check.Pass, access kernelrun.Access) syntax.Expr {
 	x, _ := access.Node.(syntax.Expr)
 	if index, ok := x.(*syntax.Index); ok {
-		if o := p.Info.ObjectOf(index.X); o != nil && o.Kind == sema.Local && o.Decl.Init != nil {
+		o := p.Info.ObjectOf(index.X)
+		if o != nil && o.Kind == sema.Local && o.Decl.Init != nil {
 			return o.Decl.Init
 		}
 	}

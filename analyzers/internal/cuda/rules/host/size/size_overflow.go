@@ -109,7 +109,8 @@ func degree(state hostflow.State, n poly.Poly) int {
 	for _, term := range terms {
 		count := 0
 		for _, s := range term.Factors {
-			if source := state.About(s).Source; source != hostflow.Size && source != hostflow.Named {
+			source := state.About(s).Source
+			if source != hostflow.Size && source != hostflow.Named {
 				count++
 			}
 		}

@@ -55,10 +55,11 @@ func checkSizeofPointer(p *check.Pass, call *hostflow.Call, at syntax.Node, n ho
 	}
 	f := p.Report(at, "%s is the size of a pointer, 8 bytes, not of what it points to", p.Words.Code(sizeof.Expr)).
 		Relate(sizeof.Expr, "measured here").Covers(sizeof.Expr)
-	if o := p.Info.ObjectOf(sizeof.Expr.X); o != nil && o.Kind == sema.Param &&
-		p.Info.TypeOf(o.Decl.Type).Kind == sema.Array {
+	o := p.Info.ObjectOf(sizeof.Expr.X)
+	if o != nil && o.Kind == sema.Param && p.Info.TypeOf(o.Decl.Type).Kind == sema.Array {
 		f.Relate(o.Decl.Name, "a parameter that is declared as an array is a pointer")
-		if length := p.Info.TypeOf(o.Decl.Type).Len; length != nil && alone {
+		length := p.Info.TypeOf(o.Decl.Type).Len
+		if length != nil && alone {
 			f.Fix(lint.Review, "Measure the whole array",
 				p.Edit.Replace(sizeof.Expr, p.Edit.Operand(length)+" * sizeof("+o.Name+"[0])"))
 		}
@@ -78,7 +79,8 @@ func checkSizeofType(p *check.Pass, call *hostflow.Call, at syntax.Node, n hostf
 	}
 	count := n.Div(n.Sizeof.Bytes)
 	why, ok := holds(p, call, typed, count)
-	if bytes, fixed := n.Const(); !ok && (!fixed || bytes >= int64(b.elem.Size) || call.Acquired == nil) {
+	bytes, fixed := n.Const()
+	if !ok && (!fixed || bytes >= int64(b.elem.Size) || call.Acquired == nil) {
 		return
 	}
 	p.Report(at, "%s is %d, but each %s of %s has %d bytes", p.Words.Code(n.Sizeof.Expr), measured.Size, b.elem, b.name,

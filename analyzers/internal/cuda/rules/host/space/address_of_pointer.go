@@ -23,7 +23,8 @@ func checkExtraAddress(p *check.Pass, call *hostflow.Call) {
 	n, _ := count.Value.(hostflow.Int)
 	_, fixed := count.Int().Const()
 	for arg, param := range call.Buffers {
-		if t := arg.Type.Element(); arg.Type.IsAddress() && t.IsContainer() && t.Name == "vector" &&
+		element := arg.Type.Element()
+		if arg.Type.IsAddress() && element.IsContainer() && element.Name == "vector" &&
 			!isAddressOfVariable(p, arg.Expr) {
 			p.Report(arg.Expr, "%s points to vector objects, not to their elements; keep the rows in one flat vector",
 				p.Words.Name(arg))

@@ -135,7 +135,8 @@ func takeAddress(p *check.Pass, array, element *sema.Object) check.Change {
 	}
 	list, _ := array.Decl.Init.(*syntax.List)
 	for i := 0; list != nil && i < len(list.Elems); i++ {
-		if x := syntax.Uncast(list.Elems[i]); p.Info.ObjectOf(x) == element {
+		x := syntax.Uncast(list.Elems[i])
+		if p.Info.ObjectOf(x) == element {
 			return p.Edit.Wrap(x, "&", "")
 		}
 	}

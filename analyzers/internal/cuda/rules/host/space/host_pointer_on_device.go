@@ -66,8 +66,8 @@ func checkImplicitAddress(p *check.Pass, call *hostflow.Call, i int) {
 			p.Report(arg, "%s runs on the device, but this string is in host memory", p.Words.CallName(call))
 		}
 	case *syntax.Name:
-		if o := p.Info.Object(arg); sema.IsReference(param.Type) && isDataOnStack(p, o) && used() &&
-			!isOnlyPassedOn(p, kernel, param) {
+		o := p.Info.Object(arg)
+		if sema.IsReference(param.Type) && isDataOnStack(p, o) && used() && !isOnlyPassedOn(p, kernel, param) {
 			p.Report(arg, "%s takes %s by reference, so it reaches into host memory from the device",
 				p.Words.CallName(call),
 				o.Name).
@@ -110,7 +110,8 @@ func isDataOnStack(p *check.Pass, o *sema.Object) bool {
 func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b *hostflow.Block, inside bool) {
 	var use syntax.Node
 	run := kernelrun.Of(p, call)
-	if accesses := run.AccessesTo(b); len(accesses) > 0 {
+	accesses := run.AccessesTo(b)
+	if len(accesses) > 0 {
 		use = accesses[0].Node
 	} else if inside || run.Complete() {
 		return // the kernel may never follow that pointer

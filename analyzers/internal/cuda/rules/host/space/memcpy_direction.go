@@ -120,7 +120,8 @@ func reportDirection(p *check.Pass, call *hostflow.Call, guilty, dst, src end, k
 // cudaMemcpyKind, if it has one.
 func ends(call *hostflow.Call) (dst, src end, kind *hostflow.Arg) {
 	dst.arg, src.arg, kind = call.Arg(catalog.Dst), call.Arg(catalog.Src), call.Arg(catalog.Kind)
-	if params := call.Arg(catalog.CopyParams); params != nil {
+	params := call.Arg(catalog.CopyParams)
+	if params != nil {
 		member := func(name string) *hostflow.Arg {
 			pointer, _ := call.State.Member(params.Pointer, name, "ptr").(hostflow.Pointer)
 			return &hostflow.Arg{Expr: params.Expr, Pointer: pointer}
@@ -153,7 +154,8 @@ func placeOf(call *hostflow.Call, arg *hostflow.Arg) catalog.Space {
 			return catalog.Device
 		}
 	}
-	if facts := call.State.Facts(arg.Pointer.Block); facts.Pin != nil {
+	facts := call.State.Facts(arg.Pointer.Block)
+	if facts.Pin != nil {
 		return catalog.Pinned
 	}
 	return arg.Space()
@@ -206,7 +208,8 @@ func checkUnwrittenSource(p *check.Pass, call *hostflow.Call) {
 	f := p.Report(src.Expr, "copies from %s, which nothing has written yet, and %s then reads it",
 		p.Words.Name(src), p.Words.CallName(later[0])).As(lint.Warning).Origin(src.Pointer.Block).
 		Relate(later[0].Node, "read here")
-	if kind := call.Arg(catalog.Kind); kind == nil || call.State.Named(kind.Value) != "cudaMemcpyDeviceToHost" {
+	kind := call.Arg(catalog.Kind)
+	if kind == nil || call.State.Named(kind.Value) != "cudaMemcpyDeviceToHost" {
 		swapEnds(p, f, call)
 	} else if !call.API.Takes(catalog.Pitch) {
 		f.Fix(lint.Review, "Copy to the device", p.Edit.Swap(dst.Expr, src.Expr),

@@ -69,16 +69,18 @@ func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 		if p.Info.TypeOf(x).Kind == sema.Pointer {
 			name := strings.Trim(p.Words.Text(x), `"`)
 			f := p.Report(x, "%s takes the variable itself, not its name as a string", call.Name)
-			if o := p.Info.Lookup(name); o.IsVariable() && o.Has(syntax.Device|syntax.Constant|syntax.Managed) {
-				if function := p.Tree.Function(x); function != nil && p.Tree.MentionsIn(function, name) {
+			o := p.Info.Lookup(name)
+			if o.IsVariable() && o.Has(syntax.Device|syntax.Constant|syntax.Managed) {
+				function := p.Tree.Function(x)
+				if function != nil && p.Tree.MentionsIn(function, name) {
 					name = "::" + name // a local may have the same name
 				}
 				f.Fix(lint.Safe, "Pass "+name, p.Edit.Replace(syntax.Unparen(arg.Expr), name))
 			}
 		}
 	case *syntax.Unary:
-		if o := p.Info.ObjectOf(x.X); x.Op == "&" && arg.Space() == catalog.Symbol && o != nil &&
-			o.Kind == sema.Global {
+		o := p.Info.ObjectOf(x.X)
+		if x.Op == "&" && arg.Space() == catalog.Symbol && o != nil && o.Kind == sema.Global {
 			p.Report(x, "%s takes %s itself, not its address", call.Name, o.Name).Origin(arg.Pointer.Block).
 				Fix(lint.Safe, "Pass "+o.Name, p.Edit.Replace(syntax.Unparen(arg.Expr), p.Words.Text(x.X)))
 		}

@@ -26,10 +26,12 @@ func libraryOf(p *check.Pass, x syntax.Expr) *catalog.Library {
 	case *syntax.Assign:
 		return libraryOf(p, x.X)
 	case *syntax.Call:
-		if api := p.Host.API(x); api != nil {
+		api := p.Host.API(x)
+		if api != nil {
 			return api.Library
 		}
-		if f := p.Info.Callee(x); f != nil {
+		f := p.Info.Callee(x)
+		if f != nil {
 			return libraryOfType(p, f.Decl.Result)
 		}
 	default:
@@ -37,7 +39,8 @@ func libraryOf(p *check.Pass, x syntax.Expr) *catalog.Library {
 		if !o.IsVariable() || o.Decl == nil {
 			return nil
 		}
-		if call, ok := syntax.Unparen(o.Decl.Init).(*syntax.Call); ok && o.Decl.Type.Builtin == "auto" {
+		call, ok := syntax.Unparen(o.Decl.Init).(*syntax.Call)
+		if ok && o.Decl.Type.Builtin == "auto" {
 			return libraryOf(p, call)
 		}
 		return libraryOfType(p, o.Decl.Type)
@@ -46,7 +49,8 @@ func libraryOf(p *check.Pass, x syntax.Expr) *catalog.Library {
 }
 
 func libraryOfType(p *check.Pass, written *syntax.Type) *catalog.Library {
-	if t := p.Info.TypeOf(written); t.Kind == sema.Opaque {
+	t := p.Info.TypeOf(written)
+	if t.Kind == sema.Opaque {
 		return catalog.LibraryOfStatus(t.Name)
 	}
 	return nil

@@ -63,11 +63,12 @@ func checkComparison(p *check.Pass, status, constant syntax.Expr) {
 	}
 	f := p.Report(name, "compares a status of %s with %s, which belongs to %s", own.Name, name.Ident, foreign.Name).
 		Covers(name.Ident)
+	twin := catalog.Twin(name.Ident, own)
 	if name.Ident == foreign.Success {
 		f.As(lint.Hint).
 			Explain("Both constants are 0, so this test works, but the two APIs number their errors differently.").
 			Fix(lint.Safe, "Use "+own.Success, p.Edit.Replace(name, own.Success))
-	} else if twin := catalog.Twin(name.Ident, own); twin != "" {
+	} else if twin != "" {
 		f.Fix(lint.Review, "Use "+twin, p.Edit.Replace(name, twin))
 	}
 }
@@ -78,7 +79,8 @@ func checkCast(p *check.Pass, cast *syntax.Cast) {
 	if to == nil {
 		return
 	}
-	if from := libraryOf(p, cast.X); from != nil && from != to && !shareNumbers(from, to) && !p.Repeats(from, cast) {
+	from := libraryOf(p, cast.X)
+	if from != nil && from != to && !shareNumbers(from, to) && !p.Repeats(from, cast) {
 		p.Report(cast, "casts a status of %s to %s, so a failure gets the wrong name", from.Name, to.Status).
 			As(lint.Info).Covers(from)
 	}

@@ -43,7 +43,8 @@ func checkGuards(p *check.Pass) {
 		finding := p.Report(trace.Calls[i].Expr.Fun,
 			"%s launches on the current device, which need not be the one that holds %s",
 			f.Name, tensor.Name).Relate(tensor.Decl.Name, "no guard selects its device").AtMost(most)
-		if body := f.Body(); len(body.List) > 0 {
+		body := f.Body()
+		if len(body.List) > 0 {
 			finding.Fix(lint.Review, "Guard the device of "+tensor.Name, p.Edit.Include(body, "<c10/cuda/CUDAGuard.h>"),
 				p.Edit.InsertBefore(body.List[0],
 					"const c10::cuda::OptionalCUDAGuard device_guard(device_of("+tensor.Name+"));"))
