@@ -52,15 +52,24 @@ func (c *client) open(path, language, text string) {
 		object{"textDocument": object{"uri": uriOf(path), "languageId": language, "version": 1, "text": text}})
 }
 
-// replace edits a line between two columns, and returns the cost until the diagnostics of the new text arrive.
-func (c *client) replace(path string, line, from, to int, text string) cost {
+// press makes an edit, and returns the cost until the diagnostics of the new text arrive.
+func (c *client) press(path string, k key) cost {
 	c.versions[path]++
-	span := object{"start": object{"line": line, "character": from}, "end": object{"line": line, "character": to}}
+	span := object{"start": k.from, "end": k.to}
 	return c.timed(path, "textDocument/didChange", object{
 		"textDocument":    object{"uri": uriOf(path), "version": c.versions[path]},
-		"contentChanges":  []object{{"range": span, "text": text}},
+		"contentChanges":  []object{{"range": span, "text": k.text}},
 		"wantDiagnostics": true, // turns clangd's debounce off
 	})
+}
+
+// save ends the typing in a file, and returns the cost until all of it has been checked.
+func (c *client) save(path string) cost {
+	used := c.cpu()
+	c.send(object{"method": "textDocument/didSave", "params": object{"textDocument": object{"uri": uriOf(path)}}})
+	c.await([]sourceFile{{path: path}})
+	c.settle()
+	return cost{cpu: c.cpu() - used}
 }
 
 func (c *client) timed(path, method string, params object) cost {
@@ -90,7 +99,7 @@ func (c *client) await(files []sourceFile) {
 
 // settle waits until the server has no work left in the background.
 func (c *client) settle() {
-	const interval = 200 * time.Millisecond
+	const interval = 50 * time.Millisecond
 	for last := -interval; c.err == nil && c.cpu()-last > interval/50; time.Sleep(interval) {
 		last = c.cpu()
 	}

@@ -149,10 +149,10 @@ func (b *bench) appendLog() error {
 	c.open(path, "log", string(text))
 	var appends, rescans []time.Duration
 	for i := range 9 {
-		appends = append(appends, c.replace(path, end+i, 0, 0, failure).wall)
+		appends = append(appends, c.press(path, insert(position{Line: end + i}, failure)).wall)
 	}
 	for range 9 {
-		rescans = append(rescans, c.replace(path, 0, 0, 0, "x").wall)
+		rescans = append(rescans, c.press(path, insert(position{}, "x")).wall)
 	}
 	_, err := c.close()
 	if err == nil {

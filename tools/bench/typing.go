@@ -11,88 +11,53 @@ import (
 	"time"
 )
 
-// A site is a place in a file at which something is typed.
-type site struct {
-	kind         string
-	line, column int
-}
-
-// The kinds of site.
-const (
-	inKernel  = "device code"
-	inHost    = "host code"
-	atTop     = "the top level"
-	openBrace = "an open brace"
-)
-
-// keys returns what is typed at s, an edit at a time.
-func (s site) keys() []string {
-	if s.kind == openBrace {
-		return []string{"{", " int q", ";", "}"}
-	}
-	return []string{"int", " q", " = 1", ";"}
-}
-
-// sitesIn returns a few sites of each kind, evenly spread. It takes a brace alone on a line for a function's end.
-func sitesIn(text string, each int) (sites []site) {
-	lines := map[string][]int{}
-	kind, statements := inHost, []int{}
-	all := strings.Split(text, "\n")
-	for i, line := range all {
-		switch {
-		case strings.Contains(line, "__global__"), strings.Contains(line, "__device__"):
-			kind = inKernel
-		case line == "};":
-			kind, statements = inHost, nil
-		case line == "}" && len(statements) > 0:
-			middle := statements[len(statements)/2]
-			lines[kind], lines[openBrace] = append(lines[kind], middle), append(lines[openBrace], middle)
-			lines[atTop] = append(lines[atTop], min(i+1, len(all)-1))
-			kind, statements = inHost, nil
-		case strings.HasPrefix(line, " *"): // a comment, such as a licence
-		case strings.HasPrefix(line, " ") && strings.HasSuffix(line, ");"):
-			statements = append(statements, i)
-		}
-	}
-	for i := range each {
-		for _, kind := range slices.Sorted(maps.Keys(lines)) {
-			line := lines[kind][(2*i+1)*len(lines[kind])/(2*each)]
-			sites = append(sites, site{kind, line, len(all[line])})
-		}
-	}
-	return sites
-}
-
-// A session is the cost of each edit, by the kind of its site, and the server's peak memory.
+// A session is what one script has cost a server.
 type session struct {
-	costs  map[string][]cost
-	peakMB float64
+	// keys holds the cost of each key, by the kind of its site.
+	keys map[string][]cost
+	// deferred holds, for each site, the cost of the work that waited for the typing to end.
+	deferred []cost
 }
 
-// typeAt types at each site, and deletes that again.
-func typeAt(c *client, path, text string, sites []site) (session, error) {
-	s := session{costs: map[string][]cost{}}
+// typeAt runs each script at each site, and returns their sessions.
+func typeAt(c *client, path, text string, sites []site) (sessions []session, _ error) {
 	c.open(path, "cuda", text)
 	if !c.indexesAtLeisure {
 		c.settle()
 	}
-	for _, at := range sites {
-		column := at.column
-		for _, key := range at.keys() {
-			s.costs[at.kind] = append(s.costs[at.kind], c.replace(path, at.line, column, column, key))
-			column += len(key)
+	for _, script := range scripts {
+		s := session{keys: map[string][]cost{}}
+		for _, at := range sites {
+			keys := script.keys(at)
+			for _, k := range keys {
+				s.keys[at.kind] = append(s.keys[at.kind], c.press(path, k))
+			}
+			if len(keys) > 0 && !c.indexesAtLeisure {
+				s.deferred = append(s.deferred, c.save(path))
+			}
 		}
-		s.costs[at.kind] = append(s.costs[at.kind], c.replace(path, at.line, at.column, column, ""))
+		sessions = append(sessions, s)
 	}
-	var err error
-	s.peakMB, err = c.close()
-	return s, err
+	_, err := c.close()
+	return sessions, err
 }
 
-func (s session) all() []cost { return slices.Concat(slices.Collect(maps.Values(s.costs))...) }
+func (s session) all() []cost { return slices.Concat(slices.Collect(maps.Values(s.keys))...) }
+
+// mean returns the CPU time of the keys and of the deferred work, for each key.
+func (s session) mean() cost {
+	var total time.Duration
+	for _, c := range append(s.all(), s.deferred...) {
+		total += c.cpu
+	}
+	return cost{cpu: total / time.Duration(max(len(s.all()), 1))}
+}
 
 // percentile returns that of the wall times, and that of the CPU times.
 func percentile(costs []cost, percent int) cost {
+	if len(costs) == 0 {
+		return cost{}
+	}
 	var walls, cpus []time.Duration
 	for _, c := range costs {
 		walls, cpus = append(walls, c.wall), append(cpus, c.cpu)
@@ -136,36 +101,32 @@ func (b *bench) keystroke() error {
 	if err != nil {
 		return err
 	}
-	var before session
+	before, peer := make([]session, len(scripts)), make([]session, len(scripts))
 	if b.baseline != "" {
 		before, err = typeAt(b.serve(b.baseline, root), b.file, text, sites)
-		if err != nil {
-			return err
-		}
 	}
-	for _, kind := range slices.Sorted(maps.Keys(ours.costs)) {
-		var theirs cost
-		if b.baseline != "" {
-			theirs = percentile(before.costs[kind], 50)
-		}
-		compare(fmt.Sprintf("A key in %s: %s", name, kind), percentile(ours.costs[kind], 50), "Baseline", theirs)
-	}
-	var peer session
-	if b.cudaPath != "" {
+	if b.cudaPath != "" && err == nil {
 		peer, err = typeAt(b.clangd(root), b.file, text, sitesIn(text, 1))
-		if err != nil {
-			return err
-		}
 	}
-	for _, percent := range []int{50, 95} {
-		var theirs cost
-		if b.cudaPath != "" {
-			theirs = percentile(peer.all(), percent)
-		}
-		compare(fmt.Sprintf("All keys in %s, %dth percentile", name, percent), percentile(ours.all(), percent),
-			"clangd", theirs)
+	if err != nil {
+		return err
+	}
+	for i, script := range scripts {
+		compareSessions(fmt.Sprintf("%s in %s", script.name, name), ours[i], before[i], peer[i])
 	}
 	return nil
+}
+
+func compareSessions(what string, ours, baseline, clangd session) {
+	for _, kind := range slices.Sorted(maps.Keys(ours.keys)) {
+		compare(what+": "+kind, percentile(ours.keys[kind], 50), "Baseline", percentile(baseline.keys[kind], 50))
+	}
+	for _, percent := range []int{50, 95} {
+		compare(fmt.Sprintf("%s: %dth percentile of %d keys", what, percent, len(ours.all())),
+			percentile(ours.all(), percent), "clangd", percentile(clangd.all(), percent))
+	}
+	compare(what+": the deferred work of a place", percentile(ours.deferred, 50), "", cost{})
+	compare(what+": the mean, with deferred work", ours.mean(), "clangd", clangd.mean())
 }
 
 // editHeader types in the file while the largest of the first tree's files that name it are open too.
@@ -199,7 +160,7 @@ func (b *bench) editHeader() error {
 		start := c.cpu()
 		var costs []cost
 		for range 5 {
-			costs = append(costs, c.replace(b.file, sites[0].line, sites[0].column, sites[0].column, ";"))
+			costs = append(costs, c.press(b.file, insert(sites[0].end, ";")))
 		}
 		c.await(files)
 		keys[i], totals[i].cpu = percentile(costs, 50), c.cpu()-start
