@@ -28,6 +28,8 @@ type Analysis struct {
 	// partial is true if work was postponed. Found lists the rules of the findings, even of those since taken out.
 	partial bool
 	found   []*Rule
+	// carried is true for a result of Carry.
+	carried bool
 	// survey is nil unless opts.FindingsOnly is set.
 	survey *survey
 	// log is nil unless the document was read as one.
@@ -111,7 +113,7 @@ func (a *Analysis) Findings() []*Finding { return a.findings }
 // Stats says how much of the document was understood.
 func (a *Analysis) Stats() Stats { return a.stats }
 
-// IsPartial reports whether Options.Typing left something out, so that the document must be analysed again.
+// IsPartial reports whether Options.Typing or Carry left something out, so that the document must be analysed again.
 func (a *Analysis) IsPartial() bool { return a.partial }
 
 // Failures lists the panics that the analysis survived.

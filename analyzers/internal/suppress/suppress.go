@@ -65,6 +65,11 @@ func Parse(doc *lint.Document, comments lint.Comments) *Set {
 	return s
 }
 
+// MayHold reports whether the lines of a span may hold a comment that silences findings.
+func MayHold(text string, span lint.Span) bool {
+	return strings.Contains(text[lines.Start(text, span.Start):lines.End(text, span.End)], marker)
+}
+
 func parseComment(comment string) (verb string, names directive) {
 	_, rest, _ := strings.Cut(comment, marker)
 	rest = rest[:lines.End(rest, 0)]

@@ -43,6 +43,11 @@ type menu struct {
 
 func (x *fixer) codeAction(ctx context.Context, params *protocol.CodeActionParams) (any, error) {
 	res, err := x.checker.await(ctx, params.TextDocument.URI)
+	// Editors request actions at every cursor move, but their light bulb lists no source actions.
+	forBulb := len(params.Context.Only) == 0 && params.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic
+	if res.isCarried() && (!forBulb || x.selectsAny(res, params)) {
+		res, err = x.checker.complete(ctx, params.TextDocument.URI, res)
+	}
 	if res == nil {
 		return []*protocol.CodeAction{}, err
 	}
@@ -59,8 +64,6 @@ func (x *fixer) codeAction(ctx context.Context, params *protocol.CodeActionParam
 	for _, f := range x.engine.Verify(ctx, m.scope, selected) {
 		m.addFixes(f)
 	}
-	// Editors request actions at every cursor move, but their light bulb lists no source actions.
-	forBulb := len(params.Context.Only) == 0 && params.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic
 	if wants(params.Context.Only, kindFixAll) && !forBulb {
 		m.addFixAll(ctx)
 	}
@@ -119,6 +122,10 @@ func (x *fixer) selection(
 		}
 	}
 	return bySeverity(selected)[:min(len(selected), maxSelected)]
+}
+
+func (x *fixer) selectsAny(res *result, params *protocol.CodeActionParams) bool {
+	return len(x.selection(res, newLocator(x.client, x.store, res.buffer).shown(res), params)) > 0
 }
 
 func (m *menu) addFixes(f *analyzers.Finding) {

@@ -7,9 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"go.lsp.dev/jsonrpc2"
-	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 	"go.uber.org/zap"
 
 	"github.com/warplint/warplint/analyzers"
@@ -32,7 +29,12 @@ type checker struct {
 }
 
 // schedule starts an analysis of doc in place of its last. The caller holds store.mu.
-func (c *checker) schedule(doc *document) {
+func (c *checker) schedule(doc *document) { c.start(doc, nil) }
+
+// scheduleEdit is like schedule, for when only the text of doc has changed.
+func (c *checker) scheduleEdit(doc *document) { c.start(doc, doc.run.latest()) }
+
+func (c *checker) start(doc *document, base *result) {
 	if doc.run != nil {
 		doc.run.cancel()
 	}
@@ -41,7 +43,7 @@ func (c *checker) schedule(doc *document) {
 		buffer: doc.buffer, folder: c.store.settings.folderOf(doc.buffer.home()), burst: doc.burst,
 		cancel: cancel, done: make(chan struct{}), missed: map[change]bool{},
 	}
-	r.needed, r.typing = make(chan struct{}), doc.typing
+	r.needed, r.typing, r.base = make(chan struct{}), doc.typing, base
 	r.need = sync.OnceFunc(func() { close(r.needed) })
 	queue := c.queuingOf(doc)
 	doc.run = r
@@ -114,11 +116,12 @@ func (c *checker) analyze(
 			Path: r.buffer.path, Language: r.buffer.language, Text: r.buffer.lines.Text(),
 			ReadOnly: r.buffer.isTerminalOutput(), Notebook: r.cells,
 		}
-		a, err := c.engine.Analyze(ctx, doc, plan.Options)
+		err := c.examine(ctx, res, doc, plan.Options, r.base)
 		if err != nil {
 			return res
 		}
-		res.analysis, res.inputs = a, slices.Concat(plan.Inputs, a.Inputs())
+		a := res.analysis
+		res.inputs = slices.Concat(plan.Inputs, a.Inputs())
 		// The log of a rank that printed nothing of GPUs may be the one to blame.
 		kind := a.Stats().Kind
 		if kind == analyzers.Output || kind == analyzers.Unrelated {
@@ -129,6 +132,20 @@ func (c *checker) analyze(
 	}
 	res.failed = false
 	return res
+}
+
+// examine gives res its analysis. It carries that of base over, which may be nil, unless finished code has changed.
+func (c *checker) examine(
+	ctx context.Context, res *result, doc *analyzers.Document, opts analyzers.Options, base *result,
+) (err error) {
+	if base != nil && base.origin != nil {
+		res.origin, res.analysis = base.origin, base.origin.Carry(doc.Text)
+	}
+	if res.analysis == nil {
+		res.analysis, err = c.engine.Analyze(ctx, doc, opts)
+		res.origin = res.analysis
+	}
+	return err
 }
 
 func (c *checker) logAnalysis(res *result, took time.Duration) {
@@ -171,39 +188,10 @@ func (c *checker) accept(ctx context.Context, doc *document, r *run, res *result
 		}
 	}
 	last, doc.last = doc.last, res
-	r.result, r.missed = res, nil
+	r.result, r.base, r.missed = res, nil, nil
 	c.watcher.watchOutside(res.buffer.path, res.inputs)
 	if c.isLinkedAmiss(res) { // the index came while the analysis ran
 		c.schedule(doc)
 	}
 	return last, true
-}
-
-// await returns the result for the text that a request is about, and lets later
-// messages pass while it waits. It returns nil if the document is not open.
-func (c *checker) await(ctx context.Context, key uri.URI) (*result, error) {
-	r := c.store.currentRun(key)
-	if r == nil {
-		return nil, nil
-	}
-	jsonrpc2.Async(ctx)
-	for {
-		r.need()
-		select {
-		case <-ctx.Done():
-			return nil, protocol.ErrRequestCancelled
-		case <-c.tasks.life.Done():
-			return nil, protocol.ErrRequestCancelled
-		case <-r.done:
-		}
-		if r.result != nil {
-			return r.result, nil
-		}
-		// If only a header or a setting changed, the next run has the same text.
-		next := c.store.currentRun(key)
-		if next == nil || next == r || next.buffer != r.buffer {
-			return nil, protocol.ErrContentModified
-		}
-		r = next
-	}
 }

@@ -96,7 +96,7 @@ func (s *syncer) didChange(params *protocol.DidChangeTextDocumentParams) error {
 		doc.burst = nil
 	}
 	doc.buffer = &next
-	s.checker.schedule(doc)
+	s.checker.scheduleEdit(doc)
 	s.checker.invalidate(change{path: doc.buffer.path})
 	return nil
 }

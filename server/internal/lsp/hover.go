@@ -23,6 +23,9 @@ const (
 
 func (n *navigator) hover(ctx context.Context, params *protocol.HoverParams) (*protocol.Hover, error) {
 	res, err := n.checker.await(ctx, params.TextDocument.URI)
+	if err == nil {
+		res, err = n.checker.complete(ctx, params.TextDocument.URI, res)
+	}
 	if res == nil || res.analysis == nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/internal/textdiff"
 )
 
 const blanks = " \t\r\n"
@@ -16,21 +17,8 @@ type difference struct {
 }
 
 func differenceOf(before, after string) difference {
-	const stride = 256 // whole strings are compared much faster than bytes
-	start, most := 0, min(len(before), len(after))
-	for start+stride <= most && before[start:start+stride] == after[start:start+stride] {
-		start += stride
-	}
-	for start < most && before[start] == after[start] {
-		start++
-	}
-	removed, added := before[start:], after[start:]
-	for _, n := range [...]int{stride, 1} {
-		for min(len(removed), len(added)) >= n && removed[len(removed)-n:] == added[len(added)-n:] {
-			removed, added = removed[:len(removed)-n], added[:len(added)-n]
-		}
-	}
-	return difference{start, removed, added}
+	start, oldEnd, newEnd := textdiff.Bounds(before, after)
+	return difference{start, before[start:oldEnd], after[start:newEnd]}
 }
 
 // cursor is where the difference ends in the later text.

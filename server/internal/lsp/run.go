@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -24,6 +25,8 @@ type run struct {
 	done   chan struct{}
 	// typing is true if the document had just been edited.
 	typing bool
+	// base is nil, or else the result of an earlier text since which nothing but the text has changed.
+	base *result
 	// need closes needed, for a request that waits for the result.
 	need   func()
 	needed chan struct{}
@@ -36,6 +39,14 @@ type run struct {
 	result *result
 	// missed holds the changes to other files since the run began. Its inputs are known only when it ends.
 	missed map[change]bool
+}
+
+// latest returns the newest result that only an edit to the buffer would outdate, or nil. The caller holds store.mu.
+func (r *run) latest() *result {
+	if len(r.missed) > 0 {
+		return nil
+	}
+	return cmp.Or(r.result, r.base)
 }
 
 // A result is what is known of one buffer. It never changes.
@@ -53,6 +64,8 @@ type result struct {
 	analysis *analyzers.Analysis
 	// alone is a log's analysis before its job's other logs were read with it.
 	alone *analyzers.Analysis
+	// origin is the last analysis of source that the engine made, with nothing held back. It may be of an earlier text.
+	origin *analyzers.Analysis
 	// trail and tracker are nil unless the buffer is a log.
 	trail   *logsource.Trail
 	tracker *logsource.Tracker
@@ -71,6 +84,9 @@ type result struct {
 
 // isPartial reports whether work was postponed until the user pauses.
 func (r *result) isPartial() bool { return r.analysis != nil && r.analysis.IsPartial() }
+
+// isCarried reports whether the result, which may be nil, was carried over from an earlier text.
+func (r *result) isCarried() bool { return r != nil && r.analysis != nil && r.analysis.IsCarried() }
 
 // isLog reports whether the result, which may be nil, is a log's.
 func (r *result) isLog() bool { return r != nil && r.trail != nil }

@@ -9,26 +9,15 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/internal/textdiff"
 )
 
 // An edit is the byte range in which two texts differ.
 type edit struct{ start, oldEnd, newEnd int }
 
 func compare(before, after string) edit {
-	const chunk = 256 // whole strings compare much faster than bytes
-	start, rest := 0, min(len(before), len(after))
-	for _, n := range [...]int{chunk, 1} {
-		for ; rest >= n && before[start:start+n] == after[start:start+n]; rest -= n {
-			start += n
-		}
-	}
-	e := edit{start, len(before), len(after)}
-	for _, n := range [...]int{chunk, 1} {
-		for ; rest >= n && before[e.oldEnd-n:e.oldEnd] == after[e.newEnd-n:e.newEnd]; rest -= n {
-			e.oldEnd, e.newEnd = e.oldEnd-n, e.newEnd-n
-		}
-	}
-	return e
+	start, oldEnd, newEnd := textdiff.Bounds(before, after)
+	return edit{start, oldEnd, newEnd}
 }
 
 // moved returns t, a token after the edit, at its new offsets.
