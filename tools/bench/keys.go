@@ -46,11 +46,10 @@ type script struct {
 	keys func(site) []key
 }
 
-var scripts = []script{
-	{"Typing statements", site.retype},
-	{"Correcting statements", site.correct},
-	{"Spread edits", site.declare},
-}
+var (
+	spread  = script{"Spread edits", site.declare}
+	scripts = []script{{"Typing statements", site.retype}, {"Correcting statements", site.correct}, spread}
+)
 
 // declare types a declaration or a block in four edits, and deletes it.
 func (s site) declare() (keys []key) {

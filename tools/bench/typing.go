@@ -19,8 +19,9 @@ type session struct {
 	deferred []cost
 }
 
-// typeAt runs each script at each site, and returns their sessions.
-func typeAt(c *client, path, text string, sites []site) (sessions []session, _ error) {
+// typeAt runs each script at each site, and returns their sessions by name.
+func typeAt(c *client, path, text string, sites []site, scripts ...script) (map[string]session, error) {
+	sessions := map[string]session{}
 	c.open(path, "cuda", text)
 	if !c.indexesAtLeisure {
 		c.settle()
@@ -36,7 +37,7 @@ func typeAt(c *client, path, text string, sites []site) (sessions []session, _ e
 				s.deferred = append(s.deferred, c.save(path))
 			}
 		}
-		sessions = append(sessions, s)
+		sessions[script.name] = s
 	}
 	_, err := c.close()
 	return sessions, err
@@ -97,22 +98,22 @@ func (b *bench) keystroke() error {
 	if len(sites) == 0 {
 		return errors.New("the file has no function to type in")
 	}
-	ours, err := typeAt(b.serve(b.warplint, root), b.file, text, sites)
+	ours, err := typeAt(b.serve(b.warplint, root), b.file, text, sites, scripts...)
 	if err != nil {
 		return err
 	}
-	before, peer := make([]session, len(scripts)), make([]session, len(scripts))
+	var before, peer map[string]session
 	if b.baseline != "" {
-		before, err = typeAt(b.serve(b.baseline, root), b.file, text, sites)
+		before, err = typeAt(b.serve(b.baseline, root), b.file, text, sites, spread)
 	}
 	if b.cudaPath != "" && err == nil {
-		peer, err = typeAt(b.clangd(root), b.file, text, sitesIn(text, 1))
+		peer, err = typeAt(b.clangd(root), b.file, text, sitesIn(text, 1), scripts...)
 	}
 	if err != nil {
 		return err
 	}
-	for i, script := range scripts {
-		compareSessions(fmt.Sprintf("%s in %s", script.name, name), ours[i], before[i], peer[i])
+	for _, s := range scripts {
+		compareSessions(fmt.Sprintf("%s in %s", s.name, name), ours[s.name], before[s.name], peer[s.name])
 	}
 	return nil
 }
