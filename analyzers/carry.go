@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/halftyped"
+	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/suppress"
 )
 
@@ -27,7 +28,8 @@ func (a *Analysis) Carry(text string) *Analysis {
 	doc.Text = text
 	c := &carrier{edit: edit, doc: &doc}
 	b := *a
-	b.doc, b.carried, b.partial, b.notes, b.suppressions = &doc, true, true, nil, new(suppress.Set)
+	b.doc, b.carried, b.partial = &doc, true, true
+	b.notes, b.suppressions = nil, suppress.Parse(&doc, lint.Comments{})
 	b.findings, b.kernels = mapped(a.findings, c.finding), mapped(a.kernels, c.symbol)
 	b.functions, b.stats.Coverage = mapped(a.functions, c.span), mapped(a.stats.Coverage, c.coverage)
 	if c.touched {

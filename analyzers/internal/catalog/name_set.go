@@ -35,10 +35,12 @@ func lettersOf(text string) (set uint64) {
 
 func newWildcard(pattern string) wildcard {
 	w := wildcard{pattern: pattern}
-	beforeClass, _, _ := strings.Cut(pattern, "[")
-	for _, part := range strings.FieldsFunc(beforeClass, func(r rune) bool { return r == '*' || r == '?' }) {
-		if len(part) > len(w.literal) {
-			w.literal = part
+	for piece := range strings.SplitSeq(pattern, "]") {
+		beforeClass, _, _ := strings.Cut(piece, "[")
+		for _, part := range strings.FieldsFunc(beforeClass, func(r rune) bool { return r == '*' || r == '?' }) {
+			if len(part) > len(w.literal) {
+				w.literal = part
+			}
 		}
 	}
 	w.letters = lettersOf(w.literal)

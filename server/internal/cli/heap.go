@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 )
 
@@ -12,6 +13,7 @@ const checkHeap, serverHeap = 900e6, 420e6
 // Go's own variables win.
 func allowHeap(limit int64) {
 	const growthPercent = 300
+	runtime.MemProfileRate = 0 // nothing reads the heap's profile, and each sample walks a deep stack
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(growthPercent)
 		debug.SetMemoryLimit(limit)

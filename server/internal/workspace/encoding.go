@@ -20,11 +20,10 @@ var ErrBinary = errors.New("is a binary file, not text")
 // pass through, so text in a legacy encoding is not valid UTF-8. NULs are left out too: no terminal shows them,
 // and UTF-16 with no mark is then plain text.
 func Decode(data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	if err != nil {
 		return "", err
 	}
-	text := string(data)
 	if rawtext.IsBinary(text) {
 		return "", ErrBinary
 	}

@@ -40,7 +40,8 @@ func (c *Cache) capacityFor(tokens int) int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.capacity < tokens {
-		c.capacity = tokens + tokens/6
+		const doubledBelow = 1 << 20 // each step copies an array, and beyond this the spare room is too dear
+		c.capacity = max(min(2*tokens, doubledBelow), tokens+tokens/4)
 	}
 	return c.capacity
 }

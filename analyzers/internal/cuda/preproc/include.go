@@ -1,6 +1,7 @@
 package preproc
 
 import (
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -90,12 +91,12 @@ func (p *preprocessor) find(f *file, name string, quoted bool) *header {
 	if ok {
 		return h
 	}
-	h = p.firstOf(p.candidates(key, f.doc.Path != "")...)
+	h = p.firstOf(p.candidates(key, f.doc.Path != ""))
 	if h == nil && !isSystemHeader(name) && !filepath.IsAbs(key.name) {
 		found := searchWorkspace(p.cfg.Files, key.dir, key.name)
 		p.searches = append(p.searches, search{key.dir, key.name, found})
 		if found != "" {
-			h = p.firstOf(found)
+			h = p.header(found)
 		}
 	}
 	p.resolved[key] = h
@@ -103,45 +104,57 @@ func (p *preprocessor) find(f *file, name string, quoted bool) *header {
 }
 
 // firstOf returns the first of some files that can be read, or nil.
-func (p *preprocessor) firstOf(paths ...string) *header {
-	for _, path := range paths {
-		if p.absent[path] {
-			continue
+func (p *preprocessor) firstOf(paths iter.Seq[string]) *header {
+	for path := range paths {
+		h := p.header(path)
+		if h != nil {
+			return h
 		}
-		text, err := p.cfg.Files.ReadFile(path)
-		p.readings = append(p.readings, reading{path, text, err == nil})
-		if err != nil {
-			p.absent[path] = true
-			continue
-		}
-		h := p.cfg.Cache.header(path, text)
-		if p.cfg.Rename != nil {
-			h = &header{h.doc, p.cfg.Rename(h.tokens)}
-		}
-		return h
 	}
 	return nil
 }
 
-func (p *preprocessor) candidates(key includeKey, hasFolder bool) []string {
+// header returns the file at path, or nil if that cannot be read.
+func (p *preprocessor) header(path string) *header {
+	if p.absent[path] {
+		return nil
+	}
+	text, err := p.cfg.Files.ReadFile(path)
+	p.readings = append(p.readings, reading{path, text, err == nil})
+	if err != nil {
+		p.absent[path] = true
+		return nil
+	}
+	h := p.cfg.Cache.header(path, text)
+	if p.cfg.Rename != nil {
+		h = &header{h.doc, p.cfg.Rename(h.tokens)}
+	}
+	return h
+}
+
+// candidates yields the paths at which a header may lie, the likeliest first.
+func (p *preprocessor) candidates(key includeKey, hasFolder bool) iter.Seq[string] {
 	if filepath.IsAbs(key.name) {
-		return []string{key.name}
+		return slices.Values([]string{key.name})
 	}
-	var paths []string
-	if key.quoted && hasFolder {
-		paths = append(paths, filepath.Join(key.dir, key.name))
-	}
-	for _, dir := range p.cfg.IncludePaths {
-		paths = append(paths, filepath.Join(dir, key.name))
-	}
-	const levels = 3 // parent folders, which usually reaches the project's root
-	for dir, n := key.dir, 0; key.quoted && hasFolder && n <= levels; dir, n = filepath.Dir(dir), n+1 {
-		if n > 0 {
-			paths = append(paths, filepath.Join(dir, key.name))
+	return func(yield func(string) bool) {
+		in := func(dir, folder string) bool { return yield(filepath.Join(dir, folder, key.name)) }
+		isLocal := key.quoted && hasFolder
+		if isLocal && !in(key.dir, "") {
+			return
 		}
-		paths = append(paths, filepath.Join(dir, "include", key.name))
+		for _, dir := range p.cfg.IncludePaths {
+			if !in(dir, "") {
+				return
+			}
+		}
+		const levels = 3 // parent folders, which usually reaches the project's root
+		for dir, n := key.dir, 0; isLocal && n <= levels; dir, n = filepath.Dir(dir), n+1 {
+			if n > 0 && !in(dir, "") || !in(dir, "include") {
+				return
+			}
+		}
 	}
-	return paths
 }
 
 // isToolkitHeader reports whether name comes with the CUDA toolkit. Those are

@@ -43,7 +43,7 @@ func (p *preprocessor) readLinked(opener string) {
 	clear(p.absent) // the readings must name each
 	previous := p.Docs[0].Path
 	for _, path := range p.cfg.linked {
-		h := p.firstOf(path)
+		h := p.header(path)
 		if h == nil || p.ctx.Err() != nil || p.hasRead(path) || len(p.Docs) >= maxFiles {
 			continue
 		}
