@@ -18,7 +18,7 @@ func TestHalfAStatementHidesNoFinding(t *testing.T) {
 	uri := ty.open("a.cu", "void wait() {\n  int n;\n  "+removedName+"();\n}\n")
 	before := ty.settled(uri)
 	typed := "int n;"
-	for _, key := range strings.Split("\nint", "") {
+	for key := range strings.SplitSeq("\nint", "") {
 		status := ty.press(uri, typed, key)
 		typed += key
 		shown := ty.published(uri).Diagnostics
