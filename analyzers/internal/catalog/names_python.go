@@ -20,6 +20,16 @@ var (
 	PyHarmless = nameSet("py-harmless")
 	// PyReaders need the values of their arguments on the host.
 	PyReaders = nameSet("py-readers")
+	// PyIterators give the items of their arguments, or numbers.
+	PyIterators = nameSet("py-iterators")
+	// PyEnvironment holds the functions that set environment variables.
+	PyEnvironment = nameSet("py-environment")
+	// PyLayers make a layer or an optimiser whose calls wait for nothing.
+	PyLayers = nameSet("py-layers")
+	// PyModels make any model.
+	PyModels = nameSet("py-models")
+	// PyCollectives queue work on the tensors of several processes.
+	PyCollectives = nameSet("py-collectives")
 	// PyProcessStarters are the modules and functions that may start programs, which inherit the environment.
 	PyProcessStarters = nameSet("py-process-starters")
 )
@@ -34,18 +44,24 @@ var (
 	PyConversions = nameSet("py-conversions")
 	// PyViews give the same memory, if they can.
 	PyViews = nameSet("py-views")
+	// PySplits give views of an array's parts.
+	PySplits = nameSet("py-splits")
 	// PyQueries describe an array, and touch none of its elements.
 	PyQueries = nameSet("py-queries")
 	// PyNumbaArrays make an array on the GPU, and wait for it.
 	PyNumbaArrays = nameSet("py-numba-arrays")
-	// PyDownloads bring values to the host, and wait for them.
+	// PyDownloads need values on the host, if only for the size of their result, and wait for them.
 	PyDownloads = nameSet("py-downloads")
 	// PyOperations queue work and never wait for it. With an underscore at the end, they work in place.
 	PyOperations = nameSet("py-operations")
 	// PyModuleSettings are the methods of a model that return it, and run none of its code.
 	PyModuleSettings = nameSet("py-module-settings")
+	// PyCopies are the methods of an array that keep its shape, and may give it another type or place.
+	PyCopies = nameSet("py-copies")
 	// PyReshapes are the methods of a tensor that keep its strides if they can, and the order of its elements.
 	PyReshapes = nameSet("py-reshapes")
+	// PyPlainDecorators pass a function's arguments on as they are.
+	PyPlainDecorators = nameSet("py-plain-decorators")
 	// PyCeilDivisions holds the usual names of a function that divides and rounds up.
 	PyCeilDivisions = nameSet("py-ceil-divisions")
 	// PyLaneWise are Triton's functions of which nothing is known but that they keep a tile's shape.

@@ -132,7 +132,7 @@ func describe(p *check.Pass) {
 		p.Out.Functions = append(p.Out.Functions, f.Decl.Span())
 		switch {
 		case slices.ContainsFunc(p.Out.Kernels, func(k lint.Symbol) bool { return k.NameSpan == f.Decl.Name.Span() }):
-		case p.IsTriton(f):
+		case p.IsTriton(f), p.Decorator(f, "numba.cuda.jit") != nil:
 			p.Out.Stats.DeviceFunctions++
 		default:
 			p.Out.Stats.Functions++

@@ -3,6 +3,7 @@
 package arrays
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,8 @@ type Array struct {
 	Shape []syntax.Expr
 	// Strided is the code that makes it a view whose elements are not in row-major order with no gaps, or nil.
 	Strided syntax.Expr
+	// Permuted is the code that gives its axes another order in memory, if it has no gaps, or nil.
+	Permuted syntax.Expr
 	// Param is the parameter that it is, or is a reshaped view of, or nil.
 	Param *sema.Object
 	// Columns is the code that makes it some of the columns of an array whose shape is not known, or nil.
@@ -48,7 +51,14 @@ func (r reader) array(x syntax.Expr) Array {
 		return r.named(x)
 	case *syntax.Attribute:
 		if x.Name == "T" {
-			return transposed(r.array(x.X), x)
+			return permuted(r.array(x.X), x, nil)
+		}
+	case *syntax.Binary: // with a plain number, which leaves floats as they are
+		a := r.array(x.X)
+		if strings.HasPrefix(a.Type, "float") && strings.HasSuffix(ScalarType(r.Info, x.Y), "64") &&
+			r.CallOf(x.Y, "numpy.float64", "numpy.int64", "cupy.float64", "cupy.int64") == nil &&
+			slices.Contains([]string{"+", "-", "*", "/"}, x.Op) {
+			return Array{Known: true, Type: a.Type, Shape: a.Shape, Permuted: a.Permuted}
 		}
 	case *syntax.Subscript:
 		return r.sliced(x)
@@ -86,14 +96,25 @@ func (r reader) named(x *syntax.Name) Array {
 	return Array{Columns: call}
 }
 
-func transposed(a Array, view syntax.Expr) Array {
-	if len(a.Shape) < 2 || a.Strided != nil {
+// permuted returns a view whose axes are a's in some order, or in reverse if that is nil.
+func permuted(a Array, view syntax.Expr, order []int) Array {
+	if len(a.Shape) < 2 || !a.IsDense() || order != nil && len(order) != len(a.Shape) {
 		return Array{Known: a.Known, Type: a.Type}
 	}
-	a.Shape, a.Strided = slices.Clone(a.Shape), view
+	from := a.Shape
+	a.Shape = slices.Clone(from)
 	slices.Reverse(a.Shape)
+	for i, axis := range order {
+		a.Shape[i] = from[axis]
+	}
+	if order == nil || !slices.IsSorted(order) {
+		a.Strided, a.Permuted = view, view
+	}
 	return a
 }
+
+// IsDense reports whether nothing shows that a's elements have gaps or another order.
+func (a Array) IsDense() bool { return a.Strided == nil && a.Permuted == nil }
 
 // sliced reads a subscript such as a[:n], a[::2] or a[:, 0].
 func (r reader) sliced(x *syntax.Subscript) Array {
@@ -103,20 +124,24 @@ func (r reader) sliced(x *syntax.Subscript) Array {
 	}
 	first, _ := indexes[0].(*syntax.Slice)
 	switch {
-	case !whole.Known && r.picksColumns(indexes):
+	case whole.Shape == nil && r.picksColumns(indexes):
 		return Array{Columns: x}
 	case first == nil || !whole.Known:
 		return Array{}
 	}
-	part := Array{Known: true, Type: whole.Type, Strided: whole.Strided}
-	_, picksColumn := r.Int(indexes[len(indexes)-1])
+	part, last := Array{Known: true, Type: whole.Type}, len(indexes)-1
+	columns, _ := indexes[last].(*syntax.Slice)
+	_, picksColumn := r.Int(indexes[last])
+	leavesGaps := picksColumn || last > 0 && columns != nil && last < len(whole.Shape) &&
+		(r.isBefore(columns.High, whole.Shape[last]) || r.IsTrue(columns.Low))
 	switch {
 	case slices.ContainsFunc(indexes, r.skipsElements),
-		picksColumn && len(whole.Shape) == len(indexes) && whole.Strided == nil:
+		leavesGaps && len(whole.Shape) == len(indexes) && whole.IsDense():
 		part.Strided = x
-	case len(indexes) > 1:
-		part.Strided = nil
-	case first.Low == nil && first.Step == nil && whole.Shape != nil && r.isWithin(first.High, whole.Shape[0]):
+	case last > 0:
+	case !whole.IsDense():
+		part.Strided = whole.Strided
+	case first.Low == nil && first.Step == nil && whole.Shape != nil && r.isBefore(first.High, whole.Shape[0]):
 		part.Shape = append([]syntax.Expr{first.High}, whole.Shape[1:]...)
 	}
 	return part
@@ -140,69 +165,87 @@ func (r reader) skipsElements(index syntax.Expr) bool {
 	return isConstant && step != 1
 }
 
-func (r reader) isWithin(end, extent syntax.Expr) bool {
+func (r reader) isBefore(end, extent syntax.Expr) bool {
 	n, okEnd := r.Int(end)
 	size, okExtent := r.Int(extent)
-	return okEnd && okExtent && 0 <= n && n <= size
+	return okEnd && okExtent && 0 <= n && n < size
 }
 
 // made reads a call of a library's function.
 func (r reader) made(call *syntax.Call, path string) Array {
 	library, _, _ := strings.Cut(path, ".")
+	order, _ := r.Text(call.Keyword("order"))
 	isKnown := slices.Contains([]string{"numpy", "cupy", "numba", "pycuda", "torch"}, library)
-	if !isKnown || call.Keyword("order") != nil {
+	if !isKnown || call.Keyword("order") != nil && order != "C" || call.Keyword("memory_format") != nil {
 		return Array{}
 	}
-	a := Array{Known: true}
-	typed := func(position int, otherwise string) {
-		a.Type = otherwise
-		dtype := call.Arg(position, "dtype")
-		if dtype != nil {
-			a.Type = TypeName(r.Info, dtype)
+	// The type that it has unless the call names one, and the position of that argument.
+	a, first, position := Array{Known: true, Type: "float64"}, call.Arg(0, ""), -1
+	switch name := sema.LastName(path); name {
+	case "zeros", "ones", "empty", "device_array", "pinned_array":
+		a.Shape, position = r.extents(call.Arg(0, "shape")), 1
+		if library == "torch" {
+			a.Shape, position = r.listed(call), -1
 		}
-	}
-	switch name := sema.LastName(path); {
-	case library == "torch" && slices.Contains([]string{"zeros", "ones", "empty", "rand", "randn"}, name):
+	case "rand", "randn":
 		a.Shape = r.listed(call)
-		typed(-1, "")
-	case library == "torch":
-		return Array{}
-	case slices.Contains([]string{"zeros", "ones", "empty", "device_array", "pinned_array"}, name):
-		a.Shape = r.extents(call.Arg(0, "shape"))
-		typed(1, "float64")
-	case name == "full":
-		a.Shape = r.extents(call.Arg(0, "shape"))
-		typed(2, "")
-	case name == "arange":
-		if call.Arg(1, "stop") == nil {
-			a.Shape = []syntax.Expr{call.Arg(0, "")}
+	case "random", "standard_normal":
+		a.Shape, position = r.extents(call.Arg(0, "size")), 1
+	case "randint":
+		a.Type, position = "int64", 3
+		if r.Items(call.Arg(2, "size")) != nil {
+			a.Shape = r.extents(call.Arg(2, "size"))
 		}
-		typed(3, "")
-		_, counts := r.Int(call.Arg(0, ""))
-		if counts && len(call.Args) == 1 {
-			a.Type = "int64" // also on Windows, since NumPy 2
+	case "transpose":
+		if len(call.Args) != 1 {
+			return Array{}
 		}
-	case name == "rand" || name == "randn":
-		a.Shape = r.listed(call)
-		typed(-1, "float64")
-	case strings.HasSuffix(name, "_like"):
-		like := r.array(call.Arg(0, ""))
-		a.Shape = like.Shape
-		typed(-1, like.Type)
-		if len(call.Args) > 1 && call.Keyword("dtype") == nil || call.Keyword("shape") != nil {
-			return Array{Known: true}
+		return permuted(r.array(first), call, nil)
+	case "eye":
+		position = 3
+	case "linspace":
+		a.Shape = []syntax.Expr{call.Arg(2, "num")}
+	case "full":
+		a.Shape, a.Type, position = r.extents(call.Arg(0, "shape")), "", 2
+	case "arange":
+		a.Type, position = r.commonType(call.Positional()), 3 // int64 also on Windows, since NumPy 2
+		a.Shape = []syntax.Expr{first}
+		if call.Arg(1, "stop") != nil || call.Keyword("step") != nil {
+			a.Shape[0] = nil
 		}
-	case slices.Contains([]string{"asarray", "array", "ascontiguousarray", "to_device", "to_gpu", "In", "Out", "InOut"},
-		name):
-		from := r.array(call.Arg(0, ""))
-		a.Shape, a.Type = from.Shape, from.Type
+	case "asarray", "array", "ascontiguousarray", "asfortranarray", "to_device", "to_gpu", "In", "Out", "InOut":
+		from := r.array(first)
+		a.Shape, a.Type = from.Shape, cmp.Or(from.Type, r.commonType(r.Items(first)))
 		if library == "numpy" || library == "cupy" {
-			typed(1, from.Type)
+			position = 1
+		}
+		if name == "asfortranarray" && len(a.Shape) > 1 {
+			a.Strided, a.Permuted = call, call
 		}
 	default:
-		return Array{}
+		like := r.array(first)
+		if !strings.HasSuffix(name, "_like") || len(call.Positional()) > 1 || call.Keyword("shape") != nil {
+			return Array{}
+		}
+		a.Shape, a.Type, a.Permuted = like.Shape, like.Type, like.Permuted
+	}
+	if library == "torch" || sema.Within(path, "pycuda.curandom") { // which have other defaults
+		a.Type = ""
+	}
+	if call.Arg(position, "dtype") != nil {
+		a.Type = TypeName(r.Info, call.Arg(position, "dtype"))
 	}
 	return a
+}
+
+// commonType returns the type that all of some numbers have, or "".
+func (r reader) commonType(numbers []syntax.Expr) string {
+	if len(numbers) == 0 || slices.ContainsFunc(numbers, func(x syntax.Expr) bool {
+		return ScalarType(r.Info, x) != ScalarType(r.Info, numbers[0])
+	}) {
+		return ""
+	}
+	return ScalarType(r.Info, numbers[0])
 }
 
 // derived reads a call of an array's method.
@@ -213,16 +256,51 @@ func (r reader) derived(call *syntax.Call) Array {
 	case !from.Known && catalog.PyReshapes.Has(name):
 		return Array{Param: from.Param, Columns: from.Columns}
 	case !from.Known:
-	case name == "astype":
-		return Array{Known: true, Type: TypeName(r.Info, call.Arg(0, "dtype")), Shape: from.Shape}
-	case name == "reshape":
+	case name == "ravel" || name == "flatten":
+		return Array{Known: true, Type: from.Type}
+	case name == "data_ptr":
+		return from
+	case name == "reshape" || name == "view" && r.Path(call.Arg(0, "dtype")) == "" && from.IsDense():
 		return Array{Known: true, Type: from.Type, Shape: r.listed(call)}
+	case name == "expand" && slices.ContainsFunc(from.Shape, r.isOne), name == "diagonal":
+		return Array{Known: true, Type: from.Type, Strided: call}
 	case name == "copy" || name == "contiguous":
 		return Array{Known: true, Type: from.Type, Shape: from.Shape}
+	case catalog.PyCopies.Has(name): // which may be the array itself
+		return Array{Known: true, Type: TypeName(r.Info, call.Arg(0, "dtype")), Shape: from.Shape,
+			Permuted: cmp.Or(from.Permuted, from.Strided)}
 	case (name == "transpose" || name == "t") && len(call.Args) == 0:
-		return transposed(from, call)
+		return permuted(from, call, nil)
+	case name == "transpose" || name == "permute":
+		return permuted(from, call, r.order(call, len(from.Shape)))
 	}
 	return Array{}
+}
+
+func (r reader) isOne(x syntax.Expr) bool {
+	n, _ := r.Int(x)
+	return n == 1
+}
+
+// order returns that in which a call of transpose or permute puts some axes. It is empty if that is not known.
+func (r reader) order(call *syntax.Call, rank int) []int {
+	axes := []int{}
+	for _, x := range call.Positional() {
+		axis, isConstant := r.Int(x)
+		if !isConstant || axis >= int64(rank) || axis < -int64(rank) {
+			return []int{}
+		}
+		axes = append(axes, (int(axis)+rank)%rank)
+	}
+	if len(axes) != 2 || r.Callee(call) != "transpose" || !r.Imported("torch") {
+		return axes
+	}
+	order := make([]int, rank)
+	for i := range order {
+		order[i] = i
+	}
+	order[axes[0]], order[axes[1]] = axes[1], axes[0]
+	return order
 }
 
 // listed returns a shape that a call gives as one tuple, or as several numbers.
@@ -246,7 +324,7 @@ func (r reader) extents(x syntax.Expr) []syntax.Expr {
 		return r.array(other.Array).Shape
 	}
 	_, isNumber := r.Int(x)
-	if isNumber {
+	if isNumber || r.depth < maxDepth/2 && MeasureOf(r.Info, x).Quantity != 0 {
 		return r.withoutInferred([]syntax.Expr{x})
 	}
 	return nil
@@ -261,31 +339,4 @@ func (r reader) withoutInferred(shape []syntax.Expr) []syntax.Expr {
 		}
 	}
 	return shape
-}
-
-// TypeName returns the name of the type of numbers that x names, such as "float32", or "". x may be nil.
-func TypeName(info *sema.Info, x syntax.Expr) string {
-	name, isText := info.Text(x)
-	if !isText {
-		path := info.Path(x)
-		name = sema.LastName(path)
-		if path == "builtins.float" {
-			return "float64"
-		}
-	}
-	_, _, ok := Number(name)
-	if !ok {
-		return ""
-	}
-	return name
-}
-
-// Number takes apart the name of a type such as "uint16".
-func Number(name string) (isFloat bool, bytes int, ok bool) {
-	bits, isFloat := strings.CutPrefix(name, "float")
-	if !isFloat {
-		bits, ok = strings.CutPrefix(strings.TrimPrefix(name, "u"), "int")
-	}
-	i := slices.Index([]string{"8", "16", "32", "64"}, bits)
-	return isFloat, 1 << max(i, 0), (isFloat || ok) && i >= 0
 }

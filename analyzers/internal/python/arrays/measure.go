@@ -94,7 +94,7 @@ func (m Measure) Factors(info *sema.Info) (extents []syntax.Expr, ok bool) {
 	case m.Quantity == Extent:
 		return a.Shape[axis : axis+1], true
 	case m.Quantity == Stride:
-		return a.Shape[axis+1:], a.Strided == nil
+		return a.Shape[axis+1:], a.IsDense()
 	}
 	return a.Shape, true
 }

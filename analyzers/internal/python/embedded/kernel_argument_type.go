@@ -19,11 +19,12 @@ var kernelArgumentType = &check.Rule{
 	Check: checkArguments,
 }
 
-// A binding is a launch with its kernel's parameters.
+// A binding is a launch with its kernel's parameters, and with the file's meaning under one chain of calls.
 type binding struct {
 	*launch
 	source *source
 	params []cuda.Param
+	info   *sema.Info
 }
 
 func bindings(p *check.Pass) []binding {
@@ -34,8 +35,12 @@ func bindings(p *check.Pass) []binding {
 			}
 			signatures := cuda.Signatures(context.Background(), s.Text().S)
 			for _, l := range s.launches {
-				if params, ok := signatures[l.kernel]; ok && l.args != nil && !s.hasHoleIn(params) {
-					all = append(all, binding{l, s, params})
+				params, ok := signatures[l.kernel]
+				if !ok || l.args == nil || s.hasHoleIn(params) {
+					continue
+				}
+				for _, info := range append([]*sema.Info{p.Info}, p.Under(l.call)...) {
+					all = append(all, binding{l, s, params, info})
 				}
 			}
 		}
@@ -77,7 +82,7 @@ func checkArguments(p *check.Pass) {
 }
 
 func checkArray(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
-	given := arrays.Of(p.Info, arg).Type
+	given := arrays.Of(b.info, arg).Type
 	isFloat, bytes, known := arrays.Number(given)
 	// Code that takes bytes, or passes them, means to reinterpret them. So does code that reads a float's bits.
 	reinterprets := param.Bytes <= 1 || bytes == 1 || bytes == param.Bytes && !param.Float
@@ -92,7 +97,14 @@ func checkArray(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
 }
 
 func checkScalar(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
-	given, value := scalarType(p.Info, arg)
+	given, value := arrays.ScalarType(b.info, arg), arg
+	converted, _ := arg.(*syntax.Call)
+	if converted != nil && len(converted.Args) == 1 && arrays.TypeName(p.Info, converted.Fun) != "" {
+		value = converted.Args[0].Value
+	}
+	if arrays.Of(b.info, arg).Known {
+		b.relate(p.Report(arg, "%s is an array, but the kernel reads it as %s", p.Code(arg), param.Code), p, param)
+	}
 	isFloat, bytes, known := arrays.Number(given)
 	// The launch copies the first bytes of a wider integer, which are its low ones.
 	fits := isFloat == param.Float && (bytes == param.Bytes || !isFloat && bytes > param.Bytes)
@@ -111,25 +123,4 @@ func checkScalar(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
 			f.Fix(lint.Review, "Pass it as "+wanted, p.Replace(arg, convert+"("+p.File.Source(value)+")"))
 		}
 	}
-}
-
-// scalarType returns the type in which CuPy passes a number, or "", and the number without any conversion around it.
-func scalarType(info *sema.Info, x syntax.Expr) (name string, value syntax.Expr) {
-	if call, ok := x.(*syntax.Call); ok && len(call.Args) == 1 && arrays.TypeName(info, call.Fun) != "" {
-		return arrays.TypeName(info, call.Fun), call.Args[0].Value
-	}
-	switch made := info.Value(x).(type) {
-	case *syntax.Call:
-		return arrays.TypeName(info, made.Fun), x
-	case *syntax.Literal:
-		_, isInteger := info.Int(made)
-		if isInteger && made.Text != "True" && made.Text != "False" {
-			return "int64", x
-		}
-		isNumber := strings.ContainsAny(made.Text[:1], "0123456789.") && made.Text != "..."
-		if isNumber && !strings.ContainsAny(made.Text, "jJx") {
-			return "float64", x
-		}
-	}
-	return "", x
 }

@@ -55,6 +55,10 @@ func kernelOf(info *sema.Info, x syntax.Expr) (compiler *syntax.Call, name synta
 	if made == nil {
 		return nil, nil
 	}
+	if info.FuncOf(made.Fun) != nil { // one that compiles it on first use
+		result, _ := info.Value(sema.Result(info.FuncOf(made.Fun).Decl)).(*syntax.Call)
+		made = cmp.Or(result, made)
+	}
 	if info.Path(made.Fun) == "cupy.RawKernel" {
 		return made, made.Arg(1, "name")
 	}
@@ -74,7 +78,11 @@ func (w *writer) writeLaunches(p *check.Pass, launches []*launch) {
 			p.Out.Limit("A kernel has too many launches from Python, and the later ones were not checked.")
 			return
 		}
-		l.write(w, p.Info)
+		views := p.Under(l.call)
+		if len(views) != 1 {
+			views = []*sema.Info{p.Info}
+		}
+		l.write(w, views[0])
 	}
 }
 
@@ -124,7 +132,7 @@ func (l *launch) argument(n *numbers, i int, arg syntax.Expr) (setUp, passed str
 		passed += ", " + n.extent(arg, axis, passedRank)
 	}
 	// An array that is given twice is one, and one of unknown size has no end to pass.
-	isSized := typed && rank > 0 && !slices.Contains(array.Shape, nil) && array.Strided == nil &&
+	isSized := typed && rank > 0 && !slices.Contains(array.Shape, nil) && array.IsDense() &&
 		(passedRank == 0 || passedRank == rank)
 	switch {
 	case !isSized:

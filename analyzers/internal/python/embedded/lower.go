@@ -16,8 +16,8 @@ type lowering struct {
 	writer
 	*sema.Info
 	fn *sema.Func
-	// ranks holds the number of axes of each parameter, which is 0 for a number.
-	ranks []int
+	// ranks holds the number of axes of each parameter of the functions that are written. It is 0 for a number.
+	ranks map[*sema.Func][]int
 	// arrays holds the same by variable, for parameters and for the kernel's own arrays.
 	arrays map[*sema.Object]int
 	// declared holds the numbers that have been declared.
@@ -34,27 +34,47 @@ type slot struct {
 
 func lower(info *sema.Info, f *sema.Func) *lowering {
 	l := &lowering{
-		Info: info, fn: f, arrays: map[*sema.Object]int{}, declared: map[*sema.Object]bool{}, slots: map[int]slot{},
+		Info: info, ranks: map[*sema.Func][]int{}, arrays: map[*sema.Object]int{}, declared: map[*sema.Object]bool{},
+		slots: map[int]slot{},
 	}
+	l.function(f, "__global__ void ")
+	return l
+}
+
+// function writes a kernel or a device function, after the device functions that it calls.
+func (l *lowering) function(f *sema.Func, head string) {
+	l.ranks[f] = nil
+	for call := range syntax.All[*syntax.Call](f.Decl) {
+		callee := l.FuncOf(call.Fun)
+		_, isBegun := l.ranks[callee]
+		if callee != nil && !isBegun && l.Decorator(callee, "numba.cuda.jit") != nil {
+			l.function(callee, "__device__ auto ")
+		}
+	}
+	l.fn = f
 	l.findRanks()
-	var params []string
+	params, ranks := []string{}, []int{}
 	for i, param := range f.Decl.Params {
 		name, rank := cName(param.Name.Ident), l.arrays[f.Param(i)]
-		l.ranks, l.declared[f.Param(i)] = append(l.ranks, rank), true
-		if rank > 0 {
-			name = "*" + name
+		ranks, l.declared[f.Param(i)] = append(ranks, rank), true
+		switch {
+		case !isNumbaKernel(l.Info, f):
+			params = append(params, "auto "+name)
+		case rank > 0:
+			params = append(params, "long *"+name)
+		default:
+			params = append(params, "long "+name)
 		}
-		params = append(params, "long "+name)
 		for axis := range rank {
-			params = append(params, "long "+extentName(name[1:], axis, rank))
+			params = append(params, "long "+extentName(name, axis, rank))
 		}
 	}
-	l.put("__global__ void ", f.Decl)
+	l.put(head, f.Decl)
 	l.put(cName(f.Name), f.Decl.Name)
 	l.put("("+strings.Join(params, ", ")+") {\n", f.Decl)
 	l.declareLocals()
 	l.block(f.Decl.Body, f.Decl)
-	return l
+	l.ranks[f] = ranks
 }
 
 func extentName(array string, axis, rank int) string {
@@ -85,6 +105,9 @@ func (l *lowering) findRanks() {
 		case *syntax.Assign:
 			note(syntax.Owner(n.Value, "shape"), len(syntax.Elements(n.Targets[0])))
 		case *syntax.Call:
+			for i, rank := range l.ranks[l.FuncOf(n.Fun)] {
+				note(n.Arg(i, ""), rank)
+			}
 			if l.Path(n.Fun) == "builtins.len" {
 				note(n.Arg(0, ""), 1)
 			} else if sema.Within(l.Path(n.Fun), "numba.cuda.atomic") && len(n.Args) == 3 {
@@ -186,6 +209,10 @@ func (l *lowering) statement(s syntax.Stmt) {
 	case *syntax.Simple:
 		switch s.Keyword {
 		case "return", "break", "continue":
+			if len(s.Args) > 0 && !isNumbaKernel(l.Info, l.fn) {
+				l.write(s, "return ", s.Args[0], ";\n")
+				return
+			}
 			l.put(s.Keyword+";\n", s)
 		case "raise":
 			l.put("__trap();\n", s)

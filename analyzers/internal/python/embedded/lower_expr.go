@@ -245,6 +245,8 @@ func (l *lowering) call(x *syntax.Call) {
 		l.put(l.extentText(x.Arg(0, ""), 0), x)
 	case sema.Within(path, "numba.cuda.atomic"):
 		l.atomic(x, path)
+	case l.canCall(x):
+		l.deviceCall(x)
 	case intrinsics[path] != "":
 		l.callOf(intrinsics[path], x)
 	case strings.HasPrefix(converts, "float"):
@@ -256,6 +258,26 @@ func (l *lowering) call(x *syntax.Call) {
 	default:
 		l.unseen(x)
 	}
+}
+
+// canCall reports whether a call is of a device function that was written, and gives it arrays as it takes them.
+func (l *lowering) canCall(x *syntax.Call) bool {
+	ranks := l.ranks[l.FuncOf(x.Fun)]
+	return ranks != nil && slices.EqualFunc(x.Args, ranks, func(arg syntax.Arg, rank int) bool {
+		o := l.ObjectOf(arg.Value)
+		return arg.Name == "" && l.arrays[o] == rank && (rank < 2 || o.Sole().Param != nil)
+	})
+}
+
+func (l *lowering) deviceCall(x *syntax.Call) {
+	l.put(cName(l.FuncOf(x.Fun).Name)+"(", x)
+	for i, arg := range x.Args {
+		l.write(x, strings.Repeat(", ", min(i, 1)), arg.Value)
+		for axis := range l.arrays[l.ObjectOf(arg.Value)] {
+			l.put(", "+l.extentText(arg.Value, axis), x)
+		}
+	}
+	l.put(")", x)
 }
 
 func (l *lowering) callOf(name string, x *syntax.Call) {

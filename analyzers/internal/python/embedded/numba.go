@@ -32,7 +32,7 @@ var numbaRules = []string{
 	"shared-race", "warp-lockstep", "shared-unwritten", "uneven-reduction", "divergent-barrier", "global-race",
 	"barrier-across-blocks", "block-index-ignored", "missing-bounds-guard", "wrong-bounds-guard", "shared-overrun",
 	"buffer-overrun", "local-overrun", "thread-index-slip", "grid-stride-slip", "grid-stride-return", "wrong-grid-size",
-	"grid-block-swapped", "launch-over-limit", "partial-warp-block",
+	"grid-block-swapped", "launch-over-limit", "partial-warp-block", "dynamic-shared-size",
 }
 
 func checkNumba(ctx context.Context, p *check.Pass, analyzer *cuda.Analyzer, f *sema.Func) {
@@ -69,7 +69,7 @@ func (l *lowering) adapt(results *lint.Pass) {
 		reword(finding, words)
 	}
 	// The Python's own statements are counted already, and the other hovers speak of types.
-	results.Stats.Statements, results.Functions, results.Notes = 0, nil, nil
+	results.Stats.Statements, results.Stats.DeviceFunctions, results.Functions, results.Notes = 0, 0, nil, nil
 	for _, c := range slices.Clone(results.Stats.Coverage) {
 		c.Kernel = l.fn.Name
 		for i := range c.Gaps {
@@ -99,11 +99,11 @@ func (l *lowering) launchOf(call *syntax.Call) *launch {
 		return nil
 	}
 	config, args := l.Items(configured.Index), call.Positional()
-	if len(config) < 2 || len(args) != len(l.ranks) || call.Unpacks() {
+	if len(config) < 2 || len(args) != len(l.ranks[l.fn]) || call.Unpacks() {
 		return nil
 	}
-	name := cName(l.fn.Name)
-	found := &launch{call: call, kernel: name, grid: config[0], block: config[1], args: args, ranks: l.ranks}
+	name, ranks := cName(l.fn.Name), l.ranks[l.fn]
+	found := &launch{call: call, kernel: name, grid: config[0], block: config[1], args: args, ranks: ranks}
 	const sharedPosition = 3
 	if len(config) > sharedPosition {
 		found.shared = config[sharedPosition]
@@ -118,6 +118,7 @@ func (l *lowering) words() *strings.Replacer {
 		"__syncthreads", module + ".syncthreads", "__syncwarp", module + ".syncwarp",
 		"atomicAdd", module + ".atomic.add",
 		"unseen", "other code", "_size", ".size",
+		"sizeof(short)", "2", "sizeof(int)", "4", "sizeof(long)", "8",
 	}
 	for axis := range 4 {
 		pairs = append(pairs, fmt.Sprint("_shape", axis), fmt.Sprintf(".shape[%d]", axis))

@@ -209,11 +209,7 @@ func (n *numbers) count(array syntax.Expr) string {
 // a size is a multiple.
 func (n *numbers) remainders(launch syntax.Node) string {
 	var tests strings.Builder
-	var around syntax.Node = n.File
-	f := n.FuncAt(launch)
-	if f != nil {
-		around = f.Decl
-	}
+	around := n.CodeAround(launch)
 	syntax.Walk(around, func(x syntax.Node) bool {
 		if test, ok := x.(*syntax.Compare); ok {
 			rest, ok := syntax.Unparen(test.Operands[0]).(*syntax.Binary)

@@ -183,6 +183,8 @@ func (s *source) call(x *syntax.Call, t *template) {
 		s.append(x.Arg(0, ""), t)
 	case name == "encode" || name == "strip" || name == "lstrip":
 		s.append(object, t)
+	case name == "join" && s.info.Items(x.Arg(0, "")) != nil && strings.Trim(s.info.File.Source(object), `"'`) == `\n`:
+		s.append(x.Arg(0, ""), t)
 	case name == "format" && t == nil:
 		s.append(object, &template{notation: braces, value: x.Arg})
 	case strings.HasSuffix(name, "substitute") && t == nil && s.info.CallOf(object, "string.Template") != nil:

@@ -17,7 +17,7 @@ func checkLayouts(p *check.Pass) {
 	for _, b := range bindings(p) {
 		for i, arg := range b.paired() {
 			param := b.params[i]
-			view := arrays.Of(p.Info, arg).Strided
+			view := arrays.Of(b.info, arg).Strided
 			if view == nil || !param.Pointer || b.takesStrides(p) {
 				continue
 			}

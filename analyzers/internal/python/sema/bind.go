@@ -85,7 +85,7 @@ func (b binder) statement(s *syntax.Assign) {
 	b.assignment = s
 	for _, target := range s.Targets {
 		if s.Op != "" {
-			b.assign(target, nil)
+			b.assign(target, &syntax.Binary{Range: s.Range, Op: s.Op, X: target, Y: s.Value})
 		} else if s.Value != nil {
 			b.assign(target, s.Value)
 		}

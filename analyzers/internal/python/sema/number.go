@@ -32,14 +32,15 @@ func (info *Info) integer(x syntax.Expr, depth int) (int64, bool) {
 		a, okA := info.integer(x.X, depth-1)
 		b, okB := info.integer(x.Y, depth-1)
 		if okA && okB {
-			return fold(x.Op, a, b)
+			return Fold(x.Op, a, b)
 		}
 	}
 	return 0, false
 }
 
-// fold applies an operator. It fails where the result is no integer, or is too large to be exact.
-func fold(op string, a, b int64) (int64, bool) {
+// Fold applies an operator, "minimum" or "maximum".
+// It fails where the result is no integer, or is too large to be exact.
+func Fold(op string, a, b int64) (int64, bool) {
 	const largest = 1 << 53
 	x, y := float64(a), float64(b)
 	result := math.Inf(1)
@@ -50,6 +51,10 @@ func fold(op string, a, b int64) (int64, bool) {
 		result = x - y
 	case op == "*":
 		result = x * y
+	case op == "minimum":
+		return min(a, b), true
+	case op == "maximum":
+		return max(a, b), true
 	case b < 0:
 	case op == "**":
 		result = math.Pow(x, y)

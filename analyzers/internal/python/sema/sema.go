@@ -32,6 +32,8 @@ type Info struct {
 	changed []syntax.Expr
 	// callers returns the calls of each def that name it.
 	callers func() map[*Func][]*syntax.Call
+	// given holds the bindings that take the place of parameters in a result of [Info.Under].
+	given map[*syntax.Param]*Binding
 }
 
 // A Func is a def or a lambda.
@@ -119,8 +121,11 @@ func Check(file *syntax.File) *Info {
 	info.callers = sync.OnceValue(func() map[*Func][]*syntax.Call {
 		callers := map[*Func][]*syntax.Call{}
 		for _, call := range info.Calls {
-			f := info.FuncOf(call.Fun)
-			if f != nil {
+			f, class := info.FuncOf(call.Fun), info.ClassOf(syntax.Owner(call.Fun, "apply"))
+			if class != nil { // an autograd function
+				f = class.Member("forward").Sole().Func
+			}
+			if f != nil && f != info.FuncAt(call) {
 				callers[f] = append(callers[f], call)
 			}
 		}
@@ -144,17 +149,6 @@ func (info *Info) Owns(n syntax.Node) bool { return n.Span().Start < int(info.Fi
 // Global returns the variable that the module binds to a name, or nil.
 func (info *Info) Global(name string) *Object { return info.module.names[name] }
 
-// Given returns what each of the file's first few calls gives a parameter, or nil for one that leaves it out.
-func (info *Info) Given(param *Object) (args []syntax.Expr) {
-	const mostCalls = 4
-	params, calls := param.Func.Decl.Params, info.callers()[param.Func]
-	position := slices.IndexFunc(params, func(p syntax.Param) bool { return p.Name.Ident == param.Name })
-	for _, call := range calls[:min(len(calls), mostCalls)] {
-		args = append(args, Arguments(call, params)[position])
-	}
-	return args
-}
-
 func (info *Info) scopeAt(offset int) *scope {
 	for s := info.module; ; {
 		i := sort.Search(len(s.children), func(i int) bool { return s.children[i].span.End > offset })
@@ -167,6 +161,14 @@ func (info *Info) scopeAt(offset int) *scope {
 
 // FuncAt returns the innermost function whose body holds n, or nil.
 func (info *Info) FuncAt(n syntax.Node) *Func { return info.scopeAt(n.Span().Start).fn }
+
+// CodeAround returns that of the innermost function whose body holds n, or else the file.
+func (info *Info) CodeAround(n syntax.Node) syntax.Node {
+	if info.FuncAt(n) == nil {
+		return info.File
+	}
+	return info.FuncAt(n).Decl
+}
 
 // ObjectOf returns the variable that x names, or nil. That includes an attribute of self that the class assigns.
 func (info *Info) ObjectOf(x syntax.Expr) *Object {
@@ -191,7 +193,15 @@ func (info *Info) Reaching(x syntax.Expr) Binding {
 	return *b
 }
 
-func (info *Info) reaching(x syntax.Expr) (last *Binding) {
+func (info *Info) reaching(x syntax.Expr) *Binding {
+	b := info.lastBinding(x)
+	if b != nil && info.given[b.Param] != nil {
+		return info.given[b.Param]
+	}
+	return b
+}
+
+func (info *Info) lastBinding(x syntax.Expr) (last *Binding) {
 	const mostBindings = 64
 	o := info.ObjectOf(x)
 	_, isName := syntax.Unparen(x).(*syntax.Name)

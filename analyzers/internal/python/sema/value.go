@@ -156,20 +156,6 @@ func (info *Info) IsTriton(f *Func) bool {
 	return info.Decorator(f, "triton.jit", "triton.runtime.jit.jit", "triton.experimental.gluon.jit") != nil
 }
 
-// Arguments returns what a call gives each of some parameters, or nil for those that it leaves out.
-func Arguments(call *syntax.Call, params []syntax.Param) []syntax.Expr {
-	args, positional := make([]syntax.Expr, len(params)), true
-	for i, param := range params {
-		positional = positional && param.Stars == "" && !param.KeywordOnly
-		if positional {
-			args[i] = call.Arg(i, param.Name.Ident)
-		} else {
-			args[i] = call.Keyword(param.Name.Ident)
-		}
-	}
-	return args
-}
-
 // Text returns the value of a string, as far as its first replacement field. Whole is false if there is one,
 // or if x is no string. x may be nil.
 func (info *Info) Text(x syntax.Expr) (text string, whole bool) {

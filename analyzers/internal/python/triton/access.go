@@ -18,6 +18,8 @@ type Access struct {
 	// Mask varies as the mask does, and Bounds lists those of its conjuncts that are understood.
 	Mask   poly.Poly
 	Bounds []Bound
+	// Either holds the two bounds of a mask that lets a lane through if it passes one of them.
+	Either *[2]Bound
 	// MaskCode and Other are those arguments, or nil.
 	MaskCode, Other syntax.Expr
 	// Result stands for what a load gives.
@@ -39,6 +41,8 @@ type Access struct {
 	// scope holds the variables that are visible at an access that leaves an axis unmasked.
 	scope map[string]*value
 	rank  int
+	// isExact is true if Bounds is all of the mask.
+	isExact bool
 }
 
 // Loads returns the bit that stands for a's tensor in [Deps.Loads], or 0.
@@ -115,11 +119,12 @@ func (r *runner) tile(a *Access, pointer *value, checks syntax.Expr) (address, m
 	address = r.exactly(n, parts...)
 	address.rank = len(pointer.axes)
 	mask = &value{n: r.opaque(Deps{Unknown: checks != nil && checked.elems == nil}, lanes).Poly(), bounds: bounds}
+	mask.exact = checks == nil || checked.elems != nil
 	return address, mask
 }
 
 func (r *runner) access(c invocation) *value {
-	pointer, mask := r.eval(c.arg(0, "pointer")), &value{}
+	pointer, mask := r.eval(c.arg(0, "pointer")), &value{exact: true}
 	a := &Access{Call: c.Call, Op: c.name, Base: pointer.base, Products: pointer.products, Block: pointer.axes != nil}
 	a.Wide = pointer.width == wide
 	if c.name == "load" {
@@ -141,6 +146,7 @@ func (r *runner) access(c invocation) *value {
 		mask = r.eval(a.MaskCode)
 	}
 	a.Offset, a.Mask, a.Bounds, a.Path, a.rank = pointer.n, mask.n, mask.bounds, r.path, pointer.rank
+	a.isExact, a.Either = mask.exact, mask.either
 	if a.Base != nil && pointer.n.Has(&a.Base.Symbol) {
 		a.Offset = pointer.n.Sub(a.Base.Poly())
 	}

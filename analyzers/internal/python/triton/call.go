@@ -198,6 +198,7 @@ func (r *runner) programID(axis *value) *value {
 func (r *runner) cast(c invocation) *value {
 	v := r.eval(c.arg(0, "input")).clone()
 	v.width = r.widthOf(c.arg(1, "dtype"))
+	r.castsPointers = r.castsPointers || strings.Contains(r.Info.File.Source(c), "pointer_type")
 	for _, p := range v.products {
 		if v.width == wide {
 			p.Cast = c.Call

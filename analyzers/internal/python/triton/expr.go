@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
@@ -132,6 +133,9 @@ func (r *runner) binary(e *syntax.Binary, x, y *value) *value {
 		v.bounds, v.exact = slices.Concat(x.bounds, y.bounds), x.exact && y.exact
 	default:
 		v = r.derive(x, y)
+		if (e.Op == "|" || e.Op == "or") && len(x.bounds) == 1 && len(y.bounds) == 1 && x.exact && y.exact {
+			v.either = &[2]Bound{x.bounds[0], y.bounds[0]}
+		}
 		n, isConstant := r.Int(e)
 		if isConstant {
 			v.n = poly.Const(n)
@@ -200,11 +204,13 @@ func (r *runner) divide(d Division, x, y *value) *value {
 	}
 	a, okX := dividend.Const()
 	b, okY := d.Step.Const()
-	var v *value
-	if okX && okY && a >= 0 && b > 0 {
-		v = &value{n: poly.Const(a / b)}
-	} else {
+	n, isConstant := sema.Fold("//", a, b)
+	v := &value{n: poly.Const(n)}
+	switch {
+	case !okX || !okY || !isConstant || a < 0 && r.launch == nil:
 		v = r.exactly(r.intern(Derived, "//", 0, dividend, d.Step).Poly(), x, y)
+	case a < 0: // as in -(-n // d)
+		return v
 	}
 	v.division = &d
 	return v

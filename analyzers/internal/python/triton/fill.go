@@ -113,6 +113,9 @@ func (r *runner) filled(v *value, f Fill, op string) (float64, bool) {
 	}
 	for factor := range v.n.Symbols {
 		if r.Sym(factor).Kind == Carried { // an accumulator, whose lanes get only what is added to them
+			if op == "minimum" || op == "maximum" {
+				return f.Value, !r.Spans(v.n, f.Lane.Index)
+			}
 			return 0, op == "+" && !r.Spans(v.n, f.Lane.Index)
 		}
 	}
@@ -131,7 +134,7 @@ func (r *runner) combine(op string, at syntax.Node, x, y *value) (fills []Fill) 
 			fills = slices.DeleteFunc(fills, func(g Fill) bool { return g.Lane == f.Lane && !g.Undefined })
 		}
 		if (ok && okX && okY || absorbs) && fillOn(fills, f.Lane.Index) == nil {
-			f.NonNegative = op == "*" && x == y
+			f.NonNegative = op == "*" && x == y || op == "maximum" && f.NonNegative
 			fills = append(fills, f.become(result, at))
 		}
 	}
@@ -147,7 +150,17 @@ func (f Fill) become(value float64, at syntax.Node) Fill {
 }
 
 // functions holds those of one argument that masked lanes are followed through.
-var functions = map[string]func(float64) float64{"exp": math.Exp, "exp2": math.Exp2, "abs": math.Abs, "tanh": math.Tanh}
+var functions = map[string]func(float64) float64{
+	"exp": math.Exp, "exp2": math.Exp2, "abs": math.Abs, "tanh": math.Tanh, "log": math.Log, "cos": math.Cos,
+	"sigmoid": func(x float64) float64 { return 1 / (1 + math.Exp(-x)) },
+	// Its sum is of what the maximum makes of the lanes.
+	"softmax": func(x float64) float64 {
+		if x <= -huge {
+			return 0
+		}
+		return math.NaN()
+	},
+}
 
 // arithmetic returns the result of a function whose effect on masked lanes is known, or else nil.
 func (r *runner) arithmetic(c invocation) *value {
@@ -156,12 +169,19 @@ func (r *runner) arithmetic(c invocation) *value {
 		op += "imum"
 	}
 	switch op {
-	case "exp", "exp2", "abs", "tanh":
+	case "exp", "exp2", "abs", "tanh", "log", "cos", "sigmoid", "softmax":
 		x := r.eval(c.arg(0, "x"))
 		v := r.derive(x)
 		for _, f := range x.fills {
-			f.NonNegative = op != "tanh"
+			f.NonNegative = op != "tanh" && op != "log" && op != "cos"
 			v.fills = append(v.fills, f.become(functions[op](f.Value), c.Call))
+		}
+		if op == "softmax" && x.rank == 1 {
+			c.name = "sum"
+			r.note(c, nil, v, 0)
+		}
+		if op == "softmax" {
+			v.fills = nil
 		}
 		return v
 	case "maximum", "minimum":

@@ -25,6 +25,8 @@ type Kernel struct {
 	Accesses   []*Access
 	Reductions []Reduction
 	Launches   []*Launch
+	// Trials are those launches again whose grid is constant under some call of the file's and some configuration.
+	Trials []*Launch
 	// Limits lists the bounds that it tests, in a mask or not, and those that it wraps an index at.
 	Limits []Bound
 	// Ranges holds the call that each Counter runs over.
@@ -43,6 +45,8 @@ type Kernel struct {
 	Unfollowed []*syntax.Call
 
 	extents []poly.Poly
+	// castsPointers is true if it may count a tensor in elements of another size.
+	castsPointers bool
 }
 
 // A Condition is a branch or a loop that code depends on. N is the value of a branch's test, and Holds
@@ -81,7 +85,7 @@ type Product struct {
 func (k *Kernel) run(launches []*syntax.Call) {
 	k.interned, k.moved = map[symbolKey]*Symbol{}, map[movedLane]*Symbol{}
 	k.Autotune, k.Ranges = cmp.Or(k.decorator("autotune"), k.decorator("libtuner")), map[*Symbol]*syntax.Call{}
-	r := &runner{Kernel: k, vars: make(map[string]*value, 2*len(k.Func.Decl.Params))}
+	r := &runner{Kernel: k, Info: k.Info, vars: make(map[string]*value, 2*len(k.Func.Decl.Params))}
 	for i, param := range k.Func.Decl.Params {
 		s := k.fresh(Param, param.Name.Ident, i)
 		s.Deps.Params = 1 << i
@@ -93,7 +97,9 @@ func (k *Kernel) run(launches []*syntax.Call) {
 	}
 	r.block(k.Func.Decl.Body)
 	for _, call := range launches {
-		k.Launches = append(k.Launches, k.launch(call))
+		l := k.launch(call, k.Info, nil)
+		l.Views, k.Launches = k.Under(call), append(k.Launches, l)
+		k.addTrials(l)
 	}
 }
 

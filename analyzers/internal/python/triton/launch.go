@@ -12,6 +12,10 @@ import (
 // A Launch is a call such as kernel[grid](…).
 type Launch struct {
 	Call *syntax.Call
+	// Info gives the meaning of the code in it.
+	Info *sema.Info
+	// Views holds the file's meaning under the calls that reach it. It is nil for a trial.
+	Views []*sema.Info
 	// Args holds what it is seen to give each parameter, or nil.
 	Args []syntax.Expr
 	// Grid is nil if it is not known.
@@ -27,27 +31,43 @@ type Extent struct {
 	Node     syntax.Expr
 	N        poly.Poly
 	Division *Division
+	// RoundedDown lists the quotients among its factors that round down.
+	RoundedDown []*Division
 }
 
 // meta is the argument of a grid's or a heuristic's function.
 var meta = &value{}
 
-func (k *Kernel) launch(call *syntax.Call) *Launch {
-	l := &Launch{Call: call, values: make([]*value, len(k.Params))}
+// launch reads a call. Values holds those of the parameters that are chosen already, or is nil.
+func (k *Kernel) launch(call *syntax.Call, info *sema.Info, values []*value) *Launch {
+	l := &Launch{Call: call, Info: info, values: make([]*value, len(k.Params))}
+	copy(l.values, values)
 	l.Args = sema.Arguments(call, k.Func.Decl.Params)
-	r := &runner{Kernel: k, launch: l}
+	r := &runner{Kernel: k, Info: info, launch: l}
 	l.host = r
 	index, _ := k.Value(call.Fun).(*syntax.Subscript)
 	grid, vars := r.resultOf(index.Index)
-	if len(k.Items(grid)) > len(k.Programs) {
+	if len(r.Items(grid)) > len(k.Programs) {
 		return l
 	}
-	for _, elem := range k.Items(grid) {
+	for _, elem := range r.Items(grid) {
 		r.vars = vars
 		v := r.eval(elem)
-		l.Grid = append(l.Grid, Extent{elem, v.n, v.division})
+		l.Grid = append(l.Grid, Extent{elem, v.n, v.division, r.roundedDown(elem, maxDepth/2)})
 	}
 	return l
+}
+
+func (r *runner) roundedDown(x syntax.Expr, depth int) []*Division {
+	product, _ := r.Value(x).(*syntax.Binary)
+	if product != nil && product.Op == "*" && depth > 0 {
+		return append(r.roundedDown(product.X, depth-1), r.roundedDown(product.Y, depth-1)...)
+	}
+	d := r.eval(x).division
+	if d == nil || d.Up {
+		return nil
+	}
+	return []*Division{d}
 }
 
 // resultOf returns x itself or, if that is a function of the meta-parameters, what it returns, with its parameters.
@@ -111,15 +131,29 @@ func (k *Kernel) Heuristic(param *Symbol) syntax.Expr {
 // is not looked into. Equal code has one value.
 func (r *runner) hostValue(x syntax.Expr) *value {
 	extents, ok := arrays.MeasureOf(r.Info, x).Factors(r.Info)
-	product := poly.Const(1)
-	for _, extent := range extents {
-		n, isConstant := r.Int(extent)
-		product, ok = product.Mul(poly.Const(n)), ok && isConstant
-	}
-	if ok {
-		return r.exactly(product)
+	n, isConstant := r.product(extents)
+	if ok && isConstant {
+		return &value{n: poly.Const(n)}
 	}
 	return &value{n: r.intern(Host, r.Info.File.Source(x), 0).Poly()}
+}
+
+// product returns that of some extents, of which any may be nil, if it is a constant.
+func (r *runner) product(extents []syntax.Expr) (int64, bool) {
+	n := poly.Const(1)
+	for _, extent := range extents {
+		if extent == nil || r.depth == maxDepth {
+			return 0, false
+		}
+		r.depth++
+		factor, isConstant := r.eval(extent).n.Const()
+		r.depth--
+		if !isConstant {
+			return 0, false
+		}
+		n = n.Mul(poly.Const(factor))
+	}
+	return n.Const()
 }
 
 func (r *runner) hostSubscript(x *syntax.Subscript) *value {
@@ -132,6 +166,14 @@ func (r *runner) hostSubscript(x *syntax.Subscript) *value {
 }
 
 func (r *runner) hostCall(c invocation) *value {
+	if (c.name == "min" || c.name == "max") && len(c.Args) == 2 {
+		a, okA := r.eval(c.Arg(0, "")).n.Const()
+		b, okB := r.eval(c.Arg(1, "")).n.Const()
+		n, ok := sema.Fold(c.name+"imum", a, b)
+		if ok && okA && okB {
+			return &value{n: poly.Const(n)}
+		}
+	}
 	if c.name != "next_power_of_2" {
 		return r.hostValue(c.Call)
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
@@ -20,6 +21,8 @@ const (
 // A runner evaluates a kernel's body or, if it has a launch, the host's expressions for that.
 type runner struct {
 	*Kernel
+	// Info is the kernel's own, or a trial's.
+	*sema.Info
 	launch *Launch
 
 	vars                map[string]*value

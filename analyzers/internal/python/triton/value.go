@@ -34,6 +34,8 @@ type value struct {
 	// bounds lists conjuncts of a mask, and exact is true if it has no others.
 	exact  bool
 	bounds []Bound
+	// either holds the two bounds that a mask joins with |.
+	either *[2]Bound
 	// real is a constant that is no integer, or nil.
 	real     *float64
 	fills    []Fill
@@ -161,7 +163,7 @@ func joinProducts(x, y *value) []*Product {
 // reshape returns x with each of its axes in another place.
 func (r *runner) reshape(x *value, rank int, to func(axis int) int) *value {
 	v := x.clone()
-	v.n, v.rank, v.bounds, v.fills = r.move(x.n, to), rank, nil, nil
+	v.n, v.rank, v.bounds, v.either, v.fills = r.move(x.n, to), rank, nil, nil, nil
 	for _, b := range x.bounds {
 		v.bounds = append(v.bounds, r.Along(b, to(b.Lane.Index)))
 	}

@@ -29,20 +29,45 @@ func checkGridSize(p *check.Pass, k *triton.Kernel) {
 		return
 	}
 	for _, a := range k.Accesses {
-		for _, b := range a.Bounds {
+		// With no mask, only constants show that something is left over.
+		for _, b := range slices.Concat(a.Bounds, openTiles(k, a)) {
+			for _, l := range k.Launches {
+				checkRounding(p, k, l, a, b)
+			}
 			for _, t := range tilings(k, b) {
-				if a.Uses(b) {
+				if b.Node != nil && a.Uses(b) {
 					checkTiling(p, k, b, t)
 				}
 			}
 		}
-		// With no mask, only constants show that something is left over.
-		for _, b := range openTiles(k, a) {
-			for _, t := range tilings(k, b) {
-				_, isConstant := t.N.Const()
-				if isConstant && !t.Division.Up && t.Bind(t.Step).Equal(t.Division.Step) && !t.isWhole(k) {
-					reportRoundedDown(p, t).Remedy = "Use `triton.cdiv`, and mask the accesses of the last tile."
-				}
+	}
+	checkCover(p, k)
+}
+
+const gridRemedy = "Size each axis as `triton.cdiv(n, BLOCK)`, from the size and the tile of its program id."
+
+// checkRounding finds a quotient in a grid that rounds down the size which b tests, by the size of b's tile.
+func checkRounding(p *check.Pass, k *triton.Kernel, l *triton.Launch, a *triton.Access, b triton.Bound) {
+	for axis, extent := range l.Grid {
+		for _, d := range extent.RoundedDown {
+			_, isConstant := d.Size.Add(d.Step).Const()
+			isItsTile := k.Deps(b.Start).Axes&(1<<axis) != 0 && l.Bind(b.Lane.Extent()).Equal(d.Step) && a.Uses(b)
+			isPartial := b.Node == nil && isConstant ||
+				b.Node != nil && l.Bind(b.Limit).Equal(d.Size) && !k.FillsTiles(b)
+			if !isItsTile || !isPartial || isWhole(k, d) {
+				continue
+			}
+			f := p.Report(d.Node, "%s rounds down, so no program takes the last, partial tile", p.Code(d.Node))
+			f.Relate(b.Node, "the kernel's index is tested here").Remedy = gridRemedy
+			isFactor := extent.Division == nil
+			if !isConstant && (isFactor || d.Step.Symbol() != nil && !k.IsParam(d.Step)) {
+				f.As(lint.Info).Assuming("The callers may see to it that the size is a multiple of the tile's.")
+			}
+			quotient, _ := d.Node.(*syntax.Binary)
+			cdiv := p.Spelling(d.Node, "triton.cdiv")
+			if cdiv != "" && quotient != nil && f.Fixes == nil && areMasked(k) {
+				rounded := cdiv + "(" + p.File.Source(quotient.X) + ", " + p.File.Source(quotient.Y) + ")"
+				f.Fix(lint.Review, "Round up", p.Replace(d.Node, rounded))
 			}
 		}
 	}
@@ -51,35 +76,17 @@ func checkGridSize(p *check.Pass, k *triton.Kernel) {
 func checkTiling(p *check.Pass, k *triton.Kernel, b triton.Bound, t tiling) {
 	d, step := t.Division, t.Bind(t.Step)
 	var f *check.Finding
+	isOwn := t.Bind(b.Limit).Equal(d.Size)
 	switch {
-	case !t.Bind(b.Limit).Equal(d.Size):
-		if isSwapped(k, b, t) {
-			f = p.Report(t.Node, "this axis is sized for %s, but program_id(%d) runs over %s", p.Code(d.SizeCode),
-				t.Program.Index, b.Limit)
-		}
-	case !d.Up && step.Equal(d.Step) && !t.isWhole(k) && !k.FillsTiles(b):
-		f = reportRoundedDown(p, t)
-		if d.Step.Symbol() != nil && !k.IsParam(d.Step) {
-			f.As(lint.Info).Assuming("The caller that chooses the tile's size may pad the data to it.")
-		}
-		quotient, _ := d.Node.(*syntax.Binary)
-		cdiv := p.Spelling(d.Node, "triton.cdiv")
-		if cdiv != "" && f.Fixes == nil && t.Node == d.Node && areMasked(k) {
-			rounded := cdiv + "(" + p.File.Source(quotient.X) + ", " + p.File.Source(quotient.Y) + ")"
-			f.Fix(lint.Review, "Round up", p.Replace(d.Node, rounded))
-		}
-	case t.Step.Equal(b.Lane.Extent()) && mayExceed(k, d.Step, step):
+	case !isOwn && isSwapped(k, b, t):
+		f = p.Report(t.Node, "this axis is sized for %s, but program_id(%d) runs over %s", p.Code(d.SizeCode),
+			t.Program.Index, b.Limit)
+	case isOwn && t.Step.Equal(b.Lane.Extent()) && mayExceed(k, d.Step, step):
 		f = p.Report(t.Node, "the grid has a program for each %s elements, but one takes %s", d.Step, step)
+	default:
+		return
 	}
-	if f != nil {
-		f.Relate(b.Node, "the kernel's index is tested here")
-		f.Remedy = "Size each axis as `triton.cdiv(n, BLOCK)`, from the size and the tile of its program id."
-	}
-}
-
-func reportRoundedDown(p *check.Pass, t tiling) *check.Finding {
-	quotient := t.Division.Node
-	return p.Report(quotient, "%s rounds down, so no program takes the last, partial tile", p.Code(quotient))
+	f.Relate(b.Node, "the kernel's index is tested here").Remedy = gridRemedy
 }
 
 // mayExceed reports whether a is a larger constant than b, or another of the kernel's tuned tile sizes.
@@ -88,7 +95,8 @@ func mayExceed(k *triton.Kernel, a, b poly.Poly) bool {
 	if isConstant {
 		return excess > 0
 	}
-	return k.Autotune != nil && k.IsExtent(a) && k.IsExtent(b) && a.Symbol() != nil && b.Symbol() != nil
+	return k.Autotune != nil && k.IsExtent(a) && k.IsExtent(b) && a.Symbol() != nil && b.Symbol() != nil ||
+		a.Symbol() == nil && slices.ContainsFunc(k.Tuned(b), func(tile poly.Poly) bool { return mayExceed(k, a, tile) })
 }
 
 // areMasked reports whether all accesses would bear a partial tile.
@@ -108,7 +116,7 @@ func isSwapped(k *triton.Kernel, b triton.Bound, t tiling) bool {
 }
 
 func checkGridLimit(p *check.Pass, k *triton.Kernel) {
-	for _, l := range k.Launches {
+	for _, l := range slices.Concat(k.Trials, k.Launches) {
 		for axis, extent := range l.Grid {
 			n, isConstant := extent.N.Const()
 			var f *check.Finding

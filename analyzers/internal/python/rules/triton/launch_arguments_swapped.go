@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
@@ -17,7 +18,10 @@ var launchArgumentsSwapped = &check.Rule{
 
 func checkOrder(p *check.Pass, k *triton.Kernel) {
 	for _, l := range k.Launches {
-		checkNames(p, k, l)
+		if !checkNames(p, k, l) {
+			checkAxes(p, k, l)
+			checkOutput(p, k, l)
+		}
 	}
 }
 
@@ -35,8 +39,8 @@ func namesake(k *triton.Kernel, arg syntax.Expr) int {
 	return slices.IndexFunc(k.Params, func(s *triton.Symbol) bool { return plainName(s.Name) == plainName(name.Ident) })
 }
 
-// checkNames finds arguments that are named after each other's parameters.
-func checkNames(p *check.Pass, k *triton.Kernel, l *triton.Launch) {
+// checkNames finds arguments that are named after each other's parameters, and reports whether there are any.
+func checkNames(p *check.Pass, k *triton.Kernel, l *triton.Launch) bool {
 	for i, arg := range l.Args {
 		j := namesake(k, arg)
 		if j <= i || l.Call.Arg(j, "") == nil {
@@ -55,8 +59,63 @@ func checkNames(p *check.Pass, k *triton.Kernel, l *triton.Launch) {
 		if next == i {
 			f.Fix(lint.Review, "Swap them", p.Replace(arg, p.File.Source(l.Args[j])), p.Replace(l.Args[j], p.Code(arg)))
 		}
+		return true
+	}
+	return false
+}
+
+// checkAxes finds an index that runs up to the size of one of a tensor's axes, and steps by the stride of another.
+func checkAxes(p *check.Pass, k *triton.Kernel, l *triton.Launch) {
+	for _, a := range k.Accesses {
+		for _, b := range a.Bounds {
+			step := triton.Stride(a.Offset, b.Lane)
+			if a.Base == nil || !k.IsParam(step) || !k.IsParam(b.Limit) || isSquare(a, b) {
+				continue
+			}
+			arg, tensor := l.Args[k.Sym(step.Symbol()).Index], p.ObjectOf(l.Args[a.Base.Index])
+			stride := arrays.MeasureOf(p.Info, arg)
+			size := arrays.MeasureOf(p.Info, l.Args[k.Sym(b.Limit.Symbol()).Index])
+			if tensor.Sole().At != nil && stride.Quantity == arrays.Stride && size.Quantity == arrays.Extent &&
+				p.ObjectOf(stride.Array) == tensor && p.ObjectOf(size.Array) == tensor && stride.Axis != size.Axis &&
+				min(stride.Axis, size.Axis) >= 0 && a.Uses(b) && p.Claim(l) {
+				p.Report(arg, "%s is the stride of axis %d, but its index runs over axis %d", p.Code(arg), stride.Axis,
+					size.Axis).Relate(b.Node, "the index is tested here").Relate(a.Call, "and multiplied here")
+			}
+		}
+	}
+}
+
+func isSquare(a *triton.Access, b triton.Bound) bool {
+	return slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool {
+		return c.Lane != b.Lane && c.Limit.Equal(b.Limit)
+	})
+}
+
+// checkOutput finds a new, empty tensor that the kernel only reads, while it only writes one that is older.
+func checkOutput(p *check.Pass, k *triton.Kernel, l *triton.Launch) {
+	isEmpty := func(arg syntax.Expr) bool { return p.CallOf(arg, "torch.empty", "torch.empty_like") != nil }
+	var read, written syntax.Expr
+	for _, a := range k.Accesses {
+		switch {
+		case a.Base == nil || isUnderFlag(a) || p.ObjectOf(l.Args[a.Base.Index]) == nil:
+		case a.Op == "store" && !isEmpty(l.Args[a.Base.Index]):
+			written = l.Args[a.Base.Index]
+		case !roleOf(k, a.Base).isWritten && isEmpty(l.Args[a.Base.Index]):
+			read = l.Args[a.Base.Index]
+		}
+	}
+	if read == nil || written == nil || p.FuncAt(p.Value(read)) != p.FuncAt(read) || k.Unfollowed != nil {
 		return
 	}
+	// Any other use of it before the launch may fill it.
+	for name := range syntax.All[*syntax.Name](p.CodeAround(read)) {
+		if name != read && name.Start > int32(p.Value(read).Span().End) && name.Start < l.Call.End &&
+			p.ObjectOf(name) == p.ObjectOf(read) {
+			return
+		}
+	}
+	p.Report(read, "the kernel reads %s, which is still empty, and overwrites %s", p.Code(read), p.Code(written)).
+		Relate(p.Value(read), "nothing is written to it here")
 }
 
 // isReused reports whether another launch gives a parameter its namesake, so that this one may differ on purpose.

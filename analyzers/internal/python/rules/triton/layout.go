@@ -34,13 +34,13 @@ func checkDense(p *check.Pass, k *triton.Kernel, l *triton.Launch, t *tensor, al
 	case isGradient(p, t.Param):
 		f = p.Report(t.arg, "the incoming gradient %s need not be contiguous, but is indexed as if it were", code).
 			As(lint.Info).Assuming("The gradient of a sum, for one, has strides of 0.")
-	case t.isStrided:
+	case t.isStrided && !lacksColumnStride(p, t), t.Permuted != nil && keepsOrder(k, t, all), followsView(p, k, l, t):
 		return
-	case t.Strided != nil && !strings.Contains(p.File.Source(l.Call), "stride"):
+	case t.Strided != nil && (t.isStrided || !strings.Contains(p.File.Source(l.Call), "stride")):
 		f = p.Report(t.arg, "%s is not contiguous, but the kernel indexes it as if it were", code).
 			Relate(t.Strided, "the view is made here")
 		// A copy would not pass on what the kernel writes.
-		if !roleOf(k, t.access.Base).isWritten {
+		if !roleOf(k, t.access.Base).isWritten && !t.isStrided {
 			f.Fix(lint.Review, "Pass a contiguous copy", p.Replace(t.arg, p.Operand(t.arg)+".contiguous()"))
 		}
 	case t.Columns != nil:
@@ -60,6 +60,27 @@ func checkDense(p *check.Pass, k *triton.Kernel, l *triton.Launch, t *tensor, al
 	}
 	f.Relate(t.access.Call, "this takes its elements to be adjacent")
 	f.Remedy = "Call `.contiguous()` on it before the launch, or give the kernel its strides."
+}
+
+// lacksColumnStride reports whether t is a transposed matrix, of which the kernel gets only the stride of the rows.
+func lacksColumnStride(p *check.Pass, t *tensor) bool {
+	return t.Strided != nil && t.Permuted != nil && len(t.Shape) == 2 && t.own != nil && t.unused == nil &&
+		arrays.MeasureOf(p.Info, t.own).Axis == 0
+}
+
+// followsView reports whether t is a transposed matrix that the kernel indexes by the length of its columns.
+func followsView(p *check.Pass, k *triton.Kernel, l *triton.Launch, t *tensor) bool {
+	return t.Permuted != nil && len(t.Shape) == 2 && t.Shape[0] != nil &&
+		slices.ContainsFunc(k.Params, func(size *triton.Symbol) bool {
+			isHeight := l.Args[size.Index] != nil && p.Code(l.Args[size.Index]) == p.Code(t.Shape[0])
+			return isHeight && t.access.Offset.Has(&size.Symbol)
+		})
+}
+
+// keepsOrder reports whether a kernel takes tensors as flat lists, and all have their axes in t's order.
+func keepsOrder(k *triton.Kernel, t *tensor, all []*tensor) bool {
+	return countAxes(k, t.access) == 1 &&
+		!slices.ContainsFunc(all, func(other *tensor) bool { return other.Permuted != t.Permuted })
 }
 
 // isGradient reports whether a parameter, which may be nil, is what autograd gives a backward method.

@@ -81,7 +81,7 @@ func reportFill(p *check.Pass, r triton.Reduction, neutral string) *check.Findin
 	}
 	where := p.Spelling(r.Call, "triton.language.where")
 	isInteger := r.Op != "sum" && (r.Load.Other == nil || !strings.ContainsAny(p.File.Source(r.Load.Other), ".fe"))
-	if r.Mask != "" && where != "" && !isInteger && f.Fixes == nil {
+	if r.Operand != nil && r.Mask != "" && where != "" && !isInteger && f.Fixes == nil {
 		selected := where + "(" + r.Mask + ", " + p.File.Source(r.Operand) + ", " + neutral + ")"
 		f.Fix(lint.Review, "Replace them with "+neutral, p.Replace(r.Operand, selected))
 	}

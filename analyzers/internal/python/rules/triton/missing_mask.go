@@ -121,7 +121,7 @@ func checkRoundedGrid(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *t
 				b.Limit = size.Poly()
 			}
 			rest := restOf(a, b)
-			if !t.Division.Up || t.isWhole(k) || !t.Bind(t.Step).Equal(t.Division.Step) ||
+			if !t.Division.Up || isWhole(k, t.Division) || !t.Bind(t.Step).Equal(t.Division.Step) ||
 				isForWholeTiles(p, k, a, b) || isPadded(k, a, b) {
 				continue
 			}
@@ -202,7 +202,12 @@ func checkStrays(p *check.Pass, k *triton.Kernel, a *triton.Access) {
 	}
 }
 
+// addMask offers a mask for b. A trial that shows the overrun ends any doubt.
 func addMask(p *check.Pass, f *check.Finding, k *triton.Kernel, a *triton.Access, b triton.Bound) {
+	l := overrun(k, a)
+	if l != nil && f.Severity < lint.Warning {
+		f.Relate(l.Call, "it passes the tensor's end in this launch").As(lint.Warning).Caveat = ""
+	}
 	mask := k.Spell(a, b)
 	if mask == "" || a.Block || f.Fixes != nil {
 		return

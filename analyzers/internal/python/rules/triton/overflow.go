@@ -30,6 +30,8 @@ const (
 	// lookedUp is one whose index was itself loaded. That picks from a pool, such as a cache's pages, of any size.
 	lookedUp
 	lateCast
+	// largeTensor is any product in an offset into a tensor that the file makes too large for 32 bits.
+	largeTensor
 )
 
 // A suspect is a 32-bit product in an offset. Axes counts the indexes of that offset, and widened may be nil.
@@ -64,8 +66,10 @@ func checkOverflow(p *check.Pass, k *triton.Kernel) {
 func reportSuspects(p *check.Pass, suspects []suspect) {
 	best := suspects[0]
 	f := reportProduct(p, best.Product, "%s has 32 bits, and wraps in a tensor of more than 2³¹ elements",
-		p.Code(best.Node)).Assuming("The sizes are not known.")
-	f.As(lint.Info)
+		p.Code(best.Node)).As(lint.Info)
+	if best.evidence != largeTensor {
+		f.Assuming("The sizes are not known.")
+	}
 	if best.evidence == wholeRows && best.axes > mostRowAxes {
 		f.As(lint.Hint)
 	}
@@ -89,11 +93,13 @@ func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Pr
 	_, isConstant := product.Size.Const()
 	isLoaded := func(q *triton.Product) bool { return k.Deps(q.Row).Loads != 0 }
 	switch {
+	case !a.Wide && isLarge(k, a) && (!product.Loaded || !mayLoadLongs(p, k, product)):
+		s.evidence = largeTensor
 	case isConstant, k.IsExtent(product.Size):
 	case product.Cast != nil && !product.Loaded:
 		s.evidence = lateCast
 	case k.Lanes(a.Offset) == nil: // one number for each index makes a small tensor
-	case !isOutermost(p, k, a, product.Size) && !isRowLength(k, a, product) && !hasManySizes(k, product.N):
+	case !isOutermost(p, k, a, product.Size) && !isRowLength(k, a, product):
 	case product.Loaded && mayLoadLongs(p, k, product):
 	case isLoaded(product) && !slices.ContainsFunc(k.Widened, isLoaded) &&
 		(!a.Wide || isOutermost(p, k, a, product.Size)):
@@ -101,6 +107,7 @@ func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Pr
 		if product.Row.Symbol() != nil && !startsRun(k, a, product) {
 			s.evidence = lookedUp
 		}
+	case isMinorAxis(k, product.Row), isOnlyTested(k):
 	case a.Wide: // the outer axis was seen to
 	case s.widened != nil:
 		s.evidence = likeWidened
@@ -109,6 +116,24 @@ func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Pr
 		s.evidence = wholeRows
 	}
 	return s
+}
+
+// isMinorAxis reports whether an index is the program id of an axis that has at most 65,535.
+func isMinorAxis(k *triton.Kernel, index poly.Poly) bool {
+	return index.Symbol() != nil && k.Sym(index.Symbol()).Kind == triton.Program && k.Sym(index.Symbol()).Index > 0
+}
+
+// isOnlyTested reports whether a kernel is local to a test, or launched only by a script that chooses its sizes.
+func isOnlyTested(k *triton.Kernel) bool {
+	outer := k.FuncAt(k.Func.Decl.Name)
+	isInFunction := func(l *triton.Launch) bool { return k.FuncAt(l.Call) != nil }
+	return outer != nil && strings.HasPrefix(outer.Name, "test") ||
+		k.Trials != nil && !slices.ContainsFunc(k.Launches, isInFunction)
+}
+
+func isLarge(k *triton.Kernel, a *triton.Access) bool {
+	return a.Base != nil &&
+		slices.ContainsFunc(k.Trials, func(l *triton.Launch) bool { return l.Count(a.Base) > 1<<31 })
 }
 
 // startsRun reports whether lanes step on from a product's index, by the same size.
@@ -161,19 +186,6 @@ func mayLoadLongs(p *check.Pass, k *triton.Kernel, product *triton.Product) bool
 	})
 }
 
-// hasManySizes reports whether a product has an index and two or more sizes as factors, apart from those of tiles.
-func hasManySizes(k *triton.Kernel, product poly.Poly) bool {
-	return !product.Filter(func(term poly.Term) bool {
-		sizes := 0
-		for _, factor := range term.Factors {
-			if k.Sym(factor).Kind == triton.Param && !k.IsExtent(k.Sym(factor).Poly()) {
-				sizes++
-			}
-		}
-		return sizes > 1 && len(term.Factors) > sizes && k.Lanes(term.Poly()) == nil
-	}).Is(0)
-}
-
 // isOutermost reports whether size is the stride of the first axis of a's tensor, or of its rows.
 func isOutermost(p *check.Pass, k *triton.Kernel, a *triton.Access, size poly.Poly) bool {
 	if !k.IsParam(size) {
@@ -214,18 +226,8 @@ func isRowLength(k *triton.Kernel, a *triton.Access, product *triton.Product) bo
 
 // provesOverflow reports a product that passes 31 bits in the last program of a launch.
 func provesOverflow(p *check.Pass, k *triton.Kernel, product *triton.Product) bool {
-	for _, l := range k.Launches {
-		last := l.Bind(product.N).Substitute(func(factor *poly.Symbol) poly.Poly {
-			s := k.Sym(factor)
-			switch {
-			case s.Kind == triton.Program && s.Index < len(l.Grid):
-				return l.Grid[s.Index].N.Sub(poly.Const(1))
-			case s.Kind == triton.Lane:
-				return poly.Const(0)
-			}
-			return poly.Unknown()
-		})
-		n, isConstant := last.Const()
+	for _, l := range k.Trials {
+		n, isConstant := l.Last(product.N.Filter(func(term poly.Term) bool { return k.Lanes(term.Poly()) == nil }))
 		size, _ := l.Bind(product.Size).Const()
 		if isConstant && n > math.MaxInt32 && size <= math.MaxInt32 { // a larger argument gets 64 bits
 			f := reportProduct(p, product, "%s reaches %d in the last program, but has 32 bits",

@@ -44,7 +44,8 @@ func checkAxis(p *check.Pass, k *triton.Kernel, a *triton.Access, axis int, exte
 	updates := a.Stored.Loads&a.Loads() != 0
 	d := extent.Division
 	isOneTile := d != nil && (d.Size.Equal(d.Step) || k.IsPowerAbove(d.Step, d.Size))
-	if extent.N.Is(1) || k.MayBeOne(extent.Node) || isOneTile || !differs && !updates {
+	isUnread := d != nil && k.Programs[axis] == nil && k.Lanes(a.Offset) != nil && k.Unfollowed == nil && !k.Truncated
+	if extent.N.Is(1) || k.MayBeOne(extent.Node) || isOneTile || !differs && !updates && !isUnread {
 		return
 	}
 	f := p.Report(a.Call, "%s ignores program_id(%d), so those programs all write the same elements", nameOf(a), axis).

@@ -45,6 +45,7 @@ func Check(ctx context.Context, p *check.Pass, all []*lint.Rule) {
 			p.Apply(rule, borrowed[rule.ID])
 		}
 	}
+	p.Apply(&missingMask.Rule, each(checkOverruns))
 	p.Apply(nil, each(describe))
 }
 

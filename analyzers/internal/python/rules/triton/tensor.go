@@ -39,6 +39,11 @@ func tensorsOf(p *check.Pass, k *triton.Kernel, l *triton.Launch) (all []*tensor
 		}
 		t := &tensor{arg: l.Args[a.Base.Index], access: a}
 		t.Array = originOf(p, t.arg, 0)
+		for _, view := range l.Views {
+			if !t.Known && !arrays.Of(view, t.arg).IsDense() {
+				t.Array = arrays.Of(view, t.arg)
+			}
+		}
 		t.isDense = slices.ContainsFunc(k.Lanes(a.Offset), func(lane *triton.Symbol) bool {
 			return triton.Stride(a.Offset, lane).Is(1)
 		})
@@ -109,13 +114,7 @@ func isLookedAt(p *check.Pass, param *sema.Object) bool {
 type lookedAt map[*sema.Object]bool
 
 func findLook(p *check.Pass, param *sema.Object) bool {
-	for _, d := range param.Func.Decl.Decorators {
-		name := p.File.Source(d)
-		if name != "staticmethod" && !strings.Contains(name, "custom_") && !strings.Contains(name, "differentiable") {
-			return true
-		}
-	}
-	isLooked := false
+	isLooked := !p.IsPlain(param.Func)
 	syntax.Walk(param.Func.Decl, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Compare:

@@ -69,12 +69,23 @@ func checkStep(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.S
 		if !step.Is(1) && !isTested {
 			continue
 		}
+		for _, l := range k.Trials {
+			size, _ := l.Bind(extent).Const()
+			count, _ := l.Last(program.Poly())
+			if a.Op == "store" && a.MaskCode == nil && a.Path == nil && step.Is(1) && size > 1 && count > 0 &&
+				p.Claim(program) {
+				reportStep(p, a, extent, step).Relate(l.Call, "several programs are launched here")
+			}
+		}
 		for _, t := range tilings(k, b) {
 			size := t.Bind(extent)
 			if size.Equal(t.Division.Step) && !size.Equal(t.Bind(step)) && p.Claim(program) {
-				p.Report(a.Call, "each program takes %s elements, but starts %s after the one before", extent, step).
-					Relate(t.Node, "the grid has one program for each tile")
+				reportStep(p, a, extent, step).Relate(t.Node, "the grid has one program for each tile")
 			}
 		}
 	}
+}
+
+func reportStep(p *check.Pass, a *triton.Access, extent, step poly.Poly) *check.Finding {
+	return p.Report(a.Call, "each program takes %s elements, but starts %s after the one before", extent, step)
 }

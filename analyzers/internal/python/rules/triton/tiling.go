@@ -51,10 +51,9 @@ func openTiles(k *triton.Kernel, a *triton.Access) (all []triton.Bound) {
 // roundedSize matches the name of a size that was made a multiple of something.
 var roundedSize = lazy.New(`(?i)padded|aligned|rounded`)
 
-// isWhole reports whether there is reason to think that the grid's division leaves no remainder.
-func (t tiling) isWhole(k *triton.Kernel) bool {
-	return k.Divides(t.Division.Step, t.Division.Size) || k.Tests(t.Division.SizeCode) ||
-		roundedSize.MatchString(k.Info.File.Source(t.Division.SizeCode))
+// isWhole reports whether there is reason to think that a grid's division leaves no remainder.
+func isWhole(k *triton.Kernel, d *triton.Division) bool {
+	return k.Divides(d.Step, d.Size) || k.Tests(d.SizeCode) || roundedSize.MatchString(k.Info.File.Source(d.SizeCode))
 }
 
 // paramFor returns the parameter to which a launch gives a value, or nil.

@@ -16,6 +16,11 @@ var wrongMask = &check.Rule{
 
 func checkBounds(p *check.Pass, k *triton.Kernel) {
 	for _, a := range k.Accesses {
+		if a.Either != nil && a.Either[0].Lane.Index != a.Either[1].Lane.Index && a.Uses(a.Either[0]) &&
+			a.Uses(a.Either[1]) {
+			p.Report(a.Call, "the mask of %s lets a lane through if it is within the bound of either axis", nameOf(a)).
+				Relate(a.Either[1].Node, "this needs & before it")
+		}
 		for _, b := range a.Bounds {
 			switch {
 			case k.Deps(a.Offset, a.Mask).Unknown:
@@ -24,6 +29,8 @@ func checkBounds(p *check.Pass, k *triton.Kernel) {
 					checkInclusive(p, k, b)
 					checkLimit(p, k, a, b)
 					checkStart(p, k, a, b)
+					checkFirstOnly(p, k, a, b)
+					checkColumns(p, k, a, b)
 				}
 			case isMisplaced(k, a, b):
 				f := p.Report(a.Call, "the mask of %s has %s on another axis than the address has that index",
@@ -152,29 +159,65 @@ func reportInclusive(p *check.Pass, b triton.Bound) *check.Finding {
 	return f
 }
 
-// checkStart finds a bound on the lane alone, where the address adds the tile's start and the limit is the whole size.
-func checkStart(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
-	if !b.Start.Is(0) {
-		return
-	}
+// withStart returns a bound on a lane alone as it would be with each tile's start that the address adds.
+func withStart(k *triton.Kernel, a *triton.Access, b triton.Bound) (all []triton.Bound) {
 	for factor := range a.Offset.Symbols {
 		s := k.Sym(factor)
-		if s.Kind != triton.Program && s.Kind != triton.Counter {
+		if !b.Start.Is(0) || s.Kind == triton.Param || s.Lanes != nil {
 			continue
 		}
 		whole := triton.Tile(s.Poly().Mul(b.Lane.Extent()), b.Lane)
-		if !a.Uses(whole) || k.FillsTiles(b) {
-			continue
-		}
 		whole.Limit = b.Limit
-		_, reaches := k.LoopOf(whole)
-		isWhole := reaches && s.Args[1].Equal(b.Limit) != s.Args[2].Is(1) ||
+		if a.Uses(whole) {
+			all = append(all, whole)
+		}
+	}
+	return all
+}
+
+// checkStart finds a bound on the lane alone, where the address adds the tile's start and the limit is the whole size.
+func checkStart(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
+	for _, whole := range withStart(k, a, b) {
+		counter, reaches := k.LoopOf(whole)
+		isWhole := reaches && counter.Args[1].Equal(b.Limit) != counter.Args[2].Is(1) ||
 			slices.ContainsFunc(tilings(k, whole), func(t tiling) bool {
 				return t.Bind(b.Limit).Equal(t.Division.Size)
 			})
-		if isWhole {
+		if isWhole && !k.FillsTiles(b) {
 			p.Report(b.Node, "%s leaves out the tile's start, so the last one reaches past %s", boundOf(p, b), b.Limit).
 				Relate(a.Call, "the address includes it")
+		}
+	}
+}
+
+// checkFirstOnly finds an index that each program moves by as much as its limit.
+func checkFirstOnly(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
+	if !k.IsParam(b.Limit) || !b.Start.Has(b.Limit.Symbol()) || b.Inclusive || triton.PathDeps(a.Path).Axes != 0 {
+		return
+	}
+	for _, l := range k.Launches {
+		for axis, extent := range l.Grid {
+			program := k.Programs[axis]
+			if program != nil && b.Start.Equal(program.Poly().Mul(b.Limit)) && !extent.N.Is(1) {
+				p.Report(b.Node, "%s is false in every program but the first, as the index includes its start",
+					boundOf(p, b)).Relate(extent.Node, "this is the number of them")
+			}
+		}
+	}
+}
+
+// checkColumns finds the columns of a matrix tested against the number of its rows, where a program takes one row.
+func checkColumns(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
+	row := k.Programs[0]
+	for _, l := range k.Trials {
+		if a.Base == nil || row == nil || !k.IsParam(b.Limit) || k.Deps(b.Start).Axes&1 != 0 {
+			return
+		}
+		shape, step := l.Shape(a.Base), l.Bind(triton.Stride(a.Offset, row))
+		if len(shape) == 2 && shape[0] != shape[1] && l.Bind(b.Limit).Is(shape[0]) && l.Grid[0].N.Is(shape[0]) &&
+			(step.Is(shape[0]) || step.Is(shape[1])) && l.Bind(triton.Stride(a.Offset, b.Lane)).Is(1) {
+			p.Report(b.Node, "%s tests the columns against %d, the number of rows; there are %d", boundOf(p, b),
+				shape[0], shape[1]).Relate(l.Args[k.Sym(b.Limit.Symbol()).Index], "that size is passed here")
 		}
 	}
 }

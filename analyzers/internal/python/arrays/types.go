@@ -1,0 +1,83 @@
+package arrays
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// TypeName returns the name of the type of numbers that x names, such as "float32", or "". x may be nil.
+func TypeName(info *sema.Info, x syntax.Expr) string {
+	name, isText := info.Text(x)
+	if !isText {
+		path := info.Path(x)
+		name = sema.LastName(path)
+		if path == "builtins.float" || path == "builtins.int" {
+			return name + "64"
+		}
+	}
+	_, _, ok := Number(name)
+	if !ok {
+		return ""
+	}
+	return name
+}
+
+// Number takes apart the name of a type such as "uint16".
+func Number(name string) (isFloat bool, bytes int, ok bool) {
+	bits, isFloat := strings.CutPrefix(name, "float")
+	if !isFloat {
+		bits, ok = strings.CutPrefix(strings.TrimPrefix(name, "u"), "int")
+	}
+	i := slices.Index([]string{"8", "16", "32", "64"}, bits)
+	return isFloat, 1 << max(i, 0), (isFloat || ok) && i >= 0
+}
+
+// ScalarType returns the type that NumPy and CuPy give a number, or "". x may be nil.
+func ScalarType(info *sema.Info, x syntax.Expr) string { return scalarType(info, x, maxDepth/2) }
+
+func scalarType(info *sema.Info, x syntax.Expr, depth int) string {
+	m := MeasureOf(info, x)
+	if m.Quantity != 0 && depth > 0 && (reader{info, maxDepth - depth}).array(m.Array).Known {
+		return "int64"
+	}
+	switch x := info.Value(x).(type) {
+	case *syntax.Attribute:
+		if info.Path(x) == "math.pi" || info.Path(x) == "numpy.pi" {
+			return "float64"
+		}
+	case *syntax.Literal:
+		_, errInt := strconv.ParseInt(x.Text, 0, 64)
+		_, errFloat := strconv.ParseFloat(x.Text, 64)
+		if errInt == nil {
+			return "int64"
+		} else if errFloat == nil {
+			return "float64"
+		}
+	case *syntax.Unary:
+		if x.Op == "-" && depth > 0 {
+			return scalarType(info, x.X, depth-1)
+		}
+	case *syntax.Binary:
+		if depth == 0 || !slices.Contains([]string{"+", "-", "*", "/", "//", "<<"}, x.Op) {
+			return ""
+		}
+		a, b := scalarType(info, x.X, depth-1), scalarType(info, x.Y, depth-1)
+		switch {
+		case a != "int64" && a != "float64", b != "int64" && b != "float64":
+		case x.Op == "/" || a != b:
+			return "float64"
+		default:
+			return a
+		}
+	case *syntax.Call:
+		if info.Path(x.Fun) == "math.sqrt" {
+			return "float64"
+		}
+		return TypeName(info, x.Fun)
+	}
+	return ""
+}

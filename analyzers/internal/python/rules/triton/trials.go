@@ -1,0 +1,92 @@
+package triton
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+	"github.com/warplint/warplint/analyzers/internal/python/triton"
+)
+
+// isFlagged reports whether a warning already lies in a kernel, or in the grid or the arguments of a launch.
+func isFlagged(p *check.Pass, k *triton.Kernel, l *triton.Launch) bool {
+	return slices.ContainsFunc(p.Out.Findings, func(f *lint.Finding) bool {
+		isInGrid := func(e triton.Extent) bool {
+			return e.Node.Span().Contains(f.Span.Start) ||
+				slices.ContainsFunc(e.RoundedDown, func(d *triton.Division) bool { return d.Node.Span() == f.Span })
+		}
+		return f.Severity >= lint.Warning && (k.Func.Decl.Span().Contains(f.Span.Start) ||
+			l.Call.Span().Contains(f.Span.Start) || slices.ContainsFunc(l.Grid, isInGrid))
+	})
+}
+
+// overrun returns a trial in which an access passes the end of its tensor, or nil.
+func overrun(k *triton.Kernel, a *triton.Access) *triton.Launch {
+	for _, l := range k.Trials {
+		offset, count, ok := l.Reach(a)
+		if ok && offset >= count {
+			return l
+		}
+	}
+	return nil
+}
+
+// checkOverruns reports the overruns that no other evidence has shown.
+func checkOverruns(p *check.Pass, k *triton.Kernel) {
+	for _, a := range k.Accesses {
+		l := overrun(k, a)
+		if l != nil && k.Lanes(a.Offset) != nil && !isFlagged(p, k, l) {
+			offset, count, _ := l.Reach(a)
+			arg := l.Args[a.Base.Index]
+			p.Report(a.Call, "%s reaches element %d, but %s has %d", nameOf(a), offset, p.Code(arg), count).
+				Relate(arg, "the sizes come from this launch")
+		}
+	}
+}
+
+// checkCover finds a size that the masks test, and that no index comes up to in a trial.
+func checkCover(p *check.Pass, k *triton.Kernel) {
+	for _, l := range k.Trials {
+		for _, size := range k.Params {
+			n, isConstant := l.Bind(size.Poly()).Const()
+			last, test := lastTested(k, l, size)
+			if isConstant && test != nil && last < n-1 && !isFlagged(p, k, l) {
+				f := p.Report(l.Call, "this launch reaches only the first %d of %s = %d", last+1, size.Name, n)
+				f.Relate(test, "this index gets no further").Remedy = gridRemedy
+			}
+		}
+	}
+}
+
+// lastTested returns the largest index that a mask tests against a size, with that test. This is nil if there is none,
+// or if some index may be larger elsewhere than in the last program.
+func lastTested(k *triton.Kernel, l *triton.Launch, size *triton.Symbol) (last int64, test syntax.Node) {
+	for _, a := range k.Accesses {
+		if k.Deps(a.Mask).Params&size.Deps.Params != 0 && a.Bounds == nil {
+			return 0, nil
+		}
+		for _, b := range a.Bounds {
+			if !b.Limit.Equal(size.Poly()) {
+				continue
+			}
+			n, ok := l.Last(b.Index)
+			if !ok || !l.IsLargestLast(b.Index.Sub(b.Lane.Poly())) || b.Inclusive || withStart(k, a, b) != nil ||
+				isCarried(k, a.Offset) {
+				return 0, nil
+			}
+			if n >= last {
+				last, test = n, b.Node
+			}
+		}
+	}
+	return last, test
+}
+
+// isCarried reports whether a loop moves an offset in a way that was not followed.
+func isCarried(k *triton.Kernel, offset poly.Poly) bool {
+	return slices.ContainsFunc(slices.Collect(offset.Symbols), func(factor *poly.Symbol) bool {
+		return k.Sym(factor).Kind == triton.Carried
+	})
+}

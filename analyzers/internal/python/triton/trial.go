@@ -1,0 +1,216 @@
+package triton
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+// addTrials reads a launch under the file's calls, with the first and the last of the kernel's configurations.
+func (k *Kernel) addTrials(general *Launch) {
+	if general.Grid == nil || general.Views == nil {
+		return
+	}
+	configurations := k.configurations()
+	for _, info := range general.Views {
+		for _, values := range configurations {
+			l := k.launch(spread(info, general.Call), info, values)
+			l.Call = general.Call
+			if l.Grid == nil || slices.ContainsFunc(l.Grid, Extent.varies) {
+				break
+			}
+			k.Trials = append(k.Trials, l)
+		}
+	}
+}
+
+// spread returns a call with the numbers in the place of each *a.shape and *a.stride() whose tensor has a known shape.
+func spread(info *sema.Info, call *syntax.Call) *syntax.Call {
+	if !call.Unpacks() {
+		return call
+	}
+	result := &syntax.Call{Range: call.Range, Fun: call.Fun}
+	for _, arg := range call.Args {
+		starred, _ := arg.Value.(*syntax.Unary)
+		var shape []syntax.Expr
+		if syntax.IsStarred(arg.Value) {
+			shape = arrays.Of(info, arrays.AllAxes(info, starred.X).Array).Shape
+		}
+		for axis := range shape {
+			index := &syntax.Literal{Range: starred.Range, Text: strconv.Itoa(axis)}
+			number := &syntax.Subscript{Range: starred.Range, X: starred.X, Index: index}
+			result.Args = append(result.Args, syntax.Arg{Value: number})
+		}
+		if shape == nil {
+			result.Args = append(result.Args, arg)
+		}
+	}
+	return result
+}
+
+func (e Extent) varies() bool {
+	_, isConstant := e.N.Const()
+	return !isConstant
+}
+
+// configurations returns what the autotuner's first and last give each parameter, as far as the code shows that.
+func (k *Kernel) configurations() [][]*value {
+	if k.Autotune == nil || k.Autotune.Keyword("prune_configs_by") != nil {
+		return [][]*value{nil}
+	}
+	configs := k.Items(k.Autotune.Arg(0, "configs"))
+	each, _ := k.Value(k.Autotune.Arg(0, "configs")).(*syntax.Comprehension)
+	if each != nil && each.Conds == nil {
+		configs = []syntax.Expr{each.Elem}
+	}
+	all := [][]*value{make([]*value, len(k.Params)), make([]*value, len(k.Params))}
+	for end, values := range all {
+		pick := func(list []syntax.Expr) syntax.Expr {
+			if len(list) == 0 {
+				return nil
+			}
+			return list[end*(len(list)-1)]
+		}
+		config := k.CallOf(pick(configs), "triton.Config")
+		for i := 0; config != nil && i < len(values); i++ {
+			x := k.Entry(config.Arg(0, "kwargs"), k.Params[i].Name)
+			for j := 0; each != nil && j < len(each.Loops); j++ {
+				if isSameName(x, each.Loops[j].Target) {
+					x = pick(k.Items(each.Loops[j].Over))
+				}
+			}
+			n, isConstant := k.Int(x)
+			if isConstant {
+				values[i] = &value{n: poly.Const(n)}
+			}
+		}
+	}
+	return all
+}
+
+// Tuned returns the constants that p has in the first and the last configuration, if it is a parameter that they set.
+func (k *Kernel) Tuned(p poly.Poly) (all []poly.Poly) {
+	for _, values := range k.configurations() {
+		if k.IsParam(p) && values != nil && values[k.Sym(p.Symbol()).Index] != nil {
+			all = append(all, values[k.Sym(p.Symbol()).Index].n)
+		}
+	}
+	return all
+}
+
+// Last returns the value of p in a trial's last program, in the last iteration of each loop, and in the last lanes
+// that pass some bounds. It fails if that is not known, or if no lane passes.
+func (l *Launch) Last(p poly.Poly, bounds ...Bound) (int64, bool) {
+	l.host.spend(1)
+	if l.host.steps > maxSteps/2 {
+		return 0, false
+	}
+	return p.Substitute(func(factor *poly.Symbol) poly.Poly {
+		n, ok := l.last(l.host.Sym(factor), bounds)
+		if !ok {
+			return poly.Unknown()
+		}
+		return poly.Const(n)
+	}).Const()
+}
+
+func (l *Launch) last(s *Symbol, bounds []Bound) (int64, bool) {
+	var args []int64
+	for _, arg := range s.Args {
+		n, ok := l.Last(arg, bounds...)
+		if !ok {
+			return 0, false
+		}
+		args = append(args, n)
+	}
+	switch {
+	case s.Kind == Param:
+		return l.Bind(s.Poly()).Const()
+	case s.Kind == Program && s.Index < len(l.Grid):
+		n, _ := l.Grid[s.Index].N.Const()
+		return n - 1, n > 0
+	case s.Kind == Program:
+		return 0, true
+	case s.Kind == Counter && args[2] > 0 && args[0] < args[1]:
+		return (args[1] - args[0] - 1) / args[2], true
+	case s.Kind == Lane:
+		lane := args[0] - 1
+		for _, b := range bounds {
+			if b.Lane.Index == s.Index {
+				room, ok := l.Last(b.Limit.Sub(b.Index).Add(b.Lane.Poly()))
+				lane = min(lane, room-1)
+				if !ok || b.Inclusive {
+					return 0, false
+				}
+			}
+		}
+		return lane, lane >= 0
+	case s.Kind == Derived && len(args) == 2 && args[0] >= 0:
+		return sema.Fold(s.Name, args[0], args[1])
+	}
+	return 0, false
+}
+
+// IsLargestLast reports whether p is nowhere larger than [Launch.Last] says, and starts from 0.
+func (l *Launch) IsLargestLast(p poly.Poly) bool {
+	constant, terms := p.Parts()
+	return constant == 0 && !slices.ContainsFunc(terms, func(term poly.Term) bool {
+		return term.Coefficient < 0 || !slices.ContainsFunc(term.Factors, l.grows)
+	})
+}
+
+// grows reports whether a factor is largest in the last program, or at the end of a loop that all programs share.
+func (l *Launch) grows(factor *poly.Symbol) bool {
+	s := l.host.Sym(factor)
+	if s.Name == "%" {
+		last, _ := l.Last(s.Poly())
+		all, _ := l.Last(s.Args[0])
+		size, _ := l.Last(s.Args[1])
+		return last == min(all, size-1) && l.IsLargestLast(s.Args[0])
+	}
+	return s.Kind == Program || s.Kind == Counter && s.Deps.Axes == 0 || s.Name == "//" && l.IsLargestLast(s.Args[0])
+}
+
+// Shape returns that of the tensor which a trial gives a parameter. It is nil unless that is constant and has no gaps.
+func (l *Launch) Shape(param *Symbol) (shape []int64) {
+	tensor := arrays.Of(l.Info, l.Args[param.Index])
+	for _, extent := range tensor.Shape {
+		n, isConstant := l.host.product([]syntax.Expr{extent})
+		if !isConstant || tensor.Strided != nil {
+			return nil
+		}
+		shape = append(shape, n)
+	}
+	return shape
+}
+
+// Count returns the number of elements in a parameter's [Launch.Shape], or 0 if there is none.
+func (l *Launch) Count(param *Symbol) int64 {
+	count, _ := l.host.product(arrays.Of(l.Info, l.Args[param.Index]).Shape)
+	if l.Shape(param) == nil {
+		return 0
+	}
+	return count
+}
+
+// Reach returns an offset that an access is sure to have in a trial, and the number of its tensor's elements.
+func (l *Launch) Reach(a *Access) (offset, count int64, ok bool) {
+	maySkip := func(c Condition) bool {
+		n, ok := l.Last(c.N)
+		return c.Deps.Unknown || !c.N.Is(0) && (!ok || c.Holds != (n != 0))
+	}
+	hasNoLane := func(b Bound) bool {
+		_, ok := l.Last(b.Index, a.Bounds...)
+		return !ok
+	}
+	if a.Base == nil || !a.isExact || l.host.castsPointers ||
+		slices.ContainsFunc(a.Path, maySkip) || slices.ContainsFunc(a.Bounds, hasNoLane) {
+		return 0, 0, false
+	}
+	offset, ok = l.Last(a.Offset, a.Bounds...)
+	return offset, l.Count(a.Base), ok && l.Count(a.Base) > 0
+}
