@@ -15,51 +15,91 @@ func (in *interpreter) arrayFunction(c *call, library, path string) value {
 	name, inputs := sema.LastName(path), arraysIn(c.args)
 	switch {
 	case path == "torch.device":
-		_, isRank := in.Int(c.Arg(0, ""))
-		if isRank {
-			return OnGPU
-		}
-		return c.arg(0, "type")
+		return in.place(c, 0, "type")
+	case path == "torch.set_default_device":
+		in.defaultPlace = in.place(c, 0, "device")
+		return nil
+	case catalog.PyLayers.Has(path):
+		return model{}
+	case library == "cupyx" && strings.HasSuffix(name, "_pinned"):
+		return numpyView{&Array{Place: Pinned, Library: "cupy"}}
+	case path == "cupy.asnumpy" && len(inputs) > 0:
+		return in.download(c, inputs[0])
 	case path == "torch.compile":
 		return c.arg(0, "model")
 	case path == "torch.utils.data.DataLoader":
 		return in.loader(c)
 	case path == "torch.utils.data.TensorDataset":
-		return &dataset{inputs}
+		return c.positional
 	case catalog.PyFactories.Has(name) && !strings.Contains(path, ".nn."):
 		return in.make(c, library, name, inputs)
 	case catalog.PyViews.Has(name) && len(inputs) == 1 && c.Keyword("device") == nil && library == "torch":
 		return inputs[0]
-	case name == "where" && len(c.Args) == 1: // the host waits for the result's size
-	case catalog.PyOperations.Has(name) && len(inputs) > 0:
-		return in.operate(c, inputs)
-	case catalog.PyDownloads.Has(name):
+	case inputs != nil && library == "torch" && (catalog.PyDownloads.Has(name) || name == "where" && len(c.Args) == 1):
 		in.read(c.Call, c.args)
 		return nil
+	case catalog.PyOperations.Has(name) && inputs != nil && library != "cupyx":
+		return in.operate(c, inputs)
+	case inputs == nil && (path == "torch.from_numpy" ||
+		path == "torch.tensor" && c.Keyword("device") == nil && in.defaultPlace == OnHost):
+		return &Array{Place: OnHost, Library: library, Fresh: true}
 	}
 	in.unknown(c.Call, c.args)
-	place, _ := c.values[c.Keyword("device")].(Place)
-	isUpload := path == "cupy.asarray" || path == "cupy.array" || name == "tensor" && place == OnGPU
-	if !isUpload {
+	isUpload := strings.HasSuffix(name, "tensor") && c.named["device"] == OnGPU
+	if !isUpload && path != "cupy.asarray" && path != "cupy.array" {
 		return nil
 	}
-	in.emit(Event{Kind: Start, Node: c.Call})
+	upload := Event{Kind: Start, Node: c.Call}
+	if path == "torch.tensor" && in.Items(c.Arg(0, "data")) != nil && inputs == nil {
+		upload.Kind = Wait
+	}
+	in.emit(upload)
 	return &Array{Place: OnGPU, Library: library, Fresh: true}
+}
+
+// place returns where an argument that names a device puts an array. A number is that of a GPU.
+func (in *interpreter) place(c *call, position int, keyword string) Place {
+	_, isRank := in.Int(c.Arg(position, keyword))
+	if isRank {
+		return OnGPU
+	}
+	place, _ := c.arg(position, keyword).(Place)
+	return place
+}
+
+// download runs CuPy's get or asnumpy, which only queue the copy if they are told not to block.
+func (in *interpreter) download(c *call, from *Array) value {
+	blocks, isConstant := in.Int(c.Keyword("blocking"))
+	to, isGiven := c.named["out"].(numpyView)
+	switch {
+	case c.Keyword("stream") != nil && c.named["stream"] != in.stream || c.Keyword("blocking") != nil && !isConstant:
+		in.unknown(c.Call, c.args)
+	case !isConstant || blocks != 0 || !isGiven:
+		in.read(c.Call, from)
+	default:
+		in.queue(Event{Node: c.Call, Reads: []*Array{from}}, to.array)
+		return to
+	}
+	return nil
 }
 
 // operate runs an operation. Its result is new, unless the call names an array for it.
 func (in *interpreter) operate(c *call, inputs []*Array) value {
-	out, _ := c.values[c.Keyword("out")].(*Array)
+	out, _ := c.named["out"].(*Array)
 	if out == nil || out.Place != OnGPU {
 		return in.compute(c.Call, c.args, tuple{inputs[0]})
 	}
 	reads := slices.DeleteFunc(inputs, func(a *Array) bool { return a == out })
-	in.emit(Event{Kind: Work, Node: c.Call, Reads: reads, Writes: []*Array{out}})
-	return out
+	return in.queue(Event{Node: c.Call, Reads: reads}, out)
 }
 
 // make runs a factory. Like holds the array whose place the result takes, if there is one.
 func (in *interpreter) make(c *call, library, name string, like []*Array) value {
+	out, _ := c.named["out"].(*Array)
+	if out != nil {
+		in.write(c.Call, out)
+		return out
+	}
 	if !strings.HasSuffix(name, "_like") {
 		in.mayRead(c.Call, c.args)
 	}
@@ -72,11 +112,11 @@ func (in *interpreter) make(c *call, library, name string, like []*Array) value 
 	case in.IsTrue(c.Keyword("pin_memory")):
 		array.Place = Pinned
 	case device != nil:
-		array.Place, _ = c.values[device].(Place)
+		array.Place = in.place(c, -1, "device")
 	case len(like) > 0 && like[0].Place == OnGPU:
 		array.Place = OnGPU
-	case len(like) == 0 && !strings.HasSuffix(name, "_like") && !mayNameDevice && !in.setsDefaults:
-		array.Place = OnHost
+	case len(like) == 0 && !strings.HasSuffix(name, "_like") && !mayNameDevice:
+		array.Place = in.defaultPlace
 	}
 	switch {
 	case array.Place == Anywhere:
@@ -85,7 +125,7 @@ func (in *interpreter) make(c *call, library, name string, like []*Array) value 
 	case catalog.PyAllocators.Has(name):
 		in.emit(Event{Kind: Start, Node: c.Call})
 	default:
-		in.emit(Event{Kind: Work, Node: c.Call, Writes: []*Array{array}})
+		in.queue(Event{Node: c.Call}, array)
 	}
 	return array
 }
@@ -104,6 +144,11 @@ func (in *interpreter) arrayMethod(c *call, array *Array, name string) value {
 			in.mayRead(c.Call, c.args)
 		}
 		return array
+	case catalog.PySplits.Has(name):
+		in.mayRead(c.Call, c.args)
+		return tuple{array.part(true), array.part(false)}
+	case name == "get" && array.Library == "cupy":
+		return in.download(c, array)
 	case name == "pin_memory":
 		return &Array{Place: Pinned, Library: array.Library}
 	case name == "numpy" && array.Place != OnGPU:
@@ -139,8 +184,7 @@ func (in *interpreter) destination(c *call, name string) Place {
 	case "cpu":
 		return OnHost
 	case "to":
-		place, _ := c.arg(0, "device").(Place)
-		return place
+		return in.place(c, 0, "device")
 	}
 	return Anywhere
 }
@@ -188,8 +232,7 @@ func (in *interpreter) transfer(c *call, from, to *Array, queued, sure bool) {
 	case queued && sure && (from.Place == Pinned || to.Place == Pinned):
 		in.emit(e)
 	case !queued && from.Place != Anywhere:
-		e.Kind = Wait
-		in.emit(e)
+		in.wait(c.Call, from).Writes = e.Writes
 	default:
 		if to.Place == OnGPU {
 			in.emit(Event{Kind: Start, Node: c.Call})

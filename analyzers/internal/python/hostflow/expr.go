@@ -21,7 +21,22 @@ func (in *interpreter) eval(x syntax.Expr) value {
 
 func (in *interpreter) valueOf(x syntax.Expr) value {
 	switch x := x.(type) {
-	case nil, *syntax.Literal, *syntax.Func:
+	case nil, *syntax.Literal:
+	case *syntax.Func:
+		if len(x.Body) > 0 {
+			return &function{code: in.FuncAt(x.Body[0])}
+		}
+	case *syntax.Slice:
+		in.mayRead(x, in.eval(x.Low), in.eval(x.High), in.eval(x.Step))
+	case *syntax.Dict:
+		made := &dictionary{x}
+		for i, key := range x.Keys {
+			text, _ := in.Text(key)
+			in.variables[variable{made, text}] = in.eval(x.Values[i])
+		}
+		return made
+	case *syntax.Comprehension:
+		return in.comprehension(x)
 	case *syntax.Paren:
 		return in.eval(x.X)
 	case *syntax.Name:
@@ -41,16 +56,20 @@ func (in *interpreter) valueOf(x syntax.Expr) value {
 		return in.binary(x)
 	case *syntax.Compare:
 		switch operands := in.evalAll(x.Operands); {
-		case strings.HasSuffix(x.Ops[0], "in"):
+		case strings.HasSuffix(x.Ops[0], "in") || slices.ContainsFunc(operands, isList):
 			in.mayRead(x, operands)
 		case !strings.HasPrefix(x.Ops[0], "is"):
-			return in.compute(x, operands...)
+			mask, _ := in.compute(x, operands...).(*Array)
+			if mask != nil {
+				mask.isMask = true
+				return mask
+			}
 		}
 	case *syntax.Unary:
 		return in.unary(x)
 	case *syntax.Choice:
-		in.read(x.Cond, in.eval(x.Cond))
-		if in.isAlwaysTrue(x.Cond) {
+		in.test(x.Cond)
+		if in.IsAlwaysTrue(x.Cond) {
 			return in.eval(x.Then)
 		}
 		in.perhaps(x)
@@ -67,27 +86,37 @@ func (in *interpreter) evalAll(list []syntax.Expr) (values tuple) {
 	return values
 }
 
+// comprehension runs one with a single loop and no test as that loop.
+func (in *interpreter) comprehension(x *syntax.Comprehension) value {
+	if len(x.Loops) != 1 || x.Conds != nil || x.Key != nil {
+		in.perhaps(x)
+		return nil
+	}
+	var elems tuple
+	in.loop(x.Loops[0], func() { elems = append(elems, in.eval(x.Elem)) })
+	in.assign(x.Loops[0].Target, nil, nil)
+	return elems
+}
+
 // perhaps runs the parts of x, of which any may be skipped. What they give is no longer followed.
 func (in *interpreter) perhaps(x syntax.Expr) {
 	outer := in.block
 	in.block = &Block{Outer: outer}
-	syntax.Children(x, func(part syntax.Node) {
-		v := in.eval(part)
-		if made, ok := v.(*process); ok && made.call.Keyword("target") != nil {
-			in.fork(made) // a list of processes is made to be started
-		}
-		in.mayRead(x, v)
-	})
+	syntax.Children(x, func(part syntax.Node) { in.mayRead(x, in.eval(part)) })
 	in.block = outer
 }
 
 func (in *interpreter) unary(x *syntax.Unary) value {
+	if x.Op == "not" {
+		in.test(x.X)
+		return nil
+	}
 	v := in.eval(x.X)
-	switch x.Op {
-	case "-", "+", "~":
+	switch {
+	case x.Op == "-" || x.Op == "+" || x.Op == "~":
 		return in.compute(x, v)
-	case "not":
-		in.read(x, v)
+	case x.Op == "yield" && in.frame.yield != nil:
+		in.frame.yield()
 	default:
 		in.unknown(x, v)
 	}
@@ -115,32 +144,41 @@ func (in *interpreter) binary(x *syntax.Binary) value {
 		in.read(x, b)
 		return nil
 	}
+	if isList(a) || isList(b) {
+		return nil
+	}
 	return in.compute(x, a, b)
 }
 
 // compute runs an operation on some values, of which any may be arrays.
 func (in *interpreter) compute(n syntax.Node, values ...value) value {
 	arrays := arraysIn(values...)
-	i := slices.IndexFunc(arrays, func(a *Array) bool { return a.Place == OnGPU })
+	i := slices.IndexFunc(arrays, (*Array).isOnGPU)
 	switch {
 	case i >= 0:
-		result := &Array{Place: OnGPU, Library: arrays[i].Library}
-		in.emit(Event{Kind: Work, Node: n, Reads: arrays, Writes: []*Array{result}})
-		return result
+		return in.queue(Event{Node: n, Reads: arrays}, &Array{Place: OnGPU, Library: arrays[i].Library})
 	case len(arrays) > 0:
 		in.emit(Event{Kind: Touch, Node: n, Reads: arrays})
 	}
 	return nil
 }
 
+// test runs a condition. That of a list asks only for its length.
+func (in *interpreter) test(x syntax.Expr) {
+	v := in.eval(x)
+	if !isList(v) {
+		in.read(x, v)
+	}
+}
+
 // read brings a value to the host, as a test or a format does.
 func (in *interpreter) read(n syntax.Node, v value) {
 	for _, array := range arraysIn(v) {
-		kind := Touch
 		if array.Place == OnGPU {
-			kind = Wait
+			in.wait(n, array)
+		} else {
+			in.emit(Event{Kind: Touch, Node: n, Reads: []*Array{array}})
 		}
-		in.emit(Event{Kind: kind, Node: n, Reads: []*Array{array}})
 	}
 	// A value that is not known may be a tensor. A plain name in a test or a format mostly is none.
 	if v == nil && in.mayComputeTensor(n) {
@@ -195,8 +233,9 @@ func (in *interpreter) device(x *syntax.String) value {
 }
 
 func (in *interpreter) attribute(x *syntax.Attribute) value {
-	if in.Path(x) != "" {
-		return nil
+	path := in.Path(x)
+	if path != "" {
+		return &function{path: path}
 	}
 	switch owner := in.eval(x.X).(type) {
 	case *instance:
@@ -219,17 +258,33 @@ func (in *interpreter) attribute(x *syntax.Attribute) value {
 
 func (in *interpreter) subscript(x *syntax.Subscript) value {
 	v, index := in.eval(x.X), in.eval(x.Index)
+	i, isCount := index.(count)
+	mask, _ := index.(*Array)
 	switch v := v.(type) {
+	case *dictionary:
+		key, isText := in.Text(x.Index)
+		if isText {
+			return in.variables[variable{v, key}]
+		}
+	case tuple:
+		if isCount {
+			return v.at(i)
+		}
+		in.mayRead(x, index)
 	case numpyView:
 		if _, isSlice := x.Index.(*syntax.Slice); isSlice {
-			return v
+			return numpyView{partOf(v.array, x)}
 		}
-		in.read(x, v)
+		in.read(x, numpyView{partOf(v.array, x)})
 	case *Array:
-		if len(arraysIn(index)) == 0 && !in.mayComputeTensor(x.Index) {
-			return v
+		switch {
+		case len(arraysIn(index)) == 0 && !in.mayComputeTensor(x.Index):
+			return partOf(v, x)
+		case mask != nil && mask.isMask: // the host waits for the result's size
+			in.wait(x, mask)
+		default:
+			in.unknown(x, v, index)
 		}
-		in.unknown(x, v, index) // a mask makes the host wait for the result's size
 		return &Array{Place: v.Place, Library: v.Library}
 	case *instance:
 		in.unknown(x, index)
@@ -237,4 +292,13 @@ func (in *interpreter) subscript(x *syntax.Subscript) value {
 		in.mayRead(x, index)
 	}
 	return nil
+}
+
+// partOf returns the elements of an array that a subscript takes.
+func partOf(array *Array, x *syntax.Subscript) *Array {
+	slice, _ := x.Index.(*syntax.Slice)
+	if slice != nil && slice.Low == nil && slice.High == nil && slice.Step == nil {
+		return array
+	}
+	return array.part(slice != nil && slice.Low == nil)
 }

@@ -2,7 +2,9 @@ package hostflow
 
 import (
 	"cmp"
+	"maps"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
@@ -19,23 +21,31 @@ func isAboutProcesses(path string) bool {
 func (in *interpreter) processFunction(c *call, s starter, name string) value {
 	switch name {
 	case "get_context":
-		return in.starterOf(c, c.Arg(0, "method"))
+		return in.starterOf(c, 0, "method")
 	case "Pool":
 		return pool{in.emit(Event{Kind: Fork, Node: c.Call, Method: s.method})}
 	case "ProcessPoolExecutor":
-		return in.processFunction(c, in.starterOf(c, c.Arg(1, "mp_context")), "Pool")
+		return in.processFunction(c, in.starterOf(c, 1, "mp_context"), "Pool")
 	case "Process":
-		return &process{starter: s, call: c.Call, worker: in.FuncOf(c.Keyword("target"))}
+		args, _ := c.named["args"].(tuple)
+		return &process{s, c.Call, func() { in.callValue(c.with(args...), c.named["target"]) }}
+	case "start_processes":
+		if c.Keyword("start_method") != nil {
+			run := func() { in.callValue(c.with(), c.arg(0, "fn")) }
+			in.fork(&process{in.starterOf(c, -1, "start_method"), c.Call, run})
+		}
 	}
 	in.unknown(c.Call, c.args)
 	return nil
 }
 
-// starterOf returns the starter that an argument names, which may be nil.
-func (in *interpreter) starterOf(c *call, x syntax.Expr) starter {
-	if s, ok := c.values[x].(starter); ok {
+// starterOf returns the starter that an argument names.
+func (in *interpreter) starterOf(c *call, position int, keyword string) starter {
+	s, isStarter := c.arg(position, keyword).(starter)
+	if isStarter {
 		return s
 	}
+	x := c.Arg(position, keyword)
 	method, whole := in.Text(x)
 	if x != nil && !whole || x == nil && c.Unpacks() {
 		method = unknownMethod
@@ -48,27 +58,51 @@ func (in *interpreter) processMethod(c *call, receiver value, name string) {
 		in.fork(p)
 	}
 	if p, ok := receiver.(pool); ok {
-		p.made.Worker = cmp.Or(p.made.Worker, in.FuncOf(c.Arg(0, "func")))
+		p.made.Use = cmp.Or(p.made.Use, in.useIn(func() { in.callValue(c.with(nil), c.arg(0, "func")) }))
 	}
 	in.unknown(c.Call, c.args)
 }
 
-// loader runs DataLoader's constructor. Its workers call the dataset's __getitem__.
+// loader runs DataLoader's constructor. Its workers take items from the dataset, and collate them.
 func (in *interpreter) loader(c *call) value {
 	const workersPosition = 5
 	if !in.IsTrue(c.Arg(workersPosition, "num_workers")) {
 		return nil
 	}
-	p := &process{starter: in.starterOf(c, c.Keyword("multiprocessing_context")), call: c.Call}
-	switch source := c.arg(0, "dataset").(type) {
-	case *dataset:
-		p.arrays = source.arrays
-	case *instance:
-		p.worker = source.class.Member("__getitem__").Sole().Func
-	}
-	return p
+	return &process{in.starterOf(c, -1, "multiprocessing_context"), c.Call, func() {
+		item := c.arg(0, "dataset")
+		source, _ := item.(*instance)
+		if source != nil && source.class.Member("__getitem__") == nil {
+			generator := c.with()
+			generator.yield = func() {}
+			in.method(generator, source, "__iter__")
+		} else if source != nil {
+			item = in.method(c.with(nil), source, "__getitem__")
+		}
+		in.compute(c.Call, item)
+		in.callValue(c.with(nil), c.named["collate_fn"])
+		in.callValue(c.with(nil), c.named["worker_init_fn"])
+	}}
 }
 
 func (in *interpreter) fork(p *process) {
-	in.emit(Event{Kind: Fork, Node: p.call, Method: p.method, Worker: p.worker, Reads: p.arrays})
+	in.emit(Event{Kind: Fork, Node: p.call, Method: p.method, Use: in.useIn(p.run)})
+}
+
+// useIn runs the code of another process, and returns that with which it is sure to use CUDA, or nil.
+func (in *interpreter) useIn(run func()) syntax.Node {
+	before, variables, block := len(in.trace.Events), in.variables, in.block
+	in.spend(len(variables) / valuesPerExpression)
+	in.variables = maps.Clone(variables)
+	run()
+	events := in.trace.Events[before:]
+	in.trace.Events, in.variables, in.block, in.jumped = in.trace.Events[:before], variables, block, false
+	for _, e := range events {
+		call, _ := e.Node.(*syntax.Call)
+		onlyAsks := call != nil && catalog.PyDriverStarts.Has(in.Path(call.Fun))
+		if e.UsesCUDA() && !onlyAsks && e.Block.Branch() == block.Branch() {
+			return e.Node
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package hostflow
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -20,24 +21,25 @@ const (
 	// longestCode is the size in bytes from which a function or a variable's value is not run where it is used. It
 	// would use up the budget there.
 	longestCode = 8 << 10
-	// Loops inside more than this many others are run once.
-	maxRepeatedLoops = 3
+	// A loop is run loopRuns times, and once inside more than maxRepeatedLoops others.
+	loopRuns, maxRepeatedLoops = 2, 3
 )
 
 // An interpreter is the state of one trace.
 type interpreter struct {
 	*sema.Info
-	// setsDefaults is true if the file may choose another default device.
-	setsDefaults bool
+	// defaultPlace is where PyTorch makes a tensor if no device is named.
+	defaultPlace Place
 
 	trace *Trace
 	// variables holds the values of names, and of attributes.
 	variables map[variable]value
 	stmt      syntax.Stmt
 	block     *Block
-	stream    *Stream
-	graph     *Graph
-	frame     *frame
+	// stream is the current one, and first the one that the trace began on.
+	stream, first *Stream
+	graph         *Graph
+	frame         *frame
 	// jumped is true after a return or the like, until the end of its block.
 	jumped bool
 	// steps and expressions are what is left of the budget.
@@ -58,15 +60,23 @@ type frame struct {
 	caller  *frame
 	depth   int
 	results []value
+	// yield runs the block of the with statement that called it. It may be nil.
+	yield func()
 }
 
 // Traces runs the module's own code, and each function that is no kernel.
 func Traces(info *sema.Info) []*Trace {
-	blank := interpreter{Info: info, setsDefaults: strings.Contains(info.File.Text, "set_default_")}
-	traces := []*Trace{run(blank, nil, info.File.Range, info.File.Body)}
+	blank := interpreter{Info: info, defaultPlace: OnHost}
+	if strings.Contains(info.File.Text, "set_default_") {
+		blank.defaultPlace = Anywhere
+	}
+	traces := []*Trace{run(blank, &Trace{}, info.File.Range, info.File.Body)}
 	for _, f := range info.Funcs {
 		if !isKernel(info, f) {
-			traces = append(traces, run(blank, f, f.Decl.Range, f.Decl.Body))
+			traces = append(traces, run(blank, &Trace{Func: f}, f.Decl.Range, f.Decl.Body))
+		}
+		if strings.Contains(info.File.Source(f.Decl), ".stream(") {
+			traces = append(traces, run(blank, &Trace{Func: f, Guessed: true}, f.Decl.Range, f.Decl.Body))
 		}
 	}
 	return traces
@@ -76,16 +86,32 @@ func isKernel(info *sema.Info, f *sema.Func) bool {
 	return info.IsTriton(f) || info.Decorator(f, "numba.cuda.jit", "cupyx.jit.rawkernel") != nil
 }
 
-func run(in interpreter, f *sema.Func, code syntax.Range, body []syntax.Stmt) *Trace {
-	in.trace, in.frame = &Trace{Func: f}, &frame{fn: f}
-	in.variables, in.block, in.stream = map[variable]value{}, &Block{}, &Stream{}
+func run(in interpreter, t *Trace, code syntax.Range, body []syntax.Stmt) *Trace {
+	f := t.Func
+	in.trace, in.frame, in.first = t, &frame{fn: f}, &Stream{}
+	in.variables, in.block, in.stream = map[variable]value{}, &Block{}, in.first
 	in.steps = baseSteps + int(code.End-code.Start)/bytesPerStep
 	in.expressions = in.steps * expressionsPerStep
-	if f != nil && f.Class != nil && len(f.Decl.Params) > 0 && f.Decl.Params[0].Name.Ident == "self" {
-		in.variables[variable{owner: f.Param(0)}] = &instance{class: f.Class}
+	for i := 0; f != nil && i < len(f.Decl.Params); i++ {
+		param := variable{owner: f.Param(i)}
+		if f.Class != nil && f.Param(i).Name == "self" {
+			in.variables[param] = in.self(f)
+		} else if t.Guessed && mayBeTensor(in.Info, f.Decl.Params[i]) {
+			in.variables[param] = in.queue(Event{Node: f.Decl.Params[i].Name}, &Array{})
+		}
 	}
 	in.statements(body)
-	return in.trace
+	return t
+}
+
+// self returns the object of a method. If its constructor captures a graph, that is run first.
+func (in *interpreter) self(method *sema.Func) *instance {
+	object, init := &instance{method.Class}, method.Class.Member("__init__").Sole().Func
+	if init != nil && !in.trace.Guessed && strings.Contains(in.File.Source(method.Decl), ".replay(") {
+		in.follow(&call{Call: &syntax.Call{Range: init.Decl.Range}, positional: tuple{object}}, init)
+		in.unknown(init.Decl)
+	}
+	return object
 }
 
 // spend takes some expressions from the budget, and ends the trace if that has run out.
@@ -98,9 +124,7 @@ func (in *interpreter) spend(expressions int) {
 
 func (in *interpreter) emit(e Event) *Event {
 	e.Seq, e.Stmt, e.Block = len(in.trace.Events), in.stmt, in.block
-	if e.Kind != Order {
-		e.Stream = in.stream
-	}
+	e.Stream = cmp.Or(e.Stream, in.stream)
 	if e.Kind != Replay {
 		e.Graph = in.graph
 	}
@@ -108,18 +132,30 @@ func (in *interpreter) emit(e Event) *Event {
 	return &e
 }
 
+// queue records work that writes an array, and returns that.
+func (in *interpreter) queue(work Event, result *Array) *Array {
+	work.Writes = []*Array{result}
+	in.emit(work)
+	return result
+}
+
+// wait records that the host waits for the current stream, to get the values of some arrays.
+func (in *interpreter) wait(n syntax.Node, reads ...*Array) *Event {
+	return in.emit(Event{Kind: Wait, Node: n, Reads: reads, Awaits: in.stream})
+}
+
 // unknown records code that may do anything with some values.
 func (in *interpreter) unknown(n syntax.Node, values ...value) {
 	arrays := arraysIn(values...)
 	last := len(in.trace.Events) - 1
-	if last < 0 || in.trace.Events[last].Kind != Unknown || len(arrays) > 0 {
+	if !in.trace.Guessed && (last < 0 || in.trace.Events[last].Kind != Unknown || len(arrays) > 0) {
 		in.emit(Event{Kind: Unknown, Node: n, Reads: arrays})
 	}
 }
 
-// follow runs a call of one of the file's functions. Self may be nil.
-func (in *interpreter) follow(c *call, f *sema.Func, self value) value {
-	if !in.canFollow(f) {
+// follow runs a call of one of the file's functions.
+func (in *interpreter) follow(c *call, f *sema.Func) value {
+	if !in.canFollow(f, c.yield != nil) {
 		in.unknown(c.Call, c.args)
 		return nil
 	}
@@ -128,15 +164,20 @@ func (in *interpreter) follow(c *call, f *sema.Func, self value) value {
 		local, _ := v.owner.(*sema.Object)
 		return local != nil && local.Func == f
 	})
-	first := 0
-	if self != nil && len(f.Decl.Params) > 0 {
-		in.variables[variable{owner: f.Param(0)}], first = self, 1
+	rest := c.positional
+	for i, param := range f.Decl.Params {
+		v, isNamed := c.named[param.Name.Ident]
+		switch {
+		case param.Stars == "*" && !c.isOpen:
+			v, rest = rest, nil
+		case len(rest) > 0 && param.Stars == "" && !param.KeywordOnly:
+			v, rest = rest[0], rest[1:]
+		case !isNamed && !c.Unpacks():
+			v = in.eval(param.Default)
+		}
+		in.variables[variable{owner: f.Param(i)}] = v
 	}
-	args := sema.Arguments(c.Call, f.Decl.Params[first:])
-	for i, arg := range args {
-		in.variables[variable{owner: f.Param(first + i)}] = c.values[arg]
-	}
-	callee := &frame{fn: f, caller: in.frame, depth: in.frame.depth + 1}
+	callee := &frame{fn: f, caller: in.frame, depth: in.frame.depth + 1, yield: c.yield}
 	block := in.block
 	in.frame = callee
 	in.statements(f.Decl.Body)
@@ -147,18 +188,20 @@ func (in *interpreter) follow(c *call, f *sema.Func, self value) value {
 	return callee.results[0]
 }
 
-// canFollow reports whether a call of f runs its body, and no more.
-func (in *interpreter) canFollow(f *sema.Func) bool {
+// canFollow reports whether a call of f runs its body, and no more. A generator's does if a with statement
+// enters it.
+func (in *interpreter) canFollow(f *sema.Func, isEntered bool) bool {
 	for outer := in.frame; outer != nil; outer = outer.caller {
 		if outer.fn == f {
 			return false
 		}
 	}
 	isPlain := !slices.ContainsFunc(f.Decl.Decorators, func(d syntax.Expr) bool {
-		return in.CallOf(d, "torch.no_grad", "torch.inference_mode") == nil
+		return in.CallOf(d, "torch.no_grad", "torch.inference_mode", "functools.wraps") == nil &&
+			in.Path(d) != contextManager && in.wrapperOf(f) == nil
 	})
 	code := in.File.Source(f.Decl)
-	if !isPlain || in.loads > 0 || strings.Contains(code, "yield") {
+	if !isPlain || in.loads > 0 || strings.Contains(code, "yield") != isEntered {
 		return false
 	}
 	isDeep, isCostly := in.frame.depth == maxCallDepth, len(code) >= longestCode || in.steps <= baseSteps/2

@@ -3,34 +3,32 @@ package hostflow
 import (
 	"cmp"
 
-	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
 )
 
 // runtimeFunction runs a function of torch.cuda or cupy.cuda.
 func (in *interpreter) runtimeFunction(c *call, path string) value {
+	stream, _ := c.arg(0, "stream").(*Stream)
 	switch path {
-	case "torch.cuda.Stream":
-		return &Stream{Made: c.Call}
-	case "cupy.cuda.Stream":
-		return &Stream{Made: c.Call, Blocking: !in.IsTrue(c.Arg(1, "non_blocking"))}
-	case "torch.cuda.Event", "cupy.cuda.Event":
+	case "torch.cuda.Stream", "cupy.cuda.Stream":
+		in.emit(Event{Kind: Start, Node: c.Call})
+		return &Stream{Made: c.Call, Blocking: sema.Within(path, "cupy") && !in.IsTrue(c.Arg(1, "non_blocking"))}
+	case "torch.cuda.default_stream":
+		return in.first
+	case "torch.cuda.Event", "torch.Event", "cupy.cuda.Event":
 		return &marker{}
 	case "torch.cuda.CUDAGraph":
 		return &Graph{Made: c.Call}
 	case "torch.cuda.stream":
-		stream, _ := c.arg(0, "stream").(*Stream)
-		if stream != nil && stream.Made != nil && stream.Entered == nil && in.ObjectOf(c.Arg(0, "stream")) != nil {
-			stream.Entered, _ = in.stmt.(*syntax.With)
-			stream.Name = c.Arg(0, "stream")
-		}
-		return scope{stream: stream}
+		return scope{stream: stream, name: c.Arg(0, "stream")}
 	case "torch.cuda.graph":
 		in.emit(Event{Kind: Wait, Node: c.Call}) // it synchronises before it captures
 		graph, _ := c.arg(0, "cuda_graph").(*Graph)
 		return scope{graph: cmp.Or(graph, &Graph{})}
+	case "torch.cuda._sleep":
+		in.emit(Event{Kind: Work, Node: c.Call})
 	case "torch.cuda.set_stream":
-		in.stream = nil
-		in.unknown(c.Call)
+		in.stream = stream
 	case "cupy.cuda.get_elapsed_time":
 		in.elapsed(c, c.arg(0, "start_event"), c.arg(1, "end_event"))
 	default:
@@ -44,27 +42,40 @@ func (in *interpreter) runtimeMethod(c *call, receiver value, name string) value
 	stream, _ := receiver.(*Stream)
 	event, _ := receiver.(*marker)
 	graph, _ := receiver.(*Graph)
+	given, isStream := c.arg(0, "stream").(*Stream)
+	isPlain := len(c.args) == 0 || isStream
 	switch {
-	case name == "synchronize":
-		in.emit(Event{Kind: Wait, Node: c.Call})
+	case name == "synchronize" && graph == nil:
+		in.emit(Event{Kind: Wait, Node: c.Call, Awaits: receiver})
 	case stream != nil && (name == "wait_stream" || name == "wait_event"):
-		in.emit(Event{Kind: Order, Node: c.Call, Stream: stream})
+		awaited, _ := c.arg(0, "event").(*marker)
+		order := in.emit(Event{Kind: Order, Node: c.Call, Stream: stream})
+		if awaited != nil || isStream {
+			order.Awaits = c.args[0]
+		}
 	case stream != nil && (name == "record_event" || name == "record") && len(c.Args) == 0:
-		return &marker{in.emit(Event{Kind: Record, Node: c.Call})}
+		event = &marker{}
+		event.record = in.emit(Event{Kind: Record, Node: c.Call, Stream: stream, Awaits: event})
+		return event
+	case stream != nil && name == "use":
+		in.stream = stream
 	case event != nil && name == "record":
-		event.record = in.emit(Event{Kind: Record, Node: c.Call})
+		event.record = in.emit(Event{Kind: Record, Node: c.Call, Stream: given, Awaits: event})
+		if !isPlain {
+			event.record.Stream = nil
+		}
+	case event != nil && name == "wait" && isPlain:
+		in.emit(Event{Kind: Order, Node: c.Call, Stream: given, Awaits: event})
 	case event != nil && name == "elapsed_time":
 		in.elapsed(c, event, c.arg(0, "end_event"))
-	case graph != nil && name == "capture_begin":
-		in.graph = graph
-	case graph != nil && name == "capture_end":
-		in.graph = nil
-	case graph != nil && name == "replay":
+	case name == "capture_begin" || name == "begin_capture":
+		in.graph = cmp.Or(graph, &Graph{})
+	case name == "capture_end" || name == "end_capture":
+		graph, in.graph = in.graph, nil
+		return cmp.Or(graph, &Graph{})
+	case graph != nil && (name == "replay" || name == "launch"):
 		in.emit(Event{Kind: Replay, Node: c.Call, Graph: graph})
 	default:
-		if name == "use" {
-			in.stream = nil
-		}
 		in.unknown(c.Call, c.args)
 	}
 	return nil
@@ -73,7 +84,7 @@ func (in *interpreter) runtimeMethod(c *call, receiver value, name string) value
 func (in *interpreter) elapsed(c *call, start, end value) {
 	since, _ := start.(*marker)
 	until, _ := end.(*marker)
-	if since != nil && until != nil && since.record != nil && until.record != nil {
-		in.emit(Event{Kind: Interval, Node: c.Call, Since: since.record, Until: until.record})
+	if since != nil && until != nil && until.record != nil {
+		in.emit(Event{Kind: Interval, Node: c.Call, Since: cmp.Or(since.record, until.record), Until: until.record})
 	}
 }

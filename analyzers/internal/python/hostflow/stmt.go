@@ -1,7 +1,6 @@
 package hostflow
 
 import (
-	"cmp"
 	"maps"
 
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
@@ -36,9 +35,9 @@ func (in *interpreter) statement(s syntax.Stmt) {
 	case *syntax.If:
 		in.branch(s)
 	case *syntax.Loop:
-		in.loop(s)
+		in.loop(s, func() { in.statements(s.Body) })
 	case *syntax.With:
-		in.with(s)
+		in.with(s, 0)
 	case *syntax.Clauses:
 		in.eval(s.Subject)
 		for _, clause := range s.List {
@@ -61,7 +60,7 @@ func (in *interpreter) clause(c syntax.Clause) {
 		return
 	case "case":
 		for _, guard := range c.Args[1:] {
-			in.read(guard, in.eval(guard))
+			in.test(guard)
 		}
 	}
 	in.either(c.Body, nil)
@@ -71,7 +70,7 @@ func (in *interpreter) simple(s *syntax.Simple) {
 	switch s.Keyword {
 	case "assert":
 		if len(s.Args) > 0 {
-			in.read(s.Args[0], in.eval(s.Args[0]))
+			in.test(s.Args[0])
 		}
 	case "del":
 		for _, x := range s.Args {
@@ -89,21 +88,17 @@ func (in *interpreter) simple(s *syntax.Simple) {
 }
 
 func (in *interpreter) branch(s *syntax.If) {
-	in.read(s.Cond, in.eval(s.Cond))
-	if in.isAlwaysTrue(s.Cond) {
+	in.test(s.Cond)
+	if in.IsAlwaysTrue(s.Cond) {
 		in.statements(s.Body)
 		in.jumped = in.jumped && len(s.Else) == 0
 		return
 	}
-	in.either(s.Body, s.Else)
-}
-
-// isAlwaysTrue reports whether cond holds wherever the rules matter: the program is run, and there is a GPU.
-func (in *interpreter) isAlwaysTrue(cond syntax.Expr) bool {
-	if test, ok := cond.(*syntax.Compare); ok && test.Ops[0] == "==" {
-		return in.Path(test.Operands[0]) == "builtins.__name__"
+	test, _ := s.Cond.(*syntax.Compare)
+	if test != nil && test.Ops[0] == "==" && in.CallOf(test.Operands[0], "os.fork") != nil {
+		in.fork(&process{starter{"fork"}, in.CallOf(test.Operands[0], "os.fork"), func() { in.statements(s.Body) }})
 	}
-	return in.CallOf(cond, "torch.cuda.is_available") != nil
+	in.either(s.Body, s.Else)
 }
 
 // either runs two blocks of which one is taken.
@@ -136,17 +131,17 @@ func (in *interpreter) either(first, second []syntax.Stmt) {
 	}
 }
 
-func (in *interpreter) loop(s *syntax.Loop) {
+func (in *interpreter) loop(s *syntax.Loop, body func()) {
 	outer, over := in.block, in.eval(s.Over)
-	in.iterate(s.Over, over)
+	items := in.iterate(s.Over, over)
 	in.loops++
-	for i := range 2 {
+	for i := range count(loopRuns) {
 		in.block = &Block{Outer: outer, Loop: s}
-		in.assign(s.Target, nil, nil)
+		in.assign(s.Target, items.at(i), nil)
 		if s.Target == nil && i > 0 {
-			in.read(s.Over, in.eval(s.Over))
+			in.test(s.Over)
 		}
-		in.statements(s.Body)
+		body()
 		if in.jumped || in.loops > maxRepeatedLoops {
 			break
 		}
@@ -156,42 +151,20 @@ func (in *interpreter) loop(s *syntax.Loop) {
 	in.either(s.Else, nil)
 }
 
-// iterate starts a loop over a value. A generator, or a loader that moves its batches, runs code that is not seen.
-func (in *interpreter) iterate(x syntax.Expr, over value) {
-	if loader, ok := over.(*process); ok {
+// iterate starts a loop over a value, and returns its items as far as they are known. A generator, or a loader that
+// moves its batches, runs code that is not seen.
+func (in *interpreter) iterate(x syntax.Expr, over value) tuple {
+	loader, _ := over.(*process)
+	if loader != nil {
 		in.fork(loader)
 	}
-	if _, isList := over.(tuple); !isList && in.CallOf(x, "builtins.range") == nil {
+	array, _ := over.(*Array)
+	if array != nil { // its rows are views
+		return tuple{array.part(true), array.part(false)}
+	}
+	items, isList := over.(tuple)
+	if !isList {
 		in.unknown(x, over)
 	}
-}
-
-func (in *interpreter) with(s *syntax.With) {
-	stream, graph, mayWait := in.stream, in.graph, false
-	for _, item := range s.Items {
-		var target syntax.Expr
-		if named, ok := item.(*syntax.Binary); ok && named.Op == "as" {
-			item, target = named.X, named.Y
-		}
-		events, v := len(in.trace.Events), in.eval(item)
-		switch v := v.(type) {
-		case *Stream:
-			in.stream = v
-		case scope:
-			in.stream, in.graph = v.stream, cmp.Or(v.graph, in.graph)
-		case *instance:
-			in.stream, mayWait = nil, true
-		case nil:
-			// It may choose a stream, or wait when it is left.
-			if len(in.trace.Events) > events || in.Path(item) != "" || in.ObjectOf(item) != nil {
-				in.stream, mayWait = nil, true
-			}
-		}
-		in.assign(target, v, nil)
-	}
-	in.statements(s.Body)
-	in.stream, in.graph = stream, graph
-	if mayWait {
-		in.unknown(s)
-	}
+	return items
 }

@@ -18,6 +18,9 @@ type Trace struct {
 	// Func is nil for the module.
 	Func   *sema.Func
 	Events []*Event
+	// Guessed is true for a second run of a function that enters a stream. It takes each parameter for a tensor, and
+	// each call for work, unless its name speaks of a wait.
+	Guessed bool
 	// Truncated is true if the budget ran out.
 	Truncated bool
 	// Unfollowed is the first of the file's functions whose call was too deep to follow, or too costly while
@@ -32,17 +35,17 @@ type Kind uint8
 const (
 	// Work is queued on Stream. It reads Reads and writes Writes.
 	Work Kind = iota
-	// Wait makes the host wait for the GPU, to get the values of Reads if there are any.
+	// Wait makes the host wait for what it Awaits, to get the values of Reads if there are any.
 	Wait
 	// Unknown is code that may do anything, such as wait. It is given Reads.
 	Unknown
-	// Order makes Stream wait for other work.
+	// Order makes Stream wait for what it Awaits.
 	Order
 	// Start initialises CUDA, and queues nothing.
 	Start
 	// Touch is the host's access to Reads or Writes, in its own memory.
 	Touch
-	// ClockRead reads the host's clock, and Record records a CUDA event.
+	// ClockRead reads the host's clock, and Record records the CUDA event that it Awaits.
 	ClockRead
 	Record
 	// Interval is the time from Since to Until, which are both of one of those kinds.
@@ -51,7 +54,7 @@ const (
 	Rebind
 	// Replay runs Graph.
 	Replay
-	// Fork starts processes, which run Worker.
+	// Fork starts processes.
 	Fork
 	// SetDevices assigns to CUDA_VISIBLE_DEVICES.
 	SetDevices
@@ -70,15 +73,18 @@ type Event struct {
 	// Stream is the current stream, unless the event names another. It is nil if that is not known.
 	Stream        *Stream
 	Reads, Writes []*Array
+	// Awaits is a *Stream or a CUDA event. It is nil for all work, and if it is not known.
+	Awaits any
 	// Graph is the one that is being captured, or replayed. It may be nil.
 	Graph *Graph
-	// InModel is true for the call of a model or its backward pass, whose code was not seen.
+	// InModel is true for a call whose code was not seen: that of a model or its backward pass, or a guess.
 	InModel      bool
 	Since, Until *Event
 
-	// Method is how a Fork starts its processes, or "" for the default. Worker may be nil.
+	// Method is how a Fork starts its processes, or "" for the default. Use is code with which they are sure to use
+	// CUDA, or nil.
 	Method string
-	Worker *sema.Func
+	Use    syntax.Node
 }
 
 // A Block is one run of a branch or of a loop's body.
@@ -115,9 +121,30 @@ func (t *Trace) Between(first, last *Event) []*Event {
 	return t.Events[min(first.Seq+1, last.Seq):last.Seq]
 }
 
-// MayWaitBetween reports whether the host may wait for the GPU after one event and before another.
-func (t *Trace) MayWaitBetween(first, last *Event) bool {
-	return slices.ContainsFunc(t.Between(first, last), (*Event).MayWait)
+// Ends reports whether some work may be known to have ended when e begins on a stream, or on the host if that is nil.
+func (t *Trace) Ends(work, e *Event, on *Stream) bool {
+	// The streams and CUDA events that come after the work.
+	after := []any{work.Stream, work.Awaits}
+	follows := func(x any) bool {
+		stream, isStream := x.(*Stream)
+		return x == nil || slices.ContainsFunc(after, func(earlier any) bool {
+			other, isOther := earlier.(*Stream)
+			return x == earlier || isStream && isOther && stream.mayJoin(other)
+		})
+	}
+	for _, next := range t.Between(work, e) {
+		switch {
+		case next.Kind == Unknown, next.Kind == Wait && follows(next.Awaits):
+			return true
+		case next.Kind == Record && follows(next.Stream) && !slices.Contains(after, next.Awaits):
+			after = append(after, next.Awaits)
+		case next.Kind == Order && follows(next.Awaits), next.Kind == Work && follows(next.Stream):
+			if !slices.Contains(after, any(next.Stream)) {
+				after = append(after, next.Stream)
+			}
+		}
+	}
+	return on != nil && follows(on)
 }
 
 // StartOf returns the first event that is sure to have initialised CUDA before e, or nil.

@@ -1,6 +1,9 @@
 package hostflow
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
@@ -22,7 +25,7 @@ const (
 	Pinned
 )
 
-// An Array is the memory of a tensor, and of all its views.
+// An Array is the memory of a tensor, and of the views of all of it.
 type Array struct {
 	Place Place
 	// Library is "torch" or "cupy".
@@ -31,6 +34,29 @@ type Array struct {
 	Fresh bool
 	// Kept is true if a global or an attribute held it before the trace began.
 	Kept bool
+
+	// whole is the array that it is a part of, or nil. IsFirst is true if the two start at one element.
+	whole   *Array
+	isFirst bool
+	// isMask is true for the result of a comparison.
+	isMask bool
+}
+
+func (a *Array) isOnGPU() bool { return a.Place == OnGPU }
+
+// part returns some of a's elements.
+func (a *Array) part(isFirst bool) *Array {
+	part := *a
+	part.whole, part.isFirst = cmp.Or(a.whole, a), isFirst && (a.whole == nil || a.isFirst)
+	return &part
+}
+
+// In reports whether a is sure to share elements with one of some arrays. Two parts may be the halves of a double
+// buffer.
+func (a *Array) In(arrays []*Array) bool {
+	return slices.ContainsFunc(arrays, func(b *Array) bool {
+		return a == b || a.whole == b || b.whole == a || a.whole == b.whole && a.isFirst && b.isFirst
+	})
 }
 
 // A numpyView is a host tensor's memory, as NumPy sees it. A subscript of it reads an element.
@@ -47,6 +73,11 @@ type Stream struct {
 	Name    syntax.Expr
 }
 
+// mayJoin reports whether two streams may be ordered with no wait. One that is nil may be any.
+func (s *Stream) mayJoin(t *Stream) bool {
+	return s == nil || t == nil || s.Blocking && t.Made == nil || t.Blocking && s.Made == nil
+}
+
 // A Graph is a CUDA graph.
 type Graph struct {
 	// Made is the call that made it, or nil.
@@ -56,16 +87,32 @@ type Graph struct {
 // A marker is a CUDA event, with its latest Record, or nil.
 type marker struct{ record *Event }
 
-// A model is a torch.nn.Module on the GPU, or anything else that was moved there and is not known to be an array.
-type model struct{}
+// A model is one of PyTorch's layers or optimisers, or anything that was moved to the GPU and is no array. Object is
+// nil unless its class is the file's.
+type model struct {
+	isOnGPU bool
+	object  *instance
+}
 
 // An instance is an object of one of the file's classes.
 type instance struct {
 	class *sema.Class
 }
 
-// A dataset is a TensorDataset.
-type dataset struct{ arrays []*Array }
+// A dictionary is one that is written out. Its entries are variables.
+type dictionary struct{ code *syntax.Dict }
+
+// A function is one of the file's, or else a library's at a path, with the arguments that are bound to it.
+type function struct {
+	code *sema.Func
+	path string
+	// isBare is true for what its decorator is given.
+	isBare bool
+	bound  tuple
+}
+
+// A count is the number of a loop's iteration.
+type count int
 
 // A starter makes processes: the multiprocessing module, or one of its contexts.
 type starter struct{ method string }
@@ -76,18 +123,33 @@ type pool struct{ made *Event }
 // A process, or a loader with workers, forks when it is started or iterated.
 type process struct {
 	starter
-	call   *syntax.Call
-	worker *sema.Func
-	arrays []*Array
+	call *syntax.Call
+	// run is what each of the new processes does.
+	run func()
 }
 
 // A scope is what a with statement enters, other than a stream.
 type scope struct {
 	stream *Stream
+	name   syntax.Expr
 	graph  *Graph
 }
 
+// A tuple is a list too. One that a loop fills has the elements of the iterations that were run.
 type tuple []value
+
+func isList(v value) bool {
+	_, is := v.(tuple)
+	return is
+}
+
+// at returns what the i-th run of a loop over t gets, if the loop's two runs meet all its elements.
+func (t tuple) at(i count) value {
+	if len(t) > loopRuns || int(i) >= len(t) {
+		return nil
+	}
+	return t[i]
+}
 
 // sizeOf counts a value and all that it holds.
 func sizeOf(v value) int {
@@ -116,8 +178,9 @@ func arraysIn(values ...value) (arrays []*Array) {
 
 // merge returns what is known of a variable that holds a on one path and b on another.
 func merge(a, b value) value {
-	_, isTuple := a.(tuple) // which cannot be compared
-	if !isTuple && a == b {
+	list, isTuple := a.(tuple) // which cannot be compared
+	other, _ := b.(tuple)
+	if !isTuple && a == b || len(list) > 0 && len(list) == len(other) && &list[0] == &other[0] {
 		return a
 	}
 	x, _ := a.(*Array)

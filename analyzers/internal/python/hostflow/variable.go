@@ -1,6 +1,8 @@
 package hostflow
 
 import (
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
@@ -17,6 +19,10 @@ func (in *interpreter) variableOf(x syntax.Expr) (variable, bool) {
 	case *syntax.Attribute:
 		owner, ok := in.eval(x.X).(*instance)
 		return variable{owner, x.Name}, ok
+	case *syntax.Subscript:
+		owner, ok := in.eval(x.X).(*dictionary)
+		key, isText := in.Text(x.Index)
+		return variable{owner, key}, ok && isText
 	}
 	return variable{}, false
 }
@@ -31,7 +37,11 @@ func (in *interpreter) set(x syntax.Expr, v value) {
 
 func (in *interpreter) load(x *syntax.Name) value {
 	o := in.ObjectOf(x)
-	return in.loadFrom(variable{owner: o}, o)
+	v := in.loadFrom(variable{owner: o}, o)
+	if v == nil && in.FuncOf(x) != nil {
+		return &function{code: in.FuncOf(x)}
+	}
+	return v
 }
 
 // loadFrom returns a variable's value. If the trace has not set it, the code that binds o may say what kind it is.
@@ -49,8 +59,10 @@ func (in *interpreter) loadFrom(v variable, o *sema.Object) value {
 	in.loads--
 	in.trace.Events = in.trace.Events[:events]
 	switch array := made.(type) {
-	case Place, model, *Stream, *Graph, *marker:
+	case Place, model, *Stream, *Graph:
 		in.variables[v] = made
+	case *marker:
+		in.variables[v] = &marker{}
 	case *Array:
 		// Other code may have moved an attribute, as a module's to() does. Pinned memory is made to stay.
 		if v.name == "" || array.Place == Pinned {
@@ -75,7 +87,7 @@ func (in *interpreter) assignment(s *syntax.Assign) {
 	old := in.eval(s.Targets[0])
 	arrays := arraysIn(old)
 	if len(arrays) == 1 {
-		in.write(s, arrays[0], old, v)
+		in.write(s, arrays[0], v)
 		return
 	}
 	in.assign(s.Targets[0], in.compute(s, v), nil)
@@ -87,29 +99,35 @@ func (in *interpreter) assign(target syntax.Expr, v value, s *syntax.Assign) {
 	case *syntax.Sequence:
 		values, _ := v.(tuple)
 		for i, elem := range x.Elems {
-			if len(values) == len(x.Elems) {
-				in.assign(elem, values[i], nil)
+			if len(values) == len(x.Elems) && !syntax.IsStarred(elem) {
+				in.assign(elem, values[i], s)
 			} else {
 				in.assign(elem, nil, nil)
 			}
 		}
 	case *syntax.Subscript:
-		in.storeItem(x, v)
+		in.storeItem(x, v, s)
 	case *syntax.Name, *syntax.Attribute:
 		in.store(x, v, s)
 	}
 }
 
-func (in *interpreter) storeItem(x *syntax.Subscript, v value) {
+func (in *interpreter) storeItem(x *syntax.Subscript, v value, s *syntax.Assign) {
 	key, _ := in.Text(x.Index)
 	if key == visibleDevices && in.Path(x.X) == "os.environ" {
 		in.emit(Event{Kind: SetDevices, Node: x})
 		return
 	}
-	arrays := arraysIn(in.eval(x.X))
-	if len(arrays) == 1 {
-		in.write(x, arrays[0], v, in.eval(x.Index))
-	} else {
+	target := in.eval(x.X)
+	arrays := arraysIn(target)
+	_, isDictionary := target.(*dictionary)
+	switch {
+	case isDictionary && key != "":
+		in.store(x, v, s)
+	case len(arrays) == 1 && !isList(target):
+		in.write(x, partOf(arrays[0], x), v, in.eval(x.Index))
+	default:
+		in.set(x.X, nil)
 		in.unknown(x, v)
 	}
 }
@@ -126,19 +144,21 @@ func (in *interpreter) store(x syntax.Expr, v value, s *syntax.Assign) {
 	}
 	old, _ := in.variables[name].(*Array)
 	array, _ := v.(*Array)
-	if v == nil && s != nil && in.isLoopTarget(s.Value) {
+	if old != nil && v == nil && s != nil && in.isInput(s.Value) {
 		array = &Array{}
+		v = array
 	}
-	if old != nil && array != nil && array != old && s != nil {
+	if old != nil && array != nil && !array.In([]*Array{old}) && s != nil {
 		in.emit(Event{Kind: Rebind, Node: x, Reads: []*Array{old}, Writes: []*Array{array}})
 	}
 	in.variables[name] = v
 }
 
-// isLoopTarget reports whether x is a name that takes a new value in each iteration of the loop around it.
-func (in *interpreter) isLoopTarget(x syntax.Expr) bool {
-	loop, bound := in.block.Loop, in.ObjectOf(x).Sole().At
-	return loop != nil && loop.Target != nil && bound != nil && loop.Target.Span().Contains(bound.Span().Start)
+// isInput reports whether x is a name that takes a new value in each iteration of the loop around it, or in each call.
+func (in *interpreter) isInput(x syntax.Expr) bool {
+	loop, b := in.block.Loop, in.ObjectOf(x).Sole()
+	return b.Param != nil ||
+		loop != nil && loop.Target != nil && b.At != nil && loop.Target.Span().Contains(b.At.Span().Start)
 }
 
 // write changes an array's elements, from some values.
@@ -146,7 +166,7 @@ func (in *interpreter) write(n syntax.Node, to *Array, from ...value) {
 	reads := arraysIn(from...)
 	switch {
 	case to.Place == OnGPU:
-		in.emit(Event{Kind: Work, Node: n, Reads: reads, Writes: []*Array{to}})
+		in.queue(Event{Node: n, Reads: reads}, to)
 		if !areAll(reads, OnGPU) || len(reads) > 1 { // an upload, or a mask
 			in.unknown(n)
 		}
@@ -158,10 +178,5 @@ func (in *interpreter) write(n syntax.Node, to *Array, from ...value) {
 }
 
 func areAll(arrays []*Array, place Place) bool {
-	for _, a := range arrays {
-		if a.Place != place {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(arrays, func(a *Array) bool { return a.Place != place })
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,18 +16,13 @@ var clockBeforeSync = &check.Rule{
 }
 
 func checkClock(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
-	if e.Until.Kind != hostflow.ClockRead || e.Since.Kind != hostflow.ClockRead || t.MayWaitBetween(e.Since, e.Until) ||
-		blocksOnEachLaunch(p) {
+	if e.Until.Kind != hostflow.ClockRead || e.Since.Kind != hostflow.ClockRead || blocksOnEachLaunch(p) {
 		return
 	}
-	timed := t.Between(e.Since, e.Until)
-	i := slices.IndexFunc(timed, func(work *hostflow.Event) bool {
-		return sure(work, e.Until) != nil && (len(work.Reads) > 0 || work.InModel)
-	})
-	if i < 0 {
+	work := untimedWork(t, e)
+	if work == nil {
 		return
 	}
-	work := timed[i]
 	f := p.Report(e.Until.Node, "the clock is read before the GPU has finished %s", p.Code(work.Node)).
 		Relate(e.Since.Node, "the timer starts here").Relate(work.Node, "this only queues work")
 	if work.InModel {
@@ -35,10 +31,28 @@ func checkClock(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	if timesTheHost(p, e) {
 		f.As(lint.Info).Assuming("The names suggest that only the host's time is wanted.")
 	}
-	if e.Until.Stmt != work.Stmt {
+	if e.Until.Stmt != work.Stmt && e.Until.Node != e.Since.Node {
 		f.Fix(lint.Review, "Wait for the GPU before reading the clock",
 			p.InsertBefore(e.Until.Stmt, waitForAll(p, e.Until.Node, work)))
 	}
+}
+
+// untimedWork returns the first work in an interval, if the host waits for none of it. It may wait for uploads before.
+func untimedWork(t *hostflow.Trace, interval *hostflow.Event) (first *hostflow.Event) {
+	seen := map[*hostflow.Stream]bool{}
+	for _, e := range t.Between(interval.Since, interval.Until) {
+		computes := e.Reads != nil || e.InModel || e.Kind == hostflow.Replay
+		switch {
+		case first == nil && e.MayWait() && (e.Writes == nil || e.Writes[0].Place != hostflow.OnGPU):
+			return nil
+		case !computes || !isSure(e, interval.Until) || seen[e.Stream]:
+		case t.Ends(e, interval.Until, nil):
+			return nil
+		default:
+			first, seen[e.Stream] = cmp.Or(first, e), true
+		}
+	}
+	return first
 }
 
 // blocksOnEachLaunch reports whether the program may make every launch synchronous.

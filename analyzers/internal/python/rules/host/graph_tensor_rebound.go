@@ -1,8 +1,6 @@
 package host
 
 import (
-	"slices"
-
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
@@ -20,7 +18,7 @@ func checkRebinding(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	if e.Graph != nil || captured == nil {
 		return
 	}
-	isOutput := slices.Contains(captured.Writes, old)
+	isOutput := old.In(captured.Writes)
 	replay := replayBeforeUse(t, captured.Graph, fresh, e)
 	// An output's name may be given to the result that the graph's is to be compared with.
 	if replay == nil || isOutput && !fresh.Fresh {
@@ -32,9 +30,13 @@ func checkRebinding(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	}
 	f := p.Report(e.Node, "%s is bound to a new tensor, but the graph still %s the old one", p.Code(e.Node), role).
 		Relate(captured.Node, "the graph %s it here", role).Relate(replay.Node, "the replay")
-	if s, _ := e.Stmt.(*syntax.Assign); len(s.Targets) == 1 && s.Annotation == nil {
-		f.Fix(lint.Review, "Copy into the tensor that was captured",
-			p.Replace(s, p.Operand(e.Node)+".copy_("+p.File.Source(s.Value)+")"))
+	s, _ := e.Stmt.(*syntax.Assign)
+	if len(s.Targets) == 1 && s.Targets[0] == e.Node && s.Annotation == nil {
+		copying := ".copy_(" + p.File.Source(s.Value) + ")"
+		if old.Library == "cupy" {
+			copying = "[...] = " + p.File.Source(s.Value)
+		}
+		f.Fix(lint.Review, "Copy into the tensor that was captured", p.Replace(s, p.Operand(e.Node)+copying))
 	}
 }
 
@@ -43,9 +45,9 @@ func lastCapture(t *hostflow.Trace, array *hostflow.Array, e *hostflow.Event) (c
 	for _, earlier := range t.Events[:e.Seq] {
 		switch {
 		case earlier.Graph == nil || earlier.Kind == hostflow.Rebind || !earlier.Precedes(e):
-		case slices.Contains(earlier.Writes, array):
+		case array.In(earlier.Writes):
 			return earlier
-		case slices.Contains(earlier.Reads, array):
+		case array.In(earlier.Reads):
 			captured = earlier
 		}
 	}
@@ -58,7 +60,7 @@ func replayBeforeUse(
 ) *hostflow.Event {
 	for _, later := range t.Events[e.Seq+1:] {
 		switch {
-		case slices.Contains(later.Reads, array), later.Kind != hostflow.Replay && later.Graph != nil:
+		case array.In(later.Reads), later.Kind != hostflow.Replay && later.Graph != nil:
 			return nil
 		case later.Kind == hostflow.Replay && later.Graph == graph && e.Precedes(later):
 			return later

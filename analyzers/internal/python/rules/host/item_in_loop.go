@@ -22,8 +22,7 @@ func checkLoopWait(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	runsModel := slices.ContainsFunc(t.Events, func(work *hostflow.Event) bool {
 		return work.Block == e.Block && work.InModel
 	})
-	_, name := call.Method()
-	if name == "item" && runsModel && p.Claim(e.Block.Loop) {
+	if (p.Callee(call) == "item" || p.Path(call.Fun) == "builtins.float") && runsModel && p.Claim(e.Block.Loop) {
 		p.Report(call, "%s makes the host wait for the GPU in every iteration", p.Code(call))
 	}
 }

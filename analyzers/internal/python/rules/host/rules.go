@@ -25,7 +25,7 @@ func traces(p *check.Pass) []*hostflow.Trace {
 	return check.Shared(p, func(p *check.Pass) []*hostflow.Trace {
 		all := hostflow.Traces(p.Info)
 		for _, t := range all {
-			if t.Truncated {
+			if t.Truncated && !t.Guessed {
 				p.Out.Limit("Some Python code is too long or nests too many loops and calls, " +
 					"and its last part was not analysed.")
 			}
@@ -43,7 +43,7 @@ func each(kind hostflow.Kind, visit func(*check.Pass, *hostflow.Trace, *hostflow
 	return func(p *check.Pass) {
 		for _, t := range traces(p) {
 			for _, e := range t.Events {
-				if e.Kind == kind {
+				if e.Kind == kind && !t.Guessed {
 					visit(p, t, e)
 				}
 			}
@@ -51,26 +51,33 @@ func each(kind hostflow.Kind, visit func(*check.Pass, *hostflow.Trace, *hostflow
 	}
 }
 
-// lastWrite returns the work that is sure to have been queued last to write an array, if it may not have ended by e.
-// Otherwise it returns nil.
-func lastWrite(t *hostflow.Trace, array *hostflow.Array, e *hostflow.Event) *hostflow.Event {
-	for _, earlier := range slices.Backward(t.Events[:e.Seq]) {
-		if earlier.MayWait() {
+// pending returns work that is sure to be queued before e, that may not have ended when e begins on a stream, and that
+// conflicts with it: it writes what e uses, or reads what e writes. The stream is nil for the host. It may return nil.
+func pending(t *hostflow.Trace, e *hostflow.Event, on *hostflow.Stream) *hostflow.Event {
+	const mostTried = 4
+	tried := 0
+	for _, work := range slices.Backward(t.Events[:e.Seq]) {
+		switch {
+		case work.MayWait() && work.Awaits == nil, tried == mostTried:
 			return nil
-		}
-		if earlier.Kind != hostflow.Rebind && slices.Contains(earlier.Writes, array) {
-			return sure(earlier, e)
+		case !isSure(work, e) || work.Stream == on || on != nil && work.Stream == nil:
+		case overlap(e.Reads, work.Writes), overlap(e.Writes, work.Reads), overlap(e.Writes, work.Writes):
+			if !t.Ends(work, e, on) {
+				return work
+			}
+			tried++
 		}
 	}
 	return nil
 }
 
-// sure returns earlier if it is work that is sure to be queued before e, and otherwise nil.
-func sure(earlier, e *hostflow.Event) *hostflow.Event {
-	if earlier.Kind != hostflow.Work || earlier.Graph != nil || !earlier.Precedes(e) {
-		return nil
-	}
-	return earlier
+func overlap(a, b []*hostflow.Array) bool {
+	return slices.ContainsFunc(a, func(array *hostflow.Array) bool { return array.In(b) })
+}
+
+// isSure reports whether an event is work that is sure to be queued before e.
+func isSure(work, e *hostflow.Event) bool {
+	return (work.Kind == hostflow.Work && work.Graph == nil || work.Kind == hostflow.Replay) && work.Precedes(e)
 }
 
 // callTo returns a call of the function at a path as code at a node can write it, or "".

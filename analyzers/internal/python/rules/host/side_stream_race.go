@@ -16,58 +16,46 @@ var sideStreamRace = &check.Rule{
 
 func checkStreams(p *check.Pass) {
 	for _, t := range traces(p) {
+		hasStreams := slices.ContainsFunc(t.Events, func(e *hostflow.Event) bool {
+			return e.Stream != nil && e.Stream != t.Events[0].Stream
+		})
 		for _, e := range t.Events {
-			if e.Kind != hostflow.Work && e.Kind != hostflow.Wait || e.Stream == nil || e.Graph != nil {
-				continue
-			}
-			for _, array := range e.Reads {
-				write := lastWrite(t, array, e)
-				if write != nil && areUnordered(t, write, e) {
-					reportStreams(p, write, e)
-				}
+			switch {
+			case e.Kind != hostflow.Work && e.Kind != hostflow.Wait || e.Stream == nil || e.Graph != nil:
+			case t.Guessed:
+				guessRace(p, t, e)
+			case hasStreams:
+				reportStreams(p, pending(t, e, e.Stream), e)
 			}
 		}
 	}
-	guessStreams(p)
 }
 
-// areUnordered reports whether two events are on different streams, of which the later has waited for no other.
-func areUnordered(t *hostflow.Trace, write, read *hostflow.Event) bool {
-	if write.Stream == nil || write.Stream == read.Stream || write.Stream.Blocking || read.Stream.Blocking ||
-		mayBeApart(write.Node, read.Node) {
-		return false
-	}
-	return !slices.ContainsFunc(t.Between(write, read), func(e *hostflow.Event) bool {
-		return e.Kind == hostflow.Order && e.Stream == read.Stream
-	})
-}
-
+// reportStreams reports that an event does not wait for earlier work, if there is any.
 func reportStreams(p *check.Pass, write, read *hostflow.Event) {
-	if !p.Claim([...]syntax.Node{streamKey(write), streamKey(read)}) {
+	if write == nil || !p.Claim([...]*syntax.With{write.Stream.Entered, read.Stream.Entered}) {
 		return
 	}
-	f := reportRace(p, write.Node, read.Node)
+	f := reportRace(p, write, read)
 	current := callTo(p, read.Node, "torch.cuda.current_stream")
 	switch into, outOf := read.Stream.Entered, write.Stream.Entered; {
-	case current == "":
-	case write.Stream.Made == nil && into != nil && into.Span().Start > write.Node.Span().Start:
+	case current == "" || p.Imported("cupy"):
+	case write.Stream.Made == nil && into != nil && p.ObjectOf(read.Stream.Name) != nil &&
+		into.Span().Start > write.Node.Span().Start:
 		wait := p.Operand(read.Stream.Name) + ".wait_stream(" + current + ")"
 		f.Fix(lint.Review, "Make the side stream wait for the current one", p.InsertBefore(into, wait))
-	case read.Stream.Made == nil && outOf != nil && p.FuncAt(outOf) == p.FuncAt(read.Node):
+	case read.Stream.Made == nil && outOf != nil && p.ObjectOf(write.Stream.Name) != nil &&
+		p.FuncAt(outOf) == p.FuncAt(read.Node):
 		wait := current + ".wait_stream(" + p.File.Source(write.Stream.Name) + ")"
 		f.Fix(lint.Review, "Make the current stream wait for the side stream", p.InsertBefore(read.Stmt, wait))
 	}
 }
 
-func reportRace(p *check.Pass, write, read syntax.Node) *check.Finding {
-	return p.Report(read, "%s may run before %s has ended on another stream", p.Code(read), p.Code(write)).
-		Relate(write, "its input is written here")
-}
-
-// streamKey returns the with statement that put an event on its stream, or nil.
-func streamKey(e *hostflow.Event) syntax.Node {
-	if e.Stream.Entered == nil {
-		return nil
+func reportRace(p *check.Pass, earlier, e *hostflow.Event) *check.Finding {
+	f := p.Report(e.Node, "%s may run before %s has ended on another stream", p.Code(e.Node), p.Code(earlier.Node))
+	if overlap(e.Reads, earlier.Writes) {
+		return f.Relate(earlier.Node, "its input is written here")
 	}
-	return e.Stream.Entered
+	return f.Relate(earlier.Node, "this uses what it overwrites").As(lint.Info).
+		Assuming("It does no harm if the other stream is always ahead.")
 }

@@ -17,7 +17,7 @@ var visibleDevicesTooLate = &check.Rule{
 
 func checkDevices(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	start := t.StartOf(e)
-	if start == nil || mayBeForChildren(p) || !usesCUDAAfter(t, e) {
+	if start == nil || mayBeForChildren(p) || !usesCUDAAfter(p, t, e) {
 		return
 	}
 	p.Report(e.Node, "CUDA_VISIBLE_DEVICES is set after %s has read it, so it has no effect", p.Code(start.Node)).
@@ -30,8 +30,9 @@ func mayBeForChildren(p *check.Pass) bool {
 		slices.ContainsFunc(p.Calls, func(c *syntax.Call) bool { return catalog.PyProcessStarters.Has(p.Path(c.Fun)) })
 }
 
-// usesCUDAAfter reports whether the same code goes on to use CUDA. A function that only sets the variable may be
+// usesCUDAAfter reports whether the code goes on to use CUDA, as a script is taken to.
+// A function that only sets the variable may be
 // preparing for its caller to start a process.
-func usesCUDAAfter(t *hostflow.Trace, e *hostflow.Event) bool {
-	return slices.ContainsFunc(t.Events[e.Seq:], (*hostflow.Event).UsesCUDA)
+func usesCUDAAfter(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) bool {
+	return p.FuncAt(e.Node) == nil || slices.ContainsFunc(t.Events[e.Seq:], (*hostflow.Event).UsesCUDA)
 }

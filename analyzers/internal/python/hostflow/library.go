@@ -1,0 +1,106 @@
+package hostflow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+)
+
+// function runs a library's function.
+func (in *interpreter) function(c *call, path string) value {
+	library, _, _ := strings.Cut(path, ".")
+	switch {
+	case catalog.PyIterators.Has(path):
+		return in.iterator(c, sema.LastName(path))
+	case catalog.PyOfNumbers.Has(path):
+		in.mayRead(c.Call, c.args)
+	case catalog.PyHarmless.Has(path):
+	case path == "functools.partial" && len(c.positional) > 0:
+		f, _ := c.positional[0].(*function)
+		if f != nil && c.named == nil {
+			return &function{f.code, f.path, f.isBare, slices.Concat(f.bound, c.positional[1:])}
+		}
+	case path == "timeit.timeit" || path == "timeit.repeat":
+		since := in.emit(Event{Kind: ClockRead, Node: c.Call})
+		in.callValue(c.with(), c.arg(0, "stmt"))
+		in.emit(Event{Kind: Interval, Node: c.Call, Since: since, Until: in.emit(Event{Kind: ClockRead, Node: c.Call})})
+	case catalog.PyEnvironment.Has(path) && strings.Contains(in.File.Source(c), visibleDevices):
+		in.emit(Event{Kind: SetDevices, Node: c.Call})
+	case catalog.PyClocks.Has(path):
+		return in.emit(Event{Kind: ClockRead, Node: c.Call})
+	case catalog.PyReaders.Has(path):
+		for i, v := range c.args {
+			at := c.Arg(i, "")
+			if at == nil || path != "builtins.print" && v != nil {
+				at = c.Call
+			}
+			in.read(at, v)
+		}
+	case catalog.PyDeviceWaits.Has(path):
+		in.emit(Event{Kind: Wait, Node: c.Call})
+	case catalog.PyContextStarts.Has(path), catalog.PyDriverStarts.Has(path):
+		in.emit(Event{Kind: Start, Node: c.Call})
+	case catalog.PyCurrentStreams.Has(path) && in.stream != nil:
+		return in.stream
+	case sema.Within(path, "torch.cuda"), sema.Within(path, "cupy.cuda"), path == "torch.Event":
+		return in.runtimeFunction(c, path)
+	case isAboutProcesses(path):
+		return in.processFunction(c, starter{}, sema.LastName(path))
+	case catalog.PyNumbaArrays.Has(path):
+		in.emit(Event{Kind: Wait, Node: c.Call})
+		return &Array{Place: OnGPU, Library: library, Fresh: true}
+	case library == "torch" || library == "cupy" || library == "cupyx":
+		return in.arrayFunction(c, library, path)
+	case library == "numpy" && !slices.ContainsFunc(arraysIn(c.args), (*Array).isOnGPU):
+		if needsElements(sema.LastName(path)) {
+			in.compute(c.Call, c.args)
+		}
+		if in.Imported("cupy") && arraysIn(c.args) == nil { // NumPy passes a call on to its arrays
+			in.unknown(c.Call)
+		}
+	default:
+		in.unknown(c.Call, c.args)
+	}
+	return nil
+}
+
+// iterator runs a function that gives the items of its arguments, or numbers.
+func (in *interpreter) iterator(c *call, name string) value {
+	counts, lists := tuple{count(0), count(1)}, c.positional
+	loader, _ := c.arg(0, "iterable").(*process)
+	switch {
+	case loader != nil && name != "list" && name != "iter":
+		return loader
+	case name == "range":
+		in.mayRead(c.Call, c.args)
+		if len(c.args) == 1 {
+			return counts
+		}
+		return tuple{}
+	case name == "enumerate" && len(c.args) == 1:
+		lists = tuple{counts, c.arg(0, "")}
+	case (name == "list" || name == "iter") && len(c.args) == 1:
+		in.iterate(c.Call, c.arg(0, ""))
+		if name == "list" && isList(c.arg(0, "")) {
+			return c.arg(0, "")
+		}
+		return nil
+	case name != "zip":
+		return nil
+	}
+	rows := make([]tuple, loopRuns)
+	for _, list := range lists {
+		items := in.iterate(c.Call, list)
+		for i := range rows {
+			rows[i] = append(rows[i], items.at(count(i)))
+		}
+	}
+	return tuple{rows[0], rows[1]}
+}
+
+// needsElements reports whether one of NumPy's functions or methods reads the array that it is given.
+func needsElements(name string) bool {
+	return !catalog.PyViews.Has(name) && !strings.HasSuffix(name, "_like")
+}

@@ -1,0 +1,108 @@
+package hostflow
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+)
+
+func (in *interpreter) method(c *call, receiver value, name string) value {
+	switch receiver := receiver.(type) {
+	case *Array:
+		return in.arrayMethod(c, receiver, name)
+	case numpyView:
+		if needsElements(name) {
+			in.read(c.Call, receiver)
+		}
+		return nil
+	case *Stream, *marker, *Graph:
+		return in.runtimeMethod(c, receiver, name)
+	case starter:
+		return in.processFunction(c, receiver, name)
+	case pool, *process:
+		in.processMethod(c, receiver, name)
+		return nil
+	case tuple, *dictionary:
+		object, _ := c.Method()
+		in.set(object, nil)
+		if name == "append" {
+			list, _ := receiver.(tuple)
+			in.set(object, slices.Concat(list, c.positional))
+			return nil
+		}
+	case *instance:
+		member := receiver.class.Member(name)
+		isOverridden := slices.ContainsFunc(receiver.class.Subclasses, func(sub *sema.Class) bool {
+			return sub.Member(name) != nil
+		})
+		switch f := member.Sole().Func; {
+		case isOverridden:
+		case f != nil:
+			return in.callValue(c, &function{code: f, bound: tuple{receiver}})
+		case member != nil:
+			return in.callValue(c, in.loadFrom(variable{receiver, name}, member))
+		}
+	case model:
+		if catalog.PyModuleSettings.Has(name) {
+			return receiver
+		}
+		if name == "step" && len(c.args) == 0 || name == "parameters" {
+			return nil
+		}
+		if name == "cpu" || name == "to" { // which moves a model in place
+			object, _ := c.Method()
+			in.set(object, nil)
+		}
+	}
+	return in.methodOfUnknown(c, receiver, name)
+}
+
+// methodOfUnknown runs a method of something that may be an array, a model, or anything else.
+func (in *interpreter) methodOfUnknown(c *call, receiver value, name string) value {
+	object, _ := c.Method()
+	switch place := in.destination(c, name); {
+	case place == OnGPU && in.isPipeline(object):
+	case place == OnGPU && in.isModel(object, receiver):
+		in.emit(Event{Kind: Wait, Node: c.Call})
+		moved, _ := receiver.(model)
+		own, _ := receiver.(*instance)
+		moved = model{true, cmp.Or(own, moved.object)}
+		in.set(object, moved)
+		return moved
+	case place != Anywhere && in.Imported("torch"):
+		return in.move(c, &Array{Library: "torch"}, place)
+	case name == "copy_" && areAll(arraysIn(c.args), Pinned) && arraysIn(c.args) != nil &&
+		in.IsTrue(c.Keyword("non_blocking")):
+		return in.copy(c, &Array{Place: OnGPU, Library: "torch"})
+	case name == "pin_memory":
+		return &Array{Place: Pinned, Library: "torch"}
+	case (name == "append" || name == "zero_grad") && arraysIn(c.args) == nil:
+		return nil
+	}
+	in.unknown(c.Call, c.args)
+	return nil
+}
+
+// isPipeline reports whether x may be made by a class with that name. Such an object is moved and called as a model is,
+// but returns its results on the host.
+func (in *interpreter) isPipeline(x syntax.Expr) bool {
+	made, _ := in.Value(x).(*syntax.Call)
+	return made != nil && strings.Contains(in.File.Source(made.Fun), "Pipeline")
+}
+
+// isModel reports whether x, whose value is v, was made by a class, as a model is and a tensor is not.
+func (in *interpreter) isModel(x syntax.Expr, v value) bool {
+	switch v.(type) {
+	case *instance, model:
+		return true
+	}
+	made, _ := in.Value(x).(*syntax.Call)
+	if made == nil {
+		return false
+	}
+	return catalog.PyModels.Has(in.Path(made.Fun))
+}
