@@ -7,7 +7,7 @@
 // compute-sanitizer. It exits with 1 if a rule is not confirmed. The main
 // function for each example is in drivers.txtar, which also names the examples
 // that are skipped, and why. Those for Python are in python.txtar and triton.txtar,
-// and need PyTorch, Triton, CuPy and Numba.
+// with more forms in variants.txtar, and need PyTorch, Triton, CuPy and Numba.
 package main
 
 import (
@@ -54,7 +54,8 @@ func main() {
 
 // A trial is one rule's examples as programs, and what became of them.
 type trial struct {
-	rule              string
+	// form is "" for the examples of the rule's page.
+	rule, form        string
 	faulty, corrected string
 	// skip is the reason not to run them, or "".
 	skip string
@@ -68,7 +69,7 @@ type trial struct {
 	outcome   string
 }
 
-// trials returns one trial for each correctness rule.
+// trials returns one trial for each correctness rule, and the variants.
 func trials() ([]*trial, error) {
 	sections := map[string]string{}
 	for _, archive := range [][]byte{drivers, pythonDrivers, tritonDrivers} {
@@ -109,7 +110,7 @@ func trials() ([]*trial, error) {
 		before = sections["harness"] + before
 		t.faulty, t.corrected = before+examples[0][1]+after, before+examples[1][1]+after
 	}
-	return all, nil
+	return append(all, variants()...), nil
 }
 
 func confirm(ctx context.Context, out io.Writer, only []string) error {
@@ -141,7 +142,7 @@ func confirm(ctx context.Context, out io.Writer, only []string) error {
 		} else if !t.confirmed {
 			verdict, err = "UNCONFIRMED", errUnconfirmed
 		}
-		fmt.Fprintf(out, "%-12s %-30s %s\n", verdict, t.rule, t.outcome)
+		fmt.Fprintf(out, "%-12s %-30s %s\n", verdict, strings.TrimSuffix(t.rule+": "+t.form, ": "), t.outcome)
 	}
 	return err
 }
@@ -154,7 +155,7 @@ func (t *trial) run(ctx context.Context, build string) {
 	var symptoms [2]string
 	for i, source := range [...]string{t.faulty, t.corrected} {
 		var err error
-		symptoms[i], err = t.try(ctx, filepath.Join(build, fmt.Sprint(t.rule, i)), source)
+		symptoms[i], err = t.try(ctx, filepath.Join(build, fmt.Sprint(t.rule, t.form, i)), source)
 		if err != nil {
 			t.outcome = err.Error()
 			return

@@ -2,9 +2,11 @@ package main
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/tools/internal/gpu"
 )
 
@@ -22,6 +24,23 @@ func TestEveryRuleHasATrial(t *testing.T) {
 		}
 		if !trial.python && trial.skip == "" && !strings.Contains(trial.faulty, "int main()") {
 			t.Errorf("%s has no main function", trial.rule)
+		}
+	}
+}
+
+// A variant confirms something only if its rule tells the two versions apart.
+func TestEachVariantIsFound(t *testing.T) {
+	for _, trial := range variants() {
+		for text, want := range map[string]bool{trial.faulty: true, trial.corrected: false} {
+			doc := &analyzers.Document{Path: "variant.py", Text: text}
+			a, err := new(analyzers.Engine).Analyze(t.Context(), doc, analyzers.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := slices.ContainsFunc(a.Findings(), func(f *analyzers.Finding) bool { return f.Rule.ID == trial.rule })
+			if got != want {
+				t.Errorf("%s: %s: found = %t, want %t", trial.rule, trial.form, got, want)
+			}
 		}
 	}
 }
