@@ -30,20 +30,27 @@ type Array struct {
 	Columns syntax.Expr
 }
 
-// maxDepth bounds a chain of arrays that are made from each other.
-const maxDepth = 10
+// maxDepth bounds a chain of arrays and numbers that are made from each other, and maxSteps all of them.
+const maxDepth, maxSteps = 10, 200
 
 type reader struct {
 	*sema.Info
 	depth int
+	steps *int
+}
+
+// descend counts one more level, and reports whether that is within the bounds.
+func (r *reader) descend() bool {
+	r.depth++
+	*r.steps++
+	return r.depth <= maxDepth && *r.steps <= maxSteps
 }
 
 // Of returns what is known of x, which may be nil.
-func Of(info *sema.Info, x syntax.Expr) Array { return reader{Info: info}.array(x) }
+func Of(info *sema.Info, x syntax.Expr) Array { return reader{info, 0, new(int)}.array(x) }
 
 func (r reader) array(x syntax.Expr) Array {
-	r.depth++
-	if r.depth > maxDepth {
+	if !r.descend() {
 		return Array{}
 	}
 	switch x := r.Value(x).(type) {
@@ -55,7 +62,7 @@ func (r reader) array(x syntax.Expr) Array {
 		}
 	case *syntax.Binary: // with a plain number, which leaves floats as they are
 		a := r.array(x.X)
-		if strings.HasPrefix(a.Type, "float") && strings.HasSuffix(ScalarType(r.Info, x.Y), "64") &&
+		if strings.HasPrefix(a.Type, "float") && strings.HasSuffix(r.scalarType(x.Y), "64") &&
 			r.CallOf(x.Y, "numpy.float64", "numpy.int64", "cupy.float64", "cupy.int64") == nil &&
 			slices.Contains([]string{"+", "-", "*", "/"}, x.Op) {
 			return Array{Known: true, Type: a.Type, Shape: a.Shape, Permuted: a.Permuted}
@@ -241,11 +248,11 @@ func (r reader) made(call *syntax.Call, path string) Array {
 // commonType returns the type that all of some numbers have, or "".
 func (r reader) commonType(numbers []syntax.Expr) string {
 	if len(numbers) == 0 || slices.ContainsFunc(numbers, func(x syntax.Expr) bool {
-		return ScalarType(r.Info, x) != ScalarType(r.Info, numbers[0])
+		return r.scalarType(x) != r.scalarType(numbers[0])
 	}) {
 		return ""
 	}
-	return ScalarType(r.Info, numbers[0])
+	return r.scalarType(numbers[0])
 }
 
 // derived reads a call of an array's method.
@@ -324,7 +331,7 @@ func (r reader) extents(x syntax.Expr) []syntax.Expr {
 		return r.array(other.Array).Shape
 	}
 	_, isNumber := r.Int(x)
-	if isNumber || r.depth < maxDepth/2 && MeasureOf(r.Info, x).Quantity != 0 {
+	if isNumber || MeasureOf(r.Info, x).Quantity != 0 {
 		return r.withoutInferred([]syntax.Expr{x})
 	}
 	return nil

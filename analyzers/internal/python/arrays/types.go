@@ -37,16 +37,21 @@ func Number(name string) (isFloat bool, bytes int, ok bool) {
 }
 
 // ScalarType returns the type that NumPy and CuPy give a number, or "". x may be nil.
-func ScalarType(info *sema.Info, x syntax.Expr) string { return scalarType(info, x, maxDepth/2) }
+func ScalarType(info *sema.Info, x syntax.Expr) string {
+	return reader{info, 0, new(int)}.scalarType(x)
+}
 
-func scalarType(info *sema.Info, x syntax.Expr, depth int) string {
-	m := MeasureOf(info, x)
-	if m.Quantity != 0 && depth > 0 && (reader{info, maxDepth - depth}).array(m.Array).Known {
+func (r reader) scalarType(x syntax.Expr) string {
+	if !r.descend() {
+		return ""
+	}
+	m := MeasureOf(r.Info, x)
+	if m.Quantity != 0 && r.array(m.Array).Known {
 		return "int64"
 	}
-	switch x := info.Value(x).(type) {
+	switch x := r.Value(x).(type) {
 	case *syntax.Attribute:
-		if info.Path(x) == "math.pi" || info.Path(x) == "numpy.pi" {
+		if r.Path(x) == "math.pi" || r.Path(x) == "numpy.pi" {
 			return "float64"
 		}
 	case *syntax.Literal:
@@ -58,14 +63,14 @@ func scalarType(info *sema.Info, x syntax.Expr, depth int) string {
 			return "float64"
 		}
 	case *syntax.Unary:
-		if x.Op == "-" && depth > 0 {
-			return scalarType(info, x.X, depth-1)
+		if x.Op == "-" {
+			return r.scalarType(x.X)
 		}
 	case *syntax.Binary:
-		if depth == 0 || !slices.Contains([]string{"+", "-", "*", "/", "//", "<<"}, x.Op) {
+		if !slices.Contains([]string{"+", "-", "*", "/", "//", "<<"}, x.Op) {
 			return ""
 		}
-		a, b := scalarType(info, x.X, depth-1), scalarType(info, x.Y, depth-1)
+		a, b := r.scalarType(x.X), r.scalarType(x.Y)
 		switch {
 		case a != "int64" && a != "float64", b != "int64" && b != "float64":
 		case x.Op == "/" || a != b:
@@ -74,10 +79,10 @@ func scalarType(info *sema.Info, x syntax.Expr, depth int) string {
 			return a
 		}
 	case *syntax.Call:
-		if info.Path(x.Fun) == "math.sqrt" {
+		if r.Path(x.Fun) == "math.sqrt" {
 			return "float64"
 		}
-		return TypeName(info, x.Fun)
+		return TypeName(r.Info, x.Fun)
 	}
 	return ""
 }

@@ -124,6 +124,7 @@ func (t *Trace) Between(first, last *Event) []*Event {
 // Ends reports whether some work may be known to have ended when e begins on a stream, or on the host if that is nil.
 func (t *Trace) Ends(work, e *Event, on *Stream) bool {
 	// The streams and CUDA events that come after the work.
+	const mostFollowers = 64
 	after := []any{work.Stream, work.Awaits}
 	follows := func(x any) bool {
 		stream, isStream := x.(*Stream)
@@ -134,7 +135,7 @@ func (t *Trace) Ends(work, e *Event, on *Stream) bool {
 	}
 	for _, next := range t.Between(work, e) {
 		switch {
-		case next.Kind == Unknown, next.Kind == Wait && follows(next.Awaits):
+		case next.Kind == Unknown, next.Kind == Wait && follows(next.Awaits), len(after) > mostFollowers:
 			return true
 		case next.Kind == Record && follows(next.Stream) && !slices.Contains(after, next.Awaits):
 			after = append(after, next.Awaits)

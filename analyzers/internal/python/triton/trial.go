@@ -12,7 +12,8 @@ import (
 
 // addTrials reads a launch under the file's calls, with the first and the last of the kernel's configurations.
 func (k *Kernel) addTrials(general *Launch) {
-	if general.Grid == nil || general.Views == nil {
+	const mostTrials = 32
+	if general.Grid == nil || general.Views == nil || len(k.Trials) >= mostTrials {
 		return
 	}
 	configurations := k.configurations()

@@ -39,6 +39,7 @@ func checkClock(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 
 // untimedWork returns the first work in an interval, if the host waits for none of it. It may wait for uploads before.
 func untimedWork(t *hostflow.Trace, interval *hostflow.Event) (first *hostflow.Event) {
+	const mostStreams = 16
 	seen := map[*hostflow.Stream]bool{}
 	for _, e := range t.Between(interval.Since, interval.Until) {
 		computes := e.Reads != nil || e.InModel || e.Kind == hostflow.Replay
@@ -46,7 +47,7 @@ func untimedWork(t *hostflow.Trace, interval *hostflow.Event) (first *hostflow.E
 		case first == nil && e.MayWait() && (e.Writes == nil || e.Writes[0].Place != hostflow.OnGPU):
 			return nil
 		case !computes || !isSure(e, interval.Until) || seen[e.Stream]:
-		case t.Ends(e, interval.Until, nil):
+		case len(seen) == mostStreams, t.Ends(e, interval.Until, nil):
 			return nil
 		default:
 			first, seen[e.Stream] = cmp.Or(first, e), true
