@@ -127,7 +127,7 @@ func TestToolkitAgreesWithTable(t *testing.T) {
 // bufferArguments lists, for each kind of clause, its arguments that are buffers. The rest are numbers or handles.
 var bufferArguments = map[catalog.ClauseKind][]int{
 	catalog.Matrix: {0}, catalog.Vector: {0}, catalog.Offsets: {0}, catalog.Product: {0, 2},
-	catalog.Distinct: {0, 1, 2}, catalog.Transform: {1, 2},
+	catalog.Distinct: {0, 1, 2}, catalog.Transform: {1, 2}, catalog.Scalars: {1, 2},
 }
 
 func TestToolkitAgreesWithContracts(t *testing.T) {
@@ -135,6 +135,9 @@ func TestToolkitAgreesWithContracts(t *testing.T) {
 	for _, c := range catalog.Contracts() {
 		if strings.Contains(c.Name, "::") {
 			continue // templates have no prototype to compare
+		}
+		if strings.HasPrefix(c.Name, "nccl") {
+			continue // it is no part of the toolkit
 		}
 		if len(declared[c.Name]) == 0 || len(declared[c.Name][0].params) < len(c.Params) {
 			t.Errorf("%s is declared as %q", c.Name, declared[c.Name])

@@ -9,9 +9,11 @@ var omissions = map[string][]string{
 	"a check":   {"unchecked-call", "unchecked-launch", "unread-status", "unbounded-launch-size"},
 	"a guard":   {"missing-bounds-guard", "missing-mask", "torch-missing-device-guard"},
 	"a write":   {"shared-unwritten", "device-memory-unwritten"},
+	"a call":    {"cub-storage-missing"},
 	"an index":  {"block-index-ignored"},
 	"a wait": {
 		"async-buffer-race", "managed-before-sync", "unordered-streams", "unsynchronized-timer", "invalid-event-timing",
+		"printf-lost",
 	},
 }
 

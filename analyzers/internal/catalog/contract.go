@@ -36,6 +36,8 @@ const (
 	Matrix ClauseKind = "matrix"
 	// Vector is BUFFER COUNT STEP OP OTHER. The buffer holds COUNT elements, or OTHER if OP transposes.
 	Vector ClauseKind = "vector"
+	// Typed is BUFFER COUNT TYPE. The buffer holds COUNT elements of one of NCCL's types, whatever its own type is.
+	Typed ClauseKind = "typed"
 	// Offsets is BUFFER COUNT. The buffer holds one element more than COUNT.
 	Offsets ClauseKind = "offsets"
 	// Range is FIRST LAST BUFFER. The buffer holds as many elements as lie between the iterators.
@@ -48,6 +50,8 @@ const (
 	Plan ClauseKind = "plan"
 	// Transform is PLAN INPUT OUTPUT. It runs a plan.
 	Transform ClauseKind = "transform"
+	// Scalars is TYPE POINTER... Each points to one number, of the kind that the compute type TYPE names.
+	Scalars ClauseKind = "scalars"
 	// Queues says that the work goes to the default stream, unless a stream follows the parameters.
 	Queues ClauseKind = "queues"
 )

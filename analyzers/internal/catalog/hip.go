@@ -57,3 +57,17 @@ func isTwinned(prefix, rest string) bool {
 	isValue := slices.ContainsFunc(hipValues[:], func(start string) bool { return strings.HasPrefix(rest, start) })
 	return LibraryOf(prefix+rest) != nil && (isValue || strings.HasSuffix(rest, "_t") || rest == "Result")
 }
+
+// HIPBuiltin returns the built-in variable and the axis that a name such as hipThreadIdx_x stands for, or "".
+func HIPBuiltin(name string) (variable string, axis int) {
+	stem, suffix, _ := strings.Cut(name, "_")
+	axis = slices.Index([]string{"x", "y", "z"}, suffix)
+	if axis < 0 {
+		return "", 0
+	}
+	return hipBuiltins[stem], axis
+}
+
+var hipBuiltins = map[string]string{
+	"hipThreadIdx": "threadIdx", "hipBlockIdx": "blockIdx", "hipBlockDim": "blockDim", "hipGridDim": "gridDim",
+}

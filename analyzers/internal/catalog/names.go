@@ -203,6 +203,14 @@ var (
 	// SizeGetters and DataGetters are the methods of any library's array that give a size, and that change nothing.
 	SizeGetters = nameSet("size-getters")
 	DataGetters = nameSet("data-getters")
+	// HostCallbacks queue the host function that is their second argument.
+	HostCallbacks = nameSet("host-callbacks")
+	// TensorDtypes name the type of a tensor's elements, and nothing of its device.
+	TensorDtypes = nameSet("tensor-dtypes")
+	// NeverWaiting holds the calls that commonly follow a launch, and do not wait for it.
+	NeverWaiting = nameSet("never-waiting")
+	// ShapedTensorMakers take a shape and then options, without which the tensor is on the CPU.
+	ShapedTensorMakers = nameSet("shaped-tensor-makers")
 	// UnclearedTensorMakers leave the new tensor's memory as it was.
 	UnclearedTensorMakers = nameSet("uncleared-tensor-makers")
 	// TensorQuestions are methods that neither read nor write a tensor's elements.

@@ -8,6 +8,14 @@ var (
 	LaneElections = nameSet("lane-elections")
 	// AsyncCopies start a copy into shared memory. They take its destination, its source and its bytes.
 	AsyncCopies = nameSet("async-copies")
+	// GroupCopies are the same for a whole group, which they take first.
+	GroupCopies = nameSet("group-copies")
+	// GroupWaits wait for those copies, and for the whole group.
+	GroupWaits = nameSet("group-waits")
+	// BarrierInits set up a barrier object in shared memory.
+	BarrierInits = nameSet("barrier-inits")
+	// BarrierUses are the methods of such an object that arrive at it.
+	BarrierUses = nameSet("barrier-uses")
 	// AsyncCommits close a group of such copies.
 	AsyncCommits = nameSet("async-commits")
 	// AsyncWaits wait for the calling thread's groups, but for the number of them that they are given.

@@ -46,10 +46,16 @@ type Trace struct {
 	Events    []*Event
 	Loops     []*Loop
 	Widenings []Widening
+	// Totals lists the results of reductions that only one thread is given.
+	Totals []Total
 	// Subscripts lists the indexes into local arrays that may be out of bounds.
 	Subscripts []Subscript
 	// Fenced is true if the code has fences, locks or barriers that can order blocks.
 	Fenced bool
+	// Flushed is true if it has a memory fence, or code that is not visible and may hold one.
+	Flushed bool
+	// GridBarrier is the first barrier for the whole grid that every thread reaches, or nil.
+	GridBarrier node.Node
 	// Truncated is true if the budget ran out. Incomplete is true if statements were left out, for any reason.
 	Truncated, Incomplete bool
 	// Abridged is true if, to save budget, some calls were not inlined or loops were unrolled less.
@@ -101,8 +107,8 @@ type Array struct {
 	Shared, Dynamic bool
 	// Bytes is the size. It is nil if that is not known.
 	Bytes *term.Term
-	// Start is the offset of a global array in an allocation, whose own start suits any type. It is nil if that is not
-	// known.
+	// Start is the offset of a global or a dynamic array in memory whose own start suits any type. It is nil if that is
+	// not known.
 	Start *term.Term
 	// Extents holds a shared array's declared dimensions, outermost first.
 	Extents []*term.Term
@@ -235,6 +241,8 @@ type Loop struct {
 	StrideExpr node.Node
 	// ShortestLocal is the length of the shortest local array that the loop subscripts, or 0.
 	ShortestLocal int64
+	// LooksAhead is true if such a subscript is greater than the counter's first value.
+	LooksAhead bool
 	// Returns lists the first iteration's returns from the kernel, as steps.
 	Returns []*Step
 }
@@ -246,9 +254,16 @@ type Widening struct {
 	Stored bool
 }
 
+// A Total is the result of a reduction, which is right only in the first thread of a block, or of a warp.
+type Total struct {
+	Value *term.Term
+	Event *Event
+}
+
 // A Subscript is an index into one of a thread's own arrays.
 type Subscript struct {
 	Node         node.Node
 	Index, Guard *term.Term
 	Length       int64
+	InLoop       bool
 }

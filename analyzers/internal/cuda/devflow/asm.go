@@ -48,7 +48,9 @@ func (lib *libraryModel) asm(s *syntax.Asm) {
 	if catalog.PTXBlockIndexes.OccursIn(s.Text) {
 		lib.m.trace.Uses |= term.Blocks
 	}
-	lib.m.trace.Fenced = lib.m.trace.Fenced || catalog.PTXFences.OccursIn(s.Text)
+	if catalog.PTXFences.OccursIn(s.Text) {
+		lib.m.trace.Fenced, lib.m.trace.Flushed = true, true
+	}
 	for i, p := range outputs {
 		v, known := a.registers["%"+strconv.Itoa(i)]
 		if !known {

@@ -123,6 +123,12 @@ func (lib *libraryModel) asyncFunction(x *syntax.Call, name string) (value, bool
 		} else {
 			lib.m.inliner.escape(to, x)
 		}
+	case catalog.GroupCopies.Has(name) && len(x.Args) == 4:
+		lib.copyAsGroup(x)
+	case catalog.GroupWaits.Has(name) && len(x.Args) == 1:
+		lib.waitAsGroup(x)
+	case catalog.BarrierInits.Has(name) && len(x.Args) == 2:
+		lib.initBarrier(x)
 	case catalog.AsyncCommits.Has(name) && len(x.Args) == 0:
 		copies.commit(&copies.plain)
 	case catalog.AsyncWaits.Has(name):
@@ -138,6 +144,53 @@ func (lib *libraryModel) asyncFunction(x *syntax.Call, name string) (value, bool
 		return value{}, false
 	}
 	return lib.m.memory.unknown(unknownType), true
+}
+
+// copyAsGroup starts the copy memcpy_async(group, to, from, bytes). Which thread moves which byte is not specified, so
+// the first is taken to move them all.
+func (lib *libraryModel) copyAsGroup(x *syntax.Call) {
+	m, args := lib.m, lib.m.inliner.places(x.Args)
+	bytes, isFixed := m.memory.load(args[3]).term.Value()
+	p, known := m.memory.sharedBytes(m.memory.load(args[1]), bytes)
+	if !known || !isFixed || m.memory.load(args[0]).group.kind != blockGroup {
+		m.inliner.unseenCall(x, args, true)
+		return
+	}
+	m.inliner.escape(m.memory.load(args[2]), x)
+	entry := m.guard
+	m.guard = m.terms.Both(entry, m.compare("==", term.Type{}, lib.threadRank(), m.terms.False))
+	p.node = x.Args[1]
+	m.copies.start(&m.copies.plain, simt.Write, p)
+	m.guard = entry
+}
+
+func (lib *libraryModel) waitAsGroup(x *syntax.Call) {
+	m, args := lib.m, lib.m.inliner.places(x.Args)
+	if args[0].cell == nil || m.memory.load(args[0]).group.kind != blockGroup {
+		m.inliner.unseenCall(x, args, true)
+		return
+	}
+	m.copies.commit(&m.copies.plain)
+	m.copies.wait(&m.copies.plain, m.terms.False)
+	lib.barrier(x, x.Ident())
+}
+
+// initBarrier runs init(&barrier, count), which only writes the barrier.
+func (lib *libraryModel) initBarrier(x *syntax.Call) {
+	m, args := lib.m, lib.m.inliner.places(x.Args)
+	if args[0].cell != nil && isAddress(args[0]) {
+		object := m.memory.deref(m.memory.load(args[0]))
+		object.node = x.Args[0]
+		if isBarrierObject(object) {
+			m.memory.access(simt.Write, object, m.terms.False)
+			return
+		}
+	}
+	m.inliner.unseenCall(x, args, true)
+}
+
+func isBarrierObject(p place) bool {
+	return p.array != nil && p.array.Shared && p.typ.Kind == sema.Opaque && containsAny(p.typ.Name, "barrier")
 }
 
 // elect returns true for one lane of each warp. Which one is up to the GPU, so the first stands for it.

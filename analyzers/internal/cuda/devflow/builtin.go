@@ -37,7 +37,7 @@ func (lib *libraryModel) builtin(x *syntax.Call, name string) (value, bool) {
 	case catalog.Swaps.Has(name) && len(x.Args) == 2 && x.Callee() != nil:
 		lib.swap(x)
 	case catalog.Fences.Has(name):
-		lib.m.trace.Fenced = true
+		lib.m.trace.Fenced, lib.m.trace.Flushed = true, true
 	case api.Is(catalog.NoReturn) || catalog.Traps.Has(name):
 		lib.m.leave("exit")
 	case len(x.Args) > 0 && (api.Is(catalog.Asserts) || catalog.Assumptions.Has(name)):
@@ -123,7 +123,7 @@ func (lib *libraryModel) warpSync(x *syntax.Call, name string) value {
 		result.term = lib.m.terms.Exchange(sourceLanes[name], input, lane)
 	}
 	e.Value = result.term
-	lib.m.emit(e)
+	lib.noteLadder(lib.m.emit(e))
 	return result
 }
 

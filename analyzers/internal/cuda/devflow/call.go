@@ -116,6 +116,9 @@ func (il *inliner) callMethod(x *syntax.Call, this place) place {
 		return il.m.memory.temporary(il.m.memory.unknown(unknownType))
 	}
 	args := il.places(x.Args)
+	if isBarrierObject(this) && catalog.BarrierUses.Has(x.Ident()) {
+		il.m.memory.access(simt.Atomic, this, il.m.terms.False)
+	}
 	switch {
 	case il.m.instance.Callee(x) != nil:
 	case this.cell != nil && il.m.memory.get(this.cell, this.typ).name != "" && il.onlyComputes(x, args):

@@ -118,7 +118,12 @@ func (lib *libraryModel) groupSync(x *syntax.Call, g group, name string, args []
 	if len(args) > 0 {
 		result = lib.m.eval(args[0])
 	}
-	lib.m.trace.Fenced = lib.m.trace.Fenced || g.kind == gridGroup
+	if g.kind == gridGroup {
+		lib.m.trace.Fenced, lib.m.trace.Flushed = true, true
+		if lib.m.guard.Is(1) && lib.m.trace.GridBarrier == nil {
+			lib.m.trace.GridBarrier = x
+		}
+	}
 	switch {
 	case g.kind == blockGroup && !catalog.GroupReductions.Has(name), g.kind == gridGroup:
 		lib.barrier(x, name)
@@ -147,9 +152,11 @@ func (lib *libraryModel) libraryMethod(x *syntax.Call, this value) (value, bool)
 		}
 		storage := lib.m.memory.deref(this)
 		storage.node = x
-		lib.m.memory.access(simt.Collective, storage, result.term).Name = this.name
+		e := lib.m.memory.access(simt.Collective, storage, result.term)
+		e.Name = this.name
 		if this.name == "BlockReduce" { // only the first thread's result is defined
 			result.term = lib.varying(nil)
+			lib.m.trace.Totals = append(lib.m.trace.Totals, simt.Total{Value: result.term, Event: e})
 		}
 		return result, true
 	case catalog.GroupSyncMethods.Has(name):

@@ -25,10 +25,13 @@ func (mem *memoryModel) noteSubscript(x *syntax.Index, index *term.Term) {
 		if in.Loop.ShortestLocal == 0 || t.Count < in.Loop.ShortestLocal {
 			in.Loop.ShortestLocal = t.Count
 		}
+		if in.Loop.Start != nil && index.Lo > in.Loop.Start.Hi && in == m.iteration {
+			in.Loop.LooksAhead = true
+		}
 	}
 	if (index.Lo < 0 || index.Hi >= t.Count) && !index.Has(term.Free|term.Opaque|term.Inexact) && !m.guard.Is(0) {
 		m.trace.Subscripts = append(m.trace.Subscripts,
-			simt.Subscript{Node: x, Index: index, Length: t.Count, Guard: m.guard})
+			simt.Subscript{Node: x, Index: index, Length: t.Count, Guard: m.guard, InLoop: m.iteration != nil})
 	}
 }
 
@@ -37,5 +40,5 @@ func (l *looping) mayOverrunLocal() bool {
 	if l.ShortestLocal == 0 || l.Bound == nil || l.Bound.Lo != l.Bound.Hi {
 		return false
 	}
-	return l.Bound.Lo > l.ShortestLocal || l.shape.Inclusive && l.Bound.Lo == l.ShortestLocal
+	return l.Bound.Lo > l.ShortestLocal || (l.shape.Inclusive || l.LooksAhead) && l.Bound.Lo == l.ShortestLocal
 }

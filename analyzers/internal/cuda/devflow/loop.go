@@ -45,6 +45,7 @@ func (lr *looper) loop(s *syntax.Loop) {
 		len(lr.m.jumps), lr.m.pruned,
 	}
 	lr.describe(l)
+	lr.m.trace.Fenced = lr.m.trace.Fenced || lr.spins(l)
 	for n := 0; !lr.m.stopped(); n++ {
 		if s.Cond != nil && (n > 0 || s.Kind != syntax.DoWhile) {
 			iteration := lr.m.iteration
@@ -117,6 +118,26 @@ func (lr *looper) mayLackLanes() bool {
 	return known && (threads%term.WarpSize != 0 || lr.m.guard.Has(term.Threads))
 }
 
+// spins reports whether only another thread can end l: it has no way out but its condition, and changes no variable
+// that the condition names.
+func (lr *looper) spins(l *looping) bool {
+	cond := LoopOf(l.Loop).Cond
+	if cond == nil || l.shape.Leaves || l.shape.Counter != nil {
+		return false
+	}
+	reads, changes := false, false
+	syntax.Walk(cond, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Name:
+			changes = changes || slices.Contains(l.shape.Assigned, lr.m.instance.ObjectOf(n))
+		case *syntax.Call:
+			reads = reads || mayBeAtomic(n)
+		}
+		return true
+	})
+	return reads && !changes
+}
+
 // describe notes a loop whose counter goes up.
 func (lr *looper) describe(l *looping) {
 	counter := l.shape.Counter
@@ -183,6 +204,7 @@ func (lr *looper) skip(l *looping) {
 	if left == nil || l.shape.Leaves || !matters || !lr.m.canAfford() {
 		lr.m.emit(gap)
 		lr.havocLoop(l)
+		lr.noteLadder(l, events)
 		// Some threads may have left in the iterations that were not run.
 		i := slices.IndexFunc(lr.m.jumps[l.jumps:], func(j jump) bool {
 			return j.keyword != "break" && !j.guard.Has(term.DataTest)

@@ -297,6 +297,7 @@ func (mem *memoryModel) access(kind simt.Kind, p place, content *term.Term) *sim
 		Type: p.typ, Value: content,
 	}
 	e.Vector, e.Declared = p.typ != nil && p.typ.Kind == sema.Vector, p.typ == elementType(p.array)
+	e.Vector = e.Vector || isCarvedNumber(p)
 	if p.node == nil {
 		e.Node = mem.m.terms.At
 	}
@@ -321,4 +322,12 @@ func (mem *memoryModel) access(kind simt.Kind, p place, content *term.Term) *sim
 		}
 	}
 	return mem.m.emit(e)
+}
+
+// isCarvedNumber reports whether p is a number in dynamic shared memory that was declared with narrower elements.
+func isCarvedNumber(p place) bool {
+	if !p.array.Dynamic || p.element != nil || p.typ == nil || elementType(p.array) == nil {
+		return false
+	}
+	return (p.typ.IsInteger() || p.typ.Kind == sema.Floating) && p.typ.Size > elementType(p.array).Size
 }

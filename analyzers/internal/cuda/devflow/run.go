@@ -119,6 +119,7 @@ func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
 		dynamic: &simt.Array{Source: &memory{}, Shared: true, Dynamic: true},
 		soft:    softSteps + softStepsPerToken*size, hard: hardSteps + hardStepsPerToken*size,
 	}
+	m.dynamic.Start = b.False
 	m.inputs = inputBinder{m: m, roots: map[string]simt.Input{}}
 	m.scope = scope{m: m, globals: map[static]place{}}
 	m.memory, m.looper, m.inliner, m.library = memoryModel{m}, looper{m}, inliner{m}, libraryModel{m}

@@ -307,7 +307,7 @@ func signatureOf(p *hostflow.Program, call *hostflow.Call) signature {
 	return signature{l.Kernel, l.Instance, s.String()}
 }
 
-// isOneBuffer reports whether two arguments are the same address in one allocation.
+// isOneBuffer reports whether two arguments are the same address.
 func isOneBuffer(a, b *hostflow.Arg) bool {
-	return a.Pointer.Same(b.Pointer) && a.Pointer.Block.Resource != nil
+	return a.Pointer.Same(b.Pointer)
 }

@@ -125,6 +125,11 @@ func (sc *scope) undeclared(name *syntax.Name) value {
 	if ok {
 		return vector
 	}
+	variable, axis := catalog.HIPBuiltin(name.Ident)
+	if variable != "" {
+		sc.m.terms.At = name
+		return value{term: sc.builtin(variable, axis), typ: uintType}
+	}
 	switch text := name.Ident; {
 	case catalog.WarpSizes.Has(text):
 		return value{term: sc.m.terms.Const(sc.m.trace.Lanes()), typ: intType}

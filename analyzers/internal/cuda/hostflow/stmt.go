@@ -190,9 +190,20 @@ func (sr *statements) renew(o *sema.Object, at syntax.Node) Pointer {
 	return p
 }
 
+// mayBeMany reports whether an element of a list was not read, as a pack's expansion is not.
+func mayBeMany(x syntax.Expr) bool {
+	unread := false
+	syntax.Walk(x, func(n syntax.Node) bool {
+		_, isBad := n.(*syntax.Bad)
+		unread = unread || isBad
+		return !unread
+	})
+	return unread
+}
+
 func (sr *statements) initialiseArray(p Pointer, t *sema.Type, list *syntax.List, value Value) {
 	stride := sr.in.operators.sizeOf(t.Elem)
-	if t.Len == nil && !list.Designated && t.Elem.Kind != sema.Array {
+	if t.Len == nil && !list.Designated && t.Elem.Kind != sema.Array && !slices.ContainsFunc(list.Elems, mayBeMany) {
 		p.Block.Size = stride.Mul(poly.Const(int64(len(list.Elems))))
 	}
 	elements, _ := value.(record)

@@ -191,6 +191,16 @@ func (c *Call) Inputs() []Arg {
 // IsCUDA reports whether the call is a launch, or goes to one of CUDA's APIs.
 func (c *Call) IsCUDA() bool { return c.Launch != nil || c.API != nil && c.API.Library != nil }
 
+// IsGivenOnlyAStatus reports whether call's one argument is a call to the API, as that of a check macro is.
+func (t *Trace) IsGivenOnlyAStatus(call *Call) bool {
+	earlier := Before(t.Calls, call.Seq)
+	if len(call.Args) != 1 || len(earlier) == 0 {
+		return false
+	}
+	last := earlier[len(earlier)-1]
+	return last.IsCUDA() && syntax.Uncast(call.Args[0].Expr) == syntax.Expr(last.Expr)
+}
+
 // Bytes returns how many bytes an API call allocates, copies or sets in one run.
 // It is unknown for a call that takes no such count.
 func (c *Call) Bytes() poly.Poly {

@@ -145,11 +145,15 @@ func (b *Builder) Extent(op Op, axis int, value *Term) *Term {
 // Unknown returns a new opaque value. It may have been computed from origin, which may be nil.
 func (b *Builder) Unknown(deps Deps, origin *Term) *Term {
 	t := Term{Op: Uninterpreted, Deps: deps | Opaque, N: int64(b.count), Lo: math.MinInt64, Hi: math.MaxInt64}
+	t.unknown = true
 	if origin != nil && origin.depth < maxDepth {
 		t.X, t.depth, t.Deps = origin, origin.depth+1, t.Deps|origin.Deps
 	}
 	return b.add(t)
 }
+
+// IsUnknown reports whether t is itself a value that could not be modelled, and not just computed from one.
+func (t *Term) IsUnknown() bool { return t.unknown }
 
 // Exchange returns a new opaque value that the lanes of a warp compute from their x. If op is Add or Xor, it is a
 // shuffle: each lane gets the x of lane + by, or of lane ^ by.

@@ -60,7 +60,8 @@ func (v *View) adjust(test *Term) *View {
 	})
 	values = append(values[:min(len(values), mostValues-2)], 0, 1)
 	unknowns := test.Unknowns()
-	for _, unknown := range unknowns[:min(len(unknowns), mostUnknowns)] {
+	unknowns = unknowns[:min(len(unknowns), mostUnknowns)]
+	for _, unknown := range unknowns {
 		_, taken := v.chosen(unknown)
 		if taken {
 			continue
@@ -75,6 +76,23 @@ func (v *View) adjust(test *Term) *View {
 			if other.Of(test).Any() {
 				return other
 			}
+		}
+	}
+	return v.enlarge(test, unknowns)
+}
+
+// enlarge looks for a view that satisfies the bounds check test because one size is much larger than its sample, as it
+// must be for a bound that counts blocks, or for a grid that is capped.
+func (v *View) enlarge(test *Term, unknowns []*Term) *View {
+	const scale = 1 << 10
+	for _, unknown := range unknowns {
+		_, taken := v.chosen(unknown)
+		if taken || test.Op != Less || unknown.Op != Symbol || !unknown.Has(UnknownArg) || !test.Y.Contains(unknown) {
+			continue
+		}
+		larger := v.With(unknown, min(v.choice(unknown)*scale, unknown.Hi))
+		if larger.Of(test).Any() {
+			return larger
 		}
 	}
 	return nil

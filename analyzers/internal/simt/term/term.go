@@ -138,7 +138,9 @@ type Term struct {
 	Shuffle Op
 	// blockAxes has a bit for each axis for which HasBlockIdx is true.
 	blockAxes uint8
-	Deps      Deps
+	// unknown is true if the term was made by Unknown.
+	unknown bool
+	Deps    Deps
 	// X, Y and Z are the operands. Those that Op does not take are nil.
 	X, Y, Z *Term
 	// N is a constant's value, an axis or a symbol's serial number. It also distinguishes loads, uninterpreted

@@ -14,6 +14,8 @@ type Misalignment struct {
 	// distance between the addresses of two neighbouring threads, of which at most one can be aligned.
 	Offset    int64
 	FromStart bool
+	// ByBlock is true if those threads are the first of neighbouring blocks.
+	ByBlock bool
 }
 
 // widestVector is the greatest alignment that a vector needs, in bytes.
@@ -58,13 +60,18 @@ func (k *Kernel) misalignment(z *sizing, e *simt.Event) (Misalignment, bool) {
 	if e.Array.Start != nil {
 		start, known := z.Of(e.Array.Start)
 		if known && (start+origin)%e.Size != 0 {
-			return Misalignment{e, start + origin, true}, true
+			return Misalignment{Event: e, Offset: start + origin, FromStart: true}, true
 		}
 	}
 	for axis, threads := range z.Shape {
 		next, known := z.At(term.Point{}, along(axis, 1)).Of(e.Offset)
 		if threads > 1 && known && z.Value(e.Guard) != 0 && (next-origin)%e.Size != 0 {
 			return Misalignment{Event: e, Offset: next - origin}, true
+		}
+		next, known = z.At(along(axis, 1), term.Point{}).Of(e.Offset)
+		if z.grid[axis] > 1 && known && !e.Offset.Has(term.UnknownArg) && z.Value(e.Guard) != 0 &&
+			(next-origin)%e.Size != 0 {
+			return Misalignment{Event: e, Offset: next - origin, ByBlock: true}, true
 		}
 	}
 	return Misalignment{}, false

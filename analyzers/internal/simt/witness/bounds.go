@@ -88,20 +88,24 @@ func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 			return s.k.intoNextRow(e)
 		}
 		return o, ok
+	case e.Array.Dynamic && s.k.Known:
+		return s.otherExtent(e)
 	case e.Array.Shared:
 		return s.outsideInAnyLaunch(e)
 	}
-	o, ok := s.k.inclusive(e)
-	if !ok {
-		o, ok = s.k.excessThread(e)
+	questions := [...]func(*simt.Event) (Overrun, bool){
+		s.k.inclusive, s.k.excessThread, s.k.laterItem, s.k.wrapped, s.otherExtent,
 	}
-	if !ok {
-		o, ok = s.k.laterItem(e)
+	for _, ask := range questions {
+		o, ok := ask(e)
+		if ok {
+			return o, true
+		}
 	}
-	if !ok && !guardedByData(e) {
-		return s.inconsistent(e)
+	if guardedByData(e) {
+		return Overrun{}, false
 	}
-	return o, ok
+	return s.inconsistent(e)
 }
 
 // intoNextRow looks for a thread that stays within e's array, but runs past the end of its row.
@@ -114,7 +118,7 @@ func (k *Kernel) intoNextRow(e *simt.Event) (Overrun, bool) {
 }
 
 func (s boundsSearch) smallestOverrun(o Overrun) Overrun {
-	if o.Thread.View == nil || !o.Event.Array.Shared {
+	if o.Thread.View == nil || !o.Event.Array.Shared || !s.measurable(o.Event) && s.k.Known {
 		return o
 	}
 	return smallest(s.k, o, func(least *Kernel) (Overrun, bool) {
@@ -150,6 +154,9 @@ func (s boundsSearch) measurable(e *simt.Event) bool {
 	}
 	if e.Array.Shared {
 		sizes := unknownArgs(bytes)
+		if e.Array.Dynamic && isBoundedBy(e, sizes) {
+			return true
+		}
 		return !e.Offset.Has(term.SizeSensitive) && !hasUnrelatedSizes(e, sizes) && !mayMatchBlock(e, sizes) &&
 			!guardedByUnknown(e, unknown) && !s.isAnySize(e)
 	}
@@ -218,6 +225,18 @@ func (s boundsSearch) explain(o *Overrun) {
 // relate.
 func hasUnrelatedSizes(e *simt.Event, sizes []*term.Term) bool {
 	return len(sizes) > 1 || !subset(unknownArgs(e.Offset), sizes)
+}
+
+// isBoundedBy reports whether e lies in a loop whose bound is made of the given sizes, and nothing else that is unknown
+// decides where it goes.
+func isBoundedBy(e *simt.Event, sizes []*term.Term) bool {
+	if e.Iteration == nil || e.Iteration.Loop.Bound == nil || len(sizes) == 0 ||
+		(e.Offset.Deps|e.Guard.Deps|e.Array.Bytes.Deps)&(term.SizeSensitive|term.Blocks|term.DataTest) != 0 {
+		return false
+	}
+	isComputed := func(t *term.Term) bool { return t.Name == term.Unnamed }
+	return sameSet(unknownArgs(e.Iteration.Loop.Bound), sizes) && subset(unknownArgs(e.Offset, e.Guard), sizes) &&
+		!slices.ContainsFunc(sizes, isComputed)
 }
 
 // mayMatchBlock reports whether a shared array's unknown size may have been chosen to fit the block.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
@@ -27,6 +28,37 @@ func (s coverSearch) capped(axis int) (Misfit, bool) {
 	m, ok := s.shortfall(z, axis, own)
 	m.Mismatch, m.Planned = Capped, limit
 	return m, ok && m.Step > 0 && limit < (1<<31)/m.Step
+}
+
+// cappedBlock looks for a block that has a thread for each element of a row up to a limit, in a kernel that checks
+// threadIdx.x against the row's length, and never goes on from it.
+func (s coverSearch) cappedBlock() (Misfit, bool) {
+	t, sizes := s.k.Trace, s.k.sizes()
+	width := sizes.meaning(t.Block[0])
+	limit, ok := capOf(width)
+	if !ok || t.Abridged {
+		return Misfit{}, false
+	}
+	length := width.X.Bare()
+	if length.Op == term.Const {
+		length = width.Y.Bare()
+	}
+	var check *simt.Test
+	for i, test := range s.tests {
+		switch {
+		case !test.X.Has(term.ThreadX) && !test.Y.Has(term.ThreadX) && !test.Y.Contains(length):
+		case test.InLoop || test.X.Bare().Op != term.Thread || test.Y.Bare() != length:
+			return Misfit{}, false
+		default:
+			check = &s.tests[i]
+		}
+	}
+	if check == nil || length.Hi <= limit || slices.ContainsFunc(t.Grid[:], func(g *term.Term) bool {
+		return mentions(g, term.Min) && g.Contains(length)
+	}) {
+		return Misfit{}, false
+	}
+	return Misfit{Mismatch: CappedBlock, Test: check.Node, Planned: limit}, true
 }
 
 // capOf returns the constant in min(x, constant).

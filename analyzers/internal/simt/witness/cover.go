@@ -32,6 +32,13 @@ const (
 	BlockForEach
 	// Capped is a grid of at most Planned blocks, whose threads take no more elements when it is too small.
 	Capped
+	// CappedBlock is a block of at most Planned threads, which take no more elements of a longer row.
+	CappedBlock
+	// Quotient is a grid that is a size divided by what a block takes, in a kernel that expects a block to be partly
+	// filled. Its bounds check is not known to be against that same size.
+	Quotient
+	// MisplacedTiles is a grid that counts tiles on one axis, while the kernel takes them from another.
+	MisplacedTiles
 	// Unfilled is a grid of constant size that ends before a buffer which the kernel writes with no bounds check.
 	Unfilled
 )
@@ -71,6 +78,11 @@ func Misfits(k *Kernel) (found []Misfit) {
 	}
 	questions := [...]func(int) (Misfit, bool){
 		s.unread, s.short, s.partOfProduct, s.swapped, s.transposed, s.surplus, s.capped, s.unfilled,
+		s.misplacedTiles, s.quotient,
+	}
+	row, ok := s.cappedBlock()
+	if ok {
+		return []Misfit{row}
 	}
 	for axis, extent := range k.Trace.Grid {
 		if k.Trace.Uses&(term.BlockX<<axis) == 0 || extent.Has(term.UnknownGrid) {

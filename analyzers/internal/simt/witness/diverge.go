@@ -194,12 +194,27 @@ func (s divergenceSearch) divergenceByData(e *simt.Event, cond *term.Term) (Dive
 	return d, d.Test != nil && d.Present.Value(e.Guard) != 0 && d.Absent.Value(e.Guard) != 0
 }
 
-// onlyExits reports whether the lane that is absent from a __syncwarp does nothing more. A warp does not wait for lanes
-// that have exited.
+// onlyExits reports whether the lane that is absent from d's call does nothing more, and is not one whose value is
+// wanted. A warp does not wait for lanes that have exited.
 func (s divergenceSearch) onlyExits(d Divergence) bool {
-	mayRun := func(e *simt.Event) bool { return d.Absent.View.Of(e.Guard) == nil || d.Absent.Value(e.Guard) != 0 }
-	return d.Test != nil && d.Event.Name == "__syncwarp" && s.k.Trace.IsKernel &&
+	stops := func(test *term.Term) bool { return d.Absent.View.Of(test) != nil && d.Absent.Value(test) == 0 }
+	mayRun := func(e *simt.Event) bool { return !anyConjunct(e.Guard, stops) }
+	return d.Test != nil && !needsAbsentLane(d) && s.k.Trace.IsKernel &&
 		!slices.ContainsFunc(s.k.Trace.Events[d.Event.Seq:], mayRun)
+}
+
+// needsAbsentLane reports whether d's call may give a result that the absent lane should have had a part in. A shuffle
+// up reads none of the last lanes, and one within rows none of another row's.
+func needsAbsentLane(d Divergence) bool {
+	switch d.Event.Name {
+	case "__syncwarp":
+		return false
+	case "__shfl_up_sync":
+		return d.Active>>(d.Absent.Rank%term.WarpSize) != 0
+	case "__shfl_sync":
+		return d.Test.Has(term.ThreadX) || d.Absent.View.Shape[0] >= term.WarpSize
+	}
+	return true
 }
 
 // metElsewhere reports whether the absent lane makes the same call, with the same mask, in the other branch. CUDA

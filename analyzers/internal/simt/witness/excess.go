@@ -14,11 +14,11 @@ import (
 func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 	for _, o := range k.tails(e) {
 		checksItself := o.Cause == Swapped || o.Test != nil && stopsOnlyCorner(o.Test) || k.spillsIntoNextRow(&o)
-		if !checksItself && o.Extent.Name != "" && k.checksAxis(o.Extent.Axis) && k.neverTests(o.Extent) {
+		if !checksItself && k.checksAxis(o.Extent.Axis) && k.showsDataLayout(&o) {
 			checksItself, o.Doubt = true, BySize
 		}
 		if !o.Extent.Shown || !checksItself && k.mayBeForEachThread(&o) || k.mayBeHandedTile(&o) ||
-			k.countsInTiles(&o) {
+			k.countsInTiles(&o) || isLaidOutByGrid(&o) {
 			continue
 		}
 		if !checksItself && k.checksAxis(o.Extent.Axis) {
@@ -37,6 +37,14 @@ func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 	return Overrun{}, false
 }
 
+// showsDataLayout reports whether o's array seems to hold the data itself, in a kernel that checks some other index:
+// the kernel is told its size and never tests that, or its rows have that length.
+func (k *Kernel) showsDataLayout(o *Overrun) bool {
+	size, e := o.Extent.Size.Bare(), o.Event
+	inRows := !e.Array.Presumed && isStride(size, e) && !isScaled(o.Position, size, e.Offset) && !hasFlag(e)
+	return o.Extent.Name != "" && (k.neverTests(o.Extent) || inRows)
+}
+
 // countsInTiles reports whether the index multiplies by the number of tiles in a row, so that the rows are whole tiles.
 func (k *Kernel) countsInTiles(o *Overrun) bool {
 	tiles := k.Trace.Grid[o.Extent.Axis].Bare()
@@ -46,6 +54,17 @@ func (k *Kernel) countsInTiles(o *Overrun) bool {
 		return !found && part.Op != term.GridDim
 	})
 	return found && tiles.Op != term.Const
+}
+
+// isLaidOutByGrid reports whether the rows of o's array are as long as the grid's, so that each thread has its element.
+func isLaidOutByGrid(o *Overrun) (found bool) {
+	isWidth := func(t *term.Term) bool { return t.Op == term.GridDim && t.N == int64(o.Extent.Axis) }
+	isRow := func(t *term.Term) bool { return t.Has(term.Blocks) && !t.HasBlockIdx(o.Extent.Axis) }
+	for part := range elementOf(o.Event).Summands {
+		factors := slices.Collect(part.Factors)
+		found = found || slices.ContainsFunc(factors, isWidth) && slices.ContainsFunc(factors, isRow)
+	}
+	return found
 }
 
 // neverTests reports whether x's size is not a constant, and the kernel has no test that involves it.

@@ -22,21 +22,50 @@ func GlobalRaces(k *Kernel) []GlobalRace {
 	var races []GlobalRace
 	c, tried, raced := k.collider(k.Shape), map[use]bool{}, map[*simt.Array]bool{}
 	for _, w := range k.Trace.Events {
-		if w.Kind != simt.Write || w.Array.Shared || !evaluable(w) || w.InLastIteration() || tried[useOf(w)] ||
+		if w.Kind != simt.Write || w.Array.Shared || !computable(w) || w.InLastIteration() || tried[useOf(w)] ||
 			raced[w.Array] || k.outOfBudget() {
 			continue
 		}
 		tried[useOf(w)] = true
-		race, ok := c.manyWriters(w)
-		if !ok {
-			race, ok = c.otherReader(w)
-		}
+		race, ok := c.raceOf(w)
 		if ok {
-			race.bySize = race.bySize || c.needsOrder(&race.Race)
+			race.bySize = race.bySize || !dependsOnDivisor(w) && c.needsOrder(&race.Race) ||
+				k.needsAssumedRows(&race.Race)
 			races, raced[w.Array] = append(races, race), true
 		}
 	}
 	return races
+}
+
+func (c *collider) raceOf(w *simt.Event) (GlobalRace, bool) {
+	if dependsOnDivisor(w) {
+		return c.foldedUpdate(w)
+	}
+	race, ok := c.manyWriters(w)
+	if ok {
+		return race, true
+	}
+	return c.otherReader(w)
+}
+
+// foldedUpdate looks for two threads that update one element because the index drops a part of theirs, as sums[i % n]
+// does. Its sizes must be among those that the grid was rounded up from, so that they are related as in a real run.
+func (c *collider) foldedUpdate(w *simt.Event) (GlobalRace, bool) {
+	k, x := c.k, c.k.ExtentOf(0)
+	if x == nil || !k.Known || indexedByData(w) || guardedByData(w) || w.Guard.Has(term.SizeSensitive) ||
+		!k.canLoseUpdate(w) || k.mayBeLocked(w) || !isProductOfSizes(x.Size) ||
+		!subset(k.sizes().rootsOf(w.Offset, w.Guard), k.sizes().rootsOf(x.Size)) {
+		return GlobalRace{}, false
+	}
+	z := k.sizes().sizing(barelyTwo)
+	if z == nil {
+		return GlobalRace{}, false
+	}
+	v := z.view(term.Point{})
+	for race := range c.overlaps(w, w, v, v) {
+		return GlobalRace{race, true}, true
+	}
+	return GlobalRace{}, false
 }
 
 // neighbours returns the blocks next to v's on each axis, and the last ones if those are known.

@@ -15,6 +15,8 @@ type interval struct {
 	warpSynced bool
 	// bypass is the guard of a continue that must be taken to avoid a barrier, or nil.
 	bypass *term.Term
+	// skipped is a test of loaded data that a whole block must fail to avoid the barrier that it guards, or nil.
+	skipped *term.Term
 }
 
 // before yields the accesses to b's array that no barrier separates from b, in reverse order from b down to the event
@@ -24,6 +26,7 @@ func (c *collider) before(b *simt.Event, floor int) iter.Seq2[*simt.Event, inter
 		var between interval
 		for i := b.Seq; i >= floor && c.k.charge(eventCost); i-- {
 			switch e := c.k.Trace.Events[i]; {
+			case between.skipped != nil && e.Guard.Implies(between.skipped):
 			case e.IsAccess():
 				if e.Array == b.Array && !yield(e, between) {
 					return
@@ -33,6 +36,8 @@ func (c *collider) before(b *simt.Event, floor int) iter.Seq2[*simt.Event, inter
 				between.warpSynced = true
 			case between.bypass == nil && c.k.bypassed(e):
 				between.bypass = e.Bypass
+			case between.skipped == nil && skippingTest(e, b) != nil:
+				between.skipped = skippingTest(e, b)
 			default:
 				return
 			}
@@ -59,6 +64,20 @@ func (k *Kernel) bypassed(e *simt.Event) bool {
 	}
 	test := k.Trace.Terms.Since(e.Guard, e.Bypass)
 	return !test.Has(term.Varying) && test.Has(term.UniformLoad|term.DataTest)
+}
+
+// skippingTest returns the outermost test that guards the barrier e and not the later access b, if loaded data decides
+// it for a whole block. Otherwise it returns nil.
+func skippingTest(e, b *simt.Event) (outermost *term.Term) {
+	for test := range e.Guard.Conjuncts {
+		if !b.Guard.Implies(test) {
+			outermost = test
+		}
+	}
+	if outermost == nil || outermost.Has(term.Varying) || !outermost.Has(term.UniformLoad|term.DataTest) {
+		return nil
+	}
+	return outermost
 }
 
 func (k *Kernel) hasBarrier() bool {
@@ -114,7 +133,7 @@ func (c *collider) separated(barrier *simt.Event) []Race {
 		from.Seq = barrier.Seq - 1
 		for a, between := range c.before(&from, 0) {
 			p := (pair{first: useOf(a), second: useOf(b)})
-			if conflict(a, b) && c.k.charge(pairCost) && !tried[p] {
+			if between.skipped == nil && conflict(a, b) && c.k.charge(pairCost) && !tried[p] {
 				tried[p] = true
 				race, ok := c.sharedRace(a, b, between)
 				if ok {

@@ -21,6 +21,9 @@ func (k *Kernel) laterItem(e *simt.Event) (Overrun, bool) {
 		if x == nil || !x.Sure || x.Size.Bare() != bound || k.hasOtherBound(e, x.Axis) || hasFlag(e) {
 			continue
 		}
+		if !subset(k.sizes().rootsOf(index), k.sizes().rootsOf(first, x.Step)) {
+			continue // a row or a base lies between the two
+		}
 		ahead := z.first().Value(index) - z.Value(first)
 		isInOwnShare := z.Shape[x.Axis] <= ahead && ahead < z.Value(x.Step) && z.Shape[x.Axis] >= term.WarpSize
 		block := along(x.Axis, z.grid[x.Axis]-1)

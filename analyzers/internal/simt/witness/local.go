@@ -11,6 +11,7 @@ import (
 type LocalOverrun struct {
 	Subscript simt.Subscript
 	Thread    Thread
+	Doubt     Doubt
 }
 
 // LocalOverruns returns the subscripts of local arrays that are out of bounds whatever the unknown sizes are.
@@ -23,7 +24,9 @@ func LocalOverruns(k *Kernel) (found []LocalOverrun) {
 		}
 		// A test of the global index says nothing of a local one, since the first block passes it.
 		mayExclude := func(test *term.Term) bool {
-			return test.Has(term.Opaque) || test.Has(unknown) && (!test.Has(term.Blocks) || test.Has(term.DataTest))
+			isOfData := test.Has(term.PerThreadDataTest) && s.InLoop
+			return test.Has(term.Opaque) ||
+				test.Has(unknown) && !isOfData && (!test.Has(term.Blocks) || test.Has(term.DataTest))
 		}
 		if s.Index.Has(unknown|term.Blocks) || anyConjunct(s.Guard, mayExclude) || !k.charge(pairCost) {
 			continue
@@ -34,7 +37,11 @@ func LocalOverruns(k *Kernel) (found []LocalOverrun) {
 		for i := 0; guard != nil && index != nil && i < max(len(guard), len(index)); i++ {
 			n := index.At(i)
 			if guard.At(i) != 0 && (n < 0 || n >= s.Length) {
-				found = append(found, LocalOverrun{s, Thread{v, i}})
+				o := LocalOverrun{s, Thread{v, i}, Certain}
+				if s.Guard.Has(term.DataTest) {
+					o.Doubt = ByData
+				}
+				found = append(found, o)
 				break
 			}
 		}

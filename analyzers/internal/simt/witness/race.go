@@ -18,6 +18,8 @@ type Race struct {
 	InWarp bool
 	// Barrier is a barrier between them that does not order them, or nil.
 	Barrier *simt.Event
+	// Skipped is the test of loaded data that decides whether a barrier between them is reached, or nil.
+	Skipped *term.Term
 	// Earlier holds the races that are reported as part of this one, but need a barrier at an earlier place.
 	Earlier []Race
 
@@ -35,6 +37,9 @@ func (r *Race) ByData() bool { return r.First.Offset.Has(term.Data) || r.Second.
 func (r *Race) Doubt() Doubt {
 	if r.bySize {
 		return BySize
+	}
+	if r.Skipped != nil {
+		return ByData
 	}
 	if isShiftedByData(r.First) != isShiftedByData(r.Second) && r.First.Offset.Has(term.Threads) &&
 		r.Second.Offset.Has(term.Threads) {
@@ -62,8 +67,26 @@ func isShiftedByData(e *simt.Event) bool { return e.Offset.Has(term.UniformLoad)
 // do in tile[i] = tile[i % 32].
 func (r *Race) RewritesOwnValue() bool {
 	read, write, writer := r.First, r.Second, r.B
-	return read.Kind == simt.Read && write.Kind == simt.Write && read.Value == write.Value &&
-		writer.Value(read.Offset) == writer.Value(write.Offset)
+	if read.Kind != simt.Read || write.Kind != simt.Write {
+		return false
+	}
+	stored := write.Value
+	for stored.Op == term.Select && !stored.X.Has(term.Free) && writer.View.Of(stored.X) != nil {
+		if writer.Value(stored.X) != 0 {
+			stored = stored.Y
+		} else {
+			stored = stored.Z
+		}
+	}
+	load := stored
+	if stored.Op == term.Symbol {
+		load = stored.X
+	}
+	if load == nil || load.Op != term.Load {
+		return false
+	}
+	isOfArray := stored == read.Value || load.X == write.Offset && load.N == read.Value.N
+	return isOfArray && writer.Value(load.X) == writer.Value(write.Offset)
 }
 
 // takesShortList reports whether only a block's first few threads run e, as for the experts of one token. The items of

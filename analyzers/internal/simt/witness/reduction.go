@@ -11,16 +11,22 @@ import (
 type LostPartial struct {
 	Write  *simt.Event
 	Writer Thread
+	// Doubt is BySize if the block's size is one that the host computes for some input.
+	Doubt Doubt
 }
 
-// LostPartials returns the first lost partial result, if the launch's block is known and is no power of two.
+// LostPartials returns the first lost partial result, if the launch's block is no power of two, or need not be.
 func LostPartials(k *Kernel) []LostPartial {
-	threads := k.Shape.Count()
-	if !k.Known || threads&(threads-1) == 0 || k.Trace.Incomplete {
+	shape, doubt := k.Shape, Certain
+	if !k.Known && k.canHaveThreads(threeWarps) {
+		shape, doubt = term.Point{threeWarps, 1, 1}, BySize
+	}
+	threads := shape.Count()
+	if !k.Known && doubt == Certain || threads&(threads-1) == 0 || k.Trace.Incomplete {
 		return nil
 	}
 	k.begin()
-	v := k.view(k.Shape, large)
+	v := k.view(shape, large)
 	for _, e := range k.Trace.Events {
 		if e.Kind != simt.Write || !e.Array.Shared || e.Iteration == nil || !isExact(e) || !k.halvesNext(v, e) {
 			continue
@@ -29,11 +35,33 @@ func LostPartials(k *Kernel) []LostPartial {
 		for rank := 0; read != nil && rank < v.Size(); rank++ {
 			writer := Thread{v, rank}
 			if writer.Value(e.Guard) != 0 && !read[writer.Value(e.Offset)] {
-				return []LostPartial{{e, writer}}
+				return []LostPartial{{e, writer, doubt}}
 			}
 		}
 	}
 	return nil
+}
+
+// threeWarps is the least block of whole warps that is no power of two.
+const threeWarps = 3 * term.WarpSize
+
+// canHaveThreads reports whether the host computes a block of one row with so many threads for some input.
+func (k *Kernel) canHaveThreads(threads int64) bool {
+	sizes, width := k.sizes(), k.Trace.Block[0]
+	if sizes.defined[width] == nil || !k.Trace.Block[1].Is(1) || !k.Trace.Block[2].Is(1) || k.Trace.MayBeMultiple() {
+		return false
+	}
+	roots, z := sizes.rootsOf(sizes.defined[width]), sizes.newSizing(barelyTwo)
+	if len(roots) != 1 || z == nil {
+		return false
+	}
+	for size := threads; size <= threads*widestVector; size *= 2 {
+		z.set(roots[0], size)
+		if z.Shape[0] == threads && !slices.ContainsFunc(sizes.required, z.fails) {
+			return true
+		}
+	}
+	return false
 }
 
 // isExact reports whether the block's shape alone decides who makes an access, and where.

@@ -138,6 +138,22 @@ func (k *Kernel) smaller(narrow bool) term.Point {
 	return shape
 }
 
+// needsAssumedRows reports whether r's threads differ only on y or z, where the block's extent is not known, and
+// neither element depends on that axis. The code is then right for a block of one row.
+func (k *Kernel) needsAssumedRows(r *Race) bool {
+	a, b := r.A.Index(), r.B.Index()
+	if r.A.View.Block != r.B.View.Block {
+		return false
+	}
+	for axis := 1; axis < len(a); axis++ {
+		extent, ignored := k.Trace.Block[axis], (r.First.Offset.Deps|r.Second.Offset.Deps)&(term.ThreadX<<axis) == 0
+		if a[axis] != b[axis] && extent.Lo == 1 && ignored && a[0] == b[0] {
+			return true
+		}
+	}
+	return false
+}
+
 // square returns a square block, if the one that was assumed is not square and nothing says that it must be so. Code
 // that swaps x and y is often right for no other.
 func (k *Kernel) square() (shape term.Point, ok bool) {

@@ -131,6 +131,8 @@ func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
 			continue
 		}
 		race.warpSynced, race.bySize = synced, synced && s.collider.k.mayBeOneWarp() || s.collider.needsOrder(&race)
+		race.bySize = race.bySize || s.collider.k.needsAssumedRows(&race)
+		race.Skipped = between.skipped
 		races = append(races, race)
 		switch floor := max(a.Seq+1, b.Step.First); {
 		case a == b:
@@ -288,6 +290,9 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 	guards := []*term.Term{b.Guard, a.Guard}
 	if between.bypass != nil {
 		guards = append(guards, between.bypass)
+	}
+	if between.skipped != nil {
+		guards = append(guards, c.k.Trace.Terms.Not(between.skipped))
 	}
 	v = satisfying(v, guards...)
 	if v == nil {

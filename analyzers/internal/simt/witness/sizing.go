@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
@@ -75,11 +76,21 @@ func newSizes(k *Kernel) *sizes {
 		})
 	}
 	for part := range t.Terms.All {
-		if part.Op == term.Div && !inGrid[part] && isProductOfSizes(part.X) && !part.Has(term.Varying|term.Blocks) {
+		if part.Op == term.Div && !inGrid[part] && isProductOfSizes(part.X) && !part.Has(term.Varying|term.Blocks) &&
+			!s.isRoundedByGrid(part) {
 			s.quotients = append(s.quotients, part)
 		}
 	}
 	return s
+}
+
+// isRoundedByGrid reports whether the grid is the same quotient rounded up, and so expects a remainder, while the
+// quotient itself sizes an array.
+func (s *sizes) isRoundedByGrid(quotient *term.Term) bool {
+	t := s.k.Trace
+	isSame := func(r *simt.Rounding) bool { return r != nil && r.Size == quotient.X && r.Step == quotient.Y }
+	isSized := func(b simt.Binding) bool { return b.Array != nil && b.Array.Bytes.Contains(quotient) }
+	return slices.ContainsFunc(t.Sizes.Rounded[:], isSame) && slices.ContainsFunc(t.Bindings, isSized)
 }
 
 // isProductOfSizes reports whether t multiplies unknown sizes and constants. To divide that is to expect no remainder.
@@ -133,7 +144,13 @@ func (s *sizes) sizing(d demand) *sizing {
 	if ok {
 		return z
 	}
-	z = &sizing{
+	s.made[d] = s.newSizing(d)
+	return s.made[d]
+}
+
+// newSizing is like sizing, but the caller may change the result.
+func (s *sizes) newSizing(d demand) *sizing {
+	z := &sizing{
 		Probe: s.k.Trace.Terms.NewProbe(), sizes: s, values: map[*term.Term]int64{}, units: map[*term.Term]int64{},
 	}
 	z.Symbol, z.unit = z.symbol, max(d.unit, 1)
@@ -144,9 +161,8 @@ func (s *sizes) sizing(d demand) *sizing {
 	}
 	z.fillBlocks(d)
 	if !z.meetConditions() {
-		z = nil
+		return nil
 	}
-	s.made[d] = z
 	return z
 }
 

@@ -17,6 +17,8 @@ type StrideSlip struct {
 	Local bool
 	// Sure is true if the launch is known to have several blocks.
 	Sure bool
+	// MayBeOneBlock is true if that is not known, and the grid's blocks may all lie on another axis.
+	MayBeOneBlock bool
 }
 
 // StrideSlips returns the grid-stride loops whose start and stride disagree.
@@ -24,16 +26,25 @@ func StrideSlips(k *Kernel) []StrideSlip {
 	search := slipSearch{k}
 	var slips []StrideSlip
 	for _, l := range k.Trace.Loops {
-		if l.Bound.Has(term.Blocks | term.Threads | term.Opaque | term.UniformLoad | term.Data) {
+		if l.Bound.Has(term.Blocks|term.Threads|term.Opaque|term.UniformLoad|term.Data) || isForSomeBlocks(l) {
 			continue
 		}
 		slip, ok := search.strideSlip(l)
 		if ok {
-			slip.Sure = k.Trace.Grid[slip.Axis].Hi > 1 && !k.Trace.Grid[slip.Axis].Has(term.UnknownGrid)
+			slip.Sure = k.Trace.Grid[slip.Axis].Hi > 1 && !k.isOpaqueGrid(slip.Axis)
+			slip.MayBeOneBlock = !slip.Sure && k.Trace.Uses&term.Blocks&^(term.BlockX<<slip.Axis) != 0
 			slips = append(slips, slip)
 		}
 	}
 	return slips
+}
+
+// isForSomeBlocks reports whether only the first blocks run l, which may then step by just their threads.
+func isForSomeBlocks(l *simt.Loop) bool {
+	return anyConjunct(l.Step.Guard, func(test *term.Term) bool {
+		index, bound, _ := Limit(test)
+		return index != nil && index.Op == term.Block && l.Stride.Contains(bound)
+	})
 }
 
 // builtinParts returns the one or two built-in variables that stride is the product or the sum of, or nil.

@@ -12,9 +12,8 @@ import (
 func Unbounded(k *Kernel) *simt.Event {
 	k.begin()
 	z := k.sizes().sizing(barelyTwo)
-	for axis, blocks := range k.Trace.Grid {
-		isOpaque := blocks.Has(term.UnknownGrid) || blocks.Op == term.Symbol && k.sizes().defined[blocks] == nil
-		if !isOpaque || k.Trace.Incomplete || k.Trace.Uses&(term.BlockX<<axis) == 0 || k.checksAxis(axis) {
+	for axis := range k.Trace.Grid {
+		if !k.isOpaqueGrid(axis) || k.Trace.Incomplete || k.Trace.Uses&(term.BlockX<<axis) == 0 || k.checksAxis(axis) {
 			continue
 		}
 		for e := range k.globalAccesses {

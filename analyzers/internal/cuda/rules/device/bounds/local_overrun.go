@@ -27,6 +27,7 @@ func checkLocalOverrun(p *check.Pass, k *witness.Kernel) {
 		}
 		f := p.Report(x, "the index reaches %d%s, but %s holds %d elements", o.Thread.Value(s.Index), whose, name,
 			s.Length)
+		kernelpass.Severity(f, o.Doubt)
 		if whose != "" {
 			kernelpass.Setting(f, k)
 		}

@@ -17,6 +17,9 @@ func checkAlignment(p *check.Pass, k *witness.Kernel) {
 	for _, m := range kernelpass.Search(p, k, witness.Misalignments) {
 		e, site := m.Event, kernelpass.Site(p, m.Event)
 		where := "neighbouring threads access it %d bytes apart"
+		if m.ByBlock {
+			where = "neighbouring blocks access it %d bytes apart"
+		}
 		if m.FromStart {
 			where = "it lies %d bytes into its allocation"
 		}

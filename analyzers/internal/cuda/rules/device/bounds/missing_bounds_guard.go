@@ -29,6 +29,34 @@ func checkMissingGuard(p *check.Pass, k *witness.Kernel) {
 	}
 	checkUnusedCount(p, k)
 	checkLastTiles(p, k)
+	checkOpenAxes(p, k)
+}
+
+// checkOpenAxes reports a global index that is compared with nothing, where no access could be shown to overrun.
+func checkOpenAxes(p *check.Pass, k *witness.Kernel) {
+	kernel := devflow.KernelOf(k.Trace)
+	if len(kernelpass.Search(p, k, witness.Overruns)) > 0 || p.Claimed(kernelpass.Misindexed{Kernel: kernel}) {
+		return
+	}
+	for _, open := range kernelpass.Search(p, k, witness.OpenAxes) {
+		n := open.Index.Node
+		if n == nil || !p.Info.InMainFile(n) || !kernel.Decl.Covers(n.Tokens()) || p.Repeats(kernel, n) {
+			continue
+		}
+		name := p.Words.Code(n)
+		v := variable(p, open.Index)
+		if v != nil {
+			name = v.Name.Ident
+		}
+		var f *check.Finding
+		if open.Size != "" {
+			f = p.Report(n, "%s has no bounds check, so it passes %s unless that fills whole blocks", name, open.Size)
+		} else {
+			f = p.Report(n, "%s has no bounds check, unlike the index on the kernel's other axis", name)
+		}
+		f.Covers(kernel).Relate(open.Sibling, "another axis is checked here")
+		kernelpass.Severity(kernelpass.Setting(f, k), witness.BySize)
+	}
 }
 
 // checkLastTiles reports a loop over tiles whose last tile is taken whole.

@@ -65,6 +65,8 @@ func describe(p *check.Pass, o *witness.Overrun) string {
 		return fmt.Sprintf("%s gets there, though it lies past the end%s", thread, beyondExtent(o))
 	case o.Thread.Value(e.Offset) < 0:
 		return fmt.Sprintf("%s, before the start of %s", what, e.Array.Name)
+	case o.Bytes == 0 && o.Extent == nil:
+		return what + ", because the unsigned index wraps below 0"
 	case o.Bytes == 0:
 		return what + beyondExtent(o)
 	case strings.HasPrefix(element, "byte "):
@@ -90,6 +92,9 @@ func variable(p *check.Pass, position *term.Term) *syntax.Var {
 	}
 	for _, outer := range slices.Backward(p.Tree.Path(position.Node)) {
 		if v, ok := outer.(*syntax.Var); ok && v.Name != nil && syntax.Uncast(v.Init) == position.Node {
+			if p.Info.ObjectType(p.Info.Object(v.Name)).Kind == sema.Vector {
+				return nil // position is one of its lanes
+			}
 			return v
 		}
 	}

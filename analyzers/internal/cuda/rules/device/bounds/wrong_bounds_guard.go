@@ -19,6 +19,45 @@ var wrongBoundsGuard = &check.Rule{
 }
 
 func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
+	checkOverrunsOfGuards(p, k)
+	checkLooseTests(p, k)
+}
+
+// checkLooseTests reports a test that lets an index equal a count, where no access could be followed to the end.
+func checkLooseTests(p *check.Pass, k *witness.Kernel) {
+	for _, loose := range kernelpass.Search(p, k, witness.LooseTests) {
+		b, _ := loose.Node.(*syntax.Binary)
+		if b == nil || !p.Info.InMainFile(b) || p.Repeats(b, b) {
+			continue
+		}
+		bound := b.Y
+		if b.Op == "<" || b.Op == ">=" {
+			bound = b.X
+		}
+		if !loose.IsCount && !namesCount(p, bound) {
+			continue
+		}
+		f := p.Report(b, "%s seems off by one%s, since the index starts at 0", p.Words.Code(b), correction(b))
+		f.Covers(b).Explain("The check lets the index equal its bound, but `n` elements end at index `n - 1`.").
+			Fix(lint.Review, "Use "+offByOne[b.Op]+" for "+b.Op, withOperator(p, b, offByOne[b.Op]))
+		kernelpass.Severity(f, witness.BySize)
+	}
+}
+
+// namesCount reports whether x is a variable or a member whose name says that it counts elements.
+func namesCount(p *check.Pass, x syntax.Expr) bool {
+	switch syntax.Uncast(x).(type) {
+	case *syntax.Name, *syntax.Member:
+		return witness.NamesCount(p.Words.Text(syntax.Uncast(x)))
+	}
+	return false
+}
+
+func withOperator(p *check.Pass, b *syntax.Binary, op string) check.Change {
+	return p.Edit.Replace(b, p.Words.Text(b.X)+" "+op+" "+p.Words.Text(b.Y))
+}
+
+func checkOverrunsOfGuards(p *check.Pass, k *witness.Kernel) {
 	for o := range overruns(p, k, func(o *witness.Overrun) bool {
 		return !o.Event.Array.Shared && o.Cause >= witness.Inclusive
 	}) {
@@ -52,7 +91,7 @@ func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
 				consequence)
 			f.Covers(test).Relate(test, "the guard")
 			if b, ok := test.(*syntax.Binary); ok && b.Op == "&&" && o.Test.Op == term.Not {
-				f.Fix(lint.Review, "Use || for &&", p.Edit.Replace(b, p.Words.Text(b.X)+" || "+p.Words.Text(b.Y)))
+				f.Fix(lint.Review, "Use || for &&", withOperator(p, b, "||"))
 			} else {
 				addGuard(p, k, f, o)
 			}
@@ -93,7 +132,7 @@ func excludeBound(p *check.Pass, f *check.Finding, o *witness.Overrun) {
 		return
 	}
 	if op := offByOne[b.Op]; op != "" {
-		f.Fix(lint.Review, "Use "+op+" for "+b.Op, p.Edit.Replace(b, p.Words.Text(b.X)+" "+op+" "+p.Words.Text(b.Y)))
+		f.Fix(lint.Review, "Use "+op+" for "+b.Op, withOperator(p, b, op))
 	}
 }
 

@@ -12,5 +12,5 @@ var pages embed.FS
 
 // Rules returns the package's rules.
 func Rules() []*check.Rule {
-	return []*check.Rule{divergentBarrier, warpMaskMismatch, shuffleAbsentLane}
+	return []*check.Rule{divergentBarrier, warpMaskMismatch, shuffleAbsentLane, gridSyncNotCooperative}
 }

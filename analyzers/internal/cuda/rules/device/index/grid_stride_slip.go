@@ -47,7 +47,10 @@ func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
 		}
 		p.Claim(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 		if !slip.Sure {
-			f.Assuming("No launch is visible, and the loop may be right for a grid of one block.")
+			f.Assuming("The grid is not known, and the loop may be right if it has one block in " + axis + ".")
+		}
+		if slip.MayBeOneBlock {
+			f.As(lint.Info)
 		}
 	}
 }

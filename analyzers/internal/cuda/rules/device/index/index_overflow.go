@@ -17,6 +17,7 @@ var indexOverflow = &check.Rule{
 	OnFile: func(p *check.Pass) {
 		kernelpass.Each(checkOverflow)(p)
 		checkWidths(p)
+		kernelpass.Each(checkNarrowIndexes)(p)
 	},
 }
 

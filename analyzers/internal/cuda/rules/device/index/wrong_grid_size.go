@@ -43,7 +43,8 @@ func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	for _, found := range kernelpass.Search(p, k, witness.Misfits) {
 		m := misfit{found, call, launch.Grid.Dims[found.Axis], launch.Block.Dims[found.Axis].Poly}
 		ratio := m.blocks.Ratio
-		if relaunched(p, call) || ratio != nil && inHelper(p, call, ratio) && p.Repeats(ratio.Expr, launch.Grid.Expr) {
+		if !m.isOnWrongAxis() && relaunched(p, call) ||
+			ratio != nil && inHelper(p, call, ratio) && p.Repeats(ratio.Expr, launch.Grid.Expr) {
 			continue
 		}
 		f := m.report(p)
@@ -78,9 +79,23 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 		return p.Report(grid, "the grid's axes seem swapped: blockIdx.%s runs up to %s, but along rows whose length "+
 			"is the size on another axis", kernelpass.Axis(m.Axis), p.Words.Amount(m.blocks.Poly, nil)).
 			As(lint.Info).Assuming("This is a guess: it is right if the two extents are equal.")
+	case m.Mismatch == witness.MisplacedTiles:
+		return p.Report(grid, "the grid's axes seem swapped: the kernel takes its tiles of %d from blockIdx.%s, but "+
+			"the grid counts them on another axis", m.Step, kernelpass.Axis(m.Axis)).
+			As(lint.Info).Assuming("This is a guess from how the grid and the index are computed.")
+	case m.Mismatch == witness.Quotient:
+		f := m.reportRoundedDown(p)
+		if f != nil {
+			f.As(lint.Info).Assuming("The evidence is the kernel's bounds check, which whole blocks would not need.")
+		}
+		return f
 	case m.Mismatch == witness.BlockForEach:
 		return p.Report(grid, "the grid has a block for each element, %s times the threads that are needed",
 			p.Words.Amount(m.threads, nil)).As(lint.Info)
+	case m.Mismatch == witness.CappedBlock:
+		f := p.Report(m.call.Launch.Block.Expr, "the block is capped at %d threads, and no thread goes on to the "+
+			"elements beyond it, so a longer row is processed only in part", m.Planned)
+		return kernelpass.Severity(f, witness.BySize)
 	case m.Mismatch == witness.Capped:
 		return m.reportCapped(p, size)
 	case m.Mismatch == witness.RoundedDown:
@@ -107,6 +122,12 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 		roundUp(p, f, grid, m.blocks.Ratio)
 	}
 	return f
+}
+
+// isOnWrongAxis reports whether the grid's shape is at fault, for which no later launch makes up.
+func (m misfit) isOnWrongAxis() bool {
+	onWrongAxis := []witness.Mismatch{witness.OtherAxis, witness.UnreadAxis, witness.Transposed, witness.MisplacedTiles}
+	return slices.Contains(onWrongAxis, m.Mismatch)
 }
 
 func (m misfit) reportCapped(p *check.Pass, size poly.Poly) *check.Finding {

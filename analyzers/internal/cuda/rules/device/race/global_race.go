@@ -26,7 +26,22 @@ func globalRaces(p *check.Pass, k *witness.Kernel) []witness.GlobalRace {
 		})
 }
 
+// checkHandOvers reports results that the last block collects from the others with no fence.
+func checkHandOvers(p *check.Pass, k *witness.Kernel) {
+	for _, h := range kernelpass.Search(p, k, witness.UnfencedHandOvers) {
+		f := kernelpass.Report(p, h.Ticket, "the last block can see this count before it sees %s, and read a stale "+
+			"value; call __threadfence() first", p.Words.Code(h.Write.Node))
+		f.Relate(h.Write.Node, "written here").Relate(h.Read.Node, "read by the last block here").
+			Explain("An atomic does not order the stores before it, as other blocks see them.").
+			Advise("Call `__threadfence()` in the writing thread, between its store and the atomic.")
+		if h.Write.Guard == h.Ticket.Guard && h.Ticket.Step.Outer.Statements > 0 {
+			f.Fix(lint.Review, "Add __threadfence()", p.Edit.InsertBefore(h.Ticket.Step.Stmt, "__threadfence();"))
+		}
+	}
+}
+
 func checkGlobalRace(p *check.Pass, k *witness.Kernel) {
+	checkHandOvers(p, k)
 	for _, r := range globalRaces(p, k) {
 		if r.Barrier != nil {
 			continue
@@ -53,6 +68,7 @@ func checkGlobalRace(p *check.Pass, k *witness.Kernel) {
 				Relate(a.Node, "%s %ss it here", first, kernelpass.Verb(a))
 		}
 		kernelpass.Severity(kernelpass.Setting(f, k), r.Doubt())
+		excuseOwnValue(f, &r.Race)
 		if r.Update {
 			suggestAtomic(p, f, b)
 		}

@@ -14,7 +14,8 @@ var pages embed.FS
 // Rules returns the package's rules.
 func Rules() []*check.Rule {
 	return []*check.Rule{
-		sharedRace, warpLockstep, cubStorageReuse, sharedUnwritten, blockIndexIgnored, globalRace, barrierAcrossBlocks,
+		sharedRace, warpLockstep, cubStorageReuse, partialResultUsed, sharedUnwritten,
+		blockIndexIgnored, globalRace, barrierAcrossBlocks,
 		unevenReduction,
 	}
 }

@@ -105,13 +105,21 @@ func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
 	if r.ByData() {
 		f.Assuming("One index comes from data, which the example takes to be 0.")
 	}
-	if r.RewritesOwnValue() {
-		f.As(lint.Info).Explain("That thread stores the value that the element already has.")
+	if r.Skipped != nil {
+		f.Message += ", if the block skips the barrier between them"
+		f.Relate(kernelpass.Test(r.Skipped), "this test decides whether the barrier is reached")
 	}
+	excuseOwnValue(f, r)
 	if isPolled(r) {
 		f.As(lint.Info).Explain("The array is volatile, and other warps read it in a loop, so this may be a signal.")
 	}
 	return kernelpass.Severity(kernelpass.Setting(f, k), r.Doubt())
+}
+
+func excuseOwnValue(f *check.Finding, r *witness.Race) {
+	if r.RewritesOwnValue() {
+		f.As(lint.Info).Explain("That thread stores the value that the element already has.")
+	}
 }
 
 // isPolled reports whether r is on a volatile array, and its reader loops in another branch than its writer's.

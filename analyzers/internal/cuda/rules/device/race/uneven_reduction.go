@@ -17,8 +17,8 @@ func checkReductions(p *check.Pass, k *witness.Kernel) {
 		if p.Claim(lost.Write.Node) {
 			f := kernelpass.Report(p, lost.Write,
 				"in a block of %s threads, no later step reads the partial result in %s",
-				kernelpass.Shape(k.Shape), kernelpass.Element(p, lost.Write, lost.Writer))
-			kernelpass.Setting(f, k)
+				kernelpass.Shape(lost.Writer.View.Shape), kernelpass.Element(p, lost.Write, lost.Writer))
+			kernelpass.Severity(kernelpass.Setting(f, k), lost.Doubt)
 		}
 	}
 }

@@ -50,7 +50,8 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 	}
 	// A header's kernel that only hands the array on is as a rule a wrapper for any operation, which may need none.
 	isOwn := array != nil && p.Info.InMainFile(array)
-	if isOwn && len(run.DynamicShared()) == 0 && !isOneWarp(call.Launch) && !turnsSomethingOff(p, call.Launch) {
+	if isOwn && len(run.DynamicShared()) == 0 && !isOneWarp(call.Launch) && !turnsSomethingOff(p, call.Launch) &&
+		!isOnlyAnAlternative(p, call.Launch.Kernel, array) {
 		p.Report(call.Expr.Fun, "%s declares the extern __shared__ array %s, but the launch gives it no bytes", kernel,
 			array.Name.Ident).As(lint.Warning).Relate(array.Name, "sized by the launch").
 			Assuming("Not all of the kernel could be followed, so the array is taken to be used.")
@@ -182,4 +183,19 @@ func isOneWarp(launch *hostflow.Launch) bool {
 func turnsSomethingOff(p *check.Pass, launch *hostflow.Launch) bool {
 	name := syntax.FinalName(launch.Name)
 	return name != nil && slices.ContainsFunc(name.Args, func(x syntax.Expr) bool { return p.Words.Text(x) == "false" })
+}
+
+// isOnlyAnAlternative reports whether the kernel names array only in one arm of a ?:, beside other memory.
+func isOnlyAnAlternative(p *check.Pass, kernel *sema.Func, array *syntax.Var) bool {
+	o, chosen := p.Info.Object(array.Name), 0
+	for _, n := range kernel.Nodes() {
+		choice, _ := n.(*syntax.Choice)
+		if choice == nil || choice.Then == nil {
+			continue
+		}
+		if (p.Info.ObjectOf(syntax.Uncast(choice.Then)) == o) != (p.Info.ObjectOf(syntax.Uncast(choice.Else)) == o) {
+			chosen++
+		}
+	}
+	return chosen >= o.Mentions
 }

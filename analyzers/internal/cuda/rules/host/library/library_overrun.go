@@ -47,6 +47,11 @@ func (c clause) extent() (*hostflow.Arg, poly.Poly) {
 		if known {
 			return c.args[0], count.Int().Sub(one).Mul(number(c.args[2])).Add(one)
 		}
+	case catalog.Typed:
+		size := catalog.NCCLTypeSize(c.call.State.Named(c.args[2].Value))
+		if size != 0 {
+			return c.args[0], c.args[1].Int().Mul(poly.Const(size)).Div(c.stride(c.args[0]))
+		}
 	case catalog.Offsets:
 		return c.args[0], c.args[1].Int().Add(one)
 	case catalog.Range:

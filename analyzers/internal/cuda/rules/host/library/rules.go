@@ -13,5 +13,8 @@ var pages embed.FS
 
 // Rules returns the rules in the order in which they run.
 func Rules() []*check.Rule {
-	return []*check.Rule{wrongMatrixLayout, fftPlanMismatch, libraryOverrun, libraryAliasing, cubBlockSize}
+	return []*check.Rule{
+		wrongMatrixLayout, wrongScalarType, fftPlanMismatch, libraryOverrun, libraryAliasing, cubBlockSize,
+		cubStorageMissing,
+	}
 }

@@ -16,8 +16,8 @@ var pages embed.FS
 // Rules returns the rules in the order in which they run.
 func Rules() []*check.Rule {
 	return []*check.Rule{
-		callDuringCapture, asyncBufferRace, unorderedStreams, defaultStreamSlip, streamIgnored, invalidEventTiming,
-		unsynchronizedTimer,
+		callDuringCapture, callInCallback, printfLost, asyncBufferRace, unorderedStreams, defaultStreamSlip,
+		streamIgnored, invalidEventTiming, unsynchronizedTimer,
 	}
 }
 

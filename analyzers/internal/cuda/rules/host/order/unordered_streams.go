@@ -7,6 +7,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/simt"
 )
@@ -45,15 +46,30 @@ func checkStreamOrder(p *check.Pass, call *hostflow.Call) {
 func unordered(p *check.Pass, earlier, later *hostflow.Call) bool {
 	a, b := earlier.Stream, later.Stream
 	switch {
-	case a == b || isForeign(a) || isForeign(b) ||
-		linked(p.Trace, earlier, later):
+	case a == b || linked(p.Trace, earlier, later):
 		return false
+	case isForeign(a) || isForeign(b):
+		return areTwoParameters(p, earlier, later)
 	case a.NonBlocking() || b.NonBlocking():
 		return true
 	case a.Default || b.Default:
 		return perThread(p)
 	}
 	return !defaultStreamIntervenes(p, earlier, later)
+}
+
+// areTwoParameters reports whether two calls run on different parameters of one function, which only the API is called
+// between. Its callers would not pass two if they were always the same.
+func areTwoParameters(p *check.Pass, earlier, later *hostflow.Call) bool {
+	a, b := p.Info.ObjectOf(check.StreamExpr(earlier)), p.Info.ObjectOf(check.StreamExpr(later))
+	if a == nil || b == nil || a == b || a.Kind != sema.Param || b.Kind != sema.Param || a.Func != b.Func ||
+		later.InCallee() || dependsOnStream(p, later, a) {
+		return false
+	}
+	return !slices.ContainsFunc(hostflow.After(p.Trace.Calls, earlier.Seq), func(c *hostflow.Call) bool {
+		isUnknown := c.API == nil && c.Launch == nil && !p.Trace.IsGivenOnlyAStatus(c)
+		return c.Seq < later.Seq && !c.State.Failing() && (isUnknown || c.API.Is(catalog.Links))
+	})
 }
 
 // linked reports whether, between two calls, an event may be recorded and then waited for by another stream than the
@@ -128,6 +144,9 @@ func reportUnordered(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, use 
 	f := p.Report(call.Node, "%s uses %s on %s, which does not wait for %s on %s",
 		p.Words.CallName(call), p.Words.Name(arg), streamName(p, call), p.Words.CallName(other), streamName(p, other)).
 		Relate(other.Node, "queued here")
+	if isForeign(call.Stream) {
+		f.As(lint.Info).Assuming("It is right if every caller passes one stream for both.")
+	}
 	for _, stream := range [...]hostflow.Stream{other.Stream, call.Stream} {
 		if stream.NonBlocking() {
 			f.Relate(stream.Created().Node, "a non-blocking stream is not ordered with the default stream")

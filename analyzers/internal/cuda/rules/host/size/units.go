@@ -206,6 +206,11 @@ func (u *units) multiply(p *product, x syntax.Expr, underByteName bool, depth in
 			u.multiply(p, x.Y, underByteName, depth)
 			return
 		}
+		n, isFixed := u.pass.Info.Generic().Constant(x)
+		if isFixed && x.Op == "+" { // the bytes of a record's parts
+			p.coefficient *= n
+			return
+		}
 	case *syntax.Name:
 		init := u.soleValue(x)
 		if init != nil && depth < deepest {

@@ -13,6 +13,7 @@ import (
 var wrongSizeof = &check.Rule{
 	Rule:   lint.Describe(pages, "wrong-sizeof", lint.Correctness, lint.Warning),
 	OnCall: checkSizeof,
+	OnFile: checkByteOffsets,
 }
 
 func checkSizeof(p *check.Pass, call *hostflow.Call) {

@@ -58,6 +58,10 @@ func isOnlyAskedAbout(p *check.Pass, tensor *sema.Object, launch syntax.Node) bo
 			p.Info.Object(name) != tensor {
 			return false
 		}
+		_, isReturned := p.Tree.Parent(name).(*syntax.Jump)
+		if isReturned {
+			return false
+		}
 		method, _ := p.Tree.Parent(name).(*syntax.Member)
 		return method == nil || !catalog.TensorQuestions.Has(method.Name.Ident)
 	})

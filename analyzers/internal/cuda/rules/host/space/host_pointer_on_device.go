@@ -16,7 +16,12 @@ var hostPointerOnDevice = &check.Rule{
 	Rule:     lint.Describe(pages, "host-pointer-on-device", lint.Correctness, lint.Warning),
 	OnLaunch: checkKernelArguments,
 	OnCall:   checkDeviceBuffers,
-	OnFile:   checkCapturedThis,
+	OnTrace: func(p *check.Pass, trace *hostflow.Trace) {
+		for _, call := range trace.OwnCalls() {
+			checkAlgorithmBuffers(p, call)
+		}
+	},
+	OnFile: checkCapturedThis,
 }
 
 // pageable reports whether b is host memory that the device cannot reach.
@@ -34,6 +39,7 @@ func checkKernelArguments(p *check.Pass, call *hostflow.Call, launch *hostflow.L
 	for i := range launch.Args {
 		arg := &launch.Args[i]
 		checkImplicitAddress(p, call, i)
+		checkHostTensor(p, call, arg)
 		for pointer := range arg.Pointers {
 			if pageable(p, call.State, pointer.Block) {
 				reportHostArgument(p, call, arg, pointer.Block, pointer.Block != arg.Pointer.Block)
@@ -127,6 +133,20 @@ func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 	f := p.Report(arg.Expr, "%s runs on the device, but %s is host memory", kernel, p.Words.Name(arg)).Origin(b).
 		Relate(use, "used here")
 	useTwin(p, f, call, arg)
+}
+
+// checkAlgorithmBuffers looks at the arguments of one of CUB's algorithms, all of whose pointers are the device's.
+func checkAlgorithmBuffers(p *check.Pass, call *hostflow.Call) {
+	if !p.Host.Contract(call.Expr).Has(catalog.Queues) || len(call.Args) == 0 || hostflow.IsNull(call.Args[0].Value) {
+		return
+	}
+	for i := range call.Args {
+		arg := &call.Args[i]
+		if arg.Type.IsAddress() && pageable(p, call.State, arg.Pointer.Block) {
+			p.Report(arg.Expr, "%s works on device memory, but %s is host memory", call.Name, p.Words.Name(arg)).
+				Origin(arg.Pointer.Block)
+		}
+	}
 }
 
 func checkDeviceBuffers(p *check.Pass, call *hostflow.Call) {

@@ -177,8 +177,27 @@ func swapEnds(p *check.Pass, f *check.Finding, call *hostflow.Call) {
 
 // unwritten reports whether b is device memory that nothing has used between its allocation and call.
 func unwritten(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
-	return b != nil && b.Space == catalog.Device && b.Acquirer != nil && b.Resource != nil && call.State.Private(b) &&
+	return b != nil && b.Space == catalog.Device && b.Acquirer != nil && b.Resource != nil &&
+		(call.State.Private(b) || nothingElseRuns(p, b.Acquirer, call)) &&
 		len(hostflow.Before(p.Trace.CallsOn(b), call.Seq)) == 1 && !copiesByDescription(p, b.Acquirer, call)
+}
+
+// nothingElseRuns reports whether only the API is called between two calls of one function, and for no copy, fill or
+// launch that could reach memory through a pointer which was stored.
+func nothingElseRuns(p *check.Pass, first, last *hostflow.Call) bool {
+	if first.Frame != last.Frame || first.Conditional() || last.Iteration != nil {
+		return false
+	}
+	return !slices.ContainsFunc(hostflow.After(p.Trace.Calls, first.Seq), func(c *hostflow.Call) bool {
+		isHarmless := c.State.Failing() || p.Trace.IsGivenOnlyAStatus(c) ||
+			c.IsCUDA() && c.Launch == nil && !mayWriteUnknown(c)
+		return c.Seq < last.Seq && !isHarmless
+	})
+}
+
+func mayWriteUnknown(c *hostflow.Call) bool {
+	dst := c.Arg(catalog.Dst)
+	return dst != nil && (dst.Pointer.Block == nil || dst.Pointer.Block.Acquirer == nil)
 }
 
 // copiesByDescription reports whether a copy that takes its buffers in a struct runs between two calls.

@@ -1,0 +1,36 @@
+package index
+
+import (
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+	"github.com/warplint/warplint/analyzers/internal/simt/witness"
+)
+
+// checkNarrowIndexes reports a global index in an int that runs up to a count of 64 bits. The count's type is the
+// evidence that the kernel is meant for so many elements. A size_t is not, since it is the type of any size.
+func checkNarrowIndexes(p *check.Pass, k *witness.Kernel) {
+	kernel := devflow.KernelOf(k.Trace)
+	for _, test := range k.Trace.Tests {
+		b, _ := test.Node.(*syntax.Binary)
+		if b == nil || witness.GridIndex(test.X) != 0 || test.Y.Hi <= 1<<31 || !p.Info.InMainFile(b) {
+			continue
+		}
+		index, count := p.Info.ObjectOf(b.X), p.Info.ObjectOf(b.Y)
+		if index == nil || count == nil || index.Kind != sema.Local || count.Kind != sema.Param {
+			continue
+		}
+		narrow, wide := p.Info.ObjectType(index), p.Info.ObjectType(count)
+		if !narrow.IsInteger() || narrow.Size != intSize || !wide.IsInteger() || wide.Size != wideSize ||
+			wide.Unsigned || k.Trace.Uses&(term.BlockY|term.BlockZ) != 0 || p.Repeats(kernel, index.Decl.Name) {
+			continue
+		}
+		f := p.Report(index.Decl.Name, "%s has 32 bits, but counts up to %s, which has 64", index.Name, count.Name).
+			Explain("The evidence is the count's type, which allows for more elements than the index can reach.").
+			Relate(count.Decl.Name, "64 bits").Covers(kernel)
+		kernelpass.Severity(f, witness.BySize).AtMost(1)
+	}
+}

@@ -1,0 +1,101 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// This file judges a grid by what a block takes, where the host's sizes cannot be matched with the kernel's.
+
+// quotient looks for a grid that is rounded down to whole blocks, in a kernel that checks for the end of the data.
+func (s coverSearch) quotient(axis int) (Misfit, bool) {
+	t, z := s.k.Trace, s.k.sizes().sizing(halfFull)
+	division := s.k.sizes().meaning(t.Grid[axis])
+	if z == nil || t.Sizes.Rounded[axis] != nil || division.Op != term.Div || !isWholeSize(division.X) {
+		return Misfit{}, false
+	}
+	countsRows := division.Y.Op != term.Const && !slices.Contains(t.Block[:], division.Y.Bare())
+	if countsRows || s.k.NameOf(t.Grid[axis].Bare()) != "" {
+		return Misfit{}, false // the quotient is a size in its own right
+	}
+	step := z.first().Value(division.Y)
+	if step < 2 || z.Value(division.X)%step == 0 || !z.takesTiles(axis, step) || s.adaptsToGrid(z, axis) {
+		return Misfit{}, false
+	}
+	for _, test := range s.tests {
+		isBoundsCheck := test.X.HasBlockIdx(axis) && test.Y.Lo != test.Y.Hi && !test.Y.Has(term.Threads) &&
+			!test.Y.HasBlockIdx(axis)
+		if isBoundsCheck && !s.isOtherArgument(test.Y, division.X) && z.outgrows(test, axis) && !t.MayBeMultiple() {
+			return Misfit{Axis: axis, Mismatch: Quotient, Test: test.Node, Step: step}, true
+		}
+	}
+	return Misfit{}, false
+}
+
+// isOtherArgument reports whether the host passes a number for bound that has no unknown in common with size.
+func (s coverSearch) isOtherArgument(bound, size *term.Term) bool {
+	ofSize := s.k.sizes().rootsOf(size)
+	isShared := func(root *term.Term) bool { return slices.Contains(ofSize, root) }
+	return s.k.NameOf(bound.Bare()) != "" && !slices.ContainsFunc(s.k.sizes().rootsOf(bound), isShared)
+}
+
+// meaning returns what t stands for, through conversions and symbols.
+func (s *sizes) meaning(t *term.Term) *term.Term {
+	for s.defined[t.Bare()] != nil {
+		t = s.defined[t.Bare()]
+	}
+	return t.Bare()
+}
+
+// isWholeSize reports whether t is an unknown size to which nothing was added to round it up.
+func isWholeSize(t *term.Term) bool {
+	t = t.Bare()
+	return t.Has(term.UnknownArg) && (t.Op == term.Symbol || t.Op == term.Mul || t.Op == term.Div)
+}
+
+// takesTiles reports whether the kernel multiplies blockIdx on an axis by step.
+func (z *sizing) takesTiles(axis int, step int64) bool {
+	for t := range z.sizes.k.Trace.Terms.All {
+		if t.Op == term.Mul && t.HasBlockIdx(axis) && !t.Has(term.Threads|term.Opaque|term.Data) &&
+			z.At(along(axis, 1), term.Point{}).Value(t)-z.first().Value(t) == step {
+			return true
+		}
+	}
+	return false
+}
+
+// misplacedTiles looks for a kernel that takes tiles by blockIdx on an axis whose extent is a plain size, while the
+// grid counts such tiles on an axis that the kernel takes one by one.
+func (s coverSearch) misplacedTiles(axis int) (Misfit, bool) {
+	t, z := s.k.Trace, s.k.sizes().sizing(halfFull)
+	own := s.k.sizes().meaning(t.Grid[axis])
+	if z == nil || t.Sizes.Rounded[axis] != nil || !own.Has(term.UnknownArg) || own.Op == term.Min {
+		return Misfit{}, false
+	}
+	for other, r := range t.Sizes.Rounded {
+		if r == nil || t.Uses&(term.BlockX<<other) == 0 {
+			continue
+		}
+		step := z.first().Value(r.Step)
+		if step < 2 || z.dividesBy(own, step) || !z.takesTiles(axis, step) || z.takesTiles(other, step) ||
+			s.adaptsToGrid(z, other) {
+			continue
+		}
+		for index := range t.Terms.All {
+			if index.Node != nil && slices.Contains(positions(index, axis), index) {
+				return Misfit{Axis: axis, Mismatch: MisplacedTiles, Test: index.Node, Step: step}, true
+			}
+		}
+	}
+	return Misfit{}, false
+}
+
+// dividesBy reports whether t is computed by a division by step.
+func (z *sizing) dividesBy(t *term.Term, step int64) (found bool) {
+	z.sizes.walk(t, func(part *term.Term) bool {
+		found = found || part.Op == term.Div && z.first().Value(part.Y) == step
+		return !found
+	})
+	return found
+}

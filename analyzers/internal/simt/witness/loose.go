@@ -1,0 +1,167 @@
+package witness
+
+import (
+	"slices"
+
+	"github.com/warplint/warplint/analyzers/internal/node"
+	"github.com/warplint/warplint/analyzers/internal/simt"
+	"github.com/warplint/warplint/analyzers/internal/simt/term"
+)
+
+// A LooseTest lets an index that starts at 0 go on when it equals its bound.
+type LooseTest struct {
+	Node node.Node
+	// IsCount is true if the bound is known to count elements. Otherwise only its name can tell.
+	IsCount bool
+}
+
+// LooseTests judges a kernel's inclusive bounds checks by themselves, and so needs no access whose address is known.
+// It leaves out those that [Overruns] blames.
+func LooseTests(k *Kernel) (found []LooseTest) {
+	k.begin()
+	tried := map[*term.Term]bool{}
+	for _, e := range slices.Concat(k.Trace.Events, k.Trace.Presumed) {
+		if !hasEffect(e) || !k.charge(eventCost) {
+			continue
+		}
+		for test := range e.Guard.Conjuncts {
+			index, bound, inclusive := Limit(test)
+			if index == nil {
+				index, bound, inclusive = limitByBlock(test)
+			}
+			if !tried[test] && k.admitsSlotPastEnd(test, e) {
+				tried[test], found = true, append(found, LooseTest{test.X.Node, true})
+			}
+			if !inclusive || tried[test] {
+				continue
+			}
+			tried[test] = true
+			if !hasOtherLimit(e, test, index) && k.isLoose(test, index, bound) {
+				found = append(found, LooseTest{test.X.Node, k.isCount(bound)})
+			}
+		}
+	}
+	return found
+}
+
+// hasEffect reports whether e may store to global memory.
+func hasEffect(e *simt.Event) bool {
+	return e.Kind == simt.Gap && e.Clobbers || e.IsAccess() && e.Kind != simt.Read && !e.Array.Shared
+}
+
+// limitByBlock is like [Limit] for an inclusive test whose bound differs from block to block, as an image's width in a
+// batch does.
+func limitByBlock(test *term.Term) (index, bound *term.Term, inclusive bool) {
+	if test.Op != term.Not || test.X.Op != term.Less {
+		return nil, nil, false
+	}
+	index, bound = test.X.Y.Bare(), test.X.X.Bare()
+	axis := GridIndex(index)
+	return index, bound, axis >= 0 && !bound.Has(term.Threads|term.BlockX<<axis)
+}
+
+// admitsSlotPastEnd reports whether test lets the store e take a slot that equals its bound, from a counter that
+// atomicAdd raises by one.
+func (k *Kernel) admitsSlotPastEnd(test *term.Term, e *simt.Event) bool {
+	if test.Op != term.Not || test.X.Op != term.Less || e.Kind != simt.Write || !test.Has(term.Exchanged) {
+		return false
+	}
+	slot, bound := test.X.Y.Bare(), test.X.X.Bare()
+	isCounter := func(a *simt.Event) bool { return a.Result == slot && a.Name == "atomicAdd" && a.Value.Is(1) }
+	return isPlainBound(bound) && !bound.Has(term.Varying) && growsWith(e.Offset, slot) &&
+		!k.expectsBound(test, slot, bound) && slices.ContainsFunc(k.Trace.Events, isCounter)
+}
+
+// hasOtherLimit reports whether e's guard compares index with something else too, so that test may end a part of it.
+func hasOtherLimit(e *simt.Event, test, index *term.Term) bool {
+	return anyConjunct(e.Guard, func(other *term.Term) bool {
+		if other.Op == term.Not {
+			other = other.X
+		}
+		return other != test.X && other.Op == term.Less && other.X.Bare() == index
+	})
+}
+
+func (k *Kernel) isLoose(test, index, bound *term.Term) bool {
+	z := k.sizes().sizing(barelyTwo)
+	if z == nil || index.Has(term.Free&^term.UnknownArg|term.Opaque) || !isPlainBound(bound) {
+		return false
+	}
+	start, known := z.first().Of(index)
+	if !known || start != 0 || !z.reachesEveryValue(index) || k.expectsBound(test, index, bound) ||
+		k.worksBeyond(test) {
+		return false
+	}
+	x := k.ExtentOf(AxisOf(index))
+	coversOneMore := x != nil && x.Size.Bare() != bound && x.Size.Contains(bound) && !isProductOfSizes(x.Size) ||
+		k.hasRoomForBound(test)
+	return !coversOneMore && !k.isNeverReached(index, bound)
+}
+
+// hasRoomForBound reports whether test guards an array whose size is known, and so was checked exactly.
+func (k *Kernel) hasRoomForBound(test *term.Term) bool {
+	for e := range k.globalAccesses {
+		if e.Guard.Implies(test) && !indexedByData(e) && (boundsSearch{k}).measurable(e) {
+			return true
+		}
+	}
+	return false
+}
+
+// worksBeyond reports whether the threads that fail test have an effect too, so that it parts two regions of the data.
+func (k *Kernel) worksBeyond(test *term.Term) bool {
+	return slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool {
+		return hasEffect(e) && e.Guard.Implies(test.X)
+	})
+}
+
+// isPlainBound reports whether bound is neither a constant nor a sum, which may be the last index already.
+func isPlainBound(bound *term.Term) bool {
+	return bound.Lo != bound.Hi && bound.Op != term.Add && bound.Op != term.Sub && bound.Op != term.Min &&
+		bound.Op != term.Select
+}
+
+// reachesEveryValue reports whether index grows by one from a thread or a block to the next, or more slowly.
+func (z *sizing) reachesEveryValue(index *term.Term) bool {
+	for axis := range z.Shape {
+		next := along(axis, 1)
+		if z.At(term.Point{}, next).Value(index) == 1 || z.At(next, term.Point{}).Value(index) == 1 {
+			return true
+		}
+	}
+	return index.Op == term.Div
+}
+
+// expectsBound reports whether the kernel shows that it means the index to reach its bound: it tests for that, clamps
+// the index, counts from 1, or has rows of one more.
+func (k *Kernel) expectsBound(test, index, bound *term.Term) bool {
+	for t := range k.Trace.Terms.All {
+		if t.X == nil || t.Y == nil || t == test.X {
+			continue
+		}
+		x, y := t.X.Bare(), t.Y.Bare()
+		isTest := t.Op == term.Less || t.Op == term.Equal || t.Op == term.Min || t.Op == term.Rem
+		switch {
+		case isTest && (x == index && (y == bound || y.Lo == y.Hi && t.Op != term.Rem) || y == index && x.Lo == x.Hi),
+			t.Op == term.Equal && x == bound && y == index,
+			t.Op == term.Sub && (x == index && y.Is(1) || x == bound && y == index),
+			t.Op == term.Add && x == bound && y.Is(1):
+			return true
+		}
+	}
+	return false
+}
+
+// isNeverReached reports whether the grid or the block ends at the bound anyway.
+func (k *Kernel) isNeverReached(index, bound *term.Term) bool {
+	isCounter := slices.ContainsFunc(k.Trace.Loops, func(l *simt.Loop) bool { return l.Start.Bare() == index })
+	switch {
+	case isCounter:
+		return false
+	case index.Op == term.Block:
+		return k.Trace.Grid[index.N].Bare() == bound
+	case index.Op == term.Thread:
+		return k.Trace.Block[index.N].Bare() == bound
+	}
+	return false
+}
