@@ -33,7 +33,7 @@ func (in *interpreter) guess(c *call, receiver value) value {
 	case sema.Within(path, "torch"), sema.Within(path, "builtins"), name == "append":
 		return nil
 	default:
-		work.Reads, work.InModel = arraysIn(c.args[:len(c.args)-len(c.named)]), true
+		work.Reads, work.InModel = arraysIn(c.args), true
 	}
 	return in.queue(work, &Array{})
 }
@@ -67,6 +67,6 @@ func (in *interpreter) guessStream(x syntax.Expr) *Stream {
 }
 
 func mayBeTensor(info *sema.Info, param syntax.Param) bool {
-	return param.Default == nil && param.Annotation == nil ||
+	return param.Stars != "" || param.Default == nil && param.Annotation == nil ||
 		param.Annotation != nil && strings.Contains(info.File.Source(param.Annotation), "Tensor")
 }

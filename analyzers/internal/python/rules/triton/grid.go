@@ -2,6 +2,7 @@ package triton
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -59,8 +60,9 @@ func checkRounding(p *check.Pass, k *triton.Kernel, l *triton.Launch, a *triton.
 			}
 			f := p.Report(d.Node, "%s rounds down, so no program takes the last, partial tile", p.Code(d.Node))
 			f.Relate(b.Node, "the kernel's index is tested here").Remedy = gridRemedy
-			isFactor := extent.Division == nil
-			if !isConstant && (isFactor || d.Step.Symbol() != nil && !k.IsParam(d.Step)) {
+			isFactor, host := extent.Division == nil, p.FuncAt(l.Call)
+			isTest := host != nil && strings.HasPrefix(host.Name, "test")
+			if !isConstant && (isFactor || isTest || d.Step.Symbol() != nil && !k.IsParam(d.Step)) {
 				f.As(lint.Info).Assuming("The callers may see to it that the size is a multiple of the tile's.")
 			}
 			quotient, _ := d.Node.(*syntax.Binary)

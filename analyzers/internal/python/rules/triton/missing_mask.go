@@ -90,7 +90,9 @@ func limitOf(k *triton.Kernel, b triton.Bound) string {
 // evidence says how much a sibling's bound, b, tells of the tensor that a reaches.
 func evidence(k *triton.Kernel, a, sibling *triton.Access, b triton.Bound) lint.Severity {
 	rest := restOf(a, b)
-	if k.Deps(b.Limit).Axes != 0 && k.Deps(b.Limit).Loads == 0 || isPadded(k, a, b) {
+	// A literal limit in a tile of literal size picks a part of it on purpose.
+	isFixedPart := b.Start.Is(0) && k.Deps(b.Limit, b.Lane.Extent()) == triton.Deps{}
+	if k.Deps(b.Limit).Axes != 0 && k.Deps(b.Limit).Loads == 0 || isPadded(k, a, b) || isFixedPart {
 		return lint.Off
 	}
 	_, terms := rest.Parts()

@@ -99,7 +99,7 @@ func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Pr
 	case product.Cast != nil && !product.Loaded:
 		s.evidence = lateCast
 	case k.Lanes(a.Offset) == nil: // one number for each index makes a small tensor
-	case !isOutermost(p, k, a, product.Size) && !isRowLength(k, a, product):
+	case !isOutermost(p, k, a, product.Size) && !isRowLength(k, a, product) && !hasManySizes(k, product.N):
 	case product.Loaded && mayLoadLongs(p, k, product):
 	case isLoaded(product) && !slices.ContainsFunc(k.Widened, isLoaded) &&
 		(!a.Wide || isOutermost(p, k, a, product.Size)):
@@ -184,6 +184,19 @@ func mayLoadLongs(p *check.Pass, k *triton.Kernel, product *triton.Product) bool
 			return arg != nil && longIndexes.MatchString(p.File.Source(p.Value(arg)))
 		})
 	})
+}
+
+// hasManySizes reports whether a product has an index and two or more sizes as factors, apart from those of tiles.
+func hasManySizes(k *triton.Kernel, product poly.Poly) bool {
+	return !product.Filter(func(term poly.Term) bool {
+		sizes := 0
+		for _, factor := range term.Factors {
+			if k.Sym(factor).Kind == triton.Param && !k.IsExtent(k.Sym(factor).Poly()) {
+				sizes++
+			}
+		}
+		return sizes > 1 && len(term.Factors) > sizes && k.Lanes(term.Poly()) == nil
+	}).Is(0)
 }
 
 // isOutermost reports whether size is the stride of the first axis of a's tensor, or of its rows.
