@@ -203,6 +203,8 @@ var (
 	// SizeGetters and DataGetters are the methods of any library's array that give a size, and that change nothing.
 	SizeGetters = nameSet("size-getters")
 	DataGetters = nameSet("data-getters")
+	// IndirectWriters write memory whose addresses they find in a graph or a table.
+	IndirectWriters = nameSet("indirect-writers")
 	// HostCallbacks queue the host function that is their second argument.
 	HostCallbacks = nameSet("host-callbacks")
 	// TensorDtypes name the type of a tensor's elements, and nothing of its device.

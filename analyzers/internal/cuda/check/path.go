@@ -122,6 +122,21 @@ func (tree *Tree) Alone(call *syntax.Call) bool {
 	return around == 0 || around == 2 && tree.Source[tree.sourceIndex(outer.Start)+1].Text == "("
 }
 
+// IsUnseenMacro reports whether n is a statement that has only a name, or a macro's name and no arguments. What it
+// expands to is not known, and may use any variable.
+func (tree *Tree) IsUnseenMacro(n syntax.Node) bool {
+	stmt, _ := n.(*syntax.ExprStmt)
+	if stmt == nil {
+		return false
+	}
+	call, _ := stmt.X.(*syntax.Call)
+	if call != nil {
+		return len(call.Args) == 0 && syntax.IsMacroStyle(call.Ident()) && tree.Info.ObjectOf(call.Fun) == nil
+	}
+	_, isName := stmt.X.(*syntax.Name)
+	return isName
+}
+
 // Function returns the innermost function or lambda around n, or nil.
 func (tree *Tree) Function(n syntax.Node) *syntax.Func {
 	for _, outer := range slices.Backward(tree.Path(n)) {

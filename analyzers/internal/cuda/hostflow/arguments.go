@@ -94,6 +94,7 @@ func (il *inliner) escapeArgs(args []Arg) {
 func (il *inliner) mayRebind(arg Arg) {
 	p, isPointer := arg.Value.(Pointer)
 	_, isConst := number(arg.Value).Const()
+	isConst = isConst || il.in.state.Named(arg.Value) != ""
 	if isPointer && il.in.state.Facts(p.Block).Life != Released || arg.Int().Known() && !isConst {
 		return
 	}

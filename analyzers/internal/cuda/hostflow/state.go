@@ -155,6 +155,9 @@ func (s State) SometimesReleased(b *Block) *Call {
 // Private reports whether b is known to the traced code alone.
 func (s State) Private(b *Block) bool { return b != nil && !s.exposed(b) }
 
+// Escaped reports whether code that was not followed may have been given b.
+func (s State) Escaped(b *Block) bool { return s.Facts(b).escaped }
+
 // update changes what is known of b, which may be nil.
 func (s *State) update(b *Block, change func(*Facts)) {
 	if b == nil || !s.reachable() {

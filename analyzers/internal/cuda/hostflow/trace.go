@@ -191,10 +191,11 @@ func (c *Call) Inputs() []Arg {
 // IsCUDA reports whether the call is a launch, or goes to one of CUDA's APIs.
 func (c *Call) IsCUDA() bool { return c.Launch != nil || c.API != nil && c.API.Library != nil }
 
-// IsGivenOnlyAStatus reports whether call's one argument is a call to the API, as that of a check macro is.
+// IsGivenOnlyAStatus reports whether call's one argument is a call to the API, as that of a check macro is. One that
+// is named for synchronising does more than check.
 func (t *Trace) IsGivenOnlyAStatus(call *Call) bool {
 	earlier := Before(t.Calls, call.Seq)
-	if len(call.Args) != 1 || len(earlier) == 0 {
+	if len(call.Args) != 1 || len(earlier) == 0 || strings.Contains(strings.ToLower(call.Name), "sync") {
 		return false
 	}
 	last := earlier[len(earlier)-1]

@@ -13,7 +13,7 @@ var libraryAliasing = &check.Rule{
 }
 
 func checkAliasing(p *check.Pass, c clause) {
-	if c.kind != catalog.Distinct || onlyAsksForScratchSize(c.call) {
+	if c.kind != catalog.Distinct || p.Host.MayAskForScratchSize(p.Trace, c.call) {
 		return
 	}
 	output := c.args[0]
@@ -25,9 +25,6 @@ func checkAliasing(p *check.Pass, c clause) {
 		}
 	}
 }
-
-// onlyAsksForScratchSize reports whether call gives one of CUB's algorithms no scratch memory, so that it does no work.
-func onlyAsksForScratchSize(call *hostflow.Call) bool { return hostflow.IsNull(call.Args[0].Value) }
 
 // isCalleesOwn reports whether a function that was called spells two buffers alike. That is reported in the function,
 // and not again for each caller.

@@ -1,6 +1,10 @@
 package library
 
 import (
+	"slices"
+	"strconv"
+	"strings"
+
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -29,7 +33,8 @@ func checkScalars(p *check.Pass, c clause) {
 			continue
 		}
 		given := c.call.Frame.Instance.TypeOf(address.X)
-		if isOtherNumber(given, wanted) {
+		variable := p.Info.ObjectOf(address.X)
+		if isOtherNumber(given, wanted) && holdsItsType(p, c, variable) && !isWideZero(variable, given, wanted) {
 			c.report(p, arg, "%s is %s, but with %s %s reads it as %s", p.Words.Code(address.X), given, computeType,
 				c.call.Name, wanted.Name).Relate(c.args[0].Expr, "the compute type")
 			return
@@ -41,4 +46,42 @@ func checkScalars(p *check.Pass, c clause) {
 // may hold the bits of a float, as code without __half does.
 func isOtherNumber(t *sema.Type, s catalog.FactorType) bool {
 	return t.Kind == sema.Floating && (s.Integer || t.Size != s.Size)
+}
+
+// holdsItsType reports whether a variable surely holds a number of the type that it has here. An array's element or a
+// union's member may be mere storage, and so may a variable whose address other code than a library gets. A type's
+// alias may differ between builds, each of which takes its own branch.
+func holdsItsType(p *check.Pass, c clause, variable *sema.Object) bool {
+	if !variable.IsVariable() || variable.Decl == nil || variable.Record != nil && variable.Record.Decl.Union {
+		return false
+	}
+	if c.call.Conditional() && !p.Tree.MentionsIn(variable.Decl.Type, "float", "double", "half", "__half") {
+		return false
+	}
+	return !slices.ContainsFunc(c.call.Frame.Func.Outermost().Nodes(), func(n syntax.Node) bool {
+		address, _ := n.(*syntax.Unary)
+		return address != nil && address.Op == "&" && p.Info.ObjectOf(address.X) == variable &&
+			!isLibraryArgument(p, address)
+	})
+}
+
+func isLibraryArgument(p *check.Pass, x syntax.Node) bool {
+	switch parent := p.Tree.Parent(x).(type) {
+	case *syntax.Cast, *syntax.Paren:
+		return isLibraryArgument(p, parent)
+	case *syntax.Call:
+		return catalog.LibraryOf(parent.Ident()) != nil
+	}
+	return false
+}
+
+// isWideZero reports whether a variable is initialised to zero in all the bytes that are read. Those are zero in any
+// type.
+func isWideZero(variable *sema.Object, given *sema.Type, wanted catalog.FactorType) bool {
+	literal, _ := syntax.Uncast(variable.Decl.Init).(*syntax.Literal)
+	if literal == nil || given.Size < wanted.Size {
+		return false
+	}
+	value, err := strconv.ParseFloat(strings.TrimRight(literal.Text, "fF"), 64)
+	return err == nil && value == 0
 }

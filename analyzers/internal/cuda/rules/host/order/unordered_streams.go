@@ -49,7 +49,7 @@ func unordered(p *check.Pass, earlier, later *hostflow.Call) bool {
 	case a == b || linked(p.Trace, earlier, later):
 		return false
 	case isForeign(a) || isForeign(b):
-		return areTwoParameters(p, earlier, later)
+		return isForeign(a) && isForeign(b) && areTwoParameters(p, earlier, later)
 	case a.NonBlocking() || b.NonBlocking():
 		return true
 	case a.Default || b.Default:

@@ -44,7 +44,9 @@ type product struct {
 	coefficient int64
 	// inBytes is true if a sizeof, or anything else that turns elements into bytes, takes part.
 	inBytes bool
+	// sizeof is the last of the factors that are a sizeof, and sizeofs counts them.
 	sizeof  *syntax.Unary
+	sizeofs int
 }
 
 type factor struct {
@@ -198,6 +200,7 @@ func (u *units) multiply(p *product, x syntax.Expr, underByteName bool, depth in
 	case *syntax.Unary:
 		if x.Op == "sizeof" {
 			p.inBytes, p.sizeof = true, x
+			p.sizeofs++
 			return
 		}
 	case *syntax.Binary:
@@ -207,7 +210,7 @@ func (u *units) multiply(p *product, x syntax.Expr, underByteName bool, depth in
 			return
 		}
 		n, isFixed := u.pass.Info.Generic().Constant(x)
-		if isFixed && x.Op == "+" { // the bytes of a record's parts
+		if isFixed && x.Op == "+" && !hasSizeof(x) { // the bytes of a record's parts
 			p.coefficient *= n
 			return
 		}

@@ -137,7 +137,7 @@ func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 
 // checkAlgorithmBuffers looks at the arguments of one of CUB's algorithms, all of whose pointers are the device's.
 func checkAlgorithmBuffers(p *check.Pass, call *hostflow.Call) {
-	if !p.Host.Contract(call.Expr).Has(catalog.Queues) || len(call.Args) == 0 || hostflow.IsNull(call.Args[0].Value) {
+	if !p.Host.Contract(call.Expr).Has(catalog.Queues) || p.Host.MayAskForScratchSize(p.Trace, call) {
 		return
 	}
 	for i := range call.Args {

@@ -178,7 +178,7 @@ func swapEnds(p *check.Pass, f *check.Finding, call *hostflow.Call) {
 // unwritten reports whether b is device memory that nothing has used between its allocation and call.
 func unwritten(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
 	return b != nil && b.Space == catalog.Device && b.Acquirer != nil && b.Resource != nil &&
-		(call.State.Private(b) || nothingElseRuns(p, b.Acquirer, call)) &&
+		(call.State.Private(b) || !call.State.Escaped(b) && nothingElseRuns(p, b.Acquirer, call)) &&
 		len(hostflow.Before(p.Trace.CallsOn(b), call.Seq)) == 1 && !copiesByDescription(p, b.Acquirer, call)
 }
 
@@ -195,7 +195,11 @@ func nothingElseRuns(p *check.Pass, first, last *hostflow.Call) bool {
 	})
 }
 
+// mayWriteUnknown reports whether a call of the API may write memory that its arguments do not show, as a graph does.
 func mayWriteUnknown(c *hostflow.Call) bool {
+	if catalog.IndirectWriters.Has(c.Name) {
+		return true
+	}
 	dst := c.Arg(catalog.Dst)
 	return dst != nil && (dst.Pointer.Block == nil || dst.Pointer.Block.Acquirer == nil)
 }
