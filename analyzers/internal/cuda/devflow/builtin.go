@@ -25,6 +25,8 @@ func (lib *libraryModel) builtin(x *syntax.Call, name string) (value, bool) {
 		return value{term: lib.m.terms.Symbol(name, term.UniformLoad, 0, maxThreads), typ: intType}, true
 	case catalog.WarpSyncs.Has(name):
 		return lib.warpSync(x, name), true
+	case catalog.Fences.Has(name):
+		lib.m.trace.Fenced, lib.m.trace.Flushed = true, true
 	case catalog.Atomics.Has(name) && len(x.Args) > 1:
 		return lib.atomic(x, name), true
 	case catalog.MatrixTransfers.Has(name) && len(x.Args) > 2:
@@ -36,8 +38,6 @@ func (lib *libraryModel) builtin(x *syntax.Call, name string) (value, bool) {
 		lib.m.inliner.unseenCall(x, lib.m.inliner.places(x.Args), false)
 	case catalog.Swaps.Has(name) && len(x.Args) == 2 && x.Callee() != nil:
 		lib.swap(x)
-	case catalog.Fences.Has(name):
-		lib.m.trace.Fenced, lib.m.trace.Flushed = true, true
 	case api.Is(catalog.NoReturn) || catalog.Traps.Has(name):
 		lib.m.leave("exit")
 	case len(x.Args) > 0 && (api.Is(catalog.Asserts) || catalog.Assumptions.Has(name)):

@@ -198,6 +198,16 @@ func (r *Runs) UncheckedLaunches() map[*sema.Func]int {
 	return unchecked
 }
 
+// isInOwnLambda reports whether call is in a lambda of the traced function. A helper may run that on only some paths,
+// but it has no trace of its own.
+func isInOwnLambda(call *hostflow.Call) bool {
+	root := call.Frame
+	for root.Caller != nil {
+		root = root.Caller
+	}
+	return call.Iteration == nil && call.Frame.Func.Outer != nil && call.Frame.Func.Outermost() == root.Func
+}
+
 // distinctLaunches lists the main file's kernels and those that it launches, each with
 // its launches that differ. A launch that was reached from a caller, and so has
 // that caller's values, hides the same launch in its own function's trace.
@@ -207,7 +217,7 @@ func (r *Runs) distinctLaunches() ([]*sema.Func, map[*sema.Func][]*hostflow.Call
 	launches, seen, reached := map[*sema.Func][]*hostflow.Call{}, map[signature]bool{}, map[*syntax.Call]bool{}
 	for _, call := range r.launches {
 		key, inlined := r.signatures[call], call.Frame.Site() != nil
-		if call.Speculative || !inlined && reached[call.Expr] {
+		if call.Speculative && !isInOwnLambda(call) || !inlined && reached[call.Expr] {
 			continue
 		}
 		reached[call.Expr] = inlined

@@ -150,7 +150,7 @@ func (il *inliner) unseenCall(x syntax.Expr, args []place, syncs bool, byValue .
 		}
 	}
 	il.m.memory.presumeHanded(x, values)
-	il.m.trace.Flushed = il.m.trace.Flushed || !il.usesResult(x) && len(args) == 0
+	il.m.trace.Flushed = il.m.trace.Flushed || !il.usesResult(x)
 	if syncs {
 		il.m.unseen(x)
 	}

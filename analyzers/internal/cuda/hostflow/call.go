@@ -44,6 +44,12 @@ func (il *inliner) call(x *syntax.Call) Value {
 		return il.callObject(x)
 	}
 	f := il.callee(x)
+	if f == nil {
+		v, ok = il.in.operators.ceilingCall(x) // all of its overloads do that
+		if ok {
+			return v
+		}
+	}
 	return il.invoke(x, f, il.ownReceiver(f))
 }
 

@@ -77,7 +77,8 @@ func (rt *runtimeModel) launchByConvention(call *Call) bool {
 	}
 	kernel, _ := call.Args[0].Value.(Closure)
 	takesRest := len(kernel.Func.Decl.Params) == len(call.Args)-len(api.Params)
-	if !rt.isStream(call.Args[stream]) && (!takesRest || !IsNull(call.Args[stream].Value)) {
+	isWrapped := isClass(call.Args[stream].Type) && call.Args[stream-1].Type.IsInteger()
+	if !rt.isStream(call.Args[stream]) && (!takesRest || !IsNull(call.Args[stream].Value) && !isWrapped) {
 		return false
 	}
 	call.API, call.Stream = api, rt.streamOf(&call.Args[stream])
@@ -96,4 +97,9 @@ func (rt *runtimeModel) isStream(arg Arg) bool {
 		return catalog.StreamTypes.Has(arg.Type.Name)
 	}
 	return slices.ContainsFunc(rt.in.program.spelling(arg.Expr), catalog.StreamGetters.Has)
+}
+
+// isClass reports whether t may be a class, such as a project's own for a stream.
+func isClass(t *sema.Type) bool {
+	return t.Kind == sema.Unknown || t.Kind == sema.Opaque || t.Kind == sema.Struct
 }

@@ -22,7 +22,7 @@ func (k *Kernel) wrapped(e *simt.Event) (Overrun, bool) {
 		isBoundsCheck := test.Op == term.Less && !test.X.Has(term.Free)
 		return first.Value(test) == 0 || test.Has(term.Free) && !isBoundsCheck
 	})
-	return Overrun{Event: e, Thread: first}, first.Value(index) >= nearTop && !isKeptOut && k.Trace.IsKernel
+	return Overrun{Event: e, Thread: first}, first.Value(e.Offset) >= nearTop*e.Size && !isKeptOut && k.Trace.IsKernel
 }
 
 // otherExtent looks for an overrun of an array that was sized from some of the extents which its index runs over.

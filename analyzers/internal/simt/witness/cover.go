@@ -168,10 +168,15 @@ func (s coverSearch) partOfProduct(axis int) (Misfit, bool) {
 	return Misfit{}, false
 }
 
+// checksIndexOn reports whether t compares an index along an axis, and not just what was loaded by one.
+func checksIndexOn(t simt.Test, axis int) bool {
+	return t.X.HasBlockIdx(axis) && comparesIndex(t.X) || t.Y.HasBlockIdx(axis) && comparesIndex(t.Y)
+}
+
 // checksOnly reports whether some bounds check on the axis involves exactly the given sizes.
 func (s coverSearch) checksOnly(axis int, roots []*term.Term) bool {
 	return slices.ContainsFunc(s.tests, func(t simt.Test) bool {
-		return (t.X.Deps|t.Y.Deps)&(term.BlockX<<axis) != 0 && s.isAbout(t, roots)
+		return checksIndexOn(t, axis) && s.isAbout(t, roots)
 	})
 }
 
@@ -199,7 +204,7 @@ func (s coverSearch) swapped(axis int) (Misfit, bool) {
 // checksAgainst reports whether a bounds check on the axis involves all of roots.
 func (s coverSearch) checksAgainst(axis int, roots []*term.Term) bool {
 	return slices.ContainsFunc(s.tests, func(t simt.Test) bool {
-		return (t.X.Deps|t.Y.Deps)&(term.BlockX<<axis) != 0 && subset(roots, s.k.sizes().rootsOf(t.X, t.Y))
+		return checksIndexOn(t, axis) && subset(roots, s.k.sizes().rootsOf(t.X, t.Y))
 	})
 }
 

@@ -25,16 +25,20 @@ func UnfencedHandOvers(k *Kernel) []HandOver {
 			if w.Kind != simt.Write || w.Array.Shared || !w.Offset.Has(term.Blocks) {
 				continue
 			}
-			collects := func(r *simt.Event) bool {
-				return r.Kind == simt.Read && r.Array == w.Array && !r.Offset.Has(term.Blocks|term.Opaque)
-			}
-			i := slices.IndexFunc(t.Events[ticket.Seq:], collects)
+			i := slices.IndexFunc(t.Events[ticket.Seq:], func(r *simt.Event) bool { return k.collects(r, w) })
 			if i >= 0 {
 				return []HandOver{{w, ticket, t.Events[ticket.Seq+i]}}
 			}
 		}
 	}
 	return nil
+}
+
+// collects reports whether r reads the first block's result w, or several elements of its array, in any block.
+func (k *Kernel) collects(r, w *simt.Event) bool {
+	first := Thread{View: k.view(k.Shape, large)}
+	return r.Kind == simt.Read && r.Array == w.Array && !r.Offset.Has(term.Blocks|term.Opaque) &&
+		(r.Offset.Has(term.Threads) || r.Iteration != nil || first.Value(r.Offset) == first.Value(w.Offset))
 }
 
 // findsLastBlock reports whether the result of an atomic is compared with something made from gridDim.

@@ -115,9 +115,10 @@ func (k *Kernel) worksBeyond(test *term.Term) bool {
 	})
 }
 
-// isPlainBound reports whether bound is neither a constant nor a sum, which may be the last index already.
+// isPlainBound reports whether bound is no constant, sum or half, which may be the last index already.
 func isPlainBound(bound *term.Term) bool {
-	return bound.Lo != bound.Hi && bound.Op != term.Add && bound.Op != term.Sub && bound.Op != term.Min &&
+	isHalf := bound.Op == term.Div && bound.Y.Is(2) // as in the spectrum of a real signal
+	return !isHalf && bound.Lo != bound.Hi && bound.Op != term.Add && bound.Op != term.Sub && bound.Op != term.Min &&
 		bound.Op != term.Select
 }
 
