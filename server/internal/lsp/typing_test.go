@@ -16,9 +16,9 @@ func TestCorrectProgramsShowNoWarningWhileTyped(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, selfClosing := range []bool{false, true} {
-			t.Run(fmt.Sprint(tt.name, "/above=", tt.rest != "", "/selfClosing=", selfClosing), func(t *testing.T) {
-				alarms := newTypist(t).replay(tt.name, string(program), tt.rest, selfClosing)
+		for _, how := range []manner{{false, false}, {false, true}, {true, false}, {true, true}} {
+			t.Run(fmt.Sprintf("%s/above=%t/%+v", tt.name, tt.rest != "", how), func(t *testing.T) {
+				alarms := newTypist(t).replay(tt.name, string(program), tt.rest, how)
 				for text, shown := range alarms {
 					t.Fatalf("%d keys show a warning, such as %+v in:\n%s", len(alarms), shown, text)
 				}
@@ -40,7 +40,7 @@ func TestTheFileTypedInWaitsForNoOther(t *testing.T) {
 }
 
 func TestAReplaySeesAFault(t *testing.T) {
-	alarms := newTypist(t).replay("a.cu", wrongCopy, "", true)
+	alarms := newTypist(t).replay("a.cu", wrongCopy, "", manner{selfClosing: true})
 	if len(alarms) == 0 {
 		t.Error("a copy in the wrong direction never showed")
 	}

@@ -61,26 +61,53 @@ func (ty *typist) typeAt(uri, after, keys string) {
 	}
 }
 
+// shown returns the first diagnostics of a buffer's latest version. Unlike settled, it asks for no analysis.
+func (ty *typist) shown(uri string) []diagnostic {
+	for {
+		p := ty.published(uri)
+		if p.Version != nil && *p.Version == ty.versions[uri] {
+			return p.Diagnostics
+		}
+	}
+}
+
+// A manner is a way to type.
+type manner struct {
+	selfClosing bool
+	// hovering is true if a hover follows each key, so that none goes without an analysis.
+	hovering bool
+}
+
 // replay types a program above the rest of a file, and returns the text and the
 // warnings after each key that shows any.
-func (ty *typist) replay(name, program, rest string, selfClosing bool) map[string][]diagnostic {
+func (ty *typist) replay(name, program, rest string, how manner) map[string][]diagnostic {
 	uri, alarms := ty.open(name, rest), map[string][]diagnostic{}
 	ty.settled(uri)
-	ty.status(uri)
+	look := ty.shown
+	if how.hovering {
+		look = ty.settled
+	}
 	var pending closers
 	for i, key := range program {
 		cursor, before := i, pending.String()
-		if selfClosing {
+		if how.selfClosing {
 			pending.press(program[:i], key)
 		}
 		ty.change(uri, ty.splice(uri, cursor, cursor+len(before), string(key)+pending.String()))
-		shown := slices.DeleteFunc(ty.settled(uri), func(d diagnostic) bool { return d.Severity > severityWarning })
+		shown := slices.DeleteFunc(look(uri), func(d diagnostic) bool { return d.Severity > severityWarning })
 		if len(shown) > 0 {
 			alarms[ty.texts[uri]] = shown
 		}
-		ty.status(uri)
+		ty.dropStatuses()
 	}
 	return alarms
+}
+
+// dropStatuses keeps the inbox short.
+func (ty *typist) dropStatuses() {
+	for more := true; more; {
+		_, more = ty.poll(sent("warplint/status", ""))
+	}
 }
 
 // closers are what an editor has put after the cursor, the innermost last.
