@@ -10,12 +10,13 @@ import (
 
 // Carry returns a's findings, statistics and outline at their places in a later text of a C++ document, without
 // analysing that. The text may differ in comments, in space, and in one statement that is still being typed, which
-// counts as skipped. Carry returns nil for any other change, and for one that bears on a finding.
+// counts as skipped. Carry returns nil for any other change, and for one that bears on a finding. It does so too
+// under Options.FindingsOnly, since Save and Verify would take the earlier text's findings for the later's.
 //
 // The result is partial, has no fixes and no hovers but those of its findings, and cannot be carried further.
 func (a *Analysis) Carry(text string) *Analysis {
 	if a.stats.Kind != Source || a.stats.Language == Python || a.stats.Unchecked != "" || a.doc.Notebook != nil ||
-		a.carried {
+		a.carried || a.opts.FindingsOnly {
 		return nil
 	}
 	edit, ok := halftyped.Find(a.doc.Text, text, a.functions)

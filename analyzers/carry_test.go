@@ -77,6 +77,7 @@ void run() {
 		{"kernel", "", "// a note", true, 0},
 		{"kernel", "// a", "// a; b", true, 0},
 		{"kernel", "", "\n\n", true, 0},
+		{"kernel", "", "// größe\r\n", true, 0},
 		{"kernel", "", "x[", true, 1},
 		{"kernel", "", "x[0] =", true, 1},
 		{"kernel", "", "f(1,\n    2)", true, 1},
@@ -96,6 +97,11 @@ void run() {
 		{"kernel", "x[1] = 2\n    + 3;", "x[1] = 23\n    + 3;", false, 0},
 		{"kernel", "if (x)", "if (x + 1)", false, 0},
 		{"kernel", "x[1] + (", "", false, 0},
+		{"kernel", "", `R"(`, false, 0},
+		{"kernel", "f(R\"(\n  a;\n  // b\n  )\");", "f(R\"(\n  a;\n  // bc\n  )\");", false, 0},
+		{"kernel", "// a \\\n  x[1] = 2;", "// a\n  x[1] = 2;", false, 0},
+		{"kernel", "/* a\n  x[1] = 2; // */", "/* a */\n  x[1] = 2; // */", false, 0},
+		{"macro", "", "\\", false, 0},
 		{"macro", "", "x", false, 0},
 		{"below", "", "if (d)", false, 0},
 		{"below", "", "// warplint: ignore", false, 0},
@@ -122,6 +128,17 @@ void run() {
 			if text[f.Span.Start:f.Span.End] != a.Document().Text[was.Start:was.End] {
 				t.Errorf("%+v: %s has moved to %q", test, f.Rule.ID, text[f.Span.Start:f.Span.End])
 			}
+		}
+	}
+}
+
+func TestWhatACacheMayHoldIsNotCarried(t *testing.T) {
+	const before = "void f() {\n  cudaThreadSynchronize();\n}\n"
+	after := strings.Replace(before, "{", "{ // a note", 1)
+	for _, findingsOnly := range []bool{false, true} {
+		carried := analyzeSource(t, before, analyzers.Options{FindingsOnly: findingsOnly}).Carry(after)
+		if (carried == nil) != findingsOnly {
+			t.Errorf("with FindingsOnly %t, Carry gives %v", findingsOnly, carried)
 		}
 	}
 }
