@@ -76,6 +76,17 @@ scenario("deleting a barrier shows the race", async (ui) => {
   await ui.run("File: Revert File");
 });
 
+scenario("a comment takes the check mark away until it has been analysed", async (ui) => {
+  await ui.status.locator(".codicon-check").waitFor();
+  await ui.goToLine(3);
+  await ui.page.keyboard.press("End");
+  const pencil = ui.status.locator(".codicon-edit").waitFor();
+  await ui.page.keyboard.type(" // this thread's slot", { delay: 50 });
+  await pencil;
+  await ui.status.locator(".codicon-check").waitFor();
+  await ui.run("File: Revert File");
+});
+
 scenario("a missing free shows after a pause", async (ui) => {
   await ui.openFile("leaky.cu");
   await type(ui, "void run() {\nint *d;\nif (cudaMalloc(&d, 4)) abort();");

@@ -67,6 +67,8 @@ export interface Status {
   readonly hints: number;
   /** Findings that wait for the user to stop typing. */
   readonly held: number;
+  /** Some of the analysis waits for that too. An older server does not say. */
+  readonly provisional?: boolean;
   /** Host functions. */
   readonly functions: number;
   readonly deviceFunctions: number;

@@ -64,6 +64,8 @@ describe("summarize", () => {
     [{ findings: 2, kernels: 0 }, "$(search) warplint: 3 functions"],
     [{ kernels: 0, deviceFunctions: 2 }, "$(check) warplint: 5 functions"],
     [{ held: 1 }, "$(edit) warplint: 1 kernel"],
+    [{ provisional: true }, "$(edit) warplint: 1 kernel"],
+    [{ provisional: true, findings: 1 }, "$(search) warplint: 1 kernel"],
     [{ toolkitAssumed: true }, "$(check) warplint: 1 kernel, CUDA 12.4 assumed"],
     [{ skipped: 2 }, "$(question) warplint: 1 kernel, 2 statements skipped"],
     [{ missingIncludes: ["$(bug).h"] }, "$(question) warplint: 1 kernel, 1 include missing"],

@@ -58,9 +58,12 @@ function analysed(status: Status, { brief, full }: Account): Summary {
   };
 }
 
-function tally({ findings, hints, held }: Status): string[] {
+function tally({ findings, hints, held, provisional }: Status): string[] {
   const found = count(findings, "finding") + (hints > 0 ? ` and ${count(hints, "hint")}` : "");
-  return held > 0 ? [`${found}.`, `${held} more will show when you pause or save.`] : [`${found}.`];
+  if (held > 0) {
+    return [`${found}.`, `${held} more will show when you pause or save.`];
+  }
+  return provisional ? [`${found} so far.`, "The check ends when you pause or save."] : [`${found}.`];
 }
 
 function source(status: Status): Account {
@@ -111,11 +114,11 @@ function partlyChecked({ coverage = [] }: Status): Coverage[] {
 
 /** The check mark is kept for a file that is both clean and wholly understood. */
 function icon(status: Status): string {
-  const { skipped, missingIncludes, limits, findings, held } = status;
+  const { skipped, missingIncludes, limits, findings, held, provisional } = status;
   if (skipped > 0 || missingIncludes.length > 0 || limits.length > 0) {
     return "question";
   }
-  if (held > 0) {
+  if (held > 0 || (provisional && findings === 0)) {
     return "edit";
   }
   if (findings > 0) {

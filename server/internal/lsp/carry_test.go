@@ -56,3 +56,103 @@ func TestNothingIsCarriedPastAChangeOfAHeader(t *testing.T) {
 		t.Errorf("the status is %s", status)
 	}
 }
+
+func TestAnOmissionStaysHeldInAFunctionThatIsNotClosedYet(t *testing.T) {
+	const start = "__global__ void turn(int *x) {\n  __shared__ int s[64];\n  s[threadIdx.x] = 1;"
+	const race = "\n  x[threadIdx.x] = s[63 - threadIdx.x];"
+	ty := newTypist(t)
+	uri := ty.open("a.cu", start+"\n\n"+finished)
+	ty.wantCodes(uri)
+	typed := start
+	for _, key := range strings.Split(race+"\n  x[0]", "") {
+		ty.press(uri, typed, key)
+		typed += key
+		shown := ty.shown(uri)
+		if len(shown) > 0 {
+			t.Fatalf("after %q, the diagnostics are %+v", typed, shown)
+		}
+	}
+	ty.typeAt(uri, typed, " = 1;")
+	ty.pause()
+	ty.wantCodes(uri, "shared-race")
+}
+
+// This comment tells unsynchronized-timer that the code means what it does, so even a comment needs its analysis.
+func TestACarriedResultIsProvisionalUntilTypingEnds(t *testing.T) {
+	const timer = `#include <chrono>
+__global__ void k() {}
+double run() {
+  // launch overhead
+  auto start = std::chrono::steady_clock::now();
+  k<<<1, 1>>>();
+  auto stop = std::chrono::steady_clock::now();
+  if (cudaGetLastError()) return 0;
+  return std::chrono::duration<double>(stop - start).count();
+}
+`
+	for name, end := range map[string]func(ty *typist, uri string){
+		"pause": func(ty *typist, _ string) { ty.pause() },
+		"save": func(ty *typist, uri string) {
+			ty.notify("textDocument/didSave", object{"textDocument": object{"uri": uri}})
+		},
+		"another file": func(ty *typist, _ string) { ty.typeAt(ty.open("b.cu", "int n;"), "int n;", " ") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			ty := newTypist(t)
+			uri := ty.open("a.cu", timer)
+			ty.wantCodes(uri)
+			status := ty.press(uri, "over", " ")
+			if !strings.Contains(status, `"provisional":true`) || len(ty.shown(uri)) > 0 {
+				t.Errorf("after the key, the status is %s", status)
+			}
+			end(ty, uri)
+			status = ty.expect("warplint/status", `"findings":1,`).String()
+			if !strings.Contains(status, `"provisional":false`) {
+				t.Errorf("in the end, the status is %s", status)
+			}
+		})
+	}
+}
+
+func TestACarriedFindingKeepsItsPlaceAndItsFix(t *testing.T) {
+	const text = "int wait() {\r\n  int n;\r\n  /**/ return " + removedName + "();\r\n}\r\n"
+	ty := newTypist(t)
+	uri := ty.open("a.cu", text)
+	ty.settled(uri)
+	insert := func(after, keys string) object {
+		at := strings.Index(ty.texts[uri], after) + len(after)
+		return ty.splice(uri, at, at, keys)
+	}
+	for i, edit := range []func(){
+		func() { ty.change(uri, insert("/*", "größe 😀")) },
+		func() { ty.change(uri, insert("😀", "𝑥"), insert("int n;", " // two cursors")) },
+		func() { ty.change(uri, insert("cursors", "\r\n  // pasted\r\n  // lines")) },
+		func() { ty.set(uri, strings.Replace(ty.texts[uri], "größe 😀", "", 1)) },
+	} {
+		edit()
+		status := ty.expect("warplint/status", fmt.Sprintf(`"version":%d,`, ty.versions[uri])).String()
+		shown := ty.shown(uri)
+		if !strings.Contains(status, `"provisional":true`) || len(shown) != 1 ||
+			shown[0].Range != ty.find(uri, removedName) {
+			t.Fatalf("after edit %d, the status is %s and the diagnostics are %+v", i, status, shown)
+		}
+	}
+	want := strings.Replace(ty.texts[uri], removedName, "cudaDeviceSynchronize", 1)
+	ty.apply(ty.choose(uri, removedName, "cudaDeviceSynchronize"))
+	ty.wantText(uri, want)
+}
+
+func TestAnIgnoreCommentTakesEffectAsItIsTyped(t *testing.T) {
+	ty := newTypist(t)
+	uri := ty.open("a.cu", removedCall)
+	ty.settled(uri)
+	typed := removedName + "();"
+	for _, key := range strings.Split(" // warplint: ignore", "") {
+		ty.press(uri, typed, key)
+		typed += key
+		shown := ty.shown(uri)
+		if (len(shown) == 0) != strings.HasSuffix(typed, "ignore") {
+			t.Fatalf("after %q, the diagnostics are %+v", typed, shown)
+		}
+	}
+}

@@ -27,6 +27,8 @@ type statusParams struct {
 	Config  string  `json:"config"`
 	// Held counts the findings that wait for the user to stop typing.
 	Held int `json:"held"`
+	// Provisional is true if some of the analysis waits for that too.
+	Provisional bool `json:"provisional"`
 }
 
 // A publisher keeps the client's diagnostics up to date, on open and closed files alike.
@@ -187,7 +189,7 @@ func status(res *result) *statusParams {
 	case res.analysis != nil:
 		params.Stats = report.NewStats(res.analysis, res.build)
 		params.Limits = append(params.Limits, res.problems...)
-		params.Held = res.held
+		params.Held, params.Provisional = res.held, res.isPartial()
 	case res.excluded:
 		params.Kind = kindExcluded
 	case res.failed:
