@@ -62,7 +62,7 @@ func TestExtremePython(t *testing.T) {
 		"empty strings that double": {"s0 = ''\n" + sums + compile, "strings of CUDA C"},
 		"a string in itself":        {"s60 = f'{s60}{s60}'\n" + compile, "strings of CUDA C"},
 		"many launches":             {rawKernel + strings.Repeat("k((1,), (32,), (x,))\n", 1000), "too many launches"},
-		"an array made of itself": {rawKernel + "a = cupy.ones(a.size) * a.size\nk((1,), (32,), (a,))", ""},
+		"an array made of itself":   {rawKernel + "a = cupy.ones(a.size) * a.size\nk((1,), (32,), (a,))", ""},
 		"numbers that double": {
 			rawKernel + chained("a%d = cupy.arange(a%d.size * a%[2]d.size, a%[2]d.size) * a%[2]d.size\n", 30) +
 				"k((1,), (32,), (a30,))", "",

@@ -64,7 +64,7 @@ func TestAnOmissionStaysHeldInAFunctionThatIsNotClosedYet(t *testing.T) {
 	uri := ty.open("a.cu", start+"\n\n"+finished)
 	ty.wantCodes(uri)
 	typed := start
-	for _, key := range strings.Split(race+"\n  x[0]", "") {
+	for key := range strings.SplitSeq(race+"\n  x[0]", "") {
 		ty.press(uri, typed, key)
 		typed += key
 		shown := ty.shown(uri)
@@ -147,7 +147,7 @@ func TestAnIgnoreCommentTakesEffectAsItIsTyped(t *testing.T) {
 	uri := ty.open("a.cu", removedCall)
 	ty.settled(uri)
 	typed := removedName + "();"
-	for _, key := range strings.Split(" // warplint: ignore", "") {
+	for key := range strings.SplitSeq(" // warplint: ignore", "") {
 		ty.press(uri, typed, key)
 		typed += key
 		shown := ty.shown(uri)
