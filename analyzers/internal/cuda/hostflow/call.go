@@ -223,6 +223,11 @@ func (il *inliner) inertMethod(x *syntax.Call, m *syntax.Member, receiver Arg) V
 	if name := m.Name.Ident; (name == "read" || name == "write") && len(x.Args) == 2 &&
 		strings.HasSuffix(receiver.Type.Name, "stream") {
 		il.in.library.accessRange(call.Args[0].Pointer, syntax.Uncast(x.Args[0]), name == "read")
+		buffer := call.Args[0].Pointer
+		if buffer.Block != nil && buffer.Block.Resource != nil {
+			il.in.memory.forget(buffer)
+			return nil // the stream does not take the allocation over
+		}
 	}
 	il.escapeArgs(call.Args)
 	if !il.in.state.reachable() {

@@ -19,11 +19,30 @@ func checkDroppedPointers(p *check.Pass) {
 		}
 		for _, n := range f.Nodes() {
 			reset, _ := n.(*syntax.Assign)
-			if reset != nil && slices.Contains(nullLiterals, p.Words.Text(reset.Y)) {
+			if reset != nil && isReset(p, reset) {
 				checkDroppedPointer(p, f, reset)
 			}
 		}
 	}
+}
+
+// isReset reports whether an assignment stores a null pointer, also as a part of a = b = nullptr.
+func isReset(p *check.Pass, assign *syntax.Assign) bool {
+	inner, _ := assign.Y.(*syntax.Assign)
+	if inner != nil {
+		return isReset(p, inner)
+	}
+	return slices.Contains(nullLiterals, p.Words.Text(assign.Y))
+}
+
+// isAmongReleases reports whether a reset stands in a branch that releases other pointers, and calls nothing else.
+func isAmongReleases(p *check.Pass, reset *syntax.Assign) bool {
+	_, block := p.Tree.Statement(reset)
+	if block == nil {
+		return false
+	}
+	_, isBranch := p.Tree.Parent(block).(*syntax.If)
+	return isBranch && p.Tree.MentionsIn(block, "cudaFree", "cudaFreeHost") && !callsOwnCode(p, block)
 }
 
 func releasesAny(p *check.Pass, f *sema.Func) bool {
@@ -31,13 +50,16 @@ func releasesAny(p *check.Pass, f *sema.Func) bool {
 }
 
 func checkDroppedPointer(p *check.Pass, f *sema.Func, reset *syntax.Assign) {
-	o := lastingVariable(p, reset.X)
-	if o == nil || p.Info.ObjectType(o).Kind != sema.Pointer || p.Repeats(o, nil) {
+	o := lastingVariable(p, withoutIndexes(reset.X))
+	if o == nil || p.Info.TypeOf(reset.X).Kind != sema.Pointer || p.Repeats(o, nil) {
 		return
 	}
 	u := usageIn(p, o, f.Decl)
 	if !u.keeps() || u.freesOnHost || len(u.loans) > 0 {
 		return
+	}
+	if reset.X != withoutIndexes(reset.X) && p.Info.ObjectType(o).Kind != sema.Array {
+		return // an element of what o points to
 	}
 	i := slices.IndexFunc(p.Host.Storages, func(s *hostflow.Storage) bool { return s.Object == o })
 	owns := i >= 0 && !p.Host.Storages[i].Mixed && !isAnotherRulesBusiness(p.Host.Storages[i].Blocks[0])
@@ -45,6 +67,7 @@ func checkDroppedPointer(p *check.Pass, f *sema.Func, reset *syntax.Assign) {
 	switch {
 	case guard != nil && !callsOwnCode(p, guard.Then) && (owns || i < 0 && releasesAny(p, f)):
 	case owns && catalog.ReleaseWords.Has(f.Name) && !callsOwnCode(p, f.Decl):
+	case owns && isAmongReleases(p, reset):
 	default:
 		return
 	}
@@ -59,6 +82,14 @@ func checkDroppedPointer(p *check.Pass, f *sema.Func, reset *syntax.Assign) {
 	}
 }
 
+func withoutIndexes(x syntax.Expr) syntax.Expr {
+	element, _ := x.(*syntax.Index)
+	if element != nil {
+		return withoutIndexes(element.X)
+	}
+	return x
+}
+
 // guardOf returns the test of o that a statement is directly under, or nil.
 func guardOf(p *check.Pass, n syntax.Node, o *sema.Object) *syntax.If {
 	for _, outer := range slices.Backward(p.Tree.Path(n)) {
@@ -71,7 +102,7 @@ func guardOf(p *check.Pass, n syntax.Node, o *sema.Object) *syntax.If {
 		if test != nil && test.Op == "!=" && slices.Contains(nullLiterals, p.Words.Text(test.Y)) {
 			tested = test.X
 		}
-		if p.Info.ObjectOf(tested) == o && branch.Then.Tokens().Covers(n.Tokens()) {
+		if p.Info.ObjectOf(withoutIndexes(tested)) == o && branch.Then.Tokens().Covers(n.Tokens()) {
 			return branch
 		}
 		return nil
@@ -83,11 +114,20 @@ func guardOf(p *check.Pass, n syntax.Node, o *sema.Object) *syntax.If {
 func callsOwnCode(p *check.Pass, code syntax.Node) (calls bool) {
 	syntax.Walk(code, func(n syntax.Node) bool {
 		call, _ := n.(*syntax.Call)
-		if call != nil && p.Tree.Editable(call) { // a check macro's own calls do not count
+		if call != nil && p.Tree.Editable(call) && !isCheck(p, call) { // a check macro's own calls do not count
 			api := p.Host.API(call)
 			calls = calls || api == nil || api.Is(catalog.Resets)
 		}
 		return !calls
 	})
 	return calls
+}
+
+// isCheck reports whether call's one argument is the status of a call of the API.
+func isCheck(p *check.Pass, call *syntax.Call) bool {
+	if len(call.Args) != 1 {
+		return false
+	}
+	checked, _ := call.Args[0].(*syntax.Call)
+	return checked != nil && p.Host.API(checked) != nil
 }

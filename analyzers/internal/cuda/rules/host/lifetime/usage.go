@@ -9,6 +9,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 )
 
 // A usage is what all the mentions of a variable do with the resources in it. Unlike a trace, it also covers the
@@ -139,6 +140,9 @@ func isOtherLocal(named, o *sema.Object) bool {
 // mayGiveAway reports whether the statement that leads up to a token of the source, which was not analysed, releases,
 // keeps, assigns or returns anything.
 func mayGiveAway(p *check.Pass, at int) bool {
+	if isFreedOnHost(p.Tree.Source[:at]) {
+		return false
+	}
 	for _, t := range slices.Backward(p.Tree.Source[:at]) {
 		switch {
 		case t.Text == ";":
@@ -149,6 +153,14 @@ func mayGiveAway(p *check.Pass, at int) bool {
 		}
 	}
 	return true
+}
+
+// isFreedOnHost reports whether some tokens end in a statement's "free(". In a branch for builds without CUDA, that
+// releases what malloc gave there, and nothing of CUDA's.
+func isFreedOnHost(before []token.Token) bool {
+	n := len(before)
+	return n > 2 && before[n-1].Text == "(" && before[n-2].Text == "free" &&
+		!slices.Contains([]string{".", "->", "::"}, before[n-3].Text)
 }
 
 // add follows a mention outwards, for as long as the expression may still stand for the resource.
@@ -196,6 +208,8 @@ func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 		u.addArgument(p, outer, arg)
 	case *syntax.Assign:
 		switch value := syntax.Uncast(outer.Y); {
+		case isReset(p, outer):
+			u.resets = append(u.resets, outer)
 		case part == outer.Y && u.addAlias(p, p.Info.ObjectOf(outer.X)):
 		case part == outer.Y:
 			u.loans = append(u.loans, assignedTo(p, outer.X))

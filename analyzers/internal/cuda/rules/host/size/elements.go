@@ -23,6 +23,8 @@ type buffer struct {
 	stride poly.Poly
 	// parameter is the template parameter that elem is written as, or empty.
 	parameter string
+	// array is the argument, if that is an array of elem. Otherwise it is nil.
+	array *hostflow.Arg
 }
 
 // wide reports whether the buffer's elements are, or as a template's can be, larger than a byte.
@@ -51,10 +53,14 @@ func parameterOf(p *check.Pass, arg *hostflow.Arg) string {
 func buffers(p *check.Pass, call *hostflow.Call) []buffer {
 	var all []buffer
 	add := func(arg *hostflow.Arg, name string, pointer hostflow.Pointer, elem *sema.Type) {
+		var array *hostflow.Arg
+		if arg.Type.Kind == sema.Array && arg.Type.Elem == elem && elem.Kind != sema.Array {
+			array = arg
+		}
 		for elem.Kind == sema.Array {
 			elem = elem.Elem
 		}
-		all = append(all, buffer{name, pointer, elem, call.State.SizeOf(elem), parameterOf(p, arg)})
+		all = append(all, buffer{name, pointer, elem, call.State.SizeOf(elem), parameterOf(p, arg), array})
 	}
 	out := call.Arg(catalog.New)
 	if out != nil {
@@ -99,6 +105,9 @@ type proof struct {
 func holds(p *check.Pass, call *hostflow.Call, all []buffer, n poly.Poly) (proof, bool) {
 	for _, b := range all {
 		block, full := b.pointer.Block, n.Mul(b.stride)
+		if b.array != nil && isMember(b.array.Expr) && n.Is(b.array.Type.Count) {
+			return proof{b.array.Expr, b.name + " has that many elements"}, true
+		}
 		if block == nil || !full.Known() {
 			continue
 		}
@@ -120,6 +129,12 @@ func holds(p *check.Pass, call *hostflow.Call, all []buffer, n poly.Poly) (proof
 		}
 	}
 	return proof{}, false
+}
+
+// isMember reports whether x names a member of an object. Its block does not show where it ends.
+func isMember(x syntax.Expr) bool {
+	_, is := syntax.Uncast(x).(*syntax.Member)
+	return is
 }
 
 // indexedUpTo returns an access of the host's to b in a loop that steps through n of its elements, or nil.

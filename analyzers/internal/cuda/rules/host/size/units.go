@@ -397,9 +397,13 @@ func (u *units) isComputed(x syntax.Expr) bool {
 	return isCall || u.assigned[o]
 }
 
-// countsElements reports whether x asks a container or a tensor for its length. The size of a project's own buffer may
-// as well be in bytes.
+// countsElements reports whether x, or the initialiser of the variable x, asks a container or a tensor for its length.
+// The size of a project's own buffer may as well be in bytes, as that of a container of bytes is.
 func (u *units) countsElements(x syntax.Expr) bool {
+	name, _ := x.(*syntax.Name)
+	if name != nil && !saysBytes(u.pass, name) {
+		x = syntax.Uncast(u.initialiser(name))
+	}
 	call, _ := x.(*syntax.Call)
 	if call == nil || !catalog.ElementCounts.Has(call.Ident()) {
 		return false
@@ -411,6 +415,9 @@ func (u *units) countsElements(x syntax.Expr) bool {
 	t := u.pass.Info.TypeOf(method.X)
 	if method.Arrow {
 		t = t.Element()
+	}
+	if strings.HasPrefix(t.Name, "string") || t.Kind == sema.Opaque && t.Elem != nil && isByte(t.Elem) {
+		return false
 	}
 	return t.IsContainer() || catalog.CountingNamespaces.Has(t.Namespace) || !catalog.ByteWords.Has(call.Ident())
 }
