@@ -48,6 +48,8 @@ var (
 	Functors = nameSet("functors")
 	// Cooperative are functions whose names suggest that threads cooperate in them.
 	Cooperative = nameSet("cooperative")
+	// ComplexParts are the methods that give the parts of a complex number.
+	ComplexParts = nameSet("complex-parts")
 	// Queries are methods that only describe their object.
 	Queries = nameSet("queries")
 	// SteadyFunctions give the same result for the same operands, and change nothing.

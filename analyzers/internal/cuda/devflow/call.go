@@ -111,6 +111,10 @@ func (il *inliner) callMethod(x *syntax.Call, this place) place {
 	if ok {
 		return il.m.memory.temporary(size)
 	}
+	if il.m.instance.ObjectOf(x.Fun) == nil && catalog.ComplexParts.Has(x.Ident()) && len(x.Args) == 0 {
+		part := il.m.terms.Uninterpreted(x.Ident(), il.m.memory.whole(il.m.memory.load(this)), nil)
+		return il.m.memory.temporary(value{term: part, typ: unknownType})
+	}
 	if il.m.instance.ObjectOf(x.Fun) == nil && catalog.Queries.Has(x.Ident()) {
 		il.places(x.Args)
 		return il.m.memory.temporary(il.m.memory.unknown(unknownType))

@@ -29,10 +29,26 @@ func (mem *memoryModel) noteSubscript(x *syntax.Index, index *term.Term) {
 			in.Loop.LooksAhead = true
 		}
 	}
-	if (index.Lo < 0 || index.Hi >= t.Count) && !index.Has(term.Free|term.Opaque|term.Inexact) && !m.guard.Is(0) {
+	length := mem.flatLength(x.X)
+	if (index.Lo < 0 || index.Hi >= length) && !index.Has(term.Free|term.Opaque|term.Inexact) && !m.guard.Is(0) {
 		m.trace.Subscripts = append(m.trace.Subscripts,
-			simt.Subscript{Node: x, Index: index, Length: t.Count, Guard: m.guard, InLoop: m.iteration != nil})
+			simt.Subscript{Node: x, Index: index, Length: length, Guard: m.guard, InLoop: m.iteration != nil})
 	}
+}
+
+// flatLength returns the length of an array or, for one that is written a[0], that of all rows of a. Code takes the
+// first row to run over the whole.
+func (mem *memoryModel) flatLength(array syntax.Expr) int64 {
+	length := mem.m.instance.TypeOf(array).Count
+	row, _ := array.(*syntax.Index)
+	if row == nil {
+		return length
+	}
+	n, known := mem.m.instance.Constant(row.I)
+	if !known || n != 0 {
+		return length
+	}
+	return length * max(mem.flatLength(row.X), 1)
 }
 
 // mayOverrunLocal reports whether a loop counts up to a constant that a local array in it is too short for.

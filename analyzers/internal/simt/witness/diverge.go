@@ -18,7 +18,9 @@ type Divergence struct {
 	Test *term.Term
 	// Active holds the lanes of Present's warp that run the event.
 	Active uint32
-	Doubt  Doubt
+	// Exits is true if Absent does nothing more in the kernel, and had no part in filling shared memory.
+	Exits bool
+	Doubt Doubt
 }
 
 // A divergenceSearch looks for two threads of which only one reaches a barrier.
@@ -42,8 +44,11 @@ func Divergences(k *Kernel, kind simt.Kind) []Divergence {
 		}
 		tried[key] = true
 		d, ok := search.divergence(e)
-		if ok && (kind == simt.Barrier || !search.metElsewhere(d) && !search.onlyExits(d)) {
-			found, done[at] = append(found, search.smallestDivergence(d)), true
+		exits := ok && search.onlyExits(d)
+		if ok && (kind == simt.Barrier || !search.metElsewhere(d) && (!exits || needsAbsentLane(d))) {
+			d = search.smallestDivergence(d)
+			d.Exits = exits && e.Iteration == nil && !search.skipsSharedWrite(d)
+			found, done[at] = append(found, d), true
 		}
 	}
 	return found
@@ -194,25 +199,36 @@ func (s divergenceSearch) divergenceByData(e *simt.Event, cond *term.Term) (Dive
 	return d, d.Test != nil && d.Present.Value(e.Guard) != 0 && d.Absent.Value(e.Guard) != 0
 }
 
-// onlyExits reports whether the lane that is absent from d's call does nothing more, and is not one whose value is
-// wanted. A warp does not wait for lanes that have exited.
+// onlyExits reports whether the thread that is absent from d's event does nothing more. Neither a warp nor a block
+// waits for threads that have exited.
 func (s divergenceSearch) onlyExits(d Divergence) bool {
 	stops := func(test *term.Term) bool { return d.Absent.View.Of(test) != nil && d.Absent.Value(test) == 0 }
 	mayRun := func(e *simt.Event) bool { return !anyConjunct(e.Guard, stops) }
-	return d.Test != nil && !needsAbsentLane(d) && s.k.Trace.IsKernel &&
+	return d.Test != nil && s.k.Trace.IsKernel &&
 		!slices.ContainsFunc(s.k.Trace.Events[d.Event.Seq:], mayRun)
+}
+
+// skipsSharedWrite reports whether the test at which d's threads diverge also guards an earlier store to shared memory.
+func (s divergenceSearch) skipsSharedWrite(d Divergence) bool {
+	return slices.ContainsFunc(s.k.Trace.Events[:d.Event.Seq], func(e *simt.Event) bool {
+		return e.Kind == simt.Write && e.Array.Shared && e.Guard.Implies(d.Test)
+	})
 }
 
 // needsAbsentLane reports whether d's call may give a result that the absent lane should have had a part in. A shuffle
 // up reads none of the last lanes, and one within rows none of another row's.
 func needsAbsentLane(d Divergence) bool {
+	row := d.Absent.View.Shape[0]
+	partsRows := !d.Test.Has(term.ThreadX) && row < term.WarpSize
 	switch d.Event.Name {
 	case "__syncwarp":
 		return false
 	case "__shfl_up_sync":
 		return d.Active>>(d.Absent.Rank%term.WarpSize) != 0
 	case "__shfl_sync":
-		return d.Test.Has(term.ThreadX) || d.Absent.View.Shape[0] >= term.WarpSize
+		return !partsRows
+	case "__shfl_xor_sync", "__shfl_down_sync":
+		return !partsRows || d.Event.Value == nil || d.Event.Value.Y.Hi >= row
 	}
 	return true
 }

@@ -17,7 +17,8 @@ type StrideSlip struct {
 	Local bool
 	// Sure is true if the launch is known to have several blocks.
 	Sure bool
-	// MayBeOneBlock is true if that is not known, and the grid's blocks may all lie on another axis.
+	// MayBeOneBlock is true if that is not known, and the loop steps by one block, or the grid's blocks may all lie
+	// on another axis.
 	MayBeOneBlock bool
 }
 
@@ -32,7 +33,8 @@ func StrideSlips(k *Kernel) []StrideSlip {
 		slip, ok := search.strideSlip(l)
 		if ok {
 			slip.Sure = k.Trace.Grid[slip.Axis].Hi > 1 && !k.isOpaqueGrid(slip.Axis)
-			slip.MayBeOneBlock = !slip.Sure && k.Trace.Uses&term.Blocks&^(term.BlockX<<slip.Axis) != 0
+			usesOtherAxis := k.Trace.Uses&term.Blocks&^(term.BlockX<<slip.Axis) != 0
+			slip.MayBeOneBlock = !slip.Sure && (usesOtherAxis || l.Stride.Bare().Op == term.BlockDim)
 			slips = append(slips, slip)
 		}
 	}

@@ -40,7 +40,9 @@ func checkDivergentBarrier(p *check.Pass, k *witness.Kernel) {
 			Relate(kernelpass.Test(d.Test), "the threads diverge here")
 		kernelpass.Severity(kernelpass.Setting(f, k), d.Doubt).
 			Fix(lint.Review, "Move the barrier out of the branch", hoist(p, k, d.Event.Step))
-		if d.Doubt == witness.Certain {
+		if d.Exits {
+			f.As(lint.Info).Assuming("The other threads go straight on to exit, and so may do no harm.")
+		} else if d.Doubt == witness.Certain {
 			p.Claim(kernelpass.Unsynchronised{Kernel: devflow.KernelOf(k.Trace)})
 		}
 	}

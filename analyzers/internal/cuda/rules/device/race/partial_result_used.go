@@ -24,7 +24,7 @@ func checkPartialResults(p *check.Pass, k *witness.Kernel) {
 		}
 		f := kernelpass.Report(p, u.Store, "%s uses the result of %s for %s, but only %s gets the total",
 			kernelpass.Thread(u.Thread), u.Reduction.Name, p.Words.Code(u.Store.Node), whose)
-		kernelpass.Setting(f, k).Relate(u.Reduction.Node, "the reduction")
+		f.Relate(u.Reduction.Node, "the reduction")
 		if u.Reduction.Kind == simt.WarpSync {
 			f.Advise("Reduce with `__shfl_xor_sync`, which gives every lane the total.")
 		}
