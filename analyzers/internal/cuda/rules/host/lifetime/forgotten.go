@@ -189,7 +189,8 @@ func lentAlike(p *check.Pass, trace *hostflow.Trace, u usage, holdings []*holdin
 			continue
 		}
 		loans := usageIn(p, other.variable, trace.Func.Decl).loans
-		doubtful = slices.DeleteFunc(doubtful, func(l loan) bool { return slices.Contains(loans, l) })
+		isShared := func(l loan) bool { return l.kind != stored && slices.Contains(loans, l) }
+		doubtful = slices.DeleteFunc(doubtful, isShared)
 		sibling = other
 		released++
 	}

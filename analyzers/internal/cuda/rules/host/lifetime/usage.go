@@ -215,7 +215,7 @@ func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 			u.loans = append(u.loans, assignedTo(p, outer.X))
 		case slices.Contains(nullLiterals, p.Words.Text(value)):
 			u.resets = append(u.resets, outer)
-		case p.Info.ObjectOf(value).IsVariable():
+		case p.Info.ObjectOf(root(value)).IsVariable():
 			u.sharesValue = true
 		}
 	case *syntax.List:

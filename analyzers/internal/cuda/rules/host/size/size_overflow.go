@@ -35,10 +35,19 @@ func checkOverflows(p *check.Pass, trace *hostflow.Trace) {
 		f := p.ReportAt(&o.Point, o.Expr, "%s is %d, which does not fit the %s that it is computed in",
 			p.Words.Code(o.Expr),
 			o.Value, o.Type)
+		if setsSignBit(p, o) {
+			f.As(lint.Info)
+		}
 		if widened {
 			f.Fix(lint.Review, "Multiply in size_t", widen(p, o.Expr))
 		}
 	}
+}
+
+// setsSignBit reports whether o is 1 << 31 for a signed variable, which may be wanted only for its low 32 bits.
+func setsSignBit(p *check.Pass, o *hostflow.Overflow) bool {
+	v, _ := p.Tree.Parent(o.Expr).(*syntax.Var)
+	return o.Expr.Op == "<<" && o.Value == 1<<31 && v != nil && !p.Info.TypeOf(v.Type).Unsigned
 }
 
 // isWidened reports whether x goes on to a 64-bit variable, operation or size.
