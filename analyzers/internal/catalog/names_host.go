@@ -2,6 +2,8 @@ package catalog
 
 // This file describes the sets in names_host.txt.
 var (
+	// SharedSizeWords are the lower-case names of variables that hold the size of a launch's dynamic shared memory.
+	SharedSizeWords = nameSet("shared-size-words")
 	// CUDASwitches are the macros with which a build turns a project's CUDA code on.
 	CUDASwitches = nameSet("cuda-switches")
 	// StreamGetters return a stream that exists already, and do nothing else.

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -48,6 +49,13 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 			As(lint.Warning).Relate(optIn.Args[2].Expr, "the opt-in").Assuming("The evidence is the opt-in.")
 		return
 	}
+	size := unusedSize(p, call)
+	if size != nil && run != nil && !isOneWarp(call.Launch) {
+		p.Report(call.Expr.Fun, "%s can use dynamic shared memory, but the launch is not given %s", kernel, size.Name).
+			As(lint.Warning).Relate(size.Decl.Name, "computed here, and never used").
+			Assuming("The evidence is this variable's name, and that nothing uses it.")
+		return
+	}
 	// A header's kernel that only hands the array on is as a rule a wrapper for any operation, which may need none.
 	isOwn := array != nil && p.Info.InMainFile(array)
 	if isOwn && len(run.DynamicShared()) == 0 && !isOneWarp(call.Launch) && !turnsSomethingOff(p, call.Launch) &&
@@ -64,6 +72,32 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 		return
 	}
 	checkOtherLaunches(p, call, run)
+}
+
+// unusedSize returns a local that is named as a size of shared memory, is set before a launch, and is never used. It
+// returns nil if there is none, or if the function has other launches in its scope, for which it may have been meant.
+func unusedSize(p *check.Pass, call *hostflow.Call) *sema.Object {
+	nodes := call.Frame.Func.Outermost().Nodes()
+	for _, n := range nodes {
+		v, _ := n.(*syntax.Var)
+		if v == nil || v.Name == nil || v.Init == nil || v.Last > call.Expr.First {
+			continue
+		}
+		o := p.Info.Object(v.Name)
+		if o == nil || o.Kind != sema.Local || o.Mentions > 0 || !p.Tree.InScope(o, call.Node) ||
+			!catalog.SharedSizeWords.Has(strings.ToLower(o.Name)) {
+			continue
+		}
+		bytes, isFixed := p.Info.Generic().Constant(v.Init)
+		isOtherLaunch := func(n syntax.Node) bool {
+			other, _ := n.(*syntax.Call)
+			return other != nil && other != call.Expr && other.Config != nil && p.Tree.InScope(o, other)
+		}
+		if (!isFixed || bytes > 0) && !slices.ContainsFunc(nodes, isOtherLaunch) {
+			return o
+		}
+	}
+	return nil
 }
 
 // checkOtherLaunches informs of a kernel that may use dynamic shared memory, and gets some in another launch.

@@ -168,7 +168,9 @@ func (r regrowth) losesOldBuffer(trace *hostflow.Trace, test syntax.Expr) bool {
 	before := usageIn(p, r.buffer, syntax.Range{First: trace.Func.Decl.First, Last: r.call.Expr.First})
 	whole := usageIn(p, r.buffer, trace.Func.Decl)
 	isStored := func(l loan) bool { return l.kind == stored || l.kind == listed }
-	if !before.keeps() || len(before.loans) > 0 || whole.mayRelease || slices.ContainsFunc(whole.loans, isStored) {
+	isLent := func(l loan) bool { return l.kind != returned } // a return ends the path
+	if !before.keeps() || slices.ContainsFunc(before.loans, isLent) || whole.mayRelease ||
+		slices.ContainsFunc(whole.loans, isStored) {
 		return false
 	}
 	if releaseOn(trace, r.call.Acquired) != nil {
