@@ -1,6 +1,8 @@
 package devflow
 
 import (
+	"math"
+
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/simt"
@@ -47,6 +49,9 @@ func (mem *memoryModel) flatLength(array syntax.Expr) int64 {
 	n, known := mem.m.instance.Constant(row.I)
 	if !known || n != 0 {
 		return length
+	}
+	if mem.m.instance.TypeOf(row.X).Kind != sema.Array {
+		return math.MaxInt32 // a pointer does not say how many rows there are
 	}
 	return length * max(mem.flatLength(row.X), 1)
 }

@@ -151,7 +151,19 @@ func (k *Kernel) needsAssumedRows(r *Race) bool {
 			return true
 		}
 	}
-	return false
+	return a[0] != b[0] && k.mayHaveOneColumn(r)
+}
+
+// mayHaveOneColumn reports whether the block is not known, and r's accesses ignore x but for a bounds check against an
+// unknown size. They are right if that is 1.
+func (k *Kernel) mayHaveOneColumn(r *Race) bool {
+	offsets := r.First.Offset.Deps | r.Second.Offset.Deps
+	isCheckOfX := func(test *term.Term) bool {
+		index, bound, _ := Limit(test)
+		return index != nil && GridIndex(index) == 0 && bound.Lo != bound.Hi
+	}
+	return !k.Known && offsets&(term.ThreadX|term.BlockX) == 0 && offsets&term.Threads != 0 &&
+		anyConjunct(r.First.Guard, isCheckOfX)
 }
 
 // square returns a square block, if the one that was assumed is not square and nothing says that it must be so. Code

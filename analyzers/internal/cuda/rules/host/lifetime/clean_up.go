@@ -102,6 +102,9 @@ func forgets(p *check.Pass, cleanUp *sema.Func, storage *hostflow.Storage) bool 
 	if !p.Info.InMainFile(cleanUp.Decl) || p.Tree.MentionsIn(cleanUp.Decl, "cudaDeviceReset") {
 		return false
 	}
+	if storage.Object.Record != cleanUp.Record && callsCleanUpOfBase(cleanUp) {
+		return false
+	}
 	u := usageIn(p, storage.Object, cleanUp.Decl)
 	if slices.ContainsFunc(storage.Releases, func(c *hostflow.Call) bool { return c.Frame.Root() == cleanUp }) {
 		return false // it calls the function that replaces the resource, perhaps with none
@@ -114,6 +117,14 @@ func forgets(p *check.Pass, cleanUp *sema.Func, storage *hostflow.Storage) bool 
 		return false
 	}
 	return !mayBeReleasedElsewhere(storage) || onlyLends(p, storage.Object)
+}
+
+// callsCleanUpOfBase reports whether a method makes a call such as Base::release().
+func callsCleanUpOfBase(f *sema.Func) bool {
+	return f.Record != nil && slices.ContainsFunc(f.Nodes(), func(n syntax.Node) bool {
+		call, _ := n.(*syntax.Call)
+		return call != nil && call.Callee() != nil && call.Callee().Qualifier != nil && call.Ident() == f.Name
+	})
 }
 
 // hasUntracedRelease reports whether a method releases storage in a way that no trace follows, as through an optional.

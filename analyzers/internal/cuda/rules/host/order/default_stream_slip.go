@@ -14,7 +14,7 @@ var defaultStreamSlip = &check.Rule{
 
 func checkStreamSlip(p *check.Pass, call *hostflow.Call) {
 	checkEarlyCopy(p, call)
-	if !queues(call) || !call.Stream.Default || choosesDefault(call) || call.InCallee() {
+	if !queues(call) || !call.Stream.Default || choosesDefault(call) || call.InCallee() || isForNoStream(p, call) {
 		return
 	}
 	other := neighbour(p.Trace, call)

@@ -46,7 +46,7 @@ func checkIgnoredStreams(p *check.Pass) {
 	h.divide()
 	for _, w := range slices.Concat(h.onDefault, fills) {
 		switch stream := streamInScope(p, w.Call); {
-		case w.trace.Func.IsMain() || w.State.Linked():
+		case w.trace.Func.IsMain() || w.State.Linked() || isForNoStream(p, w.Call):
 		case waitsForDefault(p, w):
 			h.checkAwaited(p, w, stream)
 		case stream != nil:
@@ -228,6 +228,40 @@ func holdsGivenStream(p *check.Pass, o *sema.Object) bool {
 	isStream := catalog.StreamTypes.Has(t.Name) ||
 		t.Kind == sema.Unknown && o.Name == "stream" && strings.Contains(source, "stream")
 	return isStream && !strings.Contains(source, "create")
+}
+
+// isForNoStream reports whether call lies in a branch that is taken when something named as a stream is null, such as a
+// project's handle that holds one.
+func isForNoStream(p *check.Pass, call *hostflow.Call) bool {
+	return slices.ContainsFunc(p.Tree.Path(call.Node), func(n syntax.Node) bool {
+		branch, _ := n.(*syntax.If)
+		if branch == nil {
+			return false
+		}
+		tested, whenNull := nullTest(p, branch)
+		return whenNull != nil && whenNull.Tokens().Covers(call.Expr.Range) && !p.Info.TypeOf(tested).IsInteger() &&
+			strings.Contains(strings.ToLower(p.Words.Text(tested)), "stream")
+	})
+}
+
+// nullTest returns what a branch tests, and the arm that runs if that is null, which may be nil.
+func nullTest(p *check.Pass, branch *syntax.If) (tested syntax.Expr, whenNull syntax.Stmt) {
+	switch x := syntax.Unparen(branch.Cond).(type) {
+	case *syntax.Unary:
+		if x.Op == "!" {
+			return x.X, branch.Then
+		}
+	case *syntax.Binary:
+		switch {
+		case !isNullLiteral(p, x.Y):
+		case x.Op == "==":
+			return x.X, branch.Then
+		case x.Op == "!=":
+			return x.X, branch.Else
+		}
+		return nil, nil
+	}
+	return branch.Cond, branch.Else
 }
 
 // dependsOnStream reports whether call lies in a branch on the stream o, or after one that can leave the function, and

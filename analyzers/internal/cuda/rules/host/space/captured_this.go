@@ -58,7 +58,7 @@ func firstMember(p *check.Pass, x *syntax.Lambda) (member *syntax.Name) {
 				member = n.Name
 			}
 		case *syntax.Name:
-			if member == nil && isField(p.Info.Object(n)) {
+			if member == nil && isField(p.Info.Object(n)) && !isOfLocalUnion(p.Info.Object(n), x) {
 				member = n
 			}
 		}
@@ -68,3 +68,8 @@ func firstMember(p *check.Pass, x *syntax.Lambda) (member *syntax.Name) {
 }
 
 func isField(o *sema.Object) bool { return o != nil && o.Kind == sema.Field }
+
+// isOfLocalUnion reports whether a field belongs to an anonymous union that a lambda itself declares.
+func isOfLocalUnion(field *sema.Object, x *syntax.Lambda) bool {
+	return field.Decl != nil && x.Covers(field.Decl.Range)
+}

@@ -1,6 +1,8 @@
 package space
 
 import (
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
@@ -37,7 +39,7 @@ func checkManaged(p *check.Pass, at *hostflow.Point, n syntax.Node, pointer host
 		work, message = at.State.Running(),
 			"the host %s %s while %s may still be running, which crashes on Windows and WSL"
 	}
-	if work == nil || at.Polls(work) || p.Repeats(work.Node, n) {
+	if work == nil || at.Polls(work) || !exclusive(p) && isPolledBy(p, work, b) || p.Repeats(work.Node, n) {
 		return
 	}
 	f := p.Report(n, message, verb, p.Words.Code(n), p.Words.CallName(work)).
@@ -47,6 +49,16 @@ func checkManaged(p *check.Pass, at *hostflow.Point, n syntax.Node, pointer host
 		wait = p.Checks.Checked(n, "cudaDeviceSynchronize()")
 	}
 	f.Fix(lint.Review, "Synchronise first", p.Edit.InsertBefore(p.Calls.Outside(n, work.Node), wait))
+}
+
+// isPolledBy reports whether a kernel takes b as a pointer to volatile, and so expects it to change while it runs.
+func isPolledBy(p *check.Pass, work *hostflow.Call, b *hostflow.Block) bool {
+	if work.Launch == nil || work.Launch.Kernel == nil {
+		return false
+	}
+	params := work.Launch.Kernel.Decl.Params
+	i := slices.IndexFunc(work.Launch.Args, func(arg hostflow.Arg) bool { return arg.Pointer.Block == b })
+	return i >= 0 && i < len(params) && p.Tree.MentionsIn(params[i], "volatile")
 }
 
 // exclusive reports whether the host may touch no managed memory while a kernel runs.
