@@ -109,7 +109,9 @@ func (rt *runtimeModel) apiArguments(x *syntax.Call, api *catalog.Function) []Ar
 				args[i].Type = sema.PointerTo(args[i].Type)
 			}
 		} else {
-			args[i] = rt.in.inliner.argument(expr, false)
+			// A reference may stand for a device variable, which is then named and not read.
+			isSymbol := api.Param(i).Space == catalog.Symbol && o.IsVariable() && o.IsReference()
+			args[i] = rt.in.inliner.argument(expr, isSymbol)
 		}
 	}
 	rt.in.statement = statement

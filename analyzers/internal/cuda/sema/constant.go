@@ -22,7 +22,10 @@ func truth(holds bool) number {
 // for one whose result C++ leaves undefined, and for a value above the largest int64.
 func (in *Instance) Constant(x syntax.Expr) (int64, bool) {
 	n := folder{in: in}.fold(x)
-	return n.value, n.ok
+	if !n.ok {
+		return 0, false
+	}
+	return n.value, true
 }
 
 // Value returns the value of an enumerator, a template parameter or a constant of an integer type.
