@@ -58,7 +58,7 @@ func (r reader) array(x syntax.Expr) Array {
 		return r.named(x)
 	case *syntax.Attribute:
 		if x.Name == "T" {
-			return permuted(r.array(x.X), x, nil)
+			return r.permuted(r.array(x.X), x, nil)
 		}
 	case *syntax.Binary: // with a plain number, which leaves floats as they are
 		a := r.array(x.X)
@@ -104,18 +104,25 @@ func (r reader) named(x *syntax.Name) Array {
 }
 
 // permuted returns a view whose axes are a's in some order, or in reverse if that is nil.
-func permuted(a Array, view syntax.Expr, order []int) Array {
+func (r reader) permuted(a Array, view syntax.Expr, order []int) Array {
 	if len(a.Shape) < 2 || !a.IsDense() || order != nil && len(order) != len(a.Shape) {
 		return Array{Known: a.Known, Type: a.Type}
 	}
-	from := a.Shape
-	a.Shape = slices.Clone(from)
-	slices.Reverse(a.Shape)
-	for i, axis := range order {
-		a.Shape[i] = from[axis]
-	}
-	if order == nil || !slices.IsSorted(order) {
-		a.Strided, a.Permuted = view, view
+	from, last := a.Shape, 0
+	a.Shape = nil
+	for i := range from {
+		axis := len(from) - 1 - i
+		if order != nil {
+			axis = order[i]
+		}
+		a.Shape = append(a.Shape, from[axis])
+		switch {
+		case r.isOne(from[axis]): // which may stand anywhere
+		case axis < last:
+			a.Strided, a.Permuted = view, view
+		default:
+			last = axis
+		}
 	}
 	return a
 }
@@ -143,7 +150,7 @@ func (r reader) sliced(x *syntax.Subscript) Array {
 		(r.isBefore(columns.High, whole.Shape[last]) || r.IsTrue(columns.Low))
 	switch {
 	case slices.ContainsFunc(indexes, r.skipsElements),
-		leavesGaps && len(whole.Shape) == len(indexes) && whole.IsDense():
+		leavesGaps && len(whole.Shape) == len(indexes) && whole.IsDense() && !r.isOne(whole.Shape[0]):
 		part.Strided = x
 	case last > 0:
 	case !whole.IsDense():
@@ -207,7 +214,7 @@ func (r reader) made(call *syntax.Call, path string) Array {
 		if len(call.Args) != 1 {
 			return Array{}
 		}
-		return permuted(r.array(first), call, nil)
+		return r.permuted(r.array(first), call, nil)
 	case "eye":
 		position = 3
 	case "linspace":
@@ -276,10 +283,8 @@ func (r reader) derived(call *syntax.Call) Array {
 	case catalog.PyCopies.Has(name): // which may be the array itself
 		return Array{Known: true, Type: TypeName(r.Info, call.Arg(0, "dtype")), Shape: from.Shape,
 			Permuted: cmp.Or(from.Permuted, from.Strided)}
-	case (name == "transpose" || name == "t") && len(call.Args) == 0:
-		return permuted(from, call, nil)
-	case name == "transpose" || name == "permute":
-		return permuted(from, call, r.order(call, len(from.Shape)))
+	case name == "transpose" || name == "permute" || name == "t":
+		return r.permuted(from, call, r.order(call, len(from.Shape)))
 	}
 	return Array{}
 }
@@ -289,9 +294,10 @@ func (r reader) isOne(x syntax.Expr) bool {
 	return n == 1
 }
 
-// order returns that in which a call of transpose or permute puts some axes. It is empty if that is not known.
+// order returns that in which a call of transpose or permute puts some axes. It is nil if the call names none, and
+// empty if they are not known.
 func (r reader) order(call *syntax.Call, rank int) []int {
-	axes := []int{}
+	var axes []int
 	for _, x := range call.Positional() {
 		axis, isConstant := r.Int(x)
 		if !isConstant || axis >= int64(rank) || axis < -int64(rank) {
@@ -313,10 +319,10 @@ func (r reader) order(call *syntax.Call, rank int) []int {
 // listed returns a shape that a call gives as one tuple, or as several numbers.
 func (r reader) listed(call *syntax.Call) []syntax.Expr {
 	switch {
-	case call.Arg(1, "") == nil:
-		return r.extents(call.Arg(0, ""))
 	case call.Unpacks():
 		return nil
+	case call.Arg(1, "") == nil:
+		return r.extents(call.Arg(0, ""))
 	}
 	return r.withoutInferred(call.Positional())
 }

@@ -198,6 +198,9 @@ func (in *interpreter) mayNotBlock(c *call, position int) (may, sure bool) {
 
 func (in *interpreter) move(c *call, from *Array, place Place) value {
 	if from.Place == place || from.Place == Pinned && place == OnHost {
+		if place == OnGPU && in.stream != in.first && len(c.Args) > 0 { // a copy to another GPU orders their streams
+			in.unknown(c.Call)
+		}
 		return from
 	}
 	to := &Array{Place: place, Library: from.Library, Fresh: true}

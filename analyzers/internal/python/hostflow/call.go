@@ -26,9 +26,9 @@ func (c *call) arg(position int, keyword string) value {
 	return c.named[keyword]
 }
 
-// with returns a call in the same place that has other arguments.
+// with returns a call in the same place that has other arguments, and perhaps more that are not known.
 func (c *call) with(args ...value) *call {
-	return &call{Call: &syntax.Call{Range: c.Range, Fun: c.Fun}, args: args, positional: args}
+	return &call{Call: &syntax.Call{Range: c.Range, Fun: c.Fun}, args: args, positional: args, isOpen: true}
 }
 
 func (in *interpreter) arguments(x *syntax.Call) *call {
@@ -77,7 +77,7 @@ func (in *interpreter) call(x *syntax.Call) value {
 		made := &instance{in.ClassOf(x.Fun)}
 		in.method(c, made, "__init__")
 		return made
-	case in.isLaunch(x.Fun) && arraysIn(c.args) != nil && areAll(arraysIn(c.args), OnGPU):
+	case in.isLaunch(x) && arraysIn(c.args) != nil && areAll(arraysIn(c.args), OnGPU):
 		in.emit(Event{Kind: Work, Node: x, Reads: arraysIn(c.args)})
 		return nil
 	}
@@ -94,10 +94,11 @@ func (in *interpreter) callValue(c *call, callee value) value {
 		case callee.code == nil:
 			return in.function(bound.with(bound.args...), callee.path)
 		case in.wrapperOf(callee.code) != nil && !callee.isBare:
-			wrapped := in.follow(c.with(&function{code: callee.code, isBare: true}), in.wrapperOf(callee.code))
-			return in.callValue(&bound, wrapped)
+			bare := &function{code: callee.code, isBare: true, outer: callee.outer}
+			return in.callValue(&bound, in.follow(c.with(bare), in.wrapperOf(callee.code)))
+		case callee.outer == in.closure(callee.code).outer: // or else a later call has replaced its variables
+			return in.follow(&bound, callee.code)
 		}
-		return in.follow(&bound, callee.code)
 	case *instance:
 		if callee.class.Member("__call__") == nil && callee.class.Member("forward") != nil {
 			return in.callModel(c, model{object: callee})
@@ -122,14 +123,14 @@ func (in *interpreter) wrapperOf(f *sema.Func) *sema.Func {
 
 // callModel runs a model. It is one piece of work, unless its own code is seen to do more than queue that.
 func (in *interpreter) callModel(c *call, m model) value {
-	inputs, before := arraysIn(c.args), len(in.trace.Events)
+	inputs, before, downloads := arraysIn(c.args), len(in.trace.Events), in.downloads
 	if !areAll(inputs, OnGPU) || inputs == nil && !m.isOnGPU {
 		in.unknown(c.Call, c.args)
 		return nil
 	}
 	if m.object != nil {
 		result := in.method(c, m.object, "forward")
-		if slices.ContainsFunc(in.trace.Events[before:], func(e *Event) bool {
+		if in.downloads > downloads || slices.ContainsFunc(in.trace.Events[before:], func(e *Event) bool {
 			return e.Kind != Unknown && (e.Kind != Work || e.Stream != nil && e.Stream != in.stream)
 		}) {
 			return result
@@ -139,11 +140,12 @@ func (in *interpreter) callModel(c *call, m model) value {
 	return in.queue(Event{Node: c.Call, Reads: inputs, InModel: true}, &Array{Place: OnGPU, Library: "torch"})
 }
 
-// isLaunch reports whether calling fun starts a kernel of Triton's, Numba's or CuPy's.
-func (in *interpreter) isLaunch(fun syntax.Expr) bool {
-	if grid, ok := fun.(*syntax.Subscript); ok {
-		f := in.FuncOf(grid.X)
-		return f != nil && isKernel(in.Info, f)
+// isLaunch reports whether a call starts a kernel of Triton's, Numba's or CuPy's, and names no stream for it.
+func (in *interpreter) isLaunch(x *syntax.Call) bool {
+	grid, _ := x.Fun.(*syntax.Subscript)
+	if grid == nil {
+		return in.CallOf(x.Fun, "cupy.RawKernel") != nil && x.Keyword("stream") == nil
 	}
-	return in.CallOf(fun, "cupy.RawKernel") != nil
+	f := in.FuncOf(grid.X)
+	return f != nil && (in.IsTriton(f) || isKernel(in.Info, f) && len(in.Items(grid.Index)) <= 2)
 }

@@ -24,7 +24,7 @@ func (in *interpreter) valueOf(x syntax.Expr) value {
 	case nil, *syntax.Literal:
 	case *syntax.Func:
 		if len(x.Body) > 0 {
-			return &function{code: in.FuncAt(x.Body[0])}
+			return in.closure(in.FuncAt(x.Body[0]))
 		}
 	case *syntax.Slice:
 		in.mayRead(x, in.eval(x.Low), in.eval(x.High), in.eval(x.Step))

@@ -20,7 +20,7 @@ func (in *interpreter) function(c *call, path string) value {
 	case path == "functools.partial" && len(c.positional) > 0:
 		f, _ := c.positional[0].(*function)
 		if f != nil && c.named == nil {
-			return &function{f.code, f.path, f.isBare, slices.Concat(f.bound, c.positional[1:])}
+			return &function{f.code, f.path, f.isBare, slices.Concat(f.bound, c.positional[1:]), f.outer}
 		}
 	case path == "timeit.timeit" || path == "timeit.repeat":
 		since := in.emit(Event{Kind: ClockRead, Node: c.Call})

@@ -11,6 +11,7 @@ import (
 )
 
 func (in *interpreter) method(c *call, receiver value, name string) value {
+	object, _ := c.Method()
 	switch receiver := receiver.(type) {
 	case *Array:
 		return in.arrayMethod(c, receiver, name)
@@ -27,8 +28,7 @@ func (in *interpreter) method(c *call, receiver value, name string) value {
 		in.processMethod(c, receiver, name)
 		return nil
 	case tuple, *dictionary:
-		object, _ := c.Method()
-		in.set(object, nil)
+		in.forget(object, receiver)
 		if name == "append" {
 			list, _ := receiver.(tuple)
 			in.set(object, slices.Concat(list, c.positional))
@@ -42,7 +42,7 @@ func (in *interpreter) method(c *call, receiver value, name string) value {
 		switch f := member.Sole().Func; {
 		case isOverridden:
 		case f != nil:
-			return in.callValue(c, &function{code: f, bound: tuple{receiver}})
+			return in.callValue(c, in.closure(f, receiver))
 		case member != nil:
 			return in.callValue(c, in.loadFrom(variable{receiver, name}, member))
 		}
@@ -54,7 +54,6 @@ func (in *interpreter) method(c *call, receiver value, name string) value {
 			return nil
 		}
 		if name == "cpu" || name == "to" { // which moves a model in place
-			object, _ := c.Method()
 			in.set(object, nil)
 		}
 	}
@@ -64,12 +63,18 @@ func (in *interpreter) method(c *call, receiver value, name string) value {
 // methodOfUnknown runs a method of something that may be an array, a model, or anything else.
 func (in *interpreter) methodOfUnknown(c *call, receiver value, name string) value {
 	object, _ := c.Method()
-	switch place := in.destination(c, name); {
-	case place == OnGPU && in.isPipeline(object):
-	case place == OnGPU && in.isModel(object, receiver):
+	place := in.destination(c, name)
+	if place == OnHost || catalog.PyDownloads.Has(name) || name == "synchronize" {
+		in.downloads++
+	}
+	moved, isModel := receiver.(model)
+	own, _ := receiver.(*instance)
+	made, _ := in.Value(object).(*syntax.Call)
+	switch {
+	case place == OnGPU && made != nil && strings.Contains(in.File.Source(made.Fun), "Pipeline"):
+		// That is moved and called as a model is, but returns its results on the host.
+	case place == OnGPU && (isModel || own != nil || made != nil && catalog.PyModels.Has(in.Path(made.Fun))):
 		in.emit(Event{Kind: Wait, Node: c.Call})
-		moved, _ := receiver.(model)
-		own, _ := receiver.(*instance)
 		moved = model{true, cmp.Or(own, moved.object)}
 		in.set(object, moved)
 		return moved
@@ -85,24 +90,4 @@ func (in *interpreter) methodOfUnknown(c *call, receiver value, name string) val
 	}
 	in.unknown(c.Call, c.args)
 	return nil
-}
-
-// isPipeline reports whether x may be made by a class with that name. Such an object is moved and called as a model is,
-// but returns its results on the host.
-func (in *interpreter) isPipeline(x syntax.Expr) bool {
-	made, _ := in.Value(x).(*syntax.Call)
-	return made != nil && strings.Contains(in.File.Source(made.Fun), "Pipeline")
-}
-
-// isModel reports whether x, whose value is v, was made by a class, as a model is and a tensor is not.
-func (in *interpreter) isModel(x syntax.Expr, v value) bool {
-	switch v.(type) {
-	case *instance, model:
-		return true
-	}
-	made, _ := in.Value(x).(*syntax.Call)
-	if made == nil {
-		return false
-	}
-	return catalog.PyModels.Has(in.Path(made.Fun))
 }

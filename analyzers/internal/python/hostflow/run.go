@@ -46,9 +46,12 @@ type interpreter struct {
 	steps, expressions int
 	// loops counts those around the statement, and loads the variables whose values are being worked out.
 	loops, loads int
+	// downloads counts the calls such as x.item() whose object is not known.
+	downloads int
 }
 
-// A variable is a name's *sema.Object, or an *instance with the name of an attribute.
+// A variable is a name's *sema.Object, or an *instance with the name of an attribute. That of a *sema.Func holds
+// the frame of its latest call.
 type variable struct {
 	owner any
 	name  string
@@ -153,6 +156,11 @@ func (in *interpreter) unknown(n syntax.Node, values ...value) {
 	}
 }
 
+// closure returns one of the file's functions as a value.
+func (in *interpreter) closure(f *sema.Func, bound ...value) *function {
+	return &function{code: f, bound: bound, outer: in.variables[variable{owner: in.FuncAt(f.Decl)}]}
+}
+
 // follow runs a call of one of the file's functions.
 func (in *interpreter) follow(c *call, f *sema.Func) value {
 	if !in.canFollow(f, c.yield != nil) {
@@ -167,19 +175,20 @@ func (in *interpreter) follow(c *call, f *sema.Func) value {
 	rest := c.positional
 	for i, param := range f.Decl.Params {
 		v, isNamed := c.named[param.Name.Ident]
+		_, isText := in.Text(param.Default) // any other default was worked out earlier, and only once
 		switch {
 		case param.Stars == "*" && !c.isOpen:
 			v, rest = rest, nil
 		case len(rest) > 0 && param.Stars == "" && !param.KeywordOnly:
 			v, rest = rest[0], rest[1:]
-		case !isNamed && !c.Unpacks():
+		case !isNamed && isText && !c.isOpen && !c.Unpacks():
 			v = in.eval(param.Default)
 		}
 		in.variables[variable{owner: f.Param(i)}] = v
 	}
 	callee := &frame{fn: f, caller: in.frame, depth: in.frame.depth + 1, yield: c.yield}
 	block := in.block
-	in.frame = callee
+	in.frame, in.variables[variable{owner: f}] = callee, callee
 	in.statements(f.Decl.Body)
 	in.frame, in.block, in.jumped = callee.caller, block, false
 	if len(callee.results) != 1 {

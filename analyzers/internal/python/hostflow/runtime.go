@@ -73,7 +73,7 @@ func (in *interpreter) runtimeMethod(c *call, receiver value, name string) value
 	case name == "capture_end" || name == "end_capture":
 		graph, in.graph = in.graph, nil
 		return cmp.Or(graph, &Graph{})
-	case graph != nil && (name == "replay" || name == "launch"):
+	case graph != nil && (name == "replay" || name == "launch") && len(c.Args) == 0:
 		in.emit(Event{Kind: Replay, Node: c.Call, Graph: graph})
 	default:
 		in.unknown(c.Call, c.args)

@@ -109,6 +109,8 @@ type function struct {
 	// isBare is true for what its decorator is given.
 	isBare bool
 	bound  tuple
+	// outer is the *frame of the function around it, whose variables it sees. It may be nil.
+	outer value
 }
 
 // A count is the number of a loop's iteration.

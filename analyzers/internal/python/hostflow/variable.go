@@ -1,6 +1,7 @@
 package hostflow
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
@@ -39,7 +40,7 @@ func (in *interpreter) load(x *syntax.Name) value {
 	o := in.ObjectOf(x)
 	v := in.loadFrom(variable{owner: o}, o)
 	if v == nil && in.FuncOf(x) != nil {
-		return &function{code: in.FuncOf(x)}
+		return in.closure(in.FuncOf(x))
 	}
 	return v
 }
@@ -53,16 +54,17 @@ func (in *interpreter) loadFrom(v variable, o *sema.Object) value {
 		return known
 	}
 	in.variables[v] = nil // for a circle
-	events := len(in.trace.Events)
-	in.loads++
+	events, stream := len(in.trace.Events), in.stream
+	in.loads, in.stream = in.loads+1, nil // another stream may have been current then
 	made := in.eval(code)
-	in.loads--
-	in.trace.Events = in.trace.Events[:events]
+	in.loads, in.stream, in.trace.Events = in.loads-1, stream, in.trace.Events[:events]
 	switch array := made.(type) {
-	case Place, model, *Stream, *Graph:
+	case Place, model, *Graph:
 		in.variables[v] = made
-	case *marker:
-		in.variables[v] = &marker{}
+	case *Stream, *marker: // which several names, or all objects of a class, may share
+		shared := variable{owner: code}
+		in.variables[shared] = cmp.Or(in.variables[shared], made)
+		in.variables[v] = in.variables[shared]
 	case *Array:
 		// Other code may have moved an attribute, as a module's to() does. Pinned memory is made to stay.
 		if v.name == "" || array.Place == Pinned {
@@ -85,12 +87,28 @@ func (in *interpreter) assignment(s *syntax.Assign) {
 		return
 	}
 	old := in.eval(s.Targets[0])
-	arrays := arraysIn(old)
-	if len(arrays) == 1 {
-		in.write(s, arrays[0], v)
+	switch {
+	case isList(old) || isList(v):
+		in.forget(s.Targets[0], old)
+	case arraysIn(old) != nil:
+		in.write(s, arraysIn(old)[0], v)
+	default:
+		in.assign(s.Targets[0], in.compute(s, v), nil)
+	}
+}
+
+// forget drops what is known of x, whose elements change. A list may have other names too.
+func (in *interpreter) forget(x syntax.Expr, changed value) {
+	in.set(x, nil)
+	if !isList(changed) {
 		return
 	}
-	in.assign(s.Targets[0], in.compute(s, v), nil)
+	in.spend(len(in.variables) / valuesPerExpression)
+	for name, v := range in.variables {
+		if isList(merge(changed, v)) {
+			in.variables[name] = nil
+		}
+	}
 }
 
 // assign gives v to a target, which may be nil. The statement is nil unless it is a plain assignment.
@@ -127,7 +145,7 @@ func (in *interpreter) storeItem(x *syntax.Subscript, v value, s *syntax.Assign)
 	case len(arrays) == 1 && !isList(target):
 		in.write(x, partOf(arrays[0], x), v, in.eval(x.Index))
 	default:
-		in.set(x.X, nil)
+		in.forget(x.X, target)
 		in.unknown(x, v)
 	}
 }

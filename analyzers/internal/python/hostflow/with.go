@@ -54,6 +54,9 @@ func (in *interpreter) with(s *syntax.With, i int) {
 
 // enter makes a stream current, which may be nil, and notes the first with statement that does so.
 func (in *interpreter) enter(stream *Stream, name syntax.Expr) {
+	if stream != nil && stream.Made != nil && stream.Made.Arg(0, "device") != nil && in.stream != in.first {
+		stream = nil // each GPU has a current stream of its own
+	}
 	in.stream = stream
 	if stream != nil && stream != in.first && stream.Entered == nil {
 		stream.Entered, _ = in.stmt.(*syntax.With)
@@ -64,10 +67,19 @@ func (in *interpreter) enter(stream *Stream, name syntax.Expr) {
 // enterGenerator runs one of the file's context managers around a block, and reports whether item is such a call.
 func (in *interpreter) enterGenerator(item, target syntax.Expr, block func()) (isRun bool) {
 	x, _ := item.(*syntax.Call)
-	if x == nil || in.FuncOf(x.Fun) == nil || in.Decorator(in.FuncOf(x.Fun), contextManager) == nil {
+	if x == nil {
+		return false
+	}
+	f := in.FuncOf(x.Fun)
+	if f == nil || in.Decorator(f, contextManager) == nil || strings.Count(in.File.Source(f.Decl), "yield") != 1 ||
+		!in.canFollow(f, true) {
 		return false
 	}
 	c, user, stmt, jumped := in.arguments(x), in.frame, in.stmt, false
+	object, _ := x.Method()
+	if object != nil {
+		c.positional = append(tuple{in.eval(object)}, c.positional...)
+	}
 	c.yield = func() {
 		generator := in.frame
 		generator.yield, isRun = nil, true
@@ -75,10 +87,11 @@ func (in *interpreter) enterGenerator(item, target syntax.Expr, block func()) (i
 		in.assign(target, nil, nil)
 		block()
 		in.frame, in.jumped, jumped = generator, false, in.jumped
+		if in.variables[variable{owner: f}] != generator { // the block entered it again, and replaced its variables
+			in.unknown(x)
+		}
 	}
-	if in.canFollow(in.FuncOf(x.Fun), true) && strings.Count(in.File.Source(in.FuncOf(x.Fun).Decl), "yield") == 1 {
-		in.follow(c, in.FuncOf(x.Fun))
-	}
+	in.follow(c, f)
 	in.jumped = jumped
 	return isRun
 }

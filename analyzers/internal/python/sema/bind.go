@@ -33,6 +33,8 @@ func (b binder) node(n syntax.Node) {
 		switch list, method := n.Method(); method {
 		case "append", "extend", "insert", "pop", "reverse":
 			b.changed = append(b.changed, list)
+		case "resize_", "resize_as_", "set_", "t_", "transpose_": // which make it another tensor
+			b.assign(list, nil)
 		}
 	case *syntax.Import:
 		b.imports(n)

@@ -92,23 +92,40 @@ func (info *Info) under(n syntax.Node, levels int) (all []*Info) {
 	return all
 }
 
-// maySkip reports whether a test or a return may keep the code around n from reaching it.
+// maySkip reports whether a test, a return or an exception that is expected may keep the code around n from running it.
 func (info *Info) maySkip(n syntax.Node) (may bool) {
 	root, at := info.CodeAround(n), n.Span().Start
 	syntax.Walk(root, func(part syntax.Node) bool {
+		isAround := part.Span().Contains(at)
 		switch part := part.(type) {
-		case *syntax.If:
-			may = may || part.Span().Contains(at) && !info.IsAlwaysTrue(part.Cond)
 		case *syntax.Simple:
 			may = may || int(part.End) < at && (part.Keyword == "return" || part.Keyword == "continue")
 		case *syntax.Func:
 			return part == root
 		case *syntax.Assign, *syntax.ExprStmt:
-			return false
+			return isAround
 		}
+		may = may || isAround && info.isConditional(part)
 		return !may && part.Span().Start <= at
 	})
 	return may
+}
+
+// isConditional reports whether some code may skip a part of itself, or expects that to fail.
+func (info *Info) isConditional(n syntax.Node) bool {
+	switch n := n.(type) {
+	case *syntax.If:
+		return !info.IsAlwaysTrue(n.Cond)
+	case *syntax.Loop:
+		return n.Target == nil
+	case *syntax.Binary:
+		return n.Op == "and" || n.Op == "or"
+	case *syntax.With:
+		return len(n.Items) > 0 && strings.Contains(strings.ToLower(info.File.Source(n.Items[0])), "raises")
+	case *syntax.Choice, *syntax.Clauses:
+		return true
+	}
+	return false
 }
 
 // IsAlwaysTrue reports whether cond holds wherever the rules matter: the program is run, and there is a GPU.

@@ -113,10 +113,9 @@ func (r *runner) filled(v *value, f Fill, op string) (float64, bool) {
 	}
 	for factor := range v.n.Symbols {
 		if r.Sym(factor).Kind == Carried { // an accumulator, whose lanes get only what is added to them
-			if op == "minimum" || op == "maximum" {
-				return f.Value, !r.Spans(v.n, f.Lane.Index)
-			}
-			return 0, op == "+" && !r.Spans(v.n, f.Lane.Index)
+			// Whether a running minimum or maximum takes any other value depends on its first.
+			takes := op == "+" || f.Value == 0 && (op == "minimum" || op == "maximum")
+			return 0, takes && !r.Spans(v.n, f.Lane.Index)
 		}
 	}
 	return math.NaN(), !r.Spans(v.n, f.Lane.Index)

@@ -49,8 +49,8 @@ type Kernel struct {
 	castsPointers bool
 }
 
-// A Condition is a branch or a loop that code depends on. N is the value of a branch's test, and Holds
-// says which arm it is in.
+// A Condition is a branch or a loop that code depends on. N is the value of a branch's test, or counts a loop's
+// iterations from 1. Holds says which arm it is in.
 type Condition struct {
 	Test  syntax.Expr
 	N     poly.Poly

@@ -23,7 +23,11 @@ func (r *runner) loop(s *syntax.Loop) {
 	if s.Target == nil {
 		deps = r.Deps(r.eval(s.Over).n)
 	}
-	r.path = r.enter(Condition{Test: s.Over, Deps: deps, Holds: true})
+	runs := r.derive().n
+	if count != nil {
+		runs = count.Poly().Add(poly.Const(1))
+	}
+	r.path = r.enter(Condition{s.Over, runs, deps, true})
 	r.loops++
 	r.block(s.Body)
 	r.loops--

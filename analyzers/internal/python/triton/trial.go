@@ -176,33 +176,27 @@ func (l *Launch) grows(factor *poly.Symbol) bool {
 	return s.Kind == Program || s.Kind == Counter && s.Deps.Axes == 0 || s.Name == "//" && l.IsLargestLast(s.Args[0])
 }
 
-// Shape returns that of the tensor which a trial gives a parameter. It is nil unless that is constant and has no gaps.
-func (l *Launch) Shape(param *Symbol) (shape []int64) {
+// Shape returns that of the tensor which a trial gives a parameter, with the number of its elements. They are nil and 0
+// unless the shape is constant, and the tensor has no gaps and is no slice of a larger one.
+func (l *Launch) Shape(param *Symbol) (shape []int64, count int64) {
 	tensor := arrays.Of(l.Info, l.Args[param.Index])
+	_, isSlice := l.Info.Value(l.Args[param.Index]).(*syntax.Subscript)
+	count, isConstant := l.host.product(tensor.Shape)
+	if !isConstant || tensor.Shape == nil || tensor.Strided != nil || isSlice {
+		return nil, 0
+	}
 	for _, extent := range tensor.Shape {
-		n, isConstant := l.host.product([]syntax.Expr{extent})
-		if !isConstant || tensor.Strided != nil {
-			return nil
-		}
+		n, _ := l.host.product([]syntax.Expr{extent})
 		shape = append(shape, n)
 	}
-	return shape
-}
-
-// Count returns the number of elements in a parameter's [Launch.Shape], or 0 if there is none.
-func (l *Launch) Count(param *Symbol) int64 {
-	count, _ := l.host.product(arrays.Of(l.Info, l.Args[param.Index]).Shape)
-	if l.Shape(param) == nil {
-		return 0
-	}
-	return count
+	return shape, count
 }
 
 // Reach returns an offset that an access is sure to have in a trial, and the number of its tensor's elements.
 func (l *Launch) Reach(a *Access) (offset, count int64, ok bool) {
 	maySkip := func(c Condition) bool {
 		n, ok := l.Last(c.N)
-		return c.Deps.Unknown || !c.N.Is(0) && (!ok || c.Holds != (n != 0))
+		return c.Deps.Unknown || !ok || c.Holds != (n != 0)
 	}
 	hasNoLane := func(b Bound) bool {
 		_, ok := l.Last(b.Index, a.Bounds...)
@@ -213,5 +207,6 @@ func (l *Launch) Reach(a *Access) (offset, count int64, ok bool) {
 		return 0, 0, false
 	}
 	offset, ok = l.Last(a.Offset, a.Bounds...)
-	return offset, l.Count(a.Base), ok && l.Count(a.Base) > 0
+	_, count = l.Shape(a.Base)
+	return offset, count, ok && count > 0
 }

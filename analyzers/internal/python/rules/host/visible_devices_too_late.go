@@ -30,9 +30,8 @@ func mayBeForChildren(p *check.Pass) bool {
 		slices.ContainsFunc(p.Calls, func(c *syntax.Call) bool { return catalog.PyProcessStarters.Has(p.Path(c.Fun)) })
 }
 
-// usesCUDAAfter reports whether the code goes on to use CUDA, as a script is taken to.
-// A function that only sets the variable may be
-// preparing for its caller to start a process.
+// usesCUDAAfter reports whether the code goes on to use CUDA, as a script is taken to. A function that only sets
+// the variable may be preparing for its caller to start a process.
 func usesCUDAAfter(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) bool {
 	return p.FuncAt(e.Node) == nil || slices.ContainsFunc(t.Events[e.Seq:], (*hostflow.Event).UsesCUDA)
 }

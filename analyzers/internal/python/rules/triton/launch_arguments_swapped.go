@@ -69,7 +69,7 @@ func checkAxes(p *check.Pass, k *triton.Kernel, l *triton.Launch) {
 	for _, a := range k.Accesses {
 		for _, b := range a.Bounds {
 			step := triton.Stride(a.Offset, b.Lane)
-			if a.Base == nil || !k.IsParam(step) || !k.IsParam(b.Limit) || isSquare(a, b) {
+			if a.Base == nil || !k.IsParam(step) || !k.IsParam(b.Limit) {
 				continue
 			}
 			arg, tensor := l.Args[k.Sym(step.Symbol()).Index], p.ObjectOf(l.Args[a.Base.Index])
@@ -77,7 +77,7 @@ func checkAxes(p *check.Pass, k *triton.Kernel, l *triton.Launch) {
 			size := arrays.MeasureOf(p.Info, l.Args[k.Sym(b.Limit.Symbol()).Index])
 			if tensor.Sole().At != nil && stride.Quantity == arrays.Stride && size.Quantity == arrays.Extent &&
 				p.ObjectOf(stride.Array) == tensor && p.ObjectOf(size.Array) == tensor && stride.Axis != size.Axis &&
-				min(stride.Axis, size.Axis) >= 0 && a.Uses(b) && p.Claim(l) {
+				min(stride.Axis, size.Axis) >= 0 && a.Uses(b) && usesExtent(p, l, stride) && p.Claim(l) {
 				p.Report(arg, "%s is the stride of axis %d, but its index runs over axis %d", p.Code(arg), stride.Axis,
 					size.Axis).Relate(b.Node, "the index is tested here").Relate(a.Call, "and multiplied here")
 			}
@@ -85,10 +85,14 @@ func checkAxes(p *check.Pass, k *triton.Kernel, l *triton.Launch) {
 	}
 }
 
-func isSquare(a *triton.Access, b triton.Bound) bool {
-	return slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool {
-		return c.Lane != b.Lane && c.Limit.Equal(b.Limit)
-	})
+// usesExtent reports whether a launch has the size of a stride's axis. If not, it takes the tensor to be square.
+func usesExtent(p *check.Pass, l *triton.Launch, stride arrays.Measure) bool {
+	isIt := func(x syntax.Expr) bool {
+		m := arrays.MeasureOf(p.Info, x)
+		return m.Quantity == arrays.Extent && m.Axis == stride.Axis && p.ObjectOf(m.Array) == p.ObjectOf(stride.Array)
+	}
+	return slices.ContainsFunc(l.Args, isIt) ||
+		slices.ContainsFunc(l.Grid, func(e triton.Extent) bool { return isIt(e.Node) })
 }
 
 // checkOutput finds a new, empty tensor that the kernel only reads, while it only writes one that is older.
@@ -107,15 +111,17 @@ func checkOutput(p *check.Pass, k *triton.Kernel, l *triton.Launch) {
 	if read == nil || written == nil || p.FuncAt(p.Value(read)) != p.FuncAt(read) || k.Unfollowed != nil {
 		return
 	}
-	// Any other use of it before the launch may fill it.
+	// A use before the launch may fill it. With none after it, it is a placeholder or a benchmark's input.
 	for name := range syntax.All[*syntax.Name](p.CodeAround(read)) {
-		if name != read && name.Start > int32(p.Value(read).Span().End) && name.Start < l.Call.End &&
-			p.ObjectOf(name) == p.ObjectOf(read) {
-			return
+		if name == read || name.Start <= int32(p.Value(read).Span().End) || p.ObjectOf(name) != p.ObjectOf(read) {
+			continue
 		}
+		if name.Start >= l.Call.End {
+			p.Report(read, "the kernel reads %s, which is still empty, and overwrites %s", p.Code(read),
+				p.Code(written)).Relate(p.Value(read), "nothing is written to it here")
+		}
+		return
 	}
-	p.Report(read, "the kernel reads %s, which is still empty, and overwrites %s", p.Code(read), p.Code(written)).
-		Relate(p.Value(read), "nothing is written to it here")
 }
 
 // isReused reports whether another launch gives a parameter its namesake, so that this one may differ on purpose.

@@ -132,8 +132,10 @@ func isOnlyTested(k *triton.Kernel) bool {
 }
 
 func isLarge(k *triton.Kernel, a *triton.Access) bool {
-	return a.Base != nil &&
-		slices.ContainsFunc(k.Trials, func(l *triton.Launch) bool { return l.Count(a.Base) > 1<<31 })
+	return a.Base != nil && slices.ContainsFunc(k.Trials, func(l *triton.Launch) bool {
+		_, count := l.Shape(a.Base)
+		return count > 1<<31
+	})
 }
 
 // startsRun reports whether lanes step on from a product's index, by the same size.

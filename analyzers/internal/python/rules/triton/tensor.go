@@ -39,9 +39,11 @@ func tensorsOf(p *check.Pass, k *triton.Kernel, l *triton.Launch) (all []*tensor
 		}
 		t := &tensor{arg: l.Args[a.Base.Index], access: a}
 		t.Array = originOf(p, t.arg, 0)
+		param := arrays.Of(p.Info, t.arg).Param
 		for _, view := range l.Views {
-			if !t.Known && !arrays.Of(view, t.arg).IsDense() {
-				t.Array = arrays.Of(view, t.arg)
+			given := arrays.Of(view, t.arg)
+			if !t.Known && !given.IsDense() && (param == nil || !isLookedAt(p, param)) {
+				t.Array = given
 			}
 		}
 		t.isDense = slices.ContainsFunc(k.Lanes(a.Offset), func(lane *triton.Symbol) bool {

@@ -1,6 +1,8 @@
 package triton
 
 import (
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
@@ -30,6 +32,11 @@ func tilings(k *triton.Kernel, b triton.Bound) (all []tiling) {
 		}
 	}
 	return all
+}
+
+// isGridSize reports whether an axis of a grid was made from size, for the programs that move b's index.
+func isGridSize(k *triton.Kernel, b triton.Bound, size poly.Poly) bool {
+	return slices.ContainsFunc(tilings(k, b), func(t tiling) bool { return t.Bind(size).Equal(t.Division.Size) })
 }
 
 // openTiles returns each index of the form program * size + lane that an access uses with no mask. It has no limit.

@@ -6,7 +6,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
-	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
@@ -52,32 +51,40 @@ func checkCover(p *check.Pass, k *triton.Kernel) {
 		for _, size := range k.Params {
 			n, isConstant := l.Bind(size.Poly()).Const()
 			last, test := lastTested(k, l, size)
-			if isConstant && test != nil && last < n-1 && !isFlagged(p, k, l) {
-				f := p.Report(l.Call, "this launch reaches only the first %d of %s = %d", last+1, size.Name, n)
-				f.Relate(test, "this index gets no further").Remedy = gridRemedy
+			if !isConstant || test.Node == nil || last >= n-1 || isFlagged(p, k, l) {
+				continue
+			}
+			f := p.Report(l.Call, "this launch reaches only the first %d of %s = %d", last+1, size.Name, n)
+			f.Relate(test.Node, "this index gets no further").Remedy = gridRemedy
+			counter, reaches := k.LoopOf(test)
+			mayWarmUp := len(k.Launches) > 1 && l.Grid[0].N.Is(1)
+			if mayWarmUp || counter != nil && !reaches && k.IsParam(counter.Args[1]) {
+				f.As(lint.Info).Assuming("The launch may be meant to take only a part, as a warm-up is.")
 			}
 		}
 	}
 }
 
-// lastTested returns the largest index that a mask tests against a size, with that test. This is nil if there is none,
-// or if some index may be larger elsewhere than in the last program.
-func lastTested(k *triton.Kernel, l *triton.Launch, size *triton.Symbol) (last int64, test syntax.Node) {
+// lastTested returns the largest index that a mask tests against a size, with that test. It has no node if there is
+// none, or if some index may be larger elsewhere than in the last program, or has another limit too.
+func lastTested(k *triton.Kernel, l *triton.Launch, size *triton.Symbol) (last int64, test triton.Bound) {
+	isOthers := func(b *triton.Bound) bool { return !b.Limit.Equal(size.Poly()) }
 	for _, a := range k.Accesses {
 		if k.Deps(a.Mask).Params&size.Deps.Params != 0 && a.Bounds == nil {
-			return 0, nil
+			return 0, triton.Bound{}
 		}
 		for _, b := range a.Bounds {
-			if !b.Limit.Equal(size.Poly()) {
+			if isOthers(&b) {
 				continue
 			}
 			n, ok := l.Last(b.Index)
-			if !ok || !l.IsLargestLast(b.Index.Sub(b.Lane.Poly())) || b.Inclusive || withStart(k, a, b) != nil ||
-				isCarried(k, a.Offset) {
-				return 0, nil
+			isMoved := withStart(k, a, b) != nil || isCarried(k, a.Offset) || restOf(a, b).Contains(b.Lane.Extent())
+			if !ok || !l.IsLargestLast(b.Start) || b.Inclusive || isMoved ||
+				slices.ContainsFunc(boundsOn(k, b), isOthers) {
+				return 0, triton.Bound{}
 			}
 			if n >= last {
-				last, test = n, b.Node
+				last, test = n, b
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package triton
 import (
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
@@ -18,8 +19,11 @@ func checkBounds(p *check.Pass, k *triton.Kernel) {
 	for _, a := range k.Accesses {
 		if a.Either != nil && a.Either[0].Lane.Index != a.Either[1].Lane.Index && a.Uses(a.Either[0]) &&
 			a.Uses(a.Either[1]) {
-			p.Report(a.Call, "the mask of %s lets a lane through if it is within the bound of either axis", nameOf(a)).
-				Relate(a.Either[1].Node, "this needs & before it")
+			f := p.Report(a.Call, "the mask of %s lets a lane through if it is within the bound of either axis",
+				nameOf(a)).Relate(a.Either[1].Node, "this needs & before it")
+			if !isGridSize(k, a.Either[0], a.Either[0].Limit) {
+				f.As(lint.Info).Assuming("It does no harm if the two are the widths of a border, and not sizes.")
+			}
 		}
 		for _, b := range a.Bounds {
 			switch {
@@ -206,6 +210,9 @@ func checkFirstOnly(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.
 	}
 }
 
+// rowCount matches the name of a number of rows.
+var rowCount = lazy.New(`(?i)row|^m$`)
+
 // checkColumns finds the columns of a matrix tested against the number of its rows, where a program takes one row.
 func checkColumns(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
 	row := k.Programs[0]
@@ -213,11 +220,15 @@ func checkColumns(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bo
 		if a.Base == nil || row == nil || !k.IsParam(b.Limit) || k.Deps(b.Start).Axes&1 != 0 {
 			return
 		}
-		shape, step := l.Shape(a.Base), l.Bind(triton.Stride(a.Offset, row))
+		shape, _ := l.Shape(a.Base)
+		step := l.Bind(triton.Stride(a.Offset, row))
 		if len(shape) == 2 && shape[0] != shape[1] && l.Bind(b.Limit).Is(shape[0]) && l.Grid[0].N.Is(shape[0]) &&
 			(step.Is(shape[0]) || step.Is(shape[1])) && l.Bind(triton.Stride(a.Offset, b.Lane)).Is(1) {
-			p.Report(b.Node, "%s tests the columns against %d, the number of rows; there are %d", boundOf(p, b),
+			f := p.Report(b.Node, "%s tests the columns against %d, the number of rows; there are %d", boundOf(p, b),
 				shape[0], shape[1]).Relate(l.Args[k.Sym(b.Limit.Symbol()).Index], "that size is passed here")
+			if shape[0] < shape[1] && !rowCount.MatchString(b.Limit.String()) {
+				f.As(lint.Info).Assuming("It does no harm if the matrix is square, and its rows are padded.")
+			}
 		}
 	}
 }
