@@ -30,27 +30,20 @@ type Array struct {
 	Columns syntax.Expr
 }
 
-// maxDepth bounds a chain of arrays and numbers that are made from each other, and maxSteps all of them.
-const maxDepth, maxSteps = 10, 200
+// maxSteps bounds the arrays and numbers that one is made from.
+const maxSteps = 200
 
 type reader struct {
 	*sema.Info
-	depth int
-	steps *int
-}
-
-// descend counts one more level, and reports whether that is within the bounds.
-func (r *reader) descend() bool {
-	r.depth++
-	*r.steps++
-	return r.depth <= maxDepth && *r.steps <= maxSteps
+	steps int
 }
 
 // Of returns what is known of x, which may be nil.
-func Of(info *sema.Info, x syntax.Expr) Array { return reader{info, 0, new(int)}.array(x) }
+func Of(info *sema.Info, x syntax.Expr) Array { return (&reader{Info: info}).array(x) }
 
-func (r reader) array(x syntax.Expr) Array {
-	if !r.descend() {
+func (r *reader) array(x syntax.Expr) Array {
+	r.steps++
+	if r.steps > maxSteps {
 		return Array{}
 	}
 	switch x := r.Value(x).(type) {
@@ -80,7 +73,7 @@ func (r reader) array(x syntax.Expr) Array {
 }
 
 // named reads a parameter, or a name from "q, k = qk.split(sizes, dim=-1)".
-func (r reader) named(x *syntax.Name) Array {
+func (r *reader) named(x *syntax.Name) Array {
 	b := r.Reaching(x)
 	switch {
 	case b.Param != nil:
@@ -104,7 +97,7 @@ func (r reader) named(x *syntax.Name) Array {
 }
 
 // permuted returns a view whose axes are a's in some order, or in reverse if that is nil.
-func (r reader) permuted(a Array, view syntax.Expr, order []int) Array {
+func (r *reader) permuted(a Array, view syntax.Expr, order []int) Array {
 	if len(a.Shape) < 2 || !a.IsDense() || order != nil && len(order) != len(a.Shape) {
 		return Array{Known: a.Known, Type: a.Type}
 	}
@@ -131,7 +124,7 @@ func (r reader) permuted(a Array, view syntax.Expr, order []int) Array {
 func (a Array) IsDense() bool { return a.Strided == nil && a.Permuted == nil }
 
 // sliced reads a subscript such as a[:n], a[::2] or a[:, 0].
-func (r reader) sliced(x *syntax.Subscript) Array {
+func (r *reader) sliced(x *syntax.Subscript) Array {
 	whole, indexes := r.array(x.X), x.Indexes()
 	if len(indexes) == 0 {
 		return Array{}
@@ -162,7 +155,7 @@ func (r reader) sliced(x *syntax.Subscript) Array {
 }
 
 // picksColumns reports whether some indexes keep all rows, and a part of the last one's axis.
-func (r reader) picksColumns(indexes []syntax.Expr) bool {
+func (r *reader) picksColumns(indexes []syntax.Expr) bool {
 	first, last := r.File.Source(indexes[0]), indexes[len(indexes)-1]
 	slice, _ := last.(*syntax.Slice)
 	_, isOne := r.Int(last)
@@ -170,7 +163,7 @@ func (r reader) picksColumns(indexes []syntax.Expr) bool {
 }
 
 // skipsElements reports whether an index is a slice with a step other than 1.
-func (r reader) skipsElements(index syntax.Expr) bool {
+func (r *reader) skipsElements(index syntax.Expr) bool {
 	slice, _ := index.(*syntax.Slice)
 	if slice == nil {
 		return false
@@ -179,14 +172,14 @@ func (r reader) skipsElements(index syntax.Expr) bool {
 	return isConstant && step != 1
 }
 
-func (r reader) isBefore(end, extent syntax.Expr) bool {
+func (r *reader) isBefore(end, extent syntax.Expr) bool {
 	n, okEnd := r.Int(end)
 	size, okExtent := r.Int(extent)
 	return okEnd && okExtent && 0 <= n && n < size
 }
 
 // made reads a call of a library's function.
-func (r reader) made(call *syntax.Call, path string) Array {
+func (r *reader) made(call *syntax.Call, path string) Array {
 	library, _, _ := strings.Cut(path, ".")
 	order, _ := r.Text(call.Keyword("order"))
 	isKnown := slices.Contains([]string{"numpy", "cupy", "numba", "pycuda", "torch"}, library)
@@ -253,7 +246,7 @@ func (r reader) made(call *syntax.Call, path string) Array {
 }
 
 // commonType returns the type that all of some numbers have, or "".
-func (r reader) commonType(numbers []syntax.Expr) string {
+func (r *reader) commonType(numbers []syntax.Expr) string {
 	if len(numbers) == 0 || slices.ContainsFunc(numbers, func(x syntax.Expr) bool {
 		return r.scalarType(x) != r.scalarType(numbers[0])
 	}) {
@@ -263,7 +256,7 @@ func (r reader) commonType(numbers []syntax.Expr) string {
 }
 
 // derived reads a call of an array's method.
-func (r reader) derived(call *syntax.Call) Array {
+func (r *reader) derived(call *syntax.Call) Array {
 	object, name := call.Method()
 	from := r.array(object)
 	switch {
@@ -289,14 +282,14 @@ func (r reader) derived(call *syntax.Call) Array {
 	return Array{}
 }
 
-func (r reader) isOne(x syntax.Expr) bool {
+func (r *reader) isOne(x syntax.Expr) bool {
 	n, _ := r.Int(x)
 	return n == 1
 }
 
 // order returns that in which a call of transpose or permute puts some axes. It is nil if the call names none, and
 // empty if they are not known.
-func (r reader) order(call *syntax.Call, rank int) []int {
+func (r *reader) order(call *syntax.Call, rank int) []int {
 	var axes []int
 	for _, x := range call.Positional() {
 		axis, isConstant := r.Int(x)
@@ -317,7 +310,7 @@ func (r reader) order(call *syntax.Call, rank int) []int {
 }
 
 // listed returns a shape that a call gives as one tuple, or as several numbers.
-func (r reader) listed(call *syntax.Call) []syntax.Expr {
+func (r *reader) listed(call *syntax.Call) []syntax.Expr {
 	switch {
 	case call.Unpacks():
 		return nil
@@ -328,7 +321,7 @@ func (r reader) listed(call *syntax.Call) []syntax.Expr {
 }
 
 // extents reads a shape: a tuple, another array's shape, or what is sure to be one number.
-func (r reader) extents(x syntax.Expr) []syntax.Expr {
+func (r *reader) extents(x syntax.Expr) []syntax.Expr {
 	if r.Items(x) != nil {
 		return r.withoutInferred(slices.Clone(r.Items(x)))
 	}
@@ -344,7 +337,7 @@ func (r reader) extents(x syntax.Expr) []syntax.Expr {
 }
 
 // withoutInferred drops the extents that are written as -1.
-func (r reader) withoutInferred(shape []syntax.Expr) []syntax.Expr {
+func (r *reader) withoutInferred(shape []syntax.Expr) []syntax.Expr {
 	for i, extent := range shape {
 		n, ok := r.Int(extent)
 		if ok && n < 0 {

@@ -37,12 +37,11 @@ func Number(name string) (isFloat bool, bytes int, ok bool) {
 }
 
 // ScalarType returns the type that NumPy and CuPy give a number, or "". x may be nil.
-func ScalarType(info *sema.Info, x syntax.Expr) string {
-	return reader{info, 0, new(int)}.scalarType(x)
-}
+func ScalarType(info *sema.Info, x syntax.Expr) string { return (&reader{Info: info}).scalarType(x) }
 
-func (r reader) scalarType(x syntax.Expr) string {
-	if !r.descend() {
+func (r *reader) scalarType(x syntax.Expr) string {
+	r.steps++
+	if r.steps > maxSteps {
 		return ""
 	}
 	m := MeasureOf(r.Info, x)

@@ -88,7 +88,7 @@ func (w *writer) writeLaunches(p *check.Pass, launches []*launch) {
 
 // write adds a C++ function that makes the same launch. What Python leaves open is a parameter of it.
 func (l *launch) write(w *writer, info *sema.Info) {
-	n := newNumbers(info)
+	n := &numbers{Info: info, declared: map[string]bool{}, names: map[syntax.Node]string{}, uses: map[string]int{}}
 	n.threads = [...]*sema.Object{info.ObjectOf(l.grid), info.ObjectOf(l.block)}
 	grid, block, shared := n.dimensions(l.grid), n.dimensions(l.block), "0"
 	if l.shared != nil {

@@ -246,7 +246,7 @@ func (l *lowering) call(x *syntax.Call) {
 	case sema.Within(path, "numba.cuda.atomic"):
 		l.atomic(x, path)
 	case l.canCall(x):
-		l.deviceCall(x)
+		l.callOf(cName(l.FuncOf(x.Fun).Name), x)
 	case intrinsics[path] != "":
 		l.callOf(intrinsics[path], x)
 	case strings.HasPrefix(converts, "float"):
@@ -269,24 +269,14 @@ func (l *lowering) canCall(x *syntax.Call) bool {
 	})
 }
 
-func (l *lowering) deviceCall(x *syntax.Call) {
-	l.put(cName(l.FuncOf(x.Fun).Name)+"(", x)
+// callOf writes a call with x's arguments. An array is followed by its extents.
+func (l *lowering) callOf(name string, x *syntax.Call) {
+	l.put(name+"(", x)
 	for i, arg := range x.Args {
 		l.write(x, strings.Repeat(", ", min(i, 1)), arg.Value)
 		for axis := range l.arrays[l.ObjectOf(arg.Value)] {
 			l.put(", "+l.extentText(arg.Value, axis), x)
 		}
-	}
-	l.put(")", x)
-}
-
-func (l *lowering) callOf(name string, x *syntax.Call) {
-	l.put(name+"(", x)
-	for i, arg := range x.Args {
-		if i > 0 {
-			l.put(", ", x)
-		}
-		l.expr(arg.Value)
 	}
 	l.put(")", x)
 }

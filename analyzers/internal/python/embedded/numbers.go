@@ -26,10 +26,6 @@ type numbers struct {
 	depth, steps int
 }
 
-func newNumbers(info *sema.Info) *numbers {
-	return &numbers{Info: info, declared: map[string]bool{}, names: map[syntax.Node]string{}, uses: map[string]int{}}
-}
-
 // identifier returns a name in C for x. It is the same for the same code, if that cannot have changed its value.
 func (n *numbers) identifier(x syntax.Expr) string {
 	value := cmp.Or(n.Reaching(x).At, x)

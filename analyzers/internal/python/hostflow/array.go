@@ -87,7 +87,7 @@ func (in *interpreter) download(c *call, from *Array) value {
 func (in *interpreter) operate(c *call, inputs []*Array) value {
 	out, _ := c.named["out"].(*Array)
 	if out == nil || out.Place != OnGPU {
-		return in.compute(c.Call, c.args, tuple{inputs[0]})
+		return in.compute(c.Call, c.args, inputs[0])
 	}
 	reads := slices.DeleteFunc(inputs, func(a *Array) bool { return a == out })
 	return in.queue(Event{Node: c.Call, Reads: reads}, out)

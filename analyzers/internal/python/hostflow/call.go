@@ -94,8 +94,14 @@ func (in *interpreter) callValue(c *call, callee value) value {
 		case callee.code == nil:
 			return in.function(bound.with(bound.args...), callee.path)
 		case in.wrapperOf(callee.code) != nil && !callee.isBare:
-			bare := &function{code: callee.code, isBare: true, outer: callee.outer}
-			return in.callValue(&bound, in.follow(c.with(bare), in.wrapperOf(callee.code)))
+			name := variable{owner: callee.code.Decl}
+			wrapped, hasRun := in.variables[name] // a decorator runs only once
+			if !hasRun {
+				bare := &function{code: callee.code, isBare: true, outer: callee.outer}
+				wrapped = in.follow(c.with(bare), in.wrapperOf(callee.code))
+				in.variables[name] = wrapped
+			}
+			return in.callValue(&bound, wrapped)
 		case callee.outer == in.closure(callee.code).outer: // or else a later call has replaced its variables
 			return in.follow(&bound, callee.code)
 		}

@@ -24,9 +24,12 @@ func (in *interpreter) method(c *call, receiver value, name string) value {
 		return in.runtimeMethod(c, receiver, name)
 	case starter:
 		return in.processFunction(c, receiver, name)
-	case pool, *process:
-		in.processMethod(c, receiver, name)
-		return nil
+	case pool:
+		receiver.made.Use = cmp.Or(receiver.made.Use, in.useIn(func() { in.callValue(c.with(nil), c.arg(0, "func")) }))
+	case *process:
+		if name == "start" {
+			in.fork(receiver)
+		}
 	case tuple, *dictionary:
 		in.forget(object, receiver)
 		if name == "append" {

@@ -1,7 +1,6 @@
 package hostflow
 
 import (
-	"cmp"
 	"maps"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -51,16 +50,6 @@ func (in *interpreter) starterOf(c *call, position int, keyword string) starter 
 		method = unknownMethod
 	}
 	return starter{method}
-}
-
-func (in *interpreter) processMethod(c *call, receiver value, name string) {
-	if p, ok := receiver.(*process); ok && name == "start" {
-		in.fork(p)
-	}
-	if p, ok := receiver.(pool); ok {
-		p.made.Use = cmp.Or(p.made.Use, in.useIn(func() { in.callValue(c.with(nil), c.arg(0, "func")) }))
-	}
-	in.unknown(c.Call, c.args)
 }
 
 // loader runs DataLoader's constructor. Its workers take items from the dataset, and collate them.

@@ -214,14 +214,10 @@ func (in *interpreter) canFollow(f *sema.Func, isEntered bool) bool {
 		return false
 	}
 	isDeep, isCostly := in.frame.depth == maxCallDepth, len(code) >= longestCode || in.steps <= baseSteps/2
-	if in.trace.Unfollowed == nil && (isDeep || isCostly && in.isBusy()) {
+	last := len(in.trace.Events) - 1
+	isBusy := in.graph != nil || last >= 0 && !in.trace.Events[last].MayWait() // with a capture, a timer or work
+	if in.trace.Unfollowed == nil && (isDeep || isCostly && isBusy) {
 		in.trace.Unfollowed = f
 	}
 	return !isDeep && !isCostly
-}
-
-// isBusy reports whether something has begun that a call could bear on: a capture, a timer, or work on the GPU.
-func (in *interpreter) isBusy() bool {
-	last := len(in.trace.Events) - 1
-	return in.graph != nil || last >= 0 && !in.trace.Events[last].MayWait()
 }

@@ -58,6 +58,10 @@ func (in *interpreter) loadFrom(v variable, o *sema.Object) value {
 	in.loads, in.stream = in.loads+1, nil // another stream may have been current then
 	made := in.eval(code)
 	in.loads, in.stream, in.trace.Events = in.loads-1, stream, in.trace.Events[:events]
+	_, isMarker := made.(*marker)
+	if isMarker { // its record lies before the trace
+		made = &marker{}
+	}
 	switch array := made.(type) {
 	case Place, model, *Graph:
 		in.variables[v] = made

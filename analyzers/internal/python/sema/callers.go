@@ -2,7 +2,6 @@ package sema
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -28,26 +27,26 @@ func Arguments(call *syntax.Call, params []syntax.Param) []syntax.Expr {
 	return args
 }
 
-// calls yields the file's first calls of f, each with what it gives the parameters.
-func (info *Info) calls(f *Func) iter.Seq2[*syntax.Call, []syntax.Expr] {
-	return func(yield func(*syntax.Call, []syntax.Expr) bool) {
-		calls, params, implicit := info.callers()[f], f.Decl.Params, 0
-		if f.Class != nil && len(params) > 0 && slices.Contains([]string{"self", "cls", "ctx"}, params[0].Name.Ident) {
-			implicit = 1
-		}
-		for _, call := range calls[:min(len(calls), mostCalls)] {
-			if !yield(call, append(make([]syntax.Expr, implicit), Arguments(call, params[implicit:])...)) {
-				return
-			}
-		}
+// calls returns the file's first calls of f.
+func (info *Info) calls(f *Func) []*syntax.Call {
+	calls := info.callers()[f]
+	return calls[:min(len(calls), mostCalls)]
+}
+
+// arguments returns what a call of f gives its parameters. It does not show a method's first.
+func (f *Func) arguments(call *syntax.Call) []syntax.Expr {
+	params := f.Decl.Params
+	if f.Class != nil && len(params) > 0 && slices.Contains([]string{"self", "cls", "ctx"}, params[0].Name.Ident) {
+		return append([]syntax.Expr{nil}, Arguments(call, params[1:])...)
 	}
+	return Arguments(call, params)
 }
 
 // Given returns what each of the file's first calls gives a parameter, or nil for one that leaves it out.
 func (info *Info) Given(param *Object) (given []syntax.Expr) {
 	i := slices.IndexFunc(param.Func.Decl.Params, func(p syntax.Param) bool { return p.Name.Ident == param.Name })
-	for _, args := range info.calls(param.Func) {
-		given = append(given, args[i])
+	for _, call := range info.calls(param.Func) {
+		given = append(given, param.Func.arguments(call)[i])
 	}
 	return given
 }
@@ -72,11 +71,11 @@ func (info *Info) under(n syntax.Node, levels int) (all []*Info) {
 	case f == nil || levels == 0 || !info.IsPlain(f):
 		return []*Info{info}
 	}
-	for call, args := range info.calls(f) {
+	for _, call := range info.calls(f) {
 		view := *info
 		view.given = map[*syntax.Param]*Binding{}
 		maps.Copy(view.given, info.given)
-		for i, arg := range args {
+		for i, arg := range f.arguments(call) {
 			param := &f.Decl.Params[i]
 			if arg != nil || param.Default != nil && !call.Unpacks() {
 				view.given[param] = &Binding{At: param.Name, Value: cmp.Or(arg, param.Default)}
@@ -96,36 +95,29 @@ func (info *Info) under(n syntax.Node, levels int) (all []*Info) {
 func (info *Info) maySkip(n syntax.Node) (may bool) {
 	root, at := info.CodeAround(n), n.Span().Start
 	syntax.Walk(root, func(part syntax.Node) bool {
-		isAround := part.Span().Contains(at)
+		isAround, isConditional := part.Span().Contains(at), false
 		switch part := part.(type) {
-		case *syntax.Simple:
-			may = may || int(part.End) < at && (part.Keyword == "return" || part.Keyword == "continue")
 		case *syntax.Func:
 			return part == root
 		case *syntax.Assign, *syntax.ExprStmt:
 			return isAround
+		case *syntax.Simple:
+			may = may || int(part.End) < at && (part.Keyword == "return" || part.Keyword == "continue")
+		case *syntax.If:
+			isConditional = isAround && !info.IsAlwaysTrue(part.Cond)
+		case *syntax.Loop:
+			isConditional = part.Target == nil
+		case *syntax.Binary:
+			isConditional = part.Op == "and" || part.Op == "or"
+		case *syntax.With: // as in pytest.raises and assertRaises
+			isConditional = len(part.Items) > 0 && strings.Contains(info.File.Source(part.Items[0]), "aises")
+		case *syntax.Choice, *syntax.Clauses:
+			isConditional = true
 		}
-		may = may || isAround && info.isConditional(part)
+		may = may || isAround && isConditional
 		return !may && part.Span().Start <= at
 	})
 	return may
-}
-
-// isConditional reports whether some code may skip a part of itself, or expects that to fail.
-func (info *Info) isConditional(n syntax.Node) bool {
-	switch n := n.(type) {
-	case *syntax.If:
-		return !info.IsAlwaysTrue(n.Cond)
-	case *syntax.Loop:
-		return n.Target == nil
-	case *syntax.Binary:
-		return n.Op == "and" || n.Op == "or"
-	case *syntax.With:
-		return len(n.Items) > 0 && strings.Contains(strings.ToLower(info.File.Source(n.Items[0])), "raises")
-	case *syntax.Choice, *syntax.Clauses:
-		return true
-	}
-	return false
 }
 
 // IsAlwaysTrue reports whether cond holds wherever the rules matter: the program is run, and there is a GPU.

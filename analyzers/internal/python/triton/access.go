@@ -162,7 +162,7 @@ func (r *runner) access(c invocation) *value {
 
 	v := r.exactly(poly.Unknown(), pointer, mask)
 	v.width, v.fills = loaded, r.fillsOf(a)
-	a.Result = r.Sym(v.n.Symbol())
+	a.Result = r.Sole(v.n)
 	a.Result.Deps.Loads |= a.Loads()
 	if c.name != "load" { // each program gets another result
 		v = r.unknown(v)

@@ -176,11 +176,10 @@ func (r *runner) multiply(e *syntax.Binary, x, y *value) *value {
 		r.Widened = append(r.Widened, &Product{Node: e, Index: index, N: v.n, Row: x.n, Size: y.n})
 	case v.width <= loaded && y.width == narrow:
 		p := &Product{Node: e, Index: index, N: v.n, Row: x.n, Size: y.n, Loaded: x.width == loaded}
-		for factor := range x.n.Symbols {
-			s := r.Sym(factor)
-			p.IsTensor = p.IsTensor || s.Kind == Derived && s.Deps.Loads != 0 ||
+		p.IsTensor = r.Any(x.n, func(s *Symbol) bool {
+			return s.Kind == Derived && s.Deps.Loads != 0 ||
 				s.Deps.Axes != 0 && (s.Kind == Program || s.Name == "//" || s.Name == "%")
-		}
+		})
 		v.products = []*Product{p}
 	}
 	return v
@@ -189,12 +188,13 @@ func (r *runner) multiply(e *syntax.Binary, x, y *value) *value {
 // divide completes a division. It sees that (n + d - 1) // d rounds up.
 func (r *runner) divide(d Division, x, y *value) *value {
 	d.Size, d.Step = x.n, y.n
-	_, isSum := syntax.Unparen(d.SizeCode).(*syntax.Binary)
+	sum, isSum := syntax.Unparen(d.SizeCode).(*syntax.Binary)
 	if !d.Up && isSum {
+		last, _ := r.Int(sum.Y)
 		rest := x.n.Sub(y.n).Add(poly.Const(1))
 		constant, terms := rest.Parts()
 		_, all := x.n.Parts()
-		if constant == 0 && len(terms) <= len(all) || len(all) == 0 && r.subtractsOne(d.SizeCode) {
+		if constant == 0 && len(terms) <= len(all) || len(all) == 0 && sum.Op == "-" && last == 1 {
 			d.Size, d.Up = rest, true
 		}
 	}
@@ -214,12 +214,6 @@ func (r *runner) divide(d Division, x, y *value) *value {
 	}
 	v.division = &d
 	return v
-}
-
-func (r *runner) subtractsOne(x syntax.Expr) bool {
-	sum, _ := syntax.Unparen(x).(*syntax.Binary)
-	n, _ := r.Int(sum.Y)
-	return sum.Op == "-" && n == 1
 }
 
 func (r *runner) choice(e *syntax.Choice) *value {

@@ -111,12 +111,11 @@ func (r *runner) filled(v *value, f Fill, op string) (float64, bool) {
 	if isConstant {
 		return number, true
 	}
-	for factor := range v.n.Symbols {
-		if r.Sym(factor).Kind == Carried { // an accumulator, whose lanes get only what is added to them
-			// Whether a running minimum or maximum takes any other value depends on its first.
-			takes := op == "+" || f.Value == 0 && (op == "minimum" || op == "maximum")
-			return 0, takes && !r.Spans(v.n, f.Lane.Index)
-		}
+	// An accumulator's lanes get only what is added to them. Whether a running minimum or maximum takes a fill other
+	// than 0 depends on its first value.
+	if r.Any(v.n, func(s *Symbol) bool { return s.Kind == Carried }) {
+		takes := op == "+" || f.Value == 0 && (op == "minimum" || op == "maximum")
+		return 0, takes && !r.Spans(v.n, f.Lane.Index)
 	}
 	return math.NaN(), !r.Spans(v.n, f.Lane.Index)
 }

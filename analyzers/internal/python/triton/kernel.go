@@ -91,7 +91,7 @@ func (k *Kernel) run(launches []*syntax.Call) {
 		s.Deps.Params = 1 << i
 		k.Params = append(k.Params, s)
 		r.vars[s.Name] = &value{n: s.Poly(), base: s}
-		if strings.Contains(k.annotation(s), "64") {
+		if param.Annotation != nil && strings.Contains(k.Info.File.Source(param.Annotation), "64") {
 			r.vars[s.Name].width = wide
 		}
 	}
@@ -112,14 +112,6 @@ func (k *Kernel) decorator(name string) *syntax.Call {
 		}
 	}
 	return nil
-}
-
-func (k *Kernel) annotation(param *Symbol) string {
-	x := k.Func.Decl.Params[param.Index].Annotation
-	if x == nil {
-		return ""
-	}
-	return k.Info.File.Source(x)
 }
 
 // Param returns the parameter with a name, or nil.

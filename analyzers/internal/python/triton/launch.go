@@ -88,9 +88,6 @@ func (r *runner) resultOf(x syntax.Expr) (result syntax.Expr, vars map[string]*v
 
 // Bind returns one of the kernel's values in the launch's terms. A parameter that is tuned stands for itself.
 func (l *Launch) Bind(p poly.Poly) poly.Poly {
-	if l.host.IsParam(p) {
-		return l.value(l.host.Sym(p.Symbol())).n
-	}
 	return p.Substitute(func(factor *poly.Symbol) poly.Poly {
 		s := l.host.Sym(factor)
 		if s.Kind != Param {

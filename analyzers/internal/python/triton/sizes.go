@@ -8,10 +8,7 @@ import (
 
 // isResult reports whether p is what an operation makes of an operand.
 func (k *Kernel) isResult(p poly.Poly, op string, operand poly.Poly) bool {
-	if p.Symbol() == nil {
-		return false
-	}
-	s := k.Sym(p.Symbol())
+	s := k.Sole(p)
 	return s.Kind == Derived && s.Name == op &&
 		(s.Args[0].Equal(operand) || op == "minimum" && s.Args[1].Equal(operand))
 }
@@ -19,13 +16,13 @@ func (k *Kernel) isResult(p poly.Poly, op string, operand poly.Poly) bool {
 // IsPowerAbove reports whether p is next_power_of_2(n).
 func (k *Kernel) IsPowerAbove(p, n poly.Poly) bool { return k.isResult(p, "next_power_of_2", n) }
 
-// IsQuotient reports whether s is n divided by something.
-func (k *Kernel) IsQuotient(s *Symbol, n poly.Poly) bool { return k.isResult(s.Poly(), "//", n) }
+// HasQuotient reports whether a factor of p is n divided by something.
+func (k *Kernel) HasQuotient(p, n poly.Poly) bool {
+	return k.Any(p, func(s *Symbol) bool { return k.isResult(s.Poly(), "//", n) })
+}
 
 // IsParam reports whether p is one parameter.
-func (k *Kernel) IsParam(p poly.Poly) bool {
-	return p.Symbol() != nil && k.Sym(p.Symbol()).Kind == Param
-}
+func (k *Kernel) IsParam(p poly.Poly) bool { return k.Sole(p).Kind == Param }
 
 // LoopOf returns the counter of the loop that moves b's tile, or nil, and whether that loop runs up to b's limit.
 func (k *Kernel) LoopOf(b Bound) (counter *Symbol, reaches bool) {
@@ -51,12 +48,7 @@ func (k *Kernel) Divides(step, size poly.Poly) bool {
 	if isConstant {
 		return !stepIsConstant && n%usualTile == 0
 	}
-	for factor := range size.Symbols {
-		if k.tested()[factor.Name] {
-			return true
-		}
-	}
-	return false
+	return k.Any(size, func(s *Symbol) bool { return k.tested()[s.Name] })
 }
 
 // FillsTiles reports whether there is reason to think that no lane ever fails b, or doubt that one does.
@@ -83,7 +75,7 @@ func (k *Kernel) StopsAtTile(b Bound) bool {
 func (k *Kernel) IsMultiple(b Bound) bool {
 	extent := b.Lane.Extent()
 	return k.Divides(extent, b.Limit) || k.Launches != nil && !slices.ContainsFunc(k.Launches, func(l *Launch) bool {
-		if k.IsParam(b.Limit) && k.Tests(l.Args[k.Sym(b.Limit.Symbol()).Index]) {
+		if k.IsParam(b.Limit) && k.Tests(l.Args[k.Sole(b.Limit).Index]) {
 			return false
 		}
 		return !k.Divides(l.Bind(extent), l.Bind(b.Limit))
@@ -92,8 +84,8 @@ func (k *Kernel) IsMultiple(b Bound) bool {
 
 // Difference returns that of the two numbers which a condition compares, if it is such a test.
 func (k *Kernel) Difference(c Condition) (poly.Poly, bool) {
-	if c.N.Symbol() == nil || k.Sym(c.N.Symbol()).Name != comparison {
+	if k.Sole(c.N).Name != comparison {
 		return poly.Poly{}, false
 	}
-	return k.Sym(c.N.Symbol()).Args[0], true
+	return k.Sole(c.N).Args[0], true
 }

@@ -1,7 +1,6 @@
 package triton
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
@@ -88,6 +87,16 @@ type symbolKey struct {
 // Sym returns the symbol behind a polynomial's factor.
 func (t *table) Sym(factor *poly.Symbol) *Symbol { return t.symbols[factor.ID] }
 
+// Sole returns the symbol that p consists of, or else a blank one.
+func (t *table) Sole(p poly.Poly) *Symbol {
+	if p.Symbol() == nil {
+		return &blank
+	}
+	return t.Sym(p.Symbol())
+}
+
+var blank Symbol
+
 // fresh returns a new symbol, which varies as its arguments do.
 func (t *table) fresh(kind Kind, name string, index int, args ...poly.Poly) *Symbol {
 	s := &Symbol{Symbol: poly.Symbol{ID: len(t.symbols), Name: name}, Kind: kind, Index: index, Args: args}
@@ -103,23 +112,14 @@ func (t *table) fresh(kind Kind, name string, index int, args ...poly.Poly) *Sym
 
 // intern is like fresh, but gives one symbol for equal arguments.
 func (t *table) intern(kind Kind, name string, index int, args ...poly.Poly) *Symbol {
-	text := make([]byte, 0, 64)
+	key := symbolKey{kind: kind, index: index, name: name}
 	for _, arg := range args {
-		constant, terms := arg.Parts()
-		text = binary.AppendVarint(binary.AppendVarint(text, constant), int64(len(terms)))
-		for _, term := range terms {
-			text = binary.AppendVarint(binary.AppendVarint(text, term.Coefficient), int64(len(term.Factors)))
-			for _, factor := range term.Factors {
-				text = binary.AppendVarint(text, int64(factor.ID))
-			}
-		}
+		key.args += arg.Key() + ","
 	}
-	s := t.interned[symbolKey{kind, index, name, string(text)}]
-	if s == nil {
-		s = t.fresh(kind, name, index, slices.Clone(args)...)
-		t.interned[symbolKey{kind, index, name, string(text)}] = s
+	if t.interned[key] == nil {
+		t.interned[key] = t.fresh(kind, name, index, slices.Clone(args)...)
 	}
-	return s
+	return t.interned[key]
 }
 
 // opaqueName is that of each symbol that no operation is known to have made.
@@ -158,6 +158,16 @@ func (t *table) Lanes(values ...poly.Poly) (lanes []*Symbol) {
 		}
 	}
 	return lanes
+}
+
+// Any reports whether one of p's factors passes a test.
+func (t *table) Any(p poly.Poly, test func(*Symbol) bool) bool {
+	for factor := range p.Symbols {
+		if test(t.Sym(factor)) {
+			return true
+		}
+	}
+	return false
 }
 
 // Spans reports whether p may vary along a tile's axis.
@@ -200,21 +210,14 @@ func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
 
 // hasDerivedTile reports whether p has a tile other than a lane. To move all that such tiles came from has no bound.
 func (t *table) hasDerivedTile(p poly.Poly) bool {
-	for factor := range p.Symbols {
-		if t.Sym(factor).Kind != Lane && t.Sym(factor).Lanes != nil {
-			return true
-		}
-	}
-	return false
+	return t.Any(p, func(s *Symbol) bool { return s.Kind != Lane && s.Lanes != nil })
 }
 
 func (t *table) move(p poly.Poly, to func(axis int) int) poly.Poly {
-	for factor := range p.Symbols {
-		if t.Sym(factor).moves(to) {
-			return p.Substitute(func(each *poly.Symbol) poly.Poly { return t.moveSymbol(t.Sym(each), to).Poly() })
-		}
+	if !t.Any(p, func(s *Symbol) bool { return s.moves(to) }) {
+		return p
 	}
-	return p
+	return p.Substitute(func(each *poly.Symbol) poly.Poly { return t.moveSymbol(t.Sym(each), to).Poly() })
 }
 
 // Along returns a bound as it reads on another axis of the tile.

@@ -96,8 +96,8 @@ func (k *Kernel) configurations() [][]*value {
 // Tuned returns the constants that p has in the first and the last configuration, if it is a parameter that they set.
 func (k *Kernel) Tuned(p poly.Poly) (all []poly.Poly) {
 	for _, values := range k.configurations() {
-		if k.IsParam(p) && values != nil && values[k.Sym(p.Symbol()).Index] != nil {
-			all = append(all, values[k.Sym(p.Symbol()).Index].n)
+		if k.IsParam(p) && values != nil && values[k.Sole(p).Index] != nil {
+			all = append(all, values[k.Sole(p).Index].n)
 		}
 	}
 	return all
@@ -192,18 +192,21 @@ func (l *Launch) Shape(param *Symbol) (shape []int64, count int64) {
 	return shape, count
 }
 
-// Reach returns an offset that an access is sure to have in a trial, and the number of its tensor's elements.
-func (l *Launch) Reach(a *Access) (offset, count int64, ok bool) {
-	maySkip := func(c Condition) bool {
+// Runs reports whether the last program of a trial is sure to get to an access.
+func (l *Launch) Runs(a *Access) bool {
+	return !slices.ContainsFunc(a.Path, func(c Condition) bool {
 		n, ok := l.Last(c.N)
 		return c.Deps.Unknown || !ok || c.Holds != (n != 0)
-	}
+	})
+}
+
+// Reach returns an offset that an access is sure to have in a trial, and the number of its tensor's elements.
+func (l *Launch) Reach(a *Access) (offset, count int64, ok bool) {
 	hasNoLane := func(b Bound) bool {
 		_, ok := l.Last(b.Index, a.Bounds...)
 		return !ok
 	}
-	if a.Base == nil || !a.isExact || l.host.castsPointers ||
-		slices.ContainsFunc(a.Path, maySkip) || slices.ContainsFunc(a.Bounds, hasNoLane) {
+	if a.Base == nil || !a.isExact || l.host.castsPointers || !l.Runs(a) || slices.ContainsFunc(a.Bounds, hasNoLane) {
 		return 0, 0, false
 	}
 	offset, ok = l.Last(a.Offset, a.Bounds...)

@@ -112,7 +112,7 @@ func (r *runner) derive(operands ...*value) *value { return r.exactly(poly.Unkno
 func (r *runner) unknown(operands ...*value) *value {
 	pin(operands...)
 	v := r.derive(operands...)
-	r.Sym(v.n.Symbol()).Deps.Unknown = true
+	r.Sole(v.n).Deps.Unknown = true
 	v.width = unknownWidth
 	return v
 }

@@ -154,8 +154,7 @@ func countsRows(p *check.Pass, x syntax.Expr) bool {
 // isLong reports whether an extent counts rows, or is a multiple of a size whose name says that it can be large.
 func isLong(p *check.Pass, k *triton.Kernel, extent triton.Extent) bool {
 	constant, terms := extent.N.Parts()
+	isNamed := func(s *triton.Symbol) bool { return s.Kind == triton.Host && longSize.MatchString(s.Name) }
 	return countsRows(p, extent.Node) || longSize.MatchString(p.File.Source(extent.Node)) ||
-		constant == 0 && len(terms) == 1 && slices.ContainsFunc(terms[0].Factors, func(factor *poly.Symbol) bool {
-			return k.Sym(factor).Kind == triton.Host && longSize.MatchString(factor.Name)
-		})
+		constant == 0 && len(terms) == 1 && k.Any(extent.N, isNamed)
 }

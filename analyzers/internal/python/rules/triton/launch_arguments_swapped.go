@@ -72,9 +72,9 @@ func checkAxes(p *check.Pass, k *triton.Kernel, l *triton.Launch) {
 			if a.Base == nil || !k.IsParam(step) || !k.IsParam(b.Limit) {
 				continue
 			}
-			arg, tensor := l.Args[k.Sym(step.Symbol()).Index], p.ObjectOf(l.Args[a.Base.Index])
+			arg, tensor := l.Args[k.Sole(step).Index], p.ObjectOf(l.Args[a.Base.Index])
 			stride := arrays.MeasureOf(p.Info, arg)
-			size := arrays.MeasureOf(p.Info, l.Args[k.Sym(b.Limit.Symbol()).Index])
+			size := arrays.MeasureOf(p.Info, l.Args[k.Sole(b.Limit).Index])
 			if tensor.Sole().At != nil && stride.Quantity == arrays.Stride && size.Quantity == arrays.Extent &&
 				p.ObjectOf(stride.Array) == tensor && p.ObjectOf(size.Array) == tensor && stride.Axis != size.Axis &&
 				min(stride.Axis, size.Axis) >= 0 && a.Uses(b) && usesExtent(p, l, stride) && p.Claim(l) {

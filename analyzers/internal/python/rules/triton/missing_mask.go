@@ -38,7 +38,7 @@ func checkSiblings(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *trit
 				continue
 			}
 			b := k.Along(own, lane.Index)
-			if !a.Uses(b) && !usesGroup(k, a, b) {
+			if !a.Uses(b) && !k.HasQuotient(a.Offset, b.Index) { // as the offset of a scale for each group has
 				continue
 			}
 			if isOtherPath(a, sibling) || isForWholeTiles(p, k, a, b) {
@@ -62,16 +62,6 @@ func checkSiblings(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *trit
 		addMask(p, f, k, a, bound)
 	}
 	return found
-}
-
-// usesGroup reports whether a's offset has the quotient of b's index, as that of a scale for each group has.
-func usesGroup(k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
-	for factor := range a.Offset.Symbols {
-		if k.IsQuotient(k.Sym(factor), b.Index) {
-			return true
-		}
-	}
-	return false
 }
 
 // isOtherPath reports whether a does in one arm of a branch what its sibling does in the other.
@@ -206,7 +196,7 @@ func checkStrays(p *check.Pass, k *triton.Kernel, a *triton.Access) {
 
 // addMask offers a mask for b. A trial that shows the overrun ends any doubt.
 func addMask(p *check.Pass, f *check.Finding, k *triton.Kernel, a *triton.Access, b triton.Bound) {
-	l := overrun(k, a)
+	l, _, _ := overrun(k, a)
 	if l != nil && f.Severity < lint.Warning {
 		f.Relate(l.Call, "it passes the tensor's end in this launch").As(lint.Warning).Caveat = ""
 	}

@@ -34,7 +34,8 @@ const (
 	largeTensor
 )
 
-// A suspect is a 32-bit product in an offset. Axes counts the indexes of that offset, and widened may be nil.
+// A suspect is a 32-bit product in an offset. Axes counts the indexes of that offset, and widened is nil or a
+// product of the same index that has 64 bits.
 type suspect struct {
 	*triton.Product
 	evidence, axes int
@@ -89,7 +90,11 @@ func reportSuspects(p *check.Pass, suspects []suspect) {
 }
 
 func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Product) suspect {
-	s := suspect{Product: product, axes: countAxes(k, a), widened: widenedLike(k, product)}
+	s := suspect{Product: product, axes: countAxes(k, a)}
+	i := slices.IndexFunc(k.Widened, func(other *triton.Product) bool { return other.Row.Equal(product.Row) })
+	if i >= 0 {
+		s.widened = k.Widened[i]
+	}
 	_, isConstant := product.Size.Const()
 	isLoaded := func(q *triton.Product) bool { return k.Deps(q.Row).Loads != 0 }
 	switch {
@@ -107,7 +112,8 @@ func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Pr
 		if product.Row.Symbol() != nil && !startsRun(k, a, product) {
 			s.evidence = lookedUp
 		}
-	case isMinorAxis(k, product.Row), isOnlyTested(k):
+	case k.Sole(product.Row).Kind == triton.Program && k.Sole(product.Row).Index > 0: // which has at most 65,535
+	case isOnlyTested(k):
 	case a.Wide: // the outer axis was seen to
 	case s.widened != nil:
 		s.evidence = likeWidened
@@ -116,11 +122,6 @@ func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Pr
 		s.evidence = wholeRows
 	}
 	return s
-}
-
-// isMinorAxis reports whether an index is the program id of an axis that has at most 65,535.
-func isMinorAxis(k *triton.Kernel, index poly.Poly) bool {
-	return index.Symbol() != nil && k.Sym(index.Symbol()).Kind == triton.Program && k.Sym(index.Symbol()).Index > 0
 }
 
 // isOnlyTested reports whether a kernel is local to a test, or launched only by a script that chooses its sizes.
@@ -162,16 +163,6 @@ func countAxes(k *triton.Kernel, a *triton.Access) int {
 	return len(sizes)
 }
 
-// widenedLike returns a product of the same index that has 64 bits, or nil.
-func widenedLike(k *triton.Kernel, product *triton.Product) *triton.Product {
-	for _, other := range k.Widened {
-		if other.Row.Equal(product.Row) {
-			return other
-		}
-	}
-	return nil
-}
-
 // longIndexes matches the names of tensors that by custom hold 64-bit integers.
 var longIndexes = lazy.New(`(?i)slot_?map|position|label|target|(input|token)_?id|int64|long`)
 
@@ -203,10 +194,10 @@ func hasManySizes(k *triton.Kernel, product poly.Poly) bool {
 
 // isOutermost reports whether size is the stride of the first axis of a's tensor, or of its rows.
 func isOutermost(p *check.Pass, k *triton.Kernel, a *triton.Access, size poly.Poly) bool {
-	if !k.IsParam(size) {
+	param := k.Sole(size)
+	if param.Kind != triton.Param {
 		return false
 	}
-	param := k.Sym(size.Symbol())
 	// Strides are listed from the first axis on.
 	isListedFirst := isStride(param) && !slices.ContainsFunc(k.Params[:param.Index], func(s *triton.Symbol) bool {
 		return isStride(s) && a.Offset.Has(&s.Symbol)

@@ -104,28 +104,22 @@ func originOf(p *check.Pass, x syntax.Expr, depth int) arrays.Array {
 
 // isLookedAt reports whether a parameter's function may test its layout, or make it contiguous.
 func isLookedAt(p *check.Pass, param *sema.Object) bool {
+	type lookedAt map[*sema.Object]bool
 	known := check.Shared(p, func(*check.Pass) lookedAt { return lookedAt{} })
-	isLooked, ok := known[param]
-	if !ok {
-		isLooked = findLook(p, param)
-		known[param] = isLooked
+	isLooked, isKnown := known[param]
+	if isKnown {
+		return isLooked
 	}
-	return isLooked
-}
-
-type lookedAt map[*sema.Object]bool
-
-func findLook(p *check.Pass, param *sema.Object) bool {
-	isLooked := !p.IsPlain(param.Func)
-	syntax.Walk(param.Func.Decl, func(n syntax.Node) bool {
+	isLooked = !p.IsPlain(param.Func)
+	for n := range syntax.All[syntax.Node](param.Func.Decl) {
 		switch n := n.(type) {
 		case *syntax.Compare:
 			isLooked = isLooked || strings.Contains(p.File.Source(n), param.Name+".stride")
 		case *syntax.Call:
 			isLooked = isLooked || looksAt(p, n, param)
 		}
-		return !isLooked
-	})
+	}
+	known[param] = isLooked
 	return isLooked
 }
 

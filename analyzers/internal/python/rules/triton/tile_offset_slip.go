@@ -48,9 +48,7 @@ func mayBeUnitStride(k *triton.Kernel, a *triton.Access, lane *triton.Symbol) bo
 
 // hasTileStart reports whether b's index starts at a multiple of its tile's size.
 func hasTileStart(k *triton.Kernel, b triton.Bound) bool {
-	return slices.ContainsFunc(slices.Collect(b.Start.Symbols), func(factor *poly.Symbol) bool {
-		return triton.Stride(b.Start, k.Sym(factor)).Equal(b.Lane.Extent())
-	})
+	return k.Any(b.Start, func(s *triton.Symbol) bool { return triton.Stride(b.Start, s).Equal(b.Lane.Extent()) })
 }
 
 // checkStep finds a program id that is not scaled by the tile's size, though the grid was divided by that.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
@@ -21,23 +20,22 @@ func isFlagged(p *check.Pass, k *triton.Kernel, l *triton.Launch) bool {
 	})
 }
 
-// overrun returns a trial in which an access passes the end of its tensor, or nil.
-func overrun(k *triton.Kernel, a *triton.Access) *triton.Launch {
+// overrun returns a trial in which an access passes the end of its tensor, or nil, with the offset and the end.
+func overrun(k *triton.Kernel, a *triton.Access) (l *triton.Launch, offset, count int64) {
 	for _, l := range k.Trials {
 		offset, count, ok := l.Reach(a)
 		if ok && offset >= count {
-			return l
+			return l, offset, count
 		}
 	}
-	return nil
+	return nil, 0, 0
 }
 
 // checkOverruns reports the overruns that no other evidence has shown.
 func checkOverruns(p *check.Pass, k *triton.Kernel) {
 	for _, a := range k.Accesses {
-		l := overrun(k, a)
+		l, offset, count := overrun(k, a)
 		if l != nil && k.Lanes(a.Offset) != nil && !isFlagged(p, k, l) {
-			offset, count, _ := l.Reach(a)
 			arg := l.Args[a.Base.Index]
 			p.Report(a.Call, "%s reaches element %d, but %s has %d", nameOf(a), offset, p.Code(arg), count).
 				Relate(arg, "the sizes come from this launch")
@@ -51,7 +49,8 @@ func checkCover(p *check.Pass, k *triton.Kernel) {
 		for _, size := range k.Params {
 			n, isConstant := l.Bind(size.Poly()).Const()
 			last, test := lastTested(k, l, size)
-			if !isConstant || test.Node == nil || last >= n-1 || isFlagged(p, k, l) {
+			if !isConstant || test.Node == nil || last >= n-1 || k.Unfollowed != nil || k.Truncated ||
+				isFlagged(p, k, l) {
 				continue
 			}
 			f := p.Report(l.Call, "this launch reaches only the first %d of %s = %d", last+1, size.Name, n)
@@ -68,6 +67,7 @@ func checkCover(p *check.Pass, k *triton.Kernel) {
 // lastTested returns the largest index that a mask tests against a size, with that test. It has no node if there is
 // none, or if some index may be larger elsewhere than in the last program, or has another limit too.
 func lastTested(k *triton.Kernel, l *triton.Launch, size *triton.Symbol) (last int64, test triton.Bound) {
+	isCarried := func(s *triton.Symbol) bool { return s.Kind == triton.Carried }
 	isOthers := func(b *triton.Bound) bool { return !b.Limit.Equal(size.Poly()) }
 	for _, a := range k.Accesses {
 		if k.Deps(a.Mask).Params&size.Deps.Params != 0 && a.Bounds == nil {
@@ -78,22 +78,16 @@ func lastTested(k *triton.Kernel, l *triton.Launch, size *triton.Symbol) (last i
 				continue
 			}
 			n, ok := l.Last(b.Index)
-			isMoved := withStart(k, a, b) != nil || isCarried(k, a.Offset) || restOf(a, b).Contains(b.Lane.Extent())
+			isMoved := withStart(k, a, b) != nil || k.Any(a.Offset, isCarried) || restOf(a, b).Contains(b.Lane.Extent())
 			if !ok || !l.IsLargestLast(b.Start) || b.Inclusive || isMoved ||
 				slices.ContainsFunc(boundsOn(k, b), isOthers) {
 				return 0, triton.Bound{}
 			}
-			if n >= last {
-				last, test = n, b
+			last = max(last, n)
+			if n == last && l.Runs(a) {
+				test = b
 			}
 		}
 	}
 	return last, test
-}
-
-// isCarried reports whether a loop moves an offset in a way that was not followed.
-func isCarried(k *triton.Kernel, offset poly.Poly) bool {
-	return slices.ContainsFunc(slices.Collect(offset.Symbols), func(factor *poly.Symbol) bool {
-		return k.Sym(factor).Kind == triton.Carried
-	})
 }

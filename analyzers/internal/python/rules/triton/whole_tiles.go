@@ -56,14 +56,10 @@ func isPadded(k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
 	extent, rest := b.Lane.Extent(), restOf(a, b)
 	tile := extent.Mul(triton.Stride(a.Offset, b.Lane))
 	hasTiles := !rest.Filter(func(term poly.Term) bool { return term.Poly().Div(tile).Known() }).Is(0)
-	for factor := range rest.Symbols {
-		s := k.Sym(factor)
+	return k.Any(rest, func(s *triton.Symbol) bool {
 		isCount := s.Kind == triton.Carried && b.Start.Is(0) && s.Deps.Params&k.Deps(extent).Params != 0
-		if extent.Has(factor) && hasTiles || isCount || wholeTiles.MatchString(s.Name) {
-			return true
-		}
-	}
-	return false
+		return extent.Has(&s.Symbol) && hasTiles || isCount || wholeTiles.MatchString(s.Name)
+	})
 }
 
 // restOf returns a's offset without b's index.

@@ -101,9 +101,7 @@ func checkLimit(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Boun
 		if sibling.Limit.Equal(b.Limit) || !k.IsParam(sibling.Limit) {
 			continue
 		}
-		isGrids := slices.ContainsFunc(tilings(k, b), func(t tiling) bool {
-			return t.Bind(sibling.Limit).Equal(t.Division.Size) && !t.Bind(b.Limit).Equal(t.Division.Size)
-		})
+		isGrids := isGridSize(k, b, sibling.Limit) && !isGridSize(k, b, b.Limit)
 		if !isAnothersLimit(k, a, b) || !isGrids && !isOutvoted(own, b, sibling) {
 			continue
 		}
@@ -225,7 +223,7 @@ func checkColumns(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bo
 		if len(shape) == 2 && shape[0] != shape[1] && l.Bind(b.Limit).Is(shape[0]) && l.Grid[0].N.Is(shape[0]) &&
 			(step.Is(shape[0]) || step.Is(shape[1])) && l.Bind(triton.Stride(a.Offset, b.Lane)).Is(1) {
 			f := p.Report(b.Node, "%s tests the columns against %d, the number of rows; there are %d", boundOf(p, b),
-				shape[0], shape[1]).Relate(l.Args[k.Sym(b.Limit.Symbol()).Index], "that size is passed here")
+				shape[0], shape[1]).Relate(l.Args[k.Sole(b.Limit).Index], "that size is passed here")
 			if shape[0] < shape[1] && !rowCount.MatchString(b.Limit.String()) {
 				f.As(lint.Info).Assuming("It does no harm if the matrix is square, and its rows are padded.")
 			}
