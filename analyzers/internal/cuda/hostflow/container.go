@@ -68,7 +68,9 @@ func (lib *libraryModel) elements(p Pointer, x syntax.Expr) Pointer {
 			return Pointer{}
 		}
 		members := lib.newContainer(t, poly.Unknown(), x).(record) //nolint:forcetypeassert // it always is
-		if catalog.HostNames.Has(lib.in.describe(x)) {
+		o := lib.in.instance.ObjectOf(x)
+		isMember := o != nil && o.Kind == sema.Field // its constructor is out of sight
+		if isMember || catalog.HostNames.Has(lib.in.describe(x)) {
 			forgetSpace(t, members)
 		}
 		lib.in.memory.store(p, members, nil)

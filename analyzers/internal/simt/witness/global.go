@@ -30,7 +30,7 @@ func GlobalRaces(k *Kernel) []GlobalRace {
 		race, ok := c.raceOf(w)
 		if ok {
 			race.bySize = race.bySize || !dependsOnDivisor(w) && c.needsOrder(&race.Race) ||
-				k.needsAssumedRows(&race.Race)
+				k.needsAssumedRows(&race.Race) || k.needsAssumedWidth(&race.Race)
 			races, raced[w.Array] = append(races, race), true
 		}
 	}
@@ -204,7 +204,7 @@ func (c *collider) otherReader(w *simt.Event) (GlobalRace, bool) {
 		if !c.k.charge(eventCost) {
 			break
 		}
-		if !mayRead(r, w) || tried[useOf(r)] || !c.k.charge(pairCost+max(r.Seq-w.Seq, w.Seq-r.Seq)) {
+		if !mayRead(r, w) || clamps(w, r) || tried[useOf(r)] || !c.k.charge(pairCost+max(r.Seq-w.Seq, w.Seq-r.Seq)) {
 			continue
 		}
 		tried[useOf(r)] = true
@@ -218,6 +218,20 @@ func (c *collider) otherReader(w *simt.Event) (GlobalRace, bool) {
 		}
 	}
 	return GlobalRace{}, false
+}
+
+// clamps reports whether w stores the lesser of a limit and what r read from the same place. A thread that reads it
+// after the store gets the same minimum.
+func clamps(w, r *simt.Event) bool {
+	if w.Offset != r.Offset || r.Value == nil || w.Value.Has(term.Varying) {
+		return false
+	}
+	stored, read := w.Value.Bare(), r.Value.Bare()
+	exceeds := func(test *term.Term) bool {
+		return test.Op == term.Less && test.X.Bare() == stored && test.Y.Bare() == read
+	}
+	isLesser := (stored.Op == term.Min || stored.Op == term.Select) && stored.Contains(read)
+	return isLesser || anyConjunct(w.Guard, exceeds)
 }
 
 // mayRead reports whether r may read, at an evaluable offset, an element that another thread writes in w.

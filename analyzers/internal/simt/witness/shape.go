@@ -154,6 +154,16 @@ func (k *Kernel) needsAssumedRows(r *Race) bool {
 	return a[0] != b[0] && k.mayHaveOneColumn(r)
 }
 
+// needsAssumedWidth reports whether r lies between blocks of a size that is not known, whose elements are a fraction of
+// that size apart. A wider block may keep them apart.
+func (k *Kernel) needsAssumedWidth(r *Race) (found bool) {
+	r.First.Offset.Walk(func(t *term.Term) bool {
+		found = found || t.Op == term.Div && !t.Has(term.Threads) && mentions(t.X, term.BlockDim)
+		return !found
+	})
+	return found && !k.Known && r.A.View.Block != r.B.View.Block
+}
+
 // mayHaveOneColumn reports whether the block is not known, and r's accesses ignore x but for a bounds check against an
 // unknown size. They are right if that is 1.
 func (k *Kernel) mayHaveOneColumn(r *Race) bool {

@@ -131,7 +131,7 @@ func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
 			continue
 		}
 		race.warpSynced, race.bySize = synced, synced && s.collider.k.mayBeOneWarp() || s.collider.needsOrder(&race)
-		race.bySize = race.bySize || s.collider.k.needsAssumedRows(&race)
+		race.bySize = race.bySize || s.collider.k.needsAssumedRows(&race) || s.collider.k.hasSharedLock()
 		race.Skipped = between.skipped
 		races = append(races, race)
 		switch floor := max(a.Seq+1, b.Step.First); {
@@ -145,6 +145,13 @@ func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
 		}
 	}
 	return races
+}
+
+// hasSharedLock reports whether the kernel has a fence, and spins on a compare-and-swap of a shared variable.
+func (k *Kernel) hasSharedLock() bool {
+	return k.Trace.Fenced && slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool {
+		return e.Kind == simt.Atomic && e.Array.Shared && e.Array.HasCAS && e.Value.Lo == e.Value.Hi
+	})
 }
 
 // written returns a stand-in for what e stores that is the same in each iteration of a loop, or nil for a read.

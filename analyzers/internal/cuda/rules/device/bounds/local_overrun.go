@@ -21,7 +21,7 @@ func checkLocalOverrun(p *check.Pass, k *witness.Kernel) {
 		if x == nil || !p.Info.InMainFile(x) || isAddressed(p, x) {
 			continue
 		}
-		name, whose := p.Words.Code(x.X), ""
+		name, whose := p.Words.Code(measured(p, x.X)), ""
 		if s.Index.Has(term.Threads) {
 			whose = " in " + kernelpass.Thread(o.Thread)
 		}
@@ -36,6 +36,19 @@ func checkLocalOverrun(p *check.Pass, k *witness.Kernel) {
 			f.Relate(array.Decl, "declared here")
 		}
 	}
+}
+
+// measured returns the array whose length an index into array is held to: the whole, if array is its first row.
+func measured(p *check.Pass, array syntax.Expr) syntax.Expr {
+	row, _ := array.(*syntax.Index)
+	if row == nil {
+		return array
+	}
+	n, known := p.Info.Generic().Constant(row.I)
+	if !known || n != 0 {
+		return array
+	}
+	return measured(p, row.X)
 }
 
 // isAddressed reports whether only the address of x is taken, which may lie one past the end.

@@ -44,7 +44,7 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 		return // no use of the memory is hidden
 	}
 	optIn := optInBefore(p, call)
-	if optIn != nil && !optIn.Args[2].Int().Is(0) {
+	if optIn != nil && !optIn.Args[2].Int().Is(0) && !turnsSomethingOff(p, call.Launch) {
 		p.Report(call.Expr.Fun, "%s opts in to dynamic shared memory, but the launch gives it no bytes", kernel).
 			As(lint.Warning).Relate(optIn.Args[2].Expr, "the opt-in").Assuming("The evidence is the opt-in.")
 		return

@@ -115,6 +115,10 @@ func holdingFor(p *check.Pass, call *hostflow.Call) *holding {
 		call.Args[0].Pointer.Whole() {
 		return &holding{variable: call.Args[0].Pointer.Block.Variable, acquirer: call}
 	}
+	filled := filledByReference(p, call)
+	if filled != nil {
+		return &holding{variable: filled, acquirer: call}
+	}
 	if out == nil || isAnotherRulesBusiness(b) || belongsToAllocator(b) || call.State.Capture() != nil {
 		return nil
 	}
@@ -131,6 +135,26 @@ func holdingFor(p *check.Pass, call *hostflow.Call) *holding {
 		return &holding{variable: cmp.Or(array.Variable, array.Owner), acquirer: call, many: true}
 	}
 	return &holding{variable: p.Info.ObjectOf(root(out.Expr)), acquirer: call, many: true}
+}
+
+// filledByReference returns a local pointer that an unknown function is given before it has a value, and so must set.
+// It returns nil if there is none.
+func filledByReference(p *check.Pass, call *hostflow.Call) *sema.Object {
+	if !call.Opaque || call.InCallee() {
+		return nil
+	}
+	for _, arg := range call.Args {
+		o := p.Info.ObjectOf(arg.Expr)
+		if o == nil || o.Kind != sema.Local || o.Decl.Init != nil || arg.Type.Kind != sema.Pointer {
+			continue
+		}
+		since := syntax.Range{First: o.Decl.Last + 1, Last: call.Expr.First - 1}
+		isEarlier := func(n syntax.Node) bool { return since.Covers(n.Tokens()) }
+		if !slices.ContainsFunc(mentionsNear(p, o.Name, since), isEarlier) {
+			return o
+		}
+	}
+	return nil
 }
 
 // isSeenToKeepNothing reports whether a loan is to a function that was followed, and that released nothing and called
