@@ -39,15 +39,15 @@ func TestExportWritesSourcesOfOneCommit(t *testing.T) {
 			}
 		}
 	}
-	commit(map[string]string{"a.cu": "old\n", "b.h": "header", "notes.txt": "no source"})
+	commit(map[string]string{"a.cu": "old\n", "b.h": "header", "c.py": "script", "notes.txt": "no source"})
 	commit(map[string]string{"a.cu": "new\n"})
 
-	dir, err := export(clones, "owner/name", "HEAD^", ".")
+	dir, err := export(clones, "owner/name", "HEAD^", ".", ".py")
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	for name, want := range map[string]string{"a.cu": "old\n", "b.h": "header", "notes.txt": ""} {
+	for name, want := range map[string]string{"a.cu": "old\n", "b.h": "header", "c.py": "script", "notes.txt": ""} {
 		got, _ := os.ReadFile(filepath.Join(dir, name))
 		if string(got) != want {
 			t.Errorf("%s = %q, want %q", name, got, want)

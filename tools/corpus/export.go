@@ -15,16 +15,17 @@ import (
 
 var sourceExtensions = []string{".cu", ".cuh", ".c", ".cc", ".cpp", ".h", ".hpp", ".inl"}
 
-// export writes the source files below folder, as they are at a commit, to a new
+// export writes the C++ files below folder, and those with any further extensions, as they are at a commit, to a new
 // temporary folder, which the caller removes.
-func export(clones, repository, commit, folder string) (string, error) {
+func export(clones, repository, commit, folder string, further ...string) (string, error) {
+	extensions := slices.Concat(sourceExtensions, further)
 	clone := filepath.Join(clones, strings.Replace(repository, "/", "+", 1))
 	listing, err := git(clone, "", "ls-tree", "-r", "-z", "--name-only", commit, "--", folder)
 	if err != nil {
 		return "", err
 	}
 	names := slices.DeleteFunc(strings.Split(string(listing), "\x00"), func(name string) bool {
-		return !slices.Contains(sourceExtensions, path.Ext(name)) || !filepath.IsLocal(name) ||
+		return !slices.Contains(extensions, path.Ext(name)) || !filepath.IsLocal(name) ||
 			strings.Contains(name, "\n")
 	})
 	var request strings.Builder

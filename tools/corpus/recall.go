@@ -20,7 +20,7 @@ func recall(w io.Writer, clones, build, table string) error {
 		repository, commit, file, rule := fix[0], fix[1], fix[2], fix[3]
 		var versions [2][]finding
 		for i, revision := range [...]string{commit + "^", commit} {
-			dir, err := export(clones, repository, revision, path.Dir(file))
+			dir, err := export(clones, repository, revision, path.Dir(file), path.Ext(file))
 			var r report
 			if err == nil {
 				r, err = analyse(build, dir, file)
