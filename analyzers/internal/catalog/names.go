@@ -48,6 +48,8 @@ var (
 	Functors = nameSet("functors")
 	// Cooperative are functions whose names suggest that threads cooperate in them.
 	Cooperative = nameSet("cooperative")
+	// LockGuards are the classes that hold a lock for as long as they live.
+	LockGuards = nameSet("lock-guards")
 	// ComplexParts are the methods that give the parts of a complex number.
 	ComplexParts = nameSet("complex-parts")
 	// Queries are methods that only describe their object.

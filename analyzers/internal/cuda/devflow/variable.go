@@ -255,6 +255,9 @@ func (sc *scope) declare(v *syntax.Var) {
 	if v.Type.Builtin == "auto" {
 		typ = unknownType
 	}
+	if v.Type.Name != nil && catalog.LockGuards.Has(v.Type.Name.Ident) {
+		sc.m.trace.Fenced = true
+	}
 	switch {
 	case v.Specs.Has(syntax.Shared):
 		sc.m.variables[o] = sc.shared(o)

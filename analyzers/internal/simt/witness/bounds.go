@@ -191,6 +191,9 @@ func (s boundsSearch) outside(e *simt.Event) (Overrun, bool) {
 		ragged, even = z.view(term.Point{}), cmp.Or(round, z).view(term.Point{})
 	}
 	o, ok := s.outsideFrom(ragged, e)
+	if ok && e.Array.Shared && s.needsLargeGrid(o) {
+		o.Doubt = BySize
+	}
 	if !ok || !e.Array.Bytes.Has(term.UnknownArg) && !e.Guard.Has(term.UnknownArg) {
 		return o, ok
 	}
@@ -201,6 +204,17 @@ func (s boundsSearch) outside(e *simt.Event) (Overrun, bool) {
 		}
 	}
 	return o, true
+}
+
+// needsLargeGrid reports whether o's block exists only for some sizes, which the program may never be given.
+func (s boundsSearch) needsLargeGrid(o Overrun) bool {
+	const few = 2
+	for axis, extent := range s.k.Trace.Grid {
+		if o.Thread.View.Block[axis] >= max(extent.Lo, few) {
+			return true
+		}
+	}
+	return false
 }
 
 // explain finds the cause of an overrun.

@@ -24,7 +24,9 @@ func checkSymbolArguments(p *check.Pass, call *hostflow.Call) {
 	}
 	if call.Launch != nil {
 		for i := range call.Launch.Args {
-			checkSymbolAddress(p, call, &call.Launch.Args[i])
+			if !ignoresParameter(p, call.Launch.Kernel, i) {
+				checkSymbolAddress(p, call, &call.Launch.Args[i])
+			}
 		}
 		return
 	}
@@ -35,6 +37,15 @@ func checkSymbolArguments(p *check.Pass, call *hostflow.Call) {
 			checkSymbolAddress(p, call, arg)
 		}
 	}
+}
+
+// ignoresParameter reports whether a kernel, which may be nil, is seen never to name its i-th parameter.
+func ignoresParameter(p *check.Pass, kernel *sema.Func, i int) bool {
+	if kernel == nil || !kernel.Decl.HasBody() || i >= len(kernel.Decl.Params) || !p.Info.InMainFile(kernel.Decl) {
+		return false
+	}
+	name := kernel.Decl.Params[i].Name
+	return name != nil && !p.Tree.MentionsIn(kernel.Body(), name.Ident)
 }
 
 func checkSymbolAddress(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
