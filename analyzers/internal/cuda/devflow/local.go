@@ -42,18 +42,14 @@ func (mem *memoryModel) noteSubscript(x *syntax.Index, index *term.Term) {
 // first row to run over the whole.
 func (mem *memoryModel) flatLength(array syntax.Expr) int64 {
 	length := mem.m.instance.TypeOf(array).Count
-	row, _ := array.(*syntax.Index)
-	if row == nil {
+	rows := mem.m.instance.FirstRowOf(array)
+	if rows == nil {
 		return length
 	}
-	n, known := mem.m.instance.Constant(row.I)
-	if !known || n != 0 {
-		return length
-	}
-	if mem.m.instance.TypeOf(row.X).Kind != sema.Array {
+	if mem.m.instance.TypeOf(rows).Kind != sema.Array {
 		return math.MaxInt32 // a pointer does not say how many rows there are
 	}
-	return length * max(mem.flatLength(row.X), 1)
+	return length * max(mem.flatLength(rows), 1)
 }
 
 // mayOverrunLocal reports whether a loop counts up to a constant that a local array in it is too short for.

@@ -201,11 +201,7 @@ func (r *Runs) UncheckedLaunches() map[*sema.Func]int {
 // isInOwnLambda reports whether call is in a lambda of the traced function. A helper may run that on only some paths,
 // but it has no trace of its own.
 func isInOwnLambda(call *hostflow.Call) bool {
-	root := call.Frame
-	for root.Caller != nil {
-		root = root.Caller
-	}
-	return call.Iteration == nil && call.Frame.Func.Outer != nil && call.Frame.Func.Outermost() == root.Func
+	return call.Iteration == nil && call.Frame.Func.Outer != nil && call.Frame.Func.Outermost() == call.Frame.Root()
 }
 
 // distinctLaunches lists the main file's kernels and those that it launches, each with

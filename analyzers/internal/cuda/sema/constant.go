@@ -28,6 +28,19 @@ func (in *Instance) Constant(x syntax.Expr) (int64, bool) {
 	return n.value, true
 }
 
+// FirstRowOf returns a if x is written a[0], and otherwise nil.
+func (in *Instance) FirstRowOf(x syntax.Expr) syntax.Expr {
+	row, _ := x.(*syntax.Index)
+	if row == nil {
+		return nil
+	}
+	n, known := in.Constant(row.I)
+	if !known || n != 0 {
+		return nil
+	}
+	return row.X
+}
+
 // Value returns the value of an enumerator, a template parameter or a constant of an integer type.
 func (in *Instance) Value(o *Object) (int64, bool) {
 	if o.Kind == ValueParam {

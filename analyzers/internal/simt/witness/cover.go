@@ -170,8 +170,10 @@ func (s coverSearch) partOfProduct(axis int) (Misfit, bool) {
 
 // checksIndexOn reports whether t compares an index along an axis, and not just what was loaded by one.
 func checksIndexOn(t simt.Test, axis int) bool {
-	return t.X.HasBlockIdx(axis) && comparesIndex(t.X) || t.Y.HasBlockIdx(axis) && comparesIndex(t.Y)
+	return isIndexOn(t.X, axis) || isIndexOn(t.Y, axis)
 }
+
+func isIndexOn(t *term.Term, axis int) bool { return t.HasBlockIdx(axis) && comparesIndex(t) }
 
 // checksOnly reports whether some bounds check on the axis involves exactly the given sizes.
 func (s coverSearch) checksOnly(axis int, roots []*term.Term) bool {

@@ -36,9 +36,11 @@ func UnfencedHandOvers(k *Kernel) []HandOver {
 
 // collects reports whether r reads the first block's result w, or several elements of its array, in any block.
 func (k *Kernel) collects(r, w *simt.Event) bool {
+	if r.Kind != simt.Read || r.Array != w.Array || r.Offset.Has(term.Blocks|term.Opaque) {
+		return false
+	}
 	first := Thread{View: k.view(k.Shape, large)}
-	return r.Kind == simt.Read && r.Array == w.Array && !r.Offset.Has(term.Blocks|term.Opaque) &&
-		(r.Offset.Has(term.Threads) || r.Iteration != nil || first.Value(r.Offset) == first.Value(w.Offset))
+	return r.Offset.Has(term.Threads) || r.Iteration != nil || first.Value(r.Offset) == first.Value(w.Offset)
 }
 
 // findsLastBlock reports whether the result of an atomic is compared with something made from gridDim.

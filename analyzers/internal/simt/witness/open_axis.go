@@ -63,10 +63,8 @@ func (k *Kernel) movesPointer(index *term.Term) bool {
 
 // mayBeLimited reports whether anything on index's axis is tested, clamped or wrapped.
 func (k *Kernel) mayBeLimited(index *term.Term, axis int) bool {
-	isOnAxis := func(t *term.Term) bool { return t != nil && t.HasBlockIdx(axis) && comparesIndex(t) }
-	if slices.ContainsFunc(k.Trace.Tests, func(t simt.Test) bool {
-		return isOnAxis(t.X) && !t.X.Has(term.Opaque) || isOnAxis(t.Y) && !t.Y.Has(term.Opaque)
-	}) {
+	isOnAxis := func(t *term.Term) bool { return isIndexOn(t, axis) && !t.Has(term.Opaque) }
+	if slices.ContainsFunc(k.Trace.Tests, func(t simt.Test) bool { return isOnAxis(t.X) || isOnAxis(t.Y) }) {
 		return true
 	}
 	for t := range k.Trace.Terms.All {

@@ -157,11 +157,14 @@ func (k *Kernel) needsAssumedRows(r *Race) bool {
 // needsAssumedWidth reports whether r lies between blocks of a size that is not known, whose elements are a fraction of
 // that size apart. A wider block may keep them apart.
 func (k *Kernel) needsAssumedWidth(r *Race) (found bool) {
+	if k.Known || r.A.View.Block == r.B.View.Block {
+		return false
+	}
 	r.First.Offset.Walk(func(t *term.Term) bool {
 		found = found || t.Op == term.Div && !t.Has(term.Threads) && mentions(t.X, term.BlockDim)
 		return !found
 	})
-	return found && !k.Known && r.A.View.Block != r.B.View.Block
+	return found
 }
 
 // mayHaveOneColumn reports whether the block is not known, and r's accesses ignore x but for a bounds check against an

@@ -40,15 +40,11 @@ func checkLocalOverrun(p *check.Pass, k *witness.Kernel) {
 
 // measured returns the array whose length an index into array is held to: the whole, if array is its first row.
 func measured(p *check.Pass, array syntax.Expr) syntax.Expr {
-	row, _ := array.(*syntax.Index)
-	if row == nil {
+	rows := p.Info.Generic().FirstRowOf(array)
+	if rows == nil {
 		return array
 	}
-	n, known := p.Info.Generic().Constant(row.I)
-	if !known || n != 0 {
-		return array
-	}
-	return measured(p, row.X)
+	return measured(p, rows)
 }
 
 // isAddressed reports whether only the address of x is taken, which may lie one past the end.

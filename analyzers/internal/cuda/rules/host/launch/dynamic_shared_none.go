@@ -49,8 +49,11 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 			As(lint.Warning).Relate(optIn.Args[2].Expr, "the opt-in").Assuming("The evidence is the opt-in.")
 		return
 	}
-	size := unusedSize(p, call)
-	if size != nil && run != nil && !isOneWarp(call.Launch) {
+	var size *sema.Object
+	if run != nil && !isOneWarp(call.Launch) {
+		size = unusedSize(p, call)
+	}
+	if size != nil {
 		p.Report(call.Expr.Fun, "%s can use dynamic shared memory, but the launch is not given %s", kernel, size.Name).
 			As(lint.Warning).Relate(size.Decl.Name, "computed here, and never used").
 			Assuming("The evidence is this variable's name, and that nothing uses it.")

@@ -24,8 +24,9 @@ func checkSymbolArguments(p *check.Pass, call *hostflow.Call) {
 	}
 	if call.Launch != nil {
 		for i := range call.Launch.Args {
-			if !ignoresParameter(p, call.Launch.Kernel, i) {
-				checkSymbolAddress(p, call, &call.Launch.Args[i])
+			arg := &call.Launch.Args[i]
+			if arg.Space() == catalog.Symbol && !ignoresParameter(p, call.Launch.Kernel, i) {
+				checkSymbolAddress(p, call, arg)
 			}
 		}
 		return
