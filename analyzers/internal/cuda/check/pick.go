@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
@@ -32,4 +33,28 @@ func Pick[N syntax.Node](p *Pass, wanted func(N) bool, do func(*sema.Func, N)) {
 // Calls returns a test for Pick, of whether a call names a function that matches.
 func Calls(matches func(name string) bool) func(*syntax.Call) bool {
 	return func(call *syntax.Call) bool { return call.Callee() != nil && matches(call.Callee().Ident) }
+}
+
+// A Selection picks some of the calls that a function makes itself. Wanted must depend on nothing but the trace and
+// the code that it ran, since the matches are kept until the trace is made anew.
+type Selection struct {
+	Wanted func(*Pass, *hostflow.Trace, *hostflow.Call) bool
+}
+
+// selected holds the calls that each Selection has picked from a trace.
+type selected map[*Selection][]*hostflow.Call
+
+// In returns those of trace's own calls that are wanted. The caller must not change the list.
+func (s *Selection) In(p *Pass, trace *hostflow.Trace) []*hostflow.Call {
+	all := PerTrace(p, trace, func(*Pass, *hostflow.Trace) selected { return selected{} })
+	calls, known := all[s]
+	if !known {
+		for _, call := range trace.OwnCalls() {
+			if s.Wanted(p, trace, call) {
+				calls = append(calls, call)
+			}
+		}
+		all[s] = calls
+	}
+	return calls
 }

@@ -26,11 +26,15 @@ type assembly struct {
 
 // asm runs inline PTX. It follows addresses and predicates as far as the accesses to shared memory and the waits.
 func (lib *libraryModel) asm(s *syntax.Asm) {
-	a := assembly{m: lib.m, stmt: s, registers: map[string]value{}}
+	a := assembly{m: lib.m, stmt: s, registers: lib.m.spareRegisters}
+	lib.m.spareRegisters = nil // an operand may call a function with asm of its own
+	if a.registers == nil {
+		a.registers = map[string]value{}
+	}
 	var inputs *term.Term
 	outputs := make([]place, 0, len(s.Operands))
 	for i, operand := range s.Operands {
-		name, constraint := "%"+strconv.Itoa(i), lib.constraint(operand)
+		name, constraint := operandName(i), lib.constraint(operand)
 		if !containsAny(constraint, "=", "+") {
 			a.registers[name] = lib.m.eval(operand)
 			inputs = lib.m.terms.Uninterpreted("", inputs, a.registers[name].term)
@@ -42,23 +46,36 @@ func (lib *libraryModel) asm(s *syntax.Asm) {
 			a.registers[name] = lib.m.memory.load(p)
 		}
 	}
-	for _, in := range ptx.Parse(s.Text) {
+	text := recall(lib.m.file.outlines.listings, lib.m.file.Program, s, readListing)
+	for _, in := range text.instructions {
 		a.run(in)
 	}
-	if catalog.PTXBlockIndexes.OccursIn(s.Text) {
+	if text.readsBlockIdx {
 		lib.m.trace.Uses |= term.Blocks
 	}
-	if catalog.PTXFences.OccursIn(s.Text) {
+	if text.fences {
 		lib.m.trace.Fenced, lib.m.trace.Flushed = true, true
 	}
 	for i, p := range outputs {
-		v, known := a.registers["%"+strconv.Itoa(i)]
+		v, known := a.registers[operandName(i)]
 		if !known {
 			v = value{term: lib.m.terms.Unknown(term.Exchanged, inputs), typ: p.typ}
 		}
 		lib.m.memory.store(p, lib.m.convert(v, p.typ), p.node)
 	}
+	clear(a.registers)
+	lib.m.spareRegisters = a.registers
 }
+
+// operandName returns what the text calls the operand at an index.
+func operandName(i int) string {
+	if i < len(commonOperands) {
+		return commonOperands[i]
+	}
+	return "%" + strconv.Itoa(i)
+}
+
+var commonOperands = strings.Fields("%0 %1 %2 %3 %4 %5 %6 %7 %8 %9 %10 %11 %12 %13 %14 %15")
 
 // constraint returns the string before an operand of inline PTX.
 func (lib *libraryModel) constraint(operand syntax.Expr) string {

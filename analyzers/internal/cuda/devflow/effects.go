@@ -25,15 +25,15 @@ const (
 
 // A reader looks into functions, and remembers which.
 type reader struct {
-	program *hostflow.Program
+	file    *file
 	read    map[*sema.Func]bool
 	effects map[syntax.Node]effects
 	// depth counts the callees whose effects are being worked out.
 	depth int
 }
 
-func newReader(p *hostflow.Program) *reader {
-	return &reader{program: p, read: map[*sema.Func]bool{}, effects: map[syntax.Node]effects{}}
+func newReader(f *file) *reader {
+	return &reader{file: f, read: map[*sema.Func]bool{}, effects: map[syntax.Node]effects{}}
 }
 
 func (r *reader) bodyOf(f *sema.Func) *syntax.Block {
@@ -52,48 +52,76 @@ func (r *reader) effectsOf(n syntax.Node) effects {
 		return synchronises
 	}
 	r.effects[n] = 0 // for recursion
-	syntax.Walk(n, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.Var:
-			if n.Specs.Has(syntax.Shared) {
-				found |= cooperates
-			}
-		case *syntax.Call:
-			found |= r.effectsOfCall(n)
-		case *syntax.Asm:
-			if catalog.PTXWaits.OccursIn(n.Text) {
-				found |= synchronises
-			}
-			if containsAny(n.Text, "cp.async", ".shared") {
-				found |= cooperates
-			}
-		case *syntax.Bad:
-			found |= synchronises
-		}
-		return true
-	})
+	text := recall(r.file.outlines.effects, r.file.Program, n, outlineEffects)
+	found = text.own
+	for _, function := range text.functions {
+		found |= r.effectsOfFunction(function)
+	}
 	r.depth--
 	r.effects[n] = found
 	return found
 }
 
+func outlineEffects(p *hostflow.Program, n syntax.Node) *outline[effects] {
+	text := &outline[effects]{}
+	syntax.Walk(n, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Var:
+			if n.Specs.Has(syntax.Shared) {
+				text.own |= cooperates
+			}
+		case *syntax.Call:
+			does, function := classifyCall(p, n)
+			text.own |= does
+			if function != nil {
+				text.leadsTo(function)
+			}
+		case *syntax.Asm:
+			if catalog.PTXWaits.OccursIn(n.Text) {
+				text.own |= synchronises
+			}
+			if containsAny(n.Text, "cp.async", ".shared") {
+				text.own |= cooperates
+			}
+		case *syntax.Bad:
+			text.own |= synchronises
+		}
+		return true
+	})
+	return text
+}
+
 func (r *reader) effectsOfCall(x *syntax.Call) effects {
-	name, o := x.Ident(), r.program.ObjectOf(x.Fun)
+	does, function := classifyCall(r.file.Program, x)
+	if function == nil {
+		return does
+	}
+	return r.effectsOfFunction(function)
+}
+
+// classifyCall returns what x does, or else the function whose effects it has.
+func classifyCall(p *hostflow.Program, x *syntax.Call) (effects, *sema.Object) {
+	name, o := x.Ident(), p.ObjectOf(x.Fun)
 	switch {
 	case catalog.WarpSyncs.Has(name), catalog.MatrixOperations.Has(name):
-		return shuffles | cooperates
-	case catalog.BlockBarriers.Has(name) || r.program.Table.Function(name).Is(catalog.Barrier):
-		return synchronises | cooperates | waitsForBlock
+		return shuffles | cooperates, nil
+	case catalog.BlockBarriers.Has(name) || p.Table.Function(name).Is(catalog.Barrier):
+		return synchronises | cooperates | waitsForBlock, nil
 	case catalog.SharedAddressCasts.Has(name), catalog.LaunchDependencies.Has(name), catalog.LoopPragmas.Has(name),
 		catalog.ByteCopies.Has(name):
-		return 0
+		return 0, nil
 	case o == nil && catalog.Atomics.Has(name):
-		return updates
-	case r.program.IsType(x.Fun), o == nil && (catalog.IsPure(name) || catalog.Queries.Has(name)):
-		return 0
+		return updates, nil
+	case p.IsType(x.Fun), o == nil && (catalog.IsPure(name) || catalog.Queries.Has(name)):
+		return 0, nil
 	case o == nil || o.Kind != sema.Function:
-		return synchronises
+		return synchronises, nil
 	}
+	return 0, o
+}
+
+// effectsOfFunction joins the effects of all overloads of o.
+func (r *reader) effectsOfFunction(o *sema.Object) effects {
 	var found effects
 	defined := false
 	for _, overload := range o.Overloads {

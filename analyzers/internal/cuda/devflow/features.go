@@ -2,6 +2,7 @@ package devflow
 
 import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
@@ -20,37 +21,43 @@ func (r *Runs) Features(kernel *sema.Func) *Features {
 	f := r.features[kernel]
 	if f == nil {
 		f = &Features{read: map[*sema.Func]bool{}}
-		f.add(r.file.Info, kernel)
+		f.add(r.file, kernel)
 		r.features[kernel] = f
 	}
 	return f
 }
 
-func (f *Features) add(info *sema.Info, fn *sema.Func) {
+func (f *Features) add(in *file, fn *sema.Func) {
 	if f.read[fn.Outermost()] || !fn.Decl.HasBody() {
 		return
 	}
 	f.read[fn.Outermost()] = true
-	syntax.Walk(fn.Body(), func(n syntax.Node) bool {
+	text := recall(in.outlines.dynamicShared, in.Program, fn.Body(), outlineDynamicShared)
+	f.DynamicShared = f.DynamicShared || text.own
+	for _, function := range text.functions {
+		for _, overload := range function.Overloads {
+			f.add(in, overload)
+		}
+	}
+}
+
+func outlineDynamicShared(p *hostflow.Program, body *syntax.Block) *outline[bool] {
+	text := &outline[bool]{}
+	note := func(o *sema.Object) {
+		text.own = text.own || o != nil && o.Has(syntax.Shared) && o.Has(syntax.Extern)
+		if o != nil && len(o.Overloads) > 0 {
+			text.leadsTo(o)
+		}
+	}
+	syntax.Walk(body, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Name:
-			f.DynamicShared = f.DynamicShared || catalog.SharedMemoryClasses.Has(n.Ident)
-			f.addObject(info, info.Object(n))
-		case *syntax.Type:
-			f.DynamicShared = f.DynamicShared || n.Name != nil && catalog.SharedMemoryClasses.Has(n.Name.Ident)
+			text.own = text.own || catalog.SharedMemoryClasses.Has(n.Ident)
+			note(p.Object(n))
 		case *syntax.Member:
-			f.addObject(info, info.ObjectOf(n))
+			note(p.ObjectOf(n))
 		}
 		return true
 	})
-}
-
-func (f *Features) addObject(info *sema.Info, o *sema.Object) {
-	if o == nil {
-		return
-	}
-	f.DynamicShared = f.DynamicShared || o.Has(syntax.Shared) && o.Has(syntax.Extern)
-	for _, overload := range o.Overloads {
-		f.add(info, overload)
-	}
+	return text
 }

@@ -244,14 +244,14 @@ func (lr *looper) advance(l *looping, n *term.Term) {
 
 // havocLoop makes unknown all that the loop assigns, be it in iterations that were not run.
 func (lr *looper) havocLoop(l *looping) {
-	seen := map[*cell]bool{nil: true}
+	lr.m.havocs++
 	cells := slices.Clone(lr.m.written[l.written:])
 	for _, o := range l.shape.Assigned {
 		cells = append(cells, lr.m.variables[o].cell)
 	}
 	for _, c := range cells {
-		if !seen[c] {
-			seen[c] = true
+		if c != nil && c.havoc != lr.m.havocs {
+			c.havoc = lr.m.havocs
 			lr.m.memory.havoc(c, 0)
 		}
 	}

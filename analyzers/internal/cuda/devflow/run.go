@@ -30,6 +30,7 @@ const (
 // A file holds what the runs of one file's kernels share.
 type file struct {
 	*hostflow.Program
+	outlines *outlines
 	// templateCalls holds the last call of each host template. It is made when first needed.
 	templateCalls map[*sema.Func]templateCall
 }
@@ -84,6 +85,10 @@ type machine struct {
 	unplacedStores int64
 
 	steps, soft, hard int
+	// spareRegisters is nil, or an empty map for the next asm statement.
+	spareRegisters map[string]value
+	// havocs counts the loops whose variables were made unknown.
+	havocs int32
 	// nesting counts the declarations whose values are being worked out.
 	nesting int
 
@@ -103,7 +108,7 @@ type static struct {
 }
 
 func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
-	b, r := term.NewBuilder(), newReader(f.Program)
+	b, r := term.NewBuilder(), newReader(f)
 	body := r.bodyOf(fn)
 	size := body.Last - body.First
 	source := &origin{fn: fn, launch: launch, read: r.read, inlined: map[*sema.Func]bool{}}

@@ -49,8 +49,9 @@ func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 		features:   map[*sema.Func]*Features{},
 	}
 	if earlier == nil {
-		earlier = &Runs{}
+		earlier = &Runs{file: &file{}}
 	}
+	r.file.outlines = earlier.file.outlines.revised()
 	for _, call := range r.launches {
 		key, ok := earlier.signatures[call]
 		if !ok {
@@ -177,7 +178,7 @@ func (r *Runs) Traces() (traces []*simt.Trace) {
 			}
 		}
 	}
-	reader := newReader(p)
+	reader := newReader(r.file)
 	for _, fn := range slices.Backward(p.Funcs) { // callers follow their callees
 		if fn.Specs.Has(syntax.Device) && !fn.IsKernel() && !called[fn] && reader.effectsOf(fn.Body())&cooperates != 0 {
 			run(fn, nil)

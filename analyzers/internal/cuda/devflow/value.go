@@ -44,6 +44,8 @@ type cell struct {
 	parts  map[string]*cell
 	// order lists the parts, so that runs repeat.
 	order []string
+	// havoc is the number of the last of the machine's havocs that met the cell.
+	havoc int32
 }
 
 type write struct {

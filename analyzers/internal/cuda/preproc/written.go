@@ -1,6 +1,8 @@
 package preproc
 
 import (
+	"strings"
+
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -41,18 +43,30 @@ func (u *Unit) Written(first, last int) Written {
 	return w
 }
 
+// balanced reports whether the parentheses in text match.
 func balanced(text string) bool {
+	if strings.ContainsAny(text, `"'/`) { // a literal or a comment may hold any
+		text = parentheses(text)
+	}
 	depth := 0
-	for _, t := range token.Scan(text).Tokens {
-		switch t.Text {
-		case "(":
+	for i := 0; i < len(text) && depth >= 0; i++ {
+		switch text[i] {
+		case '(':
 			depth++
-		case ")":
+		case ')':
 			depth--
-			if depth < 0 {
-				return false
-			}
 		}
 	}
 	return depth == 0
+}
+
+// parentheses returns those of text's tokens that are parentheses.
+func parentheses(text string) string {
+	var b strings.Builder
+	for _, t := range token.Scan(text).Tokens {
+		if t.Text == "(" || t.Text == ")" {
+			b.WriteString(t.Text)
+		}
+	}
+	return b.String()
 }

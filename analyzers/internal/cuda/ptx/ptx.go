@@ -45,7 +45,15 @@ func (in Instruction) Operand(i int) string {
 
 // Registers returns the names and numbers in an operand, such as "%0" and "16" in "[%0+16]".
 func Registers(operand string) []string {
-	return strings.FieldsFunc(operand, func(r rune) bool { return strings.ContainsRune("{}[],+|!", r) })
+	return strings.FieldsFunc(operand, isSeparator)
+}
+
+func isSeparator(r rune) bool {
+	switch r {
+	case '{', '}', '[', ']', ',', '+', '|', '!':
+		return true
+	}
+	return false
 }
 
 // Parse reads text as it stands in a C string, with its escapes. Declarations and labels are left out.

@@ -2,6 +2,7 @@ package sema
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
@@ -159,11 +160,36 @@ func (in *Instance) typesOf(args []syntax.Expr) []*Type {
 // the instance that it was made in, which in must be.
 func (in *Instance) Instantiate(f *Func, fun syntax.Expr, args []*Type) *Instance {
 	f.resolveSignature()
-	around := in.around(f, fun)
-	t := f.template
-	if t == nil {
-		return around
+	if f.template == nil {
+		return in.around(f, fun)
 	}
+	site := question[callSite]{in, callSite{f, fun}}
+	last := in.info.memo.calls[site]
+	if last.instance == nil || !slices.EqualFunc(last.args, args, deduceAlike) {
+		last = instantiation{slices.Clone(args), in.deduce(f, fun, args)}
+		in.info.memo.calls[site] = last
+	}
+	return last.instance
+}
+
+// A callSite is a function, with the code that names it.
+type callSite struct {
+	f   *Func
+	fun syntax.Expr
+}
+
+// An instantiation is the instance that arguments of some types gave.
+type instantiation struct {
+	args     []*Type
+	instance *Instance
+}
+
+// deduceAlike reports whether a and b are one type, or plain pointers to one. Each of those is made anew.
+func deduceAlike(a, b *Type) bool { return a == b || a.Kind == Pointer && *a == *b }
+
+// deduce is Instantiate for a template.
+func (in *Instance) deduce(f *Func, fun syntax.Expr, args []*Type) *Instance {
+	around, t := in.around(f, fun), f.template
 	var written []syntax.Expr
 	name := syntax.FinalName(fun)
 	if name != nil {

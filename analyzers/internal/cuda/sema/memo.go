@@ -34,6 +34,8 @@ type memo struct {
 	records     answers[*Record, *recordLayout]
 	patterns    answers[*Record, []Argument]
 	loops       answers[*syntax.Loop, *LoopShape]
+	// calls holds the last instantiation of each template function at each call.
+	calls answers[callSite, instantiation]
 }
 
 type answers[K comparable, V any] map[question[K]]V
@@ -49,7 +51,7 @@ func newMemo() memo {
 		names: answers[*syntax.Name, reference]{}, values: answers[*Object, number]{},
 		callees: answers[*syntax.Call, *Func]{}, records: answers[*Record, *recordLayout]{},
 		loops: answers[*syntax.Loop, *LoopShape]{}, undeclared: answers[*syntax.Name, *Type]{},
-		patterns: answers[*Record, []Argument]{},
+		patterns: answers[*Record, []Argument]{}, calls: answers[callSite, instantiation]{},
 	}
 }
 

@@ -9,6 +9,14 @@ type deferred struct {
 	braces Range
 	// tally is the body's contribution to the file's Tally.
 	tally Tally
+	// located is nil until an edit before the body has moved it.
+	located *located
+}
+
+// located lists all that holds an index of a token in one body. Moving a list costs a tenth of walking a tree.
+type located struct {
+	ranges []*Range
+	names  []*Name
 }
 
 // HasBody reports whether f is a definition.
@@ -25,9 +33,6 @@ func (f *Func) Body() *Block {
 		f.body = p.block()
 		f.tally = p.Tally
 		f.file.add(1, f.tally)
-		if f.file.typedIn != f {
-			f.file.typedIn = nil // there are new nodes
-		}
 	}
 	return f.body
 }
@@ -70,12 +75,12 @@ func (f *File) Replace(tokens []token.Token, fn *Func) (Shift, bool) {
 	}
 	f.unclosed = unclosed
 	f.add(-1, fn.tally)
-	f.tokens, fn.body, fn.tally = tokens, nil, Tally{}
+	f.tokens, fn.body, fn.located, fn.tally = tokens, nil, nil, Tally{}
 	if shift.By == 0 {
 		return shift, true
 	}
 	if f.typedIn != fn {
-		f.typedIn, f.later = fn, appendReaching(f.later[:0], f.Decls[f.shared:], shift.From)
+		f.typedIn, f.later = fn, appendReaching(f.later[:0], f.Own(), shift.From)
 	}
 	for _, n := range f.later {
 		shift.moveNode(n)
@@ -88,7 +93,8 @@ func isAtMost(bodies []Range, body Range) bool {
 	return len(bodies) == 0 || len(bodies) == 1 && bodies[0] == body
 }
 
-// appendReaching appends to an empty list the nodes of decls that end at or after a token.
+// appendReaching appends to an empty list the nodes of decls that end at or after a token. It leaves out the bodies
+// that are parsed on their own, which move with their functions.
 func appendReaching(nodes []Node, decls []Stmt, token int) []Node {
 	// Declarators share nodes, which must be listed once. A negative First marks a node as visited.
 	var visit func(Node)
@@ -112,20 +118,49 @@ func (s Shift) moveNode(n Node) {
 	case *Name:
 		n.At = s.Of(n.At)
 	case *Func:
+		if n.file != nil && n.body != nil && n.braces.First >= s.From {
+			s.moveBody(n)
+		}
 		s.Move(&n.braces)
 	}
+}
+
+func (s Shift) moveBody(f *Func) {
+	if f.located == nil {
+		f.located = locate(f.body)
+	}
+	for _, r := range f.located.ranges {
+		s.Move(r)
+	}
+	for _, name := range f.located.names {
+		name.At = s.Of(name.At)
+	}
+}
+
+func locate(body *Block) *located {
+	nodes := appendReaching(nil, []Stmt{body}, body.First)
+	l := &located{ranges: make([]*Range, len(nodes))}
+	for i, n := range nodes {
+		l.ranges[i] = rangeOf(n)
+		if name, ok := n.(*Name); ok {
+			l.names = append(l.names, name)
+		}
+	}
+	return l
 }
 
 func rangeOf(n Node) *Range {
 	return n.(interface{ Movable() *Range }).Movable() //nolint:forcetypeassert // every node of a tree embeds one
 }
 
-// parts calls visit for every node that n refers to, and parses nothing.
+// parts calls visit for every node that n refers to, other than a body that is parsed on its own.
 func parts(n Node, visit func(Node)) {
 	if f, ok := n.(*Func); ok {
 		present(f.Name, visit)
 		present(f.Result, visit)
-		present(f.body, visit)
+		if f.file == nil {
+			present(f.body, visit)
+		}
 		each(f.Template, visit)
 		signature(f, visit)
 		return

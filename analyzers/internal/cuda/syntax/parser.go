@@ -291,3 +291,6 @@ func (p *parser) braced(contents func(limit int)) bool {
 	contents(limit)
 	return p.accept("}")
 }
+
+// Own returns the declarations that are not shared with a prefix. Those of the main file are among them.
+func (f *File) Own() []Stmt { return f.Decls[f.shared:] }

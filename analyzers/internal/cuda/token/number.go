@@ -9,10 +9,16 @@ import (
 // suffix in lower case. It returns false for a floating literal, and for a
 // value above the largest int64.
 func Integer(text string) (value int64, suffix string, ok bool) {
+	if text != "" && (text[0] != '0' || len(text) == 1) && !strings.ContainsFunc(text, isNoDigit) { // as most are
+		n, err := strconv.Atoi(text)
+		return int64(n), "", err == nil
+	}
 	digits := strings.TrimRight(text, "uUlLzZ")
 	value, err := strconv.ParseInt(strings.ReplaceAll(digits, "'", ""), 0, 64)
 	return value, strings.ToLower(text[len(digits):]), err == nil
 }
+
+func isNoDigit(c rune) bool { return c < '0' || c > '9' }
 
 // IsFloat reports whether the text of a Number token is a floating literal.
 func IsFloat(text string) bool {

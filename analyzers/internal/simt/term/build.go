@@ -17,17 +17,28 @@ type Builder struct {
 	True, False *Term
 
 	// known is an open-addressed hash table of the terms, and standIns holds the symbols that replace some of them.
-	known    []*Term
+	known    []slot
 	standIns map[*Term]*Term
 	chunks   [][]Term
 	count    int32
 	symbols  int64
+	// small holds the least constants, once they are made.
+	small [64]*Term
 }
+
+// A slot holds a term's id, or 0, and its hash. So neither a collision nor a larger table has to read the term.
+type slot struct {
+	hash uint32
+	id   int32
+}
+
+// chunkSize is the number of terms that are allocated at once. They never move.
+const chunkSize = 32
 
 // NewBuilder returns a Builder with no terms but its constants.
 func NewBuilder() *Builder {
-	const initialSlots = 128 // a power of two, since slot masks the hash
-	b := &Builder{known: make([]*Term, initialSlots), standIns: map[*Term]*Term{}}
+	const initialSlots = 128 // a power of two, since find masks the hash
+	b := &Builder{known: make([]slot, initialSlots), standIns: map[*Term]*Term{}}
 	b.True, b.False = b.Const(1), b.Const(0)
 	return b
 }
@@ -43,8 +54,7 @@ func (b *Builder) All(yield func(*Term) bool) {
 	}
 }
 
-func (b *Builder) add(t Term) *Term {
-	const chunkSize = 32 // terms are allocated in chunks, which never move
+func (b *Builder) add(t *Term) *Term {
 	if b.count%chunkSize == 0 {
 		b.chunks = append(b.chunks, make([]Term, 0, chunkSize))
 	}
@@ -52,42 +62,67 @@ func (b *Builder) add(t Term) *Term {
 	t.id, t.Node, t.only[0] = b.count, b.At, t.Lo
 	t.findBlockAxes()
 	chunk := &b.chunks[len(b.chunks)-1]
-	*chunk = append(*chunk, t)
+	*chunk = append(*chunk, *t)
 	return &(*chunk)[len(*chunk)-1]
 }
 
-// slot returns the slot of the table that holds t, or where t would be inserted.
-func (b *Builder) slot(t *Term) **Term {
-	h := mix(int64(t.Op), t.N)
-	for _, operand := range [...]*Term{t.X, t.Y, t.Z} {
-		if operand != nil {
-			h = mix(h, int64(operand.id))
+func (t *Term) hash() uint32 {
+	h := mix(int64(t.Op)<<56, t.N)
+	if t.X != nil {
+		h = mix(h, int64(t.X.id))
+	}
+	if t.Y != nil {
+		h = mix(h, int64(t.Y.id))
+	}
+	if t.Z != nil {
+		h = mix(h, int64(t.Z.id))
+	}
+	return uint32(h)
+}
+
+// find returns the known term that equals t, or else the free slot for it.
+func (b *Builder) find(t *Term, hash uint32) (*Term, *slot) {
+	for i := hash; ; i++ {
+		s := &b.known[i&uint32(len(b.known)-1)]
+		if s.id == 0 {
+			return nil, s
+		}
+		if s.hash != hash {
+			continue
+		}
+		u := &b.chunks[(s.id-1)/chunkSize][(s.id-1)%chunkSize]
+		if u.Op == t.Op && u.N == t.N && u.X == t.X && u.Y == t.Y && u.Z == t.Z && u.Type == t.Type {
+			return u, nil
 		}
 	}
-	for ; ; h++ {
-		slot := &b.known[h&int64(len(b.known)-1)]
-		if u := *slot; u == nil ||
-			u.Op == t.Op && u.N == t.N && u.X == t.X && u.Y == t.Y && u.Z == t.Z && u.Type == t.Type {
-			return slot
+}
+
+func (b *Builder) growTable() {
+	const growth = 4 // a power of two, large enough to make rehashing rare
+	old := b.known
+	b.known = make([]slot, growth*len(old))
+	mask := uint32(len(b.known) - 1)
+	for _, s := range old {
+		if s.id == 0 {
+			continue
 		}
+		i := s.hash & mask
+		for b.known[i].id != 0 {
+			i = (i + 1) & mask
+		}
+		b.known[i] = s
 	}
 }
 
 // intern returns the canonical term equal to t. A new term inherits the dependencies of its operands.
-func (b *Builder) intern(t Term) *Term {
-	const growth = 4                    // a power of two, large enough to make rehashing rare
+func (b *Builder) intern(t *Term) *Term {
 	if 2*int(b.count) >= len(b.known) { // linear probing slows down in a table that is over half full
-		old := b.known
-		b.known = make([]*Term, growth*len(old))
-		for _, u := range old {
-			if u != nil {
-				*b.slot(u) = u
-			}
-		}
+		b.growTable()
 	}
-	slot := b.slot(&t)
-	if *slot != nil {
-		return *slot
+	hash := t.hash()
+	found, free := b.find(t, hash)
+	if found != nil {
+		return found
 	}
 	for _, operand := range [...]*Term{t.X, t.Y, t.Z} {
 		if operand != nil {
@@ -110,12 +145,23 @@ func (b *Builder) intern(t Term) *Term {
 	case t.Op == Atom:
 		t.Deps &^= Data | Inexact | Opaque | SizeSensitive
 	}
-	*slot = b.add(t)
-	return *slot
+	added := b.add(t)
+	*free = slot{hash, added.id}
+	return added
 }
 
 // Const returns the number n.
-func (b *Builder) Const(n int64) *Term { return b.intern(Term{Op: Const, N: n, Lo: n, Hi: n}) }
+func (b *Builder) Const(n int64) *Term {
+	isSmall := 0 <= n && n < int64(len(b.small))
+	if isSmall && b.small[n] != nil {
+		return b.small[n]
+	}
+	t := b.intern(&Term{Op: Const, N: n, Lo: n, Hi: n})
+	if isSmall {
+		b.small[n] = t
+	}
+	return t
+}
 
 // Symbol returns a new symbol, whose values lie from lo to hi.
 func (b *Builder) Symbol(name string, deps Deps, lo, hi int64) *Term {
@@ -123,7 +169,7 @@ func (b *Builder) Symbol(name string, deps Deps, lo, hi int64) *Term {
 		return b.Const(lo)
 	}
 	b.symbols++
-	return b.add(Term{Op: Symbol, Name: name, Deps: deps, N: b.symbols, Lo: lo, Hi: hi})
+	return b.add(&Term{Op: Symbol, Name: name, Deps: deps, N: b.symbols, Lo: lo, Hi: hi})
 }
 
 // Index returns threadIdx or blockIdx on an axis with the given extent.
@@ -132,12 +178,12 @@ func (b *Builder) Index(op Op, axis int, extent *Term) *Term {
 	if op == Block {
 		deps = BlockX
 	}
-	return b.intern(Term{Op: op, N: int64(axis), Deps: deps << axis, Hi: max(extent.Hi-1, 0)})
+	return b.intern(&Term{Op: op, N: int64(axis), Deps: deps << axis, Hi: max(extent.Hi-1, 0)})
 }
 
 // Extent returns blockDim or gridDim on an axis, which stands for value.
 func (b *Builder) Extent(op Op, axis int, value *Term) *Term {
-	return b.intern(Term{
+	return b.intern(&Term{
 		Op: op, N: int64(axis), X: value, Lo: max(value.Lo, 1), Hi: max(min(value.Hi, math.MaxInt32), 1),
 	})
 }
@@ -149,7 +195,7 @@ func (b *Builder) Unknown(deps Deps, origin *Term) *Term {
 	if origin != nil && origin.depth < maxDepth {
 		t.X, t.depth, t.Deps = origin, origin.depth+1, t.Deps|origin.Deps
 	}
-	return b.add(t)
+	return b.add(&t)
 }
 
 // IsUnknown reports whether t is itself a value that could not be modelled, and not just computed from one.
@@ -171,7 +217,7 @@ func (b *Builder) OfLane(x *Term, lane int64) *Term {
 	if !x.Has(Varying) {
 		return x
 	}
-	return b.intern(Term{Op: OfLane, X: x, N: lane & (WarpSize - 1), Lo: x.Lo, Hi: x.Hi})
+	return b.intern(&Term{Op: OfLane, X: x, N: lane & (WarpSize - 1), Lo: x.Lo, Hi: x.Hi})
 }
 
 // Uniform returns a symbol for an integer that cannot be evaluated, but is the same in a whole block.
@@ -182,7 +228,7 @@ func (b *Builder) Uniform(x *Term) *Term {
 // Load returns what a version of some memory holds at offset. A uniform load of an integer gives a symbol, the same one
 // each time. For memory that differs between blocks, block is the block's index; otherwise it is nil.
 func (b *Builder) Load(version int64, offset, block *Term, integer bool) *Term {
-	load := b.intern(Term{Op: Load, N: version, X: offset, Y: block, Deps: Data, Lo: math.MinInt64, Hi: math.MaxInt64})
+	load := b.intern(&Term{Op: Load, N: version, X: offset, Y: block, Deps: Data, Lo: math.MinInt64, Hi: math.MaxInt64})
 	if !integer || offset.Has(Varying) {
 		return load
 	}
@@ -203,7 +249,7 @@ func (b *Builder) AsData(t *Term) *Term {
 		case Add <= t.Op && t.Op <= Max:
 			return b.Binary(t.Op, t.Type, replace(t.X, depth+1), replace(t.Y, depth+1))
 		case t.Has(Data) && t.Has(Threads):
-			return b.intern(Term{Op: Load, N: int64(t.id), X: b.False, Deps: t.Deps & (Data | Threads | Blocks),
+			return b.intern(&Term{Op: Load, N: int64(t.id), X: b.False, Deps: t.Deps & (Data | Threads | Blocks),
 				Lo: math.MinInt64, Hi: math.MaxInt64})
 		}
 		return t
@@ -217,7 +263,7 @@ func (b *Builder) AsData(t *Term) *Term {
 
 // Uninterpreted returns the result of the operation named by label on x and y, which may be nil.
 func (b *Builder) Uninterpreted(label string, x, y *Term) *Term {
-	return b.intern(Term{
+	return b.intern(&Term{
 		Op: Uninterpreted, N: hashText(label), X: x, Y: y, Deps: Inexact, Lo: math.MinInt64, Hi: math.MaxInt64,
 	})
 }
@@ -237,7 +283,7 @@ func (b *Builder) Convert(t Type, x *Term) *Term {
 	if ok {
 		return b.Const(t.wrap(n))
 	}
-	return b.intern(Term{Op: Convert, Type: t, X: x, Lo: lo, Hi: hi})
+	return b.intern(&Term{Op: Convert, Type: t, X: x, Lo: lo, Hi: hi})
 }
 
 // Binary returns x op y in type t, for an operation from Add to Max.
@@ -265,7 +311,7 @@ func (b *Builder) Binary(op Op, t Type, x, y *Term) *Term {
 	if op >= Div && op <= Xor && (y.Has(sampled) || op >= Shl && y.Has(Threads) && x.Has(sampled)) {
 		result.Deps = SizeSensitive
 	}
-	form := b.intern(result)
+	form := b.intern(&result)
 	if (op == Div || op == Rem) && form.Has(SizeSensitive) && !form.Has(Varying|Blocks|Data) {
 		// The quotient of two unrelated samples is often 0, so it gets a sample of its own.
 		return b.standIn(form, UnknownArg, max(form.Lo, 0), min(form.Hi, math.MaxInt32))

@@ -11,7 +11,7 @@ func (b *Builder) Compare(op Op, t Type, x, y *Term) *Term {
 	case deps&(Data|Inexact) != 0:
 		return b.atom(op, x, y)
 	}
-	return b.intern(Term{Op: op, Type: Type{Unsigned: !signed}, X: x, Y: y, Hi: 1})
+	return b.intern(&Term{Op: op, Type: Type{Unsigned: !signed}, X: x, Y: y, Hi: 1})
 }
 
 // atom returns a comparison that loaded data decides. It is opaque if the thread index may decide it instead, as in
@@ -20,13 +20,13 @@ func (b *Builder) atom(op Op, x, y *Term) *Term {
 	computed := func(t *Term) bool { return t.Has(Varying) && !t.Has(Data) }
 	deps := x.Deps | y.Deps
 	if deps&Data == 0 && deps&Varying != 0 || op == Equal && (computed(x) || computed(y)) {
-		return b.intern(Term{Op: op, X: x, Y: y, Deps: Opaque, Hi: 1})
+		return b.intern(&Term{Op: op, X: x, Y: y, Deps: Opaque, Hi: 1})
 	}
 	t := Term{Op: Atom, N: int64(op), X: x, Y: y, Deps: DataTest, Hi: 1}
 	if deps&Varying != 0 {
 		t.Deps |= PerThreadDataTest
 	}
-	return b.intern(t)
+	return b.intern(&t)
 }
 
 // Truth returns x != 0.
@@ -47,7 +47,7 @@ func (b *Builder) Not(x *Term) *Term {
 	case x.Op == Either:
 		return b.Both(b.Not(x.X), b.Not(x.Y))
 	}
-	return b.intern(Term{Op: Not, X: x, Hi: 1})
+	return b.intern(&Term{Op: Not, X: x, Hi: 1})
 }
 
 // Both returns x && y. A path condition is extended by Both(path, test).
@@ -60,7 +60,7 @@ func (b *Builder) Both(x, y *Term) *Term {
 	case x.Is(1):
 		return y
 	}
-	return b.intern(Term{Op: Both, X: x, Y: y, Hi: 1})
+	return b.intern(&Term{Op: Both, X: x, Y: y, Hi: 1})
 }
 
 // Implies reports whether other is a prefix or a conjunct of the path condition t. The check is syntactic, so false
@@ -104,7 +104,7 @@ func (b *Builder) Either(x, y *Term) *Term {
 	if x == b.Not(y) {
 		return common
 	}
-	return b.Both(common, b.intern(Term{Op: Either, X: x, Y: y, Hi: 1}))
+	return b.Both(common, b.intern(&Term{Op: Either, X: x, Y: y, Hi: 1}))
 }
 
 // common returns the longest common prefix of two path conditions.
@@ -140,5 +140,5 @@ func (b *Builder) Select(cond, x, y *Term) *Term {
 	case cond.Is(0):
 		return y
 	}
-	return b.intern(Term{Op: Select, X: cond, Y: x, Z: y, Lo: min(x.Lo, y.Lo), Hi: max(x.Hi, y.Hi)})
+	return b.intern(&Term{Op: Select, X: cond, Y: x, Z: y, Lo: min(x.Lo, y.Lo), Hi: max(x.Hi, y.Hi)})
 }

@@ -141,6 +141,7 @@ type Term struct {
 	// unknown is true if the term was made by Unknown.
 	unknown bool
 	Deps    Deps
+	id      int32
 	// X, Y and Z are the operands. Those that Op does not take are nil.
 	X, Y, Z *Term
 	// N is a constant's value, an axis or a symbol's serial number. It also distinguishes loads, uninterpreted
@@ -156,7 +157,6 @@ type Term struct {
 	// only holds Lo, to serve as the lanes of a constant.
 	only     [1]int64
 	unknowns *[]*Term
-	id       int32
 	// depth is the length of the longest chain of operands.
 	depth int32
 	// tests counts the logical operations at the top of the term, as if it were a tree with no sharing.

@@ -17,7 +17,7 @@ var removedAPI = &check.Rule{
 }
 
 func checkRemovals(p *check.Pass) {
-	checkReferences(p, p.Info.File.Decls)
+	checkReferences(p, p.Info.File.Own())
 	check.Pick(p, namesRemoval, func(_ *sema.Func, n syntax.Node) {
 		switch n := n.(type) {
 		case *syntax.Name:

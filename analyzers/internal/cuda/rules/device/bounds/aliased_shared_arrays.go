@@ -1,6 +1,8 @@
 package bounds
 
 import (
+	"cmp"
+
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
@@ -19,6 +21,9 @@ var aliasedSharedArrays = &check.Rule{
 // checkAliasedArrays looks for stores to the same bytes through two names, with no barrier between them, after which
 // both names are read.
 func checkAliasedArrays(p *check.Pass, k *witness.Kernel) {
+	if !kernelpass.Search(p, k, findNamedStores) {
+		return
+	}
 	var earlier *simt.Event
 	for _, e := range k.Trace.Events {
 		if e.Kind == simt.Barrier || e.Syncs {
@@ -55,6 +60,24 @@ func isReadNext(p *check.Pass, events []*simt.Event, array *sema.Object) bool {
 	for _, e := range events {
 		if e.IsAccess() && externArray(p, e) == array {
 			return e.Kind != simt.Write
+		}
+	}
+	return false
+}
+
+// storesByTwoNames says whether a kernel stores to dynamic shared memory through more than one name.
+type storesByTwoNames bool
+
+func findNamedStores(k *witness.Kernel) storesByTwoNames {
+	first := ""
+	for _, e := range k.Trace.Events {
+		name, _ := e.Pointer.(*syntax.Name)
+		if name == nil || e.Kind != simt.Write || !e.Array.Dynamic {
+			continue
+		}
+		first = cmp.Or(first, name.Ident)
+		if name.Ident != first {
+			return true
 		}
 	}
 	return false

@@ -23,11 +23,10 @@ var accidentalDouble = &check.Rule{
 // double.
 func checkAccidentalDouble(p *check.Pass) {
 	for _, fn := range p.Info.Funcs {
-		if fn.OnHost() || !slices.ContainsFunc(p.Info.Unit.Tokens[fn.Decl.First:fn.Decl.Last], isDoubleLiteral) {
+		if fn.OnHost() {
 			continue
 		}
-		d := &doubles{info: p.Info}
-		syntax.Walk(fn.Decl, d.visit)
+		d := check.PerFunc(p, fn, findDoubles)
 		if d.deliberate || len(d.literals) == 0 {
 			continue
 		}
@@ -131,6 +130,14 @@ func suffix(p *check.Pass, literal *syntax.Literal) check.Change {
 		return p.Edit.Wrap(literal, "float(", ")")
 	}
 	return p.Edit.Wrap(literal, "", "f")
+}
+
+func findDoubles(p *check.Pass, fn *sema.Func) *doubles {
+	d := &doubles{info: p.Info}
+	if slices.ContainsFunc(p.Info.Unit.Tokens[fn.Decl.First:fn.Decl.Last], isDoubleLiteral) {
+		syntax.Walk(fn.Decl, d.visit)
+	}
+	return d
 }
 
 func isDoubleLiteral(t token.Token) bool {

@@ -72,18 +72,13 @@ func races(c *lint.Coverage, p *check.Pass, runs []*witness.Kernel) {
 	var arrays, calls []string
 	barriers, dark := map[syntax.Node]bool{}, 0
 	for _, k := range runs {
-		blind := kernelpass.Search(p, k, witness.BlindSpots)
-		for _, e := range blind.Accesses {
-			arrays = append(arrays, e.Array.Name)
-		}
-		for _, e := range blind.Gaps {
-			calls = append(calls, unseen(e))
-		}
-		for e, isDark := range blind.Barriers {
-			if isDark && !barriers[e.Node] {
+		blind := kernelpass.Search(p, k, findBlindSpots)
+		arrays, calls = append(arrays, blind.arrays...), append(calls, blind.calls...)
+		for barrier, isDark := range blind.barriers {
+			if isDark && !barriers[barrier] {
 				dark++
 			}
-			barriers[e.Node] = barriers[e.Node] || isDark
+			barriers[barrier] = barriers[barrier] || isDark
 		}
 	}
 	switch understood := fmt.Sprintf("%d of %d barriers understood", len(barriers)-dark, len(barriers)); {
@@ -105,6 +100,40 @@ type unbounded []*simt.Array
 
 func findUnbounded(k *witness.Kernel) unbounded { return witness.Unchecked(k) }
 
+// accessed names the global arrays that a kernel accesses.
+type accessed []string
+
+func findAccessed(k *witness.Kernel) (names accessed) {
+	for _, e := range k.Trace.Events {
+		if e.IsAccess() && !e.Array.Shared && !slices.Contains(names, e.Array.Name) {
+			names = append(names, e.Array.Name)
+		}
+	}
+	return names
+}
+
+// blindSpots names what hides some of a kernel's races, each once.
+type blindSpots struct {
+	arrays, calls []string
+	// barriers says of each barrier whether some run of it was not understood.
+	barriers map[syntax.Node]bool
+}
+
+func findBlindSpots(k *witness.Kernel) blindSpots {
+	blind, named := witness.BlindSpots(k), blindSpots{barriers: map[syntax.Node]bool{}}
+	for _, e := range blind.Accesses {
+		named.arrays = append(named.arrays, e.Array.Name)
+	}
+	for _, e := range blind.Gaps {
+		named.calls = append(named.calls, unseen(e))
+	}
+	for e, isDark := range blind.Barriers {
+		named.barriers[e.Node] = named.barriers[e.Node] || isDark
+	}
+	named.arrays, named.calls = distinct(named.arrays), distinct(named.calls)
+	return named
+}
+
 func bounds(c *lint.Coverage, p *check.Pass, runs []*witness.Kernel) {
 	var all, unknown []string
 	for _, k := range runs {
@@ -116,11 +145,7 @@ func bounds(c *lint.Coverage, p *check.Pass, runs []*witness.Kernel) {
 				unknown = append(unknown, array.Name)
 			}
 		}
-		for _, e := range k.Trace.Events {
-			if e.IsAccess() && !e.Array.Shared {
-				all = append(all, e.Array.Name)
-			}
-		}
+		all = append(all, kernelpass.Search(p, k, findAccessed)...)
 	}
 	known := slices.DeleteFunc(all, func(name string) bool { return slices.Contains(unknown, name) })
 	if len(known) > 0 {
@@ -150,9 +175,11 @@ func unseen(gap *simt.Event) string {
 // list names the first few of some things, each once, and counts the rest.
 func list(names []string) string {
 	const most = 3
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	names = distinct(names)
 	if len(names) <= most {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
+
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

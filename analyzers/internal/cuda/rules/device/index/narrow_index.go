@@ -6,6 +6,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 	"github.com/warplint/warplint/analyzers/internal/simt/witness"
 )
@@ -14,9 +15,9 @@ import (
 // evidence that the kernel is meant for so many elements. A size_t is not, since it is the type of any size.
 func checkNarrowIndexes(p *check.Pass, k *witness.Kernel) {
 	kernel := devflow.KernelOf(k.Trace)
-	for _, test := range k.Trace.Tests {
+	for _, test := range kernelpass.Search(p, k, findWideTests) {
 		b, _ := test.Node.(*syntax.Binary)
-		if b == nil || witness.GridIndex(test.X) != 0 || test.Y.Hi <= 1<<31 || !p.Info.InMainFile(b) {
+		if b == nil || !p.Info.InMainFile(b) {
 			continue
 		}
 		index, count := p.Info.ObjectOf(b.X), p.Info.ObjectOf(b.Y)
@@ -33,4 +34,16 @@ func checkNarrowIndexes(p *check.Pass, k *witness.Kernel) {
 			Relate(count.Decl.Name, "64 bits").Covers(kernel)
 		kernelpass.Severity(f, witness.BySize).AtMost(1)
 	}
+}
+
+// wideTests lists the comparisons of the global index on x with a number that may exceed an int.
+type wideTests []simt.Test
+
+func findWideTests(k *witness.Kernel) (found wideTests) {
+	for _, test := range k.Trace.Tests {
+		if test.Y.Hi > 1<<31 && witness.GridIndex(test.X) == 0 {
+			found = append(found, test)
+		}
+	}
+	return found
 }

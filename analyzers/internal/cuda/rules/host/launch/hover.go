@@ -14,14 +14,12 @@ import (
 
 // Explain adds to each launch a hover with its shape.
 func Explain(p *check.Pass) {
-	runs := map[syntax.Node][]*hostflow.Call{}
+	runs, texts := map[syntax.Node][]*hostflow.Call{}, map[*hostflow.Call]descriptions{}
 	var order []syntax.Node
 	for _, trace := range p.Host.Traces {
-		for _, call := range trace.Calls {
-			if call.Launch == nil || !p.Info.InMainFile(call.Node) ||
-				call.Iteration != nil && call.Iteration.Number != 0 && len(trace.Runs(call)) > 2 {
-				continue
-			}
+		shown := check.PerTrace(p, trace, findShown)
+		for _, call := range shown.launches {
+			texts[call] = shown.texts
 			if runs[call.Node] == nil {
 				order = append(order, call.Node)
 			}
@@ -30,7 +28,7 @@ func Explain(p *check.Pass) {
 	}
 	for _, n := range order {
 		call := representative(runs[n])
-		text := describe(p, call)
+		text := texts[call].of(p, call)
 		p.Explain(call.Launch.Name, func() string { return text })
 		for _, x := range call.Expr.Config {
 			p.Explain(x, func() string { return text })
@@ -45,6 +43,33 @@ func representative(runs []*hostflow.Call) *hostflow.Call {
 		return runs[1-own]
 	}
 	return runs[max(own, 0)]
+}
+
+// shownLaunches holds those of a trace's launches that a hover may describe.
+type shownLaunches struct {
+	launches []*hostflow.Call
+	texts    descriptions
+}
+
+func findShown(p *check.Pass, trace *hostflow.Trace) shownLaunches {
+	shown := shownLaunches{texts: descriptions{}}
+	for _, call := range trace.Calls {
+		if call.Launch != nil && p.Info.InMainFile(call.Node) &&
+			(call.Iteration == nil || call.Iteration.Number == 0 || len(trace.Runs(call)) <= 2) {
+			shown.launches = append(shown.launches, call)
+		}
+	}
+	return shown
+}
+
+// descriptions holds the hovers that have been written.
+type descriptions map[*hostflow.Call]string
+
+func (d descriptions) of(p *check.Pass, call *hostflow.Call) string {
+	if d[call] == "" {
+		d[call] = describe(p, call)
+	}
+	return d[call]
 }
 
 func describe(p *check.Pass, call *hostflow.Call) string {

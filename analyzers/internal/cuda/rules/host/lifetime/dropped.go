@@ -14,16 +14,26 @@ import (
 // checkDroppedPointers finds a function that sets a member or a global to null, and does not release it.
 func checkDroppedPointers(p *check.Pass) {
 	for _, f := range p.Info.Funcs {
-		if !f.OnHost() || !catalog.ReleaseWords.Has(f.Name) && !isDestructor(f) && !p.Host.UsesCUDA(f) {
+		if !f.OnHost() || !p.Host.UsesCUDA(f) && !catalog.ReleaseWords.Has(f.Name) && !isDestructor(f) {
 			continue
 		}
-		for _, n := range f.Nodes() {
-			reset, _ := n.(*syntax.Assign)
-			if reset != nil && isReset(p, reset) {
-				checkDroppedPointer(p, f, reset)
-			}
+		for _, reset := range check.PerFunc(p, f, findNullings) {
+			checkDroppedPointer(p, f, reset)
 		}
 	}
+}
+
+// nullings lists a function's assignments of a null pointer.
+type nullings []*syntax.Assign
+
+func findNullings(p *check.Pass, f *sema.Func) (found nullings) {
+	for _, n := range f.Nodes() {
+		reset, _ := n.(*syntax.Assign)
+		if reset != nil && isReset(p, reset) {
+			found = append(found, reset)
+		}
+	}
+	return found
 }
 
 // isReset reports whether an assignment stores a null pointer, also as a part of a = b = nullptr.

@@ -35,13 +35,17 @@ func (h *holding) site() syntax.Node {
 // checkForgotten finds the leaks that a trace loses sight of: of the elements of an array, of what only some paths
 // acquire, and of what is lent to unknown code in the same way as other resources that the function goes on to release.
 func checkForgotten(p *check.Pass, trace *hostflow.Trace) {
-	if trace.Unreadable || trace.Func.Outer != nil || leavesAllToExit(trace) || endsProgram(p, trace.Func) {
+	if trace.Unreadable || trace.Func.Outer != nil {
+		return
+	}
+	holdings := check.PerTrace(p, trace, holdingsOf)
+	isUnreleased := func(h *holding) bool { return h.release == nil }
+	if !slices.ContainsFunc(holdings, isUnreleased) || leavesAllToExit(trace) || endsProgram(p, trace.Func) {
 		return
 	}
 	if slices.ContainsFunc(trace.Calls, func(call *hostflow.Call) bool { return call.API.Is(catalog.Resets) }) {
 		return
 	}
-	holdings := holdingsOf(p, trace)
 	for _, h := range holdings {
 		b := h.acquirer.Acquired
 		if h.release != nil || p.Faulty(h.acquirer.Node) || p.Repeats(h.site(), nil) ||

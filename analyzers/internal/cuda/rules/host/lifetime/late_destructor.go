@@ -14,7 +14,7 @@ import (
 var lateDestructor = &check.Rule{
 	Rule:   lint.Describe(pages, "late-destructor", lint.Correctness, lint.Warning),
 	OnCall: checkReset,
-	OnFile: func(p *check.Pass) { checkGlobals(p, p.Info.File.Decls) },
+	OnFile: func(p *check.Pass) { checkGlobals(p, p.Info.File.Own()) },
 }
 
 // checkReset looks for a device vector that is still in scope when the device is reset.
@@ -66,7 +66,7 @@ func checkGlobal(p *check.Pass, v *syntax.Var) {
 		return
 	}
 	r := p.Info.ObjectType(o).Record
-	if p.Info.ObjectType(o).Kind != sema.Struct || startsRuntime(p, r) || expectsUnloading(p) {
+	if p.Info.ObjectType(o).Kind != sema.Struct || startsRuntime(p, r) {
 		return
 	}
 	for _, trace := range p.Host.Traces {
@@ -74,7 +74,7 @@ func checkGlobal(p *check.Pass, v *syntax.Var) {
 			continue
 		}
 		i := slices.IndexFunc(trace.Calls, func(call *hostflow.Call) bool { return failsAtExit(p, call) })
-		if i >= 0 {
+		if i >= 0 && !expectsUnloading(p) {
 			p.Report(v.Name, "%s is destroyed after main, when the %s in its destructor can fail", o.Name,
 				trace.Calls[i].Name).Relate(trace.Calls[i].Node, "this can return cudaErrorCudartUnloading")
 		}

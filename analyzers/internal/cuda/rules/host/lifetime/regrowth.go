@@ -12,6 +12,9 @@ import (
 
 // checkRegrowth finds a lasting buffer that is allocated anew when its size does not fit, with no release of the old.
 func checkRegrowth(p *check.Pass, trace *hostflow.Trace) {
+	if len(refills.In(p, trace)) == 0 {
+		return
+	}
 	for _, call := range trace.Calls {
 		if call.API == nil && catalog.ReleaseWords.Has(call.Name) {
 			return

@@ -14,7 +14,7 @@ import (
 // checkReplacements finds the one place that a function fills anew without first releasing what was there, though it
 // does release the others.
 func checkReplacements(p *check.Pass, trace *hostflow.Trace) {
-	if trace.Unreadable {
+	if trace.Unreadable || len(refills.In(p, trace)) == 0 {
 		return
 	}
 	releases := map[string]*hostflow.Call{}
@@ -52,6 +52,10 @@ func checkReplacements(p *check.Pass, trace *hostflow.Trace) {
 			Assuming("The evidence is how this function replaces its other resources.")
 	}
 }
+
+var refills = &check.Selection{Wanted: func(p *check.Pass, _ *hostflow.Trace, call *hostflow.Call) bool {
+	return hasOldValue(p, call)
+}}
 
 // hasOldValue reports whether call stores a resource where one from before the function may be.
 func hasOldValue(p *check.Pass, call *hostflow.Call) bool {

@@ -23,12 +23,9 @@ type filling struct {
 func checkUnseenAllocators(p *check.Pass, trace *hostflow.Trace) {
 	var allocators []string
 	fillings := map[string][]filling{}
-	for _, call := range trace.OwnCalls() {
-		if !call.Opaque || call.Name == "" {
-			continue
-		}
+	for _, call := range unseenFillers.In(p, trace) {
 		o := filledBy(p, call)
-		if o == nil || slices.ContainsFunc(fillings[call.Name], func(f filling) bool { return f.object == o }) {
+		if slices.ContainsFunc(fillings[call.Name], func(f filling) bool { return f.object == o }) {
 			continue
 		}
 		if fillings[call.Name] == nil {
@@ -40,6 +37,10 @@ func checkUnseenAllocators(p *check.Pass, trace *hostflow.Trace) {
 		checkFillings(p, fillings[name])
 	}
 }
+
+var unseenFillers = &check.Selection{Wanted: func(p *check.Pass, _ *hostflow.Trace, call *hostflow.Call) bool {
+	return call.Opaque && call.Name != "" && filledBy(p, call) != nil
+}}
 
 // filledBy returns the member or global pointer whose address is call's first argument, or that gets its result.
 func filledBy(p *check.Pass, call *hostflow.Call) *sema.Object {

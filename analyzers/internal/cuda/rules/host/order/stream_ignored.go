@@ -23,12 +23,17 @@ type work struct {
 	trace *hostflow.Trace
 }
 
+// streamUsers are the calls that may queue work or wait for it.
+var streamUsers = &check.Selection{Wanted: func(p *check.Pass, trace *hostflow.Trace, call *hostflow.Call) bool {
+	return queues(call) || waitsForStream(call) || isPlainFill(call) || omitsStream(p, work{call, trace})
+}}
+
 func checkIgnoredStreams(p *check.Pass) {
 	var h habit
 	var fills []work
 	seen := map[syntax.Node]bool{}
 	for _, trace := range p.Host.Traces {
-		for _, call := range trace.OwnCalls() {
+		for _, call := range streamUsers.In(p, trace) {
 			if seen[call.Node] {
 				continue
 			}

@@ -17,7 +17,7 @@ var hostPointerOnDevice = &check.Rule{
 	OnLaunch: checkKernelArguments,
 	OnCall:   checkDeviceBuffers,
 	OnTrace: func(p *check.Pass, trace *hostflow.Trace) {
-		for _, call := range trace.OwnCalls() {
+		for _, call := range algorithms.In(p, trace) {
 			checkAlgorithmBuffers(p, call)
 		}
 	},
@@ -135,9 +135,13 @@ func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 	useTwin(p, f, call, arg)
 }
 
+var algorithms = &check.Selection{Wanted: func(p *check.Pass, _ *hostflow.Trace, call *hostflow.Call) bool {
+	return p.Host.Contract(call.Expr).Has(catalog.Queues)
+}}
+
 // checkAlgorithmBuffers looks at the arguments of one of CUB's algorithms, all of whose pointers are the device's.
 func checkAlgorithmBuffers(p *check.Pass, call *hostflow.Call) {
-	if !p.Host.Contract(call.Expr).Has(catalog.Queues) || p.Host.MayAskForScratchSize(p.Trace, call) {
+	if p.Host.MayAskForScratchSize(p.Trace, call) {
 		return
 	}
 	for i := range call.Args {

@@ -21,14 +21,18 @@ var uncheckedCall = &check.Rule{
 // mostShown bounds the findings of one file that reach the Problems panel. The rest are hints.
 const mostShown = 5
 
+var discardedStatuses = &check.Selection{Wanted: func(p *check.Pass, _ *hostflow.Trace, call *hostflow.Call) bool {
+	return call.Discarded && libraryOf(p, call.Expr) != nil && p.Tree.Editable(call.Node)
+}}
+
 func checkDiscards(p *check.Pass) {
 	covered, seen := coveredCalls(p), map[syntax.Node]bool{}
 	var functions []*sema.Func
 	discards := map[*sema.Func][]*hostflow.Call{}
 	for _, trace := range p.Host.Traces {
 		f := trace.Func.Outermost()
-		for _, call := range trace.OwnCalls() {
-			if !call.Discarded || seen[call.Node] || !p.Tree.Editable(call.Node) {
+		for _, call := range discardedStatuses.In(p, trace) {
+			if seen[call.Node] {
 				continue
 			}
 			seen[call.Node] = true

@@ -1,6 +1,8 @@
 package status
 
 import (
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -33,19 +35,24 @@ func checkEnums(p *check.Pass) {
 }
 
 func mayMixStatuses(n syntax.Node) bool {
-	isStatus := func(x syntax.Expr) bool {
-		name, ok := syntax.Unparen(x).(*syntax.Name)
-		return ok && catalog.LibraryOfStatus(name.Ident) != nil
-	}
 	switch n := n.(type) {
 	case *syntax.Binary:
 		return (n.Op == "==" || n.Op == "!=") && (isStatus(n.X) || isStatus(n.Y))
 	case *syntax.Cast:
 		return n.Type.Builtin == "" && len(n.Type.Derived) == 0
 	case *syntax.Switch:
-		return true
+		body, _ := n.Body.(*syntax.Block)
+		return body != nil && slices.ContainsFunc(body.List, func(s syntax.Stmt) bool {
+			label, _ := s.(*syntax.Label)
+			return label != nil && isStatus(label.Value)
+		})
 	}
 	return false
+}
+
+func isStatus(x syntax.Expr) bool {
+	name, ok := syntax.Unparen(x).(*syntax.Name)
+	return ok && catalog.LibraryOfStatus(name.Ident) != nil
 }
 
 func checkComparison(p *check.Pass, status, constant syntax.Expr) {
