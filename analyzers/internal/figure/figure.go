@@ -9,7 +9,10 @@ import (
 
 // Count reads a whole number, with its digits grouped in any locale's way.
 func Count(s string) (float64, bool) {
-	n, err := strconv.ParseUint(ungroup(s), 10, 64)
+	n, err := strconv.ParseUint(s, 10, 64)
+	if err != nil {
+		n, err = strconv.ParseUint(ungroup(s), 10, 64)
+	}
 	return float64(n), err == nil
 }
 

@@ -17,8 +17,6 @@ import (
 // maxMangled bounds the length of a name that is demangled, and so the depth of the recursion.
 const maxMangled = 4 << 10
 
-var anonymous = strings.NewReplacer("(anonymous namespace)::", "", "<unnamed>::", "")
-
 // Signature returns a mangled name as C++ writes it, and any other name unchanged.
 func Signature(printed string) string { return demangled(printed) }
 
@@ -31,8 +29,11 @@ func demangled(printed string, options ...demangle.Option) string {
 
 // Name returns a kernel's name with its namespaces, and nothing else.
 func Name(printed string) string {
-	signature := anonymous.Replace(demangled(printed, demangle.NoParams))
-	var name []byte
+	signature := demangled(printed, demangle.NoParams)
+	for _, anonymous := range []string{"(anonymous namespace)::", "<unnamed>::"} {
+		signature = strings.ReplaceAll(signature, anonymous, "")
+	}
+	name := make([]byte, 0, 64)
 	depth := 0
 	for _, c := range []byte(signature) {
 		switch {

@@ -17,6 +17,9 @@ func End(text string, offset int) int {
 	// IndexByte is far faster than IndexAny. Searching in chunks keeps a text with only CRs from being scanned to its
 	// end for each line.
 	const chunk = 512 // longer than nearly every line
+	if offset < len(text) && text[offset] == '\n' {
+		return offset
+	}
 	for ; offset < len(text); offset += chunk {
 		piece := text[offset:min(offset+chunk, len(text))]
 		lf := strings.IndexByte(piece, '\n')

@@ -116,7 +116,7 @@ func TestPatternsCompile(t *testing.T) {
 func TestNoTieMatters(t *testing.T) {
 	all := messages.Wordings(messages.Entries())
 	for _, w := range all {
-		line := sample(w.Template) + " " + strings.Join(w.Entry.Holding[:min(len(w.Entry.Holding), 1)], "")
+		line := sample(*w.Template) + " " + strings.Join(w.Entry.Holding[:min(len(w.Entry.Holding), 1)], "")
 		lower := strings.ToLower(line)
 		for _, other := range all {
 			if other.Entry == w.Entry || w.Entry.Rule == messages.Fact || messages.Compare(w, other) != 0 {

@@ -15,8 +15,10 @@ import (
 
 // A Text is a string, and the place in a document that each byte came from.
 type Text struct {
-	S    string
-	runs []run
+	S string
+	// runs is nil if S stands unchanged at the offset start.
+	runs  []run
+	start int
 }
 
 // A run says where the bytes from at up to the next run came from. If the run is as long as its span, bytes map one to
@@ -27,14 +29,10 @@ type run struct {
 }
 
 // Of returns a span of a document's text, unchanged.
-func Of(document string, span lint.Span) Text {
-	return Text{document[span.Start:span.End], []run{{from: span}}}
-}
+func Of(document string, span lint.Span) Text { return At(document[span.Start:span.End], span.Start) }
 
 // At returns s, which stands unchanged at an offset of a document.
-func At(s string, offset int) Text {
-	return Text{s, []run{{from: lint.Span{Start: offset, End: offset + len(s)}}}}
-}
+func At(s string, offset int) Text { return Text{S: s, start: offset} }
 
 // Whole returns the span of the document that t came from.
 func (t Text) Whole() lint.Span { return t.Span(0, len(t.S)) }
@@ -42,8 +40,8 @@ func (t Text) Whole() lint.Span { return t.Span(0, len(t.S)) }
 // Span returns the span of the document that t.S[i:j] came from.
 func (t Text) Span(i, j int) lint.Span {
 	switch {
-	case len(t.runs) == 0:
-		return lint.Span{}
+	case t.runs == nil:
+		return lint.Span{Start: t.start + i, End: t.start + max(i, j)}
 	case i < j:
 		return lint.Span{Start: t.origin(i).Start, End: t.origin(j - 1).End}
 	case i > 0:
@@ -56,12 +54,12 @@ func (t Text) Span(i, j int) lint.Span {
 // Slice returns t.S[i:j] with its map.
 func (t Text) Slice(i, j int) Text {
 	switch {
-	case i == j:
-		return Text{runs: []run{{from: t.Span(i, j)}}}
+	case i == j || t.runs == nil:
+		return At(t.S[i:j], t.Span(i, j).Start)
 	case j-i == len(t.S):
 		return t
 	}
-	return Text{t.S[i:j], t.appendRuns(nil, 0, i, j)}
+	return Text{S: t.S[i:j], runs: t.appendRuns(nil, 0, i, j)}
 }
 
 // From returns t.S[i:] with its map.
@@ -100,6 +98,9 @@ func (t Text) within(k, i, j int) lint.Span {
 
 // appendRuns appends the runs of t.S[i:j], as they are once it starts at offset at.
 func (t Text) appendRuns(runs []run, at, i, j int) []run {
+	if t.runs == nil && i < j {
+		return append(runs, run{at, t.Span(i, j)})
+	}
 	for k := t.runAt(i); i < j; k++ {
 		end := min(j, t.runEnd(k))
 		runs = append(runs, run{at, t.within(k, i, end)})
@@ -139,7 +140,12 @@ func (b *Builder) Put(s string, from lint.Span) {
 func (b *Builder) Len() int { return b.s.Len() }
 
 // Text returns what was assembled.
-func (b *Builder) Text() Text { return Text{b.s.String(), b.runs} }
+func (b *Builder) Text() Text {
+	if len(b.runs) == 0 {
+		return Text{}
+	}
+	return Text{S: b.s.String(), runs: b.runs}
+}
 
 // Join returns a and b with a space between them.
 func Join(a, b Text) Text {

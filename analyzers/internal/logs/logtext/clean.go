@@ -1,6 +1,7 @@
 package logtext
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,12 +17,11 @@ var escape = lazy.New(`^\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)|\(B)`)
 
 // clean undoes what terminals, web pages and word processors do to a line.
 func clean(t sourcemap.Text) sourcemap.Text {
+	const border = " |" // a table on a web page leaves the borders of its empty cells
 	if isPrintable(t.S) {
-		t = squeeze(t)
-	} else {
-		t = typeset(t)
+		return squeeze(t.Trim(border))
 	}
-	return t.Trim(" |") // a table on a web page leaves the borders of its empty cells
+	return typeset(t).Trim(border)
 }
 
 // squeeze turns each run of spaces into one. It is all that most lines need.
@@ -61,6 +61,13 @@ func typeset(t sourcemap.Text) sourcemap.Text {
 
 // isPrintable reports whether s is ASCII without control characters.
 func isPrintable(s string) bool {
+	const ones = 0x0101010101010101
+	for ; len(s) >= 8; s = s[8:] {
+		eight := binary.LittleEndian.Uint64([]byte(s))
+		if (eight|(eight-' '*ones))&(utf8.RuneSelf*ones) != 0 {
+			return false
+		}
+	}
 	for i := range len(s) {
 		if s[i]-' ' >= utf8.RuneSelf-' ' {
 			return false
@@ -136,7 +143,8 @@ func newPrefix(first, sign, pattern string) prefix {
 }
 
 const (
-	digits = "0123456789"
+	digits    = "0123456789"
+	nameBytes = digits + "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.-"
 	// maxPrefix bounds the length of one prefix.
 	maxPrefix = 128
 )
@@ -146,17 +154,27 @@ var prefixes = []prefix{
 	newPrefix(digits, ":", date+`?`+clock+`:? (?:[-|] )?`),                  // CI and loggers
 	newPrefix("ADFJMNOS", ":", `[A-Z][a-z]{2} \d\d? `+clock+` \S+ (\S+): `), // syslog
 	newPrefix("IWED", "", `(?:INFO|WARNING|WARN|ERROR|DEBUG) (?:[-|] )?`),
-	newPrefix("s", "std", `std(?:out|err) [FP] `),          // Kubernetes
-	newPrefix("[", "<std", `(\[\d+,\d+\])<std\w+>: ?`),     // Open MPI
-	newPrefix("[", "]", `(\[(?:rank|default) ?\d+\]):? ?`), // PyTorch
-	newPrefix("[", "]", `(\[\d+\])(?: |$)`),                // MPICH
-	newPrefix(digits, ":", `(\d+):(?: |$)`),                // srun
-	newPrefix(digits, ">", `(\d+)>`),                       // MSBuild
-	newPrefix("", " |", `([\w.-]+[-_]\d+) \|(?: |$)`),      // Docker Compose
-	newPrefix("#", "", `(#\d+) \d+\.\d+(?: |$)`),           // BuildKit
-	newPrefix("(", "pid=", `(\(\w+ pid=\d+[^)]*\)) `),      // Ray
-	newPrefix("[", "]", `\[[^\]@]{1,60}\]:? `),             // any other tag, or a time in brackets
+	newPrefix("s", "std", `std(?:out|err) [FP] `),            // Kubernetes
+	newPrefix("[", "<std", `(\[\d+,\d+\])<std\w+>: ?`),       // Open MPI
+	newPrefix("[", "]", `(\[(?:rank|default) ?\d+\]):? ?`),   // PyTorch
+	newPrefix("[", "]", `(\[\d+\])(?: |$)`),                  // MPICH
+	newPrefix(digits, ":", `(\d+):(?: |$)`),                  // srun
+	newPrefix(digits, ">", `(\d+)>`),                         // MSBuild
+	newPrefix(nameBytes, " |", `([\w.-]+[-_]\d+) \|(?: |$)`), // Docker Compose
+	newPrefix("#", "", `(#\d+) \d+\.\d+(?: |$)`),             // BuildKit
+	newPrefix("(", "pid=", `(\(\w+ pid=\d+[^)]*\)) `),        // Ray
+	newPrefix("[", "]", `\[[^\]@]{1,60}\]:? `),               // any other tag, or a time in brackets
 }
+
+// prefixesFrom holds the prefixes that can start with each byte.
+var prefixesFrom = func() (from [256][]*prefix) {
+	for i, p := range prefixes {
+		for _, c := range []byte(p.first) {
+			from[c] = append(from[c], &prefixes[i])
+		}
+	}
+	return from
+}()
 
 // stampOnly matches a line that was blank before it got its prefix.
 var stampOnly = lazy.New(`^(?:\[?(?:` + date + `?` + clock + `| ?\d+\.\d+\])\]?:?|[\w.-]+[-_]\d+)$`)
@@ -171,16 +189,20 @@ func stripPrefixes(t sourcemap.Text) (_ sourcemap.Text, origin string) {
 		origin += strings.Join(m[1:], "")
 		t = t.From(len(m[0])).Trim(" ")
 	}
-	if len(t.S) < maxPrefix && strings.Count(t.S, " ") <= 2 && stampOnly.MatchString(t.S) {
+	if len(t.S) < maxPrefix && strings.Count(t.S, " ") <= 2 && strings.ContainsAny(t.S, digits) &&
+		stampOnly.MatchString(t.S) {
 		return t.Slice(0, 0), origin
 	}
 	return t, origin
 }
 
 func findPrefix(line string) []string {
+	if line == "" {
+		return nil
+	}
 	line = line[:min(len(line), maxPrefix)]
-	for _, p := range prefixes {
-		if line == "" || p.first != "" && strings.IndexByte(p.first, line[0]) < 0 || !strings.Contains(line, p.sign) {
+	for _, p := range prefixesFrom[line[0]] {
+		if !strings.Contains(line, p.sign) {
 			continue
 		}
 		m := p.pattern.FindStringSubmatch(line)

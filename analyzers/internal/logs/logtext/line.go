@@ -39,7 +39,12 @@ type Window struct {
 	splits []split
 	// last is the latest line that had one piece.
 	last piece
+	// cleaned is the latest line that At returned. A reader often stops at the line that the scan shows next.
+	cleaned Line
 }
+
+// Raw returns a span of the document. A stream overwrites it, so it must not be kept.
+func (w *Window) Raw(span lint.Span) string { return w.Text[span.Start-w.Base : span.End-w.Base] }
 
 // A Line is one cleaned line.
 type Line struct {
@@ -57,11 +62,14 @@ type Line struct {
 
 // At returns the line that holds an offset of the document.
 func (w *Window) At(offset int) Line {
-	return w.lineOf(w.pieceAt(offset))
+	if !w.cleaned.extent.Contains(offset) {
+		w.cleaned = w.lineOf(w.pieceAt(offset))
+	}
+	return w.cleaned
 }
 
 func (w *Window) lineOf(p piece) Line {
-	full := sourcemap.At(strings.Clone(w.Text[p.context.Start-w.Base:p.context.End-w.Base]), p.context.Start)
+	full := sourcemap.At(strings.Clone(w.Raw(p.context)), p.context.Start)
 	if p.escaped {
 		full = full.Rewrite(unescape)
 	}
@@ -79,7 +87,7 @@ func (l Line) Delimited() sourcemap.Text {
 	if l.Lead() > 0 {
 		start = max(l.Whole().Start, start)
 	}
-	raw := l.window.Text[start-l.window.Base : l.Raw.End-l.window.Base]
+	raw := l.window.Raw(lint.Span{Start: start, End: l.Raw.End})
 	if strings.Count(raw, "\t") < leastTabs || HasAny(raw, " \t", "\t ") { // beside spaces, tabs only align text
 		return l.Text
 	}

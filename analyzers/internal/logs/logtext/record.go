@@ -44,6 +44,7 @@ func recordPieces(line string, base int) []piece {
 	if !slices.ContainsFunc(fields, field.isMessage) {
 		return nil
 	}
+	origin = strings.Clone(origin) // it may be a part of the window
 	rank := recordRank.FindStringSubmatch(line)
 	if rank != nil {
 		origin = "[rank" + rank[1] + "]"

@@ -84,7 +84,9 @@ type Match struct {
 // Find returns the first match of t in line. Lower is the line in lower case.
 func (t Template) Find(line, lower string) (Match, bool) {
 	var m Match
-	lower = oneQuote.Replace(lower)
+	if logtext.HasAny(lower, `"`, "`") { // far quicker than the replacement
+		lower = oneQuote.Replace(lower)
+	}
 	m.Start = strings.Index(lower, t.fixed[0])
 	if t.constant != "" {
 		m.Start = strings.Index(line, t.constant) // in lower case it may be a file's name

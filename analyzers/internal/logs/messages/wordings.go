@@ -11,17 +11,31 @@ import (
 // A Wording is one template of an entry.
 type Wording struct {
 	Entry    *Entry
-	Template Template
+	Template *Template
 	// Earlier holds the entry's templates before this one.
 	Earlier []Template
+
+	rank int
+	// length is how much fixed text a match has at least, that of its conditions included.
+	length int
+}
+
+func newWording(e *Entry, i int) Wording {
+	w := Wording{Entry: e, Template: &e.Lines[i], Earlier: e.Lines[:i], rank: rankOf(e)}
+	w.length = shortest(e.Holding) + shortest(e.Near)
+	for _, fixed := range w.Template.fixed {
+		w.length += len(fixed)
+	}
+	return w
 }
 
 // Wordings returns the wordings of entries in the order of [Compare], in which a line is tried against them.
 // The order of entries has no effect.
-func Wordings(entries []*Entry) (all []Wording) {
+func Wordings(entries []*Entry) []Wording {
+	all := make([]Wording, 0, 2*len(entries))
 	for _, entry := range entries {
-		for i, template := range entry.Lines {
-			all = append(all, Wording{Entry: entry, Template: template, Earlier: entry.Lines[:i]})
+		for i := range entry.Lines {
+			all = append(all, newWording(entry, i))
 		}
 	}
 	slices.SortFunc(all, func(a, b Wording) int {
@@ -39,33 +53,18 @@ func Wordings(entries []*Entry) (all []Wording) {
 // The longer match wins, among entries of one kind. Facts come first, since they leave the line to others, and then
 // benign lines, so that doubt raises no alarm. A vague message yields to one that names a cause, and a fallback to all.
 func Compare(a, b Wording) int {
-	return cmp.Or(
-		prefer(a.Entry.Rule == Fact, b.Entry.Rule == Fact),
-		prefer(!a.Entry.Fallback, !b.Entry.Fallback),
-		prefer(a.Entry.Rule == Benign, b.Entry.Rule == Benign),
-		prefer(a.Entry.Role&record.Vague == 0, b.Entry.Role&record.Vague == 0),
-		cmp.Compare(b.length(), a.length()),
-	)
+	return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(b.length, a.length))
 }
 
-// prefer orders true before false.
-func prefer(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
+// rankOf numbers the kinds of entries in the order in which they win.
+func rankOf(e *Entry) (rank int) {
+	for _, yields := range []bool{e.Rule != Fact, e.Fallback, e.Rule != Benign, e.Role&record.Vague != 0} {
+		rank *= 2
+		if yields {
+			rank++
+		}
 	}
-	return 1
-}
-
-// length returns how much fixed text a match has at least, that of its conditions included. What a hole takes does not
-// count.
-func (w Wording) length() (n int) {
-	for _, fixed := range w.Template.fixed {
-		n += len(fixed)
-	}
-	return n + shortest(w.Entry.Holding) + shortest(w.Entry.Near)
+	return rank
 }
 
 func shortest(texts []string) int {

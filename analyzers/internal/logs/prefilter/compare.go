@@ -11,6 +11,7 @@ const (
 	latin1HardSpace = 0xa0
 )
 
+// startsWith reports whether text starts with phrase. A phrase may be wrapped, but not at a space that ends it.
 func startsWith(text, phrase string) bool {
 	at := 0
 	for i := range len(phrase) {
@@ -19,7 +20,7 @@ func startsWith(text, phrase string) bool {
 			return false
 		case phrase[i] == ' ':
 			gap := leadingGap(text[at:])
-			if gap == 0 {
+			if gap == 0 || i == len(phrase)-1 && wraps(text[at]) {
 				return false
 			}
 			at += gap
@@ -49,8 +50,13 @@ func startOfSuffix(text, phrase string) int {
 	return len(text)
 }
 
-// isBlank counts line ends and ">" as blanks, since a quoted mail may wrap a phrase.
-func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' || c == '>' }
+// A gap, which is what a space stands for, starts with a byte of gapStart and ends with one of gapEnd.
+var gapStart, gapEnd = classesOf(" \t\n\r>\x1b" + hardSpace), classesOf(" \t\n\r>\x1b\xa0mK")
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' || wraps(c) }
+
+// wraps reports whether c stands where a line was wrapped, as in a quoted mail.
+func wraps(c byte) bool { return c == '\n' || c == '\r' || c == '>' }
 
 func leadingGap(text string) (n int) {
 	for n < min(len(text), maxGap) {

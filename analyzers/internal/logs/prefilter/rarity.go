@@ -2,57 +2,104 @@ package prefilter
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
-// frequent holds words that fill logs, and so make poor anchors however rare their letters.
-const frequent = "cuda: gpu_ nccl info warning error memory python torch loss epoch step time rank failed with from " +
-	"device kernel batch layer block token shard load train data " +
-	"ptxas compiling entry function properties bytes stack spill used registers ranks buff channel allreduce"
+// Words that fill logs, however few phrases have them: those of nearly every line, and then the common ones.
+const (
+	everywhere = " info loss epoch step time rank train_ batch tokens/s it/s lr: e-04 e-05 "
+	common     = " cuda: gpu nccl warning error memory python torch failed with from device kernel layer block " +
+		"shard load data iteration samples/s learning rate training validation accuracy total average elapsed " +
+		"loaded grad norm test eval model size count speed throughput scale number global checkpoint saving images " +
+		"parameters ---- ==== ptxas compiling entry function properties bytes stack spill used registers ranks " +
+		"buff channel allreduce "
+)
 
-// rarities ranks the letters from the most to the least frequent in logs. Other bytes all hash alike, and rank lowest.
-var rarities = func() (ranks [256]int) {
-	const letters, headStart = "etaoirnscdlupm_hfgbvywkxqzj", 200
-	for i, c := range letters {
-		ranks[c] = headStart + i
-	}
-	return ranks
-}()
+// numeric holds the classes in numbers, dates and times.
+var numeric = classesOf("0123456789.,:-e")
 
-// gramCounts says, by their hash, how common four bytes are. Those that many phrases hold are common in logs too.
-type gramCounts []uint8
+const (
+	// leastKnown is how many bytes of a pattern must not be open.
+	leastKnown = 2
+	// rareEnough is a count below which no better choice is sought.
+	rareEnough = 20
+)
 
-func countGrams(phrases []string) gramCounts {
-	const frequentWeight = 40
-	counts := make(gramCounts, 1<<hashBits)
-	add := func(text string, weight int) {
-		for at := 0; at+gram <= len(text); at++ {
-			count := &counts[hashOf(text[at:])]
-			*count = uint8(min(int(*count)+weight, math.MaxUint8))
-		}
-	}
+// frequencies says, by their hash, how common runs of two to four bytes are.
+// Those that many phrases hold are common in logs too.
+type frequencies table
+
+func countRuns(phrases []string) frequencies {
+	const everywhereWeight, commonWeight = 1000, 200
+	f := make(frequencies, 8*len(common)+32*len(phrases))
 	for _, phrase := range phrases {
-		add(phrase, 1)
+		f.add(phrase, 1)
 	}
-	add(frequent, frequentWeight)
-	return counts
+	f.add(everywhere, everywhereWeight)
+	f.add(common, commonWeight)
+	return f
 }
 
-// rarest returns the offset of a phrase's anchor.
-func (counts gramCounts) rarest(phrase string) int {
-	const perCount = 2 // what each phrase that shares an anchor takes from its rarity
-	best, most := -1, math.MinInt
-	for at := 0; at+gram <= len(phrase); at++ {
-		piece := phrase[at : at+gram]
-		rarity := -perCount * int(counts[hashOf(piece)])
-		for i := range gram {
-			rarity += rarities[piece[i]]
-		}
-		if rarity > most && !strings.Contains(piece[:gram-1], " ") {
-			best, most = at, rarity
+func (f frequencies) add(text string, weight int) {
+	var g gram
+	for at := len(text) - 1; at >= 0; at-- {
+		g = g<<8 | gram(text[at]&classBits)
+		for n := min(gramSize, len(text)-at); n >= leastKnown; n-- {
+			count := f.of(g, n)
+			*count = uint16(min(int(*count)+weight, math.MaxUint16))
 		}
 	}
-	if best < 0 {
+}
+
+// of returns the count of the first n bytes of g.
+func (f frequencies) of(g gram, n int) *uint16 { return table(f).at(g | ^gram(0)<<(8*n)) }
+
+// guess says how often a log holds the pattern at an offset of a word, on the scale of the counts.
+func (f frequencies) guess(w word, offset int) int {
+	start, end := w.known()
+	start, end = max(start, offset), min(end, offset+gramSize)
+	count := int(*f.of(gramAt(w.phrase, start), end-start))
+
+	// A loose pattern also fits much that no phrase shows, above all numbers.
+	fixed := w.phrase[max(start, w.start):min(end, w.end)]
+	open, gaps := gramSize-(end-start), end-start-len(fixed)
+	grams := 1 << (5*open + 3*gaps)
+	if classesOf(fixed)&^numeric == 0 {
+		return count + grams + rareEnough
+	}
+	return count + grams/4
+}
+
+// A choice says how a phrase is sought: by the four patterns of a word from offset first on, of which the one at
+// offset anchor is the rarest.
+type choice struct {
+	word          word
+	first, anchor int
+}
+
+// choose returns a rare way to seek a phrase.
+func (f frequencies) choose(phrase string) (best choice) {
+	least, w := math.MaxInt, word{phrase: phrase}
+	guesses := make([]int, 0, 64)
+	for text := range strings.SplitSeq(phrase, " ") {
+		w.end = w.start + len(text)
+		start, end := w.known()
+		guesses = guesses[:0]
+		for at := start + leastKnown - gramSize; at <= end-leastKnown && least > rareEnough; at++ {
+			guesses = append(guesses, f.guess(w, at))
+			if len(guesses) < stride {
+				continue
+			}
+			last, first := guesses[len(guesses)-stride:], at-reach
+			sum := last[0] + last[1] + last[2] + last[3]
+			if sum < least {
+				least, best = sum, choice{w, first, first + slices.Index(last, slices.Min(last))}
+			}
+		}
+		w.start = w.end + 1
+	}
+	if least == math.MaxInt {
 		panic("prefilter: the phrase is too short: " + phrase)
 	}
 	return best

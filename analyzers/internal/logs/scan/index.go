@@ -30,7 +30,11 @@ type Index struct {
 
 // NewIndex returns the index of readers, which see a line in the order given.
 func NewIndex(readers []Reader) *Index {
-	x := &Index{readers: readers}
+	n := 0
+	for _, r := range readers {
+		n += len(r.Phrases)
+	}
+	x := &Index{readers: readers, phrases: make([]string, 0, n), owners: make([]int, 0, n)}
 	for i, r := range readers {
 		x.phrases = append(x.phrases, r.Phrases...)
 		x.owners = append(x.owners, slices.Repeat([]int{i}, len(r.Phrases))...)

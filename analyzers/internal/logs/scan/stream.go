@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unsafe"
 
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -26,7 +27,7 @@ func (x *Index) Stream(ctx context.Context, path string, r io.Reader) (*record.L
 		if err != nil || ctx.Err() != nil {
 			return nil, errors.Join(err, ctx.Err())
 		}
-		text := string(in.buffer)
+		text := in.text()
 		*s.window = logtext.Window{Text: text, Base: s.window.Base}
 		if s.at == 0 && s.refuse(&lint.Document{Path: path, Text: text}) {
 			return &record.Log{Doc: &lint.Document{Path: path, LineNumbers: []int{1}}, Record: s.Record}, nil
@@ -46,7 +47,7 @@ func (x *Index) Stream(ctx context.Context, path string, r io.Reader) (*record.L
 		s.window.Base += read
 		in.discard(read)
 	}
-	kept.first = kept.first.after(string(in.buffer))
+	kept.first = kept.first.after(in.text())
 	return &record.Log{Doc: kept.assemble(path, s.Record), Record: s.Record}, ctx.Err()
 }
 
@@ -57,6 +58,12 @@ type lineReader struct {
 	// base is the buffer's offset in the log, and breaks holds the offsets of the line ends that were put in.
 	base   int
 	breaks []int
+}
+
+// text returns the buffer without a copy, so it is valid only until the next fill or discard. Nothing may keep a
+// part of it: package logtext copies each line that it hands out, and so does an excerpt.
+func (in *lineReader) text() string {
+	return unsafe.String(unsafe.SliceData(in.buffer), len(in.buffer))
 }
 
 // fill reads until the buffer is full, and reports whether the input has ended.

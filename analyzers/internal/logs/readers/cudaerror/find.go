@@ -68,28 +68,29 @@ type Mention struct {
 // Numbered reports whether the line has only a number, which may be another library's.
 func (m Mention) Numbered() bool { return m.numbered }
 
-// errorMessages holds every error's messages in lower case, and a way to find them.
-var errorMessages = sync.OnceValues(func() (all []string, _ *prefilter.Set) {
+// errorMessages holds every error's messages in lower case.
+var errorMessages = sync.OnceValue(func() (all []string) {
 	for _, code := range catalog.Errors()[1:] {
 		for _, message := range code.Messages {
 			all = append(all, logtext.Lower(strings.TrimSuffix(message, ".")))
 		}
 	}
-	return all, prefilter.New(all)
+	return all
 })
+
+var errorMessageSet = sync.OnceValue(func() *prefilter.Set { return prefilter.New(errorMessages()) })
 
 // phrases returns what a line must hold to give an error: a name, a message, or the words before a number.
 func phrases() []string {
-	messages, _ := errorMessages()
 	calls := strings.Fields(`cudamalloc cudamem cudafree cudahost cudaevent cudastream cudalaunch cudadevice
 		cudathread cudaget cudaset cudafunc cudagraph cudaipc cudacreate cudabind
 		cuinit cumem culaunch cudevice cuctx custream cumodule cuevent culink`)
-	return slices.Concat(messages, interopPhrases, calls, []string{
+	return slices.Concat(errorMessages(), interopPhrases, calls, []string{
 		"cudaerror", "cuda_error", "curesult", "cuda_check", "cuda err", "cuda: error", "cuda] error", "cuda fail",
 		"cuda runtime error", "cuda driver error", "cuda api error", "cuda call", "cudaexception",
 		"cuda initialization fail", "cuda status", "cuda returned", "cuda driver api error", "cuda runtime api error",
-		"vs. 0)", "pycuda._driver", "returned error", "failed with error", "cuda api failed", "cuda kernel failed",
-		"synchronize returned", "synchronize failed", "in cuda queue",
+		"cudasuccess (", "cuda_success (", "pycuda._driver", "returned error", "failed with error", "cuda api failed",
+		"cuda kernel failed", "synchronize returned", "synchronize failed", "in cuda queue",
 	})
 }
 
@@ -109,9 +110,8 @@ func Find(line string) (Mention, bool) {
 	if ok {
 		return found, true
 	}
-	messages, set := errorMessages()
-	longest := ""
-	for _, i := range set.All(line, 0, len(line)) {
+	messages, longest := errorMessages(), ""
+	for _, i := range errorMessageSet().All(line, 0, len(line)) {
 		if len(messages[i]) > len(longest) {
 			longest = messages[i]
 		}

@@ -5,19 +5,31 @@ package cudaerror
 import (
 	"cmp"
 	"strings"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/kernelname"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/advice"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
+	"github.com/warplint/warplint/analyzers/internal/logs/prefilter"
 	"github.com/warplint/warplint/analyzers/internal/logs/record"
 	"github.com/warplint/warplint/analyzers/internal/logs/rules"
 	"github.com/warplint/warplint/analyzers/internal/logs/scan"
 )
 
 // Reader returns the reader of CUDA's errors, which a line may give by name, message or number.
-func Reader() scan.Reader { return scan.Reader{Phrases: phrases(), Read: read} }
+func Reader() scan.Reader { return scan.Reader{Phrases: phrases(), Read: read, Screen: mayHaveError} }
+
+// errorWords are those of which a line has one, if it gives an error other than by its message.
+var errorWords = sync.OnceValue(func() *prefilter.Set {
+	return prefilter.New([]string{"err", "fail", "returned", "curesult", "cuda queue"})
+})
+
+// mayHaveError is false for most lines that only name a call, as a trace's or NCCL's do.
+func mayHaveError(w *logtext.Window, line lint.Span) bool {
+	return errorWords().IsIn(w.Raw(line)) || errorMessageSet().IsIn(w.Raw(line))
+}
 
 func read(s *scan.Scanner, line logtext.Line) bool {
 	err, ok := reportedError(line)

@@ -33,8 +33,10 @@ func Readers() []scan.Reader { return readers(false) }
 func Fallbacks() []scan.Reader { return readers(true) }
 
 // readers returns the readers of the entries that are fallbacks, or of those that are not, longest first.
-func readers(fallbacks bool) (all []scan.Reader) {
-	for _, w := range wordings() {
+func readers(fallbacks bool) []scan.Reader {
+	listed := wordings()
+	all := make([]scan.Reader, 0, len(listed))
+	for i, w := range listed {
 		if w.Entry.Fallback != fallbacks {
 			continue
 		}
@@ -43,7 +45,7 @@ func readers(fallbacks bool) (all []scan.Reader) {
 		}
 		all = append(all, scan.Reader{
 			Phrases: []string{w.Template.Phrase()},
-			Read:    func(s *scan.Scanner, line logtext.Line) bool { return read(s, line, w) },
+			Read:    func(s *scan.Scanner, line logtext.Line) bool { return read(s, line, listed[i]) },
 		})
 	}
 	return all
@@ -126,7 +128,7 @@ func read(s *scan.Scanner, line logtext.Line, w messages.Wording) bool {
 }
 
 // isWrapped reports whether line could be the first half of a message that a mail client or a build tool broke.
-func isWrapped(line string, template messages.Template) bool {
+func isWrapped(line string, template *messages.Template) bool {
 	return len(line) < 120 && !strings.HasSuffix(line, ".") && len(template.Phrase()) > 12
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
@@ -33,22 +34,19 @@ func Statuses() scan.Reader {
 	for _, library := range catalog.StatusLibraries() {
 		phrases = append(phrases, strings.ToLower(library))
 	}
-	failures := prefilter.New(failureWords)
-	mayFail := func(w *logtext.Window, line lint.Span) bool {
-		for range failures.All(w.Text, line.Start-w.Base, line.End-w.Base) {
-			return true
-		}
-		return false
-	}
 	return scan.Reader{Phrases: phrases, Read: readStatus, Screen: mayFail}
 }
 
+var failures = sync.OnceValue(func() *prefilter.Set { return prefilter.New(failureWords) })
+
+func mayFail(w *logtext.Window, line lint.Span) bool { return failures().IsIn(w.Raw(line)) }
+
 func readStatus(s *scan.Scanner, line logtext.Line) bool {
 	text := line.Full.S
-	failure := firstFailureWord(logtext.Lower(text))
-	if failure == len(text) || strings.HasSuffix(text, ";") { // quoted source ends so
+	if !failures().IsIn(text) || strings.HasSuffix(text, ";") { // quoted source ends so
 		return false
 	}
+	failure := firstFailureWord(logtext.Lower(text))
 	err, ok := cudaerror.Find(text)
 	if ok && !err.Numbered() {
 		return false

@@ -19,9 +19,8 @@ import (
 )
 
 var (
-	ptxasFunction = lazy.New(`(?:Compiling entry function '|Function properties for )([\w$.]+)`)
-	ptxasSpills   = lazy.New(`^([\d,.]+) bytes stack frame, ([\d,.]+) bytes spill stores, ([\d,.]+) bytes spill loads`)
-	ptxasUsage    = lazy.New(`Used (\d+) registers`)
+	ptxasSpills = lazy.New(`^([\d,.]+) bytes stack frame, ([\d,.]+) bytes spill stores, ([\d,.]+) bytes spill loads`)
+	ptxasUsage  = lazy.New(`Used (\d+) registers`)
 )
 
 // nothingSpilt is what ptxas says of most functions.
@@ -47,10 +46,10 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 	loads, _ := figure.Count(m[3])
 	measured, extent := lint.Measurement{SpillBytes: int(stores)}, line.Whole()
 	for _, above := range logtext.Take(line.Above(), 1) {
-		at := ptxasFunction.FindStringSubmatchIndex(above.S)
-		if at != nil {
-			measured.Kernel = above.S[at[2]:at[3]]
-			measured.Span = above.Span(at[2], at[3])
+		start, end := functionName(above.S)
+		if start < end {
+			measured.Kernel = above.S[start:end]
+			measured.Span = above.Span(start, end)
 			extent.Start = above.Whole().Start
 		}
 	}
@@ -73,6 +72,19 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 		s.Benign(line.Whole(), "No spills", "Every value fits in registers.")
 	}
 	return true
+}
+
+// functionName locates the name in the heading of a function's report. It is empty on another line.
+func functionName(line string) (start, end int) {
+	const nameBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$."
+	for _, heading := range []string{"Compiling entry function '", "Function properties for "} {
+		_, rest, found := strings.Cut(line, heading)
+		if found {
+			start = len(line) - len(rest)
+			return start, len(line) - len(strings.TrimLeft(rest, nameBytes))
+		}
+	}
+	return 0, 0
 }
 
 func recordSpills(s *scan.Scanner, line logtext.Line, m lint.Measurement, loads float64) {

@@ -104,7 +104,7 @@ var details = []string{"Host Frame:", "in /", "by thread ", "Address ", "and is 
 // skipDetails returns the last line of a repeat, given one of its lines.
 func skipDetails(rec *Record, from logtext.Line) logtext.Line {
 	last := from.Past(func(raw string) bool {
-		text := strings.TrimLeft(raw, "= ")
+		text := withoutBar(raw)
 		return slices.ContainsFunc(details, func(start string) bool { return strings.HasPrefix(text, start) })
 	})
 	for below := range last.Below() {

@@ -119,7 +119,15 @@ func prefixLength(line string) int {
 	if at < 0 || at > 0 && !strings.HasPrefix(line[at:], "=========") {
 		return 0
 	}
-	return len(line) - len(strings.TrimLeft(line[at:], "= "))
+	return len(line) - len(withoutBar(line[at:]))
+}
+
+// withoutBar returns text without the equals signs and spaces that start it.
+func withoutBar(text string) string {
+	for text != "" && (text[0] == '=' || text[0] == ' ') {
+		text = text[1:]
+	}
+	return text
 }
 
 // Start reads line as the first of a record, and returns the offset of its title.

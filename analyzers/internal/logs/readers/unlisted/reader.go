@@ -32,18 +32,16 @@ var (
 // mayBeUnlisted reports whether the raw line in extent is worth cleaning for read. Most lines with the word
 // "error" are not.
 func mayBeUnlisted(w *logtext.Window, extent lint.Span) bool {
-	text, start := w.Text, extent.Start-w.Base
-	line, marked := text[start:extent.End-w.Base], false
+	line, marked := w.Raw(extent), false
 	for at := range marks().All(line, 0, len(line)) {
 		marked = marked || !isMeasure(line[at:])
 	}
-	if marked {
-		for range subjects().All(line, 0, len(line)) {
-			return true
-		}
+	if marked && subjects().IsIn(line) {
+		return true
 	}
 	const framesReach = 600
-	return marked && strings.Contains(line, "Error") && OfFrame(text[max(start-framesReach, 0):start]) != nil
+	above := lint.Span{Start: max(extent.Start-framesReach, w.Base), End: extent.Start}
+	return marked && strings.Contains(line, "Error") && OfFrame(w.Raw(above)) != nil
 }
 
 // raisedInPackage returns the failure on a line that ends a Python traceback whose innermost frame is in a GPU package.

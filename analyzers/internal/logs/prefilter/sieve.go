@@ -1,0 +1,78 @@
+package prefilter
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+const (
+	// stride is the distance between the grams that a sieve reads.
+	stride = 4
+	// reach is how far from such a gram its anchor may start, on either side.
+	reach = stride - 1
+	// blockSize is how much text is sifted at once: a byte for each bit of the result.
+	blockSize = 64
+	batchSize = 64 * blockSize
+	// packedBits are the bits of a packed gram that tell it from every other.
+	packedBits = 1<<21 - 1 - 1<<18
+)
+
+// A sieve marks where anchors may start, from every fourth gram of a text.
+//
+// It knows four grams in a row around each anchor, so one of them is read however the phrase is aligned. In the entry
+// of such a gram, bit i is set if the anchor starts i-reach bytes after it. Its last index is the mask of all.
+type sieve []uint8
+
+// newSieve returns a sieve with room for n grams. In a large one, no two grams share an entry.
+func newSieve(n int) sieve {
+	const sparseness = 32
+	return make(sieve, packedBits&(1<<bits.Len(uint(n*sparseness))-1)+1)
+}
+
+// add enters the grams of a pattern, for an anchor that starts distance bytes after them.
+func (s sieve) add(p pattern, distance int) {
+	for g := range p.grams() {
+		s[pack(uint64(g))&uint64(len(s)-1)] |= 1 << (reach + distance)
+	}
+}
+
+// A batch holds the marks of some blocks in a row.
+type batch struct {
+	// marks has a word for each block, whose bit i is set if an anchor may start i-reach bytes into the block.
+	marks [batchSize / blockSize]uint64
+	// marked has a bit for each block that has marks.
+	marked uint64
+	// carry has the marks that belong to the block after the last.
+	carry uint64
+}
+
+// sift fills b from the first size bytes of text, which follows the text that b was last filled from.
+// Most of a scan's time is spent here, and no branch depends on the text.
+func (s sieve) sift(b *batch, text []byte, size int) {
+	mask := uint64(len(s) - 1)
+	_ = s[mask] // which spares the checks of the other indexes
+	pair := func(text []byte) uint64 {
+		w := pack(binary.LittleEndian.Uint64(text) & (gramBits<<32 | gramBits))
+		return uint64(s[w&mask]) | uint64(s[w>>32&mask])<<stride
+	}
+	var padded [blockSize]byte
+	marked, carry := uint64(0), b.carry
+	for i := range b.marks[:(size+blockSize-1)/blockSize] {
+		if len(text) < blockSize {
+			padded = [blockSize]byte{}
+			copy(padded[:], text)
+			text = padded[:]
+		}
+		t := (*[blockSize]byte)(text)
+		last := pair(t[56:])
+		marks := carry | pair(t[:]) | pair(t[8:])<<8 | pair(t[16:])<<16 | pair(t[24:])<<24 |
+			pair(t[32:])<<32 | pair(t[40:])<<40 | pair(t[48:])<<48 | last<<56
+		b.marks[i], carry = marks, last>>8
+		marked |= min(marks, 1) << (i % 64)
+		text = text[blockSize:]
+	}
+	b.marked, b.carry = marked, carry
+}
+
+// pack folds the gram in each half of w into the packedBits of that half.
+func pack(w uint64) uint64 { return w ^ w>>11 }
