@@ -2,7 +2,9 @@ package python
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,9 +13,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
 	"github.com/warplint/warplint/analyzers/internal/cuda"
 	"github.com/warplint/warplint/analyzers/internal/excerpt"
+	"github.com/warplint/warplint/analyzers/internal/jsonmap"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
-	"github.com/warplint/warplint/analyzers/internal/python/notebook"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
@@ -25,20 +27,39 @@ type cell struct {
 
 // analyzeFile checks an .ipynb file.
 func (a *Analyzer) analyzeFile(ctx context.Context, pass *lint.Pass) {
-	sources, err := notebook.Cells(pass.Doc.Text)
+	cells, err := readCells(pass.Doc.Text)
 	if err != nil {
 		pass.Stats.Kind = lint.Source
 		pass.Skip(fmt.Sprintf("The notebook was not checked, since %v.", err))
 		return
 	}
-	var cells []cell
-	for _, source := range sources {
-		cells = append(cells, cell{Text: source})
+	// A line is a string of its own, so an edit may take in the quotes between two. That leaves one string.
+	a.analyzeCells(ctx, pass, cells, jsonmap.Escape)
+}
+
+// readCells returns the code cells of an .ipynb file.
+func readCells(text string) (cells []cell, err error) {
+	root, err := jsonmap.Parse(sourcemap.At(text, 0))
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New("it is cut off")
+	case err != nil:
+		return nil, errors.New("it is not valid JSON: " + strings.TrimPrefix(err.Error(), "hujson: "))
+	case !root.Get("cells").Exists():
+		return nil, errors.New("it has no list of cells; if its format is older than 4, save it again with Jupyter")
 	}
-	a.analyzeCells(ctx, pass, cells, func(edit lint.Edit, span lint.Span) (lint.Span, string, bool) {
-		// A line is a string of its own, so an edit may take in the quotes between two. That leaves one string.
-		return span, notebook.Quote(edit.NewText), true
-	})
+	for _, c := range root.Get("cells").Elements() {
+		if c.Get("cell_type").Text().S != "code" {
+			continue
+		}
+		var source sourcemap.Builder
+		for _, part := range append(c.Get("source").Elements(), c.Get("source")) { // a list of lines, or one string
+			line := part.Text()
+			source.Copy(line, 0, len(line.S))
+		}
+		cells = append(cells, cell{Text: source.Text()})
+	}
+	return cells, nil
 }
 
 // analyzeCell checks one cell that an editor has open.
@@ -51,18 +72,19 @@ func (a *Analyzer) analyzeCell(ctx context.Context, pass *lint.Pass) {
 			cells = append(cells, cell{sourcemap.At(text, 0), true})
 		}
 	}
-	a.analyzeCells(ctx, pass, cells, nil)
+	a.analyzeCells(ctx, pass, cells, func(text string) string { return text })
 	suffix, _ := languageOf(pass.Doc.Text)
 	if suffix == "" {
 		pass.Comments = commentsOf(syntax.Parse(pass.Doc.Text))
 	}
 }
 
-type translator = func(lint.Edit, lint.Span) (lint.Span, string, bool)
-
 // analyzeCells checks the cells of Python as one program, from top to bottom, and each other cell alone.
-// Translate is nil if the document is the one cell that is not foreign.
-func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []cell, translate translator) {
+// Escape returns an edit's text as the document must hold it.
+func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []cell, escape func(string) string) {
+	translate := func(edit lint.Edit, span lint.Span) (lint.Span, string, bool) {
+		return span, escape(edit.NewText), true
+	}
 	var program sourcemap.Builder
 	var own []lint.Span
 	unclosed := false
@@ -85,26 +107,21 @@ func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []ce
 	if len(own) == 0 {
 		return
 	}
-	whole := excerpt.Excerpt{Text: program.Text(), Suffix: ".py", Translate: translate}
+	whole := excerpt.Excerpt{Text: program.Text(), Suffix: ".py"}
 	whole.Shows = func(span lint.Span) bool {
 		return slices.ContainsFunc(own, func(c lint.Span) bool { return c.Start <= span.Start && span.End <= c.End })
 	}
 	// The map puts an insertion after the byte before it, which at the start of a cell is another cell's.
-	if translate == nil {
-		whole.Translate = shiftBy(-own[0].Start)
-	} else {
-		whole.Translate = func(edit lint.Edit, span lint.Span) (lint.Span, string, bool) {
-			at := edit.Span.End
-			opensCell := slices.ContainsFunc(own, func(c lint.Span) bool { return c.Start == at && c.End > at })
-			if opensCell {
-				first := whole.Span(at, at+1).Start
-				span = lint.Span{Start: first, End: first}
-			}
-			return translate(edit, span)
+	whole.Translate = func(edit lint.Edit, span lint.Span) (lint.Span, string, bool) {
+		at := edit.Span.End
+		if slices.ContainsFunc(own, func(c lint.Span) bool { return c.Start == at && c.End > at }) {
+			first := whole.Span(at, at+1).Start
+			span = lint.Span{Start: first, End: first}
 		}
+		return translate(edit, span)
 	}
 	var memo *Memo
-	if translate == nil {
+	if pass.Doc.Notebook != nil {
 		memo = a.Memo
 	}
 	whole.Check(pass, func(child *lint.Pass) {
@@ -113,13 +130,6 @@ func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []ce
 	})
 	if unclosed && pass.Stats.Kind == lint.Source {
 		pass.Limit(unclosedLimit)
-	}
-}
-
-// shiftBy returns a translator for a document that is one stretch of the program.
-func shiftBy(bytes int) translator {
-	return func(edit lint.Edit, _ lint.Span) (lint.Span, string, bool) {
-		return lint.Span{Start: edit.Span.Start + bytes, End: edit.Span.End + bytes}, edit.NewText, true
 	}
 }
 

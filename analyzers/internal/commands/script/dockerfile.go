@@ -5,6 +5,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
+	"github.com/warplint/warplint/analyzers/internal/jsonmap"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -94,9 +95,9 @@ func (d *dockerfile) heredocs(args sourcemap.Text) (body sourcemap.Text) {
 
 func (d *dockerfile) run(args, heredoc sourcemap.Text) {
 	sh := shell{script: d.script, escape: unchanged}
-	list, ok := parseJSON(args)
-	if ok {
-		d.script.direct(list.elements(), "")
+	list, err := jsonmap.Parse(args)
+	if err == nil {
+		d.script.direct(list.Elements(), "")
 		return
 	}
 	switch {

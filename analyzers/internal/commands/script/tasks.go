@@ -6,6 +6,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/commands/cmdline"
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
+	"github.com/warplint/warplint/analyzers/internal/jsonmap"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -13,17 +14,17 @@ import (
 func readTasks(s *Script, text sourcemap.Text) {
 	s.Comments = lint.Comments{Opener: "//"}
 	s.jsonComments(text)
-	root, ok := parseJSON(text)
-	if !ok {
+	root, err := jsonmap.Parse(text)
+	if err != nil {
 		s.Skipped++
 		return
 	}
-	s.environment(root.get("options").get("env"))
-	for _, entry := range slices.Concat(root.get("tasks").elements(), root.get("configurations").elements()) {
-		inShell := entry.get("type").text().S == "shell"
+	s.environment(root.Get("options").Get("env"))
+	for _, entry := range slices.Concat(root.Get("tasks").Elements(), root.Get("configurations").Elements()) {
+		inShell := entry.Get("type").Text().S == "shell"
 		s.task(entry, inShell, false)
 		for _, system := range []string{"linux", "osx", "windows"} {
-			s.task(entry.get(system), inShell, system == "windows")
+			s.task(entry.Get(system), inShell, system == "windows")
 		}
 	}
 }
@@ -46,31 +47,31 @@ func (s *Script) jsonComments(t sourcemap.Text) {
 	}
 }
 
-func (s *Script) task(task jsonValue, inShell, windows bool) {
-	s.environment(task.get("env"))
-	s.environment(task.get("options").get("env"))
-	for _, entry := range task.get("environment").elements() {
-		s.variable(entry.get("name"), entry.get("value"))
+func (s *Script) task(task jsonmap.Value, inShell, windows bool) {
+	s.environment(task.Get("env"))
+	s.environment(task.Get("options").Get("env"))
+	for _, entry := range task.Get("environment").Elements() {
+		s.variable(entry.Get("name"), entry.Get("value"))
 	}
-	program, args := task.get("command"), task.get("args").elements()
-	if !program.exists() {
-		program = task.get("program")
+	program, args := task.Get("command"), task.Get("args").Elements()
+	if !program.Exists() {
+		program = task.Get("program")
 	}
-	if !program.isString() {
+	if !program.IsString() {
 		return
 	}
 	// With arguments, VS Code takes the command for one word, spaces or not.
-	line := program.text().Rewrite(editorVariable)
+	line := program.Text().Rewrite(editorVariable)
 	switch {
 	case !inShell || len(args) > 0:
-		s.direct(append([]jsonValue{program}, args...), "$")
+		s.direct(append([]jsonmap.Value{program}, args...), "$")
 	case windows || cmdline.LooksWindows(line.S):
 		// The shell is a setting: PowerShell by default, or cmd.exe. Both split words alike.
 		inner := &Script{Doc: s.Doc}
 		(&powerShell{script: inner, text: line}).read()
 		s.Commands = append(s.Commands, inner.Commands...)
 	default:
-		shell{script: s, escape: escapeJSON}.read(line)
+		shell{script: s, escape: jsonmap.Escape}.read(line)
 	}
 }
 
@@ -82,15 +83,15 @@ func editorVariable(rest string) (int, string) {
 	return after(rest, 0, "}"), Unknown
 }
 
-func (s *Script) environment(object jsonValue) {
-	for name, value := range object.members {
+func (s *Script) environment(object jsonmap.Value) {
+	for name, value := range object.Members {
 		s.variable(name, value)
 	}
 }
 
-func (s *Script) variable(name, value jsonValue) {
-	if name.isString() && value.isString() {
-		key, w := name.word(""), value.word("$")
+func (s *Script) variable(name, value jsonmap.Value) {
+	if name.IsString() && value.IsString() {
+		key, w := jsonWord(name, ""), jsonWord(value, "$")
 		a := cmdline.Assignment{
 			Span: cmdline.SpanOf(key, w), Name: key.Text, Value: w, Before: `"`, After: `"`, Exported: true,
 		}

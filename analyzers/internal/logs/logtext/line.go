@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/commands/sourcemap"
+	"github.com/warplint/warplint/analyzers/internal/jsonmap"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -71,7 +72,7 @@ func (w *Window) At(offset int) Line {
 func (w *Window) lineOf(p piece) Line {
 	full := sourcemap.At(strings.Clone(w.Raw(p.context)), p.context.Start)
 	if p.escaped {
-		full = full.Rewrite(unescape)
+		full = full.Rewrite(jsonmap.Unescape)
 	}
 	full = clean(full)
 	text, origin := stripPrefixes(full)

@@ -1,7 +1,6 @@
 package logtext
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ const sentenceWords = 5
 var (
 	recordStart = lazy.New(`^\{ ?"[^"]+" ?:`)
 	recordRank  = lazy.New(`"(?:global_)?rank" ?: ?"?(\d+)`)
-	jsonEscape  = lazy.New(`^\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|["\\/bfnrt])`)
 
 	// messageKeys are those under which loggers and container engines keep what was printed.
 	messageKeys = strings.Fields("msg message log text textpayload error err exception exc_info stack traceback")
@@ -126,14 +124,4 @@ func stringPieces(value string, base int) []piece {
 	}
 	add(len(value))
 	return pieces
-}
-
-// unescape decodes the JSON escape at the start of rest.
-func unescape(rest string) (length int, with string) {
-	if rest[0] != '\\' {
-		return 0, ""
-	}
-	escaped := jsonEscape.FindString(rest)
-	_ = json.Unmarshal([]byte(`"`+escaped+`"`), &with) // the pattern admits only what is valid
-	return len(escaped), with
 }
