@@ -123,9 +123,14 @@ func (f *Finding) Assuming(sentence string) *Finding {
 	return f
 }
 
-// Fix offers a repair, unless one of its changes is impossible.
+// Guess makes the finding information at most, and says what in it is a guess.
+func (f *Finding) Guess(sentence string) *Finding {
+	return f.As(min(f.Severity, lint.Info)).Assuming(sentence)
+}
+
+// Fix offers a repair, unless the finding has one or one of its changes is impossible.
 func (f *Finding) Fix(level lint.FixLevel, title string, changes ...Change) *Finding {
-	if len(changes) > 0 && !slices.ContainsFunc(changes, func(c Change) bool { return c == nil }) {
+	if f.Fixes == nil && len(changes) > 0 && !slices.ContainsFunc(changes, func(c Change) bool { return c == nil }) {
 		edits := slices.Concat(changes...)
 		slices.SortStableFunc(edits, func(a, b lint.Edit) int { return a.Span.Start - b.Span.Start })
 		f.Fixes = append(f.Fixes, lint.Fix{Title: title, Level: level, Edits: edits})

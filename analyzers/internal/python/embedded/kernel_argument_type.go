@@ -92,7 +92,7 @@ func checkArray(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
 	f := p.Report(arg, "%s holds %s, but the kernel reads it as %s", p.Code(arg), given, param.Code)
 	b.relate(f, p, param)
 	if p.CallOf(arg, "cupy.zeros") != nil && bytes >= param.Bytes && strings.HasPrefix(param.Code, "const ") {
-		f.As(lint.Info).Assuming("It does no harm while the array holds only zeros.")
+		f.Guess("It does no harm while the array holds only zeros.")
 	}
 }
 
@@ -119,7 +119,7 @@ func checkScalar(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
 	}
 	for _, module := range []string{"numpy.", "cupy."} {
 		convert := p.Spelling(arg, module+wanted)
-		if convert != "" && len(f.Fixes) == 0 {
+		if convert != "" {
 			f.Fix(lint.Review, "Pass it as "+wanted, p.Replace(arg, convert+"("+p.File.Source(value)+")"))
 		}
 	}

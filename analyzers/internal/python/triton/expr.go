@@ -159,6 +159,10 @@ func (r *runner) multiply(e *syntax.Binary, x, y *value) *value {
 		return r.derive(x, y)
 	}
 	v := r.exactly(x.n.Mul(y.n), x, y)
+	if r.launch != nil {
+		v.quotients = slices.Concat(x.quotients, y.quotients)
+		return v
+	}
 	varies := func(operand *value) bool {
 		deps := r.Deps(operand.n)
 		return deps.Axes != 0 || deps.Loads != 0
@@ -212,7 +216,7 @@ func (r *runner) divide(d Division, x, y *value) *value {
 	case a < 0: // as in -(-n // d)
 		return v
 	}
-	v.division = &d
+	v.division, v.quotients = &d, []*Division{&d}
 	return v
 }
 

@@ -29,10 +29,9 @@ type Kernel struct {
 	Trials []*Launch
 	// Limits lists the bounds that it tests, in a mask or not, and those that it wraps an index at.
 	Limits []Bound
-	// Ranges holds the call that each Counter runs over.
-	Ranges map[*Symbol]*syntax.Call
-	// Autotune is the call of that decorator, or nil.
-	Autotune *syntax.Call
+	// Autotune is the call of that decorator, or nil. HasChoice is false if it is seen to have one configuration.
+	Autotune  *syntax.Call
+	HasChoice bool
 	// Programs holds the program id of each axis, or nil if it is not read.
 	Programs [3]*Symbol
 	// Widened lists the products of an index and a size that have 64 bits.
@@ -45,6 +44,12 @@ type Kernel struct {
 	Unfollowed []*syntax.Call
 
 	extents []poly.Poly
+	// ranges holds the call that each Counter runs over.
+	ranges map[*Symbol]*syntax.Call
+	// heuristics is the call of that decorator, or nil.
+	heuristics *syntax.Call
+	// configurations holds what the autotuner's first and last give each parameter, as far as the code shows that.
+	configurations [][]*value
 	// castsPointers is true if it may count a tensor in elements of another size.
 	castsPointers bool
 }
@@ -84,7 +89,8 @@ type Product struct {
 
 func (k *Kernel) run(launches []*syntax.Call) {
 	k.interned, k.moved = map[symbolKey]*Symbol{}, map[movedLane]*Symbol{}
-	k.Autotune, k.Ranges = cmp.Or(k.decorator("autotune"), k.decorator("libtuner")), map[*Symbol]*syntax.Call{}
+	k.ranges, k.heuristics = map[*Symbol]*syntax.Call{}, k.decorator("heuristics")
+	k.Autotune = cmp.Or(k.decorator("autotune"), k.decorator("libtuner"))
 	r := &runner{Kernel: k, Info: k.Info, vars: make(map[string]*value, 2*len(k.Func.Decl.Params))}
 	for i, param := range k.Func.Decl.Params {
 		s := k.fresh(Param, param.Name.Ident, i)
@@ -96,6 +102,7 @@ func (k *Kernel) run(launches []*syntax.Call) {
 		}
 	}
 	r.block(k.Func.Decl.Body)
+	k.readConfigurations()
 	for _, call := range launches {
 		l := k.launch(call, k.Info, nil)
 		l.Views, k.Launches = k.Under(call), append(k.Launches, l)

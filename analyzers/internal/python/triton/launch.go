@@ -31,8 +31,8 @@ type Extent struct {
 	Node     syntax.Expr
 	N        poly.Poly
 	Division *Division
-	// RoundedDown lists the quotients among its factors that round down.
-	RoundedDown []*Division
+	// Quotients lists those among its factors.
+	Quotients []*Division
 }
 
 // meta is the argument of a grid's or a heuristic's function.
@@ -53,21 +53,9 @@ func (k *Kernel) launch(call *syntax.Call, info *sema.Info, values []*value) *La
 	for _, elem := range r.Items(grid) {
 		r.vars = vars
 		v := r.eval(elem)
-		l.Grid = append(l.Grid, Extent{elem, v.n, v.division, r.roundedDown(elem, maxDepth/2)})
+		l.Grid = append(l.Grid, Extent{elem, v.n, v.division, v.quotients})
 	}
 	return l
-}
-
-func (r *runner) roundedDown(x syntax.Expr, depth int) []*Division {
-	product, _ := r.Value(x).(*syntax.Binary)
-	if product != nil && product.Op == "*" && depth > 0 {
-		return append(r.roundedDown(product.X, depth-1), r.roundedDown(product.Y, depth-1)...)
-	}
-	d := r.eval(x).division
-	if d == nil || d.Up {
-		return nil
-	}
-	return []*Division{d}
 }
 
 // resultOf returns x itself or, if that is a function of the meta-parameters, what it returns, with its parameters.
@@ -117,11 +105,10 @@ func (l *Launch) value(param *Symbol) *value {
 
 // Heuristic returns the function with which that decorator computes a parameter, or nil.
 func (k *Kernel) Heuristic(param *Symbol) syntax.Expr {
-	call := k.decorator("heuristics")
-	if call == nil {
+	if k.heuristics == nil {
 		return nil
 	}
-	return k.Entry(call.Arg(0, "values"), param.Name)
+	return k.Entry(k.heuristics.Arg(0, "values"), param.Name)
 }
 
 // hostValue returns a size or a stride of a tensor that is made with a constant shape, or else a symbol for code that
@@ -171,7 +158,7 @@ func (r *runner) hostCall(c invocation) *value {
 			return &value{n: poly.Const(n)}
 		}
 	}
-	if c.name != "next_power_of_2" {
+	if c.name != nextPower {
 		return r.hostValue(c.Call)
 	}
 	x := r.eval(c.arg(0, "n"))

@@ -58,7 +58,7 @@ func (r *runner) count(s *syntax.Loop) (*Symbol, Deps) {
 		step = r.eval(call.Arg(2, "step"))
 	}
 	count := r.intern(Counter, "i", r.loops, start.n, stop.n, step.n)
-	r.Ranges[count] = call
+	r.ranges[count] = call
 	r.assign(s.Target, r.exactly(start.n.Add(step.n.Mul(count.Poly())), start, stop, step))
 	return count, Deps{Axes: count.Deps.Axes, Unknown: count.Deps.Unknown}
 }

@@ -6,15 +6,26 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
-// isResult reports whether p is what an operation makes of an operand.
-func (k *Kernel) isResult(p poly.Poly, op string, operand poly.Poly) bool {
+// nextPower is the name of the function that rounds up to a power of two.
+const nextPower = "next_power_of_2"
+
+// operands returns those that an operation made p from, or nil.
+func (k *Kernel) operands(p poly.Poly, op string) []poly.Poly {
 	s := k.Sole(p)
-	return s.Kind == Derived && s.Name == op &&
-		(s.Args[0].Equal(operand) || op == "minimum" && s.Args[1].Equal(operand))
+	if s.Kind != Derived || s.Name != op {
+		return nil
+	}
+	return s.Args
+}
+
+// isResult reports whether p is what an operation makes of its first operand.
+func (k *Kernel) isResult(p poly.Poly, op string, first poly.Poly) bool {
+	args := k.operands(p, op)
+	return args != nil && args[0].Equal(first)
 }
 
 // IsPowerAbove reports whether p is next_power_of_2(n).
-func (k *Kernel) IsPowerAbove(p, n poly.Poly) bool { return k.isResult(p, "next_power_of_2", n) }
+func (k *Kernel) IsPowerAbove(p, n poly.Poly) bool { return k.isResult(p, nextPower, n) }
 
 // HasQuotient reports whether a factor of p is n divided by something.
 func (k *Kernel) HasQuotient(p, n poly.Poly) bool {
@@ -23,19 +34,6 @@ func (k *Kernel) HasQuotient(p, n poly.Poly) bool {
 
 // IsParam reports whether p is one parameter.
 func (k *Kernel) IsParam(p poly.Poly) bool { return k.Sole(p).Kind == Param }
-
-// LoopOf returns the counter of the loop that moves b's tile, or nil, and whether that loop runs up to b's limit.
-func (k *Kernel) LoopOf(b Bound) (counter *Symbol, reaches bool) {
-	for factor := range b.Start.Symbols {
-		if k.Sym(factor).Kind == Counter {
-			counter = k.Sym(factor)
-			stop, roundedUp := counter.Args[1], b.Limit.Add(b.Lane.Extent()).Sub(poly.Const(1))
-			reaches = reaches || stop.Equal(b.Limit) || k.isResult(stop, "//", roundedUp) ||
-				k.isResult(stop, "minimum", b.Limit)
-		}
-	}
-	return counter, reaches
-}
 
 // Divides reports whether there is reason to take a size of the host's for a multiple of step.
 func (k *Kernel) Divides(step, size poly.Poly) bool {
@@ -52,15 +50,12 @@ func (k *Kernel) Divides(step, size poly.Poly) bool {
 }
 
 // FillsTiles reports whether there is reason to think that no lane ever fails b, or doubt that one does.
-func (k *Kernel) FillsTiles(b Bound) bool {
-	counter, reaches := k.LoopOf(b)
-	return counter != nil && !reaches || k.IsMultiple(b)
-}
+func (k *Kernel) FillsTiles(b Bound) bool { return k.StopsShort(b) != nil || k.IsMultiple(b) }
 
 // StopsAtTile reports whether the loop that moves b's tile leaves the last, partial one to other code.
 func (k *Kernel) StopsAtTile(b Bound) bool {
-	counter, reaches := k.LoopOf(b)
-	if counter == nil || reaches {
+	counter := k.StopsShort(b)
+	if counter == nil {
 		return false
 	}
 	stop, step := counter.Args[1], counter.Args[2]

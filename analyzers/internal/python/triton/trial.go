@@ -16,9 +16,8 @@ func (k *Kernel) addTrials(general *Launch) {
 	if general.Grid == nil || general.Views == nil || len(k.Trials) >= mostTrials {
 		return
 	}
-	configurations := k.configurations()
 	for _, info := range general.Views {
-		for _, values := range configurations {
+		for _, values := range k.configurations {
 			l := k.launch(spread(info, general.Call), info, values)
 			l.Call = general.Call
 			if l.Grid == nil || slices.ContainsFunc(l.Grid, Extent.varies) {
@@ -56,51 +55,6 @@ func spread(info *sema.Info, call *syntax.Call) *syntax.Call {
 func (e Extent) varies() bool {
 	_, isConstant := e.N.Const()
 	return !isConstant
-}
-
-// configurations returns what the autotuner's first and last give each parameter, as far as the code shows that.
-func (k *Kernel) configurations() [][]*value {
-	if k.Autotune == nil || k.Autotune.Keyword("prune_configs_by") != nil {
-		return [][]*value{nil}
-	}
-	configs := k.Items(k.Autotune.Arg(0, "configs"))
-	each, _ := k.Value(k.Autotune.Arg(0, "configs")).(*syntax.Comprehension)
-	if each != nil && each.Conds == nil {
-		configs = []syntax.Expr{each.Elem}
-	}
-	all := [][]*value{make([]*value, len(k.Params)), make([]*value, len(k.Params))}
-	for end, values := range all {
-		pick := func(list []syntax.Expr) syntax.Expr {
-			if len(list) == 0 {
-				return nil
-			}
-			return list[end*(len(list)-1)]
-		}
-		config := k.CallOf(pick(configs), "triton.Config")
-		for i := 0; config != nil && i < len(values); i++ {
-			x := k.Entry(config.Arg(0, "kwargs"), k.Params[i].Name)
-			for j := 0; each != nil && j < len(each.Loops); j++ {
-				if isSameName(x, each.Loops[j].Target) {
-					x = pick(k.Items(each.Loops[j].Over))
-				}
-			}
-			n, isConstant := k.Int(x)
-			if isConstant {
-				values[i] = &value{n: poly.Const(n)}
-			}
-		}
-	}
-	return all
-}
-
-// Tuned returns the constants that p has in the first and the last configuration, if it is a parameter that they set.
-func (k *Kernel) Tuned(p poly.Poly) (all []poly.Poly) {
-	for _, values := range k.configurations() {
-		if k.IsParam(p) && values != nil && values[k.Sole(p).Index] != nil {
-			all = append(all, values[k.Sole(p).Index].n)
-		}
-	}
-	return all
 }
 
 // Last returns the value of p in a trial's last program, in the last iteration of each loop, and in the last lanes

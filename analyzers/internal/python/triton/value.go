@@ -40,8 +40,10 @@ type value struct {
 	real     *float64
 	fills    []Fill
 	products []*Product
-	division *Division
 	elems    []*value
+	// division is nil unless a launch's value is one. Quotients lists those among its factors.
+	division  *Division
+	quotients []*Division
 	// axes describes a block pointer.
 	axes []blockAxis
 }

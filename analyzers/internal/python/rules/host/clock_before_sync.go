@@ -29,7 +29,7 @@ func checkClock(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 		f.Assuming("This takes the model not to wait for the GPU itself.")
 	}
 	if timesTheHost(p, e) {
-		f.As(lint.Info).Assuming("The names suggest that only the host's time is wanted.")
+		f.Guess("The names suggest that only the host's time is wanted.")
 	}
 	if e.Until.Stmt != work.Stmt && e.Until.Node != e.Since.Node {
 		f.Fix(lint.Review, "Wait for the GPU before reading the clock",

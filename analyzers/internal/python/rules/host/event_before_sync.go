@@ -21,7 +21,7 @@ func checkEvents(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	f := p.Report(call, "%s may not have completed when its time is read", p.Code(end)).
 		Relate(e.Until.Node, "this only queues the event")
 	if e.Until.Seq > 0 && t.Events[e.Until.Seq-1].Kind == hostflow.Wait {
-		f.As(lint.Info).Assuming("The GPU is idle when the event is recorded, so it seldom comes too late.")
+		f.Guess("The GPU is idle when the event is recorded, so it seldom comes too late.")
 	}
 	if e.Block.Loop == nil || e.Block.Loop.Body != nil { // a comprehension's variable is not bound before it
 		f.Fix(lint.Review, "Wait for "+p.Code(end)+" first", p.InsertBefore(e.Stmt, p.Operand(end)+".synchronize()"))

@@ -52,8 +52,8 @@ func guessNextCall(p *check.Pass, t *hostflow.Trace, write *hostflow.Event) {
 		}
 		if isUpload(e, write) && p.Claim(e.Node) {
 			p.Report(write.Node, "%s overwrites the source of the last call's non-blocking copy", p.Code(write.Node)).
-				Relate(e.Node, "the copy").As(lint.Info).
-				Assuming("It does no harm if the callers wait for the GPU between two calls.")
+				Relate(e.Node, "the copy").
+				Guess("It does no harm if the callers wait for the GPU between two calls.")
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lazy"
-	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
@@ -29,14 +28,14 @@ func guessRace(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	switch {
 	case !isParam && !write.InModel && !e.InModel:
 		if p.Claim([...]*syntax.With{write.Stream.Entered, side.Entered}) {
-			reportRace(p, write, e).As(lint.Info).
-				Assuming("This takes both to be operations on the GPU, and the calls between them not to wait.")
+			reportRace(p, write, e).
+				Guess("This takes both to be operations on the GPU, and the calls between them not to wait.")
 		}
 	case !isAlone || upload.MatchString(p.File.Source(side.Entered)):
 	case (isParam && !e.InModel || isNew(p, t, side)) && p.Claim([...]*syntax.With{nil, side.Entered}):
 		p.Report(e.Node, "%s runs on %s, which never waits for earlier work", p.Code(e.Node), p.Code(side.Name)).
-			Relate(write.Node, "its input comes from here").As(lint.Info).
-			Assuming("This takes that to be a tensor which the GPU is still writing, and the call not to wait itself.")
+			Relate(write.Node, "its input comes from here").
+			Guess("This takes that to be a tensor which the GPU is still writing, and the call not to wait itself.")
 	}
 }
 
@@ -67,8 +66,8 @@ func guessReuse(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 		if p.Callee(wait) == "wait_stream" && p.ObjectOf(wait.Arg(0, "stream")) == p.ObjectOf(side) && user != nil &&
 			strings.Contains(p.File.Source(user.Decl), p.File.Source(kept)) && p.Claim(e.Stream.Entered) {
 			f := p.Report(kept, "%s can reuse %s's memory while another stream reads it", p.Code(side), p.Code(kept))
-			f.Relate(wait, "it goes to another stream here").As(lint.Info).
-				Assuming("This takes the tensor to be freed while work on it is still queued.")
+			f.Relate(wait, "it goes to another stream here").
+				Guess("This takes the tensor to be freed while work on it is still queued.")
 			f.Remedy = "Call `record_stream(torch.cuda.current_stream())` on the tensor where it changes streams."
 		}
 	}

@@ -56,6 +56,6 @@ func reportRace(p *check.Pass, earlier, e *hostflow.Event) *check.Finding {
 	if overlap(e.Reads, earlier.Writes) {
 		return f.Relate(earlier.Node, "its input is written here")
 	}
-	return f.Relate(earlier.Node, "this uses what it overwrites").As(lint.Info).
-		Assuming("It does no harm if the other stream is always ahead.")
+	return f.Relate(earlier.Node, "this uses what it overwrites").
+		Guess("It does no harm if the other stream is always ahead.")
 }

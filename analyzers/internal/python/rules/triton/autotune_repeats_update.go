@@ -7,7 +7,6 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
-	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
@@ -18,7 +17,7 @@ var autotuneRepeatsUpdate = &check.Rule{
 }
 
 func checkUpdates(p *check.Pass, k *triton.Kernel) {
-	if k.Autotune == nil || isSingle(p, k.Autotune.Arg(0, "configs"), 0) {
+	if !k.HasChoice {
 		return
 	}
 	options := options{Pass: p, seen: map[syntax.Node]bool{}}
@@ -33,13 +32,13 @@ func checkUpdates(p *check.Pass, k *triton.Kernel) {
 		f := p.Report(a.Call, "each trial run of the autotuner repeats this update of %s", a.Base.Name).
 			Relate(k.Autotune, "nothing restores %s between the trials", a.Base.Name)
 		if options.isPartial {
-			f.As(lint.Info).Assuming("The options that come from another file may restore it.")
+			f.Guess("The options that come from another file may restore it.")
 		}
 		if isConfigured(k, a) {
-			f.As(lint.Info).Assuming("It does no harm if no configuration takes this branch.")
+			f.Guess("It does no harm if no configuration takes this branch.")
 		}
 		if a.Op == "store" && !isInPlace(a, k.Accesses[:i]) {
-			f.As(lint.Info).Assuming("It does no harm unless a trial reads the elements that it writes.")
+			f.Guess("It does no harm unless a trial reads the elements that it writes.")
 		}
 		// Some releases fail on an argument that is None, as one under a flag may be.
 		isOptional := isUnderFlag(a)
@@ -55,24 +54,6 @@ func isInPlace(store *triton.Access, earlier []*triton.Access) bool {
 	return slices.ContainsFunc(earlier, func(b *triton.Access) bool {
 		return b.Op == "load" && b.Offset.Equal(store.Offset) && store.Stored.Loads&b.Loads() != 0 && !isUnderFlag(b)
 	})
-}
-
-// isSingle reports whether a list has one element, so that there is nothing to try.
-func isSingle(p *check.Pass, list syntax.Expr, depth int) bool {
-	const deepest = 4
-	if depth > deepest {
-		return false
-	}
-	switch list := p.Value(list).(type) {
-	case *syntax.Sequence:
-		return len(list.Elems) < 2 && !slices.ContainsFunc(list.Elems, syntax.IsStarred)
-	case *syntax.Comprehension:
-		return !slices.ContainsFunc(list.Loops, func(l *syntax.Loop) bool { return !isSingle(p, l.Over, depth+1) })
-	case *syntax.Call:
-		f := p.FuncOf(list.Fun)
-		return f != nil && len(f.Decl.Body) == 1 && isSingle(p, sema.Result(f.Decl), depth+1)
-	}
-	return false
 }
 
 // isConfigured reports whether an access is under a test of a parameter that the configurations set.

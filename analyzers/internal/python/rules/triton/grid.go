@@ -35,9 +35,9 @@ func checkGridSize(p *check.Pass, k *triton.Kernel) {
 			for _, l := range k.Launches {
 				checkRounding(p, k, l, a, b)
 			}
-			for _, t := range tilings(k, b) {
-				if b.Node != nil && a.Uses(b) {
-					checkTiling(p, k, b, t)
+			for _, s := range k.Sweeps(b) {
+				if s.Division != nil && b.Node != nil && a.Uses(b) {
+					checkTiling(p, k, b, s)
 				}
 			}
 		}
@@ -45,12 +45,26 @@ func checkGridSize(p *check.Pass, k *triton.Kernel) {
 	checkCover(p, k)
 }
 
+// openTiles returns each index of the form program * extent + lane that an access uses with no mask. It has no limit.
+func openTiles(k *triton.Kernel, a *triton.Access) (all []triton.Bound) {
+	for _, lane := range k.Lanes(a.Offset) {
+		if !k.Spans(a.Mask, lane.Index) {
+			all = append(all, k.Tiles(a, lane)...)
+		}
+	}
+	isProgram := func(s *triton.Symbol) bool { return s.Kind == triton.Program }
+	return slices.DeleteFunc(all, func(b triton.Bound) bool { return !k.Any(b.Start, isProgram) })
+}
+
 const gridRemedy = "Size each axis as `triton.cdiv(n, BLOCK)`, from the size and the tile of its program id."
 
 // checkRounding finds a quotient in a grid that rounds down the size which b tests, by the size of b's tile.
 func checkRounding(p *check.Pass, k *triton.Kernel, l *triton.Launch, a *triton.Access, b triton.Bound) {
 	for axis, extent := range l.Grid {
-		for _, d := range extent.RoundedDown {
+		for _, d := range extent.Quotients {
+			if d.Up {
+				continue
+			}
 			_, isConstant := d.Size.Add(d.Step).Const()
 			isItsTile := k.Deps(b.Start).Axes&(1<<axis) != 0 && l.Bind(b.Lane.Extent()).Equal(d.Step) && a.Uses(b)
 			isPartial := b.Node == nil && isConstant ||
@@ -63,11 +77,11 @@ func checkRounding(p *check.Pass, k *triton.Kernel, l *triton.Launch, a *triton.
 			isFactor, host := extent.Division == nil, p.FuncAt(l.Call)
 			isTest := host != nil && strings.HasPrefix(host.Name, "test")
 			if !isConstant && (isFactor || isTest || d.Step.Symbol() != nil && !k.IsParam(d.Step)) {
-				f.As(lint.Info).Assuming("The callers may see to it that the size is a multiple of the tile's.")
+				f.Guess("The callers may see to it that the size is a multiple of the tile's.")
 			}
 			quotient, _ := d.Node.(*syntax.Binary)
 			cdiv := p.Spelling(d.Node, "triton.cdiv")
-			if cdiv != "" && quotient != nil && f.Fixes == nil && areMasked(k) {
+			if cdiv != "" && quotient != nil && areMasked(k) {
 				rounded := cdiv + "(" + p.File.Source(quotient.X) + ", " + p.File.Source(quotient.Y) + ")"
 				f.Fix(lint.Review, "Round up", p.Replace(d.Node, rounded))
 			}
@@ -75,10 +89,10 @@ func checkRounding(p *check.Pass, k *triton.Kernel, l *triton.Launch, a *triton.
 	}
 }
 
-func checkTiling(p *check.Pass, k *triton.Kernel, b triton.Bound, t tiling) {
-	d, step := t.Division, t.Bind(t.Step)
+func checkTiling(p *check.Pass, k *triton.Kernel, b triton.Bound, t triton.Sweep) {
+	d, step := t.Division, t.Launch.Bind(t.Step)
 	var f *check.Finding
-	isOwn := t.Bind(b.Limit).Equal(d.Size)
+	isOwn := t.Covers(b.Limit)
 	switch {
 	case !isOwn && isSwapped(k, b, t):
 		f = p.Report(t.Node, "this axis is sized for %s, but program_id(%d) runs over %s", p.Code(d.SizeCode),
@@ -107,14 +121,11 @@ func areMasked(k *triton.Kernel) bool {
 }
 
 // isSwapped reports whether b's limit is the size of another axis, and no test of its index has this axis's.
-func isSwapped(k *triton.Kernel, b triton.Bound, t tiling) bool {
-	hasOwn := slices.ContainsFunc(boundsOn(k, b), func(c *triton.Bound) bool {
-		return t.Bind(c.Limit).Equal(t.Division.Size)
+func isSwapped(k *triton.Kernel, b triton.Bound, t triton.Sweep) bool {
+	hasOwn := slices.ContainsFunc(boundsOn(k, b), func(c *triton.Bound) bool { return t.Covers(c.Limit) })
+	return !hasOwn && k.IsParam(sizeOf(k, t)) && slices.ContainsFunc(t.Launch.Grid, func(e triton.Extent) bool {
+		return e.Division != nil && e.Division.Size.Equal(t.Launch.Bind(b.Limit))
 	})
-	return !hasOwn && paramFor(k, t.Launch, t.Division.Size) != nil &&
-		slices.ContainsFunc(t.Grid, func(e triton.Extent) bool {
-			return e.Division != nil && e.Division.Size.Equal(t.Bind(b.Limit))
-		})
 }
 
 func checkGridLimit(p *check.Pass, k *triton.Kernel) {
@@ -130,8 +141,8 @@ func checkGridLimit(p *check.Pass, k *triton.Kernel) {
 					axis, n, maxGridYZ)
 			case !isConstant && isLong(p, k, extent) && !mentionsLimit.MatchString(p.Out.Doc.Text):
 				f = p.Report(extent.Node, "the launch fails once %s passes %d, the limit of the grid's axis %d",
-					p.Code(extent.Node), maxGridYZ, axis).As(lint.Info).
-					Assuming("That it can grow so large is a guess, from its name or its place in a shape.")
+					p.Code(extent.Node), maxGridYZ, axis).
+					Guess("That it can grow so large is a guess, from its name or its place in a shape.")
 			default:
 				continue
 			}

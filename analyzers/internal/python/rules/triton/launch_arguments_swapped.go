@@ -54,7 +54,7 @@ func checkNames(p *check.Pass, k *triton.Kernel, l *triton.Launch) bool {
 			p.Code(arg), k.Params[i].Name, k.Params[j].Name, p.Code(l.Args[j])).
 			Relate(k.Func.Decl.Params[j].Name, "the parameter of that name")
 		if roleOf(k, k.Params[i]) == roleOf(k, k.Params[j]) || isReused(k, l, i) {
-			f.As(lint.Info).Assuming("The evidence is the names alone. A transposed problem swaps them on purpose.")
+			f.Guess("The evidence is the names alone. A transposed problem swaps them on purpose.")
 		}
 		if next == i {
 			f.Fix(lint.Review, "Swap them", p.Replace(arg, p.File.Source(l.Args[j])), p.Replace(l.Args[j], p.Code(arg)))

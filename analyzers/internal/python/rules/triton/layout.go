@@ -33,7 +33,7 @@ func checkDense(p *check.Pass, k *triton.Kernel, l *triton.Launch, t *tensor, al
 	switch {
 	case isGradient(p, t.Param):
 		f = p.Report(t.arg, "the incoming gradient %s need not be contiguous, but is indexed as if it were", code).
-			As(lint.Info).Assuming("The gradient of a sum, for one, has strides of 0.")
+			Guess("The gradient of a sum, for one, has strides of 0.")
 	case t.isStrided && !lacksColumnStride(p, t), t.Permuted != nil && keepsOrder(k, t, all), followsView(p, k, l, t):
 		return
 	case t.Strided != nil && (t.isStrided || !strings.Contains(p.File.Source(l.Call), "stride")):
@@ -46,15 +46,15 @@ func checkDense(p *check.Pass, k *triton.Kernel, l *triton.Launch, t *tensor, al
 	case t.Columns != nil:
 		f = p.Report(t.arg, "%s has only some columns of a tensor, but is indexed as if it had no gaps", code).
 			Relate(t.Columns, "the view is made here").
-			As(lint.Info).Assuming("It does no harm while the view has one row, or all the columns.")
+			Guess("It does no harm while the view has one row, or all the columns.")
 	case !comesFromUsers(t.Param):
 		return
 	case isLeftOut(p, t, all) && p.Claim(t.Param.Func):
 		f = p.Report(t.arg, "%s is not made contiguous, as other arguments are, but is indexed as if it were", code).
-			As(lint.Info).Assuming("The callers may always pass a contiguous tensor.")
+			Guess("The callers may always pass a contiguous tensor.")
 	case countAxes(k, t.access) > 1 && hasShape(p, t) && p.Claim(t.Param.Func):
 		f = p.Report(t.arg, "the kernel takes the rows of %s to have no gaps, which nothing here checks", code).
-			As(lint.Info).Assuming("The callers may always pass a contiguous tensor.")
+			Guess("The callers may always pass a contiguous tensor.")
 	default:
 		return
 	}
@@ -126,6 +126,6 @@ func checkForeignStride(p *check.Pass, l *triton.Launch, t *tensor) {
 	}
 	f := p.Report(t.access.Call, "%s is indexed with another tensor's stride, %s", p.Code(t.arg), p.Code(t.foreign)).
 		Relate(t.unused, "this stride of its own is not used for it").Relate(t.foreign, "that stride is passed here").
-		As(lint.Info).Assuming("It does no harm while both tensors have one layout.")
+		Guess("It does no harm while both tensors have one layout.")
 	f.Remedy = "Pass each tensor's own strides, and index it with those."
 }

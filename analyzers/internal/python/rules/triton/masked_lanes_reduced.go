@@ -29,7 +29,7 @@ func checkReductions(p *check.Pass, k *triton.Kernel) {
 		case severity == lint.Off && !r.Undefined, k.FillsTiles(r.Bound):
 		case r.Load.Block: // boundary checks are often listed for all axes, needed or not
 			if mayBePartial(k, r.Bound) && p.Claim(k) {
-				reportFill(p, r, neutral).As(lint.Info).Assuming("The size may always be a multiple of the tile's.")
+				reportFill(p, r, neutral).Guess("The size may always be a multiple of the tile's.")
 			}
 		case severity != lint.Off:
 			reportFill(p, r, neutral).As(severity)
@@ -81,7 +81,7 @@ func reportFill(p *check.Pass, r triton.Reduction, neutral string) *check.Findin
 	}
 	where := p.Spelling(r.Call, "triton.language.where")
 	isInteger := r.Op != "sum" && (r.Load.Other == nil || !strings.ContainsAny(p.File.Source(r.Load.Other), ".fe"))
-	if r.Operand != nil && r.Mask != "" && where != "" && !isInteger && f.Fixes == nil {
+	if r.Operand != nil && r.Mask != "" && where != "" && !isInteger {
 		selected := where + "(" + r.Mask + ", " + p.File.Source(r.Operand) + ", " + neutral + ")"
 		f.Fix(lint.Review, "Replace them with "+neutral, p.Replace(r.Operand, selected))
 	}

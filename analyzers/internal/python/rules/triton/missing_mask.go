@@ -19,8 +19,7 @@ func checkMasks(p *check.Pass, k *triton.Kernel) {
 	for _, a := range k.Accesses {
 		for _, lane := range k.Lanes(a.Offset) {
 			if !k.Spans(a.Mask, lane.Index) && !hasMisplacedBound(k, a) && !checkSiblings(p, k, a, lane) {
-				checkRoundedGrid(p, k, a, lane)
-				checkImplied(p, k, a, lane)
+				checkSweeps(p, k, a, lane)
 			}
 		}
 		checkStrays(p, k, a)
@@ -101,80 +100,58 @@ func evidence(k *triton.Kernel, a, sibling *triton.Access, b triton.Bound) lint.
 	return lint.Off
 }
 
-func checkRoundedGrid(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.Symbol) {
-	for _, b := range openTiles(k, a) {
-		if b.Lane != lane {
-			continue
-		}
-		for _, t := range tilings(k, b) {
-			size := paramFor(k, t.Launch, t.Division.Size)
-			b.Limit = t.Division.Size
-			if size != nil {
-				b.Limit = size.Poly()
-			}
-			rest := restOf(a, b)
-			if !t.Division.Up || isWhole(k, t.Division) || !t.Bind(t.Step).Equal(t.Division.Step) ||
-				isForWholeTiles(p, k, a, b) || isPadded(k, a, b) {
-				continue
-			}
-			f := p.Report(a.Call, "%s has no mask, but the last program's tile can reach past %s", nameOf(a),
-				p.Code(t.Division.SizeCode)).Relate(t.Node, "the grid is rounded up here")
-			_, isConstant := t.Division.Size.Const()
-			if !isConstant && arrays.MeasureOf(p.Info, t.Division.SizeCode).Quantity != arrays.Count || !rest.Is(0) {
-				f.As(lint.Info).Assuming("The callers may see to it that the size is a multiple of the tile's.")
-			}
-			addMask(p, f, k, a, b)
-			return
+// checkSweeps finds an open index that no mask bounds, but that other code shows can pass a size.
+func checkSweeps(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.Symbol) {
+	var implied []triton.Bound
+	for _, b := range slices.Concat(a.Unchecked, k.Limits) {
+		if b.Lane.Extent().Equal(lane.Extent()) && mayBePartial(k, b) {
+			implied = append(implied, k.Along(b, lane.Index))
 		}
 	}
-}
-
-// checkImplied finds an open index that no mask bounds, but that other code shows can pass a size.
-func checkImplied(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.Symbol) {
-	for _, b := range impliedBounds(k, a, lane) {
+	for _, b := range append(k.Tiles(a, lane), triton.Tile(poly.Const(0), lane)) {
+		for _, s := range k.Sweeps(b) {
+			b.Node, b.Limit = s.Node, sizeOf(k, s)
+			if s.Division != nil {
+				checkRoundedGrid(p, k, a, b, s)
+			} else if k.IsParam(b.Limit) {
+				implied = append(implied, b)
+			}
+		}
+	}
+	for _, b := range implied {
 		if a.Uses(b) && !isForWholeTiles(p, k, a, b) && !isPadded(k, a, b) && p.Claim(b.Node) {
 			f := p.Report(a.Call, "%s does not mask the lanes past %s", nameOf(a), limitOf(k, b))
-			f.Relate(b.Node, "this shows that a tile can reach past it").As(lint.Info).
-				Assuming("The size may always be a multiple of the tile's, or the tensor may be padded.")
+			f.Relate(b.Node, "this shows that a tile can reach past it").
+				Guess("The size may always be a multiple of the tile's, or the tensor may be padded.")
 			addMask(p, f, k, a, b)
 			return
 		}
 	}
 }
 
-// impliedBounds returns the sizes that a lane's tile is tested against, is looped up to, or was rounded up from.
-func impliedBounds(k *triton.Kernel, a *triton.Access, lane *triton.Symbol) (all []triton.Bound) {
-	extent := lane.Extent()
-	for _, b := range slices.Concat(a.Unchecked, k.Limits) {
-		if b.Lane.Extent().Equal(extent) && mayBePartial(k, b) {
-			all = append(all, k.Along(b, lane.Index))
+// sizeOf returns the size that a sweep covers: as a parameter, if one has that value.
+func sizeOf(k *triton.Kernel, s triton.Sweep) poly.Poly {
+	for i, param := range k.Params {
+		if s.Launch != nil && s.Launch.Args[i] != nil && s.Covers(param.Poly()) {
+			return param.Poly()
 		}
 	}
-	for _, size := range k.Params {
-		b := triton.Tile(poly.Const(0), lane)
-		b.Limit = size.Poly()
-		for _, l := range k.Launches {
-			if l.Args[size.Index] != nil && k.IsPowerAbove(l.Bind(extent), l.Bind(b.Limit)) {
-				b.Node = l.Call
-				all = append(all, b)
-			}
-		}
+	return s.Size
+}
+
+func checkRoundedGrid(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound, s triton.Sweep) {
+	d := s.Division
+	if !d.Up || isWhole(k, d) || !s.Launch.Bind(s.Step).Equal(d.Step) || isForWholeTiles(p, k, a, b) ||
+		isPadded(k, a, b) {
+		return
 	}
-	for factor := range a.Offset.Symbols {
-		count := k.Sym(factor)
-		if count.Kind != triton.Counter || !count.Args[0].Is(0) {
-			continue
-		}
-		b := triton.Tile(count.Poly().Mul(extent), lane)
-		for _, size := range k.Params {
-			b.Node, b.Limit = k.Ranges[count], size.Poly()
-			_, reaches := k.LoopOf(b)
-			if reaches && count.Args[2].Equal(extent) == count.Args[1].Equal(b.Limit) {
-				all = append(all, b)
-			}
-		}
+	f := p.Report(a.Call, "%s has no mask, but the last program's tile can reach past %s", nameOf(a),
+		p.Code(d.SizeCode)).Relate(s.Node, "the grid is rounded up here")
+	_, isConstant := d.Size.Const()
+	if !isConstant && arrays.MeasureOf(p.Info, d.SizeCode).Quantity != arrays.Count || !restOf(a, b).Is(0) {
+		f.Guess("The callers may see to it that the size is a multiple of the tile's.")
 	}
-	return all
+	addMask(p, f, k, a, b)
 }
 
 // checkStrays finds an address that is made from the masked lanes of a load. It spares a load that they are
@@ -187,8 +164,8 @@ func checkStrays(p *check.Pass, k *triton.Kernel, a *triton.Access) {
 		}
 		f := p.Report(a.Call, "%s has no mask, but its address comes from the masked lanes of %s", nameOf(a),
 			nameOf(stray.Load))
-		f.Relate(stray.Load.Call, "those lanes hold no real index").As(lint.Info).
-			Assuming("It does no harm if they lead to an element that may be used.")
+		f.Relate(stray.Load.Call, "those lanes hold no real index").
+			Guess("It does no harm if they lead to an element that may be used.")
 		addMask(p, f, k, a, stray.Bound)
 		return
 	}
@@ -201,7 +178,7 @@ func addMask(p *check.Pass, f *check.Finding, k *triton.Kernel, a *triton.Access
 		f.Relate(l.Call, "it passes the tensor's end in this launch").As(lint.Warning).Caveat = ""
 	}
 	mask := k.Spell(a, b)
-	if mask == "" || a.Block || f.Fixes != nil {
+	if mask == "" || a.Block {
 		return
 	}
 	position := 2

@@ -254,7 +254,7 @@ func reportProduct(p *check.Pass, product *triton.Product, format string, args .
 // widen offers to convert the indexes of some products, if that of the reported one can be.
 func widen(p *check.Pass, f *check.Finding, reported *triton.Product, products ...*triton.Product) {
 	wide := p.Spelling(reported.Node, "triton.language.int64")
-	if wide == "" || reported.Pinned || !reported.IsTensor || f.Fixes != nil {
+	if wide == "" || reported.Pinned || !reported.IsTensor {
 		return
 	}
 	var changes []check.Change

@@ -53,8 +53,8 @@ func checkAxis(p *check.Pass, k *triton.Kernel, a *triton.Access, axis int, exte
 	_, isConstant := extent.N.Const()
 	isTiled := d != nil && (d.Step.Symbol() == nil || k.IsParam(d.Step) && k.Autotune != nil)
 	if !isConstant && !isTiled || isUnderFlag(a) {
-		f.As(lint.Info).Assuming("It does no harm if that axis has one program whenever this store runs.")
+		f.Guess("It does no harm if that axis has one program whenever this store runs.")
 	} else if a.Stored.Unknown && !updates {
-		f.As(lint.Info).Assuming("The value comes from code that was not followed, and may be the same in all of them.")
+		f.Guess("The value comes from code that was not followed, and may be the same in all of them.")
 	}
 }

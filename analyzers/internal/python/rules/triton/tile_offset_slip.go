@@ -26,7 +26,7 @@ func checkOffsets(p *check.Pass, k *triton.Kernel) {
 				f := p.Report(a.Call, "%s multiplies the lanes by %s, but not the tile's start", nameOf(a), stride).
 					Relate(b.Node, "here they are parts of one index")
 				if mayBeUnitStride(k, a, b.Lane) {
-					f.As(lint.Info).Assuming("It does no harm while that stride is 1.")
+					f.Guess("It does no harm while that stride is 1.")
 				}
 			}
 		}
@@ -75,10 +75,10 @@ func checkStep(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.S
 				reportStep(p, a, extent, step).Relate(l.Call, "several programs are launched here")
 			}
 		}
-		for _, t := range tilings(k, b) {
-			size := t.Bind(extent)
-			if size.Equal(t.Division.Step) && !size.Equal(t.Bind(step)) && p.Claim(program) {
-				reportStep(p, a, extent, step).Relate(t.Node, "the grid has one program for each tile")
+		for _, s := range k.Sweeps(b) {
+			size := s.Launch.Bind(extent)
+			if size.Equal(s.Division.Step) && !size.Equal(s.Launch.Bind(step)) && p.Claim(program) {
+				reportStep(p, a, extent, step).Relate(s.Node, "the grid has one program for each tile")
 			}
 		}
 	}

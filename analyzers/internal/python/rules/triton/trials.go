@@ -13,7 +13,7 @@ func isFlagged(p *check.Pass, k *triton.Kernel, l *triton.Launch) bool {
 	return slices.ContainsFunc(p.Out.Findings, func(f *lint.Finding) bool {
 		isInGrid := func(e triton.Extent) bool {
 			return e.Node.Span().Contains(f.Span.Start) ||
-				slices.ContainsFunc(e.RoundedDown, func(d *triton.Division) bool { return d.Node.Span() == f.Span })
+				slices.ContainsFunc(e.Quotients, func(d *triton.Division) bool { return d.Node.Span() == f.Span })
 		}
 		return f.Severity >= lint.Warning && (k.Func.Decl.Span().Contains(f.Span.Start) ||
 			l.Call.Span().Contains(f.Span.Start) || slices.ContainsFunc(l.Grid, isInGrid))
@@ -55,10 +55,10 @@ func checkCover(p *check.Pass, k *triton.Kernel) {
 			}
 			f := p.Report(l.Call, "this launch reaches only the first %d of %s = %d", last+1, size.Name, n)
 			f.Relate(test.Node, "this index gets no further").Remedy = gridRemedy
-			counter, reaches := k.LoopOf(test)
+			counter := k.StopsShort(test)
 			mayWarmUp := len(k.Launches) > 1 && l.Grid[0].N.Is(1)
-			if mayWarmUp || counter != nil && !reaches && k.IsParam(counter.Args[1]) {
-				f.As(lint.Info).Assuming("The launch may be meant to take only a part, as a warm-up is.")
+			if mayWarmUp || counter != nil && k.IsParam(counter.Args[1]) {
+				f.Guess("The launch may be meant to take only a part, as a warm-up is.")
 			}
 		}
 	}
@@ -78,7 +78,8 @@ func lastTested(k *triton.Kernel, l *triton.Launch, size *triton.Symbol) (last i
 				continue
 			}
 			n, ok := l.Last(b.Index)
-			isMoved := withStart(k, a, b) != nil || k.Any(a.Offset, isCarried) || restOf(a, b).Contains(b.Lane.Extent())
+			isMoved := b.Start.Is(0) && k.Tiles(a, b.Lane) != nil || k.Any(a.Offset, isCarried) ||
+				restOf(a, b).Contains(b.Lane.Extent())
 			if !ok || !l.IsLargestLast(b.Start) || b.Inclusive || isMoved ||
 				slices.ContainsFunc(boundsOn(k, b), isOthers) {
 				return 0, triton.Bound{}

@@ -41,14 +41,20 @@ func mayShowWhole(p *check.Pass, k *triton.Kernel, b triton.Bound, c triton.Cond
 // mayBePartial reports whether the code shows that a tile can have lanes that fail b. Otherwise the mask may be a mere
 // habit, as for a head's size that is always a power of two.
 func mayBePartial(k *triton.Kernel, b triton.Bound) bool {
-	_, reaches := k.LoopOf(b)
-	roundsUp := func(t tiling) bool { return t.Division.Up && t.Division.Size.Equal(t.Bind(b.Limit)) }
-	hasSpareLanes := func(l *triton.Launch) bool {
-		extent, limit := l.Bind(b.Lane.Extent()), l.Bind(b.Limit)
-		spare, isConstant := extent.Sub(limit).Const()
-		return isConstant && spare > 0 || k.IsPowerAbove(extent, limit)
-	}
-	return reaches || slices.ContainsFunc(tilings(k, b), roundsUp) || slices.ContainsFunc(k.Launches, hasSpareLanes)
+	return slices.ContainsFunc(k.Sweeps(b), func(s triton.Sweep) bool { return s.RoundsUp() && s.Covers(b.Limit) }) ||
+		slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
+			extent, limit := l.Bind(b.Lane.Extent()), l.Bind(b.Limit)
+			spare, isConstant := extent.Sub(limit).Const()
+			return isConstant && spare > 0 || k.IsPowerAbove(extent, limit)
+		})
+}
+
+// roundedSize matches the name of a size that was made a multiple of something.
+var roundedSize = lazy.New(`(?i)padded|aligned|rounded`)
+
+// isWhole reports whether there is reason to think that a grid's division leaves no remainder.
+func isWhole(k *triton.Kernel, d *triton.Division) bool {
+	return k.Divides(d.Step, d.Size) || k.Tests(d.SizeCode) || roundedSize.MatchString(k.Info.File.Source(d.SizeCode))
 }
 
 // isPadded reports whether the rest of an offset counts in whole tiles of b's lane.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
@@ -22,7 +23,7 @@ func checkBounds(p *check.Pass, k *triton.Kernel) {
 			f := p.Report(a.Call, "the mask of %s lets a lane through if it is within the bound of either axis",
 				nameOf(a)).Relate(a.Either[1].Node, "this needs & before it")
 			if !isGridSize(k, a.Either[0], a.Either[0].Limit) {
-				f.As(lint.Info).Assuming("It does no harm if the two are the widths of a border, and not sizes.")
+				f.Guess("It does no harm if the two are the widths of a border, and not sizes.")
 			}
 		}
 		for _, b := range a.Bounds {
@@ -40,7 +41,7 @@ func checkBounds(p *check.Pass, k *triton.Kernel) {
 				f := p.Report(a.Call, "the mask of %s has %s on another axis than the address has that index",
 					nameOf(a), boundOf(p, b)).Relate(b.Node, "the test is made here")
 				if k.FillsTiles(b) {
-					f.As(lint.Info).Assuming("It does no harm while the size is a multiple of the tile's.")
+					f.Guess("It does no harm while the size is a multiple of the tile's.")
 				}
 			}
 		}
@@ -79,16 +80,20 @@ func checkInclusive(p *check.Pass, k *triton.Kernel, b triton.Bound) {
 	if !b.Inclusive {
 		return
 	}
-	for _, l := range k.Launches {
-		if b.Start.Is(0) && k.IsPowerAbove(l.Bind(b.Lane.Extent()), l.Bind(b.Limit)) {
-			reportInclusive(p, b).Relate(l.Call, "the tile is rounded up from that size")
+	test, _ := b.Node.(*syntax.Compare)
+	for _, s := range k.Sweeps(b) {
+		if s.Launch != nil && s.Covers(b.Limit) {
+			strict := p.File.Source(test.Operands[0]) + " " + test.Ops[0][:1] + " " + p.File.Source(test.Operands[1])
+			p.Report(test, "%s lets one lane past the end through", p.Code(test)).
+				Relate(s.Node, "the launch is made for that many elements").
+				Fix(lint.Review, "Test with "+test.Ops[0][:1], p.Replace(test, strict))
 		}
 	}
-	for _, t := range tilings(k, b) {
-		if t.Bind(b.Limit).Equal(t.Division.Size) {
-			reportInclusive(p, b).Relate(t.Node, "the grid is made for that many elements")
-		}
-	}
+}
+
+// isGridSize reports whether an axis of a grid was made from size, for the programs that move b's index.
+func isGridSize(k *triton.Kernel, b triton.Bound, size poly.Poly) bool {
+	return slices.ContainsFunc(k.Sweeps(b), func(s triton.Sweep) bool { return s.Division != nil && s.Covers(size) })
 }
 
 // checkLimit finds an index that is tested against the size of another axis.
@@ -108,7 +113,7 @@ func checkLimit(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Boun
 		f := p.Report(b.Node, "this index is tested against %s, which bounds another axis; elsewhere its limit is %s",
 			b.Limit, sibling.Limit).Relate(sibling.Node, "the same index is tested here")
 		if !isGrids || a.Block {
-			f.As(lint.Info).Assuming("The two sizes may be equal, or the tensors' shapes may differ on purpose.")
+			f.Guess("The two sizes may be equal, or the tensors' shapes may differ on purpose.")
 		}
 	}
 }
@@ -151,40 +156,13 @@ func isAnothersLimit(k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
 	})
 }
 
-func reportInclusive(p *check.Pass, b triton.Bound) *check.Finding {
-	f := p.Report(b.Node, "%s lets one lane past the end through", p.Code(b.Node))
-	test, _ := b.Node.(*syntax.Compare)
-	strict := p.File.Source(test.Operands[0]) + " " + test.Ops[0][:1] + " " + p.File.Source(test.Operands[1])
-	if f.Fixes == nil {
-		f.Fix(lint.Review, "Test with "+test.Ops[0][:1], p.Replace(test, strict))
-	}
-	return f
-}
-
-// withStart returns a bound on a lane alone as it would be with each tile's start that the address adds.
-func withStart(k *triton.Kernel, a *triton.Access, b triton.Bound) (all []triton.Bound) {
-	for factor := range a.Offset.Symbols {
-		s := k.Sym(factor)
-		if !b.Start.Is(0) || s.Kind == triton.Param || s.Lanes != nil {
-			continue
-		}
-		whole := triton.Tile(s.Poly().Mul(b.Lane.Extent()), b.Lane)
-		whole.Limit = b.Limit
-		if a.Uses(whole) {
-			all = append(all, whole)
-		}
-	}
-	return all
-}
-
 // checkStart finds a bound on the lane alone, where the address adds the tile's start and the limit is the whole size.
 func checkStart(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) {
-	for _, whole := range withStart(k, a, b) {
-		counter, reaches := k.LoopOf(whole)
-		isWhole := reaches && counter.Args[1].Equal(b.Limit) != counter.Args[2].Is(1) ||
-			slices.ContainsFunc(tilings(k, whole), func(t tiling) bool {
-				return t.Bind(b.Limit).Equal(t.Division.Size)
-			})
+	if !b.Start.Is(0) {
+		return
+	}
+	for _, whole := range k.Tiles(a, b.Lane) {
+		isWhole := slices.ContainsFunc(k.Sweeps(whole), func(s triton.Sweep) bool { return s.Covers(b.Limit) })
 		if isWhole && !k.FillsTiles(b) {
 			p.Report(b.Node, "%s leaves out the tile's start, so the last one reaches past %s", boundOf(p, b), b.Limit).
 				Relate(a.Call, "the address includes it")
@@ -225,7 +203,7 @@ func checkColumns(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bo
 			f := p.Report(b.Node, "%s tests the columns against %d, the number of rows; there are %d", boundOf(p, b),
 				shape[0], shape[1]).Relate(l.Args[k.Sole(b.Limit).Index], "that size is passed here")
 			if shape[0] < shape[1] && !rowCount.MatchString(b.Limit.String()) {
-				f.As(lint.Info).Assuming("It does no harm if the matrix is square, and its rows are padded.")
+				f.Guess("It does no harm if the matrix is square, and its rows are padded.")
 			}
 		}
 	}
