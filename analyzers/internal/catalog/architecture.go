@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -151,9 +152,7 @@ var models = sync.OnceValue(func() (all []model) {
 		{35, `K[24]0[cmX]?|GTX ?780`},
 		{30, `GTX ?(6[5-9]0|7[67]0)`},
 	} {
-		all = append(all, model{
-			m.capability, regexp.MustCompile(`(?:GeForce|NVIDIA|Tesla|Quadro) (?:` + m.name + `)(?: ?Ti)?\b`),
-		})
+		all = append(all, model{m.capability, regexp.MustCompile(`^\w+ (?:` + m.name + `)(?: ?Ti)?\b`)})
 	}
 	return all
 })
@@ -161,11 +160,27 @@ var models = sync.OnceValue(func() (all []model) {
 // CapabilityOf returns the compute capability of the first well-known GPU that
 // text names after its brand, as in "NVIDIA GeForce RTX 3090", and that name.
 func CapabilityOf(text string) (capability int, name string) {
+	branded := brandedIn(text)
 	for _, m := range models() {
-		name := m.name.FindString(text)
-		if name != "" {
-			return m.capability, name
+		for _, start := range branded {
+			name := m.name.FindString(start)
+			if name != "" {
+				return m.capability, name
+			}
 		}
 	}
 	return 0, ""
+}
+
+// brandedIn returns the parts of text that start with a brand, each long enough for a model's name.
+func brandedIn(text string) (parts []string) {
+	const longest = 64
+	for at := range len(text) {
+		for _, brand := range []string{"GeForce ", "NVIDIA ", "Tesla ", "Quadro "} {
+			if text[at] == brand[0] && strings.HasPrefix(text[at:], brand) {
+				parts = append(parts, text[at:min(at+longest, len(text))])
+			}
+		}
+	}
+	return parts
 }

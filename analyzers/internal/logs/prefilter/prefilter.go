@@ -109,7 +109,7 @@ func (s *Set) compare(text string, at, start, end int, yield func(int, int) bool
 		a := s.anchors[i]
 		c := &s.cuts[a.phrase]
 		word := at + c.distance
-		if a.gram != g || word < start || word >= end {
+		if a.gram != g || word < start || word >= end || lower(text[word]) != c.after[0] {
 			continue
 		}
 		from := startOfSuffix(text[:word], c.before)

@@ -12,10 +12,14 @@ import (
 // Learn records a fact, unless the record has it.
 func (s *Scanner) Learn(kind, value string, span lint.Span) {
 	const most = 200
-	if len(s.Record.Facts) < most &&
-		!slices.ContainsFunc(s.Record.Facts, func(f record.Fact) bool { return f.Kind == kind && f.Value == value }) {
+	if len(s.Record.Facts) < most && !s.Knows(kind, value) {
 		s.Record.Facts = append(s.Record.Facts, record.Fact{Kind: kind, Value: value, Span: span})
 	}
+}
+
+// Knows reports whether the record has a fact.
+func (s *Scanner) Knows(kind, value string) bool {
+	return slices.ContainsFunc(s.Record.Facts, func(f record.Fact) bool { return f.Kind == kind && f.Value == value })
 }
 
 // Fault records that origin printed a fault at span. It returns the cause for the

@@ -4,6 +4,7 @@ package listed
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -92,7 +93,7 @@ func read(s *scan.Scanner, line logtext.Line, w messages.Wording) bool {
 		return false
 	}
 	text, m, ok := locate(line, lower, w)
-	if !ok {
+	if !ok || entry.Rule == messages.Fact && !hasNews(s, m.Holes) {
 		return false
 	}
 	earlier, ok := locateEarlier(line, lower, w)
@@ -125,6 +126,14 @@ func read(s *scan.Scanner, line logtext.Line, w messages.Wording) bool {
 		}
 	}
 	return true
+}
+
+// hasNews reports whether a message gives a fact that the record lacks. Each rank of a job prints the same ones.
+func hasNews(s *scan.Scanner, holes messages.Holes) bool {
+	return slices.ContainsFunc(record.FactKinds, func(kind string) bool {
+		value, given := holes[kind]
+		return given && !s.Knows(kind, value)
+	})
 }
 
 // isWrapped reports whether line could be the first half of a message that a mail client or a build tool broke.
