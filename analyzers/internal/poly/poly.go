@@ -24,6 +24,30 @@ type Symbol struct {
 	// ID orders the symbols of one computation, and tells them apart.
 	ID   int
 	Name string
+
+	// alone holds the terms of the polynomial that is just this symbol, if NewSymbol made it.
+	alone []Term
+}
+
+// NewSymbol returns a symbol whose polynomial is ready, and so costs [Of] no allocation.
+func NewSymbol(id int, name string) *Symbol {
+	both := &struct { // one allocation
+		Symbol
+		room monomial
+	}{Symbol: Symbol{ID: id, Name: name}}
+	both.alone = both.room.of(&both.Symbol)
+	return &both.Symbol
+}
+
+// A monomial is room for the terms of a polynomial that is one symbol.
+type monomial struct {
+	terms   [1]Term
+	factors [1]*Symbol
+}
+
+func (m *monomial) of(s *Symbol) []Term {
+	m.terms[0], m.factors[0] = Term{1, m.factors[:]}, s
+	return m.terms[:]
 }
 
 // A Term is a coefficient times a product of symbols.
@@ -45,12 +69,10 @@ func Const(n int64) Poly { return Poly{constant: n} }
 
 // Of returns the polynomial s.
 func Of(s *Symbol) Poly {
-	both := &struct { // one allocation
-		terms   [1]Term
-		factors [1]*Symbol
-	}{factors: [1]*Symbol{s}}
-	both.terms[0] = Term{1, both.factors[:]}
-	return Poly{terms: both.terms[:]}
+	if s.alone != nil {
+		return Poly{terms: s.alone}
+	}
+	return Poly{terms: new(monomial).of(s)}
 }
 
 // Unknown returns the unknown polynomial.
@@ -118,7 +140,13 @@ func (p Poly) Add(q Poly) Poly {
 }
 
 // Sub returns p - q.
-func (p Poly) Sub(q Poly) Poly { return p.Add(q.Mul(Const(-1))) }
+func (p Poly) Sub(q Poly) Poly {
+	n, isConstant := q.Const()
+	if isConstant && n != math.MinInt64 {
+		return p.Add(Const(-n))
+	}
+	return p.Add(q.Mul(Const(-1)))
+}
 
 // Mul returns p * q.
 func (p Poly) Mul(q Poly) Poly {

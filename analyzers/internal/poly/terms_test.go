@@ -3,7 +3,7 @@ package poly
 import "testing"
 
 func TestTerms(t *testing.T) {
-	a, b, c := &Symbol{1, "a"}, &Symbol{2, "b"}, &Symbol{3, "c"}
+	a, b, c := &Symbol{ID: 1, Name: "a"}, &Symbol{ID: 2, Name: "b"}, &Symbol{ID: 3, Name: "c"}
 	index := Of(a).Add(Of(c)).Add(Const(2))
 	p := index.Mul(Of(b)).Add(Of(c)).Add(Const(5))
 	if !p.Coefficient(b).Equal(index) {

@@ -31,11 +31,13 @@ func (lib *libraryModel) asm(s *syntax.Asm) {
 	if a.registers == nil {
 		a.registers = map[string]value{}
 	}
+	text := recall(lib.m.file.outlines.listings, lib.m.file.Program, s, readListing)
 	var inputs *term.Term
-	outputs := make([]place, 0, len(s.Operands))
+	const usual = 4 // outputs, which fit on the stack
+	outputs := make([]place, 0, usual)
 	for i, operand := range s.Operands {
-		name, constraint := operandName(i), lib.constraint(operand)
-		if !containsAny(constraint, "=", "+") {
+		name, constraint := operandName(i), text.constraints[i]
+		if !strings.ContainsAny(constraint, "=+") {
 			a.registers[name] = lib.m.eval(operand)
 			inputs = lib.m.terms.Uninterpreted("", inputs, a.registers[name].term)
 			continue
@@ -46,7 +48,6 @@ func (lib *libraryModel) asm(s *syntax.Asm) {
 			a.registers[name] = lib.m.memory.load(p)
 		}
 	}
-	text := recall(lib.m.file.outlines.listings, lib.m.file.Program, s, readListing)
 	for _, in := range text.instructions {
 		a.run(in)
 	}
@@ -77,13 +78,13 @@ func operandName(i int) string {
 
 var commonOperands = strings.Fields("%0 %1 %2 %3 %4 %5 %6 %7 %8 %9 %10 %11 %12 %13 %14 %15")
 
-// constraint returns the string before an operand of inline PTX.
-func (lib *libraryModel) constraint(operand syntax.Expr) string {
+// constraintOf returns the string before an operand of inline PTX.
+func constraintOf(tokens []token.Token, operand syntax.Expr) string {
 	i := operand.Tokens().First - 1
-	for i > 0 && lib.m.file.Unit.Tokens[i].Text == "(" {
+	for i > 0 && tokens[i].Text == "(" {
 		i--
 	}
-	return lib.m.file.Unit.Tokens[i].Text
+	return strings.Clone(tokens[i].Text) // it must not keep this version's text alive
 }
 
 func (a *assembly) run(in ptx.Instruction) {

@@ -32,7 +32,9 @@ func (m *machine) eval(x syntax.Expr) value {
 			return v
 		}
 		return m.memory.load(m.memory.place(x))
-	case *syntax.Name, *syntax.Index, *syntax.Call:
+	case *syntax.Name:
+		return m.scope.read(x)
+	case *syntax.Index, *syntax.Call:
 		return m.memory.load(m.memory.place(x))
 	case *syntax.Unary:
 		return m.unary(x)

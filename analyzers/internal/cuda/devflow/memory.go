@@ -156,7 +156,11 @@ func (mem *memoryModel) deref(p value) place {
 }
 
 func (mem *memoryModel) address(p place) value {
-	v := value{typ: sema.PointerTo(p.typ), term: mem.m.terms.False, cell: p.cell, whole: true, loaded: p.loaded}
+	return mem.addressAs(sema.PointerTo(p.typ), p)
+}
+
+func (mem *memoryModel) addressAs(pointer *sema.Type, p place) value {
+	v := value{typ: pointer, term: mem.m.terms.False, cell: p.cell, whole: true, loaded: p.loaded}
 	switch {
 	case p.array != nil && p.element == nil:
 		v.array, v.term = p.array, p.offset
@@ -222,8 +226,8 @@ func (mem *memoryModel) part(c *cell, name string, typ *sema.Type) place {
 func (mem *memoryModel) load(p place) value {
 	switch {
 	case p.typ.Kind == sema.Array:
-		v := mem.address(p)
-		v.typ, v.whole = p.typ.Decay(), false
+		v := mem.addressAs(p.typ.Decay(), p)
+		v.whole = false
 		return v
 	case p.vague:
 		mem.m.inputs.notePartsEscape(p.cell)

@@ -61,10 +61,19 @@ func recall[N comparable, V any](known map[N]*V, p *hostflow.Program, n N, read 
 // A listing is the text of an asm statement, parsed.
 type listing struct {
 	instructions []ptx.Instruction
-	// readsBlockIdx and fences say whether any of them does so.
+	// constraints holds that of each operand.
+	constraints []string
+	// readsBlockIdx and fences say whether any instruction does so.
 	readsBlockIdx, fences bool
 }
 
-func readListing(_ *hostflow.Program, s *syntax.Asm) *listing {
-	return &listing{ptx.Parse(s.Text), catalog.PTXBlockIndexes.OccursIn(s.Text), catalog.PTXFences.OccursIn(s.Text)}
+func readListing(p *hostflow.Program, s *syntax.Asm) *listing {
+	text := &listing{
+		instructions:  ptx.Parse(s.Text),
+		readsBlockIdx: catalog.PTXBlockIndexes.OccursIn(s.Text), fences: catalog.PTXFences.OccursIn(s.Text),
+	}
+	for _, operand := range s.Operands {
+		text.constraints = append(text.constraints, constraintOf(p.Unit.Tokens, operand))
+	}
+	return text
 }

@@ -21,6 +21,34 @@ type scope struct {
 // maxNesting bounds a chain of declarations that refer to each other.
 const maxNesting = 12
 
+// read returns the value of a name. Unlike its place, that of a constant needs no cell.
+func (sc *scope) read(name *syntax.Name) value {
+	sc.m.steps++
+	o, owner := sc.m.instance.Resolve(name)
+	p, isLocal := sc.m.variables[o]
+	if !isLocal {
+		v, isConstant := sc.folded(o, owner)
+		if isConstant {
+			return v
+		}
+		p = sc.variable(name)
+	}
+	p.node = name
+	return sc.m.memory.load(p)
+}
+
+// folded returns the value of o, which may be nil, if that is a constant in the instance that declares it.
+func (sc *scope) folded(o *sema.Object, owner *sema.Instance) (value, bool) {
+	if o == nil {
+		return value{}, false
+	}
+	n, ok := owner.Value(o)
+	if !ok {
+		return value{}, false
+	}
+	return value{term: sc.m.terms.Const(n), typ: owner.ObjectType(o)}, true
+}
+
 // variable returns the place that a name stands for.
 func (sc *scope) variable(name *syntax.Name) place {
 	o, owner := sc.m.instance.Resolve(name)
@@ -30,9 +58,9 @@ func (sc *scope) variable(name *syntax.Name) place {
 	if p, ok := sc.m.variables[o]; ok {
 		return p
 	}
-	n, ok := owner.Value(o)
-	if ok {
-		return sc.m.memory.temporary(value{term: sc.m.terms.Const(n), typ: owner.ObjectType(o)})
+	v, isConstant := sc.folded(o, owner)
+	if isConstant {
+		return sc.m.memory.temporary(v)
 	}
 	switch {
 	case o.Name == "this" && sc.m.frame.this != nil:

@@ -64,7 +64,7 @@ func (s *symbols) fresh(name string, u Unknown) *poly.Symbol {
 		u.interval = poly.Any()
 	}
 	s.all = append(s.all, &u)
-	return &poly.Symbol{ID: len(s.all) - 1, Name: name}
+	return poly.NewSymbol(len(s.all)-1, name)
 }
 
 // intern returns the symbol for key, which is the same each time.

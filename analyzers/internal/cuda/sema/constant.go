@@ -53,7 +53,7 @@ func (in *Instance) Value(o *Object) (int64, bool) {
 		return 0, false
 	}
 	owner := in.Owner(o)
-	n := remember(in.info.memo.values, owner, o, number{}, owner.initialValue)
+	n := remember(&owner.memo().values, o, number{}, owner.initialValue)
 	return n.value, n.ok
 }
 

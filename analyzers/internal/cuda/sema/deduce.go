@@ -163,11 +163,11 @@ func (in *Instance) Instantiate(f *Func, fun syntax.Expr, args []*Type) *Instanc
 	if f.template == nil {
 		return in.around(f, fun)
 	}
-	site := question[callSite]{in, callSite{f, fun}}
-	last := in.info.memo.calls[site]
-	if last.instance == nil || !slices.EqualFunc(last.args, args, deduceAlike) {
+	site := callSite{f, fun}
+	last, known := in.memo().calls.get(site)
+	if !known || !slices.EqualFunc(last.args, args, deduceAlike) {
 		last = instantiation{slices.Clone(args), in.deduce(f, fun, args)}
-		in.info.memo.calls[site] = last
+		in.memo().calls.set(site, last)
 	}
 	return last.instance
 }

@@ -32,7 +32,7 @@ func (r *resolver) deferred(n *syntax.Deferred) {
 			return
 		}
 	}
-	o.pending = append(o.pending, func() { r.resolveDeferred(n, o) })
+	o.postpone(func() { r.resolveDeferred(n, o) })
 }
 
 // resolveDeferred resolves a declaration of o as it would have been resolved where it stands.
@@ -59,12 +59,15 @@ func (o *Object) isAnnounced() bool {
 	return o != nil && o.isTemplate && o.record == nil && o.Decl == nil
 }
 
+// postpone puts work off until o is used.
+func (o *Object) postpone(work func()) { o.pending, o.isPending = append(o.pending, work), true }
+
 // completed returns o, which may be nil, after doing the work on it that was put off. It returns nil for a function
 // whose declarations have all turned out to be unreadable.
 func (o *Object) completed() *Object {
-	if o != nil && o.pending != nil {
+	if o != nil && o.isPending {
 		pending := o.pending
-		o.pending = nil
+		o.pending, o.isPending = nil, false
 		for _, work := range pending {
 			work()
 		}

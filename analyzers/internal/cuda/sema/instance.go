@@ -41,6 +41,8 @@ type Instance struct {
 	args     []Argument
 	// records holds the types of the classes that the template declares.
 	records map[*Record]*Type
+	// answered is nil until the instance is asked something that is worth remembering.
+	answered *memo
 }
 
 // An Argument is what a template parameter is bound to. It is the zero value if nothing is known.

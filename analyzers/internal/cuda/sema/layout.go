@@ -91,7 +91,7 @@ type recordLayout struct {
 
 // recordLayout returns nil if the rules for plain structs may not apply, or compilers differ.
 func (t *Type) recordLayout() *recordLayout {
-	return remember(t.In.info.memo.records, t.In, t.Record, nil, t.In.layOut)
+	return remember(&t.In.memo().records, t.Record, nil, t.In.layOut)
 }
 
 func (in *Instance) layOut(r *Record) *recordLayout {

@@ -26,7 +26,7 @@ func (in *Instance) Resolve(x syntax.Expr) (*Object, *Instance) {
 	case *syntax.Name:
 		found = reference{in.info.Object(x), in}
 		if x.Qualifier != nil && in.mayBeClass(x.Qualifier) || found.object != nil && x.Args != nil {
-			found = remember(in.info.memo.names, in, x, reference{}, in.resolveName)
+			found = remember(&in.memo().names, x, reference{}, in.resolveName)
 		}
 	case *syntax.Member:
 		found = in.receiverType(x).member(x.Name.Ident, 0)
@@ -143,7 +143,7 @@ func (in *Instance) classType(o *Object) *Type {
 // matchClass says whether a specialisation applies to in, an instance of the primary template.
 func (in *Instance) matchClass(primary *template, r *Record) (*Instance, verdict) {
 	pattern, inner := r.Decl.Name.Args, in.outer
-	written := remember(in.info.memo.patterns, in.outer, r, nil, func(*Record) []Argument {
+	written := remember(&in.outer.memo().patterns, r, nil, func(*Record) []Argument {
 		return in.outer.explicit(primary, pattern)
 	})
 	if sameArguments(written, in.args) == no { // whatever is deduced, as for most of a template's specialisations

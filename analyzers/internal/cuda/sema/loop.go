@@ -47,7 +47,7 @@ func RunsOnce(s *syntax.Loop) bool {
 
 // Loop returns the shape of s. The caller must not change it.
 func (in *Instance) Loop(s *syntax.Loop) *LoopShape {
-	return remember(in.info.memo.loops, in, s, nil, in.readLoop)
+	return remember(&in.memo().loops, s, nil, in.readLoop)
 }
 
 type loopReader struct {

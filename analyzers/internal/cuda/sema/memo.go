@@ -20,59 +20,103 @@ func (info *Info) enter() bool {
 
 func (info *Info) leave() { info.depth-- }
 
-// A memo holds answers that can be worked out again. An edit of declarations empties it.
+// A memo holds the answers about one instance. They can be worked out again, and an edit of declarations drops them.
 type memo struct {
-	// edits counts the bodies that were replaced since it was made.
-	edits int
-
 	types       answers[syntax.Expr, *Type]
 	objectTypes answers[*Object, *Type]
-	undeclared  answers[*syntax.Name, *Type]
 	names       answers[*syntax.Name, reference]
 	values      answers[*Object, number]
 	callees     answers[*syntax.Call, *Func]
-	records     answers[*Record, *recordLayout]
-	patterns    answers[*Record, []Argument]
-	loops       answers[*syntax.Loop, *LoopShape]
-	// calls holds the last instantiation of each template function at each call.
-	calls answers[callSite, instantiation]
+	// calls holds the last instantiation of each function template at each call.
+	calls      answers[callSite, instantiation]
+	loops      answers[*syntax.Loop, *LoopShape]
+	undeclared answers[*syntax.Name, *Type]
+	records    answers[*Record, *recordLayout]
+	patterns   answers[*Record, []Argument]
 }
 
-type answers[K comparable, V any] map[question[K]]V
-
-type question[K comparable] struct {
-	in    *Instance
-	about K
+func (in *Instance) memo() *memo {
+	if in.answered == nil {
+		in.answered = new(memo)
+	}
+	return in.answered
 }
 
-func newMemo() memo {
-	return memo{
-		types: answers[syntax.Expr, *Type]{}, objectTypes: answers[*Object, *Type]{},
-		names: answers[*syntax.Name, reference]{}, values: answers[*Object, number]{},
-		callees: answers[*syntax.Call, *Func]{}, records: answers[*Record, *recordLayout]{},
-		loops: answers[*syntax.Loop, *LoopShape]{}, undeclared: answers[*syntax.Name, *Type]{},
-		patterns: answers[*Record, []Argument]{}, calls: answers[callSite, instantiation]{},
+func (info *Info) dropMemos() {
+	info.memoAge, info.root.answered = 0, nil
+	for _, in := range info.instances {
+		in.answered = nil
 	}
 }
 
-// age follows the replacement of a body. No answer about other code depends on one, unless it was folded. Those
-// about the old body are garbage, so the memo is emptied now and then.
-func (m *memo) age() {
+// ageMemos follows the replacement of a body. No answer about other code depends on one, unless it was folded. Those
+// about the old body are garbage, so all are dropped now and then.
+func (info *Info) ageMemos() {
 	const mostEdits = 64
-	m.edits++
-	if m.edits > mostEdits {
-		*m = newMemo()
+	info.memoAge++
+	if info.memoAge > mostEdits {
+		info.dropMemos()
+	}
+}
+
+// answers is a map whose zero value is ready. Most instances are asked little, and all at once, so a list that lies
+// in one place serves them better than a hash table, in which each answer costs a miss in the processor's cache.
+type answers[K comparable, V any] struct {
+	few []answer[K, V]
+	// many replaces few once that is too long to search.
+	many map[K]V
+}
+
+type answer[K comparable, V any] struct {
+	about K
+	value V
+}
+
+func (a *answers[K, V]) get(about K) (value V, known bool) {
+	if a.many != nil {
+		value, known = a.many[about]
+		return value, known
+	}
+	for i := range a.few {
+		if a.few[i].about == about {
+			return a.few[i].value, true
+		}
+	}
+	return value, false
+}
+
+func (a *answers[K, V]) set(about K, value V) {
+	const usual, most = 4, 32
+	for i := len(a.few) - 1; i >= 0; i-- {
+		if a.few[i].about == about {
+			a.few[i].value = value
+			return
+		}
+	}
+	if len(a.few) == most {
+		a.many = make(map[K]V, 2*most)
+		for _, known := range a.few {
+			a.many[known.about] = known.value
+		}
+		a.few = nil
+	}
+	switch {
+	case a.many != nil:
+		a.many[about] = value
+	case a.few == nil:
+		a.few = append(make([]answer[K, V], 0, usual), answer[K, V]{about, value})
+	default:
+		a.few = append(a.few, answer[K, V]{about, value})
 	}
 }
 
 // remember computes an answer once. A question that leads back to itself gets the answer circular.
-func remember[K comparable, V any](known answers[K, V], in *Instance, about K, circular V, compute func(K) V) V {
-	q := question[K]{in, about}
-	answer, ok := known[q]
+func remember[K comparable, V any](known *answers[K, V], about K, circular V, compute func(K) V) V {
+	value, ok := known.get(about)
 	if !ok {
-		known[q] = circular
-		answer = compute(about)
-		known[q] = answer
+		known.set(about, circular)
+		value = compute(about)
+		known.set(about, value)
 	}
-	return answer
+	return value
 }

@@ -18,7 +18,7 @@ func (in *Instance) Callee(call *syntax.Call) *Func {
 	case o == nil || len(o.Overloads) == 0 || len(o.Overloads) > maxOverloads:
 		return nil
 	case len(o.Overloads) > 1:
-		return remember(in.info.memo.callees, in, call, nil, in.chooseOverload)
+		return remember(&in.memo().callees, call, nil, in.chooseOverload)
 	case accepts(o.Overloads[0].Decl, len(call.Args), o.Overloads):
 		return o.Overloads[0]
 	}

@@ -41,7 +41,7 @@ func (info *Info) Redeclare(unit *preproc.Unit, change syntax.Change, wanted fun
 	info.objects = info.objects.moved(len(unit.Tokens), change.First, change.Shift)
 	added := extentOf(patch.Added)
 	info.objects.clear(added)
-	info.memo = newMemo()
+	info.dropMemos()
 
 	users, ok := info.usersOf(slices.Concat(gone, come), patch.Recast, added)
 	if !ok || !info.declareAll(patch.Added, home) {

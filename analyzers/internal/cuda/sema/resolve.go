@@ -205,7 +205,7 @@ func (r *resolver) introduce(o *Object) {
 		base := o.Decl.Type
 		if base.Name != nil && r.objects.get(base.Name.At) != nil {
 			named := r.objects.get(base.Name.At)
-			o.pending = append(o.pending, func() {
+			o.postpone(func() {
 				named.completed()
 				o.members = named.members
 			})

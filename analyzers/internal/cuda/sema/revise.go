@@ -59,7 +59,7 @@ func (info *Info) replaceBody(f *Func) (shift syntax.Shift, ok bool) {
 		return shift, false
 	}
 	info.objects = info.objects.moved(len(info.Unit.Tokens), braces.First, shift)
-	info.memo.age()
+	info.ageMemos()
 	before := len(info.Funcs) + len(info.Deferred)
 	if f.resolved {
 		(&resolver{Info: info, scope: f.params, fn: f}).node(f.Decl.Body())

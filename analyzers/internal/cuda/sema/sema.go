@@ -51,7 +51,8 @@ type Info struct {
 	// root binds nothing. Instances holds all the others, each once.
 	root      *Instance
 	instances map[string]*Instance // by key
-	memo      memo
+	// memoAge counts the bodies that were replaced since the instances' memos were dropped.
+	memoAge int
 	// depth and steps measure the question that is being answered.
 	depth, steps int
 }
@@ -78,6 +79,8 @@ const (
 type Object struct {
 	Name string
 	Kind ObjectKind
+	// isPending is true while pending holds anything. It lies beside the fields that every use reads.
+	isPending, isDefinitionPending bool
 	// Decl is nil for a function, a record and a namespace.
 	Decl *syntax.Var
 	// Func is the function that declares a Local or a Param.
@@ -98,8 +101,7 @@ type Object struct {
 	record          *Record
 	specialisations []*Record
 	// pending is the work that was put off until the object is used, such as resolving its declarations in headers.
-	pending             []func()
-	isDefinitionPending bool
+	pending []func()
 	// enum is the enumeration that the object names or belongs to, and previous the enumerator before this one.
 	enum     *syntax.Enum
 	previous *Object
@@ -244,7 +246,6 @@ func Check(unit *preproc.Unit, file *syntax.File, wanted func(lint.Span) bool) *
 
 		dispatches: map[*syntax.Call]*dispatch{},
 		instances:  map[string]*Instance{},
-		memo:       newMemo(),
 	}
 	info.root, info.global = &Instance{info: info}, info.newNamespace(nil, "")
 	r := &resolver{Info: info, scope: info.global}

@@ -21,7 +21,7 @@ func (in *Instance) TypeOf(x syntax.Expr) *Type {
 		return in.nameType(x)
 	}
 	if in != in.info.root {
-		return remember(in.info.memo.types, in, x, unknownType, in.typeOf)
+		return remember(&in.memo().types, x, unknownType, in.typeOf)
 	}
 	t, ok := in.info.types[x]
 	if !ok {
@@ -50,7 +50,7 @@ func (in *Instance) IsType(x syntax.Expr) bool {
 func (in *Instance) ObjectType(o *Object) *Type {
 	owner := in.owner(o.template)
 	if owner != in.info.root {
-		return remember(in.info.memo.objectTypes, owner, o, unknownType, owner.declaredType)
+		return remember(&owner.memo().objectTypes, o, unknownType, owner.declaredType)
 	}
 	if o.typ == nil {
 		o.typ = unknownType // for a declaration that refers to itself
@@ -151,7 +151,7 @@ func (in *Instance) NamedType(name *syntax.Name) *Type {
 	if name.Qualifier == nil && name.Args == nil { // not worth remembering
 		return in.undeclaredType(name)
 	}
-	return remember(in.info.memo.undeclared, in, name, unknownType, in.undeclaredType)
+	return remember(&in.memo().undeclared, name, unknownType, in.undeclaredType)
 }
 
 // repeatsHandle reports whether the alias o for t declares one of the toolkit's handles as the toolkit does, which

@@ -7,7 +7,7 @@ package trie
 
 // Each level of the trie consumes this many bits of a key. Narrow nodes keep the copying in Set cheap.
 const (
-	bits  = 3
+	bits  = 2
 	width = 1 << bits
 )
 
@@ -51,23 +51,23 @@ func (m Map[V]) Get(key int) (value V) {
 
 // Set returns m with key set to value.
 func (m Map[V]) Set(key int, value V) Map[V] {
+	if m.Get(key) == value {
+		return m
+	}
 	for !m.holds(key) {
 		m = m.deeper()
 	}
-	m.root = m.root.set(key, m.levels, value)
-	return m
-}
-
-func (n node[V]) set(key, level int, value V) node[V] {
-	i := slot(key, level)
-	if level == 0 {
-		values := contents(n.values)
-		values[i] = value
-		return node[V]{values: &values}
+	path := make([][width]node[V], m.levels) // the copies of the inner nodes, in one allocation
+	n := &m.root
+	for i := range path {
+		path[i] = contents(n.children)
+		n.children = &path[i]
+		n = &path[i][slot(key, m.levels-i)]
 	}
-	children := contents(n.children)
-	children[i] = children[i].set(key, level-1, value)
-	return node[V]{children: &children}
+	values := contents(n.values)
+	values[slot(key, 0)] = value
+	n.values = &values
+	return m
 }
 
 // contents returns a copy of an array. A nil one holds zeros.
@@ -76,17 +76,6 @@ func contents[T any](array *[width]T) (zeros [width]T) {
 		return zeros
 	}
 	return *array
-}
-
-// share returns whichever of a and b has the given contents, or else a new array.
-func share[T comparable](array [width]T, a, b *[width]T) *[width]T {
-	switch array {
-	case contents(a):
-		return a
-	case contents(b):
-		return b
-	}
-	return new(array)
 }
 
 // Merge returns a map that has the value of a and b for each key where they agree, and the result of resolve where they
@@ -106,19 +95,34 @@ func Merge[V comparable](a, b Map[V], resolve func(key int, a, b V) V) Map[V] {
 
 func merge[V comparable](a, b node[V], prefix, level int, resolve func(int, V, V) V) node[V] {
 	if level == 0 {
-		values := contents(a.values)
-		for i, other := range contents(b.values) {
-			if values[i] != other {
-				values[i] = resolve(prefix<<bits|i, values[i], other)
-			}
-		}
-		return node[V]{values: share(values, a.values, b.values)}
+		return node[V]{values: mergeArrays(a.values, b.values, func(i int, x, y V) V {
+			return resolve(prefix<<bits|i, x, y)
+		})}
 	}
-	children := contents(a.children)
-	for i, other := range contents(b.children) {
-		if children[i] != other {
-			children[i] = merge(children[i], other, prefix<<bits|i, level-1, resolve)
+	return node[V]{children: mergeArrays(a.children, b.children, func(i int, x, y node[V]) node[V] {
+		return merge(x, y, prefix<<bits|i, level-1, resolve)
+	})}
+}
+
+// mergeArrays returns an array with the result of resolve wherever a and b differ. That is a or b itself, if it can be.
+func mergeArrays[T comparable](a, b *[width]T, resolve func(i int, x, y T) T) *[width]T {
+	merged, isA, isB := contents(a), true, true
+	for i := range merged {
+		var y T
+		if b != nil {
+			y = b[i]
+		}
+		x := merged[i]
+		if x != y {
+			merged[i] = resolve(i, x, y)
+			isA, isB = isA && merged[i] == x, isB && merged[i] == y
 		}
 	}
-	return node[V]{children: share(children, a.children, b.children)}
+	switch {
+	case isA:
+		return a
+	case isB:
+		return b
+	}
+	return new(merged)
 }

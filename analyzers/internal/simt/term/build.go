@@ -22,6 +22,8 @@ type Builder struct {
 	chunks   [][]Term
 	count    int32
 	symbols  int64
+	// filled counts the slots of known that hold a term.
+	filled int
 	// small holds the least constants, once they are made.
 	small [64]*Term
 }
@@ -116,7 +118,7 @@ func (b *Builder) growTable() {
 
 // intern returns the canonical term equal to t. A new term inherits the dependencies of its operands.
 func (b *Builder) intern(t *Term) *Term {
-	if 2*int(b.count) >= len(b.known) { // linear probing slows down in a table that is over half full
+	if 2*b.filled >= len(b.known) { // linear probing slows down in a table that is over half full
 		b.growTable()
 	}
 	hash := t.hash()
@@ -147,6 +149,7 @@ func (b *Builder) intern(t *Term) *Term {
 	}
 	added := b.add(t)
 	*free = slot{hash, added.id}
+	b.filled++
 	return added
 }
 
