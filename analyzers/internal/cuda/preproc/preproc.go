@@ -28,7 +28,7 @@ const (
 	maxExpanded = 4_000_000
 	// maxPerUse bounds those of one use in which macros nest more than deepUse deep, as ones that double do.
 	// Nested dispatch macros can produce more, but nest less.
-	maxPerUse, deepUse = maxExpanded / 2, 20
+	maxPerUse, deepUse = maxExpanded / 8, 20
 )
 
 // Config is the environment of a run.
