@@ -31,7 +31,8 @@ func diagnoseLaunches(launches []*Launch) (causes []Cause) {
 	}
 	var order []key
 	sums := map[key]*sum{}
-	weight, whole := weigh(launches)
+	timed := slices.ContainsFunc(launches, func(l *Launch) bool { return l.has(Time) })
+	weight, whole := weigh(launches, timed)
 	for _, l := range launches {
 		kernel := kernelname.Name(l.Kernel)
 		for _, f := range l.diagnose() {
@@ -46,7 +47,6 @@ func diagnoseLaunches(launches []*Launch) (causes []Cause) {
 			s.gain, s.affected = s.gain+gain, s.affected+weight(l)
 		}
 	}
-	timed := slices.ContainsFunc(launches, func(l *Launch) bool { return l.has(Time) })
 	for _, k := range order {
 		s := sums[k]
 		if whole > 0 && percent(s.affected, whole) < leastKernelShare {
@@ -70,9 +70,9 @@ func diagnoseLaunches(launches []*Launch) (causes []Cause) {
 }
 
 // weigh returns the weight of a launch, and that of all. It is their time, or else their stall samples.
-func weigh(launches []*Launch) (weight func(*Launch) float64, whole float64) {
+func weigh(launches []*Launch, timed bool) (weight func(*Launch) float64, whole float64) {
 	weight = func(l *Launch) float64 { return float64(l.Duration()) }
-	if !slices.ContainsFunc(launches, func(l *Launch) bool { return l.has(Time) }) {
+	if !timed {
 		weight = func(l *Launch) float64 { return l.value(Samples) }
 	}
 	for _, l := range launches {

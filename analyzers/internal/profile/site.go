@@ -26,17 +26,6 @@ func (f Function) String() string {
 
 func (f Function) place() lint.Place { return lint.Place{File: f.File, Line: f.Line} }
 
-func baseName(path string) string { return shorten(path[strings.LastIndexAny(path, `/\`)+1:]) }
-
-// shorten makes a name fit in a sentence, on one line.
-func shorten(name string) string {
-	const longest = 80
-	if len(name) > longest {
-		name = name[:longest] + "…"
-	}
-	return strings.Join(strings.Fields(strings.ToValidUTF8(name, "")), " ")
-}
-
 // A site is what the host was doing at some moment.
 type site struct {
 	// owner is the innermost of the user's functions, or else the innermost annotation. It may be 0.

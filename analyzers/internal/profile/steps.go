@@ -2,14 +2,11 @@ package profile
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"sort"
 	"time"
-
-	"github.com/warplint/warplint/analyzers/internal/figure"
 )
 
 // A window is the steady part of a timeline, on the GPU that did the most.
@@ -192,19 +189,3 @@ func coldSteps(bounds []time.Duration) (cold int) {
 func (w window) perStep(d time.Duration) time.Duration { return d / time.Duration(max(w.steps, 1)) }
 
 func (w window) share(d time.Duration) float64 { return percent(d, w.gpu.Length()) }
-
-// shareText says how much of a step a time is, in all.
-func (w window) shareText(d time.Duration) string {
-	if w.steps == 0 {
-		return fmt.Sprintf("%s of the %s run", figure.Percent(w.share(d)), figure.Brief(w.gpu.Length()))
-	}
-	return fmt.Sprintf("%s of each %s step", figure.Percent(w.share(d)), figure.Brief(w.perStep(w.gpu.Length())))
-}
-
-// rate writes a total as what each step has of it.
-func (w window) rate(total float64, write func(float64) string) string {
-	if w.steps == 0 {
-		return write(total)
-	}
-	return write(total/float64(w.steps)) + " a step"
-}

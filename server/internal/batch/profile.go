@@ -2,22 +2,15 @@ package batch
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"compress/gzip"
 	"context"
-	"database/sql"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	_ "modernc.org/sqlite" // the driver for the exports of Nsight Systems
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/workspace"
@@ -96,8 +89,6 @@ func (r *Runner) asBinaryReport(
 	return nil, cause
 }
 
-var errPackedDatabase = errors.New("is a SQLite database, which can be read only as a plain file")
-
 func readProfileStream(
 	ctx context.Context, path string, format analyzers.ProfileFormat, in io.Reader, opts analyzers.Options,
 ) (*analyzers.Analysis, error) {
@@ -115,45 +106,6 @@ func readProfileStream(
 		return nil, err
 	}
 	return analyzers.ReadTrace(ctx, path, text, opts)
-}
-
-func (r *Runner) readDatabase(
-	ctx context.Context, path string, head []byte, opts analyzers.Options,
-) (*analyzers.Analysis, error) {
-	isExport := bytes.Contains(head, []byte("StringIds")) // the first table that nsys makes
-	switch {
-	case isGzipped(path):
-		return nil, errPackedDatabase
-	case isExport && r.Files.Size(path) < databaseSize(head):
-		return nil, analyzers.ErrProfileCutOff
-	}
-	// An immutable database takes no lock, and leaves no journal beside it.
-	address := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro&immutable=1",
-	}
-	db, err := sql.Open("sqlite", address.String())
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = db.Close() }() // it was only read
-	a, err := analyzers.ReadDatabase(ctx, path, db, opts)
-	if err != nil && !isExport && ctx.Err() == nil && !errors.Is(err, analyzers.ErrNoProfile) {
-		err = fmt.Errorf("%w, or %w", analyzers.ErrNoProfile, err)
-	}
-	return a, err
-}
-
-// databaseSize returns the size in bytes that a database's header gives.
-func databaseSize(head []byte) int64 {
-	const pageSizeAt, pagesAt, headerSize = 16, 28, 100
-	if len(head) < headerSize {
-		return headerSize
-	}
-	pageSize := int64(binary.BigEndian.Uint16(head[pageSizeAt:]))
-	if pageSize == 1 {
-		pageSize = 1 << 16
-	}
-	return pageSize * int64(binary.BigEndian.Uint32(head[pagesAt:]))
 }
 
 // isRendered reports whether a profile's analysis is of its summary, and not of its text.
@@ -192,44 +144,4 @@ func (r *Runner) Profile(ctx context.Context, path string, opts analyzers.Option
 		}
 	}
 	return a, ctx.Err()
-}
-
-func (r *Runner) profileOfFolder(ctx context.Context, dir string, opts analyzers.Options) (*analyzers.Analysis, error) {
-	traces := r.tracesIn(ctx, dir, "", opts)
-	jobs := analyzers.Jobs(traces)
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case len(traces) == 1:
-		return traces[0], nil
-	case len(jobs) != 1:
-		return nil, fmt.Errorf("holds %d readable PyTorch traces, which are not the ranks of one job; name a file",
-			len(traces))
-	}
-	job := analyzers.Together(jobs[0])
-	return jobs[0][slices.Index(job, analyzers.SlowestRank(job))].Within(jobs[0]), nil
-}
-
-// tracesIn reads the traces in a folder. If beside names one, it reads only the others, and only those of jobs.
-// A trace that cannot be read is left out, and the summary then counts its rank as missing.
-func (r *Runner) tracesIn(
-	ctx context.Context, dir, beside string, opts analyzers.Options,
-) (traces []*analyzers.Analysis) {
-	names, _ := r.Files.ReadDir(dir)
-	for _, name := range names {
-		path := filepath.Join(dir, name)
-		if path == beside || !strings.Contains(strings.ToLower(name), ".json") || ctx.Err() != nil {
-			continue
-		}
-		head := r.head(path)
-		if formatOf(path, head) != analyzers.TorchTrace || beside != "" &&
-			!bytes.Contains(head, []byte("distributedInfo")) {
-			continue
-		}
-		a, err := r.readProfileFile(ctx, path, head, opts)
-		if err == nil {
-			traces = append(traces, a)
-		}
-	}
-	return traces
 }

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -128,26 +126,13 @@ func (c *checker) run(cmd *cobra.Command, f *checkFlags, args []string) error {
 	return c.status(w.Close())
 }
 
-// writeBaseline leaves an old baseline as it is unless the whole check succeeds.
-func (c *checker) writeBaseline(ctx context.Context, inputs []batch.Input, path string) error {
-	old, err := workspace.NewSnapshot(nil).ReadOnce(path)
-	_, notOurs := baseline.Parse(old)
-	if err == nil && strings.TrimSpace(old) != "" && notOurs != nil {
-		return fmt.Errorf("%s exists and is not a baseline, so it is left alone", path)
+// listedFixes returns a test of whether a report lists a fix. Each costs an analysis to verify, so
+// text leaves out those that no flag applies.
+func listedFixes(format string, hints bool) func(*analyzers.Finding, analyzers.Fix) bool {
+	return func(f *analyzers.Finding, offered analyzers.Fix) bool {
+		if format == "text" {
+			return !offered.Silences && (hints || f.Severity > analyzers.Hint)
+		}
+		return format != "github" || offered.Level == analyzers.Shown
 	}
-	c.uncapped = true
-	var text strings.Builder
-	w := baseline.NewWriter(&text)
-	c.check(ctx, inputs, w.Add)
-	if c.troubled || w.Close() != nil {
-		return fmt.Errorf("%s was not written, since the check was not done in full", path)
-	}
-	_, release := holdSignals(ctx)
-	defer release()
-	err = workspace.Write(path, []byte(text.String()))
-	if err != nil {
-		return fmt.Errorf("%s was not written: %w", path, workspace.Cause(err))
-	}
-	say(c.stderr, "wrote %s to %s", report.Count(w.Count(), "finding"), path)
-	return nil
 }

@@ -30,7 +30,7 @@ func (r repair) paths() []string {
 // round touch nothing that another's were verified against.
 type repairer struct {
 	checker *checker
-	request repair
+	result  repair
 	levels  []analyzers.FixLevel
 	bounds  *bounds
 	// jobs holds one for each input, in order, and readers those that read each path.
@@ -54,7 +54,7 @@ type job struct {
 // repair applies fixes to the inputs that args named.
 func (c *checker) repair(ctx context.Context, args []string, inputs []batch.Input, levels []analyzers.FixLevel) repair {
 	r := &repairer{
-		checker: c, request: repair{map[string]string{}, map[string]string{}},
+		checker: c, result: repair{map[string]string{}, map[string]string{}},
 		levels: levels, bounds: newBounds(args, inputs), revisions: map[string]int{},
 	}
 	for _, in := range inputs {
@@ -71,7 +71,7 @@ func (c *checker) repair(ctx context.Context, args []string, inputs []batch.Inpu
 	for _, path := range slices.Sorted(maps.Keys(r.bounds.escapes)) {
 		say(c.stderr, "%s: not fixed: it is a link to a file outside the checked folder", c.name(path))
 	}
-	return r.request
+	return r.result
 }
 
 // refresh analyses the inputs that are stale.
@@ -84,7 +84,7 @@ func (r *repairer) refresh(ctx context.Context) {
 			stale[j.input.Path], inputs = j, append(inputs, j.input)
 		}
 	}
-	for o := range r.checker.analyze(ctx, maps.Clone(r.request.after), inputs) {
+	for o := range r.checker.analyze(ctx, maps.Clone(r.result.after), inputs) {
 		if o.Err == nil {
 			r.gather(stale[o.Input.Path], o)
 		}
@@ -182,10 +182,10 @@ func (r *repairer) apply(files [][]analyzers.Edit) {
 	for _, edits := range files {
 		doc := edits[0].Doc
 		if r.revisions[doc.Path] == 0 {
-			r.request.before[doc.Path] = doc.Text
+			r.result.before[doc.Path] = doc.Text
 		}
 		r.revisions[doc.Path]++
-		r.request.after[doc.Path] = analyzers.Apply(edits...)
+		r.result.after[doc.Path] = analyzers.Apply(edits...)
 		for _, j := range r.readers[doc.Path] {
 			j.stale = true
 		}
@@ -195,16 +195,5 @@ func (r *repairer) apply(files [][]analyzers.Edit) {
 		if j.settled && slices.ContainsFunc(r.affected(j), func(other *job) bool { return other.stale }) {
 			j.settled = false
 		}
-	}
-}
-
-// listedFixes returns a test of whether a report lists a fix. Each costs an analysis to verify, so
-// text leaves out those that no flag applies.
-func listedFixes(format string, hints bool) func(*analyzers.Finding, analyzers.Fix) bool {
-	return func(f *analyzers.Finding, offered analyzers.Fix) bool {
-		if format == "text" {
-			return !offered.Silences && (hints || f.Severity > analyzers.Hint)
-		}
-		return format != "github" || offered.Level == analyzers.Shown
 	}
 }

@@ -95,8 +95,8 @@ func (s *Search) isOwn(path string) bool {
 	return !installed && !s.source(path).plan().Excluded
 }
 
-// LogName returns what to call the log at path, which may be empty.
-func LogName(path string) string {
+// logName returns what to call the log at path, which may be empty.
+func logName(path string) string {
 	if path == "" {
 		return "pasted log"
 	}

@@ -35,7 +35,7 @@ func (s *Search) Gauges(log *analyzers.Analysis, path string) (gauges []Gauge) {
 		}
 		for _, site := range match.Sites {
 			if site.Doc.Path == path {
-				gauges = append(gauges, Gauge{site, LogName(log.Document().Path) + ": " + figures, m.Span})
+				gauges = append(gauges, Gauge{site, logName(log.Document().Path) + ": " + figures, m.Span})
 			}
 		}
 	}
@@ -51,7 +51,7 @@ func (s *Search) lineGauges(log *analyzers.Analysis, m analyzers.Measurement, pa
 	if !match.Certain || match.Sites[0].Doc.Path != path || match.Sites[0].Edited {
 		return nil
 	}
-	from := LogName(log.Document().Path)
+	from := logName(log.Document().Path)
 	if s.source(path).changedAround(match.Sites[0].Span) {
 		from += ", before this code changed"
 	}

@@ -65,7 +65,7 @@ type blame struct {
 }
 
 func (s *Search) mark(log *analyzers.Document, f *analyzers.Finding, place analyzers.Place, site Site) Mark {
-	name := LogName(log.Path)
+	name := logName(log.Path)
 	m := Mark{doc: site.Doc}
 	m.cause, m.certain = s.explain(f, site)
 	_, wasExplained := s.tracker.explained.Load(blame{place, f.Rule})
@@ -106,7 +106,7 @@ func confirm(cause, f *analyzers.Finding, log *analyzers.Document, outdated bool
 	evidence := analyzers.Related{Doc: log, Span: f.Span, Message: "reported here, for an earlier version of this file"}
 	if !outdated {
 		evidence.Message = "reported here"
-		confirmed.Message += " (confirmed by " + LogName(log.Path) + ")"
+		confirmed.Message += " (confirmed by " + logName(log.Path) + ")"
 		confirmed.Severity = max(cause.Severity, f.Severity)
 	}
 	confirmed.Related = slices.Concat([]analyzers.Related{evidence}, cause.Related)

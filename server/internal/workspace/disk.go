@@ -7,14 +7,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
-// MaxFileSize is the most that is read from one file or stream, in bytes.
-const MaxFileSize = 512 << 20
+// maxFileSize is the most that is read from one file or stream, in bytes.
+const maxFileSize = 512 << 20
 
 var (
-	errTooLarge   = fmt.Errorf("is larger than the limit of %d MiB", MaxFileSize>>20)
+	errTooLarge   = fmt.Errorf("is larger than the limit of %d MiB", maxFileSize>>20)
 	errNotRegular = errors.New("is not a regular file")
 )
 
@@ -35,7 +34,7 @@ func readRegular(path string) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, errNotRegular
-	case info.Size() > MaxFileSize:
+	case info.Size() > maxFileSize:
 		return nil, errTooLarge
 	case info.Size() == 0: // also the files of /proc, some of which never end
 		return nil, nil
@@ -50,11 +49,11 @@ func readRegular(path string) ([]byte, error) {
 
 func readAll(r io.Reader, sizeHint int) ([]byte, error) {
 	buf := bytes.NewBuffer(make([]byte, 0, sizeHint+bytes.MinRead))
-	_, err := buf.ReadFrom(io.LimitReader(r, MaxFileSize+1))
+	_, err := buf.ReadFrom(io.LimitReader(r, maxFileSize+1))
 	if err != nil {
 		return nil, err
 	}
-	if buf.Len() > MaxFileSize {
+	if buf.Len() > maxFileSize {
 		return nil, errTooLarge
 	}
 	return buf.Bytes(), nil
@@ -76,30 +75,4 @@ func isRegular(path string, entry fs.DirEntry) bool {
 	}
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
-}
-
-// subfolders returns the paths of the folders directly in dir.
-func subfolders(dir string) (paths []string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if entry.IsDir() {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return paths
-}
-
-// Name returns path as a user in dir would write it.
-func Name(dir, path string) string {
-	rel, ok := Within(dir, path)
-	if ok {
-		return rel
-	}
-	return path
-}
-
-// Within returns path relative to dir, if it is dir or lies below it.
-func Within(dir, path string) (rel string, ok bool) {
-	rel, err := filepath.Rel(dir, path)
-	return rel, err == nil && filepath.IsLocal(rel)
 }

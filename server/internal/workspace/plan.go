@@ -2,11 +2,8 @@ package workspace
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/config"
@@ -85,62 +82,4 @@ func withBuild(chosen, built analyzers.Target) analyzers.Target {
 	chosen.Defines = slices.Concat(built.Defines, chosen.Defines)
 	chosen.IncludePaths = slices.Concat(chosen.IncludePaths, built.IncludePaths)
 	return chosen
-}
-
-// key returns a path relative to its project's root: the folder of its configuration, or else its repository,
-// or else the workspace folder.
-func (s *Snapshot) key(path, root string, file *config.File) string {
-	if file != nil {
-		root = file.Dir()
-	} else if path != "" {
-		top, ok := s.repository(filepath.Dir(path))
-		if ok {
-			root = top
-		}
-	}
-	rel, _ := Within(root, path)
-	return filepath.ToSlash(rel)
-}
-
-// Config returns the configuration file of the document at path, or nil, and the
-// paths that it tried.
-func (s *Snapshot) Config(path, root string) (_ *config.File, tried []string) {
-	switch {
-	case path != "":
-		return s.findConfig(filepath.Dir(path))
-	case root != "":
-		return s.findConfig(root)
-	}
-	return nil, nil
-}
-
-// findConfig returns the configuration file in dir or nearest above it, and the
-// paths that it tried.
-func (s *Snapshot) findConfig(dir string) (_ *config.File, tried []string) {
-	for {
-		path := filepath.Join(dir, config.FileName)
-		tried = append(tried, path)
-		file, err := s.configs.get(path, s.parseConfig)
-		if err == nil {
-			return file, tried
-		}
-		if dir == filepath.Dir(dir) {
-			return nil, tried
-		}
-		dir = filepath.Dir(dir)
-	}
-}
-
-// parseConfig fails only if there is no such file. One that cannot be read is
-// a configuration with a problem, so that it is never passed over in silence.
-func (s *Snapshot) parseConfig(path string) (*config.File, error) {
-	text, err := s.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil, err
-	}
-	file := config.Parse(path, text)
-	if err != nil {
-		file.Problems = append(file.Problems, config.Problem{Message: Cause(err).Error()})
-	}
-	return file, nil
 }

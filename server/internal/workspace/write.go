@@ -77,31 +77,6 @@ func Write(path string, data []byte) error {
 	return overwrite(path, data, info.Size())
 }
 
-// linkTarget returns the path that the symbolic link at path leads to, even if nothing is there, or else path.
-func linkTarget(path string) string {
-	const mostLinks = 40
-	for range mostLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(RealPath(filepath.Dir(path)), target)
-		}
-		path = target
-	}
-	return path
-}
-
-// RealPath returns path with its symbolic links resolved or, if it leads nowhere, as it is.
-func RealPath(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return path
-	}
-	return resolved
-}
-
 // replace writes a new file beside path, and renames it. Old describes the file at path, or is nil.
 func replace(path string, data []byte, old fs.FileInfo) error {
 	mode := fs.FileMode(0o666)

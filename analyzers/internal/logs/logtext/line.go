@@ -183,21 +183,3 @@ func Take(seq iter.Seq[Line], n int) []Line {
 	}
 	return taken
 }
-
-// Lower is like strings.ToLower, but changes only ASCII and so keeps every offset.
-func Lower(s string) string {
-	var short [256]byte // most lines fit, and are then copied to the heap only once
-	b := append(short[:0], s...)
-	for i, c := range b {
-		b[i] = lowerCase[c]
-	}
-	return string(b)
-}
-
-var lowerCase = func() (table [256]byte) {
-	for c := range table {
-		table[c] = byte(c)
-	}
-	copy(table['A':], "abcdefghijklmnopqrstuvwxyz")
-	return table
-}()

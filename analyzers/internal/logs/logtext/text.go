@@ -44,3 +44,21 @@ func CountLines(text string) int {
 
 // IsOnly reports whether l.Full.S[start:end] stands alone on its line, as the title of a forum thread would.
 func (l Line) IsOnly(start, end int) bool { return l.Full.S[start:end] == strings.TrimSuffix(l.S, ".") }
+
+// Lower is like strings.ToLower, but changes only ASCII and so keeps every offset.
+func Lower(s string) string {
+	var short [256]byte // most lines fit, and are then copied to the heap only once
+	b := append(short[:0], s...)
+	for i, c := range b {
+		b[i] = lowerCase[c]
+	}
+	return string(b)
+}
+
+var lowerCase = func() (table [256]byte) {
+	for c := range table {
+		table[c] = byte(c)
+	}
+	copy(table['A':], "abcdefghijklmnopqrstuvwxyz")
+	return table
+}()

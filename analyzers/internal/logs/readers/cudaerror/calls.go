@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/logs/logtext"
 	"github.com/warplint/warplint/analyzers/internal/logs/readers/sanitizer"
@@ -74,3 +75,28 @@ func readProbe(s *scan.Scanner, line logtext.Line, err Mention, call string, bac
 	}
 	return false
 }
+
+var apiCall = lazy.New(`\bcu(?:da)?(?:[A-Z][a-z]|GL)\w+`)
+
+// failedCall returns the first function of CUDA's that line names, less those that only handle errors.
+func failedCall(line string) string {
+	for at := strings.Index(line, "cu"); at >= 0; at = indexFrom(line, "cu", at+1) {
+		rest := strings.TrimPrefix(line[at+2:], "da")
+		if rest == "" || rest[0] < 'A' || rest[0] > 'Z' || at > 0 && isLetter(line[at-1]) {
+			continue
+		}
+		name := apiCall.FindString(line[at:min(at+80, len(line))])
+		if name != "" && strings.HasPrefix(line[at:], name) && !isFileName(line[at+len(name):]) &&
+			!logtext.HasAny(name, "Error", "Check", "Safe", "Success", "Status", "Assert", "Result", "Exception") {
+			return name
+		}
+	}
+	return ""
+}
+
+// isFileName reports whether what follows a name makes it a source file's.
+func isFileName(after string) bool {
+	return strings.HasPrefix(after, ".c") || strings.HasPrefix(after, ".h")
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' }

@@ -4,6 +4,7 @@ package cudaerror
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -111,4 +112,18 @@ func readUnnamedError(s *scan.Scanner, line logtext.Line) bool {
 		c.Explain("Look at the call at that place in the source, and have the program print `cudaGetErrorName`.")
 	}
 	return true
+}
+
+// phrases returns what a line must hold to give an error: a name, a message, or the words before a number.
+func phrases() []string {
+	calls := strings.Fields(`cudamalloc cudamem cudafree cudahost cudaevent cudastream cudalaunch cudadevice
+		cudathread cudaget cudaset cudafunc cudagraph cudaipc cudacreate cudabind
+		cuinit cumem culaunch cudevice cuctx custream cumodule cuevent culink`)
+	return slices.Concat(errorMessages(), interopPhrases, calls, []string{
+		"cudaerror", "cuda_error", "curesult", "cuda_check", "cuda err", "cuda: error", "cuda] error", "cuda fail",
+		"cuda runtime error", "cuda driver error", "cuda api error", "cuda call", "cudaexception",
+		"cuda initialization fail", "cuda status", "cuda returned", "cuda driver api error", "cuda runtime api error",
+		"cudasuccess (", "cuda_success (", "pycuda._driver", "returned error", "failed with error", "cuda api failed",
+		"cuda kernel failed", "synchronize returned", "synchronize failed", "in cuda queue",
+	})
 }

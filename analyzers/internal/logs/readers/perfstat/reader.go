@@ -90,7 +90,7 @@ func readPerfReport(s *scan.Scanner, line logtext.Line) (report *perfReport, las
 	}
 	for above := range line.Above() {
 		if s.Taken(above) || !add(above) {
-			command, ownOnly, titled := ParseTitle(above.S)
+			command, ownOnly, titled := parseTitle(above.S)
 			report.workload, report.ownOnly, report.titled = strings.Fields(command), ownOnly, titled
 			break
 		}

@@ -113,9 +113,9 @@ func bytesOf(value, unit string) (float64, bool) {
 	return 0, false
 }
 
-// ParseTitle reads the line above the counters. It returns the command that was
+// parseTitle reads the line above the counters. It returns the command that was
 // measured, if it names one, and whether the cores' counters followed only that or a process.
-func ParseTitle(line string) (command string, ownOnly, ok bool) {
+func parseTitle(line string) (command string, ownOnly, ok bool) {
 	m := title.FindStringSubmatch(line)
 	if m == nil || m[1] == "system wide" || strings.HasPrefix(m[1], "CPU(s) ") {
 		return "", false, m != nil

@@ -68,8 +68,6 @@ type Site struct {
 	lint.Place
 	// Operation is "Read" or "Write" in a race.
 	Operation string
-	// Printed is the frame as the line gives it.
-	Printed string
 }
 
 const count = `(\d[\d.,' ]*)`
@@ -246,7 +244,7 @@ func (r *Record) addSide(text string) {
 
 func (r *Record) addSite(operation, frame string) {
 	const most = 8
-	site := Site{kernelname.At(frame), operation, frame}
+	site := Site{kernelname.At(frame), operation}
 	n := len(r.Sites)
 	if n == 0 || n < most && (r.Sites[n-1].Place != site.Place || r.Sites[n-1].Operation != operation) {
 		r.Sites = append(r.Sites, site)

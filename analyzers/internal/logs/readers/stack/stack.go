@@ -91,8 +91,8 @@ func parseUnixFrame(line string) (Frame, bool) {
 	return f, true
 }
 
-// IsFiller reports whether line is something that debuggers print between frames.
-func IsFiller(line string) bool { return filler.MatchString(line) }
+// isFiller reports whether line is something that debuggers print between frames.
+func isFiller(line string) bool { return filler.MatchString(line) }
 
 // IsSystem reports whether f is in the operating system or its C runtime.
 func (f Frame) IsSystem() bool { return slices.Contains(systemModules, f.Module) }

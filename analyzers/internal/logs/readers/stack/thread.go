@@ -61,7 +61,7 @@ func stackAround(line logtext.Line) *callStack {
 }
 
 func (s *callStack) add(line logtext.Line) bool {
-	if IsFiller(line.S) {
+	if isFiller(line.S) {
 		s.remarks = append(s.remarks, line)
 		return true
 	}

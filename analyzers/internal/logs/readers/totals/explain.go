@@ -10,8 +10,8 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/profile"
 )
 
-// ExplainColumn returns Markdown about the column that a word of a header names, or "".
-func ExplainColumn(word string) string {
+// explainColumn returns Markdown about the column that a word of a header names, or "".
+func explainColumn(word string) string {
 	meaning := map[string]string{
 		"Time": "The total of all the row's calls. As a percentage it is the row's share of its own section, " +
 			"not of the run.",

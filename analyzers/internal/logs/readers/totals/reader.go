@@ -73,7 +73,7 @@ func endsProfile(line string) bool {
 
 func explainHeader(s *scan.Scanner, line logtext.Line) {
 	for _, at := range columnName.FindAllStringIndex(line.S, 64) {
-		text := ExplainColumn(line.S[at[0]:at[1]])
+		text := explainColumn(line.S[at[0]:at[1]])
 		if text != "" {
 			s.Note(line.Span(at[0], at[1]), func() string { return text })
 		}

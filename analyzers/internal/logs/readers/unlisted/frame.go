@@ -26,8 +26,8 @@ var packages = []*Family{
 	},
 }
 
-// OfFrame returns the family of a GPU package whose folder text names, or nil.
-func OfFrame(text string) *Family {
+// familyOfFrame returns the family of a GPU package whose folder text names, or nil.
+func familyOfFrame(text string) *Family {
 	text = strings.ReplaceAll(text, `\`, "/")
 	for _, f := range packages {
 		for _, folder := range f.words {

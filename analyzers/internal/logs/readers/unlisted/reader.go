@@ -25,8 +25,8 @@ const (
 var (
 	exception = lazy.New(`^[\w.]+Error: \S`)
 
-	marks    = sync.OnceValue(func() *prefilter.Set { return prefilter.New(Marks()) })
-	subjects = sync.OnceValue(func() *prefilter.Set { return prefilter.New(Subjects()) })
+	marks    = sync.OnceValue(func() *prefilter.Set { return prefilter.New(markWords()) })
+	subjects = sync.OnceValue(func() *prefilter.Set { return prefilter.New(subjectWords()) })
 )
 
 // mayBeUnlisted reports whether the raw line in extent is worth cleaning for read. Most lines with the word
@@ -41,7 +41,7 @@ func mayBeUnlisted(w *logtext.Window, extent lint.Span) bool {
 	}
 	const framesReach = 600
 	above := lint.Span{Start: max(extent.Start-framesReach, w.Base), End: extent.Start}
-	return marked && strings.Contains(line, "Error") && OfFrame(w.Raw(above)) != nil
+	return marked && strings.Contains(line, "Error") && familyOfFrame(w.Raw(above)) != nil
 }
 
 // raisedInPackage returns the failure on a line that ends a Python traceback whose innermost frame is in a GPU package.
@@ -49,7 +49,7 @@ func raisedInPackage(line logtext.Line) (Failure, bool) {
 	if exception.MatchString(line.S) {
 		for _, above := range logtext.Take(line.Above(), 3) {
 			if strings.HasPrefix(above.S, `File "`) {
-				f := OfFrame(above.S)
+				f := familyOfFrame(above.S)
 				return Failure{Family: f, Start: line.Lead()}, f != nil
 			}
 		}
@@ -67,7 +67,7 @@ func isMeasure(text string) bool {
 }
 
 // Reader reads failures whose wording no other reader knows.
-var Reader = scan.Reader{Phrases: Marks(), Read: read, Screen: mayBeUnlisted}
+var Reader = scan.Reader{Phrases: markWords(), Read: read, Screen: mayBeUnlisted}
 
 // read takes a line that is plainly a failure of a GPU tool or library, in words that no other reader knows.
 func read(s *scan.Scanner, line logtext.Line) bool {
@@ -76,7 +76,7 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 		return false
 	}
 	lower, lead := logtext.Lower(text), line.Lead()
-	f, ok := Judge(text, lower, lead)
+	f, ok := judge(text, lower, lead)
 	if !ok {
 		f, ok = raisedInPackage(line)
 	}
