@@ -74,8 +74,12 @@ func (j judge) smallGrid() (finding, bool) {
 	c := Cause{Bottleneck: SmallGrid, Title: "too few blocks", Mark: j.Metrics[GridSize].Mark}
 	blocks, units := j.value(GridSize), j.value(Multiprocessors)
 	if blocks > 0 && blocks < units*0.75 {
-		c.Message = fmt.Sprintf("launches only %s on %s multiprocessors, so most of the GPU is idle",
-			figure.Counted(blocks, "block"), figure.Grouped(units))
+		idle := "most"
+		if 2*blocks >= units {
+			idle = "part"
+		}
+		c.Message = fmt.Sprintf("launches only %s on %s multiprocessors, so %s of the GPU is idle",
+			figure.Counted(blocks, "block"), figure.Grouped(units), idle)
 		c.Detail = "Low occupancy, stalls and idle pipelines only follow from that."
 		a, _ := j.on(FewBlocks)
 		return j.support(c, a, FewWaves), true

@@ -123,6 +123,16 @@ func TestCountersAloneShowACause(t *testing.T) {
 	}
 }
 
+func TestASmallGridSaysHowMuchIsIdle(t *testing.T) {
+	for blocks, want := range map[float64]string{49: "most of the GPU", 70: "part of the GPU"} {
+		run := counted("f()", map[string]float64{profile.GridSize: blocks, profile.Multiprocessors: 100})
+		causes := profile.Diagnose(run)
+		if len(causes) != 1 || !strings.Contains(causes[0].Message, want) {
+			t.Errorf("%v blocks: %v", blocks, causes)
+		}
+	}
+}
+
 func TestASummarySaysWhatItLeftOut(t *testing.T) {
 	for want, run := range map[string]*profile.Run{
 		"Of 2 GPUs, only the busiest is judged: device 1": timeline(t, 5, 8),
