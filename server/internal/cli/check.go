@@ -83,12 +83,7 @@ func (c *checker) run(cmd *cobra.Command, f *checkFlags, args []string) error {
 	if i >= 0 && (f.fix || f.diff) {
 		return fmt.Errorf("%s is a stream, and only files can be fixed", inputs[i].Name)
 	}
-	hasSource := slices.ContainsFunc(inputs, func(in batch.Input) bool {
-		return analyzers.IsSource(in.Path) || analyzers.IsPython(in.Path)
-	})
-	if hasSource {
-		allowHeap(checkHeap)
-	}
+	allowHeap(checkHeap)
 
 	ctx, out, screen := cmd.Context(), c.progress.beside(cmd.OutOrStdout()), screenOf(cmd.OutOrStdout())
 	opts := report.Options{
@@ -115,6 +110,9 @@ func (c *checker) run(cmd *cobra.Command, f *checkFlags, args []string) error {
 	}
 	w := formats[f.format](out, opts)
 	c.listsFix = listedFixes(f.format, opts.Hints)
+	hasSource := slices.ContainsFunc(inputs, func(in batch.Input) bool {
+		return analyzers.IsSource(in.Path) || analyzers.IsPython(in.Path)
+	})
 	if hasSource && !f.noCache {
 		store := openCache(fmt.Sprint(f.format, opts.Hints))
 		if store != nil {

@@ -9,7 +9,7 @@ import (
 // The memory, in bytes, near which garbage is collected more often.
 const checkHeap, serverHeap = 900e6, 420e6
 
-// allowHeap trades memory for time up to a limit, since the analysis of source makes much garbage.
+// allowHeap trades memory for time up to a limit, since an analysis makes much garbage.
 // Go's own variables win.
 func allowHeap(limit int64) {
 	const growthPercent = 300
