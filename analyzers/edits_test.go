@@ -286,3 +286,35 @@ func TestTypingPostponesLaunchesButDropsNoFinding(t *testing.T) {
 		previous = a
 	}
 }
+
+// Each text follows from the one before by an edit that is made in place, near a local class or a prototype.
+func TestEditsBesideLocalClassesAndPrototypes(t *testing.T) {
+	const text = `
+void fill(float *p, int bytes = size);
+%s
+void first() { struct Buffer { float *p; Buffer() { cudaMalloc(&p, size); } ~Buffer() { %s } } b; }
+void second() { float *p; cudaMalloc(&p, 4); cudaMemset(p, 0, size); fill(p); %s }
+`
+	var warm analyzers.Engine
+	results := map[string]bool{}
+	for _, parts := range [][]any{
+		{"", "cudaFree(p);", ""},
+		{"const int size = 8;", "cudaFree(p);", ""},
+		{"const int size = 8;", "free(p);", ""},
+		{"const int size = 8;", "free(p);", "struct Late { void end(float *p) { cudaFree(p); cudaFree(p); } };"},
+		{"const int size = 4;", "free(p);", "struct Late { void end(float *p) { cudaFree(p); cudaFree(p); } };"},
+		{"const int size = 4;", "free(p);", "cudaFree(p);"},
+		{"", "free(p);", "cudaFree(p);"},
+	} {
+		doc := &analyzers.Document{Path: "a.cu", Text: fmt.Sprintf(text, parts...)}
+		got, err := warm.Analyze(t.Context(), doc, analyzers.Options{})
+		want := analyze(t, doc, analyzers.Options{})
+		if err != nil || !slices.Equal(report(got), report(want)) {
+			t.Fatalf("with %q: %v, got %q, want %q", parts, err, verdicts(got), verdicts(want))
+		}
+		results[fmt.Sprint(verdicts(got))] = true
+	}
+	if len(results) < 5 {
+		t.Errorf("the edits gave only %d different results", len(results))
+	}
+}

@@ -29,12 +29,12 @@ func (info *Info) Redeclare(unit *preproc.Unit, change syntax.Change, wanted fun
 		home = o.members
 	}
 	inHeader := func(name string) bool { return home.names[name] != nil && home.history.names[name] < unit.Headers }
-	if !wasPlain || !isPlain || info.hasLocalMethods || slices.ContainsFunc(slices.Concat(gone, come), inHeader) {
+	if !wasPlain || !isPlain || slices.ContainsFunc(slices.Concat(gone, come), inHeader) {
 		return nil, false
 	}
 	info.Unit, info.wanted = unit, wanted
 	r := &Revision{Shift: change.Shift, Removed: info.undeclare(patch, home, gone)}
-	if slices.ContainsFunc(r.Removed, func(f *Func) bool { return f.folded }) {
+	if slices.ContainsFunc(r.Removed, func(f *Func) bool { return f.folded || f.isLocal }) {
 		return nil, false
 	}
 	info.File.Apply(patch)
@@ -48,12 +48,12 @@ func (info *Info) Redeclare(unit *preproc.Unit, change syntax.Change, wanted fun
 		return nil, false
 	}
 	for _, f := range users {
-		_, ok = info.replaceBody(f)
+		_, ok = info.replaceBody(f, r)
 		if !ok {
 			return nil, false
 		}
 	}
-	r.Edited = slices.Concat(users, info.funcsIn(added))
+	r.Edited = append(r.Edited, info.funcsIn(added)...)
 	return r, info.isAsWanted()
 }
 
@@ -163,12 +163,29 @@ func (info *Info) usersOf(declared, recast []string, added syntax.Range) (users 
 			braces, replaceable := f.Decl.Braces()
 			return replaceable && braces.First < i && i < braces.Last
 		})
+		if at < 0 && !slices.Contains(recast, tokens[i].Text) && info.isUnresolved(i) {
+			continue
+		}
 		if at < 0 || len(users) == maxUsers {
 			return nil, false
 		}
 		users, i = append(users, funcs[at]), funcs[at].Decl.Last
 	}
 	return users, true
+}
+
+// isUnresolved reports whether the token at an index lies in the parameters or the body of a function, and nobody has
+// asked for those yet. They will be read with the names of that time.
+func (info *Info) isUnresolved(index int) bool {
+	decl := info.File.FuncAt(index)
+	if decl == nil || index <= decl.Name.Last {
+		return false
+	}
+	o := cmp.Or(info.objects.get(decl.Name.At), &Object{})
+	return slices.ContainsFunc(o.Overloads, func(f *Func) bool {
+		braces, deferred := decl.Braces()
+		return f.Decl == decl && (f.params == nil || !f.resolved && deferred && index > braces.First)
+	})
 }
 
 // mayNameGlobal reports whether the identifier at an index may stand for something in a namespace.
@@ -199,11 +216,8 @@ func (info *Info) declareAll(decls []syntax.Stmt, home *scope) bool {
 			}
 		}
 	}
-	inOrder := func(f, g *Func) int { return cmp.Compare(f.Decl.First, g.Decl.First) }
-	slices.SortFunc(info.Funcs, inOrder)
-	slices.SortFunc(info.Deferred, inOrder)
 	info.resolveBodies()
-	return !info.hasLocalMethods
+	return true
 }
 
 // looksAhead reports whether decl, outside any function, has been bound to something that is declared after it.

@@ -27,8 +27,10 @@ func (info *Info) Revise(unit *preproc.Unit, f *Func, wanted func(lint.Span) boo
 		info.File.Rebase(unit.Tokens)
 		return &Revision{}, info.isAsWanted()
 	}
-	shift, ok := info.replaceBody(f)
-	return &Revision{Edited: []*Func{f}, Shift: shift}, ok && info.isAsWanted()
+	r := &Revision{}
+	shift, ok := info.replaceBody(f, r)
+	r.Shift = shift
+	return r, ok && info.isAsWanted()
 }
 
 // isAsWanted reports whether Funcs still holds just the functions that are wanted.
@@ -37,15 +39,13 @@ func (info *Info) isAsWanted() bool {
 	return !slices.ContainsFunc(info.Funcs, unwanted) && !slices.ContainsFunc(info.Deferred, info.wants)
 }
 
-// replaceBody fails for a body with a local class, whose methods are among the file's functions,
-// and for one that constants were computed with, on which any type may depend.
-func (info *Info) replaceBody(f *Func) (shift syntax.Shift, ok bool) {
-	if f.folded {
-		return shift, false
-	}
+// replaceBody adds f to r, with the methods of its local classes as they were and as they are. It fails if those are
+// not all wanted, and for a body that constants were computed with, on which any type may depend.
+func (info *Info) replaceBody(f *Func, r *Revision) (shift syntax.Shift, ok bool) {
 	braces, _ := f.Decl.Braces()
-	local := func(g *Func) bool { return braces.Covers(g.Decl.Range) }
-	if slices.ContainsFunc(info.Funcs, local) || slices.ContainsFunc(info.Deferred, local) {
+	methods := info.funcsIn(braces)
+	isBinding := func(g *Func) bool { return g.folded || !slices.Contains(info.Funcs, g) }
+	if f.folded || slices.ContainsFunc(methods, isBinding) {
 		return shift, false
 	}
 	info.eager = slices.Contains(info.Funcs, f)
@@ -54,17 +54,24 @@ func (info *Info) replaceBody(f *Func) (shift syntax.Shift, ok bool) {
 		info.forget(f.Decl.Body())
 		f.nodes = nil
 	}
+	info.Funcs = slices.DeleteFunc(info.Funcs, func(g *Func) bool { return slices.Contains(methods, g) })
 	shift, ok = info.File.Replace(info.Unit.Tokens, f.Decl)
 	if !ok {
 		return shift, false
 	}
 	info.objects = info.objects.moved(len(info.Unit.Tokens), braces.First, shift)
 	info.ageMemos()
-	before := len(info.Funcs) + len(info.Deferred)
+	funcs, deferred := len(info.Funcs), len(info.Deferred)
 	if f.resolved {
-		(&resolver{Info: info, scope: f.params, fn: f}).node(f.Decl.Body())
+		info.noteLocal(func() { (&resolver{Info: info, scope: f.params, fn: f}).node(f.Decl.Body()) })
 	}
-	return shift, len(info.Funcs)+len(info.Deferred) == before
+	r.Edited, r.Removed = append(r.Edited, f), append(r.Removed, methods...)
+	if len(info.Funcs) > funcs {
+		info.resolveBodies()
+		braces, _ = f.Decl.Braces()
+		r.Edited = append(r.Edited, info.funcsIn(braces)...)
+	}
+	return shift, len(info.Deferred) == deferred
 }
 
 // forget undoes the resolution of a body or a declaration.

@@ -13,6 +13,8 @@
 package sema
 
 import (
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -22,7 +24,8 @@ import (
 type Info struct {
 	Unit *preproc.Unit
 	File *syntax.File
-	// Funcs lists the functions that the main file defines, in order, without lambdas.
+	// Funcs lists the functions that the main file defines, in order, without lambdas. The methods of local classes
+	// come last.
 	Funcs []*Func
 	// Deferred lists, apart from Funcs, those that were not wanted.
 	Deferred []*Func
@@ -33,8 +36,6 @@ type Info struct {
 	wanted func(lint.Span) bool
 	// eager is true while declarations or the bodies of Funcs are being resolved.
 	eager bool
-	// hasLocalMethods is true if a class inside a function has added to Funcs or Deferred.
-	hasLocalMethods bool
 	// opened lists the functions of the shared headers whose signatures, and perhaps bodies, are resolved.
 	opened []*Func
 	// at is the index of the first token of the latest declaration in a namespace.
@@ -159,7 +160,9 @@ type Func struct {
 	template *template
 	// resolved is true once the body is resolved, and folded once a constant was computed with it.
 	resolved, folded bool
-	nodes            []syntax.Node
+	// isLocal is true for those of Funcs and Deferred that are methods of a class inside a function.
+	isLocal bool
+	nodes   []syntax.Node
 }
 
 // Body returns the function's body, or nil, after resolving the names in the
@@ -261,16 +264,32 @@ func Check(unit *preproc.Unit, file *syntax.File, wanted func(lint.Span) bool) *
 	return info
 }
 
+// resolveBodies resolves those of Funcs, and puts Funcs and Deferred in order.
 func (info *Info) resolveBodies() {
-	declared := len(info.Funcs) + len(info.Deferred)
-	for done := 0; done < len(info.Funcs); { // a local class adds to the list
-		pending := info.Funcs[done:]
-		for _, f := range pending {
-			f.Body()
-		}
-		done += len(pending)
+	for done := 0; done < len(info.Funcs); done++ { // a local class adds to the list
+		info.noteLocal(func() { info.Funcs[done].Body() })
 	}
-	info.hasLocalMethods = len(info.Funcs)+len(info.Deferred) > declared
+	slices.SortFunc(info.Funcs, inOrder)
+	slices.SortFunc(info.Deferred, inOrder)
+}
+
+// noteLocal calls resolve, and marks the functions which that declares as local.
+func (info *Info) noteLocal(resolve func()) {
+	funcs, deferred := len(info.Funcs), len(info.Deferred)
+	resolve()
+	for _, f := range slices.Concat(info.Funcs[funcs:], info.Deferred[deferred:]) {
+		f.isLocal = true
+	}
+}
+
+func inOrder(f, g *Func) int {
+	switch {
+	case f.isLocal == g.isLocal:
+		return f.Decl.First - g.Decl.First
+	case f.isLocal:
+		return 1
+	}
+	return -1
 }
 
 func (info *Info) wants(f *Func) bool { return info.wanted == nil || info.wanted(info.Extent(f.Decl)) }

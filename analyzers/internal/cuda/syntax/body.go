@@ -66,14 +66,17 @@ func (f *File) Replace(tokens []token.Token, fn *Func) (Shift, bool) {
 	if last <= first {
 		return Shift{}, false
 	}
-	unclosed := unclosedBodies(tokens, f.start)
 	partners, _ := matchBrackets(tokens[:last+1], first)
-	closed := int(partners[0]) == last
+	closed, excess := int(partners[0]) == last, 0
+	if !closed || !f.isBalanced {
+		excess = openBraces(tokens[f.start:])
+	}
+	unclosed := unclosedBodies(tokens, f.start, excess)
 	if !isAtMost(f.unclosed, fn.braces) || !isAtMost(unclosed, Range{First: first, Last: last}) ||
 		!closed && len(unclosed) == 0 {
 		return Shift{}, false
 	}
-	f.unclosed = unclosed
+	f.unclosed, f.isBalanced = unclosed, closed && excess <= 0
 	f.add(-1, fn.tally)
 	f.tokens, fn.body, fn.located, fn.tally = tokens, nil, nil, Tally{}
 	if shift.By == 0 {

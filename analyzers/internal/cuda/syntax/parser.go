@@ -28,6 +28,8 @@ type File struct {
 	outline Tally
 	// unclosed locates the bodies in which a brace is open.
 	unclosed []Range
+	// isBalanced is true if the last edit found that no brace is open.
+	isBalanced bool
 	// typedIn, if not nil, is the function edited last, and later caches the nodes that an edit of its body moves.
 	typedIn *Func
 	later   []Node

@@ -111,5 +111,27 @@ func (f *File) Apply(p *Patch) {
 	f.add(-1, f.outline)
 	f.add(1, p.outliner.Tally)
 	f.tokens, f.names, f.outline, f.unclosed = p.outliner.tokens, p.outliner.names, p.outliner.Tally, p.unclosed
-	f.typedIn = nil
+	f.typedIn, f.isBalanced = nil, false
+}
+
+// FuncAt returns the outermost function among Own whose declaration holds the token at an index, or nil.
+// It parses nothing.
+func (f *File) FuncAt(index int) (found *Func) {
+	var visit func(Node)
+	visit = func(n Node) {
+		if !n.Tokens().Covers(Range{First: index, Last: index}) {
+			return
+		}
+		switch n := n.(type) {
+		case *Func:
+			found = n
+		case *Decl:
+			each(n.Funcs, visit)
+			present(n.Base.Record, visit)
+		case *Namespace, *Record:
+			Children(n, visit)
+		}
+	}
+	each(f.Own(), visit)
+	return found
 }

@@ -8,12 +8,8 @@ import (
 
 // unclosedBodies finds, from start on, the bodies of functions in which a brace is still open, as it is while a block
 // is being typed. Such a body ends at a "}" in the first column, so that it does not swallow the rest of the file.
-// There are none in tokens whose braces balance.
-func unclosedBodies(tokens []token.Token, start int) (bodies []Range) {
-	excess := 0
-	for i := start; i < len(tokens); i++ {
-		excess += nesting(&tokens[i])
-	}
+// Excess is the openBraces of those tokens.
+func unclosedBodies(tokens []token.Token, start, excess int) (bodies []Range) {
 	opener, depth := 0, 0 // of the outermost brace that is no namespace's
 	for i := start; i < len(tokens) && excess > 0; i++ {
 		t := &tokens[i]
@@ -29,6 +25,14 @@ func unclosedBodies(tokens []token.Token, start int) (bodies []Range) {
 		}
 	}
 	return bodies
+}
+
+// openBraces returns by how many the opening braces outnumber the closing ones.
+func openBraces(tokens []token.Token) (excess int) {
+	for i := range tokens {
+		excess += nesting(&tokens[i])
+	}
+	return excess
 }
 
 // isLaidOutAsEnd reports whether the brace that rest starts with stands in the first column, as does what follows it.
@@ -72,7 +76,7 @@ func opensFunction(before []token.Token) bool {
 func newOutliner(file *File, tokens []token.Token, start int, outer *names) (_ *parser, unclosed []Range) {
 	partners, closed := matchBrackets(tokens, start)
 	if !closed {
-		unclosed = unclosedBodies(tokens, start)
+		unclosed = unclosedBodies(tokens, start, openBraces(tokens[start:]))
 		partners, _ = matchBrackets(tokens, start, unclosed...)
 	}
 	return &parser{

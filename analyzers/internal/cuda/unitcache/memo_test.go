@@ -16,6 +16,8 @@ void helper(float *p) { cudaFree(p); }
 void caller() { float *p; cudaMalloc(&p, 4); helper(p); }
 void other() { cudaDeviceSynchronize();
 }
+void guarded() { struct Guard { ~Guard() { cudaDeviceReset(); } }; }
+void declared(int count);
 void last() {}
 `
 	for _, test := range []struct {
@@ -30,7 +32,8 @@ void last() {}
 		{"a new variable", "void other", "int count;\nvoid other", nil},
 		{"a new function", "void other", "static void reset() { cudaDeviceReset(); }\nvoid other", []string{"reset"}},
 		{"an open brace", "Synchronize();", "Synchronize(); {", []string{"other"}},
-		{"a new class", "void other", "struct S {};\nvoid other", []string{"helper", "caller", "other"}},
+		{"a new class", "void other", "struct S {};\nvoid other", []string{"helper", "caller", "other", "~Guard"}},
+		{"a local class", "cudaDeviceReset(); } }", "cudaFree(0); } }", []string{"~Guard"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			var cache Cache
