@@ -38,10 +38,7 @@ func needsOf(p *hostflow.Program) (needs []lint.Need) {
 	launched := map[*sema.Func]bool{}
 	for _, trace := range p.Traces {
 		launches := false
-		for _, call := range trace.Calls {
-			if call.Launch == nil {
-				continue
-			}
+		for _, call := range trace.Launches() {
 			kernel, name := call.Launch.Kernel, syntax.FinalName(call.Launch.Name)
 			launched[kernel], launches = true, true
 			if call.Stream.Default && !call.InCallee() && !trace.Func.IsMain() {

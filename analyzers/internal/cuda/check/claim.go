@@ -40,7 +40,7 @@ func (p *Pass) Settle() {
 			c.owners[report{nil, cause}] = true
 		}
 	}
-	c.pending, c.shown, c.silenced = nil, 0, 0
+	c.pending, c.shown, c.silenced = c.pending[:0], 0, 0
 }
 
 // count notes a new finding of the current rule.

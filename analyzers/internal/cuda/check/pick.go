@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -11,7 +12,7 @@ type picks map[*Rule][]syntax.Node
 
 // Pick calls do for each node of type N in the main file's functions that satisfies wanted. The matches are cached for
 // each rule until the function is edited. So a rule may call Pick only once, as may the hovers, and wanted must depend
-// on syntax alone.
+// on nothing but the syntax and the objects that it names.
 func Pick[N syntax.Node](p *Pass, wanted func(N) bool, do func(*sema.Func, N)) {
 	for _, f := range p.Info.Funcs {
 		all := PerFunc(p, f, func(*Pass, *sema.Func) picks { return picks{} })
@@ -58,3 +59,8 @@ func (s *Selection) In(p *Pass, trace *hostflow.Trace) []*hostflow.Call {
 	}
 	return calls
 }
+
+// Releases selects the calls of CUDA's that release a resource.
+var Releases = &Selection{Wanted: func(_ *Pass, _ *hostflow.Trace, call *hostflow.Call) bool {
+	return call.IsCUDA() && call.Arg(catalog.Free) != nil
+}}

@@ -35,18 +35,21 @@ type file struct {
 	templateCalls map[*sema.Func]templateCall
 }
 
-// survives reports whether p's latest revision leaves the trace as it is.
-func (o *origin) survives(p *hostflow.Program) bool {
-	if len(o.sought) > 0 {
-		for _, edited := range p.Revision.Edited {
-			for callee := range templateCallsIn(p, edited) {
-				if slices.Contains(o.sought, callee) {
-					return false
-				}
-			}
+// survives reports whether p's latest revision leaves the trace as it is. The edited functions call instantiated.
+func (o *origin) survives(p *hostflow.Program, instantiated map[*sema.Func]bool) bool {
+	isResampled := slices.ContainsFunc(o.sought, func(f *sema.Func) bool { return instantiated[f] })
+	return !isResampled && !isAnyTouched(p, o.read) && o.called == hasCallers(p, o.launch)
+}
+
+// templatesCalledByEdited returns the functions that those of p's latest revision give template arguments.
+func templatesCalledByEdited(p *hostflow.Program) map[*sema.Func]bool {
+	called := map[*sema.Func]bool{}
+	for _, edited := range p.Revision.Edited {
+		for callee := range templateCallsIn(p, edited) {
+			called[callee] = true
 		}
 	}
-	return !isAnyTouched(p, o.read) && o.called == hasCallers(p, o.launch)
+	return called
 }
 
 // isAnyTouched reports whether p's latest revision has edited or removed one of some functions.

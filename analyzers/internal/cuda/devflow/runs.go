@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -27,6 +28,8 @@ type Runs struct {
 	first      map[signature]*hostflow.Call
 	traces     map[start]*simt.Trace
 	features   map[*sema.Func]*Features
+	// distinct holds the results of distinctLaunches.
+	distinct func() ([]*sema.Func, map[*sema.Func][]*hostflow.Call)
 	// workloads is made when it is first needed.
 	workloads map[*sema.Func]workload
 }
@@ -51,6 +54,7 @@ func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 	if earlier == nil {
 		earlier = &Runs{file: &file{}}
 	}
+	r.distinct = sync.OnceValues(r.distinctLaunches)
 	r.file.outlines = earlier.file.outlines.revised()
 	for _, call := range r.launches {
 		key, ok := earlier.signatures[call]
@@ -67,9 +71,10 @@ func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 			r.features[kernel] = f
 		}
 	}
+	instantiated := templatesCalledByEdited(p)
 	for from, t := range earlier.traces {
 		stillFirst := from.launch == r.first[r.signatures[from.launch]]
-		if stillFirst && originOf(t).survives(p) {
+		if stillFirst && originOf(t).survives(p, instantiated) {
 			r.traces[from] = t
 		}
 	}
@@ -83,7 +88,7 @@ func launchesIn(p *hostflow.Program) []*hostflow.Call {
 	add := func(calls []*hostflow.Call) {
 		for _, call := range calls {
 			switch l := call.Launch; {
-			case l == nil || l.Kernel == nil || !l.Kernel.Decl.HasBody():
+			case l.Kernel == nil || !l.Kernel.Decl.HasBody():
 			case call.Speculative:
 				speculative = append(speculative, call)
 			case call.Frame.Site() != nil:
@@ -94,7 +99,7 @@ func launchesIn(p *hostflow.Program) []*hostflow.Call {
 		}
 	}
 	for _, trace := range p.Traces {
-		add(trace.Calls)
+		add(trace.Launches())
 	}
 	add(p.LinkedLaunches())
 	// The outermost caller knows most of a launch's sizes.
@@ -126,7 +131,7 @@ func (r *Runs) isPostponed(kernel *sema.Func, launch *hostflow.Call) bool {
 	}
 	if r.workloads == nil {
 		r.workloads = map[*sema.Func]workload{}
-		_, launches := r.distinctLaunches()
+		_, launches := r.distinct()
 		for key := range r.first {
 			if len(launches[key.kernel]) > 0 {
 				r.workloads[key.kernel] = workload{launches[key.kernel][0], r.workloads[key.kernel].launches + 1}
@@ -166,7 +171,7 @@ func (r *Runs) Traces() (traces []*simt.Trace) {
 		traces = append(traces, t)
 		maps.Copy(called, originOf(t).inlined)
 	}
-	kernels, launches := r.distinctLaunches()
+	kernels, launches := r.distinct()
 	for _, kernel := range kernels {
 		if len(launches[kernel]) == 0 {
 			run(kernel, nil)
@@ -190,7 +195,7 @@ func (r *Runs) Traces() (traces []*simt.Trace) {
 // UncheckedLaunches counts, for each kernel that has too many distinct launches, those that Traces leaves out.
 func (r *Runs) UncheckedLaunches() map[*sema.Func]int {
 	unchecked := map[*sema.Func]int{}
-	_, launches := r.distinctLaunches()
+	_, launches := r.distinct()
 	for kernel, all := range launches {
 		if len(all) > maxLaunches {
 			unchecked[kernel] = len(all) - maxLaunches

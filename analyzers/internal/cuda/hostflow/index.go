@@ -140,3 +140,12 @@ func (t *Trace) PreviousIteration(call *Call) *Call {
 	}
 	return nil
 }
+
+// Launches returns the calls that launch a kernel, in order.
+func (t *Trace) Launches() []*Call {
+	if t.launches == nil {
+		isOther := func(call *Call) bool { return call.Launch == nil }
+		t.launches = append([]*Call{}, slices.DeleteFunc(slices.Clone(t.Calls), isOther)...)
+	}
+	return t.launches
+}

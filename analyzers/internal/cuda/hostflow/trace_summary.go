@@ -21,8 +21,8 @@ type traceSummary struct {
 	Truncated, Abridged bool
 	// instances holds the traces of the function's explicit instantiations, if it takes those to bind its launches.
 	instances []*Trace
-	// own caches OwnCalls.
-	own []*Call
+	// own caches OwnCalls, and launches Launches.
+	own, launches []*Call
 	// settled is true once the blocks that were read from globals and members have been told what they are.
 	settled bool
 }

@@ -45,6 +45,7 @@ type Run struct {
 	// The rest is worked out when it is first needed.
 	values   map[*poly.Symbol]poly.Poly
 	tests    []simt.Condition
+	dynamic  []Access
 	accesses map[*hostflow.Block][]Access
 }
 

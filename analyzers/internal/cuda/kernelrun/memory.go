@@ -51,12 +51,15 @@ func (r *Run) AccessesTo(b *hostflow.Block) []Access {
 	return accesses
 }
 
-// DynamicShared returns the accesses to the shared memory that the launch sizes.
+// DynamicShared returns the accesses to the shared memory that the launch sizes. The caller must not change them.
 func (r *Run) DynamicShared() []Access {
 	if r == nil || r.Summary.DynamicShared == nil {
 		return nil
 	}
-	return r.appendAccesses(nil, r.Summary.DynamicShared, hostflow.Pointer{})
+	if r.dynamic == nil {
+		r.dynamic = r.appendAccesses(nil, r.Summary.DynamicShared, hostflow.Pointer{})
+	}
+	return r.dynamic
 }
 
 // OnlyReads reports whether the kernel is known to leave b as it is.

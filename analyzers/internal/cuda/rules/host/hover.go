@@ -13,13 +13,15 @@ func Explain(p *check.Pass) {
 	if !p.Explains() {
 		return
 	}
-	check.Pick(p, check.Calls(func(name string) bool {
-		return catalog.LibraryOf(name) != nil
-	}), func(_ *sema.Func, call *syntax.Call) {
-		api := p.Host.API(call)
-		if api != nil && api.Library != nil && p.Host.Table.Function(api.Name) == api {
-			p.Explain(call.Fun, api.Summary)
+	isDocumented := func(call *syntax.Call) bool {
+		if catalog.LibraryOf(call.Ident()) == nil {
+			return false
 		}
+		api := p.Host.API(call)
+		return api != nil && api.Library != nil && p.Host.Table.Function(call.Ident()) == api
+	}
+	check.Pick(p, isDocumented, func(_ *sema.Func, call *syntax.Call) {
+		p.Explain(call.Fun, p.Host.Table.Function(call.Ident()).Summary)
 	})
 	launch.Explain(p)
 }

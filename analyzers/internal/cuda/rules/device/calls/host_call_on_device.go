@@ -18,8 +18,14 @@ var hostCallOnDevice = &check.Rule{
 }
 
 func checkHostCalls(p *check.Pass) {
-	isPlain := func(call *syntax.Call) bool { return call.Config == nil && call.Callee() != nil }
-	check.Pick(p, isPlain, func(f *sema.Func, call *syntax.Call) {
+	mayBeForHost := func(call *syntax.Call) bool {
+		if call.Config != nil || call.Callee() == nil {
+			return false
+		}
+		o := p.Info.Object(call.Callee())
+		return o == nil && isHostOnly(call.Callee()) || o != nil && len(o.Overloads) == 1 && o.Overloads[0].OnHost()
+	}
+	check.Pick(p, mayBeForHost, func(f *sema.Func, call *syntax.Call) {
 		if f.OnHost() || f.Specs.Has(syntax.Host) {
 			return
 		}

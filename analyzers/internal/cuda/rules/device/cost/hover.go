@@ -22,26 +22,42 @@ func explainAccesses(p *check.Pass, k *witness.Kernel) {
 	if !p.Explains() {
 		return
 	}
-	for _, pattern := range kernelpass.Search(p, k, witness.Patterns) {
+	patterns := kernelpass.Search(p, k, witness.Patterns)
+	hovers := kernelpass.Search(p, k, func(*witness.Kernel) accessHovers { return accessHovers{} })
+	for _, pattern := range patterns {
 		e := pattern.Event
-		if _, subscript := e.Node.(*syntax.Index); !subscript || pattern.Lanes < 2 ||
-			!p.Claim(hovered{e.Node}) {
+		if _, subscript := e.Node.(*syntax.Index); !subscript || pattern.Lanes < 2 || !p.Claim(hovered{e.Node}) {
 			continue
 		}
-		text := describe(p, e, pattern)
-		if text == "" {
-			continue
+		hover, isWritten := hovers[e]
+		if !isWritten {
+			hover = hoverOf(p, k, pattern)
+			hovers[e] = hover
 		}
-		if !k.Known && e.Offset.Has(term.ThreadY|term.ThreadZ) {
-			text += " This assumes blocks of " + kernelpass.Shape(k.Shape) + " threads."
+		if hover != nil {
+			p.Explain(array(e.Node), hover)
 		}
-		access, drawn := accessOf(pattern)
-		p.Explain(array(e.Node), func() string {
-			if !drawn {
-				return text
-			}
-			return markdown.Paragraphs(text, access.picture())
-		})
+	}
+}
+
+// accessHovers holds the results of hoverOf for one kernel.
+type accessHovers map[*simt.Event]func() string
+
+// hoverOf returns the hover of an access, or nil if there is nothing to say.
+func hoverOf(p *check.Pass, k *witness.Kernel, pattern witness.Pattern) func() string {
+	text := describe(p, pattern.Event, pattern)
+	if text == "" {
+		return nil
+	}
+	if !k.Known && pattern.Event.Offset.Has(term.ThreadY|term.ThreadZ) {
+		text += " This assumes blocks of " + kernelpass.Shape(k.Shape) + " threads."
+	}
+	access, drawn := accessOf(pattern)
+	return func() string {
+		if !drawn {
+			return text
+		}
+		return markdown.Paragraphs(text, access.picture())
 	}
 }
 

@@ -2,7 +2,6 @@ package race
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -27,31 +26,49 @@ func explainBarriers(p *check.Pass, k *witness.Kernel) {
 		if !p.Tree.Editable(barrier.Node) || !p.Claim(hovered{barrier.Node}) {
 			continue
 		}
-		items := make([]string, len(races))
+		items := make([]separated, len(races))
 		for i, r := range races {
-			items[i] = fmt.Sprintf("- the %s of %s and the %s of %s. Without it, %s.",
-				kernelpass.Verb(r.First), place(p, r.First), kernelpass.Verb(r.Second), place(p, r.Second),
-				markdown.Text(sentence(p, k, &r)))
+			items[i] = separated{placeOf(p, r.First), placeOf(p, r.Second), sentence(p, k, &r)}
 		}
-		p.Explain(barrier.Node, func() string { return "**This barrier separates**\n\n" + strings.Join(items, "\n") })
+		p.Explain(barrier.Node, func() string { return describeBarrier(items) })
 	}
 }
 
-func place(p *check.Pass, e *simt.Event) string {
-	code, w := markdown.Code(p.Words.Code(e.Node)), p.Info.Written(e.Node)
-	if w.Doc != p.Doc {
-		return code + " in a header"
-	}
-	starts := check.Shared(p, func(p *check.Pass) lineStarts {
-		var starts lineStarts
-		for at := 0; at < len(p.Doc.Text); at = lines.Next(p.Doc.Text, at) {
-			starts = append(starts, at)
-		}
-		return starts
-	})
-	line, _ := slices.BinarySearch(starts, w.Span.Start+1)
-	return fmt.Sprintf("%s on line %d", code, line)
+// A separated is two accesses that a barrier keeps apart, with the race that they would have.
+type separated struct {
+	first, second place
+	race          string
 }
 
-// lineStarts holds the offset of each line of the main file.
-type lineStarts []int
+func describeBarrier(items []separated) string {
+	var b strings.Builder
+	b.WriteString("**This barrier separates**\n")
+	for _, item := range items {
+		fmt.Fprintf(&b, "\n- the %s and the %s. Without it, %s.", item.first, item.second, markdown.Text(item.race))
+	}
+	return b.String()
+}
+
+// A place is an access as a hover names it. Its line is counted only if the hover is shown.
+type place struct {
+	verb, code string
+	// before is the main file's text up to the access, unless that lies in a header.
+	before   string
+	inHeader bool
+}
+
+func placeOf(p *check.Pass, e *simt.Event) place {
+	w := p.Info.Written(e.Node)
+	return place{kernelpass.Verb(e), p.Words.Code(e.Node), w.Doc.Text[:w.Span.Start], w.Doc != p.Doc}
+}
+
+func (a place) String() string {
+	if a.inHeader {
+		return fmt.Sprintf("%s of %s in a header", a.verb, markdown.Code(a.code))
+	}
+	line := 1
+	for at := 0; lines.End(a.before, at) < len(a.before); at = lines.Next(a.before, at) {
+		line++
+	}
+	return fmt.Sprintf("%s of %s on line %d", a.verb, markdown.Code(a.code), line)
+}

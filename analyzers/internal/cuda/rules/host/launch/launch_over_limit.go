@@ -3,6 +3,7 @@ package launch
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -179,8 +180,16 @@ type namedKernels map[string]bool
 
 func findNamedKernels(p *check.Pass) namedKernels {
 	named := namedKernels{}
+	for _, f := range p.Info.Funcs {
+		maps.Copy(named, check.PerFunc(p, f, kernelsNamedIn))
+	}
+	return named
+}
+
+func kernelsNamedIn(p *check.Pass, f *sema.Func) namedKernels {
+	named := namedKernels{}
 	launched := map[syntax.Node]bool{}
-	p.Tree.Walk(func(n syntax.Node) {
+	for _, n := range f.Nodes() {
 		switch n := n.(type) {
 		case *syntax.Call:
 			launched[n.Fun] = n.Config != nil
@@ -194,7 +203,7 @@ func findNamedKernels(p *check.Pass) namedKernels {
 				named[o.Name] = true
 			}
 		}
-	})
+	}
 	return named
 }
 

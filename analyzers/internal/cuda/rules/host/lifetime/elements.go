@@ -19,6 +19,31 @@ type elements struct {
 	inBulk bool
 }
 
+// An elementUse is a call that acquires or releases an element of a local array.
+type elementUse struct {
+	call  *hostflow.Call
+	arg   *hostflow.Arg
+	array *sema.Object
+}
+
+// findElementUses returns none for a trace that resets the device, which releases all.
+func findElementUses(p *check.Pass, trace *hostflow.Trace) (uses []elementUse) {
+	for _, call := range trace.Calls {
+		arg := cmp.Or(call.Arg(catalog.New), call.Arg(catalog.Free))
+		if call.API.Is(catalog.Resets) {
+			return nil
+		}
+		if arg == nil || !call.IsCUDA() || call.State.Failing() {
+			continue
+		}
+		o := p.Info.ObjectOf(root(arg.Expr))
+		if ownsItsValue(p, o) && p.Info.ObjectType(o).Kind == sema.Array {
+			uses = append(uses, elementUse{call, arg, o})
+		}
+	}
+	return uses
+}
+
 // checkElements finds the element that is missing where an array's are released one by one.
 func checkElements(p *check.Pass, trace *hostflow.Trace) {
 	if trace.Unreadable || trace.Func.Outer != nil {
@@ -26,23 +51,13 @@ func checkElements(p *check.Pass, trace *hostflow.Trace) {
 	}
 	var arrays []*sema.Object
 	all := map[*sema.Object]*elements{}
-	for _, call := range trace.Calls {
-		arg := cmp.Or(call.Arg(catalog.New), call.Arg(catalog.Free))
-		if call.API.Is(catalog.Resets) {
-			return
-		}
-		if arg == nil || !call.IsCUDA() || call.State.Failing() {
-			continue
-		}
-		o := p.Info.ObjectOf(root(arg.Expr))
-		if !ownsItsValue(p, o) || p.Info.ObjectType(o).Kind != sema.Array {
-			continue
-		}
+	for _, use := range check.PerTrace(p, trace, findElementUses) {
+		o := use.array
 		if all[o] == nil {
 			arrays = append(arrays, o)
 			all[o] = &elements{acquired: map[string]*hostflow.Call{}, released: map[string]*hostflow.Call{}}
 		}
-		all[o].add(p, call, arg)
+		all[o].add(p, use.call, use.arg)
 	}
 	for _, o := range arrays {
 		all[o].report(p, trace, o)

@@ -91,11 +91,8 @@ type releasesByName map[*sema.Object]*hostflow.Call
 func findReleases(p *check.Pass) releasesByName {
 	releases := releasesByName{}
 	for _, trace := range p.Host.Traces {
-		for _, call := range trace.Calls {
-			arg := call.Arg(catalog.Free)
-			if arg != nil && call.IsCUDA() && !call.InCallee() {
-				releases[p.Info.ObjectOf(root(arg.Expr))] = call
-			}
+		for _, call := range check.Releases.In(p, trace) {
+			releases[p.Info.ObjectOf(root(call.Arg(catalog.Free).Expr))] = call
 		}
 	}
 	return releases

@@ -194,8 +194,11 @@ func offerStream(p *check.Pass, f *check.Finding, call *hostflow.Call, stream st
 // streamInScope returns the last stream that call's function was given, or has fetched, and that call can name.
 func streamInScope(p *check.Pass, call *hostflow.Call) (stream *sema.Object) {
 	consider := func(v *syntax.Var) {
+		if v.Last >= call.Expr.First {
+			return
+		}
 		o := p.Info.Object(v.Name)
-		if o != nil && v.Last < call.Expr.First && holdsGivenStream(p, o) && p.Tree.CompiledWith(v, call.Node) {
+		if o != nil && holdsGivenStream(p, o) && p.Tree.CompiledWith(v, call.Node) {
 			stream = o
 		}
 	}
@@ -226,13 +229,12 @@ func holdsGivenStream(p *check.Pass, o *sema.Object) bool {
 		return catalog.StreamTypes.Has(t.Name)
 	}
 	_, isList := init.(*syntax.List)
-	if init == nil || isList || isNullLiteral(p, init) {
+	isTyped, isNamed := catalog.StreamTypes.Has(t.Name), t.Kind == sema.Unknown && o.Name == "stream"
+	if !isTyped && !isNamed || init == nil || isList || isNullLiteral(p, init) {
 		return false
 	}
 	source := strings.ToLower(p.Words.Text(init))
-	isStream := catalog.StreamTypes.Has(t.Name) ||
-		t.Kind == sema.Unknown && o.Name == "stream" && strings.Contains(source, "stream")
-	return isStream && !strings.Contains(source, "create")
+	return (isTyped || strings.Contains(source, "stream")) && !strings.Contains(source, "create")
 }
 
 // isForNoStream reports whether call lies in a branch that is taken when something named as a stream is null, such as a

@@ -190,13 +190,11 @@ func checksReleases(p *check.Pass) bool {
 	return bool(check.Shared(p, func(p *check.Pass) releasesChecked {
 		balance := 0
 		for _, trace := range p.Host.Traces {
-			for _, call := range trace.Calls {
-				if call.IsCUDA() && call.API.Takes(catalog.Free) && !call.InCallee() {
-					if call.Discarded {
-						balance--
-					} else {
-						balance++
-					}
+			for _, call := range check.Releases.In(p, trace) {
+				if call.Discarded {
+					balance--
+				} else {
+					balance++
 				}
 			}
 		}

@@ -16,7 +16,8 @@ var wrongStatusEnum = &check.Rule{
 }
 
 func checkEnums(p *check.Pass) {
-	check.Pick(p, mayMixStatuses, func(_ *sema.Func, n syntax.Node) {
+	wanted := func(n syntax.Node) bool { return mayMixStatuses(p, n) }
+	check.Pick(p, wanted, func(_ *sema.Func, n syntax.Node) {
 		switch n := n.(type) {
 		case *syntax.Binary:
 			checkComparison(p, n.X, n.Y)
@@ -34,25 +35,30 @@ func checkEnums(p *check.Pass) {
 	})
 }
 
-func mayMixStatuses(n syntax.Node) bool {
+func mayMixStatuses(p *check.Pass, n syntax.Node) bool {
 	switch n := n.(type) {
 	case *syntax.Binary:
-		return (n.Op == "==" || n.Op == "!=") && (isStatus(n.X) || isStatus(n.Y))
+		return (n.Op == "==" || n.Op == "!=") && (mayBeForeign(p, n.X, n.Y) || mayBeForeign(p, n.Y, n.X))
 	case *syntax.Cast:
-		return n.Type.Builtin == "" && len(n.Type.Derived) == 0
+		return n.Type.Builtin == "" && len(n.Type.Derived) == 0 && libraryOfType(p, n.Type) != nil
 	case *syntax.Switch:
 		body, _ := n.Body.(*syntax.Block)
 		return body != nil && slices.ContainsFunc(body.List, func(s syntax.Stmt) bool {
 			label, _ := s.(*syntax.Label)
-			return label != nil && isStatus(label.Value)
+			return label != nil && mayBeForeign(p, n.Tag, label.Value)
 		})
 	}
 	return false
 }
 
-func isStatus(x syntax.Expr) bool {
-	name, ok := syntax.Unparen(x).(*syntax.Name)
-	return ok && catalog.LibraryOfStatus(name.Ident) != nil
+// mayBeForeign reports whether constant is named like a status of another library than the one that gave status.
+func mayBeForeign(p *check.Pass, status, constant syntax.Expr) bool {
+	name, _ := syntax.Unparen(constant).(*syntax.Name)
+	if name == nil {
+		return false
+	}
+	library := catalog.LibraryOfStatus(name.Ident)
+	return library != nil && library != libraryOf(p, status)
 }
 
 func checkComparison(p *check.Pass, status, constant syntax.Expr) {
