@@ -11,11 +11,11 @@ import (
 )
 
 // table returns a run of totals, in which each kernel runs for some milliseconds.
-func table(kernels map[string]time.Duration) *profile.Run {
+func table(kernels map[string]int) *profile.Run {
 	run := &profile.Run{Tool: profile.Table}
 	for name, ms := range kernels {
 		run.Totals = append(run.Totals,
-			profile.Total{Kind: profile.Kernel, Name: name, Time: ms * time.Millisecond, Calls: 1})
+			profile.Total{Kind: profile.Kernel, Name: name, Time: time.Duration(ms) * time.Millisecond, Calls: 1})
 	}
 	return run
 }
@@ -35,9 +35,10 @@ func timeline(t *testing.T, launches ...int) *profile.Run {
 	t.Helper()
 	run, r := &profile.Run{Tool: profile.Systems}, profile.NewRecorder()
 	for device, n := range launches {
-		for i := range time.Duration(n) {
+		for i := range n {
+			start := time.Duration(10*i) * time.Millisecond
 			r.AddWork(profile.Work{
-				Interval: profile.Interval{Start: i * 10 * time.Millisecond, End: (i + 1) * 10 * time.Millisecond},
+				Interval: profile.Interval{Start: start, End: start + 10*time.Millisecond},
 				Name:     r.Name([]byte("relax")), Kind: profile.Kernel, Device: int16(device),
 			})
 		}
@@ -59,7 +60,7 @@ func compare(t *testing.T, before, after *profile.Run) *profile.Comparison {
 }
 
 func TestKernelsArePaired(t *testing.T) {
-	type kernels = map[string]time.Duration
+	type kernels = map[string]int
 	for _, tt := range []struct {
 		before, after kernels
 		want          []string
@@ -137,7 +138,7 @@ func TestASummarySaysWhatItLeftOut(t *testing.T) {
 	for want, run := range map[string]*profile.Run{
 		"Of 2 GPUs, only the busiest is judged: device 1": timeline(t, 5, 8),
 		"No step repeats":                 timeline(t, 2),
-		"neither idle time nor overlap":   table(map[string]time.Duration{"f()": 1}),
+		"neither idle time nor overlap":   table(map[string]int{"f()": 1}),
 		"bank conflicts may go unnoticed": counted("f()", nil),
 	} {
 		notes := profile.Summarize(run).Notes

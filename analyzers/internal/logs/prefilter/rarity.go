@@ -8,11 +8,11 @@ import (
 
 // Words that fill logs, however few phrases have them: those of nearly every line, and then the common ones.
 const (
-	everywhere = " info loss epoch step time rank train_ batch tokens/s it/s lr: e-04 e-05 "
+	everywhere = " info loss epoch step time rank train_ batch tokens/s it/s lr: e-04 e-05 ptxas "
 	common     = " cuda: gpu nccl warning error memory python torch failed with from device kernel layer block " +
 		"shard load data iteration samples/s learning rate training validation accuracy total average elapsed " +
 		"loaded grad norm test eval model size count speed throughput scale number global checkpoint saving images " +
-		"parameters ---- ==== ptxas compiling entry function properties bytes stack spill used registers ranks " +
+		"parameters ---- ==== compiling entry function properties bytes stack spill used registers barriers ranks " +
 		"buff channel allreduce "
 )
 

@@ -18,10 +18,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/logs/scan"
 )
 
-var (
-	ptxasSpills = lazy.New(`^([\d,.]+) bytes stack frame, ([\d,.]+) bytes spill stores, ([\d,.]+) bytes spill loads`)
-	ptxasUsage  = lazy.New(`Used (\d+) registers`)
-)
+var ptxasUsage = lazy.New(`Used (\d+) registers`)
 
 // nothingSpilt is what ptxas says of most functions.
 const nothingSpilt = "0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads"
@@ -36,14 +33,12 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 		s.Record.Reports++
 		return true
 	}
-	m := ptxasSpills.FindStringSubmatch(text)
-	if m == nil {
+	sizes, ok := readSizes(text)
+	if !ok {
 		return false
 	}
 	s.Record.Reports++
-	stack, _ := figure.Count(m[1])
-	stores, _ := figure.Count(m[2])
-	loads, _ := figure.Count(m[3])
+	stack, stores, loads := sizes[0], sizes[1], sizes[2]
 	measured, extent := lint.Measurement{SpillBytes: int(stores)}, line.Whole()
 	for _, above := range logtext.Take(line.Above(), 1) {
 		start, end := functionName(above.S)
@@ -72,6 +67,19 @@ func read(s *scan.Scanner, line logtext.Line) bool {
 		s.Benign(line.Whole(), "No spills", "Every value fits in registers.")
 	}
 	return true
+}
+
+// readSizes returns the bytes of a function's stack frame, spill stores and spill loads.
+func readSizes(line string) (sizes [3]float64, ok bool) {
+	for i, unit := range []string{" bytes stack frame, ", " bytes spill stores, ", " bytes spill loads"} {
+		var number string
+		number, line, ok = strings.Cut(line, unit)
+		if !ok || number == "" || strings.Trim(number, "0123456789,.") != "" {
+			return sizes, false
+		}
+		sizes[i], _ = figure.Count(number)
+	}
+	return sizes, true
 }
 
 // functionName locates the name in the heading of a function's report. It is empty on another line.
