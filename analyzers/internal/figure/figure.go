@@ -79,10 +79,13 @@ func Short(n float64) string {
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
-// Counted writes a count and its noun, which takes an s in the plural.
+// Counted writes a count and its noun, which takes an s or an es in the plural.
 func Counted(n float64, noun string) string {
 	if n == 1 {
 		return "1 " + noun
+	}
+	if strings.HasSuffix(noun, "ch") || strings.HasSuffix(noun, "s") {
+		noun += "e"
 	}
 	return Grouped(n) + " " + noun + "s"
 }

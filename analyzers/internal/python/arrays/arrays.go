@@ -89,8 +89,7 @@ func (r *reader) named(x *syntax.Name) Array {
 	if r.Path(call.Fun) != "" {
 		position++
 	}
-	axis, _ := r.Int(call.Arg(position, "dim"))
-	if axis != -1 {
+	if !r.Is(call.Arg(position, "dim"), -1) {
 		return Array{}
 	}
 	return Array{Columns: call}
@@ -189,15 +188,13 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 	// The type that it has unless the call names one, and the position of that argument.
 	a, first, position := Array{Known: true, Type: "float64"}, call.Arg(0, ""), -1
 	switch name := sema.LastName(path); name {
-	case "zeros", "ones", "empty", "device_array", "pinned_array":
-		a.Shape, position = r.extents(call.Arg(0, "shape")), 1
+	case "zeros", "ones", "empty", "device_array", "pinned_array", "random", "standard_normal":
+		a.Shape, position = r.extents(cmp.Or(call.Arg(0, "shape"), call.Keyword("size"))), 1
 		if library == "torch" {
 			a.Shape, position = r.listed(call), -1
 		}
 	case "rand", "randn":
 		a.Shape = r.listed(call)
-	case "random", "standard_normal":
-		a.Shape, position = r.extents(call.Arg(0, "size")), 1
 	case "randint":
 		a.Type, position = "int64", 3
 		if r.Items(call.Arg(2, "size")) != nil {
@@ -282,10 +279,7 @@ func (r *reader) derived(call *syntax.Call) Array {
 	return Array{}
 }
 
-func (r *reader) isOne(x syntax.Expr) bool {
-	n, _ := r.Int(x)
-	return n == 1
-}
+func (r *reader) isOne(x syntax.Expr) bool { return r.Is(x, 1) }
 
 // order returns that in which a call of transpose or permute puts some axes. It is nil if the call names none, and
 // empty if they are not known.

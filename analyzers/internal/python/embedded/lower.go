@@ -327,7 +327,7 @@ func (l *lowering) declareArray(s *syntax.Assign, o *sema.Object) {
 	}
 	element := map[int]string{1: "char ", 2: "short ", 4: "int ", 8: "long "}[bytes]
 	l.arrays[o] = len(extents)
-	if len(extents) > 0 && l.isZero(extents[0]) {
+	if len(extents) > 0 && l.Is(extents[0], 0) {
 		l.write(s, "extern "+space+element, s.Targets[0], "[];\n")
 		return
 	}
@@ -336,9 +336,4 @@ func (l *lowering) declareArray(s *syntax.Assign, o *sema.Object) {
 		l.write(s, "[", extent, "]")
 	}
 	l.put(";\n", s)
-}
-
-func (l *lowering) isZero(x syntax.Expr) bool {
-	n, isConstant := l.Int(x)
-	return isConstant && n == 0
 }

@@ -237,9 +237,8 @@ var intrinsics = map[string]string{
 
 func (l *lowering) call(x *syntax.Call) {
 	path, converts := l.Path(x.Fun), arrays.TypeName(l.Info, x.Fun)
-	axes, _ := l.Int(x.Arg(0, ""))
 	switch {
-	case l.gridText(x, 0) != "" && axes == 1:
+	case l.gridText(x, 0) != "" && l.Is(x.Arg(0, ""), 1):
 		l.put(l.gridText(x, 0), x)
 	case path == "builtins.len" && l.arrays[l.ObjectOf(x.Arg(0, ""))] > 0:
 		l.put(l.extentText(x.Arg(0, ""), 0), x)

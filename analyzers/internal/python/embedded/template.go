@@ -82,7 +82,7 @@ func percentValues(info *sema.Info, operand syntax.Expr) func(int, string) synta
 	return func(position int, name string) syntax.Expr {
 		switch values := info.Value(operand).(type) {
 		case *syntax.Dict:
-			return info.Entry(values, name)
+			return info.Entries(values)[name]
 		case *syntax.Sequence:
 			if 0 <= position && position < len(values.Elems) {
 				return values.Elems[position]

@@ -18,6 +18,8 @@ type binder struct {
 	loop syntax.Range
 	// assignment is the statement whose targets are being bound, or nil.
 	assignment *syntax.Assign
+	// isHandler is true in an except clause.
+	isHandler bool
 }
 
 func (b binder) node(n syntax.Node) {
@@ -47,6 +49,7 @@ func (b binder) node(n syntax.Node) {
 	case *syntax.Clauses:
 		b.node(n.Subject)
 		for _, clause := range n.List {
+			b.isHandler = clause.Keyword == "except"
 			b.blocks(clause.Args, clause.Body)
 		}
 		return
@@ -102,6 +105,9 @@ func (b binder) bind(name string, binding Binding) {
 	case binding.Func == nil && binding.Param == nil: // as in an expression, which may be skipped
 		binding.reach.End = binding.reach.Start
 	}
+	_, isLiteral := binding.Value.(*syntax.Literal)
+	call, _ := binding.Value.(*syntax.Call)
+	binding.IsStandIn = b.isHandler || isLiteral || call != nil && strings.HasSuffix(b.File.Source(call.Fun), "Mock")
 	o := b.scope.names[name]
 	if o == nil {
 		o = &Object{Name: name, Func: b.scope.fn}

@@ -74,6 +74,12 @@ func (info *Info) IsTrue(x syntax.Expr) bool {
 	return ok && n != 0
 }
 
+// Is reports whether x, which may be nil, is the constant n.
+func (info *Info) Is(x syntax.Expr, n int64) bool {
+	value, ok := info.Int(x)
+	return ok && value == n
+}
+
 // Callee returns the last name of what a call calls, such as "load" for tl.load.
 func (info *Info) Callee(call *syntax.Call) string {
 	_, name := call.Method()

@@ -69,7 +69,7 @@ type Object struct {
 	isChanged bool
 }
 
-// A Binding gives a variable a value. At most one of the fields after At is set, and none if the value is not known.
+// A Binding gives a variable a value. At most one of Value to Part is set, and none if the value is not known.
 type Binding struct {
 	// At is the name or the attribute that is bound.
 	At     syntax.Node
@@ -79,6 +79,8 @@ type Binding struct {
 	Class  *Class
 	Param  *syntax.Param
 	Part   *Part
+	// IsStandIn is true for what may take the place of a failed import: a literal, a mock, or an except clause's value.
+	IsStandIn bool
 
 	// reach locates the code after it in its block, and loop the outermost loop around it.
 	reach, loop syntax.Range

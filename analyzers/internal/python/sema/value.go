@@ -57,23 +57,11 @@ func importOf(o *Object) (path string) {
 		switch {
 		case b.Import != "" && (path == "" || path == b.Import):
 			path = b.Import
-		case !IsStandIn(b.Value):
+		case !b.IsStandIn:
 			return ""
 		}
 	}
 	return path
-}
-
-// IsStandIn reports whether x is a literal, or a new mock object.
-func IsStandIn(x syntax.Expr) bool {
-	switch x := x.(type) {
-	case *syntax.Literal:
-		return true
-	case *syntax.Call:
-		name, _ := x.Fun.(*syntax.Name)
-		return name != nil && strings.HasSuffix(name.Ident, "Mock")
-	}
-	return false
 }
 
 // CallOf returns x's value if that is a call of one of the functions at some paths, and otherwise nil.
@@ -137,23 +125,26 @@ func (info *Info) Items(x syntax.Expr) []syntax.Expr {
 // ClassOf returns the class of this file that x names, or nil.
 func (info *Info) ClassOf(x syntax.Expr) *Class { return info.ObjectOf(info.Value(x)).Sole().Class }
 
-// Decorator returns f's decorator that lies at one of some paths, or is a call of that. It may be nil.
-func (info *Info) Decorator(f *Func, paths ...string) syntax.Expr {
+// DecoratorWhere returns f's first decorator whose path passes a test, or that is a call of such. It may be nil.
+func (info *Info) DecoratorWhere(f *Func, test func(path string) bool) syntax.Expr {
 	for _, d := range f.Decl.Decorators {
-		call := info.CallOf(d, paths...)
-		if call != nil {
-			return call
-		}
-		if slices.Contains(paths, info.Path(d)) {
-			return d
+		call, _ := info.Value(d).(*syntax.Call)
+		if test(info.Path(d)) || call != nil && test(info.Path(call.Fun)) {
+			return info.Value(d)
 		}
 	}
 	return nil
 }
 
-// IsTriton reports whether f is decorated as one of Triton's jit functions.
+// Decorator is DecoratorWhere for one of some paths.
+func (info *Info) Decorator(f *Func, paths ...string) syntax.Expr {
+	return info.DecoratorWhere(f, func(path string) bool { return slices.Contains(paths, path) })
+}
+
+// IsTriton reports whether f has a jit decorator of Triton's, or of an extension such as triton_dist.
 func (info *Info) IsTriton(f *Func) bool {
-	return info.Decorator(f, "triton.jit", "triton.runtime.jit.jit", "triton.experimental.gluon.jit") != nil
+	isJit := func(path string) bool { return strings.HasPrefix(path, "triton") && LastName(path) == "jit" }
+	return info.DecoratorWhere(f, isJit) != nil
 }
 
 // Text returns the value of a string, as far as its first replacement field. Whole is false if there is one,
@@ -175,17 +166,13 @@ func (info *Info) Text(x syntax.Expr) (text string, whole bool) {
 	return b.String(), true
 }
 
-// Entry returns the value that a dictionary, which is written out, has for a string. It may be nil.
-func (info *Info) Entry(dictionary syntax.Expr, key string) syntax.Expr {
+// Entries returns the values that a dictionary, which is written out, has for strings.
+func (info *Info) Entries(dictionary syntax.Expr) map[string]syntax.Expr {
+	entries := map[string]syntax.Expr{}
 	dict, _ := info.Value(dictionary).(*syntax.Dict)
-	if dict == nil {
-		return nil
+	for i := 0; dict != nil && i < len(dict.Keys); i++ {
+		key, _ := info.Text(dict.Keys[i])
+		entries[key] = dict.Values[i]
 	}
-	for i, x := range dict.Keys {
-		text, _ := info.Text(x)
-		if text == key {
-			return dict.Values[i]
-		}
-	}
-	return nil
+	return entries
 }

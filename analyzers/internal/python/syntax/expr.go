@@ -308,7 +308,9 @@ func (p *parser) strings() Expr {
 }
 
 func (p *parser) fieldValue(f *Field) Expr {
-	inner := &parser{file: p.file, tokens: scan(p.file.Text[:f.end], f.Span.Start+1).tokens, depth: p.depth}
+	s := scan(p.file.Text[:f.end], f.Span.Start+1)
+	defer scanners.Put(s)
+	inner := &parser{file: p.file, tokens: s.tokens, depth: p.depth}
 	x := inner.tuple(inner.expr)
 	p.failed = p.failed || inner.failed || inner.kind() != endToken
 	return x

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -43,10 +44,13 @@ type scanner struct {
 	abandoned bool
 }
 
+// scanners holds those of files that were parsed, whose lists of tokens can be used again.
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
 // scan returns the tokens of text from an offset on. The last one marks the end.
 func scan(text string, from int) *scanner {
-	const mostTokensAtFirst = 1 << 18
-	s := &scanner{text: text, pos: from, tokens: make([]token, 0, min((len(text)-from)/2+1, mostTokensAtFirst))}
+	s := scanners.Get().(*scanner)
+	*s = scanner{text: text, pos: from, tokens: s.tokens[:0]}
 	opensLine, indent := from == 0, int32(0)
 	if from > 0 {
 		s.depth = 1 // the inside of an f-string's braces

@@ -22,8 +22,6 @@ type Access struct {
 	Either *[2]Bound
 	// MaskCode and Other are those arguments, or nil.
 	MaskCode, Other syntax.Expr
-	// Result stands for what a load gives.
-	Result *Symbol
 	// Stored says what the written value depends on.
 	Stored Deps
 	Path   []Condition
@@ -52,6 +50,9 @@ func (a *Access) Loads() uint64 {
 	}
 	return a.Base.Deps.Params
 }
+
+// Guard returns what a's mask and the conditions on the way to it were computed from.
+func (k *Kernel) Guard(a *Access) Deps { return k.Deps(a.Mask).Join(PathDeps(a.Path)) }
 
 // Uses reports whether b's index, times some stride, is part of the offset.
 func (a *Access) Uses(b Bound) bool {
@@ -158,12 +159,13 @@ func (r *runner) access(c invocation) *value {
 			a.Strays = append(a.Strays, f)
 		}
 	}
-	r.Accesses = append(r.Accesses, a)
+	r.Accesses, r.HasMatrices = append(r.Accesses, a), r.HasMatrices || r.IsMatrix(a.Offset)
 
 	v := r.exactly(poly.Unknown(), pointer, mask)
 	v.width, v.fills = loaded, r.fillsOf(a)
-	a.Result = r.Sole(v.n)
-	a.Result.Deps.Loads |= a.Loads()
+	result := r.Sole(v.n)
+	result.Load, result.Deps.Checks = a, 0
+	result.Deps.Loads |= a.Loads()
 	if c.name != "load" { // each program gets another result
 		v = r.unknown(v)
 		v.width = loaded

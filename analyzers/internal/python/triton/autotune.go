@@ -35,17 +35,16 @@ func (k *Kernel) readConfigurations() {
 // configuration returns the constants of the first one, or of the last if end is 1.
 func (k *Kernel) configuration(configs []syntax.Expr, each *syntax.Comprehension, end int) []*value {
 	pick := func(list []syntax.Expr) syntax.Expr { return list[end*(len(list)-1)] }
-	config, values := k.CallOf(pick(configs), "triton.Config"), make([]*value, len(k.Params))
-	for i := 0; config != nil && i < len(values); i++ {
-		x := k.Entry(config.Arg(0, "kwargs"), k.Params[i].Name)
+	config, values := cmp.Or(k.CallOf(pick(configs), "triton.Config"), &syntax.Call{}), make([]*value, len(k.Params))
+	for name, x := range k.Entries(config.Arg(0, "kwargs")) {
 		for _, loop := range each.Loops {
 			if isSameName(x, loop.Target) && k.Items(loop.Over) != nil {
 				x = pick(k.Items(loop.Over))
 			}
 		}
 		n, isConstant := k.Int(x)
-		if isConstant {
-			values[i] = &value{n: poly.Const(n)}
+		if isConstant && k.Param(name) != nil {
+			values[k.Param(name).Index] = &value{n: poly.Const(n)}
 		}
 	}
 	return values

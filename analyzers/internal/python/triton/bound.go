@@ -30,10 +30,11 @@ func (r *runner) compare(e *syntax.Compare) *value {
 	}
 	if len(operands) == 2 && r.Lanes(operands[0].n, operands[1].n) == nil {
 		test := r.fresh(Derived, comparison, 0, operands[0].n.Sub(operands[1].n))
-		test.Deps = r.Deps(operands[0].n, operands[1].n)
+		test.Deps = r.Deps(operands[0].n, operands[1].n).Join(r.checks(e.Ops[0], operands))
 		return r.exactly(test.Poly(), operands...)
 	}
 	v, op := r.derive(operands...), e.Ops[0]
+	r.Sole(v.n).Deps = r.Deps(v.n).Join(r.checks(op, operands))
 	if len(e.Ops) > 1 || op[0] != '<' && op[0] != '>' {
 		return v
 	}
@@ -47,6 +48,17 @@ func (r *runner) compare(e *syntax.Compare) *value {
 		r.limit(b)
 	}
 	return v
+}
+
+// checks notes a comparison that sorts out the loaded indexes which stand for none: those that are negative, or that
+// equal a parameter.
+func (r *runner) checks(op string, operands []*value) Deps {
+	load, other := r.Sole(operands[0].n).Load, operands[1].n
+	isSign, isMark := other.Is(0) && (op == "<" || op == ">="), r.IsParam(other) && (op == "==" || op == "!=")
+	if load != nil && (other.Is(-1) || isSign || isMark) {
+		return Deps{Checks: load.Loads()}
+	}
+	return Deps{}
 }
 
 // bound reads the test index < limit, if that is one of a tile's index. What the limit subtracts is added to the index.

@@ -194,11 +194,10 @@ func (r *runner) divide(d Division, x, y *value) *value {
 	d.Size, d.Step = x.n, y.n
 	sum, isSum := syntax.Unparen(d.SizeCode).(*syntax.Binary)
 	if !d.Up && isSum {
-		last, _ := r.Int(sum.Y)
 		rest := x.n.Sub(y.n).Add(poly.Const(1))
 		constant, terms := rest.Parts()
 		_, all := x.n.Parts()
-		if constant == 0 && len(terms) <= len(all) || len(all) == 0 && sum.Op == "-" && last == 1 {
+		if constant == 0 && len(terms) <= len(all) || len(all) == 0 && sum.Op == "-" && r.Is(sum.Y, 1) {
 			d.Size, d.Up = rest, true
 		}
 	}
@@ -229,14 +228,14 @@ func (r *runner) choice(e *syntax.Choice) *value {
 	case isConstant:
 		return r.eval(e.Else)
 	}
-	deps, outer := r.Deps(cond.n), r.path
+	outer := r.path
 	thenPath, elsePath := r.arms(e.Cond, cond)
 	r.path = thenPath
 	then := r.eval(e.Then)
 	r.path = elsePath
 	otherwise := r.eval(e.Else)
 	r.path = outer
-	return r.choose(deps, then, otherwise)
+	return r.either(thenPath[len(outer)], then, otherwise)
 }
 
 // subscript reads an element of a tuple, or new axes as in x[:, None].

@@ -118,7 +118,7 @@ func (f *File) launched(x syntax.Expr) *sema.Func {
 	o := f.ObjectOf(f.Value(x))
 	if f.FuncOf(x) != nil || o == nil || slices.ContainsFunc(o.Bindings[1:], func(b sema.Binding) bool {
 		wrapper, _ := b.Value.(*syntax.Call)
-		return !sema.IsStandIn(b.Value) && (wrapper == nil || f.ObjectOf(wrapper.Arg(0, "")) != o)
+		return !b.IsStandIn && (wrapper == nil || f.ObjectOf(wrapper.Arg(0, "")) != o)
 	}) {
 		return f.FuncOf(x)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
@@ -32,10 +33,14 @@ type Kernel struct {
 	// Autotune is the call of that decorator, or nil. HasChoice is false if it is seen to have one configuration.
 	Autotune  *syntax.Call
 	HasChoice bool
+	// Heuristics holds the function with which that decorator computes a parameter, by its name.
+	Heuristics map[string]syntax.Expr
 	// Programs holds the program id of each axis, or nil if it is not read.
 	Programs [3]*Symbol
 	// Widened lists the products of an index and a size that have 64 bits.
 	Widened []*Product
+	// HasMatrices is true if it has a tile with several axes.
+	HasMatrices bool
 	// ReadsGrid is true if it asks for the number of programs, and Truncated if it was too large to run to its end.
 	ReadsGrid, Truncated bool
 	// MayLock is true if it has an atomic operation with which its programs can take turns.
@@ -46,8 +51,6 @@ type Kernel struct {
 	extents []poly.Poly
 	// ranges holds the call that each Counter runs over.
 	ranges map[*Symbol]*syntax.Call
-	// heuristics is the call of that decorator, or nil.
-	heuristics *syntax.Call
 	// configurations holds what the autotuner's first and last give each parameter, as far as the code shows that.
 	configurations [][]*value
 	// castsPointers is true if it may count a tensor in elements of another size.
@@ -89,7 +92,8 @@ type Product struct {
 
 func (k *Kernel) run(launches []*syntax.Call) {
 	k.interned, k.moved = map[symbolKey]*Symbol{}, map[movedLane]*Symbol{}
-	k.ranges, k.heuristics = map[*Symbol]*syntax.Call{}, k.decorator("heuristics")
+	k.ranges = map[*Symbol]*syntax.Call{}
+	k.Heuristics = k.Entries(cmp.Or(k.decorator("heuristics"), &syntax.Call{}).Arg(0, "values"))
 	k.Autotune = cmp.Or(k.decorator("autotune"), k.decorator("libtuner"))
 	r := &runner{Kernel: k, Info: k.Info, vars: make(map[string]*value, 2*len(k.Func.Decl.Params))}
 	for i, param := range k.Func.Decl.Params {
@@ -105,20 +109,19 @@ func (k *Kernel) run(launches []*syntax.Call) {
 	k.readConfigurations()
 	for _, call := range launches {
 		l := k.launch(call, k.Info, nil)
-		l.Views, k.Launches = k.Under(call), append(k.Launches, l)
+		k.Launches = append(k.Launches, l)
+		l.Measures = make([]arrays.Measure, len(l.Args))
+		for i, arg := range l.Args {
+			l.Measures[i] = arrays.MeasureOf(k.Info, arg)
+		}
 		k.addTrials(l)
 	}
 }
 
 // decorator returns the call of Triton's decorator with a name, or of a project's wrapper that ends in that name.
 func (k *Kernel) decorator(name string) *syntax.Call {
-	for _, d := range k.Func.Decl.Decorators {
-		call, _ := k.Value(d).(*syntax.Call)
-		if call != nil && strings.HasSuffix(k.Path(call.Fun), name) {
-			return call
-		}
-	}
-	return nil
+	call, _ := k.DecoratorWhere(k.Func, func(path string) bool { return strings.HasSuffix(path, name) }).(*syntax.Call)
+	return call
 }
 
 // Param returns the parameter with a name, or nil.

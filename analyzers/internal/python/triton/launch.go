@@ -14,10 +14,10 @@ type Launch struct {
 	Call *syntax.Call
 	// Info gives the meaning of the code in it.
 	Info *sema.Info
-	// Views holds the file's meaning under the calls that reach it. It is nil for a trial.
-	Views []*sema.Info
 	// Args holds what it is seen to give each parameter, or nil.
 	Args []syntax.Expr
+	// Measures holds the size or the stride that each of those is. It is nil for a trial.
+	Measures []arrays.Measure
 	// Grid is nil if it is not known.
 	Grid []Extent
 
@@ -74,6 +74,22 @@ func (r *runner) resultOf(x syntax.Expr) (result syntax.Expr, vars map[string]*v
 	return sema.Result(fn), vars
 }
 
+// Arg returns what the launch is seen to give the parameter that p is, or nil.
+func (l *Launch) Arg(p poly.Poly) syntax.Expr {
+	if !l.host.IsParam(p) {
+		return nil
+	}
+	return l.Args[l.host.Sole(p).Index]
+}
+
+// Measure returns the size or the stride that it gives the parameter that p is, or none.
+func (l *Launch) Measure(p poly.Poly) arrays.Measure {
+	if !l.host.IsParam(p) {
+		return arrays.Measure{}
+	}
+	return l.Measures[l.host.Sole(p).Index]
+}
+
 // Bind returns one of the kernel's values in the launch's terms. A parameter that is tuned stands for itself.
 func (l *Launch) Bind(p poly.Poly) poly.Poly {
 	return p.Substitute(func(factor *poly.Symbol) poly.Poly {
@@ -94,21 +110,13 @@ func (l *Launch) value(param *Symbol) *value {
 	x, outer := l.Args[i], r.vars
 	r.vars = nil
 	if x == nil {
-		x, r.vars = r.resultOf(r.Heuristic(param))
+		x, r.vars = r.resultOf(r.Heuristics[param.Name])
 	}
 	if x != nil {
 		l.values[i] = r.eval(x)
 	}
 	r.vars = outer
 	return l.values[i]
-}
-
-// Heuristic returns the function with which that decorator computes a parameter, or nil.
-func (k *Kernel) Heuristic(param *Symbol) syntax.Expr {
-	if k.heuristics == nil {
-		return nil
-	}
-	return k.Entry(k.heuristics.Arg(0, "values"), param.Name)
 }
 
 // hostValue returns a size or a stride of a tensor that is made with a constant shape, or else a symbol for code that

@@ -3,8 +3,12 @@ package triton
 import (
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
+
+// WholeTiles matches the names of flags and sizes that speak of tiles with no spare lanes.
+var WholeTiles = lazy.New(`(?i)even|divisi|mask|pad|round|align|full|bound|check|last|tail`)
 
 // nextPower is the name of the function that rounds up to a power of two.
 const nextPower = "next_power_of_2"
@@ -70,10 +74,7 @@ func (k *Kernel) StopsAtTile(b Bound) bool {
 func (k *Kernel) IsMultiple(b Bound) bool {
 	extent := b.Lane.Extent()
 	return k.Divides(extent, b.Limit) || k.Launches != nil && !slices.ContainsFunc(k.Launches, func(l *Launch) bool {
-		if k.IsParam(b.Limit) && k.Tests(l.Args[k.Sole(b.Limit).Index]) {
-			return false
-		}
-		return !k.Divides(l.Bind(extent), l.Bind(b.Limit))
+		return !k.Tests(l.Arg(b.Limit)) && !k.Divides(l.Bind(extent), l.Bind(b.Limit))
 	})
 }
 

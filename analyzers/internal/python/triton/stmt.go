@@ -27,6 +27,7 @@ type runner struct {
 
 	vars                map[string]*value
 	path                []Condition
+	selections          []selection
 	result              *value
 	steps, depth, loops int
 }
@@ -131,7 +132,7 @@ func (r *runner) branch(s *syntax.If) (returns bool) {
 	case isConstant:
 		return r.block(s.Else)
 	}
-	deps, outer, before := r.Deps(cond.n), r.path, r.cloneVars()
+	outer, before := r.path, r.cloneVars()
 	thenPath, elsePath := r.arms(s.Cond, cond)
 	r.path = thenPath
 	thenReturns := r.block(s.Body)
@@ -146,18 +147,18 @@ func (r *runner) branch(s *syntax.If) (returns bool) {
 	default:
 		// An arm that returns on some of its paths leaves its conditions behind.
 		r.path = slices.Concat(outer, afterThen[len(thenPath):], r.path[len(elsePath):])
-		r.join(then, deps)
+		r.join(then, thenPath[len(outer)])
 	}
 	return false
 }
 
-// join merges the variables of another arm, which was chosen by a condition with some dependencies.
-func (r *runner) join(other map[string]*value, choice Deps) {
+// join merges the variables of another arm, which a condition chose.
+func (r *runner) join(other map[string]*value, choice Condition) {
 	for name, v := range r.vars {
 		if other[name] == nil {
 			r.vars[name] = v.maybeUnbound()
 		} else if other[name] != v {
-			r.vars[name] = r.choose(choice, v, other[name])
+			r.vars[name] = r.either(choice, v, other[name])
 		}
 	}
 	for name, v := range other {

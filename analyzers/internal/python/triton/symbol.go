@@ -35,6 +35,8 @@ type Symbol struct {
 	Deps  Deps
 	// Lanes lists those that the value varies with.
 	Lanes []*Symbol
+	// Load is the one whose result it is, along any axes, or nil.
+	Load *Access
 
 	alone  poly.Poly
 	factor [1]*poly.Symbol
@@ -53,6 +55,8 @@ const MaxParams = 64
 type Deps struct {
 	// Params has a bit for each of the first parameters, and Loads one for each that data was loaded through.
 	Params, Loads uint64
+	// Checks has the bit of each tensor whose elements it tests for being valid indexes.
+	Checks uint64
 	// Axes has a bit for each program id.
 	Axes uint8
 	// Unknown is true after code that was not followed. Unfinished is true where a loop may add to the rest.
@@ -62,9 +66,13 @@ type Deps struct {
 // Join returns the dependencies of both d and e.
 func (d Deps) Join(e Deps) Deps {
 	return Deps{
-		d.Params | e.Params, d.Loads | e.Loads, d.Axes | e.Axes, d.Unknown || e.Unknown, d.Unfinished || e.Unfinished,
+		d.Params | e.Params, d.Loads | e.Loads, d.Checks | e.Checks, d.Axes | e.Axes,
+		d.Unknown || e.Unknown, d.Unfinished || e.Unfinished,
 	}
 }
+
+// AreParams reports whether a value was computed from the kernel's arguments alone.
+func (d Deps) AreParams() bool { return d == Deps{Params: d.Params} }
 
 // A table holds the symbols of one kernel and its launches.
 type table struct {
@@ -175,6 +183,12 @@ func (t *table) Spans(p poly.Poly, axis int) bool {
 	return t.Deps(p).Unknown || slices.ContainsFunc(t.Lanes(p), func(lane *Symbol) bool { return lane.Index == axis })
 }
 
+// IsMatrix reports whether p varies along several axes of a tile.
+func (t *table) IsMatrix(p poly.Poly) bool {
+	lanes := t.Lanes(p)
+	return slices.ContainsFunc(lanes, func(lane *Symbol) bool { return lane.Index != lanes[0].Index })
+}
+
 // moves reports whether s varies along an axis that gets another place.
 func (s *Symbol) moves(to func(axis int) int) bool {
 	return slices.ContainsFunc(s.Lanes, func(lane *Symbol) bool { return to(lane.Index) != lane.Index })
@@ -204,7 +218,7 @@ func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
 		lanes = append(lanes, t.moveSymbol(lane, to).Poly())
 	}
 	moved := t.intern(Derived, opaqueName, s.ID, lanes...)
-	moved.Deps = s.Deps
+	moved.Deps, moved.Load = s.Deps, s.Load
 	return moved
 }
 

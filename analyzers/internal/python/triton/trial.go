@@ -13,10 +13,10 @@ import (
 // addTrials reads a launch under the file's calls, with the first and the last of the kernel's configurations.
 func (k *Kernel) addTrials(general *Launch) {
 	const mostTrials = 32
-	if general.Grid == nil || general.Views == nil || len(k.Trials) >= mostTrials {
+	if general.Grid == nil || len(k.Trials) >= mostTrials {
 		return
 	}
-	for _, info := range general.Views {
+	for _, info := range k.Under(general.Call) {
 		for _, values := range k.configurations {
 			l := k.launch(spread(info, general.Call), info, values)
 			l.Call = general.Call

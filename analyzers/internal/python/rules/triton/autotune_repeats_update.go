@@ -60,9 +60,10 @@ func isInPlace(store *triton.Access, earlier []*triton.Access) bool {
 func isConfigured(k *triton.Kernel, a *triton.Access) bool {
 	return slices.ContainsFunc(k.Params, func(param *triton.Symbol) bool {
 		isGiven := slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool { return l.Args[param.Index] != nil })
-		return !isGiven && k.Heuristic(param) == nil && slices.ContainsFunc(a.Path, func(c triton.Condition) bool {
-			return c.Deps.Axes == 0 && c.Deps.Params&param.Deps.Params != 0
-		})
+		return !isGiven && k.Heuristics[param.Name] == nil &&
+			slices.ContainsFunc(a.Path, func(c triton.Condition) bool {
+				return c.Deps.Axes == 0 && c.Deps.Params&param.Deps.Params != 0
+			})
 	})
 }
 

@@ -1,9 +1,9 @@
 package triton
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/figure"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
@@ -22,7 +22,7 @@ func describe(p *check.Pass, k *triton.Kernel) {
 	if k.Launches == nil {
 		c.Miss("launch not found", "The grid and the arguments are checked where it is launched.")
 	} else {
-		c.Checked = append(c.Checked, count(len(k.Launches), "launch", "launches"))
+		c.Checked = append(c.Checked, figure.Counted(float64(len(k.Launches)), "launch"))
 	}
 	if slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool { return l.Grid == nil }) {
 		c.Miss("grid not known at the launch", "A tuple, or a function that only returns one, is understood.")
@@ -36,7 +36,7 @@ func describe(p *check.Pass, k *triton.Kernel) {
 		}
 	}
 	if followed > 0 {
-		c.Checked = append(c.Checked, "the masks and offsets of "+count(followed, "access", "accesses"))
+		c.Checked = append(c.Checked, "the masks and offsets of "+figure.Counted(float64(followed), "access"))
 	}
 	for _, call := range k.Unfollowed {
 		c.Miss("the code of "+p.Code(call.Fun), "Only the jit functions of this file and its project are followed.")
@@ -47,11 +47,4 @@ func describe(p *check.Pass, k *triton.Kernel) {
 	}
 	c.Miss("the sizes of its tensors", "compute-sanitizer checks each access when it runs.")
 	p.Out.Cover(c)
-}
-
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
 }

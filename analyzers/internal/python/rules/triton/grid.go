@@ -31,7 +31,7 @@ func checkGridSize(p *check.Pass, k *triton.Kernel) {
 	}
 	for _, a := range k.Accesses {
 		// With no mask, only constants show that something is left over.
-		for _, b := range slices.Concat(a.Bounds, openTiles(k, a)) {
+		for _, b := range append(slices.Clip(a.Bounds), openTiles(k, a)...) {
 			for _, l := range k.Launches {
 				checkRounding(p, k, l, a, b)
 			}

@@ -69,14 +69,13 @@ func checkAxes(p *check.Pass, k *triton.Kernel, l *triton.Launch) {
 	for _, a := range k.Accesses {
 		for _, b := range a.Bounds {
 			step := triton.Stride(a.Offset, b.Lane)
-			if a.Base == nil || !k.IsParam(step) || !k.IsParam(b.Limit) {
+			stride, size := l.Measure(step), l.Measure(b.Limit)
+			if a.Base == nil || stride.Quantity != arrays.Stride || size.Quantity != arrays.Extent {
 				continue
 			}
-			arg, tensor := l.Args[k.Sole(step).Index], p.ObjectOf(l.Args[a.Base.Index])
-			stride := arrays.MeasureOf(p.Info, arg)
-			size := arrays.MeasureOf(p.Info, l.Args[k.Sole(b.Limit).Index])
-			if tensor.Sole().At != nil && stride.Quantity == arrays.Stride && size.Quantity == arrays.Extent &&
-				p.ObjectOf(stride.Array) == tensor && p.ObjectOf(size.Array) == tensor && stride.Axis != size.Axis &&
+			arg, tensor := l.Arg(step), p.ObjectOf(l.Args[a.Base.Index])
+			if stride.Axis != size.Axis && tensor.Sole().At != nil &&
+				p.ObjectOf(stride.Array) == tensor && p.ObjectOf(size.Array) == tensor &&
 				min(stride.Axis, size.Axis) >= 0 && a.Uses(b) && usesExtent(p, l, stride) && p.Claim(l) {
 				p.Report(arg, "%s is the stride of axis %d, but its index runs over axis %d", p.Code(arg), stride.Axis,
 					size.Axis).Relate(b.Node, "the index is tested here").Relate(a.Call, "and multiplied here")

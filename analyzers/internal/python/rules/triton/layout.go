@@ -34,7 +34,7 @@ func checkDense(p *check.Pass, k *triton.Kernel, l *triton.Launch, t *tensor, al
 	case isGradient(p, t.Param):
 		f = p.Report(t.arg, "the incoming gradient %s need not be contiguous, but is indexed as if it were", code).
 			Guess("The gradient of a sum, for one, has strides of 0.")
-	case t.isStrided && !lacksColumnStride(p, t), t.Permuted != nil && keepsOrder(k, t, all), followsView(p, k, l, t):
+	case t.isStrided && !lacksColumnStride(p, t), keepsOrder(p, k, t, all), followsView(p, k, l, t):
 		return
 	case t.Strided != nil && (t.isStrided || !strings.Contains(p.File.Source(l.Call), "stride")):
 		f = p.Report(t.arg, "%s is not contiguous, but the kernel indexes it as if it were", code).
@@ -52,8 +52,8 @@ func checkDense(p *check.Pass, k *triton.Kernel, l *triton.Launch, t *tensor, al
 	case isLeftOut(p, t, all) && p.Claim(t.Param.Func):
 		f = p.Report(t.arg, "%s is not made contiguous, as other arguments are, but is indexed as if it were", code).
 			Guess("The callers may always pass a contiguous tensor.")
-	case countAxes(k, t.access) > 1 && hasShape(p, t) && p.Claim(t.Param.Func):
-		f = p.Report(t.arg, "the kernel takes the rows of %s to have no gaps, which nothing here checks", code).
+	case expectsDense(p, k, t) && p.Claim(t.Param.Func):
+		f = p.Report(t.arg, "the kernel takes %s to have no gaps, which nothing here checks", code).
 			Guess("The callers may always pass a contiguous tensor.")
 	default:
 		return
@@ -77,10 +77,12 @@ func followsView(p *check.Pass, k *triton.Kernel, l *triton.Launch, t *tensor) b
 		})
 }
 
-// keepsOrder reports whether a kernel takes tensors as flat lists, and all have their axes in t's order.
-func keepsOrder(k *triton.Kernel, t *tensor, all []*tensor) bool {
-	return countAxes(k, t.access) == 1 &&
-		!slices.ContainsFunc(all, func(other *tensor) bool { return other.Permuted != t.Permuted })
+// keepsOrder reports whether t is permuted, and a kernel takes flat lists that may all have that order: each is
+// permuted too, or is made like another, which keeps its strides.
+func keepsOrder(p *check.Pass, k *triton.Kernel, t *tensor, all []*tensor) bool {
+	return t.Permuted != nil && countAxes(k, t.access) == 1 && !slices.ContainsFunc(all, func(other *tensor) bool {
+		return other.Permuted == nil && !strings.Contains(p.File.Source(p.Value(other.arg)), "_like(")
+	})
 }
 
 // isGradient reports whether a parameter, which may be nil, is what autograd gives a backward method.
@@ -99,10 +101,14 @@ func comesFromUsers(param *sema.Object) bool {
 	return param != nil && !innerFunction.MatchString(param.Func.Name)
 }
 
-// hasShape reports whether the function that takes t reads its shape, and so expects no flat buffer.
-func hasShape(p *check.Pass, t *tensor) bool {
-	code := p.File.Source(t.Param.Func.Decl)
-	return strings.Contains(code, t.Param.Name+".shape") || strings.Contains(code, t.Param.Name+".size(")
+// expectsDense reports whether the function that takes t has it indexed by its shape, and so expects no flat buffer. Or
+// it is indexed by its number of elements, where the file makes other tensors contiguous.
+func expectsDense(p *check.Pass, k *triton.Kernel, t *tensor) bool {
+	reads := func(member string) bool {
+		return strings.Contains(p.File.Source(t.Param.Func.Decl), t.Param.Name+member)
+	}
+	return countAxes(k, t.access) > 1 && (reads(".shape") || reads(".size(")) ||
+		reads(".numel()") && strings.Contains(p.File.Text, ".contiguous()")
 }
 
 // isLeftOut reports whether the function that takes t makes several of the launch's other tensors contiguous.

@@ -32,7 +32,8 @@ func checkReductions(p *check.Pass, k *triton.Kernel) {
 				reportFill(p, r, neutral).Guess("The size may always be a multiple of the tile's.")
 			}
 		case severity != lint.Off:
-			reportFill(p, r, neutral).As(severity)
+			f := reportFill(p, r, neutral)
+			f.As(min(f.Severity, severity))
 		case r.Undefined && !undefined[r.Load.Call] && p.Owns(r.Load.Call):
 			if first == nil {
 				first = p.Report(r.Load.Call, "the masked lanes of this load are undefined, and reach a %s", r.Op).
@@ -76,6 +77,9 @@ func reportFill(p *check.Pass, r triton.Reduction, neutral string) *check.Findin
 	f := p.Report(r.Call, "the masked lanes hold %s here, and count in this %s", held, r.Op).
 		Relate(r.Load.Call, "they are filled here").
 		Relate(r.Changed, "this changes them")
+	if r.Flag != nil {
+		f.Relate(r.Flag.Test, "one arm of this branch leaves them so").Guess("That arm may get no partial tile.")
+	}
 	if r.Op != "sum" {
 		f.Assuming("It does no harm if some real element always lies beyond that value.")
 	}

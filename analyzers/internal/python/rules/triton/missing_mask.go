@@ -23,6 +23,7 @@ func checkMasks(p *check.Pass, k *triton.Kernel) {
 			}
 		}
 		checkStrays(p, k, a)
+		checkLookups(p, k, a)
 	}
 }
 
@@ -168,6 +169,29 @@ func checkStrays(p *check.Pass, k *triton.Kernel, a *triton.Access) {
 			Guess("It does no harm if they lead to an element that may be used.")
 		addMask(p, f, k, a, stray.Bound)
 		return
+	}
+}
+
+// isIn reports whether the result of a load is a factor of an offset.
+func isIn(k *triton.Kernel, load *triton.Access, offset poly.Poly) bool {
+	return k.Any(offset, func(s *triton.Symbol) bool { return s.Load == load })
+}
+
+// checkLookups finds an address from a loaded index, which another access uses only after a test of its value.
+func checkLookups(p *check.Pass, k *triton.Kernel, a *triton.Access) {
+	for factor := range a.Offset.Symbols {
+		load := k.Sym(factor).Load
+		if load == nil || k.Guard(a).Loads&load.Loads() != 0 || k.Guard(a).Unknown {
+			continue
+		}
+		for _, sibling := range k.Accesses {
+			if k.Guard(sibling).Checks&load.Loads() != 0 && isIn(k, load, sibling.Offset) && !a.Excludes(sibling) &&
+				p.Claim(load) {
+				p.Report(a.Call, "%s does not test the index from %s, as %s does", nameOf(a), load.Base.Name,
+					nameOf(sibling)).Relate(sibling.Call, "this depends on a test of it").
+					Guess("It does no harm if the indexes that fail the test lead to elements that may be used.")
+			}
+		}
 	}
 }
 

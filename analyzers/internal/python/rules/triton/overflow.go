@@ -42,8 +42,6 @@ type suspect struct {
 	widened        *triton.Product
 }
 
-func byEvidence(a, b suspect) int { return cmp.Or(b.evidence-a.evidence, b.axes-a.axes) }
-
 // checkOverflow reports what a launch proves, and otherwise the one product of each kernel with the best evidence.
 func checkOverflow(p *check.Pass, k *triton.Kernel) {
 	var suspects []suspect
@@ -54,12 +52,13 @@ func checkOverflow(p *check.Pass, k *triton.Kernel) {
 			}
 			s := weigh(p, k, a, product)
 			if s.evidence != noEvidence && p.Owns(product.Node) {
+				s.axes = countAxes(k, a)
 				suspects = append(suspects, s)
 			}
 		}
 	}
 	if suspects != nil {
-		slices.SortStableFunc(suspects, byEvidence)
+		slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Or(b.evidence-a.evidence, b.axes-a.axes) })
 		reportSuspects(p, suspects)
 	}
 }
@@ -90,31 +89,30 @@ func reportSuspects(p *check.Pass, suspects []suspect) {
 }
 
 func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Product) suspect {
-	s := suspect{Product: product, axes: countAxes(k, a)}
+	s := suspect{Product: product}
 	i := slices.IndexFunc(k.Widened, func(other *triton.Product) bool { return other.Row.Equal(product.Row) })
 	if i >= 0 {
 		s.widened = k.Widened[i]
 	}
-	_, isConstant := product.Size.Const()
+	step, sizes := longestStep(k, product.N)
 	isLoaded := func(q *triton.Product) bool { return k.Deps(q.Row).Loads != 0 }
 	switch {
 	case !a.Wide && isLarge(k, a) && (!product.Loaded || !mayLoadLongs(p, k, product)):
 		s.evidence = largeTensor
-	case isConstant, k.IsExtent(product.Size):
+	case sizes == 0, isTileSize(p, k, a, step):
 	case product.Cast != nil && !product.Loaded:
 		s.evidence = lateCast
-	case k.Lanes(a.Offset) == nil: // one number for each index makes a small tensor
-	case !isOutermost(p, k, a, product.Size) && !isRowLength(k, a, product) && !hasManySizes(k, product.N):
+	case k.Lanes(a.Offset) == nil, k.HasMatrices && !k.IsMatrix(a.Offset): // a small tensor, such as rows' scales
+	case a.Wide && !isLoaded(product): // the outer axis was seen to
+	case !isOutermost(k, a, step):
 	case product.Loaded && mayLoadLongs(p, k, product):
-	case isLoaded(product) && !slices.ContainsFunc(k.Widened, isLoaded) &&
-		(!a.Wide || isOutermost(p, k, a, product.Size)):
+	case isLoaded(product) && !slices.ContainsFunc(k.Widened, isLoaded):
 		s.evidence = fromLoadedStart
-		if product.Row.Symbol() != nil && !startsRun(k, a, product) {
+		stepsOn := func(lane *triton.Symbol) bool { return triton.Stride(a.Offset, lane).Equal(product.Size) }
+		if product.Row.Symbol() != nil && !slices.ContainsFunc(k.Lanes(a.Offset), stepsOn) {
 			s.evidence = lookedUp
 		}
-	case k.Sole(product.Row).Kind == triton.Program && k.Sole(product.Row).Index > 0: // which has at most 65,535
-	case isOnlyTested(k):
-	case a.Wide: // the outer axis was seen to
+	case isOnlyTested(k), a.Wide:
 	case s.widened != nil:
 		s.evidence = likeWidened
 	case k.Widened != nil: // its author chose which offsets need 64 bits
@@ -122,6 +120,17 @@ func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Pr
 		s.evidence = wholeRows
 	}
 	return s
+}
+
+// isTileSize reports whether step is one compile-time parameter that is no stride, and that a's mask does not test.
+func isTileSize(p *check.Pass, k *triton.Kernel, a *triton.Access, step poly.Poly) bool {
+	param := k.Sole(step)
+	if param.Kind != triton.Param || isStride(param) {
+		return false
+	}
+	isTested := func(b triton.Bound) bool { return b.Limit.Has(&param.Symbol) }
+	return strings.HasSuffix(p.Path(k.Func.Decl.Params[param.Index].Annotation), "constexpr") &&
+		!slices.ContainsFunc(a.Bounds, isTested)
 }
 
 // isOnlyTested reports whether a kernel is local to a test, or launched only by a script that chooses its sizes.
@@ -139,37 +148,13 @@ func isLarge(k *triton.Kernel, a *triton.Access) bool {
 	})
 }
 
-// startsRun reports whether lanes step on from a product's index, by the same size.
-func startsRun(k *triton.Kernel, a *triton.Access, product *triton.Product) bool {
-	return slices.ContainsFunc(k.Lanes(a.Offset), func(lane *triton.Symbol) bool {
-		return triton.Stride(a.Offset, lane).Equal(product.Size)
-	})
-}
-
-// countAxes returns about how many axes a's tensor has: the terms of its offset that have distinct sizes.
-func countAxes(k *triton.Kernel, a *triton.Access) int {
-	sizes := map[uint64]bool{}
-	_, terms := a.Offset.Parts()
-	for _, term := range terms {
-		var params uint64
-		for _, factor := range term.Factors {
-			s := k.Sym(factor)
-			if s.Kind == triton.Param && !k.IsExtent(s.Poly()) {
-				params |= s.Deps.Params
-			}
-		}
-		sizes[params] = true
-	}
-	return len(sizes)
-}
-
 // longIndexes matches the names of tensors that by custom hold 64-bit integers.
 var longIndexes = lazy.New(`(?i)slot_?map|position|label|target|(input|token)_?id|int64|long`)
 
 // mayLoadLongs reports whether the name or the making of a tensor that an index is loaded from speaks of 64 bits.
 func mayLoadLongs(p *check.Pass, k *triton.Kernel, product *triton.Product) bool {
 	return slices.ContainsFunc(k.Accesses, func(a *triton.Access) bool {
-		if a.Base == nil || !product.Row.Has(&a.Result.Symbol) && k.Deps(product.Row).Loads != a.Loads() {
+		if a.Base == nil || !isIn(k, a, product.Row) && k.Deps(product.Row).Loads != a.Loads() {
 			return false
 		}
 		return longIndexes.MatchString(a.Base.Name) || slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
@@ -179,32 +164,57 @@ func mayLoadLongs(p *check.Pass, k *triton.Kernel, product *triton.Product) bool
 	})
 }
 
-// hasManySizes reports whether a product has an index and two or more sizes as factors, apart from those of tiles.
-func hasManySizes(k *triton.Kernel, product poly.Poly) bool {
-	return !product.Filter(func(term poly.Term) bool {
-		sizes := 0
+// countAxes returns about how many axes a's tensor has: the terms of its offset that have distinct sizes.
+func countAxes(k *triton.Kernel, a *triton.Access) int {
+	steps := map[uint64]bool{}
+	_, terms := a.Offset.Parts()
+	for _, term := range terms {
+		var params uint64
 		for _, factor := range term.Factors {
-			if k.Sym(factor).Kind == triton.Param && !k.IsExtent(k.Sym(factor).Poly()) {
-				sizes++
+			if k.Sym(factor).Kind == triton.Param && isSize(k, factor) {
+				params |= k.Sym(factor).Deps.Params
 			}
 		}
-		return sizes > 1 && len(term.Factors) > sizes && k.Lanes(term.Poly()) == nil
-	}).Is(0)
+		steps[params] = true
+	}
+	return len(steps)
 }
 
-// isOutermost reports whether size is the stride of the first axis of a's tensor, or of its rows.
-func isOutermost(p *check.Pass, k *triton.Kernel, a *triton.Access, size poly.Poly) bool {
-	param := k.Sole(size)
-	if param.Kind != triton.Param {
+// isSize reports whether a factor is a parameter, or is computed from those alone, and is no tile's extent.
+func isSize(k *triton.Kernel, factor *poly.Symbol) bool {
+	s := k.Sym(factor)
+	isUniform := s.Kind == triton.Derived && s.Args != nil && s.Lanes == nil && s.Deps.AreParams()
+	return (s.Kind == triton.Param || isUniform) && !k.IsExtent(s.Poly())
+}
+
+// longestStep returns the most sizes that one term of an offset multiplies an index by, as their product and their
+// number. A tile's extent is none.
+func longestStep(k *triton.Kernel, offset poly.Poly) (step poly.Poly, sizes int) {
+	_, terms := offset.Parts()
+	for _, term := range terms {
+		factors := slices.DeleteFunc(slices.Clone(term.Factors), func(f *poly.Symbol) bool { return !isSize(k, f) })
+		if len(factors) > sizes && len(factors) < len(term.Factors) {
+			step, sizes = poly.Term{Coefficient: 1, Factors: factors}.Poly(), len(factors)
+		}
+	}
+	return step, sizes
+}
+
+// isOutermost reports whether step may be that of the first axis of a's tensor, or of its rows, and is no constant.
+func isOutermost(k *triton.Kernel, a *triton.Access, step poly.Poly) bool {
+	multiples := a.Offset.Filter(func(term poly.Term) bool { return term.Poly().Div(step).Known() })
+	longest, sizes := longestStep(k, multiples)
+	if sizes > 0 && !longest.Equal(step) {
 		return false
 	}
 	// Strides are listed from the first axis on.
-	isListedFirst := isStride(param) && !slices.ContainsFunc(k.Params[:param.Index], func(s *triton.Symbol) bool {
+	param := k.Sole(step)
+	isListedFirst := !isStride(param) || !slices.ContainsFunc(k.Params[:param.Index], func(s *triton.Symbol) bool {
 		return isStride(s) && a.Offset.Has(&s.Symbol)
 	})
 	return k.Launches == nil && isListedFirst || slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
-		m := arrays.MeasureOf(p.Info, l.Args[param.Index])
-		_, isConstant := l.Bind(size).Const()
+		_, isConstant := l.Bind(step).Const()
+		m := l.Measure(step)
 		if m.Quantity != arrays.Stride {
 			return !isConstant && isListedFirst
 		}
@@ -213,21 +223,7 @@ func isOutermost(p *check.Pass, k *triton.Kernel, a *triton.Access, size poly.Po
 }
 
 func isStride(param *triton.Symbol) bool {
-	return strings.Contains(strings.ToLower(param.Name), "stride")
-}
-
-// isRowLength reports whether a product finds the row of a dense matrix, whose length is not a constant.
-func isRowLength(k *triton.Kernel, a *triton.Access, product *triton.Product) bool {
-	sizes := k.Deps(product.Size)
-	return sizes.Axes == 0 &&
-		slices.ContainsFunc(a.Bounds, func(b triton.Bound) bool {
-			return k.Deps(b.Limit).Params&sizes.Params != 0 && triton.Stride(a.Offset, b.Lane).Is(1) &&
-				!product.N.Has(&b.Lane.Symbol)
-		}) &&
-		(k.Launches == nil || slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
-			_, isConstant := l.Bind(product.Size).Const()
-			return !isConstant
-		}))
+	return param.Kind == triton.Param && strings.Contains(strings.ToLower(param.Name), "stride")
 }
 
 // provesOverflow reports a product that passes 31 bits in the last program of a launch.

@@ -21,7 +21,7 @@ func checkStores(p *check.Pass, k *triton.Kernel) {
 		if a.Op != "store" || a.Base == nil || hasAlternative(k, a) {
 			continue
 		}
-		where := k.Deps(a.Offset, a.Mask).Join(triton.PathDeps(a.Path))
+		where := k.Deps(a.Offset).Join(k.Guard(a))
 		for _, l := range k.Launches {
 			for axis, extent := range l.Grid {
 				if !where.Unknown && !where.Unfinished && where.Axes&(1<<axis) == 0 {

@@ -25,13 +25,6 @@ type tensor struct {
 }
 
 func tensorsOf(p *check.Pass, k *triton.Kernel, l *triton.Launch) (all []*tensor) {
-	owners := make([]string, len(l.Args))
-	for i, arg := range l.Args {
-		m := arrays.MeasureOf(p.Info, arg)
-		if m.Quantity == arrays.Stride {
-			owners[i] = p.File.Source(m.Array)
-		}
-	}
 	for _, a := range k.Accesses {
 		if a.Base == nil || l.Args[a.Base.Index] == nil || k.Lanes(a.Offset) == nil || k.Deps(a.Offset).Unknown ||
 			!p.Claim(l.Args[a.Base.Index]) {
@@ -39,24 +32,17 @@ func tensorsOf(p *check.Pass, k *triton.Kernel, l *triton.Launch) (all []*tensor
 		}
 		t := &tensor{arg: l.Args[a.Base.Index], access: a}
 		t.Array = originOf(p, t.arg, 0)
-		param := arrays.Of(p.Info, t.arg).Param
-		for _, view := range l.Views {
-			given := arrays.Of(view, t.arg)
-			if !t.Known && !given.IsDense() && (param == nil || !isLookedAt(p, param)) {
-				t.Array = given
-			}
-		}
 		t.isDense = slices.ContainsFunc(k.Lanes(a.Offset), func(lane *triton.Symbol) bool {
-			return triton.Stride(a.Offset, lane).Is(1)
+			return l.Bind(triton.Stride(a.Offset, lane)).Is(1)
 		})
-		t.findStrides(p, k, l, owners)
+		t.findStrides(p, k, l)
 		all = append(all, t)
 	}
 	return all
 }
 
-// findStrides sorts a launch's strides by their part in t's offsets. Owners holds the code of each one's tensor.
-func (t *tensor) findStrides(p *check.Pass, k *triton.Kernel, l *triton.Launch, owners []string) {
+// findStrides sorts a launch's strides by their part in t's offsets.
+func (t *tensor) findStrides(p *check.Pass, k *triton.Kernel, l *triton.Launch) {
 	var used uint64
 	for _, a := range k.Accesses {
 		if a.Base == t.access.Base {
@@ -65,16 +51,21 @@ func (t *tensor) findStrides(p *check.Pass, k *triton.Kernel, l *triton.Launch, 
 	}
 	// What a loaded index depends on includes the strides of the tensor that it came from.
 	hasLookup := k.Deps(t.access.Offset).Loads != 0
+	// A launch that gives one stride as 1 has worked them out from the shape.
+	areComputed := k.Any(t.access.Offset, func(s *triton.Symbol) bool { return isStride(s) && l.Bind(s.Poly()).Is(1) })
 	for i, param := range k.Params {
-		isOwn, isUsed := owners[i] == p.File.Source(t.arg), used&param.Deps.Params != 0 || i >= triton.MaxParams
+		hasOwner := l.Measures[i].Quantity == arrays.Stride
+		isOwn := hasOwner && p.File.Source(l.Measures[i].Array) == p.File.Source(t.arg)
+		isUsed := used&param.Deps.Params != 0 || i >= triton.MaxParams
 		isFactor := t.access.Offset.Has(&param.Symbol)
-		t.isStrided = t.isStrided || (isFactor || isUsed && !hasLookup) && (owners[i] != "" || isStride(param))
+		isRead := hasOwner || isStride(param) && !areComputed
+		t.isStrided = t.isStrided || (isFactor || isUsed && !hasLookup) && isRead
 		switch {
 		case isOwn && isUsed:
 			t.own, t.isStrided = l.Args[i], true
 		case isOwn:
 			t.unused = l.Args[i]
-		case owners[i] != "" && isFactor:
+		case hasOwner && isFactor:
 			t.foreign = l.Args[i]
 		}
 	}
@@ -92,7 +83,7 @@ func originOf(p *check.Pass, x syntax.Expr, depth int) arrays.Array {
 	given := p.Given(a.Param)
 	for _, arg := range given {
 		outer := originOf(p, arg, depth+1)
-		if outer.Param != nil || outer.Columns != nil {
+		if outer.Param != nil || outer.Columns != nil || !outer.IsDense() {
 			return outer
 		}
 	}
@@ -111,14 +102,15 @@ func isLookedAt(p *check.Pass, param *sema.Object) bool {
 		return isLooked
 	}
 	isLooked = !p.IsPlain(param.Func)
-	for n := range syntax.All[syntax.Node](param.Func.Decl) {
+	syntax.Walk(param.Func.Decl, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Compare:
 			isLooked = isLooked || strings.Contains(p.File.Source(n), param.Name+".stride")
 		case *syntax.Call:
 			isLooked = isLooked || looksAt(p, n, param)
 		}
-	}
+		return !isLooked
+	})
 	known[param] = isLooked
 	return isLooked
 }

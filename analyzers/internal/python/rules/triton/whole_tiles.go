@@ -10,9 +10,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
-// wholeTiles matches the names of flags and sizes that speak of tiles with no spare lanes.
-var wholeTiles = lazy.New(`(?i)even|divisi|mask|pad|round|align|full|bound|check|last|tail`)
-
 // isForWholeTiles reports whether there is reason to think that no lane fails b where a runs.
 func isForWholeTiles(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
 	return k.IsMultiple(b) || k.StopsAtTile(b) ||
@@ -24,18 +21,19 @@ func mayShowWhole(p *check.Pass, k *triton.Kernel, b triton.Bound, c triton.Cond
 	code, extent := p.File.Source(c.Test), b.Lane.Extent()
 	isAboutSizes := c.Deps.Params&k.Deps(b.Limit, extent).Params != 0
 	difference, isComparison := k.Difference(c)
+	isNamed := triton.WholeTiles.MatchString(code)
 	switch {
 	case c.Deps.Unknown:
 		return true
 	case c.Deps.Axes == 0 || strings.ContainsAny(code, "%/"):
-	case isComparison && k.Deps(difference).Loads != 0 && !c.Holds, isComparison && !wholeTiles.MatchString(code):
+	case isComparison && k.Deps(difference).Loads != 0 && !c.Holds, isComparison && !isNamed:
 		// A test of where a tile starts leaves the last one as it is. Only one of where it ends does not.
 		constant, _ := difference.Parts()
 		_, isConstant := extent.Const()
 		return isAboutSizes && (constant != 0 || !isConstant &&
 			(difference.Contains(extent) || difference.Contains(extent.Mul(poly.Const(-1)))))
 	}
-	return isAboutSizes || wholeTiles.MatchString(code)
+	return isAboutSizes || isNamed
 }
 
 // mayBePartial reports whether the code shows that a tile can have lanes that fail b. Otherwise the mask may be a mere
@@ -64,7 +62,7 @@ func isPadded(k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
 	hasTiles := !rest.Filter(func(term poly.Term) bool { return term.Poly().Div(tile).Known() }).Is(0)
 	return k.Any(rest, func(s *triton.Symbol) bool {
 		isCount := s.Kind == triton.Carried && b.Start.Is(0) && s.Deps.Params&k.Deps(extent).Params != 0
-		return extent.Has(&s.Symbol) && hasTiles || isCount || wholeTiles.MatchString(s.Name)
+		return extent.Has(&s.Symbol) && hasTiles || isCount || triton.WholeTiles.MatchString(s.Name)
 	})
 }
 

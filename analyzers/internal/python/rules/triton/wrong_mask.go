@@ -201,7 +201,7 @@ func checkColumns(p *check.Pass, k *triton.Kernel, a *triton.Access, b triton.Bo
 		if len(shape) == 2 && shape[0] != shape[1] && l.Bind(b.Limit).Is(shape[0]) && l.Grid[0].N.Is(shape[0]) &&
 			(step.Is(shape[0]) || step.Is(shape[1])) && l.Bind(triton.Stride(a.Offset, b.Lane)).Is(1) {
 			f := p.Report(b.Node, "%s tests the columns against %d, the number of rows; there are %d", boundOf(p, b),
-				shape[0], shape[1]).Relate(l.Args[k.Sole(b.Limit).Index], "that size is passed here")
+				shape[0], shape[1]).Relate(l.Arg(b.Limit), "that size is passed here")
 			if shape[0] < shape[1] && !rowCount.MatchString(b.Limit.String()) {
 				f.Guess("It does no harm if the matrix is square, and its rows are padded.")
 			}
