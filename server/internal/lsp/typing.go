@@ -86,6 +86,8 @@ func (s *syncer) finishEditing() {
 		s.checkCells(book, doc)
 	}
 	s.scanner.rescan(change{path: doc.buffer.path})
+	last := doc.run
+	s.tasks.background(func() { s.collectAfter(last) })
 }
 
 func (s *syncer) didSave(params *protocol.DidSaveTextDocumentParams) error {
