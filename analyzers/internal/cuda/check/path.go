@@ -177,15 +177,6 @@ func (tree *Tree) Visible(x syntax.Expr, n syntax.Node) bool {
 	return visible
 }
 
-// Walk calls do for each node of the main file's functions.
-func (tree *Tree) Walk(do func(syntax.Node)) {
-	for _, f := range tree.Info.Funcs {
-		for _, n := range f.Nodes() {
-			do(n)
-		}
-	}
-}
-
 // span returns where n was written, if it can be edited there.
 func (tree *Tree) span(n syntax.Node) (lint.Span, bool) {
 	if n == nil {

@@ -38,7 +38,7 @@ func (info *Info) Redeclare(unit *preproc.Unit, change syntax.Change, wanted fun
 		return nil, false
 	}
 	info.File.Apply(patch)
-	info.objects = info.objects.moved(len(unit.Tokens), change.First, change.Shift)
+	info.objects.move(change.First, change.Shift)
 	added := extentOf(patch.Added)
 	info.objects.clear(added)
 	info.dropMemos()

@@ -59,7 +59,7 @@ func (info *Info) replaceBody(f *Func, r *Revision) (shift syntax.Shift, ok bool
 	if !ok {
 		return shift, false
 	}
-	info.objects = info.objects.moved(len(info.Unit.Tokens), braces.First, shift)
+	info.objects.move(braces.First, shift)
 	info.ageMemos()
 	funcs, deferred := len(info.Funcs), len(info.Deferred)
 	if f.resolved {

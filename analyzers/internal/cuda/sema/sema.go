@@ -241,7 +241,7 @@ func (f *Func) IsMain() bool {
 func Check(unit *preproc.Unit, file *syntax.File, wanted func(lint.Span) bool) *Info {
 	info := &Info{
 		Unit: unit, File: file, wanted: wanted, eager: true,
-		objects:  newBindings(len(unit.Tokens)),
+		objects:  newBindings(unit.Headers, len(unit.Tokens)),
 		lambdas:  map[*syntax.Lambda]*Func{},
 		records:  map[*syntax.Record]*Record{},
 		mentions: map[*syntax.Bad][]*Object{},
