@@ -87,7 +87,7 @@ func (a *answers[K, V]) get(about K) (value V, known bool) {
 
 func (a *answers[K, V]) set(about K, value V) {
 	const usual, most = 4, 32
-	for i := len(a.few) - 1; i >= 0; i-- {
+	for i := range a.few {
 		if a.few[i].about == about {
 			a.few[i].value = value
 			return

@@ -266,8 +266,12 @@ func Check(unit *preproc.Unit, file *syntax.File, wanted func(lint.Span) bool) *
 
 // resolveBodies resolves those of Funcs, and puts Funcs and Deferred in order.
 func (info *Info) resolveBodies() {
-	for done := 0; done < len(info.Funcs); done++ { // a local class adds to the list
-		info.noteLocal(func() { info.Funcs[done].Body() })
+	for done := 0; done < len(info.Funcs); { // a local class adds to the list
+		pending := info.Funcs[done:]
+		for _, f := range pending {
+			info.noteLocal(func() { f.Body() })
+		}
+		done += len(pending)
 	}
 	slices.SortFunc(info.Funcs, inOrder)
 	slices.SortFunc(info.Deferred, inOrder)
