@@ -17,4 +17,6 @@ type Rounding struct {
 	Size, Step *term.Term
 	// Spare is true for Size / Step + 1, which covers one more item too.
 	Spare bool
+	// Guessed is true if the grid is only known to be some function of Size.
+	Guessed bool
 }

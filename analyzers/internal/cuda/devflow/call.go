@@ -160,10 +160,15 @@ func (il *inliner) callFunction(x *syntax.Call, this *place, args []place) place
 	if found&waitsForBlock == 0 && il.onlyComputes(x, args) {
 		syncs = false
 	}
-	if syncs && !catalog.Cooperative.Has(x.Ident()) && il.isUnderBoundsCheck() {
+	switch {
+	case !syncs || catalog.Cooperative.Has(x.Ident()):
+	case il.isUnderBoundsCheck():
 		il.m.emit(simt.Event{Kind: simt.WarpSync, Node: x})
 		il.m.emit(simt.Event{Kind: simt.Gap, Node: x, Clobbers: true})
 		syncs = false
+	case il.isForOneThread():
+		il.m.emit(simt.Event{Kind: simt.Gap, Node: x, Clobbers: true})
+		syncs, il.m.trace.Fenced = false, true // it may take a lock for its block
 	}
 	return il.unseenCall(x, args, syncs, passedByValue(o)...)
 }

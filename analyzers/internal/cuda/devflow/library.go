@@ -52,12 +52,7 @@ func (lib *libraryModel) libraryObject(t *sema.Type, args []place, at syntax.Nod
 	name := classOf(t)
 	switch {
 	case catalog.SharedMemoryClasses.Has(name) && len(args) == 0:
-		if lib.m.dynamic.Name == "" {
-			declareArray(lib.m.dynamic, name, nil, unknownType)
-		}
-		v := lib.groupValue(group{kind: sharedMemory})
-		v.term, v.array, v.typ = lib.m.terms.False, lib.m.dynamic, sema.PointerTo(lib.elementOf(t, at))
-		return v, true
+		return lib.dynamicShared(name, lib.elementOf(t, at)), true
 	case t.Kind == sema.Opaque && catalog.BlockCollectives.Has(name) && len(args) == 1 && args[0].array != nil &&
 		args[0].array.Shared:
 		v := lib.m.memory.address(args[0])
@@ -72,6 +67,22 @@ func (lib *libraryModel) libraryObject(t *sema.Type, args []place, at syntax.Nod
 		return v, v.group.kind != noGroup
 	}
 	return value{}, false
+}
+
+// dynamicShared returns the extern __shared__ array, as a class gives it to a template.
+func (lib *libraryModel) dynamicShared(class string, element *sema.Type) value {
+	if lib.m.dynamic.Name == "" {
+		declareArray(lib.m.dynamic, class, nil, unknownType)
+	}
+	v := lib.groupValue(group{kind: sharedMemory})
+	v.term, v.array, v.typ = lib.m.terms.False, lib.m.dynamic, sema.PointerTo(element)
+	return v
+}
+
+// isOfSharedMemoryClass reports whether name is a static member of such a class, as in SharedMemory<T>::get.
+func isOfSharedMemoryClass(name *syntax.Name) bool {
+	class := name.Qualifier
+	return class != nil && len(class.Args) == 1 && catalog.SharedMemoryClasses.Has(class.Ident)
 }
 
 // elementOf returns the argument of the class template t, as the code that constructs one spells it.
@@ -106,6 +117,9 @@ func (lib *libraryModel) libraryFunction(x *syntax.Call, name string) (value, bo
 		return lib.groupValue(group{kind: laneGroup}), true
 	case catalog.GroupSyncFunctions.Has(name) && len(x.Args) > 0:
 		return lib.groupSync(x, lib.m.eval(x.Args[0]).group, name, x.Args[1:]), true
+	case x.Callee() != nil && len(x.Args) == 0 && isOfSharedMemoryClass(x.Callee()):
+		class := x.Callee().Qualifier
+		return lib.dynamicShared(class.Ident, lib.m.instance.TypeArgument(class.Args[0])), true
 	case x.Callee() != nil &&
 		(catalog.SharedMemoryClasses.Has(name) || catalog.BlockCollectives.Has(name) && len(x.Callee().Args) > 0):
 		return lib.m.scope.construct(lib.m.instance.NamedType(x.Callee()), x.Args, x), true

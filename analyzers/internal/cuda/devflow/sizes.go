@@ -30,6 +30,7 @@ func (ib *inputBinder) noteShape(l *hostflow.Launch) {
 	for axis, blocks := range l.Grid.Dims {
 		size, step, ok := ib.m.file.RoundedUp(h.state, blocks)
 		if !ok {
+			t.Sizes.Rounded[axis] = ib.guessRounding(axis, blocks.Symbol())
 			continue
 		}
 		added, parts := size.Parts()
@@ -43,6 +44,27 @@ func (ib *inputBinder) noteShape(l *hostflow.Launch) {
 		}
 	}
 	t.Sizes.Defined = h.defined
+}
+
+// guessRounding takes a grid's extent for a quotient that is rounded up, if a function that was not understood made it
+// from a size and the block's extent, or from a size alone. Otherwise it returns nil. Blocks may be nil.
+func (ib *inputBinder) guessRounding(axis int, blocks *poly.Symbol) *simt.Rounding {
+	h, t, b := ib.host, ib.m.trace, ib.m.terms
+	if blocks == nil || t.Grid[axis].Op != term.Symbol || t.Block[axis].Is(1) || t.Grid[axis] == t.Block[axis] {
+		return nil
+	}
+	from := h.state.About(blocks).From
+	isOfSizeAlone := len(from) == 1 && h.defined[t.Block[axis]] == nil // else the block may follow from the grid
+	if !isOfSizeAlone && (len(from) != 2 || h.term(from[1]) != t.Block[axis]) {
+		return nil
+	}
+	size, step := h.term(from[0]), t.Block[axis]
+	if size == nil || !size.Has(term.UnknownArg) {
+		return nil
+	}
+	padded := b.Binary(term.Sub, term.Type{}, b.Binary(term.Add, term.Type{}, size, step), b.True)
+	h.defined[t.Grid[axis]] = b.Binary(term.Div, term.Type{}, padded, step)
+	return &simt.Rounding{Size: size, Step: step, Guessed: true}
 }
 
 // noteConditions records the host's tests of the numbers that the run has met. A remainder is taken to be 0.

@@ -98,7 +98,7 @@ func (m *machine) branch(s *syntax.If) {
 	}
 }
 
-// decidesBarrier reports whether a barrier lies in an arm of s, or follows an s that only returns.
+// decidesBarrier reports whether a barrier lies in an arm of s, or is skipped by an s that only jumps.
 func (m *machine) decidesBarrier(s *syntax.If) bool {
 	waits := func(stmt syntax.Stmt) bool { return stmt != nil && m.reader.effectsOf(stmt)&waitsForBlock != 0 }
 	if waits(s.Then) || waits(s.Else) {
@@ -108,15 +108,18 @@ func (m *machine) decidesBarrier(s *syntax.If) bool {
 	if block, ok := last.(*syntax.Block); ok && len(block.List) > 0 {
 		last = block.List[len(block.List)-1]
 	}
-	_, leaves := last.(*syntax.Jump)
+	j, leaves := last.(*syntax.Jump)
+	if leaves && j.Keyword == "break" && m.iteration != nil && waits(LoopOf(m.iteration.Loop)) {
+		return true
+	}
 	outer, _ := m.step.Outer.Stmt.(*syntax.Block)
 	return leaves && outer != nil && slices.ContainsFunc(outer.List[slices.Index(outer.List, syntax.Stmt(s))+1:], waits)
 }
 
 // uniformTest replaces a condition that could not be worked out, and that decides whether a barrier is reached. Unless
-// it is seen to depend on the thread, it is taken to be the same in the whole block, as the barrier requires.
+// it is seen to be each thread's own, it is taken to be the same in the whole block, as the barrier requires.
 func (m *machine) uniformTest(cond *term.Term) *term.Term {
-	if cond.Has(term.Threads | term.PerThreadDataTest) {
+	if cond.Has(term.Threads|term.PerThreadDataTest) && !cond.Has(term.Exchanged) {
 		return cond
 	}
 	if cond.Op == term.Not {

@@ -70,8 +70,20 @@ func (il *inliner) touchShared(x *syntax.Call, args []place) {
 // isUnderBoundsCheck reports whether the current code is skipped by the threads past the end of the data. It then holds
 // no barrier for the whole block.
 func (il *inliner) isUnderBoundsCheck() bool {
+	return il.isUnder(func(test *term.Term) bool { return test.Has(term.Threads) && test.Has(term.Blocks) })
+}
+
+// isForOneThread reports whether the current code is run for one value of threadIdx.x, and so waits for no others.
+func (il *inliner) isForOneThread() bool {
+	return il.isUnder(func(test *term.Term) bool {
+		return test.Op == term.Equal && test.X.Bare().Op == term.Thread && test.X.Bare().N == 0
+	})
+}
+
+// isUnder reports whether a test that can be computed, and that matches, lets threads into the current code.
+func (il *inliner) isUnder(matches func(*term.Term) bool) bool {
 	for test := range il.m.terms.Since(il.m.alive, il.m.guard).Conjuncts {
-		if test.Has(term.Threads) && test.Has(term.Blocks) && !test.Has(term.Opaque|term.DataTest) {
+		if !test.Has(term.Opaque|term.DataTest) && matches(test) {
 			return true
 		}
 	}

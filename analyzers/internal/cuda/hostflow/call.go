@@ -8,6 +8,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
 // An inliner runs calls. It follows those that are worth it, and lets the arguments of the others escape.
@@ -274,7 +275,11 @@ func (il *inliner) invoke(x *syntax.Call, f *sema.Func, receiver Arg) Value {
 		il.in.state = State{}
 		return nil
 	case f != nil && il.worthFollowing(f, args):
-		return il.follow(call, f, il.in.operators.calledInstance(f, x))
+		result := il.follow(call, f, il.in.operators.calledInstance(f, x))
+		if result == nil && len(args) > 0 && il.in.state.reachable() && il.in.instance.TypeOf(x).IsInteger() {
+			return il.resultOf(call)
+		}
+		return result
 	}
 	if f != nil {
 		il.in.memory.escape(Closure{Func: f}) // with what it captures, if it is a lambda
@@ -417,7 +422,20 @@ func (il *inliner) opaqueCall(call *Call, harmless bool) Value {
 		t.Kind == sema.Vector || t.Kind == sema.Struct || call.Discarded {
 		return status
 	}
-	return il.in.unknown(call.Expr, Unknown{})
+	return il.resultOf(call)
+}
+
+// resultOf returns a symbol for the result of a call, which is not known.
+func (il *inliner) resultOf(call *Call) Int {
+	var from []poly.Poly
+	for i := range call.Args {
+		n, ok := call.Args[i].Value.(Int)
+		if !ok {
+			return il.in.unknown(call.Expr, Unknown{})
+		}
+		from = append(from, n.Poly)
+	}
+	return il.in.unknown(call.Expr, Unknown{From: from})
 }
 
 // mayBeMethod reports whether a name that is not declared may be a method of a base class that was not seen.

@@ -14,6 +14,8 @@ type Unknown struct {
 	// an operator, "min" or "max".
 	Op   string
 	X, Y poly.Poly
+	// From holds the arguments of the function that gave the number, if they are all integers.
+	From []poly.Poly
 
 	interval poly.Interval
 	// outcomes holds, for a truth value, the bounds that hold if it is 0, and if it is 1. It is nil for other symbols.

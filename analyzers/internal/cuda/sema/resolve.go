@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -287,6 +288,30 @@ func (r *resolver) declareRecord(record *Record, sight *resolver) {
 		o.members = nil
 	}
 	r.scope.declare(o)
+	if name.Qualifier != nil && r.fn == nil && r.scope.qualifier(name) != nil {
+		r.scope.qualifier(name).declare(o) // as in class Outer::Inner
+	}
+}
+
+// specialisedClass returns the scope of the specialisation that a qualifier such as Pool<float> spells out, or nil.
+func (r *resolver) specialisedClass(qualifier *syntax.Name) *scope {
+	primary := r.scope.resolve(qualifier)
+	if primary == nil {
+		return nil
+	}
+	isSpeltAlike := func(x, y syntax.Expr) bool {
+		return slices.EqualFunc(r.tokensOf(x), r.tokensOf(y), func(a, b token.Token) bool { return a.Text == b.Text })
+	}
+	for _, record := range primary.specialisations {
+		if slices.EqualFunc(record.Decl.Name.Args, qualifier.Args, isSpeltAlike) {
+			return record.scope
+		}
+	}
+	return nil
+}
+
+func (r *resolver) tokensOf(n syntax.Node) []token.Token {
+	return r.Unit.Tokens[n.Tokens().First : n.Tokens().Last+1]
 }
 
 func (r *resolver) enum(n *syntax.Enum) {
@@ -312,7 +337,7 @@ func (r *resolver) enum(n *syntax.Enum) {
 func (r *resolver) declareFunc(n *syntax.Func) {
 	home := r.scope
 	if n.Name.Qualifier != nil && r.fn == nil { // a function's body adds to no other scope
-		home = r.scope.qualifier(n.Name)
+		home = cmp.Or(r.scope.qualifier(n.Name), r.specialisedClass(n.Name.Qualifier))
 		if home == nil {
 			home = r.unseenClass(n.Name.Qualifier.Ident)
 		}

@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"math/bits"
@@ -29,6 +30,8 @@ type collider struct {
 	// first is the first block, with large sizes.
 	first      *term.View
 	footprints map[footprintKey]*footprint
+	// users caches usersOf.
+	users map[reading][]bool
 }
 
 type footprintKey struct {
@@ -38,7 +41,7 @@ type footprintKey struct {
 
 func (k *Kernel) collider(shape term.Point) *collider {
 	k.begin()
-	return &collider{k, k.view(shape, large), map[footprintKey]*footprint{}}
+	return &collider{k, k.view(shape, large), map[footprintKey]*footprint{}, map[reading][]bool{}}
 }
 
 // footprint returns nil if no thread is known to make the access.
@@ -167,6 +170,37 @@ func (c *collider) needsOrder(r *Race) bool {
 		return false
 	}
 	return true
+}
+
+// needsLongRows reports whether r's accesses meet only because an unknown size lets one run on into the next row, or
+// the next array. The host may well keep that size small.
+func (c *collider) needsLongRows(r *Race) bool {
+	a, b := r.First, r.Second
+	if a.Kind != b.Kind && !inTwoParts(a, b) || !anyConjunct(a.Guard, limitsRow) && !anyConjunct(b.Guard, limitsRow) {
+		return false
+	}
+	v := c.k.view(r.A.View.Shape, short)
+	for test := range c.k.Trace.Terms.Both(a.Guard, b.Guard).Conjuncts {
+		if !limitsRow(test) {
+			v = cmp.Or(v.Satisfying(test), v)
+		}
+	}
+	for range c.overlaps(a, b, v, v) {
+		return false
+	}
+	return true
+}
+
+// limitsRow reports whether test keeps an index within the block below an unknown size.
+func limitsRow(test *term.Term) bool {
+	return test.Op == term.Less && test.X.Has(term.Threads) && !test.X.Has(term.Blocks) &&
+		test.Y.Has(term.UnknownArg|term.UniformLoad)
+}
+
+// inTwoParts reports whether a and b subscript different pointers into dynamic shared memory, which all threads share.
+func inTwoParts(a, b *simt.Event) bool {
+	return a.Array.Dynamic && a.Base != nil && b.Base != nil && a.Base != b.Base &&
+		(a.Base.Deps|b.Base.Deps)&term.Threads == 0
 }
 
 // satisfying returns a view like v in which each of the guards is true for some thread, or nil.

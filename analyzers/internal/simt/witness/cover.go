@@ -54,6 +54,8 @@ type Misfit struct {
 	// Size is the value of Bound, and Missed the part of it that no thread reaches. Step is how far a block advances
 	// the index, and Planned how far the host took it to.
 	Size, Missed, Step, Planned int64
+	// Guessed is true if code that was not followed may make the grid fit, in the kernel or on the host.
+	Guessed bool
 }
 
 // A coverSearch asks whether a block just outside the grid would still have work to do.
@@ -78,7 +80,7 @@ func Misfits(k *Kernel) (found []Misfit) {
 	}
 	questions := [...]func(int) (Misfit, bool){
 		s.unread, s.short, s.partOfProduct, s.swapped, s.transposed, s.surplus, s.capped, s.unfilled,
-		s.misplacedTiles, s.quotient,
+		s.misplacedTiles, s.quotient, s.sizedByOtherAxis,
 	}
 	row, ok := s.cappedBlock()
 	if ok {
@@ -91,6 +93,7 @@ func Misfits(k *Kernel) (found []Misfit) {
 		for _, ask := range questions {
 			m, ok := ask(axis)
 			if ok {
+				m.Guessed = m.Guessed || k.GuessesGrid()
 				found = append(found, m)
 				break
 			}
@@ -116,22 +119,17 @@ func (s coverSearch) unread(axis int) (Misfit, bool) {
 		}
 		misplaced = misplaced || !isRead && extent.Hi > 1 && !extent.Has(term.UnknownGrid)
 	}
-	if !misplaced || t.Abridged {
+	if !misplaced {
 		return Misfit{}, false
 	}
-	var access *simt.Event
-	for _, e := range t.Events {
-		if e.Kind == simt.Gap && e.Syncs && e.Repeats == 0 {
-			return Misfit{}, false // code that was not seen may read any axis
-		}
-		if access == nil && e.IsAccess() && !e.Array.Shared && e.Offset.HasBlockIdx(axis) {
-			access = e
+	isUnseen := func(e *simt.Event) bool { return e.Kind == simt.Gap && e.Syncs && e.Repeats == 0 }
+	for e := range s.k.globalAccesses {
+		if e.Offset.HasBlockIdx(axis) {
+			mayBeRead := t.Abridged || slices.ContainsFunc(t.Events, isUnseen)
+			return Misfit{Axis: axis, Mismatch: UnreadAxis, Test: e.Node, Guessed: mayBeRead}, true
 		}
 	}
-	if access == nil {
-		return Misfit{}, false
-	}
-	return Misfit{Axis: axis, Mismatch: UnreadAxis, Test: access.Node}, true
+	return Misfit{}, false
 }
 
 // short looks for a bounds check against the sizes that the axis was computed from, which the next block would pass.
@@ -144,7 +142,7 @@ func (s coverSearch) short(axis int) (Misfit, bool) {
 	z := s.k.sizes().sizing(halfFull)
 	if r := s.k.Trace.Sizes.Rounded[axis]; r != nil {
 		m.Mismatch, m.Planned = OtherStep, z.first().Value(r.Step)
-		return m, z.Value(r.Size) == m.Size && m.Planned > m.Step
+		return m, z.Value(r.Size) == m.Size && m.Planned > m.Step && !r.Guessed
 	}
 	m.Mismatch = RoundedDown
 	return m, m.Missed < m.Step

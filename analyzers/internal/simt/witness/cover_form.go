@@ -3,6 +3,7 @@ package witness
 import (
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/node"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
@@ -26,8 +27,47 @@ func (s coverSearch) quotient(axis int) (Misfit, bool) {
 	for _, test := range s.tests {
 		isBoundsCheck := test.X.HasBlockIdx(axis) && test.Y.Lo != test.Y.Hi && !test.Y.Has(term.Threads) &&
 			!test.Y.HasBlockIdx(axis)
-		if isBoundsCheck && !s.isOtherArgument(test.Y, division.X) && z.outgrows(test, axis) && !t.MayBeMultiple() {
+		if isBoundsCheck && !s.isOtherArgument(test.Y, division.X) && z.outgrows(test, axis) {
 			return Misfit{Axis: axis, Mismatch: Quotient, Test: test.Node, Step: step}, true
+		}
+	}
+	clamp := s.k.clampOf(axis, division.X)
+	return Misfit{Axis: axis, Mismatch: Quotient, Test: clamp, Step: step}, clamp != nil
+}
+
+// clampOf returns a min that cuts the last block's share on an axis short at size, or nil.
+func (k *Kernel) clampOf(axis int, size *term.Term) node.Node {
+	roots := k.sizes().rootsOf(size)
+	for t := range k.Trace.Terms.All {
+		if t.Op == term.Min && t.HasBlockIdx(axis) && !t.Has(term.Opaque) && sameSet(k.sizes().rootsOf(t), roots) {
+			return t.Node
+		}
+	}
+	return nil
+}
+
+// sizedByOtherAxis looks for a bounds check against a size that has no part in the grid's extent on the check's own
+// axis, but has in that of an axis along which the kernel does not check it.
+func (s coverSearch) sizedByOtherAxis(axis int) (Misfit, bool) {
+	sizes, t := s.k.sizes(), s.k.Trace
+	z, own := sizes.sizing(halfFull), sizes.rootsOf(t.Grid[axis], t.Block[axis])
+	if z == nil || s.adaptsToGrid(z, axis) || len(own) > 0 && s.checksAgainst(axis, own) ||
+		slices.ContainsFunc(t.Events, s.k.guardIsSwapped) {
+		return Misfit{}, false
+	}
+	for other, r := range t.Sizes.Rounded {
+		if r == nil || other == axis {
+			continue
+		}
+		roots := sizes.rootsOf(r.Size)
+		isOwn := func(root *term.Term) bool { return slices.Contains(own, root) }
+		if len(roots) == 0 || slices.ContainsFunc(roots, isOwn) || s.checksAgainst(other, roots) {
+			continue
+		}
+		for _, test := range s.tests {
+			if AxisOf(test.X) == axis && sizes.meaning(test.Y) == sizes.meaning(r.Size) && z.outgrows(test, axis) {
+				return Misfit{Axis: axis, Mismatch: OtherAxis, Test: test.Node, Guessed: true}, true
+			}
 		}
 	}
 	return Misfit{}, false

@@ -128,7 +128,7 @@ func (s coverSearch) adaptsToGrid(z *sizing, axis int) bool {
 		terms = slices.AppendSeq(terms, e.Guard.Conjuncts)
 	}
 	for _, e := range s.k.Trace.Events {
-		if e.Kind == simt.Gap && e.Repeats > 0 && s.mayStrideOverGrid(e.Node, axis) {
+		if e.Kind == simt.Gap && e.Repeats > 0 && s.mayStrideOverGrid(z, e.Node, axis) {
 			return true
 		}
 	}
@@ -149,14 +149,21 @@ func (s coverSearch) adaptsToGrid(z *sizing, axis int) bool {
 
 // mayStrideOverGrid reports whether a loop starts from the block's index and ends at a bound that all blocks share, or
 // is of no known form and tests that index.
-func (s coverSearch) mayStrideOverGrid(loop node.Node, axis int) bool {
+func (s coverSearch) mayStrideOverGrid(z *sizing, loop node.Node, axis int) bool {
+	followsBlock := func(index *term.Term) bool {
+		_, known := z.first().Of(index)
+		if !known {
+			return index.HasBlockIdx(axis) && !index.Has(term.Inexact)
+		}
+		return z.outgrows(simt.Test{X: index, Y: s.k.Trace.Terms.False}, axis)
+	}
 	for _, l := range s.k.Trace.Loops {
 		if l.Stmt == loop {
-			return l.Start.HasBlockIdx(axis) && !l.Bound.HasBlockIdx(axis) && !s.isBoundedBefore(l)
+			return followsBlock(l.Start) && !l.Bound.HasBlockIdx(axis) && !s.isBoundedBefore(l)
 		}
 	}
 	return slices.ContainsFunc(s.tests, func(t simt.Test) bool {
-		return t.InLoop && t.Node != nil && loop.Tokens().Covers(t.Node.Tokens()) && t.X.HasBlockIdx(axis) &&
+		return t.InLoop && t.Node != nil && loop.Tokens().Covers(t.Node.Tokens()) && followsBlock(t.X) &&
 			t.Y.Op != term.Load && !t.Y.Has(term.UniformLoad) // as in a binary search
 	})
 }

@@ -20,7 +20,9 @@ type Divergence struct {
 	Active uint32
 	// Exits is true if Absent does nothing more in the kernel, and had no part in filling shared memory.
 	Exits bool
-	Doubt Doubt
+	// Paired is true if whole warps diverge, and the other branch has as many barriers.
+	Paired bool
+	Doubt  Doubt
 }
 
 // A divergenceSearch looks for two threads of which only one reaches a barrier.
@@ -48,6 +50,7 @@ func Divergences(k *Kernel, kind simt.Kind) []Divergence {
 		if ok && (kind == simt.Barrier || !search.metElsewhere(d) && (!exits || needsAbsentLane(d))) {
 			d = search.smallestDivergence(d)
 			d.Exits = exits && e.Iteration == nil && !search.skipsSharedWrite(d)
+			d.Paired = kind == simt.Barrier && search.isPaired(d)
 			found, done[at] = append(found, d), true
 		}
 	}
@@ -241,20 +244,38 @@ func (s divergenceSearch) metElsewhere(d Divergence) bool {
 	})
 }
 
+// isPaired reports whether the warps that skip d's barrier wait at one of their own, as where warps have roles.
+func (s divergenceSearch) isPaired(d Divergence) bool {
+	count := func(test *term.Term) (n int) {
+		for _, e := range s.k.Trace.Events {
+			if e.Kind == simt.Barrier && e.Guard.Implies(test) {
+				n++
+			}
+		}
+		return n
+	}
+	return d.Test != nil && s.k.isSameInWarp(d.Test) && count(d.Test) == count(s.k.Trace.Terms.Not(d.Test))
+}
+
+// isSameInWarp reports whether the lanes of each warp are known to agree on a test that varies over the block.
+func (k *Kernel) isSameInWarp(test *term.Term) bool {
+	if test.Has(term.Free | term.Blocks | term.Opaque) {
+		return false
+	}
+	lanes := k.view(k.Shape, large).Of(test)
+	for i, n := range lanes {
+		if n != lanes[i-i%term.WarpSize] {
+			return false
+		}
+	}
+	return lanes != nil
+}
+
 // Reached reports whether step is in uniform control flow: all threads that have not returned reach it together. If
 // byWarp is true, it need only be uniform within each warp.
 func (k *Kernel) Reached(step *simt.Step, byWarp bool) bool {
 	return !anyConjunct(k.Trace.Terms.Since(step.Alive, step.Guard), func(t *term.Term) bool {
-		if !t.Has(term.Varying) || !byWarp || t.Has(term.Free|term.Blocks|term.Opaque) {
-			return t.Has(term.Varying)
-		}
-		lanes := k.view(k.Shape, large).Of(t)
-		for i, n := range lanes {
-			if n != lanes[i-i%term.WarpSize] {
-				return true
-			}
-		}
-		return lanes == nil
+		return t.Has(term.Varying) && (!byWarp || !k.isSameInWarp(t))
 	})
 }
 

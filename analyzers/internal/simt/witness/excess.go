@@ -91,8 +91,8 @@ func (k *Kernel) guardsStore(test *term.Term) bool {
 	return false
 }
 
-// mayTakeWholeTiles reports whether each block works on a tile, and the kernel is not even told the size. Its data may
-// come in whole tiles by its format. In a grid of n / tile + 1 blocks, the extra one may have a job of its own.
+// mayTakeWholeTiles reports whether each block works on a tile, and the kernel is not told the size itself. Its data
+// may come in whole tiles by its format. In a grid of n / tile + 1 blocks, the extra one may have a job of its own.
 func (k *Kernel) mayTakeWholeTiles(x *Extent) bool {
 	roots := k.sizes().rootsOf(x.Size)
 	isTold := slices.ContainsFunc(k.Trace.Bindings, func(b simt.Binding) bool {
@@ -104,7 +104,8 @@ func (k *Kernel) mayTakeWholeTiles(x *Extent) bool {
 	cooperates := slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool {
 		return e.Kind == simt.Barrier || e.Kind == simt.WarpSync
 	})
-	return len(roots) > 0 && !isTold && (isTile || cooperates) || x.Spare && isTile
+	ignoresSize := !isTold && (isTile || cooperates) || isTile && x.Name == "" && !k.checksAxis(x.Axis)
+	return len(roots) > 0 && ignoresSize || x.Spare && isTile
 }
 
 // mayBeForEachThread reports whether o's array may have an element for each thread or warp of the grid. The kernel

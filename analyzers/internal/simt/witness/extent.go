@@ -38,7 +38,8 @@ func (k *Kernel) findExtents() (extents []Extent) {
 			ok = true
 		}
 		if ok && !k.takesPaddedSize(axis) && !k.isPowerOfTwo(x.Size) {
-			x.Sure = x.Shown && (!x.Size.Has(term.UnknownArg) || !k.Trace.MayBeMultiple())
+			x.Sure = x.Shown && (r == nil || !r.Guessed) &&
+				(!x.Size.Has(term.UnknownArg) || !k.Trace.MayBeMultiple())
 			extents = append(extents, x)
 		}
 	}

@@ -83,9 +83,8 @@ func (k *Kernel) reachesBound(z *sizing, e *simt.Event, test *term.Term) (Overru
 	x := k.ExtentOf(axis)
 	if x != nil && subset(k.sizes().rootsOf(bound, index), k.sizes().rootsOf(x.Size, x.Step)) {
 		ofData, _, even := z.end(index, x, false)
-		overlaps := z.At(term.Point{}, lastOf(z.Shape)).Value(index) >= z.At(along(axis, 1), term.Point{}).Value(index)
-		if even && overlaps {
-			return Overrun{}, false // each block looks one element into the next, as for the end of its last row
+		if even && z.looksIntoNextBlock(index) {
+			return Overrun{}, false
 		}
 		if even && ofData == n && x.Sure && !x.Spare && block[axis] < z.grid[axis] {
 			o.Thread, o.Extent, o.Position, o.Doubt = z.thread(block, thread), x, index, Certain
@@ -105,6 +104,13 @@ func (k *Kernel) reachesBound(z *sizing, e *simt.Event, test *term.Term) (Overru
 		!k.Trace.Grid[axis].Has(term.UnknownGrid) &&
 		sameSet(k.sizes().rootsOf(bound), k.sizes().rootsOf(k.Trace.Grid[axis]))
 	return o, !neverRuns && (isStride(bound, e) || !k.tellsApart(index, bound, e) && k.isCount(bound))
+}
+
+// looksIntoNextBlock reports whether a block's last index is the next one's first, as for the end of its last row.
+func (z *sizing) looksIntoNextBlock(index *term.Term) bool {
+	axis := AxisOf(index)
+	return axis >= 0 &&
+		z.At(term.Point{}, lastOf(z.Shape)).Value(index) >= z.At(along(axis, 1), term.Point{}).Value(index)
 }
 
 // excludesFirst reports whether another test of the same index stops the first thread, as where indexes count from 1.

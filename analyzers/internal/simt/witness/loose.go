@@ -21,10 +21,13 @@ func LooseTests(k *Kernel) (found []LooseTest) {
 	k.begin()
 	tried := map[*term.Term]bool{}
 	for _, e := range slices.Concat(k.Trace.Events, k.Trace.Presumed) {
-		if !hasEffect(e) || !k.charge(eventCost) {
+		if !hasEffect(e) && (!e.IsAccess() || e.Array.Shared) || !k.charge(eventCost) {
 			continue
 		}
 		for test := range e.Guard.Conjuncts {
+			if !tried[test] && k.closesRange(test, e) {
+				tried[test], found = true, append(found, LooseTest{test.X.Node, true})
+			}
 			index, bound, inclusive := Limit(test)
 			if index == nil {
 				index, bound, inclusive = limitByBlock(test)
@@ -32,7 +35,7 @@ func LooseTests(k *Kernel) (found []LooseTest) {
 			if !tried[test] && k.admitsSlotPastEnd(test, e) {
 				tried[test], found = true, append(found, LooseTest{test.X.Node, true})
 			}
-			if !inclusive || tried[test] {
+			if !inclusive || tried[test] || !hasEffect(e) && !growsWith(e.Offset, index) {
 				continue
 			}
 			tried[test] = true
@@ -72,13 +75,32 @@ func (k *Kernel) admitsSlotPastEnd(test *term.Term, e *simt.Event) bool {
 		!k.expectsBound(test, slot, bound) && slices.ContainsFunc(k.Trace.Events, isCounter)
 }
 
+// closesRange reports whether test is the second half of 0 <= i && i <= n, for a count n and an index of e's.
+func (k *Kernel) closesRange(test *term.Term, e *simt.Event) bool {
+	if test.Op != term.Not || !isLess(test.X) || e.Offset == nil {
+		return false
+	}
+	index, bound := test.X.Y.Bare(), test.X.X.Bare()
+	startsAtZero := func(t *term.Term) bool {
+		return t.Op == term.Not && isLess(t.X) && t.X.X.Bare() == index && t.X.Y.Is(0)
+	}
+	return isPlainBound(bound) && !bound.Has(term.Varying|term.Blocks) && anyConjunct(e.Guard, startsAtZero) &&
+		growsWith(e.Offset, index) && NamesCount(k.Spelling(bound)) && !hasOtherLimit(e, test, index) &&
+		!k.treatsBoundApart(test, index, bound) && !k.hasRoomForBound(test)
+}
+
+// isLess reports whether t is X < Y, of computed or of loaded numbers.
+func isLess(t *term.Term) bool {
+	return t.Op == term.Less || t.Op == term.Atom && t.N == int64(term.Less)
+}
+
 // hasOtherLimit reports whether e's guard compares index with something else too, so that test may end a part of it.
 func hasOtherLimit(e *simt.Event, test, index *term.Term) bool {
 	return anyConjunct(e.Guard, func(other *term.Term) bool {
 		if other.Op == term.Not {
 			other = other.X
 		}
-		return other != test.X && other.Op == term.Less && other.X.Bare() == index
+		return other != test.X && other.Op == term.Less && other.X.Bare() == index && !other.Y.Is(0)
 	})
 }
 
@@ -89,7 +111,7 @@ func (k *Kernel) isLoose(test, index, bound *term.Term) bool {
 	}
 	start, known := z.first().Of(index)
 	if !known || start != 0 || !z.reachesEveryValue(index) || k.expectsBound(test, index, bound) ||
-		k.worksBeyond(test) {
+		k.worksBeyond(test) || k.ExtentOf(AxisOf(index)) != nil && z.looksIntoNextBlock(index) {
 		return false
 	}
 	x := k.ExtentOf(AxisOf(index))
@@ -133,20 +155,30 @@ func (z *sizing) reachesEveryValue(index *term.Term) bool {
 	return index.Op == term.Div
 }
 
-// expectsBound reports whether the kernel shows that it means the index to reach its bound: it tests for that, clamps
-// the index, counts from 1, or has rows of one more.
+// expectsBound reports whether the kernel shows that it means the index to reach its bound: it compares the index with
+// a constant, or treats the bound apart.
 func (k *Kernel) expectsBound(test, index, bound *term.Term) bool {
+	return k.treatsBoundApart(test, index, bound) || k.anyOperation(test, func(op term.Op, x, y *term.Term) bool {
+		isTest := op == term.Less || op == term.Equal || op == term.Min
+		return isTest && x == index && y.Lo == y.Hi || (isTest || op == term.Rem) && y == index && x.Lo == x.Hi
+	})
+}
+
+// treatsBoundApart reports whether the kernel tests for an index that equals its bound, clamps it, counts from 1, or
+// has rows of one more.
+func (k *Kernel) treatsBoundApart(test, index, bound *term.Term) bool {
+	return k.anyOperation(test, func(op term.Op, x, y *term.Term) bool {
+		isTest := op == term.Less || op == term.Equal || op == term.Min || op == term.Rem || op == term.Atom
+		return isTest && x == index && y == bound || op == term.Equal && x == bound && y == index ||
+			op == term.Sub && (x == index && y.Is(1) || x == bound && y == index) ||
+			op == term.Add && x == bound && y.Is(1)
+	})
+}
+
+// anyOperation reports whether a binary operation of the kernel's, other than the one that test negates, matches.
+func (k *Kernel) anyOperation(test *term.Term, match func(op term.Op, x, y *term.Term) bool) bool {
 	for t := range k.Trace.Terms.All {
-		if t.X == nil || t.Y == nil || t == test.X {
-			continue
-		}
-		x, y := t.X.Bare(), t.Y.Bare()
-		isTest := t.Op == term.Less || t.Op == term.Equal || t.Op == term.Min || t.Op == term.Rem
-		switch {
-		case isTest && (x == index && (y == bound || y.Lo == y.Hi && t.Op != term.Rem) || y == index && x.Lo == x.Hi),
-			t.Op == term.Equal && x == bound && y == index,
-			t.Op == term.Sub && (x == index && y.Is(1) || x == bound && y == index),
-			t.Op == term.Add && x == bound && y.Is(1):
+		if t.X != nil && t.Y != nil && t != test.X && match(t.Op, t.X.Bare(), t.Y.Bare()) {
 			return true
 		}
 	}

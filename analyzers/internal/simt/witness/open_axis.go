@@ -8,37 +8,90 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// An OpenAxis is a global thread index that the kernel compares with nothing, though it is told where the data ends.
+// An OpenAxis is a global thread index that the kernel compares with nothing, though the grid may go past the data.
 type OpenAxis struct {
 	Index *term.Term
-	// Size names the argument that the grid was rounded up from, or is "" if the grid is not known.
+	// Size names the argument that the grid was rounded up from, or is "".
 	Size string
 	// Sibling is the bounds check on another axis, or nil.
 	Sibling node.Node
+	// Untested is set if there is neither. It names the arguments that may say where the data ends.
+	Untested []string
 }
 
 // OpenAxes returns the first such index. It looks at the kernel's tests alone, and so holds where no access is seen.
 func OpenAxes(k *Kernel) []OpenAxis {
-	if k.Trace.Incomplete || !k.Trace.IsKernel || !slices.ContainsFunc(k.Trace.Events, hasEffect) {
+	if k.Trace.Incomplete || !k.Trace.IsKernel {
 		return nil
 	}
-	for index := range k.Trace.Terms.All {
-		axis := GridIndex(index)
-		if axis < 0 || index.Op == term.Convert || k.Trace.Block[axis].Is(1) || k.mayBeLimited(index, axis) {
+	for index, axis := range k.globalIndexes {
+		if k.Trace.Block[axis].Is(1) || k.mayBeLimited(index, axis) {
 			continue
 		}
 		open := OpenAxis{Index: index, Sibling: k.checkOfOtherAxis(axis)}
 		x := k.ExtentOf(axis)
+		isRounded := x != nil && x.Shown && !k.isHandedOn(x.Size)
 		switch {
-		case x != nil && x.Name != "" && x.Shown && !k.isHandedOn(x.Size) &&
-			(open.Sibling != nil || x.Sure && !k.isFollowed(axis) && k.movesPointer(index)):
+		case isRounded && x.Name != "" && (open.Sibling != nil || !k.isFollowed(axis) && k.movesPointer(index)):
 			open.Size = x.Name
-		case !k.isOpaqueGrid(axis) || open.Sibling == nil || !k.hasUntestedCount():
+		case isRounded && open.Sibling != nil && x.Size.Has(term.UnknownArg):
+		case !k.isOpaqueGrid(axis):
+			continue
+		case open.Sibling == nil && !k.hasBlockForEach(axis):
+			open.Untested = k.untestedArgs()
+			if len(open.Untested) == 0 {
+				continue
+			}
+		case open.Sibling == nil || !slices.ContainsFunc(k.untestedArgs(), NamesCount):
 			continue
 		}
 		return []OpenAxis{open}
 	}
 	return nil
+}
+
+// globalIndexes yields each sum that numbers the threads of the grid along an axis, with that axis.
+func (k *Kernel) globalIndexes(yield func(*term.Term, int) bool) {
+	for index := range k.Trace.Terms.All {
+		axis := GridIndex(index)
+		if axis < 0 && isFlatGridIndex(index) {
+			axis = 0
+		}
+		if axis >= 0 && index.Op == term.Add && !yield(index, axis) {
+			return
+		}
+	}
+}
+
+// isFlatGridIndex reports whether t adds threadIdx.x to a block's place in a grid of two dimensions.
+func isFlatGridIndex(t *term.Term) bool {
+	if t.Op != term.Add || t.Has(term.Free|term.Opaque) {
+		return false
+	}
+	thread, rest := pick(t, term.Thread)
+	return thread.Op == term.Thread && thread.N == 0 && !rest.Has(term.Threads) && rest.HasBlockIdx(0) &&
+		rest.HasBlockIdx(1) && mentions(rest, term.GridDim) && mentions(rest, term.BlockDim)
+}
+
+// hasBlockForEach reports whether the grid's or the block's extent on an axis is a size that the kernel is given too,
+// as with a block for each row.
+func (k *Kernel) hasBlockForEach(axis int) bool {
+	isArgument := func(extent *term.Term) bool { return extent.Op != term.Const && k.NameOf(extent) != "" }
+	return isArgument(k.Trace.Grid[axis]) || isArgument(k.Trace.Block[axis])
+}
+
+// CheckedArgs names the arguments that a kernel checks a global thread index against.
+type CheckedArgs map[string]node.Node
+
+// CheckedArgsOf returns them, each with one of its tests.
+func CheckedArgsOf(k *Kernel) CheckedArgs {
+	checked := CheckedArgs{}
+	for _, t := range k.Trace.Tests {
+		if GridIndex(t.X) >= 0 || isFlatGridIndex(t.X.Bare()) {
+			checked[k.NameOf(t.Y.Bare())] = t.Node
+		}
+	}
+	return checked
 }
 
 // isFollowed reports whether the index on an axis goes into an access that [Overruns] can judge.
@@ -100,11 +153,13 @@ func (k *Kernel) isHandedOn(size *term.Term) bool {
 	return false
 }
 
-// hasUntestedCount reports whether an argument is named like a count, and is neither tested nor handed on.
-func (k *Kernel) hasUntestedCount() bool {
-	return slices.ContainsFunc(k.Trace.Args, func(arg simt.Arg) bool {
+// untestedArgs names the unknown arguments that are neither tested nor handed on.
+func (k *Kernel) untestedArgs() (names []string) {
+	for _, arg := range k.Trace.Args {
 		isTested := func(t simt.Test) bool { return t.X.Contains(arg.Value) || t.Y.Contains(arg.Value) }
-		return NamesCount(arg.Name) && arg.Value.Op != term.Const && !slices.ContainsFunc(k.Trace.Tests, isTested) &&
-			!k.isHandedOn(arg.Value)
-	})
+		if arg.Value.Op != term.Const && !slices.ContainsFunc(k.Trace.Tests, isTested) && !k.isHandedOn(arg.Value) {
+			names = append(names, arg.Name)
+		}
+	}
+	return names
 }

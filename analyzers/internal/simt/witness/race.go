@@ -16,6 +16,8 @@ type Race struct {
 	A, B Thread
 	// InWarp is true for a race in shared memory whose only witnesses are lanes of one warp.
 	InWarp bool
+	// Dropped is true if the only readers that race make no use of what they read.
+	Dropped bool
 	// Barrier is a barrier between them that does not order them, or nil.
 	Barrier *simt.Event
 	// Skipped is the test of loaded data that decides whether a barrier between them is reached, or nil.

@@ -66,21 +66,28 @@ func (k *Kernel) sharedRacesIn(shape term.Point) []Race {
 // causes drops each race that the barrier which fixes another would fix too.
 func causes(races []Race) []Race {
 	var kept []Race
-	for _, inWarp := range [...]bool{false, true} {
-		for _, r := range races {
-			if r.InWarp != inWarp {
-				continue
-			}
-			i := slices.IndexFunc(kept, func(cause Race) bool { return cause.covers(&r) })
-			switch {
-			case i < 0:
-				kept = append(kept, r)
-			case r.First != r.Second && r.Loop() == nil && r.Second.Seq < kept[i].Second.Step.First:
-				kept[i].Earlier = append(kept[i].Earlier, r)
-			}
+	slices.SortStableFunc(races, func(a, b Race) int { return b.weight() - a.weight() })
+	for _, r := range races {
+		i := slices.IndexFunc(kept, func(cause Race) bool { return cause.covers(&r) })
+		switch {
+		case i < 0:
+			kept = append(kept, r)
+		case r.First != r.Second && r.Loop() == nil && r.Second.Seq < kept[i].Second.Step.First:
+			kept[i].Earlier = append(kept[i].Earlier, r)
 		}
 	}
 	return kept
+}
+
+// weight is greatest for a race between warps, and least for one that may do no harm.
+func (r *Race) weight() int {
+	switch {
+	case r.Dropped:
+		return 0
+	case r.InWarp:
+		return 1
+	}
+	return 2
 }
 
 func (r *Race) covers(other *Race) bool {
@@ -131,12 +138,14 @@ func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
 			continue
 		}
 		race.warpSynced, race.bySize = synced, synced && s.collider.k.mayBeOneWarp() || s.collider.needsOrder(&race)
-		race.bySize = race.bySize || s.collider.k.needsAssumedRows(&race) || s.collider.k.hasSharedLock()
+		race.bySize = race.bySize || s.collider.k.needsAssumedRows(&race) || s.collider.k.hasSharedLock() ||
+			s.collider.needsLongRows(&race)
 		race.Skipped = between.skipped
 		races = append(races, race)
 		switch floor := max(a.Seq+1, b.Step.First); {
 		case a == b:
 			return races
+		case race.Dropped: // it needs no barrier, so none is taken to fix later races
 		case race.InWarp:
 			s.warpFloor = floor
 		default:
@@ -308,6 +317,8 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 	// The pairs of threads in two accesses are mostly alike, so a few harmless ones stand for all.
 	const mostJudged = 8
 	judged := 0
+	var dropped Race
+search:
 	for race := range c.overlaps(a, b, v, v) {
 		race.InWarp = int64(race.A.Rank)/c.k.Trace.Lanes() == int64(race.B.Rank)/c.k.Trace.Lanes()
 		if a == b && race.A.Rank > race.B.Rank {
@@ -318,7 +329,11 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 		case !c.k.harmful(&race):
 			judged++
 			if judged == mostJudged {
-				return found, ok
+				break search
+			}
+		case c.dropsRead(&race):
+			if !dropped.Dropped || dropped.InWarp && !race.InWarp {
+				dropped, dropped.Dropped = race, true
 			}
 		case !race.InWarp:
 			return race, true
@@ -326,7 +341,10 @@ func (c *collider) raceIn(v *term.View, a, b *simt.Event, between interval) (fou
 			found, ok = race, true
 		}
 	}
-	return found, ok
+	if !ok {
+		return dropped, dropped.Dropped
+	}
+	return found, true
 }
 
 // harmful reports whether the order of r's accesses can change a result.

@@ -63,6 +63,8 @@ const (
 	uneven
 	// small sizes end within the first block.
 	small
+	// short sizes fit the rows of most shared arrays.
+	short
 )
 
 // The least sample of each sampling.
@@ -73,6 +75,8 @@ const (
 	unevenSize = 2051
 	// smallSize is odd, and just over one warp.
 	smallSize = 37
+	// shortSize is half a warp.
+	shortSize = 16
 	// sampleBlocks is the extent of an unknown grid. It is large enough to have interior blocks.
 	sampleBlocks = 4
 )
@@ -88,6 +92,8 @@ func (s sampling) sample(symbol *term.Term) int64 {
 		return largeSample(rank)
 	case s == reversed:
 		return largeSample(distinctSamples - rank)
+	case s == short:
+		return shortSize
 	case s == uneven:
 		return unevenSize + 2*term.WarpSize*rank*(rank+16)
 	default:
@@ -256,6 +262,11 @@ func useOf(e *simt.Event) use { return use{e.Array, e.Offset, e.Guard, e.Size} }
 // gridKnown reports whether the launch gives the grid, if only in terms of unknown sizes.
 func (k *Kernel) gridKnown() bool {
 	return !slices.ContainsFunc(k.Trace.Grid[:], func(t *term.Term) bool { return t.Has(term.UnknownGrid) })
+}
+
+// GuessesGrid reports whether the grid comes from a function that is only taken to round a size up.
+func (k *Kernel) GuessesGrid() bool {
+	return slices.ContainsFunc(k.Trace.Sizes.Rounded[:], func(r *simt.Rounding) bool { return r != nil && r.Guessed })
 }
 
 // gridFixed reports whether the grid's extents are constants.

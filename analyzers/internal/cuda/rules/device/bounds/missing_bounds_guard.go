@@ -1,6 +1,10 @@
 package bounds
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/devflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
@@ -49,14 +53,52 @@ func checkOpenAxes(p *check.Pass, k *witness.Kernel) {
 			name = v.Name.Ident
 		}
 		var f *check.Finding
-		if open.Size != "" {
+		switch {
+		case open.Size != "":
 			f = p.Report(n, "%s has no bounds check, so it passes %s unless that fills whole blocks", name, open.Size)
-		} else {
+		case open.Sibling != nil:
 			f = p.Report(n, "%s has no bounds check, unlike the index on the kernel's other axis", name)
+		default:
+			f = reportUntested(p, kernel, n, name, open.Untested)
+		}
+		if f == nil {
+			continue
 		}
 		f.Covers(kernel).Relate(open.Sibling, "another axis is checked here")
 		kernelpass.Severity(kernelpass.Setting(f, k), witness.BySize)
 	}
+}
+
+// reportUntested reports an index with no bounds check if an argument seems meant for one: other kernels check their
+// index against its namesake, or it is named like a count and never used. Otherwise it returns nil.
+func reportUntested(p *check.Pass, kernel *sema.Func, n syntax.Node, index string, args []string) *check.Finding {
+	checked := check.Shared(p, checkedInFile)
+	for _, name := range args {
+		if checked[name] != nil {
+			f := p.Report(n, "%s has no bounds check, though other kernels here check theirs against %s", index, name)
+			return f.Relate(checked[name], "checked here")
+		}
+	}
+	for _, param := range kernel.Decl.Params {
+		o := p.Info.Object(param.Name)
+		if o == nil || o.Mentions > 0 || !slices.Contains(args, o.Name) {
+			continue
+		}
+		isLetter := len(o.Name) == 1 && !strings.EqualFold(o.Name, "n") // as for one of several extents
+		if witness.NamesCount(o.Name) && !isLetter {
+			return p.Report(n, "%s has no bounds check, and the kernel never uses %s", index, o.Name).
+				Relate(o.Decl, "never used")
+		}
+	}
+	return nil
+}
+
+func checkedInFile(p *check.Pass) witness.CheckedArgs {
+	checked := witness.CheckedArgs{}
+	for _, k := range kernelpass.Kernels(p) {
+		maps.Copy(checked, kernelpass.Search(p, k, witness.CheckedArgsOf))
+	}
+	return checked
 }
 
 // checkLastTiles reports a loop over tiles whose last tile is taken whole.

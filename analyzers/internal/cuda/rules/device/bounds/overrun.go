@@ -46,6 +46,9 @@ func report(
 	if o.Thread.View != nil {
 		kernelpass.Setting(f, k)
 	}
+	if k.GuessesGrid() && !o.Event.Array.Shared {
+		o.Doubt = witness.BySize
+	}
 	if o.Doubt == witness.Certain {
 		p.Claim(kernelpass.Unguarded{Array: o.Event.Array})
 	}

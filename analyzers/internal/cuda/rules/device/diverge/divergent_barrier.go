@@ -40,9 +40,13 @@ func checkDivergentBarrier(p *check.Pass, k *witness.Kernel) {
 			Relate(kernelpass.Test(d.Test), "the threads diverge here")
 		kernelpass.Severity(kernelpass.Setting(f, k), d.Doubt).
 			Fix(lint.Review, "Move the barrier out of the branch", hoist(p, k, d.Event.Step))
-		if d.Exits {
+		switch {
+		case d.Exits:
 			f.As(lint.Info).Assuming("The other threads go straight on to exit, and so may do no harm.")
-		} else if d.Doubt == witness.Certain {
+		case d.Paired:
+			f.As(lint.Info).Assuming("The other warps wait at a barrier of their own. That may work, but CUDA does " +
+				"not promise that the two count as one.")
+		case d.Doubt == witness.Certain:
 			p.Claim(kernelpass.Unsynchronised{Kernel: devflow.KernelOf(k.Trace)})
 		}
 	}

@@ -52,6 +52,9 @@ func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 			continue
 		}
 		f.Relate(m.Test, "the kernel uses its index here")
+		if m.Guessed {
+			f.As(lint.Info).Assuming("This is a guess, since some of the code could not be followed.")
+		}
 		if ratio != nil {
 			f.Covers(ratio.Expr).Relate(ratio.Expr, "the grid is computed here")
 		}
@@ -72,7 +75,9 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 		return p.Report(grid, "the grid covers %s elements, but %s checks against a multiple of that, so the rest "+
 			"is never processed", p.Words.Amount(size, nil), p.Words.Code(m.Test))
 	case m.Mismatch == witness.UnreadAxis:
-		p.Claim(kernelpass.Misindexed{Kernel: m.call.Launch.Kernel})
+		if !m.Guessed {
+			p.Claim(kernelpass.Misindexed{Kernel: m.call.Launch.Kernel})
+		}
 		return p.Report(grid, "the kernel finds its elements by blockIdx.%[1]s, but the grid has one block in %[1]s, "+
 			"and its blocks on an axis that the kernel never reads", kernelpass.Axis(m.Axis))
 	case m.Mismatch == witness.Transposed:

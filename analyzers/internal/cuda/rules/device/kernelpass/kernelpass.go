@@ -131,6 +131,9 @@ func Setting(f *check.Finding, k *witness.Kernel) *check.Finding {
 	if !k.Known {
 		f.Assuming("The block size is a guess, since no visible launch gives it.")
 	}
+	if k.GuessesGrid() {
+		f.Assuming("The function that gives the grid is taken to round up to whole blocks, which is a guess.")
+	}
 	if k.Trace.GuessesSizeof {
 		f.Assuming(fmt.Sprintf("A type that is not known is taken to have %d bytes.", sema.AssumedSize))
 	}

@@ -41,6 +41,7 @@ func checkSharedRace(p *check.Pass, k *witness.Kernel) {
 		separateAll(f, &separator{pass: p, k: k, call: "__syncthreads();"},
 			"Add __syncthreads() between the two accesses", races)
 	}
+	checkHazards(p, k)
 }
 
 // volatileArray is a key for groups that puts all races on one volatile array together. Such an array marks
@@ -110,6 +111,9 @@ func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
 		f.Relate(kernelpass.Test(r.Skipped), "this test decides whether the barrier is reached")
 	}
 	excuseOwnValue(f, r)
+	if r.Dropped {
+		f.As(lint.Info).Explain("That thread does not seem to use the value that it reads.")
+	}
 	if isPolled(r) {
 		f.As(lint.Info).Explain("The array is volatile, and other warps read it in a loop, so this may be a signal.")
 	}

@@ -210,6 +210,7 @@ func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 		switch value := syntax.Uncast(outer.Y); {
 		case isReset(p, outer):
 			u.resets = append(u.resets, outer)
+		case isMoveOfMember(p, outer):
 		case part == outer.Y && u.addAlias(p, p.Info.ObjectOf(outer.X)):
 		case part == outer.Y:
 			u.loans = append(u.loans, assignedTo(p, outer.X))
@@ -235,6 +236,14 @@ func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 	default:
 		u.mayRelease = true
 	}
+}
+
+// isMoveOfMember reports whether x gives a member the value of the same one in another object, as in data = other.data.
+// The resource stays with its class.
+func isMoveOfMember(p *check.Pass, x *syntax.Assign) bool {
+	to := p.Info.ObjectOf(x.X)
+	from, _ := x.Y.(*syntax.Member)
+	return to != nil && to.Kind == sema.Field && from != nil && from.Name.Ident == to.Name
 }
 
 var nullLiterals = []string{"0", "NULL", "nullptr"}

@@ -51,7 +51,7 @@ func checkIgnoredStreams(p *check.Pass) {
 	h.divide()
 	for _, w := range slices.Concat(h.onDefault, fills) {
 		switch stream := streamInScope(p, w.Call); {
-		case w.trace.Func.IsMain() || w.State.Linked() || isForNoStream(p, w.Call):
+		case w.trace.Func.IsMain() || mayBeOrderedByEvents(w) || isForNoStream(p, w.Call):
 		case waitsForDefault(p, w):
 			h.checkAwaited(p, w, stream)
 		case stream != nil:
@@ -60,6 +60,13 @@ func checkIgnoredStreams(p *check.Pass) {
 			h.checkException(p, w)
 		}
 	}
+}
+
+// mayBeOrderedByEvents reports whether streams wait for each other before w, and the default one has a part in that.
+func mayBeOrderedByEvents(w work) bool {
+	return w.State.Linked() && slices.ContainsFunc(w.trace.Calls, func(call *hostflow.Call) bool {
+		return call.API.Is(catalog.Links|catalog.Records) && call.Stream.Default
+	})
 }
 
 // namesStream reports whether call is on a stream of the program's. The per-thread one may well be made the default.
