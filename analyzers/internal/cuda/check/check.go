@@ -153,3 +153,6 @@ func (p *Pass) Postpone(sentence string) bool {
 	p.Limit(sentence)
 	return true
 }
+
+// IsHIP reports whether the file is read as HIP.
+func (p *Pass) IsHIP() bool { return p.out.Stats.Language == lint.HIP }

@@ -30,7 +30,7 @@ func (ib *inputBinder) noteShape(l *hostflow.Launch) {
 	for axis, blocks := range l.Grid.Dims {
 		size, step, ok := ib.m.file.RoundedUp(h.state, blocks)
 		if !ok {
-			t.Sizes.Rounded[axis] = ib.guessRounding(axis, blocks.Symbol())
+			t.Sizes.Rounded[axis] = ib.guessRounding(l, axis)
 			continue
 		}
 		added, parts := size.Parts()
@@ -47,14 +47,16 @@ func (ib *inputBinder) noteShape(l *hostflow.Launch) {
 }
 
 // guessRounding takes a grid's extent for a quotient that is rounded up, if a function that was not understood made it
-// from a size and the block's extent, or from a size alone. Otherwise it returns nil. Blocks may be nil.
-func (ib *inputBinder) guessRounding(axis int, blocks *poly.Symbol) *simt.Rounding {
-	h, t, b := ib.host, ib.m.trace, ib.m.terms
+// from a size and the block's extent, or from one of the kernel's arguments alone. Otherwise it returns nil.
+func (ib *inputBinder) guessRounding(l *hostflow.Launch, axis int) *simt.Rounding {
+	h, t, b, blocks := ib.host, ib.m.trace, ib.m.terms, l.Grid.Dims[axis].Symbol()
 	if blocks == nil || t.Grid[axis].Op != term.Symbol || t.Block[axis].Is(1) || t.Grid[axis] == t.Block[axis] {
 		return nil
 	}
 	from := h.state.About(blocks).From
-	isOfSizeAlone := len(from) == 1 && h.defined[t.Block[axis]] == nil // else the block may follow from the grid
+	isSize := func(arg hostflow.Arg) bool { return arg.Int().Equal(from[0]) }
+	mayFollowGrid := h.defined[t.Block[axis]] != nil
+	isOfSizeAlone := len(from) == 1 && slices.ContainsFunc(l.Args, isSize) && !mayFollowGrid
 	if !isOfSizeAlone && (len(from) != 2 || h.term(from[1]) != t.Block[axis]) {
 		return nil
 	}

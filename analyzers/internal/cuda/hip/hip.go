@@ -123,3 +123,10 @@ var nvidiaRules = []string{
 func Applies(rule *lint.Rule) bool {
 	return rule.Category != lint.Portability && !slices.Contains(nvidiaRules, rule.ID)
 }
+
+// MayBe reports whether nothing shows a file to be CUDA rather than HIP, as in a header of device functions.
+func MayBe(doc *lint.Document, tokens []token.Token) bool {
+	isCUDAWord := func(t token.Token) bool { return isCUDAName(t) || strings.Contains(t.Text, "CUDA") }
+	hasCUDAExtension := strings.HasPrefix(strings.ToLower(filepath.Ext(doc.Path)), ".cu")
+	return !hasCUDAExtension && !slices.ContainsFunc(tokens, isCUDAWord)
+}

@@ -115,6 +115,12 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 		}
 		return il.in.operators.ceilingCall(x) // another file may define that
 	}
+	if len(x.Args) == 0 && len(name.Args) > 0 {
+		trait, ok := il.in.instance.Constant(x)
+		if ok {
+			return constant(trait), true
+		}
+	}
 	if il.in.conditions.assertion(x) {
 		return nil, true
 	}

@@ -2,6 +2,7 @@ package hostflow
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -64,7 +65,7 @@ func (rt *runtimeModel) shapeOfArg(arg Arg) Shape {
 // tripleChevron runs kernel<<<config>>>(args).
 func (rt *runtimeModel) tripleChevron(x *syntax.Call) {
 	config, kernel := rt.configuration(x), rt.kernelOf(x)
-	call := rt.in.inliner.record(x, rt.in.inliner.arguments(x.Args, false))
+	call := rt.in.inliner.record(x, rt.in.inliner.arguments(x.Args, rt.takesReference(x)))
 	if !rt.in.state.reachable() || len(config) < 2 {
 		return
 	}
@@ -229,4 +230,14 @@ func (l *Launch) readsOnly(i int) bool {
 	}
 	t := l.Kernel.Decl.Params[i].Type
 	return t.Const && len(t.Derived) == 1
+}
+
+// takesReference reports whether a kernel of the name that x launches has a reference parameter. The host does not read
+// what it binds to that.
+func (rt *runtimeModel) takesReference(x *syntax.Call) bool {
+	o := rt.in.instance.ObjectOf(x.Fun)
+	isReference := func(param *syntax.Var) bool { return sema.IsReference(param.Type) }
+	return o != nil && slices.ContainsFunc(o.Overloads, func(f *sema.Func) bool {
+		return slices.ContainsFunc(f.Decl.Params, isReference)
+	})
 }

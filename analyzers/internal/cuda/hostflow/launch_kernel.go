@@ -77,9 +77,12 @@ func (rt *runtimeModel) launchByConvention(call *Call) bool {
 	}
 	kernel, _ := call.Args[0].Value.(Closure)
 	takesRest := len(kernel.Func.Decl.Params) == len(call.Args)-len(api.Params)
-	isWrapped := isClass(call.Args[stream].Type) && call.Args[stream-1].Type.IsInteger()
-	if !rt.isStream(call.Args[stream]) && (!takesRest || !IsNull(call.Args[stream].Value) && !isWrapped) {
+	mayBeStream := IsNull(call.Args[stream].Value) || isClass(call.Args[stream].Type)
+	if !rt.isStream(call.Args[stream]) && (!takesRest || !mayBeStream || !call.Args[stream-1].Type.IsInteger()) {
 		return false
+	}
+	if IsNull(call.Args[api.Index(catalog.Block)].Value) {
+		return false // no block is empty, so the wrapper takes something else there
 	}
 	call.API, call.Stream = api, rt.streamOf(&call.Args[stream])
 	rt.apiLaunch(call)

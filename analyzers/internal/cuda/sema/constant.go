@@ -242,6 +242,9 @@ func (f folder) call(x *syntax.Call) number {
 	if len(x.Args) == 1 && f.in.IsType(x.Fun) {
 		return convert(f.fold(x.Args[0]), f.in.TypeOf(x.Fun))
 	}
+	if len(x.Args) == 0 && x.Callee() != nil && f.in.ObjectOf(x.Fun) == nil {
+		return f.in.traitValue(x.Callee())
+	}
 	if f.in.ObjectOf(x.Fun) == nil {
 		return f.extreme(x)
 	}

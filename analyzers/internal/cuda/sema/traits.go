@@ -49,6 +49,9 @@ func (in *Instance) traitType(name *syntax.Name) *Type {
 // traitValue returns the value that one of the standard traits gives.
 func (in *Instance) traitValue(name *syntax.Name) number {
 	ident, args := trait(name, "value", "_v")
+	if ident == "" && name.Ident == "is_same" && name.In("std") {
+		ident, args = name.Ident, name.Args // an object of it converts to its value
+	}
 	if ident == "" || slices.ContainsFunc(args, hasQualifiers) {
 		return number{}
 	}

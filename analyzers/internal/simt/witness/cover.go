@@ -39,6 +39,9 @@ const (
 	Quotient
 	// MisplacedTiles is a grid that counts tiles on one axis, while the kernel takes them from another.
 	MisplacedTiles
+	// Empty is a grid that is a size divided by Step, for a kernel that adapts to any grid. It has no blocks if the
+	// size is smaller.
+	Empty
 	// Unfilled is a grid of constant size that ends before a buffer which the kernel writes with no bounds check.
 	Unfilled
 )
@@ -80,7 +83,7 @@ func Misfits(k *Kernel) (found []Misfit) {
 	}
 	questions := [...]func(int) (Misfit, bool){
 		s.unread, s.short, s.partOfProduct, s.swapped, s.transposed, s.surplus, s.capped, s.unfilled,
-		s.misplacedTiles, s.quotient, s.sizedByOtherAxis,
+		s.misplacedTiles, s.quotient, s.sizedByOtherAxis, s.empty,
 	}
 	row, ok := s.cappedBlock()
 	if ok {

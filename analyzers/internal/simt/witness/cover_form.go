@@ -35,6 +35,26 @@ func (s coverSearch) quotient(axis int) (Misfit, bool) {
 	return Misfit{Axis: axis, Mismatch: Quotient, Test: clamp, Step: step}, clamp != nil
 }
 
+// empty looks for a grid that is rounded down to no blocks for a small size, in a loop over that size which would need
+// just one.
+func (s coverSearch) empty(axis int) (Misfit, bool) {
+	t, sizes := s.k.Trace, s.k.sizes()
+	division := sizes.meaning(t.Grid[axis])
+	if division.Op == term.Min { // a cap on the grid
+		division, _ = pick(division, term.Div)
+	}
+	if t.Sizes.Rounded[axis] != nil || division.Op != term.Div || !isWholeSize(division.X) ||
+		division.Y.Bare() != t.Block[axis] || division.Y.Lo < 2 || division.X.Lo >= division.Y.Lo {
+		return Misfit{}, false
+	}
+	for _, l := range t.Loops {
+		if GridIndex(l.Start) == axis && sizes.meaning(l.Bound) == division.X.Bare() && !t.MayBeMultiple() {
+			return Misfit{Axis: axis, Mismatch: Empty, Test: l.Stmt, Step: division.Y.Lo, Bound: division.X}, true
+		}
+	}
+	return Misfit{}, false
+}
+
 // clampOf returns a min that cuts the last block's share on an axis short at size, or nil.
 func (k *Kernel) clampOf(axis int, size *term.Term) node.Node {
 	roots := k.sizes().rootsOf(size)

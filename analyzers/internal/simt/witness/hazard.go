@@ -91,14 +91,25 @@ func (c *collider) readBeforeRefill(write *simt.Event) *simt.Event {
 	for _, read := range c.unordered(write) {
 		isOpen := read.Kind == simt.Read && (isUndecided(read) || isUndecided(write))
 		if isOpen && loopBetween(read, write) != nil && !c.mayBeOwn(write, read) && c.waitedFor(read, write) {
+			if c.k.isFilledOutsideLoops(write) {
+				return nil
+			}
 			return read
 		}
 	}
 	return nil
 }
 
-// waitedFor reports whether the code before read's barrier has the same store as write, and it is the only one to that
-// part of the array in the loop. Two stores may fill two buffers in turn.
+// isFilledOutsideLoops reports whether an earlier store to write's part of its array lies in no loop. A read in the
+// loop may be of those elements.
+func (k *Kernel) isFilledOutsideLoops(write *simt.Event) bool {
+	return slices.ContainsFunc(k.Trace.Events[:write.Seq], func(e *simt.Event) bool {
+		return e.Kind == simt.Write && e.Iteration == nil && inSamePart(e, write)
+	})
+}
+
+// waitedFor reports whether the code before read's barrier has the same store as write, and no store to that part of
+// the array lies after the barrier. Two stores may fill two buffers in turn.
 func (c *collider) waitedFor(read, write *simt.Event) (found bool) {
 	barriers := 0
 	for _, e := range slices.Backward(c.k.Trace.Events[:read.Seq]) {
@@ -132,9 +143,7 @@ func (c *collider) mayBeOwn(write, read *simt.Event) bool {
 		return true
 	}
 	if len(own) == 0 {
-		return !anyConjunct(a.Guard, func(test *term.Term) bool {
-			return test.Op == term.Equal && test.Has(term.Threads) && !read.Guard.Implies(test)
-		})
+		return !c.hasOtherReader(write, read)
 	}
 	isKept := func(part *term.Term) bool {
 		return slices.ContainsFunc(others, func(other *term.Term) bool {
@@ -144,6 +153,16 @@ func (c *collider) mayBeOwn(write, read *simt.Event) bool {
 	written := c.first.Of(write.Offset)
 	return !slices.ContainsFunc(own, func(part *term.Term) bool { return !isKept(part) }) ||
 		written != nil && !read.Offset.Has(term.Data) && slices.Equal(written, c.first.Of(read.Offset))
+}
+
+// hasOtherReader reports whether a thread may run read that cannot run write.
+func (c *collider) hasOtherReader(write, read *simt.Event) bool {
+	for rank := range c.first.Size() {
+		if mayRun(Thread{c.first, rank}, read) && !mayRun(Thread{c.first, rank}, write) {
+			return true
+		}
+	}
+	return false
 }
 
 // withoutOpaqueTests returns e as it would be if the tests that cannot be computed let all threads through.

@@ -24,6 +24,7 @@ func OpenAxes(k *Kernel) []OpenAxis {
 	if k.Trace.Incomplete || !k.Trace.IsKernel {
 		return nil
 	}
+	k.begin()
 	for index, axis := range k.globalIndexes {
 		if k.Trace.Block[axis].Is(1) || k.mayBeLimited(index, axis) {
 			continue
@@ -37,7 +38,7 @@ func OpenAxes(k *Kernel) []OpenAxis {
 		case isRounded && open.Sibling != nil && x.Size.Has(term.UnknownArg):
 		case !k.isOpaqueGrid(axis):
 			continue
-		case open.Sibling == nil && !k.hasBlockForEach(axis):
+		case open.Sibling == nil && !k.hasBlockForEach(axis) && k.movesPointer(index):
 			open.Untested = k.untestedArgs()
 			if len(open.Untested) == 0 {
 				continue
@@ -50,17 +51,34 @@ func OpenAxes(k *Kernel) []OpenAxis {
 	return nil
 }
 
-// globalIndexes yields each sum that numbers the threads of the grid along an axis, with that axis.
+// globalIndexes yields each sum that gives a thread its place in the grid along an axis, with that axis.
 func (k *Kernel) globalIndexes(yield func(*term.Term, int) bool) {
 	for index := range k.Trace.Terms.All {
 		axis := GridIndex(index)
 		if axis < 0 && isFlatGridIndex(index) {
 			axis = 0
 		}
+		if axis < 0 && k.isInIgnoredTile(index) {
+			axis = AxisOf(index)
+		}
 		if axis >= 0 && index.Op == term.Add && !yield(index, axis) {
 			return
 		}
 	}
+}
+
+// isInIgnoredTile reports whether t is a thread's place among tiles that the grid was rounded up to, from a size that
+// the kernel is given and does nothing with.
+func (k *Kernel) isInIgnoredTile(t *term.Term) bool {
+	if t.Op != term.Add || t.Has(term.Opaque|term.Data) || !t.Has(term.Threads) || !t.Has(term.Blocks) {
+		return false
+	}
+	x := k.ExtentOf(AxisOf(t))
+	if x == nil || x.Name == "" || x.Size.Op == term.Const || !slices.Contains(positions(t, x.Axis), t) {
+		return false
+	}
+	z := k.sizes().sizing(barelyTwo)
+	return z != nil && z.At(along(x.Axis, 1), term.Point{}).Value(t) == z.Value(x.Step) && k.neverTests(x)
 }
 
 // isFlatGridIndex reports whether t adds threadIdx.x to a block's place in a grid of two dimensions.
@@ -114,19 +132,21 @@ func (k *Kernel) movesPointer(index *term.Term) bool {
 	return false
 }
 
-// mayBeLimited reports whether anything on index's axis is tested, clamped or wrapped.
+// mayBeLimited reports whether a test stops the blocks far along index's axis, or index is clamped, or compared in a
+// way that cannot be computed.
 func (k *Kernel) mayBeLimited(index *term.Term, axis int) bool {
-	isOnAxis := func(t *term.Term) bool { return isIndexOn(t, axis) && !t.Has(term.Opaque) }
-	if slices.ContainsFunc(k.Trace.Tests, func(t simt.Test) bool { return isOnAxis(t.X) || isOnAxis(t.Y) }) {
+	z := k.sizes().sizing(barelyTwo)
+	if k.checksAxis(axis) {
 		return true
 	}
 	for t := range k.Trace.Terms.All {
-		switch t.Op {
-		case term.Min, term.Less, term.Equal, term.Atom:
-			if comparesTo(t.X, index) || comparesTo(t.Y, index) {
-				return true
-			}
-		default:
+		if t.Op != term.Min && t.Op != term.Less && t.Op != term.Equal && t.Op != term.Atom ||
+			!comparesTo(t.X, index) && !comparesTo(t.Y, index) {
+			continue
+		}
+		_, known := z.first().Of(t)
+		if !known || z.outgrows(simt.Test{X: t.X, Y: t.Y}, axis) {
+			return true
 		}
 	}
 	return false

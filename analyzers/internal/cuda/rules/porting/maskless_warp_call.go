@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hip"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -33,6 +34,9 @@ func checkWarpCalls(p *check.Pass) {
 		f := p.Report(call.Fun,
 			"%s does not compile for sm_70 or later; use %[1]s_sync, with a mask of the lanes that take part", name).
 			Covers(name)
+		if hip.MayBe(p.Doc, p.Tree.Source) {
+			f.As(lint.Info).Assuming("The file is taken to be CUDA. In HIP this call is right.")
+		}
 		f.Deprecated = true
 		f.Fix(lint.Review, "Use "+name+"_sync with the whole warp", p.Edit.Replace(call.Fun, name+"_sync"),
 			p.Edit.Wrap(call.Args[0], "0xffffffff, ", ""))

@@ -94,6 +94,8 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 			f.As(lint.Info).Assuming("The evidence is the kernel's bounds check, which whole blocks would not need.")
 		}
 		return f
+	case m.Mismatch == witness.Empty:
+		return m.reportEmpty(p)
 	case m.Mismatch == witness.BlockForEach:
 		return p.Report(grid, "the grid has a block for each element, %s times the threads that are needed",
 			p.Words.Amount(m.threads, nil)).As(lint.Info)
@@ -135,6 +137,19 @@ func (m misfit) isOnWrongAxis() bool {
 	return slices.Contains(onWrongAxis, m.Mismatch)
 }
 
+func (m misfit) reportEmpty(p *check.Pass) *check.Finding {
+	grid := m.call.Launch.Grid.Expr
+	if m.call.State.Range(m.blocks.Poly).Lo > 0 {
+		return nil
+	}
+	f := p.Report(grid, "the grid is rounded down, so it has no blocks for fewer than %d elements, and the launch "+
+		"then fails", m.Step)
+	if m.blocks.Ratio != nil {
+		roundUp(p, f, grid, m.blocks.Ratio)
+	}
+	return kernelpass.Severity(f, witness.BySize)
+}
+
 func (m misfit) reportCapped(p *check.Pass, size poly.Poly) *check.Finding {
 	covered := m.Planned * m.Step
 	if m.call.Iteration != nil || m.call.State.Range(size).Hi <= covered {
@@ -148,7 +163,7 @@ func (m misfit) reportCapped(p *check.Pass, size poly.Poly) *check.Finding {
 func (m misfit) reportRoundedDown(p *check.Pass) *check.Finding {
 	grid, ratio := m.call.Launch.Grid.Expr, m.blocks.Ratio
 	switch {
-	case m.sizeIsSetElsewhere() || ratio != nil && isTestedElsewhere(p, ratio.Expr.X):
+	case m.sizeIsSetElsewhere() || ratio != nil && (isTestedElsewhere(p, ratio.Expr.X) || m.mayBeAligned()):
 		return nil
 	case ratio == nil:
 		return p.Report(grid, "the grid's extent in %s is rounded down, so the last elements that pass %s may never "+
@@ -199,6 +214,12 @@ func (m misfit) sizeIsSetElsewhere() bool {
 		}
 	}
 	return true
+}
+
+// mayBeAligned reports whether the size comes from a function that is given the divisor, as one that pads it is.
+func (m misfit) mayBeAligned() bool {
+	size := m.blocks.Ratio.Dividend.Symbol()
+	return size != nil && slices.ContainsFunc(m.call.State.About(size).From, m.blocks.Ratio.Divisor.Equal)
 }
 
 // isTestedElsewhere reports whether size is a member whose remainder is taken anywhere, as by the function that fills

@@ -7,6 +7,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
 // checkDeallocators finds an allocator whose counterpart, beside it, never releases the kind of memory that it hands
@@ -24,9 +25,13 @@ func checkDeallocators(p *check.Pass) {
 				continue
 			}
 			f := idleDeallocator(p, allocator, b)
-			if f != nil && !p.Repeats(f, nil) {
-				p.ReportAt(nil, f.Decl.Name, "%s never calls %s, though %s hands out %s", f.Name, p.Calls.Releaser(b),
-					allocator.Name, b.Resource.Noun).Relate(call.Node, "allocated here").Covers(f)
+			if f == nil || p.Repeats(f, nil) {
+				continue
+			}
+			finding := p.ReportAt(nil, f.Decl.Name, "%s never calls %s, though %s hands out %s", f.Name,
+				p.Calls.Releaser(b), allocator.Name, b.Resource.Noun).Relate(call.Node, "allocated here").Covers(f)
+			if usageIn(p, p.Info.Object(f.Decl.Params[0].Name), f.Decl).releases > 0 {
+				finding.As(lint.Info).Assuming("It releases other memory, and so may belong to another allocator.")
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package lifetime
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -41,6 +42,11 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 	case b.Resource.Family != expected.Family:
 		f := p.Report(call.Node, "%s cannot release %s, which is %s; use %s", call.Name, name, origin(b),
 			p.Calls.Releaser(b)).Origin(b).Presuming(b)
+		if p.IsHIP() && b.Space == catalog.Pinned && expected.Family == "device" {
+			f.Message = fmt.Sprintf("%s is not meant for %s, which is %s; use %s", call.Name, name, origin(b),
+				p.Calls.Releaser(b))
+			f.As(lint.Info).Explain("HIP's manual calls that an error, though AMD's runtime may accept it.")
+		}
 		stmt, _ := p.Tree.Statement(call.Node)
 		if stmt != nil && p.Tree.Alone(call.Expr) {
 			// It is a guess, since another variable or another allocator may have been meant.

@@ -2,6 +2,7 @@ package size
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -33,7 +34,7 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 		if !call.State.Exceeds(bytes, room) {
 			room, inLast = roomInLastIteration(call, room)
 		}
-		if !call.State.Exceeds(bytes, room) {
+		if !call.State.Exceeds(bytes, room) || !inLast && mayBeZeroOnSomePath(call, arg.Pointer.Offset) {
 			continue
 		}
 		preposition := "into"
@@ -107,4 +108,10 @@ func sizeCode(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) string {
 		return p.Words.Text(size.Expr)
 	}
 	return ""
+}
+
+// mayBeZeroOnSomePath reports whether n is not known to be positive, and is made of values that branches gave.
+func mayBeZeroOnSomePath(call *hostflow.Call, n poly.Poly) bool {
+	isMerged := func(s *poly.Symbol) bool { return s.Name == "…" }
+	return call.State.Range(n).Lo <= 0 && slices.ContainsFunc(slices.Collect(n.Symbols), isMerged)
 }

@@ -3,6 +3,7 @@ package size
 import (
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -84,10 +85,19 @@ func checkSizeofType(p *check.Pass, call *hostflow.Call, at syntax.Node, n hostf
 	if !ok && (!fixed || bytes >= int64(b.elem.Size) || call.Acquired == nil) {
 		return
 	}
-	p.Report(at, "%s is %d, but each %s of %s has %d bytes", p.Words.Code(n.Sizeof.Expr), measured.Size, b.elem, b.name,
-		b.elem.Size).
+	f := p.Report(at, "%s is %d, but each %s of %s has %d bytes", p.Words.Code(n.Sizeof.Expr), measured.Size, b.elem,
+		b.name, b.elem.Size).
 		Relate(why.node, "%s", why.says).Relate(n.Sizeof.Expr, "measured here").Covers(n.Sizeof.Expr).
 		Fix(lint.Review, "Use "+b.sizeof(), p.Edit.Replace(n.Sizeof.Expr, b.sizeof()))
+	if count.Is(1) && narrowsInteger(call, b, measured) {
+		f.As(lint.Info).Explain("This copies the integer's low bytes, which is right while its value fits.")
+	}
+}
+
+// narrowsInteger reports whether call copies from the integer b, by the size of a narrower integer type.
+func narrowsInteger(call *hostflow.Call, b buffer, measured *sema.Type) bool {
+	source := call.Arg(catalog.Src)
+	return source != nil && source.Pointer.Same(b.pointer) && b.elem.IsInteger() && measured.IsInteger()
 }
 
 // mayHoldAddress reports whether b is raw bytes and a pointer type is measured, so that an address may be what is
