@@ -1,8 +1,11 @@
 package triton
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/python/arrays"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
@@ -91,9 +94,19 @@ func (f *File) pinsValue(op string, y syntax.Expr) bool {
 	return strings.HasSuffix(op, "in")
 }
 
+// spellings returns the code of a size and of its value, which is "a.shape[0]" for the m of "m, n = a.shape".
+func (f *File) spellings(size syntax.Expr) []string {
+	codes := []string{f.File.Source(syntax.Unparen(size)), f.File.Source(f.Value(size))}
+	m := arrays.MeasureOf(f.Info, size)
+	if m.Quantity == arrays.Extent {
+		codes = append(codes, fmt.Sprintf("%s.shape[%d]", f.File.Source(m.Array), m.Axis))
+	}
+	return codes
+}
+
 // Tests reports whether the file tests the remainder or the exact value of x, which may be nil.
 func (f *File) Tests(x syntax.Expr) bool {
-	return x != nil && (f.tested()[f.File.Source(syntax.Unparen(x))] || f.tested()[f.File.Source(f.Value(x))])
+	return x != nil && slices.ContainsFunc(f.spellings(x), func(code string) bool { return f.tested()[code] })
 }
 
 // MayBeOne reports whether the file tests x as Tests says, or compares it with 1.
