@@ -26,4 +26,3 @@ func (s *Script) direct(list []jsonmap.Value, signs string) {
 		shell{script: s, escape: jsonmap.Escape}.read(list[2].Text())
 	}
 }
-
