@@ -109,6 +109,7 @@ func (lib *libraryModel) warpSync(x *syntax.Call, name string) value {
 			}
 		case len(x.Args) == 3 || len(x.Args) == 4 && i == 2:
 			lane = v.term
+		case name == "__shfl_xor_sync" && lane != nil && lane.Hi < v.term.Lo: // it stays within the width anyway
 		case !v.term.Is(term.WarpSize):
 			lane = nil
 		}

@@ -92,10 +92,11 @@ func (il *inliner) escapeArgs(args []Arg) {
 // Such functions rarely change a number or a pointer that is already set, and
 // assuming that they do would lose most of what is known.
 func (il *inliner) mayRebind(arg Arg) {
-	p, isPointer := arg.Value.(Pointer)
+	_, isPointer := arg.Value.(Pointer)
+	isReleased := arg.Pointer.Block != nil && il.in.state.Facts(arg.Pointer.Block).Life == Released
 	_, isConst := number(arg.Value).Const()
 	isConst = isConst || il.in.state.Named(arg.Value) != ""
-	if isPointer && il.in.state.Facts(p.Block).Life != Released || arg.Int().Known() && !isConst {
+	if !isReleased && (isPointer || arg.Int().Known() && !isConst) {
 		return
 	}
 	il.in.memory.noteExposed(arg.Expr)

@@ -2,6 +2,7 @@ package hostflow
 
 import (
 	"math"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -98,6 +99,9 @@ func (cd *conditions) splitOnStatus(status Status) (nonZero, zero State) {
 	failure, success := cd.in.state, cd.in.state
 	failure.failed, failure.refused, failure.forks = true, status.Calls[0], failure.forks+1
 	failure.update(status.Calls[0].Acquired, func(f *Facts) { f.Life = absent })
+	if status.Calls[0].API.Is(catalog.LastError) {
+		failure.update(cd.acquiredJustBefore(status.Calls[0]), func(f *Facts) { f.escaped = true })
+	}
 	released := status.Calls[0].Arg(catalog.Free)
 	if released != nil {
 		failure.update(released.Pointer.Block, func(f *Facts) { f.Life = absent })
@@ -106,6 +110,16 @@ func (cd *conditions) splitOnStatus(status Status) (nonZero, zero State) {
 		return success, failure
 	}
 	return failure, success
+}
+
+// acquiredJustBefore returns what CUDA's last call before call has acquired, or nil. The last error may be that call's.
+func (cd *conditions) acquiredJustBefore(call *Call) *Block {
+	for _, earlier := range slices.Backward(Before(cd.in.trace.Calls, call.Seq)) {
+		if earlier.IsCUDA() {
+			return earlier.Acquired
+		}
+	}
+	return nil
 }
 
 // doubt notes that a status was tested in a way that leaves open whether its calls succeeded.

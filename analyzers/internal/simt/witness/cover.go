@@ -195,13 +195,26 @@ func (s coverSearch) swapped(axis int) (Misfit, bool) {
 		d := demand{blocks: term.Point{manyBlocks, manyBlocks, manyBlocks}}
 		d.blocks[axis] = 2
 		m, ok := s.shortfall(s.k.sizes().sizing(d), axis, others)
-		if ok && (len(own) == 0 || !s.checksAgainst(axis, own)) &&
+		if ok && (len(own) == 0 || !s.checksAgainst(axis, own)) && !s.onlyChoosesValue(m) &&
 			!slices.ContainsFunc(s.k.Trace.Events, s.k.guardIsSwapped) {
 			m.Mismatch = OtherAxis
 			return m, true
 		}
 	}
 	return Misfit{}, false
+}
+
+// onlyChoosesValue reports whether m's test picks one of two values that both follow the index, as for the negative
+// frequencies of a spectrum. It is then no bounds check.
+func (s coverSearch) onlyChoosesValue(m Misfit) bool {
+	isTest := func(t *term.Term) bool {
+		return t.Op == term.Less && t.X.Bare() == m.Index.Bare() && t.Y.Bare() == m.Bound.Bare()
+	}
+	chooses := false
+	for t := range s.k.Trace.Terms.All {
+		chooses = chooses || t.Op == term.Select && isTest(t.X) && t.Z.HasBlockIdx(m.Axis)
+	}
+	return chooses
 }
 
 // checksAgainst reports whether a bounds check on the axis involves all of roots.

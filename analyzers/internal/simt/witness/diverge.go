@@ -47,7 +47,7 @@ func Divergences(k *Kernel, kind simt.Kind) []Divergence {
 		tried[key] = true
 		d, ok := search.divergence(e)
 		exits := ok && search.onlyExits(d)
-		if ok && (kind == simt.Barrier || !search.metElsewhere(d) && (!exits || needsAbsentLane(d))) {
+		if ok && (kind == simt.Barrier || !search.metElsewhere(d) && (!exits || search.needsAbsentLane(d))) {
 			d = search.smallestDivergence(d)
 			d.Exits = exits && e.Iteration == nil && !search.skipsSharedWrite(d)
 			d.Paired = kind == simt.Barrier && search.isPaired(d)
@@ -220,9 +220,12 @@ func (s divergenceSearch) skipsSharedWrite(d Divergence) bool {
 
 // needsAbsentLane reports whether d's call may give a result that the absent lane should have had a part in. A shuffle
 // up reads none of the last lanes, and one within rows none of another row's.
-func needsAbsentLane(d Divergence) bool {
+func (s divergenceSearch) needsAbsentLane(d Divergence) bool {
 	row := d.Absent.View.Shape[0]
 	partsRows := !d.Test.Has(term.ThreadX) && row < term.WarpSize
+	if s.staysAmongActive(d) {
+		return false
+	}
 	switch d.Event.Name {
 	case "__syncwarp":
 		return false
@@ -234,6 +237,25 @@ func needsAbsentLane(d Divergence) bool {
 		return !partsRows || d.Event.Value == nil || d.Event.Value.Y.Hi >= row
 	}
 	return true
+}
+
+// staysAmongActive reports whether d's call is a butterfly in which each lane's partner is active, every time.
+func (s divergenceSearch) staysAmongActive(d Divergence) bool {
+	leaves := func(e *simt.Event) bool {
+		if e.Node != d.Event.Node {
+			return false
+		}
+		if e.Value == nil || e.Value.Shuffle != term.Xor {
+			return true
+		}
+		for lane := range int64(term.WarpSize) {
+			if d.Active>>lane&1 != d.Active>>((lane^e.Value.Y.Lo)%term.WarpSize)&1 {
+				return true
+			}
+		}
+		return false
+	}
+	return !slices.ContainsFunc(s.k.Trace.Events, leaves) && !s.k.lacksIterations(d.Event)
 }
 
 // metElsewhere reports whether the absent lane makes the same call, with the same mask, in the other branch. CUDA

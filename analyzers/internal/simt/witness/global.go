@@ -30,7 +30,8 @@ func GlobalRaces(k *Kernel) []GlobalRace {
 		race, ok := c.raceOf(w)
 		if ok {
 			race.bySize = race.bySize || !dependsOnDivisor(w) && c.needsOrder(&race.Race) ||
-				k.needsAssumedRows(&race.Race) || k.needsAssumedWidth(&race.Race)
+				k.needsAssumedRows(&race.Race) || k.needsAssumedWidth(&race.Race) ||
+				k.needsDepth(&race.Race) || k.mayStoreAlike(&race.Race)
 			races, raced[w.Array] = append(races, race), true
 		}
 	}

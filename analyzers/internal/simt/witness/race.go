@@ -190,6 +190,18 @@ func (r *Race) storesDiffer() bool {
 	return r.A.View.Fingerprint(r.First.Value, r.A.Rank) != r.B.View.Fingerprint(r.Second.Value, r.B.Rank)
 }
 
+// mayStoreAlike reports whether r is between blocks whose tiles overlap, and that store what they have computed from
+// shared memory. Both may have loaded the same data there.
+func (k *Kernel) mayStoreAlike(r *Race) bool {
+	w := r.First
+	if w != r.Second || r.A.View.Block == r.B.View.Block || r.A.Rank == r.B.Rank || k.Updates(w) {
+		return false
+	}
+	return slices.ContainsFunc(k.Trace.Events[:w.Seq], func(e *simt.Event) bool {
+		return e.Kind == simt.Read && e.Array.Shared && w.Value.Contains(e.Value)
+	})
+}
+
 // MayBeRedundant reports whether r is an update that the lanes of a warp may all compute alike, for its result. None is
 // lost then, as it is where each adds its share.
 func (k *Kernel) MayBeRedundant(r *Race) bool {

@@ -186,3 +186,13 @@ func (k *Kernel) square() (shape term.Point, ok bool) {
 	isFree := !k.Settled && x.Lo <= side && y.Lo <= side
 	return term.Point{side, side, k.Shape[2]}, isFree && side > 1 && k.Shape[0] != k.Shape[1]
 }
+
+// needsDepth reports whether r's threads differ only in z, on which the data may have one layer. A kernel for volumes
+// often serves images too.
+func (k *Kernel) needsDepth(r *Race) bool {
+	const z = 2
+	a, b := r.A.View.Block, r.B.View.Block
+	inOneColumn := a[0] == b[0] && a[1] == b[1] && r.A.Index()[0] == r.B.Index()[0] && r.A.Index()[1] == r.B.Index()[1]
+	isFlat := (r.First.Offset.Deps|r.Second.Offset.Deps)&(term.ThreadZ|term.BlockZ) == 0
+	return inOneColumn && isFlat && k.Trace.Grid[z].Has(term.UnknownArg) && k.Trace.Grid[z].Lo <= 1
+}

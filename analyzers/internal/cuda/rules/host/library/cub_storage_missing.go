@@ -28,7 +28,7 @@ func checkStorage(p *check.Pass, c clause) {
 	if len(later) != 1 || query.Iteration != nil || !areWrittenAlike(p, query.Expr.Args, later[0].Expr.Args) {
 		return
 	}
-	run, storage := later[0], p.Info.ObjectOf(query.Args[0].Expr)
+	run, storage := later[0], p.Info.ObjectOf(syntax.Uncast(query.Args[0].Expr))
 	if storage != nil && (storage.Kind != sema.Local || isNamedBetween(p, storage, query.Expr, run.Expr)) {
 		return
 	}

@@ -51,6 +51,9 @@ func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRo
 	if isPartOfAnElement(call, product, b) {
 		f := p.Report(count.Expr, "%s takes bytes, and 1 is not even one element of %s; multiply it by %s", call.Name,
 			b.name, b.sizeof())
+		if call.Acquired == nil {
+			f.As(lint.Info).Assuming("One byte may be meant, as in a test of latency or of byte order.")
+		}
 		offerScaling(p, f, count, b.sizeof())
 		return
 	}
