@@ -117,6 +117,8 @@ type Array struct {
 	// Presumed is true for the array of a presumed access. Its offset is the sum of its indexes, and so says only how
 	// it moves with the thread.
 	Presumed bool
+	// Supposed is true for what a parameter of a device function points to, which is only taken to be shared.
+	Supposed bool
 	// HasCAS is true if the array is the target of a compare-and-swap.
 	HasCAS bool
 	// Variable is the front end's global variable that the array is, or nil.

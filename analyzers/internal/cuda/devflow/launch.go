@@ -254,7 +254,7 @@ func (ib *inputBinder) bindTemplate(h *host, l *hostflow.Launch) {
 func (ib *inputBinder) argument(h *host, o *sema.Object, arg *hostflow.Arg) value {
 	typ := ib.m.instance.ObjectType(o)
 	if !KernelOf(ib.m.trace).IsKernel() {
-		return ib.m.memory.unknown(typ)
+		return ib.parameterOfHelper(o, typ)
 	}
 	if isAccessor(typ) {
 		return ib.accessor(o, typ, arg)
@@ -276,6 +276,18 @@ func (ib *inputBinder) argument(h *host, o *sema.Object, arg *hostflow.Arg) valu
 		ib.m.trace.Args = append(ib.m.trace.Args, simt.Arg{Name: o.Name, Value: v.term})
 	}
 	return v
+}
+
+// parameterOfHelper returns the value of a parameter of a device function that no kernel is seen to call. If the
+// function waits for its block, a pointer to what it may change is taken to lead to memory that the block shares.
+func (ib *inputBinder) parameterOfHelper(o *sema.Object, typ *sema.Type) value {
+	body := ib.m.reader.bodyOf(KernelOf(ib.m.trace))
+	if typ.Kind != sema.Pointer || o.Decl.Type.Const || ib.m.reader.effectsOf(body)&waitsForBlock == 0 {
+		return ib.m.memory.unknown(typ)
+	}
+	array := newArray(o.Name, o.Decl, typ)
+	array.Shared, array.Supposed = true, true
+	return value{term: ib.m.terms.False, typ: typ, array: array}
 }
 
 // measure gives array the size of the memory that p points to, if that is known.

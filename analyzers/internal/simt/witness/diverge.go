@@ -214,7 +214,7 @@ func (s divergenceSearch) onlyExits(d Divergence) bool {
 // skipsSharedWrite reports whether the test at which d's threads diverge also guards an earlier store to shared memory.
 func (s divergenceSearch) skipsSharedWrite(d Divergence) bool {
 	return slices.ContainsFunc(s.k.Trace.Events[:d.Event.Seq], func(e *simt.Event) bool {
-		return e.Kind == simt.Write && e.Array.Shared && e.Guard.Implies(d.Test)
+		return e.Kind == simt.Write && e.Array.Shared && !e.Array.Supposed && e.Guard.Implies(d.Test)
 	})
 }
 

@@ -17,7 +17,7 @@ type Hazard struct{ Race }
 
 // Hazards returns at most one Hazard for each array.
 func Hazards(k *Kernel) (found []Hazard) {
-	isShared := func(e *simt.Event) bool { return e.IsAccess() && e.Array.Shared }
+	isShared := func(e *simt.Event) bool { return e.IsAccess() && e.Array.Shared && !e.Array.Supposed }
 	if !slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool { return isShared(e) && isUndecided(e) }) {
 		return nil
 	}

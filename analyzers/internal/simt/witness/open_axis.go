@@ -2,6 +2,7 @@ package witness
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/node"
 	"github.com/warplint/warplint/analyzers/internal/simt"
@@ -11,7 +12,7 @@ import (
 // An OpenAxis is a global thread index that the kernel compares with nothing, though the grid may go past the data.
 type OpenAxis struct {
 	Index *term.Term
-	// Size names the argument that the grid was rounded up from, or is "".
+	// Size names what the grid was rounded up from, or is "".
 	Size string
 	// Sibling is the bounds check on another axis, or nil.
 	Sibling node.Node
@@ -33,17 +34,14 @@ func OpenAxes(k *Kernel) []OpenAxis {
 		x := k.ExtentOf(axis)
 		isRounded := x != nil && x.Shown && !k.isHandedOn(x.Size)
 		switch {
-		case isRounded && x.Name != "" && (open.Sibling != nil || !k.isFollowed(axis) && k.movesPointer(index)):
-			open.Size = x.Name
+		case isRounded && k.Spelling(x.Size) != "" && (open.Sibling != nil || k.isUnjudged(index, x)):
+			open.Size = k.Spelling(x.Size)
 		case isRounded && open.Sibling != nil && x.Size.Has(term.UnknownArg):
 		case !k.isOpaqueGrid(axis):
 			continue
 		case open.Sibling == nil && !k.hasBlockForEach(axis) && k.movesPointer(index):
 			open.Untested = k.untestedArgs()
-			if len(open.Untested) == 0 {
-				continue
-			}
-		case open.Sibling == nil || !slices.ContainsFunc(k.untestedArgs(), NamesCount):
+		case open.Sibling == nil || !slices.ContainsFunc(k.untestedArgs(), NamesCount) && !k.checksMember(axis):
 			continue
 		}
 		return []OpenAxis{open}
@@ -98,7 +96,7 @@ func (k *Kernel) hasBlockForEach(axis int) bool {
 	return isArgument(k.Trace.Grid[axis]) || isArgument(k.Trace.Block[axis])
 }
 
-// CheckedArgs names the arguments that a kernel checks a global thread index against.
+// CheckedArgs names the arguments, and the members of them, that a kernel checks a global thread index against.
 type CheckedArgs map[string]node.Node
 
 // CheckedArgsOf returns them, each with one of its tests.
@@ -106,20 +104,39 @@ func CheckedArgsOf(k *Kernel) CheckedArgs {
 	checked := CheckedArgs{}
 	for _, t := range k.Trace.Tests {
 		if GridIndex(t.X) >= 0 || isFlatGridIndex(t.X.Bare()) {
-			checked[k.NameOf(t.Y.Bare())] = t.Node
+			checked[k.Spelling(t.Y.Bare())] = t.Node
 		}
 	}
 	return checked
 }
 
-// isFollowed reports whether the index on an axis goes into an access that [Overruns] can judge.
-func (k *Kernel) isFollowed(axis int) bool {
+// isUnjudged reports whether index moves a pointer, but goes into no access that [Overruns] can judge: data or a
+// stride has a part in each.
+func (k *Kernel) isUnjudged(index *term.Term, x *Extent) bool {
 	for e := range k.globalAccesses {
-		if !indexedByData(e) && !guardedByData(e) && e.Offset.HasBlockIdx(axis) {
-			return true
+		isPlain := !indexedByData(e) && !guardedByData(e) && (x.Name != "" || !isScaledByUnknown(index, e.Offset))
+		if isPlain && e.Offset.HasBlockIdx(x.Axis) {
+			return false
 		}
 	}
-	return false
+	return k.movesPointer(index)
+}
+
+func isScaledByUnknown(index, offset *term.Term) (found bool) {
+	offset.Walk(func(t *term.Term) bool {
+		found = found || t.Op == term.Mul && t.Has(term.UnknownArg) && (t.X.Bare() == index || t.Y.Bare() == index)
+		return !found
+	})
+	return found
+}
+
+// checksMember reports whether the kernel checks the global index of an axis other than the given one against a member
+// of an argument, as of a shape that has an extent for each axis.
+func (k *Kernel) checksMember(axis int) bool {
+	return slices.ContainsFunc(k.Trace.Tests, func(t simt.Test) bool {
+		other := GridIndex(t.X)
+		return other >= 0 && other != axis && !t.InLoop && strings.Contains(t.Y.Bare().Name, ".")
+	})
 }
 
 // movesPointer reports whether index is scaled to a number of bytes.

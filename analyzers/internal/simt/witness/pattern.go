@@ -54,7 +54,7 @@ func Patterns(k *Kernel) []Pattern {
 	var patterns []Pattern
 	seen := map[node.Node]bool{}
 	for _, e := range k.Trace.Events {
-		if !e.IsAccess() || e.Partial || seen[e.Node] {
+		if !e.IsAccess() || e.Partial || e.Array.Supposed || seen[e.Node] {
 			continue
 		}
 		seen[e.Node] = true

@@ -15,8 +15,20 @@ type pair struct {
 	between       interval
 }
 
-// SharedRaces returns the races on shared memory.
+// SharedRaces returns the races on shared memory. Where that is only supposed, threads that store to one element, or
+// wait only for their warp, show that they may have been given different pointers.
 func SharedRaces(k *Kernel) []Race {
+	races := k.confirmedRaces()
+	mayBePrivate := map[*simt.Array]bool{}
+	for _, r := range races {
+		isAlike := r.First.Kind == r.Second.Kind || !r.First.Offset.Has(term.Threads) && r.First.Kind == simt.Write
+		mayBePrivate[r.First.Array] = mayBePrivate[r.First.Array] || isAlike || r.warpSynced
+	}
+	return slices.DeleteFunc(races, func(r Race) bool { return r.First.Array.Supposed && mayBePrivate[r.First.Array] })
+}
+
+// confirmedRaces returns the races that do not rest on an assumed block.
+func (k *Kernel) confirmedRaces() []Race {
 	inSmaller := map[term.Point][]Race{}
 	shape := k.smaller(false)
 	if !k.Settled {

@@ -37,7 +37,7 @@ func FindUnwritten(k *Kernel) []Unwritten {
 	var found []Unwritten
 	seen := map[*simt.Array]bool{}
 	for _, e := range k.Trace.Events {
-		if e.Array == nil || !e.Array.Shared || seen[e.Array] {
+		if e.Array == nil || !e.Array.Shared || e.Array.Supposed || seen[e.Array] {
 			continue
 		}
 		seen[e.Array] = true

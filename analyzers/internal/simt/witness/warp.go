@@ -65,19 +65,29 @@ func scalesWithBlock(e *simt.Event) bool {
 	return e.Offset.Has(term.UnknownBlock) || e.Guard.Has(term.UnknownBlock)
 }
 
-// racesInLargeBlocks returns the races between warps that are separated only by __syncwarp, in a kernel that is written
-// for any block size.
+// racesInLargeBlocks returns the races between warps in a kernel that shows that it expects many: it has only
+// __syncwarp between accesses that are written for any block size, or picks its threads by number.
 func (k *Kernel) racesInLargeBlocks() (races []Race) {
-	if !slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool { return e.Name == "__syncwarp" }) {
+	expectsWarps := func(e *simt.Event) bool { return e.Name == "__syncwarp" || namesWarps(e) }
+	if !slices.ContainsFunc(k.Trace.Events, expectsWarps) {
 		return nil
 	}
 	for _, r := range k.sharedRacesIn(k.Shape) {
-		if !r.InWarp && r.warpSynced && (scalesWithBlock(r.First) || scalesWithBlock(r.Second)) {
+		forAnyBlock := r.warpSynced && (scalesWithBlock(r.First) || scalesWithBlock(r.Second))
+		if !r.InWarp && (forAnyBlock || r.Second.Kind == simt.Read && namesWarps(r.First)) {
 			r.bySize = true
 			races = append(races, r)
 		}
 	}
 	return races
+}
+
+// namesWarps reports whether e stores to shared memory under threadIdx.x < n, for a constant n of over two warps.
+func namesWarps(e *simt.Event) bool {
+	return e.Kind == simt.Write && e.Array.Shared && anyConjunct(e.Guard, func(test *term.Term) bool {
+		index, bound, _ := Limit(test)
+		return index != nil && index.Op == term.Thread && bound.Op == term.Const && bound.N > 2*term.WarpSize
+	})
 }
 
 // mayBeOneWarp reports whether nothing shows that the block has several warps.

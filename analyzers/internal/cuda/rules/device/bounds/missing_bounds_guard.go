@@ -73,8 +73,12 @@ func checkOpenAxes(p *check.Pass, k *witness.Kernel) {
 // index against its namesake, or it is named like a count and never used. Otherwise it returns nil.
 func reportUntested(p *check.Pass, kernel *sema.Func, n syntax.Node, index string, args []string) *check.Finding {
 	checked := check.Shared(p, checkedInFile)
-	for _, name := range args {
-		if checked[name] != nil {
+	for _, name := range slices.Sorted(maps.Keys(checked)) {
+		root, _, isMember := strings.Cut(name, ".")
+		isRoot := func(param *syntax.Var) bool { return param.Name != nil && param.Name.Ident == root }
+		isIgnored := isMember && slices.ContainsFunc(kernel.Decl.Params, isRoot) &&
+			!p.Tree.MentionsIn(kernel.Decl, name[strings.LastIndex(name, ".")+1:])
+		if slices.Contains(args, name) || isIgnored {
 			f := p.Report(n, "%s has no bounds check, though other kernels here check theirs against %s", index, name)
 			return f.Relate(checked[name], "checked here")
 		}

@@ -111,6 +111,9 @@ func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
 		f.Relate(kernelpass.Test(r.Skipped), "this test decides whether the barrier is reached")
 	}
 	excuseOwnValue(f, r)
+	if a.Array.Supposed {
+		f.As(lint.Info).Assuming("The function has a barrier, so all threads are taken to be given the same pointer.")
+	}
 	if r.Dropped {
 		f.As(lint.Info).Explain("That thread does not seem to use the value that it reads.")
 	}
