@@ -92,9 +92,11 @@ func elementType(array *simt.Array) *sema.Type {
 
 // mayBeMultiple reports whether the host may have made sure that its sizes are
 // multiples: it tests a remainder, or it has callers whose values were lost.
-func (o *origin) mayBeMultiple() bool {
-	found := o.called
-	for frame := o.launch.Frame; frame != nil; frame = frame.Caller {
+func (o *origin) mayBeMultiple() bool { return o.called || TestsMultiples(o.launch) }
+
+// TestsMultiples reports whether a function that leads to a launch tests a remainder, or aligns a size.
+func TestsMultiples(launch *hostflow.Call) (found bool) {
+	for frame := launch.Frame; frame != nil; frame = frame.Caller {
 		syntax.Walk(frame.Func.Body(), func(n syntax.Node) bool {
 			found = found || concernsMultiple(n)
 			return !found && !roundsUp(n)

@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/node"
@@ -32,8 +33,8 @@ func Hazards(k *Kernel) (found []Hazard) {
 		switch key := [...]node.Node{b.Node, b.Step.Stmt}; {
 		case b.Kind == simt.Write && b.Iteration != nil:
 			a = c.readBeforeRefill(b)
-		case b.Kind == simt.Read && !tried[key]:
-			tried[key], a = true, c.fillBefore(b)
+		case b.Kind != simt.Write && !tried[key]:
+			tried[key], a = true, cmp.Or(c.fillBefore(b), c.updateBefore(b))
 		}
 		if a != nil {
 			found, done[b.Array] = append(found, Hazard{Race{First: a, Second: b}}), true
@@ -45,10 +46,11 @@ func Hazards(k *Kernel) (found []Hazard) {
 // isUndecided reports whether the search for races may miss one that e has a part in.
 func isUndecided(e *simt.Event) bool { return !evaluable(e) || e.Offset.Has(term.Data) }
 
-// unordered lists the accesses to the part of an array that b is in, which no barrier and no warp's sync keeps from b.
+// unordered lists the accesses to the part of an array that b is in, which no barrier keeps from b. For a read, a
+// warp's sync counts as one too: only a refill has a barrier before it to show that warps share the array.
 func (c *collider) unordered(b *simt.Event) (accesses []*simt.Event) {
 	for a, between := range c.before(b, 0) {
-		if between != (interval{}) {
+		if between.bypass != nil || between.skipped != nil || between.warpSynced && b.Kind != simt.Write {
 			break
 		}
 		if a != b && inSamePart(a, b) && !a.Async && !b.Async && !a.Guard.Excludes(b.Guard) {
@@ -75,7 +77,8 @@ func (c *collider) fillBefore(read *simt.Event) (fill *simt.Event) {
 		}
 	}
 	mayFillToo := func(e *simt.Event) bool {
-		writes := e.Array == read.Array && e.Kind != simt.Read && (inSamePart(e, read) || !read.Array.Dynamic)
+		writes := e.Array == read.Array && e.Kind != simt.Read && e.Kind != read.Kind &&
+			(inSamePart(e, read) || !read.Array.Dynamic)
 		isUnseen := e.Kind == simt.Gap && e.Clobbers && e.Repeats == 0 && e.Value == nil
 		return isUnseen || writes && (!slices.Contains(near, e) || c.mayBeOwn(e, read))
 	}
@@ -83,6 +86,20 @@ func (c *collider) fillBefore(read *simt.Event) (fill *simt.Event) {
 		return nil
 	}
 	return fill
+}
+
+// updateBefore returns an atomic that read is not ordered with, if read then collects the results after their loop.
+// Otherwise it returns nil.
+func (c *collider) updateBefore(read *simt.Event) *simt.Event {
+	if read.Kind != simt.Read || isUndecided(read) {
+		return nil
+	}
+	for _, e := range c.unordered(read) {
+		if e.Kind == simt.Atomic && isUndecided(e) && !servesAtomic(e, read) && loopBetween(e, read) == nil {
+			return e
+		}
+	}
+	return nil
 }
 
 // readBeforeRefill returns a read in the last iteration that write is not ordered with, if that read waited at a
@@ -134,8 +151,11 @@ func (c *collider) waitedFor(read, write *simt.Event) (found bool) {
 func (c *collider) mayBeOwn(write, read *simt.Event) bool {
 	a, b := c.k.withoutOpaqueTests(write), c.k.withoutOpaqueTests(read)
 	if !isUndecided(a) && !isUndecided(b) {
-		_, meet := c.sharedRace(a, b, interval{})
-		return !meet
+		race, meet := c.sharedRace(a, b, interval{})
+		return !meet || race.InWarp && write.Seq > read.Seq
+	}
+	if read.Kind == simt.Atomic {
+		return false // no thread needs an atomic for an element of its own
 	}
 	own, others := threadParts(write.Offset), threadParts(read.Offset)
 	mayNameAnyThread := func(part *term.Term) bool { return part.Has(term.Opaque) && !part.Has(term.Data) }

@@ -3,6 +3,8 @@ package index
 import (
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
@@ -37,6 +39,9 @@ func checkGrid(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 		}
 	}
 	k := kernelpass.Launched(p, call)
+	if launch.Kernel == nil || !launch.Kernel.Decl.HasBody() {
+		checkGridAlone(p, call)
+	}
 	if k == nil || len(kernelpass.Search(p, k, witness.Slips)) > 0 { // the index is at fault, not the grid
 		return
 	}
@@ -226,9 +231,16 @@ func (m misfit) mayBeAligned() bool {
 // in a struct of parameters.
 func isTestedElsewhere(p *check.Pass, size syntax.Expr) bool {
 	member, _ := syntax.Unparen(size).(*syntax.Member)
-	tokens := p.Info.Unit.Tokens
-	for i := 1; member != nil && i < len(tokens); i++ {
-		if tokens[i].Text == "%" && tokens[i-1].Text == member.Name.Ident {
+	if member == nil {
+		return false
+	}
+	tokens, name := p.Info.Unit.Tokens, p.Info.Unit.Tokens[member.Last:member.Last+1]
+	if len(member.Name.Ident) == 1 { // every vector has an x, so its own name counts too
+		name = tokens[member.X.Tokens().Last : member.Last+1]
+	}
+	isAlike := func(a, b token.Token) bool { return a.Text == b.Text }
+	for i := len(name); i < len(tokens); i++ {
+		if tokens[i].Text == "%" && slices.EqualFunc(tokens[i-len(name):i], name, isAlike) {
 			return true
 		}
 	}

@@ -20,12 +20,11 @@ func checkHazards(p *check.Pass, k *witness.Kernel) {
 		if !p.Claim(b.Node) {
 			continue
 		}
-		format := "%s may read what other threads write in %s, and no barrier lies between the two"
-		evidence := "This is a guess, since the indexes cannot be compared. Nothing else gives the array its values."
+		verb, evidence := kernelpass.Verb(b), "This is a guess, since the indexes cannot be compared."
+		format := "%s may " + verb + " what other threads write in %s, and no barrier lies between the two"
 		if b.Kind == simt.Write {
 			format = "%s may overwrite, in the next iteration, what other threads still read in %s"
-			evidence = "This is a guess, since the indexes cannot be compared. A barrier makes the read wait for " +
-				"this store, but none makes the next store wait for the read."
+			evidence += " A barrier makes the read wait for this store, but none makes the next store wait for it."
 		}
 		f := kernelpass.ReportAt(p, site(p, &h.Race), b, format, p.Words.Code(b.Node), p.Words.Code(a.Node)).
 			As(lint.Info).Assuming(evidence).Relate(a.Node, "the %s", kernelpass.Verb(a))
