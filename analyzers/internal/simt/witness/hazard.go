@@ -155,7 +155,7 @@ func (c *collider) mayBeOwn(write, read *simt.Event) bool {
 		return !meet || race.InWarp && write.Seq > read.Seq
 	}
 	if read.Kind == simt.Atomic {
-		return false // no thread needs an atomic for an element of its own
+		return write.Offset == read.Offset // no thread needs an atomic for an element of its own
 	}
 	own, others := threadParts(write.Offset), threadParts(read.Offset)
 	mayNameAnyThread := func(part *term.Term) bool { return part.Has(term.Opaque) && !part.Has(term.Data) }

@@ -34,7 +34,7 @@ func OpenAxes(k *Kernel) []OpenAxis {
 		x := k.ExtentOf(axis)
 		isRounded := x != nil && x.Shown && !k.isHandedOn(x.Size)
 		switch {
-		case isRounded && k.Spelling(x.Size) != "" && (open.Sibling != nil || k.isUnjudged(index, x)):
+		case isRounded && (x.Name != "" || isMember(x.Size)) && (open.Sibling != nil || k.isUnjudged(index, x)):
 			open.Size = k.Spelling(x.Size)
 		case isRounded && open.Sibling != nil && x.Size.Has(term.UnknownArg):
 		case !k.isOpaqueGrid(axis):
@@ -122,6 +122,9 @@ func (k *Kernel) isUnjudged(index *term.Term, x *Extent) bool {
 	return k.movesPointer(index)
 }
 
+// isMember reports whether t is an unknown that is named like a member of a struct.
+func isMember(t *term.Term) bool { return strings.Contains(t.Bare().Name, ".") }
+
 func isScaledByUnknown(index, offset *term.Term) (found bool) {
 	offset.Walk(func(t *term.Term) bool {
 		found = found || t.Op == term.Mul && t.Has(term.UnknownArg) && (t.X.Bare() == index || t.Y.Bare() == index)
@@ -135,7 +138,7 @@ func isScaledByUnknown(index, offset *term.Term) (found bool) {
 func (k *Kernel) checksMember(axis int) bool {
 	return slices.ContainsFunc(k.Trace.Tests, func(t simt.Test) bool {
 		other := GridIndex(t.X)
-		return other >= 0 && other != axis && !t.InLoop && strings.Contains(t.Y.Bare().Name, ".")
+		return other >= 0 && other != axis && !t.InLoop && isMember(t.Y)
 	})
 }
 
@@ -153,7 +156,8 @@ func (k *Kernel) movesPointer(index *term.Term) bool {
 // way that cannot be computed.
 func (k *Kernel) mayBeLimited(index *term.Term, axis int) bool {
 	z := k.sizes().sizing(barelyTwo)
-	if k.checksAxis(axis) {
+	isShareOfBlock := func(t simt.Test) bool { return t.X.Has(term.Threads) && isComputedForBlock(t.Y, axis) }
+	if k.checksAxis(axis) || slices.ContainsFunc(k.Trace.Tests, isShareOfBlock) {
 		return true
 	}
 	for t := range k.Trace.Terms.All {
@@ -167,6 +171,13 @@ func (k *Kernel) mayBeLimited(index *term.Term, axis int) bool {
 		}
 	}
 	return false
+}
+
+// isComputedForBlock reports whether t stands for a number that a block works out from its index on an axis in a way
+// that was not followed, as by fminf.
+func isComputedForBlock(t *term.Term, axis int) bool {
+	t = t.Bare()
+	return t.Op == term.Symbol && t.X == nil && t.Has(term.BlockX<<axis)
 }
 
 // checkOfOtherAxis returns a test of another axis's global index against an unknown size, or nil.

@@ -148,7 +148,7 @@ func (m misfit) reportEmpty(p *check.Pass) *check.Finding {
 		return nil
 	}
 	f := p.Report(grid, "the grid is rounded down, so it has no blocks for fewer than %d elements, and the launch "+
-		"then fails", m.Step)
+		"then fails", m.Step).AtMost(1)
 	if m.blocks.Ratio != nil {
 		roundUp(p, f, grid, m.blocks.Ratio)
 	}
@@ -181,7 +181,9 @@ func (m misfit) reportRoundedDown(p *check.Pass) *check.Finding {
 	if size == nil || m.call.State.About(size).Source != hostflow.Input {
 		f.As(lint.Info) // its callers may know better
 	}
-	roundUp(p, f, grid, ratio)
+	if m.Test != nil { // a further block needs a bounds check
+		roundUp(p, f, grid, ratio)
+	}
 	return f
 }
 
