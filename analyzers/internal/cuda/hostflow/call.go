@@ -115,11 +115,9 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 		}
 		return il.in.operators.ceilingCall(x) // another file may define that
 	}
-	if len(x.Args) == 0 && len(name.Args) > 0 {
-		trait, ok := il.in.instance.Constant(x)
-		if ok {
-			return constant(trait), true
-		}
+	trait, isTrait := il.traitObject(x)
+	if isTrait {
+		return constant(trait), true
 	}
 	if il.in.conditions.assertion(x) {
 		return nil, true
@@ -183,6 +181,14 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 		return il.in.objects.constructFrom(t, x.Args, il.in.program.Unit.Tokens[x.Last].Text == ")", x), true
 	}
 	return nil, false
+}
+
+// traitObject returns the value of x, if that makes an object of a standard trait, as std::is_same<A, B>() does.
+func (il *inliner) traitObject(x *syntax.Call) (int64, bool) {
+	if len(x.Args) > 0 || len(x.Callee().Args) == 0 {
+		return 0, false
+	}
+	return il.in.instance.Constant(x)
 }
 
 func isDefined(f *sema.Func) bool { return f.Decl.HasBody() }
