@@ -35,6 +35,10 @@ func (il *inliner) call(x *syntax.Call) Value {
 	if ok {
 		return v
 	}
+	trait, ok := il.traitObject(x)
+	if ok {
+		return constant(trait)
+	}
 	d := il.in.instance.Dispatch(x)
 	if len(d.Cases) > 0 && il.worthFollowing(d.Cases[0].Body, nil) {
 		il.dispatch(x, d)
@@ -115,10 +119,6 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 		}
 		return il.in.operators.ceilingCall(x) // another file may define that
 	}
-	trait, isTrait := il.traitObject(x)
-	if isTrait {
-		return constant(trait), true
-	}
 	if il.in.conditions.assertion(x) {
 		return nil, true
 	}
@@ -185,7 +185,7 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 
 // traitObject returns the value of x, if that makes an object of a standard trait, as std::is_same<A, B>() does.
 func (il *inliner) traitObject(x *syntax.Call) (int64, bool) {
-	if len(x.Args) > 0 || len(x.Callee().Args) == 0 {
+	if len(x.Args) > 0 || x.Callee() == nil || !x.Callee().In("std") {
 		return 0, false
 	}
 	return il.in.instance.Constant(x)
