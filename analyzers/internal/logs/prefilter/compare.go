@@ -50,8 +50,11 @@ func startOfSuffix(text, phrase string) int {
 	return len(text)
 }
 
-// A gap, which is what a space stands for, starts with a byte of gapStart and ends with one of gapEnd.
-var gapStart, gapEnd = classesOf(" \t\n\r>\x1b" + hardSpace), classesOf(" \t\n\r>\x1b\xa0mK")
+// gapBytes are those that a gap, which is what a space stands for, can start with.
+const gapBytes = " \t\n\r>\x1b" + hardSpace
+
+// A gap starts with a byte of gapStart and ends with one of gapEnd.
+var gapStart, gapEnd = classesOf(gapBytes), classesOf(gapBytes + "mK")
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || wraps(c) }
 

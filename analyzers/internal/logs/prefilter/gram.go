@@ -9,41 +9,44 @@ import (
 const (
 	// gramSize is the length of a gram: some bytes in a row, of which only the classes count.
 	gramSize = 4
-	// classBits leaves a byte's class. A letter has the same in both cases, and shares it with a digit or a mark.
-	classBits = 0x1f
-	gramBits  = classBits * 0x01010101
+	// gramCount is the number of grams.
+	gramCount = 1 << (gramSize * classBits)
+	// firstByte has the bits of a gram that belong to its first byte.
+	firstByte gram = 0x11111
 )
 
-// A gram holds a class in each byte, the first lowest.
+// A gram interleaves the bits of its bytes' classes, so that its low bits depend on all of them.
 type gram uint32
 
+// gram returns the gram that starts with c, and goes on with class 0.
+func (c class) gram() gram {
+	g := gram(c)
+	return g&1 | g&2<<3 | g&4<<6 | g&8<<9 | g&16<<12
+}
+
+// after returns the gram that starts one byte before g, with c.
+func (g gram) after(c byte) gram { return g<<1&^firstByte%gramCount | classOf[c].gram() }
+
 // gramAt returns the gram at an offset of text, which may reach past either end.
-func gramAt(text string, at int) gram {
-	var g [gramSize]byte
+func (h *halves) gramAt(text string, at int) gram {
+	var b [gramSize]byte
 	if at >= 0 && at+gramSize <= len(text) {
-		g = [gramSize]byte([]byte(text[at:]))
+		b = [gramSize]byte([]byte(text[at:]))
 	} else if at < len(text) {
-		copy(g[max(-at, 0):], text[max(at, 0):])
+		copy(b[max(-at, 0):], text[max(at, 0):])
 	}
-	return gram(binary.LittleEndian.Uint32(g[:])) & gramBits
+	return h.gram(b[:])
+}
+
+// gram returns the gram that starts text.
+func (h *halves) gram(text []byte) gram {
+	return h.first[binary.LittleEndian.Uint16(text)] | h.second[binary.LittleEndian.Uint16(text[2:])]
 }
 
 // A table holds a number for each gram, which it shares with the others of its hash.
 type table []uint16
 
 func (t table) at(g gram) *uint16 { return &t[uint64(g*0x9e3779b1)*uint64(len(t))>>32] }
-
-// A classSet has a bit for each class that a byte may have.
-type classSet uint32
-
-const anyClass classSet = 1<<32 - 1
-
-func classesOf(text string) (set classSet) {
-	for i := range len(text) {
-		set |= 1 << (text[i] & classBits)
-	}
-	return set
-}
 
 // A pattern stands for each gram whose classes are in its sets.
 type pattern [gramSize]classSet
@@ -57,13 +60,14 @@ func (p pattern) size() int {
 }
 
 func (p pattern) grams() iter.Seq[gram] {
-	lowest := func(set classSet) gram { return gram(bits.TrailingZeros32(uint32(set))) }
+	lowest := func(set classSet) gram { return class(bits.TrailingZeros32(uint32(set))).gram() }
 	return func(yield func(gram) bool) {
 		for d := p[3]; d != 0; d &= d - 1 {
 			for c := p[2]; c != 0; c &= c - 1 {
 				for b := p[1]; b != 0; b &= b - 1 {
+					rest := lowest(b)<<1 | lowest(c)<<2 | lowest(d)<<3
 					for a := p[0]; a != 0; a &= a - 1 {
-						if !yield(lowest(a) | lowest(b)<<8 | lowest(c)<<16 | lowest(d)<<24) {
+						if !yield(lowest(a) | rest) {
 							return
 						}
 					}

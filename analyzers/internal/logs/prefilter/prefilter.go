@@ -15,6 +15,7 @@ import (
 
 // A Set holds phrases. It never changes, and is safe for concurrent use.
 type Set struct {
+	*halves
 	sieve sieve
 	// buckets holds, for the hash of a gram, the index of the first anchor with that hash. Index 0 stands for none.
 	buckets table
@@ -49,7 +50,7 @@ func New(phrases []string) *Set {
 	}
 	const sparseness = 16
 	s := &Set{
-		sieve: newSieve(grams), buckets: make(table, sparseness*anchors),
+		halves: allHalves(), sieve: newSieve(grams), buckets: make(table, sparseness*anchors),
 		anchors: make([]anchor, 1, anchors), cuts: make([]cut, 0, len(phrases)),
 	}
 	for _, c := range choices {
@@ -89,12 +90,12 @@ func (s *Set) search(text string, start, end int, yield func(int, int) bool) {
 	var b batch
 	// The first batches are short, as the caller may stop at the first phrase.
 	for from, size := start, 2*blockSize; from-reach < end; from, size = from+size, min(2*size, batchSize) {
-		s.sieve.sift(&b, []byte(text[min(from, len(text)):]), min(end+reach-from, size))
+		s.sieve.sift(s.halves, &b, []byte(text[min(from, len(text)):]), min(end+reach-from, size))
 		for blocks := b.marked; blocks != 0; blocks &= blocks - 1 {
 			i := bits.TrailingZeros64(blocks)
 			for marks := b.marks[i]; marks != 0; marks &= marks - 1 {
 				at := from + i*blockSize + bits.TrailingZeros64(marks) - reach
-				if *s.buckets.at(gramAt(text, at)) != 0 && !s.compare(text, at, start, end, yield) {
+				if *s.buckets.at(s.gramAt(text, at)) != 0 && !s.compare(text, at, start, end, yield) {
 					return
 				}
 			}
@@ -104,7 +105,7 @@ func (s *Set) search(text string, start, end int, yield func(int, int) bool) {
 
 // compare yields the phrases whose anchors start at an offset, and reports whether to go on.
 func (s *Set) compare(text string, at, start, end int, yield func(int, int) bool) bool {
-	g := gramAt(text, at)
+	g := s.gramAt(text, at)
 	for i := *s.buckets.at(g); i != 0; i = s.anchors[i].next {
 		a := s.anchors[i]
 		c := &s.cuts[a.phrase]

@@ -24,6 +24,8 @@ const (
 	leastKnown = 2
 	// rareEnough is a count below which no better choice is sought.
 	rareEnough = 20
+	// The counts that the two lists of words get. A number is taken to be everywhere.
+	everywhereWeight, commonWeight = 1000, 200
 )
 
 // frequencies says, by their hash, how common runs of two to four bytes are.
@@ -31,7 +33,6 @@ const (
 type frequencies table
 
 func countRuns(phrases []string) frequencies {
-	const everywhereWeight, commonWeight = 1000, 200
 	f := make(frequencies, 8*len(common)+32*len(phrases))
 	for _, phrase := range phrases {
 		f.add(phrase, 1)
@@ -44,7 +45,7 @@ func countRuns(phrases []string) frequencies {
 func (f frequencies) add(text string, weight int) {
 	var g gram
 	for at := len(text) - 1; at >= 0; at-- {
-		g = g<<8 | gram(text[at]&classBits)
+		g = g.after(text[at])
 		for n := min(gramSize, len(text)-at); n >= leastKnown; n-- {
 			count := f.of(g, n)
 			*count = uint16(min(int(*count)+weight, math.MaxUint16))
@@ -53,20 +54,26 @@ func (f frequencies) add(text string, weight int) {
 }
 
 // of returns the count of the first n bytes of g.
-func (f frequencies) of(g gram, n int) *uint16 { return table(f).at(g | ^gram(0)<<(8*n)) }
+func (f frequencies) of(g gram, n int) *uint16 {
+	return table(f).at(g&(firstByte<<n-firstByte) + gram(n)*gramCount)
+}
 
 // guess says how often a log holds the pattern at an offset of a word, on the scale of the counts.
 func (f frequencies) guess(w word, offset int) int {
 	start, end := w.known()
 	start, end = max(start, offset), min(end, offset+gramSize)
-	count := int(*f.of(gramAt(w.phrase, start), end-start))
+	var g gram
+	for at := end - 1; at >= start; at-- {
+		g = g.after(w.phrase[at])
+	}
+	count := int(*f.of(g, end-start))
 
 	// A loose pattern also fits much that no phrase shows, above all numbers.
 	fixed := w.phrase[max(start, w.start):min(end, w.end)]
 	open, gaps := gramSize-(end-start), end-start-len(fixed)
 	grams := 1 << (5*open + 3*gaps)
 	if classesOf(fixed)&^numeric == 0 {
-		return count + grams + rareEnough
+		return count + grams + everywhereWeight
 	}
 	return count + grams/4
 }

@@ -1,9 +1,6 @@
 package prefilter
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
+import "math/bits"
 
 const (
 	// stride is the distance between the grams that a sieve reads.
@@ -13,8 +10,6 @@ const (
 	// blockSize is how much text is sifted at once: a byte for each bit of the result.
 	blockSize = 64
 	batchSize = 64 * blockSize
-	// packedBits are the bits of a packed gram that tell it from every other.
-	packedBits = 1<<21 - 1 - 1<<18
 )
 
 // A sieve marks where anchors may start, from every fourth gram of a text.
@@ -26,13 +21,13 @@ type sieve []uint8
 // newSieve returns a sieve with room for n grams. In a large one, no two grams share an entry.
 func newSieve(n int) sieve {
 	const sparseness = 32
-	return make(sieve, packedBits&(1<<bits.Len(uint(n*sparseness))-1)+1)
+	return make(sieve, min(1<<bits.Len(uint(n*sparseness)), gramCount))
 }
 
 // add enters the grams of a pattern, for an anchor that starts distance bytes after them.
 func (s sieve) add(p pattern, distance int) {
 	for g := range p.grams() {
-		s[pack(uint64(g))&uint64(len(s)-1)] |= 1 << (reach + distance)
+		s[int(g)&(len(s)-1)] |= 1 << (reach + distance)
 	}
 }
 
@@ -48,12 +43,11 @@ type batch struct {
 
 // sift fills b from the first size bytes of text, which follows the text that b was last filled from.
 // Most of a scan's time is spent here, and no branch depends on the text.
-func (s sieve) sift(b *batch, text []byte, size int) {
+func (s sieve) sift(h *halves, b *batch, text []byte, size int) {
 	mask := uint64(len(s) - 1)
-	_ = s[mask] // which spares the checks of the other indexes
+	_, _ = s[mask], h.first[0] // which spares the checks in the loop
 	pair := func(text []byte) uint64 {
-		w := pack(binary.LittleEndian.Uint64(text) & (gramBits<<32 | gramBits))
-		return uint64(s[w&mask]) | uint64(s[w>>32&mask])<<stride
+		return uint64(s[uint64(h.gram(text))&mask]) | uint64(s[uint64(h.gram(text[stride:]))&mask])<<stride
 	}
 	var padded [blockSize]byte
 	marked, carry := uint64(0), b.carry
@@ -73,6 +67,3 @@ func (s sieve) sift(b *batch, text []byte, size int) {
 	}
 	b.marked, b.carry = marked, carry
 }
-
-// pack folds the gram in each half of w into the packedBits of that half.
-func pack(w uint64) uint64 { return w ^ w>>11 }
