@@ -40,3 +40,24 @@ func TestNothingKeepsAPartOfTheBuffer(t *testing.T) {
 		t.Errorf("after a short filler:\n%s\n\nafter a long one:\n%s", want, got)
 	}
 }
+
+// Text with no phrase is passed over in small pieces. A message must be found, on its line, wherever one ends.
+func TestMessageAfterQuietText(t *testing.T) {
+	const piece, message = 512 << 10, "RuntimeError: CUDA error: an illegal memory access was encountered"
+	for _, ending := range []string{"\n", "\r\n", "\r"} {
+		line := strings.Repeat("0", 64-len(ending)) + ending
+		for shift := range 2 * len(line) {
+			count := piece*(1+shift%2)/len(line) - 2
+			text := strings.Repeat("0", shift) + strings.Repeat(line, count) + message + ending +
+				strings.Repeat(line, piece/len(line))
+			log, err := logs.Stream(t.Context(), "", strings.NewReader(text))
+			if err != nil {
+				t.Fatal(err)
+			}
+			before, _, found := strings.Cut(log.Doc.Text, message)
+			if !found || len(log.Record.Causes) != 1 || log.Doc.LineNumbers[strings.Count(before, "\n")] != count+1 {
+				t.Fatalf("%q, shifted by %d: got lines %v, want %d", ending, shift, log.Doc.LineNumbers, count+1)
+			}
+		}
+	}
+}

@@ -48,6 +48,13 @@ type table []uint16
 
 func (t table) at(g gram) *uint16 { return &t[uint64(g*0x9e3779b1)*uint64(len(t))>>32] }
 
+// touched returns n zeros that were written, since a new page that is read first and then written faults twice.
+func touched[S ~[]E, E any](n int) S {
+	zeros := make(S, n)
+	clear(zeros)
+	return zeros
+}
+
 // A pattern stands for each gram whose classes are in its sets.
 type pattern [gramSize]classSet
 

@@ -50,7 +50,7 @@ func New(phrases []string) *Set {
 	}
 	const sparseness = 16
 	s := &Set{
-		halves: allHalves(), sieve: newSieve(grams), buckets: make(table, sparseness*anchors),
+		halves: allHalves(), sieve: newSieve(grams), buckets: touched[table](sparseness * anchors),
 		anchors: make([]anchor, 1, anchors), cuts: make([]cut, 0, len(phrases)),
 	}
 	for _, c := range choices {

@@ -33,7 +33,7 @@ const (
 type frequencies table
 
 func countRuns(phrases []string) frequencies {
-	f := make(frequencies, 8*len(common)+32*len(phrases))
+	f := touched[frequencies](8*len(common) + 32*len(phrases))
 	for _, phrase := range phrases {
 		f.add(phrase, 1)
 	}

@@ -21,7 +21,7 @@ type sieve []uint8
 // newSieve returns a sieve with room for n grams. In a large one, no two grams share an entry.
 func newSieve(n int) sieve {
 	const sparseness = 32
-	return make(sieve, min(1<<bits.Len(uint(n*sparseness)), gramCount))
+	return touched[sieve](min(1<<bits.Len(uint(n*sparseness)), gramCount))
 }
 
 // add enters the grams of a pattern, for an anchor that starts distance bytes after them.

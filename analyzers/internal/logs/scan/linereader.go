@@ -24,13 +24,15 @@ func (in *lineReader) text() string {
 	return unsafe.String(unsafe.SliceData(in.buffer), len(in.buffer))
 }
 
-// fill reads until the buffer is full, and reports whether the input has ended.
-func (in *lineReader) fill() (last bool, _ error) {
+func (in *lineReader) isFull() bool { return len(in.buffer) == cap(in.buffer) }
+
+// fill reads until the buffer has more bytes or is full, and reports whether the input has ended.
+func (in *lineReader) fill(more int) (last bool, _ error) {
 	const longest = chunk / 2
-	lineStart := bytes.LastIndexAny(in.buffer, "\r\n") + 1
-	for len(in.buffer) < cap(in.buffer) {
+	lineStart, size := bytes.LastIndexAny(in.buffer, "\r\n")+1, min(len(in.buffer)+more, cap(in.buffer))
+	for len(in.buffer) < size {
 		filled := len(in.buffer)
-		n, err := in.r.Read(in.buffer[filled:min(filled+longest/2, cap(in.buffer))])
+		n, err := in.r.Read(in.buffer[filled:min(filled+longest/2, size)])
 		in.buffer = in.buffer[:filled+n]
 		end := bytes.LastIndexAny(in.buffer[filled:], "\r\n")
 		if end >= 0 {

@@ -55,14 +55,19 @@ func (s *Scanner) scanAll(ctx context.Context, end int) {
 // scan reads the lines that start before end.
 func (s *Scanner) scan(end int) {
 	text, base := s.window.Text, s.window.Base
-	if s.at == 0 {
-		s.Record.OnSubject = mentionsGPU(text)
-	}
-	stop := lines.Next(text, end-1-base)
-	for from := s.at - base; from < stop; {
+	from, stop := s.at-base, lines.Next(text, end-1-base)
+	s.advance(stop)
+	for from < stop {
 		from = s.showLines(from, stop)
 	}
-	s.at = base + stop
+}
+
+// advance makes the next scan start at an offset of the window.
+func (s *Scanner) advance(to int) {
+	if s.at == 0 {
+		s.Record.OnSubject = mentionsGPU(s.window.Text)
+	}
+	s.at = s.window.Base + to
 }
 
 // showLines shows the lines between two offsets of the window. It returns stop, or else the end of a long report
