@@ -25,19 +25,25 @@ type Symbol struct {
 	ID   int
 	Name string
 
-	// alone holds the terms of the polynomial that is just this symbol, if NewSymbol made it.
+	// alone holds the terms of the polynomial that is just this symbol, if it is part of a Variable.
 	alone []Term
 }
 
 // NewSymbol returns a symbol whose polynomial is ready, and so costs [Of] no allocation.
 func NewSymbol(id int, name string) *Symbol {
-	both := &struct { // one allocation
-		Symbol
-		room monomial
-	}{Symbol: Symbol{ID: id, Name: name}}
-	both.alone = both.room.of(&both.Symbol)
-	return &both.Symbol
+	v := new(Variable)
+	v.Init(id, name)
+	return &v.Symbol
 }
+
+// A Variable is a symbol with room for its polynomial, to be embedded. It must not be copied after Init.
+type Variable struct {
+	Symbol
+	room monomial
+}
+
+// Init makes v a symbol as [NewSymbol] does.
+func (v *Variable) Init(id int, name string) { v.Symbol = Symbol{id, name, v.room.of(&v.Symbol)} }
 
 // A monomial is room for the terms of a polynomial that is one symbol.
 type monomial struct {
@@ -154,12 +160,14 @@ func (p Poly) Mul(q Poly) Poly {
 	switch {
 	case !ok || p.unknown || q.unknown:
 		return Unknown()
+	case len(p.terms)+len(q.terms) == 0, p.Is(0), q.Is(0):
+		return Const(constant)
 	case p.Is(1):
 		return q
 	case q.Is(1):
 		return p
 	}
-	var terms []Term
+	terms := make([]Term, 0, p.size()*q.size())
 	times := func(a, b Term) {
 		if a.Coefficient == 0 || b.Coefficient == 0 {
 			return
@@ -186,6 +194,14 @@ func (p Poly) Mul(q Poly) Poly {
 		return Unknown()
 	}
 	return normal(constant, terms)
+}
+
+// size returns the number of p's terms, with its constant unless that is 0.
+func (p Poly) size() int {
+	if p.constant == 0 {
+		return len(p.terms)
+	}
+	return len(p.terms) + 1
 }
 
 // Div returns p / q if q is a single term that divides every term of p, and the
@@ -223,15 +239,36 @@ func (p Poly) Div(q Poly) Poly {
 
 // Substitute returns p with each symbol replaced.
 func (p Poly) Substitute(value func(*Symbol) Poly) Poly {
-	sum := Poly{constant: p.constant, unknown: p.unknown}
-	for _, t := range p.terms {
-		product := Const(t.Coefficient)
-		for _, s := range t.Factors {
-			product = product.Mul(value(s))
+	sum, isSame := Poly{constant: p.constant, unknown: p.unknown}, true
+	for i, t := range p.terms {
+		product, changed := t.substitute(value)
+		isSame = isSame && !changed
+		switch {
+		case isSame:
+			sum.terms = p.terms[: i+1 : i+1]
+		case changed:
+			sum = sum.Add(product)
+		default:
+			sum = sum.Add(Poly{terms: p.terms[i : i+1 : i+1]})
 		}
-		sum = sum.Add(product)
 	}
 	return sum
+}
+
+// substitute returns t with each symbol replaced, unless that changes none.
+func (t Term) substitute(value func(*Symbol) Poly) (_ Poly, changed bool) {
+	for i, s := range t.Factors {
+		v := value(s)
+		if v.Symbol() == s {
+			continue
+		}
+		product := Term{t.Coefficient, t.Factors[:i:i]}.Poly().Mul(v)
+		for _, later := range t.Factors[i+1:] {
+			product = product.Mul(value(later))
+		}
+		return product, true
+	}
+	return Poly{}, false
 }
 
 // Poly returns the polynomial that consists of t.

@@ -197,7 +197,7 @@ func (info *Info) Reaching(x syntax.Expr) Binding {
 
 func (info *Info) reaching(x syntax.Expr) *Binding {
 	b := info.lastBinding(x)
-	if b != nil && info.given[b.Param] != nil {
+	if b != nil && b.Param != nil && info.given[b.Param] != nil {
 		return info.given[b.Param]
 	}
 	return b

@@ -254,20 +254,21 @@ func (p *parser) indexes() Expr {
 }
 
 func (p *parser) slice() Expr {
-	start, s := p.start(), &Slice{}
+	start := p.start()
 	optional := func() Expr {
 		if !p.atExpr() {
 			return nil
 		}
 		return p.expr()
 	}
+	var low Expr
 	if p.peek() != ":" {
-		s.Low = p.expr()
+		low = p.expr()
 	}
 	if !p.accept(":") {
-		return s.Low
+		return low
 	}
-	s.High = optional()
+	s := &Slice{Low: low, High: optional()}
 	if p.accept(":") {
 		s.Step = optional()
 	}

@@ -28,7 +28,7 @@ const (
 
 // A Symbol is a factor of the polynomials that stand for a kernel's values.
 type Symbol struct {
-	poly.Symbol
+	poly.Variable
 	Kind  Kind
 	Index int
 	Args  []poly.Poly
@@ -37,13 +37,10 @@ type Symbol struct {
 	Lanes []*Symbol
 	// Load is the one whose result it is, along any axes, or nil.
 	Load *Access
-
-	alone  poly.Poly
-	factor [1]*poly.Symbol
 }
 
 // Poly returns the polynomial that consists of s.
-func (s *Symbol) Poly() poly.Poly { return s.alone }
+func (s *Symbol) Poly() poly.Poly { return poly.Of(&s.Symbol) }
 
 // Extent returns the number of lanes that a symbol of kind Lane stands for.
 func (s *Symbol) Extent() poly.Poly { return s.Args[0] }
@@ -65,10 +62,13 @@ type Deps struct {
 
 // Join returns the dependencies of both d and e.
 func (d Deps) Join(e Deps) Deps {
-	return Deps{
-		d.Params | e.Params, d.Loads | e.Loads, d.Checks | e.Checks, d.Axes | e.Axes,
-		d.Unknown || e.Unknown, d.Unfinished || e.Unfinished,
-	}
+	d.add(&e)
+	return d
+}
+
+func (d *Deps) add(e *Deps) {
+	d.Params, d.Loads, d.Checks, d.Axes = d.Params|e.Params, d.Loads|e.Loads, d.Checks|e.Checks, d.Axes|e.Axes
+	d.Unknown, d.Unfinished = d.Unknown || e.Unknown, d.Unfinished || e.Unfinished
 }
 
 // AreParams reports whether a value was computed from the kernel's arguments alone.
@@ -107,9 +107,9 @@ var blank Symbol
 
 // fresh returns a new symbol, which varies as its arguments do.
 func (t *table) fresh(kind Kind, name string, index int, args ...poly.Poly) *Symbol {
-	s := &Symbol{Symbol: poly.Symbol{ID: len(t.symbols), Name: name}, Kind: kind, Index: index, Args: args}
-	s.factor[0] = &s.Symbol
-	s.alone, t.symbols = poly.Term{Coefficient: 1, Factors: s.factor[:]}.Poly(), append(t.symbols, s)
+	s := &Symbol{Kind: kind, Index: index, Args: args}
+	s.Init(len(t.symbols), name)
+	t.symbols = append(t.symbols, s)
 	if kind == Lane {
 		s.Lanes = []*Symbol{s}
 	} else {
@@ -124,10 +124,12 @@ func (t *table) intern(kind Kind, name string, index int, args ...poly.Poly) *Sy
 	for _, arg := range args {
 		key.args += arg.Key() + ","
 	}
-	if t.interned[key] == nil {
-		t.interned[key] = t.fresh(kind, name, index, slices.Clone(args)...)
+	s := t.interned[key]
+	if s == nil {
+		s = t.fresh(kind, name, index, slices.Clone(args)...)
+		t.interned[key] = s
 	}
-	return t.interned[key]
+	return s
 }
 
 // opaqueName is that of each symbol that no operation is known to have made.
@@ -145,7 +147,7 @@ func (t *table) Deps(values ...poly.Poly) (deps Deps) {
 	for _, p := range values {
 		deps.Unknown = deps.Unknown || !p.Known()
 		for factor := range p.Symbols {
-			deps = deps.Join(t.Sym(factor).Deps)
+			deps.add(&t.Sym(factor).Deps)
 		}
 	}
 	return deps
@@ -189,14 +191,9 @@ func (t *table) IsMatrix(p poly.Poly) bool {
 	return slices.ContainsFunc(lanes, func(lane *Symbol) bool { return lane.Index != lanes[0].Index })
 }
 
-// moves reports whether s varies along an axis that gets another place.
-func (s *Symbol) moves(to func(axis int) int) bool {
-	return slices.ContainsFunc(s.Lanes, func(lane *Symbol) bool { return to(lane.Index) != lane.Index })
-}
-
 // moveSymbol returns s with each of its tile's axes in another place.
 func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
-	if !s.moves(to) {
+	if !slices.ContainsFunc(s.Lanes, func(lane *Symbol) bool { return to(lane.Index) != lane.Index }) {
 		return s
 	}
 	if s.Kind == Lane {
@@ -228,9 +225,6 @@ func (t *table) hasDerivedTile(p poly.Poly) bool {
 }
 
 func (t *table) move(p poly.Poly, to func(axis int) int) poly.Poly {
-	if !t.Any(p, func(s *Symbol) bool { return s.moves(to) }) {
-		return p
-	}
 	return p.Substitute(func(each *poly.Symbol) poly.Poly { return t.moveSymbol(t.Sym(each), to).Poly() })
 }
 
