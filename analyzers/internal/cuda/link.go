@@ -64,6 +64,9 @@ func needsOf(p *hostflow.Program) (needs []lint.Need) {
 			add(lint.Need{Kind: lint.NeedsRelease, Name: o.Name, Class: o.Record.Name})
 		}
 	}
+	for _, omission := range p.Omissions() {
+		add(lint.Need{Kind: lint.NeedsAllocation, Name: omission.Member.Name})
+	}
 	return needs
 }
 

@@ -22,4 +22,6 @@ const (
 	NeedsCaller
 	// NeedsStream asks for launches that name a stream, where the file's own do not. It has no name.
 	NeedsStream
+	// NeedsAllocation asks for the code that allocates a member which a clean-up omits, if no other file releases it.
+	NeedsAllocation
 )

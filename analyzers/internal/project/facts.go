@@ -14,6 +14,9 @@ type Facts struct {
 	size int
 	// names holds the hashes of its identifiers, sorted.
 	names []uint32
+	// allocated holds those that stand in what a call of CUDA's allocates, and released those that follow a word for
+	// releasing in their statement. Both are sorted too.
+	allocated, released []uint32
 	// kernels lists those that it defines.
 	kernels []string
 	// onStreams counts its launches that name a stream, and onDefault the others.
@@ -36,7 +39,7 @@ func Read(text string) *Facts {
 		releases: mentions("cudaFree", "hipFree", "cuMemFree") || mentions("Destroy") && mentions("cuda", "hip"),
 		guards:   mentions("CUDAGuard", "DeviceGuard", "SetDevice", "set_device"),
 	}
-	if !f.launches && !f.releases && !f.guards && !mentions("__global__", "_KERNEL ", "_GLOBAL ") {
+	if !f.launches && !f.releases && !f.guards && !mentions("__global__", "_KERNEL ", "_GLOBAL ", "cudaMalloc") {
 		return nil
 	}
 	tokens := token.Scan(text).Tokens
@@ -54,9 +57,39 @@ func Read(text string) *Facts {
 			}
 		}
 	}
-	slices.Sort(f.names)
-	f.names = slices.Clone(slices.Compact(f.names))
+	f.noteResources(tokens)
+	f.names, f.allocated, f.released = sortedSet(f.names), sortedSet(f.allocated), sortedSet(f.released)
 	return f
+}
+
+func sortedSet(hashes []uint32) []uint32 {
+	slices.Sort(hashes)
+	return slices.Clone(slices.Compact(hashes))
+}
+
+// noteResources fills f.allocated and f.released.
+func (f *Facts) noteResources(tokens []token.Token) {
+	allocating, releasing := false, false
+	isRelease := map[string]bool{}
+	for i, t := range tokens {
+		switch {
+		case t.Text == ";" || t.Text == "{":
+			allocating, releasing = false, false
+		case t.Text == ",":
+			allocating = false
+		case t.Kind != token.Ident:
+		case allocating:
+			f.allocated = append(f.allocated, hash(t.Text))
+		case releasing:
+			f.released = append(f.released, hash(t.Text))
+		case i+1 < len(tokens) && (tokens[i+1].Text == "(" || tokens[i+1].Text == "<"):
+			if _, known := isRelease[t.Text]; !known {
+				isRelease[t.Text] = catalog.ReleaseWords.Has(t.Text)
+			}
+			allocating = strings.HasPrefix(t.Text, "cudaMalloc") || t.Text == "cudaHostAlloc"
+			releasing = isRelease[t.Text]
+		}
+	}
 }
 
 // countLaunch counts the launch whose configuration tokens start.
@@ -105,8 +138,10 @@ func definedAt(tokens []token.Token) (name string) {
 	return ""
 }
 
-func (f *Facts) has(name uint32) bool {
-	_, found := slices.BinarySearch(f.names, name)
+func (f *Facts) has(name uint32) bool { return holds(f.names, name) }
+
+func holds(set []uint32, name uint32) bool {
+	_, found := slices.BinarySearch(set, name)
 	return found
 }
 

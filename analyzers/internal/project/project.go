@@ -1,6 +1,6 @@
 // Package project finds, among the files of a project, the few that one file must be read with: those that launch
-// its kernels, define the kernels that it launches, release its members, call its launchers, or use the streams that it
-// does not.
+// its kernels, define the kernels that it launches, release or allocate its members, call its launchers, or use the
+// streams that it does not.
 //
 // The index holds only names, so it is quick to build and knows nothing of macros or scopes. A file that it offers
 // in error costs time, and adds no finding.
@@ -29,11 +29,13 @@ type Index struct {
 	facts map[string]*Facts
 	// definers lists the files that define a kernel of each name.
 	definers map[string][]string
+	// allocators lists the files that allocate something of each name, by its hash.
+	allocators map[uint32][]string
 }
 
 // NewIndex returns the index of some files, by path. Their facts may be nil.
 func NewIndex(facts map[string]*Facts) *Index {
-	index := &Index{facts: facts, definers: map[string][]string{}}
+	index := &Index{facts: facts, definers: map[string][]string{}, allocators: map[uint32][]string{}}
 	for _, path := range slices.Sorted(maps.Keys(facts)) {
 		if facts[path] == nil {
 			continue
@@ -41,6 +43,9 @@ func NewIndex(facts map[string]*Facts) *Index {
 		index.paths = append(index.paths, path)
 		for _, kernel := range facts[path].kernels {
 			index.definers[kernel] = append(index.definers[kernel], path)
+		}
+		for _, name := range facts[path].allocated {
+			index.allocators[name] = append(index.allocators[name], path)
 		}
 	}
 	return index
@@ -70,8 +75,32 @@ func (index *Index) Link(path string, needs []lint.Need) (linked []string) {
 			forget(meets, met)
 		}
 	}
+	linked = append(linked, index.acquitting(path, needs, linked)...)
 	slices.Sort(linked)
-	return linked
+	return slices.Compact(linked)
+}
+
+// acquitting returns the files that release what a clean-up omits, where one of those linked for other needs allocates
+// it. Without them, that would look like a leak.
+func (index *Index) acquitting(path string, needs []lint.Need, linked []string) (paths []string) {
+	for _, need := range needs {
+		allocates := func(other string) bool { return holds(index.facts[other].allocated, hash(need.Name)) }
+		if need.Kind == lint.NeedsAllocation && slices.ContainsFunc(linked, allocates) {
+			paths = append(paths, index.releaser(path, need.Name)...)
+		}
+	}
+	return paths
+}
+
+// releaser returns the first file but path that may release something of the given name, or none.
+func (index *Index) releaser(path, name string) []string {
+	sought := hash(name)
+	for _, other := range index.paths {
+		if other != path && holds(index.facts[other].released, sought) {
+			return []string{other}
+		}
+	}
+	return nil
 }
 
 // forget drops the needs that one file is enough for, and the files that then meet none.
@@ -99,6 +128,12 @@ func (index *Index) meeting(path string, need lint.Need) (paths []string) {
 		return index.streamUsers(path)
 	}
 	name, class := hash(need.Name), hash(need.Class)
+	if need.Kind == lint.NeedsAllocation {
+		if len(index.allocators[name]) == 0 || index.releaser(path, need.Name) != nil {
+			return nil
+		}
+		return index.allocators[name]
+	}
 	for _, other := range index.paths {
 		f := index.facts[other]
 		switch {

@@ -193,13 +193,16 @@ func (c *Call) IsCUDA() bool { return c.Launch != nil || c.API != nil && c.API.L
 
 // IsGivenOnlyAStatus reports whether call's one argument is a call to the API, as that of a check macro is. One that
 // is named for synchronising does more than check.
-func (t *Trace) IsGivenOnlyAStatus(call *Call) bool {
-	earlier := Before(t.Calls, call.Seq)
-	if len(call.Args) != 1 || len(earlier) == 0 || strings.Contains(strings.ToLower(call.Name), "sync") {
+func (p *Program) IsGivenOnlyAStatus(call *syntax.Call) bool {
+	if len(call.Args) != 1 || strings.Contains(strings.ToLower(call.Ident()), "sync") {
 		return false
 	}
-	last := earlier[len(earlier)-1]
-	return last.IsCUDA() && syntax.Uncast(call.Args[0].Expr) == syntax.Expr(last.Expr)
+	checked, _ := syntax.Uncast(call.Args[0]).(*syntax.Call)
+	if checked == nil {
+		return false
+	}
+	api := p.API(checked)
+	return checked.Config != nil || api != nil && api.Library != nil
 }
 
 // Bytes returns how many bytes an API call allocates, copies or sets in one run.

@@ -37,7 +37,7 @@ func inheritsCleanUp(derived, base *sema.Record) bool {
 }
 
 func isUnseenCleanUp(r *sema.Record, m *sema.Func) bool {
-	return isUnseen(r, m) && (isDestructor(m) || catalog.ReleaseWords.Has(m.Name))
+	return isUnseen(r, m) && isCleanUp(m)
 }
 
 // withoutHostHeap returns the part of storage that concerns CUDA, if other paths fill it with new or malloc.
@@ -137,16 +137,8 @@ func hasUntracedRelease(p *check.Pass, storage *hostflow.Storage) bool {
 
 // onlyLends reports whether the file's functions only let other code use o: none stores it under another name.
 func onlyLends(p *check.Pass, o *sema.Object) bool {
-	for _, f := range slices.Concat(p.Info.Funcs, p.Info.Deferred) {
-		if !p.Tree.MentionsIn(f.Decl, o.Name) {
-			continue
-		}
-		u := usageIn(p, o, f.Decl)
-		if u.mayRelease || slices.ContainsFunc(u.loans, func(l loan) bool { return l.kind == stored }) {
-			return false
-		}
-	}
-	return true
+	u := usageInFile(p, o)
+	return !u.mayRelease && !u.sharesValue && !u.lends(stored)
 }
 
 func reportNeverReleased(p *check.Pass, storage *hostflow.Storage, cleanUp *sema.Func) {
@@ -278,6 +270,8 @@ func soleCleanUp(p *check.Pass, o *sema.Object) *sema.Func {
 	return f
 }
 
+func isCleanUp(f *sema.Func) bool { return isDestructor(f) || catalog.ReleaseWords.Has(f.Name) }
+
 func isDestructor(f *sema.Func) bool { return strings.HasPrefix(f.Name, "~") }
 
 // mayBeReleasedElsewhere reports whether the resource escapes, or its variable also holds memory that it may not own.
@@ -300,6 +294,8 @@ func undoesSetUp(c cleanUp, key batch) bool {
 func hasBases(r *sema.Record) bool {
 	return len(r.Decl.Bases) > 0
 }
+
+func mayHaveBases(r *sema.Record) bool { return r.Decl == nil || hasBases(r) }
 
 // isUnseen reports whether m has no visible body. A constructor or an operator without one is as a rule
 // deleted.

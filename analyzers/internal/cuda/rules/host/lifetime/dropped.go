@@ -14,7 +14,7 @@ import (
 // checkDroppedPointers finds a function that sets a member or a global to null, and does not release it.
 func checkDroppedPointers(p *check.Pass) {
 	for _, f := range p.Info.Funcs {
-		if !f.OnHost() || !p.Host.UsesCUDA(f) && !catalog.ReleaseWords.Has(f.Name) && !isDestructor(f) {
+		if !f.OnHost() || !p.Host.UsesCUDA(f) && !isCleanUp(f) {
 			continue
 		}
 		for _, reset := range check.PerFunc(p, f, findNullings) {
@@ -42,7 +42,7 @@ func isReset(p *check.Pass, assign *syntax.Assign) bool {
 	if inner != nil {
 		return isReset(p, inner)
 	}
-	return slices.Contains(nullLiterals, p.Words.Text(assign.Y))
+	return isNullLiteral(p, assign.Y)
 }
 
 // isAmongReleases reports whether a reset stands in a branch that releases other pointers, and calls nothing else.
@@ -60,7 +60,7 @@ func releasesAny(p *check.Pass, f *sema.Func) bool {
 }
 
 func checkDroppedPointer(p *check.Pass, f *sema.Func, reset *syntax.Assign) {
-	o := lastingVariable(p, withoutIndexes(reset.X))
+	o := lastingPlace(p, reset.X)
 	if o == nil || p.Info.TypeOf(reset.X).Kind != sema.Pointer || p.Repeats(o, nil) {
 		return
 	}
@@ -75,6 +75,8 @@ func checkDroppedPointer(p *check.Pass, f *sema.Func, reset *syntax.Assign) {
 	owns := i >= 0 && !p.Host.Storages[i].Mixed && !isAnotherRulesBusiness(p.Host.Storages[i].Blocks[0])
 	guard := guardOf(p, reset, o)
 	switch {
+	case lastingVariable(p, withoutIndexes(reset.X)) == nil && (guard == nil || !owns):
+		return // a member of another object may be a view there
 	case guard != nil && !callsOwnCode(p, guard.Then) && (owns || i < 0 && releasesAny(p, f)):
 	case owns && catalog.ReleaseWords.Has(f.Name) && !callsOwnCode(p, f.Decl):
 	case owns && isAmongReleases(p, reset):
@@ -87,7 +89,7 @@ func checkDroppedPointer(p *check.Pass, f *sema.Func, reset *syntax.Assign) {
 	} else {
 		finding.Assuming("The evidence is that this function releases other pointers.")
 	}
-	if !owns || guard == nil {
+	if !owns || guard == nil || lastingVariable(p, withoutIndexes(reset.X)) == nil {
 		finding.As(lint.Info)
 	}
 }
@@ -107,11 +109,7 @@ func guardOf(p *check.Pass, n syntax.Node, o *sema.Object) *syntax.If {
 		if branch == nil {
 			continue
 		}
-		tested := syntax.Unparen(branch.Cond)
-		test, _ := tested.(*syntax.Binary)
-		if test != nil && test.Op == "!=" && slices.Contains(nullLiterals, p.Words.Text(test.Y)) {
-			tested = test.X
-		}
+		tested := testedPointer(p, branch.Cond)
 		if p.Info.ObjectOf(withoutIndexes(tested)) == o && branch.Then.Tokens().Covers(n.Tokens()) {
 			return branch
 		}
@@ -124,20 +122,11 @@ func guardOf(p *check.Pass, n syntax.Node, o *sema.Object) *syntax.If {
 func callsOwnCode(p *check.Pass, code syntax.Node) (calls bool) {
 	syntax.Walk(code, func(n syntax.Node) bool {
 		call, _ := n.(*syntax.Call)
-		if call != nil && p.Tree.Editable(call) && !isCheck(p, call) { // a check macro's own calls do not count
+		if call != nil && p.Tree.Editable(call) && !p.Host.IsGivenOnlyAStatus(call) { // a macro's calls do not count
 			api := p.Host.API(call)
 			calls = calls || api == nil || api.Is(catalog.Resets)
 		}
 		return !calls
 	})
 	return calls
-}
-
-// isCheck reports whether call's one argument is the status of a call of the API.
-func isCheck(p *check.Pass, call *syntax.Call) bool {
-	if len(call.Args) != 1 {
-		return false
-	}
-	checked, _ := call.Args[0].(*syntax.Call)
-	return checked != nil && p.Host.API(checked) != nil
 }

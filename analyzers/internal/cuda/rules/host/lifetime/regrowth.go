@@ -170,10 +170,9 @@ func (r regrowth) losesOldBuffer(trace *hostflow.Trace, test syntax.Expr) bool {
 	p := r.pass
 	before := usageIn(p, r.buffer, syntax.Range{First: trace.Func.Decl.First, Last: r.call.Expr.First})
 	whole := usageIn(p, r.buffer, trace.Func.Decl)
-	isStored := func(l loan) bool { return l.kind == stored || l.kind == listed }
 	isLent := func(l loan) bool { return l.kind != returned } // a return ends the path
 	if !before.keeps() || slices.ContainsFunc(before.loans, isLent) || whole.mayRelease ||
-		slices.ContainsFunc(whole.loans, isStored) {
+		whole.lends(stored) || whole.lends(listed) {
 		return false
 	}
 	if releaseOn(trace, r.call.Acquired) != nil {

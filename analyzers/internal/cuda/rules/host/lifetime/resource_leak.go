@@ -22,6 +22,7 @@ var resourceLeak = &check.Rule{
 		checkLeaks(p, trace)
 		checkForgotten(p, trace)
 		checkSkippedReleases(p, trace)
+		checkShortLists(p, trace)
 		checkUnseenAllocators(p, trace)
 		checkReplacements(p, trace)
 		checkRegrowth(p, trace)
@@ -31,6 +32,9 @@ var resourceLeak = &check.Rule{
 		checkCleanUps(p)
 		checkDroppedPointers(p)
 		checkDeallocators(p)
+		checkCounterparts(p)
+		checkOmissions(p)
+		checkIdleBranches(p)
 	},
 }
 
@@ -138,8 +142,7 @@ func reportOverwrite(p *check.Pass, leak *hostflow.Leak) {
 }
 
 func startsNull(p *check.Pass, o *sema.Object) bool {
-	return o != nil && o.Decl != nil && o.Decl.Init != nil &&
-		slices.Contains(nullLiterals, p.Words.Text(o.Decl.Init))
+	return o != nil && o.Decl != nil && o.Decl.Init != nil && isNullLiteral(p, o.Decl.Init)
 }
 
 func reportErrorPath(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {

@@ -7,6 +7,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -55,4 +56,78 @@ func isUsedBefore(p *check.Pass, leak *hostflow.Leak) bool {
 
 func isOnlyPassed(u usage) bool {
 	return !u.mayRelease && !slices.ContainsFunc(u.loans, func(l loan) bool { return l.kind != passed })
+}
+
+// A releaseList is the calls that release locals in a block which ends the function.
+type releaseList struct {
+	block *syntax.Block
+	calls []*hostflow.Call
+}
+
+func (l releaseList) span() syntax.Range {
+	return syntax.Range{First: l.calls[0].Expr.First, Last: l.block.Last}
+}
+
+func findReleaseLists(p *check.Pass, trace *hostflow.Trace) (lists []releaseList) {
+	for _, call := range check.Releases.In(p, trace) {
+		_, parent := p.Tree.Statement(call.Node)
+		block, _ := parent.(*syntax.Block)
+		if block == nil || block != trace.Func.Body() && !returns(block) || !ownsItsValue(p, releasedBy(p, call)) ||
+			p.Tree.Function(block) != trace.Func.Decl {
+			continue
+		}
+		if len(lists) == 0 || lists[len(lists)-1].block != block {
+			lists = append(lists, releaseList{block: block})
+		}
+		lists[len(lists)-1].calls = append(lists[len(lists)-1].calls, call)
+	}
+	return lists
+}
+
+func returns(block *syntax.Block) bool {
+	jump, _ := block.List[len(block.List)-1].(*syntax.Jump)
+	return jump != nil && jump.Keyword == "return"
+}
+
+func releasedBy(p *check.Pass, call *hostflow.Call) *sema.Object {
+	return p.Info.ObjectOf(syntax.Uncast(call.Arg(catalog.Free).Expr))
+}
+
+// checkShortLists informs of an exit that releases only some of what the exit before it does. That needs no knowledge
+// of where the resources come from.
+func checkShortLists(p *check.Pass, trace *hostflow.Trace) {
+	lists := check.PerTrace(p, trace, findReleaseLists)
+	for i := 1; i < len(lists) && !trace.Func.IsMain() && !trace.Unreadable; i++ {
+		earlier, later := lists[i-1], lists[i]
+		isRepeated := func(call *hostflow.Call) bool {
+			return p.Tree.MentionsIn(later.span(), releasedBy(p, call).Name)
+		}
+		follows := p.Tree.Parent(p.Tree.Parent(earlier.block)).Tokens().Covers(later.block.Range)
+		if earlier.block == trace.Func.Body() || !follows || !slices.ContainsFunc(earlier.calls, isRepeated) {
+			continue
+		}
+		for _, release := range earlier.calls {
+			o := releasedBy(p, release)
+			if !isDue(p, release, earlier, later) || p.Repeats(trace.Func, nil) || p.Repeats(o, nil) {
+				continue
+			}
+			p.ReportAt(nil, later.calls[0].Node, "%s seems to be missing from these releases", o.Name).
+				As(lint.Info).Relate(release.Node, "released here with the others").Covers(o).
+				Assuming("The evidence is that an earlier exit releases them together.")
+		}
+	}
+}
+
+// isDue reports whether what one exit releases is still the function's own at the next, and has no finding yet.
+func isDue(p *check.Pass, release *hostflow.Call, earlier, later releaseList) bool {
+	o, b, exit := releasedBy(p, release), release.Arg(catalog.Free).Pointer.Block, later.calls[0].Node
+	isTraced := b != nil && b.Acquirer != nil
+	isOnlySetThere := startsNull(p, o) && !isTraced ||
+		p.Tree.MentionsIn(syntax.Range{First: earlier.block.First, Last: release.Expr.First}, o.Name)
+	if isOnlySetThere || isTraced && p.Repeats(b.Handover(), nil) || !p.Tree.InScope(o, exit) ||
+		!p.Tree.CompiledWith(release.Node, exit) {
+		return false
+	}
+	since := usageIn(p, o, syntax.Range{First: earlier.block.Last + 1, Last: later.block.Last})
+	return since.keeps() && isOnlyPassed(usageIn(p, o, o.Func.Decl))
 }

@@ -1,6 +1,7 @@
 package lifetime
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,8 @@ type usage struct {
 	sharesValue bool
 	// loans names the ways in which other code is given the resource, and may or may not take it over.
 	loans []loan
+	// isFilled is true if it is allocated, or assigned anything but null.
+	isFilled bool
 	// resets lists the assignments that set the variable to null.
 	resets []syntax.Node
 }
@@ -36,6 +39,8 @@ type usage struct {
 type loan struct {
 	kind loanKind
 	name string
+	// place is the member or the global that is assigned to, or nil.
+	place *sema.Object
 }
 
 type loanKind uint8
@@ -50,7 +55,12 @@ const (
 )
 
 // keeps reports whether no mention is seen, or suspected, to release the resource.
-func (u *usage) keeps() bool { return !u.mayRelease && u.releases == 0 }
+func (u usage) keeps() bool { return !u.mayRelease && u.releases == 0 }
+
+// lends reports whether the resource is handed on in the given way.
+func (u usage) lends(kind loanKind) bool {
+	return slices.ContainsFunc(u.loans, func(l loan) bool { return l.kind == kind })
+}
 
 // mentionIndex holds the names and members in a function, by identifier.
 type mentionIndex map[string][]syntax.Node
@@ -85,19 +95,35 @@ func mentionsNear(p *check.Pass, name string, scope syntax.Range) (mentions []sy
 // usageIn returns what the code in scope does with o. Anything of the same name counts as o, but another local.
 // What is done with the local pointers that are given its value counts too.
 func usageIn(p *check.Pass, o *sema.Object, scope syntax.Node) usage {
-	const mostAliases = 16
 	var u usage
 	u.addMentions(p, o, scope)
 	u.mayRelease = u.mayRelease || u.sharesValue // it also holds what another owns
-	resets := u.resets
+	u.addAliases(p, o)
+	return u
+}
+
+// usageInFile is usageIn for all the file's functions. It does not mind that o also holds what others own.
+func usageInFile(p *check.Pass, o *sema.Object) usage {
+	var u usage
+	for _, f := range slices.Concat(p.Info.Funcs, p.Info.Deferred) {
+		if p.Tree.MentionsIn(f.Decl, o.Name) {
+			u.addMentions(p, o, f.Decl)
+		}
+	}
+	u.addAliases(p, o)
+	return u
+}
+
+func (u *usage) addAliases(p *check.Pass, o *sema.Object) {
+	const mostAliases = 16
+	resets, sharesValue := u.resets, u.sharesValue
 	for i := 0; i < len(u.aliases) && !u.mayRelease; i++ {
 		if u.aliases[i] != o {
 			u.addMentions(p, u.aliases[i], u.aliases[i].Func.Outermost().Decl)
 		}
 		u.mayRelease = u.mayRelease || i == mostAliases
 	}
-	u.resets = resets
-	return u
+	u.resets, u.sharesValue = resets, sharesValue
 }
 
 // addAlias notes that o gets the resource, and reports whether o is a local pointer, which can be followed.
@@ -140,7 +166,7 @@ func isOtherLocal(named, o *sema.Object) bool {
 // mayGiveAway reports whether the statement that leads up to a token of the source, which was not analysed, releases,
 // keeps, assigns or returns anything.
 func mayGiveAway(p *check.Pass, at int) bool {
-	if isFreedOnHost(p.Tree.Source[:at]) {
+	if isFreedInOtherBuilds(p, p.Tree.Source[:at]) {
 		return false
 	}
 	for _, t := range slices.Backward(p.Tree.Source[:at]) {
@@ -155,12 +181,14 @@ func mayGiveAway(p *check.Pass, at int) bool {
 	return true
 }
 
-// isFreedOnHost reports whether some tokens end in a statement's "free(". In a branch for builds without CUDA, that
-// releases what malloc gave there, and nothing of CUDA's.
-func isFreedOnHost(before []token.Token) bool {
+// isFreedInOtherBuilds reports whether some tokens end in "free(" or, in a file for CUDA, in a call of HIP's. In a
+// branch for builds without CUDA, that releases what was allocated there, and nothing of CUDA's.
+func isFreedInOtherBuilds(p *check.Pass, before []token.Token) bool {
 	n := len(before)
-	return n > 2 && before[n-1].Text == "(" && before[n-2].Text == "free" &&
-		!slices.Contains([]string{".", "->", "::"}, before[n-3].Text)
+	if n <= 2 || before[n-1].Text != "(" || slices.Contains([]string{".", "->", "::"}, before[n-3].Text) {
+		return false
+	}
+	return before[n-2].Text == "free" || strings.HasPrefix(before[n-2].Text, "hip") && p.Tree.Mentions("cudaMalloc")
 }
 
 // add follows a mention outwards, for as long as the expression may still stand for the resource.
@@ -184,7 +212,7 @@ func passesOn(p *check.Pass, outer, part syntax.Node) bool {
 		address, _ := p.Tree.Parent(outer).(*syntax.Unary)
 		return part == outer.X && (!isNumber(t) || address != nil && address.Op == "&")
 	case *syntax.Unary:
-		return outer.Op == "&" || outer.Op == "*" && isOptional(p, outer.X)
+		return outer.Op == "&" || outer.Op == "*" && (isOptional(p, outer.X) || !isNumber(p.Info.TypeOf(outer)))
 	case *syntax.Binary:
 		return outer.Op == "+" || outer.Op == "-"
 	case *syntax.Choice:
@@ -214,13 +242,16 @@ func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 		case part == outer.Y && u.addAlias(p, p.Info.ObjectOf(outer.X)):
 		case part == outer.Y:
 			u.loans = append(u.loans, assignedTo(p, outer.X))
-		case slices.Contains(nullLiterals, p.Words.Text(value)):
+		case isNullLiteral(p, value):
 			u.resets = append(u.resets, outer)
-		case p.Info.ObjectOf(root(value)).IsVariable():
-			u.sharesValue = true
+		default:
+			u.isFilled, u.sharesValue = true, u.sharesValue || p.Info.ObjectOf(root(value)).IsVariable()
 		}
 	case *syntax.List:
 		v, isInitialiser := p.Tree.Parent(outer).(*syntax.Var)
+		if hasIdleDeleter(p, outer.Elems) || isInitialiser && v.Type.Name != nil && v.Type.Name.In("thrust") {
+			return
+		}
 		u.mayRelease = u.mayRelease || isInitialiser && p.Info.TypeOf(v.Type).IsSmartPointer()
 		u.loans = append(u.loans, loan{kind: listed})
 	case *syntax.Var:
@@ -231,7 +262,7 @@ func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 		u.mayRelease = u.mayRelease || part == outer.Over
 	case *syntax.Unary:
 		u.freesOnHost = u.freesOnHost || strings.HasPrefix(outer.Op, "delete")
-		u.mayRelease = u.mayRelease || outer.Op == "throw" || outer.Op == "*" && !isNumber(p.Info.TypeOf(outer))
+		u.mayRelease = u.mayRelease || outer.Op == "throw"
 	case *syntax.Index, *syntax.Binary, *syntax.Choice, *syntax.Member, *syntax.If, *syntax.ExprStmt, *syntax.Func:
 	default:
 		u.mayRelease = true
@@ -246,14 +277,16 @@ func isMoveOfMember(p *check.Pass, x *syntax.Assign) bool {
 	return to != nil && to.Kind == sema.Field && from != nil && from.Name.Ident == to.Name
 }
 
-var nullLiterals = []string{"0", "NULL", "nullptr"}
+func isNullLiteral(p *check.Pass, x syntax.Expr) bool {
+	return slices.Contains([]string{"0", "0L", "NULL", "nullptr"}, p.Words.Text(x))
+}
 
 func isNumber(t *sema.Type) bool { return t.IsInteger() || t.Kind == sema.Floating }
 
 func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 	api := p.Host.API(call)
 	switch {
-	case call.Config != nil:
+	case call.Config != nil || catalog.KeepWords.Has(call.Ident()) && hasIdleDeleter(p, call.Args):
 	case api == nil && (catalog.ReleaseWords.Has(call.Ident()) || catalog.KeepWords.Has(call.Ident())):
 		_, isMethod := call.Fun.(*syntax.Member)
 		u.mayRelease, u.handsOver = true, u.handsOver || isMethod
@@ -261,7 +294,7 @@ func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 		u.loans = append(u.loans, loan{kind: listed})
 	case api == nil && p.Info.TypeOf(syntax.Uncast(arg)).Kind == sema.Pointer && onlyBorrows(p, call):
 	case api == nil:
-		u.loans = append(u.loans, loan{passed, call.Ident()})
+		u.loans = append(u.loans, loan{kind: passed, name: call.Ident()})
 	default:
 		param := api.Param(slices.Index(call.Args, arg))
 		if param.Role == catalog.Free && param.Resource.IsHostHeap() {
@@ -269,6 +302,7 @@ func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 		} else if param.Role == catalog.Free {
 			u.releases++
 		}
+		u.isFilled = u.isFilled || param.Role == catalog.New
 		elem := p.Info.TypeOf(syntax.Uncast(arg)).Element()
 		if param.Role == catalog.Src && (elem.Kind == sema.Pointer || catalog.LibraryOf(elem.Name) != nil) {
 			u.loans = append(u.loans, loan{kind: stored}) // the handles themselves are copied
@@ -277,6 +311,15 @@ func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 		u.mayRelease = u.mayRelease || param.Role == catalog.Keep || param.Role == catalog.Lent ||
 			param.Role == catalog.Free && inLambda || len(api.Params) == 0 && catalog.ReleaseWords.Has(api.Name)
 	}
+}
+
+// hasIdleDeleter reports whether args are those of a smart pointer, with a lambda that does not release it.
+func hasIdleDeleter(p *check.Pass, args []syntax.Expr) bool {
+	if len(args) != 2 {
+		return false
+	}
+	deleter, _ := args[1].(*syntax.Lambda)
+	return deleter != nil && len(deleter.Captures) == 0 && ignoresItsPointer(p, deleter.Func)
 }
 
 // onlyBorrows reports whether a function that is not followed just works on the buffers that it is given: it is a
@@ -306,6 +349,16 @@ func root(x syntax.Expr) syntax.Expr {
 	}
 }
 
+// variableAt returns the object that root(x) names. For an undeclared one it makes a stand-in. If x is nil, or has no
+// name, it returns nil.
+func variableAt(p *check.Pass, x syntax.Expr) *sema.Object {
+	name := syntax.FinalName(root(x))
+	if name == nil {
+		return nil
+	}
+	return cmp.Or(p.Info.ObjectOf(root(x)), &sema.Object{Name: name.Ident, Kind: sema.Field})
+}
+
 // assignedTo returns the loan that an assignment to x makes.
 func assignedTo(p *check.Pass, x syntax.Expr) loan {
 	kind, object := stored, root(x)
@@ -316,7 +369,11 @@ func assignedTo(p *check.Pass, x syntax.Expr) loan {
 	if o == nil || o.Kind != sema.Local || o.IsReference() || p.Info.ObjectType(o).IsAddress() {
 		kind = stored
 	}
-	return loan{kind, p.Words.Text(object)}
+	l := loan{kind: kind, name: p.Words.Text(object)}
+	if kind == stored && outlivesCall(p, root(x)) {
+		l.place = p.Info.ObjectOf(root(x))
+	}
+	return l
 }
 
 // belongsToAllocator reports whether b came from a method of another object, which may release all that it gave out.
@@ -327,7 +384,8 @@ func belongsToAllocator(b *hostflow.Block) bool {
 	owner := b.Acquirer.Frame.Root().Record
 	for frame := b.Acquirer.Frame; frame.Caller != nil; frame = frame.Caller {
 		r := frame.Func.Record
-		if r != nil && r != owner && (b.Storage == nil || r != b.Storage.Object.Record) {
+		if r != nil && r != owner && !frame.Func.Specs.Has(syntax.Static) &&
+			(b.Storage == nil || r != b.Storage.Object.Record) {
 			return true
 		}
 	}

@@ -60,7 +60,8 @@ func runsToExit(p *check.Pass, launch *hostflow.Call) bool {
 		follows := n.Tokens().First > launch.Expr.Last
 		switch n := n.(type) {
 		case *syntax.Call:
-			return follows && !catalog.NeverWaiting.Has(n.Ident()) && !isUnseenCheck(p, n)
+			isUnseenCheck := p.Info.ObjectOf(n.Fun) == nil && p.Host.IsGivenOnlyAStatus(n)
+			return follows && !catalog.NeverWaiting.Has(n.Ident()) && !isUnseenCheck
 		case *syntax.Var:
 			return mayRunCode(p.Info.TypeOf(n.Type))
 		case *syntax.Loop, *syntax.New:
@@ -88,11 +89,4 @@ func mayWaitElsewhere(p *check.Pass) bool {
 			o := p.Info.Lookup(t.Text)
 			return o != nil && o.Kind == sema.Global && o.Decl != nil && mayRunCode(p.Info.ObjectType(o))
 		})
-}
-
-// isUnseenCheck reports whether call is given only a status, and is not defined here, as a header's check macro is not.
-func isUnseenCheck(p *check.Pass, call *syntax.Call) bool {
-	return p.Info.ObjectOf(call.Fun) == nil && slices.ContainsFunc(p.Trace.Calls, func(c *hostflow.Call) bool {
-		return c.Expr == call && p.Trace.IsGivenOnlyAStatus(c)
-	})
 }

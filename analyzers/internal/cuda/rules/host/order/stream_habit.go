@@ -81,8 +81,10 @@ func (h habit) checkException(p *check.Pass, w work) {
 	waitsInVain := len(siblings) == 1 && siblings[0].Seq > w.Seq && waitsForStream(siblings[0].Call) &&
 		isForeign(siblings[0].Stream)
 	isOddCopy := w.Launch == nil && w.API.Is(catalog.Async) && len(others) == 1 && countQueued(siblings) > 0
-	member, elsewhere := h.streamMember(p, w.trace.Func), workElsewhere(p)
+	member, elsewhere := h.streamMember(p, w), workElsewhere(p)
 	switch {
+	case len(others) == 1 && countQueued(siblings) >= ratioInFunction:
+		reportException(p, w, siblings).As(lint.Info) // weaker findings must not crowd this one out
 	case waitsInVain || isOddCopy || countQueued(siblings) >= ratioInFunction*len(others):
 		reportException(p, w, siblings).As(lint.Info).AtMost(mostShown)
 	case countQueued(h.onStreams) >= ratioInFile*len(h.onDefault):
@@ -134,16 +136,16 @@ func reportException(p *check.Pass, w work, siblings []work) *check.Finding {
 	return f
 }
 
-// streamMember returns a member that f could launch on: the one stream of a struct that it is given, or one of its own
-// class on which other methods launch. It may be nil.
-func (h habit) streamMember(p *check.Pass, f *sema.Func) *sema.Object {
-	isNoStream := func(o *sema.Object) bool { return !catalog.StreamTypes.Has(p.Info.ObjectType(o).Name) }
+// streamMember returns a member that w could run on: the one stream of a struct that its function is given, or one of
+// its own class on which other methods launch. For an asynchronous copy, the class's only stream will do.
+// It may be nil.
+func (h habit) streamMember(p *check.Pass, w work) *sema.Object {
+	f := w.trace.Func
 	for _, param := range f.Decl.Params {
 		t := p.Info.TypeOf(param.Type)
-		r := cmp.Or(t.Record, t.Element().Record, &sema.Record{})
-		streams := slices.DeleteFunc(slices.Clone(r.Fields), isNoStream)
-		if len(streams) == 1 {
-			return streams[0]
+		stream := soleStream(p, cmp.Or(t.Record, t.Element().Record))
+		if stream != nil {
+			return stream
 		}
 	}
 	for _, other := range h.onStreams {
@@ -152,5 +154,23 @@ func (h habit) streamMember(p *check.Pass, f *sema.Func) *sema.Object {
 			return o
 		}
 	}
+	if w.API.Is(catalog.Async) && w.Launch == nil && !f.Specs.Has(syntax.Static) {
+		return soleStream(p, f.Record)
+	}
 	return nil
+}
+
+// soleStream returns the only member of r that is a stream, or leads to streams. Both may be nil.
+func soleStream(p *check.Pass, r *sema.Record) *sema.Object {
+	if r == nil {
+		return nil
+	}
+	streams := slices.DeleteFunc(slices.Clone(r.Fields), func(o *sema.Object) bool {
+		t := p.Info.ObjectType(o)
+		return !catalog.StreamTypes.Has(t.Name) && !catalog.StreamTypes.Has(t.Element().Name)
+	})
+	if len(streams) != 1 {
+		return nil
+	}
+	return streams[0]
 }

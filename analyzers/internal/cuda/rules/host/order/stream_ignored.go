@@ -279,12 +279,16 @@ func nullTest(p *check.Pass, branch *syntax.If) (tested syntax.Expr, whenNull sy
 }
 
 // dependsOnStream reports whether call lies in a branch on the stream o, or after one that can leave the function, and
-// so may be for the default stream alone.
+// so may be for the default stream alone. The arm in which o is not null is no such place.
 func dependsOnStream(p *check.Pass, call *hostflow.Call, o *sema.Object) bool {
 	return o.Func != nil && slices.ContainsFunc(o.Func.Outermost().Nodes(), func(n syntax.Node) bool {
 		branch, _ := n.(*syntax.If)
 		if branch == nil || branch.First > call.Expr.First || !testsStream(p, branch.Cond, o) {
 			return false
+		}
+		tested, whenNull := nullTest(p, branch)
+		if branch.Covers(call.Expr.Range) && p.Info.ObjectOf(tested) == o {
+			return whenNull != nil && whenNull.Tokens().Covers(call.Expr.Range)
 		}
 		return branch.Covers(call.Expr.Range) || p.Tree.MentionsIn(branch, "return")
 	})
@@ -300,7 +304,13 @@ func testsStream(p *check.Pass, cond syntax.Expr, o *sema.Object) bool {
 	case *syntax.Name:
 		named := p.Info.Object(x)
 		isFlag := named != nil && named.Kind == sema.Local && named.Decl.Init != nil
-		return named == o || isFlag && p.Tree.MentionsIn(named.Decl.Init, o.Name)
+		return named == o || isFlag && p.Tree.MentionsIn(named.Decl.Init, o.Name) && !isStatusOfWork(p, named.Decl.Init)
 	}
 	return false
+}
+
+// isStatusOfWork reports whether x is a call that queues work. Its result says nothing about which stream that is on.
+func isStatusOfWork(p *check.Pass, x syntax.Expr) bool {
+	call, _ := syntax.Uncast(x).(*syntax.Call)
+	return call != nil && p.Host.API(call).Is(catalog.Async)
 }

@@ -67,7 +67,7 @@ func areTwoParameters(p *check.Pass, earlier, later *hostflow.Call) bool {
 		return false
 	}
 	return !slices.ContainsFunc(hostflow.After(p.Trace.Calls, earlier.Seq), func(c *hostflow.Call) bool {
-		isUnknown := c.API == nil && c.Launch == nil && !p.Trace.IsGivenOnlyAStatus(c)
+		isUnknown := c.API == nil && c.Launch == nil && !p.Host.IsGivenOnlyAStatus(c.Expr)
 		return c.Seq < later.Seq && !c.State.Failing() && (isUnknown || c.API.Is(catalog.Links))
 	})
 }

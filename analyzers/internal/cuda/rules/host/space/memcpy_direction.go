@@ -189,7 +189,7 @@ func nothingElseRuns(p *check.Pass, first, last *hostflow.Call) bool {
 		return false
 	}
 	return !slices.ContainsFunc(hostflow.After(p.Trace.Calls, first.Seq), func(c *hostflow.Call) bool {
-		isHarmless := c.State.Failing() || p.Trace.IsGivenOnlyAStatus(c) ||
+		isHarmless := c.State.Failing() || p.Host.IsGivenOnlyAStatus(c.Expr) ||
 			c.IsCUDA() && c.Launch == nil && !mayWriteUnknown(c)
 		return c.Seq < last.Seq && !isHarmless
 	})

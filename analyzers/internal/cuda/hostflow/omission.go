@@ -1,0 +1,55 @@
+package hostflow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+)
+
+// An Omission is a pointer in a struct that the main file neither allocates nor releases, though one of its clean-up
+// functions releases several others.
+type Omission struct {
+	Member *sema.Object
+	// Sibling is the release of another.
+	Sibling *Call
+}
+
+// Omissions lists them in the order of the clean-up functions, and of their structs' members.
+func (p *Program) Omissions() (omissions []Omission) {
+	for _, t := range p.Traces {
+		if strings.HasPrefix(t.Func.Name, "~") || catalog.ReleaseWords.Has(t.Func.Name) {
+			omissions = append(omissions, p.omittedBy(t)...)
+		}
+	}
+	return omissions
+}
+
+func (p *Program) omittedBy(t *Trace) (omissions []Omission) {
+	const leastSiblings = 2
+	var released []*sema.Object
+	siblings := map[*sema.Record]int{}
+	for _, call := range t.OwnCalls() {
+		arg := call.Arg(catalog.Free)
+		if arg == nil || !call.IsCUDA() || call.Frame.Func != t.Func {
+			continue
+		}
+		o := p.ObjectOf(syntax.Uncast(arg.Expr))
+		if o == nil || o.Kind != sema.Field || o.Record == nil || slices.Contains(released, o) {
+			continue
+		}
+		released = append(released, o)
+		siblings[o.Record]++
+		for _, member := range o.Record.Fields {
+			if siblings[o.Record] == leastSiblings && p.ObjectType(member).Kind == sema.Pointer {
+				omissions = append(omissions, Omission{member, call})
+			}
+		}
+	}
+	return slices.DeleteFunc(omissions, func(omission Omission) bool {
+		storage := p.storages[omission.Member]
+		return slices.Contains(released, omission.Member) || storage != nil && len(storage.Blocks) > 0
+	})
+}
