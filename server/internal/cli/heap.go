@@ -13,7 +13,7 @@ const checkHeap, serverHeap = 900e6, 420e6
 // Go's own variables win.
 func allowHeap(limit int64) {
 	// The first collection comes at 4 MB for each 100 percent. Most checks of a log or a small file end before it.
-	const growthPercent, firstPercent = 300, 500
+	const growthPercent, firstPercent = 300, 400
 	runtime.MemProfileRate = 0 // nothing reads the heap's profile, and each sample walks a deep stack
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(firstPercent)

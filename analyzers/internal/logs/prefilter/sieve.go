@@ -44,10 +44,10 @@ type batch struct {
 // sift fills b from the first size bytes of text, which follows the text that b was last filled from.
 // Most of a scan's time is spent here, and no branch depends on the text.
 func (s sieve) sift(h *halves, b *batch, text []byte, size int) {
-	mask := uint64(len(s) - 1)
+	mask := gram(len(s) - 1)
 	_, _ = s[mask], h.first[0] // which spares the checks in the loop
 	pair := func(text []byte) uint64 {
-		return uint64(s[uint64(h.gram(text))&mask]) | uint64(s[uint64(h.gram(text[stride:]))&mask])<<stride
+		return uint64(s[h.gram(text)&mask]) | uint64(s[h.gram(text[stride:])&mask])<<stride
 	}
 	var padded [blockSize]byte
 	marked, carry := uint64(0), b.carry
