@@ -27,12 +27,10 @@ func (c class) gram() gram {
 // after returns the gram that starts one byte before g, with c.
 func (g gram) after(c byte) gram { return g<<1&^firstByte%gramCount | classOf[c].gram() }
 
-// gramAt returns the gram at an offset of text, which may reach past either end.
-func (h *halves) gramAt(text string, at int) gram {
+// gramAtEdge returns the gram at an offset of text that reaches past either end.
+func (h *halves) gramAtEdge(text string, at int) gram {
 	var b [gramSize]byte
-	if at >= 0 && at+gramSize <= len(text) {
-		b = [gramSize]byte([]byte(text[at:]))
-	} else if at < len(text) {
+	if at < len(text) {
 		copy(b[max(-at, 0):], text[max(at, 0):])
 	}
 	return h.gram(b[:])

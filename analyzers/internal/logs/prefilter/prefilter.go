@@ -95,7 +95,13 @@ func (s *Set) search(text string, start, end int, yield func(int, int) bool) {
 			i := bits.TrailingZeros64(blocks)
 			for marks := b.marks[i]; marks != 0; marks &= marks - 1 {
 				at := from + i*blockSize + bits.TrailingZeros64(marks) - reach
-				if *s.buckets.at(s.gramAt(text, at)) != 0 && !s.compare(text, at, start, end, yield) {
+				var g gram
+				if at >= 0 && at+gramSize <= len(text) {
+					g = s.gram([]byte(text[at : at+gramSize]))
+				} else {
+					g = s.gramAtEdge(text, at)
+				}
+				if *s.buckets.at(g) != 0 && !s.compare(text, g, at, start, end, yield) {
 					return
 				}
 			}
@@ -103,9 +109,8 @@ func (s *Set) search(text string, start, end int, yield func(int, int) bool) {
 	}
 }
 
-// compare yields the phrases whose anchors start at an offset, and reports whether to go on.
-func (s *Set) compare(text string, at, start, end int, yield func(int, int) bool) bool {
-	g := s.gramAt(text, at)
+// compare yields the phrases whose anchor is g and starts at an offset, and reports whether to go on.
+func (s *Set) compare(text string, g gram, at, start, end int, yield func(int, int) bool) bool {
 	for i := *s.buckets.at(g); i != 0; i = s.anchors[i].next {
 		a := s.anchors[i]
 		c := &s.cuts[a.phrase]

@@ -13,7 +13,7 @@ const (
 		"shard load data iteration samples/s learning rate training validation accuracy total average elapsed " +
 		"loaded grad norm test eval model size count speed throughput scale number global checkpoint saving images " +
 		"parameters ---- ==== compiling entry function properties bytes stack spill used registers barriers ranks " +
-		"buff channel allreduce "
+		"buff channel allreduce debug request handler thread reader status tensorflow worker output version runtime "
 )
 
 // numeric holds the classes in numbers, dates and times.
