@@ -147,7 +147,6 @@ linters:
             - "**/analyzers/internal/python/arrays/**"
             - "**/analyzers/internal/python/hostflow/**"
             - "**/analyzers/internal/python/triton/**"
-            - "**/analyzers/internal/python/notebook/**"
             - "!$test"
           deny:
             - pkg: github.com/warplint/warplint/analyzers/internal/python/check

@@ -208,7 +208,8 @@ func (s coverSearch) swapped(axis int) (Misfit, bool) {
 // frequencies of a spectrum. It is then no bounds check.
 func (s coverSearch) onlyChoosesValue(m Misfit) bool {
 	isTest := func(t *term.Term) bool {
-		return t.Op == term.Less && t.X.Bare() == m.Index.Bare() && t.Y.Bare() == m.Bound.Bare()
+		index, bound, _ := Limit(t)
+		return index == m.Index.Bare() && bound == m.Bound.Bare()
 	}
 	chooses := false
 	for t := range s.k.Trace.Terms.All {

@@ -35,7 +35,7 @@ func LooseTests(k *Kernel) (found []LooseTest) {
 			if !tried[test] && k.admitsSlotPastEnd(test, e) {
 				tried[test], found = true, append(found, LooseTest{test.X.Node, true})
 			}
-			if !inclusive || tried[test] || !hasEffect(e) && !growsWith(e.Offset, index) {
+			if !inclusive || tried[test] || !hasEffect(e) && !comparesTo(e.Offset, index) {
 				continue
 			}
 			tried[test] = true

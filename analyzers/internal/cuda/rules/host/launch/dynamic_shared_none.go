@@ -46,7 +46,7 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 	optIn := optInBefore(p, call)
 	if optIn != nil && !optIn.Args[2].Int().Is(0) && !turnsSomethingOff(p, call.Launch) {
 		p.Report(call.Expr.Fun, "%s opts in to dynamic shared memory, but the launch gives it no bytes", kernel).
-			As(lint.Warning).Relate(optIn.Args[2].Expr, "the opt-in").Assuming("The evidence is the opt-in.")
+			As(lint.Info).Relate(optIn.Args[2].Expr, "the opt-in").Assuming("The evidence is the opt-in.")
 		return
 	}
 	var size *sema.Object

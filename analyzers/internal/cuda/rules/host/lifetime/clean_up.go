@@ -166,12 +166,22 @@ func checkMemberVectors(p *check.Pass) {
 				continue
 			}
 			f := soleCleanUp(p, o)
-			if f != nil && p.Info.InMainFile(f.Decl) && !p.Tree.MentionsIn(f.Decl, o.Name) && onlyLends(p, o) {
+			if f == nil || !p.Info.InMainFile(f.Decl) || p.Tree.MentionsIn(f.Decl, o.Name) {
+				continue
+			}
+			if onlyLends(p, o) && !isReleasedByCallee(p, o, f) {
 				p.Report(call.Node, "the elements of %s are never released, not even by %s", o.Name, f.Name).
 					Relate(f.Decl.Name, "the clean-up").Covers(o)
 			}
 		}
 	}
+}
+
+// isReleasedByCallee reports whether cleanUp calls a method of its class that releases o.
+func isReleasedByCallee(p *check.Pass, o *sema.Object, cleanUp *sema.Func) bool {
+	return slices.ContainsFunc(p.Info.Funcs, func(f *sema.Func) bool {
+		return f.Record == o.Record && p.Tree.MentionsIn(cleanUp.Decl, f.Name) && usageIn(p, o, f.Decl).releases > 0
+	})
 }
 
 func findCleanUps(p *check.Pass) map[batch]cleanUp {

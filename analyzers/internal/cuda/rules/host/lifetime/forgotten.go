@@ -126,6 +126,9 @@ func holdingFor(p *check.Pass, call *hostflow.Call) *holding {
 	if out == nil || isAnotherRulesBusiness(b) || belongsToAllocator(b) || call.State.Capture() != nil {
 		return nil
 	}
+	if b.Storage != nil && call.InCallee() {
+		return nil // a member or a global holds it, and a local only borrows it
+	}
 	address, _ := syntax.Uncast(out.Expr).(*syntax.Unary)
 	if address == nil {
 		return &holding{variable: b.Owner, acquirer: call}
