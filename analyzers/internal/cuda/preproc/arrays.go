@@ -15,12 +15,15 @@ const (
 )
 
 // grow returns tokens with room for some more. It may recycle their array, so nothing else may refer to that.
-func (c *Cache) grow(tokens []token.Token, more int) []token.Token {
+func (c *Cache) grow(tokens []token.Token, more int, reclaim func() *Preamble) []token.Token {
 	needed := len(tokens) + more
 	if needed < largeArray {
 		return append(make([]token.Token, 0, min(2*needed, largeArray-1)), tokens...)
 	}
 	array := c.spare(true)
+	if array == nil && reclaim != nil {
+		array = reclaim().array()
+	}
 	if cap(array) < needed {
 		array = make([]token.Token, 0, c.capacityFor(needed))
 	}
@@ -30,6 +33,17 @@ func (c *Cache) grow(tokens []token.Token, more int) []token.Token {
 	}
 	return array
 }
+
+// array returns that of the tokens of pre, which may be nil, empty.
+func (pre *Preamble) array() []token.Token {
+	if pre == nil {
+		return nil
+	}
+	return pre.state.Tokens[:0]
+}
+
+// IsLarge reports whether the preamble's array is one that [Config.Reclaim] is asked for.
+func (pre *Preamble) IsLarge() bool { return pre.Room() >= largeArray }
 
 // capacityFor returns the capacity of a new large array. A project's large units tend to be alike, so it is no less
 // than that of the last.

@@ -1,7 +1,6 @@
 package preproc
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
@@ -19,6 +18,7 @@ type Cache struct {
 	// recent and older are the generations. A header that goes unused while recent fills up twice is evicted.
 	recent, older map[string]*header
 	tokens        int
+	spellings     spellings
 	// small and large hold the token arrays of discarded preambles.
 	small, large [][]token.Token
 	// capacity is that of the latest large array.
@@ -28,10 +28,18 @@ type Cache struct {
 func (c *Cache) header(path, text string) *header {
 	h := c.get(path)
 	if h == nil || h.doc.Text != text {
-		h = &header{&lint.Document{Path: path, Text: text}, slices.Clone(token.Scan(text).Tokens)} // no spare room
+		h = &header{&lint.Document{Path: path, Text: text}, c.scan(text)}
 	}
 	c.put(h)
 	return h
+}
+
+func (c *Cache) scan(text string) []token.Token {
+	tokens := token.Scan(text).Tokens
+	if c == nil {
+		return tokens
+	}
+	return c.spellings.intern(tokens)
 }
 
 func (c *Cache) get(path string) *header {

@@ -38,8 +38,8 @@ func (p *preprocessor) include(f *file, line []token.Token) {
 	}
 	switch h := p.find(f, name, quoted); {
 	case h == nil:
-		if quoted && !isToolkitHeader(name) && !slices.Contains(p.Missing, name) {
-			p.Missing = append(p.Missing, name)
+		if quoted && !isToolkitHeader(name) {
+			p.apply(effect{kind: misses, name: name})
 		}
 	case p.once[h.doc.Path] || slices.Contains(p.open, h.doc.Path) || p.isGuarded(h):
 	case len(p.linked.starts) > 0 && p.hasRead(h.doc.Path): // a linked file sees what it declares already
@@ -47,16 +47,24 @@ func (p *preprocessor) include(f *file, line []token.Token) {
 		p.limit("Includes nest more than %d deep; the deeper ones were not read.", maxIncludeDepth)
 	case len(p.Docs) >= maxFiles:
 		p.limit("More than %d files are included; the later ones were not read.", maxFiles)
-	case p.ctx.Err() == nil:
-		p.Docs = append(p.Docs, h.doc)
-		if p.cfg.Admit != nil {
-			p.cfg.Admit(len(p.Tokens) + len(h.tokens))
-		}
-		p.read(&file{doc: h.doc, index: uint16(len(p.Docs) - 1), rest: h.tokens})
+	case p.ctx.Err() != nil:
+	case p.atOpening():
+		p.enterFromOpening(name, h)
+	default:
+		p.enter(h)
 	}
 	if f.index == 0 {
 		p.Includes = append(p.Includes, Include{name, spanOf(line), len(f.conditionals) > 0, len(p.Tokens)})
 	}
+}
+
+// enter reads a header into the unit.
+func (p *preprocessor) enter(h *header) {
+	p.Docs = append(p.Docs, h.doc)
+	if p.cfg.Admit != nil {
+		p.cfg.Admit(len(p.Tokens) + len(h.tokens))
+	}
+	p.read(&file{doc: h.doc, index: uint16(len(p.Docs) - 1), rest: h.tokens})
 }
 
 // isGuarded reports whether h is one #ifndef group whose macro is now defined.
@@ -83,7 +91,7 @@ func includedName(args []token.Token) (name string, quoted bool) {
 // find looks for a header as a compiler would. Since no build says where a
 // project keeps its headers, it then tries the usual places above the file, and the whole workspace.
 func (p *preprocessor) find(f *file, name string, quoted bool) *header {
-	if p.cfg.Files == nil || filepath.Ext(name) == "" || isToolkitHeader(name) {
+	if p.cfg.Files == nil || isNeverRead(name) {
 		return nil
 	}
 	key := includeKey{filepath.Dir(f.doc.Path), filepath.FromSlash(strings.ReplaceAll(name, `\`, "/")), quoted}
@@ -99,9 +107,14 @@ func (p *preprocessor) find(f *file, name string, quoted bool) *header {
 			h = p.header(found)
 		}
 	}
-	p.resolved[key] = h
+	if !p.atOpening() { // an inclusion must not rest on readings that only this main file made
+		p.resolved[key] = h
+	}
 	return h
 }
+
+// isNeverRead reports whether name is a header of the C++ library or of the toolkit.
+func isNeverRead(name string) bool { return filepath.Ext(name) == "" || isToolkitHeader(name) }
 
 // firstOf returns the first of some files that can be read, or nil.
 func (p *preprocessor) firstOf(paths iter.Seq[string]) *header {
@@ -122,7 +135,7 @@ func (p *preprocessor) header(path string) *header {
 	text, err := p.cfg.Files.ReadFile(path)
 	p.readings = append(p.readings, reading{path, text, err == nil})
 	if err != nil {
-		p.absent[path] = true
+		p.absent[path] = !p.atOpening() // as in find
 		return nil
 	}
 	h := p.cfg.Cache.header(path, text)

@@ -117,7 +117,7 @@ func (p *preprocessor) grow(out *[]token.Token, more int) {
 	switch {
 	case len(*out)+more <= cap(*out):
 	case p.inPreamble && out == &p.Tokens: // nothing refers to them yet
-		*out = p.cfg.Cache.grow(*out, more)
+		*out = p.cfg.Cache.grow(*out, more, p.cfg.Reclaim)
 	default:
 		*out = slices.Grow(*out, max(more, len(*out))) // append grows a large array by only a quarter
 	}

@@ -34,8 +34,7 @@ func (p *preprocessor) define(line []token.Token) {
 	if len(p.open) > 0 {
 		m.path = p.open[len(p.open)-1]
 	}
-	p.Macros[m.Name] = m
-	p.defined.Add(m.Name)
+	p.apply(effect{defines, m.Name, m})
 }
 
 // parseMacro reads what follows "#define". It returns nil if that is no definition.

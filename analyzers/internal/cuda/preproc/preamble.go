@@ -39,6 +39,19 @@ type reading struct {
 // ReadPreamble runs the directives that open doc, whose tokens are given.
 func ReadPreamble(ctx context.Context, doc *lint.Document, tokens []token.Token, cfg Config) *Preamble {
 	p := newPreprocessor(ctx, doc, cfg)
+	p.Tokens = cfg.Cache.spare(false)
+	return p.readPreamble(doc, tokens)
+}
+
+// Succeed is like [ReadPreamble], but takes over the memory of pre, and the headers that both open with. Pre must have
+// been read with the same macros and include paths. Neither it nor its units may be used again.
+func (pre *Preamble) Succeed(ctx context.Context, doc *lint.Document, tokens []token.Token, cfg Config) *Preamble {
+	p := newPreprocessor(ctx, doc, cfg)
+	p.Tokens, p.earlier = pre.array(), pre.state
+	return p.readPreamble(doc, tokens)
+}
+
+func (p *preprocessor) readPreamble(doc *lint.Document, tokens []token.Token) *Preamble {
 	f := &file{doc: doc, rest: tokens}
 	p.open, p.inPreamble = []string{doc.Path}, true
 	includes := openingIncludes(tokens)
@@ -52,7 +65,8 @@ func ReadPreamble(ctx context.Context, doc *lint.Document, tokens []token.Token,
 	if pre.consumed > 0 {
 		pre.text = doc.Text[:tokens[pre.consumed-1].End]
 	}
-	p.ctx, p.cfg.Files, p.cfg.Admit, p.spare, p.inPreamble = nil, nil, nil, nil, false
+	p.ctx, p.cfg.Files, p.cfg.Admit, p.cfg.Reclaim = nil, nil, nil, nil
+	p.spare, p.earlier, p.inPreamble = nil, nil, false
 	return pre
 }
 
@@ -77,6 +91,14 @@ func openingIncludes(tokens []token.Token) (includes []token.Token) {
 // Tokens returns the tokens of the headers that the preamble includes.
 func (pre *Preamble) Tokens() []token.Token { return slices.Clip(pre.state.Tokens) }
 
+// Ends returns the number of tokens after each of the preamble's #include lines.
+func (pre *Preamble) Ends() (ends []int) {
+	for _, include := range pre.state.Includes {
+		ends = append(ends, include.Position)
+	}
+	return ends
+}
+
 // Room returns the capacity of the preamble's token array, which its runs share.
 func (pre *Preamble) Room() int { return cap(pre.state.Tokens) }
 
@@ -93,8 +115,13 @@ func (pre *Preamble) Fits(doc *lint.Document, tokens []token.Token, files lint.F
 	if !pre.opens(doc, tokens) {
 		return false
 	}
-	outdated := func(s search) bool { return searchWorkspace(files, s.dir, s.name) != s.found }
-	return areUnchanged(pre.state.readings, files) && !slices.ContainsFunc(pre.state.searches, outdated)
+	return areUnchanged(pre.state.readings, files) && findTheSame(pre.state.searches, files)
+}
+
+func findTheSame(searches []search, files lint.Files) bool {
+	return !slices.ContainsFunc(searches, func(s search) bool {
+		return searchWorkspace(files, s.dir, s.name) != s.found
+	})
 }
 
 // opens reports whether doc would have the same directives in its preamble.
@@ -125,9 +152,7 @@ func areUnchanged(readings []reading, files lint.Files) bool {
 
 // concerns reports whether the directives may behave differently in the file at path than in others of its folder.
 func (pre *Preamble) concerns(path string) bool {
-	return path == "" || pre.state.once[path] || slices.ContainsFunc(pre.state.readings, func(r reading) bool {
-		return r.path == path
-	})
+	return path == "" || pre.state.once[path] || mentions(pre.state.readings, path)
 }
 
 // Run preprocesses the rest of doc, which the preamble must fit.

@@ -52,6 +52,9 @@ type Config struct {
 	Rename func([]token.Token) []token.Token
 	// Admit, unless it is nil, is told the size in tokens that the preamble is about to reach. It may wait.
 	Admit func(tokens int)
+	// Reclaim, unless it is nil, is asked for a large preamble that is no longer wanted, when this one needs
+	// as large an array. It may return nil.
+	Reclaim func() *Preamble
 
 	linked []string
 }
@@ -136,11 +139,8 @@ type preprocessor struct {
 	// spare holds the arrays of expansions that have been read, to be used again.
 	spare [][]token.Token
 	open  []string // the paths of the files being read, outermost first
-	// expanded counts the tokens that macros have produced, and beforeUse those before the outermost expansion.
-	expanded, beforeUse int
-	// isDeep is true once macros have nested more than deepUse deep in that expansion.
-	isDeep bool
-	depth  int
+	expansion
+	depth int
 	// readings lists the files that were read or looked for.
 	readings []reading
 	searches []search
@@ -148,6 +148,23 @@ type preprocessor struct {
 	inPreamble bool
 	// endedInBranch is true if the main file ended inside a branch that was being skipped.
 	endedInBranch bool
+
+	// effects logs those of the preamble, and inclusions lists the headers that another preamble could replay.
+	effects    []effect
+	inclusions []inclusion
+	// isPeculiar is true once the state depends on the main file, and not just on the headers that were entered.
+	isPeculiar bool
+	// earlier is the state of the preamble that is being replayed, or nil. Inherited counts the tokens that it gave.
+	earlier   *preprocessor
+	inherited int
+}
+
+// An expansion measures what macros have produced, for the limits on that.
+type expansion struct {
+	// expanded counts the tokens that macros have produced, and beforeUse those before the outermost expansion.
+	expanded, beforeUse int
+	// isDeep is true once macros have nested more than deepUse deep in that expansion.
+	isDeep bool
 }
 
 // Run preprocesses doc, whose tokens are given.
@@ -159,7 +176,6 @@ func newPreprocessor(ctx context.Context, doc *lint.Document, cfg Config) *prepr
 	p := &preprocessor{
 		Unit: &Unit{
 			Docs:     []*lint.Document{doc},
-			Tokens:   cfg.Cache.spare(false),
 			Macros:   map[string]*Macro{},
 			WarpSize: cfg.WarpSize,
 		},
@@ -231,17 +247,17 @@ func (p *preprocessor) directive(f *file) {
 		p.define(args)
 	case "undef":
 		if len(args) > 0 {
-			delete(p.Macros, args[0].Text)
-			p.decided[args[0].Text] = true
-			p.KeepsAsserts = p.KeepsAsserts || args[0].Text == "NDEBUG"
+			p.apply(effect{kind: undefines, name: args[0].Text})
 		}
 	case "include":
 		p.include(f, line)
 	case "pragma":
 		if len(args) > 0 && args[0].Text == "once" {
-			p.once[f.doc.Path] = true
+			p.apply(effect{kind: readsOnce, name: f.doc.Path})
 		}
-		p.Packs = p.Packs || len(args) > 0 && args[0].Text == "pack"
+		if len(args) > 0 && args[0].Text == "pack" {
+			p.apply(effect{kind: packs})
+		}
 	case "if", "ifdef", "ifndef":
 		f.conditionals = append(f.conditionals, conditional{start: int(line[0].Start)})
 		p.branch(f, line)

@@ -10,18 +10,34 @@ import (
 // explicit returns an argument for each parameter of t, from those that are written in this instance.
 func (in *Instance) explicit(t *template, written []syntax.Expr) []Argument {
 	args := make([]Argument, len(t.decls))
+	in.fill(args, t.decls, written)
+	return args
+}
+
+// usualArguments is the room for arguments that is set aside on the stack, where a list is needed only for a look-up.
+const usualArguments = 8
+
+// blank returns n unknown arguments, in room if they fit.
+func blank(room *[usualArguments]Argument, n int) []Argument {
+	if n > len(room) {
+		return make([]Argument, n)
+	}
+	return room[:n]
+}
+
+// fill is like explicit, and sets args, which has one for each of params.
+func (in *Instance) fill(args []Argument, params []*syntax.Var, written []syntax.Expr) {
 	for i, x := range written[:min(len(written), len(args))] {
 		_, unreadable := x.(*syntax.Bad)
-		if unreadable || t.decls[i].Specs.Has(syntax.Pack) {
+		if unreadable || params[i].Specs.Has(syntax.Pack) {
 			// It may stand for any number of arguments, so no later parameter is left to its default.
 			for j := i; j < len(args); j++ {
 				args[j] = Argument{site: x, In: in}
 			}
 			break
 		}
-		args[i] = in.argument(t.decls[i], x)
+		args[i] = in.argument(params[i], x)
 	}
-	return args
 }
 
 func (in *Instance) argument(param *syntax.Var, x syntax.Expr) Argument {
@@ -204,7 +220,7 @@ func (in *Instance) deduce(f *Func, fun syntax.Expr, args []*Type) *Instance {
 			copy(d.args[:first], around.args)
 		}
 	}
-	copy(d.args[first:], in.explicit(&template{decls: t.decls[first:]}, written))
+	in.fill(d.args[first:], t.decls[first:], written)
 	for i, param := range f.Decl.Params[:min(len(args), len(f.Decl.Params))] {
 		if name := param.Type.Name; name != nil && name.Qualifier != nil && in.mayBeClass(name.Qualifier) {
 			continue // nothing is deduced from typename C<T>::type

@@ -66,7 +66,9 @@ func (in *Instance) resolveName(name *syntax.Name) reference {
 		return reference{} // a variable template with specialisations
 	case o.isTemplate:
 		around := found.owner.owner(o.template.outer)
-		found.owner = around.complete(o.template, in.explicit(o.template, name.Args), name)
+		args := blank(new([usualArguments]Argument), len(o.template.decls))
+		in.fill(args, o.template.decls, name.Args)
+		found.owner = around.complete(o.template, args, name)
 	}
 	return found
 }

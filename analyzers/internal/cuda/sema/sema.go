@@ -341,6 +341,9 @@ func (info *Info) IsForeign(n syntax.Node) bool { return info.partAt(n.Tokens().
 
 // partAt returns the number of the source file that the token at an index belongs to.
 func (info *Info) partAt(index int) int {
+	if index < info.Unit.Headers {
+		return 0 // without a look at the token, which is seldom in the processor's cache
+	}
 	return info.Unit.PartOf(info.Unit.Tokens[min(index, len(info.Unit.Tokens)-1)].File)
 }
 

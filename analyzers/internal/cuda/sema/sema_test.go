@@ -27,7 +27,9 @@ func probedAfter(t *testing.T, included, text string) (*sema.Info, syntax.Expr) 
 	t.Helper()
 	doc := &lint.Document{Path: "a.cu", Text: "#include \"a.h\"\n" + text}
 	unit := preproc.Run(t.Context(), doc, token.Scan(doc.Text).Tokens, preproc.Config{Files: header(included)})
-	info := sema.Check(unit, syntax.ParsePrefix(unit.Tokens[:unit.Headers]).Extend(unit.Tokens), nil)
+	var headers syntax.Prefix
+	headers.Read(unit.Tokens[:unit.Headers], nil)
+	info := sema.Check(unit, headers.Extend(unit.Tokens), nil)
 	var arg syntax.Expr
 	for _, f := range info.Funcs {
 		syntax.Walk(f.Decl, func(n syntax.Node) bool {

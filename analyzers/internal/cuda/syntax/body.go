@@ -31,8 +31,12 @@ func (f *Func) Body() *Block {
 	if f.body == nil && f.file != nil {
 		p := newParser(f.file.tokens[:f.braces.Last+1], f.braces.First, f.file.names)
 		f.body = p.block()
+		p.finish()
 		f.tally = p.Tally
 		f.file.add(1, f.tally)
+		if f.file.isPrefix {
+			f.file.opened = append(f.file.opened, f)
+		}
 	}
 	return f.body
 }

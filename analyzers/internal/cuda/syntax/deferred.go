@@ -32,6 +32,7 @@ func (d *Deferred) Decl() Stmt {
 		p := newParser(d.file.tokens[:d.Last+1], d.First, d.file.names)
 		p.file, p.names.horizon, p.inPrefix = d.file, d.First, true
 		d.decl = p.recovering(d.Last+1, func() Stmt { return p.declaration(inNamespace) })
+		p.finish()
 	}
 	return d.decl
 }

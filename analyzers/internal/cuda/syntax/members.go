@@ -12,6 +12,7 @@ func (r *Record) Members() []Stmt {
 		p := newParser(r.file.tokens[:r.Last+1], r.opener, r.file.names)
 		p.file, p.names.horizon = r.file, r.opener
 		p.members(r)
+		p.finish()
 		r.parsed = true
 	}
 	return r.members

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
@@ -33,6 +32,9 @@ type File struct {
 	// typedIn, if not nil, is the function edited last, and later caches the nodes that an edit of its body moves.
 	typedIn *Func
 	later   []Node
+	// isPrefix is true for the file of a Prefix, and opened then lists the functions whose bodies were parsed.
+	isPrefix bool
+	opened   []*Func
 }
 
 // A Tally says how much of the main file could be read.
@@ -79,33 +81,23 @@ func newParser(tokens []token.Token, start int, outer *names) *parser {
 }
 
 // Parse parses tokens, which end with an EOF token.
-func Parse(tokens []token.Token) *File { return new(File).Extend(tokens) }
+func Parse(tokens []token.Token) *File { return new(Prefix).Extend(tokens) }
 
-// ParsePrefix parses the tokens that several units start with, which hold whole declarations.
-func ParsePrefix(tokens []token.Token) *File { return new(File).extend(tokens, true) }
-
-// Extend parses a unit that starts with the tokens of f, and ends with an EOF token.
-// The result shares f's declarations.
-func (f *File) Extend(tokens []token.Token) *File { return f.extend(tokens[:len(tokens)-1], false) }
-
-func (f *File) extend(tokens []token.Token, isPrefix bool) *File {
-	g := &File{tokens: tokens, shared: len(f.Decls), start: len(f.tokens)}
-	p, unclosed := newOutliner(g, tokens, g.start, f.names)
-	p.inPrefix, g.names, g.unclosed = isPrefix, p.names, unclosed
-	g.Decls = slices.Concat(f.Decls, p.declarations(len(tokens), inNamespace))
-	g.Tally, g.outline = p.Tally, p.Tally
-	if isPrefix {
-		sparePartners.Put(new(p.partners))
-	}
-	return g
-}
-
-// sparePartners holds the tables of the parsers that have read a prefix. Each can take megabytes.
+// sparePartners holds the tables of parsers that have finished. One can take megabytes.
 var sparePartners = sync.Pool{New: func() any { return new([]int32) }}
 
+// manyPartners is the size from which a table is worth recycling.
+const manyPartners = 64
+
+// finish recycles the parser's table. The parser may not be used again.
+func (p *parser) finish() {
+	if len(p.partners) >= manyPartners {
+		sparePartners.Put(new(p.partners))
+	}
+}
+
 func newPartners(tokens int) []int32 {
-	const large = 1 << 15
-	if tokens < large {
+	if tokens < manyPartners {
 		return make([]int32, tokens)
 	}
 	spare := sparePartners.Get().(*[]int32)

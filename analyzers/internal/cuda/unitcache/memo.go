@@ -23,10 +23,14 @@ const maxRedeclared = 64
 // A memo is what the analysis of one file, in one configuration, keeps between edits.
 type memo struct {
 	// owner is the path of the file, or of the folder whose files share the memo.
-	owner, key string
-	preamble   *preproc.Preamble
-	// headers is the tree of the preamble's tokens. It is nil until they are parsed.
-	headers *syntax.File
+	owner string
+	// config spells the configuration.
+	config string
+	// isShared is true if the owner is a folder.
+	isShared bool
+	preamble *preproc.Preamble
+	// headers is the tree of the preamble's tokens. It lags behind them until an analysis needs it.
+	headers syntax.Prefix
 	// last is the latest analysis, or nil if that did not finish.
 	last *version
 }
@@ -106,9 +110,7 @@ func (m *memo) analyze(ctx context.Context, d *draft, out *lint.Pass, wanted fun
 		}
 		d.base = nil
 	}
-	if m.headers == nil {
-		m.headers = syntax.ParsePrefix(m.preamble.Tokens())
-	}
+	m.headers.Read(m.preamble.Tokens(), m.preamble.Ends())
 	info := sema.Check(d.unit, m.headers.Extend(d.unit.Tokens), wanted)
 	return check.NewPass(out, hostflow.Analyze(ctx, info, catalog.NewTable(out.Target.Functions)), d.source)
 }

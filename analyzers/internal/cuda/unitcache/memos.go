@@ -12,8 +12,11 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-// Bounds on the memos that are kept. The tokens of their units take about 32 MB.
+// Bounds on the memos that are kept. The tokens of their units take about 32 MB, apart from those that evictFor spares.
 const maxMemos, maxTokens = 8, 1_000_000
+
+// A memo is given up to a file that can use at least one in leastShare of its tokens.
+const leastShare = 16
 
 // memos holds the idle memos of the most recently analysed files. A memo that is in use
 // is not among them. The zero value is ready, and safe for concurrent use.
@@ -36,50 +39,103 @@ func (c *memos) take(ctx context.Context, pass *lint.Pass, source []token.Token,
 		c.typedIn = owner
 		c.mu.Unlock()
 	}
-	key := fmt.Sprintf("%q %v", [...][]string{{owner}, cfg.Defines, cfg.Undefined, cfg.IncludePaths},
-		pass.Target.Functions)
-	kept := c.remove(key)
-	if kept != nil {
-		if kept.preamble.Fits(pass.Doc, source, cfg.Files) {
-			return kept
+	// A keystroke must not cancel the work that would make the next one cheap.
+	ctx = context.WithoutCancel(ctx)
+	config := fmt.Sprintf("%q %v", [...][]string{cfg.Defines, cfg.Undefined, cfg.IncludePaths}, pass.Target.Functions)
+	m := c.remove(func(m *memo) bool { return m.owner == owner && m.config == config })
+	switch {
+	case m == nil:
+	case m.preamble.Fits(pass.Doc, source, cfg.Files):
+		return m
+	case m.isShared:
+		c.release(m)
+	default:
+		m.preamble.Discard()
+	}
+	if pass.FindingsOnly {
+		cfg.Reclaim = c.reclaim
+		m = c.takeClosest(config, source, cfg.Admit)
+		if m != nil {
+			m.owner, m.preamble = owner, m.preamble.Succeed(ctx, pass.Doc, source, cfg)
+			m.headers.Cut(m.preamble.Inherited())
+			return m
 		}
-		kept.preamble.Discard()
 	}
 	c.mu.Lock()
-	c.evictFor(owner) // the new preamble can then have the array of an old one
+	c.evictFor(owner, pass.FindingsOnly) // the new preamble can then have the array of an old one
 	c.mu.Unlock()
-	// A keystroke must not cancel the work that would make the next one cheap.
 	return &memo{
-		owner: owner, key: key, preamble: preproc.ReadPreamble(context.WithoutCancel(ctx), pass.Doc, source, cfg),
+		owner: owner, config: config, isShared: pass.FindingsOnly,
+		preamble: preproc.ReadPreamble(ctx, pass.Doc, source, cfg),
 	}
 }
 
-func (c *memos) remove(key string) *memo {
+// takeClosest removes the shared memo that opens with most of the headers of source. It returns nil if none does.
+func (c *memos) takeClosest(config string, source []token.Token, admit func(tokens int)) *memo {
+	_, size := c.closest(config, source)
+	admit(size) // before it is taken, so that those who wait hold no large array
+	best, _ := c.closest(config, source)
+	return c.remove(func(m *memo) bool { return m == best })
+}
+
+// closest returns the memo that takeClosest would take now, and the capacity of its array.
+func (c *memos) closest(config string, source []token.Token) (best *memo, size int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	i := slices.IndexFunc(c.idle, func(m *memo) bool { return m.key == key })
-	if i < 0 {
+	most := 0
+	for _, m := range c.idle {
+		if !m.isShared || m.config != config {
+			continue
+		}
+		offered, all := m.preamble.Offers(source), len(m.preamble.Tokens())
+		if offered > most && offered >= all/leastShare {
+			best, size, most = m, m.preamble.Room(), offered
+		}
+	}
+	return best, size
+}
+
+// reclaim gives up the oldest shared memo that is large. It returns nil if there is none.
+func (c *memos) reclaim() *preproc.Preamble {
+	m := c.remove(func(m *memo) bool { return m.isShared && m.preamble.IsLarge() })
+	if m == nil {
 		return nil
 	}
-	kept := c.idle[i]
-	c.idle = slices.Delete(c.idle, i, i+1)
-	return kept
+	return m.preamble
+}
+
+// remove takes the oldest memo that matches. It returns nil if there is none.
+func (c *memos) remove(matches func(*memo) bool) *memo {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i, m := range c.idle {
+		if matches(m) {
+			c.idle = slices.Delete(c.idle, i, i+1)
+			return m
+		}
+	}
+	return nil
 }
 
 func (c *memos) release(m *memo) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.idle = append(c.idle, m)
-	c.evictFor(m.owner)
+	c.evictFor(m.owner, m.isShared)
 }
 
-// evictFor brings the memos within their bounds, and spares those of owner. The caller holds mu.
-func (c *memos) evictFor(owner string) {
-	room, count := maxTokens, 0
+// evictFor brings the memos within their bounds. It spares those of owner and, if that is a folder, a few large ones
+// of other folders. The caller holds mu.
+func (c *memos) evictFor(owner string, isShared bool) {
+	room, count, large := maxTokens, 0, 0
 	for i, older := range slices.Backward(c.idle) {
 		inUse := older.owner == owner || older.owner == c.typedIn && older.last != nil
 		if !inUse {
 			older.last = nil // a user types in one file at a time
+		}
+		if isShared && older.isShared && older.preamble.IsLarge() {
+			large++
+			inUse = large <= maxLarge // later files take them over, so that none need allocate its own
 		}
 		// The configurations of a file in use all stay, whatever their size.
 		room, count = room-older.preamble.Room(), count+1

@@ -6,6 +6,8 @@
 //   - The cache changes the cost of an analysis, never its result. Whatever it cannot prove unchanged is recomputed.
 //   - A preamble is reused only if the file opens with the same directives, and every header that they read or
 //     looked for is unchanged.
+//   - A file that nobody edits takes over the leading headers of another's preamble, with their tree, only as far as it
+//     enters the same headers with the same macros, and all that those read or looked for is unchanged.
 //   - An analysis is revised in place only if the edit lies within one function body, changes only comments and
 //     white space between statements, or changes declarations that nothing but the bodies of functions refers to.
 //   - An open [Session] owns its entry. Opening consumes the saved analysis, so a session that panics before
