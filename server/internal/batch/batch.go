@@ -14,6 +14,7 @@ import (
 	"iter"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -45,6 +46,8 @@ type Input struct {
 
 	// stream is true for a log that must not be held in memory, whatever its size.
 	stream bool
+	// text, unless it is empty, is that of a source file that was read ahead of its analysis.
+	text string
 }
 
 // An Outcome is the analysis of one input, or why there is none.
@@ -156,26 +159,26 @@ func (r *Runner) Run(ctx context.Context, inputs []Input) iter.Seq[*Outcome] {
 
 // start returns a channel of the tasks as they begin, which closes after the last.
 func (r *Runner) start(ctx context.Context, inputs []Input) <-chan *task {
-	cores := make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))
-	begin := func(in Input) *task {
-		t := &task{outcome: Outcome{Input: in}, done: make(chan struct{})}
-		cores <- struct{}{}
-		go func() {
-			r.analyze(ctx, &t.outcome)
-			<-cores
-			close(t.done)
-		}()
-		return t
+	idle := make(chan int, min(runtime.GOMAXPROCS(0), maxWorkers))
+	for worker := range cap(idle) {
+		idle <- worker
 	}
-	tasks := make(chan *task, 64*cap(cores))
+	begin := func(in Input) *task { return r.begin(ctx, in, <-idle, idle) }
+	tasks := make(chan *task, max(window, 64*cap(idle)))
 	go func() {
 		defer close(tasks)
 		jobs, begun := seriesOf(inputs), map[int]*task{}
 		for i, in := range inputs {
+			if i%window == 0 {
+				for j, t := range r.beginSources(ctx, inputs[i:], idle) {
+					begun[i+j] = t
+				}
+			}
 			switch members := jobs[i]; {
+			case begun[i] != nil:
 			case members == nil:
 				begun[i] = begin(in)
-			case begun[i] == nil: // a series begins all at once
+			default: // a series begins all at once
 				for j, t := range r.beginSeries(inputs, members, begin) {
 					begun[members[j]] = t
 				}
@@ -189,6 +192,32 @@ func (r *Runner) start(ctx context.Context, inputs []Input) <-chan *task {
 		}
 	}()
 	return tasks
+}
+
+// begin has a worker analyse an input, and then return to idle.
+func (r *Runner) begin(ctx context.Context, in Input, worker int, idle chan<- int) *task {
+	t := &task{outcome: Outcome{Input: in}, done: make(chan struct{})}
+	go func() {
+		r.analyze(ctx, &t.outcome)
+		idle <- worker
+		close(t.done)
+	}()
+	return t
+}
+
+// beginSources begins the source files among the first window of inputs, and returns their tasks by index.
+func (r *Runner) beginSources(ctx context.Context, inputs []Input, idle chan int) map[int]*task {
+	inputs = slices.Clone(inputs[:min(window, len(inputs))])
+	queues, begun := r.lanesOf(inputs, cap(idle)), map[int]*task{}
+	for {
+		worker := <-idle
+		i, ok := queues.next(worker)
+		if !ok {
+			idle <- worker
+			return begun
+		}
+		begun[i] = r.begin(ctx, inputs[i], worker, idle)
+	}
 }
 
 func (r *Runner) analyze(ctx context.Context, o *Outcome) {
@@ -205,6 +234,7 @@ func (r *Runner) analyze(ctx context.Context, o *Outcome) {
 		o.FormerKeys = r.Files.FormerKeys(o.Input.Path, o.Input.Scope)
 		o.Plan.Options.FindingsOnly, o.Plan.Options.Cache = true, r.Cache
 		o.Analysis, o.Err = r.read(ctx, o.Input, o.Plan.Options)
+		o.Input.text = "" // the input may be checked again, after a fix
 	}
 	if o.Err == nil {
 		// Verify in this goroutine; the analysis caches the results.

@@ -21,6 +21,9 @@ func (r *Runner) read(ctx context.Context, in Input, opts analyzers.Options) (a 
 	if in.Stream != nil {
 		return r.readStream(ctx, in.Stream, opts)
 	}
+	if in.text != "" {
+		return r.Engine.Analyze(ctx, &analyzers.Document{Path: in.Path, Text: in.text}, opts)
+	}
 	isCode := analyzers.IsCode(in.Path)
 	var head []byte
 	format := analyzers.NoProfile
