@@ -208,10 +208,10 @@ func (r *Runner) begin(ctx context.Context, in Input, worker int, idle chan<- in
 // beginSources begins the source files among the first window of inputs, and returns their tasks by index.
 func (r *Runner) beginSources(ctx context.Context, inputs []Input, idle chan int) map[int]*task {
 	inputs = slices.Clone(inputs[:min(window, len(inputs))])
-	queues, begun := r.lanesOf(inputs, cap(idle)), map[int]*task{}
+	queues, begun := r.lanesOf(inputs, min(cap(idle), maxLanes)), map[int]*task{}
 	for {
 		worker := <-idle
-		i, ok := queues.next(worker)
+		i, ok := queues.next(worker % len(queues))
 		if !ok {
 			idle <- worker
 			return begun

@@ -11,7 +11,10 @@ import (
 // window is how many inputs in a row may be analysed out of order. Their outcomes wait for each other.
 const window = 512
 
-// lanes holds the indexes of the source files that are yet to begin, in one queue for each worker. The engine reuses
+// maxLanes is small since the engine keeps the headers of only a few large files. Further workers share the lanes.
+const maxLanes = 2
+
+// lanes holds the indexes of the source files that are yet to begin, in a few queues. The engine reuses
 // the headers that a file shares with the one before it, so files that open alike follow each other in a lane.
 type lanes [][]int
 

@@ -25,10 +25,25 @@ type memos struct {
 	idle []*memo // most recently used last
 	// typedIn is the path of the file that was typed in last. No other file displaces its memos.
 	typedIn string
+	// busy holds the large preambles of the shared memos that are in use.
+	busy map[*memo]*preproc.Preamble
 }
 
 // take returns a memo whose preamble fits the document. The caller has it to itself until it calls release.
 func (c *memos) take(ctx context.Context, pass *lint.Pass, source []token.Token, cfg preproc.Config) *memo {
+	m := c.obtain(ctx, pass, source, cfg)
+	if m.isShared && m.preamble.IsLarge() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.busy == nil {
+			c.busy = map[*memo]*preproc.Preamble{}
+		}
+		c.busy[m] = m.preamble
+	}
+	return m
+}
+
+func (c *memos) obtain(ctx context.Context, pass *lint.Pass, source []token.Token, cfg preproc.Config) *memo {
 	// Files that nobody edits share with their neighbours, which often open with the same lines.
 	owner := pass.Doc.Path
 	if pass.FindingsOnly {
@@ -42,7 +57,7 @@ func (c *memos) take(ctx context.Context, pass *lint.Pass, source []token.Token,
 	// A keystroke must not cancel the work that would make the next one cheap.
 	ctx = context.WithoutCancel(ctx)
 	config := fmt.Sprintf("%q %v", [...][]string{cfg.Defines, cfg.Undefined, cfg.IncludePaths}, pass.Target.Functions)
-	m := c.remove(func(m *memo) bool { return m.owner == owner && m.config == config })
+	m := c.acquire(func(m *memo) bool { return m.owner == owner && m.config == config }, cfg.Admit)
 	switch {
 	case m == nil:
 	case m.preamble.Fits(pass.Doc, source, cfg.Files):
@@ -73,9 +88,24 @@ func (c *memos) take(ctx context.Context, pass *lint.Pass, source []token.Token,
 // takeClosest removes the shared memo that opens with most of the headers of source. It returns nil if none does.
 func (c *memos) takeClosest(config string, source []token.Token, admit func(tokens int)) *memo {
 	_, size := c.closest(config, source)
+	if c.resemblesBusy(config, source) {
+		size = largeTokens + 1 // it will wait at the gate anyway, and then that memo may be idle
+	}
 	admit(size) // before it is taken, so that those who wait hold no large array
 	best, _ := c.closest(config, source)
-	return c.remove(func(m *memo) bool { return m == best })
+	return c.acquire(func(m *memo) bool { return m == best && m.config == config }, admit)
+}
+
+// resemblesBusy reports whether source opens with a large amount of the headers of a memo that is in use.
+func (c *memos) resemblesBusy(config string, source []token.Token) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for m, preamble := range c.busy {
+		if m.config == config && preamble.Offers(source) > largeTokens {
+			return true
+		}
+	}
+	return false
 }
 
 // closest returns the memo that takeClosest would take now, and the capacity of its array.
@@ -104,6 +134,24 @@ func (c *memos) reclaim() *preproc.Preamble {
 	return m.preamble
 }
 
+// acquire is like remove, but takes a large memo only once the gate has admitted the caller. If those who wait held
+// large arrays, others would allocate more, and the collector would run all the time.
+func (c *memos) acquire(matches func(*memo) bool, admit func(tokens int)) *memo {
+	room := 0
+	m := c.remove(func(m *memo) bool {
+		if !matches(m) {
+			return false
+		}
+		room = m.preamble.Room()
+		return !m.preamble.IsLarge()
+	})
+	if m != nil || room == 0 {
+		return m
+	}
+	admit(room)
+	return c.remove(matches)
+}
+
 // remove takes the oldest memo that matches. It returns nil if there is none.
 func (c *memos) remove(matches func(*memo) bool) *memo {
 	c.mu.Lock()
@@ -120,6 +168,7 @@ func (c *memos) remove(matches func(*memo) bool) *memo {
 func (c *memos) release(m *memo) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	delete(c.busy, m)
 	c.idle = append(c.idle, m)
 	c.evictFor(m.owner, m.isShared)
 }
