@@ -32,13 +32,10 @@ func Decode(data []byte) (string, error) {
 
 // DecodeStream is like [Decode], for text that is decoded as it arrives.
 func DecodeStream(data io.Reader) (io.Reader, error) {
-	text := bufio.NewReaderSize(data, rawtext.SampleSize)
+	const readSize = 128 << 10 // the decoder alone would ask the system for 4 KiB at a time
+	decoded := transform.NewReader(bufio.NewReaderSize(data, readSize), unicode.BOMOverride(transform.Nop))
+	text := bufio.NewReaderSize(decoded, rawtext.SampleSize)
 	sample, err := text.Peek(rawtext.SampleSize)
-	if markOf(sample) != "" { // else large reads go straight to the caller's buffer
-		decoded := transform.NewReader(text, unicode.BOMOverride(transform.Nop))
-		text = bufio.NewReaderSize(decoded, rawtext.SampleSize)
-		sample, err = text.Peek(rawtext.SampleSize)
-	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
@@ -58,27 +55,15 @@ func (r withoutNULs) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// The byte order marks.
-const utf16LE, utf16BE, utf8Mark = "\xff\xfe", "\xfe\xff", "\ufeff"
-
-// markOf returns the byte order mark that starts data, or "".
-func markOf(data []byte) string {
-	for _, mark := range []string{utf16LE, utf16BE, utf8Mark} {
-		if bytes.HasPrefix(data, []byte(mark)) {
-			return mark
-		}
-	}
-	return ""
-}
-
 // encodeLike returns text with the byte order mark that starts original, in the encoding that the mark names.
 func encodeLike(original []byte, text string) ([]byte, error) {
-	mark := markOf(original)
-	switch mark {
-	case utf16LE:
+	switch {
+	case bytes.HasPrefix(original, []byte("\xff\xfe")):
 		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
-	case utf16BE:
+	case bytes.HasPrefix(original, []byte("\xfe\xff")):
 		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
+	case bytes.HasPrefix(original, []byte("\ufeff")):
+		return []byte("\ufeff" + text), nil
 	}
-	return []byte(mark + text), nil
+	return []byte(text), nil
 }
