@@ -2,8 +2,6 @@ package preproc_test
 
 import (
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,19 +9,10 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/lint/linttest"
 )
 
-type files map[string]string
-
-func (f files) ReadFile(path string) (string, error) {
-	text, ok := f[filepath.ToSlash(path)]
-	if ok {
-		return text, nil
-	}
-	return "", fs.ErrNotExist
-}
-
-func (files) ReadDir(string) ([]string, error) { return nil, fs.ErrNotExist }
+type files = linttest.Files
 
 func run(t *testing.T, text string, headers files) *preproc.Unit {
 	return preproc.Run(t.Context(), &lint.Document{Path: "src/a.cu", Text: text}, token.Scan(text).Tokens,

@@ -2,7 +2,6 @@ package unitcache
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
@@ -13,19 +12,10 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
+	"github.com/warplint/warplint/analyzers/internal/lint/linttest"
 )
 
-type files map[string]string
-
-func (f files) ReadFile(path string) (string, error) {
-	text, ok := f[filepath.ToSlash(path)]
-	if ok {
-		return text, nil
-	}
-	return "", fs.ErrNotExist
-}
-
-func (files) ReadDir(string) ([]string, error) { return nil, fs.ErrNotExist }
+type files = linttest.Files
 
 // library has headers whose tokens or trees depend on what comes before them, after them, or includes them.
 var library = files{
