@@ -17,10 +17,15 @@ type Omission struct {
 	Sibling *Call
 }
 
+// IsCleanUp reports whether f is a destructor, or is named for releasing.
+func IsCleanUp(f *sema.Func) bool {
+	return strings.HasPrefix(f.Name, "~") || catalog.ReleaseWords.Has(f.Name)
+}
+
 // Omissions lists them in the order of the clean-up functions, and of their structs' members.
 func (p *Program) Omissions() (omissions []Omission) {
 	for _, t := range p.Traces {
-		if strings.HasPrefix(t.Func.Name, "~") || catalog.ReleaseWords.Has(t.Func.Name) {
+		if IsCleanUp(t.Func) {
 			omissions = append(omissions, p.omittedBy(t)...)
 		}
 	}

@@ -181,7 +181,11 @@ func isIn(k *triton.Kernel, load *triton.Access, offset poly.Poly) bool {
 func checkLookups(p *check.Pass, k *triton.Kernel, a *triton.Access) {
 	for factor := range a.Offset.Symbols {
 		load := k.Sym(factor).Load
-		if load == nil || k.Guard(a).Loads&load.Loads() != 0 || k.Guard(a).Unknown {
+		if load == nil {
+			continue
+		}
+		guard := k.Guard(a)
+		if guard.Loads&load.Loads() != 0 || guard.Unknown {
 			continue
 		}
 		for _, sibling := range k.Accesses {

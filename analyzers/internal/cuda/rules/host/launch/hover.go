@@ -53,8 +53,8 @@ type shownLaunches struct {
 
 func findShown(p *check.Pass, trace *hostflow.Trace) shownLaunches {
 	shown := shownLaunches{texts: descriptions{}}
-	for _, call := range trace.Calls {
-		if call.Launch != nil && p.Info.InMainFile(call.Node) &&
+	for _, call := range trace.Launches() {
+		if p.Info.InMainFile(call.Node) &&
 			(call.Iteration == nil || call.Iteration.Number == 0 || len(trace.Runs(call)) <= 2) {
 			shown.launches = append(shown.launches, call)
 		}

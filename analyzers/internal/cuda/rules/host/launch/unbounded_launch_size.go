@@ -76,8 +76,8 @@ type guardedGrid struct{ syntax.Expr }
 
 func findGuardedGrid(p *check.Pass) guardedGrid {
 	for _, trace := range p.Host.Traces {
-		for _, call := range trace.Calls {
-			if call.Launch == nil || !call.Conditional() {
+		for _, call := range trace.Launches() {
+			if !call.Conditional() {
 				continue
 			}
 			size := emptiedBy(p, call, call.Launch.Grid)

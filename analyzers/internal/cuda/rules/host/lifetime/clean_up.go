@@ -37,7 +37,7 @@ func inheritsCleanUp(derived, base *sema.Record) bool {
 }
 
 func isUnseenCleanUp(r *sema.Record, m *sema.Func) bool {
-	return isUnseen(r, m) && isCleanUp(m)
+	return isUnseen(r, m) && hostflow.IsCleanUp(m)
 }
 
 // withoutHostHeap returns the part of storage that concerns CUDA, if other paths fill it with new or malloc.
@@ -280,7 +280,10 @@ func soleCleanUp(p *check.Pass, o *sema.Object) *sema.Func {
 	return f
 }
 
-func isCleanUp(f *sema.Func) bool { return isDestructor(f) || catalog.ReleaseWords.Has(f.Name) }
+// mayCleanUp reports whether f is host code that uses CUDA, or is named as a clean-up.
+func mayCleanUp(p *check.Pass, f *sema.Func) bool {
+	return f.OnHost() && (p.Host.UsesCUDA(f) || hostflow.IsCleanUp(f))
+}
 
 func isDestructor(f *sema.Func) bool { return strings.HasPrefix(f.Name, "~") }
 

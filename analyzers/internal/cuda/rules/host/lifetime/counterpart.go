@@ -105,7 +105,7 @@ func replaces(p *check.Pass, f *sema.Func, o *sema.Object) bool {
 			return false
 		}
 		if u.isFilled {
-			return !isCleanUp(f)
+			return !hostflow.IsCleanUp(f)
 		}
 	}
 	return false
@@ -176,7 +176,7 @@ func isOpposite(f, g *sema.Func) bool { return strings.EqualFold(f.Name, "un"+g.
 
 // releasesSibling reports whether f is a clean-up that releases another of a trace's deposits.
 func releasesSibling(p *check.Pass, f *sema.Func, trace *hostflow.Trace) bool {
-	return isCleanUp(f) &&
+	return hostflow.IsCleanUp(f) &&
 		slices.ContainsFunc(check.PerTrace(p, trace, findDeposits), func(other deposit) bool {
 			return p.Tree.MentionsIn(f.Decl, other.place.Name) && usageIn(p, other.place, f.Decl).releases > 0
 		})

@@ -44,12 +44,18 @@ func checkDeallocator(p *check.Pass, allocator *sema.Func, call *hostflow.Call) 
 	if releasesOther && servesAnother(p, f, allocator) || p.Repeats(f, nil) {
 		return false
 	}
-	finding := p.ReportAt(nil, f.Decl.Name, "%s never calls %s, though %s hands out %s", f.Name,
-		p.Calls.Releaser(b), allocator.Name, b.Resource.Noun).Relate(call.Node, "allocated here").Covers(f)
+	finding := reportIdleDeallocator(p, f, allocator, call)
 	if releasesOther {
 		finding.As(lint.Info).Assuming("It releases other memory, and so may belong to another allocator.")
 	}
 	return true
+}
+
+// reportIdleDeallocator reports that f does not release what call gives to allocator.
+func reportIdleDeallocator(p *check.Pass, f, allocator *sema.Func, call *hostflow.Call) *check.Finding {
+	b := call.Acquired
+	return p.ReportAt(nil, f.Decl.Name, "%s never calls %s, though %s hands out %s", f.Name, p.Calls.Releaser(b),
+		allocator.Name, b.Resource.Noun).Relate(call.Node, "allocated here").Covers(f)
 }
 
 // servesAnother reports whether a deallocator fits an allocator with a plainer name, as free fits alloc better than
@@ -120,9 +126,7 @@ func checkTwins(p *check.Pass, call *hostflow.Call) {
 	for _, f := range p.Info.Funcs {
 		if f.Record == allocator.Record && catalog.DeallocateWords.Has(f.Name) && undoes(f, allocator) &&
 			ignoresItsPointer(p, f.Decl) && !p.Repeats(f, nil) {
-			p.ReportAt(nil, f.Decl.Name, "%s never calls %s, though %s hands out %s", f.Name,
-				p.Calls.Releaser(call.Acquired), allocator.Name, call.Acquired.Resource.Noun).
-				As(lint.Info).Relate(call.Node, "allocated here").Covers(f).
+			reportIdleDeallocator(p, f, allocator, call).As(lint.Info).
 				Assuming("The evidence is that the two are named as a pair.")
 		}
 	}

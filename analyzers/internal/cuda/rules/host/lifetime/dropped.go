@@ -14,7 +14,7 @@ import (
 // checkDroppedPointers finds a function that sets a member or a global to null, and does not release it.
 func checkDroppedPointers(p *check.Pass) {
 	for _, f := range p.Info.Funcs {
-		if !f.OnHost() || !p.Host.UsesCUDA(f) && !isCleanUp(f) {
+		if !mayCleanUp(p, f) {
 			continue
 		}
 		for _, reset := range check.PerFunc(p, f, findNullings) {
@@ -74,8 +74,9 @@ func checkDroppedPointer(p *check.Pass, f *sema.Func, reset *syntax.Assign) {
 	i := slices.IndexFunc(p.Host.Storages, func(s *hostflow.Storage) bool { return s.Object == o })
 	owns := i >= 0 && !p.Host.Storages[i].Mixed && !isAnotherRulesBusiness(p.Host.Storages[i].Blocks[0])
 	guard := guardOf(p, reset, o)
+	isOfOtherObject := lastingVariable(p, withoutIndexes(reset.X)) == nil
 	switch {
-	case lastingVariable(p, withoutIndexes(reset.X)) == nil && (guard == nil || !owns):
+	case isOfOtherObject && (guard == nil || !owns):
 		return // a member of another object may be a view there
 	case guard != nil && !callsOwnCode(p, guard.Then) && (owns || i < 0 && releasesAny(p, f)):
 	case owns && catalog.ReleaseWords.Has(f.Name) && !callsOwnCode(p, f.Decl):
@@ -89,7 +90,7 @@ func checkDroppedPointer(p *check.Pass, f *sema.Func, reset *syntax.Assign) {
 	} else {
 		finding.Assuming("The evidence is that this function releases other pointers.")
 	}
-	if !owns || guard == nil || lastingVariable(p, withoutIndexes(reset.X)) == nil {
+	if !owns || guard == nil || isOfOtherObject {
 		finding.As(lint.Info)
 	}
 }

@@ -21,7 +21,7 @@ type idleBranch struct {
 // checkIdleBranches informs of the guard of a release that has no release in it.
 func checkIdleBranches(p *check.Pass) {
 	for _, f := range p.Info.Funcs {
-		if !f.OnHost() || !p.Host.UsesCUDA(f) && !isCleanUp(f) {
+		if !mayCleanUp(p, f) {
 			continue
 		}
 		for _, branch := range check.PerFunc(p, f, findIdleBranches) {

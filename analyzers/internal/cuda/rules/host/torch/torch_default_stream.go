@@ -15,8 +15,8 @@ func checkStreams(p *check.Pass) {
 		if !p.Host.TakesTensors(trace.Func) {
 			continue
 		}
-		for _, call := range trace.Calls {
-			if call.Launch == nil || call.API != nil || !call.Stream.Default || call.InCallee() ||
+		for _, call := range trace.Launches() {
+			if call.API != nil || !call.Stream.Default || call.InCallee() ||
 				p.Faulty(call.Node) {
 				continue
 			}
