@@ -45,3 +45,16 @@ func (p Poly) HasTerm(t Term) bool {
 func (p Poly) Contains(part Poly) bool {
 	return len(part.terms) > 0 && !slices.ContainsFunc(part.terms, func(t Term) bool { return !p.HasTerm(t) })
 }
+
+// Hash returns a number that equal polynomials share.
+func (p Poly) Hash() uint64 {
+	const prime = 1099511628211
+	hash := uint64(p.constant)
+	for _, t := range p.terms {
+		hash = hash*prime + uint64(t.Coefficient)
+		for _, s := range t.Factors {
+			hash = hash*prime + uint64(s.ID)
+		}
+	}
+	return hash
+}

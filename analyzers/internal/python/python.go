@@ -40,10 +40,10 @@ type Analyzer struct {
 
 // Rules returns the rules that are Python's own.
 func Rules() (all []*lint.Rule) {
-	for _, rule := range slices.Concat(host.Rules(), embedded.Rules(), triton.Rules()) {
+	for _, rule := range slices.Concat(host.Rules(), embedded.Rules()) {
 		all = append(all, &rule.Rule)
 	}
-	return all
+	return append(all, triton.Rules()...)
 }
 
 // allRules returns those of C++ too.
@@ -73,10 +73,16 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 
 // mayUseGPU is a quick test that spares unrelated files a parse.
 func mayUseGPU(text string) bool {
-	words := [...]string{
-		"cuda", "CUDA", "triton", "cupy", "__global__", "nvcc", "nvprof", "nsys", "ncu ", "non_blocking",
-	}
-	return slices.ContainsFunc(words[:], func(word string) bool { return strings.Contains(text, word) })
+	return mayQueueWork(text) || mentions(text, "triton", "__global__", "nvcc", "nvprof", "nsys", "ncu ")
+}
+
+// mayQueueWork is one that spares a file of kernels the run of its host code.
+func mayQueueWork(text string) bool {
+	return mentions(text, "cuda", "CUDA", "cupy", "non_blocking", ".stream(")
+}
+
+func mentions(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // usesGPU reports whether a file imports something that can.
@@ -115,7 +121,10 @@ func (a *Analyzer) analyzePython(ctx context.Context, pass *lint.Pass) *syntax.F
 		pass.Limit(unclosedLimit)
 	}
 	p := check.NewPass(pass, info)
-	p.Run(ctx, slices.Concat(host.Rules(), embedded.Rules()))
+	if mayQueueWork(file.Text) {
+		p.Run(ctx, host.Rules())
+	}
+	p.Run(ctx, embedded.Rules())
 	embedded.Check(ctx, p, a.CUDA)
 	triton.Check(ctx, p, allRules())
 	describe(p)

@@ -24,6 +24,8 @@ type binder struct {
 
 func (b binder) node(n syntax.Node) {
 	switch n := n.(type) {
+	case *syntax.Name, *syntax.Literal:
+		return
 	case *syntax.Func:
 		b.function(n)
 		return
@@ -110,7 +112,8 @@ func (b binder) bind(name string, binding Binding) {
 	binding.IsStandIn = b.isHandler || isLiteral || call != nil && strings.HasSuffix(b.File.Source(call.Fun), "Mock")
 	o := b.scope.names[name]
 	if o == nil {
-		o = &Object{Name: name, Func: b.scope.fn}
+		o = b.objects.New()
+		o.Name, o.Func, o.Bindings = name, b.scope.fn, o.first[:0]
 		b.scope.names[name] = o
 	}
 	o.Bindings = append(o.Bindings, binding)
@@ -212,12 +215,7 @@ func (b binder) enter(body []syntax.Stmt, whole syntax.Node) binder {
 	if len(body) > 0 {
 		s.span.Start = startOf(body[0])
 	}
-	// An assignment's value is walked before its target, so scopes do not always come in order.
-	i := len(b.scope.children)
-	for i > 0 && b.scope.children[i-1].span.Start > s.span.Start {
-		i--
-	}
-	b.scope.children = slices.Insert(b.scope.children, i, s)
+	b.scope.adopt(s)
 	return binder{Info: b.Info, scope: s, end: int32(end)}
 }
 

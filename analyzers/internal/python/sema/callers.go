@@ -33,6 +33,9 @@ func (info *Info) calls(f *Func) []*syntax.Call {
 	return calls[:min(len(calls), mostCalls)]
 }
 
+// IsCalled reports whether the file calls f, which may be nil.
+func (info *Info) IsCalled(f *Func) bool { return info.callers()[f] != nil }
+
 // arguments returns what a call of f gives its parameters. It does not show a method's first.
 func (f *Func) arguments(call *syntax.Call) []syntax.Expr {
 	params := f.Decl.Params

@@ -6,12 +6,12 @@ package sema
 
 import (
 	"slices"
-	"sort"
 	"strings"
 	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
+	"github.com/warplint/warplint/analyzers/internal/slab"
 )
 
 // Info holds the meaning of one file.
@@ -27,7 +27,8 @@ type Info struct {
 	Linked  map[syntax.Expr]*Func
 	Modules []*Info
 
-	module *scope
+	module  *scope
+	objects slab.Of[Object]
 	// changed lists the code whose value gets other elements.
 	changed []syntax.Expr
 	// callers returns the calls of each def that name it.
@@ -63,6 +64,8 @@ type Object struct {
 	Func     *Func
 	Bindings []Binding
 
+	// first is room for the first of those.
+	first [1]Binding
 	// isShared is true if a global or a nonlocal statement lets a call bind it.
 	isShared bool
 	// isChanged is true if some code sets one of its elements, or calls a method that changes a list.
@@ -103,11 +106,13 @@ func (o *Object) Sole() Binding {
 type scope struct {
 	parent *scope
 	// span locates the code that sees the scope's names.
-	span     lint.Span
-	fn       *Func
-	class    *Class
-	names    map[string]*Object
+	span  lint.Span
+	fn    *Func
+	class *Class
+	names map[string]*Object
+	// children lists the scopes in it in order, and ends where each one ends.
 	children []*scope
+	ends     []int
 }
 
 // Check resolves the names of a file.
@@ -141,7 +146,7 @@ func (info *Info) Add(text string) *Info {
 	other, file := Check(syntax.ParseAfter(info.File.Text, text)), *info.File
 	file.Text = other.File.Text
 	info.File, info.Modules = &file, append(info.Modules, other)
-	info.module.children = append(info.module.children, other.module)
+	info.module.adopt(other.module)
 	return other
 }
 
@@ -151,9 +156,15 @@ func (info *Info) Owns(n syntax.Node) bool { return n.Span().Start < int(info.Fi
 // Global returns the variable that the module binds to a name, or nil.
 func (info *Info) Global(name string) *Object { return info.module.names[name] }
 
+// adopt adds a child. An assignment's value is walked before its target, so they do not always come in order.
+func (s *scope) adopt(child *scope) {
+	i, _ := slices.BinarySearch(s.ends, child.span.End+1)
+	s.children, s.ends = slices.Insert(s.children, i, child), slices.Insert(s.ends, i, child.span.End)
+}
+
 func (info *Info) scopeAt(offset int) *scope {
 	for s := info.module; ; {
-		i := sort.Search(len(s.children), func(i int) bool { return s.children[i].span.End > offset })
+		i, _ := slices.BinarySearch(s.ends, offset+1)
 		if i == len(s.children) || !s.children[i].span.Contains(offset) {
 			return s
 		}

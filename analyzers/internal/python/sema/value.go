@@ -33,6 +33,10 @@ func (info *Info) Value(x syntax.Expr) syntax.Expr {
 func (info *Info) Path(x syntax.Expr) string { return info.path(x, maxChain) }
 
 func (info *Info) path(x syntax.Expr, depth int) string {
+	o := info.ObjectOf(x)
+	if o != nil && len(o.Bindings) == 1 && o.Bindings[0].Import != "" {
+		return o.Bindings[0].Import
+	}
 	switch x := info.Value(x).(type) {
 	case *syntax.Name:
 		o := info.ObjectOf(x)

@@ -55,7 +55,7 @@ func levelOf(op string) int {
 // tuple reads one item, or several with commas between them.
 func (p *parser) tuple(item func() Expr) Expr {
 	start, x := p.start(), item()
-	if p.peek() != "," {
+	if p.word != "," {
 		return x
 	}
 	elems := []Expr{x}
@@ -66,7 +66,7 @@ func (p *parser) tuple(item func() Expr) Expr {
 }
 
 func (p *parser) atExpr() bool {
-	switch word := p.peek(); p.kind() {
+	switch word := p.word; p.kind {
 	case endToken, magicToken:
 		return false
 	case nameToken:
@@ -81,7 +81,7 @@ func (p *parser) atExpr() bool {
 // target reads what a for loop assigns, which "in" ends.
 func (p *parser) target() Expr {
 	return p.tuple(func() Expr {
-		if p.peek() == "*" {
+		if p.word == "*" {
 			return p.prefixed(bitOrLevel)
 		}
 		return p.operation(bitOrLevel)
@@ -93,14 +93,14 @@ func (p *parser) expr() Expr {
 	defer func(depth int) { p.depth = depth }(p.depth)
 	p.descend()
 	start := p.start()
-	switch p.peek() {
+	switch p.word {
 	case "lambda":
 		return p.lambda()
 	case "yield":
 		return p.yield()
 	case "*", "**":
-		op := p.peek()
-		p.pos++
+		op := p.word
+		p.skip(1)
 		x := p.expr()
 		return &Unary{p.from(start), op, x}
 	}
@@ -120,7 +120,7 @@ func (p *parser) expr() Expr {
 
 func (p *parser) yield() Expr {
 	start, u := p.start(), &Unary{Op: "yield"}
-	p.pos++
+	p.skip(1)
 	if p.accept("from") {
 		u.Op = "yield from"
 	}
@@ -133,7 +133,7 @@ func (p *parser) yield() Expr {
 
 func (p *parser) lambda() Expr {
 	start, f := p.start(), &Func{}
-	p.pos++
+	p.skip(1)
 	f.Params = p.params(":")
 	first, x := p.start(), p.expr()
 	f.Range, f.Body = p.from(start), []Stmt{&Simple{p.from(first), "return", []Expr{x}}}
@@ -146,7 +146,7 @@ func (p *parser) operation(least int) Expr {
 	p.descend()
 	start := p.start()
 	var x Expr
-	switch p.peek() {
+	switch p.word {
 	case "not":
 		x = p.prefixed(notLevel)
 	case "-", "+", "~":
@@ -156,13 +156,13 @@ func (p *parser) operation(least int) Expr {
 	default:
 		x = p.postfix()
 	}
-	for level := levelOf(p.peek()); level >= least; level = levelOf(p.peek()) {
+	for level := levelOf(p.word); level >= least; level = levelOf(p.word) {
 		p.descend()
 		if level == compareLevel {
 			x = p.comparison(start, x)
 			continue
 		}
-		op, next := p.peek(), level+1
+		op, next := p.word, level+1
 		if level == powerLevel {
 			next = unaryLevel
 		}
@@ -170,23 +170,23 @@ func (p *parser) operation(least int) Expr {
 			break
 		}
 		y := p.operation(next)
-		x = &Binary{p.from(start), op, x, y}
+		x = p.binaries.Put(Binary{p.from(start), op, x, y})
 	}
 	return x
 }
 
 func (p *parser) prefixed(level int) Expr {
-	start, op := p.start(), p.peek()
-	p.pos++
+	start, op := p.start(), p.word
+	p.skip(1)
 	x := p.operation(level)
 	return &Unary{p.from(start), op, x}
 }
 
 func (p *parser) comparison(start int32, x Expr) Expr {
 	c := &Compare{Operands: []Expr{x}}
-	for levelOf(p.peek()) == compareLevel {
-		op := p.peek()
-		p.pos++
+	for levelOf(p.word) == compareLevel {
+		op := p.word
+		p.skip(1)
 		switch {
 		case op == "not":
 			op = "not in"
@@ -205,11 +205,11 @@ func (p *parser) postfix() Expr {
 	for {
 		switch {
 		case p.accept("."):
-			name := p.name()
-			x = &Attribute{p.from(start), x, name.Ident}
+			name := p.identifier()
+			x = p.attributes.Put(Attribute{p.from(start), x, name})
 		case p.accept("("):
 			args := p.args()
-			x = &Call{p.from(start), x, args}
+			x = p.calls.Put(Call{p.from(start), x, args})
 		case p.accept("["):
 			index := p.indexes()
 			x = &Subscript{p.from(start), x, index}
@@ -225,8 +225,9 @@ func (p *parser) args() []Arg {
 	opener, args := p.tokens[p.pos-1].start, make([]Arg, 0, usualLength)
 	p.list(")", func() {
 		start, arg := p.start(), Arg{}
-		if p.kind() == nameToken && p.second() == "=" {
-			arg.Name, p.pos = p.peek(), p.pos+2
+		if p.kind == nameToken && p.second() == "=" {
+			arg.Name = p.word
+			p.skip(2)
 		}
 		arg.Value = p.element()
 		if p.atLoop() {
@@ -244,12 +245,12 @@ func (p *parser) indexes() Expr {
 	elems := make([]Expr, 0, usualLength)
 	p.list("]", func() {
 		elems = append(elems, p.slice())
-		commas = commas || p.peek() == ","
+		commas = commas || p.word == ","
 	})
 	if len(elems) == 1 && !commas && !IsStarred(elems[0]) {
 		return elems[0]
 	}
-	p.failed = p.failed || len(elems) == 0
+	p.failIf(len(elems) == 0)
 	return &Sequence{Range{start, max(start, p.tokens[max(p.pos-2, 0)].end)}, '(', slices.Clone(elems)}
 }
 
@@ -262,7 +263,7 @@ func (p *parser) slice() Expr {
 		return p.expr()
 	}
 	var low Expr
-	if p.peek() != ":" {
+	if p.word != ":" {
 		low = p.expr()
 	}
 	if !p.accept(":") {
@@ -277,13 +278,13 @@ func (p *parser) slice() Expr {
 }
 
 func (p *parser) atom() Expr {
-	t, word := p.tokens[p.pos], p.peek()
+	t, word := p.tokens[p.pos], p.word
 	switch {
-	case p.kind() == stringToken:
+	case p.kind == stringToken:
 		return p.strings()
-	case p.kind() == numberToken, word == "None", word == "True", word == "False", word == "...":
-		p.pos++
-		return &Literal{Range{t.start, t.end}, word}
+	case p.kind == numberToken, word == "None", word == "True", word == "False", word == "...":
+		p.skip(1)
+		return p.literals.Put(Literal{Range{t.start, t.end}, word})
 	case word == "(" || word == "[" || word == "{":
 		return p.display()
 	}
@@ -292,7 +293,7 @@ func (p *parser) atom() Expr {
 
 func (p *parser) strings() Expr {
 	start, x := p.start(), &String{}
-	for ; p.kind() == stringToken; p.pos++ {
+	for ; p.kind == stringToken; p.skip(1) {
 		t := p.tokens[p.pos]
 		part := (&scanner{text: p.file.Text[:t.end], pos: int(t.start)}).literal()
 		for i := range part.Fields {
@@ -301,7 +302,7 @@ func (p *parser) strings() Expr {
 		if strings.ContainsAny(p.textOf(t), "\r\n") {
 			p.file.Strings = append(p.file.Strings, lint.Span{Start: int(t.start), End: int(t.end)})
 		}
-		p.failed = p.failed || part.Body.End == int(t.end) // it is never closed
+		p.failIf(part.Body.End == int(t.end)) // it is never closed
 		x.Parts = append(x.Parts, part)
 	}
 	x.Range = p.from(start)
@@ -310,10 +311,10 @@ func (p *parser) strings() Expr {
 
 func (p *parser) fieldValue(f *Field) Expr {
 	s := scan(p.file.Text[:f.end], f.Span.Start+1)
-	defer scanners.Put(s)
 	inner := &parser{file: p.file, tokens: s.tokens, depth: p.depth}
+	inner.skip(0)
 	x := inner.tuple(inner.expr)
-	p.failed = p.failed || inner.failed || inner.kind() != endToken
+	p.failIf(inner.failed || inner.kind != endToken)
 	return x
 }
 
@@ -329,15 +330,15 @@ func (p *parser) element() Expr {
 
 // display reads what a bracket opens: a tuple, a list, a set, a dictionary or a comprehension.
 func (p *parser) display() Expr {
-	start, opener := p.start(), p.peek()
+	start, opener := p.start(), p.word
 	closer := ")]}"[strings.Index("([{", opener):][:1]
-	p.pos++
+	p.skip(1)
 	var keys, values []Expr
 	var loop *Comprehension
-	isDict, commas := opener == "{" && p.peek() == closer, false
+	isDict, commas := opener == "{" && p.word == closer, false
 	p.list(closer, func() {
 		var key Expr
-		isDict = isDict || p.peek() == "**"
+		isDict = isDict || p.word == "**"
 		value := p.element()
 		if opener == "{" && p.accept(":") {
 			key, value, isDict = value, p.element(), true
@@ -345,7 +346,7 @@ func (p *parser) display() Expr {
 		if p.atLoop() {
 			loop = p.comprehension(key, value)
 		}
-		values, commas = append(values, value), commas || p.peek() == ","
+		values, commas = append(values, value), commas || p.word == ","
 		if opener == "{" {
 			keys = append(keys, key)
 		}
@@ -363,7 +364,7 @@ func (p *parser) display() Expr {
 	}
 }
 
-func (p *parser) atLoop() bool { return p.peek() == "for" || p.peek() == "async" }
+func (p *parser) atLoop() bool { return p.word == "for" || p.word == "async" }
 
 func (p *parser) comprehension(key, elem Expr) *Comprehension {
 	c := &Comprehension{Key: key, Elem: elem}
@@ -387,11 +388,11 @@ func (p *parser) params(closer string) []Param {
 	params, keywordOnly := make([]Param, 0, usualLength), false
 	p.list(closer, func() {
 		param := Param{KeywordOnly: keywordOnly}
-		word := p.peek()
+		word := p.word
 		if word == "*" || word == "**" || word == "/" {
 			param.Stars, keywordOnly = word, word != "/"
-			p.pos++
-			if p.kind() != nameToken {
+			p.skip(1)
+			if p.kind != nameToken {
 				return
 			}
 		}

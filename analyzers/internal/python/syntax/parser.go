@@ -1,5 +1,7 @@
 package syntax
 
+import "github.com/warplint/warplint/analyzers/internal/slab"
+
 // MaxDepth bounds the nesting of blocks and expressions, so that any walk over the tree may recurse.
 const MaxDepth = 1000
 
@@ -13,8 +15,15 @@ type parser struct {
 	depth int
 	// failed is true once the line cannot be read.
 	failed bool
-	// names is a chunk from which the commonest node is taken.
-	names []Name
+	// kind and word are those of the next token. At the end of the line they are endToken and "".
+	kind tokenKind
+	word string
+	// The commonest nodes come from these.
+	names      slab.Of[Name]
+	literals   slab.Of[Literal]
+	attributes slab.Of[Attribute]
+	calls      slab.Of[Call]
+	binaries   slab.Of[Binary]
 }
 
 // Parse returns the tree of text.
@@ -32,30 +41,33 @@ func ParseAfter(before, text string) *File {
 	f.Unclosed = s.abandoned || s.closers() != ""
 	p := &parser{file: f, tokens: s.tokens}
 	f.Body = p.statements(-1)
-	scanners.Put(s)
 	return f
 }
 
 func (p *parser) textOf(t token) string { return p.file.Text[t.start:t.end] }
 
-func (p *parser) atEnd() bool {
-	return p.failed || p.tokens[p.pos].kind == endToken || p.tokens[p.pos].opensLine && p.pos != p.line
+func (p *parser) atEnd() bool { return p.kind == endToken }
+
+// skip passes over some tokens, and looks at the next.
+func (p *parser) skip(tokens int) {
+	p.pos += tokens
+	t := p.tokens[p.pos]
+	p.kind, p.word = t.kind, p.textOf(t)
+	if p.failed || t.opensLine && p.pos != p.line {
+		p.kind, p.word = endToken, ""
+	}
 }
 
-// kind returns that of the next token, or endToken at the end of the line.
-func (p *parser) kind() tokenKind {
-	if p.atEnd() {
-		return endToken
-	}
-	return p.tokens[p.pos].kind
+// startLine makes the next token the first of the line.
+func (p *parser) startLine() {
+	p.line = p.pos
+	p.skip(0)
 }
 
-// peek returns the text of the next token, or "" at the end of the line.
-func (p *parser) peek() string {
-	if p.atEnd() {
-		return ""
+func (p *parser) failIf(isWrong bool) {
+	if isWrong {
+		p.failed, p.kind, p.word = true, endToken, ""
 	}
-	return p.textOf(p.tokens[p.pos])
 }
 
 // second returns the text of the token after the next, or "".
@@ -67,16 +79,15 @@ func (p *parser) second() string {
 }
 
 func (p *parser) accept(text string) bool {
-	found := p.peek() == text
+	found := p.word == text
 	if found {
-		p.pos++
+		p.skip(1)
 	}
 	return found
 }
 
 func (p *parser) expect(text string) {
-	found := p.accept(text)
-	p.failed = p.failed || !found
+	p.failIf(!p.accept(text))
 }
 
 func (p *parser) start() int32 { return p.tokens[p.pos].start }
@@ -90,29 +101,28 @@ func (p *parser) from(start int32) Range {
 func (p *parser) descend() {
 	p.depth++
 	if p.depth > MaxDepth {
-		p.failed, p.file.TooDeep = true, true
+		p.file.TooDeep = true
+		p.failIf(true)
 	}
 }
 
-// name reads an identifier.
 func (p *parser) name() *Name {
-	const chunk = 128
-	if len(p.names) == cap(p.names) {
-		p.names = make([]Name, 0, min(chunk, len(p.tokens)))
-	}
 	t := p.tokens[p.pos]
-	p.names = append(p.names, Name{Range{t.start, t.end}, p.peek()})
-	if p.kind() != nameToken || isKeyword(p.peek()) {
-		p.failed = true
-	} else {
-		p.pos++
+	return p.names.Put(Name{Range{t.start, t.end}, p.identifier()})
+}
+
+func (p *parser) identifier() string {
+	word := p.word
+	p.failIf(p.kind != nameToken || isKeyword(word))
+	if !p.failed {
+		p.skip(1)
 	}
-	return &p.names[len(p.names)-1]
+	return word
 }
 
 // list reads items with commas between them, and a closing bracket.
 func (p *parser) list(closer string, item func()) {
-	for !p.atEnd() && p.peek() != closer {
+	for !p.atEnd() && p.word != closer {
 		item()
 		if !p.accept(",") {
 			break

@@ -14,7 +14,7 @@ func (p *parser) statements(header int32) (list []Stmt) {
 func (p *parser) statement(list []Stmt) []Stmt {
 	defer func(depth int) { p.depth = depth }(p.depth)
 	first, before := p.pos, len(list)
-	p.line = first
+	p.startLine()
 	p.descend()
 	s := p.compound()
 	if s != nil {
@@ -32,6 +32,7 @@ func (p *parser) statement(list []Stmt) []Stmt {
 	for !p.tokens[p.pos].opensLine || tooDeep && p.tokens[p.pos].indent > p.tokens[first].indent {
 		p.pos++
 	}
+	p.skip(0)
 	p.file.Skipped++
 	body := p.statements(p.tokens[first].indent)
 	return append(list[:before], &Bad{p.from(p.tokens[first].start), body})
@@ -55,8 +56,8 @@ func (p *parser) continues(keyword string, indent int32) bool {
 	if p.failed || !t.opensLine || t.indent != indent || p.textOf(t) != keyword {
 		return false
 	}
-	p.line = p.pos
-	p.pos++
+	p.startLine()
+	p.skip(1)
 	return true
 }
 
@@ -65,9 +66,9 @@ func (p *parser) compound() Stmt {
 	var decorators []Expr
 	for p.accept("@") {
 		decorators = append(decorators, p.expr())
-		p.failed = p.failed || !p.atEnd()
+		p.failIf(!p.atEnd())
 		if !p.failed {
-			p.line = p.pos
+			p.startLine()
 		}
 	}
 	start, indent := p.start(), p.tokens[p.line].indent
@@ -78,16 +79,16 @@ func (p *parser) compound() Stmt {
 	case p.accept("class"):
 		return p.class(start, decorators)
 	case len(decorators) > 0:
-		p.failed = true
+		p.failIf(true)
 	case p.accept("if"):
 		return p.branch(start, indent)
-	case p.peek() == "for" || p.peek() == "while":
+	case p.word == "for" || p.word == "while":
 		return p.loop(start, indent)
 	case p.accept("with"):
 		return p.with(start)
 	case p.accept("try"):
 		return p.try(start, indent)
-	case p.peek() == "match" && p.atMatch():
+	case p.word == "match" && p.atMatch():
 		return p.match(start, indent)
 	}
 	return nil
@@ -145,7 +146,7 @@ func (p *parser) loop(start, indent int32) Stmt {
 		s.Target = p.target()
 		p.expect("in")
 	} else {
-		p.pos++
+		p.skip(1)
 	}
 	s.Over = p.tuple(p.expr)
 	s.Body = p.block()
@@ -196,7 +197,7 @@ func (p *parser) atMatch() bool {
 }
 
 func (p *parser) match(start, indent int32) Stmt {
-	p.pos++
+	p.skip(1)
 	s := &Clauses{Subject: p.tuple(p.expr)}
 	p.expect(":")
 	pattern := func() Expr {
@@ -225,19 +226,19 @@ func (p *parser) simpleLine(list []Stmt) []Stmt {
 		list = append(list, p.simple())
 		p.file.Statements++
 		if !p.accept(";") {
-			p.failed = p.failed || !p.atEnd()
+			p.failIf(!p.atEnd())
 		}
 	}
 	return list
 }
 
 func (p *parser) simple() Stmt {
-	start, word := p.start(), p.peek()
+	start, word := p.start(), p.word
 	switch word {
 	case "import", "from":
 		return p.imports()
 	case "return", "raise", "assert", "del", "global", "nonlocal", "pass", "break", "continue":
-		p.pos++
+		p.skip(1)
 		s := &Simple{Keyword: word}
 		for more := p.atExpr(); more; more = (p.accept(",") || p.accept("from")) && p.atExpr() {
 			if word == "return" {
@@ -250,15 +251,15 @@ func (p *parser) simple() Stmt {
 		return s
 	case "type":
 		if p.tokens[p.pos+1].kind == nameToken && p.second() != "" && !isKeyword(p.second()) {
-			p.pos += 2
+			p.skip(2)
 			p.typeParams()
 			p.expect("=")
 			x := p.expr()
 			return &Simple{p.from(start), word, []Expr{x}}
 		}
 	}
-	if p.kind() == magicToken {
-		p.pos++
+	if p.kind == magicToken {
+		p.skip(1)
 		return &Magic{p.from(start)}
 	}
 	return p.assignment()
@@ -266,7 +267,7 @@ func (p *parser) simple() Stmt {
 
 func (p *parser) assignment() Stmt {
 	start, x := p.start(), p.tuple(p.expr)
-	s, op := &Assign{Targets: []Expr{x}}, p.peek()
+	s, op := &Assign{Targets: []Expr{x}}, p.word
 	switch {
 	case p.accept(":"):
 		s.Annotation = p.expr()
@@ -277,8 +278,8 @@ func (p *parser) assignment() Stmt {
 		for s.Value = p.tuple(p.expr); p.accept("="); s.Value = p.tuple(p.expr) {
 			s.Targets = append(s.Targets, s.Value)
 		}
-	case p.kind() == operatorToken && strings.HasSuffix(op, "="):
-		p.pos++
+	case p.kind == operatorToken && strings.HasSuffix(op, "="):
+		p.skip(1)
 		s.Op, s.Value = op[:len(op)-1], p.tuple(p.expr)
 	default:
 		return &ExprStmt{p.from(start), x}
@@ -290,11 +291,11 @@ func (p *parser) assignment() Stmt {
 func (p *parser) imports() Stmt {
 	start, s := p.start(), &Import{}
 	if p.accept("from") {
-		for p.peek() == "." || p.peek() == "..." {
-			s.From += p.peek()
-			p.pos++
+		for p.word == "." || p.word == "..." {
+			s.From += p.word
+			p.skip(1)
 		}
-		if p.peek() != "import" {
+		if p.word != "import" {
 			s.From += p.alias().Path
 		}
 	}
@@ -317,7 +318,7 @@ func (p *parser) alias() Alias {
 	name := p.name()
 	alias := Alias{Path: name.Ident, Name: name}
 	for p.accept(".") {
-		alias.Path += "." + p.name().Ident
+		alias.Path += "." + p.identifier()
 	}
 	if p.accept("as") {
 		alias.Name, alias.Renamed = p.name(), true

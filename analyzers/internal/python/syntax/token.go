@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -44,13 +43,10 @@ type scanner struct {
 	abandoned bool
 }
 
-// scanners holds those of files that were parsed, whose lists of tokens can be used again.
-var scanners = sync.Pool{New: func() any { return new(scanner) }}
-
 // scan returns the tokens of text from an offset on. The last one marks the end.
 func scan(text string, from int) *scanner {
-	s := scanners.Get().(*scanner)
-	*s = scanner{text: text, pos: from, tokens: s.tokens[:0]}
+	const bytesPerToken = 2 // which even dense code seldom falls below
+	s := &scanner{text: text, pos: from, tokens: make([]token, 0, (len(text)-from)/bytesPerToken)}
 	opensLine, indent := from == 0, int32(0)
 	if from > 0 {
 		s.depth = 1 // the inside of an f-string's braces
@@ -176,7 +172,7 @@ func isNameByte(c byte) bool {
 }
 
 func endOfName(text string, i int) int {
-	for i < len(text) && isNameByte(text[i]) && !strings.HasPrefix(text[i:], hardSpace) {
+	for i < len(text) && isNameByte(text[i]) && (text[i] < 0x80 || !strings.HasPrefix(text[i:], hardSpace)) {
 		i++
 	}
 	return i
@@ -190,7 +186,7 @@ func endOfSpace(text string, i int) int {
 		switch c := text[i]; {
 		case c == ' ' || c == '\t' || c == '\f':
 			i++
-		case strings.HasPrefix(text[i:], hardSpace):
+		case c == hardSpace[0] && strings.HasPrefix(text[i:], hardSpace):
 			i += len(hardSpace)
 		default:
 			return i

@@ -15,6 +15,8 @@ type Access struct {
 	// Base is the parameter that the address starts from, or nil. Offset is the rest of it, in elements.
 	Base   *Symbol
 	Offset poly.Poly
+	// Lanes lists those that the offset varies with.
+	Lanes []*Symbol
 	// Mask varies as the mask does, and Bounds lists those of its conjuncts that are understood.
 	Mask   poly.Poly
 	Bounds []Bound
@@ -70,7 +72,7 @@ func (a *Access) Excludes(b *Access) bool {
 }
 
 func (r *runner) blockPointer(c invocation) *value {
-	v := r.eval(c.arg(0, "base")).clone()
+	v := r.clone(r.eval(c.arg(0, "base")))
 	sizes, strides := r.eval(c.arg(1, "shape")).elems, r.eval(c.arg(2, "strides")).elems
 	offsets, extents := r.eval(c.arg(3, "offsets")).elems, r.eval(c.arg(4, "block_shape")).elems
 	if sizes == nil || len(strides) != len(sizes) || len(offsets) != len(sizes) || len(extents) != len(sizes) {
@@ -89,7 +91,7 @@ func (r *runner) advance(pointer, by *value) *value {
 		return r.unknown(pointer)
 	}
 	pin(by.elems...)
-	v := pointer.clone()
+	v := r.clone(pointer)
 	v.axes = slices.Clone(v.axes)
 	for i, step := range by.elems {
 		v.axes[i].offset = v.axes[i].offset.Add(step.n)
@@ -151,7 +153,8 @@ func (r *runner) access(c invocation) *value {
 	if a.Base != nil && pointer.n.Has(&a.Base.Symbol) {
 		a.Offset = pointer.n.Sub(a.Base.Poly())
 	}
-	if slices.ContainsFunc(r.Lanes(a.Offset), func(lane *Symbol) bool { return !r.Spans(a.Mask, lane.Index) }) {
+	a.Lanes = r.Lanes(a.Offset)
+	if slices.ContainsFunc(a.Lanes, func(lane *Symbol) bool { return !r.Spans(a.Mask, lane.Index) }) {
 		a.scope = r.cloneVars()
 	}
 	for _, f := range pointer.fills {

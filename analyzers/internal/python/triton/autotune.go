@@ -44,7 +44,7 @@ func (k *Kernel) configuration(configs []syntax.Expr, each *syntax.Comprehension
 		}
 		n, isConstant := k.Int(x)
 		if isConstant && k.Param(name) != nil {
-			values[k.Param(name).Index] = &value{n: poly.Const(n)}
+			values[k.Param(name).Index] = integer(n)
 		}
 	}
 	return values

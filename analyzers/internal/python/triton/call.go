@@ -127,7 +127,7 @@ func (r *runner) builtIn(c invocation) *value {
 		v.width = r.widthOf(c.arg(1, "dtype"))
 		return v
 	case "full":
-		v := r.eval(c.arg(1, "value")).clone()
+		v := r.clone(r.eval(c.arg(1, "value")))
 		v.width = r.widthOf(c.arg(2, "dtype"))
 		return v
 	case "expand_dims":
@@ -196,7 +196,7 @@ func (r *runner) programID(axis *value) *value {
 }
 
 func (r *runner) cast(c invocation) *value {
-	v := r.eval(c.arg(0, "input")).clone()
+	v := r.clone(r.eval(c.arg(0, "input")))
 	v.width = r.widthOf(c.arg(1, "dtype"))
 	r.castsPointers = r.castsPointers || strings.Contains(r.Info.File.Source(c), "pointer_type")
 	for _, p := range v.products {

@@ -74,7 +74,7 @@ func (r *runner) name(x *syntax.Name) *value {
 func (r *runner) literal(x *syntax.Literal) *value {
 	n, isInteger := r.Int(x)
 	if isInteger || x.Text == "None" {
-		return &value{n: poly.Const(n)}
+		return integer(n)
 	}
 	number, err := strconv.ParseFloat(x.Text, 64)
 	if err != nil {
@@ -100,11 +100,11 @@ func (r *runner) unary(x *syntax.Unary) *value {
 	n, isConstant := v.n.Const()
 	switch {
 	case x.Op == "-":
-		return r.binary(&syntax.Binary{Op: "*", X: x, Y: x}, v, &value{n: poly.Const(-1)})
+		return r.binary(&syntax.Binary{Op: "*", X: x, Y: x}, v, integer(-1))
 	case x.Op == "not" && isConstant && n == 0:
-		return &value{n: poly.Const(1)}
+		return integer(1)
 	case x.Op == "not" && isConstant:
-		return &value{}
+		return zero
 	}
 	return r.derive(v)
 }
@@ -208,7 +208,7 @@ func (r *runner) divide(d Division, x, y *value) *value {
 	a, okX := dividend.Const()
 	b, okY := d.Step.Const()
 	n, isConstant := sema.Fold("//", a, b)
-	v := &value{n: poly.Const(n)}
+	v := r.exactly(poly.Const(n))
 	switch {
 	case !okX || !okY || !isConstant || a < 0 && r.launch == nil:
 		v = r.exactly(r.intern(Derived, "//", 0, dividend, d.Step).Poly(), x, y)

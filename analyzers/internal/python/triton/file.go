@@ -2,7 +2,7 @@ package triton
 
 import (
 	"cmp"
-	"runtime"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -14,16 +14,14 @@ import (
 // A File holds the kernels of one file.
 type File struct {
 	*sema.Info
-	Kernels []*Kernel
-
 	isJit map[*sema.Func]bool
 	// tested returns the code of each size that the file tests, with true if that is for its remainder or its exact
 	// value, and false if it is only compared with 1.
 	tested func() map[string]bool
 }
 
-// Read finds and runs the kernels of a file.
-func Read(info *sema.Info) *File {
+// Kernels finds and runs those of a file. Each is valid until the next is yielded.
+func Kernels(info *sema.Info) iter.Seq[*Kernel] {
 	f := &File{Info: info, isJit: map[*sema.Func]bool{}}
 	f.tested = sync.OnceValue(f.testedSizes)
 	funcs := slices.Clip(info.Funcs)
@@ -42,7 +40,7 @@ func Read(info *sema.Info) *File {
 		}
 	}
 	if len(f.isJit) == 0 {
-		return f
+		return slices.Values([]*Kernel(nil))
 	}
 	launches, called, readsID := map[*sema.Func][]*syntax.Call{}, map[*sema.Func]bool{}, map[*sema.Func]bool{}
 	for _, call := range info.Calls {
@@ -62,31 +60,37 @@ func Read(info *sema.Info) *File {
 			readsID[info.FuncAt(call)] = true
 		}
 	}
-	for _, fn := range funcs {
-		if f.isJit[fn] && (launches[fn] != nil || readsID[fn] && !called[fn]) {
-			f.Kernels = append(f.Kernels, &Kernel{File: f, Func: fn})
-		}
-	}
-	f.runAll(launches)
-	return f
+	funcs = slices.DeleteFunc(slices.Clone(funcs), func(fn *sema.Func) bool {
+		return !f.isJit[fn] || launches[fn] == nil && (!readsID[fn] || called[fn])
+	})
+	return f.runAll(funcs, launches)
 }
 
-// runAll runs the kernels side by side, and passes on a panic to its caller.
-func (f *File) runAll(launches map[*sema.Func][]*syntax.Call) {
-	var group sync.WaitGroup
-	panics := make([]any, min(runtime.GOMAXPROCS(0), len(f.Kernels)))
-	for worker := range panics {
-		group.Go(func() {
-			defer func() { panics[worker] = recover() }()
-			for i := worker; i < len(f.Kernels); i += len(panics) {
-				f.Kernels[i].run(launches[f.Kernels[i].Func])
+// runAll yields the kernels in order, and passes on a panic in one to its caller.
+func (f *File) runAll(funcs []*sema.Func, launches map[*sema.Func][]*syntax.Call) iter.Seq[*Kernel] {
+	const lead = 8
+	return func(yield func(*Kernel) bool) {
+		runs, ahead := make([]func() *Kernel, len(funcs)), make(chan func() *Kernel, lead)
+		for i, fn := range funcs {
+			runs[i] = sync.OnceValue(func() *Kernel { return f.run(fn, launches[fn]) })
+		}
+		defer close(ahead)
+		go func() {
+			defer func() { _ = recover() }() // the loop below meets the same panic
+			for run := range ahead {
+				run()
 			}
-		})
-	}
-	group.Wait()
-	for _, cause := range panics {
-		if cause != nil {
-			panic(cause)
+		}()
+		next := 1
+		for i, run := range runs {
+			for next = max(next, i+1); next < min(i+lead, len(runs)) && len(ahead) < lead; next++ {
+				ahead <- runs[next]
+			}
+			k := run()
+			if !yield(k) {
+				return
+			}
+			k.table.release()
 		}
 	}
 }

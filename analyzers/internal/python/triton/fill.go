@@ -82,6 +82,7 @@ func (r *runner) fillsOf(a *Access) (fills []Fill) {
 	if a.Other != nil {
 		other, known = r.eval(a.Other).constant()
 	}
+	fills = slices.Grow(fills, len(a.Bounds))
 	for _, b := range a.Bounds {
 		if known && fillOn(fills, b.Lane.Index) == nil {
 			fills = append(fills, Fill{Bound: b, Load: a, Value: other, Undefined: a.Other == nil && !a.Block})

@@ -19,7 +19,7 @@ import (
 // A Kernel is a jit function that is launched, or that reads a program id and is not called.
 type Kernel struct {
 	*File
-	table
+	*table
 	Func *sema.Func
 	// Params has a symbol for each parameter.
 	Params     []*Symbol
@@ -49,6 +49,8 @@ type Kernel struct {
 	Unfollowed []*syntax.Call
 
 	extents []poly.Poly
+	// sweeps holds those that were asked for, by a symbol for the tile.
+	sweeps map[*Symbol][]Sweep
 	// ranges holds the call that each Counter runs over.
 	ranges map[*Symbol]*syntax.Call
 	// configurations holds what the autotuner's first and last give each parameter, as far as the code shows that.
@@ -90,9 +92,11 @@ type Product struct {
 	Pinned bool
 }
 
-func (k *Kernel) run(launches []*syntax.Call) {
-	k.interned, k.moved = map[symbolKey]*Symbol{}, map[movedLane]*Symbol{}
+func (f *File) run(fn *sema.Func, launches []*syntax.Call) *Kernel {
+	k := &Kernel{File: f, Func: fn}
+	k.table, _ = tables.Get().(*table)
 	k.ranges = map[*Symbol]*syntax.Call{}
+	k.sweeps = map[*Symbol][]Sweep{}
 	k.Heuristics = k.Entries(cmp.Or(k.decorator("heuristics"), &syntax.Call{}).Arg(0, "values"))
 	k.Autotune = cmp.Or(k.decorator("autotune"), k.decorator("libtuner"))
 	r := &runner{Kernel: k, Info: k.Info, vars: make(map[string]*value, 2*len(k.Func.Decl.Params))}
@@ -100,7 +104,7 @@ func (k *Kernel) run(launches []*syntax.Call) {
 		s := k.fresh(Param, param.Name.Ident, i)
 		s.Deps.Params = 1 << i
 		k.Params = append(k.Params, s)
-		r.vars[s.Name] = &value{n: s.Poly(), base: s}
+		r.vars[s.Name] = k.values.Put(value{n: s.Poly(), base: s})
 		if param.Annotation != nil && strings.Contains(k.Info.File.Source(param.Annotation), "64") {
 			r.vars[s.Name].width = wide
 		}
@@ -116,6 +120,7 @@ func (k *Kernel) run(launches []*syntax.Call) {
 		}
 		k.addTrials(l)
 	}
+	return k
 }
 
 // decorator returns the call of Triton's decorator with a name, or of a project's wrapper that ends in that name.

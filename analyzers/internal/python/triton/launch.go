@@ -125,9 +125,11 @@ func (r *runner) hostValue(x syntax.Expr) *value {
 	extents, ok := arrays.MeasureOf(r.Info, x).Factors(r.Info)
 	n, isConstant := r.product(extents)
 	if ok && isConstant {
-		return &value{n: poly.Const(n)}
+		return integer(n)
 	}
-	return &value{n: r.intern(Host, r.Info.File.Source(x), 0).Poly()}
+	s := r.intern(Host, r.Info.File.Source(x), 0)
+	s.Deps.Host = r.launch != nil
+	return r.exactly(s.Poly())
 }
 
 // product returns that of some extents, of which any may be nil, if it is a constant.
@@ -163,7 +165,7 @@ func (r *runner) hostCall(c invocation) *value {
 		b, okB := r.eval(c.Arg(1, "")).n.Const()
 		n, ok := sema.Fold(c.name+"imum", a, b)
 		if ok && okA && okB {
-			return &value{n: poly.Const(n)}
+			return integer(n)
 		}
 	}
 	if c.name != nextPower {

@@ -34,7 +34,7 @@ func (r *runner) loop(s *syntax.Loop) {
 	r.path = outer
 	for name, v := range r.vars {
 		if before[name] == nil {
-			r.vars[name] = v.maybeUnbound()
+			r.vars[name] = r.maybeUnbound(v)
 		}
 	}
 	for i := range updates {
@@ -50,7 +50,7 @@ func (r *runner) count(s *syntax.Loop) (*Symbol, Deps) {
 		r.assign(s.Target, r.unknown(r.eval(s.Over)))
 		return nil, Deps{Unknown: true}
 	}
-	start, stop, step := &value{}, r.eval(call.Arg(0, "")), &value{n: poly.Const(1)}
+	start, stop, step := zero, r.eval(call.Arg(0, "")), integer(1)
 	if call.Arg(1, "") != nil {
 		start, stop = stop, r.eval(call.Arg(1, ""))
 	}
@@ -92,10 +92,11 @@ func updatesOf(loop *syntax.Loop) (all []update) {
 		outermost, _ := s.(*syntax.Assign)
 		syntax.Walk(s, func(n syntax.Node) bool {
 			assign, isAssign := n.(*syntax.Assign)
+			_, isExpression := n.(*syntax.ExprStmt)
 			if isAssign && !isSameName(assign.Targets[0], loop.Target) {
 				note(assign.Targets[0], assign.Op == "+" || assign.Op == "-", outermost)
 			}
-			return !isAssign
+			return !isAssign && !isExpression
 		})
 	}
 	return all
@@ -115,7 +116,7 @@ func (r *runner) induce(u *update, count *Symbol, updates []update) bool {
 	}
 	old := r.vars[u.name]
 	r.stmt(u.sole)
-	next, v := r.vars[u.name], old.clone()
+	next, v := r.vars[u.name], r.clone(old)
 	r.vars[u.name] = old
 	along := func(first, second poly.Poly) poly.Poly { return first.Add(second.Sub(first).Mul(count.Poly())) }
 	v.n, v.axes, v.fills = along(old.n, next.n), slices.Clone(old.axes), nil

@@ -156,14 +156,14 @@ func (r *runner) branch(s *syntax.If) (returns bool) {
 func (r *runner) join(other map[string]*value, choice Condition) {
 	for name, v := range r.vars {
 		if other[name] == nil {
-			r.vars[name] = v.maybeUnbound()
+			r.vars[name] = r.maybeUnbound(v)
 		} else if other[name] != v {
 			r.vars[name] = r.either(choice, v, other[name])
 		}
 	}
 	for name, v := range other {
 		if r.vars[name] == nil {
-			r.vars[name] = v.maybeUnbound()
+			r.vars[name] = r.maybeUnbound(v)
 		}
 	}
 }

@@ -33,6 +33,16 @@ func (s Sweep) RoundsUp() bool { return s.Division == nil || s.Division.Up }
 
 // Sweeps returns those that move b's index.
 func (k *Kernel) Sweeps(b Bound) []Sweep {
+	tile := k.intern(Derived, "tile", 0, b.Start, b.Lane.Extent())
+	all, isKnown := k.sweeps[tile]
+	if !isKnown {
+		all = k.findSweeps(b)
+		k.sweeps[tile] = all
+	}
+	return all
+}
+
+func (k *Kernel) findSweeps(b Bound) []Sweep {
 	all := k.loopSweeps(b)
 	for _, l := range k.Launches {
 		for axis, extent := range l.Grid {

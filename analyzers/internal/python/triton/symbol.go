@@ -1,9 +1,12 @@
 package triton
 
 import (
+	"hash/maphash"
 	"slices"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
+	"github.com/warplint/warplint/analyzers/internal/slab"
 )
 
 // A Kind is a sort of symbol.
@@ -37,6 +40,8 @@ type Symbol struct {
 	Lanes []*Symbol
 	// Load is the one whose result it is, along any axes, or nil.
 	Load *Access
+	// alike is the symbol that was interned with its hash before it, or nil.
+	alike *Symbol
 }
 
 // Poly returns the polynomial that consists of s.
@@ -58,6 +63,8 @@ type Deps struct {
 	Axes uint8
 	// Unknown is true after code that was not followed. Unfinished is true where a loop may add to the rest.
 	Unknown, Unfinished bool
+	// Host is true if it needs a value of the host's that is no constant.
+	Host bool
 }
 
 // Join returns the dependencies of both d and e.
@@ -68,7 +75,7 @@ func (d Deps) Join(e Deps) Deps {
 
 func (d *Deps) add(e *Deps) {
 	d.Params, d.Loads, d.Checks, d.Axes = d.Params|e.Params, d.Loads|e.Loads, d.Checks|e.Checks, d.Axes|e.Axes
-	d.Unknown, d.Unfinished = d.Unknown || e.Unknown, d.Unfinished || e.Unfinished
+	d.Unknown, d.Unfinished, d.Host = d.Unknown || e.Unknown, d.Unfinished || e.Unfinished, d.Host || e.Host
 }
 
 // AreParams reports whether a value was computed from the kernel's arguments alone.
@@ -76,20 +83,22 @@ func (d Deps) AreParams() bool { return d == Deps{Params: d.Params} }
 
 // A table holds the symbols of one kernel and its launches.
 type table struct {
-	symbols  []*Symbol
-	interned map[symbolKey]*Symbol
-	moved    map[movedLane]*Symbol
+	symbols []*Symbol
+	// interned holds the latest symbol with each hash.
+	interned map[uint64]*Symbol
+	room     slab.Of[Symbol]
+	values   slab.Of[value]
 }
 
-type movedLane struct {
-	lane *Symbol
-	axis int
-}
+// tables holds those of kernels that are done with. To use their memory again spares a third of a file's allocation.
+var tables = sync.Pool{New: func() any { return &table{interned: map[uint64]*Symbol{}} }}
 
-type symbolKey struct {
-	kind       Kind
-	index      int
-	name, args string
+func (t *table) release() {
+	t.symbols = t.symbols[:0]
+	clear(t.interned)
+	t.room.Reset()
+	t.values.Reset()
+	tables.Put(t)
 }
 
 // Sym returns the symbol behind a polynomial's factor.
@@ -107,30 +116,62 @@ var blank Symbol
 
 // fresh returns a new symbol, which varies as its arguments do.
 func (t *table) fresh(kind Kind, name string, index int, args ...poly.Poly) *Symbol {
-	s := &Symbol{Kind: kind, Index: index, Args: args}
+	s := t.room.New()
+	s.Kind, s.Index, s.Args = kind, index, args
 	s.Init(len(t.symbols), name)
 	t.symbols = append(t.symbols, s)
 	if kind == Lane {
 		s.Lanes = []*Symbol{s}
-	} else {
-		s.Deps, s.Lanes = t.Deps(args...), t.Lanes(args...)
+		return s
+	}
+	for _, arg := range args {
+		t.inherit(s, arg)
 	}
 	return s
 }
 
+// inherit makes s vary as p does.
+func (t *table) inherit(s *Symbol, p poly.Poly) {
+	s.Deps.Unknown = s.Deps.Unknown || !p.Known()
+	for factor := range p.Symbols {
+		from := t.Sym(factor)
+		s.Deps.add(&from.Deps)
+		s.Lanes = union(s.Lanes, from.Lanes)
+	}
+}
+
+// union returns the elements of both lists, and changes neither.
+func union[T comparable](a, b []T) []T {
+	if a == nil {
+		return b
+	}
+	for _, each := range b {
+		if !slices.Contains(a, each) {
+			a = append(slices.Clip(a), each)
+		}
+	}
+	return a
+}
+
 // intern is like fresh, but gives one symbol for equal arguments.
 func (t *table) intern(kind Kind, name string, index int, args ...poly.Poly) *Symbol {
-	key := symbolKey{kind: kind, index: index, name: name}
+	hash := maphash.String(seed, name) + uint64(index)
 	for _, arg := range args {
-		key.args += arg.Key() + ","
+		hash = 31*hash + arg.Hash()
 	}
-	s := t.interned[key]
-	if s == nil {
-		s = t.fresh(kind, name, index, slices.Clone(args)...)
-		t.interned[key] = s
+	for s := t.interned[hash]; s != nil; s = s.alike {
+		if s.Kind == kind && s.Name == name && s.Index == index && slices.EqualFunc(s.Args, args, isSame) {
+			return s
+		}
 	}
+	s := t.fresh(kind, name, index, slices.Clone(args)...)
+	s.alike, t.interned[hash] = t.interned[hash], s
 	return s
 }
+
+var seed = maphash.MakeSeed()
+
+func isSame(p, q poly.Poly) bool { return p.Equal(q) || !p.Known() && !q.Known() }
 
 // opaqueName is that of each symbol that no operation is known to have made.
 const opaqueName = "…"
@@ -157,14 +198,7 @@ func (t *table) Deps(values ...poly.Poly) (deps Deps) {
 func (t *table) Lanes(values ...poly.Poly) (lanes []*Symbol) {
 	for _, p := range values {
 		for factor := range p.Symbols {
-			if lanes == nil {
-				lanes = slices.Clip(t.Sym(factor).Lanes)
-			}
-			for _, lane := range t.Sym(factor).Lanes {
-				if !slices.Contains(lanes, lane) {
-					lanes = append(lanes, lane)
-				}
-			}
+			lanes = union(lanes, t.Sym(factor).Lanes)
 		}
 	}
 	return lanes
@@ -197,11 +231,7 @@ func (t *table) moveSymbol(s *Symbol, to func(axis int) int) *Symbol {
 		return s
 	}
 	if s.Kind == Lane {
-		key := movedLane{s, to(s.Index)}
-		if t.moved[key] == nil {
-			t.moved[key] = t.intern(Lane, s.Name, key.axis, s.Args...)
-		}
-		return t.moved[key]
+		return t.intern(Lane, s.Name, to(s.Index), s.Args...)
 	}
 	if s.Kind == Derived && s.Name != opaqueName && !slices.ContainsFunc(s.Args, t.hasDerivedTile) {
 		args := make([]poly.Poly, len(s.Args))

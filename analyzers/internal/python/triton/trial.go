@@ -13,7 +13,9 @@ import (
 // addTrials reads a launch under the file's calls, with the first and the last of the kernel's configurations.
 func (k *Kernel) addTrials(general *Launch) {
 	const mostTrials = 32
-	if general.Grid == nil || len(k.Trials) >= mostTrials {
+	isOpen := func(e Extent) bool { return k.Deps(e.N).Host }
+	staysOpen := slices.ContainsFunc(general.Grid, isOpen) && !k.IsCalled(k.FuncAt(general.Call))
+	if general.Grid == nil || len(k.Trials) >= mostTrials || staysOpen {
 		return
 	}
 	for _, info := range k.Under(general.Call) {

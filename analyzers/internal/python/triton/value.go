@@ -1,8 +1,6 @@
 package triton
 
 import (
-	"slices"
-
 	"github.com/warplint/warplint/analyzers/internal/poly"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
@@ -62,14 +60,24 @@ type Division struct {
 	SizeCode syntax.Expr
 }
 
-func (v *value) clone() *value {
-	c := *v
-	return &c
+// zero and one are the commonest constants.
+var zero, one = &value{}, &value{n: poly.Const(1)}
+
+func integer(n int64) *value {
+	switch n {
+	case 0:
+		return zero
+	case 1:
+		return one
+	}
+	return &value{n: poly.Const(n)}
 }
 
-func (v *value) maybeUnbound() *value {
+func (r *runner) clone(v *value) *value { return r.values.Put(*v) }
+
+func (r *runner) maybeUnbound(v *value) *value {
 	if !v.conditional {
-		v = v.clone()
+		v = r.clone(v)
 		v.conditional = true
 	}
 	return v
@@ -93,16 +101,17 @@ func pin(values ...*value) {
 
 // exactly returns n as the result of some operands. If n has grown too large, only its dependencies are kept.
 func (r *runner) exactly(n poly.Poly, operands ...*value) *value {
-	v := &value{n: n}
+	v := r.values.New()
+	v.n = n
 	for _, x := range operands {
 		v.width, v.rank = max(v.width, x.width), max(v.rank, x.rank)
 	}
 	if !n.Known() {
-		from := make([]poly.Poly, 0, 4)
+		s := r.opaque(Deps{}, nil)
 		for _, x := range operands {
-			from = append(from, x.n)
+			r.inherit(s, x.n)
 		}
-		v.n = r.opaque(r.Deps(from...), r.Lanes(from...)).Poly()
+		v.n = s.Poly()
 	}
 	return v
 }
@@ -153,18 +162,13 @@ func (r *runner) choose(choice Deps, x, y *value) *value {
 }
 
 func joinProducts(x, y *value) []*Product {
-	all := slices.Clip(x.products)
-	for _, p := range y.products {
-		if len(all) < maxProducts && !slices.Contains(all, p) {
-			all = append(all, p)
-		}
-	}
-	return all
+	all := union(x.products, y.products)
+	return all[:min(len(all), maxProducts)]
 }
 
 // reshape returns x with each of its axes in another place.
 func (r *runner) reshape(x *value, rank int, to func(axis int) int) *value {
-	v := x.clone()
+	v := r.clone(x)
 	v.n, v.rank, v.bounds, v.either, v.fills = r.move(x.n, to), rank, nil, nil, nil
 	for _, b := range x.bounds {
 		v.bounds = append(v.bounds, r.Along(b, to(b.Lane.Index)))

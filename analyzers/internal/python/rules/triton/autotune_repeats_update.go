@@ -11,9 +11,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
-var autotuneRepeatsUpdate = &check.Rule{
+var autotuneRepeatsUpdate = &rule{
 	Rule:  lint.Describe(pages, "autotune-repeats-update", lint.Correctness, lint.Warning),
-	Check: each(checkUpdates),
+	check: checkUpdates,
 }
 
 func checkUpdates(p *check.Pass, k *triton.Kernel) {
@@ -26,7 +26,7 @@ func checkUpdates(p *check.Pass, k *triton.Kernel) {
 			continue
 		}
 		options.read(k.Autotune)
-		if options.hasHook || isRestored(p, k.Autotune, a.Base.Name) || !p.Claim(a.Base) {
+		if options.hasHook || isRestored(p, k.Autotune, a.Base.Name) || !claim(p, k, a.Base) {
 			continue
 		}
 		f := p.Report(a.Call, "each trial run of the autotuner repeats this update of %s", a.Base.Name).

@@ -11,9 +11,9 @@ import (
 	"github.com/warplint/warplint/internal/spelling"
 )
 
-var autotuneUnknownKey = &check.Rule{
+var autotuneUnknownKey = &rule{
 	Rule:  lint.Describe(pages, "autotune-unknown-key", lint.Performance, lint.Info),
-	Check: each(checkKeys),
+	check: checkKeys,
 }
 
 func checkKeys(p *check.Pass, k *triton.Kernel) {

@@ -47,7 +47,7 @@ func checkGridSize(p *check.Pass, k *triton.Kernel) {
 
 // openTiles returns each index of the form program * extent + lane that an access uses with no mask. It has no limit.
 func openTiles(k *triton.Kernel, a *triton.Access) (all []triton.Bound) {
-	for _, lane := range k.Lanes(a.Offset) {
+	for _, lane := range a.Lanes {
 		if !k.Spans(a.Mask, lane.Index) {
 			all = append(all, k.Tiles(a, lane)...)
 		}

@@ -11,9 +11,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
-var launchArgumentsSwapped = &check.Rule{
+var launchArgumentsSwapped = &rule{
 	Rule:  lint.Describe(pages, "launch-arguments-swapped", lint.Correctness, lint.Warning),
-	Check: each(checkOrder),
+	check: checkOrder,
 }
 
 func checkOrder(p *check.Pass, k *triton.Kernel) {

@@ -18,7 +18,7 @@ func checkLayouts(p *check.Pass, k *triton.Kernel) {
 		tensors := tensorsOf(p, k, l)
 		for _, t := range tensors {
 			if t.own == nil && t.foreign != nil {
-				checkForeignStride(p, l, t)
+				checkForeignStride(p, k, l, t)
 			} else if t.isDense {
 				checkDense(p, k, l, t, tensors)
 			}
@@ -123,11 +123,11 @@ func isLeftOut(p *check.Pass, t *tensor, all []*tensor) bool {
 }
 
 // checkForeignStride finds a tensor that is indexed with another's strides alone, where the two may differ.
-func checkForeignStride(p *check.Pass, l *triton.Launch, t *tensor) {
+func checkForeignStride(p *check.Pass, k *triton.Kernel, l *triton.Launch, t *tensor) {
 	owner := originOf(p, arrays.MeasureOf(p.Info, t.foreign).Array, 0)
 	isNew := p.CallOf(t.arg, "torch.empty", "torch.zeros", "torch.empty_like", "torch.zeros_like") != nil
 	mayDiffer := t.unused != nil || owner.Param != nil && (isNew || t.Param != nil) || isGradient(p, t.Param)
-	if !mayDiffer || !p.Claim(t.access.Base) || t.unused == nil && !p.Claim(l) {
+	if !mayDiffer || !claim(p, k, t.access.Base) || t.unused == nil && !p.Claim(l) {
 		return
 	}
 	f := p.Report(t.access.Call, "%s is indexed with another tensor's stride, %s", p.Code(t.arg), p.Code(t.foreign)).

@@ -11,9 +11,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
-var maskedLanesReduced = &check.Rule{
+var maskedLanesReduced = &rule{
 	Rule:  lint.Describe(pages, "masked-lanes-reduced", lint.Correctness, lint.Warning),
-	Check: each(checkReductions),
+	check: checkReductions,
 }
 
 // farValue is as large as a fill must be to stand for infinity.

@@ -10,14 +10,14 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
-var missingMask = &check.Rule{
+var missingMask = &rule{
 	Rule:  lint.Describe(pages, "missing-mask", lint.Correctness, lint.Warning),
-	Check: each(checkMasks),
+	check: checkMasks,
 }
 
 func checkMasks(p *check.Pass, k *triton.Kernel) {
 	for _, a := range k.Accesses {
-		for _, lane := range k.Lanes(a.Offset) {
+		for _, lane := range a.Lanes {
 			if !k.Spans(a.Mask, lane.Index) && !hasMisplacedBound(k, a) && !checkSiblings(p, k, a, lane) {
 				checkSweeps(p, k, a, lane)
 			}

@@ -102,14 +102,14 @@ func weigh(p *check.Pass, k *triton.Kernel, a *triton.Access, product *triton.Pr
 	case sizes == 0, isTileSize(p, k, a, step):
 	case product.Cast != nil && !product.Loaded:
 		s.evidence = lateCast
-	case k.Lanes(a.Offset) == nil, k.HasMatrices && !k.IsMatrix(a.Offset): // a small tensor, such as rows' scales
+	case a.Lanes == nil, k.HasMatrices && !k.IsMatrix(a.Offset): // a small tensor, such as rows' scales
 	case a.Wide && !isLoaded(product): // the outer axis was seen to
 	case !isOutermost(k, a, step):
 	case product.Loaded && mayLoadLongs(p, k, product):
 	case isLoaded(product) && !slices.ContainsFunc(k.Widened, isLoaded):
 		s.evidence = fromLoadedStart
 		stepsOn := func(lane *triton.Symbol) bool { return triton.Stride(a.Offset, lane).Equal(product.Size) }
-		if product.Row.Symbol() != nil && !slices.ContainsFunc(k.Lanes(a.Offset), stepsOn) {
+		if product.Row.Symbol() != nil && !slices.ContainsFunc(a.Lanes, stepsOn) {
 			s.evidence = lookedUp
 		}
 	case isOnlyTested(k), a.Wide:
@@ -223,7 +223,7 @@ func isOutermost(k *triton.Kernel, a *triton.Access, step poly.Poly) bool {
 }
 
 func isStride(param *triton.Symbol) bool {
-	return param.Kind == triton.Param && strings.Contains(strings.ToLower(param.Name), "stride")
+	return param.Kind == triton.Param && (strings.Contains(param.Name, "tride") || strings.Contains(param.Name, "STRIDE"))
 }
 
 // provesOverflow reports a product that passes 31 bits in the last program of a launch.

@@ -8,9 +8,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
-var programIDIgnored = &check.Rule{
+var programIDIgnored = &rule{
 	Rule:  lint.Describe(pages, "program-id-ignored", lint.Correctness, lint.Warning),
-	Check: each(checkStores),
+	check: checkStores,
 }
 
 func checkStores(p *check.Pass, k *triton.Kernel) {
@@ -44,7 +44,7 @@ func checkAxis(p *check.Pass, k *triton.Kernel, a *triton.Access, axis int, exte
 	updates := a.Stored.Loads&a.Loads() != 0
 	d := extent.Division
 	isOneTile := d != nil && (d.Size.Equal(d.Step) || k.IsPowerAbove(d.Step, d.Size))
-	isUnread := d != nil && k.Programs[axis] == nil && k.Lanes(a.Offset) != nil && k.Unfollowed == nil && !k.Truncated
+	isUnread := d != nil && k.Programs[axis] == nil && a.Lanes != nil && k.Unfollowed == nil && !k.Truncated
 	if extent.N.Is(1) || k.MayBeOne(extent.Node) || isOneTile || !differs && !updates && !isUnread {
 		return
 	}

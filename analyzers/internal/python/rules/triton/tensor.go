@@ -26,13 +26,13 @@ type tensor struct {
 
 func tensorsOf(p *check.Pass, k *triton.Kernel, l *triton.Launch) (all []*tensor) {
 	for _, a := range k.Accesses {
-		if a.Base == nil || l.Args[a.Base.Index] == nil || k.Lanes(a.Offset) == nil || k.Deps(a.Offset).Unknown ||
-			!p.Claim(l.Args[a.Base.Index]) {
+		if a.Base == nil || l.Args[a.Base.Index] == nil || a.Lanes == nil || k.Deps(a.Offset).Unknown ||
+			slices.ContainsFunc(all, func(t *tensor) bool { return t.access.Base == a.Base }) {
 			continue
 		}
 		t := &tensor{arg: l.Args[a.Base.Index], access: a}
 		t.Array = originOf(p, t.arg, 0)
-		t.isDense = slices.ContainsFunc(k.Lanes(a.Offset), func(lane *triton.Symbol) bool {
+		t.isDense = slices.ContainsFunc(a.Lanes, func(lane *triton.Symbol) bool {
 			return l.Bind(triton.Stride(a.Offset, lane)).Is(1)
 		})
 		t.findStrides(p, k, l)

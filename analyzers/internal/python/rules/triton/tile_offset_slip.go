@@ -9,19 +9,19 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
-var tileOffsetSlip = &check.Rule{
+var tileOffsetSlip = &rule{
 	Rule:  lint.Describe(pages, "tile-offset-slip", lint.Correctness, lint.Warning),
-	Check: each(checkOffsets),
+	check: checkOffsets,
 }
 
 func checkOffsets(p *check.Pass, k *triton.Kernel) {
 	for _, a := range k.Accesses {
-		for _, lane := range k.Lanes(a.Offset) {
+		for _, lane := range a.Lanes {
 			checkStep(p, k, a, lane)
 		}
 		for _, b := range a.Bounds {
 			if a.Offset.Has(&b.Lane.Symbol) && a.Offset.Contains(b.Start) && !a.Uses(b) && hasTileStart(k, b) &&
-				!isDiagonal(a, b) && p.Claim(b.Lane) {
+				!isDiagonal(a, b) && claim(p, k, b.Lane) {
 				stride := triton.Stride(a.Offset, b.Lane)
 				f := p.Report(a.Call, "%s multiplies the lanes by %s, but not the tile's start", nameOf(a), stride).
 					Relate(b.Node, "here they are parts of one index")
@@ -43,7 +43,7 @@ func isDiagonal(a *triton.Access, b triton.Bound) bool {
 // mayBeUnitStride reports whether a lane's stride is a parameter, and no other axis of the access is dense.
 func mayBeUnitStride(k *triton.Kernel, a *triton.Access, lane *triton.Symbol) bool {
 	isDense := func(other *triton.Symbol) bool { return triton.Stride(a.Offset, other).Is(1) }
-	return k.IsParam(triton.Stride(a.Offset, lane)) && !slices.ContainsFunc(k.Lanes(a.Offset), isDense)
+	return k.IsParam(triton.Stride(a.Offset, lane)) && !slices.ContainsFunc(a.Lanes, isDense)
 }
 
 // hasTileStart reports whether b's index starts at a multiple of its tile's size.
@@ -71,13 +71,13 @@ func checkStep(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.S
 			size, _ := l.Bind(extent).Const()
 			count, _ := l.Last(program.Poly())
 			if a.Op == "store" && a.MaskCode == nil && a.Path == nil && step.Is(1) && size > 1 && count > 0 &&
-				p.Claim(program) {
+				claim(p, k, program) {
 				reportStep(p, a, extent, step).Relate(l.Call, "several programs are launched here")
 			}
 		}
 		for _, s := range k.Sweeps(b) {
 			size := s.Launch.Bind(extent)
-			if size.Equal(s.Division.Step) && !size.Equal(s.Launch.Bind(step)) && p.Claim(program) {
+			if size.Equal(s.Division.Step) && !size.Equal(s.Launch.Bind(step)) && claim(p, k, program) {
 				reportStep(p, a, extent, step).Relate(s.Node, "the grid has one program for each tile")
 			}
 		}

@@ -35,7 +35,7 @@ func overrun(k *triton.Kernel, a *triton.Access) (l *triton.Launch, offset, coun
 func checkOverruns(p *check.Pass, k *triton.Kernel) {
 	for _, a := range k.Accesses {
 		l, offset, count := overrun(k, a)
-		if l != nil && k.Lanes(a.Offset) != nil && !isFlagged(p, k, l) {
+		if l != nil && a.Lanes != nil && !isFlagged(p, k, l) {
 			arg := l.Args[a.Base.Index]
 			p.Report(a.Call, "%s reaches element %d, but %s has %d", nameOf(a), offset, p.Code(arg), count).
 				Relate(arg, "the sizes come from this launch")

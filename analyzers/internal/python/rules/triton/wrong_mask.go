@@ -11,9 +11,9 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/triton"
 )
 
-var wrongMask = &check.Rule{
+var wrongMask = &rule{
 	Rule:  lint.Describe(pages, "wrong-mask", lint.Correctness, lint.Warning),
-	Check: each(checkBounds),
+	check: checkBounds,
 }
 
 func checkBounds(p *check.Pass, k *triton.Kernel) {
@@ -63,7 +63,7 @@ func boundOf(p *check.Pass, b triton.Bound) string {
 
 // isMisplaced reports whether b tests an index that the address has only on another axis, where nothing tests it.
 func isMisplaced(k *triton.Kernel, a *triton.Access, b triton.Bound) bool {
-	return !a.Uses(b) && slices.ContainsFunc(k.Lanes(a.Offset), func(lane *triton.Symbol) bool {
+	return !a.Uses(b) && slices.ContainsFunc(a.Lanes, func(lane *triton.Symbol) bool {
 		moved := k.Along(b, lane.Index)
 		return lane.Index != b.Lane.Index && a.Uses(moved) &&
 			!slices.ContainsFunc(a.Bounds, func(c triton.Bound) bool { return c.Index.Equal(moved.Index) }) &&
