@@ -28,6 +28,8 @@ type Analysis struct {
 	// partial is true if work was postponed. Found lists the rules of the findings, even of those since taken out.
 	partial bool
 	found   []*Rule
+	// hasty is true if some of that work is due at once.
+	hasty bool
 	// carried is true for a result of Carry.
 	carried bool
 	// survey is nil unless opts.FindingsOnly is set.
@@ -76,7 +78,7 @@ func (d draft) analysis(log *logs.Log) *Analysis {
 	slices.SortStableFunc(a.findings, func(f, g *Finding) int {
 		return cmp.Or(cmp.Compare(f.Span.Start, g.Span.Start), cmp.Compare(g.Severity, f.Severity))
 	})
-	a.partial = pass.Postponed
+	a.partial, a.hasty = pass.Postponed, pass.Hasty
 	for _, f := range a.findings {
 		a.found = append(a.found, f.Rule)
 	}
@@ -115,6 +117,10 @@ func (a *Analysis) Stats() Stats { return a.stats }
 
 // IsPartial reports whether Options.Typing or Carry left something out, so that the document must be analysed again.
 func (a *Analysis) IsPartial() bool { return a.partial }
+
+// IsHasty reports whether a partial analysis has left out more than further launches. Its document should then be
+// analysed again without waiting for a pause, with Options.Previous set to it.
+func (a *Analysis) IsHasty() bool { return a.hasty }
 
 // Failures lists the panics that the analysis survived.
 func (a *Analysis) Failures() []Failure { return a.failures }

@@ -48,8 +48,9 @@ type Options struct {
 	// FindingsOnly is for a document that nobody is editing. It saves the work for
 	// hovers that belong to no finding, and keeps nothing for the next version.
 	FindingsOnly bool
-	// Typing is true while the user types in the document. Costly kernels are then checked for their first launch
-	// alone, if that gives the findings of Previous again. [Analysis.IsPartial] says so.
+	// Typing is true while the user types in the document. Work is then left out, if that gives the findings of
+	// Previous again: the further launches of costly kernels and, if the text has changed, the costly functions and
+	// #if branches that hold neither the edit nor a finding. [Analysis.IsPartial] and [Analysis.IsHasty] say so.
 	Typing bool
 	// Previous is an earlier analysis of the same document, or nil. A log that
 	// has only grown since then is not read again.
@@ -80,13 +81,14 @@ func (e *Engine) Analyze(ctx context.Context, doc *Document, opts Options) (*Ana
 		}
 		opts = withLedger(opts)
 	}
-	a, err := e.analyze(ctx, doc, opts)
-	if err != nil || !a.partial || opts.Previous != nil && slices.Equal(a.found, opts.Previous.found) {
-		return a, err
+	for previous := opts.Previous; ; {
+		a, err := e.analyze(ctx, doc, opts)
+		if err != nil || !a.partial || previous != nil && slices.Equal(a.found, previous.found) {
+			return a, err
+		}
+		// No finding may come or go for want of a run. The next try leaves out less, and keeps the runs that were made.
+		opts.Typing, opts.Previous = a.hasty, a
 	}
-	// No finding may come or go for want of a launch. The runs that were made are used again.
-	opts.Typing, opts.Previous = false, a
-	return e.analyze(ctx, doc, opts)
 }
 
 func (e *Engine) analyze(ctx context.Context, doc *Document, opts Options) (*Analysis, error) {
@@ -95,6 +97,7 @@ func (e *Engine) analyze(ctx context.Context, doc *Document, opts Options) (*Ana
 		earlier = opts.Previous.log
 	}
 	d := newDraft(doc, opts)
+	d.pass.Focus = focusOf(doc, opts)
 	d.pass.Guard(nil, func() {
 		switch classify(doc) {
 		case Source:

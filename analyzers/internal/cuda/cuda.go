@@ -22,6 +22,9 @@ import (
 // maxFileSize bounds a source file, in bytes.
 const maxFileSize = 16 << 20
 
+// manyTokens is the size of a file in which each further configuration would be felt in a keystroke.
+const manyTokens = 20_000
+
 // An Analyzer checks source files, and caches their analyses between
 // edits. Its zero value is ready, and safe for concurrent use.
 type Analyzer struct {
@@ -75,13 +78,17 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 	for plan := newPlan(pass, tokens); plan != nil && ctx.Err() == nil; {
 		r := &run{plan: plan, out: &lint.Pass{
 			Doc: pass.Doc, Target: pass.Target, Files: pass.Files, Silences: pass.Silences,
-			FindingsOnly: pass.FindingsOnly, Typing: pass.Typing, Stats: pass.Stats,
+			FindingsOnly: pass.FindingsOnly, Typing: pass.Typing, Focus: pass.Focus, Stats: pass.Stats,
 		}}
 		if plan.isFirst() {
 			r.out.Link, r.out.Linked = pass.Link, pass.Linked
 		}
 		r.session = a.cache.Open(ctx, r.out, tokens, plan.config)
 		runs, plan = append(runs, r), plan.next(r.session.Unit().Skipped, r.out)
+		if plan != nil && len(tokens) > manyTokens && !plan.serves(pass.Focus) {
+			plan = nil
+			r.out.NoteHaste()
+		}
 		running.Go(func() {
 			r.out.Guard(nil, func() { r.check(ctx) })
 			r.session.Close()

@@ -42,6 +42,11 @@ func (p *plan) concerns(span lint.Span) bool {
 	return p.isFirst() || i < len(p.branches) && p.branches[i].Span.Start < span.End
 }
 
+// serves reports whether a key with this focus needs the run, or any that follows it.
+func (p *plan) serves(focus *lint.Focus) bool {
+	return focus == nil || slices.ContainsFunc(p.branches, func(b preproc.Branch) bool { return focus.Meets(b.Span) })
+}
+
 // next returns the plan that follows p, whose run skipped the given branches, or nil.
 // It tells out if there are too many.
 func (p *plan) next(skipped []preproc.Branch, out *lint.Pass) *plan {

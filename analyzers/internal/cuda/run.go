@@ -32,7 +32,11 @@ func (r *run) check(ctx context.Context) {
 	p := r.analyze(ctx)
 	r.describe(p.Info)
 	r.noteLimits(p.Host)
-	p.Hurried = func() bool { return r.out.Typing || ctx.Err() != nil }
+	p.Abandoned = ctx.Done()
+	if r.out.Typing && p.HasInherited() {
+		// No further function is run for an abandoned pass. Its rules cost less than losing all that they have kept.
+		ctx = context.WithoutCancel(ctx)
+	}
 	p.Run(ctx, r.applicable(host.Rules(), porting.Rules()))
 	if !r.plan.hostSide {
 		p.Run(ctx, r.applicable(porting.DeviceRules(), device.Rules()))
@@ -104,7 +108,7 @@ func someOf(names []string) string {
 func (r *run) report(pass *lint.Pass) {
 	pass.Failures = append(pass.Failures, r.out.Failures...)
 	pass.Defects += r.out.Defects
-	pass.Postponed = pass.Postponed || r.out.Postponed
+	pass.Postponed, pass.Hasty = pass.Postponed || r.out.Postponed, pass.Hasty || r.out.Hasty
 	if r.plan.isFirst() {
 		pass.Stats, pass.Findings, pass.Notes, pass.Linked = r.out.Stats, r.out.Findings, r.out.Notes, r.out.Linked
 		r.count(pass)

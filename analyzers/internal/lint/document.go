@@ -41,6 +41,9 @@ type Span struct {
 // Contains reports whether the byte at offset lies in s.
 func (s Span) Contains(offset int) bool { return s.Start <= offset && offset < s.End }
 
+// Meets reports whether s and other overlap or touch.
+func (s Span) Meets(other Span) bool { return s.Start <= other.End && other.Start <= s.End }
+
 // Files gives an analysis the documents beside its own, such as headers.
 // Implementations are safe for concurrent use, and prefer an open buffer to
 // the file on disk.

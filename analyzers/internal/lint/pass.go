@@ -30,6 +30,10 @@ type Pass struct {
 	// Typing is true if another version of the document is about to follow. A front end may then leave out costly
 	// work that seldom adds a finding, and sets Postponed if it does.
 	Typing, Postponed bool
+	// Focus is nil unless the pass answers a key. A front end may then leave out costly work on code outside it, and
+	// calls NoteHaste if it does.
+	Focus *Focus
+	Hasty bool
 
 	// Stats starts out as Unrelated. A front end that finds anything about
 	// GPUs or profilers sets the kind.
@@ -105,6 +109,12 @@ func (p *Pass) Limit(sentence string) {
 	if !slices.Contains(p.Stats.Limits, sentence) {
 		p.Stats.Limits = append(p.Stats.Limits, sentence)
 	}
+}
+
+// NoteHaste records that work outside the focus was left out.
+func (p *Pass) NoteHaste() {
+	p.Postponed, p.Hasty = true, true
+	p.Limit("Costly code that the last key did not edit is checked in a moment.")
 }
 
 // Skip tells the user, in a sentence, why the document was not checked at all.

@@ -29,12 +29,15 @@ type checker struct {
 }
 
 // schedule starts an analysis of doc in place of its last. The caller holds store.mu.
-func (c *checker) schedule(doc *document) { c.start(doc, nil) }
+func (c *checker) schedule(doc *document) { c.start(doc, nil, c.queuingOf(doc)) }
 
 // scheduleEdit is like schedule, for when only the text of doc has changed.
-func (c *checker) scheduleEdit(doc *document) { c.start(doc, doc.run.latest()) }
+func (c *checker) scheduleEdit(doc *document) { c.start(doc, doc.run.latest(), c.queuingOf(doc)) }
 
-func (c *checker) start(doc *document, base *result) {
+// scheduleRest is like schedule, for what a hasty result has left out. That waits for a lull, or for a request.
+func (c *checker) scheduleRest(doc *document, hasty *result) { c.start(doc, hasty, queuing{afterKey: true}) }
+
+func (c *checker) start(doc *document, base *result, queue queuing) {
 	if doc.run != nil {
 		doc.run.cancel()
 	}
@@ -45,7 +48,6 @@ func (c *checker) start(doc *document, base *result) {
 	}
 	r.needed, r.typing, r.base = make(chan struct{}), doc.typing, base
 	r.need = sync.OnceFunc(func() { close(r.needed) })
-	queue := c.queuingOf(doc)
 	doc.run = r
 	c.tasks.background(func() {
 		defer close(r.done)
@@ -138,7 +140,7 @@ func (c *checker) analyze(
 func (c *checker) examine(
 	ctx context.Context, res *result, doc *analyzers.Document, opts analyzers.Options, base *result,
 ) (err error) {
-	if base != nil && base.origin != nil {
+	if base != nil && base.origin != nil && base.buffer != res.buffer {
 		res.origin, res.analysis = base.origin, base.origin.Carry(doc.Text)
 	}
 	if res.analysis == nil {
@@ -190,8 +192,11 @@ func (c *checker) accept(ctx context.Context, doc *document, r *run, res *result
 	last, doc.last = doc.last, res
 	r.result, r.base, r.missed = res, nil, nil
 	c.watcher.watchOutside(res.buffer.path, res.inputs)
-	if c.isLinkedAmiss(res) { // the index came while the analysis ran
+	switch {
+	case c.isLinkedAmiss(res): // the index came while the analysis ran
 		c.schedule(doc)
+	case res.isHasty():
+		c.scheduleRest(doc, res)
 	}
 	return last, true
 }

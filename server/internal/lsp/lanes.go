@@ -7,7 +7,7 @@ import (
 	"github.com/warplint/warplint/analyzers"
 )
 
-// lull is how long the source files that read an edited one wait for the next key, which would outdate them again.
+// lull is how long work that an edit has caused elsewhere waits for the next key, which would outdate it again.
 const lull = 300 * time.Millisecond
 
 // lanes queue the source files that nobody is typing in. Each lane takes one at a time, which bounds the memory,
@@ -21,7 +21,7 @@ func newLanes() lanes { return lanes{make(chan struct{}, 1), make(chan struct{},
 // A queuing says what a run must wait for before it begins. The zero value waits for nothing.
 type queuing struct {
 	lane chan struct{}
-	// afterKey is true if the run is due to typing in another document.
+	// afterKey is true if the run is due to typing in another document, or follows a hasty one.
 	afterKey bool
 }
 

@@ -39,8 +39,8 @@ type Pass struct {
 	Toolkit lint.Version
 	// Trace is the trace whose events are being checked.
 	Trace *hostflow.Trace
-	// Hurried, unless it is nil, reports whether this result is about to be replaced.
-	Hurried func() bool
+	// Abandoned is closed once nobody wants the findings. It may be nil.
+	Abandoned <-chan struct{}
 
 	Tree   *Tree
 	Words  *Words
@@ -124,9 +124,12 @@ func Revised[T any](p *Pass, compute func(p *Pass, earlier T) T) T {
 // Inherit gives p the results of earlier, for Revised. The program must have been revised exactly once in between.
 func (p *Pass) Inherit(earlier *Pass) { p.earlier = earlier.memos }
 
+// HasInherited reports whether p has the results of an earlier pass.
+func (p *Pass) HasInherited() bool { return p.earlier != nil }
+
 // Finish releases the state that only running rules need, so that p can be cached.
 func (p *Pass) Finish() {
-	p.out, p.Hurried, p.earlier, p.reported, p.claims = nil, nil, nil, nil, claims{}
+	p.out, p.Abandoned, p.earlier, p.reported, p.claims = nil, nil, nil, nil, claims{}
 }
 
 // Explains reports whether hovers that belong to no finding are wanted.
@@ -146,12 +149,28 @@ func (p *Pass) Limit(sentence string) { p.out.Limit(sentence) }
 
 // Postpone reports whether costly work may be left to a later analysis, and if so tells the user in a sentence.
 func (p *Pass) Postpone(sentence string) bool {
-	if p.Hurried == nil || !p.Hurried() {
+	if !p.out.Typing {
 		return false
 	}
 	p.out.Postponed = true
 	p.Limit(sentence)
 	return true
+}
+
+// Focus is that of [lint.Pass].
+func (p *Pass) Focus() *lint.Focus { return p.out.Focus }
+
+// NoteHaste records that work outside the focus was left out.
+func (p *Pass) NoteHaste() { p.out.NoteHaste() }
+
+// IsAbandoned reports whether nobody wants the findings any more.
+func (p *Pass) IsAbandoned() bool {
+	select {
+	case <-p.Abandoned:
+		return true
+	default:
+		return false
+	}
 }
 
 // IsHIP reports whether the file is read as HIP.

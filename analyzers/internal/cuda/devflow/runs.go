@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/warplint/warplint/analyzers/internal/cuda/haste"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -17,8 +18,10 @@ import (
 // Runs holds the runs of one file's kernels. Launches that do not differ share
 // one run, which is made when it is first asked for.
 type Runs struct {
-	// Postpone, unless it is nil, is asked before a costly kernel is run for a further launch.
-	Postpone func() bool
+	// PostponeKernel is asked before a kernel is run, and PostponeLaunch before a costly one is run for a further
+	// launch. Either may be nil.
+	PostponeKernel func(*sema.Func) bool
+	PostponeLaunch func() bool
 
 	file *file
 	// launches lists the launches of kernels that have bodies, those reached from a caller first.
@@ -32,6 +35,9 @@ type Runs struct {
 	distinct func() ([]*sema.Func, map[*sema.Func][]*hostflow.Call)
 	// workloads is made when it is first needed.
 	workloads map[*sema.Func]workload
+	// costs outlives the traces. Touched holds the kernels that ran code which the latest revision has changed.
+	costs   haste.Costs
+	touched map[*sema.Func]bool
 }
 
 // A start is a function with the launch that it is run for, or nil.
@@ -50,6 +56,8 @@ func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 		first:      map[signature]*hostflow.Call{},
 		traces:     map[start]*simt.Trace{},
 		features:   map[*sema.Func]*Features{},
+		costs:      haste.Costs{},
+		touched:    map[*sema.Func]bool{},
 	}
 	if earlier == nil {
 		earlier = &Runs{file: &file{}}
@@ -76,7 +84,13 @@ func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 		stillFirst := from.launch == r.first[r.signatures[from.launch]]
 		if stillFirst && originOf(t).survives(p, instantiated) {
 			r.traces[from] = t
+		} else if isAnyTouched(p, originOf(t).read) {
+			r.touched[from.fn] = true
 		}
+	}
+	maps.Copy(r.costs, earlier.costs)
+	for _, f := range p.Revision.Removed {
+		delete(r.costs, f)
 	}
 	return r
 }
@@ -111,38 +125,9 @@ func (r *Runs) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {
 	from := start{fn, launch}
 	if r.traces[from] == nil {
 		r.traces[from] = r.file.run(fn, launch)
+		r.costs[fn] = originOf(r.traces[from]).steps
 	}
 	return r.traces[from]
-}
-
-// costlySteps is the work, over all launches of one kernel, that would be felt in a keystroke.
-const costlySteps = 30_000
-
-// A workload is a kernel's first launch, and the number of those that differ.
-type workload struct {
-	first    *hostflow.Call
-	launches int
-}
-
-// isPostponed reports whether the run for a launch is left out for now. That of a kernel's first launch never is.
-func (r *Runs) isPostponed(kernel *sema.Func, launch *hostflow.Call) bool {
-	if r.Postpone == nil || r.traces[start{kernel, launch}] != nil {
-		return false
-	}
-	if r.workloads == nil {
-		r.workloads = map[*sema.Func]workload{}
-		_, launches := r.distinct()
-		for key := range r.first {
-			if len(launches[key.kernel]) > 0 {
-				r.workloads[key.kernel] = workload{launches[key.kernel][0], r.workloads[key.kernel].launches + 1}
-			}
-		}
-	}
-	w := r.workloads[kernel]
-	if w.first == nil || w.first == launch {
-		return false
-	}
-	return originOf(r.run(kernel, w.first)).steps*w.launches > costlySteps && r.Postpone()
 }
 
 // Summary returns the summary of the kernel that call launches. It is nil if the kernel's body is not visible,
@@ -172,8 +157,10 @@ func (r *Runs) Traces() (traces []*simt.Trace) {
 		maps.Copy(called, originOf(t).inlined)
 	}
 	kernels, launches := r.distinct()
+	ranAll := true
 	for _, kernel := range kernels {
-		if len(launches[kernel]) == 0 {
+		before := len(traces)
+		if len(launches[kernel]) == 0 && !r.isPostponed(kernel, nil) {
 			run(kernel, nil)
 		}
 		all := sitesFirst(launches[kernel])
@@ -182,10 +169,13 @@ func (r *Runs) Traces() (traces []*simt.Trace) {
 				run(kernel, call)
 			}
 		}
+		ranAll = ranAll && len(traces) > before
 	}
 	reader := newReader(r.file)
 	for _, fn := range slices.Backward(p.Funcs) { // callers follow their callees
-		if fn.Specs.Has(syntax.Device) && !fn.IsKernel() && !called[fn] && reader.effectsOf(fn.Body())&cooperates != 0 {
+		_, ranAlone := r.costs[fn]
+		isAlone := fn.Specs.Has(syntax.Device) && !fn.IsKernel() && !called[fn] && (ranAll || ranAlone)
+		if isAlone && reader.effectsOf(fn.Body())&cooperates != 0 && !r.isPostponed(fn, nil) {
 			run(fn, nil)
 		}
 	}

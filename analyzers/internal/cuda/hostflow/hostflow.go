@@ -17,13 +17,14 @@ package hostflow
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/haste"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
+	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
 // Budgets, in evaluated nodes. Each function has its own, so that no result depends on unrelated
@@ -51,6 +52,8 @@ type Program struct {
 
 	// Revision is the latest one. It is empty before the first.
 	Revision sema.Revision
+	// IsHasty is true if the latest revision has left some traces missing or cut short, for a later one to make.
+	IsHasty bool
 
 	storages map[*sema.Object]*Storage
 	// undeclared stands in for variables whose declarations were not seen.
@@ -63,6 +66,10 @@ type Program struct {
 	sought       []string
 	// traced holds the traces that are up to date, whether or not they are among Traces.
 	traced map[*sema.Func]*Trace
+	// outdated holds the functions that have lost their traces. Of those, postponed holds the ones that are not run
+	// again for now, and skimmed the ones that are run on a small budget.
+	outdated           haste.Costs
+	postponed, skimmed map[*sema.Func]bool
 }
 
 // Analyze traces the host functions of info's main file that use CUDA, and
@@ -76,22 +83,30 @@ func Analyze(ctx context.Context, info *sema.Info, table catalog.Table) *Program
 		called:     map[*sema.Func]bool{},
 		calls:      newCallGraph(),
 		traced:     map[*sema.Func]*Trace{},
+		outdated:   haste.Costs{},
 	}
 	p.update(ctx)
 	return p
 }
 
-// Revise follows a revision of p's Info. It runs again only the functions that this can matter to.
-func (p *Program) Revise(ctx context.Context, r *sema.Revision) {
-	p.Revision = *r
+// Revise follows a revision of p's Info. It runs again only the functions that this can matter to. If
+// there is a focus, it leaves the costly ones outside that to a later revision.
+func (p *Program) Revise(ctx context.Context, r *sema.Revision, focus *lint.Focus) {
+	p.Revision, p.IsHasty = *r, false
+	for f := range p.skimmed {
+		delete(p.traced, f)
+	}
 	changed := p.reviseEffects(r)
 	for _, f := range r.Touched() {
 		delete(p.namesStorage, f)
 		isStale := func(t *Trace) bool { return !t.heap.survives(f, changed) }
-		maps.DeleteFunc(p.traced, func(_ *sema.Func, t *Trace) bool {
-			return slices.ContainsFunc(t.withInstances(), isStale)
-		})
+		for _, t := range p.traced {
+			if isStale(t) || slices.ContainsFunc(t.instances, isStale) {
+				p.outdate(t)
+			}
+		}
 	}
+	p.ration(focus)
 	for _, t := range p.traced {
 		for _, run := range t.withInstances() {
 			for _, made := range run.heap.made {
@@ -159,7 +174,8 @@ func (p *Program) namingStorage(funcs []*sema.Func) (naming []*sema.Func) {
 }
 
 func (p *Program) trace(ctx context.Context, f *sema.Func) {
-	if ctx.Err() != nil {
+	if p.traced[f] == nil && (p.postponed[f] || ctx.Err() != nil) {
+		p.IsHasty = true
 		return
 	}
 	t := p.traceOf(f)
@@ -177,6 +193,11 @@ func (p *Program) trace(ctx context.Context, f *sema.Func) {
 func (p *Program) traceOf(f *sema.Func) *Trace {
 	if p.traced[f] == nil {
 		p.traced[f] = p.run(f)
+		if p.skimmed[f] {
+			p.IsHasty = true
+		} else {
+			delete(p.outdated, f)
+		}
 	}
 	return p.traced[f]
 }

@@ -103,7 +103,7 @@ func newInterpreter(p *Program, f *sema.Func, instance *sema.Instance) *interpre
 		program: p, heap: w, instance: instance, trace: &Trace{Func: f, heap: w}, state: State{symbols: w.symbols},
 		frame:        &activation{Frame: &Frame{Func: f, Instance: instance}},
 		certainForks: math.MaxInt,
-		softLimit:    softSteps + softStepsPerToken*size(f.Decl),
+		softLimit:    p.softBudget(f),
 		hardLimit:    hardSteps + hardStepsPerToken*size(f.Decl),
 	}
 	in.statements, in.conditions, in.inliner = statements{in}, conditions{in}, inliner{in}
@@ -173,6 +173,7 @@ func (in *interpreter) runRoot() *Trace {
 		}
 	}
 	in.runBody()
+	in.trace.steps = in.steps
 	return in.trace
 }
 

@@ -19,6 +19,8 @@ type traceSummary struct {
 	// Truncated is true if the budget ran out, and the rest of the function is missing. Abridged is
 	// true if it ran short, so that calls which use CUDA were not followed, or loops were run only once.
 	Truncated, Abridged bool
+	// steps counts the nodes that were evaluated.
+	steps int
 	// instances holds the traces of the function's explicit instantiations, if it takes those to bind its launches.
 	instances []*Trace
 	// own caches OwnCalls, and launches Launches.

@@ -25,7 +25,14 @@ func fileOf(p *check.Pass) *file {
 	return check.Revised(p, func(p *check.Pass, earlier *file) *file {
 		earlier = cmp.Or(earlier, &file{})
 		runs := devflow.NewRuns(p.Host, earlier.runs)
-		runs.Postpone = func() bool {
+		outside := runs.Outside(p.Focus())
+		runs.PostponeKernel = func(kernel *sema.Func) bool {
+			if outside[kernel] {
+				p.NoteHaste()
+			}
+			return outside[kernel] || p.IsAbandoned()
+		}
+		runs.PostponeLaunch = func() bool {
 			return p.Postpone("Only one launch of each large kernel is checked until typing pauses.")
 		}
 		return &file{runs, map[*hostflow.Call]*Run{}, earlier.bound}

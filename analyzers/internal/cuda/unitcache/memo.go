@@ -101,7 +101,10 @@ func (m *memo) analyze(ctx context.Context, d *draft, out *lint.Pass, wanted fun
 	if base := d.base; base != nil {
 		revision, ok := d.revise(wanted)
 		if ok {
-			base.pass.Host.Revise(ctx, revision)
+			base.pass.Host.Revise(ctx, revision, out.Focus)
+			if base.pass.Host.IsHasty {
+				out.NoteHaste()
+			}
 			p := check.NewPass(out, base.pass.Host, d.source)
 			if base.checked {
 				p.Inherit(base.pass)
