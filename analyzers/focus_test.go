@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -81,18 +82,33 @@ func TestNoFindingGoesForWantOfARun(t *testing.T) {
 	}
 }
 
+// A countdown is a context that ends once it has been asked a number of times.
+type countdown struct {
+	context.Context
+	cancel context.CancelFunc
+	asked  atomic.Int64
+	last   int64
+}
+
+func (c *countdown) Err() error {
+	if c.asked.Add(1) > c.last {
+		c.cancel()
+	}
+	return c.Context.Err()
+}
+
 // checkKeys makes random edits, some of whose analyses are cancelled. After every few, it compares the analysis at a
 // pause with a fresh one. It returns how many analyses were hasty.
 func checkKeys(t *testing.T, path, original string, opts analyzers.Options) (hasty int) {
 	var warm analyzers.Engine
 	random, text := rand.New(rand.NewPCG(5, uint64(len(original)))), original
-	cancelled, cancel := context.WithCancel(t.Context())
-	cancel()
 	for step := range *edits {
 		doc := &analyzers.Document{Path: path, Text: text}
 		opts.Typing = step%4 != 0
-		if opts.Typing && random.IntN(4) == 0 {
-			_, _ = warm.Analyze(cancelled, doc, opts) // it must fail
+		if opts.Typing && random.IntN(3) == 0 {
+			ctx, cancel := context.WithCancel(t.Context())
+			_, _ = warm.Analyze(&countdown{Context: ctx, cancel: cancel, last: 1 << random.IntN(8)}, doc, opts)
+			cancel()
 		}
 		got, err := warm.Analyze(t.Context(), doc, opts)
 		if err != nil {
