@@ -42,8 +42,8 @@ func classesOf(text string) (set classSet) {
 	return set
 }
 
-// halves holds what any two bytes, read as a little-endian number, give to a gram as its first or its second half.
-type halves struct{ first, second [1 << 16]gram }
+// halves holds what any two bytes, read as a little-endian number, give to a gram as its first half.
+type halves [1 << 16]gram
 
 // halvesRoom keeps them off the heap, where they would bring the first collection forward.
 var halvesRoom halves
@@ -54,9 +54,8 @@ var allHalves = sync.OnceValue(func() *halves {
 		single[c] = classOf[c].gram()
 	}
 	h := &halvesRoom
-	for pair := range h.first {
-		g := single[byte(pair)] | single[byte(pair>>8)]<<1
-		h.first[pair], h.second[pair] = g, g<<2
+	for pair := range h {
+		h[pair] = single[byte(pair)] | single[byte(pair>>8)]<<1
 	}
 	return h
 })

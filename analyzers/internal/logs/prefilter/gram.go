@@ -38,7 +38,7 @@ func (h *halves) gramAtEdge(text string, at int) gram {
 
 // gram returns the gram that starts text.
 func (h *halves) gram(text []byte) gram {
-	return h.first[binary.LittleEndian.Uint16(text)] | h.second[binary.LittleEndian.Uint16(text[2:])]
+	return h[binary.LittleEndian.Uint16(text)] + h[binary.LittleEndian.Uint16(text[2:])]<<2
 }
 
 // A table holds a number for each gram, which it shares with the others of its hash.

@@ -1,6 +1,9 @@
 package prefilter
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 const (
 	// stride is the distance between the grams that a sieve reads.
@@ -42,28 +45,36 @@ type batch struct {
 }
 
 // sift fills b from the first size bytes of text, which follows the text that b was last filled from.
-// Most of a scan's time is spent here, and no branch depends on the text.
 func (s sieve) sift(h *halves, b *batch, text []byte, size int) {
+	marks := b.marks[:(size+blockSize-1)/blockSize]
+	whole := min(len(marks), len(text)/blockSize)
+	b.carry = s.mark(h, marks[:whole], text, b.carry)
+	if whole < len(marks) {
+		var padded [2 * blockSize]byte
+		copy(padded[:], text[whole*blockSize:])
+		b.carry = s.mark(h, marks[whole:], padded[:], b.carry)
+	}
+	var marked uint64
+	for _, word := range slices.Backward(marks) {
+		marked = marked<<1 | (word|-word)>>63
+	}
+	b.marked = marked
+}
+
+// mark fills a word of marks for each block at the start of text, and returns the marks that belong to the next.
+// Most of a scan's time is spent here, and no branch depends on the text.
+func (s sieve) mark(h *halves, marks []uint64, text []byte, carry uint64) uint64 {
 	mask := gram(len(s) - 1)
-	_, _ = s[mask], h.first[0] // which spares the checks in the loop
+	_, _ = s[mask], h[0] // which spares the checks in the loop
 	pair := func(text []byte) uint64 {
 		return uint64(s[h.gram(text)&mask]) | uint64(s[h.gram(text[stride:])&mask])<<stride
 	}
-	var padded [blockSize]byte
-	marked, carry := uint64(0), b.carry
-	for i := range b.marks[:(size+blockSize-1)/blockSize] {
-		if len(text) < blockSize {
-			padded = [blockSize]byte{}
-			copy(padded[:], text)
-			text = padded[:]
-		}
-		t := (*[blockSize]byte)(text)
+	for i := range marks {
+		t := (*[blockSize]byte)(text[i*blockSize : (i+1)*blockSize])
 		last := pair(t[56:])
-		marks := carry | pair(t[:]) | pair(t[8:])<<8 | pair(t[16:])<<16 | pair(t[24:])<<24 |
+		marks[i] = carry | pair(t[:]) | pair(t[8:])<<8 | pair(t[16:])<<16 | pair(t[24:])<<24 |
 			pair(t[32:])<<32 | pair(t[40:])<<40 | pair(t[48:])<<48 | last<<56
-		b.marks[i], carry = marks, last>>8
-		marked |= min(marks, 1) << (i % 64)
-		text = text[blockSize:]
+		carry = last >> 8
 	}
-	b.marked, b.carry = marked, carry
+	return carry
 }

@@ -29,14 +29,14 @@ func (in *lineReader) isFull() bool { return len(in.buffer) == cap(in.buffer) }
 // fill reads until the buffer has more bytes or is full, and reports whether the input has ended.
 func (in *lineReader) fill(more int) (last bool, _ error) {
 	const longest = chunk / 2
-	lineStart, size := bytes.LastIndexAny(in.buffer, "\r\n")+1, min(len(in.buffer)+more, cap(in.buffer))
+	// The last line starts at lineStart or later. It is looked for only once it may be too long.
+	lineStart, size := 0, min(len(in.buffer)+more, cap(in.buffer))
 	for len(in.buffer) < size {
 		filled := len(in.buffer)
 		n, err := in.r.Read(in.buffer[filled:min(filled+longest/2, size)])
 		in.buffer = in.buffer[:filled+n]
-		end := bytes.LastIndexAny(in.buffer[filled:], "\r\n")
-		if end >= 0 {
-			lineStart = filled + end + 1
+		if len(in.buffer)-lineStart > longest {
+			lineStart += bytes.LastIndexAny(in.buffer[lineStart:], "\r\n") + 1
 		}
 		if len(in.buffer)-lineStart > longest {
 			lineStart = in.breakLine() + 1
