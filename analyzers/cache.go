@@ -2,9 +2,7 @@ package analyzers
 
 import (
 	"bufio"
-	"bytes"
 	"crypto/sha256"
-	"encoding/gob"
 	"fmt"
 	"slices"
 	"sync"
@@ -88,8 +86,7 @@ func (c *Cache) recall(doc *Document, opts Options) *Analysis {
 	if data == nil {
 		return nil
 	}
-	var e entry
-	err := gob.NewDecoder(bytes.NewReader(data)).Decode(&e)
+	e, err := decodeEntry(data)
 	if err != nil || e.Key != key || e.Text != digest(doc.Text) || c.answers(e.Questions, opts) != e.Answers {
 		return nil
 	}
@@ -140,10 +137,9 @@ func (a *Analysis) Save() {
 	}
 	e.Key, e.Text, e.Questions = cacheKey(a.doc, l.opts), digest(a.doc.Text), l.questions()
 	e.Answers = l.opts.Cache.answers(e.Questions, l.opts)
-	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(&e)
+	data, err := encodeEntry(&e)
 	if err == nil {
-		l.opts.Cache.Store.Put(e.Key, data.Bytes())
+		l.opts.Cache.Store.Put(e.Key, data)
 	}
 }
 

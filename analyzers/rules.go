@@ -3,6 +3,7 @@ package analyzers
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/commands"
@@ -14,11 +15,13 @@ import (
 )
 
 // Rules returns every rule, ordered by id. Callers must not change them.
-func Rules() []*Rule {
+func Rules() []*Rule { return slices.Clone(sortedRules()) }
+
+var sortedRules = sync.OnceValue(func() []*Rule {
 	rules := slices.Concat(cuda.Rules(), python.Rules(), logs.Rules(), commands.Rules(), []*Rule{suppress.Unknown})
 	slices.SortFunc(rules, func(a, b *Rule) int { return cmp.Compare(a.ID, b.ID) })
 	return rules
-}
+})
 
 // Categories returns every category.
 func Categories() []Category {

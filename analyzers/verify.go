@@ -153,7 +153,8 @@ func (v *verifier) keepsVerdicts() bool { return v.Analysis.survey != nil && len
 func keyOf(fix *Fix) string {
 	var key strings.Builder
 	for _, edit := range fix.Edits {
-		fmt.Fprintf(&key, "%q %v %q", edit.Doc.Path, edit.Span, edit.NewText)
+		fmt.Fprintf(&key, "%s\x00%d %d %d %s", edit.Doc.Path, edit.Span.Start, edit.Span.End, len(edit.NewText),
+			edit.NewText)
 	}
 	return key.String()
 }

@@ -47,8 +47,10 @@ func isPlain(text string) bool {
 // cells splits text into the characters that a terminal shows.
 func cells(text string) (all []string) {
 	text = Printable(colorCode.ReplaceAllString(strings.ReplaceAll(text, "\t", "    "), ""))
-	for graphemes := uniseg.NewGraphemes(text); graphemes.Next(); {
-		all = append(all, graphemes.Str())
+	for state := -1; text != ""; {
+		var cell string
+		cell, text, _, state = uniseg.FirstGraphemeClusterInString(text, state)
+		all = append(all, cell)
 	}
 	return all
 }

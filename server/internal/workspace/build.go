@@ -14,6 +14,20 @@ import (
 // buildFolders are where a compilation database is looked for, in each folder above a file.
 var buildFolders = []string{".", "build", "cmake-build-debug", "cmake-build-release"}
 
+// buildPlaces holds the paths at which one folder may have compilation databases and a CMake file.
+type buildPlaces struct {
+	databases []string
+	list      string
+}
+
+func buildPlacesIn(dir string) (buildPlaces, error) {
+	places := buildPlaces{list: filepath.Join(dir, buildinfo.CMakeName)}
+	for _, folder := range buildFolders {
+		places.databases = append(places.databases, filepath.Join(dir, folder, buildinfo.DatabaseName))
+	}
+	return places, nil
+}
+
 // A build is what the build system says of one file.
 type build struct {
 	files  *Snapshot
@@ -34,15 +48,14 @@ func (s *Snapshot) findBuild(path, named string) *build {
 	}
 	var lists []string
 	for dir := range s.repositoryFolders(filepath.Dir(path)) {
-		for _, folder := range buildFolders {
-			database := filepath.Join(dir, folder, buildinfo.DatabaseName)
+		places, _ := s.buildPlaces.get(dir, buildPlacesIn)
+		for _, database := range places.databases {
 			if b.exists(database) && b.useDatabase(database, path) {
 				return b
 			}
 		}
-		list := filepath.Join(dir, buildinfo.CMakeName)
-		if b.exists(list) {
-			lists = slices.Insert(lists, 0, list)
+		if b.exists(places.list) {
+			lists = slices.Insert(lists, 0, places.list)
 		}
 	}
 	if len(lists) > 0 {

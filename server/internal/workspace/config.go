@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/warplint/warplint/server/internal/config"
@@ -24,18 +25,24 @@ func (s *Snapshot) Config(path, root string) (_ *config.File, tried []string) {
 // findConfig returns the configuration file in dir or nearest above it, and the
 // paths that it tried.
 func (s *Snapshot) findConfig(dir string) (_ *config.File, tried []string) {
-	for {
-		path := filepath.Join(dir, config.FileName)
-		tried = append(tried, path)
-		file, err := s.configs.get(path, s.parseConfig)
-		if err == nil {
-			return file, tried
-		}
-		if dir == filepath.Dir(dir) {
-			return nil, tried
-		}
-		dir = filepath.Dir(dir)
+	found, _ := s.configSearches.get(dir, s.searchConfig)
+	return found.file, slices.Clone(found.tried)
+}
+
+// A configSearch holds the results of findConfig.
+type configSearch struct {
+	file  *config.File
+	tried []string
+}
+
+func (s *Snapshot) searchConfig(dir string) (configSearch, error) {
+	path := filepath.Join(dir, config.FileName)
+	file, err := s.configs.get(path, s.parseConfig)
+	var above []string
+	if err != nil && dir != filepath.Dir(dir) {
+		file, above = s.findConfig(filepath.Dir(dir))
 	}
+	return configSearch{file, append([]string{path}, above...)}, nil
 }
 
 // parseConfig fails only if there is no such file. One that cannot be read is

@@ -20,10 +20,11 @@ var ErrBinary = errors.New("is a binary file, not text")
 // pass through, so text in a legacy encoding is not valid UTF-8. NULs are left out too: no terminal shows them,
 // and UTF-16 with no mark is then plain text.
 func Decode(data []byte) (string, error) {
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return "", err
 	}
+	text := string(decoded)
 	if rawtext.IsBinary(text) {
 		return "", ErrBinary
 	}

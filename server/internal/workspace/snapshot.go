@@ -22,15 +22,17 @@ import (
 // A Snapshot is one state of the files: the open buffers, over the disk as it
 // was when each file was first read. It is safe for concurrent use.
 type Snapshot struct {
-	cache   *Cache
-	taken   time.Time
-	buffers map[string]string
-	files   memo[string]
-	present memo[bool]
-	folders memo[[]string]
-	globs   memo[[]string]
-	configs memo[*config.File]
-	indexes memo[*analyzers.Index]
+	cache          *Cache
+	taken          time.Time
+	buffers        map[string]string
+	files          memo[string]
+	present        memo[bool]
+	folders        memo[[]string]
+	globs          memo[[]string]
+	configs        memo[*config.File]
+	configSearches memo[configSearch]
+	buildPlaces    memo[buildPlaces]
+	indexes        memo[*analyzers.Index]
 }
 
 // NewSnapshot returns a snapshot that takes ownership of buffers, a map from

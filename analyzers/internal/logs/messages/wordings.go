@@ -43,7 +43,10 @@ func Wordings(entries []*Entry) []Wording {
 		if order != 0 {
 			return order
 		}
-		return cmp.Or(strings.Compare(a.Entry.Say, b.Entry.Say), slices.Compare(a.Template.fixed, b.Template.fixed))
+		if a.Entry.Say != b.Entry.Say {
+			return strings.Compare(a.Entry.Say, b.Entry.Say)
+		}
+		return slices.Compare(a.Template.fixed, b.Template.fixed)
 	})
 	return all
 }
