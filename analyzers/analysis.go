@@ -30,8 +30,8 @@ type Analysis struct {
 	found   []*Rule
 	// hasty is true if some of that work is due at once.
 	hasty bool
-	// carried is true for a result of Carry.
-	carried bool
+	// carried is true for a result of Carry, and heavy as IsHeavy says.
+	carried, heavy bool
 	// survey is nil unless opts.FindingsOnly is set.
 	survey *survey
 	// log is nil unless the document was read as one.
@@ -78,7 +78,7 @@ func (d draft) analysis(log *logs.Log) *Analysis {
 	slices.SortStableFunc(a.findings, func(f, g *Finding) int {
 		return cmp.Or(cmp.Compare(f.Span.Start, g.Span.Start), cmp.Compare(g.Severity, f.Severity))
 	})
-	a.partial, a.hasty = pass.Postponed, pass.Hasty
+	a.partial, a.hasty, a.heavy = pass.Postponed, pass.Hasty, pass.Heavy
 	for _, f := range a.findings {
 		a.found = append(a.found, f.Rule)
 	}
@@ -121,6 +121,10 @@ func (a *Analysis) IsPartial() bool { return a.partial }
 // IsHasty reports whether a partial analysis has left out more than further launches. Its document should then be
 // analysed again without waiting for a pause, with Options.Previous set to it.
 func (a *Analysis) IsHasty() bool { return a.hasty }
+
+// IsHeavy reports whether the analysis read so many headers that an engine makes only a few like it at once. That
+// holds only under Options.FindingsOnly, and not for one from Options.Cache.
+func (a *Analysis) IsHeavy() bool { return a.heavy }
 
 // Failures lists the panics that the analysis survived.
 func (a *Analysis) Failures() []Failure { return a.failures }

@@ -30,6 +30,7 @@ type run struct {
 // check takes the run from its tokens to its findings.
 func (r *run) check(ctx context.Context) {
 	p := r.analyze(ctx)
+	r.out.Heavy = r.session.IsHeavy()
 	r.describe(p.Info)
 	r.noteLimits(p.Host)
 	p.Abandoned = ctx.Done()
@@ -108,6 +109,7 @@ func someOf(names []string) string {
 func (r *run) report(pass *lint.Pass) {
 	pass.Failures = append(pass.Failures, r.out.Failures...)
 	pass.Defects += r.out.Defects
+	pass.Heavy = pass.Heavy || r.out.Heavy
 	pass.Postponed, pass.Hasty = pass.Postponed || r.out.Postponed, pass.Hasty || r.out.Hasty
 	if r.plan.isFirst() {
 		pass.Stats, pass.Findings, pass.Notes, pass.Linked = r.out.Stats, r.out.Findings, r.out.Notes, r.out.Linked

@@ -34,6 +34,8 @@ type Pass struct {
 	// calls NoteHaste if it does.
 	Focus *Focus
 	Hasty bool
+	// Heavy is set by a front end that had to take one of a few places for large inputs.
+	Heavy bool
 
 	// Stats starts out as Unrelated. A front end that finds anything about
 	// GPUs or profilers sets the kind.

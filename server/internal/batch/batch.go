@@ -100,6 +100,7 @@ type Runner struct {
 	Cache *analyzers.Cache
 
 	tracker        logsource.Tracker
+	traffic        traffic
 	done, streamed atomic.Int64
 }
 
@@ -209,8 +210,22 @@ func (r *Runner) begin(ctx context.Context, in Input, worker int, idle chan<- in
 func (r *Runner) beginSources(ctx context.Context, inputs []Input, idle chan int) map[int]*task {
 	inputs = slices.Clone(inputs[:min(window, len(inputs))])
 	queues, begun := r.lanesOf(inputs, min(cap(idle), maxLanes)), map[int]*task{}
+	var resting []int
+	wake := func() {
+		for _, worker := range resting {
+			idle <- worker
+		}
+		resting = nil
+	}
+	defer wake()
 	for {
 		worker := <-idle
+		if !r.traffic.isHeavy() {
+			wake()
+		} else if worker >= len(queues) {
+			resting = append(resting, worker)
+			continue
+		}
 		i, ok := queues.next(worker % len(queues))
 		if !ok {
 			idle <- worker
@@ -237,6 +252,7 @@ func (r *Runner) analyze(ctx context.Context, o *Outcome) {
 		o.Input.text = "" // the input may be checked again, after a fix
 	}
 	if o.Err == nil {
+		r.traffic.note(o.Analysis.IsHeavy())
 		// Verify in this goroutine; the analysis caches the results.
 		r.withVerifiedFixes(ctx, o.Analysis, o.Analysis.Findings())
 		o.Analysis.Save()

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/warplint/warplint/analyzers"
 )
@@ -17,6 +18,24 @@ const maxLanes = 2
 // lanes holds the indexes of the source files that are yet to begin, in a few queues. The engine reuses
 // the headers that a file shares with the one before it, so files that open alike follow each other in a lane.
 type lanes [][]int
+
+// traffic tells whether heavy files are being analysed. Each lane then has one worker: further ones would only wait
+// for the engine, and take its headers from the file that is next in line for them. It is safe for concurrent use.
+type traffic struct {
+	// due counts the light files that must pass before it is no longer heavy.
+	due atomic.Int64
+}
+
+func (t *traffic) note(heavy bool) {
+	const lightRun = 16
+	if heavy {
+		t.due.Store(lightRun)
+	} else {
+		t.due.Add(-1)
+	}
+}
+
+func (t *traffic) isHeavy() bool { return t.due.Load() > 0 }
 
 // lanesOf divides the source files among inputs into n lanes. It leaves in each the text that it has read.
 func (r *Runner) lanesOf(inputs []Input, n int) lanes {

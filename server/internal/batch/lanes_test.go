@@ -24,3 +24,21 @@ func TestAnIdleWorkerTakesFromTheEndOfTheLongestLane(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestTrafficStaysHeavyUntilManyLightFilesHavePassed(t *testing.T) {
+	var tr traffic
+	for range 100 {
+		tr.note(false)
+	}
+	if tr.isHeavy() {
+		t.Error("light files made it heavy")
+	}
+	tr.note(true)
+	light := 0
+	for ; tr.isHeavy() && light < 100; light++ {
+		tr.note(false)
+	}
+	if light != 16 {
+		t.Errorf("it was heavy for %d light files, want 16", light)
+	}
+}
