@@ -119,6 +119,8 @@ type Array struct {
 	Presumed bool
 	// Supposed is true for what a parameter of a device function points to, which is only taken to be shared.
 	Supposed bool
+	// Member is true for a member of a shared struct. Accesses to the whole struct do not show in it.
+	Member bool
 	// HasCAS is true if the array is the target of a compare-and-swap.
 	HasCAS bool
 	// Variable is the front end's global variable that the array is, or nil.
@@ -197,6 +199,9 @@ type Event struct {
 // IsAccess reports whether e reads or writes one element.
 func (e *Event) IsAccess() bool { return e.Kind <= Atomic }
 
+// IsInShared reports whether e is sure to touch shared memory, and not only supposed to.
+func (e *Event) IsInShared() bool { return e.Array != nil && e.Array.Shared && !e.Array.Supposed }
+
 // InLastIteration reports whether e lies in a loop's last iteration, and earlier ones were skipped.
 func (e *Event) InLastIteration() bool {
 	for p := e.Iteration; p != nil; p = p.Outer {
@@ -236,6 +241,8 @@ type Loop struct {
 	Step *Step
 	// Start, Stride and Bound describe an increasing induction variable. They are nil if the loop has none.
 	Start, Stride, Bound *term.Term
+	// Inclusive is true if the last iteration is for Bound itself.
+	Inclusive bool
 	// Counter is the counter's name, and Width its type.
 	Counter string
 	Width   term.Type

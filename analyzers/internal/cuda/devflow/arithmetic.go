@@ -46,6 +46,7 @@ func (m *machine) arithmetic(x syntax.Expr, operator string, a, b value) value {
 	if isArithmetic && op <= term.Mul && isIndexVector(a) && (b.typ.IsInteger() || b.typ.Kind == sema.Vector) {
 		return m.vectorArithmetic(x, operator, a, b)
 	}
+	a, b = m.asIndex(a, b), m.asIndex(b, a)
 	typ := sema.Arithmetic(a.typ, b.typ)
 	if op == term.Shl || op == term.Shr {
 		typ = sema.Arithmetic(a.typ, intType)

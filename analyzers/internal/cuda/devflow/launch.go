@@ -34,14 +34,16 @@ type host struct {
 	// members holds those that the launch's shape was computed from, by their text, such as "image.cols". A call in
 	// between hides from the host's run that the kernel is given the same number.
 	members map[string]*term.Term
+	// lanes is the size of a warp.
+	lanes int64
 	// guessesSizeof is true once a type that is not known has been given the size that the kernel's run assumes too.
 	guessesSizeof bool
 }
 
-func newHost(terms *term.Builder, state hostflow.State, instances map[string]*term.Term) *host {
+func newHost(terms *term.Builder, lanes int64, state hostflow.State, instances map[string]*term.Term) *host {
 	return &host{
 		terms: terms, state: state, symbols: map[*poly.Symbol]*term.Term{}, instances: instances,
-		defined: map[*term.Term]*term.Term{},
+		defined: map[*term.Term]*term.Term{}, lanes: lanes,
 	}
 }
 
@@ -89,6 +91,8 @@ func (h *host) symbol(s *poly.Symbol) *term.Term {
 		t = h.instances[s.Name]
 	case about.Source == hostflow.Elsewhere && h.members[s.Name] != nil && !strings.HasSuffix(s.Name, "()"):
 		t = h.members[s.Name]
+	case about.Source == hostflow.Named && catalog.WarpSizes.Has(s.Name):
+		t = h.terms.Const(h.lanes)
 	case about.Source == hostflow.Size:
 		t, h.guessesSizeof = h.terms.Const(sema.AssumedSize), true
 	case len(h.symbols) > 100:
@@ -99,7 +103,11 @@ func (h *host) symbol(s *poly.Symbol) *term.Term {
 		t = meaning
 		// The quotient of two samples would be no fair sample.
 		if t == nil || t.Has(term.SizeSensitive) || t.Name == term.Unnamed {
-			t = h.terms.Symbol(s.Name, term.UnknownArg, max(r.Lo, 0), min(r.Hi, 1<<40))
+			deps := term.UnknownArg
+			if about.Source == hostflow.Named {
+				deps |= term.Undeclared
+			}
+			t = h.terms.Symbol(s.Name, deps, max(r.Lo, 0), min(r.Hi, 1<<40))
 			if meaning != nil {
 				h.defined[t] = meaning
 			}
@@ -124,6 +132,16 @@ func (h *host) noteMembers() {
 	}
 }
 
+// named returns what the launch has taken for a constant from a header that was not read, or nil.
+func (h *host) named(name string) *term.Term {
+	for s, t := range h.symbols {
+		if s.Name == name && h.state.About(s).Source == hostflow.Named {
+			return t
+		}
+	}
+	return nil
+}
+
 // derived returns the operation that s stands for, or nil.
 func (h *host) derived(s *poly.Symbol) *term.Term {
 	about := h.state.About(s)
@@ -140,7 +158,7 @@ func (h *host) derived(s *poly.Symbol) *term.Term {
 
 // extent returns a block's extent as a constant or a symbol, which the launch's other numbers share.
 func (h *host) extent(name string, p poly.Poly) *term.Term {
-	trial := newHost(h.terms, h.state, h.instances)
+	trial := newHost(h.terms, h.lanes, h.state, h.instances)
 	n := trial.term(p)
 	if n != nil && n.Lo == n.Hi && n.Lo >= 1 {
 		h.guessesSizeof = h.guessesSizeof || trial.guessesSizeof
@@ -163,7 +181,7 @@ func hasCallers(p *hostflow.Program, launch *hostflow.Call) bool {
 
 // bindLaunch gives values to the built-in variables, the template parameters and the parameters.
 func (ib *inputBinder) bindLaunch() {
-	t, h := ib.m.trace, newHost(ib.m.terms, hostflow.State{}, nil)
+	t, h := ib.m.trace, newHost(ib.m.terms, ib.m.trace.Lanes(), hostflow.State{}, nil)
 	ib.host = h
 	unknown := hostflow.Int{Poly: poly.Unknown()}
 	shape := hostflow.Shape{Dims: [3]hostflow.Int{unknown, unknown, unknown}}

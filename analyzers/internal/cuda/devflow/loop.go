@@ -149,7 +149,7 @@ func (lr *looper) describe(l *looping) {
 		return
 	}
 	l.Start, l.Stride, l.StrideExpr, l.Bound = start.term, lr.stride(*counter), counter.By, lr.quietly(l.shape.Bound)
-	l.Counter, l.Width = counter.Variable.Name, wrapping(start.typ)
+	l.Counter, l.Width, l.Inclusive = counter.Variable.Name, wrapping(start.typ), l.shape.Inclusive
 	lr.m.trace.Loops = append(lr.m.trace.Loops, l.Loop)
 }
 

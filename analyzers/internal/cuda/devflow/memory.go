@@ -182,6 +182,8 @@ func (mem *memoryModel) member(p place, name string) place {
 		return mem.part(p.cell, name, field.Type)
 	case p.array != nil && field.Offset >= 0 && p.element == nil:
 		p.offset = mem.m.terms.Binary(term.Add, term.Type{}, p.offset, mem.m.terms.Const(field.Offset))
+	case standsAlone(p, field):
+		p.array, p.offset = mem.m.scope.sharedMember(p.array, name, field.Type), mem.m.terms.False
 	case p.array != nil:
 		p.field += "." + name
 		if p.element == nil {
@@ -192,6 +194,13 @@ func (mem *memoryModel) member(p place, name string) place {
 	}
 	p.typ, p.pointer = field.Type, nil
 	return p
+}
+
+// standsAlone reports whether a member of the shared struct at p can be taken for a variable of its own, since no other
+// member overlaps it. That spares its offset, which a template's arrays leave unknown.
+func standsAlone(p place, member sema.Member) bool {
+	return p.array != nil && p.array.Shared && !p.array.Dynamic && !p.array.Supposed && p.element == nil &&
+		member.Apart && !member.Reference && p.typ.Record == ArrayType(p.array).Record
 }
 
 // bindMember makes a member of the struct at p, which is a reference, refer to a place.
@@ -281,6 +290,7 @@ func (mem *memoryModel) store(p place, v value, x syntax.Expr) {
 		})
 	case p.cell != nil:
 		mem.set(p.cell, v)
+	case mem.hasJustRead(p, v):
 	case p.array != nil:
 		mem.forget(v)
 		mem.access(simt.Write, p, mem.whole(v)).Store = x
@@ -290,6 +300,18 @@ func (mem *memoryModel) store(p place, v value, x syntax.Expr) {
 		mem.m.inputs.accessLoaded(simt.Write, p)
 		mem.m.emit(simt.Event{Kind: simt.Gap, Node: x, Clobbers: true, Value: mem.whole(v)})
 	}
+}
+
+// hasJustRead reports whether the current statement has loaded v from the shared element at p, as tile[i] = tile[i]
+// does. To store that changes nothing.
+func (mem *memoryModel) hasJustRead(p place, v value) bool {
+	events := mem.m.trace.Events
+	if p.array == nil || !p.array.Shared || len(events) == 0 {
+		return false
+	}
+	e := events[len(events)-1]
+	return e.Kind == simt.Read && e.Step == mem.m.step && e.Array == p.array && e.Offset == p.offset &&
+		e.Field == p.field && e.Value == v.term
 }
 
 func (mem *memoryModel) access(kind simt.Kind, p place, content *term.Term) *simt.Event {

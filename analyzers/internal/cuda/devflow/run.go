@@ -108,6 +108,9 @@ type machine struct {
 type static struct {
 	variable *sema.Object
 	instance *sema.Instance
+	// whole and member are set instead for a member of a shared struct.
+	whole  *simt.Array
+	member string
 }
 
 func (f *file) run(fn *sema.Func, launch *hostflow.Call) *simt.Trace {

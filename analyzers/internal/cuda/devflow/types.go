@@ -65,6 +65,8 @@ func (m *machine) convert(v value, to *sema.Type) value {
 	case from.IsAddress() && to.IsInteger():
 		m.inliner.escape(v, m.terms.At)
 		return value{term: m.terms.Unknown(0, v.term), typ: to}
+	case to.Kind == sema.Integer && isUntypedUniformLoad(v):
+		v.term = m.terms.Uniform(v.term)
 	case to.Kind == sema.Integer && !v.term.Has(term.Inexact|term.Opaque):
 		v.term = m.terms.Convert(wrapping(to), v.term)
 	case to.Kind == sema.Integer && !v.term.Has(term.Varying): // as in int rows = fminf(n, 64)
@@ -74,6 +76,21 @@ func (m *machine) convert(v value, to *sema.Type) value {
 		v.cell = nil
 	}
 	v.typ = to
+	return v
+}
+
+// isUntypedUniformLoad reports whether all threads of a block have loaded v from one place, as a type that is not
+// known. It is an integer if it is used like one.
+func isUntypedUniformLoad(v value) bool {
+	isUntyped := v.typ.Kind == sema.Generic || v.typ.Kind == sema.Opaque
+	return isUntyped && v.term.Op == term.Load && !v.term.Has(term.Varying)
+}
+
+// asIndex returns v as a uniform integer, if it is such a load, and meets an index of the threads in other.
+func (m *machine) asIndex(v, other value) value {
+	if isUntypedUniformLoad(v) && other.term.Has(term.Threads|term.Blocks) && isComputed(other.term) {
+		v.term = m.terms.Uniform(v.term)
+	}
 	return v
 }
 

@@ -15,9 +15,19 @@ import (
 func isAddress(p place) bool { return p.typ.IsAddress() }
 
 // onlyComputes reports whether x, whose body is not visible, is taken to hold no barrier: it is called for its result,
-// with no pointer, and its name does not say that threads cooperate in it.
+// with no pointer to what threads could work on together, and its name does not say that they cooperate in it.
 func (il *inliner) onlyComputes(x *syntax.Call, args []place) bool {
-	return il.usesResult(x) && !slices.ContainsFunc(args, isAddress) && !catalog.Cooperative.Has(x.Ident())
+	mayBeCommon := func(p place) bool { return isAddress(p) && !il.pointsToOwnElement(p) }
+	return il.usesResult(x) && !slices.ContainsFunc(args, mayBeCommon) && !catalog.Cooperative.Has(x.Ident())
+}
+
+// pointsToOwnElement reports whether p holds an address in global memory that threadIdx.x picks.
+func (il *inliner) pointsToOwnElement(p place) bool {
+	if p.cell == nil {
+		return false
+	}
+	v := il.m.memory.get(p.cell, p.typ)
+	return v.array != nil && !v.array.Shared && v.term.Has(term.ThreadX)
 }
 
 func (il *inliner) usesResult(x syntax.Expr) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
@@ -76,7 +77,7 @@ func (sc *scope) variable(name *syntax.Name) place {
 	case o.Kind != sema.Global && o.Kind != sema.Enumerator:
 		return place{typ: sc.m.instance.ObjectType(o)}
 	}
-	key := static{o, owner}
+	key := static{variable: o, instance: owner}
 	if p, ok := sc.globals[key]; ok {
 		return p
 	}
@@ -167,10 +168,11 @@ func (sc *scope) undeclared(name *syntax.Name) value {
 		return sc.m.memory.guess(sc.m.file.Written(name).Text(), unknownType)
 	case len(name.Args) == 0 && namesConstant(text):
 		if _, known := sc.m.unknowns[text]; !known {
-			sc.m.unknowns[text] = value{
-				typ: unknownType, name: text,
-				term: sc.m.terms.Symbol(text, term.UnknownArg|term.Undeclared, math.MinInt32, 1<<40),
+			n := sc.m.inputs.host.named(text)
+			if n == nil {
+				n = sc.m.terms.Symbol(text, term.UnknownArg|term.Undeclared, math.MinInt32, 1<<40)
 			}
+			sc.m.unknowns[text] = value{typ: unknownType, name: text, term: n}
 		}
 		return sc.m.unknowns[text]
 	}
@@ -229,21 +231,34 @@ func (sc *scope) shared(o *sema.Object) place {
 		}
 		return p
 	}
-	key := static{o, sc.m.instance.Owner(o)}
-	p.array = sc.m.statics[key]
-	if p.array == nil {
-		p.array = newArray(o.Name, o.Decl, p.typ)
-		p.array.Shared = true
-		size, _ := sc.m.sizeOf(p.typ)
-		if !size.Has(term.Opaque) {
-			p.array.Bytes = size
-		}
-		for t := p.typ; t.Kind == sema.Array; t = t.Elem {
-			p.array.Extents = append(p.array.Extents, sc.m.length(t))
-		}
-		sc.m.statics[key] = p.array
-	}
+	p.array = sc.static(static{variable: o, instance: sc.m.instance.Owner(o)}, o.Name, o.Decl, p.typ)
 	return p
+}
+
+// sharedMember returns the array that stands for a member of a shared struct.
+func (sc *scope) sharedMember(whole *simt.Array, name string, typ *sema.Type) *simt.Array {
+	array := sc.static(static{whole: whole, member: name}, whole.Name+"."+name, DeclOf(whole), typ)
+	array.Member = true
+	return array
+}
+
+// static returns the shared array for a key, which it declares if that is new.
+func (sc *scope) static(key static, name string, decl *syntax.Var, typ *sema.Type) *simt.Array {
+	array := sc.m.statics[key]
+	if array != nil {
+		return array
+	}
+	array = newArray(name, decl, typ)
+	array.Shared = true
+	size, _ := sc.m.sizeOf(typ)
+	if !size.Has(term.Opaque) {
+		array.Bytes = size
+	}
+	for t := typ; t.Kind == sema.Array; t = t.Elem {
+		array.Extents = append(array.Extents, sc.m.length(t))
+	}
+	sc.m.statics[key] = array
+	return array
 }
 
 func (sc *scope) declareAll(d *syntax.Decl) {

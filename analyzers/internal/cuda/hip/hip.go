@@ -12,10 +12,14 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
+// amdBuiltins starts the names of the intrinsics that only AMD's compiler has.
+const amdBuiltins = "__builtin_amdgcn_"
+
 // MayMention is a quick test that spares unrelated files a scan.
 func MayMention(text string) bool {
 	return strings.Contains(text, "<hip/") || strings.Contains(text, `"hip/`) || strings.Contains(text, "hipMalloc") ||
-		strings.Contains(text, "hipMemcpy") || strings.Contains(text, "hipLaunch")
+		strings.Contains(text, "hipMemcpy") || strings.Contains(text, "hipLaunch") ||
+		strings.Contains(text, amdBuiltins)
 }
 
 // IsFile reports whether a file's name marks it as HIP.
@@ -31,33 +35,57 @@ func isInPort(path string) bool {
 	})
 }
 
-// Is reports whether a file is written for HIP. One that also uses CUDA's API, or that includes
-// HIP's headers only under a condition and calls nothing of them, is CUDA code with a port.
+// Is reports whether a file is written for HIP. One that also uses CUDA's API is CUDA code with a port, unless no
+// compiler for CUDA could take it: PyTorch's build renames such calls.
 func Is(doc *lint.Document, tokens []token.Token) bool {
-	if IsFile(doc.Path) {
-		return true
-	}
 	inPort := isInPort(doc.Path)
-	if !inPort && !MayMention(doc.Text) || slices.ContainsFunc(tokens, isCUDAName) {
+	switch {
+	case IsFile(doc.Path):
+		return true
+	case !inPort && !MayMention(doc.Text):
 		return false
-	}
-	if inPort {
+	case needsHIP(tokens):
 		return true
 	}
+	return !slices.ContainsFunc(tokens, isCUDAName) && (inPort || callsHIP(tokens))
+}
+
+// needsHIP reports whether a header of HIP's is included, or an intrinsic of AMD's is called, under no condition.
+func needsHIP(tokens []token.Token) bool {
 	depth, inDirective := 0, false
 	for i, t := range tokens {
 		if t.Has(token.LineStart) {
 			inDirective = t.Text == "#"
 		}
 		switch isDirective := i > 0 && tokens[i-1].Text == "#" && inDirective; {
-		case !inDirective && catalog.CUDAName(t.Text) != "":
+		case !inDirective && depth == 0 && strings.HasPrefix(t.Text, amdBuiltins):
 			return true
 		case !isDirective:
-		case t.Text == "if" || t.Text == "ifdef":
+		case strings.HasPrefix(t.Text, "if") && (i > 1 || !isIncludeGuard(tokens)):
 			depth++
 		case t.Text == "endif":
 			depth = max(depth-1, 0)
 		case t.Text == "include" && depth == 0 && isHIPHeader(tokens[i+1:]):
+			return true
+		}
+	}
+	return false
+}
+
+// isIncludeGuard reports whether tokens start with #ifndef NAME, and #define NAME.
+func isIncludeGuard(tokens []token.Token) bool {
+	return len(tokens) > 5 && tokens[1].Text == "ifndef" && tokens[4].Text == "define" &&
+		tokens[5].Text == tokens[2].Text
+}
+
+// callsHIP reports whether HIP's API is named outside directives.
+func callsHIP(tokens []token.Token) bool {
+	inDirective := false
+	for _, t := range tokens {
+		if t.Has(token.LineStart) {
+			inDirective = t.Text == "#"
+		}
+		if !inDirective && catalog.CUDAName(t.Text) != "" {
 			return true
 		}
 	}

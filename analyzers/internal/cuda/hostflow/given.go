@@ -81,7 +81,9 @@ func (s State) Multiples() iter.Seq2[poly.Poly, poly.Poly] {
 			}
 			n, _ := modulus.Const()
 			isRemainder := u.Op == "%" || u.Op == "&" && n > 1 && n&(n-1) == 0
-			if isRemainder && !u.roundsUp && !s.leavesRest(poly.Of(symbol)) && !yield(u.X, modulus) {
+			rest := poly.Of(symbol)
+			mayBeTested := !u.roundsUp || s.Range(rest).Hi == 0
+			if isRemainder && mayBeTested && !s.leavesRest(rest) && !yield(u.X, modulus) {
 				return
 			}
 		}

@@ -58,6 +58,8 @@ type Member struct {
 	Offset int64
 	// Reference is true if the member only refers to a Type.
 	Reference bool
+	// Apart is true if no other member can overlap it, as those of a union do.
+	Apart bool
 }
 
 // Member returns the data member of t with the given name. Its type is unknown if there is none.
@@ -70,7 +72,9 @@ func (t *Type) Member(name string) Member {
 	if found.object == nil || found.object.Kind != Field {
 		return Member{Type: unknownType, Offset: -1}
 	}
-	m := Member{found.owner.ObjectType(found.object), -1, found.object.IsReference()}
+	m := Member{Type: found.owner.ObjectType(found.object), Offset: -1, Reference: found.object.IsReference()}
+	m.Apart = t.Record != nil && t.Record.Decl != nil && !t.Record.Decl.Union &&
+		slices.Contains(t.Record.Fields, found.object)
 	l := t.recordLayout()
 	if l != nil && !found.object.IsReference() {
 		if offset, ok := l.offsets[found.object]; ok {

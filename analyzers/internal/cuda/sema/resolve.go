@@ -123,7 +123,10 @@ func (r *resolver) using(n *syntax.Using) {
 	case o == nil:
 	case !n.Namespace:
 		r.scope.declare(o)
-	case o.members != nil && !slices.Contains(r.scope.usings, o.members):
+	case o.members == nil:
+	case n.Alias != "":
+		r.scope.declare(&Object{Name: n.Alias, Kind: Namespace, members: o.members})
+	case !slices.Contains(r.scope.usings, o.members):
 		r.scope.open(o.members)
 	}
 }

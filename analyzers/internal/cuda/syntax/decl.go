@@ -116,8 +116,8 @@ func (p *parser) namespace() Stmt {
 	for p.pos++; p.isName(p.pos); p.accept("::") {
 		n.Path = append(n.Path, p.next())
 	}
-	if p.is("=") {
-		return p.ignored(first)
+	if len(n.Path) == 1 && p.accept("=") {
+		return p.used(first, &Using{Namespace: true, Alias: n.Path[0]})
 	}
 	p.attributes(&modifiers{})
 	p.braced(func(limit int) { n.Decls = p.declarations(limit, inNamespace) })
@@ -139,6 +139,11 @@ func (p *parser) using(template []*Var) Stmt {
 	}
 	u := &Using{Namespace: p.accept("namespace")}
 	p.accept("typename")
+	return p.used(first, u)
+}
+
+// used completes u with the name that it ends in.
+func (p *parser) used(first int, u *Using) Stmt {
 	if p.nameEnd(p.pos) == 0 {
 		return p.ignored(first)
 	}

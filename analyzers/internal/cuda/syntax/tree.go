@@ -275,11 +275,12 @@ type (
 		Path  []string
 		Decls []Stmt
 	}
-	// A Using is a using-declaration or a using-directive.
+	// A Using is a using-declaration, a using-directive, or the definition of a namespace's Alias.
 	Using struct {
 		Range
 		Name      *Name
 		Namespace bool
+		Alias     string
 	}
 )
 

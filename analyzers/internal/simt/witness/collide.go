@@ -26,7 +26,9 @@ type slot struct{ first, last int16 }
 type collider struct {
 	k *Kernel
 	// first is the first block, with large sizes.
-	first      *term.View
+	first *term.View
+	// fitted is like first, but the constants that seem to be the block's extents have those values. It may be nil.
+	fitted     *term.View
 	footprints map[footprintKey]*footprint
 	// users caches usersOf.
 	users map[reading][]bool
@@ -39,7 +41,9 @@ type footprintKey struct {
 
 func (k *Kernel) collider(shape term.Point) *collider {
 	k.begin()
-	return &collider{k, k.view(shape, large), map[footprintKey]*footprint{}, map[reading][]bool{}}
+	return &collider{
+		k: k, first: k.view(shape, large), footprints: map[footprintKey]*footprint{}, users: map[reading][]bool{},
+	}
 }
 
 // footprint returns nil if no thread is known to make the access.

@@ -144,8 +144,9 @@ func (s coverSearch) short(axis int) (Misfit, bool) {
 	}
 	z := s.k.sizes().sizing(halfFull)
 	if r := s.k.Trace.Sizes.Rounded[axis]; r != nil {
-		m.Mismatch, m.Planned = OtherStep, z.first().Value(r.Step)
-		return m, z.Value(r.Size) == m.Size && m.Planned > m.Step && !r.Guessed
+		m.Mismatch, m.Planned, m.Guessed = OtherStep, z.first().Value(r.Step), s.k.Trace.GuessesSizeof
+		isComparable := r.Step.Has(term.UnknownBlock) == m.Index.Has(term.UnknownBlock)
+		return m, z.Value(r.Size) == m.Size && m.Planned > m.Step && !r.Guessed && isComparable
 	}
 	m.Mismatch = RoundedDown
 	return m, m.Missed < m.Step
@@ -169,9 +170,10 @@ func (s coverSearch) partOfProduct(axis int) (Misfit, bool) {
 	return Misfit{}, false
 }
 
-// checksIndexOn reports whether t compares an index along an axis, and not just what was loaded by one.
+// checksIndexOn reports whether t compares an index along an axis, and not just what was loaded by one, with something
+// that does not move with it.
 func checksIndexOn(t simt.Test, axis int) bool {
-	return isIndexOn(t.X, axis) || isIndexOn(t.Y, axis)
+	return isIndexOn(t.X, axis) != isIndexOn(t.Y, axis)
 }
 
 func isIndexOn(t *term.Term, axis int) bool { return t.HasBlockIdx(axis) && comparesIndex(t) }
@@ -221,8 +223,20 @@ func (s coverSearch) onlyChoosesValue(m Misfit) bool {
 // checksAgainst reports whether a bounds check on the axis involves all of roots.
 func (s coverSearch) checksAgainst(axis int, roots []*term.Term) bool {
 	return slices.ContainsFunc(s.tests, func(t simt.Test) bool {
-		return checksIndexOn(t, axis) && subset(roots, s.k.sizes().rootsOf(t.X, t.Y))
+		return checksIndexOn(t, axis) && subset(roots, s.k.sizes().rootsOf(t.X, t.Y)) && !s.hasOnlyByGrid(t, roots)
 	})
+}
+
+// hasOnlyByGrid reports whether t involves roots only since it is computed from gridDim.
+func (s coverSearch) hasOnlyByGrid(t simt.Test, roots []*term.Term) bool {
+	isDirect := false
+	visit := func(part *term.Term) bool {
+		isDirect = isDirect || slices.Contains(roots, part)
+		return !isDirect && part.Op != term.GridDim
+	}
+	s.k.sizes().walk(t.X, visit)
+	s.k.sizes().walk(t.Y, visit)
+	return !isDirect && len(roots) > 0
 }
 
 // surplus looks for a bounds check that stops all but the first blocks, because the grid counts elements.

@@ -16,7 +16,8 @@ func (s coverSearch) quotient(axis int) (Misfit, bool) {
 	if z == nil || t.Sizes.Rounded[axis] != nil || division.Op != term.Div || !isWholeSize(division.X) {
 		return Misfit{}, false
 	}
-	countsRows := division.Y.Op != term.Const && !slices.Contains(t.Block[:], division.Y.Bare())
+	followsBlock := division.Y.Has(term.UnknownBlock) || slices.Contains(t.Block[:], division.Y.Bare())
+	countsRows := division.Y.Op != term.Const && !followsBlock
 	if countsRows || s.k.NameOf(t.Grid[axis].Bare()) != "" {
 		return Misfit{}, false // the quotient is a size in its own right
 	}
@@ -130,16 +131,14 @@ func (z *sizing) takesTiles(axis int, step int64) bool {
 func (s coverSearch) misplacedTiles(axis int) (Misfit, bool) {
 	t, z := s.k.Trace, s.k.sizes().sizing(halfFull)
 	own := s.k.sizes().meaning(t.Grid[axis])
-	if z == nil || t.Sizes.Rounded[axis] != nil || !own.Has(term.UnknownArg) || own.Op == term.Min {
+	if z == nil || t.Sizes.Rounded[axis] != nil || own.Is(1) || own.Op == term.Min || s.adaptsToGrid(z, axis) {
 		return Misfit{}, false
 	}
-	for other, r := range t.Sizes.Rounded {
-		if r == nil || t.Uses&(term.BlockX<<other) == 0 {
-			continue
-		}
-		step := z.first().Value(r.Step)
-		if step < 2 || z.dividesBy(own, step) || !z.takesTiles(axis, step) || z.takesTiles(other, step) ||
-			s.adaptsToGrid(z, other) {
+	for other := range t.Grid {
+		_, perBlock := s.k.sizeOn(other)
+		step := z.first().Value(perBlock)
+		if other == axis || t.Uses&(term.BlockX<<other) == 0 || step < 2 || z.dividesBy(own, step) ||
+			!z.takesTiles(axis, step) || z.takesTiles(other, step) {
 			continue
 		}
 		for index := range t.Terms.All {

@@ -18,11 +18,19 @@ func (s divergenceSearch) onlyExits(d Divergence) bool {
 		!slices.ContainsFunc(s.k.Trace.Events[d.Event.Seq:], mayRun)
 }
 
-// skipsSharedWrite reports whether the test at which d's threads diverge also guards an earlier store to shared memory.
+// skipsSharedWrite reports whether the test at which d's threads diverge also guards a store to shared memory, since
+// the last barrier that it does not guard.
 func (s divergenceSearch) skipsSharedWrite(d Divergence) bool {
-	return slices.ContainsFunc(s.k.Trace.Events[:d.Event.Seq], func(e *simt.Event) bool {
-		return e.Kind == simt.Write && e.Array.Shared && !e.Array.Supposed && e.Guard.Implies(d.Test)
-	})
+	for _, e := range slices.Backward(s.k.Trace.Events[:d.Event.Seq]) {
+		isGuarded := e.Guard.Implies(d.Test)
+		if e.Kind == simt.Barrier && !isGuarded {
+			return false
+		}
+		if e.Kind == simt.Write && e.IsInShared() && isGuarded {
+			return true
+		}
+	}
+	return false
 }
 
 // needsAbsentLane reports whether d's call may give a result that the absent lane should have had a part in. A shuffle

@@ -17,8 +17,7 @@ func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 		if !checksItself && k.checksAxis(o.Extent.Axis) && k.showsDataLayout(&o) {
 			checksItself, o.Doubt = true, BySize
 		}
-		if !o.Extent.Shown || !checksItself && k.mayBeForEachThread(&o) || k.mayBeHandedTile(&o) ||
-			k.countsInTiles(&o) || isLaidOutByGrid(&o) {
+		if !checksItself && k.mayBeForEachThread(&o) || k.mayHaveRoom(&o) {
 			continue
 		}
 		if !checksItself && k.checksAxis(o.Extent.Axis) {
@@ -35,6 +34,13 @@ func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 		return o, true
 	}
 	return Overrun{}, false
+}
+
+// mayHaveRoom reports whether o's thread may not be past the end after all, or may have an element there.
+func (k *Kernel) mayHaveRoom(o *Overrun) bool {
+	x := o.Extent
+	return !x.Shown || x.Step.Has(term.Undeclared) || k.mayBeHandedTile(o) || k.countsInTiles(o) ||
+		isLaidOutByGrid(o) || k.singlesOutLastBlock(x.Axis)
 }
 
 // showsDataLayout reports whether o's array seems to hold the data itself, in a kernel that checks some other index:
@@ -60,11 +66,27 @@ func (k *Kernel) countsInTiles(o *Overrun) bool {
 func isLaidOutByGrid(o *Overrun) (found bool) {
 	isWidth := func(t *term.Term) bool { return t.Op == term.GridDim && t.N == int64(o.Extent.Axis) }
 	isRow := func(t *term.Term) bool { return t.Has(term.Blocks) && !t.HasBlockIdx(o.Extent.Axis) }
-	for part := range elementOf(o.Event).Summands {
+	o.Event.Offset.Walk(func(part *term.Term) bool {
 		factors := slices.Collect(part.Factors)
 		found = found || slices.ContainsFunc(factors, isWidth) && slices.ContainsFunc(factors, isRow)
-	}
+		return !found && part.Op != term.Load && part.Has(term.Blocks)
+	})
 	return found
+}
+
+// singlesOutLastBlock reports whether the kernel tests for the last block on an axis, and so has its own way with the
+// end of the data.
+func (k *Kernel) singlesOutLastBlock(axis int) bool {
+	isLast := func(block, other *term.Term) bool {
+		return block.Op == term.Block && block.N == int64(axis) && !other.Has(term.Threads|term.Blocks) &&
+			(other.Lo != other.Hi || other.Lo > 0 && k.Trace.Grid[axis].Is(other.Lo+1))
+	}
+	for t := range k.Trace.Terms.All {
+		if t.Op == term.Equal && (isLast(t.X.Bare(), t.Y) || isLast(t.Y.Bare(), t.X)) {
+			return true
+		}
+	}
+	return false
 }
 
 // neverTests reports whether x's size is not a constant, and the kernel has no test that involves it.
@@ -91,8 +113,9 @@ func (k *Kernel) guardsStore(test *term.Term) bool {
 	return false
 }
 
-// mayTakeWholeTiles reports whether each block works on a tile, and the kernel is not told the size itself. Its data
-// may come in whole tiles by its format. In a grid of n / tile + 1 blocks, the extra one may have a job of its own.
+// mayTakeWholeTiles reports whether each block works on a tile, and the kernel is not told the size itself, or shares
+// the tile and never tests the size. Its data may come in whole tiles by its format. In a grid of n / tile + 1 blocks,
+// the extra one may have a job of its own.
 func (k *Kernel) mayTakeWholeTiles(x *Extent) bool {
 	roots := k.sizes().rootsOf(x.Size)
 	isTold := slices.ContainsFunc(k.Trace.Bindings, func(b simt.Binding) bool {
@@ -104,8 +127,19 @@ func (k *Kernel) mayTakeWholeTiles(x *Extent) bool {
 	cooperates := slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool {
 		return e.Kind == simt.Barrier || e.Kind == simt.WarpSync
 	})
-	ignoresSize := !isTold && (isTile || cooperates) || isTile && x.Name == "" && !k.checksAxis(x.Axis)
+	ignoresSize := !isTold && (isTile || cooperates) || isTile && x.Name == "" && !k.checksAxis(x.Axis) ||
+		k.hasBarrier() && k.neverTests(x) && (isTile || x.Name == "" || k.isInAddress(x.Size))
 	return len(roots) > 0 && ignoresSize || x.Spare && isTile
+}
+
+// isInAddress reports whether size has a part in some address in global memory.
+func (k *Kernel) isInAddress(size *term.Term) bool {
+	for e := range k.globalAccesses {
+		if e.Offset.Contains(size.Bare()) {
+			return true
+		}
+	}
+	return false
 }
 
 // mayBeForEachThread reports whether o's array may have an element for each thread or warp of the grid. The kernel
@@ -148,7 +182,7 @@ func hasFlag(e *simt.Event) bool {
 // does.
 func mayPad(e *simt.Event) bool {
 	return e.Kind == simt.Write &&
-		(e.Value.Bare().Op == term.Select || e.Value.Lo == e.Value.Hi || !e.Value.Has(term.Data))
+		(e.Value.Bare().Op == term.Select || e.Value.Lo == e.Value.Hi || !e.Value.Has(term.Data|term.Opaque))
 }
 
 // stopsOnlyCorner reports whether test is !(x >= width && y >= height), for indexes along two axes of the grid.

@@ -177,6 +177,11 @@ func (k *Kernel) ExtentOf(axis int) *Extent {
 	return nil
 }
 
+// IsRoundedFrom reports whether the grid was rounded up from the value of a parameter.
+func (k *Kernel) IsRoundedFrom(param string) bool {
+	return slices.ContainsFunc(k.extents, func(x Extent) bool { return x.Name == param && x.Shown })
+}
+
 // sameUnknownArg reports whether a and b depend on exactly one unknown size, the same in both.
 func sameUnknownArg(a, b *term.Term) bool {
 	sizes := unknownArgs(a)

@@ -31,11 +31,26 @@ func GlobalRaces(k *Kernel) []GlobalRace {
 		if ok {
 			race.bySize = race.bySize || !dependsOnDivisor(w) && c.needsOrder(&race.Race) ||
 				k.needsAssumedRows(&race.Race) || k.needsAssumedWidth(&race.Race) ||
-				k.needsDepth(&race.Race) || k.mayStoreAlike(&race.Race)
+				k.needsDepth(&race.Race) || k.mayStoreAlike(&race.Race) || k.storesResultOfWarp(&race.Race) ||
+				k.needsAssumedGrid(&race)
 			races, raced[w.Array] = append(races, race), true
 		}
 	}
 	return races
+}
+
+// storesResultOfWarp reports whether r's threads are lanes of one warp that store what they have exchanged, as after a
+// reduction that gives each lane the result. Unless they add to the element, they agree.
+func (k *Kernel) storesResultOfWarp(r *Race) bool {
+	w, lanes := r.First, int(k.Trace.Lanes())
+	inOneWarp := r.A.View.Block == r.B.View.Block && r.A.Rank/lanes == r.B.Rank/lanes
+	read := k.readBy(w)
+	return w == r.Second && inOneWarp && w.Value.Has(term.Exchanged) && read != nil && !uses(w.Value, read.Value)
+}
+
+// needsAssumedGrid reports whether r is a plain store by two blocks, of a grid that may have just one on that axis.
+func (k *Kernel) needsAssumedGrid(r *GlobalRace) bool {
+	return !k.Trace.Launched && r.First == r.Second && !r.Update && r.A.View.Block != r.B.View.Block
 }
 
 func (c *collider) raceOf(w *simt.Event) (GlobalRace, bool) {

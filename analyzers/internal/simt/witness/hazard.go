@@ -18,7 +18,7 @@ type Hazard struct{ Race }
 
 // Hazards returns at most one Hazard for each array.
 func Hazards(k *Kernel) (found []Hazard) {
-	isShared := func(e *simt.Event) bool { return e.IsAccess() && e.Array.Shared && !e.Array.Supposed }
+	isShared := func(e *simt.Event) bool { return e.IsAccess() && e.IsInShared() }
 	if !slices.ContainsFunc(k.Trace.Events, func(e *simt.Event) bool { return isShared(e) && isUndecided(e) }) {
 		return nil
 	}
@@ -34,7 +34,8 @@ func Hazards(k *Kernel) (found []Hazard) {
 		case b.Kind == simt.Write && b.Iteration != nil:
 			a = c.readBeforeRefill(b)
 		case b.Kind != simt.Write && !tried[key]:
-			tried[key], a = true, cmp.Or(c.fillBefore(b), c.updateBefore(b))
+			near := c.unordered(b)
+			tried[key], a = true, cmp.Or(c.fillBefore(b, near), updateBefore(b, near))
 		}
 		if a != nil {
 			found, done[b.Array] = append(found, Hazard{Race{First: a, Second: b}}), true
@@ -66,10 +67,9 @@ func inSamePart(a, b *simt.Event) bool {
 	return a.Array == b.Array && (isWholeArray || a.Base != nil && a.Base == b.Base)
 }
 
-// fillBefore returns a write by other threads that read is not ordered with, if nothing else can have given it a value.
-// Otherwise it returns nil.
-func (c *collider) fillBefore(read *simt.Event) (fill *simt.Event) {
-	near := c.unordered(read)
+// fillBefore returns a write by other threads among those near read, which it is not ordered with, if nothing else can
+// have given it a value. Otherwise it returns nil.
+func (c *collider) fillBefore(read *simt.Event, near []*simt.Event) (fill *simt.Event) {
 	for _, e := range near {
 		if e.Kind == simt.Write && (isUndecided(e) || isUndecided(read)) {
 			fill = e
@@ -88,13 +88,13 @@ func (c *collider) fillBefore(read *simt.Event) (fill *simt.Event) {
 	return fill
 }
 
-// updateBefore returns an atomic that read is not ordered with, if read then collects the results after their loop.
-// Otherwise it returns nil.
-func (c *collider) updateBefore(read *simt.Event) *simt.Event {
+// updateBefore returns an atomic near read, if read then collects the results after their loop. Otherwise it returns
+// nil.
+func updateBefore(read *simt.Event, near []*simt.Event) *simt.Event {
 	if read.Kind != simt.Read || isUndecided(read) {
 		return nil
 	}
-	for _, e := range c.unordered(read) {
+	for _, e := range near {
 		if e.Kind == simt.Atomic && isUndecided(e) && !servesAtomic(e, read) && loopBetween(e, read) == nil {
 			return e
 		}

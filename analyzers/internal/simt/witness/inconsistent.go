@@ -21,12 +21,37 @@ func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
 			o.Cause, o.Test = LeftOut, test
 		}
 	}
+	if o.Test == nil && e.Kind == simt.Write && !mayPad(e) {
+		o.Cause = LeftOut
+		o.Position, o.Test = s.k.testOfSource(e)
+	}
 	if o.Test == nil && !mayPad(e) {
 		for _, missing := range s.missingTests(e) {
 			return missing, true
 		}
 	}
 	return o, o.Test != nil
+}
+
+// testOfSource returns a bounds check that guards a load, if the store e has an element for each value of the checked
+// index and no test of its own tells those threads apart. It returns the index too. Both may be nil.
+func (k *Kernel) testOfSource(e *simt.Event) (index, test *term.Term) {
+	for read := range k.globalAccesses {
+		if read.Kind != simt.Read || read.Guard == e.Guard || !k.charge(eventCost) {
+			continue
+		}
+		for test := range read.Guard.Conjuncts {
+			index, bound, inclusive := Limit(test)
+			if index == nil || inclusive || index != elementOf(e) || !index.Has(term.Threads) ||
+				!index.Has(term.Blocks) || !bound.Has(term.UnknownArg) || k.isLoopCondition(test) {
+				continue
+			}
+			if !e.Guard.Has(index.Deps&term.Threads) && growsWith(read.Offset, index) {
+				return index, test
+			}
+		}
+	}
+	return nil, nil
 }
 
 // mayPickThreads reports whether a test in e's guard may select only threads that are in bounds. A loop condition does

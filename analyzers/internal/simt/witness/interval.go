@@ -125,7 +125,7 @@ func (c *collider) separated(barrier *simt.Event) []Race {
 		if b.Kind == simt.Barrier || b.Syncs {
 			break
 		}
-		if !b.IsAccess() || !b.Array.Shared || b.Array.Supposed || !computable(b) ||
+		if !b.IsAccess() || !b.IsInShared() || !computable(b) ||
 			slices.ContainsFunc(races, func(r Race) bool { return r.First.Array == b.Array }) {
 			continue
 		}

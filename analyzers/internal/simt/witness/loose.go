@@ -40,7 +40,7 @@ func LooseTests(k *Kernel) (found []LooseTest) {
 			}
 			tried[test] = true
 			if !hasOtherLimit(e, test, index) && k.isLoose(test, index, bound) {
-				found = append(found, LooseTest{test.X.Node, k.isCount(bound)})
+				found = append(found, LooseTest{test.X.Node, k.isCount(bound) || isRowLength(bound, index, e)})
 			}
 		}
 	}
@@ -106,11 +106,10 @@ func hasOtherLimit(e *simt.Event, test, index *term.Term) bool {
 
 func (k *Kernel) isLoose(test, index, bound *term.Term) bool {
 	z := k.sizes().sizing(barelyTwo)
-	if z == nil || index.Has(term.Free&^term.UnknownArg|term.Opaque) || !isPlainBound(bound) {
+	if z == nil || !isPlainBound(bound) {
 		return false
 	}
-	start, known := z.first().Of(index)
-	if !known || start != 0 || !z.reachesEveryValue(index) || k.expectsBound(test, index, bound) ||
+	if !z.countsFromZero(index) && !k.isPlaceInTile(index, bound) || k.expectsBound(test, index, bound) ||
 		k.worksBeyond(test) || k.ExtentOf(AxisOf(index)) != nil && z.looksIntoNextBlock(index) {
 		return false
 	}
@@ -144,15 +143,52 @@ func isPlainBound(bound *term.Term) bool {
 		bound.Op != term.Select
 }
 
-// reachesEveryValue reports whether index grows by one from a thread or a block to the next, or more slowly.
-func (z *sizing) reachesEveryValue(index *term.Term) bool {
-	for axis := range z.Shape {
-		next := along(axis, 1)
-		if z.At(term.Point{}, next).Value(index) == 1 || z.At(next, term.Point{}).Value(index) == 1 {
+// countsFromZero reports whether index is 0 for the first thread, and 1 for a later thread or for the next block.
+func (z *sizing) countsFromZero(index *term.Term) bool {
+	start, known := z.first().Of(index)
+	if !known || start != 0 || index.Has(term.Free&^term.UnknownArg|term.Opaque) {
+		return false
+	}
+	for axis, threads := range z.Shape {
+		for i := int64(1); i < max(threads, 2); i *= 2 {
+			if z.At(term.Point{}, along(axis, i)).Value(index) == 1 {
+				return true
+			}
+		}
+		if z.At(along(axis, 1), term.Point{}).Value(index) == 1 {
 			return true
 		}
 	}
 	return index.Op == term.Div
+}
+
+// isPlaceInTile reports whether index is a thread's offset from the start of a tile that could not be worked out, as
+// after a swizzle of the blocks, and bound is an argument that is named like a count.
+func (k *Kernel) isPlaceInTile(index, bound *term.Term) bool {
+	var inTile, ofTile bool
+	for part := range index.Summands {
+		switch {
+		case !part.Has(term.Free|term.Opaque|term.Blocks) && part.Lo == 0:
+			inTile = inTile || part.Has(term.Threads)
+		case part.Op == term.Mul && part.Y.Lo > 1 && part.Y.Op == term.Const && !part.Has(term.Threads|term.Data):
+			ofTile = ofTile || part.Has(term.Opaque|term.UniformLoad)
+		default:
+			return false
+		}
+	}
+	return inTile && ofTile && NamesCount(k.NameOf(bound))
+}
+
+// isRowLength reports whether e's index adds index to a multiple of bound.
+func isRowLength(bound, index *term.Term, e *simt.Event) bool {
+	if e.Offset == nil {
+		return false
+	}
+	parts := slices.Collect(elementOf(e).Summands)
+	isRow := func(part *term.Term) bool {
+		return part.Op == term.Mul && slices.Contains(slices.Collect(part.Factors), bound)
+	}
+	return slices.ContainsFunc(parts, isRow) && subset(slices.Collect(index.Summands), parts)
 }
 
 // expectsBound reports whether the kernel shows that it means the index to reach its bound: it compares the index with

@@ -37,7 +37,7 @@ func OpenAxes(k *Kernel) []OpenAxis {
 		case isRounded && (x.Name != "" || isMember(x.Size)) && (open.Sibling != nil || k.isUnjudged(index, x)):
 			open.Size = k.Spelling(x.Size)
 		case isRounded && open.Sibling != nil && x.Size.Has(term.UnknownArg):
-		case !k.isOpaqueGrid(axis):
+		case !k.IsOpaqueGrid(axis):
 			continue
 		case open.Sibling == nil && !k.hasBlockForEach(axis) && k.movesPointer(index):
 			open.Untested = k.untestedArgs()

@@ -46,6 +46,55 @@ func (c *collider) needsLongRows(r *Race) bool {
 	return true
 }
 
+// needsLargeConstant reports whether r's accesses cannot meet if the constants whose values are not known, such as a
+// template's, are as large as a warp. The large samples make a poor tile.
+func (c *collider) needsLargeConstant(r *Race) bool {
+	a, b := r.First, r.Second
+	if !slices.ContainsFunc(unknownArgs(a.Offset, a.Guard, b.Offset, b.Guard), c.k.isUnseenConstant) {
+		return false
+	}
+	large := r.A.View
+	setting := large.Setting
+	setting.Sample = func(symbol *term.Term) int64 {
+		if symbol.Has(term.UnknownArg) && c.k.isUnseenConstant(symbol) {
+			return term.WarpSize
+		}
+		return large.Sample(symbol)
+	}
+	v := term.NewView(setting, &c.k.work)
+	if !v.Of(a.Guard).Any() || !v.Of(b.Guard).Any() {
+		return false
+	}
+	for range c.overlaps(a, b, v, v) {
+		return false
+	}
+	return true
+}
+
+// fitInShared restates r with small sizes, if the large ones put its element beyond any shared memory. It reports false
+// if those show no such race.
+func (c *collider) fitInShared(r *Race, between interval) bool {
+	if r.B.Value(r.Second.Offset) < mostElements {
+		return true
+	}
+	v := c.k.view(r.A.View.Shape, small).InBlock(r.A.View.Block)
+	other, ok := c.raceIn(v, r.First, r.Second, between)
+	if !ok || other.InWarp != r.InWarp {
+		return false
+	}
+	r.A, r.B = other.A, other.B
+	return true
+}
+
+// needsGuessedSize reports whether e's array is carved into parts of several types, and a size is a guess. Where the
+// parts lie is then a guess too.
+func (k *Kernel) needsGuessedSize(e *simt.Event) bool {
+	isOtherType := func(other *simt.Event) bool {
+		return other.IsAccess() && other.Array == e.Array && other.Size != e.Size
+	}
+	return k.mixesUnits(e) || k.Trace.GuessesSizeof && slices.ContainsFunc(k.Trace.Events, isOtherType)
+}
+
 // limitsRow reports whether test keeps an index within the block below an unknown size.
 func limitsRow(test *term.Term) bool {
 	return test.Op == term.Less && test.X.Has(term.Threads) && !test.X.Has(term.Blocks) &&

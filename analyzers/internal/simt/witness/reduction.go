@@ -28,7 +28,7 @@ func LostPartials(k *Kernel) []LostPartial {
 	k.begin()
 	v := k.view(shape, large)
 	for _, e := range k.Trace.Events {
-		if e.Kind != simt.Write || !e.Array.Shared || e.Array.Supposed || e.Iteration == nil || !isExact(e) ||
+		if e.Kind != simt.Write || !e.IsInShared() || e.Iteration == nil || !isExact(e) ||
 			!k.halvesNext(v, e) {
 			continue
 		}

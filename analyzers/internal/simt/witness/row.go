@@ -143,12 +143,12 @@ func (k *Kernel) coordinates(z *sizing, guard, t *term.Term, outer coordinate, d
 // extentOfIndex returns the bound that t stays below, or nil: that of guard's only test of t, of a remainder or of the
 // launch.
 func (k *Kernel) extentOfIndex(t, guard *term.Term) (extent *term.Term) {
-	if t.Op == term.Const || t.Op == term.Symbol || t.Op == term.Mul { // a product skips values
+	if t.Op == term.Const || t.Op == term.Symbol || skipsValues(t) {
 		return nil
 	}
 	for test := range guard.Conjuncts {
 		index, bound := test.X, test.Y
-		if test.Op != term.Less || index.Bare() != t || bound.Has(term.Threads|term.Blocks) {
+		if !isLess(test) || index.Bare() != t || bound.Has(term.Threads|term.Blocks) {
 			continue
 		}
 		if extent != nil && extent != bound.Bare() {
@@ -174,6 +174,12 @@ func (k *Kernel) extentOfIndex(t, guard *term.Term) (extent *term.Term) {
 		}
 	}
 	return nil
+}
+
+// skipsValues reports whether t is a product with a constant, as an index of vectors is. One with an unknown is as a
+// rule the first iteration's value of i * n + j.
+func skipsValues(t *term.Term) bool {
+	return t.Op == term.Mul && (t.X.Lo == t.X.Hi || t.Y.Lo == t.Y.Hi || !t.Has(term.Threads))
 }
 
 // extentOfQuotient returns rows for i / columns, if i stays below rows * columns. Otherwise it returns nil.

@@ -100,8 +100,8 @@ func (k *Kernel) try(shape term.Point, accesses []*simt.Event) (fits, fills bool
 	setting := k.setting(shape, large)
 	setting.First = int(shape.Count() - 1)
 	v := term.NewView(setting, &k.work)
-	if shape.Count() > k.Trace.MaxThreads ||
-		slices.ContainsFunc(k.Trace.Assumed, func(t *term.Term) bool { return !t.Has(term.Free) && v.Of(t).None() }) {
+	fails := func(t *term.Term) bool { return !t.Has(term.Free|term.UnknownGrid) && v.Of(t).None() }
+	if shape.Count() > k.Trace.MaxThreads || slices.ContainsFunc(k.Trace.Assumed, fails) {
 		return false, false
 	}
 	for _, e := range accesses {

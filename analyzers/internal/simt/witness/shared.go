@@ -50,15 +50,33 @@ func (k *Kernel) confirmedRaces() []Race {
 		if _, ok := inSmaller[shape]; !ok {
 			inSmaller[shape] = k.sharedRacesIn(shape)
 		}
-		i := slices.IndexFunc(inSmaller[shape], func(s Race) bool {
-			return s.Second.Node == r.Second.Node
-		})
-		if i >= 0 {
-			inSmaller[shape][i].InWarp = r.InWarp
-			confirmed = append(confirmed, inSmaller[shape][i])
+		twin, ok := r.twinAmong(inSmaller[shape])
+		if ok {
+			confirmed = append(confirmed, twin)
 		}
 	}
 	return confirmed
+}
+
+// twinAmong returns the race in a smaller block that confirms r: at the same access, or else one that needs the same
+// barrier. That may have hidden r's own.
+func (r *Race) twinAmong(races []Race) (Race, bool) {
+	i := slices.IndexFunc(races, func(s Race) bool { return s.Second.Node == r.Second.Node })
+	isOther := i < 0
+	if isOther {
+		i = slices.IndexFunc(races, func(s Race) bool { return s.First.Array != r.First.Array && r.spans(&s) })
+	}
+	if i < 0 {
+		return Race{}, false
+	}
+	twin := races[i]
+	twin.InWarp, twin.bySize = r.InWarp, twin.bySize || isOther
+	return twin, true
+}
+
+// spans reports whether some place lies between the accesses of both races.
+func (r *Race) spans(other *Race) bool {
+	return r.First.Seq < other.Second.Seq && other.First.Seq < r.Second.Seq
 }
 
 // sharedRacesIn returns the races in a block of the given shape. It looks for each as if a barrier had fixed the
@@ -66,6 +84,7 @@ func (k *Kernel) confirmedRaces() []Race {
 func (k *Kernel) sharedRacesIn(shape term.Point) []Race {
 	const mostRaces = 200 // bounds the quadratic cost of causes, which keeps far fewer
 	s := &raceSearch{collider: k.collider(shape), harmless: map[pair]bool{}}
+	s.collider.fitted = k.withBlockConstants(s.collider.first)
 	var races []Race
 	for _, b := range k.Trace.Events {
 		if b.IsAccess() && b.Array.Shared && len(races) < mostRaces && computable(b) {
@@ -103,8 +122,7 @@ func (r *Race) weight() int {
 }
 
 func (r *Race) covers(other *Race) bool {
-	if r.Second.Node == other.Second.Node ||
-		!r.InWarp && other.InWarp && r.First.Seq < other.Second.Seq && other.First.Seq < r.Second.Seq {
+	if r.Second.Node == other.Second.Node || !r.InWarp && other.InWarp && r.spans(other) {
 		return true
 	}
 	// A barrier between the iterations of a loop orders everything in one iteration before all later code.
@@ -149,10 +167,8 @@ func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
 		if !ok {
 			continue
 		}
-		race.warpSynced, race.bySize = synced, synced && s.collider.k.mayBeOneWarp() || s.collider.needsOrder(&race)
-		race.bySize = race.bySize || s.collider.k.needsAssumedRows(&race) || s.collider.k.hasSharedLock() ||
-			s.collider.needsLongRows(&race)
-		race.Skipped = between.skipped
+		race.warpSynced, race.Skipped = synced, between.skipped
+		race.bySize = race.bySize || s.collider.mayBeRight(&race) || !s.collider.fitInShared(&race, between)
 		races = append(races, race)
 		switch floor := max(a.Seq+1, b.Step.First); {
 		case a == b:
@@ -166,6 +182,13 @@ func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
 		}
 	}
 	return races
+}
+
+// mayBeRight reports whether r rests on a size, a shape or an order that the code does not show.
+func (c *collider) mayBeRight(r *Race) bool {
+	k := c.k
+	return r.warpSynced && k.mayBeOneWarp() || k.needsAssumedRows(r) || k.hasSharedLock() ||
+		k.needsGuessedSize(r.First) || c.needsOrder(r) || c.needsLongRows(r) || c.needsLargeConstant(r)
 }
 
 // hasSharedLock reports whether the kernel has a fence, and spins on a compare-and-swap of a shared variable.
@@ -208,6 +231,10 @@ func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
 	race, ok := c.raceIn(c.first, a, b, between)
 	if dependsOnDivisor(a) || dependsOnDivisor(b) {
 		return race, ok && !race.InWarp && c.racesForSmallDivisors(a, b, between)
+	}
+	if !ok && c.fitted != nil && (a.Offset.Has(term.UnknownArg) || b.Offset.Has(term.UnknownArg)) {
+		race, ok = c.raceIn(c.fitted, a, b, between)
+		race.bySize = true
 	}
 	if !ok && (a.Guard.Has(term.Blocks) || b.Guard.Has(term.Blocks)) {
 		inner := c.k.grid(c.first)

@@ -32,7 +32,7 @@ func StrideSlips(k *Kernel) []StrideSlip {
 		}
 		slip, ok := search.strideSlip(l)
 		if ok {
-			slip.Sure = k.Trace.Grid[slip.Axis].Hi > 1 && !k.isOpaqueGrid(slip.Axis)
+			slip.Sure = k.Trace.Grid[slip.Axis].Hi > 1 && !k.IsOpaqueGrid(slip.Axis)
 			usesOtherAxis := k.Trace.Uses&term.Blocks&^(term.BlockX<<slip.Axis) != 0
 			slip.MayBeOneBlock = !slip.Sure && (usesOtherAxis || l.Stride.Bare().Op == term.BlockDim)
 			slips = append(slips, slip)

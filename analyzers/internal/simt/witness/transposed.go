@@ -40,6 +40,10 @@ func (k *Kernel) sizeOn(axis int) (size, step *term.Term) {
 	if r := k.Trace.Sizes.Rounded[axis]; r != nil {
 		return r.Size, r.Step
 	}
+	division := k.sizes().meaning(k.Trace.Grid[axis])
+	if division.Op == term.Div && division.Y.Op == term.Const && isWholeSize(division.X) {
+		return division.X, division.Y
+	}
 	return k.Trace.Grid[axis], k.Trace.Terms.True
 }
 

@@ -7,13 +7,16 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// Unbounded returns the first access that runs on with the global thread index, in a kernel that checks nothing along
-// that axis, and whose grid is not known to fit. Otherwise it returns nil.
+// Unbounded returns the first access that differs from thread to thread of the grid, in a kernel that checks nothing
+// along that axis, and whose grid is not known to fit. Otherwise it returns nil.
 func Unbounded(k *Kernel) *simt.Event {
 	k.begin()
 	z := k.sizes().sizing(barelyTwo)
 	for axis := range k.Trace.Grid {
-		if !k.isOpaqueGrid(axis) || k.Trace.Incomplete || k.Trace.Uses&(term.BlockX<<axis) == 0 || k.checksAxis(axis) {
+		x := k.ExtentOf(axis)
+		mayGoPastEnd := k.IsOpaqueGrid(axis) || x != nil && x.Shown && x.Name != ""
+		if !mayGoPastEnd || k.Trace.Incomplete || k.Trace.Uses&(term.BlockX<<axis) == 0 || k.checksAxis(axis) ||
+			k.hasBlockForEach(axis) {
 			continue
 		}
 		for e := range k.globalAccesses {
@@ -24,7 +27,9 @@ func Unbounded(k *Kernel) *simt.Event {
 			if k.Trace.Launched {
 				indexes = positions(e.Offset, axis)
 			}
-			if slices.ContainsFunc(indexes, z.isGlobalIndex(axis)) && z.runsOn(e, axis, term.Point{}) {
+			// An index that wraps around stays in bounds, but repeats an update.
+			isUpdate := x != nil && (e.Kind == simt.Atomic || e.Kind == simt.Write && k.Updates(e))
+			if slices.ContainsFunc(indexes, z.isGlobalIndex(axis)) && (isUpdate || z.runsOn(e, axis, term.Point{})) {
 				return e
 			}
 		}

@@ -37,7 +37,7 @@ func FindUnwritten(k *Kernel) []Unwritten {
 	var found []Unwritten
 	seen := map[*simt.Array]bool{}
 	for _, e := range k.Trace.Events {
-		if e.Array == nil || !e.Array.Shared || e.Array.Supposed || seen[e.Array] {
+		if !e.IsInShared() || e.Array.Member || seen[e.Array] {
 			continue
 		}
 		seen[e.Array] = true

@@ -274,8 +274,8 @@ func (k *Kernel) gridFixed() bool {
 	return !slices.ContainsFunc(k.Trace.Grid[:], func(t *term.Term) bool { return t.Lo != t.Hi })
 }
 
-// isOpaqueGrid reports whether nothing is known of how the grid's extent on an axis is computed.
-func (k *Kernel) isOpaqueGrid(axis int) bool {
+// IsOpaqueGrid reports whether nothing is known of how the grid's extent on an axis is computed.
+func (k *Kernel) IsOpaqueGrid(axis int) bool {
 	blocks := k.Trace.Grid[axis]
 	return blocks.Has(term.UnknownGrid) || blocks.Op == term.Symbol && k.sizes().defined[blocks] == nil
 }

@@ -26,6 +26,7 @@ func checkMissingGuard(p *check.Pass, k *witness.Kernel) {
 	checkUnusedCount(p, k)
 	checkLastTiles(p, k)
 	checkOpenAxes(p, k)
+	checkUncheckedAxes(p, k)
 }
 
 // checkLastTiles reports a loop over tiles whose last tile is taken whole.

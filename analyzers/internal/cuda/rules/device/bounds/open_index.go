@@ -11,7 +11,6 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/rules/device/kernelpass"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
-	"github.com/warplint/warplint/analyzers/internal/simt/term"
 	"github.com/warplint/warplint/analyzers/internal/simt/witness"
 )
 
@@ -45,6 +44,24 @@ func checkOpenAxes(p *check.Pass, k *witness.Kernel) {
 		if f == nil {
 			continue
 		}
+		f.Covers(kernel).Relate(open.Sibling, "another axis is checked here")
+		kernelpass.Severity(kernelpass.Setting(f, k), witness.BySize)
+	}
+}
+
+// checkUncheckedAxes reports a store that is guarded on some axes of the grid, and not on another.
+func checkUncheckedAxes(p *check.Pass, k *witness.Kernel) {
+	kernel := devflow.KernelOf(k.Trace)
+	if len(kernelpass.Search(p, k, witness.Overruns)) > 0 || p.Claimed(kernelpass.Misindexed{Kernel: kernel}) {
+		return
+	}
+	for _, open := range kernelpass.Search(p, k, witness.UncheckedAxes) {
+		v := variable(p, open.Index)
+		if v == nil || p.Repeats(kernel, open.Store.Node) {
+			continue
+		}
+		f := kernelpass.Report(p, open.Store, "%s is stored to with no check of %s against %s, though another axis is "+
+			"checked", p.Words.Code(open.Store.Node), v.Name.Ident, k.NameOf(open.Extent))
 		f.Covers(kernel).Relate(open.Sibling, "another axis is checked here")
 		kernelpass.Severity(kernelpass.Setting(f, k), witness.BySize)
 	}
@@ -106,7 +123,7 @@ func checkedInFile(p *check.Pass) witness.CheckedArgs {
 func checkUnusedCount(p *check.Pass, k *witness.Kernel) {
 	kernel := devflow.KernelOf(k.Trace)
 	count := unusedCount(p, k)
-	if count == nil {
+	if count == nil || len(kernelpass.Search(p, k, witness.Overruns)) > 0 {
 		return
 	}
 	e := kernelpass.Search(p, k, witness.Unbounded)
@@ -117,9 +134,8 @@ func checkUnusedCount(p *check.Pass, k *witness.Kernel) {
 	}
 }
 
-// unusedCount returns a parameter that the kernel never uses, and that seems to count its elements: the launch gives it
-// to the function that computes the grid, or, where nothing is known of the grid, it is the only one named like a
-// count. It may be nil.
+// unusedCount returns a parameter that the kernel never uses, and that seems to count its elements: the grid is
+// computed from it or, where nothing is known of the grid, it is the only one named like a count. It may be nil.
 func unusedCount(p *check.Pass, k *witness.Kernel) (found *sema.Object) {
 	kernel, launch := devflow.KernelOf(k.Trace), devflow.LaunchOf(k.Trace)
 	if !kernel.IsKernel() || !p.Info.InMainFile(kernel.Decl) {
@@ -130,7 +146,9 @@ func unusedCount(p *check.Pass, k *witness.Kernel) (found *sema.Object) {
 		case o == nil || !mayBeInteger(p.Info.ObjectType(o)):
 		case o.Mentions == 0 && launch != nil && i < len(launch.Launch.Args) && sizesGrid(p, launch.Launch, i):
 			return o
-		case !k.Trace.Grid[0].Has(term.UnknownGrid), !witness.NamesCount(o.Name):
+		case o.Mentions == 0 && k.IsRoundedFrom(o.Name):
+			return o
+		case !k.IsOpaqueGrid(0), !witness.NamesCount(o.Name):
 		case o.Mentions > 0:
 			return nil
 		default:

@@ -21,6 +21,22 @@ var wrongBoundsGuard = &check.Rule{
 func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
 	checkOverrunsOfGuards(p, k)
 	checkLooseTests(p, k)
+	checkLooseLoops(p, k)
+}
+
+// checkLooseLoops reports a loop that runs on into its neighbour's elements.
+func checkLooseLoops(p *check.Pass, k *witness.Kernel) {
+	for _, loose := range kernelpass.Search(p, k, witness.LooseLoops) {
+		b, _ := syntax.Unparen(devflow.LoopOf(loose.Loop).Cond).(*syntax.Binary)
+		if b == nil || offByOne[b.Op] == "" || !p.Info.InMainFile(b) || p.Repeats(b, b) {
+			continue
+		}
+		f := p.Report(b, "%s seems off by one%s, since the last iteration takes the first element of the next row",
+			p.Words.Code(b), correction(b)).As(lint.Info)
+		f.Covers(b).Relate(loose.Access.Node, "the access").
+			Assuming("This is a guess: neighbouring rows may be meant to share an element.").
+			Fix(lint.Review, "Use "+offByOne[b.Op]+" for "+b.Op, withOperator(p, b, offByOne[b.Op]))
+	}
 }
 
 // checkLooseTests reports a test that lets an index equal a count, where no access could be followed to the end.
