@@ -8,8 +8,8 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-// Rerun is like Run after an edit within one pair of braces. The previous unit is last, and opener and closer index the
-// braces in its tokens. Rerun runs the directives again, but expands nothing outside those braces.
+// Rerun is like Run after an edit between two braces, which need not be a pair. The previous unit is last, and opener
+// and closer index the braces in its tokens. Rerun runs the directives again, but expands nothing outside those braces.
 //
 // It consumes last. It returns nil if the edit may have effects outside the braces; the caller must then use Run.
 func (pre *Preamble) Rerun(

@@ -53,6 +53,26 @@ func (e edit) locate(before *version, source []token.Token) (site, bool) {
 	return site{}, false
 }
 
+// bracesAround returns the indexes of the nearest braces of functions on either side of e, in the unit before it.
+func (e edit) bracesAround(info *sema.Info) (from, to int, ok bool) {
+	tokens := info.Unit.Tokens
+	from, to = -1, len(tokens)
+	for _, f := range slices.Concat(info.Funcs, info.Deferred) {
+		braces, hasBody := f.Decl.Braces()
+		if !hasBody {
+			continue
+		}
+		opener, closer := tokens[braces.First], tokens[braces.Last]
+		if isWritten(closer) && closer.Text == "}" && int(closer.End) <= e.start {
+			from = max(from, braces.Last)
+		}
+		if isWritten(opener) && e.oldEnd <= int(opener.Start) {
+			to = min(to, braces.First)
+		}
+	}
+	return from, to, from >= 0 && to < len(tokens)
+}
+
 // liesBetweenStatements reports whether e changes only comments and space, and none inside an expression.
 func (e edit) liesBetweenStatements(before, after []token.Token) bool {
 	if len(before) != len(after) {

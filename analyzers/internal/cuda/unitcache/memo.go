@@ -75,7 +75,13 @@ func (m *memo) preprocess(ctx context.Context, pass *lint.Pass, source []token.T
 	if !found && last.redeclared < maxRedeclared {
 		before := last.pass.Info.Unit
 		last.scratch = append(last.scratch[:0], before.Tokens[before.Headers:]...)
-		d.unit = m.preamble.Run(ctx, pass.Doc, source, pass.Files)
+		from, to, ok := e.bracesAround(last.pass.Info)
+		if ok {
+			d.unit = m.preamble.Rerun(ctx, pass.Doc, source, pass.Files, before, from, to)
+		}
+		if d.unit == nil {
+			d.unit = m.preamble.Run(ctx, pass.Doc, source, pass.Files)
+		}
 		if haveSameDirectives(before, d.unit) {
 			d.base, d.change = last, new(e.change(last.scratch, d.unit.Tokens[before.Headers:], before.Headers))
 		}
