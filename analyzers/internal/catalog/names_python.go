@@ -48,8 +48,8 @@ var (
 	PySplits = nameSet("py-splits")
 	// PyQueries describe an array, and touch none of its elements.
 	PyQueries = nameSet("py-queries")
-	// PyNumbaArrays make an array on the GPU, and wait for it.
-	PyNumbaArrays = nameSet("py-numba-arrays")
+	// PyDeviceArrays make an array on the GPU, and wait for it.
+	PyDeviceArrays = nameSet("py-device-arrays")
 	// PyDownloads need values on the host, if only for the size of their result, and wait for them.
 	PyDownloads = nameSet("py-downloads")
 	// PyOperations queue work and never wait for it. With an underscore at the end, they work in place.

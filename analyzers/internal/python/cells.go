@@ -97,6 +97,9 @@ func (a *Analyzer) analyzeCells(ctx context.Context, pass *lint.Pass, cells []ce
 				own = append(own, lint.Span{Start: program.Len(), End: program.Len() + len(c.S)})
 				unclosed = unclosed || end != "\n"
 			}
+			if strings.HasPrefix(c.S, "%%time") {
+				end += "%%\n"
+			}
 			program.Copy(c.Text, 0, len(c.S))
 			program.Put(end, c.Span(len(c.S), len(c.S)))
 		case !c.foreign:

@@ -26,8 +26,10 @@ type Array struct {
 	Permuted syntax.Expr
 	// Param is the parameter that it is, or is a reshaped view of, or nil.
 	Param *sema.Object
-	// Columns is the code that makes it some of the columns of an array whose shape is not known, or nil.
-	Columns syntax.Expr
+	// View is the code that takes some columns of an array whose shape is not known, or transposes it, or nil.
+	View syntax.Expr
+	// Model is the name of an array whose shape is not known and that it has too, or nil.
+	Model syntax.Expr
 }
 
 // maxSteps bounds the arrays and numbers that one is made from.
@@ -36,6 +38,8 @@ const maxSteps = 200
 type reader struct {
 	*sema.Info
 	steps int
+	// merging lists the variables whose bindings are being read.
+	merging []*sema.Object
 }
 
 // Of returns what is known of x, which may be nil.
@@ -46,6 +50,7 @@ func (r *reader) array(x syntax.Expr) Array {
 	if r.steps > maxSteps {
 		return Array{}
 	}
+	variable := r.ObjectOf(x)
 	switch x := r.Value(x).(type) {
 	case *syntax.Name:
 		return r.named(x)
@@ -53,6 +58,7 @@ func (r *reader) array(x syntax.Expr) Array {
 		if x.Name == "T" {
 			return r.permuted(r.array(x.X), x, nil)
 		}
+		return r.merged(r.ObjectOf(x))
 	case *syntax.Binary: // with a plain number, which leaves floats as they are
 		a := r.array(x.X)
 		if strings.HasPrefix(a.Type, "float") && strings.HasSuffix(r.scalarType(x.Y), "64") &&
@@ -64,6 +70,9 @@ func (r *reader) array(x syntax.Expr) Array {
 		return r.sliced(x)
 	case *syntax.Call:
 		path := r.Path(x.Fun)
+		if path == "pycuda.driver.mem_alloc" {
+			return r.allocated(x, variable)
+		}
 		if path != "" {
 			return r.made(x, path)
 		}
@@ -77,9 +86,9 @@ func (r *reader) named(x *syntax.Name) Array {
 	b := r.Reaching(x)
 	switch {
 	case b.Param != nil:
-		return Array{Param: r.ObjectOf(x)}
+		return Array{Param: r.ObjectOf(x), Model: x}
 	case b.Part == nil:
-		return Array{}
+		return r.merged(r.ObjectOf(x))
 	}
 	call, _ := r.Value(b.Part.Whole).(*syntax.Call)
 	if call == nil || b.Part.Count < 2 || r.Callee(call) != "split" && r.Callee(call) != "chunk" {
@@ -92,11 +101,51 @@ func (r *reader) named(x *syntax.Name) Array {
 	if !r.Is(call.Arg(position, "dim"), -1) {
 		return Array{}
 	}
-	return Array{Columns: call}
+	return Array{View: call}
+}
+
+// merged returns the type that all the arrays have which a variable is given, as two are that a loop swaps.
+func (r *reader) merged(o *sema.Object) (all Array) {
+	if o == nil {
+		return Array{}
+	}
+	r.merging = append(r.merging, o)
+	defer func() { r.merging = r.merging[:len(r.merging)-1] }()
+	for _, b := range o.Bindings {
+		if syntax.IsNone(b.Value) || slices.Contains(r.merging, r.ObjectOf(b.Value)) {
+			continue
+		}
+		a := r.array(b.Value)
+		if !a.Known || all.Known && a.Type != all.Type {
+			return Array{}
+		}
+		all = Array{Known: true, Type: a.Type}
+	}
+	return all
+}
+
+// allocated reads PyCUDA's mem_alloc(a.nbytes), if the variable that holds it is copied to or from a.
+func (r *reader) allocated(call *syntax.Call, variable *sema.Object) Array {
+	host := syntax.Owner(r.Value(call.Arg(0, "")), "nbytes")
+	pair := [...]*sema.Object{variable, r.ObjectOf(host)}
+	for _, c := range r.Calls {
+		to, from := c.Arg(0, "dest"), c.Arg(1, "src")
+		switch name := r.Callee(c); {
+		case variable == nil || pair[1] == nil:
+		case strings.HasPrefix(name, "memcpy_htod") && pair == [...]*sema.Object{r.ObjectOf(to), r.ObjectOf(from)}:
+			return r.array(from)
+		case strings.HasPrefix(name, "memcpy_dtoh") && pair == [...]*sema.Object{r.ObjectOf(from), r.ObjectOf(to)}:
+			return r.array(to)
+		}
+	}
+	return Array{}
 }
 
 // permuted returns a view whose axes are a's in some order, or in reverse if that is nil.
 func (r *reader) permuted(a Array, view syntax.Expr, order []int) Array {
+	if a.Param != nil {
+		return Array{View: view}
+	}
 	if len(a.Shape) < 2 || !a.IsDense() || order != nil && len(order) != len(a.Shape) {
 		return Array{Known: a.Known, Type: a.Type}
 	}
@@ -131,7 +180,7 @@ func (r *reader) sliced(x *syntax.Subscript) Array {
 	first, _ := indexes[0].(*syntax.Slice)
 	switch {
 	case whole.Shape == nil && r.picksColumns(indexes):
-		return Array{Columns: x}
+		return Array{View: x}
 	case first == nil || !whole.Known:
 		return Array{}
 	}
@@ -205,6 +254,10 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 			return Array{}
 		}
 		return r.permuted(r.array(first), call, nil)
+	case "argsort", "randperm", "searchsorted":
+		a.Type = "int64"
+	case "Parameter":
+		return r.array(first)
 	case "eye":
 		position = 3
 	case "linspace":
@@ -219,7 +272,7 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 		}
 	case "asarray", "array", "ascontiguousarray", "asfortranarray", "to_device", "to_gpu", "In", "Out", "InOut":
 		from := r.array(first)
-		a.Shape, a.Type = from.Shape, cmp.Or(from.Type, r.commonType(r.Items(first)))
+		a.Shape, a.Model, a.Type = from.Shape, from.Model, cmp.Or(from.Type, r.commonType(r.Items(first)))
 		if library == "numpy" || library == "cupy" {
 			position = 1
 		}
@@ -231,9 +284,13 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 		if !strings.HasSuffix(name, "_like") || len(call.Positional()) > 1 || call.Keyword("shape") != nil {
 			return Array{}
 		}
-		a.Shape, a.Type, a.Permuted = like.Shape, like.Type, like.Permuted
+		a.Shape, a.Model, a.Type, a.Permuted = like.Shape, like.Model, like.Type, like.Permuted
 	}
-	if library == "torch" || sema.Within(path, "pycuda.curandom") { // which have other defaults
+	isDefault := a.Type == "float64" && !strings.HasSuffix(path, "_like")
+	switch { // these have other defaults
+	case isDefault && library == "torch" && !strings.Contains(r.File.Text, "set_default_"):
+		a.Type = "float32"
+	case isDefault && library == "torch", sema.Within(path, "pycuda.curandom"):
 		a.Type = ""
 	}
 	if call.Arg(position, "dtype") != nil {
@@ -258,7 +315,9 @@ func (r *reader) derived(call *syntax.Call) Array {
 	from := r.array(object)
 	switch {
 	case !from.Known && catalog.PyReshapes.Has(name):
-		return Array{Param: from.Param, Columns: from.Columns}
+		return Array{Param: from.Param, View: from.View}
+	case name == "transpose" || name == "permute" || name == "t":
+		return r.permuted(from, call, r.order(call, len(from.Shape)))
 	case !from.Known:
 	case name == "ravel" || name == "flatten":
 		return Array{Known: true, Type: from.Type}
@@ -273,8 +332,6 @@ func (r *reader) derived(call *syntax.Call) Array {
 	case catalog.PyCopies.Has(name): // which may be the array itself
 		return Array{Known: true, Type: TypeName(r.Info, call.Arg(0, "dtype")), Shape: from.Shape,
 			Permuted: cmp.Or(from.Permuted, from.Strided)}
-	case name == "transpose" || name == "permute" || name == "t":
-		return r.permuted(from, call, r.order(call, len(from.Shape)))
 	}
 	return Array{}
 }

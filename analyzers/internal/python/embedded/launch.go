@@ -51,6 +51,13 @@ func findLaunches(info *sema.Info, sources map[*syntax.Call]*source) {
 
 // kernelOf returns the call that compiled the kernel which x is, and the kernel's name. Both may be nil.
 func kernelOf(info *sema.Info, x syntax.Expr) (compiler *syntax.Call, name syntax.Expr) {
+	entry, _ := info.Value(x).(*syntax.Subscript)
+	if entry != nil { // of a dictionary that is made from the kernels' names
+		each, _ := info.Value(entry.X).(*syntax.Comprehension)
+		if each != nil && each.Key != nil {
+			x, info = each.Elem, info.With(info.Reaching(each.Key).At, entry.Index)
+		}
+	}
 	made, _ := info.Value(x).(*syntax.Call)
 	if made == nil {
 		return nil, nil
@@ -60,11 +67,11 @@ func kernelOf(info *sema.Info, x syntax.Expr) (compiler *syntax.Call, name synta
 		made = cmp.Or(result, made)
 	}
 	if info.Path(made.Fun) == "cupy.RawKernel" {
-		return made, made.Arg(1, "name")
+		return made, info.Value(made.Arg(1, "name"))
 	}
 	module, method := made.Method()
 	if method == "get_function" {
-		return info.CallOf(module, "cupy.RawModule", "pycuda.compiler.SourceModule"), made.Arg(0, "name")
+		return info.CallOf(module, "cupy.RawModule", "pycuda.compiler.SourceModule"), info.Value(made.Arg(0, "name"))
 	}
 	return nil, nil
 }
@@ -82,7 +89,7 @@ func (w *writer) writeLaunches(p *check.Pass, launches []*launch) {
 		if len(views) != 1 {
 			views = []*sema.Info{p.Info}
 		}
-		l.write(w, views[0])
+		l.write(w, views[0].Through(l.call.Fun, l.grid, l.block, l.shared))
 	}
 }
 

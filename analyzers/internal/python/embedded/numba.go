@@ -98,7 +98,7 @@ func (l *lowering) launchOf(call *syntax.Call) *launch {
 	if configured == nil || l.FuncOf(configured.X) != l.fn {
 		return nil
 	}
-	config, args := l.Items(configured.Index), call.Positional()
+	config, args := l.Through(configured.Index).Items(configured.Index), call.Positional()
 	if len(config) < 2 || len(args) != len(l.ranks[l.fn]) || call.Unpacks() {
 		return nil
 	}

@@ -128,11 +128,6 @@ func (n *numbers) computed(x syntax.Expr) string {
 		if left >= 0 && slices.Contains([]string{"+", "-", "*", "//", "%", "<<", ">>"}, x.Op) {
 			return "(" + n.integer(x.X) + " " + strings.Replace(x.Op, "//", "/", 1) + " " + n.integer(x.Y) + ")"
 		}
-	case *syntax.Subscript:
-		index, isConstant := n.Int(x.Index)
-		if isConstant && 0 <= index && int(index) < len(n.Items(x.X)) {
-			return n.integer(n.Items(x.X)[index])
-		}
 	case *syntax.Call:
 		return n.rounding(x)
 	}
@@ -167,7 +162,7 @@ func (n *numbers) extent(array syntax.Expr, axis, rank int) string {
 	if axis < len(shape) && shape[axis] != nil && !n.hasSpare(shape[axis]) {
 		return n.integer(shape[axis])
 	}
-	name := n.identifier(array)
+	name := n.identifier(n.model(array))
 	// The first axis of an array may be its only one.
 	if axis == 0 && rank <= 1 && (rank == 1 || !n.declared[name+"_shape1"]) {
 		return n.param("long", name+"_size")
@@ -176,6 +171,11 @@ func (n *numbers) extent(array syntax.Expr, axis, rank int) string {
 		return name + "_size"
 	}
 	return n.param("long", name+"_shape"+strconv.Itoa(axis))
+}
+
+// model returns the array that one has its shape from, which may be itself.
+func (n *numbers) model(array syntax.Expr) syntax.Expr {
+	return cmp.Or(arrays.Of(n.Info, array).Model, array)
 }
 
 // hasSpare reports whether an extent is written as the launch's own count and a few more, which are meant to be left.
@@ -192,7 +192,7 @@ func (n *numbers) hasSpare(extent syntax.Expr) bool {
 func (n *numbers) count(array syntax.Expr) string {
 	shape := arrays.Of(n.Info, array).Shape
 	if len(shape) == 0 {
-		return n.param("long", n.identifier(array)+"_size")
+		return n.param("long", n.identifier(n.model(array))+"_size")
 	}
 	var factors []string
 	for axis := range shape {

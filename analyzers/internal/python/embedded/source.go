@@ -59,7 +59,8 @@ var compilers = map[string]struct {
 func sourcesOf(p *check.Pass) []*source { return check.Shared(p, findSources) }
 
 func findSources(p *check.Pass) (sources []*source) {
-	if !strings.Contains(p.File.Text, "__global__") && !p.Imported("torch.utils.cpp_extension") {
+	if !strings.Contains(p.File.Text, "__global__") && !p.Imported("torch.utils.cpp_extension") &&
+		!p.Imported("cupy") && !p.Imported("pycuda") {
 		return nil
 	}
 	used, byValue, room := map[*syntax.StringPart]bool{}, map[syntax.Expr]*source{}, maxText
@@ -76,9 +77,12 @@ func findSources(p *check.Pass) (sources []*source) {
 		}
 		if s.isTooLarge() {
 			p.Out.Limit("Some strings of CUDA C are too large or have too many parts, and were not analysed.")
-		} else if len(s.literals) > 0 {
-			sources = append(sources, s)
+			return s
 		}
+		if s.literals == nil { // as from a file, of which only the launches can be checked
+			s.writer, s.holes = writer{}, nil
+		}
+		sources = append(sources, s)
 		return s
 	}
 	compiled := map[*syntax.Call]*source{}
@@ -96,7 +100,7 @@ func findSources(p *check.Pass) (sources []*source) {
 		return !isDocstring(n) && strings.Contains(p.File.Source(n), "__global__")
 	})
 	findLaunches(p.Info, compiled)
-	return sources
+	return slices.DeleteFunc(sources, func(s *source) bool { return s.literals == nil && s.launches == nil })
 }
 
 // addDefines reads the -D options of a call that compiles s.

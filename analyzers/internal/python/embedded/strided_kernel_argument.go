@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -17,13 +18,17 @@ func checkLayouts(p *check.Pass) {
 	for _, b := range bindings(p) {
 		for i, arg := range b.paired() {
 			param := b.params[i]
-			view := arrays.Of(b.info, arg).Strided
+			array := arrays.Of(b.info, arg)
+			view := cmp.Or(array.Strided, array.View)
 			if view == nil || !param.Pointer || b.takesStrides(p) {
 				continue
 			}
 			f := p.Report(arg, "%s is not contiguous, but the kernel gets only its address", p.Code(arg)).
 				Relate(view, "the view is made here")
 			b.relate(f, p, param)
+			if array.Strided == nil {
+				f.Guess("That is a guess: it depends on the shape and the strides of its array.")
+			}
 			// A copy would not pass on what the kernel writes.
 			dense := p.Spelling(arg, "cupy.ascontiguousarray")
 			if dense != "" && strings.HasPrefix(param.Code, "const ") {

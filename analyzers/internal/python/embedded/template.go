@@ -81,15 +81,11 @@ func (n notation) escape(text string) string {
 func percentValues(info *sema.Info, operand syntax.Expr) func(int, string) syntax.Expr {
 	return func(position int, name string) syntax.Expr {
 		switch values := info.Value(operand).(type) {
-		case *syntax.Dict:
+		case *syntax.Dict, *syntax.Call:
 			return info.Entries(values)[name]
 		case *syntax.Sequence:
 			if 0 <= position && position < len(values.Elems) {
 				return values.Elems[position]
-			}
-		case *syntax.Call:
-			if info.Path(values.Fun) == "builtins.dict" {
-				return values.Keyword(name)
 			}
 		case *syntax.Literal, *syntax.String:
 			return operand

@@ -139,6 +139,8 @@ func (in *interpreter) arrayMethod(c *call, array *Array, name string) value {
 		in.IsTrue(c.Keyword("non_blocking")):
 		return in.move(c, array, OnGPU)
 	case catalog.PyQueries.Has(name):
+	case name == "eval" || name == "train": // it was a model that was moved
+		return model{isOnGPU: array.Place == OnGPU}
 	case catalog.PyViews.Has(name):
 		if !strings.HasSuffix(name, "_as") {
 			in.mayRead(c.Call, c.args)
@@ -219,6 +221,9 @@ func (in *interpreter) copy(c *call, to *Array) value {
 	case from == nil && queued && to.Place == Pinned:
 		in.transfer(c, &Array{}, to, queued, sure)
 	case from == nil:
+		if to.Place == Pinned {
+			in.write(c.Call, to)
+		}
 		in.unknown(c.Call, to)
 	case (from.Place == OnGPU) == (to.Place == OnGPU):
 		in.write(c.Call, to, from)

@@ -2,6 +2,7 @@ package hostflow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
@@ -40,6 +41,10 @@ func (in *interpreter) arguments(x *syntax.Call) *call {
 			code = starred.X
 		}
 		v := in.eval(code)
+		if v == nil && in.graph != nil && strings.HasPrefix(in.File.Source(code), "self.") {
+			v = &Array{} // which the graph may read, and a later call may replace
+			in.set(code, v)
+		}
 		list, isList := v.(tuple)
 		c.args = append(c.args, v)
 		switch {
@@ -67,8 +72,6 @@ func (in *interpreter) call(x *syntax.Call) value {
 	}
 	c := in.arguments(x)
 	switch {
-	case in.trace.Guessed:
-		return in.guess(c, receiver)
 	case path != "":
 		return in.function(c, path)
 	case object != nil:
@@ -146,11 +149,14 @@ func (in *interpreter) callModel(c *call, m model) value {
 	return in.queue(Event{Node: c.Call, Reads: inputs, InModel: true}, &Array{Place: OnGPU, Library: "torch"})
 }
 
-// isLaunch reports whether a call starts a kernel of Triton's, Numba's or CuPy's, and names no stream for it.
+// isLaunch reports whether a call only queues a kernel, and names no stream for it.
 func (in *interpreter) isLaunch(x *syntax.Call) bool {
 	grid, _ := x.Fun.(*syntax.Subscript)
 	if grid == nil {
-		return in.CallOf(x.Fun, "cupy.RawKernel") != nil && x.Keyword("stream") == nil
+		made, _ := in.Value(x.Fun).(*syntax.Call)
+		copiesBack := strings.Contains(in.File.Source(x), "Out(") || x.Keyword("time_kernel") != nil
+		return made != nil && (in.Path(made.Fun) == "cupy.RawKernel" || in.Callee(made) == "get_function") &&
+			x.Keyword("stream") == nil && !copiesBack
 	}
 	f := in.FuncOf(grid.X)
 	return f != nil && (in.IsTriton(f) || isKernel(in.Info, f) && len(in.Items(grid.Index)) <= 2)

@@ -243,6 +243,8 @@ func (in *interpreter) attribute(x *syntax.Attribute) value {
 		method := member.Sole().Func
 		if method != nil && method.Decl.Decorators != nil { // a property
 			in.unknown(x)
+		} else if method != nil {
+			return in.closure(method, owner)
 		}
 		return in.loadFrom(variable{owner, x.Name}, member)
 	case *Array:

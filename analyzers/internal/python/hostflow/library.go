@@ -6,6 +6,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
 // function runs a library's function.
@@ -23,9 +24,7 @@ func (in *interpreter) function(c *call, path string) value {
 			return &function{f.code, f.path, f.isBare, slices.Concat(f.bound, c.positional[1:]), f.outer}
 		}
 	case path == "timeit.timeit" || path == "timeit.repeat":
-		since := in.emit(Event{Kind: ClockRead, Node: c.Call})
-		in.callValue(c.with(), c.arg(0, "stmt"))
-		in.emit(Event{Kind: Interval, Node: c.Call, Since: since, Until: in.emit(Event{Kind: ClockRead, Node: c.Call})})
+		in.timed(c.Call, func() { in.callValue(c.with(), c.arg(0, "stmt")) })
 	case catalog.PyEnvironment.Has(path) && strings.Contains(in.File.Source(c), visibleDevices):
 		in.emit(Event{Kind: SetDevices, Node: c.Call})
 	case catalog.PyClocks.Has(path):
@@ -48,7 +47,7 @@ func (in *interpreter) function(c *call, path string) value {
 		return in.runtimeFunction(c, path)
 	case isAboutProcesses(path):
 		return in.processFunction(c, starter{}, sema.LastName(path))
-	case catalog.PyNumbaArrays.Has(path):
+	case catalog.PyDeviceArrays.Has(path):
 		in.emit(Event{Kind: Wait, Node: c.Call})
 		return &Array{Place: OnGPU, Library: library, Fresh: true}
 	case library == "torch" || library == "cupy" || library == "cupyx":
@@ -64,6 +63,18 @@ func (in *interpreter) function(c *call, path string) value {
 		in.unknown(c.Call, c.args)
 	}
 	return nil
+}
+
+// timed runs code that n takes the time of.
+func (in *interpreter) timed(n syntax.Node, run func()) {
+	since := in.emit(Event{Kind: ClockRead, Node: n})
+	run()
+	in.stopClock(since)
+}
+
+func (in *interpreter) stopClock(since *Event) {
+	until := in.emit(Event{Kind: ClockRead, Node: since.Node})
+	in.emit(Event{Kind: Interval, Node: since.Node, Since: since, Until: until})
 }
 
 // iterator runs a function that gives the items of its arguments, or numbers.

@@ -46,6 +46,8 @@ type interpreter struct {
 	steps, expressions int
 	// loops counts those around the statement, and loads the variables whose values are being worked out.
 	loops, loads int
+	// cellStart is the start of the latest cell that is timed, or nil.
+	cellStart *Event
 	// downloads counts the calls such as x.item() whose object is not known.
 	downloads int
 }
@@ -78,9 +80,6 @@ func Traces(info *sema.Info) []*Trace {
 		if !isKernel(info, f) {
 			traces = append(traces, run(blank, &Trace{Func: f}, f.Decl.Range, f.Decl.Body))
 		}
-		if strings.Contains(info.File.Source(f.Decl), ".stream(") {
-			traces = append(traces, run(blank, &Trace{Func: f, Guessed: true}, f.Decl.Range, f.Decl.Body))
-		}
 	}
 	return traces
 }
@@ -96,23 +95,27 @@ func run(in interpreter, t *Trace, code syntax.Range, body []syntax.Stmt) *Trace
 	in.steps = baseSteps + int(code.End-code.Start)/bytesPerStep
 	in.expressions = in.steps * expressionsPerStep
 	for i := 0; f != nil && i < len(f.Decl.Params); i++ {
-		param := variable{owner: f.Param(i)}
 		if f.Class != nil && f.Param(i).Name == "self" {
-			in.variables[param] = in.self(f)
-		} else if t.Guessed && mayBeTensor(in.Info, f.Decl.Params[i]) {
-			in.variables[param] = in.queue(Event{Node: f.Decl.Params[i].Name}, &Array{})
+			in.variables[variable{owner: f.Param(i)}] = in.self(f)
 		}
 	}
 	in.statements(body)
 	return t
 }
 
-// self returns the object of a method. If its constructor captures a graph, that is run first.
+// self returns the object of a method. If that replays a graph, the constructor and the method that captures are run
+// first.
 func (in *interpreter) self(method *sema.Func) *instance {
-	object, init := &instance{method.Class}, method.Class.Member("__init__").Sole().Func
-	if init != nil && !in.trace.Guessed && strings.Contains(in.File.Source(method.Decl), ".replay(") {
-		in.follow(&call{Call: &syntax.Call{Range: init.Decl.Range}, positional: tuple{object}}, init)
-		in.unknown(init.Decl)
+	object := &instance{method.Class}
+	if !strings.Contains(in.File.Source(method.Decl), ".replay(") {
+		return object
+	}
+	for _, f := range in.Funcs {
+		if f.Class == method.Class && f != method &&
+			(f.Name == "__init__" || strings.Contains(in.File.Source(f.Decl), "cuda.graph(")) {
+			in.follow(&call{Call: &syntax.Call{Range: f.Decl.Range}, positional: tuple{object}}, f)
+			in.unknown(f.Decl)
+		}
 	}
 	return object
 }
@@ -151,7 +154,7 @@ func (in *interpreter) wait(n syntax.Node, reads ...*Array) *Event {
 func (in *interpreter) unknown(n syntax.Node, values ...value) {
 	arrays := arraysIn(values...)
 	last := len(in.trace.Events) - 1
-	if !in.trace.Guessed && (last < 0 || in.trace.Events[last].Kind != Unknown || len(arrays) > 0) {
+	if last < 0 || in.trace.Events[last].Kind != Unknown || len(arrays) > 0 {
 		in.emit(Event{Kind: Unknown, Node: n, Reads: arrays})
 	}
 }

@@ -2,6 +2,7 @@ package hostflow
 
 import (
 	"maps"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
@@ -43,9 +44,25 @@ func (in *interpreter) statement(s syntax.Stmt) {
 		for _, clause := range s.List {
 			in.clause(clause)
 		}
+	case *syntax.Magic:
+		in.magic(s)
 	case *syntax.Bad:
 		in.unknown(s)
 		clear(in.variables)
+	}
+}
+
+// magic runs a line for IPython. "%%" ends a cell that is timed.
+func (in *interpreter) magic(s *syntax.Magic) {
+	switch code := in.File.Source(s); {
+	case s.Body != nil:
+		in.timed(s, func() { in.statements(s.Body) })
+	case strings.HasPrefix(code, "%env "+visibleDevices) && code != "%env "+visibleDevices:
+		in.emit(Event{Kind: SetDevices, Node: s})
+	case strings.HasPrefix(code, "%%time"):
+		in.cellStart = in.emit(Event{Kind: ClockRead, Node: s})
+	case code == "%%" && in.cellStart != nil:
+		in.stopClock(in.cellStart)
 	}
 }
 

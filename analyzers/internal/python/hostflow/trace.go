@@ -18,9 +18,6 @@ type Trace struct {
 	// Func is nil for the module.
 	Func   *sema.Func
 	Events []*Event
-	// Guessed is true for a second run of a function that enters a stream. It takes each parameter for a tensor, and
-	// each call for work, unless its name speaks of a wait.
-	Guessed bool
 	// Truncated is true if the budget ran out.
 	Truncated bool
 	// Unfollowed is the first of the file's functions whose call was too deep to follow, or too costly while
@@ -77,7 +74,8 @@ type Event struct {
 	Awaits any
 	// Graph is the one that is being captured, or replayed. It may be nil.
 	Graph *Graph
-	// InModel is true for a call whose code was not seen: that of a model or its backward pass, or a guess.
+	// InModel is true for a call whose code was not seen: that of a model or its backward pass. For a Wait, it is
+	// true if the value is only guessed to be on the GPU.
 	InModel      bool
 	Since, Until *Event
 

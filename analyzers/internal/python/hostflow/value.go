@@ -32,8 +32,8 @@ type Array struct {
 	Library string
 	// Fresh is true if it was made from no other array's values.
 	Fresh bool
-	// Kept is true if a global or an attribute held it before the trace began.
-	Kept bool
+	// Keeper is the global or the attribute that held it before the trace began, or nil.
+	Keeper *sema.Object
 
 	// whole is the array that it is a part of, or nil. IsFirst is true if the two start at one element.
 	whole   *Array

@@ -3,6 +3,7 @@ package hostflow
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
@@ -49,11 +50,19 @@ func (in *interpreter) load(x *syntax.Name) value {
 func (in *interpreter) loadFrom(v variable, o *sema.Object) value {
 	const longestChain = 32
 	known, ok := in.variables[v]
-	code := o.Sole().Value
+	code, param := o.Value(), o.Sole().Param
+	if param != nil && param.Default != nil && strings.Contains(in.File.Source(param.Default), "cuda") &&
+		in.Given(o) == nil {
+		code = param.Default
+	}
 	if ok || code == nil || len(in.File.Source(code)) >= longestCode || in.loads == longestChain {
 		return known
 	}
 	in.variables[v] = nil // for a circle
+	self := variable{owner: in.Lookup(code, "self")}
+	if v.name != "" && in.variables[self] == nil { // that of the method which sets the attribute
+		in.variables[self] = v.owner
+	}
 	events, stream := len(in.trace.Events), in.stream
 	in.loads, in.stream = in.loads+1, nil // another stream may have been current then
 	made := in.eval(code)
@@ -72,8 +81,10 @@ func (in *interpreter) loadFrom(v variable, o *sema.Object) value {
 	case *Array:
 		// Other code may have moved an attribute, as a module's to() does. Pinned memory is made to stay.
 		if v.name == "" || array.Place == Pinned {
-			array.Kept = o.Func == nil
 			in.variables[v] = made
+			if o.Func == nil {
+				array.Keeper = o
+			}
 		}
 	}
 	return in.variables[v]

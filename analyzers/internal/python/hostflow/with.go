@@ -40,7 +40,7 @@ func (in *interpreter) with(s *syntax.With, i int) {
 		}
 	case nil:
 		// It may choose a stream, or wait when it is left.
-		if !in.trace.Guessed && (len(in.trace.Events) > events || in.Path(item) != "" || in.ObjectOf(item) != nil) {
+		if len(in.trace.Events) > events || in.Path(item) != "" || in.ObjectOf(item) != nil {
 			in.stream, leave = nil, func() { in.unknown(s) }
 		}
 	}

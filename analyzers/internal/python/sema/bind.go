@@ -35,7 +35,7 @@ func (b binder) node(n syntax.Node) {
 	case *syntax.Call:
 		b.Calls = append(b.Calls, n)
 		switch list, method := n.Method(); method {
-		case "append", "extend", "insert", "pop", "reverse":
+		case "append", "extend", "insert", "pop", "reverse", "update", "sort":
 			b.changed = append(b.changed, list)
 		case "resize_", "resize_as_", "set_", "t_", "transpose_": // which make it another tensor
 			b.assign(list, nil)
@@ -231,7 +231,7 @@ func (b binder) function(n *syntax.Func) {
 	head.Body = nil
 	syntax.Children(&head, b.node)
 	inner := b.enter(n.Body, n)
-	f := &Func{Decl: n, Class: b.scope.class, scope: inner.scope}
+	f := &Func{Decl: n, Class: b.scope.class, scope: inner.scope, decorators: slices.Clip(n.Decorators)}
 	inner.scope.fn = f
 	if n.Name != nil {
 		f.Name, b.Funcs = n.Name.Ident, append(b.Funcs, f)

@@ -33,8 +33,55 @@ func (info *Info) calls(f *Func) []*syntax.Call {
 	return calls[:min(len(calls), mostCalls)]
 }
 
-// IsCalled reports whether the file calls f, which may be nil.
-func (info *Info) IsCalled(f *Func) bool { return info.callers()[f] != nil }
+func (info *Info) findCallers() map[*Func][]*syntax.Call {
+	callers := map[*Func][]*syntax.Call{}
+	for _, call := range info.Calls {
+		f := info.called(call)
+		if f != nil && f != info.FuncAt(call) {
+			callers[f] = append(callers[f], call)
+		}
+	}
+	return callers
+}
+
+// called returns the def that a call runs, or nil.
+func (info *Info) called(call *syntax.Call) *Func {
+	object, name := call.Method()
+	class, made := info.ClassOf(object), info.construction(call)
+	switch {
+	case class != nil && name == "apply": // an autograd function
+		name = "forward"
+	case made == nil:
+		return info.FuncOf(call.Fun)
+	case made == info.Value(object):
+		class = info.ClassOf(made.Fun)
+	default:
+		class, name = info.ClassOf(made.Fun), "forward"
+		if class.Member("__call__") != nil {
+			name = "__call__"
+		}
+	}
+	return class.Member(name).Sole().Func
+}
+
+// construction returns the call of one of the file's classes that made the object which is called, or whose method
+// is. It may be nil.
+func (info *Info) construction(call *syntax.Call) *syntax.Call {
+	object, _ := call.Method()
+	for _, x := range [...]syntax.Expr{call.Fun, object} {
+		made, _ := info.Value(x).(*syntax.Call)
+		if made != nil && info.ClassOf(made.Fun) != nil {
+			return made
+		}
+	}
+	return nil
+}
+
+// HasArguments reports whether the file gives values to the parameters of f, which may be nil: in calls, or as defaults.
+func (info *Info) HasArguments(f *Func) bool {
+	hasDefault := func(param syntax.Param) bool { return param.Default != nil }
+	return f != nil && (info.callers()[f] != nil || slices.ContainsFunc(f.Decl.Params, hasDefault))
+}
 
 // arguments returns what a call of f gives its parameters. It does not show a method's first.
 func (f *Func) arguments(call *syntax.Call) []syntax.Expr {
@@ -63,7 +110,7 @@ func (info *Info) IsPlain(f *Func) bool {
 }
 
 // Under returns the file's meaning for some of the chains of calls that are sure to reach n. In each, a parameter
-// stands for its argument.
+// stands for its argument. In a function that the file never calls, it stands for its default.
 func (info *Info) Under(n syntax.Node) []*Info { return info.under(n, mostLevels) }
 
 func (info *Info) under(n syntax.Node, levels int) (all []*Info) {
@@ -75,23 +122,83 @@ func (info *Info) under(n syntax.Node, levels int) (all []*Info) {
 		return []*Info{info}
 	}
 	for _, call := range info.calls(f) {
-		view := *info
-		view.given = map[*syntax.Param]*Binding{}
-		maps.Copy(view.given, info.given)
-		for i, arg := range f.arguments(call) {
-			param := &f.Decl.Params[i]
-			if arg != nil || param.Default != nil && !call.Unpacks() {
-				view.given[param] = &Binding{At: param.Name, Value: cmp.Or(arg, param.Default)}
-			}
+		view, made := info.entering(call, f), info.construction(call)
+		if made != nil && f.Class != nil && f.Class.Member("__init__").Sole().Func != nil {
+			view = view.entering(made, f.Class.Member("__init__").Sole().Func)
 		}
 		if len(all) < mostCalls {
 			all = append(all, view.under(call, levels-1)...)
 		}
 	}
+	if info.calls(f) == nil && info.HasArguments(f) {
+		return []*Info{info.entering(&syntax.Call{}, f)}
+	}
 	if all == nil {
 		return []*Info{info}
 	}
 	return all
+}
+
+// With returns the file's meaning where a call, or a name that is bound somewhere, stands for a value.
+func (info *Info) With(at syntax.Node, value syntax.Expr) *Info {
+	view := *info
+	view.given = map[syntax.Node]*Binding{at: {At: at, Value: value}}
+	maps.Copy(view.given, info.given)
+	return &view
+}
+
+// entering returns the file's meaning where f's parameters stand for a call's arguments.
+func (info *Info) entering(call *syntax.Call, f *Func) *Info {
+	view := info.With(f.Decl, nil)
+	for i, arg := range f.arguments(call) {
+		param := f.Decl.Params[i]
+		if arg != nil || param.Default != nil && !syntax.IsNone(param.Default) && !call.Unpacks() {
+			view.given[param.Name] = &Binding{At: param.Name, Value: cmp.Or(arg, param.Default)}
+		}
+	}
+	return view
+}
+
+// Through returns the file's meaning where the calls of its helpers that some code is made from stand for their
+// results, as in "grid, block = configure(n)". It enters a helper once, and none that takes a remainder, which may
+// test a size.
+func (info *Info) Through(code ...syntax.Expr) *Info {
+	const mostNodes = 200
+	nodes := 0
+	var visit func(syntax.Node) bool
+	visit = func(n syntax.Node) bool {
+		nodes++
+		if nodes > mostNodes {
+			return false
+		}
+		call, _ := n.(*syntax.Call)
+		if call != nil {
+			info = info.throughCall(call)
+		}
+		b := info.Reaching(n)
+		syntax.Walk(b.Value, visit)
+		if b.Part != nil {
+			syntax.Walk(b.Part.Whole, visit)
+			elems := info.Items(b.Part.Whole)
+			if len(elems) == b.Part.Count {
+				info = info.With(b.At, elems[b.Part.Index])
+			}
+		}
+		return true
+	}
+	for _, x := range code {
+		syntax.Walk(x, visit)
+	}
+	return info
+}
+
+func (info *Info) throughCall(call *syntax.Call) *Info {
+	f := info.FuncOf(call.Fun)
+	if f == nil || info.given[f.Decl] != nil || !info.IsPlain(f) || catalog.PyCeilDivisions.Has(f.Name) ||
+		f == info.FuncAt(call) || strings.Contains(info.File.Source(f.Decl), "%") || Result(f.Decl) == nil {
+		return info
+	}
+	return info.entering(call, f).With(call, Result(f.Decl))
 }
 
 // maySkip reports whether a test, a return or an exception that is expected may keep the code around n from running it.

@@ -5,6 +5,7 @@
 package sema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -31,10 +32,12 @@ type Info struct {
 	objects slab.Of[Object]
 	// changed lists the code whose value gets other elements.
 	changed []syntax.Expr
+	// compiled holds the def that each call of a compiler is given, as in cuda.jit(f).
+	compiled map[syntax.Expr]*Func
 	// callers returns the calls of each def that name it.
 	callers func() map[*Func][]*syntax.Call
-	// given holds the bindings that take the place of parameters in a result of [Info.Under].
-	given map[*syntax.Param]*Binding
+	// given holds, in a result of [Info.Under] or [Info.Through], what takes the place of a call or of a bound name.
+	given map[syntax.Node]*Binding
 }
 
 // A Func is a def or a lambda.
@@ -45,6 +48,8 @@ type Func struct {
 	Class *Class
 
 	scope *scope
+	// decorators also lists a compiler that is given it later, as in "kernel = cuda.jit(f)".
+	decorators []syntax.Expr
 }
 
 // A Class is a class statement.
@@ -103,6 +108,20 @@ func (o *Object) Sole() Binding {
 	return o.Bindings[0]
 }
 
+// Value returns the only one that o, which may be nil, is given other than None. Otherwise it returns nil.
+func (o *Object) Value() (value syntax.Expr) {
+	for i := 0; o != nil && i < len(o.Bindings); i++ {
+		switch b := &o.Bindings[i]; {
+		case syntax.IsNone(b.Value):
+		case b.Value == nil || value != nil:
+			return nil
+		default:
+			value = b.Value
+		}
+	}
+	return value
+}
+
 type scope struct {
 	parent *scope
 	// span locates the code that sees the scope's names.
@@ -125,20 +144,24 @@ func Check(file *syntax.File) *Info {
 			o.isChanged = true
 		}
 	}
-	info.callers = sync.OnceValue(func() map[*Func][]*syntax.Call {
-		callers := map[*Func][]*syntax.Call{}
-		for _, call := range info.Calls {
-			f, class := info.FuncOf(call.Fun), info.ClassOf(syntax.Owner(call.Fun, "apply"))
-			if class != nil { // an autograd function
-				f = class.Member("forward").Sole().Func
-			}
-			if f != nil && f != info.FuncAt(call) {
-				callers[f] = append(callers[f], call)
-			}
-		}
-		return callers
-	})
+	info.findCompiled()
+	info.callers = sync.OnceValue(info.findCallers)
 	return info
+}
+
+func (info *Info) findCompiled() {
+	info.compiled = map[syntax.Expr]*Func{}
+	for _, call := range info.Calls {
+		compiler, _ := call.Fun.(*syntax.Call) // as in cuda.jit(device=True)(f)
+		compiler = cmp.Or(compiler, call)
+		if !strings.HasSuffix(info.File.Source(compiler.Fun), "jit") {
+			continue
+		}
+		f := info.FuncOf(call.Arg(0, ""))
+		if f != nil {
+			info.compiled[call], f.decorators = f, append(f.decorators, compiler)
+		}
+	}
 }
 
 // Add reads another module, whose nodes can then be asked about as the file's own can. It is not among Funcs or Calls.
@@ -207,11 +230,14 @@ func (info *Info) Reaching(x syntax.Expr) Binding {
 }
 
 func (info *Info) reaching(x syntax.Expr) *Binding {
-	b := info.lastBinding(x)
-	if b != nil && b.Param != nil && info.given[b.Param] != nil {
-		return info.given[b.Param]
+	switch b := info.lastBinding(x); {
+	case info.given == nil:
+		return b
+	case b == nil:
+		return info.given[x]
+	default:
+		return cmp.Or(info.given[b.At], b)
 	}
-	return b
 }
 
 func (info *Info) lastBinding(x syntax.Expr) (last *Binding) {

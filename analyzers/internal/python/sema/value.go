@@ -3,6 +3,7 @@ package sema
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
@@ -11,21 +12,56 @@ import (
 // maxChain bounds a chain of names that stand for each other, which may be a circle.
 const maxChain = 8
 
-// Value returns what x stands for, through parentheses and through names that one binding reaches. x may be nil.
-func (info *Info) Value(x syntax.Expr) syntax.Expr {
-	for range maxChain {
+// Value returns what x stands for: through parentheses, names that one binding reaches, and constant subscripts of
+// lists and dictionaries that are written out. x may be nil.
+func (info *Info) Value(x syntax.Expr) syntax.Expr { return info.value(x, maxChain) }
+
+func (info *Info) value(x syntax.Expr, depth int) syntax.Expr {
+	for ; depth > 0; depth-- {
 		x = syntax.Unparen(x)
 		named, _ := x.(*syntax.Binary)
 		if named != nil && named.Op == ":=" {
 			x = syntax.Unparen(named.Y)
 		}
+		var next syntax.Expr
+		element, _ := x.(*syntax.Subscript)
 		b := info.reaching(x)
-		if b == nil || b.Value == nil {
+		if b != nil {
+			next = b.Value
+		} else if element != nil {
+			next = info.element(element, depth/2)
+		}
+		if next == nil {
 			break
 		}
-		x = b.Value
+		x = next
 	}
 	return x
+}
+
+// element returns the one that a literal subscript picks from a variable which nothing changes, or nil.
+func (info *Info) element(x *syntax.Subscript, depth int) syntax.Expr {
+	o := info.ObjectOf(x.X)
+	if o == nil || o.isChanged {
+		return nil
+	}
+	index := info.File.Source(x.Index)
+	switch whole := info.value(x.X, depth).(type) {
+	case *syntax.Sequence:
+		i, err := strconv.ParseUint(index, 10, 0)
+		if err == nil && i < uint64(len(whole.Elems)) && whole.Bracket != '{' {
+			return Unpack(whole, len(whole.Elems))[i]
+		}
+	case *syntax.Dict:
+		_, isText := x.Index.(*syntax.String)
+		i := slices.IndexFunc(whole.Keys, func(key syntax.Expr) bool {
+			return key == nil || strings.Trim(info.File.Source(key), `"'`) == strings.Trim(index, `"'`)
+		})
+		if isText && i >= 0 && !slices.Contains(whole.Keys, nil) {
+			return whole.Values[i]
+		}
+	}
+	return nil
 }
 
 // Path returns the dotted name of what x refers to, such as "triton.language.load" for tl.load. A name that the file
@@ -98,7 +134,7 @@ func (info *Info) Spelling(at syntax.Node, path string) (spelling string) {
 // FuncOf returns the def that x names, or nil.
 func (info *Info) FuncOf(x syntax.Expr) *Func {
 	x = info.Value(x)
-	return cmp.Or(info.Reaching(x).Func, info.Linked[x])
+	return cmp.Or(info.Reaching(x).Func, info.Linked[x], info.compiled[x])
 }
 
 // Result returns what a function's only return statement gives, if that is its last. Otherwise it returns nil.
@@ -131,7 +167,7 @@ func (info *Info) ClassOf(x syntax.Expr) *Class { return info.ObjectOf(info.Valu
 
 // DecoratorWhere returns f's first decorator whose path passes a test, or that is a call of such. It may be nil.
 func (info *Info) DecoratorWhere(f *Func, test func(path string) bool) syntax.Expr {
-	for _, d := range f.Decl.Decorators {
+	for _, d := range f.decorators {
 		call, _ := info.Value(d).(*syntax.Call)
 		if test(info.Path(d)) || call != nil && test(info.Path(call.Fun)) {
 			return info.Value(d)
@@ -170,9 +206,16 @@ func (info *Info) Text(x syntax.Expr) (text string, whole bool) {
 	return b.String(), true
 }
 
-// Entries returns the values that a dictionary, which is written out, has for strings.
+// Entries returns the values that a dictionary has for strings, if it is written out and nothing changes it.
 func (info *Info) Entries(dictionary syntax.Expr) map[string]syntax.Expr {
 	entries := map[string]syntax.Expr{}
+	o := info.ObjectOf(dictionary)
+	if o != nil && o.isChanged {
+		return nil
+	}
+	for _, arg := range cmp.Or(info.CallOf(dictionary, "builtins.dict"), &syntax.Call{}).Args {
+		entries[arg.Name] = arg.Value
+	}
 	dict, _ := info.Value(dictionary).(*syntax.Dict)
 	for i := 0; dict != nil && i < len(dict.Keys); i++ {
 		key, _ := info.Text(dict.Keys[i])

@@ -260,7 +260,8 @@ func (p *parser) simple() Stmt {
 	}
 	if p.kind == magicToken {
 		p.skip(1)
-		return &Magic{p.from(start)}
+		body := p.simpleLine(nil)
+		return &Magic{p.from(start), body}
 	}
 	return p.assignment()
 }

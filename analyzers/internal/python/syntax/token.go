@@ -3,6 +3,7 @@ package syntax
 import (
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lines"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -15,7 +16,7 @@ const (
 	numberToken
 	stringToken
 	operatorToken
-	// magicToken is a whole line for IPython, such as "!nvcc a.cu".
+	// magicToken is a line for IPython, such as "!nvcc a.cu", up to any Python in it.
 	magicToken
 )
 
@@ -112,6 +113,9 @@ func (s *scanner) comment() {
 	s.comments, s.pos = append(s.comments, lint.Span{Start: s.pos, End: end}), end
 }
 
+// timer matches a magic that times the rest of its line, with its options.
+var timer = lazy.New(`^%time(it)?( +-[nrp] *\d+| +-[oqtc])* `)
+
 func (s *scanner) token(opensLine bool, indent int32) {
 	t := token{opensLine: opensLine, indent: indent, start: int32(s.pos)}
 	if opensLine {
@@ -119,6 +123,8 @@ func (s *scanner) token(opensLine bool, indent int32) {
 		s.depth, s.indent = 0, indent
 	}
 	switch c := s.text[s.pos]; {
+	case opensLine && c == '%' && timer.MatchString(s.text[s.pos:]):
+		t.kind, s.pos = magicToken, s.pos+len(timer.FindStringSubmatch(s.text[s.pos:])[0])
 	case opensLine && (c == '!' || c == '%'):
 		t.kind, s.pos = magicToken, lines.End(s.text, s.pos)
 		for strings.HasSuffix(s.text[:s.pos], `\`) && s.pos < len(s.text) {

@@ -212,8 +212,11 @@ type (
 		Bases      []Arg
 		Body       []Stmt
 	}
-	// A Magic is a line for IPython.
-	Magic struct{ Range }
+	// A Magic is a line for IPython. Body is the code that %time or %timeit runs.
+	Magic struct {
+		Range
+		Body []Stmt
+	}
 	// A Bad is code that could not be read, with any block below it.
 	Bad struct {
 		Range
@@ -323,4 +326,10 @@ func (x *Subscript) Indexes() []Expr {
 func IsStarred(x Expr) bool {
 	u, ok := x.(*Unary)
 	return ok && u.Op[0] == '*'
+}
+
+// IsNone reports whether x, which may be nil, is None.
+func IsNone(x Expr) bool {
+	literal, ok := x.(*Literal)
+	return ok && literal.Text == "None"
 }

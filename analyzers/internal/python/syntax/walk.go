@@ -128,6 +128,8 @@ func statementChildren(n Node, visit visitor) {
 			visit.each(base.Value)
 		}
 		visit.each(n.Body...)
+	case *Magic:
+		visit.each(n.Body...)
 	case *Bad:
 		visit.each(n.Body...)
 	}

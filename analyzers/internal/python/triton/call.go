@@ -26,8 +26,7 @@ func (c invocation) arg(position int, keyword string) syntax.Expr {
 			x = c.object
 		}
 	}
-	literal, _ := x.(*syntax.Literal)
-	if literal != nil && literal.Text == "None" {
+	if syntax.IsNone(x) {
 		return nil
 	}
 	return x

@@ -56,7 +56,16 @@ func (r *runner) name(x *syntax.Name) *value {
 	if v != nil {
 		return v
 	}
+	return r.named(x)
+}
+
+// named returns the value of a name from outside, or of a helper's call or an element in a launch.
+func (r *runner) named(x syntax.Expr) *value {
 	code := r.Reaching(x).Value
+	_, isElement := x.(*syntax.Subscript)
+	if isElement && r.Value(x) != x {
+		code = r.Value(x)
+	}
 	if code == nil || r.depth == maxDepth || r.launch == nil && r.ObjectOf(x).Func != nil {
 		return r.hostValue(x)
 	}
@@ -65,7 +74,7 @@ func (r *runner) name(x *syntax.Name) *value {
 		r.vars = nil
 	}
 	r.depth++
-	v = r.eval(code)
+	v := r.eval(code)
 	r.depth--
 	r.vars = vars
 	return v

@@ -33,12 +33,6 @@ func Kernels(info *sema.Info) iter.Seq[*Kernel] {
 			f.isJit[fn] = true
 		}
 	}
-	for _, call := range info.Calls {
-		if len(call.Args) == 1 && strings.HasSuffix(info.File.Source(call.Fun), "jit") &&
-			info.Path(call.Fun) == "triton.jit" && f.launched(call) != nil {
-			f.isJit[f.launched(call)] = true
-		}
-	}
 	if len(f.isJit) == 0 {
 		return slices.Values([]*Kernel(nil))
 	}

@@ -1,6 +1,7 @@
 package triton
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
@@ -40,12 +41,13 @@ var meta = &value{}
 
 // launch reads a call. Values holds those of the parameters that are chosen already, or is nil.
 func (k *Kernel) launch(call *syntax.Call, info *sema.Info, values []*value) *Launch {
+	index, _ := k.Value(call.Fun).(*syntax.Subscript)
+	info = info.Through(index.Index)
 	l := &Launch{Call: call, Info: info, values: make([]*value, len(k.Params))}
 	copy(l.values, values)
-	l.Args = sema.Arguments(call, k.Func.Decl.Params)
+	l.Args = k.arguments(call, info)
 	r := &runner{Kernel: k, Info: info, launch: l}
 	l.host = r
-	index, _ := k.Value(call.Fun).(*syntax.Subscript)
 	grid, vars := r.resultOf(index.Index)
 	if len(r.Items(grid)) > len(k.Programs) {
 		return l
@@ -56,6 +58,41 @@ func (k *Kernel) launch(call *syntax.Call, info *sema.Info, values []*value) *La
 		l.Grid = append(l.Grid, Extent{elem, v.n, v.division, v.quotients})
 	}
 	return l
+}
+
+// arguments returns what a launch gives each parameter, also from a dictionary that it unpacks. Those after a list
+// that it unpacks are counted from the end, unless a constant's place there leaves that in doubt.
+func (k *Kernel) arguments(call *syntax.Call, info *sema.Info) []syntax.Expr {
+	params := k.Func.Decl.Params
+	args := sema.Arguments(call, params)
+	if !call.Unpacks() {
+		return args
+	}
+	var tail []syntax.Expr
+	isAfterList, end := false, 0
+	for _, x := range call.Positional() {
+		starred, _ := x.(*syntax.Unary)
+		switch {
+		case !syntax.IsStarred(x):
+			tail = append(tail, x)
+		case starred.Op == "*":
+			tail, isAfterList = nil, true
+		default:
+			entries := info.Entries(starred.X)
+			for i, param := range params {
+				args[i] = cmp.Or(args[i], entries[param.Name.Ident])
+			}
+			isAfterList = false
+		}
+	}
+	for end < len(params) && call.Keyword(params[end].Name.Ident) == nil && k.configurations[0][end] == nil &&
+		k.Heuristics[params[end].Name.Ident] == nil {
+		end++
+	}
+	if isAfterList && 0 < end && len(tail) <= end && params[end-1].Annotation == nil && params[end-1].Default == nil {
+		copy(args[end-len(tail):], tail)
+	}
+	return args
 }
 
 // resultOf returns x itself or, if that is a function of the meta-parameters, what it returns, with its parameters.
@@ -156,7 +193,7 @@ func (r *runner) hostSubscript(x *syntax.Subscript) *value {
 	if object != nil && r.vars[object.Ident] == meta && r.Param(name) != nil {
 		return r.launch.value(r.Param(name))
 	}
-	return r.hostValue(x)
+	return r.named(x)
 }
 
 func (r *runner) hostCall(c invocation) *value {
@@ -169,7 +206,7 @@ func (r *runner) hostCall(c invocation) *value {
 		}
 	}
 	if c.name != nextPower {
-		return r.hostValue(c.Call)
+		return r.named(c.Call)
 	}
 	x := r.eval(c.arg(0, "n"))
 	n, isConstant := x.n.Const()

@@ -79,8 +79,13 @@ func (k *Kernel) loopSweeps(b Bound) (all []Sweep) {
 	if quotient != nil {
 		sizes = append(sizes, quotient[0].Sub(b.Lane.Extent()).Add(poly.Const(1)))
 	}
+	// In a packed batch, the index and its limit both count on from the start of a sequence.
+	base := b.Start.Filter(func(term poly.Term) bool { return !slices.Contains(term.Factors, &counter.Symbol) })
 	for _, size := range sizes {
 		all = append(all, Sweep{Node: k.ranges[counter], Size: size})
+		if counter.Args[0].Is(0) && !base.Is(0) && size.Add(base).Symbol() != nil {
+			all = append(all, Sweep{Node: k.ranges[counter], Size: size.Add(base)})
+		}
 	}
 	return all
 }

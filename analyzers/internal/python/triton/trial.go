@@ -14,7 +14,7 @@ import (
 func (k *Kernel) addTrials(general *Launch) {
 	const mostTrials = 32
 	isOpen := func(e Extent) bool { return k.Deps(e.N).Host }
-	staysOpen := slices.ContainsFunc(general.Grid, isOpen) && !k.IsCalled(k.FuncAt(general.Call))
+	staysOpen := slices.ContainsFunc(general.Grid, isOpen) && !k.HasArguments(k.FuncAt(general.Call))
 	if general.Grid == nil || len(k.Trials) >= mostTrials || staysOpen {
 		return
 	}

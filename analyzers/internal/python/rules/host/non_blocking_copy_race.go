@@ -2,10 +2,13 @@ package host
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
 var nonBlockingCopyRace = &check.Rule{
@@ -17,6 +20,7 @@ func checkTouch(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	transfer := pending(t, e, nil)
 	if transfer == nil {
 		guessNextCall(p, t, e)
+		guessEarlierCall(p, t, e)
 		return
 	}
 	format := "%s overwrites the source of a non-blocking copy that may not have ended"
@@ -42,7 +46,7 @@ func isUpload(e, write *hostflow.Event) bool {
 
 // guessNextCall finds a function's write to a buffer that outlives it, as the upload from that does.
 func guessNextCall(p *check.Pass, t *hostflow.Trace, write *hostflow.Event) {
-	if t.Func == nil || write.Writes == nil || !write.Writes[0].Kept ||
+	if t.Func == nil || write.Writes == nil || write.Writes[0].Keeper == nil ||
 		slices.ContainsFunc(t.Events[:write.Seq], (*hostflow.Event).MayWait) {
 		return
 	}
@@ -56,4 +60,41 @@ func guessNextCall(p *check.Pass, t *hostflow.Trace, write *hostflow.Event) {
 				Guess("It does no harm if the callers wait for the GPU between two calls.")
 		}
 	}
+}
+
+// guessEarlierCall finds a function's read of a buffer that another leaves a download into, in a file that never waits.
+func guessEarlierCall(p *check.Pass, t *hostflow.Trace, read *hostflow.Event) {
+	if t.Func == nil || read.Reads == nil || slices.ContainsFunc(t.Events[:read.Seq], (*hostflow.Event).MayWait) {
+		return
+	}
+	download := check.Shared(p, unfinishedDownloads)[read.Reads[0].Keeper]
+	if download != nil && p.Claim(download.Node) {
+		p.Report(read.Node, "%s reads the result of a non-blocking copy that nothing waits for", p.Code(read.Node)).
+			Relate(download.Node, "the copy").Guess("It does no harm if the callers wait for the GPU in between.")
+	}
+}
+
+// unfinishedDownloads returns those that functions end with, by the variable that keeps their result.
+func unfinishedDownloads(p *check.Pass) map[*sema.Object]*hostflow.Event {
+	downloads := map[*sema.Object]*hostflow.Event{}
+	if strings.Contains(p.File.Text, ".synchronize(") || strings.Contains(p.File.Text, ".query(") {
+		return nil
+	}
+	for _, t := range traces(p) {
+		for _, e := range slices.Backward(t.Events) {
+			if e.MayWait() {
+				break
+			}
+			if e.Kind != hostflow.Work || e.Writes == nil || e.Writes[0].Place != hostflow.Pinned {
+				continue
+			}
+			s, _ := e.Stmt.(*syntax.Assign)
+			downloads[e.Writes[0].Keeper] = e
+			if s != nil && s.Value == e.Node {
+				downloads[p.ObjectOf(s.Targets[0])] = e
+			}
+		}
+	}
+	delete(downloads, nil)
+	return downloads
 }

@@ -25,7 +25,7 @@ func traces(p *check.Pass) []*hostflow.Trace {
 	return check.Shared(p, func(p *check.Pass) []*hostflow.Trace {
 		all := hostflow.Traces(p.Info)
 		for _, t := range all {
-			if t.Truncated && !t.Guessed {
+			if t.Truncated {
 				p.Out.Limit("Some Python code is too long or nests too many loops and calls, " +
 					"and its last part was not analysed.")
 			}
@@ -43,7 +43,7 @@ func each(kind hostflow.Kind, visit func(*check.Pass, *hostflow.Trace, *hostflow
 	return func(p *check.Pass) {
 		for _, t := range traces(p) {
 			for _, e := range t.Events {
-				if e.Kind == kind && !t.Guessed {
+				if e.Kind == kind {
 					visit(p, t, e)
 				}
 			}
@@ -95,6 +95,8 @@ func waitForAll(p *check.Pass, at syntax.Node, work *hostflow.Event) string {
 		switch array.Library {
 		case "cupy":
 			return callTo(p, at, "cupy.cuda.runtime.deviceSynchronize")
+		case "pycuda":
+			return callTo(p, at, "pycuda.driver.Context.synchronize")
 		case "numba":
 			return callTo(p, at, "numba.cuda.synchronize")
 		}

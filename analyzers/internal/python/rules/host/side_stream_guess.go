@@ -1,71 +1,252 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
-	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
+// This file finds the races between streams whose tensors no trace knows. Projects reach torch.cuda through wrappers,
+// so it goes by the last name of each call.
+
+// ordering matches the name of a function that may order two streams, or wait for one.
+var ordering = lazy.New(`(?i)wait|sync|join|barrier|^(item|tolist|cpu|graph|query|capture_begin)$`)
+
 // upload matches code that may move a tensor to the GPU, so that its inputs may be the host's.
 var upload = lazy.New(`\.cuda\(|\.to\((?:device=)?(?:[^"']|.[^c]|.c[^p])`)
 
-// guessRace finds races between streams where only a guessed trace knows the tensors.
-func guessRace(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
-	side, write := e.Stream, pending(t, e, e.Stream)
-	isAlone := neverWaits(p, t, e)
-	if isAlone && !e.InModel {
-		guessReuse(p, t, e)
-	}
-	if write == nil {
+// A sideBlock is a with statement, in a function, that enters a stream other than the current or the default one.
+type sideBlock struct {
+	*check.Pass
+	with   *syntax.With
+	stream syntax.Expr
+	fn     *sema.Func
+}
+
+func guessStreams(p *check.Pass) {
+	if !strings.Contains(p.File.Text, ".stream(") {
 		return
 	}
-	_, isParam := write.Node.(*syntax.Name)
-	switch {
-	case !isParam && !write.InModel && !e.InModel:
-		if p.Claim([...]*syntax.With{write.Stream.Entered, side.Entered}) {
-			reportRace(p, write, e).
-				Guess("This takes both to be operations on the GPU, and the calls between them not to wait.")
+	for with := range syntax.All[*syntax.With](p.File) {
+		for _, item := range with.Items {
+			call, _ := item.(*syntax.Call)
+			if call == nil || p.Callee(call) != "stream" || len(call.Args) != 1 || p.FuncAt(with) == nil {
+				continue
+			}
+			b := sideBlock{p, with, call.Args[0].Value, p.FuncAt(with)}
+			code := p.File.Source(p.Value(b.stream))
+			if !strings.Contains(code, "current") && !strings.Contains(code, "default") {
+				b.checkEntry()
+				b.checkResults()
+			}
 		}
-	case !isAlone || upload.MatchString(p.File.Source(side.Entered)):
-	case (isParam && !e.InModel || isNew(p, t, side)) && p.Claim([...]*syntax.With{nil, side.Entered}):
-		p.Report(e.Node, "%s runs on %s, which never waits for earlier work", p.Code(e.Node), p.Code(side.Name)).
-			Relate(write.Node, "its input comes from here").
-			Guess("This takes that to be a tensor which the GPU is still writing, and the call not to wait itself.")
 	}
 }
 
-// isNew reports whether each call of t's function makes the stream anew.
-func isNew(p *check.Pass, t *hostflow.Trace, stream *hostflow.Stream) bool {
-	return p.Value(stream.Name) == stream.Made && p.FuncAt(stream.Made) == t.Func
+// orders reports whether f has a call between two offsets that may order streams, itself or in the file's code for it.
+func (b sideBlock) orders(f *sema.Func, start, end int) bool {
+	for call := range syntax.All[*syntax.Call](f.Decl) {
+		callee := b.FuncOf(call.Fun)
+		if start <= int(call.Start) && int(call.Start) < end && (ordering.MatchString(b.Callee(call)) ||
+			callee != nil && waiting.MatchString(b.File.Source(callee.Decl))) {
+			return true
+		}
+	}
+	return false
 }
 
-// neverWaits reports whether e's stream is made in the file, and no code there or on the way to e makes it wait.
-func neverWaits(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) bool {
-	side := e.Stream
-	return side.Made != nil && side.Entered != nil &&
-		!slices.ContainsFunc(t.Events[:e.Seq], (*hostflow.Event).MayWait) &&
-		(isNew(p, t, side) || !strings.Contains(p.File.Text, sema.LastName(p.Code(side.Name))+".wait_"))
+// waiting matches the code of a wait.
+var waiting = lazy.New(`\.wait|synchronize\(`)
+
+// isNew reports whether each call of the function makes the stream anew.
+func (b sideBlock) isNew() bool {
+	made, _ := b.Value(b.stream).(*syntax.Call)
+	return made != nil && b.Callee(made) == "Stream" && b.FuncAt(made) == b.fn
 }
 
-// guessReuse finds a tensor that is allocated on a side stream and kept for another. Once it is freed, the side
-// stream's next allocation can take its memory while the other still reads it.
-func guessReuse(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
-	s, _ := e.Stmt.(*syntax.Assign)
-	if s == nil || s.Value != e.Node || !strings.HasPrefix(p.File.Source(s), "self.") || t.Func.Name == "__init__" ||
-		strings.Contains(p.File.Text, "record_stream") {
+// mayWaitElsewhere reports whether other code than the function's may have made the stream wait.
+func (b sideBlock) mayWaitElsewhere() bool {
+	waits := func(x syntax.Expr) bool {
+		return x != nil && strings.Contains(b.File.Text, sema.LastName(b.File.Source(x))+".wait_")
+	}
+	from := b.Reaching(b.stream)
+	return !b.isNew() && (from.Param != nil || waits(b.stream) || waits(from.Value))
+}
+
+// isOperation reports whether n is sure to compute with its arguments, if they are tensors.
+func (b sideBlock) isOperation(n syntax.Node) bool {
+	call, _ := n.(*syntax.Call)
+	if call == nil {
+		operator, _ := n.(*syntax.Binary)
+		return operator != nil && strings.Contains("+-*/@", operator.Op)
+	}
+	name, path, layer := b.Callee(call), b.Path(call.Fun), b.ObjectOf(syntax.Owner(call.Fun, b.Callee(call)))
+	operation, isInPlace := strings.CutSuffix(name, "_")
+	isLayer := layer != nil && layer.Name == "self" && b.FuncOf(call.Fun) == nil && b.ObjectOf(call.Fun) != nil &&
+		strings.HasPrefix(b.fn.Name, "forward")
+	return catalog.PyOperations.Has(operation) && (isInPlace || sema.Within(path, "torch")) || isLayer ||
+		catalog.PyCollectives.Has(path) || strings.HasPrefix(name, "copy_") || name == "to" && call.Keyword("non_blocking") != nil
+}
+
+// input returns the first variable in some code that may hold a tensor from before the block, or nil. In an operation
+// that is any, unless it is seen to be none.
+func (b sideBlock) input(code syntax.Node, isOperation bool) (found syntax.Expr) {
+	syntax.Walk(code, func(n syntax.Node) bool {
+		o, from := b.ObjectOf(n), b.Reaching(n)
+		attribute, _ := n.(*syntax.Attribute)
+		made, _ := from.Value.(*syntax.Call)
+		isTensor := false
+		switch {
+		case found != nil, attribute != nil && (catalog.PyQueries.Has(attribute.Name) || !isOperation):
+		case o == nil:
+			return true
+		case o.Name == "self" || o.Func == nil || o == b.ObjectOf(b.stream):
+		case from.Param != nil:
+			isTensor = b.mayBeTensor(from.Param)
+		case from.Value == nil:
+			isTensor = isOperation
+		case made == nil || b.with.Span().Contains(int(made.Start)):
+		case catalog.PyFactories.Has(b.Callee(made)):
+			isTensor = made.Keyword("device") != nil && !catalog.PyAllocators.Has(b.Callee(made))
+		default:
+			isTensor = isOperation || b.isOperation(made)
+		}
+		if isTensor {
+			found = n
+		}
+		return false
+	})
+	return found
+}
+
+func (b sideBlock) mayBeTensor(param *syntax.Param) bool {
+	return param.Stars != "" || param.Default == nil && param.Annotation == nil ||
+		param.Annotation != nil && strings.Contains(b.File.Source(param.Annotation), "Tensor")
+}
+
+// checkEntry finds work on earlier tensors, on a stream that has not waited for them.
+func (b sideBlock) checkEntry() {
+	if upload.MatchString(b.File.Source(b.with)) {
 		return
 	}
-	kept, side := s.Targets[0], e.Stream.Name
-	for _, wait := range p.Calls {
-		user := p.FuncAt(wait)
-		if p.Callee(wait) == "wait_stream" && p.ObjectOf(wait.Arg(0, "stream")) == p.ObjectOf(side) && user != nil &&
-			strings.Contains(p.File.Source(user.Decl), p.File.Source(kept)) && p.Claim(e.Stream.Entered) {
-			f := p.Report(kept, "%s can reuse %s's memory while another stream reads it", p.Code(side), p.Code(kept))
+	for call := range syntax.All[*syntax.Call](b.with) {
+		var input syntax.Expr
+		switch path := b.Path(call.Fun); {
+		case int(call.Start) < b.with.Body[0].Span().Start:
+		case b.isOperation(call):
+			input = b.input(call, true)
+		case b.isNew() && len(call.Args) > 0 && !sema.Within(path, "torch") && !sema.Within(path, "builtins"):
+			input = b.input(b.with, false)
+		}
+		if input == nil {
+			continue
+		}
+		from := b.Reaching(input)
+		if !b.orders(b.fn, 0, int(call.End)) && (b.isOperation(from.Value) || !b.mayWaitElsewhere()) &&
+			b.Claim([...]*syntax.With{nil, b.with}) {
+			b.Report(call, "%s runs on %s, which never waits for earlier work", b.Code(call), b.Code(b.stream)).
+				Relate(cmp.Or(from.Value, from.At), "its input comes from here").
+				Guess("This takes that to be a tensor which the GPU still uses, and the callers not to wait.")
+		}
+		return
+	}
+}
+
+// checkResults follows the tensors that the block makes.
+func (b sideBlock) checkResults() {
+	for s := range syntax.All[*syntax.Assign](b.with) {
+		result := s.Targets[0]
+		_, isCall := s.Value.(*syntax.Call)
+		isWork := b.isOperation(s.Value) && (isCall || strings.Contains(b.File.Source(s), "@")) || upload.MatchString(b.File.Source(s)) &&
+			strings.Contains(b.File.Source(s), "non_blocking")
+		if isWork && b.ObjectOf(result) != nil && b.fn.Name != "__init__" {
+			b.checkUse(result, s.Value)
+			b.checkReuse(result)
+		}
+	}
+}
+
+// checkUse finds a use of a result, later in the function or in another method, that nothing orders after the block.
+func (b sideBlock) checkUse(result, work syntax.Expr) {
+	o := b.ObjectOf(result)
+	for _, f := range b.Funcs {
+		isOwn := f == b.fn
+		if !isOwn && (o.Func != nil || f.Class != b.fn.Class || f.Name == "__init__" ||
+			waiting.MatchString(b.File.Text)) {
+			continue
+		}
+		use := b.firstUse(f, o)
+		if use == nil {
+			continue
+		}
+		start := 0
+		if isOwn {
+			start = work.Span().End
+		}
+		if !b.orders(f, start, use.Span().Start) && b.Claim([...]*syntax.With{b.with, nil}) {
+			reportRace(b.Pass, work, use).Relate(work, "its input is written here").
+				Guess("This takes both to be on the GPU, and the calls between them not to wait.")
+		}
+	}
+}
+
+// firstUse returns f's first use of a variable outside any stream's block, or nil. In the block's own function, that
+// is an operation after it.
+func (b sideBlock) firstUse(f *sema.Func, o *sema.Object) (use syntax.Node) {
+	isOwn := f == b.fn
+	syntax.Walk(f.Decl, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.With:
+			return !strings.Contains(b.File.Source(n.Items[0]), "stream")
+		case *syntax.If: // whose other arm the block excludes
+			isOther := isOwn && len(n.Else) > 0 && n.Span().Contains(int(b.with.Start)) &&
+				n.Else[0].Span().Start > int(b.with.Start)
+			return !isOther
+		case *syntax.Compare:
+			return false
+		case *syntax.Call, *syntax.Binary:
+			if use == nil && isOwn && n.Span().Start > int(b.with.End) && b.isOperation(n) && b.mentions(n, o) {
+				use = n
+			}
+		case *syntax.Attribute:
+			isBound := slices.ContainsFunc(o.Bindings, func(each sema.Binding) bool { return each.At == n })
+			if use == nil && !isOwn && b.ObjectOf(n) == o && !isBound {
+				use = n
+			}
+		}
+		return use == nil
+	})
+	return use
+}
+
+// mentions reports whether some code takes the elements of a variable.
+func (b sideBlock) mentions(code syntax.Node, o *sema.Object) (found bool) {
+	syntax.Walk(code, func(n syntax.Node) bool {
+		attribute, _ := n.(*syntax.Attribute)
+		found = found || b.ObjectOf(n) == o
+		return attribute == nil || !catalog.PyQueries.Has(attribute.Name)
+	})
+	return found
+}
+
+// checkReuse finds an attribute that is allocated on the stream and kept for another. Once it is freed, the stream's
+// next allocation can take its memory while the other still reads it.
+func (b sideBlock) checkReuse(kept syntax.Expr) {
+	if !strings.HasPrefix(b.File.Source(kept), "self.") || strings.Contains(b.File.Text, "record_stream") ||
+		b.mayWaitElsewhere() || b.orders(b.fn, 0, kept.Span().Start) {
+		return
+	}
+	for _, wait := range b.Calls {
+		user := b.FuncAt(wait)
+		if b.Callee(wait) == "wait_stream" && b.ObjectOf(wait.Arg(0, "stream")) == b.ObjectOf(b.stream) && user != nil &&
+			strings.Contains(b.File.Source(user.Decl), b.File.Source(kept)) && b.Claim(b.with) {
+			f := b.Report(kept, "%s can reuse %s's memory while another stream reads it", b.Code(b.stream), b.Code(kept))
 			f.Relate(wait, "it goes to another stream here").
 				Guess("This takes the tensor to be freed while work on it is still queued.")
 			f.Remedy = "Call `record_stream(torch.cuda.current_stream())` on the tensor where it changes streams."

@@ -20,15 +20,12 @@ func checkStreams(p *check.Pass) {
 			return e.Stream != nil && e.Stream != t.Events[0].Stream
 		})
 		for _, e := range t.Events {
-			switch {
-			case e.Kind != hostflow.Work && e.Kind != hostflow.Wait || e.Stream == nil || e.Graph != nil:
-			case t.Guessed:
-				guessRace(p, t, e)
-			case hasStreams:
+			if hasStreams && (e.Kind == hostflow.Work || e.Kind == hostflow.Wait) && e.Stream != nil && e.Graph == nil {
 				reportStreams(p, pending(t, e, e.Stream), e)
 			}
 		}
 	}
+	guessStreams(p)
 }
 
 // reportStreams reports that an event does not wait for earlier work, if there is any.
@@ -36,7 +33,12 @@ func reportStreams(p *check.Pass, write, read *hostflow.Event) {
 	if write == nil || !p.Claim([...]*syntax.With{write.Stream.Entered, read.Stream.Entered}) {
 		return
 	}
-	f := reportRace(p, write, read)
+	f := reportRace(p, write.Node, read.Node)
+	if overlap(read.Reads, write.Writes) {
+		f.Relate(write.Node, "its input is written here")
+	} else {
+		f.Relate(write.Node, "this uses what it overwrites").Guess("It does no harm if the other stream is always ahead.")
+	}
 	current := callTo(p, read.Node, "torch.cuda.current_stream")
 	switch into, outOf := read.Stream.Entered, write.Stream.Entered; {
 	case current == "" || p.Imported("cupy"):
@@ -51,11 +53,6 @@ func reportStreams(p *check.Pass, write, read *hostflow.Event) {
 	}
 }
 
-func reportRace(p *check.Pass, earlier, e *hostflow.Event) *check.Finding {
-	f := p.Report(e.Node, "%s may run before %s has ended on another stream", p.Code(e.Node), p.Code(earlier.Node))
-	if overlap(e.Reads, earlier.Writes) {
-		return f.Relate(earlier.Node, "its input is written here")
-	}
-	return f.Relate(earlier.Node, "this uses what it overwrites").
-		Guess("It does no harm if the other stream is always ahead.")
+func reportRace(p *check.Pass, earlier, later syntax.Node) *check.Finding {
+	return p.Report(later, "%s may run before %s has ended on another stream", p.Code(later), p.Code(earlier))
 }

@@ -18,7 +18,10 @@ func checkCapture(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	if e.Graph == nil || isConditional(t, e) || isExpectedToFail(p) {
 		return
 	}
-	p.Report(e.Node, "%s waits for the GPU while a graph is being captured, which fails", p.Code(e.Node))
+	f := p.Report(e.Node, "%s waits for the GPU while a graph is being captured, which fails", p.Code(e.Node))
+	if e.InModel {
+		f.Guess("This takes the tensor to be on the GPU.")
+	}
 }
 
 // isConditional reports whether e lies in a branch that began after the capture, which may be there to skip it.

@@ -38,6 +38,8 @@ func checkGridSize(p *check.Pass, k *triton.Kernel) {
 			for _, s := range k.Sweeps(b) {
 				if s.Division != nil && b.Node != nil && a.Uses(b) {
 					checkTiling(p, k, b, s)
+				} else if s.Launch == nil && b.Node != nil && !a.Block && k.Trials == nil {
+					checkLoopCount(p, k, b, s)
 				}
 			}
 		}
@@ -77,7 +79,7 @@ func checkRounding(p *check.Pass, k *triton.Kernel, l *triton.Launch, a *triton.
 			isFactor, host := extent.Division == nil, p.FuncAt(l.Call)
 			isTest := host != nil && strings.HasPrefix(host.Name, "test")
 			if !isConstant && (isFactor || isTest || d.Step.Symbol() != nil && !k.IsParam(d.Step)) {
-				f.Guess("The callers may see to it that the size is a multiple of the tile's.")
+				f.Guess(callersSeeToIt)
 			}
 			quotient, _ := d.Node.(*syntax.Binary)
 			cdiv := p.Spelling(d.Node, "triton.cdiv")
@@ -86,6 +88,19 @@ func checkRounding(p *check.Pass, k *triton.Kernel, l *triton.Launch, a *triton.
 				f.Fix(lint.Review, "Round up", p.Replace(d.Node, rounded))
 			}
 		}
+	}
+}
+
+// checkLoopCount finds a loop over the whole tiles of a size, whose mask is for a partial one that no code takes.
+func checkLoopCount(p *check.Pass, k *triton.Kernel, b triton.Bound, s triton.Sweep) {
+	isRest := func(c triton.Bound) bool { return c.Limit.Equal(b.Limit) && k.CounterOf(c) != k.CounterOf(b) }
+	takesRest := func(a *triton.Access) bool { return slices.ContainsFunc(a.Bounds, isRest) }
+	countsTiles := b.Start.Equal(k.CounterOf(b).Poly().Mul(b.Lane.Extent())) && k.CounterOf(b).Args[2].Is(1)
+	if countsTiles && s.Size.Add(b.Lane.Extent()).Sub(b.Limit).Is(1) && !k.IsMultiple(b) &&
+		!slices.ContainsFunc(k.Accesses, takesRest) {
+		p.Report(s.Node, "the count of %s rounds down, so no iteration takes the last, partial tile", p.Code(s.Node)).
+			Relate(b.Node, "this test is for such a tile").Guess(callersSeeToIt).
+			Remedy = "Count the tiles with `tl.cdiv(n, BLOCK)`."
 	}
 }
 

@@ -29,14 +29,14 @@ func plainName(name string) string { return strings.TrimSuffix(strings.ToLower(n
 
 // namesake returns the position of the only parameter that has an argument's name, or -1.
 func namesake(k *triton.Kernel, arg syntax.Expr) int {
-	name, _ := arg.(*syntax.Name)
-	if name == nil {
+	if arg == nil {
 		return -1
 	}
-	if k.Param(name.Ident) != nil {
-		return k.Param(name.Ident).Index
+	name := strings.TrimPrefix(k.Info.File.Source(arg), "self.")
+	if k.Param(name) != nil {
+		return k.Param(name).Index
 	}
-	return slices.IndexFunc(k.Params, func(s *triton.Symbol) bool { return plainName(s.Name) == plainName(name.Ident) })
+	return slices.IndexFunc(k.Params, func(s *triton.Symbol) bool { return plainName(s.Name) == plainName(name) })
 }
 
 // checkNames finds arguments that are named after each other's parameters, and reports whether there are any.

@@ -43,10 +43,14 @@ func checkDense(p *check.Pass, k *triton.Kernel, l *triton.Launch, t *tensor, al
 		if !roleOf(k, t.access.Base).isWritten && !t.isStrided {
 			f.Fix(lint.Review, "Pass a contiguous copy", p.Replace(t.arg, p.Operand(t.arg)+".contiguous()"))
 		}
-	case t.Columns != nil:
-		f = p.Report(t.arg, "%s has only some columns of a tensor, but is indexed as if it had no gaps", code).
-			Relate(t.Columns, "the view is made here").
-			Guess("It does no harm while the view has one row, or all the columns.")
+	case t.View != nil:
+		f = p.Report(t.arg, "%s is a view that need not be contiguous, but is indexed as if it were", code).
+			Relate(t.View, "the view is made here").
+			Guess("Whether it is depends on the shape and the strides of its tensor.")
+	case takesOrder(p, l, t):
+		f = p.Report(t.arg, "%s can take another tensor's order of axes, but is indexed as if contiguous", code).
+			Relate(p.Value(t.arg), "this keeps the strides of a transposed tensor").
+			Guess("The callers may never pass a transposed tensor.")
 	case !comesFromUsers(t.Param):
 		return
 	case isLeftOut(p, t, all) && p.Claim(t.Param.Func):
@@ -60,6 +64,17 @@ func checkDense(p *check.Pass, k *triton.Kernel, l *triton.Launch, t *tensor, al
 	}
 	f.Relate(t.access.Call, "this takes its elements to be adjacent")
 	f.Remedy = "Call `.contiguous()` on it before the launch, or give the kernel its strides."
+}
+
+// takesOrder reports whether t is made like a parameter as it came, of which the launch takes a contiguous copy.
+func takesOrder(p *check.Pass, l *triton.Launch, t *tensor) bool {
+	made := p.CallOf(t.arg, "torch.empty_like", "torch.zeros_like")
+	if made == nil || made.Keyword("memory_format") != nil || p.Reaching(made.Arg(0, "input")).Param == nil {
+		return false
+	}
+	return slices.ContainsFunc(l.Args, func(arg syntax.Expr) bool {
+		return arg != nil && strings.HasPrefix(p.File.Source(p.Value(arg)), p.Code(made.Arg(0, "input"))+".contiguous()")
+	})
 }
 
 // lacksColumnStride reports whether t is a transposed matrix, of which the kernel gets only the stride of the rows.

@@ -128,7 +128,34 @@ func checkSweeps(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton
 			return
 		}
 	}
+	if !slices.ContainsFunc(k.Accesses, func(other *triton.Access) bool { return other.MaskCode != nil || other.Block }) {
+		checkFlatGrid(p, k, a, lane)
+	}
 }
+
+// checkFlatGrid finds an open tile under an axis of the grid that is a product of quotients which round up.
+func checkFlatGrid(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.Symbol) {
+	for _, b := range k.Tiles(a, lane) {
+		for _, l := range k.Launches {
+			for axis, extent := range l.Grid {
+				i := slices.IndexFunc(extent.Quotients, func(d *triton.Division) bool {
+					return d.Step.Equal(l.Bind(lane.Extent()))
+				})
+				if i < 0 || extent.Division != nil || k.Deps(b.Start).Axes != 1<<axis {
+					continue
+				}
+				d := extent.Quotients[i]
+				b.Limit = sizeOf(k, triton.Sweep{Launch: l, Size: d.Size})
+				if d.Up && !isWhole(k, d) && !isForWholeTiles(p, k, a, b) && !isPadded(k, a, b) && p.Claim(extent.Node) {
+					p.Report(a.Call, "%s has no mask, but the last tile can be partial", nameOf(a)).
+						Relate(d.Node, "the grid is rounded up here").Guess(callersSeeToIt)
+				}
+			}
+		}
+	}
+}
+
+const callersSeeToIt = "The callers may see to it that the size is a multiple of the tile's."
 
 // sizeOf returns the size that a sweep covers: as a parameter, if one has that value.
 func sizeOf(k *triton.Kernel, s triton.Sweep) poly.Poly {
@@ -149,8 +176,8 @@ func checkRoundedGrid(p *check.Pass, k *triton.Kernel, a *triton.Access, b trito
 	f := p.Report(a.Call, "%s has no mask, but the last program's tile can reach past %s", nameOf(a),
 		p.Code(d.SizeCode)).Relate(s.Node, "the grid is rounded up here")
 	_, isConstant := d.Size.Const()
-	if !isConstant && arrays.MeasureOf(p.Info, d.SizeCode).Quantity != arrays.Count || !restOf(a, b).Is(0) {
-		f.Guess("The callers may see to it that the size is a multiple of the tile's.")
+	if !isConstant && arrays.MeasureOf(s.Launch.Info, d.SizeCode).Quantity != arrays.Count || !restOf(a, b).Is(0) {
+		f.Guess(callersSeeToIt)
 	}
 	addMask(p, f, k, a, b)
 }

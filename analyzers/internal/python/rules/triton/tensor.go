@@ -58,7 +58,7 @@ func (t *tensor) findStrides(p *check.Pass, k *triton.Kernel, l *triton.Launch) 
 		isOwn := hasOwner && p.File.Source(l.Measures[i].Array) == p.File.Source(t.arg)
 		isUsed := used&param.Deps.Params != 0 || i >= triton.MaxParams
 		isFactor := t.access.Offset.Has(&param.Symbol)
-		isRead := hasOwner || isStride(param) && !areComputed
+		isRead := hasOwner || isStride(param) && !areComputed && l.Measures[i].Quantity != arrays.Extent
 		t.isStrided = t.isStrided || (isFactor || isUsed && !hasLookup) && isRead
 		switch {
 		case isOwn && isUsed:
@@ -83,7 +83,7 @@ func originOf(p *check.Pass, x syntax.Expr, depth int) arrays.Array {
 	given := p.Given(a.Param)
 	for _, arg := range given {
 		outer := originOf(p, arg, depth+1)
-		if outer.Param != nil || outer.Columns != nil || !outer.IsDense() {
+		if outer.Param != nil || outer.View != nil || !outer.IsDense() {
 			return outer
 		}
 	}
@@ -104,6 +104,8 @@ func isLookedAt(p *check.Pass, param *sema.Object) bool {
 	isLooked = !p.IsPlain(param.Func)
 	syntax.Walk(param.Func.Decl, func(n syntax.Node) bool {
 		switch n := n.(type) {
+		case *syntax.ExprStmt: // whose copy is dropped
+			return !isLooked && p.File.Source(n) != param.Name+".contiguous()"
 		case *syntax.Compare:
 			isLooked = isLooked || strings.Contains(p.File.Source(n), param.Name+".stride")
 		case *syntax.Call:
