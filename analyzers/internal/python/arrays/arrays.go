@@ -28,7 +28,7 @@ type Array struct {
 	Param *sema.Object
 	// View is the code that takes some columns of an array whose shape is not known, or transposes it, or nil.
 	View syntax.Expr
-	// Model is the name of an array whose shape is not known and that it has too, or nil.
+	// Model is the parameter whose shape it has, or nil.
 	Model syntax.Expr
 }
 
@@ -124,14 +124,18 @@ func (r *reader) merged(o *sema.Object) (all Array) {
 	return all
 }
 
-// allocated reads PyCUDA's mem_alloc(a.nbytes), if the variable that holds it is copied to or from a.
+// allocated reads PyCUDA's mem_alloc(a.nbytes), if the variable that holds it is soon copied to or from a.
 func (r *reader) allocated(call *syntax.Call, variable *sema.Object) Array {
 	host := syntax.Owner(r.Value(call.Arg(0, "")), "nbytes")
 	pair := [...]*sema.Object{variable, r.ObjectOf(host)}
-	for _, c := range r.Calls {
+	if variable == nil || pair[1] == nil {
+		return Array{}
+	}
+	const mostCalls = 200
+	first := slices.Index(r.Calls, call) + 1
+	for _, c := range r.Calls[first:min(first+mostCalls, len(r.Calls))] {
 		to, from := c.Arg(0, "dest"), c.Arg(1, "src")
 		switch name := r.Callee(c); {
-		case variable == nil || pair[1] == nil:
 		case strings.HasPrefix(name, "memcpy_htod") && pair == [...]*sema.Object{r.ObjectOf(to), r.ObjectOf(from)}:
 			return r.array(from)
 		case strings.HasPrefix(name, "memcpy_dtoh") && pair == [...]*sema.Object{r.ObjectOf(from), r.ObjectOf(to)}:
@@ -256,8 +260,8 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 		return r.permuted(r.array(first), call, nil)
 	case "argsort", "randperm", "searchsorted":
 		a.Type = "int64"
-	case "Parameter":
-		return r.array(first)
+	case "Parameter": // whose module may convert it
+		return Array{Known: true, Shape: r.array(first).Shape}
 	case "eye":
 		position = 3
 	case "linspace":
@@ -286,11 +290,11 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 		}
 		a.Shape, a.Model, a.Type, a.Permuted = like.Shape, like.Model, like.Type, like.Permuted
 	}
-	isDefault := a.Type == "float64" && !strings.HasSuffix(path, "_like")
-	switch { // these have other defaults
-	case isDefault && library == "torch" && !strings.Contains(r.File.Text, "set_default_"):
+	switch isDefault := library == "torch" && a.Type == "float64"; {
+	case isDefault && catalog.PyFactories.Has(sema.LastName(path)) && !strings.HasSuffix(path, "_like") &&
+		!strings.Contains(r.File.Text, "set_default_") && !call.Unpacks():
 		a.Type = "float32"
-	case isDefault && library == "torch", sema.Within(path, "pycuda.curandom"):
+	case isDefault, strings.Contains(r.File.Source(call), "**") && call.Unpacks(), sema.Within(path, "pycuda.curandom"):
 		a.Type = ""
 	}
 	if call.Arg(position, "dtype") != nil {

@@ -222,7 +222,7 @@ func (in *interpreter) copy(c *call, to *Array) value {
 		in.transfer(c, &Array{}, to, queued, sure)
 	case from == nil:
 		if to.Place == Pinned {
-			in.write(c.Call, to)
+			in.emit(Event{Kind: Touch, Node: c.Call, Writes: []*Array{to}, Guessed: true})
 		}
 		in.unknown(c.Call, to)
 	case (from.Place == OnGPU) == (to.Place == OnGPU):

@@ -96,7 +96,10 @@ func (in *interpreter) callValue(c *call, callee value) value {
 		switch {
 		case callee.code == nil:
 			return in.function(bound.with(bound.args...), callee.path)
+		case in.wrappers > maxCallDepth: // as when a decorator returns the function's own name
 		case in.wrapperOf(callee.code) != nil && !callee.isBare:
+			in.wrappers++
+			defer func() { in.wrappers-- }()
 			name := variable{owner: callee.code.Decl}
 			wrapped, hasRun := in.variables[name] // a decorator runs only once
 			if !hasRun {
@@ -154,7 +157,7 @@ func (in *interpreter) isLaunch(x *syntax.Call) bool {
 	grid, _ := x.Fun.(*syntax.Subscript)
 	if grid == nil {
 		made, _ := in.Value(x.Fun).(*syntax.Call)
-		copiesBack := strings.Contains(in.File.Source(x), "Out(") || x.Keyword("time_kernel") != nil
+		copiesBack := strings.Contains(in.File.Text, "Out(") || x.Keyword("time_kernel") != nil
 		return made != nil && (in.Path(made.Fun) == "cupy.RawKernel" || in.Callee(made) == "get_function") &&
 			x.Keyword("stream") == nil && !copiesBack
 	}

@@ -75,7 +75,7 @@ func (in *interpreter) methodOfUnknown(c *call, receiver value, name string) val
 	made, _ := in.Value(object).(*syntax.Call)
 	switch {
 	case in.graph != nil && (name == "item" || name == "cpu"):
-		in.emit(Event{Kind: Wait, Node: c.Call, InModel: true})
+		in.emit(Event{Kind: Wait, Node: c.Call, Guessed: true})
 		return nil
 	case place == OnGPU && made != nil && strings.Contains(in.File.Source(made.Fun), "Pipeline"):
 		// That is moved and called as a model is, but returns its results on the host.

@@ -44,8 +44,9 @@ type interpreter struct {
 	jumped bool
 	// steps and expressions are what is left of the budget.
 	steps, expressions int
-	// loops counts those around the statement, and loads the variables whose values are being worked out.
-	loops, loads int
+	// loops counts those around the statement, loads the variables whose values are being worked out, and wrappers
+	// the decorated functions that are being called.
+	loops, loads, wrappers int
 	// cellStart is the start of the latest cell that is timed, or nil.
 	cellStart *Event
 	// downloads counts the calls such as x.item() whose object is not known.
@@ -110,9 +111,10 @@ func (in *interpreter) self(method *sema.Func) *instance {
 	if !strings.Contains(in.File.Source(method.Decl), ".replay(") {
 		return object
 	}
-	for _, f := range in.Funcs {
-		if f.Class == method.Class && f != method &&
-			(f.Name == "__init__" || strings.Contains(in.File.Source(f.Decl), "cuda.graph(")) {
+	capture := strings.Index(in.File.Source(method.Class.Decl), "cuda.graph(")
+	capturer := in.FuncAt(syntax.Range{Start: method.Class.Decl.Start + int32(capture)})
+	for _, f := range slices.Compact([]*sema.Func{method.Class.Member("__init__").Sole().Func, capturer}) {
+		if f != nil && f != method && f.Class == method.Class {
 			in.follow(&call{Call: &syntax.Call{Range: f.Decl.Range}, positional: tuple{object}}, f)
 			in.unknown(f.Decl)
 		}

@@ -74,10 +74,10 @@ type Event struct {
 	Awaits any
 	// Graph is the one that is being captured, or replayed. It may be nil.
 	Graph *Graph
-	// InModel is true for a call whose code was not seen: that of a model or its backward pass. For a Wait, it is
-	// true if the value is only guessed to be on the GPU.
-	InModel      bool
-	Since, Until *Event
+	// InModel is true for a call whose code was not seen: that of a model or its backward pass.
+	// Guessed is true if the event's kind rests on a guess of where a tensor lies.
+	InModel, Guessed bool
+	Since, Until     *Event
 
 	// Method is how a Fork starts its processes, or "" for the default. Use is code with which they are sure to use
 	// CUDA, or nil.

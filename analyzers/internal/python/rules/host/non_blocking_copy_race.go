@@ -34,6 +34,9 @@ func checkTouch(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 		return
 	}
 	f := p.Report(e.Node, format, p.Code(e.Node)).Relate(transfer.Node, "the copy")
+	if e.Guessed {
+		f.Guess("This takes its source to be on the host.")
+	}
 	if e.Stmt != transfer.Stmt {
 		f.Fix(lint.Review, "Wait for the GPU first", p.InsertBefore(e.Stmt, waitForAll(p, e.Node, transfer)))
 	}

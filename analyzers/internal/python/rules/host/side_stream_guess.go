@@ -21,6 +21,9 @@ var ordering = lazy.New(`(?i)wait|sync|join|barrier|^(item|tolist|cpu|graph|quer
 // upload matches code that may move a tensor to the GPU, so that its inputs may be the host's.
 var upload = lazy.New(`\.cuda\(|\.to\((?:device=)?(?:[^"']|.[^c]|.c[^p])`)
 
+// longestFunction bounds, in bytes, one that is searched again for each of its blocks and results.
+const longestFunction = 32 << 10
+
 // A sideBlock is a with statement, in a function, that enters a stream other than the current or the default one.
 type sideBlock struct {
 	*check.Pass
@@ -30,23 +33,23 @@ type sideBlock struct {
 }
 
 func guessStreams(p *check.Pass) {
-	if !strings.Contains(p.File.Text, ".stream(") {
-		return
-	}
-	for with := range syntax.All[*syntax.With](p.File) {
-		for _, item := range with.Items {
-			call, _ := item.(*syntax.Call)
+	syntax.Walk(p.File, func(n syntax.Node) bool {
+		with, _ := n.(*syntax.With)
+		for i := 0; with != nil && i < len(with.Items); i++ {
+			call, _ := with.Items[i].(*syntax.Call)
 			if call == nil || p.Callee(call) != "stream" || len(call.Args) != 1 || p.FuncAt(with) == nil {
 				continue
 			}
 			b := sideBlock{p, with, call.Args[0].Value, p.FuncAt(with)}
 			code := p.File.Source(p.Value(b.stream))
-			if !strings.Contains(code, "current") && !strings.Contains(code, "default") {
+			if !strings.Contains(code, "current") && !strings.Contains(code, "default") && len(with.Body) > 0 &&
+				len(p.File.Source(b.fn.Decl)) < longestFunction {
 				b.checkEntry()
 				b.checkResults()
 			}
 		}
-	}
+		return strings.Contains(p.File.Source(n), ".stream(")
+	})
 }
 
 // orders reports whether f has a call between two offsets that may order streams, itself or in the file's code for it.
@@ -72,11 +75,11 @@ func (b sideBlock) isNew() bool {
 
 // mayWaitElsewhere reports whether other code than the function's may have made the stream wait.
 func (b sideBlock) mayWaitElsewhere() bool {
-	waits := func(x syntax.Expr) bool {
+	isOrdered := func(x syntax.Expr) bool {
 		return x != nil && strings.Contains(b.File.Text, sema.LastName(b.File.Source(x))+".wait_")
 	}
 	from := b.Reaching(b.stream)
-	return !b.isNew() && (from.Param != nil || waits(b.stream) || waits(from.Value))
+	return !b.isNew() && (from.Param != nil || isOrdered(b.stream) || isOrdered(from.Value))
 }
 
 // isOperation reports whether n is sure to compute with its arguments, if they are tensors.
@@ -175,10 +178,10 @@ func (b sideBlock) checkResults() {
 // checkUse finds a use of a result, later in the function or in another method, that nothing orders after the block.
 func (b sideBlock) checkUse(result, work syntax.Expr) {
 	o := b.ObjectOf(result)
+	isKept := o.Func == nil && !strings.Contains(b.File.Text, ".wait") && !strings.Contains(b.File.Text, "synchronize(")
 	for _, f := range b.Funcs {
 		isOwn := f == b.fn
-		if !isOwn && (o.Func != nil || f.Class != b.fn.Class || f.Name == "__init__" ||
-			waiting.MatchString(b.File.Text)) {
+		if !isOwn && (!isKept || f.Class != b.fn.Class || f.Name == "__init__") {
 			continue
 		}
 		use := b.firstUse(f, o)
@@ -238,7 +241,8 @@ func (b sideBlock) mentions(code syntax.Node, o *sema.Object) (found bool) {
 // checkReuse finds an attribute that is allocated on the stream and kept for another. Once it is freed, the stream's
 // next allocation can take its memory while the other still reads it.
 func (b sideBlock) checkReuse(kept syntax.Expr) {
-	if !strings.HasPrefix(b.File.Source(kept), "self.") || strings.Contains(b.File.Text, "record_stream") ||
+	if !strings.HasPrefix(b.File.Source(kept), "self.") || !strings.Contains(b.File.Text, "wait_stream") ||
+		strings.Contains(b.File.Text, "record_stream") ||
 		b.mayWaitElsewhere() || b.orders(b.fn, 0, kept.Span().Start) {
 		return
 	}

@@ -19,7 +19,7 @@ func checkCapture(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 		return
 	}
 	f := p.Report(e.Node, "%s waits for the GPU while a graph is being captured, which fails", p.Code(e.Node))
-	if e.InModel {
+	if e.Guessed {
 		f.Guess("This takes the tensor to be on the GPU.")
 	}
 }
