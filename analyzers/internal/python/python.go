@@ -73,7 +73,8 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 
 // mayUseGPU is a quick test that spares unrelated files a parse.
 func mayUseGPU(text string) bool {
-	return mayQueueWork(text) || mentions(text, "triton", "__global__", "nvcc", "nvprof", "nsys", "ncu ")
+	return mentions(text, "triton") || mayQueueWork(text) ||
+		mentions(text, "__global__", "nvcc", "nvprof", "nsys", "ncu ")
 }
 
 // mayQueueWork is one that spares a file of kernels the run of its host code.

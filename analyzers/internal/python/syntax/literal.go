@@ -37,10 +37,12 @@ const maxNesting = 50
 // atString reports whether a string starts at pos, with or without a prefix.
 func (s *scanner) atString() bool {
 	for i := s.pos; i < min(s.pos+3, len(s.text)); i++ {
-		if c := s.text[i]; c == '"' || c == '\'' {
+		switch s.text[i] {
+		case '"', '\'':
 			return true
-		} else if strings.IndexByte("rbuft", c|0x20) < 0 {
-			break
+		case 'r', 'b', 'u', 'f', 't', 'R', 'B', 'U', 'F', 'T':
+		default:
+			return false
 		}
 	}
 	return false

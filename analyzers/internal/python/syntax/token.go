@@ -156,6 +156,7 @@ func (s *scanner) operator() {
 		s.depth++
 	case c == ')' || c == ']' || c == '}':
 		s.depth = max(s.depth-1, 0)
+	case c == ',':
 	case c == '.' && strings.HasPrefix(rest, ".."):
 		s.pos += 2
 	case c == '-' && strings.HasPrefix(rest, ">"):

@@ -84,7 +84,8 @@ func (f *File) runAll(funcs []*sema.Func, launches map[*sema.Func][]*syntax.Call
 			if !yield(k) {
 				return
 			}
-			k.table.release()
+			k.release()
+			runs[i] = nil
 		}
 	}
 }

@@ -29,14 +29,18 @@ func plainName(name string) string { return strings.TrimSuffix(strings.ToLower(n
 
 // namesake returns the position of the only parameter that has an argument's name, or -1.
 func namesake(k *triton.Kernel, arg syntax.Expr) int {
-	if arg == nil {
+	_, isCall := arg.(*syntax.Call)
+	if arg == nil || isCall {
 		return -1
 	}
 	name := strings.TrimPrefix(k.Info.File.Source(arg), "self.")
 	if k.Param(name) != nil {
 		return k.Param(name).Index
 	}
-	return slices.IndexFunc(k.Params, func(s *triton.Symbol) bool { return plainName(s.Name) == plainName(name) })
+	name = plainName(name)
+	return slices.IndexFunc(k.Params, func(s *triton.Symbol) bool {
+		return len(s.Name) >= len(name) && strings.EqualFold(s.Name[:len(name)], name) && plainName(s.Name) == name
+	})
 }
 
 // checkNames finds arguments that are named after each other's parameters, and reports whether there are any.
