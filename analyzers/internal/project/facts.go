@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
+	"github.com/warplint/warplint/analyzers/internal/cuda/ownership"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 )
 
@@ -69,25 +70,11 @@ func sortedSet(hashes []uint32) []uint32 {
 
 // noteResources fills f.allocated and f.released.
 func (f *Facts) noteResources(tokens []token.Token) {
-	allocating, releasing := false, false
-	isRelease := map[string]bool{}
-	for i, t := range tokens {
-		switch {
-		case t.Text == ";" || t.Text == "{":
-			allocating, releasing = false, false
-		case t.Text == ",":
-			allocating = false
-		case t.Kind != token.Ident:
-		case allocating:
-			f.allocated = append(f.allocated, hash(t.Text))
-		case releasing:
-			f.released = append(f.released, hash(t.Text))
-		case i+1 < len(tokens) && (tokens[i+1].Text == "(" || tokens[i+1].Text == "<"):
-			if _, known := isRelease[t.Text]; !known {
-				isRelease[t.Text] = catalog.ReleaseWords.Has(t.Text)
-			}
-			allocating = strings.HasPrefix(t.Text, "cudaMalloc") || t.Text == "cudaHostAlloc"
-			releasing = isRelease[t.Text]
+	for i, use := range ownership.Uses(tokens) {
+		if use == ownership.Allocated {
+			f.allocated = append(f.allocated, hash(tokens[i].Text))
+		} else if use == ownership.Released {
+			f.released = append(f.released, hash(tokens[i].Text))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -107,4 +108,9 @@ func (w *Words) Text(n syntax.Node) string {
 		b.WriteString(t.Text)
 	}
 	return b.String()
+}
+
+// IsNull reports whether x is written as a null pointer. A macro of the program's that stands for one is not.
+func (w *Words) IsNull(x syntax.Expr) bool {
+	return slices.Contains([]string{"0", "0L", "NULL", "nullptr"}, w.Text(syntax.Uncast(x)))
 }

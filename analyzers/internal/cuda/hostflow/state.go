@@ -350,7 +350,7 @@ func (j *joiner) numbers(x, y Int) Int {
 	if extreme.Known() && x.Sizeof == nil && y.Sizeof == nil {
 		return Int{Poly: extreme}
 	}
-	u := Unknown{interval: j.a.Range(x.Poly).Hull(j.b.Range(y.Poly))}
+	u := Unknown{Merged: true, interval: j.a.Range(x.Poly).Hull(j.b.Range(y.Poly))}
 	return Int{Poly: poly.Of(j.a.symbols.fresh("…", u)), Sizeof: joinSizeofs(x.Sizeof, y.Sizeof)}
 }
 

@@ -118,17 +118,18 @@ func (mem *memoryModel) storageAt(p Pointer, x syntax.Expr) (storage *Storage, o
 func (p *Program) storage(o *sema.Object) *Storage {
 	storage := p.storages[o]
 	if storage == nil {
-		storage = &Storage{Object: o, initialised: o.Decl != nil && o.Decl.Init != nil && !p.isNullLiteral(o.Decl.Init)}
+		storage = &Storage{Object: o, initialised: o.Decl != nil && o.Decl.Init != nil && !clears(o.Decl.Init)}
 		storage.Mixed = storage.initialised
 		p.storages[o] = storage
 	}
 	return storage
 }
 
-func (p *Program) isNullLiteral(x syntax.Expr) bool {
+// clears reports whether an initialiser gives only null pointers.
+func clears(x syntax.Expr) bool {
 	switch x := syntax.Uncast(x).(type) {
 	case *syntax.List:
-		return !slices.ContainsFunc(x.Elems, func(e syntax.Expr) bool { return !p.isNullLiteral(e) })
+		return !slices.ContainsFunc(x.Elems, func(e syntax.Expr) bool { return !clears(e) })
 	case *syntax.Literal:
 		return x.Text == "0" || x.Text == "nullptr"
 	case *syntax.Name:

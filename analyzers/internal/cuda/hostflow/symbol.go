@@ -16,6 +16,8 @@ type Unknown struct {
 	X, Y poly.Poly
 	// From holds the arguments of the function that gave the number, if they are all integers.
 	From []poly.Poly
+	// Merged is true if the symbol stands for the different numbers of paths that have met.
+	Merged bool
 
 	interval poly.Interval
 	// outcomes holds, for a truth value, the bounds that hold if it is 0, and if it is 1. It is nil for other symbols.

@@ -8,6 +8,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/ownership"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -215,7 +216,7 @@ func (d deposit) mayBeReleasedUnseen(p *check.Pass, trace *hostflow.Trace, f *se
 		isOpposite(f, acquirer) && !d.block.Acquirer.Conditional() && !p.Tree.MentionsIn(acquirer.Decl, "cudaFree")
 	isOutsider := func(m *sema.Func) bool {
 		isOverride := m.Name == f.Name && d.place.Record != f.Record
-		return !isOverride && !p.Info.InMainFile(m.Decl) && namesInRelease(p, m, d.place.Name)
+		return !isOverride && !p.Info.InMainFile(m.Decl) && mayTakeOver(p, m, d.place.Name)
 	}
 	for _, r := range []*sema.Record{d.place.Record, acquirer.Record} {
 		if r != nil && slices.ContainsFunc(r.Methods, func(m *sema.Func) bool {
@@ -228,22 +229,12 @@ func (d deposit) mayBeReleasedUnseen(p *check.Pass, trace *hostflow.Trace, f *se
 	return isHandedOut || slices.ContainsFunc(p.Info.Linked, isOutsider)
 }
 
-// namesInRelease reports whether a statement of f, which may lie in any file, has a name after a word for releasing or
-// keeping, or assigns it to something.
-func namesInRelease(p *check.Pass, f *sema.Func, name string) bool {
+// mayTakeOver reports whether f, which may lie in any file, releases or keeps anything of the given name.
+func mayTakeOver(p *check.Pass, f *sema.Func, name string) bool {
 	tokens := p.Info.Unit.Tokens[f.Decl.First : f.Decl.Last+1]
-	for i, t := range tokens[:len(tokens)-1] {
-		if t.Text != name {
-			continue
-		}
-		for _, before := range slices.Backward(tokens[:i]) {
-			if before.Text == ";" || before.Text == "{" {
-				break
-			}
-			if catalog.ReleaseWords.Has(before.Text) || catalog.KeepWords.Has(before.Text) ||
-				before.Text == "=" && tokens[i+1].Text == ";" {
-				return true
-			}
+	for i, t := range tokens {
+		if t.Text == name && ownership.UseAt(tokens, i) >= ownership.Kept {
+			return true
 		}
 	}
 	return false

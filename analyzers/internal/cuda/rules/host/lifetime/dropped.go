@@ -42,7 +42,7 @@ func isReset(p *check.Pass, assign *syntax.Assign) bool {
 	if inner != nil {
 		return isReset(p, inner)
 	}
-	return isNullLiteral(p, assign.Y)
+	return p.Words.IsNull(assign.Y)
 }
 
 // isAmongReleases reports whether a reset stands in a branch that releases other pointers, and calls nothing else.

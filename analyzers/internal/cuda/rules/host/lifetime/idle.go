@@ -95,7 +95,7 @@ func testedPointer(p *check.Pass, cond syntax.Expr) syntax.Expr {
 	case test == nil:
 	case test.Op == "&&":
 		return cmp.Or(testedPointer(p, test.Y), testedPointer(p, test.X))
-	case test.Op == "!=" && isNullLiteral(p, test.Y) && !isNumber(p.Info.TypeOf(test.X)):
+	case test.Op == "!=" && p.Words.IsNull(test.Y) && !isNumber(p.Info.TypeOf(test.X)):
 		return test.X
 	}
 	return nil

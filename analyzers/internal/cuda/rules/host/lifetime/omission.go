@@ -25,7 +25,7 @@ func checkOmissions(p *check.Pass) {
 			continue
 		}
 		u := usageInFile(p, o)
-		releases := func(f *sema.Func) bool { return !p.Info.InMainFile(f.Decl) && namesInRelease(p, f, o.Name) }
+		releases := func(f *sema.Func) bool { return !p.Info.InMainFile(f.Decl) && mayTakeOver(p, f, o.Name) }
 		if !u.keeps() || u.lends(stored) || u.lends(listed) || usageIn(p, o, cleanUp.Decl).lends(passed) ||
 			slices.ContainsFunc(slices.Concat(p.Info.Linked, o.Record.Methods), releases) {
 			continue

@@ -142,7 +142,7 @@ func reportOverwrite(p *check.Pass, leak *hostflow.Leak) {
 }
 
 func startsNull(p *check.Pass, o *sema.Object) bool {
-	return o != nil && o.Decl != nil && o.Decl.Init != nil && isNullLiteral(p, o.Decl.Init)
+	return o != nil && o.Decl != nil && o.Decl.Init != nil && p.Words.IsNull(o.Decl.Init)
 }
 
 func reportErrorPath(p *check.Pass, trace *hostflow.Trace, leak *hostflow.Leak) {

@@ -8,6 +8,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/ownership"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
@@ -163,22 +164,9 @@ func isOtherLocal(named, o *sema.Object) bool {
 	return named != nil && named != o && (named.Kind == sema.Local || named.Kind == sema.Param)
 }
 
-// mayGiveAway reports whether the statement that leads up to a token of the source, which was not analysed, releases,
-// keeps, assigns or returns anything.
+// mayGiveAway reports whether a name in the source, which was not analysed, is released, kept, assigned or returned.
 func mayGiveAway(p *check.Pass, at int) bool {
-	if isFreedInOtherBuilds(p, p.Tree.Source[:at]) {
-		return false
-	}
-	for _, t := range slices.Backward(p.Tree.Source[:at]) {
-		switch {
-		case t.Text == ";":
-			return false
-		case t.Text == "=" || t.Text == "return" || t.Text == "define" || t.Text == ":",
-			catalog.ReleaseWords.Has(t.Text) || catalog.KeepWords.Has(t.Text):
-			return true
-		}
-	}
-	return true
+	return !isFreedInOtherBuilds(p, p.Tree.Source[:at]) && ownership.UseAt(p.Tree.Source, at) >= ownership.Read
 }
 
 // isFreedInOtherBuilds reports whether some tokens end in "free(" or, in a file for CUDA, in a call of HIP's. In a
@@ -242,7 +230,7 @@ func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 		case part == outer.Y && u.addAlias(p, p.Info.ObjectOf(outer.X)):
 		case part == outer.Y:
 			u.loans = append(u.loans, assignedTo(p, outer.X))
-		case isNullLiteral(p, value):
+		case p.Words.IsNull(value):
 			u.resets = append(u.resets, outer)
 		default:
 			u.isFilled, u.sharesValue = true, u.sharesValue || p.Info.ObjectOf(root(value)).IsVariable()
@@ -275,10 +263,6 @@ func isMoveOfMember(p *check.Pass, x *syntax.Assign) bool {
 	to := p.Info.ObjectOf(x.X)
 	from, _ := x.Y.(*syntax.Member)
 	return to != nil && to.Kind == sema.Field && from != nil && from.Name.Ident == to.Name
-}
-
-func isNullLiteral(p *check.Pass, x syntax.Expr) bool {
-	return slices.Contains([]string{"0", "0L", "NULL", "nullptr"}, p.Words.Text(x))
 }
 
 func isNumber(t *sema.Type) bool { return t.IsInteger() || t.Kind == sema.Floating }

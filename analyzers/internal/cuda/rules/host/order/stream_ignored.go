@@ -96,7 +96,7 @@ func omitsStream(p *check.Pass, w work) bool {
 		return false
 	}
 	stream := check.StreamExpr(call)
-	return stream == nil || isNullLiteral(p, stream)
+	return stream == nil || p.Words.IsNull(stream)
 }
 
 // hasDefaultPolicy reports whether call is an algorithm of Thrust whose execution policy means the default stream.
@@ -109,7 +109,7 @@ func hasDefaultPolicy(p *check.Pass, call *hostflow.Call) bool {
 // nullStreamOfPolicy returns the 0 in a first argument such as par.on(0), or nil.
 func nullStreamOfPolicy(p *check.Pass, call *hostflow.Call) syntax.Expr {
 	policy, _ := call.Args[0].Expr.(*syntax.Call)
-	if policy == nil || policy.Ident() != "on" || len(policy.Args) != 1 || !isNullLiteral(p, policy.Args[0]) {
+	if policy == nil || policy.Ident() != "on" || len(policy.Args) != 1 || !p.Words.IsNull(policy.Args[0]) {
 		return nil
 	}
 	return policy.Args[0]
@@ -135,10 +135,6 @@ func runsOperator(p *check.Pass, w work) bool {
 	return operator.IsVariable() && slices.ContainsFunc(earlier, func(c *hostflow.Call) bool {
 		return c.Name == "can_implement" && p.Info.ObjectOf(c.Receiver.Expr) == operator
 	})
-}
-
-func isNullLiteral(p *check.Pass, x syntax.Expr) bool {
-	return slices.Contains([]string{"0", "NULL", "nullptr"}, p.Words.Text(syntax.Uncast(x)))
 }
 
 // waitsForDefault reports whether the function's next wait covers the default stream, which it thus means to use.
@@ -237,7 +233,7 @@ func holdsGivenStream(p *check.Pass, o *sema.Object) bool {
 	}
 	_, isList := init.(*syntax.List)
 	isTyped, isNamed := catalog.StreamTypes.Has(t.Name), t.Kind == sema.Unknown && o.Name == "stream"
-	if !isTyped && !isNamed || init == nil || isList || isNullLiteral(p, init) {
+	if !isTyped && !isNamed || init == nil || isList || p.Words.IsNull(init) {
 		return false
 	}
 	source := strings.ToLower(p.Words.Text(init))
@@ -267,7 +263,7 @@ func nullTest(p *check.Pass, branch *syntax.If) (tested syntax.Expr, whenNull sy
 		}
 	case *syntax.Binary:
 		switch {
-		case !isNullLiteral(p, x.Y):
+		case !p.Words.IsNull(x.Y):
 		case x.Op == "==":
 			return x.X, branch.Then
 		case x.Op == "!=":

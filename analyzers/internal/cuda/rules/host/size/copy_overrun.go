@@ -112,6 +112,6 @@ func sizeCode(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) string {
 
 // mayBeZeroOnSomePath reports whether n is not known to be positive, and is made of values that branches gave.
 func mayBeZeroOnSomePath(call *hostflow.Call, n poly.Poly) bool {
-	isMerged := func(s *poly.Symbol) bool { return s.Name == "…" }
-	return call.State.Range(n).Lo <= 0 && slices.ContainsFunc(slices.Collect(n.Symbols), isMerged)
+	isMerged := func(s *poly.Symbol) bool { return call.State.About(s).Merged }
+	return call.State.Range(n).Lo <= 0 && slices.ContainsFunc(slices.Collect(call.State.Roots(n)), isMerged)
 }
