@@ -109,6 +109,8 @@ const (
 	KernelArgs
 	// LaunchConfig points to a cudaLaunchConfig_t. The kernel's arguments follow the Kernel.
 	LaunchConfig
+	// KernelNode points to a cudaKernelNodeParams, whose launch runs with its graph.
+	KernelNode
 	// Address is only looked up. The memory there is not used, and need not exist.
 	Address
 )

@@ -1,5 +1,7 @@
 package catalog
 
+import ()
+
 // This file describes the sets in names_host.txt.
 var (
 	// SharedSizeWords are the lower-case names of variables that hold the size of a launch's dynamic shared memory.
@@ -28,6 +30,22 @@ var (
 	AllocateWords = nameSet("allocate-words")
 	// DeallocateWords name those that take it back.
 	DeallocateWords = nameSet("deallocate-words")
+	// MakerWords name the functions whose result may be new.
+	MakerWords = nameSet("maker-words")
+	// DeviceAllocators are the functions of a project whose names leave no doubt that they allocate for the device.
+	DeviceAllocators = nameSet("device-allocators")
+	// ElementGetters are the members of containers, iterators and pairs that lead to an element.
+	ElementGetters = nameSet("element-getters")
+	// DefaultStreams are the names of the default stream that a function may have as a default.
+	DefaultStreams = nameSet("default-streams")
+	// StreamClasses wrap a stream.
+	StreamClasses = nameSet("stream-classes")
+	// ThrustWork is the algorithms of Thrust, which run on the device if their iterators point there.
+	ThrustWork = nameSet("thrust-work")
+	// UnclearedContainers are the DeviceContainers that leave their elements as they find them.
+	UnclearedContainers = nameSet("uncleared-containers")
+	// PointerViews give another type to a pointer, and do not own it.
+	PointerViews = nameSet("pointer-views")
 	// SureByteWords are the parts of a name, in lower case, that hardly any count of elements has.
 	SureByteWords = nameSet("sure-byte-words")
 	// LibraryRoutines are the functions of NVIDIA's libraries that work on their caller's buffers.

@@ -1,5 +1,7 @@
 package catalog
 
+import "strings"
+
 // A Space is where memory lives, and so who may touch it.
 type Space uint8
 
@@ -39,6 +41,11 @@ type Resource struct {
 // IsHostHeap reports whether r comes from the C or C++ heap, not from CUDA.
 func (r *Resource) IsHostHeap() bool { return r.Space == Host }
 
+// IsLight reports whether r holds next to no memory, as an event, a stream or a library's descriptor does.
+func (r *Resource) IsLight() bool {
+	return r.Family == "event" || r.Family == "stream" || strings.HasSuffix(r.Noun, " descriptor")
+}
+
 var resources = [...]Resource{
 	{"device", "device memory", Device, "device", "cudaFree", "cuMemFree"},
 	{"managed", "managed memory", Managed, "device", "cudaFree", "cuMemFree"},
@@ -64,6 +71,19 @@ var resources = [...]Resource{
 	{"cusparse", "cuSPARSE handle", AnySpace, "cusparse", "cusparseDestroy", ""},
 	{"cusolver", "cuSOLVER handle", AnySpace, "cusolver", "cusolverDnDestroy", ""},
 	{"cudnn", "cuDNN handle", AnySpace, "cudnn", "cudnnDestroy", ""},
+	{"cudnn-tensor", "tensor descriptor", AnySpace, "cudnn-tensor", "cudnnDestroyTensorDescriptor", ""},
+	{"cudnn-filter", "filter descriptor", AnySpace, "cudnn-filter", "cudnnDestroyFilterDescriptor", ""},
+	{"cudnn-convolution", "convolution descriptor", AnySpace, "cudnn-convolution", "cudnnDestroyConvolutionDescriptor", ""},
+	{"cudnn-activation", "activation descriptor", AnySpace, "cudnn-activation", "cudnnDestroyActivationDescriptor", ""},
+	{"cudnn-pooling", "pooling descriptor", AnySpace, "cudnn-pooling", "cudnnDestroyPoolingDescriptor", ""},
+	{"cudnn-dropout", "dropout descriptor", AnySpace, "cudnn-dropout", "cudnnDestroyDropoutDescriptor", ""},
+	{"matrix-descriptor", "matrix descriptor", AnySpace, "matrix-descriptor", "cusparseDestroyMatDescr", ""},
+	{"sparse-matrix", "matrix descriptor", AnySpace, "sparse-matrix", "cusparseDestroySpMat", ""},
+	{"dense-matrix", "matrix descriptor", AnySpace, "dense-matrix", "cusparseDestroyDnMat", ""},
+	{"dense-vector", "vector descriptor", AnySpace, "dense-vector", "cusparseDestroyDnVec", ""},
+	{"matmul", "operation descriptor", AnySpace, "matmul", "cublasLtMatmulDescDestroy", ""},
+	{"matmul-layout", "layout descriptor", AnySpace, "matmul-layout", "cublasLtMatrixLayoutDestroy", ""},
+	{"matmul-choice", "preference descriptor", AnySpace, "matmul-choice", "cublasLtMatmulPreferenceDestroy", ""},
 }
 
 // ResourceNamed returns the resource with the given key, or nil.

@@ -221,7 +221,7 @@ var (
 		"stream": Stream, "event": Event, "flags": Flags, "pin": Pin, "alias": Alias, "gl-buffer": GLBuffer,
 		"graphics-object": GraphicsObject, "graphics": Graphics, "graphics-list": GraphicsList, "mapped": Mapped,
 		"kernel": Kernel, "grid": Grid, "block": Block, "shared": Shared, "kernel-args": KernelArgs,
-		"launch-config": LaunchConfig, "copy-params": CopyParams, "address": Address,
+		"launch-config": LaunchConfig, "kernel-node": KernelNode, "copy-params": CopyParams, "address": Address,
 	}
 	spaceWords = map[string]Space{"": AnySpace, "host": Host, "device": Device, "symbol": Symbol}
 	traitWords = map[string]Traits{

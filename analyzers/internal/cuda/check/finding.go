@@ -29,18 +29,35 @@ func (p *Pass) Report(n syntax.Node, format string, args ...any) *Finding {
 // ReportAt flags n, a part of the event at point, which may be nil. A fault that
 // a callee has only for one of its callers is shown at that call.
 func (p *Pass) ReportAt(point *hostflow.Point, n syntax.Node, format string, args ...any) *Finding {
-	return p.report(point, n, false, format, args...)
+	return p.report(point, n, wholeEvent, format, args...)
 }
 
 // ReportStream is ReportAt for work on the wrong stream. That hides no other fault of the same event, such as its size.
 func (p *Pass) ReportStream(point *hostflow.Point, n syntax.Node, format string, args ...any) *Finding {
-	return p.report(point, n, true, format, args...)
+	return p.report(point, n, itsStream, format, args...)
 }
 
-// streamOf is the cause that is an event's stream.
-type streamOf struct{ event any }
+// ReportRisk is ReportAt for a fault that only some inputs bring about. That hides no other fault of the event either.
+func (p *Pass) ReportRisk(point *hostflow.Point, n syntax.Node, format string, args ...any) *Finding {
+	return p.report(point, n, itsRisk, format, args...)
+}
 
-func (p *Pass) report(point *hostflow.Point, n syntax.Node, ofStream bool, format string, args ...any) *Finding {
+// An aspect is the part of an event that a finding is about. Each gets at most one.
+type aspect uint8
+
+const (
+	wholeEvent aspect = iota
+	itsStream
+	itsRisk
+)
+
+// aspectOf is the cause that is a part of an event.
+type aspectOf struct {
+	event  any
+	aspect aspect
+}
+
+func (p *Pass) report(point *hostflow.Point, n syntax.Node, about aspect, format string, args ...any) *Finding {
 	shown, cause := n, any(n)
 	if point != nil {
 		cause = point.Node
@@ -49,8 +66,8 @@ func (p *Pass) report(point *hostflow.Point, n syntax.Node, ofStream bool, forma
 			shown, cause = site, [...]syntax.Node{point.Node, site}
 		}
 	}
-	if ofStream {
-		cause = streamOf{cause}
+	if about != wholeEvent {
+		cause = aspectOf{cause, about}
 	}
 	f := &Finding{Finding: &lint.Finding{Rule: &p.rule.Rule}, pass: p, moved: shown != n}
 	if !p.Info.InMainFile(shown) || p.reported[report{p.rule, n}] != nil || p.reported[report{p.rule, shown}] != nil {

@@ -147,6 +147,8 @@ func (rt *runtimeModel) applyRole(call *Call, arg *Arg, param catalog.Param) {
 	case catalog.CopyParams:
 		dst, _ := rt.in.state.Member(arg.Pointer, "dstPtr", "ptr").(Pointer)
 		rt.in.memory.forget(dst)
+	case catalog.KernelNode:
+		rt.describeNode(call, arg)
 	case catalog.Pin:
 		rt.in.state.update(arg.Pointer.Block, func(f *Facts) { f.Locked, f.Pin = true, call })
 	case catalog.Alias:

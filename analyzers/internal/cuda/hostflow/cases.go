@@ -3,7 +3,10 @@ package hostflow
 import (
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/trie"
+	"github.com/warplint/warplint/analyzers/internal/poly"
 )
 
 // A state keeps only what all paths agree on. This file keeps, for a launch's sake, the few kernels among which the
@@ -58,6 +61,42 @@ func (c *choice) add(s State, one Closure) {
 			c.cases[i].bounds = joinBounds(c.cases[i].bounds, next.bounds)
 		}
 	}
+}
+
+// kernelTable returns the elements of the array x, if it is a table of a few kernels that nothing can change.
+func (p *Program) kernelTable(x syntax.Expr) []syntax.Expr {
+	o := p.ObjectOf(x)
+	if !o.IsVariable() || o.Decl == nil || !o.IsConst() && (o.Kind != sema.Local || o.Mentions > 1) {
+		return nil
+	}
+	list, _ := o.Decl.Init.(*syntax.List)
+	isOther := func(element syntax.Expr) bool { return !p.namesKernel(element) }
+	if list == nil || list.Designated || len(list.Elems) > maxCases || slices.ContainsFunc(list.Elems, isOther) {
+		return nil
+	}
+	return list.Elems
+}
+
+// chooseFrom returns the kernels of a table that an index may choose.
+func (in *interpreter) chooseFrom(kernels []syntax.Expr, index poly.Poly) Value {
+	if !in.state.reachable() {
+		return nil
+	}
+	all, indexes := &choice{forks: in.state.forks + 1}, in.state.Range(index)
+	for i, x := range kernels {
+		kernel, ok := in.eval(x).(Closure)
+		if ok && indexes.Lo <= int64(i) && int64(i) <= indexes.Hi {
+			all.add(in.state.assume(index.Sub(poly.Const(int64(i))), poly.Interval{}), kernel)
+		}
+	}
+	if len(all.cases) == 0 {
+		return nil
+	}
+	kernel := all.cases[0].kernel
+	if len(all.cases) > 1 {
+		kernel.choice = all
+	}
+	return kernel
 }
 
 // bind gives a launch its kernel. Of several it gets the first, and each of the others gets a call of its own.

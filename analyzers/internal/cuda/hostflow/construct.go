@@ -113,6 +113,9 @@ func (om *objectModel) constructContainer(t *sema.Type, values []Arg, parens boo
 		om.in.inliner.escapeArgs(values)
 	}
 	container := om.in.library.newContainer(t, initialCount(t, values, parens), at)
+	if catalog.UnclearedContainers.Has(t.Name) && len(values) > 0 && values[0].Type.IsInteger() {
+		elementsOf(container).Uncleared = true
+	}
 	const withResource = 3 // a size, a stream and a memory resource
 	if len(values) >= withResource {
 		forgetSpace(t, container)

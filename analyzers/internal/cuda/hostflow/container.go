@@ -44,12 +44,17 @@ func (lib *libraryModel) newContainer(t *sema.Type, count poly.Poly, at syntax.N
 	}
 }
 
-// forgetSpace notes that a container of type t may have been given a memory resource, which can be for pinned memory.
-func forgetSpace(t *sema.Type, container Value) {
+// elementsOf returns the block of a container that newContainer has made.
+func elementsOf(container Value) *Block {
 	members, _ := container.(record)
 	data, _ := members[0].value.(Pointer)
+	return data.Block
+}
+
+// forgetSpace notes that a container of type t may have been given a memory resource, which can be for pinned memory.
+func forgetSpace(t *sema.Type, container Value) {
 	if catalog.StreamOrderedContainers.Has(t.Name) {
-		data.Block.Space = catalog.AnySpace
+		elementsOf(container).Space = catalog.AnySpace
 	}
 }
 

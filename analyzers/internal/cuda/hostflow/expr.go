@@ -23,7 +23,13 @@ func (in *interpreter) eval(x syntax.Expr) Value {
 		return in.eval(x.X)
 	case *syntax.Name:
 		return in.name(x)
-	case *syntax.Index, *syntax.Member:
+	case *syntax.Index:
+		kernels := in.program.kernelTable(x.X)
+		if kernels != nil {
+			return in.chooseFrom(kernels, number(in.eval(x.I)))
+		}
+		return in.read(in.place(x), x)
+	case *syntax.Member:
 		return in.read(in.place(x), x)
 	case *syntax.Unary:
 		return in.unary(x)

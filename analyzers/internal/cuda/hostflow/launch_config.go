@@ -73,3 +73,22 @@ func (rt *runtimeModel) configure(call *Call, l *Launch, config *Arg) {
 	l.Grid, l.Block, l.Shared = shape(layout.Grid), shape(layout.Block), member(layout.Shared)
 	call.Stream = rt.streamOf(new(member(layout.Stream)))
 }
+
+// describeNode binds the launch that a node of a graph describes. It queues nothing, and the graph keeps the buffers,
+// which its other nodes may fill.
+func (rt *runtimeModel) describeNode(call *Call, node *Arg) {
+	layout := call.API.ConfigLayout()
+	kernel, _ := rt.in.state.Member(node.Pointer, layout.Kernel).(Closure)
+	if kernel.Func == nil {
+		return
+	}
+	l := &Launch{Name: kernel.name, in: rt.in}
+	rt.configure(call, l, node)
+	array := rt.in.memory.pointer(rt.in.state.Member(node.Pointer, layout.Args))
+	l.Args = rt.indirectArgs(&Arg{Expr: node.Expr, Pointer: array})
+	for _, arg := range l.Args {
+		rt.in.memory.escape(arg.Value)
+	}
+	call.Launch, call.Stream, call.State = l, Stream{}, rt.in.state
+	rt.bind(call, kernel)
+}

@@ -10,7 +10,7 @@ import (
 )
 
 // An Omission is a pointer in a struct that the main file neither allocates nor releases, though one of its clean-up
-// functions releases several others.
+// functions releases others.
 type Omission struct {
 	Member *sema.Object
 	// Sibling is the release of another.
@@ -33,9 +33,8 @@ func (p *Program) Omissions() (omissions []Omission) {
 }
 
 func (p *Program) omittedBy(t *Trace) (omissions []Omission) {
-	const leastSiblings = 2
 	var released []*sema.Object
-	siblings := map[*sema.Record]int{}
+	seen := map[*sema.Record]bool{}
 	for _, call := range t.OwnCalls() {
 		arg := call.Arg(catalog.Free)
 		if arg == nil || !call.IsCUDA() || call.Frame.Func != t.Func {
@@ -46,12 +45,12 @@ func (p *Program) omittedBy(t *Trace) (omissions []Omission) {
 			continue
 		}
 		released = append(released, o)
-		siblings[o.Record]++
 		for _, member := range o.Record.Fields {
-			if siblings[o.Record] == leastSiblings && p.ObjectType(member).Kind == sema.Pointer {
+			if !seen[o.Record] && p.ObjectType(member).Kind == sema.Pointer {
 				omissions = append(omissions, Omission{member, call})
 			}
 		}
+		seen[o.Record] = true
 	}
 	return slices.DeleteFunc(omissions, func(omission Omission) bool {
 		storage := p.storages[omission.Member]

@@ -197,6 +197,8 @@ type Block struct {
 	MappedFrom *Block
 	// Container is true for the elements of a vector or the like.
 	Container bool
+	// Uncleared is true for those of a container that this trace has made, and that leaves them as it finds them.
+	Uncleared bool
 
 	id int
 	// leaks counts the exits at which it was recorded as lost.

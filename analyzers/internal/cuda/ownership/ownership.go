@@ -6,6 +6,7 @@ package ownership
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -70,7 +71,8 @@ func UseAt(tokens []token.Token, at int) Use {
 
 // startsStatement reports whether a new statement follows the token at i. Other braces may open a list of values.
 func startsStatement(tokens []token.Token, i int) bool {
-	return tokens[i].Text == ";" || tokens[i].Text == "{" && textAt(tokens, i-1) == ")"
+	beforeBlock := []string{")", "const", "override", "final", "noexcept", "else", "do", "try"}
+	return tokens[i].Text == ";" || tokens[i].Text == "{" && slices.Contains(beforeBlock, textAt(tokens, i-1))
 }
 
 // useBy returns what a function of the given name does with its arguments.

@@ -12,7 +12,7 @@ func TestUseAt(t *testing.T) {
 	for code, want := range map[string]ownership.Use{
 		"work(x);":                            ownership.Named,
 		"cudaFree(y); work(x);":               ownership.Named,
-		"void destroy() { work(x); }":         ownership.Named,
+		"void destroy() const { work(x); }":   ownership.Named,
 		"cudaMalloc(&y, x);":                  ownership.Named,
 		"err = cudaMalloc((void **)&s.x, n);": ownership.Allocated,
 		"return x;":                           ownership.Read,

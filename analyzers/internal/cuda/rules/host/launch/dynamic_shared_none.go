@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 			return
 		}
 	}
-	use := unseenClassUse(p, run)
+	use := cmp.Or(unseenClassUse(p, run), staticClassUse(call.Launch.Kernel, run))
 	if use != nil && !isOneWarp(call.Launch) {
 		p.Report(call.Expr.Fun, "%s asks for dynamic shared memory, but the launch gives it no bytes", kernel).
 			As(lint.Warning).Relate(use, "asked for here")
@@ -74,7 +75,7 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 			Assuming("The code that gets the array could not be followed, and may not use it.")
 		return
 	}
-	checkOtherLaunches(p, call, run)
+	checkHabit(p, call, run)
 }
 
 // unusedSize returns a local that is named as a size of shared memory, is set before a launch, and is never used. It
@@ -103,21 +104,6 @@ func unusedSize(p *check.Pass, call *hostflow.Call) *sema.Object {
 	return nil
 }
 
-// checkOtherLaunches informs of a kernel that may use dynamic shared memory, and gets some in another launch.
-func checkOtherLaunches(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
-	if run != nil && !isOneWarp(call.Launch) && isGivenBytesElsewhere(p, call) {
-		p.Report(call.Expr.Fun, "%s gets no dynamic shared memory here, though it does in other launches",
-			p.Words.CallName(call)).As(lint.Info).Assuming("It could not be told whether this launch needs any.")
-	}
-}
-
-// isGivenBytesElsewhere reports whether another launch in the same function gives the kernel dynamic shared memory.
-func isGivenBytesElsewhere(p *check.Pass, call *hostflow.Call) bool {
-	return slices.ContainsFunc(hostflow.Near(p.Trace.Calls, call.Seq), func(other *hostflow.Call) bool {
-		return other.Launch != nil && other.Launch.Kernel == call.Launch.Kernel && !other.Launch.Shared.Int().Is(0)
-	})
-}
-
 // unseenClassUse returns a call that the run could not follow, on an object of the class through which templates name
 // their extern __shared__ array. It returns nil if there is none.
 func unseenClassUse(p *check.Pass, run *kernelrun.Run) syntax.Node {
@@ -142,6 +128,33 @@ func unseenClassUse(p *check.Pass, run *kernelrun.Run) syntax.Node {
 		}
 	}
 	return nil
+}
+
+// staticClassUse returns a call such as SharedMemory<T>::get() with which a kernel sets up a variable outside any branch,
+// if it is not known which specialisation that is. It may be nil.
+func staticClassUse(kernel *sema.Func, run *kernelrun.Run) syntax.Node {
+	if run != nil || kernel == nil || !kernel.Decl.HasBody() {
+		return nil
+	}
+	for _, v := range outermostVariables(kernel) {
+		call, _ := syntax.Uncast(v.Init).(*syntax.Call)
+		if call != nil && call.Callee() != nil && call.Callee().Qualifier != nil &&
+			catalog.SharedMemoryClasses.Has(call.Callee().Qualifier.Ident) {
+			return call
+		}
+	}
+	return nil
+}
+
+// outermostVariables returns those that a function declares outside any branch or loop.
+func outermostVariables(f *sema.Func) (vars []*syntax.Var) {
+	for _, s := range f.Body().List {
+		d, _ := s.(*syntax.Decl)
+		if d != nil {
+			vars = append(vars, d.Vars...)
+		}
+	}
+	return vars
 }
 
 func escapes(run *kernelrun.Run) bool {
@@ -198,13 +211,10 @@ func ownDynamicArray(p *check.Pass, kernel *sema.Func) *syntax.Var {
 	if kernel == nil || !kernel.Decl.HasBody() {
 		return nil
 	}
-	for _, s := range kernel.Body().List {
-		d, _ := s.(*syntax.Decl)
-		for i := 0; d != nil && i < len(d.Vars); i++ {
-			o := p.Info.Object(d.Vars[i].Name)
-			if o != nil && o.Has(syntax.Extern) && o.Has(syntax.Shared) && o.Mentions > 0 {
-				return d.Vars[i]
-			}
+	for _, v := range outermostVariables(kernel) {
+		o := p.Info.Object(v.Name)
+		if o != nil && o.Has(syntax.Extern) && o.Has(syntax.Shared) && o.Mentions > 0 {
+			return v
 		}
 	}
 	return nil

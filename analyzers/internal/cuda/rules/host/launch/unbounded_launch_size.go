@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -26,21 +27,22 @@ func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 		return
 	}
 	// These findings claim nothing, since the launch may well have a worse fault too.
-	report := func(x syntax.Expr, what string, n poly.Poly, limit int) {
-		size := problemSize(p, call, n)
+	report := func(x syntax.Expr, what string, size *poly.Symbol, limit int) {
 		if size != nil && !p.Repeats(size, x) && !p.Repeats(call.Node, nil) {
 			p.ReportAt(nil, x, "%s grows with %s, and the launch fails past %d", what,
 				p.Words.Amount(poly.Of(size), nil), limit).
 				Covers(size).Covers(call.Node).AtMost(mostShown)
 		}
 	}
-	report(launch.Block.Expr, "the block", launch.Block.Count(), catalog.MaxBlockThreads)
+	report(launch.Block.Expr, "the block", problemSize(p, call, launch.Block.Count()), catalog.MaxBlockThreads)
 	for axis := 1; axis < len(axes); axis++ {
-		report(launch.Grid.Expr, "the grid's "+axes[axis], launch.Grid.Dims[axis].Poly, catalog.MaxGridYZ)
+		n := launch.Grid.Dims[axis].Poly
+		size := cmp.Or(problemSize(p, call, n), sizeBesideIdleX(p, call, n))
+		report(launch.Grid.Expr, "the grid's "+axes[axis], size, catalog.MaxGridYZ)
 	}
-	if launch.Kernel != nil && launch.Shared.Expr != nil && problemSize(p, call, launch.Shared.Int()) != nil &&
-		!optsIn(p, launch) {
-		report(launch.Shared.Expr, "the shared memory", launch.Shared.Int(), catalog.DefaultSharedBytes)
+	size := problemSize(p, call, launch.Shared.Int())
+	if launch.Kernel != nil && launch.Shared.Expr != nil && size != nil && !optsIn(p, launch) {
+		report(launch.Shared.Expr, "the shared memory", size, catalog.DefaultSharedBytes)
 	}
 	if call.API != catalog.LaunchWrapper { // which may skip an empty grid
 		checkEmptyGrid(p, call, launch.Grid)
@@ -129,6 +131,23 @@ func problemSize(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 		}
 		if comesFromOutside(p, call.State.About(s).Source) && !call.State.Tested(s) &&
 			!strings.Contains(s.Name, "…") && !isTuningKnob(call, s) {
+			return s
+		}
+	}
+	return nil
+}
+
+// sizeBesideIdleX returns an untested size of the data that n is a quotient of, if the grid has one block along x, which
+// would have room for any number. Otherwise it returns nil.
+func sizeBesideIdleX(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
+	quotient := n.Symbol()
+	if !call.Launch.Grid.Dims[0].Is(1) || quotient == nil || call.State.About(quotient).Op != "/" ||
+		call.State.Range(n).Hi <= catalog.MaxGridYZ {
+		return nil
+	}
+	for s := range call.State.About(quotient).X.Symbols {
+		if comesFromOutside(p, call.State.About(s).Source) && call.State.Range(poly.Of(s)).Hi == math.MaxInt64 &&
+			!call.State.About(quotient).Y.Has(s) && !strings.Contains(s.Name, "…") {
 			return s
 		}
 	}

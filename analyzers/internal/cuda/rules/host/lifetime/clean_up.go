@@ -148,6 +148,9 @@ func reportNeverReleased(p *check.Pass, storage *hostflow.Storage, cleanUp *sema
 	}
 	f := p.Report(storage.Blocks[0].Handover(), "%s is never released, not even by %s", o.Name, cleanUp.Name).
 		Relate(cleanUp.Decl.Name, "%s", place).Covers(o)
+	if storage.Blocks[0].Resource.IsLight() {
+		f.As(lint.Info)
+	}
 	if !p.Tree.MentionsIn(cleanUp.Decl, o.Name) {
 		f.Fix(lint.Review, "Release "+o.Name+" in "+place, releaseMember(p, storage, cleanUp.Body()))
 	}
@@ -225,7 +228,7 @@ func reportForgotten(p *check.Pass, storage *hostflow.Storage, last cleanUp) {
 	f := p.Report(b.Handover(), "%s is never released, though %s releases the others that were created with it",
 		o.Name, last.function.Name).
 		Relate(last.site, "the others are released here").Covers(o)
-	if o.Kind != sema.Field && o.Decl != nil {
+	if o.Kind != sema.Field && o.Decl != nil || b.Resource.IsLight() {
 		f.As(lint.Info) // a global usually lasts as long as the process
 	}
 	if o.Decl == nil || p.Tree.MentionsIn(last.function.Decl, o.Name) {

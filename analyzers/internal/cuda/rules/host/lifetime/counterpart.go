@@ -11,122 +11,16 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/cuda/ownership"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
-	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
-// A deposit is a resource that a function leaves in a member or a global, or in an element of one.
-type deposit struct {
-	// place stands for all that has its name, since its declaration may be unknown.
-	place *sema.Object
-	block *hostflow.Block
-	site  syntax.Node
-}
-
-// checkCounterparts informs of a deposit that no code names in a release, though the function that made it has a
-// counterpart, such as unmap for map. It needs no trace of the counterpart, and so also serves where that is lost.
-func checkCounterparts(p *check.Pass) {
-	for _, trace := range p.Host.Traces {
-		for _, d := range check.PerTrace(p, trace, findDeposits) {
-			if p.Repeats(d.place, nil) || p.Repeats(d.place.Name, nil) || p.Faulty(d.site) || !d.staysPut(p) {
-				continue
-			}
-			f := d.counterpart(p, trace)
-			if f == nil || d.mayBeReleasedUnseen(p, trace, f) {
-				continue
-			}
-			p.ReportAt(nil, d.site, "%s seems never to be released, not even by %s", d.place.Name, f.Name).
-				As(lint.Info).Relate(f.Decl.Name, "the clean-up").Covers(d.place).Covers(d.place.Name).
-				Assuming("The evidence is that the linked function cleans up after this one, and that no code in " +
-					"sight releases anything of this name.")
-		}
-	}
-}
-
-func findDeposits(p *check.Pass, trace *hostflow.Trace) (deposits []deposit) {
-	for _, call := range trace.Calls {
-		b, out := call.Acquired, call.Arg(catalog.New)
-		if out == nil || !call.API.Takes(catalog.Bytes) || isAnotherRulesBusiness(b) || belongsToAllocator(b) ||
-			releaseOn(trace, b) != nil {
-			continue
-		}
-		o := variableAt(p, out.Expr)
-		switch {
-		case call.InCallee() && b.Storage != nil && isArgument(p, b.Storage.Object, call.Frame.Site()):
-			deposits = append(deposits, deposit{b.Storage.Object, b, call.Frame.Site()})
-		case call.InCallee() || o == nil:
-		case outlivesCall(p, root(out.Expr)):
-			deposits = append(deposits, deposit{o, b, call.Node})
-		case ownsItsValue(p, o):
-			u := usageIn(p, o, trace.Func.Decl)
-			if u.keeps() && len(u.loans) == 1 && u.loans[0].place != nil {
-				deposits = append(deposits, deposit{u.loans[0].place, b, call.Node})
-			}
-		}
-	}
-	return deposits
-}
-
-func isArgument(p *check.Pass, o *sema.Object, call *syntax.Call) bool {
-	return slices.ContainsFunc(call.Args, func(x syntax.Expr) bool {
-		return p.Info.ObjectOf(root(x)) == o && outlivesCall(p, root(x))
-	})
-}
-
-// outlivesCall reports whether x is a global, or a member of an object that is no local.
-func outlivesCall(p *check.Pass, x syntax.Expr) bool {
-	member, isMember := x.(*syntax.Member)
-	if !isMember {
-		o := p.Info.ObjectOf(x)
-		return o == nil || o.Kind == sema.Global || o.Kind == sema.Field
-	}
-	holder := root(member.X)
-	o := p.Info.ObjectOf(holder)
-	return member.Arrow || o != nil && o.IsReference() || outlivesCall(p, holder)
-}
-
-// staysPut reports whether the file neither releases d, other than just before it fills it anew, nor gives it an owner.
-func (d deposit) staysPut(p *check.Pass) bool {
-	u := usageInFile(p, d.place)
-	for _, f := range p.Info.Funcs {
-		if u.releases > 0 && replaces(p, f, d.place) {
-			u.releases -= usageIn(p, d.place, f.Decl).releases
-		}
-	}
-	return u.keeps() && !slices.ContainsFunc(u.loans, func(l loan) bool {
-		return l.kind == listed || l.kind == stored && !isView(p, l.place, d.place.Record)
-	})
-}
-
-// replaces reports whether f is no clean-up, and ends up storing another pointer in o.
-func replaces(p *check.Pass, f *sema.Func, o *sema.Object) bool {
-	mentions := check.PerFunc(p, f, indexMentions)[o.Name]
-	for _, n := range slices.Backward(mentions) {
-		u := usageIn(p, o, n)
-		if u.releases > 0 || len(u.resets) > 0 {
-			return false
-		}
-		if u.isFilled {
-			return !hostflow.IsCleanUp(f)
-		}
-	}
-	return false
-}
-
-// isView reports whether o, which may be nil, is a pointer in r that the file neither releases nor stores elsewhere.
-func isView(p *check.Pass, o *sema.Object, r *sema.Record) bool {
-	if o == nil || o.Record != r || p.Info.ObjectType(o).Kind != sema.Pointer {
-		return false
-	}
-	u := usageInFile(p, o)
-	return u.keeps() && !u.lends(stored) && !u.lends(listed)
-}
+// This file finds the function that should release a member or a global.
 
 // counterpart returns the function that should release d. It returns nil if there is none, or if one of those that
 // clean up could release it in a way that does not name it.
 func (d deposit) counterpart(p *check.Pass, trace *hostflow.Trace) (found *sema.Func) {
 	acquirer := trace.Func
 	for _, f := range p.Info.Funcs {
-		if f == acquirer || f.Record != acquirer.Record || !undoes(f, acquirer) && !releasesSibling(p, f, trace) {
+		if f == acquirer || !d.isUndoneBy(p, f, trace) {
 			continue
 		}
 		u := usageIn(p, d.place, f.Decl)
@@ -140,13 +34,36 @@ func (d deposit) counterpart(p *check.Pass, trace *hostflow.Trace) (found *sema.
 	return found
 }
 
+// isUndoneBy reports whether f is a clean-up for the function that made d. It is named as one, releases d's siblings,
+// or empties d's place.
+func (d deposit) isUndoneBy(p *check.Pass, f *sema.Func, trace *hostflow.Trace) bool {
+	isNamed := f.Record == trace.Func.Record && undoes(f, trace.Func) && !takesBuffer(p, f)
+	return isNamed || d.hasSiblingsReleasedBy(p, f, trace) || d.isDroppedBy(p, f)
+}
+
+// takesBuffer reports whether f is given a pointer to plain memory, which is then what it releases.
+func takesBuffer(p *check.Pass, f *sema.Func) bool {
+	return slices.ContainsFunc(f.Decl.Params, func(v *syntax.Var) bool {
+		t := p.Info.TypeOf(v.Type)
+		return t.Kind == sema.Pointer && (isNumber(t.Elem) || t.Elem.Kind == sema.Void)
+	})
+}
+
+// isDroppedBy reports whether f sets d's place to null, and is a clean-up or first tests that there is something.
+func (d deposit) isDroppedBy(p *check.Pass, f *sema.Func) bool {
+	return slices.ContainsFunc(check.PerFunc(p, f, findNullings), func(reset *syntax.Assign) bool {
+		o := variableAt(p, reset.X)
+		return o != nil && isSame(o, d.place) && (hostflow.IsCleanUp(f) || guardOf(p, reset, o) != nil)
+	})
+}
+
 // fallsTo reports whether it is for the clean-up f to release d. A destructor may leave an inherited member to its
 // base class, and a function that allocates is no mere clean-up.
 func (d deposit) fallsTo(p *check.Pass, f *sema.Func) bool {
 	mayBeInherited := isDestructor(f) && f.Record != nil && mayHaveBases(f.Record) &&
 		(d.place.Record != f.Record || d.place.Decl == nil)
 	return (!mayBeInherited || p.Tree.MentionsIn(f.Decl, d.place.Name)) &&
-		!p.Tree.MentionsIn(f.Decl, d.block.Acquirer.Name)
+		!p.Tree.MentionsIn(f.Decl, d.call.Name)
 }
 
 // wordsOf splits a name at its underscores, and before each capital that follows a small letter or a digit.
@@ -175,12 +92,47 @@ func undoes(f, acquirer *sema.Func) bool {
 
 func isOpposite(f, g *sema.Func) bool { return strings.EqualFold(f.Name, "un"+g.Name) }
 
-// releasesSibling reports whether f is a clean-up that releases another of a trace's deposits.
-func releasesSibling(p *check.Pass, f *sema.Func, trace *hostflow.Trace) bool {
-	return hostflow.IsCleanUp(f) &&
-		slices.ContainsFunc(check.PerTrace(p, trace, findDeposits), func(other deposit) bool {
-			return p.Tree.MentionsIn(f.Decl, other.place.Name) && usageIn(p, other.place, f.Decl).releases > 0
-		})
+// hasSiblingsReleasedBy reports whether f is a clean-up that releases another of the trace's deposits, or whether it
+// releases several other members of d's class, and acquires nothing.
+func (d deposit) hasSiblingsReleasedBy(p *check.Pass, f *sema.Func, trace *hostflow.Trace) bool {
+	const leastSiblings = 2
+	isReleased := func(other deposit) bool {
+		if !isLasting(other.place) || !p.Tree.MentionsIn(f.Decl, other.place.Name) {
+			return false
+		}
+		u := usageIn(p, other.place, f.Decl)
+		return u.releases+u.deallocations > 0
+	}
+	if hostflow.IsCleanUp(f) && slices.ContainsFunc(check.PerTrace(p, trace, findDeposits), isReleased) {
+		return true
+	}
+	return d.place.Record != nil && check.PerFunc(p, f, countReleasedMembers)[d.place.Record] >= leastSiblings
+}
+
+// releasedMembers counts, for each class, the members that one function gives to CUDA's releases.
+type releasedMembers map[*sema.Record]int
+
+// countReleasedMembers counts none for a function that also acquires, and so is no mere clean-up.
+func countReleasedMembers(p *check.Pass, f *sema.Func) releasedMembers {
+	counts := releasedMembers{}
+	for _, n := range f.Nodes() {
+		call, _ := n.(*syntax.Call)
+		if call == nil || len(call.Args) == 0 {
+			continue
+		}
+		api := p.Host.API(call)
+		if api.Takes(catalog.New) {
+			return nil
+		}
+		if !api.Takes(catalog.Free) || api.Library == nil {
+			continue
+		}
+		o := p.Info.ObjectOf(root(call.Args[0]))
+		if o != nil && o.Kind == sema.Field && !replaces(p, f, o) {
+			counts[o.Record]++
+		}
+	}
+	return counts
 }
 
 // mayDelegate reports whether f may call a function that replaces d, perhaps with nothing, or one outside the file
@@ -203,7 +155,8 @@ func (d deposit) mayDelegate(p *check.Pass, f, acquirer *sema.Func) bool {
 		_, hasReceiver := call.Fun.(*syntax.Member)
 		_, isStatement := p.Tree.Parent(call).(*syntax.ExprStmt)
 		isOnThis := isStatement && !hasReceiver && len(call.Args) == 0 || p.Tree.MentionsIn(call, "this")
-		return isOnThis || catalog.ReleaseWords.Has(call.Ident())
+		isOwnMember := d.place.Kind == sema.Field && d.place.Record == f.Record && f.Record != nil
+		return isOnThis || catalog.ReleaseWords.Has(call.Ident()) && !(isOwnMember && hasReceiver)
 	})
 }
 
@@ -212,8 +165,8 @@ func (d deposit) mayDelegate(p *check.Pass, f, acquirer *sema.Func) bool {
 // the function that f undoes allocates anew. The overrides of f in other classes clean up after those.
 func (d deposit) mayBeReleasedUnseen(p *check.Pass, trace *hostflow.Trace, f *sema.Func) bool {
 	acquirer := trace.Func
-	isProven := releasesSibling(p, f, trace) ||
-		isOpposite(f, acquirer) && !d.block.Acquirer.Conditional() && !p.Tree.MentionsIn(acquirer.Decl, "cudaFree")
+	isProven := d.hasSiblingsReleasedBy(p, f, trace) ||
+		isOpposite(f, acquirer) && !d.call.Conditional() && !p.Tree.MentionsIn(acquirer.Decl, "cudaFree")
 	isOutsider := func(m *sema.Func) bool {
 		isOverride := m.Name == f.Name && d.place.Record != f.Record
 		return !isOverride && !p.Info.InMainFile(m.Decl) && mayTakeOver(p, m, d.place.Name)

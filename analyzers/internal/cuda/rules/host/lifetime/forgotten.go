@@ -40,10 +40,8 @@ func checkForgotten(p *check.Pass, trace *hostflow.Trace) {
 	}
 	holdings := check.PerTrace(p, trace, holdingsOf)
 	isUnreleased := func(h *holding) bool { return h.release == nil }
-	if !slices.ContainsFunc(holdings, isUnreleased) || leavesAllToExit(trace) || endsProgram(p, trace.Func) {
-		return
-	}
-	if slices.ContainsFunc(trace.Calls, func(call *hostflow.Call) bool { return call.API.Is(catalog.Resets) }) {
+	if !slices.ContainsFunc(holdings, isUnreleased) || leavesAllToExit(trace) || endsProgram(p, trace.Func) ||
+		resetsDevice(trace) {
 		return
 	}
 	for _, h := range holdings {

@@ -57,8 +57,8 @@ func findIdleBranches(p *check.Pass, f *sema.Func) (found []idleBranch) {
 func signOfResource(p *check.Pass, f *sema.Func, o *sema.Object) (n syntax.Node, says string) {
 	for _, trace := range p.Host.Traces {
 		for _, d := range check.PerTrace(p, trace, findDeposits) {
-			if d.place.Name == o.Name {
-				return d.site, "allocated here"
+			if d.block != nil && d.place.Name == o.Name {
+				return d.call.Node, "allocated here"
 			}
 		}
 		if trace.Func == f && len(check.Releases.In(p, trace)) > 0 {

@@ -32,7 +32,7 @@ var resourceLeak = &check.Rule{
 		checkCleanUps(p)
 		checkDroppedPointers(p)
 		checkDeallocators(p)
-		checkCounterparts(p)
+		checkDeposits(p)
 		checkOmissions(p)
 		checkIdleBranches(p)
 	},
@@ -105,7 +105,7 @@ func onErrorPath(p *check.Pass, leak *hostflow.Leak) bool {
 
 // severity spares the user a warning for what costs next to nothing.
 func severity(trace *hostflow.Trace, leak *hostflow.Leak) lint.Severity {
-	if !leak.Overwritten && (trace.Func.IsMain() || isCheapHandle(leak)) {
+	if !leak.Overwritten && (trace.Func.IsMain() || leak.Block.Resource.IsLight()) {
 		return lint.Info
 	}
 	return lint.Warning
@@ -244,12 +244,6 @@ func mayBeUnregistered(p *check.Pass, pin *hostflow.Call) bool {
 	return p.Tree.Mentions("cudaHostUnregister", "cudaDeviceReset") ||
 		slices.ContainsFunc(hostflow.After(p.Trace.Calls, pin.Seq),
 			func(c *hostflow.Call) bool { return c.Opaque || strings.HasSuffix(c.Name, "Unregister") })
-}
-
-// isCheapHandle reports whether an event or a stream leaks, which holds next to no memory.
-func isCheapHandle(leak *hostflow.Leak) bool {
-	family := leak.Block.Resource.Family
-	return family == "event" || family == "stream"
 }
 
 // mayReplaceEmpty reports whether only the second acquisition has a condition, which may mean that the first one is

@@ -60,6 +60,7 @@ func checkIgnoredStreams(p *check.Pass) {
 			h.checkException(p, w)
 		}
 	}
+	checkHandedWork(p, h)
 }
 
 // mayBeOrderedByEvents reports whether streams wait for each other before w, and the default one has a part in that.
@@ -140,7 +141,8 @@ func runsOperator(p *check.Pass, w work) bool {
 // waitsForDefault reports whether the function's next wait covers the default stream, which it thus means to use.
 func waitsForDefault(p *check.Pass, w work) bool {
 	for _, next := range hostflow.After(w.trace.Calls, w.Seq) {
-		if next.API.Is(catalog.Waits) && !next.State.Failing() && !next.InCallee() && !isOptionalWait(p, next, w) {
+		if next.API.Is(catalog.Waits) && !next.State.Failing() && !next.InCallee() && !isOptionalWait(p, next, w) &&
+			!areAlternatives(p, w.Node, next.Node) {
 			return next.Stream.Default && !next.API.Takes(catalog.Event)
 		}
 	}
@@ -189,6 +191,10 @@ func offerStream(p *check.Pass, f *check.Finding, call *hostflow.Call, stream st
 		f.Fix(lint.Review, "Run it on "+stream, p.Calls.UseStream(call, stream))
 	case hasDefaultPolicy(p, call) && nullStreamOfPolicy(p, call) != nil:
 		f.Fix(lint.Review, "Run it on "+stream, p.Edit.Replace(nullStreamOfPolicy(p, call), stream))
+	case hasDefaultPolicy(p, call) && strings.HasSuffix(p.Words.Text(call.Args[0].Expr), "()"):
+		policy := call.Args[0].Expr
+		f.Fix(lint.Review, "Run it on "+stream,
+			p.Edit.Replace(policy, strings.TrimSuffix(p.Words.Text(policy), ")")+stream+")"))
 	case hasDefaultPolicy(p, call):
 		f.Fix(lint.Review, "Run it on "+stream, p.Edit.Replace(call.Args[0].Expr, "thrust::cuda::par.on("+stream+")"))
 	}
@@ -238,75 +244,4 @@ func holdsGivenStream(p *check.Pass, o *sema.Object) bool {
 	}
 	source := strings.ToLower(p.Words.Text(init))
 	return (isTyped || strings.Contains(source, "stream")) && !strings.Contains(source, "create")
-}
-
-// isForNoStream reports whether call lies in a branch that is taken when something named as a stream is null, such as a
-// project's handle that holds one.
-func isForNoStream(p *check.Pass, call *hostflow.Call) bool {
-	return slices.ContainsFunc(p.Tree.Path(call.Node), func(n syntax.Node) bool {
-		branch, _ := n.(*syntax.If)
-		if branch == nil {
-			return false
-		}
-		tested, whenNull := nullTest(p, branch)
-		return whenNull != nil && whenNull.Tokens().Covers(call.Expr.Range) && !p.Info.TypeOf(tested).IsInteger() &&
-			strings.Contains(strings.ToLower(p.Words.Text(tested)), "stream")
-	})
-}
-
-// nullTest returns what a branch tests, and the arm that runs if that is null, which may be nil.
-func nullTest(p *check.Pass, branch *syntax.If) (tested syntax.Expr, whenNull syntax.Stmt) {
-	switch x := syntax.Unparen(branch.Cond).(type) {
-	case *syntax.Unary:
-		if x.Op == "!" {
-			return x.X, branch.Then
-		}
-	case *syntax.Binary:
-		switch {
-		case !p.Words.IsNull(x.Y):
-		case x.Op == "==":
-			return x.X, branch.Then
-		case x.Op == "!=":
-			return x.X, branch.Else
-		}
-		return nil, nil
-	}
-	return branch.Cond, branch.Else
-}
-
-// dependsOnStream reports whether call lies in a branch on the stream o, or after one that can leave the function, and
-// so may be for the default stream alone. The arm in which o is not null is no such place.
-func dependsOnStream(p *check.Pass, call *hostflow.Call, o *sema.Object) bool {
-	return o.Func != nil && slices.ContainsFunc(o.Func.Outermost().Nodes(), func(n syntax.Node) bool {
-		branch, _ := n.(*syntax.If)
-		if branch == nil || branch.First > call.Expr.First || !testsStream(p, branch.Cond, o) {
-			return false
-		}
-		tested, whenNull := nullTest(p, branch)
-		if branch.Covers(call.Expr.Range) && p.Info.ObjectOf(tested) == o {
-			return whenNull != nil && whenNull.Tokens().Covers(call.Expr.Range)
-		}
-		return branch.Covers(call.Expr.Range) || p.Tree.MentionsIn(branch, "return")
-	})
-}
-
-// testsStream reports whether a condition compares the stream o, or is a flag that was set by such a comparison.
-func testsStream(p *check.Pass, cond syntax.Expr, o *sema.Object) bool {
-	switch x := syntax.Uncast(cond).(type) {
-	case *syntax.Unary:
-		return testsStream(p, x.X, o)
-	case *syntax.Binary:
-		return testsStream(p, x.X, o) || testsStream(p, x.Y, o)
-	case *syntax.Name:
-		named := p.Info.Object(x)
-		isFlag := named != nil && named.Kind == sema.Local && named.Decl.Init != nil
-		return named == o || isFlag && p.Tree.MentionsIn(named.Decl.Init, o.Name) && !isStatusOfWork(p, named.Decl.Init)
-	}
-	return false
-}
-
-// isStatusOfWork reports whether x is a call that queues work. Its result says nothing about which stream that is on.
-func isStatusOfWork(p *check.Pass, x syntax.Expr) bool {
-	call, _ := syntax.Uncast(x).(*syntax.Call)
-	return call != nil && p.Host.API(call).Is(catalog.Async)
 }

@@ -37,10 +37,13 @@ func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRo
 	}
 	u := check.Shared(p, findUnits)
 	product := u.productOf(count.Expr)
-	if product.inBytes || u.scaledByCaller[count.Expr] || isByteDistance(p, count.Expr) {
+	if product.sizeof != nil || u.scaledByCaller[count.Expr] || isByteDistance(p, count.Expr) {
 		return
 	}
 	twins := u.twinsOf(product, call.Node)
+	if product.inBytes && twins == nil { // a shift may scale, but not in a count that is scaled again elsewhere
+		return
+	}
 	if len(typed) == 0 {
 		if !reportUntyped(p, call, count, all, twins) && !isRow && !slices.ContainsFunc(all, isRaw) {
 			checkHabit(p, call, count, product, typed)
@@ -49,10 +52,10 @@ func checkUnscaled(p *check.Pass, call *hostflow.Call, count *hostflow.Arg, isRo
 	}
 	b := typed[0]
 	if isPartOfAnElement(call, product, b) {
-		f := p.Report(count.Expr, "%s takes bytes, and 1 is not even one element of %s; multiply it by %s", call.Name,
-			b.name, b.sizeof())
+		f := p.Report(count.Expr, "%s takes bytes, and %d is not even one element of %s; multiply it by %s", call.Name,
+			product.coefficient, b.name, b.sizeof())
 		if call.Acquired == nil {
-			f.As(lint.Info).Assuming("One byte may be meant, as in a test of latency or of byte order.")
+			f.As(lint.Info).Assuming("So few bytes may be meant, as in a test of latency or of byte order.")
 		}
 		offerScaling(p, f, count, b.sizeof())
 		return
@@ -158,12 +161,12 @@ func isByte(t *sema.Type) bool {
 	return layout.IsExact() && layout.Size == 1 || t.Kind == sema.Opaque && catalog.ByteTypes.Has(t.Name)
 }
 
-// isPartOfAnElement reports whether call copies or clears one byte of a wider number.
+// isPartOfAnElement reports whether call copies or clears only some bytes of a number.
 func isPartOfAnElement(call *hostflow.Call, count product, b buffer) bool {
 	fill := call.Arg(catalog.Fill)
 	isNumber := b.elem.IsInteger() || b.elem.Kind == sema.Floating
-	return isNumber && len(count.factors) == 0 && count.coefficient == 1 && call.Acquired == nil &&
-		call.API.Takes(catalog.Bytes) && (fill == nil || fill.Int().Is(0))
+	return isNumber && len(count.factors) == 0 && 0 < count.coefficient && count.coefficient < int64(b.elem.Size) &&
+		call.Acquired == nil && call.API.Takes(catalog.Bytes) && (fill == nil || fill.Int().Is(0))
 }
 
 // mayBeScaledByHand reports whether the constant factors of a count can stand for the size of b's elements.

@@ -76,7 +76,6 @@ func widen(p *check.Pass, product *syntax.Binary) check.Change {
 
 // checkLateWidening finds a size of three or more run-time factors that are multiplied in 32 bits.
 func checkLateWidening(p *check.Pass, call *hostflow.Call) {
-
 	_, n, ok := byteCount(call)
 	if !ok || n.Expr == nil || isBounded(call, n.Poly) {
 		return
@@ -93,7 +92,8 @@ func checkLateWidening(p *check.Pass, call *hostflow.Call) {
 		p.AlsoFix(call.Frame.Func, widen(p, product))
 		return
 	}
-	p.Report(product, "%s is multiplied in 32 bits before it is widened, so it overflows if the sizes are large",
+	p.ReportRisk(&call.Point, product,
+		"%s is multiplied in 32 bits before it is widened, so it overflows if the sizes are large",
 		p.Words.Code(product)).
 		As(lint.Info).Relate(call.Node, "used as a size here").Covers(call.Frame.Func).
 		Fix(lint.Review, "Multiply in size_t", widen(p, product))

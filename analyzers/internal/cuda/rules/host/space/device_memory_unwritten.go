@@ -23,7 +23,8 @@ func checkFreshBuffers(p *check.Pass, call *hostflow.Call, launch *hostflow.Laun
 		arg := &launch.Args[i]
 		b := arg.Pointer.Block
 		checkEmptyTensor(p, call, arg)
-		if !unwritten(p, call, b) || call.State.Capture() != nil || offloads(p) || p.Faulty(b.Acquirer.Node) {
+		isFresh := isFreshVector(p, call, b) || unwritten(p, call, b) && !p.Faulty(b.Acquirer.Node)
+		if !isFresh || call.State.Capture() != nil || offloads(p) {
 			continue
 		}
 		accesses := usesOfOldContents(p, call, b)
@@ -31,6 +32,11 @@ func checkFreshBuffers(p *check.Pass, call *hostflow.Call, launch *hostflow.Laun
 			reportUnwritten(p, call, arg, accesses)
 		}
 	}
+}
+
+// isFreshVector reports whether call is the first to be given the elements of a vector that does not clear them.
+func isFreshVector(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
+	return b != nil && b.Uncleared && !call.State.Escaped(b) && len(hostflow.Before(p.Trace.CallsOn(b), call.Seq)) == 0
 }
 
 // usesOfOldContents returns a launch's accesses to b, if all of them read or update what it held. Otherwise it
@@ -74,6 +80,9 @@ func reportUnwritten(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, acce
 		Relate(accesses[i].Node, "updated here").Origin(b)
 	if !isUsedLater(p, call, b) {
 		f.As(lint.Info).AtMost(1)
+	}
+	if b.Acquirer == nil {
+		return
 	}
 	size := b.Acquirer.Arg(catalog.Bytes)
 	if size != nil && b.Acquirer.Name == "cudaMalloc" && b.Acquirer.Frame == call.Frame && call.Stream.Default {

@@ -1,0 +1,74 @@
+package lifetime
+
+import (
+	"cmp"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
+)
+
+// This file tells which variables an expression stands for.
+
+// root returns the variable or the member that x is, points to, or is an element of.
+func root(x syntax.Expr) syntax.Expr {
+	switch inner := syntax.Uncast(x).(type) {
+	case *syntax.Unary:
+		return root(inner.X)
+	case *syntax.Index:
+		return root(inner.X)
+	case *syntax.Binary:
+		return root(inner.X)
+	default:
+		return inner
+	}
+}
+
+// variableAt returns the object that root(x) names. For an undeclared one it makes a stand-in. If x is nil, or has no
+// name, it returns nil.
+func variableAt(p *check.Pass, x syntax.Expr) *sema.Object {
+	name := syntax.FinalName(root(x))
+	if name == nil {
+		return nil
+	}
+	return cmp.Or(p.Info.ObjectOf(root(x)), &sema.Object{Name: name.Ident, Kind: sema.Field})
+}
+
+// outlivesCall reports whether x is a global, or a member of an object that is no local.
+func outlivesCall(p *check.Pass, x syntax.Expr) bool {
+	member, isMember := x.(*syntax.Member)
+	if !isMember {
+		o := p.Info.ObjectOf(x)
+		return o == nil || o.Kind == sema.Global || o.Kind == sema.Field
+	}
+	holder := root(member.X)
+	o := p.Info.ObjectOf(holder)
+	return member.Arrow || o != nil && o.IsReference() || outlivesCall(p, holder)
+}
+
+// holdersOf returns the variables through which a value that is stored in x can be reached: the one that x names and,
+// for a member of a local struct, that struct too. It has a nil if x may lie in an object of the caller's.
+func holdersOf(p *check.Pass, x syntax.Expr) []*sema.Object {
+	o := variableAt(p, x)
+	if o == nil || isLasting(o) && outlivesCall(p, root(x)) {
+		return []*sema.Object{o}
+	}
+	member, _ := root(x).(*syntax.Member)
+	if member != nil {
+		return append([]*sema.Object{o}, holdersOf(p, member.X)...)
+	}
+	isWhole := syntax.Uncast(x) == root(x) && o.Kind == sema.Local && !o.IsReference()
+	if isWhole || ownsItsValue(p, o) {
+		return []*sema.Object{o}
+	}
+	return []*sema.Object{o, nil}
+}
+
+// addressed returns the object whose address x is, or nil.
+func addressed(x syntax.Expr) syntax.Expr {
+	address, _ := syntax.Uncast(x).(*syntax.Unary)
+	if address == nil || address.Op != "&" {
+		return nil
+	}
+	return address.X
+}
