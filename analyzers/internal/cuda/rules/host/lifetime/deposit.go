@@ -68,6 +68,9 @@ func outputsOf(p *check.Pass, call *hostflow.Call) iter.Seq2[int, syntax.Expr] {
 			}
 			return
 		}
+		if p.Host.Table.Function(call.Name) != nil {
+			return // it is still being typed
+		}
 		target := resultTarget(p, call.Expr)
 		if target != nil && !yield(-1, target) {
 			return
