@@ -46,6 +46,8 @@ var (
 	UnclearedContainers = nameSet("uncleared-containers")
 	// PointerViews give another type to a pointer, and do not own it.
 	PointerViews = nameSet("pointer-views")
+	// Setters are the KeepWords that are as likely only to use what they are given.
+	Setters = nameSet("setters")
 	// SureByteWords are the parts of a name, in lower case, that hardly any count of elements has.
 	SureByteWords = nameSet("sure-byte-words")
 	// LibraryRoutines are the functions of NVIDIA's libraries that work on their caller's buffers.

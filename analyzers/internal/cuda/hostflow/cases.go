@@ -63,7 +63,7 @@ func (c *choice) add(s State, one Closure) {
 	}
 }
 
-// kernelTable returns the elements of the array x, if it is a table of a few kernels that nothing can change.
+// kernelTable returns the elements of the array x, if it is a table of kernels that nothing can change.
 func (p *Program) kernelTable(x syntax.Expr) []syntax.Expr {
 	o := p.ObjectOf(x)
 	if !o.IsVariable() || o.Decl == nil || !o.IsConst() && (o.Kind != sema.Local || o.Mentions > 1) {
@@ -71,13 +71,13 @@ func (p *Program) kernelTable(x syntax.Expr) []syntax.Expr {
 	}
 	list, _ := o.Decl.Init.(*syntax.List)
 	isOther := func(element syntax.Expr) bool { return !p.namesKernel(element) }
-	if list == nil || list.Designated || len(list.Elems) > maxCases || slices.ContainsFunc(list.Elems, isOther) {
+	if list == nil || list.Designated || slices.ContainsFunc(list.Elems, isOther) {
 		return nil
 	}
 	return list.Elems
 }
 
-// chooseFrom returns the kernels of a table that an index may choose.
+// chooseFrom returns the first kernels of a table that an index may choose.
 func (in *interpreter) chooseFrom(kernels []syntax.Expr, index poly.Poly) Value {
 	if !in.state.reachable() {
 		return nil
@@ -85,7 +85,7 @@ func (in *interpreter) chooseFrom(kernels []syntax.Expr, index poly.Poly) Value 
 	all, indexes := &choice{forks: in.state.forks + 1}, in.state.Range(index)
 	for i, x := range kernels {
 		kernel, ok := in.eval(x).(Closure)
-		if ok && indexes.Lo <= int64(i) && int64(i) <= indexes.Hi {
+		if ok && indexes.Lo <= int64(i) && int64(i) <= indexes.Hi && len(all.cases) < maxCases {
 			all.add(in.state.assume(index.Sub(poly.Const(int64(i))), poly.Interval{}), kernel)
 		}
 	}

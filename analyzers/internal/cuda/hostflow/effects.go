@@ -195,5 +195,8 @@ func (p *Program) effectsOfCall(call *syntax.Call) (effects, *sema.Func) {
 	if catalog.LibraryOf(name) != nil {
 		return usesCUDA, nil
 	}
+	if catalog.DeviceAllocators.Has(name) {
+		return usesCUDA | callsUnknown, nil
+	}
 	return callsUnknown, nil
 }

@@ -22,6 +22,8 @@ func (p *parser) member(where place) Stmt {
 		p.pos = end
 		return &ExprStmt{Range: p.from(first)}
 	case where != inNamespace:
+	case p.atTestCase():
+		return p.testCase()
 	case p.inPrefix:
 		d := p.deferDeclaration()
 		if d != nil {
@@ -33,6 +35,23 @@ func (p *parser) member(where place) Stmt {
 		return &Bad{p.from(first)}
 	}
 	return p.declaration(where)
+}
+
+// atTestCase reports whether a macro that was not seen comes next, and heads a function with a title, as
+// TEST_CASE("adds") does. Its arguments are no parameters.
+func (p *parser) atTestCase() bool {
+	return p.isName(p.pos) && p.peek(1) == "(" && p.at(p.pos+2).Kind == token.String && IsMacroStyle(p.peek(0)) &&
+		p.at(p.after(p.pos+1)).Text == "{"
+}
+
+func (p *parser) testCase() Stmt {
+	first := p.pos
+	result, _ := p.specifiers(inNamespace)
+	f := &Func{Result: result, Name: p.name(false)}
+	p.skipGroup("(")
+	p.function(f)
+	f.Range = p.from(first)
+	return f
 }
 
 // accessLabel takes "public:" and the like, Qt's "private slots:" included.

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,13 +18,12 @@ import (
 // The run is nil if the kernel is not seen to declare an extern __shared__ array.
 func checkHabit(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 	launch := call.Launch
-	isUnseen := launch.Kernel == nil || !launch.Kernel.Decl.HasBody()
-	if run == nil && !isUnseen || call.InCallee() && run == nil {
+	if run == nil && (call.InCallee() || !mayHideUse(p, launch.Kernel)) {
 		return
 	}
 	const leastSiblings, unknown = 2, "It could not be told whether this launch needs any."
 	given, without := siblingsOf(p, call)
-	size := sizeAtHand(p, call)
+	size := cmp.Or(sizeAtHand(p, call), sizeBesideShape(p, call))
 	switch {
 	case given > 0 && run != nil && !isOneWarp(launch), given >= leastSiblings && without == 0:
 		p.Report(call.Expr.Fun, "%s gets no dynamic shared memory here, though it does in other launches",
@@ -32,6 +32,36 @@ func checkHabit(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 		p.Report(call.Expr.Fun, "%s gets no dynamic shared memory, though %s is at hand", p.Words.CallName(call),
 			size.Name).As(lint.Info).Relate(size.Decl.Name, "no launch is given this").Assuming(unknown)
 	}
+}
+
+// mayHideUse reports whether a kernel, which may be nil, runs code that is not searched for dynamic shared memory: it
+// has no body, or calls a method, a function object or a function with no body.
+func mayHideUse(p *check.Pass, kernel *sema.Func) bool {
+	return kernel == nil || !kernel.Decl.HasBody() || slices.ContainsFunc(kernel.Nodes(), func(n syntax.Node) bool {
+		call, _ := n.(*syntax.Call)
+		if call == nil {
+			return false
+		}
+		_, isMethod := call.Fun.(*syntax.Member)
+		callee := p.Info.Callee(call)
+		return isMethod || p.Info.ObjectOf(call.Fun).IsVariable() || callee != nil && !callee.Decl.HasBody()
+	})
+}
+
+// sizeBesideShape returns a member that is named as a size of shared memory, of the struct that gives a launch its
+// grid, if the function never names it. It may be nil.
+func sizeBesideShape(p *check.Pass, call *hostflow.Call) *sema.Object {
+	grid, _ := call.Launch.Grid.Expr.(*syntax.Member)
+	if grid == nil || p.Info.ObjectOf(grid) == nil || p.Info.ObjectOf(grid).Record == nil {
+		return nil
+	}
+	for _, member := range p.Info.ObjectOf(grid).Record.Fields {
+		if catalog.SharedSizeWords.Has(strings.ToLower(member.Name)) && member.Decl != nil &&
+			!p.Tree.MentionsIn(call.Frame.Func.Decl, member.Name) {
+			return member
+		}
+	}
+	return nil
 }
 
 // siblingsOf counts the other launches of call's kernel nearby that give it dynamic shared memory, and those that do not.

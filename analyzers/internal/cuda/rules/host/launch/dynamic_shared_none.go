@@ -41,10 +41,11 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 		return
 	}
 	array := ownDynamicArray(p, call.Launch.Kernel)
-	if !isOpen && run.Complete() && !escapes(run) && (array != nil || len(run.Summary.Unseen) == 0) {
-		return // no use of the memory is hidden
-	}
 	optIn := optInBefore(p, call)
+	isAllSeen := !isOpen && run.Complete() && !escapes(run) && (array != nil || len(run.Summary.Unseen) == 0)
+	if isAllSeen && (optIn == nil || array == nil || len(call.Launch.Kernel.Decl.Template) > 0) {
+		return // no use of the memory is hidden, and the opt-in may be for another instance
+	}
 	if optIn != nil && !optIn.Args[2].Int().Is(0) && !turnsSomethingOff(p, call.Launch) {
 		p.Report(call.Expr.Fun, "%s opts in to dynamic shared memory, but the launch gives it no bytes", kernel).
 			As(lint.Info).Relate(optIn.Args[2].Expr, "the opt-in").Assuming("The evidence is the opt-in.")

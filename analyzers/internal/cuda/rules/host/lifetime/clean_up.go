@@ -138,7 +138,7 @@ func hasUntracedRelease(p *check.Pass, storage *hostflow.Storage) bool {
 // onlyLends reports whether the file's functions only let other code use o: none stores it under another name.
 func onlyLends(p *check.Pass, o *sema.Object) bool {
 	u := usageInFile(p, o)
-	return !u.mayRelease && !u.sharesValue && !u.lends(stored)
+	return !u.isSuspect() && !u.sharesValue && !u.lends(stored)
 }
 
 func reportNeverReleased(p *check.Pass, storage *hostflow.Storage, cleanUp *sema.Func) {

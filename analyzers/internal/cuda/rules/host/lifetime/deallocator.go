@@ -94,7 +94,7 @@ func idleDeallocator(p *check.Pass, allocator *sema.Func, b *hostflow.Block) (id
 			return nil
 		}
 		u := usageIn(p, pointer, f.Decl)
-		if u.mayRelease || len(u.loans) > 0 || p.Tree.MentionsIn(f.Decl, p.Calls.Releaser(b)) {
+		if u.isSuspect() || len(u.loans) > 0 || p.Tree.MentionsIn(f.Decl, p.Calls.Releaser(b)) {
 			return nil
 		}
 		isTwin := idle == nil || distance(f, allocator) < distance(idle, allocator)
@@ -120,7 +120,7 @@ func checkTwins(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	u := usageIn(p, out, allocator.Decl)
-	if u.mayRelease || slices.ContainsFunc(u.loans, func(l loan) bool { return l.kind != returned }) {
+	if u.isSuspect() || slices.ContainsFunc(u.loans, func(l loan) bool { return l.kind != returned }) {
 		return
 	}
 	for _, f := range p.Info.Funcs {

@@ -50,12 +50,18 @@ func findDeposits(p *check.Pass, trace *hostflow.Trace) (deposits []deposit) {
 				d.block = b
 			}
 			isOpen := d.block == nil || !isAnotherRulesBusiness(d.block) && releaseOn(trace, d.block) == nil
-			if isOpen && d.place != nil && p.Info.TypeOf(target).Kind != sema.Struct {
+			if isOpen && d.place != nil && !d.hasOwner(p) {
 				deposits = append(deposits, d)
 			}
 		}
 	}
 	return deposits
+}
+
+// hasOwner reports whether d lies in an object that may release it: a class that stands for a pointer, or a smart
+// pointer with a deleter.
+func (d deposit) hasOwner(p *check.Pass) bool {
+	return p.Info.TypeOf(d.target).Kind == sema.Struct || p.Info.TypeOf(root(d.target)).IsSmartPointer()
 }
 
 // outputsOf yields the places that call may fill with a resource, each with its position as deposit.output has it.
@@ -77,9 +83,9 @@ func outputsOf(p *check.Pass, call *hostflow.Call) iter.Seq2[int, syntax.Expr] {
 		}
 		isAllocator := catalog.AllocateWords.Has(call.Name)
 		for i, arg := range call.Expr.Args {
-			isOutput := addressed(arg) != nil && p.Info.TypeOf(addressed(arg)).Kind == sema.Pointer ||
-				isAllocator && p.Info.TypeOf(arg).Kind == sema.Pointer && takesByReference(p, call.Expr, i)
-			if isOutput && !yield(i, cmp.Or(addressed(arg), arg)) {
+			target = cmp.Or(addressed(arg), arg)
+			isOutput := target != arg || isAllocator && takesByReference(p, call.Expr, i)
+			if isOutput && p.Info.TypeOf(target).Kind == sema.Pointer && !yield(i, target) {
 				return
 			}
 		}
@@ -115,9 +121,12 @@ func resultTarget(p *check.Pass, call *syntax.Call) syntax.Expr {
 	return target
 }
 
+// takesByReference reports whether a function of the name that call has takes a reference at position i.
 func takesByReference(p *check.Pass, call *syntax.Call, i int) bool {
-	f := p.Info.Callee(call)
-	return f != nil && i < len(f.Decl.Params) && sema.IsReference(f.Decl.Params[i].Type)
+	o := p.Info.ObjectOf(call.Fun)
+	return o != nil && slices.ContainsFunc(o.Overloads, func(f *sema.Func) bool {
+		return i < len(f.Decl.Params) && sema.IsReference(f.Decl.Params[i].Type)
+	})
 }
 
 // A source is a function that gives pointers, and the position at which it does.

@@ -3,6 +3,7 @@ package lifetime
 import (
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -42,12 +43,38 @@ func (f *fate) follow(p *check.Pass, o *sema.Object, isView bool) {
 		f.places, isView = append(f.places, o), true
 	}
 	u := usageAnywhere(p, o)
+	u.setters = slices.DeleteFunc(u.setters, func(name string) bool { return check.Shared(p, findBorrowers)[name] })
 	f.mayBeReleased = !u.keeps() || u.lends(listed) || len(f.followed) > mostFollowed
 	f.isLost = f.isLost || u.lends(returned) && !isView
 	f.isFreedOnHost = f.isFreedOnHost || u.freesOnHost
 	for _, receiver := range u.receivers {
 		f.follow(p, receiver, isView)
 	}
+}
+
+// borrowers holds the setters that take nothing over, since the file releases a local that it has given them.
+type borrowers map[string]bool
+
+func findBorrowers(p *check.Pass) borrowers {
+	found := borrowers{}
+	for _, trace := range p.Host.Traces {
+		for _, name := range check.PerTrace(p, trace, findSettersOfReleased) {
+			found[name] = true
+		}
+	}
+	return found
+}
+
+type setterNames []string
+
+func findSettersOfReleased(p *check.Pass, trace *hostflow.Trace) (names setterNames) {
+	for _, call := range check.Releases.In(p, trace) {
+		o := p.Info.ObjectOf(root(call.Arg(catalog.Free).Expr))
+		if o != nil && o.Kind == sema.Local && !call.State.Failing() {
+			names = append(names, usageAnywhere(p, o).setters...)
+		}
+	}
+	return names
 }
 
 // isSame reports whether a is b, or stands for the same member.

@@ -120,6 +120,9 @@ func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 	case plainContainerOf(p, call) != nil:
 		u.addStore(p, plainContainerOf(p, call))
 		u.handsOver = true
+	case api == nil && catalog.Setters.Has(call.Ident()) && !catalog.ReleaseWords.Has(call.Ident()):
+		_, isMethod := call.Fun.(*syntax.Member)
+		u.setters, u.handsOver = append(u.setters, call.Ident()), u.handsOver || isMethod
 	case api == nil && (catalog.ReleaseWords.Has(call.Ident()) || catalog.KeepWords.Has(call.Ident())):
 		_, isMethod := call.Fun.(*syntax.Member)
 		u.mayRelease, u.handsOver = true, u.handsOver || isMethod
@@ -171,7 +174,7 @@ func (u *usage) addReceiver(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 	switch {
 	case isDefined && f.Decl.Params[i].Name != nil:
 		u.receivers = append(u.receivers, p.Info.Object(f.Decl.Params[i].Name))
-	case addressed(arg) != nil || catalog.AllocateWords.Has(call.Ident()):
+	case p.Info.TypeOf(addressed(arg)).Kind == sema.Pointer || catalog.AllocateWords.Has(call.Ident()): // an output
 	case catalog.MakerWords.Has(call.Ident()) || isResultKept(p, call):
 		u.receivers = append(u.receivers, nil)
 	}

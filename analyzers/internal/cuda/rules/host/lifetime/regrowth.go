@@ -171,7 +171,7 @@ func (r regrowth) losesOldBuffer(trace *hostflow.Trace, test syntax.Expr) bool {
 	before := usageIn(p, r.buffer, syntax.Range{First: trace.Func.Decl.First, Last: r.call.Expr.First})
 	whole := usageIn(p, r.buffer, trace.Func.Decl)
 	isLent := func(l loan) bool { return l.kind != returned } // a return ends the path
-	if !before.keeps() || slices.ContainsFunc(before.loans, isLent) || whole.mayRelease ||
+	if !before.keeps() || slices.ContainsFunc(before.loans, isLent) || whole.isSuspect() ||
 		whole.lends(stored) || whole.lends(listed) {
 		return false
 	}

@@ -55,7 +55,7 @@ func isUsedBefore(p *check.Pass, leak *hostflow.Leak) bool {
 }
 
 func isOnlyPassed(u usage) bool {
-	return !u.mayRelease && !slices.ContainsFunc(u.loans, func(l loan) bool { return l.kind != passed })
+	return !u.isSuspect() && !slices.ContainsFunc(u.loans, func(l loan) bool { return l.kind != passed })
 }
 
 // A releaseList is the calls that release locals in a block which ends the function.

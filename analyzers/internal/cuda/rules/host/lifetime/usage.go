@@ -18,6 +18,8 @@ type usage struct {
 	mayRelease bool
 	// handsOver is true if one is given to a container or an owner, by a method whose name says so.
 	handsOver bool
+	// setters names the methods that it is given to, and that are named for setting. They may take it over.
+	setters []string
 	// releases counts the mentions that one of CUDA's own calls releases.
 	releases int
 	// freesOnHost is true if one is given to free or delete.
@@ -58,7 +60,10 @@ const (
 )
 
 // keeps reports whether no mention is seen, or suspected, to release the resource.
-func (u usage) keeps() bool { return !u.mayRelease && u.releases == 0 }
+func (u usage) keeps() bool { return !u.isSuspect() && u.releases == 0 }
+
+// isSuspect reports whether the resource may be released unseen.
+func (u usage) isSuspect() bool { return u.mayRelease || len(u.setters) > 0 }
 
 // lends reports whether the resource is handed on in the given way.
 func (u usage) lends(kind loanKind) bool {

@@ -24,12 +24,14 @@ func isForNoStream(p *check.Pass, call *hostflow.Call) bool {
 		if whenNull == nil || !whenNull.Tokens().Covers(call.Expr.Range) {
 			return false
 		}
-		t := p.Info.TypeOf(tested)
 		isReached := func(stream syntax.Expr) bool { return leadsTo(p, tested, stream) }
-		return standsForStream(t) || standsForStream(t.Element()) ||
+		return holdsStream(p.Info.TypeOf(tested)) ||
 			slices.ContainsFunc(streamsIn(p, p.Tree.Function(branch)), isReached)
 	})
 }
+
+// holdsStream reports whether t is a stream, a class for one, or a pointer to either.
+func holdsStream(t *sema.Type) bool { return standsForStream(t) || standsForStream(t.Element()) }
 
 func standsForStream(t *sema.Type) bool {
 	name := t.Name
@@ -39,23 +41,38 @@ func standsForStream(t *sema.Type) bool {
 	return catalog.StreamTypes.Has(name) || catalog.StreamClasses.Has(name)
 }
 
-// streamsIn returns the code that names the stream of each launch, and each call of the API, in f.
+// streamsIn returns the code in f that gives a stream to a variable, to a launch or to a call of the API.
 func streamsIn(p *check.Pass, f *syntax.Func) (streams []syntax.Expr) {
 	syntax.Walk(f, func(n syntax.Node) bool {
-		call, _ := n.(*syntax.Call)
-		if call == nil {
-			return true
-		}
-		api, position, args := p.Host.API(call), catalog.LaunchWrapper.Index(catalog.Stream)-1, call.Config
-		if api.Takes(catalog.Stream) {
-			position, args = api.Index(catalog.Stream), call.Args
-		}
-		if position < len(args) {
-			streams = append(streams, args[position])
+		stream := streamGivenBy(p, n)
+		if stream != nil {
+			streams = append(streams, stream)
 		}
 		return true
 	})
 	return streams
+}
+
+func streamGivenBy(p *check.Pass, n syntax.Node) syntax.Expr {
+	switch n := n.(type) {
+	case *syntax.Var:
+		if n.Type != nil && holdsStream(p.Info.TypeOf(n.Type)) {
+			return n.Init
+		}
+	case *syntax.Assign:
+		if holdsStream(p.Info.TypeOf(n.X)) {
+			return n.Y
+		}
+	case *syntax.Call:
+		api, position, args := p.Host.API(n), catalog.LaunchWrapper.Index(catalog.Stream)-1, n.Config
+		if api.Takes(catalog.Stream) {
+			position, args = api.Index(catalog.Stream), n.Args
+		}
+		if position < len(args) {
+			return args[position]
+		}
+	}
+	return nil
 }
 
 // leadsTo reports whether there is no stream if tested is null or 0: the stream is reached through it, or is an element
