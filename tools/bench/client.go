@@ -63,6 +63,16 @@ func (c *client) press(path string, k key) cost {
 	})
 }
 
+// pressAndRest is like press, but also counts the work that the server begins in a lull, short of a pause.
+func (c *client) pressAndRest(path string, k key) cost {
+	const lull = 350 * time.Millisecond
+	used := c.cpu()
+	c.press(path, k)
+	time.Sleep(lull)
+	c.settle()
+	return cost{cpu: c.cpu() - used}
+}
+
 // save ends the typing in a file, and returns the cost until all of it has been checked.
 func (c *client) save(path string) cost {
 	used := c.cpu()

@@ -44,11 +44,16 @@ type script struct {
 	name string
 	// keys returns nothing for a site that does not suit the script.
 	keys func(site) []key
+	// isSlow is true if each key is followed by a lull, whose work counts as the key's.
+	isSlow bool
 }
 
 var (
-	spread  = script{"Spread edits", site.declare}
-	scripts = []script{{"Typing statements", site.retype}, {"Correcting statements", site.correct}, spread}
+	spread  = script{name: "Spread edits", keys: site.declare}
+	slow    = script{name: "Slow spread edits", keys: site.declare, isSlow: true}
+	scripts = []script{
+		{name: "Typing statements", keys: site.retype}, {name: "Correcting statements", keys: site.correct}, spread,
+	}
 )
 
 // declare types a declaration or a block in four edits, and deletes it.

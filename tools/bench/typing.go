@@ -27,11 +27,14 @@ func typeAt(c *client, path, text string, sites []site, scripts ...script) (map[
 		c.settle()
 	}
 	for _, script := range scripts {
-		s := session{keys: map[string][]cost{}}
+		s, press := session{keys: map[string][]cost{}}, c.press
+		if script.isSlow {
+			press = c.pressAndRest
+		}
 		for _, at := range sites {
 			keys := script.keys(at)
 			for _, k := range keys {
-				s.keys[at.kind] = append(s.keys[at.kind], c.press(path, k))
+				s.keys[at.kind] = append(s.keys[at.kind], press(path, k))
 			}
 			if len(keys) > 0 && !c.indexesAtLeisure {
 				s.deferred = append(s.deferred, c.save(path))
@@ -98,7 +101,7 @@ func (b *bench) keystroke() error {
 	if len(sites) == 0 {
 		return errors.New("the file has no function to type in")
 	}
-	ours, err := typeAt(b.serve(b.warplint, root), b.file, text, sites, scripts...)
+	ours, err := typeAt(b.serve(b.warplint, root), b.file, text, sites, append(slices.Clip(scripts), slow)...)
 	if err != nil {
 		return err
 	}
@@ -115,6 +118,7 @@ func (b *bench) keystroke() error {
 	for _, s := range scripts {
 		compareSessions(fmt.Sprintf("%s in %s", s.name, name), ours[s.name], before[s.name], peer[s.name])
 	}
+	compareSessions(fmt.Sprintf("%s in %s", slow.name, name), ours[slow.name], session{}, peer[spread.name])
 	return nil
 }
 
