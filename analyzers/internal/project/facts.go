@@ -4,6 +4,7 @@ import (
 	"hash/fnv"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/ownership"
@@ -43,11 +44,12 @@ func Read(text string) *Facts {
 	if !f.launches && !f.releases && !f.guards && !mentions("__global__", "_KERNEL ", "_GLOBAL ", "cudaMalloc") {
 		return nil
 	}
-	tokens := token.Scan(text).Tokens
+	scanned, _ := scratch.Get().(*token.File)
+	defer scratch.Put(scanned)
+	scanned.Overwrite(text)
+	tokens := scanned.Tokens
+	f.names = namesIn(tokens)
 	for i, t := range tokens {
-		if t.Kind == token.Ident {
-			f.names = append(f.names, hash(t.Text))
-		}
 		if t.Text == "<<<" {
 			f.countLaunch(tokens[i+1:])
 		}
@@ -59,8 +61,27 @@ func Read(text string) *Facts {
 		}
 	}
 	f.noteResources(tokens)
-	f.names, f.allocated, f.released = sortedSet(f.names), sortedSet(f.allocated), sortedSet(f.released)
+	f.allocated, f.released = sortedSet(f.allocated), sortedSet(f.released)
 	return f
+}
+
+// scratch holds arrays for the tokens, of which Facts keeps none.
+var scratch = sync.Pool{New: func() any { return new(token.File) }}
+
+// namesIn returns the set of the identifiers' hashes.
+func namesIn(tokens []token.Token) (hashes []uint32) {
+	var recent [1024]uint32 // drops most repeats before they are sorted
+	for _, t := range tokens {
+		if t.Kind != token.Ident {
+			continue
+		}
+		h := hash(t.Text)
+		slot := &recent[h%uint32(len(recent))]
+		if *slot != h || h == 0 {
+			*slot, hashes = h, append(hashes, h)
+		}
+	}
+	return sortedSet(hashes)
 }
 
 func sortedSet(hashes []uint32) []uint32 {

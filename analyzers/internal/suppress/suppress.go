@@ -42,6 +42,9 @@ func (d directive) covers(rule *lint.Rule) bool {
 // Parse finds the directives among a document's comments.
 func Parse(doc *lint.Document, comments lint.Comments) *Set {
 	s := &Set{doc: doc, comments: comments, byLine: map[int][]directive{}}
+	if !mayBeIn(doc, comments) {
+		return s
+	}
 	// Going backwards lets a stack of comments pass through to the code below it.
 	passesTo := map[int]int{}
 	for _, span := range slices.Backward(comments.Spans) {
@@ -63,6 +66,11 @@ func Parse(doc *lint.Document, comments lint.Comments) *Set {
 		}
 	}
 	return s
+}
+
+// mayBeIn reports whether any of a document's comments may be a directive.
+func mayBeIn(doc *lint.Document, comments lint.Comments) bool {
+	return len(comments.Spans) > 0 && strings.Contains(doc.Text, marker)
 }
 
 // MayHold reports whether the lines of a span may hold a comment that silences findings.

@@ -19,6 +19,9 @@ var Unknown = &lint.Rule{ID: "unknown-suppression", Category: lint.Suppression, 
 // Check reports the words of the pass's suppression comments that mean nothing.
 // Names returns the rule ids and the categories.
 func Check(pass *lint.Pass, names func() []string) {
+	if !mayBeIn(pass.Doc, pass.Comments) {
+		return
+	}
 	for _, comment := range pass.Comments.Spans {
 		text := pass.Doc.Text[comment.Start:comment.End]
 		verb, listed := parseComment(text)

@@ -17,9 +17,9 @@ const amdBuiltins = "__builtin_amdgcn_"
 
 // MayMention is a quick test that spares unrelated files a scan.
 func MayMention(text string) bool {
-	return strings.Contains(text, "<hip/") || strings.Contains(text, `"hip/`) || strings.Contains(text, "hipMalloc") ||
-		strings.Contains(text, "hipMemcpy") || strings.Contains(text, "hipLaunch") ||
-		strings.Contains(text, amdBuiltins)
+	has := func(word string) bool { return strings.Contains(text, word) }
+	return has("hip") && slices.ContainsFunc([]string{"<hip/", `"hip/`, "hipMalloc", "hipMemcpy", "hipLaunch"}, has) ||
+		has(amdBuiltins)
 }
 
 // IsFile reports whether a file's name marks it as HIP.

@@ -18,10 +18,20 @@ type File struct {
 
 // Scan splits text into tokens. The text must be shorter than 2 GiB.
 func Scan(text string) *File {
-	const bytesPerToken = 5 // a rough average, to size the slice
-	f := &File{Tokens: make([]Token, 0, len(text)/bytesPerToken+1)}
-	f.scan(text, 0, len(text), LineStart)
+	f := new(File)
+	f.Overwrite(text)
 	return f
+}
+
+// Overwrite is like Scan, but fills f, whose arrays it uses again.
+func (f *File) Overwrite(text string) {
+	const bytesPerToken = 5 // a rough average, to size the slice
+	f.Tokens, f.Comments, f.Verbatim = f.Tokens[:0], f.Comments[:0], f.Verbatim[:0]
+	size := len(text)/bytesPerToken + 1
+	if cap(f.Tokens) < size {
+		f.Tokens = make([]Token, 0, size)
+	}
+	f.scan(text, 0, len(text), LineStart)
 }
 
 // scan adds what starts from offset i up to end, and returns where it stopped, with the flags of the next token.

@@ -12,19 +12,18 @@ import (
 
 // checkByteOffsets reports a typed pointer that a call of the API is given, moved by a count of bytes.
 func checkByteOffsets(p *check.Pass) {
-	u := check.Shared(p, findUnits)
 	for _, trace := range p.Host.Traces {
 		for _, call := range trace.OwnCalls() {
 			if call.IsCUDA() {
 				for i := range call.Args {
-					checkByteOffset(p, u, &call.Args[i])
+					checkByteOffset(p, &call.Args[i])
 				}
 			}
 		}
 	}
 }
 
-func checkByteOffset(p *check.Pass, u *units, arg *hostflow.Arg) {
+func checkByteOffset(p *check.Pass, arg *hostflow.Arg) {
 	pointer, offset := pointerSum(arg.Expr)
 	if pointer == nil || !p.Info.TypeOf(pointer).IsAddress() {
 		return
@@ -33,6 +32,7 @@ func checkByteOffset(p *check.Pass, u *units, arg *hostflow.Arg) {
 	if element.Size < 2 || !element.Layout().IsExact() {
 		return
 	}
+	u := check.Shared(p, findUnits)
 	bytes := u.productOf(offset)
 	sizeof := bytes.sizeof
 	if sizeof == nil || p.Info.Generic().Measured(sizeof.X).String() != element.String() || bytes.coefficient == 0 {
