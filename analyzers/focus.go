@@ -11,10 +11,11 @@ func focusOf(doc *Document, opts Options) *lint.Focus {
 	if !opts.Typing || opts.Previous == nil || opts.Previous.stats.Kind != Source {
 		return nil
 	}
-	start, oldEnd, newEnd := textdiff.Bounds(opts.Previous.doc.Text, doc.Text)
-	if start == oldEnd && start == newEnd {
+	before := opts.Previous.doc.Text
+	if before == doc.Text {
 		return nil
 	}
+	start, oldEnd, newEnd := textdiff.Bounds(before, doc.Text)
 	focus := &lint.Focus{Edit: Span{Start: start, End: newEnd}}
 	for _, f := range opts.Previous.findings {
 		at := f.Span.Start

@@ -28,7 +28,8 @@ var costlyFaults = map[string]string{
 		"__global__ void costly(float *o) {\n  __shared__ float s[64];\n  s[first() + threadIdx.x] = 1;\n" +
 		"  float x = 0;\n" + strings.Repeat("  x = x * x + 1;\n", 1500) + "  o[threadIdx.x] = x;\n}\n" +
 		"void run(float *o) { costly<<<1, 64>>>(o); (void)cudaGetLastError(); }\n",
-	"another configuration": "int bytes() { return %d; }\n" + numbered("int padding@(int n) { return n + 1; }\n", 2000) +
+	"another configuration": "int bytes() { return %d; }\n" +
+		numbered("int padding@(int n) { return n + 1; }\n", 2000) +
 		"#ifdef CLEAR\nvoid run() {\n  char *p;\n  (void)cudaMalloc(&p, bytes());\n  (void)cudaMemset(p, 0, 64);\n" +
 		"  (void)cudaFree(p);\n}\n#endif\n",
 }

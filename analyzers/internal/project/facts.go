@@ -76,9 +76,9 @@ func namesIn(tokens []token.Token) (hashes []uint32) {
 			continue
 		}
 		h := hash(t.Text)
-		slot := &recent[h%uint32(len(recent))]
-		if *slot != h || h == 0 {
-			*slot, hashes = h, append(hashes, h)
+		slot := h % uint32(len(recent))
+		if recent[slot] != h || h == 0 {
+			recent[slot], hashes = h, append(hashes, h)
 		}
 	}
 	return sortedSet(hashes)

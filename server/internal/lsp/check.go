@@ -35,7 +35,9 @@ func (c *checker) schedule(doc *document) { c.start(doc, nil, c.queuingOf(doc)) 
 func (c *checker) scheduleEdit(doc *document) { c.start(doc, doc.run.latest(), c.queuingOf(doc)) }
 
 // scheduleRest is like schedule, for what a hasty result has left out. That waits for a lull, or for a request.
-func (c *checker) scheduleRest(doc *document, hasty *result) { c.start(doc, hasty, queuing{afterKey: true}) }
+func (c *checker) scheduleRest(doc *document, hasty *result) {
+	c.start(doc, hasty, queuing{afterKey: true})
+}
 
 func (c *checker) start(doc *document, base *result, queue queuing) {
 	if doc.run != nil {
