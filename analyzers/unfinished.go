@@ -11,6 +11,7 @@ var omissions = map[string][]string{
 	"a write":   {"shared-unwritten", "device-memory-unwritten"},
 	"a call":    {"cub-storage-missing"},
 	"an index":  {"block-index-ignored"},
+	"a step":    {"grid-stride-slip"},
 	"a wait": {
 		"async-buffer-race", "managed-before-sync", "unordered-streams", "unsynchronized-timer", "invalid-event-timing",
 		"printf-lost",

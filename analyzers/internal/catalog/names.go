@@ -37,6 +37,8 @@ var (
 	ReservedIntrinsics = nameSet("reserved-intrinsics")
 	// CachedLoads read what their argument points to.
 	CachedLoads = nameSet("cached-loads")
+	// IntegralConstants are the class templates whose objects convert to their last argument.
+	IntegralConstants = nameSet("integral-constants")
 	// BranchHints give their first argument.
 	BranchHints = nameSet("branch-hints")
 	// VaryingSources give each thread a value of its own.

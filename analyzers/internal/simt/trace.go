@@ -46,6 +46,8 @@ type Trace struct {
 	Events    []*Event
 	Loops     []*Loop
 	Widenings []Widening
+	// Stuck lists the loops whose condition stays the same, and that have no other way out.
+	Stuck []Stuck
 	// Totals lists the results of reductions that only one thread is given.
 	Totals []Total
 	// Subscripts lists the indexes into local arrays that may be out of bounds.
@@ -254,6 +256,12 @@ type Loop struct {
 	LooksAhead bool
 	// Returns lists the first iteration's returns from the kernel, as steps.
 	Returns []*Step
+}
+
+// A Stuck is a loop that never ends for a thread which meets its condition.
+type Stuck struct {
+	Stmt node.Node
+	Cond *term.Term
 }
 
 // A Widening is the conversion of a narrower integer to 64 bits.

@@ -178,6 +178,9 @@ func (lib *libraryModel) computation(x *syntax.Call, name string) (value, bool) 
 		return lib.m.memory.load(p), true
 	case catalog.BranchHints.Has(name) && len(x.Args) == 2:
 		return lib.m.eval(x.Args[0]), true
+	case catalog.IntegralConstants.Has(name) && len(x.Args) == 0 && x.Callee() != nil && len(x.Callee().Args) > 0:
+		written := x.Callee().Args
+		return lib.m.eval(written[len(written)-1]), true
 	case catalog.TupleMakers.Has(name) && len(x.Args) > 1:
 		return lib.m.scope.construct(tupleType, x.Args, x), true
 	case lib.m.instance.VectorMadeBy(x) != nil:

@@ -46,11 +46,16 @@ func (lr *looper) loop(s *syntax.Loop) {
 	}
 	lr.describe(l)
 	lr.m.trace.Fenced = lr.m.trace.Fenced || lr.spins(l)
+	var previous *term.Term
 	for n := 0; !lr.m.stopped(); n++ {
 		if s.Cond != nil && (n > 0 || s.Kind != syntax.DoWhile) {
 			iteration := lr.m.iteration
 			lr.m.iteration = &simt.Iteration{Loop: l.Loop, Outer: iteration}
 			cond := lr.m.test(s.Cond)
+			if cond == previous && n == 1 {
+				lr.noteStuck(l, cond)
+			}
+			previous = cond
 			if cond.Has(term.Opaque) && lr.m.reader.effectsOf(s)&waitsForBlock != 0 {
 				cond = lr.m.uniformTest(cond)
 			}
@@ -66,6 +71,37 @@ func (lr *looper) loop(s *syntax.Loop) {
 		lr.runIteration(l, false)
 	}
 	lr.m.resume(entry, l.jumps, "break")
+}
+
+// noteStuck records l, whose first iteration has left its condition as it was, if no later one can change it either.
+func (lr *looper) noteStuck(l *looping, cond *term.Term) {
+	isUnseen := func(e *simt.Event) bool { return e.Kind == simt.Gap && e.Repeats == 0 && e.Value == nil }
+	mayLeave := l.shape.Leaves || len(lr.m.jumps) > l.jumps || lr.m.pruned > l.pruned ||
+		slices.ContainsFunc(lr.m.trace.Events[l.events:], isUnseen)
+	if isComputed(cond) && !mayLeave && !lr.m.trace.Abridged && !lr.mayChangeCondition(l) {
+		lr.m.trace.Stuck = append(lr.m.trace.Stuck, simt.Stuck{Stmt: l.Stmt, Cond: cond})
+	}
+}
+
+// mayChangeCondition reports whether l assigns a variable of its condition, or hands it to a function that is not
+// visible, and so may take a reference.
+func (lr *looper) mayChangeCondition(l *looping) (found bool) {
+	in, changed := lr.m.instance, slices.Clone(l.shape.Assigned)
+	syntax.Walk(LoopOf(l.Loop), func(n syntax.Node) bool {
+		call, _ := n.(*syntax.Call)
+		if call != nil && (in.Callee(call) == nil || !in.Callee(call).Decl.HasBody()) {
+			for _, arg := range call.Args {
+				changed = append(changed, in.ObjectOf(arg))
+			}
+		}
+		return true
+	})
+	syntax.Walk(LoopOf(l.Loop).Cond, func(n syntax.Node) bool {
+		name, _ := n.(*syntax.Name)
+		found = found || name != nil && in.ObjectOf(name) != nil && slices.Contains(changed, in.ObjectOf(name))
+		return !found
+	})
+	return found
 }
 
 func (lr *looper) runIteration(l *looping, last bool) {

@@ -3,14 +3,15 @@ package devflow
 import (
 	"slices"
 
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
 )
 
-// A jump is a break, a continue or a return that some threads have taken.
+// A jump is a break, a continue, a return or a goto that some threads have taken.
 type jump struct {
-	// keyword is "exit" for a jump out of the kernel from any depth.
+	// keyword is "exit" for a jump out of the kernel from any depth, and "goto" with its label for a goto.
 	keyword string
 	guard   *term.Term
 }
@@ -28,11 +29,7 @@ func (m *machine) exec(s syntax.Stmt) {
 	m.terms.At = s
 	switch s := s.(type) {
 	case *syntax.Block:
-		m.step.Statements = len(s.List)
-		for _, inner := range s.List {
-			m.exec(inner)
-		}
-		m.inliner.destroy(s, m.step.Guard)
+		m.block(s)
 	case *syntax.ExprStmt:
 		m.discard(s.X)
 	case *syntax.Decl:
@@ -53,6 +50,44 @@ func (m *machine) exec(s syntax.Stmt) {
 		m.unreadable(s)
 	}
 	m.step = outer
+}
+
+// block runs a compound statement. At each of its labels, the threads that have jumped there join the others.
+func (m *machine) block(s *syntax.Block) {
+	entry, mark := m.guard, len(m.jumps)
+	m.step.Statements = len(s.List)
+	for _, inner := range s.List {
+		label, _ := inner.(*syntax.Label)
+		if label != nil && !m.stopped() && isReachedFromAbove(label, s, m.frame.fn) {
+			m.resume(entry, mark, "goto "+label.Name)
+		} else {
+			m.exec(inner)
+		}
+	}
+	m.inliner.destroy(s, entry)
+}
+
+// isReachedFromAbove reports whether every goto to label lies before it, in the block that holds it.
+func isReachedFromAbove(label *syntax.Label, block *syntax.Block, f *sema.Func) bool {
+	return label.Name != "" && !slices.ContainsFunc(f.Nodes(), func(n syntax.Node) bool {
+		j, _ := n.(*syntax.Jump)
+		return j != nil && j.Label == label.Name && (j.First < block.First || j.First > label.First)
+	})
+}
+
+// leadsDownward reports whether the label of a goto follows it in one of the blocks around it.
+func (m *machine) leadsDownward(j *syntax.Jump) bool {
+	isTarget := func(s syntax.Stmt) bool {
+		label, _ := s.(*syntax.Label)
+		return label != nil && label.Name == j.Label && label.First > j.First
+	}
+	for step := m.step; step != nil && step.Func == m.frame.fn; step = step.Outer {
+		block, _ := step.Stmt.(*syntax.Block)
+		if block != nil && slices.ContainsFunc(block.List, isTarget) {
+			return true
+		}
+	}
+	return false
 }
 
 // discard evaluates x, which may be nil, for its effects.
@@ -140,6 +175,9 @@ func (m *machine) resume(entry *term.Term, mark int, keywords ...string) {
 
 func (m *machine) jump(s *syntax.Jump) {
 	switch {
+	case s.Keyword == "goto" && m.leadsDownward(s):
+		m.leave("goto " + s.Label)
+		return
 	case s.Keyword == "goto":
 		m.stop(s)
 		return

@@ -191,8 +191,8 @@ func (s boundsSearch) outside(e *simt.Event) (Overrun, bool) {
 		ragged, even = z.view(term.Point{}), cmp.Or(round, z).view(term.Point{})
 	}
 	o, ok := s.outsideFrom(ragged, e)
-	if ok && (e.Array.Shared && s.needsLargeGrid(o) || s.k.Trace.GuessesSizeof && !e.Declared && e.Array.Shared ||
-		o.Extent != nil && s.k.mayTakeWholeTiles(o.Extent)) {
+	ok = ok && (e.Declared || !e.Array.Shared || !s.k.isCarvedByGuess(e))
+	if ok && (e.Array.Shared && s.needsLargeGrid(o) || o.Extent != nil && s.k.mayTakeWholeTiles(o.Extent)) {
 		o.Doubt = BySize
 	}
 	if !ok || !e.Array.Bytes.Has(term.UnknownArg) && !e.Guard.Has(term.UnknownArg) {

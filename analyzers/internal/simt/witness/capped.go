@@ -1,7 +1,6 @@
 package witness
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/simt"
@@ -11,12 +10,15 @@ import (
 // capped looks for a grid that has a greatest size, in a kernel whose threads do not go on to the elements beyond it.
 func (s coverSearch) capped(axis int) (Misfit, bool) {
 	t, sizes := s.k.Trace, s.k.sizes()
-	limit, ok := capOf(cmp.Or(sizes.defined[t.Grid[axis].Bare()], t.Grid[axis]).Bare())
+	limit, ok := capOf(sizes.meaning(t.Grid[axis]))
 	own := sizes.rootsOf(t.Grid[axis])
 	others := sizes.rootsOf(slices.Delete(slices.Clone(t.Grid[:]), axis, axis+1)...)
 	spills := slices.ContainsFunc(own, func(root *term.Term) bool { return slices.Contains(others, root) })
-	if !ok || spills || t.Sizes.Rounded[axis] == nil {
+	if !ok || spills {
 		return Misfit{}, false
+	}
+	if t.Sizes.Rounded[axis] == nil {
+		return s.cappedWithNoCheck(axis, limit)
 	}
 	// The kernel cannot tell where the cap lies, so a small one stands for it.
 	const needed, given = 5, 2
@@ -30,6 +32,30 @@ func (s coverSearch) capped(axis int) (Misfit, bool) {
 	return m, ok && m.Step > 0 && limit < (1<<31)/m.Step
 }
 
+// cappedWithNoCheck looks for a grid that has a block for each item up to a limit, in a kernel that is told their
+// number, and neither tests that nor steps by the grid.
+func (s coverSearch) cappedWithNoCheck(axis int, limit int64) (Misfit, bool) {
+	sizes := s.k.sizes()
+	size := uncapped(sizes.meaning(s.k.Trace.Grid[axis]))
+	z := sizes.sizing(halfFull)
+	isTested := slices.ContainsFunc(s.tests, func(t simt.Test) bool { return t.X.Contains(size) || t.Y.Contains(size) })
+	if z == nil || s.k.NameOf(size) == "" || size.Hi <= limit || isTested || s.adaptsToGrid(z, axis) {
+		return Misfit{}, false
+	}
+	for e := range s.k.globalAccesses {
+		if e.Kind == simt.Write && e.Offset.HasBlockIdx(axis) && !s.k.isHandedOn(size) && !s.k.Trace.Abridged {
+			return Misfit{Axis: axis, Mismatch: Capped, Test: e.Node, Bound: size, Planned: limit, Step: 1}, true
+		}
+	}
+	return Misfit{}, false
+}
+
+// uncapped returns x, for min(x, constant).
+func uncapped(t *term.Term) *term.Term {
+	_, x := pick(t, term.Const)
+	return x
+}
+
 // cappedBlock looks for a block that has a thread for each element of a row up to a limit, in a kernel that checks
 // threadIdx.x against the row's length, and never goes on from it.
 func (s coverSearch) cappedBlock() (Misfit, bool) {
@@ -39,10 +65,7 @@ func (s coverSearch) cappedBlock() (Misfit, bool) {
 	if !ok || t.Abridged {
 		return Misfit{}, false
 	}
-	length := width.X.Bare()
-	if length.Op == term.Const {
-		length = width.Y.Bare()
-	}
+	length := uncapped(width)
 	var check *simt.Test
 	for i, test := range s.tests {
 		switch {

@@ -125,10 +125,9 @@ func (s coverSearch) unread(axis int) (Misfit, bool) {
 	if !misplaced {
 		return Misfit{}, false
 	}
-	isUnseen := func(e *simt.Event) bool { return e.Kind == simt.Gap && e.Syncs && e.Repeats == 0 }
 	for e := range s.k.globalAccesses {
 		if e.Offset.HasBlockIdx(axis) {
-			mayBeRead := t.Abridged || slices.ContainsFunc(t.Events, isUnseen)
+			mayBeRead := t.Abridged || slices.ContainsFunc(t.Events, isUnseenCode)
 			return Misfit{Axis: axis, Mismatch: UnreadAxis, Test: e.Node, Guessed: mayBeRead}, true
 		}
 	}

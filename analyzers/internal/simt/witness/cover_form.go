@@ -118,12 +118,18 @@ func isWholeSize(t *term.Term) bool {
 // takesTiles reports whether the kernel multiplies blockIdx on an axis by step.
 func (z *sizing) takesTiles(axis int, step int64) bool {
 	for t := range z.sizes.k.Trace.Terms.All {
-		if t.Op == term.Mul && t.HasBlockIdx(axis) && !t.Has(term.Threads|term.Opaque|term.Data) &&
+		if t.Op == term.Mul && t.HasBlockIdx(axis) && !t.Has(term.Threads|term.Opaque|term.Data) && !mayCountBytes(t) &&
 			z.At(along(axis, 1), term.Point{}).Value(t)-z.first().Value(t) == step {
 			return true
 		}
 	}
 	return false
+}
+
+// mayCountBytes reports whether a product may only scale an index by the size of an element.
+func mayCountBytes(product *term.Term) bool {
+	const largest = 16
+	return product.Type == (term.Type{}) && product.Y.Op == term.Const && product.Y.N <= largest
 }
 
 // misplacedTiles looks for a kernel that takes tiles by blockIdx on an axis whose extent is a plain size, while the

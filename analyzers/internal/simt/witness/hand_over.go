@@ -10,28 +10,59 @@ import (
 // A HandOver is a result that each block writes before it takes a ticket, and that the last of them reads.
 type HandOver struct{ Write, Ticket, Read *simt.Event }
 
+// An EarlyTicket is a hand-over in which one thread takes the ticket, and does not wait for the others' stores.
+type EarlyTicket struct{ HandOver }
+
 // UnfencedHandOvers returns the first hand-over in a kernel that has no memory fence.
 func UnfencedHandOvers(k *Kernel) []HandOver {
 	t := k.Trace
-	mayFence := func(e *simt.Event) bool { return e.Kind == simt.Gap && e.Syncs && e.Repeats == 0 }
-	if t.Flushed || t.Incomplete || t.Abridged || t.Grid[0].Is(1) || slices.ContainsFunc(t.Events, mayFence) {
+	if t.Flushed || t.Incomplete || t.Abridged || slices.ContainsFunc(t.Events, isUnseenCode) {
 		return nil
 	}
-	for _, ticket := range t.Events {
-		if ticket.Kind != simt.Atomic || ticket.Array.Shared || ticket.Name == "" || !k.findsLastBlock(ticket) {
-			continue
-		}
-		for _, w := range t.Events[:ticket.Seq] {
-			if w.Kind != simt.Write || w.Array.Shared || !w.Offset.Has(term.Blocks) {
-				continue
-			}
-			i := slices.IndexFunc(t.Events[ticket.Seq:], func(r *simt.Event) bool { return k.collects(r, w) })
-			if i >= 0 {
-				return []HandOver{{w, ticket, t.Events[ticket.Seq+i]}}
-			}
+	for h := range k.handOvers {
+		return []HandOver{h}
+	}
+	return nil
+}
+
+// EarlyTickets returns the first hand-over whose ticket does not wait for the stores of another warp.
+func EarlyTickets(k *Kernel) []EarlyTicket {
+	v := k.view(k.Shape, large)
+	taker, other := Thread{v, 0}, Thread{v, int(k.Trace.Lanes())}
+	for h := range k.handOvers {
+		waits := slices.ContainsFunc(k.Trace.Events[h.Write.Seq:h.Ticket.Seq], func(e *simt.Event) bool {
+			return e.Kind == simt.Barrier || e.Kind == simt.Collective || e.Syncs
+		})
+		if !waits && other.Rank < v.Size() && other.Value(h.Write.Guard) != 0 && h.Write.Offset.Has(term.Threads) &&
+			taker.Value(h.Ticket.Guard) != 0 && !mayRun(other, h.Ticket) {
+			return []EarlyTicket{{h}}
 		}
 	}
 	return nil
+}
+
+// isUnseenCode reports whether e stands for code that is not visible, and may hold a barrier or a fence.
+func isUnseenCode(e *simt.Event) bool { return e.Kind == simt.Gap && e.Syncs && e.Repeats == 0 }
+
+// handOvers yields the kernel's hand-overs.
+func (k *Kernel) handOvers(yield func(HandOver) bool) {
+	k.begin()
+	events := k.Trace.Events
+	for _, ticket := range events {
+		if ticket.Kind != simt.Atomic || ticket.Array.Shared || ticket.Name == "" || k.Trace.Grid[0].Is(1) ||
+			!k.findsLastBlock(ticket) {
+			continue
+		}
+		for _, w := range events[:ticket.Seq] {
+			if w.Kind != simt.Write || w.Array.Shared || !w.Offset.Has(term.Blocks) || !k.charge(pairCost) {
+				continue
+			}
+			i := slices.IndexFunc(events[ticket.Seq:], func(r *simt.Event) bool { return k.collects(r, w) })
+			if i >= 0 && !yield(HandOver{w, ticket, events[ticket.Seq+i]}) {
+				return
+			}
+		}
+	}
 }
 
 // collects reports whether r reads the first block's result w, or several elements of its array, in any block.
@@ -49,7 +80,7 @@ func (k *Kernel) findsLastBlock(ticket *simt.Event) bool {
 		return false
 	}
 	for t := range k.Trace.Terms.All {
-		if t.Op == term.Equal && t.Contains(ticket.Result) && mentions(t, term.GridDim) {
+		if t.Op == term.Equal && t.Has(term.Exchanged) && t.Contains(ticket.Result) && mentions(t, term.GridDim) {
 			return true
 		}
 	}

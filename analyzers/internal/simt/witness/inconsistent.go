@@ -21,9 +21,9 @@ func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
 			o.Cause, o.Test = LeftOut, test
 		}
 	}
-	if o.Test == nil && e.Kind == simt.Write && !mayPad(e) {
+	if o.Test == nil && !mayPad(e) {
 		o.Cause = LeftOut
-		o.Position, o.Test = s.k.testOfSource(e)
+		o.Position, o.Test = s.k.testOfSibling(e)
 	}
 	if o.Test == nil && !mayPad(e) {
 		for _, missing := range s.missingTests(e) {
@@ -33,25 +33,38 @@ func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
 	return o, o.Test != nil
 }
 
-// testOfSource returns a bounds check that guards a load, if the store e has an element for each value of the checked
-// index and no test of its own tells those threads apart. It returns the index too. Both may be nil.
-func (k *Kernel) testOfSource(e *simt.Event) (index, test *term.Term) {
-	for read := range k.globalAccesses {
-		if read.Kind != simt.Read || read.Guard == e.Guard || !k.charge(eventCost) {
+// testOfSibling returns a bounds check that guards another access, if e has an element for each value of the checked
+// index, and no test of its own tells those threads apart. A load must lie under a check of its block's first index.
+// It returns the index too. Both may be nil.
+func (k *Kernel) testOfSibling(e *simt.Event) (index, test *term.Term) {
+	index = elementOf(e)
+	if !index.Has(term.Threads) || e.Guard.Has(index.Deps&term.Threads) {
+		return nil, nil
+	}
+	for other := range k.globalAccesses {
+		if other.Guard == e.Guard || !k.charge(eventCost) {
 			continue
 		}
-		for test := range read.Guard.Conjuncts {
-			index, bound, inclusive := Limit(test)
-			if index == nil || inclusive || index != elementOf(e) || !index.Has(term.Threads) ||
-				!index.Has(term.Blocks) || !bound.Has(term.UnknownArg) || k.isLoopCondition(test) {
+		for test := range other.Guard.Conjuncts {
+			checked, bound, inclusive := Limit(test)
+			if checked != index || inclusive || !bound.Has(term.UnknownArg) || k.isLoopCondition(test) ||
+				!growsWith(other.Offset, index) {
 				continue
 			}
-			if !e.Guard.Has(index.Deps&term.Threads) && growsWith(read.Offset, index) {
+			if e.Kind == simt.Write && other.Kind == simt.Read || checksTileStart(e, index, bound) {
 				return index, test
 			}
 		}
 	}
 	return nil, nil
+}
+
+// checksTileStart reports whether e's guard compares a part of index that all threads of a block share with bound.
+func checksTileStart(e *simt.Event, index, bound *term.Term) bool {
+	return anyConjunct(e.Guard, func(test *term.Term) bool {
+		start, limit, _ := Limit(test)
+		return limit == bound && !start.Has(term.Threads) && index.Contains(start)
+	})
 }
 
 // mayPickThreads reports whether a test in e's guard may select only threads that are in bounds. A loop condition does

@@ -86,13 +86,12 @@ func (c *collider) fitInShared(r *Race, between interval) bool {
 	return true
 }
 
-// needsGuessedSize reports whether e's array is carved into parts of several types, and a size is a guess. Where the
-// parts lie is then a guess too.
-func (k *Kernel) needsGuessedSize(e *simt.Event) bool {
-	isOtherType := func(other *simt.Event) bool {
+// isCarvedByGuess reports whether e's array is accessed in several sizes, in code that takes the size of a type which
+// is not known. Where its parts lie is then a guess.
+func (k *Kernel) isCarvedByGuess(e *simt.Event) bool {
+	return k.Trace.GuessesSizeof && slices.ContainsFunc(k.Trace.Events, func(other *simt.Event) bool {
 		return other.IsAccess() && other.Array == e.Array && other.Size != e.Size
-	}
-	return k.mixesUnits(e) || k.Trace.GuessesSizeof && slices.ContainsFunc(k.Trace.Events, isOtherType)
+	})
 }
 
 // limitsRow reports whether test keeps an index within the block below an unknown size.

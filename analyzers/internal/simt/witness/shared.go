@@ -163,6 +163,7 @@ func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
 			continue
 		}
 		race, ok := s.collider.sharedRace(a, b, between)
+		ok = ok && (inSamePart(a, b) || !s.collider.k.isCarvedByGuess(a))
 		s.harmless[p] = !ok
 		if !ok {
 			continue
@@ -188,7 +189,8 @@ func (s *raceSearch) racesOf(b *simt.Event) (races []Race) {
 func (c *collider) mayBeRight(r *Race) bool {
 	k := c.k
 	return r.warpSynced && k.mayBeOneWarp() || k.needsAssumedRows(r) || k.hasSharedLock() ||
-		k.needsGuessedSize(r.First) || c.needsOrder(r) || c.needsLongRows(r) || c.needsLargeConstant(r)
+		k.mixesUnits(r.First) || k.isCarvedByGuess(r.First) ||
+		c.needsOrder(r) || c.needsLongRows(r) || c.needsLargeConstant(r)
 }
 
 // hasSharedLock reports whether the kernel has a fence, and spins on a compare-and-swap of a shared variable.

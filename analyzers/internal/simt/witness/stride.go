@@ -41,6 +41,23 @@ func StrideSlips(k *Kernel) []StrideSlip {
 	return slips
 }
 
+// A StuckLoop is a loop over the global thread index on an axis that never advances it.
+type StuckLoop struct {
+	Loop simt.Stuck
+	Axis int
+}
+
+// StuckLoops returns such loops.
+func StuckLoops(k *Kernel) (found []StuckLoop) {
+	for _, l := range k.Trace.Stuck {
+		index, _, _ := Limit(l.Cond)
+		if index != nil && GridIndex(index) >= 0 {
+			found = append(found, StuckLoop{l, GridIndex(index)})
+		}
+	}
+	return found
+}
+
 // isForSomeBlocks reports whether only the first blocks run l, which may then step by just their threads.
 func isForSomeBlocks(l *simt.Loop) bool {
 	return anyConjunct(l.Step.Guard, func(test *term.Term) bool {

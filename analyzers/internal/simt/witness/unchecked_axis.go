@@ -1,6 +1,8 @@
 package witness
 
 import (
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/node"
 	"github.com/warplint/warplint/analyzers/internal/simt"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
@@ -70,11 +72,14 @@ func (k *Kernel) lengthOf(index *term.Term, e *simt.Event) (length *term.Term) {
 		}
 		return length == nil
 	})
+	var compared []*term.Term
 	for _, t := range k.Trace.Tests {
-		sizes := unknownArgs(t.X, t.Y)
-		if length == nil && len(sizes) == 1 && (t.X.Bare() == index || t.Y.Bare() == index) {
-			length = sizes[0]
+		if t.X.Bare() == index || t.Y.Bare() == index {
+			compared = append(compared, unknownArgs(t.X, t.Y)...)
 		}
+	}
+	if length == nil && len(slices.Compact(compared)) == 1 {
+		length = compared[0]
 	}
 	if length == nil || length.Op == term.Const || k.NameOf(length) == "" {
 		return nil

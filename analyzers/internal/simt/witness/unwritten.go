@@ -29,8 +29,7 @@ type unwrittenSearch struct{ k *Kernel }
 // FindUnwritten returns, for each shared array, the first read of an uninitialised element whose value is used.
 func FindUnwritten(k *Kernel) []Unwritten {
 	search := unwrittenSearch{k}
-	if !k.Trace.IsKernel || slices.ContainsFunc(k.Trace.Events,
-		func(e *simt.Event) bool { return e.Syncs && e.Repeats == 0 }) {
+	if !k.Trace.IsKernel || slices.ContainsFunc(k.Trace.Events, isUnseenCode) {
 		return nil
 	}
 	k.begin()

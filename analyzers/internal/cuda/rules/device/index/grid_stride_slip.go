@@ -19,6 +19,7 @@ var gridStrideSlip = &check.Rule{
 }
 
 func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
+	checkMissingSteps(p, k)
 	for _, slip := range kernelpass.Search(p, k, witness.StrideSlips) {
 		l, axis := slip.Loop, kernelpass.Axis(slip.Axis)
 		if l.StrideExpr == nil {

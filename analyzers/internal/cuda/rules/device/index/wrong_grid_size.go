@@ -106,7 +106,7 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 			"elements beyond it, so a longer row is processed only in part", m.Planned)
 		return kernelpass.Severity(f, witness.BySize)
 	case m.Mismatch == witness.Capped:
-		return m.reportCapped(p, size)
+		return m.reportCapped(p, size, rounded)
 	case m.Mismatch == witness.RoundedDown:
 		return m.reportRoundedDown(p)
 	case m.Mismatch == witness.OtherStep && m.threads.Is(m.Step) && planned > 0,
@@ -139,13 +139,17 @@ func (m misfit) isOnWrongAxis() bool {
 	return slices.Contains(onWrongAxis, m.Mismatch)
 }
 
-func (m misfit) reportCapped(p *check.Pass, size poly.Poly) *check.Finding {
+func (m misfit) reportCapped(p *check.Pass, size poly.Poly, rounded bool) *check.Finding {
 	covered := m.Planned * m.Step
-	if m.call.Iteration != nil || m.call.State.Range(size).Hi <= covered {
+	if m.call.Iteration != nil || rounded && m.call.State.Range(size).Hi <= covered {
 		return nil // each launch may take a part
 	}
+	amount := kernelpass.Launched(p, m.call).NameOf(m.Bound)
+	if rounded {
+		amount = p.Words.Amount(size, nil)
+	}
 	f := p.Report(m.call.Launch.Grid.Expr, "the grid is capped at %d blocks, and no thread goes on to the elements "+
-		"beyond it, so some are never processed if %s exceeds %d", m.Planned, p.Words.Amount(size, nil), covered)
+		"beyond it, so some are never processed if %s exceeds %d", m.Planned, amount, covered)
 	return kernelpass.Severity(f, witness.BySize)
 }
 

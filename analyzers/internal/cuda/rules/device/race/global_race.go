@@ -40,8 +40,24 @@ func checkHandOvers(p *check.Pass, k *witness.Kernel) {
 	}
 }
 
+// checkEarlyTickets reports a thread that counts its block as done while other warps may still be storing.
+func checkEarlyTickets(p *check.Pass, k *witness.Kernel) {
+	for _, h := range kernelpass.Search(p, k, witness.EarlyTickets) {
+		f := kernelpass.Report(p, h.Ticket, "thread 0 can count its block as done before other warps have stored %s; "+
+			"call __syncthreads() first", p.Words.Code(h.Write.Node))
+		f.Relate(h.Write.Node, "written here").Relate(h.Read.Node, "read by the last block here").
+			Explain("A fence orders the stores of the thread that calls it, and waits for no other thread.").
+			Advise("Let every thread call `__threadfence()` and then `__syncthreads()`, before the atomic.")
+		if !k.Settled {
+			kernelpass.Severity(f, witness.BySize)
+		}
+		kernelpass.Setting(f, k)
+	}
+}
+
 func checkGlobalRace(p *check.Pass, k *witness.Kernel) {
 	checkHandOvers(p, k)
+	checkEarlyTickets(p, k)
 	for _, r := range globalRaces(p, k) {
 		if r.Barrier != nil {
 			continue
