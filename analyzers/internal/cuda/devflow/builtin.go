@@ -80,6 +80,7 @@ func (lib *libraryModel) assume(x syntax.Expr) {
 	cond := lib.m.test(x)
 	switch {
 	case cond.Has(term.Opaque | term.DataTest):
+	case cond.Has(term.Varying|term.Blocks) && lib.m.iteration != nil: // it would make all later guards unknown
 	case cond.Has(term.Varying | term.Blocks):
 		entry := lib.m.guard
 		lib.m.guard = lib.m.terms.Both(entry, lib.m.terms.Not(cond))

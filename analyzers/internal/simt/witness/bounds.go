@@ -85,7 +85,7 @@ func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 	case s.measurable(e):
 		o, ok := s.outside(e)
 		if !ok && !e.Array.Shared {
-			return s.k.intoNextRow(e)
+			return firstAnswer(e, s.k.intoNextRow, s.k.swappedGuard)
 		}
 		return o, ok
 	case e.Array.Dynamic && s.k.Known:
@@ -93,19 +93,25 @@ func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 	case e.Array.Shared:
 		return s.outsideInAnyLaunch(e)
 	}
-	questions := [...]func(*simt.Event) (Overrun, bool){
-		s.k.inclusive, s.k.excessThread, s.k.laterItem, s.k.wrapped, s.otherExtent,
-	}
-	for _, ask := range questions {
-		o, ok := ask(e)
+	return firstAnswer(e,
+		s.k.inclusive, s.k.excessThread, s.k.swappedGuard, s.k.laterItem, s.k.wrapped, s.otherExtent, s.inconsistent)
+}
+
+// firstAnswer returns the overrun that the first of some searches finds in e.
+func firstAnswer(e *simt.Event, searches ...func(*simt.Event) (Overrun, bool)) (Overrun, bool) {
+	for _, search := range searches {
+		o, ok := search(e)
 		if ok {
 			return o, true
 		}
 	}
-	if guardedByData(e) {
-		return Overrun{}, false
-	}
-	return s.inconsistent(e)
+	return Overrun{}, false
+}
+
+// swappedGuard looks for a guard that disagrees with the grid and with e's layout, where no thread can be shown to
+// overrun.
+func (k *Kernel) swappedGuard(e *simt.Event) (Overrun, bool) {
+	return Overrun{Event: e, Cause: Swapped, Test: k.swappedTest(e), Doubt: BySize}, k.guardIsSwapped(e)
 }
 
 // intoNextRow looks for a thread that stays within e's array, but runs past the end of its row.

@@ -13,7 +13,7 @@ import (
 func (k *Kernel) inclusive(e *simt.Event) (Overrun, bool) {
 	for test := range e.Guard.Conjuncts {
 		index, _, inclusive := Limit(test)
-		if !inclusive || index.Deps&^e.Offset.Deps&(term.Threads|term.Blocks) != 0 {
+		if !inclusive || index.Deps&^e.Offset.Deps&(term.Threads|term.Blocks) != 0 || k.hasOneMore(e, test) {
 			continue
 		}
 		for _, d := range raggedEnds {
@@ -27,6 +27,28 @@ func (k *Kernel) inclusive(e *simt.Event) (Overrun, bool) {
 		}
 	}
 	return Overrun{}, false
+}
+
+// hasOneMore reports whether e's array seems to have an element for test's bound too, as the offsets of rows do: it is
+// named like those, or the kernel takes the next element from it under a strict check.
+func (k *Kernel) hasOneMore(e *simt.Event, test *term.Term) bool {
+	index, bound, _ := Limit(test)
+	if e.Array == nil || index == nil || elementOf(e) != index {
+		return false
+	}
+	for other := range k.globalAccesses {
+		if other.Array == e.Array && isBelow(other, index, bound) && addsOne(other.Offset, index) {
+			return true
+		}
+	}
+	return namesOffsets(e.Array.Name)
+}
+
+// isBelow reports whether e's guard tests index < bound.
+func isBelow(e *simt.Event, index, bound *term.Term) bool {
+	return anyConjunct(e.Guard, func(t *term.Term) bool {
+		return isLess(t) && t.X.Bare() == index && t.Y.Bare() == bound
+	})
 }
 
 // looksLoose judges an inclusive test by its form, where loaded data keeps a thread from being followed up to e: the
@@ -146,9 +168,8 @@ func (z *sizing) firstAt(index *term.Term, n int64) (block, thread term.Point) {
 // tellsApart reports whether the kernel tests index < bound too, but only for other arrays than e's. That may be on
 // purpose, as for the n + 1 offsets of n rows.
 func (k *Kernel) tellsApart(index, bound *term.Term, e *simt.Event) (found bool) {
-	isStrict := func(t *term.Term) bool { return t.Op == term.Less && t.X.Bare() == index && t.Y.Bare() == bound }
 	for _, other := range slices.Concat(k.Trace.Events, k.Trace.Presumed) {
-		if other.IsAccess() && anyConjunct(other.Guard, isStrict) {
+		if other.IsAccess() && isBelow(other, index, bound) {
 			if other.Array == e.Array {
 				return false
 			}

@@ -10,7 +10,7 @@ import (
 // inconsistent looks for an access by the global thread index whose guard disagrees with those of the kernel's other
 // accesses. It needs no launch.
 func (s boundsSearch) inconsistent(e *simt.Event) (Overrun, bool) {
-	if !e.Offset.Has(term.Blocks) || hasFlag(e) || s.k.Known && s.k.gridFixed() {
+	if !e.Offset.Has(term.Blocks) || guardedByData(e) || hasFlag(e) || s.k.Known && s.k.gridFixed() {
 		return Overrun{}, false
 	}
 	o := Overrun{Event: e, Doubt: BySize}

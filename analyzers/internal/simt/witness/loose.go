@@ -35,11 +35,11 @@ func LooseTests(k *Kernel) (found []LooseTest) {
 			if !tried[test] && k.admitsSlotPastEnd(test, e) {
 				tried[test], found = true, append(found, LooseTest{test.X.Node, true})
 			}
-			if !inclusive || tried[test] || !hasEffect(e) && !comparesTo(e.Offset, index) {
+			if !inclusive || tried[test] || !hasEffect(e) && !comparesTo(e.Offset, index) || k.hasOneMore(e, test) {
 				continue
 			}
 			tried[test] = true
-			if !hasOtherLimit(e, test, index) && k.isLoose(test, index, bound) {
+			if !hasOtherLimit(e, test, index) && k.isLoose(test, e, index, bound) {
 				found = append(found, LooseTest{test.X.Node, k.isCount(bound) || isRowLength(bound, index, e)})
 			}
 		}
@@ -86,7 +86,31 @@ func (k *Kernel) closesRange(test *term.Term, e *simt.Event) bool {
 	}
 	return isPlainBound(bound) && !bound.Has(term.Varying|term.Blocks) && anyConjunct(e.Guard, startsAtZero) &&
 		growsWith(e.Offset, index) && NamesCount(k.Spelling(bound)) && !hasOtherLimit(e, test, index) &&
-		!k.treatsBoundApart(test, index, bound) && !k.hasRoomForBound(test)
+		(!k.treatsBoundApart(test, index, bound) || k.isStrictElsewhere(index, bound, e)) && !k.hasRoomForBound(test)
+}
+
+// isStrictElsewhere reports whether a like access to e's array checks index < bound, and none under that check goes on
+// to the next element.
+func (k *Kernel) isStrictElsewhere(index, bound *term.Term, e *simt.Event) (found bool) {
+	for other := range k.globalAccesses {
+		if other.Array != e.Array || !k.charge(eventCost) || !isBelow(other, index, bound) {
+			continue
+		}
+		if addsOne(other.Offset, index) {
+			return false
+		}
+		found = found || other.Kind == e.Kind && growsWith(other.Offset, index)
+	}
+	return found
+}
+
+// addsOne reports whether t holds index + 1.
+func addsOne(t, index *term.Term) (found bool) {
+	t.Walk(func(part *term.Term) bool {
+		found = found || part.Op == term.Add && part.X.Bare() == index && part.Y.Is(1)
+		return !found
+	})
+	return found
 }
 
 // isLess reports whether t is X < Y, of computed or of loaded numbers.
@@ -104,12 +128,13 @@ func hasOtherLimit(e *simt.Event, test, index *term.Term) bool {
 	})
 }
 
-func (k *Kernel) isLoose(test, index, bound *term.Term) bool {
+func (k *Kernel) isLoose(test *term.Term, e *simt.Event, index, bound *term.Term) bool {
 	z := k.sizes().sizing(barelyTwo)
 	if z == nil || !isPlainBound(bound) {
 		return false
 	}
-	if !z.countsFromZero(index) && !k.isPlaceInTile(index, bound) || k.expectsBound(test, index, bound) ||
+	isExpected := k.expectsBound(test, index, bound) && (e.Offset == nil || !k.isStrictElsewhere(index, bound, e))
+	if !z.countsFromZero(index) && !k.isPlaceInTile(index, bound) || isExpected ||
 		k.worksBeyond(test) || k.ExtentOf(AxisOf(index)) != nil && z.looksIntoNextBlock(index) {
 		return false
 	}

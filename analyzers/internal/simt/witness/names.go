@@ -18,6 +18,13 @@ func namesPosition(name string) bool {
 		"upper", "high", "hi", "right", "bottom", "top", "stop", "to", "step", "level", "order", "degree", "1")
 }
 
+// namesOffsets reports whether an array's name says that it holds where each row starts, and where the last one ends.
+func namesOffsets(name string) bool {
+	name = strings.ToLower(strings.ReplaceAll(name, "_", ""))
+	isPart := func(part string) bool { return strings.Contains(name, part) }
+	return slices.ContainsFunc([]string{"offsets", "rowptr", "colptr", "indptr", "splits", "cuseqlens"}, isPart)
+}
+
 // NamesCount reports whether a parameter's name says that it counts elements.
 func NamesCount(name string) bool {
 	name = name[strings.LastIndexAny(name, ".>")+1:]

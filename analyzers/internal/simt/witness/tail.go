@@ -250,8 +250,8 @@ func (k *Kernel) checksAxis(axis int) bool {
 			!z.outgrows(t, axis) {
 			return false
 		}
-		isBelow := func(block int64) bool { return z.At(along(axis, block), term.Point{}).Value(t.X) < z.Value(t.Y) }
-		return isBelow(farBlock) != isBelow(z.grid[axis]-1) || isBelow(farBlock) != isBelow(0) &&
+		passes := func(block int64) bool { return z.At(along(axis, block), term.Point{}).Value(t.X) < z.Value(t.Y) }
+		return passes(farBlock) != passes(z.grid[axis]-1) || passes(farBlock) != passes(0) &&
 			!isLowerBound(z, t, axis) && len(k.sizes().rootsOf(t.X, t.Y)) > 0
 	})
 }
