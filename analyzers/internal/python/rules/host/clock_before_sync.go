@@ -8,6 +8,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
 var clockBeforeSync = &check.Rule{
@@ -28,7 +29,9 @@ func checkClock(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	if work.InModel {
 		f.Assuming("This takes the model not to wait for the GPU itself.")
 	}
-	if timesTheHost(p, e) {
+	if timesALaunch(e, work) {
+		f.Guess("It may be meant to time the launch alone.")
+	} else if timesTheHost(p, e) {
 		f.Guess("The names suggest that only the host's time is wanted.")
 	}
 	if e.Until.Stmt != work.Stmt && e.Until.Node != e.Since.Node {
@@ -59,6 +62,12 @@ func untimedWork(t *hostflow.Trace, interval *hostflow.Event) (first *hostflow.E
 // blocksOnEachLaunch reports whether the program may make every launch synchronous.
 func blocksOnEachLaunch(p *check.Pass) bool {
 	return strings.Contains(p.File.Text, "CUDA_LAUNCH_BLOCKING")
+}
+
+// timesALaunch reports whether a notebook's magic times a kernel's launch, as one does to show what that costs.
+func timesALaunch(e, work *hostflow.Event) bool {
+	_, isMagic := e.Node.(*syntax.Magic)
+	return isMagic && work.Kind == hostflow.Work && work.Writes == nil && !work.InModel
 }
 
 // timesTheHost reports whether the statements that use an interval speak of the time that launching takes.

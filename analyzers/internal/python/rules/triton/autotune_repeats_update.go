@@ -37,7 +37,7 @@ func checkUpdates(p *check.Pass, k *triton.Kernel) {
 		if isConfigured(k, a) {
 			f.Guess("It does no harm if no configuration takes this branch.")
 		}
-		if a.Op == "store" && !isInPlace(a, k.Accesses[:i]) {
+		if a.Op == "store" && !isInPlace(p, k, a, k.Accesses[:i]) {
 			f.Guess("It does no harm unless a trial reads the elements that it writes.")
 		}
 		// Some releases fail on an argument that is None, as one under a flag may be.
@@ -50,9 +50,9 @@ func checkUpdates(p *check.Pass, k *triton.Kernel) {
 }
 
 // isInPlace reports whether a store always writes what it computes from an earlier load at the same offset.
-func isInPlace(store *triton.Access, earlier []*triton.Access) bool {
+func isInPlace(p *check.Pass, k *triton.Kernel, store *triton.Access, earlier []*triton.Access) bool {
 	return slices.ContainsFunc(earlier, func(b *triton.Access) bool {
-		return b.Op == "load" && b.Offset.Equal(store.Offset) && store.Stored.Loads&b.Loads() != 0 && !isUnderFlag(b)
+		return isSource(p, k, store, b) && b.Offset.Equal(store.Offset) && !isUnderFlag(b)
 	})
 }
 
@@ -77,13 +77,17 @@ func isUpdate(p *check.Pass, k *triton.Kernel, a *triton.Access, earlier []*trit
 	if a.Op != "store" {
 		return a.Op == "atomic_add" || a.Op == "atomic_xor"
 	}
-	return slices.ContainsFunc(earlier, func(b *triton.Access) bool {
-		isSource := b.Op == "load" && a.Stored.Loads&b.Loads() != 0 && !b.Excludes(a)
-		return isSource && (b.Base == a.Base || slices.ContainsFunc(k.Launches, func(l *triton.Launch) bool {
-			in := p.ObjectOf(l.Args[b.Base.Index])
-			return in != nil && in == p.ObjectOf(l.Args[a.Base.Index]) && a.Path == nil && b.Path == nil
-		}))
-	})
+	return slices.ContainsFunc(earlier, func(b *triton.Access) bool { return isSource(p, k, a, b) })
+}
+
+// isSource reports whether a store's value comes from b, which loads from the same tensor.
+func isSource(p *check.Pass, k *triton.Kernel, store, b *triton.Access) bool {
+	isAlias := func(l *triton.Launch) bool {
+		in := p.ObjectOf(l.Args[b.Base.Index])
+		return in != nil && in == p.ObjectOf(l.Args[store.Base.Index]) && store.Path == nil && b.Path == nil
+	}
+	return b.Op == "load" && store.Stored.Loads&b.Loads() != 0 && !b.Excludes(store) &&
+		(b.Base == store.Base || slices.ContainsFunc(k.Launches, isAlias))
 }
 
 // isRestored reports whether the decorator may undo what a trial does to a parameter.

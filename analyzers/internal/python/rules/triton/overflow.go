@@ -59,18 +59,18 @@ func checkOverflow(p *check.Pass, k *triton.Kernel) {
 	}
 	if suspects != nil {
 		slices.SortStableFunc(suspects, func(a, b suspect) int { return cmp.Or(b.evidence-a.evidence, b.axes-a.axes) })
-		reportSuspects(p, k, suspects)
+		reportSuspects(p, suspects)
 	}
 }
 
-func reportSuspects(p *check.Pass, k *triton.Kernel, suspects []suspect) {
+func reportSuspects(p *check.Pass, suspects []suspect) {
 	best := suspects[0]
 	f := reportProduct(p, best.Product, "%s has 32 bits, and wraps in a tensor of more than 2³¹ elements",
 		p.Code(best.Node)).As(lint.Info)
 	if best.evidence != largeTensor {
 		f.Assuming("The sizes are not known.")
 	}
-	if best.evidence == wholeRows && (best.axes > mostRowAxes || k.Launches == nil) {
+	if best.evidence == wholeRows && best.axes > mostRowAxes {
 		f.As(lint.Hint)
 	}
 	if best.Loaded {
