@@ -77,7 +77,7 @@ func (info *Info) construction(call *syntax.Call) *syntax.Call {
 	return nil
 }
 
-// HasArguments reports whether the file gives values to the parameters of f, which may be nil: in calls, or as defaults.
+// HasArguments reports whether the file calls f, or gives it defaults. f may be nil.
 func (info *Info) HasArguments(f *Func) bool {
 	hasDefault := func(param syntax.Param) bool { return param.Default != nil }
 	return f != nil && (info.callers()[f] != nil || slices.ContainsFunc(f.Decl.Params, hasDefault))

@@ -311,6 +311,7 @@ func (p *parser) strings() Expr {
 
 func (p *parser) fieldValue(f *Field) Expr {
 	s := scan(p.file.Text[:f.end], f.Span.Start+1)
+	defer scanners.Put(s)
 	inner := &parser{file: p.file, tokens: s.tokens, depth: p.depth}
 	inner.skip(0)
 	x := inner.tuple(inner.expr)

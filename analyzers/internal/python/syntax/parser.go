@@ -41,6 +41,7 @@ func ParseAfter(before, text string) *File {
 	f.Unclosed = s.abandoned || s.closers() != ""
 	p := &parser{file: f, tokens: s.tokens}
 	f.Body = p.statements(-1)
+	scanners.Put(s)
 	return f
 }
 

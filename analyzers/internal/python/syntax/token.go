@@ -1,7 +1,9 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lines"
@@ -44,10 +46,14 @@ type scanner struct {
 	abandoned bool
 }
 
+// scanners holds those of files that were parsed, whose lists of tokens can be used again.
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
 // scan returns the tokens of text from an offset on. The last one marks the end.
 func scan(text string, from int) *scanner {
 	const bytesPerToken = 2 // which even dense code seldom falls below
-	s := &scanner{text: text, pos: from, tokens: make([]token, 0, (len(text)-from)/bytesPerToken)}
+	s, _ := scanners.Get().(*scanner)
+	*s = scanner{text: text, pos: from, tokens: slices.Grow(s.tokens[:0], (len(text)-from)/bytesPerToken)}
 	opensLine, indent := from == 0, int32(0)
 	if from > 0 {
 		s.depth = 1 // the inside of an f-string's braces

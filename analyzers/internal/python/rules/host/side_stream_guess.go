@@ -87,14 +87,15 @@ func (b sideBlock) isOperation(n syntax.Node) bool {
 	call, _ := n.(*syntax.Call)
 	if call == nil {
 		operator, _ := n.(*syntax.Binary)
-		return operator != nil && strings.Contains("+-*/@", operator.Op)
+		return operator != nil && slices.Contains([]string{"+", "-", "*", "/", "@"}, operator.Op)
 	}
 	name, path, layer := b.Callee(call), b.Path(call.Fun), b.ObjectOf(syntax.Owner(call.Fun, b.Callee(call)))
 	operation, isInPlace := strings.CutSuffix(name, "_")
 	isLayer := layer != nil && layer.Name == "self" && b.FuncOf(call.Fun) == nil && b.ObjectOf(call.Fun) != nil &&
 		strings.HasPrefix(b.fn.Name, "forward")
 	return catalog.PyOperations.Has(operation) && (isInPlace || sema.Within(path, "torch")) || isLayer ||
-		catalog.PyCollectives.Has(path) || strings.HasPrefix(name, "copy_") || name == "to" && call.Keyword("non_blocking") != nil
+		catalog.PyCollectives.Has(path) || strings.HasPrefix(name, "copy_") ||
+		name == "to" && call.Keyword("non_blocking") != nil
 }
 
 // input returns the first variable in some code that may hold a tensor from before the block, or nil. In an operation
@@ -164,10 +165,10 @@ func (b sideBlock) checkEntry() {
 // checkResults follows the tensors that the block makes.
 func (b sideBlock) checkResults() {
 	for s := range syntax.All[*syntax.Assign](b.with) {
-		result := s.Targets[0]
+		result, code := s.Targets[0], b.File.Source(s)
 		_, isCall := s.Value.(*syntax.Call)
-		isWork := b.isOperation(s.Value) && (isCall || strings.Contains(b.File.Source(s), "@")) || upload.MatchString(b.File.Source(s)) &&
-			strings.Contains(b.File.Source(s), "non_blocking")
+		isWork := b.isOperation(s.Value) && (isCall || strings.Contains(code, "@")) ||
+			upload.MatchString(code) && strings.Contains(code, "non_blocking")
 		if isWork && b.ObjectOf(result) != nil && b.fn.Name != "__init__" {
 			b.checkUse(result, s.Value)
 			b.checkReuse(result)
@@ -248,9 +249,10 @@ func (b sideBlock) checkReuse(kept syntax.Expr) {
 	}
 	for _, wait := range b.Calls {
 		user := b.FuncAt(wait)
-		if b.Callee(wait) == "wait_stream" && b.ObjectOf(wait.Arg(0, "stream")) == b.ObjectOf(b.stream) && user != nil &&
-			strings.Contains(b.File.Source(user.Decl), b.File.Source(kept)) && b.Claim(b.with) {
-			f := b.Report(kept, "%s can reuse %s's memory while another stream reads it", b.Code(b.stream), b.Code(kept))
+		if b.Callee(wait) == "wait_stream" && b.ObjectOf(wait.Arg(0, "stream")) == b.ObjectOf(b.stream) &&
+			user != nil && strings.Contains(b.File.Source(user.Decl), b.File.Source(kept)) && b.Claim(b.with) {
+			f := b.Report(kept, "%s can reuse %s's memory while another stream reads it", b.Code(b.stream),
+				b.Code(kept))
 			f.Relate(wait, "it goes to another stream here").
 				Guess("This takes the tensor to be freed while work on it is still queued.")
 			f.Remedy = "Call `record_stream(torch.cuda.current_stream())` on the tensor where it changes streams."

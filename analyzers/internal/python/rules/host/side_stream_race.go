@@ -37,7 +37,8 @@ func reportStreams(p *check.Pass, write, read *hostflow.Event) {
 	if overlap(read.Reads, write.Writes) {
 		f.Relate(write.Node, "its input is written here")
 	} else {
-		f.Relate(write.Node, "this uses what it overwrites").Guess("It does no harm if the other stream is always ahead.")
+		f.Relate(write.Node, "this uses what it overwrites").
+			Guess("It does no harm if the other stream is always ahead.")
 	}
 	current := callTo(p, read.Node, "torch.cuda.current_stream")
 	switch into, outOf := read.Stream.Entered, write.Stream.Entered; {

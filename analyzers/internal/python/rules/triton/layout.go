@@ -72,8 +72,9 @@ func takesOrder(p *check.Pass, l *triton.Launch, t *tensor) bool {
 	if made == nil || made.Keyword("memory_format") != nil || p.Reaching(made.Arg(0, "input")).Param == nil {
 		return false
 	}
+	copied := p.File.Source(made.Arg(0, "input")) + ".contiguous()"
 	return slices.ContainsFunc(l.Args, func(arg syntax.Expr) bool {
-		return arg != nil && strings.HasPrefix(p.File.Source(p.Value(arg)), p.Code(made.Arg(0, "input"))+".contiguous()")
+		return arg != nil && strings.HasPrefix(p.File.Source(p.Value(arg)), copied)
 	})
 }
 

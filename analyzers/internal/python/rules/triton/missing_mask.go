@@ -128,7 +128,8 @@ func checkSweeps(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton
 			return
 		}
 	}
-	if !slices.ContainsFunc(k.Accesses, func(other *triton.Access) bool { return other.MaskCode != nil || other.Block }) {
+	isMasked := func(other *triton.Access) bool { return other.MaskCode != nil || other.Block }
+	if !slices.ContainsFunc(k.Accesses, isMasked) {
 		checkFlatGrid(p, k, a, lane)
 	}
 }
@@ -146,7 +147,8 @@ func checkFlatGrid(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *trit
 				}
 				d := extent.Quotients[i]
 				b.Limit = sizeOf(k, triton.Sweep{Launch: l, Size: d.Size})
-				if d.Up && !isWhole(k, d) && !isForWholeTiles(p, k, a, b) && !isPadded(k, a, b) && p.Claim(extent.Node) {
+				if d.Up && !isWhole(k, d) && !isForWholeTiles(p, k, a, b) && !isPadded(k, a, b) &&
+					p.Claim(extent.Node) {
 					p.Report(a.Call, "%s has no mask, but the last tile can be partial", nameOf(a)).
 						Relate(d.Node, "the grid is rounded up here").Guess(callersSeeToIt)
 				}

@@ -223,7 +223,8 @@ func isOutermost(k *triton.Kernel, a *triton.Access, step poly.Poly) bool {
 }
 
 func isStride(param *triton.Symbol) bool {
-	return param.Kind == triton.Param && (strings.Contains(param.Name, "tride") || strings.Contains(param.Name, "STRIDE"))
+	return param.Kind == triton.Param &&
+		(strings.Contains(param.Name, "tride") || strings.Contains(param.Name, "STRIDE"))
 }
 
 // provesOverflow reports a product that passes 31 bits in the last program of a launch.
