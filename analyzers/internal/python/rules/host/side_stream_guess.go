@@ -119,7 +119,8 @@ func (b sideBlock) input(code syntax.Node, isOperation bool) (found syntax.Expr)
 		case catalog.PyFactories.Has(b.Callee(made)):
 			isTensor = made.Keyword("device") != nil && !catalog.PyAllocators.Has(b.Callee(made))
 		default:
-			isTensor = isOperation || b.isOperation(made)
+			path := b.Path(made.Fun)
+			isTensor = isOperation || !sema.Within(path, "torch.cuda") && !sema.Within(path, "builtins")
 		}
 		if isTensor {
 			found = n
@@ -131,8 +132,11 @@ func (b sideBlock) input(code syntax.Node, isOperation bool) (found syntax.Expr)
 
 func (b sideBlock) mayBeTensor(param *syntax.Param) bool {
 	return param.Stars != "" || param.Default == nil && param.Annotation == nil ||
-		param.Annotation != nil && strings.Contains(b.File.Source(param.Annotation), "Tensor")
+		param.Annotation != nil && holdsTensors.MatchString(b.File.Source(param.Annotation))
 }
+
+// holdsTensors matches an annotation that speaks of tensors or models.
+var holdsTensors = lazy.New(`Tensor|Module`)
 
 // checkEntry finds work on earlier tensors, on a stream that has not waited for them.
 func (b sideBlock) checkEntry() {
