@@ -48,6 +48,8 @@ var (
 	PointerViews = nameSet("pointer-views")
 	// Setters are the KeepWords that are as likely only to use what they are given.
 	Setters = nameSet("setters")
+	// WaitWords name the functions of a project that wait for a stream.
+	WaitWords = nameSet("wait-words")
 	// SureByteWords are the parts of a name, in lower case, that hardly any count of elements has.
 	SureByteWords = nameSet("sure-byte-words")
 	// LibraryRoutines are the functions of NVIDIA's libraries that work on their caller's buffers.

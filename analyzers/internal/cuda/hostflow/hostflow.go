@@ -72,7 +72,7 @@ type Program struct {
 	postponed, skimmed map[*sema.Func]bool
 }
 
-// Analyze traces the host functions of info's main file that use CUDA, and
+// Analyze traces the host functions of info's main file that use CUDA or take a stream, and
 // then the others that name a global or a member in which those keep a resource.
 func Analyze(ctx context.Context, info *sema.Info, table catalog.Table) *Program {
 	p := &Program{
@@ -137,7 +137,7 @@ func (p *Program) chooseRoots() (roots, others []*sema.Func) {
 	for _, f := range p.Funcs {
 		switch {
 		case !f.OnHost():
-		case p.UsesCUDA(f) || p.usesThrustWithStream(f):
+		case p.UsesCUDA(f) || takesStream(f):
 			roots = append(roots, f)
 		default:
 			others = append(others, f)
@@ -145,6 +145,13 @@ func (p *Program) chooseRoots() (roots, others []*sema.Func) {
 	}
 	return roots, append(others,
 		slices.DeleteFunc(slices.Clone(p.Deferred), func(f *sema.Func) bool { return !f.OnHost() })...)
+}
+
+// takesStream reports whether f is given a stream, and so may have other code queue work, with no call of CUDA's own.
+func takesStream(f *sema.Func) bool {
+	return slices.ContainsFunc(f.Decl.Params, func(v *syntax.Var) bool {
+		return v.Type.Name != nil && catalog.StreamTypes.Has(v.Type.Name.Ident)
+	})
 }
 
 // namingStorage returns those of funcs that name one of the Storages.

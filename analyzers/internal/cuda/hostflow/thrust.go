@@ -1,22 +1,10 @@
 package hostflow
 
 import (
-	"slices"
-
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
-	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 )
-
-// usesThrustWithStream reports whether f is given a stream and names Thrust, so that it may queue work with no call
-// of CUDA's own.
-func (p *Program) usesThrustWithStream(f *sema.Func) bool {
-	isStream := func(v *syntax.Var) bool { return v.Type.Name != nil && catalog.StreamTypes.Has(v.Type.Name.Ident) }
-	isThrust := func(t token.Token) bool { return t.Text == "thrust" }
-	return slices.ContainsFunc(f.Decl.Params, isStream) &&
-		slices.ContainsFunc(p.Unit.Tokens[f.Decl.First:f.Decl.Last], isThrust)
-}
 
 // thrustOnHost notes the reading of a range that one of Thrust's algorithms gets as raw
 // pointers, and with no execution policy. Thrust takes those for the host's.

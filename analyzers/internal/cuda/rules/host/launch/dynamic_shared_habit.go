@@ -69,7 +69,8 @@ func siblingsOf(p *check.Pass, call *hostflow.Call) (given, without int) {
 	name, seen := syntax.FinalName(call.Launch.Name), map[syntax.Node]bool{call.Node: true}
 	for _, other := range hostflow.Near(p.Trace.Launches(), call.Seq) {
 		otherName := syntax.FinalName(other.Launch.Name)
-		isNamesake := name != nil && otherName != nil && name.Ident == otherName.Ident
+		isNamesake := name != nil && otherName != nil && name.Ident == otherName.Ident &&
+			!p.Info.ObjectOf(call.Launch.Name).IsVariable() // a pointer may hold another kernel each time
 		if seen[other.Node] || other.Launch.Kernel != call.Launch.Kernel || call.Launch.Kernel == nil && !isNamesake {
 			continue
 		}

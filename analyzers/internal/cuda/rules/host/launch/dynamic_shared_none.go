@@ -33,6 +33,13 @@ func checkNoBytes(p *check.Pass, call *hostflow.Call, run *kernelrun.Run) {
 			relateArray(f, run).Relate(access.Node, "used here, under a condition")
 			return
 		}
+		flag := openFlag(p, call, access.Node)
+		if flag != nil {
+			f := p.Report(call.Expr.Fun, "%s can use the extern __shared__ array %s, but the launch gives it no bytes",
+				kernel, run.Summary.DynamicShared.Name).As(lint.Info).Assuming("Its callers may always turn that off.")
+			relateArray(f, run).Relate(flag.Name, "this decides, and the launch leaves it open")
+			return
+		}
 	}
 	use := cmp.Or(unseenClassUse(p, run), staticClassUse(call.Launch.Kernel, run))
 	if use != nil && !isOneWarp(call.Launch) {
@@ -183,6 +190,26 @@ func hostDecides(call *hostflow.Call, run *kernelrun.Run, guard []simt.Condition
 		}
 	}
 	return false
+}
+
+// openFlag returns a bool parameter of the kernel that a branch around an access tests, and whose value the host neither
+// knows nor has tested. It may be nil.
+func openFlag(p *check.Pass, call *hostflow.Call, access syntax.Node) *syntax.Var {
+	launch := call.Launch
+	for i, param := range launch.Kernel.Decl.Params[:min(len(launch.Kernel.Decl.Params), len(launch.Args))] {
+		value := launch.Args[i].Int().Symbol()
+		if param.Name == nil || p.Info.TypeOf(param.Type).Kind != sema.Bool || value == nil || call.State.Tested(value) {
+			continue
+		}
+		tests := func(n syntax.Node) bool {
+			branch, _ := n.(*syntax.If)
+			return branch != nil && branch.Cond != nil && p.Tree.MentionsIn(branch.Cond, param.Name.Ident)
+		}
+		if slices.ContainsFunc(p.Tree.Path(access), tests) {
+			return param
+		}
+	}
+	return nil
 }
 
 // buildDecides reports whether a guard has a test that depends on nothing in the launch, such as one of a constant from

@@ -146,7 +146,9 @@ func sizeBesideIdleX(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symb
 		return nil
 	}
 	for s := range call.State.About(quotient).X.Symbols {
-		if comesFromOutside(p, call.State.About(s).Source) && call.State.Range(poly.Of(s)).Hi == math.MaxInt64 &&
+		source := call.State.About(s).Source
+		isSize := source == hostflow.Elsewhere || comesFromOutside(p, source)
+		if isSize && call.State.Range(poly.Of(s)).Hi == math.MaxInt64 &&
 			!call.State.About(quotient).Y.Has(s) && !strings.Contains(s.Name, "…") {
 			return s
 		}

@@ -65,7 +65,9 @@ func (h habit) checkSoleException(p *check.Pass, w work) bool {
 func (h habit) checkAwaited(p *check.Pass, w work, given *sema.Object) {
 	siblings := h.near[w.trace].onStreams
 	switch {
-	case isPlainFill(w.Call) || len(siblings) == 0:
+	case isPlainFill(w.Call):
+	case len(siblings) == 0:
+		checkAfterHandOff(p, w, given)
 	case given != nil && countQueued(siblings) > 0 && !dependsOnStream(p, w.Call, given):
 		reportException(p, w, siblings).As(lint.Info).AtMost(mostShown)
 	case len(siblings) > 1:

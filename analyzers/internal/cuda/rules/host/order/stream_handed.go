@@ -55,11 +55,9 @@ func reportHandedWork(p *check.Pass, w work, stream *sema.Object) {
 				p.Edit.Wrap(w.Args[0].Expr, "thrust::cuda::par.on("+stream.Name+"), ", ""))
 		return
 	}
-	f := p.ReportStream(&w.Point, w.Expr.Fun, "%s is given the default stream, and not %s", name, stream.Name).
-		Relate(parameter, "its stream").Relate(stream.Decl.Name, "the stream at hand")
-	if !queuesOnDefault(w) || stream.Kind == sema.Field {
-		f.As(lint.Info).AtMost(mostShown).Assuming("The evidence is that it takes a stream, and that one is at hand.")
-	}
+	p.ReportStream(&w.Point, w.Expr.Fun, "%s is given the default stream, and not %s", name, stream.Name).
+		As(lint.Info).AtMost(mostShown).Relate(parameter, "its stream").Relate(stream.Decl.Name, "the stream at hand").
+		Assuming("The evidence is that it takes a stream, and that one is at hand.")
 }
 
 // streamAtHand returns the stream that w's function was given or has fetched, or else a member on which it queues other
@@ -142,20 +140,6 @@ func lacksPolicy(p *check.Pass, call *hostflow.Call) bool {
 		method != nil && p.Info.TypeOf(method.X).IsDeviceContainer()
 }
 
-// queuesOnDefault reports whether w's function is seen to queue work on the default stream, and not to wait for it.
-func queuesOnDefault(w work) (queued bool) {
-	for _, call := range hostflow.After(w.trace.Calls, w.Seq) {
-		if call.Frame.Site() != w.Expr {
-			break
-		}
-		if call.API.Is(catalog.Waits) {
-			return false
-		}
-		queued = queued || queues(call) && call.Stream.Default && !call.Speculative
-	}
-	return queued
-}
-
 // followsWait reports whether the function has waited for the device since it last queued work before w.
 func followsWait(w work) bool {
 	for _, call := range slices.Backward(hostflow.Before(w.trace.Calls, w.Seq)) {
@@ -164,4 +148,26 @@ func followsWait(w work) bool {
 		}
 	}
 	return false
+}
+
+// checkAfterHandOff informs of work on the default stream that follows a call of other code which was given the
+// function's stream, with no wait between. The stream may be nil.
+func checkAfterHandOff(p *check.Pass, w work, stream *sema.Object) {
+	isStream := func(arg hostflow.Arg) bool { return p.Info.ObjectOf(arg.Expr) == stream }
+	if stream == nil || dependsOnStream(p, w.Call, stream) {
+		return
+	}
+	for _, call := range slices.Backward(hostflow.Before(w.trace.Calls, w.Seq)) {
+		if call.API.Is(catalog.Waits) {
+			return
+		}
+		if call.API != nil || call.InCallee() || !slices.ContainsFunc(call.Args, isStream) || onlyPrepares(call) {
+			continue
+		}
+		if !catalog.WaitWords.Has(call.Name) {
+			p.ReportStream(&w.Point, w.Expr.Fun, "%s runs on the default stream, and may overtake the work on %s",
+				workName(p, w), stream.Name).As(lint.Info).Relate(call.Node, "given %s", stream.Name).AtMost(mostShown)
+		}
+		return
+	}
 }
