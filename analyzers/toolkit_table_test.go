@@ -20,7 +20,7 @@ var declaration = regexp.MustCompile(`(\w+[\s*]+)(\w+)\s*\(([^(){};]*(?:\([^()]*
 // readHeaders returns the declarations of each function, under the name that a program writes.
 func readHeaders(t *testing.T) (text string, functions map[string][]prototype) {
 	source := "#include <cuda.h>\n#include <cudaGL.h>\n#include <cuda_gl_interop.h>\n#include <cublas_v2.h>\n" +
-		"#include <cublasLt.h>\n#include <cufft.h>\n#include <cusparse.h>\n"
+		"#include <cublasLt.h>\n#include <cufftXt.h>\n#include <cusparse.h>\n"
 	text, err := runNVCC(t, memFiles{"a.cu": source}, "a.cu", "-E", "-Xcompiler", "-dD,-P")
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)

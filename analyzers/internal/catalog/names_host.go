@@ -1,7 +1,5 @@
 package catalog
 
-import ()
-
 // This file describes the sets in names_host.txt.
 var (
 	// SharedSizeWords are the lower-case names of variables that hold the size of a launch's dynamic shared memory.

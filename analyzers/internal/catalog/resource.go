@@ -73,7 +73,10 @@ var resources = [...]Resource{
 	{"cudnn", "cuDNN handle", AnySpace, "cudnn", "cudnnDestroy", ""},
 	{"cudnn-tensor", "tensor descriptor", AnySpace, "cudnn-tensor", "cudnnDestroyTensorDescriptor", ""},
 	{"cudnn-filter", "filter descriptor", AnySpace, "cudnn-filter", "cudnnDestroyFilterDescriptor", ""},
-	{"cudnn-convolution", "convolution descriptor", AnySpace, "cudnn-convolution", "cudnnDestroyConvolutionDescriptor", ""},
+	{
+		"cudnn-convolution", "convolution descriptor", AnySpace, "cudnn-convolution",
+		"cudnnDestroyConvolutionDescriptor", "",
+	},
 	{"cudnn-activation", "activation descriptor", AnySpace, "cudnn-activation", "cudnnDestroyActivationDescriptor", ""},
 	{"cudnn-pooling", "pooling descriptor", AnySpace, "cudnn-pooling", "cudnnDestroyPoolingDescriptor", ""},
 	{"cudnn-dropout", "dropout descriptor", AnySpace, "cudnn-dropout", "cudnnDestroyDropoutDescriptor", ""},

@@ -92,10 +92,12 @@ func sortedSet(hashes []uint32) []uint32 {
 // noteResources fills f.allocated and f.released.
 func (f *Facts) noteResources(tokens []token.Token) {
 	for i, use := range ownership.Uses(tokens) {
-		if use == ownership.Allocated {
+		switch use {
+		case ownership.Allocated:
 			f.allocated = append(f.allocated, hash(tokens[i].Text))
-		} else if use == ownership.Released {
+		case ownership.Released:
 			f.released = append(f.released, hash(tokens[i].Text))
+		default:
 		}
 	}
 }

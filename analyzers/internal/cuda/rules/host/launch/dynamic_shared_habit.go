@@ -64,7 +64,8 @@ func sizeBesideShape(p *check.Pass, call *hostflow.Call) *sema.Object {
 	return nil
 }
 
-// siblingsOf counts the other launches of call's kernel nearby that give it dynamic shared memory, and those that do not.
+// siblingsOf counts the other launches of call's kernel nearby that give it dynamic shared memory, and those that do
+// not.
 func siblingsOf(p *check.Pass, call *hostflow.Call) (given, without int) {
 	name, seen := syntax.FinalName(call.Launch.Name), map[syntax.Node]bool{call.Node: true}
 	for _, other := range hostflow.Near(p.Trace.Launches(), call.Seq) {

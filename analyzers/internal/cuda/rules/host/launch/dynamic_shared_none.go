@@ -138,8 +138,8 @@ func unseenClassUse(p *check.Pass, run *kernelrun.Run) syntax.Node {
 	return nil
 }
 
-// staticClassUse returns a call such as SharedMemory<T>::get() with which a kernel sets up a variable outside any branch,
-// if it is not known which specialisation that is. It may be nil.
+// staticClassUse returns a call such as SharedMemory<T>::get() with which a kernel sets up a variable outside any
+// branch, if it is not known which specialisation that is. It may be nil.
 func staticClassUse(kernel *sema.Func, run *kernelrun.Run) syntax.Node {
 	if run != nil || kernel == nil || !kernel.Decl.HasBody() {
 		return nil
@@ -192,13 +192,14 @@ func hostDecides(call *hostflow.Call, run *kernelrun.Run, guard []simt.Condition
 	return false
 }
 
-// openFlag returns a bool parameter of the kernel that a branch around an access tests, and whose value the host neither
-// knows nor has tested. It may be nil.
+// openFlag returns a bool parameter of the kernel that a branch around an access tests, and whose value the host
+// neither knows nor has tested. It may be nil.
 func openFlag(p *check.Pass, call *hostflow.Call, access syntax.Node) *syntax.Var {
 	launch := call.Launch
 	for i, param := range launch.Kernel.Decl.Params[:min(len(launch.Kernel.Decl.Params), len(launch.Args))] {
 		value := launch.Args[i].Int().Symbol()
-		if param.Name == nil || p.Info.TypeOf(param.Type).Kind != sema.Bool || value == nil || call.State.Tested(value) {
+		if param.Name == nil || p.Info.TypeOf(param.Type).Kind != sema.Bool || value == nil ||
+			call.State.Tested(value) {
 			continue
 		}
 		tests := func(n syntax.Node) bool {

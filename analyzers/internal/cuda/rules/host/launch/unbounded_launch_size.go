@@ -137,8 +137,8 @@ func problemSize(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 	return nil
 }
 
-// sizeBesideIdleX returns an untested size of the data that n is a quotient of, if the grid has one block along x, which
-// would have room for any number. Otherwise it returns nil.
+// sizeBesideIdleX returns an untested size of the data that n is a quotient of, if the grid has one block along x,
+// which would have room for any number. Otherwise it returns nil.
 func sizeBesideIdleX(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 	quotient := n.Symbol()
 	if !call.Launch.Grid.Dims[0].Is(1) || quotient == nil || call.State.About(quotient).Op != "/" ||

@@ -155,8 +155,8 @@ func (d deposit) mayDelegate(p *check.Pass, f, acquirer *sema.Func) bool {
 		_, hasReceiver := call.Fun.(*syntax.Member)
 		_, isStatement := p.Tree.Parent(call).(*syntax.ExprStmt)
 		isOnThis := isStatement && !hasReceiver && len(call.Args) == 0 || p.Tree.MentionsIn(call, "this")
-		isOwnMember := d.place.Kind == sema.Field && d.place.Record == f.Record && f.Record != nil
-		return isOnThis || catalog.ReleaseWords.Has(call.Ident()) && !(isOwnMember && hasReceiver)
+		isOutOfReach := hasReceiver && d.place.Kind == sema.Field && d.place.Record == f.Record && f.Record != nil
+		return isOnThis || catalog.ReleaseWords.Has(call.Ident()) && !isOutOfReach
 	})
 }
 

@@ -184,7 +184,8 @@ func (d deposit) allocation(p *check.Pass, trace *hostflow.Trace) (sibling *depo
 	h := check.Shared(p, findSourceHabits)[source{d.call.Name, d.output}]
 	if len(h.released) == 0 {
 		// An arena's memory needs no release, but that is seldom named after malloc.
-		isMalloc := catalog.DeviceAllocators.Has(d.call.Name) && strings.Contains(strings.ToLower(d.call.Name), "malloc")
+		isMalloc := catalog.DeviceAllocators.Has(d.call.Name) &&
+			strings.Contains(strings.ToLower(d.call.Name), "malloc")
 		return nil, isMalloc && (d.wraps || len(check.Releases.In(p, trace)) > 0)
 	}
 	const leastRatio = 2

@@ -75,7 +75,8 @@ func (u *usage) addUse(p *check.Pass, outer, part syntax.Node) {
 		u.mayRelease = u.mayRelease || isInitialiser && p.Info.TypeOf(v.Type).IsSmartPointer()
 		u.loans = append(u.loans, loan{kind: listed})
 	case *syntax.Var:
-		isFollowed := part == outer.Init && (isNarrow(p.Info.TypeOf(outer.Type)) || u.addAlias(p, p.Info.Object(outer.Name)))
+		isFollowed := part == outer.Init &&
+			(isNarrow(p.Info.TypeOf(outer.Type)) || u.addAlias(p, p.Info.Object(outer.Name)))
 		u.mayRelease = u.mayRelease || !isFollowed
 	case *syntax.Jump:
 		u.loans = append(u.loans, loan{kind: returned})
@@ -163,7 +164,8 @@ func (u *usage) addStore(p *check.Pass, x syntax.Expr) {
 // initialisesPointer reports whether call is a constructor's initialiser for a member that is a bare pointer.
 func initialisesPointer(p *check.Pass, call *syntax.Call) bool {
 	constructor, _ := p.Tree.Parent(call).(*syntax.Func)
-	return constructor != nil && slices.Contains(constructor.Inits, call) && p.Info.TypeOf(call.Fun).Kind == sema.Pointer
+	return constructor != nil && slices.Contains(constructor.Inits, call) &&
+		p.Info.TypeOf(call.Fun).Kind == sema.Pointer
 }
 
 // addReceiver notes the parameter that arg is given to, if the file defines the function. Any other may keep arg in its

@@ -25,7 +25,7 @@ func checkDeposits(p *check.Pass) {
 			f := checkDeposit(p, trace, d)
 			if f != nil && sibling != nil {
 				f.Relate(sibling.call.Node, "this one is released").
-					Assuming("The evidence that this call allocates is that the file releases what its other calls give.")
+					Assuming("The evidence that this allocates is that the file releases what its other calls give.")
 			}
 		}
 	}
@@ -65,7 +65,8 @@ func checkLocalDeposit(p *check.Pass, trace *hostflow.Trace, d deposit) *check.F
 		function.IsMain() && p.Repeats(function, nil) || d.block != nil && mayBeLentGraph(p, d.block) {
 		return nil
 	}
-	finding := p.ReportAt(nil, d.call.Node, "%s seems never to be released before %s returns", d.place.Name, function.Name).
+	finding := p.ReportAt(nil, d.call.Node, "%s seems never to be released before %s returns", d.place.Name,
+		function.Name).
 		As(lint.Info).Covers(d.place).AtMost(mostShown).
 		Assuming("The evidence is that no code in sight releases it, and that no function which is given it is named " +
 			"for doing so.")

@@ -169,7 +169,8 @@ func areAlternatives(p *check.Pass, first, second syntax.Node) bool {
 		case *syntax.If:
 			return n.Else != nil && n.Then.Tokens().Covers(first.Tokens()) && n.Else.Tokens().Covers(second.Tokens())
 		case *syntax.Switch:
-			return n.Covers(between) && p.Tree.MentionsIn(between, "break") && p.Tree.MentionsIn(between, "case", "default")
+			return n.Covers(between) && p.Tree.MentionsIn(between, "break") &&
+				p.Tree.MentionsIn(between, "case", "default")
 		}
 		return false
 	})

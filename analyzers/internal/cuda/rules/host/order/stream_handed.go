@@ -49,8 +49,9 @@ func checkHandedWork(p *check.Pass, h habit) {
 func reportHandedWork(p *check.Pass, w work, stream *sema.Object) {
 	parameter, name := omittedStream(p, w.Call), p.Words.CallName(w.Call)
 	if parameter == nil {
-		p.ReportStream(&w.Point, w.Expr.Fun, "%s has no execution policy, so it runs on the default stream and ignores %s",
-			name, stream.Name).As(lint.Info).AtMost(mostShown).Relate(stream.Decl.Name, "the stream at hand").
+		p.ReportStream(&w.Point, w.Expr.Fun,
+			"%s has no execution policy, so it runs on the default stream and ignores %s", name, stream.Name).
+			As(lint.Info).AtMost(mostShown).Relate(stream.Decl.Name, "the stream at hand").
 			Fix(lint.Review, "Run it on "+stream.Name,
 				p.Edit.Wrap(w.Args[0].Expr, "thrust::cuda::par.on("+stream.Name+"), ", ""))
 		return
