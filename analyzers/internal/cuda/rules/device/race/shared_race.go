@@ -117,6 +117,9 @@ func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
 	if r.Dropped {
 		f.As(lint.Info).Explain("That thread does not seem to use the value that it reads.")
 	}
+	if isInLargePipeline(k, r) {
+		f.As(lint.Info).Assuming("This is a guess, since the kernel is too large to be followed in full.")
+	}
 	if isPolled(r) {
 		f.As(lint.Info).Explain("The array is volatile, and other warps read it in a loop, so this may be a signal.")
 	}
@@ -127,6 +130,13 @@ func excuseOwnValue(f *check.Finding, r *witness.Race) {
 	if r.RewritesOwnValue() {
 		f.As(lint.Info).Explain("That thread stores the value that the element already has.")
 	}
+}
+
+// isInLargePipeline reports whether r lies between warps, in a copy or in memory that the kernel divides up itself, and
+// a budget has cut the run short. Such a kernel often keeps its stages apart in ways that were left out.
+func isInLargePipeline(k *witness.Kernel, r *witness.Race) bool {
+	isStaged := r.First.Async || r.Second.Async || r.First.Array.Dynamic
+	return isStaged && !r.InWarp && (k.Trace.Abridged || k.Trace.Truncated)
 }
 
 // isPolled reports whether r is on a volatile array, and its reader loops in another branch than its writer's.
