@@ -50,7 +50,7 @@ func findDeposits(p *check.Pass, trace *hostflow.Trace) (deposits []deposit) {
 				d.block = b
 			}
 			isOpen := d.block == nil || !isAnotherRulesBusiness(d.block) && releaseOn(trace, d.block) == nil
-			if isOpen && d.place != nil && !d.hasOwner(p) {
+			if isOpen && d.place != nil && !d.hasOwner(p) && (d.block != nil || d.mayBeAllocated()) {
 				deposits = append(deposits, d)
 			}
 		}
@@ -146,12 +146,12 @@ func findSourceHabits(p *check.Pass) map[source]sourceHabit {
 	habits := map[source]sourceHabit{}
 	for _, trace := range p.Host.Traces {
 		for _, d := range check.PerTrace(p, trace, findDeposits) {
-			if d.block != nil || !d.mayBeAllocated() {
+			if d.block != nil {
 				continue
 			}
 			key := source{d.call.Name, d.output}
-			h, u := habits[key], usageAnywhere(p, d.place)
-			if u.releases > 0 || u.deallocations > 0 && d.isForDevice(p) {
+			h := habits[key]
+			if check.Shared(p, findFreed)[d.place] || d.isReleasedOtherwise(p) {
 				h.released = append(h.released, d)
 			} else {
 				h.others++
@@ -162,7 +162,13 @@ func findSourceHabits(p *check.Pass) map[source]sourceHabit {
 	return habits
 }
 
-// mayBeAllocated rules out the many calls that only look a pointer up, before anything costly is asked of them.
+// isReleasedOtherwise reports whether d is released under another name, or by a deallocator for the device.
+func (d deposit) isReleasedOtherwise(p *check.Pass) bool {
+	u := usageAnywhere(p, d.place)
+	return u.releases > 0 || u.deallocations > 0 && d.isForDevice(p)
+}
+
+// mayBeAllocated rules out the many calls that only look a pointer up.
 func (d deposit) mayBeAllocated() bool {
 	return d.output >= 0 || len(d.call.Args) > 0 && catalog.MakerWords.Has(d.call.Name)
 }
@@ -178,8 +184,8 @@ func (d deposit) isForDevice(p *check.Pass) bool {
 // allocation reports whether d is a resource that must be released. For one from unseen code it also returns another
 // from the same source that the file releases, if it has one.
 func (d deposit) allocation(p *check.Pass, trace *hostflow.Trace) (sibling *deposit, ok bool) {
-	if d.block != nil || !d.mayBeAllocated() {
-		return nil, d.block != nil
+	if d.block != nil {
+		return nil, true
 	}
 	h := check.Shared(p, findSourceHabits)[source{d.call.Name, d.output}]
 	if len(h.released) == 0 {

@@ -1,6 +1,7 @@
 package lifetime
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -18,6 +19,9 @@ func checkDeposits(p *check.Pass) {
 			continue
 		}
 		for _, d := range check.PerTrace(p, trace, findDeposits) {
+			if check.Shared(p, findFreed)[d.place] {
+				continue // as most are, which spares the search
+			}
 			sibling, isAllocated := d.allocation(p, trace)
 			if !isAllocated || d.isReported(p) {
 				continue
@@ -29,6 +33,28 @@ func checkDeposits(p *check.Pass) {
 			}
 		}
 	}
+}
+
+// freed holds the variables that the file gives to one of CUDA's releases, other than just before it fills them anew.
+type freed map[*sema.Object]bool
+
+func findFreed(p *check.Pass) freed {
+	all := freed{}
+	for _, trace := range p.Host.Traces {
+		maps.Copy(all, check.PerTrace(p, trace, findFreedBy))
+	}
+	return all
+}
+
+func findFreedBy(p *check.Pass, trace *hostflow.Trace) freed {
+	found := freed{}
+	for _, call := range check.Releases.In(p, trace) {
+		o := p.Info.ObjectOf(root(call.Arg(catalog.Free).Expr))
+		if o != nil && (o.Func != nil || !replaces(p, trace.Func.Outermost(), o)) {
+			found[o] = true
+		}
+	}
+	return found
 }
 
 func (d deposit) isReported(p *check.Pass) bool {
