@@ -8,7 +8,7 @@ import (
 )
 
 func TestOmissionsAreRules(t *testing.T) {
-	const listed = 24
+	const listed = 25
 	found := 0
 	for _, rule := range analyzers.Rules() {
 		if analyzers.IsOmission(rule) {

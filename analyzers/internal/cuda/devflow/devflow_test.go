@@ -91,7 +91,8 @@ func TestEvents(t *testing.T) {
 			"barrier; gap that syncs; warp",
 		},
 		{"auto b = cg::this_thread_block(); cg::tiled_partition<32>(b).sync(); cg::sync(b);", "warp; barrier"},
-		{"goto end; s[0] = 0; end: s[1] = 0;", "gap that syncs"},
+		{"goto end; s[0] = 0; end: s[1] = 0;", "write s@1"},
+		{"goto end; s[0] = 0; { end: s[1] = 0; }", "gap that syncs"},
 	} {
 		source := helpers + "__global__ void k(int* g, int n) { __shared__ char s[64]; int x = threadIdx.x; " + c[0] +
 			"}"
