@@ -201,6 +201,9 @@ type Event struct {
 // IsAccess reports whether e reads or writes one element.
 func (e *Event) IsAccess() bool { return e.Kind <= Atomic }
 
+// IsUnseen reports whether e stands for code that was not followed, other than skipped iterations or a single store.
+func (e *Event) IsUnseen() bool { return e.Kind == Gap && e.Repeats == 0 && e.Value == nil }
+
 // IsInShared reports whether e is sure to touch shared memory, and not only supposed to.
 func (e *Event) IsInShared() bool { return e.Array != nil && e.Array.Shared && !e.Array.Supposed }
 

@@ -131,7 +131,7 @@ func (checks *Checks) findNoFail() noFailSet {
 	}
 	handlers := checks.exitHandlers()
 	for _, f := range checks.Info.Funcs {
-		if strings.HasPrefix(f.Name, "~") || isDeleter(f) || slices.Contains(handlers, f.Name) ||
+		if f.IsDestructor() || isDeleter(f) || slices.Contains(handlers, f.Name) ||
 			checks.isNoexcept(f.Decl) {
 			add(f)
 		}

@@ -75,9 +75,8 @@ func (lr *looper) loop(s *syntax.Loop) {
 
 // noteStuck records l, whose first iteration has left its condition as it was, if no later one can change it either.
 func (lr *looper) noteStuck(l *looping, cond *term.Term) {
-	isUnseen := func(e *simt.Event) bool { return e.Kind == simt.Gap && e.Repeats == 0 && e.Value == nil }
 	mayLeave := l.shape.Leaves || len(lr.m.jumps) > l.jumps || lr.m.pruned > l.pruned ||
-		slices.ContainsFunc(lr.m.trace.Events[l.events:], isUnseen)
+		slices.ContainsFunc(lr.m.trace.Events[l.events:], (*simt.Event).IsUnseen)
 	if isComputed(cond) && !mayLeave && !lr.m.trace.Abridged && !lr.mayChangeCondition(l) {
 		lr.m.trace.Stuck = append(lr.m.trace.Stuck, simt.Stuck{Stmt: l.Stmt, Cond: cond})
 	}

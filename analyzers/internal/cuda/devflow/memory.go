@@ -355,5 +355,5 @@ func isCarvedNumber(p place) bool {
 	if !p.array.Dynamic || p.element != nil || p.typ == nil || elementType(p.array) == nil {
 		return false
 	}
-	return (p.typ.IsInteger() || p.typ.Kind == sema.Floating) && p.typ.Size > elementType(p.array).Size
+	return p.typ.IsNumber() && p.typ.Size > elementType(p.array).Size
 }

@@ -131,8 +131,7 @@ func (il *inliner) accessorCall(x *syntax.Call, args []place) place {
 
 // isSharedNumber reports whether p is one number in shared memory. A callee that is given it reads it, if no more.
 func isSharedNumber(p place) bool {
-	return p.array != nil && p.array.Shared &&
-		(p.typ.IsInteger() || p.typ.Kind == sema.Floating || p.typ.Kind == sema.Generic)
+	return p.array != nil && p.array.Shared && (p.typ.IsNumber() || p.typ.Kind == sema.Generic)
 }
 
 // passedByValue lists the parameters that no overload of o takes by reference.

@@ -67,7 +67,7 @@ func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 		return om.arrayElements(t, args)
 	case t.Kind == sema.Struct && t.Record.IsPlain() && !t.Record.Decl.Union && !parens:
 		return om.aggregate(t.Record, args)
-	case t.IsInteger() || t.Kind == sema.Pointer || t.Kind == sema.Floating || isHandle(t):
+	case t.IsNumber() || t.Kind == sema.Pointer || isHandle(t):
 		if len(args) == 0 {
 			return om.in.operators.convert(constant(0), t)
 		}

@@ -173,14 +173,13 @@ func (lib *libraryModel) accessRange(p Pointer, start syntax.Expr, write bool) {
 // initialCount returns how many elements a container of type t has when it is constructed from args. Braces may also
 // hold two iterators, or a count and a stream, so they are a list only if the last value is of the elements' sort.
 func initialCount(t *sema.Type, args []Arg, parens bool) poly.Poly {
-	isNumber := func(t *sema.Type) bool { return t.IsInteger() || t.Kind == sema.Floating }
 	switch {
 	case len(args) == 0:
 	case parens || catalog.StreamOrderedContainers.Has(t.Name):
 		if args[0].Type.IsInteger() {
 			return args[0].Int()
 		}
-	case len(args) > 2, len(args) == 2 && isNumber(t.Elem) && isNumber(args[1].Type),
+	case len(args) > 2, len(args) == 2 && t.Elem.IsNumber() && args[1].Type.IsNumber(),
 		len(args) == 2 && t.Elem.Kind == sema.Pointer && args[1].Type.Kind == sema.Pointer:
 		return poly.Const(int64(len(args)))
 	}

@@ -2,7 +2,6 @@ package hostflow
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -88,7 +87,7 @@ func (om *objectModel) destroy(first int) {
 }
 
 func destructorOf(r *sema.Record) *sema.Func {
-	return soleMethod(r, func(f *sema.Func) bool { return strings.HasPrefix(f.Name, "~") })
+	return soleMethod(r, (*sema.Func).IsDestructor)
 }
 
 // destroyCopy runs the destructor of the copy at p that passing arg by value has

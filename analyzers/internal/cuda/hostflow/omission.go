@@ -2,7 +2,6 @@ package hostflow
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -19,7 +18,7 @@ type Omission struct {
 
 // IsCleanUp reports whether f is a destructor, or is named for releasing.
 func IsCleanUp(f *sema.Func) bool {
-	return strings.HasPrefix(f.Name, "~") || catalog.ReleaseWords.Has(f.Name)
+	return f.IsDestructor() || catalog.ReleaseWords.Has(f.Name)
 }
 
 // Omissions lists them in the order of the clean-up functions, and of their structs' members.

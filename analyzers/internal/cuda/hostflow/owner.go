@@ -55,5 +55,5 @@ func isArrayOwner(t *sema.Type) bool {
 }
 
 func isNumeric(t *sema.Type) bool {
-	return t.IsInteger() || t.Kind == sema.Floating || t.Kind == sema.Vector
+	return t.IsNumber() || t.Kind == sema.Vector
 }

@@ -14,6 +14,7 @@ package sema
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/preproc"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -222,6 +223,9 @@ func (f *Func) QualifiedName() string {
 
 // IsKernel reports whether f is a __global__ function.
 func (f *Func) IsKernel() bool { return f.Specs.Has(syntax.Global) }
+
+// IsDestructor reports whether f is the destructor of a class.
+func (f *Func) IsDestructor() bool { return strings.HasPrefix(f.Name, "~") }
 
 // OnHost reports whether f is compiled for the host.
 func (f *Func) OnHost() bool {

@@ -99,6 +99,9 @@ func (t *Type) AsArray() *Type {
 // IsInteger reports whether t holds whole numbers.
 func (t *Type) IsInteger() bool { return t.Kind == Integer || t.Kind == Bool || t.Kind == Enum }
 
+// IsNumber reports whether t holds whole or floating-point numbers.
+func (t *Type) IsNumber() bool { return t.IsInteger() || t.Kind == Floating }
+
 // IsAddress reports whether t is a pointer or an array.
 func (t *Type) IsAddress() bool { return t.Kind == Pointer || t.Kind == Array }
 

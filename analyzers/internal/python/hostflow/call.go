@@ -157,9 +157,11 @@ func (in *interpreter) isLaunch(x *syntax.Call) bool {
 	grid, _ := x.Fun.(*syntax.Subscript)
 	if grid == nil {
 		made, _ := in.Value(x.Fun).(*syntax.Call)
+		if made == nil || in.Path(made.Fun) != "cupy.RawKernel" && in.Callee(made) != "get_function" {
+			return false
+		}
 		copiesBack := strings.Contains(in.File.Text, "Out(") || x.Keyword("time_kernel") != nil
-		return made != nil && (in.Path(made.Fun) == "cupy.RawKernel" || in.Callee(made) == "get_function") &&
-			x.Keyword("stream") == nil && !copiesBack
+		return x.Keyword("stream") == nil && !copiesBack
 	}
 	f := in.FuncOf(grid.X)
 	return f != nil && (in.IsTriton(f) || isKernel(in.Info, f) && len(in.Items(grid.Index)) <= 2)

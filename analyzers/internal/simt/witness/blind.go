@@ -34,7 +34,7 @@ func BlindSpots(k *Kernel) Blind {
 			continue
 		case e.IsAccess() && e.Array.Shared && !computable(e):
 			blind.Accesses = append(blind.Accesses, e)
-		case e.Kind == simt.Gap && e.Clobbers && e.Repeats == 0 && e.Value == nil:
+		case e.IsUnseen() && e.Clobbers:
 			blind.Gaps = append(blind.Gaps, e)
 		default:
 			continue

@@ -79,7 +79,7 @@ func (c *collider) fillBefore(read *simt.Event, near []*simt.Event) (fill *simt.
 	mayFillToo := func(e *simt.Event) bool {
 		writes := e.Array == read.Array && e.Kind != simt.Read && e.Kind != read.Kind &&
 			(inSamePart(e, read) || !read.Array.Dynamic)
-		isUnseen := e.Kind == simt.Gap && e.Clobbers && e.Repeats == 0 && e.Value == nil
+		isUnseen := e.IsUnseen() && e.Clobbers
 		return isUnseen || writes && (!slices.Contains(near, e) || c.mayBeOwn(e, read))
 	}
 	if fill == nil || slices.ContainsFunc(c.k.Trace.Events[:read.Seq], mayFillToo) {

@@ -34,8 +34,8 @@ func checkLooseLoops(p *check.Pass, k *witness.Kernel) {
 		f := p.Report(b, "%s seems off by one%s, since the last iteration takes the first element of the next row",
 			p.Words.Code(b), correction(b)).As(lint.Info)
 		f.Covers(b).Relate(loose.Access.Node, "the access").
-			Assuming("This is a guess: neighbouring rows may be meant to share an element.").
-			Fix(lint.Review, "Use "+offByOne[b.Op]+" for "+b.Op, withOperator(p, b, offByOne[b.Op]))
+			Assuming("This is a guess: neighbouring rows may be meant to share an element.")
+		offerCorrection(p, f, b)
 	}
 }
 
@@ -54,8 +54,8 @@ func checkLooseTests(p *check.Pass, k *witness.Kernel) {
 			continue
 		}
 		f := p.Report(b, "%s seems off by one%s, since the index starts at 0", p.Words.Code(b), correction(b))
-		f.Covers(b).Explain("The check lets the index equal its bound, but `n` elements end at index `n - 1`.").
-			Fix(lint.Review, "Use "+offByOne[b.Op]+" for "+b.Op, withOperator(p, b, offByOne[b.Op]))
+		f.Covers(b).Explain("The check lets the index equal its bound, but `n` elements end at index `n - 1`.")
+		offerCorrection(p, f, b)
 		kernelpass.Severity(f, witness.BySize)
 	}
 }
@@ -144,12 +144,15 @@ func correction(guard syntax.Node) string {
 // excludeBound offers to turn <= into <, or > into >=.
 func excludeBound(p *check.Pass, f *check.Finding, o *witness.Overrun) {
 	b, _ := comparison(p, o).(*syntax.Binary)
-	if b == nil {
-		return
+	if b != nil && offByOne[b.Op] != "" {
+		offerCorrection(p, f, b)
 	}
-	if op := offByOne[b.Op]; op != "" {
-		f.Fix(lint.Review, "Use "+op+" for "+b.Op, withOperator(p, b, op))
-	}
+}
+
+// offerCorrection offers the operator that the inclusive guard b needs.
+func offerCorrection(p *check.Pass, f *check.Finding, b *syntax.Binary) {
+	op := offByOne[b.Op]
+	f.Fix(lint.Review, "Use "+op+" for "+b.Op, withOperator(p, b, op))
 }
 
 // fixBounds compares each global thread index in e's guard with the extent of its own axis.

@@ -31,8 +31,7 @@ func checkHandOvers(p *check.Pass, k *witness.Kernel) {
 	for _, h := range kernelpass.Search(p, k, witness.UnfencedHandOvers) {
 		f := kernelpass.Report(p, h.Ticket, "the last block can see this count before it sees %s, and read a stale "+
 			"value; call __threadfence() first", p.Words.Code(h.Write.Node))
-		f.Relate(h.Write.Node, "written here").Relate(h.Read.Node, "read by the last block here").
-			Explain("An atomic does not order the stores before it, as other blocks see them.").
+		relateHandOver(f, h).Explain("An atomic does not order the stores before it, as other blocks see them.").
 			Advise("Call `__threadfence()` in the writing thread, between its store and the atomic.")
 		if h.Write.Guard == h.Ticket.Guard && h.Ticket.Step.Outer.Statements > 0 {
 			f.Fix(lint.Review, "Add __threadfence()", p.Edit.InsertBefore(h.Ticket.Step.Stmt, "__threadfence();"))
@@ -45,7 +44,7 @@ func checkEarlyTickets(p *check.Pass, k *witness.Kernel) {
 	for _, h := range kernelpass.Search(p, k, witness.EarlyTickets) {
 		f := kernelpass.Report(p, h.Ticket, "thread 0 can count its block as done before other warps have stored %s; "+
 			"call __syncthreads() first", p.Words.Code(h.Write.Node))
-		f.Relate(h.Write.Node, "written here").Relate(h.Read.Node, "read by the last block here").
+		relateHandOver(f, h.HandOver).
 			Explain("A fence orders the stores of the thread that calls it, and waits for no other thread.").
 			Advise("Let every thread call `__threadfence()` and then `__syncthreads()`, before the atomic.")
 		if !k.Settled {
@@ -53,6 +52,10 @@ func checkEarlyTickets(p *check.Pass, k *witness.Kernel) {
 		}
 		kernelpass.Setting(f, k)
 	}
+}
+
+func relateHandOver(f *check.Finding, h witness.HandOver) *check.Finding {
+	return f.Relate(h.Write.Node, "written here").Relate(h.Read.Node, "read by the last block here")
 }
 
 func checkGlobalRace(p *check.Pass, k *witness.Kernel) {

@@ -141,15 +141,18 @@ func problemSize(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 // which would have room for any number. Otherwise it returns nil.
 func sizeBesideIdleX(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 	quotient := n.Symbol()
-	if !call.Launch.Grid.Dims[0].Is(1) || quotient == nil || call.State.About(quotient).Op != "/" ||
-		call.State.Range(n).Hi <= catalog.MaxGridYZ {
+	if !call.Launch.Grid.Dims[0].Is(1) || quotient == nil {
 		return nil
 	}
-	for s := range call.State.About(quotient).X.Symbols {
+	division := call.State.About(quotient)
+	if division.Op != "/" || call.State.Range(n).Hi <= catalog.MaxGridYZ {
+		return nil
+	}
+	for s := range division.X.Symbols {
 		source := call.State.About(s).Source
 		isSize := source == hostflow.Elsewhere || comesFromOutside(p, source)
 		if isSize && call.State.Range(poly.Of(s)).Hi == math.MaxInt64 &&
-			!call.State.About(quotient).Y.Has(s) && !strings.Contains(s.Name, "…") {
+			!division.Y.Has(s) && !strings.Contains(s.Name, "…") {
 			return s
 		}
 	}

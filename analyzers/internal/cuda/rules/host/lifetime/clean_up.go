@@ -143,7 +143,7 @@ func onlyLends(p *check.Pass, o *sema.Object) bool {
 
 func reportNeverReleased(p *check.Pass, storage *hostflow.Storage, cleanUp *sema.Func) {
 	o, place := storage.Object, cleanUp.Name
-	if isDestructor(cleanUp) {
+	if cleanUp.IsDestructor() {
 		place = "the destructor"
 	}
 	f := p.Report(storage.Blocks[0].Handover(), "%s is never released, not even by %s", o.Name, cleanUp.Name).
@@ -215,7 +215,7 @@ func findCleanUps(p *check.Pass) map[batch]cleanUp {
 func isLeftToDestructor(p *check.Pass, o *sema.Object) bool {
 	namesMember := func(t token.Token) bool { return t.Text == o.Name }
 	return o.Record != nil && slices.ContainsFunc(o.Record.Methods, func(f *sema.Func) bool {
-		return isDestructor(f) && !p.Info.InMainFile(f.Decl) &&
+		return f.IsDestructor() && !p.Info.InMainFile(f.Decl) &&
 			slices.ContainsFunc(p.Info.Unit.Tokens[f.Decl.First:f.Decl.Last], namesMember)
 	})
 }
@@ -266,7 +266,7 @@ func soleCleanUp(p *check.Pass, o *sema.Object) *sema.Func {
 		case isUnseenCleanUp(r, m):
 			return nil
 		case !m.Decl.HasBody():
-		case isDestructor(m):
+		case m.IsDestructor():
 			destructor = m
 		case !catalog.ReleaseWords.Has(m.Name):
 		case p.Info.InMainFile(m.Decl) && len(usageIn(p, o, m.Decl).resets) > 0:
@@ -287,8 +287,6 @@ func soleCleanUp(p *check.Pass, o *sema.Object) *sema.Func {
 func mayCleanUp(p *check.Pass, f *sema.Func) bool {
 	return f.OnHost() && (p.Host.UsesCUDA(f) || hostflow.IsCleanUp(f))
 }
-
-func isDestructor(f *sema.Func) bool { return strings.HasPrefix(f.Name, "~") }
 
 // mayBeReleasedElsewhere reports whether the resource escapes, or its variable also holds memory that it may not own.
 func mayBeReleasedElsewhere(storage *hostflow.Storage) bool {

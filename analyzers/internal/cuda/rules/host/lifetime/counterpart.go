@@ -45,7 +45,7 @@ func (d deposit) isUndoneBy(p *check.Pass, f *sema.Func, trace *hostflow.Trace) 
 func takesBuffer(p *check.Pass, f *sema.Func) bool {
 	return slices.ContainsFunc(f.Decl.Params, func(v *syntax.Var) bool {
 		t := p.Info.TypeOf(v.Type)
-		return t.Kind == sema.Pointer && (isNumber(t.Elem) || t.Elem.Kind == sema.Void)
+		return t.Kind == sema.Pointer && (t.Elem.IsNumber() || t.Elem.Kind == sema.Void)
 	})
 }
 
@@ -60,7 +60,7 @@ func (d deposit) isDroppedBy(p *check.Pass, f *sema.Func) bool {
 // fallsTo reports whether it is for the clean-up f to release d. A destructor may leave an inherited member to its
 // base class, and a function that allocates is no mere clean-up.
 func (d deposit) fallsTo(p *check.Pass, f *sema.Func) bool {
-	mayBeInherited := isDestructor(f) && f.Record != nil && mayHaveBases(f.Record) &&
+	mayBeInherited := f.IsDestructor() && f.Record != nil && mayHaveBases(f.Record) &&
 		(d.place.Record != f.Record || d.place.Decl == nil)
 	return (!mayBeInherited || p.Tree.MentionsIn(f.Decl, d.place.Name)) &&
 		!p.Tree.MentionsIn(f.Decl, d.call.Name)
@@ -84,7 +84,7 @@ func wordsOf(name string) []string {
 // acquirer's name, or it has a word for releasing and no other word that acquirer's name lacks.
 func undoes(f, acquirer *sema.Func) bool {
 	done := strings.ToLower(acquirer.Name)
-	return isDestructor(f) || isOpposite(f, acquirer) || catalog.ReleaseWords.Has(f.Name) &&
+	return f.IsDestructor() || isOpposite(f, acquirer) || catalog.ReleaseWords.Has(f.Name) &&
 		!slices.ContainsFunc(wordsOf(f.Name), func(word string) bool {
 			return !catalog.ReleaseWords.Has(word) && !strings.Contains(done, strings.ToLower(word))
 		})

@@ -107,7 +107,7 @@ func idleDeallocator(p *check.Pass, allocator *sema.Func, b *hostflow.Block) (id
 
 // isUnusedHandle reports whether a method ignores a parameter that may stand for a pointer, as a device_ptr does.
 func isUnusedHandle(p *check.Pass, f *sema.Func, o *sema.Object) bool {
-	return f.Record != nil && o.Mentions == 0 && !isNumber(p.Info.ObjectType(o))
+	return f.Record != nil && o.Mentions == 0 && !p.Info.ObjectType(o).IsNumber()
 }
 
 func distance(f, g *sema.Func) int { return max(f.Decl.First-g.Decl.Last, g.Decl.First-f.Decl.Last) }

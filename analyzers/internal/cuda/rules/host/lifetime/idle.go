@@ -90,12 +90,12 @@ func testedPointer(p *check.Pass, cond syntax.Expr) syntax.Expr {
 	x := syntax.Unparen(cond)
 	test, _ := x.(*syntax.Binary)
 	switch {
-	case test == nil && syntax.FinalName(withoutIndexes(x)) != nil && !isNumber(p.Info.TypeOf(x)):
+	case test == nil && syntax.FinalName(withoutIndexes(x)) != nil && !p.Info.TypeOf(x).IsNumber():
 		return x
 	case test == nil:
 	case test.Op == "&&":
 		return cmp.Or(testedPointer(p, test.Y), testedPointer(p, test.X))
-	case test.Op == "!=" && p.Words.IsNull(test.Y) && !isNumber(p.Info.TypeOf(test.X)):
+	case test.Op == "!=" && p.Words.IsNull(test.Y) && !p.Info.TypeOf(test.X).IsNumber():
 		return test.X
 	}
 	return nil

@@ -70,7 +70,7 @@ func checkGlobal(p *check.Pass, v *syntax.Var) {
 		return
 	}
 	for _, trace := range p.Host.Traces {
-		if trace.Func.Record != r || !isDestructor(trace.Func) {
+		if trace.Func.Record != r || !trace.Func.IsDestructor() {
 			continue
 		}
 		i := slices.IndexFunc(trace.Calls, func(call *hostflow.Call) bool { return failsAtExit(p, call) })

@@ -31,9 +31,9 @@ func passesOn(p *check.Pass, outer, part syntax.Node) bool {
 	case *syntax.Index:
 		t := p.Info.TypeOf(outer)
 		address, _ := p.Tree.Parent(outer).(*syntax.Unary)
-		return part == outer.X && (!isNumber(t) || address != nil && address.Op == "&")
+		return part == outer.X && (!t.IsNumber() || address != nil && address.Op == "&")
 	case *syntax.Unary:
-		return outer.Op == "&" || outer.Op == "*" && (isOptional(p, outer.X) || !isNumber(p.Info.TypeOf(outer)))
+		return outer.Op == "&" || outer.Op == "*" && (isOptional(p, outer.X) || !p.Info.TypeOf(outer).IsNumber())
 	case *syntax.Binary:
 		return outer.Op == "+" || outer.Op == "-"
 	case *syntax.Choice:
@@ -101,8 +101,6 @@ func isMoveOfMember(p *check.Pass, x *syntax.Assign) bool {
 	return to != nil && to.Kind == sema.Field && from != nil && from.Name.Ident == to.Name &&
 		!isOther(p.Info.ObjectOf(from), to)
 }
-
-func isNumber(t *sema.Type) bool { return t.IsInteger() || t.Kind == sema.Floating }
 
 // isNarrow reports whether t is a number that cannot hold an address or a handle.
 func isNarrow(t *sema.Type) bool {
@@ -246,9 +244,5 @@ func assignedTo(p *check.Pass, x syntax.Expr) loan {
 	if o == nil || o.Kind != sema.Local || o.IsReference() || p.Info.ObjectType(o).IsAddress() {
 		kind = stored
 	}
-	l := loan{kind: kind, name: p.Words.Text(object)}
-	if kind == stored && outlivesCall(p, root(x)) {
-		l.place = p.Info.ObjectOf(root(x))
-	}
-	return l
+	return loan{kind: kind, name: p.Words.Text(object)}
 }

@@ -32,9 +32,9 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 	case b.Variable != nil && b.Space != catalog.AnySpace || b.Container && b.Space != catalog.AnySpace:
 		f := p.Report(arg.Expr, "%s was not allocated by CUDA: it is the storage of %s", name, p.Words.BlockName(b)).
 			Origin(b)
-		address, ok := syntax.Uncast(arg.Expr).(*syntax.Unary)
-		if ok && address.Op == "&" && p.Info.TypeOf(address.X).Kind == sema.Pointer {
-			f.Fix(lint.Safe, "Pass "+p.Words.Code(address.X), p.Edit.Replace(arg.Expr, p.Words.Text(address.X)))
+		object := addressed(arg.Expr)
+		if object != nil && p.Info.TypeOf(object).Kind == sema.Pointer {
+			f.Fix(lint.Safe, "Pass "+p.Words.Code(object), p.Edit.Replace(arg.Expr, p.Words.Text(object)))
 		} else {
 			deletable(p, call, f)
 		}

@@ -44,8 +44,6 @@ type usage struct {
 type loan struct {
 	kind loanKind
 	name string
-	// place is the member or the global that is assigned to, or nil.
-	place *sema.Object
 }
 
 type loanKind uint8

@@ -164,8 +164,8 @@ func isByte(t *sema.Type) bool {
 // isPartOfAnElement reports whether call copies or clears only some bytes of a number.
 func isPartOfAnElement(call *hostflow.Call, count product, b buffer) bool {
 	fill := call.Arg(catalog.Fill)
-	isNumber := b.elem.IsInteger() || b.elem.Kind == sema.Floating
-	return isNumber && len(count.factors) == 0 && 0 < count.coefficient && count.coefficient < int64(b.elem.Size) &&
+	isTooFew := 0 < count.coefficient && count.coefficient < int64(b.elem.Size)
+	return b.elem.IsNumber() && len(count.factors) == 0 && isTooFew &&
 		call.Acquired == nil && call.API.Takes(catalog.Bytes) && (fill == nil || fill.Int().Is(0))
 }
 
