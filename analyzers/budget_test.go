@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/warplint/warplint/analyzers"
+	"github.com/warplint/warplint/analyzers/internal/lint/linttest"
 )
 
 // numbered repeats a piece of code, with its number in the place of each @.
@@ -72,6 +73,21 @@ func TestEachDistinctLaunchIsChecked(t *testing.T) {
 		a := analyzeSource(t, stagingKernel+"void run(float *out) {\n"+launches+"}\n", analyzers.Options{})
 		if !slices.Equal(faults(a), []string{"shared-overrun"}) {
 			t.Errorf("after %d good launches: faults %q", before, faults(a))
+		}
+	}
+}
+
+func TestGeneratedHeadersAreCutShort(t *testing.T) {
+	files := linttest.Files{"/terms.h": strings.Repeat("x += 1;\n", 100_000)}
+	for count, want := range map[int]string{
+		1: "In a function of more than 50000 tokens, code from an #include was skipped.",
+		8: "The file and its headers have more than 3000000 tokens; the later headers were not read.",
+	} {
+		text := numbered("void sum@(int x) {\n#include \"terms.h\"\n}\n", count) +
+			"void run(float *h) { float *d; cudaMalloc(&d, 4); cudaMemcpy(d, h, 8, cudaMemcpyDefault); cudaFree(d); }"
+		a := analyzeSource(t, text, analyzers.Options{Files: files})
+		if !slices.Contains(a.Stats().Limits, want) || !slices.Equal(faults(a), []string{"copy-overrun"}) {
+			t.Errorf("with %d inclusions: faults %q, limits %q", count, faults(a), a.Stats().Limits)
 		}
 	}
 }

@@ -79,6 +79,10 @@ func (r *run) noteLimits(program *hostflow.Program) {
 	if program.File.TooDeep > 0 {
 		r.out.Limit(fmt.Sprintf("Code that nests more than %d deep was skipped.", syntax.MaxDepth))
 	}
+	if program.File.TooLong > 0 {
+		r.out.Limit(fmt.Sprintf("In a function of more than %d tokens, code from an #include was skipped.",
+			syntax.MaxBodyTokens))
+	}
 	var abridged []string
 	named := map[string]bool{}
 	for _, t := range program.Traces {

@@ -47,6 +47,8 @@ func (p *preprocessor) include(f *file, line []token.Token) {
 		p.limit("Includes nest more than %d deep; the deeper ones were not read.", maxIncludeDepth)
 	case len(p.Docs) >= maxFiles:
 		p.limit("More than %d files are included; the later ones were not read.", maxFiles)
+	case len(p.Tokens)+len(h.tokens) > maxTokens:
+		p.limit("The file and its headers have more than %d tokens; the later headers were not read.", maxTokens)
 	case p.ctx.Err() != nil:
 	case p.atOpening():
 		p.enterFromOpening(name, h)

@@ -24,6 +24,8 @@ const (
 	maxIncludeDepth = 64
 	maxFiles        = 4096
 	maxMacroDepth   = 256
+	// maxTokens is the size of a unit past which it takes no more headers. The largest of CUTLASS have two million.
+	maxTokens = 3_000_000
 	// maxExpanded bounds the tokens that all macros of one run may produce.
 	maxExpanded = 4_000_000
 	// maxPerUse bounds those of one use in which macros nest more than deepUse deep, as ones that double do.

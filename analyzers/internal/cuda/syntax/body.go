@@ -30,6 +30,7 @@ func (f *Func) Braces() (Range, bool) { return f.braces, f.file != nil }
 func (f *Func) Body() *Block {
 	if f.body == nil && f.file != nil {
 		p := newParser(f.file.tokens[:f.braces.Last+1], f.braces.First, f.file.names)
+		p.inBody = true
 		f.body = p.block()
 		p.finish()
 		f.tally = p.Tally

@@ -38,9 +38,13 @@ func (p *parser) member(where place) Stmt {
 }
 
 // atTestCase reports whether a macro that was not seen comes next, and heads a function with a title, as
-// TEST_CASE("adds") does. Its arguments are no parameters.
+// TEST_CASE("adds") and TEST_CASE_METHOD(Fixture, "adds") do. Its arguments are no parameters.
 func (p *parser) atTestCase() bool {
-	return p.isName(p.pos) && p.peek(1) == "(" && p.at(p.pos+2).Kind == token.String && IsMacroStyle(p.peek(0)) &&
+	title := p.pos + 2
+	if p.isName(title) && p.peek(3) == "," {
+		title += 2
+	}
+	return p.isName(p.pos) && p.peek(1) == "(" && p.at(title).Kind == token.String && IsMacroStyle(p.peek(0)) &&
 		p.at(p.after(p.pos+1)).Text == "{"
 }
 
@@ -84,6 +88,7 @@ func (p *parser) declaration(where place) Stmt {
 			specs |= Specialisation
 		}
 		template = append(template, p.templateParams()...)
+		p.skipConstraints()
 		p.noteTemplate()
 	}
 	if p.is("inline") && p.peek(1) == "namespace" {
@@ -103,6 +108,17 @@ func (p *parser) declaration(where place) Stmt {
 		}
 	}
 	return p.declarators(first, template, specs, where)
+}
+
+// skipConstraints skips the requires clause of a template header, if there is one.
+func (p *parser) skipConstraints() {
+	for ok := p.accept("requires"); ok; ok = p.accept("&&") || p.accept("||") {
+		if p.is("(") {
+			p.skipGroup("(")
+		} else {
+			p.name(true)
+		}
+	}
 }
 
 // noteTemplate records the name that the template header just read introduces.

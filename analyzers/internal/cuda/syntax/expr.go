@@ -345,10 +345,12 @@ func (p *parser) primary() Expr {
 		p.pos++
 		return &Literal{p.from(first), t.Text}
 	case t.Kind == token.String || p.isName(first) && p.at(first+1).Kind == token.String:
-		// Adjacent strings join, also with macros such as PRIu64 between them.
+		// Adjacent strings join, also with macros such as PRIu64 or STR(x) between them.
 		for p.tok().Kind == token.String ||
 			p.isName(p.pos) && (p.pos == first || !p.tok().Has(token.LineStart) || p.at(p.pos+1).Kind == token.String) {
-			p.pos++
+			if IsMacroStyle(p.next()) && p.isName(p.pos-1) {
+				p.skipGroup("(")
+			}
 		}
 		return &Literal{p.from(first), `"`}
 	case p.atTypeWord(first):

@@ -29,9 +29,9 @@ func (p *parser) isKnownType(name string) bool {
 }
 
 // angleEnd returns the index after the ">" that closes the "<" at i, or 0.
-// Unless sure is set, operators that are rare in template arguments rule it out.
+// Unless sure is set, operators that are rare in template arguments rule it out, where a comparison would do.
 func (p *parser) angleEnd(i int, sure bool) int {
-	depth := 0
+	depth, doubtful := 0, false
 	for range lookahead {
 		switch p.at(i).Text {
 		case "<":
@@ -40,12 +40,17 @@ func (p *parser) angleEnd(i int, sure bool) int {
 			}
 		case ">":
 			depth--
+			if depth == 0 && doubtful && !p.followsOnlyTemplate(i+1) {
+				return 0
+			}
 			if depth == 0 {
 				return i + 1
 			}
 		case "", ";", ")", "]", "}", "<<<":
 			return 0
-		case "&&", "||", "?", "=", "{":
+		case "&&", "||", "?":
+			doubtful = !sure
+		case "=", "{":
 			if !sure {
 				return 0
 			}
@@ -53,6 +58,11 @@ func (p *parser) angleEnd(i int, sure bool) int {
 		i = p.after(i)
 	}
 	return 0
+}
+
+// followsOnlyTemplate reports whether the tokens at i, after a ">", call or launch a template and can be no operand.
+func (p *parser) followsOnlyTemplate(i int) bool {
+	return p.at(i).Text == "<<<" || p.at(i).Text == "(" && p.at(i+1).Text == ")"
 }
 
 // templateArgsEnd returns the index after the template arguments that follow
@@ -67,8 +77,9 @@ func (p *parser) templateArgsEnd(i int, inType bool) int {
 	if sure || end == 0 {
 		return end
 	}
-	switch p.at(end).Text {
-	case "(", "::", "{", "<<<", "<<", ")", ",", ";", "...", "&&", "||", "?", ":", "==", "!=", "}", "]", "[", ".":
+	switch symbolFor(p.at(end).Text) {
+	case "(", "::", "{", "<<<", "<<", ")", ",", ";", "...", "&&", "||", "?", ":", "==", "!=", "}", "]", "[", ".",
+		"->", "/", "%", "|", "^", "<=":
 		return end
 	}
 	if known || p.angled && p.at(end).Text == ">" {
@@ -123,11 +134,8 @@ func (p *parser) atTypeWord(i int) bool {
 // atDeclaration reports whether the statement that comes next is a declaration.
 // In a condition, a declaration needs an initialiser.
 func (p *parser) atDeclaration(inCondition bool) bool {
-	if p.is("typename") && p.atConstruction(p.pos+1) {
-		return false
-	}
 	if p.atTypeWord(p.pos) {
-		return !inCondition || p.peek(1) != "("
+		return !p.atKeywordOperand(p.pos) && (!inCondition || p.peek(1) != "(")
 	}
 	end := p.nameEnd(p.pos)
 	if end == 0 {
@@ -159,21 +167,55 @@ func (p *parser) atAdjacentMacro(previous Expr) bool {
 	return ok && IsMacroStyle(call.Ident()) && p.isName(p.pos) && IsMacroStyle(p.peek(0)) && p.peek(1) == "("
 }
 
-// atConstruction reports whether the name of a type at i is followed by a constructor's arguments.
-func (p *parser) atConstruction(i int) bool {
-	end := p.nameEnd(i)
-	return end > 0 && (p.at(end).Text == "{" || p.at(end).Text == "(" && !p.atGroupedDeclarator(end))
+// keywordTypeEnd returns the index after the simple type that a keyword at i starts, as in unsigned, typename T::u
+// and decltype(x)::u. It returns 0 if there is none.
+func (p *parser) keywordTypeEnd(i int) int {
+	isDependent := p.at(i).Text == "typename"
+	if isDependent {
+		i++
+	}
+	switch word := p.at(i).Text; {
+	case wordClass(word) == builtinWord:
+		return i + 1
+	case wordClass(word) == tagWord && p.at(i+1).Text == "(":
+		end := p.after(i + 1)
+		if p.at(end).Text == "::" {
+			return p.nameEnd(end)
+		}
+		return end
+	case isDependent:
+		return p.nameEnd(i)
+	}
+	return 0
+}
+
+// atKeywordOperand reports whether the type's keyword at i starts an expression: a functional cast such as
+// unsigned(n) or typename T::u{}, or a member as in decltype(x)::size + 1.
+func (p *parser) atKeywordOperand(i int) bool {
+	end := p.keywordTypeEnd(i)
+	if end == 0 {
+		return false
+	}
+	switch following := p.at(end).Text; following {
+	case "{":
+		return true
+	case "(":
+		isFunctionType := p.angled && p.atTypeWord(end+1) // function<void(int)>
+		return !isFunctionType && !p.atGroupedDeclarator(end)
+	case "*", "&", "&&":
+		return p.at(end+1).Kind == token.Number
+	case "<", ">":
+		return false
+	default:
+		return token.Precedence(following) > 0 || following == "?"
+	}
 }
 
 // atType reports whether a type comes next, and nothing that could also be an
 // expression: a plain name is left for the scopes to decide.
 func (p *parser) atType() bool {
 	if p.atTypeWord(p.pos) {
-		following := p.peek(1)
-		if wordClass(p.peek(0)) == builtinWord && (following == "(" || following == "{") {
-			return p.peek(2) == "*" || p.peek(2) == "&" || p.atTypeWord(p.pos+2) && p.angled // not int(x)
-		}
-		return true
+		return !p.atKeywordOperand(p.pos)
 	}
 	end := p.nameEnd(p.pos)
 	if end == 0 {
@@ -206,10 +248,7 @@ func (p *parser) atCast() bool {
 	}
 	p.pos++
 	defer func() { p.pos-- }()
-	if p.atType() {
-		return p.at(closer-1).Text != "}" // not (typename T::type{})
-	}
-	return p.nameEnd(p.pos) == closer && (sure || p.isKnownType(p.at(closer-1).Text))
+	return p.atType() || p.nameEnd(p.pos) == closer && (sure || p.isKnownType(p.at(closer-1).Text))
 }
 
 // startsOnlyOperand reports whether the token at i can start an operand, and
@@ -230,13 +269,13 @@ func (p *parser) atParameters(where place) bool {
 	case where != inBlock && where != inNamespace, p.at(first).Text == ")", p.at(first).Text == "...":
 		return true
 	case p.atTypeWord(first):
-		return p.at(first+1).Text != "(" || where == inNamespace
+		return where == inNamespace || p.at(first+1).Text != "(" && !p.atKeywordOperand(first)
 	case where == inNamespace && p.at(p.after(p.pos)).Text != ";" && p.at(p.after(p.pos)).Text != ",":
 		return true
 	}
 	end := p.nameEnd(first)
 	if end == 0 {
-		return p.at(first).Text == "["
+		return p.at(first).Text == "[" && p.at(first+1).Text == "[" // an attribute, and no lambda
 	}
 	last := p.pointersEnd(end)
 	following := p.at(last).Text
@@ -321,9 +360,18 @@ func (p *parser) atTypeAndName(i int) bool {
 		if class == builtinWord || class == tagWord {
 			return true
 		}
+		if class == attributeWord && p.at(i+1).Text == "(" {
+			i = p.after(i+1) - 1
+		}
 	}
 	end := p.nameEnd(i)
-	return end > 0 && (p.isName(p.pointersEnd(end)) || p.at(p.pointersEnd(end)).Text == "operator")
+	if end == 0 {
+		return false
+	}
+	if wordClass(p.at(end).Text) == builtinWord { // INLINE bool
+		return IsMacroStyle(p.at(i).Text)
+	}
+	return p.isName(p.pointersEnd(end)) || p.at(p.pointersEnd(end)).Text == "operator"
 }
 
 // loneMacroEnd returns the index after the macro that comes next, if it stands

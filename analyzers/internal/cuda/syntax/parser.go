@@ -10,6 +10,10 @@ import (
 // "else if" counts as a level.
 const MaxDepth = 4000
 
+// MaxBodyTokens is the size of a function's body past which the code that #include puts there is skipped. Such code
+// is generated, and can have millions of tokens.
+const MaxBodyTokens = 50_000
+
 // A File is a parsed unit. The bodies of its functions are parsed on demand, so it
 // is not safe for concurrent use.
 type File struct {
@@ -43,12 +47,15 @@ type Tally struct {
 	Statements, Skipped int
 	// TooDeep counts the places that nest deeper than MaxDepth.
 	TooDeep int
+	// TooLong counts the blocks that were cut short by MaxBodyTokens.
+	TooLong int
 }
 
 func (t *Tally) add(sign int, u Tally) {
 	t.Statements += sign * u.Statements
 	t.Skipped += sign * u.Skipped
 	t.TooDeep += sign * u.TooDeep
+	t.TooLong += sign * u.TooLong
 }
 
 type parser struct {
@@ -68,6 +75,8 @@ type parser struct {
 	depth  int
 	// blocks counts the open blocks. Inside one, no function body is deferred.
 	blocks int
+	// inBody is true if start is the opening brace of a function's body.
+	inBody bool
 	// inPrefix is true while the tokens that several units share are read.
 	inPrefix bool
 	// angled is true where ">" closes a list, and so is no operator.

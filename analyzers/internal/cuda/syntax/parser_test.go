@@ -37,23 +37,54 @@ func sketch(n syntax.Node, tokens []token.Token) string {
 
 func TestGuesses(t *testing.T) {
 	for statement, want := range map[string]string{
-		"a + b * c;":             "ExprStmt(Binary(a Binary(b c)))",
-		"T *p = q;":              "Decl(Var(Type q))",
-		"x = a < b && c > d;":    "ExprStmt(Assign(x Binary(Binary(a b) Binary(c d))))",
-		"f<T, 2>(x);":            "ExprStmt(Call(Name(T 2) x))",
-		"k<A<B>><<<g, b>>>(x);":  "ExprStmt(Call(Name(Name(B)) g b x))",
-		"y = (float)x >> 1;":     "ExprStmt(Assign(y Binary(Cast(Type x) 1)))",
-		"y = (a) - b;":           "ExprStmt(Assign(y Binary(Paren(a) b)))",
-		"x = mask<T>[j];":        "ExprStmt(Assign(x Index(Name(T) j)))",
-		"dim3 grid(n, 2);":       "Decl(Var(Type List(n 2)))",
-		"LOOP(i, n) { f(i); }":   "Loop(Call(LOOP i n) Block(ExprStmt(Call(f i))))",
-		"f(a +;":                 "Bad",
-		"if (int n = f()) g(n);": "If(Decl(Var(Type Call(f))) n ExprStmt(Call(g n)))",
+		"a + b * c;":               "ExprStmt(Binary(a Binary(b c)))",
+		"T *p = q;":                "Decl(Var(Type q))",
+		"x = a < b && c > d;":      "ExprStmt(Assign(x Binary(Binary(a b) Binary(c d))))",
+		"f<T, 2>(x);":              "ExprStmt(Call(Name(T 2) x))",
+		"k<A<B>><<<g, b>>>(x);":    "ExprStmt(Call(Name(Name(B)) g b x))",
+		"y = (float)x >> 1;":       "ExprStmt(Assign(y Binary(Cast(Type x) 1)))",
+		"y = (a) - b;":             "ExprStmt(Assign(y Binary(Paren(a) b)))",
+		"x = mask<T>[j];":          "ExprStmt(Assign(x Index(Name(T) j)))",
+		"dim3 grid(n, 2);":         "Decl(Var(Type List(n 2)))",
+		"LOOP(i, n) { f(i); }":     "Loop(Call(LOOP i n) Block(ExprStmt(Call(f i))))",
+		"f(decltype(n)(2), n);":    "ExprStmt(Call(f Call(Type 2) n))",
+		"f(typename T::u(2) + 1);": "ExprStmt(Call(f Binary(Call(Type 2) 1)))",
+		"f(float(*p) / 2);":        "ExprStmt(Call(f Binary(Call(Type Unary(p)) 2)))",
+		"f(decltype(x)::n + 1);":   "ExprStmt(Call(f Binary(decltype 1)))",
+		"T t(typename T::P{n});":   "Decl(Var(Type List(Call(Type n))))",
+		"dim3 b(unsigned(n));":     "Decl(Var(Type List(Call(Type n))))",
+		"f<void(int)>(x);":         "ExprStmt(Call(Name(Type) x))",
+		"y = (int(*)[4])x;":        "ExprStmt(Assign(y Cast(Type x)))",
+		"f<a ? 1 : 2>();":          "ExprStmt(Call(Name(Choice(a 1 2))))",
+		"y = a < b ? c : d > (e);": "ExprStmt(Assign(y Choice(Binary(a b) c Binary(d Paren(e)))))",
+		"y = bits<T> / 8;":         "ExprStmt(Assign(y Binary(Name(T) 8)))",
+		"f(a +;":                   "Bad",
+		"if (int n = f()) g(n);":   "If(Decl(Var(Type Call(f))) n ExprStmt(Call(g n)))",
 	} {
 		file, tokens := parse("void test() { " + statement + " }")
 		got := sketch(file.Decls[0].(*syntax.Func).Body().List[0], tokens)
 		if got != want {
 			t.Errorf("%s\n got %s\nwant %s", statement, got, want)
+		}
+	}
+}
+
+func TestExtensionsAndUnseenMacrosAreRead(t *testing.T) {
+	for _, text := range []string{
+		`void f() { std::thread t([&] { g(); }); }`,
+		`void f() { __typeof(a) b = a; __shared__ float __attribute((aligned(128))) s[4]; }`,
+		`void f() { fail("at " STR(__LINE__) ": " "no"); }`,
+		`typedef struct ALIGN(8) { float a[2]; } pair;`,
+		`struct __builtin_align__(32) float8 { float a[8]; };`,
+		`INLINE DEVICE bool less(half a, half b) { return a < b; }`,
+		`template <class T> GLOBAL __launch_bounds__(64) void k(T t) {}`,
+		`__global__ void NAME(scale, _f32)(float *a) {}`,
+		`TEST_CASE_METHOD(Fixture, "adds", "[unit]") { f(); }`,
+		`template <class T> requires Small<T> && (sizeof(T) > 1) void f(T t) {}`,
+	} {
+		file, _ := parse(text)
+		if file.Skipped > 0 || len(file.Decls) != 1 {
+			t.Errorf("%s\nhas %d declarations, with %d parts skipped", text, len(file.Decls), file.Skipped)
 		}
 	}
 }

@@ -11,12 +11,29 @@ func (p *parser) block() *Block {
 	p.blocks++
 	b.Open = !p.braced(func(limit int) {
 		for p.pos < limit && !p.done() {
-			b.List = append(b.List, p.recovering(limit, p.statement))
+			if p.atExcessInclusion() {
+				b.List = append(b.List, p.skipInclusion(limit))
+			} else {
+				b.List = append(b.List, p.recovering(limit, p.statement))
+			}
 		}
 	})
 	p.blocks--
 	b.Range = p.from(first)
 	return b
+}
+
+// atExcessInclusion reports whether what comes next lies past MaxBodyTokens, and is from another file than the body.
+func (p *parser) atExcessInclusion() bool {
+	return p.inBody && p.pos-p.start > MaxBodyTokens && p.tok().File != p.tokens[p.start].File
+}
+
+// skipInclusion skips the rest of a block, which ends at the index limit.
+func (p *parser) skipInclusion(limit int) Stmt {
+	first := p.pos
+	p.pos = limit
+	p.TooLong++
+	return &Bad{p.from(first)}
 }
 
 func (p *parser) statement() Stmt {

@@ -90,7 +90,7 @@ func (p *parser) attributes(mods *modifiers) {
 			p.pos++
 			mods.launchBounds = p.arguments(")", true)
 			continue
-		case (t.Text == "alignas" || t.Text == "__align__") && p.peek(1) == "(":
+		case (t.Text == "alignas" || t.Text == "__align__" || t.Text == "__builtin_align__") && p.peek(1) == "(":
 			p.pos++
 			mods.align = append(mods.align, p.arguments(")", true)...)
 			continue
@@ -130,12 +130,14 @@ func (p *parser) taggedType(t *Type) {
 	var mods modifiers
 	p.attributes(&mods)
 	for p.isName(p.pos) && IsMacroStyle(p.peek(0)) { // class EXPORT Widget {
-		end := p.pos + 1
-		if p.peek(1) == "(" {
+		end, hasArguments := p.pos+1, p.peek(1) == "("
+		if hasArguments {
 			end = p.after(end)
 		}
 		following := p.at(end + 1).Text
-		if !p.isName(end) || following != "{" && following != ":" && following != "final" {
+		isNamed := p.isName(end) && (following == "{" || following == ":" || following == "final")
+		isAnonymous := hasArguments && p.at(end).Text == "{" // struct ALIGN(8) {
+		if !isNamed && !isAnonymous {
 			break
 		}
 		p.pos, mods.specs = end, mods.specs|Irregular
@@ -249,7 +251,7 @@ func (p *parser) derivations(mods *modifiers, where place) (derived []Derivation
 		where = inParameters
 	case where == inType:
 	case p.isName(p.pos) || p.is("operator") || p.is("~") || p.is("::"):
-		name = p.name(where <= inRecord)
+		name = p.declaredName(where)
 	}
 	if p.is("(") && p.atParameters(where) {
 		derived = append(derived, Derivation{Kind: Function, Params: p.parameters()})
@@ -257,6 +259,17 @@ func (p *parser) derivations(mods *modifiers, where place) (derived []Derivation
 		derived = append(derived, p.arrays()...)
 	}
 	return append(derived, inner...), name
+}
+
+// declaredName reads the name in a declarator. No function returns a function, so in NAME(x)(int n) a macro that was
+// not seen makes the name.
+func (p *parser) declaredName(where place) *Name {
+	if where != inNamespace || !p.isName(p.pos) || p.peek(1) != "(" || p.at(p.after(p.pos+1)).Text != "(" {
+		return p.name(where <= inRecord)
+	}
+	first := p.pos
+	p.pos = p.after(first + 1)
+	return p.opaqueName(first)
 }
 
 func (p *parser) pointers() []Derivation {

@@ -33,10 +33,10 @@ func wordClass(word string) class {
 		"__global__", "__device__", "__host__", "__shared__", "__constant__", "__managed__", "__forceinline__",
 		"__noinline__", "__grid_constant__", "__extension__", "__stdcall", "__cdecl", "CUDART_CB", "CUDAAPI":
 		return specifierWord
-	case "__attribute__", "__declspec", "alignas", "__align__", "__launch_bounds__", "__cluster_dims__",
-		"__maxnreg__", "explicit", "_Pragma", "__pragma":
+	case "__attribute__", "__attribute", "__declspec", "alignas", "__align__", "__builtin_align__",
+		"__launch_bounds__", "__cluster_dims__", "__maxnreg__", "explicit", "_Pragma", "__pragma":
 		return attributeWord
-	case "struct", "class", "union", "enum", "decltype", "typeof", "__typeof__":
+	case "struct", "class", "union", "enum", "decltype", "typeof", "__typeof", "__typeof__":
 		return tagWord
 	}
 	return plainWord
