@@ -28,10 +28,9 @@ type Analysis struct {
 	// partial is true if work was postponed. Found lists the rules of the findings, even of those since taken out.
 	partial bool
 	found   []*Rule
-	// hasty is true if some of that work is due at once.
-	hasty bool
-	// carried is true for a result of Carry, and heavy as IsHeavy says.
-	carried, heavy bool
+	// carried is true for a result of Carry.
+	carried                 bool
+	deferredCode, largeUnit bool
 	// survey is nil unless opts.FindingsOnly is set.
 	survey *survey
 	// log is nil unless the document was read as one.
@@ -78,7 +77,7 @@ func (d draft) analysis(log *logs.Log) *Analysis {
 	slices.SortStableFunc(a.findings, func(f, g *Finding) int {
 		return cmp.Or(cmp.Compare(f.Span.Start, g.Span.Start), cmp.Compare(g.Severity, f.Severity))
 	})
-	a.partial, a.hasty, a.heavy = pass.Postponed, pass.Hasty, pass.Heavy
+	a.partial, a.deferredCode, a.largeUnit = pass.Postponed, pass.DeferredCode, pass.LargeUnit
 	for _, f := range a.findings {
 		a.found = append(a.found, f.Rule)
 	}
@@ -118,13 +117,15 @@ func (a *Analysis) Stats() Stats { return a.stats }
 // IsPartial reports whether Options.Typing or Carry left something out, so that the document must be analysed again.
 func (a *Analysis) IsPartial() bool { return a.partial }
 
-// IsHasty reports whether a partial analysis has left out more than further launches. Its document should then be
-// analysed again without waiting for a pause, with Options.Previous set to it.
-func (a *Analysis) IsHasty() bool { return a.hasty }
+// HasDeferredCode reports whether Options.Typing left out whole functions or #if branches, and not just the further
+// launches of a kernel. Analyze covers them when it gets the same text again with Options.Previous set to a, even if
+// Typing is still set.
+func (a *Analysis) HasDeferredCode() bool { return a.deferredCode }
 
-// IsHeavy reports whether the analysis read so many headers that an engine makes only a few like it at once. That
-// holds only under Options.FindingsOnly, and not for one from Options.Cache.
-func (a *Analysis) IsHeavy() bool { return a.heavy }
+// IsLargeUnit reports whether the translation unit was so large that an engine analyses only a few like it at once,
+// to bound its memory. It is a hint for callers that schedule many files. It is false without Options.FindingsOnly,
+// and for an analysis from Options.Cache.
+func (a *Analysis) IsLargeUnit() bool { return a.largeUnit }
 
 // Failures lists the panics that the analysis survived.
 func (a *Analysis) Failures() []Failure { return a.failures }

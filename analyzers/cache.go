@@ -2,7 +2,9 @@ package analyzers
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/sha256"
+	"encoding/gob"
 	"fmt"
 	"slices"
 	"sync"
@@ -86,7 +88,8 @@ func (c *Cache) recall(doc *Document, opts Options) *Analysis {
 	if data == nil {
 		return nil
 	}
-	e, err := decodeEntry(data)
+	var e entry
+	err := gob.NewDecoder(bytes.NewReader(data)).Decode(&e)
 	if err != nil || e.Key != key || e.Text != digest(doc.Text) || c.answers(e.Questions, opts) != e.Answers {
 		return nil
 	}
@@ -137,9 +140,10 @@ func (a *Analysis) Save() {
 	}
 	e.Key, e.Text, e.Questions = cacheKey(a.doc, l.opts), digest(a.doc.Text), l.questions()
 	e.Answers = l.opts.Cache.answers(e.Questions, l.opts)
-	data, err := encodeEntry(&e)
+	var data bytes.Buffer
+	err := gob.NewEncoder(&data).Encode(&e)
 	if err == nil {
-		l.opts.Cache.Store.Put(e.Key, data)
+		l.opts.Cache.Store.Put(e.Key, data.Bytes())
 	}
 }
 

@@ -50,7 +50,8 @@ type Options struct {
 	FindingsOnly bool
 	// Typing is true while the user types in the document. Work is then left out, if that gives the findings of
 	// Previous again: the further launches of costly kernels and, if the text has changed, the costly functions and
-	// #if branches that hold neither the edit nor a finding. [Analysis.IsPartial] and [Analysis.IsHasty] say so.
+	// #if branches that hold neither the edit nor a finding.
+	// [Analysis.IsPartial] and [Analysis.HasDeferredCode] say so.
 	Typing bool
 	// Previous is an earlier analysis of the same document, or nil. A log that
 	// has only grown since then is not read again.
@@ -87,7 +88,7 @@ func (e *Engine) Analyze(ctx context.Context, doc *Document, opts Options) (*Ana
 			return a, err
 		}
 		// No finding may come or go for want of a run. The next try leaves out less, and keeps the runs that were made.
-		opts.Typing, opts.Previous = a.hasty, a
+		opts.Typing, opts.Previous = a.deferredCode, a
 	}
 }
 

@@ -40,8 +40,8 @@ func TestAKeyLeavesCostlyCodeToTheNextAnalysis(t *testing.T) {
 			var engine analyzers.Engine
 			var previous *analyzers.Analysis
 			for i, step := range []struct {
-				size           int
-				hasty, overrun bool
+				size              int
+				deferred, overrun bool
 			}{
 				{64, false, false},
 				{32, true, false},
@@ -56,8 +56,8 @@ func TestAKeyLeavesCostlyCodeToTheNextAnalysis(t *testing.T) {
 					t.Fatal(err)
 				}
 				overrun := strings.Contains(strings.Join(verdicts(a), " "), "overrun")
-				if a.IsHasty() != step.hasty || a.IsPartial() != step.hasty || overrun != step.overrun {
-					t.Errorf("step %d: hasty is %t, with %q", i, a.IsHasty(), verdicts(a))
+				if a.HasDeferredCode() != step.deferred || a.IsPartial() != step.deferred || overrun != step.overrun {
+					t.Errorf("step %d: deferred is %t, with %q", i, a.HasDeferredCode(), verdicts(a))
 				}
 				previous = a
 			}
@@ -99,8 +99,8 @@ func (c *countdown) Err() error {
 }
 
 // checkKeys makes random edits, some of whose analyses are cancelled. After every few, it compares the analysis at a
-// pause with a fresh one. It returns how many analyses were hasty.
-func checkKeys(t *testing.T, path, original string, opts analyzers.Options) (hasty int) {
+// pause with a fresh one. It returns how many analyses deferred code.
+func checkKeys(t *testing.T, path, original string, opts analyzers.Options) (deferred int) {
 	var warm analyzers.Engine
 	random, text := rand.New(rand.NewPCG(5, uint64(len(original)))), original
 	for step := range *edits {
@@ -115,8 +115,8 @@ func checkKeys(t *testing.T, path, original string, opts analyzers.Options) (has
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got.IsHasty() {
-			hasty++
+		if got.HasDeferredCode() {
+			deferred++
 		}
 		if !opts.Typing {
 			typed, fresh := report(got), report(analyze(t, doc, analyzers.Options{Files: opts.Files}))
@@ -131,13 +131,13 @@ func checkKeys(t *testing.T, path, original string, opts analyzers.Options) (has
 			text = edit(random, text)
 		}
 	}
-	return hasty
+	return deferred
 }
 
-func TestHastyKeysLeaveNoTrace(t *testing.T) {
-	hasty := 0
+func TestDeferringCodeLeavesNoTrace(t *testing.T) {
+	deferred := 0
 	for _, text := range costlyFaults {
-		hasty += checkKeys(t, "a.cu", fmt.Sprintf(text, 64), analyzers.Options{})
+		deferred += checkKeys(t, "a.cu", fmt.Sprintf(text, 64), analyzers.Options{})
 	}
 	paths, _ := filepath.Glob(*edited)
 	for _, path := range paths {
@@ -145,9 +145,9 @@ func TestHastyKeysLeaveNoTrace(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		hasty += checkKeys(t, path, text, analyzers.Options{Files: disk{}})
+		deferred += checkKeys(t, path, text, analyzers.Options{Files: disk{}})
 	}
-	if hasty == 0 {
-		t.Error("no analysis was hasty")
+	if deferred == 0 {
+		t.Error("no analysis deferred code")
 	}
 }

@@ -63,12 +63,12 @@ func (c *client) press(path string, k key) cost {
 	})
 }
 
-// pressAndRest is like press, but also counts the work that the server begins in a lull, short of a pause.
+// pressAndRest is like press, but also counts the work that the server begins after its debounce, short of a pause.
 func (c *client) pressAndRest(path string, k key) cost {
-	const lull = 350 * time.Millisecond
+	const gap = 350 * time.Millisecond
 	used := c.cpu()
 	c.press(path, k)
-	time.Sleep(lull)
+	time.Sleep(gap)
 	c.settle()
 	return cost{cpu: c.cpu() - used}
 }

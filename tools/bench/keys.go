@@ -44,7 +44,7 @@ type script struct {
 	name string
 	// keys returns nothing for a site that does not suit the script.
 	keys func(site) []key
-	// isSlow is true if each key is followed by a lull, whose work counts as the key's.
+	// isSlow is true if each key is followed by a gap, whose work counts as the key's.
 	isSlow bool
 }
 

@@ -87,7 +87,7 @@ func (a *Analyzer) Analyze(ctx context.Context, pass *lint.Pass) {
 		runs, plan = append(runs, r), plan.next(r.session.Unit().Skipped, r.out)
 		if plan != nil && len(tokens) > manyTokens && !plan.serves(pass.Focus) {
 			plan = nil
-			r.out.NoteHaste()
+			r.out.NoteDeferredCode()
 		}
 		running.Go(func() {
 			r.out.Guard(nil, func() { r.check(ctx) })

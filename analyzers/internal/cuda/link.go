@@ -15,7 +15,7 @@ import (
 // it starts from those of the last analysis, and reads the file again if they were wrong.
 func (r *run) analyze(ctx context.Context) *check.Pass {
 	p := r.session.Analyze(ctx, r.out, r.plan.concerns)
-	if r.out.Link == nil || p.Host.IsHasty || ctx.Err() != nil {
+	if r.out.Link == nil || p.Host.HasDeferred || ctx.Err() != nil {
 		return p
 	}
 	linked := r.out.Link(needsOf(p.Host))

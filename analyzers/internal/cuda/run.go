@@ -30,7 +30,7 @@ type run struct {
 // check takes the run from its tokens to its findings.
 func (r *run) check(ctx context.Context) {
 	p := r.analyze(ctx)
-	r.out.Heavy = r.session.IsHeavy()
+	r.out.LargeUnit = r.session.IsLargeUnit()
 	r.describe(p.Info)
 	r.noteLimits(p.Host)
 	p.Abandoned = ctx.Done()
@@ -113,8 +113,9 @@ func someOf(names []string) string {
 func (r *run) report(pass *lint.Pass) {
 	pass.Failures = append(pass.Failures, r.out.Failures...)
 	pass.Defects += r.out.Defects
-	pass.Heavy = pass.Heavy || r.out.Heavy
-	pass.Postponed, pass.Hasty = pass.Postponed || r.out.Postponed, pass.Hasty || r.out.Hasty
+	pass.LargeUnit = pass.LargeUnit || r.out.LargeUnit
+	pass.Postponed = pass.Postponed || r.out.Postponed
+	pass.DeferredCode = pass.DeferredCode || r.out.DeferredCode
 	if r.plan.isFirst() {
 		pass.Stats, pass.Findings, pass.Notes, pass.Linked = r.out.Stats, r.out.Findings, r.out.Notes, r.out.Linked
 		r.count(pass)

@@ -31,11 +31,11 @@ type Pass struct {
 	// work that seldom adds a finding, and sets Postponed if it does.
 	Typing, Postponed bool
 	// Focus is nil unless the pass answers a key. A front end may then leave out costly work on code outside it, and
-	// calls NoteHaste if it does.
-	Focus *Focus
-	Hasty bool
-	// Heavy is set by a front end that had to take one of a few places for large inputs.
-	Heavy bool
+	// calls NoteDeferredCode if it does.
+	Focus        *Focus
+	DeferredCode bool
+	// LargeUnit is set by a front end that analyses only a few inputs of this size at once.
+	LargeUnit bool
 
 	// Stats starts out as Unrelated. A front end that finds anything about
 	// GPUs or profilers sets the kind.
@@ -113,9 +113,9 @@ func (p *Pass) Limit(sentence string) {
 	}
 }
 
-// NoteHaste records that work outside the focus was left out.
-func (p *Pass) NoteHaste() {
-	p.Postponed, p.Hasty = true, true
+// NoteDeferredCode records that work outside the focus was left out.
+func (p *Pass) NoteDeferredCode() {
+	p.Postponed, p.DeferredCode = true, true
 	p.Limit("Costly code that the last key did not edit is checked in a moment.")
 }
 

@@ -252,7 +252,7 @@ func (r *Runner) analyze(ctx context.Context, o *Outcome) {
 		o.Input.text = "" // the input may be checked again, after a fix
 	}
 	if o.Err == nil {
-		r.traffic.note(o.Analysis.IsHeavy())
+		r.traffic.note(o.Analysis.IsLargeUnit())
 		// Verify in this goroutine; the analysis caches the results.
 		r.withVerifiedFixes(ctx, o.Analysis, o.Analysis.Findings())
 		o.Analysis.Save()

@@ -49,10 +49,10 @@ func (c *checker) follow(ctx context.Context, key uri.URI, r *run) (*result, err
 			return nil, protocol.ErrRequestCancelled
 		case <-r.done:
 		}
-		if r.result != nil && !r.result.isHasty() {
+		if r.result != nil && !r.result.hasDeferredCode() {
 			return r.result, nil
 		}
-		// If the result is hasty, or only a header or a setting changed, the next run has the same text.
+		// If the result has deferred code, or only a header or a setting changed, the next run has the same text.
 		next := c.store.currentRun(key)
 		if next == nil || next == r || next.buffer != r.buffer {
 			return nil, protocol.ErrContentModified

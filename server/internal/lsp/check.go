@@ -34,9 +34,9 @@ func (c *checker) schedule(doc *document) { c.start(doc, nil, c.queuingOf(doc)) 
 // scheduleEdit is like schedule, for when only the text of doc has changed.
 func (c *checker) scheduleEdit(doc *document) { c.start(doc, doc.run.latest(), c.queuingOf(doc)) }
 
-// scheduleRest is like schedule, for what a hasty result has left out. That waits for a lull, or for a request.
-func (c *checker) scheduleRest(doc *document, hasty *result) {
-	c.start(doc, hasty, queuing{afterKey: true})
+// scheduleRest is like schedule, for the code that a result has deferred. That is debounced.
+func (c *checker) scheduleRest(doc *document, partial *result) {
+	c.start(doc, partial, queuing{debounced: true})
 }
 
 func (c *checker) start(doc *document, base *result, queue queuing) {
@@ -80,7 +80,7 @@ func (c *checker) invalidate(news change) {
 		switch {
 		case news.path == "" || news.path == doc.buffer.path:
 		case !doc.run.begun && doc.last != nil && news.affects(doc.last.inputs):
-			c.schedule(doc) // it waits for a lull anew
+			c.schedule(doc) // which restarts its debounce
 		case !doc.run.begun:
 		case doc.run.result == nil:
 			doc.run.missed[news] = true
@@ -197,7 +197,7 @@ func (c *checker) accept(ctx context.Context, doc *document, r *run, res *result
 	switch {
 	case c.isLinkedAmiss(res): // the index came while the analysis ran
 		c.schedule(doc)
-	case res.isHasty():
+	case res.hasDeferredCode():
 		c.scheduleRest(doc, res)
 	}
 	return last, true

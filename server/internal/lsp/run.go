@@ -85,8 +85,8 @@ type result struct {
 // isPartial reports whether work was postponed until the user pauses.
 func (r *result) isPartial() bool { return r.analysis != nil && r.analysis.IsPartial() }
 
-// isHasty reports whether some of that work should not wait so long.
-func (r *result) isHasty() bool { return r.analysis != nil && r.analysis.IsHasty() }
+// hasDeferredCode reports whether some of that work should not wait so long.
+func (r *result) hasDeferredCode() bool { return r.analysis != nil && r.analysis.HasDeferredCode() }
 
 // isCarried reports whether the result, which may be nil, was carried over from an earlier text.
 func (r *result) isCarried() bool { return r != nil && r.analysis != nil && r.analysis.IsCarried() }

@@ -160,8 +160,8 @@ func (p *Pass) Postpone(sentence string) bool {
 // Focus is that of [lint.Pass].
 func (p *Pass) Focus() *lint.Focus { return p.out.Focus }
 
-// NoteHaste records that work outside the focus was left out.
-func (p *Pass) NoteHaste() { p.out.NoteHaste() }
+// NoteDeferredCode records that work outside the focus was left out.
+func (p *Pass) NoteDeferredCode() { p.out.NoteDeferredCode() }
 
 // IsAbandoned reports whether nobody wants the findings any more.
 func (p *Pass) IsAbandoned() bool {

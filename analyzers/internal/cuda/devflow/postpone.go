@@ -3,8 +3,8 @@ package devflow
 import (
 	"slices"
 
-	"github.com/warplint/warplint/analyzers/internal/cuda/haste"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/runcost"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
@@ -12,8 +12,8 @@ import (
 const (
 	// costlySteps is the work, over all launches of one kernel, that would be felt in a keystroke.
 	costlySteps = 30_000
-	// hastySteps is the work that a key may cause in kernels outside its focus.
-	hastySteps = 6000
+	// keySteps is the work that a key may cause in kernels outside its focus.
+	keySteps = 6000
 )
 
 // A workload is a kernel's first launch, and the number of those that differ.
@@ -28,7 +28,7 @@ func (r *Runs) Outside(focus *lint.Focus) map[*sema.Func]bool {
 	if focus == nil {
 		return nil
 	}
-	outdated := haste.Costs{}
+	outdated := runcost.Costs{}
 	for kernel, steps := range r.costs {
 		if r.traces[start{kernel, r.workloadOf(kernel).first}] == nil {
 			outdated[kernel] = steps
@@ -39,7 +39,7 @@ func (r *Runs) Outside(focus *lint.Focus) map[*sema.Func]bool {
 	if i >= 0 {
 		delete(outdated, kernels[i])
 	}
-	return outdated.Beyond(hastySteps, r.file.Info, focus)
+	return outdated.Beyond(keySteps, r.file.Info, focus)
 }
 
 // isPostponed reports whether the run for a launch, which may be nil, is left out for now.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/warplint/warplint/analyzers/internal/cuda/haste"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/runcost"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/poly"
@@ -36,7 +36,7 @@ type Runs struct {
 	// workloads is made when it is first needed.
 	workloads map[*sema.Func]workload
 	// costs outlives the traces. Touched holds the kernels that ran code which the latest revision has changed.
-	costs   haste.Costs
+	costs   runcost.Costs
 	touched map[*sema.Func]bool
 }
 
@@ -56,7 +56,7 @@ func NewRuns(p *hostflow.Program, earlier *Runs) *Runs {
 		first:      map[signature]*hostflow.Call{},
 		traces:     map[start]*simt.Trace{},
 		features:   map[*sema.Func]*Features{},
-		costs:      haste.Costs{},
+		costs:      runcost.Costs{},
 		touched:    map[*sema.Func]bool{},
 	}
 	if earlier == nil {

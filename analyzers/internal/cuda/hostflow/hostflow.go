@@ -20,7 +20,7 @@ import (
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
-	"github.com/warplint/warplint/analyzers/internal/cuda/haste"
+	"github.com/warplint/warplint/analyzers/internal/cuda/runcost"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
@@ -52,8 +52,8 @@ type Program struct {
 
 	// Revision is the latest one. It is empty before the first.
 	Revision sema.Revision
-	// IsHasty is true if the latest revision has left some traces missing or cut short, for a later one to make.
-	IsHasty bool
+	// HasDeferred is true if the latest revision has left some traces missing or cut short, for a later one to make.
+	HasDeferred bool
 
 	storages map[*sema.Object]*Storage
 	// undeclared stands in for variables whose declarations were not seen.
@@ -68,7 +68,7 @@ type Program struct {
 	traced map[*sema.Func]*Trace
 	// outdated holds the functions that have lost their traces. Of those, postponed holds the ones that are not run
 	// again for now, and skimmed the ones that are run on a small budget.
-	outdated           haste.Costs
+	outdated           runcost.Costs
 	postponed, skimmed map[*sema.Func]bool
 }
 
@@ -83,7 +83,7 @@ func Analyze(ctx context.Context, info *sema.Info, table catalog.Table) *Program
 		called:     map[*sema.Func]bool{},
 		calls:      newCallGraph(),
 		traced:     map[*sema.Func]*Trace{},
-		outdated:   haste.Costs{},
+		outdated:   runcost.Costs{},
 	}
 	p.update(ctx)
 	return p
@@ -92,7 +92,7 @@ func Analyze(ctx context.Context, info *sema.Info, table catalog.Table) *Program
 // Revise follows a revision of p's Info. It runs again only the functions that this can matter to. If
 // there is a focus, it leaves the costly ones outside that to a later revision.
 func (p *Program) Revise(ctx context.Context, r *sema.Revision, focus *lint.Focus) {
-	p.Revision, p.IsHasty = *r, false
+	p.Revision, p.HasDeferred = *r, false
 	for f := range p.skimmed {
 		delete(p.traced, f)
 	}
@@ -182,7 +182,7 @@ func (p *Program) namingStorage(funcs []*sema.Func) (naming []*sema.Func) {
 
 func (p *Program) trace(ctx context.Context, f *sema.Func) {
 	if p.traced[f] == nil && (p.postponed[f] || ctx.Err() != nil) {
-		p.IsHasty = true
+		p.HasDeferred = true
 		return
 	}
 	t := p.traceOf(f)
@@ -201,7 +201,7 @@ func (p *Program) traceOf(f *sema.Func) *Trace {
 	if p.traced[f] == nil {
 		p.traced[f] = p.run(f)
 		if p.skimmed[f] {
-			p.IsHasty = true
+			p.HasDeferred = true
 		} else {
 			delete(p.outdated, f)
 		}

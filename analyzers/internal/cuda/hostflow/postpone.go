@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// hastySteps is the work that a key may cause in functions outside its focus. It is also the soft budget of a
+	// keySteps is the work that a key may cause in functions outside its focus. It is also the soft budget of a
 	// function that is skimmed.
-	hastySteps = 1500
+	keySteps = 1500
 	// costlySteps is the work in the edited function that would be felt in a keystroke.
 	costlySteps = 4000
 )
@@ -30,7 +30,7 @@ func (p *Program) ration(focus *lint.Focus) {
 	for _, f := range p.Revision.Removed {
 		delete(p.outdated, f)
 	}
-	p.postponed, p.skimmed = p.outdated.Beyond(hastySteps, p.Info, focus), map[*sema.Func]bool{}
+	p.postponed, p.skimmed = p.outdated.Beyond(keySteps, p.Info, focus), map[*sema.Func]bool{}
 	if focus == nil {
 		return
 	}
@@ -44,7 +44,7 @@ func (p *Program) ration(focus *lint.Focus) {
 // softBudget returns the steps after which the run of f follows no more calls.
 func (p *Program) softBudget(f *sema.Func) int {
 	if p.skimmed[f] {
-		return hastySteps
+		return keySteps
 	}
 	return softSteps + softStepsPerToken*size(f.Decl)
 }

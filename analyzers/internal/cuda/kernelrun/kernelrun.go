@@ -28,7 +28,7 @@ func fileOf(p *check.Pass) *file {
 		outside := runs.Outside(p.Focus())
 		runs.PostponeKernel = func(kernel *sema.Func) bool {
 			if outside[kernel] {
-				p.NoteHaste()
+				p.NoteDeferredCode()
 			}
 			return outside[kernel] || p.IsAbandoned()
 		}

@@ -108,8 +108,8 @@ func (m *memo) analyze(ctx context.Context, d *draft, out *lint.Pass, wanted fun
 		revision, ok := d.revise(wanted)
 		if ok {
 			base.pass.Host.Revise(ctx, revision, out.Focus)
-			if base.pass.Host.IsHasty {
-				out.NoteHaste()
+			if base.pass.Host.HasDeferred {
+				out.NoteDeferredCode()
 			}
 			p := check.NewPass(out, base.pass.Host, d.source)
 			if base.checked {

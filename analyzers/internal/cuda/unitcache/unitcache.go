@@ -69,8 +69,8 @@ func (s *Session) Relink(ctx context.Context, pass *lint.Pass) {
 	s.draft = s.memo.preprocess(ctx, pass, s.draft.source)
 }
 
-// IsHeavy reports whether the session holds one of the few places for large units.
-func (s *Session) IsHeavy() bool { return s.ticket != nil && s.ticket.held }
+// IsLargeUnit reports whether the session holds one of the few places for large units.
+func (s *Session) IsLargeUnit() bool { return s.ticket != nil && s.ticket.held }
 
 // Unit returns the preprocessed file. It is valid until Close.
 func (s *Session) Unit() *preproc.Unit { return s.draft.unit }

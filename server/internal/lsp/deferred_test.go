@@ -12,10 +12,10 @@ func TestWhatAKeyLeftOutFollowsByItself(t *testing.T) {
 		"void run(int n) {\n  char *p;\n  (void)cudaMalloc(&p, bytes());\n  (void)cudaMemset(p, 0, 640);\n" +
 		strings.Repeat("  n = n / 2 + 1;\n", 600) + "  (void)cudaFree(p);\n}\n"
 	for name, then := range map[string]func(ty *typist, uri string){
-		"after a lull": func(ty *typist, _ string) { ty.expect("warplint/status", `"findings":1,`) },
+		"after the debounce": func(ty *typist, _ string) { ty.expect("warplint/status", `"findings":1,`) },
 		"for a request": func(ty *typist, uri string) {
 			if len(ty.settled(uri)) != 1 {
-				ty.t.Error("a request was answered from the hasty analysis")
+				ty.t.Error("a request was answered from the partial analysis")
 			}
 		},
 	} {

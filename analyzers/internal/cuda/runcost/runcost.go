@@ -1,6 +1,6 @@
-// Package haste chooses the functions that the answer to a key leaves out. An edit outdates the runs of all that call
-// the edited function, and these seldom show anything new. An analysis without haste must follow.
-package haste
+// Package runcost chooses, by what their last runs cost, the functions that the answer to a key defers. An edit
+// outdates the runs of all that call the edited function, and these seldom show anything new.
+package runcost
 
 import (
 	"cmp"
