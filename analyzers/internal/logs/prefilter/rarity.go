@@ -6,14 +6,18 @@ import (
 	"strings"
 )
 
-// Words that fill logs, however few phrases have them: those of nearly every line, and then the common ones.
+// Words that fill logs, however few phrases have them: those of nearly every line, and then the common ones. The last
+// of those come from paths, settings and listings of Python.
 const (
-	everywhere = " info loss epoch step time rank train_ batch tokens/s it/s lr: e-04 e-05 ptxas "
+	everywhere = " info loss epoch step time: rank train train_ batch_ tokens/s samples it/s lr: e-04 e-05 ptxas "
 	common     = " cuda: gpu nccl warning error memory python torch failed with from device kernel layer block " +
 		"shard load data iteration samples/s learning rate training validation accuracy total average elapsed " +
 		"loaded grad norm test eval model size count speed throughput scale number global checkpoint saving images " +
 		"parameters ---- ==== compiling entry function properties bytes stack spill used registers barriers ranks " +
-		"buff channel allreduce debug request handler thread reader status tensorflow worker output version runtime "
+		"buff channel allreduce debug request handler thread reader status tensorflow worker output version runtime " +
+		"batch_cost reader_cost without thread: send stop summary history process profile file library dynamic open " +
+		"/dev/ /local/ tensorflow/ platform task: replica compute found self. self, dtype environ args. float name " +
+		"head false true none import assert return config param linear distributed current and the this is "
 )
 
 // numeric holds the classes in numbers, dates and times.

@@ -62,7 +62,7 @@ func judge(line, lower string, lead int) (Failure, bool) {
 		words = address.ReplaceAllString(words, " ")
 	}
 	f := Failure{Family: named(words + " ")}
-	if f.Family == nil || strings.Count(line[lead:], " ") < 2 {
+	if f.Family == nil || strings.Count(line[lead:], " ") < 2 || written.MatchString(line[lead:]) {
 		return f, false
 	}
 	mark := label.FindStringIndex(line)
@@ -75,5 +75,5 @@ func judge(line, lower string, lead int) (Failure, bool) {
 		mark[0] += lead
 	}
 	f.Start = len(line) - len(strings.TrimLeft(line[mark[0]:], " :]>"))
-	return f, !excused.MatchString(lower) && !otherFault.MatchString(line) && !written.MatchString(line[lead:])
+	return f, !excused.MatchString(lower) && !otherFault.MatchString(line)
 }
