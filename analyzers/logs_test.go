@@ -86,8 +86,11 @@ func TestMeasurementsAndOutline(t *testing.T) {
 		got[i].Span = analyzers.Span{}
 	}
 	want := []analyzers.Measurement{
-		{Kernel: "phy::relax", Time: 3 * time.Millisecond, Calls: 3, Registers: 32, SpillBytes: 16},
-		{Kernel: "fill", Time: time.Millisecond, Calls: 1},
+		{
+			Kernel: "phy::relax", Time: 3 * time.Millisecond, Calls: 3, Registers: 32, SpillBytes: 16,
+			Figures: "3 ms in 3 launches, 32 registers, 16 bytes spilled",
+		},
+		{Kernel: "fill", Time: time.Millisecond, Calls: 1, Figures: "1 ms"},
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("measurements = %v", got)

@@ -73,7 +73,7 @@ scenario("a Triton kernel gets a squiggle, a hover and a fix", async (ui) => {
   const before = vscode.read("swish.py");
   await ui.openFile("swish.py");
   await ui.expectSquiggle("tl.store", "warning");
-  await ui.status.getByText("warplint: 1 kernel, 1 checked in part").waitFor();
+  await ui.status.getByText("warplint: 1 kernel, checked in part").waitFor();
   assert.match(await ui.hover("tl.store"), /missing-mask[^]*Full explanation/);
   await ui.keepPicture("python-triton");
 

@@ -196,7 +196,9 @@ export class Timeline {
     const [start, end, , count] = bar;
     const others = count > 1 ? ` and ${count - 1} more` : "";
     const links = label.links.map((link) => sourceLink(link));
-    this.#readout.replaceChildren(`${timeText(end - start)}: ${label.label}${others}`, ...links);
+    // A function's label names its place, which its link does too.
+    const name = label.links.reduce((text, link) => text.replace(` (${link.label})`, ""), label.label);
+    this.#readout.replaceChildren(`${timeText(end - start)}: ${name}${others}`, ...links);
   }
 
   /** Reports whether the key means anything here. */

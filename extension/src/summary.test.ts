@@ -55,6 +55,7 @@ describe("summarize", () => {
     const whole = { kernel: "add", checked: ["1 launch"], gaps: [] };
     const partial = { kernel: "scan", checked: [], gaps: [{ what: "launch not found", remedy: "Open it." }] };
     assert.equal(summary({ coverage: [whole] }).label, "$(check) warplint: 1 kernel");
+    assert.equal(summary({ coverage: [partial] }).label, "$(question) warplint: 1 kernel, checked in part");
     const { label, tooltip } = summary({ kernels: 2, coverage: [whole, partial] });
     assert.equal(label, "$(question) warplint: 2 kernels, 1 checked in part");
     assert.match(tooltip, /^scan: launch not found\.$/m);

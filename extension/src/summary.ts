@@ -76,7 +76,7 @@ function source(status: Status): Account {
   ];
   const partial = partlyChecked(status);
   if (partial.length > 0) {
-    brief.push(`${partial.length} checked in part`);
+    brief.push(partial.length === kernels ? "checked in part" : `${partial.length} checked in part`);
     full.push(
       ...partial
         .slice(0, maxKernelsNamed)

@@ -40,8 +40,9 @@ type Measurement struct {
 	Calls int
 	// Registers is the count for each thread, and SpillBytes the size of the spill stores.
 	Registers, SpillBytes int
-	// File and Line are set for a line, as in a Place. Figures then says in plain text what was measured there.
-	File    string
-	Line    int
+	// File and Line are set for a line, as in a Place.
+	File string
+	Line int
+	// Figures says in plain text what was measured.
 	Figures string
 }

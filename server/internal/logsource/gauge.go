@@ -3,10 +3,8 @@ package logsource
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/warplint/warplint/analyzers"
-	"github.com/warplint/warplint/server/internal/report"
 )
 
 // A Gauge is a log's measurement of a kernel that a source file defines, or of one of its lines.
@@ -25,11 +23,10 @@ func (s *Search) Gauges(log *analyzers.Analysis, path string) (gauges []Gauge) {
 			gauges = append(gauges, s.lineGauges(log, m, path)...)
 			continue
 		}
-		figures := summarize(m)
-		if figures == "" || !s.mayDefine(path, m.Kernel) {
+		if !s.mayDefine(path, m.Kernel) {
 			continue
 		}
-		match := s.Locate(analyzers.Place{Kernel: m.Kernel})
+		figures, match := m.Figures, s.Locate(analyzers.Place{Kernel: m.Kernel})
 		if !match.Certain {
 			figures += " (or of another kernel of this name)"
 		}
@@ -62,30 +59,4 @@ func (s *Search) lineGauges(log *analyzers.Analysis, m analyzers.Measurement, pa
 func (s *Search) mayDefine(path, kernel string) bool {
 	src := s.source(path)
 	return src != nil && strings.Contains(src.doc.Text, lastName(kernel))
-}
-
-func summarize(m analyzers.Measurement) string {
-	var figures []string
-	switch {
-	case m.Time > 0 && m.Calls > 1:
-		figures = append(figures, fmt.Sprintf("%s in %d calls", duration(m.Time), m.Calls))
-	case m.Time > 0:
-		figures = append(figures, duration(m.Time))
-	}
-	if m.Registers > 0 {
-		figures = append(figures, report.Count(m.Registers, "register"))
-	}
-	if m.SpillBytes > 0 {
-		figures = append(figures, report.Count(m.SpillBytes, "byte")+" spilled")
-	}
-	return strings.Join(figures, ", ")
-}
-
-// duration formats a time to three significant digits.
-func duration(d time.Duration) string {
-	unit := time.Nanosecond
-	for d/unit >= 1000 {
-		unit *= 10
-	}
-	return d.Round(unit).String()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers"
 	"github.com/warplint/warplint/server/internal/batch"
+	"github.com/warplint/warplint/server/internal/workspace"
 )
 
 // A checker analyses open documents in the background, and hands their results to the publisher and to requests.
@@ -102,47 +103,54 @@ func (c *checker) analyze(
 	defer c.tasks.survive(nil)
 
 	plan := runner.Files.Plan(r.buffer.home(), res.scope)
-	res.config, res.inputs, res.excluded = plan.Config, plan.Inputs, plan.Excluded && !r.buffer.isConfig()
-	res.build, res.problems = plan.Build, plan.Problems
-	res.excluded = res.excluded && !r.buffer.shown // like a file that is named to check
+	res.config, res.inputs, res.build, res.problems = plan.Config, plan.Inputs, plan.Build, plan.Problems
+	// A profile on the screen is never excluded, like a file that is named to check.
+	res.excluded = plan.Excluded && !r.buffer.isConfig() && !r.buffer.shown
 	isProfile := open.profile != nil && !res.excluded &&
 		res.readAsProfile(ctx, runner, open.profile, plan.Options, last)
-	if !res.excluded && !r.buffer.isConfig() && !isProfile && !r.buffer.shown {
-		start := time.Now()
-		plan.Options.Typing = r.typing
-		if last != nil {
-			plan.Options.Previous = cmp.Or(last.alone, last.analysis)
-		}
-		if plan.Project != "" {
-			res.project, plan.Options.Index = plan.Project, func() *analyzers.Index { return c.indexOf(plan.Project) }
-		}
-		doc := &analyzers.Document{
-			Path: r.buffer.path, Language: r.buffer.language, Text: r.buffer.lines.Text(),
-			ReadOnly: r.buffer.isTerminalOutput(), Notebook: r.cells,
-		}
-		err := c.examine(ctx, res, doc, plan.Options, r.base)
-		if err != nil {
-			return res
-		}
-		a := res.analysis
-		res.inputs = slices.Concat(plan.Inputs, a.Inputs())
-		// The log of a rank that printed nothing of GPUs may be the one to blame.
-		kind := a.Stats().Kind
-		if kind == analyzers.Output || kind == analyzers.Unrelated {
-			res.readAsLog(ctx, runner, &open.job, plan.Options, last)
-		}
-		c.holdBack(ctx, res, r.burst, plan.Options, last)
-		c.logAnalysis(res, time.Since(start))
+	if res.excluded || r.buffer.isConfig() || isProfile || r.buffer.shown {
+		res.failed = false
+		return res
 	}
+
+	start, opts := time.Now(), c.optionsFor(r, plan, last)
+	res.project = plan.Project
+	err := c.examine(ctx, r, res, opts)
+	if err != nil {
+		return res
+	}
+	res.inputs = slices.Concat(plan.Inputs, res.analysis.Inputs())
+	// The log of a rank that printed nothing of GPUs may be the one to blame.
+	kind := res.analysis.Stats().Kind
+	if kind == analyzers.Output || kind == analyzers.Unrelated {
+		res.readAsLog(ctx, runner, &open.job, opts, last)
+	}
+	c.holdBack(ctx, res, r.burst, opts, last)
+	c.logAnalysis(res, time.Since(start))
 	res.failed = false
 	return res
 }
 
-// examine gives res its analysis. It carries that of base over, which may be nil, unless finished code has changed.
-func (c *checker) examine(
-	ctx context.Context, res *result, doc *analyzers.Document, opts analyzers.Options, base *result,
-) (err error) {
-	if base != nil && base.origin != nil && base.buffer != res.buffer {
+// optionsFor adds to a plan's options what only an editor knows. Last may be nil.
+func (c *checker) optionsFor(r *run, plan workspace.Plan, last *result) analyzers.Options {
+	opts := plan.Options
+	opts.Typing = r.typing
+	if last != nil {
+		opts.Previous = cmp.Or(last.alone, last.analysis)
+	}
+	if plan.Project != "" {
+		opts.Index = func() *analyzers.Index { return c.indexOf(plan.Project) }
+	}
+	return opts
+}
+
+// examine gives res its analysis. It carries over that of the run's base, unless finished code has changed.
+func (c *checker) examine(ctx context.Context, r *run, res *result, opts analyzers.Options) (err error) {
+	doc := &analyzers.Document{
+		Path: r.buffer.path, Language: r.buffer.language, Text: r.buffer.lines.Text(),
+		ReadOnly: r.buffer.isTerminalOutput(), Notebook: r.cells,
+	}
+	if base := r.base; base != nil && base.origin != nil && base.buffer != res.buffer {
 		res.origin, res.analysis = base.origin, base.origin.Carry(doc.Text)
 	}
 	if res.analysis == nil {
@@ -195,7 +203,7 @@ func (c *checker) accept(ctx context.Context, doc *document, r *run, res *result
 	r.result, r.base, r.missed = res, nil, nil
 	c.watcher.watchOutside(res.buffer.path, res.inputs)
 	switch {
-	case c.isLinkedAmiss(res): // the index came while the analysis ran
+	case c.hasStaleLinks(res): // the index came while the analysis ran
 		c.schedule(doc)
 	case res.hasDeferredCode():
 		c.scheduleRest(doc, res)

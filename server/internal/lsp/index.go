@@ -46,7 +46,7 @@ func (c *checker) buildIndex(root string) {
 		defer c.store.mu.Unlock()
 		p.index, p.building = index, false
 		for _, doc := range c.store.documents {
-			if res := doc.run.result; res != nil && c.isLinkedAmiss(res) {
+			if res := doc.run.result; res != nil && c.hasStaleLinks(res) {
 				c.schedule(doc)
 			}
 		}
@@ -54,8 +54,8 @@ func (c *checker) buildIndex(root string) {
 	})
 }
 
-// isLinkedAmiss reports whether the latest index would link other files to a result. The caller holds store.mu.
-func (c *checker) isLinkedAmiss(res *result) bool {
+// hasStaleLinks reports whether the latest index would link other files to a result. The caller holds store.mu.
+func (c *checker) hasStaleLinks(res *result) bool {
 	p := c.indexes[res.project]
 	return p != nil && res.analysis != nil && res.analysis.IsOutdatedBy(p.index)
 }

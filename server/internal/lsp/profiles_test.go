@@ -53,7 +53,8 @@ func TestAShownReportMarksItsSource(t *testing.T) {
 	if len(p.Diagnostics) != 1 {
 		t.Errorf("diagnostics = %+v", p.Diagnostics)
 	}
-	wantAll(t, e.ask("codeLens", source), "100% of bank conflicts (32-way)", "warplint.showProfile", "690µs in 2 calls")
+	wantAll(t, e.ask("codeLens", source), "100% of bank conflicts (32-way)", "warplint.showProfile",
+		"690 µs in 2 launches")
 	wantAll(t, string(e.call("textDocument/hover", e.hoverParams(source, "tile[threadIdx.x]"))), "█···")
 	e.choose(source, "tile[threadIdx.x]", "Pad each row of tile by one element")
 

@@ -18,11 +18,31 @@ import (
 func Measurements(l *record.Log) []lint.Measurement {
 	var all []lint.Measurement
 	for _, k := range merge(l.Record.Kernels) {
-		if k.Measurement.Time > 0 || k.Measurement.Registers > 0 || k.Measurement.SpillBytes > 0 {
-			all = append(all, k.Measurement)
+		m := k.Measurement
+		m.Figures = figuresOf(m)
+		if m.Figures != "" {
+			all = append(all, m)
 		}
 	}
 	return append(all, l.Record.Lines...)
+}
+
+// figuresOf puts a kernel's measurement into words. It returns "" if nothing was measured.
+func figuresOf(m lint.Measurement) string {
+	var figures []string
+	switch {
+	case m.Time > 0 && m.Calls > 1:
+		figures = append(figures, figure.Brief(m.Time)+" in "+figure.Counted(float64(m.Calls), "launch"))
+	case m.Time > 0:
+		figures = append(figures, figure.Brief(m.Time))
+	}
+	if m.Registers > 0 {
+		figures = append(figures, figure.Counted(float64(m.Registers), "register"))
+	}
+	if m.SpillBytes > 0 {
+		figures = append(figures, figure.Counted(float64(m.SpillBytes), "byte")+" spilled")
+	}
+	return strings.Join(figures, ", ")
 }
 
 // merge adds up the sightings of each kernel. Of its instances and architectures, the worst counts.
@@ -34,11 +54,11 @@ func merge(sightings []record.Sighting) (merged []record.Sighting) {
 			index[k.Measurement.Kernel], merged = len(merged), append(merged, k)
 			continue
 		}
-		m := &merged[i]
-		m.Measurement.Time, m.Measurement.Calls = m.Measurement.Time+k.Measurement.Time, m.Measurement.Calls+
-			k.Measurement.Calls
-		m.Measurement.Registers, m.Measurement.SpillBytes = max(m.Measurement.Registers,
-			k.Measurement.Registers), max(m.Measurement.SpillBytes, k.Measurement.SpillBytes)
+		sum, next := &merged[i].Measurement, k.Measurement
+		sum.Time += next.Time
+		sum.Calls += next.Calls
+		sum.Registers = max(sum.Registers, next.Registers)
+		sum.SpillBytes = max(sum.SpillBytes, next.SpillBytes)
 	}
 	return merged
 }
