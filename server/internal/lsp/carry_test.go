@@ -73,6 +73,7 @@ func TestAnOmissionStaysHeldInAFunctionThatIsNotClosedYet(t *testing.T) {
 		}
 	}
 	ty.typeAt(uri, typed, " = 1;")
+	ty.wantCodes(uri) // and the server has had the last key, whose timer the pause must fire
 	ty.pause()
 	ty.wantCodes(uri, "shared-race")
 }
