@@ -30,6 +30,10 @@ var (
 	PyModels = nameSet("py-models")
 	// PyCollectives queue work on the tensors of several processes.
 	PyCollectives = nameSet("py-collectives")
+	// PyStreamMakers make a stream, and PyEventMakers a CUDA event.
+	PyStreamMakers, PyEventMakers = nameSet("py-stream-makers"), nameSet("py-event-makers")
+	// PyEventTimers return the time between two events.
+	PyEventTimers = nameSet("py-event-timers")
 	// PyProcessStarters are the modules and functions that may start programs, which inherit the environment.
 	PyProcessStarters = nameSet("py-process-starters")
 )
@@ -54,6 +58,14 @@ var (
 	PyDownloads = nameSet("py-downloads")
 	// PyOperations queue work and never wait for it. With an underscore at the end, they work in place.
 	PyOperations = nameSet("py-operations")
+	// PyProducts are the operations whose second argument is a tensor too.
+	PyProducts = nameSet("py-products")
+	// PyAccessors are the methods that reach what a collection or a model holds, and queue no work.
+	PyAccessors = nameSet("py-accessors")
+	// PyStreamFunctions are those of torch.cuda that projects reach through a wrapper for any accelerator.
+	PyStreamFunctions = nameSet("py-stream-functions")
+	// PyOrderings are the names that speak of a wait, by the host or by a stream.
+	PyOrderings = nameSet("py-orderings")
 	// PyModuleSettings are the methods of a model that return it, and run none of its code.
 	PyModuleSettings = nameSet("py-module-settings")
 	// PyCopies are the methods of an array that keep its shape, and may give it another type or place.

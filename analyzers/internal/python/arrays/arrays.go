@@ -292,7 +292,7 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 	}
 	switch isDefault := library == "torch" && a.Type == "float64"; {
 	case isDefault && catalog.PyFactories.Has(sema.LastName(path)) && !strings.HasSuffix(path, "_like") &&
-		!strings.Contains(r.File.Text, "set_default_") && !call.Unpacks():
+		!r.IsCalled("set_default_dtype", "set_default_tensor_type") && !call.Unpacks():
 		a.Type = "float32"
 	case isDefault, strings.Contains(r.File.Source(call), "**") && call.Unpacks(), sema.Within(path, "pycuda.curandom"):
 		a.Type = ""

@@ -113,6 +113,9 @@ func (in *interpreter) make(c *call, library, name string, like []*Array) value 
 		array.Place = Pinned
 	case device != nil:
 		array.Place = in.place(c, -1, "device")
+		if array.Place == Anywhere && in.trace.IsGuess {
+			array = guessedArray()
+		}
 	case len(like) > 0 && like[0].Place == OnGPU:
 		array.Place = OnGPU
 	case len(like) == 0 && !strings.HasSuffix(name, "_like") && !mayNameDevice:
@@ -201,7 +204,7 @@ func (in *interpreter) mayNotBlock(c *call, position int) (may, sure bool) {
 func (in *interpreter) move(c *call, from *Array, place Place) value {
 	if from.Place == place || from.Place == Pinned && place == OnHost {
 		if place == OnGPU && in.stream != in.first && len(c.Args) > 0 { // a copy to another GPU orders their streams
-			in.unknown(c.Call)
+			in.emit(Event{Kind: Unknown, Node: c.Call})
 		}
 		return from
 	}

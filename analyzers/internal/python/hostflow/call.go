@@ -46,6 +46,10 @@ func (in *interpreter) arguments(x *syntax.Call) *call {
 			in.set(code, v)
 		}
 		list, isList := v.(tuple)
+		whole, isUnseen := v.(opaque)
+		if isUnseen {
+			list = whole.parts(1)
+		}
 		c.args = append(c.args, v)
 		switch {
 		case arg.Name != "":
@@ -65,12 +69,21 @@ func (in *interpreter) arguments(x *syntax.Call) *call {
 
 func (in *interpreter) call(x *syntax.Call) value {
 	path := in.Path(x.Fun)
-	object, name := x.Method()
+	object, _ := x.Method()
 	var receiver value
 	if path == "" && object != nil {
 		receiver = in.eval(object)
 	}
-	c := in.arguments(x)
+	if in.trace.IsGuess {
+		return in.guessCall(in.arguments(x), path, receiver)
+	}
+	return in.dispatch(in.arguments(x), path, receiver)
+}
+
+// dispatch runs a call of the library's function at a path or, if that is "", of a receiver's method or of a value.
+func (in *interpreter) dispatch(c *call, path string, receiver value) value {
+	x := c.Call
+	object, name := x.Method()
 	switch {
 	case path != "":
 		return in.function(c, path)
@@ -160,7 +173,7 @@ func (in *interpreter) isLaunch(x *syntax.Call) bool {
 		if made == nil || in.Path(made.Fun) != "cupy.RawKernel" && in.Callee(made) != "get_function" {
 			return false
 		}
-		copiesBack := strings.Contains(in.File.Text, "Out(") || x.Keyword("time_kernel") != nil
+		copiesBack := in.IsCalled("Out", "InOut") || x.Keyword("time_kernel") != nil
 		return x.Keyword("stream") == nil && !copiesBack
 	}
 	f := in.FuncOf(grid.X)

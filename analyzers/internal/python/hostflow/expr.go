@@ -147,6 +147,9 @@ func (in *interpreter) binary(x *syntax.Binary) value {
 	if isList(a) || isList(b) {
 		return nil
 	}
+	if x.Op == "@" {
+		a, b = asTensor(a), asTensor(b)
+	}
 	return in.compute(x, a, b)
 }
 
@@ -159,6 +162,8 @@ func (in *interpreter) compute(n syntax.Node, values ...value) value {
 		return in.queue(Event{Node: n, Reads: arrays}, &Array{Place: OnGPU, Library: arrays[i].Library})
 	case len(arrays) > 0:
 		in.emit(Event{Kind: Touch, Node: n, Reads: arrays})
+	case slices.ContainsFunc(values, isOpaque):
+		return in.unseenWork(n)
 	}
 	return nil
 }
@@ -246,7 +251,15 @@ func (in *interpreter) attribute(x *syntax.Attribute) value {
 		} else if method != nil {
 			return in.closure(method, owner)
 		}
+		_, isSet := in.variables[variable{owner, x.Name}]
+		if in.trace.IsGuess && !isSet {
+			in.emit(Event{Kind: Fetch, Node: x})
+		}
 		return in.loadFrom(variable{owner, x.Name}, member)
+	case opaque:
+		if !catalog.PyQueries.Has(x.Name) && x.Name != "device" {
+			return opaque{owner.array.part(false)}
+		}
 	case *Array:
 		switch {
 		case x.Name == "device" && owner.Place == OnGPU:
@@ -288,6 +301,8 @@ func (in *interpreter) subscript(x *syntax.Subscript) value {
 			in.unknown(x, v, index)
 		}
 		return &Array{Place: v.Place, Library: v.Library}
+	case opaque:
+		return opaque{partOf(v.array, x)}
 	case *instance:
 		in.unknown(x, index)
 	default:

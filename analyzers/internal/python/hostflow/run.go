@@ -49,8 +49,8 @@ type interpreter struct {
 	loops, loads, wrappers int
 	// cellStart is the start of the latest cell that is timed, or nil.
 	cellStart *Event
-	// downloads counts the calls such as x.item() whose object is not known.
-	downloads int
+	// downloads counts the calls such as x.item() whose object is not known, and unknowns all code that is not.
+	downloads, unknowns int
 }
 
 // A variable is a name's *sema.Object, or an *instance with the name of an attribute. That of a *sema.Func holds
@@ -72,10 +72,7 @@ type frame struct {
 
 // Traces runs the module's own code, and each function that is no kernel.
 func Traces(info *sema.Info) []*Trace {
-	blank := interpreter{Info: info, defaultPlace: OnHost}
-	if strings.Contains(info.File.Text, "set_default_") {
-		blank.defaultPlace = Anywhere
-	}
+	blank := newInterpreter(info)
 	traces := []*Trace{run(blank, &Trace{}, info.File.Range, info.File.Body)}
 	for _, f := range info.Funcs {
 		if !isKernel(info, f) {
@@ -83,6 +80,13 @@ func Traces(info *sema.Info) []*Trace {
 		}
 	}
 	return traces
+}
+
+func newInterpreter(info *sema.Info) interpreter {
+	if info.IsCalled("set_default_device", "set_default_tensor_type") {
+		return interpreter{Info: info}
+	}
+	return interpreter{Info: info, defaultPlace: OnHost}
 }
 
 func isKernel(info *sema.Info, f *sema.Func) bool {
@@ -95,9 +99,14 @@ func run(in interpreter, t *Trace, code syntax.Range, body []syntax.Stmt) *Trace
 	in.variables, in.block, in.stream = map[variable]value{}, &Block{}, in.first
 	in.steps = baseSteps + int(code.End-code.Start)/bytesPerStep
 	in.expressions = in.steps * expressionsPerStep
+	if t.IsGuess {
+		in.emit(Event{Node: code, Guessed: true}) // the callers' work
+	}
 	for i := 0; f != nil && i < len(f.Decl.Params); i++ {
 		if f.Class != nil && f.Param(i).Name == "self" {
 			in.variables[variable{owner: f.Param(i)}] = in.self(f)
+		} else if t.IsGuess && in.mayBeTensor(f.Decl.Params[i]) {
+			in.variables[variable{owner: f.Param(i)}] = in.input(f.Decl.Params[i].Name)
 		}
 	}
 	in.statements(body)
@@ -154,6 +163,10 @@ func (in *interpreter) wait(n syntax.Node, reads ...*Array) *Event {
 
 // unknown records code that may do anything with some values.
 func (in *interpreter) unknown(n syntax.Node, values ...value) {
+	in.unknowns++
+	if in.trace.IsGuess && !in.speaksOfWait(n) {
+		return
+	}
 	arrays := arraysIn(values...)
 	last := len(in.trace.Events) - 1
 	if last < 0 || in.trace.Events[last].Kind != Unknown || len(arrays) > 0 {
@@ -182,7 +195,7 @@ func (in *interpreter) follow(c *call, f *sema.Func) value {
 		v, isNamed := c.named[param.Name.Ident]
 		_, isText := in.Text(param.Default) // any other default was worked out earlier, and only once
 		switch {
-		case param.Stars == "*" && !c.isOpen:
+		case param.Stars == "*" && (!c.isOpen || in.trace.IsGuess):
 			v, rest = rest, nil
 		case len(rest) > 0 && param.Stars == "" && !param.KeywordOnly:
 			v, rest = rest[0], rest[1:]

@@ -179,6 +179,13 @@ func (in *interpreter) iterate(x syntax.Expr, over value) tuple {
 	if array != nil { // its rows are views
 		return tuple{array.part(true), array.part(false)}
 	}
+	if over == nil && in.trace.IsGuess {
+		over = in.input(x)
+	}
+	whole, isUnseen := over.(opaque)
+	if isUnseen {
+		return whole.parts(loopRuns)
+	}
 	items, isList := over.(tuple)
 	if !isList {
 		in.unknown(x, over)

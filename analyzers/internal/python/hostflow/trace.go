@@ -18,6 +18,8 @@ type Trace struct {
 	// Func is nil for the module.
 	Func   *sema.Func
 	Events []*Event
+	// IsGuess is true for a result of [Guess].
+	IsGuess bool
 	// Truncated is true if the budget ran out.
 	Truncated bool
 	// Unfollowed is the first of the file's functions whose call was too deep to follow, or too costly while
@@ -55,6 +57,9 @@ const (
 	Fork
 	// SetDevices assigns to CUDA_VISIBLE_DEVICES.
 	SetDevices
+	// Keep gives Writes to the attribute at Node, and Fetch reads one that the trace has not set. Only a guess has them.
+	Keep
+	Fetch
 )
 
 // An Event is one thing that the host does.
@@ -75,7 +80,7 @@ type Event struct {
 	// Graph is the one that is being captured, or replayed. It may be nil.
 	Graph *Graph
 	// InModel is true for a call whose code was not seen: that of a model or its backward pass.
-	// Guessed is true if the event's kind rests on a guess of where a tensor lies.
+	// Guessed is true if the event rests on a guess of where a tensor lies, or of which elements some code takes.
 	InModel, Guessed bool
 	Since, Until     *Event
 

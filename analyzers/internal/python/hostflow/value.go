@@ -35,11 +35,13 @@ type Array struct {
 	// Keeper is the global or the attribute that held it before the trace began, or nil.
 	Keeper *sema.Object
 
+	// Input is the code with which it enters a guess from earlier work, or nil.
+	Input syntax.Node
 	// whole is the array that it is a part of, or nil. IsFirst is true if the two start at one element.
 	whole   *Array
 	isFirst bool
-	// isMask is true for the result of a comparison.
-	isMask bool
+	// isMask is true for the result of a comparison, and isGuessed if its Place is only a guess.
+	isMask, isGuessed bool
 }
 
 func (a *Array) isOnGPU() bool { return a.Place == OnGPU }
@@ -66,6 +68,8 @@ type numpyView struct{ array *Array }
 type Stream struct {
 	// Made is the call that made it. It is nil for the stream that is current when the trace begins.
 	Made *syntax.Call
+	// IsForeign is true if it comes from code that was not seen. Only a guess has such.
+	IsForeign bool
 	// Blocking is true if its work is ordered with that of the default stream, as in CuPy by default.
 	Blocking bool
 	// Entered is the first with statement that made it current, or nil, and Name what that calls it.
@@ -75,8 +79,16 @@ type Stream struct {
 
 // mayJoin reports whether two streams may be ordered with no wait. One that is nil may be any.
 func (s *Stream) mayJoin(t *Stream) bool {
-	return s == nil || t == nil || s.Blocking && t.Made == nil || t.Blocking && s.Made == nil
+	return s == nil || t == nil || s.joins(t) || t.joins(s)
 }
+
+// joins reports whether s is ordered with t as the default stream, or may be t under another name.
+func (s *Stream) joins(t *Stream) bool {
+	return s.Blocking && !t.IsSide() || s.IsForeign && t.IsSide()
+}
+
+// IsSide reports whether s is another than the one that the trace began on.
+func (s *Stream) IsSide() bool { return s.Made != nil || s.IsForeign }
 
 // A Graph is a CUDA graph.
 type Graph struct {

@@ -108,7 +108,7 @@ func (in *interpreter) assignment(s *syntax.Assign) {
 	case arraysIn(old) != nil:
 		in.write(s, arraysIn(old)[0], v)
 	default:
-		in.assign(s.Targets[0], in.compute(s, v), nil)
+		in.assign(s.Targets[0], in.compute(s, old, v), nil)
 	}
 }
 
@@ -131,6 +131,10 @@ func (in *interpreter) assign(target syntax.Expr, v value, s *syntax.Assign) {
 	switch x := syntax.Unparen(target).(type) {
 	case *syntax.Sequence:
 		values, _ := v.(tuple)
+		whole, isUnseen := v.(opaque)
+		if isUnseen {
+			values = whole.parts(len(x.Elems))
+		}
 		for i, elem := range x.Elems {
 			if len(values) == len(x.Elems) && !syntax.IsStarred(elem) {
 				in.assign(elem, values[i], s)
@@ -183,6 +187,9 @@ func (in *interpreter) store(x syntax.Expr, v value, s *syntax.Assign) {
 	}
 	if old != nil && array != nil && !array.In([]*Array{old}) && s != nil {
 		in.emit(Event{Kind: Rebind, Node: x, Reads: []*Array{old}, Writes: []*Array{array}})
+	}
+	if in.trace.IsGuess && name.name != "" && array != nil {
+		in.emit(Event{Kind: Keep, Node: x, Writes: []*Array{array}})
 	}
 	in.variables[name] = v
 }

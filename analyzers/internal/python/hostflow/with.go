@@ -38,9 +38,13 @@ func (in *interpreter) with(s *syntax.With, i int) {
 		if strings.Contains(in.File.Source(entered.class.Decl), "stream") {
 			in.stream = nil
 		}
-	case nil:
+	case nil, opaque:
 		// It may choose a stream, or wait when it is left.
-		if len(in.trace.Events) > events || in.Path(item) != "" || in.ObjectOf(item) != nil {
+		mayAct := len(in.trace.Events) > events || in.Path(item) != "" || in.ObjectOf(item) != nil
+		if in.trace.IsGuess {
+			mayAct = strings.Contains(strings.ToLower(in.File.Source(item)), "stream")
+		}
+		if mayAct {
 			in.stream, leave = nil, func() { in.unknown(s) }
 		}
 	}
@@ -54,6 +58,9 @@ func (in *interpreter) with(s *syntax.With, i int) {
 
 // enter makes a stream current, which may be nil, and notes the first with statement that does so.
 func (in *interpreter) enter(stream *Stream, name syntax.Expr) {
+	if stream == nil && in.trace.IsGuess {
+		stream = in.foreignStream(name)
+	}
 	if stream != nil && stream.Made != nil && stream.Made.Arg(0, "device") != nil && in.stream != in.first {
 		stream = nil // each GPU has a current stream of its own
 	}

@@ -44,6 +44,19 @@ func (info *Info) findCallers() map[*Func][]*syntax.Call {
 	return callers
 }
 
+func (info *Info) findCallees() map[string]bool {
+	callees := map[string]bool{}
+	for _, call := range info.Calls {
+		callees[info.Callee(call)] = true
+	}
+	return callees
+}
+
+// IsCalled reports whether the file calls a function or a method that has one of some last names.
+func (info *Info) IsCalled(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return info.callees()[name] })
+}
+
 // called returns the def that a call runs, or nil.
 func (info *Info) called(call *syntax.Call) *Func {
 	object, name := call.Method()

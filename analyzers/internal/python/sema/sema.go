@@ -36,6 +36,8 @@ type Info struct {
 	compiled map[syntax.Expr]*Func
 	// callers returns the calls of each def that name it.
 	callers func() map[*Func][]*syntax.Call
+	// callees returns the last names of all that the file calls.
+	callees func() map[string]bool
 	// given holds, in a result of [Info.Under] or [Info.Through], what takes the place of a call or of a bound name.
 	given map[syntax.Node]*Binding
 }
@@ -145,7 +147,7 @@ func Check(file *syntax.File) *Info {
 		}
 	}
 	info.findCompiled()
-	info.callers = sync.OnceValue(info.findCallers)
+	info.callers, info.callees = sync.OnceValue(info.findCallers), sync.OnceValue(info.findCallees)
 	return info
 }
 

@@ -61,7 +61,10 @@ func untimedWork(t *hostflow.Trace, interval *hostflow.Event) (first *hostflow.E
 
 // blocksOnEachLaunch reports whether the program may make every launch synchronous.
 func blocksOnEachLaunch(p *check.Pass) bool {
-	return strings.Contains(p.File.Text, "CUDA_LAUNCH_BLOCKING")
+	type blocks bool
+	return bool(check.Shared(p, func(p *check.Pass) blocks {
+		return blocks(strings.Contains(p.File.Text, "CUDA_LAUNCH_BLOCKING"))
+	}))
 }
 
 // timesALaunch reports whether a notebook's magic times a kernel's launch, as one does to show what that costs.

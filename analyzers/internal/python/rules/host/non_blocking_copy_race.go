@@ -2,7 +2,6 @@ package host
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
@@ -80,7 +79,7 @@ func guessEarlierCall(p *check.Pass, t *hostflow.Trace, read *hostflow.Event) {
 // unfinishedDownloads returns those that functions end with, by the variable that keeps their result.
 func unfinishedDownloads(p *check.Pass) map[*sema.Object]*hostflow.Event {
 	downloads := map[*sema.Object]*hostflow.Event{}
-	if strings.Contains(p.File.Text, ".synchronize(") || strings.Contains(p.File.Text, ".query(") {
+	if p.IsCalled("synchronize", "query") {
 		return nil
 	}
 	for _, t := range traces(p) {

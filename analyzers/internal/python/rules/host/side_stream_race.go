@@ -6,6 +6,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
 	"github.com/warplint/warplint/analyzers/internal/python/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
@@ -15,22 +16,33 @@ var sideStreamRace = &check.Rule{
 }
 
 func checkStreams(p *check.Pass) {
+	var funcs []*sema.Func
 	for _, t := range traces(p) {
-		hasStreams := slices.ContainsFunc(t.Events, func(e *hostflow.Event) bool {
-			return e.Stream != nil && e.Stream != t.Events[0].Stream
-		})
+		if !slices.ContainsFunc(t.Events, func(e *hostflow.Event) bool { return e.Stream != nil && e.Stream.IsSide() }) {
+			continue
+		}
+		funcs = append(funcs, t.Func)
 		for _, e := range t.Events {
-			if hasStreams && (e.Kind == hostflow.Work || e.Kind == hostflow.Wait) && e.Stream != nil && e.Graph == nil {
+			if usesStream(e) {
 				reportStreams(p, pending(t, e, e.Stream), e)
 			}
 		}
 	}
-	guessStreams(p)
+	guessStreams(p, funcs)
+}
+
+func usesStream(e *hostflow.Event) bool {
+	return (e.Kind == hostflow.Work || e.Kind == hostflow.Wait) && e.Stream != nil && e.Graph == nil
+}
+
+// claimStreams reports whether no race has been reported yet between the blocks that enter two events' streams.
+func claimStreams(p *check.Pass, earlier, later *hostflow.Event) bool {
+	return p.Claim([...]*syntax.With{earlier.Stream.Entered, later.Stream.Entered})
 }
 
 // reportStreams reports that an event does not wait for earlier work, if there is any.
 func reportStreams(p *check.Pass, write, read *hostflow.Event) {
-	if write == nil || !p.Claim([...]*syntax.With{write.Stream.Entered, read.Stream.Entered}) {
+	if write == nil || !claimStreams(p, write, read) {
 		return
 	}
 	f := reportRace(p, write.Node, read.Node)

@@ -2,7 +2,6 @@ package host
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
@@ -36,5 +35,5 @@ func isConditional(t *hostflow.Trace, e *hostflow.Event) bool {
 
 // isExpectedToFail reports whether the file tests that something raises an error.
 func isExpectedToFail(p *check.Pass) bool {
-	return strings.Contains(p.File.Text, ".raises(") || strings.Contains(p.File.Text, "assertRaises")
+	return p.IsCalled("raises", "assertRaises", "assertRaisesRegex")
 }

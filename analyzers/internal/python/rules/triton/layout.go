@@ -124,7 +124,7 @@ func expectsDense(p *check.Pass, k *triton.Kernel, t *tensor) bool {
 		return strings.Contains(p.File.Source(t.Param.Func.Decl), t.Param.Name+member)
 	}
 	return countAxes(k, t.access) > 1 && (reads(".shape") || reads(".size(")) ||
-		reads(".numel()") && strings.Contains(p.File.Text, ".contiguous()")
+		reads(".numel()") && p.IsCalled("contiguous")
 }
 
 // isLeftOut reports whether the function that takes t makes several of the launch's other tensors contiguous.

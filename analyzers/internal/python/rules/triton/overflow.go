@@ -222,9 +222,9 @@ func isOutermost(k *triton.Kernel, a *triton.Access, step poly.Poly) bool {
 	})
 }
 
+// isStride reports whether a symbol is a parameter whose name says that it is a stride.
 func isStride(param *triton.Symbol) bool {
-	return param.Kind == triton.Param &&
-		(strings.Contains(param.Name, "tride") || strings.Contains(param.Name, "STRIDE"))
+	return param.Kind == triton.Param && strings.Contains(strings.ToLower(param.Name), "stride")
 }
 
 // provesOverflow reports a product that passes 31 bits in the last program of a launch.
