@@ -34,6 +34,16 @@ var (
 	PyStreamMakers, PyEventMakers = nameSet("py-stream-makers"), nameSet("py-event-makers")
 	// PyEventTimers return the time between two events.
 	PyEventTimers = nameSet("py-event-timers")
+	// PyPinnedArrays make one of NumPy's arrays in pinned memory.
+	PyPinnedArrays = nameSet("py-pinned-arrays")
+	// PyFilters end by queueing their work, though they may wait for an upload first.
+	PyFilters = nameSet("py-filters")
+	// PyKernelMakers make a kernel that is launched by a plain call.
+	PyKernelMakers = nameSet("py-kernel-makers")
+	// PyGPUs return a GPU, as an argument can name it.
+	PyGPUs = nameSet("py-gpus")
+	// PyBackwardPasses run a model's.
+	PyBackwardPasses = nameSet("py-backward-passes")
 	// PyProcessStarters are the modules and functions that may start programs, which inherit the environment.
 	PyProcessStarters = nameSet("py-process-starters")
 )
@@ -58,6 +68,12 @@ var (
 	PyDownloads = nameSet("py-downloads")
 	// PyOperations queue work and never wait for it. With an underscore at the end, they work in place.
 	PyOperations = nameSet("py-operations")
+	// PyFloatFunctions work element by element, and give floats.
+	PyFloatFunctions = nameSet("py-float-functions")
+	// PyIndexFunctions give indexes, which have 64 bits.
+	PyIndexFunctions = nameSet("py-index-functions")
+	// PyReversals give a view with a negative stride, except in PyTorch.
+	PyReversals = nameSet("py-reversals")
 	// PyProducts are the operations whose second argument is a tensor too.
 	PyProducts = nameSet("py-products")
 	// PyAccessors are the methods that reach what a collection or a model holds, and queue no work.

@@ -79,7 +79,7 @@ func mayUseGPU(text string) bool {
 
 // mayQueueWork is one that spares a file of kernels the run of its host code.
 func mayQueueWork(text string) bool {
-	return mentions(text, "cuda", "CUDA", "cupy", "non_blocking", ".stream(")
+	return mentions(text, "cuda", "CUDA", "cupy", "non_blocking", ".stream(", "active_torch_device")
 }
 
 func mentions(text string, words ...string) bool {

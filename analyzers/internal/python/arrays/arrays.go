@@ -40,10 +40,15 @@ type reader struct {
 	steps int
 	// merging lists the variables whose bindings are being read.
 	merging []*sema.Object
+	// isTorch is true once PyTorch has made one of the arrays.
+	isTorch bool
 }
 
 // Of returns what is known of x, which may be nil.
 func Of(info *sema.Info, x syntax.Expr) Array { return (&reader{Info: info}).array(x) }
+
+// Extents returns the numbers in a tuple or in an array's shape, of which any may be nil. It is nil if x is neither.
+func Extents(info *sema.Info, x syntax.Expr) []syntax.Expr { return (&reader{Info: info}).extents(x) }
 
 func (r *reader) array(x syntax.Expr) Array {
 	r.steps++
@@ -58,13 +63,16 @@ func (r *reader) array(x syntax.Expr) Array {
 		if x.Name == "T" {
 			return r.permuted(r.array(x.X), x, nil)
 		}
+		if x.Name == "gpudata" {
+			return r.array(x.X)
+		}
 		return r.merged(r.ObjectOf(x))
-	case *syntax.Binary: // with a plain number, which leaves floats as they are
-		a := r.array(x.X)
-		if strings.HasPrefix(a.Type, "float") && strings.HasSuffix(r.scalarType(x.Y), "64") &&
-			r.CallOf(x.Y, "numpy.float64", "numpy.int64", "cupy.float64", "cupy.int64") == nil &&
-			slices.Contains([]string{"+", "-", "*", "/"}, x.Op) {
-			return Array{Known: true, Type: a.Type, Shape: a.Shape, Permuted: a.Permuted}
+	case *syntax.Binary:
+		return r.computed(x)
+	case *syntax.Compare:
+		a := r.array(x.Operands[0])
+		if a.Known && len(x.Ops) == 1 && strings.ContainsAny(x.Ops[0], "<=>") && r.scalarType(x.Operands[1]) != "" {
+			return Array{Known: true, Type: "bool", Shape: a.Shape, Permuted: a.Permuted}
 		}
 	case *syntax.Subscript:
 		return r.sliced(x)
@@ -74,11 +82,49 @@ func (r *reader) array(x syntax.Expr) Array {
 			return r.allocated(x, variable)
 		}
 		if path != "" {
-			return r.made(x, path)
+			return r.made(r.Unpacked(x), path)
 		}
 		return r.derived(x)
 	}
 	return Array{}
+}
+
+// computed reads arithmetic on an array and a number, or on two arrays of one type.
+func (r *reader) computed(x *syntax.Binary) Array {
+	if !slices.Contains([]string{"+", "-", "*", "/"}, x.Op) {
+		return Array{}
+	}
+	a, other := r.array(x.X), x.Y
+	if !a.Known {
+		a, other = r.array(x.Y), x.X
+	}
+	if a.Type == "" {
+		return Array{}
+	}
+	// A plain number leaves an array's type as it is, unless it is a float and the array holds none.
+	number, isFloat := r.scalarType(other), strings.HasPrefix(a.Type, "float")
+	typed, _ := r.Value(other).(*syntax.Call)
+	switch {
+	case number == "" && r.array(other).Type == a.Type:
+		a.Shape, a.Permuted = nil, nil
+	case number == "" || typed != nil && TypeName(r.Info, typed.Fun) != "":
+		return Array{}
+	}
+	if !isFloat && (x.Op == "/" || number == "float64") || a.Type == "bool" {
+		a.Type = r.floatFor(a.Type)
+	}
+	return Array{Known: true, Type: a.Type, Shape: a.Shape, Permuted: a.Permuted}
+}
+
+// floatFor returns the type of the floats that are computed from another type, or "". PyTorch has rules of its own.
+func (r *reader) floatFor(name string) string {
+	switch {
+	case strings.HasPrefix(name, "float"):
+		return name
+	case (name == "int32" || name == "int64") && !r.isTorch:
+		return "float64"
+	}
+	return ""
 }
 
 // named reads a parameter, or a name from "q, k = qk.split(sizes, dim=-1)".
@@ -90,15 +136,25 @@ func (r *reader) named(x *syntax.Name) Array {
 	case b.Part == nil:
 		return r.merged(r.ObjectOf(x))
 	}
+	rows := r.array(b.Part.Whole)
+	if rows.Permuted != nil && len(rows.Shape) == 2 { // as in "x, y = points.T"
+		return Array{Known: true, Type: rows.Type, Strided: rows.Permuted}
+	}
 	call, _ := r.Value(b.Part.Whole).(*syntax.Call)
 	if call == nil || b.Part.Count < 2 || r.Callee(call) != "split" && r.Callee(call) != "chunk" {
 		return Array{}
 	}
+	whole, _ := call.Method()
 	position := 1
 	if r.Path(call.Fun) != "" {
-		position++
+		whole, position = call.Arg(0, "input"), 2
 	}
-	if !r.Is(call.Arg(position, "dim"), -1) {
+	a := r.array(whole)
+	axis, isConstant := r.Int(call.Arg(position, "dim"))
+	switch {
+	case isConstant && axis > 0 && len(a.Shape) > 1 && a.IsDense() && r.IsTrue(a.Shape[0]) && !r.isOne(a.Shape[0]):
+		return Array{Known: true, Type: a.Type, Strided: call}
+	case axis != -1:
 		return Array{}
 	}
 	return Array{View: call}
@@ -177,6 +233,10 @@ func (a Array) IsDense() bool { return a.Strided == nil && a.Permuted == nil }
 
 // sliced reads a subscript such as a[:n], a[::2] or a[:, 0].
 func (r *reader) sliced(x *syntax.Subscript) Array {
+	found := r.CallOf(x.X, "numpy.where", "cupy.where", "numpy.nonzero", "cupy.nonzero")
+	if found != nil && len(found.Args) == 1 && r.scalarType(x.Index) != "" {
+		return Array{Known: true, Type: "int64"}
+	}
 	whole, indexes := r.array(x.X), x.Indexes()
 	if len(indexes) == 0 {
 		return Array{}
@@ -233,6 +293,7 @@ func (r *reader) isBefore(end, extent syntax.Expr) bool {
 // made reads a call of a library's function.
 func (r *reader) made(call *syntax.Call, path string) Array {
 	library, _, _ := strings.Cut(path, ".")
+	r.isTorch = r.isTorch || library == "torch"
 	order, _ := r.Text(call.Keyword("order"))
 	isKnown := slices.Contains([]string{"numpy", "cupy", "numba", "pycuda", "torch"}, library)
 	if !isKnown || call.Keyword("order") != nil && order != "C" || call.Keyword("memory_format") != nil {
@@ -258,8 +319,13 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 			return Array{}
 		}
 		return r.permuted(r.array(first), call, nil)
-	case "argsort", "randperm", "searchsorted":
-		a.Type = "int64"
+	case "uniform", "normal":
+		a.Shape, position = r.extents(call.Arg(2, "size")), 3
+		if call.Arg(2, "size") == nil {
+			return Array{}
+		}
+	case "broadcast_to":
+		return r.broadcast(r.array(first), r.extents(call.Arg(1, "shape")), call)
 	case "Parameter": // whose module may convert it
 		return Array{Known: true, Shape: r.array(first).Shape}
 	case "eye":
@@ -267,7 +333,7 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 	case "linspace":
 		a.Shape = []syntax.Expr{call.Arg(2, "num")}
 	case "full":
-		a.Shape, a.Type, position = r.extents(call.Arg(0, "shape")), "", 2
+		a.Shape, a.Type, position = r.extents(call.Arg(0, "shape")), r.scalarType(call.Arg(1, "fill_value")), 2
 	case "arange":
 		a.Type, position = r.commonType(call.Positional()), 3 // int64 also on Windows, since NumPy 2
 		a.Shape = []syntax.Expr{first}
@@ -285,6 +351,16 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 		}
 	default:
 		like := r.array(first)
+		if catalog.PyIndexFunctions.Has(name) && (call.Arg(1, "axis") != nil || !strings.HasPrefix(name, "argm")) {
+			a.Type = "int64"
+			break
+		}
+		if catalog.PyReversals.Has(name) && library != "torch" && like.Known && like.IsDense() {
+			return Array{Known: true, Type: like.Type, Strided: call}
+		}
+		if catalog.PyFloatFunctions.Has(name) && like.Known && len(call.Args) == 1 {
+			return Array{Known: true, Type: r.floatFor(like.Type), Shape: like.Shape, Permuted: like.Permuted}
+		}
 		if !strings.HasSuffix(name, "_like") || len(call.Positional()) > 1 || call.Keyword("shape") != nil {
 			return Array{}
 		}
@@ -303,14 +379,19 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 	return a
 }
 
-// commonType returns the type that all of some numbers have, or "".
-func (r *reader) commonType(numbers []syntax.Expr) string {
-	if len(numbers) == 0 || slices.ContainsFunc(numbers, func(x syntax.Expr) bool {
-		return r.scalarType(x) != r.scalarType(numbers[0])
-	}) {
-		return ""
+// commonType returns the type that all of some numbers or rows of numbers have, or "".
+func (r *reader) commonType(numbers []syntax.Expr) (common string) {
+	for i, x := range numbers {
+		own := r.scalarType(x)
+		if own == "" && r.steps <= maxSteps {
+			own = r.commonType(r.Items(x))
+		}
+		if own == "" || i > 0 && own != common {
+			return ""
+		}
+		common = own
 	}
-	return r.scalarType(numbers[0])
+	return common
 }
 
 // derived reads a call of an array's method.
@@ -331,6 +412,10 @@ func (r *reader) derived(call *syntax.Call) Array {
 		return Array{Known: true, Type: from.Type, Shape: r.listed(call)}
 	case name == "expand" && slices.ContainsFunc(from.Shape, r.isOne), name == "diagonal":
 		return Array{Known: true, Type: from.Type, Strided: call}
+	case name == "expand_as":
+		return r.broadcast(from, r.array(call.Arg(0, "other")).Shape, call)
+	case name == "expand" || name == "broadcast_to":
+		return r.broadcast(from, r.listed(call), call)
 	case name == "copy" || name == "contiguous":
 		return Array{Known: true, Type: from.Type, Shape: from.Shape}
 	case catalog.PyCopies.Has(name): // which may be the array itself
@@ -338,6 +423,14 @@ func (r *reader) derived(call *syntax.Call) Array {
 			Permuted: cmp.Or(from.Permuted, from.Strided)}
 	}
 	return Array{}
+}
+
+// broadcast returns a view of a with a larger shape. It repeats elements if that has another axis, longer than 1.
+func (r *reader) broadcast(a Array, shape []syntax.Expr, view syntax.Expr) Array {
+	if a.Shape == nil || len(shape) <= len(a.Shape) || !r.IsTrue(shape[0]) || r.isOne(shape[0]) {
+		return Array{}
+	}
+	return Array{Known: true, Type: a.Type, Strided: view}
 }
 
 func (r *reader) isOne(x syntax.Expr) bool { return r.Is(x, 1) }

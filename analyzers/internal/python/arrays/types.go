@@ -1,6 +1,7 @@
 package arrays
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,10 +10,17 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
+// typeCodes holds NumPy's short strings for some types.
+var typeCodes = map[string]string{
+	"f": "float32", "f4": "float32", "d": "float64", "f8": "float64", "i4": "int32", "i8": "int64",
+}
+
 // TypeName returns the name of the type of numbers that x names, such as "float32", or "". x may be nil.
 func TypeName(info *sema.Info, x syntax.Expr) string {
 	name, isText := info.Text(x)
-	if !isText {
+	if isText {
+		name = cmp.Or(typeCodes[name], name)
+	} else {
 		path := info.Path(x)
 		name = sema.LastName(path)
 		if path == "builtins.float" || path == "builtins.int" {

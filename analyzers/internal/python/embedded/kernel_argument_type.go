@@ -86,7 +86,8 @@ func checkArray(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
 	isFloat, bytes, known := arrays.Number(given)
 	// Code that takes bytes, or passes them, means to reinterpret them. So does code that reads a float's bits.
 	reinterprets := param.Bytes <= 1 || bytes == 1 || bytes == param.Bytes && !param.Float
-	if !known || reinterprets || bytes == param.Bytes && isFloat == param.Float {
+	differs := known && !reinterprets && (bytes != param.Bytes || isFloat != param.Float)
+	if !differs && (given != "bool" || param.Bytes <= 1) {
 		return
 	}
 	f := p.Report(arg, "%s holds %s, but the kernel reads it as %s", p.Code(arg), given, param.Code)

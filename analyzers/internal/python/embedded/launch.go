@@ -35,7 +35,7 @@ func findLaunches(info *sema.Info, sources map[*syntax.Call]*source) {
 		if s == nil || !whole {
 			continue
 		}
-		l := &launch{call: call, kernel: kernel}
+		l, call := &launch{call: call, kernel: kernel}, info.Unpacked(call)
 		if sema.Within(info.Path(compiler.Fun), "cupy") {
 			l.grid, l.block, l.shared = call.Arg(0, "grid"), call.Arg(1, "block"), call.Keyword("shared_mem")
 			l.args = info.Items(call.Arg(2, "args"))

@@ -117,7 +117,7 @@ func (l *lowering) words() *strings.Replacer {
 	pairs := []string{
 		"__syncthreads", module + ".syncthreads", "__syncwarp", module + ".syncwarp",
 		"atomicAdd", module + ".atomic.add",
-		"unseen", "other code", "_size", ".size",
+		"unseen", "other code", "(long)", "", "_size", ".size",
 		"sizeof(short)", "2", "sizeof(int)", "4", "sizeof(long)", "8",
 	}
 	for axis := range 4 {

@@ -68,17 +68,13 @@ func (n *numbers) param(typ, name string) string {
 
 // dimensions returns a grid or a block, which is 1 if x is nil.
 func (n *numbers) dimensions(x syntax.Expr) string {
-	var extents []string
+	extents := n.tuple(x, 0)
+	if extents != nil && len(extents) <= 3 {
+		return "dim3(" + strings.Join(extents, ", ") + ")"
+	}
 	switch value := n.Value(x).(type) {
 	case nil:
 		return "1"
-	case *syntax.Sequence:
-		for _, extent := range n.Items(x) {
-			extents = append(extents, n.integer(extent))
-		}
-		if extents != nil && len(extents) <= 3 {
-			return "dim3(" + strings.Join(extents, ", ") + ")"
-		}
 	case *syntax.Literal:
 		return n.integer(x)
 	case *syntax.Binary:
@@ -92,6 +88,61 @@ func (n *numbers) dimensions(x syntax.Expr) string {
 		}
 	}
 	return n.param("dim3", n.identifier(x)+"_shape")
+}
+
+// tuple returns the integers in one that is written out, generated, an array's shape or two such joined, or else nil.
+func (n *numbers) tuple(x syntax.Expr, depth int) (extents []string) {
+	const deepest = 3
+	items := n.Items(x)
+	switch value := n.Value(x).(type) {
+	case *syntax.Call:
+		return n.generated(value)
+	case *syntax.Attribute:
+		if value.Name == "shape" && !slices.Contains(arrays.Extents(n.Info, x), nil) {
+			items = arrays.Extents(n.Info, x)
+		}
+	case *syntax.Binary:
+		if value.Op == "+" && depth < deepest && n.mayBeTuple(value.Y) {
+			first, rest := n.tuple(value.X, depth+1), n.tuple(value.Y, depth+1)
+			if first != nil && rest != nil {
+				return append(first, rest...)
+			}
+		}
+	}
+	for _, item := range items {
+		extents = append(extents, n.integer(item))
+	}
+	return extents
+}
+
+// generated returns the extents that tuple(f(size, step) for size, step in zip(shape, block)) has, or nil.
+func (n *numbers) generated(call *syntax.Call) (extents []string) {
+	each, _ := syntax.Unparen(call.Arg(0, "")).(*syntax.Comprehension)
+	if each == nil || n.Path(call.Fun) != "builtins.tuple" || len(each.Loops) != 1 || each.Conds != nil {
+		return nil
+	}
+	targets, lists := syntax.Elements(each.Loops[0].Target), []syntax.Expr{each.Loops[0].Over}
+	zip := n.CallOf(lists[0], "builtins.zip")
+	if zip != nil {
+		lists = zip.Positional()
+	}
+	if len(lists) != len(targets) {
+		return nil
+	}
+	outer := n.Info
+	defer func() { n.Info = outer }()
+	for axis := range arrays.Extents(outer, lists[0]) {
+		n.Info = outer
+		for i, list := range lists {
+			items := arrays.Extents(outer, list)
+			if axis >= len(items) || items[axis] == nil || outer.ObjectOf(targets[i]).Sole().At == nil {
+				return nil
+			}
+			n.Info = n.With(targets[i], items[axis])
+		}
+		extents = append(extents, n.integer(each.Elem))
+	}
+	return extents
 }
 
 func (n *numbers) mayBeTuple(x syntax.Expr) bool {
@@ -129,13 +180,34 @@ func (n *numbers) computed(x syntax.Expr) string {
 			return "(" + n.integer(x.X) + " " + strings.Replace(x.Op, "//", "/", 1) + " " + n.integer(x.Y) + ")"
 		}
 	case *syntax.Call:
-		return n.rounding(x)
+		text := n.rounding(x)
+		if text != "" {
+			return text
+		}
+	case *syntax.Attribute:
+		if x.Name == "itemsize" {
+			return n.itemSize(x)
+		}
 	}
 	constant, ok := n.Int(x)
 	if ok {
 		return strconv.FormatInt(constant, 10)
 	}
 	return ""
+}
+
+// itemSize returns the bytes of an element for a.itemsize or dtype(t).itemsize, or "".
+func (n *numbers) itemSize(x *syntax.Attribute) string {
+	name := arrays.Of(n.Info, x.X).Type
+	made := n.CallOf(x.X, "numpy.dtype", "cupy.dtype")
+	if made != nil {
+		name = arrays.TypeName(n.Info, made.Arg(0, "dtype"))
+	}
+	_, bytes, isKnown := arrays.Number(name)
+	if !isKnown {
+		return ""
+	}
+	return strconv.Itoa(bytes)
 }
 
 // rounding returns the C for a call that gives an integer, or "".

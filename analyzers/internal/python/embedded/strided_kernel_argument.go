@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/lazy"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/arrays"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
+	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
 
 var stridedKernelArgument = &check.Rule{
@@ -15,6 +17,7 @@ var stridedKernelArgument = &check.Rule{
 }
 
 func checkLayouts(p *check.Pass) {
+	checkExtensions(p)
 	for _, b := range bindings(p) {
 		for i, arg := range b.paired() {
 			param := b.params[i]
@@ -47,4 +50,30 @@ func (b binding) takesStrides(p *check.Pass) bool {
 	code = strings.ToLower(code)
 	return strings.Contains(code, "stride") || strings.Contains(code, "pitch") || strings.Contains(code, " ld") ||
 		strings.Contains(code, " inc")
+}
+
+// seesToLayout matches the C++ with which an extension may test a tensor's layout, follow it, or copy the tensor.
+var seesToLayout = lazy.New(`(?i)contiguous|stride\w*\(|accessor|CHECK_INPUT|clone|reshape|#include "`)
+
+// checkExtensions finds a view that goes to a module from load_inline, whose C++ takes only the addresses of tensors.
+func checkExtensions(p *check.Pass) {
+	takesAddresses := map[*syntax.Call]bool{}
+	for _, call := range p.Calls {
+		if p.Path(call.Fun) == "torch.utils.cpp_extension.load_inline" {
+			code := p.ExtensionCode(call)
+			takesAddresses[call] = strings.Contains(code, "data_ptr") && !seesToLayout.MatchString(code)
+		}
+	}
+	for i := 0; len(takesAddresses) > 0 && i < len(p.Calls); i++ {
+		module, _ := p.Calls[i].Method()
+		load, _ := p.Value(module).(*syntax.Call)
+		for _, arg := range p.Calls[i].Args {
+			view := arrays.Of(p.Info, arg.Value).Strided
+			if takesAddresses[load] && view != nil && !strings.Contains(p.File.Source(p.Calls[i]), "stride") {
+				p.Report(arg.Value, "%s is not contiguous, but the extension takes only its address", p.Code(arg.Value)).
+					Relate(view, "the view is made here").Relate(load, "its C++ never asks for a layout").
+					Guess("It does no harm if the kernel is written for that layout.")
+			}
+		}
+	}
 }

@@ -21,8 +21,7 @@ func (in *interpreter) arrayFunction(c *call, library, path string) value {
 		return nil
 	case catalog.PyLayers.Has(path):
 		return model{}
-	case library == "cupyx" && strings.HasSuffix(name, "_pinned"):
-		return numpyView{&Array{Place: Pinned, Library: "cupy"}}
+
 	case path == "cupy.asnumpy" && len(inputs) > 0:
 		return in.download(c, inputs[0])
 	case path == "torch.compile":
@@ -38,7 +37,7 @@ func (in *interpreter) arrayFunction(c *call, library, path string) value {
 	case inputs != nil && library == "torch" && (catalog.PyDownloads.Has(name) || name == "where" && len(c.Args) == 1):
 		in.read(c.Call, c.args)
 		return nil
-	case catalog.PyOperations.Has(name) && inputs != nil && library != "cupyx":
+	case inputs != nil && (catalog.PyOperations.Has(name) && library != "cupyx" || catalog.PyFilters.Has(path)):
 		return in.operate(c, inputs)
 	case inputs == nil && (path == "torch.from_numpy" ||
 		path == "torch.tensor" && c.Keyword("device") == nil && in.defaultPlace == OnHost):
@@ -71,14 +70,18 @@ func (in *interpreter) place(c *call, position int, keyword string) Place {
 func (in *interpreter) download(c *call, from *Array) value {
 	blocks, isConstant := in.Int(c.Keyword("blocking"))
 	to, isGiven := c.named["out"].(numpyView)
+	isQueued, stream := isConstant && blocks == 0 && isGiven, value(in.stream)
+	if c.Keyword("stream") != nil {
+		stream = c.named["stream"]
+	}
 	switch {
-	case c.Keyword("stream") != nil && c.named["stream"] != in.stream || c.Keyword("blocking") != nil && !isConstant:
-		in.unknown(c.Call, c.args)
-	case !isConstant || blocks != 0 || !isGiven:
-		in.read(c.Call, from)
-	default:
-		in.queue(Event{Node: c.Call, Reads: []*Array{from}}, to.array)
+	case isQueued:
+		in.copyOn(c, to, from, stream)
 		return to
+	case stream != in.stream || c.Keyword("blocking") != nil && !isConstant:
+		in.unknown(c.Call, c.args)
+	default:
+		in.read(c.Call, from)
 	}
 	return nil
 }
@@ -126,6 +129,7 @@ func (in *interpreter) make(c *call, library, name string, like []*Array) value 
 		return nil
 	case array.Place != OnGPU:
 	case catalog.PyAllocators.Has(name):
+		array.isBlank = true
 		in.emit(Event{Kind: Start, Node: c.Call})
 	default:
 		in.queue(Event{Node: c.Call}, array)
@@ -154,6 +158,10 @@ func (in *interpreter) arrayMethod(c *call, array *Array, name string) value {
 		return tuple{array.part(true), array.part(false)}
 	case name == "get" && array.Library == "cupy":
 		return in.download(c, array)
+	case name == "copy_to_host" && c.Arg(1, "stream") != nil:
+		in.copyOn(c, c.arg(0, "ary"), array, c.arg(1, "stream"))
+	case name == "set" || name == "set_async" || name == "copy_to_device":
+		in.copyOn(c, array, c.arg(0, "ary"), c.arg(1, "stream"))
 	case name == "pin_memory":
 		return &Array{Place: Pinned, Library: array.Library}
 	case name == "numpy" && array.Place != OnGPU:
@@ -239,6 +247,7 @@ func (in *interpreter) copy(c *call, to *Array) value {
 // transfer copies between the host and the GPU. Only a copy to or from pinned memory is sure to go on after the call.
 func (in *interpreter) transfer(c *call, from, to *Array, queued, sure bool) {
 	e := Event{Kind: Work, Node: c.Call, Reads: []*Array{from}, Writes: []*Array{to}}
+	to.fill()
 	switch {
 	case queued && sure && (from.Place == Pinned || to.Place == Pinned):
 		in.emit(e)

@@ -1,6 +1,7 @@
 package hostflow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -74,6 +75,10 @@ func (in *interpreter) call(x *syntax.Call) value {
 	if path == "" && object != nil {
 		receiver = in.eval(object)
 	}
+	if path != "" && x.Unpacks() { // as with the device in a dictionary of options
+		in.unpacked[x] = cmp.Or(in.unpacked[x], in.Unpacked(x))
+		x = in.unpacked[x]
+	}
 	if in.trace.IsGuess {
 		return in.guessCall(in.arguments(x), path, receiver)
 	}
@@ -87,15 +92,16 @@ func (in *interpreter) dispatch(c *call, path string, receiver value) value {
 	switch {
 	case path != "":
 		return in.function(c, path)
+	case in.isExtension(object) && areAllOnGPU(c.args):
+		return in.queue(Event{Node: x, Reads: arraysIn(c.args)}, &Array{Place: OnGPU, Library: "torch"})
 	case object != nil:
 		return in.method(c, receiver, name)
 	case in.ClassOf(x.Fun) != nil:
 		made := &instance{in.ClassOf(x.Fun)}
 		in.method(c, made, "__init__")
 		return made
-	case in.isLaunch(x) && arraysIn(c.args) != nil && areAll(arraysIn(c.args), OnGPU):
-		in.emit(Event{Kind: Work, Node: x, Reads: arraysIn(c.args)})
-		return nil
+	case in.isLaunch(x) && areAllOnGPU(c.args):
+		return in.launch(c)
 	}
 	return in.callValue(c, in.eval(x.Fun))
 }
@@ -163,19 +169,4 @@ func (in *interpreter) callModel(c *call, m model) value {
 		in.trace.Events = in.trace.Events[:before]
 	}
 	return in.queue(Event{Node: c.Call, Reads: inputs, InModel: true}, &Array{Place: OnGPU, Library: "torch"})
-}
-
-// isLaunch reports whether a call only queues a kernel, and names no stream for it.
-func (in *interpreter) isLaunch(x *syntax.Call) bool {
-	grid, _ := x.Fun.(*syntax.Subscript)
-	if grid == nil {
-		made, _ := in.Value(x.Fun).(*syntax.Call)
-		if made == nil || in.Path(made.Fun) != "cupy.RawKernel" && in.Callee(made) != "get_function" {
-			return false
-		}
-		copiesBack := in.IsCalled("Out", "InOut") || x.Keyword("time_kernel") != nil
-		return x.Keyword("stream") == nil && !copiesBack
-	}
-	f := in.FuncOf(grid.X)
-	return f != nil && (in.IsTriton(f) || isKernel(in.Info, f) && len(in.Items(grid.Index)) <= 2)
 }

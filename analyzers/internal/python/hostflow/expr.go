@@ -1,6 +1,7 @@
 package hostflow
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -29,9 +30,13 @@ func (in *interpreter) valueOf(x syntax.Expr) value {
 	case *syntax.Slice:
 		in.mayRead(x, in.eval(x.Low), in.eval(x.High), in.eval(x.Step))
 	case *syntax.Dict:
-		made := &dictionary{x}
+		made := &dictionary{}
 		for i, key := range x.Keys {
-			text, _ := in.Text(key)
+			text, isWhole := in.Text(key)
+			if !isWhole {
+				text = fmt.Sprint("#", i)
+			}
+			made.keys = append(made.keys, text)
 			in.variables[variable{made, text}] = in.eval(x.Values[i])
 		}
 		return made
@@ -88,13 +93,19 @@ func (in *interpreter) evalAll(list []syntax.Expr) (values tuple) {
 
 // comprehension runs one with a single loop and no test as that loop.
 func (in *interpreter) comprehension(x *syntax.Comprehension) value {
-	if len(x.Loops) != 1 || x.Conds != nil || x.Key != nil {
+	if len(x.Loops) != 1 || x.Conds != nil {
 		in.perhaps(x)
 		return nil
 	}
 	var elems tuple
-	in.loop(x.Loops[0], func() { elems = append(elems, in.eval(x.Elem)) })
+	in.loop(x.Loops[0], func() {
+		in.mayRead(x, in.eval(x.Key))
+		elems = append(elems, in.eval(x.Elem))
+	})
 	in.assign(x.Loops[0].Target, nil, nil)
+	if x.Key != nil {
+		return &dictionary{values: elems}
+	}
 	return elems
 }
 
@@ -168,10 +179,11 @@ func (in *interpreter) compute(n syntax.Node, values ...value) value {
 	return nil
 }
 
-// test runs a condition. That of a list asks only for its length.
+// test runs a condition. That of a list or a dictionary asks only for its length.
 func (in *interpreter) test(x syntax.Expr) {
 	v := in.eval(x)
-	if !isList(v) {
+	_, isDictionary := v.(*dictionary)
+	if !isList(v) && !isDictionary {
 		in.read(x, v)
 	}
 }
@@ -285,16 +297,22 @@ func (in *interpreter) subscript(x *syntax.Subscript) value {
 		if isCount {
 			return v.at(i)
 		}
+		if in.Is(x.Index, -1) && len(v) > 0 {
+			return v[len(v)-1]
+		}
+		if in.Is(x.Index, 0) && len(v) > 0 {
+			return v[0]
+		}
 		in.mayRead(x, index)
 	case numpyView:
 		if _, isSlice := x.Index.(*syntax.Slice); isSlice {
-			return numpyView{partOf(v.array, x)}
+			return numpyView{in.partOf(v.array, x)}
 		}
-		in.read(x, numpyView{partOf(v.array, x)})
+		in.read(x, numpyView{in.partOf(v.array, x)})
 	case *Array:
 		switch {
 		case len(arraysIn(index)) == 0 && !in.mayComputeTensor(x.Index):
-			return partOf(v, x)
+			return in.partOf(v, x)
 		case mask != nil && mask.isMask: // the host waits for the result's size
 			in.wait(x, mask)
 		default:
@@ -302,7 +320,7 @@ func (in *interpreter) subscript(x *syntax.Subscript) value {
 		}
 		return &Array{Place: v.Place, Library: v.Library}
 	case opaque:
-		return opaque{partOf(v.array, x)}
+		return opaque{in.partOf(v.array, x)}
 	case *instance:
 		in.unknown(x, index)
 	default:
@@ -312,10 +330,12 @@ func (in *interpreter) subscript(x *syntax.Subscript) value {
 }
 
 // partOf returns the elements of an array that a subscript takes.
-func partOf(array *Array, x *syntax.Subscript) *Array {
+func (in *interpreter) partOf(array *Array, x *syntax.Subscript) *Array {
 	slice, _ := x.Index.(*syntax.Slice)
 	if slice != nil && slice.Low == nil && slice.High == nil && slice.Step == nil {
 		return array
 	}
-	return array.part(slice != nil && slice.Low == nil)
+	_, isName := x.Index.(*syntax.Name)
+	isFirst := in.Is(x.Index, 0) || isName && in.eval(x.Index) == count(0)
+	return array.part(isFirst || slice != nil && slice.Low == nil)
 }

@@ -39,11 +39,31 @@ func (in *interpreter) function(c *call, path string) value {
 		}
 	case catalog.PyDeviceWaits.Has(path):
 		in.emit(Event{Kind: Wait, Node: c.Call})
+	case catalog.PyGPUs.Has(path):
+		if catalog.PyContextStarts.Has(path) {
+			in.emit(Event{Kind: Start, Node: c.Call})
+		}
+		return OnGPU
+	case catalog.PyBackwardPasses.Has(path) && areAllOnGPU(c.args):
+		in.emit(Event{Kind: Work, Node: c.Call, Reads: arraysIn(c.args), InModel: true})
 	case catalog.PyContextStarts.Has(path), catalog.PyDriverStarts.Has(path):
 		in.emit(Event{Kind: Start, Node: c.Call})
 	case catalog.PyCurrentStreams.Has(path) && in.stream != nil:
 		return in.stream
-	case sema.Within(path, "torch.cuda"), sema.Within(path, "cupy.cuda"), path == "torch.Event":
+	case catalog.PyStreamMakers.Has(path):
+		in.emit(Event{Kind: Start, Node: c.Call})
+		return &Stream{Made: c.Call, Blocking: library != "torch" && !in.IsTrue(c.Arg(1, "non_blocking"))}
+	case catalog.PyEventMakers.Has(path):
+		return &marker{}
+	case catalog.PyEventTimers.Has(path):
+		in.elapsed(c, c.arg(0, "start_event"), c.arg(1, "end_event"))
+	case catalog.PyPinnedArrays.Has(path):
+		return numpyView{&Array{Place: Pinned, Library: strings.TrimSuffix(library, "x")}}
+	case path == "pycuda.driver.memcpy_htod_async" || path == "pycuda.driver.memcpy_dtoh_async":
+		in.copyOn(c, c.arg(0, "dest"), c.arg(1, "src"), c.arg(2, "stream"))
+	case path == "numpy.copyto" && len(arraysIn(c.arg(0, "dst"))) == 1:
+		in.write(c.Call, arraysIn(c.arg(0, "dst"))[0], c.arg(1, "src"))
+	case sema.Within(path, "torch.cuda"), sema.Within(path, "cupy.cuda"):
 		return in.runtimeFunction(c, path)
 	case isAboutProcesses(path):
 		return in.processFunction(c, starter{}, sema.LastName(path))

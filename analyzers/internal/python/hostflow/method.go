@@ -22,6 +22,10 @@ func (in *interpreter) method(c *call, receiver value, name string) value {
 		return nil
 	case *Stream, *marker, *Graph:
 		return in.runtimeMethod(c, receiver, name)
+	case *function:
+		if receiver.path != "" && receiver.bound == nil {
+			return in.function(c, receiver.path+"."+name)
+		}
 	case starter:
 		return in.processFunction(c, receiver, name)
 	case pool:
@@ -31,6 +35,10 @@ func (in *interpreter) method(c *call, receiver value, name string) value {
 			in.fork(receiver)
 		}
 	case tuple, *dictionary:
+		entries, _ := receiver.(*dictionary)
+		if entries != nil && (name == "items" || name == "values") {
+			return in.entries(entries, name == "items")
+		}
 		in.forget(object, receiver)
 		if name == "append" {
 			list, _ := receiver.(tuple)
@@ -38,6 +46,9 @@ func (in *interpreter) method(c *call, receiver value, name string) value {
 			return nil
 		}
 	case *instance:
+		if name == "start" && in.isProcess(receiver.class) {
+			in.fork(&process{call: c.Call, run: func() { in.method(c.with(), receiver, "run") }})
+		}
 		member := receiver.class.Member(name)
 		isOverridden := slices.ContainsFunc(receiver.class.Subclasses, func(sub *sema.Class) bool {
 			return sub.Member(name) != nil
@@ -96,4 +107,16 @@ func (in *interpreter) methodOfUnknown(c *call, receiver value, name string) val
 	}
 	in.unknown(c.Call, c.args)
 	return nil
+}
+
+// entries returns a dictionary's values, each alone or in a pair with its key.
+func (in *interpreter) entries(d *dictionary, arePairs bool) tuple {
+	values := slices.Clone(d.values)
+	for _, key := range d.keys {
+		values = append(values, in.variables[variable{d, key}])
+	}
+	for i := 0; arePairs && i < len(values); i++ {
+		values[i] = tuple{nil, values[i]}
+	}
+	return values
 }

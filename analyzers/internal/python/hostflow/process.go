@@ -2,6 +2,7 @@ package hostflow
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
@@ -22,7 +23,9 @@ func (in *interpreter) processFunction(c *call, s starter, name string) value {
 	case "get_context":
 		return in.starterOf(c, 0, "method")
 	case "Pool":
-		return pool{in.emit(Event{Kind: Fork, Node: c.Call, Method: s.method})}
+		made := in.emit(Event{Kind: Fork, Node: c.Call, Method: s.method})
+		made.Use = in.useIn(func() { in.callValue(c.with(), c.named["initializer"]) })
+		return pool{made}
 	case "ProcessPoolExecutor":
 		return in.processFunction(c, in.starterOf(c, 1, "mp_context"), "Pool")
 	case "Process":
@@ -36,6 +39,13 @@ func (in *interpreter) processFunction(c *call, s starter, name string) value {
 	}
 	in.unknown(c.Call, c.args)
 	return nil
+}
+
+// isProcess reports whether a class derives from multiprocessing's Process.
+func (in *interpreter) isProcess(class *sema.Class) bool {
+	return slices.ContainsFunc(class.Decl.Bases, func(base syntax.Arg) bool {
+		return isAboutProcesses(in.Path(base.Value)) && sema.LastName(in.Path(base.Value)) == "Process"
+	})
 }
 
 // starterOf returns the starter that an argument names.

@@ -30,6 +30,9 @@ type interpreter struct {
 	*sema.Info
 	// defaultPlace is where PyTorch makes a tensor if no device is named.
 	defaultPlace Place
+	// unpacked holds each call that unpacks something, written out. Extensions holds the results of isExtension.
+	unpacked   map[*syntax.Call]*syntax.Call
+	extensions map[*syntax.Call]bool
 
 	trace *Trace
 	// variables holds the values of names, and of attributes.
@@ -83,10 +86,11 @@ func Traces(info *sema.Info) []*Trace {
 }
 
 func newInterpreter(info *sema.Info) interpreter {
-	if info.IsCalled("set_default_device", "set_default_tensor_type") {
-		return interpreter{Info: info}
+	in := interpreter{Info: info, unpacked: map[*syntax.Call]*syntax.Call{}, extensions: map[*syntax.Call]bool{}}
+	if !info.IsCalled("set_default_device", "set_default_tensor_type") {
+		in.defaultPlace = OnHost
 	}
-	return interpreter{Info: info, defaultPlace: OnHost}
+	return in
 }
 
 func isKernel(info *sema.Info, f *sema.Func) bool {
@@ -142,6 +146,9 @@ func (in *interpreter) spend(expressions int) {
 func (in *interpreter) emit(e Event) *Event {
 	e.Seq, e.Stmt, e.Block = len(in.trace.Events), in.stmt, in.block
 	e.Stream = cmp.Or(e.Stream, in.stream)
+	for _, array := range e.Writes {
+		array.fill()
+	}
 	if e.Kind != Replay {
 		e.Graph = in.graph
 	}
@@ -168,6 +175,9 @@ func (in *interpreter) unknown(n syntax.Node, values ...value) {
 		return
 	}
 	arrays := arraysIn(values...)
+	for _, array := range arrays {
+		array.fill()
+	}
 	last := len(in.trace.Events) - 1
 	if last < 0 || in.trace.Events[last].Kind != Unknown || len(arrays) > 0 {
 		in.emit(Event{Kind: Unknown, Node: n, Reads: arrays})

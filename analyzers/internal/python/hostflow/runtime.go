@@ -1,22 +1,14 @@
 package hostflow
 
-import (
-	"cmp"
-
-	"github.com/warplint/warplint/analyzers/internal/python/sema"
-)
+import "cmp"
 
 // runtimeFunction runs a function of torch.cuda or cupy.cuda.
 func (in *interpreter) runtimeFunction(c *call, path string) value {
 	stream, _ := c.arg(0, "stream").(*Stream)
 	switch path {
-	case "torch.cuda.Stream", "cupy.cuda.Stream":
-		in.emit(Event{Kind: Start, Node: c.Call})
-		return &Stream{Made: c.Call, Blocking: sema.Within(path, "cupy") && !in.IsTrue(c.Arg(1, "non_blocking"))}
 	case "torch.cuda.default_stream":
 		return in.first
-	case "torch.cuda.Event", "torch.Event", "cupy.cuda.Event":
-		return &marker{}
+
 	case "torch.cuda.CUDAGraph":
 		return &Graph{Made: c.Call}
 	case "torch.cuda.stream":
@@ -29,8 +21,14 @@ func (in *interpreter) runtimeFunction(c *call, path string) value {
 		in.emit(Event{Kind: Work, Node: c.Call})
 	case "torch.cuda.set_stream":
 		in.stream = stream
-	case "cupy.cuda.get_elapsed_time":
-		in.elapsed(c, c.arg(0, "start_event"), c.arg(1, "end_event"))
+	case "torch.cuda.make_graphed_callables":
+		in.unknown(c.Call, c.args)
+		inputs, _ := c.arg(1, "sample_args").(tuple)
+		outer := in.graph
+		in.graph = &Graph{}
+		in.callValue(c.with(inputs...), c.arg(0, "callables"))
+		in.graph = outer
+		in.unknown(c.Call)
 	default:
 		in.unknown(c.Call, c.args)
 	}
@@ -66,7 +64,7 @@ func (in *interpreter) runtimeMethod(c *call, receiver value, name string) value
 		}
 	case event != nil && name == "wait" && isPlain:
 		in.emit(Event{Kind: Order, Node: c.Call, Stream: given, Awaits: event})
-	case event != nil && name == "elapsed_time":
+	case event != nil && (name == "elapsed_time" || name == "time_till"):
 		in.elapsed(c, event, c.arg(0, "end_event"))
 	case name == "capture_begin" || name == "begin_capture":
 		in.graph = cmp.Or(graph, &Graph{})
@@ -87,4 +85,15 @@ func (in *interpreter) elapsed(c *call, start, end value) {
 	if since != nil && until != nil && until.record != nil {
 		in.emit(Event{Kind: Interval, Node: c.Call, Since: cmp.Or(since.record, until.record), Until: until.record})
 	}
+}
+
+// copyOn runs a copy between the host and the GPU that names its stream. Only pinned memory lets it go on.
+func (in *interpreter) copyOn(c *call, to, from, on value) {
+	stream, _ := on.(*Stream)
+	reads, writes := arraysIn(from), arraysIn(to)
+	if stream == nil || len(reads) != 1 || len(writes) != 1 || reads[0].Place != Pinned && writes[0].Place != Pinned {
+		in.unknown(c.Call, to, c.args)
+		return
+	}
+	in.emit(Event{Kind: Work, Node: c.Call, Stream: stream, Reads: reads, Writes: writes})
 }

@@ -46,6 +46,10 @@ func (in *interpreter) statement(s syntax.Stmt) {
 		}
 	case *syntax.Magic:
 		in.magic(s)
+	case *syntax.Import:
+		if strings.Contains(in.File.Source(s), "autoinit") && in.Imported("pycuda.autoinit") {
+			in.emit(Event{Kind: Start, Node: s})
+		}
 	case *syntax.Bad:
 		in.unknown(s)
 		clear(in.variables)

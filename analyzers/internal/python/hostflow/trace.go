@@ -82,7 +82,9 @@ type Event struct {
 	// InModel is true for a call whose code was not seen: that of a model or its backward pass.
 	// Guessed is true if the event rests on a guess of where a tensor lies, or of which elements some code takes.
 	InModel, Guessed bool
-	Since, Until     *Event
+	// IsLaunch is true for a kernel's launch, which may write any part of Writes.
+	IsLaunch     bool
+	Since, Until *Event
 
 	// Method is how a Fork starts its processes, or "" for the default. Use is code with which they are sure to use
 	// CUDA, or nil.

@@ -42,9 +42,18 @@ type Array struct {
 	isFirst bool
 	// isMask is true for the result of a comparison, and isGuessed if its Place is only a guess.
 	isMask, isGuessed bool
+	// isBlank is true if it was only allocated, and no code has been given it since.
+	isBlank bool
 }
 
 func (a *Array) isOnGPU() bool { return a.Place == OnGPU }
+
+// fill notes that code may write a, and reports whether all of its array was blank until then.
+func (a *Array) fill() (wasBlank bool) {
+	whole := cmp.Or(a.whole, a)
+	wasBlank, whole.isBlank = whole.isBlank, false
+	return wasBlank
+}
 
 // part returns some of a's elements.
 func (a *Array) part(isFirst bool) *Array {
@@ -111,8 +120,11 @@ type instance struct {
 	class *sema.Class
 }
 
-// A dictionary is one that is written out. Its entries are variables.
-type dictionary struct{ code *syntax.Dict }
+// A dictionary is written out, and then has a variable for each of its keys. Or a comprehension has made its values.
+type dictionary struct {
+	keys   []string
+	values tuple
+}
 
 // A function is one of the file's, or else a library's at a path, with the arguments that are bound to it.
 type function struct {
@@ -168,6 +180,10 @@ func (t tuple) at(i count) value {
 // sizeOf counts a value and all that it holds.
 func sizeOf(v value) int {
 	elems, _ := v.(tuple)
+	made, _ := v.(*dictionary)
+	if made != nil {
+		elems = made.values
+	}
 	size := 1
 	for _, elem := range elems {
 		size += sizeOf(elem)
@@ -185,6 +201,8 @@ func arraysIn(values ...value) (arrays []*Array) {
 			arrays = append(arrays, v.array)
 		case tuple:
 			arrays = append(arrays, arraysIn(v...)...)
+		case *dictionary:
+			arrays = append(arrays, arraysIn(v.values)...)
 		}
 	}
 	return arrays

@@ -43,6 +43,9 @@ func (in *interpreter) load(x *syntax.Name) value {
 	if v == nil && in.FuncOf(x) != nil {
 		return in.closure(in.FuncOf(x))
 	}
+	if v == nil && o.Sole().Import != "" { // as a module that is passed on
+		return &function{path: o.Sole().Import}
+	}
 	return v
 }
 
@@ -102,7 +105,14 @@ func (in *interpreter) assignment(s *syntax.Assign) {
 		return
 	}
 	old := in.eval(s.Targets[0])
+	since, _ := old.(*Event)
+	until, _ := v.(*Event)
 	switch {
+	case until != nil && s.Op == "-": // as in spent -= clock(), which spent += clock() follows
+		in.set(s.Targets[0], until)
+	case until != nil && since != nil && s.Op == "+":
+		in.emit(Event{Kind: Interval, Node: s, Since: since, Until: until})
+		in.set(s.Targets[0], nil)
 	case isList(old) || isList(v):
 		in.forget(s.Targets[0], old)
 	case arraysIn(old) != nil:
@@ -157,12 +167,15 @@ func (in *interpreter) storeItem(x *syntax.Subscript, v value, s *syntax.Assign)
 	}
 	target := in.eval(x.X)
 	arrays := arraysIn(target)
-	_, isDictionary := target.(*dictionary)
+	entries, isDictionary := target.(*dictionary)
 	switch {
-	case isDictionary && key != "":
+	case isDictionary && key != "" && arrays == nil:
+		if !slices.Contains(entries.keys, key) {
+			entries.keys = append(entries.keys, key)
+		}
 		in.store(x, v, s)
-	case len(arrays) == 1 && !isList(target):
-		in.write(x, partOf(arrays[0], x), v, in.eval(x.Index))
+	case len(arrays) == 1 && !isList(target) && !isDictionary:
+		in.write(x, in.partOf(arrays[0], x), v, in.eval(x.Index))
 	default:
 		in.forget(x.X, target)
 		in.unknown(x, v)

@@ -38,7 +38,7 @@ func (in *interpreter) with(s *syntax.With, i int) {
 		if strings.Contains(in.File.Source(entered.class.Decl), "stream") {
 			in.stream = nil
 		}
-	case nil, opaque:
+	case nil, opaque, *function:
 		// It may choose a stream, or wait when it is left.
 		mayAct := len(in.trace.Events) > events || in.Path(item) != "" || in.ObjectOf(item) != nil
 		if in.trace.IsGuess {

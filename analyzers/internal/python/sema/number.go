@@ -25,6 +25,12 @@ func (info *Info) integer(x syntax.Expr, depth int) (int64, bool) {
 		}
 		n, err := strconv.ParseInt(x.Text, 0, 64)
 		return n, err == nil
+	case *syntax.Call: // as in int(1e6)
+		number, _ := info.Value(x.Arg(0, "")).(*syntax.Literal)
+		if number != nil && len(x.Args) == 1 && info.Path(x.Fun) == "builtins.int" {
+			f, err := strconv.ParseFloat(number.Text, 64)
+			return int64(f), err == nil && f < largestExact
+		}
 	case *syntax.Unary:
 		n, ok := info.integer(x.X, depth-1)
 		return -n, ok && x.Op == "-"
@@ -38,10 +44,13 @@ func (info *Info) integer(x syntax.Expr, depth int) (int64, bool) {
 	return 0, false
 }
 
+// largestExact bounds the integers that a float holds exactly.
+const largestExact = 1 << 53
+
 // Fold applies an operator, "minimum" or "maximum".
 // It fails where the result is no integer, or is too large to be exact.
 func Fold(op string, a, b int64) (int64, bool) {
-	const largest = 1 << 53
+
 	x, y := float64(a), float64(b)
 	result := math.Inf(1)
 	switch {
@@ -65,7 +74,7 @@ func Fold(op string, a, b int64) (int64, bool) {
 	case op == "%" && b > 0:
 		return (a%b + b) % b, true
 	}
-	return int64(result), math.Abs(result) < largest
+	return int64(result), math.Abs(result) < largestExact
 }
 
 // IsTrue reports whether x, which may be nil, is a constant other than 0 or False.

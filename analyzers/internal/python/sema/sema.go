@@ -75,8 +75,8 @@ type Object struct {
 	first [1]Binding
 	// isShared is true if a global or a nonlocal statement lets a call bind it.
 	isShared bool
-	// isChanged is true if some code sets one of its elements, or calls a method that changes a list.
-	isChanged bool
+	// IsChanged is true if some code sets one of its elements, or calls a method that changes a list.
+	IsChanged bool
 }
 
 // A Binding gives a variable a value. At most one of Value to Part is set, and none if the value is not known.
@@ -143,7 +143,7 @@ func Check(file *syntax.File) *Info {
 	for _, x := range info.changed {
 		o := info.ObjectOf(x)
 		if o != nil {
-			o.isChanged = true
+			o.IsChanged = true
 		}
 	}
 	info.findCompiled()
@@ -156,7 +156,8 @@ func (info *Info) findCompiled() {
 	for _, call := range info.Calls {
 		compiler, _ := call.Fun.(*syntax.Call) // as in cuda.jit(device=True)(f)
 		compiler = cmp.Or(compiler, call)
-		if !strings.HasSuffix(info.File.Source(compiler.Fun), "jit") {
+		name := LastName(info.File.Source(compiler.Fun))
+		if !strings.HasSuffix(name, "jit") && (compiler == call || name != "autotune" && name != "heuristics") {
 			continue
 		}
 		f := info.FuncOf(call.Arg(0, ""))

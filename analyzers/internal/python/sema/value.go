@@ -2,6 +2,7 @@ package sema
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +43,7 @@ func (info *Info) value(x syntax.Expr, depth int) syntax.Expr {
 // element returns the one that a literal subscript picks from a variable which nothing changes, or nil.
 func (info *Info) element(x *syntax.Subscript, depth int) syntax.Expr {
 	o := info.ObjectOf(x.X)
-	if o == nil || o.isChanged {
+	if o == nil || o.IsChanged {
 		return nil
 	}
 	index := info.File.Source(x.Index)
@@ -156,7 +157,7 @@ func Result(f *syntax.Func) syntax.Expr {
 func (info *Info) Items(x syntax.Expr) []syntax.Expr {
 	list, _ := info.Value(x).(*syntax.Sequence)
 	o := info.ObjectOf(x)
-	if list == nil || slices.ContainsFunc(list.Elems, syntax.IsStarred) || o != nil && o.isChanged {
+	if list == nil || slices.ContainsFunc(list.Elems, syntax.IsStarred) || o != nil && o.IsChanged {
 		return nil
 	}
 	return list.Elems
@@ -210,7 +211,7 @@ func (info *Info) Text(x syntax.Expr) (text string, whole bool) {
 func (info *Info) Entries(dictionary syntax.Expr) map[string]syntax.Expr {
 	entries := map[string]syntax.Expr{}
 	o := info.ObjectOf(dictionary)
-	if o != nil && o.isChanged {
+	if o != nil && o.IsChanged {
 		return nil
 	}
 	for _, arg := range cmp.Or(info.CallOf(dictionary, "builtins.dict"), &syntax.Call{}).Args {
@@ -222,4 +223,52 @@ func (info *Info) Entries(dictionary syntax.Expr) map[string]syntax.Expr {
 		entries[key] = dict.Values[i]
 	}
 	return entries
+}
+
+// Unpacked returns a call with each list and dictionary that it unpacks written out, as far as those are known.
+func (info *Info) Unpacked(call *syntax.Call) *syntax.Call {
+	if !call.Unpacks() {
+		return call
+	}
+	result := &syntax.Call{Range: call.Range, Fun: call.Fun}
+	for _, arg := range call.Args {
+		var args []syntax.Arg
+		starred, _ := arg.Value.(*syntax.Unary)
+		switch {
+		case !syntax.IsStarred(arg.Value):
+		case starred.Op == "*":
+			for _, item := range info.Items(starred.X) {
+				args = append(args, syntax.Arg{Range: arg.Range, Value: item})
+			}
+		default:
+			entries := info.Entries(starred.X)
+			for _, name := range slices.Backward(slices.Sorted(maps.Keys(entries))) {
+				named := syntax.Arg{Range: arg.Range, Name: name, Value: entries[name]}
+				if name == "" { // which stands for further entries
+					named = arg
+				}
+				args = append(args, named)
+			}
+		}
+		if args == nil {
+			args = []syntax.Arg{arg}
+		}
+		result.Args = append(result.Args, args...)
+	}
+	return result
+}
+
+// ExtensionCode returns all the C++ that a call of load_inline compiles, or "" unless that is written out.
+func (info *Info) ExtensionCode(load *syntax.Call) string {
+	var code strings.Builder
+	for _, sources := range [...]syntax.Expr{load.Arg(1, "cpp_sources"), load.Arg(2, "cuda_sources")} {
+		for _, source := range syntax.Elements(info.Value(sources)) {
+			text, isWhole := info.Text(source)
+			if !isWhole {
+				return ""
+			}
+			code.WriteString(text)
+		}
+	}
+	return code.String()
 }

@@ -1,7 +1,6 @@
 package triton
 
 import (
-	"cmp"
 	"math/bits"
 
 	"github.com/warplint/warplint/analyzers/internal/poly"
@@ -60,10 +59,10 @@ func (k *Kernel) launch(call *syntax.Call, info *sema.Info, values []*value) *La
 	return l
 }
 
-// arguments returns what a launch gives each parameter, also from a dictionary that it unpacks. Those after a list
-// that it unpacks are counted from the end, unless a constant's place there leaves that in doubt.
+// arguments returns what a launch gives each parameter, also from what it unpacks. Those after an unknown list
+// are counted from the end, unless a constant's place there leaves that in doubt.
 func (k *Kernel) arguments(call *syntax.Call, info *sema.Info) []syntax.Expr {
-	params := k.Func.Decl.Params
+	params, call := k.Func.Decl.Params, info.Unpacked(call)
 	args := sema.Arguments(call, params)
 	if !call.Unpacks() {
 		return args
@@ -78,10 +77,6 @@ func (k *Kernel) arguments(call *syntax.Call, info *sema.Info) []syntax.Expr {
 		case starred.Op == "*":
 			tail, isAfterList = nil, true
 		default:
-			entries := info.Entries(starred.X)
-			for i, param := range params {
-				args[i] = cmp.Or(args[i], entries[param.Name.Ident])
-			}
 			isAfterList = false
 		}
 	}
@@ -205,11 +200,15 @@ func (r *runner) hostCall(c invocation) *value {
 			return integer(n)
 		}
 	}
+	n, isConstant := r.Int(c.Call)
+	if isConstant {
+		return integer(n)
+	}
 	if c.name != nextPower {
 		return r.named(c.Call)
 	}
 	x := r.eval(c.arg(0, "n"))
-	n, isConstant := x.n.Const()
+	n, isConstant = x.n.Const()
 	if !isConstant || n > 1<<40 {
 		return &value{n: r.intern(Derived, c.name, 0, x.n).Poly()}
 	}

@@ -45,7 +45,7 @@ func untimedWork(t *hostflow.Trace, interval *hostflow.Event) (first *hostflow.E
 	const mostStreams = 16
 	seen := map[*hostflow.Stream]bool{}
 	for _, e := range t.Between(interval.Since, interval.Until) {
-		computes := e.Reads != nil || e.InModel || e.Kind == hostflow.Replay
+		computes := e.Reads != nil || e.IsLaunch || e.InModel || e.Kind == hostflow.Replay
 		switch {
 		case first == nil && e.MayWait() && (e.Writes == nil || e.Writes[0].Place != hostflow.OnGPU):
 			return nil
@@ -70,7 +70,7 @@ func blocksOnEachLaunch(p *check.Pass) bool {
 // timesALaunch reports whether a notebook's magic times a kernel's launch, as one does to show what that costs.
 func timesALaunch(e, work *hostflow.Event) bool {
 	_, isMagic := e.Node.(*syntax.Magic)
-	return isMagic && work.Kind == hostflow.Work && work.Writes == nil && !work.InModel
+	return isMagic && work.IsLaunch
 }
 
 // timesTheHost reports whether the statements that use an interval speak of the time that launching takes.

@@ -91,7 +91,7 @@ func callTo(p *check.Pass, at syntax.Node, path string) string {
 
 // waitForAll returns a statement that waits for the GPU, in the library that did some work, or "".
 func waitForAll(p *check.Pass, at syntax.Node, work *hostflow.Event) string {
-	for _, array := range work.Reads {
+	for _, array := range slices.Concat(work.Reads, work.Writes) {
 		switch array.Library {
 		case "cupy":
 			return callTo(p, at, "cupy.cuda.runtime.deviceSynchronize")

@@ -65,12 +65,13 @@ func (g guesser) checkRead(t *hostflow.Trace, read hostflow.Event) {
 	if write == nil {
 		return
 	}
-	isEntry, isNew := side.Entered != nil && write.Stream.Entered == nil, side.Made != nil && g.FuncAt(side.Made) == t.Func
+	isEntry := side.Entered != nil && write.Stream.Entered == nil
+	isNew := side.Made != nil && g.FuncAt(side.Made) == t.Func
 	_, isTest := read.Stmt.(*syntax.If)
 	isComputed := !write.Guessed && write.Reads != nil
 	switch {
 	case read.Guessed && (!isEntry || !isNew || isTest), isEntry && !isComputed && !isNew && g.mayWaitElsewhere(side):
-	case !claimStreams(g.Pass, write, &read):
+	case takeParts(g.Pass, write, &read, true), !claimStreams(g.Pass, write, &read):
 	case isEntry:
 		i := slices.IndexFunc(read.Reads, func(a *hostflow.Array) bool { return a.In(write.Writes) })
 		g.Report(read.Node, "%s runs on %s, which has not waited for its input", g.Code(read.Node), g.Code(side.Name)).

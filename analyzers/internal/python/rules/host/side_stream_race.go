@@ -2,6 +2,7 @@ package host
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/python/check"
@@ -42,19 +43,26 @@ func claimStreams(p *check.Pass, earlier, later *hostflow.Event) bool {
 
 // reportStreams reports that an event does not wait for earlier work, if there is any.
 func reportStreams(p *check.Pass, write, read *hostflow.Event) {
-	if write == nil || !claimStreams(p, write, read) {
+	if write == nil {
+		return
+	}
+	isInput := overlap(read.Reads, write.Writes)
+	if takeParts(p, write, read, isInput) || !claimStreams(p, write, read) {
 		return
 	}
 	f := reportRace(p, write.Node, read.Node)
-	if overlap(read.Reads, write.Writes) {
+	if isInput {
 		f.Relate(write.Node, "its input is written here")
 	} else {
 		f.Relate(write.Node, "this uses what it overwrites").
 			Guess("It does no harm if the other stream is always ahead.")
 	}
+	if write.IsLaunch && read.IsLaunch {
+		f.Guess("It does no harm if the two take different elements.")
+	}
 	current := callTo(p, read.Node, "torch.cuda.current_stream")
 	switch into, outOf := read.Stream.Entered, write.Stream.Entered; {
-	case current == "" || p.Imported("cupy"):
+	case current == "" || p.Imported("cupy") || p.Imported("numba") || p.Imported("pycuda"):
 	case write.Stream.Made == nil && into != nil && p.ObjectOf(read.Stream.Name) != nil &&
 		into.Span().Start > write.Node.Span().Start:
 		wait := p.Operand(read.Stream.Name) + ".wait_stream(" + current + ")"
@@ -64,6 +72,17 @@ func reportStreams(p *check.Pass, write, read *hostflow.Event) {
 		wait := current + ".wait_stream(" + p.File.Source(write.Stream.Name) + ")"
 		f.Fix(lint.Review, "Make the current stream wait for the side stream", p.InsertBefore(read.Stmt, wait))
 	}
+}
+
+// takeParts reports whether two events are launches that may well each take a part of an array: those of one kernel,
+// or those of which the later reads nothing that the earlier writes.
+func takeParts(p *check.Pass, earlier, later *hostflow.Event, isInput bool) bool {
+	return earlier.IsLaunch && later.IsLaunch && (!isInput || kernelName(p, earlier) == kernelName(p, later))
+}
+
+func kernelName(p *check.Pass, launch *hostflow.Event) string {
+	code := p.File.Source(launch.Node)
+	return code[:strings.IndexAny(code, "[(")]
 }
 
 func reportRace(p *check.Pass, earlier, later syntax.Node) *check.Finding {

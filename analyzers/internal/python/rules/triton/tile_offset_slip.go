@@ -18,6 +18,7 @@ func checkOffsets(p *check.Pass, k *triton.Kernel) {
 	for _, a := range k.Accesses {
 		for _, lane := range a.Lanes {
 			checkStep(p, k, a, lane)
+
 		}
 		for _, b := range a.Bounds {
 			if a.Offset.Has(&b.Lane.Symbol) && a.Offset.Contains(b.Start) && !a.Uses(b) && hasTileStart(k, b) &&
@@ -29,6 +30,9 @@ func checkOffsets(p *check.Pass, k *triton.Kernel) {
 					f.Guess("It does no harm while that stride is 1.")
 				}
 			}
+		}
+		for _, lane := range a.Lanes {
+			checkAdvance(p, k, a, lane)
 		}
 	}
 }
@@ -86,4 +90,30 @@ func checkStep(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.S
 
 func reportStep(p *check.Pass, a *triton.Access, extent, step poly.Poly) *check.Finding {
 	return p.Report(a.Call, "each program takes %s elements, but starts %s after the one before", extent, step)
+}
+
+// checkAdvance finds a loop that moves a tile by its extent, without the stride that its lanes have.
+func checkAdvance(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.Symbol) {
+	stride, extent := triton.Stride(a.Offset, lane), lane.Extent()
+	counter := k.CounterOf(triton.Tile(a.Offset, lane))
+	isTwin := func(other *triton.Symbol) bool { return other != lane && other.Extent().Equal(extent) }
+	if counter == nil || !k.IsParam(stride) || !k.IsParam(extent) || slices.ContainsFunc(a.Lanes, isTwin) {
+		return
+	}
+	step := triton.Stride(a.Offset, counter).Div(extent)
+	isAnothers := slices.ContainsFunc(a.Lanes, func(other *triton.Symbol) bool {
+		return other != lane && triton.Stride(a.Offset, other).Equal(step)
+	})
+	if step.Equal(stride) || !step.Is(1) && !isAnothers || !claim(p, k, lane) {
+		return
+	}
+	f := p.Report(a.Call, "%s steps by %s from lane to lane, but each iteration moves it by %s", nameOf(a), stride,
+		extent.Mul(step))
+	differs := func(l *triton.Launch) bool {
+		n, isConstant := l.Bind(stride.Sub(step)).Const()
+		return isConstant && n != 0
+	}
+	if !slices.ContainsFunc(k.Trials, differs) {
+		f.Guess("It does no harm while " + stride.String() + " is " + step.String() + ".")
+	}
 }
