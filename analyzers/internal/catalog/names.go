@@ -52,6 +52,14 @@ var (
 	Cooperative = nameSet("cooperative")
 	// LockGuards are the classes that hold a lock for as long as they live.
 	LockGuards = nameSet("lock-guards")
+	// GeneratorStates are the types of cuRAND's states that belong to one thread. An MTGP32 state serves a block.
+	GeneratorStates = nameSet("generator-states")
+	// Floors round a float down.
+	Floors = nameSet("floors")
+	// IntegerVectors are the small vectors of integers in libraries for geometry. VectorTemplates make one of their
+	// first argument.
+	IntegerVectors  = nameSet("integer-vectors")
+	VectorTemplates = nameSet("vector-templates")
 	// ComplexParts are the methods that give the parts of a complex number.
 	ComplexParts = nameSet("complex-parts")
 	// Queries are methods that only describe their object.

@@ -20,6 +20,12 @@ var (
 	AsyncCommits = nameSet("async-commits")
 	// AsyncWaits wait for the calling thread's groups, but for the number of them that they are given.
 	AsyncWaits = nameSet("async-waits")
+	// AlignedSizes wrap the bytes of a copy, to state their alignment.
+	AlignedSizes = nameSet("aligned-sizes")
+	// PipelineMakers, if they get no arguments, return a pipeline for the calling thread alone.
+	PipelineMakers = nameSet("pipeline-makers")
+	// PipelineWaits are like AsyncWaits, for such a pipeline.
+	PipelineWaits = nameSet("pipeline-waits")
 	// LaunchDependencies order one grid after another. They are no barrier within a block.
 	LaunchDependencies = nameSet("launch-dependencies")
 	// LoopPragmas are the macros with which libraries unroll a loop.

@@ -112,6 +112,8 @@ type Array struct {
 	// Start is the offset of a global or a dynamic array in memory whose own start suits any type. It is nil if that is
 	// not known.
 	Start *term.Term
+	// Advanced is true if the launch passes a pointer that it has moved on from another.
+	Advanced bool
 	// Extents holds a shared array's declared dimensions, outermost first.
 	Extents []*term.Term
 	// Origin is the allocation, if a global array covers exactly one. Otherwise it is nil.

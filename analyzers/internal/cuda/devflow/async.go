@@ -114,15 +114,13 @@ func (lib *libraryModel) asyncFunction(x *syntax.Call, name string) (value, bool
 	case catalog.LaneElections.Has(name) && len(x.Args) == 0:
 		return lib.elect(x), true
 	case catalog.AsyncCopies.Has(name) && len(x.Args) >= 3:
-		to, from, size := lib.m.eval(x.Args[0]), lib.m.eval(x.Args[1]), lib.m.number(x.Args[2])
-		lib.m.inliner.escape(from, x)
-		p, known := lib.m.memory.sharedBytes(to, size.Lo)
-		if known {
-			p.node = x.Args[0]
-			copies.start(&copies.plain, simt.Write, p)
-		} else {
-			lib.m.inliner.escape(to, x)
-		}
+		lib.copyAsThread(x, lib.m.inliner.places(x.Args))
+	case catalog.AlignedSizes.Has(name) && len(x.Args) == 1:
+		return lib.m.eval(x.Args[0]), true
+	case catalog.PipelineMakers.Has(name) && len(x.Args) == 0:
+		return lib.groupValue(group{kind: threadPipeline}), true
+	case catalog.PipelineWaits.Has(name) && len(x.Args) == 1 && len(syntax.FinalName(x.Fun).Args) == 1:
+		copies.wait(&copies.plain, lib.m.number(syntax.FinalName(x.Fun).Args[0]))
 	case catalog.GroupCopies.Has(name) && len(x.Args) == 4:
 		lib.copyAsGroup(x)
 	case catalog.GroupWaits.Has(name) && len(x.Args) == 1:
@@ -146,10 +144,41 @@ func (lib *libraryModel) asyncFunction(x *syntax.Call, name string) (value, bool
 	return lib.m.memory.unknown(unknownType), true
 }
 
+// copyAsThread starts a copy whose first arguments are its destination, its source and its bytes.
+func (lib *libraryModel) copyAsThread(x *syntax.Call, args []place) {
+	m := lib.m
+	to, size := m.memory.load(args[0]), m.memory.load(args[2]).term
+	m.inliner.escape(m.memory.load(args[1]), x)
+	p, known := m.memory.sharedBytes(to, size.Lo)
+	if !known {
+		m.inliner.escape(to, x)
+		return
+	}
+	p.node = x.Args[0]
+	m.copies.start(&m.copies.plain, simt.Write, p)
+}
+
+// pipelineMethod runs a method of a thread's own pipeline. A wait for the oldest stage is taken to complete them all,
+// which only ends a copy sooner.
+func (lib *libraryModel) pipelineMethod(name string) value {
+	copies := &lib.m.copies
+	switch name {
+	case "producer_commit":
+		copies.commit(&copies.plain)
+	case "consumer_wait":
+		copies.wait(&copies.plain, lib.m.terms.False)
+	}
+	return lib.m.memory.unknown(unknownType)
+}
+
 // copyAsGroup starts the copy memcpy_async(group, to, from, bytes). Which thread moves which byte is not specified, so
 // the first is taken to move them all.
 func (lib *libraryModel) copyAsGroup(x *syntax.Call) {
 	m, args := lib.m, lib.m.inliner.places(x.Args)
+	if args[3].cell != nil && m.memory.load(args[3]).group.kind == threadPipeline {
+		lib.copyAsThread(x, args)
+		return
+	}
 	bytes, isFixed := m.memory.load(args[3]).term.Value()
 	p, known := m.memory.sharedBytes(m.memory.load(args[1]), bytes)
 	if !known || !isFixed || m.memory.load(args[0]).group.kind != blockGroup {

@@ -146,11 +146,7 @@ func (lib *libraryModel) atomic(x *syntax.Call, name string) value {
 // update runs an atomic operation on what target points to. Name is "" for a project's own wrapper.
 func (lib *libraryModel) update(x *syntax.Call, name string, target value, operand *term.Term) value {
 	p := lib.m.memory.deref(target)
-	p.node = x.Args[0]
-	address, ok := syntax.Uncast(x.Args[0]).(*syntax.Unary)
-	if ok && address.Op == "&" {
-		p.node = address.X
-	}
+	p.node = pointedTo(x.Args[0])
 	swaps := catalog.SwappingAtomics.Has(x.Ident())
 	lib.m.trace.Fenced = lib.m.trace.Fenced || catalog.OrderingAtomics.Has(x.Ident())
 	result := lib.m.terms.Unknown(term.Exchanged, nil)
@@ -177,6 +173,8 @@ func (lib *libraryModel) computation(x *syntax.Call, name string) (value, bool) 
 		p := lib.m.memory.deref(lib.m.eval(x.Args[0]))
 		p.node = x
 		return lib.m.memory.load(p), true
+	case len(x.Args) == 1 && catalog.Floors.Has(name):
+		return lib.floor(x), true
 	case catalog.BranchHints.Has(name) && len(x.Args) == 2:
 		return lib.m.eval(x.Args[0]), true
 	case catalog.IntegralConstants.Has(name) && len(x.Args) == 0 && x.Callee() != nil && len(x.Callee().Args) > 0:
@@ -187,7 +185,7 @@ func (lib *libraryModel) computation(x *syntax.Call, name string) (value, bool) 
 	case lib.m.instance.VectorMadeBy(x) != nil:
 		return lib.m.scope.construct(lib.m.instance.VectorMadeBy(x), x.Args, x), true
 	case catalog.VaryingSources.Has(name):
-		return value{term: lib.varying(lib.blend(name, x)), typ: unknownType}, true
+		return value{term: lib.varying(lib.draw(name, x)), typ: unknownType}, true
 	}
 	makesFunctor := len(x.Args) == 0 && catalog.Functors.Has(name)
 	if !catalog.IsPure(name) && !makesFunctor {
@@ -198,6 +196,36 @@ func (lib *libraryModel) computation(x *syntax.Call, name string) (value, bool) 
 		v.typ = floatType
 	}
 	return v, true
+}
+
+// draw is like blend, and also writes the state of a random generator that x is given in global memory. A call that is
+// made for its result reads the state first.
+func (lib *libraryModel) draw(name string, x *syntax.Call) *term.Term {
+	result := lib.m.terms.Uninterpreted(name, nil, nil)
+	for _, arg := range x.Args {
+		v := lib.m.eval(arg)
+		if v.array == nil || v.array.Shared || !catalog.GeneratorStates.Has(v.typ.Element().Name) {
+			lib.m.inliner.escape(v, x)
+			result = lib.m.terms.Uninterpreted(name, result, lib.m.memory.whole(v))
+			continue
+		}
+		state := lib.m.memory.deref(v)
+		state.node = pointedTo(arg)
+		if lib.m.inliner.usesResult(x) {
+			result = lib.m.terms.Uninterpreted(name, result, lib.m.memory.load(state).term)
+		}
+		lib.m.memory.store(state, value{term: result, typ: state.typ}, x)
+	}
+	return result
+}
+
+// pointedTo returns x for &x, and any other pointer as it is.
+func pointedTo(pointer syntax.Expr) syntax.Expr {
+	address, _ := syntax.Uncast(pointer).(*syntax.Unary)
+	if address == nil || address.Op != "&" {
+		return pointer
+	}
+	return address.X
 }
 
 // varying returns data that is computed from some inputs, and differs from thread to thread.

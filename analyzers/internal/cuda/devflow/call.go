@@ -1,6 +1,7 @@
 package devflow
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -106,6 +107,10 @@ func (il *inliner) callMethod(x *syntax.Call, this place) place {
 		if ok {
 			return il.m.memory.temporary(v)
 		}
+	}
+	element, ok := coordinate(this, x.Ident())
+	if ok && len(x.Args) == 0 {
+		return element
 	}
 	size, ok := il.sizeOfArgument(x, this)
 	if ok {
@@ -225,7 +230,7 @@ func (il *inliner) calledInstance(f *sema.Func, this *place, fun syntax.Expr, ar
 		for frame.caller != nil && frame.fn != f.Outer {
 			frame = frame.caller
 		}
-		in = frame.instance
+		in = cmp.Or(il.m.inputs.sites[f], frame.instance)
 	case fun == nil:
 		in = this.typ.In
 	}

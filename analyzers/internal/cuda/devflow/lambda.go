@@ -1,6 +1,7 @@
 package devflow
 
 import (
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/simt/term"
@@ -39,6 +40,22 @@ func (il *inliner) capture(x *syntax.Lambda) value {
 		}
 	}
 	return il.m.closureValue(c)
+}
+
+// hostLambda returns the value of a lambda that the launch passes, with the copies that it holds.
+func (ib *inputBinder) hostLambda(lambda *hostflow.DeviceLambda) value {
+	c := &closure{fn: lambda.Func, copies: map[*sema.Object]place{}}
+	ib.sites[lambda.Func] = lambda.Instance
+	for i := range lambda.Captures {
+		o, arg := lambda.Captures[i].Variable, &lambda.Captures[i].Arg
+		name := o.Name
+		for ib.arguments[name] != nil && !ib.arguments[name].IsSame(arg) {
+			name += "'" // the kernel has another input of that name
+		}
+		v := ib.input(name, o, lambda.Instance.ObjectType(o).Decay(), arg)
+		c.copies[o] = place{cell: newCell(ib.m.terms.True, v), typ: v.typ}
+	}
+	return ib.m.closureValue(c)
 }
 
 // callClosure runs c with its own copies in the place of the variables.

@@ -2,7 +2,9 @@ package devflow
 
 import (
 	"cmp"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 
@@ -217,32 +219,31 @@ func (ib *inputBinder) bindLaunch() {
 			t.MaxThreads = min(n, maxThreads)
 		}
 	}
-	ib.bindArguments(h, l)
+	ib.bindArguments(l)
 	ib.bindInputs()
 	t.GuessesSizeof = t.GuessesSizeof || h.guessesSizeof
 }
 
-func (ib *inputBinder) bindArguments(h *host, l *hostflow.Launch) {
-	t := ib.m.trace
-	ib.arguments = map[string]*hostflow.Arg{}
-	arrays := make([]*simt.Array, len(KernelOf(t).Decl.Params))
-	for i, param := range KernelOf(t).Decl.Params {
+func (ib *inputBinder) bindArguments(l *hostflow.Launch) {
+	params := KernelOf(ib.m.trace).Decl.Params
+	ib.arguments, ib.sites = map[string]*hostflow.Arg{}, map[*sema.Func]*sema.Instance{}
+	lambdas := map[int]*sema.Object{}
+	for i, param := range params {
 		arg := &hostflow.Arg{}
-		if len(l.Args) <= len(KernelOf(t).Decl.Params) && i < len(l.Args) {
+		if len(l.Args) <= len(params) && i < len(l.Args) {
 			arg = &l.Args[i]
 		}
-		o := ib.m.file.Object(param.Name)
-		if o != nil {
-			v := ib.argument(h, o, arg)
-			// One buffer that is passed twice is one array.
-			for j, earlier := range arrays[:min(i, len(l.Args))] {
-				if earlier != nil && v.array != nil && isOneBuffer(arg, &l.Args[j]) {
-					v.array = earlier
-				}
-			}
-			arrays[i] = v.array
-			ib.m.memory.define(o, v)
+		switch o := ib.m.file.Object(param.Name); {
+		case o == nil:
+		case arg.DeviceLambda() != nil:
+			lambdas[i] = o
+		default:
+			ib.m.memory.define(o, ib.argument(o, arg))
 		}
+	}
+	// Captures come last, so that the parameters keep their names.
+	for _, i := range slices.Sorted(maps.Keys(lambdas)) {
+		ib.m.memory.define(lambdas[i], ib.hostLambda(l.Args[i].DeviceLambda()))
 	}
 }
 
@@ -269,31 +270,65 @@ func (ib *inputBinder) bindTemplate(h *host, l *hostflow.Launch) {
 }
 
 // argument returns the value of a parameter of the trace's own function.
-func (ib *inputBinder) argument(h *host, o *sema.Object, arg *hostflow.Arg) value {
+func (ib *inputBinder) argument(o *sema.Object, arg *hostflow.Arg) value {
 	typ := ib.m.instance.ObjectType(o)
 	if !KernelOf(ib.m.trace).IsKernel() {
 		return ib.parameterOfHelper(o, typ)
 	}
+	v := ib.input(o.Name, o, typ, arg)
+	if ib.isNumber(typ, arg) {
+		ib.m.trace.Args = append(ib.m.trace.Args, simt.Arg{Name: o.Name, Value: v.term})
+	}
+	return v
+}
+
+// isNumber reports whether arg is an integer. One of an unknown type is, if the launch's shape follows from it.
+func (ib *inputBinder) isNumber(typ *sema.Type, arg *hostflow.Arg) bool {
+	sizesLaunch := typ.Kind == sema.Opaque && ib.host.symbols[arg.Int().Symbol()] != nil
+	return typ.IsInteger() || typ.Kind == sema.Generic && arg.Type != nil && arg.Type.IsInteger() || sizesLaunch
+}
+
+// input returns the value that arg gives to o, which is a parameter or a captured variable.
+func (ib *inputBinder) input(name string, o *sema.Object, typ *sema.Type, arg *hostflow.Arg) value {
 	if isAccessor(typ) {
 		return ib.accessor(o, typ, arg)
 	}
-	v := ib.m.memory.guess(o.Name, typ)
-	ib.arguments[o.Name] = arg
+	v := ib.m.memory.guess(name, typ)
+	ib.arguments[name] = arg
 	switch {
+	case arg.DeviceLambda() != nil:
+		return ib.hostLambda(arg.DeviceLambda())
 	case v.array != nil:
 		memoryOf(v.array).decl = o.Decl
-		h.measure(v.array, arg.Pointer)
-	case typ.IsInteger() || typ.Kind == sema.Generic && arg.Type != nil && arg.Type.IsInteger():
-		n := h.term(arg.Int())
+		ib.host.measure(v.array, arg.Pointer)
+		v.array = ib.canonical(v.array, arg)
+	case ib.isNumber(typ, arg):
+		n := ib.host.term(arg.Int())
 		if n != nil {
 			v.term = n
 			if n.Op == term.Const || typ.Kind == sema.Bool {
 				v = ib.m.convert(v, typ)
 			}
 		}
-		ib.m.trace.Args = append(ib.m.trace.Args, simt.Arg{Name: o.Name, Value: v.term})
 	}
 	return v
+}
+
+// A buffer is an array with the argument that points to it.
+type buffer struct {
+	array *simt.Array
+	arg   *hostflow.Arg
+}
+
+// canonical returns array, or the one that an earlier argument has made of the same address.
+func (ib *inputBinder) canonical(array *simt.Array, arg *hostflow.Arg) *simt.Array {
+	for _, earlier := range ib.buffers {
+		if isOneBuffer(arg, earlier.arg) {
+			return earlier.array
+		}
+	}
+	ib.buffers = append(ib.buffers, buffer{array, arg})
+	return array
 }
 
 // parameterOfHelper returns the value of a parameter of a device function that no kernel is seen to call. If the
@@ -313,7 +348,7 @@ func (h *host) measure(array *simt.Array, p hostflow.Pointer) {
 	if p.Block == nil || p.Block.Pitch != nil {
 		return
 	}
-	array.Bytes = h.bytes(p.Room())
+	array.Bytes, array.Advanced = h.bytes(p.Room()), !p.Offset.Is(0)
 	if p.Block.Acquirer != nil && p.Block.Space == catalog.Device && p.Field == "" {
 		array.Start = h.bytes(p.Offset)
 	}

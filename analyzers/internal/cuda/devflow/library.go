@@ -33,6 +33,8 @@ const (
 	directCollective
 	// sharedMemory is the class through which templates name their extern __shared__ array.
 	sharedMemory
+	// threadPipeline is a cuda::pipeline of one thread, which waits for no other.
+	threadPipeline
 )
 
 func (lib *libraryModel) groupValue(g group) value {
@@ -120,8 +122,8 @@ func (lib *libraryModel) libraryFunction(x *syntax.Call, name string) (value, bo
 	case x.Callee() != nil && len(x.Args) == 0 && isOfSharedMemoryClass(x.Callee()):
 		class := x.Callee().Qualifier
 		return lib.dynamicShared(class.Ident, lib.m.instance.TypeArgument(class.Args[0])), true
-	case x.Callee() != nil &&
-		(catalog.SharedMemoryClasses.Has(name) || catalog.BlockCollectives.Has(name) && len(x.Callee().Args) > 0):
+	case x.Callee() != nil && (catalog.SharedMemoryClasses.Has(name) || catalog.IntegerVectors.Has(name) ||
+		catalog.BlockCollectives.Has(name) && len(x.Callee().Args) > 0):
 		return lib.m.scope.construct(lib.m.instance.NamedType(x.Callee()), x.Args, x), true
 	}
 	return value{}, false
@@ -157,6 +159,8 @@ func (lib *libraryModel) libraryMethod(x *syntax.Call, this value) (value, bool)
 		return value{}, false
 	case g.kind == sharedMemory:
 		return this, true
+	case g.kind == threadPipeline:
+		return lib.pipelineMethod(name), true
 	case g.kind == directCollective:
 		return lib.m.memory.load(lib.m.inliner.unseenCall(x, lib.m.inliner.places(x.Args), true)), true
 	case g.kind == collective:

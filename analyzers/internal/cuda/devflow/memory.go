@@ -1,6 +1,7 @@
 package devflow
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -88,7 +89,10 @@ func (mem *memoryModel) element(x *syntax.Index) place {
 	}
 	var p place
 	base, index := mem.load(object), mem.m.eval(x.I)
+	element, isCoordinate := coordinateAt(object, index.term)
 	switch {
+	case isCoordinate:
+		p = element
 	case base.isUnseenMember() && index.term.Op == term.Const: // as in image.dims[0]
 		return mem.temporary(mem.guess(fmt.Sprintf("%s[%d]", base.name, index.term.N), unknownType))
 	case base.accessor != nil:
@@ -266,7 +270,8 @@ func (mem *memoryModel) load(p place) value {
 	if p.field != "" {
 		v.term = mem.m.terms.Uninterpreted(p.field, v.term, nil)
 	}
-	v.loaded = pointee(mem.access(simt.Read, p, v.term), p.typ)
+	read := mem.access(simt.Read, p, v.term)
+	v.term, v.loaded = cmp.Or(mem.forwarded(read), v.term), pointee(read, p.typ)
 	return v
 }
 
@@ -347,7 +352,11 @@ func (mem *memoryModel) access(kind simt.Kind, p place, content *term.Term) *sim
 			}
 		}
 	}
-	return mem.m.emit(e)
+	event := mem.m.emit(e)
+	if kind != simt.Read {
+		noteStore(event)
+	}
+	return event
 }
 
 // isCarvedNumber reports whether p is a number in dynamic shared memory that was declared with narrower elements.

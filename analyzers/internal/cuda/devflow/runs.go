@@ -258,6 +258,8 @@ type signer struct {
 	symbols []*poly.Symbol
 	// roots holds what the symbols are made of.
 	roots []*poly.Symbol
+	// pointers holds the arguments so far that are addresses.
+	pointers []*hostflow.Arg
 }
 
 func (s *signer) number(n poly.Poly) {
@@ -272,6 +274,28 @@ func (s *signer) number(n poly.Poly) {
 		fmt.Fprint(s, "#", i)
 	}
 	s.WriteByte(';')
+}
+
+func (s *signer) argument(arg *hostflow.Arg) {
+	lambda := arg.DeviceLambda()
+	switch {
+	case lambda != nil:
+		fmt.Fprintf(s, "%p%p", lambda.Func, lambda.Instance)
+		for i := range lambda.Captures {
+			s.argument(&lambda.Captures[i].Arg)
+		}
+	case arg.Type.IsAddress():
+		s.number(arg.Pointer.Room())
+		s.number(arg.Pointer.Offset)
+		alias := slices.IndexFunc(s.pointers, func(other *hostflow.Arg) bool { return isOneBuffer(arg, other) })
+		s.pointers = append(s.pointers, arg)
+		fmt.Fprint(s, alias, ";")
+	default:
+		s.number(arg.Int())
+		for n := range arg.Numbers {
+			s.number(n)
+		}
+	}
 }
 
 func signatureOf(p *hostflow.Program, call *hostflow.Call) signature {
@@ -292,18 +316,7 @@ func signatureOf(p *hostflow.Program, call *hostflow.Call) signature {
 		}
 	}
 	for i := range l.Args {
-		arg := &l.Args[i]
-		if !arg.Type.IsAddress() {
-			s.number(arg.Int())
-			for n := range arg.Numbers {
-				s.number(n)
-			}
-			continue
-		}
-		s.number(arg.Pointer.Room())
-		s.number(arg.Pointer.Offset)
-		alias := slices.IndexFunc(l.Args[:i], func(other hostflow.Arg) bool { return isOneBuffer(arg, &other) })
-		fmt.Fprint(s, alias, ";")
+		s.argument(&l.Args[i])
 	}
 	s.conditions()
 	return signature{l.Kernel, l.Instance, s.String()}

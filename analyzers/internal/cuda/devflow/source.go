@@ -34,6 +34,9 @@ type memory struct {
 	version int64
 	// block is the blockIdx that a shared array's contents were seen to depend on, or nil.
 	block *term.Term
+	// written is true after any store. Only is the sole store so far, if that is a plain one outside all loops.
+	written bool
+	only    *simt.Event
 }
 
 func newArray(name string, decl *syntax.Var, typ *sema.Type) *simt.Array {

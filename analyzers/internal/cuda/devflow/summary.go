@@ -20,6 +20,9 @@ type inputBinder struct {
 	// host translates the launch's numbers, and arguments holds its arguments by the names of their parameters.
 	host      *host
 	arguments map[string]*hostflow.Arg
+	// buffers lists the arrays that the launch passes, and sites the instances that made its lambdas.
+	buffers []buffer
+	sites   map[*sema.Func]*sema.Instance
 }
 
 // This file records what only a trace's summary reads.

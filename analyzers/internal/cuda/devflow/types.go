@@ -69,6 +69,8 @@ func (m *machine) convert(v value, to *sema.Type) value {
 		v.term = m.terms.Uniform(v.term)
 	case to.Kind == sema.Integer && !v.term.Has(term.Inexact|term.Opaque):
 		v.term = m.terms.Convert(wrapping(to), v.term)
+	case to.Kind == sema.Integer && v.term.Has(term.Threads|term.Blocks) && m.floor(v.term) != nil:
+		v.term = m.terms.Convert(wrapping(to), m.floor(v.term))
 	case to.Kind == sema.Integer && !v.term.Has(term.Varying): // as in int rows = fminf(n, 64)
 		v.term = m.terms.Uniform(v.term)
 	case to.Kind == sema.Floating && from.Kind != sema.Floating:

@@ -2,6 +2,7 @@ package devflow
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -102,15 +103,22 @@ func (il *inliner) isUnder(matches func(*term.Term) bool) bool {
 
 // sizeOfArgument returns the result of x, if that asks an argument of a class that is not visible for a size.
 func (il *inliner) sizeOfArgument(x *syntax.Call, this place) (value, bool) {
-	if this.cell == nil || this.vague || len(x.Args) > 0 || !catalog.SizeGetters.Has(x.Ident()) ||
+	if this.cell == nil || this.vague || len(x.Args) > 1 || !catalog.SizeGetters.Has(x.Ident()) ||
 		il.m.instance.ObjectOf(x.Fun) != nil {
 		return value{}, false
 	}
-	argument := il.m.memory.get(this.cell, this.typ).name
+	argument, axis := il.m.memory.get(this.cell, this.typ).name, ""
+	if len(x.Args) == 1 {
+		n, isFixed := il.m.instance.Constant(x.Args[0])
+		if !isFixed {
+			return value{}, false
+		}
+		axis = strconv.FormatInt(n, 10)
+	}
 	if argument == "" {
 		return value{}, false
 	}
-	return il.m.inputs.member(argument+"."+x.Ident()+"()", unknownType), true
+	return il.m.inputs.member(argument+"."+x.Ident()+"("+axis+")", unknownType), true
 }
 
 // accessorCall runs a call that holds no barrier, and whose result may be the element at its arguments.

@@ -392,7 +392,7 @@ func (sc *scope) construct(typ *sema.Type, args []syntax.Expr, x syntax.Expr) va
 	}
 	this := sc.m.memory.temporary(v)
 	v.cell = this.cell
-	if sc.m.inliner.runConstructor(this, places, x) {
+	if sc.m.inliner.runConstructor(this, places, x) || sc.m.memory.setCoordinates(this, places) {
 		return v
 	}
 	if typ.Record != nil && typ.Record.IsAggregate() {

@@ -364,7 +364,7 @@ func (in *interpreter) lambda(x *syntax.Lambda) Value {
 		in.trace.lambdas = append(in.trace.lambdas, f)
 	}
 	if x.ByValue {
-		return Closure{Func: f, copied: new(in.state)}
+		return Closure{Func: f, copied: new(in.state), device: in.deviceLambda(f)}
 	}
 	return Closure{Func: f}
 }

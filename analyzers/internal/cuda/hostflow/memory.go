@@ -384,9 +384,7 @@ func (mem *memoryModel) escapeUntracked(v Value) {
 		mem.markRead(v)
 	case Closure:
 		mem.in.lambdaEscaped = mem.in.lambdaEscaped || v.Func.Outer != nil && v.Func.OnHost()
-		for _, o := range v.Func.Captured {
-			mem.escape(mem.variable(o))
-		}
+		mem.escapeCaptures(v)
 	}
 }
 

@@ -76,6 +76,8 @@ type Closure struct {
 	choice *choice
 	// copied is the state in which a lambda captured variables by value, or nil.
 	copied *State
+	// device is set for a lambda that a kernel can call.
+	device *DeviceLambda
 }
 
 // Unset is the value of a variable that was never initialised.

@@ -18,11 +18,30 @@ func (k *Kernel) wrapped(e *simt.Event) (Overrun, bool) {
 		return Overrun{}, false
 	}
 	first := Thread{View: k.view(k.Shape, large)}
-	isKeptOut := anyConjunct(e.Guard, func(test *term.Term) bool {
+	isReached := k.Trace.IsKernel && !mayKeepOut(e, first)
+	return Overrun{Event: e, Thread: first}, first.Value(e.Offset) >= nearTop*e.Size && isReached
+}
+
+// mayKeepOut reports whether e's guard stops t, or has a test of an unknown that is no bounds check.
+func mayKeepOut(e *simt.Event, t Thread) bool {
+	return anyConjunct(e.Guard, func(test *term.Term) bool {
 		isBoundsCheck := test.Op == term.Less && !test.X.Has(term.Free)
-		return first.Value(test) == 0 || test.Has(term.Free) && !isBoundsCheck
+		return t.Value(test) == 0 || test.Has(term.Free) && !isBoundsCheck
 	})
-	return Overrun{Event: e, Thread: first}, first.Value(e.Offset) >= nearTop*e.Size && !isKeptOut && k.Trace.IsKernel
+}
+
+// beforeStart looks for a neighbour's element that the grid's first thread takes, in a kernel that checks for the end
+// of the data and not for its start.
+func (k *Kernel) beforeStart(e *simt.Event) (Overrun, bool) {
+	const widestHalo = 4
+	if e.Array.Presumed || e.Array.Advanced || e.Array.Bytes != nil || !k.Trace.Launched ||
+		!e.Offset.Has(term.Blocks) || !e.Guard.Has(term.Blocks) || guardedByData(e) || e.Guard.Has(term.DataTest) {
+		return Overrun{}, false
+	}
+	first := Thread{View: k.view(k.Shape, large)}
+	offset := first.Value(e.Offset)
+	isNeighbour := -widestHalo*e.Size <= offset && offset < 0
+	return Overrun{Event: e, Thread: first, Doubt: BySize}, isNeighbour && !mayKeepOut(e, first)
 }
 
 // otherExtent looks for an overrun of an array that was sized from some of the extents which its index runs over.
@@ -73,4 +92,19 @@ func (s boundsSearch) extentsLeftOut(e *simt.Event) (others []*term.Term, ok boo
 	isUnbound := func(root *term.Term) bool { return s.k.NameOf(root) == "" }
 	return others, len(own) > 0 && len(others) > 0 && subset(slices.Concat(own, others), extents) &&
 		!slices.ContainsFunc(others, isUnbound)
+}
+
+// outsideInLargestBlock looks for an access outside a shared array of constant size, in a block that has as many
+// threads as the host caps it at.
+func (s boundsSearch) outsideInLargestBlock(e *simt.Event) (Overrun, bool) {
+	const unknown = term.Free | term.Opaque | term.Blocks
+	limit, isCapped := capOf(s.k.sizes().meaning(s.k.Trace.Block[0]))
+	bytes := e.Array.Bytes
+	if !isCapped || bytes == nil || bytes.Lo != bytes.Hi || !e.Declared || e.Offset.Has(unknown) ||
+		e.Guard.Has(unknown) || !s.k.canHaveThreads(limit) {
+		return Overrun{}, false
+	}
+	o, ok := s.outsideFrom(s.k.view(term.Point{limit, 1, 1}, large), e)
+	o.Doubt = BySize
+	return o, ok
 }

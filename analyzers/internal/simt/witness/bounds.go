@@ -81,7 +81,7 @@ func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 	case indexedByData(e) && e.Array.Shared:
 		return Overrun{}, false
 	case indexedByData(e):
-		return s.k.inclusive(e)
+		return firstAnswer(e, s.k.inclusive, s.k.uncheckedColumn)
 	case s.measurable(e):
 		o, ok := s.outside(e)
 		if !ok && !e.Array.Shared {
@@ -91,10 +91,10 @@ func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 	case e.Array.Dynamic && s.k.Known:
 		return s.otherExtent(e)
 	case e.Array.Shared:
-		return s.outsideInAnyLaunch(e)
+		return firstAnswer(e, s.outsideInAnyLaunch, s.outsideInLargestBlock)
 	}
-	return firstAnswer(e,
-		s.k.inclusive, s.k.excessThread, s.k.swappedGuard, s.k.laterItem, s.k.wrapped, s.otherExtent, s.inconsistent)
+	return firstAnswer(e, s.k.inclusive, s.k.excessThread, s.k.swappedGuard, s.k.laterItem, s.k.wrapped,
+		s.k.beforeStart, s.otherExtent, s.inconsistent, s.k.uncheckedColumn)
 }
 
 // firstAnswer returns the overrun that the first of some searches finds in e.

@@ -42,6 +42,10 @@ const (
 	// Empty is a grid that is a size divided by Step, for a kernel that adapts to any grid. It has no blocks if the
 	// size is smaller.
 	Empty
+	// SmallBlock is a block whose threads take Step elements of a tile of Planned.
+	SmallBlock
+	// OtherUnit is a grid that was rounded up from a fraction of the size that the kernel checks against.
+	OtherUnit
 	// Unfilled is a grid of constant size that ends before a buffer which the kernel writes with no bounds check.
 	Unfilled
 )
@@ -83,7 +87,7 @@ func Misfits(k *Kernel) (found []Misfit) {
 	}
 	questions := [...]func(int) (Misfit, bool){
 		s.unread, s.short, s.partOfProduct, s.swapped, s.transposed, s.surplus, s.capped, s.unfilled,
-		s.misplacedTiles, s.quotient, s.sizedByOtherAxis, s.empty,
+		s.misplacedTiles, s.quotient, s.sizedByOtherAxis, s.empty, s.smallBlock,
 	}
 	row, ok := s.cappedBlock()
 	if ok {
@@ -144,8 +148,13 @@ func (s coverSearch) short(axis int) (Misfit, bool) {
 	z := s.k.sizes().sizing(halfFull)
 	if r := s.k.Trace.Sizes.Rounded[axis]; r != nil {
 		m.Mismatch, m.Planned, m.Guessed = OtherStep, z.first().Value(r.Step), s.k.Trace.GuessesSizeof
+		size := z.Value(r.Size)
+		if m.Planned == m.Step && 0 < size && 2*size <= m.Size && !r.Guessed {
+			m.Mismatch, m.Guessed = OtherUnit, false
+			return m, s.k.NameOf(m.Bound.Bare()) != ""
+		}
 		isComparable := r.Step.Has(term.UnknownBlock) == m.Index.Has(term.UnknownBlock)
-		return m, z.Value(r.Size) == m.Size && m.Planned > m.Step && !r.Guessed && isComparable
+		return m, size == m.Size && m.Planned > m.Step && !r.Guessed && isComparable
 	}
 	m.Mismatch = RoundedDown
 	return m, m.Missed < m.Step
@@ -190,7 +199,7 @@ func (s coverSearch) swapped(axis int) (Misfit, bool) {
 	for other, extent := range s.k.Trace.Grid {
 		others := s.k.sizes().rootsOf(extent)
 		isFixed := len(own) == 0 && !s.k.Trace.Grid[axis].Is(1)
-		if subset(others, own) || isFixed && s.checksAgainst(other, others) {
+		if subset(others, own) || (isFixed || s.k.IsOpaqueGrid(axis)) && s.checksAgainst(other, others) {
 			continue
 		}
 		d := demand{blocks: term.Point{manyBlocks, manyBlocks, manyBlocks}}

@@ -12,6 +12,8 @@ type GlobalRace struct {
 	Race
 	// Update is true if both threads read the element, and then write it.
 	Update bool
+	// Sized is true if they meet for the sizes in their views, and need not for all others.
+	Sized bool
 }
 
 // GlobalRaces returns races on global memory, at most one for each array.
@@ -29,7 +31,7 @@ func GlobalRaces(k *Kernel) []GlobalRace {
 		tried[useOf(w)] = true
 		race, ok := c.raceOf(w)
 		if ok {
-			race.bySize = race.bySize || !dependsOnDivisor(w) && c.needsOrder(&race.Race) ||
+			race.bySize = race.bySize || !race.Sized && c.needsOrder(&race.Race) ||
 				k.needsAssumedRows(&race.Race) || k.needsAssumedWidth(&race.Race) ||
 				k.needsDepth(&race.Race) || k.mayStoreAlike(&race.Race) || k.storesResultOfWarp(&race.Race) ||
 				k.needsAssumedGrid(&race)
@@ -55,31 +57,15 @@ func (k *Kernel) needsAssumedGrid(r *GlobalRace) bool {
 
 func (c *collider) raceOf(w *simt.Event) (GlobalRace, bool) {
 	if dependsOnDivisor(w) {
-		return c.foldedUpdate(w)
+		return c.foldedStore(w)
 	}
-	race, ok := c.manyWriters(w)
-	if ok {
-		return race, true
-	}
-	return c.otherReader(w)
-}
-
-// foldedUpdate looks for two threads that update one element because the index drops a part of theirs, as sums[i % n]
-// does. Its sizes must be among those that the grid was rounded up from, so that they are related as in a real run.
-func (c *collider) foldedUpdate(w *simt.Event) (GlobalRace, bool) {
-	k, x := c.k, c.k.ExtentOf(0)
-	if x == nil || !k.Known || indexedByData(w) || guardedByData(w) || w.Guard.Has(term.SizeSensitive) ||
-		!k.canLoseUpdate(w) || k.mayBeLocked(w) || !isProductOfSizes(x.Size) ||
-		!subset(k.sizes().rootsOf(w.Offset, w.Guard), k.sizes().rootsOf(x.Size)) {
-		return GlobalRace{}, false
-	}
-	z := k.sizes().sizing(barelyTwo)
-	if z == nil {
-		return GlobalRace{}, false
-	}
-	v := z.view(term.Point{})
-	for race := range c.overlaps(w, w, v, v) {
-		return GlobalRace{race, true}, true
+	for _, search := range [...]func(*simt.Event) (GlobalRace, bool){
+		c.manyWriters, c.otherReader, c.scatteredUser, c.pastRowEnd,
+	} {
+		race, ok := search(w)
+		if ok {
+			return race, true
+		}
 	}
 	return GlobalRace{}, false
 }
@@ -107,7 +93,14 @@ func (c *collider) neighbours(v *term.View, events ...*simt.Event) []*term.View 
 // dependsOnLoad reports whether e's offset or guard depends on a loaded value. A view has one sample of that for all
 // blocks, so it cannot show that two blocks collide.
 func dependsOnLoad(e *simt.Event) bool {
-	return e.Offset.Has(term.UniformLoad|term.Data) || e.Guard.Has(term.UniformLoad)
+	return e.Offset.Has(term.UniformLoad|term.Data) || e.Guard.Has(term.UniformLoad) ||
+		anyConjunct(e.Guard, picksBlock)
+}
+
+// picksBlock reports whether test asks if loaded data names the block, as owner[i] == blockIdx.x does.
+func picksBlock(test *term.Term) bool {
+	isBlock := func(t *term.Term) bool { return t.Has(term.Blocks) && !t.Has(term.Data) }
+	return test.Op == term.Atom && test.N == int64(term.Equal) && (isBlock(test.X) || isBlock(test.Y))
 }
 
 // mayBeForOneBlock reports whether e depends on a flag, which may be set only for a grid of one block.
@@ -157,7 +150,7 @@ func (c *collider) manyWriters(w *simt.Event) (GlobalRace, bool) {
 	}
 	race, ok := c.writersIn(c.k.Shape, w, anyTwo)
 	race.bySize = c.k.mayBeForOneThread(w)
-	return GlobalRace{race, update}, ok
+	return GlobalRace{Race: race, Update: update}, ok
 }
 
 // mayBeForOneThread reports whether w is the same for all threads of a block whose size is not known, and so may be 1.

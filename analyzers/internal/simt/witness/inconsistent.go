@@ -59,6 +59,31 @@ func (k *Kernel) testOfSibling(e *simt.Event) (index, test *term.Term) {
 	return nil, nil
 }
 
+// uncheckedColumn looks for a store to a column that nothing keeps within its row, though the kernel checks that very
+// column against the row's length elsewhere.
+func (k *Kernel) uncheckedColumn(e *simt.Event) (Overrun, bool) {
+	if e.Kind == simt.Read || e.Array.Presumed || hasFlag(e) || e.Guard.Has(term.Opaque) {
+		return Overrun{}, false
+	}
+	for other := range k.globalAccesses {
+		if other.Guard == e.Guard || !k.charge(eventCost) {
+			continue
+		}
+		for test := range other.Guard.Conjuncts {
+			column, length, inclusive := Limit(test)
+			if column == nil || inclusive || !column.Has(term.Threads) || !length.Has(term.UnknownArg) ||
+				!growsWith(e.Offset, column) || k.isLoopCondition(test) || k.isUnseenConstant(length) {
+				continue
+			}
+			mayBeChecked := comparesTo(e.Guard, length) || mayPickThreads(e, column)
+			if !mayBeChecked && isRowLength(length, column, e) {
+				return Overrun{Event: e, Cause: LeftOut, Position: column, Test: test, Doubt: BySize}, true
+			}
+		}
+	}
+	return Overrun{}, false
+}
+
 // checksTileStart reports whether e's guard compares a part of index that all threads of a block share with bound.
 func checksTileStart(e *simt.Event, index, bound *term.Term) bool {
 	return anyConjunct(e.Guard, func(test *term.Term) bool {

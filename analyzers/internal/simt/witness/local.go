@@ -24,9 +24,9 @@ func LocalOverruns(k *Kernel) (found []LocalOverrun) {
 		}
 		// A test of the global index says nothing of a local one, since the first block passes it.
 		mayExclude := func(test *term.Term) bool {
-			isOfData := test.Has(term.PerThreadDataTest) && s.InLoop
+			isOfData := test.Has(term.DataTest) && !test.Has(term.UniformLoad) && s.InLoop
 			return test.Has(term.Opaque) ||
-				test.Has(unknown) && !isOfData && (!test.Has(term.Blocks) || test.Has(term.DataTest))
+				test.Has(unknown) && !isOfData && (!test.Has(term.Blocks) || test.Has(term.DataTest|term.UniformLoad))
 		}
 		if s.Index.Has(unknown|term.Blocks) || anyConjunct(s.Guard, mayExclude) || !k.charge(pairCost) {
 			continue

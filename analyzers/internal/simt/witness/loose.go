@@ -133,7 +133,9 @@ func (k *Kernel) isLoose(test *term.Term, e *simt.Event, index, bound *term.Term
 	if z == nil || !isPlainBound(bound) {
 		return false
 	}
-	isExpected := k.expectsBound(test, index, bound) && (e.Offset == nil || !k.isStrictElsewhere(index, bound, e))
+	storesPastRow := e.Kind == simt.Write && isRowLength(bound, index, e) && k.tellsApart(index, bound, e)
+	isExpected := k.expectsBound(test, index, bound) && !storesPastRow &&
+		(e.Offset == nil || !k.isStrictElsewhere(index, bound, e))
 	if !z.countsFromZero(index) && !k.isPlaceInTile(index, bound) || isExpected ||
 		k.worksBeyond(test) || k.ExtentOf(AxisOf(index)) != nil && z.looksIntoNextBlock(index) {
 		return false

@@ -35,7 +35,8 @@ func NamesCount(name string) bool {
 	lower := strings.ToLower(name)
 	return len(name) == 1 && strings.Contains(letters, lower) || strings.HasPrefix(lower, "n") ||
 		hasWord(name, "num", "size", "count", "cnt", "len", "total", "elem", "rows", "cols", "columns", "width",
-			"height", "dim", "threads", "channels", "features", "filters", "batch", "tokens", "heads", "hidden")
+			"height", "extent", "dim", "threads", "channels", "features", "filters", "batch", "tokens",
+			"heads", "hidden")
 }
 
 // hasWord reports whether a word of name is one of stems, or starts or ends with one that is long enough to tell, as

@@ -29,6 +29,8 @@ type Race struct {
 	warpSynced bool
 	// bySize is true if the code is right for a smaller block than the one that was assumed, or for other sizes.
 	bySize bool
+	// byData is true if it is right for some contents of memory.
+	byData bool
 }
 
 // ByData reports whether the threads collide only for some contents of memory.
@@ -40,7 +42,7 @@ func (r *Race) Doubt() Doubt {
 	if r.bySize {
 		return BySize
 	}
-	if r.Skipped != nil {
+	if r.byData || r.Skipped != nil {
 		return ByData
 	}
 	if isShiftedByData(r.First) != isShiftedByData(r.Second) && r.First.Offset.Has(term.Threads) &&

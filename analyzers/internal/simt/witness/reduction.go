@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/simt"
@@ -15,21 +16,24 @@ type LostPartial struct {
 	Doubt Doubt
 }
 
-// LostPartials returns the first lost partial result, if the launch's block is no power of two, or need not be.
+// LostPartials returns the first lost partial result, in the launch's block or in one that the host may compute.
 func LostPartials(k *Kernel) []LostPartial {
 	shape, doubt := k.Shape, Certain
 	if !k.Known && k.canHaveThreads(threeWarps) {
 		shape, doubt = term.Point{threeWarps, 1, 1}, BySize
 	}
 	threads := shape.Count()
-	if !k.Known && doubt == Certain || threads&(threads-1) == 0 || k.Trace.Incomplete {
+	if !k.Known && doubt == Certain || k.Trace.Incomplete {
 		return nil
+	}
+	if threads&(threads-1) == 0 {
+		return k.unreadEnds()
 	}
 	k.begin()
 	v := k.view(shape, large)
 	for _, e := range k.Trace.Events {
 		if e.Kind != simt.Write || !e.IsInShared() || e.Iteration == nil || !isExact(e) ||
-			!k.halvesNext(v, e) {
+			!k.halvesOdd(v, e) {
 			continue
 		}
 		read := k.readLater(v, e)
@@ -41,6 +45,55 @@ func LostPartials(k *Kernel) []LostPartial {
 		}
 	}
 	return nil
+}
+
+// unreadEnds looks for a tree that starts with too short a stride, or stops a step early. Its first thread's results
+// must be read from shared memory: a tree that keeps them in a register leaves half of each step unread.
+func (k *Kernel) unreadEnds() []LostPartial {
+	exhausted := k.Exhausted // these ends are seldom wrong, so to leave them out is not worth a notice
+	defer func() { k.Exhausted = exhausted }()
+	k.begin()
+	v := k.view(k.Shape, large)
+	for _, e := range k.endsOfTree(v) {
+		read := k.readLater(v, e)
+		if !read[Thread{View: v}.Value(e.Offset)] {
+			continue
+		}
+		for rank := range v.Size() {
+			writer := Thread{v, rank}
+			if writer.Value(e.Guard) != 0 && !read[writer.Value(e.Offset)] {
+				return []LostPartial{{e, writer, Certain}}
+			}
+		}
+	}
+	return nil
+}
+
+// endsOfTree returns the store before the first loop in which half as many threads store each time, and its last step.
+func (k *Kernel) endsOfTree(v *term.View) []*simt.Event {
+	stores := map[*simt.Array][]*simt.Event{}
+	var tree *simt.Array
+	for _, e := range k.Trace.Events {
+		if e.Kind != simt.Write || !e.IsInShared() {
+			continue
+		}
+		earlier := stores[e.Array]
+		continues := len(earlier) > 1 && k.isNextStep(v, earlier[len(earlier)-1], e)
+		switch {
+		case continues:
+			stores[e.Array], tree = []*simt.Event{earlier[len(earlier)-2], e}, cmp.Or(tree, e.Array)
+		case tree != e.Array:
+			stores[e.Array] = append(earlier, e)
+		}
+	}
+	isOfNoUse := func(e *simt.Event) bool { return !isExact(e) || e.Value.Lo == e.Value.Hi }
+	return slices.DeleteFunc(stores[tree], isOfNoUse)
+}
+
+// isNextStep reports whether next repeats the store e in its loop, in half as many threads.
+func (k *Kernel) isNextStep(v *term.View, e, next *simt.Event) bool {
+	return e.Node == next.Node && e.Iteration != nil && innermostLoop(next) == e.Iteration.Loop && isExact(e) &&
+		isExact(next) && k.charge(v.Size()) && count(v, e.Guard) == 2*count(v, next.Guard)
 }
 
 // threeWarps is the least block of whole warps that is no power of two.
@@ -71,8 +124,8 @@ func isExact(e *simt.Event) bool {
 	return !e.Offset.Has(unsure) && !e.Guard.Has(unsure)
 }
 
-// halvesNext reports whether the write e is a step of a tree: the next iteration makes it in half as many threads.
-func (k *Kernel) halvesNext(v *term.View, e *simt.Event) bool {
+// halvesOdd reports whether the write e is a step of a tree that the next iteration halves with a remainder.
+func (k *Kernel) halvesOdd(v *term.View, e *simt.Event) bool {
 	i := slices.IndexFunc(k.Trace.Events[e.Seq+1:], func(next *simt.Event) bool {
 		return !k.charge(eventCost) || next.Kind == simt.Write && next.Node == e.Node
 	})

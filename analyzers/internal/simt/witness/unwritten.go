@@ -90,8 +90,14 @@ func (s unwrittenSearch) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 			views = append(views, corners[len(corners)-1])
 		}
 	}
+	var inFirstTile *term.View
+	if first.Iteration != nil && s.k.Settled && first.Guard.Has(term.UnknownArg) {
+		inFirstTile = s.k.view(s.k.Shape, tiny)
+		views = append(views, inFirstTile)
+	}
 	for _, v := range views {
 		scan := &scan{k: s.k, view: v, array: first.Array, size: first.Size, seen: map[use]bool{}}
+		scan.isPartialTile = v == inFirstTile
 		u, ok := scan.run(first)
 		if ok && s.k.assertionsHold(v) {
 			return u, true
@@ -172,6 +178,8 @@ type scan struct {
 	written []bool
 	seen    map[use]bool
 	last    *simt.Event
+	// isPartialTile is true if the data ends within the first tile of a loop.
+	isPartialTile bool
 }
 
 func (s *scan) run(first *simt.Event) (Unwritten, bool) {
@@ -218,13 +226,13 @@ func (s *scan) excluded(guard *term.Term) []bool {
 	return barred
 }
 
-// trusted reports whether test has no free unknowns, or compares the global thread index with an argument.
+// trusted reports whether test has no free unknowns, or checks a thread's place in the data against an argument.
 func (s *scan) trusted(test *term.Term) bool {
 	if !test.Has(term.Free) {
 		return true
 	}
 	unknowns := slices.DeleteFunc(slices.Clone(test.Unknowns()), func(t *term.Term) bool { return !t.Has(term.Free) })
-	return test.Has(term.Threads) && test.Has(term.Blocks) &&
+	return test.Has(term.Threads) && (test.Has(term.Blocks) || s.isPartialTile) &&
 		!test.Has(term.SizeSensitive|term.UniformLoad|term.DataTest) && len(unknowns) == 1 &&
 		slices.ContainsFunc(s.k.Trace.Args, func(arg simt.Arg) bool { return arg.Value == unknowns[0] })
 }

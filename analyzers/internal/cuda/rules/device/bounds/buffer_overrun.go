@@ -19,7 +19,10 @@ func checkBufferOverrun(p *check.Pass, k *witness.Kernel) {
 		// A buffer whose size is itself at fault has a finding where it is allocated.
 		if origin := o.Event.Array.Origin; (origin == nil || !p.Faulty(origin)) &&
 			!p.Repeats(o.Event.Step.Stmt, o.Event.Node) {
-			report(p, k, o, kernelpass.Site(p, o.Event), "%s", describe(p, o)).Covers(o.Event.Step.Stmt)
+			f := report(p, k, o, kernelpass.Site(p, o.Event), "%s", describe(p, o)).Covers(o.Event.Step.Stmt)
+			if o.Bytes == 0 && o.Thread.Value(o.Event.Offset) < 0 {
+				f.Assuming("This is a guess: the pointer may lead past a halo, into the middle of its buffer.")
+			}
 		}
 	}
 }

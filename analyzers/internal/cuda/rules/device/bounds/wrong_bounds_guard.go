@@ -22,6 +22,28 @@ func checkWrongGuard(p *check.Pass, k *witness.Kernel) {
 	checkOverrunsOfGuards(p, k)
 	checkLooseTests(p, k)
 	checkLooseLoops(p, k)
+	checkLooseClamps(p, k)
+}
+
+// checkLooseClamps reports an index that is clamped to a count, and not to the last element.
+func checkLooseClamps(p *check.Pass, k *witness.Kernel) {
+	for _, loose := range kernelpass.Search(p, k, witness.LooseClamps) {
+		call, _ := loose.Min.Node.(*syntax.Call)
+		count := k.Spelling(loose.Count)
+		if call == nil || count == "" || !p.Info.InMainFile(call) || p.Claimed(loose.Access.Node) ||
+			p.Repeats(call, call) {
+			continue
+		}
+		f := p.Report(call, "%s seems off by one: it can equal %[2]s, but the last index is %[2]s - 1",
+			p.Words.Code(call), count)
+		f.As(lint.Info).Covers(call).Relate(loose.Access.Node, "the access").
+			Assuming("This is a guess: the array may have room for one more.")
+		for _, arg := range call.Args {
+			if p.Words.Text(arg) == count {
+				f.Fix(lint.Review, "Clamp to "+count+" - 1", p.Edit.Replace(arg, count+" - 1"))
+			}
+		}
+	}
 }
 
 // checkLooseLoops reports a loop that runs on into its neighbour's elements.

@@ -20,6 +20,7 @@ var gridStrideSlip = &check.Rule{
 
 func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
 	checkMissingSteps(p, k)
+	checkBlockStrides(p, k)
 	for _, slip := range kernelpass.Search(p, k, witness.StrideSlips) {
 		l, axis := slip.Loop, kernelpass.Axis(slip.Axis)
 		if l.StrideExpr == nil {
@@ -53,6 +54,25 @@ func checkStrideSlip(p *check.Pass, k *witness.Kernel) {
 		if slip.MayBeOneBlock {
 			f.As(lint.Info)
 		}
+	}
+}
+
+// checkBlockStrides reports a loop from threadIdx.x that steps by another constant than the block's size.
+func checkBlockStrides(p *check.Pass, k *witness.Kernel) {
+	for _, slip := range kernelpass.Search(p, k, witness.BlockStrides) {
+		step, _ := slip.Loop.StrideExpr.(syntax.Expr)
+		if step == nil || !p.Info.InMainFile(step) {
+			continue
+		}
+		harm := "are skipped"
+		if slip.Loop.Stride.Lo < k.Shape[0] {
+			harm = "are updated by several threads"
+		}
+		f := p.Report(step, "the loop steps by %d, but the block has %d threads, so elements of %s %s",
+			slip.Loop.Stride.Lo, k.Shape[0], slip.Store.Array.Name, harm)
+		kernelpass.Setting(f, k).Advise("Step by `blockDim.x`.").
+			Fix(lint.Review, "Step by blockDim.x", p.Edit.Replace(step, "blockDim.x"))
+		p.Claim(kernelpass.Misindexed{Kernel: devflow.KernelOf(k.Trace)})
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/warplint/warplint/analyzers/internal/simt/witness"
 )
 
-// checkNarrowIndexes reports a global index in an int that runs up to a count of 64 bits. The count's type is the
+// checkNarrowIndexes reports a global index that runs up to a count of a wider type. The count's type is the
 // evidence that the kernel is meant for so many elements. A size_t is not, since it is the type of any size.
 func checkNarrowIndexes(p *check.Pass, k *witness.Kernel) {
 	kernel := devflow.KernelOf(k.Trace)
@@ -25,23 +25,30 @@ func checkNarrowIndexes(p *check.Pass, k *witness.Kernel) {
 			continue
 		}
 		narrow, wide := p.Info.ObjectType(index), p.Info.ObjectType(count)
-		if !narrow.IsInteger() || narrow.Size != intSize || !wide.IsInteger() || wide.Size != wideSize ||
-			wide.Unsigned || k.Trace.Uses&(term.BlockY|term.BlockZ) != 0 || p.Repeats(kernel, index.Decl.Name) {
+		if !isTooNarrow(narrow, wide) || k.Trace.Uses&(term.BlockY|term.BlockZ) != 0 ||
+			p.Repeats(kernel, index.Decl.Name) {
 			continue
 		}
-		f := p.Report(index.Decl.Name, "%s has 32 bits, but counts up to %s, which has 64", index.Name, count.Name).
+		f := p.Report(index.Decl.Name, "%s has %d bits, but counts up to %s, which has %d",
+			index.Name, 8*narrow.Size, count.Name, 8*wide.Size).
 			Explain("The evidence is the count's type, which allows for more elements than the index can reach.").
-			Relate(count.Decl.Name, "64 bits").Covers(kernel)
+			Relate(count.Decl.Name, "%d bits", 8*wide.Size).Covers(kernel)
 		kernelpass.Severity(f, witness.BySize).AtMost(1)
 	}
 }
 
-// wideTests lists the comparisons of the global index on x with a number that may exceed an int.
+func isTooNarrow(index, count *sema.Type) bool {
+	isAnySize := index.Size == intSize && count.Unsigned
+	return index.IsInteger() && count.IsInteger() && 0 < index.Size && index.Size < count.Size && !isAnySize
+}
+
+// wideTests lists the comparisons of the global index on x with a number that may exceed an int, or its own type.
 type wideTests []simt.Test
 
 func findWideTests(k *witness.Kernel) (found wideTests) {
 	for _, test := range k.Trace.Tests {
-		if test.Y.Hi > 1<<31 && witness.GridIndex(test.X) == 0 {
+		isCutShort := test.X.Op == term.Convert && test.X.Type.Bits < 8*intSize && test.Y.Hi > test.X.Hi+1
+		if (test.Y.Hi > 1<<31 || isCutShort) && witness.GridIndex(test.X) == 0 {
 			found = append(found, test)
 		}
 	}

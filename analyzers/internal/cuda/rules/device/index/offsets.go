@@ -22,6 +22,8 @@ type offset struct {
 	// wide is true if the product has 64 bits, and cast names the factor whose cast makes it so, or is "".
 	wide bool
 	cast string
+	// lateCast widens the product once it has been computed in 32 bits. It may be nil.
+	lateCast syntax.Expr
 	// sum is the whole sum that the product is a part of, and variable the local that it initialises, or nil.
 	sum      syntax.Expr
 	variable *syntax.Var
@@ -58,6 +60,11 @@ func offsetOf(p *check.Pass, f *sema.Func, product *syntax.Binary) (offset, bool
 		return o, false
 	}
 	for outer := p.Tree.Parent(product); ; outer = p.Tree.Parent(outer) {
+		cast, _ := outer.(syntax.Expr)
+		if cast != nil && !o.wide && widens(p, cast, o.sum) {
+			o.sum, o.lateCast = cast, cast
+			continue
+		}
 		switch outer := outer.(type) {
 		case *syntax.Paren:
 			o.sum = outer
@@ -81,6 +88,13 @@ func offsetOf(p *check.Pass, f *sema.Func, product *syntax.Binary) (offset, bool
 			return o, p.Info.TypeOf(o.sum).IsAddress()
 		}
 	}
+}
+
+// widens reports whether x is a cast of operand to 64 bits.
+func widens(p *check.Pass, x, operand syntax.Expr) bool {
+	t := p.Info.TypeOf(x)
+	return t.IsInteger() && t.Size == wideSize && p.Info.TypeOf(operand).Size == intSize &&
+		uncast(p, x) == uncast(p, operand)
 }
 
 func (o *offset) addFactors(p *check.Pass, x syntax.Expr) {

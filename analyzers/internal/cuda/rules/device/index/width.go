@@ -25,6 +25,8 @@ func checkWidths(p *check.Pass) {
 		offsets := check.PerFunc(p, f, offsetsIn)
 		checkNarrowed(p, offsets)
 		checkHalfWidened(p, offsets)
+		checkLateCasts(p, offsets)
+		checkNarrowedLoads(p, offsets)
 		for _, o := range offsets {
 			twins[o.spelling] = append(twins[o.spelling], o)
 		}
@@ -92,6 +94,67 @@ func wideLocals(p *check.Pass, f *sema.Func) (locals []*syntax.Var) {
 	return locals
 }
 
+// checkLateCasts reports the first product of several variables that is cast to 64 bits only afterwards.
+func checkLateCasts(p *check.Pass, offsets []offset) {
+	for _, o := range offsets {
+		countsThreads := slices.ContainsFunc(o.factors, isBlockExtent) // that seldom passes 2^32
+		if o.lateCast == nil || len(o.factors) < 2 || countsThreads ||
+			p.Repeats(o.fn, o.product) || !p.Claim(o.product) {
+			continue
+		}
+		f := p.Report(o.product, "%s is computed in 32 bits, and can overflow before it is cast to 64",
+			p.Words.Code(o.product))
+		f.Covers(o.fn).Explain("The evidence is the cast, which shows that the offset is meant to be that large.")
+		kernelpass.Severity(f, witness.BySize).AtMost(maxUnproven).
+			Fix(lint.Review, "Compute it in 64 bits", widenOffset(p, o))
+	}
+}
+
+func isBlockExtent(factor string) bool { return strings.HasPrefix(factor, "blockDim.") }
+
+// checkNarrowedLoads reports an index that is loaded as 64 bits into an int and scaled by several sizes, in a function
+// that computes other offsets in 64 bits.
+func checkNarrowedLoads(p *check.Pass, offsets []offset) {
+	wide := slices.IndexFunc(offsets, func(o offset) bool { return o.wide })
+	for _, o := range offsets {
+		if wide < 0 || o.wide || len(o.factors) < max(len(offsets[wide].factors), 2) {
+			continue
+		}
+		v := narrowedLoadIn(p, o)
+		if v == nil || p.Repeats(o.fn, v.Name) {
+			continue
+		}
+		f := p.Report(v.Name, "%s is loaded as 64 bits but stored in 32, so %s can overflow", v.Name.Ident,
+			p.Words.Code(o.product))
+		f.Covers(o.fn).Explain("The evidence is the function's own habit: it computes like offsets in 64 bits.").
+			Relate(o.product, "computed in 32 bits").Relate(offsets[wide].product, "computed in 64 bits")
+		kernelpass.Severity(f, witness.BySize).AtMost(maxUnproven)
+		d, ok := p.Tree.Parent(v).(*syntax.Decl)
+		if ok {
+			f.Fix(lint.Review, "Store it in 64 bits", widenVariable(p, d, wideType(p.Info.TypeOf(v.Type).Unsigned)))
+		}
+	}
+}
+
+// narrowedLoadIn returns the factor of o that is initialised with an element of 64 bits, or nil.
+func narrowedLoadIn(p *check.Pass, o offset) *syntax.Var {
+	for _, n := range o.fn.Nodes() {
+		v, _ := n.(*syntax.Var)
+		if v == nil || v.Name == nil || !slices.Contains(o.factors, v.Name.Ident) {
+			continue
+		}
+		element, _ := v.Init.(*syntax.Index)
+		if element != nil && p.Info.TypeOf(element).IsInteger() && p.Info.TypeOf(element).Size == wideSize {
+			return v
+		}
+	}
+	return nil
+}
+
+func widenOffset(p *check.Pass, o offset) check.Change {
+	return widenProduct(p, o.product, wideType(p.Info.TypeOf(o.product).Unsigned))
+}
+
 // checkHalfWidened reports a 32-bit product whose factors the function casts to 64 bits elsewhere, more often than not.
 func checkHalfWidened(p *check.Pass, offsets []offset) {
 	if !slices.ContainsFunc(offsets, func(o offset) bool { return o.cast != "" }) {
@@ -140,7 +203,7 @@ func reportUnwidened(p *check.Pass, o offset, widened []offset, whose string) {
 		f.Relate(sibling.product, "widened here")
 	}
 	kernelpass.Severity(f, witness.BySize)
-	f.Fix(lint.Review, "Compute it in 64 bits", widenProduct(p, o.product, wideType(p.Info.TypeOf(o.product).Unsigned)))
+	f.Fix(lint.Review, "Compute it in 64 bits", widenOffset(p, o))
 }
 
 // isLike reports whether o is other's twin, or multiplies the index that other widens by as many sizes.

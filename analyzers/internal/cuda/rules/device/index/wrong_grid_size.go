@@ -76,6 +76,13 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 	case m.Mismatch == witness.PartOfProduct:
 		return p.Report(grid, "the grid covers %s elements, but %s checks against a multiple of that, so the rest "+
 			"is never processed", p.Words.Amount(size, nil), p.Words.Code(m.Test))
+	case m.Mismatch == witness.OtherUnit:
+		return p.Report(grid, "the grid covers %s elements, but %s checks against more, so either some are never "+
+			"processed or spare threads get through", p.Words.Amount(size, nil), p.Words.Code(m.Test)).
+			As(lint.Info).Assuming("This is a guess: the check may only be needless.")
+	case m.Mismatch == witness.SmallBlock:
+		return p.Report(m.call.Launch.Block.Expr, "a block's threads take %d of the %d elements in its tile along %s, "+
+			"so the rest are never processed", m.Step, m.Planned, kernelpass.Axis(m.Axis))
 	case m.Mismatch == witness.UnreadAxis:
 		if !m.Guessed {
 			p.Claim(kernelpass.Misindexed{Kernel: m.call.Launch.Kernel})

@@ -118,7 +118,7 @@ func Report(p *check.Pass, e *simt.Event, format string, args ...any) *check.Fin
 func ReportAt(p *check.Pass, n syntax.Node, e *simt.Event, format string, args ...any) *check.Finding {
 	elsewhere := !devflow.FuncOf(e.Step).Decl.Covers(n.Tokens())
 	if elsewhere {
-		return p.Report(n, "in %s, %s", devflow.FuncOf(e.Step).Name, fmt.Sprintf(format, args...))
+		return p.Report(n, "in %s, %s", cmp.Or(devflow.FuncOf(e.Step).Name, "a lambda"), fmt.Sprintf(format, args...))
 	}
 	return p.Report(n, format, args...)
 }

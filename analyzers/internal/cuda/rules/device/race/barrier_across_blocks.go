@@ -18,11 +18,14 @@ func checkBarrierAcrossBlocks(p *check.Pass, k *witness.Kernel) {
 			continue
 		}
 		a, b, first := r.First, r.Second, kernelpass.ThreadOfBlock(r.A)
-		kernelpass.Setting(kernelpass.Report(p, b,
+		f := kernelpass.Setting(kernelpass.Report(p, b,
 			"the barrier does not order blocks: %s can %s %s before %s gets to %s it",
 			kernelpass.ThreadOfBlock(r.B), kernelpass.Verb(b), kernelpass.Element(p, b, r.B), first,
 			kernelpass.Verb(a)), k).
 			Relate(a.Node, "%s %ss it here", first, kernelpass.Verb(a)).
 			Relate(r.Barrier.Node, "the barrier")
+		if r.ByData() {
+			kernelpass.Severity(assumeIndex(f, &r.Race), r.Doubt())
+		}
 	}
 }

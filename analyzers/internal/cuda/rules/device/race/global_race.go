@@ -1,6 +1,7 @@
 package race
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -85,6 +86,10 @@ func checkGlobalRace(p *check.Pass, k *witness.Kernel) {
 			f = kernelpass.Report(p, b, "%s %ss %s while %s may %s it", second, kernelpass.Verb(b), element, first,
 				kernelpass.Verb(a)).
 				Relate(a.Node, "%s %ss it here", first, kernelpass.Verb(a))
+			assumeIndex(f, &r.Race)
+		}
+		if r.Sized {
+			f.Explain("That is so%s.", cmp.Or(kernelpass.Given(r.B, b.Offset), " in this launch"))
 		}
 		kernelpass.Severity(kernelpass.Setting(f, k), r.Doubt())
 		excuseOwnValue(f, &r.Race)

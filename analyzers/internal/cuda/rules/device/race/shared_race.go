@@ -103,9 +103,7 @@ func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
 		f.Explain("The copy is asynchronous. It may go on until its thread has waited for it, and a barrier does " +
 			"not wait for it. Other threads need the wait first, and then a barrier.")
 	}
-	if r.ByData() {
-		f.Assuming("One index comes from data, which the example takes to be 0.")
-	}
+	assumeIndex(f, r)
 	if r.Skipped != nil {
 		f.Message += ", if the block skips the barrier between them"
 		f.Relate(kernelpass.Test(r.Skipped), "this test decides whether the barrier is reached")
@@ -124,6 +122,13 @@ func report(p *check.Pass, k *witness.Kernel, r *witness.Race) *check.Finding {
 		f.As(lint.Info).Explain("The array is volatile, and other warps read it in a loop, so this may be a signal.")
 	}
 	return kernelpass.Severity(kernelpass.Setting(f, k), r.Doubt())
+}
+
+func assumeIndex(f *check.Finding, r *witness.Race) *check.Finding {
+	if r.ByData() {
+		f.Assuming("One index comes from data, which the example takes to be 0.")
+	}
+	return f
 }
 
 func excuseOwnValue(f *check.Finding, r *witness.Race) {
