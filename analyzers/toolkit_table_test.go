@@ -127,7 +127,8 @@ func TestToolkitAgreesWithTable(t *testing.T) {
 // bufferArguments lists, for each kind of clause, its arguments that are buffers. The rest are numbers or handles.
 var bufferArguments = map[catalog.ClauseKind][]int{
 	catalog.Matrix: {0}, catalog.Vector: {0}, catalog.Offsets: {0}, catalog.Product: {0, 2},
-	catalog.Distinct: {0, 1, 2}, catalog.Transform: {1, 2}, catalog.Scalars: {1, 2},
+	catalog.Distinct: {0, 1, 2}, catalog.Transform: {1, 2}, catalog.Scalars: {1, 2}, catalog.Turned: {0, 1},
+	catalog.Declared: {0}, catalog.Ordinal: {0}, catalog.Accumulates: {0, 1},
 }
 
 func TestToolkitAgreesWithContracts(t *testing.T) {

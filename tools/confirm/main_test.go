@@ -32,7 +32,10 @@ func TestEveryRuleHasATrial(t *testing.T) {
 func TestEachVariantIsFound(t *testing.T) {
 	for _, trial := range variants() {
 		for text, want := range map[string]bool{trial.faulty: true, trial.corrected: false} {
-			doc := &analyzers.Document{Path: "variant.py", Text: text}
+			doc := &analyzers.Document{Path: "variant.cu", Text: text}
+			if trial.python {
+				doc.Path = "variant.py"
+			}
 			a, err := new(analyzers.Engine).Analyze(t.Context(), doc, analyzers.Options{})
 			if err != nil {
 				t.Fatal(err)

@@ -4,11 +4,8 @@ import (
 	"context"
 	_ "embed"
 	"os"
-	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/tools/txtar"
 
 	"github.com/warplint/warplint/tools/internal/gpu"
 )
@@ -18,25 +15,6 @@ var pythonDrivers []byte
 
 //go:embed triton.txtar
 var tritonDrivers []byte
-
-//go:embed variants.txtar
-var variantPrograms []byte
-
-// variants returns a trial for each further form of a fault in Python.
-func variants() (all []*trial) {
-	sections := txtar.Parse(variantPrograms).Files
-	for _, section := range sections[1:] {
-		without := func(mark string) string {
-			lines := slices.Collect(strings.Lines(string(sections[0].Data) + string(section.Data)))
-			lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasSuffix(line, mark) })
-			return strings.Join(lines, "")
-		}
-		t := &trial{python: true, faulty: without("# corrected\n"), corrected: without("# faulty\n")}
-		t.rule, t.form, _ = strings.Cut(section.Name, ": ")
-		all = append(all, t)
-	}
-	return all
-}
 
 // pythonProgram returns an example with its driver, which a spawned process must not run again.
 func pythonProgram(example, driver string) string {

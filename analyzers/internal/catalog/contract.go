@@ -40,18 +40,29 @@ const (
 	Typed ClauseKind = "typed"
 	// Offsets is BUFFER COUNT. The buffer holds one element more than COUNT.
 	Offsets ClauseKind = "offsets"
-	// Range is FIRST LAST BUFFER. The buffer holds as many elements as lie between the iterators.
+	// Range is FIRST LAST BUFFER. The iterators belong to one buffer, and BUFFER holds as many elements as lie between
+	// them.
 	Range ClauseKind = "range"
 	// Product is A OP B OP. The matrices are multiplied in that order.
 	Product ClauseKind = "product"
 	// Distinct is OUTPUT OTHER... The output overlaps none of the others.
 	Distinct ClauseKind = "distinct"
-	// Plan is TYPE BATCH SIZE... It makes a plan for Fourier transforms.
+	// Turned is OUTPUT INPUT OP. The two are distinct if OP transposes.
+	Turned ClauseKind = "turned"
+	// Plan is TYPE BATCH SIZE... It makes a plan for Fourier transforms. Its sizes may be left out.
 	Plan ClauseKind = "plan"
 	// Transform is PLAN INPUT OUTPUT. It runs a plan.
 	Transform ClauseKind = "transform"
 	// Scalars is TYPE POINTER... Each points to one number, of the kind that the compute type TYPE names.
 	Scalars ClauseKind = "scalars"
+	// Declared is BUFFER TYPE. The buffer's elements are of the type that TYPE names.
+	Declared ClauseKind = "declared"
+	// Initial is FIRST VALUE. The range is summed in the type of VALUE.
+	Initial ClauseKind = "initial"
+	// Ordinal is RESULT. It points to where a position is stored, which counts from 1.
+	Ordinal ClauseKind = "ordinal"
+	// Accumulates is BUFFER FACTOR. What the buffer held is added to the result, times the number at FACTOR.
+	Accumulates ClauseKind = "accumulates"
 	// Queues says that the work goes to the default stream, unless a stream follows the parameters.
 	Queues ClauseKind = "queues"
 )
@@ -62,7 +73,16 @@ func (c *Contract) Has(kind ClauseKind) bool {
 }
 
 // ContractOf returns the contract of the function with the given name and innermost qualifier, or nil.
-func ContractOf(qualifier, name string) *Contract { return contracts()[contractKey{qualifier, name}] }
+func ContractOf(qualifier, name string) *Contract {
+	c := contracts()[contractKey{qualifier, name}]
+	if c == nil && qualifier != "" && CUBAlgorithms.Has(qualifier) {
+		return anyCUBAlgorithm
+	}
+	return c
+}
+
+// anyCUBAlgorithm is what holds for those that have no row.
+var anyCUBAlgorithm = &Contract{Params: []string{"storage", "bytes"}, Clauses: []Clause{{Kind: Queues}}}
 
 // Contracts returns all contracts, in no particular order.
 func Contracts() []*Contract { return slices.Collect(maps.Values(contracts())) }

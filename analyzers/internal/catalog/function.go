@@ -111,6 +111,8 @@ const (
 	LaunchConfig
 	// KernelNode points to a cudaKernelNodeParams, whose launch runs with its graph.
 	KernelNode
+	// Array is a CUDA array that is copied to or from.
+	Array
 	// Address is only looked up. The memory there is not used, and need not exist.
 	Address
 )

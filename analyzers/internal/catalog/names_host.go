@@ -8,6 +8,22 @@ var (
 	CUDASwitches = nameSet("cuda-switches")
 	// StreamGetters return a stream that exists already, and do nothing else.
 	StreamGetters = nameSet("stream-getters")
+	// CUBAlgorithms are the classes of CUB whose functions start with their scratch memory and its size.
+	CUBAlgorithms = nameSet("cub-algorithms")
+	// DevicePolicies are the execution policies, as they are written, with which Thrust runs on the device.
+	DevicePolicies = nameSet("device-policies")
+	// ThrustCopies are the algorithms of Thrust whose ranges may lie on different sides.
+	ThrustCopies = nameSet("thrust-copies")
+	// SizedWords name the functions of a project that allocate, copy or fill memory.
+	SizedWords = nameSet("sized-words")
+	// StreamNames are the names of parameters that carry a stream in another type.
+	StreamNames = nameSet("stream-names")
+	// IncludeFolders are the usual names of a folder that a build puts on the include path of the code beside it.
+	IncludeFolders = nameSet("include-folders")
+	// DeviceSolvers are the routines of cuSOLVER all of whose pointers are the device's, that for the status too.
+	DeviceSolvers = nameSet("device-solvers")
+	// DeviceViews tell Thrust that a pointer is the device's.
+	DeviceViews = nameSet("device-views")
 	// KernelMacros stand for __global__ in the heading of a function.
 	KernelMacros = nameSet("kernel-macros")
 	// StreamOrderedContainers are the DeviceContainers that give raw pointers, and never wait for the device.

@@ -1,6 +1,9 @@
 package catalog
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Space is where memory lives, and so who may touch it.
 type Space uint8
@@ -44,6 +47,11 @@ func (r *Resource) IsHostHeap() bool { return r.Space == Host }
 // IsLight reports whether r holds next to no memory, as an event, a stream or a library's descriptor does.
 func (r *Resource) IsLight() bool {
 	return r.Family == "event" || r.Family == "stream" || strings.HasSuffix(r.Noun, " descriptor")
+}
+
+// IsDeviceHandle reports whether r is a library's handle that holds memory of its own on the device.
+func (r *Resource) IsDeviceHandle() bool {
+	return slices.Contains([]string{"cublas", "cufft", "cusparse", "cusolver", "cudnn"}, r.Family)
 }
 
 var resources = [...]Resource{

@@ -222,6 +222,7 @@ var (
 		"graphics-object": GraphicsObject, "graphics": Graphics, "graphics-list": GraphicsList, "mapped": Mapped,
 		"kernel": Kernel, "grid": Grid, "block": Block, "shared": Shared, "kernel-args": KernelArgs,
 		"launch-config": LaunchConfig, "kernel-node": KernelNode, "copy-params": CopyParams, "address": Address,
+		"array": Array,
 	}
 	spaceWords = map[string]Space{"": AnySpace, "host": Host, "device": Device, "symbol": Symbol}
 	traitWords = map[string]Traits{

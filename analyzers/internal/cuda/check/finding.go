@@ -91,7 +91,7 @@ func (p *Pass) report(point *hostflow.Point, n syntax.Node, about aspect, format
 	}
 	if f.moved {
 		// The message has the callee's names, which the underlined line does not show.
-		f.Message = "in this call of " + p.calleeName(shown.(*syntax.Call)) + ", " + f.Message
+		f.Message = p.placeOfCall(point.Frame, shown.(*syntax.Call)) + ", " + f.Message
 		return f.Relate(n, "it happens here")
 	}
 	if point != nil {
@@ -101,6 +101,17 @@ func (p *Pass) report(point *hostflow.Point, n syntax.Node, about aspect, format
 		f.Relate(point.Frame.Site(), "called from here")
 	}
 	return f
+}
+
+// placeOfCall says where a fault lies that is shown at call, one of those that lead to frame.
+func (p *Pass) placeOfCall(frame *hostflow.Frame, call *syntax.Call) string {
+	for frame.Call != call {
+		frame = frame.Caller
+	}
+	if frame.Func.IsDestructor() && frame.Copied == nil {
+		return "in the destructor of " + p.calleeName(call)
+	}
+	return "in this call of " + p.calleeName(call)
 }
 
 // calleeName returns the function that call names, without qualifiers and template arguments.

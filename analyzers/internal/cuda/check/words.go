@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -112,5 +111,9 @@ func (w *Words) Text(n syntax.Node) string {
 
 // IsNull reports whether x is written as a null pointer. A macro of the program's that stands for one is not.
 func (w *Words) IsNull(x syntax.Expr) bool {
-	return slices.Contains([]string{"0", "0L", "NULL", "nullptr"}, w.Text(syntax.Uncast(x)))
+	if !syntax.IsNull(x) {
+		return false
+	}
+	x = syntax.Uncast(x)
+	return w.Text(x) == "NULL" || w.Text(x) == w.Info.Unit.Tokens[x.Tokens().First].Text
 }

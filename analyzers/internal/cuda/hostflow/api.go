@@ -67,10 +67,8 @@ func (rt *runtimeModel) reset(call *Call) {
 		}
 	}
 	for _, b := range rt.in.acquired {
-		ends := call.API.Library == catalog.Runtime() && call.Iteration == nil && b.Acquirer != nil &&
-			b.Acquirer.Seq > selected &&
-			// A pool's memory outlives it.
-			b.Acquirer.API.Library == catalog.Runtime() && b.Acquirer.Arg(catalog.Stream) == nil
+		ends := call.API.Library == catalog.Runtime() && call.Iteration == nil && endsWithContext(b) &&
+			b.Acquirer.Seq > selected
 		rt.in.state.update(b, func(f *Facts) {
 			f.escaped = f.escaped || b.Space != catalog.Host
 			if ends && f.Life == Live {
@@ -78,6 +76,12 @@ func (rt *runtimeModel) reset(call *Call) {
 			}
 		})
 	}
+}
+
+// endsWithContext reports whether b lies in the runtime's context. A pool's memory outlives that.
+func endsWithContext(b *Block) bool {
+	return b.Acquirer != nil && b.Acquirer.Arg(catalog.Stream) == nil &&
+		(b.Acquirer.API.Library == catalog.Runtime() || b.Resource.IsDeviceHandle())
 }
 
 // failedAlready returns the call that x repeats, if a check macro evaluates its
@@ -132,7 +136,7 @@ func (rt *runtimeModel) applyRole(call *Call, arg *Arg, param catalog.Param) {
 		rt.output(call, arg, Pointer{Block: call.Acquired})
 	case catalog.Pitch:
 		if call.Acquired != nil {
-			pitch := rt.in.unknown(addressed(arg.Expr), Unknown{interval: poly.AtLeast(1)})
+			pitch := rt.in.unknown(syntax.Addressed(arg.Expr), Unknown{interval: poly.AtLeast(1)})
 			call.Acquired.Pitch = pitch.Symbol()
 			height := call.Arg(catalog.Height)
 			if height != nil {
@@ -156,7 +160,7 @@ func (rt *runtimeModel) applyRole(call *Call, arg *Arg, param catalog.Param) {
 		if len(call.Args) > 1 && call.Args[1].Space() == catalog.Pinned {
 			alias = call.Args[1].Pointer
 		}
-		rt.in.memory.noteExposed(addressed(arg.Expr))
+		rt.in.memory.noteExposed(syntax.Addressed(arg.Expr))
 		rt.in.memory.store(arg.Pointer, alias, nil)
 	case catalog.Lent:
 		rt.lendTo(cmp.Or(call.Acquired, call.Args[0].Pointer.Block), arg.Pointer.Block)
@@ -164,15 +168,15 @@ func (rt *runtimeModel) applyRole(call *Call, arg *Arg, param catalog.Param) {
 		rt.in.inliner.escapeArgs([]Arg{*arg})
 	case catalog.Unlisted:
 		if p, ok := arg.Value.(Pointer); ok {
-			object := addressed(arg.Expr)
+			object := syntax.Addressed(arg.Expr)
 			if object != nil {
 				rt.in.memory.noteExposed(object)
 			}
 			rt.in.memory.forget(p)
-			if call.API.Library == nil && addressed(arg.Expr) != nil &&
-				rt.in.instance.TypeOf(addressed(arg.Expr)).IsInteger() {
+			if call.API.Library == nil && syntax.Addressed(arg.Expr) != nil &&
+				rt.in.instance.TypeOf(syntax.Addressed(arg.Expr)).IsInteger() {
 				// Scanf and its kin.
-				rt.in.memory.store(p, rt.in.unknown(addressed(arg.Expr), Unknown{Source: Input}), nil)
+				rt.in.memory.store(p, rt.in.unknown(syntax.Addressed(arg.Expr), Unknown{Source: Input}), nil)
 			}
 		}
 	default:
@@ -195,7 +199,7 @@ func (rt *runtimeModel) lendTo(user, b *Block) {
 
 // output stores v through an argument that points to where a result goes.
 func (rt *runtimeModel) output(call *Call, arg *Arg, v Value) {
-	object := addressed(arg.Expr)
+	object := syntax.Addressed(arg.Expr)
 	if arg.Type.Element().Name == "cudaPitchedPtr" {
 		rt.in.memory.noteExposed(object)
 		rt.in.memory.store(arg.Pointer, record{{field: ".ptr", value: v}}, call.Expr)
@@ -244,7 +248,7 @@ func (rt *runtimeModel) release(call *Call, p Pointer) {
 
 // overwrite handles a copy or a fill of the memory at dst.
 func (rt *runtimeModel) overwrite(call *Call, dst *Arg) {
-	object := addressed(dst.Expr)
+	object := syntax.Addressed(dst.Expr)
 	if object != nil {
 		rt.in.memory.noteExposed(object)
 	}
@@ -258,6 +262,12 @@ func (rt *runtimeModel) overwrite(call *Call, dst *Arg) {
 	rt.in.memory.forget(dst.Pointer)
 	src := call.Arg(catalog.Src)
 	if src == nil || src.Pointer.Block == nil {
+		return
+	}
+	if call.IsCUDA() && object != nil && dst.Space() == catalog.Host && dst.Type.Element().Kind == sema.Integer &&
+		dst.Pointer.Whole() && call.Bytes().Equal(dst.Pointer.Room()) {
+		// A number from the device depends on the data, as a count of matches does.
+		rt.in.memory.store(dst.Pointer, rt.in.unknown(object, Unknown{Source: Input}), nil)
 		return
 	}
 	// A whole struct keeps its members, which matters when they are pointers.

@@ -59,20 +59,11 @@ func (il *inliner) isObject(x syntax.Expr) bool {
 	return il.in.referent(x) != nil
 }
 
-// addressed returns the object whose address x is, or nil.
-func addressed(x syntax.Expr) syntax.Expr {
-	address, ok := syntax.Uncast(x).(*syntax.Unary)
-	if ok && address.Op == "&" {
-		return address.X
-	}
-	return nil
-}
-
 // escapeArgs hands arguments to unknown code, which may keep, free or change them.
 func (il *inliner) escapeArgs(args []Arg) {
 	for _, arg := range args {
 		il.in.memory.escape(arg.Value)
-		object := addressed(arg.Expr)
+		object := syntax.Addressed(arg.Expr)
 		if object != nil {
 			il.in.memory.noteExposed(object)
 		}

@@ -125,11 +125,7 @@ func (ops *operators) arithmetic(op string, a, b Value, ta, tb *sema.Type) Value
 	if !result.Known() {
 		return nil
 	}
-	n := Int{Poly: result, Sizeof: joinSizeofs(x.Sizeof, y.Sizeof)}
-	if op == "/" && y.Sizeof != nil {
-		n.Sizeof = nil // bytes divided by a size count elements
-	}
-	return n
+	return Int{Poly: result, Sizeof: sizeofAfter(op, x.Sizeof, y.Sizeof)}
 }
 
 func (ops *operators) pointerArithmetic(op string, p Pointer, i poly.Poly, t *sema.Type) Value {

@@ -145,6 +145,8 @@ func (cd *conditions) splitOnNumbers(op string, x, y poly.Poly) (yes, no State) 
 		return yes, cd.in.state
 	}
 	both := cd.in.state.noteTested(x).noteTested(y)
+	both.noteLimit(x, y)
+	both.noteLimit(y, x)
 	both.forks, both.tests = both.forks+1, cd.in.tick()
 	switch {
 	case op == "<":
@@ -171,6 +173,16 @@ func (s State) noteTested(p poly.Poly) State {
 		}
 	}
 	return s
+}
+
+// noteLimit notes that n is compared with limit.
+func (s State) noteLimit(n, limit poly.Poly) {
+	if limit.Is(0) || limit.Is(1) {
+		return
+	}
+	for symbol := range s.Roots(n) {
+		s.About(symbol).Limited = true
+	}
 }
 
 // assume returns s with p confined to the interval.

@@ -147,11 +147,9 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 		}
 		return v, true
 	case catalog.PitchedPointerMakers.Has(word) && len(x.Args) > 0:
-		p := il.arguments(x.Args, false)[0].Pointer
-		if p.Block != nil {
-			return record{{field: ".ptr", value: p}}, true
-		}
-		return nil, true
+		return il.firstMember(x, "ptr"), true
+	case word == "make_cudaExtent" && len(x.Args) > 0:
+		return il.firstMember(x, "width"), true
 	case catalog.OwnerMakers.Has(word) && len(x.Args) == 1 && isArrayOwner(il.in.instance.TypeOf(x)):
 		return il.in.library.makeUnique(x, il.in.instance.TypeOf(x)), true
 	case name.In("std") && catalog.StdAlgorithms.Has(word) && len(x.Args) > 1:
@@ -177,10 +175,19 @@ func (il *inliner) standardCall(x *syntax.Call) (Value, bool) {
 		return nil, true
 	}
 	t := il.in.instance.NamedType(name)
-	if t.IsContainer() || t.IsTuple() {
+	if t.IsContainer() || t.IsTuple() || t.IsSmartPointer() {
 		return il.in.objects.constructFrom(t, x.Args, il.in.program.Unit.Tokens[x.Last].Text == ")", x), true
 	}
 	return nil, false
+}
+
+// firstMember returns the struct that x makes, of which only the member that its first argument gives is kept.
+func (il *inliner) firstMember(x *syntax.Call, name string) Value {
+	first := il.arguments(x.Args, false)[0]
+	if first.Pointer.Block != nil && !first.Type.IsInteger() {
+		first.Value = first.Pointer
+	}
+	return membersAt("."+name, first.Value)
 }
 
 // traitObject returns the value of x, if that makes an object of a standard trait, as std::is_same<A, B>() does.
@@ -283,6 +290,8 @@ func (il *inliner) invoke(x *syntax.Call, f *sema.Func, receiver Arg) Value {
 	switch {
 	case !il.in.state.reachable() || il.in.runtime.launchByConvention(call):
 		return nil
+	case il.in.runtime.queueAlgorithm(call):
+		return Status{Calls: []*Call{call}}
 	case f != nil && f.Specs.Has(syntax.NoReturn):
 		il.in.state = State{}
 		return nil
@@ -303,7 +312,7 @@ func (il *inliner) invoke(x *syntax.Call, f *sema.Func, receiver Arg) Value {
 
 // follow runs the body of an instance of f for call.
 func (il *inliner) follow(call *Call, f *sema.Func, inst *sema.Instance) Value {
-	il.in.trace.followed = append(il.in.trace.followed, f)
+	il.in.trace.followed, call.Followed = append(il.in.trace.followed, f), true
 	forks, certain, statement, tested := il.in.state.forks, il.in.certainForks, il.in.statement, il.in.tested
 	frame := &activation{
 		Frame:  &Frame{Func: f, Instance: inst, Caller: il.in.frame.Frame, Call: call.Expr},

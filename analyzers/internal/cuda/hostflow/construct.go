@@ -82,6 +82,9 @@ func (om *objectModel) constructFrom(t *sema.Type, args []syntax.Expr, parens bo
 	if t.IsContainer() {
 		return om.constructContainer(t, values, parens, at)
 	}
+	if len(values) == 1 && t.Namespace == "thrust" && catalog.DeviceViews.Has(t.Name) {
+		om.in.inliner.record(om.in.heap.madeCall(args[0].Tokens(), args[0], args[0]), values).Name = t.Name
+	}
 	om.in.inliner.escapeArgs(values)
 	for _, arg := range values {
 		om.wrapStatus(arg.Value)

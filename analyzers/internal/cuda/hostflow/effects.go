@@ -174,7 +174,7 @@ func (p *Program) effectsOfCall(call *syntax.Call) (effects, *sema.Func) {
 		return usesCUDA, nil
 	case api.Is(catalog.Waits|catalog.LastError) && !api.Is(catalog.Resets):
 		return usesCUDA | observes, nil
-	case api == nil && p.Contract(call) != nil:
+	case api == nil && (p.Contract(call) != nil || isThrustWork(call)):
 		return usesCUDA | callsUnknown, nil
 	case api.Is(catalog.NoReturn):
 		return exits, nil

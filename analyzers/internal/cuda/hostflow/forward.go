@@ -41,7 +41,7 @@ func (il *inliner) isLaunchWrapper(f *sema.Func, args []Arg) bool {
 
 // namesKernel reports whether x is the name of a kernel, as a launch wrapper takes one.
 func (p *Program) namesKernel(x syntax.Expr) bool {
-	name, _ := syntax.Uncast(cmp.Or(addressed(x), x)).(*syntax.Name)
+	name, _ := syntax.Uncast(cmp.Or(syntax.Addressed(x), x)).(*syntax.Name)
 	if name == nil {
 		return false
 	}

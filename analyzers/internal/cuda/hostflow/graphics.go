@@ -62,7 +62,7 @@ func (gl *graphicsModel) mapResources(call *Call, list *Arg) {
 	for i := int64(0); known && i < count; i++ {
 		p := list.Pointer.plus(poly.Const(i * handleSize))
 		v := gl.in.state.Load(p)
-		object := addressed(list.Expr)
+		object := syntax.Addressed(list.Expr)
 		if v == nil && count == 1 {
 			v = gl.in.memory.load(p, object)
 		}
@@ -118,8 +118,8 @@ func (gl *graphicsModel) glCall(call *Call) bool {
 	case catalog.GLStoresNamed.Has(name):
 		gl.changeGLBuffer(call, args[0].Pointer.Block, args[0].Expr, false)
 		return true
-	case catalog.GLDeletes.Has(name) && args[0].Int().Is(1) && addressed(args[1].Expr) != nil:
-		buffer := addressed(args[1].Expr)
+	case catalog.GLDeletes.Has(name) && args[0].Int().Is(1) && syntax.Addressed(args[1].Expr) != nil:
+		buffer := syntax.Addressed(args[1].Expr)
 		gl.changeGLBuffer(call, gl.in.memory.pointer(gl.in.memory.load(args[1].Pointer, buffer)).Block, buffer, true)
 		return true
 	case catalog.GLBinds.Has(name) || catalog.GLOtherBinds.Has(name):

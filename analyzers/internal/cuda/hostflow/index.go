@@ -38,6 +38,10 @@ func (t *Trace) indexed() *index {
 			for p := range call.Inputs()[i].Pointers {
 				add(p.Block)
 			}
+			referent := call.Inputs()[i].place.Block
+			if referent != nil && referent.Resource != nil {
+				add(referent)
+			}
 		}
 	}
 	for _, access := range t.Accesses {

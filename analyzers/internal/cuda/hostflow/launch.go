@@ -21,6 +21,8 @@ type Launch struct {
 	Shared Arg
 	// Args holds the kernel's arguments, as far as they are known.
 	Args []Arg
+	// Array gives the addresses of the arguments, for a launch that takes them so. Otherwise it is nil.
+	Array *Arg
 	// Instance binds Kernel's template parameters. It is nil if Kernel is.
 	Instance *sema.Instance
 
@@ -135,7 +137,8 @@ func (rt *runtimeModel) apiLaunch(call *Call) {
 		}
 	}
 	if call.API.Takes(catalog.KernelArgs) {
-		l.Args = rt.indirectArgs(call.Arg(catalog.KernelArgs))
+		l.Array = call.Arg(catalog.KernelArgs)
+		l.Args = rt.indirectArgs(l.Array)
 	} else {
 		l.Args = call.Args[min(len(call.API.Params), len(call.Args)):]
 	}

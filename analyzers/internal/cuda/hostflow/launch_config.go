@@ -85,7 +85,8 @@ func (rt *runtimeModel) describeNode(call *Call, node *Arg) {
 	l := &Launch{Name: kernel.name, in: rt.in}
 	rt.configure(call, l, node)
 	array := rt.in.memory.pointer(rt.in.state.Member(node.Pointer, layout.Args))
-	l.Args = rt.indirectArgs(&Arg{Expr: node.Expr, Pointer: array})
+	l.Array = &Arg{Expr: node.Expr, Pointer: array}
+	l.Args = rt.indirectArgs(l.Array)
 	for _, arg := range l.Args {
 		rt.in.memory.escape(arg.Value)
 	}

@@ -17,18 +17,61 @@ func (lib *libraryModel) newOwner(t *sema.Type, args []Arg, at syntax.Node) Valu
 	if len(args) > 0 {
 		p, _ = args[0].Value.(Pointer)
 	}
-	// A class may have an operator delete, or a default_delete, of its own.
-	if len(args) == 1 && t.Len == nil && isNumeric(t.Element()) &&
-		p.Block != nil && p.Block.Resource != nil && !p.Block.Resource.IsHostHeap() {
-		call := lib.in.inliner.record(lib.in.heap.madeCall(at.Tokens(), args[0].Expr, args[0].Expr), args)
-		call.Node, call.Name = args[0].Expr, t.Name+"'s default deleter"
-		call.API = releaser(call.Name, catalog.ResourceNamed("new"))
-	}
-	lib.in.inliner.escapeArgs(args)
 	if p.Block == nil || !args[0].Type.IsAddress() || len(args) > 1 && args[1].Type.IsAddress() {
+		lib.in.inliner.escapeArgs(args)
 		return nil
 	}
+	name, resource := lib.deleter(t, args[1:])
+	if resource != nil && p.Block.Resource != nil && !p.Block.Resource.IsHostHeap() &&
+		resource.Family != p.Block.Resource.Family {
+		call := lib.in.inliner.record(lib.in.heap.madeCall(at.Tokens(), args[0].Expr, args[0].Expr), args[:1])
+		call.Node, call.Name, call.API = args[0].Expr, name, releaser(name, resource)
+	}
+	lib.in.inliner.escapeArgs(args[1:])
+	lib.in.state.update(p.Block, func(f *Facts) { f.holders++ }) // the deleter's hold, which is never lost
+	lib.in.memory.keep(p)
 	return owning(p)
+}
+
+// deleter names the code with which a smart pointer of type t releases, and returns what that is for, or nil. The
+// arguments are those after the pointer.
+func (lib *libraryModel) deleter(t *sema.Type, args []Arg) (name string, resource *catalog.Resource) {
+	var code syntax.Node
+	switch {
+	case len(args) > 0:
+		code = args[0].Expr
+	case t.Len != nil:
+		f := callOperator(t.In.TypeOf(t.Len))
+		if f == nil {
+			return "", nil
+		}
+		lib.in.heap.consult(f)
+		code = f.Body()
+	case isNumeric(t.Element()): // a class may have an operator delete, or a default_delete, of its own
+		return t.Name + "'s default deleter", catalog.ResourceNamed("new")
+	default:
+		return "", nil
+	}
+	var releases []*catalog.Function
+	syntax.Walk(code, func(n syntax.Node) bool {
+		called, _ := n.(*syntax.Name)
+		if called != nil && lib.in.program.Table.Function(called.Ident).Takes(catalog.Free) {
+			releases = append(releases, lib.in.program.Table.Function(called.Ident))
+		}
+		return true
+	})
+	if len(releases) != 1 || releases[0].Library == nil {
+		return "", nil
+	}
+	return "the deleter's " + releases[0].Name, releases[0].Param(releases[0].Index(catalog.Free)).Resource
+}
+
+// callOperator returns the definition of t's only operator(), or nil.
+func callOperator(t *sema.Type) *sema.Func {
+	if t.Kind != sema.Struct {
+		return nil
+	}
+	return soleMethod(t.Record, func(f *sema.Func) bool { return f.Name == "operator()" })
 }
 
 // makeUnique runs std::make_unique<T[]>(n), whose type is t.

@@ -18,6 +18,22 @@ func joinSizeofs(a, b *Sizeof) *Sizeof {
 	return &mixed
 }
 
+// sizeofAfter returns the sizeof in the result of an operation on numbers that have a and b. Each may be nil.
+func sizeofAfter(op string, a, b *Sizeof) *Sizeof {
+	joined := joinSizeofs(a, b)
+	switch {
+	case joined == nil || op == "/" && b != nil:
+		return nil // bytes divided by a size count elements
+	case op == "/" || op == ">>":
+		joined = new(*joined)
+		joined.divided, joined.Again = true, nil
+	case op == "*" && a != nil && b != nil && !a.divided && !b.divided:
+		joined = new(*joined)
+		joined.Again = b
+	}
+	return joined
+}
+
 func (ops *operators) sizeofExpr(x *syntax.Unary) Value {
 	operand := syntax.Unparen(x.X)
 	t := ops.in.instance.Measured(operand)

@@ -190,8 +190,8 @@ func (sr *statements) renew(o *sema.Object, at syntax.Node) Pointer {
 	return p
 }
 
-// mayBeMany reports whether an element of a list was not read, as a pack's expansion is not.
-func mayBeMany(x syntax.Expr) bool {
+// MayBeMany reports whether an element of a list was not read, as a pack's expansion is not.
+func MayBeMany(x syntax.Expr) bool {
 	unread := false
 	syntax.Walk(x, func(n syntax.Node) bool {
 		_, isBad := n.(*syntax.Bad)
@@ -203,7 +203,7 @@ func mayBeMany(x syntax.Expr) bool {
 
 func (sr *statements) initialiseArray(p Pointer, t *sema.Type, list *syntax.List, value Value) {
 	stride := sr.in.operators.sizeOf(t.Elem)
-	if t.Len == nil && !list.Designated && t.Elem.Kind != sema.Array && !slices.ContainsFunc(list.Elems, mayBeMany) {
+	if t.Len == nil && !list.Designated && t.Elem.Kind != sema.Array && !slices.ContainsFunc(list.Elems, MayBeMany) {
 		p.Block.Size = stride.Mul(poly.Const(int64(len(list.Elems))))
 	}
 	elements, _ := value.(record)

@@ -127,15 +127,11 @@ func (p *Program) storage(o *sema.Object) *Storage {
 
 // clears reports whether an initialiser gives only null pointers.
 func clears(x syntax.Expr) bool {
-	switch x := syntax.Uncast(x).(type) {
-	case *syntax.List:
-		return !slices.ContainsFunc(x.Elems, func(e syntax.Expr) bool { return !clears(e) })
-	case *syntax.Literal:
-		return x.Text == "0" || x.Text == "nullptr"
-	case *syntax.Name:
-		return x.Ident == "NULL"
+	list, _ := syntax.Uncast(x).(*syntax.List)
+	if list == nil {
+		return syntax.IsNull(x)
 	}
-	return false
+	return !slices.ContainsFunc(list.Elems, func(e syntax.Expr) bool { return !clears(e) })
 }
 
 // noteStore records that the code at stored v in a place, which x denotes if it is not nil.
@@ -152,6 +148,8 @@ func (mem *memoryModel) noteStore(place Pointer, x syntax.Expr, v Value, at synt
 	case storage == nil || IsNull(v):
 	case !p.Whole() || p.Block.Resource == nil:
 		mem.in.notes(storage).Mixed = true
+	case p.Block.Storage == nil && mem.in.state.Facts(p.Block).kept: // a view of what another lasting place holds
+		mem.in.notes(storage).expose()
 	case p.Block.Storage != nil && p.Block.Storage != storage:
 		mem.in.notes(storage).Mixed, mem.in.notes(p.Block.Storage).Escaped = true, true
 	default:

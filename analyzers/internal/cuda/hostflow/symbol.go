@@ -18,6 +18,8 @@ type Unknown struct {
 	From []poly.Poly
 	// Merged is true if the symbol stands for the different numbers of paths that have met.
 	Merged bool
+	// Limited is true if the trace compares it with a number above 1, and so does more than test it for being empty.
+	Limited bool
 
 	interval poly.Interval
 	// outcomes holds, for a truth value, the bounds that hold if it is 0, and if it is 1. It is nil for other symbols.

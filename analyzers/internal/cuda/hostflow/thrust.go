@@ -1,19 +1,32 @@
 package hostflow
 
 import (
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 )
 
+// isThrustWork reports whether x calls one of Thrust's algorithms.
+func isThrustWork(x *syntax.Call) bool {
+	name := x.Callee()
+	return name != nil && name.In("thrust") && len(x.Args) > 1 && catalog.ThrustWork.Has(name.Ident)
+}
+
 // thrustOnHost notes the reading of a range that one of Thrust's algorithms gets as raw
 // pointers, and with no execution policy. Thrust takes those for the host's.
 func (lib *libraryModel) thrustOnHost(x *syntax.Call) {
-	name := x.Callee()
-	if name == nil || !name.In("thrust") || len(x.Args) < 2 {
+	if !isThrustWork(x) {
 		return
 	}
-	if !catalog.ThrustAlgorithms.Has(name.Ident) {
+	name := x.Callee()
+	mayChooseDevice := func(arg syntax.Expr) bool {
+		t := lib.in.instance.TypeOf(arg)
+		return !t.IsAddress() && !t.IsNumber()
+	}
+	isAllRaw := !catalog.ThrustCopies.Has(name.Ident) && !slices.ContainsFunc(x.Args, mayChooseDevice)
+	if !catalog.ThrustAlgorithms.Has(name.Ident) && !isAllRaw {
 		return
 	}
 	o := lib.in.instance.ObjectOf(x.Args[0])

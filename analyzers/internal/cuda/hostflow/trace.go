@@ -134,6 +134,8 @@ type Call struct {
 	Receiver Arg
 	// Opaque is true if nothing is known of what the call does.
 	Opaque bool
+	// Followed is true if its body was run, so that the events after it show what it does.
+	Followed bool
 	// Discarded is true if the call is a statement, so that its result is lost.
 	Discarded bool
 	// Acquired is the resource that the call created, or nil.
@@ -310,9 +312,10 @@ type Leak struct {
 }
 
 // Owned reports whether the leak is the fault of the trace's own function, and not of one that it calls.
+// Having a member allocated twice over is its own.
 func (l *Leak) Owned(t *Trace) bool {
 	b := l.Block
-	return !t.Unreadable && (b.Owner != nil ||
+	return !t.Unreadable && (b.Owner != nil || b.Storage != nil && l.Node == b.Origin ||
 		b.Acquirer != nil && b.Acquirer.Frame.Site() == nil && l.Frame.Site() == nil)
 }
 

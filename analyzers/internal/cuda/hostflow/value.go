@@ -42,6 +42,10 @@ type Sizeof struct {
 	Bytes poly.Poly
 	// Mixed is true if other types were measured for the same number.
 	Mixed bool
+	// Again is another sizeof of the same size that multiplies the number too, or nil.
+	Again *Sizeof
+	// divided is true if the number has been divided since, and so may count elements again.
+	divided bool
 	// Sum is an addition of which the sizeof scales only one side, or nil, and
 	// Unscaled is the other side.
 	Sum      *syntax.Binary
@@ -78,6 +82,14 @@ type Closure struct {
 	copied *State
 	// device is set for a lambda that a kernel can call.
 	device *DeviceLambda
+}
+
+// Copied returns what a lambda that captures by value has copied from the variable at p, or nil.
+func (c Closure) Copied(p Pointer) Value {
+	if c.copied == nil {
+		return nil
+	}
+	return c.copied.Load(p)
 }
 
 // Unset is the value of a variable that was never initialised.

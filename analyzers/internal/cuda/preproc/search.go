@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 
@@ -43,15 +45,12 @@ func searchWorkspace(files lint.Files, dir, name string) string {
 	return nearest
 }
 
-// includeFolders are the usual names of a folder that a build puts on the include path of the code beside it.
-var includeFolders = []string{"inc", "include", "includes", "headers", "utils", "common"}
-
 // homeOf returns the folder whose code a header is for: the one that its ending starts in, or the parent of that if it
 // is a folder of includes. The result is "" or ends in a slash.
 func homeOf(file, ending string) string {
 	home := strings.TrimSuffix(file, ending[1:])
 	parent, folder := path.Split(strings.TrimSuffix(home, "/"))
-	if slices.Contains(includeFolders, strings.ToLower(folder)) {
+	if catalog.IncludeFolders.Has(strings.ToLower(folder)) {
 		return parent
 	}
 	return home

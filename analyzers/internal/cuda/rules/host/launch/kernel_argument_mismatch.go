@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
@@ -20,32 +19,93 @@ var kernelArgumentMismatch = &check.Rule{
 
 const pointerSize = 8
 
+// A slot is what one element of an argument array points to.
+type slot struct {
+	// name is empty if that is not known.
+	name string
+	typ  *sema.Type
+	decl syntax.Node
+	// isValue is true if the element is a pointer variable itself, and not the address of one.
+	isValue bool
+}
+
 func checkArgumentArray(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
-	array := call.Arg(catalog.KernelArgs)
-	if array == nil || !array.Pointer.Whole() || array.Pointer.Block.Variable == nil || !hasOneSignature(p, launch) {
+	array := launch.Array
+	if array == nil || !array.Pointer.Whole() || !hasOneSignature(p, launch) {
 		return
 	}
-	params := launch.Kernel.Decl.Params
-	length, known := array.Pointer.Room().Div(poly.Const(pointerSize)).Const()
-	if known && length < int64(len(params)) {
-		p.Report(array.Expr, "%s holds %s, but %s takes %d", p.Words.Name(array), plural(length, "argument"),
-			p.Words.CallName(call), len(params)).
-			As(lint.Error).Origin(array.Pointer.Block).Relate(params[length], "this one is missing")
+	b, params, kernel := array.Pointer.Block, launch.Kernel.Decl.Params, p.Words.CallName(call)
+	length, known := b.Size.Div(poly.Const(pointerSize)).Const()
+	if known && length < int64(len(params)) && declarationOf(b) != nil {
+		p.Report(array.Expr, "%s holds %s, but %s takes %d", declarationOf(b).Name.Ident, plural(length, "argument"),
+			kernel, len(params)).As(lint.Error).Origin(b).Relate(params[length], "this one is missing")
 		return
 	}
+	listed := listedElements(p, b)
 	for i, param := range params {
-		slot := hostflow.Pointer{Block: array.Pointer.Block, Offset: poly.Const(int64(i * pointerSize))}
-		address, _ := call.State.Load(slot).(hostflow.Pointer)
-		if !address.Whole() || address.Block.Variable == nil {
-			continue
+		given, wanted := storedSlot(p, call, b, i), launch.Instance.TypeOf(param.Type).Decay()
+		if given.name == "" && i < len(listed) && p.Tree.Function(listed[i]) == call.Frame.Func.Decl {
+			given = writtenSlot(p, call, listed[i])
 		}
-		o := address.Block.Variable
-		given, wanted := p.Info.ObjectType(o), launch.Instance.TypeOf(param.Type).Decay()
-		if isMisread(given, wanted) {
-			p.Report(array.Expr, "argument %d of %s is read as %s, but %s is %s", i+1, p.Words.CallName(call), wanted,
-				o.Name, given).Relate(param, "the parameter").Origin(address.Block)
+		switch {
+		case given.name == "":
+		case given.isValue && given.typ.String() == wanted.String():
+			p.Report(array.Expr, "argument %d of %s is read from where %s points; pass &%[3]s", i+1, kernel,
+				given.name).Relate(param, "the parameter").Origin(b)
+		case !given.isValue && isMisread(given.typ, wanted):
+			p.Report(array.Expr, "argument %d of %s is read as %s, but %s is %s", i+1, kernel, wanted, given.name,
+				given.typ).Relate(param, "the parameter").Relate(given.decl, "declared here")
 		}
 	}
+}
+
+// storedSlot returns the variable whose address is known to be the i-th element of array.
+func storedSlot(p *check.Pass, call *hostflow.Call, array *hostflow.Block, i int) slot {
+	element := hostflow.Pointer{Block: array, Offset: poly.Const(int64(i * pointerSize))}
+	address, _ := call.State.Load(element).(hostflow.Pointer)
+	if !address.Whole() || address.Block.Variable == nil {
+		return slot{}
+	}
+	o := address.Block.Variable
+	return slot{name: o.Name, typ: p.Info.ObjectType(o), decl: address.Block.Origin}
+}
+
+// writtenSlot returns what an element of an initialiser points to.
+func writtenSlot(p *check.Pass, call *hostflow.Call, x syntax.Expr) slot {
+	x = syntax.Uncast(x)
+	address, _ := x.(*syntax.Unary)
+	if address != nil && address.Op == "&" {
+		return slot{name: p.Words.Code(address.X), typ: call.Frame.Instance.TypeOf(address.X), decl: x}
+	}
+	t := call.Frame.Instance.TypeOf(x)
+	if t.Kind != sema.Pointer || !t.Elem.IsNumber() || t.Elem.Size == 1 { // bytes may hold a packed argument
+		return slot{}
+	}
+	return slot{name: p.Words.Code(x), typ: t, isValue: true}
+}
+
+// declarationOf returns the array or the vector whose elements b is, or nil.
+func declarationOf(b *hostflow.Block) *syntax.Var {
+	if b.Variable != nil {
+		return b.Variable.Decl
+	}
+	v, _ := b.Origin.(*syntax.Var)
+	return v
+}
+
+// listedElements returns the initialiser of the local array or vector b, if that is named only once afterwards.
+func listedElements(p *check.Pass, b *hostflow.Block) []syntax.Expr {
+	v := declarationOf(b)
+	if v == nil || v.Parens {
+		return nil
+	}
+	list, _ := v.Init.(*syntax.List)
+	o := p.Info.Object(v.Name)
+	if list == nil || o == nil || o.Kind != sema.Local || o.Mentions != 1 ||
+		slices.ContainsFunc(list.Elems, hostflow.MayBeMany) {
+		return nil
+	}
+	return list.Elems
 }
 
 // hasOneSignature reports whether the kernel is known, is not overloaded, and has a fixed number of parameters.

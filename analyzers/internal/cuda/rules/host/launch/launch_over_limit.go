@@ -197,6 +197,8 @@ func kernelsNamedIn(p *check.Pass, f *sema.Func) namedKernels {
 			if api.Is(catalog.Async) && api.Takes(catalog.Kernel) && api.Index(catalog.Kernel) < len(n.Args) {
 				launched[syntax.Uncast(n.Args[api.Index(catalog.Kernel)])] = true
 			}
+		case *syntax.Var:
+			launched[n.Init] = isOnlyLaunched(p, f, p.Info.Object(n.Name))
 		case *syntax.Name:
 			o := p.Info.Object(n)
 			if o != nil && o.Kind == sema.Function && !launched[n] {
@@ -205,6 +207,25 @@ func kernelsNamedIn(p *check.Pass, f *sema.Func) namedKernels {
 		}
 	}
 	return named
+}
+
+// isOnlyLaunched reports whether o is a local of f that stands for a kernel, and is named only in launches.
+func isOnlyLaunched(p *check.Pass, f *sema.Func, o *sema.Object) bool {
+	if o == nil || o.Kind != sema.Local || o.Decl.Init == nil {
+		return false
+	}
+	kernel := p.Info.ObjectOf(o.Decl.Init)
+	if kernel == nil || kernel.Kind != sema.Function {
+		return false
+	}
+	launches := 0
+	for _, n := range f.Nodes() {
+		call, _ := n.(*syntax.Call)
+		if call != nil && call.Config != nil && p.Info.ObjectOf(call.Fun) == o {
+			launches++
+		}
+	}
+	return launches == o.Mentions
 }
 
 // mayBeEmptyOnPurpose reports whether an empty grid comes from one caller's arguments or from one iteration, where

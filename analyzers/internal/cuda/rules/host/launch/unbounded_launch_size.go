@@ -38,7 +38,11 @@ func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 	for axis := 1; axis < len(axes); axis++ {
 		n := launch.Grid.Dims[axis].Poly
 		size := cmp.Or(problemSize(p, call, n), sizeBesideIdleX(p, call, n))
-		report(launch.Grid.Expr, "the grid's "+axes[axis], size, catalog.MaxGridYZ)
+		what := "the grid's " + axes[axis]
+		if size != nil && isTuningKnob(call, size) && isFlattenedBatch(call, n) {
+			what += ", " + p.Words.Amount(n, nil) + ","
+		}
+		report(launch.Grid.Expr, what, size, catalog.MaxGridYZ)
 	}
 	size := problemSize(p, call, launch.Shared.Int())
 	if launch.Kernel != nil && launch.Shared.Expr != nil && size != nil && !optsIn(p, launch) {
@@ -129,8 +133,12 @@ func problemSize(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 		if isRoundedToWarps(u, n) {
 			return problemSize(p, call, u.X)
 		}
-		if comesFromOutside(p, call.State.About(s).Source) && !call.State.Tested(s) &&
-			!strings.Contains(s.Name, "…") && !isTuningKnob(call, s) {
+		function, _, _ := strings.Cut(s.Name, "(")
+		if len(u.From) == 1 && catalog.Aligners.Has(function) && !mayBeLimited(call.State, s) {
+			return problemSize(p, call, u.From[0])
+		}
+		if comesFromOutside(p, u.Source) && !mayBeLimited(call.State, s) && !strings.Contains(s.Name, "…") &&
+			(!isTuningKnob(call, s) || isFlattenedBatch(call, n)) {
 			return s
 		}
 	}
@@ -175,4 +183,18 @@ func comesFromOutside(p *check.Pass, source hostflow.Source) bool {
 // isTuningKnob reports whether s shapes the launch, but is not given to the kernel as a size is.
 func isTuningKnob(call *hostflow.Call, s *poly.Symbol) bool {
 	return !slices.ContainsFunc(call.Launch.Args, func(a hostflow.Arg) bool { return a.Int().Symbol() == s })
+}
+
+// mayBeLimited reports whether a test on the way to a launch may keep s from growing.
+func mayBeLimited(state hostflow.State, s *poly.Symbol) bool {
+	return state.Tested(s) && (state.About(s).Limited || state.Range(poly.Of(s)).Hi < math.MaxInt64)
+}
+
+// isFlattenedBatch reports whether n is the grid's y or z, and a product of sizes such as batch * heads.
+func isFlattenedBatch(call *hostflow.Call, n poly.Poly) bool {
+	_, terms := n.Parts()
+	isDerived := func(s *poly.Symbol) bool { return call.State.About(s).Source == hostflow.Derived }
+	dims := call.Launch.Grid.Dims
+	return (n.Equal(dims[1].Poly) || n.Equal(dims[2].Poly)) && len(terms) == 1 && len(terms[0].Factors) > 1 &&
+		!slices.ContainsFunc(terms[0].Factors, isDerived)
 }

@@ -37,7 +37,7 @@ func findClauses(p *check.Pass, trace *hostflow.Trace) (all []clause) {
 
 func clausesOf(p *check.Pass, call *hostflow.Call) (clauses []clause) {
 	contract, args := p.Host.Contract(call.Expr), call.Args
-	if contract.Has(catalog.Range) && startsWithPolicy(args) {
+	if (contract.Has(catalog.Range) || contract.Has(catalog.Initial)) && startsWithPolicy(p, args) {
 		args = args[1:]
 	}
 	if contract == nil || len(args) < len(contract.Params) {
@@ -55,10 +55,16 @@ func clausesOf(p *check.Pass, call *hostflow.Call) (clauses []clause) {
 	return clauses
 }
 
-// startsWithPolicy reports whether the second and third arguments delimit a range, and the first two do not.
-func startsWithPolicy(args []hostflow.Arg) bool {
+// startsWithPolicy reports whether the first argument is written as an execution policy, or the second and third
+// delimit a range, and the first two do not.
+func startsWithPolicy(p *check.Pass, args []hostflow.Arg) bool {
 	block := func(i int) *hostflow.Block { return start(&args[i]).Block }
-	return len(args) > 2 && block(0) != block(1) && block(1) == block(2)
+	if len(args) <= 2 {
+		return false
+	}
+	isRange := block(0) != nil && block(0).Container
+	return (!isRange && block(0) != block(1) && block(1) == block(2) ||
+		catalog.DevicePolicies.Has(p.Words.Text(args[0].Expr)))
 }
 
 func (c clause) report(p *check.Pass, arg *hostflow.Arg, format string, args ...any) *check.Finding {
@@ -77,7 +83,10 @@ func start(arg *hostflow.Arg) hostflow.Pointer {
 }
 
 // stride returns the bytes in an element of a buffer, as the library is given it. It may be unknown.
-func (c clause) stride(buffer *hostflow.Arg) poly.Poly {
+func (c clause) stride(buffer *hostflow.Arg) poly.Poly { return c.call.State.SizeOf(c.element(buffer)) }
+
+// element returns the type that a pointer or a container's iterator leads to.
+func (c clause) element(buffer *hostflow.Arg) *sema.Type {
 	instance := c.call.Frame.Instance
 	t := instance.TypeOf(buffer.Expr)
 	method, ok := buffer.Expr.(*syntax.Call)
@@ -87,7 +96,10 @@ func (c clause) stride(buffer *hostflow.Arg) poly.Poly {
 			t = instance.TypeOf(m.X)
 		}
 	}
-	return c.call.State.SizeOf(t.Element())
+	if t.Name == "device_ptr" && t.Elem != nil {
+		return t.Elem
+	}
+	return t.Element()
 }
 
 // length returns the elements from where a buffer points to the end of its allocation. It may be unknown.

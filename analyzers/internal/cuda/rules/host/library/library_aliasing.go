@@ -13,6 +13,13 @@ var libraryAliasing = &check.Rule{
 }
 
 func checkAliasing(p *check.Pass, c clause) {
+	if c.kind == catalog.Turned {
+		transposes, _ := c.transposed(c.args[2])
+		if transposes && start(c.args[0]).Same(start(c.args[1])) {
+			c.report(p, c.args[0], "%s cannot transpose in place, but its output %s is also its input", c.call.Name,
+				p.Words.Name(c.args[0])).Relate(c.args[1].Expr, "the same memory")
+		}
+	}
 	if c.kind != catalog.Distinct || p.Host.MayAskForScratchSize(p.Trace, c.call) {
 		return
 	}

@@ -1,9 +1,13 @@
 package library
 
 import (
+	"cmp"
+
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
+	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
 )
@@ -14,14 +18,81 @@ var libraryOverrun = &check.Rule{
 }
 
 func checkLength(p *check.Pass, c clause) {
+	if c.kind == catalog.Ordinal {
+		checkOrdinal(p, c)
+		return
+	}
+	if c.kind == catalog.Range {
+		checkEnds(p, c)
+	}
 	buffer, needed := c.extent()
 	if buffer == nil || start(buffer).Block == nil || allocationIsAtFault(p, start(buffer).Block) {
 		return
 	}
 	length := c.length(buffer)
-	if c.call.State.Exceeds(needed, length) {
-		c.report(p, buffer, "%s uses %s elements of %s, which holds %s", c.call.Name, p.Words.Amount(needed, nil),
+	isShort := c.call.State.Exceeds(needed, length) || lacksFactor(c.call.State, needed, length)
+	if isShort && !p.Host.MayAskForScratchSize(p.Trace, c.call) {
+		f := c.report(p, buffer, "%s uses %s elements of %s, which holds %s", c.call.Name, p.Words.Amount(needed, nil),
 			p.Words.Name(buffer), p.Words.Amount(length, nil)).Origin(start(buffer).Block)
+		doubtFactor(f, c.call.State, needed, length)
+	}
+}
+
+// lacksFactor reports whether needed is length times a parameter, such as a batch's size, that may exceed 1.
+func lacksFactor(state hostflow.State, needed, length poly.Poly) bool {
+	factor := needed.Div(length).Symbol()
+	return factor != nil && !state.Tested(factor) && state.About(factor).Source == hostflow.Parameter
+}
+
+func doubtFactor(f *check.Finding, state hostflow.State, needed, length poly.Poly) {
+	if !state.Exceeds(needed, length) {
+		f.As(lint.Info).Assuming("It fits while " + needed.Div(length).String() + " is 1.")
+	}
+}
+
+// checkEnds looks for a range that starts in one container, and ends in another.
+func checkEnds(p *check.Pass, c clause) {
+	first, last := start(c.args[0]).Block, start(c.args[1]).Block
+	isOwn := func(b *hostflow.Block) bool {
+		if b == nil || !b.Container {
+			return false
+		}
+		_, isDeclared := b.Origin.(*syntax.Var)
+		return isDeclared
+	}
+	if first != last && isOwn(first) && isOwn(last) {
+		c.report(p, c.args[1], "the range starts in %s, but ends in %s", p.Words.BlockName(first),
+			p.Words.BlockName(last)).Origin(first)
+	}
+}
+
+// checkOrdinal looks for a position that counts from 1 and is used as an index, in a function that never adjusts it.
+func checkOrdinal(p *check.Pass, c clause) {
+	position := p.Info.ObjectOf(syntax.Addressed(c.args[0].Expr))
+	if position == nil || position.Kind != sema.Local || c.call.InCallee() {
+		return
+	}
+	var index syntax.Node
+	for _, n := range position.Func.Outermost().Nodes() {
+		name, _ := n.(*syntax.Name)
+		if name == nil || name.First < c.call.Expr.Last || p.Info.Object(name) != position {
+			continue
+		}
+		switch outer := p.Tree.Parent(name).(type) {
+		case *syntax.Index:
+			index = cmp.Or[syntax.Node](index, name)
+		case *syntax.Binary:
+			if outer.Op == "-" {
+				return
+			}
+		case *syntax.Unary, *syntax.Assign:
+			return
+		}
+	}
+	if index != nil {
+		p.ReportAt(nil, index, "%s counts from 1, so this is the element after the one that %s found", position.Name,
+			c.call.Name).Relate(c.call.Node, "found here").
+			Fix(lint.Review, "Subtract 1", p.Edit.Wrap(index, "", " - 1"))
 	}
 }
 

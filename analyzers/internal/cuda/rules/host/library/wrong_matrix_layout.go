@@ -39,10 +39,25 @@ func checkLeadingDimension(p *check.Pass, c clause) {
 	case leading.Equal(outer) && !leading.Equal(inner) && !outer.Is(1) && c.length(m.buffer).Equal(inner.Mul(outer)):
 		f = c.report(p, m.leading, "the leading dimension of %s must be %s; %s fits only if the matrix is square", name,
 			least, p.Words.Code(m.leading.Expr)).Origin(start(m.buffer).Block)
+	case leading.Equal(outer) && !c.length(m.buffer).Known() && areSeparateSizes(c.call.State, inner, outer):
+		f = c.report(p, m.leading, "the leading dimension of %s should be %s; %s fits only if it is at least as large",
+			name, least, p.Words.Code(m.leading.Expr)).As(lint.Info).Assuming("The callers may always make it so.")
 	default:
 		return
 	}
 	f.Relate(m.inner.Expr, "this many elements lie next to each other")
+}
+
+// areSeparateSizes reports whether a and b are two parameters or inputs that no test has related.
+func areSeparateSizes(state hostflow.State, a, b poly.Poly) bool {
+	isFree := func(n poly.Poly) bool {
+		if n.Symbol() == nil {
+			return false
+		}
+		u := state.About(n.Symbol())
+		return (u.Source == hostflow.Parameter || u.Source == hostflow.Input) && !u.Limited
+	}
+	return !a.Equal(b) && isFree(a) && isFree(b)
 }
 
 // checkProduct compares a product with one that the host computes from the same data. In column-major order the index

@@ -7,6 +7,7 @@ import (
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
+	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
@@ -14,13 +15,78 @@ import (
 
 var wrongScalarType = &check.Rule{
 	Rule:    lint.Describe(pages, "wrong-scalar-type", lint.Correctness, lint.Warning),
-	OnTrace: onClauses(checkScalars),
+	OnTrace: onClauses(checkTypes),
+}
+
+func checkTypes(p *check.Pass, c clause) {
+	switch c.kind {
+	case catalog.Scalars:
+		checkScalars(p, c)
+	case catalog.Declared:
+		checkDeclared(p, c)
+	case catalog.Initial:
+		checkInitial(p, c)
+	case catalog.Matrix, catalog.Vector:
+		checkPrecision(p, c, c.args[0])
+	case catalog.Transform:
+		checkPrecision(p, c, c.args[1])
+	default:
+	}
+}
+
+// checkPrecision informs of a buffer that is cast between single and double precision, which converts nothing.
+func checkPrecision(p *check.Pass, c clause, buffer *hostflow.Arg) {
+	lane := func(t *sema.Type) *sema.Type {
+		if t.Kind == sema.Vector {
+			return t.Elem
+		}
+		return t
+	}
+	given, read := lane(buffer.Type.Element()), lane(c.element(buffer))
+	const single = 4
+	if given.Kind == sema.Floating && read.Kind == sema.Floating && given.Size != read.Size &&
+		min(given.Size, read.Size) == single && !c.call.Conditional() {
+		c.report(p, buffer, "%s holds %s values, but the cast makes %s read them as %s", p.Words.Name(buffer), given,
+			c.call.Name, read).As(lint.Info).Assuming("The buffer may be mere storage for the other type.")
+	}
+}
+
+// checkDeclared compares the elements of a buffer with the type that the library is told.
+func checkDeclared(p *check.Pass, c clause) {
+	buffer, constant := c.args[0], c.call.State.Named(c.args[1].Value)
+	wanted, ok := catalog.DataTypeOf(constant)
+	given := c.element(buffer)
+	if given.Kind == sema.Void {
+		given = buffer.Type.Element()
+	}
+	isSameSort := given.Kind == sema.Integer && wanted.Integer || given.Kind == sema.Floating && !wanted.Integer
+	if !ok || !isSameSort || given.Size <= 1 || given.Size == wanted.Size || c.call.Conditional() {
+		return
+	}
+	f := c.report(p, c.args[1], "%s points to %s, but with %s %s reads it as %s", p.Words.Name(buffer), given, constant,
+		c.call.Name, wanted.Name).Relate(buffer.Expr, "the buffer")
+	const halfSize = 2
+	if wanted.Size == halfSize {
+		f.As(lint.Info).Assuming("Code that avoids the half types keeps their values behind other pointers.")
+	}
+}
+
+// checkInitial looks for floating-point numbers that are summed into an integer.
+func checkInitial(p *check.Pass, c clause) {
+	element, value := c.element(c.args[0]), c.args[1]
+	_, isLiteral := value.Expr.(*syntax.Literal)
+	hasOperator := value != &c.call.Args[len(c.call.Args)-1]
+	if element.Kind != sema.Floating || !isLiteral || value.Type.Kind != sema.Integer {
+		return
+	}
+	f := c.report(p, value, "%s is an integer, so %s cuts each partial result of these %s values to one",
+		p.Words.Code(value.Expr), c.call.Name, element).Advise("Write the initial value in the elements' type.")
+	if hasOperator {
+		f.As(lint.Info).Assuming("The operator may be meant to give integers.")
+	}
 }
 
 func checkScalars(p *check.Pass, c clause) {
-	if c.kind != catalog.Scalars {
-		return
-	}
 	computeType := c.call.State.Named(c.args[0].Value)
 	wanted, ok := catalog.FactorTypeOf(computeType)
 	if !ok {

@@ -37,7 +37,7 @@ func inheritsCleanUp(derived, base *sema.Record) bool {
 }
 
 func isUnseenCleanUp(r *sema.Record, m *sema.Func) bool {
-	return isUnseen(r, m) && hostflow.IsCleanUp(m)
+	return check.IsUnseenMethod(r, m) && hostflow.IsCleanUp(m)
 }
 
 // withoutHostHeap returns the part of storage that concerns CUDA, if other paths fill it with new or malloc.
@@ -164,7 +164,7 @@ func checkMemberVectors(p *check.Pass) {
 			if out == nil || isAnotherRulesBusiness(call.Acquired) {
 				continue
 			}
-			o := p.Info.ObjectOf(root(out.Expr))
+			o := holderOf(p, out.Expr)
 			if o == nil || o.Kind != sema.Field || !p.Info.ObjectType(o).IsContainer() || p.Repeats(o, nil) {
 				continue
 			}
@@ -276,7 +276,7 @@ func soleCleanUp(p *check.Pass, o *sema.Object) *sema.Func {
 		}
 	}
 	f := cmp.Or(resetter, destructor, named)
-	callsUnseen := func(m *sema.Func) bool { return isUnseen(r, m) && p.Tree.MentionsIn(f.Decl, m.Name) }
+	callsUnseen := func(m *sema.Func) bool { return check.IsUnseenMethod(r, m) && p.Tree.MentionsIn(f.Decl, m.Name) }
 	if f == nil || slices.ContainsFunc(r.Methods, callsUnseen) || hasBases(r) && destructor == nil {
 		return nil
 	}
@@ -310,10 +310,3 @@ func hasBases(r *sema.Record) bool {
 }
 
 func mayHaveBases(r *sema.Record) bool { return r.Decl == nil || hasBases(r) }
-
-// isUnseen reports whether m has no visible body. A constructor or an operator without one is as a rule
-// deleted.
-func isUnseen(r *sema.Record, m *sema.Func) bool {
-	defined := slices.ContainsFunc(r.Methods, func(f *sema.Func) bool { return f.Name == m.Name && f.Decl.HasBody() })
-	return !defined && m.Name != r.Name && !strings.HasPrefix(m.Name, "operator")
-}

@@ -83,7 +83,7 @@ func outputsOf(p *check.Pass, call *hostflow.Call) iter.Seq2[int, syntax.Expr] {
 		}
 		isAllocator := catalog.AllocateWords.Has(call.Name)
 		for i, arg := range call.Expr.Args {
-			target = cmp.Or(addressed(arg), arg)
+			target = cmp.Or(syntax.Addressed(arg), arg)
 			isOutput := target != arg || isAllocator && takesByReference(p, call.Expr, i)
 			if isOutput && p.Info.TypeOf(target).Kind == sema.Pointer && !yield(i, target) {
 				return
@@ -94,7 +94,7 @@ func outputsOf(p *check.Pass, call *hostflow.Call) iter.Seq2[int, syntax.Expr] {
 
 // pointee returns the object that x points to.
 func pointee(x syntax.Expr) syntax.Expr {
-	return cmp.Or[syntax.Expr](addressed(x), &syntax.Unary{Range: x.Tokens(), Op: "*", X: x})
+	return cmp.Or[syntax.Expr](syntax.Addressed(x), &syntax.Unary{Range: x.Tokens(), Op: "*", X: x})
 }
 
 // resultTarget returns the pointer that a call's result is stored in, or nil.

@@ -12,6 +12,7 @@ import (
 var doubleFree = &check.Rule{
 	Rule:   lint.Describe(pages, "double-free", lint.Correctness, lint.Error),
 	OnCall: checkDoubleFree,
+	OnFile: checkMovedFrom,
 }
 
 func checkDoubleFree(p *check.Pass, call *hostflow.Call) {

@@ -65,7 +65,7 @@ func checkElements(p *check.Pass, trace *hostflow.Trace) {
 }
 
 func (e *elements) add(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
-	x := syntax.Uncast(cmp.Or(addressed(arg.Expr), arg.Expr))
+	x := syntax.Uncast(cmp.Or(syntax.Addressed(arg.Expr), arg.Expr))
 	_, isElement := x.(*syntax.Index)
 	e.inBulk = e.inBulk || !isElement || call.Iteration != nil || call.InCallee()
 	name := p.Words.Code(x)

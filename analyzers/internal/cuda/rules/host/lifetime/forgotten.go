@@ -91,7 +91,7 @@ func holdingsOf(p *check.Pass, trace *hostflow.Trace) (holdings []*holding) {
 	for _, call := range trace.Calls {
 		arg := call.Arg(catalog.Free)
 		if arg != nil && call.IsCUDA() && !call.State.Failing() {
-			h := known[p.Info.ObjectOf(root(arg.Expr))]
+			h := known[holderOf(p, arg.Expr)]
 			if h != nil {
 				h.release = call
 			}
@@ -132,14 +132,14 @@ func holdingFor(p *check.Pass, call *hostflow.Call) *holding {
 		return &holding{variable: b.Owner, acquirer: call}
 	}
 	_, isElement := syntax.Unparen(address.X).(*syntax.Index)
-	if !isElement {
+	if !isElement && iterated(p, address) == nil {
 		return &holding{variable: b.Owner, acquirer: call}
 	}
 	array := out.Pointer.Block
 	if call.InCallee() && array != nil {
 		return &holding{variable: cmp.Or(array.Variable, array.Owner), acquirer: call, many: true}
 	}
-	return &holding{variable: p.Info.ObjectOf(root(out.Expr)), acquirer: call, many: true}
+	return &holding{variable: holderOf(p, out.Expr), acquirer: call, many: true}
 }
 
 // filledByReference returns a local pointer that an unknown function is given before it has a value, and so must set.

@@ -2,6 +2,7 @@ package lifetime
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -14,7 +15,10 @@ import (
 var lateDestructor = &check.Rule{
 	Rule:   lint.Describe(pages, "late-destructor", lint.Correctness, lint.Warning),
 	OnCall: checkReset,
-	OnFile: func(p *check.Pass) { checkGlobals(p, p.Info.File.Own()) },
+	OnFile: func(p *check.Pass) {
+		checkGlobals(p, p.Info.File.Own())
+		check.Pick(p, isStatic, func(_ *sema.Func, v *syntax.Var) { checkGlobal(p, v) })
+	},
 }
 
 // checkReset looks for a device vector that is still in scope when the device is reset.
@@ -60,25 +64,63 @@ func checkGlobals(p *check.Pass, decls []syntax.Stmt) {
 	}
 }
 
+func isStatic(v *syntax.Var) bool { return v.Specs.Has(syntax.Static) }
+
+// checkGlobal looks at a variable that is destroyed after main.
 func checkGlobal(p *check.Pass, v *syntax.Var) {
 	o := p.Info.Object(v.Name)
-	if o == nil || o.Kind != sema.Global || o.IsReference() || o.Has(syntax.Extern) {
+	if !o.IsVariable() || o.IsReference() || o.Has(syntax.Extern) {
 		return
 	}
-	r := p.Info.ObjectType(o).Record
-	if p.Info.ObjectType(o).Kind != sema.Struct || startsRuntime(p, r) {
-		return
-	}
+	r := destroyedLate(p, o)
 	for _, trace := range p.Host.Traces {
-		if trace.Func.Record != r || !trace.Func.IsDestructor() {
+		if r == nil || trace.Func.Record != r || !trace.Func.IsDestructor() {
 			continue
 		}
 		i := slices.IndexFunc(trace.Calls, func(call *hostflow.Call) bool { return failsAtExit(p, call) })
-		if i >= 0 && !expectsUnloading(p) {
-			p.Report(v.Name, "%s is destroyed after main, when the %s in its destructor can fail", o.Name,
-				trace.Calls[i].Name).Relate(trace.Calls[i].Node, "this can return cudaErrorCudartUnloading")
+		if i < 0 || expectsUnloading(p) {
+			continue
+		}
+		f := p.Report(v.Name, "%s is destroyed after main, when the %s in its destructor can fail", o.Name,
+			trace.Calls[i].Name).Relate(trace.Calls[i].Node, "this can return cudaErrorCudartUnloading")
+		if o.Kind == sema.Local {
+			f.As(lint.Info).Assuming("It is safe if CUDA is always used before this line is first reached.")
 		}
 	}
+}
+
+// destroyedLate returns the class of the objects that o is or owns, if they may outlast the runtime. Otherwise it
+// returns nil.
+func destroyedLate(p *check.Pass, o *sema.Object) *sema.Record {
+	t := p.Info.ObjectType(o)
+	if t.IsSmartPointer() && t.Len == nil {
+		isSeenWhole := o.Has(syntax.Static) || slices.ContainsFunc(p.Info.Funcs, (*sema.Func).IsMain)
+		if o.Decl.Init != nil || !isSeenWhole || p.InHeader() || mayBeEmptied(p, o) {
+			return nil
+		}
+		return t.Element().Record
+	}
+	if t.Kind == sema.Array {
+		t = t.Elem
+	}
+	if t.Kind != sema.Struct || startsRuntime(p, t.Record) {
+		return nil
+	}
+	return t.Record
+}
+
+// mayBeEmptied reports whether the file does more with a smart pointer than give it a new object, and use that.
+func mayBeEmptied(p *check.Pass, o *sema.Object) bool {
+	source := p.Tree.Source
+	return slices.ContainsFunc(p.Tree.Occurrences(o.Name, p.Info.Extent(o.Decl).End), func(i int) bool {
+		var next []string
+		for _, t := range source[i+1 : min(len(source), i+5)] {
+			next = append(next, t.Text)
+		}
+		use := strings.Join(next, "")
+		isUse := func(start string) bool { return strings.HasPrefix(use, start) }
+		return !slices.ContainsFunc([]string{"->", ".get(", ".reset(new", "=std::make_"}, isUse)
+	})
 }
 
 // startsRuntime reports whether a constructor of r uses CUDA. The runtime then starts first, and so ends last.
@@ -90,7 +132,7 @@ func expectsUnloading(p *check.Pass) bool { return p.Tree.Mentions("cudaErrorCud
 
 // failsAtExit reports whether a destructor acts on the status of call, and no other method does the release earlier.
 func failsAtExit(p *check.Pass, call *hostflow.Call) bool {
-	if call.API == nil || call.API.Library != catalog.Runtime() || call.InCallee() || call.State.Failing() {
+	if call.API == nil || call.API.Library != catalog.Runtime() || call.State.Failing() || isAlsoRunEarlier(p, call) {
 		return false
 	}
 	if call.Discarded || isCastToVoid(p, call) {
@@ -103,6 +145,13 @@ func failsAtExit(p *check.Pass, call *hostflow.Call) bool {
 	return !slices.ContainsFunc(arg.Pointer.Block.Storage.Releases, func(other *hostflow.Call) bool {
 		return other.Node != call.Node
 	})
+}
+
+// isAlsoRunEarlier reports whether a destructor's call lies in a function that other code may call too.
+func isAlsoRunEarlier(p *check.Pass, call *hostflow.Call) bool {
+	const definitionAndCall = 2
+	f := call.Frame.Func
+	return call.InCallee() && (!p.Info.InMainFile(f.Decl) || len(p.Tree.Occurrences(f.Name, 0)) > definitionAndCall)
 }
 
 func isCastToVoid(p *check.Pass, call *hostflow.Call) bool {

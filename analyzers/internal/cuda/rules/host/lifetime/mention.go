@@ -143,14 +143,40 @@ func (u *usage) addArgument(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 		}
 		u.isFilled = u.isFilled || param.Role == catalog.New
 		elem := p.Info.TypeOf(syntax.Uncast(arg)).Element()
-		if param.Role == catalog.Src && (elem.Kind == sema.Pointer || catalog.LibraryOf(elem.Name) != nil) {
+		if param.Role == catalog.Src && (elem.Kind == sema.Pointer || catalog.LibraryOf(elem.Name) != nil) &&
+			!fillsScratchTable(p, call, api) {
 			// The handles themselves are copied.
 			u.loans, u.receivers = append(u.loans, loan{kind: stored}), append(u.receivers, nil)
 		}
 		inLambda := p.Tree.Function(call) == nil || p.Tree.Function(call).Name == nil
 		u.mayRelease = u.mayRelease || param.Role == catalog.Keep || param.Role == catalog.Lent ||
-			param.Role == catalog.Free && inLambda || len(api.Params) == 0 && catalog.ReleaseWords.Has(api.Name)
+			api.Takes(catalog.Alias) || param.Role == catalog.Free && inLambda ||
+			len(api.Params) == 0 && catalog.ReleaseWords.Has(api.Name)
 	}
+}
+
+// fillsScratchTable reports whether a copy goes to a local that its function frees, and copies nothing from.
+// What is put there cannot be released through it.
+func fillsScratchTable(p *check.Pass, copying *syntax.Call, api *catalog.Function) bool {
+	if !api.Takes(catalog.Dst) || api.Library == nil {
+		return false
+	}
+	table := p.Info.ObjectOf(syntax.Uncast(copying.Args[api.Index(catalog.Dst)]))
+	if table == nil || table.Kind != sema.Local {
+		return false
+	}
+	isGivenAs := func(role catalog.Role) bool {
+		return slices.ContainsFunc(table.Func.Nodes(), func(n syntax.Node) bool {
+			call, _ := n.(*syntax.Call)
+			if call == nil {
+				return false
+			}
+			other := p.Host.API(call)
+			return other.Takes(role) && other.Library != nil && other.Index(role) < len(call.Args) &&
+				p.Info.ObjectOf(root(call.Args[other.Index(role)])) == table
+		})
+	}
+	return isGivenAs(catalog.Free) && !isGivenAs(catalog.Src)
 }
 
 // addStore notes that the resource is stored in x, or in an element of it.
@@ -174,7 +200,8 @@ func (u *usage) addReceiver(p *check.Pass, call *syntax.Call, arg syntax.Expr) {
 	switch {
 	case isDefined && f.Decl.Params[i].Name != nil:
 		u.receivers = append(u.receivers, p.Info.Object(f.Decl.Params[i].Name))
-	case p.Info.TypeOf(addressed(arg)).Kind == sema.Pointer || catalog.AllocateWords.Has(call.Ident()): // an output
+	case p.Info.TypeOf(syntax.Addressed(arg)).Kind == sema.Pointer || catalog.AllocateWords.Has(call.Ident()):
+		// It is an output.
 	case catalog.MakerWords.Has(call.Ident()) || isResultKept(p, call):
 		u.receivers = append(u.receivers, nil)
 	}

@@ -15,6 +15,7 @@ import (
 var mismatchedFree = &check.Rule{
 	Rule:   lint.Describe(pages, "mismatched-free", lint.Correctness, lint.Error),
 	OnCall: checkFree,
+	OnFile: checkElementFamilies,
 }
 
 func checkFree(p *check.Pass, call *hostflow.Call) {
@@ -32,12 +33,15 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 	case b.Variable != nil && b.Space != catalog.AnySpace || b.Container && b.Space != catalog.AnySpace:
 		f := p.Report(arg.Expr, "%s was not allocated by CUDA: it is the storage of %s", name, p.Words.BlockName(b)).
 			Origin(b)
-		object := addressed(arg.Expr)
+		object := syntax.Addressed(arg.Expr)
 		if object != nil && p.Info.TypeOf(object).Kind == sema.Pointer {
 			f.Fix(lint.Safe, "Pass "+p.Words.Code(object), p.Edit.Replace(arg.Expr, p.Words.Text(object)))
 		} else {
 			deletable(p, call, f)
 		}
+	case b.Resource == nil && expected.Family == "device" && check.IsCUDAArray(arg.Type):
+		p.Report(call.Node, "%s cannot release %s, which is declared as a CUDA array; use cudaFreeArray", call.Name,
+			name).As(lint.Warning)
 	case b.Resource == nil:
 	case b.Resource.Family != expected.Family:
 		f := p.Report(call.Node, "%s cannot release %s, which is %s; use %s", call.Name, name, origin(b),

@@ -64,11 +64,20 @@ func holdersOf(p *check.Pass, x syntax.Expr) []*sema.Object {
 	return []*sema.Object{o, nil}
 }
 
-// addressed returns the object whose address x is, or nil.
-func addressed(x syntax.Expr) syntax.Expr {
-	address, _ := syntax.Uncast(x).(*syntax.Unary)
-	if address == nil || address.Op != "&" {
+// iterated returns what a range-for runs over, if x is its variable or the address of that. Otherwise it returns nil.
+func iterated(p *check.Pass, x syntax.Expr) syntax.Expr {
+	o := p.Info.ObjectOf(cmp.Or(syntax.Addressed(x), syntax.Uncast(x)))
+	if o == nil || o.Kind != sema.Local || o.Decl.Init != nil || !p.Info.InMainFile(o.Decl) {
 		return nil
 	}
-	return address.X
+	loop, _ := p.Tree.Parent(p.Tree.Parent(o.Decl)).(*syntax.Loop)
+	if loop == nil || loop.Kind != syntax.RangeFor || loop.Body.Tokens().Covers(o.Decl.Range) {
+		return nil
+	}
+	return loop.Over
+}
+
+// holderOf returns the variable or the member that x is, or is an element of, also through a range-for. It may be nil.
+func holderOf(p *check.Pass, x syntax.Expr) *sema.Object {
+	return p.Info.ObjectOf(root(cmp.Or(iterated(p, x), x)))
 }

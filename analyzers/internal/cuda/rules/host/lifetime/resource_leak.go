@@ -35,6 +35,9 @@ var resourceLeak = &check.Rule{
 		checkDeposits(p)
 		checkOmissions(p)
 		checkIdleBranches(p)
+		checkShortLoops(p)
+		checkStrayGuards(p)
+		checkMovedOver(p)
 	},
 }
 
@@ -117,8 +120,12 @@ func reportOverwrite(p *check.Pass, leak *hostflow.Leak) {
 	acquiredAgain := leak.Node == b.Origin || leak.Node == b.Given
 	declaration, redeclared := leak.Node.(*syntax.Var)
 	if leak.Iteration == nil || !acquiredAgain && !redeclared {
+		place := name
+		if assign, ok := leak.Node.(*syntax.Assign); ok {
+			place = p.Words.Code(assign.X)
+		}
 		f := p.ReportAt(&leak.Point, leak.Node, "%s is overwritten, so its %s leaks; call %s first",
-			name, b.Resource.Noun, release).Origin(b).Covers(b.Handover())
+			place, b.Resource.Noun, release).Origin(b).Covers(b.Handover())
 		if mayReplaceEmpty(leak, b) {
 			f.As(lint.Info)
 		}

@@ -83,7 +83,7 @@ func (h habit) checkException(p *check.Pass, w work) {
 	waitsInVain := len(siblings) == 1 && siblings[0].Seq > w.Seq && waitsForStream(siblings[0].Call) &&
 		isForeign(siblings[0].Stream)
 	isOddCopy := w.Launch == nil && w.API.Is(catalog.Async) && len(others) == 1 && countQueued(siblings) > 0
-	member, wrapper, elsewhere := h.streamMember(p, w), wrappedStream(w.trace.Func), workElsewhere(p)
+	member, wrapper, elsewhere := h.streamMember(p, w), wrappedStream(p, w.trace.Func), workElsewhere(p)
 	switch {
 	case len(others) == 1 && countQueued(siblings) >= ratioInFunction:
 		reportException(p, w, siblings).As(lint.Info) // weaker findings must not crowd this one out
@@ -93,7 +93,7 @@ func (h habit) checkException(p *check.Pass, w work) {
 		reportException(p, w, h.onStreams).As(lint.Info).AtMost(mostShown)
 	case wrapper != nil:
 		p.ReportStream(&w.Point, w.Expr.Fun, "%s runs on the default stream, and ignores %s", workName(p, w),
-			wrapper.Ident).As(lint.Info).Relate(wrapper, "its type is named as a stream").AtMost(mostShown)
+			wrapper.Ident).As(lint.Info).Relate(wrapper, "named as a stream").AtMost(mostShown)
 	case member != nil:
 		p.ReportStream(&w.Point, w.Expr.Fun, "%s runs on the default stream, and ignores the member %s", workName(p, w),
 			member.Name).As(lint.Info).Relate(member.Decl.Name, "a stream of %s", member.Record.Name).AtMost(mostShown)
@@ -165,10 +165,15 @@ func (h habit) streamMember(p *check.Pass, w work) *sema.Object {
 	return nil
 }
 
-// wrappedStream returns the name of a parameter of f whose class stands for a stream, or nil.
-func wrappedStream(f *sema.Func) *syntax.Name {
+// wrappedStream returns the name of a parameter of f whose class stands for a stream, or that is named as one and is an
+// untyped pointer, as in an interface for C. It may be nil.
+func wrappedStream(p *check.Pass, f *sema.Func) *syntax.Name {
 	for _, param := range f.Decl.Params {
 		if param.Type != nil && param.Type.Name != nil && catalog.StreamClasses.Has(param.Type.Name.Ident) {
+			return param.Name
+		}
+		isUntyped := p.Info.TypeOf(param.Type).Element().Kind == sema.Void
+		if isUntyped && param.Name != nil && catalog.StreamNames.Has(param.Name.Ident) {
 			return param.Name
 		}
 	}

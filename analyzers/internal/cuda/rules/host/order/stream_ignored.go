@@ -61,6 +61,9 @@ func checkIgnoredStreams(p *check.Pass) {
 		}
 	}
 	checkHandedWork(p, h)
+	checkUnboundHandles(p, h)
+	checkDefaultMarkers(p, h)
+	checkUnusedStreams(p)
 }
 
 // mayBeOrderedByEvents reports whether streams wait for each other before w, and the default one has a part in that.
@@ -84,16 +87,14 @@ func isPlainFill(call *hostflow.Call) bool {
 // omitsStream reports whether call queues work with no stream, or with a literal null one.
 func omitsStream(p *check.Pass, w work) bool {
 	call := w.Call
-	contract := p.Host.Contract(call.Expr)
-	if contract.Has(catalog.Queues) {
-		last := len(call.Args) - 1
-		return last > 0 && last < len(contract.Params) && isCount(p, &call.Args[last]) &&
-			!hostflow.IsNull(call.Args[0].Value)
+	if p.Host.Contract(call.Expr).Has(catalog.Queues) {
+		return call.Stream.Default && !hostflow.IsNull(call.Args[0].Value)
 	}
 	if hasDefaultPolicy(p, call) || runsOperator(p, w) {
 		return true
 	}
-	if !queues(call) || !call.Stream.Default {
+	freesInOrder := call.API.Is(catalog.Async) && call.API.Takes(catalog.Free) && streamInScope(p, call) != nil
+	if !queues(call) && !freesInOrder || !call.Stream.Default {
 		return false
 	}
 	stream := check.StreamExpr(call)
@@ -114,12 +115,6 @@ func nullStreamOfPolicy(p *check.Pass, call *hostflow.Call) syntax.Expr {
 		return nil
 	}
 	return policy.Args[0]
-}
-
-// isCount reports whether the last argument of a call is a number of items, and so not its stream.
-func isCount(p *check.Pass, arg *hostflow.Arg) bool {
-	return arg.Type.IsInteger() ||
-		arg.Type.Kind == sema.Generic && !strings.Contains(strings.ToLower(p.Words.Text(arg.Expr)), "stream")
 }
 
 // runsOperator reports whether w is op() or op.run(), for an operator like CUTLASS's that was asked whether it

@@ -39,7 +39,19 @@ func checkTimer(p *check.Pass, stop *hostflow.Call) {
 	f := p.ReportAt(nil, at, "the timer stops while %s may still be running, so it measures only the launch",
 		p.Words.CallName(launch)).
 		Relate(site(start), "the timer starts here").Relate(launch.Node, "launched here, and not waited for")
+	if standsBesideEvent(p, start) {
+		f.As(lint.Info).Assuming("An event seems to time the device, so this clock may be meant for the launch.")
+	}
 	f.Fix(lint.Review, "Synchronise before reading the clock", p.Edit.InsertBefore(at, p.Calls.Synchronize(launch, at)))
+}
+
+// standsBesideEvent reports whether the function's own call before or after a clock's reading records an event.
+func standsBesideEvent(p *check.Pass, clock *hostflow.Call) bool {
+	isCheck := func(call *hostflow.Call) bool { return p.Host.IsGivenOnlyAStatus(call.Expr) || call.State.Failing() }
+	own := slices.DeleteFunc(slices.Clone(hostflow.Near(p.Trace.OwnCalls(), clock.Seq)), isCheck)
+	before, after := hostflow.Before(own, clock.Seq), hostflow.After(own, clock.Seq)
+	records := func(call *hostflow.Call) bool { return strings.Contains(strings.ToLower(call.Name), "record") }
+	return len(before) > 0 && records(before[len(before)-1]) || len(after) > 0 && records(after[0])
 }
 
 // justQueued returns the last call before stop that concerns the device, if that only queues a

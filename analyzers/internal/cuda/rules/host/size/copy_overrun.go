@@ -37,6 +37,10 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 		if !call.State.Exceeds(bytes, room) || !inLast && mayBeZeroOnSomePath(call, arg.Pointer.Offset) {
 			continue
 		}
+		isCertain := inLast || isSurelyThere(call, arg, bytes.Sub(room))
+		if !isCertain && bytes.Equal(call.State.SizeOf(arg.Type.Element())) {
+			continue // one element of an array, which may be the first
+		}
 		preposition := "into"
 		if param.Role == catalog.Src {
 			preposition = "from"
@@ -50,7 +54,7 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 		f := p.Report(count.Expr, "%s %s bytes %s %s, which %s %s",
 			verb(call), p.Words.Amount(bytes, count.Expr), preposition, p.Words.Name(arg), has,
 			p.Words.Amount(room, nil)).Origin(b).Presuming(b)
-		if inLast && p.Tree.MentionsIn(call.Iteration.Loop, "break", "return", "goto") {
+		if !isCertain || inLast && p.Tree.MentionsIn(call.Iteration.Loop, "break", "return", "goto") {
 			f.As(lint.Warning)
 		}
 		size := sizeCode(p, call, arg)
@@ -58,6 +62,17 @@ func checkOverrun(p *check.Pass, call *hostflow.Call) {
 			f.Fix(lint.Review, "Use the size of "+p.Words.BlockName(b), p.Edit.Replace(count.Expr, size))
 		}
 	}
+}
+
+// isSurelyThere reports whether an excess does not rest on taking a buffer's offset to be positive. An offset that is
+// not fixed may be 0, and a loop of unknown length may have no second iteration.
+func isSurelyThere(call *hostflow.Call, buffer *hostflow.Arg, excess poly.Poly) bool {
+	offset, isFixed := buffer.Pointer.Offset.Const()
+	if call.Iteration != nil && call.Iteration.Number == 2 {
+		_, isCounted := call.Iteration.Trips.Const()
+		return isCounted || isFixed && offset == 0
+	}
+	return isFixed || call.State.Range(excess).Lo > 0
 }
 
 // concernsCUDA reports whether CUDA makes the call or owns the memory. Other overruns are another tool's business.

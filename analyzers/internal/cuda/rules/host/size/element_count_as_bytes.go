@@ -15,11 +15,33 @@ import (
 var elementCountAsBytes = &check.Rule{
 	Rule:   lint.Describe(pages, "element-count-as-bytes", lint.Correctness, lint.Warning),
 	OnCall: checkElementCount,
+	OnFile: checkWrappers,
 }
 
 func checkElementCount(p *check.Pass, call *hostflow.Call) {
 	if !checkUses(p, call) {
 		checkSiblings(p, call)
+	}
+	checkTextureBytes(p, call)
+}
+
+// checkTextureBytes compares the size of a texture over linear memory with that memory's allocation.
+func checkTextureBytes(p *check.Pass, call *hostflow.Call) {
+	description := call.Arg(catalog.Lent)
+	if description == nil || call.Acquired == nil {
+		return
+	}
+	memory, _ := call.State.Member(description.Pointer, "res", "linear", "devPtr").(hostflow.Pointer)
+	given, _ := call.State.Member(description.Pointer, "res", "linear", "sizeInBytes").(hostflow.Int)
+	if !memory.Whole() || memory.Block.Acquirer == nil || given.Sizeof != nil {
+		return
+	}
+	_, allocated, ok := byteCount(memory.Block.Acquirer)
+	if ok && allocated.Sizeof != nil && !allocated.Sizeof.Bytes.Is(1) &&
+		given.Mul(allocated.Sizeof.Bytes).Equal(allocated.Poly) {
+		p.Report(description.Expr, "sizeInBytes is %s, which counts the elements of %s; multiply it by %s",
+			p.Words.Amount(given.Poly, nil), p.Words.BlockName(memory.Block), p.Words.Code(allocated.Sizeof.Expr)).
+			Origin(memory.Block)
 	}
 }
 

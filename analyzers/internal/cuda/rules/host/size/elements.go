@@ -70,6 +70,9 @@ func buffers(p *check.Pass, call *hostflow.Call) []buffer {
 	for arg := range call.Buffers {
 		add(arg, p.Words.Name(arg), arg.Pointer, arg.Type.Element())
 	}
+	if len(all) == 0 && call.API.Index(catalog.Bytes) == 1 { // a range that is pinned, prefetched or advised
+		add(&call.Args[0], p.Words.Name(&call.Args[0]), call.Args[0].Pointer, call.Args[0].Type.Element())
+	}
 	return all
 }
 
@@ -198,6 +201,8 @@ func verb(call *hostflow.Call) string {
 	switch {
 	case call.Acquired != nil:
 		return "allocates"
+	case !call.API.Takes(catalog.Dst) && !call.API.Takes(catalog.Src):
+		return "covers"
 	case !call.API.Takes(catalog.Src):
 		return "sets"
 	}

@@ -55,6 +55,7 @@ func pitched(b *hostflow.Block) bool {
 }
 
 func checkPitches(p *check.Pass, call *hostflow.Call) {
+	checkArrayExtent(p, call)
 	width := call.Arg(catalog.Width)
 	if width != nil && call.Arg(catalog.Height) != nil {
 		checkWidth(p, call, width)
@@ -69,6 +70,26 @@ func checkPitches(p *check.Pass, call *hostflow.Call) {
 			p.Report(call.Arg(catalog.Bytes).Expr, "%s treats %s as packed, but its rows are padded to %s bytes",
 				call.Name, p.Words.Name(arg), b.Pitch.Name).Origin(b)
 		}
+	}
+}
+
+// checkArrayExtent looks for a width in bytes in a 3D copy to or from a CUDA array, where it counts elements.
+func checkArrayExtent(p *check.Pass, call *hostflow.Call) {
+	params := call.Arg(catalog.CopyParams)
+	if params == nil {
+		return
+	}
+	isSet := func(member string) bool {
+		v := call.State.Member(params.Pointer, member)
+		return v != nil && !hostflow.IsNull(v)
+	}
+	width, _ := call.State.Member(params.Pointer, "extent", "width").(hostflow.Int)
+	if width.Sizeof == nil || width.Expr == nil || width.Expr.Op != "*" || width.Sizeof.Type.Size <= 1 {
+		return
+	}
+	if isSet("dstArray") && !isSet("dstPtr") || isSet("srcArray") && !isSet("srcPtr") {
+		p.Report(params.Expr, "the extent's width is in bytes, but with a CUDA array %s takes it as elements",
+			call.Name).Relate(width.Sizeof.Expr, "scaled here").Advise("Leave the `sizeof` out of the extent.")
 	}
 }
 

@@ -1,11 +1,13 @@
 package size
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
+	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
 	"github.com/warplint/warplint/analyzers/internal/lint"
 	"github.com/warplint/warplint/analyzers/internal/poly"
@@ -80,23 +82,53 @@ func checkLateWidening(p *check.Pass, call *hostflow.Call) {
 	if !ok || n.Expr == nil || isBounded(call, n.Poly) {
 		return
 	}
-	product := n.Expr
-	for product != nil && product.Op == "*" && p.Info.TypeOf(product).Size == wide {
-		product, _ = syntax.Unparen(product.X).(*syntax.Binary)
+	product, variable := narrowProduct(p, n.Expr), (*sema.Object)(nil)
+	if product == nil {
+		variable = scaledVariable(p, n.Expr)
 	}
-	if product == nil || product.Op != "*" || p.Info.TypeOf(product).Size != narrow ||
-		hasFewFactors(call, product, n.Poly) {
+	if variable != nil {
+		product = narrowProduct(p, variable.Decl.Init)
+	}
+	if product == nil || hasFewFactors(call, product, n.Poly) {
 		return
 	}
+	change := widen(p, product)
+	if variable != nil && p.Info.ObjectType(variable).Size != wide {
+		change = nil // its other uses may need the narrow type
+	}
 	if p.Repeats(call.Frame.Func, product) {
-		p.AlsoFix(call.Frame.Func, widen(p, product))
+		p.AlsoFix(call.Frame.Func, change)
 		return
 	}
 	p.ReportRisk(&call.Point, product,
 		"%s is multiplied in 32 bits before it is widened, so it overflows if the sizes are large",
 		p.Words.Code(product)).
 		As(lint.Info).Relate(call.Node, "used as a size here").Covers(call.Frame.Func).
-		Fix(lint.Review, "Multiply in size_t", widen(p, product))
+		Fix(lint.Review, "Multiply in size_t", change)
+}
+
+// narrowProduct returns the leading factors of x that are multiplied in 32 bits, or nil.
+func narrowProduct(p *check.Pass, x syntax.Expr) *syntax.Binary {
+	product, _ := syntax.Unparen(x).(*syntax.Binary)
+	switch {
+	case product == nil || product.Op != "*":
+		return nil
+	case p.Info.TypeOf(product).Size == wide:
+		return narrowProduct(p, product.X)
+	case p.Info.TypeOf(product).Size == narrow:
+		return product
+	}
+	return nil
+}
+
+// scaledVariable returns the local count in count * sizeof(T), or nil.
+func scaledVariable(p *check.Pass, size *syntax.Binary) *sema.Object {
+	o := cmp.Or(p.Info.ObjectOf(size.X), p.Info.ObjectOf(size.Y))
+	if size.Op != "*" || o == nil || o.Kind != sema.Local || o.Decl.Init == nil ||
+		check.Shared(p, findUnits).assigned[o] {
+		return nil
+	}
+	return o
 }
 
 func factors(x syntax.Expr) int {

@@ -23,7 +23,7 @@ func checkSizeof(p *check.Pass, call *hostflow.Call) {
 		return
 	}
 	typed := typedBuffers(p, call)
-	if len(typed) == 0 || typed[0].elem.Kind == sema.Pointer || p.Repeats(n.Sizeof.Expr, call.Node) {
+	if len(typed) == 0 || p.Repeats(n.Sizeof.Expr, call.Node) || checkScaledTwice(p, call, n.Sizeof) {
 		return
 	}
 	at := arg.Expr
@@ -31,6 +31,10 @@ func checkSizeof(p *check.Pass, call *hostflow.Call) {
 		at = n.Sizeof.Expr
 	}
 	switch t := n.Sizeof.Type; {
+	case typed[0].elem.Kind == sema.Pointer:
+		if call.Acquired != nil && t.IsNumber() && t.String() == typed[0].elem.Elem.String() {
+			guessWrongType(p, call, at, n, typed[0])
+		}
 	case t.Kind == sema.Pointer:
 		checkSizeofPointer(p, call, at, n, typed)
 	case t.IsContainer() && t.Name != "array" && call.State.SizeOf(t.Elem).Equal(typed[0].stride):
@@ -83,6 +87,9 @@ func checkSizeofType(p *check.Pass, call *hostflow.Call, at syntax.Node, n hostf
 	why, ok := holds(p, call, typed, count)
 	bytes, fixed := n.Const()
 	if !ok && (!fixed || bytes >= int64(b.elem.Size) || call.Acquired == nil) {
+		if b.elem.IsNumber() && measured.IsNumber() && !count.Is(1) {
+			guessWrongType(p, call, at, n, b)
+		}
 		return
 	}
 	f := p.Report(at, "%s is %d, but each %s of %s has %d bytes", p.Words.Code(n.Sizeof.Expr), measured.Size, b.elem,
@@ -92,6 +99,45 @@ func checkSizeofType(p *check.Pass, call *hostflow.Call, at syntax.Node, n hostf
 	if count.Is(1) && narrowsInteger(call, b, measured) {
 		f.As(lint.Info).Explain("This copies the integer's low bytes, which is right while its value fits.")
 	}
+}
+
+// guessWrongType informs of a sizeof that is smaller than b's elements, if no other factor makes up for that. A type
+// of single bytes says that bytes are meant.
+func guessWrongType(p *check.Pass, call *hostflow.Call, at syntax.Node, n hostflow.Int, b buffer) {
+	measured := n.Sizeof.Type
+	_, isFixed := n.Const()
+	mayBeMadeUp := n.Div(b.stride).Known() && (!isFixed || at != n.Sizeof.Expr)
+	if measured.Size <= 1 || measured.Size >= b.elem.Size || mayBeMadeUp || isRecast(call) {
+		return
+	}
+	p.Report(at, "%s is %d, but each %s of %s has %d bytes", p.Words.Code(n.Sizeof.Expr), measured.Size, b.elem, b.name,
+		b.elem.Size).As(lint.Info).Relate(n.Sizeof.Expr, "measured here").Covers(n.Sizeof.Expr).
+		Assuming("The evidence is the buffer's type. It may be meant to hold narrower values.").
+		Fix(lint.Review, "Use "+b.sizeof(), p.Edit.Replace(n.Sizeof.Expr, b.sizeof()))
+}
+
+// isRecast reports whether call is given a buffer that is cast to a pointer to other numbers.
+func isRecast(call *hostflow.Call) bool {
+	return slices.ContainsFunc(call.Args, func(arg hostflow.Arg) bool {
+		return arg.Expr != syntax.Uncast(arg.Expr) && call.Frame.Instance.TypeOf(arg.Expr).Element().IsNumber()
+	})
+}
+
+// checkScaledTwice informs of bytes that a caller gives to a function which counts elements, and says whether it did.
+func checkScaledTwice(p *check.Pass, call *hostflow.Call, sizeof *hostflow.Sizeof) bool {
+	if sizeof.Again == nil || sizeof.Bytes.Is(1) || !call.InCallee() {
+		return false
+	}
+	callers, own := sizeof.Expr, sizeof.Again.Expr
+	if call.Frame.Func.Decl.Covers(callers.Range) {
+		callers, own = own, callers
+	}
+	if !call.Frame.Func.Decl.Covers(own.Range) || !call.Frame.Root().Decl.Covers(callers.Range) {
+		return false
+	}
+	p.ReportAt(nil, callers, "%s is given bytes, but it multiplies the count by %s itself", call.Frame.Func.Name,
+		p.Words.Code(own)).As(lint.Info).Relate(own, "scaled again here").Advise("Pass the number of elements.")
+	return true
 }
 
 // narrowsInteger reports whether call copies from the integer b, by the size of a narrower integer type.

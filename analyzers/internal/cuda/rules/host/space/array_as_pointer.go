@@ -1,6 +1,7 @@
 package space
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -25,6 +26,7 @@ func checkOpaqueBuffers(p *check.Pass, call *hostflow.Call) {
 		}
 	}
 	if call.Launch == nil {
+		checkArrayOperands(p, call)
 		return
 	}
 	for i := range call.Launch.Args {
@@ -42,6 +44,39 @@ func checkOpaqueBuffers(p *check.Pass, call *hostflow.Call) {
 	}
 }
 
+// checkArrayOperands looks at the arrays of a copy, and at the resource of a new texture or surface.
+func checkArrayOperands(p *check.Pass, call *hostflow.Call) {
+	array, description := call.Arg(catalog.Array), call.Arg(catalog.Lent)
+	if array != nil {
+		checkIsArray(p, call, array.Expr, array.Pointer.Block)
+	}
+	if description == nil || description.Type.Element().Name != "cudaResourceDesc" {
+		return
+	}
+	member := func(path ...string) *hostflow.Block {
+		pointer, _ := call.State.Member(description.Pointer, path...).(hostflow.Pointer)
+		return pointer.Block
+	}
+	// The members share a union, so only the type of the resource says how the handle is read.
+	b := cmp.Or(member("res", "array", "array"), member("res", "linear", "devPtr"), member("res", "pitch2D", "devPtr"))
+	switch call.State.Named(call.State.Member(description.Pointer, "resType")) {
+	case "cudaResourceTypeArray":
+		checkIsArray(p, call, description.Expr, b)
+	case "cudaResourceTypeLinear", "cudaResourceTypePitch2D":
+		if b != nil && b.Acquirer != nil && b.Resource == catalog.ResourceNamed("array") {
+			p.Report(description.Expr, "%s is a CUDA array, but the resource's type says that it is linear memory",
+				p.Words.BlockName(b)).As(lint.Warning).Origin(b)
+		}
+	}
+}
+
+func checkIsArray(p *check.Pass, call *hostflow.Call, at syntax.Expr, b *hostflow.Block) {
+	if b != nil && b.Resource != nil && b.Space == catalog.Device {
+		p.Report(at, "%s is linear device memory, but %s needs a CUDA array", p.Words.BlockName(b), call.Name).
+			As(lint.Warning).Origin(b).Advise("Allocate it with `cudaMallocArray`.")
+	}
+}
+
 // opaqueNoun says what arg is if it is a handle to an array, a texture or a surface, and otherwise returns "".
 func opaqueNoun(arg *hostflow.Arg) string {
 	b := arg.Pointer.Block
@@ -49,7 +84,7 @@ func opaqueNoun(arg *hostflow.Arg) string {
 		slices.Contains([]string{"array", "texture", "surface"}, b.Resource.Family) {
 		return b.Resource.Noun
 	}
-	if catalog.ArrayTypes.Has(arg.Type.Name) || arg.Type.Element().Name == "cudaArray" {
+	if check.IsCUDAArray(arg.Type) {
 		return catalog.ResourceNamed("array").Noun
 	}
 	return ""

@@ -16,13 +16,13 @@ import (
 // checkEmptyTensor is device-memory-unwritten for a tensor that was made with torch::empty or its like.
 func checkEmptyTensor(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 	b := arg.Pointer.Block
-	if b == nil || !b.Container || b.Origin == nil || call.InCallee() {
+	if b == nil || !b.Container || b.Origin == nil || !isFirstUse(p, call, b) {
 		return
 	}
 	named, _ := b.Origin.(syntax.Expr)
 	tensor := p.Info.ObjectOf(named)
 	maker := unclearedMaker(tensor)
-	if maker == nil || !isOnlyAskedAbout(p, tensor, call.Node) {
+	if maker == nil || !isOnlyAskedAbout(p, tensor, b, call) {
 		return
 	}
 	accesses := usesOfOldContents(p, call, b)
@@ -50,8 +50,13 @@ func unclearedMaker(tensor *sema.Object) *syntax.Name {
 	return syntax.FinalName(made.Fun)
 }
 
-// isOnlyAskedAbout reports whether nothing before a launch does more with a tensor than ask for its shape or its type.
-func isOnlyAskedAbout(p *check.Pass, tensor *sema.Object, launch syntax.Node) bool {
+// isOnlyAskedAbout reports whether nothing before a launch does more with a tensor than ask for its shape, its type, or
+// the pointer to b, its data.
+func isOnlyAskedAbout(p *check.Pass, tensor *sema.Object, b *hostflow.Block, call *hostflow.Call) bool {
+	launch := call.Expr
+	for frame := call.Frame; frame.Caller != nil && !tensor.Func.Outermost().Decl.Covers(launch.Range); {
+		launch, frame = frame.Call, frame.Caller
+	}
 	return !slices.ContainsFunc(tensor.Func.Outermost().Nodes(), func(n syntax.Node) bool {
 		name, _ := n.(*syntax.Name)
 		if name == nil || name == tensor.Decl.Name || name.First >= launch.Tokens().First ||
@@ -63,6 +68,10 @@ func isOnlyAskedAbout(p *check.Pass, tensor *sema.Object, launch syntax.Node) bo
 			return false
 		}
 		method, _ := p.Tree.Parent(name).(*syntax.Member)
-		return method == nil || !catalog.TensorQuestions.Has(method.Name.Ident)
+		if method == nil {
+			return true
+		}
+		givesData := catalog.TensorPointers.Has(method.Name.Ident) && name.First >= b.Origin.Tokens().First
+		return !givesData && !catalog.TensorQuestions.Has(method.Name.Ident)
 	})
 }

@@ -2,6 +2,7 @@ package space
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -40,6 +41,7 @@ func checkKernelArguments(p *check.Pass, call *hostflow.Call, launch *hostflow.L
 		arg := &launch.Args[i]
 		checkImplicitAddress(p, call, i)
 		checkHostTensor(p, call, arg)
+		checkCapturedPointers(p, call, arg)
 		for pointer := range arg.Pointers {
 			if pageable(p, call.State, pointer.Block) {
 				reportHostArgument(p, call, arg, pointer.Block, pointer.Block != arg.Pointer.Block)
@@ -135,25 +137,75 @@ func reportHostArgument(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, b
 	useTwin(p, f, call, arg)
 }
 
+// algorithms are the calls all of whose buffers are the device's.
 var algorithms = &check.Selection{Wanted: func(p *check.Pass, _ *hostflow.Trace, call *hostflow.Call) bool {
-	return p.Host.Contract(call.Expr).Has(catalog.Queues)
+	contract := p.Host.Contract(call.Expr)
+	describesBuffers := contract.Has(catalog.Declared) && call.Acquired != nil
+	return contract.Has(catalog.Queues) || describesBuffers || hasDevicePolicy(p, call.Expr) ||
+		catalog.DeviceViews.Has(call.Name) || call.API != nil && catalog.DeviceSolvers.Has(call.Name)
 }}
 
-// checkAlgorithmBuffers looks at the arguments of one of CUB's algorithms, all of whose pointers are the device's.
+// hasDevicePolicy reports whether call tells Thrust that all its ranges are the device's. A copy may cross sides.
+func hasDevicePolicy(p *check.Pass, call *syntax.Call) bool {
+	name := call.Callee()
+	return name != nil && name.In("thrust") && !catalog.ThrustCopies.Has(name.Ident) && len(call.Args) > 0 &&
+		catalog.DevicePolicies.Has(p.Words.Text(call.Args[0]))
+}
+
+// mayRunThrustOnHost reports whether call is Thrust's, in a header or in a file that knows of other back ends. Their
+// "device" may be the CPU.
+func mayRunThrustOnHost(p *check.Pass, call *hostflow.Call) bool {
+	return call.API == nil && !p.Host.Contract(call.Expr).Has(catalog.Queues) &&
+		(p.InHeader() || p.Tree.Mentions("omp", "tbb", "THRUST_DEVICE_SYSTEM"))
+}
+
+// checkAlgorithmBuffers looks at the arguments of one of the algorithms.
 func checkAlgorithmBuffers(p *check.Pass, call *hostflow.Call) {
-	if p.Host.MayAskForScratchSize(p.Trace, call) {
+	if p.Host.MayAskForScratchSize(p.Trace, call) || mayRunThrustOnHost(p, call) {
 		return
 	}
 	for i := range call.Args {
 		arg := &call.Args[i]
-		if arg.Type.IsAddress() && pageable(p, call.State, arg.Pointer.Block) {
+		if !arg.Type.IsAddress() || arg == call.Arg(catalog.New) {
+			continue
+		}
+		if arg.Space() == catalog.Symbol {
+			p.Report(arg.Expr, "%s is a device variable, so in host code its name gives no address that %s can use",
+				arg.Pointer.Block.Variable.Name, call.Name).Origin(arg.Pointer.Block).
+				Advise("Get its address with `cudaGetSymbolAddress`.")
+		}
+		if pageable(p, call.State, arg.Pointer.Block) {
 			p.Report(arg.Expr, "%s works on device memory, but %s is host memory", call.Name, p.Words.Name(arg)).
 				Origin(arg.Pointer.Block)
 		}
 	}
 }
 
+// devicePointerMode returns the call that has told the cuBLAS handle of call to read its scalars on the device, or nil.
+func devicePointerMode(p *check.Pass, call *hostflow.Call) *hostflow.Call {
+	for _, earlier := range slices.Backward(hostflow.Before(p.Trace.Calls, call.Seq)) {
+		if earlier.Opaque && !earlier.State.Failing() && !p.Host.IsGivenOnlyAStatus(earlier.Expr) {
+			return nil
+		}
+		if !strings.HasPrefix(earlier.Name, "cublasSetPointerMode") || len(earlier.Args) != 2 {
+			continue
+		}
+		if earlier.Conditional() || !earlier.Args[0].Pointer.Same(call.Args[0].Pointer) ||
+			earlier.State.Named(earlier.Args[1].Value) != "CUBLAS_POINTER_MODE_DEVICE" {
+			return nil
+		}
+		return earlier
+	}
+	return nil
+}
+
 func checkDeviceBuffers(p *check.Pass, call *hostflow.Call) {
+	scalar := call.Arg(catalog.Scalar)
+	if scalar != nil && pageable(p, call.State, scalar.Pointer.Block) && devicePointerMode(p, call) != nil {
+		p.Report(scalar.Expr, "%s reads %s on the device, but it is host memory", call.Name, p.Words.Name(scalar)).
+			Relate(devicePointerMode(p, call).Node, "the pointer mode is set here").
+			Advise("Set `CUBLAS_POINTER_MODE_HOST` again first, or pass a device pointer.")
+	}
 	for arg, param := range call.Buffers {
 		if param.Space != catalog.Device || !pageable(p, call.State, arg.Pointer.Block) {
 			continue

@@ -21,7 +21,7 @@ func checkHostTensor(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 	named, _ := b.Origin.(syntax.Expr)
 	tensor := p.Info.ObjectOf(named)
 	if tensor == nil || tensor.Kind != sema.Local || !isMadeOnHost(p, tensor.Decl.Init) ||
-		!isOnlyAskedAbout(p, tensor, call.Node) || mayHaveMoved(p, tensor) || reachesPageable(p) {
+		!isOnlyAskedAbout(p, tensor, b, call) || mayHaveMoved(p, tensor) || reachesPageable(p) {
 		return
 	}
 	if !slices.ContainsFunc(kernelrun.Of(p, call).AccessesTo(b), func(a kernelrun.Access) bool { return !a.Optional }) {

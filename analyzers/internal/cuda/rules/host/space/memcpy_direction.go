@@ -1,8 +1,6 @@
 package space
 
 import (
-	"slices"
-
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -173,42 +171,6 @@ func swapEnds(p *check.Pass, f *check.Finding, call *hostflow.Call) {
 	if call.API.Param(dst).Space != catalog.Symbol && call.API.Param(src).Space != catalog.Symbol {
 		f.Fix(lint.Review, "Swap the destination and the source", change)
 	}
-}
-
-// unwritten reports whether b is device memory that nothing has used between its allocation and call.
-func unwritten(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
-	return b != nil && b.Space == catalog.Device && b.Acquirer != nil && b.Resource != nil &&
-		(call.State.Private(b) || !call.State.Escaped(b) && nothingElseRuns(p, b.Acquirer, call)) &&
-		len(hostflow.Before(p.Trace.CallsOn(b), call.Seq)) == 1 && !copiesByDescription(p, b.Acquirer, call)
-}
-
-// nothingElseRuns reports whether only the API is called between two calls of one function, and for no copy, fill or
-// launch that could reach memory through a pointer which was stored.
-func nothingElseRuns(p *check.Pass, first, last *hostflow.Call) bool {
-	if first.Frame != last.Frame || first.Conditional() || last.Iteration != nil {
-		return false
-	}
-	return !slices.ContainsFunc(hostflow.After(p.Trace.Calls, first.Seq), func(c *hostflow.Call) bool {
-		isHarmless := c.State.Failing() || p.Host.IsGivenOnlyAStatus(c.Expr) ||
-			c.IsCUDA() && c.Launch == nil && !mayWriteUnknown(c)
-		return c.Seq < last.Seq && !isHarmless
-	})
-}
-
-// mayWriteUnknown reports whether a call of the API may write memory that its arguments do not show, as a graph does.
-func mayWriteUnknown(c *hostflow.Call) bool {
-	if catalog.IndirectWriters.Has(c.Name) {
-		return true
-	}
-	dst := c.Arg(catalog.Dst)
-	return dst != nil && (dst.Pointer.Block == nil || dst.Pointer.Block.Acquirer == nil)
-}
-
-// copiesByDescription reports whether a copy that takes its buffers in a struct runs between two calls.
-func copiesByDescription(p *check.Pass, first, last *hostflow.Call) bool {
-	return slices.ContainsFunc(hostflow.After(p.Trace.Calls, first.Seq), func(c *hostflow.Call) bool {
-		return c.Seq < last.Seq && c.API.Takes(catalog.CopyParams)
-	})
 }
 
 // readsFirst reports whether a kernel takes b as its input. One that writes it first does not need the upload.

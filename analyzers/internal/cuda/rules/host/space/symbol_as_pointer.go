@@ -2,7 +2,11 @@ package space
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
@@ -96,7 +100,13 @@ func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 			p.Report(x, "%s takes %s itself, not its address", call.Name, o.Name).Origin(arg.Pointer.Block).
 				Fix(lint.Safe, "Pass "+o.Name, p.Edit.Replace(syntax.Unparen(arg.Expr), p.Words.Text(x.X)))
 		}
+		if _, isElement := x.X.(*syntax.Index); isElement && x.Op == "&" {
+			checkInsideSymbol(p, call, arg)
+		}
+	case *syntax.Binary:
+		checkInsideSymbol(p, call, arg)
 	case *syntax.Name:
+		checkSymbolKind(p, call, arg, p.Info.Object(x))
 		if arg.Space() == catalog.Device {
 			p.Report(x,
 				"%s needs a __device__ or __constant__ variable, but %s is an ordinary device pointer; use cudaMemcpy",
@@ -106,13 +116,58 @@ func checkIsSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
 	}
 }
 
+// checkInsideSymbol looks at an address that is computed from a symbol. The call would look up the temporary.
+func checkInsideSymbol(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
+	if arg.Space() == catalog.Symbol && arg.Type.IsAddress() {
+		p.Report(arg.Expr, "%s takes %s itself, not an address in it", call.Name, arg.Pointer.Block.Variable.Name).
+			As(lint.Warning).Origin(arg.Pointer.Block).Advise("Give the place as the offset, which counts bytes.")
+	}
+}
+
+// checkSymbolKind looks at a variable that is named as the symbol. It may be the host's, or only a pointer to the data.
+func checkSymbolKind(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg, o *sema.Object) {
+	b := arg.Pointer.Block
+	if b == nil || b.Variable != o || o == nil || o.Has(syntax.Extern) || call.InCallee() {
+		return
+	}
+	t := p.Info.ObjectType(o)
+	bytes, _ := call.Arg(catalog.Bytes).Value.(hostflow.Int)
+	_, isFixed := bytes.Const()
+	switch {
+	case b.Space == catalog.Host && t.Element().IsNumber() && t.Kind == sema.Array && isPlainlyHosts(p, o):
+		p.Report(arg.Expr, "%s needs a __device__ or __constant__ variable, but %s is the host's", call.Name, o.Name).
+			As(lint.Warning).Origin(b)
+	case b.Space == catalog.Symbol && t.Kind == sema.Pointer && t.Elem.IsNumber() && bytes.Sizeof != nil && !isFixed &&
+		bytes.Sizeof.Type.IsNumber():
+		p.Report(arg.Expr, "%s is a pointer, so %s copies its own 8 bytes, and not the data that it points to", o.Name,
+			call.Name).As(lint.Warning).Origin(b).
+			Advise("Copy the data with `cudaMemcpy`, and only its address to or from the symbol.")
+	}
+}
+
+// isPlainlyHosts reports whether o is a local, or is declared once, and with no macro that may stand for __device__.
+func isPlainlyHosts(p *check.Pass, o *sema.Object) bool {
+	if o.Kind == sema.Local || !p.Info.InMainFile(o.Decl) {
+		return o.Kind == sema.Local
+	}
+	source := p.Tree.Source
+	return !slices.ContainsFunc(p.Tree.Occurrences(o.Name, 0), func(i int) bool {
+		for i--; i >= 0 && source[i].Kind == token.Ident; i-- {
+			if syntax.IsMacroStyle(source[i].Text) || strings.HasPrefix(source[i].Text, "_") {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 // choosesCFunction reports whether a cast is to const void *. That overload takes a symbol's address. Any other type
 // chooses the template, which takes the address of its argument, and so of a temporary.
 func choosesCFunction(cast *syntax.Cast) bool { return cast.Type.Const && cast.Type.Builtin == "void" }
 
 func checkSymbolAccess(p *check.Pass, access *hostflow.Access) {
 	b := access.Pointer.Block
-	if b.Space != catalog.Symbol || hasValueOnHost(b) || mayRunOnDevice(access.Frame) ||
+	if b.Space != catalog.Symbol || hasValueOnHost(b) || mayRunOnDevice(access.Frame) || mayLackNVCC(p) ||
 		p.Repeats(b.Variable, access.Node) {
 		return
 	}
@@ -128,4 +183,10 @@ func checkSymbolAccess(p *check.Pass, access *hostflow.Access) {
 // hasValueOnHost reports whether b is a constant, whose initialiser the host's copy has too.
 func hasValueOnHost(b *hostflow.Block) bool {
 	return b.Variable.IsConst()
+}
+
+// mayLackNVCC reports whether the file may be for the host's compiler alone, to which __constant__ means nothing.
+func mayLackNVCC(p *check.Pass) bool {
+	return !slices.Contains([]string{".cu", ".cuh", ".hip"}, filepath.Ext(p.Doc.Path)) &&
+		!slices.ContainsFunc(p.Info.Funcs, (*sema.Func).IsKernel)
 }
