@@ -44,6 +44,8 @@ var (
 	PyGPUs = nameSet("py-gpus")
 	// PyBackwardPasses run a model's.
 	PyBackwardPasses = nameSet("py-backward-passes")
+	// PyTransparentDecorators leave what a function queues, and what it waits for, as it is.
+	PyTransparentDecorators = nameSet("py-transparent-decorators")
 	// PyProcessStarters are the modules and functions that may start programs, which inherit the environment.
 	PyProcessStarters = nameSet("py-process-starters")
 )

@@ -314,11 +314,17 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 		if r.Items(call.Arg(2, "size")) != nil {
 			a.Shape = r.extents(call.Arg(2, "size"))
 		}
-	case "transpose":
-		if len(call.Args) != 1 {
+	case "transpose", "permute", "swapaxes", "narrow", "reshape": // which are methods too
+		if first == nil {
 			return Array{}
 		}
-		return r.permuted(r.array(first), call, nil)
+		method := &syntax.Attribute{Range: call.Range, X: first, Name: name}
+		return r.derived(&syntax.Call{Range: call.Range, Fun: method, Args: call.Args[1:]})
+	case "cumsum":
+		if len(call.Positional()) > 2 || r.array(first).Type != "int32" {
+			return Array{}
+		}
+		a.Type = "int64"
 	case "uniform", "normal":
 		a.Shape, position = r.extents(call.Arg(2, "size")), 3
 		if call.Arg(2, "size") == nil {
@@ -374,9 +380,14 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 		a.Type = ""
 	}
 	if call.Arg(position, "dtype") != nil {
-		a.Type = TypeName(r.Info, call.Arg(position, "dtype"))
+		a.Type = r.typeName(call.Arg(position, "dtype"))
 	}
 	return a
+}
+
+// typeName is [TypeName] that also reads another array's dtype.
+func (r *reader) typeName(x syntax.Expr) string {
+	return cmp.Or(TypeName(r.Info, x), r.array(syntax.Owner(r.Value(x), "dtype")).Type)
 }
 
 // commonType returns the type that all of some numbers or rows of numbers have, or "".
@@ -401,7 +412,7 @@ func (r *reader) derived(call *syntax.Call) Array {
 	switch {
 	case !from.Known && catalog.PyReshapes.Has(name):
 		return Array{Param: from.Param, View: from.View}
-	case name == "transpose" || name == "permute" || name == "t":
+	case name == "transpose" || name == "permute" || name == "t" || name == "swapaxes":
 		return r.permuted(from, call, r.order(call, len(from.Shape)))
 	case !from.Known:
 	case name == "ravel" || name == "flatten":
@@ -412,6 +423,9 @@ func (r *reader) derived(call *syntax.Call) Array {
 		return Array{Known: true, Type: from.Type, Shape: r.listed(call)}
 	case name == "expand" && slices.ContainsFunc(from.Shape, r.isOne), name == "diagonal":
 		return Array{Known: true, Type: from.Type, Strided: call}
+	case name == "narrow" && len(from.Shape) == 2 && from.IsDense() && r.Is(call.Arg(0, "dim"), 1) &&
+		r.isBefore(call.Arg(2, "length"), from.Shape[1]) && !r.isOne(from.Shape[0]):
+		return Array{Known: true, Type: from.Type, Strided: call}
 	case name == "expand_as":
 		return r.broadcast(from, r.array(call.Arg(0, "other")).Shape, call)
 	case name == "expand" || name == "broadcast_to":
@@ -419,7 +433,7 @@ func (r *reader) derived(call *syntax.Call) Array {
 	case name == "copy" || name == "contiguous":
 		return Array{Known: true, Type: from.Type, Shape: from.Shape}
 	case catalog.PyCopies.Has(name): // which may be the array itself
-		return Array{Known: true, Type: TypeName(r.Info, call.Arg(0, "dtype")), Shape: from.Shape,
+		return Array{Known: true, Type: r.typeName(call.Arg(0, "dtype")), Shape: from.Shape,
 			Permuted: cmp.Or(from.Permuted, from.Strided)}
 	}
 	return Array{}
@@ -446,7 +460,8 @@ func (r *reader) order(call *syntax.Call, rank int) []int {
 		}
 		axes = append(axes, (int(axis)+rank)%rank)
 	}
-	if len(axes) != 2 || r.Callee(call) != "transpose" || !r.Imported("torch") {
+	name := r.Callee(call)
+	if len(axes) != 2 || name != "swapaxes" && (name != "transpose" || !r.isTorch) {
 		return axes
 	}
 	order := make([]int, rank)

@@ -97,8 +97,19 @@ func checkArray(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
 	}
 }
 
+// isUncalledFloat reports whether x is annotated as a float, and the file shows no value of it.
+func isUncalledFloat(info *sema.Info, x syntax.Expr) bool {
+	param := info.Reaching(x).Param
+	return param != nil && param.Default == nil && info.Path(param.Annotation) == "builtins.float" &&
+		info.Given(info.ObjectOf(x)) == nil
+}
+
 func checkScalar(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
 	given, value := arrays.ScalarType(b.info, arg), arg
+	isAnnotated := given == "" && isUncalledFloat(b.info, arg)
+	if isAnnotated {
+		given = "float64"
+	}
 	converted, _ := arg.(*syntax.Call)
 	if converted != nil && len(converted.Args) == 1 && arrays.TypeName(p.Info, converted.Fun) != "" {
 		value = converted.Args[0].Value
@@ -114,6 +125,9 @@ func checkScalar(p *check.Pass, b binding, arg syntax.Expr, param cuda.Param) {
 	}
 	f := p.Report(arg, "%s is passed as %s, but the kernel reads it as %s", p.Code(arg), given, param.Code)
 	b.relate(f, p, param)
+	if isAnnotated {
+		f.Guess("That goes by the annotation. The callers may pass one of NumPy's numbers.")
+	}
 	wanted := fmt.Sprint("int", 8*param.Bytes)
 	if param.Float {
 		wanted = fmt.Sprint("float", 8*param.Bytes)

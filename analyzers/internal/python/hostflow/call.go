@@ -2,6 +2,7 @@ package hostflow
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -112,6 +113,10 @@ func (in *interpreter) callValue(c *call, callee value) value {
 	case *function:
 		bound := *c
 		bound.args, bound.positional = slices.Concat(callee.bound, c.args), slices.Concat(callee.bound, c.positional)
+		if callee.named != nil {
+			bound.named = maps.Clone(callee.named)
+			maps.Copy(bound.named, c.named)
+		}
 		switch {
 		case callee.code == nil:
 			return in.function(bound.with(bound.args...), callee.path)

@@ -28,7 +28,12 @@ func (in *interpreter) valueOf(x syntax.Expr) value {
 			return in.closure(in.FuncAt(x.Body[0]))
 		}
 	case *syntax.Slice:
-		in.mayRead(x, in.eval(x.Low), in.eval(x.High), in.eval(x.Step))
+		bounds := tuple{in.eval(x.Low), in.eval(x.High), in.eval(x.Step)}
+		if areAllOnGPU(bounds) {
+			in.read(x, bounds)
+		} else {
+			in.mayRead(x, bounds)
+		}
 	case *syntax.Dict:
 		made := &dictionary{}
 		for i, key := range x.Keys {

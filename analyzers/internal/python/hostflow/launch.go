@@ -1,6 +1,7 @@
 package hostflow
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -16,6 +17,11 @@ func (in *interpreter) isLaunch(x *syntax.Call) bool {
 	grid, _ := x.Fun.(*syntax.Subscript)
 	if grid != nil {
 		return in.FuncOf(grid.X) != nil && isKernel(in.Info, in.FuncOf(grid.X))
+	}
+	if in.FuncOf(x.Fun) != nil {
+		ufunc, _ := in.Decorator(in.FuncOf(x.Fun), "numba.vectorize", "numba.guvectorize").(*syntax.Call)
+		target, _ := in.Text(cmp.Or(ufunc, &syntax.Call{}).Keyword("target"))
+		return target == "cuda"
 	}
 	made, _ := in.Value(x.Fun).(*syntax.Call)
 	if made == nil || !catalog.PyKernelMakers.Has(in.Path(made.Fun)) && in.Callee(made) != "get_function" {

@@ -20,8 +20,13 @@ func (in *interpreter) function(c *call, path string) value {
 	case catalog.PyHarmless.Has(path):
 	case path == "functools.partial" && len(c.positional) > 0:
 		f, _ := c.positional[0].(*function)
-		if f != nil && c.named == nil {
-			return &function{f.code, f.path, f.isBare, slices.Concat(f.bound, c.positional[1:]), f.outer}
+		if f != nil && (c.named == nil || f.code != nil && f.named == nil) {
+			partial := *f
+			partial.bound = slices.Concat(f.bound, c.positional[1:])
+			if c.named != nil {
+				partial.named = c.named
+			}
+			return &partial
 		}
 	case path == "timeit.timeit" || path == "timeit.repeat":
 		in.timed(c.Call, func() { in.callValue(c.with(), c.arg(0, "stmt")) })

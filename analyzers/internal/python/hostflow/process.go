@@ -65,7 +65,8 @@ func (in *interpreter) starterOf(c *call, position int, keyword string) starter 
 // loader runs DataLoader's constructor. Its workers take items from the dataset, and collate them.
 func (in *interpreter) loader(c *call) value {
 	const workersPosition = 5
-	if !in.IsTrue(c.Arg(workersPosition, "num_workers")) {
+	workers := c.Arg(workersPosition, "num_workers")
+	if !in.IsTrue(workers) && in.CallOf(workers, "os.cpu_count", "multiprocessing.cpu_count") == nil {
 		return nil
 	}
 	return &process{in.starterOf(c, -1, "multiprocessing_context"), c.Call, func() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/python/sema"
 	"github.com/warplint/warplint/analyzers/internal/python/syntax"
 )
@@ -43,6 +44,8 @@ type interpreter struct {
 	stream, first *Stream
 	graph         *Graph
 	frame         *frame
+	// hasCaptured is true once a capture has begun.
+	hasCaptured bool
 	// jumped is true after a return or the like, until the end of its block.
 	jumped bool
 	// steps and expressions are what is left of the budget.
@@ -150,7 +153,7 @@ func (in *interpreter) emit(e Event) *Event {
 		array.fill()
 	}
 	if e.Kind != Replay {
-		e.Graph = in.graph
+		e.Graph, in.hasCaptured = in.graph, in.hasCaptured || in.graph != nil
 	}
 	in.trace.Events = append(in.trace.Events, &e)
 	return &e
@@ -234,8 +237,11 @@ func (in *interpreter) canFollow(f *sema.Func, isEntered bool) bool {
 		}
 	}
 	isPlain := !slices.ContainsFunc(f.Decl.Decorators, func(d syntax.Expr) bool {
-		return in.CallOf(d, "torch.no_grad", "torch.inference_mode", "functools.wraps") == nil &&
-			in.Path(d) != contextManager && in.wrapperOf(f) == nil
+		made, _ := d.(*syntax.Call)
+		if made != nil {
+			d = made.Fun
+		}
+		return !catalog.PyTransparentDecorators.Has(in.Path(d)) && in.wrapperOf(f) == nil
 	})
 	code := in.File.Source(f.Decl)
 	if !isPlain || in.loads > 0 || strings.Contains(code, "yield") != isEntered {

@@ -133,6 +133,7 @@ type function struct {
 	// isBare is true for what its decorator is given.
 	isBare bool
 	bound  tuple
+	named  map[string]value
 	// outer is the *frame of the function around it, whose variables it sees. It may be nil.
 	outer value
 }

@@ -141,9 +141,13 @@ func (in *interpreter) assign(target syntax.Expr, v value, s *syntax.Assign) {
 	switch x := syntax.Unparen(target).(type) {
 	case *syntax.Sequence:
 		values, _ := v.(tuple)
-		whole, isUnseen := v.(opaque)
-		if isUnseen {
+		switch whole := v.(type) {
+		case opaque:
 			values = whole.parts(len(x.Elems))
+		case *Array: // its rows, or the several results of an operation
+			for range x.Elems {
+				values = append(values, whole.part(false))
+			}
 		}
 		for i, elem := range x.Elems {
 			if len(values) == len(x.Elems) && !syntax.IsStarred(elem) {
@@ -188,23 +192,38 @@ func (in *interpreter) store(x syntax.Expr, v value, s *syntax.Assign) {
 		in.mayRead(x, v)
 		owner := syntax.Owner(x, "data")
 		if owner != nil { // the tensor gets other memory, perhaps on another device
+			in.rebind(x, in.eval(owner), v)
 			in.set(owner, nil)
 		}
 		return
 	}
-	old, _ := in.variables[name].(*Array)
+	_, wasArray := in.variables[name].(*Array)
+	if wasArray && v == nil && (s != nil && in.isInput(s.Value) || in.isLoopTarget(x) && in.hasCaptured) {
+		v = &Array{}
+	}
+	if s != nil || in.isLoopTarget(x) {
+		in.rebind(x, in.variables[name], v)
+	}
 	array, _ := v.(*Array)
-	if old != nil && v == nil && s != nil && in.isInput(s.Value) {
-		array = &Array{}
-		v = array
-	}
-	if old != nil && array != nil && !array.In([]*Array{old}) && s != nil {
-		in.emit(Event{Kind: Rebind, Node: x, Reads: []*Array{old}, Writes: []*Array{array}})
-	}
 	if in.trace.IsGuess && name.name != "" && array != nil {
 		in.emit(Event{Kind: Keep, Node: x, Writes: []*Array{array}})
 	}
 	in.variables[name] = v
+}
+
+// rebind records that x gets another array than it had, if both values are arrays.
+func (in *interpreter) rebind(x syntax.Expr, before, after value) {
+	old, _ := before.(*Array)
+	array, _ := after.(*Array)
+	if old != nil && array != nil && !array.In([]*Array{old}) {
+		in.emit(Event{Kind: Rebind, Node: x, Reads: []*Array{old}, Writes: []*Array{array}})
+	}
+}
+
+// isLoopTarget reports whether x is a variable of the for statement that is running.
+func (in *interpreter) isLoopTarget(x syntax.Expr) bool {
+	loop, _ := in.stmt.(*syntax.Loop)
+	return loop != nil && loop.Target != nil && loop.Target.Span().Contains(x.Span().Start)
 }
 
 // isInput reports whether x is a name that takes a new value in each iteration of the loop around it, or in each call.

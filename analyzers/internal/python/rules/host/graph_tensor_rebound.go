@@ -15,13 +15,17 @@ var graphTensorRebound = &check.Rule{
 func checkRebinding(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	old, fresh := e.Reads[0], e.Writes[0]
 	captured := lastCapture(t, old, e)
-	if e.Graph != nil || captured == nil {
+	if e.Graph != nil || captured == nil || lastCapture(t, fresh, e) != nil {
 		return
 	}
 	isOutput := old.In(captured.Writes)
 	replay := replayBeforeUse(t, captured.Graph, fresh, e)
 	// An output's name may be given to the result that the graph's is to be compared with.
 	if replay == nil || isOutput && !fresh.Fresh {
+		return
+	}
+	_, isLoop := e.Stmt.(*syntax.Loop)
+	if isLoop && !e.Stmt.Span().Contains(replay.Node.Span().Start) { // the loop only borrows the name
 		return
 	}
 	role := "reads"
@@ -31,7 +35,7 @@ func checkRebinding(p *check.Pass, t *hostflow.Trace, e *hostflow.Event) {
 	f := p.Report(e.Node, "%s is bound to a new tensor, but the graph still %s the old one", p.Code(e.Node), role).
 		Relate(captured.Node, "the graph %s it here", role).Relate(replay.Node, "the replay")
 	s, _ := e.Stmt.(*syntax.Assign)
-	if len(s.Targets) == 1 && s.Targets[0] == e.Node && s.Annotation == nil {
+	if s != nil && len(s.Targets) == 1 && s.Targets[0] == e.Node && s.Annotation == nil {
 		copying := ".copy_(" + p.File.Source(s.Value) + ")"
 		if old.Library == "cupy" {
 			copying = "[...] = " + p.File.Source(s.Value)
