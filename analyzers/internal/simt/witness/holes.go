@@ -78,7 +78,8 @@ func BlockStrides(k *Kernel) (found []BlockStride) {
 			continue
 		}
 		for e := range k.globalAccesses {
-			isForAll := e.Kind == simt.Write && k.Trace.Terms.Since(l.Step.Guard, e.Guard).Op == term.Less
+			isOther := func(test *term.Term) bool { return !isLoopTest(e, test) }
+			isForAll := e.Kind == simt.Write && !anyConjunct(k.Trace.Terms.Since(l.Step.Guard, e.Guard), isOther)
 			if isForAll && (stride.N < threads && k.canLoseUpdate(e) || stride.N > threads && !k.interleaves(e, l)) {
 				found = append(found, BlockStride{l, e})
 				break

@@ -18,6 +18,8 @@ type Unwritten struct {
 	Test   *term.Term
 	// Flag is true if Write is the only write, and data decides whether any thread runs it.
 	Flag bool
+	// Stale is true if the element keeps what an earlier iteration has put there.
+	Stale bool
 	// Use is the write to global memory that the value reaches, or nil if it is not known to.
 	Use   *simt.Event
 	Doubt Doubt
@@ -90,20 +92,33 @@ func (s unwrittenSearch) unwrittenIn(first *simt.Event) (Unwritten, bool) {
 			views = append(views, corners[len(corners)-1])
 		}
 	}
-	var inFirstTile *term.View
-	if first.Iteration != nil && s.k.Settled && first.Guard.Has(term.UnknownArg) {
-		inFirstTile = s.k.view(s.k.Shape, tiny)
-		views = append(views, inFirstTile)
-	}
 	for _, v := range views {
 		scan := &scan{k: s.k, view: v, array: first.Array, size: first.Size, seen: map[use]bool{}}
-		scan.isPartialTile = v == inFirstTile
 		u, ok := scan.run(first)
 		if ok && s.k.assertionsHold(v) {
 			return u, true
 		}
 	}
-	return Unwritten{}, false
+	return s.stale(first)
+}
+
+// stale looks for an element that a loop's last iteration reads and does not refill, since the data ends within that
+// tile. First is the loop's store in its first iteration.
+func (s unwrittenSearch) stale(first *simt.Event) (Unwritten, bool) {
+	refill := first
+	for _, e := range s.k.Trace.Events[first.Seq:] {
+		if e.Node == first.Node && e.Offset == first.Offset && loopBetween(first, e) != nil {
+			refill = e
+		}
+	}
+	if refill == first || !s.k.Settled || !s.k.Trace.Terms.Since(first.Guard, refill.Guard).Has(term.Threads) {
+		return Unwritten{}, false
+	}
+	v := s.k.uneven()
+	scan := &scan{k: s.k, view: v, array: first.Array, size: first.Size, seen: map[use]bool{}, isRefill: true}
+	u, ok := scan.run(refill)
+	u.Stale, u.Doubt = true, ByData // an old value does no harm in a maximum, or in a product with 0
+	return u, ok && u.Test != nil && u.Write.Seq >= refill.Seq && s.k.assertionsHold(v)
 }
 
 // mixesUnits reports whether e's array is also accessed as another type, where the size of either is a guess.
@@ -178,8 +193,8 @@ type scan struct {
 	written []bool
 	seen    map[use]bool
 	last    *simt.Event
-	// isPartialTile is true if the data ends within the first tile of a loop.
-	isPartialTile bool
+	// isRefill is true if the scan starts at the last tile of a loop.
+	isRefill bool
 }
 
 func (s *scan) run(first *simt.Event) (Unwritten, bool) {
@@ -228,12 +243,13 @@ func (s *scan) excluded(guard *term.Term) []bool {
 
 // trusted reports whether test has no free unknowns, or checks a thread's place in the data against an argument.
 func (s *scan) trusted(test *term.Term) bool {
-	if !test.Has(term.Free) {
+	isComputed := !test.Has(term.SizeSensitive | term.UniformLoad | term.DataTest)
+	if !test.Has(term.Free) || s.isRefill && isComputed && test.Has(term.Threads) {
 		return true
 	}
 	unknowns := slices.DeleteFunc(slices.Clone(test.Unknowns()), func(t *term.Term) bool { return !t.Has(term.Free) })
-	return test.Has(term.Threads) && (test.Has(term.Blocks) || s.isPartialTile) &&
-		!test.Has(term.SizeSensitive|term.UniformLoad|term.DataTest) && len(unknowns) == 1 &&
+	return test.Has(term.Threads) && test.Has(term.Blocks) &&
+		isComputed && len(unknowns) == 1 &&
 		slices.ContainsFunc(s.k.Trace.Args, func(arg simt.Arg) bool { return arg.Value == unknowns[0] })
 }
 

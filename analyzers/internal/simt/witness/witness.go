@@ -65,8 +65,6 @@ const (
 	small
 	// short sizes fit the rows of most shared arrays.
 	short
-	// tiny sizes end within the first tile.
-	tiny
 )
 
 // The least sample of each sampling.
@@ -79,8 +77,6 @@ const (
 	smallSize = 37
 	// shortSize is half a warp.
 	shortSize = 16
-	// tinySize is less than any usual tile.
-	tinySize = 5
 	// sampleBlocks is the extent of an unknown grid. It is large enough to have interior blocks.
 	sampleBlocks = 4
 )
@@ -98,8 +94,6 @@ func (s sampling) sample(symbol *term.Term) int64 {
 		return largeSample(distinctSamples - rank)
 	case s == short:
 		return shortSize
-	case s == tiny:
-		return tinySize
 	case s == uneven:
 		return unevenSize + 2*term.WarpSize*rank*(rank+16)
 	default:

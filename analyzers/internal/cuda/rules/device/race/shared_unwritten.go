@@ -41,6 +41,9 @@ func checkUnwritten(p *check.Pass, k *witness.Kernel) {
 			why = fmt.Sprintf("but %s %s%s", kernelpass.ThreadOfBlock(u.Writer), action,
 				kernelpass.Given(u.Writer, u.Test))
 		}
+		if u.Stale {
+			what += " in the last iteration"
+		}
 		f := kernelpass.Report(p, read, "%s, %s", what, why).
 			Relate(kernelpass.Test(u.Test), "the condition that the writer fails")
 		if u.Write != nil {
@@ -49,8 +52,13 @@ func checkUnwritten(p *check.Pass, k *witness.Kernel) {
 		if u.Use != nil {
 			f.Relate(u.Use.Node, "the garbage reaches global memory here")
 		}
-		kernelpass.Severity(kernelpass.Setting(f, k), u.Doubt).
-			Fix(lint.Review, "Set "+read.Array.Name+" to zero first", clearArray(p, k, read.Array))
+		kernelpass.Severity(kernelpass.Setting(f, k), u.Doubt)
+		if u.Stale {
+			f.Explain("The element keeps its value from an earlier tile.").
+				Advise("Store a neutral value, such as 0, where the data has ended.")
+			continue
+		}
+		f.Fix(lint.Review, "Set "+read.Array.Name+" to zero first", clearArray(p, k, read.Array))
 	}
 }
 
