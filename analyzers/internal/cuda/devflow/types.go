@@ -85,7 +85,9 @@ func (m *machine) convert(v value, to *sema.Type) value {
 // known. It is an integer if it is used like one.
 func isUntypedUniformLoad(v value) bool {
 	isUntyped := v.typ.Kind == sema.Generic || v.typ.Kind == sema.Opaque
-	return isUntyped && v.term.Op == term.Load && !v.term.Has(term.Varying)
+	isMember := v.typ.Kind == sema.Unknown && v.term.Op == term.Uninterpreted && v.term.X != nil &&
+		v.term.X.Op == term.Load && v.term.Y == nil
+	return (isUntyped && v.term.Op == term.Load || isMember) && !v.term.Has(term.Varying)
 }
 
 // asIndex returns v as a uniform integer, if it is such a load, and meets an index of the threads in other.

@@ -24,7 +24,7 @@ const (
 	// PartOfProduct is a grid that was computed from some of the factors of the size that the kernel checks against.
 	PartOfProduct
 	// UnreadAxis is a grid that has one block on the axis that the kernel reads, and its blocks on one that it ignores.
-	// Test is an access.
+	// Test is an access or a bounds check.
 	UnreadAxis
 	// Transposed is a grid whose extents on two axes fit an index only if they are swapped. Test is that access.
 	Transposed
@@ -115,24 +115,30 @@ var halfFull = demand{blocks: barelyTwo.blocks, halfway: true}
 // manyBlocks is more than any block has threads in a row, so a size that needs so many exceeds any that needs two.
 const manyBlocks = 1100
 
-// unread looks for an access by the block's index on an axis that has one block, when the grid's blocks lie on an axis
+// unread looks for a use of the block's index on an axis that has one block, when the grid's blocks lie on an axis
 // that the kernel never reads.
 func (s coverSearch) unread(axis int) (Misfit, bool) {
-	t, misplaced := s.k.Trace, false
+	t, misplaced, usesOther := s.k.Trace, false, false
 	for other, extent := range t.Grid {
 		isRead := t.Uses&(term.BlockX<<other) != 0
-		if isRead && !extent.Is(1) {
-			return Misfit{}, false
-		}
+		usesOther = usesOther || isRead && !extent.Is(1)
 		misplaced = misplaced || !isRead && extent.Hi > 1 && !extent.Has(term.UnknownGrid)
 	}
-	if !misplaced {
+	if !misplaced || !t.Grid[axis].Is(1) {
 		return Misfit{}, false
 	}
+	m := Misfit{Axis: axis, Mismatch: UnreadAxis}
+	m.Guessed = usesOther || t.Abridged || slices.ContainsFunc(t.Events, isUnseenCode)
 	for e := range s.k.globalAccesses {
 		if e.Offset.HasBlockIdx(axis) {
-			mayBeRead := t.Abridged || slices.ContainsFunc(t.Events, isUnseenCode)
-			return Misfit{Axis: axis, Mismatch: UnreadAxis, Test: e.Node, Guessed: mayBeRead}, true
+			m.Test = e.Node
+			return m, true
+		}
+	}
+	for _, test := range s.tests {
+		if checksIndexOn(test, axis) {
+			m.Test, m.Guessed = test.Node, true
+			return m, true
 		}
 	}
 	return Misfit{}, false

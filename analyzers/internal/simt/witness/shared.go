@@ -238,6 +238,10 @@ func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
 		race, ok = c.raceIn(c.fitted, a, b, between)
 		race.bySize = true
 	}
+	if !ok && anyConjunct(a.Guard, picksSpareThreads) && a.Kind == simt.Write && b.Kind == simt.Read {
+		race, ok = c.raceIn(c.k.view(c.first.Shape, small), a, b, between)
+		race.bySize = true
+	}
 	if !ok && (a.Guard.Has(term.Blocks) || b.Guard.Has(term.Blocks)) {
 		inner := c.k.grid(c.first)
 		for axis := range inner {
@@ -246,6 +250,13 @@ func (c *collider) sharedRace(a, b *simt.Event, between interval) (Race, bool) {
 		return c.raceIn(c.first.InBlock(inner), a, b, between)
 	}
 	return race, ok
+}
+
+// picksSpareThreads reports whether test is threadIdx.x >= n, as where the rest of a tile is padded. No thread passes
+// it for a large size.
+func picksSpareThreads(test *term.Term) bool {
+	return test.Op == term.Not && test.X.Op == term.Less && test.X.X.Bare().Op == term.Thread &&
+		test.X.Y.Bare().Op == term.Symbol
 }
 
 // masksByUnknown reports whether t takes the bits of an unknown mask, of which no sample is a fair one.
