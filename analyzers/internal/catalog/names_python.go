@@ -30,8 +30,10 @@ var (
 	PyModels = nameSet("py-models")
 	// PyCollectives queue work on the tensors of several processes.
 	PyCollectives = nameSet("py-collectives")
-	// PyStreamMakers make a stream, and PyEventMakers a CUDA event.
-	PyStreamMakers, PyEventMakers = nameSet("py-stream-makers"), nameSet("py-event-makers")
+	// PyStreamMakers make a stream.
+	PyStreamMakers = nameSet("py-stream-makers")
+	// PyEventMakers make a CUDA event.
+	PyEventMakers = nameSet("py-event-makers")
 	// PyEventTimers return the time between two events.
 	PyEventTimers = nameSet("py-event-timers")
 	// PyPinnedArrays make one of NumPy's arrays in pinned memory.

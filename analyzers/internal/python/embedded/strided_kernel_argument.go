@@ -70,8 +70,8 @@ func checkExtensions(p *check.Pass) {
 		for _, arg := range p.Calls[i].Args {
 			view := arrays.Of(p.Info, arg.Value).Strided
 			if takesAddresses[load] && view != nil && !strings.Contains(p.File.Source(p.Calls[i]), "stride") {
-				p.Report(arg.Value, "%s is not contiguous, but the extension takes only its address", p.Code(arg.Value)).
-					Relate(view, "the view is made here").Relate(load, "its C++ never asks for a layout").
+				f := p.Report(arg.Value, "%s is not contiguous, but the C++ takes only its address", p.Code(arg.Value))
+				f.Relate(view, "the view is made here").Relate(load, "this never asks for a layout").
 					Guess("It does no harm if the kernel is written for that layout.")
 			}
 		}

@@ -66,7 +66,8 @@ func (in *interpreter) launch(c *call) value {
 }
 
 // mayWaitInC matches the C++ with which an extension may wait for the GPU, or choose a stream of its own.
-var mayWaitInC = lazy.New(`(?i)synchronize|memcpy|cudaFree|\.(item|cpu|to\()|nonzero|cout|thrust|#include "|StreamGuard`)
+var mayWaitInC = lazy.New(
+	`(?i)synchronize|memcpy|cudaFree|\.(item|cpu|to\()|nonzero|cout|thrust|#include "|StreamGuard`)
 
 // isExtension reports whether x is a module from load_inline whose code is all in the file, and only queues kernels.
 func (in *interpreter) isExtension(x syntax.Expr) bool {

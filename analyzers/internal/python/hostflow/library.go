@@ -19,15 +19,7 @@ func (in *interpreter) function(c *call, path string) value {
 		in.mayRead(c.Call, c.args)
 	case catalog.PyHarmless.Has(path):
 	case path == "functools.partial" && len(c.positional) > 0:
-		f, _ := c.positional[0].(*function)
-		if f != nil && (c.named == nil || f.code != nil && f.named == nil) {
-			partial := *f
-			partial.bound = slices.Concat(f.bound, c.positional[1:])
-			if c.named != nil {
-				partial.named = c.named
-			}
-			return &partial
-		}
+		return partial(c)
 	case path == "timeit.timeit" || path == "timeit.repeat":
 		in.timed(c.Call, func() { in.callValue(c.with(), c.arg(0, "stmt")) })
 	case catalog.PyEnvironment.Has(path) && strings.Contains(in.File.Source(c), visibleDevices):
@@ -88,6 +80,20 @@ func (in *interpreter) function(c *call, path string) value {
 		in.unknown(c.Call, c.args)
 	}
 	return nil
+}
+
+// partial runs functools.partial. Keywords are bound only to one of the file's functions, and only once.
+func partial(c *call) value {
+	f, _ := c.positional[0].(*function)
+	if f == nil || c.named != nil && (f.code == nil || f.named != nil) {
+		return nil
+	}
+	made := *f
+	made.bound = slices.Concat(f.bound, c.positional[1:])
+	if c.named != nil {
+		made.named = c.named
+	}
+	return &made
 }
 
 // timed runs code that n takes the time of.

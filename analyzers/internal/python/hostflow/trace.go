@@ -57,7 +57,7 @@ const (
 	Fork
 	// SetDevices assigns to CUDA_VISIBLE_DEVICES.
 	SetDevices
-	// Keep gives Writes to the attribute at Node, and Fetch reads one that the trace has not set. Only a guess has them.
+	// Keep gives Writes to the attribute at Node, and Fetch reads one that the trace has not set. They are a guess's.
 	Keep
 	Fetch
 )

@@ -16,11 +16,20 @@ type guesser struct {
 	traces map[*sema.Func]*hostflow.Trace
 	// ordered holds the last name of each stream that the file makes wait.
 	ordered map[string]bool
+	// fetches holds, for each class that was asked about, each method's first use of each attribute.
+	fetches map[*sema.Class]map[*sema.Object][]fetch
+}
+
+// A fetch is a method's use of an attribute outside any side stream.
+type fetch struct {
+	*hostflow.Event
+	trace *hostflow.Trace
 }
 
 // guessStreams checks some functions, and those that name a stream to enter. The module's own code is nil.
 func guessStreams(p *check.Pass, funcs []*sema.Func) {
-	g := guesser{p, map[*sema.Func]*hostflow.Trace{}, map[string]bool{}}
+	g := guesser{Pass: p, traces: map[*sema.Func]*hostflow.Trace{}, ordered: map[string]bool{}}
+	g.fetches = map[*sema.Class]map[*sema.Object][]fetch{}
 	for _, call := range p.Calls {
 		switch stream, name := call.Method(); name {
 		case "stream":
@@ -96,41 +105,56 @@ func (g guesser) checkKept(t *hostflow.Trace, keep *hostflow.Event) {
 	if o == nil || i < 0 || before[i].Stream == nil || before[i].Stream.Entered == nil || before[i].Guessed {
 		return
 	}
-	work, side := before[i], before[i].Stream
-	for _, f := range g.Funcs {
-		if f.Class != t.Func.Class || f == t.Func || f.Name == "__init__" {
-			continue
-		}
-		fetch, wait := g.handOver(g.trace(f), o, side)
+	const mostUsers = 16
+	work, side, users := before[i], before[i].Stream, g.fetchesIn(t.Func.Class)[o]
+	for _, use := range users[:min(len(users), mostUsers)] {
+		wait := g.waitFor(use.trace, side)
 		switch {
-		case fetch == nil:
-		case !g.IsCalled("wait", "wait_stream", "wait_event", "synchronize") && claimStreams(g.Pass, work, fetch):
-			reportRace(g.Pass, work.Node, fetch.Node).Relate(work.Node, "its input is written here").Guess(nothingWaits)
+		case use.trace == t:
+		case !g.IsCalled("wait", "wait_stream", "wait_event", "synchronize") && claimStreams(g.Pass, work, use.Event):
+			reportRace(g.Pass, work.Node, use.Node).Relate(work.Node, "its input is written here").Guess(nothingWaits)
 		case wait != nil && !g.IsCalled("record_stream") && !g.mayWaitElsewhere(side) &&
 			!slices.ContainsFunc(before, (*hostflow.Event).MayWait) && g.Claim(side.Entered):
 			// Once it is freed, the stream's next allocation can take its memory.
-			g.Report(keep.Node, "%s can reuse %s's memory while another stream reads it", g.Code(side.Name),
-				g.Code(keep.Node)).Relate(wait.Node, "it goes to another stream here").
-				Guess("This takes the tensor to be freed while work on it is still queued.").
-				Remedy = "Call `record_stream(torch.cuda.current_stream())` on the tensor where it changes streams."
+			f := g.Report(keep.Node, "%s can reuse %s's memory while another stream reads it", g.Code(side.Name),
+				g.Code(keep.Node))
+			f.Relate(wait, "it goes to another stream here").
+				Guess("This takes the tensor to be freed while work on it is still queued.")
+			f.Remedy = "Call `record_stream(torch.cuda.current_stream())` on the tensor where it changes streams."
 		}
 	}
 }
 
-// handOver returns a method's first use of an attribute outside any side stream, and its wait for one such stream.
-// Either may be nil.
-func (g guesser) handOver(t *hostflow.Trace, o *sema.Object, side *hostflow.Stream) (fetch, wait *hostflow.Event) {
-	for _, e := range slices.Backward(t.Events) {
-		call, _ := e.Node.(*syntax.Call)
-		switch {
-		case e.Stream == nil || e.Stream.Entered != nil:
-		case e.Kind == hostflow.Fetch && g.ObjectOf(e.Node) == o && !isCompared(e):
-			fetch = e
-		case e.Kind == hostflow.Order && len(call.Args) == 1 && g.nameOf(call.Args[0].Value) == g.nameOf(side.Name):
-			wait = e
+func (g guesser) fetchesIn(class *sema.Class) map[*sema.Object][]fetch {
+	if g.fetches[class] != nil || class == nil {
+		return g.fetches[class]
+	}
+	all := map[*sema.Object][]fetch{}
+	for _, f := range g.Funcs {
+		if f.Class != class || f.Name == "__init__" {
+			continue
+		}
+		t, seen := g.trace(f), map[*sema.Object]bool{}
+		for _, e := range t.Events {
+			o := g.ObjectOf(e.Node)
+			if e.Kind == hostflow.Fetch && e.Stream != nil && !e.Stream.IsSide() && !seen[o] && !isCompared(e) {
+				all[o], seen[o] = append(all[o], fetch{e, t}), true
+			}
 		}
 	}
-	return fetch, wait
+	g.fetches[class] = all
+	return all
+}
+
+// waitFor returns the call with which a trace waits for a side stream, or nil.
+func (g guesser) waitFor(t *hostflow.Trace, side *hostflow.Stream) syntax.Node {
+	for _, e := range t.Events {
+		call, _ := e.Node.(*syntax.Call)
+		if e.Kind == hostflow.Order && len(call.Args) == 1 && g.nameOf(call.Args[0].Value) == g.nameOf(side.Name) {
+			return call
+		}
+	}
+	return nil
 }
 
 // isCompared reports whether an event's code is an operand of a comparison, as with None.

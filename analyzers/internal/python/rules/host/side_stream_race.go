@@ -19,7 +19,7 @@ var sideStreamRace = &check.Rule{
 func checkStreams(p *check.Pass) {
 	var funcs []*sema.Func
 	for _, t := range traces(p) {
-		if !slices.ContainsFunc(t.Events, func(e *hostflow.Event) bool { return e.Stream != nil && e.Stream.IsSide() }) {
+		if !slices.ContainsFunc(t.Events, isOnSideStream) {
 			continue
 		}
 		funcs = append(funcs, t.Func)
@@ -31,6 +31,8 @@ func checkStreams(p *check.Pass) {
 	}
 	guessStreams(p, funcs)
 }
+
+func isOnSideStream(e *hostflow.Event) bool { return e.Stream != nil && e.Stream.IsSide() }
 
 func usesStream(e *hostflow.Event) bool {
 	return (e.Kind == hostflow.Work || e.Kind == hostflow.Wait) && e.Stream != nil && e.Graph == nil

@@ -129,7 +129,7 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 		m.Size, _ = m.blocks.Ratio.Dividend.Const()
 		m.Missed = m.Size % m.Step
 	case !m.isDividedFromSize(size, rounded) && !m.isSizeOnOtherAxis(p) &&
-(m.isComputed() || m.isSmokeTest() || !onlyLaunch(p, m.call)):
+		(m.isComputed() || m.isSmokeTest() || !onlyLaunch(p, m.call)):
 		return nil
 	}
 	f := p.Report(grid, "a grid of %s × %s threads%s leaves the last %d of %d elements unprocessed",
@@ -177,13 +177,13 @@ func (m misfit) isDividedFromSize(roundedFrom poly.Poly, rounded bool) bool {
 // isSizeOnOtherAxis reports whether another axis of the grid was rounded up from the size that the kernel checks
 // against on this one.
 func (m misfit) isSizeOnOtherAxis(p *check.Pass) bool {
-for axis, blocks := range m.call.Launch.Grid.Dims {
-size, _, rounded := p.Host.RoundedUp(m.call.State, blocks)
-if axis != m.Axis && rounded && size.Is(m.Size) {
-return true
-}
-}
-return false
+	for axis, blocks := range m.call.Launch.Grid.Dims {
+		size, _, rounded := p.Host.RoundedUp(m.call.State, blocks)
+		if axis != m.Axis && rounded && size.Is(m.Size) {
+			return true
+		}
+	}
+	return false
 }
 
 // dropsRest reports whether the grid is a size divided by the block's, with a remainder.
