@@ -63,6 +63,10 @@ const (
 	Ordinal ClauseKind = "ordinal"
 	// Accumulates is BUFFER FACTOR. What the buffer held is added to the result, times the number at FACTOR.
 	Accumulates ClauseKind = "accumulates"
+	// Operands is MATRIX OP X Y. The descriptors of the vectors have the lengths that the sparse matrix's asks for.
+	Operands ClauseKind = "operands"
+	// Exact says that a call with more arguments is to another overload.
+	Exact ClauseKind = "exact"
 	// Queues says that the work goes to the default stream, unless a stream follows the parameters.
 	Queues ClauseKind = "queues"
 )

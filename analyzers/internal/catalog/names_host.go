@@ -24,6 +24,10 @@ var (
 	DeviceSolvers = nameSet("device-solvers")
 	// DeviceViews tell Thrust that a pointer is the device's.
 	DeviceViews = nameSet("device-views")
+	// KnobWords are the lower-case names of numbers that may be chosen to shape a launch.
+	KnobWords = nameSet("knob-words")
+	// TextureTypes are the handles of textures and surfaces, which are integers to the compiler.
+	TextureTypes = nameSet("texture-types")
 	// KernelMacros stand for __global__ in the heading of a function.
 	KernelMacros = nameSet("kernel-macros")
 	// StreamOrderedContainers are the DeviceContainers that give raw pointers, and never wait for the device.

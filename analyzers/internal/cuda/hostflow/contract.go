@@ -29,12 +29,12 @@ func (p *Program) Contract(x *syntax.Call) *catalog.Contract {
 }
 
 // MayAskForScratchSize reports whether call may give one of CUB's algorithms no scratch memory, so that it does no
-// work: the pointer is null, or the size goes next to another kind of call, such as an allocation.
+// work: the pointer is or may be null, or the size goes next to another kind of call, such as an allocation.
 func (p *Program) MayAskForScratchSize(trace *Trace, call *Call) bool {
 	if !p.Contract(call.Expr).Has(catalog.Queues) || len(call.Args) < 2 {
 		return false
 	}
-	if IsNull(call.Args[0].Value) {
+	if IsNull(call.Args[0].Value) || call.mayBeFoundEmpty(0) || call.mayBeFoundEmpty(1) {
 		return true
 	}
 	size := p.ObjectOf(call.Args[1].Expr)
@@ -47,6 +47,13 @@ func (p *Program) MayAskForScratchSize(trace *Trace, call *Call) bool {
 		}
 	}
 	return false
+}
+
+// mayBeFoundEmpty reports whether c lies under a test of its i-th argument that leaves it free to be 0.
+func (c *Call) mayBeFoundEmpty(i int) bool {
+	symbol := c.Args[i].Int().Symbol()
+	return symbol != nil && c.Conditional() && c.State.Tested(symbol) && !c.State.About(symbol).Limited &&
+		c.State.Range(poly.Of(symbol)).Lo <= 0
 }
 
 // queueAlgorithm runs call if it is one of CUB's algorithms, which keep none of their buffers. It reports whether it

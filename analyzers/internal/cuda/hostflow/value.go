@@ -52,6 +52,9 @@ type Sizeof struct {
 	Unscaled poly.Poly
 }
 
+// Scales reports whether s, which may be nil, multiplies all of its number, so that this counts bytes.
+func (s *Sizeof) Scales() bool { return s != nil && !s.Mixed && !s.divided && s.Sum == nil }
+
 // A Pointer is an address, or a handle.
 type Pointer struct {
 	Block *Block

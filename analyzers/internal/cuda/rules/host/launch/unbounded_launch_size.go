@@ -34,10 +34,10 @@ func checkBounds(p *check.Pass, call *hostflow.Call, launch *hostflow.Launch) {
 				Covers(size).Covers(call.Node).AtMost(mostShown)
 		}
 	}
-	report(launch.Block.Expr, "the block", problemSize(p, call, launch.Block.Count()), catalog.MaxBlockThreads)
+	report(launch.Block.Expr, "the block", sizeInBlock(p, call), catalog.MaxBlockThreads)
 	for axis := 1; axis < len(axes); axis++ {
 		n := launch.Grid.Dims[axis].Poly
-		size := cmp.Or(problemSize(p, call, n), sizeBesideIdleX(p, call, n))
+		size := cmp.Or(problemSize(p, call, n), sizeBesideIdleX(p, call, n), rowsOfInput(call, n))
 		what := "the grid's " + axes[axis]
 		if size != nil && isTuningKnob(call, size) && isFlattenedBatch(call, n) {
 			what += ", " + p.Words.Amount(n, nil) + ","
@@ -64,7 +64,7 @@ func checkEmptyGrid(p *check.Pass, call *hostflow.Call, grid hostflow.Shape) {
 		return
 	}
 	guarded, cause := check.Shared(p, findGuardedGrid).Expr, any(p.Trace.Func)
-	if guarded == nil && call.State.About(size).Source != hostflow.Input {
+	if guarded == nil && call.State.About(size).Source == hostflow.Parameter {
 		return // its callers may never pass 0
 	}
 	if guarded == nil {
@@ -117,7 +117,8 @@ func emptiedBy(p *check.Pass, call *hostflow.Call, grid hostflow.Shape) *poly.Sy
 				return poly.Of(other)
 			})
 			source := call.State.About(s).Source
-			isOpen := source == hostflow.Input || source == hostflow.Parameter && !p.Host.IsCalled(call.Frame.Root())
+			isOpen := source == hostflow.Input || isLengthOfGiven(call, s) ||
+				source == hostflow.Parameter && !p.Host.IsCalled(call.Frame.Root())
 			if isOpen && (rest.Is(0) || divisor.Sub(rest).Is(1)) {
 				return s
 			}
@@ -143,6 +144,52 @@ func problemSize(p *check.Pass, call *hostflow.Call, n poly.Poly) *poly.Symbol {
 		}
 	}
 	return nil
+}
+
+// isLengthOfGiven reports whether s is the length of a container that call's function takes as a parameter.
+func isLengthOfGiven(call *hostflow.Call, s *poly.Symbol) bool {
+	name, isLength := strings.CutSuffix(s.Name, ".size()")
+	isNamed := func(v *syntax.Var) bool { return v.Name != nil && v.Name.Ident == name }
+	return isLength && call.State.About(s).Source == hostflow.Member &&
+		slices.ContainsFunc(call.Frame.Root().Decl.Params, isNamed)
+}
+
+// sizeInBlock returns an untested size of the data that a launch's block grows with, or nil. The block may have a
+// thread for each few elements, or warps for each of some number that is not named as a choice of shape.
+func sizeInBlock(p *check.Pass, call *hostflow.Call) *poly.Symbol {
+	const widestVector = 8
+	n := call.Launch.Block.Count()
+	if n.Symbol() != nil {
+		u := call.State.About(n.Symbol())
+		width, _ := u.Y.Const()
+		if u.Op == "/" && 1 < width && width <= widestVector && !mayBeLimited(call.State, n.Symbol()) {
+			n = u.X
+		}
+	}
+	size := problemSize(p, call, n)
+	for s := range n.Symbols {
+		warps, _ := n.Div(poly.Of(s).Mul(poly.Const(catalog.WarpSize))).Const()
+		if warps > 0 && comesFromOutside(p, call.State.About(s).Source) && !call.State.Tested(s) &&
+			!strings.Contains(s.Name, "…") && !catalog.KnobWords.Has(strings.ToLower(s.Name)) {
+			size = cmp.Or(size, s)
+		}
+	}
+	return size
+}
+
+// rowsOfInput returns n if it is one untested input divided by another, as numel() / size(-1) is. It may be nil.
+func rowsOfInput(call *hostflow.Call, n poly.Poly) *poly.Symbol {
+	isInput := func(m poly.Poly) bool {
+		return m.Symbol() != nil && call.State.About(m.Symbol()).Source == hostflow.Input
+	}
+	if n.Symbol() == nil {
+		return nil
+	}
+	u := call.State.About(n.Symbol())
+	if u.Op != "/" || !isInput(u.X) || !isInput(u.Y) || mayBeLimited(call.State, u.X.Symbol()) {
+		return nil
+	}
+	return n.Symbol()
 }
 
 // sizeBesideIdleX returns an untested size of the data that n is a quotient of, if the grid has one block along x,

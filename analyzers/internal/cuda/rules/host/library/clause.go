@@ -40,7 +40,8 @@ func clausesOf(p *check.Pass, call *hostflow.Call) (clauses []clause) {
 	if (contract.Has(catalog.Range) || contract.Has(catalog.Initial)) && startsWithPolicy(p, args) {
 		args = args[1:]
 	}
-	if contract == nil || len(args) < len(contract.Params) {
+	if contract == nil || len(args) < len(contract.Params) ||
+		contract.Has(catalog.Exact) && len(args) > len(contract.Params) {
 		return nil
 	}
 	for _, c := range contract.Clauses {

@@ -65,6 +65,9 @@ func checkSignal(p *check.Pass, c, plan clause, buffer *hostflow.Arg, signal cat
 	for _, arg := range plan.args[1 : len(plan.args)-1] {
 		rows = rows.Mul(number(arg))
 	}
+	if checkCountsBytes(p, plan, last, poly.Const(signal.Size)) {
+		return
+	}
 	one, two, n := poly.Const(1), poly.Const(2), last.Int()
 	needed, length := rows.Mul(n), buffer.Pointer.Room().Div(poly.Const(signal.Size))
 	if isRealTransform && !signal.Real {

@@ -22,6 +22,9 @@ func checkLength(p *check.Pass, c clause) {
 		checkOrdinal(p, c)
 		return
 	}
+	if c.kind == catalog.Vector && checkCountsBytes(p, c, c.args[1], c.stride(c.args[0])) {
+		return
+	}
 	if c.kind == catalog.Range {
 		checkEnds(p, c)
 	}
@@ -37,6 +40,21 @@ func checkLength(p *check.Pass, c clause) {
 		doubtFactor(f, c.call.State, needed, length)
 	}
 }
+
+// checkCountsBytes reports a count that was scaled by the size of the elements, and says whether it did.
+func checkCountsBytes(p *check.Pass, c clause, count *hostflow.Arg, stride poly.Poly) bool {
+	n, _ := count.Value.(hostflow.Int)
+	if !n.Sizeof.Scales() || stride.Is(1) || !n.Sizeof.Bytes.Equal(stride) || n.Equal(stride) ||
+		n.Sizeof.Type.IsInteger() && n.Div(stride.Mul(poly.Const(bitsPerByte))).Known() {
+		return false
+	}
+	c.report(p, count, "%s counts bytes, but %s takes a number of elements", p.Words.Code(count.Expr), c.call.Name).
+		Relate(n.Sizeof.Expr, "scaled here")
+	return true
+}
+
+// bitsPerByte is a factor that may turn the size of an integer into a count, of its bits.
+const bitsPerByte = 8
 
 // lacksFactor reports whether needed is length times a parameter, such as a batch's size, that may exceed 1.
 func lacksFactor(state hostflow.State, needed, length poly.Poly) bool {

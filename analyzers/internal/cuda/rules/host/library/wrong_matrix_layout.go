@@ -22,6 +22,42 @@ func checkLayout(p *check.Pass, c clause) {
 	if c.kind == catalog.Product {
 		checkProduct(p, c)
 	}
+	if c.kind == catalog.Operands {
+		checkOperands(p, c)
+	}
+}
+
+// checkOperands looks for a vector that has the length of the wrong side of a sparse matrix.
+func checkOperands(p *check.Pass, c clause) {
+	// A descriptor's sizes follow the place that it is stored in.
+	size := func(descriptor *hostflow.Arg, i int) *hostflow.Arg {
+		b := descriptor.Pointer.Block
+		if b == nil || b.Acquirer == nil || i >= len(b.Acquirer.Args) {
+			return &hostflow.Arg{}
+		}
+		return &b.Acquirer.Args[i]
+	}
+	rows, columns := size(c.args[0], 1), size(c.args[0], 2)
+	transposes, known := c.transposed(c.args[1])
+	if transposes {
+		rows, columns = columns, rows
+	}
+	for i, side := range [...]*hostflow.Arg{columns, rows} {
+		vector := c.args[2+i]
+		given, wanted := size(vector, 1).Int(), side.Int()
+		difference, differs := given.Sub(wanted).Const()
+		differs = differs && difference != 0
+		isOtherSide := (given.Equal(rows.Int()) || given.Equal(columns.Int())) &&
+			areSeparateSizes(c.call.State, given, wanted)
+		if !known || !differs && !isOtherSide {
+			continue
+		}
+		f := c.report(p, vector, "%s has %s elements, but the matrix needs %s", p.Words.Name(vector),
+			p.Words.Amount(given, nil), p.Words.Amount(wanted, nil)).Origin(vector.Pointer.Block)
+		if !differs {
+			f.As(lint.Info).Assuming("It is right if the matrix is square.")
+		}
+	}
 }
 
 func checkLeadingDimension(p *check.Pass, c clause) {

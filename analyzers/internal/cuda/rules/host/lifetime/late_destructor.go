@@ -72,9 +72,9 @@ func checkGlobal(p *check.Pass, v *syntax.Var) {
 	if !o.IsVariable() || o.IsReference() || o.Has(syntax.Extern) {
 		return
 	}
-	r := destroyedLate(p, o)
+	classes := destroyedLate(p, o)
 	for _, trace := range p.Host.Traces {
-		if r == nil || trace.Func.Record != r || !trace.Func.IsDestructor() {
+		if !trace.Func.IsDestructor() || !slices.Contains(classes, trace.Func.Record) {
 			continue
 		}
 		i := slices.IndexFunc(trace.Calls, func(call *hostflow.Call) bool { return failsAtExit(p, call) })
@@ -89,24 +89,41 @@ func checkGlobal(p *check.Pass, v *syntax.Var) {
 	}
 }
 
-// destroyedLate returns the class of the objects that o is or owns, if they may outlast the runtime. Otherwise it
-// returns nil.
-func destroyedLate(p *check.Pass, o *sema.Object) *sema.Record {
+// destroyedLate returns the classes of the objects that o is or owns, if they may outlast the runtime.
+func destroyedLate(p *check.Pass, o *sema.Object) []*sema.Record {
 	t := p.Info.ObjectType(o)
 	if t.IsSmartPointer() && t.Len == nil {
 		isSeenWhole := o.Has(syntax.Static) || slices.ContainsFunc(p.Info.Funcs, (*sema.Func).IsMain)
 		if o.Decl.Init != nil || !isSeenWhole || p.InHeader() || mayBeEmptied(p, o) {
 			return nil
 		}
-		return t.Element().Record
+		return classesIn(t.Element())
 	}
-	if t.Kind == sema.Array {
-		t = t.Elem
-	}
-	if t.Kind != sema.Struct || startsRuntime(p, t.Record) {
+	classes := classesIn(t)
+	if slices.ContainsFunc(classes, func(r *sema.Record) bool { return startsRuntime(p, r) }) {
 		return nil
 	}
-	return t.Record
+	return classes
+}
+
+// classesIn returns the class of t or of its elements, and those of its members.
+func classesIn(t *sema.Type) (classes []*sema.Record) {
+	for pending := []*sema.Type{t}; len(pending) > 0; pending = pending[1:] {
+		t = pending[0]
+		if t.Kind == sema.Array {
+			t = t.Elem
+		}
+		if t.Kind != sema.Struct || slices.Contains(classes, t.Record) {
+			continue
+		}
+		classes = append(classes, t.Record)
+		for _, field := range t.Record.Fields {
+			if !field.IsReference() {
+				pending = append(pending, t.In.ObjectType(field))
+			}
+		}
+	}
+	return classes
 }
 
 // mayBeEmptied reports whether the file does more with a smart pointer than give it a new object, and use that.

@@ -3,6 +3,8 @@ package lifetime
 import (
 	"cmp"
 
+	"github.com/warplint/warplint/analyzers/internal/catalog"
+
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"
@@ -19,6 +21,12 @@ func root(x syntax.Expr) syntax.Expr {
 		return root(inner.X)
 	case *syntax.Binary:
 		return root(inner.X)
+	case *syntax.Call:
+		method, _ := inner.Fun.(*syntax.Member)
+		if method != nil && catalog.ContainerElements.Has(method.Name.Ident) {
+			return root(method.X)
+		}
+		return inner
 	default:
 		return inner
 	}
@@ -67,7 +75,8 @@ func holdersOf(p *check.Pass, x syntax.Expr) []*sema.Object {
 // iterated returns what a range-for runs over, if x is its variable or the address of that. Otherwise it returns nil.
 func iterated(p *check.Pass, x syntax.Expr) syntax.Expr {
 	o := p.Info.ObjectOf(cmp.Or(syntax.Addressed(x), syntax.Uncast(x)))
-	if o == nil || o.Kind != sema.Local || o.Decl.Init != nil || !p.Info.InMainFile(o.Decl) {
+	if o == nil || o.Kind != sema.Local || o.Decl.Init != nil || !p.Info.InMainFile(o.Decl) ||
+		p.Info.Unit.Tokens[o.Decl.Name.Last+1].Text != ":" {
 		return nil
 	}
 	loop, _ := p.Tree.Parent(p.Tree.Parent(o.Decl)).(*syntax.Loop)

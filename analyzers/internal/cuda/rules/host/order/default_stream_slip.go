@@ -1,6 +1,8 @@
 package order
 
 import (
+	"slices"
+
 	"github.com/warplint/warplint/analyzers/internal/catalog"
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/hostflow"
@@ -14,6 +16,7 @@ var defaultStreamSlip = &check.Rule{
 
 func checkStreamSlip(p *check.Pass, call *hostflow.Call) {
 	checkEarlyCopy(p, call)
+	checkLateUpload(p, call)
 	if !queues(call) || !call.Stream.Default || choosesDefault(call) || call.InCallee() || isForNoStream(p, call) {
 		return
 	}
@@ -48,6 +51,30 @@ func checkEarlyCopy(p *check.Pass, call *hostflow.Call) {
 				Advise("Copy with `cudaMemcpyAsync` on that stream, and then synchronise the stream.")
 		}
 		return
+	}
+}
+
+// checkLateUpload looks at a blocking copy to the device whose data a kernel on the function's stream uses next. The
+// call can return while the data is still on its way.
+func checkLateUpload(p *check.Pass, call *hostflow.Call) {
+	dst, kind := call.Arg(catalog.Dst), call.Arg(catalog.Kind)
+	if dst == nil || kind == nil || !call.API.Is(catalog.Waits) || call.InCallee() {
+		return
+	}
+	later := hostflow.After(p.Trace.Calls, call.Seq)
+	i := slices.IndexFunc(later, func(next *hostflow.Call) bool {
+		return !next.State.Failing() && !p.Host.IsGivenOnlyAStatus(next.Expr)
+	})
+	if i < 0 || later[i].Launch == nil || !slices.Contains(p.Trace.CallsOn(dst.Pointer.Block), later[i]) ||
+		call.State.Named(kind.Value) != "cudaMemcpyHostToDevice" || p.Tree.Mentions("cudaStreamCreate") {
+		return
+	}
+	next, stream := later[i], streamInScope(p, call)
+	if stream != nil && p.Info.ObjectOf(check.StreamExpr(next)) == stream {
+		p.ReportStream(&call.Point, call.Node, "%s fills %s on the default stream, which %s on %s need not wait for",
+			call.Name, p.Words.Name(dst), p.Words.CallName(next), stream.Name).
+			Relate(next.Node, "runs on %s", stream.Name).AtMost(mostShown).
+			Advise("Copy with `cudaMemcpyAsync` on that stream.")
 	}
 }
 

@@ -142,8 +142,8 @@ func reportException(p *check.Pass, w work, siblings []work) *check.Finding {
 }
 
 // streamMember returns a member that w could run on: the one stream of a struct that its function is given, or one of
-// its own class on which other methods launch. For an asynchronous copy, the class's only stream will do.
-// It may be nil.
+// its own class on which other methods launch. For an asynchronous copy, or in a file that names no stream, the class's
+// only stream will do. It may be nil.
 func (h habit) streamMember(p *check.Pass, w work) *sema.Object {
 	f := w.trace.Func
 	for _, param := range f.Decl.Params {
@@ -159,21 +159,23 @@ func (h habit) streamMember(p *check.Pass, w work) *sema.Object {
 			return o
 		}
 	}
-	if w.API.Is(catalog.Async) && w.Launch == nil && !f.Specs.Has(syntax.Static) {
+	isCopy := w.API.Is(catalog.Async) && w.Launch == nil
+	if (isCopy || len(h.onStreams) == 0) && !f.Specs.Has(syntax.Static) {
 		return soleStream(p, f.Record)
 	}
 	return nil
 }
 
-// wrappedStream returns the name of a parameter of f whose class stands for a stream, or that is named as one and is an
-// untyped pointer, as in an interface for C. It may be nil.
+// wrappedStream returns the name of a parameter of f whose class stands for a stream, or that is named as one and
+// points to a stream or to void. It may be nil.
 func wrappedStream(p *check.Pass, f *sema.Func) *syntax.Name {
 	for _, param := range f.Decl.Params {
 		if param.Type != nil && param.Type.Name != nil && catalog.StreamClasses.Has(param.Type.Name.Ident) {
 			return param.Name
 		}
-		isUntyped := p.Info.TypeOf(param.Type).Element().Kind == sema.Void
-		if isUntyped && param.Name != nil && catalog.StreamNames.Has(param.Name.Ident) {
+		element := p.Info.TypeOf(param.Type).Element()
+		mayLeadToStream := element.Kind == sema.Void || catalog.StreamTypes.Has(element.Name)
+		if mayLeadToStream && param.Name != nil && catalog.StreamNames.Has(param.Name.Ident) {
 			return param.Name
 		}
 	}

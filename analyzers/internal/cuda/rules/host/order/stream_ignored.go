@@ -88,17 +88,21 @@ func isPlainFill(call *hostflow.Call) bool {
 func omitsStream(p *check.Pass, w work) bool {
 	call := w.Call
 	if p.Host.Contract(call.Expr).Has(catalog.Queues) {
-		return call.Stream.Default && !hostflow.IsNull(call.Args[0].Value)
+		return call.Stream.Default && !p.Host.MayAskForScratchSize(w.trace, call)
 	}
 	if hasDefaultPolicy(p, call) || runsOperator(p, w) {
 		return true
 	}
-	freesInOrder := call.API.Is(catalog.Async) && call.API.Takes(catalog.Free) && streamInScope(p, call) != nil
-	if !queues(call) && !freesInOrder || !call.Stream.Default {
+	if !call.Stream.Default || !queues(call) && !isOrderedOtherwise(p, call) {
 		return false
 	}
 	stream := check.StreamExpr(call)
 	return stream == nil || p.Words.IsNull(stream)
+}
+
+// isOrderedOtherwise reports whether call is like cudaFreeAsync or cudaGraphLaunch, in a function that has a stream.
+func isOrderedOtherwise(p *check.Pass, call *hostflow.Call) bool {
+	return call.API.Is(catalog.Async) && !call.API.Takes(catalog.New) && streamInScope(p, call) != nil
 }
 
 // hasDefaultPolicy reports whether call is an algorithm of Thrust whose execution policy means the default stream.

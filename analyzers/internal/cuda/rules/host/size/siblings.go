@@ -22,9 +22,13 @@ func checkSiblings(p *check.Pass, call *hostflow.Call) {
 		if param.Role != catalog.Bytes && param.Role != catalog.Width && !isPitch {
 			continue
 		}
-		n, _ := arg.Value.(hostflow.Int)
-		if n.Sizeof == nil && !arg.Int().Is(0) && p.Tree.Editable(arg.Expr) {
-			checkUnscaled(p, call, arg, param.Role != catalog.Bytes)
+		count := *arg
+		if !p.Tree.Editable(count.Expr) {
+			count.Expr = syntax.Unparen(count.Expr) // as a macro puts them around its argument
+		}
+		n, _ := count.Value.(hostflow.Int)
+		if n.Sizeof == nil && !count.Int().Is(0) && p.Tree.Editable(count.Expr) {
+			checkUnscaled(p, call, &count, param.Role != catalog.Bytes)
 		}
 	}
 }

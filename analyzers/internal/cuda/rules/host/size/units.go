@@ -152,7 +152,7 @@ func findArguments(_ *check.Pass, trace *hostflow.Trace) arguments {
 		for arg := range call.Params {
 			n, _ := arg.Value.(hostflow.Int)
 			if n.Sizeof != nil {
-				args.scaled[arg.Expr] = true
+				args.scaled[arg.Expr], args.scaled[syntax.Unparen(arg.Expr)] = true, true
 			}
 			if call.IsCUDA() {
 				args.calls[syntax.Uncast(arg.Expr)] = call

@@ -39,7 +39,8 @@ func checkWrappers(p *check.Pass) {
 	for _, f := range p.Info.Funcs {
 		calls = append(calls, check.PerFunc(p, f, findWrapperCalls)...)
 	}
-	if len(calls) < 2 {
+	isScaled := func(call *syntax.Call) bool { return slices.ContainsFunc(call.Args, hasSizeof) }
+	if len(calls) < 2 || !slices.ContainsFunc(calls, isScaled) {
 		return
 	}
 	u := check.Shared(p, findUnits)

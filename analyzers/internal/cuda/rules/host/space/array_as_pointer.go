@@ -31,7 +31,11 @@ func checkOpaqueBuffers(p *check.Pass, call *hostflow.Call) {
 	}
 	for i := range call.Launch.Args {
 		arg := &call.Launch.Args[i]
+		checkIsHandle(p, call, arg)
 		noun := opaqueNoun(arg)
+		if noun == "" && catalog.TextureTypes.Has(arg.Type.Name) {
+			noun = "texture or surface object"
+		}
 		if noun == "" || arg.Expr == syntax.Uncast(arg.Expr) && !arg.Type.IsAddress() {
 			continue // only a cast lets a kernel take a handle for a pointer
 		}
@@ -41,6 +45,18 @@ func checkOpaqueBuffers(p *check.Pass, call *hostflow.Call) {
 				p.Words.CallName(call)).
 				As(lint.Warning).Relate(accesses[0].Node, "used here").Origin(arg.Pointer.Block)
 		}
+	}
+}
+
+// checkIsHandle looks for device memory that a kernel is given as a texture or a surface, through a cast.
+func checkIsHandle(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
+	if arg.Space() != catalog.Device || !arg.Type.IsAddress() || arg.Expr == syntax.Uncast(arg.Expr) {
+		return
+	}
+	t := call.Frame.Instance.TypeOf(arg.Expr)
+	if catalog.TextureTypes.Has(t.Name) {
+		p.Report(arg.Expr, "%s is an address, and a cast does not make a %s of it", p.Words.Name(arg), t.Name).
+			As(lint.Warning).Origin(arg.Pointer.Block).Advise("Create an object over that memory, and pass it.")
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/warplint/warplint/analyzers/internal/cuda/kernelrun"
+
 	"github.com/warplint/warplint/analyzers/internal/cuda/token"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -32,6 +34,7 @@ func checkSymbolArguments(p *check.Pass, call *hostflow.Call) {
 			if arg.Space() == catalog.Symbol && !ignoresParameter(p, call.Launch.Kernel, i) {
 				checkSymbolAddress(p, call, arg)
 			}
+			checkSymbolMembers(p, call, arg)
 		}
 		return
 	}
@@ -40,6 +43,18 @@ func checkSymbolArguments(p *check.Pass, call *hostflow.Call) {
 			checkIsSymbol(p, call, arg)
 		} else {
 			checkSymbolAddress(p, call, arg)
+		}
+	}
+}
+
+// checkSymbolMembers looks for the host's address of a device variable in a struct, which the kernel follows.
+func checkSymbolMembers(p *check.Pass, call *hostflow.Call, arg *hostflow.Arg) {
+	for pointer := range arg.Pointers {
+		b := pointer.Block
+		if b != arg.Pointer.Block && b.Space == catalog.Symbol && len(kernelrun.Of(p, call).AccessesTo(b)) > 0 {
+			p.Report(arg.Expr, "%s holds the host's address of the device variable %s, which %s cannot use",
+				p.Words.Name(arg), b.Variable.Name, p.Words.CallName(call)).As(lint.Warning).Origin(b).
+				Advise("Get its address with `cudaGetSymbolAddress`.")
 		}
 	}
 }
