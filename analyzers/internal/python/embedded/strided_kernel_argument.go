@@ -17,8 +17,10 @@ var stridedKernelArgument = &check.Rule{
 }
 
 func checkLayouts(p *check.Pass) {
-	checkExtensions(p)
-	for _, b := range bindings(p) {
+	if p.Imported("torch.utils.cpp_extension") {
+checkExtensions(p)
+}
+for _, b := range bindings(p) {
 		for i, arg := range b.paired() {
 			param := b.params[i]
 			array := arrays.Of(b.info, arg)

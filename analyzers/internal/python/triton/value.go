@@ -157,11 +157,10 @@ func (r *runner) choose(choice Deps, x, y *value) *value {
 		v.width = min(x.width, y.width)
 	}
 	v.fills = commonFills(x, y)
-	v.bounds = slices.DeleteFunc(slices.Clone(x.bounds), func(b Bound) bool {
-		return !slices.ContainsFunc(y.bounds, func(c Bound) bool { return c.Node == b.Node && c.Lane == b.Lane })
-	})
-	if len(v.bounds) == 0 {
-		v.bounds = nil
+	for _, b := range x.bounds {
+		if slices.ContainsFunc(y.bounds, func(c Bound) bool { return c.Node == b.Node && c.Lane == b.Lane }) {
+			v.bounds = append(v.bounds, b)
+		}
 	}
 	for i := range min(len(x.elems), len(y.elems)) {
 		v.elems = append(v.elems, r.choose(choice, x.elems[i], y.elems[i]))

@@ -224,7 +224,8 @@ func isOutermost(k *triton.Kernel, a *triton.Access, step poly.Poly) bool {
 
 // isStride reports whether a symbol is a parameter whose name says that it is a stride.
 func isStride(param *triton.Symbol) bool {
-	return param.Kind == triton.Param && strings.Contains(strings.ToLower(param.Name), "stride")
+	isIn := func(word string) bool { return strings.Contains(param.Name, word) }
+	return param.Kind == triton.Param && (isIn("stride") || isIn("Stride") || isIn("STRIDE"))
 }
 
 // provesOverflow reports a product that passes 31 bits in the last program of a launch.

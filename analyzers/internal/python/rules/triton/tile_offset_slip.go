@@ -94,10 +94,13 @@ func reportStep(p *check.Pass, a *triton.Access, extent, step poly.Poly) *check.
 
 // checkAdvance finds a loop that moves a tile by its extent, without the stride that its lanes have.
 func checkAdvance(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *triton.Symbol) {
-	stride, extent := triton.Stride(a.Offset, lane), lane.Extent()
-	counter := k.CounterOf(triton.Tile(a.Offset, lane))
+	counter, extent := k.CounterOf(triton.Bound{Start: a.Offset}), lane.Extent()
 	isTwin := func(other *triton.Symbol) bool { return other != lane && other.Extent().Equal(extent) }
-	if counter == nil || !k.IsParam(stride) || !k.IsParam(extent) || slices.ContainsFunc(a.Lanes, isTwin) {
+	if counter == nil || !k.IsParam(extent) || slices.ContainsFunc(a.Lanes, isTwin) {
+		return
+	}
+	stride := triton.Stride(a.Offset, lane)
+	if !k.IsParam(stride) {
 		return
 	}
 	step := triton.Stride(a.Offset, counter).Div(extent)
