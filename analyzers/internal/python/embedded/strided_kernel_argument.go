@@ -18,9 +18,9 @@ var stridedKernelArgument = &check.Rule{
 
 func checkLayouts(p *check.Pass) {
 	if p.Imported("torch.utils.cpp_extension") {
-checkExtensions(p)
-}
-for _, b := range bindings(p) {
+		checkExtensions(p)
+	}
+	for _, b := range bindings(p) {
 		for i, arg := range b.paired() {
 			param := b.params[i]
 			array := arrays.Of(b.info, arg)
