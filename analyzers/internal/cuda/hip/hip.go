@@ -50,7 +50,8 @@ func Is(doc *lint.Document, tokens []token.Token) bool {
 	return !slices.ContainsFunc(tokens, isCUDAName) && (inPort || callsHIP(tokens))
 }
 
-// needsHIP reports whether a header of HIP's is included, or an intrinsic of AMD's is called, under no condition.
+// needsHIP reports whether a header of HIP's is included, an intrinsic of AMD's is called, or a name of CUDA's is
+// defined as HIP's, under no condition.
 func needsHIP(tokens []token.Token) bool {
 	depth, inDirective := 0, false
 	for i, t := range tokens {
@@ -66,6 +67,8 @@ func needsHIP(tokens []token.Token) bool {
 		case t.Text == "endif":
 			depth = max(depth-1, 0)
 		case t.Text == "include" && depth == 0 && isHIPHeader(tokens[i+1:]):
+			return true
+		case t.Text == "define" && depth == 0 && isAliasOfHIP(tokens[i+1:]):
 			return true
 		}
 	}
@@ -96,6 +99,11 @@ func callsHIP(tokens []token.Token) bool {
 func isHIPHeader(tokens []token.Token) bool {
 	return len(tokens) > 0 && strings.HasPrefix(tokens[0].Text, `"hip/`) ||
 		len(tokens) > 2 && tokens[1].Text == "hip" && tokens[2].Text == "/"
+}
+
+// isAliasOfHIP reports whether tokens start with a name of CUDA's, and HIP's name for the same.
+func isAliasOfHIP(tokens []token.Token) bool {
+	return len(tokens) > 1 && catalog.CUDAName(tokens[1].Text) == tokens[0].Text
 }
 
 func isCUDAName(t token.Token) bool { return t.Kind == token.Ident && catalog.LibraryOf(t.Text) != nil }

@@ -44,6 +44,8 @@ const (
 	Empty
 	// SmallBlock is a block whose threads take Step elements of a tile of Planned.
 	SmallBlock
+	// CrossedSteps is a grid whose x is counted in the block's y, and its y in the block's x.
+	CrossedSteps
 	// OtherUnit is a grid that was rounded up from a fraction of the size that the kernel checks against.
 	OtherUnit
 	// Unfilled is a grid of constant size that ends before a buffer which the kernel writes with no bounds check.
@@ -87,7 +89,7 @@ func Misfits(k *Kernel) (found []Misfit) {
 	}
 	questions := [...]func(int) (Misfit, bool){
 		s.unread, s.short, s.partOfProduct, s.swapped, s.transposed, s.surplus, s.capped, s.unfilled,
-		s.misplacedTiles, s.quotient, s.sizedByOtherAxis, s.empty, s.smallBlock,
+		s.misplacedTiles, s.quotient, s.sizedByOtherAxis, s.empty, s.smallBlock, s.crossedSteps,
 	}
 	row, ok := s.cappedBlock()
 	if ok {

@@ -156,6 +156,24 @@ func (s coverSearch) misplacedTiles(axis int) (Misfit, bool) {
 	return Misfit{}, false
 }
 
+// crossedSteps looks for a grid that is counted in the block's extents the wrong way round, in a kernel that checks
+// its global thread index.
+func (s coverSearch) crossedSteps(axis int) (Misfit, bool) {
+	t := s.k.Trace
+	x, y := t.Sizes.Rounded[0], t.Sizes.Rounded[1]
+	z := s.k.sizes().sizing(halfFull)
+	if z == nil || axis != 1 || x == nil || y == nil || !s.k.Known || same(t.Block[0], t.Block[1]) ||
+		!same(x.Step, t.Block[1]) || !same(y.Step, t.Block[0]) || s.adaptsToGrid(z, 0) || s.adaptsToGrid(z, 1) {
+		return Misfit{}, false
+	}
+	for _, test := range s.tests {
+		if GridIndex(test.X) == axis && s.k.sizes().meaning(test.Y) != s.k.sizes().meaning(y.Size) {
+			return Misfit{Axis: axis, Mismatch: CrossedSteps, Test: test.Node}, true
+		}
+	}
+	return Misfit{}, false
+}
+
 // dividesBy reports whether t is computed by a division by step.
 func (z *sizing) dividesBy(t *term.Term, step int64) (found bool) {
 	z.sizes.walk(t, func(part *term.Term) bool {

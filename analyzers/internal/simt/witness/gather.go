@@ -19,13 +19,13 @@ func (c *collider) scatteredUser(w *simt.Event) (GlobalRace, bool) {
 		if !k.charge(eventCost) || !isScattered(e) || !commensurate(e, w) || k.mayBeForOneBlock(e) {
 			continue
 		}
-		clears := e.Kind == simt.Atomic && e.Seq > w.Seq && w.Value.Lo == w.Value.Hi
-		if !clears && !k.needsOldOrNew(e, w) {
+		isCleared := e.Kind == simt.Atomic && e.Seq > w.Seq && w.Value.Lo == w.Value.Hi
+		if !isCleared && !k.needsOldOrNew(e, w) {
 			continue
 		}
 		race, ok := c.betweenBlocks(w, e)
 		if ok {
-			race.byData = !clears || !k.Trace.Launched || k.IsOpaqueGrid(0)
+			race.byData = !isCleared || !k.Trace.Launched || k.IsOpaqueGrid(0)
 			return GlobalRace{Race: race}, true
 		}
 	}

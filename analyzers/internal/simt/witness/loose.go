@@ -136,7 +136,8 @@ func (k *Kernel) isLoose(test *term.Term, e *simt.Event, index, bound *term.Term
 	storesPastRow := e.Kind == simt.Write && isRowLength(bound, index, e) && k.tellsApart(index, bound, e)
 	isExpected := k.expectsBound(test, index, bound) && !storesPastRow &&
 		(e.Offset == nil || !k.isStrictElsewhere(index, bound, e))
-	if !z.countsFromZero(index) && !k.isPlaceInTile(index, bound) || isExpected ||
+	isFromZero := z.countsFromZero(index) || k.isPlaceInTile(index, bound) || k.isInChunk(index, bound)
+	if !isFromZero || isExpected ||
 		k.worksBeyond(test) || k.ExtentOf(AxisOf(index)) != nil && z.looksIntoNextBlock(index) {
 		return false
 	}
@@ -204,6 +205,16 @@ func (k *Kernel) isPlaceInTile(index, bound *term.Term) bool {
 		}
 	}
 	return inTile && ofTile && NamesCount(k.NameOf(bound))
+}
+
+// isInChunk reports whether index is the global thread index plus an argument, as where each launch takes a part of the
+// data, and bound is an argument that is named like a count.
+func (k *Kernel) isInChunk(index, bound *term.Term) bool {
+	if index.Op != term.Add {
+		return false
+	}
+	start, own := pick(index, term.Symbol)
+	return k.NameOf(start) != "" && start.Op == term.Symbol && GridIndex(own) >= 0 && NamesCount(k.NameOf(bound))
 }
 
 // isRowLength reports whether e's index adds index to a multiple of bound.

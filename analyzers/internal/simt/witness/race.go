@@ -184,12 +184,21 @@ func mayOutgrow(a, b *simt.Event) bool {
 
 // storesDiffer reports whether the two writes of r store values that are computed from different inputs.
 func (r *Race) storesDiffer() bool {
+	if clears(r.First, r.Second) || clears(r.Second, r.First) {
+		return true
+	}
 	for _, e := range [...]*simt.Event{r.First, r.Second} {
 		if e.Value == nil || e.Value.Has(term.Exchanged) || e.Value.Has(term.Opaque) && !e.Value.Has(term.Inexact) {
 			return false
 		}
 	}
 	return r.A.View.Fingerprint(r.First.Value, r.A.Rank) != r.B.View.Fingerprint(r.Second.Value, r.B.Rank)
+}
+
+// clears reports whether e stores a constant, and other a result that comes from data.
+func clears(e, other *simt.Event) bool {
+	return e.Value != nil && other.Value != nil && e.Value.Deps&^term.Inexact == 0 &&
+		other.Value.Has(term.Data) && other.Value.Op != term.Select
 }
 
 // mayStoreAlike reports whether r is between blocks whose tiles overlap, and that store what they have computed from

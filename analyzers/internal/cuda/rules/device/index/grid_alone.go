@@ -14,8 +14,7 @@ func checkGridAlone(p *check.Pass, call *hostflow.Call) {
 	const unseen = "This is a guess, since the kernel's body is not visible."
 	launch := call.Launch
 	if isRoundedByOtherAxis(p, call, 0, 1) && isRoundedByOtherAxis(p, call, 1, 0) {
-		p.Report(launch.Grid.Expr, "the grid's axes seem swapped: its x is counted in the block's y, and its y in the "+
-			"block's x").As(lint.Info).Assuming(unseen)
+		reportCrossedSteps(p, launch).Assuming(unseen)
 		return
 	}
 	for axis, blocks := range launch.Grid.Dims {
@@ -29,6 +28,11 @@ func checkGridAlone(p *check.Pass, call *hostflow.Call) {
 			return
 		}
 	}
+}
+
+func reportCrossedSteps(p *check.Pass, launch *hostflow.Launch) *check.Finding {
+	return p.Report(launch.Grid.Expr, "the grid's axes seem swapped: its x is counted in the block's y, and its y in "+
+		"the block's x").As(lint.Info)
 }
 
 // isRoundedByOtherAxis reports whether the grid's extent on an axis is a size divided by the block's on the other one,

@@ -76,6 +76,9 @@ func (m misfit) report(p *check.Pass) *check.Finding {
 	case m.Mismatch == witness.PartOfProduct:
 		return p.Report(grid, "the grid covers %s elements, but %s checks against a multiple of that, so the rest "+
 			"is never processed", p.Words.Amount(size, nil), p.Words.Code(m.Test))
+	case m.Mismatch == witness.CrossedSteps:
+		return reportCrossedSteps(p, m.call.Launch).
+			Assuming("This is a guess, since the grid's sizes cannot be matched with the kernel's.")
 	case m.Mismatch == witness.OtherUnit:
 		return p.Report(grid, "the grid covers %s elements, but %s checks against more, so either some are never "+
 			"processed or spare threads get through", p.Words.Amount(size, nil), p.Words.Code(m.Test)).
