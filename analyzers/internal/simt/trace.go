@@ -112,6 +112,10 @@ type Array struct {
 	// Start is the offset of a global or a dynamic array in memory whose own start suits any type. It is nil if that is
 	// not known.
 	Start *term.Term
+	// Unit names the elements' type, if Bytes counts them at an assumed size.
+	Unit string
+	// PerThread is true for what convention gives an element for each thread of the grid, as it does random generators.
+	PerThread bool
 	// Advanced is true if the launch passes a pointer that it has moved on from another.
 	Advanced bool
 	// Extents holds a shared array's declared dimensions, outermost first.

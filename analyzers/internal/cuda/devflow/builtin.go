@@ -210,7 +210,7 @@ func (lib *libraryModel) draw(name string, x *syntax.Call) *term.Term {
 			continue
 		}
 		state := lib.m.memory.deref(v)
-		state.node = pointedTo(arg)
+		state.node, state.array.PerThread = pointedTo(arg), true
 		if lib.m.inliner.usesResult(x) {
 			result = lib.m.terms.Uninterpreted(name, result, lib.m.memory.load(state).term)
 		}

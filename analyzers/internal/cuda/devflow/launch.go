@@ -349,11 +349,27 @@ func (h *host) measure(array *simt.Array, p hostflow.Pointer) {
 		return
 	}
 	array.Bytes, array.Advanced = h.bytes(p.Room()), !p.Offset.Is(0)
+	if array.Bytes == nil {
+		h.measureInElements(array, p.Room())
+	}
 	if p.Block.Acquirer != nil && p.Block.Space == catalog.Device && p.Field == "" {
 		array.Start = h.bytes(p.Offset)
 	}
 	if p.Whole() {
 		array.Origin = p.Block.Origin
+	}
+}
+
+// measureInElements gives array a size that counts its own elements, whose layout is not known, as the run assumes.
+func (h *host) measureInElements(array *simt.Array, room poly.Poly) {
+	element := ArrayType(array).Element()
+	if !element.Layout().Assumed {
+		return
+	}
+	count := h.bytes(h.state.Quotient(room, h.state.SizeOf(element)))
+	if count != nil {
+		array.Bytes = h.terms.Binary(term.Mul, term.Type{}, count, h.terms.Const(element.Layout().Size))
+		array.Unit = element.String()
 	}
 }
 

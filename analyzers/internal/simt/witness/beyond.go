@@ -70,7 +70,7 @@ func (s boundsSearch) otherExtent(e *simt.Event) (Overrun, bool) {
 // extent that some index runs up to, and the kernel knows the array's own size too.
 func (s boundsSearch) extentsLeftOut(e *simt.Event) (others []*term.Term, ok bool) {
 	sizes, t := s.k.sizes(), s.k.Trace
-	if e.Array.Bytes == nil || e.Unit != "" || guardedByData(e) || !s.k.gridKnown() || !t.Launched {
+	if e.Array.Bytes == nil || e.Unit != e.Array.Unit || guardedByData(e) || !s.k.gridKnown() || !t.Launched {
 		return nil, false
 	}
 	own, used := sizes.rootsOf(e.Array.Bytes), sizes.rootsOf(e.Offset)

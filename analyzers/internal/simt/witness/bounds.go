@@ -145,7 +145,7 @@ func (s boundsSearch) isAnySize(e *simt.Event) bool {
 // measurable reports whether e's offset can be compared with its array's size, since both depend on the same unknowns.
 func (s boundsSearch) measurable(e *simt.Event) bool {
 	bytes, unknown := e.Array.Bytes, term.UnknownGrid
-	whole := e.Unit == "" || e.Array.Shared && !e.Array.Dynamic && e.Declared
+	whole := e.Unit == e.Array.Unit || e.Array.Shared && !e.Array.Dynamic && e.Declared
 	if bytes == nil || !whole || guardedByData(e) {
 		return false
 	}

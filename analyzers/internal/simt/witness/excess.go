@@ -39,8 +39,8 @@ func (k *Kernel) excessThread(e *simt.Event) (Overrun, bool) {
 // mayHaveRoom reports whether o's thread may not be past the end after all, or may have an element there.
 func (k *Kernel) mayHaveRoom(o *Overrun) bool {
 	x := o.Extent
-	return !x.Shown || x.Step.Has(term.Undeclared) || k.mayBeHandedTile(o) || k.countsInTiles(o) ||
-		isLaidOutByGrid(o) || k.singlesOutLastBlock(x.Axis)
+	return o.Event.Array.PerThread || !x.Shown || x.Step.Has(term.Undeclared) || k.mayBeHandedTile(o) ||
+		k.countsInTiles(o) || isLaidOutByGrid(o) || k.singlesOutLastBlock(x.Axis)
 }
 
 // showsDataLayout reports whether o's array seems to hold the data itself, in a kernel that checks some other index:
