@@ -6,9 +6,9 @@
 // Run it at the top of the repository, on a machine with a GPU, nvcc and
 // compute-sanitizer. It exits with 1 if a rule is not confirmed. The main
 // function for each example is in drivers.txtar, which also names the examples
-// that are skipped, and why; variants_cuda.txtar has more forms. Those for Python
-// are in python.txtar and triton.txtar, with more forms in variants.txtar, and
-// need PyTorch, Triton, CuPy and Numba.
+// that are skipped, and why; variants_cuda.txtar and variants_kernels.txtar have
+// more forms. Those for Python are in python.txtar and triton.txtar, with more
+// forms in variants.txtar, and need PyTorch, Triton, CuPy and Numba.
 package main
 
 import (
@@ -177,7 +177,8 @@ func (t *trial) try(ctx context.Context, path, source string) (string, error) {
 	if t.python {
 		return pythonSymptom(ctx, path, source)
 	}
-	err := gpu.Compile(ctx, path, source, append([]string{"-arch=native", "-include", prelude}, t.libraries...)...)
+	flags := append([]string{"-arch=native", "--extended-lambda", "-include", prelude}, t.libraries...)
+	err := gpu.Compile(ctx, path, source, flags...)
 	if err != nil {
 		return "", err
 	}

@@ -22,7 +22,7 @@ func TestEveryRuleHasATrial(t *testing.T) {
 		if hangs && trial.skip == "" {
 			t.Errorf("%s could hang a GPU, and must be skipped", trial.rule)
 		}
-		if !trial.python && trial.skip == "" && !strings.Contains(trial.faulty, "int main()") {
+		if !trial.python && trial.skip == "" && !strings.Contains(trial.faulty, "int main(") {
 			t.Errorf("%s has no main function", trial.rule)
 		}
 	}
