@@ -94,6 +94,10 @@ func checkLateWidening(p *check.Pass, call *hostflow.Call) {
 	}
 	change := widen(p, product)
 	if variable != nil && p.Info.ObjectType(variable).Size != wide {
+		const volume = 3 // an int for the cells of a volume shows no intent to have more than it holds
+		if factors(product) <= volume {
+			return
+		}
 		change = nil // its other uses may need the narrow type
 	}
 	if p.Repeats(call.Frame.Func, product) {
