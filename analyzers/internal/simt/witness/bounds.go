@@ -206,11 +206,20 @@ func (s boundsSearch) outside(e *simt.Event) (Overrun, bool) {
 	}
 	if o.Cause == Index || o.Extent != nil && !o.Extent.Sure {
 		_, always := s.outsideFrom(even, e)
-		if !always || o.Cause != Index {
+		if !always || o.Cause != Index || s.fitsLargeSizes(e) {
 			o.Doubt = BySize
 		}
 	}
 	return o, true
+}
+
+// fitsLargeSizes reports whether e runs over a constant range in a fixed grid, for which a large enough array has room.
+func (s boundsSearch) fitsLargeSizes(e *simt.Event) bool {
+	if e.Array.Shared || e.Guard.Has(term.UnknownArg) || !s.k.gridFixed() {
+		return false
+	}
+	_, overruns := s.outsideFrom(s.k.view(s.k.Shape, reversed), e)
+	return !overruns
 }
 
 // needsLargeGrid reports whether o's block exists only for some sizes, which the program may never be given.

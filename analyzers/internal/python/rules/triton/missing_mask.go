@@ -55,7 +55,7 @@ func checkSiblings(p *check.Pass, k *triton.Kernel, a *triton.Access, lane *trit
 		}
 	}
 	if best != nil {
-		f := p.Report(a.Call, "%s does not mask the lanes past %s, as %s does", nameOf(a), limitOf(k, bound),
+		f := p.Report(a.Call, "%s does not mask the lanes past %s, though %s does", nameOf(a), limitOf(k, bound),
 			nameOf(best))
 		f.Relate(bound.Node, "those lanes are left out here").As(severity).
 			Assuming("The evidence is the other access. The sizes of the tensors are not known.")
@@ -220,7 +220,7 @@ func checkLookups(p *check.Pass, k *triton.Kernel, a *triton.Access) {
 		for _, sibling := range k.Accesses {
 			if k.Guard(sibling).Checks&load.Loads() != 0 && isIn(k, load, sibling.Offset) && !a.Excludes(sibling) &&
 				p.Claim(load) {
-				p.Report(a.Call, "%s does not test the index from %s, as %s does", nameOf(a), load.Base.Name,
+				p.Report(a.Call, "%s does not test the index from %s, though %s does", nameOf(a), load.Base.Name,
 					nameOf(sibling)).Relate(sibling.Call, "this depends on a test of it").
 					Guess("It does no harm if the indexes that fail the test lead to elements that may be used.")
 			}
