@@ -17,7 +17,29 @@ func noteStore(e *simt.Event) {
 	if !stores.written && e.Kind == simt.Write && e.Iteration == nil {
 		stores.only = e
 	}
+	isFirst := !stores.written
 	stores.written = true
+	if !copiesBlockValue(e) || !isFirst && stores.ownSlot != e.Offset {
+		stores.ownSlot = nil
+		return
+	}
+	stores.ownSlot = e.Offset
+}
+
+// copiesBlockValue reports whether each thread stores its own copy of a value of the block, as in
+// tile[threadIdx.x] = blockIdx.x.
+func copiesBlockValue(e *simt.Event) bool {
+	return e.Kind == simt.Write && e.IsInShared() && e.Field == "" && e.Offset.Has(term.Threads) &&
+		e.Value.Has(term.Blocks) && !e.Value.Has(term.Varying) && !e.Guard.Has(term.Varying)
+}
+
+// contentOffset returns the offset that decides what a load from p gives. Threads that read their own copies of one
+// value all get the same.
+func (mem *memoryModel) contentOffset(p place) *term.Term {
+	if p.offset == memoryOf(p.array).ownSlot && !slices.Contains(mem.m.trace.Escaped, p.array) {
+		return mem.m.terms.False
+	}
+	return p.offset
 }
 
 // forwarded returns the index that the current thread has itself put in the shared element which read loads, or nil.

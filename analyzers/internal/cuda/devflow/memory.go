@@ -263,7 +263,7 @@ func (mem *memoryModel) load(p place) value {
 		memoryOf(p.array).version = mem.m.versions
 	}
 	v := value{
-		term: mem.m.terms.Load(memoryOf(p.array).version, p.offset, memoryOf(p.array).block,
+		term: mem.m.terms.Load(memoryOf(p.array).version, mem.contentOffset(p), memoryOf(p.array).block,
 			p.typ.IsInteger() && p.field == ""),
 		typ: p.typ,
 	}

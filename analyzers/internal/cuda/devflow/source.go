@@ -37,6 +37,8 @@ type memory struct {
 	// written is true after any store. Only is the sole store so far, if that is a plain one outside all loops.
 	written bool
 	only    *simt.Event
+	// ownSlot is the one offset at which every store so far has put a value that the whole block shares, or nil.
+	ownSlot *term.Term
 }
 
 func newArray(name string, decl *syntax.Var, typ *sema.Type) *simt.Array {

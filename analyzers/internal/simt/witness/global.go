@@ -293,7 +293,9 @@ func (c *collider) readAgainstWriteIn(shape term.Point, a, b *simt.Event, waits 
 			if race.readerStoredIt() {
 				break
 			}
-			return race, true
+			if !c.dropsRead(&race) {
+				return race, true
+			}
 		}
 	}
 	return Race{}, false

@@ -2,6 +2,7 @@ package lifetime
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
@@ -43,6 +44,7 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 		p.Report(call.Node, "%s cannot release %s, which is declared as a CUDA array; use cudaFreeArray", call.Name,
 			name).As(lint.Warning)
 	case b.Resource == nil:
+	case b.Resource.Family != expected.Family && isOtherSideOfChoice(p, call, b):
 	case b.Resource.Family != expected.Family:
 		f := p.Report(call.Node, "%s cannot release %s, which is %s; use %s", call.Name, name, origin(b),
 			p.Calls.Releaser(b)).Origin(b).Presuming(b)
@@ -84,4 +86,18 @@ func deletable(p *check.Pass, call *hostflow.Call, f *check.Finding) {
 // isPlainHostCode reports whether free or delete is given host memory, which is another tool's business.
 func isPlainHostCode(expected *catalog.Resource, b *hostflow.Block) bool {
 	return expected.IsHostHeap() && (b.Space == catalog.Host || b.Space == catalog.AnySpace)
+}
+
+// isOtherSideOfChoice reports whether another function allocated b, and this one releases it rightly on another branch.
+// The code then knows of two kinds of memory, of which one is out of sight.
+func isOtherSideOfChoice(p *check.Pass, call *hostflow.Call, b *hostflow.Block) bool {
+	if !b.IsInferred() || !call.Conditional() {
+		return false
+	}
+	holder := holderOf(p, call.Arg(catalog.Free).Expr)
+	return holder != nil && slices.ContainsFunc(p.Trace.Calls, func(other *hostflow.Call) bool {
+		arg := other.Arg(catalog.Free)
+		return arg != nil && holderOf(p, arg.Expr) == holder && other.Conditional() &&
+			other.API.Param(other.API.Index(catalog.Free)).Resource.Family == b.Resource.Family
+	})
 }

@@ -29,6 +29,9 @@ func checkScaling(p *check.Pass, call *hostflow.Call) {
 	if bare.Tokens().Covers(sizeof.Expr.Range) {
 		bare, product = product, bare
 	}
+	if saysBytes(p, bare) {
+		return
+	}
 	scaledCount := n.Sub(sizeof.Unscaled).Div(sizeof.Bytes)
 	why, ok := holds(p, call, typed, scaledCount.Add(sizeof.Unscaled))
 	if !ok {

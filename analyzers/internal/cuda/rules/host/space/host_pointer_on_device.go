@@ -159,9 +159,15 @@ func mayRunThrustOnHost(p *check.Pass, call *hostflow.Call) bool {
 		(p.InHeader() || p.Tree.Mentions("omp", "tbb", "THRUST_DEVICE_SYSTEM"))
 }
 
+// takesHostArrays reports whether call is one of CUB's histograms of several channels, which take an array on the host
+// with a pointer or a level for each channel.
+func takesHostArrays(call *hostflow.Call) bool {
+	return strings.Contains(call.Name, "MultiHistogram")
+}
+
 // checkAlgorithmBuffers looks at the arguments of one of the algorithms.
 func checkAlgorithmBuffers(p *check.Pass, call *hostflow.Call) {
-	if p.Host.MayAskForScratchSize(p.Trace, call) || mayRunThrustOnHost(p, call) {
+	if p.Host.MayAskForScratchSize(p.Trace, call) || mayRunThrustOnHost(p, call) || takesHostArrays(call) {
 		return
 	}
 	for i := range call.Args {
