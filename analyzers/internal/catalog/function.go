@@ -30,6 +30,9 @@ func (f *Function) Param(i int) Param {
 	return Param{}
 }
 
+// Releases returns the kind of resource that f is for. It must have a parameter whose role is Free.
+func (f *Function) Releases() *Resource { return f.Params[f.Index(Free)].Resource }
+
 // Index returns the index of the first parameter with the given role, or -1.
 func (f *Function) Index(role Role) int {
 	return slices.IndexFunc(f.Params, func(p Param) bool { return p.Role == role })

@@ -1,6 +1,7 @@
 package devflow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -220,13 +221,7 @@ func (lib *libraryModel) draw(name string, x *syntax.Call) *term.Term {
 }
 
 // pointedTo returns x for &x, and any other pointer as it is.
-func pointedTo(pointer syntax.Expr) syntax.Expr {
-	address, _ := syntax.Uncast(pointer).(*syntax.Unary)
-	if address == nil || address.Op != "&" {
-		return pointer
-	}
-	return address.X
-}
+func pointedTo(pointer syntax.Expr) syntax.Expr { return cmp.Or(syntax.Addressed(pointer), pointer) }
 
 // varying returns data that is computed from some inputs, and differs from thread to thread.
 func (lib *libraryModel) varying(inputs *term.Term) *term.Term {

@@ -10,15 +10,14 @@ import (
 
 // This file recovers the indexes that take a detour, through shared memory or through a float.
 
-// noteStore keeps track of whether e, which is no read, is the only store to its array.
+// noteStore adds e, which is no read, to what is known of the stores to its array.
 func noteStore(e *simt.Event) {
 	stores := memoryOf(e.Array)
-	stores.only = nil
-	if !stores.written && e.Kind == simt.Write && e.Iteration == nil {
+	isFirst := !stores.written
+	stores.written, stores.only = true, nil
+	if isFirst && e.Kind == simt.Write && e.Iteration == nil {
 		stores.only = e
 	}
-	isFirst := !stores.written
-	stores.written = true
 	if !copiesBlockValue(e) || !isFirst && stores.ownSlot != e.Offset {
 		stores.ownSlot = nil
 		return

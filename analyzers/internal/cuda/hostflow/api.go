@@ -173,10 +173,9 @@ func (rt *runtimeModel) applyRole(call *Call, arg *Arg, param catalog.Param) {
 				rt.in.memory.noteExposed(object)
 			}
 			rt.in.memory.forget(p)
-			if call.API.Library == nil && syntax.Addressed(arg.Expr) != nil &&
-				rt.in.instance.TypeOf(syntax.Addressed(arg.Expr)).IsInteger() {
+			if call.API.Library == nil && object != nil && rt.in.instance.TypeOf(object).IsInteger() {
 				// Scanf and its kin.
-				rt.in.memory.store(p, rt.in.unknown(syntax.Addressed(arg.Expr), Unknown{Source: Input}), nil)
+				rt.in.memory.store(p, rt.in.unknown(object, Unknown{Source: Input}), nil)
 			}
 		}
 	default:

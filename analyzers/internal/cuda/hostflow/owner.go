@@ -63,7 +63,7 @@ func (lib *libraryModel) deleter(t *sema.Type, args []Arg) (name string, resourc
 	if len(releases) != 1 || releases[0].Library == nil {
 		return "", nil
 	}
-	return "the deleter's " + releases[0].Name, releases[0].Param(releases[0].Index(catalog.Free)).Resource
+	return "the deleter's " + releases[0].Name, releases[0].Releases()
 }
 
 // callOperator returns the definition of t's only operator(), or nil.

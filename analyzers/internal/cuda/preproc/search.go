@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
-
 	"github.com/warplint/warplint/analyzers/internal/lint"
 )
 

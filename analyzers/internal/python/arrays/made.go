@@ -42,7 +42,6 @@ func (r *reader) made(call *syntax.Call, path string) Array {
 		if call.Arg(2, "size") == nil {
 			return Array{}
 		}
-
 	case "eye":
 		position = 3
 	case "linspace":

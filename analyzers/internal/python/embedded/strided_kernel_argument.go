@@ -66,12 +66,18 @@ func checkExtensions(p *check.Pass) {
 			takesAddresses[call] = strings.Contains(code, "data_ptr") && !seesToLayout.MatchString(code)
 		}
 	}
-	for i := 0; len(takesAddresses) > 0 && i < len(p.Calls); i++ {
-		module, _ := p.Calls[i].Method()
+	if len(takesAddresses) == 0 {
+		return
+	}
+	for _, call := range p.Calls {
+		module, _ := call.Method()
 		load, _ := p.Value(module).(*syntax.Call)
-		for _, arg := range p.Calls[i].Args {
+		if !takesAddresses[load] || strings.Contains(p.File.Source(call), "stride") {
+			continue
+		}
+		for _, arg := range call.Args {
 			view := arrays.Of(p.Info, arg.Value).Strided
-			if takesAddresses[load] && view != nil && !strings.Contains(p.File.Source(p.Calls[i]), "stride") {
+			if view != nil {
 				f := p.Report(arg.Value, "%s is not contiguous, but the C++ takes only its address", p.Code(arg.Value))
 				f.Relate(view, "the view is made here").Relate(load, "this never asks for a layout").
 					Guess("It does no harm if the kernel is written for that layout.")

@@ -21,7 +21,6 @@ func (in *interpreter) arrayFunction(c *call, library, path string) value {
 		return nil
 	case catalog.PyLayers.Has(path):
 		return model{}
-
 	case path == "cupy.asnumpy" && len(inputs) > 0:
 		return in.download(c, inputs[0])
 	case path == "torch.compile":

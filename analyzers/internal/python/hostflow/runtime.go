@@ -8,7 +8,6 @@ func (in *interpreter) runtimeFunction(c *call, path string) value {
 	switch path {
 	case "torch.cuda.default_stream":
 		return in.first
-
 	case "torch.cuda.CUDAGraph":
 		return &Graph{Made: c.Call}
 	case "torch.cuda.stream":

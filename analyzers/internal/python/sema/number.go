@@ -50,7 +50,6 @@ const largestExact = 1 << 53
 // Fold applies an operator, "minimum" or "maximum".
 // It fails where the result is no integer, or is too large to be exact.
 func Fold(op string, a, b int64) (int64, bool) {
-
 	x, y := float64(a), float64(b)
 	result := math.Inf(1)
 	switch {

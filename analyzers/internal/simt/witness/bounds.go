@@ -97,15 +97,15 @@ func (s boundsSearch) overrun(e *simt.Event) (Overrun, bool) {
 		s.k.beforeStart, s.otherExtent, s.inconsistent, s.k.uncheckedColumn)
 }
 
-// firstAnswer returns the overrun that the first of some searches finds in e.
-func firstAnswer(e *simt.Event, searches ...func(*simt.Event) (Overrun, bool)) (Overrun, bool) {
+// firstAnswer returns what the first of some searches finds in e.
+func firstAnswer[T any](e *simt.Event, searches ...func(*simt.Event) (T, bool)) (none T, _ bool) {
 	for _, search := range searches {
-		o, ok := search(e)
+		answer, ok := search(e)
 		if ok {
-			return o, true
+			return answer, true
 		}
 	}
-	return Overrun{}, false
+	return none, false
 }
 
 // swappedGuard looks for a guard that disagrees with the grid and with e's layout, where no thread can be shown to

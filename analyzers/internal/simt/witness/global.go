@@ -59,15 +59,7 @@ func (c *collider) raceOf(w *simt.Event) (GlobalRace, bool) {
 	if dependsOnDivisor(w) {
 		return c.foldedStore(w)
 	}
-	for _, search := range [...]func(*simt.Event) (GlobalRace, bool){
-		c.manyWriters, c.otherReader, c.scatteredUser, c.pastRowEnd,
-	} {
-		race, ok := search(w)
-		if ok {
-			return race, true
-		}
-	}
-	return GlobalRace{}, false
+	return firstAnswer(w, c.manyWriters, c.otherReader, c.scatteredUser, c.pastRowEnd)
 }
 
 // neighbours returns the blocks next to v's on each axis, and the last ones if those are known.

@@ -18,7 +18,6 @@ func checkOffsets(p *check.Pass, k *triton.Kernel) {
 	for _, a := range k.Accesses {
 		for _, lane := range a.Lanes {
 			checkStep(p, k, a, lane)
-
 		}
 		for _, b := range a.Bounds {
 			if a.Offset.Has(&b.Lane.Symbol) && a.Offset.Contains(b.Start) && !a.Uses(b) && hasTileStart(k, b) &&

@@ -73,9 +73,9 @@ func storedSlot(p *check.Pass, call *hostflow.Call, array *hostflow.Block, i int
 // writtenSlot returns what an element of an initialiser points to.
 func writtenSlot(p *check.Pass, call *hostflow.Call, x syntax.Expr) slot {
 	x = syntax.Uncast(x)
-	address, _ := x.(*syntax.Unary)
-	if address != nil && address.Op == "&" {
-		return slot{name: p.Words.Code(address.X), typ: call.Frame.Instance.TypeOf(address.X), decl: x}
+	object := syntax.Addressed(x)
+	if object != nil {
+		return slot{name: p.Words.Code(object), typ: call.Frame.Instance.TypeOf(object), decl: x}
 	}
 	t := call.Frame.Instance.TypeOf(x)
 	if t.Kind != sema.Pointer || !t.Elem.IsNumber() || t.Elem.Size == 1 { // bytes may hold a packed argument

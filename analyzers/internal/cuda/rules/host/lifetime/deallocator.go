@@ -75,7 +75,7 @@ func anyReleases(p *check.Pass, r *sema.Record, b *hostflow.Block) bool {
 	}
 	releases := func(call *hostflow.Call) bool {
 		return call.API.Takes(catalog.Free) &&
-			call.API.Param(call.API.Index(catalog.Free)).Resource.Family == b.Resource.Family
+			call.API.Releases().Family == b.Resource.Family
 	}
 	return slices.ContainsFunc(p.Host.Traces, func(t *hostflow.Trace) bool {
 		return (r == nil || t.Func.Record == r) && slices.ContainsFunc(t.Calls, releases)

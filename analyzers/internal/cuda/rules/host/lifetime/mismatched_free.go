@@ -24,7 +24,7 @@ func checkFree(p *check.Pass, call *hostflow.Call) {
 	if arg == nil || arg.Pointer.Block == nil {
 		return
 	}
-	b, expected := arg.Pointer.Block, call.API.Param(call.API.Index(catalog.Free)).Resource
+	b, expected := arg.Pointer.Block, call.API.Releases()
 	name := p.Words.Name(arg)
 	switch offset, fixed := arg.Pointer.Offset.Const(); {
 	case isPlainHostCode(expected, b):
@@ -98,6 +98,6 @@ func isOtherSideOfChoice(p *check.Pass, call *hostflow.Call, b *hostflow.Block) 
 	return holder != nil && slices.ContainsFunc(p.Trace.Calls, func(other *hostflow.Call) bool {
 		arg := other.Arg(catalog.Free)
 		return arg != nil && holderOf(p, arg.Expr) == holder && other.Conditional() &&
-			other.API.Param(other.API.Index(catalog.Free)).Resource.Family == b.Resource.Family
+			other.API.Releases().Family == b.Resource.Family
 	})
 }

@@ -68,7 +68,7 @@ func (pair *pairing) isAlone(p *check.Pass) bool {
 func checkElementFamilies(p *check.Pass) {
 	for _, pair := range check.Shared(p, findPairings) {
 		b, release := pair.acquire.Acquired, pair.release
-		family := release.API.Param(release.API.Index(catalog.Free)).Resource.Family
+		family := release.API.Releases().Family
 		if family == b.Resource.Family || !p.Info.ObjectType(pair.holder).IsContainer() || p.IsHIP() ||
 			p.Faulty(release.Node) || !pair.isAlone(p) || p.Tree.Mentions("push_back", "emplace_back") {
 			continue

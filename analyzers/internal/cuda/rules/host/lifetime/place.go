@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/warplint/warplint/analyzers/internal/catalog"
-
 	"github.com/warplint/warplint/analyzers/internal/cuda/check"
 	"github.com/warplint/warplint/analyzers/internal/cuda/sema"
 	"github.com/warplint/warplint/analyzers/internal/cuda/syntax"

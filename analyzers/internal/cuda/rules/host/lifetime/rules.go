@@ -27,7 +27,7 @@ func concernsCUDA(trace *hostflow.Trace, b *hostflow.Block) bool {
 	return b.Resource != nil && !b.Resource.IsHostHeap() ||
 		slices.ContainsFunc(trace.CallsOn(b), func(call *hostflow.Call) bool {
 			return call.Launch != nil || call.IsCUDA() && len(call.API.Params) > 0 || call.API.Takes(catalog.Free) &&
-				!call.API.Param(call.API.Index(catalog.Free)).Resource.IsHostHeap()
+				!call.API.Releases().IsHostHeap()
 		})
 }
 

@@ -35,9 +35,12 @@ func isGivenToDevice(p *check.Pass, x *syntax.Lambda) bool {
 	if call == nil || call.Callee() == nil || !call.Callee().In("thrust") {
 		return isLaunched(p, p.Info.Lambda(x))
 	}
+	if hasDevicePolicy(p, call) {
+		return true
+	}
 	first, _ := call.Args[0].(*syntax.Call)
-	if first == nil || hasDevicePolicy(p, call) {
-		return hasDevicePolicy(p, call)
+	if first == nil {
+		return false
 	}
 	method, _ := first.Fun.(*syntax.Member)
 	return method != nil && p.Info.TypeOf(method.X).IsDeviceContainer()
@@ -150,11 +153,9 @@ func readsMembers(p *check.Pass, f *sema.Func, class *sema.Record) bool {
 	if f == nil || f.Record != class || !f.Decl.HasBody() || f.Specs.Has(syntax.Static) || f.Name == class.Name {
 		return false
 	}
-	return slices.ContainsFunc(class.Fields, func(o *sema.Object) bool {
-		return slices.ContainsFunc(f.Nodes(), func(n syntax.Node) bool {
-			name, _ := n.(*syntax.Name)
-			return name != nil && p.Info.Object(name) == o
-		})
+	return slices.ContainsFunc(f.Nodes(), func(n syntax.Node) bool {
+		name, _ := n.(*syntax.Name)
+		return name != nil && slices.Contains(class.Fields, p.Info.Object(name))
 	})
 }
 

@@ -205,13 +205,22 @@ func devicePointerMode(p *check.Pass, call *hostflow.Call) *hostflow.Call {
 	return nil
 }
 
-func checkDeviceBuffers(p *check.Pass, call *hostflow.Call) {
+// checkHostScalar looks for a factor on the host, in a call that reads its scalars on the device.
+func checkHostScalar(p *check.Pass, call *hostflow.Call) {
 	scalar := call.Arg(catalog.Scalar)
-	if scalar != nil && pageable(p, call.State, scalar.Pointer.Block) && devicePointerMode(p, call) != nil {
+	if scalar == nil || !pageable(p, call.State, scalar.Pointer.Block) {
+		return
+	}
+	mode := devicePointerMode(p, call)
+	if mode != nil {
 		p.Report(scalar.Expr, "%s reads %s on the device, but it is host memory", call.Name, p.Words.Name(scalar)).
-			Relate(devicePointerMode(p, call).Node, "the pointer mode is set here").
+			Relate(mode.Node, "the pointer mode is set here").
 			Advise("Set `CUBLAS_POINTER_MODE_HOST` again first, or pass a device pointer.")
 	}
+}
+
+func checkDeviceBuffers(p *check.Pass, call *hostflow.Call) {
+	checkHostScalar(p, call)
 	for arg, param := range call.Buffers {
 		if param.Space != catalog.Device || !pageable(p, call.State, arg.Pointer.Block) {
 			continue
